@@ -1,0 +1,1 @@
+"""Private. The mathematics: no Qt and no files."""

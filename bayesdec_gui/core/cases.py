@@ -1,0 +1,151 @@
+"""Deciding on observed cases: one with all its steps, or many at once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bayesdec_gui.core.arrays import Floats, log
+from bayesdec_gui.core.checks import LARGEST, ScenarioError
+from bayesdec_gui.core.likelihoods.features import Columns, Distribution, Value, Variable, log_densities
+from bayesdec_gui.core.policy import IMPOSSIBLE, TIE, Belief, Policy, update
+from bayesdec_gui.core.scenario import Scenario, variable, variables
+
+_CHUNK = 8192  # keeps the working arrays in cache, and BLAS on one thread
+
+
+def log_likelihoods(scenario: Scenario, columns: Columns, cases: int) -> Floats:
+    """log p(x|C), classes × cases. A variable without a column is marginalised."""
+    total = np.zeros((len(scenario.classes), cases))
+    missing = np.full(cases, np.nan)
+    for feature in scenario.features:
+        if any(each.name in columns for each in feature.variables):
+            own = {each.name: columns.get(each.name, missing) for each in feature.variables}
+            total += np.minimum(feature.log_likelihood(own), 1e300)
+    return total
+
+
+def belief_given(scenario: Scenario, columns: Columns, cases: int) -> Belief:
+    return update(log(np.array(scenario.priors))[:, None], log_likelihoods(scenario, columns, cases))
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """The decision at one observation, which may be empty."""
+
+    scenario: Scenario
+    policy: Policy
+    observed: Mapping[str, Value]
+
+    @cached_property
+    def _columns(self) -> Columns:
+        return {n: np.array([variable(self.scenario, n).code(value)]) for n, value in self.observed.items()}
+
+    @cached_property
+    def log_likelihoods(self) -> Floats:
+        """Infinite for a class whose density has a pole here."""
+        values = log_likelihoods(self.scenario, self._columns, 1)[:, 0]
+        for feature in self.scenario.features:
+            if isinstance(feature, Distribution) and feature.name in self.observed:
+                pole = log_densities(feature.per_class, self._columns[feature.name])[:, 0] == np.inf
+                values[pole & (values > -np.inf)] = np.inf
+        return values
+
+    @cached_property
+    def log_joint(self) -> Floats:
+        priors = np.array(self.scenario.priors)
+        return np.where(priors > 0, self.log_likelihoods, 0.0) + log(priors)
+
+    @cached_property
+    def belief(self) -> Belief:
+        return belief_given(self.scenario, self._columns, 1)
+
+    @property
+    def log_evidence(self) -> float:
+        return np.inf if self.log_joint.max() == np.inf else float(self.belief.log_evidence[0])
+
+    @property
+    def posteriors(self) -> Floats:
+        return self.belief.posteriors[:, 0]
+
+    @property
+    def risks(self) -> Floats:
+        return self.policy.risks(self.posteriors)
+
+    @cached_property
+    def action(self) -> int:
+        return int(self.policy.choose(self.belief)[0])
+
+    @property
+    def tied_actions(self) -> list[int]:
+        """The later actions that are as good as the chosen one."""
+        risks = self.risks
+        tied = np.isclose(risks, risks[self.action], rtol=TIE, atol=0.0)
+        return [a for a in range(self.action + 1, len(risks)) if tied[a]]
+
+    @property
+    def impossible(self) -> bool:
+        return self.action == IMPOSSIBLE
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """One row per case. An impossible case has NaN for its numbers and None for its action."""
+
+    posteriors: Floats
+    """Cases × classes."""
+    risks: Floats
+    """Cases × actions, in terms of loss, with a last column for `reject` under the cost rule."""
+    actions: NDArray[np.object_]
+    """The name of each case's action."""
+
+
+def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
+    """Decide many cases. `data` maps feature names to columns of equal length.
+
+    A feature that is left out, and any None or NaN, is marginalised.
+    """
+    columns = {name: _column(variable(scenario, name), data[name]) for name in data}
+    lengths = {len(column) for column in columns.values()}
+    if len(lengths) != 1:
+        found = ", ".join(f"“{name}” has {len(column)}" for name, column in columns.items())
+        wanted = ", ".join(f"“{each.name}”" for each in variables(scenario))
+        raise ScenarioError(
+            f"the columns differ in length: {found}" if found else f"give a column for {wanted}"
+        )
+    cases, policy = lengths.pop(), Policy.of(scenario)
+    posteriors = np.empty((len(scenario.classes), cases))
+    risks = np.empty((policy.contenders.shape[1], cases))
+    chosen = np.empty(cases, np.intp)
+    for start in range(0, cases, _CHUNK):
+        part = slice(start, min(start + _CHUNK, cases))
+        belief = belief_given(scenario, {name: x[part] for name, x in columns.items()}, part.stop - start)
+        posteriors[:, part] = belief.posteriors
+        risks[:, part] = policy.risks(posteriors[:, part])
+        chosen[part] = policy.choose(belief)
+    posteriors[:, chosen == IMPOSSIBLE] = risks[:, chosen == IMPOSSIBLE] = np.nan
+    return Decisions(posteriors.T, risks.T, np.array([*policy.actions, None], dtype=object)[chosen])
+
+
+def _column(observed: Variable, values: ArrayLike) -> Floats:
+    array = np.atleast_1d(np.asarray(values, dtype=object if observed.outcomes else None))
+    if array.ndim != 1:
+        raise ScenarioError(f"the column “{observed.name}” must have one dimension, not {array.ndim}")
+    if array.dtype.kind in "fiub":
+        numbers = array.astype(float, copy=False)
+        if not (np.abs(numbers) > LARGEST).any():
+            return numbers
+    codes: dict[object, float] = {}
+    column = np.full(len(array), np.nan)
+    for row, value in enumerate(array.tolist()):
+        if value is None or value != value:
+            continue
+        if value not in codes:
+            try:
+                codes[value] = observed.code(observed.read(value))
+            except ScenarioError as error:
+                raise ScenarioError(f"case {row + 1}: {error}") from None
+        column[row] = codes[value]
+    return column

@@ -1,0 +1,83 @@
+"""What makes an input acceptable, and the error that says why it is not."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+LARGEST = 1e100  # so that squares and products of inputs stay finite
+ROUNDING = 0.02
+
+Row = tuple[float, ...]
+Matrix = tuple[Row, ...]
+
+
+class ScenarioError(ValueError):
+    """Bad input. The message names the cause and the place."""
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The values that a number may take."""
+
+    wording: str
+    low: float = -math.inf
+    high: float = math.inf
+    above_low: bool = False
+    whole: bool = False
+
+    def check(self, value: float, what: str) -> None:
+        inside = self.low <= value <= self.high and math.isfinite(value)
+        if not inside or (self.above_low and value == self.low) or (self.whole and value != round(value)):
+            raise ScenarioError(f"{what} must be {self.wording}, not {value:.15g}")
+        if abs(value) > LARGEST or (self.above_low and value < 1 / LARGEST):
+            raise ScenarioError(f"{what} is {value:g}; sizes from 1e-100 to 1e100 can be computed with")
+
+
+REAL = Domain("a finite number")
+POSITIVE = Domain("greater than 0", low=0, above_low=True)
+NON_NEGATIVE = Domain("0 or more", low=0)
+PROBABILITY = Domain("between 0 and 1", low=0, high=1)
+WHOLE = Domain("a whole number", whole=True)
+
+
+def check_names(names: Sequence[str], what: str) -> None:
+    if not names:
+        raise ScenarioError(f"{what}: at least one is needed")
+    for position, name in enumerate(names, start=1):
+        if not name.strip():
+            raise ScenarioError(f"{what}: name {position} is empty")
+        if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+            raise ScenarioError(f"{what}: the name {name!r} holds a line break or a control character")
+    name, times = Counter(names).most_common(1)[0]
+    if times > 1:
+        raise ScenarioError(f"{what}: the name “{name}” is used twice")
+
+
+def check_count(items: Sequence[object], names: Sequence[str], what: str, per: str) -> None:
+    if len(items) != len(names):
+        raise ScenarioError(
+            f"{what}: expected one per {per}, which makes {len(names)}, but found {len(items)}"
+        )
+
+
+def check_matrix(
+    matrix: Matrix, classes: Sequence[str], columns: Sequence[str], what: str, per: str, domain: Domain
+) -> None:
+    check_count(matrix, classes, f"rows of {what}", "class")
+    for name, row in zip(classes, matrix, strict=True):
+        check_count(row, columns, f"entries in row “{name}” of {what}", per)
+        for column, value in zip(columns, row, strict=True):
+            domain.check(value, f"{what} in row “{name}”, column “{column}”")
+
+
+def summing_to_one(row: Row, what: str, hint: str = "") -> Row:
+    """The probabilities, rescaled if their sum is off by no more than rounding."""
+    for value in row:
+        NON_NEGATIVE.check(value, f"each of {what}")
+    total = math.fsum(row)
+    if abs(total - 1) > ROUNDING + 1e-12:
+        raise ScenarioError(f"{what} sum to {total:.6g}, but must sum to 1{hint}")
+    # Leaving float noise alone keeps 0.7, 0.2, 0.1 as typed, and makes saving and loading exact.
+    return row if abs(total - 1) < 1e-14 else tuple(value / total for value in row)

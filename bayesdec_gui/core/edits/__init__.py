@@ -1,0 +1,1 @@
+"""Changes to a scenario. Each returns a new one, or raises ScenarioError."""

@@ -1,0 +1,134 @@
+"""Editing a feature as a whole, its outcomes, and what was observed."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.edits.shares import reshared, swapped, without, without_share
+from bayesdec_gui.core.edits.structure import fresh_name
+from bayesdec_gui.core.likelihoods.continuous import Normal
+from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Value, Values
+from bayesdec_gui.core.numerals import tidy
+from bayesdec_gui.core.scenario import Scenario
+
+
+def observe(scenario: Scenario, values: Mapping[str, Value | None]) -> Scenario:
+    return replace(scenario, observation={**scenario.observation, **values})
+
+
+def with_features(
+    scenario: Scenario, features: tuple[Feature, ...], observation: Mapping[str, Value] | None = None
+) -> Scenario:
+    """The scenario with these features, keeping whatever part of the observation still makes sense."""
+    observation = scenario.observation if observation is None else observation
+    kept: dict[str, Value] = {}
+    for each in (each for feature in features for each in feature.variables):
+        value = observation.get(each.name)
+        if isinstance(value, float) and not each.outcomes:
+            kept[each.name] = float(round(value)) if each.counts else value
+        elif isinstance(value, str) and value in each.outcomes:
+            kept[each.name] = value
+    return replace(scenario, features=features, observation=kept)
+
+
+def with_feature(
+    scenario: Scenario, position: int, feature: Feature, observation: Mapping[str, Value] | None = None
+) -> Scenario:
+    return with_features(scenario, swapped(scenario.features, position, feature), observation)
+
+
+def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) -> Scenario:
+    feature = scenario.features[position]
+    new = {each.name: name for each, name in zip(feature.variables, names, strict=True)}
+    observation = {new.get(name, name): value for name, value in scenario.observation.items()}
+    return with_feature(scenario, position, feature.named(names), observation)
+
+
+def starter(kind: type[Feature], name: str, classes: int) -> Feature:
+    """A feature of this kind that tells the classes apart, as something to edit."""
+    if kind is Distribution:
+        return Distribution(name, tuple(Normal(2.0 * k, 1.0) for k in range(classes)))
+    assert issubclass(kind, Values)
+    positive = [tidy(share, 2) for share in np.linspace(0.1, 0.9, classes)]
+    return kind(name, ("positive", "negative"), tuple((share, tidy(1 - share)) for share in positive))
+
+
+def with_kind(scenario: Scenario, position: int, kind: type[Feature]) -> Scenario:
+    feature = scenario.features[position]
+    if type(feature) is kind:
+        return scenario
+    if not (isinstance(feature, Values) and issubclass(kind, Values)):
+        return with_feature(
+            scenario, position, starter(kind, feature.variables[0].name, len(scenario.classes))
+        )
+    outcomes, rows = feature.outcomes, feature.likelihoods
+    if kind is Table and any(abs(sum(row) - 1) > 1e-9 for row in rows):
+        # One common factor and an outcome for the rest keep every posterior as it was.
+        scale = 10.0 ** -max(np.ceil(np.log10(max(*map(sum, rows), 1e-300))), 0)
+        rows = tuple(
+            (*(tidy(v * scale) for v in row), max(round(1 - sum(row) * scale, 15), 0.0)) for row in rows
+        )
+        outcomes = (*outcomes, fresh_name("other", outcomes) if "other" in outcomes else "other")
+    return with_feature(scenario, position, kind(feature.name, outcomes, rows))
+
+
+def _listing(scenario: Scenario, position: int) -> Values:
+    feature = scenario.features[position]
+    assert isinstance(feature, Values)
+    return feature
+
+
+def add_outcome(scenario: Scenario, position: int) -> Scenario:
+    """One more outcome, which starts at 0 so that no other number changes."""
+    feature = _listing(scenario, position)
+    outcomes = (*feature.outcomes, fresh_name("outcome", feature.outcomes))
+    rows = tuple((*row, 0.0) for row in feature.likelihoods)
+    return with_feature(scenario, position, type(feature)(feature.name, outcomes, rows))
+
+
+def remove_outcome(scenario: Scenario, position: int, outcome: int) -> Scenario:
+    feature = _listing(scenario, position)
+    if len(feature.outcomes) == 1:
+        raise ScenarioError("a feature needs at least one outcome")
+    rows = tuple(
+        (without_share if isinstance(feature, Table) else without)(r, outcome) for r in feature.likelihoods
+    )
+    return with_feature(
+        scenario, position, type(feature)(feature.name, without(feature.outcomes, outcome), rows)
+    )
+
+
+def name_outcomes(scenario: Scenario, position: int, names: tuple[str, ...]) -> Scenario:
+    feature, observation = _listing(scenario, position), dict(scenario.observation)
+    if feature.name in observation:
+        observation[feature.name] = names[feature.outcomes.index(observation[feature.name])]
+    return with_feature(scenario, position, msgspec.structs.replace(feature, outcomes=names), observation)
+
+
+def with_likelihoods(scenario: Scenario, position: int, given: Mapping[tuple[int, int], float]) -> Scenario:
+    feature = _listing(scenario, position)
+    rows = []
+    for k, row in enumerate(feature.likelihoods):
+        own = {column: value for (r, column), value in given.items() if r == k}
+        if own and isinstance(feature, Table):
+            rows.append(reshared(row, own, f"a probability for “{scenario.classes[k]}”"))
+        else:
+            rows.append(tuple(own.get(column, value) for column, value in enumerate(row)))
+    return with_feature(scenario, position, msgspec.structs.replace(feature, likelihoods=tuple(rows)))
+
+
+def position_of(scenario: Scenario, name: str) -> int:
+    """Which feature holds this variable."""
+    return next(i for i, f in enumerate(scenario.features) if any(each.name == name for each in f.variables))
+
+
+def move_class(scenario: Scenario, name: str, k: int, start: float, end: float, step: float) -> Scenario:
+    """One class's distribution of the variable, dragged from `start` to `end`."""
+    position = position_of(scenario, name)
+    feature = scenario.features[position]
+    assert isinstance(feature, Distribution)
+    moved = swapped(feature.per_class, k, feature.per_class[k].moved(start, end, step))
+    return with_feature(scenario, position, Distribution(name, moved))

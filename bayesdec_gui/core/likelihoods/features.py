@@ -1,0 +1,176 @@
+"""The kinds of feature. Each gives the log-likelihood of whatever part of it was observed."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import msgspec
+import numpy as np
+
+from bayesdec_gui.core import checks
+from bayesdec_gui.core.arrays import Floats, log
+from bayesdec_gui.core.checks import Matrix, ScenarioError
+from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
+from bayesdec_gui.core.likelihoods.families import AnyFamily, check_same_scale
+from bayesdec_gui.core.numerals import exact_text, parse_number
+
+Value = float | str
+Columns = Mapping[str, Floats]
+"""Cases by variable name: a number or an outcome's position each, and NaN where not observed."""
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One thing that can be observed: a number, a count, or one of some named outcomes."""
+
+    name: str
+    outcomes: tuple[str, ...] = ()
+    counts: bool = False
+
+    def read(self, value: object) -> Value:
+        """The observed value, checked."""
+        if self.outcomes:
+            text = exact_text(value) if isinstance(value, float) else str(value)
+            if text not in self.outcomes:
+                known = ", ".join(f"“{outcome}”" for outcome in self.outcomes[:12])
+                raise ScenarioError(f"“{text}” is not an outcome of “{self.name}”, which has {known}")
+            return text
+        try:
+            number = float(value) if type(value) in (int, float) else parse_number(str(value))  # type: ignore[arg-type]
+        except (ScenarioError, OverflowError) as error:
+            raise ScenarioError(f"the observed “{self.name}”: {error}") from None
+        (checks.WHOLE if self.counts else checks.REAL).check(number, f"the observed “{self.name}”")
+        return number
+
+    def code(self, value: Value) -> float:
+        return float(self.outcomes.index(value) if isinstance(value, str) else value)
+
+
+class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
+    class_rows: ClassVar[str] = "per_class"  # the field that has one entry for each class
+    exhaustive: ClassVar[bool] = True  # whether it describes every case that can occur
+
+    @classmethod
+    def kind(cls) -> str:
+        return str(cls.__struct_config__.tag)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        raise NotImplementedError
+
+    @property
+    def label(self) -> str:
+        return ", ".join(variable.name for variable in self.variables)
+
+    def checked(self, classes: Sequence[str]) -> Self:
+        """This feature, verified against the classes, with rounding rescaled away."""
+        raise NotImplementedError
+
+    def log_likelihood(self, columns: Columns) -> Floats:
+        """log p(x|C), classes × cases, with whatever is NaN marginalised."""
+        raise NotImplementedError
+
+    def named(self, names: tuple[str, ...]) -> Self:
+        return msgspec.structs.replace(self, name=names[0])
+
+    def with_new_class(self) -> Self:
+        raise NotImplementedError
+
+    def without_class(self, position: int) -> Self:
+        rows = getattr(self, self.class_rows)
+        return msgspec.structs.replace(self, **{self.class_rows: rows[:position] + rows[position + 1 :]})
+
+
+class Values(Feature, frozen=True, tag="values"):
+    """Likelihood values at named observations. They need not sum to anything."""
+
+    class_rows: ClassVar[str] = "likelihoods"
+    exhaustive: ClassVar[bool] = False
+
+    name: str
+    outcomes: tuple[str, ...]
+    likelihoods: Matrix
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return (Variable(self.name, self.outcomes),)
+
+    def checked(self, classes: Sequence[str]) -> Self:
+        checks.check_names(self.outcomes, f"outcomes of “{self.name}”")
+        what = f"the likelihoods of “{self.name}”"
+        checks.check_matrix(self.likelihoods, classes, self.outcomes, what, "outcome", checks.NON_NEGATIVE)
+        return self
+
+    def log_likelihood(self, columns: Columns) -> Floats:
+        codes = columns[self.name]
+        with_missing = np.pad(log(np.array(self.likelihoods)), ((0, 0), (0, 1)))
+        return with_missing[:, np.where(np.isnan(codes), -1, codes).astype(np.intp)]
+
+    def with_new_class(self) -> Self:
+        even = (1 / len(self.outcomes),) * len(self.outcomes)
+        return msgspec.structs.replace(self, likelihoods=(*self.likelihoods, even))
+
+
+class Table(Values, frozen=True, tag="table"):
+    """The probability of each outcome in each class."""
+
+    exhaustive: ClassVar[bool] = True
+
+    def checked(self, classes: Sequence[str]) -> Self:
+        super().checked(classes)
+        hint = " (rows are classes, columns are outcomes)"
+        rows = tuple(
+            checks.summing_to_one(row, f"the likelihoods of “{self.name}” for class “{name}”", hint)
+            for name, row in zip(classes, self.likelihoods, strict=True)
+        )
+        return msgspec.structs.replace(self, likelihoods=rows)
+
+
+class Distribution(Feature, frozen=True, tag="distribution"):
+    """One number, with a family of its own in each class."""
+
+    name: str
+    per_class: tuple[AnyFamily, ...]
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return (Variable(self.name, counts=self.per_class[0].counts),)
+
+    def checked(self, classes: Sequence[str]) -> Self:
+        checks.check_count(self.per_class, classes, f"per_class of “{self.name}”", "class")
+        try:
+            check_same_scale(self.per_class)
+            for name, density in zip(classes, self.per_class, strict=True):
+                check_resolvable(density, name)
+        except ScenarioError as error:
+            raise ScenarioError(f"feature “{self.name}”: {error}") from None
+        return self
+
+    def log_likelihood(self, columns: Columns) -> Floats:
+        x = columns[self.name]
+        values = log_densities(self.per_class, x)
+        tied_poles = (values == np.inf).sum(axis=0) > 1
+        if tied_poles.any():
+            # ∞ / ∞ has no value, so such a point takes the posterior from just inside the support.
+            values[:, tied_poles] = log_densities(self.per_class, np.clip(x[tied_poles], 1e-300, 1 - 2**-53))
+        return np.where(np.isnan(x), 0.0, values)
+
+    def with_new_class(self) -> Self:
+        rightmost = max(self.per_class, key=centre_and_spread)
+        return msgspec.structs.replace(self, per_class=(*self.per_class, rightmost.beside()))
+
+
+def log_densities(densities: Sequence[Density], x: Floats) -> Floats:
+    return np.array([density.log_density(x) for density in densities])
+
+
+def check_resolvable(density: Density, class_name: str) -> None:
+    for _, part in density.parts:
+        centre, spread = centre_and_spread(part)
+        if not (math.isfinite(spread) and max(1e-13 * abs(centre), 1e-200) < spread < 1e200):
+            fault = "wide" if spread > 1e190 else "narrow"
+            raise ScenarioError(
+                f"the {part.family()} of class “{class_name}” is too {fault} for 16-digit numbers; "
+                "change its parameters, or the origin and unit of the feature"
+            )

@@ -1,0 +1,151 @@
+"""The decision problem along one variable: a line of numbers, or a list of outcomes."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from bayesdec_gui.core import boundaries
+from bayesdec_gui.core.arrays import Floats, Ints, log
+from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
+from bayesdec_gui.core.likelihoods.features import Values, log_densities
+from bayesdec_gui.core.policy import IMPOSSIBLE, Belief, Policy, update
+from bayesdec_gui.core.scan import scan_points
+
+NEGLIGIBLE = 1e-9
+"""A region less probable than this is still listed, but does not steer the view or the wording."""
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A stretch of one action. For counts, its ends lie halfway between whole numbers."""
+
+    low: float
+    high: float
+    action: int
+    joint: Floats
+    """P(C, low < x ≤ high) for each class."""
+
+    @property
+    def probability(self) -> float:
+        return min(float(self.joint.sum()), 1.0)
+
+
+@dataclass(frozen=True)
+class Threshold:
+    at: float
+    below: int
+    above: int
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    name: str
+    log_priors: Floats
+    densities: tuple[Density, ...]
+    policy: Policy
+
+    @property
+    def counts(self) -> bool:
+        return self.densities[0].counts
+
+    @property
+    def priors(self) -> Floats:
+        return np.exp(self.log_priors)
+
+    def log_likelihoods(self, x: Floats) -> Floats:
+        return log_densities(self.densities, x)
+
+    def belief(self, x: Floats) -> Belief:
+        return update(self.log_priors[:, None], self.log_likelihoods(x))
+
+    def joint_mass(self, low: Floats, high: Floats) -> Floats:
+        """P(C, low < x ≤ high), classes × intervals."""
+        return self.priors[:, None] * np.array([density.mass(low, high) for density in self.densities])
+
+    @cached_property
+    def scan(self) -> Floats:
+        return scan_points(self.densities)
+
+    @cached_property
+    def regions(self) -> tuple[Region, ...]:
+        """Every region, left to right. Stretches that no class can produce are left out."""
+        found = boundaries.solve(lambda _, x: self.belief(x), self.policy, self.scan[None], self.counts)
+        joint = self.joint_mass(found.low, found.high)
+        return tuple(
+            Region(float(low), float(high), int(action), mass)
+            for low, high, action, mass in zip(found.low, found.high, found.action, joint.T, strict=True)
+            if action != IMPOSSIBLE
+        )
+
+    @cached_property
+    def thresholds(self) -> tuple[Threshold, ...]:
+        touching = [(left, right) for left, right in pairwise(self.regions) if left.high == right.low]
+        return tuple(Threshold(left.high, left.action, right.action) for left, right in touching)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        confusion = np.zeros(self.policy.loss.shape)
+        for region in self.regions:
+            confusion[:, region.action] += region.joint
+        return confusion
+
+    @cached_property
+    def spread(self) -> float:
+        """The width of the narrowest class, which sets how many digits a threshold needs."""
+        return min(centre_and_spread(part)[1] for density in self.densities for _, part in density.parts)
+
+    def ends(self, region: Region) -> tuple[float, float]:
+        """A region's ends as the user knows them: for counts, the first and last count in it."""
+        return (region.low + 0.5, region.high - 0.5) if self.counts else (region.low, region.high)
+
+    @cached_property
+    def bulk(self) -> tuple[float, float]:
+        """The stretch that holds nearly all of every class, leaving out heavy tails."""
+        ends = np.array([_bulk(part) for density in self.densities for _, part in density.parts])
+        return float(ends[:, 0].min()), float(ends[:, 1].max())
+
+
+def _bulk(density: Density) -> tuple[float, float]:
+    centre, spread = centre_and_spread(density)
+    low, high = density.quantiles(np.array([-3.2, 3.2]))
+    low, high = max(low, centre - 5 * spread), min(high, centre + 5 * spread)
+    start, end = density.support
+    return start if low - start < spread else low, end if math.isfinite(end) and end - high < spread else high
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    feature: Values
+    log_priors: Floats
+    policy: Policy
+
+    @property
+    def name(self) -> str:
+        return self.feature.name
+
+    @property
+    def priors(self) -> Floats:
+        return np.exp(self.log_priors)
+
+    @cached_property
+    def likelihoods(self) -> Floats:
+        return np.array(self.feature.likelihoods)
+
+    @cached_property
+    def joint(self) -> Floats:
+        return self.priors[:, None] * self.likelihoods
+
+    @cached_property
+    def belief(self) -> Belief:
+        return update(self.log_priors[:, None], log(self.likelihoods))
+
+    @cached_property
+    def actions(self) -> Ints:
+        return self.policy.choose(self.belief)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        return self.joint @ (self.actions[:, None] == np.arange(len(self.policy.actions)))

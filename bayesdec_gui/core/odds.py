@@ -1,0 +1,64 @@
+"""With two classes, the rule is a set of cuts on the odds, whatever the features are."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.line import Line, Threshold
+from bayesdec_gui.core.policy import Belief, Policy
+
+
+@dataclass(frozen=True)
+class OddsCut:
+    """A change of action as the odds of the first class against the second rise."""
+
+    log_odds: float
+    below: int
+    above: int
+
+    @property
+    def posteriors(self) -> tuple[float, float]:
+        return float(special.expit(self.log_odds)), float(special.expit(-self.log_odds))
+
+    def likelihood_ratio(self, log_priors: Floats) -> float:
+        """p(x|first) / p(x|second) at the cut; 0 or ∞ if a prior is 0."""
+        with np.errstate(over="ignore"):
+            return float(np.exp(self.log_odds - log_priors[0] + log_priors[1]))
+
+
+def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
+    differences = (one - other for one, other in combinations(policy.contenders.T, 2))
+    candidates = [
+        math.log(abs(second)) - math.log(abs(first))
+        for first, second in differences
+        if np.sign(first) * np.sign(second) < 0
+    ]
+    if policy.level is not None and 0.5 < policy.level < 1:
+        candidates += [float(special.logit(policy.level)), -float(special.logit(policy.level))]
+    cuts = np.unique(candidates)
+    cuts = cuts[np.diff(cuts, prepend=-np.inf) > 1e-11]
+    if not len(cuts):
+        return ()
+    between = np.concatenate([cuts[:1] - 1, cuts[:-1] + 0.45 * np.diff(cuts), cuts[-1:] + 1])
+    actions = policy.choose(Belief(special.log_expit(np.array([between, -between])), np.zeros_like(between)))
+    return tuple(
+        OddsCut(float(cut), int(below), int(above))
+        for cut, below, above in zip(cuts, actions[:-1], actions[1:], strict=True)
+        if below != above
+    )
+
+
+def cut_behind(threshold: Threshold, line: Line, cuts: tuple[OddsCut, ...]) -> OddsCut | None:
+    """The cut that the odds pass at a threshold; none if they jump over several at once."""
+    matching = [cut for cut in cuts if {cut.below, cut.above} == {threshold.below, threshold.above}]
+    if len(matching) < 2:
+        return matching[0] if matching else None
+    # A confidence band can have one action on both sides. The side that is not rejected tells which edge.
+    side = 1 if threshold.below == line.policy.reject else -1
+    beside = threshold.at + side * (0.5 if line.counts else 2 * abs(np.spacing(threshold.at)))
+    first, second = line.belief(np.array([beside])).log_posteriors[:, 0]
+    return matching[-1] if first > second else matching[0]

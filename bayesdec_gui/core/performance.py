@@ -1,0 +1,33 @@
+"""How a rule does over all cases."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.naming import Naming
+from bayesdec_gui.core.policy import Policy
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    confusion: Floats
+    """P(C, α), classes × actions."""
+    policy: Policy
+    naming: Naming
+
+    @property
+    def risk(self) -> float:
+        return float((self.confusion * self.policy.loss).sum())
+
+    @property
+    def reject_rate(self) -> float:
+        return min(float(self.confusion[:, -1].sum()), 1.0) if self.policy.rejects else 0.0
+
+    @property
+    def error_rate(self) -> float | None:
+        """The probability of naming the wrong class. A rejection is no error."""
+        if not self.naming.complete:
+            return None
+        wrong = np.arange(len(self.confusion))[:, None] != np.array(self.naming.class_of)
+        return float(self.confusion[:, : wrong.shape[1]][wrong].sum())

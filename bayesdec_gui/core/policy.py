@@ -1,0 +1,136 @@
+"""From log-likelihoods to posteriors, and from posteriors to an action."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bayesdec_gui.core.arrays import Floats, Ints, log, log_sum
+from bayesdec_gui.core.scenario import REJECT, ConfidenceRule, Scenario, payoffs
+
+TIE = 1e-12
+IMPOSSIBLE = -1
+"""The action index of an observation that every class rules out."""
+
+_UNDERFLOW = 1e-290
+_OUT_OF_THE_RUNNING = 1e6
+
+
+class Belief(NamedTuple):
+    """Posteriors (classes × cases) and evidence. An impossible case has all posteriors 0."""
+
+    log_posteriors: Floats
+    log_evidence: Floats
+
+    @property
+    def posteriors(self) -> Floats:
+        return np.exp(self.log_posteriors)
+
+
+def update(log_priors: Floats, log_likelihoods: Floats) -> Belief:
+    """Bayes' rule. The arguments broadcast to classes × cases."""
+    # Taking the largest likelihood out first keeps the priors' digits when the likelihoods are minute.
+    finite = np.where(log_priors > -np.inf, np.minimum(log_likelihoods, 1e300), -np.inf)
+    top = finite.max(axis=0)
+    possible = top > -np.inf
+    joint = finite - np.where(possible, top, 0.0) + log_priors
+    total = log_sum(joint)
+    return Belief(joint - np.where(possible, total, 0.0), top + total)
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """The decision rule on posteriors: the losses and the reject option.
+
+    `loss` is classes × actions. If `rejects`, its last column is the reject option, which competes on
+    risk unless a confidence `level` governs it.
+    """
+
+    loss: Floats
+    actions: tuple[str, ...]
+    rejects: bool = False
+    level: float | None = None
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> Self:
+        loss = np.array(payoffs(scenario))
+        if scenario.utility is not None:
+            loss = 0.0 - loss
+        rule = scenario.reject
+        if rule is None:
+            return cls(loss, scenario.actions)
+        costs = np.zeros(len(loss)) if rule.costs is None else np.array(rule.costs)
+        level = rule.level if isinstance(rule, ConfidenceRule) else None
+        return cls(np.column_stack([loss, costs]), (*scenario.actions, REJECT), True, level)
+
+    @property
+    def reject(self) -> int | None:
+        return len(self.actions) - 1 if self.rejects else None
+
+    @property
+    def contenders(self) -> Floats:
+        """The loss columns that compete on risk."""
+        return self.loss if self.level is None else self.loss[:, :-1]
+
+    def without_reject(self) -> "Policy":
+        return Policy(self.loss[:, :-1], self.actions[:-1]) if self.rejects else self
+
+    def risks(self, posteriors: Floats) -> Floats:
+        """R(α|x) = Σ loss(C, α) P(C|x), contending actions × cases."""
+        return self.contenders.T @ posteriors
+
+    def choose(self, belief: Belief) -> Ints:
+        """The action for each case: least risk, and the earliest among ties."""
+        posteriors = belief.posteriors
+        regrets = self._regret.T @ posteriors
+        least = regrets.min(axis=0)
+        # The second term covers rounding when gains and losses cancel to a risk of zero.
+        slack = TIE * np.abs(self._unavoidable @ posteriors + least) + 1e-14 * least
+        chosen = (regrets <= least + slack).argmax(axis=0)
+        faint = self._faint(regrets) & (slack < _UNDERFLOW)
+        if faint.any():
+            logs = self._log_regrets(belief.log_posteriors[:, faint])
+            chosen[faint] = (logs <= logs.min(axis=0) + TIE).argmax(axis=0)
+        if self.level is not None:
+            chosen[posteriors.max(axis=0) <= self.level * (1 + TIE)] = len(self.actions) - 1
+        chosen[belief.log_evidence == -np.inf] = IMPOSSIBLE
+        return chosen
+
+    def gaps(self, belief: Belief) -> Floats:
+        """How far each action is from being chosen, actions × cases, on a log scale.
+
+        The best action has 0. Differences of gaps are smooth in x and cross zero at the thresholds.
+        """
+        posteriors = belief.posteriors
+        regrets = self._regret.T @ posteriors
+        logs = np.log(np.maximum(regrets, 1e-300))
+        faint = self._faint(regrets)
+        if faint.any():
+            logs[:, faint] = np.maximum(self._log_regrets(belief.log_posteriors[:, faint]), -1e300)
+        gaps = np.minimum(logs - logs.min(axis=0), _OUT_OF_THE_RUNNING)
+        if self.level is None:
+            return gaps
+        surplus = _log_odds(posteriors.max(axis=0)) - _log_odds(np.array(self.level))
+        return np.vstack([gaps, surplus]) - np.minimum(surplus, 0.0)
+
+    @cached_property
+    def _unavoidable(self) -> Floats:
+        return self.contenders.min(axis=1)
+
+    @cached_property
+    def _regret(self) -> Floats:
+        """Loss beyond the least for the class. Sums of these never cancel, as sums of losses can."""
+        return self.contenders - self._unavoidable[:, None]
+
+    @staticmethod
+    def _faint(regrets: Floats) -> np.ndarray:
+        """Cases where the choice rests on posteriors that underflow."""
+        return np.count_nonzero(regrets < _UNDERFLOW, axis=0) > 1
+
+    def _log_regrets(self, log_posteriors: Floats) -> Floats:
+        return np.array([log_sum(log(column)[:, None] + log_posteriors) for column in self._regret.T])
+
+
+def _log_odds(probability: Floats) -> Floats:
+    return np.log(np.maximum(probability, 1e-300) / np.maximum(1 - probability, 1e-17))

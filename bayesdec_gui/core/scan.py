@@ -1,0 +1,41 @@
+"""The points at which to look first: wherever some class's density has features of its own."""
+
+import functools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.boundaries import NEAREST_TO_ZERO
+from bayesdec_gui.core.likelihoods.density import Density
+
+# Off-centre on purpose: textbook thresholds are round numbers, and hitting one exactly costs rounds.
+_SCORES = np.linspace(-7.53, 7.57, 121)
+_OUTWARD = np.geomspace(0.02, 1e4, 20)
+_INWARD = 10.0 ** -np.array([0.5, 1, 2, 4, 8, 16, 32, 64, 128])
+
+
+def scan_points(densities: Sequence[Density]) -> Floats:
+    """Sorted points that resolve every component, with one on each side of each edge of a support."""
+    parts = [part for density in densities for _, part in density.parts]
+    points = np.concatenate([_landmarks(part) for part in parts])
+    edges = np.array([edge for part in parts for edge in part.support if math.isfinite(edge)])
+    if densities[0].counts:
+        return np.unique(np.round(np.concatenate([points, edges - 1, edges, edges + 1])))
+    # No point lies on an edge, so a change of action there is bracketed evenly and lands exactly on it.
+    hair = np.maximum(np.spacing(np.abs(edges)), NEAREST_TO_ZERO)
+    points = points[(np.abs(points[:, None] - edges) > hair).all(axis=1)]
+    return np.unique(np.concatenate([points, edges - hair, edges + hair]))
+
+
+@functools.lru_cache(maxsize=4096)
+def _landmarks(density: Density) -> Floats:
+    quantiles = density.quantiles(_SCORES)
+    quantiles = quantiles[np.isfinite(quantiles)]
+    first, last = quantiles[0], quantiles[-1]
+    span = min(max(last - first, float(density.counts)), 1e295)
+    low, high = density.support
+    before = low + (first - low) * _INWARD if math.isfinite(low) else first - span * _OUTWARD
+    after = high - (high - last) * _INWARD if math.isfinite(high) else last + span * _OUTWARD
+    return np.concatenate([before, quantiles, after, density.kinks])

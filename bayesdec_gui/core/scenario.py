@@ -1,0 +1,178 @@
+"""The decision problem: everything that the user states, checked and immutable."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, get_args, get_type_hints
+
+import msgspec
+import numpy as np
+
+from bayesdec_gui.core import checks
+from bayesdec_gui.core.checks import Matrix, Row, ScenarioError
+from bayesdec_gui.core.likelihoods.families import FAMILIES
+from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Value, Values, Variable
+
+REJECT = "reject"
+
+_EVERY_KIND = Distribution | Table | Values
+KINDS: dict[str, type[Feature]] = {kind.kind(): kind for kind in get_args(_EVERY_KIND)}
+if TYPE_CHECKING:
+    AnyKind = Feature
+else:
+    AnyKind = _EVERY_KIND
+
+
+class _RejectRule(
+    msgspec.Struct, frozen=True, tag_field="rule", forbid_unknown_fields=True, omit_defaults=True
+):
+    pass
+
+
+class CostRule(_RejectRule, frozen=True, tag="cost"):
+    """Rejecting is one more action, with a loss for each true class."""
+
+    costs: Row
+
+
+class ConfidenceRule(_RejectRule, frozen=True, tag="confidence"):
+    """Reject wherever no posterior exceeds the level."""
+
+    level: float
+    costs: Row | None = None
+
+
+class _Observation(Mapping[str, Value]):
+    """A read-only dict that, unlike a mapping proxy, can be hashed, copied and pickled."""
+
+    def __init__(self, values: Mapping[str, Value]) -> None:
+        self._values = dict(values)
+
+    def __getitem__(self, name: str) -> Value:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._values.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._values)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """A decision problem. The arguments are the keys of a scenario file, in the same form.
+
+    Lists, dicts and NumPy arrays are accepted and frozen. Rows of `loss` or `utility` are true classes,
+    and columns are actions. Bad input raises ScenarioError. `dataclasses.replace` makes a changed copy.
+    """
+
+    title: str = ""
+    notes: str = ""
+    classes: tuple[str, ...]
+    priors: Row
+    features: tuple[AnyKind, ...]
+    actions: tuple[str, ...]
+    loss: Matrix | None = None
+    utility: Matrix | None = None
+    reject: CostRule | ConfidenceRule | None = None
+    observation: Mapping[str, Any] = field(default_factory=dict)
+    trial_threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, kind in _FIELD_TYPES.items():
+            self._set(name, _converted(getattr(self, name), kind, name))
+        checks.check_names(self.classes, "classes")
+        checks.check_names(self.actions, "actions")
+        for what in ("classes", "actions"):
+            if REJECT in getattr(self, what):
+                raise ScenarioError(f"{what}: the name “{REJECT}” is reserved for the reject option")
+        checks.check_count(self.priors, self.classes, "priors", "class")
+        self._set("priors", checks.summing_to_one(self.priors, "the priors"))
+        self._set("features", tuple(feature.checked(self.classes) for feature in self.features))
+        if self.features:
+            checks.check_names(
+                [each.name for feature in self.features for each in feature.variables], "features"
+            )
+        self._check_losses()
+        observed = {name: value for name, value in self.observation.items() if value is not None}
+        self._set("observation", _Observation({n: variable(self, n).read(v) for n, v in observed.items()}))
+        if self.trial_threshold is not None:
+            checks.REAL.check(self.trial_threshold, "trial_threshold")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The arguments that build this scenario, as plain lists and dicts."""
+        given = {each.name: getattr(self, each.name) for each in fields(self)}
+        given["observation"] = dict(self.observation)
+        return _plain(msgspec.to_builtins({key: v for key, v in given.items() if v not in (None, "", {})}))
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    def _check_losses(self) -> None:
+        if (self.loss is None) == (self.utility is None):
+            raise ScenarioError("give either loss or utility, and not both")
+        what = "the loss" if self.utility is None else "the utility"
+        checks.check_matrix(payoffs(self), self.classes, self.actions, what, "action", checks.REAL)
+        if isinstance(self.reject, ConfidenceRule):
+            checks.PROBABILITY.check(self.reject.level, "the reject level")
+        if self.reject is not None and self.reject.costs is not None:
+            checks.check_count(self.reject.costs, self.classes, "reject costs", "class")
+            for name, cost in zip(self.classes, self.reject.costs, strict=True):
+                checks.REAL.check(cost, f"the reject cost of “{name}”")
+
+    @cached_property
+    def _variables(self) -> dict[str, Variable]:
+        return {each.name: each for feature in self.features for each in feature.variables}
+
+
+_FIELD_TYPES = get_type_hints(Scenario)
+
+
+def variables(scenario: Scenario) -> tuple[Variable, ...]:
+    return tuple(scenario._variables.values())
+
+
+def variable(scenario: Scenario, name: str) -> Variable:
+    if name not in scenario._variables:
+        known = ", ".join(f"“{each}”" for each in scenario._variables) or "none"
+        raise ScenarioError(f"no feature is called “{name}”; the scenario has {known}")
+    return scenario._variables[name]
+
+
+def payoffs(scenario: Scenario) -> Matrix:
+    """The loss or the utility matrix, whichever the user gave."""
+    return scenario.loss or scenario.utility or ()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float | str):
+        return value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    return value
+
+
+_CHOICES = {"family": tuple(FAMILIES), "kind": tuple(KINDS), "rule": ("cost", "confidence")}
+
+
+def _converted(value: object, kind: Any, name: str) -> Any:
+    try:
+        return msgspec.convert(_plain(value), kind)
+    except msgspec.ValidationError as error:
+        found = re.fullmatch(r"(.*?)(?: - at (?:`key` in )?`\$(.*)`)?", str(error), re.DOTALL)
+        assert found
+        cause, place = found[1], name + (found[2] or "")
+        if choices := _CHOICES.get(place.rpartition(".")[2]):
+            cause += f"; choose from {', '.join(choices)}"
+        raise ScenarioError(f"{place}: {cause}") from None

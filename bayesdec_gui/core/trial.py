@@ -1,0 +1,79 @@
+"""A threshold of the user's own choosing between two classes, beside the best possible rules."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from bayesdec_gui.core.arrays import Floats, Ints
+from bayesdec_gui.core.likelihoods.density import centre_and_spread
+from bayesdec_gui.core.line import Line
+from bayesdec_gui.core.numerals import rounded
+from bayesdec_gui.core.policy import Policy
+
+
+@dataclass(frozen=True)
+class Score:
+    error: float
+    risk: float
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Up to `at`, act as if the class is the one that lies further left; beyond it, as if the other."""
+
+    line: Line
+    at: float
+
+    @cached_property
+    def classes(self) -> Ints:
+        """The class assumed below the threshold, and the one above."""
+        return np.argsort([centre_and_spread(density)[0] for density in self.line.densities], kind="stable")
+
+    @cached_property
+    def actions(self) -> Ints:
+        return self._best_if_known[self.classes]
+
+    @cached_property
+    def score(self) -> Score:
+        joint = self.line.joint_mass(np.array([-np.inf, self.at]), np.array([self.at, np.inf]))
+        return self._score(joint[:, self.classes])
+
+    @cached_property
+    def least_error(self) -> Score:
+        return self._score(self._solved(1 - np.eye(2)).confusion)
+
+    @cached_property
+    def least_risk(self) -> Score:
+        """The best rule with the same two actions, which is what a single threshold competes with."""
+        return self._score(self._solved(self._loss).confusion)
+
+    def assumed(self, x: Floats) -> Ints:
+        return self.classes[(x > self.at).astype(np.intp)]
+
+    def costs(self, joint: Floats) -> Floats:
+        """The loss-weighted density of acting as if each class were true."""
+        return self._loss.T @ joint
+
+    @cached_property
+    def _best_if_known(self) -> Ints:
+        return self.line.policy.without_reject().loss.argmin(axis=1)
+
+    @property
+    def _loss(self) -> Floats:
+        return self.line.policy.loss[:, self._best_if_known]
+
+    def _solved(self, loss: Floats) -> Line:
+        return replace(self.line, policy=Policy(loss, ("first", "second")))
+
+    def _score(self, confusion: Floats) -> Score:
+        """From the joint probabilities of true class × assumed class."""
+        return Score(float(confusion[0, 1] + confusion[1, 0]), float((confusion * self._loss).sum()))
+
+
+def first_trial(line: Line) -> float:
+    """Somewhere visibly off the best threshold, for the user to start from."""
+    (left, _), (right, spread) = sorted(map(centre_and_spread, line.densities))
+    at = (left + right) / 2 + 0.75 * spread
+    return math.floor(at) + 0.5 if line.counts else rounded(at, spread / 10)
