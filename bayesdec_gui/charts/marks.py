@@ -1,0 +1,114 @@
+"""The vocabulary of a chart. Positions are in data units, and all text is literal."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.words.inks import TEXT, Ink
+
+Range = tuple[float, float]
+Dash = Literal["solid", "dashed", "dotted"]
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Drag:
+    """What dragging a mark does. `move` takes the start, the end, and the size of a pixel."""
+
+    name: str
+    move: Callable[[Point, Point, Point], Scenario]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mark:
+    ink: Ink = TEXT
+    key: str = ""
+    """Its entry in the legend. Curves and bars that have one are also exported as data."""
+    drag: Drag | None = None
+    screen_only: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    """A decision region, over the chart's whole height."""
+
+    low: float
+    high: float
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Area(Mark):
+    x: Floats
+    bottom: Floats
+    top: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Tile(Mark):
+    x: Range
+    y: Range
+    label: str
+    strong: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Mark):
+    """y against increasing x, broken wherever y is NaN."""
+
+    x: Floats
+    y: Floats
+    width: float = 2.0
+    dash: Dash = "solid"
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Mark):
+    x: Floats
+    y: Floats
+    offset: float
+    width: float
+    labels: Sequence[str] = ()
+    pale: Sequence[bool] = ()
+    bottom: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dot(Mark):
+    at: Point
+
+
+@dataclass(frozen=True, eq=False)
+class Guide(Mark):
+    """A line across the chart at one x, or at one y if `level`. Out of view, it is flagged at the edge."""
+
+    at: float
+    label: str = ""
+    level: bool = False
+    dash: Dash = "solid"
+    handle: bool = False
+    """Whether it is something that the user placed, rather than a result."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    x_range: Range
+    y_range: Range
+    marks: Sequence[Mark]
+    x_names: Sequence[str] = ()
+    """Names for the positions 0, 1, 2…, if x is a list of outcomes."""
+    whole_x: bool = False
+    zooms: bool = True
+    caption: Sequence[str] = ()
+    read_out: Callable[[Point], str] | None = None
+    pick: Drag | None = None
+    """What a double click does."""

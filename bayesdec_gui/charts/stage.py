@@ -1,0 +1,147 @@
+"""What the charts along one variable share: samples, regions, thresholds and the observation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
+from bayesdec_gui.charts.samples import Samples, home_range, is_stepwise, points_in, shows_bars
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.edits.features import observe
+from bayesdec_gui.core.line import Line, Outcomes
+from bayesdec_gui.core.numerals import rounded
+from bayesdec_gui.core.scenario import Scenario, variable
+from bayesdec_gui.words.formats import entered, number, to_step
+from bayesdec_gui.words.inks import ADDED, Ink, action_inks
+from bayesdec_gui.words.rule import edge_texts, keyed_actions
+
+Quantity = Callable[[Samples], Floats]
+
+
+class Stage:
+    def __init__(self, analysis: Analysis, rule: Line | Outcomes, x_range: Range | None = None) -> None:
+        self.analysis, self.scenario, self.rule = analysis, analysis.scenario, rule
+        self.x_range = x_range or home_range(analysis, rule)
+        self.bars = shows_bars(rule, self.x_range)
+        self.action_inks = action_inks(analysis)
+        self.outcomes = rule.feature.outcomes if isinstance(rule, Outcomes) else ()
+
+    @cached_property
+    def samples(self) -> Samples:
+        trial = self.analysis.trial
+        return Samples(self.rule, points_in(self.rule, self.x_range, [trial.at] if trial else []))
+
+    @cached_property
+    def observed(self) -> float | None:
+        value = self.scenario.observation.get(self.rule.name)
+        return None if value is None else variable(self.scenario, self.rule.name).code(value)
+
+    def series(
+        self,
+        quantity: Quantity,
+        names: Sequence[str],
+        inks: Sequence[Ink],
+        drags: Sequence[Drag | None] = (),
+        chosen: bool = False,
+    ) -> list[Mark]:
+        """A curve or a set of bars for each row. With `chosen`, rows are actions and the best is stressed."""
+        samples, marks = self.samples, list[Mark]()
+        values = quantity(samples)
+        slot = 0.8 / len(values)
+        for i, (y, name, ink) in enumerate(zip(values, names, inks, strict=False)):
+            drag = drags[i] if drags else None
+            if self.bars:
+                labels = [number(value, 3) for value in y] if 0 < len(self.outcomes) <= 12 else []
+                pale = (samples.actions != i).tolist() if chosen else []
+                marks.append(
+                    Bars(
+                        samples.x, y, (i + 0.5) * slot - 0.4, slot, labels, pale, ink=ink, key=name, drag=drag
+                    )
+                )
+            else:
+                marks.append(Curve(samples.x, y, 1.3 if chosen else 2.0, ink=ink, key=name, drag=drag))
+        if self.bars:
+            return marks
+        for low, high, action in samples.stretches if chosen else ():
+            if action < len(values):
+                part = samples.between(low, high)
+                marks.append(Curve(samples.x[part], values[action, part], 3.2, ink=inks[action]))
+        if self.observed is not None:
+            here = quantity(self._at_observation)[:, 0]
+            marks += [Dot(Point(self.observed, y), ink=ink) for y, ink in zip(here, inks, strict=False)]
+        return marks
+
+    def chart(
+        self,
+        title: str,
+        y_label: str,
+        y_range: Range,
+        marks: list[Mark],
+        quantity: Quantity,
+        names: Sequence[str],
+    ) -> Chart:
+        def read_out(point: Point) -> str:
+            x = self._snapped(point.x)
+            here = Samples(self.rule, np.array([x]))
+            where = self.outcomes[int(x)] if self.outcomes else to_step(x, np.ptp(self.x_range) / 1000)
+            values = [
+                f"{name} {number(y)}" for name, (y,) in zip(names, quantity(here), strict=False) if y == y
+            ]
+            action = keyed_actions(self.analysis)[here.actions[0]]
+            return "   ·   ".join([f"{self.rule.name} = {where}  →  {action}", *values])
+
+        return Chart(
+            title=title,
+            x_label=self.rule.name,
+            y_label=y_label,
+            x_range=self.x_range,
+            y_range=y_range,
+            marks=[*self._regions, *marks, *self._guides],
+            x_names=self.outcomes,
+            whole_x=is_stepwise(self.rule),
+            read_out=read_out,
+            pick=self._observe,
+        )
+
+    @cached_property
+    def _at_observation(self) -> Samples:
+        return Samples(self.rule, np.array([self.observed]))
+
+    @cached_property
+    def _regions(self) -> list[Mark]:
+        names = self.rule.policy.actions
+        return [Band(low, high, names[a], ink=self.action_inks[a]) for low, high, a in self.samples.stretches]
+
+    @cached_property
+    def _guides(self) -> list[Mark]:
+        guides: list[Mark] = []
+        if isinstance(self.rule, Line):
+            texts = edge_texts(self.rule)
+            guides += [Guide(each.at, texts[each.at], dash="dashed") for each in self.rule.thresholds]
+        if (trial := self.analysis.trial) is not None:
+            drag = Drag("your threshold", self._move_trial)
+            guides.append(Guide(trial.at, f"x̂ = {entered(trial.at)}", handle=True, ink=ADDED, drag=drag))
+        if self.observed is not None:
+            label = f"x = {entered(self.scenario.observation[self.rule.name])}"
+            guides.append(Guide(self.observed, label, handle=True, drag=self._observe))
+        return guides
+
+    @property
+    def _observe(self) -> Drag:
+        def move(_: Point, end: Point, pixel: Point) -> Scenario:
+            x = self._snapped(rounded(end.x, pixel.x))
+            return observe(self.scenario, {self.rule.name: self.outcomes[int(x)] if self.outcomes else x})
+
+        return Drag("the observation", move)
+
+    def _move_trial(self, _: Point, end: Point, pixel: Point) -> Scenario:
+        at = np.floor(end.x) + 0.5 if is_stepwise(self.rule) else rounded(end.x, pixel.x)
+        return replace(self.scenario, trial_threshold=float(at))
+
+    def _snapped(self, x: float) -> float:
+        if self.outcomes:
+            x = min(max(x, 0), len(self.outcomes) - 1)
+        return float(round(x)) if is_stepwise(self.rule) else x

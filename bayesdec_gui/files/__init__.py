@@ -1,0 +1,1 @@
+"""Private. Reading and writing files: no Qt."""

@@ -1,0 +1,31 @@
+"""Writing a file so that a failure leaves the old one whole."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from bayesdec_gui.core.checks import ScenarioError
+
+StrPath = str | os.PathLike[str]
+
+
+def write_atomically(path: StrPath, content: bytes) -> None:
+    target = Path(path).resolve()  # a link keeps pointing at the file
+    draft = target.parent / f".bayesdec-{secrets.token_hex(6)}.tmp"
+    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise ScenarioError(f"cannot write {path}: the file is read-only")
+        file = draft.open("xb")
+        try:
+            with file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.is_file():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ScenarioError(f"cannot write {path}: {error.strerror or error}") from error

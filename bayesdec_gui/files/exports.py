@@ -1,0 +1,28 @@
+"""The list of export formats, and the two that hold numbers."""
+
+from pathlib import Path
+
+from bayesdec_gui.charts.catalogue import Figure, charts
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.files.atomic import StrPath
+from bayesdec_gui.files.curves import curves, curves_csv
+from bayesdec_gui.files.results import json_text, results, results_csv
+
+PICTURES = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document"}
+NUMBERS = {"csv": "CSV table", "json": "JSON data"}
+
+
+def format_of(path: StrPath) -> str:
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in PICTURES | NUMBERS:
+        raise ScenarioError(f"cannot export to {path}: end the name in .{', .'.join(PICTURES | NUMBERS)}")
+    return kind
+
+
+def numbers(analysis: Analysis, figure: Figure | None, kind: str) -> bytes:
+    """The figure's curves, or without a figure the results."""
+    if figure is None:
+        return results_csv(results(analysis)) if kind == "csv" else json_text(results(analysis)).encode()
+    shown = charts(analysis, figure)
+    return curves_csv(shown) if kind == "csv" else json_text(curves(shown)).encode()

@@ -1,0 +1,131 @@
+"""The decision rule in words, and why an action is missing from it."""
+
+import math
+
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.line import NEGLIGIBLE, Line, Outcomes, Region
+from bayesdec_gui.core.odds import OddsCut, cut_behind
+from bayesdec_gui.core.unchosen import Cause, Unchosen
+from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
+from bayesdec_gui.words.formats import apart, listed, number, percent, probability
+from bayesdec_gui.words.inks import QUIET, action_inks
+
+
+def edge_texts(line: Line) -> dict[float, str]:
+    """Each end of each region, with enough digits to tell it from the next."""
+    edges = sorted({edge for region in line.regions for edge in (region.low, region.high)})
+    if line.counts:
+        return {edge: number(edge, 15) for edge in edges}
+    return dict(zip(edges, apart(edges, line.spread), strict=True))
+
+
+def _where(line: Line, region: Region, texts: dict[float, str]) -> str:
+    if line.counts:
+        first, last = (number(end, 15) for end in line.ends(region))
+        return (
+            f"{first} or more"
+            if region.high == math.inf
+            else first
+            if first == last
+            else f"{first} to {last}"
+        )
+    if region.low == -math.inf:
+        return "any value" if region.high == math.inf else f"below {texts[region.high]}"
+    return (
+        f"above {texts[region.low]}"
+        if region.high == math.inf
+        else f"{texts[region.low]} to {texts[region.high]}"
+    )
+
+
+def keyed_actions(analysis: Analysis) -> list[Keyed]:
+    """By action index, so the last is for an impossible observation."""
+    return [*map(Keyed, analysis.policy.actions, action_inks(analysis)), Keyed("impossible", QUIET)]
+
+
+def _line_rule(analysis: Analysis, line: Line) -> list[Block]:
+    texts, actions = edge_texts(line), keyed_actions(analysis)
+    rows = [
+        (
+            _where(line, region, texts),
+            actions[region.action],
+            percent(region.probability) if region.probability >= NEGLIGIBLE else "≈ 0",
+        )
+        for region in line.regions
+    ]
+    return [Grid(rows, (f"If {line.name} is", "then", "cases"), text_columns=2)]
+
+
+def _outcome_rule(analysis: Analysis, rule: Outcomes) -> list[Block]:
+    actions, groups = keyed_actions(analysis), dict[int, list[int]]()
+    for position, action in enumerate(rule.actions):
+        groups.setdefault(action, []).append(position)
+    rows: list[tuple[str | Keyed, ...]] = []
+    for action, positions in groups.items():
+        names = [rule.feature.outcomes[position] for position in positions]
+        names[6:] = [f"{len(names) - 6} more"] if len(names) > 7 else names[6:]
+        share = [percent(rule.joint[:, positions].sum())] if rule.feature.exhaustive else []
+        rows.append((listed(names, "or"), actions[action], *share))
+    return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
+
+
+def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None]]:
+    line, actions = analysis.rule, analysis.policy.actions
+    if not isinstance(line, Line):
+        return [(f"{actions[cut.below]} | {actions[cut.above]}", cut) for cut in analysis.odds_cuts]
+    texts = edge_texts(line)
+    return [(texts[each.at], cut_behind(each, line, analysis.odds_cuts)) for each in line.thresholds]
+
+
+def _cuts(analysis: Analysis) -> list[Block]:
+    if len(analysis.scenario.classes) != 2 or not (found := _cut_rows(analysis)):
+        return []
+    first, second = analysis.scenario.classes
+    shown = [cut for _, cut in found if cut is not None]
+    posteriors = sorted(cut.posteriors[0] for cut in shown)
+    texts = dict(zip(posteriors, apart([0.0, *posteriors, 1.0], 1.0)[1:-1], strict=True))
+    rows = [
+        (label, texts[cut.posteriors[0]], number(cut.likelihood_ratio(analysis.log_priors)))
+        if cut is not None
+        else (label, "jumps", "jumps")
+        for label, cut in found
+    ]
+    return [
+        Grid(rows, ("Threshold", f"P({first}|x)", "LR")),
+        Paragraph(f"Likelihood ratio LR = p(x|{first}) / p(x|{second})", quiet=True),
+    ]
+
+
+def rule_blocks(analysis: Analysis) -> list[Block]:
+    blocks: list[Block] = [Heading("The rule")]
+    if isinstance(analysis.rule, Line):
+        blocks += _line_rule(analysis, analysis.rule)
+    elif isinstance(analysis.rule, Outcomes):
+        blocks += _outcome_rule(analysis, analysis.rule)
+    return blocks + _cuts(analysis) + [Paragraph(why_unchosen(analysis, each)) for each in analysis.unchosen]
+
+
+def why_unchosen(analysis: Analysis, unchosen: Unchosen) -> str:
+    policy, scenario = analysis.policy, analysis.scenario
+    rejecting = unchosen.action == policy.reject
+    opening = "Nothing is rejected" if rejecting else f"“{policy.actions[unchosen.action]}” is never chosen"
+    cure = "; lower its cost" if rejecting and policy.level is None else ""
+    match unchosen.cause:
+        case Cause.DOMINATED:
+            rival = policy.actions[unchosen.rival or 0]
+            among = "whatever the class" if all(scenario.priors) else "for every class with a prior above 0"
+            return f"{opening}: “{rival}” is at least as good {among}{cure}."
+        case Cause.NEVER_BEST:
+            return f"{opening}: whatever the posteriors, another action is at least as good{cure}."
+        case Cause.LEVEL_TOO_LOW:
+            classes = sum(prior > 0 for prior in scenario.priors)
+            return (
+                f"{opening}: the likeliest class always has at least 1/{classes}, which is above the level."
+            )
+        case Cause.INSIDE_REJECT:
+            return f"{opening}: it is best only at posteriors that the confidence rule rejects."
+    if unchosen.needs is None:
+        return f"{opening}: some posteriors call for it, but no observation leads to them."
+    low, high = map(probability, unchosen.needs)
+    span = f"below {high}" if low == "0" else f"above {low}" if high == "1" else f"between {low} and {high}"
+    return f"{opening}: that takes P({scenario.classes[0]}|x) {span}, and no observation leads there."

@@ -1,0 +1,122 @@
+"""The worked steps from priors to action, with the user's own numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.frequencies import Frequencies
+from bayesdec_gui.core.line import Outcomes
+from bayesdec_gui.words import document
+from bayesdec_gui.words.answer import observed_text, reason, terms
+from bayesdec_gui.words.document import Block, Equations, Heading, Paragraph
+from bayesdec_gui.words.formats import entered, from_log, listed, number, probability
+
+
+@dataclass(frozen=True)
+class Notation:
+    name: Callable[[str], str]
+    number: Callable[[str], str]
+    given: str
+    times: str
+    fraction: str
+
+
+PLAIN = Notation(str, str, " | ", " × ", "{} / {}")
+LATEX = Notation(
+    lambda name: rf"\text{{{document.latex_text(name)}}}",
+    document.latex_number,
+    r" \mid ",
+    r" \times ",
+    r"\frac{{{}}}{{{}}}",
+)
+
+
+def steps_text(analysis: Analysis) -> str:
+    return document.as_text(step_blocks(analysis))
+
+
+def steps_latex(analysis: Analysis) -> str:
+    return document.as_latex(step_blocks(analysis, LATEX))
+
+
+def step_blocks(analysis: Analysis, write: Notation = PLAIN) -> list[Block]:
+    scenario, case = analysis.scenario, analysis.case
+    steps = _bayes(analysis, write) if scenario.observation else []
+    if not case.impossible:
+        steps.append(_risks(analysis, write))
+    verdict = "impossible" if case.impossible else analysis.policy.actions[case.action]
+    steps.append((f"Decision: {verdict}", Paragraph(reason(analysis))))
+    blocks: list[Block] = []
+    if scenario.observation:
+        blocks.append(
+            Paragraph(f"The observation x is {observed_text(scenario)}. Results are shown to 4 digits.")
+        )
+    for position, (title, body) in enumerate(steps, start=1):
+        blocks += [Heading(f"{position}. {title}"), body]
+    return blocks
+
+
+def _bayes(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
+    scenario, case = analysis.scenario, analysis.case
+    names = [write.name(name) for name in scenario.classes]
+    joint = [write.number(from_log(value)) for value in case.log_joint]
+    evidence = write.number(from_log(case.log_evidence))
+    products = [
+        (
+            f"P({name}) p(x{write.given}{name})",
+            f"{write.number(entered(prior))}{write.times}{write.number(from_log(likelihood))} = {product}",
+        )
+        for name, prior, likelihood, product in zip(
+            names, scenario.priors, case.log_likelihoods, joint, strict=True
+        )
+    ]
+    steps: list[tuple[str, Block]] = [
+        ("Prior × likelihood", Equations(products)),
+        ("Evidence: their sum", Equations([("p(x)", f"{' + '.join(joint)} = {evidence}")])),
+    ]
+    if case.impossible:
+        return steps
+    posteriors = [
+        (
+            f"P({name}{write.given}x)",
+            f"{write.fraction.format(top, evidence)} = {write.number(probability(p, 4))}",
+        )
+        for name, top, p in zip(names, joint, case.posteriors, strict=True)
+    ]
+    limit = ", as a limit, since a density is infinite here" * (case.log_evidence == np.inf)
+    return [*steps, (f"Posterior: each product over the evidence{limit}", Equations(posteriors))]
+
+
+def _risks(analysis: Analysis, write: Notation) -> tuple[str, Block]:
+    case, words = analysis.case, terms(analysis.scenario)
+    posteriors = [write.number(probability(p, 4)) for p in case.posteriors]
+    given = f"{write.given}x" * bool(case.observed)
+    rows = []
+    for action, column, risk in zip(
+        analysis.policy.actions, analysis.policy.contenders.T, case.risks, strict=False
+    ):
+        payoffs = [entered(float(value)) for value in words.sign * column]
+        factors = [write.number(f"({text})" if text.startswith("−") else text) for text in payoffs]
+        total = " + ".join(f"{factor}{write.times}{p}" for factor, p in zip(factors, posteriors, strict=True))
+        left = f"{words.symbol}({write.name(action)}{given})"
+        rows.append((left, f"{total} = {write.number(number(words.sign * risk))}"))
+    belief = "posterior" if case.observed else "prior"
+    return f"{words.risk.capitalize()} of each action: {words.payoff} × {belief}, summed", Equations(rows)
+
+
+def frequency_sentences(analysis: Analysis, rule: Outcomes, outcome: int, found: Frequencies) -> list[str]:
+    classes, shown = analysis.scenario.classes, f"{rule.name} = {rule.feature.outcomes[outcome]}"
+    counts, totals = found.counts[:, outcome], found.counts.sum(axis=1)
+    first = f"{totals[0]:,} are {classes[0]}, and {counts[0]:,} of those have {shown}"
+    sentences = [f"Of {found.population:,} cases, {first}."]
+    sentences += [
+        f"{totals[k]:,} are {classes[k]}, and {counts[k]:,} of those do." for k in range(1, len(classes))
+    ]
+    if not rule.joint[:, outcome].any():
+        return [*sentences, "That outcome is impossible."]
+    posteriors = rule.belief.posteriors[:, outcome]
+    shares = listed([f"{count:,} are {name}" for count, name in zip(counts, classes, strict=True)])
+    exact = f"P({classes[0]} | {rule.feature.outcomes[outcome]}) = {probability(posteriors[0])}"
+    return [*sentences, f"So of the {counts.sum():,} with {shown}, {shares}. Before rounding, {exact}."]
