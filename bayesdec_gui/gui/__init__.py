@@ -1,0 +1,1 @@
+"""Private. The window: one controller, and views of its analysis."""

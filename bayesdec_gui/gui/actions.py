@@ -1,0 +1,147 @@
+"""The menus and the toolbar, as data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QToolButton
+
+from bayesdec_gui.core.edits.structure import blank
+from bayesdec_gui.files import exports
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.decide import Decide
+from bayesdec_gui.gui.dialogs.figure import FigureDialog
+from bayesdec_gui.gui.dialogs.notes import NotesDialog
+from bayesdec_gui.gui.dialogs.paths import ask
+from bayesdec_gui.gui.documents import Documents, recent_files
+from bayesdec_gui.gui.inputs import Inputs
+from bayesdec_gui.gui.panes.printing import copy_picture
+from bayesdec_gui.gui.startup import version
+from bayesdec_gui.gui.widgets import button, menu_text, tip
+
+_Key = QKeySequence.StandardKey
+
+
+@dataclass(frozen=True)
+class _Item:
+    text: str
+    run: Callable[[], object]
+    keys: str | QKeySequence.StandardKey = ""
+
+
+class Actions:
+    def __init__(
+        self, window: QMainWindow, controller: Controller, documents: Documents, inputs: Inputs, plots: Decide
+    ) -> None:
+        self._window, self._controller, self._documents, self._plots = window, controller, documents, plots
+        self._by_text: dict[str, QAction] = {}
+        undo, redo = controller.history.createUndoAction(window), controller.history.createRedoAction(window)
+        undo.setShortcuts(_Key.Undo)
+        redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        self._recent, examples_menu = QMenu("Open &recent", window), QMenu("E&xamples", window)
+        self._recent.aboutToShow.connect(self._list_recent)
+        export = self._menu(
+            "&Export",
+            _Item("&Figure…", self._export_figure, "Ctrl+E"),
+            _Item("&Results…", self._export_results),
+            _Item("&Copy figure", self._copy_figure, "Ctrl+Shift+C"),
+        )
+        file = self._menu(
+            "&File",
+            _Item("&New", lambda: documents.start(blank()), _Key.New),
+            _Item("&Open…", documents.choose_and_open, _Key.Open),
+            self._recent.menuAction(),
+            None,
+            _Item("&Save", documents.save, _Key.Save),
+            _Item("Save &as…", documents.save_as, "Ctrl+Shift+S"),
+            export.menuAction(),
+            None,
+            _Item("&Quit", window.close, "Ctrl+Q"),
+        )
+        edit = self._menu(
+            "&Edit",
+            undo,
+            redo,
+            None,
+            # The tables answer these keys themselves, so that a field or the answer can too.
+            _Item("&Copy cells\tCtrl+C", lambda: inputs.active.copy()),
+            _Item("&Paste cells\tCtrl+V", lambda: inputs.active.paste()),
+            None,
+            _Item("&Title and notes…", lambda: NotesDialog(controller, window).open()),
+        )
+        examples_menu.setToolTipsVisible(True)
+        for scenario in examples().values():
+            self._add(examples_menu, _Item(scenario.title, partial(documents.start, scenario))).setToolTip(
+                tip(scenario.notes)
+            )
+        for menu in (file, edit, examples_menu, self._menu("&Help", _Item("&About BayesDec", self._about))):
+            window.menuBar().addMenu(menu)
+        undo.setIconText("Undo")
+        redo.setIconText("Redo")
+        self._toolbar(
+            examples_menu, self._by_text["&Open…"], self._by_text["&Save"], None, undo, redo, None, export
+        )
+
+    def _add(self, menu: QMenu, item: _Item) -> QAction:
+        action = self._by_text[item.text] = menu.addAction(item.text)
+        action.setShortcut(QKeySequence(item.keys))
+        action.triggered.connect(lambda: item.run())
+        return action
+
+    def _menu(self, title: str, *entries: _Item | QAction | None) -> QMenu:
+        menu = QMenu(title, self._window)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, QAction):
+                menu.addAction(entry)
+            else:
+                self._add(menu, entry)
+        return menu
+
+    def _toolbar(self, *entries: QMenu | QAction | None) -> None:
+        bar = self._window.addToolBar("Tools")
+        bar.setMovable(False)
+        bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        for entry in entries:
+            if entry is None:
+                bar.addSeparator()
+            elif isinstance(entry, QAction):
+                bar.addAction(entry)
+            else:
+                title = entry.title().replace("&", "")
+                opener = button(f"{title} ▾", title)
+                opener.setMenu(entry)
+                opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+                bar.addWidget(opener)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent_files():
+            self._add(self._recent, _Item(menu_text(str(path)), partial(self._documents.open, path)))
+        if self._recent.isEmpty():
+            self._recent.addAction("No files yet").setEnabled(False)
+
+    def _export_figure(self) -> None:
+        self._documents.finish_typing()
+        if self._plots.figure.plots:
+            FigureDialog(
+                self._controller.analysis, self._plots.figure, self._documents.export, self._window
+            ).open()
+
+    def _export_results(self) -> None:
+        self._documents.finish_typing()
+        self._documents.export(exports.NUMBERS, partial(exports.numbers, self._controller.analysis, None))
+
+    def _copy_figure(self) -> None:
+        self._documents.finish_typing()
+        if (figure := self._plots.figure).plots:
+            copy_picture(self._controller.analysis, figure, Paper.suiting(figure))
+
+    def _about(self) -> None:
+        text = f"BayesDec {version()}\nA workbench for Bayesian decisions."
+        ask(self._window, text, QMessageBox.StandardButton.Ok, QMessageBox.Icon.NoIcon)

@@ -1,0 +1,35 @@
+"""A dialog that stays open, and says why, when what it asks for cannot be done."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.gui.widgets import column, label
+from bayesdec_gui.words.formats import sentence
+
+
+class FormDialog(QDialog):
+    def __init__(self, title: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.form = QFormLayout()
+        self.problem = label(role="alarm", wrap=True)
+        self.buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.setContentsMargins(14, 14, 14, 12)
+        self.setLayout(column(self.form, self.problem, self.buttons, spacing=8))
+
+    def carry_out(self) -> bool:
+        """Do what the dialog is for, and say whether it may close."""
+        raise NotImplementedError
+
+    def accept(self) -> None:
+        try:
+            if self.carry_out():
+                super().accept()
+        except ScenarioError as error:
+            self.problem.setText(sentence(str(error)))

@@ -1,0 +1,113 @@
+"""New, open, save, the recent files, and the question that guards unsaved work."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.files.atomic import write_atomically
+from bayesdec_gui.files.exports import format_of
+from bayesdec_gui.files.scenario_file import SUFFIX, load
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.dialogs.paths import ask, complain, path_to_save
+
+_MOST_RECENT = 10
+_Button = QMessageBox.StandardButton
+
+
+def settings() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "BayesDec", "BayesDec")
+
+
+def recent_files() -> list[Path]:
+    stored = settings().value("recent") or []
+    return [Path(name) for name in (stored if isinstance(stored, list) else [str(stored)])]
+
+
+class Documents:
+    def __init__(self, controller: Controller, window: QWidget) -> None:
+        self._controller, self._window = controller, window
+        self._folder = controller.path.parent if controller.path else Path.cwd()
+        self._remember()
+
+    @property
+    def name(self) -> str:
+        path = self._controller.path
+        return path.stem if path else self._controller.scenario.title or "Untitled"
+
+    def finish_typing(self) -> None:
+        """Taking the focus away hands over whatever is half typed in a cell or a field."""
+        if (typing := self._window.focusWidget()) is not None:
+            typing.clearFocus()
+            if typing.isVisible():
+                typing.setFocus()
+
+    def may_discard(self) -> bool:
+        self.finish_typing()
+        if self._controller.history.isClean():
+            return True
+        buttons = _Button.Save | _Button.Discard | _Button.Cancel
+        answer = ask(self._window, f"Save the changes to “{self.name}”?", buttons, QMessageBox.Icon.Question)
+        return self.save() if answer == _Button.Save else answer == _Button.Discard
+
+    def start(self, scenario: Scenario) -> None:
+        if self.may_discard():
+            self._controller.open(scenario)
+
+    def choose_and_open(self) -> None:
+        kinds = f"BayesDec scenario (*{SUFFIX});;All files (*)"
+        if name := QFileDialog.getOpenFileName(self._window, "Open scenario", str(self._folder), kinds)[0]:
+            self.open(Path(name))
+
+    def open(self, path: Path) -> None:
+        try:
+            load(path)  # first, so that nobody gives up their changes for a file that will not open
+            if self.may_discard():
+                self._controller.open(load(path), path)  # again, since those changes may have gone into it
+                self._remember()
+        except ScenarioError as error:
+            complain(self._window, error)
+
+    def save(self) -> bool:
+        return self._save_to(self._controller.path) if self._controller.path else self.save_as()
+
+    def save_as(self) -> bool:
+        kinds = {SUFFIX[1:]: "BayesDec scenario"}
+        path = path_to_save(self._window, "Save scenario", self._suggestion(SUFFIX[1:]), kinds)
+        return path is not None and self._save_to(path)
+
+    def export(self, kinds: dict[str, str], content: Callable[[str], bytes]) -> bool:
+        """Ask where, and write the content in the format that the name ends in."""
+        path = path_to_save(self._window, "Export", self._suggestion(next(iter(kinds))), kinds)
+        if path is None:
+            return False
+        self._folder = path.parent
+        return self._written(lambda: write_atomically(path, content(format_of(path))))
+
+    def _suggestion(self, kind: str) -> Path:
+        return self._folder / (re.sub(r'[\\/:*?"<>|\s]+', " ", self.name).strip() + f".{kind}")
+
+    def _save_to(self, path: Path) -> bool:
+        self.finish_typing()
+        saved = self._written(lambda: self._controller.save(path))
+        self._remember()
+        return saved
+
+    def _written(self, write: Callable[[], None]) -> bool:
+        try:
+            write()
+        except ScenarioError as error:
+            complain(self._window, error)
+            return False
+        return True
+
+    def _remember(self) -> None:
+        if (path := self._controller.path) is not None:
+            self._folder = path.parent
+            settings().setValue(
+                "recent", [str(each) for each in dict.fromkeys([path, *recent_files()])][:_MOST_RECENT]
+            )

@@ -1,0 +1,42 @@
+"""The left side of the window: the tables, and the slider under them."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.tables.sections import LikelihoodSection, LossSection, PriorSection, RejectSection
+from bayesdec_gui.gui.tables.sweep import Sweep
+from bayesdec_gui.gui.tables.view import SheetView
+from bayesdec_gui.gui.widgets import column
+
+
+class Inputs(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        sections = [
+            kind(controller) for kind in (PriorSection, LikelihoodSection, LossSection, RejectSection)
+        ]
+        self._tables = [section.table for section in sections]
+        self.active = self._tables[0]
+        self._sweep = Sweep(controller)
+        self._sweep.setContentsMargins(10, 4, 10, 8)
+        page = QWidget()
+        page.setObjectName("panel")
+        page.setContentsMargins(10, 8, 10, 4)
+        page.setLayout(column(*sections, None, spacing=14))
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setWidget(page)
+        self.setLayout(column(scroller, self._sweep))
+        for table in self._tables:
+            table.visited.connect(self._activate)
+        self.active.setCurrentIndex(self.active.cells.index(0, 0))
+
+    def _activate(self) -> None:
+        visited = self.sender()
+        assert isinstance(visited, SheetView)
+        self.active = visited
+        for table in self._tables:
+            table.set_active(table is visited)
+        self._sweep.attach(visited)

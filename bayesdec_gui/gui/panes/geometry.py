@@ -1,0 +1,83 @@
+"""From data to pixels. All is drawn in pixels with ordinary pens, so one painter serves every device."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QPainterPath
+
+from bayesdec_gui.charts.marks import Point, Range
+from bayesdec_gui.core.arrays import Floats
+
+_HATCH_SPACING = 8
+
+
+@dataclass(frozen=True)
+class Frame:
+    x_range: Range
+    y_range: Range
+    width: float
+    height: float
+    tolerance: float = 0.1
+    """How far, in pixels, a thinned curve may stray."""
+
+    @property
+    def rect(self) -> QRectF:
+        return QRectF(0, 0, self.width, self.height)
+
+    @property
+    def pixel(self) -> Point:
+        (left, right), (bottom, top) = self.x_range, self.y_range
+        return Point((right - left) / self.width, (top - bottom) / self.height)
+
+    def x(self, value: float) -> float:
+        """Held a little outside the frame, because Qt hangs on infinite coordinates."""
+        return min(max((value - self.x_range[0]) / self.pixel.x, -self.width), 2 * self.width)
+
+    def y(self, value: float) -> float:
+        return min(max((self.y_range[1] - value) / self.pixel.y, -self.height), 2 * self.height)
+
+    def xs(self, values: Floats) -> Floats:
+        return (values - self.x_range[0]) / self.pixel.x
+
+    def ys(self, values: Floats) -> Floats:
+        (bottom, top), step = self.y_range, self.pixel.y
+        return (top - np.minimum(np.maximum(values, 2 * bottom - top), 2 * top - bottom)) / step
+
+    def point(self, x: float, y: float) -> Point:
+        return Point(self.x_range[0] + x * self.pixel.x, self.y_range[1] - y * self.pixel.y)
+
+    def thinned(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """The curve in pixels, with points only as dense as its bending needs."""
+        x, y = self.xs(x), self.ys(y)
+        if len(x) < 5:
+            return x, y
+        run = np.maximum(x[1:] - x[:-1], 1e-9)
+        slope = (y[1:] - y[:-1]) / run
+        # A chord of length h strays by h²·y″/8, so each point earns this share of a vertex; NaN, a whole one.
+        earned = np.fmin(
+            np.sqrt(np.abs(slope[1:] - slope[:-1]) * (run[1:] + run[:-1]) / (16 * self.tolerance)), 1.0
+        )
+        vertices = np.cumsum(earned).astype(np.intp)
+        keep = np.ones(len(x), bool)
+        keep[2:-1] = vertices[1:] > vertices[:-1]
+        return x[keep], y[keep]
+
+
+def path_through(x: Floats, y: Floats) -> QPainterPath:
+    broken = bool(np.isnan(y).any())
+    return pg.arrayToQPath(x, y, connect="finite" if broken else "all", finiteCheck=broken)
+
+
+def hatching(rect: QRectF) -> list[QLineF]:
+    """Diagonals cut to the rectangle. Qt's hatch brushes would turn into bitmaps in SVG and PDF."""
+    left, top, right, bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
+    lines = []
+    for total in range(
+        int((left + top) // _HATCH_SPACING + 1) * _HATCH_SPACING, int(right + bottom), _HATCH_SPACING
+    ):
+        start, end = max(left, total - bottom), min(right, total - top)
+        if start < end:
+            lines.append(QLineF(start, total - start, end, total - end))
+    return lines

@@ -1,0 +1,182 @@
+"""Painting a chart's marks."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Dash, Dot, Guide, Mark, Tile
+from bayesdec_gui.gui.panes.geometry import Frame, hatching, path_through
+from bayesdec_gui.gui.panes.lettering import ROW, Lettering
+from bayesdec_gui.gui.theme import Theme
+from bayesdec_gui.words.inks import QUIET, REJECTED, TEXT, Ink
+
+_DASHES: dict[Dash, list[float]] = {"dashed": [4, 3], "dotted": [1.5, 3]}
+_SMOOTH = QPainter.RenderHint.Antialiasing
+AREA_OPACITY = 0.38
+
+
+def pen(theme: Theme, ink: Ink, width: float = 1.0, dash: Dash = "solid", alpha: float = 1.0) -> QPen:
+    made = QPen(theme.colour(ink, alpha), width, c=Qt.PenCapStyle.FlatCap)
+    if dash != "solid":
+        made.setDashPattern(_DASHES[dash])
+    return made
+
+
+def paint_region(painter: QPainter, theme: Theme, rect: QRectF, ink: Ink) -> None:
+    painter.setRenderHint(_SMOOTH, False)
+    painter.fillRect(rect, theme.colour(ink, 0.06 if ink == REJECTED else 0.1))
+    if ink == REJECTED and (lines := hatching(rect)):
+        painter.setPen(pen(theme, ink, alpha=0.36))
+        painter.drawLines(lines)  # at 45°, so crisp without smoothing
+    painter.setRenderHint(_SMOOTH)
+
+
+class ChartPainter:
+    """`leading` marks the top chart of a stack, which alone names the regions and the user's markers."""
+
+    def __init__(self, painter: QPainter, theme: Theme, frame: Frame, leading: bool) -> None:
+        self._painter, self._theme, self._frame, self._leading = painter, theme, frame, leading
+        self._letters = Lettering(painter, theme, frame.rect)
+        self.grips: list[tuple[QRectF, Mark]] = []
+        """Labels by which a mark can be dragged."""
+
+    def paint(self, chart: Chart, marks: list[Mark]) -> None:
+        self._painter.setRenderHint(_SMOOTH)
+        for mark in marks:
+            self._shape(mark, outline=bool(chart.x_names))
+        guides = [mark for mark in marks if isinstance(mark, Guide)]
+        bands = [mark for mark in marks if isinstance(mark, Band)] if self._leading else []
+        for band in bands:
+            self._name_band(band)
+        self._flag_edges([guide for guide in guides if not guide.level], ROW * bool(bands))
+        for guide in sorted(guides, key=lambda guide: guide.handle):
+            self._name_guide(guide, ROW * bool(bands))
+        for mark in marks:
+            if isinstance(mark, Bars) and mark.labels:
+                self._name_bars(mark)
+        for tile in sorted(
+            (mark for mark in marks if isinstance(mark, Tile)), key=lambda tile: not tile.strong
+        ):
+            self._name_tile(tile)
+
+    def _shape(self, mark: Mark, outline: bool) -> None:
+        painter, theme, frame = self._painter, self._theme, self._frame
+        match mark:
+            case Band(low, high):
+                left, right = max(frame.x(low), 0), min(frame.x(high), frame.width)
+                if left < right:
+                    paint_region(painter, theme, QRectF(left, 0, right - left, frame.height), mark.ink)
+            case Curve(x, y, width, dash) if len(x) > 1:
+                painter.strokePath(path_through(*frame.thinned(x, y)), pen(theme, mark.ink, width, dash))
+            case Area(x, bottom, top) if len(x) > 1:
+                (x1, y1), (x2, y2) = frame.thinned(x, top), frame.thinned(x, bottom)
+                edge = path_through(np.concatenate([x1, x2[::-1]]), np.concatenate([y1, y2[::-1]]))
+                painter.fillPath(edge, theme.colour(mark.ink, AREA_OPACITY))
+            case Bars():
+                for i, rect in enumerate(self._bars(mark)):
+                    if rect is not None:
+                        painter.fillRect(
+                            rect, theme.colour(mark.ink, AREA_OPACITY if mark.pale and mark.pale[i] else 1)
+                        )
+            case Tile():
+                rect = self._tile(mark)
+                painter.fillRect(rect, theme.colour(mark.ink, 0.9 if mark.strong else 0.22))
+                if min(rect.width(), rect.height()) > 8:
+                    painter.setPen(QPen(QColor(theme.paper), 1))
+                    painter.setBrush(Qt.BrushStyle.NoBrush)
+                    painter.drawRect(rect)
+            case Dot(at) if np.isfinite(at.y):
+                painter.setPen(QPen(QColor(theme.paper), 1))
+                painter.setBrush(theme.colour(mark.ink))
+                painter.drawEllipse(QPointF(frame.x(at.x), frame.y(at.y)), 4, 4)
+            case Guide(at):
+                self._guide(mark, at, outline)
+
+    def _guide(self, guide: Guide, at: float, outline: bool) -> None:
+        painter, frame = self._painter, self._frame
+        painter.setPen(pen(self._theme, guide.ink, 1.4 if guide.handle else 1.0, guide.dash))
+        if guide.level:
+            painter.drawLine(QLineF(0, frame.y(at), frame.width, frame.y(at)))
+        elif outline:  # a line through an outcome would cut its bars in two
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            left, right = frame.x(at - 0.5) + 2, frame.x(at + 0.5) - 2
+            painter.drawRoundedRect(QRectF(left, 1, right - left, frame.height - 2), 4, 4)
+        else:
+            top = ROW * self._leading
+            painter.drawLine(QLineF(frame.x(at), top, frame.x(at), frame.height))
+
+    def _bars(self, bars: Bars) -> list[QRectF | None]:
+        frame = self._frame
+        lefts, width = frame.xs(bars.x + bars.offset - bars.width / 2), bars.width / frame.pixel.x
+        tops, bottoms = (
+            frame.ys(bars.y),
+            frame.ys(np.zeros_like(bars.y) if bars.bottom is None else bars.bottom),
+        )
+        gap = min(0.08 * width, 4)
+        return [
+            QRectF(left + gap, top, width - 2 * gap, bottom - top).normalized()
+            if top == top and -width < left < frame.width
+            else None
+            for left, top, bottom in zip(lefts.tolist(), tops.tolist(), bottoms.tolist(), strict=True)
+        ]
+
+    def _tile(self, tile: Tile) -> QRectF:
+        (left, right), (bottom, top) = map(self._frame.x, tile.x), map(self._frame.y, tile.y)
+        return QRectF(left, top, right - left, bottom - top)
+
+    def _name_band(self, band: Band) -> None:
+        left, right = max(self._frame.x(band.low), 0), min(self._frame.x(band.high), self._frame.width)
+        if left < right:
+            self._painter.fillRect(QRectF(left, 0, right - left, ROW), QColor(self._theme.paper))
+            self._painter.fillRect(QRectF(left, 0, right - left, ROW), self._theme.colour(band.ink, 0.26))
+            if text := self._letters.fitted(band.label, right - left):
+                self._letters.write(text, [((left + right - self._letters.width(text)) / 2, 0)], TEXT)
+
+    def _flag_edges(self, guides: list[Guide], top: float) -> None:
+        low, high = self._frame.x_range
+        for beyond, edge, form in (
+            (sorted((guide for guide in guides if guide.at < low), key=lambda guide: -guide.at), 0, "◂ {}"),
+            (sorted((guide for guide in guides if guide.at > high), key=lambda guide: guide.at), 1e6, "{} ▸"),
+        ):
+            cuts = [guide.label for guide in beyond if not guide.handle]
+            texts = [cuts[0] + f" and {len(cuts) - 1} more" * (len(cuts) > 1)] if cuts else []
+            for text in texts + [guide.label for guide in beyond if guide.handle and self._leading]:
+                self._letters.write(
+                    form.format(text), [(edge, top + 1 + ROW * i) for i in range(3)], QUIET, True
+                )
+
+    def _name_guide(self, guide: Guide, top: float) -> None:
+        frame, width = self._frame, self._letters.width(guide.label)
+        if guide.level:
+            places = [(frame.width - width - 4, frame.y(guide.at) + shift) for shift in (-ROW / 2, -ROW, 0)]
+        elif not frame.x_range[0] <= guide.at <= frame.x_range[1] or (guide.handle and not self._leading):
+            return
+        else:
+            x = frame.x(guide.at)
+            lefts = (x - width / 2, x - width + 3, x - 3)
+            places = [(left, top + 1 + ROW * row) for row in range(4) for left in lefts]
+        rect = self._letters.write(guide.label, places, guide.ink, backed=True, solid=guide.handle)
+        if rect is not None and guide.drag is not None:
+            self.grips.append((rect, guide))
+
+    def _name_bars(self, bars: Bars) -> None:
+        for rect, text in zip(self._bars(bars), bars.labels, strict=True):
+            if rect is not None and (width := self._letters.width(text)) < rect.width() + 14:
+                left = rect.center().x() - width / 2
+                self._letters.write(text, [(left, rect.top() - ROW), (left, rect.top() + 1)], TEXT)
+
+    def _name_tile(self, tile: Tile) -> None:
+        rect, width = self._tile(tile), self._letters.width(tile.label)
+        left, top = rect.center().x() - width / 2, rect.center().y() - ROW / 2
+        if width < rect.width() and rect.height() >= ROW:
+            self._letters.write(tile.label, [(left, top)], TEXT, backed=tile.strong)
+        elif tile.strong and not rect.isEmpty():  # the point of the diagram, however thin
+            beside = rect.right() + 3 if rect.right() + width < self._frame.width else rect.left() - width - 3
+            places = [
+                (
+                    beside if width >= rect.width() else left,
+                    min(top, rect.top() - ROW) if rect.height() < ROW else top,
+                )
+            ]
+            places += [(places[0][0], places[0][1] - ROW * row) for row in range(1, 6)]
+            self._letters.write(tile.label, places, tile.ink, solid=True)

@@ -1,0 +1,70 @@
+"""Charts one above the other, with one x range."""
+
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QFont, QFontInfo, QResizeEvent
+from PySide6.QtWidgets import QApplication
+
+from bayesdec_gui.charts.marks import Chart
+from bayesdec_gui.gui.panes.pane import Pane
+from bayesdec_gui.gui.theme import Theme
+
+_LEFT, _RIGHT, _TOP, _GAP = 2, 14, 2, 5
+
+
+class Stack(pg.GraphicsView):
+    zoomed = Signal(float, float)
+
+    def __init__(self, printing: bool = False) -> None:
+        self.panes: list[Pane] = []
+        super().__init__()
+        self._printing = printing
+        self._theme: Theme | None = None
+        self._pool: list[Pane] = []  # spare panes are hidden, since closing a pyqtgraph plot is fragile
+        # A real family name and a size in pixels mean the same to the screen, to SVG and to PDF.
+        self._font = QFont(QFontInfo(QApplication.font()).family())
+        self._font.setPixelSize(11 if printing else 12)
+        if printing:
+            self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+
+    def display(self, charts: Sequence[Chart], theme: Theme, frozen: bool = False) -> None:
+        if theme is not self._theme:
+            self._theme = theme
+            self.setBackground(theme.paper)
+        if len(charts) != len(self.panes):
+            self._use_panes(len(charts))
+        for pane, chart in zip(self.panes, charts, strict=True):
+            pane.display(chart, theme, frozen, last=pane is self.panes[-1])
+        self._arrange()
+
+    def _use_panes(self, count: int) -> None:
+        while len(self._pool) < count:
+            self._pool.append(pane := Pane(self._font, self._printing, leading=not self._pool))
+            pane.box.sigRangeChangedManually.connect(self._report_zoom)
+            for item in pane.items:
+                self.scene().addItem(item)
+        self.panes = self._pool[:count]
+        for pane in self._pool:
+            for item in pane.items:
+                item.setVisible(pane in self.panes)
+
+    def _arrange(self) -> None:
+        """Give every chart the same height for its curves, whatever text surrounds them."""
+        width, top = self.width() - _LEFT - _RIGHT, _TOP
+        trimmings = [pane.trimmings(width) for pane in self.panes]
+        share = max(
+            (self.height() - _TOP - sum(trimmings) - _GAP * len(self.panes[1:])) // max(len(self.panes), 1),
+            20,
+        )
+        for pane, extra in zip(self.panes, trimmings, strict=True):
+            pane.place(QRectF(_LEFT, top, width, share + extra))
+            top += share + extra + _GAP
+
+    def _report_zoom(self) -> None:
+        self.zoomed.emit(*self.sender().viewRange()[0])
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self._arrange()

@@ -1,0 +1,173 @@
+"""Each table with the controls above it."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QToolButton, QWidget
+
+from bayesdec_gui.core.edits import features, losses
+from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Values
+from bayesdec_gui.core.scenario import ConfidenceRule, Scenario
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.dialogs.mistakes import MistakeCostsDialog
+from bayesdec_gui.gui.tables.decision_sheets import LossSheet, PriorSheet, RejectSheet
+from bayesdec_gui.gui.tables.entering import SheetOf
+from bayesdec_gui.gui.tables.likelihood_sheets import likelihood_sheet
+from bayesdec_gui.gui.tables.view import SheetView
+from bayesdec_gui.gui.widgets import Chooser, Field, View, attempt, button, column, label, row, tip
+
+
+class Section(View):
+    def __init__(self, controller: Controller, name: str, sheet_of: SheetOf) -> None:
+        super().__init__(controller)
+        self.table = SheetView(name, controller, sheet_of)
+        self._add = button("+", "Add", lambda: self._resize(0))
+        self._remove = button("−", "Remove", lambda: self._resize(1))
+        self.table.visited.connect(self._describe_buttons)
+        self.table.cells.relabelled.connect(self._describe_buttons)
+        self._describe_buttons()
+
+    def refresh(self) -> None:
+        pass
+
+    def _lay_out(self, title: list[QWidget], adds: str, *lines: QLayout | QWidget) -> None:
+        self._add.setText(f"+ {adds}")
+        self.setLayout(column(row(*title, None, self._add, self._remove, spacing=2), *lines, self.table))
+
+    def _change(self, name: str, make: Callable[[Scenario], Scenario], at: QWidget) -> None:
+        if not attempt(lambda: self.controller.apply(name, make(self.controller.scenario)), at):
+            self.refresh()
+
+    def _resize(self, which: int) -> None:
+        self.table.setFocus()  # finishes an open editor first
+        if command := self.table.cells.sheet.resizers(*self.table.current)[which]:
+            self.table.run(command)
+
+    def _describe_buttons(self) -> None:
+        sheet = self.table.cells.sheet
+        commands = sheet.resizers(*self.table.current) if sheet.rows else (None, None)
+        for each, command in zip((self._add, self._remove), commands, strict=True):
+            each.setEnabled(command is not None)
+            each.setToolTip(tip(command.name if command else ""))
+            each.setAccessibleName(command.name if command else "Remove")
+
+
+def _heading(text: str, explanation: str) -> QWidget:
+    made = label(text, "heading")
+    made.setToolTip(tip(explanation))
+    return made
+
+
+class PriorSection(Section):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "priors", PriorSheet)
+        self.table.horizontalHeader().hide()
+        self._lay_out(
+            [_heading("Priors P(C)", "How common each class is, before anything is observed")], "class"
+        )
+
+
+_KINDS: dict[type[Feature], str] = {
+    Distribution: "Distribution",
+    Table: "Outcome table",
+    Values: "Likelihood values",
+}
+
+
+class LikelihoodSection(Section):
+    position = 0
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "likelihood", lambda scenario: likelihood_sheet(scenario, self.position))
+        self._name = Field("Name of the feature", self._rename)
+        self._kind = Chooser("Kind of feature", list(_KINDS.values()))
+        self._kind.setToolTip(
+            tip("A measured number; the probabilities of a few outcomes; or bare values of p(x|C)")
+        )
+        self._kind.activated.connect(self._switch_kind)
+        title = _heading("Likelihood p(x|C)", "What each class makes you likely to observe")
+        self._lay_out([title], "part", row(label("Feature", "quiet"), self._name, self._kind))
+
+    def refresh(self) -> None:
+        for feature in self.controller.scenario.features[self.position :][:1]:
+            self._name.display(feature.label)
+            self._kind.setCurrentText(_KINDS[type(feature)])
+            self._add.setText("+ outcome" if isinstance(feature, Values) else "+ mixture part")
+
+    def _rename(self, name: str) -> None:
+        self.controller.apply(
+            "Rename feature", features.name_variables(self.controller.scenario, self.position, (name,))
+        )
+
+    def _switch_kind(self, choice: int) -> None:
+        kind = list(_KINDS)[choice]
+        self._change(
+            "Change the kind of feature", lambda s: features.with_kind(s, self.position, kind), self._kind
+        )
+
+
+class LossSection(Section):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "loss", LossSheet)
+        self._terms = Chooser("Loss or utility", ["Loss", "Utility"])
+        self._terms.setToolTip(tip("State what you lose or what you gain. Switching keeps every decision."))
+        self._terms.setStyleSheet("font-weight: 600")
+        self._terms.activated.connect(self._switch_terms)
+        presets, menu = button("Presets ▾", "Fill the table with a common pattern"), QMenu(self)
+        menu.addAction(
+            "Zero-one: every mistake costs 1", lambda: self._change("Zero-one loss", losses.zero_one, presets)
+        )
+        self._two_costs = menu.addAction("False positive and false negative…", self._ask_for_two_costs)
+        presets.setMenu(menu)
+        presets.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._lay_out([self._terms, presets], "action", label("true class ↓     action →", "quiet"))
+
+    def refresh(self) -> None:
+        self._terms.setCurrentIndex(self.controller.scenario.utility is not None)
+        self._two_costs.setEnabled(len(self.controller.scenario.classes) == 2)
+
+    def _switch_terms(self, utility: int) -> None:
+        self._change("Switch loss and utility", lambda s: losses.in_terms_of(s, bool(utility)), self._terms)
+
+    def _ask_for_two_costs(self) -> None:
+        MistakeCostsDialog(self.controller, self).open()
+
+
+_RULES = {None: "never", "cost": "at a cost", "confidence": "when not confident"}
+
+
+class RejectSection(Section):
+    _wants_per_class = False
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "reject", lambda scenario: RejectSheet(scenario, self._wants_per_class))
+        self.table.horizontalHeader().hide()
+        self._rule = Chooser("Reject rule", list(_RULES.values()))
+        self._rule.activated.connect(self._switch_rule)
+        self._per_class = QCheckBox("cost per class")
+        self._per_class.clicked.connect(self._split_costs)
+        title = _heading("Reject", "Decline to decide, and pass the case on, where deciding is too risky")
+        self.setLayout(column(row(title, self._rule, None, self._per_class), self.table))
+        controller.opened.connect(self._start_over)
+
+    def refresh(self) -> None:
+        rule = self.controller.scenario.reject
+        self._rule.setCurrentIndex(0 if rule is None else 2 if isinstance(rule, ConfidenceRule) else 1)
+        self._per_class.setChecked(RejectSheet(self.controller.scenario, self._wants_per_class).per_class)
+        self._per_class.setVisible(rule is not None)
+        self.table.setVisible(rule is not None)
+
+    def _start_over(self) -> None:
+        self._wants_per_class = False
+
+    def _switch_rule(self, choice: int) -> None:
+        self._change(
+            "Change the reject rule", lambda s: losses.with_reject_rule(s, list(_RULES)[choice]), self._rule
+        )
+
+    def _split_costs(self, per_class: bool) -> None:
+        self._wants_per_class = per_class
+        if not per_class:
+            first = losses.reject_costs(self.controller.scenario)[0]
+            self._change("Use one reject cost", lambda s: losses.with_reject_cost(s, first), self._per_class)
+        self.table.cells.refresh()
+        self.table.visited.emit()

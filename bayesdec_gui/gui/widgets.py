@@ -1,0 +1,220 @@
+"""Small pieces that several parts of the window use."""
+
+import html
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QLocale, QPoint, QRect, Qt, QTimer
+from PySide6.QtGui import QMouseEvent, QShowEvent, QTextCursor, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QTextBrowser,
+    QToolButton,
+    QWidget,
+)
+
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.numerals import parse_number
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.theme import theme_of
+from bayesdec_gui.words.document import Block, as_html
+from bayesdec_gui.words.formats import sentence
+
+
+def decimal_comma() -> bool:
+    return QLocale().decimalPoint() == ","
+
+
+def read_number(text: str) -> float:
+    return parse_number(text, decimal_comma())
+
+
+def tip(text: str) -> str:
+    """A tooltip that shows the text as it is; Qt would otherwise guess whether it is HTML."""
+    return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def menu_text(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    made.setWordWrap(wrap)
+    return made
+
+
+def button(text: str, explanation: str, on_click: Callable[[], object] | None = None) -> QToolButton:
+    made = QToolButton()
+    made.setText(text)
+    made.setToolTip(tip(explanation))
+    made.setAccessibleName(explanation)
+    if on_click is not None:
+        made.clicked.connect(lambda: on_click())
+    return made
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | None], spacing: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 6) -> QBoxLayout:
+    """None is a stretch."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, spacing)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 4) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, spacing)
+
+
+class Chooser(QComboBox):
+    """A drop-down list that a passing scroll wheel does not change."""
+
+    def __init__(self, name: str, choices: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setMaxVisibleItems(20)
+        self._choices: list[str] = []
+        self.offer(choices)
+
+    def offer(self, choices: Sequence[str]) -> None:
+        """Replace the choices, keeping the current one if it is still among them."""
+        if list(choices) != self._choices:
+            self._choices, current = list(choices), self.currentText()
+            self.clear()
+            self.addItems(self._choices)
+            self.setCurrentText(current)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Callout(QLabel):
+    """Says why an entry was refused, right under it. A window has one."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setProperty("role", "callout")
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(True)
+        self.setFixedWidth(310)
+        self._timer = QTimer(self, singleShot=True, interval=12_000)
+        self._timer.timeout.connect(self.hide)
+
+    @classmethod
+    def explain(cls, error: ScenarioError, widget: QWidget, place: QRect | None = None) -> None:
+        window, place = widget.window(), place or widget.rect()
+        callout = window.findChild(cls) or cls(window)
+        callout.setText(sentence(str(error)))
+        callout.ensurePolished()
+        callout.resize(callout.width(), callout.heightForWidth(callout.width()))
+        corner = widget.mapTo(window, place.bottomLeft() + QPoint(0, 4))
+        if corner.y() + callout.height() > window.height():
+            corner.setY(corner.y() - place.height() - callout.height() - 6)
+        callout.move(max(min(corner.x(), window.width() - callout.width() - 4), 0), corner.y())
+        callout.show()
+        callout.raise_()
+        callout._timer.start()
+
+    @classmethod
+    def dismiss(cls, widget: QWidget) -> None:
+        if callout := widget.window().findChild(cls, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            callout.hide()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.hide()
+
+
+def attempt(change: Callable[[], object], widget: QWidget, place: QRect | None = None) -> bool:
+    """Make the change, or explain at the widget why it cannot be made."""
+    try:
+        change()
+    except ScenarioError as error:
+        Callout.explain(error, widget, place)
+        return False
+    return True
+
+
+class Field(QLineEdit):
+    """A line of text that is handed over when finished, and put back if refused."""
+
+    def __init__(self, name: str, accept: Callable[[str], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._accept, self._shown = accept, ""
+        self.editingFinished.connect(self.finish)
+
+    def display(self, text: str) -> None:
+        self._shown = text
+        if text != self.text():
+            self.setText(text)
+
+    def finish(self) -> None:
+        if self.text() != self._shown:
+            attempt(lambda: self._accept(self.text().strip()), self)
+            self.setText(self._shown)
+
+
+class Reader(QTextBrowser):
+    """Blocks of results as selectable text."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.document().setDefaultStyleSheet(
+            "h4 { margin: 10px 0 2px 0; } p { margin: 2px 0 4px 0; } table { margin-bottom: 6px; }"
+        )
+        self._html = ""
+        self.setUndoRedoEnabled(False)
+
+    def display(self, blocks: Sequence[Block]) -> None:
+        text = as_html(blocks, theme_of(self).name)
+        if text != self._html:
+            self._html, scrolled = text, self.verticalScrollBar().value()
+            # One edit is laid out once; setHtml() would drop the scroll bar, and lay out twice.
+            cursor = QTextCursor(self.document())
+            cursor.beginEditBlock()
+            cursor.select(QTextCursor.SelectionType.Document)
+            cursor.removeSelectedText()
+            cursor.insertHtml(text)
+            cursor.endEditBlock()
+            self.verticalScrollBar().setValue(scrolled)
+
+
+class View(QWidget):
+    """A part of the window that follows the controller, and does nothing while it is hidden."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self.controller = controller
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        controller.changed.connect(self._follow)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.refresh()
