@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import bayesdec_gui as bd
+from bayesdec_gui.charts.catalogue import PLOTS, Figure, charts, plots_for
+from bayesdec_gui.charts.marks import Area, Point, Tile
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.files import exports
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.gui.panes.printing import picture
+from problems import normal, on_a_line
+
+CASES = sorted(Path(__file__).parents[1].glob("cases/[lpt]*/*.bayesdec"))
+SCENARIOS = examples() | {path.stem: bd.load(path) for path in CASES}
+
+
+def chart(scenario, name, x_range=None):
+    return charts(Analysis(scenario), Figure((name,), x_range))[name]
+
+
+def test_the_examples_reach_every_plot():
+    assert {name for scenario in examples().values() for name in plots_for(Analysis(scenario))} == set(PLOTS)
+
+
+@pytest.mark.filterwarnings("error")  # an error while painting becomes a warning
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_every_plot_of_every_scenario_draws_and_exports(name, qapp):
+    analysis = Analysis(SCENARIOS[name])
+    figure = Figure(tuple(plots_for(analysis)))
+    for each in charts(analysis, figure).values():
+        assert np.isfinite([each.x_range, each.y_range]).all()
+        assert each.y_range[0] < each.y_range[1]
+        assert each.read_out(Point(np.mean(each.x_range), np.mean(each.y_range)))
+    assert b"nan" not in picture(analysis, figure, "svg", Paper(160, 60 * len(figure.plots))).replace(
+        b"inant", b""
+    )
+    assert all(exports.numbers(analysis, figure, kind) for kind in exports.NUMBERS)
+
+
+@pytest.mark.parametrize(("plot", "weight"), [("joint", 1), ("weighted", 5)])
+def test_the_trial_areas_are_the_unavoidable_and_the_added_cost(plot, weight):
+    scenario = on_a_line(normal(0), normal(2), loss=[[0, 5], [1, 0]], trial_threshold=0.2)
+    areas = {}
+    for mark in chart(scenario, plot, (-8, 10)).marks:
+        if isinstance(mark, Area):
+            areas[mark.key] = areas.get(mark.key, 0) + np.trapezoid(mark.top - mark.bottom, mark.x)
+
+    def cost(cut):
+        return (weight * stats.norm.sf(cut) + stats.norm.cdf(cut - 2)) / 2
+
+    least = cost(1 + np.log(weight) / 2)
+    assert list(areas.values()) == pytest.approx([least, cost(0.2) - least], rel=1e-3)
+
+
+def test_natural_frequencies_of_mammography():
+    diagram = chart(examples()["mammography"], "frequencies")
+    assert diagram.caption[0] == "Of 1,000 cases, 8 are cancer, and 7 of those have test = positive."
+    dark = [
+        np.ptp(mark.x) * np.ptp(mark.y) for mark in diagram.marks if isinstance(mark, Tile) and mark.strong
+    ]
+    assert dark == pytest.approx([0.008 * 0.9, 0.992 * 0.07])

@@ -1,0 +1,131 @@
+import math
+import pickle
+from dataclasses import FrozenInstanceError, replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import bayesdec_gui as bd
+from problems import confidence, cost, normal, on_a_line, with_table
+
+
+def at(scenario, **observed):
+    return bd.evaluate(scenario, at=observed).to_dict()
+
+
+def test_many_cases_match_the_logistic_closed_form():
+    x = np.linspace(-50, 50, 20_001)
+    found = bd.decide(on_a_line(normal(0), normal(2), loss=[[0, 5], [1, 0]]), {"x": x})
+    second = 1 / (1 + np.exp(2 - 2 * x))
+    assert found.posteriors[:, 1] == pytest.approx(second, rel=1e-11)
+    assert found.risks[:, 0] == pytest.approx(second, rel=1e-11)
+    assert list(found.actions) == ["say A" if value <= 1 + math.log(5) / 2 else "say B" for value in x]
+
+
+def test_missing_cases_fall_back_on_the_priors_and_impossible_ones_are_marked():
+    scenario = with_table([[0.5, 0.5, 0], [0.1, 0.9, 0]], ("a", "b", "c"), priors=[0.4, 0.6])
+    found = bd.decide(scenario, {"test": ["a", None, "c", np.nan]})
+    assert list(found.actions) == ["say A", "say B", None, "say B"]
+    assert found.posteriors[:, 0] == pytest.approx([0.2 / 0.26, 0.4, np.nan, 0.4], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"y": [1]}, "no feature is called “y”"),
+        ({"x": [1, "oops"]}, "case 2"),
+        ({"x": [1, np.inf]}, "case 2"),
+        ({}, "“x”"),
+    ],
+)
+def test_bad_columns_are_named(data, message):
+    with pytest.raises(bd.ScenarioError, match=message):
+        bd.decide(on_a_line(normal(0), normal(2)), data)
+
+
+def test_gains_and_losses_that_cancel_still_tie():
+    scenario = with_table([[0.5, 0.5]] * 2, priors=[0.7, 0.3], actions=["a", "b"], utility=[[3, 0], [-7, 0]])
+    assert at(scenario, test="+")["observation"]["action"] == "a"
+    assert at(replace(scenario, utility=[[0, 3], [0, -7]]), test="+")["observation"]["action"] == "a"
+
+
+def test_an_infinite_density_gives_the_limiting_posterior():
+    beta = [{"family": "beta", "a": a, "b": 2} for a in (0.5, 0.8, 1)]
+    found = at(on_a_line(*beta), x=0)["observation"]
+    assert found["evidence"] is None
+    assert list(found["posteriors"].values()) == pytest.approx([1, 0, 0])
+
+
+def test_confidence_costs_count_in_the_risk_but_move_no_threshold():
+    free = on_a_line(normal(-1), normal(1), reject=confidence(0.8))
+    paid = replace(free, reject={**confidence(0.8), "costs": [2, 2]})
+    edge = math.log(4) / 2
+    rate = stats.norm.cdf(edge - 1) - stats.norm.cdf(-edge - 1)
+    assert at(paid)["regions"] == at(free)["regions"]
+    assert at(paid)["performance"]["risk"] == pytest.approx(stats.norm.cdf(-edge - 1) + 2 * rate)
+
+
+@pytest.mark.parametrize(
+    ("classes", "actions", "has_error_rate"),
+    [
+        (["normal", "abnormal"], ["say normal", "say abnormal"], True),
+        (["spam", "not spam"], ["spam", "not spam"], True),
+        (["Katze", "Hund"], ["als Katze melden", "als Hund melden"], True),
+        (["flu", "cold"], ["rule out cold", "rule out flu"], False),
+        (["ill", "well"], ["treat", "discharge"], False),
+        (["cancer", "healthy"], ["cancer", "no cancer"], False),
+    ],
+)
+def test_an_error_rate_needs_actions_that_name_classes(classes, actions, has_error_rate):
+    found = at(on_a_line(normal(0), normal(2), classes=classes, actions=actions))["performance"]
+    assert found.get("error_rate") == (pytest.approx(stats.norm.cdf(-1)) if has_error_rate else None)
+
+
+def test_a_trial_threshold_is_scored_beside_the_best():
+    scenario = on_a_line(normal(2), normal(0), priors=[0.4, 0.6], loss=[[0, 5], [1, 0]], trial_threshold=2.5)
+
+    def errors(cut):
+        return np.array([0.4 * stats.norm.cdf(cut - 2), 0.6 * stats.norm.sf(cut)])
+
+    assert at(scenario)["trial"] == pytest.approx(
+        {
+            "at": 2.5,
+            "error_rate": errors(2.5).sum(),
+            "risk": errors(2.5) @ [5, 1],
+            "least_error": errors(1 + math.log(1.5) / 2).sum(),
+            "least_risk": errors(1 + math.log(0.3) / 2) @ [5, 1],
+        }
+    )
+
+
+TWO, THREE = (normal(0), normal(2)), (normal(0), normal(2), normal(4))
+
+
+@pytest.mark.parametrize(
+    ("scenario", "action", "reason"),
+    [
+        (on_a_line(*TWO, actions=list("abc"), loss=[[0, 1, 2], [1, 0, 0]]), "c", "“b” is at least as good"),
+        (on_a_line(*TWO, reject=cost(0.5, 0.5)), "reject", "whatever the posteriors"),
+        (on_a_line(*THREE, reject=cost(0.7, 0.7, 0.7)), "reject", "whatever the posteriors"),
+        (on_a_line(*THREE, reject=cost(0.6, 0.6, 0.6)), "reject", "no observation leads"),
+        (on_a_line(*THREE, reject=confidence(0.3)), "reject", "at least 1/3"),
+        (on_a_line(normal(0, 2), normal(2), loss=[[0, 5], [1, 0]]), "say B", "P(A|x) below 0.167"),
+        (
+            on_a_line(*TWO, actions=list("abc"), loss=[[0, 1, 0.4], [1, 0, 0.4]], reject=confidence(0.9)),
+            "c",
+            "rejects",
+        ),
+    ],
+)
+def test_why_an_action_is_never_chosen(scenario, action, reason):
+    assert reason in at(scenario)["never_chosen"][action]
+
+
+def test_a_scenario_is_an_immutable_value():
+    scenario = on_a_line(*TWO, observation={"x": np.float32(1.5)})
+    with pytest.raises(FrozenInstanceError):
+        scenario.priors = (1, 0)
+    with pytest.raises(TypeError):
+        scenario.observation["x"] = 2
+    assert {scenario, pickle.loads(pickle.dumps(scenario)), bd.Scenario(**scenario.to_dict())} == {scenario}

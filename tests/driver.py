@@ -1,0 +1,125 @@
+"""Works the real window with the keyboard and the mouse."""
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QTableView, QWidget
+
+from bayesdec_gui.gui.widgets import Callout
+
+LEFT, NO_BUTTON, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+_KEYS = {"\n": Qt.Key.Key_Return, "\t": Qt.Key.Key_Tab, "\x1b": Qt.Key.Key_Escape}
+
+
+class Driver:
+    def __init__(self, window):
+        self.window = window
+        self.plots = window.findChild(QWidget, "plots")
+
+    @property
+    def scenario(self):
+        return self.window.scenario
+
+    @property
+    def undo_steps(self):
+        return self.window._controller.history.index()
+
+    @property
+    def complaint(self):
+        callout = self.window.findChild(Callout)
+        return callout.text() if callout and callout.isVisible() else ""
+
+    @property
+    def answer(self):
+        details = self.named("The rule and its performance").toPlainText()
+        return f"{self.window.findChild(QWidget, 'verdict').accessibleName()}\n{details}"
+
+    def named(self, name):
+        return next(w for w in self.window.findChildren(QWidget) if w.accessibleName() == name)
+
+    def table(self, name):
+        return self.window.findChild(QTableView, name)
+
+    def cells(self, name):
+        model = self.table(name).model()
+        return [
+            [model.index(r, c).data() for c in range(model.columnCount())] for r in range(model.rowCount())
+        ]
+
+    def headers(self, name, orientation):
+        model = self.table(name).model()
+        count = model.rowCount() if orientation == Qt.Orientation.Vertical else model.columnCount()
+        return [model.headerData(i, orientation) for i in range(count)]
+
+    def click_cell(self, name, row, column):
+        table = self.table(name)
+        QApplication.processEvents()
+        table.setFocus()
+        QTest.mouseClick(
+            table.viewport(), LEFT, pos=table.visualRect(table.model().index(row, column)).center()
+        )
+        QApplication.processEvents()
+
+    def keys(self, text):
+        for letter in text:
+            QTest.keyClick(QApplication.focusWidget(), _KEYS.get(letter, letter))
+            QApplication.processEvents()
+
+    def shortcut(self, key):
+        QTest.keyClick(QApplication.focusWidget(), key, Qt.KeyboardModifier.ControlModifier)
+        QApplication.processEvents()
+
+    def type_into(self, name, row, column, text):
+        self.click_cell(name, row, column)
+        self.keys(text + "\n")
+
+    def fill(self, field, text):
+        self.named(field).setFocus()
+        self.named(field).selectAll()
+        QTest.keyClick(self.named(field), Qt.Key.Key_Backspace)
+        self.keys(text + "\n")
+
+    def paste(self, name, row, column, text):
+        self.click_cell(name, row, column)
+        QApplication.clipboard().setText(text)
+        self.shortcut(Qt.Key.Key_V)
+
+    def choose(self, name, text):
+        chooser = self.named(name)
+        assert chooser.findText(text) >= 0
+        chooser.setCurrentText(text)
+        chooser.activated.emit(chooser.currentIndex())
+        QApplication.processEvents()
+
+    def press(self, text):
+        buttons = self.window.findChildren(QAbstractButton)
+        next(each for each in buttons if text in (each.text(), each.accessibleName())).click()
+        QApplication.processEvents()
+
+    def menu(self, text):
+        actions = self.window.findChildren(QAction)
+        next(each for each in actions if each.text().replace("&", "").startswith(text)).trigger()
+        QApplication.processEvents()
+
+    def pixel(self, pane, x, y):
+        QApplication.processEvents()
+        box = self.plots.panes[pane].box
+        return QPointF(self.plots.mapFromScene(box.mapViewToScene(QPointF(x, y))))
+
+    def mouse(self, kind, place, button=NO_BUTTON, held=NO_BUTTON):
+        viewport = self.plots.viewport()
+        QApplication.sendEvent(
+            viewport, QMouseEvent(kind, place, viewport.mapToGlobal(place), button, held, PLAIN)
+        )
+        QApplication.processEvents()
+
+    def drag(self, pane, start, end, release=True):
+        start, end = self.pixel(pane, *start), self.pixel(pane, *end)
+        self.mouse(QEvent.Type.MouseButtonPress, start, LEFT, LEFT)
+        for step in range(1, 6):
+            self.mouse(QEvent.Type.MouseMove, start + (end - start) * (step / 5), held=LEFT)
+        if release:
+            self.mouse(QEvent.Type.MouseButtonRelease, end, LEFT)
+
+    def marks(self, pane, kind):
+        return [mark for mark in self.plots.panes[pane].chart.marks if isinstance(mark, kind)]

@@ -1,0 +1,126 @@
+import pytest
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QTabWidget
+from scipy import stats
+
+from bayesdec_gui.charts.catalogue import stacks_for
+from bayesdec_gui.charts.marks import Curve
+from bayesdec_gui.files.examples import examples
+from driver import LEFT, NO_BUTTON, PLAIN
+from problems import normal, on_a_line
+
+pytestmark = pytest.mark.filterwarnings("error")  # an error while painting becomes a warning
+A_PIXEL_OR_TWO = 0.04
+
+
+def test_dragging_the_observation_is_one_undo_step(open_app):
+    app = open_app()
+    app.drag(1, (5.9, 0.5), (3, 0.5))
+    assert app.scenario.observation["marker"] == pytest.approx(3, abs=A_PIXEL_OR_TWO)
+    assert ("Decision: say healthy" in app.answer, app.undo_steps) == (True, 1)
+
+
+def test_dragging_a_curve_moves_its_class(open_app):
+    app = open_app()
+    height = 0.7 * stats.norm.pdf(1)
+    app.drag(0, (3, height), (2, height))
+    cancer, healthy = app.scenario.features[0].per_class
+    assert (cancer.mean, healthy.mean, healthy.sd) == (6, pytest.approx(3, abs=A_PIXEL_OR_TWO), 1)
+    assert app.undo_steps == 1
+
+
+def test_escape_abandons_a_drag(open_app):
+    app = open_app()
+    app.drag(1, (5.9, 0.5), (3, 0.5), release=False)
+    assert app.scenario != examples()["cancer-screening"]
+    QTest.keyClick(app.plots, Qt.Key.Key_Escape)
+    assert (app.scenario, app.undo_steps) == (examples()["cancer-screening"], 0)
+
+
+@pytest.mark.parametrize(("example", "level"), [("confidence", 0.7), ("discharge-test-treat", 0.5)])
+def test_dragging_the_confidence_level(open_app, example, level):
+    app = open_app(example)
+    app.drag(1, (0, level), (0, 0.9))
+    assert app.scenario.reject.level == pytest.approx(0.9, abs=0.021)
+
+
+def test_dragging_the_reject_cost(open_app):
+    app = open_app()
+    app.drag(2, (2, 0.4), (2, 0.2))
+    assert app.scenario.reject.costs == pytest.approx([0.2, 0.2], abs=0.03)
+
+
+def test_trying_a_threshold(open_app):
+    app = open_app(on_a_line(normal(0), normal(2)))
+    app.press("Try your own threshold")
+    app.drag(0, (app.scenario.trial_threshold, 0.1), (0, 0.1))
+    at = app.scenario.trial_threshold
+    assert at == pytest.approx(0, abs=A_PIXEL_OR_TWO)
+    assert f"{(stats.norm.sf(at) + stats.norm.cdf(at - 2)) / 2:.4g}" in app.answer
+
+
+def test_a_double_click_observes_an_outcome(open_app):
+    app = open_app("mammography")
+    app.mouse(QEvent.Type.MouseButtonDblClick, app.pixel(1, 1, 0.5), LEFT, LEFT)
+    assert app.scenario.observation == {"test": "negative"}
+
+
+def test_hovering_reads_out_the_curves(open_app):
+    app = open_app(on_a_line(normal(0), normal(20)))
+    app.mouse(QEvent.Type.MouseMove, app.pixel(1, 18, 0.2))
+    assert app.window.findChild(QLabel, "read-out").text().endswith("B 1")
+    assert "→  say B" in app.window.findChild(QLabel, "read-out").text()
+
+
+def test_zoom_is_linked_resamples_and_outlasts_an_edit(open_app):
+    app = open_app()
+    home, place = app.plots.panes[0].frame.x_range, app.pixel(2, 4.2, 1)
+    viewport, turn = app.plots.viewport(), QPoint(0, 1200)
+    wheel = QWheelEvent(
+        place,
+        viewport.mapToGlobal(place),
+        QPoint(),
+        turn,
+        NO_BUTTON,
+        PLAIN,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(viewport, wheel)
+    app.type_into("loss", 0, 1, "6")
+    ((low, high),) = {pane.frame.x_range for pane in app.plots.panes}
+    assert low < 4.2 < high < low + 1
+    assert len(app.marks(0, Curve)[0].x) >= 500
+    app.press("Reset zoom")
+    assert app.plots.panes[0].frame.x_range == home
+
+
+def test_an_impossible_observation_chooses_nothing(open_app):
+    app = open_app(on_a_line(*({"family": "exponential", "rate": rate} for rate in (1, 2))))
+    app.fill("Observed x", "-1")
+    assert "Decision: impossible" in app.answer
+    app.fill("Observed x", "")
+    assert "the priors decide" in app.answer
+
+
+@pytest.mark.parametrize("name", examples())
+def test_every_example_shows_every_stack_it_offers(open_app, name):
+    app = open_app("vehicle")
+    app.menu(examples()[name].title)
+    assert app.scenario == examples()[name]
+    for label, plots in stacks_for(app.window._controller.analysis).items():
+        app.choose("Plots to show", label)
+        app.window.grab()
+        assert [pane.box.height() > 90 for pane in app.plots.panes] == [True] * len(plots)
+    assert app.window.minimumSizeHint().width() < 1366
+
+
+def test_worked_steps_follow_and_copy(open_app):
+    app = open_app("vehicle")
+    app.window.findChild(QTabWidget).setCurrentIndex(1)
+    app.type_into("priors", 0, 0, "0.5")
+    assert "0.5 × 1.1 = 0.55" in app.named("Worked steps").toPlainText()
+    app.press("Copy as LaTeX")
+    assert r"\frac{0.55}{0.75} = 0.7333" in QApplication.clipboard().text()

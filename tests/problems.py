@@ -1,0 +1,92 @@
+"""Scenarios for the tests: small builders, and seeded random ones."""
+
+import numpy as np
+
+import bayesdec_gui as bd
+
+DENSITIES = [
+    *("normal", "lognormal", "exponential", "gamma", "weibull", "beta"),
+    *("uniform", "triangular", "laplace", "cauchy", "student_t"),
+]
+COUNTS = ["poisson", "binomial"]
+
+
+def normal(mean, sd=1):
+    return {"family": "normal", "mean": mean, "sd": sd}
+
+
+def on_a_line(*densities, **changes):
+    """Classes A, B… with equal priors and zero-one loss, unless changed."""
+    feature = {"kind": "distribution", "name": "x", "per_class": list(densities)}
+    return with_feature(feature, len(densities), **changes)
+
+
+def with_table(likelihoods, outcomes=("+", "-"), kind="table", **changes):
+    feature = {"kind": kind, "name": "test", "outcomes": outcomes, "likelihoods": likelihoods}
+    return with_feature(feature, len(likelihoods), **changes)
+
+
+def with_feature(feature, count, **changes):
+    classes = changes.pop("classes", list("ABCDEFGHIJKL"[:count]))
+    defaults = {"priors": [1 / count] * count, "actions": [f"say {name}" for name in classes]}
+    if "utility" not in changes:
+        defaults["loss"] = 1 - np.eye(count)
+    return bd.Scenario(**{"classes": classes, "features": [feature], **defaults, **changes})
+
+
+def cost(*costs):
+    return {"rule": "cost", "costs": list(costs)}
+
+
+def confidence(level):
+    return {"rule": "confidence", "level": level}
+
+
+def cuts(scenario):
+    return [threshold["at"] for threshold in bd.evaluate(scenario, at={}).to_dict()["thresholds"]]
+
+
+def random_density(rng, family):
+    place, width = rng.uniform(-2, 6), 10 ** rng.uniform(-1.5, 0.7)
+    shape, other = 10 ** rng.uniform(-0.35, 1.3, 2)
+    parameters = {
+        "normal": {"mean": place, "sd": width},
+        "lognormal": {"mu": place / 3, "sigma": min(width, 1.5)},
+        "exponential": {"rate": 1 / width},
+        "gamma": {"shape": shape, "scale": width},
+        "weibull": {"shape": shape, "scale": 2 * width},
+        "beta": {"a": shape, "b": max(other, 0.6)},
+        "uniform": {"low": place, "high": place + 3 * width},
+        "triangular": {
+            "low": place,
+            "mode": place + rng.choice([0, 1, 1, 3]) * width,
+            "high": place + 3 * width,
+        },
+        "laplace": {"location": place, "scale": width},
+        "cauchy": {"location": place, "scale": width},
+        "student_t": {"df": 2 * shape, "location": place, "scale": width},
+        "poisson": {"rate": 10 ** rng.uniform(-1, 2.7)},
+        "binomial": {"n": int(10 ** rng.uniform(0, 3)), "p": rng.uniform(0.02, 0.98)},
+    }
+    return {"family": family, **parameters[family]}
+
+
+def random_scenario(seed, families=None):
+    rng = np.random.default_rng(seed)
+    families = families or (COUNTS if rng.random() < 0.12 else DENSITIES)
+
+    def density():
+        parts = [random_density(rng, str(rng.choice(families))) for _ in range(rng.choice([1, 1, 1, 2, 3]))]
+        weights = rng.dirichlet(np.ones(len(parts)))
+        return {"family": "mixture", "weights": weights, "components": parts} if parts[1:] else parts[0]
+
+    classes, actions = rng.integers(2, 6, 2)
+    loss = rng.uniform(0, 5, (classes, actions)) * (1 - np.eye(classes, actions)) - rng.choice([0, 0, 2])
+    rules = [None, cost(*rng.uniform(0.05, 1.5, classes)), confidence(rng.uniform(0.4, 0.99))]
+    return on_a_line(
+        *(density() for _ in range(classes)),
+        priors=rng.dirichlet(np.ones(classes)),
+        actions=[f"do {a}" for a in range(actions)],
+        loss=loss,
+        reject=rules[rng.integers(3)],
+    )

@@ -1,0 +1,155 @@
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtGui import QImage
+from scipy import stats
+
+import bayesdec_gui as bd
+from bayesdec_gui.files import exports
+from bayesdec_gui.gui.startup import LINUX_PACKAGES
+from problems import cost, normal, on_a_line, with_table
+
+ROOT = Path(__file__).parents[1]
+NO_DISPLAY = {
+    k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+}
+
+
+@pytest.fixture
+def file(tmp_path):
+    scenario = on_a_line(
+        normal(0), normal(2), classes=["<b>A&", "=B"], reject=cost(0.2, 0.2), observation={"x": 3}
+    )
+    bd.save(scenario, tmp_path / "s.bayesdec")
+    return tmp_path / "s.bayesdec"
+
+
+def python(*words, **environment):
+    return subprocess.run(
+        [sys.executable, *map(str, words)],
+        env=NO_DISPLAY | environment,
+        capture_output=True,
+        encoding="utf-8",
+    )
+
+
+def rows_of(path):
+    return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+def test_evaluate_prints_what_the_api_gives(command, file):
+    _, out, _ = command("evaluate", file, "--at", "x=1/2", "--json")
+    assert json.loads(out) == bd.evaluate(bd.load(file), at={"x": 0.5}).to_dict()
+    _, out, _ = command("evaluate", file)
+    assert "At x = 3: say =B" in out
+    assert re.search(r"0\.307 to 1\.693 +reject", out)  # 1 ± ln(4)/2
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["evaluate", "--at", "x"], "NAME=VALUE"),
+        (["evaluate", "--at", "x=big"], "“big” is not a number"),
+        (["evaluate", "--at", "x=1", "--at", "x=2"], "twice"),
+        (["evaluate", "--jsn"], "--jsn"),
+        (["export", "-o", "out.gif"], ".png, .svg"),
+        (["export", "-o", "out.png", "--plot", "frequencies"], "choose from figure, joint"),
+        (["export", "-o", "out.png", "--size", "5x5"], "from 40 to 1200 mm"),
+        (["export", "-o", "out.png", "--size", "1000x1000", "--dpi", "2000"], "too large"),
+        (["export", "-o", "no/such/folder.svg"], "cannot write"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(command, file, words, message, monkeypatch):
+    monkeypatch.chdir(file.parent)
+    code, out, err = command(words[0], file, *words[1:])
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+    assert not list(file.parent.glob("out.*"))
+
+
+@pytest.mark.parametrize("kind", [*exports.PICTURES, *exports.NUMBERS])
+def test_every_format_is_written(command, file, kind):
+    assert command("export", file, "-o", out := file.with_suffix(f".{kind}"))[0] == 0
+    start = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "csv": b"\xef\xbb\xbfsection", "json": b"{"}
+    assert out.read_bytes().startswith(start[kind])
+
+
+def test_a_png_has_the_size_and_dpi_asked_for(command, file):
+    command("export", file, "-o", out := file.with_suffix(".png"), "--size", "254x127", "--dpi", "200")
+    image = QImage(str(out))
+    assert (image.width(), image.height(), round(image.dotsPerMeterX() * 0.0254)) == (2000, 1000, 200)
+
+
+def test_svg_and_pdf_are_vector_and_keep_names_as_text(command, file):
+    for kind in ("svg", "pdf"):
+        command("export", file, "-o", file.with_suffix(f".{kind}"))
+    drawing = ElementTree.parse(file.with_suffix(".svg"))
+    texts = {(element.text or "").strip() for element in drawing.findall(".//{*}text")}
+    assert {"<b>A&", "say =B", "reject", "0.307", "1.693"} <= texts
+    assert not drawing.findall(".//{*}image")
+    assert not drawing.findall("{*}g//*[@vector-effect='non-scaling-stroke']")  # some viewers get these wrong
+    assert b"/Subtype /Image" not in file.with_suffix(".pdf").read_bytes()
+
+
+def test_exported_curves_are_the_densities(command, file):
+    command("export", file, "--plot", "joint", "-o", out := file.with_suffix(".csv"))
+    header, *rows = rows_of(out)
+    x, first, _ = zip(*([float(cell) for cell in row] for row in rows), strict=True)
+    assert header == ["x", "p(x|C) P(C): <b>A&", "p(x|C) P(C): =B"]
+    assert first == pytest.approx(stats.norm.pdf(x) / 2, rel=1e-12)
+
+
+@pytest.mark.parametrize("plot", [[], ["--plot", "figure"]])
+def test_names_stay_text_in_a_spreadsheet(command, tmp_path, plot):
+    scenario = with_table(
+        [[0.9, 0.1], [0.2, 0.8]], classes=["=1+1", "@x"], actions=["-a", "+b"], loss=[[-1, 1], [1, -2]]
+    )
+    bd.save(scenario, tmp_path / "s")
+    command("export", tmp_path / "s", "-o", tmp_path / "o.csv", *plot)
+    cells = {cell for row in rows_of(tmp_path / "o.csv") for cell in row}
+    assert {"'+", "'-"} <= cells
+    assert all(re.fullmatch(r"-[\d.e-]+", cell) for cell in cells if cell.startswith(("=", "+", "-", "@")))
+
+
+def test_the_api_loads_no_qt_and_nothing_slow():
+    code = "import sys, bayesdec_gui; print(*sys.modules)"
+    assert not {"PySide6", "pyqtgraph", "scipy.stats", "scipy.optimize"} & set(
+        python("-c", code).stdout.split()
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a desktop")
+class TestWithoutDisplay:
+    def test_export_works(self, file):
+        assert python(ROOT / "main.py", "export", file, "-o", file.with_suffix(".pdf")).returncode == 0
+
+    @pytest.mark.parametrize("environment", [{}, {"DISPLAY": "no such display"}])
+    def test_the_window_explains(self, environment):
+        run = python(ROOT / "main.py", **environment)
+        assert run.returncode == 2
+        assert "display" in run.stderr
+        assert "desktop session" in run.stderr
+
+    def test_a_missing_library_gets_its_cure(self):
+        without_qt = "import sys; sys.modules['PySide6.QtWidgets'] = None"
+        run = python("-c", f"{without_qt}; from bayesdec_gui.cli import main; sys.exit(main([]))")
+        assert (run.returncode, "apt-get install libegl1" in run.stderr) == (2, True)
+
+
+def test_the_readme_names_the_libraries():
+    assert set(LINUX_PACKAGES.split()) <= set((ROOT / "README.md").read_text(encoding="utf-8").split())
+
+
+def test_the_wheel_would_hold_every_package():
+    import tomllib
+
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "bayesdec_gui").rglob("*.py")}
+    assert found <= set(listed)
