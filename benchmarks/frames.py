@@ -1,0 +1,84 @@
+"""Timing from an edit to the painted frame."""
+
+import importlib.util
+import statistics
+import time
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication, QGraphicsView, QTableView
+
+import bayesdec_gui as bd
+from floor import Floor
+
+SIZE = (1400, 900)
+
+
+class Subject(QObject):
+    """A window, and an edit to time in it."""
+
+    def __init__(self, window, edit):
+        super().__init__()
+        self.window, self.edit, self.paints, self.times = window, edit, 0, []
+        window.resize(*SIZE)
+        window.show()
+        window.findChild(QGraphicsView).viewport().installEventFilter(self)
+
+    def eventFilter(self, _, event):
+        self.paints += event.type() == QEvent.Type.Paint
+        return False
+
+    def time_one(self, step):
+        before, start = self.paints, time.perf_counter()
+        self.edit(step)
+        while self.paints == before:
+            QApplication.processEvents()
+        QApplication.processEvents()  # whatever the paint itself set off
+        self.times.append(time.perf_counter() - start)
+
+    @property
+    def median(self):
+        return statistics.median(self.times[len(self.times) // 10 :])
+
+
+def _typing_into(model, centre):
+    return lambda step: model.setData(model.index(0, 0), f"{centre * (0.8 + 0.01 * (step % 41)):.5f}")
+
+
+def floor(classes, other=None):
+    """The floor kept here, or the `Window(classes)` of another script."""
+    if other is None:
+        window = Floor(classes)
+    else:
+        spec = importlib.util.spec_from_file_location("other_floor", other)
+        spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+        window = module.Window(classes)
+    return Subject(window, _typing_into(window.model, 1.0))
+
+
+def workbench(classes):
+    """The floor's own problem, with a reject band."""
+    toy, names = Floor(classes), [f"class {k + 1}" for k in range(classes)]
+    per_class = [{"family": "normal", "mean": mean, "sd": toy.sd} for mean in toy.means]
+    scenario = bd.Scenario(
+        classes=names,
+        priors=[1 / classes] * classes,
+        features=[{"kind": "distribution", "name": "x", "per_class": per_class}],
+        actions=[f"say {name}" for name in names],
+        loss=[[float(i != j) for j in range(classes)] for i in range(classes)],
+        reject={"rule": "cost", "costs": [0.3] * classes},
+        observation={"x": 0.9},
+    )
+    window = bd.show(scenario)
+    return Subject(window, _typing_into(window.findChild(QTableView, "priors").model(), 1 / classes))
+
+
+def race(*subjects, rounds=12, edits=25):
+    """Time the subjects in turns, so that a busy spell of the machine slows all alike."""
+    for turn in range(rounds):
+        for subject in subjects:
+            subject.window.raise_()
+            QApplication.processEvents()
+            for step in range(turn * edits, (turn + 1) * edits):
+                subject.time_one(step + 1)
+    for subject in subjects:
+        subject.window.hide()
