@@ -94,7 +94,9 @@ def test_svg_and_pdf_are_vector_and_keep_names_as_text(command, file):
     texts = {(element.text or "").strip() for element in drawing.findall(".//{*}text")}
     assert {"<b>A&", "say =B", "reject", "0.307", "1.693"} <= texts
     assert not drawing.findall(".//{*}image")
-    assert not drawing.findall("{*}g//*[@vector-effect='non-scaling-stroke']")  # some viewers get these wrong
+    stroked = [each for group in drawing.findall(".//{*}g[@stroke!='none']") for each in group]
+    assert "non-scaling-stroke" not in {each.get("vector-effect") for each in stroked}  # viewers get it wrong
+    assert len(stroked) > 50
     assert b"/Subtype /Image" not in file.with_suffix(".pdf").read_bytes()
 
 
