@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import NoReturn
 
 from bayesdec_gui import api
-from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, figure_named
+from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, checked
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.numerals import parse_number
@@ -57,6 +58,12 @@ def _commands() -> dict[str, argparse.ArgumentParser]:
         help=f"one of {', '.join([FIGURE, *PLOTS])}; repeat it to stack several. "
         "CSV and JSON hold the plot's curves, or without --plot the results",
     )
+    export.add_argument("--x", metavar="NAME", help="the feature to plot across")
+    export.add_argument("--y", metavar="NAME", help="the feature to plot upwards, in the plane")
+    export.add_argument("--of", metavar="NAME", help="the class or action of a heat map")
+    export.add_argument(
+        "--marginalise", action="store_true", help="marginalise the other features, rather than hold those observed"
+    )
     export.add_argument("--size", metavar="WIDTHxHEIGHT", help="in millimetres, such as 160x120")
     export.add_argument("--dpi", type=int, default=Paper.dpi, help="of a PNG (default: %(default)s)")
     export.set_defaults(run=_export)
@@ -102,17 +109,16 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 def _export(args: argparse.Namespace) -> None:
     kind, analysis = exports.format_of(args.output), Analysis(_scenario(args))
+    asked = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
+    figure = checked(analysis.scenario, asked)
     if kind in exports.NUMBERS:
-        content = exports.numbers(analysis, args.plot and figure_named(analysis, args.plot), kind)
+        content = exports.numbers(analysis, figure if args.plot else None, kind)
     else:
-        figure = figure_named(analysis, args.plot or [FIGURE])
         paper = replace(Paper.suiting(figure), dpi=args.dpi)
         if args.size is not None:
             sides = args.size.lower().replace("×", "x").split("x")
             if len(sides) != 2:
-                raise ScenarioError(
-                    f"--size takes millimetres as WIDTHxHEIGHT, such as 160x120, not “{args.size}”"
-                )
+                raise ScenarioError(f"--size takes millimetres as WIDTHxHEIGHT, such as 160x120, not “{args.size}”")
             paper = Paper(parse_number(sides[0]), parse_number(sides[1]), args.dpi)
         content = startup.picture_without_window(analysis, figure, kind, paper)
     write_atomically(args.output, content)

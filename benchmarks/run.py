@@ -25,9 +25,7 @@ BENCHMARKS = {"edits": edits}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default all"
-    )
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default all")
     parser.add_argument("--floor", metavar="SCRIPT", help="another floor: a Window(classes) with a .model")
     arguments = parser.parse_args()
     application = QApplication([])

@@ -42,9 +42,7 @@ class Driver:
 
     def cells(self, name):
         model = self.table(name).model()
-        return [
-            [model.index(r, c).data() for c in range(model.columnCount())] for r in range(model.rowCount())
-        ]
+        return [[model.index(r, c).data() for c in range(model.columnCount())] for r in range(model.rowCount())]
 
     def headers(self, name, orientation):
         model = self.table(name).model()
@@ -55,9 +53,7 @@ class Driver:
         table = self.table(name)
         QApplication.processEvents()
         table.setFocus()
-        QTest.mouseClick(
-            table.viewport(), LEFT, pos=table.visualRect(table.model().index(row, column)).center()
-        )
+        QTest.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(row, column)).center())
         QApplication.processEvents()
 
     def keys(self, text):
@@ -108,9 +104,7 @@ class Driver:
 
     def mouse(self, kind, place, button=NO_BUTTON, held=NO_BUTTON):
         viewport = self.plots.viewport()
-        QApplication.sendEvent(
-            viewport, QMouseEvent(kind, place, viewport.mapToGlobal(place), button, held, PLAIN)
-        )
+        QApplication.sendEvent(viewport, QMouseEvent(kind, place, viewport.mapToGlobal(place), button, held, PLAIN))
         QApplication.processEvents()
 
     def drag(self, pane, start, end, release=True):

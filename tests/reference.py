@@ -12,9 +12,7 @@ FROZEN = {
     "beta": lambda a, b: stats.beta(a, b),
     "uniform": lambda low, high: stats.uniform(low, high - low),
     "triangular": lambda low, mode, high: stats.triang((mode - low) / (high - low), low, high - low),
-    "laplace": lambda location, scale: stats.laplace_asymmetric(
-        1, location, scale
-    ),  # its log never underflows
+    "laplace": lambda location, scale: stats.laplace_asymmetric(1, location, scale),  # its log never underflows
     "cauchy": lambda location, scale: stats.cauchy(location, scale),
     "student_t": lambda df, location, scale: stats.t(df, location, scale),
     "poisson": lambda rate: stats.poisson(rate),
@@ -24,10 +22,7 @@ FROZEN = {
 
 def components(density):
     if density["family"] == "mixture":
-        return [
-            (w, components(part)[0][1])
-            for w, part in zip(density["weights"], density["components"], strict=True)
-        ]
+        return [(w, components(part)[0][1]) for w, part in zip(density["weights"], density["components"], strict=True)]
     return [(1.0, FROZEN[density["family"]](**{k: v for k, v in density.items() if k != "family"}))]
 
 
@@ -49,9 +44,7 @@ class Reference:
 
     def actions(self, x):
         with np.errstate(all="ignore"):
-            logs = [
-                special.logsumexp([np.log(w) + log_density(f, x) for w, f in c], axis=0) for c in self.classes
-            ]
+            logs = [special.logsumexp([np.log(w) + log_density(f, x) for w, f in c], axis=0) for c in self.classes]
             posteriors = special.softmax(np.log(self.priors)[:, None] + logs, axis=0)
         chosen = (self.loss.T @ posteriors).argmin(axis=0)
         chosen[posteriors.max(axis=0) <= self.rule.get("level", -1)] = len(self.names) - 2
@@ -79,7 +72,5 @@ class Reference:
                 )
         change = np.flatnonzero(actions[1:] != actions[:-1])
         edges = np.array([-np.inf, *(x[change] + x[change + 1]) / 2, np.inf])
-        joint = self.priors[:, None] * [
-            sum(w * np.diff(f.cdf(edges)) for w, f in each) for each in self.classes
-        ]
+        joint = self.priors[:, None] * [sum(w * np.diff(f.cdf(edges)) for w, f in each) for each in self.classes]
         return list(zip(edges[:-1], edges[1:], self.names[actions[[0, *change + 1]]], joint.T, strict=True))

@@ -17,16 +17,12 @@ from bayesdec_gui.gui.startup import LINUX_PACKAGES
 from problems import cost, normal, on_a_line, with_table
 
 ROOT = Path(__file__).parents[1]
-NO_DISPLAY = {
-    k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-}
+NO_DISPLAY = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
 
 
 @pytest.fixture
 def file(tmp_path):
-    scenario = on_a_line(
-        normal(0), normal(2), classes=["<b>A&", "=B"], reject=cost(0.2, 0.2), observation={"x": 3}
-    )
+    scenario = on_a_line(normal(0), normal(2), classes=["<b>A&", "=B"], reject=cost(0.2, 0.2), observation={"x": 3})
     bd.save(scenario, tmp_path / "s.bayesdec")
     return tmp_path / "s.bayesdec"
 
@@ -122,9 +118,7 @@ def test_names_stay_text_in_a_spreadsheet(command, tmp_path, plot):
 
 def test_the_api_loads_no_qt_and_nothing_slow():
     code = "import sys, bayesdec_gui; print(*sys.modules)"
-    assert not {"PySide6", "pyqtgraph", "scipy.stats", "scipy.optimize"} & set(
-        python("-c", code).stdout.split()
-    )
+    assert not {"PySide6", "pyqtgraph", "scipy.stats", "scipy.optimize"} & set(python("-c", code).stdout.split())
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a desktop")

@@ -15,9 +15,9 @@ from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.scenario import CostRule, Scenario
 from bayesdec_gui.core.trial import Trial
-from bayesdec_gui.words.answer import terms
 from bayesdec_gui.words.formats import entered
 from bayesdec_gui.words.inks import ADDED, QUIET, TEXT, Ink
+from bayesdec_gui.words.terms import terms
 
 
 def _class_drags(stage: Stage) -> list[Drag]:
@@ -62,9 +62,7 @@ def _trial_areas(stage: Stage, trial: Trial, costs: Floats, what: str) -> Iterat
     """`costs` holds the density of cost when acting as if each class were true."""
     samples, least = stage.samples, costs.min(axis=0) if what != "utility" else costs.max(axis=0)
     gained = what == "utility"
-    keys = (
-        ("the best rule's utility", "lost by x̂") if gained else (f"{what} no threshold avoids", "added by x̂")
-    )
+    keys = ("the best rule's utility", "lost by x̂") if gained else (f"{what} no threshold avoids", "added by x̂")
     yield _shade(stage, slice(None), np.zeros_like(least), least, QUIET, keys[0])
     for part, k in zip(
         (samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)), trial.classes, strict=True
@@ -83,9 +81,7 @@ def _by_class(stage: Stage, title: str, y_label: str, under: list[Mark]) -> Char
 
 def joint(stage: Stage) -> Chart:
     trial = stage.analysis.trial
-    under = (
-        _mistakes(stage) if trial is None else _trial_areas(stage, trial, stage.samples.joint[::-1], "error")
-    )
+    under = _mistakes(stage) if trial is None else _trial_areas(stage, trial, stage.samples.joint[::-1], "error")
     return _by_class(stage, "Likelihood × prior", "p(x|C) P(C)", list(under))
 
 
@@ -96,9 +92,7 @@ def likelihood(stage: Stage) -> Chart:
     classes = stage.scenario.classes
     names, drags = [*classes, "evidence p(x)"], _class_drags(stage)
     marks = stage.series(quantity, names, [*range(len(classes)), TEXT], drags and [*drags, None])
-    marks = [
-        replace(m, dash="dashed", width=1.4) if isinstance(m, Curve) and m.ink == TEXT else m for m in marks
-    ]
+    marks = [replace(m, dash="dashed", width=1.4) if isinstance(m, Curve) and m.ink == TEXT else m for m in marks]
     y_range = _density_range(stage, stage.samples.likelihoods)
     return stage.chart("Likelihoods and evidence", "p(x|C)", y_range, marks, quantity, names)
 
@@ -129,9 +123,7 @@ def _confidence_level(stage: Stage) -> list[Mark]:
     if scenario.reject is not None or stage.outcomes:
         return []
     least = 1 / len(scenario.classes)
-    return [
-        Guide(least, "drag up to reject", level=True, dash="dotted", ink=QUIET, drag=drag, screen_only=True)
-    ]
+    return [Guide(least, "drag up to reject", level=True, dash="dotted", ink=QUIET, drag=drag, screen_only=True)]
 
 
 def _posteriors(stage: Stage, title: str, y_label: str, over: list[Mark]) -> Chart:
@@ -172,9 +164,7 @@ def _risks(stage: Stage, title: str, y_label: str, sign: float) -> Chart:
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return losses.with_reject_cost(scenario, rounded(sign * end.y, pixel.y))
 
-    one_cost = (
-        isinstance(scenario.reject, CostRule) and len(set(scenario.reject.costs)) == 1 and not stage.bars
-    )
+    one_cost = isinstance(scenario.reject, CostRule) and len(set(scenario.reject.costs)) == 1 and not stage.bars
     drags = [None] * len(scenario.actions) + [Drag("the reject cost", move) if one_cost else None]
     marks = stage.series(quantity, policy.actions, stage.action_inks, drags, chosen=True)
     low, high = sorted(sign * end for end in _risk_range(stage))
@@ -206,6 +196,4 @@ def discriminant_posterior(stage: Stage) -> Chart:
 
 
 def discriminant_joint(stage: Stage) -> Chart:
-    return _plain_discriminant(
-        stage, _by_class(stage, "Discriminant function g(x) = p(x|C) P(C)", "p(x|C) P(C)", [])
-    )
+    return _plain_discriminant(stage, _by_class(stage, "Discriminant function g(x) = p(x|C) P(C)", "p(x|C) P(C)", []))

@@ -50,6 +50,7 @@ def frequencies(stage: Stage) -> Chart:
         y_range=(0.0, 1.0),
         marks=tiles,
         zooms=False,
+        hint="Double-click an area to observe its outcome.",
         caption=frequency_sentences(stage.analysis, rule, shown, found),
         read_out=read_out,
         pick=Drag(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.scenario import Scenario
@@ -82,6 +82,28 @@ class Bars(Mark):
 @dataclass(frozen=True, eq=False)
 class Dot(Mark):
     at: Point
+    role: Literal["value", "centre", "handle", "observation"] = "value"
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Shape(Mark):
+    """Closed rings (points × 2): outlined, or if `region` filled, with inner rings as holes."""
+
+    OPACITY: ClassVar[float] = 0.17
+
+    rings: Sequence[Floats]
+    region: bool = False
+    width: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Ramp(Mark):
+    """A heat map: for each level, the rings round where it is exceeded."""
+
+    layers: Sequence[Sequence[Floats]]
+    levels: Sequence[float]
+    ends: tuple[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +130,9 @@ class Chart:
     """Names for the positions 0, 1, 2…, if x is a list of outcomes."""
     whole_x: bool = False
     zooms: bool = True
+    flat: bool = False
+    """Whether y is a variable too, and zooms with x."""
+    hint: str = ""
     caption: Sequence[str] = ()
     read_out: Callable[[Point], str] | None = None
     pick: Drag | None = None

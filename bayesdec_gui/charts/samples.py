@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.arrays import Floats, Ints, log
+from bayesdec_gui.core.arrays import Floats, Ints
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.policy import IMPOSSIBLE, update
 
@@ -23,7 +23,7 @@ class Samples:
         if isinstance(rule, Line):
             self._logs = rule.log_likelihoods(x)
         else:
-            self._logs = log(rule.likelihoods[:, x.astype(np.intp)])
+            self._logs = rule.log_likelihoods[:, x.astype(np.intp)]
         self._belief = update(rule.log_priors[:, None], self._logs)
 
     @cached_property

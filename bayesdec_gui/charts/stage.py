@@ -20,6 +20,9 @@ from bayesdec_gui.words.rule import edge_texts, keyed_actions
 
 Quantity = Callable[[Samples], Floats]
 
+_LINE_HINT = "Drag a curve or a marker. Double-click to observe there. Scroll to zoom."
+_OUTCOME_HINT = "Double-click an outcome to observe it."
+
 
 class Stage:
     def __init__(self, analysis: Analysis, rule: Line | Outcomes, x_range: Range | None = None) -> None:
@@ -57,9 +60,7 @@ class Stage:
                 labels = [number(value, 3) for value in y] if 0 < len(self.outcomes) <= 12 else []
                 pale = (samples.actions != i).tolist() if chosen else []
                 marks.append(
-                    Bars(
-                        samples.x, y, (i + 0.5) * slot - 0.4, slot, labels, pale, ink=ink, key=name, drag=drag
-                    )
+                    Bars(samples.x, y, (i + 0.5) * slot - 0.4, slot, labels, pale, ink=ink, key=name, drag=drag)
                 )
             else:
                 marks.append(Curve(samples.x, y, 1.3 if chosen else 2.0, ink=ink, key=name, drag=drag))
@@ -87,9 +88,7 @@ class Stage:
             x = self._snapped(point.x)
             here = Samples(self.rule, np.array([x]))
             where = self.outcomes[int(x)] if self.outcomes else to_step(x, np.ptp(self.x_range) / 1000)
-            values = [
-                f"{name} {number(y)}" for name, (y,) in zip(names, quantity(here), strict=False) if y == y
-            ]
+            values = [f"{name} {number(y)}" for name, (y,) in zip(names, quantity(here), strict=False) if y == y]
             action = keyed_actions(self.analysis)[here.actions[0]]
             return "   ·   ".join([f"{self.rule.name} = {where}  →  {action}", *values])
 
@@ -103,6 +102,7 @@ class Stage:
             x_names=self.outcomes,
             whole_x=is_stepwise(self.rule),
             read_out=read_out,
+            hint=_OUTCOME_HINT if self.outcomes else _LINE_HINT,
             pick=self._observe,
         )
 

@@ -1,46 +1,55 @@
-"""The stretch of x that the window shows: the user's zoom, or else one that calmly follows the scenario."""
+"""The stretch of each variable that the window shows: the user's zoom, or one that calmly follows the scenario."""
 
+from collections.abc import Sequence
+
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.charts.samples import home_range
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.likelihoods.features import Variable
 from bayesdec_gui.core.line import Line, Outcomes
+from bayesdec_gui.core.scenario import variable
 
 
 class Viewpoint:
     def __init__(self) -> None:
-        self.zoom: Range | None = None
-        self._home: Range | None = None
-        self._subject: object = None
+        self._zooms: dict[Variable, Range] = {}
+        self._homes: dict[Variable, Range] = {}
+        self._shown: dict[Variable, Line | Outcomes] = {}
+
+    @property
+    def zooms(self) -> dict[str, Range]:
+        return {each.name: self._zooms[each] for each in self._shown if each in self._zooms}
 
     def reset(self) -> None:
-        self.zoom = self._home = None
+        self._zooms, self._homes = {}, {}
 
-    def x_range(self, analysis: Analysis, rule: Line | Outcomes, frozen: bool) -> Range:
-        subject = (
-            type(rule),
-            rule.name,
-            rule.counts if isinstance(rule, Line) else len(rule.feature.outcomes),
-        )
-        if subject != self._subject:
-            self._subject = subject
-            self.reset()
-        wanted = home_range(analysis, rule)
-        if self._home is None or not (frozen or _near(self._home, wanted)):
-            self._home = wanted
-        return self.zoom or self._home
+    def ranges(self, analysis: Analysis, figure: Figure, names: Sequence[str], frozen: bool) -> dict[str, Range]:
+        """While `frozen`, the ranges stay put, so that what is dragged stays under the pointer."""
+        if not frozen:
+            slicer = figure.slicer(analysis, names)
+            self._shown = {variable(analysis.scenario, n): analysis.rule or slicer.along(n) for n in names}
+            wanted = {each: home_range(analysis, rule) for each, rule in self._shown.items()}
+            self._homes = {each: _steadied(self._homes.get(each), home) for each, home in wanted.items()}
+        return {each.name: home for each, home in self._homes.items()} | self.zooms
 
-    def zoom_to(self, rule: Line | Outcomes, low: float, high: float) -> None:
+    def zoom_to(self, ranges: Sequence[Range]) -> None:
         """As asked, unless that is finer than the numbers or wider than makes sense."""
-        if isinstance(rule, Outcomes):
-            end = len(rule.feature.outcomes) - 0.5
-            width = min(max(high - low, 1.0), end + 0.5)
-            low = min(max(low, -0.5), end - width)
-            self.zoom = None if width == end + 0.5 else (low, low + width)
-        elif max(2.0 * rule.counts, 1e-12 * max(abs(low), abs(high), rule.spread)) < high - low < 1e110:
-            self.zoom = low, high
+        for (each, rule), (low, high) in zip(self._shown.items(), ranges, strict=False):
+            if isinstance(rule, Outcomes):
+                end = len(each.outcomes) - 0.5
+                width = min(max(high - low, 1.0), end + 0.5)
+                start = min(max(low, -0.5), end - width)
+                self._zooms[each] = start, start + width
+            elif max(2.0 * rule.counts, 1e-12 * max(abs(low), abs(high), rule.spread)) < high - low < 1e110:
+                self._zooms[each] = low, high
+            if self._zooms.get(each) == self._homes[each]:
+                del self._zooms[each]
 
 
-def _near(shown: Range, wanted: Range) -> bool:
+def _steadied(shown: Range | None, wanted: Range) -> Range:
+    if shown is None:
+        return wanted
     width = shown[1] - shown[0]
     inside = wanted[0] > shown[0] - 0.03 * width and wanted[1] < shown[1] + 0.03 * width
-    return inside and wanted[1] - wanted[0] > 0.7 * width
+    return shown if inside and wanted[1] - wanted[0] > 0.7 * width else wanted

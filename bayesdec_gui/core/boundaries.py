@@ -132,9 +132,7 @@ def _subdivided(low: Floats, high: Floats, counts: bool) -> Floats:
     spans_decades = (ratio > 100) | ((ratio > 0) & (ratio < 0.01))
     if spans_decades.any():
         start, end = np.log(np.abs(low)), np.log(np.abs(high))
-        x = np.where(
-            spans_decades & (low != 0), np.sign(low) * np.exp(start + (end - start) * _SUBDIVISION), x
-        )
+        x = np.where(spans_decades & (low != 0), np.sign(low) * np.exp(start + (end - start) * _SUBDIVISION), x)
     x[:, :1], x[:, -1:] = low, high
     return np.round(x) if counts else x
 

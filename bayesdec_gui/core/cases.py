@@ -66,6 +66,18 @@ class Case:
     def log_evidence(self) -> float:
         return np.inf if self.log_joint.max() == np.inf else float(self.belief.log_evidence[0])
 
+    @cached_property
+    def stages(self) -> list["Case"]:
+        """The case before anything is observed, and after each variable in turn."""
+        seen = [
+            (each.name, self.observed[each.name]) for each in variables(self.scenario) if each.name in self.observed
+        ]
+        return [Case(self.scenario, self.policy, dict(seen[:count])) for count in range(len(seen) + 1)]
+
+    @property
+    def log_posteriors(self) -> Floats:
+        return self.belief.log_posteriors[:, 0] if self.observed else log(np.array(self.scenario.priors))
+
     @property
     def posteriors(self) -> Floats:
         return self.belief.posteriors[:, 0]
@@ -112,9 +124,7 @@ def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
     if len(lengths) != 1:
         found = ", ".join(f"“{name}” has {len(column)}" for name, column in columns.items())
         wanted = ", ".join(f"“{each.name}”" for each in variables(scenario))
-        raise ScenarioError(
-            f"the columns differ in length: {found}" if found else f"give a column for {wanted}"
-        )
+        raise ScenarioError(f"the columns differ in length: {found}" if found else f"give a column for {wanted}")
     cases, policy = lengths.pop(), Policy.of(scenario)
     posteriors = np.empty((len(scenario.classes), cases))
     risks = np.empty((policy.contenders.shape[1], cases))

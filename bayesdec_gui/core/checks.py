@@ -57,9 +57,7 @@ def check_names(names: Sequence[str], what: str) -> None:
 
 def check_count(items: Sequence[object], names: Sequence[str], what: str, per: str) -> None:
     if len(items) != len(names):
-        raise ScenarioError(
-            f"{what}: expected one per {per}, which makes {len(names)}, but found {len(items)}"
-        )
+        raise ScenarioError(f"{what}: expected one per {per}, which makes {len(names)}, but found {len(items)}")
 
 
 def check_matrix(

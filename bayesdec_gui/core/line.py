@@ -14,9 +14,6 @@ from bayesdec_gui.core.likelihoods.features import Values, log_densities
 from bayesdec_gui.core.policy import IMPOSSIBLE, Belief, Policy, update
 from bayesdec_gui.core.scan import scan_points
 
-NEGLIGIBLE = 1e-9
-"""A region less probable than this is still listed, but does not steer the view or the wording."""
-
 
 @dataclass(frozen=True, eq=False)
 class Region:
@@ -135,12 +132,16 @@ class Outcomes:
         return np.array(self.feature.likelihoods)
 
     @cached_property
+    def log_likelihoods(self) -> Floats:
+        return log(self.likelihoods)
+
+    @cached_property
     def joint(self) -> Floats:
         return self.priors[:, None] * self.likelihoods
 
     @cached_property
     def belief(self) -> Belief:
-        return update(self.log_priors[:, None], log(self.likelihoods))
+        return update(self.log_priors[:, None], self.log_likelihoods)
 
     @cached_property
     def actions(self) -> Ints:
@@ -148,4 +149,4 @@ class Outcomes:
 
     @cached_property
     def confusion(self) -> Floats:
-        return self.joint @ (self.actions[:, None] == np.arange(len(self.policy.actions)))
+        return self.policy.tally(self.actions, self.joint)

@@ -46,9 +46,7 @@ def _decimal(part: str, whole_text: str, decimal_comma: bool) -> decimal.Decimal
         part = re.sub(r"[\s'’]", "", part)
     part = part.replace(",", ".")
     if not _PLAIN.fullmatch(part):
-        raise ScenarioError(
-            f"“{whole_text.strip()[:40]}” is not a number; type it like 0.25, 25%, 1/4 or 1e-9"
-        )
+        raise ScenarioError(f"“{whole_text.strip()[:40]}” is not a number; type it like 0.25, 25%, 1/4 or 1e-9")
     return decimal.Decimal(part)
 
 

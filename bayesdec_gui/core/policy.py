@@ -97,6 +97,10 @@ class Policy:
         chosen[belief.log_evidence == -np.inf] = IMPOSSIBLE
         return chosen
 
+    def tally(self, actions: Ints, masses: Floats) -> Floats:
+        """Add up masses (classes × cases) by each case's action, leaving out the impossible."""
+        return np.array([np.bincount(actions + 1, row, len(self.actions) + 1)[1:] for row in masses])
+
     def gaps(self, belief: Belief) -> Floats:
         """How far each action is from being chosen, actions × cases, on a log scale.
 

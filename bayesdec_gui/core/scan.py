@@ -16,10 +16,13 @@ _OUTWARD = np.geomspace(0.02, 1e4, 20)
 _INWARD = 10.0 ** -np.array([0.5, 1, 2, 4, 8, 16, 32, 64, 128])
 
 
-def scan_points(densities: Sequence[Density]) -> Floats:
-    """Sorted points that resolve every component, with one on each side of each edge of a support."""
+def scan_points(densities: Sequence[Density], stride: int = 1, reach: bool = True) -> Floats:
+    """Sorted points that resolve every component, with one on each side of each edge of a support.
+
+    A `stride` keeps only some of the quantiles. Without `reach`, there are no points in the far tails.
+    """
     parts = [part for density in densities for _, part in density.parts]
-    points = np.concatenate([_landmarks(part) for part in parts])
+    points = np.concatenate([_landmarks(part, stride, reach) for part in parts])
     edges = np.array([edge for part in parts for edge in part.support if math.isfinite(edge)])
     if densities[0].counts:
         return np.unique(np.round(np.concatenate([points, edges - 1, edges, edges + 1])))
@@ -30,9 +33,11 @@ def scan_points(densities: Sequence[Density]) -> Floats:
 
 
 @functools.lru_cache(maxsize=4096)
-def _landmarks(density: Density) -> Floats:
-    quantiles = density.quantiles(_SCORES)
+def _landmarks(density: Density, stride: int, reach: bool) -> Floats:
+    quantiles = density.quantiles(_SCORES[::stride])
     quantiles = quantiles[np.isfinite(quantiles)]
+    if not reach:
+        return np.concatenate([quantiles, density.kinks])
     first, last = quantiles[0], quantiles[-1]
     span = min(max(last - first, float(density.counts)), 1e295)
     low, high = density.support

@@ -13,10 +13,11 @@ from bayesdec_gui.core import checks
 from bayesdec_gui.core.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Value, Values, Variable
+from bayesdec_gui.core.likelihoods.gaussian import Gaussian
 
 REJECT = "reject"
 
-_EVERY_KIND = Distribution | Table | Values
+_EVERY_KIND = Distribution | Gaussian | Table | Values
 KINDS: dict[str, type[Feature]] = {kind.kind(): kind for kind in get_args(_EVERY_KIND)}
 if TYPE_CHECKING:
     AnyKind = Feature
@@ -24,9 +25,7 @@ else:
     AnyKind = _EVERY_KIND
 
 
-class _RejectRule(
-    msgspec.Struct, frozen=True, tag_field="rule", forbid_unknown_fields=True, omit_defaults=True
-):
+class _RejectRule(msgspec.Struct, frozen=True, tag_field="rule", forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
@@ -97,9 +96,7 @@ class Scenario:
         self._set("priors", checks.summing_to_one(self.priors, "the priors"))
         self._set("features", tuple(feature.checked(self.classes) for feature in self.features))
         if self.features:
-            checks.check_names(
-                [each.name for feature in self.features for each in feature.variables], "features"
-            )
+            checks.check_names([each.name for feature in self.features for each in feature.variables], "features")
         self._check_losses()
         observed = {name: value for name, value in self.observation.items() if value is not None}
         self._set("observation", _Observation({n: variable(self, n).read(v) for n, v in observed.items()}))
@@ -144,6 +141,16 @@ def variable(scenario: Scenario, name: str) -> Variable:
         known = ", ".join(f"“{each}”" for each in scenario._variables) or "none"
         raise ScenarioError(f"no feature is called “{name}”; the scenario has {known}")
     return scenario._variables[name]
+
+
+def feature_of(scenario: Scenario, name: str) -> Feature:
+    return next(each for each in scenario.features if variable(scenario, name) in each.variables)
+
+
+def same_problem(one: Scenario, other: Scenario) -> bool:
+    """Whether they differ at most in what has no bearing on the rule."""
+    keys = ("priors", "features", "loss", "utility", "reject", "classes", "actions")
+    return all(getattr(one, key) == getattr(other, key) for key in keys)
 
 
 def payoffs(scenario: Scenario) -> Matrix:

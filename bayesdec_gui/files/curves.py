@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Bars, Chart, Curve, Tile
+from bayesdec_gui.charts.marks import Bars, Chart, Curve, Ramp, Shape, Tile
+from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.files.results import Json, csv_bytes, finite
 
 
@@ -13,6 +14,7 @@ def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[floa
         if mark.key and (isinstance(mark, Curve) or (isinstance(mark, Bars) and mark.bottom is None)):
             x = [chart.x_names[int(i)] for i in mark.x] if chart.x_names else mark.x.tolist()
             yield mark.key, x, (mark.y + 0.0).tolist()
+    yield from ((key, ring[:, 0].tolist(), ring[:, 1].tolist()) for key, ring in _outlines(chart))
     tiles = [mark for mark in chart.marks if isinstance(mark, Tile)]
     if tiles:
         yield (
@@ -20,6 +22,15 @@ def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[floa
             [tile.label for tile in tiles],
             [float(np.ptp(tile.x) * np.ptp(tile.y)) for tile in tiles],
         )
+
+
+def _outlines(chart: Chart) -> Iterator[tuple[str, Floats]]:
+    for mark in chart.marks:
+        if isinstance(mark, Shape) and mark.key:
+            yield from ((f"{'region' if mark.region else 'contour'}: {mark.key}", ring) for ring in mark.rings)
+        elif isinstance(mark, Ramp):
+            for level, rings in zip(mark.levels[1:], mark.layers[1:], strict=True):
+                yield from ((f"level: {mark.key} = {level:.6g}", ring) for ring in rings)
 
 
 def curves(charts: Mapping[str, Chart]) -> Json:
@@ -38,6 +49,8 @@ def curves(charts: Mapping[str, Chart]) -> Json:
 
 def curves_csv(charts: Mapping[str, Chart]) -> bytes:
     """A row for each x and a column for each curve, ready for a spreadsheet's own charts."""
+    if len({chart.x_label for chart in charts.values()}) > 1 or any(chart.flat for chart in charts.values()):
+        return _point_by_point(charts)
     header: list[object] = [next(iter(charts.values())).x_label]
     rows: dict[object, dict[int, float]] = {}
     for chart in charts.values():
@@ -46,3 +59,12 @@ def curves_csv(charts: Mapping[str, Chart]) -> bytes:
                 rows.setdefault(x, {})[len(header)] = y
             header.append(f"{chart.y_label}: {key}")
     return csv_bytes([header, *([x, *map(row.get, range(1, len(header)))] for x, row in rows.items())])
+
+
+def _point_by_point(charts: Mapping[str, Chart]) -> bytes:
+    """For curves that share no x."""
+    rows: list[Sequence[object]] = [("plot", "curve", "name", "x", "y")]
+    for name, chart in charts.items():
+        for number, (key, xs, ys) in enumerate(_series(chart), start=1):
+            rows += [(name, number, key, x, y) for x, y in zip(xs, ys, strict=True)]
+    return csv_bytes(rows)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from bayesdec_gui.charts.catalogue import Figure, charts
+from bayesdec_gui.charts.catalogue import charts
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.files.atomic import StrPath

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from bayesdec_gui.charts.catalogue import Figure
+from bayesdec_gui.charts.catalogue import PLOTS
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.checks import Domain, ScenarioError
 
 SIDE = Domain("from 40 to 1200 mm", 40, 1200)
@@ -26,7 +27,7 @@ class Paper:
     @classmethod
     def suiting(cls, figure: Figure) -> Self:
         """The width of a page of text, and a height that gives each plot room."""
-        return cls(160, 40 + 42 * len(figure.plots) + 30 * (figure.plots == ("frequencies",)))
+        return cls(160, 40 + sum(PLOTS[name].height for name in figure.plots))
 
     @property
     def pixels(self) -> tuple[int, int]:

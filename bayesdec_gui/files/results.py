@@ -13,8 +13,10 @@ from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.odds import OddsCut, cut_behind
-from bayesdec_gui.core.performance import Performance
+from bayesdec_gui.core.overall.performance import Performance
 from bayesdec_gui.core.policy import IMPOSSIBLE
+from bayesdec_gui.core.quadratic import GaussianPair
+from bayesdec_gui.words.boundary import equation
 from bayesdec_gui.words.rule import why_unchosen
 
 Json = dict[str, Any]
@@ -37,13 +39,13 @@ def results(analysis: Analysis) -> Json:
         ]
     if analysis.performance is not None:
         found["performance"] = _performance(analysis, analysis.performance)
+    if analysis.gaussian_pair is not None and analysis.least_error is not None:
+        found |= _gaussian_pair(analysis, analysis.gaussian_pair, analysis.least_error)
     if (trial := analysis.trial) is not None:
         scores = {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
         found["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk, **scores}
     if analysis.unchosen:
-        found["never_chosen"] = {
-            actions[each.action]: why_unchosen(analysis, each) for each in analysis.unchosen
-        }
+        found["never_chosen"] = {actions[each.action]: why_unchosen(analysis, each) for each in analysis.unchosen}
     return found
 
 
@@ -119,8 +121,34 @@ def _performance(analysis: Analysis, performance: Performance) -> Json:
         "risk": performance.risk + 0.0,
         **errors,
         "reject_rate": performance.reject_rate,
+        "method": performance.estimate.method,
+        "probability_error": performance.estimate.error,
+        "risk_error": performance.estimate.risk_error,
         "confusion": {name: _named(analysis.policy.actions, row) for name, row in rows},
     }
+
+
+def _gaussian_pair(analysis: Analysis, pair: GaussianPair, least: Performance) -> Json:
+    boundaries = [
+        {
+            "positive": analysis.policy.actions[cut.above],
+            "negative": analysis.policy.actions[cut.below],
+            "kind": boundary.kind,
+            "equation": equation(boundary, pair),
+            "quadratic": {n: _named(pair.names, row) for n, row in zip(pair.names, boundary.quadratic, strict=True)},
+            "linear": _named(pair.names, boundary.linear),
+            "constant": boundary.constant,
+        }
+        for cut in analysis.odds_cuts
+        if (boundary := pair.boundary(cut.log_odds)).kind != "none"
+    ]
+    separation = {
+        "mahalanobis_distance": pair.mahalanobis,
+        "least_error": least.risk,
+        "chernoff_bound": pair.chernoff_bound,
+        "bhattacharyya_bound": pair.bhattacharyya_bound,
+    }
+    return {"boundaries": boundaries, "separation": separation}
 
 
 def json_text(document: Json) -> str:

@@ -38,9 +38,7 @@ def parse(content: bytes) -> Scenario:
     except ScenarioError:
         raise
     except json.JSONDecodeError as error:
-        raise ScenarioError(
-            f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}"
-        ) from None
+        raise ScenarioError(f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise ScenarioError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
@@ -65,9 +63,7 @@ def _scenario(document: Any) -> Scenario:
     version = document.pop("version", None)
     if type(version) not in (int, float) or version != VERSION:
         cure = "; a newer BayesDec is needed" if type(version) is int and version > VERSION else ""
-        raise ScenarioError(
-            f"the file's version is {json.dumps(version)}, and this program reads {VERSION}{cure}"
-        )
+        raise ScenarioError(f"the file's version is {json.dumps(version)}, and this program reads {VERSION}{cure}")
     for key in document:
         if key not in _KEYS:
             guess = "".join(f"; did you mean “{near}”?" for near in difflib.get_close_matches(key, _KEYS, 1))
@@ -87,7 +83,5 @@ def _laid_out(value: Any, indent: str = "") -> str:
         return line
     inner = indent + "  "
     keys = [f"{json.dumps(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
-    body = ",\n".join(
-        inner + key + _laid_out(child, inner) for key, child in zip(keys, children, strict=True)
-    )
+    body = ",\n".join(inner + key + _laid_out(child, inner) for key, child in zip(keys, children, strict=True))
     return f"{line[0]}\n{body}\n{indent}{line[-1]}"

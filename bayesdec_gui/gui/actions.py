@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QToolButton
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from bayesdec_gui.core.edits.structure import blank
 from bayesdec_gui.files import exports
@@ -21,7 +21,7 @@ from bayesdec_gui.gui.documents import Documents, recent_files
 from bayesdec_gui.gui.inputs import Inputs
 from bayesdec_gui.gui.panes.printing import copy_picture
 from bayesdec_gui.gui.startup import version
-from bayesdec_gui.gui.widgets import button, menu_text, tip
+from bayesdec_gui.gui.widgets import menu_button, menu_text, tip
 
 _Key = QKeySequence.StandardKey
 
@@ -82,9 +82,7 @@ class Actions:
             window.menuBar().addMenu(menu)
         undo.setIconText("Undo")
         redo.setIconText("Redo")
-        self._toolbar(
-            examples_menu, self._by_text["&Open…"], self._by_text["&Save"], None, undo, redo, None, export
-        )
+        self._toolbar(examples_menu, self._by_text["&Open…"], self._by_text["&Save"], None, undo, redo, None, export)
 
     def _add(self, menu: QMenu, item: _Item) -> QAction:
         action = self._by_text[item.text] = menu.addAction(item.text)
@@ -114,10 +112,7 @@ class Actions:
                 bar.addAction(entry)
             else:
                 title = entry.title().replace("&", "")
-                opener = button(f"{title} ▾", title)
-                opener.setMenu(entry)
-                opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-                bar.addWidget(opener)
+                bar.addWidget(menu_button(title, title, entry))
 
     def _list_recent(self) -> None:
         self._recent.clear()
@@ -128,10 +123,7 @@ class Actions:
 
     def _export_figure(self) -> None:
         self._documents.finish_typing()
-        if self._plots.figure.plots:
-            FigureDialog(
-                self._controller.analysis, self._plots.figure, self._documents.export, self._window
-            ).open()
+        FigureDialog(self._controller.analysis, self._plots.figure, self._documents.export, self._window).open()
 
     def _export_results(self) -> None:
         self._documents.finish_typing()
@@ -139,8 +131,8 @@ class Actions:
 
     def _copy_figure(self) -> None:
         self._documents.finish_typing()
-        if (figure := self._plots.figure).plots:
-            copy_picture(self._controller.analysis, figure, Paper.suiting(figure))
+        figure = self._plots.figure
+        copy_picture(self._controller.analysis, figure, Paper.suiting(figure))
 
     def _about(self) -> None:
         text = f"BayesDec {version()}\nA workbench for Bayesian decisions."

@@ -4,19 +4,21 @@ from functools import partial
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QSizePolicy
+from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.likelihoods.features import Value, Variable
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.scenario import variables
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.tasks import Task
 from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import Chooser, Field, Reader, View, column, label, read_number
 from bayesdec_gui.words.answer import overall_blocks
 from bayesdec_gui.words.verdict import Verdict, verdict
 
 _UNOBSERVED = "not observed"
+_MOST_INPUTS_SHOWN = 5
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -24,7 +26,13 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 class ObservationForm(View):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self._form = QFormLayout(self)
+        page, self._scroller = QWidget(), QScrollArea(widgetResizable=True)
+        for part in (page, self._scroller):
+            part.setObjectName("page")
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setWidget(page)
+        self.setLayout(column(self._scroller))
+        self._form = QFormLayout(page)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setVerticalSpacing(3)
         self._inputs: dict[Variable, Field | Chooser] = {}
@@ -35,6 +43,8 @@ class ObservationForm(View):
             while self._form.rowCount():
                 self._form.removeRow(0)
             self._inputs = {each: self._add_input(each) for each in variables(scenario)}
+            heights = [widget.sizeHint().height() + 3 for widget in self._inputs.values()]
+            self._scroller.setFixedHeight(sum(heights[:_MOST_INPUTS_SHOWN]))
         for each, widget in self._inputs.items():
             value = scenario.observation.get(each.name)
             if isinstance(widget, Field):
@@ -48,9 +58,7 @@ class ObservationForm(View):
         if variable.outcomes:
             widget = Chooser(name, [f"({_UNOBSERVED})", *variable.outcomes])
             widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            widget.activated.connect(
-                lambda i: self._observe(variable, variable.outcomes[i - 1] if i else None)
-            )
+            widget.activated.connect(lambda i: self._observe(variable, variable.outcomes[i - 1] if i else None))
         else:
             widget = Field(name, partial(self._type, variable))
             widget.setPlaceholderText(_UNOBSERVED)
@@ -62,9 +70,7 @@ class ObservationForm(View):
         self._observe(variable, read_number(text) if text else None)
 
     def _observe(self, variable: Variable, value: Value | None) -> None:
-        self.controller.apply(
-            f"Observe {variable.name}", observe(self.controller.scenario, {variable.name: value})
-        )
+        self.controller.apply(f"Observe {variable.name}", observe(self.controller.scenario, {variable.name: value}))
 
 
 class VerdictCard(View):
@@ -101,12 +107,8 @@ class VerdictCard(View):
         theme, shown, line, width = theme_of(self), self._verdict, self._line, self.width()
         with QPainter(self) as painter:
 
-            def write(
-                text: str, left: float, right: float, align: Qt.AlignmentFlag, height: float = line
-            ) -> None:
-                fitted = painter.fontMetrics().elidedText(
-                    text, Qt.TextElideMode.ElideRight, int(right - left)
-                )
+            def write(text: str, left: float, right: float, align: Qt.AlignmentFlag, height: float = line) -> None:
+                fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(right - left))
                 painter.drawText(QRectF(left, y, right - left, height), align, fitted)
 
             y, large = 0.0, self.font()
@@ -117,9 +119,7 @@ class VerdictCard(View):
             write(f"→ {shown.action}", 0, width, _LEFT, 2 * line)
             painter.setFont(self.font())
             painter.setPen(QColor(theme.text))
-            painter.drawText(
-                QRect(0, 2 * line, width, self._reason_height()), Qt.TextFlag.TextWordWrap, shown.reason
-            )
+            painter.drawText(QRect(0, 2 * line, width, self._reason_height()), Qt.TextFlag.TextWordWrap, shown.reason)
             y = 2 * line + self._reason_height()
             for title, bars in shown.groups.items():
                 y += 0.3 * line
@@ -153,6 +153,16 @@ class Answer(View):
             )
         )
         self._details.setViewportMargins(0, 8, 0, 0)
+        self._task = Task(self)
+        self._task.finished.connect(self.refresh)
+        self._task.failed.connect(self._explain)
 
     def refresh(self) -> None:
-        self._details.display(overall_blocks(self.controller.analysis))
+        analysis = self.controller.analysis
+        self._details.display(overall_blocks(analysis, pending="Working it out…"))
+        self._task.cancel()
+        if not analysis.is_ready:
+            self._task.start(analysis.finish, delay=0.15)
+
+    def _explain(self, error: Exception) -> None:
+        self._details.display(overall_blocks(self.controller.analysis, f"It could not be worked out: {error}"))

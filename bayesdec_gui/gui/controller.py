@@ -12,9 +12,7 @@ from bayesdec_gui.files import scenario_file
 
 
 class _Change(QUndoCommand):
-    def __init__(
-        self, name: str, before: Scenario, after: Scenario, settle: Callable[[Scenario], None]
-    ) -> None:
+    def __init__(self, name: str, before: Scenario, after: Scenario, settle: Callable[[Scenario], None]) -> None:
         super().__init__(name)
         self._before, self._after, self._settle = before, after, settle
 
@@ -54,7 +52,7 @@ class Controller(QObject):
     def preview(self, scenario: Scenario) -> None:
         """Show a step of a drag, without adding to the history."""
         if scenario != self.scenario:
-            self.analysis = Analysis(scenario)
+            self.analysis = Analysis(scenario, self.analysis)
             self.changed.emit()
 
     def cancel_preview(self) -> None:

@@ -108,6 +108,4 @@ class Documents:
     def _remember(self) -> None:
         if (path := self._controller.path) is not None:
             self._folder = path.parent
-            settings().setValue(
-                "recent", [str(each) for each in dict.fromkeys([path, *recent_files()])][:_MOST_RECENT]
-            )
+            settings().setValue("recent", [str(each) for each in dict.fromkeys([path, *recent_files()])][:_MOST_RECENT])

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from bayesdec_gui.gui.controller import Controller
-from bayesdec_gui.gui.tables.sections import LikelihoodSection, LossSection, PriorSection, RejectSection
+from bayesdec_gui.gui.tables.likelihood_section import LikelihoodSection
+from bayesdec_gui.gui.tables.sections import LossSection, PriorSection, RejectSection
 from bayesdec_gui.gui.tables.sweep import Sweep
 from bayesdec_gui.gui.tables.view import SheetView
 from bayesdec_gui.gui.widgets import column
@@ -13,9 +14,7 @@ from bayesdec_gui.gui.widgets import column
 class Inputs(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        sections = [
-            kind(controller) for kind in (PriorSection, LikelihoodSection, LossSection, RejectSection)
-        ]
+        sections = [kind(controller) for kind in (PriorSection, LikelihoodSection, LossSection, RejectSection)]
         self._tables = [section.table for section in sections]
         self.active = self._tables[0]
         self._sweep = Sweep(controller)

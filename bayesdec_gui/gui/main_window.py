@@ -17,6 +17,7 @@ from bayesdec_gui.gui.decide import Decide
 from bayesdec_gui.gui.documents import Documents
 from bayesdec_gui.gui.inputs import Inputs
 from bayesdec_gui.gui.steps import Steps
+from bayesdec_gui.gui.tasks import Task
 from bayesdec_gui.gui.widgets import Callout
 
 _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the window is shown
@@ -70,6 +71,8 @@ class MainWindow(QMainWindow):
         event.setAccepted(self._documents.may_discard())
         if event.isAccepted():
             self._open.discard(self)
+            for task in self.findChildren(Task):
+                task.cancel()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(_dropped_file(event.mimeData()) is not None)

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bayesdec_gui.charts.catalogue import Figure
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.atomic import StrPath
@@ -25,9 +25,7 @@ LINUX_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 "
     "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 fonts-dejavu-core"
 )
-_WITHOUT_DISPLAY = (
-    "Start it from a desktop session or with `ssh -X`; `bayesdec evaluate` and `export` need none."
-)
+_WITHOUT_DISPLAY = "Start it from a desktop session or with `ssh -X`; `bayesdec evaluate` and `export` need none."
 
 
 class DesktopError(RuntimeError):
@@ -52,17 +50,13 @@ def _check_linux_desktop() -> None:
     """Qt aborts the whole process when it cannot reach a display, so find out first."""
     from PySide6.QtCore import QLibraryInfo
 
-    platform = os.environ.get("QT_QPA_PLATFORM") or (
-        "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    )
+    platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
     if platform != "xcb":
         return
     if not (display := os.environ.get("DISPLAY")):
         raise DesktopError(f"there is no display to open the window on. {_WITHOUT_DISPLAY}")
     try:
-        ctypes.CDLL(
-            str(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so"))
-        )
+        ctypes.CDLL(str(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")))
         xcb = ctypes.CDLL("libxcb.so.1")
     except OSError as error:
         raise _missing(error) from None

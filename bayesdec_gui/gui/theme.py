@@ -139,6 +139,7 @@ QHeaderView::section:horizontal {{ color: {t.quiet}; }}
 QSplitter::handle {{ background: {t.line}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {t.line}; }}
 QTabBar::tab {{ padding: 6px 14px; border: none; border-bottom: 2px solid transparent; color: {t.quiet}; }}
+#features::tab {{ padding: 3px 8px; }}
 QTabBar::tab:selected {{ border-bottom-color: {t.accent}; color: {t.text}; }}
 QTabBar::tab:selected:focus {{ background: {t.selection}; }}
 QSlider::groove:horizontal {{ height: 4px; background: {t.line}; border-radius: 2px; }}

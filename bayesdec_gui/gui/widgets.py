@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QTextBrowser,
     QToolButton,
     QWidget,
@@ -59,9 +60,14 @@ def button(text: str, explanation: str, on_click: Callable[[], object] | None = 
     return made
 
 
-def _box(
-    direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | None], spacing: int
-) -> QBoxLayout:
+def menu_button(text: str, explanation: str, menu: QMenu) -> QToolButton:
+    made = button(f"{text} ▾", explanation)
+    made.setMenu(menu)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return made
+
+
+def _box(direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | None], spacing: int) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setContentsMargins(0, 0, 0, 0)
     box.setSpacing(spacing)

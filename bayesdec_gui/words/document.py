@@ -69,9 +69,7 @@ def as_text(blocks: Iterable[Block]) -> str:
 
 def as_html(blocks: Iterable[Block], colour: Callable[[Ink], str]) -> str:
     def cell(content: str | Keyed, right: bool, style: str = "") -> str:
-        key = (
-            f'<span style="color:{colour(content.ink)}">■</span>&nbsp;' if isinstance(content, Keyed) else ""
-        )
+        key = f'<span style="color:{colour(content.ink)}">■</span>&nbsp;' if isinstance(content, Keyed) else ""
         return f'<td align="{"right" if right else "left"}"{style}>{key}{html.escape(str(content))}</td>'
 
     quiet, parts = f' style="color:{colour(QUIET)}"', []
@@ -103,9 +101,7 @@ _LATEX = {letter: "\\" + letter for letter in "&%$#_{}"} | {
     "…": r"\ldots{}",
 }
 _SYMBOLS = {"−": "-", "×": r"\times", "∞": r"\infty", "≤": r"\le", "≥": r"\ge", "±": r"\pm"}
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho - sigma tau upsilon"
-)
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho - sigma tau upsilon"
 _GREEK += " phi chi psi omega"
 _SYMBOLS |= {chr(ord("α") + i): f"\\{name}" for i, name in enumerate(_GREEK.split()) if name != "-"}
 _SYMBOLS |= {chr(ord("₀") + digit): f"_{digit}" for digit in range(10)}

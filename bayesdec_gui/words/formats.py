@@ -46,9 +46,7 @@ def to_step(value: float, step: float) -> str:
     """With enough digits to show a difference of `step`, and at least three."""
     if value == 0 or not math.isfinite(value) or not 0 < step < math.inf:
         return number(value)
-    return number(
-        value, min(max(math.floor(math.log10(abs(value))) - math.floor(math.log10(step)) + 1, 3), 17)
-    )
+    return number(value, min(max(math.floor(math.log10(abs(value))) - math.floor(math.log10(step)) + 1, 3), 17))
 
 
 def apart(values: Sequence[float], scale: float) -> list[str]:

@@ -1,14 +1,22 @@
 """The decision rule in words, and why an action is missing from it."""
 
 import math
+from itertools import product
 
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.line import NEGLIGIBLE, Line, Outcomes, Region
+from bayesdec_gui.core.cases import Case
+from bayesdec_gui.core.line import Line, Outcomes, Region
 from bayesdec_gui.core.odds import OddsCut, cut_behind
+from bayesdec_gui.core.scenario import variables
 from bayesdec_gui.core.unchosen import Cause, Unchosen
+from bayesdec_gui.words.boundary import boundary_lines
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
-from bayesdec_gui.words.formats import apart, listed, number, percent, probability
+from bayesdec_gui.words.formats import apart, entered, listed, number, percent, probability
 from bayesdec_gui.words.inks import QUIET, action_inks
+from bayesdec_gui.words.terms import terms
+
+_NEGLIGIBLE = 1e-9
+_MOST_COMBINATIONS = 12
 
 
 def edge_texts(line: Line) -> dict[float, str]:
@@ -22,20 +30,10 @@ def edge_texts(line: Line) -> dict[float, str]:
 def _where(line: Line, region: Region, texts: dict[float, str]) -> str:
     if line.counts:
         first, last = (number(end, 15) for end in line.ends(region))
-        return (
-            f"{first} or more"
-            if region.high == math.inf
-            else first
-            if first == last
-            else f"{first} to {last}"
-        )
+        return f"{first} or more" if region.high == math.inf else first if first == last else f"{first} to {last}"
     if region.low == -math.inf:
         return "any value" if region.high == math.inf else f"below {texts[region.high]}"
-    return (
-        f"above {texts[region.low]}"
-        if region.high == math.inf
-        else f"{texts[region.low]} to {texts[region.high]}"
-    )
+    return f"above {texts[region.low]}" if region.high == math.inf else f"{texts[region.low]} to {texts[region.high]}"
 
 
 def keyed_actions(analysis: Analysis) -> list[Keyed]:
@@ -49,7 +47,7 @@ def _line_rule(analysis: Analysis, line: Line) -> list[Block]:
         (
             _where(line, region, texts),
             actions[region.action],
-            percent(region.probability) if region.probability >= NEGLIGIBLE else "≈ 0",
+            percent(region.probability) if region.probability >= _NEGLIGIBLE else "≈ 0",
         )
         for region in line.regions
     ]
@@ -67,6 +65,24 @@ def _outcome_rule(analysis: Analysis, rule: Outcomes) -> list[Block]:
         share = [percent(rule.joint[:, positions].sum())] if rule.feature.exhaustive else []
         rows.append((listed(names, "or"), actions[action], *share))
     return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
+
+
+def _joint_rule(analysis: Analysis) -> list[Block]:
+    """For several variables: every combination if there are few, or the boundary if it has an equation."""
+    scenario, found = analysis.scenario, variables(analysis.scenario)
+    if found and 0 < math.prod(len(each.outcomes) for each in found) <= _MOST_COMBINATIONS:
+        names, actions = [each.name for each in found], keyed_actions(analysis)
+        rows: list[tuple[str | Keyed, ...]] = [
+            (*values, actions[Case(scenario, analysis.policy, dict(zip(names, values, strict=True))).action])
+            for values in product(*(each.outcomes for each in found))
+        ]
+        return [Grid(rows, (*names, "then"), text_columns=len(names) + 1)]
+    words, level = terms(scenario), analysis.policy.level
+    unless = "" if level is None else f", unless no posterior exceeds {entered(level)}"
+    blocks: list[Block] = [Paragraph(f"Take the action of {words.best} {words.risk}{unless}.")]
+    for what, text in boundary_lines(analysis, analysis.gaussian_pair) if analysis.gaussian_pair else ():
+        blocks += [Paragraph(f"{what}:", quiet=True), Paragraph(text)]
+    return blocks
 
 
 def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None]]:
@@ -102,6 +118,8 @@ def rule_blocks(analysis: Analysis) -> list[Block]:
         blocks += _line_rule(analysis, analysis.rule)
     elif isinstance(analysis.rule, Outcomes):
         blocks += _outcome_rule(analysis, analysis.rule)
+    else:
+        blocks += _joint_rule(analysis)
     return blocks + _cuts(analysis) + [Paragraph(why_unchosen(analysis, each)) for each in analysis.unchosen]
 
 
@@ -119,9 +137,7 @@ def why_unchosen(analysis: Analysis, unchosen: Unchosen) -> str:
             return f"{opening}: whatever the posteriors, another action is at least as good{cure}."
         case Cause.LEVEL_TOO_LOW:
             classes = sum(prior > 0 for prior in scenario.priors)
-            return (
-                f"{opening}: the likeliest class always has at least 1/{classes}, which is above the level."
-            )
+            return f"{opening}: the likeliest class always has at least 1/{classes}, which is above the level."
         case Cause.INSIDE_REJECT:
             return f"{opening}: it is best only at posteriors that the confidence rule rejects."
     if unchosen.needs is None:

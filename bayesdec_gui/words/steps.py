@@ -1,17 +1,21 @@
 """The worked steps from priors to action, with the user's own numbers."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.frequencies import Frequencies
 from bayesdec_gui.core.line import Outcomes
 from bayesdec_gui.words import document
-from bayesdec_gui.words.answer import observed_text, reason, terms
+from bayesdec_gui.words.answer import observed_text, reason
 from bayesdec_gui.words.document import Block, Equations, Heading, Paragraph
 from bayesdec_gui.words.formats import entered, from_log, listed, number, probability
+from bayesdec_gui.words.terms import terms
 
 
 @dataclass(frozen=True)
@@ -44,15 +48,15 @@ def steps_latex(analysis: Analysis) -> str:
 def step_blocks(analysis: Analysis, write: Notation = PLAIN) -> list[Block]:
     scenario, case = analysis.scenario, analysis.case
     steps = _bayes(analysis, write) if scenario.observation else []
+    if len(scenario.observation) > 1 and math.isfinite(case.log_evidence):
+        steps = [_update(before, after, write) for before, after in pairwise(case.stages)]
     if not case.impossible:
         steps.append(_risks(analysis, write))
     verdict = "impossible" if case.impossible else analysis.policy.actions[case.action]
     steps.append((f"Decision: {verdict}", Paragraph(reason(analysis))))
     blocks: list[Block] = []
     if scenario.observation:
-        blocks.append(
-            Paragraph(f"The observation x is {observed_text(scenario)}. Results are shown to 4 digits.")
-        )
+        blocks.append(Paragraph(f"The observation x is {observed_text(scenario)}. Results are shown to 4 digits."))
     for position, (title, body) in enumerate(steps, start=1):
         blocks += [Heading(f"{position}. {title}"), body]
     return blocks
@@ -68,9 +72,7 @@ def _bayes(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
             f"P({name}) p(x{write.given}{name})",
             f"{write.number(entered(prior))}{write.times}{write.number(from_log(likelihood))} = {product}",
         )
-        for name, prior, likelihood, product in zip(
-            names, scenario.priors, case.log_likelihoods, joint, strict=True
-        )
+        for name, prior, likelihood, product in zip(names, scenario.priors, case.log_likelihoods, joint, strict=True)
     ]
     steps: list[tuple[str, Block]] = [
         ("Prior × likelihood", Equations(products)),
@@ -89,14 +91,32 @@ def _bayes(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
     return [*steps, (f"Posterior: each product over the evidence{limit}", Equations(posteriors))]
 
 
+def _update(before: Case, after: Case, write: Notation) -> tuple[str, Block]:
+    """Bayes' rule for one more variable, with the last posteriors as its priors."""
+    *earlier, new = map(write.name, after.observed)
+    alive = before.log_posteriors > -np.inf
+    likelihoods = after.log_likelihoods - np.where(alive, before.log_likelihoods, 0.0)
+    evidence = write.number(from_log(after.log_evidence - before.log_evidence))
+    products = [
+        f"{write.number(probability(prior, 4))}{write.times}{write.number(from_log(likelihood))}" if possible else "0"
+        for prior, likelihood, possible in zip(before.posteriors, likelihoods, alive, strict=True)
+    ]
+    given = write.given + ", ".join(earlier) if earlier else ""
+    rows = [(f"p({new}{given})", f"{' + '.join(products)} = {evidence}")]
+    for name, product, posterior in zip(after.scenario.classes, products, after.posteriors, strict=True):
+        left = f"P({write.name(name)}{write.given}{', '.join([*earlier, new])})"
+        rows.append((left, f"{write.fraction.format(product, evidence)} = {write.number(probability(posterior, 4))}"))
+    name, value = list(after.observed.items())[-1]
+    start = "belief so far" if earlier else "prior"
+    return f"After {name} = {entered(value)}: {start} × likelihood, over their sum", Equations(rows)
+
+
 def _risks(analysis: Analysis, write: Notation) -> tuple[str, Block]:
     case, words = analysis.case, terms(analysis.scenario)
     posteriors = [write.number(probability(p, 4)) for p in case.posteriors]
     given = f"{write.given}x" * bool(case.observed)
     rows = []
-    for action, column, risk in zip(
-        analysis.policy.actions, analysis.policy.contenders.T, case.risks, strict=False
-    ):
+    for action, column, risk in zip(analysis.policy.actions, analysis.policy.contenders.T, case.risks, strict=False):
         payoffs = [entered(float(value)) for value in words.sign * column]
         factors = [write.number(f"({text})" if text.startswith("−") else text) for text in payoffs]
         total = " + ".join(f"{factor}{write.times}{p}" for factor, p in zip(factors, posteriors, strict=True))
@@ -111,9 +131,7 @@ def frequency_sentences(analysis: Analysis, rule: Outcomes, outcome: int, found:
     counts, totals = found.counts[:, outcome], found.counts.sum(axis=1)
     first = f"{totals[0]:,} are {classes[0]}, and {counts[0]:,} of those have {shown}"
     sentences = [f"Of {found.population:,} cases, {first}."]
-    sentences += [
-        f"{totals[k]:,} are {classes[k]}, and {counts[k]:,} of those do." for k in range(1, len(classes))
-    ]
+    sentences += [f"{totals[k]:,} are {classes[k]}, and {counts[k]:,} of those do." for k in range(1, len(classes))]
     if not rule.joint[:, outcome].any():
         return [*sentences, "That outcome is impossible."]
     posteriors = rule.belief.posteriors[:, outcome]

@@ -7,10 +7,11 @@ import numpy as np
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.words.answer import reason, terms
+from bayesdec_gui.words.answer import reason
 from bayesdec_gui.words.document import Keyed
 from bayesdec_gui.words.formats import from_log, number, probability
 from bayesdec_gui.words.rule import keyed_actions
+from bayesdec_gui.words.terms import terms
 
 _MOST_BARS = 5
 
@@ -38,9 +39,7 @@ def verdict(analysis: Analysis) -> Verdict:
     posteriors, risks, classes = case.posteriors, case.risks, analysis.scenario.classes
     values = words.sign * risks
     low, width = min(values.min(), 0), (max(values.max(), 0) - min(values.min(), 0)) or 1.0
-    beliefs = [
-        Bar(Keyed(classes[k], k), probability(posteriors[k]), 0, posteriors[k]) for k in _lowest(-posteriors)
-    ]
+    beliefs = [Bar(Keyed(classes[k], k), probability(posteriors[k]), 0, posteriors[k]) for k in _lowest(-posteriors)]
     choices = [
         Bar(
             actions[a],

@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.catalogue import PLOTS, Figure, charts, plots_for
+from bayesdec_gui.charts.catalogue import PLOTS, charts, plots_for
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Area, Point, Tile
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.files import exports
@@ -19,25 +20,23 @@ SCENARIOS = examples() | {path.stem: bd.load(path) for path in CASES}
 
 
 def chart(scenario, name, x_range=None):
-    return charts(Analysis(scenario), Figure((name,), x_range))[name]
+    return charts(Analysis(scenario), Figure((name,), ranges={"x": x_range} if x_range else {}))[name]
 
 
 def test_the_examples_reach_every_plot():
-    assert {name for scenario in examples().values() for name in plots_for(Analysis(scenario))} == set(PLOTS)
+    assert {name for scenario in examples().values() for name in plots_for(scenario)} == set(PLOTS)
 
 
 @pytest.mark.filterwarnings("error")  # an error while painting becomes a warning
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_every_plot_of_every_scenario_draws_and_exports(name, qapp):
     analysis = Analysis(SCENARIOS[name])
-    figure = Figure(tuple(plots_for(analysis)))
+    figure = Figure(tuple(plots_for(analysis.scenario)), detail=60)
     for each in charts(analysis, figure).values():
         assert np.isfinite([each.x_range, each.y_range]).all()
         assert each.y_range[0] < each.y_range[1]
         assert each.read_out(Point(np.mean(each.x_range), np.mean(each.y_range)))
-    assert b"nan" not in picture(analysis, figure, "svg", Paper(160, 60 * len(figure.plots))).replace(
-        b"inant", b""
-    )
+    assert b"nan" not in picture(analysis, figure, "svg", Paper(160, 60 * len(figure.plots))).replace(b"inant", b"")
     assert all(exports.numbers(analysis, figure, kind) for kind in exports.NUMBERS)
 
 
@@ -59,7 +58,5 @@ def test_the_trial_areas_are_the_unavoidable_and_the_added_cost(plot, weight):
 def test_natural_frequencies_of_mammography():
     diagram = chart(examples()["mammography"], "frequencies")
     assert diagram.caption[0] == "Of 1,000 cases, 8 are cancer, and 7 of those have test = positive."
-    dark = [
-        np.ptp(mark.x) * np.ptp(mark.y) for mark in diagram.marks if isinstance(mark, Tile) and mark.strong
-    ]
+    dark = [np.ptp(mark.x) * np.ptp(mark.y) for mark in diagram.marks if isinstance(mark, Tile) and mark.strong]
     assert dark == pytest.approx([0.008 * 0.9, 0.992 * 0.07])

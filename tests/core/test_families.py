@@ -13,9 +13,7 @@ every_family = pytest.mark.parametrize("family", DENSITIES + COUNTS)
 
 def pair(family, seed):
     given = random_density(np.random.default_rng(seed), family)
-    return msgspec.convert(msgspec.to_builtins(given, enc_hook=float), FAMILIES[family]), components(given)[
-        0
-    ][1]
+    return msgspec.convert(msgspec.to_builtins(given, enc_hook=float), FAMILIES[family]), components(given)[0][1]
 
 
 def test_the_tests_know_every_family():
@@ -32,9 +30,7 @@ def test_against_scipy(family, seed):
     x = np.concatenate([inside, [-3.3, 0.41, 2.5, 17.0]])
     assert ours.log_density(x) == pytest.approx(log_density(theirs, x), rel=1e-9, abs=1e-9)
     with np.errstate(over="ignore"):
-        assert np.array(ours.tails(x)) == pytest.approx(
-            np.array([theirs.cdf(x), theirs.sf(x)]), rel=1e-8, abs=1e-15
-        )
+        assert np.array(ours.tails(x)) == pytest.approx(np.array([theirs.cdf(x), theirs.sf(x)]), rel=1e-8, abs=1e-15)
     assert ours.mass(np.array([-np.inf]), np.array([np.inf])) == pytest.approx([1])
 
 

@@ -25,9 +25,7 @@ def test_spellings(text, value):
     assert parse_number(text) == value
 
 
-@pytest.mark.parametrize(
-    "text", ["", "abc", "1/0", "nan", "inf", "1e999", "1e-999", "1_0", "1 2", "1/2/3", "%"]
-)
+@pytest.mark.parametrize("text", ["", "abc", "1/0", "nan", "inf", "1e999", "1e-999", "1_0", "1 2", "1/2/3", "%"])
 def test_refusals(text):
     with pytest.raises(ScenarioError):
         parse_number(text)

@@ -29,9 +29,7 @@ def check_against_reference(scenario):
     reference = Reference(scenario)
     expected = reference.regions()
     half = 0.5 * reference.counts
-    want = significant(
-        (low + half, high - half, action, joint.sum()) for low, high, action, joint in expected
-    )
+    want = significant((low + half, high - half, action, joint.sum()) for low, high, action, joint in expected)
     got = regions_of(scenario)
     assert [r[2] for r in got] == [r[2] for r in want]
     assert [r[3] for r in got] == pytest.approx([r[3] for r in want], abs=1e-8)
@@ -64,9 +62,7 @@ def in_other_units(density, factor, shift):
             **density,
             "components": [in_other_units(part, factor, shift) for part in density["components"]],
         }
-    places = {
-        k: density[k] * factor + shift for k in ("mean", "location", "low", "mode", "high") if k in density
-    }
+    places = {k: density[k] * factor + shift for k in ("mean", "location", "low", "mode", "high") if k in density}
     return {**density, **places, **{k: density[k] * factor for k in ("sd", "scale") if k in density}}
 
 
@@ -78,9 +74,7 @@ def test_units_change_no_decision(seed, factor, shift):
     feature["per_class"] = [in_other_units(each, factor, shift) for each in feature["per_class"]]
     before, after = regions_of(scenario), regions_of(replace(scenario, features=[feature]))
     assert [r[2] for r in after] == [r[2] for r in before]
-    assert [(r[1] - shift) / factor for r in after[:-1]] == pytest.approx(
-        [r[1] for r in before[:-1]], rel=1e-7
-    )
+    assert [(r[1] - shift) / factor for r in after[:-1]] == pytest.approx([r[1] for r in before[:-1]], rel=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -123,9 +117,7 @@ def test_a_very_thin_reject_band(short):
 def test_a_region_where_two_risks_barely_cross(excess):
     # The likelihood ratio of N(0, 1) to N(0, 2) peaks at 2, and its logarithm falls as 3x²/8.
     scenario = on_a_line(normal(0.3, 2), normal(0.3, 1), loss=[[0, 2 * math.exp(-excess)], [1, 0]])
-    assert np.array(cuts(scenario)) - 0.3 == pytest.approx(
-        np.array([-1, 1]) * math.sqrt(8 * excess / 3), rel=1e-4
-    )
+    assert np.array(cuts(scenario)) - 0.3 == pytest.approx(np.array([-1, 1]) * math.sqrt(8 * excess / 3), rel=1e-4)
 
 
 def test_a_thin_confidence_band_with_one_action_on_both_sides():
@@ -157,9 +149,7 @@ def test_identical_classes_and_repeated_actions_give_the_earliest_action():
 def test_a_choice_between_posteriors_that_underflow():
     # Around 100 the first class is certain but indifferent, so the odds of the other two decide.
     loss = [[0, 0], [0, 1], [1, 0]]
-    scenario = on_a_line(
-        normal(100), normal(0), normal(0.01), actions=["a", "b"], loss=loss, priors=[0.2, 0.6, 0.2]
-    )
+    scenario = on_a_line(normal(100), normal(0), normal(0.01), actions=["a", "b"], loss=loss, priors=[0.2, 0.6, 0.2])
     assert cuts(scenario) == pytest.approx([0.005 + 100 * math.log(3)], rel=1e-9)
 
 
@@ -178,9 +168,7 @@ def test_a_tiny_error_keeps_its_digits():
 
 
 def test_thresholds_as_posteriors_and_likelihood_ratios():
-    scenario = on_a_line(
-        normal(0), normal(2), priors=[0.3, 0.7], loss=[[0, 5], [1, 0]], reject=confidence(0.7)
-    )
+    scenario = on_a_line(normal(0), normal(2), priors=[0.3, 0.7], loss=[[0, 5], [1, 0]], reject=confidence(0.7))
     found = bd.evaluate(scenario).to_dict()["thresholds"]
     assert [each["posteriors"]["A"] for each in found] == pytest.approx([0.7, 0.3, 1 / 6])
     for each in found:

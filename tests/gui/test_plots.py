@@ -110,7 +110,7 @@ def test_every_example_shows_every_stack_it_offers(open_app, name):
     app = open_app("vehicle")
     app.menu(examples()[name].title)
     assert app.scenario == examples()[name]
-    for label, plots in stacks_for(app.window._controller.analysis).items():
+    for label, plots in stacks_for(app.scenario).items():
         app.choose("Plots to show", label)
         app.window.grab()
         assert [pane.box.height() > 90 for pane in app.plots.panes] == [True] * len(plots)

@@ -89,9 +89,7 @@ def test_a_bad_entry_is_explained_at_its_cell_and_changes_nothing(open_app, tabl
     assert (app.complaint, app.undo_steps) == ("", 1)
 
 
-@pytest.mark.parametrize(
-    "text", ["20\r\n30\r\n50\r\n", "2\t3\t5", "C\t50%\nA\t20%\nB\t30%", "A\tB\tC\n0,2\t0,3\t0,5"]
-)
+@pytest.mark.parametrize("text", ["20\r\n30\r\n50\r\n", "2\t3\t5", "C\t50%\nA\t20%\nB\t30%", "A\tB\tC\n0,2\t0,3\t0,5"])
 def test_pasted_counts_are_normalised(open_app, text):
     app = open_app(THREE)
     app.paste("priors", 1, 0, text)
@@ -194,7 +192,7 @@ def test_editing_a_mixture(open_app):
     app.click_cell("likelihood", 1, 1)
     app.press("Remove part 1 of “C1”")
     assert app.cells("likelihood")[0] == ["normal", "9", "0.9"]
-    app.press("+ mixture part")
+    app.press("+ part")
     assert len(app.cells("likelihood")) == 4
 
 

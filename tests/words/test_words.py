@@ -27,9 +27,7 @@ def test_steps_survive_underflow():
 
 
 def test_latex_escapes_names():
-    scenario = with_table(
-        [[1e-9, 1 - 1e-9], [0.5, 0.5]], classes=[r"\input{x}", "5% & ω_1"], observation={"test": "+"}
-    )
+    scenario = with_table([[1e-9, 1 - 1e-9], [0.5, 0.5]], classes=[r"\input{x}", "5% & ω_1"], observation={"test": "+"})
     latex = steps_latex(Analysis(scenario))
     assert r"\text{\textbackslash{}input\{x\}}" in latex
     assert r"\text{5\% \& $\omega$\_1}" in latex

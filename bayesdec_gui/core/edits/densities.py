@@ -28,9 +28,7 @@ def with_density(feature: Distribution, path: Path, density: Density) -> Distrib
     if len(path) == 1:
         return Distribution(feature.name, swapped(feature.per_class, path[0], density))
     parent = mixture_above(feature, path)
-    return with_density(
-        feature, path[:-1], Mixture(parent.weights, swapped(parent.components, path[-1], density))
-    )
+    return with_density(feature, path[:-1], Mixture(parent.weights, swapped(parent.components, path[-1], density)))
 
 
 def mixture_above(feature: Distribution, path: Path) -> Mixture:

@@ -1,18 +1,21 @@
 """Editing a feature as a whole, its outcomes, and what was observed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import msgspec
 import numpy as np
 
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.edits import gaussians
 from bayesdec_gui.core.edits.shares import reshared, swapped, without, without_share
 from bayesdec_gui.core.edits.structure import fresh_name
 from bayesdec_gui.core.likelihoods.continuous import Normal
+from bayesdec_gui.core.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Value, Values
+from bayesdec_gui.core.likelihoods.gaussian import Bell, ClassModel, Gaussian
 from bayesdec_gui.core.numerals import tidy
-from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.scenario import Scenario, feature_of, variables
 
 
 def observe(scenario: Scenario, values: Mapping[str, Value | None]) -> Scenario:
@@ -47,13 +50,38 @@ def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) ->
     return with_feature(scenario, position, feature.named(names), observation)
 
 
-def starter(kind: type[Feature], name: str, classes: int) -> Feature:
+def _fresh_variable(scenario: Scenario, *also_taken: str) -> str:
+    return fresh_name("x", [*(each.name for each in variables(scenario)), *also_taken], separator="")
+
+
+def _starter(scenario: Scenario, kind: type[Feature], name: str, like: Feature | None = None) -> Feature:
     """A feature of this kind that tells the classes apart, as something to edit."""
+    classes = range(len(scenario.classes))
+    if issubclass(kind, Values):
+        positive = [tidy(share, 2) for share in np.linspace(0.1, 0.9, len(classes))]
+        return kind(name, ("positive", "negative"), tuple((share, tidy(1 - share)) for share in positive))
+    if like is None or isinstance(like, Values):
+        normals = [Normal(2.0 * k, 1.0) for k in classes]
+    else:
+        normals = [Normal.resembling(*centre_and_spread(each)) for each in like.densities(name, {})]
     if kind is Distribution:
-        return Distribution(name, tuple(Normal(2.0 * k, 1.0) for k in range(classes)))
-    assert issubclass(kind, Values)
-    positive = [tidy(share, 2) for share in np.linspace(0.1, 0.9, classes)]
-    return kind(name, ("positive", "negative"), tuple((share, tidy(1 - share)) for share in positive))
+        return Distribution(name, tuple(normals))
+    bells = [Bell.of(np.array([each.mean, k % 2]), np.array([each.sd, 1]), np.eye(2)) for k, each in enumerate(normals)]
+    return Gaussian((name, _fresh_variable(scenario, name)), tuple(ClassModel.of([bell]) for bell in bells))
+
+
+def add_feature(scenario: Scenario, kind: type[Feature]) -> Scenario:
+    return with_features(scenario, (*scenario.features, _starter(scenario, kind, _fresh_variable(scenario))))
+
+
+def remove_feature(scenario: Scenario, position: int) -> Scenario:
+    return with_features(scenario, without(scenario.features, position))
+
+
+def add_dimension(scenario: Scenario, position: int) -> Scenario:
+    feature = scenario.features[position]
+    assert isinstance(feature, Gaussian)
+    return with_feature(scenario, position, gaussians.with_dimension(feature, _fresh_variable(scenario)))
 
 
 def with_kind(scenario: Scenario, position: int, kind: type[Feature]) -> Scenario:
@@ -61,16 +89,12 @@ def with_kind(scenario: Scenario, position: int, kind: type[Feature]) -> Scenari
     if type(feature) is kind:
         return scenario
     if not (isinstance(feature, Values) and issubclass(kind, Values)):
-        return with_feature(
-            scenario, position, starter(kind, feature.variables[0].name, len(scenario.classes))
-        )
+        return with_feature(scenario, position, _starter(scenario, kind, feature.variables[0].name, feature))
     outcomes, rows = feature.outcomes, feature.likelihoods
     if kind is Table and any(abs(sum(row) - 1) > 1e-9 for row in rows):
         # One common factor and an outcome for the rest keep every posterior as it was.
         scale = 10.0 ** -max(np.ceil(np.log10(max(*map(sum, rows), 1e-300))), 0)
-        rows = tuple(
-            (*(tidy(v * scale) for v in row), max(round(1 - sum(row) * scale, 15), 0.0)) for row in rows
-        )
+        rows = tuple((*(tidy(v * scale) for v in row), max(round(1 - sum(row) * scale, 15), 0.0)) for row in rows)
         outcomes = (*outcomes, fresh_name("other", outcomes) if "other" in outcomes else "other")
     return with_feature(scenario, position, kind(feature.name, outcomes, rows))
 
@@ -93,12 +117,8 @@ def remove_outcome(scenario: Scenario, position: int, outcome: int) -> Scenario:
     feature = _listing(scenario, position)
     if len(feature.outcomes) == 1:
         raise ScenarioError("a feature needs at least one outcome")
-    rows = tuple(
-        (without_share if isinstance(feature, Table) else without)(r, outcome) for r in feature.likelihoods
-    )
-    return with_feature(
-        scenario, position, type(feature)(feature.name, without(feature.outcomes, outcome), rows)
-    )
+    rows = tuple((without_share if isinstance(feature, Table) else without)(r, outcome) for r in feature.likelihoods)
+    return with_feature(scenario, position, type(feature)(feature.name, without(feature.outcomes, outcome), rows))
 
 
 def name_outcomes(scenario: Scenario, position: int, names: tuple[str, ...]) -> Scenario:
@@ -120,15 +140,20 @@ def with_likelihoods(scenario: Scenario, position: int, given: Mapping[tuple[int
     return with_feature(scenario, position, msgspec.structs.replace(feature, likelihoods=tuple(rows)))
 
 
-def position_of(scenario: Scenario, name: str) -> int:
-    """Which feature holds this variable."""
-    return next(i for i, f in enumerate(scenario.features) if any(each.name == name for each in f.variables))
+def _with_changed(scenario: Scenario, old: Feature, new: Feature) -> Scenario:
+    return with_feature(scenario, scenario.features.index(old), new)
 
 
-def move_class(scenario: Scenario, name: str, k: int, start: float, end: float, step: float) -> Scenario:
-    """One class's distribution of the variable, dragged from `start` to `end`."""
-    position = position_of(scenario, name)
-    feature = scenario.features[position]
-    assert isinstance(feature, Distribution)
-    moved = swapped(feature.per_class, k, feature.per_class[k].moved(start, end, step))
-    return with_feature(scenario, position, Distribution(name, moved))
+def move_class(
+    scenario: Scenario, name: str, k: int, start: float, end: float, step: float, part: int | None = None
+) -> Scenario:
+    """One class's distribution of the variable, or one part of it, dragged from `start` to `end`."""
+    feature = feature_of(scenario, name)
+    return _with_changed(scenario, feature, feature.moved(k, name, start, end, step, part))
+
+
+def reshape_class(scenario: Scenario, names: Sequence[str], k: int, part: int, pull: gaussians.Pull) -> Scenario:
+    feature = feature_of(scenario, names[0])
+    assert isinstance(feature, Gaussian)
+    bell = gaussians.reshaped(feature.per_class[k].bells[part], [*map(feature.names.index, names)], pull)
+    return _with_changed(scenario, feature, gaussians.with_bell(feature, k, part, bell))

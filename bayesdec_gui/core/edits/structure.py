@@ -25,8 +25,8 @@ def blank() -> Scenario:
     )
 
 
-def fresh_name(stem: str, taken: Collection[str]) -> str:
-    return next(name for n in count(len(taken) + 1) if (name := f"{stem} {n}") not in taken)
+def fresh_name(stem: str, taken: Collection[str], separator: str = " ") -> str:
+    return next(name for n in count(len(taken) + 1) if (name := f"{stem}{separator}{n}") not in taken)
 
 
 def _reject_for(scenario: Scenario, rows: Sequence[int]) -> CostRule | ConfidenceRule | None:

@@ -93,9 +93,7 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
         with np.errstate(all="ignore"):
             below, above = self._tails(np.minimum(np.maximum(x, low), high))
         before, after = (x < low) | (x == -np.inf), x >= high
-        return np.where(before, 0.0, np.where(after, 1.0, below)), np.where(
-            before, 1.0, np.where(after, 0.0, above)
-        )
+        return np.where(before, 0.0, np.where(after, 1.0, below)), np.where(before, 1.0, np.where(after, 0.0, above))
 
     def mass(self, low: Floats, high: Floats) -> Floats:
         """P(low < X ≤ high), from whichever tail loses no digits."""

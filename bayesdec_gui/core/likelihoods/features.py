@@ -7,9 +7,10 @@ from typing import ClassVar, Self
 
 import msgspec
 import numpy as np
+from scipy import special
 
 from bayesdec_gui.core import checks
-from bayesdec_gui.core.arrays import Floats, log
+from bayesdec_gui.core.arrays import Floats, Ints, log
 from bayesdec_gui.core.checks import Matrix, ScenarioError
 from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.likelihoods.families import AnyFamily, check_same_scale
@@ -71,6 +72,18 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
         """log p(x|C), classes × cases, with whatever is NaN marginalised."""
         raise NotImplementedError
 
+    def densities(self, name: str, held: Mapping[str, float]) -> tuple[Density, ...]:
+        """Each class's distribution of one numeric variable, given the held ones."""
+        raise NotImplementedError
+
+    def moved(self, k: int, name: str, start: float, end: float, step: float, part: int | None = None) -> Self:
+        """With one class's distribution of a numeric variable dragged from `start` to `end`."""
+        raise NotImplementedError
+
+    def drawn(self, k: int, uniforms: Floats) -> Columns:
+        """Cases of one class, made from one more row of uniform numbers than there are variables."""
+        raise NotImplementedError
+
     def named(self, names: tuple[str, ...]) -> Self:
         return msgspec.structs.replace(self, name=names[0])
 
@@ -126,6 +139,9 @@ class Table(Values, frozen=True, tag="table"):
         )
         return msgspec.structs.replace(self, likelihoods=rows)
 
+    def drawn(self, k: int, uniforms: Floats) -> Columns:
+        return {self.name: pick(self.likelihoods[k], uniforms[0]).astype(float)}
+
 
 class Distribution(Feature, frozen=True, tag="distribution"):
     """One number, with a family of its own in each class."""
@@ -142,7 +158,7 @@ class Distribution(Feature, frozen=True, tag="distribution"):
         try:
             check_same_scale(self.per_class)
             for name, density in zip(classes, self.per_class, strict=True):
-                check_resolvable(density, name)
+                check_resolvable(density, f"class “{name}”")
         except ScenarioError as error:
             raise ScenarioError(f"feature “{self.name}”: {error}") from None
         return self
@@ -156,21 +172,39 @@ class Distribution(Feature, frozen=True, tag="distribution"):
             values[:, tied_poles] = log_densities(self.per_class, np.clip(x[tied_poles], 1e-300, 1 - 2**-53))
         return np.where(np.isnan(x), 0.0, values)
 
+    def densities(self, name: str, held: Mapping[str, float]) -> tuple[Density, ...]:
+        return self.per_class
+
+    def moved(self, k: int, name: str, start: float, end: float, step: float, part: int | None = None) -> Self:
+        moved = self.per_class[k].moved(start, end, step)
+        return type(self)(self.name, (*self.per_class[:k], moved, *self.per_class[k + 1 :]))
+
+    def drawn(self, k: int, uniforms: Floats) -> Columns:
+        parts, x = self.per_class[k].parts, special.ndtri(uniforms[0])
+        chosen = pick([weight for weight, _ in parts], uniforms[1])
+        for position, (_, part) in enumerate(parts):
+            x[chosen == position] = part.quantiles(x[chosen == position])
+        return {self.name: x}
+
     def with_new_class(self) -> Self:
         rightmost = max(self.per_class, key=centre_and_spread)
         return msgspec.structs.replace(self, per_class=(*self.per_class, rightmost.beside()))
+
+
+def pick(shares: Sequence[float], uniforms: Floats) -> Ints:
+    return np.searchsorted(np.cumsum(shares)[:-1], uniforms, side="right")
 
 
 def log_densities(densities: Sequence[Density], x: Floats) -> Floats:
     return np.array([density.log_density(x) for density in densities])
 
 
-def check_resolvable(density: Density, class_name: str) -> None:
+def check_resolvable(density: Density, owner: str) -> None:
     for _, part in density.parts:
         centre, spread = centre_and_spread(part)
         if not (math.isfinite(spread) and max(1e-13 * abs(centre), 1e-200) < spread < 1e200):
-            fault = "wide" if spread > 1e190 else "narrow"
+            fault = "narrow" if max(spread, abs(centre)) < 1e200 else "large"
             raise ScenarioError(
-                f"the {part.family()} of class “{class_name}” is too {fault} for 16-digit numbers; "
+                f"the {part.family()} of {owner} is too {fault} for 16-digit numbers; "
                 "change its parameters, or the origin and unit of the feature"
             )

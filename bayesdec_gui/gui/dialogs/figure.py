@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialogButtonBox, QSpinBox, QWidget
 
-from bayesdec_gui.charts.catalogue import PLOTS, Figure, plots_for
+from bayesdec_gui.charts.catalogue import PLOTS, plots_for
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import Domain, ScenarioError
 from bayesdec_gui.files import exports, paper
@@ -31,7 +32,7 @@ class FigureDialog(FormDialog):
     def __init__(self, analysis: Analysis, shown: Figure, save: Save, parent: QWidget) -> None:
         super().__init__("Export figure", parent)
         self._analysis, self._save = analysis, save
-        singles = {PLOTS[name].label: replace(shown, plots=(name,)) for name in plots_for(analysis)}
+        singles = {PLOTS[name].label: replace(shown, plots=(name,)) for name in plots_for(analysis.scenario)}
         self._figures = {"The figure on screen": shown, **singles}
         self._plots, self._format = (
             Chooser("Plot", list(self._figures)),
@@ -91,12 +92,8 @@ class FigureDialog(FormDialog):
         try:
             sheet.check_fits(self._figure, self._kind)
             dpi = 2 * 25.4 * min(room.width() / sheet.width, room.height() / sheet.height)
-            image.loadFromData(
-                picture(self._analysis, self._figure, "png", replace(sheet, dpi=max(int(dpi), 30)))
-            )
-            image = image.scaled(
-                room, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-            )
+            image.loadFromData(picture(self._analysis, self._figure, "png", replace(sheet, dpi=max(int(dpi), 30))))
+            image = image.scaled(room, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
             image.setDevicePixelRatio(self.devicePixelRatioF())
             self.problem.clear()
         except ScenarioError as error:

@@ -22,8 +22,6 @@ class NotesDialog(FormDialog):
         self.resize(520, 260)
 
     def carry_out(self) -> bool:
-        scenario = replace(
-            self._controller.scenario, title=self._title.text(), notes=self._notes.toPlainText()
-        )
+        scenario = replace(self._controller.scenario, title=self._title.text(), notes=self._notes.toPlainText())
         self._controller.apply("Edit the title and notes", scenario)
         return True

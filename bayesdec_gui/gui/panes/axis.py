@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.gui.panes.painting import pen
+from bayesdec_gui.gui.panes.shapes import pen
 from bayesdec_gui.gui.theme import Theme
 from bayesdec_gui.words.formats import to_step
 from bayesdec_gui.words.inks import QUIET
@@ -25,9 +25,7 @@ class Axis(pg.AxisItem):
         self._metrics = QFontMetricsF(font)
         super().__init__(side)
         self.enableAutoSIPrefix(False)
-        self.setStyle(
-            tickFont=font, tickLength=4, tickAlpha=255, tickTextOffset=3, hideOverlappingLabels=False
-        )
+        self.setStyle(tickFont=font, tickLength=4, tickAlpha=255, tickTextOffset=3, hideOverlappingLabels=False)
         self.label.setFont(font)
 
     def display(
@@ -52,9 +50,7 @@ class Axis(pg.AxisItem):
             return []
         room = 24.0
         if self.orientation == "bottom":
-            widest = max(
-                map(self._metrics.horizontalAdvance, self.tickStrings([low, high], 1, (high - low) / 20))
-            )
+            widest = max(map(self._metrics.horizontalAdvance, self.tickStrings([low, high], 1, (high - low) / 20)))
             room = 30.0 if self._names else max(widest + 20, 44)
         least = max((high - low) * room / size, self._whole)
         power = 10.0 ** math.floor(math.log10(least))
@@ -66,7 +62,5 @@ class Axis(pg.AxisItem):
         if not self._names:
             return [to_step(value, spacing) for value in values]
         room = self.geometry().width() * spacing / max(self.range[1] - self.range[0], 1e-9) - 4
-        names = (
-            self._names[round(value)] if 0 <= round(value) < len(self._names) else "" for value in values
-        )
+        names = (self._names[round(value)] if 0 <= round(value) < len(self._names) else "" for value in values)
         return [self._metrics.elidedText(name, Qt.TextElideMode.ElideRight, room) for name in names]

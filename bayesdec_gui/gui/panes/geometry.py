@@ -56,9 +56,7 @@ class Frame:
         run = np.maximum(x[1:] - x[:-1], 1e-9)
         slope = (y[1:] - y[:-1]) / run
         # A chord of length h strays by h²·y″/8, so each point earns this share of a vertex; NaN, a whole one.
-        earned = np.fmin(
-            np.sqrt(np.abs(slope[1:] - slope[:-1]) * (run[1:] + run[:-1]) / (16 * self.tolerance)), 1.0
-        )
+        earned = np.fmin(np.sqrt(np.abs(slope[1:] - slope[:-1]) * (run[1:] + run[:-1]) / (16 * self.tolerance)), 1.0)
         vertices = np.cumsum(earned).astype(np.intp)
         keep = np.ones(len(x), bool)
         keep[2:-1] = vertices[1:] > vertices[:-1]
@@ -74,9 +72,7 @@ def hatching(rect: QRectF) -> list[QLineF]:
     """Diagonals cut to the rectangle. Qt's hatch brushes would turn into bitmaps in SVG and PDF."""
     left, top, right, bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
     lines = []
-    for total in range(
-        int((left + top) // _HATCH_SPACING + 1) * _HATCH_SPACING, int(right + bottom), _HATCH_SPACING
-    ):
+    for total in range(int((left + top) // _HATCH_SPACING + 1) * _HATCH_SPACING, int(right + bottom), _HATCH_SPACING):
         start, end = max(left, total - bottom), min(right, total - top)
         if start < end:
             lines.append(QLineF(start, total - start, end, total - end))

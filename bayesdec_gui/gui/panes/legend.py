@@ -1,15 +1,15 @@
 """A chart's title and legend, or its caption: pieces of text that flow into lines."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash
+from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, Mark, Ramp, Shape
 from bayesdec_gui.gui.panes.lettering import ROW
-from bayesdec_gui.gui.panes.painting import AREA_OPACITY, pen
+from bayesdec_gui.gui.panes.shapes import AREA_OPACITY, paint_region, pen, shade
 from bayesdec_gui.gui.theme import Theme
 from bayesdec_gui.words.inks import Ink
 
@@ -21,24 +21,38 @@ class Piece(NamedTuple):
     text: str
     bold: bool = False
     ink: Ink | None = None
-    line: Dash | None = None
-    opacity: float = 1.0
+    sample: Dash | Literal["bar", "area", "region", "ramp"] = "solid"
+
+    @property
+    def indent(self) -> int:
+        return 0 if self.ink is None else 4 * _SAMPLE if self.sample == "ramp" else _SAMPLE
+
+
+_NEW_LINE = Piece("")
+
+
+def _keys(mark: Mark) -> list[Piece]:
+    match mark:
+        case Ramp():
+            return [Piece(f"{mark.key}   {mark.ends[0]}"), Piece(mark.ends[1], ink=mark.ink, sample="ramp")]
+        case Curve():
+            return [Piece(mark.key, ink=mark.ink, sample=mark.dash)]
+        case Shape():
+            return [Piece(mark.key, ink=mark.ink, sample="region" if mark.region else "solid")]
+    shaded = isinstance(mark, Area) or (isinstance(mark, Bars) and mark.bottom is not None)
+    return [Piece(mark.key, ink=mark.ink, sample="area" if shaded else "bar")]
 
 
 def title_and_legend(chart: Chart) -> list[Piece]:
-    keys = {}
-    for mark in chart.marks:
-        if mark.key:
-            shaded = isinstance(mark, Area) or (isinstance(mark, Bars) and mark.bottom is not None)
-            line = mark.dash if isinstance(mark, Curve) else None
-            keys[Piece(mark.key, False, mark.ink, line, AREA_OPACITY if shaded else 1.0)] = shaded
-    ordered = sorted(keys, key=keys.__getitem__)
-    more = [Piece(f"and {len(ordered) - _MOST_KEYS} more")] * (len(ordered) > _MOST_KEYS)
+    keys = dict.fromkeys(key for mark in chart.marks if mark.key for key in _keys(mark))
+    ordered = sorted(keys, key=lambda key: key.sample in ("area", "region"))
+    more = [Piece(f"and {len(ordered) - _MOST_KEYS} more")] if len(ordered) > _MOST_KEYS else []
     return [Piece(chart.title, bold=True), *ordered[:_MOST_KEYS], *more]
 
 
 def caption(chart: Chart) -> list[Piece]:
-    return [Piece(word) for sentence in chart.caption for word in sentence.split()]
+    """Each sentence starts a line."""
+    return [piece for sentence in chart.caption for piece in (*map(Piece, sentence.split()), _NEW_LINE)][:-1]
 
 
 class FlowingText(pg.GraphicsWidget):
@@ -57,12 +71,14 @@ class FlowingText(pg.GraphicsWidget):
         self._content, self._placed = (pieces, width, theme), []
         x, y = self._indent, 0.0
         for piece in pieces:
-            metrics, sample = QFontMetricsF(self._fonts[piece.bold]), _SAMPLE * (piece.ink is not None)
+            metrics, sample = QFontMetricsF(self._fonts[piece.bold]), piece.indent
             room = (width - self._indent - sample) * (0.8 if sample else 1)
             text = metrics.elidedText(piece.text, Qt.TextElideMode.ElideRight, room)
             length = sample + metrics.horizontalAdvance(text)
-            if x + length > width and x > self._indent:
+            if (x + length > width or piece is _NEW_LINE) and x > self._indent:
                 x, y = self._indent, y + ROW
+            if piece is _NEW_LINE:
+                continue
             self._placed.append((piece._replace(text=text), QRectF(x, y + 2, length + 4, ROW)))
             x += length + (14 if piece.bold or sample else metrics.horizontalAdvance(" "))
         self.depth = int(y) + ROW + 4 if pieces else 0
@@ -75,15 +91,28 @@ class FlowingText(pg.GraphicsWidget):
         theme = self._content[2]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for piece, rect in self._placed:
-            middle = rect.center().y()
-            if piece.ink is not None and piece.line is not None:
-                painter.setPen(pen(theme, piece.ink, 2.5 if piece.line == "solid" else 1.4, piece.line))
-                painter.drawLine(QLineF(rect.left(), middle, rect.left() + _SAMPLE - 4, middle))
-            elif piece.ink is not None:
-                painter.fillRect(
-                    QRectF(rect.left() + 5, middle - 5, 11, 10), theme.colour(piece.ink, piece.opacity)
+            if piece.ink is not None:
+                _paint_sample(
+                    painter, theme, piece, piece.ink, QRectF(rect.left(), rect.center().y() - 5, piece.indent - 4, 10)
                 )
             painter.setFont(self._fonts[piece.bold])
             painter.setPen(QColor(theme.text))
-            place = rect.adjusted(_SAMPLE * (piece.ink is not None), 0, 0, 0)
+            place = rect.adjusted(piece.indent, 0, 0, 0)
             painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, piece.text)
+
+
+def _paint_sample(painter: QPainter, theme: Theme, piece: Piece, ink: Ink, rect: QRectF) -> None:
+    match piece.sample:
+        case "ramp":
+            for step in range(10):
+                left = rect.left() + step * rect.width() / 10
+                painter.fillRect(QRectF(left, rect.top(), rect.right() - left, 10), shade(theme, ink, step / 9))
+        case "region":
+            paint_region(painter, theme, rect.adjusted(0, -1, 0, 1), ink, 1.5 * Shape.OPACITY)
+        case "bar" | "area":
+            painter.fillRect(
+                rect.adjusted(5, 0, 0, 0), theme.colour(ink, AREA_OPACITY if piece.sample == "area" else 1)
+            )
+        case dash:
+            painter.setPen(pen(theme, ink, 2.5 if dash == "solid" else 1.4, dash))
+            painter.drawLine(QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y()))

@@ -38,11 +38,7 @@ class Lettering:
         width = self.width(text)
         for left, top in places:
             rect = QRectF(min(max(left, 1), self._bounds.width() - width - 1), top, width, ROW - 1)
-            if (
-                top >= 0
-                and rect.bottom() <= self._bounds.height()
-                and not any(map(rect.intersects, self._taken))
-            ):
+            if top >= 0 and rect.bottom() <= self._bounds.height() and not any(map(rect.intersects, self._taken)):
                 self._taken.append(rect)
                 self._paint(text, rect, ink, backed, solid)
                 return rect

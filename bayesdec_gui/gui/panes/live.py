@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from bayesdec_gui.charts.marks import Drag, Guide, Mark, Point
+from bayesdec_gui.charts.marks import Dot, Drag, Guide, Mark, Point
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.panes.pane import Pane
@@ -56,6 +56,8 @@ class LiveStack(Stack):
                         if mark.level
                         else QPointF(frame.x(mark.at) - place.x(), 0)
                     )
+                elif isinstance(mark, Dot) and mark.role != "centre":
+                    slip = QPointF(frame.x(mark.at.x), frame.y(mark.at.y)) - place
                 self._grab = _Grab(pane, mark.drag, frame.point(place.x(), place.y()), slip)
                 return
         super().mousePressEvent(event)

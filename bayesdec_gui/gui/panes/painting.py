@@ -4,31 +4,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Dash, Dot, Guide, Mark, Tile
-from bayesdec_gui.gui.panes.geometry import Frame, hatching, path_through
+from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Dot, Guide, Mark, Ramp, Shape, Tile
+from bayesdec_gui.gui.panes.geometry import Frame, path_through
 from bayesdec_gui.gui.panes.lettering import ROW, Lettering
+from bayesdec_gui.gui.panes.shapes import AREA_OPACITY, SMOOTH, paint_dot, paint_ramp, paint_region, paint_shape, pen
 from bayesdec_gui.gui.theme import Theme
-from bayesdec_gui.words.inks import QUIET, REJECTED, TEXT, Ink
-
-_DASHES: dict[Dash, list[float]] = {"dashed": [4, 3], "dotted": [1.5, 3]}
-_SMOOTH = QPainter.RenderHint.Antialiasing
-AREA_OPACITY = 0.38
-
-
-def pen(theme: Theme, ink: Ink, width: float = 1.0, dash: Dash = "solid", alpha: float = 1.0) -> QPen:
-    made = QPen(theme.colour(ink, alpha), width, c=Qt.PenCapStyle.FlatCap)
-    if dash != "solid":
-        made.setDashPattern(_DASHES[dash])
-    return made
-
-
-def paint_region(painter: QPainter, theme: Theme, rect: QRectF, ink: Ink) -> None:
-    painter.setRenderHint(_SMOOTH, False)
-    painter.fillRect(rect, theme.colour(ink, 0.06 if ink == REJECTED else 0.1))
-    if ink == REJECTED and (lines := hatching(rect)):
-        painter.setPen(pen(theme, ink, alpha=0.36))
-        painter.drawLines(lines)  # at 45°, so crisp without smoothing
-    painter.setRenderHint(_SMOOTH)
+from bayesdec_gui.words.inks import QUIET, TEXT
 
 
 class ChartPainter:
@@ -37,26 +18,28 @@ class ChartPainter:
     def __init__(self, painter: QPainter, theme: Theme, frame: Frame, leading: bool) -> None:
         self._painter, self._theme, self._frame, self._leading = painter, theme, frame, leading
         self._letters = Lettering(painter, theme, frame.rect)
+        self._top = 0
         self.grips: list[tuple[QRectF, Mark]] = []
         """Labels by which a mark can be dragged."""
 
     def paint(self, chart: Chart, marks: list[Mark]) -> None:
-        self._painter.setRenderHint(_SMOOTH)
+        self._painter.setRenderHint(SMOOTH)
+        bands = [mark for mark in marks if isinstance(mark, Band)] if self._leading else []
+        self._top = ROW if bands else 0
         for mark in marks:
             self._shape(mark, outline=bool(chart.x_names))
         guides = [mark for mark in marks if isinstance(mark, Guide)]
-        bands = [mark for mark in marks if isinstance(mark, Band)] if self._leading else []
         for band in bands:
             self._name_band(band)
-        self._flag_edges([guide for guide in guides if not guide.level], ROW * bool(bands))
+        self._flag_edges([guide for guide in guides if not guide.level], self._top)
         for guide in sorted(guides, key=lambda guide: guide.handle):
-            self._name_guide(guide, ROW * bool(bands))
+            self._name_guide(guide, self._top)
+        for dot in sorted((m for m in marks if isinstance(m, Dot) and m.label), key=lambda m: m.role != "observation"):
+            self._name_dot(dot)
         for mark in marks:
             if isinstance(mark, Bars) and mark.labels:
                 self._name_bars(mark)
-        for tile in sorted(
-            (mark for mark in marks if isinstance(mark, Tile)), key=lambda tile: not tile.strong
-        ):
+        for tile in sorted((mark for mark in marks if isinstance(mark, Tile)), key=lambda tile: not tile.strong):
             self._name_tile(tile)
 
     def _shape(self, mark: Mark, outline: bool) -> None:
@@ -86,9 +69,11 @@ class ChartPainter:
                     painter.setBrush(Qt.BrushStyle.NoBrush)
                     painter.drawRect(rect)
             case Dot(at) if np.isfinite(at.y):
-                painter.setPen(QPen(QColor(theme.paper), 1))
-                painter.setBrush(theme.colour(mark.ink))
-                painter.drawEllipse(QPointF(frame.x(at.x), frame.y(at.y)), 4, 4)
+                paint_dot(painter, theme, QPointF(frame.x(at.x), frame.y(at.y)), mark)
+            case Shape():
+                paint_shape(painter, theme, frame, mark)
+            case Ramp():
+                paint_ramp(painter, theme, frame, mark)
             case Guide(at):
                 self._guide(mark, at, outline)
 
@@ -102,8 +87,7 @@ class ChartPainter:
             left, right = frame.x(at - 0.5) + 2, frame.x(at + 0.5) - 2
             painter.drawRoundedRect(QRectF(left, 1, right - left, frame.height - 2), 4, 4)
         else:
-            top = ROW * self._leading
-            painter.drawLine(QLineF(frame.x(at), top, frame.x(at), frame.height))
+            painter.drawLine(QLineF(frame.x(at), self._top, frame.x(at), frame.height))
 
     def _bars(self, bars: Bars) -> list[QRectF | None]:
         frame = self._frame
@@ -141,9 +125,7 @@ class ChartPainter:
             cuts = [guide.label for guide in beyond if not guide.handle]
             texts = [cuts[0] + f" and {len(cuts) - 1} more" * (len(cuts) > 1)] if cuts else []
             for text in texts + [guide.label for guide in beyond if guide.handle and self._leading]:
-                self._letters.write(
-                    form.format(text), [(edge, top + 1 + ROW * i) for i in range(3)], QUIET, True
-                )
+                self._letters.write(form.format(text), [(edge, top + 1 + ROW * i) for i in range(3)], QUIET, True)
 
     def _name_guide(self, guide: Guide, top: float) -> None:
         frame, width = self._frame, self._letters.width(guide.label)
@@ -158,6 +140,15 @@ class ChartPainter:
         rect = self._letters.write(guide.label, places, guide.ink, backed=True, solid=guide.handle)
         if rect is not None and guide.drag is not None:
             self.grips.append((rect, guide))
+
+    def _name_dot(self, dot: Dot) -> None:
+        x, y, width = self._frame.x(dot.at.x), self._frame.y(dot.at.y), self._letters.width(dot.label)
+        if self._frame.rect.contains(x, y):
+            places = [(x + 8, y - ROW - 2), (x + 8, y + 3), (x - width - 8, y - ROW - 2), (x - width - 8, y + 3)]
+            places = [place for place in places if 0 < place[0] < self._frame.width - width]
+            rect = self._letters.write(dot.label, places, dot.ink, backed=True, solid=dot.role == "observation")
+            if rect is not None and dot.drag is not None:
+                self.grips.append((rect, dot))
 
     def _name_bars(self, bars: Bars) -> None:
         for rect, text in zip(self._bars(bars), bars.labels, strict=True):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
-from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Guide, Mark, Range
+from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, Mark, Range
 from bayesdec_gui.gui.panes.axis import Axis
 from bayesdec_gui.gui.panes.geometry import Frame
 from bayesdec_gui.gui.panes.legend import FlowingText, caption, title_and_legend
@@ -68,12 +68,12 @@ class Pane:
     def display(self, chart: Chart, theme: Theme, frozen: bool, last: bool) -> None:
         """While `frozen`, the scale stays put, so that what is dragged stays under the pointer."""
         same = self.chart is not None and self.chart.y_label == chart.y_label
-        if not (same and (frozen or _suits(self._heights, chart.y_range))):
+        if chart.flat or not (same and (frozen or _suits(self._heights, chart.y_range))):
             self._heights = chart.y_range
         self.chart, self._theme, self._last = chart, theme, last
         self._marks = [mark for mark in chart.marks if not (self._printing and mark.screen_only)]
-        if self.box.mouseEnabled() != [chart.zooms, False]:
-            self.box.setMouseEnabled(x=chart.zooms, y=False)
+        if self.box.mouseEnabled() != [chart.zooms, chart.flat]:
+            self.box.setMouseEnabled(x=chart.zooms, y=chart.flat)
         self._axes["bottom"].display(chart.x_label if last else "", theme, chart.x_names, chart.whole_x)
         self._axes["left"].display(chart.y_label, theme, limits=self._heights)
         self._canvas.update()
@@ -98,6 +98,7 @@ class Pane:
         low, high = self._heights
         pixel = (high - low) / max(self.box.height() - self._headroom - 4, 20)
         y_range = low - 4 * pixel, high + self._headroom * pixel
+        y_range = self.chart.y_range if self.chart.flat else y_range
         if [list(self.chart.x_range), list(y_range)] != self.box.viewRange():
             self.box.setRange(xRange=self.chart.x_range, yRange=y_range, padding=0)
 
@@ -120,18 +121,17 @@ class Pane:
             self._grips = artist.grips
 
     def draggable_at(self, place: QPointF) -> Mark | None:
-        """The nearest mark that can be dragged. A label or a guide wins over a curve that crosses it."""
-        for rect, mark in self._grips:
-            if rect.contains(place):
-                return mark
+        """The nearest mark that can be dragged. Small marks win over long ones that cross them."""
         frame = self.frame
         near = [(mark, _distance(mark, frame, place.x(), place.y())) for mark in self._marks if mark.drag]
         ranked = [
-            (not isinstance(mark, Guide), distance, i)
+            (not isinstance(mark, Dot), not isinstance(mark, Guide), distance, i)
             for i, (mark, distance) in enumerate(near)
             if distance <= _REACH
         ]
-        return near[min(ranked)[2]][0] if ranked else None
+        nearest = near[min(ranked)[-1]][0] if ranked else None
+        gripped = next((mark for rect, mark in self._grips if rect.contains(place)), None)
+        return nearest if isinstance(nearest, Dot) else gripped or nearest
 
 
 def _suits(shown: Range, wanted: Range) -> bool:
@@ -148,14 +148,12 @@ def _distance(mark: Mark, frame: Frame, x: float, y: float) -> float:
     match mark:
         case Guide(at):
             return abs(frame.y(at) - y) if mark.level else abs(frame.x(at) - x)
+        case Dot(at):
+            return float(np.hypot(frame.x(at.x) - x, frame.y(at.y) - y)) - 3
         case Curve(xs, ys):
             across = np.linspace(x - _REACH, x + _REACH, 97)
-            return float(
-                np.nanmin([np.inf, *np.hypot(across - x, np.interp(across, frame.xs(xs), frame.ys(ys)) - y)])
-            )
+            return float(np.nanmin([np.inf, *np.hypot(across - x, np.interp(across, frame.xs(xs), frame.ys(ys)) - y)]))
         case Bars(xs, ys, offset, width):
-            inside = (np.abs(frame.xs(xs + offset) - x) <= width / frame.pixel.x / 2) & (
-                frame.ys(ys) - 2 <= y
-            )
+            inside = (np.abs(frame.xs(xs + offset) - x) <= width / frame.pixel.x / 2) & (frame.ys(ys) - 2 <= y)
             return 0.0 if inside.any() else np.inf
     return np.inf

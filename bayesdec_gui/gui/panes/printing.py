@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPaintDevi
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
-from bayesdec_gui.charts.catalogue import Figure, charts
+from bayesdec_gui.charts.catalogue import charts
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.panes.stack import Stack
@@ -35,9 +36,7 @@ def picture(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> byte
         _WRITERS[kind](output, paper, size, analysis.scenario.title, lambda device: _paint(stack, device))
         content = bytes(output.data().data())
         # A reader without this machine's font would otherwise fall back on a serif.
-        return (
-            re.sub(rb'(?m)^(font-family="[^"]*)', rb"\1, sans-serif", content) if kind == "svg" else content
-        )
+        return re.sub(rb'(?m)^(font-family="[^"]*)', rb"\1, sans-serif", content) if kind == "svg" else content
     finally:
         stack.hide()
         stack.deleteLater()
@@ -59,9 +58,7 @@ def _paint(stack: Stack, device: QPaintDevice) -> None:
                 option = QStyleOptionGraphicsItem()
                 option.exposedRect = item.boundingRect()
                 painter.save()
-                painter.setClipRect(
-                    item.mapRectToScene(item.clipPath().boundingRect()) if item.isClipped() else page
-                )
+                painter.setClipRect(item.mapRectToScene(item.clipPath().boundingRect()) if item.isClipped() else page)
                 painter.setWorldTransform(item.sceneTransform(), combine=True)
                 item.paint(painter, option, None)
                 painter.restore()

@@ -15,7 +15,8 @@ _LEFT, _RIGHT, _TOP, _GAP = 2, 14, 2, 5
 
 
 class Stack(pg.GraphicsView):
-    zoomed = Signal(float, float)
+    zoomed = Signal(object)
+    """The user asked for these ranges of x and y."""
 
     def __init__(self, printing: bool = False) -> None:
         self.panes: list[Pane] = []
@@ -35,8 +36,9 @@ class Stack(pg.GraphicsView):
             self.setBackground(theme.paper)
         if len(charts) != len(self.panes):
             self._use_panes(len(charts))
-        for pane, chart in zip(self.panes, charts, strict=True):
-            pane.display(chart, theme, frozen, last=pane is self.panes[-1])
+        labels_below = [*(chart.x_label for chart in charts[1:]), None]
+        for pane, chart, below in zip(self.panes, charts, labels_below, strict=True):
+            pane.display(chart, theme, frozen, last=chart.x_label != below)
         self._arrange()
 
     def _use_panes(self, count: int) -> None:
@@ -63,7 +65,7 @@ class Stack(pg.GraphicsView):
             top += share + extra + _GAP
 
     def _report_zoom(self) -> None:
-        self.zoomed.emit(*self.sender().viewRange()[0])
+        self.zoomed.emit(self.sender().viewRange())
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

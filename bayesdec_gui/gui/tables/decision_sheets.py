@@ -9,8 +9,8 @@ from bayesdec_gui.core.edits.shares import reshared
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.scenario import ConfidenceRule, Scenario, payoffs
 from bayesdec_gui.gui.tables.sheet import Axis, Cell, Header, Sheet, Span
-from bayesdec_gui.words.answer import terms
 from bayesdec_gui.words.inks import action_inks
+from bayesdec_gui.words.terms import terms
 
 
 class PriorSheet(Sheet):
@@ -38,9 +38,7 @@ class LossSheet(Sheet):
         super().__init__(scenario)
         names, inks = scenario.actions, action_inks(Analysis(scenario))
         self.columns = [Header(name, inks[a], a) for a, name in enumerate(names)]
-        self.column_axis = Axis(
-            "action", names, structure.name_actions, structure.add_action, structure.remove_action
-        )
+        self.column_axis = Axis("action", names, structure.name_actions, structure.add_action, structure.remove_action)
         self.contents = payoffs(scenario)
 
     def name(self, row: int, column: int) -> str:
@@ -72,9 +70,7 @@ class RejectSheet(Sheet):
         named = [Header(f"cost if {name}", k) for k, name in enumerate(scenario.classes)]
         self._first_cost = len(levels)
         self.row_axis = None
-        self.rows = [Header("confidence level")] * len(levels) + (
-            named if self.per_class else [Header("cost")]
-        )
+        self.rows = [Header("confidence level")] * len(levels) + (named if self.per_class else [Header("cost")])
         self.columns = [Header("reject")]
         self.contents = [(value,) for value in (*levels, *costs)][: len(self.rows)]
 
@@ -85,18 +81,12 @@ class RejectSheet(Sheet):
         value = exact_text(self.number(row, column))
         if row < self._first_cost:
             return f"Reject wherever no posterior exceeds {value}."
-        role = (
-            "counts in the overall risk only"
-            if self._first_cost
-            else "competes with the other actions' risks"
-        )
+        role = "counts in the overall risk only" if self._first_cost else "competes with the other actions' risks"
         return f"The {self.name(row, column)} is {value}. It is a loss, also under utilities, and {role}."
 
     def edited(self, entries: Mapping[Cell, float]) -> Scenario:
         values = [entries.get((row, 0), self.number(row, 0)) for row in range(len(self.rows))]
-        scenario = (
-            losses.with_confidence_level(self.scenario, values[0]) if self._first_cost else self.scenario
-        )
+        scenario = losses.with_confidence_level(self.scenario, values[0]) if self._first_cost else self.scenario
         costs = values[self._first_cost :] * (1 if self.per_class else len(scenario.classes))
         return losses.with_reject_costs(scenario, tuple(costs))
 

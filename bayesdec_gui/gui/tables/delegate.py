@@ -42,9 +42,7 @@ class CellDelegate(QStyledItemDelegate):
         painter.setPen(QColor(theme.quiet))
         painter.drawText(inner, _RIGHT if choice else _LEFT, aside)
         painter.setPen(QColor(theme.text))
-        fitted = metrics.elidedText(
-            text, Qt.TextElideMode.ElideRight, inner.width() - metrics.horizontalAdvance(aside)
-        )
+        fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, inner.width() - metrics.horizontalAdvance(aside))
         painter.drawText(inner, _LEFT if choice else _RIGHT, fitted)
         refused = self.refused == (index.row(), index.column())
         if refused or state & QStyle.StateFlag.State_HasFocus:

@@ -49,9 +49,7 @@ def _offers_choices(sheet: Sheet, cell: Cell) -> bool:
     return isinstance(_content(sheet, cell), str)
 
 
-def pasted(
-    sheet_of: SheetOf, scenario: Scenario, text: str, selected: Sequence[Cell], comma: bool
-) -> Scenario:
+def pasted(sheet_of: SheetOf, scenario: Scenario, text: str, selected: Sequence[Cell], comma: bool) -> Scenario:
     """Paste a block at the selection, or fill the selection with one value.
 
     A block with names in its first row or column is placed by those names instead.
@@ -65,17 +63,11 @@ def pasted(
     row_names, column_names, block = _without_names(sheet, block)
     top, left = min(selected)
     scenario, rows = _placed(sheet_of, scenario, row_names, lambda sheet: (sheet.row_axis, sheet.rows))
-    scenario, columns = _placed(
-        sheet_of, scenario, column_names, lambda sheet: (sheet.column_axis, sheet.columns)
-    )
+    scenario, columns = _placed(sheet_of, scenario, column_names, lambda sheet: (sheet.column_axis, sheet.columns))
     # A block as tall or as wide as the table can go in only one place.
     rows = rows or _run(top, len(block), len(sheet_of(scenario).rows))
     columns = columns or _run(left, len(block[0]), len(sheet_of(scenario).columns))
-    texts = {
-        (r, c): text
-        for r, line in zip(rows, block, strict=True)
-        for c, text in zip(columns, line, strict=True)
-    }
+    texts = {(r, c): text for r, line in zip(rows, block, strict=True) for c, text in zip(columns, line, strict=True)}
     return entered(sheet_of, scenario, texts, comma)
 
 
@@ -108,9 +100,7 @@ def _without_names(sheet: Sheet, block: Block) -> tuple[list[str], list[str], Bl
     words = {choice for column in range(len(sheet.columns)) for choice in sheet.choices(0, column)}
 
     def are_names(texts: Sequence[str]) -> bool:
-        return bool(texts) and all(
-            text and not _is_number(text) and text.lower() not in words for text in texts
-        )
+        return bool(texts) and all(text and not _is_number(text) and text.lower() not in words for text in texts)
 
     side = len(block[0]) > 1 and are_names([line[0] for line in block[1:] or block])
     head = len(block) > 1 and (are_names(block[0][side:]) or (side and not block[0][0]))
@@ -159,9 +149,7 @@ def copied(sheet: Sheet, cells: Sequence[Cell], with_names: bool, comma: bool) -
         return as_text_cell((content or "").strip())
 
     rows, columns = (sorted(set(each)) for each in zip(*cells, strict=True))
-    lines = [
-        [text(sheet.rows[r].text)] * with_names + [text(sheet.contents[r][c]) for c in columns] for r in rows
-    ]
+    lines = [[text(sheet.rows[r].text)] * with_names + [text(sheet.contents[r][c]) for c in columns] for r in rows]
     if with_names:
         lines.insert(0, ["", *(text(sheet.columns[c].text) for c in columns)])
     out = io.StringIO()

@@ -8,7 +8,9 @@ from bayesdec_gui.core.edits.shares import reshared
 from bayesdec_gui.core.likelihoods.density import centre_and_spread, parameters
 from bayesdec_gui.core.likelihoods.families import FAMILIES, Mixture
 from bayesdec_gui.core.likelihoods.features import Distribution, Values
+from bayesdec_gui.core.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.gui.tables.gaussian_sheet import GaussianSheet
 from bayesdec_gui.gui.tables.sheet import Axis, Cell, Command, Content, Header, Sheet, Span
 
 
@@ -63,8 +65,7 @@ class DistributionSheet(Sheet):
         shared = [set(column) - {""} for column in zip(*self._names, strict=True)]
         self.columns = [Header(min(found) if len(found) == 1 else "parameter") for found in shared]
         self.contents = [
-            [self._content(path, name) for name in row]
-            for path, row in zip(self._paths, self._names, strict=True)
+            [self._content(path, name) for name in row] for path, row in zip(self._paths, self._names, strict=True)
         ]
 
     def _content(self, path: densities.Path, name: str) -> Content:
@@ -131,9 +132,7 @@ class DistributionSheet(Sheet):
     def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         feature, path = self._feature, self._paths[row]
         owner = f"“{self.scenario.classes[path[0]]}”"
-        add = Command(
-            f"Add a mixture part to {owner}", lambda: self._with(densities.add_component(feature, path))
-        )
+        add = Command(f"Add a mixture part to {owner}", lambda: self._with(densities.add_component(feature, path)))
         remove = Command(
             f"Remove {self.rows[row].text.strip()} of {owner}",
             lambda: self._with(densities.remove_component(feature, path)),
@@ -147,6 +146,8 @@ def likelihood_sheet(scenario: Scenario, position: int) -> Sheet:
             return OutcomeSheet(scenario, position, feature)
         case [Distribution() as feature]:
             return DistributionSheet(scenario, position, feature)
+        case [Gaussian() as feature]:
+            return GaussianSheet(scenario, position, feature)
     empty = Sheet(scenario)
     empty.rows, empty.columns, empty.contents = [], [], []
     return empty

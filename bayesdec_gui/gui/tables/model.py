@@ -19,9 +19,7 @@ from bayesdec_gui.words.inks import Ink
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
-_TEXT_ROLES = {
-    int(role) for role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.AccessibleTextRole)
-}
+_TEXT_ROLES = {int(role) for role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.AccessibleTextRole)}
 _EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 _BLANK = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
@@ -96,11 +94,7 @@ class SheetModel(QAbstractTableModel):
             return formats.entered(content)
         if role == Role.EditRole:
             return content if isinstance(content, str) else exact_text(content)
-        return (
-            tip(self.sheet.meaning(row, column))
-            if role == Role.ToolTipRole
-            else self.sheet.meaning(row, column)
-        )
+        return tip(self.sheet.meaning(row, column)) if role == Role.ToolTipRole else self.sheet.meaning(row, column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         headers = self.sheet.rows if orientation == Qt.Orientation.Vertical else self.sheet.columns

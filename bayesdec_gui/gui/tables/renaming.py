@@ -20,11 +20,7 @@ class NameEditor(QLineEdit):
         self.setAccessibleName(f"Name of the {axis.noun}")
         start, size = header.sectionViewportPosition(section), header.sectionSize(section)
         vertical = header.orientation() == Qt.Orientation.Vertical
-        place = (
-            QRect(0, start, max(header.width(), 140), size)
-            if vertical
-            else QRect(start, 0, size, header.height())
-        )
+        place = QRect(0, start, max(header.width(), 140), size) if vertical else QRect(start, 0, size, header.height())
         self.setGeometry(place.translated(header.pos()))
         self.returnPressed.connect(self._finish)
         controller.changed.connect(self._close)
@@ -51,9 +47,7 @@ class NameEditor(QLineEdit):
 
     def _rename(self) -> None:
         names = swapped(self._axis.names, self._item, self.text().strip())
-        self._controller.apply(
-            f"Rename {self._axis.noun}", self._axis.name_all(self._controller.scenario, names)
-        )
+        self._controller.apply(f"Rename {self._axis.noun}", self._axis.name_all(self._controller.scenario, names))
 
     def _close(self) -> None:
         if self._open:

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
 
-from bayesdec_gui.core.edits import features, losses
-from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Values
+from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.scenario import ConfidenceRule, Scenario
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.mistakes import MistakeCostsDialog
 from bayesdec_gui.gui.tables.decision_sheets import LossSheet, PriorSheet, RejectSheet
 from bayesdec_gui.gui.tables.entering import SheetOf
-from bayesdec_gui.gui.tables.likelihood_sheets import likelihood_sheet
 from bayesdec_gui.gui.tables.view import SheetView
-from bayesdec_gui.gui.widgets import Chooser, Field, View, attempt, button, column, label, row, tip
+from bayesdec_gui.gui.widgets import Chooser, View, attempt, button, column, label, menu_button, row, tip
 
 
 class Section(View):
@@ -51,7 +49,7 @@ class Section(View):
             each.setAccessibleName(command.name if command else "Remove")
 
 
-def _heading(text: str, explanation: str) -> QWidget:
+def heading(text: str, explanation: str) -> QWidget:
     made = label(text, "heading")
     made.setToolTip(tip(explanation))
     return made
@@ -61,48 +59,7 @@ class PriorSection(Section):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "priors", PriorSheet)
         self.table.horizontalHeader().hide()
-        self._lay_out(
-            [_heading("Priors P(C)", "How common each class is, before anything is observed")], "class"
-        )
-
-
-_KINDS: dict[type[Feature], str] = {
-    Distribution: "Distribution",
-    Table: "Outcome table",
-    Values: "Likelihood values",
-}
-
-
-class LikelihoodSection(Section):
-    position = 0
-
-    def __init__(self, controller: Controller) -> None:
-        super().__init__(controller, "likelihood", lambda scenario: likelihood_sheet(scenario, self.position))
-        self._name = Field("Name of the feature", self._rename)
-        self._kind = Chooser("Kind of feature", list(_KINDS.values()))
-        self._kind.setToolTip(
-            tip("A measured number; the probabilities of a few outcomes; or bare values of p(x|C)")
-        )
-        self._kind.activated.connect(self._switch_kind)
-        title = _heading("Likelihood p(x|C)", "What each class makes you likely to observe")
-        self._lay_out([title], "part", row(label("Feature", "quiet"), self._name, self._kind))
-
-    def refresh(self) -> None:
-        for feature in self.controller.scenario.features[self.position :][:1]:
-            self._name.display(feature.label)
-            self._kind.setCurrentText(_KINDS[type(feature)])
-            self._add.setText("+ outcome" if isinstance(feature, Values) else "+ mixture part")
-
-    def _rename(self, name: str) -> None:
-        self.controller.apply(
-            "Rename feature", features.name_variables(self.controller.scenario, self.position, (name,))
-        )
-
-    def _switch_kind(self, choice: int) -> None:
-        kind = list(_KINDS)[choice]
-        self._change(
-            "Change the kind of feature", lambda s: features.with_kind(s, self.position, kind), self._kind
-        )
+        self._lay_out([heading("Priors P(C)", "How common each class is, before anything is observed")], "class")
 
 
 class LossSection(Section):
@@ -112,13 +69,12 @@ class LossSection(Section):
         self._terms.setToolTip(tip("State what you lose or what you gain. Switching keeps every decision."))
         self._terms.setStyleSheet("font-weight: 600")
         self._terms.activated.connect(self._switch_terms)
-        presets, menu = button("Presets ▾", "Fill the table with a common pattern"), QMenu(self)
+        menu = QMenu(self)
+        presets = menu_button("Presets", "Fill the table with a common pattern", menu)
         menu.addAction(
             "Zero-one: every mistake costs 1", lambda: self._change("Zero-one loss", losses.zero_one, presets)
         )
         self._two_costs = menu.addAction("False positive and false negative…", self._ask_for_two_costs)
-        presets.setMenu(menu)
-        presets.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._lay_out([self._terms, presets], "action", label("true class ↓     action →", "quiet"))
 
     def refresh(self) -> None:
@@ -145,7 +101,7 @@ class RejectSection(Section):
         self._rule.activated.connect(self._switch_rule)
         self._per_class = QCheckBox("cost per class")
         self._per_class.clicked.connect(self._split_costs)
-        title = _heading("Reject", "Decline to decide, and pass the case on, where deciding is too risky")
+        title = heading("Reject", "Decline to decide, and pass the case on, where deciding is too risky")
         self.setLayout(column(row(title, self._rule, None, self._per_class), self.table))
         controller.opened.connect(self._start_over)
 
@@ -160,9 +116,7 @@ class RejectSection(Section):
         self._wants_per_class = False
 
     def _switch_rule(self, choice: int) -> None:
-        self._change(
-            "Change the reject rule", lambda s: losses.with_reject_rule(s, list(_RULES)[choice]), self._rule
-        )
+        self._change("Change the reject rule", lambda s: losses.with_reject_rule(s, list(_RULES)[choice]), self._rule)
 
     def _split_costs(self, per_class: bool) -> None:
         self._wants_per_class = per_class

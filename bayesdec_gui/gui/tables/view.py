@@ -119,9 +119,7 @@ class SheetView(QTableView):
             self._step_down()
         elif hint in (_Hint.EditNextItem, _Hint.EditPreviousItem):
             way = (
-                QTableView.CursorAction.MoveNext
-                if hint == _Hint.EditNextItem
-                else QTableView.CursorAction.MovePrevious
+                QTableView.CursorAction.MoveNext if hint == _Hint.EditNextItem else QTableView.CursorAction.MovePrevious
             )
             self.setCurrentIndex(self.moveCursor(way, Qt.KeyboardModifier.NoModifier))
 
@@ -147,9 +145,7 @@ class SheetView(QTableView):
             self.edit(index)
 
     def _explain(self, cell: Cell, error: ScenarioError) -> None:
-        index = self.cells.index(
-            min(cell[0], self.cells.rowCount() - 1), min(cell[1], self.cells.columnCount() - 1)
-        )
+        index = self.cells.index(min(cell[0], self.cells.rowCount() - 1), min(cell[1], self.cells.columnCount() - 1))
         self._delegate.refused = index.row(), index.column()
         self.scrollTo(index)
         self.viewport().update()
@@ -171,9 +167,7 @@ class SheetView(QTableView):
         assert isinstance(header, QHeaderView)
         if (section := header.logicalIndexAt(place)) >= 0:
             vertical = header is self.verticalHeader()
-            self.setCurrentIndex(
-                self.cells.index(section, column) if vertical else self.cells.index(row, section)
-            )
+            self.setCurrentIndex(self.cells.index(section, column) if vertical else self.cells.index(row, section))
             self._menu().popup(header.mapToGlobal(place))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -190,7 +184,7 @@ class SheetView(QTableView):
         offer("Copy", self.copy)
         offer("Copy with names", self.copy, True)
         offer("Paste", self.paste)
-        commands = {each.name: each for each in sheet.resizers(row, column) if each}
+        commands = {each.name: each for each in (*sheet.resizers(row, column), *sheet.extras(row)) if each}
         for axis, item, header, section in (
             (sheet.row_axis, sheet.rows[row].item, self.verticalHeader(), row),
             (sheet.column_axis, sheet.columns[column].item, self.horizontalHeader(), column),
@@ -213,9 +207,7 @@ class SheetView(QTableView):
 
     def _widen_to_fit(self, first: QModelIndex, last: QModelIndex) -> None:
         rows, columns = range(first.row(), last.row() + 1), range(first.column(), last.column() + 1)
-        if any(
-            self._delegate.width(row, column) > self.columnWidth(column) for row in rows for column in columns
-        ):
+        if any(self._delegate.width(row, column) > self.columnWidth(column) for row in rows for column in columns):
             self._fit()
 
     def _fit(self) -> None:

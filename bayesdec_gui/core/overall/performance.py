@@ -1,6 +1,7 @@
-"""How a rule does over all cases."""
+"""The figures of a rule over all cases."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -9,12 +10,24 @@ from bayesdec_gui.core.naming import Naming
 from bayesdec_gui.core.policy import Policy
 
 
-@dataclass(frozen=True, eq=False)
-class Performance:
+class Estimate(NamedTuple):
     confusion: Floats
     """P(C, α), classes × actions."""
+    method: Literal["exact", "integration", "quasi-Monte Carlo"] = "exact"
+    error: float = 0.0
+    """Of any probability."""
+    risk_error: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    estimate: Estimate
     policy: Policy
     naming: Naming
+
+    @property
+    def confusion(self) -> Floats:
+        return self.estimate.confusion
 
     @property
     def risk(self) -> float:

@@ -1,0 +1,42 @@
+"""How each observed feature in turn moved the belief, from the priors to the posteriors."""
+
+import numpy as np
+
+from bayesdec_gui.charts.marks import Band, Chart, Curve, Dot, Mark, Point
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.words.formats import entered, probability
+from bayesdec_gui.words.inks import action_inks
+from bayesdec_gui.words.rule import keyed_actions
+
+
+def belief(analysis: Analysis) -> Chart:
+    stages, classes = analysis.case.stages, analysis.scenario.classes
+    names = ["prior", *(f"{name} = {entered(value)}" for name, value in stages[-1].observed.items())]
+    actions, inks, x = keyed_actions(analysis), action_inks(analysis), np.arange(len(stages), dtype=float)
+    beliefs = np.array([np.full(len(classes), np.nan) if each.impossible else each.posteriors for each in stages])
+    marks: list[Mark] = [
+        Band(i - 0.5, i + 0.5, actions[each.action].text, ink=inks[each.action])
+        for i, each in enumerate(stages)
+        if not each.impossible
+    ]
+    marks += [Curve(x, beliefs[:, k], ink=k, key=name) for k, name in enumerate(classes)]
+    marks += [Dot(Point(i, p), label=probability(p), ink=k) for (i, k), p in np.ndenumerate(beliefs) if p == p]
+
+    def read_out(point: Point) -> str:
+        i = min(max(round(point.x), 0), len(stages) - 1)
+        values = [f"{name} {probability(p, 4)}" for name, p in zip(classes, beliefs[i], strict=True) if p == p]
+        return "   ·   ".join([f"{names[i]}  →  {actions[stages[i].action]}", *values])
+
+    return Chart(
+        title="Belief after each observation",
+        x_label="observed so far",
+        y_label="P(C|x)",
+        x_range=(-0.5, len(stages) - 0.5),
+        y_range=(0.0, 1.0),
+        marks=marks,
+        x_names=names,
+        whole_x=True,
+        zooms=False,
+        caption=[] if stages[1:] else ["Nothing is observed yet."],
+        read_out=read_out,
+    )

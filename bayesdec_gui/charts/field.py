@@ -1,0 +1,59 @@
+"""A plane evaluated on a grid, and the outlines traced through it."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bayesdec_gui.charts.marks import Range
+from bayesdec_gui.core.arrays import Floats, Ints
+from bayesdec_gui.core.plane import Plane
+from bayesdec_gui.core.policy import Belief, update
+
+
+class Field:
+    """Arrays are series × points, with the points row by row."""
+
+    def __init__(self, plane: Plane, x_range: Range, y_range: Range, detail: int) -> None:
+        self.plane = plane
+        # A cell past each edge, so that the frame itself is not outlined as a boundary.
+        self._across, self._up = (
+            np.linspace(-1.5 / cells, 1 + 1.5 / cells, cells) for cells in (detail, detail * 7 // 8)
+        )
+        self._corner, self._size = np.array([x_range[0], y_range[0]]), np.array([np.ptp(x_range), np.ptp(y_range)])
+        x, y = self._corner[0] + self._size[0] * self._across, self._corner[1] + self._size[1] * self._up
+        term = plane.terms[0][0]
+        x, y = np.round(x) if term.across.counts else x, np.round(y) if term.up.counts else y
+        self.log_likelihoods = plane.log_likelihoods(x, y[:, None])
+
+    @cached_property
+    def belief(self) -> Belief:
+        return update(self.plane.log_priors[:, None], self.log_likelihoods)
+
+    @cached_property
+    def actions(self) -> Ints:
+        return self.plane.policy.choose(self.belief)
+
+    def regions(self) -> dict[int, list[Floats]]:
+        """The outlines of each action's region."""
+        gaps = self.plane.policy.gaps(self.belief)
+        outlines = {}
+        for action in np.flatnonzero(np.bincount(self.actions + 1)[1:]).tolist():
+            # The lead over the nearest rival crosses zero smoothly, so the outline falls between grid points.
+            lead = np.delete(gaps, action, axis=0).min(axis=0, initial=1e6) - gaps[action]
+            lead = np.where(self.actions == action, np.maximum(lead, 1e-12), np.minimum(lead, -1e-12))
+            outlines[action] = self.outlines(np.where(self.actions < 0, -1e6, lead), [0.0])[0]
+        return outlines
+
+    def outlines(self, values: Floats, levels: list[float]) -> list[list[Floats]]:
+        """For each level, the closed rings (points × 2) round where the values exceed it."""
+        import contourpy  # only scenarios with a plane need it
+
+        grid = np.nan_to_num(values, nan=-1e300).clip(-1e300, 1e300).reshape(len(self._up), -1)
+        tracer = contourpy.contour_generator(self._across, self._up, grid, fill_type="ChunkCombinedOffset")
+        found = []
+        for level in levels:
+            traced: Any = tracer.filled(level, np.inf)
+            (points,), (starts,) = traced
+            found.append([] if points is None else np.split(self._corner + self._size * points, starts[1:-1]))
+        return found

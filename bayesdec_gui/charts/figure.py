@@ -1,0 +1,43 @@
+"""What to draw: which plots, of which variables, over what ranges."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bayesdec_gui.charts.marks import Range
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.scenario import variables
+from bayesdec_gui.core.slices import Slicer
+from bayesdec_gui.words.formats import entered, listed
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A name that is missing, or does not suit a plot, gives way to the first that does."""
+
+    plots: tuple[str, ...]
+    x: str | None = None
+    y: str | None = None
+    subject: str | None = None
+    """The class or action of a heat map."""
+    hold: bool = True
+    """Whether the other variables are held at the observation, rather than marginalised."""
+    ranges: Mapping[str, Range] = field(default_factory=dict)
+    detail: int = 400
+    """Grid cells across the plane."""
+
+    def slicer(self, analysis: Analysis, shown: Sequence[str]) -> Slicer:
+        return Slicer.showing(analysis.scenario, analysis.policy, shown, self.hold)
+
+
+def first_fitting(wanted: str | None, names: Sequence[str]) -> str:
+    return wanted if wanted is not None and wanted in names else names[0]
+
+
+def about_the_others(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
+    held = [f"{name} = {entered(value)}" for name, value in slicer.held.items()]
+    rest = [each.name for each in variables(analysis.scenario) if each.name not in (*shown, *slicer.held)]
+    return [
+        f"{opening} {listed(items if len(items) < 8 else [*items[:6], f'{len(items) - 6} more'])}."
+        for opening, items in (("Held at the observation:", held), ("Marginalised:", rest))
+        if items
+    ]

@@ -1,0 +1,1 @@
+"""How a rule does over all cases: exactly, by integration or by sampling."""

@@ -1,0 +1,40 @@
+"""A scenario seen along one or two of its variables, with the others held at a value or marginalised."""
+
+from collections.abc import Mapping, Sequence
+
+from bayesdec_gui.core.cases import Case
+from bayesdec_gui.core.likelihoods.features import Value, Values
+from bayesdec_gui.core.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.line import Line, Outcomes
+from bayesdec_gui.core.plane import Plane
+from bayesdec_gui.core.policy import Policy
+from bayesdec_gui.core.scenario import Scenario, feature_of
+
+
+class Slicer:
+    """What is held takes the place of the priors: they become the posteriors given the held values."""
+
+    def __init__(self, scenario: Scenario, policy: Policy, held: Mapping[str, Value]) -> None:
+        self._scenario, self._policy, self.held = scenario, policy, held
+        self._case = Case(scenario, policy, held)
+        self._numbers = {name: value for name, value in held.items() if isinstance(value, float)}
+
+    @classmethod
+    def showing(cls, scenario: Scenario, policy: Policy, shown: Sequence[str], hold: bool) -> "Slicer":
+        """Holding the rest of the observation if asked to, unless that is itself impossible."""
+        rest = {name: value for name, value in scenario.observation.items() if hold and name not in shown}
+        slicer = cls(scenario, policy, rest)
+        return cls(scenario, policy, {}) if rest and slicer._case.impossible else slicer
+
+    def along(self, name: str) -> Line | Outcomes:
+        feature, log_priors = feature_of(self._scenario, name), self._case.log_posteriors
+        if isinstance(feature, Values):
+            return Outcomes(feature, log_priors, self._policy)
+        return Line(name, log_priors, feature.densities(name, self._numbers), self._policy)
+
+    def plane(self, x: str, y: str) -> Plane:
+        across, up = feature_of(self._scenario, x), feature_of(self._scenario, y)
+        if across is up and isinstance(across, Gaussian):
+            return Plane((x, y), self._case.log_posteriors, (), across.given((x, y), self._numbers), self._policy)
+        pairs = zip(across.densities(x, self._numbers), up.densities(y, self._numbers), strict=True)
+        return Plane((x, y), self._case.log_posteriors, list(pairs), (), self._policy)

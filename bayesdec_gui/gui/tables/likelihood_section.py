@@ -1,0 +1,113 @@
+"""The likelihood table, with the controls that choose, add and change features."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QMenu, QTabBar, QWidget
+
+from bayesdec_gui.core.edits import features
+from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Values
+from bayesdec_gui.core.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.tables.likelihood_sheets import likelihood_sheet
+from bayesdec_gui.gui.tables.sections import Section, heading
+from bayesdec_gui.gui.tables.sheet import Sheet
+from bayesdec_gui.gui.widgets import Chooser, Field, button, column, menu_button, menu_text, row, tip
+
+# Each kind's name, what it is for, and what its table's add button adds.
+_KINDS: dict[type[Feature], tuple[str, str, str]] = {
+    Distribution: ("Distribution", "one measured number or count", "part"),
+    Gaussian: ("Gaussian", "several correlated numbers", "variable"),
+    Table: ("Outcome table", "the probabilities of a few outcomes", "outcome"),
+    Values: ("Likelihood values", "bare values of p(x|C)", "outcome"),
+}
+
+
+class LikelihoodSection(Section):
+    _position = 0
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "likelihood", self._sheet_of)
+        self._tabs = QTabBar(drawBase=False, expanding=False)
+        self._tabs.setObjectName("features")
+        self._tabs.setAccessibleName("Features")
+        self._tabs.currentChanged.connect(self._select)
+        self._name = Field("Name of the feature", self._rename)
+        self._name.setToolTip(tip("The name of the feature"))
+        self._kind = Chooser("Kind of feature", [name for name, _, _ in _KINDS.values()])
+        self._kind.setToolTip(tip("; ".join(f"{name}: {use}" for name, use, _ in _KINDS.values())))
+        self._kind.activated.connect(self._switch_kind)
+        self._shortcuts, kinds = QMenu(self), QMenu(self)
+        self._shortcuts.aboutToShow.connect(self._list_shortcuts)
+        self._covariance = menu_button("Covariance", "Shared, diagonal, spherical, or a mixture", self._shortcuts)
+        for kind, (name, use, _) in _KINDS.items():
+            kinds.addAction(f"{name}: {use}", partial(self._add_feature, kind))
+        self._drop = button("−", "Remove this feature", self._remove_feature)
+        self._editor = QWidget()
+        controls = row(self._name, self._covariance, self._kind, self._add, self._remove, spacing=2)
+        self._editor.setLayout(column(controls, self.table))
+        title = heading("Likelihood p(x|C)", "What each class makes you likely to observe")
+        adder = menu_button("+ feature", "Add a feature, independent of the others given the class", kinds)
+        self.setLayout(column(row(title, None, adder, self._drop, spacing=2), self._tabs, self._editor))
+        controller.opened.connect(self._start_over)
+
+    def _sheet_of(self, scenario: Scenario) -> Sheet:
+        return likelihood_sheet(scenario, self._position_in(scenario))
+
+    def _position_in(self, scenario: Scenario) -> int:
+        return max(min(self._position, len(scenario.features) - 1), 0)
+
+    def refresh(self) -> None:
+        found = self.controller.scenario.features
+        self._position = self._position_in(self.controller.scenario)
+        self._show_tabs([menu_text(feature.label) for feature in found])
+        self._drop.setEnabled(len(found) > 1)
+        self._editor.setVisible(bool(found))
+        for feature in found[self._position :][:1]:
+            name, _, adds = _KINDS[type(feature)]
+            self._name.display(feature.label)
+            self._name.setVisible(not isinstance(feature, Gaussian))  # its variables are named in its header
+            self._covariance.setVisible(isinstance(feature, Gaussian))
+            self._kind.setCurrentText(name)
+            self._add.setText(f"+ {adds}")
+
+    def _show_tabs(self, labels: list[str]) -> None:
+        with QSignalBlocker(self._tabs):
+            if labels != [self._tabs.tabText(i) for i in range(self._tabs.count())]:
+                while self._tabs.count():
+                    self._tabs.removeTab(0)
+                for text in labels:
+                    self._tabs.addTab(text)
+            self._tabs.setCurrentIndex(self._position)
+        self._tabs.setVisible(len(labels) > 1)
+
+    def _start_over(self) -> None:
+        self._position = 0
+
+    def _select(self, position: int) -> None:
+        self.table.setFocus()  # finishes an open editor while its table is still there
+        self._position = position
+        self.table.cells.refresh()
+        self.table.visited.emit()
+        self.refresh()
+
+    def _list_shortcuts(self) -> None:
+        self._shortcuts.clear()
+        for command in self.table.cells.sheet.extras(self.table.current[0]):
+            self._shortcuts.addAction(menu_text(command.name), partial(self.table.run, command))
+
+    def _add_feature(self, kind: type[Feature]) -> None:
+        self._change("Add feature", lambda scenario: features.add_feature(scenario, kind), self._drop)
+        self._select(len(self.controller.scenario.features) - 1)
+
+    def _remove_feature(self) -> None:
+        self._change("Remove feature", lambda scenario: features.remove_feature(scenario, self._position), self._drop)
+
+    def _rename(self, name: str) -> None:
+        renamed = features.name_variables(self.controller.scenario, self._position, (name,))
+        self.controller.apply("Rename feature", renamed)
+
+    def _switch_kind(self, choice: int) -> None:
+        kind = list(_KINDS)[choice]
+        self._change("Change the kind of feature", lambda s: features.with_kind(s, self._position, kind), self._kind)
