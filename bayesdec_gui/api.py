@@ -37,7 +37,7 @@ def evaluate(scenario: Scenario, at: Mapping[str, float | str | None] | None = N
     """
     analysis = Analysis(scenario if at is None else replace(scenario, observation=at))
     if analysis.case.impossible:
-        raise ScenarioError(impossible_text(analysis.scenario))
+        raise ScenarioError(impossible_text(analysis))
     return Evaluation(analysis)
 
 

@@ -130,6 +130,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise refuse − and ∞
     commands = _commands()
     parser = commands[words.pop(0)] if words and words[0] in commands else _window_parser(commands)
+    if parser.prog == "bayesdec" and len(words) > 1 and not words[0].startswith("-"):
+        parser.error(f"“{words[0]}” is not a command; choose from {', '.join(commands)}")
     args = parser.parse_args(words)
     try:
         args.run(args)

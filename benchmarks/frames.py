@@ -1,13 +1,16 @@
 """Timing from an edit to the painted frame."""
 
 import importlib.util
+import math
 import statistics
 import time
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView, QTableView
 
 import bayesdec_gui as bd
+from bayesdec_gui.files.examples import examples
 from floor import Floor
 
 SIZE = (1400, 900)
@@ -70,6 +73,24 @@ def workbench(classes):
     )
     window = bd.show(scenario)
     return Subject(window, _typing_into(window.findChild(QTableView, "priors").model(), 1 / classes))
+
+
+def dragged_mean():
+    """The plane example, with the pointer holding the first class's centre."""
+    window = bd.show(examples()["three-in-the-plane"])
+    plots = window.findChild(QGraphicsView)
+
+    def send(kind, x, y, button):
+        place = QPointF(plots.mapFromScene(plots.panes[0].box.mapViewToScene(QPointF(x, y))))
+        event = QMouseEvent(kind, place, place, button, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(plots.viewport(), event)
+
+    def move(step):
+        if not plots.dragging:
+            send(QEvent.Type.MouseButtonPress, 0, 0, Qt.MouseButton.LeftButton)
+        send(QEvent.Type.MouseMove, math.cos(step / 7), math.sin(step / 7), Qt.MouseButton.NoButton)
+
+    return Subject(window, move)
 
 
 def race(*subjects, rounds=12, edits=25):

@@ -21,7 +21,13 @@ def edits(args):
         report(f"edit to frame, {classes} classes", ours.median, "floor", floor.median, 2)
 
 
-BENCHMARKS = {"edits": edits}
+def plane(args):
+    ours, floor = frames.dragged_mean(), frames.floor(3, args.floor)
+    frames.race(ours, floor)
+    report("drag of a mean in the plane, 3 classes", ours.median, "floor", floor.median, 3)
+
+
+BENCHMARKS = {"edits": edits, "plane": plane}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

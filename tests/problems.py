@@ -18,20 +18,30 @@ def normal(mean, sd=1):
 def on_a_line(*densities, **changes):
     """Classes A, B… with equal priors and zero-one loss, unless changed."""
     feature = {"kind": "distribution", "name": "x", "per_class": list(densities)}
-    return with_feature(feature, len(densities), **changes)
+    return with_features([feature], len(densities), **changes)
 
 
 def with_table(likelihoods, outcomes=("+", "-"), kind="table", **changes):
     feature = {"kind": kind, "name": "test", "outcomes": outcomes, "likelihoods": likelihoods}
-    return with_feature(feature, len(likelihoods), **changes)
+    return with_features([feature], len(likelihoods), **changes)
 
 
-def with_feature(feature, count, **changes):
+def bell(mean, covariance):
+    return {"mean": mean, "covariance": covariance}
+
+
+def gaussian(*per_class, **changes):
+    """Over x1, x2…"""
+    names = [f"x{i + 1}" for i in range(len(per_class[0]["mean"]))]
+    return with_features([{"kind": "gaussian", "names": names, "per_class": per_class}], len(per_class), **changes)
+
+
+def with_features(features, count, **changes):
     classes = changes.pop("classes", list("ABCDEFGHIJKL"[:count]))
     defaults = {"priors": [1 / count] * count, "actions": [f"say {name}" for name in classes]}
     if "utility" not in changes:
         defaults["loss"] = 1 - np.eye(count)
-    return bd.Scenario(**{"classes": classes, "features": [feature], **defaults, **changes})
+    return bd.Scenario(**{"classes": classes, "features": features, **defaults, **changes})
 
 
 def cost(*costs):

@@ -58,11 +58,10 @@ def _mistakes(stage: Stage) -> Iterator[Mark]:
                 yield _shade(stage, part, floor, samples.joint[k], int(k))
 
 
-def _trial_areas(stage: Stage, trial: Trial, costs: Floats, what: str) -> Iterator[Mark]:
-    """`costs` holds the density of cost when acting as if each class were true."""
-    samples, least = stage.samples, costs.min(axis=0) if what != "utility" else costs.max(axis=0)
-    gained = what == "utility"
-    keys = ("the best rule's utility", "lost by x̂") if gained else (f"{what} no threshold avoids", "added by x̂")
+def _trial_areas(stage: Stage, trial: Trial, costs: Floats, what: str, gained: bool = False) -> Iterator[Mark]:
+    """`costs` holds the density of cost, or of gain, when acting as if each class were true."""
+    samples, least = stage.samples, costs.max(axis=0) if gained else costs.min(axis=0)
+    keys = (f"the best rule's {what}", "lost by x̂") if gained else (f"{what} no threshold avoids", "added by x̂")
     yield _shade(stage, slice(None), np.zeros_like(least), least, QUIET, keys[0])
     for part, k in zip(
         (samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)), trial.classes, strict=True
@@ -105,7 +104,9 @@ def weighted(stage: Stage) -> Chart:
 
     marks = stage.series(quantity, policy.actions, stage.action_inks, chosen=True)
     if trial is not None:
-        marks[:0] = _trial_areas(stage, trial, words.sign * trial.costs(stage.samples.joint), words.payoff)
+        marks[:0] = _trial_areas(
+            stage, trial, words.sign * trial.costs(stage.samples.joint), words.payoff, words.sign < 0
+        )
     title = f"{words.payoff.capitalize()}-weighted densities: the {words.best} wins"
     y_range = _density_range(stage, quantity(stage.samples))
     return stage.chart(title, f"{words.symbol}(α|x) p(x)", y_range, marks, quantity, policy.actions)
@@ -146,7 +147,7 @@ def _risk_range(stage: Stage) -> Range:
     if not risks.size:
         return 0.0, 1.0
     low, high = min(float(risks.min()), 0.0), max(float(risks.max()), 0.0)
-    if stage.outcomes:
+    if stage.bars:  # a bar that is cut off would read as shorter than it is
         return (low, high) if high > low else (0.0, 1.0)
     envelope = float(risks[: len(stage.scenario.actions)].min(axis=0).max())
     rejecting = float(risks[len(stage.scenario.actions) :].max(initial=low))

@@ -18,7 +18,7 @@ from bayesdec_gui.core.likelihoods.gaussian import Conditional
 from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.policy import Belief
 from bayesdec_gui.core.quadratic import GaussianPair
-from bayesdec_gui.core.scenario import Scenario, variable
+from bayesdec_gui.core.scenario import Scenario, variable, variables
 from bayesdec_gui.words.boundary import boundary_lines
 from bayesdec_gui.words.formats import entered, number, probability, to_step
 from bayesdec_gui.words.inks import QUIET, REJECTED, TEXT, Ink, action_inks
@@ -59,6 +59,8 @@ class PlaneStage:
 
         pair = GaussianPair.of_plane(self.plane)
         equations = [] if pair is None else [f"{what}: {text}." for what, text in boundary_lines(self.analysis, pair)]
+        if len(equations) > 1 and len(variables(self.scenario)) == 2:
+            equations = []  # they would crowd the plot, and stand in the answer already
         return Chart(
             title=title,
             x_label=self.plane.names[0],

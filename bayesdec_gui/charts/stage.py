@@ -14,8 +14,8 @@ from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.scenario import Scenario, variable
-from bayesdec_gui.words.formats import entered, number, to_step
-from bayesdec_gui.words.inks import ADDED, Ink, action_inks
+from bayesdec_gui.words.formats import entered, number, probability, to_step
+from bayesdec_gui.words.inks import ADDED, QUIET, Ink, action_inks
 from bayesdec_gui.words.rule import edge_texts, keyed_actions
 
 Quantity = Callable[[Samples], Floats]
@@ -57,7 +57,7 @@ class Stage:
         for i, (y, name, ink) in enumerate(zip(values, names, inks, strict=False)):
             drag = drags[i] if drags else None
             if self.bars:
-                labels = [number(value, 3) for value in y] if 0 < len(self.outcomes) <= 12 else []
+                labels = [probability(value) for value in y] if 0 < len(self.outcomes) <= 12 else []
                 pale = (samples.actions != i).tolist() if chosen else []
                 marks.append(
                     Bars(samples.x, y, (i + 0.5) * slot - 0.4, slot, labels, pale, ink=ink, key=name, drag=drag)
@@ -122,6 +122,11 @@ class Stage:
             texts = edge_texts(self.rule)
             guides += [Guide(each.at, texts[each.at], dash="dashed") for each in self.rule.thresholds]
         if (trial := self.analysis.trial) is not None:
+            shown = {guide.at for guide in guides if isinstance(guide, Guide)}
+            best = [
+                at for at in trial.least_error.thresholds if at not in shown and self.x_range[0] < at < self.x_range[1]
+            ]
+            guides += [Guide(at, "least error", dash="dotted", ink=QUIET) for at in best]
             drag = Drag("your threshold", self._move_trial)
             guides.append(Guide(trial.at, f"x̂ = {entered(trial.at)}", handle=True, ink=ADDED, drag=drag))
         if self.observed is not None:

@@ -8,6 +8,7 @@ import numpy as np
 from bayesdec_gui.core.arrays import log
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.edits.losses import zero_one
+from bayesdec_gui.core.likelihoods.features import Distribution
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.naming import Naming, naming
 from bayesdec_gui.core.odds import OddsCut, odds_cuts
@@ -16,6 +17,7 @@ from bayesdec_gui.core.overall.performance import Estimate, Performance
 from bayesdec_gui.core.policy import Policy
 from bayesdec_gui.core.progress import Progress, unwatched
 from bayesdec_gui.core.quadratic import GaussianPair
+from bayesdec_gui.core.scan import unresolved
 from bayesdec_gui.core.scenario import Scenario, same_problem, variables
 from bayesdec_gui.core.slices import Slicer
 from bayesdec_gui.core.trial import Trial
@@ -73,7 +75,7 @@ class Analysis:
     def finish(self, progress: Progress = unwatched) -> None:
         if not self.has_performance or self._overall.performance is not None:
             return
-        performance = Performance(self._method.run(progress), self.policy, self.naming)
+        performance = Performance(self._with_unresolved(self._method.run(progress)), self.policy, self.naming)
         if self.gaussian_pair is not None:
             plain = zero_one(replace(self.scenario, reject=None))
             if plain == self.scenario:
@@ -94,6 +96,12 @@ class Analysis:
         self.finish()
         return self._overall.least_error
 
+    def _with_unresolved(self, estimate: Estimate) -> Estimate:
+        lines = [each.per_class for each in self.scenario.features if isinstance(each, Distribution)]
+        doubt = sum(unresolved(densities, np.array(self.scenario.priors)) for densities in lines)
+        stakes = float(np.ptp(self.policy.loss, axis=1).max())
+        return estimate._replace(error=estimate.error + doubt, risk_error=estimate.risk_error + doubt * stakes)
+
     @cached_property
     def _method(self) -> Method:
         if (rule := self.rule) is None:
@@ -112,14 +120,31 @@ class Analysis:
     @cached_property
     def unchosen(self) -> tuple[Unchosen, ...]:
         used = self._actions_used()
-        candidates = (a for a in range(len(self.policy.actions)) if a not in (used or ()))
-        found = [explain(action, self.policy, np.array(self.scenario.priors)) for action in candidates]
+        found = [
+            explain(action, self.policy, np.array(self.scenario.priors), self._least_risk_somewhere)
+            for action in range(len(self.policy.actions))
+            if action not in (used or ())
+        ]
         # Without a full list of the actions used, only what the losses alone rule out is certain.
         return tuple(each for each in found if used is not None or each.cause != Cause.OUT_OF_REACH)
 
+    def _least_risk_somewhere(self, action: int) -> bool:
+        return action in (self._without_reject._actions_used() or ())
+
+    @cached_property
+    def _without_reject(self) -> "Analysis":
+        return Analysis(replace(self.scenario, reject=None))
+
     def _actions_used(self) -> set[int] | None:
+        if not self._method.quick or (self.rule is None and not self.has_performance):
+            return None
+        if self.performance is not None and self.performance.estimate.error > 1e-6:
+            return None
+        # The observation may lie exactly on a threshold, or beyond the scan.
+        used = {self.case.action} if self.case.observed else set()
         if self.rule is not None:
-            return {r.action for r in self.rule.regions} if isinstance(self.rule, Line) else set(self.rule.actions)
-        if self.has_performance and self._method.quick and self.performance is not None:
-            return set(np.flatnonzero(self.performance.confusion.any(axis=0)))
-        return None
+            return used.union(
+                (r.action for r in self.rule.regions) if isinstance(self.rule, Line) else self.rule.actions
+            )
+        assert self.performance is not None
+        return used.union(np.flatnonzero(self.performance.confusion.any(axis=0)))

@@ -20,3 +20,8 @@ def log_sum(terms: Floats) -> Floats:
     top = np.where(np.isfinite(top), top, 0.0)
     with np.errstate(over="ignore"):
         return log(np.exp(terms - top).sum(axis=0)) + top
+
+
+def hair(x: Floats) -> Floats:
+    """The smallest step from x that is worth taking: one unit in its last place, and 1e-300 at zero."""
+    return np.maximum(np.abs(np.spacing(x)), 1e-300)

@@ -4,21 +4,20 @@ A scan brackets the changes. Any cell that could hide a further region is subdiv
 cleared, and each remaining bracket is then polished to the exact crossing of two risks.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.arrays import Bools, Floats, Ints
-from bayesdec_gui.core.policy import IMPOSSIBLE, TIE, Belief, Policy
+from bayesdec_gui.core.arrays import Bools, Floats, Ints, hair
+from bayesdec_gui.core.crossings import BeliefAt, Brackets, crossings
+from bayesdec_gui.core.policy import IMPOSSIBLE, TIE, Policy
 
-BeliefAt = Callable[[Ints, Floats], Belief]
-"""The belief at each x, on the line with the matching number."""
-
-NEAREST_TO_ZERO = 1e-300
 _SUBDIVISION = np.linspace(0, 1, 34)
 _MOST_ROUNDS = 60
-_NEARLY_LINEAR = 1e-2
+_NEARLY_LINEAR = 1e-2  # a lead this small at both ends is ready to polish
+_ROUNDING = 2e-15  # of a gap, for each unit of log density
+_CLEAR = 100  # times the rounding
+_MOST_DIPS = 5_000  # a line never has as many real ones, so more are rounding
 
 
 class Segments(NamedTuple):
@@ -30,18 +29,6 @@ class Segments(NamedTuple):
     action: Ints
 
 
-class _Brackets(NamedTuple):
-    line: Ints
-    low: Floats
-    high: Floats
-    before: Ints
-    after: Ints
-    lead_low: Floats  # how far `before` leads `after` at each end
-    lead_high: Floats
-    noise: Floats
-    smooth: Bools
-
-
 def solve(belief_at: BeliefAt, policy: Policy, scan: Floats, counts: bool = False) -> Segments:
     """The segments of every line. `scan` has a sorted row of points for each.
 
@@ -49,7 +36,7 @@ def solve(belief_at: BeliefAt, policy: Policy, scan: Floats, counts: bool = Fals
     """
     with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
         first, brackets = _bracket(belief_at, policy, scan, counts)
-        cuts = _polish(belief_at, policy, brackets)
+        cuts = crossings(belief_at, policy, brackets)
     line = np.concatenate([np.arange(len(scan)), brackets.line])
     order = np.lexsort((np.concatenate([np.full(len(scan), -np.inf), brackets.low]), line))
     line, action = line[order], np.concatenate([first, brackets.after])[order]
@@ -68,61 +55,65 @@ def _merged(line: Ints, low: Floats, action: Ints) -> Segments:
     return Segments(line, low, ends(line, low), action)
 
 
-def _bracket(belief_at: BeliefAt, policy: Policy, x: Floats, counts: bool) -> tuple[Ints, _Brackets]:
-    lines = np.arange(len(x))
-    found = []
-    for depth in range(_MOST_ROUNDS):
+class _Cells:
+    """The cells between neighbouring points, rows × cells."""
+
+    def __init__(self, belief_at: BeliefAt, policy: Policy, lines: Ints, x: Floats, counts: bool) -> None:
         belief = belief_at(np.repeat(lines, x.shape[1]), x.ravel())
-        action = policy.choose(belief).reshape(x.shape)
-        gaps = policy.gaps(belief).reshape(-1, *x.shape)
-        size = np.where(action == IMPOSSIBLE, 0.0, np.abs(belief.log_evidence).reshape(x.shape))
-        noise = 2e-15 * (1 + np.maximum(size[:, :-1], size[:, 1:]))
-        low, high = x[:, :-1], x[:, 1:]
-        narrowest = 1.0 if counts else np.maximum(3 * np.spacing(np.maximum(-low, high)), 3 * NEAREST_TO_ZERO)
-        divisible = (high - low > narrowest) & (depth < _MOST_ROUNDS - 1)
-        divide = divisible & _may_hide_a_region(x, action, gaps, noise)
+        self.lines, self.low, self.high, self.counts = lines, x[:, :-1], x[:, 1:], counts
+        self.width = self.high - self.low
+        self.action = policy.choose(belief).reshape(x.shape)
+        self.gaps = policy.gaps(belief).reshape(-1, *x.shape)
+        size = np.where(self.action == IMPOSSIBLE, 0.0, np.abs(belief.log_evidence).reshape(x.shape))
+        self.noise = _ROUNDING * (1 + np.maximum(size[:, :-1], size[:, 1:]))
+        finest = 3 * hair(np.maximum(-self.low, self.high))
+        self.divisible = self.width > (1.0 if counts else finest)
 
-        row, cell = np.nonzero(action[:, :-1] != action[:, 1:])
-        before, after = action[row, cell], action[row, cell + 1]
-        lead_low = gaps[after, row, cell] - gaps[before, row, cell]
-        lead_high = gaps[after, row, cell + 1] - gaps[before, row, cell + 1]
-        lead = np.maximum(np.abs(lead_low), np.abs(lead_high))
-        smooth = divisible[row, cell] & (before != IMPOSSIBLE) & (after != IMPOSSIBLE) & (not counts)
-        ready = smooth & (lead < np.maximum(_NEARLY_LINEAR, 100 * noise[row, cell]))
-        divide[row, cell] |= divisible[row, cell] & ~ready
-        keep = ~divide[row, cell]
-        if depth == 0:
-            first = action[:, 0]
-            # Far out, rounding outgrows the tie tolerance, and a standing tie would flicker.
-            flicker = smooth & (lead < noise[row, cell]) & (noise[row, cell] > TIE)
-            keep &= ~flicker
-            divide[row[flicker], cell[flicker]] = False
-        ends = lines[row], low[row, cell], high[row, cell]
-        new = _Brackets(*ends, before, after, lead_low, lead_high, noise[row, cell], smooth)
-        found.append([column[keep] for column in new])
+    def may_hide_a_region(self) -> Bools:
+        """Where the gap of some action that is chosen at neither end may dip to zero.
 
+        A convex gap stays above the lines through its neighbouring cells, so a cell is cleared once
+        either line, made twice as steep for safety, stays positive across it.
+        """
+        width, noise, left, right = self.width, self.noise, self.gaps[..., :-1], self.gaps[..., 1:]
+        rise = right - left
+        dips = np.maximum(left, right) > _CLEAR * noise + 3 * TIE
+        dips[..., 1:] &= left[..., 1:] * width[:, :-1] <= 2 * (noise[:, 1:] - rise[..., :-1]) * width[:, 1:]
+        dips[..., :-1] &= right[..., :-1] * width[:, 1:] <= 2 * (noise[:, :-1] + rise[..., 1:]) * width[:, :-1]
+        rival = np.arange(len(self.gaps))[:, None, None]
+        dips &= (rival != self.action[:, :-1]) & (rival != self.action[:, 1:])
+        return np.logical_or.reduce(dips) & self.divisible
+
+    def brackets(self, row: Ints, cell: Ints, scale: Floats) -> Brackets:
+        before, after = self.action[row, cell], self.action[row, cell + 1]
+        leads = (self.gaps[after, row, end] - self.gaps[before, row, end] for end in (cell, cell + 1))
+        smooth = self.divisible[row, cell] & (before != IMPOSSIBLE) & (after != IMPOSSIBLE) & (not self.counts)
+        place = self.lines[row], self.low[row, cell], self.high[row, cell]
+        return Brackets._make((*place, before, after, *leads, self.noise[row, cell], scale[row, cell], smooth))
+
+
+def _bracket(belief_at: BeliefAt, policy: Policy, scan: Floats, counts: bool) -> tuple[Ints, Brackets]:
+    cells = _Cells(belief_at, policy, np.arange(len(scan)), scan, counts)
+    first, scale, found = cells.action[:, 0], cells.width, []
+    for depth in range(_MOST_ROUNDS):
+        divide = cells.may_hide_a_region()
+        divide &= depth == 0 or divide.sum() < _MOST_DIPS * len(scan) ** 0.5
+        row, cell = np.nonzero(cells.action[:, :-1] != cells.action[:, 1:])
+        new = cells.brackets(row, cell, scale)
+        lead = np.maximum(np.abs(new.lead_low), np.abs(new.lead_high))
+        ready = new.smooth & (lead < np.maximum(_NEARLY_LINEAR, _CLEAR * new.noise))
+        # Far out, rounding outgrows the tie tolerance, and a standing tie would flicker.
+        flicker = new.smooth & (lead < new.noise) & (new.noise > TIE) & (depth == 0)
+        divide[row, cell] = (divide[row, cell] | cells.divisible[row, cell] & ~ready) & ~flicker
+        divide &= depth < _MOST_ROUNDS - 1
+        found.append(new.only(~divide[row, cell] & ~flicker))
         row, cell = np.nonzero(divide)
         if not len(row):
             break
-        lines, x = lines[row], _subdivided(low[row, cell], high[row, cell], counts)
-    return first, _Brackets(*(np.concatenate(column) for column in zip(*found, strict=True)))
-
-
-def _may_hide_a_region(x: Floats, action: Ints, gaps: Floats, noise: Floats) -> Bools:
-    """Cells in which the gap of some action chosen at neither end may dip to zero.
-
-    A convex gap stays above the lines through its neighbouring cells, so a cell is cleared once
-    either line, made twice as steep for safety, stays positive across it.
-    """
-    width = np.diff(x)
-    left, right = gaps[..., :-1], gaps[..., 1:]
-    rise = right - left
-    dips = np.maximum(left, right) > 100 * noise + 3 * TIE
-    dips[..., 1:] &= left[..., 1:] * width[:, :-1] <= 2 * (noise[:, 1:] - rise[..., :-1]) * width[:, 1:]
-    dips[..., :-1] &= right[..., :-1] * width[:, 1:] <= 2 * (noise[:, :-1] + rise[..., 1:]) * width[:, :-1]
-    rival = np.arange(len(gaps))[:, None, None]
-    dips &= (rival != action[:, :-1]) & (rival != action[:, 1:])
-    return np.logical_or.reduce(dips)
+        x = _subdivided(cells.low[row, cell], cells.high[row, cell], counts)
+        cells = _Cells(belief_at, policy, cells.lines[row], x, counts)
+        scale = np.broadcast_to(scale[row, cell][:, None], cells.width.shape)
+    return first, Brackets._make(np.concatenate(column) for column in zip(*found, strict=True))
 
 
 def _subdivided(low: Floats, high: Floats, counts: bool) -> Floats:
@@ -135,37 +126,3 @@ def _subdivided(low: Floats, high: Floats, counts: bool) -> Floats:
         x = np.where(spans_decades & (low != 0), np.sign(low) * np.exp(start + (end - start) * _SUBDIVISION), x)
     x[:, :1], x[:, -1:] = low, high
     return np.round(x) if counts else x
-
-
-def _polish(belief_at: BeliefAt, policy: Policy, brackets: _Brackets) -> Floats:
-    """The crossing in each bracket, by the Anderson–Björck form of regula falsi."""
-    cuts = (brackets.low + brackets.high) / 2
-    if not brackets.smooth.any():
-        return cuts
-    each = _Brackets._make(column[brackets.smooth] for column in brackets)
-    a, b, fa, fb = each.low, each.high, each.lead_low, each.lead_high
-    width, columns = b - a, np.arange(len(a))
-    slope = np.abs(fb - fa) / width
-    # An end that won only by the tie tolerance lies a hair past the crossing: one step back finds it.
-    going = fa * fb < 0
-    x = a + width * np.where(slope > 0, np.clip(fa / (fa - fb), -100, 100), 0.5)
-    for _ in range(_MOST_ROUNDS):
-        gaps = policy.gaps(belief_at(each.line, x))
-        fx = gaps[each.after, columns] - gaps[each.before, columns]
-        same_side = fx * fb > 0
-        damping = np.where(np.abs(fx) < np.abs(fb), 1 - fx / fb, 0.5)
-        a, fa, b, fb = np.where(same_side, a, b), np.where(same_side, fa * damping, fb), x, fx
-        step = (a - b) * (fb / (fb - fa))
-        x = np.where(going & np.isfinite(step), x + step, x)
-        going &= (np.abs(fx) > each.noise) & (np.abs(step) > 1e-16 * np.abs(x))
-        if not going.any():
-            break
-    cuts[brackets.smooth] = _plainest(x, np.minimum(each.noise / slope, width))
-    return cuts
-
-
-def _plainest(x: Floats, doubt: Floats) -> Floats:
-    """A round number where one lies within rounding error: 1 rather than 0.9999999999999998."""
-    scale = 10.0 ** np.clip(-np.ceil(np.log10(doubt)) - 3, 0, 22)
-    plain = np.round(x * scale) / scale + 0.0
-    return np.where(np.abs(plain - x) <= doubt, plain, x)

@@ -1,13 +1,13 @@
 """Deciding on observed cases: one with all its steps, or many at once."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayesdec_gui.core.arrays import Floats, log
+from bayesdec_gui.core.arrays import Bools, Floats, log
 from bayesdec_gui.core.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.likelihoods.features import Columns, Distribution, Value, Variable, log_densities
 from bayesdec_gui.core.policy import IMPOSSIBLE, TIE, Belief, Policy, update
@@ -29,6 +29,15 @@ def log_likelihoods(scenario: Scenario, columns: Columns, cases: int) -> Floats:
 
 def belief_given(scenario: Scenario, columns: Columns, cases: int) -> Belief:
     return update(log(np.array(scenario.priors))[:, None], log_likelihoods(scenario, columns, cases))
+
+
+def _swamped(belief: Belief) -> Bools:
+    """Cases so far out that rounding in the log-likelihoods could show in the posteriors."""
+    far = (belief.log_evidence < -1e11) & (belief.log_evidence > -np.inf)
+    if far.any():
+        contested = belief.log_posteriors[:, far] > 1e-14 * belief.log_evidence[far] - 40
+        far[far] = contested.sum(axis=0) > 1
+    return far
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,13 +97,19 @@ class Case:
 
     @cached_property
     def action(self) -> int:
-        return int(self.policy.choose(self.belief)[0])
+        return IMPOSSIBLE if self.too_far_out else int(self.policy.choose(self.belief)[0])
+
+    @property
+    def too_far_out(self) -> bool:
+        return bool(_swamped(self.belief)[0])
 
     @property
     def tied_actions(self) -> list[int]:
         """The later actions that are as good as the chosen one."""
         risks = self.risks
         tied = np.isclose(risks, risks[self.action], rtol=TIE, atol=0.0)
+        if tied.sum() > 1 and risks[self.action] == 0:  # they may only have underflowed
+            tied &= self.policy.gaps(self.belief)[: len(risks), 0] <= TIE
         return [a for a in range(self.action + 1, len(risks)) if tied[a]]
 
     @property
@@ -134,13 +149,17 @@ def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
         belief = belief_given(scenario, {name: x[part] for name, x in columns.items()}, part.stop - start)
         posteriors[:, part] = belief.posteriors
         risks[:, part] = policy.risks(posteriors[:, part])
-        chosen[part] = policy.choose(belief)
+        chosen[part] = np.where(_swamped(belief), IMPOSSIBLE, policy.choose(belief))
     posteriors[:, chosen == IMPOSSIBLE] = risks[:, chosen == IMPOSSIBLE] = np.nan
     return Decisions(posteriors.T, risks.T, np.array([*policy.actions, None], dtype=object)[chosen])
 
 
 def _column(observed: Variable, values: ArrayLike) -> Floats:
-    array = np.atleast_1d(np.asarray(values, dtype=object if observed.outcomes else None))
+    observed = Variable(observed.name, observed.outcomes)  # a fractional count is one impossible case, not an error
+    try:
+        array = np.atleast_1d(np.asarray(values, dtype=object if observed.outcomes else None))
+    except ValueError:
+        raise ScenarioError(f"the column “{observed.name}” must hold one value for each case") from None
     if array.ndim != 1:
         raise ScenarioError(f"the column “{observed.name}” must have one dimension, not {array.ndim}")
     if array.dtype.kind in "fiub":
@@ -152,6 +171,8 @@ def _column(observed: Variable, values: ArrayLike) -> Floats:
     for row, value in enumerate(array.tolist()):
         if value is None or value != value:
             continue
+        if not isinstance(value, Hashable):
+            raise ScenarioError(f"case {row + 1}: “{observed.name}” must be one value")
         if value not in codes:
             try:
                 codes[value] = observed.code(observed.read(value))

@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.line import Line, Threshold
+from bayesdec_gui.core.arrays import Floats, hair
+from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.policy import Belief, Policy
 
 
@@ -52,13 +52,20 @@ def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
     )
 
 
-def cut_behind(threshold: Threshold, line: Line, cuts: tuple[OddsCut, ...]) -> OddsCut | None:
-    """The cut that the odds pass at a threshold; none if they jump over several at once."""
-    matching = [cut for cut in cuts if {cut.below, cut.above} == {threshold.below, threshold.above}]
-    if len(matching) < 2:
-        return matching[0] if matching else None
-    # A confidence band can have one action on both sides. The side that is not rejected tells which edge.
-    side = 1 if threshold.below == line.policy.reject else -1
-    beside = threshold.at + side * (0.5 if line.counts else 2 * abs(np.spacing(threshold.at)))
-    first, second = line.belief(np.array([beside])).log_posteriors[:, 0]
-    return matching[-1] if first > second else matching[0]
+def passings(line: Line, cuts: tuple[OddsCut, ...]) -> list[tuple[OddsCut | None, bool]]:
+    """For each threshold, the cut that the odds pass there, and whether they jump past it.
+
+    There is no cut if they jump past several at once.
+    """
+    at = np.array([threshold.at for threshold in line.thresholds])
+    step = 0.5 if line.counts else 2 * hair(at)
+    with np.errstate(invalid="ignore"):
+        sides = np.subtract(*line.belief(np.concatenate([at - step, at + step])).log_posteriors).reshape(2, -1)
+    found: list[tuple[OddsCut | None, bool]] = []
+    for threshold, (left, right) in zip(line.thresholds, sides.T.tolist(), strict=True):
+        matching = [cut for cut in cuts if {cut.below, cut.above} == {threshold.below, threshold.above}]
+        # A confidence band can have one action on both sides. The side that is not rejected tells which edge.
+        outside = right if threshold.below == line.policy.reject else left
+        cut = matching[-1 if outside > 0 else 0] if matching else None
+        found.append((cut, not abs(left - right) < 1e-4))
+    return found

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import special
 
 from bayesdec_gui.core.arrays import Floats, Ints, log, log_sum
 from bayesdec_gui.core.scenario import REJECT, ConfidenceRule, Scenario, payoffs
@@ -115,7 +116,7 @@ class Policy:
         gaps = np.minimum(logs - logs.min(axis=0), _OUT_OF_THE_RUNNING)
         if self.level is None:
             return gaps
-        surplus = _log_odds(posteriors.max(axis=0)) - _log_odds(np.array(self.level))
+        surplus = np.clip(_top_log_odds(belief) - special.logit(self.level), -_OUT_OF_THE_RUNNING, _OUT_OF_THE_RUNNING)
         return np.vstack([gaps, surplus]) - np.minimum(surplus, 0.0)
 
     @cached_property
@@ -136,5 +137,9 @@ class Policy:
         return np.array([log_sum(log(column)[:, None] + log_posteriors) for column in self._regret.T])
 
 
-def _log_odds(probability: Floats) -> Floats:
-    return np.log(np.maximum(probability, 1e-300) / np.maximum(1 - probability, 1e-17))
+def _top_log_odds(belief: Belief) -> Floats:
+    """Of the likeliest class against the rest, also where its posterior rounds to 1."""
+    others = np.maximum(belief.log_posteriors, -1e300)
+    top = others.argmax(axis=0), np.arange(others.shape[1])
+    best, others[top] = others[top], -1e300
+    return best - log_sum(others)

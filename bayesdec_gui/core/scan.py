@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.boundaries import NEAREST_TO_ZERO
+from bayesdec_gui.core.arrays import Floats, hair
 from bayesdec_gui.core.likelihoods.density import Density
 
 # Off-centre on purpose: textbook thresholds are round numbers, and hitting one exactly costs rounds.
@@ -23,13 +22,25 @@ def scan_points(densities: Sequence[Density], stride: int = 1, reach: bool = Tru
     """
     parts = [part for density in densities for _, part in density.parts]
     points = np.concatenate([_landmarks(part, stride, reach) for part in parts])
-    edges = np.array([edge for part in parts for edge in part.support if math.isfinite(edge)])
+    edges = _edges(parts)
     if densities[0].counts:
         return np.unique(np.round(np.concatenate([points, edges - 1, edges, edges + 1])))
     # No point lies on an edge, so a change of action there is bracketed evenly and lands exactly on it.
-    hair = np.maximum(np.spacing(np.abs(edges)), NEAREST_TO_ZERO)
-    points = points[(np.abs(points[:, None] - edges) > hair).all(axis=1)]
-    return np.unique(np.concatenate([points, edges - hair, edges + hair]))
+    points = points[(np.abs(points[:, None] - edges) > hair(edges)).all(axis=1)]
+    return np.unique(np.concatenate([points, edges - hair(edges), edges + hair(edges)]))
+
+
+def unresolved(densities: Sequence[Density], priors: Floats) -> float:
+    """The probability that rival classes pile up against one edge, nearer to it than floats can tell apart."""
+    edges = np.unique(_edges([part for density in densities for _, part in density.parts]))
+    if densities[0].counts or not len(edges):
+        return 0.0
+    piles = priors[:, None] * [density.mass(edges - hair(edges), edges + hair(edges)) for density in densities]
+    return float(piles[:, (piles > 1e-12).sum(axis=0) > 1].sum())
+
+
+def _edges(parts: Sequence[Density]) -> Floats:
+    return np.array([edge for part in parts for edge in part.support if math.isfinite(edge)])
 
 
 @functools.lru_cache(maxsize=4096)

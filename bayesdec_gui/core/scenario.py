@@ -89,9 +89,8 @@ class Scenario:
             self._set(name, _converted(getattr(self, name), kind, name))
         checks.check_names(self.classes, "classes")
         checks.check_names(self.actions, "actions")
-        for what in ("classes", "actions"):
-            if REJECT in getattr(self, what):
-                raise ScenarioError(f"{what}: the name “{REJECT}” is reserved for the reject option")
+        if REJECT in self.actions:
+            raise ScenarioError(f"actions: the name “{REJECT}” is reserved for the reject option")
         checks.check_count(self.priors, self.classes, "priors", "class")
         self._set("priors", checks.summing_to_one(self.priors, "the priors"))
         self._set("features", tuple(feature.checked(self.classes) for feature in self.features))

@@ -15,6 +15,7 @@ from bayesdec_gui.core.policy import Policy
 
 @dataclass(frozen=True)
 class Score:
+    thresholds: tuple[float, ...]
     error: float
     risk: float
 
@@ -38,19 +39,16 @@ class Trial:
     @cached_property
     def score(self) -> Score:
         joint = self.line.joint_mass(np.array([-np.inf, self.at]), np.array([self.at, np.inf]))
-        return self._score(joint[:, self.classes])
+        return self._score((self.at,), joint[:, self.classes])
 
     @cached_property
     def least_error(self) -> Score:
-        return self._score(self._solved(1 - np.eye(2)).confusion)
+        return self._best(1 - np.eye(2))
 
     @cached_property
     def least_risk(self) -> Score:
         """The best rule with the same two actions, which is what a single threshold competes with."""
-        return self._score(self._solved(self._loss).confusion)
-
-    def assumed(self, x: Floats) -> Ints:
-        return self.classes[(x > self.at).astype(np.intp)]
+        return self._best(self._loss)
 
     def costs(self, joint: Floats) -> Floats:
         """The loss-weighted density of acting as if each class were true."""
@@ -64,16 +62,18 @@ class Trial:
     def _loss(self) -> Floats:
         return self.line.policy.loss[:, self._best_if_known]
 
-    def _solved(self, loss: Floats) -> Line:
-        return replace(self.line, policy=Policy(loss, ("first", "second")))
+    def _best(self, loss: Floats) -> Score:
+        solved = replace(self.line, policy=Policy(loss, ("first", "second")))
+        return self._score(tuple(each.at for each in solved.thresholds), solved.confusion)
 
-    def _score(self, confusion: Floats) -> Score:
+    def _score(self, thresholds: tuple[float, ...], confusion: Floats) -> Score:
         """From the joint probabilities of true class × assumed class."""
-        return Score(float(confusion[0, 1] + confusion[1, 0]), float((confusion * self._loss).sum()))
+        return Score(thresholds, float(confusion[0, 1] + confusion[1, 0]), float((confusion * self._loss).sum()))
 
 
-def first_trial(line: Line) -> float:
-    """Somewhere visibly off the best threshold, for the user to start from."""
+def first_trial(line: Line, observed: float | None) -> float:
+    """Somewhere visibly off the best threshold, and away from the observation, for the user to start from."""
     (left, _), (right, spread) = sorted(map(centre_and_spread, line.densities))
-    at = (left + right) / 2 + 0.75 * spread
+    middle = (left + right) / 2
+    at = middle + (-1.5 if observed is not None and observed > middle else 1.2) * min(spread, line.spread * 2)
     return math.floor(at) + 0.5 if line.counts else rounded(at, spread / 10)

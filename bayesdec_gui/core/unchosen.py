@@ -1,6 +1,7 @@
 """Why an action, or the reject option, is never chosen."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -29,7 +30,7 @@ class Unchosen:
     """With two classes, the posteriors of the first at which the action would be chosen."""
 
 
-def explain(action: int, policy: Policy, priors: Floats) -> Unchosen:
+def explain(action: int, policy: Policy, priors: Floats, least_risk_somewhere: Callable[[int], bool]) -> Unchosen:
     possible = priors > 0
     if policy.level is not None and action == policy.reject:
         if policy.level * (1 + TIE) < 1 / possible.sum():
@@ -43,10 +44,11 @@ def explain(action: int, policy: Policy, priors: Floats) -> Unchosen:
         return Unchosen(action, Cause.DOMINATED, rival=int(dominant.argmax()))
     if not _best_somewhere(tuple(map(tuple, np.delete(advantage, action, axis=1)))):
         return Unchosen(action, Cause.NEVER_BEST)
-    needs = _needs(action, policy)
-    if policy.level is not None and (policy.level >= 1 or (len(priors) == 2 and needs is None)):
+    if policy.level is None:
+        return Unchosen(action, Cause.OUT_OF_REACH, needs=_needs(action, policy))
+    if least_risk_somewhere(action):
         return Unchosen(action, Cause.INSIDE_REJECT)
-    return Unchosen(action, Cause.OUT_OF_REACH, needs=needs)
+    return Unchosen(action, Cause.OUT_OF_REACH, needs=_needs(action, policy.without_reject()))
 
 
 def _needs(action: int, policy: Policy) -> tuple[float, float] | None:

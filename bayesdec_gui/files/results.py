@@ -12,7 +12,7 @@ import numpy as np
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.line import Line, Outcomes
-from bayesdec_gui.core.odds import OddsCut, cut_behind
+from bayesdec_gui.core.odds import OddsCut, passings
 from bayesdec_gui.core.overall.performance import Performance
 from bayesdec_gui.core.policy import IMPOSSIBLE
 from bayesdec_gui.core.quadratic import GaussianPair
@@ -93,10 +93,11 @@ def _line(analysis: Analysis, line: Line) -> Json:
         for region in line.regions
     ]
     thresholds = [
-        {"at": each.at, "below": actions[each.below], "above": actions[each.above]}
-        | _cut(analysis, cut_behind(each, line, analysis.odds_cuts))
-        for each in line.thresholds
+        {"at": each.at, "below": actions[each.below], "above": actions[each.above]} for each in line.thresholds
     ]
+    if len(analysis.scenario.classes) == 2:
+        for entry, (cut, jumps) in zip(thresholds, passings(line, analysis.odds_cuts), strict=True):
+            entry |= {**_cut(analysis, cut), "jumps": jumps}
     return {"regions": regions, "thresholds": thresholds}
 
 

@@ -88,7 +88,11 @@ class Decide(View):
 
     def _toggle_trial(self, wanted: bool) -> None:
         line = self.controller.analysis.rule
-        at = first_trial(line) if wanted and isinstance(line, Line) else None
+        at = (
+            first_trial(line, self.controller.scenario.observation.get(line.name))
+            if wanted and isinstance(line, Line)
+            else None
+        )
         if wanted and not {"joint", "weighted"} & set(self.figure.plots):
             self._controls.start_over()  # back to the plot in which its areas are shaded
         self.controller.apply("Try your own threshold", replace(self.controller.scenario, trial_threshold=at))

@@ -1,7 +1,7 @@
 """The left side of the window: the tables, and the slider under them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.tables.likelihood_section import LikelihoodSection
@@ -20,9 +20,10 @@ class Inputs(QWidget):
         self._sweep = Sweep(controller)
         self._sweep.setContentsMargins(10, 4, 10, 8)
         page = QWidget()
+        page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         page.setObjectName("panel")
         page.setContentsMargins(10, 8, 10, 4)
-        page.setLayout(column(*sections, None, spacing=14))
+        page.setLayout(column(*sections, None, spacing=10))
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)

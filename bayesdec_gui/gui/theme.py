@@ -28,7 +28,8 @@ class Theme:
 
     def name(self, ink: Ink) -> str:
         if ink >= 0:
-            return self.series[ink % len(self.series)]
+            lap, position = divmod(ink, len(self.series))  # further laps are lighter and darker in turn
+            return QColor(self.series[position]).lighter((100, 150, 62)[lap % 3]).name()
         return {inks.TEXT: self.text, inks.ADDED: self.added}.get(ink, self.quiet)
 
     def colour(self, ink: Ink, alpha: float = 1.0) -> QColor:
@@ -121,7 +122,8 @@ QLabel[role="callout"] {{
     background: {t.paper}; color: {t.alarm}; border: 1px solid {t.alarm}; border-radius: 4px; padding: 6px; }}
 #page, QTextBrowser {{ background: {t.paper}; border: none; }}
 QToolBar {{ background: {t.panel}; border: none; border-bottom: 1px solid {t.line}; padding: 2px 6px; }}
-QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 6px; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 3px; }}
+QToolBar QToolButton {{ padding: 2px 6px; }}
 QToolButton:hover, QToolButton:focus {{ background: {t.selection}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QPushButton, QComboBox, QAbstractSpinBox {{ background-color: {t.paper}; }}

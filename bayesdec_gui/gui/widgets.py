@@ -188,6 +188,7 @@ class Reader(QTextBrowser):
         self.setAccessibleName(name)
         self.document().setDefaultStyleSheet(
             "h4 { margin: 10px 0 2px 0; } p { margin: 2px 0 4px 0; } table { margin-bottom: 6px; }"
+            "td { padding-right: 4px; }"
         )
         self._html = ""
         self.setUndoRedoEnabled(False)

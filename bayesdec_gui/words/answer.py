@@ -3,8 +3,9 @@
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.core.trial import Trial
+from bayesdec_gui.words.boundary import boundary_lines
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
-from bayesdec_gui.words.formats import entered, from_log, listed, number, probability
+from bayesdec_gui.words.formats import apart, entered, from_log, listed, number, probability, sentence
 from bayesdec_gui.words.overall import performance_blocks
 from bayesdec_gui.words.rule import keyed_actions, rule_blocks
 from bayesdec_gui.words.terms import terms
@@ -14,16 +15,18 @@ def observed_text(scenario: Scenario) -> str:
     return listed([f"{name} = {entered(value)}" for name, value in scenario.observation.items()])
 
 
-def impossible_text(scenario: Scenario) -> str:
-    cause = "every class with a prior above 0 rules it out"
-    return f"the observation {observed_text(scenario)} is impossible: {cause}"
+def impossible_text(analysis: Analysis) -> str:
+    opening = f"the observation {observed_text(analysis.scenario)} is"
+    if analysis.case.too_far_out:
+        return f"{opening} so far from every class that 16-digit numbers cannot compare them"
+    return f"{opening} impossible: every class with a prior above 0 rules it out"
 
 
 def reason(analysis: Analysis) -> str:
     """Why the action at the observation was chosen."""
     case, policy, words = analysis.case, analysis.policy, terms(analysis.scenario)
     if case.impossible:
-        return "Every class with a prior above 0 rules this observation out, so nothing is chosen."
+        return f"{sentence(impossible_text(analysis))} Nothing is chosen."
     opening = "" if case.observed else "Nothing is observed, so the priors decide. "
     if policy.level is not None and case.action == policy.reject:
         return f"{opening}No posterior exceeds the confidence level {entered(policy.level)}."
@@ -51,19 +54,32 @@ def _trial(analysis: Analysis, trial: Trial) -> list[Block]:
     words, (below, above) = terms(analysis.scenario), (analysis.policy.actions[a] for a in trial.actions)
     best = f"{words.best.capitalize()} {words.risk}"
     scores = {"Yours": trial.score, "Least error": trial.least_error, best: trial.least_risk}
-    rows = [(name, probability(each.error, 4), number(words.sign * each.risk)) for name, each in scores.items()]
-    alone = " All three use these two actions alone." * (len(analysis.policy.actions) > 2)
-    return [
-        Heading(f"Your threshold, {entered(trial.at)}"),
-        Grid(rows, ("Rule", "error", words.risk)),
-        Paragraph(f"Up to it “{below}”, above it “{above}”.{alone}", quiet=True),
+    rows = [
+        (name, _where(each.thresholds, trial), probability(each.error, 4), number(words.sign * each.risk))
+        for name, each in scores.items()
     ]
+    alone = " All three use these two actions alone." if len(analysis.policy.actions) > 2 else ""
+    return [
+        Heading("Your threshold"),
+        Grid(rows, ("Rule", "at", "error", words.risk)),
+        Paragraph(f"Up to x̂ “{below}”, above it “{above}”.{alone}", quiet=True),
+    ]
+
+
+def _where(thresholds: tuple[float, ...], trial: Trial) -> str:
+    return ", ".join(apart(thresholds, trial.line.spread)) if 0 < len(thresholds) < 3 else f"{len(thresholds)} cuts"
+
+
+def _boundaries(analysis: Analysis) -> list[Block]:
+    lines = boundary_lines(analysis, analysis.gaussian_pair) if analysis.gaussian_pair else []
+    blocks = [block for what, text in lines for block in (Paragraph(f"{what}:", quiet=True), Paragraph(text))]
+    return [Heading("The boundary"), *blocks] if blocks else []
 
 
 def overall_blocks(analysis: Analysis, pending: str | None = None) -> list[Block]:
     """What holds whatever is observed."""
     trial = [] if analysis.trial is None else _trial(analysis, analysis.trial)
-    return [*trial, *rule_blocks(analysis), *performance_blocks(analysis, pending)]
+    return [*trial, *rule_blocks(analysis), *performance_blocks(analysis, pending), *_boundaries(analysis)]
 
 
 def answer_blocks(analysis: Analysis) -> list[Block]:

@@ -10,6 +10,7 @@ from bayesdec_gui.words.formats import number, percent, probability
 from bayesdec_gui.words.terms import terms
 
 _PLANE_PROMISE = 1e-4
+_VISIBLE = 1e-6
 
 
 def performance_blocks(analysis: Analysis, pending: str | None = None) -> list[Block]:
@@ -21,7 +22,7 @@ def performance_blocks(analysis: Analysis, pending: str | None = None) -> list[B
         note = "Likelihood values cover only the named observations, so no overall risk follows from them."
         return [*blocks, Paragraph(note, quiet=True)]
     blocks += _figures(analysis, performance)
-    if analysis.rule is None:
+    if analysis.rule is None or performance.estimate.error > _VISIBLE:
         blocks.append(Paragraph(_method(performance.estimate), quiet=True))
     if analysis.gaussian_pair is not None and analysis.least_error is not None:
         blocks += _bounds(analysis.gaussian_pair, analysis.least_error)
@@ -56,6 +57,11 @@ def _figures(analysis: Analysis, performance: Performance) -> list[Block]:
 
 
 def _method(estimate: Estimate) -> str:
+    if estimate.method == "exact" and estimate.error > _VISIBLE:
+        return (
+            f"These may be off by {percent(estimate.error)} of cases, which lie nearer to the edge of a support "
+            "than 16-digit numbers can resolve."
+        )
     if estimate.method == "exact":
         return "Exact, with every feature observed."
     if estimate.method == "integration":

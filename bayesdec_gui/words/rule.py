@@ -6,10 +6,9 @@ from itertools import product
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.line import Line, Outcomes, Region
-from bayesdec_gui.core.odds import OddsCut, cut_behind
+from bayesdec_gui.core.odds import OddsCut, passings
 from bayesdec_gui.core.scenario import variables
 from bayesdec_gui.core.unchosen import Cause, Unchosen
-from bayesdec_gui.words.boundary import boundary_lines
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import apart, entered, listed, number, percent, probability
 from bayesdec_gui.words.inks import QUIET, action_inks
@@ -68,7 +67,7 @@ def _outcome_rule(analysis: Analysis, rule: Outcomes) -> list[Block]:
 
 
 def _joint_rule(analysis: Analysis) -> list[Block]:
-    """For several variables: every combination if there are few, or the boundary if it has an equation."""
+    """For several variables: every combination if there are few."""
     scenario, found = analysis.scenario, variables(analysis.scenario)
     if found and 0 < math.prod(len(each.outcomes) for each in found) <= _MOST_COMBINATIONS:
         names, actions = [each.name for each in found], keyed_actions(analysis)
@@ -79,33 +78,33 @@ def _joint_rule(analysis: Analysis) -> list[Block]:
         return [Grid(rows, (*names, "then"), text_columns=len(names) + 1)]
     words, level = terms(scenario), analysis.policy.level
     unless = "" if level is None else f", unless no posterior exceeds {entered(level)}"
-    blocks: list[Block] = [Paragraph(f"Take the action of {words.best} {words.risk}{unless}.")]
-    for what, text in boundary_lines(analysis, analysis.gaussian_pair) if analysis.gaussian_pair else ():
-        blocks += [Paragraph(f"{what}:", quiet=True), Paragraph(text)]
-    return blocks
+    return [Paragraph(f"Take the action of {words.best} {words.risk}{unless}.")]
 
 
-def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None]]:
+def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None, bool]]:
     line, actions = analysis.rule, analysis.policy.actions
     if not isinstance(line, Line):
-        return [(f"{actions[cut.below]} | {actions[cut.above]}", cut) for cut in analysis.odds_cuts]
+        return [(f"{actions[cut.below]} | {actions[cut.above]}", cut, False) for cut in analysis.odds_cuts]
     texts = edge_texts(line)
-    return [(texts[each.at], cut_behind(each, line, analysis.odds_cuts)) for each in line.thresholds]
+    return [
+        (texts[each.at], *behind)
+        for each, behind in zip(line.thresholds, passings(line, analysis.odds_cuts), strict=True)
+    ]
 
 
 def _cuts(analysis: Analysis) -> list[Block]:
     if len(analysis.scenario.classes) != 2 or not (found := _cut_rows(analysis)):
         return []
     first, second = analysis.scenario.classes
-    shown = [cut for _, cut in found if cut is not None]
-    posteriors = sorted(cut.posteriors[0] for cut in shown)
+    posteriors = sorted({cut.posteriors[0] for _, cut, _ in found if cut is not None})
     texts = dict(zip(posteriors, apart([0.0, *posteriors, 1.0], 1.0)[1:-1], strict=True))
-    rows = [
-        (label, texts[cut.posteriors[0]], number(cut.likelihood_ratio(analysis.log_priors)))
-        if cut is not None
-        else (label, "jumps", "jumps")
-        for label, cut in found
-    ]
+    rows = []
+    for label, cut, jumps in found:
+        if cut is None:
+            rows.append((label, "jumps", "jumps"))
+        else:
+            posterior, ratio = texts[cut.posteriors[0]], number(cut.likelihood_ratio(analysis.log_priors))
+            rows.append((label, f"jumps past {posterior}", f"past {ratio}") if jumps else (label, posterior, ratio))
     return [
         Grid(rows, ("Threshold", f"P({first}|x)", "LR")),
         Paragraph(f"Likelihood ratio LR = p(x|{first}) / p(x|{second})", quiet=True),
@@ -139,9 +138,12 @@ def why_unchosen(analysis: Analysis, unchosen: Unchosen) -> str:
             classes = sum(prior > 0 for prior in scenario.priors)
             return f"{opening}: the likeliest class always has at least 1/{classes}, which is above the level."
         case Cause.INSIDE_REJECT:
-            return f"{opening}: it is best only at posteriors that the confidence rule rejects."
+            return f"{opening}: wherever it is the best, the confidence rule rejects."
+    if analysis.case.action == unchosen.action:
+        opening = f"Once everything is observed, {opening[0].lower()}{opening[1:]}"
+    nothing = "no realistic observation" if isinstance(analysis.rule, Line) else "no observation"
     if unchosen.needs is None:
-        return f"{opening}: some posteriors call for it, but no observation leads to them."
+        return f"{opening}: some posteriors call for it, but {nothing} leads to them."
     low, high = map(probability, unchosen.needs)
     span = f"below {high}" if low == "0" else f"above {low}" if high == "1" else f"between {low} and {high}"
-    return f"{opening}: that takes P({scenario.classes[0]}|x) {span}, and no observation leads there."
+    return f"{opening}: that takes P({scenario.classes[0]}|x) {span}, and {nothing} leads there."

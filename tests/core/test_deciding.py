@@ -108,7 +108,7 @@ TWO, THREE = (normal(0), normal(2)), (normal(0), normal(2), normal(4))
         (on_a_line(*TWO, actions=list("abc"), loss=[[0, 1, 2], [1, 0, 0]]), "c", "“b” is at least as good"),
         (on_a_line(*TWO, reject=cost(0.5, 0.5)), "reject", "whatever the posteriors"),
         (on_a_line(*THREE, reject=cost(0.7, 0.7, 0.7)), "reject", "whatever the posteriors"),
-        (on_a_line(*THREE, reject=cost(0.6, 0.6, 0.6)), "reject", "no observation leads"),
+        (on_a_line(*THREE, reject=cost(0.6, 0.6, 0.6)), "reject", "no realistic observation leads"),
         (on_a_line(*THREE, reject=confidence(0.3)), "reject", "at least 1/3"),
         (on_a_line(normal(0, 2), normal(2), loss=[[0, 5], [1, 0]]), "say B", "P(A|x) below 0.167"),
         (
@@ -129,3 +129,24 @@ def test_a_scenario_is_an_immutable_value():
     with pytest.raises(TypeError):
         scenario.observation["x"] = 2
     assert {scenario, pickle.loads(pickle.dumps(scenario)), bd.Scenario(**scenario.to_dict())} == {scenario}
+
+
+def test_an_action_that_only_the_confidence_rule_hides():
+    loss = np.column_stack([1 - np.eye(3), [0.3] * 3])
+    scenario = on_a_line(*THREE, actions=list("abcd"), loss=loss, reject=confidence(0.9))
+    assert "confidence rule rejects" in at(scenario)["never_chosen"]["d"]
+
+
+def test_the_action_at_the_observation_is_not_called_never_chosen():
+    assert "never_chosen" not in at(on_a_line(*TWO, reject=confidence(0.5)), x=1)
+
+
+def test_risks_that_underflow_are_not_called_a_tie():
+    scenario = on_a_line(normal(0), normal(50), normal(100), actions=list("ab"), loss=[[0, 0], [0, 1], [1, 0]])
+    assert "ties" not in str(bd.evaluate(scenario, at={"x": 0}))
+
+
+def test_an_observation_swamped_by_rounding_gets_no_decision():
+    assert list(bd.decide(on_a_line(*TWO), {"x": [1e7, 1e17]}).actions) == ["say B", None]
+    with pytest.raises(bd.ScenarioError, match="so far from every class"):
+        at(on_a_line(*TWO), x=1e17)

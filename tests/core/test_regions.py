@@ -48,12 +48,7 @@ def test_random_problems_agree_with_a_slow_independent_solver(seed):
 @pytest.mark.parametrize("seed", range(15))
 def test_regions_agree_with_deciding_point_by_point(seed):
     scenario = random_scenario(100 + seed, ["normal", "laplace", "gamma", "uniform"])
-    x = np.random.default_rng(seed).normal(2, 8, 3000)
-    by_region = np.full(len(x), None)
-    for region in bd.evaluate(scenario).to_dict()["regions"]:
-        low = -np.inf if region["from"] is None else region["from"]
-        by_region[(x > low) & (x < (np.inf if region["to"] is None else region["to"]))] = region["action"]
-    assert list(bd.decide(scenario, {"x": x}).actions) == list(by_region)
+    assert_regions_match_decide(scenario, np.random.default_rng(seed).normal(2, 8, 3000))
 
 
 def in_other_units(density, factor, shift):
@@ -115,9 +110,11 @@ def test_a_very_thin_reject_band(short):
 
 @pytest.mark.parametrize("excess", [1e-2, 1e-6, 1e-10])
 def test_a_region_where_two_risks_barely_cross(excess):
-    # The likelihood ratio of N(0, 1) to N(0, 2) peaks at 2, and its logarithm falls as 3x²/8.
+    # The likelihood ratio of N(0, 1) to N(0, 2) peaks at 2, and its logarithm falls as 3x²/8. 1e-12 is a tie.
     scenario = on_a_line(normal(0.3, 2), normal(0.3, 1), loss=[[0, 2 * math.exp(-excess)], [1, 0]])
-    assert np.array(cuts(scenario)) - 0.3 == pytest.approx(np.array([-1, 1]) * math.sqrt(8 * excess / 3), rel=1e-4)
+    assert np.array(cuts(scenario)) - 0.3 == pytest.approx(
+        np.array([-1, 1]) * math.sqrt(8 * (excess - 1e-12) / 3), rel=1e-4
+    )
 
 
 def test_a_thin_confidence_band_with_one_action_on_both_sides():
@@ -173,3 +170,59 @@ def test_thresholds_as_posteriors_and_likelihood_ratios():
     assert [each["posteriors"]["A"] for each in found] == pytest.approx([0.7, 0.3, 1 / 6])
     for each in found:
         assert each["likelihood_ratio"] == pytest.approx(math.exp(2 - 2 * each["at"]))
+
+
+def assert_regions_match_decide(scenario, x):
+    by_region = np.full(len(x), None)
+    for region in bd.evaluate(scenario).to_dict()["regions"]:
+        low = -np.inf if region["from"] is None else region["from"]
+        by_region[(x > low) & (x < (np.inf if region["to"] is None else region["to"]))] = region["action"]
+    assert list(bd.decide(scenario, {"x": x}).actions) == list(by_region)
+
+
+def whole_number_problem(seed):
+    """Small whole losses, which make two actions equally good for some class."""
+    rng = np.random.default_rng(seed)
+    classes, actions = rng.integers(2, 5, 2)
+    return on_a_line(
+        *(normal(rng.integers(-6, 7), rng.choice([0.5, 1, 2])) for _ in range(classes)),
+        actions=list("abcd")[:actions],
+        loss=rng.integers(0, 4, (classes, actions)),
+        reject=[None, cost(*[1] * classes), confidence(0.9)][rng.integers(3)],
+    )
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_regions_follow_the_tie_tolerance_where_risks_only_draw_closer(seed):
+    assert_regions_match_decide(whole_number_problem(seed), np.linspace(-4 * math.pi, 12, 400))
+
+
+def test_a_reject_band_that_ends_by_the_tie_tolerance():
+    densities = normal(4, 0.5), normal(-6), normal(2), normal(-5)
+    loss = [[1, 2, 3], [2, 0, 3], [1, 1, 1], [1, 3, 0]]
+    scenario = on_a_line(*densities, actions=list("abc"), loss=loss, reject=cost(1, 1, 1, 1))
+    assert_regions_match_decide(scenario, np.linspace(0, 3, 100))
+
+
+def test_nearly_equal_huge_counts_do_not_flicker():
+    assert len(cuts(on_a_line(*({"family": "poisson", "rate": rate} for rate in (1e9, 1e9 - 1))))) == 1
+    assert len(cuts(on_a_line({"family": "poisson", "rate": 1e5}, {"family": "binomial", "n": 1e9, "p": 1e-4}))) == 2
+
+
+def test_a_confidence_band_where_the_posterior_rounds_to_one_on_both_sides():
+    scenario = on_a_line(normal(-4), normal(7, 0.5), loss=[[0, 0], [0, -3]], reject=confidence(0.999999))
+    assert_regions_match_decide(scenario, np.linspace(15, 20, 100))
+
+
+def test_a_posterior_that_jumps_past_its_cut_is_marked():
+    evaluation = bd.evaluate(on_a_line({"family": "exponential", "rate": 1}, normal(-1), loss=[[0, 5], [1, 0]]))
+    assert [(each["at"], each["jumps"]) for each in evaluation.to_dict()["thresholds"]] == [(0, True)]
+    assert "jumps past 0.167" in str(evaluation)
+
+
+def test_probability_that_floats_cannot_resolve_is_owned_up_to():
+    evaluation = bd.evaluate(on_a_line(*({"family": "beta", "a": 1, "b": b} for b in (0.02, 0.01))))
+    found = evaluation.to_dict()
+    assert abs(found["performance"]["risk"] - 0.375) <= found["performance"]["risk_error"]
+    assert "may be off" in str(evaluation)
+    assert "never_chosen" not in found

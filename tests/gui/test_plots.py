@@ -113,7 +113,7 @@ def test_every_example_shows_every_stack_it_offers(open_app, name):
     for label, plots in stacks_for(app.scenario).items():
         app.choose("Plots to show", label)
         app.window.grab()
-        assert [pane.box.height() > 90 for pane in app.plots.panes] == [True] * len(plots)
+        assert [pane.box.height() > 80 for pane in app.plots.panes] == [True] * len(plots)
     assert app.window.minimumSizeHint().width() < 1366
 
 

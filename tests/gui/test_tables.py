@@ -215,16 +215,16 @@ def test_the_utility_switch_keeps_the_decision(open_app):
 
 def test_presets(open_app):
     app = open_app("discharge-test-treat")
-    app.menu("Zero-one")
-    assert (app.scenario.actions, app.scenario.loss) == (("say ill", "say healthy"), ((0, 1), (1, 0)))
     app.menu("False positive")
     app.window.findChild(QDialog).accept()
-    assert app.scenario.loss == ((0, 5), (1, 0))
+    assert (app.scenario.actions, app.scenario.loss) == (("say ill", "say healthy"), ((0, 20), (5, 0)))
+    app.menu("Zero-one")
+    assert app.scenario.loss == ((0, 1), (1, 0))
 
 
 def test_the_reject_rules(open_app):
     app = open_app()
-    app.press("cost per class")
+    app.press("per class")
     app.type_into("reject", 1, 0, "0.1")
     assert app.scenario.reject.costs == (0.4, 0.1)
     app.choose("Reject rule", "when not confident")
@@ -245,3 +245,31 @@ def test_a_sweep_is_live_loses_no_proportions_and_is_one_undo_step(open_app):
     assert (app.scenario.priors, app.undo_steps) == (pytest.approx([0.2, 0.48, 0.32]), 1)
     app.menu("Undo")
     assert (app.scenario, slider.value()) == (THREE, 100)
+
+
+def test_shares_can_be_typed_one_after_another(open_app):
+    app = open_app(THREE)
+    app.click_cell("priors", 0, 0)
+    app.keys("0.2\n0.3\n0.5\n")
+    assert app.scenario.priors == (0.2, 0.3, 0.5)
+
+
+def test_pasted_names_match_whatever_their_case(open_app):
+    app = open_app()
+    app.paste("priors", 0, 0, "Healthy\t900\nCancer\t100")
+    assert (app.scenario.classes, app.scenario.priors) == (("cancer", "healthy"), (0.1, 0.9))
+
+
+@pytest.mark.parametrize(("noun", "name"), [("class", "class 3"), ("action", "action 3")])
+def test_what_was_just_added_is_what_gets_removed(open_app, noun, name):
+    app = open_app()
+    app.press(f"+ {noun}")
+    app.press(f"Remove {noun} “{name}”")
+    assert app.scenario.loss == ((0, 5), (1, 0))
+
+
+def test_a_reject_rule_comes_back_as_it_was_left(open_app):
+    app = open_app()
+    for rule in ("when not confident", "never", "at a cost"):
+        app.choose("Reject rule", rule)
+    assert app.scenario.reject.costs == (0.4, 0.4)

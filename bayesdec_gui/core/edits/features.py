@@ -58,7 +58,7 @@ def _starter(scenario: Scenario, kind: type[Feature], name: str, like: Feature |
     """A feature of this kind that tells the classes apart, as something to edit."""
     classes = range(len(scenario.classes))
     if issubclass(kind, Values):
-        positive = [tidy(share, 2) for share in np.linspace(0.1, 0.9, len(classes))]
+        positive = [tidy(share, 2) for share in np.linspace(0.9, 0.1, len(classes))]
         return kind(name, ("positive", "negative"), tuple((share, tidy(1 - share)) for share in positive))
     if like is None or isinstance(like, Values):
         normals = [Normal(2.0 * k, 1.0) for k in classes]

@@ -39,6 +39,11 @@ def with_mistake_costs(scenario: Scenario, costs: tuple[float, ...]) -> Scenario
     return with_payoffs(scenario, loss if scenario.utility is None else _negated(loss), actions=actions)
 
 
+def mistake_costs(scenario: Scenario) -> list[float]:
+    """For each class, what its worst action costs beyond its best; or 1 where they are all alike."""
+    return [tidy(max(row) - min(row)) or 1.0 for row in payoffs(scenario)]
+
+
 def zero_one(scenario: Scenario) -> Scenario:
     return with_mistake_costs(scenario, (1.0,) * len(scenario.classes))
 

@@ -1,17 +1,20 @@
 """The families of densities."""
 
 import math
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from scipy import special
 
 from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.checks import Domain, ScenarioError
 from bayesdec_gui.core.likelihoods.density import Density, Positive, Real, Tails, stretch
 from bayesdec_gui.core.numerals import rounded, tidy
 
 LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
+# Beyond this, rounding in the density's own terms would reach the ninth digit of a posterior.
+_LARGEST_SHAPE = 1e6
+Shape = Annotated[float, Domain("greater than 0 and at most 1e6", 0, _LARGEST_SHAPE, above_low=True)]
 
 
 def _normal_scores(below: Floats, above: Floats) -> Floats:
@@ -177,7 +180,7 @@ class Exponential(_OnPositives, frozen=True, tag="exponential"):
 
 
 class _ShapeScale(_OnPositives, frozen=True):
-    shape: Positive
+    shape: Shape
     scale: Positive
 
     def moved(self, start: float, end: float, step: float) -> Self:
@@ -192,7 +195,8 @@ class Gamma(_ShapeScale, frozen=True, tag="gamma"):
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         centre = max(centre, spread)
-        return cls(*_short((centre / spread) ** 2, spread**2 / centre))
+        shape = min(centre / spread, math.sqrt(_LARGEST_SHAPE)) ** 2
+        return cls(*_short(shape, centre / shape))
 
     def _log_density(self, x: Floats) -> Floats:
         return self._log_power(x) - x / self.scale - special.gammaln(self.shape)
@@ -209,7 +213,7 @@ class Weibull(_ShapeScale, frozen=True, tag="weibull"):
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         centre = max(centre, spread)
-        shape = (centre / spread) ** 1.086  # the usual approximation to the moment estimate
+        shape = min((centre / spread) ** 1.086, _LARGEST_SHAPE)  # the usual approximation to the moment estimate
         return cls(*_short(shape, centre / math.gamma(1 + 1 / shape)))
 
     def _log_density(self, x: Floats) -> Floats:
@@ -224,13 +228,13 @@ class Weibull(_ShapeScale, frozen=True, tag="weibull"):
 
 
 class Beta(Density, frozen=True, tag="beta"):
-    a: Positive
-    b: Positive
+    a: Shape
+    b: Shape
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         mean = centre if 0 < centre < 1 else min(max(0.5 + 0.1 * centre / spread, 0.2), 0.8)
-        total = max(mean * (1 - mean) / spread**2 - 1, 6.0)
+        total = min(max(mean * (1 - mean) / spread / spread - 1, 6.0), _LARGEST_SHAPE)
         return cls(*_short(mean * total, (1 - mean) * total))
 
     @property

@@ -11,8 +11,15 @@ from bayesdec_gui.core.checks import Domain
 from bayesdec_gui.core.likelihoods.density import Density, Probability, Tails
 from bayesdec_gui.core.numerals import rounded, tidy
 
-# Beyond this, rounding in log n! would reach the sixth digit of a posterior.
 _MOST = 1e9
+
+
+def _log_poisson(x: Floats, rate: float) -> Floats:
+    """For large x by Stirling's series, where x log(rate) and log x! would cancel each other's digits."""
+    direct = x * math.log(rate) - rate - special.gammaln(x + 1)
+    log_ratio = np.where(x > rate / 2, np.log1p((x - rate) / rate), np.log(x / rate))
+    series = (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
+    return np.where(x < 50, direct, (x - rate) - x * log_ratio - 0.5 * np.log(2 * math.pi * x) - series)
 
 
 class _Counts(Density, frozen=True):
@@ -54,7 +61,7 @@ class Poisson(_Counts, frozen=True, tag="poisson"):
         return self.rate
 
     def _log_density(self, x: Floats) -> Floats:
-        return x * math.log(self.rate) - self.rate - special.gammaln(x + 1)
+        return _log_poisson(x, self.rate)
 
     def _tails(self, x: Floats) -> Tails:
         return special.gammaincc(np.floor(x) + 1, self.rate), special.gammainc(np.floor(x) + 1, self.rate)
@@ -81,8 +88,10 @@ class Binomial(_Counts, frozen=True, tag="binomial"):
         return self.n * self.p
 
     def _log_density(self, x: Floats) -> Floats:
-        ways = -math.log1p(self.n) - special.betaln(x + 1, self.n - x + 1)
-        return ways + special.xlogy(x, self.p) + special.xlog1py(self.n - x, -self.p)
+        if self.p in (0, 1):
+            return np.zeros_like(x)
+        both = _log_poisson(x, self.n * self.p) + _log_poisson(self.n - x, self.n * (1 - self.p))
+        return both - _log_poisson(np.array(self.n), self.n)
 
     def _tails(self, x: Floats) -> Tails:
         k = np.floor(x)

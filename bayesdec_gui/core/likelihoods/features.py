@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from bayesdec_gui.core import checks
-from bayesdec_gui.core.arrays import Floats, Ints, log
+from bayesdec_gui.core.arrays import Floats, Ints, hair, log
 from bayesdec_gui.core.checks import Matrix, ScenarioError
 from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.likelihoods.families import AnyFamily, check_same_scale
@@ -169,7 +169,9 @@ class Distribution(Feature, frozen=True, tag="distribution"):
         tied_poles = (values == np.inf).sum(axis=0) > 1
         if tied_poles.any():
             # ∞ / ∞ has no value, so such a point takes the posterior from just inside the support.
-            values[:, tied_poles] = log_densities(self.per_class, np.clip(x[tied_poles], 1e-300, 1 - 2**-53))
+            at = x[tied_poles]
+            left, right = (log_densities(self.per_class, at + side * hair(at)) for side in (-1, 1))
+            values[:, tied_poles] = np.where(right.max(axis=0) > left.max(axis=0), right, left)
         return np.where(np.isnan(x), 0.0, values)
 
     def densities(self, name: str, held: Mapping[str, float]) -> tuple[Density, ...]:

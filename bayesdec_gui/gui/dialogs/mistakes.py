@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from bayesdec_gui.core.edits.losses import false_positive_negative
+from bayesdec_gui.core.edits.losses import false_positive_negative, mistake_costs
+from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.form import FormDialog
 from bayesdec_gui.gui.widgets import Chooser, read_number
@@ -13,7 +14,13 @@ class MistakeCostsDialog(FormDialog):
         super().__init__("False positive and false negative", parent)
         self._controller = controller
         self._positive = Chooser("Positive class", controller.scenario.classes)
-        self._false_alarm, self._miss = QLineEdit("1"), QLineEdit("5")
+        costs = mistake_costs(controller.scenario)
+        positive = int(costs[1] > costs[0])
+        self._positive.setCurrentIndex(positive)
+        self._false_alarm, self._miss = (
+            QLineEdit(exact_text(costs[1 - positive])),
+            QLineEdit(exact_text(costs[positive])),
+        )
         self.form.addRow("The positive class is", self._positive)
         self.form.addRow("A false positive (a false alarm) costs", self._false_alarm)
         self.form.addRow("A false negative (a miss) costs", self._miss)

@@ -47,7 +47,7 @@ def title_and_legend(chart: Chart) -> list[Piece]:
     keys = dict.fromkeys(key for mark in chart.marks if mark.key for key in _keys(mark))
     ordered = sorted(keys, key=lambda key: key.sample in ("area", "region"))
     more = [Piece(f"and {len(ordered) - _MOST_KEYS} more")] if len(ordered) > _MOST_KEYS else []
-    return [Piece(chart.title, bold=True), *ordered[:_MOST_KEYS], *more]
+    return [*(Piece(word, bold=True) for word in chart.title.split()), Piece(" "), *ordered[:_MOST_KEYS], *more]
 
 
 def caption(chart: Chart) -> list[Piece]:
@@ -80,7 +80,7 @@ class FlowingText(pg.GraphicsWidget):
             if piece is _NEW_LINE:
                 continue
             self._placed.append((piece._replace(text=text), QRectF(x, y + 2, length + 4, ROW)))
-            x += length + (14 if piece.bold or sample else metrics.horizontalAdvance(" "))
+            x += length + (14 if sample else metrics.horizontalAdvance(" "))
         self.depth = int(y) + ROW + 4 if pieces else 0
         self.update()
 

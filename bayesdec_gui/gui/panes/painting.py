@@ -136,7 +136,7 @@ class ChartPainter:
         else:
             x = frame.x(guide.at)
             lefts = (x - width / 2, x - width + 3, x - 3)
-            places = [(left, top + 1 + ROW * row) for row in range(4) for left in lefts]
+            places = [(left, top + 1 + ROW * row) for row in range(4 if guide.handle else 2) for left in lefts]
         rect = self._letters.write(guide.label, places, guide.ink, backed=True, solid=guide.handle)
         if rect is not None and guide.drag is not None:
             self.grips.append((rect, guide))

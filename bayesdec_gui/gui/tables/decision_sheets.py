@@ -32,6 +32,9 @@ class PriorSheet(Sheet):
     def span(self, row: int, column: int) -> Span:
         return Span.of_probability(self.number(row, column))
 
+    def peers(self, row: int, column: int) -> list[Cell]:
+        return [(each, 0) for each in range(len(self.rows))]
+
 
 class LossSheet(Sheet):
     def __init__(self, scenario: Scenario) -> None:

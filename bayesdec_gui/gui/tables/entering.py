@@ -40,6 +40,20 @@ def entered(sheet_of: SheetOf, scenario: Scenario, texts: Mapping[Cell, str], co
     return sheet.edited(numbers)
 
 
+def still_typed(sheet: Sheet, earlier: Mapping[Cell, str], cell: Cell, text: str, comma: bool) -> dict[Cell, str]:
+    """The entry, with those just typed beside it, so that 0.2, 0.3, 0.5 can be typed one after another.
+
+    Only the shares that were not typed make room. If they cannot, all the others do.
+    """
+    peers = sheet.peers(*cell)
+    texts = {each: typed for each, typed in earlier.items() if each in peers} | {cell: text}
+    try:
+        fits = len(texts) < len(peers) and sum(parse_number(typed, comma) for typed in texts.values()) <= 1 + 1e-14
+    except ScenarioError:
+        fits = False
+    return texts if fits else {cell: text}
+
+
 def _content(sheet: Sheet, cell: Cell) -> Content:
     row, column = cell
     return sheet.contents[row][column] if row < len(sheet.rows) and column < len(sheet.columns) else None
@@ -117,7 +131,14 @@ def _positions(names: Sequence[str], headers: Sequence[Header]) -> list[int] | N
     texts = [header.text.strip() for header in headers]
     if list(names) == texts:
         return list(range(len(texts)))
+    names = _spelled_as(texts, names)
     return [texts.index(name) for name in names] if len(set(names) & set(texts)) == len(names) else None
+
+
+def _spelled_as(known: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The names, with any that differs from a known one only in letter case taken to be that one."""
+    folded = {name.casefold(): name for name in known}
+    return [name if name in known else folded.get(name.casefold(), name) for name in names]
 
 
 def _placed(
@@ -132,6 +153,7 @@ def _placed(
         return scenario, positions
     if axis is None or len(axis.names) != len(headers):
         return scenario, list(range(len(names)))
+    names = _spelled_as(axis.names, names)
     for _ in range(len(names) - len(axis.names)):
         scenario = axis.add(scenario)
     kept = [name if name in names else None for name in axis.names] + [None] * (len(names) - len(axis.names))

@@ -103,6 +103,10 @@ class GaussianSheet(Sheet):
         low, high = gaussians.correlation_range(bell, (holds, column))
         return Span(low + (high - low) / 200, high - (high - low) / 200)
 
+    def peers(self, row: int, column: int) -> list[Cell]:
+        weights = [i for i, each in enumerate(self._rows) if (each.k, each.holds) == (self._rows[row].k, _WEIGHT)]
+        return [(each, 0) for each in weights if row in weights]
+
     def extras(self, row: int) -> list[Command]:
         (k, part, _), feature = self._rows[row], self._feature
         owner = f"“{self.scenario.classes[k]}”"

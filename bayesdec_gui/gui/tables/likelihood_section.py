@@ -37,6 +37,7 @@ class LikelihoodSection(Section):
         self._name.setToolTip(tip("The name of the feature"))
         self._kind = Chooser("Kind of feature", [name for name, _, _ in _KINDS.values()])
         self._kind.setToolTip(tip("; ".join(f"{name}: {use}" for name, use, _ in _KINDS.values())))
+        self._kind.setMinimumWidth(90)
         self._kind.activated.connect(self._switch_kind)
         self._shortcuts, kinds = QMenu(self), QMenu(self)
         self._shortcuts.aboutToShow.connect(self._list_shortcuts)

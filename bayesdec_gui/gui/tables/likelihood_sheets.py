@@ -40,6 +40,9 @@ class OutcomeSheet(Sheet):
             return Span.of_probability(self.number(row, column))
         return Span.among([values[column] for values in self._feature.likelihoods])
 
+    def peers(self, row: int, column: int) -> list[Cell]:
+        return [(row, each) for each in range(len(self.columns)) if self._feature.exhaustive]
+
 
 _FAMILY, _WEIGHT = "family", "weight"
 
@@ -128,6 +131,10 @@ class DistributionSheet(Sheet):
             return Span(max(value / 10, domain.low), min(value * 10, domain.high), True, domain.whole)
         reach = 5 * float(getattr(density, "sigma", centre_and_spread(density)[1]))
         return Span(value - reach, value + reach)
+
+    def peers(self, row: int, column: int) -> list[Cell]:
+        siblings = [each for each, path in enumerate(self._paths) if path[:-1] == self._paths[row][:-1]]
+        return [(each, column) for each in siblings if self._names[row][column] == _WEIGHT]
 
     def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         feature, path = self._feature, self._paths[row]

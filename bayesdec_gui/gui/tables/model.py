@@ -40,10 +40,12 @@ class SheetModel(QAbstractTableModel):
         self.controller, self._sheet_of, self._colour = controller, sheet_of, colour
         self.sheet = sheet_of(controller.scenario)
         self._size = [len(self.sheet.rows), len(self.sheet.columns)]
+        self._typed: dict[Cell, str] = {}  # the latest run of typing, which any other change ends
         controller.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         """Tell the views of what differs and no more, which keeps their current cell and saves painting."""
+        self._typed = {}
         old, new = self.sheet, self._sheet_of(self.controller.scenario)
         self._resize(min(self._size[0], len(new.rows)), min(self._size[1], len(new.columns)))
         self.sheet = new
@@ -115,12 +117,12 @@ class SheetModel(QAbstractTableModel):
         if role != Role.EditRole or not self.flags(index) & Qt.ItemFlag.ItemIsEditable:
             return False
         cell, scenario = (index.row(), index.column()), self.controller.scenario
-        name = f"Edit the {self.sheet.name(*cell)}"
-        return self.change(
-            name,
-            cell,
-            lambda: entering.entered(self._sheet_of, scenario, {cell: str(value)}, decimal_comma()),
-        )
+        name, comma = f"Edit the {self.sheet.name(*cell)}", decimal_comma()
+        texts = entering.still_typed(self.sheet, self._typed, cell, str(value), comma)
+        accepted = self.change(name, cell, lambda: entering.entered(self._sheet_of, scenario, texts, comma))
+        if accepted:
+            self._typed = texts
+        return accepted
 
     def paste(self, text: str, selected: Sequence[Cell], name: str = "Paste") -> bool:
         scenario = self.controller.scenario

@@ -1,11 +1,12 @@
 """Each table with the controls above it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
 
 from bayesdec_gui.core.edits import losses
-from bayesdec_gui.core.scenario import ConfidenceRule, Scenario
+from bayesdec_gui.core.scenario import ConfidenceRule, CostRule, Scenario
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.mistakes import MistakeCostsDialog
 from bayesdec_gui.gui.tables.decision_sheets import LossSheet, PriorSheet, RejectSheet
@@ -91,6 +92,10 @@ class LossSection(Section):
 _RULES = {None: "never", "cost": "at a cost", "confidence": "when not confident"}
 
 
+def _rule_index(scenario: Scenario) -> int:
+    return 0 if scenario.reject is None else 2 if isinstance(scenario.reject, ConfidenceRule) else 1
+
+
 class RejectSection(Section):
     _wants_per_class = False
 
@@ -99,24 +104,33 @@ class RejectSection(Section):
         self.table.horizontalHeader().hide()
         self._rule = Chooser("Reject rule", list(_RULES.values()))
         self._rule.activated.connect(self._switch_rule)
-        self._per_class = QCheckBox("cost per class")
+        self._per_class = QCheckBox("per class")
+        self._per_class.setToolTip(tip("A cost of rejecting for each true class"))
         self._per_class.clicked.connect(self._split_costs)
         title = heading("Reject", "Decline to decide, and pass the case on, where deciding is too risky")
         self.setLayout(column(row(title, self._rule, None, self._per_class), self.table))
+        self._last_used: dict[tuple[int, tuple[str, ...]], CostRule | ConfidenceRule | None] = {}
         controller.opened.connect(self._start_over)
 
     def refresh(self) -> None:
         rule = self.controller.scenario.reject
-        self._rule.setCurrentIndex(0 if rule is None else 2 if isinstance(rule, ConfidenceRule) else 1)
+        self._rule.setCurrentIndex(_rule_index(self.controller.scenario))
         self._per_class.setChecked(RejectSheet(self.controller.scenario, self._wants_per_class).per_class)
         self._per_class.setVisible(rule is not None)
         self.table.setVisible(rule is not None)
 
     def _start_over(self) -> None:
-        self._wants_per_class = False
+        self._wants_per_class, self._last_used = False, {}
 
     def _switch_rule(self, choice: int) -> None:
-        self._change("Change the reject rule", lambda s: losses.with_reject_rule(s, list(_RULES)[choice]), self._rule)
+        """A rule comes back as it was left, so that the two can be compared."""
+        scenario = self.controller.scenario
+        self._last_used[_rule_index(scenario), scenario.classes] = scenario.reject
+        earlier = self._last_used.get((choice, scenario.classes))
+        changed = (
+            replace(scenario, reject=earlier) if earlier else losses.with_reject_rule(scenario, list(_RULES)[choice])
+        )
+        self.controller.apply("Change the reject rule", changed)
 
     def _split_costs(self, per_class: bool) -> None:
         self._wants_per_class = per_class

@@ -122,6 +122,10 @@ class Sheet:
         axis, item = (self.column_axis, column) if self.column_axis else (self.row_axis, row)
         return (axis.adding(self.scenario), axis.removing(self.scenario, item)) if axis else (None, None)
 
+    def peers(self, row: int, column: int) -> list[Cell]:
+        """The cells that sum to 1 with this one, itself included."""
+        return []
+
     def extras(self, row: int) -> list[Command]:
         """Further changes that this kind of table offers."""
         return []

@@ -24,7 +24,8 @@ from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import Callout, decimal_comma, menu_text
 
 _Hint = QAbstractItemDelegate.EndEditHint
-_MOST_ROWS_SHOWN = 10
+_MOST_ROWS_SHOWN = 12
+_NARROWEST = 50
 
 
 class SheetView(QTableView):
@@ -43,10 +44,9 @@ class SheetView(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setMaximumWidth(150)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+            header.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # “say A” and “say B” differ at the end
             header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             header.customContextMenuRequested.connect(self._header_menu)
             header.sectionDoubleClicked.connect(self._header_double_clicked)
@@ -66,7 +66,15 @@ class SheetView(QTableView):
             self.viewport().update()
 
     def run(self, command: Command) -> None:
+        rows, columns, (row, column) = self.cells.sheet.rows, self.cells.sheet.columns, self.current
+        axis_before = self.cells.sheet.row_axis
         self.cells.change(command.name, self.current, command.make)
+        sheet = self.cells.sheet  # move to what was added, so that typing and the remove button apply to it
+        if sheet.column_axis is not None and len(sheet.columns) > len(columns) and sheet.row_axis == axis_before:
+            self.setCurrentIndex(self.cells.index(row, len(sheet.columns) - 1))
+        elif len(sheet.rows) > len(rows):
+            added = next(i for i, header in enumerate(sheet.rows) if i == len(rows) or header != rows[i])
+            self.setCurrentIndex(self.cells.index(added, column))
 
     def copy(self, with_names: bool = False) -> None:
         text = entering.copied(self.cells.sheet, self._selected(), with_names, decimal_comma())
@@ -213,18 +221,17 @@ class SheetView(QTableView):
     def _fit(self) -> None:
         """Share out the width, scrolling if there is too little, and be as tall as the rows."""
         across, down = self.horizontalHeader(), self.verticalHeader()
-        rows, line = range(self.cells.rowCount()), self.fontMetrics().height() + 8
+        rows, line = range(self.cells.rowCount()), self.fontMetrics().height() + 6
+        down.setMinimumSectionSize(line)
         down.setDefaultSectionSize(line)
+        down.setMaximumWidth(max(self.width() * 2 // 5, 60))
         room = self.width() - 2 * self.frameWidth() - min(down.sizeHint().width(), down.maximumWidth())
-        room -= self.verticalScrollBar().sizeHint().width() * (len(rows) > _MOST_ROWS_SHOWN)
-        needs = [
-            max(
-                40,
-                min(across.sectionSizeHint(column), 130),
-                *(self._delegate.width(row, column) for row in rows),
-            )
-            for column in range(self.cells.columnCount())
-        ]
+        room -= self.verticalScrollBar().sizeHint().width() if len(rows) > _MOST_ROWS_SHOWN else 0
+        columns = range(self.cells.columnCount())
+        least = [max(_NARROWEST, *(self._delegate.width(row, column) for row in rows)) for column in columns]
+        wishes = [max(across.sectionSizeHint(column) - least[column], 0) for column in columns]
+        granted = min(max(room - sum(least), 0) / max(sum(wishes), 1), 1)  # names are shortened before numbers
+        needs = [need + int(granted * wish) for need, wish in zip(least, wishes, strict=True)]
         spare = max(room - sum(needs), 0)
         for column, need in enumerate(needs):
             self.setColumnWidth(column, need + (spare + column) // len(needs))
