@@ -11,7 +11,7 @@ from bayesdec_gui.core.arrays import Floats, Ints
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.policy import IMPOSSIBLE, update
 
-_POINTS = 500
+_POINTS = 400
 _MOST_BARS = 90
 
 

@@ -11,9 +11,10 @@ from bayesdec_gui.core.likelihoods.features import Value, Variable
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.scenario import variables
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.reader import Reader
 from bayesdec_gui.gui.tasks import Task
 from bayesdec_gui.gui.theme import theme_of
-from bayesdec_gui.gui.widgets import Chooser, Field, Reader, View, column, label, read_number
+from bayesdec_gui.gui.widgets import Chooser, Field, View, column, label, read_number
 from bayesdec_gui.words.answer import overall_blocks
 from bayesdec_gui.words.verdict import Verdict, verdict
 

@@ -29,7 +29,7 @@ class Theme:
     def name(self, ink: Ink) -> str:
         if ink >= 0:
             lap, position = divmod(ink, len(self.series))  # further laps are lighter and darker in turn
-            return QColor(self.series[position]).lighter((100, 150, 62)[lap % 3]).name()
+            return QColor(self.series[position]).lighter((62, 150)[lap % 2]).name() if lap else self.series[ink]
         return {inks.TEXT: self.text, inks.ADDED: self.added}.get(ink, self.quiet)
 
     def colour(self, ink: Ink, alpha: float = 1.0) -> QColor:

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QLocale, QPoint, QRect, Qt, QTimer
-from PySide6.QtGui import QMouseEvent, QShowEvent, QTextCursor, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QMenu,
-    QTextBrowser,
     QToolButton,
     QWidget,
 )
@@ -20,8 +19,6 @@ from PySide6.QtWidgets import (
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.numerals import parse_number
 from bayesdec_gui.gui.controller import Controller
-from bayesdec_gui.gui.theme import theme_of
-from bayesdec_gui.words.document import Block, as_html
 from bayesdec_gui.words.formats import sentence
 
 
@@ -178,33 +175,6 @@ class Field(QLineEdit):
         if self.text() != self._shown:
             attempt(lambda: self._accept(self.text().strip()), self)
             self.setText(self._shown)
-
-
-class Reader(QTextBrowser):
-    """Blocks of results as selectable text."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.document().setDefaultStyleSheet(
-            "h4 { margin: 10px 0 2px 0; } p { margin: 2px 0 4px 0; } table { margin-bottom: 6px; }"
-            "td { padding-right: 4px; }"
-        )
-        self._html = ""
-        self.setUndoRedoEnabled(False)
-
-    def display(self, blocks: Sequence[Block]) -> None:
-        text = as_html(blocks, theme_of(self).name)
-        if text != self._html:
-            self._html, scrolled = text, self.verticalScrollBar().value()
-            # One edit is laid out once; setHtml() would drop the scroll bar, and lay out twice.
-            cursor = QTextCursor(self.document())
-            cursor.beginEditBlock()
-            cursor.select(QTextCursor.SelectionType.Document)
-            cursor.removeSelectedText()
-            cursor.insertHtml(text)
-            cursor.endEditBlock()
-            self.verticalScrollBar().setValue(scrolled)
 
 
 class View(QWidget):

@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -60,3 +61,12 @@ def test_natural_frequencies_of_mammography():
     assert diagram.caption[0] == "Of 1,000 cases, 8 are cancer, and 7 of those have test = positive."
     dark = [np.ptp(mark.x) * np.ptp(mark.y) for mark in diagram.marks if isinstance(mark, Tile) and mark.strong]
     assert dark == pytest.approx([0.008 * 0.9, 0.992 * 0.07])
+
+
+def test_a_plane_exports_as_vectors_that_no_region_clips(qapp):
+    drawing = ElementTree.fromstring(
+        picture(Analysis(examples()["credit"]), Figure(("plane",)), "svg", Paper(160, 140))
+    )
+    assert max(path.get("d").count("L") for path in drawing.findall(".//{*}clipPath/{*}path")) <= 5
+    assert max(path.get("d").count("L") for path in drawing.findall(".//{*}path")) > 200
+    assert not drawing.findall(".//{*}image")

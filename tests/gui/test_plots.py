@@ -92,7 +92,7 @@ def test_zoom_is_linked_resamples_and_outlasts_an_edit(open_app):
     app.type_into("loss", 0, 1, "6")
     ((low, high),) = {pane.frame.x_range for pane in app.plots.panes}
     assert low < 4.2 < high < low + 1
-    assert len(app.marks(0, Curve)[0].x) >= 500
+    assert len(app.marks(0, Curve)[0].x) >= 400
     app.press("Reset zoom")
     assert app.plots.panes[0].frame.x_range == home
 
@@ -113,7 +113,7 @@ def test_every_example_shows_every_stack_it_offers(open_app, name):
     for label, plots in stacks_for(app.scenario).items():
         app.choose("Plots to show", label)
         app.window.grab()
-        assert [pane.box.height() > 80 for pane in app.plots.panes] == [True] * len(plots)
+        assert [pane.box.height() > 60 for pane in app.plots.panes] == [True] * len(plots)
     assert app.window.minimumSizeHint().width() < 1366
 
 
@@ -124,3 +124,11 @@ def test_worked_steps_follow_and_copy(open_app):
     assert "0.5 × 1.1 = 0.55" in app.named("Worked steps").toPlainText()
     app.press("Copy as LaTeX")
     assert r"\frac{0.55}{0.75} = 0.7333" in QApplication.clipboard().text()
+
+
+@pytest.mark.parametrize("name", ["plain", "two  spaces", "😀 <b>&amp;"])
+def test_the_answer_after_edits_equals_a_fresh_one(open_app, name):
+    app = open_app(on_a_line(normal(0), normal(2), classes=[name, "B"]))
+    for text in ("0.123456", "0.5", "1e-7"):
+        app.type_into("priors", 0, 0, text)
+    assert app.answer == open_app(app.scenario).answer

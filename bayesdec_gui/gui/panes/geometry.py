@@ -1,6 +1,8 @@
 """From data to pixels. All is drawn in pixels with ordinary pens, so one painter serves every device."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 import pyqtgraph as pg
@@ -68,12 +70,21 @@ def path_through(x: Floats, y: Floats) -> QPainterPath:
     return pg.arrayToQPath(x, y, connect="finite" if broken else "all", finiteCheck=broken)
 
 
-def hatching(rect: QRectF) -> list[QLineF]:
-    """Diagonals cut to the rectangle. Qt's hatch brushes would turn into bitmaps in SVG and PDF."""
+def hatching(rings: Sequence[Floats]) -> list[QLineF]:
+    """Diagonals cut to the inside of closed rings (points × 2).
+
+    Cut here, because Qt's hatch brushes become bitmaps in SVG and PDF, and its SVG writer never lifts a clip.
+    """
+    start, end = np.concatenate([ring[:-1] for ring in rings]), np.concatenate([ring[1:] for ring in rings])
+    first, last = (start[:, 0] + start[:, 1]) / _HATCH_SPACING, (end[:, 0] + end[:, 1]) / _HATCH_SPACING
+    below = np.floor(np.minimum(first, last))
+    counts = (np.floor(np.maximum(first, last)) - below).astype(np.intp)
+    edge = np.repeat(np.arange(len(counts)), counts)
+    diagonal = below[edge] + 1 + np.arange(len(edge)) - (np.cumsum(counts) - counts)[edge]
+    points = start[edge] + ((diagonal - first[edge]) / (last - first)[edge])[:, None] * (end - start)[edge]
+    return list(starmap(QLineF, points[np.lexsort((points[:, 0], diagonal))].reshape(-1, 4).tolist()))
+
+
+def corners(rect: QRectF) -> Floats:
     left, top, right, bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
-    lines = []
-    for total in range(int((left + top) // _HATCH_SPACING + 1) * _HATCH_SPACING, int(right + bottom), _HATCH_SPACING):
-        start, end = max(left, total - bottom), min(right, total - top)
-        if start < end:
-            lines.append(QLineF(start, total - start, end, total - end))
-    return lines
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])

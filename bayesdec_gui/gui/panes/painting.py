@@ -80,6 +80,7 @@ class ChartPainter:
     def _guide(self, guide: Guide, at: float, outline: bool) -> None:
         painter, frame = self._painter, self._frame
         painter.setPen(pen(self._theme, guide.ink, 1.4 if guide.handle else 1.0, guide.dash))
+        painter.setRenderHint(SMOOTH, outline or guide.handle)  # a thin upright line is crisper without
         if guide.level:
             painter.drawLine(QLineF(0, frame.y(at), frame.width, frame.y(at)))
         elif outline:  # a line through an outcome would cut its bars in two
@@ -88,6 +89,7 @@ class ChartPainter:
             painter.drawRoundedRect(QRectF(left, 1, right - left, frame.height - 2), 4, 4)
         else:
             painter.drawLine(QLineF(frame.x(at), self._top, frame.x(at), frame.height))
+        painter.setRenderHint(SMOOTH)
 
     def _bars(self, bars: Bars) -> list[QRectF | None]:
         frame = self._frame

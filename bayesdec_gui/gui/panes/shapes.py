@@ -8,12 +8,13 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from bayesdec_gui.charts.marks import Dash, Dot, Ramp, Shape
 from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.gui.panes.geometry import Frame, hatching, path_through
+from bayesdec_gui.gui.panes.geometry import Frame, corners, hatching, path_through
 from bayesdec_gui.gui.theme import Theme
 from bayesdec_gui.words.inks import REJECTED, Ink
 
 SMOOTH = QPainter.RenderHint.Antialiasing
 AREA_OPACITY = 0.38
+_REJECT_OPACITY = 0.06
 _DASHES: dict[Dash, list[float]] = {"dashed": [4, 3], "dotted": [1.5, 3]}
 
 
@@ -24,12 +25,17 @@ def pen(theme: Theme, ink: Ink, width: float = 1.0, dash: Dash = "solid", alpha:
     return made
 
 
+def _hatch(painter: QPainter, theme: Theme, rings: Sequence[Floats], strength: float) -> None:
+    if lines := hatching(rings):
+        painter.setPen(pen(theme, REJECTED, alpha=strength))
+        painter.drawLines(lines)  # at 45°, so crisp without smoothing
+
+
 def paint_region(painter: QPainter, theme: Theme, rect: QRectF, ink: Ink, opacity: float = 0.1) -> None:
     painter.setRenderHint(SMOOTH, False)
-    painter.fillRect(rect, theme.colour(ink, 0.06 if ink == REJECTED else opacity))
-    if ink == REJECTED and (lines := hatching(rect)):
-        painter.setPen(pen(theme, ink, alpha=0.26 + opacity))
-        painter.drawLines(lines)  # at 45°, so crisp without smoothing
+    painter.fillRect(rect, theme.colour(ink, _REJECT_OPACITY if ink == REJECTED else opacity))
+    if ink == REJECTED:
+        _hatch(painter, theme, [corners(rect)], 0.26 + opacity)
     painter.setRenderHint(SMOOTH)
 
 
@@ -39,33 +45,33 @@ def shade(theme: Theme, ink: Ink, share: float) -> QColor:
     return QColor.fromRgbF(*(paper + (0.04 + 0.8 * share) * (full - paper)))
 
 
-def _path(frame: Frame, rings: Sequence[Floats]) -> QPainterPath:
+def _in_pixels(frame: Frame, rings: Sequence[Floats]) -> list[Floats]:
+    origin, (across, up) = (frame.x_range[0], frame.y_range[1]), frame.pixel
+    return [((ring - origin) / (across, -up)).clip(-1e5, 1e5) for ring in rings]
+
+
+def _path(rings: Sequence[Floats]) -> QPainterPath:
     path = QPainterPath()
     for ring in rings:
-        # Far outside the frame, coordinates only slow Qt down.
-        x, y = (frame.xs(ring[:, 0]), (frame.y_range[1] - ring[:, 1]) / frame.pixel.y)
-        path.addPath(path_through(x.clip(-1e6, 1e6), y.clip(-1e6, 1e6)))
+        path.addPath(path_through(*ring.T))
     return path
 
 
 def paint_shape(painter: QPainter, theme: Theme, frame: Frame, shape: Shape) -> None:
-    path = _path(frame, shape.rings)
+    rings = _in_pixels(frame, shape.rings)
     if not shape.region:
-        painter.strokePath(path, pen(theme, shape.ink, shape.width))
-    elif shape.ink == REJECTED:
-        painter.save()
-        painter.setClipPath(path, Qt.ClipOperation.IntersectClip)
-        paint_region(painter, theme, path.boundingRect() & frame.rect, shape.ink, Shape.OPACITY)
-        painter.restore()
-    else:
-        painter.setRenderHint(SMOOTH, False)  # its edge lies under the boundary line
-        painter.fillPath(path, theme.colour(shape.ink, Shape.OPACITY))
-        painter.setRenderHint(SMOOTH)
+        painter.strokePath(_path(rings), pen(theme, shape.ink, shape.width))
+        return
+    painter.setRenderHint(SMOOTH, False)  # its edge lies under the boundary line
+    painter.fillPath(_path(rings), theme.colour(shape.ink, _REJECT_OPACITY if shape.ink == REJECTED else Shape.OPACITY))
+    if shape.ink == REJECTED and rings:
+        _hatch(painter, theme, rings, 0.45)
+    painter.setRenderHint(SMOOTH)
 
 
 def paint_ramp(painter: QPainter, theme: Theme, frame: Frame, ramp: Ramp) -> None:
     for step, rings in enumerate(ramp.layers):
-        painter.fillPath(_path(frame, rings), shade(theme, ramp.ink, step / max(len(ramp.layers) - 1, 1)))
+        painter.fillPath(_path(_in_pixels(frame, rings)), shade(theme, ramp.ink, step / max(len(ramp.layers) - 1, 1)))
 
 
 def paint_dot(painter: QPainter, theme: Theme, at: QPointF, dot: Dot) -> None:
