@@ -1,19 +1,39 @@
 """The public functions that tie the layers together. Import them from `bayesdec_gui`."""
 
-from collections.abc import Mapping
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from numpy.typing import ArrayLike
+
+from bayesdec_gui.core import cases
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.cases import Decisions
 from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.files.atomic import StrPath
+from bayesdec_gui.core.data.building import Scoring
+from bayesdec_gui.core.data.source import Divisor, Model, Origin, Recipe
+from bayesdec_gui.core.likelihoods.scores import Method, Scale
+from bayesdec_gui.core.numerals import exact_text
+from bayesdec_gui.core.progress import unwatched
+from bayesdec_gui.core.scenario import Scenario, converted
+from bayesdec_gui.files.atomic import StrPath, write_atomically
+from bayesdec_gui.files.data import analysed
 from bayesdec_gui.files.results import results
 from bayesdec_gui.words.answer import answer_blocks, impossible_text
+from bayesdec_gui.words.appraisal import appraisal_blocks
+from bayesdec_gui.words.data import backwards_warning
 from bayesdec_gui.words.document import as_text
 
 if TYPE_CHECKING:
+    from bayesdec_gui.files.tables.table import Table
     from bayesdec_gui.gui.main_window import MainWindow
+
+
+Data = StrPath | Mapping[str, ArrayLike] | Any
+"""A file, a dict of columns, or a pandas or polars DataFrame."""
 
 
 class Evaluation:
@@ -27,7 +47,7 @@ class Evaluation:
         return results(self._analysis)
 
     def __str__(self) -> str:
-        return as_text(answer_blocks(self._analysis))
+        return as_text(answer_blocks(self._analysis) + appraisal_blocks(self._analysis, alone=False))
 
 
 def evaluate(scenario: Scenario, at: Mapping[str, float | str | None] | None = None) -> Evaluation:
@@ -35,10 +55,115 @@ def evaluate(scenario: Scenario, at: Mapping[str, float | str | None] | None = N
 
     Raises ScenarioError if the observation is impossible.
     """
-    analysis = Analysis(scenario if at is None else replace(scenario, observation=at))
+    analysis = analysed(scenario if at is None else replace(scenario, observation=at))
     if analysis.case.impossible:
         raise ScenarioError(impossible_text(analysis))
     return Evaluation(analysis)
+
+
+def _table(data: Data, wanted: Sequence[str], reading: dict[str, Any]) -> "Table":
+    from bayesdec_gui.files.tables.table import open_table, table_of  # polars loads only when a table is wanted
+
+    if not isinstance(data, str | os.PathLike):
+        return table_of(data)
+    return open_table(converted({**reading, "path": os.fspath(data)}, Origin, "reading"), wanted)
+
+
+@contextmanager
+def _about(data: Data) -> Iterator[None]:
+    try:
+        yield
+    except ScenarioError as error:
+        raise ScenarioError(f"{data}: {error}" if isinstance(data, str | os.PathLike) else str(error)) from None
+
+
+def _names(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in (() if names is None else names)]
+
+
+def fit(
+    data: Data,
+    label: str,
+    features: str | Sequence[str] | None = None,
+    *,
+    model: Model | None = None,
+    categories: Sequence[str] = (),
+    family: str = "normal",
+    components: int = 2,
+    divisor: Divisor = "n",
+    shrinkage: float = 0.0,
+    positive: object = None,
+    **reading: Any,
+) -> Scenario:
+    """Fit priors and likelihoods to labelled cases, in a file or in columns by name.
+
+    The arguments are the flags of `bayesdec fit`. The scenario's notes say whatever was left out or assumed.
+    """
+    from bayesdec_gui.files.tables.importing import fit_table
+
+    model = model or ("qda" if family == "normal" else "naive")
+    how = {"model": model, "family": family, "components": components, "divisor": divisor, "shrinkage": shrinkage}
+    recipe, columns = converted(how, Recipe, "fit"), None if features is None else _names(features)
+    with _about(data):
+        table = _table(data, [str(label), *(columns or ())], reading)
+        return fit_table(table, str(label), columns, _names(categories), recipe, _label(positive), unwatched)
+
+
+def scores(
+    data: Data,
+    label: str,
+    score: str | Sequence[str] | None = None,
+    positive: object = None,
+    *,
+    scale: Scale | None = None,
+    calibration: Method | None = None,
+    lower: bool = False,
+    **reading: Any,
+) -> Scenario:
+    """Make a scenario from a classifier's scores: one column for two classes, or a column named after each class.
+
+    The arguments are the flags of `bayesdec scores`. Scores that run the wrong way give a UserWarning.
+    """
+    from bayesdec_gui.files.tables.importing import score_table
+
+    how = converted({"scale": scale, "calibration": calibration, "lower": lower}, Scoring, "scores")
+    with _about(data):
+        table = _table(data, [str(label), *_names(score)], reading)
+        scenario = score_table(table, str(label), _names(score), _label(positive), how, unwatched)
+    if warning := backwards_warning(Analysis(scenario)):
+        warnings.warn(warning, stacklevel=2)
+    return scenario
+
+
+def _label(value: object) -> str | None:
+    return None if value is None else exact_text(value) if isinstance(value, float) else str(value)
+
+
+def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
+    """Decide many cases, in a file or in columns by feature name.
+
+    A feature that is left out, and any missing value, is marginalised.
+    """
+    if isinstance(data, Mapping):
+        return cases.decide(scenario, data)
+    from bayesdec_gui.files.tables.deciding import Decider, wanted_names
+
+    with _about(data):
+        return Decider(scenario, _table(data, wanted_names(scenario), reading)).everything()
+
+
+def decide_into(scenario: Scenario, data: StrPath, output: StrPath, reading: dict[str, Any]) -> list[str]:
+    """Not public. Gives a summary."""
+    from bayesdec_gui.files.tables.deciding import Decider, wanted_names
+
+    def rows() -> Iterator[bytes]:
+        with _about(data):
+            yield from decider.csv(unwatched)
+
+    with _about(data):
+        decider = Decider(scenario, _table(data, wanted_names(scenario), reading))
+    write_atomically(output, rows())
+    return decider.summary()
 
 
 def show(scenario: Scenario | StrPath | None = None) -> "MainWindow":

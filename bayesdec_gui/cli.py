@@ -1,25 +1,35 @@
 """The `bayesdec` command."""
 
 import argparse
+import csv
 import io
 import sys
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn, get_args
 
 from bayesdec_gui import api
 from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, checked
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.data.source import Divisor, Model
+from bayesdec_gui.core.likelihoods.families import FAMILIES
+from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import parse_number
 from bayesdec_gui.core.scenario import Scenario, variables
 from bayesdec_gui.files import exports
 from bayesdec_gui.files.atomic import write_atomically
+from bayesdec_gui.files.data import analysed
+from bayesdec_gui.files.encoding import json_text
 from bayesdec_gui.files.paper import Paper
-from bayesdec_gui.files.results import json_text
-from bayesdec_gui.files.scenario_file import load
+from bayesdec_gui.files.scenario_file import load, save
 from bayesdec_gui.gui import startup
+from bayesdec_gui.words.answer import fitted_blocks
+from bayesdec_gui.words.data import backwards_warning
+from bayesdec_gui.words.document import as_text
 
 
 class _Parser(argparse.ArgumentParser):
@@ -67,7 +77,88 @@ def _commands() -> dict[str, argparse.ArgumentParser]:
     export.add_argument("--size", metavar="WIDTHxHEIGHT", help="in millimetres, such as 160x120")
     export.add_argument("--dpi", type=int, default=Paper.dpi, help="of a PNG (default: %(default)s)")
     export.set_defaults(run=_export)
-    return {"evaluate": evaluate, "export": export}
+    return {"evaluate": evaluate, "export": export, **_data_commands()}
+
+
+def _data_commands() -> dict[str, argparse.ArgumentParser]:
+    def command(name: str, description: str, output: str) -> argparse.ArgumentParser:
+        parser = _Parser(prog=f"bayesdec {name}", description=description, allow_abbrev=False)
+        if name == "decide":
+            parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
+        else:
+            parser.add_argument("--label", required=True, metavar="COLUMN", help="the true class, by name or number")
+            parser.add_argument("--positive", metavar="LABEL", help="which of two classes is the positive one")
+        parser.add_argument("data", metavar="DATA", help="a CSV, TSV, Excel or Parquet file")
+        parser.add_argument("-o", "--output", required=True, metavar=output)
+        reading = parser.add_argument_group("reading DATA, where the guess is wrong")
+        reading.add_argument("--sheet", metavar="NAME", help="of a workbook")
+        reading.add_argument("--encoding", metavar="NAME", help="such as cp1250")
+        reading.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
+        reading.add_argument("--header", type=int, metavar="ROW", help="the row of column names, or 0 for none")
+        reading.add_argument("--missing", type=_list, metavar="A,B", help="the texts that mean a missing value")
+        return parser
+
+    fit = command("fit", "fit class models to labelled measurements", "FILE")
+    fit.add_argument("--features", type=_list, metavar="A,B", help="default: every other column")
+    fit.add_argument(
+        "--categories", type=_list, default=[], metavar="A,B", help="columns of numbers that are only codes"
+    )
+    fit.add_argument("--model", choices=get_args(Model), help="default: qda, or naive with --family")
+    fit.add_argument("--family", default="normal", choices=list(FAMILIES), metavar="NAME", help=", ".join(FAMILIES))
+    fit.add_argument("--components", type=int, default=2, metavar="N", help="of a mixture (default: %(default)s)")
+    fit.add_argument("--divisor", default="n", choices=get_args(Divisor), help="of variances (default: %(default)s)")
+    fit.add_argument("--shrinkage", type=float, default=0.0, metavar="S", help="from 0, the default, to 1")
+    fit.set_defaults(run=_fit)
+
+    scores = command("scores", "turn a classifier's scores into a decision rule", "FILE")
+    scores.add_argument(
+        "--score", action="append", metavar="COLUMN", help="one for two classes; default: those named after the classes"
+    )
+    scores.add_argument("--scale", choices=get_args(Scale), help="default: as the scores suggest")
+    scores.add_argument("--calibration", choices=get_args(Method), help="default: isotonic for two classes, else none")
+    scores.add_argument("--lower", action="store_true", help="a lower score speaks for the positive class")
+    scores.set_defaults(run=_scores)
+
+    decide = command("decide", "add posteriors, risks and an action to each row of a file", "OUT.csv")
+    decide.set_defaults(run=_decide)
+    return {"fit": fit, "scores": scores, "decide": decide}
+
+
+def _list(text: str) -> list[str]:
+    """Names between commas. One that holds a comma goes in quotation marks, as in CSV."""
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip()]
+
+
+def _reading(args: argparse.Namespace) -> dict[str, Any]:
+    if Path(args.output).resolve() in [Path(each).resolve() for each in (args.data, getattr(args, "file", args.data))]:
+        raise ScenarioError(f"{args.output} is an input; write to another file")
+    return {name: getattr(args, name) for name in ("sheet", "encoding", "decimal", "header", "missing")}
+
+
+def _fit(args: argparse.Namespace) -> None:
+    how = {
+        name: getattr(args, name) for name in ("model", "categories", "family", "components", "divisor", "shrinkage")
+    }
+    _save_fitted(api.fit(args.data, args.label, args.features, positive=args.positive, **how, **_reading(args)), args)
+
+
+def _scores(args: argparse.Namespace) -> None:
+    how = {"scale": args.scale, "calibration": args.calibration, "lower": args.lower, **_reading(args)}
+    names = [name for each in args.score or () for name in _list(each)]
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # it is printed with the other remarks
+        _save_fitted(api.scores(args.data, args.label, names, args.positive, **how), args)
+
+
+def _save_fitted(scenario: Scenario, args: argparse.Namespace) -> None:
+    save(scenario, args.output)
+    analysis = Analysis(scenario, wish=lambda _: None)
+    sys.stdout.write(as_text(fitted_blocks(analysis)))
+    for remark in filter(None, (backwards_warning(analysis), scenario.notes)):
+        print(f"bayesdec: {remark}", file=sys.stderr)
+
+
+def _decide(args: argparse.Namespace) -> None:
+    print("\n".join(api.decide_into(load(args.file), args.data, args.output, _reading(args))))
 
 
 def _window_parser(commands: dict[str, argparse.ArgumentParser]) -> argparse.ArgumentParser:
@@ -108,9 +199,9 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    kind, analysis = exports.format_of(args.output), Analysis(_scenario(args))
+    kind, analysis = exports.format_of(args.output), analysed(_scenario(args))
     asked = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
-    figure = checked(analysis.scenario, asked)
+    figure = checked(analysis, asked)
     if kind in exports.NUMBERS:
         content = exports.numbers(analysis, figure if args.plot else None, kind)
     else:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range
+from bayesdec_gui.charts.cases import histograms
+from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.charts.samples import Samples, height_of
 from bayesdec_gui.charts.stage import Stage
 from bayesdec_gui.core.arrays import Floats
@@ -50,7 +51,7 @@ def _mistakes(stage: Stage) -> Iterator[Mark]:
     """Under each class's curve, wherever the action names another class."""
     samples, named = stage.samples, stage.analysis.naming.class_of
     floor = np.zeros_like(samples.x)
-    for low, high, action in [] if stage.bars else samples.stretches:
+    for low, high, action in [] if stage.bars or stage.analysis.data else samples.stretches:
         if action < len(named) and named[action] is not None:
             part = samples.between(low, high)
             visible = samples.joint[:, part].max(axis=1, initial=0) > 0.002 * samples.joint.max()
@@ -75,7 +76,21 @@ def _by_class(stage: Stage, title: str, y_label: str, under: list[Mark]) -> Char
 
     classes = stage.scenario.classes
     marks = [*under, *stage.series(quantity, classes, range(len(classes)), _class_drags(stage))]
-    return stage.chart(title, y_label, _density_range(stage, stage.samples.joint), marks, quantity, classes)
+    return _over_the_data(
+        stage,
+        stage.chart(title, y_label, _density_range(stage, stage.samples.joint), marks, quantity, classes),
+        stage.rule.priors,
+    )
+
+
+def _over_the_data(stage: Stage, chart: Chart, weights: Floats) -> Chart:
+    bars, top = histograms(stage, weights)
+    if not bars:
+        return chart
+    bands = sum(isinstance(mark, Band) for mark in chart.marks)
+    marks = [*chart.marks[:bands], *bars, *chart.marks[bands:]]
+    y_range = 0.0, max(chart.y_range[1], min(top, 2 * chart.y_range[1]))
+    return replace(chart, title=f"{chart.title}, over the data", marks=marks, y_range=y_range)
 
 
 def joint(stage: Stage) -> Chart:
@@ -93,7 +108,8 @@ def likelihood(stage: Stage) -> Chart:
     marks = stage.series(quantity, names, [*range(len(classes)), TEXT], drags and [*drags, None])
     marks = [replace(m, dash="dashed", width=1.4) if isinstance(m, Curve) and m.ink == TEXT else m for m in marks]
     y_range = _density_range(stage, stage.samples.likelihoods)
-    return stage.chart("Likelihoods and evidence", "p(x|C)", y_range, marks, quantity, names)
+    chart = stage.chart("Likelihoods and evidence", "p(x|C)", y_range, marks, quantity, names)
+    return _over_the_data(stage, chart, np.ones(len(classes)))
 
 
 def weighted(stage: Stage) -> Chart:

@@ -1,5 +1,7 @@
 """How each observed feature in turn moved the belief, from the priors to the posteriors."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from bayesdec_gui.charts.marks import Band, Chart, Curve, Dot, Mark, Point
@@ -11,7 +13,8 @@ from bayesdec_gui.words.rule import keyed_actions
 
 def belief(analysis: Analysis) -> Chart:
     stages, classes = analysis.case.stages, analysis.scenario.classes
-    names = ["prior", *(f"{name} = {entered(value)}" for name, value in stages[-1].observed.items())]
+    news = [[name for name in after.observed if name not in before.observed] for before, after in pairwise(stages)]
+    names = ["prior", *("scores" if new[1:] else f"{new[0]} = {entered(stages[-1].observed[new[0]])}" for new in news)]
     actions, inks, x = keyed_actions(analysis), action_inks(analysis), np.arange(len(stages), dtype=float)
     beliefs = np.array([np.full(len(classes), np.nan) if each.impossible else each.posteriors for each in stages])
     marks: list[Mark] = [

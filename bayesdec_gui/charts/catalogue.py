@@ -1,10 +1,10 @@
 """The list of plots, and the stacks of them that the window offers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bayesdec_gui.charts import along, plane
+from bayesdec_gui.charts import along, appraisal, cases, plane
 from bayesdec_gui.charts.belief import belief
 from bayesdec_gui.charts.figure import Figure, about_the_others, first_fitting
 from bayesdec_gui.charts.frequencies import frequencies
@@ -12,17 +12,26 @@ from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.stage import Stage
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.scenario import Scenario, feature_of, variables
+from bayesdec_gui.core.likelihoods.scores import Scores
+from bayesdec_gui.core.scenario import Scenario, axes, feature_of, variable, variables
 
 Names = Callable[[Scenario], Sequence[str]]
 
 
 def _every(scenario: Scenario) -> list[str]:
-    return [each.name for each in variables(scenario)]
+    return [each.name for each in axes(scenario)]
+
+
+def _scored(scenario: Scenario) -> list[str]:
+    return [name for name in _every(scenario) if isinstance(feature_of(scenario, name), Scores)]
+
+
+def _modelled(scenario: Scenario) -> list[str]:
+    return [name for name in _every(scenario) if name not in _scored(scenario)]
 
 
 def _numbers(scenario: Scenario) -> list[str]:
-    return [each.name for each in variables(scenario) if not each.outcomes]
+    return [name for name in _modelled(scenario) if not variable(scenario, name).outcomes]
 
 
 def _tables(scenario: Scenario) -> list[str]:
@@ -48,10 +57,10 @@ class Plot:
     subjects: Names = lambda _: ()
     height: int = 42
     """On paper, in millimetres."""
+    needs: Callable[[Analysis], object] = lambda _: True
 
-    def applies(self, scenario: Scenario) -> bool:
-        count = len(self.candidates(scenario))
-        return count >= self.axes if self.axes else count != 1
+    def applies(self, analysis: Analysis) -> bool:
+        return len(self.candidates(analysis.scenario)) >= self.axes and bool(self.needs(analysis))
 
     def shown(self, scenario: Scenario, figure: Figure) -> tuple[str, ...]:
         names: list[str] = []
@@ -64,6 +73,36 @@ def _flat(label: str, build: Callable[[plane.PlaneStage], Chart], subjects: Name
     return Plot(f"Plane: {label}", build, 2, _numbers, subjects, height=105)
 
 
+def _has_curves(analysis: Analysis) -> bool:
+    return analysis.appraisal is not None and analysis.appraisal.has_curves
+
+
+def _has_data(analysis: Analysis) -> bool:
+    return analysis.appraisal is not None and analysis.appraisal.data is not None
+
+
+def _has_errors(analysis: Analysis) -> bool:
+    return analysis.appraisal is not None and analysis.naming.complete
+
+
+def _has_many_scores(analysis: Analysis) -> bool:
+    return _has_data(analysis) and not _every(analysis.scenario)
+
+
+def _curve(label: str, build: Callable[[Analysis], Chart], needs: Callable[[Analysis], bool] = _has_curves) -> Plot:
+    return Plot(label, build, axes=0, height=60, needs=needs)
+
+
+CURVES = {
+    "roc": _curve("ROC", appraisal.roc),
+    "decision-curve": _curve("Decision curve", appraisal.decision),
+    "precision-recall": _curve("Precision and recall", appraisal.precision_recall),
+    "cost-curve": _curve("Cost curve", appraisal.cost),
+    "error-reject": _curve("Error and reject", appraisal.error_reject, _has_errors),
+    "reliability": _curve("Reliability", appraisal.reliability, _has_data),
+}
+"""The plots of the Evaluate workspace."""
+
 PLOTS = {
     "plane": _flat("decision regions", plane.regions),
     "plane-posterior": _flat("posterior", plane.posterior, _classes),
@@ -71,21 +110,25 @@ PLOTS = {
     "plane-discriminant-risk": _flat("discriminant −R(α|x)", plane.discriminant_risk, _actions),
     "plane-discriminant-posterior": _flat("discriminant P(C|x)", plane.discriminant_posterior, _classes),
     "plane-discriminant-joint": _flat("discriminant p(x|C) P(C)", plane.discriminant_joint, _classes),
-    "belief": Plot("Belief after each observation", belief, axes=0, height=60),
-    "joint": Plot("Likelihood × prior", along.joint),
-    "likelihood": Plot("Likelihoods and evidence", along.likelihood),
-    "weighted": Plot("Loss-weighted densities", along.weighted),
+    "confidence": Plot("Cases by confidence", cases.confidence, axes=0, height=60, needs=_has_many_scores),
+    "belief": Plot("Belief after each observation", belief, axes=0, height=60, needs=lambda each: each.rule is None),
+    "scores": Plot("Scores in the data", cases.scores, candidates=_scored, needs=lambda each: each.data),
+    "joint": Plot("Likelihood × prior", along.joint, candidates=_modelled),
+    "likelihood": Plot("Likelihoods and evidence", along.likelihood, candidates=_modelled),
+    "weighted": Plot("Loss-weighted densities", along.weighted, candidates=_modelled),
     "posterior": Plot("Posterior", along.posterior),
     "risk": Plot("Risk of each action", along.risk),
     "discriminant-risk": Plot("Discriminant function −R(α|x)", along.discriminant_risk),
     "discriminant-posterior": Plot("Discriminant function P(C|x)", along.discriminant_posterior),
-    "discriminant-joint": Plot("Discriminant function p(x|C) P(C)", along.discriminant_joint),
+    "discriminant-joint": Plot("Discriminant function p(x|C) P(C)", along.discriminant_joint, candidates=_modelled),
     "frequencies": Plot("Natural frequencies", frequencies, candidates=_tables, height=72),
+    **CURVES,
 }
 
 STACKS = {
-    **{plot.label: (name,) for name, plot in PLOTS.items() if plot.axes != 1},
-    **{PLOTS[top].label: (top, "posterior", "risk") for top in ("joint", "likelihood", "weighted")},
+    **{plot.label: (name,) for name, plot in PLOTS.items() if plot.axes != 1 and name not in CURVES},
+    **{PLOTS[top].label: (top, "posterior", "risk") for top in ("scores", "joint", "likelihood", "weighted")},
+    "Posterior and risk": ("posterior", "risk"),
     "Discriminant functions": ("discriminant-risk", "discriminant-posterior", "discriminant-joint"),
     "Natural frequencies": ("frequencies",),
 }
@@ -93,19 +136,22 @@ FIGURE = "figure"
 """The name of the first stack that applies."""
 
 
-def plots_for(scenario: Scenario) -> list[str]:
-    return [name for name, plot in PLOTS.items() if plot.applies(scenario)]
+def plots_for(analysis: Analysis, among: Iterable[str] = PLOTS) -> list[str]:
+    return [name for name in among if PLOTS[name].applies(analysis)]
 
 
-def stacks_for(scenario: Scenario) -> dict[str, tuple[str, ...]]:
-    offered = set(plots_for(scenario))
+def stacks_for(analysis: Analysis) -> dict[str, tuple[str, ...]]:
+    offered = set(plots_for(analysis, PLOTS.keys() - CURVES.keys()))
     return {label: names for label, names in STACKS.items() if offered.issuperset(names)}
 
 
-def checked(scenario: Scenario, asked: Figure) -> Figure:
+def checked(analysis: Analysis, asked: Figure) -> Figure:
     """The figure with its default stack spelled out, refusing any name that would be passed over."""
-    offered = {FIGURE: next(iter(stacks_for(scenario).values())), **{name: (name,) for name in plots_for(scenario)}}
+    scenario = analysis.scenario
+    offered = {FIGURE: next(iter(stacks_for(analysis).values())), **{name: (name,) for name in plots_for(analysis)}}
     for name in asked.plots:
+        if name in PLOTS and name not in offered and analysis.without_data:
+            raise ScenarioError(f"the plot “{name}” needs the data: {analysis.without_data}")
         _check_among(name, list(offered), "plot")
     figure = replace(asked, plots=tuple(dict.fromkeys(plot for name in asked.plots for plot in offered[name])))
     plots = [PLOTS[name] for name in figure.plots]
@@ -125,13 +171,14 @@ def _check_among(name: str | None, choices: Sequence[str], what: str) -> None:
 
 
 def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
-    axes = {name: PLOTS[name].shown(analysis.scenario, figure) for name in figure.plots}
+    on_axes = {name: PLOTS[name].shown(analysis.scenario, figure) for name in figure.plots}
     made: dict[str, Chart] = {}
-    for shown in dict.fromkeys(axes.values()):
-        names = [name for name in figure.plots if axes[name] == shown]
+    for shown in dict.fromkeys(on_axes.values()):
+        names = [name for name in figure.plots if on_axes[name] == shown]
         if len(shown) == 1:
             slicer = figure.slicer(analysis, shown)
-            stage = Stage(analysis, analysis.rule or slicer.along(*shown), figure.ranges.get(shown[0]))
+            rule = analysis.rule or slicer.along(shown[0], analysis.data)
+            stage = Stage(analysis, rule, figure.ranges.get(shown[0]), bool(slicer.held))
             made |= {name: PLOTS[name].build(stage) for name in names}
             last = made[names[-1]]
             made[names[-1]] = replace(last, caption=[*last.caption, *about_the_others(analysis, slicer, shown)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.scenario import variables
+from bayesdec_gui.core.scenario import covered, variables
 from bayesdec_gui.core.slices import Slicer
 from bayesdec_gui.words.formats import entered, listed
 
@@ -34,10 +34,14 @@ def first_fitting(wanted: str | None, names: Sequence[str]) -> str:
 
 
 def about_the_others(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
-    held = [f"{name} = {entered(value)}" for name, value in slicer.held.items()]
-    rest = [each.name for each in variables(analysis.scenario) if each.name not in (*shown, *slicer.held)]
+    others = [each.name for each in variables(analysis.scenario) if each.name not in covered(analysis.scenario, shown)]
+    held = [f"{name} = {entered(slicer.held[name])}" for name in others if name in slicer.held]
+    rest = [name for name in others if name not in slicer.held]
     return [
         f"{opening} {listed(items if len(items) < 8 else [*items[:6], f'{len(items) - 6} more'])}."
-        for opening, items in (("Held at the observation:", held), ("Marginalised:", rest))
+        for opening, items in (
+            ("Priors and likelihoods are conditional on what is held at the observation:", held),
+            ("Marginalised:", rest),
+        )
         if items
     ]

@@ -48,6 +48,7 @@ class Area(Mark):
     x: Floats
     bottom: Floats
     top: Floats
+    opacity: float = 0.38
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +61,37 @@ class Tile(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Curve(Mark):
-    """y against increasing x, broken wherever y is NaN."""
+    """y against x that never falls, broken wherever y is NaN."""
 
     x: Floats
     y: Floats
     width: float = 2.0
     dash: Dash = "solid"
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Doubt(Mark):
+    """An interval on a threshold, over the chart's whole height."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Whisker(Mark):
+    """An interval on a value."""
+
+    x: float
+    y: Range
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud(Mark):
+    """Cases as points."""
+
+    x: Floats
+    y: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +108,7 @@ class Bars(Mark):
 @dataclass(frozen=True, eq=False)
 class Dot(Mark):
     at: Point
-    role: Literal["value", "centre", "handle", "observation"] = "value"
+    role: Literal["value", "centre", "handle", "observation", "marker"] = "value"
     label: str = ""
 
 
@@ -132,6 +158,8 @@ class Chart:
     zooms: bool = True
     flat: bool = False
     """Whether y is a variable too, and zooms with x."""
+    paired: bool = False
+    """Whether it has axes of its own, and stands beside another such chart rather than above it."""
     hint: str = ""
     caption: Sequence[str] = ()
     read_out: Callable[[Point], str] | None = None

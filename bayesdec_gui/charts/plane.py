@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from bayesdec_gui.charts.cases import clouds
 from bayesdec_gui.charts.field import Field
 from bayesdec_gui.charts.figure import Figure, about_the_others, first_fitting
 from bayesdec_gui.charts.marks import Chart, Dot, Drag, Guide, Mark, Point, Ramp, Range, Shape
@@ -18,9 +20,9 @@ from bayesdec_gui.core.likelihoods.gaussian import Conditional
 from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.policy import Belief
 from bayesdec_gui.core.quadratic import GaussianPair
-from bayesdec_gui.core.scenario import Scenario, variable, variables
+from bayesdec_gui.core.scenario import Scenario, variable
 from bayesdec_gui.words.boundary import boundary_lines
-from bayesdec_gui.words.formats import entered, number, probability, to_step
+from bayesdec_gui.words.formats import entered, listed, number, probability, to_step
 from bayesdec_gui.words.inks import QUIET, REJECTED, TEXT, Ink, action_inks
 from bayesdec_gui.words.rule import keyed_actions
 from bayesdec_gui.words.terms import terms
@@ -59,8 +61,7 @@ class PlaneStage:
 
         pair = GaussianPair.of_plane(self.plane)
         equations = [] if pair is None else [f"{what}: {text}." for what, text in boundary_lines(self.analysis, pair)]
-        if len(equations) > 1 and len(variables(self.scenario)) == 2:
-            equations = []  # they would crowd the plot, and stand in the answer already
+        equations = equations if len(equations) == 1 else []  # more would crowd the plot
         return Chart(
             title=title,
             x_label=self.plane.names[0],
@@ -70,11 +71,29 @@ class PlaneStage:
             marks=[*marks, *self._observation()],
             whole_x=variable(self.scenario, self.plane.names[0]).counts,
             flat=True,
-            hint="Drag a centre, a square handle or the observation. Double-click to observe there. Scroll to zoom.",
-            caption=[*equations, *about_the_others(self.analysis, self._slicer, self.plane.names)],
+            hint=f"Drag a centre{', a square handle' * (extra is None and bool(self.plane.bells))} or the observation. "
+            "Double-click to observe there. Scroll to zoom.",
+            caption=[*about_the_others(self.analysis, self._slicer, self.plane.names), *self._too_thin(), *equations],
             read_out=read_out,
             pick=self._observing(self.plane.names),
         )
+
+    def _too_thin(self) -> list[str]:
+        """Classes that slip between the grid's points, even at its finest."""
+        cell = np.ptp([self.x_range, self.y_range], axis=1) / Figure.detail
+        thin = [
+            f"“{name}”"
+            for name, terms in zip(self.scenario.classes, self.plane.terms, strict=True)
+            if any(
+                min(
+                    centre_and_spread(each.across)[1] / cell[0],
+                    centre_and_spread(each.up)[1] / math.hypot(cell[1], each.shear * cell[0]),
+                )
+                < 0.25
+                for each in terms
+            )
+        ]
+        return [f"{listed(thin)} is too thin to be drawn truly at this zoom."] * bool(thin)
 
     @cached_property
     def outlines(self) -> dict[int, list[Floats]]:
@@ -121,7 +140,7 @@ class PlaneStage:
             def move(_: Point, end: Point, __: Point) -> Scenario:
                 tip = (np.array(end) - bell.mean) / 2
                 return features.reshape_class(
-                    self.scenario, self.plane.names, k, bell.part, gaussians.Pull(halves, which, tip, units)
+                    self.scenario, self.plane.names, k, bell.part, gaussians.Pull(bell.mean, halves, which, tip, units)
                 )
 
             at = Point(*(bell.mean + 2 * halves[:, which]))
@@ -153,7 +172,12 @@ class PlaneStage:
 
 
 def regions(stage: PlaneStage) -> Chart:
-    return stage.chart("Decision regions", [*stage.regions(), _boundaries(stage), *stage.classes(contours=True)])
+    data = stage.analysis.data
+    points, note = ([], []) if data is None else clouds(data, stage.plane.names)
+    chart = stage.chart(
+        "Decision regions", [*stage.regions(), _boundaries(stage), *points, *stage.classes(contours=True)]
+    )
+    return replace(chart, caption=[*note, *chart.caption])
 
 
 def _boundaries(stage: PlaneStage) -> Shape:

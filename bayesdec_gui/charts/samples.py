@@ -10,6 +10,7 @@ from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.arrays import Floats, Ints
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.policy import IMPOSSIBLE, update
+from bayesdec_gui.core.score_line import ScoreLine
 
 _POINTS = 400
 _MOST_BARS = 90
@@ -87,6 +88,8 @@ def points_in(rule: Line | Outcomes, x_range: Range, extra: list[float]) -> Floa
         return np.arange(math.floor(low), math.ceil(high) + 1, dtype=float)
     special = np.concatenate([rule.scan, [each.at for each in rule.thresholds], extra])
     x = np.concatenate([np.linspace(low, high, _POINTS), special[(special > low) & (special < high)]])
+    if isinstance(rule, ScoreLine):
+        x = x.clip(*rule.domain)
     return np.unique(np.round(x) if rule.counts else x)
 
 

@@ -6,14 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
+from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Doubt, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.charts.samples import Samples, home_range, is_stepwise, points_in, shows_bars
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.edits.features import observe
+from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.line import Line, Outcomes
-from bayesdec_gui.core.numerals import rounded
+from bayesdec_gui.core.numerals import rounded, tidy
 from bayesdec_gui.core.scenario import Scenario, variable
+from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.words.formats import entered, number, probability, to_step
 from bayesdec_gui.words.inks import ADDED, QUIET, Ink, action_inks
 from bayesdec_gui.words.rule import edge_texts, keyed_actions
@@ -21,12 +23,13 @@ from bayesdec_gui.words.rule import edge_texts, keyed_actions
 Quantity = Callable[[Samples], Floats]
 
 _LINE_HINT = "Drag a curve or a marker. Double-click to observe there. Scroll to zoom."
+_SCORE_HINT = "Double-click to observe a score. Scroll to zoom."
 _OUTCOME_HINT = "Double-click an outcome to observe it."
 
 
 class Stage:
-    def __init__(self, analysis: Analysis, rule: Line | Outcomes, x_range: Range | None = None) -> None:
-        self.analysis, self.scenario, self.rule = analysis, analysis.scenario, rule
+    def __init__(self, analysis: Analysis, rule: Line | Outcomes, x_range: Range | None, held: bool) -> None:
+        self.analysis, self.scenario, self.rule, self.held = analysis, analysis.scenario, rule, held
         self.x_range = x_range or home_range(analysis, rule)
         self.bars = shows_bars(rule, self.x_range)
         self.action_inks = action_inks(analysis)
@@ -39,6 +42,8 @@ class Stage:
 
     @cached_property
     def observed(self) -> float | None:
+        if isinstance(self.rule, ScoreLine):
+            return self.rule.feature.score_of(self.scenario.observation)
         value = self.scenario.observation.get(self.rule.name)
         return None if value is None else variable(self.scenario, self.rule.name).code(value)
 
@@ -102,7 +107,7 @@ class Stage:
             x_names=self.outcomes,
             whole_x=is_stepwise(self.rule),
             read_out=read_out,
-            hint=_OUTCOME_HINT if self.outcomes else _LINE_HINT,
+            hint=_OUTCOME_HINT if self.outcomes else _SCORE_HINT if isinstance(self.rule, ScoreLine) else _LINE_HINT,
             pick=self._observe,
         )
 
@@ -113,7 +118,13 @@ class Stage:
     @cached_property
     def _regions(self) -> list[Mark]:
         names = self.rule.policy.actions
-        return [Band(low, high, names[a], ink=self.action_inks[a]) for low, high, a in self.samples.stretches]
+        marks: list[Mark] = [
+            Band(low, high, names[a], ink=self.action_inks[a]) for low, high, a in self.samples.stretches
+        ]
+        figures = Figures.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule else None
+        if figures and isinstance(figures.cut_intervals, list):
+            marks += [Doubt(*each, key="95% interval of a cut") for each in figures.cut_intervals]
+        return marks
 
     @cached_property
     def _guides(self) -> list[Mark]:
@@ -130,7 +141,7 @@ class Stage:
             drag = Drag("your threshold", self._move_trial)
             guides.append(Guide(trial.at, f"x̂ = {entered(trial.at)}", handle=True, ink=ADDED, drag=drag))
         if self.observed is not None:
-            label = f"x = {entered(self.scenario.observation[self.rule.name])}"
+            label = f"x = {self.outcomes[int(self.observed)] if self.outcomes else entered(tidy(self.observed))}"
             guides.append(Guide(self.observed, label, handle=True, drag=self._observe))
         return guides
 
@@ -138,6 +149,11 @@ class Stage:
     def _observe(self) -> Drag:
         def move(_: Point, end: Point, pixel: Point) -> Scenario:
             x = self._snapped(rounded(end.x, pixel.x))
+            if isinstance(self.rule, ScoreLine):
+                return observe(
+                    self.scenario,
+                    self.rule.feature.observation_at(min(max(x, self.rule.domain[0]), self.rule.domain[1])),
+                )
             return observe(self.scenario, {self.rule.name: self.outcomes[int(x)] if self.outcomes else x})
 
         return Drag("the observation", move)

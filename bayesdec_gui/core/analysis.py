@@ -1,13 +1,19 @@
 """Everything that follows from a scenario, computed when first asked for."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
+from bayesdec_gui.core.appraisal.appraisal import Appraisal
+from bayesdec_gui.core.appraisal.operating import Operation
 from bayesdec_gui.core.arrays import log
 from bayesdec_gui.core.cases import Case
-from bayesdec_gui.core.edits.losses import zero_one
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.data.labelled import Labelled
+from bayesdec_gui.core.later import Later, Memo
 from bayesdec_gui.core.likelihoods.features import Distribution
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.naming import Naming, naming
@@ -15,30 +21,57 @@ from bayesdec_gui.core.odds import OddsCut, odds_cuts
 from bayesdec_gui.core.overall.methods import Method, method_for
 from bayesdec_gui.core.overall.performance import Estimate, Performance
 from bayesdec_gui.core.policy import Policy
-from bayesdec_gui.core.progress import Progress, unwatched
+from bayesdec_gui.core.progress import Progress
 from bayesdec_gui.core.quadratic import GaussianPair
 from bayesdec_gui.core.scan import unresolved
-from bayesdec_gui.core.scenario import Scenario, same_problem, variables
+from bayesdec_gui.core.scenario import Scenario, axes, same_problem
+from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.core.slices import Slicer
 from bayesdec_gui.core.trial import Trial
 from bayesdec_gui.core.unchosen import Cause, Unchosen, explain
 
-
-@dataclass
-class _Overall:
-    """The slow results. Analyses that differ only in their observation share them."""
-
-    performance: Performance | None = None
-    least_error: Performance | None = None
+T = TypeVar("T")
 
 
 class Analysis:
-    def __init__(self, scenario: Scenario, previous: "Analysis | None" = None) -> None:
-        self.scenario = scenario
+    """With `wish`, slow results are not waited for: `ask` passes them to it, to be worked out on another thread."""
+
+    pending = "Working it out…"
+    """What stands in for a result that is not ready."""
+
+    def __init__(
+        self, scenario: Scenario, previous: "Analysis | None" = None, wish: Callable[[Later[Any]], None] | None = None
+    ) -> None:
+        self.scenario, self._wish = scenario, wish
         self.policy = Policy.of(scenario)
         self.log_priors = log(np.array(scenario.priors))
-        shares = previous is not None and same_problem(scenario, previous.scenario)
-        self._overall: _Overall = previous._overall if previous and shares else _Overall()
+        try:
+            self.data, self.without_data = Labelled.of(scenario), ""
+        except ScenarioError as error:
+            self.data, self.without_data = None, str(error)
+        self._of_model, self._of_belief, self._of_problem = Memo(), Memo(), Memo()
+        if previous is not None and previous._has_the_model_of(self):
+            self._of_model = previous._of_model
+            self._of_belief = previous._of_belief if scenario.priors == previous.scenario.priors else Memo()
+            self._of_problem = previous._of_problem if same_problem(scenario, previous.scenario) else Memo()
+
+    def _has_the_model_of(self, other: "Analysis") -> bool:
+        samples = [each.data and each.data.sample for each in (self, other)]
+        one, two = self.scenario, other.scenario
+        return samples[0] is samples[1] and (one.features, one.data) == (two.features, two.data)
+
+    def ask(self, later: Later[T]) -> T | None:
+        if self._wish is None or later.ready:
+            return later.get()
+        self._wish(later)
+        return None
+
+    @property
+    def patient(self) -> "Analysis":
+        """The same, but waiting for every result."""
+        twin = Analysis(self.scenario, self)
+        twin.without_data = self.without_data
+        return twin
 
     @cached_property
     def naming(self) -> Naming:
@@ -51,8 +84,10 @@ class Analysis:
     @cached_property
     def rule(self) -> Line | Outcomes | None:
         """The whole rule, when the scenario has a single variable."""
-        found = variables(self.scenario)
-        return Slicer(self.scenario, self.policy, {}).along(found[0].name) if len(found) == 1 else None
+        found = axes(self.scenario)
+        if len(found) != 1 or len(self.scenario.features) > 1:
+            return None
+        return Slicer(self.scenario, self.policy, {}).along(found[0].name, self.data)
 
     @cached_property
     def odds_cuts(self) -> tuple[OddsCut, ...]:
@@ -63,38 +98,67 @@ class Analysis:
         return GaussianPair.of_scenario(self.scenario, self.log_priors)
 
     @property
-    def has_performance(self) -> bool:
-        """Bare likelihood values say nothing of how often each case occurs."""
+    def is_modelled(self) -> bool:
+        """Bare likelihood values and scores say nothing of how often each case occurs."""
         return all(feature.exhaustive for feature in self.scenario.features)
 
-    @property
-    def is_ready(self) -> bool:
-        """Whether `performance` and `least_error` can be had at once. If not, call `finish` on another thread."""
-        return not self.has_performance or self._overall.performance is not None or self._method.quick
+    @cached_property
+    def appraisal(self) -> Appraisal | None:
+        data = self.data if self.data is not None and self.data.covers_priors else None
+        if data is None and not self.is_modelled:
+            return None
+        return Appraisal(self.scenario, self.policy, self.naming, self.rule, data, self._of_model, self._of_problem)
 
-    def finish(self, progress: Progress = unwatched) -> None:
-        if not self.has_performance or self._overall.performance is not None:
-            return
-        performance = Performance(self._with_unresolved(self._method.run(progress)), self.policy, self.naming)
-        if self.gaussian_pair is not None:
-            plain = zero_one(replace(self.scenario, reject=None))
-            if plain == self.scenario:
-                self._overall.least_error = performance
-            else:
-                policy = Policy.of(plain)
-                self._overall.least_error = Performance(method_for(plain, policy).run(progress), policy, naming(plain))
-        self._overall.performance = performance
+    @property
+    def has_performance(self) -> bool:
+        return self.appraisal is not None or (isinstance(self.rule, ScoreLine) and self.rule.has_masses)
+
+    @property
+    def overall(self) -> Later[Performance]:
+        """Under the model or, for scores, on the data. Only if it `has_performance`."""
+
+        def work(progress: Progress) -> Performance:
+            return Performance(self._with_unresolved(self._method.run(progress)), self.policy, self.naming)
+
+        return self._of_problem.later("overall", work, self._method.quick)
 
     @property
     def performance(self) -> Performance | None:
-        self.finish()
-        return self._overall.performance
+        return self.overall.get() if self.has_performance else None
 
     @property
-    def least_error(self) -> Performance | None:
-        """For a Gaussian pair, the performance of the minimum-error rule, which the bounds are about."""
-        self.finish()
-        return self._overall.least_error
+    def least_error(self) -> Later[Performance]:
+        """Of naming the likeliest class, under the model. Edits to the losses leave it alone."""
+        guesses = tuple(f"say {name}" for name in self.scenario.classes)
+        loss = tuple(map(tuple, 1 - np.eye(len(guesses))))
+
+        def work(progress: Progress) -> Performance:
+            if (
+                self.policy.loss.shape == np.shape(loss)
+                and (self.policy.loss == loss).all()
+                and not self.policy.rejects
+            ):
+                return self.overall.get(progress)
+            plain = replace(self.scenario, actions=guesses, loss=loss, utility=None, reject=None, data=None)
+            return Analysis(plain).overall.get(progress)
+
+        return self._of_belief.later("least error", work, self._method.quick)
+
+    @property
+    def operation(self) -> Later[Operation]:
+        """How the rule treats each class: in the data if there are any, and otherwise under the model."""
+        appraisal, priors = self.appraisal, np.array(self.scenario.priors)
+        assert appraisal is not None
+
+        def work(progress: Progress) -> Operation:
+            if appraisal.data is not None:
+                decided = appraisal.on_data.get(progress)
+                return Operation(decided.conditional, priors, self.policy, appraisal.data.sample.counts)
+            joint = self.overall.get(progress).confusion
+            return Operation(joint / np.where(priors > 0, priors, 1)[:, None], priors, self.policy)
+
+        ready = self.overall.ready if appraisal.data is None else appraisal.on_data.ready
+        return self._of_problem.later(("operation", ready), work, ready)
 
     def _with_unresolved(self, estimate: Estimate) -> Estimate:
         lines = [each.per_class for each in self.scenario.features if isinstance(each, Distribution)]
@@ -104,12 +168,19 @@ class Analysis:
 
     @cached_property
     def _method(self) -> Method:
+        if isinstance(line := self.rule, ScoreLine):
+            return Method(lambda _: Estimate(line.priors[:, None] * line.conditional, "data"), quick=True)
+        if not self.is_modelled and self.appraisal is not None:
+            decided, priors = self.appraisal.on_data, self.appraisal.priors[:, None]
+            return Method(lambda watch: Estimate(priors * decided.get(watch).conditional, "data"), decided.ready)
         if (rule := self.rule) is None:
             return method_for(self.scenario, self.policy)
         return Method(lambda _: Estimate(rule.confusion), quick=True)
 
     @property
     def offers_trial(self) -> bool:
+        if isinstance(self.rule, ScoreLine):
+            return self.rule.ranking is not None and self.rule.has_masses
         return isinstance(self.rule, Line) and len(self.scenario.classes) == 2
 
     @cached_property
@@ -136,7 +207,7 @@ class Analysis:
         return Analysis(replace(self.scenario, reject=None))
 
     def _actions_used(self) -> set[int] | None:
-        if not self._method.quick or (self.rule is None and not self.has_performance):
+        if (self.rule is None and not self.is_modelled) or not self._method.quick:
             return None
         if self.performance is not None and self.performance.estimate.error > 1e-6:
             return None

@@ -1,26 +1,27 @@
 """Deciding on observed cases: one with all its steps, or many at once."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayesdec_gui.core.arrays import Bools, Floats, log
+from bayesdec_gui.core.arrays import Bools, Floats, Ints, log
 from bayesdec_gui.core.checks import LARGEST, ScenarioError
-from bayesdec_gui.core.likelihoods.features import Columns, Distribution, Value, Variable, log_densities
+from bayesdec_gui.core.likelihoods.features import Columns, Distribution, Feature, Value, Variable, log_densities
+from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.policy import IMPOSSIBLE, TIE, Belief, Policy, update
-from bayesdec_gui.core.scenario import Scenario, variable, variables
+from bayesdec_gui.core.scenario import Scenario, feature_of, variable, variables
 
 _CHUNK = 8192  # keeps the working arrays in cache, and BLAS on one thread
 
 
-def log_likelihoods(scenario: Scenario, columns: Columns, cases: int) -> Floats:
+def log_likelihoods(features: Sequence[Feature], classes: int, columns: Columns, cases: int) -> Floats:
     """log p(x|C), classes × cases. A variable without a column is marginalised."""
-    total = np.zeros((len(scenario.classes), cases))
+    total = np.zeros((classes, cases))
     missing = np.full(cases, np.nan)
-    for feature in scenario.features:
+    for feature in features:
         if any(each.name in columns for each in feature.variables):
             own = {each.name: columns.get(each.name, missing) for each in feature.variables}
             total += np.minimum(feature.log_likelihood(own), 1e300)
@@ -28,7 +29,8 @@ def log_likelihoods(scenario: Scenario, columns: Columns, cases: int) -> Floats:
 
 
 def belief_given(scenario: Scenario, columns: Columns, cases: int) -> Belief:
-    return update(log(np.array(scenario.priors))[:, None], log_likelihoods(scenario, columns, cases))
+    logs = log_likelihoods(scenario.features, len(scenario.classes), columns, cases)
+    return update(log(np.array(scenario.priors))[:, None], logs)
 
 
 def _swamped(belief: Belief) -> Bools:
@@ -55,7 +57,7 @@ class Case:
     @cached_property
     def log_likelihoods(self) -> Floats:
         """Infinite for a class whose density has a pole here."""
-        values = log_likelihoods(self.scenario, self._columns, 1)[:, 0]
+        values = log_likelihoods(self.scenario.features, len(self.scenario.classes), self._columns, 1)[:, 0]
         for feature in self.scenario.features:
             if isinstance(feature, Distribution) and feature.name in self.observed:
                 pole = log_densities(feature.per_class, self._columns[feature.name])[:, 0] == np.inf
@@ -77,11 +79,18 @@ class Case:
 
     @cached_property
     def stages(self) -> list["Case"]:
-        """The case before anything is observed, and after each variable in turn."""
-        seen = [
-            (each.name, self.observed[each.name]) for each in variables(self.scenario) if each.name in self.observed
-        ]
-        return [Case(self.scenario, self.policy, dict(seen[:count])) for count in range(len(seen) + 1)]
+        """The case before anything is observed, and after each variable in turn. A set of scores is one step."""
+        stages = [Case(self.scenario, self.policy, {})]
+        for feature in self.scenario.features:
+            seen = [(each.name, self.observed[each.name]) for each in feature.variables if each.name in self.observed]
+            for step in [seen] if seen and isinstance(feature, Scores) else [[each] for each in seen]:
+                stages.append(Case(self.scenario, self.policy, {**stages[-1].observed, **dict(step)}))
+        return stages
+
+    @property
+    def has_evidence(self) -> bool:
+        """Scores give likelihoods only up to a factor that the classes share, and so no p(x)."""
+        return not any(isinstance(feature_of(self.scenario, name), Scores) for name in self.observed)
 
     @property
     def log_posteriors(self) -> Floats:
@@ -125,8 +134,18 @@ class Decisions:
     """Cases × classes."""
     risks: Floats
     """Cases × actions, in terms of loss, with a last column for `reject` under the cost rule."""
-    actions: NDArray[np.object_]
-    """The name of each case's action."""
+    _chosen: Ints
+    _names: tuple[str, ...]
+
+    @cached_property
+    def actions(self) -> NDArray[np.object_]:
+        """The name of each case's action."""
+        return np.array([*self._names, None], dtype=object)[self._chosen]
+
+
+def joined(parts: Sequence[Decisions]) -> Decisions:
+    posteriors, risks = np.vstack([part.posteriors for part in parts]), np.vstack([part.risks for part in parts])
+    return Decisions(posteriors, risks, np.concatenate([part._chosen for part in parts]), parts[0]._names)
 
 
 def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
@@ -140,7 +159,11 @@ def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
         found = ", ".join(f"“{name}” has {len(column)}" for name, column in columns.items())
         wanted = ", ".join(f"“{each.name}”" for each in variables(scenario))
         raise ScenarioError(f"the columns differ in length: {found}" if found else f"give a column for {wanted}")
-    cases, policy = lengths.pop(), Policy.of(scenario)
+    return decide_columns(scenario, columns, lengths.pop())
+
+
+def decide_columns(scenario: Scenario, columns: Columns, cases: int) -> Decisions:
+    policy = Policy.of(scenario)
     posteriors = np.empty((len(scenario.classes), cases))
     risks = np.empty((policy.contenders.shape[1], cases))
     chosen = np.empty(cases, np.intp)
@@ -151,7 +174,7 @@ def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
         risks[:, part] = policy.risks(posteriors[:, part])
         chosen[part] = np.where(_swamped(belief), IMPOSSIBLE, policy.choose(belief))
     posteriors[:, chosen == IMPOSSIBLE] = risks[:, chosen == IMPOSSIBLE] = np.nan
-    return Decisions(posteriors.T, risks.T, np.array([*policy.actions, None], dtype=object)[chosen])
+    return Decisions(posteriors.T, risks.T, chosen, policy.actions)
 
 
 def _column(observed: Variable, values: ArrayLike) -> Floats:

@@ -52,6 +52,15 @@ class Line:
     def priors(self) -> Floats:
         return np.exp(self.log_priors)
 
+    @property
+    def has_masses(self) -> bool:
+        return True
+
+    @property
+    def left_to_right(self) -> Ints:
+        """The classes."""
+        return np.argsort([centre_and_spread(density)[0] for density in self.densities], kind="stable")
+
     def log_likelihoods(self, x: Floats) -> Floats:
         return log_densities(self.densities, x)
 

@@ -3,6 +3,7 @@
 import decimal
 import math
 import re
+from collections.abc import Callable
 
 from bayesdec_gui.core.checks import ScenarioError
 
@@ -63,3 +64,8 @@ def rounded(value: float, step: float) -> float:
 def tidy(value: float, digits: int = 15) -> float:
     """The value to so many significant digits. The default turns 1 − 0.7 into 0.3."""
     return float(f"{value:.{digits}g}") + 0.0
+
+
+def plainest(near: float, allowed: Callable[[float], bool], digits: int = 1) -> float:
+    """The value to the fewest significant digits, from `digits` up, that are allowed."""
+    return next((plain for n in range(digits, 17) if allowed(plain := tidy(near, n))), near)

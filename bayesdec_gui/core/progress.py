@@ -12,3 +12,8 @@ class Cancelled(Exception):
 
 def unwatched(_: float) -> None:
     pass
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """For one stage of a longer job."""
+    return lambda share: progress(start + share * (end - start))

@@ -82,8 +82,10 @@ class GaussianPair:
 
     @property
     def digits_lost(self) -> int:
-        """How many leading digits cancel among the equation's terms, when the classes lie far from zero."""
-        return int(2 * math.log10(max((np.abs(self.means) / self._scale).max() / 4, 1)))
+        """How many leading digits cancel among the equation's terms, for thin classes or ones far from zero."""
+        thinnest = np.linalg.eigvalsh(self.covariances / np.outer(self._scale, self._scale)).min()
+        distance = max((np.abs(self.means) / self._scale).max() / 4, 1)
+        return int(math.log10(distance**2 * max(0.3 / max(thinnest, 1e-16), 1)))
 
     def _log_bound(self, s: Floats) -> Floats:
         """log ∫ (P₁p₁)^s (P₂p₂)^(1−s), which is convex in s."""

@@ -1,7 +1,7 @@
 """The decision problem: everything that the user states, checked and immutable."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, get_args, get_type_hints
@@ -11,13 +11,15 @@ import numpy as np
 
 from bayesdec_gui.core import checks
 from bayesdec_gui.core.checks import Matrix, Row, ScenarioError
+from bayesdec_gui.core.data.source import Divisor, Model, Source
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Value, Values, Variable
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.likelihoods.scores import Method, Scale, Scores
 
 REJECT = "reject"
 
-_EVERY_KIND = Distribution | Gaussian | Table | Values
+_EVERY_KIND = Distribution | Gaussian | Table | Values | Scores
 KINDS: dict[str, type[Feature]] = {kind.kind(): kind for kind in get_args(_EVERY_KIND)}
 if TYPE_CHECKING:
     AnyKind = Feature
@@ -83,10 +85,12 @@ class Scenario:
     reject: CostRule | ConfidenceRule | None = None
     observation: Mapping[str, Any] = field(default_factory=dict)
     trial_threshold: float | None = None
+    positive: str | None = None
+    data: Source | None = None
 
     def __post_init__(self) -> None:
         for name, kind in _FIELD_TYPES.items():
-            self._set(name, _converted(getattr(self, name), kind, name))
+            self._set(name, converted(getattr(self, name), kind, name))
         checks.check_names(self.classes, "classes")
         checks.check_names(self.actions, "actions")
         if REJECT in self.actions:
@@ -101,11 +105,17 @@ class Scenario:
         self._set("observation", _Observation({n: variable(self, n).read(v) for n, v in observed.items()}))
         if self.trial_threshold is not None:
             checks.REAL.check(self.trial_threshold, "trial_threshold")
+        if self.positive not in (None, *self.classes):
+            raise ScenarioError(f"positive: “{self.positive}” is not one of the classes")
+        if self.data is not None:
+            checks.check_count(self.data.labels, self.classes, "labels of the data", "class")
 
     def to_dict(self) -> dict[str, Any]:
         """The arguments that build this scenario, as plain lists and dicts."""
         given = {each.name: getattr(self, each.name) for each in fields(self)}
         given["observation"] = dict(self.observation)
+        if self.data is not None and not (self.data.path or self.data.text):
+            del given["data"]  # columns that were handed over in memory cannot be found again
         return _plain(msgspec.to_builtins({key: v for key, v in given.items() if v not in (None, "", {})}))
 
     def _set(self, name: str, value: object) -> None:
@@ -146,6 +156,25 @@ def feature_of(scenario: Scenario, name: str) -> Feature:
     return next(each for each in scenario.features if variable(scenario, name) in each.variables)
 
 
+def only_scores(scenario: Scenario) -> Scores | None:
+    return feature if len(scenario.features) == 1 and isinstance(feature := scenario.features[0], Scores) else None
+
+
+def axes(scenario: Scenario) -> list[Variable]:
+    """What a rule can be laid out along. The first of two classes' score columns stands for their log odds."""
+    return [
+        each
+        for feature in scenario.features
+        for each in feature.variables[: len(scenario.classes) == 2 if isinstance(feature, Scores) else None]
+    ]
+
+
+def covered(scenario: Scenario, names: Sequence[str]) -> list[str]:
+    """The variables that these axes show."""
+    features = {name: feature_of(scenario, name) for name in names}
+    return [each for name, its in features.items() for each in (its.names if isinstance(its, Scores) else [name])]
+
+
 def same_problem(one: Scenario, other: Scenario) -> bool:
     """Whether they differ at most in what has no bearing on the rule."""
     keys = ("priors", "features", "loss", "utility", "reject", "classes", "actions")
@@ -170,15 +199,23 @@ def _plain(value: Any) -> Any:
 
 
 _CHOICES = {"family": tuple(FAMILIES), "kind": tuple(KINDS), "rule": ("cost", "confidence")}
+_CHOICES |= {
+    "method": ("isotonic", "logistic", "temperature"),
+    "scale": get_args(Scale),
+    "model": get_args(Model),
+    "divisor": get_args(Divisor),
+    "decimal": ("“.”", "“,”"),
+    "calibration": get_args(Method),
+}
 
 
-def _converted(value: object, kind: Any, name: str) -> Any:
+def converted(value: object, kind: Any, name: str) -> Any:
     try:
         return msgspec.convert(_plain(value), kind)
     except msgspec.ValidationError as error:
         found = re.fullmatch(r"(.*?)(?: - at (?:`key` in )?`\$(.*)`)?", str(error), re.DOTALL)
         assert found
         cause, place = found[1], name + (found[2] or "")
-        if choices := _CHOICES.get(place.rpartition(".")[2]):
+        if cause.startswith("Invalid") and (choices := _CHOICES.get(place.rpartition(".")[2])):
             cause += f"; choose from {', '.join(choices)}"
         raise ScenarioError(f"{place}: {cause}") from None

@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from bayesdec_gui.core.cases import Case
+from bayesdec_gui.core.data.labelled import Labelled
 from bayesdec_gui.core.likelihoods.features import Value, Values
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.plane import Plane
 from bayesdec_gui.core.policy import Policy
-from bayesdec_gui.core.scenario import Scenario, feature_of
+from bayesdec_gui.core.scenario import Scenario, covered, feature_of
+from bayesdec_gui.core.score_line import ScoreLine
 
 
 class Slicer:
@@ -22,14 +25,18 @@ class Slicer:
     @classmethod
     def showing(cls, scenario: Scenario, policy: Policy, shown: Sequence[str], hold: bool) -> "Slicer":
         """Holding the rest of the observation if asked to, unless that is itself impossible."""
+        shown = covered(scenario, shown)
         rest = {name: value for name, value in scenario.observation.items() if hold and name not in shown}
         slicer = cls(scenario, policy, rest)
         return cls(scenario, policy, {}) if rest and slicer._case.impossible else slicer
 
-    def along(self, name: str) -> Line | Outcomes:
+    def along(self, name: str, data: Labelled | None = None) -> Line | Outcomes:
         feature, log_priors = feature_of(self._scenario, name), self._case.log_posteriors
         if isinstance(feature, Values):
             return Outcomes(feature, log_priors, self._policy)
+        if isinstance(feature, Scores):
+            name = f"log odds of {self._scenario.classes[feature.positive]}" if feature.names[1:] else name
+            return ScoreLine(name, log_priors, (), self._policy, feature, data.ranking(feature) if data else None)
         return Line(name, log_priors, feature.densities(name, self._numbers), self._policy)
 
     def plane(self, x: str, y: str) -> Plane:

@@ -30,7 +30,7 @@ class Trial:
     @cached_property
     def classes(self) -> Ints:
         """The class assumed below the threshold, and the one above."""
-        return np.argsort([centre_and_spread(density)[0] for density in self.line.densities], kind="stable")
+        return self.line.left_to_right
 
     @cached_property
     def actions(self) -> Ints:
@@ -73,6 +73,8 @@ class Trial:
 
 def first_trial(line: Line, observed: float | None) -> float:
     """Somewhere visibly off the best threshold, and away from the observation, for the user to start from."""
+    if not line.densities:
+        return rounded(sum(line.bulk) / 2, line.spread / 2)
     (left, _), (right, spread) = sorted(map(centre_and_spread, line.densities))
     middle = (left + right) / 2
     at = middle + (-1.5 if observed is not None and observed > middle else 1.2) * min(spread, line.spread * 2)

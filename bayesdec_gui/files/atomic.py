@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from bayesdec_gui.core.checks import ScenarioError
@@ -10,7 +11,7 @@ from bayesdec_gui.core.checks import ScenarioError
 StrPath = str | os.PathLike[str]
 
 
-def write_atomically(path: StrPath, content: bytes) -> None:
+def write_atomically(path: StrPath, content: bytes | Iterable[bytes]) -> None:
     target = Path(path).resolve()  # a link keeps pointing at the file
     draft = target.parent / f".bayesdec-{secrets.token_hex(6)}.tmp"
     try:
@@ -19,7 +20,7 @@ def write_atomically(path: StrPath, content: bytes) -> None:
         file = draft.open("xb")
         try:
             with file:
-                file.write(content)
+                file.writelines([content] if isinstance(content, bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
             if target.is_file():

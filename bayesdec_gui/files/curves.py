@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Bars, Chart, Curve, Ramp, Shape, Tile
+from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Ramp, Shape, Tile
 from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.files.results import Json, csv_bytes, finite
+from bayesdec_gui.files.encoding import Json, csv_bytes, finite
 
 
 def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[float]]]:
@@ -15,6 +15,9 @@ def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[floa
             x = [chart.x_names[int(i)] for i in mark.x] if chart.x_names else mark.x.tolist()
             yield mark.key, x, (mark.y + 0.0).tolist()
     yield from ((key, ring[:, 0].tolist(), ring[:, 1].tolist()) for key, ring in _outlines(chart))
+    for mark in chart.marks if chart.paired else ():
+        if isinstance(mark, Dot) and mark.label:
+            yield f"point: {mark.label}", [float(mark.at.x)], [float(mark.at.y)]
     tiles = [mark for mark in chart.marks if isinstance(mark, Tile)]
     if tiles:
         yield (
@@ -49,7 +52,9 @@ def curves(charts: Mapping[str, Chart]) -> Json:
 
 def curves_csv(charts: Mapping[str, Chart]) -> bytes:
     """A row for each x and a column for each curve, ready for a spreadsheet's own charts."""
-    if len({chart.x_label for chart in charts.values()}) > 1 or any(chart.flat for chart in charts.values()):
+    if len({chart.x_label for chart in charts.values()}) > 1 or any(
+        chart.flat or chart.paired or _is_stepped(chart) for chart in charts.values()
+    ):
         return _point_by_point(charts)
     header: list[object] = [next(iter(charts.values())).x_label]
     rows: dict[object, dict[int, float]] = {}
@@ -59,6 +64,10 @@ def curves_csv(charts: Mapping[str, Chart]) -> bytes:
                 rows.setdefault(x, {})[len(header)] = y
             header.append(f"{chart.y_label}: {key}")
     return csv_bytes([header, *([x, *map(row.get, range(1, len(header)))] for x, row in rows.items())])
+
+
+def _is_stepped(chart: Chart) -> bool:
+    return any(isinstance(mark, Curve) and not np.diff(mark.x).all() for mark in chart.marks)
 
 
 def _point_by_point(charts: Mapping[str, Chart]) -> bytes:

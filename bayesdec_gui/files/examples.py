@@ -17,5 +17,6 @@ def resource(name: str) -> Traversable:
 
 def examples() -> dict[str, Scenario]:
     """The examples by name, in menu order. Each one's notes say what to try."""
-    files = sorted((each for each in resource("examples").iterdir() if each.name.endswith(SUFFIX)), key=str)
-    return {file.name.removesuffix(SUFFIX).partition("-")[2]: parse(file.read_bytes()) for file in files}
+    folder = Path(str(resource("examples")))
+    files = sorted((each for each in folder.iterdir() if each.name.endswith(SUFFIX)), key=str)
+    return {file.name.removesuffix(SUFFIX).partition("-")[2]: parse(file.read_bytes(), folder) for file in files}

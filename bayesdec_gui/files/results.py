@@ -1,25 +1,22 @@
 """Results as JSON and CSV. They are always in terms of loss."""
 
-import csv
-import io
-import json
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.cases import Case
+from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.odds import OddsCut, passings
 from bayesdec_gui.core.overall.performance import Performance
 from bayesdec_gui.core.policy import IMPOSSIBLE
 from bayesdec_gui.core.quadratic import GaussianPair
+from bayesdec_gui.core.score_line import ScoreLine
+from bayesdec_gui.files.appraisal import appraisal_results
+from bayesdec_gui.files.encoding import Json, finite, named
 from bayesdec_gui.words.boundary import equation
 from bayesdec_gui.words.rule import why_unchosen
-
-Json = dict[str, Any]
 
 
 def results(analysis: Analysis) -> Json:
@@ -39,23 +36,14 @@ def results(analysis: Analysis) -> Json:
         ]
     if analysis.performance is not None:
         found["performance"] = _performance(analysis, analysis.performance)
-    if analysis.gaussian_pair is not None and analysis.least_error is not None:
-        found |= _gaussian_pair(analysis, analysis.gaussian_pair, analysis.least_error)
+    if analysis.gaussian_pair is not None:
+        found |= _gaussian_pair(analysis, analysis.gaussian_pair, analysis.least_error.get())
     if (trial := analysis.trial) is not None:
         scores = {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
         found["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk, **scores}
     if analysis.unchosen:
         found["never_chosen"] = {actions[each.action]: why_unchosen(analysis, each) for each in analysis.unchosen}
-    return found
-
-
-def finite(value: float) -> float | None:
-    return float(value) + 0.0 if math.isfinite(value) else None
-
-
-def _named(names: Sequence[str], values: Iterable[float]) -> Json:
-    # Under the confidence rule, `reject` is the last name and has no risk.
-    return {name: finite(value) for name, value in zip(names, values, strict=False)}
+    return found | appraisal_results(analysis)
 
 
 def _observation(case: Case) -> Json:
@@ -65,10 +53,9 @@ def _observation(case: Case) -> Json:
         evidence = np.exp(case.log_evidence)
     return {
         "at": dict(case.observed),
-        "evidence": finite(evidence),
-        "log_evidence": finite(case.log_evidence),
-        "posteriors": _named(case.scenario.classes, case.posteriors),
-        "risks": _named(case.policy.actions, case.risks),
+        **({"evidence": finite(evidence), "log_evidence": finite(case.log_evidence)} if case.has_evidence else {}),
+        "posteriors": named(case.scenario.classes, case.posteriors),
+        "risks": named(case.policy.actions, case.risks),
         "action": case.policy.actions[case.action],
     }
 
@@ -77,7 +64,7 @@ def _cut(analysis: Analysis, cut: OddsCut | None) -> Json:
     if cut is None:
         return {}
     return {
-        "posteriors": _named(analysis.scenario.classes, cut.posteriors),
+        "posteriors": named(analysis.scenario.classes, cut.posteriors),
         "likelihood_ratio": finite(cut.likelihood_ratio(analysis.log_priors)),
     }
 
@@ -86,9 +73,9 @@ def _line(analysis: Analysis, line: Line) -> Json:
     actions = analysis.policy.actions
     regions = [
         {
-            **_named(("from", "to"), line.ends(region)),
+            **named(("from", "to"), line.ends(region)),
             "action": actions[region.action],
-            "probability": region.probability,
+            **({"probability": region.probability} if line.has_masses else {}),
         }
         for region in line.regions
     ]
@@ -98,6 +85,13 @@ def _line(analysis: Analysis, line: Line) -> Json:
     if len(analysis.scenario.classes) == 2:
         for entry, (cut, jumps) in zip(thresholds, passings(line, analysis.odds_cuts), strict=True):
             entry |= {**_cut(analysis, cut), "jumps": jumps}
+    if isinstance(line, ScoreLine):
+        for entry, each in zip(thresholds, line.thresholds, strict=True):
+            entry["operator"] = ">=" if line.goes_above(each.at) else ">"
+    figures = Figures.of(analysis)
+    if figures and isinstance(intervals := figures.cut_intervals, list):
+        for entry, interval in zip(thresholds, intervals, strict=False):
+            entry["interval"] = named(("low", "high"), interval)
     return {"regions": regions, "thresholds": thresholds}
 
 
@@ -109,8 +103,8 @@ def _outcomes(analysis: Analysis, rule: Outcomes) -> list[Json]:
         row: Json = {"outcome": outcome, "evidence": float(rule.joint[:, i].sum()), "action": None}
         if action != IMPOSSIBLE:
             row["action"] = rule.policy.actions[action]
-            row["posteriors"] = _named(analysis.scenario.classes, posteriors[:, i])
-            row["risks"] = _named(rule.policy.actions, risks[:, i])
+            row["posteriors"] = named(analysis.scenario.classes, posteriors[:, i])
+            row["risks"] = named(rule.policy.actions, risks[:, i])
         rows.append(row)
     return rows
 
@@ -118,14 +112,18 @@ def _outcomes(analysis: Analysis, rule: Outcomes) -> list[Json]:
 def _performance(analysis: Analysis, performance: Performance) -> Json:
     rows = zip(analysis.scenario.classes, performance.confusion, strict=True)
     errors = {} if performance.error_rate is None else {"error_rate": performance.error_rate}
+    alike = Analysis(replace(analysis.scenario, data=None)) if analysis.is_modelled and analysis.data else analysis
+    figures = Figures.of(alike) if isinstance(analysis.rule, Line) else None
+    area = {"auc": figures.roc.auc.value} if figures and figures.roc else {}
     return {
         "risk": performance.risk + 0.0,
         **errors,
+        **area,
         "reject_rate": performance.reject_rate,
         "method": performance.estimate.method,
         "probability_error": performance.estimate.error,
         "risk_error": performance.estimate.risk_error,
-        "confusion": {name: _named(analysis.policy.actions, row) for name, row in rows},
+        "confusion": {name: named(analysis.policy.actions, row) for name, row in rows},
     }
 
 
@@ -136,8 +134,8 @@ def _gaussian_pair(analysis: Analysis, pair: GaussianPair, least: Performance) -
             "negative": analysis.policy.actions[cut.below],
             "kind": boundary.kind,
             "equation": equation(boundary, pair),
-            "quadratic": {n: _named(pair.names, row) for n, row in zip(pair.names, boundary.quadratic, strict=True)},
-            "linear": _named(pair.names, boundary.linear),
+            "quadratic": {n: named(pair.names, row) for n, row in zip(pair.names, boundary.quadratic, strict=True)},
+            "linear": named(pair.names, boundary.linear),
             "constant": boundary.constant,
         }
         for cut in analysis.odds_cuts
@@ -150,45 +148,3 @@ def _gaussian_pair(analysis: Analysis, pair: GaussianPair, least: Performance) -
         "bhattacharyya_bound": pair.bhattacharyya_bound,
     }
     return {"boundaries": boundaries, "separation": separation}
-
-
-def json_text(document: Json) -> str:
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
-
-
-def results_csv(document: Json) -> bytes:
-    """One value a row, under the same keys as in the JSON."""
-    return csv_bytes([("section", "item", "quantity", "name", "action", "value"), *_rows(document)])
-
-
-def _rows(document: Json) -> Iterator[list[object]]:
-    for section, content in document.items():
-        for item, entry in enumerate(content, start=1) if isinstance(content, list) else [("", content)]:
-            for keys, value in _leaves(entry):
-                if value is None and keys[0] in ("from", "to"):
-                    value = -math.inf if keys[0] == "from" else math.inf
-                yield [section, item, *keys, *[""] * (3 - len(keys)), value]
-
-
-def _leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    if isinstance(value, dict):
-        for key, child in value.items():
-            yield from _leaves(child, (*keys, key))
-    else:
-        yield keys, value
-
-
-def as_text_cell(text: str) -> str:
-    """The text, with an apostrophe first if a spreadsheet would otherwise run it as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    def cell(value: object) -> object:
-        if isinstance(value, float) and not math.isfinite(value):
-            return "" if math.isnan(value) else "−∞" if value < 0 else "∞"
-        return as_text_cell(value) if isinstance(value, str) else value
-
-    text = io.StringIO()
-    csv.writer(text).writerows([cell(value) for value in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8

@@ -1,8 +1,10 @@
 """The `.bayesdec` file: a scenario as JSON."""
 
+import contextlib
 import dataclasses
 import difflib
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ _REQUIRED = ("classes", "priors", "features", "actions")
 def load(path: StrPath) -> Scenario:
     """Read a scenario file. Raises ScenarioError, which names the cause and the place."""
     try:
-        return parse(Path(path).read_bytes())
+        return parse(Path(path).read_bytes(), Path(path).resolve().parent)
     except OSError as error:
         raise ScenarioError(f"cannot read {path}: {error.strerror or error}") from error
     except ScenarioError as error:
@@ -29,12 +31,22 @@ def load(path: StrPath) -> Scenario:
 def save(scenario: Scenario, path: StrPath) -> None:
     """Write a scenario file. If that fails, ScenarioError is raised and the old file is left whole."""
     document = {"format": "bayesdec", "version": VERSION, **scenario.to_dict()}
+    if scenario.data is not None and scenario.data.path:
+        with contextlib.suppress(ValueError):  # there is no relative path to another Windows drive
+            relative = os.path.relpath(scenario.data.path, Path(path).resolve().parent)
+            document["data"]["path"] = Path(relative).as_posix()
     write_atomically(path, (_laid_out(document) + "\n").encode(errors="backslashreplace"))
 
 
-def parse(content: bytes) -> Scenario:
+def parse(content: bytes, folder: Path) -> Scenario:
+    """The data's path is relative to `folder` in the file, and absolute in the scenario."""
     try:
-        return _scenario(json.loads(content, object_pairs_hook=_without_repeats))
+        scenario = _scenario(json.loads(content, object_pairs_hook=_without_repeats))
+        if scenario.data is None or not scenario.data.path:
+            return scenario
+        return dataclasses.replace(
+            scenario, data=scenario.data.changed(path=os.path.normpath(folder / scenario.data.path))
+        )
     except ScenarioError:
         raise
     except json.JSONDecodeError as error:

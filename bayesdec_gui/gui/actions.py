@@ -1,6 +1,7 @@
 """The menus and the toolbar, as data."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,15 +9,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.edits.structure import blank
+from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.files import exports
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.controller import Controller
-from bayesdec_gui.gui.decide import Decide
+from bayesdec_gui.gui.data_files import DataFiles
 from bayesdec_gui.gui.dialogs.figure import FigureDialog
 from bayesdec_gui.gui.dialogs.notes import NotesDialog
 from bayesdec_gui.gui.dialogs.paths import ask
+from bayesdec_gui.gui.dialogs.waiting import wait_for
 from bayesdec_gui.gui.documents import Documents, recent_files
 from bayesdec_gui.gui.inputs import Inputs
 from bayesdec_gui.gui.panes.printing import copy_picture
@@ -35,9 +40,15 @@ class _Item:
 
 class Actions:
     def __init__(
-        self, window: QMainWindow, controller: Controller, documents: Documents, inputs: Inputs, plots: Decide
+        self,
+        window: QMainWindow,
+        controller: Controller,
+        documents: Documents,
+        data: DataFiles,
+        inputs: Inputs,
+        figure: Callable[[], Figure],
     ) -> None:
-        self._window, self._controller, self._documents, self._plots = window, controller, documents, plots
+        self._window, self._controller, self._documents, self._figure = window, controller, documents, figure
         self._by_text: dict[str, QAction] = {}
         undo, redo = controller.history.createUndoAction(window), controller.history.createRedoAction(window)
         undo.setShortcuts(_Key.Undo)
@@ -73,16 +84,25 @@ class Actions:
             None,
             _Item("&Title and notes…", lambda: NotesDialog(controller, window).open()),
         )
+        data_menu = self._menu(
+            "&Data",
+            _Item("&Import data…", data.import_file, "Ctrl+I"),
+            _Item("Import from the &clipboard…", data.import_clipboard),
+            None,
+            _Item("&Decide new cases…", data.decide_file, "Ctrl+D"),
+            _Item("Decide cases from the c&lipboard…", data.decide_clipboard),
+        )
         examples_menu.setToolTipsVisible(True)
         for scenario in examples().values():
             self._add(examples_menu, _Item(scenario.title, partial(documents.start, scenario))).setToolTip(
                 tip(scenario.notes)
             )
-        for menu in (file, edit, examples_menu, self._menu("&Help", _Item("&About BayesDec", self._about))):
+        for menu in (file, edit, data_menu, examples_menu, self._menu("&Help", _Item("&About BayesDec", self._about))):
             window.menuBar().addMenu(menu)
         undo.setIconText("Undo")
         redo.setIconText("Redo")
-        self._toolbar(examples_menu, self._by_text["&Open…"], self._by_text["&Save"], None, undo, redo, None, export)
+        tools = [self._by_text[text] for text in ("&Open…", "&Save", "&Import data…")]
+        self._toolbar(examples_menu, *tools, None, undo, redo, None, export)
 
     def _add(self, menu: QMenu, item: _Item) -> QAction:
         action = self._by_text[item.text] = menu.addAction(item.text)
@@ -121,18 +141,29 @@ class Actions:
         if self._recent.isEmpty():
             self._recent.addAction("No files yet").setEnabled(False)
 
-    def _export_figure(self) -> None:
+    def _when_ready(self, export: Callable[[Analysis], object], figure: Figure | None) -> None:
+        """An export waits for every figure that it shows."""
         self._documents.finish_typing()
-        FigureDialog(self._controller.analysis, self._plots.figure, self._documents.export, self._window).open()
+        analysis = self._controller.analysis
+        with suppress(Cancelled):
+            while waiting := exports.not_ready(analysis, figure):
+                wait_for(self._window, "Working out the figures…", waiting.get)
+            export(analysis.patient)
+
+    def _export_figure(self) -> None:
+        figure = self._figure()
+        self._when_ready(
+            lambda analysis: FigureDialog(analysis, figure, self._documents.export, self._window).open(), figure
+        )
 
     def _export_results(self) -> None:
-        self._documents.finish_typing()
-        self._documents.export(exports.NUMBERS, partial(exports.numbers, self._controller.analysis, None))
+        self._when_ready(
+            lambda analysis: self._documents.export(exports.NUMBERS, partial(exports.numbers, analysis, None)), None
+        )
 
     def _copy_figure(self) -> None:
-        self._documents.finish_typing()
-        figure = self._plots.figure
-        copy_picture(self._controller.analysis, figure, Paper.suiting(figure))
+        figure = self._figure()
+        self._when_ready(lambda analysis: copy_picture(analysis, figure, Paper.suiting(figure)), figure)
 
     def _about(self) -> None:
         text = f"BayesDec {version()}\nA workbench for Bayesian decisions."

@@ -10,11 +10,11 @@ from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.likelihoods.features import Value, Variable
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.scenario import variables
+from bayesdec_gui.gui.activity import Activity
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.reader import Reader
-from bayesdec_gui.gui.tasks import Task
 from bayesdec_gui.gui.theme import theme_of
-from bayesdec_gui.gui.widgets import Chooser, Field, View, column, label, read_number
+from bayesdec_gui.gui.widgets import Chooser, Field, PatientView, View, column, label, read_number
 from bayesdec_gui.words.answer import overall_blocks
 from bayesdec_gui.words.verdict import Verdict, verdict
 
@@ -139,7 +139,7 @@ class VerdictCard(View):
                 y += line
 
 
-class Answer(View):
+class Answer(PatientView):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.setObjectName("page")
@@ -152,19 +152,10 @@ class Answer(View):
                 ObservationForm(controller),
                 VerdictCard(controller),
                 self._details,
+                Activity(controller.background),
             )
         )
         self._details.setViewportMargins(0, 8, 0, 0)
-        self._task = Task(self)
-        self._task.finished.connect(self.refresh)
-        self._task.failed.connect(self._explain)
 
-    def refresh(self) -> None:
-        analysis = self.controller.analysis
-        self._details.display(overall_blocks(analysis, pending="Working it out…"))
-        self._task.cancel()
-        if not analysis.is_ready:
-            self._task.start(analysis.finish, delay=0.15)
-
-    def _explain(self, error: Exception) -> None:
-        self._details.display(overall_blocks(self.controller.analysis, f"It could not be worked out: {error}"))
+    def show_results(self) -> None:
+        self._details.display(overall_blocks(self.controller.analysis))

@@ -1,14 +1,19 @@
 """The one door through which a scenario changes."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.data.source import Source
+from bayesdec_gui.core.later import Later
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files import scenario_file
+from bayesdec_gui.files.data import fetch_data, lacks_data
+from bayesdec_gui.gui.background import Background
 
 
 class _Change(QUndoCommand):
@@ -23,6 +28,11 @@ class _Change(QUndoCommand):
         self._settle(self._before)
 
 
+def _same(one: Scenario, other: Scenario) -> bool:
+    """Data that were read afresh are a change, though the file would say the same."""
+    return one == other and (one.data and one.data.sample) is (other.data and other.data.sample)
+
+
 class Controller(QObject):
     changed = Signal()
     """There is a new analysis to show."""
@@ -34,7 +44,10 @@ class Controller(QObject):
         super().__init__(parent)
         self.history = QUndoStack(self)
         self.history.setUndoLimit(1000)
-        self.analysis = Analysis(scenario)
+        self.background = Background(self)
+        self.background.progressed.connect(self._follow_background)
+        self._fetching: tuple[Source, Later[str]] | None = None
+        self.analysis = self._analysed(scenario, None)
         self.path = path and path.absolute()
         self._settled = scenario
 
@@ -44,22 +57,22 @@ class Controller(QObject):
 
     def apply(self, name: str, scenario: Scenario) -> None:
         """Make one undoable change. This also ends a run of previews."""
-        if scenario == self._settled:
+        if _same(scenario, self._settled):
             self.cancel_preview()
         else:
             self.history.push(_Change(name, self._settled, scenario, self._settle))
 
     def preview(self, scenario: Scenario) -> None:
         """Show a step of a drag, without adding to the history."""
-        if scenario != self.scenario:
-            self.analysis = Analysis(scenario, self.analysis)
+        if not _same(scenario, self.scenario):
+            self.analysis = self._analysed(scenario, self.analysis)
             self.changed.emit()
 
     def cancel_preview(self) -> None:
         self.preview(self._settled)
 
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
-        self.analysis, self._settled, self.path = Analysis(scenario), scenario, path and path.absolute()
+        self.analysis, self._settled, self.path = self._analysed(scenario, None), scenario, path and path.absolute()
         self.history.clear()
         self.opened.emit()
         self.changed.emit()
@@ -69,6 +82,30 @@ class Controller(QObject):
         self.path = path.absolute()
         self.history.setClean()
         self.saved.emit()
+
+    def _analysed(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
+        self.background.forget()
+        analysis = Analysis(scenario, previous, self.background.wish)
+        self._ask_for_data(analysis)
+        return analysis
+
+    def _ask_for_data(self, analysis: Analysis) -> None:
+        """Each source is tried once, and the rule works meanwhile."""
+        scenario = analysis.scenario
+        if scenario.data is not None and lacks_data(scenario):
+            if self._fetching is None or self._fetching[0] is not scenario.data:
+                self._fetching = scenario.data, Later(partial(fetch_data, scenario))
+            analysis.without_data = analysis.ask(self._fetching[1]) or ""
+
+    def _follow_background(self) -> None:
+        if self._fetching is not None and self._fetching[0] is self.scenario.data and self._fetching[1].ready:
+            if self._fetching[1].get() != self.analysis.without_data or not lacks_data(self.scenario):
+                self._fetching = self._fetching if lacks_data(self.scenario) else None
+                self.analysis = self._analysed(self.scenario, self.analysis)
+                self.changed.emit()
+        else:
+            self._ask_for_data(self.analysis)
+        self.analysis.pending = self.background.halted or Analysis.pending
 
     def _settle(self, scenario: Scenario) -> None:
         self._settled = scenario

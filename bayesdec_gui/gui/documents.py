@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.atomic import write_atomically
+from bayesdec_gui.files.data import TABLE_SUFFIXES, is_table
 from bayesdec_gui.files.exports import format_of
 from bayesdec_gui.files.scenario_file import SUFFIX, load
 from bayesdec_gui.gui.controller import Controller
@@ -29,9 +30,9 @@ def recent_files() -> list[Path]:
 
 
 class Documents:
-    def __init__(self, controller: Controller, window: QWidget) -> None:
-        self._controller, self._window = controller, window
-        self._folder = controller.path.parent if controller.path else Path.cwd()
+    def __init__(self, controller: Controller, window: QWidget, import_table: Callable[[Path], None]) -> None:
+        self._controller, self._window, self._import_table = controller, window, import_table
+        self.folder = controller.path.parent if controller.path else Path.cwd()
         self._remember()
 
     @property
@@ -54,16 +55,24 @@ class Documents:
         answer = ask(self._window, f"Save the changes to “{self.name}”?", buttons, QMessageBox.Icon.Question)
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
-    def start(self, scenario: Scenario) -> None:
-        if self.may_discard():
+    def start(self, scenario: Scenario, unsaved: bool = False) -> bool:
+        if allowed := self.may_discard():
             self._controller.open(scenario)
+            if unsaved:
+                self._controller.history.resetClean()
+            if unsaved and scenario.data is not None and scenario.data.path:
+                self.folder = Path(scenario.data.path).parent
+        return allowed
 
     def choose_and_open(self) -> None:
-        kinds = f"BayesDec scenario (*{SUFFIX});;All files (*)"
-        if name := QFileDialog.getOpenFileName(self._window, "Open scenario", str(self._folder), kinds)[0]:
+        kinds = f"Scenarios and data (*{' *'.join([SUFFIX, *TABLE_SUFFIXES])});;All files (*)"
+        if name := QFileDialog.getOpenFileName(self._window, "Open", str(self.folder), kinds)[0]:
             self.open(Path(name))
 
     def open(self, path: Path) -> None:
+        if is_table(path):
+            self._import_table(path)
+            return
         try:
             load(path)  # first, so that nobody gives up their changes for a file that will not open
             if self.may_discard():
@@ -85,11 +94,11 @@ class Documents:
         path = path_to_save(self._window, "Export", self._suggestion(next(iter(kinds))), kinds)
         if path is None:
             return False
-        self._folder = path.parent
+        self.folder = path.parent
         return self._written(lambda: write_atomically(path, content(format_of(path))))
 
     def _suggestion(self, kind: str) -> Path:
-        return self._folder / (re.sub(r'[\\/:*?"<>|\s]+', " ", self.name).strip() + f".{kind}")
+        return self.folder / (re.sub(r'[\\/:*?"<>|\s]+', " ", self.name).strip() + f".{kind}")
 
     def _save_to(self, path: Path) -> bool:
         self.finish_typing()
@@ -107,5 +116,5 @@ class Documents:
 
     def _remember(self) -> None:
         if (path := self._controller.path) is not None:
-            self._folder = path.parent
+            self.folder = path.parent
             settings().setValue("recent", [str(each) for each in dict.fromkeys([path, *recent_files()])][:_MOST_RECENT])

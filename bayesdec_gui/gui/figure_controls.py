@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from bayesdec_gui.charts.catalogue import PLOTS, stacks_for
 from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.scenario import Scenario, variables
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.scenario import covered, variables
 from bayesdec_gui.gui.widgets import Chooser, column, label, row
 
 _OTHERS = ("held at the observation", "marginalised")
 
 
-class _Choice(QWidget):
+class Choice(QWidget):
     def __init__(self, caption: str, name: str) -> None:
         super().__init__()
         self.chooser = Chooser(name)
@@ -32,33 +33,39 @@ class FigureControls(QWidget):
 
     def __init__(self, *beside: QWidget | None) -> None:
         super().__init__()
-        self._stack, self._subject = _Choice("Show", "Plots to show"), _Choice("of", "Class or action to map")
-        self._x, self._y = _Choice("Across", "Feature on the x axis"), _Choice("up", "Feature on the y axis")
-        self._others = _Choice("the others", "The other features")
+        self._stack, self._subject = Choice("Show", "Plots to show"), Choice("of", "Class or action to map")
+        self._x, self._y = Choice("Across", "Feature on the x axis"), Choice("up", "Feature on the y axis")
+        self._others = Choice("the others", "The other features")
+        self._stack.chooser.activated.connect(self._note_choice)
         for choice in (self._stack, self._subject, self._x, self._y, self._others):
             choice.chooser.activated.connect(self.chosen)
         for choice in (self._subject, self._x, self._y):
             choice.chooser.setMaximumWidth(170)
-        self._axes = QWidget()
+        self._has_chosen, self._axes = False, QWidget()
         self._axes.setLayout(row(self._x, self._y, self._others, None, spacing=10))
         self.setLayout(column(row(self._stack, self._subject, *beside, spacing=10), self._axes))
 
+    def _note_choice(self) -> None:
+        self._has_chosen = True
+
     def start_over(self) -> None:
+        self._has_chosen = False
         for chooser in self.findChildren(QComboBox):
             assert isinstance(chooser, Chooser)
             chooser.offer(())
 
-    def figure(self, scenario: Scenario) -> Figure:
+    def figure(self, analysis: Analysis) -> Figure:
         """What is chosen, after bringing the choices into line with the scenario."""
-        stacks = stacks_for(scenario)
-        plots = stacks[self._stack.offer(list(stacks), least=1) or ""]
+        scenario, stacks = analysis.scenario, stacks_for(analysis)
+        # Until the user chooses, follow the first stack, which changes when the data arrive.
+        plots = stacks[self._stack.offer(list(stacks), None if self._has_chosen else next(iter(stacks)), 1) or ""]
         plot = PLOTS[plots[0]]
         wanted = Figure(plots, self._x.chooser.currentText(), self._y.chooser.currentText())
         shown, names = plot.shown(scenario, wanted), plot.candidates(scenario)
         x, y, *_ = (*shown, None, None)
         self._x.offer(names if x else (), x, least=1)
         self._y.offer([name for name in names if name != x] if y else (), y, least=1)
-        has_others = 0 < plot.axes < len(variables(scenario))
+        has_others = bool(shown) and len(covered(scenario, shown)) < len(variables(scenario))
         others = self._others.offer(_OTHERS if has_others else ())
-        self._axes.setVisible(bool(shown) and len(variables(scenario)) > 1)
+        self._axes.setVisible(bool(shown) and (has_others or len(names) > 1))
         return Figure(plots, x, y, self._subject.offer(plot.subjects(scenario)), hold=others != _OTHERS[1])

@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.data_files import DataFiles
+from bayesdec_gui.gui.data_section import DataSection
 from bayesdec_gui.gui.tables.likelihood_section import LikelihoodSection
 from bayesdec_gui.gui.tables.sections import LossSection, PriorSection, RejectSection
 from bayesdec_gui.gui.tables.sweep import Sweep
@@ -12,7 +14,7 @@ from bayesdec_gui.gui.widgets import column
 
 
 class Inputs(QWidget):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, files: DataFiles) -> None:
         super().__init__()
         sections = [kind(controller) for kind in (PriorSection, LikelihoodSection, LossSection, RejectSection)]
         self._tables = [section.table for section in sections]
@@ -23,7 +25,7 @@ class Inputs(QWidget):
         page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         page.setObjectName("panel")
         page.setContentsMargins(10, 8, 10, 4)
-        page.setLayout(column(*sections, None, spacing=10))
+        page.setLayout(column(DataSection(controller, files), *sections, None, spacing=10))
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)

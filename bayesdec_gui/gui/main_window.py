@@ -7,18 +7,23 @@ from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget
 
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.core.data.source import Origin
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.examples import resource
 from bayesdec_gui.gui import theme
 from bayesdec_gui.gui.actions import Actions
 from bayesdec_gui.gui.answer import Answer
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.data_files import DataFiles
 from bayesdec_gui.gui.decide import Decide
 from bayesdec_gui.gui.documents import Documents
+from bayesdec_gui.gui.evaluate import Evaluate
 from bayesdec_gui.gui.inputs import Inputs
 from bayesdec_gui.gui.steps import Steps
 from bayesdec_gui.gui.tasks import Task
 from bayesdec_gui.gui.widgets import Callout
+from bayesdec_gui.gui.workspace import Workspace
 
 _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the window is shown
 
@@ -26,13 +31,16 @@ _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the
 class MainWindow(QMainWindow):
     _open: ClassVar[set["MainWindow"]] = set()  # keeps a window alive when the caller of show() does not
 
-    def __init__(self, scenario: Scenario, path: Path | None = None) -> None:
+    def __init__(self, scenario: Scenario, path: Path | None = None, table: Path | None = None) -> None:
         super().__init__()
         self._controller = controller = Controller(scenario, path, self)
-        self._documents = Documents(controller, self)
+        self._documents = Documents(controller, self, self._import_table)
+        self._files = DataFiles(controller, self._documents, self)
         self._follow_system_theme()
-        inputs, plots, workspaces = Inputs(controller), Decide(controller), QTabWidget()
+        inputs, plots, workspaces = Inputs(controller, self._files), Decide(controller), QTabWidget()
+        self._plots, self._workspaces = plots, workspaces
         workspaces.addTab(plots, "Decide")
+        workspaces.addTab(Evaluate(controller), "Evaluate")
         workspaces.addTab(Steps(controller), "Worked steps")
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for position, part in enumerate((inputs, workspaces, Answer(controller))):
@@ -40,7 +48,7 @@ class MainWindow(QMainWindow):
             splitter.addWidget(part)
             splitter.setStretchFactor(position, 5 if part is workspaces else 1)
         self.setCentralWidget(splitter)
-        self._actions = Actions(self, controller, self._documents, inputs, plots)
+        self._actions = Actions(self, controller, self._documents, self._files, inputs, self._figure)
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
         self.setAcceptDrops(True)
         self.resize(QSize(1366, 800).boundedTo(self.screen().availableSize() - _FRAME))
@@ -51,11 +59,21 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self._follow_document()
         self._open.add(self)
+        if table is not None:
+            QTimer.singleShot(0, self, lambda: self._import_table(table))
 
     @property
     def scenario(self) -> Scenario:
         """The scenario as edited so far."""
         return self._controller.scenario
+
+    def _import_table(self, path: Path) -> None:
+        self._files.import_from(Origin(path=str(path)))
+
+    def _figure(self) -> Figure:
+        """The one on show, or else that of Decide."""
+        shown = self._workspaces.currentWidget()
+        return shown.figure if isinstance(shown, Workspace) and shown.figure.plots else self._plots.figure
 
     def _follow_document(self) -> None:
         Callout.dismiss(self)

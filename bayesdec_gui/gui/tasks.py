@@ -19,12 +19,15 @@ class Task(QObject):
 
     finished = Signal(object)
     failed = Signal(Exception)
+    advanced = Signal(float)
+    """The share done so far."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(1)
         self._unwanted = threading.Event()
         self._future: Future[object] | None = None
+        self._share = [0.0]
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._look_in)
 
@@ -33,9 +36,12 @@ class Task(QObject):
         self.cancel()
         unwanted = self._unwanted = threading.Event()
 
-        def progress(_: float) -> None:
+        share = self._share = [0.0]
+
+        def progress(done: float) -> None:
             if unwanted.is_set():
                 raise Cancelled
+            share[0] = max(share[0], done)
 
         self._future = self._pool.submit(lambda: None if unwanted.wait(delay) else work(progress))
         self._timer.start()
@@ -52,3 +58,5 @@ class Task(QObject):
                 self.failed.emit(error)
             else:
                 self.finished.emit(future.result())
+        else:
+            self.advanced.emit(self._share[0])

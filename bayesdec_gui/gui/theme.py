@@ -88,7 +88,9 @@ DARK = Theme(
 
 
 def theme_of(widget: QWidget) -> Theme:
-    return DARK if widget.window().property("dark") else LIGHT
+    window = widget.window()
+    owner = window.parentWidget()  # of a dialog
+    return theme_of(owner) if owner is not None else DARK if window.property("dark") else LIGHT
 
 
 def dress(window: QWidget, theme: Theme) -> None:
@@ -148,5 +150,7 @@ QSlider::groove:horizontal {{ height: 4px; background: {t.line}; border-radius: 
 QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; background: {t.accent}; }}
 QSlider::handle:horizontal:focus {{ background: {t.text}; }}
 QSlider::handle:horizontal:disabled {{ background: {t.line}; }}
+QProgressBar {{ background: {t.line}; border: none; border-radius: 3px; text-align: center; }}
+QProgressBar::chunk {{ background: {t.accent}; border-radius: 3px; }}
 QToolTip {{ background: {t.paper}; color: {t.text}; border: 1px solid {t.line}; }}
 """

@@ -1,7 +1,8 @@
 """Small pieces that several parts of the window use."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QLocale, QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QShowEvent, QWheelEvent
@@ -18,8 +19,11 @@ from PySide6.QtWidgets import (
 
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.numerals import parse_number
+from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.words.formats import sentence
+
+T = TypeVar("T")
 
 
 def decimal_comma() -> bool:
@@ -60,6 +64,9 @@ def button(text: str, explanation: str, on_click: Callable[[], object] | None = 
 def menu_button(text: str, explanation: str, menu: QMenu) -> QToolButton:
     made = button(f"{text} ▾", explanation)
     made.setMenu(menu)
+    # The pointer and the focus go elsewhere while a menu is open, and the button is not told.
+    menu.aboutToHide.connect(lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return made
 
@@ -111,6 +118,22 @@ class Chooser(QComboBox):
         event.ignore()
 
 
+class Options(Chooser, Generic[T]):
+    """A choice among values, each shown by a name."""
+
+    def __init__(self, name: str, texts: Mapping[T, str]) -> None:
+        super().__init__(name, list(texts.values()))
+        self._values = list(texts)
+
+    @property
+    def value(self) -> T:
+        return self._values[self.currentIndex()]
+
+    @value.setter
+    def value(self, value: T) -> None:
+        self.setCurrentIndex(self._values.index(value))
+
+
 class Callout(QLabel):
     """Says why an entry was refused, right under it. A window has one."""
 
@@ -151,6 +174,8 @@ def attempt(change: Callable[[], object], widget: QWidget, place: QRect | None =
     """Make the change, or explain at the widget why it cannot be made."""
     try:
         change()
+    except Cancelled:
+        return False
     except ScenarioError as error:
         Callout.explain(error, widget, place)
         return False
@@ -195,3 +220,24 @@ class View(QWidget):
     def _follow(self) -> None:
         if self.isVisible():
             self.refresh()
+
+
+class PatientView(View):
+    """A view of results that may be slow. It is shown again as each one that it asked for arrives."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._waiting = False
+        controller.background.progressed.connect(self._follow_background)
+
+    def show_results(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        before = self.controller.background.wishes_made
+        self.show_results()
+        self._waiting = self.controller.background.wishes_made > before
+
+    def _follow_background(self) -> None:
+        if self._waiting:
+            self._follow()

@@ -1,13 +1,16 @@
 """The answer: the decision at the observation, the rule, and how well it does."""
 
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.scenario import Scenario, only_scores
+from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.core.trial import Trial
+from bayesdec_gui.words.appraisal import confusion_blocks
 from bayesdec_gui.words.boundary import boundary_lines
+from bayesdec_gui.words.data import backwards_warning, calibration_text, rows_text, source_name
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import apart, entered, from_log, listed, number, probability, sentence
 from bayesdec_gui.words.overall import performance_blocks
-from bayesdec_gui.words.rule import keyed_actions, rule_blocks
+from bayesdec_gui.words.rule import keyed_actions, rule_blocks, score_texts
 from bayesdec_gui.words.terms import terms
 
 
@@ -19,6 +22,8 @@ def impossible_text(analysis: Analysis) -> str:
     opening = f"the observation {observed_text(analysis.scenario)} is"
     if analysis.case.too_far_out:
         return f"{opening} so far from every class that 16-digit numbers cannot compare them"
+    if not analysis.case.has_evidence:
+        return f"{opening} impossible: a score is off its scale, or every class with a prior above 0 rules it out"
     return f"{opening} impossible: every class with a prior above 0 rules it out"
 
 
@@ -43,7 +48,7 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = [Heading(f"{where}: {actions[case.action]}"), Paragraph(reason(analysis))]
     if case.impossible:
         return blocks
-    if scenario.observation:
+    if scenario.observation and case.has_evidence:
         blocks.append(Paragraph(f"The evidence p(x) is {from_log(case.log_evidence)}."))
     classes = [(Keyed(name, k), probability(case.posteriors[k], 4)) for k, name in enumerate(scenario.classes)]
     risks = [(actions[a], number(words.sign * risk)) for a, risk in enumerate(case.risks)]
@@ -67,7 +72,12 @@ def _trial(analysis: Analysis, trial: Trial) -> list[Block]:
 
 
 def _where(thresholds: tuple[float, ...], trial: Trial) -> str:
-    return ", ".join(apart(thresholds, trial.line.spread)) if 0 < len(thresholds) < 3 else f"{len(thresholds)} cuts"
+    texts = (
+        score_texts(trial.line, thresholds)
+        if isinstance(trial.line, ScoreLine)
+        else apart(thresholds, trial.line.spread)
+    )
+    return ", ".join(texts) if 0 < len(thresholds) < 3 else f"{len(thresholds)} cuts"
 
 
 def _boundaries(analysis: Analysis) -> list[Block]:
@@ -76,12 +86,32 @@ def _boundaries(analysis: Analysis) -> list[Block]:
     return [Heading("The boundary"), *blocks] if blocks else []
 
 
-def overall_blocks(analysis: Analysis, pending: str | None = None) -> list[Block]:
+def overall_blocks(analysis: Analysis) -> list[Block]:
     """What holds whatever is observed."""
     trial = [] if analysis.trial is None else _trial(analysis, analysis.trial)
-    return [*trial, *rule_blocks(analysis), *performance_blocks(analysis, pending), *_boundaries(analysis)]
+    warning = [Paragraph(text) for text in [backwards_warning(analysis)] if text]
+    return [*warning, *trial, *rule_blocks(analysis), *performance_blocks(analysis), *_boundaries(analysis)]
 
 
 def answer_blocks(analysis: Analysis) -> list[Block]:
     title: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
-    return title + decision_blocks(analysis) + overall_blocks(analysis)
+    return [*title, *_data(analysis), *decision_blocks(analysis), *overall_blocks(analysis)]
+
+
+def _data(analysis: Analysis) -> list[Block]:
+    scenario, source = analysis.scenario, analysis.scenario.data
+    if source is None:
+        return []
+    blocks: list[Block] = [Heading(f"Data: {source_name(source)}"), Paragraph(rows_text(analysis))]
+    if scores := only_scores(scenario):
+        blocks.append(Paragraph(f"The scores (scale: {scores.scale}) are {calibration_text(scores)}."))
+    if analysis.appraisal and (positive := analysis.appraisal.positive) is not None:
+        blocks.append(Paragraph(f"The positive class is “{scenario.classes[positive]}”."))
+    return blocks
+
+
+def fitted_blocks(analysis: Analysis) -> list[Block]:
+    """What a fit has just made, without anything slow."""
+    counted = isinstance(analysis.rule, ScoreLine)
+    blocks = [*_data(analysis), *rule_blocks(analysis, intervals=False)]
+    return blocks + confusion_blocks(analysis, analysis.operation.get()) if counted else blocks

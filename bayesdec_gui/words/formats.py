@@ -28,7 +28,7 @@ def probability(value: float, digits: int = 3) -> str:
 def percent(share: float) -> str:
     if 0 < share < 1e-5:
         return "<0.001%"
-    return ">99.9%" if 0.9995 <= share < 1 - 1e-14 else f"{number(100 * share, 3)}%"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{number(100 * share, 3)}%"
 
 
 def from_log(log_value: float, digits: int = 4) -> str:

@@ -3,30 +3,52 @@
 import math
 
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.figures import Figures
+from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.overall.performance import Estimate, Performance
-from bayesdec_gui.core.quadratic import GaussianPair
+from bayesdec_gui.words.appraisal import risks_on_data, why_no_appraisal
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import number, percent, probability
 from bayesdec_gui.words.terms import terms
 
 _PLANE_PROMISE = 1e-4
 _VISIBLE = 1e-6
+_FAINTEST = 1e-12  # the integration does not look into tails that hold less
 
 
-def performance_blocks(analysis: Analysis, pending: str | None = None) -> list[Block]:
-    """With `pending`, that text stands in for figures that are not ready; otherwise they are waited for."""
-    blocks: list[Block] = [Heading("Over all cases")]
-    if pending is not None and not analysis.is_ready:
-        return [*blocks, Paragraph(pending, quiet=True)]
-    if (performance := analysis.performance) is None:
-        note = "Likelihood values cover only the named observations, so no overall risk follows from them."
-        return [*blocks, Paragraph(note, quiet=True)]
+def performance_blocks(analysis: Analysis) -> list[Block]:
+    return [*_overall(analysis), *_on_the_data(analysis), *_bounds(analysis)]
+
+
+def _overall(analysis: Analysis) -> list[Block]:
+    modelled = analysis.is_modelled and analysis.scenario.data is not None
+    blocks: list[Block] = [Heading("Over all cases" + ", if the model holds" * modelled)]
+    if not analysis.has_performance:
+        values = "Likelihood values cover only the named observations, so no overall risk follows from them."
+        scored = any(isinstance(feature, Scores) for feature in analysis.scenario.features)
+        return [*blocks, Paragraph(why_no_appraisal(analysis) if scored else values, quiet=True)]
+    if (performance := analysis.ask(analysis.overall)) is None:
+        return [*blocks, Paragraph(analysis.pending, quiet=True)]
     blocks += _figures(analysis, performance)
-    if analysis.rule is None or performance.estimate.error > _VISIBLE:
+    if performance.estimate.method == "data":
+        figures = Figures.of(analysis)
+        chose = " that chose the rule" * (figures is None or figures.basis == "training data")
+        blocks.append(Paragraph(f"Counted on the data{chose}, with the classes weighted to your priors.", quiet=True))
+    elif analysis.rule is None or performance.estimate.error > _VISIBLE:
         blocks.append(Paragraph(_method(performance.estimate), quiet=True))
-    if analysis.gaussian_pair is not None and analysis.least_error is not None:
-        blocks += _bounds(analysis.gaussian_pair, analysis.least_error)
     return blocks
+
+
+def _on_the_data(analysis: Analysis) -> list[Block]:
+    if (figures := Figures.of(analysis)) is None or figures.appraisal.data is None:
+        return []
+    rows, notes = risks_on_data(figures)
+    names = ("Same data" if figures.basis == "training data" else "These data", "Cross-validated")
+    grid = Grid(
+        [(name, *row[1:]) for name, row in zip(names, rows, strict=False)],
+        ("On", terms(analysis.scenario).risk, "95% interval"),
+    )
+    return [Heading("How far to trust it"), grid, *(Paragraph(note, quiet=True) for note in notes)]
 
 
 def _sampled(value: float, error: float) -> str:
@@ -37,15 +59,26 @@ def _sampled(value: float, error: float) -> str:
 
 
 def _rate(value: float, estimate: Estimate) -> str:
-    return _sampled(value, estimate.error) if estimate.method == "quasi-Monte Carlo" else probability(value, 4)
+    if estimate.method == "quasi-Monte Carlo":
+        return _sampled(value, estimate.error) if value > estimate.error else f"< {number(value + estimate.error, 1)}"
+    return _integrated(value, estimate.error) if estimate.method == "integration" else probability(value, 4)
+
+
+def _integrated(value: float, error: float) -> str:
+    """With no more digits than the integration supports."""
+    error = max(error, _FAINTEST)
+    if abs(value) < 10 * error:
+        return f"< {number(20 * error, 1)}" if value >= 0 else "≈ 0"
+    return probability(value, min(math.floor(math.log10(abs(value) / error)) + 1, 4))
 
 
 def _figures(analysis: Analysis, performance: Performance) -> list[Block]:
     words, estimate = terms(analysis.scenario), performance.estimate
     # Under a confidence rule the risk is that of this rule, and need not be the least possible.
-    overall = words.overall if analysis.policy.level is None else words.risk.capitalize()
-    risk, sampled = words.sign * performance.risk, estimate.method == "quasi-Monte Carlo"
-    figures = [(overall, _sampled(risk, estimate.risk_error) if sampled and estimate.risk_error else number(risk))]
+    overall = words.overall if analysis.policy.level is None and estimate.method != "data" else words.risk.capitalize()
+    write = {"quasi-Monte Carlo": _sampled, "integration": _integrated}.get(estimate.method)
+    risk = words.sign * performance.risk
+    figures = [(overall, write(risk, estimate.risk_error) if write and estimate.risk_error else number(risk))]
     if performance.error_rate is not None:
         figures.append(("Error rate", _rate(performance.error_rate, estimate)))
     if analysis.policy.rejects:
@@ -65,7 +98,8 @@ def _method(estimate: Estimate) -> str:
     if estimate.method == "exact":
         return "Exact, with every feature observed."
     if estimate.method == "integration":
-        within = number(max(estimate.error, estimate.risk_error, _PLANE_PROMISE), 1)
+        shares, risk = (number(max(error, _PLANE_PROMISE), 1) for error in (estimate.error, estimate.risk_error))
+        within = shares if shares == risk else f"{shares} (the risk to within {risk})"
         return f"Integrated numerically to within {within}, with every feature observed."
     return (
         "Estimated by seeded quasi-Monte Carlo, with every feature observed. "
@@ -73,12 +107,18 @@ def _method(estimate: Estimate) -> str:
     )
 
 
-def _bounds(pair: GaussianPair, least: Performance) -> list[Block]:
+def _bounds(analysis: Analysis) -> list[Block]:
+    if (pair := analysis.gaussian_pair) is None:
+        return []
+    least = analysis.ask(analysis.least_error)
     rows = [
         ("Mahalanobis distance", number(pair.mahalanobis)),
-        ("Least possible error", _rate(least.risk, least.estimate)),
+        ("Least possible error", "…" if least is None else _rate(least.risk, least.estimate)),
         ("Chernoff bound", number(pair.chernoff_bound)),
         ("Bhattacharyya bound", number(pair.bhattacharyya_bound)),
     ]
-    note = "The error and its bounds are for the likeliest class, with no rejects and no regard to losses."
+    note = (
+        "The distance uses the average of the two covariances. "
+        "The error and its bounds are for the likeliest class, with no rejects and no regard to losses."
+    )
     return [Heading("Two Gaussian classes"), Grid(rows), Paragraph(note, quiet=True)]

@@ -1,16 +1,22 @@
 """The decision rule in words, and why an action is missing from it."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
 
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.appraisal.appraisal import Unavailable
+from bayesdec_gui.core.appraisal.resampling import Interval
 from bayesdec_gui.core.cases import Case
+from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.line import Line, Outcomes, Region
+from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.odds import OddsCut, passings
 from bayesdec_gui.core.scenario import variables
+from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.core.unchosen import Cause, Unchosen
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
-from bayesdec_gui.words.formats import apart, entered, listed, number, percent, probability
+from bayesdec_gui.words.formats import apart, entered, listed, number, percent, probability, to_step
 from bayesdec_gui.words.inks import QUIET, action_inks
 from bayesdec_gui.words.terms import terms
 
@@ -21,12 +27,23 @@ _MOST_COMBINATIONS = 12
 def edge_texts(line: Line) -> dict[float, str]:
     """Each end of each region, with enough digits to tell it from the next."""
     edges = sorted({edge for region in line.regions for edge in (region.low, region.high)})
+    if isinstance(line, ScoreLine):
+        return dict(zip(edges, score_texts(line, edges), strict=True))
     if line.counts:
         return {edge: number(edge, 15) for edge in edges}
     return dict(zip(edges, apart(edges, line.spread), strict=True))
 
 
+def score_texts(line: ScoreLine, cuts: Sequence[float]) -> list[str]:
+    """In full, so that a cut as printed sorts the cases as the rule does."""
+    return [number(cut) if math.isinf(cut) else exact_text(line.as_printed(cut)).replace("-", "−") for cut in cuts]
+
+
 def _where(line: Line, region: Region, texts: dict[float, str]) -> str:
+    if isinstance(line, ScoreLine):
+        ends = ((region.low, ">≥"), (region.high, "≤<"))
+        tests = [f"{signs[line.goes_above(end)]} {texts[end]}" for end, signs in ends if math.isfinite(end)]
+        return " and ".join(tests) or "any value"
     if line.counts:
         first, last = (number(end, 15) for end in line.ends(region))
         return f"{first} or more" if region.high == math.inf else first if first == last else f"{first} to {last}"
@@ -50,7 +67,29 @@ def _line_rule(analysis: Analysis, line: Line) -> list[Block]:
         )
         for region in line.regions
     ]
-    return [Grid(rows, (f"If {line.name} is", "then", "cases"), text_columns=2)]
+    width = 3 if line.has_masses else 2
+    return [Grid([row[:width] for row in rows], (f"If {line.name} is", "then", "cases")[:width], text_columns=2)]
+
+
+def interval_text(line: Line, interval: Interval) -> str:
+    if isinstance(line, ScoreLine) and line.feature.axis_scale == "probability":
+        texts = [probability(end, 3 + 2 * (end > 0.99)) for end in interval]
+        return " to ".join(texts if texts[0] != texts[1] else (number(end, 7) for end in interval))
+    width = interval.high - interval.low
+    return " to ".join(to_step(end, width / 30 if 0 < width < math.inf else line.spread / 100) for end in interval)
+
+
+def _intervals(analysis: Analysis, line: Line) -> list[Block]:
+    if (figures := Figures.of(analysis)) is None or (found := figures.cut_intervals) == []:
+        return []
+    if isinstance(found, Unavailable):
+        return [Paragraph(f"The cuts have no intervals: {found.reason}.", quiet=True)]
+    texts = edge_texts(line)
+    spans = ["…"] * len(line.thresholds) if found is None else [interval_text(line, each) for each in found]
+    rows = [(texts[each.at], span) for each, span in zip(line.thresholds, spans, strict=True)]
+    gone = found is not None and not all(math.isfinite(end) for each in found for end in each)
+    note = [Paragraph("∞ means that some resamples of the data have no such cut.", quiet=True)] * gone
+    return [Grid(rows, ("Cut", "95% bootstrap interval")), *note]
 
 
 def _outcome_rule(analysis: Analysis, rule: Outcomes) -> list[Block]:
@@ -111,10 +150,11 @@ def _cuts(analysis: Analysis) -> list[Block]:
     ]
 
 
-def rule_blocks(analysis: Analysis) -> list[Block]:
+def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     blocks: list[Block] = [Heading("The rule")]
     if isinstance(analysis.rule, Line):
         blocks += _line_rule(analysis, analysis.rule)
+        blocks += _intervals(analysis, analysis.rule) if intervals else []
     elif isinstance(analysis.rule, Outcomes):
         blocks += _outcome_rule(analysis, analysis.rule)
     else:
@@ -126,7 +166,7 @@ def why_unchosen(analysis: Analysis, unchosen: Unchosen) -> str:
     policy, scenario = analysis.policy, analysis.scenario
     rejecting = unchosen.action == policy.reject
     opening = "Nothing is rejected" if rejecting else f"“{policy.actions[unchosen.action]}” is never chosen"
-    cure = "; lower its cost" if rejecting and policy.level is None else ""
+    cure = "; lower the cost of rejecting" * (rejecting and policy.level is None and max(scenario.priors) < 1)
     match unchosen.cause:
         case Cause.DOMINATED:
             rival = policy.actions[unchosen.rival or 0]

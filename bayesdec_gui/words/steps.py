@@ -10,9 +10,11 @@ import numpy as np
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.frequencies import Frequencies
+from bayesdec_gui.core.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.line import Outcomes
 from bayesdec_gui.words import document
 from bayesdec_gui.words.answer import observed_text, reason
+from bayesdec_gui.words.data import calibration_text
 from bayesdec_gui.words.document import Block, Equations, Heading, Paragraph
 from bayesdec_gui.words.formats import entered, from_log, listed, number, probability
 from bayesdec_gui.words.terms import terms
@@ -48,7 +50,9 @@ def steps_latex(analysis: Analysis) -> str:
 def step_blocks(analysis: Analysis, write: Notation = PLAIN) -> list[Block]:
     scenario, case = analysis.scenario, analysis.case
     steps = _bayes(analysis, write) if scenario.observation else []
-    if len(scenario.observation) > 1 and math.isfinite(case.log_evidence):
+    if not case.has_evidence:
+        steps[:0] = _from_scores(analysis, write)
+    elif len(scenario.observation) > 1 and math.isfinite(case.log_evidence):
         steps = [_update(before, after, write) for before, after in pairwise(case.stages)]
     if not case.impossible:
         steps.append(_risks(analysis, write))
@@ -60,6 +64,31 @@ def step_blocks(analysis: Analysis, write: Notation = PLAIN) -> list[Block]:
     for position, (title, body) in enumerate(steps, start=1):
         blocks += [Heading(f"{position}. {title}"), body]
     return blocks
+
+
+def _from_scores(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
+    steps: list[tuple[str, Block]] = []
+    for feature in (each for each in analysis.scenario.features if isinstance(each, Scores)):
+        seen = {name: value for name, value in analysis.case.observed.items() if name in feature.names}
+        likelihoods = np.exp(Case(analysis.scenario, analysis.policy, seen).log_likelihoods)
+        if len(seen) < len(feature.names):
+            steps.append(("Scores", Paragraph("They count only if every one is given, so they are marginalised.")))
+        elif likelihoods.any():
+            if isinstance(feature.calibration, Isotonic):
+                title, below = (
+                    "the share of each class's cases in this score's step",
+                    np.sum(feature.calibration.counts, axis=1),
+                )
+            else:
+                title, below = "each probability over the prior that it assumes", np.array(feature.priors)
+            texts = [[write.number(number(v)) for v in (p * n, n, p)] for p, n in zip(likelihoods, below, strict=True)]
+            rows = [
+                (f"p(x{write.given}{write.name(name)})", f"{write.fraction.format(top, bottom)} = {value}")
+                for name, (top, bottom, value) in zip(analysis.scenario.classes, texts, strict=True)
+            ]
+            how = f"Likelihood, up to a common factor, from scores {calibration_text(feature)}"
+            steps.append((f"{how}: {title}", Equations(rows)))
+    return steps
 
 
 def _bayes(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:

@@ -50,7 +50,8 @@ def verdict(analysis: Analysis) -> Verdict:
         )
         for a in _lowest(risks)
     ]
-    belief = f"Posterior (evidence {from_log(case.log_evidence, 3)})" if case.observed else "Prior"
+    evidence = f" (evidence {from_log(case.log_evidence, 3)})" * case.has_evidence
+    belief = f"Posterior{evidence}" if case.observed else "Prior"
     groups: dict[str, Sequence[Bar]] = {
         _titled(belief, posteriors): beliefs,
         _titled(words.risk.capitalize(), risks): choices,

@@ -11,6 +11,7 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Area, Point, Tile
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.files import exports
+from bayesdec_gui.files.data import analysed
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.panes.printing import picture
@@ -25,14 +26,14 @@ def chart(scenario, name, x_range=None):
 
 
 def test_the_examples_reach_every_plot():
-    assert {name for scenario in examples().values() for name in plots_for(scenario)} == set(PLOTS)
+    assert {name for scenario in examples().values() for name in plots_for(analysed(scenario))} == set(PLOTS)
 
 
 @pytest.mark.filterwarnings("error")  # an error while painting becomes a warning
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_every_plot_of_every_scenario_draws_and_exports(name, qapp):
-    analysis = Analysis(SCENARIOS[name])
-    figure = Figure(tuple(plots_for(analysis.scenario)), detail=60)
+    analysis = analysed(SCENARIOS[name])
+    figure = Figure(tuple(plots_for(analysis)), detail=60)
     for each in charts(analysis, figure).values():
         assert np.isfinite([each.x_range, each.y_range]).all()
         assert each.y_range[0] < each.y_range[1]

@@ -14,6 +14,7 @@ from bayesdec_gui.core.likelihoods.continuous import Normal
 from bayesdec_gui.core.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Value, Values
 from bayesdec_gui.core.likelihoods.gaussian import Bell, ClassModel, Gaussian
+from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.scenario import Scenario, feature_of, variables
 
@@ -47,7 +48,10 @@ def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) ->
     feature = scenario.features[position]
     new = {each.name: name for each, name in zip(feature.variables, names, strict=True)}
     observation = {new.get(name, name): value for name, value in scenario.observation.items()}
-    return with_feature(scenario, position, feature.named(names), observation)
+    scenario = with_feature(scenario, position, feature.named(names), observation)
+    if scenario.data is None:
+        return scenario
+    return replace(scenario, data=scenario.data.changed(names=tuple(new.get(n, n) for n in scenario.data.column_of)))
 
 
 def _fresh_variable(scenario: Scenario, *also_taken: str) -> str:
@@ -60,7 +64,7 @@ def _starter(scenario: Scenario, kind: type[Feature], name: str, like: Feature |
     if issubclass(kind, Values):
         positive = [tidy(share, 2) for share in np.linspace(0.9, 0.1, len(classes))]
         return kind(name, ("positive", "negative"), tuple((share, tidy(1 - share)) for share in positive))
-    if like is None or isinstance(like, Values):
+    if like is None or isinstance(like, Values | Scores):
         normals = [Normal(2.0 * k, 1.0) for k in classes]
     else:
         normals = [Normal.resembling(*centre_and_spread(each)) for each in like.densities(name, {})]

@@ -10,7 +10,7 @@ from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.checks import Row, ScenarioError
 from bayesdec_gui.core.edits.shares import swapped, with_new_share, without, without_share
 from bayesdec_gui.core.likelihoods.gaussian import Bell, ClassModel, Gaussian, beside, is_definite
-from bayesdec_gui.core.numerals import tidy
+from bayesdec_gui.core.numerals import rounded, tidy
 
 Pair = tuple[int, int]
 
@@ -114,6 +114,7 @@ def semi_axes(covariance: Floats, units: Floats) -> Floats:
 class Pull(NamedTuple):
     """One of an ellipse's `semi_axes`, dragged so that it ends at `tip`, measured from the centre."""
 
+    centre: Floats
     halves: Floats
     which: int
     tip: Floats
@@ -122,7 +123,7 @@ class Pull(NamedTuple):
 
 def reshaped(bell: Bell, axes: list[int], pull: Pull) -> Bell:
     """The other half axis turns with the pulled one, and keeps its length."""
-    halves, which, tip, units = pull
+    centre, halves, which, tip, units = pull
     pulled = tip / units
     if not pulled.any():
         raise ScenarioError("an ellipse cannot shrink to nothing")
@@ -137,4 +138,9 @@ def reshaped(bell: Bell, axes: list[int], pull: Pull) -> Bell:
     sds[axes] = [tidy(sd, 3) for sd in sds[axes]]
     if abs(correlations[axes[0], axes[1]]) < 0.99:
         correlations[axes, axes[::-1]] = round(correlations[axes[0], axes[1]], 3)
-    return Bell.of(np.array(bell.mean), sds, correlations)
+    mean = np.array(bell.mean)  # with others held, the centre on show is not the mean, and must stay put
+    shift = (mapping[np.ix_(axes, axes)] - np.eye(2)) @ (mean[axes] - centre)
+    mean[axes] = [
+        rounded(m + by, sd / 1000) if by else m for m, by, sd in zip(mean[axes], shift, sds[axes], strict=True)
+    ]
+    return Bell.of(mean, sds, correlations)

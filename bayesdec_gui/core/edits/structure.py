@@ -56,6 +56,8 @@ def add_class(scenario: Scenario) -> Scenario:
         features=tuple(feature.with_new_class() for feature in scenario.features),
         actions=actions,
         reject=_reject_for(scenario, [*known, -1]),
+        positive=None,
+        data=None,
     )
 
 
@@ -73,6 +75,8 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
         priors=without_share(scenario.priors, position),
         features=tuple(feature.without_class(position) for feature in scenario.features),
         reject=_reject_for(scenario, without(tuple(range(len(scenario.classes))), position)),
+        positive=None,
+        data=None,
     )
 
 
@@ -82,7 +86,8 @@ def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
         action if k is None or names[k] == scenario.classes[k] else named.action_for(names[k])
         for action, k in zip(scenario.actions, named.class_of, strict=True)
     )
-    return replace(scenario, classes=names, actions=actions)
+    positive = scenario.positive and names[scenario.classes.index(scenario.positive)]
+    return replace(scenario, classes=names, actions=actions, positive=positive)
 
 
 def add_action(scenario: Scenario) -> Scenario:

@@ -117,7 +117,8 @@ class Values(Feature, frozen=True, tag="values"):
 
     def log_likelihood(self, columns: Columns) -> Floats:
         codes = columns[self.name]
-        with_missing = np.pad(log(np.array(self.likelihoods)), ((0, 0), (0, 1)))
+        # After the outcomes come one that no class has, and then "not observed".
+        with_missing = log(np.array([(*row, 0.0, 1.0) for row in self.likelihoods]))
         return with_missing[:, np.where(np.isnan(codes), -1, codes).astype(np.intp)]
 
     def with_new_class(self) -> Self:

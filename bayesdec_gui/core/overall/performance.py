@@ -13,7 +13,7 @@ from bayesdec_gui.core.policy import Policy
 class Estimate(NamedTuple):
     confusion: Floats
     """P(C, α), classes × actions."""
-    method: Literal["exact", "integration", "quasi-Monte Carlo"] = "exact"
+    method: Literal["exact", "integration", "quasi-Monte Carlo", "data"] = "exact"
     error: float = 0.0
     """Of any probability."""
     risk_error: float = 0.0

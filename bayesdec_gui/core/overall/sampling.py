@@ -1,12 +1,15 @@
 """Performance in many dimensions, by seeded quasi-Monte Carlo."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.cases import belief_given
+from bayesdec_gui.core.arrays import Floats, log
+from bayesdec_gui.core.cases import log_likelihoods
+from bayesdec_gui.core.likelihoods.features import Columns
 from bayesdec_gui.core.naming import naming
 from bayesdec_gui.core.overall.performance import Estimate, Performance
-from bayesdec_gui.core.policy import Policy
+from bayesdec_gui.core.policy import Policy, update
 from bayesdec_gui.core.progress import Progress
 from bayesdec_gui.core.scenario import Scenario
 
@@ -17,23 +20,26 @@ _POINTS = 2**15  # in one repeat, over all classes
 _CHUNK = 2048
 
 
-def sample(scenario: Scenario, policy: Policy, progress: Progress) -> Estimate:
-    """The spread of independently scrambled repeats gives a 99% interval."""
+def draws(scenario: Scenario, points: int, repeat: int) -> Iterator[Columns]:
+    """So many cases of each class in turn, from one scrambling of a Sobol set."""
     from scipy.stats import qmc  # slow to import
 
     widths = [len(feature.variables) + 1 for feature in scenario.features]
+    for k in range(len(scenario.classes)):
+        uniforms = qmc.Sobol(sum(widths), seed=np.random.default_rng([_SEED, repeat, k])).random(points).T + 2**-31
+        own = zip(scenario.features, np.split(uniforms, np.cumsum(widths)), strict=False)
+        yield {name: x for feature, rows in own for name, x in feature.drawn(k, rows).items()}
+
+
+def sample(scenario: Scenario, policy: Policy, progress: Progress) -> Estimate:
+    """The spread of independently scrambled repeats gives a 99% interval."""
     points = max(_POINTS >> (len(scenario.classes) - 1).bit_length(), 512)
-    repeats: list[Floats] = []
-    for seed in np.random.SeedSequence(_SEED).spawn(_REPEATS):
-        uniforms = qmc.Sobol(sum(widths), seed=np.random.default_rng(seed)).random(points).T + 2**-31
-        confusion = np.zeros(policy.loss.shape)
-        for start in range(0, points, _CHUNK):
-            progress((len(repeats) + start / points) / _REPEATS)
-            confusion += _tally(scenario, policy, np.split(uniforms[:, start : start + _CHUNK], np.cumsum(widths)))
-        totals = np.maximum(confusion.sum(axis=1, keepdims=True), 1e-300)
-        repeats.append(confusion * (np.array(scenario.priors)[:, None] / totals))
+    repeats, named = [], naming(scenario)
+    for repeat in range(_REPEATS):
+        progress(repeat / _REPEATS)
+        repeats.append(_confusion(scenario, policy, draws(scenario, points, repeat), points))
     found = np.array(repeats)
-    figures = [Performance(Estimate(each), policy, naming(scenario)) for each in found]
+    figures = [Performance(Estimate(each), policy, named) for each in found]
     rates = np.array([[each.reject_rate, each.error_rate or 0.0, *each.confusion.ravel()] for each in figures])
     unseen = 5 / (_REPEATS * points)  # the most probability that could escape every point, with 99% confidence
     stakes = float(np.array(scenario.priors) @ np.ptp(policy.loss, axis=1))
@@ -46,11 +52,17 @@ def _half_width(values: Floats) -> float:
     return float(_STUDENT_99 * values.std(ddof=1) / np.sqrt(len(values)))
 
 
-def _tally(scenario: Scenario, policy: Policy, uniforms: list[Floats]) -> Floats:
-    """Each drawn case counts towards every class by its posterior, which varies less than its own label."""
-    confusion = np.zeros(policy.loss.shape)
-    for k in np.flatnonzero(scenario.priors):
-        drawn = (feature.drawn(int(k), own) for feature, own in zip(scenario.features, uniforms, strict=False))
-        belief = belief_given(scenario, {name: x for each in drawn for name, x in each.items()}, uniforms[0].shape[1])
-        confusion += scenario.priors[k] * policy.tally(policy.choose(belief), belief.posteriors)
-    return confusion
+def _confusion(scenario: Scenario, policy: Policy, drawn: Iterator[Columns], points: int) -> Floats:
+    """Each draw counts towards every class by its share of the likelihoods, which varies less than its own label.
+
+    Its share of the posteriors would not do: a rare class would then hang on tails that are never drawn.
+    """
+    priors, classes = np.array(scenario.priors), len(scenario.classes)
+    found = np.zeros(policy.loss.shape)
+    for columns in drawn:
+        for start in range(0, points, _CHUNK):
+            chunk = {name: x[start : start + _CHUNK] for name, x in columns.items()}
+            logs = log_likelihoods(scenario.features, classes, chunk, min(points, _CHUNK))
+            shares = update(np.zeros((classes, 1)), logs).posteriors
+            found += policy.tally(policy.choose(update(log(priors)[:, None], logs)), shares)
+    return found * (priors[:, None] / np.maximum(found.sum(axis=1, keepdims=True), 1e-300))

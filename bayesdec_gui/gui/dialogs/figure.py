@@ -32,7 +32,7 @@ class FigureDialog(FormDialog):
     def __init__(self, analysis: Analysis, shown: Figure, save: Save, parent: QWidget) -> None:
         super().__init__("Export figure", parent)
         self._analysis, self._save = analysis, save
-        singles = {PLOTS[name].label: replace(shown, plots=(name,)) for name in plots_for(analysis.scenario)}
+        singles = {PLOTS[name].label: replace(shown, plots=(name,)) for name in plots_for(analysis)}
         self._figures = {"The figure on screen": shown, **singles}
         self._plots, self._format = (
             Chooser("Plot", list(self._figures)),

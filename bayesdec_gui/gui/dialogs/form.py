@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.gui.widgets import column, label
 from bayesdec_gui.words.formats import sentence
 
@@ -29,5 +30,7 @@ class FormDialog(QDialog):
         try:
             if self.carry_out():
                 super().accept()
+        except Cancelled:
+            self.problem.clear()
         except ScenarioError as error:
             self.problem.setText(sentence(str(error)))

@@ -62,6 +62,7 @@ class Frame:
         vertices = np.cumsum(earned).astype(np.intp)
         keep = np.ones(len(x), bool)
         keep[2:-1] = vertices[1:] > vertices[:-1]
+        keep[1:-1] |= earned >= 1  # a corner
         return x[keep], y[keep]
 
 

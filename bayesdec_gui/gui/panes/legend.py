@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, Mark, Ramp, Shape
+from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, Doubt, Mark, Ramp, Shape, Whisker
 from bayesdec_gui.gui.panes.lettering import ROW
-from bayesdec_gui.gui.panes.shapes import AREA_OPACITY, paint_region, pen, shade
+from bayesdec_gui.gui.panes.shapes import AREA_OPACITY, paint_region, paint_whisker, pen, shade
 from bayesdec_gui.gui.theme import Theme
 from bayesdec_gui.words.inks import Ink
 
@@ -21,7 +21,7 @@ class Piece(NamedTuple):
     text: str
     bold: bool = False
     ink: Ink | None = None
-    sample: Dash | Literal["bar", "area", "region", "ramp"] = "solid"
+    sample: Dash | Literal["bar", "area", "region", "ramp", "whisker"] = "solid"
 
     @property
     def indent(self) -> int:
@@ -35,6 +35,10 @@ def _keys(mark: Mark) -> list[Piece]:
     match mark:
         case Ramp():
             return [Piece(f"{mark.key}   {mark.ends[0]}"), Piece(mark.ends[1], ink=mark.ink, sample="ramp")]
+        case Doubt() | Whisker():
+            return [Piece(mark.key, ink=mark.ink, sample="whisker")]
+        case Curve() if mark.opacity < 1:
+            return [Piece(mark.key, ink=mark.ink, sample="area")]
         case Curve():
             return [Piece(mark.key, ink=mark.ink, sample=mark.dash)]
         case Shape():
@@ -45,7 +49,7 @@ def _keys(mark: Mark) -> list[Piece]:
 
 def title_and_legend(chart: Chart) -> list[Piece]:
     keys = dict.fromkeys(key for mark in chart.marks if mark.key for key in _keys(mark))
-    ordered = sorted(keys, key=lambda key: key.sample in ("area", "region"))
+    ordered = sorted(keys, key=lambda key: key.sample in ("area", "region", "whisker"))
     more = [Piece(f"and {len(ordered) - _MOST_KEYS} more")] if len(ordered) > _MOST_KEYS else []
     return [*(Piece(word, bold=True) for word in chart.title.split()), Piece(" "), *ordered[:_MOST_KEYS], *more]
 
@@ -107,6 +111,8 @@ def _paint_sample(painter: QPainter, theme: Theme, piece: Piece, ink: Ink, rect:
             for step in range(10):
                 left = rect.left() + step * rect.width() / 10
                 painter.fillRect(QRectF(left, rect.top(), rect.right() - left, 10), shade(theme, ink, step / 9))
+        case "whisker":
+            paint_whisker(painter, theme, QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y()), ink)
         case "region":
             paint_region(painter, theme, rect.adjusted(0, -1, 0, 1), ink, 1.5 * Shape.OPACITY)
         case "bar" | "area":

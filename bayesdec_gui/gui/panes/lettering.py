@@ -21,6 +21,9 @@ class Lettering:
     def width(self, text: str) -> float:
         return self._metrics.horizontalAdvance(text) + 8
 
+    def keep_clear(self, rect: QRectF) -> None:
+        self._taken.append(rect)
+
     def fitted(self, text: str, room: float) -> str:
         """The text, shortened to fit, or nothing if too little of it would be left."""
         short = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 8)

@@ -25,12 +25,12 @@ class LiveStack(Stack):
     hovered = Signal(str)
     released = Signal()
 
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, name: str) -> None:
         self._grab: _Grab | None = None
         super().__init__()
         self._controller = controller
-        self.setObjectName("plots")
-        self.setAccessibleName("Plots")
+        self.setObjectName(name)
+        self.setAccessibleName(name.capitalize())
         self.setAcceptDrops(False)  # a dropped file is the window's business
         self.viewport().setAcceptDrops(False)
 

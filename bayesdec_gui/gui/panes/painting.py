@@ -4,10 +4,36 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Dot, Guide, Mark, Ramp, Shape, Tile
+from bayesdec_gui.charts.marks import (
+    Area,
+    Band,
+    Bars,
+    Chart,
+    Cloud,
+    Curve,
+    Dot,
+    Doubt,
+    Guide,
+    Mark,
+    Ramp,
+    Shape,
+    Tile,
+    Whisker,
+)
 from bayesdec_gui.gui.panes.geometry import Frame, path_through
 from bayesdec_gui.gui.panes.lettering import ROW, Lettering
-from bayesdec_gui.gui.panes.shapes import AREA_OPACITY, SMOOTH, paint_dot, paint_ramp, paint_region, paint_shape, pen
+from bayesdec_gui.gui.panes.shapes import (
+    AREA_OPACITY,
+    DOUBT_OPACITY,
+    SMOOTH,
+    paint_cloud,
+    paint_dot,
+    paint_ramp,
+    paint_region,
+    paint_shape,
+    paint_whisker,
+    pen,
+)
 from bayesdec_gui.gui.theme import Theme
 from bayesdec_gui.words.inks import QUIET, TEXT
 
@@ -29,6 +55,8 @@ class ChartPainter:
         for mark in marks:
             self._shape(mark, outline=bool(chart.x_names))
         guides = [mark for mark in marks if isinstance(mark, Guide)]
+        for dot in (mark for mark in marks if isinstance(mark, Dot) and mark.role != "value"):
+            self._letters.keep_clear(QRectF(self._frame.x(dot.at.x) - 4, self._frame.y(dot.at.y) - 4, 8, 8))
         for band in bands:
             self._name_band(band)
         self._flag_edges([guide for guide in guides if not guide.level], self._top)
@@ -50,11 +78,21 @@ class ChartPainter:
                 if left < right:
                     paint_region(painter, theme, QRectF(left, 0, right - left, frame.height), mark.ink)
             case Curve(x, y, width, dash) if len(x) > 1:
-                painter.strokePath(path_through(*frame.thinned(x, y)), pen(theme, mark.ink, width, dash))
+                painter.strokePath(path_through(*frame.thinned(x, y)), pen(theme, mark.ink, width, dash, mark.opacity))
+            case Doubt(low, high):
+                left, right = max(frame.x(low), 0), min(frame.x(high), frame.width)
+                if left < right:
+                    strip = QRectF(left, self._top, right - left, frame.height - self._top)
+                    painter.fillRect(strip, theme.colour(mark.ink, DOUBT_OPACITY))
+                    paint_whisker(painter, theme, QLineF(left, frame.height - 9, right, frame.height - 9), mark.ink)
+            case Whisker(at, (low, high)):
+                paint_whisker(painter, theme, QLineF(frame.x(at), frame.y(low), frame.x(at), frame.y(high)), mark.ink)
+            case Cloud():
+                paint_cloud(painter, theme, frame, mark)
             case Area(x, bottom, top) if len(x) > 1:
                 (x1, y1), (x2, y2) = frame.thinned(x, top), frame.thinned(x, bottom)
                 edge = path_through(np.concatenate([x1, x2[::-1]]), np.concatenate([y1, y2[::-1]]))
-                painter.fillPath(edge, theme.colour(mark.ink, AREA_OPACITY))
+                painter.fillPath(edge, theme.colour(mark.ink, mark.opacity))
             case Bars():
                 for i, rect in enumerate(self._bars(mark)):
                     if rect is not None:
@@ -147,6 +185,7 @@ class ChartPainter:
         x, y, width = self._frame.x(dot.at.x), self._frame.y(dot.at.y), self._letters.width(dot.label)
         if self._frame.rect.contains(x, y):
             places = [(x + 8, y - ROW - 2), (x + 8, y + 3), (x - width - 8, y - ROW - 2), (x - width - 8, y + 3)]
+            places += [(left, top + shift) for shift in (ROW, -ROW) for left, top in places]
             places = [place for place in places if 0 < place[0] < self._frame.width - width]
             rect = self._letters.write(dot.label, places, dot.ink, backed=True, solid=dot.role == "observation")
             if rect is not None and dot.drag is not None:

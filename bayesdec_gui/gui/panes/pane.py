@@ -68,7 +68,7 @@ class Pane:
     def display(self, chart: Chart, theme: Theme, frozen: bool, last: bool) -> None:
         """While `frozen`, the scale stays put, so that what is dragged stays under the pointer."""
         same = self.chart is not None and self.chart.y_label == chart.y_label
-        if chart.flat or not (same and (frozen or _suits(self._heights, chart.y_range))):
+        if chart.flat or not (same and (frozen or (not chart.paired and _suits(self._heights, chart.y_range)))):
             self._heights = chart.y_range
         self.chart, self._theme, self._last = chart, theme, last
         self._marks = [mark for mark in chart.marks if not (self._printing and mark.screen_only)]
@@ -78,6 +78,11 @@ class Pane:
         self._axes["left"].display(chart.y_label, theme, limits=self._heights)
         self._canvas.update()
 
+    @property
+    def depths(self) -> tuple[int, int]:
+        """Of the text above the plot and below it."""
+        return self._header.depth, self._footer.depth
+
     def trimmings(self, width: float) -> int:
         """Lay out the text for this width, and give the height of all that is not curves."""
         assert self.chart is not None
@@ -85,9 +90,8 @@ class Pane:
         self._footer.display(caption(self.chart), width, self._theme)
         return self._header.depth + self._headroom + self._axis_height + self._footer.depth
 
-    def place(self, rect: QRectF) -> None:
+    def place(self, rect: QRectF, above: int, below: int) -> None:
         assert self.chart is not None
-        above, below = self._header.depth, self._footer.depth
         inner = rect.adjusted(0, above, 0, -below)
         self._header.setGeometry(rect.adjusted(0, 0, 0, above - rect.height()))
         self._footer.setGeometry(rect.adjusted(0, rect.height() - below, 0, 0))
@@ -116,7 +120,7 @@ class Pane:
     def paint_marks(self, painter: QPainter) -> None:
         if self.chart is not None:
             painter.setFont(self._font)
-            artist = ChartPainter(painter, self._theme, self.frame, self._leading)
+            artist = ChartPainter(painter, self._theme, self.frame, self._leading or self.chart.paired)
             artist.paint(self.chart, self._marks)
             self._grips = artist.grips
 
@@ -150,9 +154,11 @@ def _distance(mark: Mark, frame: Frame, x: float, y: float) -> float:
             return abs(frame.y(at) - y) if mark.level else abs(frame.x(at) - x)
         case Dot(at):
             return float(np.hypot(frame.x(at.x) - x, frame.y(at.y) - y)) - 3
-        case Curve(xs, ys):
-            across = np.linspace(x - _REACH, x + _REACH, 97)
-            return float(np.nanmin([np.inf, *np.hypot(across - x, np.interp(across, frame.xs(xs), frame.ys(ys)) - y)]))
+        case Curve(xs, ys) if len(xs) > 1:
+            points = np.array([frame.xs(xs) - x, frame.ys(ys) - y])
+            start, run = points[:, :-1], np.diff(points)
+            along = (-(start * run).sum(axis=0) / np.maximum((run * run).sum(axis=0), 1e-9)).clip(0, 1)
+            return float(np.fmin.reduce(np.hypot(*(start + along * run)), initial=np.inf))
         case Bars(xs, ys, offset, width):
             inside = (np.abs(frame.xs(xs + offset) - x) <= width / frame.pixel.x / 2) & (frame.ys(ys) - 2 <= y)
             return 0.0 if inside.any() else np.inf

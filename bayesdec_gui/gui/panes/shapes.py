@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from bayesdec_gui.charts.marks import Dash, Dot, Ramp, Shape
+from bayesdec_gui.charts.marks import Area, Cloud, Dash, Dot, Ramp, Shape
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.gui.panes.geometry import Frame, corners, hatching, path_through
 from bayesdec_gui.gui.theme import Theme
 from bayesdec_gui.words.inks import REJECTED, Ink
 
 SMOOTH = QPainter.RenderHint.Antialiasing
-AREA_OPACITY = 0.38
+AREA_OPACITY = Area.opacity
+DOUBT_OPACITY = 0.09
 _REJECT_OPACITY = 0.06
 _DASHES: dict[Dash, list[float]] = {"dashed": [4, 3], "dotted": [1.5, 3]}
 
@@ -81,10 +82,25 @@ def paint_dot(painter: QPainter, theme: Theme, at: QPointF, dot: Dot) -> None:
         painter.setBrush(paper)
         painter.drawRect(QRectF(at.x() - 3.5, at.y() - 3.5, 7, 7))
         return
-    radius = {"value": 4, "centre": 5.5, "observation": 6.5}[dot.role]
+    radius = {"value": 4, "marker": 5, "centre": 5.5, "observation": 6.5}[dot.role]
     painter.setPen(QPen(paper, 1.0 if dot.role == "value" else 1.5))
     painter.setBrush(colour)
     painter.drawEllipse(at, radius, radius)
     if dot.role == "observation":
         painter.setBrush(paper)
         painter.drawEllipse(at, 1.5, 1.5)
+
+
+def paint_whisker(painter: QPainter, theme: Theme, line: QLineF, ink: Ink) -> None:
+    across = QPointF(4, 0) if line.dx() == 0 else QPointF(0, 4)
+    painter.setPen(pen(theme, ink, 1.3))
+    painter.drawLines([line, *(QLineF(end - across, end + across) for end in (line.p1(), line.p2()))])
+
+
+def paint_cloud(painter: QPainter, theme: Theme, frame: Frame, cloud: Cloud) -> None:
+    x, y = frame.xs(cloud.x), frame.ys(cloud.y)
+    shown = (x > 0) & (x < frame.width) & (y > 0) & (y < frame.height)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour(cloud.ink, 0.6))
+    for point in map(QPointF, x[shown].tolist(), y[shown].tolist()):
+        painter.drawEllipse(point, 2.3, 2.3)

@@ -1,4 +1,4 @@
-"""Charts one above the other, with one x range."""
+"""Charts one above the other, or in pairs side by side."""
 
 from collections.abc import Sequence
 
@@ -38,7 +38,7 @@ class Stack(pg.GraphicsView):
             self._use_panes(len(charts))
         labels_below = [*(chart.x_label for chart in charts[1:]), None]
         for pane, chart, below in zip(self.panes, charts, labels_below, strict=True):
-            pane.display(chart, theme, frozen, last=chart.x_label != below)
+            pane.display(chart, theme, frozen, last=chart.paired or chart.x_label != below)
         self._arrange()
 
     def _use_panes(self, count: int) -> None:
@@ -54,14 +54,22 @@ class Stack(pg.GraphicsView):
 
     def _arrange(self) -> None:
         """Give every chart the same height for its curves, whatever text surrounds them."""
-        width, top = self.width() - _LEFT - _RIGHT, _TOP
-        trimmings = [pane.trimmings(width) for pane in self.panes]
-        share = max(
-            (self.height() - _TOP - sum(trimmings) - _GAP * len(self.panes[1:])) // max(len(self.panes), 1),
-            20,
-        )
-        for pane, extra in zip(self.panes, trimmings, strict=True):
-            pane.place(QRectF(_LEFT, top, width, share + extra))
+        rows: list[list[Pane]] = []
+        for pane in self.panes:
+            if rows and len(rows[-1]) == 1 and all(each.chart and each.chart.paired for each in (pane, *rows[-1])):
+                rows[-1].append(pane)
+            else:
+                rows.append([pane])
+        width, top, layouts = self.width() - _LEFT - _RIGHT, _TOP, []
+        for row in rows:
+            fixed = max(pane.trimmings(width // len(row)) - sum(pane.depths) for pane in row)
+            above, below = map(max, zip(*(pane.depths for pane in row), strict=True))
+            layouts.append((above, below, above + fixed + below))
+        room = self.height() - _TOP - sum(extra for _, _, extra in layouts) - _GAP * len(rows[1:])
+        share = max(room // max(len(rows), 1), 20)
+        for row, (above, below, extra) in zip(rows, layouts, strict=True):
+            for i, pane in enumerate(row):
+                pane.place(QRectF(_LEFT + i * (width // len(row)), top, width // len(row), share + extra), above, below)
             top += share + extra + _GAP
 
     def _report_zoom(self) -> None:

@@ -5,15 +5,19 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
+from bayesdec_gui.core.data.building import recalibrated
 from bayesdec_gui.core.edits import features
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Values
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.dialogs.waiting import wait_for
 from bayesdec_gui.gui.tables.likelihood_sheets import likelihood_sheet
 from bayesdec_gui.gui.tables.sections import Section, heading
 from bayesdec_gui.gui.tables.sheet import Sheet
-from bayesdec_gui.gui.widgets import Chooser, Field, button, column, menu_button, menu_text, row, tip
+from bayesdec_gui.gui.widgets import Chooser, Field, Options, button, column, menu_button, menu_text, row, tip
+from bayesdec_gui.words.data import CALIBRATIONS
 
 # Each kind's name, what it is for, and what its table's add button adds.
 _KINDS: dict[type[Feature], tuple[str, str, str]] = {
@@ -45,8 +49,11 @@ class LikelihoodSection(Section):
         for kind, (name, use, _) in _KINDS.items():
             kinds.addAction(f"{name}: {use}", partial(self._add_feature, kind))
         self._drop = button("−", "Remove this feature", self._remove_feature)
+        self._calibration = Options("Calibration of the scores", CALIBRATIONS)
+        self._calibration.setToolTip(tip("How the scores become probabilities. Changing it refits them to the data."))
+        self._calibration.activated.connect(self._recalibrate)
         self._editor = QWidget()
-        controls = row(self._name, self._covariance, self._kind, self._add, self._remove, spacing=2)
+        controls = row(self._name, self._covariance, self._calibration, self._kind, self._add, self._remove, spacing=2)
         self._editor.setLayout(column(controls, self.table))
         title = heading("Likelihood p(x|C)", "What each class makes you likely to observe")
         adder = menu_button("+ feature", "Add a feature, independent of the others given the class", kinds)
@@ -66,12 +73,20 @@ class LikelihoodSection(Section):
         self._drop.setEnabled(len(found) > 1)
         self._editor.setVisible(bool(found))
         for feature in found[self._position :][:1]:
-            name, _, adds = _KINDS[type(feature)]
+            scores = isinstance(feature, Scores)
             self._name.display(feature.label)
             self._name.setVisible(not isinstance(feature, Gaussian))  # its variables are named in its header
+            self._name.setEnabled(len(feature.variables) == 1)
             self._covariance.setVisible(isinstance(feature, Gaussian))
-            self._kind.setCurrentText(name)
-            self._add.setText(f"+ {adds}")
+            self._calibration.setVisible(scores)
+            for control in (self._kind, self._add, self._remove):
+                control.setVisible(not scores)
+            if isinstance(feature, Scores):
+                self._calibration.value = feature.method
+            else:
+                name, _, adds = _KINDS[type(feature)]
+                self._kind.setCurrentText(name)
+                self._add.setText(f"+ {adds}")
 
     def _show_tabs(self, labels: list[str]) -> None:
         with QSignalBlocker(self._tabs):
@@ -112,3 +127,11 @@ class LikelihoodSection(Section):
     def _switch_kind(self, choice: int) -> None:
         kind = list(_KINDS)[choice]
         self._change("Change the kind of feature", lambda s: features.with_kind(s, self._position, kind), self._kind)
+
+    def _recalibrate(self) -> None:
+        def work(scenario: Scenario) -> Scenario:
+            return wait_for(
+                self, "Calibrating…", partial(recalibrated, scenario, self._position, self._calibration.value)
+            )
+
+        self._change("Calibrate the scores", work, self._calibration)

@@ -107,6 +107,10 @@ class Sheet:
         """The cell as a sentence, with its value in full."""
         return f"The {self.name(row, column)} is {exact_text(self.number(row, column))}."
 
+    def is_fixed(self, row: int, column: int) -> bool:
+        """Whether the number is a fact of the data, which nobody can sweep."""
+        return False
+
     def prefix(self, row: int, column: int) -> str:
         """A word to show in the cell, where the column's header cannot name it."""
         return ""

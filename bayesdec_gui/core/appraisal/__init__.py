@@ -1,0 +1,1 @@
+"""How good a rule and its evidence are: curves, rates and intervals, on data or under the model."""

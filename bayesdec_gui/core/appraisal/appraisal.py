@@ -1,0 +1,244 @@
+"""Everything that the Evaluate workspace shows. It rests on the scenario's data if they are at hand."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+
+from bayesdec_gui.core.appraisal import curves, population, resampling, survey
+from bayesdec_gui.core.appraisal.population import Population
+from bayesdec_gui.core.appraisal.resampling import Interval
+from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.data.labelled import Labelled
+from bayesdec_gui.core.data.ranking import Ranking
+from bayesdec_gui.core.later import Later, Memo
+from bayesdec_gui.core.likelihoods.scores import Isotonic, Scores
+from bayesdec_gui.core.line import Line, Outcomes
+from bayesdec_gui.core.naming import Naming
+from bayesdec_gui.core.policy import Policy
+from bayesdec_gui.core.progress import Progress, part_of
+from bayesdec_gui.core.scenario import Scenario, only_scores, variables
+from bayesdec_gui.core.score_line import ScoreLine
+from bayesdec_gui.core.slices import Slicer
+
+T = TypeVar("T")
+_FEW = 100_000  # classes × cases that fit in a frame
+
+
+class Unavailable(NamedTuple):
+    reason: str
+
+
+class Decided(NamedTuple):
+    conditional: Floats
+    """P(α|C)."""
+    impossible: int
+
+
+@dataclass(frozen=True, eq=False)
+class Appraisal:
+    scenario: Scenario
+    policy: Policy
+    naming: Naming
+    rule: Line | Outcomes | None
+    data: Labelled | None
+    of_model: Memo
+    """For what priors and losses leave alone."""
+    of_problem: Memo
+
+    @cached_property
+    def priors(self) -> Floats:
+        return np.array(self.scenario.priors)
+
+    @cached_property
+    def positive(self) -> int | None:
+        """With two classes: the one chosen or scored, else the one with the higher numbers, else the rarer."""
+        scenario = self.scenario
+        if len(scenario.classes) != 2:
+            return None
+        if scenario.positive is not None:
+            return scenario.classes.index(scenario.positive)
+        if scores := [each for each in scenario.features if isinstance(each, Scores)]:
+            return scores[0].positive
+        return int(self.rule.left_to_right[1] if isinstance(self.rule, Line) else self.priors.argmin())
+
+    @property
+    def has_curves(self) -> bool:
+        """Both of two classes must occur."""
+        in_data = self.data is None or bool(self.data.sample.counts.all())
+        return self.positive is not None and bool(self.priors.all()) and in_data
+
+    @property
+    def _stepped(self) -> ScoreLine | None:
+        rule = self.rule
+        return rule if isinstance(rule, ScoreLine) and isinstance(rule.feature.calibration, Isotonic) else None
+
+    @property
+    def _few_rows(self) -> bool:
+        return self.data is None or len(self.data.sample) * len(self.priors) <= _FEW
+
+    @cached_property
+    def _listed(self) -> list[Line | Outcomes] | None:
+        slicer = Slicer(self.scenario, self.policy, {})
+        if any(not (each.outcomes or each.counts) for each in variables(self.scenario)):
+            return None
+        rules = [slicer.along(each.name) for each in variables(self.scenario)]
+        return rules if population.can_be_listed(rules) else None
+
+    @property
+    def sampled(self) -> bool:
+        return self.data is None and self.rule is None and self._listed is None
+
+    @property
+    def _quick(self) -> bool:
+        return self._stepped is not None or (self._few_rows and not self.sampled)
+
+    def _cells(self, line: Line) -> tuple[Floats, Floats]:
+        return self.of_model.now("cells", lambda: population.line_cells(line))
+
+    def _population(self, progress: Progress) -> Population:
+        def gather() -> Population:
+            if (line := self._stepped) is not None:
+                return population.of_steps(line)
+            if (data := self.data) is not None:
+                logs = population.row_likelihoods(self.scenario.features, data.columns, data.sample, progress)
+                return population.of_rows(logs, data.sample)
+            if self._listed is not None:
+                return population.of_combinations(self._listed, len(self.priors))
+            if isinstance(self.rule, Line):
+                return population.of_shares(self._cells(self.rule)[1])
+            return population.of_draws(self.scenario, progress)
+
+        return self.of_model.now("population", gather)
+
+    def _pass(self, name: str, work: Callable[[Population, Progress], T]) -> Later[T]:
+        return self.of_problem.later(
+            (name, self.positive),
+            lambda progress: work(self._population(part_of(progress, 0, 0.5)), part_of(progress, 0.5, 1)),
+            self._quick,
+        )
+
+    @property
+    def on_data(self) -> Later[Decided]:
+        """P(α|C) among the data's own rows."""
+        if isinstance(line := self.rule, ScoreLine):
+            return self.of_problem.later("on data", lambda _: Decided(line.conditional, 0), quick=True)
+        return self._pass("on data", self._decided)
+
+    def _decided(self, cases: Population, progress: Progress) -> Decided:
+        return Decided(survey.conditional(cases, self.priors, self.policy, progress), cases.impossible)
+
+    @property
+    def forecasts(self) -> Later[survey.Forecasts]:
+        priors = self.priors
+        return self._pass(
+            "forecasts", lambda cases, watch: survey.forecasts(cases, priors, priors, self.positive, watch)
+        )
+
+    @property
+    def error_reject(self) -> Later[survey.ErrorReject]:
+        return self._pass(
+            "error-reject",
+            lambda cases, watch: survey.error_reject(cases, self.priors, self.policy, self.naming, watch),
+        )
+
+    @property
+    def as_given(self) -> Later[survey.Forecasts] | None:
+        """Of scores that state probabilities, uncalibrated and uncorrected, with the data's own mix of classes."""
+        scores, data, classes = only_scores(self.scenario), self.data, len(self.priors)
+        if scores is None or data is None or scores.scale == "any":
+            return None
+
+        def work(progress: Progress) -> survey.Forecasts:
+            even, sample = np.full(classes, 1 / classes), data.sample
+            raw = msgspec.structs.replace(scores, priors=tuple(even.tolist()), calibration=None)
+            logs = population.row_likelihoods([raw], data.columns, sample, part_of(progress, 0, 0.5))
+            cases, mix = population.of_rows(logs, sample), sample.counts / len(sample)
+            return survey.forecasts(cases, even, mix, self.positive, part_of(progress, 0.5, 1))
+
+        return data.sample.memo.later(("as given", scores.scale, scores.positive, self.positive), work, self._few_rows)
+
+    @property
+    def by_odds(self) -> Later[Ranking]:
+        counted = self.data is not None and self._stepped is None
+        return self.of_model.later(
+            ("by odds", self.positive),
+            lambda progress: curves.by_odds(self._population(progress), self.positive or 0, counted),
+            self._quick,
+        )
+
+    @property
+    def roc(self) -> Later[curves.Roc]:
+        """Of cuts on the scenario's one number, or else on the log-likelihood ratio."""
+        line, data, positive = self.rule, self.data, self.positive or 0
+        sign = -1.0 if isinstance(line, Line) and line.left_to_right[0] == positive else 1.0
+
+        def work(progress: Progress) -> curves.Roc:
+            best = None if data is not None else self.by_odds.get(progress)
+            if not isinstance(line, Line):
+                ranking = self.by_odds.get(progress)
+            elif isinstance(line, ScoreLine) and line.ranking is not None:
+                ranking = line.ranking if positive == line.feature.positive else line.ranking.reversed
+            elif data is not None:
+                values = data.sorted_values(line.name)
+                ranking = Ranking.of(sign * values[1 - positive], sign * values[positive])
+            else:
+                ends, shares = self._cells(line)
+                ranking = curves.by_cells(ends, shares[[1 - positive, positive]], sign, line.counts)
+            return curves.Roc.of(ranking, sign, best)
+
+        return self.of_model.later(("roc", positive), work, self._few_rows and not self.sampled)
+
+    @property
+    def was_fitted(self) -> bool:
+        return self.data is not None and resampling.was_fitted(self.data)
+
+    @property
+    def is_as_fitted(self) -> Later[bool]:
+        data = self.data
+        return self.of_model.later("as fitted", lambda watch: data is not None and resampling.is_as_fitted(data, watch))
+
+    @property
+    def held_out(self) -> Later[Decided | Unavailable]:
+        def work(progress: Progress) -> Decided | Unavailable:
+            if self.data is None or not self.is_as_fitted.get(part_of(progress, 0, 0.1)):
+                return Unavailable("the likelihoods differ from a fresh fit to these data")
+            try:
+                cases = resampling.held_out(self.data, part_of(progress, 0.1, 0.9))
+            except ScenarioError as error:
+                return Unavailable(f"with a tenth of the rows held out, {str(error).partition('. ')[0]}")
+            return self._decided(cases, part_of(progress, 0.9, 1))
+
+        return self.of_problem.later("held out", work)
+
+    @property
+    def has_cut_intervals(self) -> bool:
+        return self.was_fitted and isinstance(self.rule, Line) and bool(self.rule.thresholds)
+
+    @property
+    def cut_intervals(self) -> Later[list[Interval] | Unavailable]:
+        def work(progress: Progress) -> list[Interval] | Unavailable:
+            line, data = self.rule, self.data
+            assert isinstance(line, Line) and data is not None
+            if not self.is_as_fitted.get(part_of(progress, 0, 0.1)):
+                return Unavailable("the likelihoods differ from a fresh fit to these data")
+            if data.sample.counts.min() < resampling.FEWEST_CASES:
+                return Unavailable(f"a class has fewer than {resampling.FEWEST_CASES} cases")
+            if not isinstance(line, ScoreLine) and len(data.sample) > resampling.MOST_ROWS_REFITTED:
+                return Unavailable(f"class models are refitted to at most {resampling.MOST_ROWS_REFITTED:,} rows")
+            features = resampling.refits(data, part_of(progress, 0.1, 0.6))
+            if len(features) < 0.9 * resampling.REFITS:
+                return Unavailable("too many resamples could not be fitted")
+            others = [
+                replace(line, feature=each, ranking=None)
+                if isinstance(line, ScoreLine) and isinstance(each, Scores)
+                else replace(line, densities=each.densities(line.name, {}))
+                for each in features
+            ]
+            return resampling.cut_intervals(line, others, part_of(progress, 0.6, 1))
+
+        return self.of_problem.later("cut intervals", work)

@@ -1,0 +1,99 @@
+"""A rule's figures, from the share of each class that gets each action."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.core.appraisal.curves import Rates
+from bayesdec_gui.core.appraisal.resampling import Interval, recounted
+from bayesdec_gui.core.arrays import Floats, Ints
+from bayesdec_gui.core.naming import Naming
+from bayesdec_gui.core.odds import OddsCut
+from bayesdec_gui.core.policy import Policy
+
+
+class OperatingPoint(NamedTuple):
+    """One cut between two classes, with every action on the positive class's side of it as a positive call."""
+
+    below: int
+    above: int
+    called: list[int]
+    threshold: float
+    """On the positive class's posterior."""
+    rates: Floats
+    figures: Rates
+
+
+@dataclass(frozen=True, eq=False)
+class Operation:
+    conditional: Floats
+    """P(α|C)."""
+    priors: Floats
+    policy: Policy
+    counts: Ints | None = None
+    """The cases of each class behind the shares, if they were counted."""
+
+    @property
+    def risk(self) -> float:
+        return float((self.priors[:, None] * self.conditional * self.policy.loss).sum())
+
+    @property
+    def cases(self) -> Ints | None:
+        return None if self.counts is None else np.rint(self.conditional * self.counts[:, None]).astype(np.intp)
+
+    @cached_property
+    def resampled(self) -> Floats | None:
+        return None if self.counts is None else recounted(self.conditional, self.counts)
+
+    @property
+    def risk_interval(self) -> Interval | None:
+        if self.resampled is None:
+            return None
+        return Interval.of((self.resampled * (self.priors[:, None] * self.policy.loss)).sum(axis=(1, 2)))
+
+    def resampled_rates(self, point: OperatingPoint, positive: int) -> Floats | None:
+        return (
+            None if self.resampled is None else self.resampled[:, [1 - positive, positive]][..., point.called].sum(2).T
+        )
+
+    def _table(self, k: int, called: list[int]) -> Floats:
+        """One class against the rest."""
+        weights = np.where(np.arange(len(self.priors)) == k, 0.0, self.priors)
+        rows = np.array([weights @ self.conditional / weights.sum(), self.conditional[k]])
+        return np.column_stack([np.delete(rows, called, axis=1).sum(axis=1), rows[:, called].sum(axis=1)]).clip(0, 1)
+
+    def points(self, cuts: tuple[OddsCut, ...], positive: int) -> list[OperatingPoint]:
+        """In order of rising risk. A cut with the same action on both of its sides has no rates."""
+        cuts = cuts[::-1] if positive else cuts
+        steps = [(cut.above, cut.below) if positive else (cut.below, cut.above) for cut in cuts]
+        found = []
+        for i, (cut, (below, above)) in enumerate(zip(cuts, steps, strict=True)):
+            called = list(dict.fromkeys(after for _, after in steps[i:]))
+            if not any(before in called for before, _ in steps[: i + 1]):
+                table = self._table(positive, called)
+                figures = Rates.of(table, self.priors[positive])
+                found.append(OperatingPoint(below, above, called, cut.posteriors[positive], table[:, 1], figures))
+        return found
+
+    def by_class(self, named: Naming) -> dict[int, Rates]:
+        """For each class that some action names, against the rest."""
+        guesses = {k: [a for a, each in enumerate(named.class_of) if each == k] for k in range(len(self.priors))}
+        return {
+            k: Rates.of(self._table(k, called), self.priors[k])
+            for k, called in guesses.items()
+            if called and 0 < self.priors[k] < 1
+        }
+
+
+def best_constant(priors: Floats, policy: Policy) -> tuple[int, float]:
+    risks = policy.risks(priors)
+    return int(risks.argmin()), float(risks.min())
+
+
+def risk_of_guessing(guessed: Floats, priors: Floats, policy: Policy, named: Naming) -> float:
+    """Of acting as if the guess were certain. `guessed` is P(guess|C), with true classes down."""
+    best = policy.without_reject().loss.argmin(axis=1)
+    actions = [named.class_of.index(k) if k in named.class_of else best[k] for k in range(len(priors))]
+    return float((priors[:, None] * guessed * policy.loss[:, actions]).sum())

@@ -1,0 +1,157 @@
+"""How far to trust a rule that was fitted to data: cross-validation and the bootstrap, both seeded."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from bayesdec_gui.core.appraisal.population import Population, of_rows, row_likelihoods
+from bayesdec_gui.core.arrays import Floats, Ints
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.data.calibrating import calibrated, calibrated_on_tally
+from bayesdec_gui.core.data.fitting import fitted
+from bayesdec_gui.core.data.labelled import Labelled
+from bayesdec_gui.core.data.sample import Sample
+from bayesdec_gui.core.likelihoods.features import Feature
+from bayesdec_gui.core.likelihoods.scores import Scores
+from bayesdec_gui.core.line import Line, Threshold
+from bayesdec_gui.core.progress import Progress, part_of
+from bayesdec_gui.core.scenario import only_scores
+
+FOLDS = 10
+REFITS = 400
+FEWEST_CASES = 5
+MOST_ROWS_REFITTED = 100_000
+_RECOUNTS = 2000
+_GROUPS = 2000  # of each class's scores, for refitting a calibration
+_SEED = 1763
+
+
+class Interval(NamedTuple):
+    """The middle 95% of the bootstrap's values."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, values: Floats) -> "Interval":
+        ordered, tail = np.sort(values), int(0.025 * (len(values) - 1))
+        return cls(float(ordered[tail]), float(ordered[-1 - tail]))
+
+
+def was_fitted(data: Labelled) -> bool:
+    scores = only_scores(data.scenario)
+    return data.source.fit is not None or (scores is not None and scores.calibration is not None)
+
+
+def _refitted(data: Labelled, sample: Sample, progress: Progress) -> tuple[Feature, ...]:
+    """Under the names of the sample's columns."""
+    if data.source.fit is not None:
+        return fitted(sample, data.source.fit, progress)
+    scores = only_scores(data.scenario)
+    assert scores is not None
+    return (calibrated(scores.named(data.source.columns), scores.method, sample, progress, strict=False),)
+
+
+def _numbers(value: Any) -> Iterator[float]:
+    if isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _numbers(each)
+    elif isinstance(value, float):
+        yield value
+
+
+def is_as_fitted(data: Labelled, progress: Progress) -> bool:
+    """Whether a fresh fit gives the scenario's likelihoods, so that refitting says something about them."""
+    try:
+        fresh = data.sample.memo.now(("refit", _procedure(data)), lambda: _refitted(data, data.sample, progress))
+    except ScenarioError:
+        return False
+    one, other = (list(_numbers(msgspec.to_builtins(each))) for each in (fresh, data.scenario.features))
+    return len(one) == len(other) and np.allclose(one, other, rtol=1e-7, atol=0.0)
+
+
+def _procedure(data: Labelled) -> object:
+    scores = only_scores(data.scenario)
+    return data.source.fit or (scores and (scores.method, scores.scale, scores.positive, scores.lower))
+
+
+def _rows_by_class(sample: Sample) -> list[Ints]:
+    return [np.flatnonzero(sample.labels == k) for k in range(len(sample.classes))]
+
+
+def held_out(data: Labelled, progress: Progress) -> Population:
+    """Each row as judged by a fit to the other folds. Raises ScenarioError if a fold cannot be fitted."""
+
+    def cross_validate() -> Population:
+        sample, random = data.sample, np.random.default_rng(_SEED)
+        folds, logs = np.empty(len(sample), np.int8), np.empty((len(sample.classes), len(sample)))
+        folds[np.concatenate(list(map(random.permutation, _rows_by_class(sample))))] = np.arange(len(sample)) % FOLDS
+        for fold in range(min(FOLDS, len(sample))):
+            watch, test = part_of(progress, fold / FOLDS, (fold + 1) / FOLDS), sample.rows(folds == fold)
+            features = _refitted(data, sample.rows(folds != fold), part_of(watch, 0, 0.9))
+            logs[:, folds == fold] = row_likelihoods(features, test.columns, test, part_of(watch, 0.9, 1))
+        return of_rows(logs, sample)
+
+    return data.sample.memo.now(("held out", _procedure(data)), cross_validate)
+
+
+def recounted(conditional: Floats, counts: Ints) -> Floats:
+    """P(α|C) in resamples of each class's cases under the same rule, resamples × classes × actions."""
+    random, sizes = np.random.default_rng(_SEED), np.maximum(counts, 1)
+    shares = np.column_stack([conditional.clip(0, 1) * (1 - 1e-12), np.zeros(len(counts))])
+    return random.multinomial(sizes, shares, (_RECOUNTS, len(counts)))[..., :-1] / sizes[:, None]
+
+
+def refits(data: Labelled, progress: Progress) -> list[Feature]:
+    """The scenario's one feature, fitted afresh to resamples of each class. Those that cannot be are left out."""
+
+    def resample() -> list[Feature]:
+        random, scores, found = np.random.default_rng(_SEED), only_scores(data.scenario), list[Feature]()
+        if scores is None:
+            rows = _rows_by_class(data.sample)
+        else:
+            tally = (ranking := data.ranking(scores)).tally(ranking.landmarks(_GROUPS))
+
+        def one() -> Feature:
+            if isinstance(scores, Scores):
+                counts = np.array([random.multinomial(row.sum(), row / row.sum()) for row in tally.counts])
+                return calibrated_on_tally(scores, tally._replace(counts=counts))
+            drawn = np.concatenate([random.choice(own, len(own)) for own in rows])
+            return _refitted(data, data.sample.rows(drawn), lambda _: None)[0]
+
+        for turn in range(REFITS):
+            progress(turn / REFITS)
+            try:
+                found.append(one())
+            except ScenarioError:
+                continue
+        return found
+
+    return data.sample.memo.now(("refits", _procedure(data)), resample)
+
+
+def cut_intervals(line: Line, others: Sequence[Line], progress: Progress) -> list[Interval]:
+    """For each of the line's thresholds, from where it lies in the others."""
+    places = []
+    for turn, other in enumerate(others):
+        progress(turn / len(others))
+        places.append([_counterpart(each, line, other) for each in line.thresholds])
+    return [Interval.of(column) for column in np.array(places).T]
+
+
+def _counterpart(threshold: Threshold, line: Line, other: Line) -> float:
+    """The nearest change between the same actions, or else from or to one of them. A cut that is gone is infinite."""
+    edges = [(region.high, region.action, after.action) for region, after in pairwise(other.regions)]
+    likeness = [
+        ((below == threshold.below) + (above == threshold.above), -abs(at - threshold.at), at)
+        for at, below, above in edges
+    ]
+    if likeness and max(likeness)[0]:
+        return max(likeness)[2]
+    there = next((region.action for region in other.regions if region.high > threshold.at), None)
+    came_before = there in [region.action for region in line.regions if region.high <= threshold.at]
+    return math.inf if came_before and there != threshold.above else -math.inf

@@ -1,0 +1,1 @@
+"""Labelled cases, and the models that are fitted to them."""

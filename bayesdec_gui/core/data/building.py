@@ -1,0 +1,178 @@
+"""A first scenario from labelled cases: their classes and frequencies, a guess for each, and zero-one loss."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+
+from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.checks import LARGEST, ScenarioError
+from bayesdec_gui.core.data.calibrating import calibrated, guess_scale, ranking_of
+from bayesdec_gui.core.data.fitting import fitted
+from bayesdec_gui.core.data.ranking import Ranking
+from bayesdec_gui.core.data.sample import Sample
+from bayesdec_gui.core.data.source import Origin, Recipe, Source
+from bayesdec_gui.core.edits.features import with_feature
+from bayesdec_gui.core.later import Memo
+from bayesdec_gui.core.likelihoods.features import Feature, Table
+from bayesdec_gui.core.likelihoods.scores import Method, Scale, Scores
+from bayesdec_gui.core.progress import Progress
+from bayesdec_gui.core.scenario import Scenario
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How to take a classifier's scores. What is None is chosen to suit them."""
+
+    scale: Scale | None = None
+    calibration: Method | None = None
+    lower: bool = False
+
+
+def from_measurements(
+    origin: Origin, label: str, sample: Sample, recipe: Recipe, positive: str | None, progress: Progress
+) -> Scenario:
+    if len(sample.classes) < 2:
+        raise ScenarioError(f"every label in “{label}” is “{sample.classes[0]}”, and a decision needs two classes")
+    constant = [name for name, values in sample.columns.items() if values.min() == values.max()]
+    if len(constant) == len(sample.columns):
+        raise ScenarioError("no column but the label varies, so there is nothing to fit")
+    remarks = [f"“{name}” is left out, because it is the same in every row." for name in constant]
+    sample = replace(
+        sample,
+        columns={name: values for name, values in sample.columns.items() if name not in constant},
+        outcomes={name: outcomes for name, outcomes in sample.outcomes.items() if name not in constant},
+        memo=Memo(),
+    )
+    features = fitted(sample, recipe, progress)
+    if recipe.shrinkage:
+        remarks.append(f"The estimates are regularised, with a shrinkage of {recipe.shrinkage:g}.")
+    if recipe.family == "binomial":
+        remarks.append("Each binomial's n is the largest count in its column.")
+    if gaps := [each.name for each in features if isinstance(each, Table) and not np.all(each.likelihoods)]:
+        names = ", ".join(f"“{name}”" for name in gaps)
+        remarks.append(f"An outcome of {names} that a class never showed rules it out; shrinkage would soften that.")
+    return _scenario(origin, label, sample, features, recipe, positive, remarks)
+
+
+def from_scores(
+    origin: Origin, label: str, sample: Sample, positive: int, how: Scoring, progress: Progress
+) -> Scenario:
+    """The sample has one column, or one for each class in their order."""
+    names, two, remarks = tuple(sample.columns), len(sample.classes) == 2, []
+    values = np.array(list(sample.columns.values())) if names[1:] else sample.columns[names[0]][None]
+    scale = how.scale or ("any" if how.lower else guess_scale(values))
+    _check_on_scale(values, names, scale)
+    method = how.calibration or ("isotonic" if two and sample.counts.all() else "none")
+    if not sample.counts.all():
+        absent = ", ".join(f"“{name}”" for name, n in zip(sample.classes, sample.counts, strict=True) if not n)
+        remarks.append(f"The data hold no case of {absent}, so the scores are taken to assume equal priors.")
+    if scale == "any" and method == "none":
+        raise ScenarioError(
+            f"“{names[0]}” is not all between 0 and 1. To take it as it is, name its scale: log-probability or logit"
+        )
+    if names[1:] and scale == "probability" and np.abs(values.sum(axis=0) - 1).max() > 0.02:
+        remarks.append("Some rows of probabilities do not sum to 1, and are rescaled.")
+    shares = sample.counts / len(sample) if sample.counts.all() else np.full(len(sample.counts), 1 / len(sample.counts))
+    feature = Scores(names, scale, tuple(shares.tolist()), positive=positive, lower=how.lower)
+    if two:
+        ranking = ranking_of(feature, sample, names)
+        feature = msgspec.structs.replace(feature, span=_span(feature, ranking))
+
+    feature = calibrated(feature, method, sample, progress)
+    return _scenario(origin, label, sample, (feature,), None, None, remarks)
+
+
+def _check_on_scale(values: Floats, names: Sequence[str], scale: Scale) -> None:
+    low, high = {"probability": (0, 1 + 1e-9), "log-probability": (-np.inf, 1e-9)}.get(scale, (-np.inf, np.inf))
+    for name, column in zip(names, values, strict=True):
+        for extreme in (column.min(), column.max()):
+            if not low <= extreme <= high:
+                raise ScenarioError(f"“{name}” holds {extreme:.15g}, which is not a {scale}")
+    if names[1:] and scale == "probability" and not values.any(axis=0).all():
+        raise ScenarioError("a row gives every class a probability of 0")
+
+
+def _span(feature: Scores, ranking: Ranking) -> tuple[float, float]:
+    """All the scores, less any tail so long that it would dwarf the rest."""
+    if feature.axis_scale == "probability":
+        return 0.0, 1.0
+    piles = [pile.values for pile in ranking.piles if len(pile.values)]
+    ends = np.array(
+        [values[(np.array([0, 0.05, 0.95, 1]) * (len(values) - 1)).round().astype(int)] for values in piles]
+    )
+    ends = np.where(np.abs(ends) < LARGEST, ends, 0.0)
+    low, high = ends[:, 1].min(), ends[:, 2].max()
+    low, high = max(ends.min(), 2 * low - high), min(ends.max(), 2 * high - low)
+    low, high = sorted(feature.sign * float(end) for end in (low, high))
+    return (low, high) if low < high else (low - max(1, abs(low)), high + max(1, abs(high)))
+
+
+def _scenario(
+    origin: Origin,
+    label: str,
+    sample: Sample,
+    features: tuple[Feature, ...],
+    recipe: Recipe | None,
+    positive: str | None,
+    remarks: list[str],
+) -> Scenario:
+    source = Source(
+        **msgspec.structs.asdict(origin),
+        label=label,
+        labels=sample.classes,
+        columns=tuple(sample.columns),
+        categories=tuple(sample.outcomes),
+        fit=recipe,
+    )
+    return Scenario(
+        notes=" ".join([*remarks, *sample.remarks]),
+        classes=sample.classes,
+        priors=tuple((sample.counts / len(sample)).tolist()),
+        features=features,
+        actions=tuple(f"say {name}" for name in sample.classes),
+        loss=tuple(map(tuple, 1 - np.eye(len(sample.classes)))),
+        positive=positive,
+        data=source.keep(sample),
+    )
+
+
+def refitted(old: Scenario, new: Scenario) -> Scenario:
+    """The new fit, with the old names, priors, actions and losses if its classes are the same."""
+    if old.data is None or new.data is None or sorted(old.data.labels) != sorted(new.data.labels):
+        return replace(new, title=old.title)
+    old_of = [old.data.labels.index(label) for label in new.data.labels]
+
+    def ordered(rows: tuple[T, ...]) -> tuple[T, ...]:
+        return tuple(rows[k] for k in old_of)
+
+    classes, reject = ordered(old.classes), old.reject
+    if reject is not None and reject.costs is not None:
+        reject = msgspec.structs.replace(reject, costs=ordered(reject.costs))
+    kept = replace(
+        new, title=old.title, notes=new.notes or old.notes, classes=classes, priors=ordered(old.priors), positive=None
+    )
+    positive = new.positive and classes[new.classes.index(new.positive)]
+    return replace(
+        kept,
+        actions=old.actions,
+        loss=old.loss and ordered(old.loss),
+        utility=old.utility and ordered(old.utility),
+        reject=reject,
+        positive=positive,
+    )
+
+
+def recalibrated(scenario: Scenario, position: int, method: Method, progress: Progress) -> Scenario:
+    feature, source = scenario.features[position], scenario.data
+    assert isinstance(feature, Scores)
+    if method == "none":
+        return with_feature(scenario, position, msgspec.structs.replace(feature, calibration=None))
+    if source is None or source.sample is None or not set(feature.names) <= source.column_of.keys():
+        raise ScenarioError("calibrating needs the data; find their file first")
+    by_column = feature.named(tuple(source.column_of[name] for name in feature.names))
+    return with_feature(scenario, position, calibrated(by_column, method, source.sample, progress).named(feature.names))

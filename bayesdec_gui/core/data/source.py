@@ -1,0 +1,79 @@
+"""Where a scenario's data are, how to read them, and how its likelihoods were fitted to them."""
+
+from typing import Any, Literal, Self
+
+import msgspec
+
+from bayesdec_gui.core import checks
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.data.sample import Sample
+from bayesdec_gui.core.likelihoods.families import FAMILIES
+
+Model = Literal["qda", "lda", "naive"]
+Divisor = Literal["n", "n-1"]
+_COMPONENTS = checks.Domain("a whole number from 2 to 12", 2, 12, whole=True)
+
+
+class Origin(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
+    """A table in a file, or pasted as `text`. Whatever is left unsaid is worked out from the table."""
+
+    path: str = ""
+    text: str = ""
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    header: int | None = None
+    """The row of column names, counting from 1; or 0 if there is none."""
+    missing: tuple[str, ...] | None = None
+    """The texts that stand for a missing value, besides an empty cell."""
+
+
+class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    model: Model = "qda"
+    family: str = "normal"
+    components: int = 2
+    divisor: Divisor = "n"
+    shrinkage: float = 0.0
+
+    def __post_init__(self) -> None:
+        checks.PROBABILITY.check(self.shrinkage, "the shrinkage")
+        _COMPONENTS.check(self.components, "the number of components")
+        if self.family not in FAMILIES:
+            raise ScenarioError(f"“{self.family}” is not a family; choose from {', '.join(FAMILIES)}")
+        if self.family != "normal" and self.model != "naive":
+            raise ScenarioError(f"{self.model} has normal classes; a {self.family} needs the naive model")
+
+
+class Source(Origin, frozen=True, kw_only=True):
+    """`labels` go with the scenario's classes in order, and `columns` with the variables called `names`."""
+
+    label: str
+    labels: tuple[str, ...]
+    columns: tuple[str, ...]
+    names: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    fit: Recipe | None = None
+
+    def __post_init__(self) -> None:
+        checks.check_names(self.labels, "labels")
+        checks.check_count(self.names or self.columns, self.columns, "names", "column")
+
+    @property
+    def sample(self) -> Sample | None:
+        """The cases, once they have been read. They are no part of the file, nor of equality."""
+        return self.__dict__.get("_sample")
+
+    def keep(self, sample: Sample | None) -> Self:
+        self.__dict__["_sample"] = sample
+        return self
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(**{name: getattr(self, name) for name in Origin.__struct_fields__})
+
+    @property
+    def column_of(self) -> dict[str, str]:
+        return dict(zip(self.names or self.columns, self.columns, strict=True))
+
+    def changed(self, **changes: Any) -> Self:
+        return msgspec.structs.replace(self, **changes).keep(self.sample)

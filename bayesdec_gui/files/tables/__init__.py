@@ -1,0 +1,1 @@
+"""The one reader of data tables. It loads polars, so import it only when a table is wanted."""

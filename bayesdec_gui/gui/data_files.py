@@ -1,0 +1,101 @@
+"""The window's jobs with data: import, refit, find again, and decide. The table reader loads on first use."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.data.building import refitted
+from bayesdec_gui.core.data.source import Origin
+from bayesdec_gui.core.progress import Cancelled
+from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.files.data import TABLE_SUFFIXES, fetch_data
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.dialogs.paths import complain, path_to_save
+from bayesdec_gui.gui.dialogs.waiting import wait_for
+from bayesdec_gui.gui.documents import Documents
+
+_KINDS = f"Data tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
+
+
+class DataFiles:
+    def __init__(self, controller: Controller, documents: Documents, window: QWidget) -> None:
+        self._controller, self._documents, self._window = controller, documents, window
+
+    def _chosen(self, title: str) -> Origin | None:
+        self._documents.finish_typing()
+        source = self._controller.scenario.data
+        folder = Path(source.path).parent if source and source.sample and source.path else self._documents.folder
+        name = QFileDialog.getOpenFileName(self._window, title, str(folder), _KINDS)[0]
+        return Origin(path=name) if name else None
+
+    def _pasted(self) -> Origin | None:
+        self._documents.finish_typing()
+        if (text := QGuiApplication.clipboard().text()).strip():
+            return Origin(text=text)
+        complain(self._window, ScenarioError("The clipboard holds no text. Copy some rows of a spreadsheet first."))
+        return None
+
+    def import_file(self) -> None:
+        self.import_from(self._chosen("Import data"))
+
+    def import_clipboard(self) -> None:
+        self.import_from(self._pasted())
+
+    def import_from(self, origin: Origin | None, earlier: Scenario | None = None) -> None:
+        from bayesdec_gui.gui.dialogs.importing import ImportDialog
+
+        if origin is not None:
+            ImportDialog(origin, earlier, self._refit if earlier else self._start, self._window).open()
+
+    def _start(self, scenario: Scenario) -> bool:
+        title = Path(scenario.data.path).stem if scenario.data else ""
+        return self._documents.start(replace(scenario, title=title), unsaved=True)
+
+    def refit(self) -> None:
+        self._documents.finish_typing()
+        if (source := self._controller.scenario.data) is not None:
+            self.import_from(source.origin, self._controller.scenario)
+
+    def _refit(self, scenario: Scenario) -> bool:
+        self._controller.apply("Refit", refitted(self._controller.scenario, scenario))
+        return True
+
+    def find(self) -> None:
+        """Point the rule, unchanged, at another file: the same data moved, or new cases to test it on."""
+        scenario = self._controller.scenario
+        if scenario.data is not None and (origin := self._chosen("Find the data")) is not None:
+            path = Path(origin.path).resolve()
+            reading = (
+                {}
+                if path.name == Path(scenario.data.path).name
+                else dict.fromkeys(("sheet", "header", "encoding", "decimal"))
+            )
+            moved = replace(scenario, data=scenario.data.changed(path=str(path), text="", **reading).keep(None))
+            with suppress(Cancelled):
+                if trouble := wait_for(self._window, "Reading the data…", partial(fetch_data, moved)):
+                    complain(self._window, ScenarioError(trouble))
+                else:
+                    self._controller.apply("Use another data file", moved)
+
+    def detach(self) -> None:
+        self._controller.apply("Detach the data", replace(self._controller.scenario, data=None))
+
+    def decide_file(self) -> None:
+        self._decide(self._chosen("Decide new cases"))
+
+    def decide_clipboard(self) -> None:
+        self._decide(self._pasted())
+
+    def _decide(self, origin: Origin | None) -> None:
+        from bayesdec_gui.gui.dialogs.deciding import DecideDialog
+
+        if origin is not None:
+            beside = Path(origin.path) if origin.path else self._documents.folder / "cases"
+            suggestion = beside.with_name(f"{beside.stem} decided.csv")
+            ask_where = partial(path_to_save, self._window, "Save the decisions", suggestion, {"csv": "CSV table"})
+            DecideDialog(self._controller.scenario, origin, ask_where, self._window).open()

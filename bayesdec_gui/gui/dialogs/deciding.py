@@ -1,0 +1,51 @@
+"""Deciding a table of new cases: a look at the first rows, and then the whole file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
+
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.data.source import Origin
+from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.files.atomic import write_atomically
+from bayesdec_gui.files.tables.deciding import Decider, wanted_names
+from bayesdec_gui.files.tables.table import ROW, Table
+from bayesdec_gui.gui.dialogs.table import PREVIEW_ROWS, TableDialog
+from bayesdec_gui.gui.dialogs.waiting import wait_for
+from bayesdec_gui.gui.widgets import label
+from bayesdec_gui.words.data import source_name
+from bayesdec_gui.words.formats import probability
+
+
+class DecideDialog(TableDialog):
+    def __init__(
+        self, scenario: Scenario, origin: Origin, ask_where: Callable[[], Path | None], parent: QWidget
+    ) -> None:
+        super().__init__(f"Decide {source_name(origin)}", origin, wanted_names(scenario), parent)
+        self._scenario, self._ask_where, self._summary = scenario, ask_where, label(wrap=True)
+        self._summary.setAccessibleName("Summary of the decisions")
+        self.form.addRow(self._summary)
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Save every row…")
+        self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setText("Close")
+
+    def show_table(self, table: Table) -> None:
+        self._summary.clear()
+        decider, head, given = Decider(self._scenario, table), table.head.head(PREVIEW_ROWS), len(table.names)
+        rows = [
+            (cells[-1], *cells[:given], *("" if value is None else probability(value, 4) for value in cells[given:-1]))
+            for cells in decider.with_decisions(head).rows()
+        ]
+        self.fill([decider.added[-1], *table.names, *decider.added[:-1]], head[ROW].to_list(), rows)
+        opening = "The first rows only. " * (len(table.head) > len(head))
+        self._summary.setText(opening + " ".join(decider.summary()))
+
+    def carry_out(self) -> bool:
+        if self.table is not None and (path := self._ask_where()) is not None:
+            if path.resolve() == Path(self.table.origin.path).resolve():
+                raise ScenarioError(f"{path.name} is the file of cases; save to another")
+            decider = Decider(self._scenario, self.table)
+            wait_for(self, "Deciding…", lambda progress: write_atomically(path, decider.csv(progress)))
+            self.problem.clear()
+            self._summary.setText(" ".join([f"Saved {path.name}.", *decider.summary()]))
+        return False

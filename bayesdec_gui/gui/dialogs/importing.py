@@ -1,0 +1,223 @@
+"""Importing data: confirm what each column is for, and how to model it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QSizePolicy, QSpinBox, QWidget
+
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.data.building import Scoring
+from bayesdec_gui.core.data.source import Divisor, Model, Origin, Recipe, Source
+from bayesdec_gui.core.likelihoods.families import FAMILIES
+from bayesdec_gui.core.likelihoods.scores import Method, Scale
+from bayesdec_gui.core.progress import Cancelled, Progress
+from bayesdec_gui.core.scenario import Scenario, only_scores
+from bayesdec_gui.files.tables import roles
+from bayesdec_gui.files.tables.importing import fit_table, score_table
+from bayesdec_gui.files.tables.roles import Role
+from bayesdec_gui.files.tables.table import ROW, Table
+from bayesdec_gui.gui.dialogs.table import PREVIEW_ROWS, TableDialog
+from bayesdec_gui.gui.dialogs.waiting import wait_for
+from bayesdec_gui.gui.theme import theme_of
+from bayesdec_gui.gui.widgets import Chooser, Options, label, row, tip
+from bayesdec_gui.words.data import CALIBRATIONS, source_name
+from bayesdec_gui.words.formats import sentence
+from bayesdec_gui.words.inks import QUIET, TEXT
+
+_KINDS = {False: "measurements: fit a model of each class", True: "a score or a marker: find cuts on it"}
+_MODELS: dict[Model, str] = {
+    "qda": "QDA: a covariance for each class",
+    "lda": "LDA: one covariance",
+    "naive": "naive Bayes",
+}
+_SCALES: dict[Scale | None, str] = {None: "scale as the scores suggest", "any": "any scale"}
+_SCALES |= {"probability": "probabilities", "log-probability": "log-probabilities", "logit": "logits"}
+
+
+class _ScoreOptions(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale = Options("Scale of the scores", _SCALES)
+        self.calibration = Options[Method | None](
+            "Calibration", dict([(None, "the usual calibration"), *CALIBRATIONS.items()])
+        )
+        self.calibration.setToolTip(tip("Usually isotonic for two classes, and as they are for more"))
+        self.setLayout(row(self.scale, self.calibration, None))
+
+
+class _FitOptions(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._model, self._family = Options("Model", _MODELS), Chooser("Family", list(FAMILIES))
+        self._parts = QSpinBox(minimum=2, maximum=12, suffix=" parts")
+        self._parts.setAccessibleName("Parts of the mixture")
+        self._divisor = Options[Divisor]("Divisor", {"n": "divisor n", "n-1": "divisor n − 1"})
+        self._shrinkage = QDoubleSpinBox(maximum=1, singleStep=0.05, decimals=3, prefix="shrinkage ")
+        self._shrinkage.setAccessibleName("Shrinkage")
+        self._shrinkage.setToolTip(
+            tip("Pulls each class's spreads and shares towards the pooled ones. It helps with few rows.")
+        )
+        self.setLayout(row(self._model, self._family, self._parts, self._divisor, self._shrinkage, None))
+        for chooser in (self._model, self._family):
+            chooser.currentIndexChanged.connect(self._show_what_applies)
+        self._show_what_applies()
+
+    @property
+    def recipe(self) -> Recipe:
+        family = self._family.currentText() if self._model.value == "naive" else "normal"
+        return Recipe(self._model.value, family, self._parts.value(), self._divisor.value, self._shrinkage.value())
+
+    def display(self, recipe: Recipe) -> None:
+        self._model.value, self._divisor.value = recipe.model, recipe.divisor
+        self._family.setCurrentText(recipe.family)
+        self._parts.setValue(recipe.components)
+        self._shrinkage.setValue(recipe.shrinkage)
+
+    def _show_what_applies(self) -> None:
+        self._family.setVisible(self._model.value == "naive")
+        self._parts.setVisible(self.recipe.family == "mixture")
+        self._divisor.setVisible(self.recipe.family == "normal")
+
+
+class ImportDialog(TableDialog):
+    """With an `earlier` scenario, it starts from that one's choices."""
+
+    def __init__(
+        self, origin: Origin, earlier: Scenario | None, adopt: Callable[[Scenario], bool], parent: QWidget
+    ) -> None:
+        self._source = source = earlier.data if earlier else None
+        super().__init__(f"Import {source_name(origin)}", origin, [source.label] if source else [], parent)
+        self._adopt, self._roles, self._labels = adopt, list[Options[Role]](), dict[str, int]()
+        self._kind, self._positive = Options("What the columns hold", _KINDS), Chooser("Positive class")
+        self._kind.activated.connect(lambda: self._try(self._guess_again))
+        self._direction = Options("Direction", {False: "with higher scores", True: "with lower scores"})
+        self._classes, self._scoring, self._fitting = label(role="quiet"), _ScoreOptions(), _FitOptions()
+        self._classes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        classes = row(self._positive, self._direction, self._classes)
+        classes.setStretch(2, 1)
+        self._class_title = label("Positive class")
+        self.form.addRow("The columns hold", row(self._kind, None))
+        self.form.addRow(self._class_title, classes)
+        self.form.addRow("Model", row(self._scoring, self._fitting))
+        if not origin.path:
+            self.form.addRow(label("Pasted rows are kept inside the scenario, and saved with it.", "quiet"))
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Import")
+        self._wanted_positive: str | None = None
+        if earlier is not None and source is not None:
+            self._start_from(earlier, source)
+        self._show_what_applies()
+
+    def _start_from(self, scenario: Scenario, source: Source) -> None:
+        self._fitting.display(source.fit or Recipe())
+        if scores := only_scores(scenario):
+            self._scoring.scale.value, self._direction.value = scores.scale, scores.lower
+            self._scoring.calibration.value = scores.method
+            self._wanted_positive = source.labels[scores.positive]
+        elif scenario.positive is not None:
+            self._wanted_positive = source.labels[scenario.classes.index(scenario.positive)]
+
+    def show_table(self, table: Table) -> None:
+        head, source = table.head.head(PREVIEW_ROWS), self._source
+        self.fill(table.names, head[ROW].to_list(), head.drop(ROW).rows(), above=1)
+        if source is not None and {source.label, *source.columns} <= set(table.names):
+            known: dict[str, Role] = dict.fromkeys(source.columns, "number")
+            known |= {**dict.fromkeys(source.categories, "category"), source.label: "class"}
+            found = roles.Guess([known.get(name, "unused") for name in table.names], source.fit is None)
+        else:
+            found = roles.guess(table)
+        self._show_roles(table, found)
+
+    def _show_roles(self, table: Table, found: roles.Guess) -> None:
+        self._kind.value = found.scores
+        names: dict[Role, str] = {"class": "true class", "number": "score"}
+        names |= (
+            {"unused": "not used"}
+            if found.scores
+            else {"number": "number", "category": "category", "unused": "not used"}
+        )
+        self._roles = [Options(f"Role of {name}", names) for name in table.names]
+        for j, (chooser, role) in enumerate(zip(self._roles, found.roles, strict=True)):
+            chooser.value = role if role in names else "unused"
+            chooser.activated.connect(partial(self._role_chosen, j))
+            self.preview.setCellWidget(0, j, chooser)
+            self.preview.setColumnWidth(j, max(self.preview.columnWidth(j), chooser.sizeHint().width()))
+        self.preview.setRowHeight(0, self._roles[0].sizeHint().height())
+        self._list_classes(table)
+
+    def _columns(self, role: Role) -> list[int]:
+        return [j for j, chooser in enumerate(self._roles) if chooser.value == role]
+
+    def _try(self, change: Callable[[Table], None]) -> None:
+        self.problem.clear()
+        try:
+            if self.table is not None:
+                change(self.table)
+        except Cancelled:
+            pass
+        except ScenarioError as error:
+            self.problem.setText(sentence(str(error)))
+
+    def _guess_again(self, table: Table) -> None:
+        self._show_roles(table, roles.guess(table, next(iter(self._columns("class")), None), self._kind.value))
+
+    def _role_chosen(self, column: int, _: int) -> None:
+        """There is one label, and one score unless the classes have a column each."""
+        role = self._roles[column].value
+        alone = role == "class" or (role == "number" and self._kind.value and not self._is_named_after_a_class(column))
+        for j in self._columns(role) if alone else ():
+            self._roles[j].value = role if j == column else "unused"
+        self._try(
+            self._list_classes if role == "class" or not self._columns("class") else lambda _: self._show_what_applies()
+        )
+
+    def _is_named_after_a_class(self, column: int) -> bool:
+        return len(self._labels) > 2 or (
+            self.table is not None and bool(roles.class_of(self.table.names[column], list(self._labels)))
+        )
+
+    def _list_classes(self, table: Table) -> None:
+        self._labels = {}
+        try:
+            for j in self._columns("class"):
+                self._labels = wait_for(self, "Counting the classes…", partial(roles.labels_in, table, j))
+        finally:
+            self._positive.offer(list(self._labels))
+            wanted = self._wanted_positive if self._wanted_positive in self._labels else None
+            self._positive.setCurrentText(wanted or roles.likely_positive(self._labels) or "")
+            self._show_what_applies()
+
+    def _show_what_applies(self) -> None:
+        scores, two = self._kind.value, 0 < len(self._labels) <= 2
+        counts = ", ".join(f"{name} ({count:,})" for name, count in list(self._labels.items())[:20])
+        self._classes.setText(counts or "Choose the column of true classes above.")
+        self._class_title.setText("Positive class" if two else "Classes")
+        self._positive.setVisible(two)
+        self._direction.setVisible(two and scores and len(self._columns("number")) < 2)
+        self._scoring.setVisible(scores)
+        self._fitting.setVisible(not scores)
+        for j, chooser in enumerate(self._roles):
+            chooser.setStyleSheet("" if chooser.value == "unused" else "font-weight: 600")
+            shade = theme_of(self).colour(
+                QUIET if chooser.value == "unused" else TEXT, 0.6 if chooser.value == "unused" else 1
+            )
+            for item in filter(None, (self.preview.item(r, j) for r in range(1, self.preview.rowCount()))):
+                item.setForeground(shade)
+
+    def carry_out(self) -> bool:
+        table = self.table
+        if table is None or not self._columns("class"):
+            raise ScenarioError("choose the column that holds each row's true class")
+        label_name = table.names[self._columns("class")[0]]
+        used = [table.names[j] for j, each in enumerate(self._roles) if each.value in ("number", "category")]
+        if not used:
+            raise ScenarioError(f"choose the column of {'scores' if self._kind.value else 'at least one measurement'}")
+        positive = self._positive.currentText() if len(self._labels) <= 2 else None
+        work: Callable[[Progress], Scenario]
+        if self._kind.value:
+            lower = self._direction.value and len(used) == 1
+            how = Scoring("any" if lower else self._scoring.scale.value, self._scoring.calibration.value, lower)
+            work = partial(score_table, table, label_name, used, positive, how)
+        else:
+            categories = [table.names[j] for j in self._columns("category")]
+            work = partial(fit_table, table, label_name, used, categories, self._fitting.recipe, positive, guess=False)
+        return self._adopt(wait_for(self, "Reading and fitting…", work))

@@ -1,0 +1,71 @@
+"""Remake the examples that come with data, all of it simulated: `uv run python docs/simulate_examples.py`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy import special
+
+import bayesdec_gui as bd
+
+FOLDER = Path(__file__).parents[1] / "resources" / "examples"
+random = np.random.default_rng(2)
+
+
+def written(name, **columns):
+    path = FOLDER / f"simulated-{name}.csv"
+    pl.DataFrame(columns).sample(fraction=1, shuffle=True, seed=1).write_csv(path)
+    return path
+
+
+def fraud():
+    """Log odds of N(±d²/2, d²) are calibrated at equal priors."""
+    is_fraud = np.repeat([False, True], 10_000)
+    score = special.expit(random.normal(np.where(is_fraud, 4.5, -4.5), 3)).round(6)
+    path = written("fraud", label=np.where(is_fraud, "fraud", "legitimate"), score=score)
+    return replace(
+        bd.scores(path, "label", "score", "fraud"),
+        title="Fraud scores (simulated data)",
+        notes="Simulated scores from a model trained 50/50, while real fraud is 0.5%. "
+        "Change the prior of fraud and watch both cuts move. Evaluate sets the cost beside the usual 0.5 cut.",
+        priors=[0.995, 0.005],
+        actions=["approve", "review", "block"],
+        loss=[[0, 2, 10], [500, 2, 0]],
+        observation={"score": 0.7},
+    )
+
+
+def marker():
+    is_case = np.repeat([False, True], 200)
+    level = np.exp(random.normal(np.where(is_case, 3.25, 2.5), 0.36)).round(1)
+    path = written("case-control", status=np.where(is_case, "case", "control"), marker=level)
+    return replace(
+        bd.scores(path, "status", "marker", "case", calibration="logistic"),
+        title="A grey zone for a marker (simulated data)",
+        notes="A simulated case-control study, half of it cases, where the true prevalence is 8%. "
+        "“test” is the grey zone. Evaluate has the predictive values and the decision curve.",
+        priors=[0.92, 0.08],
+        actions=["discharge", "test", "treat"],
+        loss=[[0, 1, 5], [20, 1, 0]],
+        observation={"marker": 22},
+    )
+
+
+def birds():
+    species = {"marsh": ((39, 18.3), 120), "cliff": ((48.5, 18.4), 70), "shore": ((47, 15.2), 110)}
+    beaks = np.vstack([random.multivariate_normal(mean, [[8, 1.7], [1.7, 1.2]], n) for mean, n in species.values()])
+    names = np.repeat(list(species), [n for _, n in species.values()])
+    written("new-birds", ring=["A1", "A2", "A3", "A4"], length=[38.2, 44.1, 50.3, None], depth=[19.0, 17.2, 15.1, 14.4])
+    path = written("birds", species=names, length=beaks[:, 0].round(1), depth=beaks[:, 1].round(1))
+    return replace(
+        bd.fit(path, "species"),
+        title="Three kinds of bird (simulated data)",
+        notes="QDA fitted to simulated beaks. Try LDA under Change ▸ Refit, "
+        "or classify simulated-new-birds.csv with Data ▸ Decide new cases.",
+        observation={"length": 44, "depth": 17.2},
+    )
+
+
+for number, make in enumerate((fraud, marker, birds), start=12):
+    bd.save(make(), FOLDER / f"{number}-{make.__name__}.bayesdec")
