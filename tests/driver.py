@@ -1,9 +1,9 @@
 """Works the real window with the keyboard and the mouse."""
 
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QGraphicsView, QTableView, QTabWidget, QWidget
 
 from bayesdec_gui.gui.widgets import Callout
 
@@ -35,7 +35,26 @@ class Driver:
         return f"{self.window.findChild(QWidget, 'verdict').accessibleName()}\n{details}"
 
     def named(self, name):
-        return next(w for w in self.window.findChildren(QWidget) if w.accessibleName() == name)
+        return [w for w in self.window.findChildren(QWidget) if w.accessibleName() == name][-1]
+
+    def wait_until(self, condition):
+        """In a real event loop, since QTest.qWait holds the interpreter's lock and starves the workers."""
+        loop = QEventLoop()
+        for _ in range(3000):
+            QTimer.singleShot(10, loop.quit)
+            loop.exec()
+            if condition():
+                return
+        raise TimeoutError
+
+    def settle(self):
+        self.wait_until(lambda: self.window._controller.background.is_idle)
+
+    def workspace(self, title):
+        tabs = self.window.findChild(QTabWidget)
+        tabs.setCurrentIndex([tabs.tabText(i) for i in range(tabs.count())].index(title))
+        self.plots = tabs.currentWidget().findChild(QGraphicsView)
+        self.settle()
 
     def table(self, name):
         return self.window.findChild(QTableView, name)
@@ -89,7 +108,8 @@ class Driver:
 
     def press(self, text):
         buttons = self.window.findChildren(QAbstractButton)
-        next(each for each in buttons if text in (each.text(), each.accessibleName())).click()
+        matching = [each for each in buttons if text in (each.text().replace("&", ""), each.accessibleName())]
+        max(matching, key=lambda each: each.isVisible()).click()
         QApplication.processEvents()
 
     def menu(self, text):

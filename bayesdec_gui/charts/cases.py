@@ -20,7 +20,7 @@ _POINTS = 1500
 
 def _edges(x_range: Range, cases: int, counts: bool) -> Floats:
     """Of bins with a round width, and more of them for more cases."""
-    rough = (x_range[1] - x_range[0]) / min(max(4 * cases ** (1 / 3), 10), 70)
+    rough = (x_range[1] - x_range[0]) / min(max(6 * cases ** (1 / 3), 10), 70)
     power = 10.0 ** math.floor(math.log10(rough))
     width = max(next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough), counts)
     width = math.ceil(width) if counts else width

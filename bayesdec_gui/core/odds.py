@@ -24,10 +24,10 @@ class OddsCut:
     def posteriors(self) -> tuple[float, float]:
         return float(special.expit(self.log_odds)), float(special.expit(-self.log_odds))
 
-    def likelihood_ratio(self, log_priors: Floats) -> float:
-        """p(x|first) / p(x|second) at the cut; 0 or ∞ if a prior is 0."""
+    def likelihood_ratio(self, log_priors: Floats, of: int = 0) -> float:
+        """Of one class against the other at the cut; 0 or ∞ if a prior is 0."""
         with np.errstate(over="ignore"):
-            return float(np.exp(self.log_odds - log_priors[0] + log_priors[1]))
+            return float(np.exp((1 - 2 * of) * (self.log_odds - log_priors[0] + log_priors[1])))
 
 
 def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:

@@ -160,6 +160,13 @@ def only_scores(scenario: Scenario) -> Scores | None:
     return feature if len(scenario.features) == 1 and isinstance(feature := scenario.features[0], Scores) else None
 
 
+def stated_positive(scenario: Scenario) -> int | None:
+    """Of two classes, the one that the user chose as positive, or else the one that scores are for."""
+    if scenario.positive is not None:
+        return scenario.classes.index(scenario.positive)
+    return next((each.positive for each in scenario.features if isinstance(each, Scores)), None)
+
+
 def axes(scenario: Scenario) -> list[Variable]:
     """What a rule can be laid out along. The first of two classes' score columns stands for their log odds."""
     return [

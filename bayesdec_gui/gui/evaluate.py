@@ -41,8 +41,8 @@ class Evaluate(Workspace):
     @property
     def figure(self) -> Figure:
         names = {CURVES[name].label: name for name in plots_for(self.controller.analysis, CURVES)}
-        left = self._left.offer(list(names), least=1)
-        right = self._right.offer([*(label for label in names if label != left), _ALONE])
+        left = self._left.chosen_or_first(list(names), least=1)
+        right = self._right.chosen_or_first([*(label for label in names if label != left), _ALONE])
         return Figure(tuple(names[label] for label in (left, right) if label in names))
 
     def show_results(self) -> None:
@@ -58,7 +58,7 @@ class Evaluate(Workspace):
 
     def _start_over(self) -> None:
         for choice in (self._left, self._right):
-            choice.offer(())
+            choice.start_over()
 
     def _choose_positive(self, position: int) -> None:
         scenario = self.controller.scenario

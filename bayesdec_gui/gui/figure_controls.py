@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.charts.catalogue import PLOTS, stacks_for
 from bayesdec_gui.charts.figure import Figure
@@ -18,7 +18,20 @@ class Choice(QWidget):
     def __init__(self, caption: str, name: str) -> None:
         super().__init__()
         self.chooser = Chooser(name)
+        self.chooser.activated.connect(self._note_choice)
+        self._chosen: str | None = None
         self.setLayout(row(label(caption), self.chooser))
+
+    def _note_choice(self) -> None:
+        self._chosen = self.chooser.currentText()
+
+    def start_over(self) -> None:
+        self._chosen = None
+        self.chooser.offer(())
+
+    def chosen_or_first(self, choices: Sequence[str], least: int = 2) -> str | None:
+        """The first choice may change, as it does when the data arrive, and is followed until the user chooses."""
+        return self.offer(choices, self._chosen if self._chosen in choices else next(iter(choices), None), least)
 
     def offer(self, choices: Sequence[str], current: str | None = None, least: int = 2) -> str | None:
         self.chooser.offer(choices)
@@ -36,29 +49,22 @@ class FigureControls(QWidget):
         self._stack, self._subject = Choice("Show", "Plots to show"), Choice("of", "Class or action to map")
         self._x, self._y = Choice("Across", "Feature on the x axis"), Choice("up", "Feature on the y axis")
         self._others = Choice("the others", "The other features")
-        self._stack.chooser.activated.connect(self._note_choice)
         for choice in (self._stack, self._subject, self._x, self._y, self._others):
             choice.chooser.activated.connect(self.chosen)
         for choice in (self._subject, self._x, self._y):
             choice.chooser.setMaximumWidth(170)
-        self._has_chosen, self._axes = False, QWidget()
+        self._axes = QWidget()
         self._axes.setLayout(row(self._x, self._y, self._others, None, spacing=10))
         self.setLayout(column(row(self._stack, self._subject, *beside, spacing=10), self._axes))
 
-    def _note_choice(self) -> None:
-        self._has_chosen = True
-
     def start_over(self) -> None:
-        self._has_chosen = False
-        for chooser in self.findChildren(QComboBox):
-            assert isinstance(chooser, Chooser)
-            chooser.offer(())
+        for choice in self.findChildren(Choice):
+            choice.start_over()
 
     def figure(self, analysis: Analysis) -> Figure:
         """What is chosen, after bringing the choices into line with the scenario."""
         scenario, stacks = analysis.scenario, stacks_for(analysis)
-        # Until the user chooses, follow the first stack, which changes when the data arrive.
-        plots = stacks[self._stack.offer(list(stacks), None if self._has_chosen else next(iter(stacks)), 1) or ""]
+        plots = stacks[self._stack.chosen_or_first(list(stacks), least=1) or ""]
         plot = PLOTS[plots[0]]
         wanted = Figure(plots, self._x.chooser.currentText(), self._y.chooser.currentText())
         shown, names = plot.shown(scenario, wanted), plot.candidates(scenario)

@@ -47,7 +47,7 @@ def _risk_cells(figures: Figures, operation: Operation | Unavailable | None) -> 
         return _WAITING if operation is None else "none", ""
     sign, interval = terms(figures.analysis.scenario).sign, operation.risk_interval
     ends = sorted(sign * end for end in interval or ())
-    return _about(figures) + number(sign * operation.risk), " to ".join(number(end, 3) for end in ends)
+    return _about(figures) + number(sign * operation.risk), " to ".join(number(end, 3) for end in ends) or "none"
 
 
 def _about(figures: Figures) -> str:
@@ -63,6 +63,12 @@ def risks_on_data(figures: Figures) -> tuple[Rows, list[str]]:
             notes.append(f"There is no cross-validation: {held_out.reason}.")
         else:
             rows.append((f"This rule, cross-validated in {FOLDS} folds", *_risk_cells(figures, held_out)))
+    if figures.operation is not None and (unseen := figures.operation.unseen):
+        name, action = figures.analysis.scenario.classes[unseen[0]], figures.analysis.policy.actions[unseen[1]]
+        notes.append(
+            f"No case of “{name}” here gets “{action}”, so the bootstrap cannot see that outcome. "
+            f"With so few cases, it could still cost up to {number(unseen[2], 2)} more per case."
+        )
     if figures.impossible:
         notes.append(f"Rows that a fit rules out are decided by the priors alone: {figures.impossible:,}.")
     return rows, notes

@@ -12,7 +12,7 @@ from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.line import Line, Outcomes, Region
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.odds import OddsCut, passings
-from bayesdec_gui.core.scenario import variables
+from bayesdec_gui.core.scenario import stated_positive, variables
 from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.core.unchosen import Cause, Unchosen
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
@@ -134,15 +134,17 @@ def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None, bool]]:
 def _cuts(analysis: Analysis) -> list[Block]:
     if len(analysis.scenario.classes) != 2 or not (found := _cut_rows(analysis)):
         return []
-    first, second = analysis.scenario.classes
-    posteriors = sorted({cut.posteriors[0] for _, cut, _ in found if cut is not None})
+    scenario = analysis.scenario
+    k = stated_positive(scenario) or 0
+    first, second = scenario.classes[k], scenario.classes[1 - k]
+    posteriors = sorted({cut.posteriors[k] for _, cut, _ in found if cut is not None})
     texts = dict(zip(posteriors, apart([0.0, *posteriors, 1.0], 1.0)[1:-1], strict=True))
     rows = []
     for label, cut, jumps in found:
         if cut is None:
             rows.append((label, "jumps", "jumps"))
         else:
-            posterior, ratio = texts[cut.posteriors[0]], number(cut.likelihood_ratio(analysis.log_priors))
+            posterior, ratio = texts[cut.posteriors[k]], number(cut.likelihood_ratio(analysis.log_priors, k))
             rows.append((label, f"jumps past {posterior}", f"past {ratio}") if jumps else (label, posterior, ratio))
     return [
         Grid(rows, ("Threshold", f"P({first}|x)", "LR")),

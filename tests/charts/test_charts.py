@@ -19,14 +19,17 @@ from problems import normal, on_a_line
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/[lpt]*/*.bayesdec"))
 SCENARIOS = examples() | {path.stem: bd.load(path) for path in CASES}
+SCENARIOS["three scores"] = bd.scores(
+    {"y": list("abca"), "a": [2, 0, 1, 0], "b": [0, 1, 0, 1], "c": [-1, 0, 3, 0]}, "y"
+)
 
 
 def chart(scenario, name, x_range=None):
     return charts(Analysis(scenario), Figure((name,), ranges={"x": x_range} if x_range else {}))[name]
 
 
-def test_the_examples_reach_every_plot():
-    assert {name for scenario in examples().values() for name in plots_for(analysed(scenario))} == set(PLOTS)
+def test_the_scenarios_reach_every_plot():
+    assert {name for scenario in SCENARIOS.values() for name in plots_for(analysed(scenario))} == set(PLOTS)
 
 
 @pytest.mark.filterwarnings("error")  # an error while painting becomes a warning

@@ -3,7 +3,7 @@ import json
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
 import bayesdec_gui as bd
 from bayesdec_gui.gui import theme
@@ -13,23 +13,6 @@ from problems import normal, on_a_line
 
 Button = QMessageBox.StandardButton
 SIMPLE = on_a_line(normal(0), normal(2))
-
-
-@pytest.fixture
-def user(monkeypatch):
-    """Stands in for the person at the modal dialogs."""
-
-    class User:
-        path, answer, read = "", Button.Cancel, ()
-
-    def respond(box):
-        User.read += (box.text(),)
-        return User.answer
-
-    monkeypatch.setattr(QMessageBox, "exec", respond)
-    for name in ("getSaveFileName", "getOpenFileName"):
-        monkeypatch.setattr(QFileDialog, name, lambda *_: (str(User.path), ""))
-    return User
 
 
 def test_save_takes_a_half_typed_cell_adds_the_ending_and_is_remembered(open_app, user, tmp_path):

@@ -121,7 +121,8 @@ def test_the_plot_says_what_became_of_the_other_features(open_app):
     def centre():
         return next(dot.at for dot in app.marks(0, Dot) if dot.role == "centre")
 
-    assert (app.plots.panes[0].chart.caption[-1], centre()) == ("Held at the observation: x3 = 2.", (1.6, 1.6))
+    assert app.plots.panes[0].chart.caption[-1].endswith("held at the observation: x3 = 2.")
+    assert centre() == (1.6, 1.6)
     app.choose("The other features", "marginalised")
     assert (app.plots.panes[0].chart.caption[-1], centre()) == ("Marginalised: x3.", (0, 0))
     app.choose("Feature on the y axis", "x3")

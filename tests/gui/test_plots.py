@@ -2,11 +2,12 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QTabWidget
+from PySide6.QtWidgets import QApplication, QLabel
 from scipy import stats
 
-from bayesdec_gui.charts.catalogue import stacks_for
+from bayesdec_gui.charts.catalogue import CURVES, plots_for, stacks_for
 from bayesdec_gui.charts.marks import Curve
+from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.files.examples import examples
 from driver import LEFT, NO_BUTTON, PLAIN
 from problems import normal, on_a_line
@@ -70,8 +71,8 @@ def test_a_double_click_observes_an_outcome(open_app):
 def test_hovering_reads_out_the_curves(open_app):
     app = open_app(on_a_line(normal(0), normal(20)))
     app.mouse(QEvent.Type.MouseMove, app.pixel(1, 18, 0.2))
-    assert app.window.findChild(QLabel, "read-out").text().endswith("B 1")
-    assert "→  say B" in app.window.findChild(QLabel, "read-out").text()
+    read_out = app.plots.parent().findChild(QLabel, "read-out").text()
+    assert ("→  say B" in read_out, read_out.endswith("B 1")) == (True, True)
 
 
 def test_zoom_is_linked_resamples_and_outlasts_an_edit(open_app):
@@ -110,16 +111,24 @@ def test_every_example_shows_every_stack_it_offers(open_app, name):
     app = open_app("vehicle")
     app.menu(examples()[name].title)
     assert app.scenario == examples()[name]
-    for label, plots in stacks_for(app.scenario).items():
+    app.settle()
+    for label, plots in stacks_for(Analysis(app.scenario)).items():
         app.choose("Plots to show", label)
         app.window.grab()
         assert [pane.box.height() > 60 for pane in app.plots.panes] == [True] * len(plots)
+    app.workspace("Evaluate")
+    for plot in plots_for(Analysis(app.scenario), CURVES):
+        app.choose("Left curve", CURVES[plot].label)
+        app.settle()
+        app.window.grab()
+        assert app.plots.panes[0].chart.marks
+        assert app.plots.panes[0].box.height() > 120
     assert app.window.minimumSizeHint().width() < 1366
 
 
 def test_worked_steps_follow_and_copy(open_app):
     app = open_app("vehicle")
-    app.window.findChild(QTabWidget).setCurrentIndex(1)
+    app.workspace("Worked steps")
     app.type_into("priors", 0, 0, "0.5")
     assert "0.5 × 1.1 = 0.55" in app.named("Worked steps").toPlainText()
     app.press("Copy as LaTeX")

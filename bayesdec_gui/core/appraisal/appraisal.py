@@ -21,7 +21,7 @@ from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.naming import Naming
 from bayesdec_gui.core.policy import Policy
 from bayesdec_gui.core.progress import Progress, part_of
-from bayesdec_gui.core.scenario import Scenario, only_scores, variables
+from bayesdec_gui.core.scenario import Scenario, only_scores, stated_positive, variables
 from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.core.slices import Slicer
 
@@ -57,13 +57,10 @@ class Appraisal:
     @cached_property
     def positive(self) -> int | None:
         """With two classes: the one chosen or scored, else the one with the higher numbers, else the rarer."""
-        scenario = self.scenario
-        if len(scenario.classes) != 2:
+        if len(self.priors) != 2:
             return None
-        if scenario.positive is not None:
-            return scenario.classes.index(scenario.positive)
-        if scores := [each for each in scenario.features if isinstance(each, Scores)]:
-            return scores[0].positive
+        if (stated := stated_positive(self.scenario)) is not None:
+            return stated
         return int(self.rule.left_to_right[1] if isinstance(self.rule, Line) else self.priors.argmin())
 
     @property

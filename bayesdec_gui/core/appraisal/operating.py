@@ -1,5 +1,6 @@
 """A rule's figures, from the share of each class that gets each action."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -49,9 +50,27 @@ class Operation:
 
     @property
     def risk_interval(self) -> Interval | None:
+        """None if the resamples all cost the same, which would claim a certainty that no sample gives."""
         if self.resampled is None:
             return None
-        return Interval.of((self.resampled * (self.priors[:, None] * self.policy.loss)).sum(axis=(1, 2)))
+        found = Interval.of((self.resampled * (self.priors[:, None] * self.policy.loss)).sum(axis=(1, 2)))
+        return None if math.isclose(*found, rel_tol=1e-12) else found
+
+    @property
+    def unseen(self) -> tuple[int, int, float] | None:
+        """The class and action that no case shows, and what they would add to the risk at their 95% upper limit.
+
+        Only the costliest, and only if it could matter beside the interval, which knows nothing of it.
+        """
+        if self.counts is None:
+            return None
+        loss, taken = self.policy.loss, self.conditional.any(axis=0)
+        excess = loss - (self.conditional * loss).sum(axis=1, keepdims=True)
+        limits = 1 - 0.05 ** (1 / np.maximum(self.counts, 1))
+        added = np.where((self.conditional == 0) & taken, (self.priors * limits)[:, None] * excess, 0.0)
+        k, action = map(int, np.unravel_index(added.argmax(), added.shape))
+        low, high = self.risk_interval or (0.0, 0.0)
+        return (k, action, float(added[k, action])) if added[k, action] > (high - low) / 2 else None
 
     def resampled_rates(self, point: OperatingPoint, positive: int) -> Floats | None:
         return (

@@ -37,7 +37,7 @@ class Stack(pg.GraphicsView):
         if len(charts) != len(self.panes):
             self._use_panes(len(charts))
         labels_below = [*(chart.x_label for chart in charts[1:]), None]
-        for pane, chart, below in zip(self.panes, charts, labels_below, strict=True):
+        for pane, chart, below in zip(self.panes, charts, labels_below, strict=False):
             pane.display(chart, theme, frozen, last=chart.paired or chart.x_label != below)
         self._arrange()
 
