@@ -1,8 +1,14 @@
 """Scenarios for the tests: small builders, and seeded random ones."""
 
+from dataclasses import replace
+
 import numpy as np
+from scipy import special
 
 import bayesdec_gui as bd
+from bayesdec_gui.charts.catalogue import charts
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.files.data import analysed
 
 DENSITIES = [
     *("normal", "lognormal", "exponential", "gamma", "weibull", "beta"),
@@ -100,3 +106,23 @@ def random_scenario(seed, families=None):
         loss=loss,
         reject=rules[rng.integers(3)],
     )
+
+
+def scored(labels, scores, positive=1, **options):
+    return bd.scores({"y": labels, "s": scores}, "y", "s", positive, **options)
+
+
+def binormal(cases, distance=2.0, seed=0):
+    """Labels, and scores that are calibrated probabilities at equal priors."""
+    labels = np.arange(cases) % 2
+    log_odds = np.random.default_rng(seed).normal((labels - 0.5) * distance**2, distance)
+    return labels, special.expit(log_odds)
+
+
+def evaluated(scenario, **changes):
+    return bd.evaluate(replace(scenario, **changes)).to_dict()
+
+
+def plotted(scenario, name, key):
+    chart = charts(analysed(scenario), Figure((name,)))[name]
+    return next((mark.x, mark.y) for mark in chart.marks if mark.key.startswith(key))

@@ -171,7 +171,7 @@ def cost(analysis: Analysis) -> Chart:
     if (found := figures.roc) is None:
         return _chart(figures, title, labels, None)
     drag = _trying(figures, lambda end, _: found.trial_for(min(max(end.x, _NEAR), 1 - _NEAR)))
-    x, y = curves.cost_envelope(found.hull)
+    x, y = found.cost_envelope
     marks: list[Mark] = [
         Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", ink=QUIET, key="best constant"),
         Curve(x, y, ink=_positive(figures)[0], key="best threshold", drag=drag),
@@ -183,7 +183,7 @@ def cost(analysis: Analysis) -> Chart:
         marks.append(_point(figures, point, Point(at, float(curves.normalised_cost(point.rates, at)))))
     if (tried := figures.tried) is not None:
         line = curves.normalised_cost(tried.rates, x)
-        nearest = int((line - y)[1:-1].argmin()) + 1
+        nearest = int((line - y).argmin())
         marks += [Curve(x, line, 1.4, ink=ADDED), _yours(figures, Point(x[nearest], line[nearest]), drag)]
     return _chart(figures, title, labels, marks, drag, (_UNIT, (0.0, 0.55)))
 

@@ -34,7 +34,7 @@ class Evaluate(Workspace):
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(self._upper)
         splitter.addWidget(self._reader)
-        splitter.setSizes([570, 430])
+        splitter.setSizes([620, 380])
         self.setLayout(column(splitter))
         controller.opened.connect(self._start_over)
 

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QTextCursor, QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
 from bayesdec_gui.gui.theme import theme_of
@@ -21,6 +21,7 @@ class Reader(QTextBrowser):
         super().__init__()
         self.setAccessibleName(name)
         self.setUndoRedoEnabled(False)
+        self.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # a wide table scrolls, rather than split its numbers
         self.document().setDefaultStyleSheet(_STYLE)
         self._tags: list[str] = []
         self._texts: list[str] = []

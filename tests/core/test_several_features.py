@@ -221,3 +221,9 @@ def test_the_steps_follow_one_test_after_another():
 
 def test_no_features_decides_on_the_priors():
     assert results(with_features([], 2, priors=[0.3, 0.7]))["performance"]["risk"] == pytest.approx(0.3)
+
+
+def test_sampling_finds_a_rare_class_that_is_costly_to_miss():
+    pair = bell([0, 0, 0], np.eye(3)), bell([5, 0, 0], np.eye(3))
+    found = results(gaussian(*pair, priors=[1 - 1e-8, 1e-8], loss=[[0, 1], [1e8, 0]]))["performance"]
+    assert abs(found["risk"] - 2 * stats.norm.sf(2.5)) < found["risk_error"] < 1e-3

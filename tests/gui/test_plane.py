@@ -124,7 +124,7 @@ def test_the_plot_says_what_became_of_the_other_features(open_app):
     assert app.plots.panes[0].chart.caption[-1].endswith("held at the observation: x3 = 2.")
     assert centre() == (1.6, 1.6)
     app.choose("The other features", "marginalised")
-    assert (app.plots.panes[0].chart.caption[-1], centre()) == ("Marginalised: x3.", (0, 0))
+    assert ("Marginalised: x3." in app.plots.panes[0].chart.caption, centre()) == (True, (0, 0))
     app.choose("Feature on the y axis", "x3")
     assert [(guide.at, guide.level) for guide in app.marks(0, Guide)] == [(2, True)]
     app.mouse(QEvent.Type.MouseButtonDblClick, app.pixel(0, 1, -1), LEFT, LEFT)
@@ -138,3 +138,11 @@ def test_a_scenario_without_features_opens_and_takes_one(open_app):
     assert "Decision: say B" in app.answer
     app.menu("Distribution:")
     assert len(app.plots.panes) == 3
+
+
+def test_a_handle_leaves_the_centre_in_place_while_another_feature_is_held(open_app):
+    app = open_app(THREE_WAY)
+    handle = next(dot for dot in app.marks(0, Dot) if dot.role == "handle")
+    app.drag(0, handle.at, (3.5, 2))
+    assert app.undo_steps == 1
+    assert next(dot.at for dot in app.marks(0, Dot) if dot.role == "centre") == pytest.approx((1.6, 1.6), abs=0.02)

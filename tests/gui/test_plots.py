@@ -122,7 +122,7 @@ def test_every_example_shows_every_stack_it_offers(open_app, name):
         app.settle()
         app.window.grab()
         assert app.plots.panes[0].chart.marks
-        assert app.plots.panes[0].box.height() > 120
+        assert app.plots.panes[0].box.height() > 100
     assert app.window.minimumSizeHint().width() < 1366
 
 

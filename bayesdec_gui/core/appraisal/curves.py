@@ -1,6 +1,7 @@
 """Two classes' ROC curve, and the curves that follow from it. Rates are false positives × true positives."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from bayesdec_gui.core.data.ranking import Area, Pile, Ranking
 from bayesdec_gui.core.numerals import plainest
 
 _POINTS = 500  # of each class
+_FAINTEST = 1e-9  # below this, a model's rates are mostly rounding
 _AT_THE_THRESHOLD = 1e-10  # in log odds
 
 
@@ -36,6 +38,7 @@ def by_cells(ends: Floats, shares: Floats, sign: float, counts: bool) -> Ranking
 def _whole(rates: Floats) -> Floats:
     """From (0, 0) to (1, 1), given rates at rising cuts."""
     rates = np.column_stack([[0.0, 0.0], rates[:, ::-1].clip(0, 1), [1.0, 1.0]])
+    rates[:, rates.max(axis=0) < _FAINTEST] = 0.0
     return rates[:, np.append(True, np.diff(rates).any(axis=0))]
 
 
@@ -64,6 +67,13 @@ class Roc:
     @property
     def curve(self) -> Floats:
         return _whole(self.at_cuts)
+
+    @cached_property
+    def cost_envelope(self) -> tuple[Floats, Floats]:
+        """The least normalised cost. It bends where two neighbouring corners of the hull cost the same."""
+        rise = np.diff(self.hull).clip(1e-300)
+        x = np.union1d(rise[0] / rise.sum(axis=0), [0.0, 1.0])
+        return x, normalised_cost(self.hull[:, :, None], x).min(axis=0)
 
     def rates_of_trial(self, at: float) -> Floats:
         """A case right at the threshold goes with the lower numbers."""
@@ -105,13 +115,6 @@ def precision_recall(curve: Floats, prevalence: float) -> tuple[Floats, Floats]:
 def normalised_cost(rates: Floats, probability_cost: Floats | float) -> Floats:
     """Drummond and Holte's: the expected cost as a share of the cost of getting every case wrong."""
     return (1 - rates[1]) * probability_cost + rates[0] * (1 - probability_cost)
-
-
-def cost_envelope(hull: Floats) -> tuple[Floats, Floats]:
-    """The least normalised cost. It bends where two neighbouring corners of the hull cost the same."""
-    rise = np.diff(hull)
-    x = np.maximum.accumulate(rise[0] / rise.sum(axis=0))
-    return np.concatenate([[0.0], x, [1.0]]), np.concatenate([[0.0], normalised_cost(hull[:, 1:], x), [0.0]])
 
 
 def net_benefit(rates: Floats, prevalence: float, thresholds: Floats | float) -> Floats:

@@ -37,7 +37,7 @@ class DecideDialog(TableDialog):
             for cells in decider.with_decisions(head).rows()
         ]
         self.fill([decider.added[-1], *table.names, *decider.added[:-1]], head[ROW].to_list(), rows)
-        opening = "The first rows only. " * (len(table.head) > len(head))
+        opening = "A preview of the first rows. " * (len(table.head) > len(head))
         self._summary.setText(opening + " ".join(decider.summary()))
 
     def carry_out(self) -> bool:

@@ -16,7 +16,7 @@ from bayesdec_gui.gui.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets import Chooser, Field, label, row, tip
 from bayesdec_gui.words.formats import sentence
 
-PREVIEW_ROWS = 100
+PREVIEW_ROWS = 500
 _DECIMALS = {"automatic": None, "point": ".", "comma": ","}
 
 

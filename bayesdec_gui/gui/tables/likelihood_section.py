@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from bayesdec_gui.core.data.building import recalibrated
@@ -69,7 +69,8 @@ class LikelihoodSection(Section):
     def refresh(self) -> None:
         found = self.controller.scenario.features
         self._position = self._position_in(self.controller.scenario)
-        self._show_tabs([menu_text(feature.label) for feature in found])
+        labels = [self.fontMetrics().elidedText(each.label, Qt.TextElideMode.ElideRight, 130) for each in found]
+        self._show_tabs(list(map(menu_text, labels)))
         self._drop.setEnabled(len(found) > 1)
         self._editor.setVisible(bool(found))
         for feature in found[self._position :][:1]:

@@ -1,0 +1,142 @@
+"""The three jobs with data, through the real window."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QApplication, QProgressDialog
+
+import bayesdec_gui as bd
+from bayesdec_gui.charts.marks import Cloud, Dot, Doubt, Guide
+from bayesdec_gui.files.examples import resource
+from bayesdec_gui.gui.dialogs.table import TableDialog
+from driver import LEFT
+from problems import binormal
+
+pytestmark = pytest.mark.filterwarnings("error")  # an error while painting becomes a warning
+LABELS, SCORES = binormal(600)
+
+
+@pytest.fixture
+def scores_file(tmp_path):
+    pl.DataFrame({"is_fraud": LABELS, "score": SCORES}).write_csv(tmp_path / "scores.csv")
+    return tmp_path / "scores.csv"
+
+
+def dialog_after(app, entry):
+    app.menu(entry)
+    dialog = app.window.findChildren(TableDialog)[-1]
+    app.wait_until(lambda: dialog.table is not None or dialog.problem.text())
+    return dialog
+
+
+def confirm(app):
+    app.press("Import")
+    app.window.activateWindow()
+    app.settle()
+
+
+def test_from_scores_to_cuts_at_the_real_priors(open_app, user, scores_file):
+    app, user.path = open_app(), scores_file
+    dialog_after(app, "Import data")
+    assert (app.named("Role of score").currentText(), app.named("Positive class").currentText()) == ("score", "1")
+    confirm(app)
+    app.choose("Calibration of the scores", "as they are")
+    app.type_into("priors", 1, 0, "0.5%")
+    app.paste("loss", 0, 0, "\tapprove\treview\tblock\n0\t0\t2\t10\n1\t500\t2\t0")
+    assert "≤ 0.4442" in app.answer
+    assert "> 0.998745" in app.answer
+    app.workspace("Evaluate")
+    usual = 0.995 * 10 * np.mean(SCORES[LABELS == 0] > 0.5) + 0.005 * 500 * np.mean(SCORES[LABELS == 1] <= 0.5)
+    assert f"The usual cut, score > 0.5\n{usual:.4g}" in app.named("Evaluation").toPlainText()
+
+
+def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_app):
+    app = open_app("marker")
+    app.settle()
+    assert len(app.marks(0, Doubt)) == 2
+    assert "Cross-validated" in app.answer
+    app.workspace("Evaluate")
+    assert "at a prevalence of 8%" in app.named("Evaluation").toPlainText()
+    app.mouse(QEvent.Type.MouseButtonDblClick, app.pixel(0, 0.4, 0.99), LEFT, LEFT)
+    at = app.scenario.trial_threshold
+    controls = pl.read_csv(resource("examples/simulated-case-control.csv")).filter(status="control")["marker"]
+    yours = [next(dot for dot in app.marks(pane, Dot) if dot.role == "observation") for pane in (0, 1)]
+    assert yours[0].at.x == pytest.approx((controls > at).mean()) == pytest.approx(0.4, abs=0.04)
+    assert yours[1].label == f"x̂ = {at:g}"
+    app.workspace("Decide")
+    assert at in [guide.at for guide in app.marks(0, Guide)]
+
+
+def test_fit_see_refit_and_classify(open_app, user, tmp_path):
+    app, user.path = open_app(), resource("examples/simulated-birds.csv")
+    dialog_after(app, "Import data")
+    confirm(app)
+    assert [len(cloud.x) for cloud in app.marks(0, Cloud)] == [70, 120, 110]
+    app.type_into("loss", 0, 1, "4")
+    dialog_after(app, "Refit")
+    app.choose("Model", "LDA: one covariance")
+    confirm(app)
+    assert len({each.covariance for each in app.scenario.features[0].per_class}) == 1
+    assert (app.scenario.loss[0][1], app.undo_steps) == (4, 2)
+    QApplication.clipboard().setText("length\tdepth\n38\t19\n\t13\n")
+    dialog_after(app, "Decide cases from the clipboard")
+    user.path = tmp_path / "out.csv"
+    app.press("Save every row…")
+    assert pl.read_csv(user.path)["action"].to_list() == ["say marsh", "say shore"]
+
+
+def test_pasted_rows_are_saved_with_the_scenario(open_app, user, tmp_path):
+    app, user.path = open_app(), tmp_path / "s.bayesdec"
+    QApplication.clipboard().setText("status\tmarker\nill\t7,5\nwell\t1\nill\t6\nwell\t2\n")
+    dialog_after(app, "Import from the clipboard")
+    confirm(app)
+    app.menu("Save")
+    assert bd.evaluate(bd.load(user.path)).to_dict()["data"]["counts"] == {"well": 2, "ill": 2}
+
+
+def test_a_bad_cell_keeps_the_dialog_open_and_the_scenario_whole(open_app, user, scores_file):
+    scores_file.write_text(scores_file.read_text() + "1,high\n")
+    app, user.path = open_app(), scores_file
+    before, dialog = app.scenario, dialog_after(app, "Import data")
+    app.press("Import")
+    assert (dialog.isVisible(), app.scenario) == (True, before)
+    assert "Row 602, column “score”" in dialog.problem.text()
+
+
+def test_an_import_can_be_cancelled_while_the_window_lives(open_app, user, scores_file, monkeypatch):
+    stopped = threading.Event()
+
+    def endless(*arguments):
+        try:
+            while not stopped.wait(0.01):
+                arguments[-1](0.5)
+        finally:
+            stopped.set()
+
+    app, user.path = open_app(), scores_file
+    monkeypatch.setattr("bayesdec_gui.gui.dialogs.importing.score_table", endless)
+    before, dialog = app.scenario, dialog_after(app, "Import data")
+    clicker = QTimer(dialog, interval=20)
+    clicker.timeout.connect(
+        lambda: [each.canceled.emit() for each in dialog.findChildren(QProgressDialog) if each.isVisible()]
+    )
+    clicker.start()
+    app.press("Import")
+    assert (stopped.wait(5), app.scenario, dialog.isVisible()) == (True, before, True)
+
+
+def test_without_its_data_a_scenario_decides_and_offers_to_find_them(open_app, user, scores_file, tmp_path):
+    scenario = replace(bd.scores(scores_file, "is_fraud", "score", 1), observation={"score": 0.9})
+    bd.save(scenario, path := tmp_path / "s.bayesdec")
+    user.path = scores_file.rename(tmp_path / "moved.csv")
+    app = open_app(path)
+    app.workspace("Evaluate")
+    assert ("Decision: say 1" in app.answer, "no such file" in app.named("Rows of data").text()) == (True, True)
+    app.press("Find the file…")
+    app.settle()
+    assert app.named("Rows of data").text().startswith("600 rows")
+    assert (len(app.plots.panes), app.scenario.features) == (2, scenario.features)
