@@ -7,7 +7,7 @@ import time
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QApplication, QGraphicsView, QTableView
+from PySide6.QtWidgets import QApplication, QGraphicsView, QTableView, QTabWidget
 
 import bayesdec_gui as bd
 from bayesdec_gui.files.examples import examples
@@ -19,12 +19,12 @@ SIZE = (1400, 900)
 class Subject(QObject):
     """A window, and an edit to time in it."""
 
-    def __init__(self, window, edit):
+    def __init__(self, window, edit, page=None):
         super().__init__()
         self.window, self.edit, self.paints, self.times = window, edit, 0, []
         window.resize(*SIZE)
         window.show()
-        window.findChild(QGraphicsView).viewport().installEventFilter(self)
+        (page or window).findChild(QGraphicsView).viewport().installEventFilter(self)
 
     def eventFilter(self, _, event):
         self.paints += event.type() == QEvent.Type.Paint
@@ -43,8 +43,8 @@ class Subject(QObject):
         return statistics.median(self.times[len(self.times) // 10 :])
 
 
-def _typing_into(model, centre):
-    return lambda step: model.setData(model.index(0, 0), f"{centre * (0.8 + 0.01 * (step % 41)):.5f}")
+def _typing_into(model, centre, row=0):
+    return lambda step: model.setData(model.index(row, 0), f"{centre * (0.8 + 0.01 * (step % 41)):.5f}")
 
 
 def floor(classes, other=None):
@@ -73,6 +73,16 @@ def workbench(classes):
     )
     window = bd.show(scenario)
     return Subject(window, _typing_into(window.findChild(QTableView, "priors").model(), 1 / classes))
+
+
+def with_scores(scenario, workspace):
+    """Typing the prior of fraud."""
+    window = bd.show(scenario)
+    tabs = window.findChild(QTabWidget)
+    tabs.setCurrentIndex(workspace)
+    return Subject(
+        window, _typing_into(window.findChild(QTableView, "priors").model(), 0.005, row=1), tabs.currentWidget()
+    )
 
 
 def dragged_mean():

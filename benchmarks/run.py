@@ -1,17 +1,28 @@
 """Print each speed beside its baseline from the same run."""
 
 import argparse
+import tempfile
+from functools import partial
+from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QApplication
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.naive_bayes import GaussianNB
 
+import bayesdec_gui as bd
+import bulk
 import frames
+
+
+def verdict(met):
+    return "met" if met else "MISSED"
 
 
 def report(what, seconds, baseline, baseline_seconds, target):
     ratio = seconds / baseline_seconds
-    verdict = "met" if ratio <= target else "MISSED"
     times = f"{1000 * seconds:7.1f} ms   {baseline} {1000 * baseline_seconds:.1f} ms"
-    print(f"{what:<40}{times:<36}{ratio:5.2f}×   target {target}×: {verdict}", flush=True)
+    print(f"{what:<40}{times:<44}{ratio:5.2f}×   target {target:.2g}×: {verdict(ratio <= target)}", flush=True)
 
 
 def edits(args):
@@ -27,7 +38,44 @@ def plane(args):
     report("drag of a mean in the plane, 3 classes", ours.median, "floor", floor.median, 3)
 
 
-BENCHMARKS = {"edits": edits, "plane": plane}
+def solve(_):
+    labels, scores = bulk.fraud_scores(1_000_000)
+    ours, peer = bulk.in_turns(lambda: bulk.solve(labels, scores), lambda: bulk.sort_and_sum(labels, scores), rounds=21)
+    report("first solve of 1M scores", ours, "argsort + cumsum", peer, 1.5)
+
+
+def score_edits(_):
+    for workspace, name in enumerate(("Decide", "Evaluate")):
+        many, few = (frames.with_scores(bulk.fraud_scenario(*bulk.fraud_scores(n)), workspace) for n in (10**6, 1000))
+        frames.race(many, few)
+        report(f"edit with 1M scores, in {name}", many.median, "with 1,000", few.median, 1.5)
+
+
+def decide(_):
+    labels, x = bulk.measurements(1_000_000)
+    columns = {f"x{j}": np.ascontiguousarray(column) for j, column in enumerate(x.T)}
+    for model, peer, target in (("qda", QuadraticDiscriminantAnalysis(), 3), ("naive", GaussianNB(), 5)):
+        scenario = bd.fit({"label": labels, **columns}, "label", model=model)
+        ours, theirs = bulk.in_turns(
+            partial(bd.decide, scenario, columns), partial(peer.fit(x, labels).predict_proba, x)
+        )
+        report(f"decide 1M × 8 × 5 classes, {model}", ours, "scikit-learn", theirs, 1 / target)
+
+
+def files(_):
+    with tempfile.TemporaryDirectory() as folder:
+        large, small, rule = (Path(folder, name) for name in ("large.csv", "small.csv", "rule.bayesdec"))
+        bulk.write_scores(large, 10_000_000)
+        bulk.write_scores(small, 2_000_000)
+        ours, peer = bulk.in_turns(lambda: bulk.to_rule(large), lambda: bulk.read_and_sort(large), rounds=5)
+        report("10M scores from disk to rule", ours, "polars read + sort", peer, 2)
+        peak = bulk.peak_megabytes("scores", large, "--label", "label", "--score", "score", "--positive", 1, "-o", rule)
+        print(f"  its peak memory: {peak:.0f} MB   target 1500 MB: {verdict(peak <= 1500)}")
+        peaks = [bulk.peak_megabytes("decide", rule, path, "-o", Path(folder, "out.csv")) for path in (small, large)]
+        print("peak memory of decide on 2M and on 10M rows: {:.0f} MB and {:.0f} MB".format(*peaks))
+
+
+BENCHMARKS = {each.__name__: each for each in (edits, plane, solve, score_edits, decide, files)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

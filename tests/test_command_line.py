@@ -125,7 +125,7 @@ def test_the_window_starts_without_the_data_libraries():
     code = "import os, sys, bayesdec_gui as bd; bd.show().grab(); print(*sys.modules, flush=True); os._exit(0)"
     loaded = set(python("-c", code, QT_QPA_PLATFORM="offscreen").stdout.split())
     assert "pyqtgraph" in loaded
-    assert not {"polars", "sklearn", "python_calamine", "charset_normalizer", "scipy.stats", "scipy.optimize"} & loaded
+    assert not {"polars", "sklearn", "python_calamine", "scipy.stats", "scipy.optimize"} & loaded
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a desktop")

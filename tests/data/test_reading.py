@@ -35,6 +35,7 @@ FORMS = {
     "old Mac lines": CLEAN.replace("\n", "\r"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "an Excel hint": "sep=;\n" + GERMAN,
+    "inches": CLEAN.replace("\n", ',5"\n').replace('5"', "note", 1),
     "a stray quotation mark": CLEAN.replace("\n", ',5" nail\n').replace('5" nail', "note", 1),
 }
 

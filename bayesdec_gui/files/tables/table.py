@@ -119,18 +119,9 @@ class _Text(Table):
         separator, width, row = self._layout.separator, len(self.names), self._layout.skip + 1
         keys = [str(i) for i in range(width + 1)]  # one to spare, which shows a row that is too long
         for block, share in self._blocks(size or _BLOCK, self._layout.skip):
-            try:
-                frame = pl.read_csv(
-                    separator.join(keys).encode() + b"\n" + block,
-                    separator=separator,
-                    infer_schema=False,
-                    truncate_ragged_lines=True,
-                )
-            except pl.exceptions.PolarsError:
-                line = _first_bad_quote(block.decode(), separator)
-                raise ScenarioError(
-                    f"row {row + line} has a stray quotation mark; put its whole cell in quotation marks, and double it"
-                ) from None
+            with _explained(f"the rows from {row} on cannot be read"):
+                content = separator.join(keys).encode() + b"\n" + _strictly_quoted(block, separator, row)
+                frame = pl.read_csv(content, separator=separator, infer_schema=False, truncate_ragged_lines=True)
             frame, row = frame.with_row_index(ROW, row), row + len(frame)
             if len(long := frame.filter(pl.col(keys[-1]).str.strip_chars() != "")):
                 cure = "; numbers with decimal commas need quotation marks" * (separator == ",")
@@ -139,13 +130,24 @@ class _Text(Table):
             yield _without_empty_rows(frame.drop(keys[-1]))
 
 
-def _first_bad_quote(text: str, separator: str) -> int:
-    """Counted in rows."""
-    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{re.escape(separator)}]*)'
-    record, position, rows = re.compile(rf"{cell}(?:{re.escape(separator)}{cell})*\n"), 0, 0
-    while found := record.match(text, position):
-        position, rows = found.end(), rows + 1
-    return rows
+def _strictly_quoted(block: bytes, separator: str, row: int) -> bytes:
+    """People also write 5" nail, and put spaces round a quoted cell. polars would misread those."""
+    if b'"' not in block:
+        return block
+    text, between, quoted = block.decode(), re.escape(separator), r'"(?:[^"]|"")*"'
+    cell = rf'(?:{quoted}|[^"\n{between}]*)'
+    if pl.Series([text]).str.contains(rf"\A(?:{cell}[\n{between}])*{cell}\z").item():
+        return block
+    cell = rf' *+(?:{quoted} *|(?!")[^\n{between}]*)'
+    record, position = re.compile(rf"{cell}(?:{between}{cell})*+(?:\n|\Z)"), 0
+    while position < len(text):
+        if not (found := record.match(text, position)):
+            raise ScenarioError(f"row {row} has a quotation mark that opens a cell, and none that ends it")
+        position, row = found.end(), row + 1
+    out = io.StringIO()
+    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    csv.writer(out, delimiter=separator, lineterminator="\n").writerows(rows)
+    return out.getvalue().encode()
 
 
 def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
@@ -184,7 +186,7 @@ def _plainly(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
 def _explained(what: str, also: type[Exception] = OSError) -> Iterator[None]:
     try:
         yield
-    except (pl.exceptions.PolarsError, OSError, also) as error:
+    except (pl.exceptions.PolarsError, csv.Error, OSError, also) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise ScenarioError(f"{what}: {cause}") from None
 

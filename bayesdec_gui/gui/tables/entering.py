@@ -116,7 +116,9 @@ def _without_names(sheet: Sheet, block: Block) -> tuple[list[str], list[str], Bl
     def are_names(texts: Sequence[str]) -> bool:
         return bool(texts) and all(text and not _is_number(text) and text.lower() not in words for text in texts)
 
-    side = len(block[0]) > 1 and are_names([line[0] for line in block[1:] or block])
+    first = [line[0] for line in block[1:] or block]
+    cornered = not block[0][0] and _positions(first, sheet.rows) is not None  # classes may be called 0 and 1
+    side = len(block[0]) > 1 and (are_names(first) or cornered)
     head = len(block) > 1 and (are_names(block[0][side:]) or (side and not block[0][0]))
     side = side and (head or are_names(block[0][:1]))
     entries = [line[side:] for line in block[head:]]
