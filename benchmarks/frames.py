@@ -16,15 +16,19 @@ from floor import Floor
 SIZE = (1400, 900)
 
 
+def _plots_of(window):
+    return next(view for view in window.findChildren(QGraphicsView) if view.isVisible())
+
+
 class Subject(QObject):
     """A window, and an edit to time in it."""
 
-    def __init__(self, window, edit, page=None):
+    def __init__(self, window, edit):
         super().__init__()
         self.window, self.edit, self.paints, self.times = window, edit, 0, []
         window.resize(*SIZE)
         window.show()
-        (page or window).findChild(QGraphicsView).viewport().installEventFilter(self)
+        _plots_of(window).viewport().installEventFilter(self)
 
     def eventFilter(self, _, event):
         self.paints += event.type() == QEvent.Type.Paint
@@ -78,17 +82,14 @@ def workbench(classes):
 def with_scores(scenario, workspace):
     """Typing the prior of fraud."""
     window = bd.show(scenario)
-    tabs = window.findChild(QTabWidget)
-    tabs.setCurrentIndex(workspace)
-    return Subject(
-        window, _typing_into(window.findChild(QTableView, "priors").model(), 0.005, row=1), tabs.currentWidget()
-    )
+    window.findChild(QTabWidget).setCurrentIndex(workspace)
+    return Subject(window, _typing_into(window.findChild(QTableView, "priors").model(), 0.005, row=1))
 
 
 def dragged_mean():
     """The plane example, with the pointer holding the first class's centre."""
     window = bd.show(examples()["three-in-the-plane"])
-    plots = window.findChild(QGraphicsView)
+    plots = _plots_of(window)
 
     def send(kind, x, y, button):
         place = QPointF(plots.mapFromScene(plots.panes[0].box.mapViewToScene(QPointF(x, y))))

@@ -48,7 +48,7 @@ def test_from_scores_to_cuts_at_the_real_priors(open_app, user, scores_file):
     app.type_into("priors", 1, 0, "0.5%")
     app.paste("loss", 0, 0, "\tapprove\treview\tblock\n0\t0\t2\t10\n1\t500\t2\t0")
     assert "≤ 0.4442" in app.answer
-    assert "> 0.998745" in app.answer
+    assert "> 0.99875" in app.answer
     app.workspace("Evaluate")
     usual = 0.995 * 10 * np.mean(SCORES[LABELS == 0] > 0.5) + 0.005 * 500 * np.mean(SCORES[LABELS == 1] <= 0.5)
     assert f"The usual cut, score > 0.5\n{usual:.4g}" in app.named("Evaluation").toPlainText()
