@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from bayesdec_gui.core import cases
+from bayesdec_gui.core import deciding
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.cases import Decisions
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.building import Scoring
 from bayesdec_gui.core.data.source import Divisor, Model, Origin, Recipe
+from bayesdec_gui.core.deciding import Decisions
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.progress import unwatched
@@ -145,7 +145,7 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
     A feature that is left out, and any missing value, is marginalised.
     """
     if isinstance(data, Mapping):
-        return cases.decide(scenario, data)
+        return deciding.decide(scenario, data)
     from bayesdec_gui.files.tables.deciding import Decider, wanted_names
 
     with _about(data):

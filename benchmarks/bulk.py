@@ -51,6 +51,11 @@ def measurements(rows, features=8, classes=5):
     return labels, random.normal(size=(rows, features)) + random.normal(size=(classes, features))[labels]
 
 
+def decide_and_read(scenario, columns):
+    decisions = bd.decide(scenario, columns)
+    return decisions.risks, decisions.actions
+
+
 def write_scores(path, rows):
     labels, scores = fraud_scores(rows)
     pl.DataFrame({"label": labels, "score": scores}).write_csv(path)

@@ -56,10 +56,13 @@ def decide(_):
     columns = {f"x{j}": np.ascontiguousarray(column) for j, column in enumerate(x.T)}
     for model, peer, target in (("qda", QuadraticDiscriminantAnalysis(), 3), ("naive", GaussianNB(), 5)):
         scenario = bd.fit({"label": labels, **columns}, "label", model=model)
-        ours, theirs = bulk.in_turns(
-            partial(bd.decide, scenario, columns), partial(peer.fit(x, labels).predict_proba, x)
+        ours, everything, theirs = bulk.in_turns(
+            partial(bd.decide, scenario, columns),
+            partial(bulk.decide_and_read, scenario, columns),
+            partial(peer.fit(x, labels).predict_proba, x),
         )
         report(f"decide 1M × 8 × 5 classes, {model}", ours, "scikit-learn", theirs, 1 / target)
+        print(f"  with .risks and .actions read as well: {everything / theirs:.2f}×")
 
 
 def files(_):

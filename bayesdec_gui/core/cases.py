@@ -1,20 +1,16 @@
-"""Deciding on observed cases: one with all its steps, or many at once."""
+"""From observed values to beliefs, and the decision at one observation with all its steps."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from bayesdec_gui.core.arrays import Bools, Floats, Ints, log
-from bayesdec_gui.core.checks import LARGEST, ScenarioError
-from bayesdec_gui.core.likelihoods.features import Columns, Distribution, Feature, Value, Variable, log_densities
+from bayesdec_gui.core.arrays import Bools, Floats, log
+from bayesdec_gui.core.likelihoods.features import Columns, Distribution, Feature, Value, log_densities
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.policy import IMPOSSIBLE, TIE, Belief, Policy, update
-from bayesdec_gui.core.scenario import Scenario, feature_of, variable, variables
-
-_CHUNK = 8192  # keeps the working arrays in cache, and BLAS on one thread
+from bayesdec_gui.core.scenario import Scenario, feature_of, variable
 
 
 def log_likelihoods(features: Sequence[Feature], classes: int, columns: Columns, cases: int) -> Floats:
@@ -33,7 +29,7 @@ def belief_given(scenario: Scenario, columns: Columns, cases: int) -> Belief:
     return update(log(np.array(scenario.priors))[:, None], logs)
 
 
-def _swamped(belief: Belief) -> Bools:
+def swamped(belief: Belief) -> Bools:
     """Cases so far out that rounding in the log-likelihoods could show in the posteriors."""
     far = (belief.log_evidence < -1e11) & (belief.log_evidence > -np.inf)
     if far.any():
@@ -110,7 +106,7 @@ class Case:
 
     @property
     def too_far_out(self) -> bool:
-        return bool(_swamped(self.belief)[0])
+        return bool(swamped(self.belief)[0])
 
     @property
     def tied_actions(self) -> list[int]:
@@ -124,82 +120,3 @@ class Case:
     @property
     def impossible(self) -> bool:
         return self.action == IMPOSSIBLE
-
-
-@dataclass(frozen=True, eq=False)
-class Decisions:
-    """One row per case. An impossible case has NaN for its numbers and None for its action."""
-
-    posteriors: Floats
-    """Cases × classes."""
-    risks: Floats
-    """Cases × actions, in terms of loss, with a last column for `reject` under the cost rule."""
-    _chosen: Ints
-    _names: tuple[str, ...]
-
-    @cached_property
-    def actions(self) -> NDArray[np.object_]:
-        """The name of each case's action."""
-        return np.array([*self._names, None], dtype=object)[self._chosen]
-
-
-def joined(parts: Sequence[Decisions]) -> Decisions:
-    posteriors, risks = np.vstack([part.posteriors for part in parts]), np.vstack([part.risks for part in parts])
-    return Decisions(posteriors, risks, np.concatenate([part._chosen for part in parts]), parts[0]._names)
-
-
-def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
-    """Decide many cases. `data` maps feature names to columns of equal length.
-
-    A feature that is left out, and any None or NaN, is marginalised.
-    """
-    columns = {name: _column(variable(scenario, name), data[name]) for name in data}
-    lengths = {len(column) for column in columns.values()}
-    if len(lengths) != 1:
-        found = ", ".join(f"“{name}” has {len(column)}" for name, column in columns.items())
-        wanted = ", ".join(f"“{each.name}”" for each in variables(scenario))
-        raise ScenarioError(f"the columns differ in length: {found}" if found else f"give a column for {wanted}")
-    return decide_columns(scenario, columns, lengths.pop())
-
-
-def decide_columns(scenario: Scenario, columns: Columns, cases: int) -> Decisions:
-    policy = Policy.of(scenario)
-    posteriors = np.empty((len(scenario.classes), cases))
-    risks = np.empty((policy.contenders.shape[1], cases))
-    chosen = np.empty(cases, np.intp)
-    for start in range(0, cases, _CHUNK):
-        part = slice(start, min(start + _CHUNK, cases))
-        belief = belief_given(scenario, {name: x[part] for name, x in columns.items()}, part.stop - start)
-        posteriors[:, part] = belief.posteriors
-        risks[:, part] = policy.risks(posteriors[:, part])
-        chosen[part] = np.where(_swamped(belief), IMPOSSIBLE, policy.choose(belief))
-    posteriors[:, chosen == IMPOSSIBLE] = risks[:, chosen == IMPOSSIBLE] = np.nan
-    return Decisions(posteriors.T, risks.T, chosen, policy.actions)
-
-
-def _column(observed: Variable, values: ArrayLike) -> Floats:
-    observed = Variable(observed.name, observed.outcomes)  # a fractional count is one impossible case, not an error
-    try:
-        array = np.atleast_1d(np.asarray(values, dtype=object if observed.outcomes else None))
-    except ValueError:
-        raise ScenarioError(f"the column “{observed.name}” must hold one value for each case") from None
-    if array.ndim != 1:
-        raise ScenarioError(f"the column “{observed.name}” must have one dimension, not {array.ndim}")
-    if array.dtype.kind in "fiub":
-        numbers = array.astype(float, copy=False)
-        if not (np.abs(numbers) > LARGEST).any():
-            return numbers
-    codes: dict[object, float] = {}
-    column = np.full(len(array), np.nan)
-    for row, value in enumerate(array.tolist()):
-        if value is None or value != value:
-            continue
-        if not isinstance(value, Hashable):
-            raise ScenarioError(f"case {row + 1}: “{observed.name}” must be one value")
-        if value not in codes:
-            try:
-                codes[value] = observed.code(observed.read(value))
-            except ScenarioError as error:
-                raise ScenarioError(f"case {row + 1}: {error}") from None
-        column[row] = codes[value]
-    return column

@@ -84,7 +84,7 @@ class Policy:
     def choose(self, belief: Belief) -> Ints:
         """The action for each case: least risk, and the earliest among ties."""
         posteriors = belief.posteriors
-        regrets = self._regret.T @ posteriors
+        regrets = self.regret.T @ posteriors
         least = regrets.min(axis=0)
         # The second term covers rounding when gains and losses cancel to a risk of zero.
         slack = TIE * np.abs(self._unavoidable @ posteriors + least) + 1e-14 * least
@@ -108,7 +108,7 @@ class Policy:
         The best action has 0. Differences of gaps are smooth in x and cross zero at the thresholds.
         """
         posteriors = belief.posteriors
-        regrets = self._regret.T @ posteriors
+        regrets = self.regret.T @ posteriors
         logs = np.log(np.maximum(regrets, 1e-300))
         faint = self._faint(regrets)
         if faint.any():
@@ -124,7 +124,7 @@ class Policy:
         return self.contenders.min(axis=1)
 
     @cached_property
-    def _regret(self) -> Floats:
+    def regret(self) -> Floats:
         """Loss beyond the least for the class. Sums of these never cancel, as sums of losses can."""
         return self.contenders - self._unavoidable[:, None]
 
@@ -134,7 +134,7 @@ class Policy:
         return np.count_nonzero(regrets < _UNDERFLOW, axis=0) > 1
 
     def _log_regrets(self, log_posteriors: Floats) -> Floats:
-        return np.array([log_sum(log(column)[:, None] + log_posteriors) for column in self._regret.T])
+        return np.array([log_sum(log(column)[:, None] + log_posteriors) for column in self.regret.T])
 
 
 def _top_log_odds(belief: Belief) -> Floats:

@@ -227,3 +227,22 @@ def test_sampling_finds_a_rare_class_that_is_costly_to_miss():
     pair = bell([0, 0, 0], np.eye(3)), bell([5, 0, 0], np.eye(3))
     found = results(gaussian(*pair, priors=[1 - 1e-8, 1e-8], loss=[[0, 1], [1e8, 0]]))["performance"]
     assert abs(found["risk"] - 2 * stats.norm.sf(2.5)) < found["risk_error"] < 1e-3
+
+
+@pytest.mark.parametrize("reject", [None, cost(0.3, 0.3, 0.3), confidence(0.5)])
+@pytest.mark.parametrize("far", [0, 1e3, 1e9])
+@pytest.mark.parametrize("priors", [[0.25, 0.25, 0.5], [0.5, 0.5, 0]])
+def test_many_cases_at_once_get_what_each_gets_alone(reject, far, priors):
+    bells = [bell([0, 0], [[1, 0.5], [0.5, 1]]), bell([2, 2], [[1, 0.5], [0.5, 1]]), bell([far, 1], 1e-2 * EYE)]
+    features = [
+        {"kind": "gaussian", "names": ["u", "v"], "per_class": bells},
+        line("w", normal(5e8), normal(5e8 + 2), normal(5e8, 3)),
+        {"kind": "table", "name": "t", "outcomes": ["a", "b"], "likelihoods": [[0.5, 0.5], [0.5, 0.5], [0, 1]]},
+    ]
+    scenario = with_features(features, 3, priors=priors, reject=reject)
+    rows = list(itertools.product([1, 0.03, far, None], [1, -40], [5e8 + 1, 5e8 - 0.7], ["a", "b"]))
+    together = bd.decide(scenario, dict(zip("uvwt", zip(*rows, strict=True), strict=True)))
+    for row, posteriors, action in zip(rows, together.posteriors, together.actions, strict=True):
+        alone = Analysis(replace(scenario, observation=dict(zip("uvwt", row, strict=True)))).case
+        assert action == (None if alone.impossible else alone.policy.actions[alone.action])
+        assert alone.impossible or posteriors == pytest.approx(alone.posteriors, rel=1e-10, abs=1e-300)

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.cases import Decisions, decide_columns, joined
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.deciding import Decisions, decide_columns, joined
 from bayesdec_gui.core.likelihoods.features import Variable
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.policy import Policy
