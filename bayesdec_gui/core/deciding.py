@@ -17,7 +17,7 @@ from bayesdec_gui.core.scenario import Scenario, variable, variables
 
 _CHUNK = 8192  # keeps the working arrays in cache
 _CLOSE = 1e-4
-_FAR = 1e4  # in log-likelihood
+_FAR = 1e100  # within this, only a posterior under 1e-200 can underflow too soon
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,17 +83,16 @@ def decide_columns(scenario: Scenario, columns: Columns, cases: int) -> Decision
 
 def _plainly(joint: Floats, policy: Policy, posteriors: Floats) -> tuple[Floats, Bools]:
     """Fills in the posteriors from the log joint. Gives the actions, and which cases are neither close nor far out."""
-    top = joint.max(axis=0)
-    joint -= top
-    np.exp(joint, out=joint)
-    np.multiply(joint, likeliest := 1 / joint.sum(axis=0), out=posteriors)
+    total = np.exp(joint, out=joint).sum(axis=0)
+    np.multiply(joint, 1 / total, out=posteriors)
     # Regrets never cancel, so single precision is enough to tell a clear winner.
     regrets = (policy.regret.T / np.abs(policy.contenders).max()).astype(np.float32) @ posteriors.astype(np.float32)
     best = regrets <= regrets.min(axis=0) * (1 + _CLOSE) + 10 * TIE
     # One product counts the best actions and, if there is one, finds it. argmin down a short axis is far slower.
     count, chosen = np.array([np.ones(len(best)), np.arange(len(best))], np.float32) @ best.astype(np.float32)
-    sure = (count == 1) & (np.abs(top) < _FAR)
+    sure = (count == 1) & (total > 1 / _FAR) & (total < _FAR)
     if policy.level is not None:
+        likeliest = posteriors.max(axis=0)
         chosen[likeliest < policy.level] = policy.reject
         sure &= np.abs(likeliest - policy.level) > _CLOSE
     return chosen, sure

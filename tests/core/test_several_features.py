@@ -245,4 +245,4 @@ def test_many_cases_at_once_get_what_each_gets_alone(reject, far, priors):
     for row, posteriors, action in zip(rows, together.posteriors, together.actions, strict=True):
         alone = Analysis(replace(scenario, observation=dict(zip("uvwt", row, strict=True)))).case
         assert action == (None if alone.impossible else alone.policy.actions[alone.action])
-        assert alone.impossible or posteriors == pytest.approx(alone.posteriors, rel=1e-10, abs=1e-300)
+        assert alone.impossible or posteriors == pytest.approx(alone.posteriors, rel=1e-10, abs=1e-200)

@@ -43,7 +43,7 @@ def _block(feature: Feature, observed: Collection[str]) -> _Block | None:
         return None
     linear, (i, j) = np.einsum("kij,kj->ki", precisions, offsets), np.triu_indices(len(names))
     volumes = np.linalg.slogdet(covariances / units)[1] / 2 + np.log(sds).sum(axis=1)
-    constants = -(linear * offsets).sum(axis=1) / 2 - volumes
+    constants = -(linear * offsets).sum(axis=1) / 2 - (volumes - volumes.min())
     return _Block(names, centre, constants, np.hstack([linear, precisions[:, i, j] * np.where(i == j, -0.5, -1.0)]))
 
 
