@@ -248,9 +248,12 @@ def reliability(analysis: Analysis) -> Chart:
     marks: list[Mark] = [Curve(_ENDS, _ENDS, 1.0, opacity=0.4, ink=QUIET)]
     for key, found, ink in (("scores as given", figures.as_given, QUIET), ("posteriors", posteriors, positive or 0)):
         if found is not None:
-            _, x, y = found.reliability
-            marks += [Curve(x, y, 1.6, ink=ink, key=key), *(Dot(Point(*at), ink=ink) for at in zip(x, y, strict=True))]
+            shares, x, y = found.reliability
+            marks.append(Curve(x, y, 1.0, ink=ink, key=key, opacity=0.6))
+            marks += [
+                Dot(Point(*at), ink=ink, size=0.4 + 1.5 * share**0.5) for share, *at in zip(shares, x, y, strict=True)
+            ]
     if figures.tried is not None and isinstance(line := analysis.rule, Line):
         at = float(line.belief(np.array([figures.tried.at])).posteriors[positive or 0, 0])
         marks.append(Guide(at, f"x̂ = {entered(figures.tried.at)}", handle=True, ink=ADDED, drag=drag))
-    return _chart(figures, title, labels, marks, drag)
+    return _chart(figures, title, labels, marks, drag, caption=["Larger dots hold more cases."])

@@ -110,6 +110,7 @@ class Dot(Mark):
     at: Point
     role: Literal["value", "centre", "handle", "observation", "marker"] = "value"
     label: str = ""
+    size: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -123,7 +123,9 @@ class Stage:
         ]
         figures = Figures.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule else None
         if figures and isinstance(figures.cut_intervals, list):
-            marks += [Doubt(*each, key="95% interval of a cut") for each in figures.cut_intervals]
+            assert isinstance(self.rule, Line)
+            cuts, (low, high) = zip(self.rule.thresholds, figures.cut_intervals, strict=False), self.x_range
+            marks += [Doubt(*each, key="95% interval of a cut") for cut, each in cuts if low <= cut.at <= high]
         return marks
 
     @cached_property

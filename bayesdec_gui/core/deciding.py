@@ -12,8 +12,9 @@ from bayesdec_gui.core.cases import belief_given, log_likelihoods, swamped
 from bayesdec_gui.core.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.likelihoods.features import Columns, Variable
 from bayesdec_gui.core.likelihoods.polynomial import Polynomial
+from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.policy import IMPOSSIBLE, TIE, Policy
-from bayesdec_gui.core.scenario import Scenario, variable, variables
+from bayesdec_gui.core.scenario import Scenario, feature_of, variable, variables
 
 _CHUNK = 8192  # keeps the working arrays in cache
 _CLOSE = 1e-4
@@ -77,6 +78,9 @@ def decide_columns(scenario: Scenario, columns: Columns, cases: int) -> Decision
         rows = doubtful[start : start + _CHUNK]
         belief = belief_given(scenario, {name: x[rows] for name, x in columns.items()}, len(rows))
         chosen[rows] = np.where(swamped(belief), IMPOSSIBLE, policy.choose(belief))
+        for name in columns:
+            if not isinstance(feature_of(scenario, name), Scores):  # a score may be infinite, but no measurement
+                chosen[rows[np.abs(columns[name][rows]) >= LARGEST]] = IMPOSSIBLE
         posteriors[:, rows] = np.where(chosen[rows] == IMPOSSIBLE, np.nan, belief.posteriors)
     return Decisions(posteriors.T, chosen, policy)
 
@@ -110,8 +114,7 @@ def _column(observed: Variable, values: ArrayLike) -> Floats:
         numbers = array.astype(float, copy=False)
         with np.errstate(all="ignore"):
             surely_small = numbers @ numbers < LARGEST  # one quick pass
-        if surely_small or not (np.abs(numbers) > LARGEST).any():
-            return numbers
+        return numbers if surely_small else numbers.clip(-LARGEST, LARGEST)
     codes: dict[object, float] = {}
     column = np.full(len(array), np.nan)
     for row, value in enumerate(array.tolist()):

@@ -114,3 +114,17 @@ def test_both_edges_of_the_reject_band_have_seeded_intervals():
     assert [
         each["interval"]["low"] < at < each["interval"]["high"] for each, at in zip(one, (0.2, 0.8), strict=True)
     ] == [True] * 2
+
+
+def test_a_score_may_be_infinite_but_a_measurement_may_not():
+    cases = {"s": [-np.inf, np.inf]}
+    logits = scored(LABELS, special.logit(SCORES), scale="logit", calibration="none")
+    assert bd.decide(logits, cases).actions.tolist() == ["say 0", "say 1"]
+    assert bd.decide(bd.fit({"y": LABELS, "s": SCORES}, "y"), cases).actions.tolist() == [None, None]
+
+
+def test_the_interval_of_a_cut_in_the_tail_reaches_past_the_most_extreme_case():
+    labels, scores = binormal(400)
+    cut = evaluated(scored(labels, scores), priors=[0.98, 0.02])["thresholds"][-1]
+    assert cut["interval"]["low"] < 0.98 < (cut["interval"]["high"] or 1)
+    assert (cut["interval"]["high"] or 1) > np.median(scores[scores > scores[labels == 0].max()])

@@ -106,6 +106,15 @@ def recounted(conditional: Floats, counts: Ints) -> Floats:
     return random.multinomial(sizes, shares, (_RECOUNTS, len(counts)))[..., :-1] / sizes[:, None]
 
 
+def _shares_to_draw(counts: Ints, stepped: bool) -> Floats:
+    """A step's cut could never pass the other class's most extreme case, and its interval would be far too short.
+
+    So for steps each class gets two more cases, spread as both classes are, as in Agresti and Coull's interval.
+    """
+    padded = counts + stepped * (counts / counts.sum(axis=1, keepdims=True)).sum(axis=0)
+    return padded / padded.sum(axis=1, keepdims=True)
+
+
 def refits(data: Labelled, progress: Progress) -> list[Feature]:
     """The scenario's one feature, fitted afresh to resamples of each class. Those that cannot be are left out."""
 
@@ -115,10 +124,11 @@ def refits(data: Labelled, progress: Progress) -> list[Feature]:
             rows = _rows_by_class(data.sample)
         else:
             tally = (ranking := data.ranking(scores)).tally(ranking.landmarks(_GROUPS))
+            shares = _shares_to_draw(tally.counts, stepped=scores.method == "isotonic")
 
         def one() -> Feature:
             if isinstance(scores, Scores):
-                counts = np.array([random.multinomial(row.sum(), row / row.sum()) for row in tally.counts])
+                counts = random.multinomial(ranking.sizes, shares)
                 return calibrated_on_tally(scores, tally._replace(counts=counts))
             drawn = np.concatenate([random.choice(own, len(own)) for own in rows])
             return _refitted(data, data.sample.rows(drawn), lambda _: None)[0]
@@ -140,7 +150,8 @@ def cut_intervals(line: Line, others: Sequence[Line], progress: Progress) -> lis
     for turn, other in enumerate(others):
         progress(turn / len(others))
         places.append([_counterpart(each, line, other) for each in line.thresholds])
-    return [Interval.of(column) for column in np.array(places).T]
+    found = zip(line.thresholds, map(Interval.of, np.array(places).T), strict=True)
+    return [Interval(min(low, each.at), max(high, each.at)) for each, (low, high) in found]
 
 
 def _counterpart(threshold: Threshold, line: Line, other: Line) -> float:

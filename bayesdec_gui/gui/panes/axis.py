@@ -51,7 +51,7 @@ class Axis(pg.AxisItem):
         room = max(20.0, size / 11)
         if self.orientation == "bottom":
             widest = max(map(self._metrics.horizontalAdvance, self.tickStrings([low, high], 1, (high - low) / 20)))
-            room = 30.0 if self._names else max(widest + 20, 44)
+            room = 30.0 if self._names else max(widest + 16, 38)
         least = max((high - low) * room / size, self._whole)
         power = 10.0 ** math.floor(math.log10(least))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)

@@ -45,6 +45,7 @@ class ChartPainter:
         self._painter, self._theme, self._frame, self._leading = painter, theme, frame, leading
         self._letters = Lettering(painter, theme, frame.rect)
         self._top = 0
+        self._doubts: list[float] = []  # where each interval so far ends
         self.grips: list[tuple[QRectF, Mark]] = []
         """Labels by which a mark can be dragged."""
 
@@ -83,8 +84,11 @@ class ChartPainter:
                 left, right = max(frame.x(low), 0), min(frame.x(high), frame.width)
                 if left < right:
                     strip = QRectF(left, self._top, right - left, frame.height - self._top)
-                    painter.fillRect(strip, theme.colour(mark.ink, DOUBT_OPACITY))
-                    paint_whisker(painter, theme, QLineF(left, frame.height - 9, right, frame.height - 9), mark.ink)
+                    if strip.width() < frame.width / 2:  # a wider one would only grey the whole plot
+                        painter.fillRect(strip, theme.colour(mark.ink, DOUBT_OPACITY))
+                    level = frame.height - 9 - 7 * sum(end > left for end in self._doubts)
+                    paint_whisker(painter, theme, QLineF(left, level, right, level), mark.ink)
+                    self._doubts.append(right)
             case Whisker(at, (low, high)):
                 paint_whisker(painter, theme, QLineF(frame.x(at), frame.y(low), frame.x(at), frame.y(high)), mark.ink)
             case Cloud():
@@ -185,9 +189,12 @@ class ChartPainter:
         x, y, width = self._frame.x(dot.at.x), self._frame.y(dot.at.y), self._letters.width(dot.label)
         if self._frame.rect.contains(x, y):
             places = [(x + 8, y - ROW - 2), (x + 8, y + 3), (x - width - 8, y - ROW - 2), (x - width - 8, y + 3)]
+            if dot.role == "marker":  # these curves bulge upwards, and leave room underneath
+                places = [places[i] for i in ((1, 3, 0, 2) if x < self._frame.width / 2 else (3, 1, 2, 0))]
             places += [(left, top + shift) for shift in (ROW, -ROW) for left, top in places]
             places = [place for place in places if 0 < place[0] < self._frame.width - width]
-            rect = self._letters.write(dot.label, places, dot.ink, backed=True, solid=dot.role == "observation")
+            backed = dot.role != "marker"  # a marker lies on a curve, which its label must not hide
+            rect = self._letters.write(dot.label, places, dot.ink, backed, solid=dot.role == "observation")
             if rect is not None and dot.drag is not None:
                 self.grips.append((rect, dot))
 

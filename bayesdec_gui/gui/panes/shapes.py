@@ -82,7 +82,7 @@ def paint_dot(painter: QPainter, theme: Theme, at: QPointF, dot: Dot) -> None:
         painter.setBrush(paper)
         painter.drawRect(QRectF(at.x() - 3.5, at.y() - 3.5, 7, 7))
         return
-    radius = {"value": 4, "marker": 5, "centre": 5.5, "observation": 6.5}[dot.role]
+    radius = dot.size * {"value": 4, "marker": 5, "centre": 5.5, "observation": 6.5}[dot.role]
     painter.setPen(QPen(paper, 1.0 if dot.role == "value" else 1.5))
     painter.setBrush(colour)
     painter.drawEllipse(at, radius, radius)
