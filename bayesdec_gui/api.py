@@ -13,7 +13,7 @@ from bayesdec_gui.core import deciding
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.building import Scoring
-from bayesdec_gui.core.data.source import Divisor, Model, Origin, Recipe
+from bayesdec_gui.core.data.source import READING, Divisor, Model, Origin, Recipe
 from bayesdec_gui.core.deciding import Decisions
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import exact_text
@@ -61,20 +61,21 @@ def evaluate(scenario: Scenario, at: Mapping[str, float | str | None] | None = N
     return Evaluation(analysis)
 
 
-def _table(data: Data, wanted: Sequence[str], reading: dict[str, Any]) -> "Table":
-    from bayesdec_gui.files.tables.table import open_table, table_of  # polars loads only when a table is wanted
-
-    if not isinstance(data, str | os.PathLike):
-        return table_of(data)
-    return open_table(converted({**reading, "path": os.fspath(data)}, Origin, "reading"), wanted)
+def _origin(data: Data, reading: dict[str, Any]) -> Origin:
+    path = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
+    for name in reading:
+        if name not in (READING if path else ("decimal", "missing")):
+            raise TypeError(f"unexpected keyword argument “{name}”" + " for columns in memory" * (name in READING))
+    return converted({**reading, "path": path}, Origin, "reading")
 
 
 @contextmanager
-def _about(data: Data) -> Iterator[None]:
-    try:
-        yield
-    except ScenarioError as error:
-        raise ScenarioError(f"{data}: {error}" if isinstance(data, str | os.PathLike) else str(error)) from None
+def _table(data: Data, origin: Origin, wanted: Sequence[str]) -> Iterator["Table"]:
+    """Errors name the file."""
+    from bayesdec_gui.files.tables.table import about, open_table, table_of  # polars loads only when a table is wanted
+
+    with about(origin):
+        yield open_table(origin, wanted) if origin.path else table_of(data, origin)
 
 
 def _names(names: str | Sequence[str] | None) -> list[str]:
@@ -104,8 +105,7 @@ def fit(
     model = model or ("qda" if family == "normal" else "naive")
     how = {"model": model, "family": family, "components": components, "divisor": divisor, "shrinkage": shrinkage}
     recipe, columns = converted(how, Recipe, "fit"), None if features is None else _names(features)
-    with _about(data):
-        table = _table(data, [str(label), *(columns or ())], reading)
+    with _table(data, _origin(data, reading), [str(label), *(columns or ())]) as table:
         return fit_table(table, str(label), columns, _names(categories), recipe, _label(positive), unwatched)
 
 
@@ -127,8 +127,7 @@ def scores(
     from bayesdec_gui.files.tables.importing import score_table
 
     how = converted({"scale": scale, "calibration": calibration, "lower": lower}, Scoring, "scores")
-    with _about(data):
-        table = _table(data, [str(label), *_names(score)], reading)
+    with _table(data, _origin(data, reading), [str(label), *_names(score)]) as table:
         scenario = score_table(table, str(label), _names(score), _label(positive), how, unwatched)
     if warning := backwards_warning(Analysis(scenario)):
         warnings.warn(warning, stacklevel=2)
@@ -144,25 +143,24 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
 
     A feature that is left out, and any missing value, is marginalised.
     """
-    if isinstance(data, Mapping):
+    if isinstance(data, Mapping) and not reading:
         return deciding.decide(scenario, data)
-    from bayesdec_gui.files.tables.deciding import Decider, wanted_names
+    from bayesdec_gui.files.tables.deciding import Decider, like_the_data, wanted_names
 
-    with _about(data):
-        return Decider(scenario, _table(data, wanted_names(scenario), reading)).everything()
+    with _table(data, like_the_data(scenario, _origin(data, reading)), wanted_names(scenario)) as table:
+        decider = Decider(scenario, table)
+        if decider.absent:
+            warnings.warn(decider.lack, stacklevel=2)
+        return decider.everything()
 
 
 def decide_into(scenario: Scenario, data: StrPath, output: StrPath, reading: dict[str, Any]) -> list[str]:
     """Not public. Gives a summary."""
-    from bayesdec_gui.files.tables.deciding import Decider, wanted_names
+    from bayesdec_gui.files.tables.deciding import Decider, like_the_data, wanted_names
 
-    def rows() -> Iterator[bytes]:
-        with _about(data):
-            yield from decider.csv(unwatched)
-
-    with _about(data):
-        decider = Decider(scenario, _table(data, wanted_names(scenario), reading))
-    write_atomically(output, rows())
+    with _table(data, like_the_data(scenario, _origin(data, reading)), wanted_names(scenario)) as table:
+        decider = Decider(scenario, table)
+        write_atomically(output, decider.csv(unwatched))
     return decider.summary()
 
 

@@ -15,14 +15,14 @@ from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, checked
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.data.source import Divisor, Model
+from bayesdec_gui.core.data.source import READING, Divisor, Model
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import parse_number
 from bayesdec_gui.core.scenario import Scenario, variables
 from bayesdec_gui.files import exports
 from bayesdec_gui.files.atomic import write_atomically
-from bayesdec_gui.files.data import analysed
+from bayesdec_gui.files.data import TABLE_SUFFIXES, analysed
 from bayesdec_gui.files.encoding import json_text
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.scenario_file import load, save
@@ -93,6 +93,9 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
         reading = parser.add_argument_group("reading DATA, where the guess is wrong")
         reading.add_argument("--sheet", metavar="NAME", help="of a workbook")
         reading.add_argument("--encoding", metavar="NAME", help="such as cp1250")
+        reading.add_argument(
+            "--separator", type=lambda text: "\t" if text == "tab" else text, metavar="MARK", help=", ; | or tab"
+        )
         reading.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
         reading.add_argument("--header", type=int, metavar="ROW", help="the row of column names, or 0 for none")
         reading.add_argument("--missing", type=_list, metavar="A,B", help="the texts that mean a missing value")
@@ -132,7 +135,7 @@ def _list(text: str) -> list[str]:
 def _reading(args: argparse.Namespace) -> dict[str, Any]:
     if Path(args.output).resolve() in [Path(each).resolve() for each in (args.data, getattr(args, "file", args.data))]:
         raise ScenarioError(f"{args.output} is an input; write to another file")
-    return {name: getattr(args, name) for name in ("sheet", "encoding", "decimal", "header", "missing")}
+    return {name: getattr(args, name) for name in READING}
 
 
 def _fit(args: argparse.Namespace) -> None:
@@ -158,6 +161,8 @@ def _save_fitted(scenario: Scenario, args: argparse.Namespace) -> None:
 
 
 def _decide(args: argparse.Namespace) -> None:
+    if Path(args.output).suffix.lower() in set(TABLE_SUFFIXES) - {".csv", ".txt"}:
+        raise ScenarioError(f"cannot write {args.output}: decisions are written as CSV, so end the name in .csv")
     print("\n".join(api.decide_into(load(args.file), args.data, args.output, _reading(args))))
 
 

@@ -56,9 +56,10 @@ class Analysis:
             self._of_problem = previous._of_problem if same_problem(scenario, previous.scenario) else Memo()
 
     def _has_the_model_of(self, other: "Analysis") -> bool:
-        samples = [each.data and each.data.sample for each in (self, other)]
-        one, two = self.scenario, other.scenario
-        return samples[0] is samples[1] and (one.features, one.data) == (two.features, two.data)
+        def basis(each: Analysis) -> object:
+            return each.scenario.features, each.scenario.data, each.data and (each.data.sample, each.data.covers_priors)
+
+        return basis(self) == basis(other)
 
     def ask(self, later: Later[T]) -> T | None:
         if self._wish is None or later.ready:

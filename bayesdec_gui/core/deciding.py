@@ -51,7 +51,10 @@ def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
 
     A feature that is left out, and any None or NaN, is marginalised.
     """
-    columns = {name: _column(variable(scenario, name), data[name]) for name in data}
+    needed = [each.name for each in variables(scenario)]
+    # Other columns are passed over, unless one could be a misspelling of a feature that is missing.
+    names = needed if needed and all(name in data for name in needed) else data
+    columns = {name: _column(variable(scenario, name), data[name]) for name in names}
     lengths = {len(column) for column in columns.values()}
     if len(lengths) != 1:
         found = ", ".join(f"“{name}” has {len(column)}" for name, column in columns.items())
@@ -126,6 +129,9 @@ def _column(observed: Variable, values: ArrayLike) -> Floats:
             try:
                 codes[value] = observed.code(observed.read(value))
             except ScenarioError as error:
-                raise ScenarioError(f"case {row + 1}: {error}") from None
+                if not observed.outcomes:
+                    raise ScenarioError(f"case {row + 1}: {error}") from None
+                folded = [name.casefold() for name in observed.outcomes]
+                codes[value] = [*folded, text := str(value).strip().casefold()].index(text)  # past the end: impossible
         column[row] = codes[value]
     return column

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -40,10 +41,13 @@ class Figures:
 
     @property
     def basis(self) -> Basis:
-        """Data count as the rule's own training data until a fresh fit shows otherwise."""
-        if self.appraisal.data is None:
+        """Even a file of another name counts as the rule's own training data until a fresh fit shows otherwise."""
+        if (data := self.appraisal.data) is None:
             return "model"
-        fitted = self.appraisal.was_fitted and self.analysis.ask(self.appraisal.is_as_fitted) is not False
+        fitted = self.appraisal.was_fitted and (
+            PurePath(data.source.path).name == data.source.fitted_to
+            or self.analysis.ask(self.appraisal.is_as_fitted) is not False
+        )
         return "training data" if fitted else "other data"
 
     @property

@@ -211,6 +211,7 @@ _CHOICES |= {
     "scale": get_args(Scale),
     "model": get_args(Model),
     "divisor": get_args(Divisor),
+    "separator": ("“,”", "“;”", "“|”", "tab"),
     "decimal": ("“.”", "“,”"),
     "calibration": get_args(Method),
 }

@@ -12,6 +12,7 @@ from bayesdec_gui.core.odds import OddsCut, passings
 from bayesdec_gui.core.overall.performance import Performance
 from bayesdec_gui.core.policy import IMPOSSIBLE
 from bayesdec_gui.core.quadratic import GaussianPair
+from bayesdec_gui.core.scenario import stated_positive
 from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.files.appraisal import appraisal_results
 from bayesdec_gui.files.encoding import Json, finite, named
@@ -63,9 +64,11 @@ def _observation(case: Case) -> Json:
 def _cut(analysis: Analysis, cut: OddsCut | None) -> Json:
     if cut is None:
         return {}
+    k = stated_positive(analysis.scenario) or 0
     return {
         "posteriors": named(analysis.scenario.classes, cut.posteriors),
-        "likelihood_ratio": finite(cut.likelihood_ratio(analysis.log_priors)),
+        "likelihood_ratio": finite(cut.likelihood_ratio(analysis.log_priors, k)),
+        "likelihood_ratio_of": analysis.scenario.classes[k],
     }
 
 
@@ -92,7 +95,7 @@ def _line(analysis: Analysis, line: Line) -> Json:
     if figures and isinstance(intervals := figures.cut_intervals, list):
         for entry, interval in zip(thresholds, intervals, strict=False):
             entry["interval"] = named(("low", "high"), interval)
-    return {"regions": regions, "thresholds": thresholds}
+    return {"axis": line.name, "regions": regions, "thresholds": thresholds}
 
 
 def _outcomes(analysis: Analysis, rule: Outcomes) -> list[Json]:

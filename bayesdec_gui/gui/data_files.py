@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.building import refitted
-from bayesdec_gui.core.data.source import Origin
+from bayesdec_gui.core.data.source import READING, Origin
 from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.data import TABLE_SUFFIXES, fetch_data
@@ -70,11 +70,7 @@ class DataFiles:
         scenario = self._controller.scenario
         if scenario.data is not None and (origin := self._chosen("Find the data")) is not None:
             path = Path(origin.path).resolve()
-            reading = (
-                {}
-                if path.name == Path(scenario.data.path).name
-                else dict.fromkeys(("sheet", "header", "encoding", "decimal"))
-            )
+            reading = {} if path.name == Path(scenario.data.path).name else dict.fromkeys(set(READING) - {"missing"})
             moved = replace(scenario, data=scenario.data.changed(path=str(path), text="", **reading).keep(None))
             with suppress(Cancelled):
                 if trouble := wait_for(self._window, "Reading the data…", partial(fetch_data, moved)):

@@ -58,7 +58,7 @@ def risks_on_data(figures: Figures) -> tuple[Rows, list[str]]:
     """Rows of name, risk and interval for the rule itself, and notes on them."""
     rows: Rows = [(_THIS_RULE[figures.basis], *_risk_cells(figures, figures.operation))]
     notes = []
-    if figures.appraisal.was_fitted:
+    if figures.basis == "training data":
         if isinstance(held_out := figures.held_out, Unavailable):
             notes.append(f"There is no cross-validation: {held_out.reason}.")
         else:

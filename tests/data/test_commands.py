@@ -7,6 +7,9 @@ import pytest
 from scipy import special
 
 import bayesdec_gui as bd
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.files.data import analysed
+from bayesdec_gui.files.results import results
 from problems import evaluated
 
 TRAINING = "class,x,colour\nA,0,red\nA,2,blue\nB,4,red\nB,6,blue\n"
@@ -78,3 +81,41 @@ def test_bad_input_exits_2_with_one_message(command, file_of, tmp_path, words, m
     code, out, err = command(words[0], file_of(SCORES), *words[1:], "-o", tmp_path / "r")
     assert (code, out, err.count("\n"), (tmp_path / "r").exists()) == (2, "", 1, False)
     assert message in err
+
+
+def test_a_code_for_missing_values_carries_over_to_new_cases(file_of):
+    scenario = bd.fit({"y": list("aabbb"), "x": [0, 2, 4, 6, -999]}, "y", missing=["-999"])
+    found = bd.decide(scenario, file_of('x\n-999.0\n""\n2.5\n')).posteriors[:, 0]
+    assert found == pytest.approx([0.5, 0.5, special.expit(2)])
+
+
+def test_the_api_names_what_it_cannot_use(file_of):
+    with pytest.raises(TypeError, match="shrinkgae"):
+        bd.fit(file_of(TRAINING), "class", shrinkgae=0.5)
+    with pytest.raises(bd.ScenarioError, match="not list"):
+        bd.fit([{"class": "A"}], "class")
+    scenario = bd.fit(file_of(TRAINING), "class")
+    with pytest.warns(UserWarning, match="“colour”"):
+        bd.decide(scenario, file_of("x,color\n1,red\n"))
+    cases = {"class": ["A", "A"], "x": [1, 1], "colour": ["RED", "green"]}
+    assert bd.decide(scenario, cases).actions.tolist() == ["say A", None]
+
+
+def test_training_data_stay_labelled_so_after_an_edit_and_another_file_does_not(file_of):
+    keys = bd.fit(file_of(TRAINING), "class", ["x"]).to_dict()
+    other = keys["data"] | {"path": str(file_of(TRAINING + "A,3.5,red\n", "test.csv"))}
+    held_out = evaluated(bd.Scenario(**keys | {"data": other}))["evaluation"]
+    assert (held_out["basis"], held_out["risk"]) == ("other data", pytest.approx(0.5 / 3))
+    keys["features"][0]["per_class"][0] = {"family": "cauchy", "location": 1, "scale": 1}
+    edited = evaluated(bd.Scenario(**keys))
+    assert (edited["evaluation"]["basis"], "interval" in edited["thresholds"][0]) == ("training data", False)
+
+
+def test_results_carried_over_an_edit_equal_fresh_ones(file_of):
+    keys = bd.fit(file_of(TRAINING + "C,8,red\nC,11,red\n"), "class", ["x"]).to_dict()
+    keys["data"]["path"] = str(file_of(TRAINING + "A,3.5,red\n", "without C.csv"))
+    analysis = analysed(bd.Scenario(**keys))
+    for change in ({"priors": [0.5, 0.5, 0]}, {"loss": [[0, 9, 1], [1, 0, 1], [1, 1, 0]]}, {"priors": [0.4, 0.3, 0.3]}):
+        results(analysis)
+        analysis = Analysis(replace(analysis.scenario, **change), analysis)
+        assert results(analysis) == results(Analysis(analysis.scenario))

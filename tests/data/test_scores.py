@@ -128,3 +128,23 @@ def test_the_interval_of_a_cut_in_the_tail_reaches_past_the_most_extreme_case():
     cut = evaluated(scored(labels, scores), priors=[0.98, 0.02])["thresholds"][-1]
     assert cut["interval"]["low"] < 0.98 < (cut["interval"]["high"] or 1)
     assert (cut["interval"]["high"] or 1) > np.median(scores[scores > scores[labels == 0].max()])
+
+
+def test_a_class_without_cases_leaves_the_odds_of_the_others_alone():
+    scenario = bd.scores({"y": list("aaac"), "a": [0.3] * 4, "b": [0.1] * 4, "c": [0.6] * 4}, "y")
+    assert bd.decide(scenario, {"a": [0.3], "b": [0.1], "c": [0.6]}).posteriors[0] == pytest.approx([1 / 3, 0, 2 / 3])
+
+
+def test_percentages_are_not_taken_for_logits():
+    with pytest.raises(bd.ScenarioError, match="percentages"):
+        bd.scores({"y": list("abc"), "a": [50, 20, 20], "b": [30, 50, 30], "c": [20, 30, 50]}, "y")
+
+
+def test_a_few_rounded_zeros_do_not_flatten_a_calibration():
+    scores = np.where(np.arange(len(SCORES)) < 10, 0, SCORES.round(3))
+    assert scored(LABELS, scores, calibration="logistic").features[0].calibration.slope > 0.85
+
+
+def test_the_likelihood_ratio_of_a_cut_is_the_positive_classs():
+    (cut,) = evaluated(scored(LABELS, SCORES), priors=[0.9, 0.1])["thresholds"]
+    assert (cut["likelihood_ratio"], cut["likelihood_ratio_of"]) == (pytest.approx(9), "1")

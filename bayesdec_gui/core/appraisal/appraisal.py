@@ -33,6 +33,9 @@ class Unavailable(NamedTuple):
     reason: str
 
 
+_NOT_AS_FITTED = Unavailable("the likelihoods or the data have changed since the fit")
+
+
 class Decided(NamedTuple):
     conditional: Floats
     """P(α|C)."""
@@ -56,12 +59,12 @@ class Appraisal:
 
     @cached_property
     def positive(self) -> int | None:
-        """With two classes: the one chosen or scored, else the one with the higher numbers, else the rarer."""
+        """With two classes: the one chosen or scored, else the one with the higher numbers, else the first."""
         if len(self.priors) != 2:
             return None
         if (stated := stated_positive(self.scenario)) is not None:
             return stated
-        return int(self.rule.left_to_right[1] if isinstance(self.rule, Line) else self.priors.argmin())
+        return int(self.rule.left_to_right[1]) if isinstance(self.rule, Line) else 0
 
     @property
     def has_curves(self) -> bool:
@@ -203,7 +206,7 @@ class Appraisal:
     def held_out(self) -> Later[Decided | Unavailable]:
         def work(progress: Progress) -> Decided | Unavailable:
             if self.data is None or not self.is_as_fitted.get(part_of(progress, 0, 0.1)):
-                return Unavailable("the likelihoods differ from a fresh fit to these data")
+                return _NOT_AS_FITTED
             try:
                 cases = resampling.held_out(self.data, part_of(progress, 0.1, 0.9))
             except ScenarioError as error:
@@ -222,7 +225,7 @@ class Appraisal:
             line, data = self.rule, self.data
             assert isinstance(line, Line) and data is not None
             if not self.is_as_fitted.get(part_of(progress, 0, 0.1)):
-                return Unavailable("the likelihoods differ from a fresh fit to these data")
+                return _NOT_AS_FITTED
             if data.sample.counts.min() < resampling.FEWEST_CASES:
                 return Unavailable(f"a class has fewer than {resampling.FEWEST_CASES} cases")
             if not isinstance(line, ScoreLine) and len(data.sample) > resampling.MOST_ROWS_REFITTED:

@@ -56,11 +56,15 @@ def _refitted(data: Labelled, sample: Sample, progress: Progress) -> tuple[Featu
     return (calibrated(scores.named(data.source.columns), scores.method, sample, progress, strict=False),)
 
 
-def _numbers(value: Any) -> Iterator[float]:
-    if isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _numbers(each)
-    elif isinstance(value, float):
+def _parameters(value: Any, key: str = "") -> Iterator[float | str]:
+    """The numbers and the families, but not the names, which the user may change."""
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _parameters(each, name)
+    elif isinstance(value, list | tuple):
+        for each in value:
+            yield from _parameters(each)
+    elif isinstance(value, float) or key in ("family", "kind"):
         yield value
 
 
@@ -70,13 +74,16 @@ def is_as_fitted(data: Labelled, progress: Progress) -> bool:
         fresh = data.sample.memo.now(("refit", _procedure(data)), lambda: _refitted(data, data.sample, progress))
     except ScenarioError:
         return False
-    one, other = (list(_numbers(msgspec.to_builtins(each))) for each in (fresh, data.scenario.features))
-    return len(one) == len(other) and np.allclose(one, other, rtol=1e-7, atol=0.0)
+    one, other = (list(_parameters(msgspec.to_builtins(each))) for each in (fresh, data.scenario.features))
+    return len(one) == len(other) and all(
+        math.isclose(a, b, rel_tol=1e-7) if isinstance(a, float) and isinstance(b, float) else a == b
+        for a, b in zip(one, other, strict=True)
+    )
 
 
 def _procedure(data: Labelled) -> object:
     scores = only_scores(data.scenario)
-    return data.source.fit or (scores and (scores.method, scores.scale, scores.positive, scores.lower))
+    return data.source.fit or (scores and (scores.method, scores.scale, scores.clip, scores.positive, scores.lower))
 
 
 def _rows_by_class(sample: Sample) -> list[Ints]:

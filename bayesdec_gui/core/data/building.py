@@ -1,7 +1,9 @@
 """A first scenario from labelled cases: their classes and frequencies, a guess for each, and zero-one loss."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import TypeVar
 
 import msgspec
@@ -49,6 +51,13 @@ def from_measurements(
         memo=Memo(),
     )
     features = fitted(sample, recipe, progress)
+    remarks += [
+        f"Class “{name}” has only one case." for name, n in zip(sample.classes, sample.counts, strict=True) if n == 1
+    ]
+    if recipe.shrinkage and recipe.family != "normal" and not sample.outcomes:
+        raise ScenarioError(
+            f"shrinkage is for normal classes and for categories, and does nothing to a {recipe.family}"
+        )
     if recipe.shrinkage:
         remarks.append(f"The estimates are regularised, with a shrinkage of {recipe.shrinkage:g}.")
     if recipe.family == "binomial":
@@ -65,20 +74,25 @@ def from_scores(
     """The sample has one column, or one for each class in their order."""
     names, two, remarks = tuple(sample.columns), len(sample.classes) == 2, []
     values = np.array(list(sample.columns.values())) if names[1:] else sample.columns[names[0]][None]
+    if how.lower and names[1:]:
+        raise ScenarioError("only a single column of scores can run downwards")
+    if names[1:] and how.scale is None and values.min() >= 0 and np.abs(values.sum(axis=0) - 100).max() < 2:
+        raise ScenarioError("the scores look like percentages; write them as 0.25 or 25%, or name their scale as logit")
     scale = how.scale or ("any" if how.lower else guess_scale(values))
     _check_on_scale(values, names, scale)
     method = how.calibration or ("isotonic" if two and sample.counts.all() else "none")
     if not sample.counts.all():
         absent = ", ".join(f"“{name}”" for name, n in zip(sample.classes, sample.counts, strict=True) if not n)
-        remarks.append(f"The data hold no case of {absent}, so the scores are taken to assume equal priors.")
+        remarks.append(f"The data hold no case of {absent}, so its prior is 0 until you set it.")
     if scale == "any" and method == "none":
         raise ScenarioError(
             f"“{names[0]}” is not all between 0 and 1. To take it as it is, name its scale: log-probability or logit"
         )
     if names[1:] and scale == "probability" and np.abs(values.sum(axis=0) - 1).max() > 0.02:
         remarks.append("Some rows of probabilities do not sum to 1, and are rescaled.")
-    shares = sample.counts / len(sample) if sample.counts.all() else np.full(len(sample.counts), 1 / len(sample.counts))
-    feature = Scores(names, scale, tuple(shares.tolist()), positive=positive, lower=how.lower)
+    counts = np.where(sample.counts > 0, sample.counts, sample.counts[sample.counts > 0].mean())
+    priors = tuple((counts / counts.sum()).tolist())
+    feature = Scores(names, scale, priors, positive=positive, lower=how.lower, clip=_clip(values, scale))
     if two:
         ranking = ranking_of(feature, sample, names)
         feature = msgspec.structs.replace(feature, span=_span(feature, ranking))
@@ -95,6 +109,14 @@ def _check_on_scale(values: Floats, names: Sequence[str], scale: Scale) -> None:
                 raise ScenarioError(f"“{name}” holds {extreme:.15g}, which is not a {scale}")
     if names[1:] and scale == "probability" and not values.any(axis=0).all():
         raise ScenarioError("a row gives every class a probability of 0")
+
+
+def _clip(values: Floats, scale: Scale) -> float | None:
+    """A probability that was rounded to 0 or 1 is taken to be twice as sure as the surest other one."""
+    if scale != "probability" or (values.min() > 0 and values.max() < 1):
+        return None
+    between = values[(values > 0) & (values < 1)]
+    return math.log(2) - math.log(min(between.min(initial=0.01), 1 - between.max(initial=0.99)))
 
 
 def _span(feature: Scores, ranking: Ranking) -> tuple[float, float]:
@@ -128,9 +150,11 @@ def _scenario(
         columns=tuple(sample.columns),
         categories=tuple(sample.outcomes),
         fit=recipe,
+        fitted_to=PurePath(origin.path).name,
+        remarks=" ".join([*remarks, *sample.remarks]),
     )
     return Scenario(
-        notes=" ".join([*remarks, *sample.remarks]),
+        notes=source.remarks,
         classes=sample.classes,
         priors=tuple((sample.counts / len(sample)).tolist()),
         features=features,
@@ -153,9 +177,8 @@ def refitted(old: Scenario, new: Scenario) -> Scenario:
     classes, reject = ordered(old.classes), old.reject
     if reject is not None and reject.costs is not None:
         reject = msgspec.structs.replace(reject, costs=ordered(reject.costs))
-    kept = replace(
-        new, title=old.title, notes=new.notes or old.notes, classes=classes, priors=ordered(old.priors), positive=None
-    )
+    notes = f"{old.notes.replace(old.data.remarks, '').strip()} {new.notes}".strip()
+    kept = replace(new, title=old.title, notes=notes, classes=classes, priors=ordered(old.priors), positive=None)
     positive = new.positive and classes[new.classes.index(new.positive)]
     return replace(
         kept,
@@ -175,4 +198,5 @@ def recalibrated(scenario: Scenario, position: int, method: Method, progress: Pr
     if source is None or source.sample is None or not set(feature.names) <= source.column_of.keys():
         raise ScenarioError("calibrating needs the data; find their file first")
     by_column = feature.named(tuple(source.column_of[name] for name in feature.names))
-    return with_feature(scenario, position, calibrated(by_column, method, source.sample, progress).named(feature.names))
+    fresh = calibrated(by_column, method, source.sample, progress).named(feature.names)
+    return replace(with_feature(scenario, position, fresh), data=source.changed(fitted_to=PurePath(source.path).name))

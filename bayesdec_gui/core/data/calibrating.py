@@ -87,7 +87,7 @@ def _stepped(feature: Scores, steps: Tally, plain: bool = True) -> Scores:
         steps = Tally(steps.counts[:, ::-1], -steps.highest[::-1], -steps.lowest[::-1])
     below, above = steps.highest[:-1], steps.lowest[1:]
     # An infinite score is held at 1e100, and half of that would be no place for a cut.
-    below, above = np.where(below < -1e99, np.minimum(above, 1e99) - 1, below).clip(below), above
+    below, above = np.where(below < -1e99, np.where(above > 1e99, 0, above) - 1, below).clip(below), above
     above = np.where(above > 1e99, below + np.maximum(1, np.abs(below)), above).clip(max=above)
     middles = np.maximum((below + above) / 2, np.nextafter(below, np.inf))
     cuts = map(_plain_between, below.tolist(), middles.tolist(), above.tolist()) if plain else middles.tolist()

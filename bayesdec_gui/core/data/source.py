@@ -1,6 +1,6 @@
 """Where a scenario's data are, how to read them, and how its likelihoods were fitted to them."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
@@ -21,11 +21,15 @@ class Origin(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     text: str = ""
     sheet: str | None = None
     encoding: str | None = None
+    separator: Literal[",", ";", "\t", "|"] | None = None
     decimal: Literal[".", ","] | None = None
-    header: int | None = None
+    header: Annotated[int, msgspec.Meta(ge=0)] | None = None
     """The row of column names, counting from 1; or 0 if there is none."""
     missing: tuple[str, ...] | None = None
     """The texts that stand for a missing value, besides an empty cell."""
+
+
+READING = ("sheet", "encoding", "separator", "decimal", "header", "missing")
 
 
 class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,6 +46,10 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise ScenarioError(f"“{self.family}” is not a family; choose from {', '.join(FAMILIES)}")
         if self.family != "normal" and self.model != "naive":
             raise ScenarioError(f"{self.model} has normal classes; a {self.family} needs the naive model")
+        if self.family != "normal" and self.divisor != "n":
+            raise ScenarioError(f"the divisor is for normal classes; a {self.family} is fitted by maximum likelihood")
+        if self.family != "mixture" and self.components != 2:
+            raise ScenarioError("only the family “mixture” has components")
 
 
 class Source(Origin, frozen=True, kw_only=True):
@@ -53,6 +61,10 @@ class Source(Origin, frozen=True, kw_only=True):
     names: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     fit: Recipe | None = None
+    fitted_to: str = ""
+    """The name of the file that chose the rule."""
+    remarks: str = ""
+    """What the fit added to the scenario's notes."""
 
     def __post_init__(self) -> None:
         checks.check_names(self.labels, "labels")

@@ -78,7 +78,7 @@ class Temperature(Calibration, frozen=True, tag="temperature"):
             checks.REAL.check(bias, "a bias")
 
 
-class Scores(Feature, frozen=True, tag="scores"):
+class Scores(Feature, frozen=True, tag="scores", omit_defaults=True):
     exhaustive: ClassVar[bool] = False
 
     names: tuple[str, ...]
@@ -86,12 +86,14 @@ class Scores(Feature, frozen=True, tag="scores"):
     priors: Row
     """Those that the scores assume, once calibrated."""
     calibration: Isotonic | Logistic | Temperature | None = None
-    positive: int = 1
+    positive: int = msgspec.field(default=1, name="positive_index")
     """With two classes, the position of the one that the score is for."""
     lower: bool = False
     """Whether it is a lower score that speaks for that class."""
     span: tuple[float, float] | None = None
     """The stretch of scores to plot."""
+    clip: float | None = None
+    """The largest logit that calibration distinguishes, if it is less than the scale's own."""
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -138,7 +140,9 @@ class Scores(Feature, frozen=True, tag="scores"):
                 "only a score on the scale “any”, calibrated as isotonic or logistic, can run downwards"
             )
         if self.positive not in (0, 1):
-            raise ScenarioError(f"positive of {what} must be 0 or 1, the position of a class")
+            raise ScenarioError(f"positive_index of {what} must be 0 or 1, the position of a class")
+        if self.clip is not None:
+            checks.POSITIVE.check(self.clip, f"the clip of {what}")
         if self.span is not None and not -checks.LARGEST <= self.span[0] < self.span[1] <= checks.LARGEST:
             raise ScenarioError(f"the span of {what} must go from a lower number to a higher one")
         priors = checks.summing_to_one(self.priors, "the priors that the scores assume")
@@ -185,8 +189,7 @@ class Scores(Feature, frozen=True, tag="scores"):
 
     @property
     def surest(self) -> float:
-        """The largest logit that calibration distinguishes."""
-        return math.inf if self.calibration is None else _SUREST[self.scale]
+        return math.inf if self.calibration is None else min(_SUREST[self.scale], self.clip or math.inf)
 
     def logits(self, columns: Columns) -> Floats:
         """Classes × cases, before calibration, and up to a term that the classes share."""
@@ -227,7 +230,7 @@ class Scores(Feature, frozen=True, tag="scores"):
         return np.where(np.isnan(logs).any(axis=0), -np.inf, logs)
 
     def log_likelihood(self, columns: Columns) -> Floats:
-        """A case that lacks any of its scores is marginalised, and one with a score off its scale is impossible."""
+        """A case that lacks any score is marginalised. One off its scale is impossible, but steps need no scale."""
         if len(self.priors) == 2:
             logs = np.where(np.isnan(score := self.score(columns)), -np.inf, self.along(score))
         else:

@@ -48,13 +48,14 @@ def _marks_in(texts: pl.Series) -> set[str]:
 
 
 def holds_numbers(table: Table, position: int) -> bool | None:
-    """Judged by most of the first rows; None if they are all empty."""
+    """Judged by the first rows: most are numbers, or too many for codes. None if they are all empty."""
     cells = table.head[str(position)].drop_nulls()
     if cells.dtype != pl.String:
         return True if len(cells) else None
     nothing = ("", *NO_NUMBER, *(text.casefold() for text in table.origin.missing or ()))
     texts = [text for text in cells.str.strip_chars().head(1000) if text.casefold() not in nothing]
-    return sum(map(looks_numeric, texts)) > len(texts) / 2 if texts else None
+    numbers = list(filter(looks_numeric, texts))
+    return len(numbers) > len(texts) / 2 or len(set(numbers)) > 20 if texts else None
 
 
 class Numbers:
@@ -78,10 +79,14 @@ class Numbers:
     def __call__(self, batch: pl.DataFrame) -> Floats:
         cells = batch[self._key]
         numbers = cells.cast(pl.Float64, strict=False)
+        if self._mark is None and self._table.separator not in ("", ","):
+            self._check_points(batch)
         if cells.dtype == pl.String and (self._mark == "," or numbers.null_count() > cells.null_count()):
             numbers = self._carefully(batch)
         if self._table.origin.missing:
-            numbers = numbers.set(cells.cast(pl.String).str.strip_chars().is_in(self._missing).fill_null(False), None)
+            codes = pl.Series(self._missing).str.replace("−", "-").cast(pl.Float64, strict=False).drop_nulls()
+            listed = cells.cast(pl.String).str.strip_chars().is_in(self._missing) | numbers.is_in(codes.to_list())
+            numbers = numbers.set(listed.fill_null(False), None)
         values = numbers.to_numpy()
         if (huge := np.abs(values) > LARGEST).any():
             if self._finite:
@@ -89,13 +94,23 @@ class Numbers:
             return values.clip(-LARGEST, LARGEST)
         return values
 
+    def _check_points(self, batch: pl.DataFrame) -> None:
+        """1.250 beside 980 may be German for 1250."""
+        texts = _bare(batch[self._key])
+        if (doubtful := texts.str.contains(_EITHER_POINT)).any() and texts.str.contains(r"^[-+]?[1-9]\d\d$").any():
+            raise self._ambiguous(batch, texts, doubtful)
+
+    def _ambiguous(self, batch: pl.DataFrame, texts: pl.Series, doubtful: pl.Series) -> ScenarioError:
+        text = texts[place := doubtful.arg_max() or 0].replace(",", ".")
+        return self._fault(
+            batch, place, f"could mean {text.replace('.', '')} or {text}; say which decimal mark the file uses"
+        )
+
     def _carefully(self, batch: pl.DataFrame) -> pl.Series:
         cells = batch[self._key].str.strip_chars().fill_null("")
         texts = _bare(cells)
         if self._mark is None and (doubtful := texts.str.contains(_EITHER_COMMA)).any():
-            text = texts[place := doubtful.arg_max() or 0]
-            readings = f"{text.replace(',', '')} or {text.replace(',', '.')}"
-            raise self._fault(batch, place, f"could mean {readings}; say which decimal mark the file uses")
+            raise self._ambiguous(batch, texts, doubtful)
         for mark, groups, either in ((",", _COMMA_GROUPS, _EITHER_COMMA), (".", _POINT_GROUPS, _EITHER_POINT)):
             grouped = texts.str.contains(groups)
             if self._mark in (mark, None):
@@ -103,7 +118,10 @@ class Numbers:
             texts = texts.str.replace_all(mark, "", literal=True).zip_with(grouped, texts) if grouped.any() else texts
         texts = texts.str.replace(",", ".", literal=True)
         numbers = texts.cast(pl.Float64, strict=False)
-        if (percent := cells.str.ends_with("%")).any():  # by way of the exponent, which rounds only once
+        if (percent := cells.str.ends_with("%")).any():
+            if (bare := ~percent & ~cells.is_in(self._missing) & (numbers.abs() > 1)).any():
+                raise self._fault(batch, bare.arg_max() or 0, "lacks the percent sign that other cells have")
+            # By way of the exponent, which rounds only once.
             numbers = (texts + "e-2").cast(pl.Float64, strict=False).fill_null(numbers / 100).zip_with(percent, numbers)
         if (bad := numbers.is_null() & ~cells.str.to_lowercase().is_in(self._missing)).any():
             raise self._fault(batch, bad.arg_max() or 0, "is not a number; correct it, or list it as a missing value")

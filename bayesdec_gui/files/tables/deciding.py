@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import msgspec
 import numpy as np
 import polars as pl
 
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.data.source import Origin
 from bayesdec_gui.core.deciding import Decisions, decide_columns, joined
 from bayesdec_gui.core.likelihoods.features import Variable
 from bayesdec_gui.core.likelihoods.scores import Scores
@@ -35,10 +37,17 @@ def wanted_names(scenario: Scenario) -> list[str]:
     return [*(each.name for each in variables(scenario)), *(scenario.data.columns if scenario.data else ())]
 
 
+def like_the_data(scenario: Scenario, origin: Origin) -> Origin:
+    """A code such as −999 that meant "missing" in the scenario's own data means that in new cases too."""
+    if origin.missing is None and scenario.data is not None:
+        return msgspec.structs.replace(origin, missing=scenario.data.missing)
+    return origin
+
+
 class Decider:
     def __init__(self, scenario: Scenario, table: Table) -> None:
         self.scenario, self._table, self.tally = scenario, table, Tally()
-        self._positions = self._matched()
+        self._positions, self._head = self._matched(), table.head
         self.absent = [each.name for each in variables(scenario) if each not in self._positions]
         for name in self.absent:
             if isinstance(feature := feature_of(scenario, name), Scores) and feature.names[1:]:
@@ -103,7 +112,7 @@ class Decider:
         return decisions
 
     def everything(self) -> Decisions:
-        parts = [self.decided(batch) for batch in self._table.batches() if len(self._table.head) and len(batch)]
+        parts = [self.decided(batch) for batch in self._table.batches() if len(batch)]
         return joined(parts)
 
     def with_decisions(self, batch: pl.DataFrame) -> pl.DataFrame:
@@ -116,7 +125,7 @@ class Decider:
 
     def csv(self, progress: Progress) -> Iterator[bytes]:
         names = [*self._table.names, *self.added]
-        texts = [*names, *self.scenario.actions, self._table.head.write_csv()]
+        texts = [*names, *self.scenario.actions, self._head.write_csv()]
         header = csv_bytes([names])
         # Excel needs the mark to read UTF-8, but other programs take it for part of the first name.
         yield header if not all(map(str.isascii, texts)) else header.decode("utf-8-sig").encode()
@@ -129,12 +138,16 @@ class Decider:
                 )
                 yield frame.write_csv(include_header=False, line_terminator="\r\n").encode()
 
+    @property
+    def lack(self) -> str:
+        return f"Marginalised, for lack of a column: {', '.join(f'“{name}”' for name in self.absent)}."
+
     def summary(self) -> list[str]:
         tally = self.tally
         counts = ", ".join(f"{name} {tally.actions[name]:,}" for name in Policy.of(self.scenario).actions)
         lines = [f"Decided {tally.actions.total():,} rows: {counts}."]
         if self.absent:
-            lines.append(f"Marginalised, for lack of a column: {', '.join(f'“{name}”' for name in self.absent)}.")
+            lines.append(self.lack)
         if tally.incomplete:
             lines.append(f"Rows with a missing value, which is marginalised: {tally.incomplete:,}.")
         if count := tally.actions[IMPOSSIBLE]:

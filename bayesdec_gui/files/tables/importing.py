@@ -1,7 +1,6 @@
 """From a table and its columns' roles to a scenario, and from a scenario back to its cases."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,16 +15,7 @@ from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.tables import roles
 from bayesdec_gui.files.tables.cells import cleaned, holds_numbers
 from bayesdec_gui.files.tables.samples import read_sample
-from bayesdec_gui.files.tables.table import Table, open_table
-
-
-@contextmanager
-def about(origin: Origin) -> Iterator[None]:
-    """Name the file in any error."""
-    try:
-        yield
-    except ScenarioError as error:
-        raise ScenarioError(f"{origin.path}: {error}" if origin.path else str(error)) from None
+from bayesdec_gui.files.tables.table import Table, about, open_table
 
 
 def _settled(table: Table) -> Origin:
@@ -69,6 +59,9 @@ def fit_table(
             if table.given[j] or "empty" not in why
         ]
         columns = [j for j in range(len(table.names)) if j != position and j not in useless]
+        remarks += [
+            f"“{table.names[j]}” is fitted, but looks like an identifier." for j in columns if roles.is_an_id(table, j)
+        ]
     else:
         columns = list(dict.fromkeys([*map(table.position, features), *named]))
     if not columns:
@@ -78,6 +71,8 @@ def fit_table(
     sample = replace(sample, remarks=(*remarks, *sample.remarks))
     label = table.names[position]
     positive = positive and _class_called(positive, sample, label)
+    if positive is None and len(sample.classes) == 2:
+        positive = roles.likely_positive(dict(zip(sample.classes, sample.counts.tolist(), strict=True)))
     return from_measurements(_settled(table), label, sample, recipe, positive, part_of(progress, 0.8, 1))
 
 

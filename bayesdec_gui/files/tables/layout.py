@@ -44,9 +44,10 @@ def records(text: str, separator: str) -> list[list[str]]:
     return [[cell.strip() for cell in record] for record in found]
 
 
-def find_layout(head: str, header: int | None, wanted: Collection[str]) -> Layout:
+def find_layout(head: str, separator: str | None, header: int | None, wanted: Collection[str]) -> Layout:
     """`wanted` are names that the header is expected to hold."""
-    separator = _separator(head)
+    known = {folded(name) for name in wanted if not looks_numeric(name)}
+    separator = separator or _separator(head, known)
     rows = records(head, separator)
     filled = [i for i, row in enumerate(rows) if any(row)]
     if not filled:
@@ -56,14 +57,14 @@ def find_layout(head: str, header: int | None, wanted: Collection[str]) -> Layou
     if header:
         at, has_names = header - 1, True
     else:
-        at, has_names = _start(rows, filled, {folded(name) for name in wanted if not looks_numeric(name)})
+        at, has_names = _start(rows, filled, known)
         has_names &= header is None
     usual = Counter(len(rows[i]) for i in filled if i >= at).most_common(1)
     names = rows[at] if has_names else [""] * usual[0][0]
     return Layout(separator, [" ".join(name.split()) for name in names], (at + 1) * has_names, at + has_names)
 
 
-def _separator(head: str) -> str:
+def _separator(head: str, wanted: set[str]) -> str:
     lines = [line for line in head.split("\n", _RECORDS)[:_RECORDS] if line.strip()]
     if (
         lines[1:]
@@ -72,12 +73,16 @@ def _separator(head: str) -> str:
     ):
         return "\t"  # one named column, with decimal commas
 
+    tables = {each: [row for row in records(head, each) if any(row)] for each in _SEPARATORS}
+    # If some separators set a wanted name apart from its neighbours, it is one of those.
+    named = [each for each, rows in tables.items() if any(row[1:] and wanted & set(map(folded, row)) for row in rows)]
+
     def evenness(separator: str) -> float:
-        widths = [len(row) for row in records(head, separator) if any(row)]
+        widths = list(map(len, tables[separator]))
         usual = Counter(width for width in widths if width > 1).most_common(1)
         return usual[0][1] / len(widths) if usual else 0.0
 
-    scores = {separator: evenness(separator) for separator in _SEPARATORS}
+    scores = {separator: evenness(separator) for separator in named or _SEPARATORS}
     best = max(scores.values())
     return next(each for each, score in scores.items() if score >= 0.8 * best) if best >= 0.3 else "\t"
 
@@ -85,8 +90,12 @@ def _separator(head: str) -> str:
 def _start(rows: list[list[str]], filled: list[int], wanted: set[str]) -> tuple[int, bool]:
     """The header's position, or else that of the first row of data; and which of the two it is."""
     matches = {i: len(wanted & set(map(folded, rows[i]))) for i in filled}
-    if matches[best := max(matches, key=lambda i: matches[i])]:
-        return best, True
+    if most := max(matches.values()):
+        # A title may hold a column's name, and so may a label. The header is the last such row before any number.
+        found = [i for i in filled if matches[i] == most]
+        numbers = next((i for i in filled if i > found[0] and any(map(looks_numeric, rows[i]))), None)
+        above = found[:1] if numbers is None else [i for i in found if i < numbers]
+        return max(above, key=lambda i: (sum(map(bool, rows[i])), i)), True
     body = [rows[i] for i in filled[len(filled) // 2 :]]
     width = Counter(map(len, body)).most_common(1)[0][0]
     columns = [

@@ -60,7 +60,7 @@ def values_in(table: Table, position: int) -> dict[str, int]:
 def useless(table: Table, position: int) -> str:
     """Why the column is no evidence, if it is not."""
     if (numeric := holds_numbers(table, position)) is None:
-        return "it is empty"
+        return "its first rows are empty"
     values = values_in(table, position)
     distinct = len(values) == sum(values.values())
     if not numeric and len(values) > max(20, sum(values.values()) / 2):
@@ -68,6 +68,11 @@ def useless(table: Table, position: int) -> str:
     if table.header and not table.given[position] and distinct:
         return "it has no name and only numbers the rows"
     return ""
+
+
+def is_an_id(table: Table, position: int) -> bool:
+    values = values_in(table, position) if _ID_NAMES.search(folded(table.names[position])) else {}
+    return len(values) > sum(values.values()) / 2 and not any(set(text) & set(".,") for text in values)
 
 
 def class_of(column: str, classes: Sequence[str]) -> str | None:
@@ -119,7 +124,7 @@ def guess(table: Table, label: int | None = None, scores: bool | None = None) ->
         )
 
     label = max(columns, key=as_label) if label is None else label
-    ids = [j for j in columns if _ID_NAMES.search(names[j]) and len(values[j]) > rows / 2]
+    ids = [j for j in columns if is_an_id(table, j)]
     evidence = [j for j in columns if j not in (label, *ids) and not useless(table, j)]
     numbers = [j for j in evidence if numeric[j] and (len(values[j]) > 2 or len(evidence) == 1)]
     likely = [j for j in numbers if _SCORE_NAMES.search(names[j])] or [j for j in numbers if _is_a_share(table, j)]

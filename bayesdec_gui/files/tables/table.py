@@ -14,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -38,7 +39,7 @@ class Table:
     """Distinct, and made up where the file has none."""
     header = 1
     sheets: Sequence[str] = ()
-    sheet = encoding = ""
+    sheet = encoding = separator = ""
 
     def __init__(self, origin: Origin, given: Sequence[str]) -> None:
         self.origin, self.given, seen = origin, list(given), Counter[str]()
@@ -88,8 +89,8 @@ class _Text(Table):
     ) -> None:
         self._opener, self._length, self.encoding = opener, length, encoding
         first = next(self._blocks(_HEAD, skip=0), (b"", 0.0))[0]
-        self._layout = find_layout(first.decode(), origin.header, wanted)
-        self.header = self._layout.header
+        self._layout = find_layout(first.decode(), origin.separator, origin.header, wanted)
+        self.header, self.separator = self._layout.header, self._layout.separator
         super().__init__(origin, self._layout.names)
 
     def _blocks(self, size: int, skip: int) -> Iterator[tuple[bytes, float]]:
@@ -155,7 +156,9 @@ def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
     # Most tables have a first column that is always filled, which spares a look at the others.
     if not maybe.has_nulls() and (maybe.dtype != pl.String or str(maybe.min())[:1] > " "):
         return frame
-    return frame.filter(pl.any_horizontal(pl.exclude(ROW).cast(pl.String).str.strip_chars().fill_null("") != ""))
+    cells = pl.exclude(ROW).cast(pl.String)
+    written = (cells == "") & (frame.width == 2)  # a lone "" is how pandas writes a missing value in one column
+    return frame.filter(pl.any_horizontal((cells.str.strip_chars().fill_null("") != "") | written))
 
 
 class _Typed(Table):
@@ -189,6 +192,15 @@ def _explained(what: str, also: type[Exception] = OSError) -> Iterator[None]:
     except (pl.exceptions.PolarsError, csv.Error, OSError, also) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise ScenarioError(f"{what}: {cause}") from None
+
+
+@contextmanager
+def about(origin: Origin) -> Iterator[None]:
+    """Name the file in any error."""
+    try:
+        yield
+    except ScenarioError as error:
+        raise ScenarioError(f"{origin.path}: {error}" if origin.path else str(error)) from None
 
 
 def open_table(origin: Origin, wanted: Collection[str] = ()) -> Table:
@@ -239,15 +251,14 @@ def _from_workbook(origin: Origin, wanted: Collection[str]) -> Table:
 
         def promise(name: str) -> tuple[int, bool]:
             top = [{folded(str(cell)) for cell in row} for row in sheets[name].to_python(nrows=30)]
-            return max((len(names & row) for row in top), default=0), min(sheets[name].height, 3) * sheets[
-                name
-            ].width > 5
+            is_a_table = min(sheets[name].height, 3) * sheets[name].width > 5
+            return max((len(names & row) for row in top), default=0), is_a_table
 
         chosen, text = max(sheets, key=promise), io.StringIO()
         rows = sheets[chosen].to_python(skip_empty_area=False)
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell_text, row) for row in rows)
-    table = _from_text(origin, text.getvalue(), wanted)
-    table.sheets, table.sheet = book.sheet_names, chosen
+    table = _from_text(msgspec.structs.replace(origin, separator="\t"), text.getvalue(), wanted)
+    table.origin, table.sheets, table.sheet, table.separator = origin, book.sheet_names, chosen, ""
     return table
 
 
@@ -259,10 +270,12 @@ def _cell_text(value: object) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
-def table_of(columns: Any) -> Table:
+def table_of(columns: Any, origin: Origin) -> Table:
     """From a dict of columns, or a pandas or polars DataFrame."""
     if isinstance(columns, pl.DataFrame):
-        return _Typed(Origin(), columns.lazy(), columns.columns)
+        return _Typed(origin, columns.lazy(), columns.columns)
+    if not hasattr(columns, "items"):
+        raise ScenarioError(f"data must be a path, a dict of columns or a DataFrame, not {type(columns).__name__}")
     series = {}
     for name in columns:
         values = np.asarray(columns[name], dtype=None if hasattr(columns[name], "dtype") else object)
@@ -274,7 +287,7 @@ def table_of(columns: Any) -> Table:
     if len({len(each) for each in series.values()}) != 1:
         found = ", ".join(f"“{name}” has {len(each)}" for name, each in series.items())
         raise ScenarioError(f"the columns differ in length: {found}" if found else "there are no columns")
-    return _Typed(Origin(), pl.LazyFrame(series), list(series))
+    return _Typed(origin, pl.LazyFrame(series), list(series))
 
 
 def _is_nothing(value: object) -> bool:

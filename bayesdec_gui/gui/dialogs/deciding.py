@@ -9,7 +9,7 @@ from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.source import Origin
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.atomic import write_atomically
-from bayesdec_gui.files.tables.deciding import Decider, wanted_names
+from bayesdec_gui.files.tables.deciding import Decider, like_the_data, wanted_names
 from bayesdec_gui.files.tables.table import ROW, Table
 from bayesdec_gui.gui.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.dialogs.waiting import wait_for
@@ -22,7 +22,9 @@ class DecideDialog(TableDialog):
     def __init__(
         self, scenario: Scenario, origin: Origin, ask_where: Callable[[], Path | None], parent: QWidget
     ) -> None:
-        super().__init__(f"Decide {source_name(origin)}", origin, wanted_names(scenario), parent)
+        super().__init__(
+            f"Decide {source_name(origin)}", like_the_data(scenario, origin), wanted_names(scenario), parent
+        )
         self._scenario, self._ask_where, self._summary = scenario, ask_where, label(wrap=True)
         self._summary.setAccessibleName("Summary of the decisions")
         self.form.addRow(self._summary)

@@ -65,7 +65,11 @@ class _FitOptions(QWidget):
     @property
     def recipe(self) -> Recipe:
         family = self._family.currentText() if self._model.value == "naive" else "normal"
-        return Recipe(self._model.value, family, self._parts.value(), self._divisor.value, self._shrinkage.value())
+        parts, divisor = (
+            self._parts.value() if family == "mixture" else 2,
+            self._divisor.value if family == "normal" else "n",
+        )
+        return Recipe(self._model.value, family, parts, divisor, self._shrinkage.value())
 
     def display(self, recipe: Recipe) -> None:
         self._model.value, self._divisor.value = recipe.model, recipe.divisor

@@ -13,10 +13,11 @@ from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.files.tables.table import Table, open_table
 from bayesdec_gui.gui.dialogs.form import FormDialog
 from bayesdec_gui.gui.dialogs.waiting import wait_for
-from bayesdec_gui.gui.widgets import Chooser, Field, label, row, tip
+from bayesdec_gui.gui.widgets import Chooser, Field, Options, label, row, tip
 from bayesdec_gui.words.formats import sentence
 
 PREVIEW_ROWS = 500
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _DECIMALS = {"automatic": None, "point": ".", "comma": ","}
 
 
@@ -29,6 +30,8 @@ class TableDialog(FormDialog):
         self._sheet.activated.connect(lambda: self._reread(sheet=self._sheet.currentText(), header=None))
         self._decimal.setCurrentIndex(list(_DECIMALS.values()).index(origin.decimal))
         self._decimal.activated.connect(lambda: self._reread(decimal=_DECIMALS[self._decimal.currentText()]))
+        self._separator = Options("Separator", {mark: f"{name} separated" for mark, name in _SEPARATORS.items()})
+        self._separator.activated.connect(lambda: self._reread(separator=self._separator.value))
         self._header = QSpinBox(maximum=300)
         self._header.setSpecialValueText("none")
         self._header.setKeyboardTracking(False)
@@ -58,7 +61,7 @@ class TableDialog(FormDialog):
             self._missing,
         )
         self._encoding_label = label("Encoding")
-        self.form.addRow(row(self._sheet, *options, self._encoding_label, self._encoding, None))
+        self.form.addRow(row(self._sheet, self._separator, *options, self._encoding_label, self._encoding, None))
         self.form.addRow(self.preview)
         self.resize(900, 600)
         QTimer.singleShot(0, self, self._reread)
@@ -106,9 +109,11 @@ class TableDialog(FormDialog):
 
     def _show_options(self, table: Table | None) -> None:
         self._sheet.setVisible(table is not None and len(table.sheets) > 1)
+        self._separator.setVisible(table is None or bool(table.separator))
         for part in (self._encoding, self._encoding_label):
             part.setVisible(table is None or bool(table.encoding))
         if table is not None:
+            self._separator.value = table.separator or ","
             self._sheet.offer(table.sheets)
             self._sheet.setCurrentText(table.sheet)
             self._encoding.setPlaceholderText(table.encoding.replace("_", "-"))
