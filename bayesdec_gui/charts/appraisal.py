@@ -19,7 +19,8 @@ from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.overall.performance import Estimate, Performance
 from bayesdec_gui.core.scenario import CostRule, Scenario
-from bayesdec_gui.words.formats import entered, number, probability
+from bayesdec_gui.words.appraisal import trial_label
+from bayesdec_gui.words.formats import number, percent, probability
 from bayesdec_gui.words.inks import ADDED, QUIET, TEXT, Ink, action_inks
 
 _UNIT = (-0.02, 1.02)
@@ -102,9 +103,7 @@ def _point(figures: Figures, point: OperatingPoint, at: Point) -> Dot:
 
 
 def _yours(figures: Figures, at: Point, drag: Drag | None) -> Dot:
-    return Dot(
-        at, "observation", f"x̂ = {entered(figures.analysis.scenario.trial_threshold or 0.0)}", ink=ADDED, drag=drag
-    )
+    return Dot(at, "observation", trial_label(figures), ink=ADDED, drag=drag)
 
 
 def _on_curve(figures: Figures, roc: Roc, place: Place, drag: Drag) -> Iterator[Mark]:
@@ -162,7 +161,7 @@ def precision_recall(analysis: Analysis) -> Chart:
         Curve(_ENDS, np.full(2, figures.prevalence), 1.2, "dashed", ink=QUIET, key="prevalence"),
         *_on_curve(figures, found, place, drag),
     ]
-    return _chart(figures, title, labels, marks, drag)
+    return _chart(figures, title, labels, marks, drag, caption=[f"Prevalence {percent(figures.prevalence)}."])
 
 
 def cost(analysis: Analysis) -> Chart:
@@ -184,7 +183,10 @@ def cost(analysis: Analysis) -> Chart:
     if (tried := figures.tried) is not None:
         line = curves.normalised_cost(tried.rates, x)
         nearest = int((line - y).argmin())
-        marks += [Curve(x, line, 1.4, ink=ADDED), _yours(figures, Point(x[nearest], line[nearest]), drag)]
+        marks += [
+            Curve(x, line, 1.4, ink=ADDED, key="your threshold"),
+            _yours(figures, Point(x[nearest], line[nearest]), drag),
+        ]
     return _chart(figures, title, labels, marks, drag, (_UNIT, (0.0, 0.55)))
 
 
@@ -207,8 +209,12 @@ def decision(analysis: Analysis) -> Chart:
     if (tried := figures.tried) is not None:
         yours = curves.net_benefit(tried.rates, prevalence, t)
         nearest = int((benefit - yours).argmin())
-        marks += [Curve(t, yours, 1.4, ink=ADDED), _yours(figures, Point(t[nearest], yours[nearest]), drag)]
-    return _chart(figures, title, labels, marks, drag, (_UNIT, (-0.25 * prevalence, 1.05 * prevalence)))
+        marks += [
+            Curve(t, yours, 1.4, ink=ADDED, key="your threshold"),
+            _yours(figures, Point(t[nearest], yours[nearest]), drag),
+        ]
+    ranges = _UNIT, (-0.25 * prevalence, 1.05 * prevalence)
+    return _chart(figures, title, labels, marks, drag, ranges, [f"Prevalence {percent(prevalence)}."])
 
 
 def error_reject(analysis: Analysis) -> Chart:
@@ -240,20 +246,21 @@ def error_reject(analysis: Analysis) -> Chart:
 
 def reliability(analysis: Analysis) -> Chart:
     figures, title, positive = _figures(analysis), "Reliability", _figures(analysis).appraisal.positive
-    subject = "the likeliest class" if positive is None else f"“{_positive(figures)[1]}”"
+    subject = "the best guess" if positive is None else f"“{_positive(figures)[1]}”"
     labels = (f"stated probability of {subject}", "observed share")
     if (posteriors := figures.forecasts) is None:
         return _chart(figures, title, labels, None)
     drag = _by_risk(figures, figures.roc) if figures.roc else None
     marks: list[Mark] = [Curve(_ENDS, _ENDS, 1.0, opacity=0.4, ink=QUIET)]
-    for key, found, ink in (("scores as given", figures.as_given, QUIET), ("posteriors", posteriors, positive or 0)):
+    given = "scores as given, at the data's mix", figures.as_given, QUIET
+    for key, found, ink in (given, ("posteriors, at your priors", posteriors, positive or 0)):
         if found is not None:
             shares, x, y = found.reliability
-            marks.append(Curve(x, y, 1.0, ink=ink, key=key, opacity=0.6))
+            marks.append(Curve(x, y, 1.0, ink=ink, key=key))
             marks += [
                 Dot(Point(*at), ink=ink, size=0.4 + 1.5 * share**0.5) for share, *at in zip(shares, x, y, strict=True)
             ]
     if figures.tried is not None and isinstance(line := analysis.rule, Line):
         at = float(line.belief(np.array([figures.tried.at])).posteriors[positive or 0, 0])
-        marks.append(Guide(at, f"x̂ = {entered(figures.tried.at)}", handle=True, ink=ADDED, drag=drag))
+        marks.append(Guide(at, trial_label(figures), handle=True, ink=ADDED, drag=drag))
     return _chart(figures, title, labels, marks, drag, caption=["Larger dots hold more cases."])

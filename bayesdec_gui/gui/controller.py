@@ -74,6 +74,7 @@ class Controller(QObject):
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
         self.analysis, self._settled, self.path = self._analysed(scenario, None), scenario, path and path.absolute()
         self.history.clear()
+        self.history.setClean()  # clearing an empty history does not
         self.opened.emit()
         self.changed.emit()
 

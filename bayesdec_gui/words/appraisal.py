@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.appraisal.appraisal import Unavailable
 from bayesdec_gui.core.appraisal.curves import Rates
-from bayesdec_gui.core.appraisal.operating import Operation
+from bayesdec_gui.core.appraisal.operating import Operation, actions_of_guesses
 from bayesdec_gui.core.appraisal.resampling import FOLDS
 from bayesdec_gui.core.figures import Figures
+from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.scenario import only_scores
 from bayesdec_gui.words.data import backwards_warning, rows_text
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
@@ -22,7 +23,7 @@ _RATES = ("sensitivity", "specificity", "PPV", "NPV", "LR+", "LR−")
 _THIS_RULE = {
     "model": "This rule",
     "training data": "This rule, on the data that chose it",
-    "other data": "This rule, on the data",
+    "other data": "This rule, on data that did not choose it",
 }
 
 
@@ -40,6 +41,16 @@ def appraisal_blocks(analysis: Analysis, alone: bool = True) -> list[Block]:
     blocks: list[Block] = [Paragraph(warning)] if warning else []
     blocks += [*_costs(figures), *_rates(figures), *_evidence(figures)]
     return blocks + _confusion(figures) if alone or figures.appraisal.data else blocks
+
+
+def trial_label(figures: Figures) -> str:
+    at = entered(figures.analysis.scenario.trial_threshold or 0.0)
+    return f"x̂ = {at}" if isinstance(figures.analysis.rule, Line) else f"log LR = {at}"
+
+
+def free_rejection(analysis: Analysis) -> list[str]:
+    is_free = analysis.policy.level is not None and not analysis.policy.loss[:, -1].any()
+    return ["A rejection counts as no loss here, until you give it a cost."] * is_free
 
 
 def _risk_cells(figures: Figures, operation: Operation | Unavailable | None) -> tuple[str, str]:
@@ -81,10 +92,13 @@ def _costs(figures: Figures) -> list[Block]:
         return _WAITING if risk is None else _about(figures) * (not sure) + number(words.sign * risk), ""
 
     rows, notes = risks_on_data(figures)
+    pair = (analysis.policy.actions[a] for a in actions_of_guesses(analysis.policy, analysis.naming))
+    between = ": {} or {}".format(*pair) if len(analysis.scenario.classes) == 2 < len(analysis.policy.actions) else ""
+    notes += free_rejection(analysis)
     if figures.tried is not None:
-        rows.append((f"Your threshold, x̂ = {entered(figures.tried.at)}", *cells(figures.tried.risk)))
+        rows.append((f"Your threshold, {trial_label(figures)}{between}", *cells(figures.tried.risk)))
     if figures.appraisal.as_given is not None and (scores := only_scores(analysis.scenario)):
-        usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}"
+        usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}{between}"
         risk = figures.as_given and figures.risk_of_guessing(figures.as_given.likeliest)
         rows.append(("The highest score, as given" if scores.names[1:] else usual, *cells(risk)))
     action, risk = figures.constant
@@ -134,14 +148,13 @@ def _evidence(figures: Figures) -> list[Block]:
         rows.append((f"AUC of {figures.number}", shown(area and area.value), ends and f"DeLong 95%: {ends}"))
     elif appraisal.positive is not None:
         rows.append(("AUC", "undefined", "only one class occurs"))
-    sources = {"the scores as given": figures.as_given} if appraisal.as_given else {}
-    for name, found in (sources | {"the posteriors": figures.forecasts}).items():
+    sources = {"the scores as given, at the data's mix": figures.as_given} if appraisal.as_given else {}
+    for name, found in (sources | {"the posteriors" + ", at your priors" * bool(sources): figures.forecasts}).items():
         calibration = (
             f"calibration error {number(round(found.reliability.error, 12), 3)}" if found and appraisal.data else ""
         )
         rows.append((f"Brier score of {name}", shown(found and found.brier), calibration))
-    notes = ["The scores as given are judged on the data's own mix of classes, and the posteriors at your priors."]
-    notes = notes * bool(sources) + ["The Brier score is summed over the classes."] * (appraisal.positive is None)
+    notes = ["The Brier score is summed over the classes."] * (appraisal.positive is None)
     basis = ", on the data that chose the rule" * (figures.basis == "training data")
     return [Heading(f"The evidence{basis}"), Grid(rows), *([Paragraph(" ".join(notes), quiet=True)] * bool(notes))]
 

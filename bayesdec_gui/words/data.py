@@ -24,12 +24,15 @@ def rows_text(analysis: Analysis) -> str:
     """How many rows are used and left out, or why there are none."""
     if analysis.data is None:
         return (
-            sentence(f"The data are not used: {analysis.without_data}")
+            sentence(f"the rule stands without its data ({analysis.without_data})")
             if analysis.without_data
             else "They are not read yet."
         )
     sample, classes = analysis.data.sample, analysis.scenario.classes
-    counts = [f"{count:,} {name}" for count, name in zip(sample.counts, classes, strict=True)]
+    counts = [
+        f"{count:,} {name if name[:1].isalpha() else f'of “{name}”'}"
+        for count, name in zip(sample.counts, classes, strict=True)
+    ]
     used = f"{len(sample):,} rows" + (f": {listed(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes.")
     left = listed([f"{count:,} with {what}" for what, count in sample.left_out.items()])
     absent = (

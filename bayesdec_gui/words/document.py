@@ -70,7 +70,9 @@ def as_text(blocks: Iterable[Block]) -> str:
 def as_html(blocks: Iterable[Block], colour: Callable[[Ink], str]) -> str:
     def cell(content: str | Keyed, right: bool, style: str = "") -> str:
         key = f'<span style="color:{colour(content.ink)}">■</span>&nbsp;' if isinstance(content, Keyed) else ""
-        return f'<td align="{"right" if right else "left"}"{style}>{key}{html.escape(str(content))}</td>'
+        text = re.sub(r"(&[lg]t;|[≤≥]) ", "\\1\u00a0", html.escape(str(content)))  # an operator stays with its number
+        style = style or ' style="white-space:nowrap"' * (bool(key) and len(text) < 14)
+        return f'<td align="{"right" if right else "left"}"{style}>{key}{text}</td>'
 
     quiet, parts = f' style="color:{colour(QUIET)}"', []
     for block in blocks:

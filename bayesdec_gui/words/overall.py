@@ -6,7 +6,7 @@ from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.overall.performance import Estimate, Performance
-from bayesdec_gui.words.appraisal import risks_on_data, why_no_appraisal
+from bayesdec_gui.words.appraisal import free_rejection, risks_on_data, why_no_appraisal
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import number, percent, probability
 from bayesdec_gui.words.terms import terms
@@ -29,7 +29,7 @@ def _overall(analysis: Analysis) -> list[Block]:
         return [*blocks, Paragraph(why_no_appraisal(analysis) if scored else values, quiet=True)]
     if (performance := analysis.ask(analysis.overall)) is None:
         return [*blocks, Paragraph(analysis.pending, quiet=True)]
-    blocks += _figures(analysis, performance)
+    blocks += [*_figures(analysis, performance), *(Paragraph(note, quiet=True) for note in free_rejection(analysis))]
     if performance.estimate.method == "data":
         figures = Figures.of(analysis)
         chose = " that chose the rule" * (figures is None or figures.basis == "training data")
@@ -43,7 +43,7 @@ def _on_the_data(analysis: Analysis) -> list[Block]:
     if (figures := Figures.of(analysis)) is None or figures.appraisal.data is None:
         return []
     rows, notes = risks_on_data(figures)
-    names = ("Same data" if figures.basis == "training data" else "These data", "Cross-validated")
+    names = ("Same data" if figures.basis == "training data" else "Other data", "Cross-validated")
     grid = Grid(
         [(name, *row[1:]) for name, row in zip(names, rows, strict=False)],
         ("On", terms(analysis.scenario).risk, "95% interval"),

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtWidgets import QApplication, QProgressDialog
+from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog
 
 import bayesdec_gui as bd
 from bayesdec_gui.charts.marks import Cloud, Dot, Doubt, Guide
@@ -51,7 +51,7 @@ def test_from_scores_to_cuts_at_the_real_priors(open_app, user, scores_file):
     assert "> 0.99875" in app.answer
     app.workspace("Evaluate")
     usual = 0.995 * 10 * np.mean(SCORES[LABELS == 0] > 0.5) + 0.005 * 500 * np.mean(SCORES[LABELS == 1] <= 0.5)
-    assert f"The usual cut, score > 0.5\n{usual:.4g}" in app.named("Evaluation").toPlainText()
+    assert f"The usual cut, score > 0.5: approve or block\n{usual:.4g}" in app.named("Evaluation").toPlainText()
 
 
 def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_app):
@@ -140,3 +140,34 @@ def test_without_its_data_a_scenario_decides_and_offers_to_find_them(open_app, u
     app.settle()
     assert app.named("Rows of data").text().startswith("600 rows")
     assert (len(app.plots.panes), app.scenario.features) == (2, scenario.features)
+
+
+def test_the_roles_outlast_a_change_in_how_the_file_is_read(open_app, user, tmp_path):
+    app, user.path = open_app(), tmp_path / "d.csv"
+    user.path.write_text(
+        "status;age;weight;level\nill;50;70;7,5\nwell;61;81;<0,1\nill;44;64;6\nwell;39;90;2\nwell;30;77;n/a\n"
+    )
+    dialog = dialog_after(app, "Import data")
+    app.choose("What the columns hold", "a score or a marker: find cuts on it")
+    app.choose("Role of level", "score")
+    app.choose("Positive class", "ill")
+    app.named("Missing values").setText("<0,1")
+    app.named("Missing values").finish()
+    app.wait_until(lambda: dialog.table is not None)
+    confirm(app)
+    assert (app.scenario.features[0].names, app.scenario.data.sample.counts.tolist()) == (("level",), [1, 2])
+    user.answer = QMessageBox.StandardButton.Discard
+    app.menu("New")
+    assert not app.window.isWindowModified()
+
+
+def test_removing_a_class_leaves_its_rows_out_also_after_saving(open_app, user, tmp_path):
+    app, user.path = open_app("birds"), tmp_path / "s.bayesdec"
+    app.settle()
+    app.click_cell("priors", 1, 0)
+    app.press("Remove class “marsh”")
+    assert "120 with the label “marsh”" in app.named("Rows of data").text()
+    app.menu("Save")
+    found = bd.evaluate(bd.load(user.path)).to_dict()
+    assert found["data"] == {"rows": 180, "left_out": 120, "counts": {"cliff": 70, "shore": 110}}
+    assert "cross_validated" in found["evaluation"]

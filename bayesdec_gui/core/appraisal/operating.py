@@ -111,8 +111,12 @@ def best_constant(priors: Floats, policy: Policy) -> tuple[int, float]:
     return int(risks.argmin()), float(risks.min())
 
 
+def actions_of_guesses(policy: Policy, named: Naming) -> list[int]:
+    """For each class, the action that names it, or else the best one if it is certain."""
+    best = policy.without_reject().loss.argmin(axis=1).tolist()
+    return [named.class_of.index(k) if k in named.class_of else action for k, action in enumerate(best)]
+
+
 def risk_of_guessing(guessed: Floats, priors: Floats, policy: Policy, named: Naming) -> float:
     """Of acting as if the guess were certain. `guessed` is P(guess|C), with true classes down."""
-    best = policy.without_reject().loss.argmin(axis=1)
-    actions = [named.class_of.index(k) if k in named.class_of else best[k] for k in range(len(priors))]
-    return float((priors[:, None] * guessed * policy.loss[:, actions]).sum())
+    return float((priors[:, None] * guessed * policy.loss[:, actions_of_guesses(policy, named)]).sum())

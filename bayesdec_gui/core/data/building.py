@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import TypeVar
@@ -16,7 +17,7 @@ from bayesdec_gui.core.data.fitting import fitted
 from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.data.sample import Sample
 from bayesdec_gui.core.data.source import Origin, Recipe, Source
-from bayesdec_gui.core.edits.features import with_feature
+from bayesdec_gui.core.edits.features import name_variables, with_feature
 from bayesdec_gui.core.later import Memo
 from bayesdec_gui.core.likelihoods.features import Feature, Table
 from bayesdec_gui.core.likelihoods.scores import Method, Scale, Scores
@@ -169,6 +170,11 @@ def refitted(old: Scenario, new: Scenario) -> Scenario:
     """The new fit, with the old names, priors, actions and losses if its classes are the same."""
     if old.data is None or new.data is None or sorted(old.data.labels) != sorted(new.data.labels):
         return replace(new, title=old.title)
+    renamed = {column: name for name, column in old.data.column_of.items()}
+    for position, feature in enumerate(new.features):
+        with suppress(ScenarioError):  # an old name may now be that of another column
+            new = name_variables(new, position, tuple(renamed.get(each.name, each.name) for each in feature.variables))
+    assert new.data is not None
     old_of = [old.data.labels.index(label) for label in new.data.labels]
 
     def ordered(rows: tuple[T, ...]) -> tuple[T, ...]:

@@ -42,6 +42,24 @@ class Sample:
         columns = {name: values[which] for name, values in self.columns.items()}
         return Sample(self.classes, self.labels[which], columns, self.outcomes)
 
+    def without(self, labels: Sequence[str]) -> "Sample":
+        """Less the rows that have these labels, which are counted as left out."""
+        gone = [k for k, name in enumerate(self.classes) if name.casefold() in map(str.casefold, labels)]
+        if not gone:
+            return self
+        kept, rest = self.rows(~np.isin(self.labels, gone)), np.delete(np.arange(len(self.classes)), gone)
+        return replace(
+            self,
+            classes=tuple(self.classes[k] for k in rest),
+            labels=np.searchsorted(rest, kept.labels).astype(np.int16),
+            columns=kept.columns,
+            left_out={
+                **self.left_out,
+                **{f"the label “{self.classes[k]}”": int(self.counts[k]) for k in gone if self.counts[k]},
+            },
+            memo=Memo(),
+        )
+
     def in_order(self, classes: Sequence[str]) -> "Sample":
         """With these classes, matched whatever their letter case."""
         if tuple(classes) == self.classes:

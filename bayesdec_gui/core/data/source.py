@@ -57,6 +57,8 @@ class Source(Origin, frozen=True, kw_only=True):
 
     label: str
     labels: tuple[str, ...]
+    ignored: tuple[str, ...] = ()
+    """The labels of classes that were removed."""
     columns: tuple[str, ...]
     names: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
@@ -89,3 +91,9 @@ class Source(Origin, frozen=True, kw_only=True):
 
     def changed(self, **changes: Any) -> Self:
         return msgspec.structs.replace(self, **changes).keep(self.sample)
+
+    def for_labels(self, labels: tuple[str, ...]) -> Self:
+        """After a class was added or removed."""
+        gone = tuple(label for label in self.labels if label not in labels)
+        sample = None if self.sample is None else self.sample.without(gone).in_order(labels)
+        return self.changed(labels=labels, ignored=self.ignored + gone).keep(sample)

@@ -38,7 +38,7 @@ def _reject_for(scenario: Scenario, rows: Sequence[int]) -> CostRule | Confidenc
 
 def add_class(scenario: Scenario) -> Scenario:
     """One more class. If each class has an action that names it, so does the new one."""
-    named, matrix, actions = naming(scenario), payoffs(scenario), scenario.actions
+    named, matrix, actions, data = naming(scenario), payoffs(scenario), scenario.actions, scenario.data
     name, known = fresh_name("class", scenario.classes), range(len(scenario.classes))
     best, worst = (min, max) if scenario.utility is None else (max, min)
     if set(known) <= set(named.class_of) and named.action_for(name) not in actions:
@@ -57,7 +57,7 @@ def add_class(scenario: Scenario) -> Scenario:
         actions=actions,
         reject=_reject_for(scenario, [*known, -1]),
         positive=None,
-        data=None,
+        data=data and data.for_labels((*data.labels, fresh_name("class", data.labels + data.ignored))),
     )
 
 
@@ -76,7 +76,7 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
         features=tuple(feature.without_class(position) for feature in scenario.features),
         reject=_reject_for(scenario, without(tuple(range(len(scenario.classes))), position)),
         positive=None,
-        data=None,
+        data=scenario.data and scenario.data.for_labels(without(scenario.data.labels, position)),
     )
 
 

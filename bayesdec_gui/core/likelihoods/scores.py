@@ -134,7 +134,7 @@ class Scores(Feature, frozen=True, tag="scores", omit_defaults=True):
         elif self.calibration is not None and not two:
             raise ScenarioError(f"{self.method} calibration is for two classes; use temperature")
         if self.scale == "any" and (self.calibration is None or self.names[1:]):
-            raise ScenarioError(f"{what} need a scale: probability, log-probability or logit")
+            raise ScenarioError(f"{what} need a calibration, or else a scale: probability, log-probability or logit")
         if self.lower and (self.scale != "any" or isinstance(self.calibration, Temperature)):
             raise ScenarioError(
                 "only a score on the scale “any”, calibrated as isotonic or logistic, can run downwards"

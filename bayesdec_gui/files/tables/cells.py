@@ -47,12 +47,16 @@ def _marks_in(texts: pl.Series) -> set[str]:
     }
 
 
+def _no_number(table: Table) -> list[str]:
+    return ["", *NO_NUMBER, *(text.casefold() for text in table.origin.missing or ())]
+
+
 def holds_numbers(table: Table, position: int) -> bool | None:
     """Judged by the first rows: most are numbers, or too many for codes. None if they are all empty."""
     cells = table.head[str(position)].drop_nulls()
     if cells.dtype != pl.String:
         return True if len(cells) else None
-    nothing = ("", *NO_NUMBER, *(text.casefold() for text in table.origin.missing or ()))
+    nothing = _no_number(table)
     texts = [text for text in cells.str.strip_chars().head(1000) if text.casefold() not in nothing]
     numbers = list(filter(looks_numeric, texts))
     return len(numbers) > len(texts) / 2 or len(set(numbers)) > 20 if texts else None
@@ -63,8 +67,7 @@ class Numbers:
 
     def __init__(self, table: Table, position: int, finite: bool) -> None:
         self._table, self._key, self._name, self._finite = table, str(position), table.names[position], finite
-        missing = table.origin.missing
-        self._missing = ["", *(NO_NUMBER if missing is None else (text.casefold() for text in missing))]
+        self._missing = _no_number(table)
 
     @cached_property
     def _mark(self) -> str | None:

@@ -31,6 +31,8 @@ class Tally:
     actions: Counter[str] = field(default_factory=Counter)
     incomplete: int = 0
     first_impossible: str = ""
+    rows: range = range(0)
+    """From the first row of the file that was decided to the last."""
 
 
 def wanted_names(scenario: Scenario) -> list[str]:
@@ -100,6 +102,7 @@ class Decider:
             for each in self._positions
         }
         decisions = decide_columns(self.scenario, columns, len(batch))
+        self.tally.rows = range(self.tally.rows.start or batch[ROW][0], batch[ROW][-1] + 1)
         self.tally.incomplete += int(np.logical_or.reduce(list(map(np.isnan, columns.values()))).sum())
         impossible = np.flatnonzero(np.isnan(decisions.posteriors[:, 0]))
         if len(impossible) and not self.tally.first_impossible:
@@ -148,6 +151,8 @@ class Decider:
         lines = [f"Decided {tally.actions.total():,} rows: {counts}."]
         if self.absent:
             lines.append(self.lack)
+        if empty := len(tally.rows) - tally.actions.total():
+            lines.append(f"Empty rows among them, which are left out: {empty:,}.")
         if tally.incomplete:
             lines.append(f"Rows with a missing value, which is marginalised: {tally.incomplete:,}.")
         if count := tally.actions[IMPOSSIBLE]:

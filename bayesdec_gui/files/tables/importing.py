@@ -115,8 +115,14 @@ def read_source(source: Source, progress: Progress) -> Sample:
         columns = [table.position(name) for name in source.columns]
         categories = [table.position(name) for name in source.categories]
         sample = read_sample(
-            table, table.position(source.label), columns, categories, progress, source.fit is None, source.labels
-        )
+            table,
+            table.position(source.label),
+            columns,
+            categories,
+            progress,
+            source.fit is None,
+            source.labels + source.ignored,
+        ).without(source.ignored)
         spelled = dict(zip((table.names[j] for j in columns), source.columns, strict=True))
         return replace(
             sample.in_order(source.labels),

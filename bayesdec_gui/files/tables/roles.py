@@ -24,7 +24,7 @@ Role = Literal["class", "number", "category", "unused"]
 
 _LABEL_NAMES = re.compile(r"\b(label|class|truth|true|obs|outcome|target|y|species|diagnosis|status|disease)\b")
 _GUESS_NAMES = re.compile(r"\b(pred|predicted|prediction|fold|resample|split)\b")
-_SCORE_NAMES = re.compile(r"score|prob|logit|pred|\brisk\b|^p\b")
+_SCORE_NAMES = re.compile(r"score|marker|prob|logit|pred|\brisk\b|^p\b")
 _ID_NAMES = re.compile(r"id$|^(row|index|no|nr|#|unnamed.*)$")
 _WRAPPING = re.compile(r"^\W*(p|prob|proba|probability|pred|score|logit|log ?p|log ?prob|class)(?![a-z])[\W_]*|\)$")
 _NEGATIVE = {"0", "-1", "no", "n", "false", "f", "negative", "neg", "good", "control", "healthy", "normal", "benign"}

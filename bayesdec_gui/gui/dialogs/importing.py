@@ -1,6 +1,6 @@
 """Importing data: confirm what each column is for, and how to model it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QSizePolicy, QSpinBox, QWidget
@@ -11,7 +11,7 @@ from bayesdec_gui.core.data.source import Divisor, Model, Origin, Recipe, Source
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.progress import Cancelled, Progress
-from bayesdec_gui.core.scenario import Scenario, only_scores
+from bayesdec_gui.core.scenario import Scenario, only_scores, variables
 from bayesdec_gui.files.tables import roles
 from bayesdec_gui.files.tables.importing import fit_table, score_table
 from bayesdec_gui.files.tables.roles import Role
@@ -39,9 +39,8 @@ class _ScoreOptions(QWidget):
         super().__init__()
         self.scale = Options("Scale of the scores", _SCALES)
         self.calibration = Options[Method | None](
-            "Calibration", dict([(None, "the usual calibration"), *CALIBRATIONS.items()])
+            "Calibration", dict([(None, "isotonic for two classes, else as they are"), *CALIBRATIONS.items()])
         )
-        self.calibration.setToolTip(tip("Usually isotonic for two classes, and as they are for more"))
         self.setLayout(row(self.scale, self.calibration, None))
 
 
@@ -89,9 +88,11 @@ class ImportDialog(TableDialog):
     def __init__(
         self, origin: Origin, earlier: Scenario | None, adopt: Callable[[Scenario], bool], parent: QWidget
     ) -> None:
-        self._source = source = earlier.data if earlier else None
+        source = earlier.data if earlier else None
+        self._known: dict[str, Role] = {}
+        """The roles so far, by column, which outlast a change in how the file is read."""
         super().__init__(f"Import {source_name(origin)}", origin, [source.label] if source else [], parent)
-        self._adopt, self._roles, self._labels = adopt, list[Options[Role]](), dict[str, int]()
+        self._adopt, self._roles, self._labels = adopt, dict[str, Options[Role]](), dict[str, int]()
         self._kind, self._positive = Options("What the columns hold", _KINDS), Chooser("Positive class")
         self._kind.activated.connect(lambda: self._try(self._guess_again))
         self._direction = Options("Direction", {False: "with higher scores", True: "with lower scores"})
@@ -113,6 +114,9 @@ class ImportDialog(TableDialog):
 
     def _start_from(self, scenario: Scenario, source: Source) -> None:
         self._fitting.display(source.fit or Recipe())
+        used = [source.column_of.get(each.name) for each in variables(scenario)]
+        self._known = {name: "category" if name in source.categories else "number" for name in used if name}
+        self._known[source.label], self._kind.value = "class", source.fit is None
         if scores := only_scores(scenario):
             self._scoring.scale.value, self._direction.value = scores.scale, scores.lower
             self._scoring.calibration.value = scores.method
@@ -121,15 +125,20 @@ class ImportDialog(TableDialog):
             self._wanted_positive = source.labels[scenario.classes.index(scenario.positive)]
 
     def show_table(self, table: Table) -> None:
-        head, source = table.head.head(PREVIEW_ROWS), self._source
+        head = table.head.head(PREVIEW_ROWS)
         self.fill(table.names, head[ROW].to_list(), head.drop(ROW).rows(), above=1)
-        if source is not None and {source.label, *source.columns} <= set(table.names):
-            known: dict[str, Role] = dict.fromkeys(source.columns, "number")
-            known |= {**dict.fromkeys(source.categories, "category"), source.label: "class"}
-            found = roles.Guess([known.get(name, "unused") for name in table.names], source.fit is None)
+        if self._known and self._known.keys() <= set(table.names):
+            self._wanted_positive = self._positive.currentText() or self._wanted_positive
+            found = roles.Guess([self._known.get(name, "unused") for name in table.names], self._kind.value)
         else:
             found = roles.guess(table)
         self._show_roles(table, found)
+
+    def fill(
+        self, names: Sequence[str], numbers: Sequence[object], rows: Sequence[Sequence[object]], above: int = 0
+    ) -> None:
+        self._roles = {}  # they go with the cells
+        super().fill(names, numbers, rows, above)
 
     def _show_roles(self, table: Table, found: roles.Guess) -> None:
         self._kind.value = found.scores
@@ -139,17 +148,17 @@ class ImportDialog(TableDialog):
             if found.scores
             else {"number": "number", "category": "category", "unused": "not used"}
         )
-        self._roles = [Options(f"Role of {name}", names) for name in table.names]
-        for j, (chooser, role) in enumerate(zip(self._roles, found.roles, strict=True)):
+        self._roles = {name: Options(f"Role of {name}", names) for name in table.names}
+        for j, ((name, chooser), role) in enumerate(zip(self._roles.items(), found.roles, strict=True)):
             chooser.value = role if role in names else "unused"
-            chooser.activated.connect(partial(self._role_chosen, j))
+            chooser.activated.connect(partial(self._role_chosen, name))
             self.preview.setCellWidget(0, j, chooser)
             self.preview.setColumnWidth(j, max(self.preview.columnWidth(j), chooser.sizeHint().width()))
-        self.preview.setRowHeight(0, self._roles[0].sizeHint().height())
+        self.preview.setRowHeight(0, self._kind.sizeHint().height())
         self._list_classes(table)
 
-    def _columns(self, role: Role) -> list[int]:
-        return [j for j, chooser in enumerate(self._roles) if chooser.value == role]
+    def _columns(self, role: Role) -> list[str]:
+        return [name for name, chooser in self._roles.items() if chooser.value == role]
 
     def _try(self, change: Callable[[Table], None]) -> None:
         self.problem.clear()
@@ -162,27 +171,27 @@ class ImportDialog(TableDialog):
             self.problem.setText(sentence(str(error)))
 
     def _guess_again(self, table: Table) -> None:
-        self._show_roles(table, roles.guess(table, next(iter(self._columns("class")), None), self._kind.value))
+        known = next(map(table.names.index, self._columns("class")), None)
+        self._show_roles(table, roles.guess(table, known, self._kind.value))
 
-    def _role_chosen(self, column: int, _: int) -> None:
+    def _role_chosen(self, column: str, _: int) -> None:
         """There is one label, and one score unless the classes have a column each."""
         role = self._roles[column].value
         alone = role == "class" or (role == "number" and self._kind.value and not self._is_named_after_a_class(column))
-        for j in self._columns(role) if alone else ():
-            self._roles[j].value = role if j == column else "unused"
+        for name in self._columns(role) if alone else ():
+            self._roles[name].value = role if name == column else "unused"
         self._try(
             self._list_classes if role == "class" or not self._columns("class") else lambda _: self._show_what_applies()
         )
 
-    def _is_named_after_a_class(self, column: int) -> bool:
-        return len(self._labels) > 2 or (
-            self.table is not None and bool(roles.class_of(self.table.names[column], list(self._labels)))
-        )
+    def _is_named_after_a_class(self, column: str) -> bool:
+        return len(self._labels) > 2 or bool(roles.class_of(column, list(self._labels)))
 
     def _list_classes(self, table: Table) -> None:
         self._labels = {}
+        self._show_what_applies()
         try:
-            for j in self._columns("class"):
+            for j in map(table.names.index, self._columns("class")):
                 self._labels = wait_for(self, "Counting the classes…", partial(roles.labels_in, table, j))
         finally:
             self._positive.offer(list(self._labels))
@@ -193,13 +202,14 @@ class ImportDialog(TableDialog):
     def _show_what_applies(self) -> None:
         scores, two = self._kind.value, 0 < len(self._labels) <= 2
         counts = ", ".join(f"{name} ({count:,})" for name, count in list(self._labels.items())[:20])
-        self._classes.setText(counts or "Choose the column of true classes above.")
+        self._classes.setText(counts or "Choose the column of true classes above." * (not self._columns("class")))
         self._class_title.setText("Positive class" if two else "Classes")
         self._positive.setVisible(two)
         self._direction.setVisible(two and scores and len(self._columns("number")) < 2)
         self._scoring.setVisible(scores)
         self._fitting.setVisible(not scores)
-        for j, chooser in enumerate(self._roles):
+        self._known = {name: each.value for name, each in self._roles.items() if each.value != "unused"} or self._known
+        for j, chooser in enumerate(self._roles.values()):
             chooser.setStyleSheet("" if chooser.value == "unused" else "font-weight: 600")
             shade = theme_of(self).colour(
                 QUIET if chooser.value == "unused" else TEXT, 0.6 if chooser.value == "unused" else 1
@@ -211,8 +221,8 @@ class ImportDialog(TableDialog):
         table = self.table
         if table is None or not self._columns("class"):
             raise ScenarioError("choose the column that holds each row's true class")
-        label_name = table.names[self._columns("class")[0]]
-        used = [table.names[j] for j, each in enumerate(self._roles) if each.value in ("number", "category")]
+        label_name = self._columns("class")[0]
+        used = [name for name, each in self._roles.items() if each.value in ("number", "category")]
         if not used:
             raise ScenarioError(f"choose the column of {'scores' if self._kind.value else 'at least one measurement'}")
         positive = self._positive.currentText() if len(self._labels) <= 2 else None
@@ -222,6 +232,6 @@ class ImportDialog(TableDialog):
             how = Scoring("any" if lower else self._scoring.scale.value, self._scoring.calibration.value, lower)
             work = partial(score_table, table, label_name, used, positive, how)
         else:
-            categories = [table.names[j] for j in self._columns("category")]
+            categories = self._columns("category")
             work = partial(fit_table, table, label_name, used, categories, self._fitting.recipe, positive, guess=False)
         return self._adopt(wait_for(self, "Reading and fitting…", work))

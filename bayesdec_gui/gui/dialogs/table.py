@@ -1,5 +1,6 @@
 """A dialog over the first rows of a data table, with the options for reading it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,9 +40,9 @@ class TableDialog(FormDialog):
         self._header.valueChanged.connect(lambda value: self._reread(header=value))
         self._encoding = Field("Encoding", lambda text: self._reread(encoding=text or None))
         self._missing = Field("Missing values", self._set_missing)
-        self._missing.setPlaceholderText("NA, N/A, ?…")
+        self._missing.setPlaceholderText("NA; N/A; ?…")
         self._missing.setToolTip(
-            tip("The texts that mean a missing value, with commas between. A lone comma means none.")
+            tip("Texts that mean a missing value, such as 999; <0.1. Put semicolons between. A lone one means none.")
         )
         for field in (self._encoding, self._missing):
             field.setMaximumWidth(110)
@@ -86,17 +87,18 @@ class TableDialog(FormDialog):
         self.preview.resizeColumnsToContents()
 
     def _set_missing(self, text: str) -> None:
-        self._reread(missing=tuple(filter(None, map(str.strip, text.split(",")))) if text else None)
+        self._reread(missing=tuple(filter(None, map(str.strip, re.split(r";|,\s", text)))) if text else None)
 
     def _reread(self, **changes: Any) -> None:
         origin = self._origin = msgspec.structs.replace(self._origin, **changes)
         self._encoding.display(origin.encoding or "")
-        self._missing.display("" if origin.missing is None else ", ".join(origin.missing) or ",")
+        self._missing.display("" if origin.missing is None else "; ".join(origin.missing) or ";")
 
         table = self.table = None
         self.problem.clear()
         try:
             table = wait_for(self, "Opening the table…", lambda _: open_table(origin, self._wanted))
+            self._show_options(table)
             self.show_table(table)
             self.table = table
         except Cancelled:

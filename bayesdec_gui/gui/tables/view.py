@@ -46,7 +46,7 @@ class SheetView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
-            header.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # “say A” and “say B” differ at the end
+            header.setTextElideMode(Qt.TextElideMode.ElideRight)
             header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             header.customContextMenuRequested.connect(self._header_menu)
             header.sectionDoubleClicked.connect(self._header_double_clicked)
@@ -228,7 +228,8 @@ class SheetView(QTableView):
         room = self.width() - 2 * self.frameWidth() - min(down.sizeHint().width(), down.maximumWidth())
         room -= self.verticalScrollBar().sizeHint().width() if len(rows) > _MOST_ROWS_SHOWN else 0
         columns = range(self.cells.columnCount())
-        least = [max(_NARROWEST, *(self._delegate.width(row, column) for row in rows)) for column in columns]
+        halves = [min(across.sectionSizeHint(column) // 2 + 14, 2 * _NARROWEST) for column in columns]
+        least = [max(_NARROWEST, halves[c], *(self._delegate.width(row, c) for row in rows)) for c in columns]
         wishes = [max(across.sectionSizeHint(column) - least[column], 0) for column in columns]
         granted = min(max(room - sum(least), 0) / max(sum(wishes), 1), 1)  # names are shortened before numbers
         needs = [need + int(granted * wish) for need, wish in zip(least, wishes, strict=True)]
@@ -236,8 +237,29 @@ class SheetView(QTableView):
         for column, need in enumerate(needs):
             self.setColumnWidth(column, need + (spare + column) // len(needs))
         height = line * min(len(rows), _MOST_ROWS_SHOWN) + 2 * self.frameWidth()
-        height += 0 if across.isHidden() else across.sizeHint().height()
+        height += 0 if across.isHidden() else self._fit_names()
         always, never = Qt.ScrollBarPolicy.ScrollBarAlwaysOn, Qt.ScrollBarPolicy.ScrollBarAlwaysOff
         self.setHorizontalScrollBarPolicy(always if sum(needs) > room else never)
         self.setVerticalScrollBarPolicy(always if len(rows) > _MOST_ROWS_SHOWN else never)
         self.setFixedHeight(height + self.horizontalScrollBar().sizeHint().height() * (sum(needs) > room))
+
+    def _fit_names(self) -> int:
+        """Column names that lack room take two lines, or else lose their middle. Gives their height."""
+        across, metrics = self.horizontalHeader(), self.fontMetrics()
+        names = [
+            (each.text, self.columnWidth(i) - (10 if each.ink is None else 26))
+            for i, each in enumerate(self.cells.sheet.columns)
+        ]
+
+        def lines(flags: int) -> int:
+            boxes = [(metrics.boundingRect(0, 0, room, 0, flags, text), room) for text, room in names]
+            return max(
+                (3 if box.width() > room else round(box.height() / metrics.height()) for box, room in boxes), default=1
+            )
+
+        ways = (0, Qt.TextFlag.TextWordWrap.value, Qt.TextFlag.TextWrapAnywhere.value)
+        wrap = next((way for way in ways if lines(way) <= 2), 0)
+        across.setDefaultAlignment(Qt.AlignmentFlag(Qt.AlignmentFlag.AlignCenter.value | wrap))
+        across.setTextElideMode(Qt.TextElideMode.ElideNone if wrap else Qt.TextElideMode.ElideMiddle)
+        across.setFixedHeight(metrics.height() * (2 if wrap else 1) + 8)
+        return across.height()
