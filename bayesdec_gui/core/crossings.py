@@ -63,10 +63,10 @@ def _equal_risks(belief_at: BeliefAt, policy: Policy, each: Brackets) -> Floats:
         going &= (np.abs(fx) > each.noise) & (np.abs(step) > 1e-16 * np.abs(x))
         if not going.any():
             break
-    return _plainest(x, np.minimum(each.noise / slope, width))
+    return plainest_within(x, np.minimum(each.noise / slope, width))
 
 
-def _plainest(x: Floats, doubt: Floats) -> Floats:
+def plainest_within(x: Floats, doubt: Floats) -> Floats:
     """A round number where one lies within rounding error: 1 rather than 0.9999999999999998."""
     scale = 10.0 ** np.clip(-np.ceil(np.log10(doubt)) - 3, 0, 22)
     plain = np.round(x * scale) / scale + 0.0

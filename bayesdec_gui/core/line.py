@@ -9,10 +9,12 @@ import numpy as np
 
 from bayesdec_gui.core import boundaries
 from bayesdec_gui.core.arrays import Floats, Ints, log
+from bayesdec_gui.core.likelihoods.continuous import Normal
 from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.likelihoods.features import Values, log_densities
 from bayesdec_gui.core.policy import IMPOSSIBLE, Belief, Policy, update
 from bayesdec_gui.core.scan import scan_points
+from bayesdec_gui.core.two_normals import solve_two_normals
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,13 +80,22 @@ class Line:
     @cached_property
     def regions(self) -> tuple[Region, ...]:
         """Every region, left to right. Stretches that no class can produce are left out."""
-        found = boundaries.solve(lambda _, x: self.belief(x), self.policy, self.scan[None], self.counts)
+        found = self._of_two_normals() or boundaries.solve(
+            lambda _, x: self.belief(x), self.policy, self.scan[None], self.counts
+        )
         joint = self.joint_mass(found.low, found.high)
         return tuple(
             Region(float(low), float(high), int(action), mass)
             for low, high, action, mass in zip(found.low, found.high, found.action, joint.T, strict=True)
             if action != IMPOSSIBLE
         )
+
+    def _of_two_normals(self) -> boundaries.Segments | None:
+        match self.densities:
+            case Normal() as one, Normal() as other:
+                log_odds = float(self.log_priors[0] - self.log_priors[1])
+                return solve_two_normals(one, other, log_odds, self.policy, self.belief, self.scan)
+        return None
 
     @cached_property
     def thresholds(self) -> tuple[Threshold, ...]:

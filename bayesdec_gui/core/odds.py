@@ -3,13 +3,16 @@
 import math
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
 from bayesdec_gui.core.arrays import Floats, hair
-from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.policy import Belief, Policy
+
+if TYPE_CHECKING:
+    from bayesdec_gui.core.line import Line
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
     )
 
 
-def passings(line: Line, cuts: tuple[OddsCut, ...]) -> list[tuple[OddsCut | None, bool]]:
+def passings(line: "Line", cuts: tuple[OddsCut, ...]) -> list[tuple[OddsCut | None, bool]]:
     """For each threshold, the cut that the odds pass there, and whether they jump past it.
 
     There is no cut if they jump past several at once.

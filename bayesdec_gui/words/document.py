@@ -70,8 +70,8 @@ def as_text(blocks: Iterable[Block]) -> str:
 def as_html(blocks: Iterable[Block], colour: Callable[[Ink], str]) -> str:
     def cell(content: str | Keyed, right: bool, style: str = "") -> str:
         key = f'<span style="color:{colour(content.ink)}">■</span>&nbsp;' if isinstance(content, Keyed) else ""
-        text = re.sub(r"(&[lg]t;|[≤≥]) ", "\\1\u00a0", html.escape(str(content)))  # an operator stays with its number
-        style = style or ' style="white-space:nowrap"' * (bool(key) and len(text) < 14)
+        text = html.escape(str(content))
+        style = style or ' style="white-space:pre"' * (bool(key) and len(text) < 14)
         return f'<td align="{"right" if right else "left"}"{style}>{key}{text}</td>'
 
     quiet, parts = f' style="color:{colour(QUIET)}"', []
@@ -88,7 +88,7 @@ def as_html(blocks: Iterable[Block], colour: Callable[[Ink], str]) -> str:
                 top = ["".join(cell(name, i >= texts, quiet) for i, name in enumerate(header))] * bool(header)
                 body = ["".join(cell(each, i >= texts) for i, each in enumerate(row)) for row in cells]
                 parts.append(f'<table width="99%"><tr>{"</tr><tr>".join(top + body)}</tr></table>')
-    return "".join(parts)
+    return re.sub(r"(&[lg]t;|[≤≥]) ", "\\1\u00a0", "".join(parts))  # an operator stays with its number
 
 
 _LATEX = {letter: "\\" + letter for letter in "&%$#_{}"} | {

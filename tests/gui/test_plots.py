@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QTextCursor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 from scipy import stats
@@ -141,3 +142,10 @@ def test_the_answer_after_edits_equals_a_fresh_one(open_app, name):
     for text in ("0.123456", "0.5", "1e-7"):
         app.type_into("priors", 0, 0, text)
     assert app.answer == open_app(app.scenario).answer
+
+
+def test_an_edit_replaces_the_answers_numbers_without_parsing_it_again(open_app, monkeypatch):
+    app = open_app()
+    monkeypatch.delattr(QTextCursor, "insertHtml")
+    app.type_into("priors", 0, 0, "0.31")
+    assert f"below {5 - np.log(0.31 / 0.69 * 0.92 / 0.08) / 2:.3f}" in app.answer

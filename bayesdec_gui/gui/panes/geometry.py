@@ -12,7 +12,7 @@ from PySide6.QtGui import QPainterPath
 from bayesdec_gui.charts.marks import Point, Range
 from bayesdec_gui.core.arrays import Floats
 
-_HATCH_SPACING = 8
+HATCH_SPACING = 8
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def hatching(rings: Sequence[Floats]) -> list[QLineF]:
     Cut here, because Qt's hatch brushes become bitmaps in SVG and PDF, and its SVG writer never lifts a clip.
     """
     start, end = np.concatenate([ring[:-1] for ring in rings]), np.concatenate([ring[1:] for ring in rings])
-    first, last = (start[:, 0] + start[:, 1]) / _HATCH_SPACING, (end[:, 0] + end[:, 1]) / _HATCH_SPACING
+    first, last = (start[:, 0] + start[:, 1]) / HATCH_SPACING, (end[:, 0] + end[:, 1]) / HATCH_SPACING
     below = np.floor(np.minimum(first, last))
     counts = (np.floor(np.maximum(first, last)) - below).astype(np.intp)
     edge = np.repeat(np.arange(len(counts)), counts)

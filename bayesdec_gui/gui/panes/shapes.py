@@ -1,14 +1,16 @@
 """Painting regions, heat maps and points."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.charts.marks import Area, Cloud, Dash, Dot, Ramp, Shape
 from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.gui.panes.geometry import Frame, corners, hatching, path_through
+from bayesdec_gui.gui.panes.geometry import HATCH_SPACING, Frame, corners, hatching, path_through
 from bayesdec_gui.gui.theme import Theme
 from bayesdec_gui.words.inks import REJECTED, Ink
 
@@ -32,10 +34,25 @@ def _hatch(painter: QPainter, theme: Theme, rings: Sequence[Floats], strength: f
         painter.drawLines(lines)  # at 45°, so crisp without smoothing
 
 
+@cache
+def _hatch_brush(theme: Theme, strength: float, ratio: float) -> QBrush:
+    """Many times quicker than lines, but a bitmap, and so for the screen only."""
+    side = round(HATCH_SPACING * ratio)
+    tile = QImage(8 * side, 8 * side, QImage.Format.Format_ARGB32_Premultiplied)
+    tile.fill(0)
+    with QPainter(tile) as painter:
+        painter.setPen(pen(theme, REJECTED, ratio, alpha=strength))
+        painter.drawLines([QLineF(i * side + side, -side, -side, i * side + side) for i in range(17)])
+    tile.setDevicePixelRatio(ratio)
+    return QBrush(tile)
+
+
 def paint_region(painter: QPainter, theme: Theme, rect: QRectF, ink: Ink, opacity: float = 0.1) -> None:
     painter.setRenderHint(SMOOTH, False)
     painter.fillRect(rect, theme.colour(ink, _REJECT_OPACITY if ink == REJECTED else opacity))
-    if ink == REJECTED:
+    if ink == REJECTED and isinstance(screen := painter.device(), QWidget):
+        painter.fillRect(rect, _hatch_brush(theme, 0.26 + opacity, screen.devicePixelRatioF()))
+    elif ink == REJECTED:
         _hatch(painter, theme, [corners(rect)], 0.26 + opacity)
     painter.setRenderHint(SMOOTH)
 
