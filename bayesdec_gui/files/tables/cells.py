@@ -19,6 +19,7 @@ _EITHER_COMMA, _EITHER_POINT = _LEAD + r",\d{3}$", _LEAD + r"\.\d{3}$"
 _COMMA_GROUPS, _POINT_GROUPS = _LEAD + r"(,\d{3})+(\.\d*)?$", _LEAD + r"(\.\d{3})+(,\d*)?$"
 _SPACE_GROUPS = _LEAD + r"([\s'’]\d{3})+([.,]\d*)?$"
 _PLAIN = r"^[-+]?\d*{}\d+([eE][-+]?\d+)?$"
+_FEW = 4  # labels, for which comparing each in turn beats grouping
 MOST_CLASSES = 200
 MOST_LABELS = 1000
 
@@ -153,6 +154,13 @@ class Labels:
 
     def __call__(self, batch: pl.DataFrame) -> NDArray[np.int16]:
         cells = batch[self._key]
+        if len(usual := cells.head(1000).drop_nulls().unique().sort()) <= _FEW:
+            masks = [cells.eq_missing(value).to_numpy() for value in usual]
+            if sum(times := list(map(np.count_nonzero, masks))) + cells.null_count() == len(cells):
+                plain = np.full(len(cells), -1, np.int16)
+                for value, mask, count in zip(usual, masks, times, strict=True):
+                    plain += mask * np.int16(1 + self._code(cleaned(value), int(count), batch[ROW][int(mask.argmax())]))
+                return plain
         found = pl.DataFrame({"cell": cells, ROW: batch[ROW]}).group_by("cell").agg(pl.len(), pl.first(ROW))
         found = found.drop_nulls("cell").sort(ROW)
         codes = [self._code(cleaned(value), times, row) for value, times, row in found.iter_rows()]
