@@ -122,8 +122,7 @@ class Stage:
             Band(low, high, names[a], ink=self.action_inks[a]) for low, high, a in self.samples.stretches
         ]
         figures = Figures.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule else None
-        if figures and isinstance(figures.cut_intervals, list):
-            assert isinstance(self.rule, Line)
+        if figures and isinstance(self.rule, Line) and isinstance(figures.cut_intervals, list):
             cuts, (low, high) = zip(self.rule.thresholds, figures.cut_intervals, strict=False), self.x_range
             marks += [Doubt(*each, key="95% interval of a cut") for cut, each in cuts if low <= cut.at <= high]
         return marks

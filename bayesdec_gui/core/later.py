@@ -29,9 +29,13 @@ class Memo:
 
     def __init__(self) -> None:
         self._entries: dict[Hashable, Later[Any]] = {}
+        self._results: dict[Hashable, Any] = {}
 
     def later(self, key: Hashable, work: Callable[[Progress], T], quick: bool = False) -> Later[T]:
         return self._entries.setdefault(key, Later(work, quick))
 
     def now(self, key: Hashable, work: Callable[[], T]) -> T:
-        return self.later(key, lambda _: work()).get()
+        """Only the result is kept. The work may be tied to a job that is then cancelled."""
+        if key not in self._results:
+            self._results.setdefault(key, work())
+        return self._results[key]

@@ -19,6 +19,7 @@ from problems import normal, on_a_line
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/[lpt]*/*.bayesdec"))
 SCENARIOS = examples() | {path.stem: bd.load(path) for path in CASES}
+SCENARIOS["fitted table"] = bd.fit({"y": list("aaabbb"), "colour": list("rrggbb")}, "y")
 SCENARIOS["three scores"] = bd.scores(
     {"y": list("abca"), "a": [2, 0, 1, 0], "b": [0, 1, 0, 1], "c": [-1, 0, 3, 0]}, "y"
 )

@@ -4,6 +4,8 @@ from scipy import stats
 from sklearn import metrics
 
 import bayesdec_gui as bd
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.progress import Cancelled
 from problems import binormal, cost, evaluated, normal, on_a_line, plotted, scored, with_table
 
 PAIR = on_a_line(normal(0), normal(2), priors=[0.8, 0.2])
@@ -70,3 +72,15 @@ def test_a_perfect_score_on_few_cases_claims_no_certainty():
     answer = bd.evaluate(scored([0] * 10 + [1] * 10, range(20)))
     assert "risk_interval" not in answer.to_dict()["evaluation"]
     assert f"up to {0.5 * stats.beta(1, 10).isf(0.05):.2f} more" in str(answer)
+
+
+@pytest.mark.parametrize("result", ["held_out", "cut_intervals"])
+def test_work_that_was_cancelled_can_be_done_again(result):
+    def cancel_midway(share):
+        if share > 0.3:
+            raise Cancelled
+
+    later, fresh = (getattr(Analysis(scored(*binormal(100))).appraisal, result) for _ in range(2))
+    with pytest.raises(Cancelled):
+        later.get(cancel_midway)
+    np.testing.assert_equal(later.get(), fresh.get())
