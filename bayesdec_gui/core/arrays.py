@@ -7,6 +7,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
+SEED = 1763
+"""Of every random draw, so that a figure comes out the same each time."""
+
 
 def log(values: Floats) -> Floats:
     """The logarithm, with log 0 = −∞ and no warning."""

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -45,7 +44,7 @@ class Figures:
         if (data := self.appraisal.data) is None:
             return "model"
         fitted = self.appraisal.was_fitted and (
-            PurePath(data.source.path).name == data.source.fitted_to
+            data.source.file_name == data.source.fitted_to
             or self.analysis.ask(self.appraisal.is_as_fitted) is not False
         )
         return "training data" if fitted else "other data"

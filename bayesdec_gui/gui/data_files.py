@@ -70,7 +70,7 @@ class DataFiles:
         scenario = self._controller.scenario
         if scenario.data is not None and (origin := self._chosen("Find the data")) is not None:
             path = Path(origin.path).resolve()
-            reading = {} if path.name == Path(scenario.data.path).name else dict.fromkeys(set(READING) - {"missing"})
+            reading = {} if path.name == scenario.data.file_name else dict.fromkeys(set(READING) - {"missing"})
             moved = replace(scenario, data=scenario.data.changed(path=str(path), text="", **reading).keep(None))
             with suppress(Cancelled):
                 if trouble := wait_for(self._window, "Reading the data…", partial(fetch_data, moved)):

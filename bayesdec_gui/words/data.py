@@ -1,6 +1,5 @@
 """The data behind a scenario, and how its scores are taken."""
 
-from pathlib import PurePath
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.data.source import Origin
@@ -17,7 +16,7 @@ CALIBRATIONS: dict[Method, str] = {
 
 
 def source_name(source: Origin) -> str:
-    return PurePath(source.path).name if source.path else "pasted rows" if source.text else "columns in memory"
+    return source.file_name if source.path else "pasted rows" if source.text else "columns in memory"
 
 
 def rows_text(analysis: Analysis) -> str:

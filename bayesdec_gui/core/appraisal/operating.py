@@ -48,7 +48,7 @@ class Operation:
     def resampled(self) -> Floats | None:
         return None if self.counts is None else recounted(self.conditional, self.counts)
 
-    @property
+    @cached_property
     def risk_interval(self) -> Interval | None:
         """None if the resamples all cost the same, which would claim a certainty that no sample gives."""
         if self.resampled is None:

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.core.appraisal.population import Population, of_rows, row_likelihoods
-from bayesdec_gui.core.arrays import Floats, Ints
+from bayesdec_gui.core.arrays import SEED, Floats, Ints
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.calibrating import calibrated, calibrated_on_tally
 from bayesdec_gui.core.data.fitting import fitted
@@ -18,7 +18,7 @@ from bayesdec_gui.core.data.sample import Sample
 from bayesdec_gui.core.likelihoods.features import Feature
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.line import Line, Threshold
-from bayesdec_gui.core.progress import Progress, part_of
+from bayesdec_gui.core.progress import Progress, part_of, unwatched
 from bayesdec_gui.core.scenario import only_scores
 
 FOLDS = 10
@@ -27,7 +27,6 @@ FEWEST_CASES = 5
 MOST_ROWS_REFITTED = 100_000
 _RECOUNTS = 2000
 _GROUPS = 2000  # of each class's scores, for refitting a calibration
-_SEED = 1763
 
 
 class Interval(NamedTuple):
@@ -86,17 +85,13 @@ def _procedure(data: Labelled) -> object:
     return data.source.fit or (scores and (scores.method, scores.scale, scores.clip, scores.positive, scores.lower))
 
 
-def _rows_by_class(sample: Sample) -> list[Ints]:
-    return [np.flatnonzero(sample.labels == k) for k in range(len(sample.classes))]
-
-
 def held_out(data: Labelled, progress: Progress) -> Population:
     """Each row as judged by a fit to the other folds. Raises ScenarioError if a fold cannot be fitted."""
 
     def cross_validate() -> Population:
-        sample, random = data.sample, np.random.default_rng(_SEED)
+        sample, random = data.sample, np.random.default_rng(SEED)
         folds, logs = np.empty(len(sample), np.int8), np.empty((len(sample.classes), len(sample)))
-        folds[np.concatenate(list(map(random.permutation, _rows_by_class(sample))))] = np.arange(len(sample)) % FOLDS
+        folds[np.concatenate(list(map(random.permutation, sample.rows_by_class)))] = np.arange(len(sample)) % FOLDS
         for fold in range(min(FOLDS, len(sample))):
             watch, test = part_of(progress, fold / FOLDS, (fold + 1) / FOLDS), sample.rows(folds == fold)
             features = _refitted(data, sample.rows(folds != fold), part_of(watch, 0, 0.9))
@@ -108,7 +103,7 @@ def held_out(data: Labelled, progress: Progress) -> Population:
 
 def recounted(conditional: Floats, counts: Ints) -> Floats:
     """P(α|C) in resamples of each class's cases under the same rule, resamples × classes × actions."""
-    random, sizes = np.random.default_rng(_SEED), np.maximum(counts, 1)
+    random, sizes = np.random.default_rng(SEED), np.maximum(counts, 1)
     shares = np.column_stack([conditional.clip(0, 1) * (1 - 1e-12), np.zeros(len(counts))])
     return random.multinomial(sizes, shares, (_RECOUNTS, len(counts)))[..., :-1] / sizes[:, None]
 
@@ -126,9 +121,9 @@ def refits(data: Labelled, progress: Progress) -> list[Feature]:
     """The scenario's one feature, fitted afresh to resamples of each class. Those that cannot be are left out."""
 
     def resample() -> list[Feature]:
-        random, scores, found = np.random.default_rng(_SEED), only_scores(data.scenario), list[Feature]()
+        random, scores, found = np.random.default_rng(SEED), only_scores(data.scenario), list[Feature]()
         if scores is None:
-            rows = _rows_by_class(data.sample)
+            rows = data.sample.rows_by_class
         else:
             tally = (ranking := data.ranking(scores)).tally(ranking.landmarks(_GROUPS))
             shares = _shares_to_draw(tally.counts, stepped=scores.method == "isotonic")
@@ -138,7 +133,7 @@ def refits(data: Labelled, progress: Progress) -> list[Feature]:
                 counts = random.multinomial(ranking.sizes, shares)
                 return calibrated_on_tally(scores, tally._replace(counts=counts))
             drawn = np.concatenate([random.choice(own, len(own)) for own in rows])
-            return _refitted(data, data.sample.rows(drawn), lambda _: None)[0]
+            return _refitted(data, data.sample.rows(drawn), unwatched)[0]
 
         for turn in range(REFITS):
             progress(turn / REFITS)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 from typing import TypeVar
 
 import msgspec
@@ -51,14 +50,14 @@ def from_measurements(
         outcomes={name: outcomes for name, outcomes in sample.outcomes.items() if name not in constant},
         memo=Memo(),
     )
-    features = fitted(sample, recipe, progress)
-    remarks += [
-        f"Class “{name}” has only one case." for name, n in zip(sample.classes, sample.counts, strict=True) if n == 1
-    ]
     if recipe.shrinkage and recipe.family != "normal" and not sample.outcomes:
         raise ScenarioError(
             f"shrinkage is for normal classes and for categories, and does nothing to a {recipe.family}"
         )
+    features = fitted(sample, recipe, progress)
+    remarks += [
+        f"Class “{name}” has only one case." for name, n in zip(sample.classes, sample.counts, strict=True) if n == 1
+    ]
     if recipe.shrinkage:
         remarks.append(f"The estimates are regularised, with a shrinkage of {recipe.shrinkage:g}.")
     if recipe.family == "binomial":
@@ -151,7 +150,7 @@ def _scenario(
         columns=tuple(sample.columns),
         categories=tuple(sample.outcomes),
         fit=recipe,
-        fitted_to=PurePath(origin.path).name,
+        fitted_to=origin.file_name,
         remarks=" ".join([*remarks, *sample.remarks]),
     )
     return Scenario(
@@ -184,10 +183,13 @@ def refitted(old: Scenario, new: Scenario) -> Scenario:
     if reject is not None and reject.costs is not None:
         reject = msgspec.structs.replace(reject, costs=ordered(reject.costs))
     notes = f"{old.notes.replace(old.data.remarks, '').strip()} {new.notes}".strip()
-    kept = replace(new, title=old.title, notes=notes, classes=classes, priors=ordered(old.priors), positive=None)
     positive = new.positive and classes[new.classes.index(new.positive)]
     return replace(
-        kept,
+        new,
+        title=old.title,
+        notes=notes,
+        classes=classes,
+        priors=ordered(old.priors),
         actions=old.actions,
         loss=old.loss and ordered(old.loss),
         utility=old.utility and ordered(old.utility),
@@ -205,4 +207,4 @@ def recalibrated(scenario: Scenario, position: int, method: Method, progress: Pr
         raise ScenarioError("calibrating needs the data; find their file first")
     by_column = feature.named(tuple(source.column_of[name] for name in feature.names))
     fresh = calibrated(by_column, method, source.sample, progress).named(feature.names)
-    return replace(with_feature(scenario, position, fresh), data=source.changed(fitted_to=PurePath(source.path).name))
+    return replace(with_feature(scenario, position, fresh), data=source.changed(fitted_to=source.file_name))

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.arrays import SEED, Floats
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.likelihoods import continuous, counts
 from bayesdec_gui.core.likelihoods.density import Density
 from bayesdec_gui.core.likelihoods.families import Mixture
 
-_SEED = 1763
 _LEAST_VARIANCE = 1e-6  # of a mixture's part, as a share of the class's
 
 _Test = Callable[[Floats], np.ndarray]
@@ -102,7 +101,7 @@ def _mixture(x: Floats, components: int) -> Density:
         raise ScenarioError(f"a mixture of {components} needs at least {3 * components} different values")
     centre, unit = float(x.mean()), float(x.std())
     model = GaussianMixture(
-        components, covariance_type="spherical", tol=1e-6, reg_covar=_LEAST_VARIANCE, max_iter=500, random_state=_SEED
+        components, covariance_type="spherical", tol=1e-6, reg_covar=_LEAST_VARIANCE, max_iter=500, random_state=SEED
     ).fit(np.sort((x - centre) / unit)[:, None])
     if model.covariances_.min() < 2 * _LEAST_VARIANCE and model.weights_[model.covariances_.argmin()] * len(x) < 2.5:
         raise ScenarioError(f"one part of a mixture of {components} shrinks onto a single case; use fewer parts")

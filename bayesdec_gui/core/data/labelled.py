@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.arrays import SEED, Floats
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.calibrating import ranking_of
 from bayesdec_gui.core.data.ranking import Ranking
@@ -15,8 +15,6 @@ from bayesdec_gui.core.data.source import Source
 from bayesdec_gui.core.likelihoods.features import Columns
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.scenario import Scenario, variables
-
-_SEED = 1763
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +64,8 @@ class Labelled:
         """All the cases, or a seeded draw with up to `most` of each class."""
 
         def draw() -> Sample:
-            random, rows = np.random.default_rng(_SEED), self.sample.by_class(np.arange(len(self.sample), dtype=float))
+            random, rows = np.random.default_rng(SEED), self.sample.rows_by_class
             kept = [random.choice(each, most, replace=False) if len(each) > most else each for each in rows]
-            return self.sample.rows(np.concatenate(kept).astype(np.intp))
+            return self.sample.rows(np.concatenate(kept))
 
         return self.sample.memo.now(("some", most), draw)

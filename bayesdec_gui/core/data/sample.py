@@ -34,6 +34,10 @@ class Sample:
     def counts(self) -> Ints:
         return np.array([np.count_nonzero(self.labels == k) for k in range(len(self.classes))])
 
+    @property
+    def rows_by_class(self) -> list[Ints]:
+        return [np.flatnonzero(self.labels == k) for k in range(len(self.classes))]
+
     def by_class(self, values: Floats) -> list[Floats]:
         """Cases run along the last axis."""
         return [values.compress(self.labels == k, axis=-1) for k in range(len(self.classes))]

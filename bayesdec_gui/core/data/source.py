@@ -1,5 +1,6 @@
 """Where a scenario's data are, how to read them, and how its likelihoods were fitted to them."""
 
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
@@ -27,6 +28,10 @@ class Origin(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """The row of column names, counting from 1; or 0 if there is none."""
     missing: tuple[str, ...] | None = None
     """The texts that stand for a missing value, besides an empty cell."""
+
+    @property
+    def file_name(self) -> str:
+        return PurePath(self.path).name
 
 
 READING = ("sheet", "encoding", "separator", "decimal", "header", "missing")

@@ -11,7 +11,7 @@ from bayesdec_gui.core.likelihoods.features import Columns, Distribution, Featur
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
 
 _LARGEST_TERMS = 2e4  # multiplied out, a square cancels; this keeps the loss under about 1e-11
-_MOST_CORRELATED = 24  # beyond this, the products take longer than whitening does
+_MOST_CORRELATED = 24  # the products grow as its square, and a chunk of them must fit in memory
 _ONE_THREAD = 2**18  # multiplications; BLAS shares out more, and then crawls on a busy machine
 
 

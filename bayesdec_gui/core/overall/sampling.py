@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayesdec_gui.core.arrays import Floats, log
+from bayesdec_gui.core.arrays import SEED, Floats, log
 from bayesdec_gui.core.cases import log_likelihoods
 from bayesdec_gui.core.likelihoods.features import Columns
 from bayesdec_gui.core.naming import naming
@@ -13,7 +13,6 @@ from bayesdec_gui.core.policy import Policy, update
 from bayesdec_gui.core.progress import Progress
 from bayesdec_gui.core.scenario import Scenario
 
-_SEED = 1763
 _REPEATS = 16
 _STUDENT_99 = 2.947  # the two-sided 99% point with 15 degrees of freedom
 _POINTS = 2**15  # in one repeat, over all classes
@@ -26,7 +25,7 @@ def draws(scenario: Scenario, points: int, repeat: int) -> Iterator[Columns]:
 
     widths = [len(feature.variables) + 1 for feature in scenario.features]
     for k in range(len(scenario.classes)):
-        uniforms = qmc.Sobol(sum(widths), seed=np.random.default_rng([_SEED, repeat, k])).random(points).T + 2**-31
+        uniforms = qmc.Sobol(sum(widths), seed=np.random.default_rng([SEED, repeat, k])).random(points).T + 2**-31
         own = zip(scenario.features, np.split(uniforms, np.cumsum(widths)), strict=False)
         yield {name: x for feature, rows in own for name, x in feature.drawn(k, rows).items()}
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.checks import LARGEST, ScenarioError
+from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.files.tables.layout import NO_CATEGORY, NO_NUMBER, looks_numeric
 from bayesdec_gui.files.tables.table import ROW, Table
 
@@ -138,7 +139,7 @@ class Numbers:
 
 def cleaned(value: object) -> str:
     if isinstance(value, float):
-        return "" if value != value else repr(value + 0.0).removesuffix(".0")
+        return "" if value != value else exact_text(value)
     text = unicodedata.normalize("NFC", str(value))
     return " ".join("".join(" " if unicodedata.category(c) == "Cc" else c for c in text).split())
 
