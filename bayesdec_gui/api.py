@@ -143,7 +143,7 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
 
     A feature that is left out, and any missing value, is marginalised.
     """
-    if isinstance(data, Mapping) and not reading:
+    if isinstance(data, Mapping) and not (reading or (scenario.data and scenario.data.missing)):
         return deciding.decide(scenario, data)
     from bayesdec_gui.files.tables.deciding import Decider, like_the_data, wanted_names
 

@@ -1,6 +1,5 @@
 """The data behind a scenario, and how its scores are taken."""
 
-
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.data.source import Origin
 from bayesdec_gui.core.likelihoods.scores import Isotonic, Logistic, Method, Scores, Temperature

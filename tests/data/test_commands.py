@@ -87,6 +87,7 @@ def test_a_code_for_missing_values_carries_over_to_new_cases(file_of):
     scenario = bd.fit({"y": list("aabbb"), "x": [0, 2, 4, 6, -999]}, "y", missing=["-999"])
     found = bd.decide(scenario, file_of('x\n-999.0\n""\n2.5\n')).posteriors[:, 0]
     assert found == pytest.approx([0.5, 0.5, special.expit(2)])
+    assert bd.decide(scenario, {"x": [-999, None, 2.5]}).posteriors[:, 0] == pytest.approx(found)
 
 
 def test_the_api_names_what_it_cannot_use(file_of):
