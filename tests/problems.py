@@ -14,7 +14,7 @@ DENSITIES = [
     *("normal", "lognormal", "exponential", "gamma", "weibull", "beta"),
     *("uniform", "triangular", "laplace", "cauchy", "student_t"),
 ]
-COUNTS = ["poisson", "binomial"]
+COUNTS = ["poisson", "binomial", "negative_binomial"]
 
 
 def normal(mean, sd=1):
@@ -83,6 +83,7 @@ def random_density(rng, family):
         "student_t": {"df": 2 * shape, "location": place, "scale": width},
         "poisson": {"rate": 10 ** rng.uniform(-1, 2.7)},
         "binomial": {"n": int(10 ** rng.uniform(0, 3)), "p": rng.uniform(0.02, 0.98)},
+        "negative_binomial": {"mean": 10 * width, "shape": shape},
     }
     return {"family": family, **parameters[family]}
 

@@ -17,6 +17,7 @@ FROZEN = {
     "student_t": lambda df, location, scale: stats.t(df, location, scale),
     "poisson": lambda rate: stats.poisson(rate),
     "binomial": lambda n, p: stats.binom(int(n), p),
+    "negative_binomial": lambda mean, shape: stats.nbinom(shape, shape / (shape + mean)),
 }
 
 

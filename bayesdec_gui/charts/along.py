@@ -28,7 +28,8 @@ def _class_drags(stage: Stage) -> list[Drag]:
 
         return Drag(f"“{name}”", move)
 
-    return [drag(*each) for each in enumerate(stage.scenario.classes)] if isinstance(stage.rule, Line) else []
+    movable = isinstance(stage.rule, Line) and stage.rule.densities
+    return [drag(*each) for each in enumerate(stage.scenario.classes)] if movable else []
 
 
 def _density_range(stage: Stage, values: Floats) -> Range:

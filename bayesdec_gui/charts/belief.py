@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesdec_gui.charts.marks import Band, Chart, Curve, Dot, Mark, Point
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.scenario import feature_of
 from bayesdec_gui.words.formats import entered, probability
 from bayesdec_gui.words.inks import action_inks
 from bayesdec_gui.words.rule import keyed_actions
@@ -14,7 +15,15 @@ from bayesdec_gui.words.rule import keyed_actions
 def belief(analysis: Analysis) -> Chart:
     stages, classes = analysis.case.stages, analysis.scenario.classes
     news = [[name for name in after.observed if name not in before.observed] for before, after in pairwise(stages)]
-    names = ["prior", *("scores" if new[1:] else f"{new[0]} = {entered(stages[-1].observed[new[0]])}" for new in news)]
+    names = [
+        "prior",
+        *(
+            feature_of(analysis.scenario, new[0]).label
+            if new[1:]
+            else f"{new[0]} = {entered(stages[-1].observed[new[0]])}"
+            for new in news
+        ),
+    ]
     actions, inks, x = keyed_actions(analysis), action_inks(analysis), np.arange(len(stages), dtype=float)
     beliefs = np.array([np.full(len(classes), np.nan) if each.impossible else each.posteriors for each in stages])
     marks: list[Mark] = [

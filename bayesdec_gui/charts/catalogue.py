@@ -12,6 +12,8 @@ from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.stage import Stage
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.likelihoods.features import Classifier
+from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.scenario import Scenario, axes, feature_of, variable, variables
 
@@ -27,11 +29,17 @@ def _scored(scenario: Scenario) -> list[str]:
 
 
 def _modelled(scenario: Scenario) -> list[str]:
-    return [name for name in _every(scenario) if name not in _scored(scenario)]
+    return [name for name in _every(scenario) if not isinstance(feature_of(scenario, name), Classifier)]
+
+
+def _modelled_numbers(scenario: Scenario) -> list[str]:
+    return [name for name in _modelled(scenario) if not variable(scenario, name).outcomes]
 
 
 def _numbers(scenario: Scenario) -> list[str]:
-    return [name for name in _modelled(scenario) if not variable(scenario, name).outcomes]
+    """Those that can share a plane. A logistic model's inputs can do so only with each other."""
+    inputs = [each.names for each in scenario.features if isinstance(each, LogisticModel) and each.names[1:]]
+    return list(inputs[0]) if inputs else _modelled_numbers(scenario)
 
 
 def _tables(scenario: Scenario) -> list[str]:
@@ -109,7 +117,9 @@ PLOTS = {
     "plane-risk": _flat("least risk", plane.least_risk),
     "plane-discriminant-risk": _flat("discriminant −R(α|x)", plane.discriminant_risk, _actions),
     "plane-discriminant-posterior": _flat("discriminant P(C|x)", plane.discriminant_posterior, _classes),
-    "plane-discriminant-joint": _flat("discriminant p(x|C) P(C)", plane.discriminant_joint, _classes),
+    "plane-discriminant-joint": replace(
+        _flat("discriminant p(x|C) P(C)", plane.discriminant_joint, _classes), candidates=_modelled_numbers
+    ),
     "confidence": Plot("Cases by confidence", cases.confidence, axes=0, height=60, needs=_has_many_scores),
     "belief": Plot("Belief after each observation", belief, axes=0, height=60, needs=lambda each: each.rule is None),
     "scores": Plot("Scores in the data", cases.scores, candidates=_scored, needs=lambda each: each.data),

@@ -22,8 +22,8 @@ class Field:
         )
         self._corner, self._size = np.array([x_range[0], y_range[0]]), np.array([np.ptp(x_range), np.ptp(y_range)])
         x, y = self._corner[0] + self._size[0] * self._across, self._corner[1] + self._size[1] * self._up
-        term = plane.terms[0][0]
-        x, y = np.round(x) if term.across.counts else x, np.round(y) if term.up.counts else y
+        for across, up in plane.independent[:1]:
+            x, y = np.round(x) if across.counts else x, np.round(y) if up.counts else y
         self.log_likelihoods = plane.log_likelihoods(x, y[:, None])
 
     @cached_property

@@ -35,12 +35,15 @@ def first_fitting(wanted: str | None, names: Sequence[str]) -> str:
 
 def about_the_others(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
     others = [each.name for each in variables(analysis.scenario) if each.name not in covered(analysis.scenario, shown)]
-    held = [f"{name} = {entered(slicer.held[name])}" for name in others if name in slicer.held]
+    texts = {name: f"{name} = {entered(slicer.held[name])}" for name in others if name in slicer.held}
+    held = [text for name, text in texts.items() if analysis.scenario.observation.get(name) == slicer.held[name]]
+    fixed = [text for text in texts.values() if text not in held]
     rest = [name for name in others if name not in slicer.held]
     return [
         f"{opening} {listed(items if len(items) < 8 else [*items[:6], f'{len(items) - 6} more'])}."
         for opening, items in (
             ("Priors and likelihoods are conditional on what is held at the observation:", held),
+            ("The logistic model needs every input, so these are held mid-range:", fixed),
             ("Marginalised:", rest),
         )
         if items

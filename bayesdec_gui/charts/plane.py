@@ -62,6 +62,7 @@ class PlaneStage:
         pair = GaussianPair.of_plane(self.plane)
         equations = [] if pair is None else [f"{what}: {text}." for what, text in boundary_lines(self.analysis, pair)]
         equations = equations if len(equations) == 1 else []  # more would crowd the plot
+        movable = ["a centre"] * bool(self.plane.terms) + ["a square handle"] * bool(self.plane.bells and not extra)
         return Chart(
             title=title,
             x_label=self.plane.names[0],
@@ -71,8 +72,7 @@ class PlaneStage:
             marks=[*marks, *self._observation()],
             whole_x=variable(self.scenario, self.plane.names[0]).counts,
             flat=True,
-            hint=f"Drag a centre{', a square handle' * (extra is None and bool(self.plane.bells))} or the observation. "
-            "Double-click to observe there. Scroll to zoom.",
+            hint=f"Drag {listed([*movable, 'the observation'], 'or')}. Double-click to observe there. Scroll to zoom.",
             caption=[*about_the_others(self.analysis, self._slicer, self.plane.names), *self._too_thin(), *equations],
             read_out=read_out,
             pick=self._observing(self.plane.names),
@@ -83,7 +83,7 @@ class PlaneStage:
         cell = np.ptp([self.x_range, self.y_range], axis=1) / Figure.detail
         thin = [
             f"“{name}”"
-            for name, terms in zip(self.scenario.classes, self.plane.terms, strict=True)
+            for name, terms in zip(self.scenario.classes, self.plane.terms, strict=False)
             if any(
                 min(
                     centre_and_spread(each.across)[1] / cell[0],

@@ -23,7 +23,7 @@ from bayesdec_gui.words.rule import edge_texts, keyed_actions
 Quantity = Callable[[Samples], Floats]
 
 _LINE_HINT = "Drag a curve or a marker. Double-click to observe there. Scroll to zoom."
-_SCORE_HINT = "Double-click to observe a score. Scroll to zoom."
+_FIXED_HINT = "Double-click to observe there. Scroll to zoom."
 _OUTCOME_HINT = "Double-click an outcome to observe it."
 
 
@@ -107,7 +107,11 @@ class Stage:
             x_names=self.outcomes,
             whole_x=is_stepwise(self.rule),
             read_out=read_out,
-            hint=_OUTCOME_HINT if self.outcomes else _SCORE_HINT if isinstance(self.rule, ScoreLine) else _LINE_HINT,
+            hint=_OUTCOME_HINT
+            if isinstance(self.rule, Outcomes)
+            else _LINE_HINT
+            if self.rule.densities
+            else _FIXED_HINT,
             pick=self._observe,
         )
 

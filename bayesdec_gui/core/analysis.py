@@ -50,10 +50,13 @@ class Analysis:
         except ScenarioError as error:
             self.data, self.without_data = None, str(error)
         self._of_model, self._of_belief, self._of_problem = Memo(), Memo(), Memo()
+        self.memo = Memo()
+        """For what rests on the whole scenario."""
         if previous is not None and previous._has_the_model_of(self):
             self._of_model = previous._of_model
             self._of_belief = previous._of_belief if scenario.priors == previous.scenario.priors else Memo()
             self._of_problem = previous._of_problem if same_problem(scenario, previous.scenario) else Memo()
+            self.memo = previous.memo if scenario == previous.scenario else Memo()
 
     def _has_the_model_of(self, other: "Analysis") -> bool:
         def basis(each: Analysis) -> object:
@@ -182,7 +185,7 @@ class Analysis:
     def offers_trial(self) -> bool:
         if isinstance(self.rule, ScoreLine):
             return self.rule.ranking is not None and self.rule.has_masses
-        return isinstance(self.rule, Line) and len(self.scenario.classes) == 2
+        return isinstance(self.rule, Line) and self.rule.has_masses and len(self.scenario.classes) == 2
 
     @cached_property
     def trial(self) -> Trial | None:

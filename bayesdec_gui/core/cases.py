@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bayesdec_gui.core.arrays import Bools, Floats, log
-from bayesdec_gui.core.likelihoods.features import Columns, Distribution, Feature, Value, log_densities
-from bayesdec_gui.core.likelihoods.scores import Scores
+from bayesdec_gui.core.likelihoods.features import Classifier, Columns, Distribution, Feature, Value, log_densities
 from bayesdec_gui.core.policy import IMPOSSIBLE, TIE, Belief, Policy, update
 from bayesdec_gui.core.scenario import Scenario, feature_of, variable
 
@@ -75,18 +74,18 @@ class Case:
 
     @cached_property
     def stages(self) -> list["Case"]:
-        """The case before anything is observed, and after each variable in turn. A set of scores is one step."""
+        """The case before anything is observed, and after each variable in turn. A classifier's are one step."""
         stages = [Case(self.scenario, self.policy, {})]
         for feature in self.scenario.features:
             seen = [(each.name, self.observed[each.name]) for each in feature.variables if each.name in self.observed]
-            for step in [seen] if seen and isinstance(feature, Scores) else [[each] for each in seen]:
+            for step in [seen] if seen and isinstance(feature, Classifier) else [[each] for each in seen]:
                 stages.append(Case(self.scenario, self.policy, {**stages[-1].observed, **dict(step)}))
         return stages
 
     @property
     def has_evidence(self) -> bool:
-        """Scores give likelihoods only up to a factor that the classes share, and so no p(x)."""
-        return not any(isinstance(feature_of(self.scenario, name), Scores) for name in self.observed)
+        """A classifier gives likelihoods only up to a factor that the classes share, and so no p(x)."""
+        return not any(isinstance(feature_of(self.scenario, name), Classifier) for name in self.observed)
 
     @property
     def log_posteriors(self) -> Floats:

@@ -1,9 +1,10 @@
 """The decision problem along one variable: a line of numbers, or a list of outcomes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from bayesdec_gui.core import boundaries
 from bayesdec_gui.core.arrays import Floats, Ints, log
 from bayesdec_gui.core.likelihoods.continuous import Normal
 from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
-from bayesdec_gui.core.likelihoods.features import Values, log_densities
+from bayesdec_gui.core.likelihoods.features import Feature, Values, log_densities
 from bayesdec_gui.core.policy import IMPOSSIBLE, Belief, Policy, update
 from bayesdec_gui.core.scan import scan_points
 from bayesdec_gui.core.two_normals import solve_two_normals
@@ -68,6 +69,10 @@ class Line:
 
     def belief(self, x: Floats) -> Belief:
         return update(self.log_priors[:, None], self.log_likelihoods(x))
+
+    def under(self, feature: Feature) -> Self:
+        """The same problem with another fit of its feature."""
+        return replace(self, densities=feature.densities(self.name, {}))
 
     def joint_mass(self, low: Floats, high: Floats) -> Floats:
         """P(C, low < x ≤ high), classes × intervals."""

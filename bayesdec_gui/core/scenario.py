@@ -12,14 +12,16 @@ import numpy as np
 from bayesdec_gui.core import checks
 from bayesdec_gui.core.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.data.source import Divisor, Model, Source
+from bayesdec_gui.core.learning.setup import ESTIMATORS, Learning, NamedPrior, Topic
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Value, Values, Variable
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Method, Scale, Scores
 
 REJECT = "reject"
 
-_EVERY_KIND = Distribution | Gaussian | Table | Values | Scores
+_EVERY_KIND = Distribution | Gaussian | Table | Values | Scores | LogisticModel
 KINDS: dict[str, type[Feature]] = {kind.kind(): kind for kind in get_args(_EVERY_KIND)}
 if TYPE_CHECKING:
     AnyKind = Feature
@@ -87,6 +89,7 @@ class Scenario:
     trial_threshold: float | None = None
     positive: str | None = None
     data: Source | None = None
+    learning: Learning | None = None
 
     def __post_init__(self) -> None:
         for name, kind in _FIELD_TYPES.items():
@@ -210,6 +213,9 @@ _CHOICES |= {
     "method": ("isotonic", "logistic", "temperature"),
     "scale": get_args(Scale),
     "model": get_args(Model),
+    "learning.model": get_args(Topic),
+    "estimate": ESTIMATORS,
+    "prior": get_args(NamedPrior),
     "divisor": get_args(Divisor),
     "separator": ("“,”", "“;”", "“|”", "tab"),
     "decimal": ("“.”", "“,”"),
@@ -224,6 +230,6 @@ def converted(value: object, kind: Any, name: str) -> Any:
         found = re.fullmatch(r"(.*?)(?: - at (?:`key` in )?`\$(.*)`)?", str(error), re.DOTALL)
         assert found
         cause, place = found[1], name + (found[2] or "")
-        if cause.startswith("Invalid") and (choices := _CHOICES.get(place.rpartition(".")[2])):
+        if cause.startswith("Invalid") and (choices := _CHOICES.get(place) or _CHOICES.get(place.rpartition(".")[2])):
             cause += f"; choose from {', '.join(choices)}"
         raise ScenarioError(f"{place}: {cause}") from None

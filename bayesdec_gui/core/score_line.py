@@ -1,14 +1,16 @@
 """The decision problem along two classes' score. Its cuts come from the calibration's steps, or in closed form."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
 from bayesdec_gui.core.arrays import Floats, Ints, hair, log
 from bayesdec_gui.core.data.ranking import Ranking
+from bayesdec_gui.core.likelihoods.features import Feature
 from bayesdec_gui.core.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.line import Line, Region
 from bayesdec_gui.core.numerals import plainest, tidy
@@ -64,6 +66,10 @@ class ScoreLine(Line):
 
     def log_likelihoods(self, x: Floats) -> Floats:
         return self.feature.along(x)
+
+    def under(self, feature: Feature) -> Self:
+        assert isinstance(feature, Scores)
+        return replace(self, feature=feature, ranking=None)
 
     def shares_below(self, cuts: Floats, inclusive: bool) -> Floats:
         """Classes × cuts."""

@@ -6,8 +6,11 @@ from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.data.labelled import Labelled
 from bayesdec_gui.core.likelihoods.features import Value, Values
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.line import Line, Outcomes
+from bayesdec_gui.core.logistic_slices import LogisticLine, LogisticPlane
+from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.plane import Plane
 from bayesdec_gui.core.policy import Policy
 from bayesdec_gui.core.scenario import Scenario, covered, feature_of
@@ -24,11 +27,21 @@ class Slicer:
 
     @classmethod
     def showing(cls, scenario: Scenario, policy: Policy, shown: Sequence[str], hold: bool) -> "Slicer":
-        """Holding the rest of the observation if asked to, unless that is itself impossible."""
+        """Holding the rest of the observation if asked to, unless that is itself impossible.
+
+        A logistic model cannot marginalise an input, so one that is not held stays in the middle of its span.
+        """
         shown = covered(scenario, shown)
         rest = {name: value for name, value in scenario.observation.items() if hold and name not in shown}
-        slicer = cls(scenario, policy, rest)
-        return cls(scenario, policy, {}) if rest and slicer._case.impossible else slicer
+        middles = {
+            name: rounded((low + high) / 2, (high - low) / 20)
+            for each in scenario.features
+            if isinstance(each, LogisticModel) and set(each.names) & set(shown)
+            for name, (low, high) in zip(each.names, each.spans, strict=True)
+            if name not in shown
+        }
+        slicer = cls(scenario, policy, middles | rest)
+        return cls(scenario, policy, middles) if rest and slicer._case.impossible else slicer
 
     def along(self, name: str, data: Labelled | None = None) -> Line | Outcomes:
         feature, log_priors = feature_of(self._scenario, name), self._case.log_posteriors
@@ -37,11 +50,15 @@ class Slicer:
         if isinstance(feature, Scores):
             name = f"log odds of {self._scenario.classes[feature.positive]}" if feature.names[1:] else name
             return ScoreLine(name, log_priors, (), self._policy, feature, data.ranking(feature) if data else None)
+        if isinstance(feature, LogisticModel):
+            return LogisticLine(name, log_priors, (), self._policy, feature, self._numbers)
         return Line(name, log_priors, feature.densities(name, self._numbers), self._policy)
 
     def plane(self, x: str, y: str) -> Plane:
         across, up = feature_of(self._scenario, x), feature_of(self._scenario, y)
         if across is up and isinstance(across, Gaussian):
             return Plane((x, y), self._case.log_posteriors, (), across.given((x, y), self._numbers), self._policy)
+        if isinstance(across, LogisticModel):
+            return LogisticPlane((x, y), self._case.log_posteriors, (), (), self._policy, across, self._numbers)
         pairs = zip(across.densities(x, self._numbers), up.densities(y, self._numbers), strict=True)
         return Plane((x, y), self._case.log_posteriors, list(pairs), (), self._policy)

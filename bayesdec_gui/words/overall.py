@@ -4,7 +4,7 @@ import math
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.figures import Figures
-from bayesdec_gui.core.likelihoods.scores import Scores
+from bayesdec_gui.core.likelihoods.features import Classifier
 from bayesdec_gui.core.overall.performance import Estimate, Performance
 from bayesdec_gui.words.appraisal import free_rejection, risks_on_data, why_no_appraisal
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
@@ -25,7 +25,7 @@ def _overall(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = [Heading("Over all cases" + ", if the model holds" * modelled)]
     if not analysis.has_performance:
         values = "Likelihood values cover only the named observations, so no overall risk follows from them."
-        scored = any(isinstance(feature, Scores) for feature in analysis.scenario.features)
+        scored = any(isinstance(feature, Classifier) for feature in analysis.scenario.features)
         return [*blocks, Paragraph(why_no_appraisal(analysis) if scored else values, quiet=True)]
     if (performance := analysis.ask(analysis.overall)) is None:
         return [*blocks, Paragraph(analysis.pending, quiet=True)]

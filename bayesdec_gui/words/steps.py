@@ -10,6 +10,8 @@ import numpy as np
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.frequencies import Frequencies
+from bayesdec_gui.core.likelihoods.features import Classifier
+from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.line import Outcomes
 from bayesdec_gui.words import document
@@ -51,7 +53,7 @@ def step_blocks(analysis: Analysis, write: Notation = PLAIN) -> list[Block]:
     scenario, case = analysis.scenario, analysis.case
     steps = _bayes(analysis, write) if scenario.observation else []
     if not case.has_evidence:
-        steps[:0] = _from_scores(analysis, write)
+        steps[:0] = _from_classifiers(analysis, write)
     elif len(scenario.observation) > 1 and math.isfinite(case.log_evidence):
         steps = [_update(before, after, write) for before, after in pairwise(case.stages)]
     if not case.impossible:
@@ -66,15 +68,17 @@ def step_blocks(analysis: Analysis, write: Notation = PLAIN) -> list[Block]:
     return blocks
 
 
-def _from_scores(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
+def _from_classifiers(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
     steps: list[tuple[str, Block]] = []
-    for feature in (each for each in analysis.scenario.features if isinstance(each, Scores)):
+    for feature in (each for each in analysis.scenario.features if isinstance(each, Classifier)):
         seen = {name: value for name, value in analysis.case.observed.items() if name in feature.names}
         likelihoods = np.exp(Case(analysis.scenario, analysis.policy, seen).log_likelihoods)
         if len(seen) < len(feature.names):
-            steps.append(("Scores", Paragraph("They count only if every one is given, so they are marginalised.")))
+            lack = "They count only if every one is given, so they are marginalised."
+            steps.append(("Scores" if isinstance(feature, Scores) else "The logistic model's inputs", Paragraph(lack)))
         elif likelihoods.any():
-            if isinstance(feature.calibration, Isotonic):
+            steps += _log_odds(analysis, feature, write) if isinstance(feature, LogisticModel) else []
+            if isinstance(feature, Scores) and isinstance(feature.calibration, Isotonic):
                 title, below = (
                     "the share of each class's cases in this score's step",
                     np.sum(feature.calibration.counts, axis=1),
@@ -86,9 +90,26 @@ def _from_scores(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]
                 (f"p(x{write.given}{write.name(name)})", f"{write.fraction.format(top, bottom)} = {value}")
                 for name, (top, bottom, value) in zip(analysis.scenario.classes, texts, strict=True)
             ]
-            how = f"Likelihood, up to a common factor, from scores {calibration_text(feature)}"
-            steps.append((f"{how}: {title}", Equations(rows)))
+            source = f"scores {calibration_text(feature)}" if isinstance(feature, Scores) else "the logistic model"
+            steps.append((f"Likelihood, up to a common factor, from {source}: {title}", Equations(rows)))
     return steps
+
+
+def _log_odds(analysis: Analysis, model: LogisticModel, write: Notation) -> list[tuple[str, Block]]:
+    first, title = analysis.scenario.classes[0], "The logistic model"
+    if model.weights[1:]:
+        return [(title, Paragraph(f"Its probabilities are averaged over {len(model.weights)} draws of the weights."))]
+    (intercept, *slopes), x = model.weights[0], [float(analysis.case.observed[name]) for name in model.names]
+    products = [
+        f"{_factor(number(w), write)}{write.times}{_factor(entered(v), write)}" for w, v in zip(slopes, x, strict=True)
+    ]
+    total = write.number(number(intercept + float(np.dot(slopes, x))))
+    row = "z", f"{' + '.join([write.number(number(intercept)), *products])} = {total}"
+    return [(f"{title} gives “{first}” the log odds z, and so the probability 1 / (1 + exp(−z))", Equations([row]))]
+
+
+def _factor(text: str, write: Notation) -> str:
+    return write.number(f"({text})" if text.startswith("−") else text)
 
 
 def _bayes(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
@@ -147,7 +168,7 @@ def _risks(analysis: Analysis, write: Notation) -> tuple[str, Block]:
     rows = []
     for action, column, risk in zip(analysis.policy.actions, analysis.policy.contenders.T, case.risks, strict=False):
         payoffs = [entered(float(value)) for value in words.sign * column]
-        factors = [write.number(f"({text})" if text.startswith("−") else text) for text in payoffs]
+        factors = [_factor(text, write) for text in payoffs]
         total = " + ".join(f"{factor}{write.times}{p}" for factor, p in zip(factors, posteriors, strict=True))
         left = f"{words.symbol}({write.name(action)}{given})"
         rows.append((left, f"{total} = {write.number(number(words.sign * risk))}"))

@@ -66,6 +66,7 @@ TRUTHS = {
     "cauchy": (stats.cauchy(1e6, 2), lambda f: stats.cauchy(f.location, f.scale)),
     "student_t": (stats.t(4, 1, 1e-5), lambda f: stats.t(f.df, f.location, f.scale)),
     "poisson": (stats.poisson(4), lambda f: stats.poisson(f.rate)),
+    "negative_binomial": (stats.nbinom(2, 0.3), lambda f: stats.nbinom(f.shape, f.shape / (f.shape + f.mean))),
     "binomial": (stats.binom(4, 0.6), lambda f: stats.binom(int(f.n), f.p)),
 }
 

@@ -1,7 +1,7 @@
 """Everything that the Evaluate workspace shows. It rests on the scenario's data if they are at hand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -16,7 +16,7 @@ from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.labelled import Labelled
 from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.later import Later, Memo
-from bayesdec_gui.core.likelihoods.scores import Isotonic, Scores
+from bayesdec_gui.core.likelihoods.scores import Isotonic
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.naming import Naming
 from bayesdec_gui.core.policy import Policy
@@ -34,6 +34,7 @@ class Unavailable(NamedTuple):
 
 
 _NOT_AS_FITTED = Unavailable("the likelihoods or the data have changed since the fit")
+_SAMPLED = Unavailable("a posterior that was sampled is too slow to refit")
 
 
 class Decided(NamedTuple):
@@ -200,11 +201,15 @@ class Appraisal:
     @property
     def is_as_fitted(self) -> Later[bool]:
         data = self.data
+        if data is not None and resampling.was_sampled(data):  # too slow to check, and its draws cannot be edited
+            return Later(lambda _: data.source.file_name == data.source.fitted_to, quick=True)
         return self.of_model.later("as fitted", lambda watch: data is not None and resampling.is_as_fitted(data, watch))
 
     @property
     def held_out(self) -> Later[Decided | Unavailable]:
         def work(progress: Progress) -> Decided | Unavailable:
+            if self.data is not None and resampling.was_sampled(self.data):
+                return _SAMPLED
             if self.data is None or not self.is_as_fitted.get(part_of(progress, 0, 0.1)):
                 return _NOT_AS_FITTED
             try:
@@ -224,6 +229,8 @@ class Appraisal:
         def work(progress: Progress) -> list[Interval] | Unavailable:
             line, data = self.rule, self.data
             assert isinstance(line, Line) and data is not None
+            if resampling.was_sampled(data):
+                return _SAMPLED
             if not self.is_as_fitted.get(part_of(progress, 0, 0.1)):
                 return _NOT_AS_FITTED
             if data.sample.counts.min() < resampling.FEWEST_CASES:
@@ -233,12 +240,6 @@ class Appraisal:
             features = resampling.refits(data, part_of(progress, 0.1, 0.6))
             if len(features) < 0.9 * resampling.REFITS:
                 return Unavailable("too many resamples could not be fitted")
-            others = [
-                replace(line, feature=each, ranking=None)
-                if isinstance(line, ScoreLine) and isinstance(each, Scores)
-                else replace(line, densities=each.densities(line.name, {}))
-                for each in features
-            ]
-            return resampling.cut_intervals(line, others, part_of(progress, 0.6, 1))
+            return resampling.cut_intervals(line, list(map(line.under, features)), part_of(progress, 0.6, 1))
 
         return self.of_problem.later("cut intervals", work)

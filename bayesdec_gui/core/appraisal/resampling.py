@@ -28,9 +28,12 @@ MOST_ROWS_REFITTED = 100_000
 _RECOUNTS = 2000
 _GROUPS = 2000  # of each class's scores, for refitting a calibration
 
+Stretches = Sequence[tuple[float, int]]
+"""A rule along a line, as each region's upper end and action."""
+
 
 class Interval(NamedTuple):
-    """The middle 95% of the bootstrap's values."""
+    """The middle 95% of some resampled or drawn values."""
 
     low: float
     high: float
@@ -44,6 +47,11 @@ class Interval(NamedTuple):
 def was_fitted(data: Labelled) -> bool:
     scores = only_scores(data.scenario)
     return data.source.fit is not None or (scores is not None and scores.calibration is not None)
+
+
+def was_sampled(data: Labelled) -> bool:
+    recipe = data.source.fit
+    return recipe is not None and recipe.model == "logistic" and recipe.estimate == "predictive"
 
 
 def _refitted(data: Labelled, sample: Sample, progress: Progress) -> tuple[Feature, ...]:
@@ -148,23 +156,28 @@ def refits(data: Labelled, progress: Progress) -> list[Feature]:
 
 def cut_intervals(line: Line, others: Sequence[Line], progress: Progress) -> list[Interval]:
     """For each of the line's thresholds, from where it lies in the others."""
-    places = []
+    rules = []
     for turn, other in enumerate(others):
         progress(turn / len(others))
-        places.append([_counterpart(each, line, other) for each in line.thresholds])
+        rules.append([(region.high, region.action) for region in other.regions])
+    return intervals_among(line, rules)
+
+
+def intervals_among(line: Line, rules: Sequence[Stretches]) -> list[Interval]:
+    places = [[_counterpart(each, line, other) for each in line.thresholds] for other in rules]
     found = zip(line.thresholds, map(Interval.of, np.array(places).T), strict=True)
     return [Interval(min(low, each.at), max(high, each.at)) for each, (low, high) in found]
 
 
-def _counterpart(threshold: Threshold, line: Line, other: Line) -> float:
+def _counterpart(threshold: Threshold, line: Line, other: Stretches) -> float:
     """The nearest change between the same actions, or else from or to one of them. A cut that is gone is infinite."""
-    edges = [(region.high, region.action, after.action) for region, after in pairwise(other.regions)]
+    edges = [(high, action, after) for (high, action), (_, after) in pairwise(other)]
     likeness = [
         ((below == threshold.below) + (above == threshold.above), -abs(at - threshold.at), at)
         for at, below, above in edges
     ]
     if likeness and max(likeness)[0]:
         return max(likeness)[2]
-    there = next((region.action for region in other.regions if region.high > threshold.at), None)
+    there = next((action for high, action in other if high > threshold.at), None)
     came_before = there in [region.action for region in line.regions if region.high <= threshold.at]
     return math.inf if came_before and there != threshold.above else -math.inf

@@ -60,6 +60,12 @@ def from_measurements(
     ]
     if recipe.shrinkage:
         remarks.append(f"The estimates are regularised, with a shrinkage of {recipe.shrinkage:g}.")
+    if recipe.estimate != "ml":
+        kind = "MAP" if recipe.estimate == "map" else "posterior predictive"
+        named = recipe.prior or ("ridge" if recipe.model == "logistic" else "jeffreys")
+        prior = f"the prior “{named}”" if isinstance(named, str) else "an informative prior"
+        width = f" of width {recipe.width:g}" * (named in ("ridge", "gaussian"))
+        remarks.append(f"These are {kind} estimates, under {prior}{width}.")
     if recipe.family == "binomial":
         remarks.append("Each binomial's n is the largest count in its column.")
     if gaps := [each.name for each in features if isinstance(each, Table) and not np.all(each.likelihoods)]:
@@ -92,7 +98,7 @@ def from_scores(
         remarks.append("Some rows of probabilities do not sum to 1, and are rescaled.")
     counts = np.where(sample.counts > 0, sample.counts, sample.counts[sample.counts > 0].mean())
     priors = tuple((counts / counts.sum()).tolist())
-    feature = Scores(names, scale, priors, positive=positive, lower=how.lower, clip=_clip(values, scale))
+    feature = Scores(names, priors, scale, positive=positive, lower=how.lower, clip=_clip(values, scale))
     if two:
         ranking = ranking_of(feature, sample, names)
         feature = msgspec.structs.replace(feature, span=_span(feature, ranking))
@@ -168,7 +174,7 @@ def _scenario(
 def refitted(old: Scenario, new: Scenario) -> Scenario:
     """The new fit, with the old names, priors, actions and losses if its classes are the same."""
     if old.data is None or new.data is None or sorted(old.data.labels) != sorted(new.data.labels):
-        return replace(new, title=old.title)
+        return replace(new, title=old.title, learning=old.learning)
     renamed = {column: name for name, column in old.data.column_of.items()}
     for position, feature in enumerate(new.features):
         with suppress(ScenarioError):  # an old name may now be that of another column
@@ -195,6 +201,7 @@ def refitted(old: Scenario, new: Scenario) -> Scenario:
         utility=old.utility and ordered(old.utility),
         reject=reject,
         positive=positive,
+        learning=old.learning,
     )
 
 

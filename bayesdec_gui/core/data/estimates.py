@@ -26,6 +26,7 @@ _NEEDS: dict[str, tuple[str, _Test]] = {
     "beta": ("strictly between 0 and 1", lambda x: (x > 0) & (x < 1)),
     "poisson": _COUNT,
     "binomial": _COUNT,
+    "negative_binomial": _COUNT,
 }
 
 
@@ -50,6 +51,8 @@ def estimate(family: str, x: Floats, components: int, trials: float) -> Density:
             return counts.Poisson(float(x.mean()))
         case "binomial":
             return counts.Binomial(trials, float(x.mean()) / trials)
+        case "negative_binomial":
+            return _negative_binomial(x)
     # The searches see the values in units of their own spread, so that the user's units change nothing.
     unit = float(np.median(np.abs(x - median))) or float(x.std())
     with warnings.catch_warnings(), np.errstate(all="ignore"):
@@ -60,6 +63,20 @@ def estimate(family: str, x: Floats, components: int, trials: float) -> Density:
             return _searched(family, x, median, unit)
         except RuntimeError:
             raise ScenarioError(f"the search for the best {family} failed; try another family") from None
+
+
+def _negative_binomial(x: Floats) -> Density:
+    from scipy.optimize import minimize_scalar  # slow to import
+
+    if x.var() <= x.mean():
+        raise ScenarioError("the counts vary no more than a Poisson's, so no negative binomial is best; fit a poisson")
+    mean, (values, times) = float(x.mean()), np.unique(x, return_counts=True)
+    best = minimize_scalar(
+        lambda power: -counts.NegativeBinomial(mean, 10**power).log_density(values) @ times,
+        bounds=(-3, 9),
+        options={"xatol": 1e-10},
+    )
+    return counts.NegativeBinomial(mean, float(10**best.x))
 
 
 def _closely(function: Callable[..., float], start: Floats, args: Any = (), disp: int = 0) -> Floats:

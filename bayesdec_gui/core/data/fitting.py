@@ -9,6 +9,7 @@ from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.estimates import estimate
 from bayesdec_gui.core.data.sample import Sample
 from bayesdec_gui.core.data.source import Recipe
+from bayesdec_gui.core.learning.fitting import conjugate_feature, logistic_feature
 from bayesdec_gui.core.likelihoods.continuous import Normal
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.core.likelihoods.gaussian import Bell, ClassModel, Gaussian, is_definite
@@ -22,6 +23,10 @@ def fitted(sample: Sample, recipe: Recipe, progress: Progress = unwatched) -> tu
     if sample.counts.min() < least:
         name = sample.classes[sample.counts.argmin()]
         raise ScenarioError(f"class “{name}” has {('no cases', 'one case')[sample.counts.min()]}, too few to fit")
+    if recipe.model == "logistic":
+        return (logistic_feature(sample, recipe, progress),)
+    if recipe.estimate != "ml":
+        return tuple(conjugate_feature(sample, name, recipe) for name in (*numbers, *sample.outcomes))
     features: list[Feature] = []
     for names in [[name] for name in numbers] if recipe.model == "naive" else [numbers] * bool(numbers):
         progress(len(features) / len(numbers))

@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal, Self
 import msgspec
 
 from bayesdec_gui.core import checks
+from bayesdec_gui.core.arrays import SEED
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.sample import Sample
+from bayesdec_gui.core.learning.setup import SEEDS, STEPS, Estimator, Prior
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 
-Model = Literal["qda", "lda", "naive"]
+Model = Literal["qda", "lda", "naive", "logistic"]
 Divisor = Literal["n", "n-1"]
 _COMPONENTS = checks.Domain("a whole number from 2 to 12", 2, 12, whole=True)
 
@@ -37,24 +39,49 @@ class Origin(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 READING = ("sheet", "encoding", "separator", "decimal", "header", "missing")
 
 
-class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+def takes_a_prior(model: Model, family: str) -> bool:
+    return model == "logistic" or (model == "naive" and family in ("normal", "poisson"))
+
+
+class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     model: Model = "qda"
     family: str = "normal"
     components: int = 2
     divisor: Divisor = "n"
     shrinkage: float = 0.0
+    estimate: Estimator = "ml"
+    prior: Prior | None = None
+    width: float = 1.0
+    seed: int = SEED
+    steps: int = 1500
 
     def __post_init__(self) -> None:
+        self._check_estimator()
         checks.PROBABILITY.check(self.shrinkage, "the shrinkage")
         _COMPONENTS.check(self.components, "the number of components")
         if self.family not in FAMILIES:
             raise ScenarioError(f"“{self.family}” is not a family; choose from {', '.join(FAMILIES)}")
         if self.family != "normal" and self.model != "naive":
-            raise ScenarioError(f"{self.model} has normal classes; a {self.family} needs the naive model")
+            raise ScenarioError(f"a {self.family} needs the naive model, not {self.model}")
         if self.family != "normal" and self.divisor != "n":
             raise ScenarioError(f"the divisor is for normal classes; a {self.family} is fitted by maximum likelihood")
         if self.family != "mixture" and self.components != 2:
             raise ScenarioError("only the family “mixture” has components")
+
+    def _check_estimator(self) -> None:
+        checks.POSITIVE.check(self.width, "the prior's width")
+        SEEDS.check(self.seed, "the seed")
+        STEPS.check(self.steps, "the number of steps")
+        if self.estimate == "ml" and (self.prior is not None or self.width != 1):
+            raise ScenarioError("maximum likelihood has no prior; choose the estimate map or predictive")
+        if self.model != "logistic" and self.width != 1:
+            raise ScenarioError("only the prior of the logistic model has a width")
+        if (self.estimate != "ml" or self.model == "logistic") and (self.shrinkage or self.divisor != "n"):
+            raise ScenarioError("shrinkage and the divisor are for maximum-likelihood class models")
+        if self.estimate != "ml" and not takes_a_prior(self.model, self.family):
+            raise ScenarioError(
+                f"the estimate {self.estimate} needs the logistic model, or naive normal or poisson classes"
+            )
 
 
 class Source(Origin, frozen=True, kw_only=True):

@@ -12,9 +12,8 @@ from bayesdec_gui.core.edits.shares import reshared, swapped, without, without_s
 from bayesdec_gui.core.edits.structure import fresh_name
 from bayesdec_gui.core.likelihoods.continuous import Normal
 from bayesdec_gui.core.likelihoods.density import centre_and_spread
-from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Value, Values
+from bayesdec_gui.core.likelihoods.features import Classifier, Distribution, Feature, Table, Value, Values
 from bayesdec_gui.core.likelihoods.gaussian import Bell, ClassModel, Gaussian
-from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.scenario import Scenario, feature_of, variables
 
@@ -49,6 +48,8 @@ def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) ->
     new = {each.name: name for each, name in zip(feature.variables, names, strict=True)}
     observation = {new.get(name, name): value for name, value in scenario.observation.items()}
     scenario = with_feature(scenario, position, feature.named(names), observation)
+    if scenario.learning is not None:
+        scenario = replace(scenario, learning=scenario.learning.with_columns_named(new))
     if scenario.data is None:
         return scenario
     return replace(scenario, data=scenario.data.changed(names=tuple(new.get(n, n) for n in scenario.data.column_of)))
@@ -64,7 +65,7 @@ def _starter(scenario: Scenario, kind: type[Feature], name: str, like: Feature |
     if issubclass(kind, Values):
         positive = [tidy(share, 2) for share in np.linspace(0.9, 0.1, len(classes))]
         return kind(name, ("positive", "negative"), tuple((share, tidy(1 - share)) for share in positive))
-    if like is None or isinstance(like, Values | Scores):
+    if like is None or isinstance(like, Values | Classifier):
         normals = [Normal(2.0 * k, 1.0) for k in classes]
     else:
         normals = [Normal.resembling(*centre_and_spread(each)) for each in like.densities(name, {})]

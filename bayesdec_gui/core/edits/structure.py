@@ -87,7 +87,10 @@ def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
         for action, k in zip(scenario.actions, named.class_of, strict=True)
     )
     positive = scenario.positive and names[scenario.classes.index(scenario.positive)]
-    return replace(scenario, classes=names, actions=actions, positive=positive)
+    learning = scenario.learning and scenario.learning.with_classes_named(
+        dict(zip(scenario.classes, names, strict=True))
+    )
+    return replace(scenario, classes=names, actions=actions, positive=positive, learning=learning)
 
 
 def add_action(scenario: Scenario) -> Scenario:

@@ -14,9 +14,9 @@ from bayesdec_gui.core.numerals import rounded, tidy
 _MOST = 1e9
 
 
-def _log_poisson(x: Floats, rate: float) -> Floats:
+def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
     """For large x by Stirling's series, where x log(rate) and log x! would cancel each other's digits."""
-    direct = x * math.log(rate) - rate - special.gammaln(x + 1)
+    direct = x * np.log(rate) - rate - special.gammaln(x + 1)
     log_ratio = np.where(x > rate / 2, np.log1p((x - rate) / rate), np.log(x / rate))
     series = (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
     return np.where(x < 50, direct, (x - rate) - x * log_ratio - 0.5 * np.log(2 * math.pi * x) - series)
@@ -31,7 +31,7 @@ class _Counts(Density, frozen=True):
     def _quantiles(self, below: Floats, above: Floats) -> Floats:
         """By bisection on the counts, up to a bound that every tail probability used falls short of."""
         low = np.full_like(below, self.support[0] - 1)
-        high = np.full_like(below, min(self.support[1], math.ceil(2 * self._mean() + 200)))
+        high = np.full_like(below, min(self.support[1], math.ceil(2 * self._reach() + 200)))
         while (high - low > 1).any():
             middle = np.ceil((low + high) / 2)
             reached, left = self.tails(middle)
@@ -39,7 +39,8 @@ class _Counts(Density, frozen=True):
             low, high = np.where(enough, low, np.minimum(middle, high - 1)), np.where(enough, middle, high)
         return high
 
-    def _mean(self) -> float:
+    def _reach(self) -> float:
+        """The mean, or more for a long tail."""
         raise NotImplementedError
 
 
@@ -57,7 +58,7 @@ class Poisson(_Counts, frozen=True, tag="poisson"):
     def moved(self, start: float, end: float, step: float) -> Self:
         return type(self)(max(rounded(self.rate + end - start, step), 0.01))
 
-    def _mean(self) -> float:
+    def _reach(self) -> float:
         return self.rate
 
     def _log_density(self, x: Floats) -> Floats:
@@ -84,7 +85,7 @@ class Binomial(_Counts, frozen=True, tag="binomial"):
     def moved(self, start: float, end: float, step: float) -> Self:
         return type(self)(self.n, min(max(rounded(self.p + (end - start) / self.n, step / self.n), 0.0), 1.0))
 
-    def _mean(self) -> float:
+    def _reach(self) -> float:
         return self.n * self.p
 
     def _log_density(self, x: Floats) -> Floats:
@@ -96,3 +97,37 @@ class Binomial(_Counts, frozen=True, tag="binomial"):
     def _tails(self, x: Floats) -> Tails:
         k = np.floor(x)
         return special.betaincc(k + 1, self.n - k, self.p), special.betainc(k + 1, self.n - k, self.p)
+
+
+class NegativeBinomial(_Counts, frozen=True, tag="negative_binomial"):
+    """A Poisson whose rate has a Gamma distribution of this mean and shape."""
+
+    mean: Annotated[float, Domain("greater than 0 and at most 1e9", 0, _MOST, above_low=True)]
+    shape: Annotated[float, Domain("from 0.001 to 1e9", 0.001, _MOST)]
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        return cls(Poisson.resembling(centre, spread).rate, 10.0)
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, math.inf
+
+    def moved(self, start: float, end: float, step: float) -> Self:
+        return type(self)(Poisson(self.mean).moved(start, end, step).rate, self.shape)
+
+    def _reach(self) -> float:
+        return self.mean + 50 * self.mean / self.shape
+
+    def _log_density(self, x: Floats) -> Floats:
+        trials, total = x + self.shape, self.mean + self.shape
+        both = _log_poisson(x, trials * (self.mean / total))
+        both += _log_poisson(np.full_like(x, self.shape), trials * (self.shape / total))
+        return np.log(self.shape / trials) + both - _log_poisson(trials, trials)
+
+    def _tails(self, x: Floats) -> Tails:
+        """In terms of whichever of p and 1 − p is the smaller, and so keeps its digits."""
+        k, total = np.floor(x) + 1, self.mean + self.shape
+        if self.mean < self.shape:
+            return special.betaincc(k, self.shape, self.mean / total), special.betainc(k, self.shape, self.mean / total)
+        return special.betainc(self.shape, k, self.shape / total), special.betaincc(self.shape, k, self.shape / total)

@@ -73,6 +73,7 @@ _EVERY_FAMILY = (
     | continuous.StudentT
     | counts.Poisson
     | counts.Binomial
+    | counts.NegativeBinomial
     | Mixture
 )
 if not TYPE_CHECKING:

@@ -11,7 +11,7 @@ from scipy import special
 
 from bayesdec_gui.core import checks
 from bayesdec_gui.core.arrays import Floats, Ints, hair, log
-from bayesdec_gui.core.checks import Matrix, ScenarioError
+from bayesdec_gui.core.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.likelihoods.families import AnyFamily, check_same_scale
 from bayesdec_gui.core.numerals import exact_text, parse_number
@@ -93,6 +93,40 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
     def without_class(self, position: int) -> Self:
         rows = getattr(self, self.class_rows)
         return msgspec.structs.replace(self, **{self.class_rows: rows[:position] + rows[position + 1 :]})
+
+
+class Classifier(Feature, frozen=True):
+    """States posteriors, and only when all of its variables are observed.
+
+    A posterior that assumes the priors π, divided by π, is the likelihood up to a factor that all classes share.
+    Bayes' rule with the scenario's own priors is then the whole of the correction from one to the other.
+    """
+
+    exhaustive: ClassVar[bool] = False
+
+    names: tuple[str, ...]
+    priors: Row
+    """Those that its posteriors assume."""
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return tuple(map(Variable, self.names))
+
+    def _with_checked_priors(self, classes: Sequence[str], owner: str) -> Self:
+        checks.check_count(self.priors, classes, f"priors of {owner}", "class")
+        for prior in self.priors:
+            checks.POSITIVE.check(prior, f"each assumed prior of {owner}")
+        priors = checks.summing_to_one(self.priors, f"the assumed priors of {owner}")
+        return self if priors is self.priors else msgspec.structs.replace(self, priors=priors)
+
+    def named(self, names: tuple[str, ...]) -> Self:
+        return msgspec.structs.replace(self, names=names)
+
+    def with_new_class(self) -> Self:
+        raise ScenarioError(f"“{self.label}” came from a classifier of just these classes; make one for those you want")
+
+    def without_class(self, position: int) -> Self:
+        return self.with_new_class()
 
 
 class Values(Feature, frozen=True, tag="values"):

@@ -1,13 +1,9 @@
-"""A classifier's output as evidence: one score for two classes, or a column for each class.
-
-A posterior that assumes the priors π, divided by π, is the likelihood up to a factor that all classes share.
-Bayes' rule with the scenario's own priors is then the whole of the correction from one to the other.
-"""
+"""A classifier's output as evidence: one score for two classes, or a column for each class."""
 
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar, Literal, Self, cast
+from typing import Literal, Self, cast
 
 import msgspec
 import numpy as np
@@ -16,7 +12,7 @@ from scipy import special
 from bayesdec_gui.core import checks
 from bayesdec_gui.core.arrays import Floats, log, log_sum
 from bayesdec_gui.core.checks import Matrix, Row, ScenarioError
-from bayesdec_gui.core.likelihoods.features import Columns, Feature, Value, Variable
+from bayesdec_gui.core.likelihoods.features import Classifier, Columns, Value
 
 Scale = Literal["any", "probability", "log-probability", "logit"]
 Method = Literal["isotonic", "logistic", "temperature", "none"]
@@ -78,13 +74,8 @@ class Temperature(Calibration, frozen=True, tag="temperature"):
             checks.REAL.check(bias, "a bias")
 
 
-class Scores(Feature, frozen=True, tag="scores", omit_defaults=True):
-    exhaustive: ClassVar[bool] = False
-
-    names: tuple[str, ...]
+class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
     scale: Scale
-    priors: Row
-    """Those that the scores assume, once calibrated."""
     calibration: Isotonic | Logistic | Temperature | None = None
     positive: int = msgspec.field(default=1, name="positive_index")
     """With two classes, the position of the one that the score is for."""
@@ -94,10 +85,6 @@ class Scores(Feature, frozen=True, tag="scores", omit_defaults=True):
     """The stretch of scores to plot."""
     clip: float | None = None
     """The largest logit that calibration distinguishes, if it is less than the scale's own."""
-
-    @property
-    def variables(self) -> tuple[Variable, ...]:
-        return tuple(map(Variable, self.names))
 
     @property
     def label(self) -> str:
@@ -126,9 +113,6 @@ class Scores(Feature, frozen=True, tag="scores", omit_defaults=True):
         what, two = f"the scores “{', '.join(self.names)}”", len(classes) == 2
         if not (two and len(self.names) == 1):
             checks.check_count(self.names, classes, f"names of {what}", "class")
-        checks.check_count(self.priors, classes, f"priors of {what}", "class")
-        for prior in self.priors:
-            checks.POSITIVE.check(prior, "each prior that the scores assume")
         if isinstance(self.calibration, Temperature):
             checks.check_count(self.calibration.biases, classes, f"biases of {what}", "class")
         elif self.calibration is not None and not two:
@@ -145,8 +129,7 @@ class Scores(Feature, frozen=True, tag="scores", omit_defaults=True):
             checks.POSITIVE.check(self.clip, f"the clip of {what}")
         if self.span is not None and not -checks.LARGEST <= self.span[0] < self.span[1] <= checks.LARGEST:
             raise ScenarioError(f"the span of {what} must go from a lower number to a higher one")
-        priors = checks.summing_to_one(self.priors, "the priors that the scores assume")
-        return self if priors is self.priors else msgspec.structs.replace(self, priors=priors)
+        return self._with_checked_priors(classes, what)
 
     def score(self, columns: Columns) -> Floats:
         """For two classes, the one number that ranks the cases: the score, or two columns' log odds."""
@@ -236,12 +219,3 @@ class Scores(Feature, frozen=True, tag="scores", omit_defaults=True):
         else:
             logs = self.from_logits(self.logits(columns))
         return np.where(np.logical_or.reduce([np.isnan(columns[name]) for name in self.names]), 0.0, logs)
-
-    def named(self, names: tuple[str, ...]) -> Self:
-        return msgspec.structs.replace(self, names=names)
-
-    def with_new_class(self) -> Self:
-        raise ScenarioError("the scores were made for these classes; import scores that have the classes you want")
-
-    def without_class(self, position: int) -> Self:
-        return self.with_new_class()

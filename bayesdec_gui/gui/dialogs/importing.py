@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import msgspec
 from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QSizePolicy, QSpinBox, QWidget
 
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.building import Scoring
-from bayesdec_gui.core.data.source import Divisor, Model, Origin, Recipe, Source
+from bayesdec_gui.core.data.source import Divisor, Model, Origin, Recipe, Source, takes_a_prior
+from bayesdec_gui.core.learning.setup import Estimator
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.progress import Cancelled, Progress
@@ -29,7 +31,9 @@ _MODELS: dict[Model, str] = {
     "qda": "QDA: a covariance for each class",
     "lda": "LDA: one covariance",
     "naive": "naive Bayes",
+    "logistic": "logistic regression",
 }
+_ESTIMATES: dict[Estimator, str] = {"ml": "by ML", "map": "by MAP", "predictive": "by full Bayes"}
 _SCALES: dict[Scale | None, str] = {None: "scale as the scores suggest", "any": "any scale"}
 _SCALES |= {"probability": "probabilities", "log-probability": "log-probabilities", "logit": "logits"}
 
@@ -56,30 +60,57 @@ class _FitOptions(QWidget):
         self._shrinkage.setToolTip(
             tip("Pulls each class's spreads and shares towards the pooled ones. It helps with few rows.")
         )
-        self.setLayout(row(self._model, self._family, self._parts, self._divisor, self._shrinkage, None))
-        for chooser in (self._model, self._family):
+        self._estimate, self._earlier = Options("Estimate", _ESTIMATES), Recipe()
+        self._estimate.setToolTip(tip("MAP and full Bayes use a weak prior. The Learn workspace compares the three."))
+        self._width = QDoubleSpinBox(minimum=0.001, maximum=1e6, value=1, decimals=3, prefix="prior width ")
+        self._width.setAccessibleName("Width of the prior")
+        self._width.setToolTip(tip("The sd of each slope's normal prior. A smaller one shrinks the slopes more."))
+        options = self._family, self._parts, self._estimate, self._width, self._divisor, self._shrinkage
+        self.setLayout(row(self._model, *options, None))
+        for chooser in (self._model, self._family, self._estimate):
             chooser.currentIndexChanged.connect(self._show_what_applies)
         self._show_what_applies()
 
     @property
     def recipe(self) -> Recipe:
-        family = self._family.currentText() if self._model.value == "naive" else "normal"
-        parts, divisor = (
-            self._parts.value() if family == "mixture" else 2,
-            self._divisor.value if family == "normal" else "n",
-        )
-        return Recipe(self._model.value, family, parts, divisor, self._shrinkage.value())
+        model = self._model.value
+        family = self._family.currentText() if model == "naive" else "normal"
+        estimate = self._estimate.value if takes_a_prior(model, family) else "ml"
+        if estimate != "ml":
+            kept = (
+                self._earlier
+                if (self._earlier.model, self._earlier.family) == (model, family)
+                else Recipe(model, family)
+            )
+            return msgspec.structs.replace(
+                kept,
+                estimate=estimate,
+                width=self._width.value() if model == "logistic" else 1.0,
+                divisor="n",
+                shrinkage=0.0,
+            )
+        if model == "logistic":
+            return Recipe(model)
+        parts = self._parts.value() if family == "mixture" else 2
+        return Recipe(model, family, parts, self._divisor.value if family == "normal" else "n", self._shrinkage.value())
 
     def display(self, recipe: Recipe) -> None:
-        self._model.value, self._divisor.value = recipe.model, recipe.divisor
+        self._earlier = recipe  # its prior and seed, which have no control here, are kept
+        self._model.value, self._divisor.value, self._estimate.value = recipe.model, recipe.divisor, recipe.estimate
         self._family.setCurrentText(recipe.family)
         self._parts.setValue(recipe.components)
         self._shrinkage.setValue(recipe.shrinkage)
+        self._width.setValue(recipe.width)
 
     def _show_what_applies(self) -> None:
-        self._family.setVisible(self._model.value == "naive")
-        self._parts.setVisible(self.recipe.family == "mixture")
-        self._divisor.setVisible(self.recipe.family == "normal")
+        recipe = self.recipe
+        plain = recipe.estimate == "ml" and recipe.model != "logistic"
+        self._family.setVisible(recipe.model == "naive")
+        self._parts.setVisible(recipe.family == "mixture")
+        self._estimate.setVisible(takes_a_prior(recipe.model, recipe.family))
+        self._width.setVisible(recipe.model == "logistic" and recipe.estimate != "ml")
+        self._divisor.setVisible(plain and recipe.family == "normal")
+        self._shrinkage.setVisible(plain)
 
 
 class ImportDialog(TableDialog):

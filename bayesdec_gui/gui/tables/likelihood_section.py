@@ -9,6 +9,7 @@ from bayesdec_gui.core.data.building import recalibrated
 from bayesdec_gui.core.edits import features
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Values
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.gui.controller import Controller
@@ -16,7 +17,7 @@ from bayesdec_gui.gui.dialogs.waiting import wait_for
 from bayesdec_gui.gui.tables.likelihood_sheets import likelihood_sheet
 from bayesdec_gui.gui.tables.sections import Section, heading
 from bayesdec_gui.gui.tables.sheet import Sheet
-from bayesdec_gui.gui.widgets import Chooser, Field, Options, button, column, menu_button, menu_text, row, tip
+from bayesdec_gui.gui.widgets import Chooser, Field, Options, button, column, label, menu_button, menu_text, row, tip
 from bayesdec_gui.words.data import CALIBRATIONS
 
 # Each kind's name, what it is for, and what its table's add button adds.
@@ -53,7 +54,17 @@ class LikelihoodSection(Section):
         self._calibration.setToolTip(tip("How the scores become probabilities. Changing it refits them to the data."))
         self._calibration.activated.connect(self._recalibrate)
         self._editor = QWidget()
-        controls = row(self._name, self._covariance, self._calibration, self._kind, self._add, self._remove, spacing=2)
+        self._logistic = label("logistic model", "quiet")
+        controls = row(
+            self._name,
+            self._logistic,
+            self._covariance,
+            self._calibration,
+            self._kind,
+            self._add,
+            self._remove,
+            spacing=2,
+        )
         self._editor.setLayout(column(controls, self.table))
         title = heading("Likelihood p(x|C)", "What each class makes you likely to observe")
         adder = menu_button("+ feature", "Add a feature, independent of the others given the class", kinds)
@@ -81,10 +92,11 @@ class LikelihoodSection(Section):
             self._covariance.setVisible(isinstance(feature, Gaussian))
             self._calibration.setVisible(scores)
             for control in (self._kind, self._add, self._remove):
-                control.setVisible(not scores)
+                control.setVisible(type(feature) in _KINDS)
+            self._logistic.setVisible(isinstance(feature, LogisticModel))
             if isinstance(feature, Scores):
                 self._calibration.value = feature.method
-            else:
+            elif type(feature) in _KINDS:
                 name, _, adds = _KINDS[type(feature)]
                 self._kind.setCurrentText(name)
                 self._add.setText(f"+ {adds}")

@@ -9,11 +9,13 @@ from bayesdec_gui.core.likelihoods.density import centre_and_spread, parameters
 from bayesdec_gui.core.likelihoods.families import FAMILIES, Mixture
 from bayesdec_gui.core.likelihoods.features import Distribution, Values
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.gui.tables.gaussian_sheet import GaussianSheet
+from bayesdec_gui.gui.tables.logistic_sheet import LogisticSheet
 from bayesdec_gui.gui.tables.scores_sheet import ScoresSheet
-from bayesdec_gui.gui.tables.sheet import Axis, Cell, Command, Content, Header, Sheet, Span
+from bayesdec_gui.gui.tables.sheet import Axis, Cell, Command, Content, EmptySheet, Header, Sheet, Span
 
 
 class OutcomeSheet(Sheet):
@@ -159,6 +161,6 @@ def likelihood_sheet(scenario: Scenario, position: int) -> Sheet:
             return GaussianSheet(scenario, position, feature)
         case [Scores() as feature]:
             return ScoresSheet(scenario, position, feature)
-    empty = Sheet(scenario)
-    empty.rows, empty.columns, empty.contents = [], [], []
-    return empty
+        case [LogisticModel() as feature]:
+            return LogisticSheet(scenario, position, feature)
+    return EmptySheet(scenario)

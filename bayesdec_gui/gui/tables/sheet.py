@@ -138,3 +138,9 @@ class Sheet:
         content = self.contents[row][column]
         assert isinstance(content, float)
         return content
+
+
+class EmptySheet(Sheet):
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__(scenario)
+        self.rows, self.columns, self.contents = [], [], []

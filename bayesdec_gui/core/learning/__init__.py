@@ -1,0 +1,1 @@
+"""Estimating from few cases: maximum likelihood, MAP and the whole posterior."""

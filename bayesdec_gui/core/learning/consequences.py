@@ -1,0 +1,204 @@
+"""What each estimate would decide, and how sure the posterior is of that."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from bayesdec_gui.core import boundaries
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.appraisal.resampling import Interval, intervals_among
+from bayesdec_gui.core.arrays import Floats, Ints, log
+from bayesdec_gui.core.cases import Case, log_likelihoods
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.learning.adopting import Adoption
+from bayesdec_gui.core.learning.chains import Chains
+from bayesdec_gui.core.learning.lessons import ConjugateLesson, RegressionLesson, lesson_of
+from bayesdec_gui.core.learning.setup import ESTIMATORS, Estimator
+from bayesdec_gui.core.learning.starting import setup_of
+from bayesdec_gui.core.likelihoods.features import Columns, Value
+from bayesdec_gui.core.likelihoods.logistic import LogisticModel
+from bayesdec_gui.core.line import Line, Outcomes
+from bayesdec_gui.core.policy import IMPOSSIBLE, Policy, update
+from bayesdec_gui.core.progress import Progress
+from bayesdec_gui.core.scenario import Scenario, feature_of, variable
+from bayesdec_gui.core.slices import Slicer
+
+DRAWS = 20_000
+RULES = 2000
+_RULES_AT_ONCE = 250
+
+LogJoint = Callable[[Ints, Columns], Floats]
+"""log P(C) p(x|C) of the learnt part, for each case under the numbered draw of the parameters."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """The scenario under one estimate."""
+
+    scenario: Scenario
+    variables: tuple[str, ...]
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy.of(self.scenario)
+
+    @cached_property
+    def case(self) -> Case:
+        return Case(self.scenario, self.policy, self.scenario.observation)
+
+    @cached_property
+    def slicer(self) -> Slicer:
+        return Slicer.showing(self.scenario, self.policy, self.variables[:1], hold=True)
+
+    @cached_property
+    def rule(self) -> Line | Outcomes | None:
+        """Along the first learnt variable, with the others held."""
+        return self.slicer.along(self.variables[0]) if self.variables else None
+
+
+class Learnt:
+    """A scenario's lesson and its consequences. What is still being worked out is None, or left out."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        """Raises ScenarioError if the cases do not suit the model."""
+        self.analysis, self.setup = analysis, analysis.memo.now("set-up", lambda: setup_of(analysis.scenario))
+        self.lesson = lesson_of(self.setup)
+        self.adoption, self.no_decision = analysis.memo.now("adoption", self._adoption)
+
+    def _adoption(self) -> tuple[Adoption | None, str]:
+        try:
+            return Adoption(self.analysis.scenario, self.lesson), ""
+        except ScenarioError as error:
+            return None, str(error)
+
+    @cached_property
+    def chains(self) -> Chains | None:
+        later = self.lesson.chains if isinstance(self.lesson, RegressionLesson) else None
+        return None if later is None else self.analysis.ask(later)
+
+    @property
+    def is_sampling(self) -> bool:
+        return isinstance(self.lesson, RegressionLesson) and self.lesson.chains is not None and self.chains is None
+
+    def weight_draws(self, size: int) -> Floats | None:
+        """Those of a conjugate posterior need not wait for the sampler."""
+        assert isinstance(self.lesson, RegressionLesson)
+        if self.lesson.chains is not None and self.lesson.regression.is_conjugate:
+            return self.lesson.regression.exact_draws(self.setup.seed, size)
+        return None if self.chains is None else self.chains.draws(size)
+
+    def candidate(self, how: Estimator) -> Candidate | str | None:
+        """Or why there is none."""
+        if (adoption := self.adoption) is None:
+            return self.no_decision
+        if how == "predictive" and self.is_sampling:
+            return None
+
+        def adopt() -> Candidate | str:
+            try:
+                return Candidate(
+                    adoption.adopted(how, self.chains if how == "predictive" else None), adoption.variables
+                )
+            except ScenarioError as error:
+                return str(error)
+
+        return self.analysis.memo.now(("candidate", how), adopt)
+
+    @cached_property
+    def candidates(self) -> dict[Estimator, Candidate]:
+        return {how: each for how in ESTIMATORS if isinstance(each := self.candidate(how), Candidate)}
+
+    @property
+    def chances(self) -> Floats | None:
+        """For each action, the posterior probability that it is the one to take at the observation."""
+        if (bayes := self.candidates.get("predictive")) is None or bayes.case.impossible:
+            return None
+
+        def count() -> Floats:
+            joint = self._given(bayes, bayes.scenario.observation, DRAWS)(np.arange(DRAWS), {})
+            chosen = bayes.policy.choose(update(np.zeros((len(joint), 1)), joint))
+            return np.bincount(chosen + 1, minlength=len(bayes.policy.actions) + 1)[1:] / DRAWS
+
+        return self.analysis.memo.now("chances", count)
+
+    @property
+    def chance_error(self) -> float:
+        """The most that the standard error of one of `chances` can be."""
+        return 0.5 / np.sqrt(DRAWS if self.chains is None else min(DRAWS, self.chains.effective_size.min()))
+
+    @property
+    def bands(self) -> list[Interval] | None:
+        """A 95% credible interval for each threshold of the predictive rule, from the rules of posterior draws."""
+        bayes = self.candidates.get("predictive")
+        if bayes is None or not isinstance(line := bayes.rule, Line) or not line.thresholds:
+            return None if self.is_sampling else []
+        joint = self._given(bayes, bayes.slicer.held, RULES)
+        return self.analysis.ask(self.analysis.memo.later("bands", lambda watch: _bands(line, joint, watch)))
+
+    def _given(self, bayes: Candidate, held: Mapping[str, Value], size: int) -> LogJoint:
+        """With the held values, and whatever the scenario's other features say of them."""
+        assert self.adoption is not None
+        adoption, lesson, scenario = self.adoption, self.lesson, bayes.scenario
+        fixed = {name: np.array([variable(scenario, name).code(value)]) for name, value in held.items()}
+        rest = log_likelihoods(adoption.others, len(scenario.classes), fixed, 1)
+        if isinstance(lesson, ConjugateLesson):
+            learnt = _conjugate_joint(adoption, lesson, scenario, size)
+        else:
+            assert self.chains is not None
+            learnt = _regression_joint(adoption, scenario, self.chains.draws(size))
+        return lambda draws, x: rest + learnt(draws, {n: np.repeat(v, len(draws)) for n, v in fixed.items()} | dict(x))
+
+
+def _conjugate_joint(adoption: Adoption, lesson: ConjugateLesson, scenario: Scenario, size: int) -> LogJoint:
+    random = np.random.default_rng(lesson.setup.seed)
+    parameters = [each.draws(random, size) for each in lesson.posteriors]
+    priors = np.array(scenario.priors)[:, None] * np.ones(size)
+    if adoption.learns_priors:
+        priors = adoption.in_order(lesson.shares.draws(random, size) if lesson.classes else parameters[0])
+
+    def joint(draws: Ints, columns: Columns) -> Floats:
+        if not lesson.classes or lesson.column not in columns:
+            return log(priors[:, draws])
+        logs = np.empty((len(priors), len(draws)))
+        if adoption.is_partial:
+            logs = feature_of(scenario, lesson.column).log_likelihood(columns)
+        for k, posterior, own in zip(adoption.positions, lesson.posteriors, parameters, strict=True):
+            with np.errstate(over="ignore"):
+                logs[k] = posterior.log_likelihood(own[:, draws], columns[lesson.column])
+        return logs + log(priors[:, draws])
+
+    return joint
+
+
+def _regression_joint(adoption: Adoption, scenario: Scenario, weights: Floats) -> LogJoint:
+    def joint(draws: Ints, columns: Columns) -> Floats:
+        if not adoption.variables:
+            return log(adoption.in_order(np.heaviside([weights[draws, 1], -weights[draws, 1]], 0.5)))
+        model, priors = feature_of(scenario, adoption.variables[0]), log(np.array(scenario.priors))[:, None]
+        assert isinstance(model, LogisticModel)
+        if not all(name in columns for name in model.names):
+            return np.repeat(priors, len(draws), axis=1)
+        odds = weights[draws, 0] + (weights[draws, 1:].T * [columns[name] for name in model.names]).sum(axis=0)
+        return adoption.in_order(special.log_expit([odds, -odds])) - np.log(model.priors)[:, None] + priors
+
+    return joint
+
+
+def _bands(line: Line, joint: LogJoint, progress: Progress) -> list[Interval]:
+    scan = line.scan if line.counts else line.scan[:: max(len(line.scan) // 80, 1)]
+    even, rules = np.zeros((len(line.log_priors), 1)), [list[tuple[float, int]]() for _ in range(RULES)]
+    for start in range(0, RULES, _RULES_AT_ONCE):
+        progress(start / RULES)
+        found = boundaries.solve(
+            lambda lines, x, start=start: update(even, joint(lines + start, {line.name: x})),  # type: ignore[misc]
+            line.policy,
+            np.tile(scan, (_RULES_AT_ONCE, 1)),
+            line.counts,
+        )
+        for draw, high, action in zip(found.line.tolist(), found.high.tolist(), found.action.tolist(), strict=True):
+            if action != IMPOSSIBLE:
+                rules[start + draw].append((high, action))
+    return intervals_among(line, rules)
