@@ -3,9 +3,9 @@
 `__all__` is the whole public API. Every submodule is private, and may change in any release.
 """
 
-from bayesdec_gui.api import decide, evaluate, fit, scores, show
+from bayesdec_gui.api import decide, evaluate, fit, learn, scores, show
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.scenario_file import load, save
 
-__all__ = ["Scenario", "ScenarioError", "decide", "evaluate", "fit", "load", "save", "scores", "show"]
+__all__ = ["Scenario", "ScenarioError", "decide", "evaluate", "fit", "learn", "load", "save", "scores", "show"]

@@ -7,25 +7,33 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdec_gui.core import deciding
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.arrays import SEED
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.building import Scoring
 from bayesdec_gui.core.data.source import READING, Divisor, Model, Origin, Recipe
 from bayesdec_gui.core.deciding import Decisions
+from bayesdec_gui.core.learning.consequences import Candidate, Learnt
+from bayesdec_gui.core.learning.setup import Estimator, NamedPrior, Topic
+from bayesdec_gui.core.learning.starting import setup_of, undecided
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.progress import unwatched
 from bayesdec_gui.core.scenario import Scenario, converted
 from bayesdec_gui.files.atomic import StrPath, write_atomically
 from bayesdec_gui.files.data import analysed
+from bayesdec_gui.files.learning import learning_results
 from bayesdec_gui.files.results import results
 from bayesdec_gui.words.answer import answer_blocks, impossible_text
 from bayesdec_gui.words.appraisal import appraisal_blocks
 from bayesdec_gui.words.data import backwards_warning
-from bayesdec_gui.words.document import as_text
+from bayesdec_gui.words.document import Heading, as_text
+from bayesdec_gui.words.learning import convergence_warning, learning_blocks
 
 if TYPE_CHECKING:
     from bayesdec_gui.files.tables.table import Table
@@ -47,7 +55,58 @@ class Evaluation:
         return results(self._analysis)
 
     def __str__(self) -> str:
-        return as_text(answer_blocks(self._analysis) + appraisal_blocks(self._analysis, alone=False))
+        analysis = self._analysis
+        learnt = [] if analysis.scenario.learning is None else [Heading("Learning"), *learning_blocks(analysis)]
+        return as_text(answer_blocks(analysis) + appraisal_blocks(analysis, alone=False) + learnt)
+
+
+class Lesson:
+    """The ML, MAP and Bayesian estimates from some cases. `str()` gives them as readable text."""
+
+    def __init__(self, learnt: Learnt) -> None:
+        self._learnt = learnt
+
+    def to_dict(self) -> dict[str, Any]:
+        """The keys that learning adds to `bayesdec evaluate --json`."""
+        return learning_results(self._learnt.analysis)
+
+    def scenario(self, estimate: Estimator) -> Scenario:
+        """With the estimate "ml", "map" or "predictive" in its tables. Raises ScenarioError if there is none."""
+        found = self._learnt.candidate(converted(estimate, Estimator, "estimate"))
+        if not isinstance(found, Candidate):
+            raise ScenarioError(found)
+        for warning in convergence_warning(self._learnt) if estimate == "predictive" else ():
+            raise ScenarioError(warning)
+        return found.scenario
+
+    def __str__(self) -> str:
+        return as_text(learning_blocks(self._learnt.analysis))
+
+
+def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | None = None, **setup: Any) -> Lesson:
+    """Learn from a list of values, a dict of columns, or a scenario's own `learning`.
+
+    The keywords are the keys of `learning` in a scenario file. A prior may be one row of numbers, for every class.
+    """
+    given = {**setup, **({"model": model} if model else {})}
+    if "prior" in given:
+        given["prior"] = _prior(given["prior"])
+    if np.ndim(given.get("sd", ())) == 0:
+        given["sd"] = [given["sd"]]
+    if isinstance(cases, Scenario):
+        scenario, given = cases, msgspec.to_builtins(setup_of(cases)) | given
+    else:
+        columns = {
+            str(n): np.asarray(x).tolist() for n, x in (cases.items() if hasattr(cases, "items") else [("x", cases)])
+        }
+        if len({np.shape(x) for x in columns.values()}) != 1 or any(np.ndim(x) != 1 for x in columns.values()):
+            raise ScenarioError("the columns must be lists of one length")
+        rows = [
+            [cell + 0 if isinstance(cell, bool) else cell for cell in row]
+            for row in zip(*columns.values(), strict=True)
+        ]
+        scenario, given = undecided(), {"model": "proportion", "columns": list(columns), "cases": rows, **given}
+    return Lesson(Learnt(Analysis(replace(scenario, learning=given))))  # type: ignore[arg-type]
 
 
 def evaluate(scenario: Scenario, at: Mapping[str, float | str | None] | None = None) -> Evaluation:
@@ -78,6 +137,11 @@ def _table(data: Data, origin: Origin, wanted: Sequence[str]) -> Iterator["Table
         yield open_table(origin, wanted) if origin.path else table_of(data, origin)
 
 
+def _prior(prior: Any) -> Any:
+    is_one_row = isinstance(prior, list | tuple | np.ndarray) and all(map(np.isscalar, prior))
+    return [prior] if is_one_row else prior
+
+
 def _names(names: str | Sequence[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else [str(name) for name in (() if names is None else names)]
 
@@ -94,6 +158,11 @@ def fit(
     divisor: Divisor = "n",
     shrinkage: float = 0.0,
     positive: object = None,
+    estimate: Estimator = "ml",
+    prior: NamedPrior | ArrayLike | None = None,
+    width: float = 1.0,
+    seed: int = SEED,
+    steps: int = Recipe().steps,
     **reading: Any,
 ) -> Scenario:
     """Fit priors and likelihoods to labelled cases, in a file or in columns by name.
@@ -102,8 +171,9 @@ def fit(
     """
     from bayesdec_gui.files.tables.importing import fit_table
 
-    model = model or ("qda" if family == "normal" else "naive")
+    model = model or ("qda" if family == "normal" and estimate == "ml" else "naive")
     how = {"model": model, "family": family, "components": components, "divisor": divisor, "shrinkage": shrinkage}
+    how |= {"estimate": estimate, "prior": _prior(prior), "width": width, "seed": seed, "steps": steps}
     recipe, columns = converted(how, Recipe, "fit"), None if features is None else _names(features)
     with _table(data, _origin(data, reading), [str(label), *(columns or ())]) as table:
         return fit_table(table, str(label), columns, _names(categories), recipe, _label(positive), unwatched)

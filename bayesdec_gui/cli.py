@@ -15,7 +15,8 @@ from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, checked
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.data.source import READING, Divisor, Model
+from bayesdec_gui.core.data.source import READING, Divisor, Model, Recipe
+from bayesdec_gui.core.learning.setup import ESTIMATORS, NamedPrior
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import parse_number
@@ -106,11 +107,18 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     fit.add_argument(
         "--categories", type=_list, default=[], metavar="A,B", help="columns of numbers that are only codes"
     )
-    fit.add_argument("--model", choices=get_args(Model), help="default: qda, or naive with --family")
+    fit.add_argument("--model", choices=get_args(Model), help="default: qda, or naive with --family or --estimate")
     fit.add_argument("--family", default="normal", choices=list(FAMILIES), metavar="NAME", help=", ".join(FAMILIES))
     fit.add_argument("--components", type=int, default=2, metavar="N", help="of a mixture (default: %(default)s)")
     fit.add_argument("--divisor", default="n", choices=get_args(Divisor), help="of variances (default: %(default)s)")
     fit.add_argument("--shrinkage", type=float, default=0.0, metavar="S", help="from 0, the default, to 1")
+    fit.add_argument("--estimate", default="ml", choices=ESTIMATORS, help="default: %(default)s")
+    fit.add_argument(
+        "--prior", type=_prior, metavar="NAME", help=f"{', '.join(get_args(NamedPrior))}, or numbers as A,B"
+    )
+    fit.add_argument("--width", type=float, default=Recipe().width, metavar="SD", help="of a logistic model's prior")
+    fit.add_argument("--seed", type=int, default=Recipe().seed, metavar="N", help="of the sampler")
+    fit.add_argument("--steps", type=int, default=Recipe().steps, metavar="N", help="of the sampler")
     fit.set_defaults(run=_fit)
 
     scores = command("scores", "turn a classifier's scores into a decision rule", "FILE")
@@ -132,6 +140,13 @@ def _list(text: str) -> list[str]:
     return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip()]
 
 
+def _prior(text: str) -> str | list[float]:
+    try:
+        return text if text.isalpha() else list(map(parse_number, _list(text)))
+    except ScenarioError as error:
+        raise argparse.ArgumentTypeError(error) from None
+
+
 def _reading(args: argparse.Namespace) -> dict[str, Any]:
     if Path(args.output).resolve() in [Path(each).resolve() for each in (args.data, getattr(args, "file", args.data))]:
         raise ScenarioError(f"{args.output} is an input; write to another file")
@@ -139,9 +154,7 @@ def _reading(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _fit(args: argparse.Namespace) -> None:
-    how = {
-        name: getattr(args, name) for name in ("model", "categories", "family", "components", "divisor", "shrinkage")
-    }
+    how = {name: getattr(args, name) for name in ("categories", *Recipe.__struct_fields__)}
     _save_fitted(api.fit(args.data, args.label, args.features, positive=args.positive, **how, **_reading(args)), args)
 
 

@@ -1,35 +1,30 @@
 """The list of plots, and the stacks of them that the window offers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from bayesdec_gui.charts import along, appraisal, cases, plane
 from bayesdec_gui.charts.belief import belief
-from bayesdec_gui.charts.figure import Figure, about_the_others, first_fitting
+from bayesdec_gui.charts.figure import Figure, about_the_others
 from bayesdec_gui.charts.frequencies import frequencies
+from bayesdec_gui.charts.learning.catalogue import LESSONS
 from bayesdec_gui.charts.marks import Chart
+from bayesdec_gui.charts.plot import Names, Plot, every_axis
 from bayesdec_gui.charts.stage import Stage
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.likelihoods.features import Classifier
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Scores
-from bayesdec_gui.core.scenario import Scenario, axes, feature_of, variable, variables
-
-Names = Callable[[Scenario], Sequence[str]]
-
-
-def _every(scenario: Scenario) -> list[str]:
-    return [each.name for each in axes(scenario)]
+from bayesdec_gui.core.scenario import Scenario, feature_of, variable, variables
 
 
 def _scored(scenario: Scenario) -> list[str]:
-    return [name for name in _every(scenario) if isinstance(feature_of(scenario, name), Scores)]
+    return [name for name in every_axis(scenario) if isinstance(feature_of(scenario, name), Scores)]
 
 
 def _modelled(scenario: Scenario) -> list[str]:
-    return [name for name in _every(scenario) if not isinstance(feature_of(scenario, name), Classifier)]
+    return [name for name in every_axis(scenario) if not isinstance(feature_of(scenario, name), Classifier)]
 
 
 def _modelled_numbers(scenario: Scenario) -> list[str]:
@@ -54,29 +49,6 @@ def _actions(scenario: Scenario) -> Sequence[str]:
     return scenario.actions
 
 
-@dataclass(frozen=True)
-class Plot:
-    label: str
-    build: Callable[[Any], Chart]
-    """Takes the Analysis, a Stage or a PlaneStage, as the plot has no, one or two axes."""
-    axes: int = 1
-    candidates: Names = _every
-    """The variables that can be on an axis."""
-    subjects: Names = lambda _: ()
-    height: int = 42
-    """On paper, in millimetres."""
-    needs: Callable[[Analysis], object] = lambda _: True
-
-    def applies(self, analysis: Analysis) -> bool:
-        return len(self.candidates(analysis.scenario)) >= self.axes and bool(self.needs(analysis))
-
-    def shown(self, scenario: Scenario, figure: Figure) -> tuple[str, ...]:
-        names: list[str] = []
-        for wanted in (figure.x, figure.y)[: self.axes]:
-            names.append(first_fitting(wanted, [name for name in self.candidates(scenario) if name not in names]))
-        return tuple(names)
-
-
 def _flat(label: str, build: Callable[[plane.PlaneStage], Chart], subjects: Names = lambda _: ()) -> Plot:
     return Plot(f"Plane: {label}", build, 2, _numbers, subjects, height=105)
 
@@ -94,11 +66,15 @@ def _has_errors(analysis: Analysis) -> bool:
 
 
 def _has_many_scores(analysis: Analysis) -> bool:
-    return _has_data(analysis) and not _every(analysis.scenario)
+    return _has_data(analysis) and not every_axis(analysis.scenario)
 
 
 def _curve(label: str, build: Callable[[Analysis], Chart], needs: Callable[[Analysis], bool] = _has_curves) -> Plot:
-    return Plot(label, build, axes=0, height=60, needs=needs)
+    return replace(_whole(label, build, needs), paired=True)
+
+
+def _whole(label: str, build: Callable[[Analysis], Chart], needs: Callable[[Analysis], bool]) -> Plot:
+    return Plot(label, lambda analysis, _: build(analysis), axes=0, height=60, needs=needs)
 
 
 CURVES = {
@@ -111,7 +87,7 @@ CURVES = {
 }
 """The plots of the Evaluate workspace."""
 
-PLOTS = {
+_DECIDE = {
     "plane": _flat("decision regions", plane.regions),
     "plane-posterior": _flat("posterior", plane.posterior, _classes),
     "plane-risk": _flat("least risk", plane.least_risk),
@@ -120,8 +96,8 @@ PLOTS = {
     "plane-discriminant-joint": replace(
         _flat("discriminant p(x|C) P(C)", plane.discriminant_joint, _classes), candidates=_modelled_numbers
     ),
-    "confidence": Plot("Cases by confidence", cases.confidence, axes=0, height=60, needs=_has_many_scores),
-    "belief": Plot("Belief after each observation", belief, axes=0, height=60, needs=lambda each: each.rule is None),
+    "confidence": _whole("Cases by confidence", cases.confidence, _has_many_scores),
+    "belief": _whole("Belief after each observation", belief, lambda each: each.rule is None),
     "scores": Plot("Scores in the data", cases.scores, candidates=_scored, needs=lambda each: each.data),
     "joint": Plot("Likelihood × prior", along.joint, candidates=_modelled),
     "likelihood": Plot("Likelihoods and evidence", along.likelihood, candidates=_modelled),
@@ -132,11 +108,10 @@ PLOTS = {
     "discriminant-posterior": Plot("Discriminant function P(C|x)", along.discriminant_posterior),
     "discriminant-joint": Plot("Discriminant function p(x|C) P(C)", along.discriminant_joint, candidates=_modelled),
     "frequencies": Plot("Natural frequencies", frequencies, candidates=_tables, height=72),
-    **CURVES,
 }
-
+PLOTS = _DECIDE | CURVES | LESSONS
 STACKS = {
-    **{plot.label: (name,) for name, plot in PLOTS.items() if plot.axes != 1 and name not in CURVES},
+    **{plot.label: (name,) for name, plot in _DECIDE.items() if plot.axes != 1},
     **{PLOTS[top].label: (top, "posterior", "risk") for top in ("scores", "joint", "likelihood", "weighted")},
     "Posterior and risk": ("posterior", "risk"),
     "Discriminant functions": ("discriminant-risk", "discriminant-posterior", "discriminant-joint"),
@@ -151,7 +126,7 @@ def plots_for(analysis: Analysis, among: Iterable[str] = PLOTS) -> list[str]:
 
 
 def stacks_for(analysis: Analysis) -> dict[str, tuple[str, ...]]:
-    offered = set(plots_for(analysis, PLOTS.keys() - CURVES.keys()))
+    offered = set(plots_for(analysis, _DECIDE))
     return {label: names for label, names in STACKS.items() if offered.issuperset(names)}
 
 
@@ -193,6 +168,6 @@ def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
             last = made[names[-1]]
             made[names[-1]] = replace(last, caption=[*last.caption, *about_the_others(analysis, slicer, shown)])
         else:
-            setting = plane.PlaneStage(analysis, figure, shown) if shown else analysis
-            made |= {name: PLOTS[name].build(setting) for name in names}
+            setting = [plane.PlaneStage(analysis, figure, shown)] if shown else [analysis, figure]
+            made |= {name: PLOTS[name].build(*setting) for name in names}
     return {name: made[name] for name in figure.plots}

@@ -11,17 +11,37 @@ from bayesdec_gui.core.plane import Plane
 from bayesdec_gui.core.policy import Belief, update
 
 
-class Field:
-    """Arrays are series × points, with the points row by row."""
+class Mesh:
+    """A grid over two ranges. Values at its points go row by row."""
 
-    def __init__(self, plane: Plane, x_range: Range, y_range: Range, detail: int) -> None:
-        self.plane = plane
+    def __init__(self, x_range: Range, y_range: Range, detail: int) -> None:
         # A cell past each edge, so that the frame itself is not outlined as a boundary.
         self._across, self._up = (
             np.linspace(-1.5 / cells, 1 + 1.5 / cells, cells) for cells in (detail, detail * 7 // 8)
         )
         self._corner, self._size = np.array([x_range[0], y_range[0]]), np.array([np.ptp(x_range), np.ptp(y_range)])
-        x, y = self._corner[0] + self._size[0] * self._across, self._corner[1] + self._size[1] * self._up
+        self.x, self.y = self._corner[0] + self._size[0] * self._across, self._corner[1] + self._size[1] * self._up
+
+    def outlines(self, values: Floats, levels: list[float]) -> list[list[Floats]]:
+        """For each level, the closed rings (points × 2) round where the values exceed it."""
+        import contourpy  # only scenarios with a plane need it
+
+        grid = np.nan_to_num(values, nan=-1e300).clip(-1e300, 1e300).reshape(len(self._up), -1)
+        tracer = contourpy.contour_generator(self._across, self._up, grid, fill_type="ChunkCombinedOffset")
+        found = []
+        for level in levels:
+            traced: Any = tracer.filled(level, np.inf)
+            (points,), (starts,) = traced
+            found.append([] if points is None else np.split(self._corner + self._size * points, starts[1:-1]))
+        return found
+
+
+class Field(Mesh):
+    """Arrays are series × points."""
+
+    def __init__(self, plane: Plane, x_range: Range, y_range: Range, detail: int) -> None:
+        super().__init__(x_range, y_range, detail)
+        self.plane, x, y = plane, self.x, self.y
         for across, up in plane.independent[:1]:
             x, y = np.round(x) if across.counts else x, np.round(y) if up.counts else y
         self.log_likelihoods = plane.log_likelihoods(x, y[:, None])
@@ -44,16 +64,3 @@ class Field:
             lead = np.where(self.actions == action, np.maximum(lead, 1e-12), np.minimum(lead, -1e-12))
             outlines[action] = self.outlines(np.where(self.actions < 0, -1e6, lead), [0.0])[0]
         return outlines
-
-    def outlines(self, values: Floats, levels: list[float]) -> list[list[Floats]]:
-        """For each level, the closed rings (points × 2) round where the values exceed it."""
-        import contourpy  # only scenarios with a plane need it
-
-        grid = np.nan_to_num(values, nan=-1e300).clip(-1e300, 1e300).reshape(len(self._up), -1)
-        tracer = contourpy.contour_generator(self._across, self._up, grid, fill_type="ChunkCombinedOffset")
-        found = []
-        for level in levels:
-            traced: Any = tracer.filled(level, np.inf)
-            (points,), (starts,) = traced
-            found.append([] if points is None else np.split(self._corner + self._size * points, starts[1:-1]))
-        return found

@@ -60,6 +60,24 @@ class Tile(Mark):
 
 
 @dataclass(frozen=True, eq=False)
+class Patch(Mark):
+    """A decision region, over part of the chart's height."""
+
+    x: Range
+    y: Range
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Note(Mark):
+    """Text just above a point: starting there, centred on it or ending there, as `align` is 0, 0.5 or 1."""
+
+    at: Point
+    text: str
+    align: float = 0.5
+
+
+@dataclass(frozen=True, eq=False)
 class Curve(Mark):
     """y against x that never falls, broken wherever y is NaN."""
 
@@ -155,6 +173,7 @@ class Chart:
     marks: Sequence[Mark]
     x_names: Sequence[str] = ()
     """Names for the positions 0, 1, 2…, if x is a list of outcomes."""
+    y_names: Sequence[str] = ()
     whole_x: bool = False
     zooms: bool = True
     flat: bool = False

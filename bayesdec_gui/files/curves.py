@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Ramp, Shape, Tile
+from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Patch, Ramp, Shape, Tile
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.files.encoding import Json, csv_bytes, finite
 
@@ -18,6 +18,10 @@ def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[floa
     for mark in chart.marks if chart.paired else ():
         if isinstance(mark, Dot) and mark.label:
             yield f"point: {mark.label}", [float(mark.at.x)], [float(mark.at.y)]
+    for mark in chart.marks:
+        if isinstance(mark, Patch):
+            row = chart.y_names[round(sum(mark.y) / 2)] + ": " if chart.y_names else ""
+            yield f"region: {row}{mark.key}", list(map(finite, mark.x)), [sum(mark.y) / 2] * 2
     tiles = [mark for mark in chart.marks if isinstance(mark, Tile)]
     if tiles:
         yield (

@@ -12,6 +12,7 @@ from bayesdec_gui.core.later import Later
 from bayesdec_gui.files.atomic import StrPath
 from bayesdec_gui.files.curves import curves, curves_csv
 from bayesdec_gui.files.encoding import json_text, results_csv
+from bayesdec_gui.files.learning import learning_results
 from bayesdec_gui.files.results import results
 from bayesdec_gui.words.answer import overall_blocks
 from bayesdec_gui.words.appraisal import appraisal_blocks
@@ -42,6 +43,7 @@ def not_ready(analysis: Analysis, figure: Figure | None) -> Later[Any] | None:
     if figure is None:
         overall_blocks(probe)
         appraisal_blocks(probe)
+        learning_results(probe)
     else:
         charts(probe, replace(figure, detail=8))
     return next(iter(wishes), None)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from bayesdec_gui.charts.catalogue import CURVES, PLOTS
+from bayesdec_gui.charts.catalogue import PLOTS
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.checks import Domain, ScenarioError
 
@@ -28,7 +28,7 @@ class Paper:
     @classmethod
     def suiting(cls, figure: Figure) -> Self:
         """The width of a page of text, and a height that gives each plot room."""
-        curves = sum(name in CURVES for name in figure.plots)
+        curves = sum(PLOTS[name].paired for name in figure.plots)
         if curves == len(figure.plots):
             return cls(100, 105) if curves == 1 else cls(170, 92 * math.ceil(curves / 2))
         return cls(160, 40 + sum(PLOTS[name].height for name in figure.plots))

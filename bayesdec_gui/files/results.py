@@ -16,6 +16,7 @@ from bayesdec_gui.core.scenario import stated_positive
 from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.files.appraisal import appraisal_results
 from bayesdec_gui.files.encoding import Json, finite, named
+from bayesdec_gui.files.learning import learning_results
 from bayesdec_gui.words.boundary import equation
 from bayesdec_gui.words.rule import why_unchosen
 
@@ -44,7 +45,7 @@ def results(analysis: Analysis) -> Json:
         found["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk, **scores}
     if analysis.unchosen:
         found["never_chosen"] = {actions[each.action]: why_unchosen(analysis, each) for each in analysis.unchosen}
-    return found | appraisal_results(analysis)
+    return found | appraisal_results(analysis) | learning_results(analysis)
 
 
 def _observation(case: Case) -> Json:

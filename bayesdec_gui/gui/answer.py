@@ -38,6 +38,7 @@ class ObservationForm(View):
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setVerticalSpacing(3)
         self._inputs: dict[Variable, Field | Chooser] = {}
+        self._scroller.setFixedHeight(0)
 
     def refresh(self) -> None:
         scenario = self.controller.scenario

@@ -26,7 +26,7 @@ class DataFiles:
     def __init__(self, controller: Controller, documents: Documents, window: QWidget) -> None:
         self._controller, self._documents, self._window = controller, documents, window
 
-    def _chosen(self, title: str) -> Origin | None:
+    def choose(self, title: str) -> Origin | None:
         self._documents.finish_typing()
         source = self._controller.scenario.data
         folder = Path(source.path).parent if source and source.sample and source.path else self._documents.folder
@@ -41,7 +41,7 @@ class DataFiles:
         return None
 
     def import_file(self) -> None:
-        self.import_from(self._chosen("Import data"))
+        self.import_from(self.choose("Import data"))
 
     def import_clipboard(self) -> None:
         self.import_from(self._pasted())
@@ -68,7 +68,7 @@ class DataFiles:
     def find(self) -> None:
         """Point the rule, unchanged, at another file: the same data moved, or new cases to test it on."""
         scenario = self._controller.scenario
-        if scenario.data is not None and (origin := self._chosen("Find the data")) is not None:
+        if scenario.data is not None and (origin := self.choose("Find the data")) is not None:
             path = Path(origin.path).resolve()
             reading = {} if path.name == scenario.data.file_name else dict.fromkeys(set(READING) - {"missing"})
             moved = replace(scenario, data=scenario.data.changed(path=str(path), text="", **reading).keep(None))
@@ -82,7 +82,7 @@ class DataFiles:
         self._controller.apply("Detach the data", replace(self._controller.scenario, data=None))
 
     def decide_file(self) -> None:
-        self._decide(self._chosen("Decide new cases"))
+        self._decide(self.choose("Decide new cases"))
 
     def decide_clipboard(self) -> None:
         self._decide(self._pasted())

@@ -10,8 +10,8 @@ from bayesdec_gui.charts.viewpoint import Viewpoint
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.figure_controls import FigureControls
 from bayesdec_gui.gui.tasks import Task
-from bayesdec_gui.gui.widgets import button, column, label, tip
-from bayesdec_gui.gui.workspace import Workspace
+from bayesdec_gui.gui.widgets import button, column
+from bayesdec_gui.gui.workspace import TrialSwitch, Workspace
 
 _COARSE = 90  # grid cells across a plane while it is changing
 
@@ -20,8 +20,8 @@ class Decide(Workspace):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "plots")
         self._viewpoint = Viewpoint()
-        self._notes = label(role="quiet", wrap=True)
-        self._notes.setMaximumHeight(4 * self.fontMetrics().height())
+        self._trial = TrialSwitch(controller)
+        self._trial.clicked.connect(self._show_trial)
         self._unzoom = button("Reset zoom", "Show the whole of every class again", self._reset_zoom)
         self._controls = FigureControls(self._trial, None, self._unzoom)
         self._controls.chosen.connect(self.refresh)
@@ -38,9 +38,7 @@ class Decide(Workspace):
 
     def show_results(self) -> None:
         analysis, figure = self.controller.analysis, self.figure
-        self._notes.setText(analysis.scenario.notes)
-        self._notes.setToolTip(tip(analysis.scenario.notes))
-        self._notes.setVisible(bool(analysis.scenario.notes))
+        self._show_notes()
         self._trial.setVisible(analysis.offers_trial)
         self._trial.setChecked(analysis.trial is not None)
         names = PLOTS[figure.plots[0]].shown(analysis.scenario, figure)
@@ -63,7 +61,7 @@ class Decide(Workspace):
         self._viewpoint.zoom_to(ranges)
         self.refresh()
 
-    def _toggle_trial(self, wanted: bool) -> None:
+    def _show_trial(self, wanted: bool) -> None:
         if wanted and not {"joint", "weighted"} & set(self.figure.plots):
             self._controls.start_over()  # back to the plot in which its areas are shaded
-        super()._toggle_trial(wanted)
+            self.refresh()

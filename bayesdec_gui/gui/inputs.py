@@ -17,8 +17,8 @@ class Inputs(QWidget):
     def __init__(self, controller: Controller, files: DataFiles) -> None:
         super().__init__()
         sections = [kind(controller) for kind in (PriorSection, LikelihoodSection, LossSection, RejectSection)]
-        self._tables = [section.table for section in sections]
-        self.active = self._tables[0]
+        self._tables: list[SheetView] = []
+        self.active = sections[0].table
         self._sweep = Sweep(controller)
         self._sweep.setContentsMargins(10, 4, 10, 8)
         page = QWidget()
@@ -31,9 +31,14 @@ class Inputs(QWidget):
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(page)
         self.setLayout(column(scroller, self._sweep))
-        for table in self._tables:
-            table.visited.connect(self._activate)
+        for section in sections:
+            self.watch(section.table)
         self.active.setCurrentIndex(self.active.cells.index(0, 0))
+
+    def watch(self, table: SheetView) -> None:
+        """The slider serves whichever table was last worked in."""
+        self._tables.append(table)
+        table.visited.connect(self._activate)
 
     def _activate(self) -> None:
         visited = self.sender()

@@ -20,6 +20,7 @@ from bayesdec_gui.gui.decide import Decide
 from bayesdec_gui.gui.documents import Documents
 from bayesdec_gui.gui.evaluate import Evaluate
 from bayesdec_gui.gui.inputs import Inputs
+from bayesdec_gui.gui.learn.workspace import Learn
 from bayesdec_gui.gui.steps import Steps
 from bayesdec_gui.gui.tasks import Task
 from bayesdec_gui.gui.widgets import Callout
@@ -41,6 +42,9 @@ class MainWindow(QMainWindow):
         self._plots, self._workspaces = plots, workspaces
         workspaces.addTab(plots, "Decide")
         workspaces.addTab(Evaluate(controller), "Evaluate")
+        self._learn = Learn(controller, self._files.choose)
+        inputs.watch(self._learn.prior.table)
+        workspaces.addTab(self._learn, "Learn")
         workspaces.addTab(Steps(controller), "Worked steps")
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for position, part in enumerate((inputs, workspaces, Answer(controller))):
@@ -57,6 +61,8 @@ class MainWindow(QMainWindow):
         for signal in (controller.changed, controller.saved, controller.history.cleanChanged):
             signal.connect(self._follow_document)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        controller.opened.connect(self._choose_workspace)
+        self._choose_workspace()
         self._follow_document()
         self._open.add(self)
         if table is not None:
@@ -74,6 +80,13 @@ class MainWindow(QMainWindow):
         """The one on show, or else that of Decide."""
         shown = self._workspaces.currentWidget()
         return shown.figure if isinstance(shown, Workspace) and shown.figure.plots else self._plots.figure
+
+    def _choose_workspace(self) -> None:
+        """A scenario with cases to learn from opens on them, and one without does not."""
+        if self.scenario.learning is not None:
+            self._workspaces.setCurrentWidget(self._learn)
+        elif self._workspaces.currentWidget() is self._learn:
+            self._workspaces.setCurrentWidget(self._plots)
 
     def _follow_document(self) -> None:
         Callout.dismiss(self)

@@ -1,17 +1,23 @@
 """What the workspaces with plots share: the live stack, its read-out, and the user's own threshold."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QSizePolicy
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLayout, QSizePolicy, QSplitter, QWidget
 
+from bayesdec_gui.charts.catalogue import PLOTS, charts
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.trial import first_trial
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.figure_controls import Choice
 from bayesdec_gui.gui.panes.live import LiveStack
+from bayesdec_gui.gui.reader import Reader
 from bayesdec_gui.gui.theme import theme_of
-from bayesdec_gui.gui.widgets import PatientView, label, tip
+from bayesdec_gui.gui.widgets import PatientView, column, label, row, tip
+from bayesdec_gui.words.document import Block
 
 
 class Workspace(PatientView):
@@ -19,9 +25,8 @@ class Workspace(PatientView):
         super().__init__(controller)
         self.setObjectName("page")
         self.setContentsMargins(10, 6, 6, 4)
-        self._trial = QCheckBox("Try your own threshold")
-        self._trial.setToolTip(tip("Drag a threshold x̂, and see how it compares with the best"))
-        self._trial.clicked.connect(self._toggle_trial)
+        self._notes = label(role="quiet", wrap=True)
+        self._notes.setMaximumHeight(4 * self.fontMetrics().height())
         self._plots = LiveStack(controller, name)
         self._plots.released.connect(self.refresh)
         self._plots.hovered.connect(self._read_out)
@@ -36,13 +41,71 @@ class Workspace(PatientView):
 
     def _display(self, shown: dict[str, Chart]) -> None:
         self._plots.display(list(shown.values()), theme_of(self), self._plots.dragging)
-        self._hint = next((chart.hint for chart in shown.values()), "")
+        self._hint = next((chart.hint for chart in shown.values() if chart.hint), "")
         self._read_out("")
 
     def _read_out(self, text: str) -> None:
         self._status.setText(text or self._hint)
 
-    def _toggle_trial(self, wanted: bool) -> None:
-        scenario, line = self.controller.scenario, self.controller.analysis.rule
+    def _show_notes(self, wanted: bool = True) -> None:
+        notes = self.controller.scenario.notes
+        self._notes.setText(notes)
+        self._notes.setToolTip(tip(notes))
+        self._notes.setVisible(wanted and bool(notes))
+
+
+class TrialSwitch(QCheckBox):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__("Try your own threshold")
+        self._controller = controller
+        self.setToolTip(tip("Drag a threshold x̂, and see how it compares with the best"))
+        self.clicked.connect(self._toggle)
+
+    def _toggle(self, wanted: bool) -> None:
+        scenario, line = self._controller.scenario, self._controller.analysis.rule
         at = first_trial(line, scenario.observation.get(line.name)) if isinstance(line, Line) else 1.0
-        self.controller.apply("Try your own threshold", replace(scenario, trial_threshold=at if wanted else None))
+        self._controller.apply("Try your own threshold", replace(scenario, trial_threshold=at if wanted else None))
+
+
+class PairedWorkspace(Workspace):
+    """Two plots of the user's choice side by side, over the figures."""
+
+    def __init__(self, controller: Controller, name: str, figures: str) -> None:
+        super().__init__(controller, name)
+        self._left, self._right = Choice("Show", f"Left of the {name}"), Choice("and", f"Right of the {name}")
+        for choice in (self._left, self._right):
+            choice.chooser.activated.connect(self.refresh)
+        self._reader, self._upper = Reader(figures), QWidget()
+        controller.opened.connect(self._start_over)
+
+    def _lay_out(self, above: Sequence[QWidget | QLayout], beside: Sequence[QWidget], under: Sequence[QWidget]) -> None:
+        footer = row(self._status, *under)
+        footer.setStretch(0, 1)
+        self._upper.setLayout(column(row(self._left, self._right, *beside, None, spacing=10), self._plots, footer))
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        splitter.addWidget(self._upper)
+        splitter.addWidget(self._reader)
+        splitter.setSizes([660, 340])
+        self.setLayout(page := column(*above, splitter))
+        page.setStretch(len(above), 1)
+
+    def _offered(self) -> list[str]:
+        """The plots that apply."""
+        raise NotImplementedError
+
+    @property
+    def figure(self) -> Figure:
+        names = {PLOTS[name].label: name for name in self._offered()}
+        left = self._left.chosen_or_first(list(names), least=1)
+        right = self._right.chosen_or_first([*(label for label in names if label != left), "nothing else"])
+        return Figure(tuple(names[label] for label in (left, right) if label in names))
+
+    def _show_pair(self, blocks: Sequence[Block]) -> None:
+        figure = self.figure
+        self._upper.setVisible(bool(figure.plots))
+        self._display(charts(self.controller.analysis, figure))
+        self._reader.display(blocks)
+
+    def _start_over(self) -> None:
+        for choice in self.findChildren(Choice):
+            choice.start_over()

@@ -42,7 +42,9 @@ def test_every_plot_of_every_scenario_draws_and_exports(name, qapp):
         assert np.isfinite([each.x_range, each.y_range]).all()
         assert each.y_range[0] < each.y_range[1]
         assert each.read_out(Point(np.mean(each.x_range), np.mean(each.y_range)))
-    assert b"nan" not in picture(analysis, figure, "svg", Paper(160, 60 * len(figure.plots))).replace(b"inant", b"")
+    assert b"nan" not in picture(analysis, figure, "svg", Paper(160, min(60 * len(figure.plots), 1200))).replace(
+        b"inant", b""
+    )
     assert all(exports.numbers(analysis, figure, kind) for kind in exports.NUMBERS)
 
 

@@ -6,7 +6,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 from scipy import stats
 
-from bayesdec_gui.charts.catalogue import CURVES, plots_for, stacks_for
+from bayesdec_gui.charts.catalogue import CURVES, PLOTS, plots_for, stacks_for
+from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.charts.marks import Curve
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.files.examples import examples
@@ -112,18 +113,24 @@ def test_every_example_shows_every_stack_it_offers(open_app, name):
     app = open_app("vehicle")
     app.menu(examples()[name].title)
     assert app.scenario == examples()[name]
-    app.settle()
+    app.workspace("Decide")
     for label, plots in stacks_for(Analysis(app.scenario)).items():
         app.choose("Plots to show", label)
         app.window.grab()
         assert [pane.box.height() > 60 for pane in app.plots.panes] == [True] * len(plots)
     app.workspace("Evaluate")
     for plot in plots_for(Analysis(app.scenario), CURVES):
-        app.choose("Left curve", CURVES[plot].label)
+        app.choose("Left of the curves", CURVES[plot].label)
         app.settle()
         app.window.grab()
         assert app.plots.panes[0].chart.marks
         assert app.plots.panes[0].box.height() > 100
+    app.workspace("Learn")
+    for plot in lesson_plots(Analysis(app.scenario)) if app.scenario.learning else ():
+        app.choose("Left of the lessons", PLOTS[plot].label)
+        app.settle()
+        app.window.grab()
+        assert app.plots.panes[0].chart.marks
     assert app.window.minimumSizeHint().width() < 1366
 
 

@@ -179,7 +179,7 @@ def test_every_family_can_be_chosen_and_swept(open_app, family):
     choose_family(app, 0, family)
     assert (app.scenario.features[0].per_class[0].family(), app.undo_steps) == (family, 1)
     app.click_cell("likelihood", int(family == "mixture"), 1)
-    QTest.keyClick(app.window.findChild(QSlider), Qt.Key.Key_PageDown)
+    QTest.keyClick(app.window.findChild(QSlider, "sweep"), Qt.Key.Key_PageDown)
     assert app.undo_steps == 2
 
 
@@ -236,7 +236,7 @@ def test_the_reject_rules(open_app):
 
 def test_a_sweep_is_live_loses_no_proportions_and_is_one_undo_step(open_app):
     app = open_app(THREE)
-    slider = app.window.findChild(QSlider)
+    slider = app.window.findChild(QSlider, "sweep")
     slider.setSliderDown(True)
     for position, prior in ((200, 1), (40, 0.2)):
         slider.setValue(position)

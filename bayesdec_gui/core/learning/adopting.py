@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.checks import Row, ScenarioError
@@ -117,7 +118,10 @@ class Adoption:
             assert chains is not None
             weights = chains.summary(SAVED_DRAWS) if lesson.classes else chains.kept.reshape(-1, len(lesson.names))
         if not lesson.classes:
-            rising = float(np.heaviside(weights[:, 1], 0.5).mean())
+            rising = round(float(np.heaviside(weights[:, 1], 0.5).mean()), 3)  # later digits are Monte Carlo noise
+            if how == "predictive" and lesson.regression.is_conjugate:
+                slope, sd = peak_of(lesson.regression, "map")[1], np.linalg.norm(lesson.regression.root[1])
+                rising = float(special.ndtr(slope / sd))
             return (rising, 1 - rising), None
         regression, flipped = lesson.regression, self.positions[0] == 1
         regression = replace(regression, y=1 - regression.y) if flipped else regression

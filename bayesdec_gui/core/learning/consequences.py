@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -16,7 +17,7 @@ from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.learning.adopting import Adoption
 from bayesdec_gui.core.learning.chains import Chains
 from bayesdec_gui.core.learning.lessons import ConjugateLesson, RegressionLesson, lesson_of
-from bayesdec_gui.core.learning.setup import ESTIMATORS, Estimator
+from bayesdec_gui.core.learning.setup import ESTIMATORS, Estimator, Learning
 from bayesdec_gui.core.learning.starting import setup_of
 from bayesdec_gui.core.likelihoods.features import Columns, Value
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
@@ -58,13 +59,37 @@ class Candidate:
         """Along the first learnt variable, with the others held."""
         return self.slicer.along(self.variables[0]) if self.variables else None
 
+    @property
+    def thresholds(self) -> list[float]:
+        """Less those far out in the tails, which no case reaches and which come and go from draw to draw."""
+        if not isinstance(line := self.rule, Line):
+            return []
+        low, high = line.bulk
+        every = [each.at for each in line.thresholds]
+        return [at for at in every if 1.25 * low - high / 4 <= at <= 1.25 * high - low / 4] or every
+
+
+class Estimates(NamedTuple):
+    """Of one parameter. NaN does not exist, and None is still being sampled."""
+
+    name: str
+    ml: float
+    map: float
+    mean: float | None
+    interval: tuple[float, float] | None
+    fractions: Mapping[str, tuple[float, float]]
+
+
+def setup_in(analysis: Analysis) -> Learning:
+    return analysis.memo.now("set-up", lambda: setup_of(analysis.scenario))
+
 
 class Learnt:
     """A scenario's lesson and its consequences. What is still being worked out is None, or left out."""
 
     def __init__(self, analysis: Analysis) -> None:
         """Raises ScenarioError if the cases do not suit the model."""
-        self.analysis, self.setup = analysis, analysis.memo.now("set-up", lambda: setup_of(analysis.scenario))
+        self.analysis, self.setup = analysis, setup_in(analysis)
         self.lesson = lesson_of(self.setup)
         self.adoption, self.no_decision = analysis.memo.now("adoption", self._adoption)
 
@@ -82,6 +107,35 @@ class Learnt:
     @property
     def is_sampling(self) -> bool:
         return isinstance(self.lesson, RegressionLesson) and self.lesson.chains is not None and self.chains is None
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the posterior's means and intervals are in closed form."""
+        return isinstance(self.lesson, ConjugateLesson) or self.lesson.regression.is_conjugate
+
+    @property
+    def estimates(self) -> list[Estimates]:
+        if isinstance(lesson := self.lesson, ConjugateLesson):
+            pairs = zip(lesson.names, lesson.parameters, strict=True)
+            return [Estimates(name, p.ml, p.map, p.mean, p.interval, p.fractions) for name, p in pairs]
+        nothing = np.full(len(lesson.names), np.nan)
+        ml, peak = (nothing if isinstance(w, str) else w for w in (lesson.regression.ml, lesson.regression.map))
+        means, ends = None if self.is_sampling else nothing, None
+        if lesson.chains is not None and self.is_exact:
+            means, ends = peak, lesson.exact_interval()
+        elif self.chains is not None:
+            means, ends = self.chains.mean, self.chains.interval
+        return [
+            Estimates(
+                name,
+                float(ml[i]),
+                float(peak[i]),
+                None if means is None else float(means[i]),
+                None if ends is None else (float(ends[0, i]), float(ends[1, i])),
+                {},
+            )
+            for i, name in enumerate(lesson.names)
+        ]
 
     def weight_draws(self, size: int) -> Floats | None:
         """Those of a conjugate posterior need not wait for the sampler."""
@@ -130,13 +184,14 @@ class Learnt:
         return 0.5 / np.sqrt(DRAWS if self.chains is None else min(DRAWS, self.chains.effective_size.min()))
 
     @property
-    def bands(self) -> list[Interval] | None:
+    def bands(self) -> dict[float, Interval] | None:
         """A 95% credible interval for each threshold of the predictive rule, from the rules of posterior draws."""
         bayes = self.candidates.get("predictive")
         if bayes is None or not isinstance(line := bayes.rule, Line) or not line.thresholds:
-            return None if self.is_sampling else []
+            return None if self.is_sampling else {}
         joint = self._given(bayes, bayes.slicer.held, RULES)
-        return self.analysis.ask(self.analysis.memo.later("bands", lambda watch: _bands(line, joint, watch)))
+        found = self.analysis.ask(self.analysis.memo.later("bands", lambda watch: _bands(line, joint, watch)))
+        return found and {at: found[at] for at in bayes.thresholds}
 
     def _given(self, bayes: Candidate, held: Mapping[str, Value], size: int) -> LogJoint:
         """With the held values, and whatever the scenario's other features say of them."""
@@ -187,7 +242,7 @@ def _regression_joint(adoption: Adoption, scenario: Scenario, weights: Floats) -
     return joint
 
 
-def _bands(line: Line, joint: LogJoint, progress: Progress) -> list[Interval]:
+def _bands(line: Line, joint: LogJoint, progress: Progress) -> dict[float, Interval]:
     scan = line.scan if line.counts else line.scan[:: max(len(line.scan) // 80, 1)]
     even, rules = np.zeros((len(line.log_priors), 1)), [list[tuple[float, int]]() for _ in range(RULES)]
     for start in range(0, RULES, _RULES_AT_ONCE):
@@ -201,4 +256,11 @@ def _bands(line: Line, joint: LogJoint, progress: Progress) -> list[Interval]:
         for draw, high, action in zip(found.line.tolist(), found.high.tolist(), found.action.tolist(), strict=True):
             if action != IMPOSSIBLE:
                 rules[start + draw].append((high, action))
-    return intervals_among(line, rules)
+    return dict(zip((each.at for each in line.thresholds), intervals_among(line, rules), strict=True))
+
+
+def learnt_or_why_not(analysis: Analysis) -> Learnt | str:
+    try:
+        return Learnt(analysis)
+    except ScenarioError as error:
+        return str(error)

@@ -15,7 +15,8 @@ from bayesdec_gui.core.learning import chains, conjugate
 from bayesdec_gui.core.learning.conjugate import Conjugate, Parameter
 from bayesdec_gui.core.learning.fitting import tally
 from bayesdec_gui.core.learning.regression import Regression, regression_prior
-from bayesdec_gui.core.learning.setup import Learning, NamedPrior
+from bayesdec_gui.core.learning.setup import Estimator, Learning, NamedPrior
+from bayesdec_gui.core.likelihoods.density import Density
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.progress import Progress
 
@@ -63,6 +64,11 @@ class Lesson:
             self.classes, self.labels = setup.coded(setup.label, setup.classes)
         if len(self.classes) > MOST_GROUPS:
             raise ScenarioError(f"“{setup.label}” holds {len(self.classes):,} classes, and the most is {MOST_GROUPS}")
+
+    @property
+    def remarks(self) -> list[str]:
+        """On whatever lies on an edge, or does not exist."""
+        raise NotImplementedError
 
     def _known_sds(self, guesses: Sequence[float]) -> Row:
         """Until the user states them, what all the cases suggest."""
@@ -114,6 +120,21 @@ class ConjugateLesson(Lesson):
         return (
             f"{parameter.name[:-1]} | {self.groups[k]})" if self.outcomes else f"{parameter.name} of {self.groups[k]}"
         )
+
+    @property
+    def remarks(self) -> list[str]:
+        owners: dict[str, list[str]] = {}
+        for name, posterior in zip(self.groups, self.posteriors, strict=True):
+            for remark in posterior.remarks:
+                owners.setdefault(remark, []).append(f"“{name}”")
+        return [f"For {', '.join(names)}: " * (len(names) < len(self.groups)) + text for text, names in owners.items()]
+
+    def prediction(self, k: int, how: Estimator) -> Density | list[float] | None:
+        """For the class's next case: a distribution, or each outcome's probability."""
+        try:
+            return self.posteriors[k].point(how) if self.outcomes else self.posteriors[k].estimate(how)
+        except ScenarioError:
+            return None
 
     def cases_of(self, k: int, first: int) -> Floats:
         return self.values[:first][self.labels[:first] == k]
@@ -179,6 +200,16 @@ class RegressionLesson(Lesson):
         """None if the posterior is improper."""
         if not isinstance(self.regression.map, str):
             self.chains = Later(functools.partial(chains.sample, self.regression, setup.steps, setup.seed))
+
+    @property
+    def remarks(self) -> list[str]:
+        ml, peak = self.regression.ml, self.regression.map
+        found = [each for each in (ml, peak) if isinstance(each, str)]
+        return (
+            [f"{ml} MAP has one, because the prior holds the weights back."]
+            if len(found) == 1 and isinstance(ml, str) and self.setup.used
+            else found
+        )
 
     def _residual_sd(self) -> float:
         weights, freedom = Regression(self.inputs, self.y, 1.0, "flat", 1.0).ml, len(self.y) - len(self.names)

@@ -1,6 +1,7 @@
 """Making and changing a learning set-up: cases drawn from the scenario, sample cases, and priors to start from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -176,3 +177,24 @@ def with_informative_prior(lesson: ConjugateLesson) -> Learning:
     elif isinstance(lesson.priors[0], str) and lesson.setup.model == "poisson":
         rows = ((max(tidy(2 * float(lesson.values.mean()), 1), 1.0) if len(lesson.values) else 2.0, 2.0),) * len(rows)
     return lesson.setup.changed(prior=rows)
+
+
+def likely_label(columns: tuple[str, ...], cases: Cases, model: Topic) -> str | None:
+    """A column that is called so, or else the first of text, or else one of two numbers."""
+    cells = dict(zip(columns, zip(*cases, strict=True), strict=False)) if columns[1:] else {}
+    called = [name for name in cells if name.casefold() in ("class", "label")]
+    texts = [name for name, values in cells.items() if isinstance(values[0], str)]
+    pairs = [name for name, values in cells.items() if len(set(values)) == 2 < len(values) and model != "linear"]
+    return next(iter([*called, *texts, *reversed(pairs)]), None)
+
+
+def suited(scenario: Scenario, setup: Learning) -> Learning:
+    """With another model, if its own cannot take the cases."""
+    models: tuple[Topic, ...] = ("normal", "proportion")
+    tried = (setup, *(with_model(replace(scenario, learning=setup), setup, model) for model in models))
+    return next((each for each in tried if _shape(each) is not None), setup)
+
+
+def undecided() -> Scenario:
+    """A scenario that no cases are about, so that whatever is learnt starts afresh."""
+    return Scenario(classes=("(unknown)",), priors=(1.0,), features=(), actions=("(none)",), loss=((0.0,),))

@@ -180,12 +180,10 @@ class ImportDialog(TableDialog):
             else {"number": "number", "category": "category", "unused": "not used"}
         )
         self._roles = {name: Options(f"Role of {name}", names) for name in table.names}
-        for j, ((name, chooser), role) in enumerate(zip(self._roles.items(), found.roles, strict=True)):
+        for (name, chooser), role in zip(self._roles.items(), found.roles, strict=True):
             chooser.value = role if role in names else "unused"
             chooser.activated.connect(partial(self._role_chosen, name))
-            self.preview.setCellWidget(0, j, chooser)
-            self.preview.setColumnWidth(j, max(self.preview.columnWidth(j), chooser.sizeHint().width()))
-        self.preview.setRowHeight(0, self._kind.sizeHint().height())
+        self.put_above(list(self._roles.values()))
         self._list_classes(table)
 
     def _columns(self, role: Role) -> list[str]:

@@ -86,6 +86,13 @@ class TableDialog(FormDialog):
                 self.preview.setItem(r, c, item)
         self.preview.resizeColumnsToContents()
 
+    def put_above(self, choosers: Sequence[QWidget]) -> None:
+        """One over each column, in the row that was left free."""
+        for j, chooser in enumerate(choosers):
+            self.preview.setCellWidget(0, j, chooser)
+            self.preview.setColumnWidth(j, max(self.preview.columnWidth(j), chooser.sizeHint().width()))
+            self.preview.setRowHeight(0, chooser.sizeHint().height())
+
     def _set_missing(self, text: str) -> None:
         self._reread(missing=tuple(filter(None, map(str.strip, re.split(r";|,\s", text)))) if text else None)
 

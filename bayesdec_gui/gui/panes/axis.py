@@ -62,5 +62,6 @@ class Axis(pg.AxisItem):
         if not self._names:
             return [to_step(value, spacing) for value in values]
         room = self.geometry().width() * spacing / max(self.range[1] - self.range[0], 1e-9) - 4
+        room = room if self.orientation == "bottom" else self.geometry().width() - 8
         names = (self._names[round(value)] if 0 <= round(value) < len(self._names) else "" for value in values)
         return [self._metrics.elidedText(name, Qt.TextElideMode.ElideRight, room) for name in names]

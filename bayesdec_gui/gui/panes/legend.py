@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, Doubt, Mark, Ramp, Shape, Whisker
+from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, Doubt, Mark, Patch, Ramp, Shape, Whisker
 from bayesdec_gui.gui.panes.lettering import ROW
 from bayesdec_gui.gui.panes.shapes import AREA_OPACITY, paint_region, paint_whisker, pen, shade
 from bayesdec_gui.gui.theme import Theme
@@ -41,6 +41,8 @@ def _keys(mark: Mark) -> list[Piece]:
             return [Piece(mark.key, ink=mark.ink, sample="area")]
         case Curve():
             return [Piece(mark.key, ink=mark.ink, sample=mark.dash)]
+        case Patch():
+            return [Piece(mark.key, ink=mark.ink, sample="region")]
         case Shape():
             return [Piece(mark.key, ink=mark.ink, sample="region" if mark.region else "solid")]
     shaded = isinstance(mark, Area) or (isinstance(mark, Bars) and mark.bottom is not None)
@@ -60,27 +62,27 @@ def caption(chart: Chart) -> list[Piece]:
 
 
 class FlowingText(pg.GraphicsWidget):
-    def __init__(self, font: QFont, indent: float) -> None:
+    def __init__(self, font: QFont) -> None:
         super().__init__()
         bold = QFont(font)
         bold.setWeight(QFont.Weight.DemiBold)
-        self._fonts, self._indent = {False: font, True: bold}, indent
-        self._content: tuple[Sequence[Piece], float, Theme] | None = None
+        self._fonts = {False: font, True: bold}
+        self._content: tuple[Sequence[Piece], float, Theme, float] | None = None
         self.depth = 0
         self._placed: list[tuple[Piece, QRectF]] = []
 
-    def display(self, pieces: Sequence[Piece], width: float, theme: Theme) -> None:
-        if (pieces, width, theme) == self._content:
+    def display(self, pieces: Sequence[Piece], width: float, theme: Theme, indent: float) -> None:
+        if (pieces, width, theme, indent) == self._content:
             return
-        self._content, self._placed = (pieces, width, theme), []
-        x, y = self._indent, 0.0
+        self._content, self._placed = (pieces, width, theme, indent), []
+        x, y = indent, 0.0
         for piece in pieces:
             metrics, sample = QFontMetricsF(self._fonts[piece.bold]), piece.indent
-            room = (width - self._indent - sample) * (0.8 if sample else 1)
+            room = (width - indent - sample) * (0.8 if sample else 1)
             text = metrics.elidedText(piece.text, Qt.TextElideMode.ElideRight, room)
             length = sample + metrics.horizontalAdvance(text)
-            if (x + length > width or piece is _NEW_LINE) and x > self._indent:
-                x, y = self._indent, y + ROW
+            if (x + length > width or piece is _NEW_LINE) and x > indent:
+                x, y = indent, y + ROW
             if piece is _NEW_LINE:
                 continue
             self._placed.append((piece._replace(text=text), QRectF(x, y + 2, length + 4, ROW)))

@@ -15,6 +15,8 @@ from bayesdec_gui.charts.marks import (
     Doubt,
     Guide,
     Mark,
+    Note,
+    Patch,
     Ramp,
     Shape,
     Tile,
@@ -68,6 +70,10 @@ class ChartPainter:
         for mark in marks:
             if isinstance(mark, Bars) and mark.labels:
                 self._name_bars(mark)
+            elif isinstance(mark, Note):
+                self._write_note(mark)
+            elif isinstance(mark, Patch):
+                self._name_patch(mark)
         for tile in sorted((mark for mark in marks if isinstance(mark, Tile)), key=lambda tile: not tile.strong):
             self._name_tile(tile)
 
@@ -78,6 +84,8 @@ class ChartPainter:
                 left, right = max(frame.x(low), 0), min(frame.x(high), frame.width)
                 if left < right:
                     paint_region(painter, theme, QRectF(left, 0, right - left, frame.height), mark.ink)
+            case Patch():
+                paint_region(painter, theme, self._tile(mark).intersected(frame.rect), mark.ink, 0.24)
             case Curve(x, y, width, dash) if len(x) > 1:
                 painter.strokePath(path_through(*frame.thinned(x, y)), pen(theme, mark.ink, width, dash, mark.opacity))
             case Doubt(low, high):
@@ -148,7 +156,7 @@ class ChartPainter:
             for left, top, bottom in zip(lefts.tolist(), tops.tolist(), bottoms.tolist(), strict=True)
         ]
 
-    def _tile(self, tile: Tile) -> QRectF:
+    def _tile(self, tile: Tile | Patch) -> QRectF:
         (left, right), (bottom, top) = map(self._frame.x, tile.x), map(self._frame.y, tile.y)
         return QRectF(left, top, right - left, bottom - top)
 
@@ -173,6 +181,8 @@ class ChartPainter:
 
     def _name_guide(self, guide: Guide, top: float) -> None:
         frame, width = self._frame, self._letters.width(guide.label)
+        if not guide.label:
+            return
         if guide.level:
             places = [(frame.width - width - 4, frame.y(guide.at) + shift) for shift in (-ROW / 2, -ROW, 0)]
         elif not frame.x_range[0] <= guide.at <= frame.x_range[1] or (guide.handle and not self._leading):
@@ -180,7 +190,9 @@ class ChartPainter:
         else:
             x = frame.x(guide.at)
             lefts = (x - width / 2, x - width + 3, x - 3)
-            places = [(left, top + 1 + ROW * row) for row in range(4 if guide.handle else 2) for left in lefts]
+            places = [
+                (left, top + 1 + ROW * row) for row in range(2 if top and not guide.handle else 4) for left in lefts
+            ]
         rect = self._letters.write(guide.label, places, guide.ink, backed=True, solid=guide.handle)
         if rect is not None and guide.drag is not None:
             self.grips.append((rect, guide))
@@ -203,6 +215,19 @@ class ChartPainter:
             if rect is not None and (width := self._letters.width(text)) < rect.width() + 14:
                 left = rect.center().x() - width / 2
                 self._letters.write(text, [(left, rect.top() - ROW), (left, rect.top() + 1)], TEXT)
+
+    def _write_note(self, note: Note) -> None:
+        text = self._letters.fitted(note.text, self._frame.width)
+        x, width, top = self._frame.x(note.at.x), self._letters.width(text), self._frame.y(note.at.y) - ROW
+        if 0 <= x <= self._frame.width + 1:
+            self._letters.write(text, [(x - share * width, top) for share in (note.align, 0, 1)], note.ink)
+
+    def _name_patch(self, patch: Patch) -> None:
+        rect = self._tile(patch).intersected(self._frame.rect)
+        if rect.height() >= ROW - 3 and (text := self._letters.fitted(patch.label, rect.width())):
+            self._letters.write(
+                text, [(rect.center().x() - self._letters.width(text) / 2, rect.center().y() - ROW / 2)], TEXT
+            )
 
     def _name_tile(self, tile: Tile) -> None:
         rect, width = self._tile(tile), self._letters.width(tile.label)

@@ -47,7 +47,7 @@ class Pane:
         self._plot.hideButtons()
         self.box = self._plot.getViewBox()
         self.box.disableAutoRange()
-        self._header, self._footer = FlowingText(font, AXIS_WIDTH), FlowingText(font, AXIS_WIDTH)
+        self._header, self._footer = FlowingText(font), FlowingText(font)
         self.items = (self._header, self._plot, self._footer)
         if not printing:  # these border on the marks, and would be painted afresh at every edit
             bordering: list[QGraphicsItem] = [self._header, *self._axes.values()]
@@ -72,10 +72,10 @@ class Pane:
             self._heights = chart.y_range
         self.chart, self._theme, self._last = chart, theme, last
         self._marks = [mark for mark in chart.marks if not (self._printing and mark.screen_only)]
-        if self.box.mouseEnabled() != [chart.zooms, chart.flat]:
-            self.box.setMouseEnabled(x=chart.zooms, y=chart.flat)
+        if self.box.mouseEnabled() != [chart.zooms, chart.zooms and chart.flat]:
+            self.box.setMouseEnabled(x=chart.zooms, y=chart.zooms and chart.flat)
         self._axes["bottom"].display(chart.x_label if last else "", theme, chart.x_names, chart.whole_x)
-        self._axes["left"].display(chart.y_label, theme, limits=self._heights)
+        self._axes["left"].display(chart.y_label, theme, chart.y_names, bool(chart.y_names), self._heights)
         self._canvas.update()
 
     @property
@@ -86,8 +86,9 @@ class Pane:
     def trimmings(self, width: float) -> int:
         """Lay out the text for this width, and give the height of all that is not curves."""
         assert self.chart is not None
-        self._header.display(title_and_legend(self.chart), width, self._theme)
-        self._footer.display(caption(self.chart), width, self._theme)
+        indent = ROW if self.chart.paired else AXIS_WIDTH
+        self._header.display(title_and_legend(self.chart), width, self._theme, indent)
+        self._footer.display(caption(self.chart), width, self._theme, indent)
         return self._header.depth + self._headroom + self._axis_height + self._footer.depth
 
     def place(self, rect: QRectF, above: int, below: int) -> None:

@@ -41,7 +41,6 @@ class SheetModel(QAbstractTableModel):
         self.sheet = sheet_of(controller.scenario)
         self._size = [len(self.sheet.rows), len(self.sheet.columns)]
         self._typed: dict[Cell, str] = {}  # the latest run of typing, which any other change ends
-        controller.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         """Tell the views of what differs and no more, which keeps their current cell and saves painting."""

@@ -40,7 +40,7 @@ class Sweep(QWidget):
         if self._moving:
             return
         self._start = None
-        if self._table is not None and not self._table.isHidden() and self._table.cells.sheet.rows:
+        if self._table is not None and self._table.isVisibleTo(self.window()) and self._table.cells.sheet.rows:
             sheet, cell = self._table.cells.sheet, self._table.current
             if isinstance(sheet.contents[cell[0]][cell[1]], float) and not sheet.is_fixed(*cell):
                 self._start = sheet, cell, sheet.span(*cell)

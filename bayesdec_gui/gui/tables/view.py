@@ -32,7 +32,8 @@ class SheetView(QTableView):
     visited = Signal()
     """The user moved to a cell of this table."""
 
-    def __init__(self, name: str, controller: Controller, sheet_of: entering.SheetOf) -> None:
+    def __init__(self, name: str, controller: Controller, sheet_of: entering.SheetOf, follows: bool = True) -> None:
+        """Unless it `follows` the controller itself, its owner refreshes its cells."""
         super().__init__()
         self.setObjectName(name)
         self.setAccessibleName(f"{name.capitalize()} table")
@@ -54,6 +55,8 @@ class SheetView(QTableView):
         self.cells.relabelled.connect(self._fit)
         self.cells.dataChanged.connect(self._widen_to_fit)
         self.clicked.connect(self._open_chooser)
+        if follows:
+            controller.changed.connect(self.cells.refresh)
         controller.changed.connect(self._forget_refusal)
 
     @property

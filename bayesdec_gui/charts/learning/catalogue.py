@@ -1,0 +1,57 @@
+"""The list of Learn's plots, and which of them suit a lesson."""
+
+from collections.abc import Callable, Sequence
+
+from bayesdec_gui.charts.figure import Figure, first_fitting
+from bayesdec_gui.charts.learning import conjugate, regression
+from bayesdec_gui.charts.learning.thresholds import thresholds
+from bayesdec_gui.charts.marks import Chart
+from bayesdec_gui.charts.plot import Plot
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.learning.consequences import Learnt, learnt_or_why_not
+from bayesdec_gui.core.learning.lessons import ConjugateLesson, lesson_of
+from bayesdec_gui.core.scenario import Scenario
+
+
+def lesson_plots(analysis: Analysis) -> list[str]:
+    """The two to start with come first."""
+    if isinstance(learnt := learnt_or_why_not(analysis), str):
+        return []
+    lesson, cuts = learnt.lesson, ["thresholds"] * bool(learnt.adoption and learnt.adoption.variables)
+    if isinstance(lesson, ConjugateLesson):
+        names = ["parameter", *cuts, "fading", "prediction"]
+    else:
+        names, slopes = ["data", "weights", "ridge", "traces", *cuts], ["slopes", "fans"] * lesson.is_a_line
+        names = [*slopes, *names] if lesson.prior in ("flat", "angle") else [*names, *slopes]
+    return [f"learn-{name}" for name in names]
+
+
+def _parameters(scenario: Scenario) -> Sequence[str]:
+    return () if scenario.learning is None else lesson_of(scenario.learning).names
+
+
+def _entry(name: str, label: str, build: Callable[[Learnt, int], Chart]) -> tuple[str, Plot]:
+    def chart(analysis: Analysis, figure: Figure) -> Chart:
+        names = (learnt := Learnt(analysis)).lesson.names
+        return build(learnt, names.index(first_fitting(figure.subject, names)))
+
+    def needs(analysis: Analysis) -> bool:
+        return analysis.scenario.learning is not None and f"learn-{name}" in lesson_plots(analysis)
+
+    return f"learn-{name}", Plot(label, chart, axes=0, subjects=_parameters, height=60, needs=needs, paired=True)
+
+
+LESSONS = dict(
+    [
+        _entry("parameter", "Prior and posterior", conjugate.parameter),
+        _entry("prediction", "The next case", conjugate.prediction),
+        _entry("fading", "The prior fading", conjugate.fading),
+        _entry("thresholds", "Three thresholds", thresholds),
+        _entry("data", "Cases and fits", regression.data),
+        _entry("weights", "Two weights", regression.weights),
+        _entry("ridge", "Ridge path", regression.ridge),
+        _entry("traces", "Sampler's traces", regression.traces),
+        _entry("slopes", "Slope or angle", regression.slopes),
+        _entry("fans", "Fans of lines", regression.fans),
+    ]
+)

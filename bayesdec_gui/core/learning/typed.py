@@ -1,0 +1,115 @@
+"""Cases as people type or paste them."""
+
+import re
+
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.learning.setup import MOST_CASES, Cell, Learning
+from bayesdec_gui.core.learning.starting import Cases
+from bayesdec_gui.core.numerals import parse_number
+
+_TALLY = re.compile(r"(\d{1,9}) (?:out )?of (\d{1,9})")
+_REPEAT = re.compile(r"(\d{1,9}) ?[×*] ?(.+)")
+_NOTHING = ("", "na", "n/a", "nan", "?")
+
+
+def as_typed(setup: Learning) -> str:
+    rows = zip(*map(setup.texts, setup.columns), strict=True)
+    return "\n".join(["# " + "\t".join(setup.columns), *map("\t".join, rows)]) + "\n"
+
+
+def parse_cases(text: str, decimal_comma: bool = False) -> tuple[tuple[str, ...], Cases]:
+    """The columns' names and the cases. A case is a line, or if it is one value, may share a line with others."""
+    lines = [(number, line.strip(" ")) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
+    if len(lines) == 1 and (tally := _TALLY.fullmatch(lines[0][1].strip())):
+        return ("outcome",), _evenly(*map(int, tally.groups()))
+    named = bool(lines) and lines[0][1].startswith("#")
+    split = _splitter([line.lstrip("# ") for _, line in lines], named, decimal_comma)
+    names = [name.strip() for name in re.split(split, lines.pop(0)[1].lstrip("# "))] if named else []
+    rows: list[tuple[int, list[str]]] = []
+    for number, line in lines:
+        times, rest = repeat.groups() if (repeat := _REPEAT.fullmatch(line)) else ("1", line)
+        _check_size(len(rows) + int(times))
+        rows += [(number, [cell.strip() for cell in re.split(split, rest.strip(", "))])] * int(times)
+    if not names and _is_a_header([cells for _, cells in rows]):
+        names = rows.pop(0)[1]
+    if len(names) == 1 or (not names and _is_a_list([cells for _, cells in rows])):
+        rows = [(number, [cell]) for number, cells in rows for cell in cells]
+    _check_size(len(rows))
+    width = len(names or (rows[0][1] if rows else ()))
+    if not width:
+        raise ScenarioError("type some cases, such as 1, 0, 0, 1")
+    for number, cells in rows:
+        if len(cells) != width or any(cell.casefold() in _NOTHING for cell in cells):
+            raise ScenarioError(f"line {number} needs {width} value{'s' * (width > 1)}, and none may be missing")
+    columns = [_column([(number, cells[j]) for number, cells in rows], decimal_comma) for j in range(width)]
+    return tuple(names or _default_names(columns)), tuple(zip(*columns, strict=True))
+
+
+def _check_size(cases: int) -> None:
+    if cases > MOST_CASES:
+        raise ScenarioError(f"learning takes at most {MOST_CASES:,} cases")
+
+
+def _evenly(hits: int, cases: int) -> Cases:
+    """Spread out, so that the first few have about the share of the whole."""
+    _check_size(cases)
+    if hits > cases:
+        raise ScenarioError(f"{hits} of {cases} is more than all")
+    return tuple((float((i + 1) * hits // cases - i * hits // cases),) for i in range(cases))
+
+
+def _splitter(lines: list[str], named: bool, decimal_comma: bool) -> str:
+    text = "\n".join(lines)
+    for mark in "\t;":
+        if mark in text:
+            return mark
+    one_named_column = (named or (lines[1:] and not _is_number(lines[0][:1]))) and not set(lines[0]) & set(", ")
+    if one_named_column and all(line.count(",") < 2 and ", " not in line for line in lines):
+        return "\t"  # any comma is a decimal mark
+    if ", " in text:
+        return r",\s+" if decimal_comma else ","
+    return "," if "," in text and not (decimal_comma and " " in text) else r"\s+"
+
+
+def _is_number(text: str) -> bool:
+    try:
+        parse_number(text, decimal_comma=True)
+    except ScenarioError:
+        return False
+    return True
+
+
+def _is_a_header(rows: list[list[str]]) -> bool:
+    """Words above numbers, or above several columns in which they never come again."""
+    if len(rows) < 2 or any(map(_is_number, rows[0])):
+        return False
+    columns = list(zip(*rows, strict=False))
+    unrepeated = len(columns) > 1 and len(rows) > 3 and all(each[0] not in each[1:] for each in columns)
+    return unrepeated or any(all(map(_is_number, each[1:])) for each in columns)
+
+
+def _is_a_list(rows: list[list[str]]) -> bool:
+    """One line, or several long ones of unequal length."""
+    one_kind = len({_is_number(cell) for cells in rows for cell in cells}) == 1
+    return one_kind and (len(rows) == 1 or (len(rows[0]) > 4 and len(set(map(len, rows))) > 1))
+
+
+def _column(cells: list[tuple[int, str]], decimal_comma: bool) -> list[Cell]:
+    if sum(_is_number(text) for _, text in cells) <= len(cells) / 2:
+        return [text for _, text in cells]
+    values: list[Cell] = []
+    for number, text in cells:
+        try:
+            values.append(parse_number(text, decimal_comma))
+        except ScenarioError as error:
+            raise ScenarioError(f"line {number}: {error}") from None
+    return values
+
+
+def _default_names(columns: list[list[Cell]]) -> list[str]:
+    texts = [j for j, cells in enumerate(columns) if isinstance(cells[0], str)]
+    numbers = [j for j in range(len(columns)) if j not in texts]
+    names = {j: f"outcome {i}" if texts[2:] else "outcome" for i, j in enumerate(texts)}
+    names |= {j: f"x{i + 1}" if numbers[2:] else "xy"[i] for i, j in enumerate(numbers)}
+    names |= dict.fromkeys(texts[:1] * (len(columns) > 1), "class")
+    return [names[j] for j in range(len(columns))]

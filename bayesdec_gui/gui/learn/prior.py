@@ -1,0 +1,99 @@
+"""The prior, and the sampler's settings."""
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from bayesdec_gui.core.learning import starting
+from bayesdec_gui.core.learning.consequences import learnt_or_why_not
+from bayesdec_gui.core.learning.lessons import WIDTHS, ConjugateLesson, RegressionLesson, lesson_of
+from bayesdec_gui.core.learning.regression import regression_priors
+from bayesdec_gui.core.learning.setup import SEEDS, STEPS, Learning, NamedPrior
+from bayesdec_gui.core.numerals import exact_text, tidy
+from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.dial import Dial
+from bayesdec_gui.gui.learn.setup_view import SetupView
+from bayesdec_gui.gui.tables.belief_sheet import belief_sheet
+from bayesdec_gui.gui.tables.sheet import Span
+from bayesdec_gui.gui.tables.view import SheetView
+from bayesdec_gui.gui.widgets import Chooser, Field, column, label, read_number, row, tip
+from bayesdec_gui.words.learning import PRIORS
+
+_INFORMATIVE = "informative"
+_WIDTHS, _STEPS = Span(*WIDTHS, logarithmic=True), 100
+
+
+class PriorControls(SetupView):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._prior = Chooser("Prior on the parameters")
+        self._prior.setToolTip(tip("Flat makes MAP equal ML. Jeffreys's is the same however the parameter is written."))
+        self._prior.activated.connect(self._switch_prior)
+        self.table = SheetView("hyperparameters", controller, belief_sheet, follows=False)
+        self._width_dial = Dial(controller, "Prior's width", self._with_width)
+        self._fields = {
+            key: self._field(key, name) for key, name in (("width", "Width"), ("steps", "Steps"), ("seed", "Seed"))
+        }
+        self._width, self._sampler = QWidget(), QWidget()
+        self._width.setLayout(row(label("Width"), self._fields["width"], self._width_dial))
+        self._width.setToolTip(tip("The prior's sd on each weight. A narrow one shrinks the weights towards 0."))
+        self._sampler.setLayout(
+            row(label("Sampler's steps"), self._fields["steps"], label("seed"), self._fields["seed"], None)
+        )
+        self._keep = QCheckBox("Keep my P(C)")
+        self._keep.setToolTip(
+            tip("Keep the scenario's class priors, if the cases were not collected in their true shares")
+        )
+        self._keep.clicked.connect(
+            lambda keep: self._change("Keep the class priors", lambda _, setup: setup.changed(keep_priors=keep))
+        )
+        self.setLayout(
+            column(row(label("Prior"), self._prior, None, self._keep), self._width, self.table, self._sampler, None)
+        )
+
+    def _field(self, key: str, name: str) -> Field:
+        def accept(text: str) -> None:
+            value = read_number(text)
+            if domain := {"steps": STEPS, "seed": SEEDS}.get(key):
+                domain.check(value, f"the {key}")
+            self.controller.apply(
+                f"Change the {key}", self._with(self.setup.changed(**{key: int(value) if domain else value}))
+            )
+
+        field = Field(name, accept)
+        field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 8))
+        return field
+
+    def refresh(self) -> None:
+        learnt, setup = learnt_or_why_not(self.controller.analysis), self.setup
+        lesson = None if isinstance(learnt, str) else learnt.lesson
+        named: tuple[NamedPrior, ...] = ("flat", "jeffreys")
+        prior = setup.prior or "flat"
+        if isinstance(lesson, RegressionLesson):
+            named, prior = regression_priors(lesson.is_a_line), lesson.prior
+        self._prior.offer([*(PRIORS[name] for name in named), *[_INFORMATIVE] * isinstance(lesson, ConjugateLesson)])
+        self._prior.setCurrentText(PRIORS[prior] if isinstance(prior, str) else _INFORMATIVE)
+        self._prior.setEnabled(lesson is not None)
+        self.table.cells.refresh()
+        self.table.setVisible(bool(self.table.cells.sheet.rows))
+        self._width.setVisible(prior in ("ridge", "gaussian"))
+        self._width_dial.display(round(_STEPS * _WIDTHS.share_of(setup.width)), _STEPS)
+        self._sampler.setVisible(isinstance(lesson, RegressionLesson))
+        for key, field in self._fields.items():
+            field.display(exact_text(getattr(setup, key)))
+        adoption = None if isinstance(learnt, str) else learnt.adoption
+        self._keep.setVisible(
+            bool(adoption and adoption.variables and not (adoption.starts_afresh or adoption.is_partial))
+        )
+        self._keep.setChecked(setup.keep_priors)
+
+    def _with_width(self, position: int) -> Scenario:
+        return self._with(self.setup.changed(width=tidy(_WIDTHS.value_at(position / _STEPS), 2)))
+
+    def _switch_prior(self) -> None:
+        def changed(_: Scenario, setup: Learning) -> Learning:
+            names, lesson = {text: name for name, text in PRIORS.items()}, lesson_of(setup)
+            if self._prior.currentText() == _INFORMATIVE and isinstance(lesson, ConjugateLesson):
+                return starting.with_informative_prior(lesson)
+            return setup.changed(prior=names[self._prior.currentText()])
+
+        self._change("Change the prior", changed)

@@ -1,0 +1,61 @@
+"""The Learn workspace: the cases and the prior, two plots, the three estimates, and a button to use each."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QPushButton
+
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.charts.learning.catalogue import lesson_plots
+from bayesdec_gui.core.data.source import Origin
+from bayesdec_gui.core.learning.consequences import Candidate, learnt_or_why_not
+from bayesdec_gui.core.learning.setup import Estimator
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.figure_controls import Choice
+from bayesdec_gui.gui.learn.cases import CaseControls
+from bayesdec_gui.gui.learn.prior import PriorControls
+from bayesdec_gui.gui.widgets import row, tip
+from bayesdec_gui.gui.workspace import PairedWorkspace
+from bayesdec_gui.words.learning import ESTIMATES, MEANINGS, convergence_warning, learning_blocks
+
+
+class Learn(PairedWorkspace):
+    def __init__(self, controller: Controller, choose_file: Callable[[str], Origin | None]) -> None:
+        super().__init__(controller, "lessons", "What is learnt")
+        self.prior, self._subject = PriorControls(controller), Choice("of", "Parameter to plot")
+        self._subject.chooser.activated.connect(self.refresh)
+        self._subject.chooser.setMaximumWidth(170)
+        self._buttons = {how: QPushButton(f"Use {name}") for how, name in ESTIMATES.items()}
+        for how, each in self._buttons.items():
+            each.clicked.connect(partial(self._use, how))
+        controls = row(CaseControls(controller, choose_file), self.prior, spacing=18)
+        controls.setStretch(0, 4)
+        controls.setStretch(1, 5)
+        self._lay_out([self._notes, controls], [self._subject], list(self._buttons.values()))
+
+    def _offered(self) -> list[str]:
+        return lesson_plots(self.controller.analysis)
+
+    @property
+    def figure(self) -> Figure:
+        learnt = learnt_or_why_not(self.controller.analysis)
+        names = [] if isinstance(learnt, str) else learnt.lesson.names
+        return replace(super().figure, subject=self._subject.chosen_or_first(names))
+
+    def show_results(self) -> None:
+        analysis = self.controller.analysis
+        self._show_notes(analysis.scenario.learning is not None)
+        self._show_pair(learning_blocks(analysis))
+        learnt = learnt_or_why_not(analysis)
+        for how, each in self._buttons.items():
+            found = learnt if isinstance(learnt, str) else learnt.candidate(how)
+            if how == "predictive" and not isinstance(learnt, str):
+                found = next(iter(convergence_warning(learnt)), found)
+            each.setEnabled(isinstance(found, Candidate))
+            each.setToolTip(tip(found if isinstance(found, str) else f"{MEANINGS[how]} This puts it into the tables."))
+
+    def _use(self, how: Estimator) -> None:
+        learnt = learnt_or_why_not(self.controller.analysis)
+        if not isinstance(learnt, str) and isinstance(found := learnt.candidate(how), Candidate):
+            self.controller.apply(f"Use the {ESTIMATES[how]} estimate", found.scenario)

@@ -1,0 +1,216 @@
+"""The three estimates side by side, and what each would decide."""
+
+import math
+from collections.abc import Sequence
+
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.learning.chains import LENGTHS_NEEDED, R_HAT_ALLOWED
+from bayesdec_gui.core.learning.consequences import RULES, Candidate, Estimates, Learnt, learnt_or_why_not
+from bayesdec_gui.core.learning.lessons import ConjugateLesson, RegressionLesson
+from bayesdec_gui.core.learning.setup import ESTIMATORS, Estimator, Learning, NamedPrior, Topic
+from bayesdec_gui.core.likelihoods.density import Density, parameters
+from bayesdec_gui.core.line import Line
+from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
+from bayesdec_gui.words.formats import entered, from_log, listed, number, percent, probability, sentence, to_step
+from bayesdec_gui.words.inks import ADDED
+from bayesdec_gui.words.rule import edge_texts, interval_text
+
+ESTIMATES: dict[Estimator, Keyed] = {"ml": Keyed("ML", 7), "map": Keyed("MAP", ADDED), "predictive": Keyed("Bayes", 2)}
+MEANINGS: dict[Estimator, str] = {
+    "ml": "ML (maximum likelihood) takes the value under which the cases are likeliest.",
+    "map": "MAP (maximum a posteriori) takes the peak of prior × likelihood.",
+    "predictive": "Bayes averages over the whole posterior.",
+}
+TOPICS: dict[Topic, str] = {
+    "proportion": "a proportion",
+    "normal": "a normal class",
+    "normal-known-sd": "a normal class of known sd",
+    "poisson": "a Poisson rate",
+    "linear": "linear regression",
+    "logistic": "logistic regression",
+}
+PRIORS: dict[NamedPrior, str] = {
+    "flat": "flat",
+    "jeffreys": "Jeffreys",
+    "ridge": "Gaussian on the slopes (ridge)",
+    "gaussian": "Gaussian on every weight",
+    "angle": "flat in the angle",
+}
+_MOST_ROWS = 12
+
+
+def cases_text(setup: Learning) -> str:
+    """The first few, as a reminder."""
+    cases = (" ".join(map(entered, case)) for case in setup.cases[:30])
+    return f"{', '.join(setup.columns)}: {(';  ' if setup.columns[1:] else ', ').join(cases)}"
+
+
+def learning_blocks(analysis: Analysis) -> list[Block]:
+    if isinstance(learnt := learnt_or_why_not(analysis), str):
+        return [Paragraph(sentence(f"these cases do not suit the model: {learnt}"))]
+    lesson, used = learnt.lesson, learnt.setup.used
+    details = _conjugate(lesson) if isinstance(lesson, ConjugateLesson) else _regression(learnt, lesson)
+    header = (f"From {used:,} case{'s' * (used != 1)}", "ML", "MAP", "posterior mean", "95% credible interval")
+    return [
+        *map(Paragraph, [*lesson.remarks, *convergence_warning(learnt)]),
+        Grid([_row(each, learnt.is_exact) for each in learnt.estimates], header),
+        *_decision(learnt),
+        *details,
+        Paragraph(" ".join(MEANINGS.values()), quiet=True),
+    ]
+
+
+def _row(each: Estimates, exact: bool) -> list[str]:
+    width = each.interval[1] - each.interval[0] if each.interval else math.inf
+
+    def shown(value: float | None, key: str, sampled: bool = False) -> str:
+        if value is None or math.isnan(value):
+            return "…" if value is None else "none"
+        if sampled:
+            return f"≈ {to_step(value, width / 30)}"
+        text = max(number(value), to_step(value, width / 100), key=len)
+        top, bottom = each.fractions.get(key, (0.0, 0.0))
+        is_plain = bottom > 1 and all(float(2 * part).is_integer() and part < 1e5 for part in (top, bottom))
+        return f"{number(top, 7)}/{number(bottom, 7)} = {text}" if is_plain else text
+
+    ends = [
+        max(number(end, 6), to_step(end, width / 100), key=len) if exact else to_step(end, width / 30)
+        for end in each.interval or ()
+    ]
+    interval = "≈ " * (not exact) + " to ".join(ends) if ends else "…" if each.mean is None else "none"
+    return [each.name, shown(each.ml, "ml"), shown(each.map, "map"), shown(each.mean, "mean", not exact), interval]
+
+
+def _prediction(lesson: ConjugateLesson, found: Density | list[float] | None) -> str:
+    if found is None:
+        return "none"
+    if isinstance(found, Density):
+        values = (f"{name} {number(getattr(found, name))}" for name in parameters(type(found)))
+        return f"{found.family().replace('_', ' ')}: {', '.join(values)}"
+    best = [name for name, p in zip(lesson.outcomes, found, strict=True) if p >= max(found) * (1 - 1e-12)]
+    return f"{listed([f'“{name}”' for name in best], 'or')}, with probability {probability(max(found), 4)}"
+
+
+def _conjugate(lesson: ConjugateLesson) -> list[Block]:
+    groups = list(enumerate(lesson.groups))[:_MOST_ROWS]
+    rows: list[Sequence[str | Keyed]] = [
+        (ESTIMATES[how], *[name] * bool(name), _prediction(lesson, lesson.prediction(k, how)))
+        for k, name in groups
+        for how in ESTIMATORS
+    ]
+    formulas = [
+        f"{family}({', '.join(number(value, 6) for value in values)})" + f" for “{name}”" * bool(name)
+        for k, name in groups
+        for family, values in [lesson.posteriors[k].formula] * lesson.posteriors[k].proper
+    ]
+    evidence = "An improper prior gives no evidence p(S)."
+    if (log_evidence := lesson.log_evidence) is not None:
+        given = ", given their classes," * bool(lesson.classes)
+        evidence = f"The evidence p(S) for these cases in this order{given} is {from_log(log_evidence)}."
+    posterior = f"The posterior is {listed(formulas)}. " * bool(formulas)
+    joint = " ML and MAP are peaks over the mean and the variance together." * (lesson.setup.model == "normal")
+    return [Heading("The next case"), Grid(rows, text_columns=3), Paragraph(posterior + evidence + joint)]
+
+
+def convergence_warning(learnt: Learnt) -> list[str]:
+    if learnt.chains is None or learnt.chains.converged:
+        return []
+    return [
+        f"Warning: the sampler has not converged, so do not trust what is sampled. It needs R̂ of at most "
+        f"{R_HAT_ALLOWED}, and chains of {LENGTHS_NEEDED} autocorrelation times. Give it more steps."
+    ]
+
+
+def _regression(learnt: Learnt, lesson: RegressionLesson) -> list[Block]:
+    regression, blocks = lesson.regression, list[Block]()
+    notes = [f"The weights give the log odds of “{name}”." for name in lesson.classes[:1]]
+    if lesson.prior in ("ridge", "gaussian"):
+        fit = "the squared error + λ‖w‖²" if regression.noise else "the log loss + λ‖w‖²/2"
+        ratio = f"({entered(regression.noise or 1.0)} / {entered(regression.width)})²"
+        notes.append(
+            f"This prior is regularisation: MAP minimises {fit}, with λ = {ratio} = {number(regression.strength)}. "
+            "A wide prior returns to ML."
+        )
+    elif lesson.is_a_line:
+        notes.append("A prior that is flat in the slope is not flat in the angle: it favours steep lines.")
+    blocks += [Paragraph(" ".join(notes))] * bool(notes)
+    if (chains := learnt.chains) is None:
+        return (
+            [*blocks, Heading("Sampling"), Paragraph(learnt.analysis.pending, quiet=True)]
+            if learnt.is_sampling
+            else blocks
+        )
+    rows = [
+        (name, to_step(mean, error), number(error, 2), f"{size:,.0f}", f"{r_hat:.3f}")
+        for name, mean, error, size, r_hat in zip(
+            lesson.names, chains.mean, chains.error, chains.effective_size, chains.r_hat, strict=True
+        )
+    ]
+    header = ("Weight", "sampled mean", "Monte Carlo error", "effective sample size", "R̂")
+    method = (
+        f"By emcee: {chains.walk.shape[1]} walkers take {learnt.setup.steps:,} steps from the seed "
+        f"{learnt.setup.seed}, and the first third is dropped. The effective sample size counts "
+        "independent draws that would do as well. R̂ is near 1 when the walkers agree."
+    )
+    return [*blocks, Heading("Sampling"), Grid(rows, header), Paragraph(method, quiet=True)]
+
+
+def _cuts(candidate: Candidate) -> str:
+    if not isinstance(line := candidate.rule, Line):
+        return ""
+    texts, far = edge_texts(line), len(line.thresholds) - len(candidate.thresholds)
+    return listed([*(texts[at] for at in candidate.thresholds), *[f"{far} far out"] * bool(far)]) or "none"
+
+
+def _decision(learnt: Learnt) -> list[Block]:
+    if (adoption := learnt.adoption) is None:
+        return [Paragraph(learnt.no_decision, quiet=True)]
+    chances, rows = learnt.chances, list[Sequence[str | Keyed]]()
+    has_cuts = any(isinstance(each.rule, Line) for each in learnt.candidates.values())
+    for how, name in ESTIMATES.items():
+        if not isinstance(found := learnt.candidate(how), Candidate):
+            rows.append((name, "…" if found is None else "no estimate", *[""] * (1 + has_cuts)))
+            continue
+        case = found.case
+        action = "impossible" if case.impossible else found.policy.actions[case.action]
+        chance = "" if chances is None or case.impossible else _chance(float(chances[case.action]))
+        rows.append((name, action, *[_cuts(found)] * has_cuts, chance))
+    observed = next((each.scenario.observation for each in learnt.candidates.values()), {})
+    where = listed([f"{name} = {entered(value)}" for name, value in observed.items()])
+    cuts = [f"thresholds on {name}" for name in adoption.variables[:has_cuts]]
+    header = ("Decision by", f"action at {where}" if where else "action, with nothing observed", *cuts, "P(it is best)")
+    return [Grid(rows, header, text_columns=2), *_bands(learnt), Paragraph(_consequences(learnt), quiet=True)]
+
+
+def _chance(share: float) -> str:
+    return "> 99%" if share > 0.99 else "< 1%" if share < 0.01 else f"≈ {round(100 * share)}%"
+
+
+def _bands(learnt: Learnt) -> list[Block]:
+    bayes, bands = learnt.candidates.get("predictive"), learnt.bands
+    if bayes is None or not isinstance(line := bayes.rule, Line) or bands == {}:
+        return []
+    texts = edge_texts(line)
+    rows = [(texts[at], f"≈ {interval_text(line, bands[at])}" if bands else "…") for at in bayes.thresholds]
+    gone = any(math.isinf(end) for each in (bands or {}).values() for end in each)
+    note = f"From the rules of {RULES:,} posterior draws." + " ∞ means that some have no such threshold." * gone
+    return [Grid(rows, ("Bayes threshold", "95% credible band")), Paragraph(note, quiet=True)]
+
+
+def _consequences(learnt: Learnt) -> str:
+    adoption = learnt.adoption
+    assert adoption is not None
+    if adoption.starts_afresh:
+        classes = listed([f"“{name}”" for name in adoption.classes[:_MOST_ROWS]])
+        change = f"The cases are not of the scenario's classes, so using an estimate starts afresh, with {classes}."
+    else:
+        parts = ["the priors"] * adoption.learns_priors + [
+            f"the likelihood of {each.label}" for each in adoption.replaced
+        ]
+        change = f"Using an estimate replaces {listed(parts or ['the likelihood'])}."
+    if learnt.chances is None:
+        return change
+    return (
+        f"{change} P(it is best) is the posterior probability that you would take that action if you knew the "
+        f"parameters; its standard error is at most {percent(round(learnt.chance_error, 3))}."
+    )

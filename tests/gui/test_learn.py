@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QDialog, QPushButton
+
+import bayesdec_gui as bd
+
+
+def learnt(app):
+    app.settle()
+    return app.named("What is learnt").toPlainText()
+
+
+def is_offered(app, text):
+    return next(each for each in app.window.findChildren(QPushButton) if each.text() == text).isEnabled()
+
+
+def test_the_slider_and_the_prior_change_the_estimates(open_app):
+    app = open_app("coin")
+    assert all(text in learnt(app) for text in ("6/9", "7/11", "8/13"))
+    app.named("Number of cases").setValue(3)
+    assert "calls “0” impossible" in learnt(app)
+    app.type_into("hyperparameters", 0, 1, "5")
+    assert "4/8" in learnt(app)
+    app.press("Use Bayes")
+    assert app.scenario.priors == (0.5, 0.5)
+
+
+def test_map_overturns_the_ml_decision_in_one_undoable_step(open_app, tmp_path):
+    app = open_app("five-patients")
+    before = app.scenario
+    assert app.answer.startswith("Decision: say healthy")
+    app.press("Use MAP")
+    assert app.answer.startswith("Decision: say cancer")
+    assert app.scenario.features[0].per_class[0].mean == pytest.approx((2 * 6 + 5 * 7.2) / 7)
+    bd.save(app.scenario, tmp_path / "lesson.bayesdec")
+    assert bd.load(tmp_path / "lesson.bayesdec") == app.scenario
+    app.menu("Undo")
+    assert app.scenario == before
+
+
+def test_cases_are_typed_drawn_and_imported(open_app, user, tmp_path):
+    app = open_app()
+    app.workspace("Learn")
+    app.menu("Draw from the scenario")
+    app.named("Cases to draw").setValue(2000)
+    app.window.findChildren(QDialog)[-1].accept()
+    cancer = [x for name, x in app.scenario.learning.cases if name == "cancer"]
+    assert (len(cancer), np.mean(cancer), np.std(cancer)) == pytest.approx((2000, 6, 1), abs=0.07)
+    user.path = tmp_path / "cases.csv"
+    user.path.write_text("class;marker\ncancer;7,5\nhealthy;4\ncancer;6\nhealthy;3,5\n")
+    app.menu("Take from a file")
+    app.wait_until(lambda: app.window.findChildren(QDialog)[0].table)
+    app.window.findChildren(QDialog)[0].accept()
+    assert app.scenario.learning.cases[0] == ("cancer", 7.5)
+    app.menu("Type, paste")
+    app.named("Cases").setPlainText("140 of 250")
+    app.named("Cases").window().accept()
+    app.choose("What to learn", "a proportion")
+    assert "0.497956 to 0.620196" in learnt(app)
+
+
+def test_sampling_runs_in_the_background_and_can_be_cancelled(open_app):
+    app = open_app("separable")
+    assert "no finite answer" in learnt(app)
+    assert (is_offered(app, "Use ML"), is_offered(app, "Use Bayes")) == (False, True)
+    app.fill("Steps", "100000")
+    assert not is_offered(app, "Use Bayes")
+    app.wait_until(app.named("Stop working out the slow figures").isVisible)
+    app.press("Stop working out the slow figures")
+    assert "Stopped" in learnt(app)
+    app.fill("Steps", "30")
+    assert "has not converged" in learnt(app)
