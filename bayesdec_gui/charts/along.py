@@ -12,13 +12,13 @@ from bayesdec_gui.charts.stage import Stage
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.edits.features import move_class
+from bayesdec_gui.core.inks import ADDED, QUIET, TEXT, Ink
 from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.scenario import CostRule, Scenario
+from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.trial import Trial
 from bayesdec_gui.words.formats import entered
-from bayesdec_gui.words.inks import ADDED, QUIET, TEXT, Ink
-from bayesdec_gui.words.terms import terms
 
 
 def _class_drags(stage: Stage) -> list[Drag]:

@@ -15,13 +15,13 @@ from bayesdec_gui.core.appraisal.resampling import Interval
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.figures import Figures
+from bayesdec_gui.core.inks import ADDED, QUIET, TEXT, Ink, action_inks
 from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.overall.performance import Estimate, Performance
 from bayesdec_gui.core.scenario import CostRule, Scenario
 from bayesdec_gui.words.appraisal import trial_label
 from bayesdec_gui.words.formats import number, percent, probability
-from bayesdec_gui.words.inks import ADDED, QUIET, TEXT, Ink, action_inks
 
 _UNIT = (-0.02, 1.02)
 _ENDS = np.array([0.0, 1.0])

@@ -6,9 +6,9 @@ import numpy as np
 
 from bayesdec_gui.charts.marks import Band, Chart, Curve, Dot, Mark, Point
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.inks import action_inks
 from bayesdec_gui.core.scenario import feature_of
 from bayesdec_gui.words.formats import entered, probability
-from bayesdec_gui.words.inks import action_inks
 from bayesdec_gui.words.rule import keyed_actions
 
 

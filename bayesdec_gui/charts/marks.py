@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
 from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.inks import TEXT, Ink
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.words.inks import TEXT, Ink
 
 Range = tuple[float, float]
 Dash = Literal["solid", "dashed", "dotted"]

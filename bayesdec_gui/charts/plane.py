@@ -15,17 +15,17 @@ from bayesdec_gui.charts.samples import home_range
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.edits import features, gaussians
+from bayesdec_gui.core.inks import QUIET, REJECTED, TEXT, Ink, action_inks
 from bayesdec_gui.core.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.likelihoods.gaussian import Conditional
 from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.policy import Belief
 from bayesdec_gui.core.quadratic import GaussianPair
 from bayesdec_gui.core.scenario import Scenario, variable
+from bayesdec_gui.core.terms import terms
 from bayesdec_gui.words.boundary import boundary_lines
 from bayesdec_gui.words.formats import entered, listed, number, probability, to_step
-from bayesdec_gui.words.inks import QUIET, REJECTED, TEXT, Ink, action_inks
 from bayesdec_gui.words.rule import keyed_actions
-from bayesdec_gui.words.terms import terms
 
 _CIRCLE = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 97)), np.sin(turn)])
 _SHADES = 10

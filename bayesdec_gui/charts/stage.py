@@ -12,12 +12,12 @@ from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.figures import Figures
+from bayesdec_gui.core.inks import ADDED, QUIET, Ink, action_inks
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.numerals import rounded, tidy
 from bayesdec_gui.core.scenario import Scenario, variable
 from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.words.formats import entered, number, probability, to_step
-from bayesdec_gui.words.inks import ADDED, QUIET, Ink, action_inks
 from bayesdec_gui.words.rule import edge_texts, keyed_actions
 
 Quantity = Callable[[Samples], Floats]

@@ -156,12 +156,12 @@ class Analysis:
 
         def work(progress: Progress) -> Operation:
             if appraisal.data is not None:
-                decided = appraisal.on_data.get(progress)
+                decided = appraisal.decided.get(progress)
                 return Operation(decided.conditional, priors, self.policy, appraisal.data.sample.counts)
             joint = self.overall.get(progress).confusion
             return Operation(joint / np.where(priors > 0, priors, 1)[:, None], priors, self.policy)
 
-        ready = self.overall.ready if appraisal.data is None else appraisal.on_data.ready
+        ready = self.overall.ready if appraisal.data is None else appraisal.decided.ready
         return self._of_problem.later(("operation", ready), work, ready)
 
     def _with_unresolved(self, estimate: Estimate) -> Estimate:
@@ -175,7 +175,7 @@ class Analysis:
         if isinstance(line := self.rule, ScoreLine):
             return Method(lambda _: Estimate(line.priors[:, None] * line.conditional, "data"), quick=True)
         if not self.is_modelled and self.appraisal is not None:
-            decided, priors = self.appraisal.on_data, self.appraisal.priors[:, None]
+            decided, priors = self.appraisal.decided, self.appraisal.priors[:, None]
             return Method(lambda watch: Estimate(priors * decided.get(watch).conditional, "data"), decided.ready)
         if (rule := self.rule) is None:
             return method_for(self.scenario, self.policy)

@@ -70,7 +70,7 @@ class Figures:
     @property
     def impossible(self) -> int:
         """The most rows that the model, or a fit to other rows, rules out."""
-        slow: list[Later[Any]] = [self.appraisal.on_data, self.appraisal.held_out] if self.appraisal.data else []
+        slow: list[Later[Any]] = [self.appraisal.decided, self.appraisal.held_out] if self.appraisal.data else []
         found = [each.get() for each in slow if each.ready]
         return max((each.impossible for each in found if isinstance(each, Decided)), default=0)
 

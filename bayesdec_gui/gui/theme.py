@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QWidget
 
-from bayesdec_gui.words import inks
-from bayesdec_gui.words.inks import Ink
+from bayesdec_gui.core import inks
+from bayesdec_gui.core.inks import Ink
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.scenario import Scenario, only_scores
 from bayesdec_gui.core.score_line import ScoreLine
+from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.trial import Trial
 from bayesdec_gui.words.appraisal import confusion_blocks
 from bayesdec_gui.words.boundary import boundary_lines
@@ -11,7 +12,6 @@ from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import apart, entered, from_log, listed, number, probability, sentence
 from bayesdec_gui.words.overall import performance_blocks
 from bayesdec_gui.words.rule import keyed_actions, rule_blocks, score_texts
-from bayesdec_gui.words.terms import terms
 
 
 def observed_text(scenario: Scenario) -> str:

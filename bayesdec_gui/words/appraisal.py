@@ -11,10 +11,10 @@ from bayesdec_gui.core.appraisal.resampling import FOLDS
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.scenario import only_scores
+from bayesdec_gui.core.terms import terms
 from bayesdec_gui.words.data import backwards_warning, rows_text
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import entered, number, percent, probability
-from bayesdec_gui.words.terms import terms
 
 Rows = list[Sequence[str | Keyed]]
 

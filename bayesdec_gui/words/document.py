@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from bayesdec_gui.words.inks import QUIET, Ink
+from bayesdec_gui.core.inks import QUIET, Ink
 
 
 @dataclass(frozen=True)

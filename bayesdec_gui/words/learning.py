@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.inks import ADDED
 from bayesdec_gui.core.learning.chains import LENGTHS_NEEDED, R_HAT_ALLOWED
 from bayesdec_gui.core.learning.consequences import RULES, Candidate, Estimates, Learnt, learnt_or_why_not
 from bayesdec_gui.core.learning.lessons import ConjugateLesson, RegressionLesson
@@ -12,7 +13,6 @@ from bayesdec_gui.core.likelihoods.density import Density, parameters
 from bayesdec_gui.core.line import Line
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import entered, from_log, listed, number, percent, probability, sentence, to_step
-from bayesdec_gui.words.inks import ADDED
 from bayesdec_gui.words.rule import edge_texts, interval_text
 
 ESTIMATES: dict[Estimator, Keyed] = {"ml": Keyed("ML", 7), "map": Keyed("MAP", ADDED), "predictive": Keyed("Bayes", 2)}

@@ -6,10 +6,10 @@ from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.likelihoods.features import Classifier
 from bayesdec_gui.core.overall.performance import Estimate, Performance
+from bayesdec_gui.core.terms import terms
 from bayesdec_gui.words.appraisal import free_rejection, risks_on_data, why_no_appraisal
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import number, percent, probability
-from bayesdec_gui.words.terms import terms
 
 _PLANE_PROMISE = 1e-4
 _VISIBLE = 1e-6

@@ -9,16 +9,16 @@ from bayesdec_gui.core.appraisal.appraisal import Unavailable
 from bayesdec_gui.core.appraisal.resampling import Interval
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.figures import Figures
+from bayesdec_gui.core.inks import QUIET, action_inks
 from bayesdec_gui.core.line import Line, Outcomes, Region
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.odds import OddsCut, passings
 from bayesdec_gui.core.scenario import stated_positive, variables
 from bayesdec_gui.core.score_line import ScoreLine
+from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.unchosen import Cause, Unchosen
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import apart, entered, listed, number, percent, probability, to_step
-from bayesdec_gui.words.inks import QUIET, action_inks
-from bayesdec_gui.words.terms import terms
 
 _NEGLIGIBLE = 1e-9
 _MOST_COMBINATIONS = 12

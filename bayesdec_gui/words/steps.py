@@ -14,12 +14,12 @@ from bayesdec_gui.core.likelihoods.features import Classifier
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.line import Outcomes
+from bayesdec_gui.core.terms import terms
 from bayesdec_gui.words import document
 from bayesdec_gui.words.answer import observed_text, reason
 from bayesdec_gui.words.data import calibration_text
 from bayesdec_gui.words.document import Block, Equations, Heading, Paragraph
 from bayesdec_gui.words.formats import entered, from_log, listed, number, probability
-from bayesdec_gui.words.terms import terms
 
 
 @dataclass(frozen=True)

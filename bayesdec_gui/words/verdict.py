@@ -7,11 +7,11 @@ import numpy as np
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.terms import terms
 from bayesdec_gui.words.answer import reason
 from bayesdec_gui.words.document import Keyed
 from bayesdec_gui.words.formats import from_log, number, probability
 from bayesdec_gui.words.rule import keyed_actions
-from bayesdec_gui.words.terms import terms
 
 _MOST_BARS = 5
 

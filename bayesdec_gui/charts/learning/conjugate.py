@@ -9,13 +9,13 @@ from bayesdec_gui.charts.marks import Area, Bars, Chart, Cloud, Curve, Drag, Gui
 from bayesdec_gui.charts.samples import height_of
 from bayesdec_gui.charts.simple import around, empty, paired
 from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.inks import QUIET, TEXT
 from bayesdec_gui.core.learning.conjugate import Parameter
 from bayesdec_gui.core.learning.consequences import Learnt
 from bayesdec_gui.core.learning.lessons import ConjugateLesson
 from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.words.formats import probability, to_step
-from bayesdec_gui.words.inks import QUIET, TEXT
 from bayesdec_gui.words.learning import ESTIMATES
 
 _ML, _MAP, _BAYES = (each.ink for each in ESTIMATES.values())

@@ -9,13 +9,13 @@ from bayesdec_gui.charts.field import Mesh
 from bayesdec_gui.charts.marks import Area, Chart, Cloud, Curve, Dot, Drag, Guide, Mark, Note, Point, Range, Shape
 from bayesdec_gui.charts.simple import around, empty, paired
 from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.inks import QUIET, TEXT, Ink
 from bayesdec_gui.core.learning.consequences import Learnt
 from bayesdec_gui.core.learning.lessons import WIDTHS, RegressionLesson
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.progress import Progress, watched
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.words.formats import entered, listed
-from bayesdec_gui.words.inks import QUIET, TEXT, Ink
 from bayesdec_gui.words.learning import ESTIMATES
 
 _ML, _MAP, _BAYES = (each.ink for each in ESTIMATES.values())

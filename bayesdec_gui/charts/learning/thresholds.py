@@ -7,13 +7,13 @@ from bayesdec_gui.charts.marks import Chart, Curve, Doubt, Drag, Guide, Mark, No
 from bayesdec_gui.charts.simple import around, empty, paired
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.edits.features import observe
+from bayesdec_gui.core.inks import QUIET, action_inks
 from bayesdec_gui.core.learning.consequences import Learnt
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.policy import IMPOSSIBLE
 from bayesdec_gui.core.scenario import Scenario, variable
 from bayesdec_gui.words.formats import entered
-from bayesdec_gui.words.inks import QUIET, action_inks
 from bayesdec_gui.words.learning import ESTIMATES
 from bayesdec_gui.words.rule import edge_texts
 

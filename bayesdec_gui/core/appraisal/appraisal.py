@@ -124,11 +124,11 @@ class Appraisal:
         )
 
     @property
-    def on_data(self) -> Later[Decided]:
-        """P(α|C) among the data's own rows."""
+    def decided(self) -> Later[Decided]:
+        """P(α|C) among the data's own rows or, without data, the model's cases."""
         if isinstance(line := self.rule, ScoreLine):
-            return self.of_problem.later("on data", lambda _: Decided(line.conditional, 0), quick=True)
-        return self._pass("on data", self._decided)
+            return self.of_problem.later("decided", lambda _: Decided(line.conditional, 0), quick=True)
+        return self._pass("decided", self._decided)
 
     def _decided(self, cases: Population, progress: Progress) -> Decided:
         return Decided(survey.conditional(cases, self.priors, self.policy, progress), cases.impossible)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QSizePolicy, QSp
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.building import Scoring
 from bayesdec_gui.core.data.source import Divisor, Model, Origin, Recipe, Source, takes_a_prior
+from bayesdec_gui.core.inks import QUIET, TEXT
 from bayesdec_gui.core.learning.setup import Estimator
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
@@ -24,7 +25,6 @@ from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import Chooser, Options, label, row, tip
 from bayesdec_gui.words.data import CALIBRATIONS, source_name
 from bayesdec_gui.words.formats import sentence
-from bayesdec_gui.words.inks import QUIET, TEXT
 
 _KINDS = {False: "measurements: fit a model of each class", True: "a score or a marker: find cuts on it"}
 _MODELS: dict[Model, str] = {

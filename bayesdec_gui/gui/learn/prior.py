@@ -9,11 +9,11 @@ from bayesdec_gui.core.learning.regression import regression_priors
 from bayesdec_gui.core.learning.setup import SEEDS, STEPS, Learning, NamedPrior
 from bayesdec_gui.core.numerals import exact_text, tidy
 from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.sheets.belief import belief_sheet
+from bayesdec_gui.core.sheets.sheet import Span
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dial import Dial
 from bayesdec_gui.gui.learn.setup_view import SetupView
-from bayesdec_gui.gui.tables.belief_sheet import belief_sheet
-from bayesdec_gui.gui.tables.sheet import Span
 from bayesdec_gui.gui.tables.view import SheetView
 from bayesdec_gui.gui.widgets import Chooser, Field, column, label, read_number, row, tip
 from bayesdec_gui.words.learning import PRIORS

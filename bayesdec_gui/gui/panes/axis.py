@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from bayesdec_gui.charts.marks import Range
+from bayesdec_gui.core.inks import QUIET
 from bayesdec_gui.gui.panes.shapes import pen
 from bayesdec_gui.gui.theme import Theme
 from bayesdec_gui.words.formats import to_step
-from bayesdec_gui.words.inks import QUIET
 
 _EVERYWHERE = (-math.inf, math.inf)
 

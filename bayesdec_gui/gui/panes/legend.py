@@ -8,10 +8,10 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, Doubt, Mark, Patch, Ramp, Shape, Whisker
+from bayesdec_gui.core.inks import Ink
 from bayesdec_gui.gui.panes.lettering import ROW
 from bayesdec_gui.gui.panes.shapes import AREA_OPACITY, paint_region, paint_whisker, pen, shade
 from bayesdec_gui.gui.theme import Theme
-from bayesdec_gui.words.inks import Ink
 
 _SAMPLE = 20
 _MOST_KEYS = 14

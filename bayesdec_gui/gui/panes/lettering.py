@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
+from bayesdec_gui.core.inks import Ink
 from bayesdec_gui.gui.theme import Theme
-from bayesdec_gui.words.inks import Ink
 
 ROW = 17
 """The height of a label, in pixels."""

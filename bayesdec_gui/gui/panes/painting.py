@@ -22,6 +22,7 @@ from bayesdec_gui.charts.marks import (
     Tile,
     Whisker,
 )
+from bayesdec_gui.core.inks import QUIET, TEXT
 from bayesdec_gui.gui.panes.geometry import Frame, path_through
 from bayesdec_gui.gui.panes.lettering import ROW, Lettering
 from bayesdec_gui.gui.panes.shapes import (
@@ -37,7 +38,6 @@ from bayesdec_gui.gui.panes.shapes import (
     pen,
 )
 from bayesdec_gui.gui.theme import Theme
-from bayesdec_gui.words.inks import QUIET, TEXT
 
 
 class ChartPainter:

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.charts.marks import Area, Cloud, Dash, Dot, Ramp, Shape
 from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.inks import REJECTED, Ink
 from bayesdec_gui.gui.panes.geometry import HATCH_SPACING, Frame, corners, hatching, path_through
 from bayesdec_gui.gui.theme import Theme
-from bayesdec_gui.words.inks import REJECTED, Ink
 
 SMOOTH = QPainter.RenderHint.Antialiasing
 AREA_OPACITY = Area.opacity

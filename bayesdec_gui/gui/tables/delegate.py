@@ -4,8 +4,8 @@ from PySide6.QtCore import QAbstractItemModel, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from bayesdec_gui.core.sheets.sheet import Cell
 from bayesdec_gui.gui.tables.model import Index, SheetModel
-from bayesdec_gui.gui.tables.sheet import Cell
 from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import Chooser
 from bayesdec_gui.words.formats import entered

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.numerals import exact_text, parse_number
 from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.sheets.sheet import Axis, Cell, Content, Header, Sheet
 from bayesdec_gui.files.encoding import as_text_cell
-from bayesdec_gui.gui.tables.sheet import Axis, Cell, Content, Header, Sheet
 
 SheetOf = Callable[[Scenario], Sheet]
 Block = list[list[str]]

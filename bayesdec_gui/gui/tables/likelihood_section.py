@@ -12,11 +12,11 @@ from bayesdec_gui.core.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.sheets.likelihood import likelihood_sheet
+from bayesdec_gui.core.sheets.sheet import Sheet
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.waiting import wait_for
-from bayesdec_gui.gui.tables.likelihood_sheets import likelihood_sheet
 from bayesdec_gui.gui.tables.sections import Section, heading
-from bayesdec_gui.gui.tables.sheet import Sheet
 from bayesdec_gui.gui.widgets import Chooser, Field, Options, button, column, label, menu_button, menu_text, row, tip
 from bayesdec_gui.words.data import CALIBRATIONS
 

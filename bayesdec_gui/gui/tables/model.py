@@ -7,14 +7,14 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor, QPixmap
 
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.inks import Ink
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.sheets.sheet import Cell
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.tables import entering
-from bayesdec_gui.gui.tables.sheet import Cell
 from bayesdec_gui.gui.widgets import decimal_comma, tip
 from bayesdec_gui.words import formats
-from bayesdec_gui.words.inks import Ink
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

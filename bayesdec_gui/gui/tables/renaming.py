@@ -5,8 +5,8 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 
 from bayesdec_gui.core.edits.shares import swapped
+from bayesdec_gui.core.sheets.sheet import Axis
 from bayesdec_gui.gui.controller import Controller
-from bayesdec_gui.gui.tables.sheet import Axis
 from bayesdec_gui.gui.widgets import attempt
 
 

@@ -14,12 +14,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QMenu, QSizePolicy, QTableView, QWidget
 
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.sheets.sheet import Cell, Command
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.tables import entering
 from bayesdec_gui.gui.tables.delegate import CellDelegate
 from bayesdec_gui.gui.tables.model import Index, SheetModel
 from bayesdec_gui.gui.tables.renaming import NameEditor
-from bayesdec_gui.gui.tables.sheet import Cell, Command
 from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import Callout, decimal_comma, menu_text
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.edits import losses, structure
 from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.inks import action_inks
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.scenario import ConfidenceRule, Scenario, payoffs
-from bayesdec_gui.gui.tables.sheet import Axis, Cell, Header, Sheet, Span
-from bayesdec_gui.words.inks import action_inks
-from bayesdec_gui.words.terms import terms
+from bayesdec_gui.core.sheets.sheet import Axis, Cell, Header, Sheet, Span
+from bayesdec_gui.core.terms import terms
 
 
 class PriorSheet(Sheet):

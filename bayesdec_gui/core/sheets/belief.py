@@ -7,7 +7,7 @@ from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.learning.lessons import ConjugateLesson, RegressionLesson, lesson_of
 from bayesdec_gui.core.learning.starting import informative, setup_of
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.gui.tables.sheet import Cell, Command, EmptySheet, Header, Sheet, Span
+from bayesdec_gui.core.sheets.sheet import Cell, Command, EmptySheet, Header, Sheet, Span
 
 _KNOWN = "known sd"
 _MEANINGS = {

@@ -9,7 +9,7 @@ from bayesdec_gui.core.edits.shares import reshared
 from bayesdec_gui.core.likelihoods.gaussian import ClassModel, Gaussian
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.gui.tables.sheet import Axis, Cell, Command, Content, Header, Sheet, Span
+from bayesdec_gui.core.sheets.sheet import Axis, Cell, Command, Content, Header, Sheet, Span
 
 _WEIGHT, _MEAN, _SD = -3, -2, -1
 

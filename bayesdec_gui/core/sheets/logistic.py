@@ -9,7 +9,7 @@ from bayesdec_gui.core.edits import features
 from bayesdec_gui.core.edits.shares import reshared
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.gui.tables.sheet import Cell, Command, Header, Sheet, Span
+from bayesdec_gui.core.sheets.sheet import Cell, Command, Header, Sheet, Span
 
 
 class LogisticSheet(Sheet):

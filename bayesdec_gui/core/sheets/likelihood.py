@@ -12,10 +12,10 @@ from bayesdec_gui.core.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.gui.tables.gaussian_sheet import GaussianSheet
-from bayesdec_gui.gui.tables.logistic_sheet import LogisticSheet
-from bayesdec_gui.gui.tables.scores_sheet import ScoresSheet
-from bayesdec_gui.gui.tables.sheet import Axis, Cell, Command, Content, EmptySheet, Header, Sheet, Span
+from bayesdec_gui.core.sheets.gaussian import GaussianSheet
+from bayesdec_gui.core.sheets.logistic import LogisticSheet
+from bayesdec_gui.core.sheets.scores import ScoresSheet
+from bayesdec_gui.core.sheets.sheet import Axis, Cell, Command, Content, EmptySheet, Header, Sheet, Span
 
 
 class OutcomeSheet(Sheet):

@@ -9,7 +9,7 @@ from bayesdec_gui.core.edits import features
 from bayesdec_gui.core.edits.shares import reshared
 from bayesdec_gui.core.likelihoods.scores import Isotonic, Logistic, Scores, Temperature
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.gui.tables.sheet import Cell, Command, Content, Header, Sheet, Span
+from bayesdec_gui.core.sheets.sheet import Cell, Command, Content, Header, Sheet, Span
 
 _PRIOR, _CASES = "assumed prior", "cases calibrated on"
 

@@ -1,4 +1,4 @@
-"""What a table shows of a scenario, and the scenario that an entry makes of it. No Qt."""
+"""What a table shows of a scenario, and the scenario that an entry makes of it."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bayesdec_gui.core.edits import structure
+from bayesdec_gui.core.inks import Ink
 from bayesdec_gui.core.numerals import exact_text, rounded, tidy
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.words.inks import Ink
 
 Cell = tuple[int, int]
 Content = float | str | None
