@@ -34,6 +34,9 @@ from bayesdec_gui.words.appraisal import appraisal_blocks
 from bayesdec_gui.words.data import backwards_warning
 from bayesdec_gui.words.document import Heading, as_text
 from bayesdec_gui.words.learning import convergence_warning, learning_blocks
+from bayesdec_gui.words.what_if.criteria import cap_blocks, minimax_blocks
+from bayesdec_gui.words.what_if.firmness import firmness_blocks
+from bayesdec_gui.words.what_if.information import information_blocks
 
 if TYPE_CHECKING:
     from bayesdec_gui.files.tables.table import Table
@@ -47,17 +50,25 @@ Data = StrPath | Mapping[str, ArrayLike] | Any
 class Evaluation:
     """The answer to a scenario. `str()` gives it as readable text."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        self._analysis = analysis
+    def __init__(self, analysis: Analysis, what_if: bool) -> None:
+        self._analysis, self._what_if = analysis, what_if
 
     def to_dict(self) -> dict[str, Any]:
         """What `bayesdec evaluate --json` prints."""
-        return results(self._analysis)
+        return results(self._analysis, self._what_if)
 
     def __str__(self) -> str:
         analysis = self._analysis
-        learnt = [] if analysis.scenario.learning is None else [Heading("Learning"), *learning_blocks(analysis)]
-        return as_text(answer_blocks(analysis) + appraisal_blocks(analysis, alone=False) + learnt)
+        scenario, blocks = analysis.scenario, answer_blocks(analysis) + appraisal_blocks(analysis, alone=False)
+        for title, answer, wanted in (
+            ("What would change the decision", firmness_blocks, self._what_if),
+            ("Minimax", minimax_blocks, self._what_if and analysis.has_performance),
+            ("The cap", cap_blocks, scenario.cap is not None and analysis.has_performance),
+            ("Value of information", information_blocks, self._what_if or scenario.prices),
+            ("Learning", learning_blocks, scenario.learning is not None),
+        ):
+            blocks += [Heading(title), *answer(analysis)] if wanted else []
+        return as_text(blocks)
 
 
 class Lesson:
@@ -109,15 +120,17 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
     return Lesson(Learnt(Analysis(replace(scenario, learning=given))))  # type: ignore[arg-type]
 
 
-def evaluate(scenario: Scenario, at: Mapping[str, float | str | None] | None = None) -> Evaluation:
+def evaluate(
+    scenario: Scenario, at: Mapping[str, float | str | None] | None = None, *, what_if: bool = False
+) -> Evaluation:
     """Solve the scenario. `at` takes the place of its observation, and what it leaves out is marginalised.
 
-    Raises ScenarioError if the observation is impossible.
+    `what_if` adds what would change the decision, and minimax. Raises ScenarioError if the observation is impossible.
     """
     analysis = analysed(scenario if at is None else replace(scenario, observation=at))
     if analysis.case.impossible:
         raise ScenarioError(impossible_text(analysis))
-    return Evaluation(analysis)
+    return Evaluation(analysis, what_if)
 
 
 def _origin(data: Data, reading: dict[str, Any]) -> Origin:

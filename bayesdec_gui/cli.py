@@ -20,12 +20,14 @@ from bayesdec_gui.core.learning.setup import ESTIMATORS, NamedPrior
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import parse_number
+from bayesdec_gui.core.portable import clauses
 from bayesdec_gui.core.scenario import Scenario, variables
 from bayesdec_gui.files import exports
 from bayesdec_gui.files.atomic import write_atomically
 from bayesdec_gui.files.data import TABLE_SUFFIXES, analysed
 from bayesdec_gui.files.encoding import json_text
 from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.files.rule import rule_file
 from bayesdec_gui.files.scenario_file import load, save
 from bayesdec_gui.gui import startup
 from bayesdec_gui.words.answer import fitted_blocks
@@ -45,22 +47,20 @@ class _Version(argparse.Action):
 
 
 def _commands() -> dict[str, argparse.ArgumentParser]:
-    def command(name: str, description: str) -> argparse.ArgumentParser:
+    def command(name: str, description: str, observes: bool = True) -> argparse.ArgumentParser:
         parser = _Parser(prog=f"bayesdec {name}", description=description, allow_abbrev=False)
         parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
-        parser.add_argument(
-            "--at",
-            action="append",
-            metavar="NAME=VALUE",
-            help="an observed value; may be repeated, and takes the place of the file's whole observation",
-        )
+        if observes:
+            use = "an observed value; may be repeated, and takes the place of the file's whole observation"
+            parser.add_argument("--at", action="append", metavar="NAME=VALUE", help=use)
         return parser
 
     evaluate = command("evaluate", "print the decision, the rule and its performance")
     evaluate.add_argument("--json", action="store_true", help="print JSON at full precision")
+    evaluate.add_argument("--what-if", action="store_true", help="add what would change the decision, and minimax")
     evaluate.set_defaults(run=_evaluate)
 
-    export = command("export", "write plots as PNG, SVG or PDF, or numbers as CSV or JSON")
+    export = command("export", "write plots as PNG, SVG or PDF, or numbers as CSV, JSON or XLSX")
     export.add_argument("-o", "--output", required=True, metavar="OUT", help="its ending chooses the format")
     export.add_argument(
         "--plot",
@@ -69,16 +69,22 @@ def _commands() -> dict[str, argparse.ArgumentParser]:
         help=f"one of {', '.join([FIGURE, *PLOTS])}; repeat it to stack several. "
         "CSV and JSON hold the plot's curves, or without --plot the results",
     )
-    export.add_argument("--x", metavar="NAME", help="the feature to plot across")
-    export.add_argument("--y", metavar="NAME", help="the feature to plot upwards, in the plane")
-    export.add_argument("--of", metavar="NAME", help="the class or action of a heat map")
+    export.add_argument("--x", metavar="NAME", help="the feature to plot across, or the input to sweep")
+    export.add_argument("--y", metavar="NAME", help="the feature or the input to plot upwards")
+    export.add_argument("--of", metavar="NAME", help="the class, action or parameter that the plot is about")
     export.add_argument(
         "--marginalise", action="store_true", help="marginalise the other features, rather than hold those observed"
     )
     export.add_argument("--size", metavar="WIDTHxHEIGHT", help="in millimetres, such as 160x120")
     export.add_argument("--dpi", type=int, default=Paper.dpi, help="of a PNG (default: %(default)s)")
     export.set_defaults(run=_export)
-    return {"evaluate": evaluate, "export": export, **_data_commands()}
+    report = command("report", "write a report to hand on, as PDF or HTML")
+    report.add_argument("-o", "--output", required=True, metavar="OUT.{pdf,html}")
+    report.set_defaults(run=_report)
+    rule = command("rule", "write the rule as a Python function, an SQL expression or JSON", observes=False)
+    rule.add_argument("-o", "--output", required=True, metavar="OUT.{py,sql,json}")
+    rule.set_defaults(run=_rule)
+    return {"evaluate": evaluate, "export": export, "report": report, "rule": rule, **_data_commands()}
 
 
 def _data_commands() -> dict[str, argparse.ArgumentParser]:
@@ -212,15 +218,17 @@ def _scenario(args: argparse.Namespace) -> Scenario:
 
 
 def _evaluate(args: argparse.Namespace) -> None:
-    evaluation = api.evaluate(_scenario(args))
+    evaluation = api.evaluate(_scenario(args), what_if=args.what_if)
     sys.stdout.write(json_text(evaluation.to_dict()) if args.json else str(evaluation))
 
 
 def _export(args: argparse.Namespace) -> None:
-    kind, analysis = exports.format_of(args.output), analysed(_scenario(args))
+    kind, analysis = exports.format_of(args.output, exports.PICTURES | exports.RESULTS), analysed(_scenario(args))
+    if kind == "xlsx" and args.plot:
+        raise ScenarioError("a workbook holds the results; for a plot's curves, end the name in .csv or .json")
     asked = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
     figure = checked(analysis, asked)
-    if kind in exports.NUMBERS:
+    if kind in exports.RESULTS:
         content = exports.numbers(analysis, figure if args.plot else None, kind)
     else:
         paper = replace(Paper.suiting(figure), dpi=args.dpi)
@@ -231,6 +239,16 @@ def _export(args: argparse.Namespace) -> None:
             paper = Paper(parse_number(sides[0]), parse_number(sides[1]), args.dpi)
         content = startup.picture_without_window(analysis, figure, kind, paper)
     write_atomically(args.output, content)
+
+
+def _report(args: argparse.Namespace) -> None:
+    kind = exports.format_of(args.output, exports.REPORTS)
+    write_atomically(args.output, startup.report_without_window(analysed(_scenario(args)), kind))
+
+
+def _rule(args: argparse.Namespace) -> None:
+    kind, scenario = exports.format_of(args.output, exports.RULES), load(args.file)
+    write_atomically(args.output, rule_file(variables(scenario), clauses(scenario), kind))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

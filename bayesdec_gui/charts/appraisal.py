@@ -64,6 +64,7 @@ def _chart(
         caption=[" ".join(notes).strip()] * any(notes) if marks is not None else [figures.analysis.pending],
         read_out=lambda at: f"{labels[0]} {number(at.x, 3)}   ·   {labels[1]} {number(at.y, 3)}",
         pick=pick,
+        stale=marks is None,
     )
 
 

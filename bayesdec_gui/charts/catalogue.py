@@ -11,12 +11,14 @@ from bayesdec_gui.charts.learning.catalogue import LESSONS
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Names, Plot, every_axis
 from bayesdec_gui.charts.stage import Stage
+from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.likelihoods.features import Classifier
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.scenario import Scenario, feature_of, variable, variables
+from bayesdec_gui.core.what_if.knobs import knobs
 
 
 def _scored(scenario: Scenario) -> list[str]:
@@ -109,7 +111,7 @@ _DECIDE = {
     "discriminant-joint": Plot("Discriminant function p(x|C) P(C)", along.discriminant_joint, candidates=_modelled),
     "frequencies": Plot("Natural frequencies", frequencies, candidates=_tables, height=72),
 }
-PLOTS = _DECIDE | CURVES | LESSONS
+PLOTS = _DECIDE | CURVES | WHAT_IF | LESSONS
 STACKS = {
     **{plot.label: (name,) for name, plot in _DECIDE.items() if plot.axes != 1},
     **{PLOTS[top].label: (top, "posterior", "risk") for top in ("scores", "joint", "likelihood", "weighted")},
@@ -142,9 +144,10 @@ def checked(analysis: Analysis, asked: Figure) -> Figure:
     plots = [PLOTS[name] for name in figure.plots]
     for axis, wanted in enumerate((figure.x, figure.y)):
         fitting = [each for plot in plots if plot.axes > axis for each in plot.candidates(scenario)]
+        fitting += list(knobs(analysis)) if any(plot.inputs > axis for plot in plots) else []
         _check_among(wanted, [each for each in fitting if axis == 0 or each != figure.x], f"{'xy'[axis]} axis")
     _check_among(figure.subject, [each for plot in plots for each in plot.subjects(scenario)], "subject")
-    if figure.x is None and figure.y is not None:
+    if figure.x is None and figure.y in _numbers(scenario):
         return replace(figure, x=next(name for name in _numbers(scenario) if name != figure.y))
     return figure
 

@@ -66,6 +66,7 @@ class Patch(Mark):
     x: Range
     y: Range
     label: str = ""
+    opacity: float = 0.24
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,8 @@ class Note(Mark):
     at: Point
     text: str
     align: float = 0.5
+    middle: bool = False
+    """Whether it is level with the point instead."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,3 +188,7 @@ class Chart:
     read_out: Callable[[Point], str] | None = None
     pick: Drag | None = None
     """What a double click does."""
+    link: Callable[[Point], str | None] | None = None
+    """The input that a click leads to."""
+    stale: bool = False
+    """Whether what it should show is still being worked out."""

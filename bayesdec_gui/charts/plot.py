@@ -28,6 +28,8 @@ class Plot:
     """On paper, in millimetres."""
     needs: Callable[[Analysis], object] = lambda _: True
     paired: bool = False
+    inputs: int = 0
+    """How many of the scenario's inputs it sweeps. The figure's x and y name them."""
 
     def applies(self, analysis: Analysis) -> bool:
         return len(self.candidates(analysis.scenario)) >= self.axes and bool(self.needs(analysis))

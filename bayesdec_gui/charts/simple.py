@@ -1,12 +1,14 @@
 """A chart with axes of its own, which stands beside another."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdec_gui.charts.marks import Chart, Mark, Point, Range
+from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.words.formats import to_step
 
 
@@ -24,6 +26,10 @@ def paired(
 
 def empty(title: str, why: str) -> Chart:
     return paired(title, ("", ""), ((0.0, 1.0), (0.0, 1.0)), [], caption=[why], read_out=lambda _: why)
+
+
+def waiting(title: str, analysis: Analysis) -> Chart:
+    return replace(empty(title, analysis.pending), stale=True)
 
 
 def around(values: ArrayLike, margin: float = 0.08) -> Range:

@@ -21,7 +21,7 @@ from bayesdec_gui.core.odds import OddsCut, odds_cuts
 from bayesdec_gui.core.overall.methods import Method, method_for
 from bayesdec_gui.core.overall.performance import Estimate, Performance
 from bayesdec_gui.core.policy import Policy
-from bayesdec_gui.core.progress import Progress
+from bayesdec_gui.core.progress import Progress, part_of
 from bayesdec_gui.core.quadratic import GaussianPair
 from bayesdec_gui.core.scan import unresolved
 from bayesdec_gui.core.scenario import Scenario, axes, same_problem
@@ -49,13 +49,13 @@ class Analysis:
             self.data, self.without_data = Labelled.of(scenario), ""
         except ScenarioError as error:
             self.data, self.without_data = None, str(error)
-        self._of_model, self._of_belief, self._of_problem = Memo(), Memo(), Memo()
+        self._of_model, self._of_belief, self.of_problem = Memo(), Memo(), Memo()
         self.memo = Memo()
         """For what rests on the whole scenario."""
         if previous is not None and previous._has_the_model_of(self):
             self._of_model = previous._of_model
             self._of_belief = previous._of_belief if scenario.priors == previous.scenario.priors else Memo()
-            self._of_problem = previous._of_problem if same_problem(scenario, previous.scenario) else Memo()
+            self.of_problem = previous.of_problem if same_problem(scenario, previous.scenario) else Memo()
             self.memo = previous.memo if scenario == previous.scenario else Memo()
 
     def _has_the_model_of(self, other: "Analysis") -> bool:
@@ -69,6 +69,18 @@ class Analysis:
             return later.get()
         self._wish(later)
         return None
+
+    def work_out(self, ask: Callable[["Analysis"], object], progress: Progress) -> None:
+        """Every slow result that `ask` wants, with progress, so that a `patient` analysis then has no need to wait."""
+        done, wishes = 0.0, list[Later[Any]]()
+        while True:
+            ask(Analysis(self.scenario, self, wishes.append))
+            if not wishes:
+                return
+            step = 0.8 * (1 - done) / len(wishes)
+            for later in wishes:
+                later.get(part_of(progress, done, done := done + step))
+            wishes.clear()
 
     @property
     def patient(self) -> "Analysis":
@@ -111,11 +123,16 @@ class Analysis:
         data = self.data if self.data is not None and self.data.covers_priors else None
         if data is None and not self.is_modelled:
             return None
-        return Appraisal(self.scenario, self.policy, self.naming, self.rule, data, self._of_model, self._of_problem)
+        return Appraisal(self.scenario, self.policy, self.naming, self.rule, data, self._of_model, self.of_problem)
 
     @property
     def has_performance(self) -> bool:
         return self.appraisal is not None or (isinstance(self.rule, ScoreLine) and self.rule.has_masses)
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether the overall figures fit in a frame."""
+        return self._method.quick
 
     @property
     def overall(self) -> Later[Performance]:
@@ -124,7 +141,7 @@ class Analysis:
         def work(progress: Progress) -> Performance:
             return Performance(self._with_unresolved(self._method.run(progress)), self.policy, self.naming)
 
-        return self._of_problem.later("overall", work, self._method.quick)
+        return self.of_problem.later("overall", work, self._method.quick)
 
     @property
     def performance(self) -> Performance | None:
@@ -162,7 +179,7 @@ class Analysis:
             return Operation(joint / np.where(priors > 0, priors, 1)[:, None], priors, self.policy)
 
         ready = self.overall.ready if appraisal.data is None else appraisal.decided.ready
-        return self._of_problem.later(("operation", ready), work, ready)
+        return self.of_problem.later(("operation", ready), work, ready)
 
     def _with_unresolved(self, estimate: Estimate) -> Estimate:
         lines = [each.per_class for each in self.scenario.features if isinstance(each, Distribution)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_type_hints
 
 import msgspec
 import numpy as np
@@ -46,7 +46,23 @@ class ConfidenceRule(_RejectRule, frozen=True, tag="confidence"):
     costs: Row | None = None
 
 
-class _Observation(Mapping[str, Value]):
+class Cap(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A limit to try on a rule. It changes nothing until its price is put into the losses."""
+
+    on: Literal["misses", "false-positives", "action"]
+    of: str
+    """The class, or the action."""
+    rate: float
+
+    def __post_init__(self) -> None:
+        checks.PROBABILITY.check(self.rate, "the cap")
+
+    def renamed(self, old: Sequence[str], new: Sequence[str], actions: bool) -> "Cap":
+        follows = actions == (self.on == "action") and self.of in old
+        return Cap(self.on, new[old.index(self.of)], self.rate) if follows else self
+
+
+class _ByName(Mapping[str, Value]):
     """A read-only dict that, unlike a mapping proxy, can be hashed, copied and pickled."""
 
     def __init__(self, values: Mapping[str, Value]) -> None:
@@ -90,6 +106,8 @@ class Scenario:
     positive: str | None = None
     data: Source | None = None
     learning: Learning | None = None
+    prices: Mapping[str, float] = field(default_factory=dict)
+    cap: Cap | None = None
 
     def __post_init__(self) -> None:
         for name, kind in _FIELD_TYPES.items():
@@ -105,7 +123,10 @@ class Scenario:
             checks.check_names([each.name for feature in self.features for each in feature.variables], "features")
         self._check_losses()
         observed = {name: value for name, value in self.observation.items() if value is not None}
-        self._set("observation", _Observation({n: variable(self, n).read(v) for n, v in observed.items()}))
+        self._set("observation", _ByName({n: variable(self, n).read(v) for n, v in observed.items()}))
+        self._set("prices", _ByName(self.prices))
+        for name, price in self.prices.items():
+            checks.NON_NEGATIVE.check(price, f"the price of “{variable(self, name).name}”")
         if self.trial_threshold is not None:
             checks.REAL.check(self.trial_threshold, "trial_threshold")
         if self.positive not in (None, *self.classes):
@@ -116,7 +137,7 @@ class Scenario:
     def to_dict(self) -> dict[str, Any]:
         """The arguments that build this scenario, as plain lists and dicts."""
         given = {each.name: getattr(self, each.name) for each in fields(self)}
-        given["observation"] = dict(self.observation)
+        given |= {"observation": dict(self.observation), "prices": dict(self.prices)}
         if self.data is not None and not (self.data.path or self.data.text):
             del given["data"]  # columns that were handed over in memory cannot be found again
         return _plain(msgspec.to_builtins({key: v for key, v in given.items() if v not in (None, "", {})}))
@@ -215,6 +236,7 @@ _CHOICES |= {
     "model": get_args(Model),
     "learning.model": get_args(Topic),
     "estimate": ESTIMATORS,
+    "on": ("misses", "false-positives", "action"),
     "prior": get_args(NamedPrior),
     "divisor": get_args(Divisor),
     "separator": ("“,”", "“;”", "“|”", "tab"),

@@ -31,16 +31,16 @@ def results_csv(document: Json) -> bytes:
 def _rows(document: Json) -> Iterator[list[object]]:
     for section, content in document.items():
         for item, entry in enumerate(content, start=1) if isinstance(content, list) else [("", content)]:
-            for keys, value in _leaves(entry):
+            for keys, value in leaves(entry):
                 if value is None and keys[0] in ("from", "to"):
                     value = -math.inf if keys[0] == "from" else math.inf
                 yield [section, item, *keys, *[""] * (3 - len(keys)), value]
 
 
-def _leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+def leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
     if isinstance(value, dict):
         for key, child in value.items():
-            yield from _leaves(child, (*keys, key))
+            yield from leaves(child, (*keys, key))
     else:
         yield keys, value
 

@@ -17,11 +17,12 @@ from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.files.appraisal import appraisal_results
 from bayesdec_gui.files.encoding import Json, finite, named
 from bayesdec_gui.files.learning import learning_results
+from bayesdec_gui.files.what_if import information_results, what_if_results
 from bayesdec_gui.words.boundary import equation
 from bayesdec_gui.words.rule import why_unchosen
 
 
-def results(analysis: Analysis) -> Json:
+def results(analysis: Analysis, what_if: bool = False) -> Json:
     """The keys that apply to the scenario. Strict JSON has no infinity, so None stands for it."""
     found: Json = {}
     actions = analysis.policy.actions
@@ -45,7 +46,8 @@ def results(analysis: Analysis) -> Json:
         found["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk, **scores}
     if analysis.unchosen:
         found["never_chosen"] = {actions[each.action]: why_unchosen(analysis, each) for each in analysis.unchosen}
-    return found | appraisal_results(analysis) | learning_results(analysis)
+    found |= appraisal_results(analysis) | information_results(analysis) | what_if_results(analysis, what_if)
+    return found | learning_results(analysis)
 
 
 def _observation(case: Case) -> Json:

@@ -1,7 +1,6 @@
 """The menus and the toolbar, as data."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,22 +8,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.edits.structure import blank
-from bayesdec_gui.core.progress import Cancelled
-from bayesdec_gui.files import exports
 from bayesdec_gui.files.examples import examples
-from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.data_files import DataFiles
-from bayesdec_gui.gui.dialogs.figure import FigureDialog
 from bayesdec_gui.gui.dialogs.notes import NotesDialog
 from bayesdec_gui.gui.dialogs.paths import ask
-from bayesdec_gui.gui.dialogs.waiting import wait_for
 from bayesdec_gui.gui.documents import Documents, recent_files
+from bayesdec_gui.gui.exporting import Exports
 from bayesdec_gui.gui.inputs import Inputs
-from bayesdec_gui.gui.panes.printing import copy_picture
 from bayesdec_gui.gui.startup import version
 from bayesdec_gui.gui.widgets import menu_button, menu_text, tip
 
@@ -46,9 +38,9 @@ class Actions:
         documents: Documents,
         data: DataFiles,
         inputs: Inputs,
-        figure: Callable[[], Figure],
+        exports: Exports,
     ) -> None:
-        self._window, self._controller, self._documents, self._figure = window, controller, documents, figure
+        self._window, self._controller, self._documents = window, controller, documents
         self._by_text: dict[str, QAction] = {}
         undo, redo = controller.history.createUndoAction(window), controller.history.createRedoAction(window)
         undo.setShortcuts(_Key.Undo)
@@ -57,9 +49,12 @@ class Actions:
         self._recent.aboutToShow.connect(self._list_recent)
         export = self._menu(
             "&Export",
-            _Item("&Figure…", self._export_figure, "Ctrl+E"),
-            _Item("&Results…", self._export_results),
-            _Item("&Copy figure", self._copy_figure, "Ctrl+Shift+C"),
+            _Item("&Figure…", exports.figure, "Ctrl+E"),
+            _Item("&Copy figure", exports.copy_figure, "Ctrl+Shift+C"),
+            None,
+            _Item("Re&port…", exports.report, "Ctrl+P"),
+            _Item("&Results…", exports.results),
+            _Item("R&ule as code…", exports.rule),
         )
         file = self._menu(
             "&File",
@@ -140,30 +135,6 @@ class Actions:
             self._add(self._recent, _Item(menu_text(str(path)), partial(self._documents.open, path)))
         if self._recent.isEmpty():
             self._recent.addAction("No files yet").setEnabled(False)
-
-    def _when_ready(self, export: Callable[[Analysis], object], figure: Figure | None) -> None:
-        """An export waits for every figure that it shows."""
-        self._documents.finish_typing()
-        analysis = self._controller.analysis
-        with suppress(Cancelled):
-            while waiting := exports.not_ready(analysis, figure):
-                wait_for(self._window, "Working out the figures…", waiting.get)
-            export(analysis.patient)
-
-    def _export_figure(self) -> None:
-        figure = self._figure()
-        self._when_ready(
-            lambda analysis: FigureDialog(analysis, figure, self._documents.export, self._window).open(), figure
-        )
-
-    def _export_results(self) -> None:
-        self._when_ready(
-            lambda analysis: self._documents.export(exports.NUMBERS, partial(exports.numbers, analysis, None)), None
-        )
-
-    def _copy_figure(self) -> None:
-        figure = self._figure()
-        self._when_ready(lambda analysis: copy_picture(analysis, figure, Paper.suiting(figure)), figure)
 
     def _about(self) -> None:
         text = f"BayesDec {version()}\nA workbench for Bayesian decisions."

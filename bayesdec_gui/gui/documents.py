@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.atomic import write_atomically
 from bayesdec_gui.files.data import TABLE_SUFFIXES, is_table
@@ -91,11 +92,12 @@ class Documents:
 
     def export(self, kinds: dict[str, str], content: Callable[[str], bytes]) -> bool:
         """Ask where, and write the content in the format that the name ends in."""
+        self.finish_typing()
         path = path_to_save(self._window, "Export", self._suggestion(next(iter(kinds))), kinds)
         if path is None:
             return False
         self.folder = path.parent
-        return self._written(lambda: write_atomically(path, content(format_of(path))))
+        return self._written(lambda: write_atomically(path, content(format_of(path, kinds))))
 
     def _suggestion(self, kind: str) -> Path:
         return self.folder / (re.sub(r'[\\/:*?"<>|\s]+', " ", self.name).strip() + f".{kind}")
@@ -109,6 +111,8 @@ class Documents:
     def _written(self, write: Callable[[], None]) -> bool:
         try:
             write()
+        except Cancelled:
+            return False
         except ScenarioError as error:
             complain(self._window, error)
             return False

@@ -15,7 +15,7 @@ class Evaluate(PairedWorkspace):
         self._positive, self._trial = Choice("Positive", "The positive class"), TrialSwitch(controller)
         self._positive.chooser.setMaximumWidth(130)
         self._positive.chooser.activated.connect(self._choose_positive)
-        self._lay_out([], [self._positive], [self._trial])
+        self._lay_out([], [*self._pair, self._positive], [self._trial])
 
     def _offered(self) -> list[str]:
         return plots_for(self.controller.analysis, CURVES)
@@ -27,7 +27,7 @@ class Evaluate(PairedWorkspace):
         self._positive.offer(() if positive is None else classes, classes[positive or 0])
         self._trial.setVisible(appraisal is not None and appraisal.has_curves)
         self._trial.setChecked(analysis.scenario.trial_threshold is not None)
-        self._show_pair(appraisal_blocks(analysis))
+        self._show(self.figure, appraisal_blocks)
 
     def _choose_positive(self, position: int) -> None:
         scenario = self.controller.scenario

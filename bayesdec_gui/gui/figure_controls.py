@@ -19,19 +19,19 @@ class Choice(QWidget):
         super().__init__()
         self.chooser = Chooser(name)
         self.chooser.activated.connect(self._note_choice)
-        self._chosen: str | None = None
+        self.chosen: str | None = None
         self.setLayout(row(label(caption), self.chooser))
 
     def _note_choice(self) -> None:
-        self._chosen = self.chooser.currentText()
+        self.chosen = self.chooser.currentText()
 
     def start_over(self) -> None:
-        self._chosen = None
+        self.chosen = None
         self.chooser.offer(())
 
     def chosen_or_first(self, choices: Sequence[str], least: int = 2) -> str | None:
         """The first choice may change, as it does when the data arrive, and is followed until the user chooses."""
-        return self.offer(choices, self._chosen if self._chosen in choices else next(iter(choices), None), least)
+        return self.offer(choices, self.chosen if self.chosen in choices else next(iter(choices), None), least)
 
     def offer(self, choices: Sequence[str], current: str | None = None, least: int = 2) -> str | None:
         self.chooser.offer(choices)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
+from bayesdec_gui.core.what_if.knobs import Place
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.data_files import DataFiles
 from bayesdec_gui.gui.data_section import DataSection
@@ -18,6 +19,7 @@ class Inputs(QWidget):
         super().__init__()
         sections = [kind(controller) for kind in (PriorSection, LikelihoodSection, LossSection, RejectSection)]
         self._tables: list[SheetView] = []
+        self._sections = {section.table.objectName(): section for section in sections}
         self.active = sections[0].table
         self._sweep = Sweep(controller)
         self._sweep.setContentsMargins(10, 4, 10, 8)
@@ -26,7 +28,7 @@ class Inputs(QWidget):
         page.setObjectName("panel")
         page.setContentsMargins(10, 8, 10, 4)
         page.setLayout(column(DataSection(controller, files), *sections, None, spacing=10))
-        scroller = QScrollArea(widgetResizable=True)
+        self._scroller = scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(page)
@@ -39,6 +41,16 @@ class Inputs(QWidget):
         """The slider serves whichever table was last worked in."""
         self._tables.append(table)
         table.visited.connect(self._activate)
+
+    def go_to(self, place: Place) -> None:
+        if isinstance(section := self._sections[place.table], LikelihoodSection):
+            section.select(place.feature)
+        table = section.table
+        table.setFocus()
+        table.setCurrentIndex(index := table.cells.index(*place.cell))
+        table.scrollTo(index)
+        centre = table.viewport().mapTo(self._scroller.widget() or self, table.visualRect(index).center())
+        self._scroller.ensureVisible(centre.x(), centre.y())
 
     def _activate(self) -> None:
         visited = self.sender()

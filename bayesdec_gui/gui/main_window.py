@@ -19,10 +19,12 @@ from bayesdec_gui.gui.data_files import DataFiles
 from bayesdec_gui.gui.decide import Decide
 from bayesdec_gui.gui.documents import Documents
 from bayesdec_gui.gui.evaluate import Evaluate
+from bayesdec_gui.gui.exporting import Exports
 from bayesdec_gui.gui.inputs import Inputs
 from bayesdec_gui.gui.learn.workspace import Learn
 from bayesdec_gui.gui.steps import Steps
 from bayesdec_gui.gui.tasks import Task
+from bayesdec_gui.gui.what_if.workspace import WhatIf
 from bayesdec_gui.gui.widgets import Callout
 from bayesdec_gui.gui.workspace import Workspace
 
@@ -42,6 +44,9 @@ class MainWindow(QMainWindow):
         self._plots, self._workspaces = plots, workspaces
         workspaces.addTab(plots, "Decide")
         workspaces.addTab(Evaluate(controller), "Evaluate")
+        workspaces.addTab(what_if := WhatIf(controller), "What if")
+        what_if.visit.connect(inputs.go_to)
+        inputs.watch(what_if.prices)
         self._learn = Learn(controller, self._files.choose)
         inputs.watch(self._learn.prior.table)
         workspaces.addTab(self._learn, "Learn")
@@ -52,7 +57,8 @@ class MainWindow(QMainWindow):
             splitter.addWidget(part)
             splitter.setStretchFactor(position, 5 if part is workspaces else 1)
         self.setCentralWidget(splitter)
-        self._actions = Actions(self, controller, self._documents, self._files, inputs, self._figure)
+        exports = Exports(controller, self._documents, self._figure, self)
+        self._actions = Actions(self, controller, self._documents, self._files, inputs, exports)
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
         self.setAcceptDrops(True)
         self.resize(QSize(1366, 800).boundedTo(self.screen().availableSize() - _FRAME))

@@ -21,6 +21,7 @@ class Reader(QTextBrowser):
         super().__init__()
         self.setAccessibleName(name)
         self.setUndoRedoEnabled(False)
+        self.setOpenLinks(False)
         self.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # a wide table scrolls, rather than split its numbers
         self.document().setDefaultStyleSheet(_STYLE)
         self._tags: list[str] = []

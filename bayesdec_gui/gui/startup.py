@@ -112,3 +112,10 @@ def picture_without_window(analysis: Analysis, figure: Figure, kind: str, paper:
     from bayesdec_gui.gui.panes.printing import picture
 
     return picture(analysis, figure, kind, paper)
+
+
+def report_without_window(analysis: Analysis, kind: str) -> bytes:
+    application(windowless=True)
+    from bayesdec_gui.gui.report import report
+
+    return report(analysis, kind)

@@ -1,6 +1,6 @@
 """What the workspaces with plots share: the live stack, its read-out, and the user's own threshold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QSizePolicy, QSplitter, QWidge
 from bayesdec_gui.charts.catalogue import PLOTS, charts
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Chart
+from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.trial import first_trial
 from bayesdec_gui.gui.controller import Controller
@@ -30,6 +31,8 @@ class Workspace(PatientView):
         self._plots = LiveStack(controller, name)
         self._plots.released.connect(self.refresh)
         self._plots.hovered.connect(self._read_out)
+        self._shown: dict[str, Chart] = {}
+        controller.opened.connect(self._forget_charts)
         self._hint, self._status = "", label(role="quiet")
         self._status.setObjectName("read-out")
         self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -40,9 +43,18 @@ class Workspace(PatientView):
         raise NotImplementedError
 
     def _display(self, shown: dict[str, Chart]) -> None:
+        """A chart that is not ready leaves the last one in its place, faded, so that nothing flickers."""
+        for name, chart in shown.items():
+            if chart.stale and name in self._shown:
+                faded = {"stale": True, "pick": None, "read_out": None, "hint": self.controller.analysis.pending}
+                shown[name] = replace(self._shown[name], **faded)  # type: ignore[arg-type]
+        self._shown = shown
         self._plots.display(list(shown.values()), theme_of(self), self._plots.dragging)
         self._hint = next((chart.hint for chart in shown.values() if chart.hint), "")
         self._read_out("")
+
+    def _forget_charts(self) -> None:
+        self._shown = {}
 
     def _read_out(self, text: str) -> None:
         self._status.setText(text or self._hint)
@@ -67,27 +79,47 @@ class TrialSwitch(QCheckBox):
         self._controller.apply("Try your own threshold", replace(scenario, trial_threshold=at if wanted else None))
 
 
-class PairedWorkspace(Workspace):
-    """Two plots of the user's choice side by side, over the figures."""
+class ReportingWorkspace(Workspace):
+    """Plots over figures in words."""
 
     def __init__(self, controller: Controller, name: str, figures: str) -> None:
         super().__init__(controller, name)
-        self._left, self._right = Choice("Show", f"Left of the {name}"), Choice("and", f"Right of the {name}")
-        for choice in (self._left, self._right):
-            choice.chooser.activated.connect(self.refresh)
         self._reader, self._upper = Reader(figures), QWidget()
         controller.opened.connect(self._start_over)
 
     def _lay_out(self, above: Sequence[QWidget | QLayout], beside: Sequence[QWidget], under: Sequence[QWidget]) -> None:
         footer = row(self._status, *under)
         footer.setStretch(0, 1)
-        self._upper.setLayout(column(row(self._left, self._right, *beside, None, spacing=10), self._plots, footer))
+        self._upper.setLayout(column(row(*beside, None, spacing=10), self._plots, footer))
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        splitter.setObjectName(f"{self._plots.objectName()} over figures")
         splitter.addWidget(self._upper)
         splitter.addWidget(self._reader)
         splitter.setSizes([660, 340])
         self.setLayout(page := column(*above, splitter))
         page.setStretch(len(above), 1)
+
+    def _show(self, figure: Figure, blocks: Callable[[Analysis], Sequence[Block]]) -> None:
+        self._upper.setVisible(bool(figure.plots))
+        self._display(charts(self.controller.analysis, figure))
+        self._reader.display(blocks(self.controller.analysis))
+
+    def _start_over(self) -> None:
+        for choice in self.findChildren(Choice):
+            choice.start_over()
+
+
+class PairedWorkspace(ReportingWorkspace):
+    """Two plots of the user's choice side by side."""
+
+    def __init__(self, controller: Controller, name: str, figures: str) -> None:
+        super().__init__(controller, name, figures)
+        self._pair = self._left, self._right = (
+            Choice("Show", f"Left of the {name}"),
+            Choice("and", f"Right of the {name}"),
+        )
+        for choice in self._pair:
+            choice.chooser.activated.connect(self.refresh)
 
     def _offered(self) -> list[str]:
         """The plots that apply."""
@@ -99,13 +131,3 @@ class PairedWorkspace(Workspace):
         left = self._left.chosen_or_first(list(names), least=1)
         right = self._right.chosen_or_first([*(label for label in names if label != left), "nothing else"])
         return Figure(tuple(names[label] for label in (left, right) if label in names))
-
-    def _show_pair(self, blocks: Sequence[Block]) -> None:
-        figure = self.figure
-        self._upper.setVisible(bool(figure.plots))
-        self._display(charts(self.controller.analysis, figure))
-        self._reader.display(blocks)
-
-    def _start_over(self) -> None:
-        for choice in self.findChildren(Choice):
-            choice.start_over()

@@ -1,7 +1,7 @@
 """The answer: the decision at the observation, the rule, and how well it does."""
 
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.scenario import Scenario, only_scores
+from bayesdec_gui.core.scenario import Scenario, only_scores, variables
 from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.trial import Trial
@@ -80,7 +80,7 @@ def _where(thresholds: tuple[float, ...], trial: Trial) -> str:
     return ", ".join(texts) if 0 < len(thresholds) < 3 else f"{len(thresholds)} cuts"
 
 
-def _boundaries(analysis: Analysis) -> list[Block]:
+def boundary_blocks(analysis: Analysis) -> list[Block]:
     lines = boundary_lines(analysis, analysis.gaussian_pair) if analysis.gaussian_pair else []
     blocks = [block for what, text in lines for block in (Paragraph(f"{what}:", quiet=True), Paragraph(text))]
     return [Heading("The boundary"), *blocks] if blocks else []
@@ -90,15 +90,15 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
     """What holds whatever is observed."""
     trial = [] if analysis.trial is None else _trial(analysis, analysis.trial)
     warning = [Paragraph(text) for text in [backwards_warning(analysis)] if text]
-    return [*warning, *trial, *rule_blocks(analysis), *performance_blocks(analysis), *_boundaries(analysis)]
+    return [*warning, *trial, *rule_blocks(analysis), *performance_blocks(analysis), *boundary_blocks(analysis)]
 
 
 def answer_blocks(analysis: Analysis) -> list[Block]:
     title: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
-    return [*title, *_data(analysis), *decision_blocks(analysis), *overall_blocks(analysis)]
+    return [*title, *data_blocks(analysis), *decision_blocks(analysis), *overall_blocks(analysis)]
 
 
-def _data(analysis: Analysis) -> list[Block]:
+def data_blocks(analysis: Analysis) -> list[Block]:
     scenario, source = analysis.scenario, analysis.scenario.data
     if source is None:
         return []
@@ -113,5 +113,15 @@ def _data(analysis: Analysis) -> list[Block]:
 def fitted_blocks(analysis: Analysis) -> list[Block]:
     """What a fit has just made, without anything slow."""
     counted = isinstance(analysis.rule, ScoreLine)
-    blocks = [*_data(analysis), *rule_blocks(analysis, intervals=False)]
+    blocks = [*data_blocks(analysis), *rule_blocks(analysis, intervals=False)]
     return blocks + confusion_blocks(analysis, analysis.operation.get()) if counted else blocks
+
+
+def summary_blocks(analysis: Analysis) -> list[Block]:
+    """The problem and its answer, for someone who has not seen the scenario."""
+    scenario, names = analysis.scenario, [each.name for each in variables(analysis.scenario)]
+    classes, actions = (listed([f"“{n}”" for n in each], "or") for each in (scenario.classes, analysis.policy.actions))
+    evidence = f", from its {listed(names)}" * bool(names)
+    problem = f"A case is {classes}. The task is to choose {actions} for it{evidence}."
+    warning = [Paragraph(text) for text in [backwards_warning(analysis)] if text]
+    return [Paragraph(problem), *warning, *decision_blocks(analysis)]

@@ -4,8 +4,9 @@ import html
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from urllib.parse import quote
 
-from bayesdec_gui.core.inks import QUIET, Ink
+from bayesdec_gui.core.inks import QUIET, TEXT, Ink
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,14 @@ class Keyed:
 
     def __str__(self) -> str:
         return self.text
+
+
+@dataclass(frozen=True)
+class Linked(Keyed):
+    """The name of an input, which in the window leads to its cell."""
+
+    ink: Ink = TEXT
+    target: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,8 +76,13 @@ def as_text(blocks: Iterable[Block]) -> str:
     return "\n".join(line.rstrip() for line in lines).lstrip("\n") + "\n"
 
 
-def as_html(blocks: Iterable[Block], colour: Callable[[Ink], str]) -> str:
+def as_html(blocks: Iterable[Block], colour: Callable[[Ink], str], paper: bool = False) -> str:
+    """On `paper` there are no links, and a table is only as wide as it needs to be."""
+
     def cell(content: str | Keyed, right: bool, style: str = "") -> str:
+        if isinstance(content, Linked):
+            link = f'<a href="#{quote(content.target)}" style="color:{colour(0)};text-decoration:none">{{}}</a>'
+            return f"<td>{('{}' if paper else link).format(html.escape(content.text))}</td>"
         key = f'<span style="color:{colour(content.ink)}">■</span>&nbsp;' if isinstance(content, Keyed) else ""
         text = html.escape(str(content))
         style = style or ' style="white-space:pre"' * (bool(key) and len(text) < 14)
@@ -87,7 +101,8 @@ def as_html(blocks: Iterable[Block], colour: Callable[[Ink], str]) -> str:
             case Grid(cells, header, texts):
                 top = ["".join(cell(name, i >= texts, quiet) for i, name in enumerate(header))] * bool(header)
                 body = ["".join(cell(each, i >= texts) for i, each in enumerate(row)) for row in cells]
-                parts.append(f'<table width="99%"><tr>{"</tr><tr>".join(top + body)}</tr></table>')
+                form = 'class="grid"' if paper else 'width="99%"'
+                parts.append(f"<table {form}><tr>{'</tr><tr>'.join(top + body)}</tr></table>")
     return re.sub(r"(&[lg]t;|[≤≥]) ", "\\1\u00a0", "".join(parts))  # an operator stays with its number
 
 

@@ -16,11 +16,11 @@ _VISIBLE = 1e-6
 _FAINTEST = 1e-12  # the integration does not look into tails that hold less
 
 
-def performance_blocks(analysis: Analysis) -> list[Block]:
-    return [*_overall(analysis), *_on_the_data(analysis), *_bounds(analysis)]
+def performance_blocks(analysis: Analysis, always_say_how: bool = False) -> list[Block]:
+    return [*_overall(analysis, always_say_how), *_on_the_data(analysis), *_bounds(analysis)]
 
 
-def _overall(analysis: Analysis) -> list[Block]:
+def _overall(analysis: Analysis, always_say_how: bool) -> list[Block]:
     modelled = analysis.is_modelled and analysis.scenario.data is not None
     blocks: list[Block] = [Heading("Over all cases" + ", if the model holds" * modelled)]
     if not analysis.has_performance:
@@ -34,7 +34,7 @@ def _overall(analysis: Analysis) -> list[Block]:
         figures = Figures.of(analysis)
         chose = " that chose the rule" * (figures is None or figures.basis == "training data")
         blocks.append(Paragraph(f"Counted on the data{chose}, with the classes weighted to your priors.", quiet=True))
-    elif analysis.rule is None or performance.estimate.error > _VISIBLE:
+    elif always_say_how or analysis.rule is None or performance.estimate.error > _VISIBLE:
         blocks.append(Paragraph(_method(performance.estimate), quiet=True))
     return blocks
 
@@ -96,7 +96,7 @@ def _method(estimate: Estimate) -> str:
             "than 16-digit numbers can resolve."
         )
     if estimate.method == "exact":
-        return "Exact, with every feature observed."
+        return "Exact for these tables, with every feature observed."
     if estimate.method == "integration":
         shares, risk = (number(max(error, _PLANE_PROMISE), 1) for error in (estimate.error, estimate.risk_error))
         within = shares if shares == risk else f"{shares} (the risk to within {risk})"

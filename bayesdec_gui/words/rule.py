@@ -57,7 +57,7 @@ def keyed_actions(analysis: Analysis) -> list[Keyed]:
     return [*map(Keyed, analysis.policy.actions, action_inks(analysis)), Keyed("impossible", QUIET)]
 
 
-def _line_rule(analysis: Analysis, line: Line) -> list[Block]:
+def _line_rule(analysis: Analysis, line: Line, shares: bool = True) -> list[Block]:
     texts, actions = edge_texts(line), keyed_actions(analysis)
     rows = [
         (
@@ -67,7 +67,7 @@ def _line_rule(analysis: Analysis, line: Line) -> list[Block]:
         )
         for region in line.regions
     ]
-    width = 3 if line.has_masses else 2
+    width = 3 if line.has_masses and shares else 2
     return [Grid([row[:width] for row in rows], (f"If {line.name} is", "then", "cases")[:width], text_columns=2)]
 
 
@@ -92,7 +92,7 @@ def _intervals(analysis: Analysis, line: Line) -> list[Block]:
     return [Grid(rows, ("Cut", "95% bootstrap interval")), *note]
 
 
-def _outcome_rule(analysis: Analysis, rule: Outcomes) -> list[Block]:
+def _outcome_rule(analysis: Analysis, rule: Outcomes, shares: bool = True) -> list[Block]:
     actions, groups = keyed_actions(analysis), dict[int, list[int]]()
     for position, action in enumerate(rule.actions):
         groups.setdefault(action, []).append(position)
@@ -100,7 +100,7 @@ def _outcome_rule(analysis: Analysis, rule: Outcomes) -> list[Block]:
     for action, positions in groups.items():
         names = [rule.feature.outcomes[position] for position in positions]
         names[6:] = [f"{len(names) - 6} more"] if len(names) > 7 else names[6:]
-        share = [percent(rule.joint[:, positions].sum())] if rule.feature.exhaustive else []
+        share = [percent(rule.joint[:, positions].sum())] if rule.feature.exhaustive and shares else []
         rows.append((listed(names, "or"), actions[action], *share))
     return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
 
@@ -189,3 +189,12 @@ def why_unchosen(analysis: Analysis, unchosen: Unchosen) -> str:
     low, high = map(probability, unchosen.needs)
     span = f"below {high}" if low == "0" else f"above {low}" if high == "1" else f"between {low} and {high}"
     return f"{opening}: that takes P({scenario.classes[0]}|x) {span}, and {nothing} leads there."
+
+
+def bare_rule(analysis: Analysis, shares: bool) -> list[Block]:
+    """The rule alone, without remarks."""
+    if isinstance(analysis.rule, Line):
+        return _line_rule(analysis, analysis.rule, shares)
+    if isinstance(analysis.rule, Outcomes):
+        return _outcome_rule(analysis, analysis.rule, shares)
+    return _joint_rule(analysis) + _cuts(analysis)

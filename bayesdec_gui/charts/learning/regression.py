@@ -7,7 +7,7 @@ from scipy import special
 
 from bayesdec_gui.charts.field import Mesh
 from bayesdec_gui.charts.marks import Area, Chart, Cloud, Curve, Dot, Drag, Guide, Mark, Note, Point, Range, Shape
-from bayesdec_gui.charts.simple import around, empty, paired
+from bayesdec_gui.charts.simple import around, empty, paired, waiting
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.inks import QUIET, TEXT, Ink
 from bayesdec_gui.core.learning.consequences import Learnt
@@ -114,7 +114,7 @@ def weights(learnt: Learnt, position: int) -> Chart:
 
     found = learnt.analysis.ask(learnt.analysis.memo.later(("weights", *pair), contours, learnt.setup.used <= 100))
     if found is None:
-        return empty(title, learnt.analysis.pending)
+        return waiting(title, learnt.analysis)
     dots = [Dot(Point(*w[pair]), "centre", name, 0.8, ink=ink) for name, ink, w in _peaks(lesson)]
     caption = ["At 61% and 14% of each peak" + "; the rest at MAP" * (count > 2) + "."]
     caption += ["The prior is nearly flat here."] * all(mark.key != "prior" for mark in found)
@@ -125,7 +125,7 @@ def weights(learnt: Learnt, position: int) -> Chart:
 def ridge(learnt: Learnt, _: int) -> Chart:
     lesson, title = _lesson(learnt), "MAP as the prior widens"
     if (path := learnt.analysis.ask(lesson.path)) is None:
-        return empty(title, learnt.analysis.pending)
+        return waiting(title, learnt.analysis)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         width = tidy(float(np.clip(10**end.x, *WIDTHS)), 2)

@@ -21,7 +21,7 @@ from bayesdec_gui.core.later import Memo
 from bayesdec_gui.core.likelihoods.features import Feature, Table
 from bayesdec_gui.core.likelihoods.scores import Method, Scale, Scores
 from bayesdec_gui.core.progress import Progress
-from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.scenario import Scenario, variables
 
 T = TypeVar("T")
 
@@ -202,6 +202,8 @@ def refitted(old: Scenario, new: Scenario) -> Scenario:
         reject=reject,
         positive=positive,
         learning=old.learning,
+        prices={each.name: old.prices[each.name] for each in variables(new) if each.name in old.prices},
+        cap=old.cap,
     )
 
 

@@ -34,7 +34,9 @@ def with_features(
             kept[each.name] = float(round(value)) if each.counts else value
         elif isinstance(value, str) and value in each.outcomes:
             kept[each.name] = value
-    return replace(scenario, features=features, observation=kept)
+    names = [each.name for feature in features for each in feature.variables]
+    prices = {name: price for name, price in scenario.prices.items() if name in names}
+    return replace(scenario, features=features, observation=kept, prices=prices)
 
 
 def with_feature(
@@ -47,7 +49,8 @@ def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) ->
     feature = scenario.features[position]
     new = {each.name: name for each, name in zip(feature.variables, names, strict=True)}
     observation = {new.get(name, name): value for name, value in scenario.observation.items()}
-    scenario = with_feature(scenario, position, feature.named(names), observation)
+    prices = {new.get(name, name): price for name, price in scenario.prices.items()}
+    scenario = replace(with_feature(scenario, position, feature.named(names), observation), prices=prices)
     if scenario.learning is not None:
         scenario = replace(scenario, learning=scenario.learning.with_columns_named(new))
     if scenario.data is None:

@@ -90,7 +90,8 @@ def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
     learning = scenario.learning and scenario.learning.with_classes_named(
         dict(zip(scenario.classes, names, strict=True))
     )
-    return replace(scenario, classes=names, actions=actions, positive=positive, learning=learning)
+    cap = scenario.cap and scenario.cap.renamed(scenario.classes, names, actions=False)
+    return name_actions(replace(scenario, classes=names, positive=positive, learning=learning, cap=cap), actions)
 
 
 def add_action(scenario: Scenario) -> Scenario:
@@ -107,4 +108,5 @@ def remove_action(scenario: Scenario, position: int) -> Scenario:
 
 
 def name_actions(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
-    return replace(scenario, actions=names)
+    cap = scenario.cap and scenario.cap.renamed(scenario.actions, names, actions=True)
+    return replace(scenario, actions=names, cap=cap)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.edits import losses, structure
@@ -59,7 +60,14 @@ class LossSheet(Sheet):
         return losses.with_payoffs(self.scenario, matrix)
 
     def span(self, row: int, column: int) -> Span:
-        return Span.among([value for values in payoffs(self.scenario) for value in values])
+        sizes, value = self._values, self.number(row, column)
+        return replace(Span.among(sizes), unit=abs(value) or min(map(abs, sizes)))
+
+    @cached_property
+    def _values(self) -> list[float]:
+        """Of those that are not 0: the extremes, and the one nearest to 0."""
+        values = [value for row in payoffs(self.scenario) for value in row if value] or [1.0]
+        return [min(values), max(values), min(values, key=abs)]
 
 
 class RejectSheet(Sheet):

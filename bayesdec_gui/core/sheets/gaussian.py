@@ -97,11 +97,11 @@ class GaussianSheet(Sheet):
         if holds == _WEIGHT:
             return Span.of_probability(value)
         if holds == _MEAN:
-            return Span(value - 5 * bell.sds[column], value + 5 * bell.sds[column])
+            return Span.around(value, float(bell.sds[column]))
         if holds == _SD:
             return Span(value / 10, value * 10, logarithmic=True)
         low, high = gaussians.correlation_range(bell, (holds, column))
-        return Span(low + (high - low) / 200, high - (high - low) / 200)
+        return Span(low + (high - low) / 200, high - (high - low) / 200, unit=1.0)
 
     def peers(self, row: int, column: int) -> list[Cell]:
         weights = [i for i, each in enumerate(self._rows) if (each.k, each.holds) == (self._rows[row].k, _WEIGHT)]

@@ -133,8 +133,7 @@ class DistributionSheet(Sheet):
             return Span.of_probability(value)
         if domain.low >= 0:
             return Span(max(value / 10, domain.low), min(value * 10, domain.high), True, domain.whole)
-        reach = 5 * float(getattr(density, "sigma", centre_and_spread(density)[1]))
-        return Span(value - reach, value + reach)
+        return Span.around(value, float(getattr(density, "sigma", centre_and_spread(density)[1])))
 
     def peers(self, row: int, column: int) -> list[Cell]:
         siblings = [each for each, path in enumerate(self._paths) if path[:-1] == self._paths[row][:-1]]

@@ -48,7 +48,7 @@ class LogisticSheet(Sheet):
         value = self.number(row, column)
         if row == 0:
             return Span.of_probability(value)
-        return Span(value - 5, value + 5) if row == 1 else Span.among([value])
+        return Span.around(value, 1.0) if row == 1 else Span.among([value])
 
     def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         return None, None

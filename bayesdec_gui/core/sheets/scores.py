@@ -72,7 +72,7 @@ class ScoresSheet(Sheet):
             return Span.of_probability(value)
         if name == "temperature":
             return Span(value / 10, value * 10, logarithmic=True)
-        return Span.among([value]) if name == "slope" else Span(value - 5, value + 5)
+        return Span.among([value]) if name == "slope" else Span.around(value, 1.0)
 
     def peers(self, row: int, column: int) -> list[Cell]:
         return [(each, 0) for each in range(len(self.rows)) if column == 0]

@@ -52,6 +52,9 @@ class Span:
     high: float
     logarithmic: bool = False
     whole: bool = False
+    probability: bool = False
+    unit: float = 0.0
+    """A change that counts as large, for a number whose own size says nothing of that."""
 
     def value_at(self, share: float) -> float:
         if self.logarithmic:
@@ -70,7 +73,12 @@ class Span:
         """0 to 1, or a magnified end of that for a value too near the end to steer."""
         distance = min(value, 1 - value)
         reach = 10.0 ** math.ceil(math.log10(4 * distance)) if 1e-12 < distance < 0.02 else 1.0
-        return cls(0, reach) if value < 0.5 else cls(1 - reach, 1)
+        low, high = (0, reach) if value < 0.5 else (1 - reach, 1)
+        return cls(low, high, probability=True, unit=distance or 1.0)
+
+    @classmethod
+    def around(cls, value: float, unit: float) -> "Span":
+        return cls(value - 5 * unit, value + 5 * unit, unit=unit)
 
     @classmethod
     def among(cls, values: Sequence[float]) -> "Span":

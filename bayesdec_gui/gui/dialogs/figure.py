@@ -11,9 +11,11 @@ from bayesdec_gui.charts.catalogue import PLOTS, plots_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import Domain, ScenarioError
+from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.files import exports, paper
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.dialogs.form import FormDialog
+from bayesdec_gui.gui.dialogs.waiting import worked_out
 from bayesdec_gui.gui.panes.printing import copy_picture, picture
 from bayesdec_gui.gui.widgets import Chooser, label, row
 from bayesdec_gui.words.formats import sentence
@@ -91,11 +93,14 @@ class FigureDialog(FormDialog):
         image, room = QPixmap(), self._preview.size() * self.devicePixelRatioF()
         try:
             sheet.check_fits(self._figure, self._kind)
+            worked_out(self, self._analysis, exports.everything_in(self._figure))
             dpi = 2 * 25.4 * min(room.width() / sheet.width, room.height() / sheet.height)
             image.loadFromData(picture(self._analysis, self._figure, "png", replace(sheet, dpi=max(int(dpi), 30))))
             image = image.scaled(room, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
             image.setDevicePixelRatio(self.devicePixelRatioF())
             self.problem.clear()
+        except Cancelled:
+            self.reject()
         except ScenarioError as error:
             self.problem.setText(sentence(str(error)))
         self._copy.setEnabled(not image.isNull())

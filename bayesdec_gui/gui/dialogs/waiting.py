@@ -1,11 +1,13 @@
 """Slow work that the user is waiting for, with its progress and Cancel."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
+from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.progress import Cancelled, Progress
 from bayesdec_gui.gui.tasks import Task
 from bayesdec_gui.gui.widgets import label
@@ -42,3 +44,9 @@ def wait_for(parent: QWidget, doing: str, work: Callable[[Progress], T]) -> T:
     if results:
         return results[0]
     raise errors[0] if errors else Cancelled()
+
+
+def worked_out(parent: QWidget, analysis: Analysis, ask: Callable[[Analysis], object]) -> Analysis:
+    """An analysis that has ready whatever `ask` wants; or Cancelled."""
+    wait_for(parent, "Working out the figures…", partial(analysis.work_out, ask))
+    return analysis.patient

@@ -32,7 +32,7 @@ class Learn(PairedWorkspace):
         controls = row(CaseControls(controller, choose_file), self.prior, spacing=18)
         controls.setStretch(0, 4)
         controls.setStretch(1, 5)
-        self._lay_out([self._notes, controls], [self._subject], list(self._buttons.values()))
+        self._lay_out([self._notes, controls], [*self._pair, self._subject], list(self._buttons.values()))
 
     def _offered(self) -> list[str]:
         return lesson_plots(self.controller.analysis)
@@ -46,7 +46,7 @@ class Learn(PairedWorkspace):
     def show_results(self) -> None:
         analysis = self.controller.analysis
         self._show_notes(analysis.scenario.learning is not None)
-        self._show_pair(learning_blocks(analysis))
+        self._show(self.figure, learning_blocks)
         learnt = learnt_or_why_not(analysis)
         for how, each in self._buttons.items():
             found = learnt if isinstance(learnt, str) else learnt.candidate(how)

@@ -48,7 +48,7 @@ class Axis(pg.AxisItem):
         low, high = sorted((low, high))
         if not high > low or size <= 0:
             return []
-        room = max(20.0, size / 11)
+        room = self._metrics.height() * 0.8 if self._names else max(20.0, size / 11)
         if self.orientation == "bottom":
             widest = max(map(self._metrics.horizontalAdvance, self.tickStrings([low, high], 1, (high - low) / 20)))
             room = 30.0 if self._names else max(widest + 16, 38)

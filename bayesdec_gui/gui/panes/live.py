@@ -24,6 +24,8 @@ class _Grab:
 class LiveStack(Stack):
     hovered = Signal(str)
     released = Signal()
+    linked = Signal(str)
+    """The user clicked on this input."""
 
     def __init__(self, controller: Controller, name: str) -> None:
         self._grab: _Grab | None = None
@@ -45,7 +47,17 @@ class LiveStack(Stack):
         places = ((pane, self._place(pane, event)) for pane in self.panes)
         return next(((pane, place) for pane, place in places if pane.box.rect().contains(place)), None)
 
+    def _link_under(self, event: QMouseEvent) -> str | None:
+        """The name on the axis counts too."""
+        for pane in self.panes:
+            if pane.chart and pane.chart.link and 0 <= (place := self._place(pane, event)).y() <= pane.frame.height:
+                return pane.chart.link(pane.frame.point(place.x(), place.y()))
+        return None
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (name := self._link_under(event)):
+            self.linked.emit(name)
+            return
         if event.button() == Qt.MouseButton.LeftButton and (under := self._under(event)):
             pane, place = under
             if (mark := pane.draggable_at(place)) and mark.drag:
@@ -110,7 +122,7 @@ class LiveStack(Stack):
             mark = pane.draggable_at(place)
             if pane.chart and pane.chart.read_out:
                 text = pane.chart.read_out(pane.frame.point(place.x(), place.y()))
-        self.viewport().setCursor(_cursor(mark))
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if self._link_under(event) else _cursor(mark))
         self.hovered.emit(text)
 
 

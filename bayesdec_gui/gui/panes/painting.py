@@ -53,6 +53,7 @@ class ChartPainter:
 
     def paint(self, chart: Chart, marks: list[Mark]) -> None:
         self._painter.setRenderHint(SMOOTH)
+        self._painter.setOpacity(0.3 if chart.stale else 1.0)
         bands = [mark for mark in marks if isinstance(mark, Band)] if self._leading else []
         self._top = ROW if bands else 0
         for mark in marks:
@@ -85,7 +86,7 @@ class ChartPainter:
                 if left < right:
                     paint_region(painter, theme, QRectF(left, 0, right - left, frame.height), mark.ink)
             case Patch():
-                paint_region(painter, theme, self._tile(mark).intersected(frame.rect), mark.ink, 0.24)
+                paint_region(painter, theme, self._tile(mark).intersected(frame.rect), mark.ink, mark.opacity)
             case Curve(x, y, width, dash) if len(x) > 1:
                 painter.strokePath(path_through(*frame.thinned(x, y)), pen(theme, mark.ink, width, dash, mark.opacity))
             case Doubt(low, high):
@@ -219,6 +220,7 @@ class ChartPainter:
     def _write_note(self, note: Note) -> None:
         text = self._letters.fitted(note.text, self._frame.width)
         x, width, top = self._frame.x(note.at.x), self._letters.width(text), self._frame.y(note.at.y) - ROW
+        top += ROW / 2 * note.middle
         if 0 <= x <= self._frame.width + 1:
             self._letters.write(text, [(x - share * width, top) for share in (note.align, 0, 1)], note.ink)
 

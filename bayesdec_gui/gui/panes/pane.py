@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, Mark, Range
@@ -68,7 +68,7 @@ class Pane:
     def display(self, chart: Chart, theme: Theme, frozen: bool, last: bool) -> None:
         """While `frozen`, the scale stays put, so that what is dragged stays under the pointer."""
         same = self.chart is not None and self.chart.y_label == chart.y_label
-        if chart.flat or not (same and (frozen or (not chart.paired and _suits(self._heights, chart.y_range)))):
+        if chart.flat or not (same and (frozen or (chart.zooms and _suits(self._heights, chart.y_range)))):
             self._heights = chart.y_range
         self.chart, self._theme, self._last = chart, theme, last
         self._marks = [mark for mark in chart.marks if not (self._printing and mark.screen_only)]
@@ -83,6 +83,12 @@ class Pane:
         """Of the text above the plot and below it."""
         return self._header.depth, self._footer.depth
 
+    def axis_width(self, width: float) -> float:
+        """What the left axis would like, of so much."""
+        assert self.chart is not None
+        names = max(map(QFontMetricsF(self._font).horizontalAdvance, self.chart.y_names), default=0)
+        return max(AXIS_WIDTH, min(round(names) + 12 + ROW * bool(self.chart.y_label), 0.45 * width))
+
     def trimmings(self, width: float) -> int:
         """Lay out the text for this width, and give the height of all that is not curves."""
         assert self.chart is not None
@@ -91,12 +97,14 @@ class Pane:
         self._footer.display(caption(self.chart), width, self._theme, indent)
         return self._header.depth + self._headroom + self._axis_height + self._footer.depth
 
-    def place(self, rect: QRectF, above: int, below: int) -> None:
+    def place(self, rect: QRectF, above: int, below: int, left: float) -> None:
         assert self.chart is not None
         inner = rect.adjusted(0, above, 0, -below)
         self._header.setGeometry(rect.adjusted(0, 0, 0, above - rect.height()))
         self._footer.setGeometry(rect.adjusted(0, rect.height() - below, 0, 0))
-        if (inner, self._axis_height) != (self._plot.geometry(), self._axes["bottom"].fixedHeight):
+        laid_out = self._plot.geometry(), self._axes["bottom"].fixedHeight, self._axes["left"].fixedWidth
+        if (inner, self._axis_height, left) != laid_out:
+            self._axes["left"].setWidth(left)
             self._axes["bottom"].setHeight(self._axis_height)
             self._plot.setGeometry(inner)
             self._plot.layout.activate()
@@ -109,7 +117,7 @@ class Pane:
 
     @property
     def _axis_height(self) -> int:
-        return ROW + 6 + ROW * self._last
+        return ROW + 6 + ROW * bool(self._last and self.chart and self.chart.x_label)
 
     @property
     def _headroom(self) -> int:
@@ -129,6 +137,8 @@ class Pane:
         """The nearest mark that can be dragged. Small marks win over long ones that cross them."""
         frame = self.frame
         near = [(mark, _distance(mark, frame, place.x(), place.y())) for mark in self._marks if mark.drag]
+        if self.chart is None or self.chart.stale:
+            return None
         ranked = [
             (not isinstance(mark, Dot), not isinstance(mark, Guide), distance, i)
             for i, (mark, distance) in enumerate(near)

@@ -67,9 +67,11 @@ class Stack(pg.GraphicsView):
             layouts.append((above, below, above + fixed + below))
         room = self.height() - _TOP - sum(extra for _, _, extra in layouts) - _GAP * len(rows[1:])
         share = max(room // max(len(rows), 1), 20)
+        shared = max((row[0].axis_width(width) for row in rows if not row[1:]), default=0)
         for row, (above, below, extra) in zip(rows, layouts, strict=True):
             for i, pane in enumerate(row):
-                pane.place(QRectF(_LEFT + i * (width // len(row)), top, width // len(row), share + extra), above, below)
+                rect = QRectF(_LEFT + i * (width // len(row)), top, width // len(row), share + extra)
+                pane.place(rect, above, below, pane.axis_width(rect.width()) if row[1:] else shared)
             top += share + extra + _GAP
 
     def _report_zoom(self) -> None:

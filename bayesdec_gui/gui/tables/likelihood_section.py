@@ -37,7 +37,7 @@ class LikelihoodSection(Section):
         self._tabs = QTabBar(drawBase=False, expanding=False)
         self._tabs.setObjectName("features")
         self._tabs.setAccessibleName("Features")
-        self._tabs.currentChanged.connect(self._select)
+        self._tabs.currentChanged.connect(self.select)
         self._name = Field("Name of the feature", self._rename)
         self._name.setToolTip(tip("The name of the feature"))
         self._kind = Chooser("Kind of feature", [name for name, _, _ in _KINDS.values()])
@@ -114,7 +114,7 @@ class LikelihoodSection(Section):
     def _start_over(self) -> None:
         self._position = 0
 
-    def _select(self, position: int) -> None:
+    def select(self, position: int) -> None:
         self.table.setFocus()  # finishes an open editor while its table is still there
         self._position = position
         self.table.cells.refresh()
@@ -128,7 +128,7 @@ class LikelihoodSection(Section):
 
     def _add_feature(self, kind: type[Feature]) -> None:
         self._change("Add feature", lambda scenario: features.add_feature(scenario, kind), self._drop)
-        self._select(len(self.controller.scenario.features) - 1)
+        self.select(len(self.controller.scenario.features) - 1)
 
     def _remove_feature(self) -> None:
         self._change("Remove feature", lambda scenario: features.remove_feature(scenario, self._position), self._drop)

@@ -1,0 +1,1 @@
+"""The charts of the What if workspace."""

@@ -1,0 +1,126 @@
+"""The cut in use, minimax, a cap's trade-off, and the value of information."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bayesdec_gui.charts.figure import Figure, first_fitting
+from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
+from bayesdec_gui.charts.samples import home_range
+from bayesdec_gui.charts.simple import around, empty, paired, waiting
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.figures import Figures
+from bayesdec_gui.core.inks import ADDED, QUIET
+from bayesdec_gui.core.line import Line
+from bayesdec_gui.core.numerals import rounded, tidy
+from bayesdec_gui.core.scenario import Cap, Scenario
+from bayesdec_gui.core.terms import terms
+from bayesdec_gui.core.what_if.caps import Capped, cap_of, capped, trade_off
+from bayesdec_gui.core.what_if.implied import risk_by_cut
+from bayesdec_gui.core.what_if.information import tests
+from bayesdec_gui.core.what_if.minimax import minimax, risk_by_prior
+from bayesdec_gui.words.appraisal import trial_label
+from bayesdec_gui.words.formats import entered, number, sentence
+from bayesdec_gui.words.what_if.criteria import cap_name
+from bayesdec_gui.words.what_if.information import worths
+
+_MOST_FEATURES = 7
+
+
+def _risk_chart(
+    analysis: Analysis, title: str, x_label: str, x_range: Range, risks: Sequence[float], marks: list[Mark], **more: Any
+) -> Chart:
+    words = terms(analysis.scenario)
+    heights = around([0.0, *(1.1 * words.sign * np.array(risks))], 0)
+    return paired(title, (x_label, f"{words.risk} per case"), (x_range, heights), marks, paired=False, **more)
+
+
+def cut(analysis: Analysis, _: Figure) -> Chart:
+    figures, title, sign = Figures.of(analysis), "What each cut costs", terms(analysis.scenario).sign
+    if figures is None or figures.roc is None or (best := figures.operation) is None:
+        return waiting(title, analysis)
+
+    def move(_: Point, end: Point, pixel: Point) -> Scenario:
+        return replace(analysis.scenario, trial_threshold=rounded(end.x, pixel.x))
+
+    (x, risks), drag = risk_by_cut(figures, figures.roc), Drag("the cut in use", move)
+    view = home_range(analysis, analysis.rule) if isinstance(analysis.rule, Line) else around(x.clip(-10, 10))
+    marks: list[Mark] = [
+        Curve(x, sign * risks, ink=0, key="one cut"),
+        Curve(np.array(view), np.full(2, sign * best.risk), 1.4, "dashed", key="the best rule"),
+    ]
+    shown = [best.risk, float(risks.min(initial=best.risk)), *sorted(risks[[0, -1]] if len(x) else ())[:1]]
+    if (tried := figures.tried) is not None:
+        marks.append(Guide(tried.at, trial_label(figures), handle=True, ink=ADDED, drag=drag))
+        shown.append(tried.risk)
+    hint = "Drag the cut, or double-click to place it."
+    return _risk_chart(analysis, title, figures.number, view, shown, marks, pick=drag, hint=hint)
+
+
+def least_favourable(analysis: Analysis, figure: Figure) -> Chart:
+    scenario, words, title = analysis.scenario, terms(analysis.scenario), "If the priors are wrong"
+    if isinstance(found := analysis.ask(minimax(analysis)), str):
+        return empty(title, sentence(found))
+    k = scenario.classes.index(first_fitting(figure.subject, scenario.classes))
+    if found is None or (curves := analysis.ask(risk_by_prior(analysis, found, k))) is None:
+        return waiting(title, analysis)
+    x, best, today = curves
+    marks: list[Mark] = [
+        Curve(x, words.sign * best, ink=0, key=words.overall),
+        Curve(x, words.sign * today, 1.6, ink=ADDED, key="the present rule"),
+        Curve(x, np.full_like(x, words.sign * found.risk), 1.2, "dashed", key="minimax"),
+        Guide(scenario.priors[k], "your prior", dash="dotted", ink=QUIET),
+        Dot(Point(found.scenario.priors[k], words.sign * found.risk), "marker", "least favourable"),
+    ]
+    caption = ["The other classes keep their least favourable proportions."] * (len(scenario.classes) > 2)
+    shown = [*best, *today.clip(max=found.risk + 1.5 * np.ptp(best))]
+    return _risk_chart(analysis, title, f"prior of {scenario.classes[k]}", (-0.01, 1.01), shown, marks, caption=caption)
+
+
+def price_of_a_cap(analysis: Analysis, _: Figure) -> Chart:
+    cap, title, sign = cap_of(analysis), "The price of a cap", terms(analysis.scenario).sign
+    found = analysis.ask(capped(analysis, cap))
+    if isinstance(curve := analysis.ask(trade_off(analysis, cap)), str):
+        return empty(title, sentence(curve))
+    if curve is None:
+        return waiting(title, analysis)
+
+    def move(_: Point, end: Point, pixel: Point) -> Scenario:
+        return replace(
+            analysis.scenario, cap=Cap(cap.on, cap.of, tidy(min(max(rounded(end.x, 3 * pixel.x), 0), 100) / 100))
+        )
+
+    (rates, risks), drag = curve, Drag("the cap", move)
+    marks: list[Mark] = [
+        Curve(100 * rates, sign * risks, ink=0, key="the best rule at each rate"),
+        Guide(100 * cap.rate, f"cap {entered(tidy(100 * cap.rate))}%", handle=True, drag=drag),
+        Dot(Point(100 * rates[-1], sign * risks[-1]), "marker", "present rule"),
+    ]
+    shown = list(risks[rates >= min(cap.rate, rates[-1] / 2) / 2])
+    if isinstance(found, Capped) and found.best is not None and found.best is not found.today:
+        marks.append(Dot(Point(100 * found.best.rate, sign * found.best.risk), "marker", "capped", ink=ADDED))
+        shown.append(found.best.risk)
+    view = 0.0, 115 * max(float(rates[-1]), cap.rate, 1e-6)
+    return _risk_chart(analysis, title, f"{cap_name(cap)}, in %", view, shown, marks, pick=drag, hint="Drag the cap.")
+
+
+def information(analysis: Analysis, _: Figure) -> Chart:
+    scenario, title = analysis.scenario, "Value of information"
+    if (found := worths(analysis)) is None:
+        return waiting(title, analysis)
+    stages, marks = list(found.values()), list[Mark]()
+    names = sorted(stages[0].features, key=lambda name: -stages[-1].features.get(name, -1))[:_MOST_FEATURES]
+    series = [
+        (key, i, [each.perfect, *(each.features.get(n, np.nan) for n in names)])
+        for i, (key, each) in enumerate(found.items())
+    ]
+    if scenario.prices:
+        series.append(("price", QUIET, [np.nan, *(scenario.prices.get(tests(scenario)[n][0], 0.0) for n in names)]))
+    x, slot = np.arange(len(names) + 1.0), 0.7 / len(series)
+    for i, (key, ink, values) in enumerate(series):
+        labels = [number(value, 3) for value in values]
+        marks.append(Bars(x, np.array(values), (i + 0.5) * slot - 0.35, slot, labels, ink=ink, key=key))
+    ranges = (-0.5, len(x) - 0.5), around([0.0, *(1.15 * value for _, _, values in series for value in values)], 0)
+    return paired(title, ("", "value per case"), ranges, marks, x_names=["perfect", *names], whole_x=True, paired=False)

@@ -1,0 +1,167 @@
+"""The best rule that keeps some rate under a cap.
+
+It is the Bayes rule once the capped outcomes cost more, by just enough. That surcharge is the cap's price.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.appraisal.operating import actions_of_guesses
+from bayesdec_gui.core.arrays import Bools, Floats
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.edits import losses
+from bayesdec_gui.core.later import Later
+from bayesdec_gui.core.numerals import tidy
+from bayesdec_gui.core.progress import Progress, part_of, watched
+from bayesdec_gui.core.scenario import Cap, Scenario
+from bayesdec_gui.core.terms import terms
+from bayesdec_gui.core.what_if.judge import Judge, risk_under
+
+_DEAREST = 1e15  # times the stakes
+_HALVINGS = 48
+
+
+class Priced(NamedTuple):
+    scenario: Scenario
+    rate: float
+    risk: float
+    """Under the losses as they are now."""
+
+
+@dataclass(frozen=True, eq=False)
+class Capped:
+    today: Priced
+    best: Priced | None
+    """None if no price is enough."""
+    over: Priced | None
+    """The next cheaper rule, if the rate jumps past the cap."""
+    price: float | None
+    """None if it is the confidence level that moves."""
+    judge: Judge
+
+
+def caps_on_offer(analysis: Analysis) -> list[Cap]:
+    """With the positive class's first, and no rate yet."""
+    classes, positive = analysis.scenario.classes, analysis.appraisal and analysis.appraisal.positive
+    names = dict.fromkeys([classes[positive or 0], *classes])
+    errors = [cap for name in names for cap in (Cap("misses", name, 0), Cap("false-positives", name, 0))]
+    return [*errors, *(Cap("action", name, 0) for name in analysis.policy.actions)]
+
+
+class _Dial:
+    """Turns from today's rule at 0 towards one that avoids the capped outcomes."""
+
+    def __init__(self, analysis: Analysis, cap: Cap, progress: Progress) -> None:
+        self._scenario, self._policy, self._progress = analysis.scenario, analysis.policy, progress
+        self.judge, self.cells = Judge(analysis), _cells(analysis, cap)
+        self._among = float(np.array(self._scenario.priors) @ self.cells.any(axis=1))
+        if not self._among:
+            raise ScenarioError("no case can count towards that rate, since no action or prior allows one")
+        self.level = self._policy.level if self.cells[:, len(self._scenario.actions) :].any() else None
+        self.stakes = self.level or float(np.ptp(self._policy.loss)) or 1.0
+
+    def at(self, turn: float) -> Priced:
+        if self.level is not None:
+            scenario = losses.with_confidence_level(self._scenario, max(tidy(self.level - turn), 0.0))
+        else:
+            raised = np.vectorize(tidy)(self._policy.loss + turn * self.cells)
+            payoffs = terms(self._scenario).sign * raised[:, : len(self._scenario.actions)] + 0.0
+            scenario = losses.with_payoffs(self._scenario, tuple(map(tuple, payoffs.tolist())))
+            if self._policy.rejects:
+                scenario = losses.with_reject_costs(scenario, tuple(raised[:, -1].tolist()))
+        self._progress(0.0)
+        confusion = self.judge.confusion(scenario, part_of(self._progress, 0, 0))
+        rate = min(float(confusion[self.cells].sum()) / self._among, 1.0)
+        return Priced(scenario, rate, risk_under(self._policy, confusion))
+
+
+def _cells(analysis: Analysis, cap: Cap) -> Bools:
+    """Classes × actions. A rejection, or an action that is no class's own, is neither a miss nor a false positive."""
+    policy, cells = analysis.policy, np.zeros(analysis.policy.loss.shape, bool)
+    names = policy.actions if cap.on == "action" else analysis.scenario.classes
+    if cap.of not in names:
+        raise ScenarioError(f"the cap is on “{cap.of}”, which is not one of {', '.join(names)}")
+    k, guesses = names.index(cap.of), actions_of_guesses(policy, analysis.naming)
+    if cap.on == "action":
+        cells[:, k] = True
+    elif cap.on == "misses":
+        cells[k, [action for action in guesses if action != guesses[k]]] = True
+    else:
+        cells[np.not_equal(guesses, guesses[k]), guesses[k]] = True
+    return cells
+
+
+def _solved(dial: _Dial, cap: Cap) -> Capped:
+    def meets(candidate: Priced) -> bool:
+        return candidate.rate <= cap.rate * (1 + 1e-12)
+
+    if meets(today := dial.at(0.0)):
+        return Capped(today, today, None, 0.0, dial.judge)
+    low, high = 0.0, dial.stakes / 4096
+    while not meets(dial.at(high)):
+        low, high = high, high * 8
+        if high > _DEAREST * dial.stakes:
+            return Capped(today, None, None, None, dial.judge)
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        low, high = (low, middle) if meets(dial.at(middle)) else (middle, high)
+    best, over = dial.at(high), dial.at(low)
+
+    def does_as_well(turn: float) -> bool:
+        """Clear of the tie at which a rate jumps."""
+        near = dial.at(turn * (1 - 1e-10))
+        return meets(near) and math.isclose(dial.at(turn).rate, best.rate, rel_tol=1e-8)
+
+    roundings = (
+        float(np.ceil(high / step + 1e-9) * step) for step in 10.0 ** (np.floor(np.log10(high)) - np.arange(1, 12))
+    )
+    turn = next((tidy(each) for each in roundings if does_as_well(tidy(each))), high)
+    jumps = over.rate - best.rate > (1e-3 if dial.judge.sampled else 1e-6 * over.rate)
+    jumps &= not math.isclose(best.rate, cap.rate, rel_tol=1e-9)
+    return Capped(today, dial.at(turn), over if jumps else None, None if dial.level is not None else turn, dial.judge)
+
+
+def capped(analysis: Analysis, cap: Cap) -> Later[Capped | str]:
+    """Or why the cap makes no sense here."""
+
+    def work(progress: Progress) -> Capped | str:
+        try:
+            return _solved(_Dial(analysis, cap, progress), cap)
+        except ScenarioError as error:
+            return str(error)
+
+    return analysis.of_problem.later(("capped", cap), work)
+
+
+def adopted(scenario: Scenario, best: Priced) -> Scenario:
+    return replace(scenario, loss=best.scenario.loss, utility=best.scenario.utility, reject=best.scenario.reject)
+
+
+def trade_off(analysis: Analysis, cap: Cap) -> Later[tuple[Floats, Floats] | str]:
+    """Rising rates, and the least risk at each."""
+
+    def work(progress: Progress) -> tuple[Floats, Floats] | str:
+        try:
+            dial = _Dial(analysis, cap, progress)
+        except ScenarioError as error:
+            return str(error)
+        steps = np.linspace(0, 1, 60) if dial.level is not None else np.append(0, np.geomspace(1e-4, 1e4, 70))
+        found = sorted({dial.at(dial.stakes * step)[1:] for step in watched(steps.tolist(), progress)})
+        return np.array(found)[:, 0], np.array(found)[:, 1]
+
+    return analysis.of_problem.later(("trade-off", cap.on, cap.of), work)
+
+
+def cap_of(analysis: Analysis) -> Cap:
+    """Until the user sets one, a cap on misses that bites."""
+    if analysis.scenario.cap is not None:
+        return analysis.scenario.cap
+    cap, rate = caps_on_offer(analysis)[0], 0.05
+    if analysis.is_quick and analysis.performance is not None:
+        cells, confusion = _cells(analysis, cap), analysis.performance.confusion
+        rate = tidy(confusion[cells].sum() / max(confusion[cells.any(axis=1)].sum(), 1e-300) / 2, 1) or rate
+    return Cap(cap.on, cap.of, rate)

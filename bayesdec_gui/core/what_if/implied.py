@@ -1,0 +1,49 @@
+"""What a cut that is already in use says about the losses."""
+
+import numpy as np
+
+from bayesdec_gui.core.appraisal.curves import Roc
+from bayesdec_gui.core.appraisal.operating import actions_of_guesses
+from bayesdec_gui.core.arrays import Floats, hair
+from bayesdec_gui.core.figures import Figures
+from bayesdec_gui.core.line import Line
+
+
+def implied_ratios(figures: Figures) -> tuple[float, float] | None:
+    """The least and the most cost of a miss, in false positives, at which the user's threshold is a toss-up.
+
+    They differ if the posterior jumps there. None if no class can produce a case there.
+    """
+    analysis, positive = figures.analysis, figures.appraisal.positive or 0
+    at = np.array([analysis.scenario.trial_threshold], float)
+    if isinstance(line := analysis.rule, Line):
+        sides = np.floor(at) + np.array([0, 1]) if line.counts else at + 4 * hair(at) * np.array([-1, 1])
+        logs = line.belief(sides).log_posteriors
+        logs = logs[:, logs.max(axis=0) > -np.inf]
+        log_ratios = logs[1 - positive] - logs[positive]
+    else:
+        log_ratios = analysis.log_priors[1 - positive] - analysis.log_priors[positive] - at
+    with np.errstate(over="ignore"):
+        ratios = np.exp(log_ratios)
+    return (float(ratios.min()), float(ratios.max())) if len(ratios) else None
+
+
+def _two_actions(figures: Figures) -> Floats:
+    """The losses of a negative and a positive call, with the negative class first."""
+    analysis, positive = figures.analysis, figures.appraisal.positive or 0
+    order = [1 - positive, positive]
+    return analysis.policy.loss[order][:, np.array(actions_of_guesses(analysis.policy, analysis.naming))[order]]
+
+
+def stated_ratio(figures: Figures) -> float | None:
+    """The same ratio in the loss table."""
+    (right_no, false_positive), (miss, right_yes) = _two_actions(figures).tolist()
+    return (miss - right_yes) / (false_positive - right_no) if false_positive > right_no else None
+
+
+def risk_by_cut(figures: Figures, roc: Roc) -> tuple[Floats, Floats]:
+    """Rising cuts, and the risk of calling every case by its side of each."""
+    loss, priors = _two_actions(figures), np.array([1 - figures.prevalence, figures.prevalence])
+    risks = priors @ (loss[:, :1] + roc.at_cuts * (loss[:, 1:] - loss[:, :1]))
+    usable, order = np.abs(roc.cuts) < 1e98, slice(None, None, int(roc.sign))
+    return roc.sign * roc.cuts[usable][order], risks[usable][order]

@@ -1,0 +1,41 @@
+"""The overall figures of many variants of one scenario, each by a method that is quick enough to repeat."""
+
+from dataclasses import replace
+
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.policy import Policy
+from bayesdec_gui.core.progress import Progress
+from bayesdec_gui.core.scenario import ConfidenceRule, Scenario
+
+
+class Judge:
+    """Under the model if there is one, as in the answer, and otherwise on the data."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._modelled, self._last = analysis.is_modelled, analysis
+        self._last = first = self._analysis(analysis.scenario)
+        self.sampled = not first.is_quick and first.appraisal is not None and first.appraisal.sampled
+        self.counted = not self._modelled
+
+    def _analysis(self, scenario: Scenario) -> Analysis:
+        return Analysis(replace(scenario, data=None) if self._modelled and scenario.data else scenario, self._last)
+
+    def confusion(self, scenario: Scenario, progress: Progress) -> Floats:
+        """P(C, α) under the scenario's own best rule. Raises ScenarioError if it has no overall figures."""
+        self._last = analysis = self._analysis(scenario)
+        if not analysis.has_performance:
+            raise ScenarioError("a class with a prior above 0 has no cases in the data")
+        if analysis.is_quick or analysis.appraisal is None:
+            return analysis.overall.get(progress).confusion
+        return analysis.appraisal.priors[:, None] * analysis.appraisal.decided.get(progress).conditional
+
+
+def risk_under(policy: Policy, confusion: Floats) -> float:
+    return float((confusion * policy.loss).sum())
+
+
+def by_risk_alone(scenario: Scenario) -> Scenario:
+    """Without a confidence rule, which does not seek the least risk, so that evidence could seem to do harm."""
+    return replace(scenario, reject=None) if isinstance(scenario.reject, ConfidenceRule) else scenario

@@ -1,0 +1,93 @@
+"""The answers of What if, as JSON."""
+
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.figures import Figures
+from bayesdec_gui.core.line import Line
+from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.what_if.caps import capped
+from bayesdec_gui.core.what_if.flips import Flip, firmness
+from bayesdec_gui.core.what_if.implied import implied_ratios
+from bayesdec_gui.core.what_if.judge import Judge
+from bayesdec_gui.core.what_if.knobs import knobs
+from bayesdec_gui.core.what_if.minimax import minimax
+from bayesdec_gui.files.encoding import Json, named
+from bayesdec_gui.words.what_if.information import worths
+
+
+def information_results(analysis: Analysis) -> Json:
+    stages = list((worths(analysis) or {}).values())
+    if not stages:
+        return {}
+    first, *later = ({"perfect": each.perfect, "features": each.features} for each in stages)
+    found = first | ({"given_observation": later[0]} if later else {})
+    if analysis.scenario.prices:
+        found["net_of_price"] = stages[-1].net(analysis.scenario)
+    return {"value_of_information": found | {"observe_next": stages[-1].best(analysis.scenario)}}
+
+
+def what_if_results(analysis: Analysis, everything: bool) -> Json:
+    """Of the cut and the cap if the scenario has them; and with `everything`, also the searches that take longer."""
+    found = _cut(analysis) | _cap(analysis)
+    return found | _flips(analysis) | _minimax(analysis) if everything else found
+
+
+def _method(judge: Judge) -> Json:
+    return {"basis": "data" if judge.counted else "model", "sampled": judge.sampled}
+
+
+def _cut(analysis: Analysis) -> Json:
+    figures = Figures.of(analysis) if analysis.scenario.trial_threshold is not None else None
+    if figures is None or figures.tried is None or figures.operation is None:
+        return {}
+    ratios, risk = implied_ratios(figures), figures.tried.risk
+    found = {"at": figures.tried.at, "risk": risk, "excess_risk": risk - figures.operation.risk}
+    return {"cut_in_use": {**found, "implied_cost_ratio": ratios and named(("low", "high"), ratios)}}
+
+
+def _cap(analysis: Analysis) -> Json:
+    if (cap := analysis.scenario.cap) is None or (found := analysis.ask(capped(analysis, cap))) is None:
+        return {}
+    if isinstance(found, str):
+        return {"cap": {"met": False, "unavailable": found}}
+    about = {"met": found.best is not None, "present_rate": found.today.rate, **_method(found.judge)}
+    if (best := found.best) is None:
+        return {"cap": about}
+    about |= {"exactly": found.over is None, "rate": best.rate, "risk": best.risk, "price": found.price}
+    return {"cap": about | {"extra_risk": best.risk - found.today.risk}, **_cuts("capped_thresholds", best.scenario)}
+
+
+def _cuts(key: str, scenario: Scenario) -> Json:
+    if not isinstance(line := Analysis(scenario).rule, Line):
+        return {}
+    actions = line.policy.actions
+    return {key: [{"at": c.at, "below": actions[c.below], "above": actions[c.above]} for c in line.thresholds]}
+
+
+def _flips(analysis: Analysis) -> Json:
+    if analysis.case.impossible:
+        return {}
+
+    def side(flip: Flip | None) -> Json | None:
+        return flip and {"at": flip.at, "action": analysis.policy.actions[flip.action], "inclusive": flip.reached}
+
+    names = {knob.place: name for name, knob in knobs(analysis).items()}
+    return {
+        "flips": [
+            {"input": names[e.knob.place], "value": e.knob.value, "below": side(e.below), "above": side(e.above)}
+            for e in analysis.ask(firmness(analysis)) or ()
+        ]
+    }
+
+
+def _minimax(analysis: Analysis) -> Json:
+    if not analysis.has_performance or (found := analysis.ask(minimax(analysis))) is None:
+        return {}
+    if isinstance(found, str):
+        return {"minimax": {"unavailable": found}}
+    about = {
+        "priors": named(found.scenario.classes, found.scenario.priors),
+        "risk": found.risk,
+        "needs_lottery": found.needs_a_lottery,
+        "present_class_risks": named(found.scenario.classes, found.today),
+    }
+    return {"minimax": about | _method(found.judge)}

@@ -1,0 +1,156 @@
+"""The cut in use, minimax and a cap, in words."""
+
+import math
+from collections.abc import Sequence
+
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.appraisal.operating import actions_of_guesses
+from bayesdec_gui.core.figures import Figures
+from bayesdec_gui.core.numerals import tidy
+from bayesdec_gui.core.scenario import Cap, ConfidenceRule
+from bayesdec_gui.core.terms import terms
+from bayesdec_gui.core.what_if.caps import Capped, cap_of, capped
+from bayesdec_gui.core.what_if.implied import implied_ratios, stated_ratio
+from bayesdec_gui.core.what_if.judge import Judge
+from bayesdec_gui.core.what_if.minimax import minimax
+from bayesdec_gui.words.appraisal import free_rejection, trial_label
+from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
+from bayesdec_gui.words.formats import entered, number, percent, probability, sentence
+from bayesdec_gui.words.rule import bare_rule
+
+_NO_CONFIDENCE = "The confidence rule is left out here, because it does not seek the least risk."
+
+
+def basis(judge: Judge) -> str:
+    if judge.counted:
+        return "Counted on the data, with the classes weighted to the priors."
+    return "Estimated under the model by seeded sampling, to about three decimal places." * judge.sampled
+
+
+def confidence_note(analysis: Analysis) -> list[str]:
+    return [_NO_CONFIDENCE] * (analysis.policy.level is not None)
+
+
+def notes(*texts: str) -> list[Block]:
+    return [Paragraph(" ".join(filter(None, texts)), quiet=True)] if any(texts) else []
+
+
+def _times(low: float, high: float) -> str:
+    if math.isclose(low, high, rel_tol=1e-6):
+        return f"{number(low, 3)} times"
+    return f"at least {number(low, 3)} times" if math.isinf(high) else f"{number(low, 3)} to {number(high, 3)} times"
+
+
+def cut_blocks(analysis: Analysis) -> list[Block]:
+    if (figures := Figures.of(analysis)) is None or analysis.scenario.trial_threshold is None:
+        return [Paragraph("Type the cut that is used today, or double-click the plot.")]
+    if (tried := figures.tried) is None or (best := figures.operation) is None:
+        return [Paragraph(analysis.pending, quiet=True)]
+    words, name = terms(analysis.scenario), analysis.scenario.classes[figures.appraisal.positive or 0]
+    ratios, stated = implied_ratios(figures), stated_ratio(figures)
+    implied = "No case can occur at this cut, so it implies no cost ratio."
+    if ratios is not None:
+        implied = f"This cut is right if missing “{name}” costs {_times(*ratios)} as much as a false positive."
+        implied += f" Your table says {number(stated, 3)}." if stated is not None else ""
+    about, excess = "≈ " * figures.appraisal.sampled, tidy(tried.risk, 12) - tidy(best.risk, 12)
+    loses = f"It loses {about}{number(excess, 3)} per case against the best rule."
+    if excess <= 0:
+        loses = "It loses nothing against the best rule." if excess == 0 else "Here it does better than the rule."
+    rows = [
+        (f"The cut in use, {trial_label(figures)}", about + number(words.sign * tried.risk)),
+        ("The best rule", about + number(words.sign * best.risk)),
+    ]
+    pair = [analysis.policy.actions[a] for a in actions_of_guesses(analysis.policy, analysis.naming)]
+    return [
+        Paragraph(f"{implied} {loses}"),
+        Grid(rows, ("Rule", f"{words.risk} per case")),
+        *notes(
+            f"The cut chooses between “{pair[0]}” and “{pair[1]}” only." * (len(analysis.policy.actions) > 2),
+            "Counted on the data, at your priors." * (figures.appraisal.data is not None),
+            *free_rejection(analysis),
+        ),
+    ]
+
+
+def minimax_blocks(analysis: Analysis) -> list[Block]:
+    if (found := analysis.ask(minimax(analysis))) is None:
+        return [Paragraph(analysis.pending, quiet=True)]
+    if isinstance(found, str):
+        return [Paragraph(sentence(f"there is no minimax rule: {found}"))]
+    words, scenario, rough = terms(analysis.scenario), found.scenario, found.judge.sampled or len(found.today) > 2
+    about, digits = "≈ " * rough, 3 if rough else 4
+    shares = [about + probability(round(p, 3) if rough else p, digits) for p in scenario.priors]
+    risk, worst = (about + number(words.sign * each, digits) for each in (found.risk, found.today.max()))
+    summary = (
+        f"Whatever the priors are, the minimax rule keeps the {words.risk} to {risk} at worst. The present rule can "
+        f"come to {worst}, if every case is “{scenario.classes[int(found.today.argmax())]}”."
+    )
+    lottery = (
+        "Reaching that takes a lottery between rules that tie under these priors. The best single one that was found "
+        f"has a worst case of {number(words.sign * found.worst, digits)}."
+    )
+    rows: list[Sequence[str | Keyed]] = [
+        (Keyed(name, k), entered(analysis.scenario.priors[k]), shares[k], number(words.sign * found.today[k]))
+        for k, name in enumerate(scenario.classes)
+    ]
+    return [
+        Paragraph(summary),
+        Grid(rows, ("Class", "your prior", "least favourable prior", f"present rule's {words.risk}")),
+        *(
+            [Paragraph(lottery)]
+            if found.needs_a_lottery
+            else [Heading("The minimax rule"), *bare_rule(Analysis(found.rule), shares=False)]
+        ),
+        *notes(basis(found.judge), *confidence_note(analysis)),
+    ]
+
+
+def cap_name(cap: Cap) -> str:
+    forms = {"misses": "misses of “{}”", "false-positives": "false positives for “{}”", "action": "cases that get “{}”"}
+    return forms[cap.on].format(cap.of)
+
+
+def _price(analysis: Analysis, cap: Cap, found: Capped) -> str:
+    if (
+        found.price is None
+        and found.best is not None
+        and isinstance(rule := found.best.scenario.reject, ConfidenceRule)
+    ):
+        return f"Adopting it lowers the confidence level to {entered(rule.level)}."
+    change = "raises the loss" if analysis.scenario.utility is None else "lowers the utility"
+    return (
+        f"The cap's price is {entered(found.price or 0.0)}. Adopting the rule {change} of {cap_name(cap)} by that "
+        "much, which makes it the best one."
+    )
+
+
+def cap_blocks(analysis: Analysis) -> list[Block]:
+    cap, words = cap_of(analysis), terms(analysis.scenario)
+    if (found := analysis.ask(capped(analysis, cap))) is None:
+        return [Paragraph(analysis.pending, quiet=True)]
+    if isinstance(found, str):
+        return [Paragraph(sentence(f"this cap cannot be met: {found}"))]
+    about, today, limit = "≈ " * found.judge.sampled, found.today, f"{entered(tidy(100 * cap.rate))}%"
+    opening = f"A cap of {limit} on {cap_name(cap)}"
+    if (best := found.best) is None:
+        return [Paragraph(f"{opening} cannot be met. However much they are made to cost, the best rule exceeds it.")]
+    if best is today:
+        return [Paragraph(f"{opening} costs nothing: the present rule meets it, at {about}{percent(today.rate)}.")]
+    cost = f"{opening} costs {about}{number(best.risk - today.risk, 3)} per case."
+    if best.risk < today.risk:
+        cost = f"{opening} costs nothing here."
+    if found.over is not None:
+        cost += (
+            f" It cannot be met exactly: the rate jumps from {percent(found.over.rate)} to {percent(best.rate)}, "
+            "because the cases between look alike to the rule."
+        )
+    rows = [
+        (name, about + percent(each.rate), about + number(words.sign * each.risk))
+        for name, each in (("The present rule", today), ("The best that meets the cap", best))
+    ]
+    return [
+        Paragraph(cost),
+        Grid(rows, ("Rule", "rate", words.risk)),
+        *bare_rule(Analysis(best.scenario), shares=True),
+        *notes(_price(analysis, cap, found), basis(found.judge), *free_rejection(analysis)),
+    ]
