@@ -20,7 +20,8 @@ from bayesdec_gui.core.data.source import READING, Divisor, Model, Origin, Recip
 from bayesdec_gui.core.deciding import Decisions
 from bayesdec_gui.core.learning.consequences import Candidate, Learnt
 from bayesdec_gui.core.learning.setup import Estimator, NamedPrior, Topic
-from bayesdec_gui.core.learning.starting import setup_of, undecided
+from bayesdec_gui.core.learning.starting import setup_of, undecided, with_model
+from bayesdec_gui.core.learning.typed import parse_cases
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.progress import unwatched
@@ -86,7 +87,9 @@ class Lesson:
         found = self._learnt.candidate(converted(estimate, Estimator, "estimate"))
         if not isinstance(found, Candidate):
             raise ScenarioError(found)
-        for warning in convergence_warning(self._learnt) if estimate == "predictive" else ():
+        for warning in (
+            convergence_warning(self._learnt) if estimate == "predictive" and not self._learnt.is_exact else ()
+        ):
             raise ScenarioError(warning)
         return found.scenario
 
@@ -95,7 +98,7 @@ class Lesson:
 
 
 def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | None = None, **setup: Any) -> Lesson:
-    """Learn from a list of values, a dict of columns, or a scenario's own `learning`.
+    """Learn from a list of values, text as typed in the window, a dict of columns, or a scenario's own `learning`.
 
     The keywords are the keys of `learning` in a scenario file. A prior may be one row of numbers, for every class.
     """
@@ -104,20 +107,29 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
         given["prior"] = _prior(given["prior"])
     if np.ndim(given.get("sd", ())) == 0:
         given["sd"] = [given["sd"]]
+    for key in given.keys() & {"classes", "outcomes"}:
+        given[key] = list(map(_label, given[key]))
     if isinstance(cases, Scenario):
-        scenario, given = cases, msgspec.to_builtins(setup_of(cases)) | given
+        start = setup_of(cases)
+        start = (
+            start
+            if model in (None, start.model)
+            else with_model(cases, start, converted(model, Topic, "learning.model"))
+        )
+        scenario, given = cases, msgspec.to_builtins(start) | given
     else:
-        columns = {
-            str(n): np.asarray(x).tolist() for n, x in (cases.items() if hasattr(cases, "items") else [("x", cases)])
-        }
-        if len({np.shape(x) for x in columns.values()}) != 1 or any(np.ndim(x) != 1 for x in columns.values()):
-            raise ScenarioError("the columns must be lists of one length")
-        rows = [
-            [cell + 0 if isinstance(cell, bool) else cell for cell in row]
-            for row in zip(*columns.values(), strict=True)
-        ]
-        scenario, given = undecided(), {"model": "proportion", "columns": list(columns), "cases": rows, **given}
+        columns, rows = parse_cases(cases) if isinstance(cases, str) else _cases(cases)
+        scenario, given = undecided(), {"model": "proportion", "columns": columns, "cases": rows, **given}
     return Lesson(Learnt(Analysis(replace(scenario, learning=given))))  # type: ignore[arg-type]
+
+
+def _cases(given: Any) -> tuple[tuple[str, ...], Any]:
+    pairs = given.items() if hasattr(given, "items") else [("x", given)]
+    columns = {str(name): np.asarray(values, object) for name, values in pairs}
+    if len({x.shape for x in columns.values()}) != 1 or any(x.ndim != 1 for x in columns.values()):
+        raise ScenarioError("the columns must be lists of one length")
+    rows = zip(*columns.values(), strict=True)
+    return tuple(columns), [[int(cell) if isinstance(cell, bool | np.bool_) else cell for cell in row] for row in rows]
 
 
 def evaluate(

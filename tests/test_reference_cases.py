@@ -23,7 +23,9 @@ def test_reference_case(path, command):
         assert any(word in err.replace(str(path), "").lower() for word in want["refused"])
         return
     got = json.loads(out)
-    assert_contains(got, {key: want[key] for key in want.keys() & {"observation"}}, rel=1e-9, abs=1e-14)
+    assert_contains(
+        got, {key: want[key] for key in want.keys() & {"observation", "value_of_information"}}, rel=1e-9, abs=1e-14
+    )
     closeness = {"abs": 1e-5} if path.parent.name == "plane" else {"rel": 1e-6, "abs": 1e-9}
     assert_contains(got, {key: want[key] for key in want.keys() & {"performance"}}, **closeness)
     wanted = [region for region in want.get("regions", []) if region["probability"] >= 1e-12]

@@ -43,7 +43,7 @@ def about_the_others(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -
         f"{opening} {listed(items if len(items) < 8 else [*items[:6], f'{len(items) - 6} more'])}."
         for opening, items in (
             ("Priors and likelihoods are conditional on what is held at the observation:", held),
-            ("The logistic model needs every input, so these are held mid-range:", fixed),
+            ("The logistic model needs every input, so these are held at the mean:", fixed),
             ("Marginalised:", rest),
         )
         if items

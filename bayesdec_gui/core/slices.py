@@ -10,7 +10,6 @@ from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.line import Line, Outcomes
 from bayesdec_gui.core.logistic_slices import LogisticLine, LogisticPlane
-from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.plane import Plane
 from bayesdec_gui.core.policy import Policy
 from bayesdec_gui.core.scenario import Scenario, covered, feature_of
@@ -29,15 +28,15 @@ class Slicer:
     def showing(cls, scenario: Scenario, policy: Policy, shown: Sequence[str], hold: bool) -> "Slicer":
         """Holding the rest of the observation if asked to, unless that is itself impossible.
 
-        A logistic model cannot marginalise an input, so one that is not held stays in the middle of its span.
+        A logistic model cannot marginalise an input, so one that is not held stays at its mean.
         """
         shown = covered(scenario, shown)
         rest = {name: value for name, value in scenario.observation.items() if hold and name not in shown}
         middles = {
-            name: rounded((low + high) / 2, (high - low) / 20)
+            name: value
             for each in scenario.features
             if isinstance(each, LogisticModel) and set(each.names) & set(shown)
-            for name, (low, high) in zip(each.names, each.spans, strict=True)
+            for name, value in each.typical.items()
             if name not in shown
         }
         slicer = cls(scenario, policy, middles | rest)

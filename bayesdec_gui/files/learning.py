@@ -23,6 +23,10 @@ def learning_results(analysis: Analysis) -> Json:
         "exact": learnt.is_exact,
         "remarks": remarks,
     }
+    if lesson.sds:
+        about["known_sd"] = named(lesson.classes or [lesson.column], lesson.sds)
+    if learnt.setup.model == "logistic":
+        about["log_odds_of"] = lesson.classes[0]
     found = {"learning": about, "estimates": _estimates(learnt)}
     if isinstance(lesson, ConjugateLesson):
         about["log_evidence"], found["predictions"] = lesson.log_evidence, _predictions(lesson)

@@ -69,7 +69,7 @@ def report_sections(analysis: Analysis) -> list[Section]:
         Section("What it rests on", [*data_blocks(analysis), *input_blocks(scenario)]),
         Section(
             "How well it does",
-            [*performance_blocks(analysis, always_say_how=True), *appraisal_blocks(analysis, alone=False), *curves],
+            [*performance_blocks(analysis, in_a_report=True), *appraisal_blocks(analysis, alone=False), *curves],
         ),
         *_what_if(analysis),
     ]

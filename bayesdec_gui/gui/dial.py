@@ -29,4 +29,6 @@ class Dial(QSlider):
             self._finish()
 
     def _finish(self) -> None:
+        if self.sliderPosition() != self.value():  # without tracking, the value follows the release
+            return
         self._controller.apply(f"Change the {self.accessibleName().lower()}", self._controller.scenario)

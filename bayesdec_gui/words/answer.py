@@ -123,5 +123,6 @@ def summary_blocks(analysis: Analysis) -> list[Block]:
     classes, actions = (listed([f"“{n}”" for n in each], "or") for each in (scenario.classes, analysis.policy.actions))
     evidence = f", from its {listed(names)}" * bool(names)
     problem = f"A case is {classes}. The task is to choose {actions} for it{evidence}."
+    problem += " An action's risk is its expected loss." * (scenario.utility is None)
     warning = [Paragraph(text) for text in [backwards_warning(analysis)] if text]
     return [Paragraph(problem), *warning, *decision_blocks(analysis)]

@@ -52,6 +52,7 @@ def learning_blocks(analysis: Analysis) -> list[Block]:
     details = _conjugate(lesson) if isinstance(lesson, ConjugateLesson) else _regression(learnt, lesson)
     header = (f"From {used:,} case{'s' * (used != 1)}", "ML", "MAP", "posterior mean", "95% credible interval")
     return [
+        *[Paragraph(analysis.pending)] * (learnt.is_sampling and analysis.pending != Analysis.pending),
         *map(Paragraph, [*lesson.remarks, *convergence_warning(learnt)]),
         Grid([_row(each, learnt.is_exact) for each in learnt.estimates], header),
         *_decision(learnt),
@@ -84,6 +85,8 @@ def _row(each: Estimates, exact: bool) -> list[str]:
 def _prediction(lesson: ConjugateLesson, found: Density | list[float] | None) -> str:
     if found is None:
         return "none"
+    if isinstance(found, Density) and found.support == (0, 0):
+        return "always 0"
     if isinstance(found, Density):
         values = (f"{name} {number(getattr(found, name))}" for name in parameters(type(found)))
         return f"{found.family().replace('_', ' ')}: {', '.join(values)}"
@@ -159,7 +162,15 @@ def _cuts(candidate: Candidate) -> str:
     if not isinstance(line := candidate.rule, Line):
         return ""
     texts, far = edge_texts(line), len(line.thresholds) - len(candidate.thresholds)
-    return listed([*(texts[at] for at in candidate.thresholds), *[f"{far} far out"] * bool(far)]) or "none"
+    return (
+        listed(
+            [
+                *(texts[at] for at in candidate.thresholds),
+                *["another far out" if far == 1 else "others far out"] * bool(far),
+            ]
+        )
+        or "none"
+    )
 
 
 def _decision(learnt: Learnt) -> list[Block]:
@@ -174,12 +185,22 @@ def _decision(learnt: Learnt) -> list[Block]:
         case = found.case
         action = "impossible" if case.impossible else found.policy.actions[case.action]
         chance = "" if chances is None or case.impossible else _chance(float(chances[case.action]))
-        rows.append((name, action, *[_cuts(found)] * has_cuts, chance))
+        rows.append(
+            (
+                Keyed(name.text + ", in the tables" * learnt.is_in_use(found), name.ink),
+                action,
+                *[_cuts(found)] * has_cuts,
+                chance,
+            )
+        )
     observed = next((each.scenario.observation for each in learnt.candidates.values()), {})
     where = listed([f"{name} = {entered(value)}" for name, value in observed.items()])
     cuts = [f"thresholds on {name}" for name in adoption.variables[:has_cuts]]
     header = ("Decision by", f"action at {where}" if where else "action, with nothing observed", *cuts, "P(it is best)")
-    return [Grid(rows, header, text_columns=2), *_bands(learnt), Paragraph(_consequences(learnt), quiet=True)]
+    held = next((each.slicer.held for each in learnt.candidates.values()), {}) if has_cuts else {}
+    others = listed([f"{name} = {entered(value)}" for name, value in held.items()][:8])
+    holding = [Paragraph(f"These thresholds hold where {others}{'…' * (len(held) > 8)}.", quiet=True)] * bool(held)
+    return [Grid(rows, header, text_columns=2), *holding, *_bands(learnt), Paragraph(_consequences(learnt), quiet=True)]
 
 
 def _chance(share: float) -> str:
@@ -204,10 +225,12 @@ def _consequences(learnt: Learnt) -> str:
         classes = listed([f"“{name}”" for name in adoption.classes[:_MOST_ROWS]])
         change = f"The cases are not of the scenario's classes, so using an estimate starts afresh, with {classes}."
     else:
-        parts = ["the priors"] * adoption.learns_priors + [
-            f"the likelihood of {each.label}" for each in adoption.replaced
-        ]
-        change = f"Using an estimate replaces {listed(parts or ['the likelihood'])}."
+        parts = ["the priors"] * adoption.learns_priors + [f"the likelihood of {n}" for n in adoption.variables[:4]]
+        parts += ["the pasted rows"] * (adoption.keeps_its_cases and adoption.scenario.data is not None)
+        change = f"Using an estimate sets {listed(parts)}."
+        change += " Any other feature stays, independent of it." * bool(adoption.variables and adoption.others)
+    if learnt.setup.model == "linear":
+        change += " ML and MAP take one slope as certain."
     if learnt.chances is None:
         return change
     return (

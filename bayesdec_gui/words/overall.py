@@ -16,11 +16,12 @@ _VISIBLE = 1e-6
 _FAINTEST = 1e-12  # the integration does not look into tails that hold less
 
 
-def performance_blocks(analysis: Analysis, always_say_how: bool = False) -> list[Block]:
-    return [*_overall(analysis, always_say_how), *_on_the_data(analysis), *_bounds(analysis)]
+def performance_blocks(analysis: Analysis, in_a_report: bool = False) -> list[Block]:
+    """A report always names the method, and has a fuller table for the data."""
+    return [*_overall(analysis, in_a_report), *([] if in_a_report else _on_the_data(analysis)), *_bounds(analysis)]
 
 
-def _overall(analysis: Analysis, always_say_how: bool) -> list[Block]:
+def _overall(analysis: Analysis, in_a_report: bool) -> list[Block]:
     modelled = analysis.is_modelled and analysis.scenario.data is not None
     blocks: list[Block] = [Heading("Over all cases" + ", if the model holds" * modelled)]
     if not analysis.has_performance:
@@ -34,7 +35,7 @@ def _overall(analysis: Analysis, always_say_how: bool) -> list[Block]:
         figures = Figures.of(analysis)
         chose = " that chose the rule" * (figures is None or figures.basis == "training data")
         blocks.append(Paragraph(f"Counted on the data{chose}, with the classes weighted to your priors.", quiet=True))
-    elif always_say_how or analysis.rule is None or performance.estimate.error > _VISIBLE:
+    elif in_a_report or analysis.rule is None or performance.estimate.error > _VISIBLE:
         blocks.append(Paragraph(_method(performance.estimate), quiet=True))
     return blocks
 

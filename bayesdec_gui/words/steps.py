@@ -98,7 +98,8 @@ def _from_classifiers(analysis: Analysis, write: Notation) -> list[tuple[str, Bl
 def _log_odds(analysis: Analysis, model: LogisticModel, write: Notation) -> list[tuple[str, Block]]:
     first, title = analysis.scenario.classes[0], "The logistic model"
     if model.weights[1:]:
-        return [(title, Paragraph(f"Its probabilities are averaged over {len(model.weights)} draws of the weights."))]
+        text = f"Its probabilities are averaged over {len(model.weights)} draws of the weights, and good to about 0.02."
+        return [(title, Paragraph(text))]
     (intercept, *slopes), x = model.weights[0], [float(analysis.case.observed[name]) for name in model.names]
     products = [
         f"{_factor(number(w), write)}{write.times}{_factor(entered(v), write)}" for w, v in zip(slopes, x, strict=True)

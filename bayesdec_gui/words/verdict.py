@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.terms import terms
 from bayesdec_gui.words.answer import reason
 from bayesdec_gui.words.document import Keyed
@@ -51,6 +52,8 @@ def verdict(analysis: Analysis) -> Verdict:
         for a in _lowest(risks)
     ]
     evidence = f" (evidence {from_log(case.log_evidence, 3)})" * case.has_evidence
+    if any(isinstance(each, LogisticModel) and each.weights[1:] for each in analysis.scenario.features):
+        evidence = " (sampled, about ±0.02)"
     belief = f"Posterior{evidence}" if case.observed else "Prior"
     groups: dict[str, Sequence[Bar]] = {
         _titled(belief, posteriors): beliefs,

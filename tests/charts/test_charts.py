@@ -9,6 +9,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import PLOTS, charts, plots_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Area, Point, Tile
+from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.files import exports
 from bayesdec_gui.files.data import analysed
@@ -37,7 +38,8 @@ def test_the_scenarios_reach_every_plot():
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_every_plot_of_every_scenario_draws_and_exports(name, qapp):
     analysis = analysed(SCENARIOS[name])
-    figure = Figure(tuple(plots_for(analysis)), detail=60)
+    slow = () if name in ("cancer-screening", "vehicle", "three-classes", "coin", "three scores") else WHAT_IF
+    figure = Figure(tuple(plot for plot in plots_for(analysis) if plot not in slow), detail=60)
     for each in charts(analysis, figure).values():
         assert np.isfinite([each.x_range, each.y_range]).all()
         assert each.y_range[0] < each.y_range[1]

@@ -21,6 +21,8 @@ def test_the_slider_and_the_prior_change_the_estimates(open_app):
     assert "calls “0” impossible" in learnt(app)
     app.type_into("hyperparameters", 0, 1, "5")
     assert "4/8" in learnt(app)
+    app.choose("Prior on the parameters", "flat")
+    app.choose("Prior on the parameters", "informative")
     app.press("Use Bayes")
     assert app.scenario.priors == (0.5, 0.5)
 
@@ -53,7 +55,8 @@ def test_cases_are_typed_drawn_and_imported(open_app, user, tmp_path):
     app.window.findChildren(QDialog)[0].accept()
     assert app.scenario.learning.cases[0] == ("cancer", 7.5)
     app.menu("Type, paste")
-    app.named("Cases").setPlainText("140 of 250")
+    app.wait_until(app.named("Cases").hasFocus)
+    app.keys("140 of 250")
     app.named("Cases").window().accept()
     app.choose("What to learn", "a proportion")
     assert "0.497956 to 0.620196" in learnt(app)

@@ -97,3 +97,20 @@ def test_a_logistic_model_is_saved_and_decides_under_new_priors_and_losses(tmp_p
     assert decided.posteriors[:, 1] == pytest.approx(p, rel=1e-6)
     best = np.argmin([9 * p, 1 - p, np.full(25, 0.6)], axis=0)
     assert list(decided.actions) == [("say no", "say yes", "reject")[i] for i in best]
+
+
+@pytest.mark.parametrize("far", [7, 1e8, 1e10])
+def test_neither_the_order_of_the_cases_nor_a_far_one_changes_the_fit(far):
+    x, y = np.array([1, 2, 3, 4, 5, 6, far]), np.array([0, 0, 1, 0, 1, 1, 1])
+    near = x < 100
+    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(x[near, None], y[near])
+    for step in (1, -1):
+        found = bd.learn({"x": x[::step], "y": y[::step]}, "logistic", label="y", steps=30).to_dict()
+        assert found["learning"]["log_odds_of"] == "1"
+        assert column(found, "ml") == pytest.approx(weights(peer), rel=1e-6)
+
+
+def test_a_guessed_sd_and_a_crushing_prior_are_said():
+    remarks = bd.learn({"x": X[:, 0], "y": 5e4 * Y}, "linear", steps=30).to_dict()["learning"]["remarks"]
+    assert "only a guess" in remarks
+    assert "very narrow" in remarks

@@ -32,3 +32,10 @@ def test_bad_cases_are_refused_with_their_line(text, cause):
 @pytest.mark.parametrize("model", ["normal", "poisson", "linear"])
 def test_cases_come_back_from_the_editor_unchanged(model):
     assert parse_cases(as_typed(SAMPLES[model])) == (SAMPLES[model].columns, SAMPLES[model].cases)
+
+
+def test_cases_without_names_take_the_earlier_ones():
+    earlier = SAMPLES["normal"]
+    assert parse_cases("cancer, 7\nhealthy, 4", earlier=earlier)[0] == ("class", "marker")
+    assert parse_cases("# class, marker\n01, 7\nNA, 4", earlier=earlier)[1] == (("01", 7), ("NA", 4))
+    assert parse_cases("7,1\n6,4", earlier=earlier)[1] == ((7.1,), (6.4,))

@@ -1,6 +1,7 @@
 """The list of Learn's plots, and which of them suit a lesson."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from bayesdec_gui.charts.figure import Figure, first_fitting
 from bayesdec_gui.charts.learning import conjugate, regression
@@ -10,6 +11,7 @@ from bayesdec_gui.charts.plot import Plot
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.learning.consequences import Learnt, learnt_or_why_not
 from bayesdec_gui.core.learning.lessons import ConjugateLesson, lesson_of
+from bayesdec_gui.core.learning.starting import setup_of
 from bayesdec_gui.core.scenario import Scenario
 
 
@@ -26,8 +28,12 @@ def lesson_plots(analysis: Analysis) -> list[str]:
     return [f"learn-{name}" for name in names]
 
 
-def _parameters(scenario: Scenario) -> Sequence[str]:
-    return () if scenario.learning is None else lesson_of(scenario.learning).names
+def _subjects(name: str, scenario: Scenario) -> Sequence[str]:
+    """The parameters among which the plot offers a choice."""
+    names = lesson_of(setup_of(scenario)).names
+    if name in ("data", "weights"):
+        return names[1:] if len(names) > 2 + (name == "weights") else ()
+    return names if name in ("parameter", "prediction", "fading", "traces") else ()
 
 
 def _entry(name: str, label: str, build: Callable[[Learnt, int], Chart]) -> tuple[str, Plot]:
@@ -38,7 +44,9 @@ def _entry(name: str, label: str, build: Callable[[Learnt, int], Chart]) -> tupl
     def needs(analysis: Analysis) -> bool:
         return analysis.scenario.learning is not None and f"learn-{name}" in lesson_plots(analysis)
 
-    return f"learn-{name}", Plot(label, chart, axes=0, subjects=_parameters, height=60, needs=needs, paired=True)
+    return f"learn-{name}", Plot(
+        label, chart, axes=0, subjects=partial(_subjects, name), height=60, needs=needs, paired=True
+    )
 
 
 LESSONS = dict(

@@ -88,7 +88,7 @@ def prediction(learnt: Learnt, position: int) -> Chart:
     heights = np.array([np.exp(d.log_density(x)) if isinstance(d, Density) else d for d in found.values()])
     for i, (name, y) in enumerate(zip(found, heights, strict=True)):
         if bars:
-            slot, texts = 0.8 / len(found), [probability(p) for p in y] * (len(x) < 4)
+            slot, texts = 0.8 / len(found), [probability(p, 2) for p in y] * (len(x) < 4)
             marks.append(Bars(x, y, (i + 0.5) * slot - 0.4, slot, texts, ink=name.ink, key=name.text))
         else:
             marks.append(Curve(x, y, dash="dashed" if name.ink == _MAP else "solid", ink=name.ink, key=name.text))

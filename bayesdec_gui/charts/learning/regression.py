@@ -11,7 +11,7 @@ from bayesdec_gui.charts.simple import around, empty, paired, waiting
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.inks import QUIET, TEXT, Ink
 from bayesdec_gui.core.learning.consequences import Learnt
-from bayesdec_gui.core.learning.lessons import WIDTHS, RegressionLesson
+from bayesdec_gui.core.learning.lessons import RegressionLesson
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.progress import Progress, watched
 from bayesdec_gui.core.scenario import Scenario
@@ -116,7 +116,7 @@ def weights(learnt: Learnt, position: int) -> Chart:
     if found is None:
         return waiting(title, learnt.analysis)
     dots = [Dot(Point(*w[pair]), "centre", name, 0.8, ink=ink) for name, ink, w in _peaks(lesson)]
-    caption = ["At 61% and 14% of each peak" + "; the rest at MAP" * (count > 2) + "."]
+    caption = ["Rings are like 1 and 2 sd." + " Other weights are at MAP." * (count > 2)]
     caption += ["The prior is nearly flat here."] * all(mark.key != "prior" for mark in found)
     labels = lesson.names[pair[0]], lesson.names[pair[1]]
     return paired(title, labels, (across, up), [*found, *dots], caption=caption, flat=True)
@@ -128,7 +128,7 @@ def ridge(learnt: Learnt, _: int) -> Chart:
         return waiting(title, learnt.analysis)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
-        width = tidy(float(np.clip(10**end.x, *WIDTHS)), 2)
+        width = tidy(float(np.clip(10**end.x, *lesson.widths)), 2)
         prior = "gaussian" if lesson.prior == "gaussian" else "ridge"
         return replace(learnt.analysis.scenario, learning=learnt.setup.changed(width=width, prior=prior))
 

@@ -29,14 +29,17 @@ def thresholds(learnt: Learnt, _: int) -> Chart:
     low, high = -0.5, len(axis.outcomes) - 0.5
     if not axis.outcomes:
         low, high = _range(learnt.setup.numbers[name].tolist(), [each.rule for each in found.values()])
-    bands = (learnt.bands or {}).values()
+    bands, reach = (learnt.bands or {}).values(), high - low
+    low, high = around(
+        [low, high, *(end for band in bands for end in band if low - reach < end < high + reach)], 0.02 * bool(bands)
+    )
     marks: list[Mark] = [Doubt(*each, ink=ESTIMATES["predictive"].ink, key="95% credible band") for each in bands]
     for lane, how in enumerate(reversed(ESTIMATES)):
         if (rule := found[how].rule if how in found else None) is None:
             why = learnt.analysis.pending if learnt.candidate(how) is None else "no estimate"
             marks.append(Note(Point((low + high) / 2, lane - 0.1), why, ink=QUIET))
         else:
-            marks += _lane(rule, lane, action_inks(analysis))
+            marks += _lane(rule, lane, action_inks(analysis), observed if isinstance(observed, float) else None)
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         at = min(max(end.x, low + 1e-9), high - 1e-9)
@@ -69,7 +72,7 @@ def _range(cases: list[float], rules: list[Line | Outcomes | None]) -> tuple[flo
     return around([low, high, *near], 0.04)
 
 
-def _lane(rule: Line | Outcomes, lane: int, inks: list[int]) -> list[Mark]:
+def _lane(rule: Line | Outcomes, lane: int, inks: list[int], observed: float | None) -> list[Mark]:
     actions, height = rule.policy.actions, (lane - 0.25, lane + 0.2)
     if isinstance(rule, Outcomes):
         stretches = [(i - 0.5, i + 0.5, int(a)) for i, a in enumerate(rule.actions) if a != IMPOSSIBLE]
@@ -81,5 +84,6 @@ def _lane(rule: Line | Outcomes, lane: int, inks: list[int]) -> list[Mark]:
     if isinstance(rule, Line):
         for each in rule.thresholds:
             marks.append(Curve(np.full(2, each.at), np.array(height), 1.6))
-            marks.append(Note(Point(each.at, height[1]), edge_texts(rule)[each.at]))
+            side = 0.5 if observed is None else float(each.at < observed)  # clear of the observation's line
+            marks.append(Note(Point(each.at, height[1]), edge_texts(rule)[each.at], side))
     return marks

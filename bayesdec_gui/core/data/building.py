@@ -18,6 +18,7 @@ from bayesdec_gui.core.data.sample import Sample
 from bayesdec_gui.core.data.source import Origin, Recipe, Source
 from bayesdec_gui.core.edits.features import name_variables, with_feature
 from bayesdec_gui.core.later import Memo
+from bayesdec_gui.core.learning.setup import default_prior
 from bayesdec_gui.core.likelihoods.features import Feature, Table
 from bayesdec_gui.core.likelihoods.scores import Method, Scale, Scores
 from bayesdec_gui.core.progress import Progress
@@ -62,8 +63,9 @@ def from_measurements(
         remarks.append(f"The estimates are regularised, with a shrinkage of {recipe.shrinkage:g}.")
     if recipe.estimate != "ml":
         kind = "MAP" if recipe.estimate == "map" else "posterior predictive"
-        named = recipe.prior or ("ridge" if recipe.model == "logistic" else "jeffreys")
+        named = recipe.prior or default_prior("logistic" if recipe.model == "logistic" else recipe.family)
         prior = f"the prior “{named}”" if isinstance(named, str) else "an informative prior"
+        prior = "the default priors" if sample.outcomes and recipe.prior is None else prior
         width = f" of width {recipe.width:g}" * (named in ("ridge", "gaussian"))
         remarks.append(f"These are {kind} estimates, under {prior}{width}.")
     if recipe.family == "binomial":

@@ -133,6 +133,9 @@ def name_outcomes(scenario: Scenario, position: int, names: tuple[str, ...]) -> 
     feature, observation = _listing(scenario, position), dict(scenario.observation)
     if feature.name in observation:
         observation[feature.name] = names[feature.outcomes.index(observation[feature.name])]
+    if scenario.learning is not None:
+        new = dict(zip(feature.outcomes, names, strict=True))
+        scenario = replace(scenario, learning=scenario.learning.with_values_named(feature.name, new))
     return with_feature(scenario, position, msgspec.structs.replace(feature, outcomes=names), observation)
 
 

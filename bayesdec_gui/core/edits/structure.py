@@ -76,6 +76,7 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
         features=tuple(feature.without_class(position) for feature in scenario.features),
         reject=_reject_for(scenario, without(tuple(range(len(scenario.classes))), position)),
         positive=None,
+        learning=scenario.learning and scenario.learning.without_class(scenario.classes[position]),
         data=scenario.data and scenario.data.for_labels(without(scenario.data.labels, position)),
     )
 

@@ -1,6 +1,7 @@
 """Putting an estimate into a scenario's tables."""
 
 import csv
+import functools
 import io
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,12 +13,14 @@ from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.checks import Row, ScenarioError
 from bayesdec_gui.core.data.sample import Sample
 from bayesdec_gui.core.data.source import Recipe, Source
+from bayesdec_gui.core.edits import gaussians
 from bayesdec_gui.core.edits.features import with_features
 from bayesdec_gui.core.learning.chains import Chains
 from bayesdec_gui.core.learning.fitting import SAVED_DRAWS, logistic_model, peak_of
 from bayesdec_gui.core.learning.lessons import ConjugateLesson, RegressionLesson
 from bayesdec_gui.core.learning.setup import Estimator
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table
+from bayesdec_gui.core.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.scenario import Scenario
 
 TRENDS = ("rising", "falling")
@@ -39,15 +42,33 @@ class Adoption:
         self.old = self._feature_to_amend(scenario)
         known = set(self.classes) == set(scenario.classes) or (self.old and set(self.classes) < set(scenario.classes))
         if not known and len(self.classes) < 2:
-            raise ScenarioError("To drive a decision, the cases need classes: put each one's class beside it.")
+            cure = "two classes" if self.classes else "classes: put each one's class beside it"
+            raise ScenarioError(f"To drive a decision, the cases need {cure}.")
         self.starts_afresh = not known
         self.scenario = replace(scenario, learning=setup) if known else self._fresh(scenario)
         self.positions = [self.scenario.classes.index(name) for name in self.classes]
         self.is_partial = len(self.classes) < len(self.scenario.classes)
         self.learns_priors = not self.variables or self.starts_afresh or not (setup.keep_priors or self.is_partial)
-        overlapping = [each for each in self.scenario.features if {v.name for v in each.variables} & {*self.variables}]
-        self.replaced = overlapping or list(self.scenario.features) * bool(self.variables)
-        self.others = tuple(each for each in self.scenario.features if each not in self.replaced)
+        self.replaced = [
+            each for each in self.scenario.features if {v.name for v in each.variables} & {*self.variables}
+        ]
+        self.others = tuple(filter(None, map(self._what_stays, self.scenario.features)))
+
+    def _what_stays(self, feature: Feature) -> Feature | None:
+        """A Gaussian keeps its other variables, though they are then independent of the learnt ones."""
+        names = [each.name for each in feature.variables]
+        if not isinstance(feature, Gaussian) or set(names) <= set(self.variables):
+            return None if feature in self.replaced else feature
+        for axis in reversed([i for i, name in enumerate(names) if name in self.variables]):
+            feature = gaussians.without_dimension(feature, axis)
+        return feature
+
+    @property
+    def keeps_its_cases(self) -> bool:
+        """Whether they become the scenario's data, in place of any pasted rows."""
+        data = self.scenario.data
+        is_logistic = isinstance(self.lesson, RegressionLesson) and bool(self.variables)
+        return is_logistic and not self.others and (data is None or bool(data.text))
 
     def _feature_to_amend(self, scenario: Scenario) -> Distribution | Table | None:
         """One whose rows can stay for the classes that have no cases."""
@@ -87,10 +108,10 @@ class Adoption:
             scenario = replace(scenario, priors=tuple(self.in_order(priors).tolist()))
         if feature is None:
             return scenario
-        place = min((scenario.features.index(each) for each in self.replaced), default=0)
+        place = min((scenario.features.index(each) for each in self.replaced), default=len(self.others))
         scenario = with_features(scenario, (*self.others[:place], feature, *self.others[place:]))
-        if isinstance(lesson, RegressionLesson) and not (scenario.data and scenario.data.path) and not self.others:
-            return replace(scenario, data=self._source(lesson, how))
+        if isinstance(lesson, RegressionLesson) and self.keeps_its_cases:
+            return replace(scenario, data=_source(lesson, self.scenario.classes, how))
         return scenario
 
     def _counted(self, lesson: ConjugateLesson, how: Estimator) -> tuple[Sequence[float] | None, Feature | None]:
@@ -114,7 +135,7 @@ class Adoption:
         self, lesson: RegressionLesson, how: Estimator, chains: Chains | None
     ) -> tuple[Row | None, Feature | None]:
         weights = peak_of(lesson.regression, how)[None]
-        if how == "predictive":
+        if how == "predictive" and not lesson.regression.is_conjugate:
             assert chains is not None
             weights = chains.summary(SAVED_DRAWS) if lesson.classes else chains.kept.reshape(-1, len(lesson.names))
         if not lesson.classes:
@@ -128,20 +149,22 @@ class Adoption:
         model = logistic_model(lesson.input_names, regression, -weights if flipped else weights, lesson.inputs)
         return tuple(self.in_order(model.priors)) if self.learns_priors else None, model
 
-    def _source(self, lesson: RegressionLesson, how: Estimator) -> Source | None:
-        """A logistic model says nothing of how often cases occur, so its own are kept to count on."""
-        setup, classes, names = lesson.setup, self.scenario.classes, lesson.input_names
-        labels, inputs = np.array(self.positions, np.int16)[lesson.labels[: setup.used]], lesson.regression.inputs
-        if len(set(labels.tolist())) < 2:
-            return None
-        text = io.StringIO()
-        rows = ([classes[k], *row] for k, row in zip(labels, inputs.tolist(), strict=True))
-        csv.writer(text, lineterminator="\n").writerows([[lesson.column, *names], *rows])
-        recipe = Recipe("logistic")
-        if how != "ml":
-            recipe = Recipe(
-                "logistic", estimate=how, prior=lesson.prior, width=setup.width, seed=setup.seed, steps=setup.steps
-            )
-        reading = {"text": text.getvalue(), "separator": ",", "decimal": ".", "header": 1}
-        source = Source(**reading, label=lesson.column, labels=classes, columns=names, fit=recipe)  # type: ignore[arg-type]
-        return source.keep(Sample(classes, labels, dict(zip(names, inputs.T, strict=True))))
+
+@functools.lru_cache(maxsize=6)
+def _source(lesson: RegressionLesson, classes: tuple[str, ...], how: Estimator) -> Source | None:
+    """A logistic model says nothing of how often cases occur, so its own are kept to count on."""
+    setup, names, positions = lesson.setup, lesson.input_names, list(map(classes.index, lesson.classes))
+    labels, inputs = np.array(positions, np.int16)[lesson.labels[: setup.used]], lesson.regression.inputs
+    if len(set(labels.tolist())) < 2:
+        return None
+    text = io.StringIO()
+    rows = ([classes[k], *row] for k, row in zip(labels, inputs.tolist(), strict=True))
+    csv.writer(text, lineterminator="\n").writerows([[lesson.column, *names], *rows])
+    recipe = Recipe("logistic")
+    if how != "ml":
+        recipe = Recipe(
+            "logistic", estimate=how, prior=lesson.prior, width=setup.width, seed=setup.seed, steps=setup.steps
+        )
+    reading = {"text": text.getvalue(), "separator": ",", "decimal": ".", "header": 1}
+    source = Source(**reading, label=lesson.column, labels=classes, columns=names, fit=recipe)  # type: ignore[arg-type]
+    return source.keep(Sample(classes, labels, dict(zip(names, inputs.T, strict=True))))

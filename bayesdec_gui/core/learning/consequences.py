@@ -148,7 +148,7 @@ class Learnt:
         """Or why there is none."""
         if (adoption := self.adoption) is None:
             return self.no_decision
-        if how == "predictive" and self.is_sampling:
+        if how == "predictive" and self.is_sampling and not self.is_exact:
             return None
 
         def adopt() -> Candidate | str:
@@ -160,6 +160,10 @@ class Learnt:
                 return str(error)
 
         return self.analysis.memo.now(("candidate", how), adopt)
+
+    def is_in_use(self, candidate: Candidate) -> bool:
+        now, then = self.analysis.scenario, candidate.scenario
+        return (now.classes, now.priors, now.features) == (then.classes, then.priors, then.features)
 
     @cached_property
     def candidates(self) -> dict[Estimator, Candidate]:
@@ -181,7 +185,9 @@ class Learnt:
     @property
     def chance_error(self) -> float:
         """The most that the standard error of one of `chances` can be."""
-        return 0.5 / np.sqrt(DRAWS if self.chains is None else min(DRAWS, self.chains.effective_size.min()))
+        return 0.5 / np.sqrt(
+            DRAWS if self.is_exact or self.chains is None else min(DRAWS, self.chains.effective_size.min())
+        )
 
     @property
     def bands(self) -> dict[float, Interval] | None:
@@ -202,8 +208,9 @@ class Learnt:
         if isinstance(lesson, ConjugateLesson):
             learnt = _conjugate_joint(adoption, lesson, scenario, size)
         else:
-            assert self.chains is not None
-            learnt = _regression_joint(adoption, scenario, self.chains.draws(size))
+            weights = self.weight_draws(size)
+            assert weights is not None
+            learnt = _regression_joint(adoption, scenario, weights)
         return lambda draws, x: rest + learnt(draws, {n: np.repeat(v, len(draws)) for n, v in fixed.items()} | dict(x))
 
 

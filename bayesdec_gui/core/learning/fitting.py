@@ -9,9 +9,10 @@ from bayesdec_gui.core.data.source import Recipe
 from bayesdec_gui.core.learning import chains
 from bayesdec_gui.core.learning.conjugate import Conjugate, MeanAndSd, Proportions, Rate, priors_by_class
 from bayesdec_gui.core.learning.regression import Regression, regression_prior
-from bayesdec_gui.core.learning.setup import Estimator
+from bayesdec_gui.core.learning.setup import Estimator, default_prior
 from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel, spans_of
+from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.progress import Progress
 
 SAVED_DRAWS = 500
@@ -19,7 +20,9 @@ SAVED_DRAWS = 500
 
 def conjugate_feature(sample: Sample, name: str, recipe: Recipe) -> Feature:
     outcomes, posteriors = sample.outcomes.get(name, ()), list[Conjugate]()
-    priors = priors_by_class(recipe.prior or "jeffreys", len(sample.classes))
+    priors = priors_by_class(
+        recipe.prior or default_prior("proportion" if outcomes else recipe.family), len(sample.classes)
+    )
     for label, x, prior in zip(sample.classes, sample.by_class(sample.columns[name]), priors, strict=True):
         try:
             if outcomes:
@@ -47,7 +50,8 @@ def peak_of(regression: Regression, how: Estimator) -> Floats:
 def logistic_model(names: tuple[str, ...], regression: Regression, weights: Floats, inputs: Floats) -> LogisticModel:
     """y is 1 for the first class. The plots will span `inputs`."""
     share = float(regression.y.mean()) if 0 < regression.y.sum() < len(regression.y) else 0.5
-    return LogisticModel(names, (share, 1 - share), tuple(map(tuple, weights.tolist())), spans_of(inputs))
+    means = tuple(tidy(mean, 4) for mean in inputs.mean(axis=0)) if len(inputs) else ()
+    return LogisticModel(names, (share, 1 - share), tuple(map(tuple, weights.tolist())), spans_of(inputs), means)
 
 
 def logistic_feature(sample: Sample, recipe: Recipe, progress: Progress) -> Feature:

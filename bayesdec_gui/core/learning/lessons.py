@@ -1,6 +1,7 @@
 """What is learnt from a set-up's cases. It does not depend on the rest of the scenario."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,15 +16,13 @@ from bayesdec_gui.core.learning import chains, conjugate
 from bayesdec_gui.core.learning.conjugate import Conjugate, Parameter
 from bayesdec_gui.core.learning.fitting import tally
 from bayesdec_gui.core.learning.regression import Regression, regression_prior
-from bayesdec_gui.core.learning.setup import Estimator, Learning, NamedPrior
+from bayesdec_gui.core.learning.setup import Estimator, Learning, NamedPrior, default_prior, opposites
 from bayesdec_gui.core.likelihoods.density import Density
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.progress import Progress
 
 MOST_GROUPS = 50
-WIDTHS = (0.01, 1000.0)
 _QUICK = 3000  # cases × weights for which a regression's plots fit in a frame
-_OPPOSITES = (("1", "0"), ("heads", "tails"), ("h", "t"), ("yes", "no"), ("true", "false"), ("positive", "negative"))
 
 
 def columns_for(setup: Learning) -> list[str]:
@@ -77,14 +76,15 @@ class Lesson:
             raise ScenarioError(f"there must be one known sd, or one for each class, but there are {len(sds)}")
         return sds * (len(guesses) // len(sds))
 
+    def _if_guessed(self, sds: Row) -> list[str]:
+        guess = " and ".join(f"{sd:g}" for sd in sds[:3])
+        text = f"The known sd is only a guess, {guess}. State it, or the intervals may mislead."
+        return [text] * (bool(sds) and not self.setup.sd)
+
 
 def _with_an_opposite(seen: tuple[str, ...]) -> tuple[str, ...]:
     """A coin has two sides even if it has shown one, and a proportion is of the 1s."""
-    for pair in _OPPOSITES:
-        for spelled in (tuple(map(case, pair)) for case in (str.lower, str.title, str.upper)):
-            if set(seen) <= set(spelled):
-                return spelled
-    return seen if seen[1:] else (*seen, f"not {seen[0]}")
+    return opposites(seen) or (seen if seen[1:] else (*seen, f"not {seen[0]}"))
 
 
 class ConjugateLesson(Lesson):
@@ -103,7 +103,7 @@ class ConjugateLesson(Lesson):
                 raise ScenarioError(f"“{self.column}” has {len(seen):,} outcomes, and the most is {MOST_GROUPS}")
         self.values = codes.astype(float) if self.outcomes else setup.numbers[self.column]
         self.groups = self.classes or ("",)
-        self.priors = conjugate.priors_by_class(setup.prior or "flat", len(self.groups))
+        self.priors = conjugate.priors_by_class(setup.prior or default_prior(setup.model), len(self.groups))
         self.sds: Row = ()
         if setup.model == "normal-known-sd":
             every = (self.cases_of(k, len(self.values)) for k in range(len(self.groups)))
@@ -127,7 +127,8 @@ class ConjugateLesson(Lesson):
         for name, posterior in zip(self.groups, self.posteriors, strict=True):
             for remark in posterior.remarks:
                 owners.setdefault(remark, []).append(f"“{name}”")
-        return [f"For {', '.join(names)}: " * (len(names) < len(self.groups)) + text for text, names in owners.items()]
+        found = [f"For {', '.join(names)}: " * (len(names) < len(self.groups)) + text for text, names in owners.items()]
+        return found + self._if_guessed(self.sds)
 
     def prediction(self, k: int, how: Estimator) -> Density | list[float] | None:
         """For the class's next case: a distribution, or each outcome's probability."""
@@ -205,11 +206,27 @@ class RegressionLesson(Lesson):
     def remarks(self) -> list[str]:
         ml, peak = self.regression.ml, self.regression.map
         found = [each for each in (ml, peak) if isinstance(each, str)]
-        return (
-            [f"{ml} MAP has one, because the prior holds the weights back."]
-            if len(found) == 1 and isinstance(ml, str) and self.setup.used
-            else found
-        )
+        if len(found) == 1 and isinstance(ml, str) and self.setup.used:
+            found = [f"{ml} MAP has one, because the prior holds the weights back."]
+        if self.prior in ("ridge", "gaussian") and self.setup.width < self.slope_size / 30:
+            found.append(f"This prior is very narrow for these units, in which a slope is about {self.slope_size:g}.")
+        return found + self._if_guessed(self.sds)
+
+    @property
+    def sds(self) -> Row:
+        return () if self.regression.noise is None else (self.regression.noise,)
+
+    @cached_property
+    def slope_size(self) -> float:
+        """The power of ten nearest to a slope at which the narrowest input matters."""
+        spreads = [sd for sd in self.inputs.std(axis=0).tolist() if sd] if len(self.y) else []
+        rise = float(self.y.std()) if spreads and not self.classes else 1.0
+        return 10.0 ** min(max(round(math.log10((rise or 1.0) / min(spreads, default=1.0))), -90), 90)
+
+    @property
+    def widths(self) -> tuple[float, float]:
+        """From a prior that crushes the slopes to one that leaves them alone."""
+        return self.slope_size / 100, self.slope_size * 1000
 
     def _residual_sd(self) -> float:
         weights, freedom = Regression(self.inputs, self.y, 1.0, "flat", 1.0).ml, len(self.y) - len(self.names)
@@ -241,7 +258,8 @@ class RegressionLesson(Lesson):
 @functools.lru_cache(maxsize=8)
 def _path(setup: Learning) -> Later[tuple[Floats, Floats]]:
     """The prior's widths, and the MAP weights at each."""
-    lesson, widths = RegressionLesson(setup), np.geomspace(*WIDTHS, 36)
+    lesson = RegressionLesson(setup)
+    widths = np.geomspace(*lesson.widths, 36)
 
     def work(progress: Progress) -> tuple[Floats, Floats]:
         weights = np.full((len(widths), len(lesson.names)), np.nan)

@@ -47,7 +47,9 @@ class Regression:
         """Gives the weights from those of centred and scaled inputs, in which everything is solved."""
         basis = np.eye(self.inputs.shape[1] + 1)
         if len(self.y):
-            spread = np.ptp(self.inputs, axis=0) / 2
+            distances = np.abs(self.inputs - self._centre)
+            usual = np.median(distances, axis=0)
+            spread = np.where(usual > 0, usual, distances.max(axis=0))
             spread[spread == 0] = 1.0
             basis[1:] /= spread[:, None]
             basis[0, 1:] = -self._centre / spread
@@ -55,7 +57,7 @@ class Regression:
 
     @cached_property
     def _centre(self) -> Floats:
-        return self.inputs[0] + (self.inputs - self.inputs[0]).mean(axis=0)
+        return np.median(self.inputs, axis=0)
 
     @cached_property
     def _design(self) -> Floats:
@@ -108,18 +110,19 @@ class Regression:
             misfit, weight = (self.y - fitted) / self.noise**2, np.full(len(fitted), self.noise**-2)
         return misfit @ self._design - pull @ scaled, self._design.T * weight @ self._design + pull
 
-    def _peak(self, penalty: Floats) -> tuple[Floats, int]:
+    def _peak(self, penalty: Floats, most: int = _MOST_STEPS) -> tuple[Floats, int]:
         """By Newton's method, and the steps that it took."""
 
         def height(scaled: Floats) -> float:
             return float(self._log_likelihood(scaled[:, None])[0] - (self.basis @ scaled) ** 2 @ penalty / 2)
 
         scaled = np.zeros(len(self.basis))
-        for steps in range(_MOST_STEPS):
+        for steps in range(most):
             gradient, curvature = self._slopes(scaled, penalty)
             unit = np.sqrt(np.diagonal(curvature)) + 1e-150
             step = np.linalg.lstsq(curvature / np.outer(unit, unit), gradient / unit, rcond=1e-15)[0] / unit
             floor, settled = height(scaled), np.abs(step).max() <= 1e-9 * max(np.abs(scaled).max(), 1e-3)
+            settled &= (np.abs(self._design @ step) <= 1e-6 * (1 + np.abs(self._design @ scaled))).all()
             while height(scaled + step) < floor * (1 + 1e-12) and step.any():
                 step /= 2
             scaled = scaled + step
@@ -132,7 +135,9 @@ class Regression:
         from scipy.optimize import linprog  # slow to import
 
         signed = self._design * (2 * self.y - 1)[:, None]
-        return bool(linprog(-signed.sum(axis=0), -signed, np.zeros(len(signed)), bounds=(-1, 1)).fun < -1e-6)
+        signed /= np.abs(signed).max(axis=1, keepdims=True)
+        found = linprog(-signed.sum(axis=0), -signed, np.zeros(len(signed)), bounds=(-1, 1))
+        return bool(found.success and found.fun < -1e-6)
 
     @cached_property
     def ml(self) -> Floats | str:
@@ -142,10 +147,14 @@ class Regression:
         endless = "so ML has no finite answer: ever larger weights fit ever better."
         if self.noise is None and np.ptp(self.y) == 0:
             return f"Every case is of one class, {endless}"
-        if np.linalg.matrix_rank(self._design, rtol=1e-7) < len(self.basis):
+        if np.linalg.matrix_rank(self._design / np.abs(self._design).max(axis=1, keepdims=True), rtol=1e-7) < len(
+            self.basis
+        ):
             return "ML has no single answer: the cases are too few, or an input is constant or follows from the others."
-        weights, steps = self._peak(np.zeros(len(self.basis)))
-        return f"The classes are separable, {endless}" if steps > _USUAL_STEPS and self._is_separable() else weights
+        weights, steps = self._peak(free := np.zeros(len(self.basis)), _USUAL_STEPS + 1)
+        if steps < _USUAL_STEPS:
+            return weights
+        return f"The classes are separable, {endless}" if self._is_separable() else self._peak(free)[0]
 
     @cached_property
     def map(self) -> Floats | str:
@@ -161,13 +170,14 @@ class Regression:
         precision, pull = self.slope_evidence
         roots = np.roots([precision, -pull, precision + 2, -pull]).real
         slope = max(roots, key=lambda w: pull * w - precision * w * w / 2 - math.log1p(w * w))
-        return np.array([self.y.mean() - slope * self._centre[0], slope])
+        return np.array([self.y.mean() - slope * self.inputs.mean(), slope])
 
     @property
     def slope_evidence(self) -> tuple[float, float]:
         """With a line's intercept integrated out, its slope w has log-likelihood pull·w − precision·w²/2."""
         assert self.noise is not None
-        x = (self.inputs[:, 0] - self._centre[0]) / self.noise
+        x = self.inputs[:, 0] - self._centre[0]
+        x = (x - x.mean()) / self.noise
         return float(x @ x), float(x @ (self.y - self.y.mean())) / self.noise
 
     @property

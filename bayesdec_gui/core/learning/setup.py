@@ -24,6 +24,18 @@ MOST_CASES = 10_000
 STEPS = checks.Domain("a whole number from 30 to 100,000", 30, 100_000, whole=True)
 SEEDS = checks.Domain("a whole number from 0 to 999,999,999", 0, 999_999_999, whole=True)
 _MOST_COLUMNS = 50
+_OPPOSITES = (("1", "0"), ("heads", "tails"), ("h", "t"), ("yes", "no"), ("true", "false"), ("positive", "negative"))
+
+
+def opposites(seen: Iterable[str]) -> tuple[str, ...]:
+    """The usual pair that holds these values, with its "yes" first; or nothing."""
+    spellings = (tuple(map(case, pair)) for pair in _OPPOSITES for case in (str.lower, str.title, str.upper))
+    return next((pair for pair in spellings if set(seen) <= set(pair)), ())
+
+
+def default_prior(model: str) -> NamedPrior:
+    """A flat prior on a normal class would need four cases before it could predict."""
+    return "ridge" if model in ("linear", "logistic") else "jeffreys" if model == "normal" else "flat"
 
 
 class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True, cache_hash=True):
@@ -73,15 +85,30 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         label, column = (name and new.get(name, name) for name in (self.label, self.column))
         return self.changed(columns=columns, label=label, column=column) if len({*columns}) == len(columns) else self
 
-    def with_classes_named(self, new: Mapping[str, str]) -> Self:
-        """If the cases are of those classes."""
-        name = self.label or self.columns[0]
-        if (self.label is None and self.model != "proportion") or not set(self.texts(name)) <= new.keys():
+    def with_values_named(self, name: str, new: Mapping[str, str]) -> Self:
+        """If the column holds only those."""
+        if name not in self.columns or not set(self.texts(name)) <= new.keys():
             return self
-        j, labels = self.columns.index(name), map(new.__getitem__, self.texts(name))
-        cases = tuple((*case[:j], label, *case[j + 1 :]) for case, label in zip(self.cases, labels, strict=True))
-        keys = ["classes", *["outcomes"] * (set(self.outcomes) <= new.keys())]
+        j, values = self.columns.index(name), map(new.__getitem__, self.texts(name))
+        cases = tuple((*case[:j], value, *case[j + 1 :]) for case, value in zip(self.cases, values, strict=True))
+        learnt = self.column or next((each for each in self.columns if each != self.label), name)
+        keys = ["classes"] * (name == self.label) + ["outcomes"] * (name == learnt)
         return self.changed(cases=cases, **{key: tuple(new.get(n, n) for n in getattr(self, key)) for key in keys})
+
+    def with_classes_named(self, new: Mapping[str, str]) -> Self:
+        unlabelled = self.column or self.columns[0] if self.model == "proportion" else ""
+        return self.with_values_named(self.label or unlabelled, new)
+
+    def without_class(self, name: str) -> Self:
+        if self.label is None or name not in (classes := self.coded(self.label, self.classes)[0]):
+            return self
+        cases = tuple(case for case, label in zip(self.cases, self.texts(self.label), strict=True) if label != name)
+
+        def others(rows: Any) -> Any:
+            per_class = isinstance(rows, tuple) and len(rows) == len(classes)
+            return tuple(row for row, each in zip(rows, classes, strict=True) if each != name) if per_class else rows
+
+        return self.changed(cases=cases, classes=others(classes), prior=others(self.prior), sd=others(self.sd))
 
     @property
     def used(self) -> int:
@@ -112,9 +139,12 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         return [cell if isinstance(cell, str) else exact_text(cell) for cell in self._cells[name]]
 
     def coded(self, name: str, stated: Iterable[str]) -> tuple[tuple[str, ...], Ints]:
-        """The stated values and then any others, and each case's position among them."""
-        texts = self.texts(name)
-        positions = {text: i for i, text in enumerate(dict.fromkeys([*stated, *texts]))}
+        """The stated values and then any others, and each case's position among them. Their order plays no part."""
+        seen = set(texts := self.texts(name))
+        others = [text for text in opposites(seen) if text in seen] or sorted(
+            seen, key=lambda text: (len(text) * text.isdigit(), text)
+        )
+        positions = {text: i for i, text in enumerate(dict.fromkeys([*stated, *others]))}
         if positions:
             checks.check_names(list(positions), f"values of “{name}”")
         return tuple(positions), np.array([positions[text] for text in texts], np.intp)

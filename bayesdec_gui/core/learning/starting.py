@@ -11,7 +11,7 @@ from bayesdec_gui.core.checks import Matrix, ScenarioError
 from bayesdec_gui.core.data.labelled import Labelled
 from bayesdec_gui.core.edits.structure import fresh_name
 from bayesdec_gui.core.learning.conjugate import Proportions, Rate
-from bayesdec_gui.core.learning.lessons import ConjugateLesson, columns_for, lesson_of
+from bayesdec_gui.core.learning.lessons import ConjugateLesson, RegressionLesson, columns_for, lesson_of
 from bayesdec_gui.core.learning.setup import MOST_CASES, Cell, Learning, Topic
 from bayesdec_gui.core.likelihoods.features import Columns, pick
 from bayesdec_gui.core.numerals import rounded, tidy
@@ -53,7 +53,9 @@ def setup_of(scenario: Scenario) -> Learning:
     try:
         first = next(iter(variables(scenario)), None)
         model: Topic = "proportion" if first is None or first.outcomes else "poisson" if first.counts else "normal"
-        start = SAMPLES[model].changed(prior=None if model == "proportion" else "jeffreys", keep_priors=True)
+        start = SAMPLES[model].changed(keep_priors=True)
+        if not all(feature.exhaustive for feature in scenario.features) and (data := Labelled.of(scenario)):
+            return from_data(scenario, start, data, 2 * _FIRST_DRAW)
         return drawn(scenario, start, max(_FIRST_DRAW // len(scenario.classes), 5), SEED, per_class=True)
     except ScenarioError:
         return SAMPLES["proportion"]
@@ -85,9 +87,9 @@ def drawn(scenario: Scenario, setup: Learning, size: int, seed: int, per_class: 
     return fresh.changed(seed=seed, keep_priors=per_class)
 
 
-def from_data(scenario: Scenario, setup: Learning, data: Labelled) -> Learning:
+def from_data(scenario: Scenario, setup: Learning, data: Labelled, most: int = MOST_CASES) -> Learning:
     """In a seeded order, so that the first few are a fair sample, as are all if there are too many."""
-    rows = np.random.default_rng(setup.seed).permutation(len(data.sample))[:MOST_CASES]
+    rows = np.random.default_rng(setup.seed).choice(len(data.sample), min(most, len(data.sample)), replace=False)
     columns = {name: x[rows] for name, x in data.columns.items()}
     return _labelled(scenario, setup, data.sample.labels[rows].tolist(), columns)
 
@@ -116,18 +118,24 @@ def with_cases(
     classes: tuple[str, ...] = (),
 ) -> Learning:
     column = setup.column if setup.column in columns else None
-    return amended(
-        scenario, setup, columns=columns, cases=cases, label=label, column=column, first=None, classes=classes
+    return _with_a_fitting_width(
+        amended(scenario, setup, columns=columns, cases=cases, label=label, column=column, first=None, classes=classes)
     )
 
 
 def with_model(scenario: Scenario, setup: Learning, model: Topic) -> Learning:
     """Sample cases that do not suit the model give way to its own. The user's cases always stay."""
-    plain = setup.changed(model=model, column=None, prior="jeffreys" if model == "normal" else None, sd=())
+    plain = setup.changed(model=model, column=None, prior=None, sd=())
     changed = amended(scenario, plain)
     if _shape(changed) is None and (scenario.learning is None or is_a_sample(setup)):
-        return amended(scenario, SAMPLES[model].changed(prior=plain.prior))
-    return changed
+        return amended(scenario, SAMPLES[model])
+    return _with_a_fitting_width(changed)
+
+
+def _with_a_fitting_width(setup: Learning) -> Learning:
+    if not setup.is_regression or _shape(setup) is None or not isinstance(lesson := lesson_of(setup), RegressionLesson):
+        return setup
+    return setup if 0.5 <= setup.width / lesson.slope_size <= 100 else setup.changed(width=lesson.slope_size)
 
 
 def _shape(setup: Learning) -> object:
@@ -153,7 +161,7 @@ def amended(scenario: Scenario, setup: Learning, **changes: Any) -> Learning:
         new = new.changed(outcomes=next((each for each in known if each and {*new.texts(name)} <= {*each}), ()))
     if _shape(new) is not None and (_shape(new) == _shape(setup) or isinstance(new.prior, str)):
         return new
-    plain = new.changed(prior="jeffreys" if new.model == "normal" else None, sd=())
+    plain = new.changed(prior=None, sd=())
     return new if _shape(plain) is None else plain
 
 

@@ -9,6 +9,7 @@ from bayesdec_gui.core.numerals import parse_number
 
 _TALLY = re.compile(r"(\d{1,9}) (?:out )?of (\d{1,9})")
 _REPEAT = re.compile(r"(\d{1,9}) ?[×*] ?(.+)")
+_DECIMAL = re.compile(r"-?\d+,\d+")
 _NOTHING = ("", "na", "n/a", "nan", "?")
 
 
@@ -17,13 +18,22 @@ def as_typed(setup: Learning) -> str:
     return "\n".join(["# " + "\t".join(setup.columns), *map("\t".join, rows)]) + "\n"
 
 
-def parse_cases(text: str, decimal_comma: bool = False) -> tuple[tuple[str, ...], Cases]:
-    """The columns' names and the cases. A case is a line, or if it is one value, may share a line with others."""
+def parse_cases(
+    text: str, decimal_comma: bool = False, earlier: Learning | None = None
+) -> tuple[tuple[str, ...], Cases]:
+    """The columns' names and the cases. A case is a line, or if it is one value, may share a line with others.
+
+    Columns without names take those of the `earlier` cases, if they are like them.
+    """
     lines = [(number, line.strip(" ")) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
     if len(lines) == 1 and (tally := _TALLY.fullmatch(lines[0][1].strip())):
         return ("outcome",), _evenly(*map(int, tally.groups()))
     named = bool(lines) and lines[0][1].startswith("#")
     split = _splitter([line.lstrip("# ") for _, line in lines], named, decimal_comma)
+    pairs_wanted, body = earlier is not None and earlier.is_regression, [line for _, line in lines[named:]]
+    if body[1:] and all(_DECIMAL.fullmatch(line) for line in body) and not (named and "," in lines[0][1]):
+        only_digits = all(re.fullmatch("[01],[01]", line) for line in body)
+        split = "," if only_digits or (pairs_wanted and not named) else "\t"
     names = [name.strip() for name in re.split(split, lines.pop(0)[1].lstrip("# "))] if named else []
     rows: list[tuple[int, list[str]]] = []
     for number, line in lines:
@@ -38,10 +48,24 @@ def parse_cases(text: str, decimal_comma: bool = False) -> tuple[tuple[str, ...]
     width = len(names or (rows[0][1] if rows else ()))
     if not width:
         raise ScenarioError("type some cases, such as 1, 0, 0, 1")
+    texts = [earlier is not None and name == earlier.label for name in names] or [False] * width
     for number, cells in rows:
-        if len(cells) != width or any(cell.casefold() in _NOTHING for cell in cells):
+        if len(cells) != width or any(
+            c.casefold() in _NOTHING[: 1 if text else None] for c, text in zip(cells, texts, strict=True)
+        ):
             raise ScenarioError(f"line {number} needs {width} value{'s' * (width > 1)}, and none may be missing")
-    columns = [_column([(number, cells[j]) for number, cells in rows], decimal_comma) for j in range(width)]
+    columns: list[list[Cell]] = [
+        [cells[j] for _, cells in rows]
+        if text
+        else _column([(number, cells[j]) for number, cells in rows], decimal_comma)
+        for j, text in enumerate(texts)
+    ]
+    if (
+        not names
+        and earlier
+        and [n not in earlier.numbers for n in earlier.columns] == [isinstance(c[0], str) for c in columns]
+    ):
+        names = list(earlier.columns)
     return tuple(names or _default_names(columns)), tuple(zip(*columns, strict=True))
 
 

@@ -9,8 +9,9 @@ from scipy import special
 
 from bayesdec_gui.core import checks
 from bayesdec_gui.core.arrays import Floats, log_sum
-from bayesdec_gui.core.checks import Matrix, ScenarioError
+from bayesdec_gui.core.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.likelihoods.features import Classifier, Columns
+from bayesdec_gui.core.numerals import tidy
 
 _AT_ONCE = 2**16
 
@@ -20,6 +21,12 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True):
     """The first class's log odds: an intercept, then a slope for each name. Several rows' posteriors are averaged."""
     spans: tuple[tuple[float, float], ...]
     """The stretch of each input to plot."""
+    means: Row = ()
+    """Where a plot holds an input that is not observed; by default in the middle of its span."""
+
+    @property
+    def typical(self) -> dict[str, float]:
+        return dict(zip(self.names, self.means or [tidy(sum(span) / 2, 4) for span in self.spans], strict=True))
 
     def checked(self, classes: Sequence[str]) -> Self:
         checks.check_names(self.names, "names of a logistic model")
@@ -29,6 +36,9 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True):
         for name, (low, high) in zip(self.names, self.spans, strict=True):
             if not -checks.LARGEST <= low < high <= checks.LARGEST:
                 raise ScenarioError(f"the span of “{name}” must go from a lower number to a higher one")
+        checks.check_count(self.means or self.names, self.names, "means of the logistic model", "name")
+        for mean in self.means:
+            checks.REAL.check(mean, "each mean of a logistic model")
         _as_array(self)
         return self._with_checked_priors(classes, "the logistic model")
 

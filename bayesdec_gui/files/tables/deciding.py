@@ -12,7 +12,7 @@ from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.source import Origin
 from bayesdec_gui.core.deciding import Decisions, decide_columns, joined
-from bayesdec_gui.core.likelihoods.features import Variable
+from bayesdec_gui.core.likelihoods.features import Classifier, Variable
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.policy import Policy
 from bayesdec_gui.core.progress import Progress
@@ -154,7 +154,9 @@ class Decider:
         if empty := len(tally.rows) - tally.actions.total():
             lines.append(f"Empty rows among them, which are left out: {empty:,}.")
         if tally.incomplete:
-            lines.append(f"Rows with a missing value, which is marginalised: {tally.incomplete:,}.")
+            whole = any(isinstance(each, Classifier) and each.names[1:] for each in self.scenario.features)
+            fate = "decided without the classifier" if whole else "which is marginalised"
+            lines.append(f"Rows with a missing value, {fate}: {tally.incomplete:,}.")
         if count := tally.actions[IMPOSSIBLE]:
             lines.append(f"Rows marked {IMPOSSIBLE}: {count:,}. The first is {tally.first_impossible}.")
         return lines

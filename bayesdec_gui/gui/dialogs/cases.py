@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from bayesdec_gui.core.checks import ScenarioError
@@ -33,19 +34,22 @@ class TypingDialog(FormDialog):
         self._text.setAccessibleName("Cases")
         self._text.setTabChangesFocus(True)
         self._text.selectAll()
-        self._text.textChanged.connect(self._look)
+        self._pause = QTimer(self, singleShot=True, interval=250)  # thousands of cases are too slow for every key
+        self._pause.timeout.connect(self._look)
+        self._text.textChanged.connect(self._pause.start)
         self._summary, self._columns = label(), tuple[str, ...]()
         self.form.addRow(label(_HELP, "quiet", wrap=True))
         self.form.addRow(self._text)
         self.form.addRow(self._summary)
         self.form.addRow("True classes are in", row(self._label, None))
         self.resize(480, 480)
+        self._text.setFocus()
         self._look()
         self._label.setCurrentIndex(1 + setup.columns.index(setup.label) if setup.label else 0)
 
     def _look(self) -> None:
         try:
-            columns, cases = parse_cases(self._text.toPlainText(), decimal_comma())
+            columns, cases = parse_cases(self._text.toPlainText(), decimal_comma(), self._setup)
         except ScenarioError as error:
             self._summary.clear()
             self.problem.setText(sentence(str(error)))
@@ -58,7 +62,8 @@ class TypingDialog(FormDialog):
             self._label.setCurrentIndex(1 + columns.index(guess) if guess else 0)
 
     def carry_out(self) -> bool:
-        columns, cases = parse_cases(self._text.toPlainText(), decimal_comma())
+        self._look()
+        columns, cases = parse_cases(self._text.toPlainText(), decimal_comma(), self._setup)
         name = (None, *columns)[self._label.currentIndex()]
         return use_cases(
             self._controller, starting.with_cases(self._controller.scenario, self._setup, columns, cases, name)

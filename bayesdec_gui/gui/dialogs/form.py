@@ -1,6 +1,7 @@
 """A dialog that stays open, and says why, when what it asks for cannot be done."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from bayesdec_gui.core.checks import ScenarioError
@@ -21,6 +22,13 @@ class FormDialog(QDialog):
         self.buttons.rejected.connect(self.reject)
         self.setContentsMargins(14, 14, 14, 12)
         self.setLayout(column(self.form, self.problem, self.buttons, spacing=8))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The buttons were made first, and would otherwise take the focus from the form."""
+        super().showEvent(event)
+        if self.focusWidget() is None or self.buttons.isAncestorOf(self.focusWidget()):
+            self.buttons.buttons()[-1].setFocus()
+            self.focusNextChild()
 
     def carry_out(self) -> bool:
         """Do what the dialog is for, and say whether it may close."""

@@ -57,8 +57,10 @@ class CaseControls(SetupView):
         self._count.setText(f"First {setup.used:,} of {total:,}")
         self._count.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"First {total:,} of {total:,} "))
         self._first.display(setup.used, total)
-        drawn = analysis.scenario.learning is None and not starting.is_a_sample(setup)
-        self._source.setText("Cases drawn from the scenario" if drawn else cases_text(setup))
+        self._first.setTracking(not setup.is_regression or total * len(setup.columns) < 10_000)
+        source = "Cases drawn from the scenario" if analysis.is_modelled else "Some rows of the data"
+        source = f"A sample to start from. {cases_text(setup)}" if starting.is_a_sample(setup) else source
+        self._source.setText(source if analysis.scenario.learning is None else cases_text(setup))
         self._own.setEnabled(analysis.data is not None)
         self._forget.setEnabled(analysis.scenario.learning is not None)
 

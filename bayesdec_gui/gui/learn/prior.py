@@ -2,11 +2,12 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from bayesdec_gui.core.checks import Matrix
 from bayesdec_gui.core.learning import starting
 from bayesdec_gui.core.learning.consequences import learnt_or_why_not
-from bayesdec_gui.core.learning.lessons import WIDTHS, ConjugateLesson, RegressionLesson, lesson_of
+from bayesdec_gui.core.learning.lessons import ConjugateLesson, RegressionLesson, lesson_of
 from bayesdec_gui.core.learning.regression import regression_priors
-from bayesdec_gui.core.learning.setup import SEEDS, STEPS, Learning, NamedPrior
+from bayesdec_gui.core.learning.setup import SEEDS, STEPS, Learning, NamedPrior, default_prior
 from bayesdec_gui.core.numerals import exact_text, tidy
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.core.sheets.belief import belief_sheet
@@ -19,12 +20,15 @@ from bayesdec_gui.gui.widgets import Chooser, Field, column, label, read_number,
 from bayesdec_gui.words.learning import PRIORS
 
 _INFORMATIVE = "informative"
-_WIDTHS, _STEPS = Span(*WIDTHS, logarithmic=True), 100
+_STEPS = 100
 
 
 class PriorControls(SetupView):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
+        self._widths, self._stated = Span(0.01, 1000, logarithmic=True), dict[object, Matrix]()
+        """The informative priors so far, which come back after a look at another."""
+        controller.opened.connect(self._stated.clear)
         self._prior = Chooser("Prior on the parameters")
         self._prior.setToolTip(tip("Flat makes MAP equal ML. Jeffreys's is the same however the parameter is written."))
         self._prior.activated.connect(self._switch_prior)
@@ -67,16 +71,20 @@ class PriorControls(SetupView):
         learnt, setup = learnt_or_why_not(self.controller.analysis), self.setup
         lesson = None if isinstance(learnt, str) else learnt.lesson
         named: tuple[NamedPrior, ...] = ("flat", "jeffreys")
-        prior = setup.prior or "flat"
+        prior = setup.prior or default_prior(setup.model)
         if isinstance(lesson, RegressionLesson):
             named, prior = regression_priors(lesson.is_a_line), lesson.prior
+            self._widths = Span(*lesson.widths, logarithmic=True)
+            self._width_dial.setTracking(lesson.is_small)
+        elif lesson is not None and not isinstance(prior, str):
+            self._stated[setup.model, lesson.column, lesson.classes, lesson.outcomes] = prior
         self._prior.offer([*(PRIORS[name] for name in named), *[_INFORMATIVE] * isinstance(lesson, ConjugateLesson)])
         self._prior.setCurrentText(PRIORS[prior] if isinstance(prior, str) else _INFORMATIVE)
         self._prior.setEnabled(lesson is not None)
         self.table.cells.refresh()
         self.table.setVisible(bool(self.table.cells.sheet.rows))
         self._width.setVisible(prior in ("ridge", "gaussian"))
-        self._width_dial.display(round(_STEPS * _WIDTHS.share_of(setup.width)), _STEPS)
+        self._width_dial.display(round(_STEPS * self._widths.share_of(setup.width)), _STEPS)
         self._sampler.setVisible(isinstance(lesson, RegressionLesson))
         for key, field in self._fields.items():
             field.display(exact_text(getattr(setup, key)))
@@ -87,13 +95,14 @@ class PriorControls(SetupView):
         self._keep.setChecked(setup.keep_priors)
 
     def _with_width(self, position: int) -> Scenario:
-        return self._with(self.setup.changed(width=tidy(_WIDTHS.value_at(position / _STEPS), 2)))
+        return self._with(self.setup.changed(width=tidy(self._widths.value_at(position / _STEPS), 2)))
 
     def _switch_prior(self) -> None:
         def changed(_: Scenario, setup: Learning) -> Learning:
             names, lesson = {text: name for name, text in PRIORS.items()}, lesson_of(setup)
             if self._prior.currentText() == _INFORMATIVE and isinstance(lesson, ConjugateLesson):
-                return starting.with_informative_prior(lesson)
+                earlier = self._stated.get((setup.model, lesson.column, lesson.classes, lesson.outcomes))
+                return setup.changed(prior=earlier) if earlier else starting.with_informative_prior(lesson)
             return setup.changed(prior=names[self._prior.currentText()])
 
         self._change("Change the prior", changed)

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QPushButton
 
+from bayesdec_gui.charts.catalogue import PLOTS
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.core.data.source import Origin
@@ -39,9 +40,9 @@ class Learn(PairedWorkspace):
 
     @property
     def figure(self) -> Figure:
-        learnt = learnt_or_why_not(self.controller.analysis)
-        names = [] if isinstance(learnt, str) else learnt.lesson.names
-        return replace(super().figure, subject=self._subject.chosen_or_first(names))
+        figure, scenario = super().figure, self.controller.scenario
+        names = max((PLOTS[name].subjects(scenario) for name in figure.plots), key=len, default=())
+        return replace(figure, subject=self._subject.chosen_or_first(names))
 
     def show_results(self) -> None:
         analysis = self.controller.analysis
@@ -50,7 +51,7 @@ class Learn(PairedWorkspace):
         learnt = learnt_or_why_not(analysis)
         for how, each in self._buttons.items():
             found = learnt if isinstance(learnt, str) else learnt.candidate(how)
-            if how == "predictive" and not isinstance(learnt, str):
+            if how == "predictive" and not isinstance(learnt, str) and not learnt.is_exact:
                 found = next(iter(convergence_warning(learnt)), found)
             each.setEnabled(isinstance(found, Candidate))
             each.setToolTip(tip(found if isinstance(found, str) else f"{MEANINGS[how]} This puts it into the tables."))

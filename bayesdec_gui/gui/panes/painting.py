@@ -96,7 +96,9 @@ class ChartPainter:
                     if strip.width() < frame.width / 2:  # a wider one would only grey the whole plot
                         painter.fillRect(strip, theme.colour(mark.ink, DOUBT_OPACITY))
                     level = frame.height - 9 - 7 * sum(end > left for end in self._doubts)
-                    paint_whisker(painter, theme, QLineF(left, level, right, level), mark.ink)
+                    paint_whisker(
+                        painter, theme, QLineF(left, level, right, level), mark.ink, (left > 0, right < frame.width)
+                    )
                     self._doubts.append(right)
             case Whisker(at, (low, high)):
                 paint_whisker(painter, theme, QLineF(frame.x(at), frame.y(low), frame.x(at), frame.y(high)), mark.ink)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -108,10 +109,12 @@ def paint_dot(painter: QPainter, theme: Theme, at: QPointF, dot: Dot) -> None:
         painter.drawEllipse(at, 1.5, 1.5)
 
 
-def paint_whisker(painter: QPainter, theme: Theme, line: QLineF, ink: Ink) -> None:
+def paint_whisker(
+    painter: QPainter, theme: Theme, line: QLineF, ink: Ink, closed: Sequence[bool] = (True, True)
+) -> None:
     across = QPointF(4, 0) if line.dx() == 0 else QPointF(0, 4)
     painter.setPen(pen(theme, ink, 1.3))
-    painter.drawLines([line, *(QLineF(end - across, end + across) for end in (line.p1(), line.p2()))])
+    painter.drawLines([line, *(QLineF(end - across, end + across) for end in compress((line.p1(), line.p2()), closed))])
 
 
 def paint_cloud(painter: QPainter, theme: Theme, frame: Frame, cloud: Cloud) -> None:

@@ -40,6 +40,8 @@ class Sweep(QWidget):
         if self._moving:
             return
         self._start = None
+        if self._table is not None and self._table.cells.sheet.scenario is not self._controller.scenario:
+            self._table.cells.refresh()  # a workspace's own table has not heard of the change yet
         if self._table is not None and self._table.isVisibleTo(self.window()) and self._table.cells.sheet.rows:
             sheet, cell = self._table.cells.sheet, self._table.current
             if isinstance(sheet.contents[cell[0]][cell[1]], float) and not sheet.is_fixed(*cell):

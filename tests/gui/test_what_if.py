@@ -1,0 +1,64 @@
+import pytest
+from PySide6.QtCore import QEvent
+from scipy import stats
+
+from bayesdec_gui.charts.what_if.catalogue import QUESTIONS
+from driver import LEFT
+from problems import cuts, normal, on_a_line
+
+
+def asked(app, words):
+    app.workspace("What if")
+    app.choose("Question", next(text for text in QUESTIONS if words in text))
+    return answer(app)
+
+
+def answer(app):
+    app.settle()
+    return app.named("What if").toPlainText()
+
+
+def test_a_click_on_the_tornado_goes_to_the_cell(open_app):
+    app = open_app(on_a_line(normal(0), normal(2), loss=[[0, 1], [5, 0]], observation={"x": 0.5}))
+    assert "unless" in asked(app, "change this decision")
+    assert "the prior of “A” is above 0.6478" in answer(app)
+    lane = app.plots.panes[0].chart.y_names.index("loss of say A for B = 5")
+    app.mouse(QEvent.Type.MouseButtonPress, app.pixel(0, 0, lane), LEFT, LEFT)
+    assert (app.table("loss").hasFocus(), app.table("loss").current) == (True, (1, 0))
+    app.keys("2\n")
+    assert app.plots.panes[0].chart.stale
+    assert answer(app).startswith("At x = 0.5: “say A”")
+
+
+def test_a_capped_rule_is_adopted_in_one_step(open_app):
+    app = open_app(on_a_line(normal(-1), normal(1)))
+    asked(app, "capped")
+    app.fill("Cap", "9%")
+    assert "below −0.341" in answer(app)
+    app.press("Adopt this rule")
+    assert cuts(app.scenario) == pytest.approx([1 + stats.norm.ppf(0.09)])
+    assert (app.undo_steps, "costs nothing" in answer(app)) == (2, True)
+
+
+def test_a_price_decides_whether_to_test(open_app):
+    app = open_app("oil-wildcatter")
+    assert "Observe “seismic” next. It is worth 2.5" in asked(app, "evidence")
+    app.type_into("prices", 0, 0, "13")
+    assert "Decide now" in answer(app)
+
+
+@pytest.mark.parametrize("name", ["fraud", "oil-wildcatter", "two-tests"])
+def test_every_question_gets_an_answer_and_a_plot(open_app, name):
+    app = open_app(name)
+    app.workspace("What if")
+    for position in range(app.named("Question").count()):
+        assert asked(app, app.named("Question").itemText(position))
+        app.window.grab()
+        assert all(pane.chart.marks and not pane.chart.stale for pane in app.plots.panes)
+
+
+@pytest.mark.parametrize(("item", "name"), [("Report", "a.html"), ("Results", "a.xlsx"), ("Rule as code", "a.sql")])
+def test_the_window_exports(open_app, user, tmp_path, item, name):
+    user.path = tmp_path / name
+    open_app("mammography").menu(item)
+    assert user.path.stat().st_size > 100

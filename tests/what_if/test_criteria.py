@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+import bayesdec_gui as bd
+from bayesdec_gui.files.examples import examples
+from problems import bell, binormal, confidence, cost, evaluated, gaussian, normal, on_a_line, scored, with_table
+
+PAIR = on_a_line(normal(-1), normal(1))
+
+
+def minimax(scenario):
+    return bd.evaluate(scenario, what_if=True).to_dict()["minimax"]
+
+
+def capped(scenario, on, of, rate):
+    found = evaluated(scenario, cap={"on": on, "of": of, "rate": rate})
+    return found["cap"], [each["at"] for each in found.get("capped_thresholds", ())]
+
+
+def test_minimax_of_two_laplace_classes():
+    classes = ({"family": "laplace", "location": 0, "scale": scale} for scale in (1, 0.5))
+    found = minimax(on_a_line(*classes, loss=[[0, 1], [2, 0]]))
+    assert (found["priors"]["A"], found["risk"]) == pytest.approx((2 / 3, 0.5))
+    assert not found["needs_lottery"]
+
+
+def test_minimax_of_three_classes_equalises_their_errors():
+    cut = optimize.brentq(lambda c: stats.norm.cdf(c - 2) - 2 * stats.norm.sf(c), 0, 2)
+    found = minimax(on_a_line(normal(-2), normal(0), normal(2)))
+    assert found["risk"] == pytest.approx(stats.norm.cdf(cut - 2), abs=1e-6)
+    assert found["priors"]["B"] / found["priors"]["C"] == pytest.approx(np.exp(2 * cut - 2), abs=0.01)
+
+
+def test_minimax_of_a_table_needs_a_lottery():
+    found = minimax(with_table([[0.9, 0.1], [0.3, 0.7]]))
+    assert (found["priors"]["A"], found["risk"], found["needs_lottery"]) == pytest.approx((0.25, 0.25, True))
+
+
+def test_neyman_pearson():
+    found, cuts = capped(PAIR, "misses", "B", 0.09)
+    assert cuts == pytest.approx([-0.340755], abs=5e-7)
+    assert found["extra_risk"] == pytest.approx((0.09 + stats.norm.sf(cuts[0] + 1)) / 2 - stats.norm.sf(1))
+    assert (found["price"], found["exactly"]) == pytest.approx((np.exp(-2 * cuts[0]) - 1, True))
+    assert capped(PAIR, "false-positives", "B", 0.01)[1] == pytest.approx([stats.norm.isf(0.01) - 1])
+    gains = replace(PAIR, loss=None, utility=np.eye(2))
+    assert capped(gains, "misses", "B", 0.09)[1] == pytest.approx(cuts)
+
+
+@pytest.mark.parametrize("rule", [cost(0.2, 0.2), confidence(0.9)])
+def test_a_cap_on_the_reject_rate(rule):
+    half = optimize.brentq(lambda h: stats.norm.cdf(1 + h) - stats.norm.cdf(1 - h) - 0.02, 0, 1)
+    assert capped(replace(PAIR, reject=rule), "action", "reject", 0.02)[1] == pytest.approx([-half, half])
+
+
+def test_a_cap_that_is_slack_impossible_or_jumped_over():
+    assert capped(PAIR, "misses", "B", 0.5)[0]["extra_risk"] == 0
+    assert not capped(PAIR, "misses", "B", 0)[0]["met"]
+    assert "not one of" in capped(PAIR, "action", "reject", 0.1)[0]["unavailable"]
+    found, _ = capped(with_table([[0.6, 0.3, 0.1], [0.05, 0.15, 0.8]], list("abc")), "misses", "B", 0.1)
+    assert (found["exactly"], found["rate"], found["price"]) == pytest.approx((False, 0.05, 1.1))
+
+
+def test_a_cap_in_the_plane_and_on_data():
+    plane = gaussian(bell([-1, 0], np.eye(2)), bell([1, 0], np.eye(2)))
+    found, _ = capped(plane, "misses", "B", 0.09)
+    assert found["sampled"]
+    assert found["price"] == pytest.approx(np.exp(2 * 0.340755) - 1, abs=0.02)
+    labels, scores = binormal(4000)
+    found, (cut,) = capped(scored(labels, scores), "misses", "1", 0.05)
+    assert found["rate"] == pytest.approx((scores[labels == 1] < cut).mean())
+    assert 0.03 < found["rate"] <= 0.05
+
+
+def test_the_cut_in_use_implies_a_cost_ratio():
+    found = evaluated(PAIR, trial_threshold=-0.5)["cut_in_use"]
+    assert found["implied_cost_ratio"] == pytest.approx({"low": np.e, "high": np.e})
+    assert found["excess_risk"] == pytest.approx((stats.norm.sf(0.5) + stats.norm.sf(1.5)) / 2 - stats.norm.sf(1))
+
+
+def test_the_value_of_a_second_test_against_enumeration():
+    scenario = examples()["two-tests"]
+    first, second = scenario.features
+    found = evaluated(scenario, observation={first.name: first.outcomes[0]})["value_of_information"]
+    belief, loss = (
+        np.array(scenario.priors) * np.array(first.likelihoods)[:, 0],
+        np.column_stack([scenario.loss, scenario.reject.costs]),
+    )
+    belief /= belief.sum()
+    value = (belief @ loss).min() - ((belief * np.array(second.likelihoods).T) @ loss).min(axis=1).sum()
+    assert value > 0
+    assert found["given_observation"]["features"] == pytest.approx({second.name: value})
+    assert found["observe_next"] == second.name
+
+
+def test_a_test_is_not_taken_above_its_value():
+    oil = examples()["oil-wildcatter"]
+    assert evaluated(oil)["value_of_information"]["net_of_price"] == pytest.approx({"seismic": 2.5})
+    assert evaluated(oil, prices={"seismic": 13})["value_of_information"]["observe_next"] is None
