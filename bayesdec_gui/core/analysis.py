@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bayesdec_gui.core.appraisal.appraisal import Appraisal
-from bayesdec_gui.core.appraisal.operating import Operation
+from bayesdec_gui.core.appraisal.operating import Operation, actions_of_guesses
 from bayesdec_gui.core.arrays import log
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.checks import ScenarioError
@@ -207,7 +207,9 @@ class Analysis:
     @cached_property
     def trial(self) -> Trial | None:
         at = self.scenario.trial_threshold
-        return Trial(self.rule, at) if at is not None and self.offers_trial and isinstance(self.rule, Line) else None
+        if at is None or not self.offers_trial or not isinstance(self.rule, Line):
+            return None
+        return Trial(self.rule, at, np.array(actions_of_guesses(self.policy, self.naming)))
 
     @cached_property
     def unchosen(self) -> tuple[Unchosen, ...]:

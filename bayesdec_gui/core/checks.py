@@ -9,6 +9,20 @@ from dataclasses import dataclass
 LARGEST = 1e100  # so that squares and products of inputs stay finite
 ROUNDING = 0.02
 
+MOST = {
+    "classes": 200,
+    "actions": 500,
+    "features": 1000,
+    "outcomes": 1000,
+    "variables in one Gaussian": 200,
+    "parts of a mixture": 100,
+    "mixtures inside one another": 8,
+    "characters in a name": 1000,
+    "megabytes in a scenario file": 200,
+    "levels of nesting": 40,
+}
+"""Beyond these, an input is refused before any work is done on it."""
+
 Row = tuple[float, ...]
 Matrix = tuple[Row, ...]
 
@@ -42,13 +56,19 @@ PROBABILITY = Domain("between 0 and 1", low=0, high=1)
 WHOLE = Domain("a whole number", whole=True)
 
 
+def check_limit(count: float, what: str) -> None:
+    if count > MOST[what]:
+        raise ScenarioError(f"there can be at most {MOST[what]:,} {what}, not {math.ceil(count):,}")
+
+
 def check_names(names: Sequence[str], what: str) -> None:
     if not names:
         raise ScenarioError(f"{what}: at least one is needed")
     for position, name in enumerate(names, start=1):
+        check_limit(len(name), "characters in a name")
         if not name.strip():
             raise ScenarioError(f"{what}: name {position} is empty")
-        if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        if not name.isprintable() and any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
             raise ScenarioError(f"{what}: the name {name!r} holds a line break or a control character")
     name, times = Counter(names).most_common(1)[0]
     if times > 1:
@@ -66,6 +86,8 @@ def check_matrix(
     check_count(matrix, classes, f"rows of {what}", "class")
     for name, row in zip(classes, matrix, strict=True):
         check_count(row, columns, f"entries in row “{name}” of {what}", per)
+        if max(domain.low, -LARGEST) <= min(row) and max(row) <= min(domain.high, LARGEST) and math.isfinite(sum(row)):
+            continue
         for column, value in zip(columns, row, strict=True):
             domain.check(value, f"{what} in row “{name}”, column “{column}”")
 

@@ -22,6 +22,8 @@ def parse_number(text: str, decimal_comma: bool = False) -> float:
     "1,250" could be either of two numbers, and is refused unless `decimal_comma` settles it.
     """
     body = text.translate(_SYMBOLS).strip()
+    if len(body) > 1000:
+        raise ScenarioError(f"“{body[:20]}…” is too long to be a number")
     if not body:
         raise ScenarioError("a number is needed here, such as 0.25, 25% or 1/4")
     parts = [_decimal(part.strip(), text, decimal_comma) for part in body.removesuffix("%").split("/", 1)]

@@ -14,7 +14,7 @@ from bayesdec_gui.core.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.data.source import Divisor, Model, Source
 from bayesdec_gui.core.learning.setup import ESTIMATORS, Learning, NamedPrior, Topic
 from bayesdec_gui.core.likelihoods.families import FAMILIES
-from bayesdec_gui.core.likelihoods.features import Distribution, Feature, Table, Value, Values, Variable
+from bayesdec_gui.core.likelihoods.features import Classifier, Distribution, Feature, Table, Value, Values, Variable
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Method, Scale, Scores
@@ -112,6 +112,11 @@ class Scenario:
     def __post_init__(self) -> None:
         for name, kind in _FIELD_TYPES.items():
             self._set(name, converted(getattr(self, name), kind, name))
+        checks.check_limit(len(self.classes), "classes")
+        checks.check_limit(len(self.actions), "actions")
+        checks.check_limit(
+            sum(len(each.names) if isinstance(each, Gaussian | Classifier) else 1 for each in self.features), "features"
+        )
         checks.check_names(self.classes, "classes")
         checks.check_names(self.actions, "actions")
         if REJECT in self.actions:
@@ -217,15 +222,16 @@ def payoffs(scenario: Scenario) -> Matrix:
     return scenario.loss or scenario.utility or ()
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, float | str):
         return value.item() if isinstance(value, np.generic) else value
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    checks.check_limit(depth, "levels of nesting")
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [_plain(each, depth + 1) for each in value]
     if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
+        return {key: _plain(each, depth + 1) for key, each in value.items()}
     return value
 
 

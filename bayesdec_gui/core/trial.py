@@ -26,6 +26,8 @@ class Trial:
 
     line: Line
     at: float
+    guesses: Ints
+    """The action to take if each class were known."""
 
     @cached_property
     def classes(self) -> Ints:
@@ -34,7 +36,7 @@ class Trial:
 
     @cached_property
     def actions(self) -> Ints:
-        return self._best_if_known[self.classes]
+        return self.guesses[self.classes]
 
     @cached_property
     def score(self) -> Score:
@@ -54,13 +56,9 @@ class Trial:
         """The loss-weighted density of acting as if each class were true."""
         return self._loss.T @ joint
 
-    @cached_property
-    def _best_if_known(self) -> Ints:
-        return self.line.policy.without_reject().loss.argmin(axis=1)
-
     @property
     def _loss(self) -> Floats:
-        return self.line.policy.loss[:, self._best_if_known]
+        return self.line.policy.loss[:, self.guesses]
 
     def _best(self, loss: Floats) -> Score:
         solved = replace(self.line, policy=Policy(loss, ("first", "second")))

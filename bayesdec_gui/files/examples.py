@@ -15,6 +15,11 @@ def resource(name: str) -> Traversable:
         return Path(__file__).parents[2] / "resources" / name
 
 
+def manual_folder() -> Path:
+    installed = Path(str(resource("manual")))
+    return installed if installed.is_dir() else Path(__file__).parents[2] / "docs"
+
+
 def examples() -> dict[str, Scenario]:
     """The examples by name, in menu order. Each one's notes say what to try."""
     folder = Path(str(resource("examples")))

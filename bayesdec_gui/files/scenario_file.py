@@ -6,22 +6,29 @@ import difflib
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_type_hints
 
-from bayesdec_gui.core.checks import ScenarioError
+import msgspec
+
+from bayesdec_gui.core.checks import MOST, ScenarioError, check_limit
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.atomic import StrPath, write_atomically
 
 SUFFIX = ".bayesdec"
 VERSION = 1
 _KEYS = [each.name for each in dataclasses.fields(Scenario)]
+_SIZE = "megabytes in a scenario file"
 _REQUIRED = ("classes", "priors", "features", "actions")
 
 
 def load(path: StrPath) -> Scenario:
     """Read a scenario file. Raises ScenarioError, which names the cause and the place."""
     try:
-        return parse(Path(path).read_bytes(), Path(path).resolve().parent)
+        check_limit(Path(path).stat().st_size / 1e6, _SIZE)
+        with Path(path).open("rb") as file:
+            content = file.read(MOST[_SIZE] * 10**6 + 1)  # a pipe or a device has no size, and may have no end
+        check_limit(len(content) / 1e6, _SIZE)
+        return parse(content, Path(path).resolve().parent)
     except OSError as error:
         raise ScenarioError(f"cannot read {path}: {error.strerror or error}") from error
     except ScenarioError as error:
@@ -35,7 +42,9 @@ def save(scenario: Scenario, path: StrPath) -> None:
         with contextlib.suppress(ValueError):  # there is no relative path to another Windows drive
             relative = os.path.relpath(scenario.data.path, Path(path).resolve().parent)
             document["data"]["path"] = Path(relative).as_posix()
-    write_atomically(path, (_laid_out(document) + "\n").encode(errors="backslashreplace"))
+    content = (_laid_out(document) + "\n").encode(errors="backslashreplace")
+    check_limit(len(content) / 1e6, _SIZE)  # or it could not be opened again
+    write_atomically(path, content)
 
 
 def parse(content: bytes, folder: Path) -> Scenario:
@@ -60,6 +69,19 @@ def parse(content: bytes, folder: Path) -> Scenario:
         raise ScenarioError(f"not valid JSON: {error}") from None
 
 
+def schema() -> dict[str, Any]:
+    """The file's shape as JSON Schema. Sums, sizes that must agree and domains are left to `load`."""
+    hints = get_type_hints(Scenario) | {"observation": dict[str, float | str | None], "prices": dict[str, float]}
+    fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[1])]
+    fields += [(key, hints[key]) if key in _REQUIRED else (key, hints[key] | None, None) for key in _KEYS]
+    fields.append(("schema", str, msgspec.field(default="", name="$schema")))
+    found = msgspec.json.schema(msgspec.defstruct("Scenario", fields, kw_only=True, forbid_unknown_fields=True))
+    for each in found["$defs"].values():
+        each.pop("description", None)  # docstrings are for developers
+    found["$defs"]["Scenario"]["anyOf"] = [{"required": ["loss"]}, {"required": ["utility"]}]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "BayesDec scenario, version 1", **found}
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     entries: dict[str, Any] = {}
     for key, value in pairs:
@@ -76,6 +98,7 @@ def _scenario(document: Any) -> Scenario:
     if type(version) not in (int, float) or version != VERSION:
         cure = "; a newer BayesDec is needed" if type(version) is int and version > VERSION else ""
         raise ScenarioError(f"the file's version is {json.dumps(version)}, and this program reads {VERSION}{cure}")
+    document.pop("$schema", None)
     for key in document:
         if key not in _KEYS:
             guess = "".join(f"; did you mean “{near}”?" for near in difflib.get_close_matches(key, _KEYS, 1))

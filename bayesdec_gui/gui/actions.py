@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
 from bayesdec_gui.core.edits.structure import blank
 from bayesdec_gui.files.examples import examples
@@ -17,7 +18,10 @@ from bayesdec_gui.gui.dialogs.paths import ask
 from bayesdec_gui.gui.documents import Documents, recent_files
 from bayesdec_gui.gui.exporting import Exports
 from bayesdec_gui.gui.inputs import Inputs
+from bayesdec_gui.gui.manual import Manual
+from bayesdec_gui.gui.preferences import THEMES, has_large_text, settings
 from bayesdec_gui.gui.startup import version
+from bayesdec_gui.gui.tabs import PAGES, Tabs
 from bayesdec_gui.gui.widgets import menu_button, menu_text, tip
 
 _Key = QKeySequence.StandardKey
@@ -30,6 +34,12 @@ class _Item:
     keys: str | QKeySequence.StandardKey = ""
 
 
+class WindowCommands(NamedTuple):
+    new_window: Callable[[], None]
+    reset_layout: Callable[[], None]
+    prefer: Callable[[str, object], None]
+
+
 class Actions:
     def __init__(
         self,
@@ -39,6 +49,8 @@ class Actions:
         data: DataFiles,
         inputs: Inputs,
         exports: Exports,
+        tabs: Tabs,
+        whole: WindowCommands,
     ) -> None:
         self._window, self._controller, self._documents = window, controller, documents
         self._by_text: dict[str, QAction] = {}
@@ -59,6 +71,7 @@ class Actions:
         file = self._menu(
             "&File",
             _Item("&New", lambda: documents.start(blank()), _Key.New),
+            _Item("New &window", whole.new_window, "Ctrl+Shift+N"),
             _Item("&Open…", documents.choose_and_open, _Key.Open),
             self._recent.menuAction(),
             None,
@@ -66,7 +79,8 @@ class Actions:
             _Item("Save &as…", documents.save_as, "Ctrl+Shift+S"),
             export.menuAction(),
             None,
-            _Item("&Quit", window.close, "Ctrl+Q"),
+            _Item("&Close window", window.close, "Ctrl+W"),
+            _Item("&Quit", QApplication.closeAllWindows, "Ctrl+Q"),
         )
         edit = self._menu(
             "&Edit",
@@ -92,12 +106,46 @@ class Actions:
             self._add(examples_menu, _Item(scenario.title, partial(documents.start, scenario))).setToolTip(
                 tip(scenario.notes)
             )
-        for menu in (file, edit, data_menu, examples_menu, self._menu("&Help", _Item("&About BayesDec", self._about))):
+        help_menu = self._menu(
+            "&Help",
+            _Item(
+                "&Manual", lambda: self._open_manual(PAGES[tabs.title] if tabs.currentIndex() else "README.md"), "F1"
+            ),
+            _Item("&Glossary", partial(self._open_manual, "glossary.md")),
+            _Item("&About BayesDec", self._about),
+        )
+        for menu in (file, edit, data_menu, self._view_menu(tabs, whole), examples_menu, help_menu):
             window.menuBar().addMenu(menu)
         undo.setIconText("Undo")
         redo.setIconText("Redo")
         tools = [self._by_text[text] for text in ("&Open…", "&Save", "&Import data…")]
         self._toolbar(examples_menu, *tools, None, undo, redo, None, export)
+
+    def _view_menu(self, tabs: Tabs, whole: WindowCommands) -> QMenu:
+        themes = self._menu(
+            "&Theme", *(_Item(text, partial(whole.prefer, "theme", key)) for key, text in THEMES.items())
+        )
+        group = QActionGroup(themes)
+        menu = self._menu(
+            "&View",
+            *(_Item(title, partial(tabs.setCurrentIndex, i), f"Ctrl+{i + 1}") for i, title in enumerate(PAGES)),
+            None,
+            themes.menuAction(),
+            _Item("&Large text", lambda: whole.prefer("large text", not has_large_text()), "Ctrl+L"),
+            _Item("&Reset layout", whole.reset_layout),
+        )
+
+        def tick() -> None:
+            self._by_text["&Large text"].setChecked(has_large_text())
+            self._by_text[THEMES.get(str(settings().value("theme")), THEMES["system"])].setChecked(True)
+
+        for action in (*map(group.addAction, themes.actions()), self._by_text["&Large text"]):
+            action.setCheckable(True)
+        menu.aboutToShow.connect(tick)
+        return menu
+
+    def _open_manual(self, page: str) -> None:
+        (self._window.findChild(Manual) or Manual(self._window)).turn_to(page)
 
     def _add(self, menu: QMenu, item: _Item) -> QAction:
         action = self._by_text[item.text] = menu.addAction(item.text)

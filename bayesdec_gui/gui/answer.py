@@ -10,11 +10,22 @@ from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.likelihoods.features import Value, Variable
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.scenario import variables
+from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.activity import Activity
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.reader import Reader
 from bayesdec_gui.gui.theme import theme_of
-from bayesdec_gui.gui.widgets import Chooser, Field, PatientView, View, column, label, read_number
+from bayesdec_gui.gui.widgets import (
+    Chooser,
+    Field,
+    PatientView,
+    View,
+    column,
+    label,
+    put_in_tab_order,
+    read_number,
+    tip,
+)
 from bayesdec_gui.words.answer import overall_blocks
 from bayesdec_gui.words.verdict import Verdict, verdict
 
@@ -38,7 +49,6 @@ class ObservationForm(View):
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setVerticalSpacing(3)
         self._inputs: dict[Variable, Field | Chooser] = {}
-        self._scroller.setFixedHeight(0)
 
     def refresh(self) -> None:
         scenario = self.controller.scenario
@@ -46,8 +56,9 @@ class ObservationForm(View):
             while self._form.rowCount():
                 self._form.removeRow(0)
             self._inputs = {each: self._add_input(each) for each in variables(scenario)}
-            heights = [widget.sizeHint().height() + 3 for widget in self._inputs.values()]
-            self._scroller.setFixedHeight(sum(heights[:_MOST_INPUTS_SHOWN]))
+            put_in_tab_order(self.window())
+        heights = [widget.sizeHint().height() + 3 for widget in list(self._inputs.values())[:_MOST_INPUTS_SHOWN]]
+        self._scroller.setFixedHeight(sum(heights))
         for each, widget in self._inputs.items():
             value = scenario.observation.get(each.name)
             if isinstance(widget, Field):
@@ -94,6 +105,9 @@ class VerdictCard(View):
 
     def resizeEvent(self, _: object) -> None:
         self.refresh()
+
+    def enterEvent(self, _: object) -> None:
+        self.setToolTip(tip(" ".join(explanations(" ".join(self._verdict.groups)))))
 
     @property
     def _line(self) -> int:

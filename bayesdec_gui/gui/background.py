@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.later import Later
 from bayesdec_gui.gui.tasks import Task
 
@@ -29,7 +30,7 @@ class Background(QObject):
         self._task, self._soon = Task(self), QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._carry_on)
         self._task.finished.connect(self._finished)
-        self._task.failed.connect(lambda error: self.halt(f"It could not be worked out: {error}"))
+        self._task.failed.connect(self._fail)
         self._task.advanced.connect(self._report)
 
     @property
@@ -57,7 +58,7 @@ class Background(QObject):
         self.halted = ""
         self.progressed.emit()
 
-    def _carry_on(self, pause: float = _PAUSE) -> None:
+    def _carry_on(self, pause: bool = True) -> None:
         self._wanted = [each for each in self._wanted if not each.ready or each is self._running]
         if self._running not in self._wanted:
             self._task.cancel()
@@ -66,12 +67,17 @@ class Background(QObject):
                 self._since = time.monotonic()
                 self.status.emit(None)
             if self._running is not None:
-                self._task.start(self._running.get, pause)
+                self._task.start(self._running.get, _PAUSE * pause)
+
+    def _fail(self, error: Exception) -> None:
+        self.halt(f"It could not be worked out: {error}")
+        if not isinstance(error, ScenarioError):
+            raise error
 
     def _finished(self) -> None:
         self._running = None
         self.progressed.emit()
-        self._carry_on(pause=0.0)
+        self._carry_on(pause=False)
 
     def _report(self, share: float) -> None:
         if self._since is not None and time.monotonic() - self._since > _NOTICEABLE:

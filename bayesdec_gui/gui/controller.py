@@ -49,7 +49,7 @@ class Controller(QObject):
         self._fetching: tuple[Source, Later[str]] | None = None
         self.analysis = self._analysed(scenario, None)
         self.path = path and path.absolute()
-        self._settled = scenario
+        self.settled = scenario
 
     @property
     def scenario(self) -> Scenario:
@@ -57,10 +57,10 @@ class Controller(QObject):
 
     def apply(self, name: str, scenario: Scenario) -> None:
         """Make one undoable change. This also ends a run of previews."""
-        if _same(scenario, self._settled):
+        if _same(scenario, self.settled):
             self.cancel_preview()
         else:
-            self.history.push(_Change(name, self._settled, scenario, self._settle))
+            self.history.push(_Change(name, self.settled, scenario, self._settle))
 
     def preview(self, scenario: Scenario) -> None:
         """Show a step of a drag, without adding to the history."""
@@ -69,17 +69,17 @@ class Controller(QObject):
             self.changed.emit()
 
     def cancel_preview(self) -> None:
-        self.preview(self._settled)
+        self.preview(self.settled)
 
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
-        self.analysis, self._settled, self.path = self._analysed(scenario, None), scenario, path and path.absolute()
+        self.analysis, self.settled, self.path = self._analysed(scenario, None), scenario, path and path.absolute()
         self.history.clear()
         self.history.setClean()  # clearing an empty history does not
         self.opened.emit()
         self.changed.emit()
 
     def save(self, path: Path) -> None:
-        scenario_file.save(self._settled, path)
+        scenario_file.save(self.settled, path)
         self.path = path.absolute()
         self.history.setClean()
         self.saved.emit()
@@ -109,5 +109,5 @@ class Controller(QObject):
         self.analysis.pending = self.background.halted or Analysis.pending
 
     def _settle(self, scenario: Scenario) -> None:
-        self._settled = scenario
+        self.settled = scenario
         self.preview(scenario)

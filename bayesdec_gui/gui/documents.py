@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from bayesdec_gui.core.checks import ScenarioError
@@ -16,13 +15,10 @@ from bayesdec_gui.files.exports import format_of
 from bayesdec_gui.files.scenario_file import SUFFIX, load
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.paths import ask, complain, path_to_save
+from bayesdec_gui.gui.preferences import settings
 
 _MOST_RECENT = 10
 _Button = QMessageBox.StandardButton
-
-
-def settings() -> QSettings:
-    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "BayesDec", "BayesDec")
 
 
 def recent_files() -> list[Path]:

@@ -3,31 +3,29 @@
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget
+from PySide6.QtWidgets import QMainWindow
 
-from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.data.source import Origin
+from bayesdec_gui.core.edits.structure import blank
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.examples import resource
 from bayesdec_gui.gui import theme
-from bayesdec_gui.gui.actions import Actions
+from bayesdec_gui.gui.actions import Actions, WindowCommands
 from bayesdec_gui.gui.answer import Answer
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.data_files import DataFiles
-from bayesdec_gui.gui.decide import Decide
 from bayesdec_gui.gui.documents import Documents
-from bayesdec_gui.gui.evaluate import Evaluate
 from bayesdec_gui.gui.exporting import Exports
 from bayesdec_gui.gui.inputs import Inputs
-from bayesdec_gui.gui.learn.workspace import Learn
-from bayesdec_gui.gui.steps import Steps
+from bayesdec_gui.gui.preferences import Splitter, is_dark, settings, size_the_text
+from bayesdec_gui.gui.recovery import Draft, Keeper, offer_drafts
+from bayesdec_gui.gui.tabs import Tabs
 from bayesdec_gui.gui.tasks import Task
-from bayesdec_gui.gui.what_if.workspace import WhatIf
-from bayesdec_gui.gui.widgets import Callout
-from bayesdec_gui.gui.workspace import Workspace
+from bayesdec_gui.gui.widgets import Callout, label
 
+_SIZE = QSize(1366, 800)
 _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the window is shown
 
 
@@ -39,36 +37,30 @@ class MainWindow(QMainWindow):
         self._controller = controller = Controller(scenario, path, self)
         self._documents = Documents(controller, self, self._import_table)
         self._files = DataFiles(controller, self._documents, self)
-        self._follow_system_theme()
-        inputs, plots, workspaces = Inputs(controller, self._files), Decide(controller), QTabWidget()
-        self._plots, self._workspaces = plots, workspaces
-        workspaces.addTab(plots, "Decide")
-        workspaces.addTab(Evaluate(controller), "Evaluate")
-        workspaces.addTab(what_if := WhatIf(controller), "What if")
-        what_if.visit.connect(inputs.go_to)
-        inputs.watch(what_if.prices)
-        self._learn = Learn(controller, self._files.choose)
-        inputs.watch(self._learn.prior.table)
-        workspaces.addTab(self._learn, "Learn")
-        workspaces.addTab(Steps(controller), "Worked steps")
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for position, part in enumerate((inputs, workspaces, Answer(controller))):
+        self._keeper, self._warning = Keeper(controller, self), label(role="alarm", wrap=True)
+        self._keeper.failed.connect(self._warn)
+        self._follow_preferences()
+        inputs = Inputs(controller, self._files)
+        self._tabs = tabs = Tabs(controller, inputs, self._files)
+        size = _SIZE.boundedTo(self.screen().availableSize() - _FRAME)
+        parts = {inputs: 350, tabs: size.width() - 662, Answer(controller): 310}
+        splitter = Splitter("columns", Qt.Orientation.Horizontal, parts)
+        for position, part in enumerate(parts):
             part.setMinimumWidth(270)
-            splitter.addWidget(part)
-            splitter.setStretchFactor(position, 5 if part is workspaces else 1)
+            splitter.setStretchFactor(position, 5 if part is tabs else 1)
         self.setCentralWidget(splitter)
-        exports = Exports(controller, self._documents, self._figure, self)
-        self._actions = Actions(self, controller, self._documents, self._files, inputs, exports)
+        exports = Exports(controller, self._documents, lambda: tabs.figure, self)
+        whole = WindowCommands(self._new_window, self._reset_layout, self._change_preference)
+        self._actions = Actions(self, controller, self._documents, self._files, inputs, exports, tabs, whole)
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
         self.setAcceptDrops(True)
-        self.resize(QSize(1366, 800).boundedTo(self.screen().availableSize() - _FRAME))
-        splitter.setSizes([350, self.width() - 662, 310])
+        self.resize(size)
+        if not self._open and isinstance(geometry := settings().value("layout/window"), QByteArray):
+            self.restoreGeometry(geometry)
         inputs.active.setFocus()
         for signal in (controller.changed, controller.saved, controller.history.cleanChanged):
             signal.connect(self._follow_document)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
-        controller.opened.connect(self._choose_workspace)
-        self._choose_workspace()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_preferences)
         self._follow_document()
         self._open.add(self)
         if table is not None:
@@ -82,32 +74,55 @@ class MainWindow(QMainWindow):
     def _import_table(self, path: Path) -> None:
         self._files.import_from(Origin(path=str(path)))
 
-    def _figure(self) -> Figure:
-        """The one on show, or else that of Decide."""
-        shown = self._workspaces.currentWidget()
-        return shown.figure if isinstance(shown, Workspace) and shown.figure.plots else self._plots.figure
+    def _new_window(self) -> None:
+        MainWindow(blank()).show()
 
-    def _choose_workspace(self) -> None:
-        """A scenario with cases to learn from opens on them, and one without does not."""
-        if self.scenario.learning is not None:
-            self._workspaces.setCurrentWidget(self._learn)
-        elif self._workspaces.currentWidget() is self._learn:
-            self._workspaces.setCurrentWidget(self._plots)
+    def _offer_unsaved_work_soon(self) -> None:
+        QTimer.singleShot(0, self, lambda: offer_drafts(self, self._restore))
+
+    def _restore(self, scenario: Scenario, path: Path | None, draft: Draft) -> None:
+        """Here, if this window holds nothing of the user's or the same file; and otherwise in a new one."""
+        is_free = self._controller.history.isClean() and self._controller.path in (None, path)
+        window = self if is_free else MainWindow(scenario, path)
+        window._controller.open(scenario, path)
+        window._controller.history.resetClean()
+        window._keeper.draft = draft
+        window.show()
+
+    def _warn(self, text: str) -> None:
+        if text != self._warning.text():
+            self._warning.setText(text)
+            self.statusBar().addWidget(self._warning, 1)
+            self.statusBar().setVisible(bool(text))
+
+    def _reset_layout(self) -> None:
+        settings().remove("layout")
+        self.showNormal()
+        self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
+        for splitter in self.findChildren(Splitter):
+            splitter.reset()
+
+    def _change_preference(self, key: str, value: object) -> None:
+        settings().setValue(key, value)
+        for window in self._open:
+            window._follow_preferences()
 
     def _follow_document(self) -> None:
         Callout.dismiss(self)
         self.setWindowTitle(f"{self._documents.name.replace('[*]', '')}[*] – BayesDec")
         self.setWindowModified(not self._controller.history.isClean())
 
-    def _follow_system_theme(self) -> None:
-        dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        theme.dress(self, theme.DARK if dark else theme.LIGHT)
+    def _follow_preferences(self) -> None:
+        size_the_text()
+        theme.dress(self, theme.DARK if is_dark() else theme.LIGHT)
         self._controller.changed.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._documents.may_discard())
         if event.isAccepted():
             self._open.discard(self)
+            self._keeper.release()
+            settings().setValue("layout/window", self.saveGeometry())
             for task in self.findChildren(Task):
                 task.cancel()
 

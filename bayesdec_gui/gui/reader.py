@@ -4,10 +4,12 @@ import html
 import re
 from collections.abc import Sequence
 
-from PySide6.QtGui import QTextCursor, QTextOption
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QHelpEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
 from bayesdec_gui.gui.theme import theme_of
+from bayesdec_gui.gui.widgets import explain_terms
 from bayesdec_gui.words.document import Block, as_html
 
 _BREAKS = ("\u2029", "\ufdd0", "\ufdd1")  # between paragraphs and table cells
@@ -27,6 +29,11 @@ class Reader(QTextBrowser):
         self._tags: list[str] = []
         self._texts: list[str] = []
         self._starts: list[int] = []
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            return explain_terms(self.cursorForPosition(event.pos()).block().text(), event, self)
+        return super().viewportEvent(event)
 
     def display(self, blocks: Sequence[Block]) -> None:
         """Most edits change only some numbers, and replacing those is quicker than parsing it all again."""

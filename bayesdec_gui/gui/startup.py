@@ -84,6 +84,7 @@ def application(windowless: bool = False) -> "QApplication":
             _check_linux_desktop()
     created = QApplication(arguments)
     created.setApplicationName("BayesDec")
+    created.setDesktopFileName("bayesdec")
     created.setStyle("Fusion")
     return created
 
@@ -102,7 +103,11 @@ def open_window(source: Scenario | StrPath | None) -> "MainWindow":
 
 
 def run(file: str | None) -> None:
-    open_window(file)
+    window = open_window(file)
+    from bayesdec_gui.gui.errors import catch_unexpected_errors
+
+    catch_unexpected_errors()
+    window._offer_unsaved_work_soon()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
     application().exec()
 

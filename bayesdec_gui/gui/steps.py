@@ -17,7 +17,6 @@ class Steps(View):
         super().__init__(controller)
         self.setObjectName("page")
         self._reader = Reader("Worked steps")
-        self._reader.setStyleSheet(f"font-size: {self.font().pointSizeF() * 1.15:.1f}pt")
         buttons = [self._copier("Copy as text", steps_text), self._copier("Copy as LaTeX", steps_latex)]
         self.setContentsMargins(14, 8, 14, 8)
         self.setLayout(column(row(None, *buttons), self._reader))

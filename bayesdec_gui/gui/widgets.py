@@ -1,25 +1,33 @@
 """Small pieces that several parts of the window use."""
 
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QLocale, QPoint, QRect, Qt, QTimer
-from PySide6.QtGui import QMouseEvent, QShowEvent, QWheelEvent
+from PySide6.QtCore import QLocale, QPoint, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QLabel,
     QLayout,
     QLineEdit,
+    QMainWindow,
     QMenu,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QTabWidget,
     QToolButton,
+    QToolTip,
     QWidget,
 )
 
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.numerals import parse_number
 from bayesdec_gui.core.progress import Cancelled
+from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.words.formats import sentence
 
@@ -185,11 +193,19 @@ def attempt(change: Callable[[], object], widget: QWidget, place: QRect | None =
 class Field(QLineEdit):
     """A line of text that is handed over when finished, and put back if refused."""
 
-    def __init__(self, name: str, accept: Callable[[str], object]) -> None:
+    def __init__(self, name: str, accept: Callable[[str], object], digits: int = 0) -> None:
+        """With `digits`, it is just that wide."""
         super().__init__()
+        self._digits = digits
+        if digits:
+            self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setAccessibleName(name)
         self._accept, self._shown = accept, ""
         self.editingFinished.connect(self.finish)
+
+    def sizeHint(self) -> QSize:
+        usual = super().sizeHint()
+        return QSize(self.fontMetrics().horizontalAdvance("0" * self._digits) or usual.width(), usual.height())
 
     def display(self, text: str) -> None:
         self._shown = text
@@ -241,3 +257,29 @@ class PatientView(View):
     def _follow_background(self) -> None:
         if self._waiting:
             self._follow()
+
+
+def explain_terms(text: str, event: QHelpEvent, widget: QWidget) -> bool:
+    """As a tooltip."""
+    QToolTip.showText(event.globalPos(), "".join(f"<p>{html.escape(line)}</p>" for line in explanations(text)), widget)
+    return True
+
+
+def put_in_tab_order(window: QWidget) -> None:
+    """As the widgets are laid out, rather than as they happened to be made."""
+
+    def walk(item: QWidget | QLayout | None) -> Iterator[QWidget]:
+        if isinstance(item, QLayout):
+            for each in filter(None, map(item.itemAt, range(item.count()))):
+                yield from walk(each.widget() or each.layout())
+        elif isinstance(item, QTabWidget):
+            yield from chain([item.tabBar()], *(walk(item.widget(i)) for i in range(item.count())))
+        elif isinstance(item, QSplitter):
+            yield from chain(*(walk(item.widget(i)) for i in range(item.count())))
+        elif isinstance(item, QScrollArea):
+            yield from walk(item.widget())
+        elif item is not None:
+            yield from [item] if item.focusPolicy() & Qt.FocusPolicy.TabFocus else walk(item.layout())
+
+    for first, second in pairwise(walk(window.centralWidget() if isinstance(window, QMainWindow) else window)):
+        QWidget.setTabOrder(first, second)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLayout, QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QSizePolicy, QWidget
 
 from bayesdec_gui.charts.catalogue import PLOTS, charts
 from bayesdec_gui.charts.figure import Figure
@@ -15,6 +15,7 @@ from bayesdec_gui.core.trial import first_trial
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.figure_controls import Choice
 from bayesdec_gui.gui.panes.live import LiveStack
+from bayesdec_gui.gui.preferences import Splitter
 from bayesdec_gui.gui.reader import Reader
 from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import PatientView, column, label, row, tip
@@ -27,7 +28,6 @@ class Workspace(PatientView):
         self.setObjectName("page")
         self.setContentsMargins(10, 6, 6, 4)
         self._notes = label(role="quiet", wrap=True)
-        self._notes.setMaximumHeight(4 * self.fontMetrics().height())
         self._plots = LiveStack(controller, name)
         self._plots.released.connect(self.refresh)
         self._plots.hovered.connect(self._read_out)
@@ -61,6 +61,7 @@ class Workspace(PatientView):
 
     def _show_notes(self, wanted: bool = True) -> None:
         notes = self.controller.scenario.notes
+        self._notes.setMaximumHeight(4 * self.fontMetrics().height())
         self._notes.setText(notes)
         self._notes.setToolTip(tip(notes))
         self._notes.setVisible(wanted and bool(notes))
@@ -91,11 +92,7 @@ class ReportingWorkspace(Workspace):
         footer = row(self._status, *under)
         footer.setStretch(0, 1)
         self._upper.setLayout(column(row(*beside, None, spacing=10), self._plots, footer))
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        splitter.setObjectName(f"{self._plots.objectName()} over figures")
-        splitter.addWidget(self._upper)
-        splitter.addWidget(self._reader)
-        splitter.setSizes([660, 340])
+        splitter = Splitter(self._plots.objectName(), Qt.Orientation.Vertical, {self._upper: 660, self._reader: 340})
         self.setLayout(page := column(*above, splitter))
         page.setStretch(len(above), 1)
 

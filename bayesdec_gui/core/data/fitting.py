@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.checks import ScenarioError, check_limit
 from bayesdec_gui.core.data.estimates import estimate
 from bayesdec_gui.core.data.sample import Sample
 from bayesdec_gui.core.data.source import Recipe
@@ -19,6 +19,9 @@ from bayesdec_gui.core.progress import Progress, unwatched
 def fitted(sample: Sample, recipe: Recipe, progress: Progress = unwatched) -> tuple[Feature, ...]:
     """The numbers first, then a table for each column of categories."""
     numbers = [name for name in sample.columns if name not in sample.outcomes]
+    check_limit(len(sample.columns), "features")
+    if recipe.model in ("qda", "lda"):
+        check_limit(len(numbers), "variables in one Gaussian")
     least = 2 if recipe.divisor == "n-1" and numbers and recipe.model != "lda" else 1
     if sample.counts.min() < least:
         name = sample.classes[sample.counts.argmin()]

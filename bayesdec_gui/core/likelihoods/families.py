@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.core.arrays import Floats, log_sum
-from bayesdec_gui.core.checks import Row, ScenarioError, summing_to_one
+from bayesdec_gui.core.checks import Row, ScenarioError, check_limit, summing_to_one
 from bayesdec_gui.core.likelihoods import continuous, counts
 from bayesdec_gui.core.likelihoods.density import Density, Tails
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def mixture_weights(weights: Row, components: Sequence[object]) -> Row:
+    check_limit(len(components), "parts of a mixture")
     if len(weights) != len(components) or not components:
         found = f"{len(weights)} weights and {len(components)} components"
         raise ScenarioError(f"a mixture needs one weight for each of its components, but has {found}")
@@ -34,7 +35,13 @@ class Mixture(Density, frozen=True, tag="mixture"):
 
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "weights", mixture_weights(self.weights, self.components))
+        check_limit(self._depth, "mixtures inside one another")
+        check_limit(len(self.parts), "parts of a mixture")
         check_same_scale(self.components)
+
+    @property
+    def _depth(self) -> int:
+        return 1 + max(each._depth if isinstance(each, Mixture) else 0 for each in self.components)
 
     @property
     def counts(self) -> bool:  # type: ignore[override]

@@ -144,6 +144,7 @@ class Values(Feature, frozen=True, tag="values"):
         return (Variable(self.name, self.outcomes),)
 
     def checked(self, classes: Sequence[str]) -> Self:
+        checks.check_limit(len(self.outcomes), "outcomes")
         checks.check_names(self.outcomes, f"outcomes of “{self.name}”")
         what = f"the likelihoods of “{self.name}”"
         checks.check_matrix(self.likelihoods, classes, self.outcomes, what, "outcome", checks.NON_NEGATIVE)

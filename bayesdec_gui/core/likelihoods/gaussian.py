@@ -148,6 +148,7 @@ class Gaussian(Feature, frozen=True, tag="gaussian"):
         return tuple(map(Variable, self.names))
 
     def checked(self, classes: Sequence[str]) -> Self:
+        checks.check_limit(len(self.names), "variables in one Gaussian")
         checks.check_names(self.names, "names of a gaussian feature")
         checks.check_count(self.per_class, classes, f"per_class of “{self.label}”", "class")
         return type(self)(self.names, tuple(map(_checked, self.per_class, [self.names] * len(classes), classes)))

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.checks import LARGEST, ScenarioError
+from bayesdec_gui.core.checks import LARGEST, MOST, ScenarioError
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.files.tables.layout import NO_CATEGORY, NO_NUMBER, looks_numeric
 from bayesdec_gui.files.tables.table import ROW, Table
@@ -21,8 +21,7 @@ _COMMA_GROUPS, _POINT_GROUPS = _LEAD + r"(,\d{3})+(\.\d*)?$", _LEAD + r"(\.\d{3}
 _SPACE_GROUPS = _LEAD + r"([\s'’]\d{3})+([.,]\d*)?$"
 _PLAIN = r"^[-+]?\d*{}\d+([eE][-+]?\d+)?$"
 _FEW = 4  # labels, for which comparing each in turn beats grouping
-MOST_CLASSES = 200
-MOST_LABELS = 1000
+MOST_CLASSES, MOST_LABELS = MOST["classes"], MOST["outcomes"]
 
 
 def _bare(texts: pl.Series) -> pl.Series:

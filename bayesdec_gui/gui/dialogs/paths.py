@@ -9,9 +9,17 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from bayesdec_gui.words.formats import sentence
 
 
-def ask(parent: QWidget, text: str, buttons: QMessageBox.StandardButton, icon: QMessageBox.Icon) -> int:
+def ask(
+    parent: QWidget,
+    text: str,
+    buttons: QMessageBox.StandardButton,
+    icon: QMessageBox.Icon,
+    names: Mapping[QMessageBox.StandardButton, str] | None = None,
+) -> int:
     box = QMessageBox(icon, "BayesDec", text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
+    for button, name in (names or {}).items():
+        box.button(button).setText(name)
     answer = box.exec()
     box.deleteLater()
     return answer

@@ -63,9 +63,7 @@ class PriorControls(SetupView):
                 f"Change the {key}", self._with(self.setup.changed(**{key: int(value) if domain else value}))
             )
 
-        field = Field(name, accept)
-        field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 8))
-        return field
+        return Field(name, accept, digits=8)
 
     def refresh(self) -> None:
         learnt, setup = learnt_or_why_not(self.controller.analysis), self.setup

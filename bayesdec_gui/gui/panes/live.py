@@ -4,13 +4,24 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent
 
 from bayesdec_gui.charts.marks import Dot, Drag, Guide, Mark, Point
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.panes.pane import Pane
 from bayesdec_gui.gui.panes.stack import Stack
+from bayesdec_gui.gui.widgets import explain_terms
+
+_VIEW_KEYS = {  # a scale, and shifts across and up
+    Qt.Key.Key_Plus: (0.7, 0.0, 0.0),
+    Qt.Key.Key_Equal: (0.7, 0.0, 0.0),
+    Qt.Key.Key_Minus: (1 / 0.7, 0.0, 0.0),
+    Qt.Key.Key_Left: (1.0, -0.1, 0.0),
+    Qt.Key.Key_Right: (1.0, 0.1, 0.0),
+    Qt.Key.Key_Down: (1.0, 0.0, -0.1),
+    Qt.Key.Key_Up: (1.0, 0.0, 0.1),
+}
 
 
 @dataclass(frozen=True)
@@ -104,8 +115,22 @@ class LiveStack(Stack):
         if event.key() == Qt.Key.Key_Escape and self._grab is not None:
             self._controller.cancel_preview()
             self._let_go()
+        elif event.key() in _VIEW_KEYS and self.panes and (chart := self.panes[0].chart) and chart.zooms:
+            scale, *shifts = _VIEW_KEYS[Qt.Key(event.key())]
+            middles = [
+                (low + high) / 2 + shift * (high - low)
+                for (low, high), shift in zip((chart.x_range, chart.y_range), shifts, strict=True)
+            ]
+            halves = [scale * (high - low) / 2 for low, high in (chart.x_range, chart.y_range)]
+            self.zoomed.emit([(middle - half, middle + half) for middle, half in zip(middles, halves, strict=True)])
         else:
             event.ignore()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            place = self.mapToScene(event.pos())
+            return explain_terms(" ; ".join(pane.words_at(place) for pane in self.panes), event, self)
+        return super().viewportEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)

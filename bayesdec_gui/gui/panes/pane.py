@@ -133,6 +133,14 @@ class Pane:
             artist.paint(self.chart, self._marks)
             self._grips = artist.grips
 
+    def words_at(self, place: QPointF) -> str:
+        """The title and legend, or the label of an axis, at a point of the scene."""
+        if (chart := self.chart) is None:
+            return ""
+        heading = " ; ".join([chart.title, *(mark.key for mark in chart.marks)])
+        parts = (self._header, heading), (self._axes["left"], chart.y_label), (self._axes["bottom"], chart.x_label)
+        return next((text for item, text in parts if item.mapRectToScene(item.rect()).contains(place)), "")
+
     def draggable_at(self, place: QPointF) -> Mark | None:
         """The nearest mark that can be dragged. Small marks win over long ones that cross them."""
         frame = self.frame

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.gui.panes.pane import Pane
+from bayesdec_gui.gui.preferences import magnification
 from bayesdec_gui.gui.theme import Theme
 
 _LEFT, _RIGHT, _TOP, _GAP = 2, 14, 2, 5
@@ -20,6 +21,7 @@ class Stack(pg.GraphicsView):
 
     def __init__(self, printing: bool = False) -> None:
         self.panes: list[Pane] = []
+        self._magnified = 1.0
         super().__init__()
         self._printing = printing
         self._theme: Theme | None = None
@@ -34,6 +36,9 @@ class Stack(pg.GraphicsView):
         if theme is not self._theme:
             self._theme = theme
             self.setBackground(theme.paper)
+        if not self._printing and self._magnified != magnification():
+            self._magnified = magnification()
+            self.resizeEvent(None)
         if len(charts) != len(self.panes):
             self._use_panes(len(charts))
         labels_below = [*(chart.x_label for chart in charts[1:]), None]
@@ -60,12 +65,14 @@ class Stack(pg.GraphicsView):
                 rows[-1].append(pane)
             else:
                 rows.append([pane])
-        width, top, layouts = self.width() - _LEFT - _RIGHT, _TOP, []
+        width, top, layouts = int(self.width() / self._magnified) - _LEFT - _RIGHT, _TOP, []
         for row in rows:
             fixed = max(pane.trimmings(width // len(row)) - sum(pane.depths) for pane in row)
             above, below = map(max, zip(*(pane.depths for pane in row), strict=True))
             layouts.append((above, below, above + fixed + below))
-        room = self.height() - _TOP - sum(extra for _, _, extra in layouts) - _GAP * len(rows[1:])
+        room = (
+            int(self.height() / self._magnified) - _TOP - sum(extra for _, _, extra in layouts) - _GAP * len(rows[1:])
+        )
         share = max(room // max(len(rows), 1), 20)
         shared = max((row[0].axis_width(width) for row in rows if not row[1:]), default=0)
         for row, (above, below, extra) in zip(rows, layouts, strict=True):
@@ -79,4 +86,8 @@ class Stack(pg.GraphicsView):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
+        if self._magnified != 1:  # lines and labels grow together
+            self.setRange(
+                QRectF(0, 0, self.width() / self._magnified, self.height() / self._magnified), 0, disableAutoPixel=False
+            )
         self._arrange()

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Callable, Mapping, Sequence
 
-from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.checks import ScenarioError, check_limit
 from bayesdec_gui.core.numerals import exact_text, parse_number
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.core.sheets.sheet import Axis, Cell, Content, Header, Sheet
@@ -12,6 +12,7 @@ from bayesdec_gui.files.encoding import as_text_cell
 
 SheetOf = Callable[[Scenario], Sheet]
 Block = list[list[str]]
+_MOST_PASTED, _MOST_LINES = 5_000_000, 2000
 
 
 class CellError(ScenarioError):
@@ -90,6 +91,10 @@ def _run(start: int, length: int, room: int) -> list[int]:
 
 
 def _block(text: str) -> Block:
+    if len(text) > _MOST_PASTED or max(text.count("\n"), text.count("\r")) > _MOST_LINES:
+        raise ScenarioError(
+            "that is far more than a table here can hold; for cases, use Data ▸ Import from the clipboard"
+        )
     try:
         lines = list(csv.reader(io.StringIO(text.replace("\0", ""), newline=None), delimiter="\t"))
     except csv.Error as error:
@@ -98,6 +103,7 @@ def _block(text: str) -> Block:
     if not lines:
         raise ScenarioError("the clipboard holds no text to paste")
     width = max(i + 1 for line in lines for i, cell in enumerate(line) if cell)
+    check_limit(width - 1, "outcomes")
     return [(line + [""] * width)[:width] for line in lines]
 
 
@@ -156,6 +162,9 @@ def _placed(
     if axis is None or len(axis.names) != len(headers):
         return scenario, list(range(len(names)))
     names = _spelled_as(axis.names, names)
+    check_limit(
+        len(names), {"class": "classes", "variable": "variables in one Gaussian"}.get(axis.noun, f"{axis.noun}s")
+    )
     for _ in range(len(names) - len(axis.names)):
         scenario = axis.add(scenario)
     kept = [name if name in names else None for name in axis.names] + [None] * (len(names) - len(axis.names))

@@ -16,10 +16,9 @@ from bayesdec_gui.words.what_if.criteria import cap_name
 class CapControls(PatientView):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self._what, self._rate = Chooser("What to cap"), Field("Cap", self._set_rate)
+        self._what, self._rate = Chooser("What to cap"), Field("Cap", self._set_rate, digits=9)
         self._what.setMaximumWidth(280)
         self._what.activated.connect(self._switch)
-        self._rate.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 9))
         self._adopt = QPushButton("Adopt this rule")
         self._adopt.setToolTip(tip("Put the cap's price into the tables, so that the best rule meets it"))
         self._adopt.clicked.connect(self._use)

@@ -32,8 +32,11 @@ class WhatIf(ReportingWorkspace):
             choice.chooser.activated.connect(self.refresh)
         for choice, width in ((self._subject, 170), (self._x, 280), (self._y, 280)):
             choice.chooser.setMaximumWidth(width)
-        self._cap, self._cut, self._cut_row = CapControls(controller), Field("Cut in use", self._set_cut), QWidget()
-        self._cut.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 12))
+        self._cap, self._cut, self._cut_row = (
+            CapControls(controller),
+            Field("Cut in use", self._set_cut, digits=12),
+            QWidget(),
+        )
         self._cut_name = label()
         self._cut_row.setLayout(row(self._cut_name, self._cut))
         self.prices = SheetView("prices", controller, PriceSheet, follows=False)

@@ -43,9 +43,8 @@ def firmness_blocks(analysis: Analysis) -> list[Block]:
     for each in movers[:_MOST_ROWS]:
         for flip in each.flips:
             sign = (("<", ">"), ("≤", "≥"))[flip.reached][flip is each.above]
-            name, is_first = Linked(each.knob.name, target=keys[each.knob.place]), flip is each.flips[0]
-            start = (name, entered(each.knob.value)) if is_first else ("", "")
-            rows.append((*start, f"{sign} {flip_text(each, flip)}", actions[flip.action]))
+            name = Linked(each.knob.name, target=keys[each.knob.place])
+            rows.append((name, entered(each.knob.value), f"{sign} {flip_text(each, flip)}", actions[flip.action]))
     firm = [each.knob.name for each in found if not each.flips]
     notes = ["Each input moves alone. When a probability moves, the others of its set keep their proportions."]
     notes += [f"{len(movers) - _MOST_ROWS:,} firmer inputs are not listed."] * (len(movers) > _MOST_ROWS)

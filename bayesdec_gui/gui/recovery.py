@@ -1,0 +1,125 @@
+"""Unsaved work, kept on disk so that it outlives a crash. Each window has a draft of its own, which it holds locked."""
+
+import logging
+import os
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.files.atomic import write_atomically
+from bayesdec_gui.files.scenario_file import SUFFIX, load, save
+from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.dialogs.paths import ask
+from bayesdec_gui.gui.preferences import own_folder
+
+_PAUSE_MILLISECONDS = 250
+
+
+def _folder() -> Path:
+    return own_folder() / "unsaved"
+
+
+def _lock(file: Path) -> QLockFile:
+    lock = QLockFile(str(file.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # free once its process is gone, and never through age
+    return lock
+
+
+class Draft(NamedTuple):
+    file: Path
+    lock: QLockFile
+
+    @property
+    def origin(self) -> Path | None:
+        """The file that the work came from."""
+        note = self.file.with_suffix(".origin")
+        return Path(os.fsdecode(note.read_bytes())) if note.exists() else None
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.file.unlink(missing_ok=True)
+            self.file.with_suffix(".origin").unlink(missing_ok=True)
+        self.lock.unlock()
+
+
+def abandoned_drafts() -> list[Draft]:
+    """Now locked, so that a second start does not offer them too."""
+    drafts = (Draft(file, _lock(file)) for file in sorted(_folder().glob(f"*{SUFFIX}")))
+    return [each for each in drafts if each.lock.tryLock(0)]
+
+
+class Keeper(QObject):
+    failed = Signal(str)
+    """Why the work cannot be kept, or nothing once it can again."""
+
+    def __init__(self, controller: Controller, parent: QObject) -> None:
+        super().__init__(parent)
+        file = _folder() / f"{uuid.uuid4().hex}{SUFFIX}"
+        self._controller, self.draft = controller, Draft(file, _lock(file))
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self.keep)
+        for signal in (controller.history.indexChanged, controller.history.cleanChanged):
+            signal.connect(self._keep_soon)
+
+    def _keep_soon(self) -> None:
+        if not self._pause.isActive():  # a steady run of edits must not put it off for ever
+            self._pause.start()
+
+    def keep(self) -> None:
+        if self._controller.history.isClean():
+            self.release()
+            return
+        file, path = self.draft.file, self._controller.path
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            if not (self.draft.lock.isLocked() or self.draft.lock.tryLock(0)):
+                raise ScenarioError(f"cannot write in {file.parent}")
+            if path is None:
+                file.with_suffix(".origin").unlink(missing_ok=True)
+            elif path != self.draft.origin:
+                write_atomically(file.with_suffix(".origin"), os.fsencode(path))
+            save(self._controller.settled, file)
+        except (OSError, ScenarioError) as error:
+            self.failed.emit(f"Unsaved work would not survive a crash ({error}). Save it somewhere else.")
+        else:
+            self.failed.emit("")
+
+    def release(self) -> None:
+        self._pause.stop()
+        self.draft.discard()
+        self.failed.emit("")
+
+
+def offer_drafts(parent: QWidget, restore: Callable[[Scenario, Path | None, Draft], None]) -> None:
+    yes, discard, later = (
+        QMessageBox.StandardButton.Open,
+        QMessageBox.StandardButton.Discard,
+        QMessageBox.StandardButton.Cancel,
+    )
+    for draft in abandoned_drafts():
+        try:
+            scenario, origin = load(draft.file), draft.origin
+            when = datetime.fromtimestamp(draft.file.stat().st_mtime)
+        except (OSError, ScenarioError) as error:
+            logging.getLogger("bayesdec").warning("Unsaved work could not be read: %s", error)
+            draft.lock.unlock()
+            continue
+        name = origin.stem if origin else scenario.title or "Untitled"
+        text = f"BayesDec stopped with unsaved changes to “{name}”, last made on {when:%d %B at %H:%M}."
+        answer = ask(
+            parent, text, yes | discard | later, QMessageBox.Icon.Question, {yes: "Restore", later: "Ask next time"}
+        )
+        if answer == yes:
+            restore(scenario, origin, draft)
+        elif answer == discard:
+            draft.discard()
+        else:
+            draft.lock.unlock()

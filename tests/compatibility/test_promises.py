@@ -1,0 +1,69 @@
+"""What a release saved, printed or offered still holds. The files in `version-1` are never rewritten."""
+
+import json
+import runpy
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+import bayesdec_gui as bd
+from bayesdec_gui.cli import _commands
+from bayesdec_gui.core.likelihoods.families import FAMILIES
+from bayesdec_gui.core.scenario import KINDS
+from bayesdec_gui.files.examples import manual_folder
+from bayesdec_gui.files.scenario_file import schema
+
+HERE = Path(__file__).parent
+FILES = sorted(HERE.glob("version-1/*.bayesdec"))
+SURFACE = json.loads((HERE / "version-1" / "surface.json").read_bytes())
+PUBLISHED = json.loads((manual_folder() / "scenario.schema.json").read_bytes())
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    return len(whole) == len(part) and all(map(holds, whole, part)) if isinstance(part, list) else whole == part
+
+
+def key_paths(value, above=""):
+    children = (
+        value.items() if isinstance(value, dict) else [("*", each) for each in value] if isinstance(value, list) else []
+    )
+    return {above} - {""} | {path for key, child in children for path in key_paths(child, f"{above}/{key}")}
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_a_version_1_file_opens_whole_and_gives_the_same_keys(path, tmp_path):
+    saved, scenario = json.loads(path.read_bytes()), bd.load(path)
+    jsonschema.validate(saved, PUBLISHED)
+    bd.save(scenario, tmp_path / "again")
+    saved.get("data", {}).pop("path", None)
+    assert holds(json.loads((tmp_path / "again").read_bytes()), {key: saved[key] for key in saved.keys() - {"version"}})
+    results = bd.evaluate(scenario, what_if=path.stem == "everything").to_dict()
+    assert set(SURFACE["keys"][path.stem].split("|")) <= key_paths(results)
+    assert "unavailable" not in results.get("data", {})
+
+
+def test_the_files_hold_every_kind_and_family():
+    text = "".join(path.read_text("utf-8") for path in FILES)
+    assert all(f'"kind": "{kind}"' in text for kind in KINDS)
+    assert all(f'"family": "{family}"' in text for family in FAMILIES)
+
+
+def test_the_published_schema_is_current_and_refuses_a_wrong_shape():
+    assert json.loads(json.dumps(schema())) == PUBLISHED
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(json.loads(FILES[0].read_bytes()) | {"priors": ["half"]}, PUBLISHED)
+
+
+def test_no_name_command_or_flag_is_gone():
+    assert set(SURFACE["names"]) <= set(bd.__all__)
+    for command, flags in SURFACE["flags"].items():
+        assert set(flags.split()) <= set(_commands()[command]._option_string_actions)
+
+
+def test_a_program_for_the_first_release_still_runs(qapp, tmp_path):
+    program = HERE / "release_1_program.py"
+    assert all(f"bd.{name}" in program.read_text("utf-8") for name in SURFACE["names"])
+    runpy.run_path(program)["main"](tmp_path).deleteLater()

@@ -1,0 +1,87 @@
+"""Kills, crashes and unexpected errors, in real processes."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
+
+import bayesdec_gui as bd
+from bayesdec_gui.gui.preferences import own_folder
+from bayesdec_gui.gui.recovery import offer_drafts
+from problems import normal, on_a_line
+
+PROGRAM = """
+import os, sys
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QMessageBox, QTableView
+import bayesdec_gui as bd
+from bayesdec_gui.gui import startup
+
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+application = startup.application()
+
+def edit(window, text):
+    model = window.findChild(QTableView, "loss").model()
+    model.setData(model.index(0, 1), text)
+
+def work():
+    window = next(each for each in application.topLevelWidgets() if each.isVisible())
+    {}
+
+QTimer.singleShot(0, work)
+startup.run(sys.argv[2])
+"""
+
+
+def run(tmp_path, work):
+    bd.save(on_a_line(normal(0), normal(2)), path := tmp_path / "mine.bayesdec")
+    words = [sys.executable, "-c", PROGRAM.format(work), own_folder().parent, path]
+    return subprocess.run(words, capture_output=True, text=True, timeout=100)
+
+
+def offer(app):
+    offer_drafts(app.window, app.window._restore)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a kill signal")
+def test_the_work_of_two_killed_windows_is_offered_back(open_app, user, tmp_path):
+    run(
+        tmp_path,
+        "edit(window, '7'); edit(bd.show(), '8'); bd.show(); QTimer.singleShot(900, lambda: os.kill(os.getpid(), 9))",
+    )
+    app = open_app()
+    offer(app)
+    assert len(user.read) == 2
+    user.answer = QMessageBox.StandardButton.Open
+    offer(app)
+    windows = [each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)]
+    found = {(each.scenario.loss[0][1], each._controller.path, each.isWindowModified()) for each in windows}
+    assert found == {(7, tmp_path / "mine.bayesdec", True), (8, None, True)}
+    offer(app)
+    assert len(user.read) == 4  # those of running windows are not offered
+    user.answer = QMessageBox.StandardButton.Discard
+    for each in windows:
+        each.close()
+        each._controller.history.setClean()
+        if each is not app.window:
+            each.deleteLater()
+    assert not list((own_folder() / "unsaved").iterdir())
+
+
+def test_an_unexpected_error_is_shown_and_logged_and_the_work_kept(tmp_path):
+    look = "(print(window.findChild(QMessageBox).text(), flush=True), os._exit(0))"
+    done = run(tmp_path, f"edit(window, '7'); QTimer.singleShot(50, lambda: {look}); 1 / 0")
+    assert "ZeroDivisionError" in done.stdout
+    assert "ZeroDivisionError" in (own_folder() / "errors.log").read_text()
+    assert [bd.load(each).loss[0][1] for each in own_folder().glob("unsaved/*.bayesdec")] == [7]
+
+
+def test_a_folder_that_cannot_take_drafts_gets_a_warning_and_loses_nothing(open_app):
+    own_folder().mkdir(parents=True)
+    (own_folder() / "unsaved").touch()
+    app = open_app()
+    app.type_into("loss", 0, 1, "9")
+    app.wait_until(lambda: "would not survive" in app.window._warning.text())
+    assert app.scenario.loss[0][1] == 9

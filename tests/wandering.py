@@ -1,0 +1,213 @@
+"""A seeded user who does anything, and checks after each step that the window shows a fresh evaluation.
+
+For a long run: `BAYESDEC_STEPS=20000 uv run pytest tests/gui/test_wandering.py -s`.
+"""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtGui import QTextDocument
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QGraphicsView, QSlider
+
+import bayesdec_gui as bd
+from bayesdec_gui.charts.catalogue import charts
+from bayesdec_gui.charts.marks import Band, Bars, Curve, Guide
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.what_if.knobs import sheets
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.gui.reader import Reader
+from bayesdec_gui.gui.tables.view import SheetView
+from bayesdec_gui.gui.tabs import PAGES
+from bayesdec_gui.gui.widgets import Field
+from bayesdec_gui.words.answer import overall_blocks
+from bayesdec_gui.words.appraisal import appraisal_blocks
+from bayesdec_gui.words.document import as_html
+from bayesdec_gui.words.formats import entered
+from bayesdec_gui.words.learning import learning_blocks
+from bayesdec_gui.words.steps import step_blocks
+from bayesdec_gui.words.verdict import verdict
+from problems import binormal, random_scenario
+
+TEXTS = ["0", "1", "0.5", "0.2", "2", "7", "-1", "25%", "1/3", "1e-9", "1e6", "0,4", "abc", "1e999"]
+BLOCKS = ["1\t2\n3\t4", "0.1\n0.9", "\tgo\tstop\nx\t0\t3\ny\t1\t0", "gamma\t2\t1", "3\t1\t2", "\t\n", "<b>"]
+NAMES = ["new", "<i>a&b", "reject", "", "say A", "0"]
+QUICK = [
+    "cancer-screening",
+    "vehicle",
+    "confidence",
+    "mammography",
+    "three-classes",
+    "two-tests",
+    "coin",
+    "oil-wildcatter",
+]
+
+
+def plain(blocks):
+    document = QTextDocument()
+    document.setHtml(as_html(blocks, lambda _: "black"))
+    return document.toPlainText().split()
+
+
+class Wanderer:
+    def __init__(self, app, user, folder, seed):
+        self.app, self.user, self.random, self.log = app, user, random.Random(seed), []
+        self.controller, self.tabs = app.window._controller, app.window._tabs
+        self.file, data = folder / "wandering.bayesdec", folder / "scores.csv"
+        np.savetxt(data, np.column_stack(binormal(60)), "%.4g", ",", header="y,s", comments="")
+        self.data = [bd.scores(data, "y", "s", 1), bd.fit(data, "y")]
+
+    def pick(self, kind):
+        found = [w for w in self.app.window.findChildren(kind) if w.isVisible() and w.isEnabled()]
+        return self.random.choice(found) if found else None
+
+    def cell(self):
+        table = self.pick(SheetView)
+        sheet = table.cells.sheet
+        table.setFocus()
+        table.setCurrentIndex(
+            table.cells.index(*(self.random.randrange(len(each)) for each in (sheet.rows, sheet.columns)))
+        )
+        return table
+
+    def type_a_cell(self):
+        table = self.cell()
+        if choices := table.cells.sheet.choices(*table.current):
+            table.cells.setData(table.currentIndex(), self.random.choice(choices))
+        else:
+            self.app.keys(self.random.choice(TEXTS) + "\n")
+
+    def paste(self):
+        self.cell()
+        QApplication.clipboard().setText(self.random.choice(BLOCKS))
+        self.app.shortcut(Qt.Key.Key_V)
+
+    def restructure(self):
+        table = self.cell()
+        menu = table._menu()
+        self.random.choice([each for each in menu.actions() if each.text()]).trigger()
+        if table.isAncestorOf(editor := QApplication.focusWidget()) and editor is not table:
+            editor.setText(self.random.choice(NAMES))
+            self.app.keys("\n")
+        menu.deleteLater()
+
+    def press(self):
+        button = self.pick(QAbstractButton)
+        if button.text() in ("Open", "Save", "Import data", "Examples ▾", "Export ▾"):
+            return
+        if menu := getattr(button, "menu", lambda: None)():
+            menu.aboutToShow.emit()
+            if items := [
+                each for each in menu.actions() if each.text() and "…" not in each.text() and each.isEnabled()
+            ]:
+                self.random.choice(items).trigger()
+        else:
+            button.click()
+
+    def choose(self):
+        chooser = self.pick(QComboBox)
+        chooser.setCurrentIndex(self.random.randrange(max(chooser.count(), 1)))
+        chooser.activated.emit(chooser.currentIndex())
+
+    def fill(self):
+        if field := self.pick(Field):
+            field.setText(self.random.choice(TEXTS + [""]))
+            field.finish()
+
+    def slide(self):
+        if slider := self.pick(QSlider):
+            slider.setValue(self.random.randint(0, slider.maximum()))
+
+    def drag(self):
+        self.app.plots = self.pick(QGraphicsView)
+        if self.app.plots and self.app.plots.panes:
+            pane = self.random.randrange(len(self.app.plots.panes))
+            frame, guides = self.app.plots.panes[pane].frame, self.app.marks(pane, Guide)
+            start, end = ([self.random.uniform(*each) for each in (frame.x_range, frame.y_range)] for _ in range(2))
+            for guide in [each for each in guides if each.drag and frame.x_range[0] < each.at < frame.x_range[1]][:1]:
+                start[guide.level] = guide.at
+            self.app.drag(pane, start, end)
+
+    def switch(self):
+        self.tabs.setCurrentIndex(self.random.choices(range(len(PAGES)), [4, 2, 3, 2, 1])[0])
+
+    def undo_and_redo(self):
+        before, history = self.app.scenario, self.controller.history
+        steps = self.random.randint(0, min(history.index(), 3))
+        for _ in range(steps):
+            history.undo()
+        if self.random.random() < 0.5:
+            for _ in range(steps):
+                history.redo()
+            assert self.app.scenario == before
+
+    def save_and_reopen(self):
+        before, self.user.path = self.app.scenario, self.file
+        self.app.menu("Save as")
+        self.app.menu("Open…")
+        assert self.app.scenario == before
+
+    def interrupt(self):
+        self.type_a_cell()
+        self.app.wait_until(lambda: True)
+        self.controller.background.halt("Stopped.")
+        self.controller.background.resume()
+
+    def start_over(self):
+        kinds = [examples()[self.random.choice(QUICK)], random_scenario(self.random.randrange(999))]
+        kinds += [self.random.choice(self.data), self.random.choice(list(examples().values()))]
+        self.controller.open(self.random.choices(kinds, [6, 2, 2, 1])[0])
+
+    def step(self):
+        weights = {"type_a_cell": 8, "paste": 2, "restructure": 2, "press": 3, "choose": 5, "fill": 2, "slide": 2}
+        weights |= {"drag": 2, "switch": 3, "undo_and_redo": 3, "save_and_reopen": 1, "interrupt": 1, "start_over": 2}
+        scenario = self.app.scenario
+        weights["start_over"] += 20 * (sum(len(each.variables) for each in scenario.features) > 1)  # these are slow
+        self.log.append(name := self.random.choices(list(weights), list(weights.values()))[0])
+        getattr(self, name)()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        QApplication.processEvents()
+        if not self.controller.background.is_idle:
+            self.app.settle()
+        self.check()
+
+    def check(self):
+        app, fresh = self.app, Analysis(replace(self.app.scenario))
+        assert not self.controller.background.halted
+        fresh.without_data = self.controller.analysis.without_data
+        wanted = [
+            [[each if each is None else entered(each) for each in row] for row in make().contents]
+            for _, make in sheets(fresh.scenario)
+        ]
+        assert all(
+            app.cells(name) in wanted for name in ("priors", "loss", *["likelihood"] * bool(fresh.scenario.features))
+        )
+        assert app.answer.startswith(f"Decision: {verdict(fresh).action}. {verdict(fresh).reason}")
+        assert app.named("The rule and its performance").toPlainText().split() == plain(overall_blocks(fresh))
+        page = self.tabs._made[self.tabs.title]
+        words = {"Evaluate": appraisal_blocks, "Learn": learning_blocks, "Worked steps": step_blocks}
+        words["What if"] = lambda analysis: page._asked.answer(analysis, page.figure)
+        if self.tabs.title in words:
+            assert page.findChild(Reader).toPlainText().split() == plain(words[self.tabs.title](fresh))
+        if panes := getattr(page.findChild(QGraphicsView), "panes", None):
+            ranges = {chart.x_label: chart.x_range for chart in (pane.chart for pane in panes) if chart.zooms}
+            if not panes[0].chart.flat or not ranges:
+                figure = replace(
+                    page.figure, ranges=dict.fromkeys([page.figure.x, *ranges], *ranges.values()) if ranges else {}
+                )
+                for pane, chart in zip(panes, charts(fresh, figure).values(), strict=True):
+                    np.testing.assert_equal(drawn(pane.chart), drawn(chart))
+
+
+def drawn(chart):
+    return [
+        (mark.x, mark.y)
+        if isinstance(mark, Curve | Bars)
+        else mark.at
+        if isinstance(mark, Guide)
+        else (mark.low, mark.high)
+        for mark in chart.marks
+        if isinstance(mark, Curve | Bars | Guide | Band)
+    ]
