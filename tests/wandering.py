@@ -113,7 +113,7 @@ class Wanderer:
 
     def fill(self):
         if field := self.pick(Field):
-            field.setText(self.random.choice(TEXTS + [""]))
+            field.setText(self.random.choice([*TEXTS, ""]))
             field.finish()
 
     def slide(self):

@@ -49,7 +49,7 @@ class ConfidenceRule(_RejectRule, frozen=True, tag="confidence"):
 class Cap(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A limit to try on a rule. It changes nothing until its price is put into the losses."""
 
-    on: Literal["misses", "false-positives", "action"]
+    on: Literal["misses", "false_positives", "action"]
     of: str
     """The class, or the action."""
     rate: float
@@ -242,7 +242,7 @@ _CHOICES |= {
     "model": get_args(Model),
     "learning.model": get_args(Topic),
     "estimate": ESTIMATORS,
-    "on": ("misses", "false-positives", "action"),
+    "on": ("misses", "false_positives", "action"),
     "prior": get_args(NamedPrior),
     "divisor": get_args(Divisor),
     "separator": ("“,”", "“;”", "“|”", "tab"),

@@ -41,6 +41,8 @@ def leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, 
     if isinstance(value, dict):
         for key, child in value.items():
             yield from leaves(child, (*keys, key))
+    elif isinstance(value, list):
+        yield from leaves({str(position): child for position, child in enumerate(value, start=1)}, keys)
     else:
         yield keys, value
 

@@ -11,6 +11,10 @@ from bayesdec_gui.core.portable import Between, Clause, Condition
 from bayesdec_gui.files.encoding import Json, json_text
 
 _INTRODUCTION = "A decision rule from BayesDec. A case that the model rules out gets {}."
+_TEXT = """def _text(value):
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+"""
 
 
 def rule_file(found: Sequence[Variable], rule: list[Clause], kind: str) -> bytes:
@@ -39,7 +43,7 @@ def _tests(name: str, each: Variable, condition: Condition, sql: bool) -> list[s
     if condition is None:
         return [f"{name} IS NULL" if sql else f"_missing({name})"]
     if isinstance(condition, str):
-        return [f"{name} = {_quoted(condition)}" if sql else f"str({name}) == {condition!r}"]
+        return [f"{name} = {_quoted(condition)}" if sql else f"_text({name}) == {condition!r}"]
     limits = [f"{name} {operator} {exact_text(end)}" for operator, end in _limits(condition).items()]
     whole = [f"{name} = ROUND({name})" if sql else f"{name} % 1 == 0"] * each.counts
     present = [f"{name} IS NOT NULL"] * (not limits) if sql else [f"not _missing({name})"]
@@ -53,7 +57,7 @@ def _condition(names: Sequence[str], found: Sequence[Variable], clause: Clause, 
 
 def _arguments(found: Sequence[Variable]) -> list[str]:
     names = [re.sub(r"[^A-Za-z0-9]+", "_", each.name).strip("_") for each in found]
-    plain = all(name.isidentifier() and not keyword.iskeyword(name) and name != "str" for name in names)
+    plain = all(name.isidentifier() and not keyword.iskeyword(name) for name in names)
     return names if plain and len(set(names)) == len(names) else [f"x{i + 1}" for i in range(len(names))]
 
 
@@ -63,6 +67,7 @@ def _python(found: Sequence[Variable], rule: list[Clause]) -> str:
         f'"""{_INTRODUCTION.format("None")}"""\n',
         f"FEATURES = {tuple(each.name for each in found)!r}\n\n",
         "def _missing(value):\n    return value is None or value != value\n\n",
+        *[_TEXT] * any(each.outcomes for each in found),
         f"def decide({', '.join(f'{name}=None' for name in names)}):",
         '    """The action for one case, given the values of FEATURES. None or NaN is a missing value."""',
         *(f"    if {_condition(names, found, each, sql=False)}:\n        return {each.action!r}" for each in rule),

@@ -1,5 +1,7 @@
 """The answers of What if, as JSON."""
 
+from dataclasses import replace
+
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.line import Line
@@ -7,8 +9,8 @@ from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.core.what_if.caps import capped
 from bayesdec_gui.core.what_if.flips import Flip, firmness
 from bayesdec_gui.core.what_if.implied import implied_ratios
-from bayesdec_gui.core.what_if.judge import Judge
-from bayesdec_gui.core.what_if.knobs import knobs
+from bayesdec_gui.core.what_if.judge import Judge, by_risk_alone
+from bayesdec_gui.core.what_if.knobs import Knob, knobs
 from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.files.encoding import Json, named
 from bayesdec_gui.words.what_if.information import worths
@@ -47,20 +49,26 @@ def _cut(analysis: Analysis) -> Json:
 def _cap(analysis: Analysis) -> Json:
     if (cap := analysis.scenario.cap) is None or (found := analysis.ask(capped(analysis, cap))) is None:
         return {}
+    about: Json = {"on": cap.on, "of": cap.of, "rate": cap.rate}
     if isinstance(found, str):
-        return {"cap": {"met": False, "unavailable": found}}
-    about = {"met": found.best is not None, "present_rate": found.today.rate, **_method(found.judge)}
+        return {"cap": about | {"met": False, "unavailable": found}}
+    about |= {"met": found.best is not None, "present_rate": found.today.rate, **_method(found.judge)}
     if (best := found.best) is None:
         return {"cap": about}
-    about |= {"exactly": found.over is None, "rate": best.rate, "risk": best.risk, "price": found.price}
-    return {"cap": about | {"extra_risk": best.risk - found.today.risk}, **_cuts("capped_thresholds", best.scenario)}
+    about |= {"jumps": found.over is not None, "reached_rate": best.rate, "risk": best.risk, "price": found.price}
+    return {"cap": about | {"extra_risk": best.risk - found.today.risk, **_thresholds(best.scenario)}}
 
 
-def _cuts(key: str, scenario: Scenario) -> Json:
+def _thresholds(scenario: Scenario) -> Json:
     if not isinstance(line := Analysis(scenario).rule, Line):
         return {}
     actions = line.policy.actions
-    return {key: [{"at": c.at, "below": actions[c.below], "above": actions[c.above]} for c in line.thresholds]}
+    return {"thresholds": [{"at": c.at, "below": actions[c.below], "above": actions[c.above]} for c in line.thresholds]}
+
+
+def _place(knob: Knob) -> Json:
+    table, feature, (row, column) = knob.place
+    return {"table": table, **({"feature": feature} if table == "likelihood" else {}), "row": row, "column": column}
 
 
 def _flips(analysis: Analysis) -> Json:
@@ -73,7 +81,13 @@ def _flips(analysis: Analysis) -> Json:
     names = {knob.place: name for name, knob in knobs(analysis).items()}
     return {
         "flips": [
-            {"input": names[e.knob.place], "value": e.knob.value, "below": side(e.below), "above": side(e.above)}
+            {
+                "input": names[e.knob.place],
+                **_place(e.knob),
+                "value": e.knob.value,
+                "below": side(e.below),
+                "above": side(e.above),
+            }
             for e in analysis.ask(firmness(analysis)) or ()
         ]
     }
@@ -85,9 +99,12 @@ def _minimax(analysis: Analysis) -> Json:
     if isinstance(found, str):
         return {"minimax": {"unavailable": found}}
     about = {
-        "priors": named(found.scenario.classes, found.scenario.priors),
+        "priors": named(analysis.scenario.classes, found.priors),
         "risk": found.risk,
         "needs_lottery": found.needs_a_lottery,
-        "present_class_risks": named(found.scenario.classes, found.today),
+        "single_rule_risk": found.worst,
+        "present_class_risks": named(analysis.scenario.classes, found.today),
     }
+    if not isinstance(found.rule, int):
+        about |= _thresholds(replace(by_risk_alone(analysis.scenario), priors=found.rule))
     return {"minimax": about | _method(found.judge)}

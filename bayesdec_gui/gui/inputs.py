@@ -27,7 +27,9 @@ class Inputs(QWidget):
         page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         page.setObjectName("panel")
         page.setContentsMargins(10, 8, 10, 4)
-        page.setLayout(column(DataSection(controller, files), *sections, None, spacing=10))
+        page.setLayout(layout := column(DataSection(controller, files), *sections, None, spacing=10))
+        for section in sections:
+            layout.setStretchFactor(section, 1000)
         self._scroller = scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)

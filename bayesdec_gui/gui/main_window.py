@@ -43,7 +43,7 @@ class MainWindow(QMainWindow):
         inputs = Inputs(controller, self._files)
         self._tabs = tabs = Tabs(controller, inputs, self._files)
         size = _SIZE.boundedTo(self.screen().availableSize() - _FRAME)
-        parts = {inputs: 350, tabs: size.width() - 662, Answer(controller): 310}
+        parts = {inputs: 350, tabs: 704, Answer(controller): 310}
         splitter = Splitter("columns", Qt.Orientation.Horizontal, parts)
         for position, part in enumerate(parts):
             part.setMinimumWidth(270)

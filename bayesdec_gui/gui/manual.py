@@ -3,11 +3,10 @@
 import re
 
 from PySide6.QtCore import QSize, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QTextCursor, QTextTable
+from PySide6.QtGui import QDesktopServices, QTextCursor, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from bayesdec_gui.files.examples import manual_folder
-from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import button, column, row
 
 
@@ -43,7 +42,7 @@ class Manual(QDialog):
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 (form := frame.format()).setCellPadding(4)
-                form.setBorderBrush(QColor(theme_of(self).line))
+                form.setBorder(0)
                 frame.setFormat(form)
         self.show()
         self.raise_()

@@ -1,5 +1,6 @@
 """The workspaces. Each is made when it is first shown, so that the window opens quickly."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bayesdec_gui.charts.figure import Figure
@@ -27,6 +28,8 @@ class Tabs(QTabWidget):
         super().__init__()
         self._controller, self._inputs, self._files = controller, inputs, files
         self._made: dict[str, QWidget] = {}
+        self.setFocusProxy(None)  # type: ignore[arg-type]  # or Tab would come round to the bar a second time
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabBar().setAccessibleName("Workspaces")
         self.currentChanged.connect(self._fill)
         for title in PAGES:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesdec_gui.core import inks
 from bayesdec_gui.core.inks import Ink
@@ -94,7 +94,7 @@ def theme_of(widget: QWidget) -> Theme:
 
 
 def dress(window: QWidget, theme: Theme) -> None:
-    """Style one window only: the application may be somebody else's."""
+    """Style one window only, if the application is somebody else's."""
     role, palette = QPalette.ColorRole, QPalette(QColor(theme.panel), QColor(theme.panel))
     roles = {
         theme.paper: (role.Base, role.ToolTipBase),
@@ -110,6 +110,8 @@ def dress(window: QWidget, theme: Theme) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, use, QColor(theme.faint))
     window.setProperty("dark", theme is DARK)
     window.setPalette(palette)
+    if QApplication.applicationName() == "BayesDec":  # check boxes and file dialogs take the application's colours
+        QApplication.setPalette(palette)
     window.setStyleSheet(_STYLE.format(t=theme))
 
 
@@ -152,5 +154,14 @@ QSlider::handle:horizontal:focus {{ background: {t.text}; }}
 QSlider::handle:horizontal:disabled {{ background: {t.line}; }}
 QProgressBar {{ background: {t.line}; border: none; border-radius: 3px; text-align: center; }}
 QProgressBar::chunk {{ background: {t.accent}; border-radius: 3px; }}
+QToolBar::separator {{ background: {t.line}; width: 1px; margin: 4px 6px; }}
+QScrollBar {{ background: transparent; border: none; }}
+QScrollBar:vertical {{ width: 10px; }}
+QScrollBar:horizontal {{ height: 10px; }}
+QScrollBar::handle {{ background: {t.faint}; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 6px; }}
+QScrollBar::handle:horizontal {{ min-height: 6px; min-width: 24px; }}
+QScrollBar::handle:hover {{ background: {t.quiet}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QToolTip {{ background: {t.paper}; color: {t.text}; border: 1px solid {t.line}; }}
 """

@@ -15,7 +15,7 @@ from bayesdec_gui.core.trial import first_trial
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.figure_controls import Choice
 from bayesdec_gui.gui.panes.live import LiveStack
-from bayesdec_gui.gui.preferences import Splitter
+from bayesdec_gui.gui.preferences import Splitter, magnification
 from bayesdec_gui.gui.reader import Reader
 from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import PatientView, column, label, row, tip
@@ -64,7 +64,7 @@ class Workspace(PatientView):
         self._notes.setMaximumHeight(4 * self.fontMetrics().height())
         self._notes.setText(notes)
         self._notes.setToolTip(tip(notes))
-        self._notes.setVisible(wanted and bool(notes))
+        self._notes.setVisible(wanted and bool(notes) and magnification() == 1)
 
 
 class TrialSwitch(QCheckBox):

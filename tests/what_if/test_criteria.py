@@ -5,8 +5,25 @@ import pytest
 from scipy import optimize, stats
 
 import bayesdec_gui as bd
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.what_if import minimax as criterion
+from bayesdec_gui.core.what_if.judge import by_risk_alone
 from bayesdec_gui.files.examples import examples
-from problems import bell, binormal, confidence, cost, evaluated, gaussian, normal, on_a_line, scored, with_table
+from bayesdec_gui.words.document import as_text
+from bayesdec_gui.words.what_if.criteria import cut_blocks
+from problems import (
+    bell,
+    binormal,
+    confidence,
+    cost,
+    evaluated,
+    gaussian,
+    normal,
+    on_a_line,
+    random_scenario,
+    scored,
+    with_table,
+)
 
 PAIR = on_a_line(normal(-1), normal(1))
 
@@ -17,7 +34,7 @@ def minimax(scenario):
 
 def capped(scenario, on, of, rate):
     found = evaluated(scenario, cap={"on": on, "of": of, "rate": rate})
-    return found["cap"], [each["at"] for each in found.get("capped_thresholds", ())]
+    return found["cap"], [each["at"] for each in found["cap"].get("thresholds", ())]
 
 
 def test_minimax_of_two_laplace_classes():
@@ -43,8 +60,8 @@ def test_neyman_pearson():
     found, cuts = capped(PAIR, "misses", "B", 0.09)
     assert cuts == pytest.approx([-0.340755], abs=5e-7)
     assert found["extra_risk"] == pytest.approx((0.09 + stats.norm.sf(cuts[0] + 1)) / 2 - stats.norm.sf(1))
-    assert (found["price"], found["exactly"]) == pytest.approx((np.exp(-2 * cuts[0]) - 1, True))
-    assert capped(PAIR, "false-positives", "B", 0.01)[1] == pytest.approx([stats.norm.isf(0.01) - 1])
+    assert (found["price"], found["jumps"]) == pytest.approx((np.exp(-2 * cuts[0]) - 1, False))
+    assert capped(PAIR, "false_positives", "B", 0.01)[1] == pytest.approx([stats.norm.isf(0.01) - 1])
     gains = replace(PAIR, loss=None, utility=np.eye(2))
     assert capped(gains, "misses", "B", 0.09)[1] == pytest.approx(cuts)
 
@@ -60,7 +77,7 @@ def test_a_cap_that_is_slack_impossible_or_jumped_over():
     assert not capped(PAIR, "misses", "B", 0)[0]["met"]
     assert "not one of" in capped(PAIR, "action", "reject", 0.1)[0]["unavailable"]
     found, _ = capped(with_table([[0.6, 0.3, 0.1], [0.05, 0.15, 0.8]], list("abc")), "misses", "B", 0.1)
-    assert (found["exactly"], found["rate"], found["price"]) == pytest.approx((False, 0.05, 1.1))
+    assert (found["jumps"], found["reached_rate"], found["price"]) == pytest.approx((True, 0.05, 1.1))
 
 
 def test_a_cap_in_the_plane_and_on_data():
@@ -70,8 +87,8 @@ def test_a_cap_in_the_plane_and_on_data():
     assert found["price"] == pytest.approx(np.exp(2 * 0.340755) - 1, abs=0.02)
     labels, scores = binormal(4000)
     found, (cut,) = capped(scored(labels, scores), "misses", "1", 0.05)
-    assert found["rate"] == pytest.approx((scores[labels == 1] < cut).mean())
-    assert 0.03 < found["rate"] <= 0.05
+    assert found["reached_rate"] == pytest.approx((scores[labels == 1] < cut).mean())
+    assert 0.03 < found["reached_rate"] <= 0.05
 
 
 def test_the_cut_in_use_implies_a_cost_ratio():
@@ -99,3 +116,27 @@ def test_a_test_is_not_taken_above_its_value():
     oil = examples()["oil-wildcatter"]
     assert evaluated(oil)["value_of_information"]["net_of_price"] == pytest.approx({"seismic": 2.5})
     assert evaluated(oil, prices={"seismic": 13})["value_of_information"]["observe_next"] is None
+
+
+@pytest.mark.parametrize("seed", [59, 88, 141])
+def test_the_minimax_rule_has_the_worst_case_that_is_stated(seed):
+    scenario = by_risk_alone(random_scenario(seed))
+    found = criterion.minimax(Analysis(scenario)).get()
+    joint = Analysis(replace(scenario, priors=found.rule)).performance
+    assert ((joint.confusion * joint.policy.loss).sum(axis=1) / found.rule).max() == pytest.approx(found.risk, abs=3e-3)
+
+
+def test_a_constant_can_be_the_minimax_rule_and_an_unused_loss_hides_no_lottery():
+    assert minimax(with_table([[0.9, 0.1], [0.2, 0.8]], reject=cost(0.15, 0.15)))["single_rule_risk"] == 0.15
+    rows = [[0.6, 0.3, 0.1], [0.2, 0.7, 0.1], [0.1, 0.2, 0.7]]
+    wide = with_table(rows, list("abc"), actions=list("wxyz"), loss=np.column_stack([1 - np.eye(3), [1000] * 3]))
+    assert minimax(wide)["needs_lottery"]
+
+
+@pytest.mark.parametrize(("sd", "words"), [(1, "This cut is right"), (3, "no ratio makes it the best")])
+def test_a_cut_is_called_right_only_if_it_can_be(sd, words):
+    assert words in as_text(cut_blocks(Analysis(on_a_line(normal(0), normal(1, sd), trial_threshold=-1.741))))
+
+
+def test_an_unknown_value_gives_no_advice():
+    assert "no advice" in str(bd.evaluate(examples()["vehicle"], at={}, what_if=True))

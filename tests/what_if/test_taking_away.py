@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook
 
 import bayesdec_gui as bd
 from bayesdec_gui.files.examples import examples
-from problems import binormal, cost, normal, on_a_line, random_scenario, scored, with_features
+from problems import binormal, cost, normal, on_a_line, random_scenario, scored, with_features, with_table
 
 ODD = ["it's", 'say "no"', "'); DROP TABLE cases; --", 'back\\slash """']
 TABLE = {"kind": "table", "name": ODD[1], "outcomes": ODD, "likelihoods": [[0.7, 0.2, 0.1, 0], [0.1, 0.2, 0.7, 0]]}
@@ -121,3 +121,9 @@ def test_the_workbook_holds_numbers_and_plain_text(hostile, command):
     header, _, second = book.get_sheet_by_name("Confusion").to_python()
     assert header == ["true class", "{=2}", "http://x.y"]
     assert second == ["=1+1", pytest.approx(0.0793276), pytest.approx(0.4206724)]
+
+
+def test_the_function_takes_whole_floats_as_outcomes(command, tmp_path):
+    bd.save(with_table([[0.9, 0.1], [0.2, 0.8]], ("0", "1")), file := tmp_path / "s.bayesdec")
+    command("rule", file, "-o", tmp_path / "rule.py")
+    assert list(map(runpy.run_path(tmp_path / "rule.py")["decide"], (0.0, 1, np.nan))) == ["say A", "say B", "say A"]

@@ -72,7 +72,7 @@ def least_favourable(analysis: Analysis, figure: Figure) -> Chart:
         Curve(x, words.sign * today, 1.6, ink=ADDED, key="the present rule"),
         Curve(x, np.full_like(x, words.sign * found.risk), 1.2, "dashed", key="minimax"),
         Guide(scenario.priors[k], "your prior", dash="dotted", ink=QUIET),
-        Dot(Point(found.scenario.priors[k], words.sign * found.risk), "marker", "least favourable"),
+        Dot(Point(found.priors[k], words.sign * found.risk), "marker", "least favourable"),
     ]
     caption = ["The other classes keep their least favourable proportions."] * (len(scenario.classes) > 2)
     shown = [*best, *today.clip(max=found.risk + 1.5 * np.ptp(best))]

@@ -48,7 +48,7 @@ def caps_on_offer(analysis: Analysis) -> list[Cap]:
     """With the positive class's first, and no rate yet."""
     classes, positive = analysis.scenario.classes, analysis.appraisal and analysis.appraisal.positive
     names = dict.fromkeys([classes[positive or 0], *classes])
-    errors = [cap for name in names for cap in (Cap("misses", name, 0), Cap("false-positives", name, 0))]
+    errors = [cap for name in names for cap in (Cap("misses", name, 0), Cap("false_positives", name, 0))]
     return [*errors, *(Cap("action", name, 0) for name in analysis.policy.actions)]
 
 

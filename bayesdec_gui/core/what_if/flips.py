@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -15,16 +15,20 @@ from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.later import Later
+from bayesdec_gui.core.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.numerals import plainest, tidy
 from bayesdec_gui.core.policy import Policy
 from bayesdec_gui.core.progress import Progress, watched
+from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.core.sheets.decision import RejectSheet
 from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.what_if.knobs import Knob, knobs
 
 _RUNGS = np.array([0.05, 0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, 22, 36, 70, 200])
 _HALVINGS = 64
-_CLOSE = 1e-13
+_CLOSE = 1e-11
+_MOST_CORRELATED = 6
+_MOST_SEARCHES = 300
 _NO_SCENARIO = -2
 
 
@@ -54,11 +58,26 @@ class Firmness:
         return min((abs(self.change_to(flip)) for flip in self.flips), default=math.inf)
 
 
+def left_out(scenario: Scenario) -> Literal["", "correlations", "likelihoods"]:
+    """What would take minutes to search."""
+    widest = max((len(each.variables) for each in scenario.features if isinstance(each, Gaussian)), default=0)
+    if 2 * len(scenario.classes) * len(scenario.observation) * (1 + widest**2 / 600) > _MOST_SEARCHES:
+        return "likelihoods"
+    return "correlations" if widest > _MOST_CORRELATED else ""
+
+
+def _is_searched(knob: Knob, skipped: str) -> bool:
+    if knob.place.table == "likelihood" and skipped:
+        return skipped == "correlations" and not knob.name.startswith("correlation") and not knob.is_a_mirror
+    return not knob.is_a_mirror
+
+
 def firmness(analysis: Analysis) -> Later[list[Firmness]]:
     """For every input, with the least firm first. The observation must be possible."""
 
     def work(progress: Progress) -> list[Firmness]:
-        turned = [knob for knob in knobs(analysis).values() if not knob.is_a_mirror]
+        skipped = left_out(analysis.scenario)
+        turned = [knob for knob in knobs(analysis).values() if _is_searched(knob, skipped)]
         found = [_firmness(analysis, knob) for knob in watched(turned, progress)]
         return sorted(found, key=lambda each: each.distance)
 
@@ -173,7 +192,7 @@ class _Search:
                     if self._knob.span.whole or (self._knob.span.probability and near in (0, 1)):
                         return Flip(near, new, reached=True)
                     return Flip(
-                        plainest(near, partial(math.isclose, last, rel_tol=1e-11, abs_tol=2 * abs(near - last))), new
+                        plainest(near, partial(math.isclose, last, rel_tol=_CLOSE, abs_tol=2 * abs(near - last))), new
                     )
         return None
 

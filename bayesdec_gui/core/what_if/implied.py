@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bayesdec_gui.core.appraisal import curves
 from bayesdec_gui.core.appraisal.curves import Roc
 from bayesdec_gui.core.appraisal.operating import actions_of_guesses
 from bayesdec_gui.core.arrays import Floats, hair
@@ -47,3 +48,12 @@ def risk_by_cut(figures: Figures, roc: Roc) -> tuple[Floats, Floats]:
     risks = priors @ (loss[:, :1] + roc.at_cuts * (loss[:, 1:] - loss[:, :1]))
     usable, order = np.abs(roc.cuts) < 1e98, slice(None, None, int(roc.sign))
     return roc.sign * roc.cuts[usable][order], risks[usable][order]
+
+
+def is_ever_best(figures: Figures, ratios: tuple[float, float]) -> bool:
+    """Under a model, it is not if the posterior turns back. Data are too noisy to tell."""
+    if figures.appraisal.data is not None or figures.roc is None or figures.tried is None:
+        return True
+    weight = curves.probability_cost(1 / (1 + min(max(ratios[0], 1e-12), 1e12)), figures.prevalence)
+    least = curves.normalised_cost(figures.roc.hull, weight).min()
+    return bool(curves.normalised_cost(figures.tried.rates, weight) <= 1.01 * least + 1e-6)

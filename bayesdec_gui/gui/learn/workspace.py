@@ -31,7 +31,7 @@ class Learn(PairedWorkspace):
         for how, each in self._buttons.items():
             each.clicked.connect(partial(self._use, how))
         controls = row(CaseControls(controller, choose_file), self.prior, spacing=18)
-        controls.setStretch(0, 4)
+        controls.setStretch(0, 3)
         controls.setStretch(1, 5)
         self._lay_out([self._notes, controls], [*self._pair, self._subject], list(self._buttons.values()))
 

@@ -85,9 +85,5 @@ class Stack(pg.GraphicsView):
         self.zoomed.emit(self.sender().viewRange())
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if self._magnified != 1:  # lines and labels grow together
-            self.setRange(
-                QRectF(0, 0, self.width() / self._magnified, self.height() / self._magnified), 0, disableAutoPixel=False
-            )
+        self.setRange(QRectF(0, 0, self.width() / self._magnified, self.height() / self._magnified), padding=0)
         self._arrange()

@@ -35,8 +35,8 @@ class CellDelegate(QStyledItemDelegate):
         aside, text, choice = self._texts(index.row(), index.column())
         if self.active and state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, QColor(theme.selection))
-        elif not text:
-            painter.fillRect(rect, QColor(theme.panel))
+        else:
+            painter.fillRect(rect, QColor(theme.paper if text else theme.panel))
         inner, metrics = rect.adjusted(_PADDING, 0, -_PADDING, 0), option.fontMetrics
         painter.save()
         painter.setPen(QColor(theme.quiet))

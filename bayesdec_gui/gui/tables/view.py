@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFocusEvent,
@@ -24,7 +24,7 @@ from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import Callout, decimal_comma, menu_text
 
 _Hint = QAbstractItemDelegate.EndEditHint
-_MOST_ROWS_SHOWN = 12
+_ROWS_SHOWN = 4  # at least; more as the window has room
 _NARROWEST = 50
 
 
@@ -43,7 +43,7 @@ class SheetView(QTableView):
         self.setItemDelegate(self._delegate)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
@@ -234,7 +234,7 @@ class SheetView(QTableView):
         down.setDefaultSectionSize(line)
         down.setMaximumWidth(max(self.width() * 2 // 5, 60))
         room = self.width() - 2 * self.frameWidth() - min(down.sizeHint().width(), down.maximumWidth())
-        room -= self.verticalScrollBar().sizeHint().width() if len(rows) > _MOST_ROWS_SHOWN else 0
+        room -= self.verticalScrollBar().sizeHint().width() if len(rows) > _ROWS_SHOWN else 0
         columns = range(self.cells.columnCount())
         halves = [min(across.sectionSizeHint(column) // 2 + 14, 2 * _NARROWEST) for column in columns]
         least = [max(_NARROWEST, halves[c], *(self._delegate.width(row, c) for row in rows)) for c in columns]
@@ -244,12 +244,16 @@ class SheetView(QTableView):
         spare = max(room - sum(needs), 0)
         for column, need in enumerate(needs):
             self.setColumnWidth(column, need + (spare + column) // len(needs))
-        height = line * min(len(rows), _MOST_ROWS_SHOWN) + 2 * self.frameWidth()
-        height += 0 if across.isHidden() else self._fit_names()
+        rim = 2 * self.frameWidth() + (0 if across.isHidden() else self._fit_names())
+        rim += self.horizontalScrollBar().sizeHint().height() * (sum(needs) > room)
         always, never = Qt.ScrollBarPolicy.ScrollBarAlwaysOn, Qt.ScrollBarPolicy.ScrollBarAlwaysOff
         self.setHorizontalScrollBarPolicy(always if sum(needs) > room else never)
-        self.setVerticalScrollBarPolicy(always if len(rows) > _MOST_ROWS_SHOWN else never)
-        self.setFixedHeight(height + self.horizontalScrollBar().sizeHint().height() * (sum(needs) > room))
+        self.setVerticalScrollBarPolicy(always if len(rows) > _ROWS_SHOWN else never)
+        self.setMinimumHeight(rim + line * min(len(rows), _ROWS_SHOWN))
+        self.setMaximumHeight(rim + line * len(rows))
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
 
     def _fit_names(self) -> int:
         """Column names that lack room take two lines, or else lose their middle. Gives their height."""

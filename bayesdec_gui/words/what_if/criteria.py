@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.appraisal.operating import actions_of_guesses
@@ -9,9 +12,9 @@ from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.scenario import Cap, ConfidenceRule
 from bayesdec_gui.core.terms import terms
-from bayesdec_gui.core.what_if.caps import Capped, cap_of, capped
-from bayesdec_gui.core.what_if.implied import implied_ratios, stated_ratio
-from bayesdec_gui.core.what_if.judge import Judge
+from bayesdec_gui.core.what_if.caps import Capped, adopted, cap_of, capped
+from bayesdec_gui.core.what_if.implied import implied_ratios, is_ever_best, stated_ratio
+from bayesdec_gui.core.what_if.judge import Judge, by_risk_alone
 from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.words.appraisal import free_rejection, trial_label
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
@@ -50,8 +53,13 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
     ratios, stated = implied_ratios(figures), stated_ratio(figures)
     implied = "No case can occur at this cut, so it implies no cost ratio."
     if ratios is not None:
-        implied = f"This cut is right if missing “{name}” costs {_times(*ratios)} as much as a false positive."
+        is_best = is_ever_best(figures, ratios)
+        verdict = "right" if is_best else "a toss-up"
+        implied = f"This cut is {verdict} if missing “{name}” costs {_times(*ratios)} as much as a false positive."
         implied += f" Your table says {number(stated, 3)}." if stated is not None else ""
+        implied += " But no ratio makes it the best rule." * (not is_best)
+        if not (ratios[1] > 0 and ratios[0] < math.inf):
+            implied = "Only one class can occur at this cut, so it implies no cost ratio."
     about, excess = "≈ " * figures.appraisal.sampled, tidy(tried.risk, 12) - tidy(best.risk, 12)
     loses = f"It loses {about}{number(excess, 3)} per case against the best rule."
     if excess <= 0:
@@ -77,18 +85,25 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
         return [Paragraph(analysis.pending, quiet=True)]
     if isinstance(found, str):
         return [Paragraph(sentence(f"there is no minimax rule: {found}"))]
-    words, scenario, rough = terms(analysis.scenario), found.scenario, found.judge.sampled or len(found.today) > 2
+    words, scenario, rough = terms(analysis.scenario), analysis.scenario, found.judge.sampled or len(found.today) > 2
     about, digits = "≈ " * rough, 3 if rough else 4
-    shares = [about + probability(round(p, 3) if rough else p, digits) for p in scenario.priors]
+    shares = [about + probability(round(p, 3) if rough else p, digits) for p in found.priors]
     risk, worst = (about + number(words.sign * each, digits) for each in (found.risk, found.today.max()))
     summary = (
         f"Whatever the priors are, the minimax rule keeps the {words.risk} to {risk} at worst. The present rule can "
         f"come to {worst}, if every case is “{scenario.classes[int(found.today.argmax())]}”."
     )
-    lottery = (
-        "Reaching that takes a lottery between rules that tie under these priors. The best single one that was found "
-        f"has a worst case of {number(words.sign * found.worst, digits)}."
-    )
+    rule: list[Block] = [Heading("The minimax rule")]
+    if found.needs_a_lottery:
+        single = about + number(words.sign * found.worst, digits)
+        text = f"That takes a lottery between rules. The best single one that was found has a worst case of {single}:"
+        rule = [Paragraph(text)]
+    if isinstance(found.rule, int):
+        rule.append(Paragraph(f"Always “{analysis.policy.actions[found.rule]}”."))
+    else:
+        under = Analysis(replace(by_risk_alone(scenario), priors=found.rule))
+        rule += [Paragraph("Use the least favourable priors in place of yours.")] * (under.rule is None)
+        rule += bare_rule(under, shares=False)
     rows: list[Sequence[str | Keyed]] = [
         (Keyed(name, k), entered(analysis.scenario.priors[k]), shares[k], number(words.sign * found.today[k]))
         for k, name in enumerate(scenario.classes)
@@ -96,17 +111,13 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     return [
         Paragraph(summary),
         Grid(rows, ("Class", "your prior", "least favourable prior", f"present rule's {words.risk}")),
-        *(
-            [Paragraph(lottery)]
-            if found.needs_a_lottery
-            else [Heading("The minimax rule"), *bare_rule(Analysis(found.rule), shares=False)]
-        ),
+        *rule,
         *notes(basis(found.judge), *confidence_note(analysis)),
     ]
 
 
 def cap_name(cap: Cap) -> str:
-    forms = {"misses": "misses of “{}”", "false-positives": "false positives for “{}”", "action": "cases that get “{}”"}
+    forms = {"misses": "misses of “{}”", "false_positives": "false positives for “{}”", "action": "cases that get “{}”"}
     return forms[cap.on].format(cap.of)
 
 
@@ -129,28 +140,32 @@ def cap_blocks(analysis: Analysis) -> list[Block]:
     if (found := analysis.ask(capped(analysis, cap))) is None:
         return [Paragraph(analysis.pending, quiet=True)]
     if isinstance(found, str):
-        return [Paragraph(sentence(f"this cap cannot be met: {found}"))]
+        return [Paragraph(sentence(f"this cap does not apply: {found}"))]
     about, today, limit = "≈ " * found.judge.sampled, found.today, f"{entered(tidy(100 * cap.rate))}%"
     opening = f"A cap of {limit} on {cap_name(cap)}"
     if (best := found.best) is None:
-        return [Paragraph(f"{opening} cannot be met. However much they are made to cost, the best rule exceeds it.")]
+        return [Paragraph(f"{opening} cannot be met at any price. Only ruling out an action altogether could meet it.")]
     if best is today:
         return [Paragraph(f"{opening} costs nothing: the present rule meets it, at {about}{percent(today.rate)}.")]
     cost = f"{opening} costs {about}{number(best.risk - today.risk, 3)} per case."
     if best.risk < today.risk:
         cost = f"{opening} costs nothing here."
     if found.over is not None:
+        least = np.interp(cap.rate, [best.rate, found.over.rate], [best.risk, found.over.risk]) - today.risk
         cost += (
-            f" It cannot be met exactly: the rate jumps from {percent(found.over.rate)} to {percent(best.rate)}, "
-            "because the cases between look alike to the rule."
+            f" No price meets it exactly: the rate jumps from {percent(found.over.rate)} to {percent(best.rate)}. "
+            f"A rule made by hand might come closer, but would cost at least {number(least, 3)}."
         )
     rows = [
         (name, about + percent(each.rate), about + number(words.sign * each.risk))
-        for name, each in (("The present rule", today), ("The best that meets the cap", best))
+        for name, each in (
+            ("The present rule", today),
+            ("The best that meets the cap" + " by a price" * bool(found.over), best),
+        )
     ]
     return [
         Paragraph(cost),
         Grid(rows, ("Rule", "rate", words.risk)),
-        *bare_rule(Analysis(best.scenario), shares=True),
+        *bare_rule(Analysis(adopted(analysis.scenario, best)), shares=True),
         *notes(_price(analysis, cap, found), basis(found.judge), *free_rejection(analysis)),
     ]

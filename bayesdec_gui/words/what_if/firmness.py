@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.what_if.flips import Firmness, Flip, firmness, firmness_of
+from bayesdec_gui.core.what_if.flips import Firmness, Flip, firmness, firmness_of, left_out
 from bayesdec_gui.core.what_if.knobs import knobs
 from bayesdec_gui.words.answer import observed_text, reason
 from bayesdec_gui.words.document import Block, Grid, Keyed, Linked, Paragraph
@@ -36,8 +36,15 @@ def firmness_blocks(analysis: Analysis) -> list[Block]:
     actions, movers = keyed_actions(analysis), [each for each in found if each.flips]
     opening = f"At {observed_text(analysis.scenario)}" if analysis.case.observed else "With nothing observed"
     opening += f": “{actions[analysis.case.action]}”"
+    skipped = [
+        f"The {what} are too many to search; sweep any one of them." for what in [left_out(analysis.scenario)] if what
+    ]
     if not movers:
-        return [Paragraph(f"{opening}. No one input can change that.")]
+        return [
+            Paragraph(
+                " ".join([f"{opening}. No one input{' that was searched' * bool(skipped)} can change that.", *skipped])
+            )
+        ]
     clauses = [unless(each, each.flips[0]) for each in sorted(movers, key=lambda each: not each.knob.value)[:3]]
     keys, rows = {knob.place: key for key, knob in knobs(analysis).items()}, list[Sequence[str | Keyed]]()
     for each in movers[:_MOST_ROWS]:
@@ -46,13 +53,16 @@ def firmness_blocks(analysis: Analysis) -> list[Block]:
             name = Linked(each.knob.name, target=keys[each.knob.place])
             rows.append((name, entered(each.knob.value), f"{sign} {flip_text(each, flip)}", actions[flip.action]))
     firm = [each.knob.name for each in found if not each.flips]
-    notes = ["Each input moves alone. When a probability moves, the others of its set keep their proportions."]
+    notes = [
+        "Each input moves alone. When a probability moves, the others of its set keep their proportions.",
+        *skipped,
+    ]
     notes += [f"{len(movers) - _MOST_ROWS:,} firmer inputs are not listed."] * (len(movers) > _MOST_ROWS)
     if firm:
         named = listed([f"the {name}" for name in firm], "or") if len(firm) < 4 else f"the other {len(firm):,} inputs"
         notes.append(f"No value of {named} changes it.")
     return [
-        Paragraph(f"{opening}, unless {'; or '.join(clauses)}." + " The table has every limit." * bool(movers[3:])),
+        Paragraph(f"{opening}, unless {'; or '.join(clauses)}." + " The table has more." * bool(movers[3:])),
         Grid(rows, ("Input", "now", "changes it if", "to"), text_columns=4),
         Paragraph(" ".join(notes), quiet=True),
     ]

@@ -6,7 +6,7 @@ from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.what_if.information import Worth, tests, worth
 from bayesdec_gui.words.document import Block, Grid, Paragraph
-from bayesdec_gui.words.formats import entered, number
+from bayesdec_gui.words.formats import entered, listed, number
 from bayesdec_gui.words.what_if.criteria import confidence_note, notes
 
 
@@ -19,6 +19,9 @@ def worths(analysis: Analysis) -> dict[str, Worth] | None:
 
 
 def _advice(scenario: Scenario, now: Worth) -> str:
+    unseen = [name for name, names in tests(scenario).items() if not set(names) <= scenario.observation.keys()]
+    if (unknown := [f"“{name}”" for name in unseen if name not in now.features]) and now.best(scenario) is None:
+        return f"There is no advice, because the value of {listed(unknown)} is unknown."
     if not now.features:
         return "There is no further feature to observe, so decide now."
     if (best := now.best(scenario)) is not None:
