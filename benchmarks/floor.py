@@ -59,13 +59,15 @@ class Floor(QSplitter):
             plot.addItem(item, ignoreBounds=True)
         return curves, cuts, bands
 
-    def redraw(self):
-        priors = np.array([float(self.model.item(k).text()) for k in range(len(self.means))])
-        priors /= priors.sum()
+    def solve(self, weights):
+        priors = weights / weights.sum()
         middles = (self.means[1:] + self.means[:-1]) / 2
         at = middles - self.sd**2 * np.diff(np.log(priors)) / np.diff(self.means)
         joint = priors[:, None] * np.exp(-0.5 * ((self.x - self.means[:, None]) / self.sd) ** 2)
-        joint /= self.sd * np.sqrt(2 * np.pi)
+        return at, joint / (self.sd * np.sqrt(2 * np.pi))
+
+    def redraw(self):
+        at, joint = self.solve(np.array([float(self.model.item(k).text()) for k in range(len(self.means))]))
         posteriors, edges = joint / joint.sum(axis=0), [-6, *at, 6]
         spans = [*pairwise(edges), (at[0] - 0.3, at[0] + 0.3)]
         shown = zip((joint, posteriors, 1 - posteriors), self.heights, self.plots, strict=True)

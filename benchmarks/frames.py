@@ -17,7 +17,7 @@ SIZE = (1400, 900)
 
 
 def _plots_of(window):
-    return next(view for view in window.findChildren(QGraphicsView) if view.isVisible())
+    return next((view for view in window.findChildren(QGraphicsView) if view.isVisible()), window)
 
 
 class Subject(QObject):
@@ -28,7 +28,8 @@ class Subject(QObject):
         self.window, self.edit, self.paints, self.times = window, edit, 0, []
         window.resize(*SIZE)
         window.show()
-        _plots_of(window).viewport().installEventFilter(self)
+        plots = _plots_of(window)
+        (window if plots is window else plots.viewport()).installEventFilter(self)
 
     def eventFilter(self, _, event):
         self.paints += event.type() == QEvent.Type.Paint
@@ -62,6 +63,13 @@ def floor(classes, other=None):
     return Subject(window, _typing_into(window.model, 1.0))
 
 
+def in_matplotlib(classes):
+    from peer import Peer
+
+    window = Peer(Floor(classes))
+    return Subject(window, window.edit)
+
+
 def workbench(classes):
     """The floor's own problem, with a reject band."""
     toy, names = Floor(classes), [f"class {k + 1}" for k in range(classes)]
@@ -75,8 +83,12 @@ def workbench(classes):
         reject={"rule": "cost", "costs": [0.3] * classes},
         observation={"x": 0.9},
     )
+    return typing_a_prior(scenario)
+
+
+def typing_a_prior(scenario):
     window = bd.show(scenario)
-    return Subject(window, _typing_into(window.findChild(QTableView, "priors").model(), 1 / classes))
+    return Subject(window, _typing_into(window.findChild(QTableView, "priors").model(), scenario.priors[0]))
 
 
 def with_scores(scenario, workspace):

@@ -3,9 +3,11 @@
 import argparse
 import tempfile
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
@@ -13,23 +15,62 @@ from sklearn.naive_bayes import GaussianNB
 import bayesdec_gui as bd
 import bulk
 import frames
+import growth
+import starting
 
 
 def verdict(met):
     return "met" if met else "MISSED"
 
 
-def report(what, seconds, baseline, baseline_seconds, target):
+def report(what, seconds, baseline, baseline_seconds, target=None):
     ratio = seconds / baseline_seconds
     times = f"{1000 * seconds:7.1f} ms   {baseline} {1000 * baseline_seconds:.1f} ms"
-    print(f"{what:<40}{times:<44}{ratio:5.2f}×   target {target:.2g}×: {verdict(ratio <= target)}", flush=True)
+    aim = f"   target {target:.3g}×: {verdict(ratio <= target)}" if target else ""
+    print(f"{what:<40}{times:<44}{ratio:5.2f}×{aim}", flush=True)
 
 
 def edits(args):
-    for classes in (2, 5, 10):
+    for classes, target in ((2, 1.5), (5, 2), (10, 2)):
         ours, floor = frames.workbench(classes), frames.floor(classes, args.floor)
         frames.race(ours, floor)
-        report(f"edit to frame, {classes} classes", ours.median, "floor", floor.median, 2)
+        report(f"edit to frame, {classes} classes", ours.median, "floor", floor.median, target)
+
+
+def peer(_):
+    for classes in (2, 5, 10):
+        ours, theirs = frames.workbench(classes), frames.in_matplotlib(classes)
+        frames.race(ours, theirs, rounds=4)
+        report(f"edit to frame, {classes} classes", ours.median, "matplotlib", theirs.median)
+
+
+def start(_):
+    ours, bare = bulk.in_turns(
+        *(partial(starting.first_frame, each) for each in (starting.OURS, starting.BARE)), rounds=15
+    )
+    report("first frame", ours, "bare pyqtgraph", bare, 1.7)
+
+
+def mixed(args):
+    solver, floor = growth.solving(growth.mixed(5)), frames.floor(5, args.floor)
+    steps = count()
+    ours, _ = bulk.in_turns(solver, lambda: floor.time_one(next(steps)), rounds=200)
+    floor.window.hide()
+    report("solve five mixed classes", ours, "floor", floor.median, 1)
+
+
+def scale(_):
+    """Ten times the classes make a loss table, and so a job, a hundred times as large."""
+    for what, usual, job, make in (
+        ("classes", 5, 100, lambda n: growth.solving(growth.mixed(n))),
+        ("outcomes", 20, 10, lambda n: growth.solving(growth.tabled(n))),
+        ("rows", 1_000_000, 10 * 7 / 6, growth.solving_scores),  # a sort takes n log n
+    ):
+        large, small = make(10 * usual), make(usual)
+        times = bulk.in_turns(large, small, rounds=7)
+        report(f"solve {10 * usual:,} {what}", times[0], f"{usual:,}:", times[1], job)
+        memory = growth.peak_bytes(large) / growth.peak_bytes(small)
+        print(f"  its peak memory: {memory:.1f}×   target {job:.3g}×: {verdict(memory <= job)}")
 
 
 def plane(args):
@@ -40,8 +81,10 @@ def plane(args):
 
 def solve(_):
     labels, scores = bulk.fraud_scores(1_000_000)
-    ours, peer = bulk.in_turns(lambda: bulk.solve(labels, scores), lambda: bulk.sort_and_sum(labels, scores), rounds=21)
-    report("first solve of 1M scores", ours, "argsort + cumsum", peer, 1.5)
+    ours, other = bulk.in_turns(
+        lambda: bulk.solve(labels, scores), lambda: bulk.sort_and_sum(labels, scores), rounds=21
+    )
+    report("first solve of 1M scores", ours, "argsort + cumsum", other, 1.5)
 
 
 def score_edits(_):
@@ -54,12 +97,12 @@ def score_edits(_):
 def decide(_):
     labels, x = bulk.measurements(1_000_000)
     columns = {f"x{j}": np.ascontiguousarray(column) for j, column in enumerate(x.T)}
-    for model, peer, target in (("qda", QuadraticDiscriminantAnalysis(), 3), ("naive", GaussianNB(), 5)):
+    for model, other, target in (("qda", QuadraticDiscriminantAnalysis(), 3), ("naive", GaussianNB(), 5)):
         scenario = bd.fit({"label": labels, **columns}, "label", model=model)
         ours, everything, theirs = bulk.in_turns(
             partial(bd.decide, scenario, columns),
             partial(bulk.decide_and_read, scenario, columns),
-            partial(peer.fit(x, labels).predict_proba, x),
+            partial(other.fit(x, labels).predict_proba, x),
         )
         report(f"decide 1M × 8 × 5 classes, {model}", ours, "scikit-learn", theirs, 1 / target)
         print(f"  with .risks and .actions read as well: {everything / theirs:.2f}×")
@@ -70,15 +113,17 @@ def files(_):
         large, small, rule = (Path(folder, name) for name in ("large.csv", "small.csv", "rule.bayesdec"))
         bulk.write_scores(large, 10_000_000)
         bulk.write_scores(small, 2_000_000)
-        ours, peer = bulk.in_turns(lambda: bulk.to_rule(large), lambda: bulk.read_and_sort(large), rounds=5)
-        report("10M scores from disk to rule", ours, "polars read + sort", peer, 2)
+        ours, other = bulk.in_turns(lambda: bulk.to_rule(large), lambda: bulk.read_and_sort(large), rounds=5)
+        report("10M scores from disk to rule", ours, "polars read + sort", other, 2)
         peak = bulk.peak_megabytes("scores", large, "--label", "label", "--score", "score", "--positive", 1, "-o", rule)
         print(f"  its peak memory: {peak:.0f} MB   target 1500 MB: {verdict(peak <= 1500)}")
         peaks = [bulk.peak_megabytes("decide", rule, path, "-o", Path(folder, "out.csv")) for path in (small, large)]
         print("peak memory of decide on 2M and on 10M rows: {:.0f} MB and {:.0f} MB".format(*peaks))
 
 
-BENCHMARKS = {each.__name__: each for each in (edits, plane, solve, score_edits, decide, files)}
+BENCHMARKS = {
+    each.__name__: each for each in (edits, peer, plane, start, mixed, scale, solve, score_edits, decide, files)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -87,5 +132,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     application = QApplication([])
     application.setStyle("Fusion")
-    for name in arguments.names or BENCHMARKS:
-        BENCHMARKS[name](arguments)
+    with tempfile.TemporaryDirectory() as private:  # the user's theme, layout and unsaved work play no part
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, private)
+        for name in arguments.names or BENCHMARKS:
+            BENCHMARKS[name](arguments)

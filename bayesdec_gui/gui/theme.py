@@ -154,6 +154,10 @@ QSlider::handle:horizontal:focus {{ background: {t.text}; }}
 QSlider::handle:horizontal:disabled {{ background: {t.line}; }}
 QProgressBar {{ background: {t.line}; border: none; border-radius: 3px; text-align: center; }}
 QProgressBar::chunk {{ background: {t.accent}; border-radius: 3px; }}
+QCheckBox::indicator {{
+    width: 11px; height: 11px; border: 1px solid {t.quiet}; border-radius: 3px; background: {t.paper}; }}
+QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; }}
+QCheckBox:focus {{ background: {t.selection}; }}
 QToolBar::separator {{ background: {t.line}; width: 1px; margin: 4px 6px; }}
 QScrollBar {{ background: transparent; border: none; }}
 QScrollBar:vertical {{ width: 10px; }}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
 
 from bayesdec_gui.core.edits import losses
@@ -27,6 +28,13 @@ class Section(View):
 
     def refresh(self) -> None:
         pass
+
+    def event(self, event: QEvent) -> bool:
+        """It takes spare height only to show more rows."""
+        if event.type() == QEvent.Type.LayoutRequest:
+            hidden = self.table.maximumHeight() - self.table.minimumHeight() if self.table.isVisibleTo(self) else 0
+            self.setMaximumHeight(min(self.sizeHint().height() + hidden, 10_000))
+        return super().event(event)
 
     def _lay_out(self, title: list[QWidget], adds: str, *lines: QLayout | QWidget) -> None:
         self._add.setText(f"+ {adds}")

@@ -237,6 +237,13 @@ class SheetView(QTableView):
         room -= self.verticalScrollBar().sizeHint().width() if len(rows) > _ROWS_SHOWN else 0
         columns = range(self.cells.columnCount())
         halves = [min(across.sectionSizeHint(column) // 2 + 14, 2 * _NARROWEST) for column in columns]
+        words = [
+            max(map(self.fontMetrics().horizontalAdvance, each.text.split()), default=0)
+            for each in self.cells.sheet.columns
+        ]
+        halves = [
+            max(half, word + 12) if word < 1.5 * _NARROWEST else half for half, word in zip(halves, words, strict=True)
+        ]
         least = [max(_NARROWEST, halves[c], *(self._delegate.width(row, c) for row in rows)) for c in columns]
         wishes = [max(across.sectionSizeHint(column) - least[column], 0) for column in columns]
         granted = min(max(room - sum(least), 0) / max(sum(wishes), 1), 1)  # names are shortened before numbers

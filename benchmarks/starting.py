@@ -1,0 +1,37 @@
+"""From starting a process to its first painted plot."""
+
+import subprocess
+import sys
+
+_STOP_AT_THE_FIRST_FRAME = """
+import os
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QApplication, QGraphicsView
+
+class Watch(QObject):
+    def eventFilter(self, _, event):
+        if event.type() == QEvent.Type.Paint:
+            QTimer.singleShot(0, lambda: os._exit(0))
+        return False
+
+watch = Watch()
+(window if isinstance(window, QGraphicsView) else window.findChild(QGraphicsView)).viewport().installEventFilter(watch)
+QApplication.exec()
+"""
+
+BARE = """
+import PySide6.QtWidgets, pyqtgraph as pg
+application, window = pg.mkQApp(), pg.PlotWidget()
+window.plot([0, 1, 4])
+window.resize(1366, 800)
+window.show()
+"""
+
+OURS = """
+import bayesdec_gui.cli
+window = bayesdec_gui.show()
+"""
+
+
+def first_frame(program):
+    subprocess.run([sys.executable, "-c", program + _STOP_AT_THE_FIRST_FRAME], check=True)
