@@ -1,7 +1,11 @@
 """From starting a process to its first painted plot."""
 
+import os
 import subprocess
 import sys
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
 
 _STOP_AT_THE_FIRST_FRAME = """
 import os
@@ -34,4 +38,7 @@ window = bayesdec_gui.show()
 
 
 def first_frame(program):
-    subprocess.run([sys.executable, "-c", program + _STOP_AT_THE_FIRST_FRAME], check=True)
+    """With bytecode, as an installed program has, and without the user's settings."""
+    folder = Path(QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "cache").fileName()).parent
+    private = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder), "XDG_CONFIG_HOME": str(folder)}
+    subprocess.run([sys.executable, "-c", program + _STOP_AT_THE_FIRST_FRAME], check=True, env=os.environ | private)

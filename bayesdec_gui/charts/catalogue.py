@@ -128,7 +128,7 @@ def plots_for(analysis: Analysis, among: Iterable[str] = PLOTS) -> list[str]:
 
 
 def stacks_for(analysis: Analysis) -> dict[str, tuple[str, ...]]:
-    offered = set(plots_for(analysis, _DECIDE))
+    offered = analysis.of_model.now("plots", lambda: set(plots_for(analysis, _DECIDE)))
     return {label: names for label, names in STACKS.items() if offered.issuperset(names)}
 
 

@@ -49,11 +49,11 @@ class Analysis:
             self.data, self.without_data = Labelled.of(scenario), ""
         except ScenarioError as error:
             self.data, self.without_data = None, str(error)
-        self._of_model, self._of_belief, self.of_problem = Memo(), Memo(), Memo()
+        self.of_model, self._of_belief, self.of_problem = Memo(), Memo(), Memo()
         self.memo = Memo()
         """For what rests on the whole scenario."""
         if previous is not None and previous._has_the_model_of(self):
-            self._of_model = previous._of_model
+            self.of_model = previous.of_model
             self._of_belief = previous._of_belief if scenario.priors == previous.scenario.priors else Memo()
             self.of_problem = previous.of_problem if same_problem(scenario, previous.scenario) else Memo()
             self.memo = previous.memo if scenario == previous.scenario else Memo()
@@ -123,7 +123,7 @@ class Analysis:
         data = self.data if self.data is not None and self.data.covers_priors else None
         if data is None and not self.is_modelled:
             return None
-        return Appraisal(self.scenario, self.policy, self.naming, self.rule, data, self._of_model, self.of_problem)
+        return Appraisal(self.scenario, self.policy, self.naming, self.rule, data, self.of_model, self.of_problem)
 
     @property
     def has_performance(self) -> bool:

@@ -1,5 +1,6 @@
 """With two classes, the rule is a set of cuts on the odds, whatever the features are."""
 
+import functools
 import math
 from dataclasses import dataclass
 from itertools import combinations
@@ -33,6 +34,7 @@ class OddsCut:
             return float(np.exp((1 - 2 * of) * (self.log_odds - log_priors[0] + log_priors[1])))
 
 
+@functools.lru_cache(maxsize=16)
 def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
     differences = (one - other for one, other in combinations(policy.contenders.T, 2))
     candidates = [

@@ -1,14 +1,16 @@
 """From log-likelihoods to posteriors, and from posteriors to an action."""
 
+import functools
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from bayesdec_gui.core.arrays import Floats, Ints, log, log_sum
-from bayesdec_gui.core.scenario import REJECT, ConfidenceRule, Scenario, payoffs
+from bayesdec_gui.core.checks import Matrix
+from bayesdec_gui.core.scenario import REJECT, ConfidenceRule, CostRule, Scenario, payoffs
 
 TIE = 1e-12
 IMPOSSIBLE = -1
@@ -53,17 +55,10 @@ class Policy:
     rejects: bool = False
     level: float | None = None
 
-    @classmethod
-    def of(cls, scenario: Scenario) -> Self:
-        loss = np.array(payoffs(scenario))
-        if scenario.utility is not None:
-            loss = 0.0 - loss
-        rule = scenario.reject
-        if rule is None:
-            return cls(loss, scenario.actions)
-        costs = np.zeros(len(loss)) if rule.costs is None else np.array(rule.costs)
-        level = rule.level if isinstance(rule, ConfidenceRule) else None
-        return cls(np.column_stack([loss, costs]), (*scenario.actions, REJECT), True, level)
+    @staticmethod
+    def of(scenario: Scenario) -> "Policy":
+        """The same object for the same losses, so that what follows from them alone is worked out once."""
+        return _policy(payoffs(scenario), scenario.utility is not None, scenario.actions, scenario.reject)
 
     @property
     def reject(self) -> int | None:
@@ -135,6 +130,16 @@ class Policy:
 
     def _log_regrets(self, log_posteriors: Floats) -> Floats:
         return np.array([log_sum(log(column)[:, None] + log_posteriors) for column in self.regret.T])
+
+
+@functools.lru_cache(maxsize=16)
+def _policy(matrix: Matrix, gains: bool, actions: tuple[str, ...], rule: CostRule | ConfidenceRule | None) -> Policy:
+    loss = 0.0 - np.array(matrix) if gains else np.array(matrix)
+    if rule is None:
+        return Policy(loss, actions)
+    costs = np.zeros(len(loss)) if rule.costs is None else np.array(rule.costs)
+    level = rule.level if isinstance(rule, ConfidenceRule) else None
+    return Policy(np.column_stack([loss, costs]), (*actions, REJECT), True, level)
 
 
 def _top_log_odds(belief: Belief) -> Floats:

@@ -111,7 +111,8 @@ class Scenario:
 
     def __post_init__(self) -> None:
         for name, kind in _FIELD_TYPES.items():
-            self._set(name, converted(getattr(self, name), kind, name))
+            if (value := getattr(self, name)) is not _DEFAULTS.get(name, ...):
+                self._set(name, converted(value, kind, name))
         checks.check_limit(len(self.classes), "classes")
         checks.check_limit(len(self.actions), "actions")
         checks.check_limit(
@@ -163,11 +164,16 @@ class Scenario:
                 checks.REAL.check(cost, f"the reject cost of “{name}”")
 
     @cached_property
+    def _owners(self) -> dict[str, Feature]:
+        return {each.name: feature for feature in self.features for each in feature.variables}
+
+    @cached_property
     def _variables(self) -> dict[str, Variable]:
         return {each.name: each for feature in self.features for each in feature.variables}
 
 
 _FIELD_TYPES = get_type_hints(Scenario)
+_DEFAULTS = {each.name: each.default for each in fields(Scenario) if each.default in (None, "")}
 
 
 def variables(scenario: Scenario) -> tuple[Variable, ...]:
@@ -182,7 +188,7 @@ def variable(scenario: Scenario, name: str) -> Variable:
 
 
 def feature_of(scenario: Scenario, name: str) -> Feature:
-    return next(each for each in scenario.features if variable(scenario, name) in each.variables)
+    return scenario._owners[variable(scenario, name).name]
 
 
 def only_scores(scenario: Scenario) -> Scores | None:
@@ -223,8 +229,8 @@ def payoffs(scenario: Scenario) -> Matrix:
 
 
 def _plain(value: Any, depth: int = 0) -> Any:
-    if isinstance(value, float | str):
-        return value.item() if isinstance(value, np.generic) else value
+    if type(value) in (float, str) or isinstance(value, msgspec.Struct):
+        return value
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     checks.check_limit(depth, "levels of nesting")

@@ -1,7 +1,9 @@
 """Colours, and the look of the window."""
 
+import functools
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -9,7 +11,7 @@ from bayesdec_gui.core import inks
 from bayesdec_gui.core.inks import Ink
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Theme:
     paper: str
     panel: str
@@ -33,9 +35,24 @@ class Theme:
         return {inks.TEXT: self.text, inks.ADDED: self.added}.get(ink, self.quiet)
 
     def colour(self, ink: Ink, alpha: float = 1.0) -> QColor:
-        colour = QColor(self.name(ink))
-        colour.setAlphaF(alpha)
-        return colour
+        return _colour(self, ink, alpha)
+
+    def tint(self, ink: Ink, share: float) -> QColor:
+        """As that much of the ink would look on bare paper. Being opaque, it is quicker to paint."""
+        return _tint(self, ink, share)
+
+
+@functools.lru_cache(maxsize=1024)
+def _colour(theme: Theme, ink: Ink, alpha: float) -> QColor:
+    colour = QColor(theme.name(ink))
+    colour.setAlphaF(alpha)
+    return colour
+
+
+@functools.lru_cache(maxsize=1024)
+def _tint(theme: Theme, ink: Ink, share: float) -> QColor:
+    paper, full = np.array(QColor(theme.paper).getRgbF()), np.array(theme.colour(ink).getRgbF())
+    return QColor.fromRgbF(*(paper + share * (full - paper)))
 
 
 # Okabe and Ito's colours come first. Their yellow is left out, because a line of it vanishes on white.

@@ -33,13 +33,15 @@ def thresholds(learnt: Learnt, _: int) -> Chart:
     low, high = around(
         [low, high, *(end for band in bands for end in band if low - reach < end < high + reach)], 0.02 * bool(bands)
     )
-    marks: list[Mark] = [Doubt(*each, ink=ESTIMATES["predictive"].ink, key="95% credible band") for each in bands]
+    marks: list[Mark] = []
     for lane, how in enumerate(reversed(ESTIMATES)):
         if (rule := found[how].rule if how in found else None) is None:
             why = learnt.analysis.pending if learnt.candidate(how) is None else "no estimate"
             marks.append(Note(Point((low + high) / 2, lane - 0.1), why, ink=QUIET))
         else:
             marks += _lane(rule, lane, action_inks(analysis), observed if isinstance(observed, float) else None)
+
+    marks += [Doubt(*each, ink=ESTIMATES["predictive"].ink, key="95% credible band") for each in bands]
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         at = min(max(end.x, low + 1e-9), high - 1e-9)

@@ -1,7 +1,9 @@
 """From data to pixels. All is drawn in pixels with ordinary pens, so one painter serves every device."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import starmap
 
 import numpy as np
@@ -28,7 +30,7 @@ class Frame:
     def rect(self) -> QRectF:
         return QRectF(0, 0, self.width, self.height)
 
-    @property
+    @cached_property
     def pixel(self) -> Point:
         (left, right), (bottom, top) = self.x_range, self.y_range
         return Point((right - left) / self.width, (top - bottom) / self.height)
@@ -67,8 +69,13 @@ class Frame:
 
 
 def path_through(x: Floats, y: Floats) -> QPainterPath:
-    broken = bool(np.isnan(y).any())
-    return pg.arrayToQPath(x, y, connect="finite" if broken else "all", finiteCheck=broken)
+    if math.isnan(y.sum()):
+        return pg.arrayToQPath(x, y, connect="finite")
+    path, polygon = QPainterPath(), pg.functions.create_qpolygonf(len(x))
+    points = pg.functions.ndarray_from_qpolygonf(polygon)
+    points[:, 0], points[:, 1] = x, y
+    path.addPolygon(polygon)
+    return path
 
 
 def hatching(rings: Sequence[Floats]) -> list[QLineF]:

@@ -1,7 +1,7 @@
 """Painting a chart's marks."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from bayesdec_gui.charts.marks import (
@@ -105,7 +105,10 @@ class ChartPainter:
             case Cloud():
                 paint_cloud(painter, theme, frame, mark)
             case Area(x, bottom, top) if len(x) > 1:
-                (x1, y1), (x2, y2) = frame.thinned(x, top), frame.thinned(x, bottom)
+                (x1, y1), (x2, y2) = (
+                    frame.thinned(x, top),
+                    frame.thinned(*((x, bottom) if bottom.any() else (x[[0, -1]], bottom[:2]))),
+                )
                 edge = path_through(np.concatenate([x1, x2[::-1]]), np.concatenate([y1, y2[::-1]]))
                 painter.fillPath(edge, theme.colour(mark.ink, mark.opacity))
             case Bars():
@@ -166,8 +169,9 @@ class ChartPainter:
     def _name_band(self, band: Band) -> None:
         left, right = max(self._frame.x(band.low), 0), min(self._frame.x(band.high), self._frame.width)
         if left < right:
-            self._painter.fillRect(QRectF(left, 0, right - left, ROW), QColor(self._theme.paper))
-            self._painter.fillRect(QRectF(left, 0, right - left, ROW), self._theme.colour(band.ink, 0.26))
+            self._painter.fillRect(
+                QRect(round(left), 0, round(right) - round(left), ROW), self._theme.tint(band.ink, 0.26)
+            )
             if text := self._letters.fitted(band.label, right - left):
                 self._letters.write(text, [((left + right - self._letters.width(text)) / 2, 0)], TEXT)
 

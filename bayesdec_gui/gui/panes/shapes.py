@@ -1,10 +1,9 @@
 """Painting regions, heat maps and points."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress
 
-import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QWidget
@@ -22,6 +21,7 @@ _REJECT_OPACITY = 0.06
 _DASHES: dict[Dash, list[float]] = {"dashed": [4, 3], "dotted": [1.5, 3]}
 
 
+@lru_cache(maxsize=1024)
 def pen(theme: Theme, ink: Ink, width: float = 1.0, dash: Dash = "solid", alpha: float = 1.0) -> QPen:
     made = QPen(theme.colour(ink, alpha), width, c=Qt.PenCapStyle.FlatCap)
     if dash != "solid":
@@ -39,8 +39,8 @@ def _hatch(painter: QPainter, theme: Theme, rings: Sequence[Floats], strength: f
 def _hatch_brush(theme: Theme, strength: float, ratio: float) -> QBrush:
     """Many times quicker than lines, but a bitmap, and so for the screen only."""
     side = round(HATCH_SPACING * ratio)
-    tile = QImage(8 * side, 8 * side, QImage.Format.Format_ARGB32_Premultiplied)
-    tile.fill(0)
+    tile = QImage(8 * side, 8 * side, QImage.Format.Format_RGB32)
+    tile.fill(theme.tint(REJECTED, _REJECT_OPACITY))
     with QPainter(tile) as painter:
         painter.setPen(pen(theme, REJECTED, ratio, alpha=strength))
         painter.drawLines([QLineF(i * side + side, -side, -side, i * side + side) for i in range(17)])
@@ -50,18 +50,19 @@ def _hatch_brush(theme: Theme, strength: float, ratio: float) -> QBrush:
 
 def paint_region(painter: QPainter, theme: Theme, rect: QRectF, ink: Ink, opacity: float = 0.1) -> None:
     painter.setRenderHint(SMOOTH, False)
-    painter.fillRect(rect, theme.colour(ink, _REJECT_OPACITY if ink == REJECTED else opacity))
-    if ink == REJECTED and isinstance(screen := painter.device(), QWidget):
+    if ink != REJECTED:
+        painter.fillRect(rect, theme.tint(ink, opacity))
+    elif isinstance(screen := painter.device(), QWidget):
         painter.fillRect(rect, _hatch_brush(theme, 0.26 + opacity, screen.devicePixelRatioF()))
-    elif ink == REJECTED:
+    else:
+        painter.fillRect(rect, theme.tint(ink, _REJECT_OPACITY))
         _hatch(painter, theme, [corners(rect)], 0.26 + opacity)
     painter.setRenderHint(SMOOTH)
 
 
 def shade(theme: Theme, ink: Ink, share: float) -> QColor:
     """A step of a heat map, from nearly the paper's colour to nearly the ink's."""
-    paper, full = np.array(QColor(theme.paper).getRgbF()), np.array(theme.colour(ink).getRgbF())
-    return QColor.fromRgbF(*(paper + (0.04 + 0.8 * share) * (full - paper)))
+    return theme.tint(ink, 0.04 + 0.8 * share)
 
 
 def _in_pixels(frame: Frame, rings: Sequence[Floats]) -> list[Floats]:
