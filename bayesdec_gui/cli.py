@@ -248,7 +248,7 @@ def _report(args: argparse.Namespace) -> None:
 
 def _rule(args: argparse.Namespace) -> None:
     kind, scenario = exports.format_of(args.output, exports.RULES), load(args.file)
-    write_atomically(args.output, rule_file(variables(scenario), clauses(scenario), kind))
+    write_atomically(args.output, rule_file(scenario, clauses(scenario), kind))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

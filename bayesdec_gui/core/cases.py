@@ -110,7 +110,8 @@ class Case:
     @property
     def tied_actions(self) -> list[int]:
         """The later actions that are as good as the chosen one."""
-        risks = self.risks
+        if self.action >= len(risks := self.risks):  # rejected for want of confidence
+            return []
         tied = np.isclose(risks, risks[self.action], rtol=TIE, atol=0.0)
         if tied.sum() > 1 and risks[self.action] == 0:  # they may only have underflowed
             tied &= self.policy.gaps(self.belief)[: len(risks), 0] <= TIE

@@ -46,20 +46,26 @@ class ConfidenceRule(_RejectRule, frozen=True, tag="confidence"):
     costs: Row | None = None
 
 
-class Cap(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Cap(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A limit to try on a rule. It changes nothing until its price is put into the losses."""
 
     on: Literal["misses", "false_positives", "action"]
     of: str
     """The class, or the action."""
     rate: float
+    price: float | None = None
+    """What adopting it has added to the losses."""
 
     def __post_init__(self) -> None:
         checks.PROBABILITY.check(self.rate, "the cap")
+        checks.NON_NEGATIVE.check(self.price or 0, "the cap's price")
+
+    def changed(self, **changes: Any) -> "Cap":
+        return msgspec.structs.replace(self, **changes)
 
     def renamed(self, old: Sequence[str], new: Sequence[str], actions: bool) -> "Cap":
         follows = actions == (self.on == "action") and self.of in old
-        return Cap(self.on, new[old.index(self.of)], self.rate) if follows else self
+        return self.changed(of=new[old.index(self.of)]) if follows else self
 
 
 class _ByName(Mapping[str, Value]):

@@ -1,5 +1,6 @@
-"""A rule as JSON, as a Python function and as an SQL expression. Names appear only inside quoted literals."""
+"""A rule as JSON, as a Python function and as an SQL expression. Names appear only quoted and escaped."""
 
+import json
 import keyword
 import math
 import re
@@ -8,6 +9,7 @@ from collections.abc import Sequence
 from bayesdec_gui.core.likelihoods.features import Variable
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.portable import Between, Clause, Condition
+from bayesdec_gui.core.scenario import Scenario, variables
 from bayesdec_gui.files.encoding import Json, json_text
 
 _INTRODUCTION = "A decision rule from BayesDec. A case that the model rules out gets {}."
@@ -17,8 +19,19 @@ _TEXT = """def _text(value):
 """
 
 
-def rule_file(found: Sequence[Variable], rule: list[Clause], kind: str) -> bytes:
-    return {"json": _json, "py": _python, "sql": _sql}[kind](found, rule).encode()
+def rule_file(scenario: Scenario, rule: list[Clause], kind: str) -> bytes:
+    """It records what it was made from, as JSON on one line, so that two versions can be told apart."""
+    given, found = scenario.to_dict(), variables(scenario)
+    source = {
+        key: given[key]
+        for key in ("title", "classes", "priors", "actions", "loss", "utility", "reject")
+        if key in given
+    }
+    if kind == "json":
+        return json_text(_json(found, rule) | {"made_from": source}).encode()
+    comment, write = {"py": ("#", _python), "sql": ("--", _sql)}[kind]
+    first, _, rest = write(found, rule).partition("\n")
+    return f"{first}\n\n{comment} Made from {json.dumps(source)}\n{rest}".encode()
 
 
 def _limits(stretch: Between) -> dict[str, float]:
@@ -27,7 +40,7 @@ def _limits(stretch: Between) -> dict[str, float]:
     return {operator: end for operator, end in ends.items() if math.isfinite(end)}
 
 
-def _json(found: Sequence[Variable], rule: list[Clause]) -> str:
+def _json(found: Sequence[Variable], rule: list[Clause]) -> Json:
     def kind(each: Variable) -> str:
         return "outcome" if each.outcomes else "whole number" if each.counts else "number"
 
@@ -36,7 +49,7 @@ def _json(found: Sequence[Variable], rule: list[Clause]) -> str:
         return {each.name: _limits(it) if isinstance(it, Between) else it for each, it in pairs}
 
     features, rows = {each.name: kind(each) for each in found}, [{"when": when(c), "action": c.action} for c in rule]
-    return json_text({"format": "bayesdec-rule", "version": 1, "features": features, "rules": rows})
+    return {"format": "bayesdec-rule", "version": 1, "features": features, "rules": rows}
 
 
 def _tests(name: str, each: Variable, condition: Condition, sql: bool) -> list[str]:

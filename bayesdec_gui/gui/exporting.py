@@ -11,7 +11,6 @@ from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.portable import clauses
 from bayesdec_gui.core.progress import Cancelled
-from bayesdec_gui.core.scenario import variables
 from bayesdec_gui.files import exports
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.report import everything_in_a_report
@@ -66,4 +65,4 @@ class Exports:
         except Cancelled:
             pass
         else:
-            self._documents.export(exports.RULES, partial(rule_file, variables(scenario), rule))
+            self._documents.export(exports.RULES, partial(rule_file, scenario, rule))

@@ -39,6 +39,8 @@ def boundary_lines(analysis: Analysis, pair: GaussianPair) -> list[tuple[str, st
         if boundary.kind != "none":
             terms = np.count_nonzero(boundary.linear) + np.count_nonzero(np.triu(boundary.quadratic))
             text = equation(boundary, pair) if terms <= _MOST_TERMS else "its equation is in the exported results"
+            if text.endswith(" = 0") and text.count("=") == 1 and boundary.quadratic.any():
+                text += f"; above 0 is “{actions[cut.above]}”"
             article = "an" if boundary.kind.startswith("e") else "a"
             lines.append(
                 (f"Between “{actions[cut.above]}” and “{actions[cut.below]}”, {article} {boundary.kind}", text)

@@ -6,10 +6,11 @@ from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.likelihoods.features import Classifier
 from bayesdec_gui.core.overall.performance import Estimate, Performance
+from bayesdec_gui.core.scenario import Cap, Scenario
 from bayesdec_gui.core.terms import terms
 from bayesdec_gui.words.appraisal import free_rejection, risks_on_data, why_no_appraisal
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
-from bayesdec_gui.words.formats import number, percent, probability
+from bayesdec_gui.words.formats import entered, number, percent, probability
 
 _PLANE_PROMISE = 1e-4
 _VISIBLE = 1e-6
@@ -31,6 +32,7 @@ def _overall(analysis: Analysis, in_a_report: bool) -> list[Block]:
     if (performance := analysis.ask(analysis.overall)) is None:
         return [*blocks, Paragraph(analysis.pending, quiet=True)]
     blocks += [*_figures(analysis, performance), *(Paragraph(note, quiet=True) for note in free_rejection(analysis))]
+    blocks += [Paragraph(text) for text in [price_warning(analysis.scenario)] if text]
     if performance.estimate.method == "data":
         figures = Figures.of(analysis)
         chose = " that chose the rule" * (figures is None or figures.basis == "training data")
@@ -123,3 +125,14 @@ def _bounds(analysis: Analysis) -> list[Block]:
         "The error and its bounds are for the likeliest class, with no rejects and no regard to losses."
     )
     return [Heading("Two Gaussian classes"), Grid(rows), Paragraph(note, quiet=True)]
+
+
+def cap_name(cap: Cap) -> str:
+    forms = {"misses": "misses of “{}”", "false_positives": "false positives for “{}”", "action": "cases that get “{}”"}
+    return forms[cap.on].format(cap.of)
+
+
+def price_warning(scenario: Scenario) -> str:
+    if (cap := scenario.cap) is None or not cap.price:
+        return ""
+    return f"These figures include a cap's price of {entered(cap.price)} on {cap_name(cap)}, which is no real cost."

@@ -105,6 +105,16 @@ def _outcome_rule(analysis: Analysis, rule: Outcomes, shares: bool = True) -> li
     return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
 
 
+def _odds_rule(analysis: Analysis, cuts: Sequence[OddsCut]) -> list[Block]:
+    """With two classes, as stretches of one's posterior."""
+    k, actions = stated_positive(analysis.scenario) or 0, keyed_actions(analysis)
+    order = [cuts[0].below, *(cut.above for cut in cuts)][:: 1 - 2 * k]
+    ends = apart([0.0, *sorted(cut.posteriors[k] for cut in cuts), 1.0], 1.0)[1:-1]
+    stretches = [f"below {ends[0]}", *map("{} to {}".format, ends, ends[1:]), f"above {ends[-1]}"]
+    rows: list[Sequence[str | Keyed]] = [(text, actions[a]) for text, a in zip(stretches, order, strict=True)]
+    return [Grid(rows, (f"If P({analysis.scenario.classes[k]}|x) is", "then"), text_columns=2)]
+
+
 def _joint_rule(analysis: Analysis) -> list[Block]:
     """For several variables: every combination if there are few."""
     scenario, found = analysis.scenario, variables(analysis.scenario)
@@ -115,6 +125,8 @@ def _joint_rule(analysis: Analysis) -> list[Block]:
             for values in product(*(each.outcomes for each in found))
         ]
         return [Grid(rows, (*names, "then"), text_columns=len(names) + 1)]
+    if cuts := analysis.odds_cuts:
+        return _odds_rule(analysis, cuts)
     words, level = terms(scenario), analysis.policy.level
     unless = "" if level is None else f", unless no posterior exceeds {entered(level)}"
     return [Paragraph(f"Take the action of {words.best} {words.risk}{unless}.")]
@@ -197,4 +209,4 @@ def bare_rule(analysis: Analysis, shares: bool) -> list[Block]:
         return _line_rule(analysis, analysis.rule, shares)
     if isinstance(analysis.rule, Outcomes):
         return _outcome_rule(analysis, analysis.rule, shares)
-    return _joint_rule(analysis) + _cuts(analysis)
+    return _joint_rule(analysis)

@@ -8,6 +8,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.what_if import minimax as criterion
 from bayesdec_gui.core.what_if.judge import by_risk_alone
+from bayesdec_gui.files.data import analysed
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.words.document import as_text
 from bayesdec_gui.words.what_if.criteria import cut_blocks
@@ -140,3 +141,17 @@ def test_a_cut_is_called_right_only_if_it_can_be(sd, words):
 
 def test_an_unknown_value_gives_no_advice():
     assert "no advice" in str(bd.evaluate(examples()["vehicle"], at={}, what_if=True))
+
+
+def test_a_plain_cut_is_offered_where_no_price_reaches_it():
+    labels, scores = binormal(60, 1.0)
+    scenario = replace(scored(labels, scores), cap={"on": "misses", "of": "1", "rate": 0.1})
+    wrong = [((scores >= cut) != labels).mean() for cut in scores if (scores[labels == 1] < cut).mean() <= 0.1]
+    (row,) = [line for line in str(bd.evaluate(scenario)).splitlines() if "plain cut" in line]
+    assert float(row.split()[-1]) == pytest.approx(min(wrong), abs=1e-4)
+
+
+def test_on_data_no_prior_is_worse_than_the_least_favourable():
+    analysis = analysed(examples()["marker"])
+    found = criterion.minimax(analysis).get()
+    assert criterion.risk_by_prior(analysis, found, 1).get()[1].max() == pytest.approx(found.risk)

@@ -8,7 +8,7 @@ from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Plot, every_axis
 from bayesdec_gui.charts.what_if import criteria, firmness
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.what_if.knobs import swept
+from bayesdec_gui.core.what_if.knobs import positive_first, swept
 from bayesdec_gui.words.document import Block
 from bayesdec_gui.words.what_if.criteria import cap_blocks, cut_blocks, minimax_blocks
 from bayesdec_gui.words.what_if.firmness import firmness_blocks, sweep_blocks, triangle_blocks
@@ -42,7 +42,7 @@ WHAT_IF = {
         "Probability triangle", firmness.probability_triangle, lambda each: len(each.scenario.classes) == 3, height=105
     ),
     "cut": _plot("The cost of each cut", criteria.cut, _has_a_cut),
-    "minimax": _plot("Minimax", criteria.least_favourable, _has_figures, subjects=lambda each: each.classes),
+    "minimax": _plot("Minimax", criteria.least_favourable, _has_figures, subjects=positive_first),
     "cap": _plot("The price of a cap", criteria.price_of_a_cap, _has_figures),
     "information": _plot("Value of information", criteria.information, bool),
 }

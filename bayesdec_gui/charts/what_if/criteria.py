@@ -15,15 +15,16 @@ from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.inks import ADDED, QUIET
 from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.numerals import rounded, tidy
-from bayesdec_gui.core.scenario import Cap, Scenario
+from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.what_if.caps import Capped, cap_of, capped, trade_off
 from bayesdec_gui.core.what_if.implied import risk_by_cut
 from bayesdec_gui.core.what_if.information import tests
+from bayesdec_gui.core.what_if.knobs import positive_first
 from bayesdec_gui.core.what_if.minimax import minimax, risk_by_prior
 from bayesdec_gui.words.appraisal import trial_label
 from bayesdec_gui.words.formats import entered, number, sentence
-from bayesdec_gui.words.what_if.criteria import cap_name
+from bayesdec_gui.words.overall import cap_name
 from bayesdec_gui.words.what_if.information import worths
 
 _MOST_FEATURES = 7
@@ -63,7 +64,7 @@ def least_favourable(analysis: Analysis, figure: Figure) -> Chart:
     scenario, words, title = analysis.scenario, terms(analysis.scenario), "If the priors are wrong"
     if isinstance(found := analysis.ask(minimax(analysis)), str):
         return empty(title, sentence(found))
-    k = scenario.classes.index(first_fitting(figure.subject, scenario.classes))
+    k = scenario.classes.index(first_fitting(figure.subject, positive_first(scenario)))
     if found is None or (curves := analysis.ask(risk_by_prior(analysis, found, k))) is None:
         return waiting(title, analysis)
     x, best, today = curves
@@ -71,8 +72,8 @@ def least_favourable(analysis: Analysis, figure: Figure) -> Chart:
         Curve(x, words.sign * best, ink=0, key=words.overall),
         Curve(x, words.sign * today, 1.6, ink=ADDED, key="the present rule"),
         Curve(x, np.full_like(x, words.sign * found.risk), 1.2, "dashed", key="minimax"),
-        Guide(scenario.priors[k], "your prior", dash="dotted", ink=QUIET),
-        Dot(Point(found.priors[k], words.sign * found.risk), "marker", "least favourable"),
+        *[Guide(scenario.priors[k], "your prior", dash="dotted", ink=QUIET)] * (len(scenario.classes) == 2),
+        Dot(Point(found.priors[k], words.sign * found.risk), "centre", "least favourable"),
     ]
     caption = ["The other classes keep their least favourable proportions."] * (len(scenario.classes) > 2)
     shown = [*best, *today.clip(max=found.risk + 1.5 * np.ptp(best))]
@@ -89,21 +90,22 @@ def price_of_a_cap(analysis: Analysis, _: Figure) -> Chart:
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return replace(
-            analysis.scenario, cap=Cap(cap.on, cap.of, tidy(min(max(rounded(end.x, 3 * pixel.x), 0), 100) / 100))
+            analysis.scenario, cap=cap.changed(rate=tidy(min(max(rounded(end.x, 3 * pixel.x), 0), 100) / 100))
         )
 
     (rates, risks), drag = curve, Drag("the cap", move)
     marks: list[Mark] = [
         Curve(100 * rates, sign * risks, ink=0, key="the best rule at each rate"),
         Guide(100 * cap.rate, f"cap {entered(tidy(100 * cap.rate))}%", handle=True, drag=drag),
-        Dot(Point(100 * rates[-1], sign * risks[-1]), "marker", "present rule"),
+        Dot(Point(100 * rates[-1], sign * risks[-1]), "marker", "no cap"),
     ]
     shown = list(risks[rates >= min(cap.rate, rates[-1] / 2) / 2])
     if isinstance(found, Capped) and found.best is not None and found.best is not found.today:
-        marks.append(Dot(Point(100 * found.best.rate, sign * found.best.risk), "marker", "capped", ink=ADDED))
+        marks.append(Dot(Point(100 * found.best.rate, sign * found.best.risk), "centre", "capped", ink=ADDED))
         shown.append(found.best.risk)
     view = 0.0, 115 * max(float(rates[-1]), cap.rate, 1e-6)
-    return _risk_chart(analysis, title, f"{cap_name(cap)}, in %", view, shown, marks, pick=drag, hint="Drag the cap.")
+    chart = _risk_chart(analysis, title, f"{cap_name(cap)}, in %", view, shown, marks, pick=drag, hint="Drag the cap.")
+    return replace(chart, y_range=around(sign * np.array(shown), 0.25))
 
 
 def information(analysis: Analysis, _: Figure) -> Chart:

@@ -122,8 +122,9 @@ def risk_by_input(analysis: Analysis, figure: Figure) -> Chart:
     marks: list[Mark] = [Curve(found.values, words.sign * found.best, key="if the rule follows")]
     if found.kept is not None:
         marks.append(Curve(found.values, words.sign * found.kept, 1.4, "dashed", ink=ADDED, key="if it stays as it is"))
+    caption = ("With every feature observed. " * (analysis.rule is None) + basis(found.judge)).strip()
     heights = around([0.0, *(1.25 * words.sign * found.best)], 0)
-    return _along_an_input(knob, key, title, words.risk, heights, marks, caption=[*filter(None, [basis(found.judge)])])
+    return _along_an_input(knob, key, title, words.risk, heights, marks, caption=[caption] * bool(caption))
 
 
 def best_action(analysis: Analysis, figure: Figure) -> Chart:

@@ -14,10 +14,12 @@ from bayesdec_gui.core.appraisal.operating import actions_of_guesses
 from bayesdec_gui.core.arrays import Bools, Floats
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.edits import losses
+from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.later import Later
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.progress import Progress, part_of, watched
-from bayesdec_gui.core.scenario import Cap, Scenario
+from bayesdec_gui.core.scenario import Cap, Scenario, same_problem
+from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.what_if.judge import Judge, risk_under
 
@@ -29,12 +31,13 @@ class Priced(NamedTuple):
     scenario: Scenario
     rate: float
     risk: float
-    """Under the losses as they are now."""
+    """Under the losses without any price."""
 
 
 @dataclass(frozen=True, eq=False)
 class Capped:
     today: Priced
+    """The rule without the cap."""
     best: Priced | None
     """None if no price is enough."""
     over: Priced | None
@@ -42,6 +45,12 @@ class Capped:
     price: float | None
     """None if it is the confidence level that moves."""
     judge: Judge
+
+
+class PlainCut(NamedTuple):
+    at: float
+    rate: float
+    risk: float
 
 
 def caps_on_offer(analysis: Analysis) -> list[Cap]:
@@ -53,7 +62,7 @@ def caps_on_offer(analysis: Analysis) -> list[Cap]:
 
 
 class _Dial:
-    """Turns from today's rule at 0 towards one that avoids the capped outcomes."""
+    """Turns from the rule without the cap, at 0, towards one that avoids the capped outcomes."""
 
     def __init__(self, analysis: Analysis, cap: Cap, progress: Progress) -> None:
         self._scenario, self._policy, self._progress = analysis.scenario, analysis.policy, progress
@@ -61,6 +70,7 @@ class _Dial:
         self._among = float(np.array(self._scenario.priors) @ self.cells.any(axis=1))
         if not self._among:
             raise ScenarioError("no case can count towards that rate, since no action or prior allows one")
+        self._policy = replace(self._policy, loss=self._policy.loss - (cap.price or 0) * self.cells)
         self.level = self._policy.level if self.cells[:, len(self._scenario.actions) :].any() else None
         self.stakes = self.level or float(np.ptp(self._policy.loss)) or 1.0
 
@@ -137,8 +147,36 @@ def capped(analysis: Analysis, cap: Cap) -> Later[Capped | str]:
     return analysis.of_problem.later(("capped", cap), work)
 
 
-def adopted(scenario: Scenario, best: Priced) -> Scenario:
-    return replace(scenario, loss=best.scenario.loss, utility=best.scenario.utility, reject=best.scenario.reject)
+def adopted(analysis: Analysis, found: Capped) -> Scenario:
+    assert found.best is not None
+    best, cap = found.best.scenario, cap_of(analysis).changed(price=found.price or None)
+    return replace(analysis.scenario, loss=best.loss, utility=best.utility, reject=best.reject, cap=cap)
+
+
+def is_in_force(analysis: Analysis, found: Capped) -> bool:
+    return found.best is not None and same_problem(found.best.scenario, analysis.scenario)
+
+
+def best_cut(figures: Figures, cap: Cap, found: Capped) -> PlainCut | None:
+    """With two actions on scores, a cut inside an isotonic step can meet the cap more cheaply than any price."""
+    analysis, roc = figures.analysis, figures.roc
+    if (
+        roc is None
+        or found.over is None
+        or found.best is None
+        or not isinstance(analysis.rule, ScoreLine)
+        or analysis.policy.loss.shape != (2, 2)
+    ):
+        return None
+    cells, positive = _cells(analysis, cap), figures.appraisal.positive or 0
+    order, priors = [1 - positive, positive], figures.appraisal.priors
+    called = np.array(actions_of_guesses(analysis.policy, analysis.naming))[order]
+    joint = priors[order, None, None] * np.stack([1 - roc.at_cuts, roc.at_cuts], axis=1)
+    rates = np.einsum("ka,kac->c", cells[order][:, called], joint) / (priors @ cells.any(axis=1))
+    risks = np.einsum("ka,kac->c", (analysis.policy.loss - (cap.price or 0) * cells)[order][:, called], joint)
+    i = int(np.where(rates <= cap.rate * (1 + 1e-12), risks, np.inf).argmin())
+    is_better = rates[i] <= cap.rate * (1 + 1e-12) and risks[i] < found.best.risk - 1e-9 * abs(found.best.risk)
+    return PlainCut(roc.trial_at(i), float(rates[i]), float(risks[i])) if is_better else None
 
 
 def trade_off(analysis: Analysis, cap: Cap) -> Later[tuple[Floats, Floats] | str]:
@@ -153,7 +191,7 @@ def trade_off(analysis: Analysis, cap: Cap) -> Later[tuple[Floats, Floats] | str
         found = sorted({dial.at(dial.stakes * step)[1:] for step in watched(steps.tolist(), progress)})
         return np.array(found)[:, 0], np.array(found)[:, 1]
 
-    return analysis.of_problem.later(("trade-off", cap.on, cap.of), work)
+    return analysis.of_problem.later(("trade-off", cap.changed(rate=0)), work)
 
 
 def cap_of(analysis: Analysis) -> Cap:

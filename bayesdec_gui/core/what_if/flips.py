@@ -114,6 +114,7 @@ def _of_loss(case: Case, knob: Knob, rows: list[int] | slice, action: int, sign:
     rest = loss[:, action].copy()
     rest[rows] = 0.0
     at = sign * float(posteriors @ (loss[:, rival] - rest)) / weight
+    at = knob.value if abs(at - knob.value) < 1e-11 * knob.size else at
     flip = Flip(tidy(at, 14), rival if chosen else action) if abs(at) < LARGEST else None
     return Firmness(knob, None, flip) if chosen == (sign > 0) else Firmness(knob, flip, None)
 
@@ -189,6 +190,8 @@ class _Search:
                 if (new := self._state(near)[0]) == _NO_SCENARIO:
                     return None
                 if new != action:
+                    if abs(near - ladder[0]) < 1e-9 * self._knob.size:  # the actions tie as it is
+                        return Flip(ladder[0], new)
                     if self._knob.span.whole or (self._knob.span.probability and near in (0, 1)):
                         return Flip(near, new, reached=True)
                     return Flip(

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.edits.structure import fresh_name
-from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.scenario import Scenario, stated_positive
 from bayesdec_gui.core.sheets.decision import LossSheet, PriorSheet, RejectSheet
 from bayesdec_gui.core.sheets.likelihood import likelihood_sheet
 from bayesdec_gui.core.sheets.sheet import Cell, Sheet, Span
@@ -98,10 +98,15 @@ def unquoted(name: str) -> str:
 
 
 def swept(analysis: Analysis, across: str | None, up: str | None) -> tuple[str, str]:
-    """Two different inputs: those named, or else the first prior and the weightiest loss."""
+    """Two different inputs: those named, or else a prior and the weightiest loss."""
     found = knobs(analysis)
-    across = across if across is not None and across in found else next(iter(found))
+    across = across if across is not None and across in found else list(found)[stated_positive(analysis.scenario) or 0]
     others = [name for name in found if name != across]
     if up is None or up not in others:
         up = max(others, key=lambda name: abs(found[name].value) * (found[name].place.table == "loss"))
     return across, up
+
+
+def positive_first(scenario: Scenario) -> list[str]:
+    """The classes, with the positive one of two in front, since that is the prior which people speak of."""
+    return sorted(scenario.classes, key=lambda name: name != scenario.classes[stated_positive(scenario) or 0])

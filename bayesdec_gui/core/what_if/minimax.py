@@ -1,6 +1,5 @@
 """The priors under which the best rule does worst. The best rule for them has the least worst case."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +16,7 @@ from bayesdec_gui.core.what_if.judge import Judge, by_risk_alone
 _FLOOR = 1e-10  # keeps every class in the problem, so that each has a risk of its own
 _MOST_RULES = 300
 _GAP = 3e-7
+_SHARES = np.linspace(0, 1, 81)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,8 @@ class Minimax:
     needs_a_lottery: bool
     today: Floats
     """The present rule's risk in each class."""
+    rules: Floats
+    """The same for every rule that was tried."""
     judge: Judge
 
 
@@ -40,6 +42,13 @@ class _Game:
         self._progress, self.loss = progress, Policy.of(self.scenario).loss
         self.rules: dict[Row | int, Floats] = dict(enumerate(self.loss.T))
         """Each class's risk under every rule so far."""
+
+    @property
+    def table(self) -> Floats:
+        return np.array(list(self.rules.values()))
+
+    def least_risk(self, priors: Floats) -> float:
+        return float((self.table @ priors).min())
 
     def stakes(self, priors: Floats, risk: float) -> float:
         """What is lost for want of knowing the class, which a huge loss that no rule incurs leaves alone."""
@@ -61,32 +70,34 @@ def _of_two(game: _Game) -> Floats:
         risks = game.class_risks(np.array([middle, 1 - middle]))
         low, high = (middle, high) if risks[0] > risks[1] else (low, middle)
     first = round((low + high) / 2, 11)
+    if game.judge.counted:  # on data, a calibration's rule for some priors need not be the best one for them
+        for share in _SHARES:
+            game.class_risks(np.array([share, 1 - share]))
+        return _worst_for(game.table / (np.abs(game.table).max() or 1))[0]
     return np.array([first, 1 - first])
+
+
+def _worst_for(rules: Floats) -> tuple[Floats, float]:
+    """The priors under which the best of these rules (rules × classes) does worst, and its risk there."""
+    from scipy.optimize import linprog  # slow to import
+
+    count, planes = rules.shape[1], np.column_stack([-rules, np.ones(len(rules))])
+    bounds = [(0, 1)] * count + [(None, None)]
+    found = linprog([0] * count + [-1], planes, np.zeros(len(rules)), [[1] * count + [0]], [1], bounds)
+    return found.x[:-1], -found.fun
 
 
 def _of_many(game: _Game) -> Floats:
     """Kelley's cutting planes: the priors that are worst for the rules so far call for a further rule."""
-    from scipy.optimize import linprog  # slow to import
-
-    count, rules = len(game.scenario.classes), []
-    priors = best = np.full(count, 1 / count)
-    reached = -math.inf
-    for _ in range(_MOST_RULES):
-        rules.append(game.class_risks(priors))
-        if priors @ rules[-1] > reached:
-            best, reached = priors, float(priors @ rules[-1])
-        planes = np.column_stack([(reached - np.array(rules)) / game.stakes(best, reached), np.ones(len(rules))])
-        found = linprog(
-            [0] * count + [-1],
-            planes,
-            np.zeros(len(rules)),
-            [[1] * count + [0]],
-            [1],
-            [(0, 1)] * count + [(None, None)],
-        )
-        if -found.fun < _GAP:
+    priors = best = np.full(len(game.loss), 1 / len(game.loss))
+    for step in range(_MOST_RULES):
+        game.class_risks(priors)
+        best = max(best, priors, key=game.least_risk)
+        reached = game.least_risk(best)
+        priors, gap = _worst_for((game.table - reached) / game.stakes(best, reached))
+        if gap < _GAP:
             return best
-        priors = found.x[:-1] if len(rules) % 2 else (found.x[:-1] + best) / 2  # halfway steps damp the zigzag
+        priors = (priors + best) / 2 if step % 2 else priors  # halfway steps damp the zigzag
     raise ScenarioError(f"the search did not settle in {_MOST_RULES} steps")
 
 
@@ -100,11 +111,11 @@ def minimax(analysis: Analysis) -> Later[Minimax | str]:
             priors = (_of_two(game) if len(today) == 2 else _of_many(game)).clip(0)
         except ScenarioError as error:
             return str(error)
-        risk = float(min(priors @ each for each in game.rules.values()))
+        risk = game.least_risk(priors)
         rule = min(game.rules, key=lambda key: game.rules[key].max())
         worst, tolerance = float(game.rules[rule].max()), 5e-3 if game.judge.sampled or len(today) > 2 else 1e-6
         lottery = worst - risk > tolerance * game.stakes(priors, risk)
-        return Minimax(tuple(priors.tolist()), risk, rule, worst, lottery, today, game.judge)
+        return Minimax(tuple(priors.tolist()), risk, rule, worst, lottery, today, game.table, game.judge)
 
     return analysis.of_problem.later("minimax", work)
 
@@ -114,9 +125,9 @@ def risk_by_prior(analysis: Analysis, found: Minimax, k: int) -> Later[tuple[Flo
 
     def work(progress: Progress) -> tuple[Floats, Floats, Floats]:
         game, worst = _Game(analysis, progress), found.priors
-        x = np.union1d(np.linspace(0, 1, 81), [worst[k], analysis.scenario.priors[k]])
+        x = np.union1d(_SHARES, [worst[k], analysis.scenario.priors[k]])
         priors = np.array([reshared(worst, {k: share}, "a prior") for share in x.tolist()])
         rules = np.array([game.class_risks(each) for each in watched(list(priors), progress)])
-        return x, (priors * rules).sum(axis=1), priors @ found.today
+        return x, (priors @ np.vstack([rules, found.rules]).T).min(axis=1), priors @ found.today
 
     return analysis.of_problem.later(("risk by prior", k), work)

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QPushButton
 
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.numerals import exact_text, tidy
-from bayesdec_gui.core.scenario import Cap
-from bayesdec_gui.core.what_if.caps import Capped, Priced, adopted, cap_of, capped, caps_on_offer
+from bayesdec_gui.core.scenario import Cap, Scenario
+from bayesdec_gui.core.what_if.caps import Capped, adopted, cap_of, capped, caps_on_offer, is_in_force
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.widgets import Chooser, Field, PatientView, label, read_number, row, tip
-from bayesdec_gui.words.what_if.criteria import cap_name
+from bayesdec_gui.words.overall import cap_name, price_warning
 
 
 class CapControls(PatientView):
@@ -31,26 +31,33 @@ class CapControls(PatientView):
             self._what.offer(list(dict.fromkeys(map(cap_name, [*caps_on_offer(analysis), cap]))))
             self._what.setCurrentText(cap_name(cap))
             self._rate.display(f"{exact_text(tidy(100 * cap.rate))}%")
-            self._adopt.setEnabled(self._better is not None)
+            self._adopt.setEnabled(self._adopted is not None)
 
     @property
-    def _better(self) -> Priced | None:
+    def _adopted(self) -> Scenario | None:
+        """None if there is nothing new to adopt."""
         analysis = self.controller.analysis
         found = analysis.ask(capped(analysis, cap_of(analysis)))
-        return found.best if isinstance(found, Capped) and found.best is not found.today else None
+        is_new = isinstance(found, Capped) and found.best is not None and not is_in_force(analysis, found)
+        return adopted(analysis, found) if isinstance(found, Capped) and is_new else None
 
-    def _set(self, cap: Cap, rate: float) -> None:
-        self.controller.apply("Change the cap", replace(self.controller.scenario, cap=Cap(cap.on, cap.of, rate)))
+    def _set(self, cap: Cap) -> None:
+        scenario = self.controller.scenario
+        if scenario.cap is not None and scenario.cap.price and not cap.price:  # its price stays in the losses
+            scenario = replace(scenario, notes=f"{scenario.notes} {price_warning(scenario)}".strip())
+        self.controller.apply("Change the cap", replace(scenario, cap=cap))
 
     def _set_rate(self, text: str) -> None:
         if (rate := read_number(text)) > 1:
             raise ScenarioError(f"type the cap as a share or with a percent sign, such as 0.09 or 9%, not {text}")
-        self._set(cap_of(self.controller.analysis), rate)
+        self._set(cap_of(self.controller.analysis).changed(rate=rate))
 
     def _switch(self, position: int) -> None:
         analysis = self.controller.analysis
-        self._set([*caps_on_offer(analysis), cap_of(analysis)][position], cap_of(analysis).rate)
+        now, offered = cap_of(analysis), caps_on_offer(analysis)
+        for cap in offered[position : position + 1]:
+            self._set(now if (cap.on, cap.of) == (now.on, now.of) else cap.changed(rate=now.rate))
 
     def _use(self) -> None:
-        if (best := self._better) is not None:
-            self.controller.apply("Adopt the capped rule", adopted(self.controller.scenario, best))
+        if (scenario := self._adopted) is not None:
+            self.controller.apply("Adopt the capped rule", scenario)

@@ -12,13 +12,14 @@ from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.scenario import Cap, ConfidenceRule
 from bayesdec_gui.core.terms import terms
-from bayesdec_gui.core.what_if.caps import Capped, adopted, cap_of, capped
+from bayesdec_gui.core.what_if.caps import Capped, adopted, best_cut, cap_of, capped, is_in_force
 from bayesdec_gui.core.what_if.implied import implied_ratios, is_ever_best, stated_ratio
 from bayesdec_gui.core.what_if.judge import Judge, by_risk_alone
 from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.words.appraisal import free_rejection, trial_label
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import entered, number, percent, probability, sentence
+from bayesdec_gui.words.overall import cap_name, price_warning
 from bayesdec_gui.words.rule import bare_rule
 
 _NO_CONFIDENCE = "The confidence rule is left out here, because it does not seek the least risk."
@@ -40,7 +41,7 @@ def notes(*texts: str) -> list[Block]:
 
 def _times(low: float, high: float) -> str:
     if math.isclose(low, high, rel_tol=1e-6):
-        return f"{number(low, 3)} times"
+        return "just" if number(low, 3) == "1" else f"{number(low, 3)} times"
     return f"at least {number(low, 3)} times" if math.isinf(high) else f"{number(low, 3)} to {number(high, 3)} times"
 
 
@@ -76,6 +77,7 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
             f"The cut chooses between “{pair[0]}” and “{pair[1]}” only." * (len(analysis.policy.actions) > 2),
             "Counted on the data, at your priors." * (figures.appraisal.data is not None),
             *free_rejection(analysis),
+            price_warning(analysis.scenario),
         ),
     ]
 
@@ -116,17 +118,10 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
-def cap_name(cap: Cap) -> str:
-    forms = {"misses": "misses of “{}”", "false_positives": "false positives for “{}”", "action": "cases that get “{}”"}
-    return forms[cap.on].format(cap.of)
-
-
 def _price(analysis: Analysis, cap: Cap, found: Capped) -> str:
-    if (
-        found.price is None
-        and found.best is not None
-        and isinstance(rule := found.best.scenario.reject, ConfidenceRule)
-    ):
+    if is_in_force(analysis, found):
+        return "This rule is the one in force."
+    if found.price is None and isinstance(rule := adopted(analysis, found).reject, ConfidenceRule):
         return f"Adopting it lowers the confidence level to {entered(rule.level)}."
     change = "raises the loss" if analysis.scenario.utility is None else "lowers the utility"
     return (
@@ -146,10 +141,10 @@ def cap_blocks(analysis: Analysis) -> list[Block]:
     if (best := found.best) is None:
         return [Paragraph(f"{opening} cannot be met at any price. Only ruling out an action altogether could meet it.")]
     if best is today:
-        return [Paragraph(f"{opening} costs nothing: the present rule meets it, at {about}{percent(today.rate)}.")]
+        return [Paragraph(f"{opening} costs nothing: the best rule meets it anyway, at {about}{percent(today.rate)}.")]
     cost = f"{opening} costs {about}{number(best.risk - today.risk, 3)} per case."
     if best.risk < today.risk:
-        cost = f"{opening} costs nothing here."
+        cost = f"{opening} costs nothing on these data."
     if found.over is not None:
         least = np.interp(cap.rate, [best.rate, found.over.rate], [best.risk, found.over.risk]) - today.risk
         cost += (
@@ -159,13 +154,15 @@ def cap_blocks(analysis: Analysis) -> list[Block]:
     rows = [
         (name, about + percent(each.rate), about + number(words.sign * each.risk))
         for name, each in (
-            ("The present rule", today),
+            ("Without the cap", today),
             ("The best that meets the cap" + " by a price" * bool(found.over), best),
         )
     ]
+    if (figures := Figures.of(analysis)) and (plain := best_cut(figures, cap, found)):
+        rows.append((f"A plain cut at {entered(plain.at)}", percent(plain.rate), number(words.sign * plain.risk)))
     return [
         Paragraph(cost),
         Grid(rows, ("Rule", "rate", words.risk)),
-        *bare_rule(Analysis(adopted(analysis.scenario, best)), shares=True),
+        *bare_rule(Analysis(adopted(analysis, found)), shares=True),
         *notes(_price(analysis, cap, found), basis(found.judge), *free_rejection(analysis)),
     ]

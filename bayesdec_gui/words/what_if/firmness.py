@@ -7,14 +7,15 @@ from bayesdec_gui.core.what_if.flips import Firmness, Flip, firmness, firmness_o
 from bayesdec_gui.core.what_if.knobs import knobs
 from bayesdec_gui.words.answer import observed_text, reason
 from bayesdec_gui.words.document import Block, Grid, Keyed, Linked, Paragraph
-from bayesdec_gui.words.formats import entered, listed, number, to_step
+from bayesdec_gui.words.formats import entered, listed, probability, to_step
 from bayesdec_gui.words.rule import keyed_actions
 
 _MOST_ROWS = 60
 
 
 def flip_text(each: Firmness, flip: Flip) -> str:
-    return max(number(flip.at), to_step(flip.at, abs(flip.at - each.knob.value) / 10), key=len)
+    short = "−" * (flip.at < 0) + probability(abs(flip.at), 4)
+    return max(short, to_step(flip.at, abs(flip.at - each.knob.value) / 10), key=len)
 
 
 def unless(each: Firmness, flip: Flip) -> str:
@@ -36,6 +37,7 @@ def firmness_blocks(analysis: Analysis) -> list[Block]:
     actions, movers = keyed_actions(analysis), [each for each in found if each.flips]
     opening = f"At {observed_text(analysis.scenario)}" if analysis.case.observed else "With nothing observed"
     opening += f": “{actions[analysis.case.action]}”"
+    opening += "".join(f", which ties with “{actions[a]}”" for a in analysis.case.tied_actions[:1])
     skipped = [
         f"The {what} are too many to search; sweep any one of them." for what in [left_out(analysis.scenario)] if what
     ]
