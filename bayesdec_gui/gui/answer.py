@@ -13,6 +13,7 @@ from bayesdec_gui.core.scenario import variables
 from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.activity import Activity
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.guard import guarded
 from bayesdec_gui.gui.reader import Reader
 from bayesdec_gui.gui.theme import theme_of
 from bayesdec_gui.gui.widgets import (
@@ -22,7 +23,6 @@ from bayesdec_gui.gui.widgets import (
     View,
     column,
     label,
-    put_in_tab_order,
     read_number,
     tip,
 )
@@ -56,7 +56,6 @@ class ObservationForm(View):
             while self._form.rowCount():
                 self._form.removeRow(0)
             self._inputs = {each: self._add_input(each) for each in variables(scenario)}
-            put_in_tab_order(self.window())
         heights = [widget.sizeHint().height() + 3 for widget in list(self._inputs.values())[:_MOST_INPUTS_SHOWN]]
         self._scroller.setFixedHeight(sum(heights))
         for each, widget in self._inputs.items():
@@ -103,6 +102,7 @@ class VerdictCard(View):
         self.setFixedHeight(round(self._line * (2 + lines)) + self._reason_height())
         self.update()
 
+    @guarded()
     def resizeEvent(self, _: object) -> None:
         self.refresh()
 

@@ -6,11 +6,12 @@ import os
 import sys
 import traceback
 from contextlib import suppress
+from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from bayesdec_gui.gui.preferences import own_folder
@@ -34,20 +35,24 @@ def catch_unexpected_errors() -> None:
         faulthandler.enable(os.dup(handler.stream.fileno()))  # type: ignore[union-attr]
     if sys.stderr is not None:
         logging.getLogger().addHandler(logging.StreamHandler())
-    logging.captureWarnings(True)  # an error while painting arrives as one
+    logging.captureWarnings(True)
     sys.excepthook = _report
 
 
 def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     _log.error("Unexpected error in BayesDec %s", version(), exc_info=(kind, error, trace))
+    QTimer.singleShot(0, partial(_show, error))  # not in the middle of a paint
+
+
+def _show(error: BaseException) -> None:
     windows = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
     for keeper in (each for window in windows for each in window.findChildren(Keeper)):
         keeper.keep()
     if any(each.objectName() == "unexpected error" for each in windows):
         return
     text = (
-        f"Something went wrong: {kind.__name__}: {str(error)[:300]}\n\nYour scenario is kept, but what is shown may be "
-        f"out of date. You can undo the last change, or save. The details are in {log_file()}."
+        f"Something went wrong: {type(error).__name__}: {str(error)[:300]}\n\nYour scenario is kept, but what is shown "
+        f"may be out of date. You can undo the last change, or save. The details are in {log_file()}."
     )
     box = QMessageBox(
         QMessageBox.Icon.Critical, "BayesDec", text, parent=QApplication.activeWindow() or next(iter(windows), None)

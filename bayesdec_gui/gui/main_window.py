@@ -23,7 +23,7 @@ from bayesdec_gui.gui.preferences import Splitter, is_dark, settings, size_the_t
 from bayesdec_gui.gui.recovery import Draft, Keeper, offer_drafts
 from bayesdec_gui.gui.tabs import Tabs
 from bayesdec_gui.gui.tasks import Task
-from bayesdec_gui.gui.widgets import Callout, label
+from bayesdec_gui.gui.widgets import Callout, in_reading_order, label
 
 _SIZE = QSize(1366, 800)
 _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the window is shown
@@ -116,6 +116,13 @@ class MainWindow(QMainWindow):
         size_the_text()
         theme.dress(self, theme.DARK if is_dark() else theme.LIGHT)
         self._controller.changed.emit()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order, focused = list(in_reading_order(self.centralWidget() or self)), self.focusWidget()
+        here = [i for i, each in enumerate(order) if focused is not None and each.isAncestorOf(focused)]
+        reason = Qt.FocusReason.TabFocusReason if next else Qt.FocusReason.BacktabFocusReason
+        order[(here[0] + (1 if next else -1)) % len(order) if here else 0].setFocus(reason)
+        return True
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._documents.may_discard())

@@ -1,6 +1,5 @@
 """The workspaces. Each is made when it is first shown, so that the window opens quickly."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bayesdec_gui.charts.figure import Figure
@@ -10,7 +9,7 @@ from bayesdec_gui.gui.decide import Decide
 from bayesdec_gui.gui.evaluate import Evaluate
 from bayesdec_gui.gui.inputs import Inputs
 from bayesdec_gui.gui.steps import Steps
-from bayesdec_gui.gui.widgets import column, put_in_tab_order
+from bayesdec_gui.gui.widgets import column
 from bayesdec_gui.gui.workspace import Workspace
 
 PAGES = {
@@ -28,8 +27,6 @@ class Tabs(QTabWidget):
         super().__init__()
         self._controller, self._inputs, self._files = controller, inputs, files
         self._made: dict[str, QWidget] = {}
-        self.setFocusProxy(None)  # type: ignore[arg-type]  # or Tab would come round to the bar a second time
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabBar().setAccessibleName("Workspaces")
         self.currentChanged.connect(self._fill)
         for title in PAGES:
@@ -53,7 +50,6 @@ class Tabs(QTabWidget):
             self._made[self.title] = self._make(self.title)
             self.currentWidget().layout().addWidget(self._made[self.title])  # type: ignore[union-attr]
             self._made[self.title].show()
-            put_in_tab_order(self.window())
 
     def _make(self, title: str) -> QWidget:
         if title == "What if":

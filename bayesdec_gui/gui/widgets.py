@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, pairwise
+from functools import cmp_to_key
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QLocale, QPoint, QRect, QSize, Qt, QTimer
@@ -13,12 +13,8 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
-    QMainWindow,
     QMenu,
-    QScrollArea,
     QSizePolicy,
-    QSplitter,
-    QTabWidget,
     QToolButton,
     QToolTip,
     QWidget,
@@ -29,6 +25,7 @@ from bayesdec_gui.core.numerals import parse_number
 from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.guard import guarded
 from bayesdec_gui.words.formats import sentence
 
 T = TypeVar("T")
@@ -230,6 +227,7 @@ class View(QWidget):
     def refresh(self) -> None:
         raise NotImplementedError
 
+    @guarded()
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
@@ -265,21 +263,18 @@ def explain_terms(text: str, event: QHelpEvent, widget: QWidget) -> bool:
     return True
 
 
-def put_in_tab_order(window: QWidget) -> None:
-    """As the widgets are laid out, rather than as they happened to be made."""
+def in_reading_order(widget: QWidget) -> Iterator[QWidget]:
+    """The controls that Tab can reach, as they lie on the screen rather than as they happened to be made."""
 
-    def walk(item: QWidget | QLayout | None) -> Iterator[QWidget]:
-        if isinstance(item, QLayout):
-            for each in filter(None, map(item.itemAt, range(item.count()))):
-                yield from walk(each.widget() or each.layout())
-        elif isinstance(item, QTabWidget):
-            yield from chain([item.tabBar()], *(walk(item.widget(i)) for i in range(item.count())))
-        elif isinstance(item, QSplitter):
-            yield from chain(*(walk(item.widget(i)) for i in range(item.count())))
-        elif isinstance(item, QScrollArea):
-            yield from walk(item.widget())
-        elif item is not None:
-            yield from [item] if item.focusPolicy() & Qt.FocusPolicy.TabFocus else walk(item.layout())
+    def compare(one: QWidget, other: QWidget) -> int:
+        is_beside = one.y() < other.y() + other.height() and other.y() < one.y() + one.height()
+        return one.x() - other.x() if is_beside and one.x() != other.x() else one.y() - other.y()
 
-    for first, second in pairwise(walk(window.centralWidget() if isinstance(window, QMainWindow) else window)):
-        QWidget.setTabOrder(first, second)
+    children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    for child in sorted(
+        (each for each in children if each.isVisible() and not each.isWindow()), key=cmp_to_key(compare)
+    ):
+        if child.focusPolicy() & Qt.FocusPolicy.TabFocus and child.focusProxy() is None:
+            yield from [child] * child.isEnabled()
+        else:
+            yield from in_reading_order(child)

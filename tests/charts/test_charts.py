@@ -34,9 +34,9 @@ def test_the_scenarios_reach_every_plot():
     assert {name for scenario in SCENARIOS.values() for name in plots_for(analysed(scenario))} == set(PLOTS)
 
 
-@pytest.mark.filterwarnings("error")  # an error while painting becomes a warning
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_every_plot_of_every_scenario_draws_and_exports(name, qapp):
+def test_every_plot_of_every_scenario_draws_and_exports(name, qtbot):
     analysis = analysed(SCENARIOS[name])
     slow = () if name in ("cancer-screening", "vehicle", "three-classes", "coin", "three scores") else WHAT_IF
     figure = Figure(tuple(plot for plot in plots_for(analysis) if plot not in slow), detail=60)

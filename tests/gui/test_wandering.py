@@ -15,7 +15,7 @@ def footprint():
     return f"{megabytes:.0f} MB, {len(gc.get_objects()):,} objects, {len(QApplication.allWidgets())} widgets"
 
 
-@pytest.mark.filterwarnings("error")  # an error while painting becomes a warning
+@pytest.mark.filterwarnings("error")
 def test_the_window_always_shows_a_fresh_evaluation(open_app, user, tmp_path, monkeypatch):
     monkeypatch.setattr(background, "_PAUSE", 0.0)
     monkeypatch.setattr(tasks, "_POLL_MILLISECONDS", 3)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, Doubt, Mark, Patch, Ramp, Shape, Whisker
 from bayesdec_gui.core.inks import Ink
+from bayesdec_gui.gui.guard import guarded
 from bayesdec_gui.gui.panes.lettering import ROW
 from bayesdec_gui.gui.panes.shapes import AREA_OPACITY, paint_region, paint_whisker, pen, shade
 from bayesdec_gui.gui.theme import Theme
@@ -90,7 +91,7 @@ class FlowingText(pg.GraphicsWidget):
         self.depth = int(y) + ROW + 4 if pieces else 0
         self.update()
 
-    @pg.debug.warnOnException  # an exception that escapes paint() is a segfault
+    @guarded()
     def paint(self, painter: QPainter, *_: object) -> None:
         if self._content is None:
             return

@@ -7,6 +7,7 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, Mark, Range
+from bayesdec_gui.gui.guard import guarded
 from bayesdec_gui.gui.panes.axis import Axis
 from bayesdec_gui.gui.panes.geometry import Frame
 from bayesdec_gui.gui.panes.legend import FlowingText, caption, title_and_legend
@@ -33,7 +34,7 @@ class _Canvas(pg.GraphicsObject):
     def boundingRect(self) -> QRectF:
         return self._pane.box.rect()
 
-    @pg.debug.warnOnException  # an exception that escapes paint() is a segfault
+    @guarded()
     def paint(self, painter: QPainter, *_: object) -> None:
         self._pane.paint_marks(painter)
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont, QFontInfo, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.charts.marks import Chart
+from bayesdec_gui.gui.guard import guarded
 from bayesdec_gui.gui.panes.pane import Pane
 from bayesdec_gui.gui.preferences import magnification
 from bayesdec_gui.gui.theme import Theme
@@ -84,6 +85,7 @@ class Stack(pg.GraphicsView):
     def _report_zoom(self) -> None:
         self.zoomed.emit(self.sender().viewRange())
 
+    @guarded()
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self.setRange(QRectF(0, 0, self.width() / self._magnified, self.height() / self._magnified), padding=0)
         self._arrange()

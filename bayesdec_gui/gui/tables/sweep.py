@@ -28,11 +28,16 @@ class Sweep(QWidget):
         self._slider.valueChanged.connect(self._move)
         self._slider.sliderReleased.connect(self._finish)
         self.setLayout(column(self._caption, row(self._low, self._slider, self._high)))
-        controller.changed.connect(self._follow)
+        controller.changed.connect(self._follow_change)
         self._follow()
 
     def attach(self, table: SheetView) -> None:
         self._table = table
+        self._follow()
+
+    def _follow_change(self) -> None:
+        if self._table is not None and self._table.cells.sheet.scenario is not self._controller.scenario:
+            self._table.cells.refresh()  # a workspace's own table has not heard of the change yet
         self._follow()
 
     def _follow(self) -> None:
@@ -40,8 +45,6 @@ class Sweep(QWidget):
         if self._moving:
             return
         self._start = None
-        if self._table is not None and self._table.cells.sheet.scenario is not self._controller.scenario:
-            self._table.cells.refresh()  # a workspace's own table has not heard of the change yet
         if self._table is not None and self._table.isVisibleTo(self.window()) and self._table.cells.sheet.rows:
             sheet, cell = self._table.cells.sheet, self._table.current
             if isinstance(sheet.contents[cell[0]][cell[1]], float) and not sheet.is_fixed(*cell):

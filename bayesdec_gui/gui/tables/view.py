@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QMenu, QSizePo
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.sheets.sheet import Cell, Command
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.guard import guarded
 from bayesdec_gui.gui.tables import entering
 from bayesdec_gui.gui.tables.delegate import CellDelegate
 from bayesdec_gui.gui.tables.model import Index, SheetModel
@@ -211,6 +212,7 @@ class SheetView(QTableView):
             offer(command.name, self.run, command)
         return menu
 
+    @guarded()
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
@@ -239,7 +241,7 @@ class SheetView(QTableView):
         halves = [min(across.sectionSizeHint(column) // 2 + 14, 2 * _NARROWEST) for column in columns]
         words = [
             max(map(self.fontMetrics().horizontalAdvance, each.text.split()), default=0)
-            for each in self.cells.sheet.columns
+            for each in self.cells.sheet.columns[: len(columns)]
         ]
         halves = [
             max(half, word + 12) if word < 1.5 * _NARROWEST else half for half, word in zip(halves, words, strict=True)
