@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -25,7 +24,7 @@ from bayesdec_gui.core.learning.typed import parse_cases
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.progress import unwatched
-from bayesdec_gui.core.scenario import Scenario, converted
+from bayesdec_gui.core.scenario import Scenario, as_builtins, converted
 from bayesdec_gui.files.atomic import StrPath, write_atomically
 from bayesdec_gui.files.data import analysed
 from bayesdec_gui.files.learning import learning_results
@@ -116,7 +115,7 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
             if model in (None, start.model)
             else with_model(cases, start, converted(model, Topic, "learning.model"))
         )
-        scenario, given = cases, msgspec.to_builtins(start) | given
+        scenario, given = cases, as_builtins(start) | given
     else:
         columns, rows = parse_cases(cases) if isinstance(cases, str) else _cases(cases)
         scenario, given = undecided(), {"model": "proportion", "columns": columns, "cases": rows, **given}

@@ -12,6 +12,7 @@ from bayesdec_gui.cli import main
 from bayesdec_gui.files.examples import examples
 from driver import Driver
 
+pytest.register_assert_rewrite("wandering")
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 

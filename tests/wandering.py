@@ -54,7 +54,7 @@ def plain(blocks):
 class Wanderer:
     def __init__(self, app, user, folder, seed):
         self.app, self.user, self.random, self.log = app, user, random.Random(seed), []
-        self.controller, self.tabs = app.window._controller, app.window._tabs
+        self.controller, self.tabs, self.fresh = app.window._controller, app.window._tabs, None
         self.file, data = folder / "wandering.bayesdec", folder / "scores.csv"
         np.savetxt(data, np.column_stack(binormal(60)), "%.4g", ",", header="y,s", comments="")
         self.data = [bd.scores(data, "y", "s", 1), bd.fit(data, "y")]
@@ -165,6 +165,7 @@ class Wanderer:
         weights |= {"drag": 2, "switch": 3, "undo_and_redo": 3, "save_and_reopen": 1, "interrupt": 1, "start_over": 2}
         scenario = self.app.scenario
         weights["start_over"] += 20 * (sum(len(each.variables) for each in scenario.features) > 1)  # these are slow
+        weights["switch"] += 8 * (self.tabs.title == "What if")  # and so is this
         self.log.append(name := self.random.choices(list(weights), list(weights.values()))[0])
         getattr(self, name)()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -174,8 +175,11 @@ class Wanderer:
         self.check()
 
     def check(self):
-        app, fresh = self.app, Analysis(replace(self.app.scenario))
+        if self.fresh is None or self.fresh.scenario is not self.app.scenario:
+            self.fresh = Analysis(self.app.scenario)
+        app, fresh = self.app, self.fresh
         assert not self.controller.background.halted
+        assert bd.Scenario(**app.scenario.to_dict()) == app.scenario
         fresh.without_data = self.controller.analysis.without_data
         wanted = [
             [[each if each is None else entered(each) for each in row] for row in make().contents]

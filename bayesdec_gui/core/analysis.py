@@ -60,7 +60,8 @@ class Analysis:
 
     def _has_the_model_of(self, other: "Analysis") -> bool:
         def basis(each: Analysis) -> object:
-            return each.scenario.features, each.scenario.data, each.data and (each.data.sample, each.data.covers_priors)
+            scenario, data = each.scenario, each.data
+            return scenario.classes, scenario.features, scenario.data, data and (data.sample, data.covers_priors)
 
         return basis(self) == basis(other)
 

@@ -152,7 +152,7 @@ class Scenario:
         given |= {"observation": dict(self.observation), "prices": dict(self.prices)}
         if self.data is not None and not (self.data.path or self.data.text):
             del given["data"]  # columns that were handed over in memory cannot be found again
-        return _plain(msgspec.to_builtins({key: v for key, v in given.items() if v not in (None, "", {})}))
+        return as_builtins({key: v for key, v in given.items() if v not in (None, "", {})})
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
@@ -232,6 +232,11 @@ def same_problem(one: Scenario, other: Scenario) -> bool:
 def payoffs(scenario: Scenario) -> Matrix:
     """The loss or the utility matrix, whichever the user gave."""
     return scenario.loss or scenario.utility or ()
+
+
+def as_builtins(value: object) -> Any:
+    """As lists, dicts and Python numbers. An edit may have left one of NumPy's inside a struct."""
+    return _plain(msgspec.to_builtins(value, enc_hook=lambda number: number.tolist()))
 
 
 def _plain(value: Any, depth: int = 0) -> Any:

@@ -1,12 +1,11 @@
 """What is learnt, as JSON."""
 
-import msgspec
-
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.learning.consequences import Candidate, Learnt, learnt_or_why_not
 from bayesdec_gui.core.learning.lessons import ConjugateLesson
 from bayesdec_gui.core.learning.setup import ESTIMATORS
 from bayesdec_gui.core.line import Line
+from bayesdec_gui.core.scenario import as_builtins
 from bayesdec_gui.files.encoding import Json, finite, named
 from bayesdec_gui.words.learning import convergence_warning
 
@@ -54,7 +53,7 @@ def _estimates(learnt: Learnt) -> list[Json]:
 def _predictions(lesson: ConjugateLesson) -> list[Json]:
     return [
         {"estimate": how, **({"class": name} if name else {})}
-        | ({"probabilities": named(lesson.outcomes, found)} if isinstance(found, list) else msgspec.to_builtins(found))
+        | ({"probabilities": named(lesson.outcomes, found)} if isinstance(found, list) else as_builtins(found))
         for k, name in enumerate(lesson.groups)
         for how in ESTIMATORS
         if (found := lesson.prediction(k, how)) is not None

@@ -59,7 +59,6 @@ class Background(QObject):
         self.progressed.emit()
 
     def _carry_on(self, pause: bool = True) -> None:
-        self._wanted = [each for each in self._wanted if not each.ready or each is self._running]
         if self._running not in self._wanted:
             self._task.cancel()
             self._running = self._wanted[0] if self._wanted else None
@@ -75,7 +74,8 @@ class Background(QObject):
             raise error
 
     def _finished(self) -> None:
-        self._running = None
+        # Only here, where the views are told: cancelled work may end unreported just after a view asks for it again.
+        self._running, self._wanted = None, [each for each in self._wanted if not each.ready]
         self.progressed.emit()
         self._carry_on(pause=False)
 

@@ -3,11 +3,18 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
+import msgspec
+import numpy as np
 import pytest
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
 import bayesdec_gui as bd
+from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.later import Later
+from bayesdec_gui.gui.background import Background
 from bayesdec_gui.gui.preferences import own_folder
 from bayesdec_gui.gui.recovery import offer_drafts
 from problems import normal, on_a_line
@@ -85,3 +92,31 @@ def test_a_folder_that_cannot_take_drafts_gets_a_warning_and_loses_nothing(open_
     app.type_into("loss", 0, 1, "9")
     app.wait_until(lambda: "would not survive" in app.window._warning.text())
     assert app.scenario.loss[0][1] == 9
+
+
+def test_a_numpy_number_inside_a_feature_is_saved(tmp_path):
+    scenario = on_a_line(normal(0), normal(2))
+    (feature,) = scenario.features
+    moved = msgspec.structs.replace(feature.per_class[0], mean=np.float64(0.5))
+    bd.save(replace(scenario, features=[msgspec.structs.replace(feature, per_class=(moved, moved))]), tmp_path / "s")
+    assert bd.load(tmp_path / "s") == on_a_line(normal(0.5), normal(0.5))
+
+
+def test_a_result_that_arrives_after_its_work_was_cancelled_is_still_announced(qtbot):
+    background, later = Background(parent := QObject()), Later(lambda _: 1)
+    background.wish(later)
+    with qtbot.waitSignal(background.progressed):
+        later.get()  # as a cancelled worker would, between the wish and the start
+    assert background.is_idle
+    parent.deleteLater()
+
+
+def test_results_are_not_shared_between_scenarios_with_other_classes():
+    def guessing(classes):
+        even = {"priors": np.ones(len(classes)) / len(classes), "loss": 1 - np.eye(len(classes))}
+        return bd.Scenario(classes=list(classes), actions=list(classes), features=[], **even)
+
+    (before := Analysis(guessing("abcd"))).appraisal.error_reject.get()
+    after = Analysis(guessing("abc"), before)
+    assert after.of_model is not before.of_model
+    assert after.appraisal.error_reject.get()

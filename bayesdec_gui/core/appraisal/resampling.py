@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 
 from bayesdec_gui.core.appraisal.population import Population, of_rows, row_likelihoods
@@ -19,7 +18,7 @@ from bayesdec_gui.core.likelihoods.features import Feature
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.line import Line, Threshold
 from bayesdec_gui.core.progress import Progress, part_of, unwatched
-from bayesdec_gui.core.scenario import only_scores
+from bayesdec_gui.core.scenario import as_builtins, only_scores
 
 FOLDS = 10
 REFITS = 400
@@ -81,7 +80,7 @@ def is_as_fitted(data: Labelled, progress: Progress) -> bool:
         fresh = data.sample.memo.now(("refit", _procedure(data)), lambda: _refitted(data, data.sample, progress))
     except ScenarioError:
         return False
-    one, other = (list(_parameters(msgspec.to_builtins(each))) for each in (fresh, data.scenario.features))
+    one, other = (list(_parameters(as_builtins(each))) for each in (fresh, data.scenario.features))
     return len(one) == len(other) and all(
         math.isclose(a, b, rel_tol=1e-7) if isinstance(a, float) and isinstance(b, float) else a == b
         for a, b in zip(one, other, strict=True)
