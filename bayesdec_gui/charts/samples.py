@@ -55,7 +55,7 @@ class Samples:
         return [(i - 0.5, i + 0.5, int(a)) for i, a in enumerate(self.rule.actions) if a != IMPOSSIBLE]
 
     def between(self, low: float, high: float) -> slice:
-        return slice(np.searchsorted(self.x, low, "left"), np.searchsorted(self.x, high, "right"))
+        return slice(self.x.searchsorted(low, "left"), self.x.searchsorted(high, "right"))
 
 
 def is_stepwise(rule: Line | Outcomes) -> bool:

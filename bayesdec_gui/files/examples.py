@@ -5,7 +5,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.files.scenario_file import SUFFIX, parse
+from bayesdec_gui.files.scenario_file import SUFFIX, load
 
 
 def resource(name: str) -> Traversable:
@@ -20,8 +20,11 @@ def manual_folder() -> Path:
     return installed if installed.is_dir() else Path(__file__).parents[2] / "docs"
 
 
+def example_files() -> list[Path]:
+    """In menu order."""
+    return sorted(Path(str(resource("examples"))).glob(f"*{SUFFIX}"))
+
+
 def examples() -> dict[str, Scenario]:
-    """The examples by name, in menu order. Each one's notes say what to try."""
-    folder = Path(str(resource("examples")))
-    files = sorted((each for each in folder.iterdir() if each.name.endswith(SUFFIX)), key=str)
-    return {file.name.removesuffix(SUFFIX).partition("-")[2]: parse(file.read_bytes(), folder) for file in files}
+    """By name. Each one's notes say what to try."""
+    return {file.stem.partition("-")[2]: load(file) for file in example_files()}

@@ -102,10 +102,7 @@ class Actions:
             _Item("Decide cases from the c&lipboard…", data.decide_clipboard),
         )
         examples_menu.setToolTipsVisible(True)
-        for scenario in examples().values():
-            self._add(examples_menu, _Item(scenario.title, partial(documents.start, scenario))).setToolTip(
-                tip(scenario.notes)
-            )
+        examples_menu.aboutToShow.connect(partial(self._list_examples, examples_menu))
         help_menu = self._menu(
             "&Help",
             _Item(
@@ -176,6 +173,11 @@ class Actions:
             else:
                 title = entry.title().replace("&", "")
                 bar.addWidget(menu_button(title, title, entry))
+
+    def _list_examples(self, menu: QMenu) -> None:
+        for scenario in examples().values() if menu.isEmpty() else ():
+            item = _Item(scenario.title, partial(self._documents.start, scenario))
+            self._add(menu, item).setToolTip(tip(scenario.notes))
 
     def _list_recent(self) -> None:
         self._recent.clear()

@@ -110,7 +110,8 @@ class MainWindow(QMainWindow):
     def _follow_document(self) -> None:
         Callout.dismiss(self)
         self.setWindowTitle(f"{self._documents.name.replace('[*]', '')}[*] – BayesDec")
-        self.setWindowModified(not self._controller.history.isClean())
+        if self.isWindowModified() == self._controller.history.isClean():  # each call goes to the window manager
+            self.setWindowModified(not self.isWindowModified())
 
     def _follow_preferences(self) -> None:
         size_the_text()

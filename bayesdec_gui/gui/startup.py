@@ -13,7 +13,7 @@ from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.atomic import StrPath
 from bayesdec_gui.files.data import is_table
-from bayesdec_gui.files.examples import examples
+from bayesdec_gui.files.examples import example_files
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.scenario_file import load
 
@@ -92,7 +92,7 @@ def application(windowless: bool = False) -> "QApplication":
 def open_window(source: Scenario | StrPath | None) -> "MainWindow":
     table = None if isinstance(source, Scenario | None) or not is_table(source) else Path(source)
     if source is None or table is not None:
-        source = next(iter(examples().values()))
+        source = load(example_files()[0])
     scenario, path = (source, None) if isinstance(source, Scenario) else (load(source), Path(source))
     application()
     from bayesdec_gui.gui.main_window import MainWindow

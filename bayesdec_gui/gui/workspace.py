@@ -62,8 +62,9 @@ class Workspace(PatientView):
     def _show_notes(self, wanted: bool = True) -> None:
         notes = self.controller.scenario.notes
         self._notes.setMaximumHeight(4 * self.fontMetrics().height())
-        self._notes.setText(notes)
-        self._notes.setToolTip(tip(notes))
+        if notes != self._notes.text():
+            self._notes.setText(notes)
+            self._notes.setToolTip(tip(notes))
         self._notes.setVisible(wanted and bool(notes) and magnification() == 1)
 
 

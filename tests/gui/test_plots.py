@@ -111,6 +111,7 @@ def test_an_impossible_observation_chooses_nothing(open_app):
 @pytest.mark.parametrize("name", examples())
 def test_every_example_shows_every_stack_it_offers(open_app, name):
     app = open_app("vehicle")
+    app.named("Examples").menu().aboutToShow.emit()
     app.menu(examples()[name].title)
     assert app.scenario == examples()[name]
     app.workspace("Decide")

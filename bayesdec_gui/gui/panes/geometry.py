@@ -61,10 +61,10 @@ class Frame:
         slope = (y[1:] - y[:-1]) / run
         # A chord of length h strays by h²·y″/8, so each point earns this share of a vertex; NaN, a whole one.
         earned = np.fmin(np.sqrt(np.abs(slope[1:] - slope[:-1]) * (run[1:] + run[:-1]) / (16 * self.tolerance)), 1.0)
-        vertices = np.cumsum(earned).astype(np.intp)
-        keep = np.ones(len(x), bool)
-        keep[2:-1] = vertices[1:] > vertices[:-1]
-        keep[1:-1] |= earned >= 1  # a corner
+        vertices = earned.cumsum().astype(np.intp)
+        keep = np.empty(len(x), bool)
+        np.not_equal(vertices[1:], vertices[:-1], out=keep[2:-1])  # a corner earns a whole one, and so is kept
+        keep[0], keep[1], keep[-1] = True, vertices[0], True
         return x[keep], y[keep]
 
 

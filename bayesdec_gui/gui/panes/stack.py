@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QFontInfo, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
@@ -11,7 +11,7 @@ from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.gui.guard import guarded
 from bayesdec_gui.gui.panes.pane import Pane
 from bayesdec_gui.gui.preferences import magnification
-from bayesdec_gui.gui.theme import Theme
+from bayesdec_gui.gui.theme import LIGHT, Theme
 
 _LEFT, _RIGHT, _TOP, _GAP = 2, 14, 2, 5
 
@@ -23,8 +23,12 @@ class Stack(pg.GraphicsView):
     def __init__(self, printing: bool = False) -> None:
         self.panes: list[Pane] = []
         self._magnified = 1.0
-        super().__init__()
+        super().__init__(background=LIGHT.paper)
         self._printing = printing
+        # One plain fill of the background, where pyqtgraph would copy a picture of it over Qt's own.
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._theme: Theme | None = None
         self._pool: list[Pane] = []  # spare panes are hidden, since closing a pyqtgraph plot is fragile
         # A real family name and a size in pixels mean the same to the screen, to SVG and to PDF.
