@@ -14,6 +14,7 @@ from bayesdec_gui.core import deciding
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.arrays import SEED
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.converting import as_builtins, converted
 from bayesdec_gui.core.data.building import Scoring
 from bayesdec_gui.core.data.source import READING, Divisor, Model, Origin, Recipe
 from bayesdec_gui.core.deciding import Decisions
@@ -24,7 +25,7 @@ from bayesdec_gui.core.learning.typed import parse_cases
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.progress import unwatched
-from bayesdec_gui.core.scenario import Scenario, as_builtins, converted
+from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.atomic import StrPath, write_atomically
 from bayesdec_gui.files.data import analysed
 from bayesdec_gui.files.learning import learning_results

@@ -17,10 +17,10 @@ from bayesdec_gui.charts.marks import Band, Bars, Curve, Guide
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.what_if.knobs import sheets
 from bayesdec_gui.files.examples import examples
+from bayesdec_gui.gui.entry import Field
 from bayesdec_gui.gui.reader import Reader
 from bayesdec_gui.gui.tables.view import SheetView
 from bayesdec_gui.gui.tabs import PAGES
-from bayesdec_gui.gui.widgets import Field
 from bayesdec_gui.words.answer import overall_blocks
 from bayesdec_gui.words.appraisal import appraisal_blocks
 from bayesdec_gui.words.document import as_html

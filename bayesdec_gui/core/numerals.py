@@ -71,3 +71,18 @@ def tidy(value: float, digits: int = 15) -> float:
 def plainest(near: float, allowed: Callable[[float], bool], digits: int = 1) -> float:
     """The value to the fewest significant digits, from `digits` up, that are allowed."""
     return next((plain for n in range(digits, 17) if allowed(plain := tidy(near, n))), near)
+
+
+# Texts that stand for a missing value, in lower case.
+NO_CATEGORY = ("na", "n/a", "nan", "#n/a", "null", "?")
+
+
+NO_NUMBER = (*NO_CATEGORY, "none", "missing", "-", "–", "—", ".", "--", "#div/0!")
+
+
+def is_number(text: str) -> bool:
+    try:
+        parse_number(text, decimal_comma=True)
+    except ScenarioError:
+        return False
+    return True

@@ -1,32 +1,23 @@
 """The decision problem: everything that the user states, checked and immutable."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args, get_type_hints
+from typing import Any, Literal, get_type_hints
 
 import msgspec
-import numpy as np
 
 from bayesdec_gui.core import checks
 from bayesdec_gui.core.checks import Matrix, Row, ScenarioError
-from bayesdec_gui.core.data.source import Divisor, Model, Source
-from bayesdec_gui.core.learning.setup import ESTIMATORS, Learning, NamedPrior, Topic
-from bayesdec_gui.core.likelihoods.families import FAMILIES
-from bayesdec_gui.core.likelihoods.features import Classifier, Distribution, Feature, Table, Value, Values, Variable
+from bayesdec_gui.core.converting import as_builtins, converted
+from bayesdec_gui.core.data.source import Source
+from bayesdec_gui.core.learning.setup import Learning
+from bayesdec_gui.core.likelihoods.features import Classifier, Feature, Value, Variable
 from bayesdec_gui.core.likelihoods.gaussian import Gaussian
-from bayesdec_gui.core.likelihoods.logistic import LogisticModel
-from bayesdec_gui.core.likelihoods.scores import Method, Scale, Scores
+from bayesdec_gui.core.likelihoods.kinds import AnyKind
+from bayesdec_gui.core.likelihoods.scores import Scores
 
 REJECT = "reject"
-
-_EVERY_KIND = Distribution | Gaussian | Table | Values | Scores | LogisticModel
-KINDS: dict[str, type[Feature]] = {kind.kind(): kind for kind in get_args(_EVERY_KIND)}
-if TYPE_CHECKING:
-    AnyKind = Feature
-else:
-    AnyKind = _EVERY_KIND
 
 
 class _RejectRule(msgspec.Struct, frozen=True, tag_field="rule", forbid_unknown_fields=True, omit_defaults=True):
@@ -232,49 +223,3 @@ def same_problem(one: Scenario, other: Scenario) -> bool:
 def payoffs(scenario: Scenario) -> Matrix:
     """The loss or the utility matrix, whichever the user gave."""
     return scenario.loss or scenario.utility or ()
-
-
-def as_builtins(value: object) -> Any:
-    """As lists, dicts and Python numbers. An edit may have left one of NumPy's inside a struct."""
-    return _plain(msgspec.to_builtins(value, enc_hook=lambda number: number.tolist()))
-
-
-def _plain(value: Any, depth: int = 0) -> Any:
-    if type(value) in (float, str) or isinstance(value, msgspec.Struct):
-        return value
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    checks.check_limit(depth, "levels of nesting")
-    if isinstance(value, list | tuple):
-        return [_plain(each, depth + 1) for each in value]
-    if isinstance(value, Mapping):
-        return {key: _plain(each, depth + 1) for key, each in value.items()}
-    return value
-
-
-_CHOICES = {"family": tuple(FAMILIES), "kind": tuple(KINDS), "rule": ("cost", "confidence")}
-_CHOICES |= {
-    "method": ("isotonic", "logistic", "temperature"),
-    "scale": get_args(Scale),
-    "model": get_args(Model),
-    "learning.model": get_args(Topic),
-    "estimate": ESTIMATORS,
-    "on": ("misses", "false_positives", "action"),
-    "prior": get_args(NamedPrior),
-    "divisor": get_args(Divisor),
-    "separator": ("“,”", "“;”", "“|”", "tab"),
-    "decimal": ("“.”", "“,”"),
-    "calibration": get_args(Method),
-}
-
-
-def converted(value: object, kind: Any, name: str) -> Any:
-    try:
-        return msgspec.convert(_plain(value), kind)
-    except msgspec.ValidationError as error:
-        found = re.fullmatch(r"(.*?)(?: - at (?:`key` in )?`\$(.*)`)?", str(error), re.DOTALL)
-        assert found
-        cause, place = found[1], name + (found[2] or "")
-        if cause.startswith("Invalid") and (choices := _CHOICES.get(place) or _CHOICES.get(place.rpartition(".")[2])):
-            cause += f"; choose from {', '.join(choices)}"
-        raise ScenarioError(f"{place}: {cause}") from None

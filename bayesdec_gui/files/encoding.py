@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from bayesdec_gui.core.line import Line
+
 Json = dict[str, Any]
 
 
@@ -61,3 +63,8 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([cell(value) for value in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8
+
+
+def threshold_entries(line: Line) -> list[Json]:
+    actions = line.policy.actions
+    return [{"at": each.at, "below": actions[each.below], "above": actions[each.above]} for each in line.thresholds]

@@ -1,12 +1,12 @@
 """What is learnt, as JSON."""
 
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.converting import as_builtins
 from bayesdec_gui.core.learning.consequences import Candidate, Learnt, learnt_or_why_not
 from bayesdec_gui.core.learning.lessons import ConjugateLesson
 from bayesdec_gui.core.learning.setup import ESTIMATORS
 from bayesdec_gui.core.line import Line
-from bayesdec_gui.core.scenario import as_builtins
-from bayesdec_gui.files.encoding import Json, finite, named
+from bayesdec_gui.files.encoding import Json, finite, named, threshold_entries
 from bayesdec_gui.words.learning import convergence_warning
 
 
@@ -70,10 +70,8 @@ def _decisions(learnt: Learnt) -> Json:
         decisions.append({"estimate": how, "action": None if case.impossible else actions[case.action]})
         if chances is not None and not case.impossible:
             decisions[-1] |= named(("probability_best", "standard_error"), (chances[case.action], learnt.chance_error))
-        cuts = found.rule.thresholds if isinstance(found.rule, Line) else ()
-        own: list[Json] = [
-            {"estimate": how, "at": c.at, "below": actions[c.below], "above": actions[c.above]} for c in cuts
-        ]
+        cuts = threshold_entries(found.rule) if isinstance(found.rule, Line) else []
+        own: list[Json] = [{"estimate": how, **cut} for cut in cuts]
         for entry in own:
             if how == "predictive" and (band := (learnt.bands or {}).get(entry["at"])):
                 entry["interval"] = named(("low", "high"), band)

@@ -15,7 +15,7 @@ from bayesdec_gui.core.quadratic import GaussianPair
 from bayesdec_gui.core.scenario import stated_positive
 from bayesdec_gui.core.score_line import ScoreLine
 from bayesdec_gui.files.appraisal import appraisal_results
-from bayesdec_gui.files.encoding import Json, finite, named
+from bayesdec_gui.files.encoding import Json, finite, named, threshold_entries
 from bayesdec_gui.files.learning import learning_results
 from bayesdec_gui.files.what_if import information_results, what_if_results
 from bayesdec_gui.words.boundary import equation
@@ -85,9 +85,7 @@ def _line(analysis: Analysis, line: Line) -> Json:
         }
         for region in line.regions
     ]
-    thresholds = [
-        {"at": each.at, "below": actions[each.below], "above": actions[each.above]} for each in line.thresholds
-    ]
+    thresholds = threshold_entries(line)
     if len(analysis.scenario.classes) == 2:
         for entry, (cut, jumps) in zip(thresholds, passings(line, analysis.odds_cuts), strict=True):
             entry |= {**_cut(analysis, cut), "jumps": jumps}

@@ -12,7 +12,7 @@ from bayesdec_gui.core.what_if.implied import implied_ratios
 from bayesdec_gui.core.what_if.judge import Judge, by_risk_alone
 from bayesdec_gui.core.what_if.knobs import Knob, knobs
 from bayesdec_gui.core.what_if.minimax import minimax
-from bayesdec_gui.files.encoding import Json, named
+from bayesdec_gui.files.encoding import Json, named, threshold_entries
 from bayesdec_gui.words.what_if.information import worths
 
 
@@ -60,10 +60,8 @@ def _cap(analysis: Analysis) -> Json:
 
 
 def _thresholds(scenario: Scenario) -> Json:
-    if not isinstance(line := Analysis(scenario).rule, Line):
-        return {}
-    actions = line.policy.actions
-    return {"thresholds": [{"at": c.at, "below": actions[c.below], "above": actions[c.above]} for c in line.thresholds]}
+    line = Analysis(scenario).rule
+    return {"thresholds": threshold_entries(line)} if isinstance(line, Line) else {}
 
 
 def _place(knob: Knob) -> Json:

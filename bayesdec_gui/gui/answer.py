@@ -13,19 +13,12 @@ from bayesdec_gui.core.scenario import variables
 from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.activity import Activity
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.entry import Field, read_number
+from bayesdec_gui.gui.following import PatientView, View
 from bayesdec_gui.gui.guard import guarded
 from bayesdec_gui.gui.reader import Reader
 from bayesdec_gui.gui.theme import theme_of
-from bayesdec_gui.gui.widgets import (
-    Chooser,
-    Field,
-    PatientView,
-    View,
-    column,
-    label,
-    read_number,
-    tip,
-)
+from bayesdec_gui.gui.widgets import Chooser, column, label, tip
 from bayesdec_gui.words.answer import overall_blocks
 from bayesdec_gui.words.verdict import Verdict, verdict
 

@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.data_files import DataFiles
-from bayesdec_gui.gui.widgets import View, button, column, label, menu_button, row, tip
+from bayesdec_gui.gui.following import View
+from bayesdec_gui.gui.widgets import button, column, label, menu_button, row, tip
 from bayesdec_gui.words.data import rows_text, source_name
 
 

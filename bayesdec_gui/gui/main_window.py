@@ -17,13 +17,15 @@ from bayesdec_gui.gui.answer import Answer
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.data_files import DataFiles
 from bayesdec_gui.gui.documents import Documents
+from bayesdec_gui.gui.entry import Callout
 from bayesdec_gui.gui.exporting import Exports
 from bayesdec_gui.gui.inputs import Inputs
 from bayesdec_gui.gui.preferences import Splitter, is_dark, settings, size_the_text
+from bayesdec_gui.gui.reading_order import in_reading_order
 from bayesdec_gui.gui.recovery import Draft, Keeper, offer_drafts
 from bayesdec_gui.gui.tabs import Tabs
 from bayesdec_gui.gui.tasks import Task
-from bayesdec_gui.gui.widgets import Callout, in_reading_order, label
+from bayesdec_gui.gui.widgets import label
 
 _SIZE = QSize(1366, 800)
 _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the window is shown

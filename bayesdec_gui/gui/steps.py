@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QPushButton
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.following import View
 from bayesdec_gui.gui.reader import Reader
-from bayesdec_gui.gui.widgets import View, column, row
+from bayesdec_gui.gui.widgets import column, row
 from bayesdec_gui.words.steps import step_blocks, steps_latex, steps_text
 
 

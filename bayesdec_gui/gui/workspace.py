@@ -14,11 +14,12 @@ from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.trial import first_trial
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.figure_controls import Choice
+from bayesdec_gui.gui.following import PatientView
 from bayesdec_gui.gui.panes.live import LiveStack
 from bayesdec_gui.gui.preferences import Splitter, magnification
 from bayesdec_gui.gui.reader import Reader
 from bayesdec_gui.gui.theme import theme_of
-from bayesdec_gui.gui.widgets import PatientView, column, label, row, tip
+from bayesdec_gui.gui.widgets import column, label, row, tip
 from bayesdec_gui.words.document import Block
 
 

@@ -10,7 +10,7 @@ import pytest
 import bayesdec_gui as bd
 from bayesdec_gui.cli import _commands
 from bayesdec_gui.core.likelihoods.families import FAMILIES
-from bayesdec_gui.core.scenario import KINDS
+from bayesdec_gui.core.likelihoods.kinds import KINDS
 from bayesdec_gui.files.examples import manual_folder
 from bayesdec_gui.files.scenario_file import schema
 

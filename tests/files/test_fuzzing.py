@@ -15,9 +15,9 @@ from bayesdec_gui.core.learning.typed import parse_cases
 from bayesdec_gui.core.numerals import parse_number
 from bayesdec_gui.core.sheets.decision import LossSheet, PriorSheet
 from bayesdec_gui.core.sheets.likelihood import likelihood_sheet
+from bayesdec_gui.files.entering import pasted
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.scenario_file import parse
-from bayesdec_gui.gui.tables.entering import pasted
 from problems import bell, gaussian, normal, on_a_line, with_features, with_table
 
 SAVED = Path(__file__).parents[1] / "compatibility" / "version-1"

@@ -10,6 +10,7 @@ import numpy as np
 from bayesdec_gui.core.appraisal.population import Population, of_rows, row_likelihoods
 from bayesdec_gui.core.arrays import SEED, Floats, Ints
 from bayesdec_gui.core.checks import ScenarioError
+from bayesdec_gui.core.converting import as_builtins
 from bayesdec_gui.core.data.calibrating import calibrated, calibrated_on_tally
 from bayesdec_gui.core.data.fitting import fitted
 from bayesdec_gui.core.data.labelled import Labelled
@@ -18,7 +19,7 @@ from bayesdec_gui.core.likelihoods.features import Feature
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.line import Line, Threshold
 from bayesdec_gui.core.progress import Progress, part_of, unwatched
-from bayesdec_gui.core.scenario import as_builtins, only_scores
+from bayesdec_gui.core.scenario import only_scores
 
 FOLDS = 10
 REFITS = 400

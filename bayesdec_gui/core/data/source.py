@@ -9,7 +9,7 @@ from bayesdec_gui.core import checks
 from bayesdec_gui.core.arrays import SEED
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.sample import Sample
-from bayesdec_gui.core.learning.setup import SEEDS, STEPS, Estimator, Prior
+from bayesdec_gui.core.learning.setup import SEEDS, STEPS, USUAL_STEPS, Estimator, Prior
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 
 Model = Literal["qda", "lda", "naive", "logistic"]
@@ -53,7 +53,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     prior: Prior | None = None
     width: float = 1.0
     seed: int = SEED
-    steps: int = 1500
+    steps: int = USUAL_STEPS
 
     def __post_init__(self) -> None:
         self._check_estimator()

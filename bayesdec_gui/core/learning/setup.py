@@ -22,6 +22,7 @@ Cell = float | str
 ESTIMATORS: tuple[Estimator, ...] = ("ml", "map", "predictive")
 MOST_CASES = 10_000
 STEPS = checks.Domain("a whole number from 30 to 100,000", 30, 100_000, whole=True)
+USUAL_STEPS = 1500
 SEEDS = checks.Domain("a whole number from 0 to 999,999,999", 0, 999_999_999, whole=True)
 _MOST_COLUMNS = 50
 _OPPOSITES = (("1", "0"), ("heads", "tails"), ("h", "t"), ("yes", "no"), ("true", "false"), ("positive", "negative"))
@@ -56,7 +57,7 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     """The known sd of each normal class, or of a line's noise."""
     keep_priors: bool = False
     seed: int = SEED
-    steps: int = 1500
+    steps: int = USUAL_STEPS
 
     def __post_init__(self) -> None:
         checks.check_names(self.columns, "columns")

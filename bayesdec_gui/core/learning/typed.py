@@ -5,7 +5,7 @@ import re
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.learning.setup import MOST_CASES, Cell, Learning
 from bayesdec_gui.core.learning.starting import Cases
-from bayesdec_gui.core.numerals import parse_number
+from bayesdec_gui.core.numerals import is_number, parse_number
 
 _TALLY = re.compile(r"(\d{1,9}) (?:out )?of (\d{1,9})")
 _REPEAT = re.compile(r"(\d{1,9}) ?[×*] ?(.+)")
@@ -87,7 +87,7 @@ def _splitter(lines: list[str], named: bool, decimal_comma: bool) -> str:
     for mark in "\t;":
         if mark in text:
             return mark
-    one_named_column = (named or (lines[1:] and not _is_number(lines[0][:1]))) and not set(lines[0]) & set(", ")
+    one_named_column = (named or (lines[1:] and not is_number(lines[0][:1]))) and not set(lines[0]) & set(", ")
     if one_named_column and all(line.count(",") < 2 and ", " not in line for line in lines):
         return "\t"  # any comma is a decimal mark
     if ", " in text:
@@ -95,31 +95,23 @@ def _splitter(lines: list[str], named: bool, decimal_comma: bool) -> str:
     return "," if "," in text and not (decimal_comma and " " in text) else r"\s+"
 
 
-def _is_number(text: str) -> bool:
-    try:
-        parse_number(text, decimal_comma=True)
-    except ScenarioError:
-        return False
-    return True
-
-
 def _is_a_header(rows: list[list[str]]) -> bool:
     """Words above numbers, or above several columns in which they never come again."""
-    if len(rows) < 2 or any(map(_is_number, rows[0])):
+    if len(rows) < 2 or any(map(is_number, rows[0])):
         return False
     columns = list(zip(*rows, strict=False))
     unrepeated = len(columns) > 1 and len(rows) > 3 and all(each[0] not in each[1:] for each in columns)
-    return unrepeated or any(all(map(_is_number, each[1:])) for each in columns)
+    return unrepeated or any(all(map(is_number, each[1:])) for each in columns)
 
 
 def _is_a_list(rows: list[list[str]]) -> bool:
     """One line, or several long ones of unequal length."""
-    one_kind = len({_is_number(cell) for cells in rows for cell in cells}) == 1
+    one_kind = len({is_number(cell) for cells in rows for cell in cells}) == 1
     return one_kind and (len(rows) == 1 or (len(rows[0]) > 4 and len(set(map(len, rows))) > 1))
 
 
 def _column(cells: list[tuple[int, str]], decimal_comma: bool) -> list[Cell]:
-    if sum(_is_number(text) for _, text in cells) <= len(cells) / 2:
+    if sum(is_number(text) for _, text in cells) <= len(cells) / 2:
         return [text for _, text in cells]
     values: list[Cell] = []
     for number, text in cells:

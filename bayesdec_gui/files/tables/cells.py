@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.checks import LARGEST, MOST, ScenarioError
-from bayesdec_gui.core.numerals import exact_text
-from bayesdec_gui.files.tables.layout import NO_CATEGORY, NO_NUMBER, looks_numeric
+from bayesdec_gui.core.numerals import NO_CATEGORY, NO_NUMBER, exact_text
+from bayesdec_gui.files.tables.layout import looks_numeric
 from bayesdec_gui.files.tables.table import ROW, Table
 
 _LEAD = r"^[-+]?[1-9]\d{0,2}"

@@ -9,9 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from bayesdec_gui.core.checks import ScenarioError
-
-NO_CATEGORY = ("na", "n/a", "nan", "#n/a", "null", "?")
-NO_NUMBER = (*NO_CATEGORY, "none", "missing", "-", "–", "—", ".", "--", "#div/0!")
+from bayesdec_gui.core.numerals import NO_NUMBER
 
 _RECORDS = 300
 _SEPARATORS = "\t;|,"  # the comma last, because it is also a decimal mark

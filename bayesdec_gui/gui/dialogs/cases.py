@@ -11,7 +11,8 @@ from bayesdec_gui.core.learning.setup import MOST_CASES, SEEDS, Learning
 from bayesdec_gui.core.learning.typed import as_typed, parse_cases
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.form import FormDialog
-from bayesdec_gui.gui.widgets import Chooser, Options, decimal_comma, label, row
+from bayesdec_gui.gui.entry import decimal_comma
+from bayesdec_gui.gui.widgets import Chooser, Options, label, row
 from bayesdec_gui.words.formats import listed, sentence
 
 _HELP = (

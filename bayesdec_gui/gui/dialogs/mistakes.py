@@ -6,7 +6,8 @@ from bayesdec_gui.core.edits.losses import false_positive_negative, mistake_cost
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.form import FormDialog
-from bayesdec_gui.gui.widgets import Chooser, read_number
+from bayesdec_gui.gui.entry import read_number
+from bayesdec_gui.gui.widgets import Chooser
 
 
 class MistakeCostsDialog(FormDialog):

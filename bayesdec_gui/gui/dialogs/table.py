@@ -14,7 +14,8 @@ from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.files.tables.table import Table, open_table
 from bayesdec_gui.gui.dialogs.form import FormDialog
 from bayesdec_gui.gui.dialogs.waiting import wait_for
-from bayesdec_gui.gui.widgets import Chooser, Field, Options, label, row, tip
+from bayesdec_gui.gui.entry import Field
+from bayesdec_gui.gui.widgets import Chooser, Options, label, row, tip
 from bayesdec_gui.words.formats import sentence
 
 PREVIEW_ROWS = 500

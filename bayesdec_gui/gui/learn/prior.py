@@ -14,9 +14,10 @@ from bayesdec_gui.core.sheets.belief import belief_sheet
 from bayesdec_gui.core.sheets.sheet import Span
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dial import Dial
+from bayesdec_gui.gui.entry import Field, read_number
 from bayesdec_gui.gui.learn.setup_view import SetupView
 from bayesdec_gui.gui.tables.view import SheetView
-from bayesdec_gui.gui.widgets import Chooser, Field, column, label, read_number, row, tip
+from bayesdec_gui.gui.widgets import Chooser, column, label, row, tip
 from bayesdec_gui.words.learning import PRIORS
 
 _INFORMATIVE = "informative"

@@ -6,7 +6,8 @@ from dataclasses import replace
 from bayesdec_gui.core.learning.consequences import setup_in
 from bayesdec_gui.core.learning.setup import Learning
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.gui.widgets import View, attempt
+from bayesdec_gui.gui.entry import attempt
+from bayesdec_gui.gui.following import View
 
 
 class SetupView(View):

@@ -16,8 +16,9 @@ from bayesdec_gui.core.sheets.likelihood import likelihood_sheet
 from bayesdec_gui.core.sheets.sheet import Sheet
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.waiting import wait_for
+from bayesdec_gui.gui.entry import Field
 from bayesdec_gui.gui.tables.sections import Section, heading
-from bayesdec_gui.gui.widgets import Chooser, Field, Options, button, column, label, menu_button, menu_text, row, tip
+from bayesdec_gui.gui.widgets import Chooser, Options, button, column, label, menu_button, menu_text, row, tip
 from bayesdec_gui.words.data import CALIBRATIONS
 
 # Each kind's name, what it is for, and what its table's add button adds.

@@ -11,9 +11,10 @@ from bayesdec_gui.core.inks import Ink
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.core.sheets.sheet import Cell
+from bayesdec_gui.files import entering
 from bayesdec_gui.gui.controller import Controller
-from bayesdec_gui.gui.tables import entering
-from bayesdec_gui.gui.widgets import decimal_comma, tip
+from bayesdec_gui.gui.entry import decimal_comma
+from bayesdec_gui.gui.widgets import tip
 from bayesdec_gui.words import formats
 
 Index = QModelIndex | QPersistentModelIndex

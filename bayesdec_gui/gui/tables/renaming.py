@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 from bayesdec_gui.core.edits.shares import swapped
 from bayesdec_gui.core.sheets.sheet import Axis
 from bayesdec_gui.gui.controller import Controller
-from bayesdec_gui.gui.widgets import attempt
+from bayesdec_gui.gui.entry import attempt
 
 
 class NameEditor(QLineEdit):

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.scenario import ConfidenceRule, CostRule, Scenario
 from bayesdec_gui.core.sheets.decision import LossSheet, PriorSheet, RejectSheet
+from bayesdec_gui.files.entering import SheetOf
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.mistakes import MistakeCostsDialog
-from bayesdec_gui.gui.tables.entering import SheetOf
+from bayesdec_gui.gui.entry import attempt
+from bayesdec_gui.gui.following import View
 from bayesdec_gui.gui.tables.view import SheetView
-from bayesdec_gui.gui.widgets import Chooser, View, attempt, button, column, label, menu_button, row, tip
+from bayesdec_gui.gui.widgets import Chooser, button, column, label, menu_button, row, tip
 
 
 class Section(View):

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 
 from bayesdec_gui.core.sheets.sheet import Cell, Sheet, Span
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.entry import attempt
 from bayesdec_gui.gui.tables.view import SheetView
-from bayesdec_gui.gui.widgets import attempt, column, label, row
+from bayesdec_gui.gui.widgets import column, label, row
 from bayesdec_gui.words.formats import number
 
 _STEPS = 200

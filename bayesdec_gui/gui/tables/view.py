@@ -15,14 +15,15 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QMenu, QSizePo
 
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.sheets.sheet import Cell, Command
+from bayesdec_gui.files import entering
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.entry import Callout, decimal_comma
 from bayesdec_gui.gui.guard import guarded
-from bayesdec_gui.gui.tables import entering
 from bayesdec_gui.gui.tables.delegate import CellDelegate
 from bayesdec_gui.gui.tables.model import Index, SheetModel
 from bayesdec_gui.gui.tables.renaming import NameEditor
 from bayesdec_gui.gui.theme import theme_of
-from bayesdec_gui.gui.widgets import Callout, decimal_comma, menu_text
+from bayesdec_gui.gui.widgets import menu_text
 
 _Hint = QAbstractItemDelegate.EndEditHint
 _ROWS_SHOWN = 4  # at least; more as the window has room

@@ -9,7 +9,9 @@ from bayesdec_gui.core.numerals import exact_text, tidy
 from bayesdec_gui.core.scenario import Cap, Scenario
 from bayesdec_gui.core.what_if.caps import Capped, adopted, cap_of, capped, caps_on_offer, is_in_force
 from bayesdec_gui.gui.controller import Controller
-from bayesdec_gui.gui.widgets import Chooser, Field, PatientView, label, read_number, row, tip
+from bayesdec_gui.gui.entry import Field, read_number
+from bayesdec_gui.gui.following import PatientView
+from bayesdec_gui.gui.widgets import Chooser, label, row, tip
 from bayesdec_gui.words.overall import cap_name, price_warning
 
 

@@ -13,10 +13,11 @@ from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.sheets.prices import PriceSheet
 from bayesdec_gui.core.what_if.knobs import knobs, swept
 from bayesdec_gui.gui.controller import Controller
+from bayesdec_gui.gui.entry import Field, read_number
 from bayesdec_gui.gui.figure_controls import Choice
 from bayesdec_gui.gui.tables.view import SheetView
 from bayesdec_gui.gui.what_if.cap import CapControls
-from bayesdec_gui.gui.widgets import Field, label, read_number, row
+from bayesdec_gui.gui.widgets import label, row
 from bayesdec_gui.gui.workspace import ReportingWorkspace
 
 

@@ -1,11 +1,11 @@
-"""Text into cells and out of them: what is typed, pasted and copied. No Qt."""
+"""Text into cells and out of them: what is typed, pasted and copied."""
 
 import csv
 import io
 from collections.abc import Callable, Mapping, Sequence
 
 from bayesdec_gui.core.checks import ScenarioError, check_limit
-from bayesdec_gui.core.numerals import exact_text, parse_number
+from bayesdec_gui.core.numerals import exact_text, is_number, parse_number
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.core.sheets.sheet import Axis, Cell, Content, Header, Sheet
 from bayesdec_gui.files.encoding import as_text_cell
@@ -73,7 +73,7 @@ def pasted(sheet_of: SheetOf, scenario: Scenario, text: str, selected: Sequence[
     if len(block) == len(block[0]) == 1:
         cells = [cell for cell in selected if _content(sheet, cell) is not None] or selected
         return entered(sheet_of, scenario, dict.fromkeys(cells, block[0][0]), comma)
-    if len(sheet.columns) == 1 and len(block) < 3 and all(map(_is_number, block[-1])) and block[0][1:]:
+    if len(sheet.columns) == 1 and len(block) < 3 and all(map(is_number, block[-1])) and block[0][1:]:
         block = [list(column) for column in zip(*block, strict=True)]  # priors are often laid out in a row
     row_names, column_names, block = _without_names(sheet, block)
     top, left = min(selected)
@@ -107,20 +107,12 @@ def _block(text: str) -> Block:
     return [(line + [""] * width)[:width] for line in lines]
 
 
-def _is_number(text: str) -> bool:
-    try:
-        parse_number(text, decimal_comma=True)
-    except ScenarioError:
-        return False
-    return True
-
-
 def _without_names(sheet: Sheet, block: Block) -> tuple[list[str], list[str], Block]:
     """Row names, column names and the entries. A slip of the pen in a block must not pass for a name."""
     words = {choice for column in range(len(sheet.columns)) for choice in sheet.choices(0, column)}
 
     def are_names(texts: Sequence[str]) -> bool:
-        return bool(texts) and all(text and not _is_number(text) and text.lower() not in words for text in texts)
+        return bool(texts) and all(text and not is_number(text) and text.lower() not in words for text in texts)
 
     first = [line[0] for line in block[1:] or block]
     cornered = not block[0][0] and _positions(first, sheet.rows) is not None  # classes may be called 0 and 1
