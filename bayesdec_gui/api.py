@@ -26,7 +26,7 @@ from bayesdec_gui.core.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.numerals import exact_text
 from bayesdec_gui.core.progress import unwatched
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.files.atomic import StrPath, write_atomically
+from bayesdec_gui.files.atomic import StrPath
 from bayesdec_gui.files.data import analysed
 from bayesdec_gui.files.learning import learning_results
 from bayesdec_gui.files.results import results
@@ -139,10 +139,16 @@ def evaluate(
 
     `what_if` adds what would change the decision, and minimax. Raises ScenarioError if the observation is impossible.
     """
+    _check_is_a_scenario(scenario)
     analysis = analysed(scenario if at is None else replace(scenario, observation=at))
     if analysis.case.impossible:
         raise ScenarioError(impossible_text(analysis))
     return Evaluation(analysis, what_if)
+
+
+def _check_is_a_scenario(given: object) -> None:
+    if not isinstance(given, Scenario):
+        raise TypeError(f"a Scenario is needed, not {type(given).__name__}; `load` reads one from a file")
 
 
 def _origin(data: Data, reading: dict[str, Any]) -> Origin:
@@ -238,8 +244,11 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
 
     A feature that is left out, and any missing value, is marginalised.
     """
-    if isinstance(data, Mapping) and not (reading or (scenario.data and scenario.data.missing)):
-        return deciding.decide(scenario, data)
+    _check_is_a_scenario(scenario)
+    if isinstance(data, Mapping):
+        if not (reading or (scenario.data and scenario.data.missing)):
+            return deciding.decide(scenario, data)
+        deciding.variables_in(scenario, data)
     from bayesdec_gui.files.tables.deciding import Decider, like_the_data, wanted_names
 
     with _table(data, like_the_data(scenario, _origin(data, reading)), wanted_names(scenario)) as table:
@@ -247,16 +256,6 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
         if decider.absent:
             warnings.warn(decider.lack, stacklevel=2)
         return decider.everything()
-
-
-def decide_into(scenario: Scenario, data: StrPath, output: StrPath, reading: dict[str, Any]) -> list[str]:
-    """Not public. Gives a summary."""
-    from bayesdec_gui.files.tables.deciding import Decider, like_the_data, wanted_names
-
-    with _table(data, like_the_data(scenario, _origin(data, reading)), wanted_names(scenario)) as table:
-        decider = Decider(scenario, table)
-        write_atomically(output, decider.csv(unwatched))
-    return decider.summary()
 
 
 def show(scenario: Scenario | StrPath | None = None) -> "MainWindow":

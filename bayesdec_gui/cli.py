@@ -15,7 +15,8 @@ from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, checked
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.data.source import READING, Divisor, Model, Recipe
+from bayesdec_gui.core.converting import converted
+from bayesdec_gui.core.data.source import READING, Divisor, Model, Origin, Recipe
 from bayesdec_gui.core.learning.setup import ESTIMATORS, NamedPrior
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
@@ -24,7 +25,7 @@ from bayesdec_gui.core.portable import clauses
 from bayesdec_gui.core.scenario import Scenario, variables
 from bayesdec_gui.files import exports
 from bayesdec_gui.files.atomic import write_atomically
-from bayesdec_gui.files.data import TABLE_SUFFIXES, analysed
+from bayesdec_gui.files.data import TABLE_SUFFIXES, analysed, check_spares_inputs
 from bayesdec_gui.files.encoding import json_text
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.rule import rule_file
@@ -141,6 +142,14 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     return {"fit": fit, "scores": scores, "decide": decide}
 
 
+def _print(text: str) -> None:
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        sys.stdout = io.StringIO()  # or Python would try again at exit
+        raise ScenarioError(f"cannot write the output: {error.strerror}") from None
+
+
 def _list(text: str) -> list[str]:
     """Names between commas. One that holds a comma goes in quotation marks, as in CSV."""
     return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip()]
@@ -154,8 +163,6 @@ def _prior(text: str) -> str | list[float]:
 
 
 def _reading(args: argparse.Namespace) -> dict[str, Any]:
-    if Path(args.output).resolve() in [Path(each).resolve() for each in (args.data, getattr(args, "file", args.data))]:
-        raise ScenarioError(f"{args.output} is an input; write to another file")
     return {name: getattr(args, name) for name in READING}
 
 
@@ -174,7 +181,7 @@ def _scores(args: argparse.Namespace) -> None:
 def _save_fitted(scenario: Scenario, args: argparse.Namespace) -> None:
     save(scenario, args.output)
     analysis = Analysis(scenario, wish=lambda _: None)
-    sys.stdout.write(as_text(fitted_blocks(analysis)))
+    _print(as_text(fitted_blocks(analysis)))
     for remark in filter(None, (backwards_warning(analysis), scenario.notes)):
         print(f"bayesdec: {remark}", file=sys.stderr)
 
@@ -182,7 +189,10 @@ def _save_fitted(scenario: Scenario, args: argparse.Namespace) -> None:
 def _decide(args: argparse.Namespace) -> None:
     if Path(args.output).suffix.lower() in set(TABLE_SUFFIXES) - {".csv", ".txt"}:
         raise ScenarioError(f"cannot write {args.output}: decisions are written as CSV, so end the name in .csv")
-    print("\n".join(api.decide_into(load(args.file), args.data, args.output, _reading(args))))
+    from bayesdec_gui.files.tables.deciding import decide_into  # polars loads only when a table is wanted
+
+    origin = converted({**_reading(args), "path": args.data}, Origin, "reading")
+    _print("\n".join([*decide_into(_scenario(args), origin, args.output), ""]))
 
 
 def _window_parser(commands: dict[str, argparse.ArgumentParser]) -> argparse.ArgumentParser:
@@ -203,7 +213,9 @@ def _window_parser(commands: dict[str, argparse.ArgumentParser]) -> argparse.Arg
 
 def _scenario(args: argparse.Namespace) -> Scenario:
     scenario = load(args.file)
-    if args.at is None:
+    if "output" in args:
+        check_spares_inputs(args.output, scenario)
+    if getattr(args, "at", None) is None:
         return scenario
     observation = {}
     for entry in args.at:
@@ -219,7 +231,7 @@ def _scenario(args: argparse.Namespace) -> Scenario:
 
 def _evaluate(args: argparse.Namespace) -> None:
     evaluation = api.evaluate(_scenario(args), what_if=args.what_if)
-    sys.stdout.write(json_text(evaluation.to_dict()) if args.json else str(evaluation))
+    _print(json_text(evaluation.to_dict()) if args.json else str(evaluation))
 
 
 def _export(args: argparse.Namespace) -> None:
@@ -247,7 +259,7 @@ def _report(args: argparse.Namespace) -> None:
 
 
 def _rule(args: argparse.Namespace) -> None:
-    kind, scenario = exports.format_of(args.output, exports.RULES), load(args.file)
+    kind, scenario = exports.format_of(args.output, exports.RULES), _scenario(args)
     write_atomically(args.output, rule_file(scenario, clauses(scenario), kind))
 
 
@@ -261,6 +273,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"“{words[0]}” is not a command; choose from {', '.join(commands)}")
     args = parser.parse_args(words)
     try:
+        if "output" in args:
+            inputs = [getattr(args, name) for name in ("file", "data") if name in args]
+            check_spares_inputs(args.output, None, *inputs)
         args.run(args)
     except (ScenarioError, startup.DesktopError) as error:
         print(f"bayesdec: {error}", file=sys.stderr)

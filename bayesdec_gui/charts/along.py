@@ -16,7 +16,7 @@ from bayesdec_gui.core.inks import ADDED, QUIET, TEXT, Ink
 from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.scenario import CostRule, Scenario
-from bayesdec_gui.core.terms import terms
+from bayesdec_gui.core.terms import terms, with_price
 from bayesdec_gui.core.trial import Trial
 from bayesdec_gui.words.formats import entered
 
@@ -51,11 +51,11 @@ def _shade(stage: Stage, part: slice, bottom: Floats, top: Floats, ink: Ink, key
 def _mistakes(stage: Stage) -> Iterator[Mark]:
     """Under each class's curve, wherever the action names another class."""
     samples, named = stage.samples, stage.analysis.naming.class_of
-    floor = np.zeros_like(samples.x)
+    floor, faint = np.zeros_like(samples.x), 0.002 * samples.joint.max()
     for low, high, action in [] if stage.bars or stage.analysis.data else samples.stretches:
         if action < len(named) and named[action] is not None:
             part = samples.between(low, high)
-            visible = samples.joint[:, part].max(axis=1, initial=0) > 0.002 * samples.joint.max()
+            visible = samples.joint[:, part].max(axis=1, initial=0) > faint
             for k in np.flatnonzero(visible & (np.arange(len(visible)) != named[action])):
                 yield _shade(stage, part, floor, samples.joint[k], int(k))
 
@@ -124,7 +124,7 @@ def weighted(stage: Stage) -> Chart:
         marks[:0] = _trial_areas(
             stage, trial, words.sign * trial.costs(stage.samples.joint), words.payoff, words.sign < 0
         )
-    title = f"{words.payoff.capitalize()}-weighted densities: the {words.best} wins"
+    title = f"{words.payoff.capitalize()}-weighted densities{with_price(policy)}: the {words.best} wins"
     y_range = _density_range(stage, quantity(stage.samples))
     return stage.chart(title, f"{words.symbol}(α|x) p(x)", y_range, marks, quantity, policy.actions)
 
@@ -191,7 +191,7 @@ def _risks(stage: Stage, title: str, y_label: str, sign: float) -> Chart:
 
 def risk(stage: Stage) -> Chart:
     words = terms(stage.scenario)
-    title = f"{words.risk.capitalize()} of each action: the {words.best} wins"
+    title = f"{words.risk.capitalize()} of each action{with_price(stage.rule.policy)}: the {words.best} wins"
     return _risks(stage, title, f"{words.symbol}(α|x)", words.sign)
 
 

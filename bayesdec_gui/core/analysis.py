@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bayesdec_gui.core.appraisal.appraisal import Appraisal
-from bayesdec_gui.core.appraisal.operating import Operation, actions_of_guesses
+from bayesdec_gui.core.appraisal.operating import Operation
 from bayesdec_gui.core.arrays import log
 from bayesdec_gui.core.cases import Case
 from bayesdec_gui.core.checks import ScenarioError
@@ -20,7 +20,7 @@ from bayesdec_gui.core.naming import Naming, naming
 from bayesdec_gui.core.odds import OddsCut, odds_cuts
 from bayesdec_gui.core.overall.methods import Method, method_for
 from bayesdec_gui.core.overall.performance import Estimate, Performance
-from bayesdec_gui.core.policy import Policy
+from bayesdec_gui.core.policy import Policy, actions_of_guesses
 from bayesdec_gui.core.progress import Progress, part_of
 from bayesdec_gui.core.quadratic import GaussianPair
 from bayesdec_gui.core.scan import unresolved
@@ -155,13 +155,9 @@ class Analysis:
         loss = tuple(map(tuple, 1 - np.eye(len(guesses))))
 
         def work(progress: Progress) -> Performance:
-            if (
-                self.policy.loss.shape == np.shape(loss)
-                and (self.policy.loss == loss).all()
-                and not self.policy.rejects
-            ):
+            if np.array_equal(self.policy.loss, loss) and not (self.policy.rejects or self.policy.uncapped):
                 return self.overall.get(progress)
-            plain = replace(self.scenario, actions=guesses, loss=loss, utility=None, reject=None, data=None)
+            plain = replace(self.scenario, actions=guesses, loss=loss, utility=None, reject=None, data=None, cap=None)
             return Analysis(plain).overall.get(progress)
 
         return self._of_belief.later("least error", work, self._method.quick)

@@ -1,7 +1,7 @@
 """Deciding many cases at once."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from bayesdec_gui.core.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.likelihoods.features import Columns, Variable
 from bayesdec_gui.core.likelihoods.polynomial import Polynomial
 from bayesdec_gui.core.likelihoods.scores import Scores
+from bayesdec_gui.core.numerals import NO_CATEGORY, NO_NUMBER
 from bayesdec_gui.core.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.core.scenario import Scenario, feature_of, variable, variables
 
@@ -27,8 +28,8 @@ class Decisions:
 
     posteriors: Floats
     """Cases × classes."""
-    _chosen: NDArray[np.int32]
-    _policy: Policy
+    _chosen: NDArray[np.int32] = field(repr=False)
+    _policy: Policy = field(repr=False)
 
     @cached_property
     def risks(self) -> Floats:
@@ -46,15 +47,18 @@ def joined(parts: Sequence[Decisions]) -> Decisions:
     return Decisions(np.vstack([part.posteriors for part in parts]), chosen, parts[0]._policy)
 
 
+def variables_in(scenario: Scenario, keys: Collection[str]) -> Sequence[Variable]:
+    """Other keys are passed over, unless one could be a misspelling of a feature that is missing."""
+    needed = variables(scenario)
+    return needed if needed and all(each.name in keys for each in needed) else [variable(scenario, key) for key in keys]
+
+
 def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
     """Decide many cases. `data` maps feature names to columns of equal length.
 
     A feature that is left out, and any None or NaN, is marginalised.
     """
-    needed = [each.name for each in variables(scenario)]
-    # Other columns are passed over, unless one could be a misspelling of a feature that is missing.
-    names = needed if needed and all(name in data for name in needed) else data
-    columns = {name: _column(variable(scenario, name), data[name]) for name in names}
+    columns = {each.name: _column(each, data[each.name]) for each in variables_in(scenario, data)}
     lengths = {len(column) for column in columns.values()}
     if len(lengths) != 1:
         found = ", ".join(f"“{name}” has {len(column)}" for name, column in columns.items())
@@ -129,9 +133,12 @@ def _column(observed: Variable, values: ArrayLike) -> Floats:
             try:
                 codes[value] = observed.code(observed.read(value))
             except ScenarioError as error:
-                if not observed.outcomes:
+                folded, text = [name.casefold() for name in observed.outcomes], str(value).strip().casefold()
+                if text not in folded and text in ("", *(NO_CATEGORY if folded else NO_NUMBER)):
+                    codes[value] = np.nan
+                elif folded:
+                    codes[value] = [*folded, text].index(text)  # past the end: impossible
+                else:
                     raise ScenarioError(f"case {row + 1}: {error}") from None
-                folded = [name.casefold() for name in observed.outcomes]
-                codes[value] = [*folded, text := str(value).strip().casefold()].index(text)  # past the end: impossible
         column[row] = codes[value]
     return column

@@ -44,8 +44,7 @@ class Figures:
         if (data := self.appraisal.data) is None:
             return "model"
         fitted = self.appraisal.was_fitted and (
-            data.source.file_name == data.source.fitted_to
-            or self.analysis.ask(self.appraisal.is_as_fitted) is not False
+            data.source.chose_the_rule or self.analysis.ask(self.appraisal.is_as_fitted) is not False
         )
         return "training data" if fitted else "other data"
 

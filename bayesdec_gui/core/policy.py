@@ -1,16 +1,17 @@
 """From log-likelihoods to posteriors, and from posteriors to an action."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.arrays import Floats, Ints, log, log_sum
-from bayesdec_gui.core.checks import Matrix
-from bayesdec_gui.core.scenario import REJECT, ConfidenceRule, CostRule, Scenario, payoffs
+from bayesdec_gui.core.arrays import Bools, Floats, Ints, log, log_sum
+from bayesdec_gui.core.checks import Matrix, ScenarioError
+from bayesdec_gui.core.naming import Naming, naming
+from bayesdec_gui.core.scenario import REJECT, Cap, ConfidenceRule, CostRule, Scenario, in_force, payoffs
 
 TIE = 1e-12
 IMPOSSIBLE = -1
@@ -47,18 +48,25 @@ class Policy:
     """The decision rule on posteriors: the losses and the reject option.
 
     `loss` is classes × actions. If `rejects`, its last column is the reject option, which competes on
-    risk unless a confidence `level` governs it.
+    risk unless a confidence `level` governs it. Under a cap, `loss` includes its price, and `real` does not.
     """
 
     loss: Floats
     actions: tuple[str, ...]
     rejects: bool = False
     level: float | None = None
+    uncapped: "Policy | None" = None
 
     @staticmethod
     def of(scenario: Scenario) -> "Policy":
         """The same object for the same losses, so that what follows from them alone is worked out once."""
-        return _policy(payoffs(scenario), scenario.utility is not None, scenario.actions, scenario.reject)
+        real = _policy(payoffs(scenario), scenario.utility is not None, scenario.actions, scenario.reject)
+        return real if (cap := in_force(scenario)) is None else _priced(real, cap, scenario.classes, naming(scenario))
+
+    @property
+    def real(self) -> "Policy":
+        """By which a rule is judged, whatever it chooses by."""
+        return self.uncapped or self
 
     @property
     def reject(self) -> int | None:
@@ -140,6 +148,36 @@ def _policy(matrix: Matrix, gains: bool, actions: tuple[str, ...], rule: CostRul
     costs = np.zeros(len(loss)) if rule.costs is None else np.array(rule.costs)
     level = rule.level if isinstance(rule, ConfidenceRule) else None
     return Policy(np.column_stack([loss, costs]), (*actions, REJECT), True, level)
+
+
+@functools.lru_cache(maxsize=16)
+def _priced(real: Policy, cap: Cap, classes: tuple[str, ...], named: Naming) -> Policy:
+    try:
+        cells = capped_cells(real, cap, classes, named)
+    except ScenarioError:  # what was capped is gone
+        return real
+    return replace(real, loss=real.loss + (cap.price or 0.0) * cells, uncapped=real)
+
+
+def actions_of_guesses(policy: Policy, named: Naming) -> list[int]:
+    """For each class, the action that names it, or else the best one if it is certain."""
+    best = policy.real.without_reject().loss.argmin(axis=1).tolist()
+    return [named.class_of.index(k) if k in named.class_of else action for k, action in enumerate(best)]
+
+
+def capped_cells(policy: Policy, cap: Cap, classes: tuple[str, ...], named: Naming) -> Bools:
+    """Classes × actions. A rejection, or an action that is no class's own, is neither a miss nor a false positive."""
+    cells, names = np.zeros(policy.loss.shape, bool), policy.actions if cap.on == "action" else classes
+    if cap.of not in names:
+        raise ScenarioError(f"the cap is on “{cap.of}”, which is not one of {', '.join(names)}")
+    k, guesses = names.index(cap.of), actions_of_guesses(policy, named)
+    if cap.on == "action":
+        cells[:, k] = True
+    elif cap.on == "misses":
+        cells[k, [action for action in guesses if action != guesses[k]]] = True
+    else:
+        cells[np.not_equal(guesses, guesses[k]), guesses[k]] = True
+    return cells
 
 
 def _top_log_odds(belief: Belief) -> Floats:

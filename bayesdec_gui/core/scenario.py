@@ -38,14 +38,14 @@ class ConfidenceRule(_RejectRule, frozen=True, tag="confidence"):
 
 
 class Cap(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A limit to try on a rule. It changes nothing until its price is put into the losses."""
+    """A limit to try on a rule. It changes nothing until it has a price."""
 
     on: Literal["misses", "false_positives", "action"]
     of: str
     """The class, or the action."""
     rate: float
     price: float | None = None
-    """What adopting it has added to the losses."""
+    """Once it is adopted: what the rule adds to each capped loss when it chooses."""
 
     def __post_init__(self) -> None:
         checks.PROBABILITY.check(self.rate, "the cap")
@@ -134,6 +134,8 @@ class Scenario:
             checks.REAL.check(self.trial_threshold, "trial_threshold")
         if self.positive not in (None, *self.classes):
             raise ScenarioError(f"positive: “{self.positive}” is not one of the classes")
+        if self.positive is not None and len(self.classes) != 2:
+            raise ScenarioError(f"positive: a class is positive only among two, not among {len(self.classes)}")
         if self.data is not None:
             checks.check_count(self.data.labels, self.classes, "labels of the data", "class")
 
@@ -217,7 +219,12 @@ def covered(scenario: Scenario, names: Sequence[str]) -> list[str]:
 def same_problem(one: Scenario, other: Scenario) -> bool:
     """Whether they differ at most in what has no bearing on the rule."""
     keys = ("priors", "features", "loss", "utility", "reject", "classes", "actions")
-    return all(getattr(one, key) == getattr(other, key) for key in keys)
+    return all(getattr(one, key) == getattr(other, key) for key in keys) and in_force(one) == in_force(other)
+
+
+def in_force(scenario: Scenario) -> Cap | None:
+    """The cap that was adopted, less its rate, which no longer bears on the rule."""
+    return scenario.cap.changed(rate=0.0) if scenario.cap and scenario.cap.price else None
 
 
 def payoffs(scenario: Scenario) -> Matrix:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bayesdec_gui.core.policy import Policy
 from bayesdec_gui.core.scenario import Scenario
 
 
@@ -23,3 +24,8 @@ _UTILITY = Terms(-1.0, "utility", "expected utility", "Expected utility", "U", "
 
 def terms(scenario: Scenario) -> Terms:
     return _LOSS if scenario.utility is None else _UTILITY
+
+
+def with_price(policy: Policy) -> str:
+    """For the risk of an action at one case, by which the rule chooses."""
+    return " with the cap's price" * (policy.uncapped is not None)

@@ -11,6 +11,7 @@ from bayesdec_gui.core.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.line import Line
 from bayesdec_gui.core.numerals import rounded
 from bayesdec_gui.core.policy import Policy
+from bayesdec_gui.core.score_line import ScoreLine
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class Trial:
         joint = self.line.joint_mass(np.array([-np.inf, self.at]), np.array([self.at, np.inf]))
         return self._score((self.at,), joint[:, self.classes])
 
+    @property
+    def is_counted(self) -> bool:
+        """Then the best rules come from a calibration but are scored on data, and another cut may beat them."""
+        return isinstance(self.line, ScoreLine) and self.line.ranking is not None
+
     @cached_property
     def least_error(self) -> Score:
         return self._best(1 - np.eye(2))
@@ -58,7 +64,7 @@ class Trial:
 
     @property
     def _loss(self) -> Floats:
-        return self.line.policy.loss[:, self.guesses]
+        return self.line.policy.real.loss[:, self.guesses]
 
     def _best(self, loss: Floats) -> Score:
         solved = replace(self.line, policy=Policy(loss, ("first", "second")))

@@ -28,7 +28,7 @@ def appraisal_results(analysis: Analysis) -> Json:
 
 def _data(analysis: Analysis) -> Json:
     if analysis.data is None:
-        return {"unavailable": analysis.without_data}
+        return {"unavailable": analysis.without_data or "they were given in memory, and are gone"}
     sample, warning = analysis.data.sample, backwards_warning(analysis)
     counts = dict(zip(analysis.scenario.classes, sample.counts.tolist(), strict=True))
     found = {"rows": len(sample), "left_out": sum(sample.left_out.values()), "counts": counts}

@@ -1,5 +1,6 @@
 """Fetching the data that a scenario refers to."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,3 +42,11 @@ def analysed(scenario: Scenario) -> Analysis:
     trouble, analysis = fetch_data(scenario), Analysis(scenario)
     analysis.without_data = trouble or analysis.without_data
     return analysis
+
+
+def check_spares_inputs(output: StrPath, scenario: Scenario | None, *inputs: StrPath) -> None:
+    """Nothing is written over a file that is being read, or over the scenario's own data."""
+    for each in (*inputs, scenario.data.path if scenario and scenario.data else ""):
+        with suppress(OSError):
+            if each and Path(output).samefile(each):
+                raise ScenarioError(f"cannot write {output}: it is an input, so choose another name")

@@ -95,6 +95,9 @@ def _block(text: str) -> Block:
         raise ScenarioError(
             "that is far more than a table here can hold; for cases, use Data ▸ Import from the clipboard"
         )
+    if text.lstrip().startswith("|"):  # a Markdown table
+        rows = (line.strip().removeprefix("|").removesuffix("|") for line in text.splitlines() if line.strip("|-: "))
+        text = "\n".join(rows).replace("|", "\t")
     try:
         lines = list(csv.reader(io.StringIO(text.replace("\0", ""), newline=None), delimiter="\t"))
     except csv.Error as error:

@@ -4,6 +4,7 @@ import base64
 import html
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 from typing import NamedTuple
 
 from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, charts, checked, plots_for
@@ -93,7 +94,8 @@ def report_title(scenario: Scenario) -> str:
 
 def report_pieces(analysis: Analysis, colour: Callable[[Ink], str]) -> list[str | Picture]:
     """In HTML. Each is short enough to be kept on one page."""
-    notes = [Paragraph(line, quiet=True) for line in analysis.scenario.notes.splitlines() if line.strip()]
+    lines = [date.today().isoformat(), *analysis.scenario.notes.splitlines()]
+    notes = [Paragraph(line, quiet=True) for line in lines if line.strip()]
     pieces: list[str | Picture] = [f"<h1>{html.escape(report_title(analysis.scenario))}</h1>"]
     for title, parts in [Section("", notes), *report_sections(analysis)]:
         pieces += [f"<h2>{title}</h2>"] * bool(title)

@@ -42,7 +42,9 @@ def results(analysis: Analysis, what_if: bool = False) -> Json:
     if analysis.gaussian_pair is not None:
         found |= _gaussian_pair(analysis, analysis.gaussian_pair, analysis.least_error.get())
     if (trial := analysis.trial) is not None:
-        scores = {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
+        scores = (
+            {} if trial.is_counted else {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
+        )
         found["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk, **scores}
     if analysis.unchosen:
         found["never_chosen"] = {actions[each.action]: why_unchosen(analysis, each) for each in analysis.unchosen}
@@ -134,8 +136,8 @@ def _performance(analysis: Analysis, performance: Performance) -> Json:
 def _gaussian_pair(analysis: Analysis, pair: GaussianPair, least: Performance) -> Json:
     boundaries = [
         {
-            "positive": analysis.policy.actions[cut.above],
-            "negative": analysis.policy.actions[cut.below],
+            "below": analysis.policy.actions[cut.below],
+            "above": analysis.policy.actions[cut.above],
             "kind": boundary.kind,
             "equation": equation(boundary, pair),
             "quadratic": {n: named(pair.names, row) for n, row in zip(pair.names, boundary.quadratic, strict=True)},

@@ -24,7 +24,7 @@ def rule_file(scenario: Scenario, rule: list[Clause], kind: str) -> bytes:
     given, found = scenario.to_dict(), variables(scenario)
     source = {
         key: given[key]
-        for key in ("title", "classes", "priors", "actions", "loss", "utility", "reject")
+        for key in ("title", "classes", "priors", "actions", "loss", "utility", "reject", "cap")
         if key in given
     }
     if kind == "json":

@@ -40,7 +40,7 @@ def save(scenario: Scenario, path: StrPath) -> None:
     document = {"format": "bayesdec", "version": VERSION, **scenario.to_dict()}
     if scenario.data is not None and scenario.data.path:
         with contextlib.suppress(ValueError):  # there is no relative path to another Windows drive
-            relative = os.path.relpath(scenario.data.path, Path(path).resolve().parent)
+            relative = os.path.relpath(scenario.data.path, Path(os.path.realpath(path)).parent)
             document["data"]["path"] = Path(relative).as_posix()
     content = (_laid_out(document) + "\n").encode(errors="backslashreplace")
     check_limit(len(content) / 1e6, _SIZE)  # or it could not be opened again

@@ -33,8 +33,10 @@ def what_if_results(analysis: Analysis, everything: bool) -> Json:
     return found | _flips(analysis) | _minimax(analysis) if everything else found
 
 
-def _method(judge: Judge) -> Json:
-    return {"basis": "data" if judge.counted else "model", "sampled": judge.sampled}
+def _method(analysis: Analysis, judge: Judge) -> Json:
+    figures = Figures.of(analysis)
+    on_data = "training data" if figures is None else figures.basis
+    return {"basis": on_data if judge.counted else "model", "sampled": judge.sampled}
 
 
 def _cut(analysis: Analysis) -> Json:
@@ -52,7 +54,7 @@ def _cap(analysis: Analysis) -> Json:
     about: Json = {"on": cap.on, "of": cap.of, "rate": cap.rate}
     if isinstance(found, str):
         return {"cap": about | {"met": False, "unavailable": found}}
-    about |= {"met": found.best is not None, "present_rate": found.today.rate, **_method(found.judge)}
+    about |= {"met": found.best is not None, "present_rate": found.today.rate, **_method(analysis, found.judge)}
     if (best := found.best) is None:
         return {"cap": about}
     about |= {"jumps": found.over is not None, "reached_rate": best.rate, "risk": best.risk, "price": found.price}
@@ -66,7 +68,8 @@ def _thresholds(scenario: Scenario) -> Json:
 
 def _place(knob: Knob) -> Json:
     table, feature, (row, column) = knob.place
-    return {"table": table, **({"feature": feature} if table == "likelihood" else {}), "row": row, "column": column}
+    # The rows and columns of a likelihood table are the window's business.
+    return {"table": table, **({"feature": feature} if table == "likelihood" else {"row": row, "column": column})}
 
 
 def _flips(analysis: Analysis) -> Json:
@@ -105,4 +108,4 @@ def _minimax(analysis: Analysis) -> Json:
     }
     if not isinstance(found.rule, int):
         about |= _thresholds(replace(by_risk_alone(analysis.scenario), priors=found.rule))
-    return {"minimax": about | _method(found.judge)}
+    return {"minimax": about | _method(analysis, found.judge)}

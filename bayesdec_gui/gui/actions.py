@@ -74,6 +74,7 @@ class Actions:
             _Item("New &window", whole.new_window, "Ctrl+Shift+N"),
             _Item("&Open…", documents.choose_and_open, _Key.Open),
             self._recent.menuAction(),
+            examples_menu.menuAction(),
             None,
             _Item("&Save", documents.save, _Key.Save),
             _Item("Save &as…", documents.save_as, "Ctrl+Shift+S"),
@@ -90,6 +91,9 @@ class Actions:
             # The tables answer these keys themselves, so that a field or the answer can too.
             _Item("&Copy cells\tCtrl+C", lambda: inputs.active.copy()),
             _Item("&Paste cells\tCtrl+V", lambda: inputs.active.paste()),
+            _Item("Rename the &row", lambda: inputs.active.rename_current(row=True), "Shift+F2"),
+            _Item("Rename the co&lumn", lambda: inputs.active.rename_current(row=False), "Ctrl+F2"),
+            _Item("&Sweep the number", inputs.go_to_slider, "Ctrl+K"),
             None,
             _Item("&Title and notes…", lambda: NotesDialog(controller, window).open()),
         )
@@ -111,7 +115,7 @@ class Actions:
             _Item("&Glossary", partial(self._open_manual, "glossary.md")),
             _Item("&About BayesDec", self._about),
         )
-        for menu in (file, edit, data_menu, self._view_menu(tabs, whole), examples_menu, help_menu):
+        for menu in (file, edit, data_menu, self._view_menu(tabs, whole), help_menu):
             window.menuBar().addMenu(menu)
         undo.setIconText("Undo")
         redo.setIconText("Redo")

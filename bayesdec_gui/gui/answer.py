@@ -164,6 +164,7 @@ class Answer(PatientView):
             )
         )
         self._details.setViewportMargins(0, 8, 0, 0)
+        controller.opened.connect(lambda: self._details.verticalScrollBar().setValue(0))
 
     def show_results(self) -> None:
         self._details.display(overall_blocks(self.controller.analysis))

@@ -12,6 +12,7 @@ from bayesdec_gui.core.data.source import Source
 from bayesdec_gui.core.later import Later
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files import scenario_file
+from bayesdec_gui.files.atomic import modified_at
 from bayesdec_gui.files.data import fetch_data, lacks_data
 from bayesdec_gui.gui.background import Background
 
@@ -48,8 +49,8 @@ class Controller(QObject):
         self.background.progressed.connect(self._follow_background)
         self._fetching: tuple[Source, Later[str]] | None = None
         self.analysis = self._analysed(scenario, None)
-        self.path = path and path.absolute()
         self.settled = scenario
+        self._belong_to(path)
 
     @property
     def scenario(self) -> Scenario:
@@ -72,7 +73,8 @@ class Controller(QObject):
         self.preview(self.settled)
 
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
-        self.analysis, self.settled, self.path = self._analysed(scenario, None), scenario, path and path.absolute()
+        self.analysis, self.settled = self._analysed(scenario, None), scenario
+        self._belong_to(path)
         self.history.clear()
         self.history.setClean()  # clearing an empty history does not
         self.opened.emit()
@@ -80,9 +82,13 @@ class Controller(QObject):
 
     def save(self, path: Path) -> None:
         scenario_file.save(self.settled, path)
-        self.path = path.absolute()
+        self._belong_to(path)
         self.history.setClean()
         self.saved.emit()
+
+    def _belong_to(self, path: Path | None) -> None:
+        self.path = path and path.absolute()
+        self.file_time = None if path is None else modified_at(path)
 
     def _analysed(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
         self.background.forget()

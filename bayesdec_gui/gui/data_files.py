@@ -1,5 +1,6 @@
 """The window's jobs with data: import, refit, find again, and decide. The table reader loads on first use."""
 
+import filecmp
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.building import refitted
-from bayesdec_gui.core.data.source import READING, Origin
+from bayesdec_gui.core.data.source import Origin
 from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.data import TABLE_SUFFIXES, fetch_data
@@ -69,9 +70,9 @@ class DataFiles:
         """Point the rule, unchanged, at another file: the same data moved, or new cases to test it on."""
         scenario = self._controller.scenario
         if scenario.data is not None and (origin := self.choose("Find the data")) is not None:
-            path = Path(origin.path).resolve()
-            reading = {} if path.name == scenario.data.file_name else dict.fromkeys(set(READING) - {"missing"})
-            moved = replace(scenario, data=scenario.data.changed(path=str(path), text="", **reading).keep(None))
+            path, old = Path(origin.path).resolve(), Path(scenario.data.path)
+            is_another = old.is_file() and path.is_file() and not filecmp.cmp(old, path)
+            moved = replace(scenario, data=scenario.data.moved_to(str(path), is_another))
             with suppress(Cancelled):
                 if trouble := wait_for(self._window, "Reading the data…", partial(fetch_data, moved)):
                     complain(self._window, ScenarioError(trouble))

@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.files.atomic import write_atomically
-from bayesdec_gui.files.data import TABLE_SUFFIXES, is_table
+from bayesdec_gui.files.atomic import modified_at, write_atomically
+from bayesdec_gui.files.data import TABLE_SUFFIXES, check_spares_inputs, is_table
 from bayesdec_gui.files.exports import format_of
 from bayesdec_gui.files.scenario_file import SUFFIX, load
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.dialogs.paths import ask, complain, path_to_save
 from bayesdec_gui.gui.preferences import settings
+from bayesdec_gui.gui.widgets import confirm
 
 _MOST_RECENT = 10
 _Button = QMessageBox.StandardButton
@@ -79,7 +80,17 @@ class Documents:
             complain(self._window, error)
 
     def save(self) -> bool:
-        return self._save_to(self._controller.path) if self._controller.path else self.save_as()
+        if (path := self._controller.path) is None:
+            return self.save_as()
+        if modified_at(path) not in (None, self._controller.file_time):
+            text = f"{path.name} has changed on disk since this window read it. Saving would undo those changes."
+            names = {_Button.Yes: "Save anyway", _Button.Save: "Save as…"}
+            answer = ask(
+                self._window, text, _Button.Yes | _Button.Save | _Button.Cancel, QMessageBox.Icon.Warning, names
+            )
+            if answer != _Button.Yes:
+                return answer == _Button.Save and self.save_as()
+        return self._save_to(path)
 
     def save_as(self) -> bool:
         kinds = {SUFFIX[1:]: "BayesDec scenario"}
@@ -93,10 +104,17 @@ class Documents:
         if path is None:
             return False
         self.folder = path.parent
-        return self._written(lambda: write_atomically(path, content(format_of(path, kinds))))
+
+        def write() -> None:
+            check_spares_inputs(path, self._controller.scenario)
+            write_atomically(path, content(format_of(path, kinds)))
+            confirm(f"Saved {path.name}", self._window)
+
+        return self._written(write)
 
     def _suggestion(self, kind: str) -> Path:
-        return self.folder / (re.sub(r'[\\/:*?"<>|\s]+', " ", self.name).strip() + f".{kind}")
+        name = self.name + " results" * is_table(f"_.{kind}")  # an import is named after its data file
+        return self.folder / (re.sub(r'[\\/:*?"<>|\s]+', " ", name).strip() + f".{kind}")
 
     def _save_to(self, path: Path) -> bool:
         self.finish_typing()

@@ -21,6 +21,7 @@ from bayesdec_gui.gui.dialogs.paths import complain
 from bayesdec_gui.gui.dialogs.waiting import wait_for, worked_out
 from bayesdec_gui.gui.documents import Documents
 from bayesdec_gui.gui.panes.printing import copy_picture
+from bayesdec_gui.gui.widgets import confirm
 from bayesdec_gui.words.formats import sentence
 
 
@@ -44,6 +45,7 @@ class Exports:
         with suppress(Cancelled):
             figure = self._figure()
             copy_picture(self._ready(exports.everything_in(figure)), figure, Paper.suiting(figure))
+            confirm("Copied the figure", self._window)
 
     def results(self) -> None:
         self._documents.export(

@@ -54,9 +54,14 @@ class Inputs(QWidget):
         centre = table.viewport().mapTo(self._scroller.widget() or self, table.visualRect(index).center())
         self._scroller.ensureVisible(centre.x(), centre.y())
 
+    def go_to_slider(self) -> None:
+        self._sweep.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
     def _activate(self) -> None:
         visited = self.sender()
         assert isinstance(visited, SheetView)
+        if self.active.hasFocus() and visited is not self.active:
+            return  # its current cell moved only because its rows changed
         self.active = visited
         for table in self._tables:
             table.set_active(table is visited)

@@ -5,11 +5,12 @@ from typing import ClassVar
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser
 
 from bayesdec_gui.core.data.source import Origin
 from bayesdec_gui.core.edits.structure import blank
 from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.files.atomic import modified_at
 from bayesdec_gui.files.examples import resource
 from bayesdec_gui.gui import theme
 from bayesdec_gui.gui.actions import Actions, WindowCommands
@@ -21,7 +22,7 @@ from bayesdec_gui.gui.entry import Callout
 from bayesdec_gui.gui.exporting import Exports
 from bayesdec_gui.gui.inputs import Inputs
 from bayesdec_gui.gui.preferences import Splitter, is_dark, settings, size_the_text
-from bayesdec_gui.gui.reading_order import in_reading_order
+from bayesdec_gui.gui.reading_order import FocusRing, in_reading_order
 from bayesdec_gui.gui.recovery import Draft, Keeper, offer_drafts
 from bayesdec_gui.gui.tabs import Tabs
 from bayesdec_gui.gui.tasks import Task
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         whole = WindowCommands(self._new_window, self._reset_layout, self._change_preference)
         self._actions = Actions(self, controller, self._documents, self._files, inputs, exports, tabs, whole)
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
+        self._ring = FocusRing(self)
         self.setAcceptDrops(True)
         self.resize(size)
         if not self._open and isinstance(geometry := settings().value("layout/window"), QByteArray):
@@ -88,6 +90,8 @@ class MainWindow(QMainWindow):
         window = self if is_free else MainWindow(scenario, path)
         window._controller.open(scenario, path)
         window._controller.history.resetClean()
+        if (window._controller.file_time or 0) > (modified_at(draft.file) or 0):
+            window._controller.file_time = None  # the file is newer than this work, so Save will ask
         window._keeper.draft = draft
         window.show()
 
@@ -124,7 +128,9 @@ class MainWindow(QMainWindow):
         order, focused = list(in_reading_order(self.centralWidget() or self)), self.focusWidget()
         here = [i for i, each in enumerate(order) if focused is not None and each.isAncestorOf(focused)]
         reason = Qt.FocusReason.TabFocusReason if next else Qt.FocusReason.BacktabFocusReason
-        order[(here[0] + (1 if next else -1)) % len(order) if here else 0].setFocus(reason)
+        (target := order[(here[0] + (1 if next else -1)) % len(order) if here else 0]).setFocus(reason)
+        if isinstance(target, QTextBrowser | QGraphicsView | QComboBox):  # the others show it themselves
+            self._ring.go_to(target)
         return True
 
     def closeEvent(self, event: QCloseEvent) -> None:

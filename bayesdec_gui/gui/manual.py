@@ -30,7 +30,8 @@ class Manual(QDialog):
             column(row(button("Back", "Go to the last page", self._back), home, None, self._find), self._text)
         )
         self.setContentsMargins(8, 6, 8, 8)
-        self.resize(QSize(860, 680).boundedTo(self.screen().availableSize() * 0.92))
+        self.resize(QSize(720, 680).boundedTo(self.screen().availableSize() * 0.92))
+        self.move(parent.geometry().right() - self.width(), parent.y())  # clear of the tables
 
     def turn_to(self, address: str) -> None:
         page, _, anchor = address.partition("#")

@@ -1,10 +1,10 @@
-"""The order in which Tab goes through the controls."""
+"""The order in which Tab goes through the controls, and the ring that shows where it is."""
 
 from collections.abc import Iterator
 from functools import cmp_to_key
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QFrame, QWidget
 
 
 def in_reading_order(widget: QWidget) -> Iterator[QWidget]:
@@ -22,3 +22,31 @@ def in_reading_order(widget: QWidget) -> Iterator[QWidget]:
             yield from [child] * child.isEnabled()
         else:
             yield from in_reading_order(child)
+
+
+class FocusRing(QFrame):
+    """Only after Tab, since a click shows well enough where the focus went."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setObjectName("ring")
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+        self._target: QWidget = window
+        self._watch = QTimer(self, interval=100)
+        self._watch.timeout.connect(self._follow)
+
+    def go_to(self, target: QWidget) -> None:
+        self._target = target
+        self._watch.start()
+        self._follow()
+
+    def _follow(self) -> None:
+        if (focused := self.window().focusWidget()) is not self._target or focused is None or not focused.isVisible():
+            self._watch.stop()
+            self.hide()
+            return
+        shown = focused.visibleRegion().boundingRect()
+        self.setGeometry(shown.translated(focused.mapTo(self.window(), QPoint())))
+        self.show()
+        self.raise_()

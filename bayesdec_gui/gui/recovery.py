@@ -1,6 +1,5 @@
 """Unsaved work, kept on disk so that it outlives a crash. Each window has a draft of its own, which it holds locked."""
 
-import logging
 import os
 import uuid
 from collections.abc import Callable
@@ -53,7 +52,8 @@ class Draft(NamedTuple):
 def abandoned_drafts() -> list[Draft]:
     """Now locked, so that a second start does not offer them too."""
     drafts = (Draft(file, _lock(file)) for file in sorted(_folder().glob(f"*{SUFFIX}")))
-    return [each for each in drafts if each.lock.tryLock(0)]
+    # On a full disk no lock can be written, which does not mean that a window holds it.
+    return [each for each in drafts if each.lock.tryLock(0) or each.lock.error() != QLockFile.LockError.LockFailedError]
 
 
 class Keeper(QObject):
@@ -109,14 +109,12 @@ def offer_drafts(parent: QWidget, restore: Callable[[Scenario, Path | None, Draf
             scenario, origin = load(draft.file), draft.origin
             when = datetime.fromtimestamp(draft.file.stat().st_mtime)
         except (OSError, ScenarioError) as error:
-            logging.getLogger("bayesdec").warning("Unsaved work could not be read: %s", error)
-            draft.lock.unlock()
-            continue
-        name = origin.stem if origin else scenario.title or "Untitled"
-        text = f"BayesDec stopped with unsaved changes to “{name}”, last made on {when:%d %B at %H:%M}."
-        answer = ask(
-            parent, text, yes | discard | later, QMessageBox.Icon.Question, {yes: "Restore", later: "Ask next time"}
-        )
+            text, buttons = f"BayesDec stopped with unsaved work, which cannot be read: {error}", discard | later
+        else:
+            name, buttons = origin.stem if origin else scenario.title or "Untitled", yes | discard | later
+            text = f"BayesDec stopped with unsaved changes to “{name}”, last made on {when:%d %B at %H:%M}."
+        names = {button: name for button, name in ((yes, "Restore"), (later, "Ask next time")) if button & buttons}
+        answer = ask(parent, text, buttons, QMessageBox.Icon.Question, names)
         if answer == yes:
             restore(scenario, origin, draft)
         elif answer == discard:

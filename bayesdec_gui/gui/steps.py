@@ -9,7 +9,7 @@ from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.following import View
 from bayesdec_gui.gui.reader import Reader
-from bayesdec_gui.gui.widgets import column, row
+from bayesdec_gui.gui.widgets import column, confirm, row
 from bayesdec_gui.words.steps import step_blocks, steps_latex, steps_text
 
 
@@ -25,6 +25,7 @@ class Steps(View):
     def _copier(self, text: str, write: Callable[[Analysis], str]) -> QPushButton:
         made = QPushButton(text)
         made.clicked.connect(lambda: QGuiApplication.clipboard().setText(write(self.controller.analysis)))
+        made.clicked.connect(lambda: confirm("Copied", made))
         return made
 
     def refresh(self) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QColor, QPalette
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesdec_gui.core import inks
 from bayesdec_gui.core.inks import Ink
+from bayesdec_gui.files.examples import resource
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,7 @@ def dress(window: QWidget, theme: Theme) -> None:
     window.setPalette(palette)
     if QApplication.applicationName() == "BayesDec":  # check boxes and file dialogs take the application's colours
         QApplication.setPalette(palette)
-    window.setStyleSheet(_STYLE.format(t=theme))
+    window.setStyleSheet(_STYLE.format(t=theme, tick=Path(str(resource("tick.svg"))).as_posix()))
 
 
 _STYLE = """
@@ -159,6 +161,7 @@ QHeaderView::section, QTableCornerButton::section {{
     background: {t.paper}; border: none; border-right: 1px solid {t.line}; border-bottom: 1px solid {t.line};
     padding: 2px 4px; }}
 QHeaderView::section:horizontal {{ color: {t.quiet}; }}
+#ring {{ border: 2px solid {t.accent}; border-radius: 3px; }}
 QSplitter::handle {{ background: {t.line}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {t.line}; }}
 QTabBar::tab {{ padding: 6px 14px; border: none; border-bottom: 2px solid transparent; color: {t.quiet}; }}
@@ -170,10 +173,10 @@ QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; b
 QSlider::handle:horizontal:focus {{ background: {t.text}; }}
 QSlider::handle:horizontal:disabled {{ background: {t.line}; }}
 QProgressBar {{ background: {t.line}; border: none; border-radius: 3px; text-align: center; }}
-QProgressBar::chunk {{ background: {t.accent}; border-radius: 3px; }}
+QProgressBar::chunk {{ background: {t.faint}; border-radius: 3px; }}
 QCheckBox::indicator {{
     width: 11px; height: 11px; border: 1px solid {t.quiet}; border-radius: 3px; background: {t.paper}; }}
-QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; }}
+QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; image: url("{tick}"); }}
 QCheckBox:focus {{ background: {t.selection}; }}
 QToolBar::separator {{ background: {t.line}; width: 1px; margin: 4px 6px; }}
 QScrollBar {{ background: transparent; border: none; }}

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QHelpEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -126,3 +126,8 @@ def explain_terms(text: str, event: QHelpEvent, widget: QWidget) -> bool:
     """As a tooltip."""
     QToolTip.showText(event.globalPos(), "".join(f"<p>{html.escape(line)}</p>" for line in explanations(text)), widget)
     return True
+
+
+def confirm(text: str, widget: QWidget) -> None:
+    """For what leaves no trace in the window."""
+    QToolTip.showText(widget.mapToGlobal(widget.rect().center()), tip(text), None, QRect(), 2500)

@@ -104,6 +104,7 @@ class ReportingWorkspace(Workspace):
         self._reader.display(blocks(self.controller.analysis))
 
     def _start_over(self) -> None:
+        self._reader.verticalScrollBar().setValue(0)
         for choice in self.findChildren(Choice):
             choice.start_over()
 

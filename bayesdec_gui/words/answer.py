@@ -3,14 +3,14 @@
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.scenario import Scenario, only_scores, variables
 from bayesdec_gui.core.score_line import ScoreLine
-from bayesdec_gui.core.terms import terms
+from bayesdec_gui.core.terms import terms, with_price
 from bayesdec_gui.core.trial import Trial
 from bayesdec_gui.words.appraisal import confusion_blocks
 from bayesdec_gui.words.boundary import boundary_lines
 from bayesdec_gui.words.data import backwards_warning, calibration_text, rows_text, source_name
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import apart, entered, from_log, listed, number, probability, sentence
-from bayesdec_gui.words.overall import performance_blocks
+from bayesdec_gui.words.overall import cap_notice, performance_blocks
 from bayesdec_gui.words.rule import keyed_actions, rule_blocks, score_texts
 
 
@@ -38,7 +38,7 @@ def reason(analysis: Analysis) -> str:
     value = number(words.sign * case.risks[case.action])
     tied = [policy.actions[a] for a in case.tied_actions]
     tie = f" It ties with {listed([f'“{name}”' for name in tied])}, and comes first." if tied else ""
-    return f"{opening}It has the {words.best} {words.risk}, {value}.{tie}"
+    return f"{opening}It has the {words.best} {words.risk}{with_price(policy)}, {value}.{tie}"
 
 
 def decision_blocks(analysis: Analysis) -> list[Block]:
@@ -52,18 +52,24 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
         blocks.append(Paragraph(f"The evidence p(x) is {from_log(case.log_evidence)}."))
     classes = [(Keyed(name, k), probability(case.posteriors[k], 4)) for k, name in enumerate(scenario.classes)]
     risks = [(actions[a], number(words.sign * risk)) for a, risk in enumerate(case.risks)]
-    return [*blocks, Grid(classes, ("Class", "posterior")), Grid(risks, ("Action", words.risk))]
+    return [
+        *blocks,
+        Grid(classes, ("Class", "posterior" if case.observed else "prior")),
+        Grid(risks, ("Action", words.risk + with_price(analysis.policy))),
+    ]
 
 
 def _trial(analysis: Analysis, trial: Trial) -> list[Block]:
     words, (below, above) = terms(analysis.scenario), (analysis.policy.actions[a] for a in trial.actions)
-    best = f"{words.best.capitalize()} {words.risk}"
-    scores = {"Yours": trial.score, "Least error": trial.least_error, best: trial.least_risk}
+    least, best = ("For", "For") if trial.is_counted else ("Least", words.best.capitalize())
+    scores = {"Yours": trial.score, f"{least} error": trial.least_error, f"{best} {words.risk}": trial.least_risk}
     rows = [
         (name, _where(each.thresholds, trial), probability(each.error, 4), number(words.sign * each.risk))
         for name, each in scores.items()
     ]
     alone = " All three use these two actions alone." if len(analysis.policy.actions) > 2 else ""
+    if trial.is_counted:
+        alone += " The other two come from the calibration. All are counted on the data, where yours may happen to win."
     return [
         Heading("Your threshold"),
         Grid(rows, ("Rule", "at", "error", words.risk)),
@@ -89,7 +95,7 @@ def boundary_blocks(analysis: Analysis) -> list[Block]:
 def overall_blocks(analysis: Analysis) -> list[Block]:
     """What holds whatever is observed."""
     trial = [] if analysis.trial is None else _trial(analysis, analysis.trial)
-    warning = [Paragraph(text) for text in [backwards_warning(analysis)] if text]
+    warning = [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
     return [*warning, *trial, *rule_blocks(analysis), *performance_blocks(analysis), *boundary_blocks(analysis)]
 
 
@@ -124,5 +130,6 @@ def summary_blocks(analysis: Analysis) -> list[Block]:
     evidence = f", from its {listed(names)}" * bool(names)
     problem = f"A case is {classes}. The task is to choose {actions} for it{evidence}."
     problem += " An action's risk is its expected loss." * (scenario.utility is None)
-    warning = [Paragraph(text) for text in [backwards_warning(analysis)] if text]
-    return [Paragraph(problem), *warning, *decision_blocks(analysis)]
+    warning = [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
+    # With features but no case, the rule is the answer.
+    return [Paragraph(problem), *warning, *(decision_blocks(analysis) if scenario.observation or not names else [])]

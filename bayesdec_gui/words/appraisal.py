@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.appraisal.appraisal import Unavailable
 from bayesdec_gui.core.appraisal.curves import Rates
-from bayesdec_gui.core.appraisal.operating import Operation, actions_of_guesses
+from bayesdec_gui.core.appraisal.operating import Operation
 from bayesdec_gui.core.appraisal.resampling import FOLDS
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.line import Line
+from bayesdec_gui.core.policy import actions_of_guesses
 from bayesdec_gui.core.scenario import only_scores
 from bayesdec_gui.core.terms import terms
 from bayesdec_gui.words.data import backwards_warning, rows_text

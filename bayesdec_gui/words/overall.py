@@ -5,9 +5,11 @@ import math
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.likelihoods.features import Classifier
+from bayesdec_gui.core.numerals import tidy
 from bayesdec_gui.core.overall.performance import Estimate, Performance
-from bayesdec_gui.core.scenario import Cap, Scenario
+from bayesdec_gui.core.scenario import Cap
 from bayesdec_gui.core.terms import terms
+from bayesdec_gui.core.what_if.caps import rate_of
 from bayesdec_gui.words.appraisal import free_rejection, risks_on_data, why_no_appraisal
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import entered, number, percent, probability
@@ -32,7 +34,6 @@ def _overall(analysis: Analysis, in_a_report: bool) -> list[Block]:
     if (performance := analysis.ask(analysis.overall)) is None:
         return [*blocks, Paragraph(analysis.pending, quiet=True)]
     blocks += [*_figures(analysis, performance), *(Paragraph(note, quiet=True) for note in free_rejection(analysis))]
-    blocks += [Paragraph(text) for text in [price_warning(analysis.scenario)] if text]
     if performance.estimate.method == "data":
         figures = Figures.of(analysis)
         chose = " that chose the rule" * (figures is None or figures.basis == "training data")
@@ -77,8 +78,8 @@ def _integrated(value: float, error: float) -> str:
 
 def _figures(analysis: Analysis, performance: Performance) -> list[Block]:
     words, estimate = terms(analysis.scenario), performance.estimate
-    # Under a confidence rule the risk is that of this rule, and need not be the least possible.
-    overall = words.overall if analysis.policy.level is None and estimate.method != "data" else words.risk.capitalize()
+    is_least = analysis.policy.level is None and analysis.policy.uncapped is None and estimate.method != "data"
+    overall = words.overall if is_least else words.risk.capitalize()
     write = {"quasi-Monte Carlo": _sampled, "integration": _integrated}.get(estimate.method)
     risk = words.sign * performance.risk
     figures = [(overall, write(risk, estimate.risk_error) if write and estimate.risk_error else number(risk))]
@@ -132,7 +133,14 @@ def cap_name(cap: Cap) -> str:
     return forms[cap.on].format(cap.of)
 
 
-def price_warning(scenario: Scenario) -> str:
-    if (cap := scenario.cap) is None or not cap.price:
+def cap_notice(analysis: Analysis) -> str:
+    if (cap := analysis.scenario.cap) is None or analysis.policy.uncapped is None:
         return ""
-    return f"These figures include a cap's price of {entered(cap.price)} on {cap_name(cap)}, which is no real cost."
+    text = (
+        f"A cap of {entered(tidy(100 * cap.rate))}% on {cap_name(cap)} is in force: the rule chooses as if each cost "
+        f"{entered(cap.price or 0.0)} more. Overall figures leave that price out."
+    )
+    performance = analysis.ask(analysis.overall) if analysis.has_performance else None
+    if performance and (rate := rate_of(analysis, cap, performance.confusion)) > 1.005 * cap.rate:
+        text += f" The rate is now {percent(rate)}, over the cap; adopt it again in What if."
+    return text

@@ -89,7 +89,7 @@ def _intervals(analysis: Analysis, line: Line) -> list[Block]:
     rows = [(texts[each.at], span) for each, span in zip(line.thresholds, spans, strict=True)]
     gone = found is not None and not all(math.isfinite(end) for each in found for end in each)
     note = [Paragraph("∞ means that some resamples of the data have no such cut.", quiet=True)] * gone
-    return [Grid(rows, ("Cut", "95% bootstrap interval")), *note]
+    return [Grid(rows, ("Threshold", "95% bootstrap interval")), *note]
 
 
 def _outcome_rule(analysis: Analysis, rule: Outcomes, shares: bool = True) -> list[Block]:

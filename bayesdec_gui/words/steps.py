@@ -9,17 +9,21 @@ import numpy as np
 
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.cases import Case
+from bayesdec_gui.core.converting import as_builtins
 from bayesdec_gui.core.frequencies import Frequencies
-from bayesdec_gui.core.likelihoods.features import Classifier
+from bayesdec_gui.core.likelihoods.features import Classifier, Distribution
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.likelihoods.scores import Isotonic, Scores
-from bayesdec_gui.core.line import Outcomes
-from bayesdec_gui.core.terms import terms
+from bayesdec_gui.core.line import Line, Outcomes
+from bayesdec_gui.core.numerals import tidy
+from bayesdec_gui.core.odds import passings
+from bayesdec_gui.core.scenario import feature_of
+from bayesdec_gui.core.terms import terms, with_price
 from bayesdec_gui.words import document
 from bayesdec_gui.words.answer import observed_text, reason
 from bayesdec_gui.words.data import calibration_text
 from bayesdec_gui.words.document import Block, Equations, Heading, Paragraph
-from bayesdec_gui.words.formats import entered, from_log, listed, number, probability
+from bayesdec_gui.words.formats import apart, entered, from_log, listed, number, probability
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,11 @@ class Notation:
     given: str
     times: str
     fraction: str
+    bracket: str = "{}"
+    """Around a product inside a fraction."""
 
 
-PLAIN = Notation(str, str, " | ", " × ", "{} / {}")
+PLAIN = Notation(str, str, " | ", " × ", "{} / {}", "({})")
 LATEX = Notation(
     lambda name: rf"\text{{{document.latex_text(name)}}}",
     document.latex_number,
@@ -51,7 +57,7 @@ def steps_latex(analysis: Analysis) -> str:
 
 def step_blocks(analysis: Analysis, write: Notation = PLAIN) -> list[Block]:
     scenario, case = analysis.scenario, analysis.case
-    steps = _bayes(analysis, write) if scenario.observation else []
+    steps = [*_densities(analysis, write), *_bayes(analysis, write)] if scenario.observation else []
     if not case.has_evidence:
         steps[:0] = _from_classifiers(analysis, write)
     elif len(scenario.observation) > 1 and math.isfinite(case.log_evidence):
@@ -60,6 +66,7 @@ def step_blocks(analysis: Analysis, write: Notation = PLAIN) -> list[Block]:
         steps.append(_risks(analysis, write))
     verdict = "impossible" if case.impossible else analysis.policy.actions[case.action]
     steps.append((f"Decision: {verdict}", Paragraph(reason(analysis))))
+    steps += _thresholds(analysis, write)
     blocks: list[Block] = []
     if scenario.observation:
         blocks.append(Paragraph(f"The observation x is {observed_text(scenario)}. Results are shown to 4 digits."))
@@ -111,6 +118,44 @@ def _log_odds(analysis: Analysis, model: LogisticModel, write: Notation) -> list
 
 def _factor(text: str, write: Notation) -> str:
     return write.number(f"({text})" if text.startswith("−") else text)
+
+
+def _densities(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
+    (name, x), *others = analysis.scenario.observation.items()
+    if others or not isinstance(feature := feature_of(analysis.scenario, name), Distribution):
+        return []
+    rows = []
+    for k, density in enumerate(feature.per_class):
+        given = as_builtins(density)
+        parameters = [f"{write.name(key)} = {write.number(entered(v))}" for key, v in given.items() if type(v) is float]
+        call = (
+            f"{write.name(given['family'])}({write.number(entered(x))}{'; ' * bool(parameters)}{', '.join(parameters)})"
+        )
+        value = write.number(from_log(analysis.case.log_likelihoods[k]))
+        rows.append((f"p(x{write.given}{write.name(analysis.scenario.classes[k])})", f"{call} = {value}"))
+    return [("Likelihood: each class's distribution at x", Equations(rows))]
+
+
+def _thresholds(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
+    """With two classes, two actions have the same risk at one likelihood ratio."""
+    line, policy, priors = analysis.rule, analysis.policy, analysis.scenario.priors
+    if type(line) is not Line or len(priors) != 2 or not all(priors) or policy.level is not None:
+        return []
+    first, second = (f"p(x{write.given}{write.name(name)})" for name in analysis.scenario.classes)
+    rows, places = [], apart([each.at for each in line.thresholds], line.spread)
+    for place, (cut, jumps) in zip(places, passings(line, analysis.odds_cuts), strict=True):
+        if cut is not None and not jumps:
+            stakes = np.abs(policy.loss[:, cut.above] - policy.loss[:, cut.below]).tolist()
+            bottom, top = (
+                write.number(entered(tidy(stake))) + write.times + write.number(entered(prior))
+                for stake, prior in zip(stakes, priors, strict=True)
+            )
+            ratio = write.number(number(cut.likelihood_ratio(analysis.log_priors, 0)))
+            share = write.fraction.format(*(write.bracket.format(each) for each in (top, bottom)))
+            where = f"{write.name(', which holds at ')}x = {write.number(place)}"
+            rows.append((write.fraction.format(first, second), f"{share} = {ratio}{where}"))
+    title = "Thresholds: where the likelihood ratio balances each class's gap in loss × its prior"
+    return [(title, Equations(rows))] if rows else []
 
 
 def _bayes(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
@@ -174,7 +219,10 @@ def _risks(analysis: Analysis, write: Notation) -> tuple[str, Block]:
         left = f"{words.symbol}({write.name(action)}{given})"
         rows.append((left, f"{total} = {write.number(number(words.sign * risk))}"))
     belief = "posterior" if case.observed else "prior"
-    return f"{words.risk.capitalize()} of each action: {words.payoff} × {belief}, summed", Equations(rows)
+    return (
+        f"{words.risk.capitalize()} of each action: {words.payoff}{with_price(analysis.policy)} × {belief}, summed",
+        Equations(rows),
+    )
 
 
 def frequency_sentences(analysis: Analysis, rule: Outcomes, outcome: int, found: Frequencies) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from bayesdec_gui.core.analysis import Analysis
 from bayesdec_gui.core.arrays import Floats
 from bayesdec_gui.core.likelihoods.logistic import LogisticModel
-from bayesdec_gui.core.terms import terms
+from bayesdec_gui.core.terms import terms, with_price
 from bayesdec_gui.words.answer import reason
 from bayesdec_gui.words.document import Keyed
 from bayesdec_gui.words.formats import from_log, number, probability
@@ -57,7 +57,7 @@ def verdict(analysis: Analysis) -> Verdict:
     belief = f"Posterior{evidence}" if case.observed else "Prior"
     groups: dict[str, Sequence[Bar]] = {
         _titled(belief, posteriors): beliefs,
-        _titled(words.risk.capitalize(), risks): choices,
+        _titled(words.risk.capitalize() + with_price(analysis.policy), risks): choices,
     }
     return Verdict(actions[case.action], reason(analysis), groups)
 

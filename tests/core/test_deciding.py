@@ -3,6 +3,7 @@ import pickle
 from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import stats
 
@@ -149,3 +150,13 @@ def test_an_observation_swamped_by_rounding_gets_no_decision():
     assert list(bd.decide(on_a_line(*TWO), {"x": [1e7, 1e17]}).actions) == ["say B", None]
     with pytest.raises(bd.ScenarioError, match="so far from every class"):
         at(on_a_line(*TWO), x=1e17)
+
+
+def test_a_missing_value_means_the_same_in_a_dict_and_in_a_table():
+    test = {"kind": "table", "name": "t", "outcomes": ["+", "null"], "likelihoods": [[0.8, 0.2], [0.4, 0.6]]}
+    scenario = bd.Scenario(classes=["a", "b"], priors=[0.5, 0.5], features=[test], actions=["x"], loss=[[0], [0]])
+    columns = {"t": ["NA", "", "null", "+"]}
+    for data in (columns, pl.DataFrame(columns | {"id": range(4)})):
+        assert bd.decide(scenario, data).posteriors[:, 0] == pytest.approx([1 / 2, 1 / 2, 1 / 4, 2 / 3])
+    with pytest.raises(bd.ScenarioError, match="no feature is called “tt”"):
+        bd.decide(scenario, {"tt": ["+"]}, missing=["x"])

@@ -4,6 +4,7 @@ import os
 import pytest
 
 import bayesdec_gui as bd
+from bayesdec_gui.files.examples import examples
 from problems import normal, on_a_line, random_scenario
 
 GOOD = {"format": "bayesdec", "version": 1, **on_a_line(normal(0), normal(2)).to_dict()}
@@ -99,3 +100,11 @@ def test_saving_keeps_a_link_and_the_permissions(tmp_path):
         0o600,
         random_scenario(0),
     )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs pipes and links")
+@pytest.mark.parametrize("make", [os.mkdir, lambda path: os.mkfifo(path), lambda path: path.symlink_to(path)])
+def test_only_a_plain_file_is_replaced(tmp_path, make):
+    make(tmp_path / "s")
+    with pytest.raises(bd.ScenarioError, match="cannot write"):
+        bd.save(examples()["coin"], tmp_path / "s")

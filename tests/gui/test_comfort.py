@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QTextCursor, QTextTable
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -13,16 +14,18 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
     QLineEdit,
+    QProgressDialog,
     QScrollArea,
     QScrollBar,
     QTabBar,
     QWidget,
 )
 
-from bayesdec_gui.files.examples import manual_folder
+from bayesdec_gui.files.examples import examples, manual_folder
 from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui import theme
-from bayesdec_gui.gui.manual import _slug
+from bayesdec_gui.gui.dialogs.waiting import wait_for
+from bayesdec_gui.gui.manual import Manual, _slug
 from bayesdec_gui.gui.tabs import PAGES
 
 CONTROLS = (QAbstractButton, QAbstractScrollArea, QAbstractSlider, QComboBox, QLineEdit, QTabBar)
@@ -117,3 +120,52 @@ def test_every_link_in_the_manual_leads_somewhere():
 )
 def test_terms_are_explained(text, terms):
     assert [line.partition(":")[0] for line in explanations(text)] == terms
+
+
+def test_the_manual_s_loss_table_can_be_copied_and_pasted(open_app):
+    app = open_app("fraud")
+    app.menu("Zero-one")
+    app.menu("Manual")
+    (manual := app.window.findChild(Manual)).turn_to("jobs.md")
+    text = app.named("Manual")
+    table = next(each for each in text.document().rootFrame().childFrames() if isinstance(each, QTextTable))
+    cursor = table.cellAt(0, 0).firstCursorPosition()
+    cursor.setPosition(table.cellAt(2, 3).lastCursorPosition().position(), QTextCursor.MoveMode.KeepAnchor)
+    text.setTextCursor(cursor)
+    text.copy()
+    manual.close()
+    app.table("loss").paste()
+    assert (app.scenario.actions, app.scenario.loss) == (("approve", "review", "block"), ((0, 2, 10), (500, 2, 0)))
+    QApplication.clipboard().clear()
+
+
+def test_the_keyboard_renames_sweeps_and_leaves_a_table_after_its_last_cell(open_app):
+    app = open_app()
+    app.click_cell("loss", 0, 1)
+    app.menu("Rename the column")
+    app.keys("wait\n")
+    app.menu("Sweep the number")
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_PageUp)
+    assert app.scenario.actions[1] == "wait"
+    assert app.scenario.loss[0][1] > 5
+    app.click_cell("loss", 1, 1)
+    app.keys("0.1\t")
+    assert QApplication.focusWidget().accessibleName() == "Reject rule"
+
+
+def test_the_slider_stays_with_the_table_in_use_when_another_loses_a_row(open_app):
+    app = open_app("three-classes")
+    app.click_cell("likelihood", 2, 1)
+    app.click_cell("loss", 1, 0)
+    app.window._documents.start(examples()["cancer-screening"])
+    app.menu("Sweep the number")
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_PageUp)
+    assert app.scenario.loss[1][0] > 1
+
+
+def test_finished_work_leaves_no_progress_dialog_waiting_to_appear(open_app):
+    window = open_app().window
+    assert wait_for(window, "Working", lambda _: 7) == 7
+    timers = [timer for each in window.findChildren(QProgressDialog) for timer in each.findChildren(QTimer)]
+    assert timers
+    assert not any(timer.isActive() for timer in timers)

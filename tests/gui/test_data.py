@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog
 
 import bayesdec_gui as bd
 from bayesdec_gui.charts.marks import Cloud, Dot, Doubt, Guide
-from bayesdec_gui.files.examples import resource
+from bayesdec_gui.core.edits.structure import remove_class
+from bayesdec_gui.files.examples import examples, resource
 from bayesdec_gui.gui.dialogs.table import TableDialog
 from driver import LEFT
 from problems import binormal
@@ -110,7 +111,7 @@ def test_a_bad_cell_keeps_the_dialog_open_and_the_scenario_whole(open_app, user,
 def test_an_import_can_be_cancelled_while_the_window_lives(open_app, user, scores_file, monkeypatch):
     stopped = threading.Event()
 
-    def endless(*arguments):
+    def endless(*arguments, **_):
         try:
             while not stopped.wait(0.01):
                 arguments[-1](0.5)
@@ -171,3 +172,47 @@ def test_removing_a_class_leaves_its_rows_out_also_after_saving(open_app, user, 
     found = bd.evaluate(bd.load(user.path)).to_dict()
     assert found["data"] == {"rows": 180, "left_out": 120, "counts": {"cliff": 70, "shore": 110}}
     assert "cross_validated" in found["evaluation"]
+
+
+def test_nothing_is_written_over_the_data(open_app, user, scores_file, command):
+    before, scenario = scores_file.read_bytes(), bd.scores(scores_file, "is_fraud", "score", 1)
+    bd.save(scenario, saved := scores_file.with_suffix(".bayesdec"))
+    app, user.path = open_app(saved), scores_file
+    app.menu("Results")
+    assert "it is an input" in user.read[0]
+    assert app.window._documents._suggestion("csv").name == "scores results.csv"
+    (new := scores_file.with_name("new.csv")).write_text("score\n0.5\n")
+    assert [command(*words, "-o", scores_file)[0] for words in (("export", saved), ("decide", saved, new))] == [2, 2]
+    assert scores_file.read_bytes() == before
+
+
+def test_a_refit_keeps_a_class_removed_and_the_priors(open_app):
+    app = open_app("birds")
+    app.settle()
+    app.window._controller.apply("Edit", mine := replace(remove_class(app.scenario, 1), priors=[0.9, 0.1]))
+    dialog_after(app, "Refit")
+    confirm(app)
+    assert app.undo_steps == 2
+    assert dict(zip(app.scenario.classes, app.scenario.priors, strict=True)) == dict(
+        zip(mine.classes, [0.9, 0.1], strict=True)
+    )
+    assert app.scenario.data.ignored == mine.data.ignored
+
+
+def test_another_file_of_the_same_name_is_not_training_data(open_app, user, scores_file):
+    app, user.path = open_app(bd.scores(scores_file, "is_fraud", "score", 1)), scores_file.parent / "test/scores.csv"
+    user.path.parent.mkdir()
+    pl.DataFrame({"is_fraud": LABELS, "score": SCORES**2}).write_csv(user.path)
+    app.menu("Test this rule")
+    assert bd.evaluate(app.scenario).to_dict()["evaluation"]["basis"] == "other data"
+    user.path = scores_file
+    app.menu("Test this rule")
+    assert bd.evaluate(app.scenario).to_dict()["evaluation"]["basis"] == "training data"
+
+
+def test_a_cut_that_was_counted_on_data_is_not_called_the_least(open_app):
+    app = open_app(replace(examples()["marker"], trial_threshold=22.5))
+    app.settle()
+    assert "For risk" in app.answer
+    assert "Least" not in app.answer
+    assert "least_risk" not in bd.evaluate(app.scenario).to_dict()["trial"]

@@ -1,4 +1,6 @@
 import json
+import os
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -82,3 +84,14 @@ def test_results_and_the_clipboard(open_app, user, tmp_path):
     assert json.loads(user.path.read_text())["thresholds"][0]["at"] == 1
     app.menu("Copy figure")
     assert QApplication.clipboard().image().width() == round(160 / 25.4 * 300)
+
+
+@pytest.mark.parametrize(("answer", "loss"), [(Button.Cancel, 4), (Button.Yes, 9)])
+def test_save_asks_before_undoing_a_change_on_disk(open_app, user, tmp_path, answer, loss):
+    bd.save(SIMPLE, path := tmp_path / "s.bayesdec")
+    app, user.answer = open_app(path), answer
+    bd.save(replace(SIMPLE, loss=[[0, 4], [1, 0]]), path)
+    os.utime(path, (0, 0))
+    app.type_into("loss", 0, 1, "9")
+    app.menu("Save")
+    assert (bd.load(path).loss[0][1], len(user.read)) == (loss, 1)

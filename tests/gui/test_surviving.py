@@ -120,3 +120,11 @@ def test_results_are_not_shared_between_scenarios_with_other_classes():
     after = Analysis(guessing("abc"), before)
     assert after.of_model is not before.of_model
     assert after.appraisal.error_reject.get()
+
+
+def test_a_draft_that_cannot_be_read_is_reported_and_kept(open_app, user):
+    (own_folder() / "unsaved").mkdir(parents=True)
+    (draft := own_folder() / "unsaved" / "cut.bayesdec").write_text('{"format": ')
+    offer(open_app())
+    assert "cannot be read" in user.read[0]
+    assert draft.exists()

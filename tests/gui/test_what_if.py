@@ -37,11 +37,14 @@ def test_a_capped_rule_is_adopted_in_one_step(open_app):
     assert "below −0.341" in answer(app)
     app.press("Adopt this rule")
     assert cuts(app.scenario) == pytest.approx([1 + stats.norm.ppf(0.09)])
-    assert (app.undo_steps, "costs 0.0138" in answer(app), "no real cost" in app.answer) == (2, True, True)
+    assert (app.undo_steps, "costs 0.0138" in answer(app), "is in force" in app.answer) == (2, True, True)
     app.fill("Cap", "50%")
     answer(app)
     app.press("Adopt this rule")
-    assert app.scenario.loss == (pytest.approx((0, 1)), pytest.approx((1, 0)))
+    assert cuts(app.scenario) == pytest.approx([0])
+    app.menu("Undo")
+    app.press("Lift")
+    assert (app.scenario.cap, app.scenario.loss) == (None, ((0, 1), (1, 0)))
 
 
 def test_a_price_decides_whether_to_test(open_app):

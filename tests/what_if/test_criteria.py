@@ -6,6 +6,7 @@ from scipy import optimize, stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.what_if import caps
 from bayesdec_gui.core.what_if import minimax as criterion
 from bayesdec_gui.core.what_if.judge import by_risk_alone
 from bayesdec_gui.files.data import analysed
@@ -155,3 +156,21 @@ def test_on_data_no_prior_is_worse_than_the_least_favourable():
     analysis = analysed(examples()["marker"])
     found = criterion.minimax(analysis).get()
     assert criterion.risk_by_prior(analysis, found, 1).get()[1].max() == pytest.approx(found.risk)
+
+
+def test_an_adopted_cap_moves_the_rule_and_is_judged_at_the_real_losses():
+    wanted = replace(PAIR, cap={"on": "misses", "of": "B", "rate": 0.09}, observation={"x": 0})
+    analysis = Analysis(wanted)
+    priced = caps.adopted(analysis, caps.capped(analysis, wanted.cap).get())
+    found, risk = bd.evaluate(priced, what_if=True).to_dict(), (0.09 + stats.norm.sf(1 - 0.340755)) / 2
+    assert priced.loss == PAIR.loss
+    assert list(bd.decide(priced, {"x": [-0.341, -0.34]}).actions) == ["say A", "say B"]
+    assert [found[key]["risk"] for key in ("cap", "performance", "evaluation")] == pytest.approx([risk] * 3, abs=1e-6)
+    assert [found["cap"]["present_rate"], found["minimax"]["risk"]] == pytest.approx([stats.norm.sf(1)] * 2)
+    # At x = 0 the posteriors are even, so a miss with its price must cost what a false positive does.
+    (miss,) = (
+        each for each in found["flips"] if (each["table"], each.get("row"), each.get("column")) == ("loss", 1, 0)
+    )
+    assert miss["below"]["at"] == pytest.approx(1 - priced.cap.price)
+    assert "over the cap" not in str(bd.evaluate(priced))
+    assert "over the cap" in str(bd.evaluate(replace(priced, priors=[0.7, 0.3])))

@@ -66,6 +66,6 @@ QUESTIONS = {
     "Which beliefs lead to which action?": Question(("triangle",), lambda each, _: triangle_blocks(each), True),
     "What does the cut in use imply?": Question(("cut",), lambda each, _: cut_blocks(each)),
     "What if the priors are unknown? (minimax)": Question(("minimax",), lambda each, _: minimax_blocks(each)),
-    "What if errors or rejects are capped?": Question(("cap",), lambda each, _: cap_blocks(each)),
+    "What if errors or an action are capped?": Question(("cap",), lambda each, _: cap_blocks(each)),
     "What is more evidence worth?": Question(("information",), lambda each, _: information_blocks(each)),
 }

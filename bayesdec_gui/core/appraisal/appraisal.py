@@ -202,7 +202,7 @@ class Appraisal:
     def is_as_fitted(self) -> Later[bool]:
         data = self.data
         if data is not None and resampling.was_sampled(data):  # too slow to check, and its draws cannot be edited
-            return Later(lambda _: data.source.file_name == data.source.fitted_to, quick=True)
+            return Later(lambda _: data.source.chose_the_rule, quick=True)
         return self.of_model.later("as fitted", lambda watch: data is not None and resampling.is_as_fitted(data, watch))
 
     @property

@@ -12,7 +12,7 @@ from bayesdec_gui.core.appraisal.resampling import Interval, recounted
 from bayesdec_gui.core.arrays import Floats, Ints
 from bayesdec_gui.core.naming import Naming
 from bayesdec_gui.core.odds import OddsCut
-from bayesdec_gui.core.policy import Policy
+from bayesdec_gui.core.policy import Policy, actions_of_guesses
 
 
 class OperatingPoint(NamedTuple):
@@ -38,7 +38,7 @@ class Operation:
 
     @property
     def risk(self) -> float:
-        return float((self.priors[:, None] * self.conditional * self.policy.loss).sum())
+        return float((self.priors[:, None] * self.conditional * self.policy.real.loss).sum())
 
     @property
     def cases(self) -> Ints | None:
@@ -53,7 +53,7 @@ class Operation:
         """None if the resamples all cost the same, which would claim a certainty that no sample gives."""
         if self.resampled is None:
             return None
-        found = Interval.of((self.resampled * (self.priors[:, None] * self.policy.loss)).sum(axis=(1, 2)))
+        found = Interval.of((self.resampled * (self.priors[:, None] * self.policy.real.loss)).sum(axis=(1, 2)))
         return None if math.isclose(*found, rel_tol=1e-12) else found
 
     @property
@@ -64,7 +64,7 @@ class Operation:
         """
         if self.counts is None:
             return None
-        loss, taken = self.policy.loss, self.conditional.any(axis=0)
+        loss, taken = self.policy.real.loss, self.conditional.any(axis=0)
         excess = loss - (self.conditional * loss).sum(axis=1, keepdims=True)
         limits = 1 - 0.05 ** (1 / np.maximum(self.counts, 1))
         added = np.where((self.conditional == 0) & taken, (self.priors * limits)[:, None] * excess, 0.0)
@@ -107,16 +107,10 @@ class Operation:
 
 
 def best_constant(priors: Floats, policy: Policy) -> tuple[int, float]:
-    risks = policy.risks(priors)
+    risks = policy.real.risks(priors)
     return int(risks.argmin()), float(risks.min())
-
-
-def actions_of_guesses(policy: Policy, named: Naming) -> list[int]:
-    """For each class, the action that names it, or else the best one if it is certain."""
-    best = policy.without_reject().loss.argmin(axis=1).tolist()
-    return [named.class_of.index(k) if k in named.class_of else action for k, action in enumerate(best)]
 
 
 def risk_of_guessing(guessed: Floats, priors: Floats, policy: Policy, named: Naming) -> float:
     """Of acting as if the guess were certain. `guessed` is P(guess|C), with true classes down."""
-    return float((priors[:, None] * guessed * policy.loss[:, actions_of_guesses(policy, named)]).sum())
+    return float((priors[:, None] * guessed * policy.real.loss[:, actions_of_guesses(policy, named)]).sum())

@@ -176,7 +176,9 @@ def _scenario(
 def refitted(old: Scenario, new: Scenario) -> Scenario:
     """The new fit, with the old names, priors, actions and losses if its classes are the same."""
     if old.data is None or new.data is None or sorted(old.data.labels) != sorted(new.data.labels):
-        return replace(new, title=old.title, learning=old.learning)
+        afresh = "The classes changed, so the priors and losses start afresh."
+        own = old.notes.replace(old.data.remarks if old.data else "", "").replace(afresh, "").strip()
+        return replace(new, title=old.title, notes=f"{afresh} {own} {new.notes}".strip(), learning=old.learning)
     renamed = {column: name for name, column in old.data.column_of.items()}
     for position, feature in enumerate(new.features):
         with suppress(ScenarioError):  # an old name may now be that of another column

@@ -96,7 +96,7 @@ class Source(Origin, frozen=True, kw_only=True):
     categories: tuple[str, ...] = ()
     fit: Recipe | None = None
     fitted_to: str = ""
-    """The name of the file that chose the rule."""
+    """The end of the path of the file that chose the rule: its name, unless another has that name too."""
     remarks: str = ""
     """What the fit added to the scenario's notes."""
 
@@ -112,6 +112,21 @@ class Source(Origin, frozen=True, kw_only=True):
     def keep(self, sample: Sample | None) -> Self:
         self.__dict__["_sample"] = sample
         return self
+
+    @property
+    def chose_the_rule(self) -> bool:
+        ending = PurePath(self.fitted_to).parts
+        return PurePath(self.path).parts[-len(ending) :] == ending
+
+    def moved_to(self, path: str, is_another_file: bool) -> Self:
+        """How a file was read carries over only to one of the same name."""
+        if PurePath(path).name != self.file_name:
+            return self.changed(path=path, text="", **dict.fromkeys(set(READING) - {"missing"})).keep(None)
+        moved, old = self.changed(path=path).keep(None), PurePath(self.path).parts
+        endings = (moved.changed(fitted_to="/".join(old[-n:])) for n in range(2, len(old)))
+        if is_another_file and self.chose_the_rule:
+            return next((each for each in endings if not each.chose_the_rule), moved)
+        return moved
 
     @property
     def origin(self) -> Origin:

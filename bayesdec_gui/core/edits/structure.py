@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
+from string import ascii_uppercase
 
 import msgspec
 
@@ -39,7 +40,9 @@ def _reject_for(scenario: Scenario, rows: Sequence[int]) -> CostRule | Confidenc
 def add_class(scenario: Scenario) -> Scenario:
     """One more class. If each class has an action that names it, so does the new one."""
     named, matrix, actions, data = naming(scenario), payoffs(scenario), scenario.actions, scenario.data
-    name, known = fresh_name("class", scenario.classes), range(len(scenario.classes))
+    known = range(len(scenario.classes))
+    is_lettered = scenario.classes == tuple(ascii_uppercase[:-1][: len(known)])
+    name = ascii_uppercase[len(known)] if is_lettered else fresh_name("class", scenario.classes)
     best, worst = (min, max) if scenario.utility is None else (max, min)
     if set(known) <= set(named.class_of) and named.action_for(name) not in actions:
         wrong = best(map(worst, matrix))

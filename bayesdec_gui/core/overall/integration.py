@@ -24,7 +24,7 @@ def integrate(plane: Plane, progress: Progress) -> Estimate:
     owner = np.array([k for k, terms in enumerate(plane.terms) for _ in terms])
     terms = [term for each in plane.terms for term in each]
     weights = np.exp(plane.log_priors)[owner] * [term.weight for term in terms]
-    loss = plane.policy.loss[owner]
+    loss = plane.policy.real.loss[owner]
     risk_tolerance = max(_CELL_TOLERANCE, 1e-10 * np.abs(loss).max())
 
     def trapezium(low: Floats, high: Floats, at_low: Floats, at_high: Floats) -> Floats:

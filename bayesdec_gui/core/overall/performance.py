@@ -31,7 +31,7 @@ class Performance:
 
     @property
     def risk(self) -> float:
-        return float((self.confusion * self.policy.loss).sum())
+        return float((self.confusion * self.policy.real.loss).sum())
 
     @property
     def reject_rate(self) -> float:

@@ -10,17 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.appraisal.operating import actions_of_guesses
 from bayesdec_gui.core.arrays import Bools, Floats
 from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.later import Later
 from bayesdec_gui.core.numerals import tidy
+from bayesdec_gui.core.policy import actions_of_guesses, capped_cells
 from bayesdec_gui.core.progress import Progress, part_of, watched
 from bayesdec_gui.core.scenario import Cap, Scenario, same_problem
 from bayesdec_gui.core.score_line import ScoreLine
-from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.what_if.judge import Judge, risk_under
 
 _DEAREST = 1e15  # times the stakes
@@ -65,12 +64,12 @@ class _Dial:
     """Turns from the rule without the cap, at 0, towards one that avoids the capped outcomes."""
 
     def __init__(self, analysis: Analysis, cap: Cap, progress: Progress) -> None:
-        self._scenario, self._policy, self._progress = analysis.scenario, analysis.policy, progress
+        self._scenario, self._cap = replace(analysis.scenario, cap=cap.changed(price=None)), cap
+        self._policy, self._progress = analysis.policy.real, progress
         self.judge, self.cells = Judge(analysis), _cells(analysis, cap)
         self._among = float(np.array(self._scenario.priors) @ self.cells.any(axis=1))
         if not self._among:
             raise ScenarioError("no case can count towards that rate, since no action or prior allows one")
-        self._policy = replace(self._policy, loss=self._policy.loss - (cap.price or 0) * self.cells)
         self.level = self._policy.level if self.cells[:, len(self._scenario.actions) :].any() else None
         self.stakes = self.level or float(np.ptp(self._policy.loss)) or 1.0
 
@@ -78,11 +77,7 @@ class _Dial:
         if self.level is not None:
             scenario = losses.with_confidence_level(self._scenario, max(tidy(self.level - turn), 0.0))
         else:
-            raised = np.vectorize(tidy)(self._policy.loss + turn * self.cells)
-            payoffs = terms(self._scenario).sign * raised[:, : len(self._scenario.actions)] + 0.0
-            scenario = losses.with_payoffs(self._scenario, tuple(map(tuple, payoffs.tolist())))
-            if self._policy.rejects:
-                scenario = losses.with_reject_costs(scenario, tuple(raised[:, -1].tolist()))
+            scenario = replace(self._scenario, cap=self._cap.changed(price=float(turn) or None))
         self._progress(0.0)
         confusion = self.judge.confusion(scenario, part_of(self._progress, 0, 0))
         rate = min(float(confusion[self.cells].sum()) / self._among, 1.0)
@@ -90,19 +85,12 @@ class _Dial:
 
 
 def _cells(analysis: Analysis, cap: Cap) -> Bools:
-    """Classes × actions. A rejection, or an action that is no class's own, is neither a miss nor a false positive."""
-    policy, cells = analysis.policy, np.zeros(analysis.policy.loss.shape, bool)
-    names = policy.actions if cap.on == "action" else analysis.scenario.classes
-    if cap.of not in names:
-        raise ScenarioError(f"the cap is on “{cap.of}”, which is not one of {', '.join(names)}")
-    k, guesses = names.index(cap.of), actions_of_guesses(policy, analysis.naming)
-    if cap.on == "action":
-        cells[:, k] = True
-    elif cap.on == "misses":
-        cells[k, [action for action in guesses if action != guesses[k]]] = True
-    else:
-        cells[np.not_equal(guesses, guesses[k]), guesses[k]] = True
-    return cells
+    return capped_cells(analysis.policy, cap, analysis.scenario.classes, analysis.naming)
+
+
+def rate_of(analysis: Analysis, cap: Cap, confusion: Floats) -> float:
+    cells = _cells(analysis, cap)
+    return float(confusion[cells].sum() / max(confusion[cells.any(axis=1)].sum(), 1e-300))
 
 
 def _solved(dial: _Dial, cap: Cap) -> Capped:
@@ -149,8 +137,8 @@ def capped(analysis: Analysis, cap: Cap) -> Later[Capped | str]:
 
 def adopted(analysis: Analysis, found: Capped) -> Scenario:
     assert found.best is not None
-    best, cap = found.best.scenario, cap_of(analysis).changed(price=found.price or None)
-    return replace(analysis.scenario, loss=best.loss, utility=best.utility, reject=best.reject, cap=cap)
+    cap = cap_of(analysis).changed(price=found.price or None)
+    return replace(analysis.scenario, reject=found.best.scenario.reject, cap=cap)
 
 
 def is_in_force(analysis: Analysis, found: Capped) -> bool:
@@ -173,7 +161,7 @@ def best_cut(figures: Figures, cap: Cap, found: Capped) -> PlainCut | None:
     called = np.array(actions_of_guesses(analysis.policy, analysis.naming))[order]
     joint = priors[order, None, None] * np.stack([1 - roc.at_cuts, roc.at_cuts], axis=1)
     rates = np.einsum("ka,kac->c", cells[order][:, called], joint) / (priors @ cells.any(axis=1))
-    risks = np.einsum("ka,kac->c", (analysis.policy.loss - (cap.price or 0) * cells)[order][:, called], joint)
+    risks = np.einsum("ka,kac->c", analysis.policy.real.loss[order][:, called], joint)
     i = int(np.where(rates <= cap.rate * (1 + 1e-12), risks, np.inf).argmin())
     is_better = rates[i] <= cap.rate * (1 + 1e-12) and risks[i] < found.best.risk - 1e-9 * abs(found.best.risk)
     return PlainCut(roc.trial_at(i), float(rates[i]), float(risks[i])) if is_better else None
@@ -200,6 +188,5 @@ def cap_of(analysis: Analysis) -> Cap:
         return analysis.scenario.cap
     cap, rate = caps_on_offer(analysis)[0], 0.05
     if analysis.is_quick and analysis.performance is not None:
-        cells, confusion = _cells(analysis, cap), analysis.performance.confusion
-        rate = tidy(confusion[cells].sum() / max(confusion[cells.any(axis=1)].sum(), 1e-300) / 2, 1) or rate
+        rate = tidy(rate_of(analysis, cap, analysis.performance.confusion) / 2, 1) or rate
     return Cap(cap.on, cap.of, rate)

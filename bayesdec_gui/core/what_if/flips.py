@@ -112,7 +112,7 @@ def _of_loss(case: Case, knob: Knob, rows: list[int] | slice, action: int, sign:
     others = np.delete(np.arange(loss.shape[1]), action)
     rival = int(others[Policy(loss[:, others], ()).choose(case.belief)[0]]) if chosen else case.action
     rest = loss[:, action].copy()
-    rest[rows] = 0.0
+    rest[rows] = (loss - case.policy.real.contenders)[rows, action]  # a cap's price stays
     at = sign * float(posteriors @ (loss[:, rival] - rest)) / weight
     at = knob.value if abs(at - knob.value) < 1e-11 * knob.size else at
     flip = Flip(tidy(at, 14), rival if chosen else action) if abs(at) < LARGEST else None

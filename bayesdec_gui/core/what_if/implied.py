@@ -4,10 +4,10 @@ import numpy as np
 
 from bayesdec_gui.core.appraisal import curves
 from bayesdec_gui.core.appraisal.curves import Roc
-from bayesdec_gui.core.appraisal.operating import actions_of_guesses
 from bayesdec_gui.core.arrays import Floats, hair
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.line import Line
+from bayesdec_gui.core.policy import actions_of_guesses
 
 
 def implied_ratios(figures: Figures) -> tuple[float, float] | None:
@@ -33,7 +33,7 @@ def _two_actions(figures: Figures) -> Floats:
     """The losses of a negative and a positive call, with the negative class first."""
     analysis, positive = figures.analysis, figures.appraisal.positive or 0
     order = [1 - positive, positive]
-    return analysis.policy.loss[order][:, np.array(actions_of_guesses(analysis.policy, analysis.naming))[order]]
+    return analysis.policy.real.loss[order][:, np.array(actions_of_guesses(analysis.policy, analysis.naming))[order]]
 
 
 def stated_ratio(figures: Figures) -> float | None:

@@ -33,9 +33,10 @@ class Judge:
 
 
 def risk_under(policy: Policy, confusion: Floats) -> float:
-    return float((confusion * policy.loss).sum())
+    return float((confusion * policy.real.loss).sum())
 
 
 def by_risk_alone(scenario: Scenario) -> Scenario:
-    """Without a confidence rule, which does not seek the least risk, so that evidence could seem to do harm."""
-    return replace(scenario, reject=None) if isinstance(scenario.reject, ConfidenceRule) else scenario
+    """Without a confidence rule or a cap, which do not seek the least risk, so that evidence could seem to do harm."""
+    reject = None if isinstance(scenario.reject, ConfidenceRule) else scenario.reject
+    return replace(scenario, reject=reject, cap=None)

@@ -15,11 +15,12 @@ from bayesdec_gui.core.deciding import Decisions, decide_columns, joined
 from bayesdec_gui.core.likelihoods.features import Classifier, Variable
 from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.policy import Policy
-from bayesdec_gui.core.progress import Progress
+from bayesdec_gui.core.progress import Progress, unwatched
 from bayesdec_gui.core.scenario import Scenario, feature_of, variables
+from bayesdec_gui.files.atomic import StrPath, write_atomically
 from bayesdec_gui.files.encoding import csv_bytes
 from bayesdec_gui.files.tables.cells import Numbers, cleaned, no_category
-from bayesdec_gui.files.tables.table import ROW, Table
+from bayesdec_gui.files.tables.table import ROW, Table, about, open_table
 
 IMPOSSIBLE = "(impossible)"
 _FORMULA = r"^\s*[=+\-@]"
@@ -160,3 +161,11 @@ class Decider:
         if count := tally.actions[IMPOSSIBLE]:
             lines.append(f"Rows marked {IMPOSSIBLE}: {count:,}. The first is {tally.first_impossible}.")
         return lines
+
+
+def decide_into(scenario: Scenario, origin: Origin, output: StrPath) -> list[str]:
+    """Gives a summary."""
+    with about(origin):
+        decider = Decider(scenario, open_table(like_the_data(scenario, origin), wanted_names(scenario)))
+        write_atomically(output, decider.csv(unwatched))
+    return decider.summary()

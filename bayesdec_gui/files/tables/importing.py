@@ -46,6 +46,7 @@ def fit_table(
     positive: str | None,
     progress: Progress,
     guess: bool = True,
+    ignored: tuple[str, ...] = (),
 ) -> Scenario:
     """Without `features`, every other column that holds any evidence. With `guess`, columns of text are categories."""
     position, named, remarks = table.position(label), [table.position(name) for name in categories], []
@@ -67,17 +68,28 @@ def fit_table(
     if not columns:
         raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit")
     texts = [j for j in columns if j in named or (guess and holds_numbers(table, j) is False)]
-    sample = read_sample(table, position, columns, texts, part_of(progress, 0, 0.8))
+    sample = read_sample(table, position, columns, texts, part_of(progress, 0, 0.8)).without(ignored)
     sample = replace(sample, remarks=(*remarks, *sample.remarks))
     label = table.names[position]
     positive = positive and _class_called(positive, sample, label)
     if positive is None and len(sample.classes) == 2:
         positive = roles.likely_positive(dict(zip(sample.classes, sample.counts.tolist(), strict=True)))
-    return from_measurements(_settled(table), label, sample, recipe, positive, part_of(progress, 0.8, 1))
+    fitted = from_measurements(_settled(table), label, sample, recipe, positive, part_of(progress, 0.8, 1))
+    return _ignoring(fitted, ignored)
+
+
+def _ignoring(scenario: Scenario, labels: tuple[str, ...]) -> Scenario:
+    return replace(scenario, data=scenario.data.changed(ignored=labels)) if labels and scenario.data else scenario
 
 
 def score_table(
-    table: Table, label: str, scores: Sequence[str], positive: str | None, how: Scoring, progress: Progress
+    table: Table,
+    label: str,
+    scores: Sequence[str],
+    positive: str | None,
+    how: Scoring,
+    progress: Progress,
+    ignored: tuple[str, ...] = (),
 ) -> Scenario:
     """With no `scores`, the columns that are named after the classes."""
     position = table.position(label)
@@ -86,14 +98,14 @@ def score_table(
         columns = list(roles.class_columns(table, position, list(roles.labels_in(table, position, progress))))
     if not columns:
         raise ScenarioError(f"no columns are named after the classes in “{label}”; name the column of scores")
-    sample = read_sample(table, position, columns, (), part_of(progress, 0, 0.8), scores=True)
+    sample = read_sample(table, position, columns, (), part_of(progress, 0, 0.8), scores=True).without(ignored)
     if columns[1:]:
         sample = sample.in_order(roles.classes_of([table.names[j] for j in columns], sample.classes))
         index = 1 if positive is None else sample.classes.index(_class_called(positive, sample, label))
         index = index if len(columns) == 2 else 1
     else:
         sample, index = sample.in_order(_negative_and_positive(sample, label, positive)), 1
-    return from_scores(_settled(table), label, sample, index, how, part_of(progress, 0.8, 1))
+    return _ignoring(from_scores(_settled(table), label, sample, index, how, part_of(progress, 0.8, 1)), ignored)
 
 
 def _negative_and_positive(sample: Sample, label: str, positive: str | None) -> list[str]:

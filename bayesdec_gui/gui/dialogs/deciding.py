@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.data.source import Origin
 from bayesdec_gui.core.scenario import Scenario
 from bayesdec_gui.files.atomic import write_atomically
+from bayesdec_gui.files.data import check_spares_inputs
 from bayesdec_gui.files.tables.deciding import Decider, like_the_data, wanted_names
 from bayesdec_gui.files.tables.table import ROW, Table
 from bayesdec_gui.gui.dialogs.table import PREVIEW_ROWS, TableDialog
@@ -44,8 +44,7 @@ class DecideDialog(TableDialog):
 
     def carry_out(self) -> bool:
         if self.table is not None and (path := self._ask_where()) is not None:
-            if path.resolve() == Path(self.table.origin.path).resolve():
-                raise ScenarioError(f"{path.name} is the file of cases; save to another")
+            check_spares_inputs(path, self._scenario, self.table.origin.path)
             decider = Decider(self._scenario, self.table)
             wait_for(self, "Deciding…", lambda progress: write_atomically(path, decider.csv(progress)))
             self.problem.clear()

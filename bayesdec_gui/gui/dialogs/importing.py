@@ -13,7 +13,7 @@ from bayesdec_gui.core.inks import QUIET, TEXT
 from bayesdec_gui.core.learning.setup import Estimator
 from bayesdec_gui.core.likelihoods.families import FAMILIES
 from bayesdec_gui.core.likelihoods.scores import Method, Scale
-from bayesdec_gui.core.progress import Cancelled, Progress
+from bayesdec_gui.core.progress import Cancelled
 from bayesdec_gui.core.scenario import Scenario, only_scores, variables
 from bayesdec_gui.files.tables import roles
 from bayesdec_gui.files.tables.importing import fit_table, score_table
@@ -45,7 +45,7 @@ class _ScoreOptions(QWidget):
         self.calibration = Options[Method | None](
             "Calibration", dict([(None, "isotonic for two classes, else as they are"), *CALIBRATIONS.items()])
         )
-        self.setLayout(row(self.scale, self.calibration, None))
+        self.setLayout(row(self.scale, label("Calibration"), self.calibration, None))
 
 
 class _FitOptions(QWidget):
@@ -120,6 +120,7 @@ class ImportDialog(TableDialog):
         self, origin: Origin, earlier: Scenario | None, adopt: Callable[[Scenario], bool], parent: QWidget
     ) -> None:
         source = earlier.data if earlier else None
+        self._removed = {source.label: source.ignored} if source else {}
         self._known: dict[str, Role] = {}
         """The roles so far, by column, which outlast a change in how the file is read."""
         super().__init__(f"Import {source_name(origin)}", origin, [source.label] if source else [], parent)
@@ -221,7 +222,10 @@ class ImportDialog(TableDialog):
         self._show_what_applies()
         try:
             for j in map(table.names.index, self._columns("class")):
-                self._labels = wait_for(self, "Counting the classes…", partial(roles.labels_in, table, j))
+                counts = wait_for(self, "Counting the classes…", partial(roles.labels_in, table, j))
+                self._labels = {
+                    name: n for name, n in counts.items() if name not in self._removed.get(table.names[j], ())
+                }
         finally:
             self._positive.offer(list(self._labels))
             wanted = self._wanted_positive if self._wanted_positive in self._labels else None
@@ -235,8 +239,9 @@ class ImportDialog(TableDialog):
         self._class_title.setText("Positive class" if two else "Classes")
         self._positive.setVisible(two)
         self._direction.setVisible(two and scores and len(self._columns("number")) < 2)
-        self._scoring.setVisible(scores)
-        self._fitting.setVisible(not scores)
+        unwanted, wanted = (self._fitting, self._scoring) if scores else (self._scoring, self._fitting)
+        unwanted.hide()  # first, or the dialog would grow to hold both
+        wanted.show()
         self._known = {name: each.value for name, each in self._roles.items() if each.value != "unused"} or self._known
         for j, chooser in enumerate(self._roles.values()):
             chooser.setStyleSheet("" if chooser.value == "unused" else "font-weight: 600")
@@ -255,7 +260,7 @@ class ImportDialog(TableDialog):
         if not used:
             raise ScenarioError(f"choose the column of {'scores' if self._kind.value else 'at least one measurement'}")
         positive = self._positive.currentText() if len(self._labels) <= 2 else None
-        work: Callable[[Progress], Scenario]
+        work: Callable[..., Scenario]
         if self._kind.value:
             lower = self._direction.value and len(used) == 1
             how = Scoring("any" if lower else self._scoring.scale.value, self._scoring.calibration.value, lower)
@@ -263,4 +268,5 @@ class ImportDialog(TableDialog):
         else:
             categories = self._columns("category")
             work = partial(fit_table, table, label_name, used, categories, self._fitting.recipe, positive, guess=False)
-        return self._adopt(wait_for(self, "Reading and fitting…", work))
+        ignored = self._removed.get(label_name, ())
+        return self._adopt(wait_for(self, "Reading and fitting…", partial(work, ignored=ignored)))

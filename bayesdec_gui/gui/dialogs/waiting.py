@@ -19,6 +19,7 @@ _UNNOTICED_MILLISECONDS = 400
 def wait_for(parent: QWidget, doing: str, work: Callable[[Progress], T]) -> T:
     """The work's result, or its error; or Cancelled. The window keeps painting meanwhile."""
     dialog, loop = QProgressDialog(parent, minimumDuration=2**30, autoReset=False), QEventLoop()
+    dialog.reset()  # stops its own timer, which would show it four seconds later, when the work is long done
     dialog.setWindowTitle("BayesDec")
     dialog.setLabel(label(doing))
     dialog.setBar(bar := QProgressBar())  # set directly, since the dialog's own setValue() runs an event loop
@@ -39,6 +40,7 @@ def wait_for(parent: QWidget, doing: str, work: Callable[[Progress], T]) -> T:
         dialog.show()
         loop.exec()
     task.cancel()
+    pause.stop()
     dialog.hide()
     dialog.deleteLater()
     if results:

@@ -29,6 +29,7 @@ class Sweep(QWidget):
         self._slider.valueChanged.connect(self._move)
         self._slider.sliderReleased.connect(self._finish)
         self.setLayout(column(self._caption, row(self._low, self._slider, self._high)))
+        self.setFocusProxy(self._slider)
         controller.changed.connect(self._follow_change)
         self._follow()
 

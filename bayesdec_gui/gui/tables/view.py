@@ -86,13 +86,21 @@ class SheetView(QTableView):
         QGuiApplication.clipboard().setText(text)
 
     def paste(self) -> None:
-        self.cells.paste(QGuiApplication.clipboard().text(), self._selected())
+        clipboard = QGuiApplication.clipboard()
+        # Qt's own rich text, as in the manual, has a table's shape only in this form.
+        markdown = bytes(clipboard.mimeData().data("text/markdown").data()) if clipboard.mimeData() else b""
+        is_table = markdown.lstrip().startswith(b"|")
+        self.cells.paste(markdown.decode(errors="replace") if is_table else clipboard.text(), self._selected())
 
     def rename(self, header: QHeaderView, section: int) -> None:
         sheet, vertical = self.cells.sheet, header is self.verticalHeader()
         axis, item = (sheet.row_axis, sheet.rows[section].item) if vertical else (sheet.column_axis, section)
         if axis is not None and item is not None:
             NameEditor(self.cells.controller, axis, item, header, section, self)
+
+    def rename_current(self, row: bool) -> None:
+        if self.cells.sheet.rows:
+            self.rename(self.verticalHeader() if row else self.horizontalHeader(), self.current[not row])
 
     def _selected(self) -> list[Cell]:
         return [(index.row(), index.column()) for index in self.selectedIndexes()] or [self.current]
@@ -105,6 +113,8 @@ class SheetView(QTableView):
             self.copy()
         elif event.matches(QKeySequence.StandardKey.Paste):
             self.paste()
+        elif event.key() == Qt.Key.Key_F10:
+            self._menu().popup(self.viewport().mapToGlobal(self.visualRect(self.currentIndex()).center()))
         elif event.key() == Qt.Key.Key_Delete:
             self.cells.paste("0", self._selected(), "Clear")
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -131,10 +141,7 @@ class SheetView(QTableView):
         if hint == _Hint.SubmitModelCache:
             self._step_down()
         elif hint in (_Hint.EditNextItem, _Hint.EditPreviousItem):
-            way = (
-                QTableView.CursorAction.MoveNext if hint == _Hint.EditNextItem else QTableView.CursorAction.MovePrevious
-            )
-            self.setCurrentIndex(self.moveCursor(way, Qt.KeyboardModifier.NoModifier))
+            self.focusNextPrevChild(hint == _Hint.EditNextItem)
 
     def commitData(self, editor: QWidget) -> None:
         self._forget_refusal()
@@ -244,9 +251,9 @@ class SheetView(QTableView):
             max(map(self.fontMetrics().horizontalAdvance, each.text.split()), default=0)
             for each in self.cells.sheet.columns[: len(columns)]
         ]
-        halves = [
-            max(half, word + 12) if word < 1.5 * _NARROWEST else half for half, word in zip(halves, words, strict=True)
-        ]
+        longest = self.fontMetrics().horizontalAdvance("n" * 11)  # that is never broken
+        pads = [12 if each.ink is None else 27 for each in self.cells.sheet.columns]
+        halves = [max(halves[c], words[c] + pads[c]) if words[c] < longest else halves[c] for c in columns]
         least = [max(_NARROWEST, halves[c], *(self._delegate.width(row, c) for row in rows)) for c in columns]
         wishes = [max(across.sectionSizeHint(column) - least[column], 0) for column in columns]
         granted = min(max(room - sum(least), 0) / max(sum(wishes), 1), 1)  # names are shortened before numbers

@@ -11,8 +11,8 @@ from bayesdec_gui.core.what_if.caps import Capped, adopted, cap_of, capped, caps
 from bayesdec_gui.gui.controller import Controller
 from bayesdec_gui.gui.entry import Field, read_number
 from bayesdec_gui.gui.following import PatientView
-from bayesdec_gui.gui.widgets import Chooser, label, row, tip
-from bayesdec_gui.words.overall import cap_name, price_warning
+from bayesdec_gui.gui.widgets import Chooser, button, label, row, tip
+from bayesdec_gui.words.overall import cap_name
 
 
 class CapControls(PatientView):
@@ -22,9 +22,10 @@ class CapControls(PatientView):
         self._what.setMaximumWidth(280)
         self._what.activated.connect(self._switch)
         self._adopt = QPushButton("Adopt this rule")
-        self._adopt.setToolTip(tip("Put the cap's price into the tables, so that the best rule meets it"))
+        self._adopt.setToolTip(tip("Decide by the best rule that meets the cap"))
         self._adopt.clicked.connect(self._use)
-        self.setLayout(row(label("Cap"), self._what, label("at"), self._rate, self._adopt))
+        self._lift = button("Lift", "Lift the cap, and decide by the losses alone", self._drop)
+        self.setLayout(row(label("Cap"), self._what, label("at"), self._rate, self._adopt, self._lift))
 
     def show_results(self) -> None:
         analysis = self.controller.analysis
@@ -34,6 +35,7 @@ class CapControls(PatientView):
             self._what.setCurrentText(cap_name(cap))
             self._rate.display(f"{exact_text(tidy(100 * cap.rate))}%")
             self._adopt.setEnabled(self._adopted is not None)
+            self._lift.setVisible(bool(cap.price))
 
     @property
     def _adopted(self) -> Scenario | None:
@@ -44,10 +46,7 @@ class CapControls(PatientView):
         return adopted(analysis, found) if isinstance(found, Capped) and is_new else None
 
     def _set(self, cap: Cap) -> None:
-        scenario = self.controller.scenario
-        if scenario.cap is not None and scenario.cap.price and not cap.price:  # its price stays in the losses
-            scenario = replace(scenario, notes=f"{scenario.notes} {price_warning(scenario)}".strip())
-        self.controller.apply("Change the cap", replace(scenario, cap=cap))
+        self.controller.apply("Change the cap", replace(self.controller.scenario, cap=cap))
 
     def _set_rate(self, text: str) -> None:
         if (rate := read_number(text)) > 1:
@@ -63,3 +62,6 @@ class CapControls(PatientView):
     def _use(self) -> None:
         if (scenario := self._adopted) is not None:
             self.controller.apply("Adopt the capped rule", scenario)
+
+    def _drop(self) -> None:
+        self.controller.apply("Lift the cap", replace(self.controller.scenario, cap=None))

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.appraisal.operating import actions_of_guesses
 from bayesdec_gui.core.figures import Figures
 from bayesdec_gui.core.numerals import tidy
+from bayesdec_gui.core.policy import actions_of_guesses
 from bayesdec_gui.core.scenario import Cap, ConfidenceRule
 from bayesdec_gui.core.terms import terms
 from bayesdec_gui.core.what_if.caps import Capped, adopted, best_cut, cap_of, capped, is_in_force
@@ -19,7 +19,7 @@ from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.words.appraisal import free_rejection, trial_label
 from bayesdec_gui.words.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.words.formats import entered, number, percent, probability, sentence
-from bayesdec_gui.words.overall import cap_name, price_warning
+from bayesdec_gui.words.overall import cap_name
 from bayesdec_gui.words.rule import bare_rule
 
 _NO_CONFIDENCE = "The confidence rule is left out here, because it does not seek the least risk."
@@ -32,7 +32,8 @@ def basis(judge: Judge) -> str:
 
 
 def confidence_note(analysis: Analysis) -> list[str]:
-    return [_NO_CONFIDENCE] * (analysis.policy.level is not None)
+    uncapped = ["The cap in force is left out."] * (analysis.policy.uncapped is not None)
+    return [_NO_CONFIDENCE] * (analysis.policy.level is not None) + uncapped
 
 
 def notes(*texts: str) -> list[Block]:
@@ -77,7 +78,7 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
             f"The cut chooses between “{pair[0]}” and “{pair[1]}” only." * (len(analysis.policy.actions) > 2),
             "Counted on the data, at your priors." * (figures.appraisal.data is not None),
             *free_rejection(analysis),
-            price_warning(analysis.scenario),
+            "The best rule is the one under the cap in force." * (analysis.policy.uncapped is not None),
         ),
     ]
 
@@ -123,10 +124,9 @@ def _price(analysis: Analysis, cap: Cap, found: Capped) -> str:
         return "This rule is the one in force."
     if found.price is None and isinstance(rule := adopted(analysis, found).reject, ConfidenceRule):
         return f"Adopting it lowers the confidence level to {entered(rule.level)}."
-    change = "raises the loss" if analysis.scenario.utility is None else "lowers the utility"
     return (
-        f"The cap's price is {entered(found.price or 0.0)}. Adopting the rule {change} of {cap_name(cap)} by that "
-        "much, which makes it the best one."
+        f"The cap's price is {entered(found.price or 0.0)}. Once it is adopted, the rule chooses as if {cap_name(cap)} "
+        "cost that much more. Your tables stay as they are."
     )
 
 
@@ -163,6 +163,6 @@ def cap_blocks(analysis: Analysis) -> list[Block]:
     return [
         Paragraph(cost),
         Grid(rows, ("Rule", "rate", words.risk)),
-        *bare_rule(Analysis(adopted(analysis, found)), shares=True),
+        *([] if is_in_force(analysis, found) else bare_rule(Analysis(adopted(analysis, found)), shares=True)),
         *notes(_price(analysis, cap, found), basis(found.judge), *free_rejection(analysis)),
     ]

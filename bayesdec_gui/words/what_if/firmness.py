@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.likelihoods.scores import Scores
 from bayesdec_gui.core.what_if.flips import Firmness, Flip, firmness, firmness_of, left_out
 from bayesdec_gui.core.what_if.knobs import knobs
 from bayesdec_gui.words.answer import observed_text, reason
@@ -29,6 +30,13 @@ def unless(each: Firmness, flip: Flip) -> str:
     return f"the {knob.name} {relation[not lower]} {flip_text(each, flip)}"
 
 
+def _is_a_detail(each: Firmness) -> bool:
+    """A loss of 0 or a calibration's parameter, which the user hardly thinks of as a choice."""
+    table, position, _ = each.knob.place
+    is_calibration = table == "likelihood" and isinstance(each.knob.sheet.scenario.features[position], Scores)
+    return is_calibration or not each.knob.value
+
+
 def firmness_blocks(analysis: Analysis) -> list[Block]:
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
@@ -47,7 +55,7 @@ def firmness_blocks(analysis: Analysis) -> list[Block]:
                 " ".join([f"{opening}. No one input{' that was searched' * bool(skipped)} can change that.", *skipped])
             )
         ]
-    clauses = [unless(each, each.flips[0]) for each in sorted(movers, key=lambda each: not each.knob.value)[:3]]
+    clauses = [unless(each, each.flips[0]) for each in sorted(movers, key=_is_a_detail)[:3]]
     keys, rows = {knob.place: key for key, knob in knobs(analysis).items()}, list[Sequence[str | Keyed]]()
     for each in movers[:_MOST_ROWS]:
         for flip in each.flips:
