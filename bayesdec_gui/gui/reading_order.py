@@ -46,7 +46,7 @@ class FocusRing(QFrame):
             self._watch.stop()
             self.hide()
             return
-        shown = focused.visibleRegion().boundingRect()
+        shown = focused.visibleRegion().boundingRect().adjusted(-3, -1, 3, 1)
         self.setGeometry(shown.translated(focused.mapTo(self.window(), QPoint())))
         self.show()
         self.raise_()

@@ -40,6 +40,7 @@ class SheetModel(QAbstractTableModel):
         super().__init__(parent)
         self.controller, self._sheet_of, self._colour = controller, sheet_of, colour
         self.sheet = sheet_of(controller.scenario)
+        self.has_column_keys = True
         self._size = [len(self.sheet.rows), len(self.sheet.columns)]
         self._typed: dict[Cell, str] = {}  # the latest run of typing, which any other change ends
 
@@ -105,7 +106,11 @@ class SheetModel(QAbstractTableModel):
         header = headers[section]
         if role == Role.DisplayRole:
             return header.text
-        if role == Role.DecorationRole and header.ink is not None:
+        if (
+            role == Role.DecorationRole
+            and header.ink is not None
+            and (self.has_column_keys or headers is self.sheet.rows)
+        ):
             swatch = QPixmap(9, 9)
             swatch.fill(self._colour(header.ink))
             return swatch

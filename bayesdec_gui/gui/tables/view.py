@@ -246,15 +246,12 @@ class SheetView(QTableView):
         room = self.width() - 2 * self.frameWidth() - min(down.sizeHint().width(), down.maximumWidth())
         room -= self.verticalScrollBar().sizeHint().width() if len(rows) > _ROWS_SHOWN else 0
         columns = range(self.cells.columnCount())
-        halves = [min(across.sectionSizeHint(column) // 2 + 14, 2 * _NARROWEST) for column in columns]
-        words = [
-            max(map(self.fontMetrics().horizontalAdvance, each.text.split()), default=0)
-            for each in self.cells.sheet.columns[: len(columns)]
-        ]
-        longest = self.fontMetrics().horizontalAdvance("n" * 11)  # that is never broken
-        pads = [12 if each.ink is None else 27 for each in self.cells.sheet.columns]
-        halves = [max(halves[c], words[c] + pads[c]) if words[c] < longest else halves[c] for c in columns]
-        least = [max(_NARROWEST, halves[c], *(self._delegate.width(row, c) for row in rows)) for c in columns]
+        numbers = [max(_NARROWEST, *(self._delegate.width(row, c) for row in rows), 0) for c in columns]
+        for keyed in (True, False):  # the colour keys go before a word is broken
+            self.cells.has_column_keys = keyed
+            least = list(map(max, numbers, map(self._width_for_name, columns)))
+            if sum(least) <= room:
+                break
         wishes = [max(across.sectionSizeHint(column) - least[column], 0) for column in columns]
         granted = min(max(room - sum(least), 0) / max(sum(wishes), 1), 1)  # names are shortened before numbers
         needs = [need + int(granted * wish) for need, wish in zip(least, wishes, strict=True)]
@@ -269,16 +266,23 @@ class SheetView(QTableView):
         self.setMinimumHeight(rim + line * min(len(rows), _ROWS_SHOWN))
         self.setMaximumHeight(rim + line * len(rows))
 
+    def _padding(self, column: int) -> int:
+        return 26 if self.cells.has_column_keys and self.cells.sheet.columns[column].ink is not None else 10
+
+    def _width_for_name(self, column: int) -> int:
+        """Enough for it on two lines, with every short word whole."""
+        width, name = self.fontMetrics().horizontalAdvance, self.cells.sheet.columns[column].text
+        word = max(map(width, name.split()), default=0)
+        half = min(width(name) // 2 + 8, 2 * _NARROWEST)
+        return self._padding(column) + 2 + (max(word, min(half, width(name))) if word < width("n" * 11) else half)
+
     def sizeHint(self) -> QSize:
         return self.minimumSize()
 
     def _fit_names(self) -> int:
         """Column names that lack room take two lines, or else lose their middle. Gives their height."""
         across, metrics = self.horizontalHeader(), self.fontMetrics()
-        names = [
-            (each.text, self.columnWidth(i) - (10 if each.ink is None else 26))
-            for i, each in enumerate(self.cells.sheet.columns)
-        ]
+        names = [(each.text, self.columnWidth(i) - self._padding(i)) for i, each in enumerate(self.cells.sheet.columns)]
 
         def lines(flags: int) -> int:
             boxes = [(metrics.boundingRect(0, 0, room, 0, flags, text), room) for text, room in names]
