@@ -1,6 +1,7 @@
 """Unsaved work, kept on disk so that it outlives a crash. Each window has a draft of its own, which it holds locked."""
 
 import os
+import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +21,7 @@ from bayesdec_gui.gui.dialogs.paths import ask
 from bayesdec_gui.gui.preferences import own_folder
 
 _PAUSE_MILLISECONDS = 250
+_LONGEST_WAIT = 2.0
 
 
 def _folder() -> Path:
@@ -66,11 +68,14 @@ class Keeper(QObject):
         self._controller, self.draft = controller, Draft(file, _lock(file))
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self.keep)
+        self._deadline = 0.0
         for signal in (controller.history.indexChanged, controller.history.cleanChanged):
             signal.connect(self._keep_soon)
 
     def _keep_soon(self) -> None:
-        if not self._pause.isActive():  # a steady run of edits must not put it off for ever
+        if not self._pause.isActive():
+            self._deadline = time.monotonic() + _LONGEST_WAIT
+        if time.monotonic() < self._deadline:  # a run of edits puts it off, but not for ever
             self._pause.start()
 
     def keep(self) -> None:
