@@ -92,10 +92,14 @@ def boundary_blocks(analysis: Analysis) -> list[Block]:
     return [Heading("The boundary"), *blocks] if blocks else []
 
 
+def _warnings(analysis: Analysis) -> list[Block]:
+    return [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
+
+
 def overall_blocks(analysis: Analysis) -> list[Block]:
     """What holds whatever is observed."""
     trial = [] if analysis.trial is None else _trial(analysis, analysis.trial)
-    warning = [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
+    warning = _warnings(analysis)
     return [*warning, *trial, *rule_blocks(analysis), *performance_blocks(analysis), *boundary_blocks(analysis)]
 
 
@@ -130,6 +134,6 @@ def summary_blocks(analysis: Analysis) -> list[Block]:
     evidence = f", from its {listed(names)}" * bool(names)
     problem = f"A case is {classes}. The task is to choose {actions} for it{evidence}."
     problem += " An action's risk is its expected loss." * (scenario.utility is None)
-    warning = [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
+    warning = _warnings(analysis)
     # With features but no case, the rule is the answer.
     return [Paragraph(problem), *warning, *(decision_blocks(analysis) if scenario.observation or not names else [])]

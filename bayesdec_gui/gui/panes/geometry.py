@@ -62,9 +62,9 @@ class Frame:
         # A chord of length h strays by h²·y″/8, so each point earns this share of a vertex; NaN, a whole one.
         earned = np.fmin(np.sqrt(np.abs(slope[1:] - slope[:-1]) * (run[1:] + run[:-1]) / (16 * self.tolerance)), 1.0)
         vertices = earned.cumsum().astype(np.intp)
-        keep = np.empty(len(x), bool)
-        np.not_equal(vertices[1:], vertices[:-1], out=keep[2:-1])  # a corner earns a whole one, and so is kept
-        keep[0], keep[1], keep[-1] = True, vertices[0], True
+        keep = np.ones(len(x), bool)
+        keep[2:-1] = vertices[1:] > vertices[:-1]  # a corner earns a whole one, and so is kept
+        keep[1] = vertices[0] > 0
         return x[keep], y[keep]
 
 
