@@ -142,7 +142,8 @@ class Stage:
             best = [
                 at for at in trial.least_error.thresholds if at not in shown and self.x_range[0] < at < self.x_range[1]
             ]
-            guides += [Guide(at, "least error", dash="dotted", ink=QUIET) for at in best]
+            name = "for error" if trial.is_counted else "least error"
+            guides += [Guide(at, name, dash="dotted", ink=QUIET) for at in best]
             drag = Drag("your threshold", self._move_trial)
             guides.append(Guide(trial.at, f"x̂ = {entered(trial.at)}", handle=True, ink=ADDED, drag=drag))
         if self.observed is not None:

@@ -215,4 +215,5 @@ def test_a_cut_that_was_counted_on_data_is_not_called_the_least(open_app):
     app.settle()
     assert "For risk" in app.answer
     assert "Least" not in app.answer
+    assert {"for error", "least error"} & {guide.label for guide in app.marks(0, Guide)} == {"for error"}
     assert "least_risk" not in bd.evaluate(app.scenario).to_dict()["trial"]
