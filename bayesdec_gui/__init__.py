@@ -4,8 +4,8 @@
 """
 
 from bayesdec_gui.api import decide, evaluate, fit, learn, scores, show
-from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.files.scenario_file import load, save
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.io.scenario_file import load, save
 
 __all__ = ["Scenario", "ScenarioError", "decide", "evaluate", "fit", "learn", "load", "save", "scores", "show"]

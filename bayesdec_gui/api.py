@@ -10,38 +10,38 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesdec_gui.core import deciding
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.arrays import SEED
-from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.converting import as_builtins, converted
-from bayesdec_gui.core.data.building import Scoring
-from bayesdec_gui.core.data.source import READING, Divisor, Model, Origin, Recipe
-from bayesdec_gui.core.deciding import Decisions
-from bayesdec_gui.core.learning.consequences import Candidate, Learnt
-from bayesdec_gui.core.learning.setup import Estimator, NamedPrior, Topic
-from bayesdec_gui.core.learning.starting import setup_of, undecided, with_model
-from bayesdec_gui.core.learning.typed import parse_cases
-from bayesdec_gui.core.likelihoods.scores import Method, Scale
-from bayesdec_gui.core.numerals import exact_text
-from bayesdec_gui.core.progress import unwatched
-from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.files.atomic import StrPath
-from bayesdec_gui.files.data import analysed
-from bayesdec_gui.files.learning import learning_results
-from bayesdec_gui.files.results import results
-from bayesdec_gui.words.answer import answer_blocks, impossible_text
-from bayesdec_gui.words.appraisal import appraisal_blocks
-from bayesdec_gui.words.data import backwards_warning
-from bayesdec_gui.words.document import Heading, as_text
-from bayesdec_gui.words.learning import convergence_warning, learning_blocks
-from bayesdec_gui.words.what_if.criteria import cap_blocks, minimax_blocks
-from bayesdec_gui.words.what_if.firmness import firmness_blocks
-from bayesdec_gui.words.what_if.information import information_blocks
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision import batch
+from bayesdec_gui.core.decision.batch import Decisions
+from bayesdec_gui.core.fitting.scenarios import Scoring
+from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison
+from bayesdec_gui.core.learn.setup_edits import setup_of, undecided, with_model
+from bayesdec_gui.core.learn.typed_cases import parse_cases
+from bayesdec_gui.core.model.converting import as_builtins, converted
+from bayesdec_gui.core.model.data_spec import READING, Divisor, FitOptions, ModelName, TableSpec
+from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior, Topic
+from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.arrays import SEED
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.core.util.progress import ignore_progress
+from bayesdec_gui.io.atomic import StrPath
+from bayesdec_gui.io.data import analysed
+from bayesdec_gui.io.results.decision import results
+from bayesdec_gui.io.results.learning import learning_results
+from bayesdec_gui.text.answer import answer_blocks, impossible_text
+from bayesdec_gui.text.data import backwards_warning
+from bayesdec_gui.text.document import Heading, as_text
+from bayesdec_gui.text.evaluation import evaluation_blocks
+from bayesdec_gui.text.learning import convergence_warning, learning_blocks
+from bayesdec_gui.text.what_if.criteria import cap_blocks, minimax_blocks
+from bayesdec_gui.text.what_if.information import information_blocks
+from bayesdec_gui.text.what_if.sensitivity import sensitivity_blocks
 
 if TYPE_CHECKING:
-    from bayesdec_gui.files.tables.table import Table
-    from bayesdec_gui.gui.main_window import MainWindow
+    from bayesdec_gui.gui.app.main_window import MainWindow
+    from bayesdec_gui.io.readers.table import Table
 
 
 Data = StrPath | Mapping[str, ArrayLike] | Any
@@ -60,9 +60,9 @@ class Evaluation:
 
     def __str__(self) -> str:
         analysis = self._analysis
-        scenario, blocks = analysis.scenario, answer_blocks(analysis) + appraisal_blocks(analysis, alone=False)
+        scenario, blocks = analysis.scenario, answer_blocks(analysis) + evaluation_blocks(analysis, alone=False)
         for title, answer, wanted in (
-            ("What would change the decision", firmness_blocks, self._what_if),
+            ("What would change the decision", sensitivity_blocks, self._what_if),
             ("Minimax", minimax_blocks, self._what_if and analysis.has_performance),
             ("The cap", cap_blocks, scenario.cap is not None and analysis.has_performance),
             ("Value of information", information_blocks, self._what_if or scenario.prices),
@@ -75,8 +75,8 @@ class Evaluation:
 class Lesson:
     """The ML, MAP and Bayesian estimates from some cases. `str()` gives them as readable text."""
 
-    def __init__(self, learnt: Learnt) -> None:
-        self._learnt = learnt
+    def __init__(self, comparison: EstimateComparison) -> None:
+        self._learnt = comparison
 
     def to_dict(self) -> dict[str, Any]:
         """The keys that learning adds to `bayesdec evaluate --json`."""
@@ -120,7 +120,7 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
     else:
         columns, rows = parse_cases(cases) if isinstance(cases, str) else _cases(cases)
         scenario, given = undecided(), {"model": "proportion", "columns": columns, "cases": rows, **given}
-    return Lesson(Learnt(Analysis(replace(scenario, learning=given))))  # type: ignore[arg-type]
+    return Lesson(EstimateComparison(Analysis(replace(scenario, learning=given))))  # type: ignore[arg-type]
 
 
 def _cases(given: Any) -> tuple[tuple[str, ...], Any]:
@@ -151,21 +151,21 @@ def _check_is_a_scenario(given: object) -> None:
         raise TypeError(f"a Scenario is needed, not {type(given).__name__}; `load` reads one from a file")
 
 
-def _origin(data: Data, reading: dict[str, Any]) -> Origin:
+def _table_spec(data: Data, reading: dict[str, Any]) -> TableSpec:
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
     for name in reading:
         if name not in (READING if path else ("decimal", "missing")):
             raise TypeError(f"unexpected keyword argument “{name}”" + " for columns in memory" * (name in READING))
-    return converted({**reading, "path": path}, Origin, "reading")
+    return converted({**reading, "path": path}, TableSpec, "reading")
 
 
 @contextmanager
-def _table(data: Data, origin: Origin, wanted: Sequence[str]) -> Iterator["Table"]:
+def _table(data: Data, table_spec: TableSpec, wanted: Sequence[str]) -> Iterator["Table"]:
     """Errors name the file."""
-    from bayesdec_gui.files.tables.table import about, open_table, table_of  # polars loads only when a table is wanted
+    from bayesdec_gui.io.readers.table import about, open_table, table_of  # polars loads only when a table is wanted
 
-    with about(origin):
-        yield open_table(origin, wanted) if origin.path else table_of(data, origin)
+    with about(table_spec):
+        yield open_table(table_spec, wanted) if table_spec.path else table_of(data, table_spec)
 
 
 def _prior(prior: Any) -> Any:
@@ -182,7 +182,7 @@ def fit(
     label: str,
     features: str | Sequence[str] | None = None,
     *,
-    model: Model | None = None,
+    model: ModelName | None = None,
     categories: Sequence[str] = (),
     family: str = "normal",
     components: int = 2,
@@ -193,21 +193,21 @@ def fit(
     prior: NamedPrior | ArrayLike | None = None,
     width: float = 1.0,
     seed: int = SEED,
-    steps: int = Recipe().steps,
+    steps: int = FitOptions().steps,
     **reading: Any,
 ) -> Scenario:
     """Fit priors and likelihoods to labelled cases, in a file or in columns by name.
 
     The arguments are the flags of `bayesdec fit`. The scenario's notes say whatever was left out or assumed.
     """
-    from bayesdec_gui.files.tables.importing import fit_table
+    from bayesdec_gui.io.readers.importing import fit_table
 
     model = model or ("qda" if family == "normal" and estimate == "ml" else "naive")
     how = {"model": model, "family": family, "components": components, "divisor": divisor, "shrinkage": shrinkage}
     how |= {"estimate": estimate, "prior": _prior(prior), "width": width, "seed": seed, "steps": steps}
-    recipe, columns = converted(how, Recipe, "fit"), None if features is None else _names(features)
-    with _table(data, _origin(data, reading), [str(label), *(columns or ())]) as table:
-        return fit_table(table, str(label), columns, _names(categories), recipe, _label(positive), unwatched)
+    fit_options, columns = converted(how, FitOptions, "fit"), None if features is None else _names(features)
+    with _table(data, _table_spec(data, reading), [str(label), *(columns or ())]) as table:
+        return fit_table(table, str(label), columns, _names(categories), fit_options, _label(positive), ignore_progress)
 
 
 def scores(
@@ -225,11 +225,11 @@ def scores(
 
     The arguments are the flags of `bayesdec scores`. Scores that run the wrong way give a UserWarning.
     """
-    from bayesdec_gui.files.tables.importing import score_table
+    from bayesdec_gui.io.readers.importing import score_table
 
     how = converted({"scale": scale, "calibration": calibration, "lower": lower}, Scoring, "scores")
-    with _table(data, _origin(data, reading), [str(label), *_names(score)]) as table:
-        scenario = score_table(table, str(label), _names(score), _label(positive), how, unwatched)
+    with _table(data, _table_spec(data, reading), [str(label), *_names(score)]) as table:
+        scenario = score_table(table, str(label), _names(score), _label(positive), how, ignore_progress)
     if warning := backwards_warning(Analysis(scenario)):
         warnings.warn(warning, stacklevel=2)
     return scenario
@@ -247,11 +247,11 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
     _check_is_a_scenario(scenario)
     if isinstance(data, Mapping):
         if not (reading or (scenario.data and scenario.data.missing)):
-            return deciding.decide(scenario, data)
-        deciding.variables_in(scenario, data)
-    from bayesdec_gui.files.tables.deciding import Decider, like_the_data, wanted_names
+            return batch.decide(scenario, data)
+        batch.variables_in(scenario, data)
+    from bayesdec_gui.io.readers.deciding import Decider, like_the_data, wanted_names
 
-    with _table(data, like_the_data(scenario, _origin(data, reading)), wanted_names(scenario)) as table:
+    with _table(data, like_the_data(scenario, _table_spec(data, reading)), wanted_names(scenario)) as table:
         decider = Decider(scenario, table)
         if decider.absent:
             warnings.warn(decider.lack, stacklevel=2)
@@ -263,6 +263,6 @@ def show(scenario: Scenario | StrPath | None = None) -> "MainWindow":
 
     The window responds while Qt's event loop runs: use `%gui qt` in IPython, or `QApplication.exec()`.
     """
-    from bayesdec_gui.gui.startup import open_window  # Qt loads only when a window is wanted
+    from bayesdec_gui.gui.app.startup import open_window  # Qt loads only when a window is wanted
 
     return open_window(scenario)

@@ -13,27 +13,27 @@ from typing import Any, NoReturn, get_args
 from bayesdec_gui import api
 from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, checked
 from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.converting import converted
-from bayesdec_gui.core.data.source import READING, Divisor, Model, Origin, Recipe
-from bayesdec_gui.core.learning.setup import ESTIMATORS, NamedPrior
-from bayesdec_gui.core.likelihoods.families import FAMILIES
-from bayesdec_gui.core.likelihoods.scores import Method, Scale
-from bayesdec_gui.core.numerals import parse_number
-from bayesdec_gui.core.portable import clauses
-from bayesdec_gui.core.scenario import Scenario, variables
-from bayesdec_gui.files import exports
-from bayesdec_gui.files.atomic import write_atomically
-from bayesdec_gui.files.data import TABLE_SUFFIXES, analysed, check_spares_inputs
-from bayesdec_gui.files.encoding import json_text
-from bayesdec_gui.files.paper import Paper
-from bayesdec_gui.files.rule import rule_file
-from bayesdec_gui.files.scenario_file import load, save
-from bayesdec_gui.gui import startup
-from bayesdec_gui.words.answer import fitted_blocks
-from bayesdec_gui.words.data import backwards_warning
-from bayesdec_gui.words.document import as_text
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.rule_clauses import clauses
+from bayesdec_gui.core.model.converting import converted
+from bayesdec_gui.core.model.data_spec import READING, Divisor, FitOptions, ModelName, TableSpec
+from bayesdec_gui.core.model.learning_setup import ESTIMATORS, NamedPrior
+from bayesdec_gui.core.model.likelihoods.families import FAMILIES
+from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
+from bayesdec_gui.core.model.scenario import Scenario, variables
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.numerals import parse_number
+from bayesdec_gui.gui.app import startup
+from bayesdec_gui.io import exports
+from bayesdec_gui.io.atomic import write_atomically
+from bayesdec_gui.io.data import TABLE_SUFFIXES, analysed, check_spares_inputs
+from bayesdec_gui.io.encoding import json_text
+from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.io.rule import rule_file
+from bayesdec_gui.io.scenario_file import load, save
+from bayesdec_gui.text.answer import fitted_blocks
+from bayesdec_gui.text.data import backwards_warning
+from bayesdec_gui.text.document import as_text
 
 
 class _Parser(argparse.ArgumentParser):
@@ -114,7 +114,7 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     fit.add_argument(
         "--categories", type=_list, default=[], metavar="A,B", help="columns of numbers that are only codes"
     )
-    fit.add_argument("--model", choices=get_args(Model), help="default: qda, or naive with --family or --estimate")
+    fit.add_argument("--model", choices=get_args(ModelName), help="default: qda, or naive with --family or --estimate")
     fit.add_argument("--family", default="normal", choices=list(FAMILIES), metavar="NAME", help=", ".join(FAMILIES))
     fit.add_argument("--components", type=int, default=2, metavar="N", help="of a mixture (default: %(default)s)")
     fit.add_argument("--divisor", default="n", choices=get_args(Divisor), help="of variances (default: %(default)s)")
@@ -123,9 +123,11 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     fit.add_argument(
         "--prior", type=_prior, metavar="NAME", help=f"{', '.join(get_args(NamedPrior))}, or numbers as A,B"
     )
-    fit.add_argument("--width", type=float, default=Recipe().width, metavar="SD", help="of a logistic model's prior")
-    fit.add_argument("--seed", type=int, default=Recipe().seed, metavar="N", help="of the sampler")
-    fit.add_argument("--steps", type=int, default=Recipe().steps, metavar="N", help="of the sampler")
+    fit.add_argument(
+        "--width", type=float, default=FitOptions().width, metavar="SD", help="of a logistic model's prior"
+    )
+    fit.add_argument("--seed", type=int, default=FitOptions().seed, metavar="N", help="of the sampler")
+    fit.add_argument("--steps", type=int, default=FitOptions().steps, metavar="N", help="of the sampler")
     fit.set_defaults(run=_fit)
 
     scores = command("scores", "turn a classifier's scores into a decision rule", "FILE")
@@ -167,7 +169,7 @@ def _reading(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _fit(args: argparse.Namespace) -> None:
-    how = {name: getattr(args, name) for name in ("categories", *Recipe.__struct_fields__)}
+    how = {name: getattr(args, name) for name in ("categories", *FitOptions.__struct_fields__)}
     _save_fitted(api.fit(args.data, args.label, args.features, positive=args.positive, **how, **_reading(args)), args)
 
 
@@ -180,7 +182,7 @@ def _scores(args: argparse.Namespace) -> None:
 
 def _save_fitted(scenario: Scenario, args: argparse.Namespace) -> None:
     save(scenario, args.output)
-    analysis = Analysis(scenario, wish=lambda _: None)
+    analysis = Analysis(scenario, schedule=lambda _: None)
     _print(as_text(fitted_blocks(analysis)))
     for remark in filter(None, (backwards_warning(analysis), scenario.notes)):
         print(f"bayesdec: {remark}", file=sys.stderr)
@@ -189,10 +191,10 @@ def _save_fitted(scenario: Scenario, args: argparse.Namespace) -> None:
 def _decide(args: argparse.Namespace) -> None:
     if Path(args.output).suffix.lower() in set(TABLE_SUFFIXES) - {".csv", ".txt"}:
         raise ScenarioError(f"cannot write {args.output}: decisions are written as CSV, so end the name in .csv")
-    from bayesdec_gui.files.tables.deciding import decide_into  # polars loads only when a table is wanted
+    from bayesdec_gui.io.readers.deciding import decide_into  # polars loads only when a table is wanted
 
-    origin = converted({**_reading(args), "path": args.data}, Origin, "reading")
-    _print("\n".join([*decide_into(_scenario(args), origin, args.output), ""]))
+    table_spec = converted({**_reading(args), "path": args.data}, TableSpec, "reading")
+    _print("\n".join([*decide_into(_scenario(args), table_spec, args.output), ""]))
 
 
 def _window_parser(commands: dict[str, argparse.ArgumentParser]) -> argparse.ArgumentParser:

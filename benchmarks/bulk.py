@@ -10,7 +10,7 @@ import polars as pl
 from scipy import special
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.analysis.analysis import Analysis
 
 FRAUD = {"priors": [0.995, 0.005], "actions": ["approve", "review", "block"], "loss": [[0, 2, 10], [500, 2, 0]]}
 

@@ -8,7 +8,7 @@ import numpy as np
 
 import bayesdec_gui as bd
 import bulk
-from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.analysis.analysis import Analysis
 
 
 def _problem(feature, classes):

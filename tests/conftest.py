@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 import bayesdec_gui as bd
 from bayesdec_gui.cli import main
-from bayesdec_gui.files.examples import examples
+from bayesdec_gui.io.examples import examples
 from driver import Driver
 
 pytest.register_assert_rewrite("wandering")

@@ -8,7 +8,7 @@ from scipy import special
 import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import charts
 from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.files.data import analysed
+from bayesdec_gui.io.data import analysed
 
 DENSITIES = [
     *("normal", "lognormal", "exponential", "gamma", "weibull", "beta"),
@@ -32,7 +32,7 @@ def with_table(likelihoods, outcomes=("+", "-"), kind="table", **changes):
     return with_features([feature], len(likelihoods), **changes)
 
 
-def bell(mean, covariance):
+def multivariate_normal(mean, covariance):
     return {"mean": mean, "covariance": covariance}
 
 

@@ -12,8 +12,8 @@ from PySide6.QtGui import QImage
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.files import exports
-from bayesdec_gui.gui.startup import LINUX_PACKAGES
+from bayesdec_gui.gui.app.startup import LINUX_PACKAGES
+from bayesdec_gui.io import exports
 from problems import cost, normal, on_a_line, with_table
 
 ROOT = Path(__file__).parents[1]
@@ -148,11 +148,3 @@ class TestWithoutDisplay:
 
 def test_the_readme_names_the_libraries():
     assert set(LINUX_PACKAGES.split()) <= set((ROOT / "README.md").read_text(encoding="utf-8").split())
-
-
-def test_the_wheel_would_hold_every_package():
-    import tomllib
-
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "bayesdec_gui").rglob("*.py")}
-    assert found <= set(listed)

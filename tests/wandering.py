@@ -14,20 +14,20 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QGraphic
 import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import charts
 from bayesdec_gui.charts.marks import Band, Bars, Curve, Guide
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.what_if.knobs import sheets
-from bayesdec_gui.files.examples import examples
-from bayesdec_gui.gui.entry import Field
-from bayesdec_gui.gui.reader import Reader
-from bayesdec_gui.gui.tables.view import SheetView
-from bayesdec_gui.gui.tabs import PAGES
-from bayesdec_gui.words.answer import overall_blocks
-from bayesdec_gui.words.appraisal import appraisal_blocks
-from bayesdec_gui.words.document import as_html
-from bayesdec_gui.words.formats import entered
-from bayesdec_gui.words.learning import learning_blocks
-from bayesdec_gui.words.steps import step_blocks
-from bayesdec_gui.words.verdict import verdict
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.what_if.inputs import sheets
+from bayesdec_gui.gui.app.tabs import PAGES
+from bayesdec_gui.gui.panels.tables.view import SheetView
+from bayesdec_gui.gui.widgets.entry import Field
+from bayesdec_gui.gui.widgets.reader import Reader
+from bayesdec_gui.io.examples import examples
+from bayesdec_gui.text.answer import overall_blocks
+from bayesdec_gui.text.document import as_html
+from bayesdec_gui.text.evaluation import evaluation_blocks
+from bayesdec_gui.text.formats import entered
+from bayesdec_gui.text.learning import learning_blocks
+from bayesdec_gui.text.steps import step_blocks
+from bayesdec_gui.text.verdict import verdict
 from problems import binormal, random_scenario
 
 TEXTS = ["0", "1", "0.5", "0.2", "2", "7", "-1", "25%", "1/3", "1e-9", "1e6", "0,4", "abc", "1e999"]
@@ -191,7 +191,7 @@ class Wanderer:
         assert app.answer.startswith(f"Decision: {verdict(fresh).action}. {verdict(fresh).reason}")
         assert app.named("The rule and its performance").toPlainText().split() == plain(overall_blocks(fresh))
         page = self.tabs._made[self.tabs.title]
-        words = {"Evaluate": appraisal_blocks, "Learn": learning_blocks, "Worked steps": step_blocks}
+        words = {"Evaluate": evaluation_blocks, "Learn": learning_blocks, "Worked steps": step_blocks}
         words["What if"] = lambda analysis: page._asked.answer(analysis, page.figure)
         if self.tabs.title in words:
             assert page.findChild(Reader).toPlainText().split() == plain(words[self.tabs.title](fresh))

@@ -1,1 +1,1 @@
-"""Private. What each plot shows, as plain data that the window paints and the files export."""
+"""Each plot as plain data, which the window, the image exports and the curve exports all draw from."""

@@ -9,16 +9,17 @@ from bayesdec_gui.charts.cases import histograms
 from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.charts.samples import Samples, height_of
 from bayesdec_gui.charts.stage import Stage
-from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.edits.features import move_class
-from bayesdec_gui.core.inks import ADDED, QUIET, TEXT, Ink
-from bayesdec_gui.core.line import Line
-from bayesdec_gui.core.numerals import rounded
-from bayesdec_gui.core.scenario import CostRule, Scenario
-from bayesdec_gui.core.terms import terms, with_price
-from bayesdec_gui.core.trial import Trial
-from bayesdec_gui.words.formats import entered
+from bayesdec_gui.core.evaluation.trial import Trial
+from bayesdec_gui.core.model.scenario import CostRule, Scenario
+from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.inks import ADDED, QUIET, TEXT, Ink
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.numerals import rounded
+from bayesdec_gui.text.answer import with_price
+from bayesdec_gui.text.formats import entered
 
 
 def _class_drags(stage: Stage) -> list[Drag]:
@@ -28,7 +29,7 @@ def _class_drags(stage: Stage) -> list[Drag]:
 
         return Drag(f"“{name}”", move)
 
-    movable = isinstance(stage.rule, Line) and stage.rule.densities
+    movable = isinstance(stage.rule, Rule1D) and stage.rule.densities
     return [drag(*each) for each in enumerate(stage.scenario.classes)] if movable else []
 
 
@@ -50,7 +51,7 @@ def _shade(stage: Stage, part: slice, bottom: Floats, top: Floats, ink: Ink, key
 
 def _mistakes(stage: Stage) -> Iterator[Mark]:
     """Under each class's curve, wherever the action names another class."""
-    samples, named = stage.samples, stage.analysis.naming.class_of
+    samples, named = stage.samples, stage.analysis.class_map.class_of
     floor, faint = np.zeros_like(samples.x), 0.002 * samples.joint.max()
     for low, high, action in [] if stage.bars or stage.analysis.data else samples.stretches:
         if action < len(named) and named[action] is not None:
@@ -201,7 +202,7 @@ def discriminant_risk(stage: Stage) -> Chart:
 
 def _plain_discriminant(stage: Stage, chart: Chart) -> Chart:
     """The two class-wise functions ignore the losses, so say when the shaded regions are not theirs."""
-    policy, named = stage.rule.policy.without_reject(), stage.analysis.naming
+    policy, named = stage.rule.policy.without_reject(), stage.analysis.class_map
     regret = policy.loss - policy.loss.min(axis=1, keepdims=True)
     wrong = np.arange(len(regret))[:, None] != np.array([-1 if k is None else k for k in named.class_of])
     if named.complete and regret.max() > 0 and np.array_equal(regret, regret.max() * wrong):

@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from bayesdec_gui.charts.marks import Band, Chart, Curve, Dot, Mark, Point
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.inks import action_inks
-from bayesdec_gui.core.scenario import feature_of
-from bayesdec_gui.words.formats import entered, probability
-from bayesdec_gui.words.rule import keyed_actions
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.model.scenario import feature_of
+from bayesdec_gui.core.tables.inks import action_inks
+from bayesdec_gui.text.formats import entered, probability
+from bayesdec_gui.text.rule import keyed_actions
 
 
 def belief(analysis: Analysis) -> Chart:

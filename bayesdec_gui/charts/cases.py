@@ -8,12 +8,12 @@ import numpy as np
 
 from bayesdec_gui.charts.marks import Area, Bars, Chart, Cloud, Curve, Mark, Point, Range
 from bayesdec_gui.charts.stage import Stage
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.data.labelled import Labelled
-from bayesdec_gui.core.scenario import variable
-from bayesdec_gui.core.score_line import ScoreLine
-from bayesdec_gui.words.formats import percent, to_step
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.model.scenario import variable
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.text.formats import percent, to_step
 
 _POINTS = 1500
 
@@ -37,7 +37,7 @@ def histograms(stage: Stage, weights: Floats) -> tuple[list[Mark], float]:
     if data is None or stage.outcomes or stage.held:  # with others held, the curves are not the data's own
         return [], 0.0
     counts = variable(stage.scenario, stage.rule.name).counts
-    marks, top, edges = list[Mark](), 0.0, _edges(stage.x_range, int(data.sample.counts.min()), counts)
+    marks, top, edges = list[Mark](), 0.0, _edges(stage.x_range, int(data.dataset.counts.min()), counts)
     for k, values in enumerate(data.sorted_values(stage.rule.name)):
         shares = np.diff(np.searchsorted(values, edges - 1e-9 * (edges[1] - edges[0]))) / max(len(values), 1)
         x, y = _steps(edges, weights[k] * shares / np.diff(edges))
@@ -48,7 +48,7 @@ def histograms(stage: Stage, weights: Floats) -> tuple[list[Mark], float]:
 
 def scores(stage: Stage) -> Chart:
     line, classes = stage.rule, stage.scenario.classes
-    assert isinstance(line, ScoreLine) and line.ranking is not None
+    assert isinstance(line, ScoreRule) and line.ranking is not None
     edges = _edges(stage.x_range, int(line.ranking.sizes.min()), counts=False)
     below = line.shares_below(edges - 1e-9 * (edges[1] - edges[0]), inclusive=False)
     if line.feature.axis_scale == "probability":  # a score of exactly 1 belongs in the last bin
@@ -69,18 +69,20 @@ def scores(stage: Stage) -> Chart:
     return replace(chart, read_out=read_out)
 
 
-def clouds(data: Labelled, names: Sequence[str]) -> tuple[list[Mark], list[str]]:
+def clouds(data: AlignedData, names: Sequence[str]) -> tuple[list[Mark], list[str]]:
     """With a caption."""
-    some = data.some(max(_POINTS // len(data.sample.classes), 20))
-    x, y = (some.by_class(some.columns[data.source.column_of[name]]) for name in names)
-    share = f"{len(some):,} of the" if len(some) < len(data.sample) else "the"
-    return [Cloud(x[k], y[k], ink=k) for k in range(len(x))], [f"Points are {share} {len(data.sample):,} rows of data."]
+    some = data.some(max(_POINTS // len(data.dataset.classes), 20))
+    x, y = (some.by_class(some.columns[data.data_spec.column_of[name]]) for name in names)
+    share = f"{len(some):,} of the" if len(some) < len(data.dataset) else "the"
+    return [Cloud(x[k], y[k], ink=k) for k in range(len(x))], [
+        f"Points are {share} {len(data.dataset):,} rows of data."
+    ]
 
 
 def confidence(analysis: Analysis) -> Chart:
     """For scores of more than two classes, which have no one axis of their own."""
-    appraisal, marks, top = analysis.appraisal, list[Mark](), 1.0
-    found = appraisal and analysis.ask(appraisal.forecasts)
+    evaluator, marks, top = analysis.evaluator, list[Mark](), 1.0
+    found = evaluator and analysis.ask(evaluator.forecasts)
     if found:
         shares, stated, observed = found.reliability
         x, right = (np.ceil(stated * 10 - 1e-9) - 0.5) / 10, shares * observed

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from bayesdec_gui.charts import along, appraisal, cases, plane
+from bayesdec_gui.charts import along, cases, evaluation, plane
 from bayesdec_gui.charts.belief import belief
 from bayesdec_gui.charts.figure import Figure, about_the_others
 from bayesdec_gui.charts.frequencies import frequencies
@@ -12,13 +12,13 @@ from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Names, Plot, every_axis
 from bayesdec_gui.charts.stage import Stage
 from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.likelihoods.features import Classifier
-from bayesdec_gui.core.likelihoods.logistic import LogisticModel
-from bayesdec_gui.core.likelihoods.scores import Scores
-from bayesdec_gui.core.scenario import Scenario, feature_of, variable, variables
-from bayesdec_gui.core.what_if.knobs import knobs
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.model.likelihoods.features import Classifier
+from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.model.scenario import Scenario, feature_of, variable, variables
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.what_if.inputs import scenario_inputs
 
 
 def _scored(scenario: Scenario) -> list[str]:
@@ -56,15 +56,15 @@ def _flat(label: str, build: Callable[[plane.PlaneStage], Chart], subjects: Name
 
 
 def _has_curves(analysis: Analysis) -> bool:
-    return analysis.appraisal is not None and analysis.appraisal.has_curves
+    return analysis.evaluator is not None and analysis.evaluator.has_curves
 
 
 def _has_data(analysis: Analysis) -> bool:
-    return analysis.appraisal is not None and analysis.appraisal.data is not None
+    return analysis.evaluator is not None and analysis.evaluator.data is not None
 
 
 def _has_errors(analysis: Analysis) -> bool:
-    return analysis.appraisal is not None and analysis.naming.complete
+    return analysis.evaluator is not None and analysis.class_map.complete
 
 
 def _has_many_scores(analysis: Analysis) -> bool:
@@ -80,12 +80,12 @@ def _whole(label: str, build: Callable[[Analysis], Chart], needs: Callable[[Anal
 
 
 CURVES = {
-    "roc": _curve("ROC", appraisal.roc),
-    "decision-curve": _curve("Decision curve", appraisal.decision),
-    "precision-recall": _curve("Precision and recall", appraisal.precision_recall),
-    "cost-curve": _curve("Cost curve", appraisal.cost),
-    "error-reject": _curve("Error and reject", appraisal.error_reject, _has_errors),
-    "reliability": _curve("Reliability", appraisal.reliability, _has_data),
+    "roc": _curve("ROC", evaluation.roc),
+    "decision-curve": _curve("Decision curve", evaluation.decision),
+    "precision-recall": _curve("Precision and recall", evaluation.precision_recall),
+    "cost-curve": _curve("Cost curve", evaluation.cost),
+    "error-reject": _curve("Error and reject", evaluation.error_reject, _has_errors),
+    "reliability": _curve("Reliability", evaluation.reliability, _has_data),
 }
 """The plots of the Evaluate workspace."""
 
@@ -144,7 +144,7 @@ def checked(analysis: Analysis, asked: Figure) -> Figure:
     plots = [PLOTS[name] for name in figure.plots]
     for axis, wanted in enumerate((figure.x, figure.y)):
         fitting = [each for plot in plots if plot.axes > axis for each in plot.candidates(scenario)]
-        fitting += list(knobs(analysis)) if any(plot.inputs > axis for plot in plots) else []
+        fitting += list(scenario_inputs(analysis)) if any(plot.inputs > axis for plot in plots) else []
         _check_among(wanted, [each for each in fitting if axis == 0 or each != figure.x], f"{'xy'[axis]} axis")
     _check_among(figure.subject, [each for plot in plots for each in plot.subjects(scenario)], "subject")
     if figure.x is None and figure.y in _numbers(scenario):

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.core.arrays import Floats, Ints
-from bayesdec_gui.core.plane import Plane
-from bayesdec_gui.core.policy import Belief, update
+from bayesdec_gui.core.decision.policy import Belief, bayes_update
+from bayesdec_gui.core.decision.rule_2d import Rule2D
+from bayesdec_gui.core.util.arrays import Floats, Ints
 
 
 class Mesh:
@@ -39,7 +39,7 @@ class Mesh:
 class Field(Mesh):
     """Arrays are series × points."""
 
-    def __init__(self, plane: Plane, x_range: Range, y_range: Range, detail: int) -> None:
+    def __init__(self, plane: Rule2D, x_range: Range, y_range: Range, detail: int) -> None:
         super().__init__(x_range, y_range, detail)
         self.plane, x, y = plane, self.x, self.y
         for across, up in plane.independent[:1]:
@@ -48,7 +48,7 @@ class Field(Mesh):
 
     @cached_property
     def belief(self) -> Belief:
-        return update(self.plane.log_priors[:, None], self.log_likelihoods)
+        return bayes_update(self.plane.log_priors[:, None], self.log_likelihoods)
 
     @cached_property
     def actions(self) -> Ints:

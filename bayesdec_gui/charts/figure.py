@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.scenario import covered, variables
-from bayesdec_gui.core.slices import Slicer
-from bayesdec_gui.words.formats import entered, listed
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.slices import Slicer
+from bayesdec_gui.core.model.scenario import covered, variables
+from bayesdec_gui.text.formats import entered, listed
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ import numpy as np
 
 from bayesdec_gui.charts.marks import Chart, Drag, Mark, Point, Tile
 from bayesdec_gui.charts.stage import Stage
+from bayesdec_gui.core.decision.frequencies import natural_frequencies
+from bayesdec_gui.core.decision.rule_1d import DiscreteRule
 from bayesdec_gui.core.edits.features import observe
-from bayesdec_gui.core.frequencies import natural_frequencies
-from bayesdec_gui.core.line import Outcomes
-from bayesdec_gui.words.formats import number
-from bayesdec_gui.words.steps import frequency_sentences
+from bayesdec_gui.text.formats import number
+from bayesdec_gui.text.steps import frequency_sentences
 
 
 def frequencies(stage: Stage) -> Chart:
     rule, classes = stage.rule, stage.scenario.classes
-    assert isinstance(rule, Outcomes)
+    assert isinstance(rule, DiscreteRule)
     shown = int(stage.observed or 0)
     found = natural_frequencies(rule, shown)
     # The observed outcome lies along the bottom, so that its tiles can be compared side by side.

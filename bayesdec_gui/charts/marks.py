@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
-from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.inks import TEXT, Ink
-from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.tables.inks import TEXT, Ink
+from bayesdec_gui.core.util.arrays import Floats
 
 Range = tuple[float, float]
 Dash = Literal["solid", "dashed", "dotted"]

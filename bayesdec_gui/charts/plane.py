@@ -12,20 +12,20 @@ from bayesdec_gui.charts.field import Field
 from bayesdec_gui.charts.figure import Figure, about_the_others, first_fitting
 from bayesdec_gui.charts.marks import Chart, Dot, Drag, Guide, Mark, Point, Ramp, Range, Shape
 from bayesdec_gui.charts.samples import home_range
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
+from bayesdec_gui.core.decision.policy import Belief
 from bayesdec_gui.core.edits import features, gaussians
-from bayesdec_gui.core.inks import QUIET, REJECTED, TEXT, Ink, action_inks
-from bayesdec_gui.core.likelihoods.density import centre_and_spread
-from bayesdec_gui.core.likelihoods.gaussian import Conditional
-from bayesdec_gui.core.numerals import rounded
-from bayesdec_gui.core.policy import Belief
-from bayesdec_gui.core.quadratic import GaussianPair
-from bayesdec_gui.core.scenario import Scenario, variable
-from bayesdec_gui.core.terms import terms
-from bayesdec_gui.words.boundary import boundary_lines
-from bayesdec_gui.words.formats import entered, listed, number, probability, to_step
-from bayesdec_gui.words.rule import keyed_actions
+from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
+from bayesdec_gui.core.model.likelihoods.gaussian import Conditional
+from bayesdec_gui.core.model.scenario import Scenario, variable
+from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.inks import QUIET, REJECTED, TEXT, Ink, action_inks
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.numerals import rounded
+from bayesdec_gui.text.boundary import boundary_lines
+from bayesdec_gui.text.formats import entered, listed, number, probability, to_step
+from bayesdec_gui.text.rule import keyed_actions
 
 _CIRCLE = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 97)), np.sin(turn)])
 _SHADES = 10
@@ -62,7 +62,7 @@ class PlaneStage:
         pair = GaussianPair.of_plane(self.plane)
         equations = [] if pair is None else [f"{what}: {text}." for what, text in boundary_lines(self.analysis, pair)]
         equations = equations if len(equations) == 1 else []  # more would crowd the plot
-        movable = ["a centre"] * bool(self.plane.terms) + ["a square handle"] * bool(self.plane.bells and not extra)
+        movable = ["a centre"] * bool(self.plane.terms) + ["a square handle"] * bool(self.plane.normals and not extra)
         return Chart(
             title=title,
             x_label=self.plane.names[0],
@@ -106,10 +106,10 @@ class PlaneStage:
     def classes(self, contours: bool) -> Iterator[Mark]:
         """Each class's centre to drag and, if wanted, its contours at one and two standard deviations."""
         for k, name in enumerate(self.scenario.classes):
-            for bell in self.plane.bells[k] if self.plane.bells else ():
+            for normal in self.plane.normals[k] if self.plane.normals else ():
                 if contours:
-                    yield from self._ellipses(k, name, bell)
-                yield self._centre(k, name, Point(*bell.mean), bell.part)
+                    yield from self._ellipses(k, name, normal)
+                yield self._centre(k, name, Point(*normal.mean), normal.part)
             for densities in self.plane.independent[k : k + 1]:
                 if contours:
                     scores = np.linspace(-1, 1, 9)
@@ -131,19 +131,23 @@ class PlaneStage:
 
         return Dot(at, "centre", name, ink=k, drag=Drag(f"“{name}”", move))
 
-    def _ellipses(self, k: int, name: str, bell: Conditional) -> Iterator[Mark]:
+    def _ellipses(self, k: int, name: str, normal: Conditional) -> Iterator[Mark]:
         units = np.ptp([self.x_range, self.y_range], axis=1)
-        halves = gaussians.semi_axes(bell.covariance, units)
-        yield Shape([bell.mean + sds * (halves @ _CIRCLE).T for sds in (1, 2)], width=1.5, ink=k, key=name)
+        halves = gaussians.semi_axes(normal.covariance, units)
+        yield Shape([normal.mean + sds * (halves @ _CIRCLE).T for sds in (1, 2)], width=1.5, ink=k, key=name)
 
         def handle(which: int) -> Dot:
             def move(_: Point, end: Point, __: Point) -> Scenario:
-                tip = (np.array(end) - bell.mean) / 2
+                tip = (np.array(end) - normal.mean) / 2
                 return features.reshape_class(
-                    self.scenario, self.plane.names, k, bell.part, gaussians.Pull(bell.mean, halves, which, tip, units)
+                    self.scenario,
+                    self.plane.names,
+                    k,
+                    normal.part,
+                    gaussians.Pull(normal.mean, halves, which, tip, units),
                 )
 
-            at = Point(*(bell.mean + 2 * halves[:, which]))
+            at = Point(*(normal.mean + 2 * halves[:, which]))
             return Dot(at, "handle", ink=k, drag=Drag(f"the shape of “{name}”", move), screen_only=True)
 
         yield from map(handle, range(2))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from bayesdec_gui.charts.figure import Figure, first_fitting
 from bayesdec_gui.charts.marks import Chart
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.scenario import Scenario, axes
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.model.scenario import Scenario, axes
 
 Names = Callable[[Scenario], Sequence[str]]
 

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.arrays import Floats, Ints
-from bayesdec_gui.core.line import Line, Outcomes
-from bayesdec_gui.core.policy import IMPOSSIBLE, update
-from bayesdec_gui.core.score_line import ScoreLine
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE, bayes_update
+from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
+from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.util.arrays import Floats, Ints
 
 _POINTS = 400
 _MOST_BARS = 90
@@ -19,13 +19,13 @@ _MOST_BARS = 90
 class Samples:
     """Series × points. A quantity that is undefined at an impossible point is NaN there."""
 
-    def __init__(self, rule: Line | Outcomes, x: Floats) -> None:
+    def __init__(self, rule: Rule1D | DiscreteRule, x: Floats) -> None:
         self.rule, self.x = rule, x
-        if isinstance(rule, Line):
+        if isinstance(rule, Rule1D):
             self._logs = rule.log_likelihoods(x)
         else:
             self._logs = rule.log_likelihoods[:, x.astype(np.intp)]
-        self._belief = update(rule.log_priors[:, None], self._logs)
+        self._belief = bayes_update(rule.log_priors[:, None], self._logs)
 
     @cached_property
     def likelihoods(self) -> Floats:
@@ -50,7 +50,7 @@ class Samples:
     @cached_property
     def stretches(self) -> list[tuple[float, float, int]]:
         """The low end, high end and action of each decision region."""
-        if isinstance(self.rule, Line):
+        if isinstance(self.rule, Rule1D):
             return [(region.low, region.high, region.action) for region in self.rule.regions]
         return [(i - 0.5, i + 0.5, int(a)) for i, a in enumerate(self.rule.actions) if a != IMPOSSIBLE]
 
@@ -58,17 +58,17 @@ class Samples:
         return slice(self.x.searchsorted(low, "left"), self.x.searchsorted(high, "right"))
 
 
-def is_stepwise(rule: Line | Outcomes) -> bool:
-    return isinstance(rule, Outcomes) or rule.counts
+def is_stepwise(rule: Rule1D | DiscreteRule) -> bool:
+    return isinstance(rule, DiscreteRule) or rule.counts
 
 
-def shows_bars(rule: Line | Outcomes, x_range: Range) -> bool:
-    return isinstance(rule, Outcomes) or (rule.counts and x_range[1] - x_range[0] <= _MOST_BARS)
+def shows_bars(rule: Rule1D | DiscreteRule, x_range: Range) -> bool:
+    return isinstance(rule, DiscreteRule) or (rule.counts and x_range[1] - x_range[0] <= _MOST_BARS)
 
 
-def home_range(analysis: Analysis, rule: Line | Outcomes) -> Range:
+def home_range(analysis: Analysis, rule: Rule1D | DiscreteRule) -> Range:
     """The bulk of the classes, widened to the user's own markers unless they would dwarf it."""
-    if isinstance(rule, Outcomes):
+    if isinstance(rule, DiscreteRule):
         return -0.5, len(rule.feature.outcomes) - 0.5
     low, high = rule.bulk
     reach = 1.5 * (high - low)
@@ -79,16 +79,16 @@ def home_range(analysis: Analysis, rule: Line | Outcomes) -> Range:
     return low - margin, high + margin
 
 
-def points_in(rule: Line | Outcomes, x_range: Range, extra: list[float]) -> Floats:
+def points_in(rule: Rule1D | DiscreteRule, x_range: Range, extra: list[float]) -> Floats:
     """Evenly spaced points, plus those that show each narrow feature and end each region exactly."""
-    if isinstance(rule, Outcomes):
+    if isinstance(rule, DiscreteRule):
         return np.arange(len(rule.feature.outcomes), dtype=float)
     low, high = x_range
     if shows_bars(rule, x_range):
         return np.arange(math.floor(low), math.ceil(high) + 1, dtype=float)
     special = np.concatenate([rule.scan, [each.at for each in rule.thresholds], extra])
     x = np.concatenate([np.linspace(low, high, _POINTS), special[(special > low) & (special < high)]])
-    if isinstance(rule, ScoreLine):
+    if isinstance(rule, ScoreRule):
         x = x.clip(*rule.domain)
     return np.unique(np.round(x) if rule.counts else x)
 

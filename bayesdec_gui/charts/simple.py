@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdec_gui.charts.marks import Chart, Mark, Point, Range
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.words.formats import to_step
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.text.formats import to_step
 
 
 def paired(

@@ -8,17 +8,17 @@ import numpy as np
 
 from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Doubt, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.charts.samples import Samples, home_range, is_stepwise, points_in, shows_bars
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.arrays import Floats
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
+from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.edits.features import observe
-from bayesdec_gui.core.figures import Figures
-from bayesdec_gui.core.inks import ADDED, QUIET, Ink, action_inks
-from bayesdec_gui.core.line import Line, Outcomes
-from bayesdec_gui.core.numerals import rounded, tidy
-from bayesdec_gui.core.scenario import Scenario, variable
-from bayesdec_gui.core.score_line import ScoreLine
-from bayesdec_gui.words.formats import entered, number, probability, to_step
-from bayesdec_gui.words.rule import edge_texts, keyed_actions
+from bayesdec_gui.core.model.scenario import Scenario, variable
+from bayesdec_gui.core.tables.inks import ADDED, QUIET, Ink, action_inks
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.numerals import rounded, tidy
+from bayesdec_gui.text.formats import entered, number, probability, to_step
+from bayesdec_gui.text.rule import edge_texts, keyed_actions
 
 Quantity = Callable[[Samples], Floats]
 
@@ -28,12 +28,12 @@ _OUTCOME_HINT = "Double-click an outcome to observe it."
 
 
 class Stage:
-    def __init__(self, analysis: Analysis, rule: Line | Outcomes, x_range: Range | None, held: bool) -> None:
+    def __init__(self, analysis: Analysis, rule: Rule1D | DiscreteRule, x_range: Range | None, held: bool) -> None:
         self.analysis, self.scenario, self.rule, self.held = analysis, analysis.scenario, rule, held
         self.x_range = x_range or home_range(analysis, rule)
         self.bars = shows_bars(rule, self.x_range)
         self.action_inks = action_inks(analysis)
-        self.outcomes = rule.feature.outcomes if isinstance(rule, Outcomes) else ()
+        self.outcomes = rule.feature.outcomes if isinstance(rule, DiscreteRule) else ()
 
     @cached_property
     def samples(self) -> Samples:
@@ -42,7 +42,7 @@ class Stage:
 
     @cached_property
     def observed(self) -> float | None:
-        if isinstance(self.rule, ScoreLine):
+        if isinstance(self.rule, ScoreRule):
             return self.rule.feature.score_of(self.scenario.observation)
         value = self.scenario.observation.get(self.rule.name)
         return None if value is None else variable(self.scenario, self.rule.name).code(value)
@@ -108,7 +108,7 @@ class Stage:
             whole_x=is_stepwise(self.rule),
             read_out=read_out,
             hint=_OUTCOME_HINT
-            if isinstance(self.rule, Outcomes)
+            if isinstance(self.rule, DiscreteRule)
             else _LINE_HINT
             if self.rule.densities
             else _FIXED_HINT,
@@ -125,16 +125,16 @@ class Stage:
         marks: list[Mark] = [
             Band(low, high, names[a], ink=self.action_inks[a]) for low, high, a in self.samples.stretches
         ]
-        figures = Figures.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule else None
-        if figures and isinstance(self.rule, Line) and isinstance(figures.cut_intervals, list):
-            cuts, (low, high) = zip(self.rule.thresholds, figures.cut_intervals, strict=False), self.x_range
+        metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule else None
+        if metrics and isinstance(self.rule, Rule1D) and isinstance(metrics.cut_intervals, list):
+            cuts, (low, high) = zip(self.rule.thresholds, metrics.cut_intervals, strict=False), self.x_range
             marks += [Doubt(*each, key="95% interval of a cut") for cut, each in cuts if low <= cut.at <= high]
         return marks
 
     @cached_property
     def _guides(self) -> list[Mark]:
         guides: list[Mark] = []
-        if isinstance(self.rule, Line):
+        if isinstance(self.rule, Rule1D):
             texts = edge_texts(self.rule)
             guides += [Guide(each.at, texts[each.at], dash="dashed") for each in self.rule.thresholds]
         if (trial := self.analysis.trial) is not None:
@@ -155,7 +155,7 @@ class Stage:
     def _observe(self) -> Drag:
         def move(_: Point, end: Point, pixel: Point) -> Scenario:
             x = self._snapped(rounded(end.x, pixel.x))
-            if isinstance(self.rule, ScoreLine):
+            if isinstance(self.rule, ScoreRule):
                 return observe(
                     self.scenario,
                     self.rule.feature.observation_at(min(max(x, self.rule.domain[0]), self.rule.domain[1])),

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.charts.samples import home_range
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.likelihoods.features import Variable
-from bayesdec_gui.core.line import Line, Outcomes
-from bayesdec_gui.core.scenario import variable
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
+from bayesdec_gui.core.model.likelihoods.features import Variable
+from bayesdec_gui.core.model.scenario import variable
 
 
 class Viewpoint:
     def __init__(self) -> None:
         self._zooms: dict[Variable, Range] = {}
         self._homes: dict[Variable, Range] = {}
-        self._shown: dict[Variable, Line | Outcomes] = {}
+        self._shown: dict[Variable, Rule1D | DiscreteRule] = {}
 
     @property
     def zooms(self) -> dict[str, Range]:
@@ -36,7 +36,7 @@ class Viewpoint:
     def zoom_to(self, ranges: Sequence[Range]) -> None:
         """As asked, unless that is finer than the numbers or wider than makes sense."""
         for (each, rule), (low, high) in zip(self._shown.items(), ranges, strict=False):
-            if isinstance(rule, Outcomes):
+            if isinstance(rule, DiscreteRule):
                 end = len(each.outcomes) - 0.5
                 width = min(max(high - low, 1.0), end + 0.5)
                 start = min(max(low, -0.5), end - width)

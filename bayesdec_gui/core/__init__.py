@@ -1,1 +1,1 @@
-"""Private. The mathematics: no Qt and no files."""
+"""The mathematics of Bayesian decisions, which uses neither Qt nor files."""

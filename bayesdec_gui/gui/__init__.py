@@ -1,1 +1,1 @@
-"""Private. The window: one controller, and views of its analysis."""
+"""The window: one controller, and views that show its analysis. This is the only package that uses Qt."""

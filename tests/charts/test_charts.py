@@ -10,12 +10,12 @@ from bayesdec_gui.charts.catalogue import PLOTS, charts, plots_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Area, Point, Tile
 from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.files import exports
-from bayesdec_gui.files.data import analysed
-from bayesdec_gui.files.examples import examples
-from bayesdec_gui.files.paper import Paper
-from bayesdec_gui.gui.panes.printing import picture
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.gui.plotting.printing import picture
+from bayesdec_gui.io import exports
+from bayesdec_gui.io.data import analysed
+from bayesdec_gui.io.examples import examples
+from bayesdec_gui.io.paper import Paper
 from problems import normal, on_a_line
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/[lpt]*/*.bayesdec"))

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from scipy import special
 
-from bayesdec_gui.core.likelihoods.density import centre_and_spread
-from bayesdec_gui.core.likelihoods.families import FAMILIES
+from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
+from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from problems import COUNTS, DENSITIES, random_density
 from reference import components, log_density
 

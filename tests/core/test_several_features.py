@@ -7,11 +7,11 @@ import pytest
 from scipy import integrate, optimize, special, stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.slices import Slicer
-from bayesdec_gui.files.examples import examples
-from bayesdec_gui.words.steps import steps_text
-from problems import bell, confidence, cost, gaussian, normal, on_a_line, with_features
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.slices import Slicer
+from bayesdec_gui.io.examples import examples
+from bayesdec_gui.text.steps import steps_text
+from problems import confidence, cost, gaussian, multivariate_normal, normal, on_a_line, with_features
 
 EYE = np.eye(2)
 
@@ -36,9 +36,15 @@ def random_covariance(rng, size):
 def test_any_coordinates_of_a_mixture_are_marginalised():
     rng = np.random.default_rng(1)
     means, covariances = rng.normal(size=(3, 4)), [random_covariance(rng, 4) for _ in range(3)]
-    mixture = {"family": "mixture", "weights": [0.3, 0.7], "components": [*map(bell, means[1:], covariances[1:])]}
+    mixture = {
+        "family": "mixture",
+        "weights": [0.3, 0.7],
+        "components": [*map(multivariate_normal, means[1:], covariances[1:])],
+    }
     x = np.where(rng.random((60, 4)) < 0.4, np.nan, rng.normal(size=(60, 4)))
-    found = bd.decide(gaussian(bell(means[0], covariances[0]), mixture), {f"x{i + 1}": x[:, i] for i in range(4)})
+    found = bd.decide(
+        gaussian(multivariate_normal(means[0], covariances[0]), mixture), {f"x{i + 1}": x[:, i] for i in range(4)}
+    )
     for case, posterior in zip(x, found.posteriors[:, 0], strict=True):
         seen = ~np.isnan(case)
         each = [
@@ -50,8 +56,8 @@ def test_any_coordinates_of_a_mixture_are_marginalised():
 
 def test_a_slice_with_the_others_held_agrees_with_the_full_posterior():
     rng = np.random.default_rng(2)
-    bells = [bell(rng.normal(size=3), random_covariance(rng, 3)) for _ in range(3)]
-    scenario = gaussian(bells[0], {"family": "mixture", "weights": [0.5, 0.5], "components": bells[1:]})
+    normals = [multivariate_normal(rng.normal(size=3), random_covariance(rng, 3)) for _ in range(3)]
+    scenario = gaussian(normals[0], {"family": "mixture", "weights": [0.5, 0.5], "components": normals[1:]})
     scenario = replace(scenario, features=[*scenario.features, line("z", normal(0), normal(1))])
     policy, x = Analysis(scenario).policy, np.linspace(-3, 3, 7)
     want = bd.decide(scenario, {"x1": x, "x2": [0.5] * 7, "x3": [1] * 7, "z": [2] * 7}).posteriors.T
@@ -72,7 +78,7 @@ def test_a_slice_with_the_others_held_agrees_with_the_full_posterior():
 )
 def test_an_impossible_covariance_is_refused(covariance, message):
     with pytest.raises(bd.ScenarioError, match=message):
-        gaussian(bell([0, 0], EYE), bell([1, 1], covariance))
+        gaussian(multivariate_normal([0, 0], EYE), multivariate_normal([1, 1], covariance))
 
 
 def test_many_tables_are_exact():
@@ -107,7 +113,9 @@ def test_a_shared_covariance_with_a_thin_reject_band_matches_its_line(angle, sho
     covariance = turned(angle, 1, short, units)
     gap = np.multiply(units, [-math.sin(angle), math.cos(angle)]) * 2 * short
     changes = {"priors": [0.3, 0.7], "loss": [[0, 50], [1, 0]], "reject": confidence(0.505)}
-    plane = results(gaussian(bell([0, 0], covariance), bell(gap, covariance), **changes))["performance"]
+    plane = results(gaussian(multivariate_normal([0, 0], covariance), multivariate_normal(gap, covariance), **changes))[
+        "performance"
+    ]
     along = results(on_a_line(normal(0), normal(2), **changes))["performance"]
     assert (plane["method"], plane["risk"]) == ("integration", pytest.approx(along["risk"], abs=1e-5))
     for name, row in along["confusion"].items():
@@ -117,7 +125,7 @@ def test_a_shared_covariance_with_a_thin_reject_band_matches_its_line(angle, sho
 @pytest.mark.parametrize("short", [0.3, 3e-3, 1e-4])
 @pytest.mark.parametrize("angle", [0, 0.5])
 def test_two_thin_ellipses_that_cross(short, angle):
-    scenario = gaussian(*(bell([3, 4], turned(angle + more, 1, short)) for more in (0, math.pi / 2)))
+    scenario = gaussian(*(multivariate_normal([3, 4], turned(angle + more, 1, short)) for more in (0, math.pi / 2)))
     assert results(scenario)["performance"]["risk"] == pytest.approx(2 / math.pi * math.atan(short), abs=2e-6)
 
 
@@ -125,7 +133,7 @@ def test_two_thin_ellipses_that_cross(short, angle):
 def test_a_small_class_inside_a_large_one(sd):
     radius_squared = -4 * math.log(sd) / (sd**-2 - 1)
     error = (stats.chi2.cdf(radius_squared, 2) + stats.chi2.sf(radius_squared / sd**2, 2)) / 2
-    found = results(gaussian(bell([0, 0], EYE), bell([0, 0], sd**2 * EYE)))["performance"]
+    found = results(gaussian(multivariate_normal([0, 0], EYE), multivariate_normal([0, 0], sd**2 * EYE)))["performance"]
     assert found["risk"] == pytest.approx(error, abs=2e-6)
 
 
@@ -148,7 +156,7 @@ def test_a_plane_with_a_table():
 
 
 def test_eight_dimensions_are_sampled_within_the_stated_error():
-    scenario = gaussian(bell([0] * 8, np.eye(8)), bell([0] * 8, 4 * np.eye(8)))
+    scenario = gaussian(multivariate_normal([0] * 8, np.eye(8)), multivariate_normal([0] * 8, 4 * np.eye(8)))
     evaluation = bd.evaluate(scenario)
     found = evaluation.to_dict()["performance"]
     assert abs(found["risk"] - 0.090013) < found["risk_error"] < 5e-4
@@ -188,8 +196,8 @@ def test_duda_hart_and_storks_example():
 )
 @pytest.mark.parametrize("mapping", [EYE, np.array([[3e6, 1e6], [-2e-5, 4e-5]])])
 def test_the_kind_and_equation_of_a_boundary(mean, variances, kind, mapping):
-    bells = [([0, 0], mapping @ mapping.T), (mapping @ mean, mapping @ np.diag(variances) @ mapping.T)]
-    pair = Analysis(gaussian(*itertools.starmap(bell, bells))).gaussian_pair
+    normals = [([0, 0], mapping @ mapping.T), (mapping @ mean, mapping @ np.diag(variances) @ mapping.T)]
+    pair = Analysis(gaussian(*itertools.starmap(multivariate_normal, normals))).gaussian_pair
     boundary = pair.boundary(0.0)
     assert boundary.kind == (kind or "none")
     x = np.array([0.3, -1.1])
@@ -205,7 +213,12 @@ def test_the_chernoff_bound_by_quadrature():
 
         return 0.3**s * 0.7 ** (1 - s) * overlap(1, 2) * overlap(2, 0.8)
 
-    scenario = gaussian(bell([0, 0], EYE), bell([1, 2], np.diag([4, 0.64])), priors=[0.3, 0.7], loss=[[0, 9], [1, 0]])
+    scenario = gaussian(
+        multivariate_normal([0, 0], EYE),
+        multivariate_normal([1, 2], np.diag([4, 0.64])),
+        priors=[0.3, 0.7],
+        loss=[[0, 9], [1, 0]],
+    )
     found = results(scenario)["separation"]
     best = optimize.minimize_scalar(bound, bounds=(0, 1), options={"xatol": 1e-4}).fun
     assert (found["chernoff_bound"], found["bhattacharyya_bound"]) == pytest.approx((best, bound(0.5)), rel=1e-6)
@@ -224,7 +237,7 @@ def test_no_features_decides_on_the_priors():
 
 
 def test_sampling_finds_a_rare_class_that_is_costly_to_miss():
-    pair = bell([0, 0, 0], np.eye(3)), bell([5, 0, 0], np.eye(3))
+    pair = multivariate_normal([0, 0, 0], np.eye(3)), multivariate_normal([5, 0, 0], np.eye(3))
     found = results(gaussian(*pair, priors=[1 - 1e-8, 1e-8], loss=[[0, 1], [1e8, 0]]))["performance"]
     assert abs(found["risk"] - 2 * stats.norm.sf(2.5)) < found["risk_error"] < 1e-3
 
@@ -233,9 +246,13 @@ def test_sampling_finds_a_rare_class_that_is_costly_to_miss():
 @pytest.mark.parametrize("far", [0, 1e3, 1e9])
 @pytest.mark.parametrize("priors", [[0.25, 0.25, 0.5], [0.5, 0.5, 0]])
 def test_many_cases_at_once_get_what_each_gets_alone(reject, far, priors):
-    bells = [bell([0, 0], [[1, 0.5], [0.5, 1]]), bell([2, 2], [[1, 0.5], [0.5, 1]]), bell([far, 1], 1e-2 * EYE)]
+    normals = [
+        multivariate_normal([0, 0], [[1, 0.5], [0.5, 1]]),
+        multivariate_normal([2, 2], [[1, 0.5], [0.5, 1]]),
+        multivariate_normal([far, 1], 1e-2 * EYE),
+    ]
     features = [
-        {"kind": "gaussian", "names": ["u", "v"], "per_class": bells},
+        {"kind": "gaussian", "names": ["u", "v"], "per_class": normals},
         line("w", normal(5e8), normal(5e8 + 2), normal(5e8, 3)),
         {"kind": "table", "name": "t", "outcomes": ["a", "b"], "likelihoods": [[0.5, 0.5], [0.5, 0.5], [0, 1]]},
     ]

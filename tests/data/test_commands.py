@@ -7,9 +7,9 @@ import pytest
 from scipy import special
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.files.data import analysed
-from bayesdec_gui.files.results import results
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.io.data import analysed
+from bayesdec_gui.io.results.decision import results
 from problems import evaluated
 
 TRAINING = "class,x,colour\nA,0,red\nA,2,blue\nB,4,red\nB,6,blue\n"

@@ -4,8 +4,8 @@ from scipy import stats
 from sklearn import metrics
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.progress import Cancelled
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.util.progress import Cancelled
 from problems import binormal, cost, evaluated, normal, on_a_line, plotted, scored, with_table
 
 PAIR = on_a_line(normal(0), normal(2), priors=[0.8, 0.2])
@@ -80,7 +80,7 @@ def test_work_that_was_cancelled_can_be_done_again(result):
         if share > 0.3:
             raise Cancelled
 
-    later, fresh = (getattr(Analysis(scored(*binormal(100))).appraisal, result) for _ in range(2))
+    later, fresh = (getattr(Analysis(scored(*binormal(100))).evaluator, result) for _ in range(2))
     with pytest.raises(Cancelled):
         later.get(cancel_midway)
     np.testing.assert_equal(later.get(), fresh.get())

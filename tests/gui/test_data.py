@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog
 import bayesdec_gui as bd
 from bayesdec_gui.charts.marks import Cloud, Dot, Doubt, Guide
 from bayesdec_gui.core.edits.structure import remove_class
-from bayesdec_gui.files.examples import examples, resource
-from bayesdec_gui.gui.dialogs.table import TableDialog
+from bayesdec_gui.gui.panels.dialogs.table import TableDialog
+from bayesdec_gui.io.examples import examples, resource
 from driver import LEFT
 from problems import binormal
 
@@ -119,7 +119,7 @@ def test_an_import_can_be_cancelled_while_the_window_lives(open_app, user, score
             stopped.set()
 
     app, user.path = open_app(), scores_file
-    monkeypatch.setattr("bayesdec_gui.gui.dialogs.importing.score_table", endless)
+    monkeypatch.setattr("bayesdec_gui.gui.panels.dialogs.importing.score_table", endless)
     before, dialog = app.scenario, dialog_after(app, "Import data")
     clicker = QTimer(dialog, interval=20)
     clicker.timeout.connect(
@@ -156,7 +156,7 @@ def test_the_roles_outlast_a_change_in_how_the_file_is_read(open_app, user, tmp_
     app.named("Missing values").finish()
     app.wait_until(lambda: dialog.table is not None)
     confirm(app)
-    assert (app.scenario.features[0].names, app.scenario.data.sample.counts.tolist()) == (("level",), [1, 2])
+    assert (app.scenario.features[0].names, app.scenario.data.dataset.counts.tolist()) == (("level",), [1, 2])
     user.answer = QMessageBox.StandardButton.Discard
     app.menu("New")
     assert not app.window.isWindowModified()

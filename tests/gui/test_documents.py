@@ -8,8 +8,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
 import bayesdec_gui as bd
-from bayesdec_gui.gui import theme
-from bayesdec_gui.gui.documents import recent_files
+from bayesdec_gui.gui.app.documents import recent_files
+from bayesdec_gui.gui.widgets import theme
 from driver import LEFT, PLAIN
 from problems import normal, on_a_line
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QPushButton
 import bayesdec_gui as bd
 
 
-def learnt(app):
+def comparison(app):
     app.settle()
     return app.named("What is learnt").toPlainText()
 
@@ -16,11 +16,11 @@ def is_offered(app, text):
 
 def test_the_slider_and_the_prior_change_the_estimates(open_app):
     app = open_app("coin")
-    assert all(text in learnt(app) for text in ("6/9", "7/11", "8/13"))
+    assert all(text in comparison(app) for text in ("6/9", "7/11", "8/13"))
     app.named("Number of cases").setValue(3)
-    assert "calls “0” impossible" in learnt(app)
+    assert "calls “0” impossible" in comparison(app)
     app.type_into("hyperparameters", 0, 1, "5")
-    assert "4/8" in learnt(app)
+    assert "4/8" in comparison(app)
     app.choose("Prior on the parameters", "flat")
     app.choose("Prior on the parameters", "informative")
     app.press("Use Bayes")
@@ -59,17 +59,17 @@ def test_cases_are_typed_drawn_and_imported(open_app, user, tmp_path):
     app.keys("140 of 250")
     app.named("Cases").window().accept()
     app.choose("What to learn", "a proportion")
-    assert "0.497956 to 0.620196" in learnt(app)
+    assert "0.497956 to 0.620196" in comparison(app)
 
 
 def test_sampling_runs_in_the_background_and_can_be_cancelled(open_app):
     app = open_app("separable")
-    assert "no finite answer" in learnt(app)
+    assert "no finite answer" in comparison(app)
     assert (is_offered(app, "Use ML"), is_offered(app, "Use Bayes")) == (False, True)
     app.fill("Steps", "100000")
     assert not is_offered(app, "Use Bayes")
     app.wait_until(app.named("Stop working out the slow figures").isVisible)
     app.press("Stop working out the slow figures")
-    assert "Stopped" in learnt(app)
+    assert "Stopped" in comparison(app)
     app.fill("Steps", "30")
-    assert "has not converged" in learnt(app)
+    assert "has not converged" in comparison(app)

@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QTabBar
 
 from bayesdec_gui.charts.marks import Dot, Guide, Shape
 from driver import LEFT
-from problems import bell, gaussian, with_features
+from problems import gaussian, multivariate_normal, with_features
 
 pytestmark = pytest.mark.filterwarnings("error")  # an error while painting becomes a warning
 THREE_WAY = gaussian(
-    bell([0, 0, 0], [[1, 0.8, 0.8], [0.8, 1, 0.8], [0.8, 0.8, 1]]), bell([2, 1, 1], np.eye(3)), observation={"x3": 2}
+    multivariate_normal([0, 0, 0], [[1, 0.8, 0.8], [0.8, 1, 0.8], [0.8, 0.8, 1]]),
+    multivariate_normal([2, 1, 1], np.eye(3)),
+    observation={"x3": 2},
 )
 
 

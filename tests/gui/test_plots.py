@@ -9,8 +9,8 @@ from scipy import stats
 from bayesdec_gui.charts.catalogue import CURVES, PLOTS, plots_for, stacks_for
 from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.charts.marks import Curve
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.files.examples import examples
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.io.examples import examples
 from driver import LEFT, NO_BUTTON, PLAIN
 from problems import normal, on_a_line
 

@@ -12,11 +12,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.later import Later
-from bayesdec_gui.gui.background import Background
-from bayesdec_gui.gui.preferences import own_folder
-from bayesdec_gui.gui.recovery import offer_drafts
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.gui.app.recovery import offer_drafts
+from bayesdec_gui.gui.state.background import Background
+from bayesdec_gui.gui.widgets.preferences import own_folder
 from problems import normal, on_a_line
 
 PROGRAM = """
@@ -24,7 +24,7 @@ import os, sys
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QMessageBox, QTableView
 import bayesdec_gui as bd
-from bayesdec_gui.gui import startup
+from bayesdec_gui.gui.app import startup
 
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
 application = startup.application()
@@ -103,8 +103,8 @@ def test_a_numpy_number_inside_a_feature_is_saved(tmp_path):
 
 
 def test_a_result_that_arrives_after_its_work_was_cancelled_is_still_announced(qtbot):
-    background, later = Background(parent := QObject()), Later(lambda _: 1)
-    background.wish(later)
+    background, later = Background(parent := QObject()), Deferred(lambda _: 1)
+    background.schedule(later)
     with qtbot.waitSignal(background.progressed):
         later.get()  # as a cancelled worker would, between the wish and the start
     assert background.is_idle
@@ -116,10 +116,10 @@ def test_results_are_not_shared_between_scenarios_with_other_classes():
         even = {"priors": np.ones(len(classes)) / len(classes), "loss": 1 - np.eye(len(classes))}
         return bd.Scenario(classes=list(classes), actions=list(classes), features=[], **even)
 
-    (before := Analysis(guessing("abcd"))).appraisal.error_reject.get()
+    (before := Analysis(guessing("abcd"))).evaluator.error_reject.get()
     after = Analysis(guessing("abc"), before)
     assert after.of_model is not before.of_model
-    assert after.appraisal.error_reject.get()
+    assert after.evaluator.error_reject.get()
 
 
 def test_a_draft_that_cannot_be_read_is_reported_and_kept(open_app, user):

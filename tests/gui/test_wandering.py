@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from bayesdec_gui.core.appraisal import resampling
-from bayesdec_gui.core.learning import consequences
-from bayesdec_gui.core.what_if import flips, sweeps
-from bayesdec_gui.gui import background, tasks
+from bayesdec_gui.core.evaluation import resampling
+from bayesdec_gui.core.learn import compare_estimates
+from bayesdec_gui.core.what_if import sensitivity, sweeps
+from bayesdec_gui.gui.state import background, tasks
 from wandering import Wanderer
 
 
@@ -23,15 +23,15 @@ def test_the_window_always_shows_a_fresh_evaluation(open_app, user, tmp_path, mo
     monkeypatch.setattr(background, "_PAUSE", 0.0)
     monkeypatch.setattr(tasks, "_POLL_MILLISECONDS", 3)
     # Fewer repeats of the same work, since only the window is on trial here.
-    monkeypatch.setattr(consequences, "RULES", 100)
-    monkeypatch.setattr(consequences, "_RULES_AT_ONCE", 100)
+    monkeypatch.setattr(compare_estimates, "RULES", 100)
+    monkeypatch.setattr(compare_estimates, "_RULES_AT_ONCE", 100)
     monkeypatch.setattr(resampling, "REFITS", 40)
     monkeypatch.setattr(resampling, "_RECOUNTS", 200)
     monkeypatch.setattr(sweeps, "_VALUES", 9)
     monkeypatch.setattr(sweeps, "_SAMPLED_VALUES", 3)
     monkeypatch.setattr(sweeps, "_MAP", (5, 3))
-    monkeypatch.setattr(flips, "_RUNGS", flips._RUNGS[::4])
-    monkeypatch.setattr(flips, "_CLOSE", 1e-4)
+    monkeypatch.setattr(sensitivity, "_RUNGS", sensitivity._RUNGS[::4])
+    monkeypatch.setattr(sensitivity, "_CLOSE", 1e-4)
     wanderer = Wanderer(open_app(), user, tmp_path, int(os.environ.get("BAYESDEC_SEED", 0)))
     for step in range(1, int(os.environ.get("BAYESDEC_STEPS", 120)) + 1):
         try:

@@ -5,21 +5,21 @@ import pytest
 from scipy import optimize, stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.what_if import caps
+from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.what_if import minimax as criterion
-from bayesdec_gui.core.what_if.judge import by_risk_alone
-from bayesdec_gui.files.data import analysed
-from bayesdec_gui.files.examples import examples
-from bayesdec_gui.words.document import as_text
-from bayesdec_gui.words.what_if.criteria import cut_blocks
+from bayesdec_gui.core.what_if import rate_limits
+from bayesdec_gui.core.what_if.variants import by_risk_alone
+from bayesdec_gui.io.data import analysed
+from bayesdec_gui.io.examples import examples
+from bayesdec_gui.text.document import as_text
+from bayesdec_gui.text.what_if.criteria import cut_blocks
 from problems import (
-    bell,
     binormal,
     confidence,
     cost,
     evaluated,
     gaussian,
+    multivariate_normal,
     normal,
     on_a_line,
     random_scenario,
@@ -83,7 +83,7 @@ def test_a_cap_that_is_slack_impossible_or_jumped_over():
 
 
 def test_a_cap_in_the_plane_and_on_data():
-    plane = gaussian(bell([-1, 0], np.eye(2)), bell([1, 0], np.eye(2)))
+    plane = gaussian(multivariate_normal([-1, 0], np.eye(2)), multivariate_normal([1, 0], np.eye(2)))
     found, _ = capped(plane, "misses", "B", 0.09)
     assert found["sampled"]
     assert found["price"] == pytest.approx(np.exp(2 * 0.340755) - 1, abs=0.02)
@@ -161,7 +161,7 @@ def test_on_data_no_prior_is_worse_than_the_least_favourable():
 def test_an_adopted_cap_moves_the_rule_and_is_judged_at_the_real_losses():
     wanted = replace(PAIR, cap={"on": "misses", "of": "B", "rate": 0.09}, observation={"x": 0})
     analysis = Analysis(wanted)
-    priced = caps.adopted(analysis, caps.capped(analysis, wanted.cap).get())
+    priced = rate_limits.adopted(analysis, rate_limits.solve_rate_limit(analysis, wanted.cap).get())
     found, risk = bd.evaluate(priced, what_if=True).to_dict(), (0.09 + stats.norm.sf(1 - 0.340755)) / 2
     assert priced.loss == PAIR.loss
     assert list(bd.decide(priced, {"x": [-0.341, -0.34]}).actions) == ["say A", "say B"]

@@ -5,11 +5,11 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.what_if.flips import firmness
-from bayesdec_gui.core.what_if.knobs import knobs
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.what_if.inputs import scenario_inputs
+from bayesdec_gui.core.what_if.sensitivity import sensitivities
 from bayesdec_gui.core.what_if.sweeps import action_map, risk_sweep, rule_sweep, triangle
-from bayesdec_gui.files.examples import examples
+from bayesdec_gui.io.examples import examples
 from problems import confidence, normal, on_a_line, random_scenario
 
 SCENARIOS = {name: each for name, each in examples().items() if name != "birds"}
@@ -20,10 +20,10 @@ SCENARIOS["a narrow band"] = on_a_line(
 SCENARIOS["a narrow class far away"] = on_a_line(normal(0, 3), normal(40, 0.01), observation={"x": 1})
 
 
-def action(knob, value):
+def action(scenario_input, value):
     """By `decide`, which shares no search with the flips."""
     try:
-        scenario = knob.turned(value)
+        scenario = scenario_input.turned(value)
     except bd.ScenarioError:
         return None
     if not scenario.observation:
@@ -35,15 +35,19 @@ def action(knob, value):
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_the_action_changes_at_each_flip_and_no_sooner(name):
     analysis = Analysis(SCENARIOS[name])
-    for each in firmness(analysis).get():
-        knob, now = each.knob, analysis.case.action
+    for each in sensitivities(analysis).get():
+        scenario_input, now = each.scenario_input, analysis.case.action
         for side, flip in ((-1, each.below), (1, each.above)):
-            end = knob.value + side * 30 * knob.size if flip is None else flip.at
+            end = scenario_input.value + side * 30 * scenario_input.size if flip is None else flip.at
             if flip is not None:
-                step = side * (1 if knob.span.whole else 1e-8 * (abs(end) or knob.size))
-                assert action(knob, end if flip.reached else end + step) == flip.action != now, knob.name
+                step = side * (1 if scenario_input.span.whole else 1e-8 * (abs(end) or scenario_input.size))
+                assert action(scenario_input, end if flip.reached else end + step) == flip.action != now, (
+                    scenario_input.name
+                )
                 end -= step
-            assert {action(knob, x) for x in np.linspace(knob.value, end, 6)} <= {now, None}, knob.name
+            assert {action(scenario_input, x) for x in np.linspace(scenario_input.value, end, 6)} <= {now, None}, (
+                scenario_input.name
+            )
 
 
 def flips(scenario):
@@ -65,7 +69,7 @@ def test_a_narrow_region_is_not_stepped_over():
 
 def test_sweeps_follow_the_closed_forms():
     analysis = Analysis(on_a_line(normal(0), normal(2), observation={"x": 0.5}))
-    prior, miss = (knobs(analysis)[name] for name in ("prior of A", "loss of say A for B"))
+    prior, miss = (scenario_inputs(analysis)[name] for name in ("prior of A", "loss of say A for B"))
     band = max(rule_sweep(analysis, prior, "x", (-3, 5)).get(), key=lambda each: len(each.x) * (each.action == 1))
     assert band.low[:-1] == pytest.approx(1 + np.log(band.x / (1 - band.x))[:-1] / 2)
     p, best, kept = (each[1:-1] for each in risk_sweep(analysis, prior).get()[:3])

@@ -1,1 +1,1 @@
-"""The charts of the Learn workspace."""
+"""The plots of the Learn workspace."""

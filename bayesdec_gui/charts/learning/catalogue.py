@@ -8,18 +8,18 @@ from bayesdec_gui.charts.learning import conjugate, regression
 from bayesdec_gui.charts.learning.thresholds import thresholds
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Plot
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.learning.consequences import Learnt, learnt_or_why_not
-from bayesdec_gui.core.learning.lessons import ConjugateLesson, lesson_of
-from bayesdec_gui.core.learning.starting import setup_of
-from bayesdec_gui.core.scenario import Scenario
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, compare_estimates
+from bayesdec_gui.core.learn.lessons import ConjugateLesson, lesson_of
+from bayesdec_gui.core.learn.setup_edits import setup_of
+from bayesdec_gui.core.model.scenario import Scenario
 
 
 def lesson_plots(analysis: Analysis) -> list[str]:
     """The two to start with come first."""
-    if isinstance(learnt := learnt_or_why_not(analysis), str):
+    if isinstance(comparison := compare_estimates(analysis), str):
         return []
-    lesson, cuts = learnt.lesson, ["thresholds"] * bool(learnt.adoption and learnt.adoption.variables)
+    lesson, cuts = comparison.lesson, ["thresholds"] * bool(comparison.adoption and comparison.adoption.variables)
     if isinstance(lesson, ConjugateLesson):
         names = ["parameter", *cuts, "fading", "prediction"]
     else:
@@ -36,10 +36,10 @@ def _subjects(name: str, scenario: Scenario) -> Sequence[str]:
     return names if name in ("parameter", "prediction", "fading", "traces") else ()
 
 
-def _entry(name: str, label: str, build: Callable[[Learnt, int], Chart]) -> tuple[str, Plot]:
+def _entry(name: str, label: str, build: Callable[[EstimateComparison, int], Chart]) -> tuple[str, Plot]:
     def chart(analysis: Analysis, figure: Figure) -> Chart:
-        names = (learnt := Learnt(analysis)).lesson.names
-        return build(learnt, names.index(first_fitting(figure.subject, names)))
+        names = (comparison := EstimateComparison(analysis)).lesson.names
+        return build(comparison, names.index(first_fitting(figure.subject, names)))
 
     def needs(analysis: Analysis) -> bool:
         return analysis.scenario.learning is not None and f"learn-{name}" in lesson_plots(analysis)

@@ -8,22 +8,22 @@ import numpy as np
 from bayesdec_gui.charts.marks import Area, Bars, Chart, Cloud, Curve, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.charts.samples import height_of
 from bayesdec_gui.charts.simple import around, empty, paired
-from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.inks import QUIET, TEXT
-from bayesdec_gui.core.learning.conjugate import Parameter
-from bayesdec_gui.core.learning.consequences import Learnt
-from bayesdec_gui.core.learning.lessons import ConjugateLesson
-from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
-from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.words.formats import probability, to_step
-from bayesdec_gui.words.learning import ESTIMATES
+from bayesdec_gui.core.fitting.conjugate import Parameter
+from bayesdec_gui.core.learn.compare_estimates import EstimateComparison
+from bayesdec_gui.core.learn.lessons import ConjugateLesson
+from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.tables.inks import QUIET, TEXT
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.text.formats import probability, to_step
+from bayesdec_gui.text.learning import ESTIMATES
 
 _ML, _MAP, _BAYES = (each.ink for each in ESTIMATES.values())
 
 
-def _lesson(learnt: Learnt) -> ConjugateLesson:
-    assert isinstance(learnt.lesson, ConjugateLesson)
-    return learnt.lesson
+def _lesson(comparison: EstimateComparison) -> ConjugateLesson:
+    assert isinstance(comparison.lesson, ConjugateLesson)
+    return comparison.lesson
 
 
 def _range_of(each: Parameter, cases: Floats) -> Range:
@@ -39,8 +39,8 @@ def _range_of(each: Parameter, cases: Floats) -> Range:
     return (low, high) if low < high else (low, low + 1)
 
 
-def parameter(learnt: Learnt, position: int) -> Chart:
-    lesson = _lesson(learnt)
+def parameter(comparison: EstimateComparison, position: int) -> Chart:
+    lesson = _lesson(comparison)
     each, k = lesson.parameters[position], lesson.class_of(position)
     low, high = _range_of(each, lesson.cases_of(k, len(lesson.values)))
     ends = each.interval or (math.nan, math.nan)
@@ -71,14 +71,14 @@ def parameter(learnt: Learnt, position: int) -> Chart:
     return paired("Belief", labels, ((low, high), (0.0, top)), marks)
 
 
-def prediction(learnt: Learnt, position: int) -> Chart:
-    lesson, marks = _lesson(learnt), list[Mark]()
+def prediction(comparison: EstimateComparison, position: int) -> Chart:
+    lesson, marks = _lesson(comparison), list[Mark]()
     k = lesson.class_of(position)
     title = "The next case" + f" of “{lesson.groups[k]}”" * bool(lesson.classes)
     found = {name: each for how, name in ESTIMATES.items() if (each := lesson.prediction(k, how)) is not None}
     if not found:
         return empty(title, "No estimate exists yet.")
-    cases, densities = lesson.cases_of(k, learnt.setup.used), [d for d in found.values() if isinstance(d, Density)]
+    cases, densities = lesson.cases_of(k, comparison.setup.used), [d for d in found.values() if isinstance(d, Density)]
     x, counts = np.arange(len(lesson.outcomes), dtype=float), not densities or densities[0].counts
     if densities:
         low, high = around([c + side * 3.2 * s for c, s in map(centre_and_spread, densities) for side in (-1, 1)], 0)
@@ -99,13 +99,15 @@ def prediction(learnt: Learnt, position: int) -> Chart:
     return paired(title, labels, ranges, marks, x_names=lesson.outcomes, whole_x=counts)
 
 
-def fading(learnt: Learnt, position: int) -> Chart:
-    lesson, total = _lesson(learnt), len(learnt.setup.cases)
+def fading(comparison: EstimateComparison, position: int) -> Chart:
+    lesson, total = _lesson(comparison), len(comparison.setup.cases)
     n, ml, peak, mean, low, high = lesson.history(position)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         first = min(max(round(end.x), 0), total)
-        return replace(learnt.analysis.scenario, learning=learnt.setup.changed(first=None if first == total else first))
+        return replace(
+            comparison.analysis.scenario, learning=comparison.setup.changed(first=None if first == total else first)
+        )
 
     drag, proper = Drag("the number of cases", move), ~np.isnan(low)
     marks = [
@@ -113,7 +115,7 @@ def fading(learnt: Learnt, position: int) -> Chart:
         Curve(n, mean, 2.4, ink=_BAYES, key="posterior mean"),
         Curve(n, ml, 1.8, ink=_ML, key="ML"),
         Curve(n, peak, 1.8, "dashed", ink=_MAP, key="MAP"),
-        Guide(learnt.setup.used, f"n = {learnt.setup.used:,}", handle=True, drag=drag),
+        Guide(comparison.setup.used, f"n = {comparison.setup.used:,}", handle=True, drag=drag),
     ]
     late, support = n >= total * 0.7, lesson.parameters[position].support
     bottom, top = around([*ml, *peak, *mean[late], *low[late], *high[late]], 0.2)

@@ -8,24 +8,24 @@ from scipy import special
 from bayesdec_gui.charts.field import Mesh
 from bayesdec_gui.charts.marks import Area, Chart, Cloud, Curve, Dot, Drag, Guide, Mark, Note, Point, Range, Shape
 from bayesdec_gui.charts.simple import around, empty, paired, waiting
-from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.inks import QUIET, TEXT, Ink
-from bayesdec_gui.core.learning.consequences import Learnt
-from bayesdec_gui.core.learning.lessons import RegressionLesson
-from bayesdec_gui.core.numerals import tidy
-from bayesdec_gui.core.progress import Progress, watched
-from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.words.formats import entered, listed
-from bayesdec_gui.words.learning import ESTIMATES
+from bayesdec_gui.core.learn.compare_estimates import EstimateComparison
+from bayesdec_gui.core.learn.lessons import RegressionLesson
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.tables.inks import QUIET, TEXT, Ink
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.progress import Progress, with_progress
+from bayesdec_gui.text.formats import entered, listed
+from bayesdec_gui.text.learning import ESTIMATES
 
 _ML, _MAP, _BAYES = (each.ink for each in ESTIMATES.values())
 _DRAWS = 40
 _MOST_POINTS = 1500
 
 
-def _lesson(learnt: Learnt) -> RegressionLesson:
-    assert isinstance(learnt.lesson, RegressionLesson)
-    return learnt.lesson
+def _lesson(comparison: EstimateComparison) -> RegressionLesson:
+    assert isinstance(comparison.lesson, RegressionLesson)
+    return comparison.lesson
 
 
 def _peaks(lesson: RegressionLesson) -> list[tuple[str, Ink, Floats]]:
@@ -33,12 +33,12 @@ def _peaks(lesson: RegressionLesson) -> list[tuple[str, Ink, Floats]]:
     return [(name, ink, weights) for name, ink, weights in both if not isinstance(weights, str)]
 
 
-def _points(learnt: Learnt, x: Floats, y: Floats) -> list[Mark]:
-    lesson, marks, known = _lesson(learnt), list[Mark](), learnt.analysis.scenario.classes
+def _points(comparison: EstimateComparison, x: Floats, y: Floats) -> list[Mark]:
+    lesson, marks, known = _lesson(comparison), list[Mark](), comparison.analysis.scenario.classes
     for k, name in enumerate(lesson.classes or [""]):
-        own = np.flatnonzero(lesson.labels[: min(learnt.setup.used, _MOST_POINTS)] == k)
+        own = np.flatnonzero(lesson.labels[: min(comparison.setup.used, _MOST_POINTS)] == k)
         ink = TEXT if not name else known.index(name) if set(lesson.classes) <= set(known) else k
-        if learnt.setup.used > 60:
+        if comparison.setup.used > 60:
             marks.append(Cloud(x[own], y[own], ink=ink, key=name))
         else:
             marks += [Dot(Point(x[i], y[i]), ink=ink, key=name) for i in own]
@@ -54,8 +54,8 @@ def _boundary(constant: float, across: float, up: float, ranges: tuple[Range, Ra
     return points[0, points[0].argsort()], points[1, points[0].argsort()]
 
 
-def data(learnt: Learnt, position: int) -> Chart:
-    lesson, j = _lesson(learnt), max(position - 1, 0)
+def data(comparison: EstimateComparison, position: int) -> Chart:
+    lesson, j = _lesson(comparison), max(position - 1, 0)
     inputs, names = lesson.inputs, lesson.input_names
     shown = [j, (j + 1) % len(names)] if lesson.classes and names[1:] else [j]
     y = inputs[:, shown[1]] if shown[1:] else lesson.y
@@ -69,7 +69,7 @@ def data(learnt: Learnt, position: int) -> Chart:
         fitted = weights @ held + weights[1 + j] * x
         return x, special.expit(fitted) if lesson.classes else fitted
 
-    draws = learnt.weight_draws(_DRAWS)
+    draws = comparison.weight_draws(_DRAWS)
     marks: list[Mark] = [
         Curve(*curve(w), 1.0, opacity=0.25, ink=_BAYES, key="posterior draws") for w in (() if draws is None else draws)
     ]
@@ -79,14 +79,14 @@ def data(learnt: Learnt, position: int) -> Chart:
     others = [name for i, name in enumerate(names) if i not in shown]
     caption = [f"The lines hold {listed(others[:6])}{'…' * (len(others) > 6)} at the mean."] * bool(others)
     caption += ["ML has no answer to draw."] * isinstance(lesson.regression.ml, str)
-    caption += [f"The first {_MOST_POINTS:,} cases are drawn."] * (learnt.setup.used > _MOST_POINTS)
+    caption += [f"The first {_MOST_POINTS:,} cases are drawn."] * (comparison.setup.used > _MOST_POINTS)
     up = names[shown[1]] if shown[1:] else f"P({lesson.classes[0]}|x)" if lesson.classes else lesson.column
     title = "Boundaries of even odds" if shown[1:] else "The cases and the fits"
-    return paired(title, (names[j], up), ranges, [*marks, *_points(learnt, inputs[:, j], y)], caption=caption)
+    return paired(title, (names[j], up), ranges, [*marks, *_points(comparison, inputs[:, j], y)], caption=caption)
 
 
-def weights(learnt: Learnt, position: int) -> Chart:
-    lesson, title = _lesson(learnt), "Over two weights"
+def weights(comparison: EstimateComparison, position: int) -> Chart:
+    lesson, title = _lesson(comparison), "Over two weights"
     regression, count = lesson.regression, len(lesson.names)
     if isinstance(peak := regression.map, str):
         return empty(title, peak)
@@ -99,8 +99,8 @@ def weights(learnt: Learnt, position: int) -> Chart:
         mesh, marks = Mesh(across, up, 110), list[Mark]()
         points = np.tile(peak, (len(mesh.x) * len(mesh.y), 1))
         points[:, pair] = np.column_stack([each.ravel() for each in np.meshgrid(mesh.x, mesh.y)])
-        parts = np.array_split(points, 1 + learnt.setup.used // 100)
-        likelihood = np.concatenate([regression.log_likelihood(part) for part in watched(parts, progress)])
+        parts = np.array_split(points, 1 + comparison.setup.used // 100)
+        likelihood = np.concatenate([regression.log_likelihood(part) for part in with_progress(parts, progress)])
         prior = regression.log_prior(points)
         for key, ink, logs in (
             ("prior", QUIET, prior),
@@ -112,9 +112,11 @@ def weights(learnt: Learnt, position: int) -> Chart:
                 marks.append(Shape(rings, width=2.0 if ink == _BAYES else 1.3, ink=ink, key=key))
         return marks
 
-    found = learnt.analysis.ask(learnt.analysis.memo.later(("weights", *pair), contours, learnt.setup.used <= 100))
+    found = comparison.analysis.ask(
+        comparison.analysis.cache.deferred(("weights", *pair), contours, comparison.setup.used <= 100)
+    )
     if found is None:
-        return waiting(title, learnt.analysis)
+        return waiting(title, comparison.analysis)
     dots = [Dot(Point(*w[pair]), "centre", name, 0.8, ink=ink) for name, ink, w in _peaks(lesson)]
     caption = ["Rings are like 1 and 2 sd." + " Other weights are at MAP." * (count > 2)]
     caption += ["The prior is nearly flat here."] * all(mark.key != "prior" for mark in found)
@@ -122,15 +124,15 @@ def weights(learnt: Learnt, position: int) -> Chart:
     return paired(title, labels, (across, up), [*found, *dots], caption=caption, flat=True)
 
 
-def ridge(learnt: Learnt, _: int) -> Chart:
-    lesson, title = _lesson(learnt), "MAP as the prior widens"
-    if (path := learnt.analysis.ask(lesson.path)) is None:
-        return waiting(title, learnt.analysis)
+def ridge(comparison: EstimateComparison, _: int) -> Chart:
+    lesson, title = _lesson(comparison), "MAP as the prior widens"
+    if (path := comparison.analysis.ask(lesson.path)) is None:
+        return waiting(title, comparison.analysis)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         width = tidy(float(np.clip(10**end.x, *lesson.widths)), 2)
         prior = "gaussian" if lesson.prior == "gaussian" else "ridge"
-        return replace(learnt.analysis.scenario, learning=learnt.setup.changed(width=width, prior=prior))
+        return replace(comparison.analysis.scenario, learning=comparison.setup.changed(width=width, prior=prior))
 
     x, slopes, ml, drag = np.log10(path[0]), path[1].T[1:], lesson.regression.ml, Drag("the prior's width", move)
     inks = range(3, 3 + len(slopes)) if len(slopes) > 1 else [_MAP]
@@ -138,7 +140,7 @@ def ridge(learnt: Learnt, _: int) -> Chart:
     limits = [] if isinstance(ml, str) else ml[1:].tolist()
     marks += [Curve(x[[0, -1]], np.full(2, each), 1.3, "dashed", ink=_ML, key="ML") for each in limits]
     if lesson.prior in ("ridge", "gaussian"):
-        width = learnt.setup.width
+        width = comparison.setup.width
         marks.append(Guide(float(np.log10(width)), f"width {entered(width)}", handle=True, drag=drag))
     ranges = (float(x[0]), float(x[-1])), around([0.0, *slopes.ravel(), *limits], 0.15)
     caption = ["With no ML answer to return to, the slopes never settle."] * (not limits and bool(lesson.classes))
@@ -146,11 +148,11 @@ def ridge(learnt: Learnt, _: int) -> Chart:
     return paired(title, labels, ranges, marks, caption=caption, pick=drag, hint="Drag the width.")
 
 
-def traces(learnt: Learnt, position: int) -> Chart:
-    lesson, title = _lesson(learnt), "Traces of four walkers"
-    if (chains := learnt.chains) is None:
+def traces(comparison: EstimateComparison, position: int) -> Chart:
+    lesson, title = _lesson(comparison), "Traces of four walkers"
+    if (chains := comparison.chains) is None:
         return empty(
-            title, learnt.analysis.pending if learnt.is_sampling else "An improper posterior cannot be sampled."
+            title, comparison.analysis.pending if comparison.is_sampling else "An improper posterior cannot be sampled."
         )
     stride = max(len(chains.walk) // 300, 1)
     walk, steps = chains.walk[::stride, :4, position], np.arange(len(chains.walk), dtype=float) * chains.thinning
@@ -164,9 +166,9 @@ def traces(learnt: Learnt, position: int) -> Chart:
     )
 
 
-def slopes(learnt: Learnt, _: int) -> Chart:
+def slopes(comparison: EstimateComparison, _: int) -> Chart:
     title = "The slope's posterior, if the prior is"
-    if (found := _lesson(learnt).slope_posteriors()) is None:
+    if (found := _lesson(comparison).slope_posteriors()) is None:
         return empty(title, "It takes two cases with different x.")
     x, densities = found
     bulk = (densities > densities.max(axis=1, keepdims=True) / 300).any(axis=0)
@@ -176,7 +178,7 @@ def slopes(learnt: Learnt, _: int) -> Chart:
     return paired(title, ("slope", "density"), (around(x[bulk], 0.01), (0.0, 1.1 * float(densities.max()))), marks)
 
 
-def fans(_: Learnt, __: int) -> Chart:
+def fans(_: EstimateComparison, __: int) -> Chart:
     """Lines at even steps of each prior."""
     steps, marks = np.linspace(-1, 1, 27)[1:-1], list[Mark]()
     for left, angles, key, ink in ((0.0, np.arctan(13 * steps), "slope", _ML), (1.3, steps * np.pi / 2, "angle", _MAP)):

@@ -5,38 +5,38 @@ import numpy as np
 from bayesdec_gui.charts.figure import about_the_others
 from bayesdec_gui.charts.marks import Chart, Curve, Doubt, Drag, Guide, Mark, Note, Patch, Point
 from bayesdec_gui.charts.simple import around, empty, paired
-from bayesdec_gui.core.analysis import Analysis
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
+from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
 from bayesdec_gui.core.edits.features import observe
-from bayesdec_gui.core.inks import QUIET, action_inks
-from bayesdec_gui.core.learning.consequences import Learnt
-from bayesdec_gui.core.line import Line, Outcomes
-from bayesdec_gui.core.numerals import rounded
-from bayesdec_gui.core.policy import IMPOSSIBLE
-from bayesdec_gui.core.scenario import Scenario, variable
-from bayesdec_gui.words.formats import entered
-from bayesdec_gui.words.learning import ESTIMATES
-from bayesdec_gui.words.rule import edge_texts
+from bayesdec_gui.core.learn.compare_estimates import EstimateComparison
+from bayesdec_gui.core.model.scenario import Scenario, variable
+from bayesdec_gui.core.tables.inks import QUIET, action_inks
+from bayesdec_gui.core.util.numerals import rounded
+from bayesdec_gui.text.formats import entered
+from bayesdec_gui.text.learning import ESTIMATES
+from bayesdec_gui.text.rule import edge_texts
 
 _TITLE = "Thresholds"
 
 
-def thresholds(learnt: Learnt, _: int) -> Chart:
-    if not (found := learnt.candidates):
-        return empty(_TITLE, learnt.analysis.pending if learnt.is_sampling else "No estimate exists yet.")
+def thresholds(comparison: EstimateComparison, _: int) -> Chart:
+    if not (found := comparison.candidates):
+        return empty(_TITLE, comparison.analysis.pending if comparison.is_sampling else "No estimate exists yet.")
     first = next(iter(found.values()))
     name, analysis = first.variables[0], Analysis(first.scenario)
     axis, observed = variable(first.scenario, name), first.scenario.observation.get(name)
     low, high = -0.5, len(axis.outcomes) - 0.5
     if not axis.outcomes:
-        low, high = _range(learnt.setup.numbers[name].tolist(), [each.rule for each in found.values()])
-    bands, reach = (learnt.bands or {}).values(), high - low
+        low, high = _range(comparison.setup.numbers[name].tolist(), [each.rule for each in found.values()])
+    bands, reach = (comparison.bands or {}).values(), high - low
     low, high = around(
         [low, high, *(end for band in bands for end in band if low - reach < end < high + reach)], 0.02 * bool(bands)
     )
     marks: list[Mark] = []
     for lane, how in enumerate(reversed(ESTIMATES)):
         if (rule := found[how].rule if how in found else None) is None:
-            why = learnt.analysis.pending if learnt.candidate(how) is None else "no estimate"
+            why = comparison.analysis.pending if comparison.candidate(how) is None else "no estimate"
             marks.append(Note(Point((low + high) / 2, lane - 0.1), why, ink=QUIET))
         else:
             marks += _lane(rule, lane, action_inks(analysis), observed if isinstance(observed, float) else None)
@@ -46,7 +46,7 @@ def thresholds(learnt: Learnt, _: int) -> Chart:
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         at = min(max(end.x, low + 1e-9), high - 1e-9)
         value = axis.outcomes[round(at)] if axis.outcomes else float(round(at)) if axis.counts else rounded(at, pixel.x)
-        return observe(learnt.analysis.scenario, {name: value})
+        return observe(comparison.analysis.scenario, {name: value})
 
     drag = Drag("the observation", move)
     if observed is not None:
@@ -64,9 +64,9 @@ def thresholds(learnt: Learnt, _: int) -> Chart:
     )
 
 
-def _range(cases: list[float], rules: list[Line | Outcomes | None]) -> tuple[float, float]:
+def _range(cases: list[float], rules: list[Rule1D | DiscreteRule | None]) -> tuple[float, float]:
     """The cases, which stay put as the prior changes, and any threshold near them."""
-    lines = [rule for rule in rules if isinstance(rule, Line)]
+    lines = [rule for rule in rules if isinstance(rule, Rule1D)]
     low, high = around(cases if len(set(cases)) > 1 else [end for line in lines for end in line.bulk])
     near = [
         each.at for line in lines for each in line.thresholds if 1.5 * low - high / 2 < each.at < 1.5 * high - low / 2
@@ -74,16 +74,16 @@ def _range(cases: list[float], rules: list[Line | Outcomes | None]) -> tuple[flo
     return around([low, high, *near], 0.04)
 
 
-def _lane(rule: Line | Outcomes, lane: int, inks: list[int], observed: float | None) -> list[Mark]:
+def _lane(rule: Rule1D | DiscreteRule, lane: int, inks: list[int], observed: float | None) -> list[Mark]:
     actions, height = rule.policy.actions, (lane - 0.25, lane + 0.2)
-    if isinstance(rule, Outcomes):
+    if isinstance(rule, DiscreteRule):
         stretches = [(i - 0.5, i + 0.5, int(a)) for i, a in enumerate(rule.actions) if a != IMPOSSIBLE]
     else:
         stretches = [(each.low, each.high, each.action) for each in rule.regions]
     marks: list[Mark] = [
         Patch((low, high), height, actions[a], ink=inks[a], key=actions[a]) for low, high, a in stretches
     ]
-    if isinstance(rule, Line):
+    if isinstance(rule, Rule1D):
         for each in rule.thresholds:
             marks.append(Curve(np.full(2, each.at), np.array(height), 1.6))
             side = 0.5 if observed is None else float(each.at < observed)  # clear of the observation's line

@@ -1,1 +1,1 @@
-"""The charts of the What if workspace."""
+"""The plots of the What if workspace."""

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Plot, every_axis
-from bayesdec_gui.charts.what_if import criteria, firmness
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.what_if.knobs import positive_first, swept
-from bayesdec_gui.words.document import Block
-from bayesdec_gui.words.what_if.criteria import cap_blocks, cut_blocks, minimax_blocks
-from bayesdec_gui.words.what_if.firmness import firmness_blocks, sweep_blocks, triangle_blocks
-from bayesdec_gui.words.what_if.information import information_blocks
+from bayesdec_gui.charts.what_if import criteria, sensitivity
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.what_if.inputs import positive_first, swept
+from bayesdec_gui.text.document import Block
+from bayesdec_gui.text.what_if.criteria import cap_blocks, cut_blocks, minimax_blocks
+from bayesdec_gui.text.what_if.information import information_blocks
+from bayesdec_gui.text.what_if.sensitivity import sensitivity_blocks, sweep_blocks, triangle_blocks
 
 
 def _is_possible(analysis: Analysis) -> bool:
@@ -24,7 +24,7 @@ def _has_figures(analysis: Analysis) -> bool:
 
 
 def _has_a_cut(analysis: Analysis) -> bool:
-    return analysis.appraisal is not None and analysis.appraisal.has_curves
+    return analysis.evaluator is not None and analysis.evaluator.has_curves
 
 
 def _plot(
@@ -34,12 +34,15 @@ def _plot(
 
 
 WHAT_IF = {
-    "tornado": _plot("Tornado", firmness.tornado, _is_possible),
-    "sweep": _plot("The rule against an input", firmness.rule_by_input, bool, inputs=1, subjects=every_axis),
-    "sweep-risk": _plot("The risk against an input", firmness.risk_by_input, _has_figures, inputs=1),
-    "map": _plot("The action against two inputs", firmness.best_action, bool, inputs=2, height=80),
+    "tornado": _plot("Tornado", sensitivity.tornado, _is_possible),
+    "sweep": _plot("The rule against an input", sensitivity.rule_by_input, bool, inputs=1, subjects=every_axis),
+    "sweep-risk": _plot("The risk against an input", sensitivity.risk_by_input, _has_figures, inputs=1),
+    "map": _plot("The action against two inputs", sensitivity.best_action, bool, inputs=2, height=80),
     "triangle": _plot(
-        "Probability triangle", firmness.probability_triangle, lambda each: len(each.scenario.classes) == 3, height=105
+        "Probability triangle",
+        sensitivity.probability_triangle,
+        lambda each: len(each.scenario.classes) == 3,
+        height=105,
     ),
     "cut": _plot("The cost of each cut", criteria.cut, _has_a_cut),
     "minimax": _plot("Minimax", criteria.least_favourable, _has_figures, subjects=positive_first),
@@ -56,7 +59,7 @@ class Question(NamedTuple):
 
 
 QUESTIONS = {
-    "What would change this decision?": Question(("tornado",), lambda each, _: firmness_blocks(each)),
+    "What would change this decision?": Question(("tornado",), lambda each, _: sensitivity_blocks(each)),
     "What if one input changes?": Question(
         ("sweep", "sweep-risk"), lambda each, figure: sweep_blocks(each, swept(each, figure.x, None)[:1]), True
     ),

@@ -10,22 +10,21 @@ from bayesdec_gui.charts.figure import Figure, first_fitting
 from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.charts.samples import home_range
 from bayesdec_gui.charts.simple import around, empty, paired, waiting
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.figures import Figures
-from bayesdec_gui.core.inks import ADDED, QUIET
-from bayesdec_gui.core.line import Line
-from bayesdec_gui.core.numerals import rounded, tidy
-from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.core.terms import terms
-from bayesdec_gui.core.what_if.caps import Capped, cap_of, capped, trade_off
-from bayesdec_gui.core.what_if.implied import risk_by_cut
-from bayesdec_gui.core.what_if.information import tests
-from bayesdec_gui.core.what_if.knobs import positive_first
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.decision.rule_1d import Rule1D
+from bayesdec_gui.core.model.scenario import Scenario, observable_groups
+from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.inks import ADDED, QUIET
+from bayesdec_gui.core.util.numerals import rounded, tidy
+from bayesdec_gui.core.what_if.implied_costs import risk_by_cut
+from bayesdec_gui.core.what_if.inputs import positive_first
 from bayesdec_gui.core.what_if.minimax import minimax, risk_by_prior
-from bayesdec_gui.words.appraisal import trial_label
-from bayesdec_gui.words.formats import entered, number, sentence
-from bayesdec_gui.words.overall import cap_name
-from bayesdec_gui.words.what_if.information import worths
+from bayesdec_gui.core.what_if.rate_limits import Capped, cap_of, solve_rate_limit, trade_off
+from bayesdec_gui.text.evaluation import trial_label
+from bayesdec_gui.text.formats import entered, number, sentence
+from bayesdec_gui.text.performance import cap_name
+from bayesdec_gui.text.what_if.information import information_values
 
 _MOST_FEATURES = 7
 
@@ -39,25 +38,25 @@ def _risk_chart(
 
 
 def cut(analysis: Analysis, _: Figure) -> Chart:
-    figures, title, sign = Figures.of(analysis), "What each cut costs", terms(analysis.scenario).sign
-    if figures is None or figures.roc is None or (best := figures.operation) is None:
+    metrics, title, sign = Metrics.of(analysis), "What each cut costs", terms(analysis.scenario).sign
+    if metrics is None or metrics.roc is None or (best := metrics.rule_metrics) is None:
         return waiting(title, analysis)
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return replace(analysis.scenario, trial_threshold=rounded(end.x, pixel.x))
 
-    (x, risks), drag = risk_by_cut(figures, figures.roc), Drag("the cut in use", move)
-    view = home_range(analysis, analysis.rule) if isinstance(analysis.rule, Line) else around(x.clip(-10, 10))
+    (x, risks), drag = risk_by_cut(metrics, metrics.roc), Drag("the cut in use", move)
+    view = home_range(analysis, analysis.rule) if isinstance(analysis.rule, Rule1D) else around(x.clip(-10, 10))
     marks: list[Mark] = [
         Curve(x, sign * risks, ink=0, key="one cut"),
         Curve(np.array(view), np.full(2, sign * best.risk), 1.4, "dashed", key="the best rule"),
     ]
     shown = [best.risk, float(risks.min(initial=best.risk)), *sorted(risks[[0, -1]] if len(x) else ())[:1]]
-    if (tried := figures.tried) is not None:
-        marks.append(Guide(tried.at, trial_label(figures), handle=True, ink=ADDED, drag=drag))
+    if (tried := metrics.tried) is not None:
+        marks.append(Guide(tried.at, trial_label(metrics), handle=True, ink=ADDED, drag=drag))
         shown.append(tried.risk)
     hint = "Drag the cut, or double-click to place it."
-    return _risk_chart(analysis, title, figures.number, view, shown, marks, pick=drag, hint=hint)
+    return _risk_chart(analysis, title, metrics.number, view, shown, marks, pick=drag, hint=hint)
 
 
 def least_favourable(analysis: Analysis, figure: Figure) -> Chart:
@@ -82,7 +81,7 @@ def least_favourable(analysis: Analysis, figure: Figure) -> Chart:
 
 def price_of_a_cap(analysis: Analysis, _: Figure) -> Chart:
     cap, title, sign = cap_of(analysis), "The price of a cap", terms(analysis.scenario).sign
-    found = analysis.ask(capped(analysis, cap))
+    found = analysis.ask(solve_rate_limit(analysis, cap))
     if isinstance(curve := analysis.ask(trade_off(analysis, cap)), str):
         return empty(title, sentence(curve))
     if curve is None:
@@ -110,7 +109,7 @@ def price_of_a_cap(analysis: Analysis, _: Figure) -> Chart:
 
 def information(analysis: Analysis, _: Figure) -> Chart:
     scenario, title = analysis.scenario, "Value of information"
-    if (found := worths(analysis)) is None:
+    if (found := information_values(analysis)) is None:
         return waiting(title, analysis)
     stages, marks = list(found.values()), list[Mark]()
     names = sorted(stages[0].features, key=lambda name: -stages[-1].features.get(name, -1))[:_MOST_FEATURES]
@@ -119,7 +118,9 @@ def information(analysis: Analysis, _: Figure) -> Chart:
         for i, (key, each) in enumerate(found.items())
     ]
     if scenario.prices:
-        series.append(("price", QUIET, [np.nan, *(scenario.prices.get(tests(scenario)[n][0], 0.0) for n in names)]))
+        series.append(
+            ("price", QUIET, [np.nan, *(scenario.prices.get(observable_groups(scenario)[n][0], 0.0) for n in names)])
+        )
     x, slot = np.arange(len(names) + 1.0), 0.7 / len(series)
     for i, (key, ink, values) in enumerate(series):
         labels = [number(value, 3) for value in values]

@@ -1,1 +1,1 @@
-"""Labelled cases, and the models that are fitted to them."""
+"""Labelled rows and sorted scores, with no knowledge of scenarios."""

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from bayesdec_gui.core.arrays import Floats, Ints
+from bayesdec_gui.core.util.arrays import Floats, Ints
 
 _NORMAL_975 = 1.959963984540054
 
 
-class Pile(NamedTuple):
+class SortedValues(NamedTuple):
     """One class's values in order. They weigh alike, unless `before` holds the share before each position."""
 
     values: Floats
@@ -69,50 +69,53 @@ class Area(NamedTuple):
 class Ranking:
     """A higher value speaks for the positive class."""
 
-    negatives: Pile
-    positives: Pile
+    negatives: SortedValues
+    positives: SortedValues
 
     @classmethod
     def of(cls, negatives: Floats, positives: Floats) -> Self:
-        return cls(Pile(np.sort(negatives)), Pile(np.sort(positives)))
+        return cls(SortedValues(np.sort(negatives)), SortedValues(np.sort(positives)))
 
     @property
-    def piles(self) -> tuple[Pile, Pile]:
+    def by_class(self) -> tuple[SortedValues, SortedValues]:
         return self.negatives, self.positives
 
     @property
     def sizes(self) -> Ints:
-        return np.array([len(pile.values) for pile in self.piles])
+        return np.array([len(each.values) for each in self.by_class])
 
     @property
     def reversed(self) -> "Ranking":
         """With the other class as the positive one."""
-        return Ranking(Pile(-self.positives.values[::-1]), Pile(-self.negatives.values[::-1]))
+        return Ranking(SortedValues(-self.positives.values[::-1]), SortedValues(-self.negatives.values[::-1]))
 
     def above(self, cuts: ArrayLike, inclusive: bool = True) -> Floats:
         """The false and the true positive rate at each cut."""
-        return 1 - np.array([pile.share_below(cuts, not inclusive) for pile in self.piles])
+        return 1 - np.array([each.share_below(cuts, not inclusive) for each in self.by_class])
 
     def landmarks(self, most: int) -> Floats:
-        return np.unique(np.concatenate([pile.landmarks(most) for pile in self.piles]))
+        return np.unique(np.concatenate([each.landmarks(most) for each in self.by_class]))
 
     def neighbours(self, cut: float, inclusive: bool) -> tuple[float, float]:
         """The nearest value on each side. One at the cut counts as above it if `inclusive`."""
-        sides = [(pile.values, int(pile.count_below(cut, not inclusive))) for pile in self.piles]
+        sides = [(each.values, int(each.count_below(cut, not inclusive))) for each in self.by_class]
         below = max(values[place - 1] if place else -math.inf for values, place in sides)
         return float(below), float(min(values[place] if place < len(values) else math.inf for values, place in sides))
 
     def tally(self, starts: Floats) -> Tally:
         """In groups that begin at these values, and one for whatever lies before the first."""
-        return self._grouped(np.array([pile.count_below(starts, False) for pile in self.piles]))
+        return self._grouped(np.array([each.count_below(starts, False) for each in self.by_class]))
 
     def _grouped(self, starts: Ints) -> Tally:
         edges = np.column_stack([[0, 0], starts, self.sizes])
         counts = np.diff(edges)
         lowest, highest = np.full(counts.shape, np.inf), np.full(counts.shape, -np.inf)
-        for k, pile in enumerate(self.piles):
+        for k, each in enumerate(self.by_class):
             has = counts[k] > 0
-            lowest[k, has], highest[k, has] = pile.values[edges[k, :-1][has]], pile.values[edges[k, 1:][has] - 1]
+            lowest[k, has], highest[k, has] = (
+                each.values[edges[k, :-1][has]],
+                each.values[edges[k, 1:][has] - 1],
+            )
         return Tally(counts, lowest.min(axis=0), highest.max(axis=0)).filled
 
     @cached_property
@@ -138,7 +141,7 @@ class Ranking:
     def auc(self) -> Area:
         """P(positive > negative), with a tie as a half; and for counted cases, DeLong's 95% interval."""
 
-        def placements(of: Pile, among: Pile) -> Floats:
+        def placements(of: SortedValues, among: SortedValues) -> Floats:
             stepped = among._replace(smooth=False)
             return (stepped.share_below(of.values, False) + stepped.share_below(of.values, True)) / 2
 

@@ -1,1 +1,1 @@
-"""Changes to a scenario. Each returns a new one, or raises ScenarioError."""
+"""Functions that take a scenario and return a changed copy, or raise ScenarioError."""

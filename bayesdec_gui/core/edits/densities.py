@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import msgspec
 
 from bayesdec_gui.core.edits.shares import swapped, with_new_share, without, without_share
-from bayesdec_gui.core.likelihoods.density import Density, centre_and_spread
-from bayesdec_gui.core.likelihoods.families import FAMILIES, Mixture
-from bayesdec_gui.core.likelihoods.features import Distribution
+from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
+from bayesdec_gui.core.model.likelihoods.families import FAMILIES, Mixture
+from bayesdec_gui.core.model.likelihoods.features import Distribution
 
 Path = tuple[int, ...]
 """A class, then the position within each mixture on the way down."""

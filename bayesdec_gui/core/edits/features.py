@@ -6,16 +6,16 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.edits import gaussians
 from bayesdec_gui.core.edits.shares import reshared, swapped, without, without_share
 from bayesdec_gui.core.edits.structure import fresh_name
-from bayesdec_gui.core.likelihoods.continuous import Normal
-from bayesdec_gui.core.likelihoods.density import centre_and_spread
-from bayesdec_gui.core.likelihoods.features import Classifier, Distribution, Feature, Table, Value, Values
-from bayesdec_gui.core.likelihoods.gaussian import Bell, ClassModel, Gaussian
-from bayesdec_gui.core.numerals import tidy
-from bayesdec_gui.core.scenario import Scenario, feature_of, variables
+from bayesdec_gui.core.model.likelihoods.continuous import Normal
+from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
+from bayesdec_gui.core.model.likelihoods.features import Classifier, Distribution, Feature, Table, Value, Values
+from bayesdec_gui.core.model.likelihoods.gaussian import ClassModel, Gaussian, MultivariateNormal
+from bayesdec_gui.core.model.scenario import Scenario, feature_of, variables
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.numerals import tidy
 
 
 def observe(scenario: Scenario, values: Mapping[str, Value | None]) -> Scenario:
@@ -74,8 +74,11 @@ def _starter(scenario: Scenario, kind: type[Feature], name: str, like: Feature |
         normals = [Normal.resembling(*centre_and_spread(each)) for each in like.densities(name, {})]
     if kind is Distribution:
         return Distribution(name, tuple(normals))
-    bells = [Bell.of(np.array([each.mean, k % 2]), np.array([each.sd, 1]), np.eye(2)) for k, each in enumerate(normals)]
-    return Gaussian((name, _fresh_variable(scenario, name)), tuple(ClassModel.of([bell]) for bell in bells))
+    joint = [
+        MultivariateNormal.of(np.array([each.mean, k % 2]), np.array([each.sd, 1]), np.eye(2))
+        for k, each in enumerate(normals)
+    ]
+    return Gaussian((name, _fresh_variable(scenario, name)), tuple(ClassModel.of([normal]) for normal in joint))
 
 
 def add_feature(scenario: Scenario, kind: type[Feature]) -> Scenario:
@@ -166,5 +169,5 @@ def move_class(
 def reshape_class(scenario: Scenario, names: Sequence[str], k: int, part: int, pull: gaussians.Pull) -> Scenario:
     feature = feature_of(scenario, names[0])
     assert isinstance(feature, Gaussian)
-    bell = gaussians.reshaped(feature.per_class[k].bells[part], [*map(feature.names.index, names)], pull)
-    return _with_changed(scenario, feature, gaussians.with_bell(feature, k, part, bell))
+    normal = gaussians.reshaped(feature.per_class[k].normals[part], [*map(feature.names.index, names)], pull)
+    return _with_changed(scenario, feature, gaussians.with_component(feature, k, part, normal))

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from bayesdec_gui.core.checks import Matrix, ScenarioError
-from bayesdec_gui.core.naming import naming
-from bayesdec_gui.core.numerals import tidy
-from bayesdec_gui.core.policy import Policy
-from bayesdec_gui.core.scenario import ConfidenceRule, CostRule, Scenario, payoffs
+from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.model.action_class_map import action_class_map
+from bayesdec_gui.core.model.scenario import ConfidenceRule, CostRule, Scenario, payoffs
+from bayesdec_gui.core.util.checks import Matrix, ScenarioError
+from bayesdec_gui.core.util.numerals import tidy
 
 
 def with_payoffs(scenario: Scenario, matrix: Matrix, **changes: Any) -> Scenario:
@@ -30,7 +30,7 @@ def in_terms_of(scenario: Scenario, utility: bool) -> Scenario:
 
 def with_mistake_costs(scenario: Scenario, costs: tuple[float, ...]) -> Scenario:
     """One action per class, where getting a class wrong costs that class's entry."""
-    named = naming(scenario)
+    named = action_class_map(scenario)
     if named.complete and set(named.class_of) == set(range(len(scenario.classes))):
         actions, guesses = scenario.actions, named.class_of
     else:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import TypeVar
 
-from bayesdec_gui.core import checks
-from bayesdec_gui.core.checks import Row, ScenarioError
-from bayesdec_gui.core.numerals import tidy
+from bayesdec_gui.core.util import checks
+from bayesdec_gui.core.util.checks import Row, ScenarioError
+from bayesdec_gui.core.util.numerals import tidy
 
 T = TypeVar("T")
 

@@ -7,11 +7,11 @@ from string import ascii_uppercase
 
 import msgspec
 
-from bayesdec_gui.core.checks import ScenarioError
 from bayesdec_gui.core.edits.losses import with_payoffs
 from bayesdec_gui.core.edits.shares import with_new_share, without, without_share
-from bayesdec_gui.core.naming import naming
-from bayesdec_gui.core.scenario import ConfidenceRule, CostRule, Scenario, payoffs
+from bayesdec_gui.core.model.action_class_map import action_class_map
+from bayesdec_gui.core.model.scenario import ConfidenceRule, CostRule, Scenario, payoffs
+from bayesdec_gui.core.util.checks import ScenarioError
 
 
 def blank() -> Scenario:
@@ -39,7 +39,7 @@ def _reject_for(scenario: Scenario, rows: Sequence[int]) -> CostRule | Confidenc
 
 def add_class(scenario: Scenario) -> Scenario:
     """One more class. If each class has an action that names it, so does the new one."""
-    named, matrix, actions, data = naming(scenario), payoffs(scenario), scenario.actions, scenario.data
+    named, matrix, actions, data = action_class_map(scenario), payoffs(scenario), scenario.actions, scenario.data
     known = range(len(scenario.classes))
     is_lettered = scenario.classes == tuple(ascii_uppercase[:-1][: len(known)])
     name = ascii_uppercase[len(known)] if is_lettered else fresh_name("class", scenario.classes)
@@ -68,7 +68,7 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
     """One class fewer, and without the action that names it."""
     if len(scenario.classes) <= 2:
         raise ScenarioError("a decision needs at least two classes")
-    named = naming(scenario).class_of
+    named = action_class_map(scenario).class_of
     if position in named and len(named) > 1:
         scenario = remove_action(scenario, named.index(position))
     return with_payoffs(
@@ -85,7 +85,7 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
 
 
 def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
-    named = naming(scenario)
+    named = action_class_map(scenario)
     actions = tuple(
         action if k is None or names[k] == scenario.classes[k] else named.action_for(names[k])
         for action, k in zip(scenario.actions, named.class_of, strict=True)

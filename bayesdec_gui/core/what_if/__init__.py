@@ -1,1 +1,1 @@
-"""How firm a decision is, other criteria for it, and what more evidence is worth."""
+"""Questions about variants of a scenario: sensitivity, minimax, rate limits and the value of information."""

@@ -4,19 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.cases import Case
-from bayesdec_gui.core.later import Later
-from bayesdec_gui.core.likelihoods.features import Classifier, Value
-from bayesdec_gui.core.policy import Policy
-from bayesdec_gui.core.progress import Progress, part_of, watched
-from bayesdec_gui.core.scenario import Scenario, feature_of, variables
-from bayesdec_gui.core.slices import Slicer
-from bayesdec_gui.core.what_if.judge import by_risk_alone
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.case import Case
+from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.slices import Slicer
+from bayesdec_gui.core.model.likelihoods.features import Classifier, Value
+from bayesdec_gui.core.model.scenario import Scenario, feature_of, observable_groups, variables
+from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
+from bayesdec_gui.core.what_if.variants import by_risk_alone
 
 
 @dataclass(frozen=True, eq=False)
-class Worth:
+class InformationValue:
     """The expected fall in risk from what is known so far."""
 
     perfect: float
@@ -24,7 +24,7 @@ class Worth:
     """Of each one alone. Those that are known, or do not say how often their values occur, are left out."""
 
     def net(self, scenario: Scenario) -> dict[str, float]:
-        prices = {name: scenario.prices.get(names[0], 0.0) for name, names in tests(scenario).items()}
+        prices = {name: scenario.prices.get(names[0], 0.0) for name, names in observable_groups(scenario).items()}
         return {name: value - prices[name] for name, value in self.features.items()}
 
     def best(self, scenario: Scenario) -> str | None:
@@ -33,21 +33,12 @@ class Worth:
         return max((name for name in net if net[name] > 1e-9 * self.perfect), key=net.__getitem__, default=None)
 
 
-def tests(scenario: Scenario) -> dict[str, tuple[str, ...]]:
-    """What can be observed in one go, with its variables. A classifier needs all of its own."""
-    found: dict[str, tuple[str, ...]] = {}
-    for feature in scenario.features:
-        single = {each.name: (each.name,) for each in feature.variables}
-        found |= {feature.label: feature.names} if isinstance(feature, Classifier) else single
-    return found
-
-
-def _worth(analysis: Analysis, known: Mapping[str, Value], progress: Progress) -> Worth:
+def _information_value(analysis: Analysis, known: Mapping[str, Value], progress: Progress) -> InformationValue:
     scenario = by_risk_alone(analysis.scenario)
     policy, values = Policy.of(scenario), {}
     belief = Case(scenario, policy, known).posteriors
     now = policy.regret[:, policy.risks(belief).argmin()]
-    for name, names in watched(list(tests(scenario).items()), progress):
+    for name, names in with_progress(list(observable_groups(scenario).items()), progress):
         feature = feature_of(scenario, names[0])
         if set(names) <= known.keys():
             continue
@@ -62,11 +53,11 @@ def _worth(analysis: Analysis, known: Mapping[str, Value], progress: Progress) -
             continue
         # As a sum over the cases whose action changes, so that evidence which changes none is worth exactly 0.
         values[name] = float((confusion * (now[:, None] - policy.regret)).sum()) + 0.0
-    return Worth(float(belief @ now), values)
+    return InformationValue(float(belief @ now), values)
 
 
-def worth(analysis: Analysis, given_observation: bool) -> Later[Worth]:
+def information_value(analysis: Analysis, given_observation: bool) -> Deferred[InformationValue]:
     """Against acting on the priors, or on the observation, which must then be possible."""
     known = analysis.scenario.observation if given_observation else {}
     quick = analysis.is_modelled and len(variables(analysis.scenario)) < 4
-    return analysis.of_problem.later(("worth", *known.items()), partial(_worth, analysis, known), quick)
+    return analysis.of_problem.deferred(("worth", *known.items()), partial(_information_value, analysis, known), quick)

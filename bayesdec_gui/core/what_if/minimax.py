@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.arrays import Floats
-from bayesdec_gui.core.checks import Row, ScenarioError
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.edits.shares import reshared
-from bayesdec_gui.core.later import Later
-from bayesdec_gui.core.policy import Policy
-from bayesdec_gui.core.progress import Progress, part_of, watched
-from bayesdec_gui.core.what_if.judge import Judge, by_risk_alone
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.checks import Row, ScenarioError
+from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
+from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
 
 _FLOOR = 1e-10  # keeps every class in the problem, so that each has a risk of its own
 _MOST_RULES = 300
@@ -33,12 +33,12 @@ class Minimax:
     """The present rule's risk in each class."""
     rules: Floats
     """The same for every rule that was tried."""
-    judge: Judge
+    evaluator: VariantEvaluator
 
 
 class _Game:
     def __init__(self, analysis: Analysis, progress: Progress) -> None:
-        self.judge, self.scenario = Judge(analysis), by_risk_alone(analysis.scenario)
+        self.evaluator, self.scenario = VariantEvaluator(analysis), by_risk_alone(analysis.scenario)
         self._progress, self.loss = progress, Policy.of(self.scenario).loss
         self.rules: dict[Row | int, Floats] = dict(enumerate(self.loss.T))
         """Each class's risk under every rule so far."""
@@ -58,7 +58,7 @@ class _Game:
         """Of the best rule for these priors."""
         self._progress(0.0)
         scenario = replace(self.scenario, priors=tuple((priors.clip(_FLOOR) / priors.clip(_FLOOR).sum()).tolist()))
-        confusion = self.judge.confusion(scenario, part_of(self._progress, 0, 0))
+        confusion = self.evaluator.confusion(scenario, part_of(self._progress, 0, 0))
         return self.rules.setdefault(scenario.priors, (confusion * self.loss).sum(axis=1) / scenario.priors)
 
 
@@ -70,7 +70,7 @@ def _of_two(game: _Game) -> Floats:
         risks = game.class_risks(np.array([middle, 1 - middle]))
         low, high = (middle, high) if risks[0] > risks[1] else (low, middle)
     first = round((low + high) / 2, 11)
-    if game.judge.counted:  # on data, a calibration's rule for some priors need not be the best one for them
+    if game.evaluator.counted:  # on data, a calibration's rule for some priors need not be the best one for them
         for share in _SHARES:
             game.class_risks(np.array([share, 1 - share]))
         return _worst_for(game.table / (np.abs(game.table).max() or 1))[0]
@@ -101,7 +101,7 @@ def _of_many(game: _Game) -> Floats:
     raise ScenarioError(f"the search did not settle in {_MOST_RULES} steps")
 
 
-def minimax(analysis: Analysis) -> Later[Minimax | str]:
+def minimax(analysis: Analysis) -> Deferred[Minimax | str]:
     """Or why there is none."""
 
     def work(progress: Progress) -> Minimax | str:
@@ -113,21 +113,21 @@ def minimax(analysis: Analysis) -> Later[Minimax | str]:
             return str(error)
         risk = game.least_risk(priors)
         rule = min(game.rules, key=lambda key: game.rules[key].max())
-        worst, tolerance = float(game.rules[rule].max()), 5e-3 if game.judge.sampled or len(today) > 2 else 1e-6
+        worst, tolerance = float(game.rules[rule].max()), 5e-3 if game.evaluator.sampled or len(today) > 2 else 1e-6
         lottery = worst - risk > tolerance * game.stakes(priors, risk)
-        return Minimax(tuple(priors.tolist()), risk, rule, worst, lottery, today, game.table, game.judge)
+        return Minimax(tuple(priors.tolist()), risk, rule, worst, lottery, today, game.table, game.evaluator)
 
-    return analysis.of_problem.later("minimax", work)
+    return analysis.of_problem.deferred("minimax", work)
 
 
-def risk_by_prior(analysis: Analysis, found: Minimax, k: int) -> Later[tuple[Floats, Floats, Floats]]:
+def risk_by_prior(analysis: Analysis, found: Minimax, k: int) -> Deferred[tuple[Floats, Floats, Floats]]:
     """One class's prior, the Bayes risk and the present rule's. The others keep their least favourable proportions."""
 
     def work(progress: Progress) -> tuple[Floats, Floats, Floats]:
         game, worst = _Game(analysis, progress), found.priors
         x = np.union1d(_SHARES, [worst[k], analysis.scenario.priors[k]])
         priors = np.array([reshared(worst, {k: share}, "a prior") for share in x.tolist()])
-        rules = np.array([game.class_risks(each) for each in watched(list(priors), progress)])
+        rules = np.array([game.class_risks(each) for each in with_progress(list(priors), progress)])
         return x, (priors @ np.vstack([rules, found.rules]).T).min(axis=1), priors @ found.today
 
-    return analysis.of_problem.later(("risk by prior", k), work)
+    return analysis.of_problem.deferred(("risk by prior", k), work)

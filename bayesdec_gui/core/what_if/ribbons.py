@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.arrays import Floats, Ints
-from bayesdec_gui.core.policy import IMPOSSIBLE
-from bayesdec_gui.core.progress import Progress, part_of, watched
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
+from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
 
 Stretch = tuple[float, float, int]
 """From, to, and the action."""
@@ -25,7 +25,7 @@ class Ribbon(NamedTuple):
 
 def ribbons(xs: Floats, stretches_at: Callable[[float], list[Stretch]], progress: Progress) -> list[Ribbon]:
     """Lines are added where the order of the actions changes or an edge is steep, down to about a pixel."""
-    lines = {float(x): stretches_at(float(x)) for x in watched(list(xs), part_of(progress, 0, 0.6))}
+    lines = {float(x): stretches_at(float(x)) for x in with_progress(list(xs), part_of(progress, 0, 0.6))}
 
     def order(x: float) -> list[int]:
         return [action for _, _, action in lines[x]]
@@ -35,7 +35,7 @@ def ribbons(xs: Floats, stretches_at: Callable[[float], list[Stretch]], progress
         return order(left) != order(right) or max(steps, default=0) > 0.04 * height
 
     height = max((line[-1][1] - line[0][0] for line in lines.values() if line), default=0)
-    for _ in watched(range(_HALVINGS), part_of(progress, 0.6, 1)):
+    for _ in with_progress(range(_HALVINGS), part_of(progress, 0.6, 1)):
         changes = [(left + right) / 2 for left, right in pairwise(sorted(lines)) if differ(left, right)]
         lines |= {x: stretches_at(x) for x in changes[: len(xs)]}
     runs, found = [list(run) for _, run in groupby(sorted(lines), order)], []

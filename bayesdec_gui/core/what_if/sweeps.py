@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.analysis import Analysis
-from bayesdec_gui.core.arrays import Floats, log
-from bayesdec_gui.core.cases import Case
-from bayesdec_gui.core.checks import ScenarioError
-from bayesdec_gui.core.later import Later
-from bayesdec_gui.core.line import Outcomes
-from bayesdec_gui.core.policy import IMPOSSIBLE, Belief, Policy
-from bayesdec_gui.core.progress import Progress, part_of, unwatched, watched
-from bayesdec_gui.core.scenario import Scenario
-from bayesdec_gui.core.slices import Slicer
-from bayesdec_gui.core.what_if.judge import Judge, risk_under
-from bayesdec_gui.core.what_if.knobs import Knob
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.case import Case
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE, Belief, Policy
+from bayesdec_gui.core.decision.rule_1d import DiscreteRule
+from bayesdec_gui.core.decision.slices import Slicer
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.arrays import Floats, log
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of, with_progress
+from bayesdec_gui.core.what_if.inputs import ScenarioInput
 from bayesdec_gui.core.what_if.ribbons import Ribbon, Stretch, ribbons, runs_of, stretches_between
+from bayesdec_gui.core.what_if.variants import VariantEvaluator, risk_under
 
 _VALUES = 61
 _SAMPLED_VALUES = 21
@@ -29,28 +29,30 @@ def _action(scenario: Scenario) -> int:
     return Case(scenario, Policy.of(scenario), scenario.observation).action
 
 
-def rule_sweep(analysis: Analysis, knob: Knob, name: str | None, view: tuple[float, float]) -> Later[list[Ribbon]]:
+def rule_sweep(
+    analysis: Analysis, scenario_input: ScenarioInput, name: str | None, view: tuple[float, float]
+) -> Deferred[list[Ribbon]]:
     """Along one variable with the others held at the observation, or without one the action at the observation."""
 
     def stretches_at(value: float) -> list[Stretch]:
         try:
-            scenario = knob.turned(value)
+            scenario = scenario_input.turned(value)
         except ScenarioError:
             return []
         if name is None:
             return runs_of(np.array(view), np.full(2, _action(scenario)))
         rule = Slicer.showing(scenario, Policy.of(scenario), [name], hold=True).along(name)
-        if isinstance(rule, Outcomes):
+        if isinstance(rule, DiscreteRule):
             return [(i - 0.5, i + 0.5, int(a)) for i, a in enumerate(rule.actions) if a != IMPOSSIBLE]
         clipped = [(max(each.low, view[0]), min(each.high, view[1]), each.action) for each in rule.regions]
         return [each for each in clipped if each[0] < each[1]]
 
-    key = "rule sweep", knob.place, name, view, analysis.scenario.observation
-    return analysis.of_problem.later(key, partial(ribbons, _values(knob, _VALUES), stretches_at))
+    key = "rule sweep", scenario_input.place, name, view, analysis.scenario.observation
+    return analysis.of_problem.deferred(key, partial(ribbons, _values(scenario_input, _VALUES), stretches_at))
 
 
-def _values(knob: Knob, count: int) -> Floats:
-    return np.union1d(np.linspace(*knob.reach, count), [knob.value])
+def _values(scenario_input: ScenarioInput, count: int) -> Floats:
+    return np.union1d(np.linspace(*scenario_input.reach, count), [scenario_input.value])
 
 
 class RiskSweep(NamedTuple):
@@ -58,26 +60,31 @@ class RiskSweep(NamedTuple):
     best: Floats
     kept: Floats | None
     """Of today's rule, left as it is. Known only if the likelihoods stay put."""
-    judge: Judge
+    evaluator: VariantEvaluator
 
 
-def risk_sweep(analysis: Analysis, knob: Knob) -> Later[RiskSweep]:
+def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[RiskSweep]:
     def work(progress: Progress) -> RiskSweep:
-        judge, priors = Judge(analysis), np.array(analysis.scenario.priors)
-        values = _values(knob, _SAMPLED_VALUES if judge.sampled else _VALUES)
-        today, risks = judge.confusion(analysis.scenario, part_of(progress, 0, 0)), np.full((2, len(values)), np.nan)
-        for i, value in enumerate(watched(values.tolist(), progress)):
+        evaluator, priors = VariantEvaluator(analysis), np.array(analysis.scenario.priors)
+        values = _values(scenario_input, _SAMPLED_VALUES if evaluator.sampled else _VALUES)
+        today, risks = (
+            evaluator.confusion(analysis.scenario, part_of(progress, 0, 0)),
+            np.full((2, len(values)), np.nan),
+        )
+        for i, value in enumerate(with_progress(values.tolist(), progress)):
             with suppress(ScenarioError):
-                policy = Policy.of(scenario := knob.turned(value))
-                risks[0, i] = risk_under(policy, judge.confusion(scenario, part_of(progress, 0, 0)))
+                policy = Policy.of(scenario := scenario_input.turned(value))
+                risks[0, i] = risk_under(policy, evaluator.confusion(scenario, part_of(progress, 0, 0)))
                 risks[1, i] = risk_under(policy, today * (scenario.priors / np.where(priors > 0, priors, 1))[:, None])
-        is_known = knob.place.table != "likelihood" and (priors.all() or knob.place.table != "priors")
-        return RiskSweep(values, risks[0], risks[1] if is_known else None, judge)
+        is_known = scenario_input.place.table != "likelihood" and (
+            priors.all() or scenario_input.place.table != "priors"
+        )
+        return RiskSweep(values, risks[0], risks[1] if is_known else None, evaluator)
 
-    return analysis.of_problem.later(("risk sweep", knob.place), work)
+    return analysis.of_problem.deferred(("risk sweep", scenario_input.place), work)
 
 
-def action_map(analysis: Analysis, across: Knob, up: Knob) -> Later[list[Ribbon]]:
+def action_map(analysis: Analysis, across: ScenarioInput, up: ScenarioInput) -> Deferred[list[Ribbon]]:
     """At the observation. Two shares of one whole are both set, and the remaining shares make room."""
 
     def stretches_at(x: float) -> list[Stretch]:
@@ -90,10 +97,10 @@ def action_map(analysis: Analysis, across: Knob, up: Knob) -> Later[list[Ribbon]
         return stretches_between(_values(up, _MAP[1]), action_at)
 
     key = "action map", across.place, up.place, analysis.scenario.observation
-    return analysis.of_problem.later(key, partial(ribbons, _values(across, _MAP[0]), stretches_at))
+    return analysis.of_problem.deferred(key, partial(ribbons, _values(across, _MAP[0]), stretches_at))
 
 
-def both_turned(one: Knob, x: float, other: Knob, y: float) -> Scenario:
+def both_turned(one: ScenarioInput, x: float, other: ScenarioInput, y: float) -> Scenario:
     if one.sheet is other.sheet:
         return one.sheet.edited({one.place.cell: one.allowed(x), other.place.cell: other.allowed(y)})
     return other.within(one.turned(x)).turned(y)
@@ -108,4 +115,4 @@ def triangle(analysis: Analysis) -> list[Ribbon]:
         beliefs = np.array([np.full_like(shares, first), second, second[::-1]])
         return runs_of(second, policy.choose(Belief(log(beliefs), np.zeros_like(shares))))
 
-    return analysis.of_problem.now("triangle", lambda: ribbons(np.linspace(0, 1, 31), stretches_at, unwatched))
+    return analysis.of_problem.now("triangle", lambda: ribbons(np.linspace(0, 1, 31), stretches_at, ignore_progress))

@@ -1,0 +1,1 @@
+"""Posteriors, losses, the rule that picks an action, and the regions in which each action is picked."""

@@ -1,0 +1,72 @@
+"""A logistic model along one of its inputs, or over two, with the others held. It has no densities."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from bayesdec_gui.core.decision.rule_1d import Rule1D
+from bayesdec_gui.core.decision.rule_2d import Rule2D
+from bayesdec_gui.core.model.likelihoods.features import Feature
+from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.core.util.arrays import Floats, Ints
+
+_OUTWARD = np.geomspace(0.02, 1e6, 40)
+
+
+def _columns(held: Mapping[str, float], feature: LogisticModel) -> dict[str, Floats]:
+    return {name: np.array(held.get(name, np.nan)) for name in feature.names}
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticRule1D(Rule1D):
+    feature: LogisticModel
+    held: Mapping[str, float]
+
+    @property
+    def counts(self) -> bool:
+        return False
+
+    @property
+    def has_masses(self) -> bool:
+        return False
+
+    @property
+    def bulk(self) -> tuple[float, float]:
+        return self.feature.spans[self.feature.names.index(self.name)]
+
+    @property
+    def spread(self) -> float:
+        return (self.bulk[1] - self.bulk[0]) / 8
+
+    @property
+    def left_to_right(self) -> Ints:
+        rises = self.feature.draws[:, 1 + self.feature.names.index(self.name)].mean() > 0
+        return np.array([1, 0] if rises else [0, 1])
+
+    @cached_property
+    def scan(self) -> Floats:
+        (low, high), reach = self.bulk, 8 * self.spread * _OUTWARD
+        return np.concatenate([low - reach[::-1], np.linspace(low, high + 0.01 * self.spread, 60), high + reach])
+
+    def log_likelihoods(self, x: Floats) -> Floats:
+        return self.feature.log_likelihood(_columns(self.held, self.feature) | {self.name: x})
+
+    def joint_mass(self, low: Floats, high: Floats) -> Floats:
+        return np.full((2, len(low)), np.nan)
+
+    def under(self, feature: Feature) -> Self:
+        assert isinstance(feature, LogisticModel)
+        return replace(self, feature=feature.named(self.feature.names))
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticRule2D(Rule2D):
+    feature: LogisticModel
+    held: Mapping[str, float]
+
+    def log_likelihoods(self, x: Floats, y: Floats) -> Floats:
+        shown = dict(zip(self.names, (x, y), strict=True))
+        return self.feature.log_likelihood(_columns(self.held, self.feature) | shown)

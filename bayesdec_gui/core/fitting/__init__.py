@@ -1,0 +1,1 @@
+"""Estimation of likelihoods and calibrations from labelled rows."""

@@ -1,0 +1,231 @@
+"""A first scenario from labelled cases: their classes and frequencies, a guess for each, and zero-one loss."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+
+from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.data.ranking import Ranking
+from bayesdec_gui.core.edits.features import name_variables, with_feature
+from bayesdec_gui.core.fitting.calibration import calibrated, guess_scale
+from bayesdec_gui.core.fitting.class_models import fitted
+from bayesdec_gui.core.model.aligned_data import ranking_of
+from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, TableSpec
+from bayesdec_gui.core.model.learning_setup import default_prior
+from bayesdec_gui.core.model.likelihoods.features import Feature, Table
+from bayesdec_gui.core.model.likelihoods.scores import Method, Scale, Scores
+from bayesdec_gui.core.model.scenario import Scenario, variables
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
+from bayesdec_gui.core.util.deferred import Cache
+from bayesdec_gui.core.util.progress import Progress
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How to take a classifier's scores. What is None is chosen to suit them."""
+
+    scale: Scale | None = None
+    calibration: Method | None = None
+    lower: bool = False
+
+
+def from_measurements(
+    table_spec: TableSpec,
+    label: str,
+    dataset: Dataset,
+    fit_options: FitOptions,
+    positive: str | None,
+    progress: Progress,
+) -> Scenario:
+    if len(dataset.classes) < 2:
+        raise ScenarioError(f"every label in “{label}” is “{dataset.classes[0]}”, and a decision needs two classes")
+    constant = [name for name, values in dataset.columns.items() if values.min() == values.max()]
+    if len(constant) == len(dataset.columns):
+        raise ScenarioError("no column but the label varies, so there is nothing to fit")
+    remarks = [f"“{name}” is left out, because it is the same in every row." for name in constant]
+    dataset = replace(
+        dataset,
+        columns={name: values for name, values in dataset.columns.items() if name not in constant},
+        outcomes={name: outcomes for name, outcomes in dataset.outcomes.items() if name not in constant},
+        cache=Cache(),
+    )
+    if fit_options.shrinkage and fit_options.family != "normal" and not dataset.outcomes:
+        raise ScenarioError(
+            f"shrinkage is for normal classes and for categories, and does nothing to a {fit_options.family}"
+        )
+    features = fitted(dataset, fit_options, progress)
+    remarks += [
+        f"Class “{name}” has only one case." for name, n in zip(dataset.classes, dataset.counts, strict=True) if n == 1
+    ]
+    if fit_options.shrinkage:
+        remarks.append(f"The estimates are regularised, with a shrinkage of {fit_options.shrinkage:g}.")
+    if fit_options.estimate != "ml":
+        kind = "MAP" if fit_options.estimate == "map" else "posterior predictive"
+        named = fit_options.prior or default_prior(
+            "logistic" if fit_options.model == "logistic" else fit_options.family
+        )
+        prior = f"the prior “{named}”" if isinstance(named, str) else "an informative prior"
+        prior = "the default priors" if dataset.outcomes and fit_options.prior is None else prior
+        width = f" of width {fit_options.width:g}" * (named in ("ridge", "gaussian"))
+        remarks.append(f"These are {kind} estimates, under {prior}{width}.")
+    if fit_options.family == "binomial":
+        remarks.append("Each binomial's n is the largest count in its column.")
+    if gaps := [each.name for each in features if isinstance(each, Table) and not np.all(each.likelihoods)]:
+        names = ", ".join(f"“{name}”" for name in gaps)
+        remarks.append(f"An outcome of {names} that a class never showed rules it out; shrinkage would soften that.")
+    return _scenario(table_spec, label, dataset, features, fit_options, positive, remarks)
+
+
+def from_scores(
+    table_spec: TableSpec, label: str, dataset: Dataset, positive: int, how: Scoring, progress: Progress
+) -> Scenario:
+    """The sample has one column, or one for each class in their order."""
+    names, two, remarks = tuple(dataset.columns), len(dataset.classes) == 2, []
+    values = np.array(list(dataset.columns.values())) if names[1:] else dataset.columns[names[0]][None]
+    if how.lower and names[1:]:
+        raise ScenarioError("only a single column of scores can run downwards")
+    if names[1:] and how.scale is None and values.min() >= 0 and np.abs(values.sum(axis=0) - 100).max() < 2:
+        raise ScenarioError("the scores look like percentages; write them as 0.25 or 25%, or name their scale as logit")
+    scale = how.scale or ("any" if how.lower else guess_scale(values))
+    _check_on_scale(values, names, scale)
+    method = how.calibration or ("isotonic" if two and dataset.counts.all() else "none")
+    if not dataset.counts.all():
+        absent = ", ".join(f"“{name}”" for name, n in zip(dataset.classes, dataset.counts, strict=True) if not n)
+        remarks.append(f"The data hold no case of {absent}, so its prior is 0 until you set it.")
+    if scale == "any" and method == "none":
+        raise ScenarioError(
+            f"“{names[0]}” is not all between 0 and 1. To take it as it is, name its scale: log-probability or logit"
+        )
+    if names[1:] and scale == "probability" and np.abs(values.sum(axis=0) - 1).max() > 0.02:
+        remarks.append("Some rows of probabilities do not sum to 1, and are rescaled.")
+    counts = np.where(dataset.counts > 0, dataset.counts, dataset.counts[dataset.counts > 0].mean())
+    priors = tuple((counts / counts.sum()).tolist())
+    feature = Scores(names, priors, scale, positive=positive, lower=how.lower, clip=_clip(values, scale))
+    if two:
+        ranking = ranking_of(feature, dataset, names)
+        feature = msgspec.structs.replace(feature, span=_span(feature, ranking))
+
+    feature = calibrated(feature, method, dataset, progress)
+    return _scenario(table_spec, label, dataset, (feature,), None, None, remarks)
+
+
+def _check_on_scale(values: Floats, names: Sequence[str], scale: Scale) -> None:
+    low, high = {"probability": (0, 1 + 1e-9), "log-probability": (-np.inf, 1e-9)}.get(scale, (-np.inf, np.inf))
+    for name, column in zip(names, values, strict=True):
+        for extreme in (column.min(), column.max()):
+            if not low <= extreme <= high:
+                raise ScenarioError(f"“{name}” holds {extreme:.15g}, which is not a {scale}")
+    if names[1:] and scale == "probability" and not values.any(axis=0).all():
+        raise ScenarioError("a row gives every class a probability of 0")
+
+
+def _clip(values: Floats, scale: Scale) -> float | None:
+    """A probability that was rounded to 0 or 1 is taken to be twice as sure as the surest other one."""
+    if scale != "probability" or (values.min() > 0 and values.max() < 1):
+        return None
+    between = values[(values > 0) & (values < 1)]
+    return math.log(2) - math.log(min(between.min(initial=0.01), 1 - between.max(initial=0.99)))
+
+
+def _span(feature: Scores, ranking: Ranking) -> tuple[float, float]:
+    """All the scores, less any tail so long that it would dwarf the rest."""
+    if feature.axis_scale == "probability":
+        return 0.0, 1.0
+    by_class = [each.values for each in ranking.by_class if len(each.values)]
+    ends = np.array(
+        [values[(np.array([0, 0.05, 0.95, 1]) * (len(values) - 1)).round().astype(int)] for values in by_class]
+    )
+    ends = np.where(np.abs(ends) < LARGEST, ends, 0.0)
+    low, high = ends[:, 1].min(), ends[:, 2].max()
+    low, high = max(ends.min(), 2 * low - high), min(ends.max(), 2 * high - low)
+    low, high = sorted(feature.sign * float(end) for end in (low, high))
+    return (low, high) if low < high else (low - max(1, abs(low)), high + max(1, abs(high)))
+
+
+def _scenario(
+    table_spec: TableSpec,
+    label: str,
+    dataset: Dataset,
+    features: tuple[Feature, ...],
+    fit_options: FitOptions | None,
+    positive: str | None,
+    remarks: list[str],
+) -> Scenario:
+    data_spec = DataSpec(
+        **msgspec.structs.asdict(table_spec),
+        label=label,
+        labels=dataset.classes,
+        columns=tuple(dataset.columns),
+        categories=tuple(dataset.outcomes),
+        fit=fit_options,
+        fitted_to=table_spec.file_name,
+        remarks=" ".join([*remarks, *dataset.remarks]),
+    )
+    return Scenario(
+        notes=data_spec.remarks,
+        classes=dataset.classes,
+        priors=tuple((dataset.counts / len(dataset)).tolist()),
+        features=features,
+        actions=tuple(f"say {name}" for name in dataset.classes),
+        loss=tuple(map(tuple, 1 - np.eye(len(dataset.classes)))),
+        positive=positive,
+        data=data_spec.keep(dataset),
+    )
+
+
+def refitted(old: Scenario, new: Scenario) -> Scenario:
+    """The new fit, with the old names, priors, actions and losses if its classes are the same."""
+    if old.data is None or new.data is None or sorted(old.data.labels) != sorted(new.data.labels):
+        afresh = "The classes changed, so the priors and losses start afresh."
+        own = old.notes.replace(old.data.remarks if old.data else "", "").replace(afresh, "").strip()
+        return replace(new, title=old.title, notes=f"{afresh} {own} {new.notes}".strip(), learning=old.learning)
+    renamed = {column: name for name, column in old.data.column_of.items()}
+    for position, feature in enumerate(new.features):
+        with suppress(ScenarioError):  # an old name may now be that of another column
+            new = name_variables(new, position, tuple(renamed.get(each.name, each.name) for each in feature.variables))
+    assert new.data is not None
+    old_of = [old.data.labels.index(label) for label in new.data.labels]
+
+    def ordered(rows: tuple[T, ...]) -> tuple[T, ...]:
+        return tuple(rows[k] for k in old_of)
+
+    classes, reject = ordered(old.classes), old.reject
+    if reject is not None and reject.costs is not None:
+        reject = msgspec.structs.replace(reject, costs=ordered(reject.costs))
+    notes = f"{old.notes.replace(old.data.remarks, '').strip()} {new.notes}".strip()
+    positive = new.positive and classes[new.classes.index(new.positive)]
+    return replace(
+        new,
+        title=old.title,
+        notes=notes,
+        classes=classes,
+        priors=ordered(old.priors),
+        actions=old.actions,
+        loss=old.loss and ordered(old.loss),
+        utility=old.utility and ordered(old.utility),
+        reject=reject,
+        positive=positive,
+        learning=old.learning,
+        prices={each.name: old.prices[each.name] for each in variables(new) if each.name in old.prices},
+        cap=old.cap,
+    )
+
+
+def recalibrated(scenario: Scenario, position: int, method: Method, progress: Progress) -> Scenario:
+    feature, data_spec = scenario.features[position], scenario.data
+    assert isinstance(feature, Scores)
+    if method == "none":
+        return with_feature(scenario, position, msgspec.structs.replace(feature, calibration=None))
+    if data_spec is None or data_spec.dataset is None or not set(feature.names) <= data_spec.column_of.keys():
+        raise ScenarioError("calibrating needs the data; find their file first")
+    by_column = feature.named(tuple(data_spec.column_of[name] for name in feature.names))
+    fresh = calibrated(by_column, method, data_spec.dataset, progress).named(feature.names)
+    return replace(with_feature(scenario, position, fresh), data=data_spec.changed(fitted_to=data_spec.file_name))

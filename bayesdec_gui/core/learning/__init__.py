@@ -1,1 +1,0 @@
-"""Estimating from few cases: maximum likelihood, MAP and the whole posterior."""

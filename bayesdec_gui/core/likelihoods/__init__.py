@@ -1,1 +1,0 @@
-"""Models of p(x|C): the families of densities, and the kinds of feature."""

@@ -1,0 +1,1 @@
+"""What the user states: the scenario, its likelihoods, and where its data are."""

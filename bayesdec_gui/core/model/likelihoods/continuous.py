@@ -1,0 +1,333 @@
+"""The families of densities."""
+
+import math
+from typing import Annotated, Self
+
+import numpy as np
+from scipy import special
+
+from bayesdec_gui.core.model.likelihoods.density import Density, Positive, Real, Tails, stretch
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.checks import Domain, ScenarioError
+from bayesdec_gui.core.util.numerals import rounded, tidy
+
+LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
+# Beyond this, rounding in the density's own terms would reach the ninth digit of a posterior.
+_LARGEST_SHAPE = 1e6
+Shape = Annotated[float, Domain("greater than 0 and at most 1e6", 0, _LARGEST_SHAPE, above_low=True)]
+
+
+def _normal_scores(below: Floats, above: Floats) -> Floats:
+    return np.where(below < above, special.ndtri(below), -special.ndtri(above))
+
+
+def _hazard(below: Floats, above: Floats) -> Floats:
+    return np.where(below < above, -np.log1p(-below), -np.log(above))
+
+
+def _short(*values: float) -> list[float]:
+    return [tidy(value, 4) for value in values]
+
+
+def _check_order(low: float, high: float) -> None:
+    if not low < high:
+        raise ScenarioError(f"low ({low:.15g}) must be less than high ({high:.15g})")
+
+
+class Normal(Density, frozen=True, tag="normal"):
+    mean: Real
+    sd: Positive
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        return cls(rounded(centre, spread / 100), tidy(spread, 3))
+
+    def moved(self, start: float, end: float, step: float) -> Self:
+        return self._shifted(end - start, step, "mean")
+
+    def _log_density(self, x: Floats) -> Floats:
+        z = (x - self.mean) / self.sd
+        return -0.5 * z * z - (math.log(self.sd) + LOG_ROOT_2PI)
+
+    def _tails(self, x: Floats) -> Tails:
+        z = (x - self.mean) / self.sd
+        return special.ndtr(z), special.ndtr(-z)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        return self.mean + self.sd * _normal_scores(below, above)
+
+
+class _WithLocation(Density, frozen=True):
+    def moved(self, start: float, end: float, step: float) -> Self:
+        return self._shifted(end - start, step, "location")
+
+
+class Laplace(_WithLocation, frozen=True, tag="laplace"):
+    location: Real
+    scale: Positive
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        return cls(rounded(centre, spread / 100), tidy(spread / 1.148, 3))
+
+    @property
+    def kinks(self) -> tuple[float, ...]:
+        return (self.location,)
+
+    def _log_density(self, x: Floats) -> Floats:
+        return -np.abs(x - self.location) / self.scale - math.log(2 * self.scale)
+
+    def _tails(self, x: Floats) -> Tails:
+        far = 0.5 * np.exp(-np.abs(x - self.location) / self.scale)
+        return np.where(x < self.location, far, 1 - far), np.where(x < self.location, 1 - far, far)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        return self.location + self.scale * np.where(below < above, np.log(2 * below), -np.log(2 * above))
+
+
+class Cauchy(_WithLocation, frozen=True, tag="cauchy"):
+    location: Real
+    scale: Positive
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        return cls(rounded(centre, spread / 100), tidy(spread / 1.837, 3))
+
+    def _log_density(self, x: Floats) -> Floats:
+        return -2 * np.log(np.hypot(1, (x - self.location) / self.scale)) - math.log(math.pi * self.scale)
+
+    def _tails(self, x: Floats) -> Tails:
+        z = (x - self.location) / self.scale
+        return np.arctan2(1, -z) / math.pi, np.arctan2(1, z) / math.pi
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        distance = 1 / np.tan(math.pi * np.minimum(below, above))
+        return self.location + self.scale * np.sign(below - above) * distance
+
+
+class StudentT(_WithLocation, frozen=True, tag="student_t"):
+    df: Positive
+    location: Real
+    scale: Positive
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        return cls(4.0, rounded(centre, spread / 100), tidy(spread / 1.142, 3))
+
+    def _log_density(self, x: Floats) -> Floats:
+        t = np.abs(x - self.location) / (self.scale * math.sqrt(self.df))
+        log_base = np.where(t < 1e100, np.log1p(t * t), 2 * np.log(t))
+        constant = special.betaln(self.df / 2, 0.5) + 0.5 * math.log(self.df) + math.log(self.scale)
+        return -(self.df + 1) / 2 * log_base - constant
+
+    def _tails(self, x: Floats) -> Tails:
+        z = (x - self.location) / self.scale
+        return special.stdtr(self.df, z), special.stdtr(self.df, -z)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        distance = np.abs(special.stdtrit(self.df, np.minimum(below, above)))
+        return self.location + self.scale * np.sign(below - above) * distance
+
+
+class _OnPositives(Density, frozen=True):
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, math.inf
+
+
+class LogNormal(_OnPositives, frozen=True, tag="lognormal"):
+    mu: Real
+    sigma: Positive
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        centre = max(centre, spread)
+        return cls(*_short(math.log(centre), math.asinh(spread / centre)))
+
+    def moved(self, start: float, end: float, step: float) -> Self:
+        return self._shifted(math.log(stretch(start, end)), self.sigma / 100, "mu")
+
+    def _log_density(self, x: Floats) -> Floats:
+        z = (np.log(x) - self.mu) / self.sigma
+        return np.where(x > 0, -0.5 * z * z - np.log(x) - (math.log(self.sigma) + LOG_ROOT_2PI), -np.inf)
+
+    def _tails(self, x: Floats) -> Tails:
+        z = (np.log(x) - self.mu) / self.sigma
+        return special.ndtr(z), special.ndtr(-z)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        return np.exp(self.mu + self.sigma * _normal_scores(below, above))
+
+
+class Exponential(_OnPositives, frozen=True, tag="exponential"):
+    rate: Positive
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        return cls(tidy(1 / max(centre, spread), 3))
+
+    def moved(self, start: float, end: float, step: float) -> Self:
+        return type(self)(tidy(self.rate / stretch(start, end), 4))
+
+    def _log_density(self, x: Floats) -> Floats:
+        return math.log(self.rate) - self.rate * x
+
+    def _tails(self, x: Floats) -> Tails:
+        return -np.expm1(-self.rate * x), np.exp(-self.rate * x)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        return _hazard(below, above) / self.rate
+
+
+class _ShapeScale(_OnPositives, frozen=True):
+    shape: Shape
+    scale: Positive
+
+    def moved(self, start: float, end: float, step: float) -> Self:
+        return type(self)(self.shape, tidy(self.scale * stretch(start, end), 4))
+
+    def _log_power(self, x: Floats) -> Floats:
+        """log of x^(shape − 1) / scale^shape, without forming x / scale, which can underflow."""
+        return special.xlogy(self.shape - 1, x) - self.shape * math.log(self.scale)
+
+
+class Gamma(_ShapeScale, frozen=True, tag="gamma"):
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        centre = max(centre, spread)
+        shape = min(centre / spread, math.sqrt(_LARGEST_SHAPE)) ** 2
+        return cls(*_short(shape, centre / shape))
+
+    def _log_density(self, x: Floats) -> Floats:
+        return self._log_power(x) - x / self.scale - special.gammaln(self.shape)
+
+    def _tails(self, x: Floats) -> Tails:
+        return special.gammainc(self.shape, x / self.scale), special.gammaincc(self.shape, x / self.scale)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        left, right = special.gammaincinv(self.shape, below), special.gammainccinv(self.shape, above)
+        return self.scale * np.where(below < above, left, right)
+
+
+class Weibull(_ShapeScale, frozen=True, tag="weibull"):
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        centre = max(centre, spread)
+        shape = min((centre / spread) ** 1.086, _LARGEST_SHAPE)  # the usual approximation to the moment estimate
+        return cls(*_short(shape, centre / math.gamma(1 + 1 / shape)))
+
+    def _log_density(self, x: Floats) -> Floats:
+        return self._log_power(x) - (x / self.scale) ** self.shape + math.log(self.shape)
+
+    def _tails(self, x: Floats) -> Tails:
+        hazard = (x / self.scale) ** self.shape
+        return -np.expm1(-hazard), np.exp(-hazard)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        return self.scale * _hazard(below, above) ** (1 / self.shape)
+
+
+class Beta(Density, frozen=True, tag="beta"):
+    a: Shape
+    b: Shape
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        mean = centre if 0 < centre < 1 else min(max(0.5 + 0.1 * centre / spread, 0.2), 0.8)
+        total = min(max(mean * (1 - mean) / spread / spread - 1, 6.0), _LARGEST_SHAPE)
+        return cls(*_short(mean * total, (1 - mean) * total))
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    def moved(self, start: float, end: float, step: float) -> Self:
+        total = self.a + self.b
+        mean = min(max(self.a / total + end - start, 0.005), 0.995)
+        return type(self)(*_short(mean * total, (1 - mean) * total))
+
+    def _log_density(self, x: Floats) -> Floats:
+        return special.xlogy(self.a - 1, x) + special.xlog1py(self.b - 1, -x) - special.betaln(self.a, self.b)
+
+    def _tails(self, x: Floats) -> Tails:
+        return special.betainc(self.a, self.b, x), special.betaincc(self.a, self.b, x)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        left, right = special.betaincinv(self.a, self.b, below), special.betainccinv(self.a, self.b, above)
+        return np.where(below < above, left, right)
+
+
+class Uniform(Density, frozen=True, tag="uniform"):
+    low: Real
+    high: Real
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_order(self.low, self.high)
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        return cls(*(rounded(centre + side * 1.465 * spread, spread / 100) for side in (-1, 1)))
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    def moved(self, start: float, end: float, step: float) -> Self:
+        return self._shifted(end - start, step, "low", "high")
+
+    def _log_density(self, x: Floats) -> Floats:
+        return np.full_like(x, -math.log(self.high - self.low))
+
+    def _tails(self, x: Floats) -> Tails:
+        return (x - self.low) / (self.high - self.low), (self.high - x) / (self.high - self.low)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        return self.low + below * (self.high - self.low)
+
+
+class Triangular(Density, frozen=True, tag="triangular"):
+    low: Real
+    mode: Real
+    high: Real
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_order(self.low, self.high)
+        if not self.low <= self.mode <= self.high:
+            limits = f"low ({self.low:.15g}) and high ({self.high:.15g})"
+            raise ScenarioError(f"mode ({self.mode:.15g}) must lie between {limits}")
+
+    @classmethod
+    def resembling(cls, centre: float, spread: float) -> Self:
+        return cls(*(rounded(centre + side * 2.29 * spread, spread / 100) for side in (-1, 0, 1)))
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    @property
+    def kinks(self) -> tuple[float, ...]:
+        return (self.mode,)
+
+    def moved(self, start: float, end: float, step: float) -> Self:
+        return self._shifted(end - start, step, "low", "mode", "high")
+
+    def _height(self, x: Floats) -> Floats:
+        """The density as a share of its peak."""
+        rising, falling = (x - self.low) / (self.mode - self.low), (self.high - x) / (self.high - self.mode)
+        return np.where(x < self.mode, rising, np.where(x > self.mode, falling, 1.0))
+
+    def _log_density(self, x: Floats) -> Floats:
+        return np.log(self._height(x)) + math.log(2 / (self.high - self.low))
+
+    def _tails(self, x: Floats) -> Tails:
+        height = self._height(x) / (self.high - self.low)
+        left, right = height * (x - self.low), height * (self.high - x)
+        return np.where(x < self.mode, left, 1 - right), np.where(x < self.mode, 1 - left, right)
+
+    def _quantiles(self, below: Floats, above: Floats) -> Floats:
+        width = self.high - self.low
+        left = self.low + np.sqrt(below * width * (self.mode - self.low))
+        right = self.high - np.sqrt(above * width * (self.high - self.mode))
+        return np.where(below * width < self.mode - self.low, left, right)

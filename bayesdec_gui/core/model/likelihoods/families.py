@@ -1,0 +1,89 @@
+"""The list of families, and mixtures of them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Self, get_args
+
+import msgspec
+import numpy as np
+
+from bayesdec_gui.core.model.likelihoods import continuous, counts
+from bayesdec_gui.core.model.likelihoods.density import Density, Tails
+from bayesdec_gui.core.util.arrays import Floats, log_sum
+from bayesdec_gui.core.util.checks import Row, ScenarioError, check_limit, summing_to_one
+
+if TYPE_CHECKING:
+    AnyFamily = Density
+
+
+def mixture_weights(weights: Row, components: Sequence[object]) -> Row:
+    check_limit(len(components), "parts of a mixture")
+    if len(weights) != len(components) or not components:
+        found = f"{len(weights)} weights and {len(components)} components"
+        raise ScenarioError(f"a mixture needs one weight for each of its components, but has {found}")
+    return summing_to_one(weights, "the mixture's weights")
+
+
+def check_same_scale(densities: Sequence[Density]) -> None:
+    first = {part.counts: part.family() for density in densities for _, part in density.parts}
+    if len(first) > 1:
+        raise ScenarioError(f"{first[True]} is for counts and {first[False]} is a density; the two don't mix")
+
+
+class Mixture(Density, frozen=True, tag="mixture"):
+    weights: Row
+    components: tuple["AnyFamily", ...]
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "weights", mixture_weights(self.weights, self.components))
+        check_limit(self._depth, "mixtures inside one another")
+        check_limit(len(self.parts), "parts of a mixture")
+        check_same_scale(self.components)
+
+    @property
+    def _depth(self) -> int:
+        return 1 + max(each._depth if isinstance(each, Mixture) else 0 for each in self.components)
+
+    @property
+    def counts(self) -> bool:  # type: ignore[override]
+        return self.components[0].counts
+
+    @property
+    def parts(self) -> tuple[tuple[float, Density], ...]:
+        pairs = zip(self.weights, self.components, strict=True)
+        return tuple((weight * share, part) for weight, each in pairs if weight for share, part in each.parts)
+
+    def moved(self, start: float, end: float, step: float) -> Self:
+        return type(self)(self.weights, tuple(each.moved(start, end, step) for each in self.components))
+
+    def log_density(self, x: Floats) -> Floats:
+        return log_sum(np.array([np.log(weight) + part.log_density(x) for weight, part in self.parts]))
+
+    def tails(self, x: Floats) -> Tails:
+        below, above = np.sum([weight * np.array(part.tails(x)) for weight, part in self.parts], axis=0)
+        return below, above
+
+    def mass(self, low: Floats, high: Floats) -> Floats:
+        return np.sum([weight * part.mass(low, high) for weight, part in self.parts], axis=0)
+
+
+_EVERY_FAMILY = (
+    continuous.Normal
+    | continuous.LogNormal
+    | continuous.Exponential
+    | continuous.Gamma
+    | continuous.Weibull
+    | continuous.Beta
+    | continuous.Uniform
+    | continuous.Triangular
+    | continuous.Laplace
+    | continuous.Cauchy
+    | continuous.StudentT
+    | counts.Poisson
+    | counts.Binomial
+    | counts.NegativeBinomial
+    | Mixture
+)
+if not TYPE_CHECKING:
+    AnyFamily = _EVERY_FAMILY  # the reader needs the union; to the rest of the code each is a Density
+
+FAMILIES: dict[str, type[Density]] = {family.family(): family for family in get_args(_EVERY_FAMILY)}

@@ -1,0 +1,17 @@
+"""The kinds of feature that a scenario may hold."""
+
+from typing import TYPE_CHECKING, get_args
+
+from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table, Values
+from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.core.model.likelihoods.scores import Scores
+
+_EVERY_KIND = Distribution | Gaussian | Table | Values | Scores | LogisticModel
+
+
+KINDS: dict[str, type[Feature]] = {kind.kind(): kind for kind in get_args(_EVERY_KIND)}
+if TYPE_CHECKING:
+    AnyKind = Feature
+else:
+    AnyKind = _EVERY_KIND

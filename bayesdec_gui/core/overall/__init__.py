@@ -1,1 +1,0 @@
-"""How a rule does over all cases: exactly, by integration or by sampling."""

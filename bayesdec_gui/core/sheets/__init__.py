@@ -1,1 +1,0 @@
-"""What each table holds, and the scenario that an entry makes of it."""

@@ -1,0 +1,1 @@
+"""The editable input tables: what each cell shows, and the scenario that results from typing in it."""

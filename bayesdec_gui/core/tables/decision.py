@@ -1,0 +1,107 @@
+"""The tables of priors, losses and the reject option."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.edits import losses, structure
+from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.model.scenario import ConfidenceRule, Scenario, payoffs
+from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.inks import action_inks
+from bayesdec_gui.core.tables.sheet import Axis, Cell, Header, Sheet, Span
+from bayesdec_gui.core.util.numerals import exact_text
+
+
+class PriorSheet(Sheet):
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__(scenario)
+        self.columns = [Header("P(C)")]
+        self.contents = [(prior,) for prior in scenario.priors]
+
+    def name(self, row: int, column: int) -> str:
+        return f"prior of “{self.scenario.classes[row]}”"
+
+    def meaning(self, row: int, column: int) -> str:
+        return f"{super().meaning(row, column)} Type one and the others rescale, or paste counts for all."
+
+    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+        given = {row: value for (row, _), value in entries.items()}
+        return replace(self.scenario, priors=reshared(self.scenario.priors, given, "a prior"))
+
+    def span(self, row: int, column: int) -> Span:
+        return Span.of_probability(self.number(row, column))
+
+    def peers(self, row: int, column: int) -> list[Cell]:
+        return [(each, 0) for each in range(len(self.rows))]
+
+
+class LossSheet(Sheet):
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__(scenario)
+        names, inks = scenario.actions, action_inks(Analysis(scenario))
+        self.columns = [Header(name, inks[a], a) for a, name in enumerate(names)]
+        self.column_axis = Axis("action", names, structure.name_actions, structure.add_action, structure.remove_action)
+        self.contents = payoffs(scenario)
+
+    def name(self, row: int, column: int) -> str:
+        scenario = self.scenario
+        return f"{terms(scenario).payoff} of “{scenario.actions[column]}” for “{scenario.classes[row]}”"
+
+    def meaning(self, row: int, column: int) -> str:
+        scenario, value = self.scenario, exact_text(self.number(row, column))
+        situation = f"the true class is “{scenario.classes[row]}” and you choose “{scenario.actions[column]}”"
+        return f"If {situation}, you {'lose' if scenario.utility is None else 'gain'} {value}."
+
+    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+        rows = enumerate(payoffs(self.scenario))
+        matrix = tuple(tuple(entries.get((r, c), value) for c, value in enumerate(row)) for r, row in rows)
+        return losses.with_payoffs(self.scenario, matrix)
+
+    def span(self, row: int, column: int) -> Span:
+        sizes, value = self._values, self.number(row, column)
+        return replace(Span.among(sizes), unit=abs(value) or min(map(abs, sizes)))
+
+    @cached_property
+    def _values(self) -> list[float]:
+        """Of those that are not 0: the extremes, and the one nearest to 0."""
+        values = [value for row in payoffs(self.scenario) for value in row if value] or [1.0]
+        return [min(values), max(values), min(values, key=abs)]
+
+
+class RejectSheet(Sheet):
+    """One column: the confidence level if there is one, then the cost or the costs."""
+
+    def __init__(self, scenario: Scenario, per_class: bool) -> None:
+        super().__init__(scenario)
+        rule, costs = scenario.reject, losses.reject_costs(scenario)
+        self.per_class = per_class or len(set(costs)) > 1
+        levels = [rule.level] if isinstance(rule, ConfidenceRule) else []
+        named = [Header(f"cost if {name}", k) for k, name in enumerate(scenario.classes)]
+        self._first_cost = len(levels)
+        self.row_axis = None
+        self.rows = [Header("confidence level")] * len(levels) + (named if self.per_class else [Header("cost")])
+        self.columns = [Header("reject")]
+        self.contents = [(value,) for value in (*levels, *costs)][: len(self.rows)]
+
+    def name(self, row: int, column: int) -> str:
+        return "confidence level" if row < self._first_cost else f"reject {self.rows[row].text}"
+
+    def meaning(self, row: int, column: int) -> str:
+        value = exact_text(self.number(row, column))
+        if row < self._first_cost:
+            return f"Reject wherever no posterior exceeds {value}."
+        role = "counts in the overall risk only" if self._first_cost else "competes with the other actions' risks"
+        return f"The {self.name(row, column)} is {value}. It is a loss, also under utilities, and {role}."
+
+    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+        values = [entries.get((row, 0), self.number(row, 0)) for row in range(len(self.rows))]
+        scenario = losses.with_confidence_level(self.scenario, values[0]) if self._first_cost else self.scenario
+        costs = values[self._first_cost :] * (1 if self.per_class else len(scenario.classes))
+        return losses.with_reject_costs(scenario, tuple(costs))
+
+    def span(self, row: int, column: int) -> Span:
+        if row < self._first_cost:
+            return Span.of_probability(self.number(row, column))
+        return Span.among([self.number(row, column), 2 * losses.middling_reject_cost(self.scenario)])

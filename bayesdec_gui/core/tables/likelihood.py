@@ -1,0 +1,165 @@
+"""The table of likelihoods, in the form that each kind of feature needs."""
+
+from collections.abc import Mapping, Sequence
+
+from bayesdec_gui.core.edits import densities, features
+from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.model.likelihoods.density import centre_and_spread, parameters
+from bayesdec_gui.core.model.likelihoods.families import FAMILIES, Mixture
+from bayesdec_gui.core.model.likelihoods.features import Distribution, Values
+from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.tables.gaussian import GaussianSheet
+from bayesdec_gui.core.tables.logistic import LogisticSheet
+from bayesdec_gui.core.tables.scores import ScoresSheet
+from bayesdec_gui.core.tables.sheet import Axis, Cell, Command, Content, EmptySheet, Header, Sheet, Span
+from bayesdec_gui.core.util.checks import ScenarioError
+
+
+class OutcomeSheet(Sheet):
+    def __init__(self, scenario: Scenario, position: int, feature: Values) -> None:
+        super().__init__(scenario)
+        self._position, self._feature = position, feature
+        self.columns = [Header(name, item=i) for i, name in enumerate(feature.outcomes)]
+        self.contents = feature.likelihoods
+        self.column_axis = Axis(
+            "outcome",
+            feature.outcomes,
+            lambda scenario, names: features.name_outcomes(scenario, position, names),
+            lambda scenario: features.add_outcome(scenario, position),
+            lambda scenario, outcome: features.remove_outcome(scenario, position, outcome),
+        )
+
+    def name(self, row: int, column: int) -> str:
+        what = "probability" if self._feature.exhaustive else "likelihood"
+        return f"{what} of “{self._feature.outcomes[column]}” given “{self.scenario.classes[row]}”"
+
+    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+        return features.with_likelihoods(self.scenario, self._position, entries)
+
+    def span(self, row: int, column: int) -> Span:
+        if self._feature.exhaustive:
+            return Span.of_probability(self.number(row, column))
+        return Span.among([values[column] for values in self._feature.likelihoods])
+
+    def peers(self, row: int, column: int) -> list[Cell]:
+        return [(row, each) for each in range(len(self.columns)) if self._feature.exhaustive]
+
+
+_FAMILY, _WEIGHT = "family", "weight"
+
+
+class DistributionSheet(Sheet):
+    """A row for each class, and under a mixture a row for each component."""
+
+    def __init__(self, scenario: Scenario, position: int, feature: Distribution) -> None:
+        super().__init__(scenario)
+        self._position, self._feature = position, feature
+        self._densities = dict(densities.walk(feature.per_class))
+        self._paths = list(self._densities)
+        self.rows = [
+            Header("   part " + ".".join(str(i + 1) for i in path[1:])) if path[1:] else self.rows[path[0]]
+            for path in self._paths
+        ]
+        mixed = len(self._paths) > len(scenario.classes)
+        names = [
+            [_FAMILY, *[_WEIGHT if path[1:] else ""] * mixed, *parameters(type(density))]
+            for path, density in self._densities.items()
+        ]
+        self._names = [row + [""] * (max(map(len, names)) - len(row)) for row in names]
+        shared = [set(column) - {""} for column in zip(*self._names, strict=True)]
+        self.columns = [Header(min(found) if len(found) == 1 else "parameter") for found in shared]
+        self.contents = [
+            [self._content(path, name) for name in row] for path, row in zip(self._paths, self._names, strict=True)
+        ]
+
+    def _content(self, path: densities.Path, name: str) -> Content:
+        if name == _FAMILY:
+            return self._densities[path].family()
+        if name == _WEIGHT:
+            return densities.mixture_above(self._feature, path).weights[path[-1]]
+        return float(getattr(self._densities[path], name)) if name else None
+
+    def _with(self, feature: Distribution) -> Scenario:
+        return features.with_feature(self.scenario, self._position, feature)
+
+    def name(self, row: int, column: int) -> str:
+        part = f"{self.rows[row].text.strip()} of " * (len(self._paths[row]) > 1)
+        return f"{self._names[row][column]} of {part}“{self.scenario.classes[self._paths[row][0]]}”"
+
+    def meaning(self, row: int, column: int) -> str:
+        if column == 0:
+            return "The shape of the distribution. A mixture adds up several, each on a row of its own."
+        return super().meaning(row, column)
+
+    def prefix(self, row: int, column: int) -> str:
+        name = self._names[row][column]
+        return "" if name == self.columns[column].text else name
+
+    def choices(self, row: int, column: int) -> Sequence[str]:
+        return list(FAMILIES) if column == 0 else ()
+
+    def chosen(self, row: int, column: int, choice: str) -> Scenario:
+        family = choice.strip().lower().replace(" ", "_")
+        if family not in FAMILIES:
+            raise ScenarioError(f"“{choice}” is not a family; choose from {', '.join(FAMILIES)}")
+        return self._with(densities.with_family(self._feature, self._paths[row], family))
+
+    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+        feature = self._feature
+        values: dict[densities.Path, dict[str, float]] = {}
+        weights: dict[densities.Path, dict[int, float]] = {}
+        for (row, column), value in entries.items():
+            path, name = self._paths[row], self._names[row][column]
+            if name == _WEIGHT:
+                weights.setdefault(path[:-1], {})[path[-1]] = value
+            else:
+                values.setdefault(path, {})[name] = value
+        for path, given in values.items():  # together, so that a pasted low may pass the old high
+            feature = densities.with_parameters(feature, path, given)
+        for path, shares in weights.items():
+            old = densities.mixture_above(feature, (*path, 0))
+            feature = densities.with_density(
+                feature, path, Mixture(reshared(old.weights, shares, "a weight"), old.components)
+            )
+        return self._with(feature)
+
+    def span(self, row: int, column: int) -> Span:
+        density, value = self._densities[self._paths[row]], self.number(row, column)
+        domain = parameters(type(density)).get(self._names[row][column])
+        if domain is None or domain.high == 1:
+            return Span.of_probability(value)
+        if domain.low >= 0:
+            return Span(max(value / 10, domain.low), min(value * 10, domain.high), True, domain.whole)
+        return Span.around(value, float(getattr(density, "sigma", centre_and_spread(density)[1])))
+
+    def peers(self, row: int, column: int) -> list[Cell]:
+        siblings = [each for each, path in enumerate(self._paths) if path[:-1] == self._paths[row][:-1]]
+        return [(each, column) for each in siblings if self._names[row][column] == _WEIGHT]
+
+    def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+        feature, path = self._feature, self._paths[row]
+        owner = f"“{self.scenario.classes[path[0]]}”"
+        add = Command(f"Add a mixture part to {owner}", lambda: self._with(densities.add_component(feature, path)))
+        remove = Command(
+            f"Remove {self.rows[row].text.strip()} of {owner}",
+            lambda: self._with(densities.remove_component(feature, path)),
+        )
+        return add, remove if path[1:] else None
+
+
+def likelihood_sheet(scenario: Scenario, position: int) -> Sheet:
+    match scenario.features[position : position + 1]:
+        case [Values() as feature]:
+            return OutcomeSheet(scenario, position, feature)
+        case [Distribution() as feature]:
+            return DistributionSheet(scenario, position, feature)
+        case [Gaussian() as feature]:
+            return GaussianSheet(scenario, position, feature)
+        case [Scores() as feature]:
+            return ScoresSheet(scenario, position, feature)
+        case [LogisticModel() as feature]:
+            return LogisticSheet(scenario, position, feature)
+    return EmptySheet(scenario)

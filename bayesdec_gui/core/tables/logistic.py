@@ -1,0 +1,54 @@
+"""The likelihood table of a logistic model: the priors that it assumes, and its weights."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from bayesdec_gui.core.edits import features
+from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.tables.sheet import Cell, Command, Header, Sheet, Span
+from bayesdec_gui.core.util.checks import ScenarioError
+
+
+class LogisticSheet(Sheet):
+    """One column: the first class's assumed prior, its intercept, and a slope for each input."""
+
+    def __init__(self, scenario: Scenario, position: int, model: LogisticModel) -> None:
+        super().__init__(scenario)
+        self._position, self._model, self._sampled = position, model, len(model.weights) > 1
+        self.row_axis = None
+        self.rows = [Header(text) for text in ("assumed prior", "intercept", *(f"slope of {n}" for n in model.names))]
+        self.columns = [Header(f"for {scenario.classes[0]}" + ", posterior means" * self._sampled, 0)]
+        self.contents = [(value,) for value in (model.priors[0], *model.draws.mean(axis=0).tolist())]
+
+    def name(self, row: int, column: int) -> str:
+        return f"{self.rows[row].text} for “{self.scenario.classes[0]}”"
+
+    def meaning(self, row: int, column: int) -> str:
+        use = "It is a weight of the log odds." if row else "It is the class's share of the cases that were fitted."
+        return f"{super().meaning(row, column)} {use}"
+
+    def is_fixed(self, row: int, column: int) -> bool:
+        return self._sampled and row > 0
+
+    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+        model, given = self._model, {row: value for (row, _), value in entries.items()}
+        if 0 in given:
+            model = msgspec.structs.replace(model, priors=reshared(model.priors, {0: given.pop(0)}, "an assumed prior"))
+        if given and self._sampled:
+            raise ScenarioError("these are means of posterior draws; to edit the weights, use ML or MAP under Learn")
+        if given:
+            weights = tuple(given.get(row, value) for row, value in enumerate(model.weights[0], start=1))
+            model = msgspec.structs.replace(model, weights=(weights,))
+        return features.with_feature(self.scenario, self._position, model)
+
+    def span(self, row: int, column: int) -> Span:
+        value = self.number(row, column)
+        if row == 0:
+            return Span.of_probability(value)
+        return Span.around(value, 1.0) if row == 1 else Span.among([value])
+
+    def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+        return None, None

@@ -1,0 +1,34 @@
+"""The table of what it costs to observe each feature."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdec_gui.core.model.scenario import Scenario, observable_groups, payoffs
+from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.sheet import Cell, Command, Header, Sheet, Span
+
+
+class PriceSheet(Sheet):
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__(scenario)
+        self._keys, self.row_axis = [names[0] for names in observable_groups(scenario).values()], None
+        self.rows, self.columns = [Header("price")] * bool(self._keys), list(map(Header, observable_groups(scenario)))
+        self.contents = [[scenario.prices.get(name, 0.0) for name in self._keys]] * len(self.rows)
+
+    def name(self, row: int, column: int) -> str:
+        return f"price of “{self.columns[column].text}”"
+
+    def meaning(self, row: int, column: int) -> str:
+        return f"{super().meaning(row, column)} It is in the units of the {terms(self.scenario).payoff}."
+
+    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+        prices = {**self.scenario.prices, **{self._keys[column]: price for (_, column), price in entries.items()}}
+        return replace(self.scenario, prices={name: price for name, price in prices.items() if price})
+
+    def span(self, row: int, column: int) -> Span:
+        return Span.among([self.number(row, column), float(np.ptp(payoffs(self.scenario))) / 20])
+
+    def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+        return None, None

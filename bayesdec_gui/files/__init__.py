@@ -1,1 +1,0 @@
-"""Private. Reading and writing files: no Qt."""

@@ -1,0 +1,1 @@
+"""The main window with its menus and documents, and the code that starts it."""

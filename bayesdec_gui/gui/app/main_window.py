@@ -1,0 +1,157 @@
+"""The window: inputs on the left, a workspace in the middle, the answer on the right."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser
+
+from bayesdec_gui.core.edits.structure import blank
+from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.gui.app.actions import Actions, WindowCommands
+from bayesdec_gui.gui.app.data_files import DataFiles
+from bayesdec_gui.gui.app.documents import Documents
+from bayesdec_gui.gui.app.exporting import Exports
+from bayesdec_gui.gui.app.recovery import Autosaver, Draft, offer_drafts
+from bayesdec_gui.gui.app.tabs import Tabs
+from bayesdec_gui.gui.panels.answer import Answer
+from bayesdec_gui.gui.panels.data_section import DataCommands
+from bayesdec_gui.gui.panels.inputs import Inputs
+from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.state.tasks import Task
+from bayesdec_gui.gui.widgets import theme
+from bayesdec_gui.gui.widgets.controls import label
+from bayesdec_gui.gui.widgets.entry import Callout
+from bayesdec_gui.gui.widgets.preferences import Splitter, is_dark, settings, size_the_text
+from bayesdec_gui.gui.widgets.reading_order import FocusRing, in_reading_order
+from bayesdec_gui.io.atomic import modified_at
+from bayesdec_gui.io.examples import resource
+
+_SIZE = QSize(1366, 800)
+_FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the window is shown
+
+
+class MainWindow(QMainWindow):
+    _open: ClassVar[set["MainWindow"]] = set()  # keeps a window alive when the caller of show() does not
+
+    def __init__(self, scenario: Scenario, path: Path | None = None, table: Path | None = None) -> None:
+        super().__init__()
+        self._controller = controller = Controller(scenario, path, self)
+        self._documents = Documents(controller, self, self._import_table)
+        self._files = DataFiles(controller, self._documents, self)
+        self._autosaver, self._warning = Autosaver(controller, self), label(role="alarm", wrap=True)
+        self._autosaver.failed.connect(self._warn)
+        self._follow_preferences()
+        inputs = Inputs(controller, DataCommands(self._files.refit, self._files.find, self._files.detach))
+        self._tabs = tabs = Tabs(controller, inputs, self._files)
+        size = _SIZE.boundedTo(self.screen().availableSize() - _FRAME)
+        parts = {inputs: 350, tabs: 704, Answer(controller): 310}
+        splitter = Splitter("columns", Qt.Orientation.Horizontal, parts)
+        for position, part in enumerate(parts):
+            part.setMinimumWidth(270)
+            splitter.setStretchFactor(position, 5 if part is tabs else 1)
+        self.setCentralWidget(splitter)
+        exports = Exports(controller, self._documents, lambda: tabs.figure, self)
+        whole = WindowCommands(self._new_window, self._reset_layout, self._change_preference)
+        self._actions = Actions(self, controller, self._documents, self._files, inputs, exports, tabs, whole)
+        self.setWindowIcon(QIcon(str(resource("icon.svg"))))
+        self._ring = FocusRing(self)
+        self.setAcceptDrops(True)
+        self.resize(size)
+        if not self._open and isinstance(geometry := settings().value("layout/window"), QByteArray):
+            self.restoreGeometry(geometry)
+        inputs.active.setFocus()
+        for signal in (controller.changed, controller.saved, controller.history.cleanChanged):
+            signal.connect(self._follow_document)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_preferences)
+        self._follow_document()
+        self._open.add(self)
+        if table is not None:
+            QTimer.singleShot(0, self, lambda: self._import_table(table))
+
+    @property
+    def scenario(self) -> Scenario:
+        """The scenario as edited so far."""
+        return self._controller.scenario
+
+    def _import_table(self, path: Path) -> None:
+        self._files.import_from(TableSpec(path=str(path)))
+
+    def _new_window(self) -> None:
+        MainWindow(blank()).show()
+
+    def _offer_unsaved_work_soon(self) -> None:
+        QTimer.singleShot(0, self, lambda: offer_drafts(self, self._restore))
+
+    def _restore(self, scenario: Scenario, path: Path | None, draft: Draft) -> None:
+        """Here, if this window holds nothing of the user's or the same file; and otherwise in a new one."""
+        is_free = self._controller.history.isClean() and self._controller.path in (None, path)
+        window = self if is_free else MainWindow(scenario, path)
+        window._controller.open(scenario, path)
+        window._controller.history.resetClean()
+        if (window._controller.file_time or 0) > (modified_at(draft.file) or 0):
+            window._controller.file_time = None  # the file is newer than this work, so Save will ask
+        window._autosaver.draft = draft
+        window.show()
+
+    def _warn(self, text: str) -> None:
+        if text != self._warning.text():
+            self._warning.setText(text)
+            self.statusBar().addWidget(self._warning, 1)
+            self.statusBar().setVisible(bool(text))
+
+    def _reset_layout(self) -> None:
+        settings().remove("layout")
+        self.showNormal()
+        self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
+        for splitter in self.findChildren(Splitter):
+            splitter.reset()
+
+    def _change_preference(self, key: str, value: object) -> None:
+        settings().setValue(key, value)
+        for window in self._open:
+            window._follow_preferences()
+
+    def _follow_document(self) -> None:
+        Callout.dismiss(self)
+        self.setWindowTitle(f"{self._documents.name.replace('[*]', '')}[*] – BayesDec")
+        if self.isWindowModified() == self._controller.history.isClean():  # each call goes to the window manager
+            self.setWindowModified(not self.isWindowModified())
+
+    def _follow_preferences(self) -> None:
+        size_the_text()
+        theme.dress(self, theme.DARK if is_dark() else theme.LIGHT)
+        self._controller.changed.emit()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        order, focused = list(in_reading_order(self.centralWidget() or self)), self.focusWidget()
+        here = [i for i, each in enumerate(order) if focused is not None and each.isAncestorOf(focused)]
+        reason = Qt.FocusReason.TabFocusReason if next else Qt.FocusReason.BacktabFocusReason
+        (target := order[(here[0] + (1 if next else -1)) % len(order) if here else 0]).setFocus(reason)
+        if isinstance(target, QTextBrowser | QGraphicsView | QComboBox):  # the others show it themselves
+            self._ring.go_to(target)
+        return True
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self._documents.may_discard())
+        if event.isAccepted():
+            self._open.discard(self)
+            self._autosaver.release()
+            settings().setValue("layout/window", self.saveGeometry())
+            for task in self.findChildren(Task):
+                task.cancel()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(_dropped_file(event.mimeData()) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if (path := _dropped_file(event.mimeData())) is not None:
+            event.acceptProposedAction()
+            # After the drop has ended, or a question here would freeze the program it came from.
+            QTimer.singleShot(0, self, lambda: self._documents.open(path))
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

@@ -1,0 +1,126 @@
+"""Starting Qt. Importing this loads none of it, so that a missing library can be explained."""
+
+import ctypes
+import functools
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.io.atomic import StrPath
+from bayesdec_gui.io.data import is_table
+from bayesdec_gui.io.examples import example_files
+from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.io.scenario_file import load
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from bayesdec_gui.gui.app.main_window import MainWindow
+
+LINUX_PACKAGES = (
+    "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 "
+    "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 fonts-dejavu-core"
+)
+_WITHOUT_DISPLAY = "Start it from a desktop session or with `ssh -X`; `bayesdec evaluate` and `export` need none."
+
+
+class DesktopError(RuntimeError):
+    """The machine cannot show a window. The message gives the cure."""
+
+
+def version() -> str:
+    from importlib import metadata  # slow to import
+
+    try:
+        return metadata.version("bayesdec")
+    except metadata.PackageNotFoundError:
+        return "(not installed)"
+
+
+def _missing(cause: object) -> DesktopError:
+    cure = f"On Debian or Ubuntu, run: sudo apt-get install {LINUX_PACKAGES}"
+    return DesktopError(f"Qt lacks a system library ({cause}). {cure}")
+
+
+def _check_linux_desktop() -> None:
+    """Qt aborts the whole process when it cannot reach a display, so find out first."""
+    from PySide6.QtCore import QLibraryInfo
+
+    platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
+    if platform != "xcb":
+        return
+    if not (display := os.environ.get("DISPLAY")):
+        raise DesktopError(f"there is no display to open the window on. {_WITHOUT_DISPLAY}")
+    try:
+        ctypes.CDLL(str(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")))
+        xcb = ctypes.CDLL("libxcb.so.1")
+    except OSError as error:
+        raise _missing(error) from None
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    # Left open: an X server with no other client resets when its last one leaves, and would turn Qt away.
+    if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
+        raise DesktopError(f"the display {display} does not answer. {_WITHOUT_DISPLAY}")
+
+
+@functools.cache
+def application(windowless: bool = False) -> "QApplication":
+    """The running application, or else a new one."""
+    try:
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise _missing(error) from None
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    arguments = ["bayesdec"]
+    if sys.platform == "linux":
+        if windowless:
+            arguments += ["-platform", "offscreen"]
+        else:
+            _check_linux_desktop()
+    created = QApplication(arguments)
+    created.setApplicationName("BayesDec")
+    created.setDesktopFileName("bayesdec")
+    created.setStyle("Fusion")
+    return created
+
+
+def open_window(source: Scenario | StrPath | None) -> "MainWindow":
+    table = None if isinstance(source, Scenario | None) or not is_table(source) else Path(source)
+    if source is None or table is not None:
+        source = load(example_files()[0])
+    scenario, path = (source, None) if isinstance(source, Scenario) else (load(source), Path(source))
+    application()
+    from bayesdec_gui.gui.app.main_window import MainWindow
+
+    window = MainWindow(scenario, path, table)
+    window.show()
+    return window
+
+
+def run(file: str | None) -> None:
+    window = open_window(file)
+    from bayesdec_gui.gui.app.errors import catch_unexpected_errors
+
+    catch_unexpected_errors()
+    window._offer_unsaved_work_soon()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
+    application().exec()
+
+
+def picture_without_window(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:
+    application(windowless=True)
+    from bayesdec_gui.gui.plotting.printing import picture
+
+    return picture(analysis, figure, kind, paper)
+
+
+def report_without_window(analysis: Analysis, kind: str) -> bytes:
+    application(windowless=True)
+    from bayesdec_gui.gui.plotting.report import report
+
+    return report(analysis, kind)

@@ -1,1 +1,0 @@
-"""The few questions that the window asks."""

@@ -1,0 +1,170 @@
+"""The right side of the window: the observation, the decision there, the rule and its performance."""
+
+from functools import partial
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
+
+from bayesdec_gui.core.edits.features import observe
+from bayesdec_gui.core.model.likelihoods.features import Value, Variable
+from bayesdec_gui.core.model.scenario import variables
+from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.gui.panels.activity import Activity
+from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.state.views import AsyncView, View
+from bayesdec_gui.gui.widgets.controls import Chooser, column, label, tip
+from bayesdec_gui.gui.widgets.entry import Field, read_number
+from bayesdec_gui.gui.widgets.guard import guarded
+from bayesdec_gui.gui.widgets.reader import Reader
+from bayesdec_gui.gui.widgets.theme import theme_of
+from bayesdec_gui.io.glossary import explanations
+from bayesdec_gui.text.answer import overall_blocks
+from bayesdec_gui.text.verdict import Verdict, verdict
+
+_UNOBSERVED = "not observed"
+_MOST_INPUTS_SHOWN = 5
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class ObservationForm(View):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        page, self._scroller = QWidget(), QScrollArea(widgetResizable=True)
+        for part in (page, self._scroller):
+            part.setObjectName("page")
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setWidget(page)
+        self.setLayout(column(self._scroller))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._form = QFormLayout(page)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setVerticalSpacing(3)
+        self._inputs: dict[Variable, Field | Chooser] = {}
+
+    def refresh(self) -> None:
+        scenario = self.controller.scenario
+        if tuple(self._inputs) != variables(scenario):
+            while self._form.rowCount():
+                self._form.removeRow(0)
+            self._inputs = {each: self._add_input(each) for each in variables(scenario)}
+        heights = [widget.sizeHint().height() + 3 for widget in list(self._inputs.values())[:_MOST_INPUTS_SHOWN]]
+        self._scroller.setFixedHeight(sum(heights))
+        for each, widget in self._inputs.items():
+            value = scenario.observation.get(each.name)
+            if isinstance(widget, Field):
+                widget.display("" if value is None else exact_text(value))
+            else:
+                widget.setCurrentIndex(0 if value is None else 1 + each.outcomes.index(value))
+
+    def _add_input(self, variable: Variable) -> Field | Chooser:
+        widget: Field | Chooser
+        name = f"Observed {variable.name}"
+        if variable.outcomes:
+            widget = Chooser(name, [f"({_UNOBSERVED})", *variable.outcomes])
+            widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            widget.activated.connect(lambda i: self._observe(variable, variable.outcomes[i - 1] if i else None))
+        else:
+            widget = Field(name, partial(self._type, variable))
+            widget.setPlaceholderText(_UNOBSERVED)
+        caption = label(self.fontMetrics().elidedText(variable.name, Qt.TextElideMode.ElideRight, 130))
+        self._form.addRow(caption, widget)
+        return widget
+
+    def _type(self, variable: Variable, text: str) -> None:
+        self._observe(variable, read_number(text) if text else None)
+
+    def _observe(self, variable: Variable, value: Value | None) -> None:
+        self.controller.apply(f"Observe {variable.name}", observe(self.controller.scenario, {variable.name: value}))
+
+
+class VerdictCard(View):
+    """The action at the observation, over bars of the posteriors and risks. Painted, because that is fast."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self.setObjectName("verdict")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._verdict: Verdict = verdict(controller.analysis)
+
+    def refresh(self) -> None:
+        self._verdict = shown = verdict(self.controller.analysis)
+        self.setAccessibleName(f"Decision: {shown.action}. {shown.reason}")
+        lines = sum(len(bars) + 1.3 for bars in shown.groups.values())
+        self.setFixedHeight(round(self._line * (2 + lines)) + self._reason_height())
+        self.update()
+
+    @guarded()
+    def resizeEvent(self, _: object) -> None:
+        self.refresh()
+
+    def enterEvent(self, _: object) -> None:
+        self.setToolTip(tip(" ".join(explanations(" ".join(self._verdict.groups)))))
+
+    @property
+    def _line(self) -> int:
+        return self.fontMetrics().height() + 1
+
+    def _reason_height(self) -> int:
+        return (
+            self.fontMetrics()
+            .boundingRect(QRect(0, 0, self.width(), 0), Qt.TextFlag.TextWordWrap, self._verdict.reason)
+            .height()
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, shown, line, width = theme_of(self), self._verdict, self._line, self.width()
+        with QPainter(self) as painter:
+
+            def write(text: str, left: float, right: float, align: Qt.AlignmentFlag, height: float = line) -> None:
+                fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(right - left))
+                painter.drawText(QRectF(left, y, right - left, height), align, fitted)
+
+            y, large = 0.0, self.font()
+            large.setPointSizeF(large.pointSizeF() * 1.55)
+            large.setWeight(QFont.Weight.DemiBold)
+            painter.setFont(large)
+            painter.setPen(theme.colour(shown.action.ink))
+            write(f"→ {shown.action}", 0, width, _LEFT, 2 * line)
+            painter.setFont(self.font())
+            painter.setPen(QColor(theme.text))
+            painter.drawText(QRect(0, 2 * line, width, self._reason_height()), Qt.TextFlag.TextWordWrap, shown.reason)
+            y = 2 * line + self._reason_height()
+            for title, bars in shown.groups.items():
+                y += 0.3 * line
+                painter.setPen(QColor(theme.quiet))
+                write(title, 0, width, _LEFT)
+                painter.setPen(QColor(theme.text))
+                for bar in bars:
+                    y += line
+                    left, room = 0.38 * width, 0.38 * width
+                    write(bar.name.text, 0, left - 4, _LEFT)
+                    painter.fillRect(QRectF(left, y + 4, room, line - 8), QColor(theme.panel))
+                    extent = QRectF(left + room * bar.start, y + 4, room * (bar.end - bar.start), line - 8)
+                    painter.fillRect(extent, theme.colour(bar.name.ink, 1.0 if bar.strong else 0.4))
+                    write(bar.value, left + room + 2, width, _RIGHT)
+                y += line
+
+
+class Answer(AsyncView):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self.setObjectName("page")
+        self._details = Reader("The rule and its performance")
+        self._details.document().setDocumentMargin(0)
+        self.setContentsMargins(12, 10, 10, 4)
+        self.setLayout(
+            column(
+                label("Observation x", "heading"),
+                ObservationForm(controller),
+                VerdictCard(controller),
+                self._details,
+                Activity(controller.background),
+            )
+        )
+        self._details.setViewportMargins(0, 8, 0, 0)
+        controller.opened.connect(lambda: self._details.verticalScrollBar().setValue(0))
+
+    def show_results(self) -> None:
+        self._details.display(overall_blocks(self.controller.analysis))

@@ -1,0 +1,54 @@
+"""The data behind the scenario, shown above the tables when there are any."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QMenu, QSizePolicy
+
+from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.state.views import View
+from bayesdec_gui.gui.widgets.controls import button, column, label, menu_button, row, tip
+from bayesdec_gui.text.data import rows_text, source_name
+
+
+class DataCommands(NamedTuple):
+    """The callbacks behind the data section's buttons, which the main window supplies."""
+
+    refit: Callable[[], None]
+    find: Callable[[], None]
+    detach: Callable[[], None]
+
+
+class DataSection(View):
+    def __init__(self, controller: Controller, commands: DataCommands) -> None:
+        super().__init__(controller)
+        self._name, self._rows = label(role="heading"), label(role="quiet", wrap=True)
+        self._name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._rows.setAccessibleName("Rows of data")
+        self._find, menu = (
+            button("Find the file…", "Find the data file, which is not where it was", commands.find),
+            QMenu(self),
+        )
+        self._refit = menu.addAction("Refit, with other columns or another model…", commands.refit)
+        menu.addAction("Test this rule on another file…", commands.find)
+        menu.addAction("Detach the data, and keep the rule", commands.detach)
+        title = row(
+            self._name, self._find, menu_button("Change", "Refit, test on another file, or detach", menu), spacing=2
+        )
+        title.setStretch(0, 1)
+        self.setLayout(column(title, self._rows, spacing=0))
+        controller.changed.connect(self._show_if_any)
+        if controller.scenario.data is None:
+            self.hide()
+
+    def _show_if_any(self) -> None:
+        self.setHidden(self.controller.scenario.data is None)
+
+    def refresh(self) -> None:
+        analysis = self.controller.analysis
+        if (data_spec := analysis.scenario.data) is not None:
+            self._name.setText(f"Data: {source_name(data_spec)}")
+            self._name.setToolTip(tip(data_spec.path))
+            self._rows.setText(rows_text(analysis).replace(data_spec.path or "\0", source_name(data_spec)))
+            self._find.setVisible(data_spec.dataset is None and bool(analysis.without_data))
+            self._refit.setEnabled(bool(data_spec.path or data_spec.text))

@@ -1,0 +1,52 @@
+"""Deciding a table of new cases: a look at the first rows, and then the whole file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
+
+from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
+from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
+from bayesdec_gui.gui.widgets.controls import label
+from bayesdec_gui.io.atomic import write_atomically
+from bayesdec_gui.io.data import check_spares_inputs
+from bayesdec_gui.io.readers.deciding import Decider, like_the_data, wanted_names
+from bayesdec_gui.io.readers.table import ROW, Table
+from bayesdec_gui.text.data import source_name
+from bayesdec_gui.text.formats import probability
+
+
+class DecideDialog(TableDialog):
+    def __init__(
+        self, scenario: Scenario, table_spec: TableSpec, ask_where: Callable[[], Path | None], parent: QWidget
+    ) -> None:
+        super().__init__(
+            f"Decide {source_name(table_spec)}", like_the_data(scenario, table_spec), wanted_names(scenario), parent
+        )
+        self._scenario, self._ask_where, self._summary = scenario, ask_where, label(wrap=True)
+        self._summary.setAccessibleName("Summary of the decisions")
+        self.form.addRow(self._summary)
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Save every row…")
+        self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setText("Close")
+
+    def show_table(self, table: Table) -> None:
+        self._summary.clear()
+        decider, head, given = Decider(self._scenario, table), table.head.head(PREVIEW_ROWS), len(table.names)
+        rows = [
+            (cells[-1], *cells[:given], *("" if value is None else probability(value, 4) for value in cells[given:-1]))
+            for cells in decider.with_decisions(head).rows()
+        ]
+        self.fill([decider.added[-1], *table.names, *decider.added[:-1]], head[ROW].to_list(), rows)
+        opening = "A preview of the first rows. " * (len(table.head) > len(head))
+        self._summary.setText(opening + " ".join(decider.summary()))
+
+    def carry_out(self) -> bool:
+        if self.table is not None and (path := self._ask_where()) is not None:
+            check_spares_inputs(path, self._scenario, self.table.table_spec.path)
+            decider = Decider(self._scenario, self.table)
+            wait_for(self, "Deciding…", lambda progress: write_atomically(path, decider.csv(progress)))
+            self.problem.clear()
+            self._summary.setText(" ".join([f"Saved {path.name}.", *decider.summary()]))
+        return False

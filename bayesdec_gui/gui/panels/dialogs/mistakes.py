@@ -1,0 +1,33 @@
+"""Asking for the costs of a false positive and a false negative."""
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from bayesdec_gui.core.edits.losses import false_positive_negative, mistake_costs
+from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.gui.panels.dialogs.form import FormDialog
+from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.widgets.controls import Chooser
+from bayesdec_gui.gui.widgets.entry import read_number
+
+
+class MistakeCostsDialog(FormDialog):
+    def __init__(self, controller: Controller, parent: QWidget) -> None:
+        super().__init__("False positive and false negative", parent)
+        self._controller = controller
+        self._positive = Chooser("Positive class", controller.scenario.classes)
+        costs = mistake_costs(controller.scenario)
+        positive = int(costs[1] > costs[0])
+        self._positive.setCurrentIndex(positive)
+        self._false_alarm, self._miss = (
+            QLineEdit(exact_text(costs[1 - positive])),
+            QLineEdit(exact_text(costs[positive])),
+        )
+        self.form.addRow("The positive class is", self._positive)
+        self.form.addRow("A false positive (a false alarm) costs", self._false_alarm)
+        self.form.addRow("A false negative (a miss) costs", self._miss)
+
+    def carry_out(self) -> bool:
+        costs = read_number(self._false_alarm.text()), read_number(self._miss.text())
+        scenario = false_positive_negative(self._controller.scenario, self._positive.currentIndex(), *costs)
+        self._controller.apply("Set the costs of mistakes", scenario)
+        return True

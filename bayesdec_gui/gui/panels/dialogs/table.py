@@ -1,0 +1,131 @@
+"""A dialog over the first rows of a data table, with the options for reading it."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QDialogButtonBox, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
+
+from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.gui.panels.dialogs.form import FormDialog
+from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
+from bayesdec_gui.gui.widgets.controls import Chooser, Options, label, row, tip
+from bayesdec_gui.gui.widgets.entry import Field
+from bayesdec_gui.io.readers.table import Table, open_table
+from bayesdec_gui.text.formats import sentence
+
+PREVIEW_ROWS = 500
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+_DECIMALS = {"automatic": None, "point": ".", "comma": ","}
+
+
+class TableDialog(FormDialog):
+    def __init__(self, title: str, table_spec: TableSpec, wanted: Sequence[str], parent: QWidget) -> None:
+        super().__init__(title, parent)
+        self._table_spec, self._wanted = table_spec, wanted
+        self.table: Table | None = None
+        self._sheet, self._decimal = Chooser("Sheet"), Chooser("Decimal mark", list(_DECIMALS))
+        self._sheet.activated.connect(lambda: self._reread(sheet=self._sheet.currentText(), header=None))
+        self._decimal.setCurrentIndex(list(_DECIMALS.values()).index(table_spec.decimal))
+        self._decimal.activated.connect(lambda: self._reread(decimal=_DECIMALS[self._decimal.currentText()]))
+        self._separator = Options("Separator", {mark: f"{name} separated" for mark, name in _SEPARATORS.items()})
+        self._separator.activated.connect(lambda: self._reread(separator=self._separator.value))
+        self._header = QSpinBox(maximum=300)
+        self._header.setSpecialValueText("none")
+        self._header.setKeyboardTracking(False)
+        self._header.setAccessibleName("Row of the column names")
+        self._header.valueChanged.connect(lambda value: self._reread(header=value))
+        self._encoding = Field("Encoding", lambda text: self._reread(encoding=text or None))
+        self._missing = Field("Missing values", self._set_missing)
+        self._missing.setPlaceholderText("NA; N/A; ?…")
+        self._missing.setToolTip(
+            tip("Texts that mean a missing value, such as 999; <0.1. Put semicolons between. A lone one means none.")
+        )
+        for field in (self._encoding, self._missing):
+            field.setMaximumWidth(110)
+        self.preview = QTableWidget()
+        self.preview.setAccessibleName("First rows")
+        self.preview.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.preview.setTabKeyNavigation(False)
+        self.preview.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.preview.horizontalHeader().setMaximumSectionSize(220)
+        self.preview.setMinimumHeight(260)
+        options = (
+            label("Names in row"),
+            self._header,
+            label("Decimal mark"),
+            self._decimal,
+            label("Missing"),
+            self._missing,
+        )
+        self._encoding_label = label("Encoding")
+        self.form.addRow(row(self._sheet, self._separator, *options, self._encoding_label, self._encoding, None))
+        self.form.addRow(self.preview)
+        self.resize(900, 600)
+        QTimer.singleShot(0, self, self._reread)
+
+    def show_table(self, table: Table) -> None:
+        raise NotImplementedError
+
+    def fill(
+        self, names: Sequence[str], numbers: Sequence[object], rows: Sequence[Sequence[object]], above: int = 0
+    ) -> None:
+        """`above` rows are left free at the top."""
+        self.preview.clear()
+        self.preview.setColumnCount(len(names))
+        self.preview.setRowCount(above + len(rows))
+        self.preview.setHorizontalHeaderLabels(list(names))
+        self.preview.setVerticalHeaderLabels([""] * above + list(map(str, numbers)))
+        for r, values in enumerate(rows, start=above):
+            for c, value in enumerate(values):
+                item = QTableWidgetItem("" if value is None else str(value)[:200])
+                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+                self.preview.setItem(r, c, item)
+        self.preview.resizeColumnsToContents()
+
+    def put_above(self, choosers: Sequence[QWidget]) -> None:
+        """One over each column, in the row that was left free."""
+        for j, chooser in enumerate(choosers):
+            self.preview.setCellWidget(0, j, chooser)
+            self.preview.setColumnWidth(j, max(self.preview.columnWidth(j), chooser.sizeHint().width()))
+            self.preview.setRowHeight(0, chooser.sizeHint().height())
+
+    def _set_missing(self, text: str) -> None:
+        self._reread(missing=tuple(filter(None, map(str.strip, re.split(r";|,\s", text)))) if text else None)
+
+    def _reread(self, **changes: Any) -> None:
+        table_spec = self._table_spec = msgspec.structs.replace(self._table_spec, **changes)
+        self._encoding.display(table_spec.encoding or "")
+        self._missing.display("" if table_spec.missing is None else "; ".join(table_spec.missing) or ";")
+
+        table = self.table = None
+        self.problem.clear()
+        try:
+            table = wait_for(self, "Opening the table…", lambda _: open_table(table_spec, self._wanted))
+            self._show_options(table)
+            self.show_table(table)
+            self.table = table
+        except Cancelled:
+            self.reject()
+        except ScenarioError as error:
+            self.problem.setText(sentence(str(error)))
+            self.fill((), (), ())
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(self.table is not None)
+        self._show_options(table)
+
+    def _show_options(self, table: Table | None) -> None:
+        self._sheet.setVisible(table is not None and len(table.sheets) > 1)
+        self._separator.setVisible(table is None or bool(table.separator))
+        for part in (self._encoding, self._encoding_label):
+            part.setVisible(table is None or bool(table.encoding))
+        if table is not None:
+            self._separator.value = table.separator or ","
+            self._sheet.offer(table.sheets)
+            self._sheet.setCurrentText(table.sheet)
+            self._encoding.setPlaceholderText(table.encoding.replace("_", "-"))
+            with QSignalBlocker(self._header):
+                self._header.setValue(table.header)

@@ -1,0 +1,83 @@
+"""How a cell is drawn and edited."""
+
+from PySide6.QtCore import QAbstractItemModel, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from bayesdec_gui.core.tables.sheet import Cell
+from bayesdec_gui.gui.panels.tables.model import Index, SheetModel
+from bayesdec_gui.gui.widgets.controls import Chooser
+from bayesdec_gui.gui.widgets.theme import theme_of
+from bayesdec_gui.text.formats import entered
+
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_PADDING = 5
+
+
+class CellDelegate(QStyledItemDelegate):
+    def __init__(self, model: SheetModel, view: QWidget) -> None:
+        super().__init__(view)
+        self._model, self._view = model, view
+        self.refused: Cell | None = None
+        self.active = False
+        """Whether this is the table last worked in; only that one shows its selection."""
+
+    def _texts(self, row: int, column: int) -> tuple[str, str, bool]:
+        """The quiet text, the main text, and whether the cell is a choice."""
+        content = self._model.sheet.contents[row][column]
+        if isinstance(content, str):
+            return "▾", content, True
+        return self._model.sheet.prefix(row, column), "" if content is None else entered(content), False
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        theme, rect, state = theme_of(self._view), option.rect, option.state
+        aside, text, choice = self._texts(index.row(), index.column())
+        if self.active and state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, QColor(theme.selection))
+        else:
+            painter.fillRect(rect, QColor(theme.paper if text else theme.panel))
+        inner, metrics = rect.adjusted(_PADDING, 0, -_PADDING, 0), option.fontMetrics
+        painter.save()
+        painter.setPen(QColor(theme.quiet))
+        painter.drawText(inner, _RIGHT if choice else _LEFT, aside)
+        painter.setPen(QColor(theme.text))
+        fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, inner.width() - metrics.horizontalAdvance(aside))
+        painter.drawText(inner, _LEFT if choice else _RIGHT, fitted)
+        refused = self.refused == (index.row(), index.column())
+        if refused or state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QPen(QColor(theme.alarm if refused else theme.accent), 2))
+            painter.drawRect(rect.adjusted(1, 1, -1, -1))
+        painter.restore()
+
+    def width(self, row: int, column: int) -> int:
+        aside, text, _ = self._texts(row, column)
+        return self._view.fontMetrics().horizontalAdvance(f"{aside} {text}") + 2 * _PADDING + 2
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        choices = self._model.sheet.choices(index.row(), index.column())
+        if not choices:
+            line = QLineEdit(parent)
+            line.setAlignment(_RIGHT)
+            return line
+        chooser = Chooser(self._model.sheet.name(index.row(), index.column()), choices)
+        chooser.setParent(parent)
+        chooser.activated.connect(self._choose)
+        QTimer.singleShot(0, chooser, chooser.showPopup)
+        return chooser
+
+    def _choose(self) -> None:
+        chooser = self.sender()
+        self.commitData.emit(chooser)
+        self.closeEditor.emit(chooser, QStyledItemDelegate.EndEditHint.NoHint)
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        text = index.data(Qt.ItemDataRole.EditRole) or ""
+        if isinstance(editor, QComboBox):
+            editor.setCurrentText(text)
+        elif isinstance(editor, QLineEdit):
+            editor.setText(text)
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, QComboBox | QLineEdit):
+            model.setData(index, editor.currentText() if isinstance(editor, QComboBox) else editor.text())

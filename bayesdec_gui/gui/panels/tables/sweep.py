@@ -1,0 +1,79 @@
+"""The slider that sweeps the selected number."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
+
+from bayesdec_gui.core.tables.sheet import Cell, Sheet, Span
+from bayesdec_gui.gui.panels.tables.view import SheetView
+from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.widgets.controls import column, label, row
+from bayesdec_gui.gui.widgets.entry import attempt
+from bayesdec_gui.text.formats import number
+
+_STEPS = 200
+
+
+class Sweep(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._table: SheetView | None = None
+        self._start: tuple[Sheet, Cell, Span] | None = None
+        self._moving = False
+        self._caption, self._low, self._high = label(), label(role="quiet"), label(role="quiet")
+        self._caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setMaximum(_STEPS)
+        self._slider.setObjectName("sweep")
+        self._slider.setAccessibleName("Sweep the selected number")
+        self._slider.valueChanged.connect(self._move)
+        self._slider.sliderReleased.connect(self._finish)
+        self.setLayout(column(self._caption, row(self._low, self._slider, self._high)))
+        self.setFocusProxy(self._slider)
+        controller.changed.connect(self._follow_change)
+        self._follow()
+
+    def attach(self, table: SheetView) -> None:
+        self._table = table
+        self._follow()
+
+    def _follow_change(self) -> None:
+        if self._table is not None and self._table.cells.sheet.scenario is not self._controller.scenario:
+            self._table.cells.refresh()  # a workspace's own table has not heard of the change yet
+        self._follow()
+
+    def _follow(self) -> None:
+        """Centre on the selected number, unless the slider itself is what changed it."""
+        if self._moving:
+            return
+        self._start = None
+        if self._table is not None and self._table.isVisibleTo(self.window()) and self._table.cells.sheet.rows:
+            sheet, cell = self._table.cells.sheet, self._table.current
+            if isinstance(sheet.contents[cell[0]][cell[1]], float) and not sheet.is_fixed(*cell):
+                self._start = sheet, cell, sheet.span(*cell)
+        self._slider.setEnabled(self._start is not None)
+        if self._start is None:
+            texts = "Select a number to sweep it", "", ""
+        else:
+            sheet, cell, span = self._start
+            texts = f"Sweep the {sheet.name(*cell)}", number(span.low), number(span.high)
+            with QSignalBlocker(self._slider):
+                self._slider.setValue(round(_STEPS * span.share_of(sheet.number(*cell))))
+        for shown, text in zip((self._caption, self._low, self._high), texts, strict=True):
+            shown.setText(text)
+
+    def _move(self, position: int) -> None:
+        if self._start is None:
+            return
+        # Always from the table as the sweep found it, so that passing through 0 or 1 loses no proportions.
+        sheet, cell, span = self._start
+        self._moving = True
+        attempt(lambda: self._controller.preview(sheet.edited({cell: span.value_at(position / _STEPS)})), self)
+        self._moving = False
+        if not self._slider.isSliderDown():
+            self._finish()
+
+    def _finish(self) -> None:
+        if self._start is not None:
+            sheet, cell, _ = self._start
+            self._controller.apply(f"Sweep the {sheet.name(*cell)}", self._controller.scenario)

@@ -1,1 +1,0 @@
-"""Painting charts, on screen and on paper."""

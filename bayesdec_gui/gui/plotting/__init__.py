@@ -1,0 +1,1 @@
+"""The painter that draws charts, on screen and into files."""

@@ -1,0 +1,1 @@
+"""The theme, the preferences and small controls, none of which knows about the controller."""

@@ -1,0 +1,191 @@
+"""Colours, and the look of the window."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
+
+from bayesdec_gui.core.tables import inks
+from bayesdec_gui.core.tables.inks import Ink
+from bayesdec_gui.io.examples import resource
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    paper: str
+    panel: str
+    line: str
+    faint: str
+    text: str
+    quiet: str
+    selection: str
+    alarm: str
+    added: str
+    series: tuple[str, ...]
+
+    @property
+    def accent(self) -> str:
+        return self.series[0]
+
+    def name(self, ink: Ink) -> str:
+        if ink >= 0:
+            lap, position = divmod(ink, len(self.series))  # further laps are lighter and darker in turn
+            return QColor(self.series[position]).lighter((62, 150)[lap % 2]).name() if lap else self.series[ink]
+        return {inks.TEXT: self.text, inks.ADDED: self.added}.get(ink, self.quiet)
+
+    def colour(self, ink: Ink, alpha: float = 1.0) -> QColor:
+        return _colour(self, ink, alpha)
+
+    def tint(self, ink: Ink, share: float) -> QColor:
+        """As that much of the ink would look on bare paper. Being opaque, it is quicker to paint."""
+        return _tint(self, ink, share)
+
+
+@functools.lru_cache(maxsize=1024)
+def _colour(theme: Theme, ink: Ink, alpha: float) -> QColor:
+    colour = QColor(theme.name(ink))
+    colour.setAlphaF(alpha)
+    return colour
+
+
+@functools.lru_cache(maxsize=1024)
+def _tint(theme: Theme, ink: Ink, share: float) -> QColor:
+    paper, full = np.array(QColor(theme.paper).getRgbF()), np.array(theme.colour(ink).getRgbF())
+    return QColor.fromRgbF(*(paper + share * (full - paper)))
+
+
+# Okabe and Ito's colours come first. Their yellow is left out, because a line of it vanishes on white.
+LIGHT = Theme(
+    paper="#ffffff",
+    panel="#f3f4f6",
+    line="#d4d8de",
+    faint="#a9afb8",
+    text="#1f2328",
+    quiet="#636b75",
+    selection="#d6e9f8",
+    alarm="#b3261e",
+    added="#a0208f",
+    series=(
+        "#0072b2",
+        "#d55e00",
+        "#009e73",
+        "#cc79a7",
+        "#e69f00",
+        "#56b4e9",
+        "#5e3c99",
+        "#8c510a",
+        "#8a8a1f",
+        "#0b5351",
+    ),
+)
+DARK = Theme(
+    paper="#1b1d21",
+    panel="#26292e",
+    line="#41464e",
+    faint="#646b75",
+    text="#e3e5e8",
+    quiet="#a0a7b1",
+    selection="#27496a",
+    alarm="#f2837b",
+    added="#f07fe0",
+    series=(
+        "#3d9fe0",
+        "#f07b28",
+        "#1fbf92",
+        "#dd8fba",
+        "#f0b429",
+        "#9bd4f5",
+        "#a98be0",
+        "#c8925a",
+        "#c2c24e",
+        "#62b8b4",
+    ),
+)
+
+
+def theme_of(widget: QWidget) -> Theme:
+    window = widget.window()
+    owner = window.parentWidget()  # of a dialog
+    return theme_of(owner) if owner is not None else DARK if window.property("dark") else LIGHT
+
+
+def dress(window: QWidget, theme: Theme) -> None:
+    """Style one window only, if the application is somebody else's."""
+    role, palette = QPalette.ColorRole, QPalette(QColor(theme.panel), QColor(theme.panel))
+    roles = {
+        theme.paper: (role.Base, role.ToolTipBase),
+        theme.text: (role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText),
+        theme.quiet: (role.PlaceholderText,),
+        theme.selection: (role.Highlight,),
+        theme.accent: (role.Accent, role.Link),
+    }
+    for colour, uses in roles.items():
+        for use in uses:
+            palette.setColor(use, QColor(colour))
+    for use in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, use, QColor(theme.faint))
+    window.setProperty("dark", theme is DARK)
+    window.setPalette(palette)
+    if QApplication.applicationName() == "BayesDec":  # check boxes and file dialogs take the application's colours
+        QApplication.setPalette(palette)
+    window.setStyleSheet(_STYLE.format(t=theme, tick=Path(str(resource("tick.svg"))).as_posix()))
+
+
+_STYLE = """
+QWidget {{ color: {t.text}; selection-color: {t.text}; selection-background-color: {t.selection}; }}
+QWidget:disabled {{ color: {t.faint}; }}
+QMainWindow, QDialog, QMenuBar, QStatusBar, QScrollArea, #panel {{ background: {t.panel}; }}
+QLabel[role="heading"] {{ font-weight: 600; }}
+QLabel[role="quiet"] {{ color: {t.quiet}; }}
+QLabel[role="alarm"] {{ color: {t.alarm}; }}
+QLabel[role="callout"] {{
+    background: {t.paper}; color: {t.alarm}; border: 1px solid {t.alarm}; border-radius: 4px; padding: 6px; }}
+#page, QTextBrowser {{ background: {t.paper}; border: none; }}
+QToolBar {{ background: {t.panel}; border: none; border-bottom: 1px solid {t.line}; padding: 2px 6px; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 2px 3px; }}
+QToolBar QToolButton {{ padding: 2px 6px; }}
+QToolButton:hover, QToolButton:focus {{ background: {t.selection}; }}
+QToolButton::menu-indicator {{ image: none; }}
+QPushButton, QComboBox, QAbstractSpinBox {{ background-color: {t.paper}; }}
+QLineEdit, QPlainTextEdit {{
+    background: {t.paper}; border: 1px solid {t.line}; border-radius: 3px; padding: 2px; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {t.accent}; }}
+QMenu, QAbstractItemView {{ background: {t.paper}; border: 1px solid {t.line}; }}
+QMenu::item:selected, QMenuBar::item:selected {{ background: {t.selection}; }}
+QTableView {{ gridline-color: {t.line}; }}
+QHeaderView {{ border: none; }}
+QHeaderView::section, QTableCornerButton::section {{
+    background: {t.paper}; border: none; border-right: 1px solid {t.line}; border-bottom: 1px solid {t.line};
+    padding: 2px 4px; }}
+QHeaderView::section:horizontal {{ color: {t.quiet}; }}
+#ring {{ border: 2px solid {t.accent}; border-radius: 3px; }}
+QSplitter::handle {{ background: {t.line}; }}
+QTabWidget::pane {{ border: none; border-top: 1px solid {t.line}; }}
+QTabBar::tab {{ padding: 6px 14px; border: none; border-bottom: 2px solid transparent; color: {t.quiet}; }}
+#features::tab {{ padding: 3px 8px; }}
+QTabBar::tab:selected {{ border-bottom-color: {t.accent}; color: {t.text}; }}
+QTabBar::tab:selected:focus {{ background: {t.selection}; }}
+QSlider::groove:horizontal {{ height: 4px; background: {t.line}; border-radius: 2px; }}
+QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; background: {t.accent}; }}
+QSlider::handle:horizontal:focus {{ background: {t.text}; }}
+QSlider::handle:horizontal:disabled {{ background: {t.line}; }}
+QProgressBar {{ background: {t.line}; border: none; border-radius: 3px; text-align: center; }}
+QProgressBar::chunk {{ background: {t.faint}; border-radius: 3px; }}
+QCheckBox::indicator {{
+    width: 11px; height: 11px; border: 1px solid {t.quiet}; border-radius: 3px; background: {t.paper}; }}
+QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; image: url("{tick}"); }}
+QCheckBox:focus {{ background: {t.selection}; }}
+QToolBar::separator {{ background: {t.line}; width: 1px; margin: 4px 6px; }}
+QScrollBar {{ background: transparent; border: none; }}
+QScrollBar:vertical {{ width: 10px; }}
+QScrollBar:horizontal {{ height: 10px; }}
+QScrollBar::handle {{ background: {t.faint}; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 6px; }}
+QScrollBar::handle:horizontal {{ min-height: 6px; min-width: 24px; }}
+QScrollBar::handle:hover {{ background: {t.quiet}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QToolTip {{ background: {t.paper}; color: {t.text}; border: 1px solid {t.line}; }}
+"""

@@ -1,0 +1,1 @@
+"""The Learn workspace, which estimates parameters from a few cases."""

@@ -1,0 +1,62 @@
+"""The Learn workspace: the cases and the prior, two plots, the three estimates, and a button to use each."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QPushButton
+
+from bayesdec_gui.charts.catalogue import PLOTS
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.charts.learning.catalogue import lesson_plots
+from bayesdec_gui.core.learn.compare_estimates import Candidate, compare_estimates
+from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.core.model.learning_setup import Estimator
+from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.widgets.controls import row, tip
+from bayesdec_gui.gui.workspaces.base import PairedWorkspace
+from bayesdec_gui.gui.workspaces.figure_controls import Choice
+from bayesdec_gui.gui.workspaces.learn.cases import CaseControls
+from bayesdec_gui.gui.workspaces.learn.prior import PriorControls
+from bayesdec_gui.text.learning import ESTIMATES, MEANINGS, convergence_warning, learning_blocks
+
+
+class Learn(PairedWorkspace):
+    def __init__(self, controller: Controller, choose_file: Callable[[str], TableSpec | None]) -> None:
+        super().__init__(controller, "lessons", "What is learnt")
+        self.prior, self._subject = PriorControls(controller), Choice("of", "Parameter to plot")
+        self._subject.chooser.activated.connect(self.refresh)
+        self._subject.chooser.setMaximumWidth(170)
+        self._buttons = {how: QPushButton(f"Use {name}") for how, name in ESTIMATES.items()}
+        for how, each in self._buttons.items():
+            each.clicked.connect(partial(self._use, how))
+        controls = row(CaseControls(controller, choose_file), self.prior, spacing=18)
+        controls.setStretch(0, 3)
+        controls.setStretch(1, 5)
+        self._lay_out([self._notes, controls], [*self._pair, self._subject], list(self._buttons.values()))
+
+    def _offered(self) -> list[str]:
+        return lesson_plots(self.controller.analysis)
+
+    @property
+    def figure(self) -> Figure:
+        figure, scenario = super().figure, self.controller.scenario
+        names = max((PLOTS[name].subjects(scenario) for name in figure.plots), key=len, default=())
+        return replace(figure, subject=self._subject.chosen_or_first(names))
+
+    def show_results(self) -> None:
+        analysis = self.controller.analysis
+        self._show_notes(analysis.scenario.learning is not None)
+        self._show(self.figure, learning_blocks)
+        comparison = compare_estimates(analysis)
+        for how, each in self._buttons.items():
+            found = comparison if isinstance(comparison, str) else comparison.candidate(how)
+            if how == "predictive" and not isinstance(comparison, str) and not comparison.is_exact:
+                found = next(iter(convergence_warning(comparison)), found)
+            each.setEnabled(isinstance(found, Candidate))
+            each.setToolTip(tip(found if isinstance(found, str) else f"{MEANINGS[how]} This puts it into the tables."))
+
+    def _use(self, how: Estimator) -> None:
+        comparison = compare_estimates(self.controller.analysis)
+        if not isinstance(comparison, str) and isinstance(found := comparison.candidate(how), Candidate):
+            self.controller.apply(f"Use the {ESTIMATES[how]} estimate", found.scenario)

@@ -1,0 +1,86 @@
+"""The What if workspace: one question at a time, with its controls, its plots and its answer."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QUrl, Signal
+from PySide6.QtWidgets import QLayout, QWidget
+
+from bayesdec_gui.charts.catalogue import PLOTS, plots_for
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.charts.what_if.catalogue import QUESTIONS, Question
+from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.tables.prices import PriceSheet
+from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.core.what_if.inputs import scenario_inputs, swept
+from bayesdec_gui.gui.panels.tables.view import SheetView
+from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.widgets.controls import label, row
+from bayesdec_gui.gui.widgets.entry import Field, read_number
+from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
+from bayesdec_gui.gui.workspaces.figure_controls import Choice
+from bayesdec_gui.gui.workspaces.what_if.cap import CapControls
+
+
+class WhatIf(ReportingWorkspace):
+    visit = Signal(object)
+    """The user asked to go to this Place in the tables."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "answers", "What if")
+        self._question, self._subject = Choice("Ask", "Question"), Choice("Along", "Feature or class to plot")
+        self._x, self._y = Choice("Sweep", "Input to sweep"), Choice("and", "Second input to sweep")
+        for choice in (self._question, self._subject, self._x, self._y):
+            choice.chooser.activated.connect(self.refresh)
+        for choice, width in ((self._subject, 170), (self._x, 280), (self._y, 280)):
+            choice.chooser.setMaximumWidth(width)
+        self._cap, self._cut, self._cut_row = (
+            CapControls(controller),
+            Field("Cut in use", self._set_cut, digits=12),
+            QWidget(),
+        )
+        self._cut_name = label()
+        self._cut_row.setLayout(row(self._cut_name, self._cut))
+        self.prices = SheetView("prices", controller, PriceSheet, follows=False)
+        self._plots.linked.connect(self._go_to)
+        self._reader.anchorClicked.connect(
+            lambda url: self._go_to(url.fragment(QUrl.ComponentFormattingOption.FullyDecoded))
+        )
+        above: list[QWidget | QLayout] = [row(self._question, None), self.prices]
+        self._lay_out(above, [self._x, self._y, self._subject, self._cut_row, self._cap], [])
+
+    @property
+    def _asked(self) -> Question:
+        analysis = self.controller.analysis
+        offered = [text for text, each in QUESTIONS.items() if PLOTS[each.plots[0]].applies(analysis)]
+        return QUESTIONS[self._question.chosen_or_first(offered) or ""]
+
+    @property
+    def figure(self) -> Figure:
+        """What is chosen, after bringing the choices into line with the scenario."""
+        analysis = self.controller.analysis
+        plots = plots_for(analysis, self._asked.plots)
+        plot, names = PLOTS[plots[0]], list(scenario_inputs(analysis))
+        x, y = swept(analysis, self._x.chosen, self._y.chosen)
+        self._x.offer(names if plot.inputs else (), x)
+        self._y.offer([name for name in names if name != x] if plot.inputs > 1 else (), y, least=1)
+        return Figure(tuple(plots), x, y, self._subject.chosen_or_first(plot.subjects(analysis.scenario)))
+
+    def show_results(self) -> None:
+        figure, scenario = self.figure, self.controller.scenario
+        self._cap.setVisible("cap" in figure.plots)
+        self._cut_row.setVisible("cut" in figure.plots)
+        if "cut" in figure.plots and (metrics := Metrics.of(self.controller.analysis)):
+            self._cut_name.setText(f"Today's cut on {metrics.number}")
+            self._cut.display("" if scenario.trial_threshold is None else exact_text(scenario.trial_threshold))
+        self._reader.setMaximumHeight(self.fontMetrics().height() * (5 if self._asked.is_brief else 500))
+        self.prices.cells.refresh()
+        self.prices.setVisible("information" in figure.plots and bool(scenario.features))
+        self._show(figure, lambda analysis: self._asked.answer(analysis, figure))
+
+    def _set_cut(self, text: str) -> None:
+        at = read_number(text) if text else None
+        self.controller.apply("Set the cut in use", replace(self.controller.scenario, trial_threshold=at))
+
+    def _go_to(self, name: str) -> None:
+        if scenario_input := scenario_inputs(self.controller.analysis).get(name):
+            self.visit.emit(scenario_input.place)

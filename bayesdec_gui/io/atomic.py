@@ -1,0 +1,41 @@
+"""Writing a file so that a failure leaves the old one whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from bayesdec_gui.core.util.checks import ScenarioError
+
+StrPath = str | os.PathLike[str]
+
+
+def modified_at(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return None
+
+
+def write_atomically(path: StrPath, content: bytes | Iterable[bytes]) -> None:
+    target = Path(os.path.realpath(path))  # a link keeps pointing at the file
+    draft = target.parent / f".bayesdec-{secrets.token_hex(6)}.tmp"
+    try:
+        if os.path.lexists(target) and not target.is_file():
+            raise ScenarioError(f"cannot write {path}: it is {'a directory' if target.is_dir() else 'no plain file'}")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise ScenarioError(f"cannot write {path}: the file is read-only")
+        file = draft.open("xb")
+        try:
+            with file:
+                file.writelines([content] if isinstance(content, bytes) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.is_file():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ScenarioError(f"cannot write {path}: {error.strerror or error}") from error

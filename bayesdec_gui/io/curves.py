@@ -1,0 +1,83 @@
+"""The numbers behind a plot, as JSON and CSV."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Patch, Ramp, Shape, Tile
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.io.encoding import Json, csv_bytes, finite
+
+
+def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[float]]]:
+    for mark in chart.marks:
+        if mark.key and (isinstance(mark, Curve) or (isinstance(mark, Bars) and mark.bottom is None)):
+            x = [chart.x_names[int(i)] for i in mark.x] if chart.x_names else mark.x.tolist()
+            yield mark.key, x, (mark.y + 0.0).tolist()
+    yield from ((key, ring[:, 0].tolist(), ring[:, 1].tolist()) for key, ring in _outlines(chart))
+    for mark in chart.marks if chart.paired else ():
+        if isinstance(mark, Dot) and mark.label:
+            yield f"point: {mark.label}", [float(mark.at.x)], [float(mark.at.y)]
+    for mark in chart.marks:
+        if isinstance(mark, Patch):
+            row = chart.y_names[round(sum(mark.y) / 2)] + ": " if chart.y_names else ""
+            yield f"region: {row}{mark.key}", list(map(finite, mark.x)), [sum(mark.y) / 2] * 2
+    tiles = [mark for mark in chart.marks if isinstance(mark, Tile)]
+    if tiles:
+        yield (
+            "area",
+            [tile.label for tile in tiles],
+            [float(np.ptp(tile.x) * np.ptp(tile.y)) for tile in tiles],
+        )
+
+
+def _outlines(chart: Chart) -> Iterator[tuple[str, Floats]]:
+    for mark in chart.marks:
+        if isinstance(mark, Shape) and mark.key:
+            yield from ((f"{'region' if mark.region else 'contour'}: {mark.key}", ring) for ring in mark.rings)
+        elif isinstance(mark, Ramp):
+            for level, rings in zip(mark.levels[1:], mark.layers[1:], strict=True):
+                yield from ((f"level: {mark.key} = {level:.6g}", ring) for ring in rings)
+
+
+def curves(charts: Mapping[str, Chart]) -> Json:
+    return {
+        "plots": [
+            {
+                "plot": name,
+                "x_label": chart.x_label,
+                "y_label": chart.y_label,
+                "series": [{"name": key, "x": x, "y": list(map(finite, y))} for key, x, y in _series(chart)],
+            }
+            for name, chart in charts.items()
+        ]
+    }
+
+
+def curves_csv(charts: Mapping[str, Chart]) -> bytes:
+    """A row for each x and a column for each curve, ready for a spreadsheet's own charts."""
+    if len({chart.x_label for chart in charts.values()}) > 1 or any(
+        chart.flat or chart.paired or _is_stepped(chart) for chart in charts.values()
+    ):
+        return _point_by_point(charts)
+    header: list[object] = [next(iter(charts.values())).x_label]
+    rows: dict[object, dict[int, float]] = {}
+    for chart in charts.values():
+        for key, xs, ys in _series(chart):
+            for x, y in zip(xs, ys, strict=True):
+                rows.setdefault(x, {})[len(header)] = y
+            header.append(f"{chart.y_label}: {key}")
+    return csv_bytes([header, *([x, *map(row.get, range(1, len(header)))] for x, row in rows.items())])
+
+
+def _is_stepped(chart: Chart) -> bool:
+    return any(isinstance(mark, Curve) and not np.diff(mark.x).all() for mark in chart.marks)
+
+
+def _point_by_point(charts: Mapping[str, Chart]) -> bytes:
+    """For curves that share no x."""
+    rows: list[Sequence[object]] = [("plot", "curve", "name", "x", "y")]
+    for name, chart in charts.items():
+        for number, (key, xs, ys) in enumerate(_series(chart), start=1):
+            rows += [(name, number, key, x, y) for x, y in zip(xs, ys, strict=True)]
+    return csv_bytes(rows)

@@ -1,0 +1,1 @@
+"""The JSON form of each section of the results."""

@@ -1,0 +1,156 @@
+"""Results as JSON and CSV. They are always in terms of loss."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.decision.case import Case
+from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
+from bayesdec_gui.core.decision.odds import OddsCut, passings
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
+from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
+from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.evaluation.performance.result import Performance
+from bayesdec_gui.core.model.scenario import stated_positive
+from bayesdec_gui.io.encoding import Json, finite, named, threshold_entries
+from bayesdec_gui.io.results.evaluation import evaluation_results
+from bayesdec_gui.io.results.learning import learning_results
+from bayesdec_gui.io.results.what_if import information_results, what_if_results
+from bayesdec_gui.text.boundary import equation
+from bayesdec_gui.text.rule import why_unused
+
+
+def results(analysis: Analysis, what_if: bool = False) -> Json:
+    """The keys that apply to the scenario. Strict JSON has no infinity, so None stands for it."""
+    found: Json = {}
+    actions = analysis.policy.actions
+    if analysis.scenario.observation:
+        found["observation"] = _observation(analysis.case)
+    if isinstance(analysis.rule, Rule1D):
+        found |= _line(analysis, analysis.rule)
+    if isinstance(analysis.rule, DiscreteRule):
+        found["outcomes"] = _outcomes(analysis, analysis.rule)
+    if analysis.odds_cuts:
+        found["posterior_cuts"] = [
+            {"below": actions[cut.below], "above": actions[cut.above], **_cut(analysis, cut)}
+            for cut in analysis.odds_cuts
+        ]
+    if analysis.performance is not None:
+        found["performance"] = _performance(analysis, analysis.performance)
+    if analysis.gaussian_pair is not None:
+        found |= _gaussian_pair(analysis, analysis.gaussian_pair, analysis.least_error.get())
+    if (trial := analysis.trial) is not None:
+        scores = (
+            {} if trial.is_counted else {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
+        )
+        found["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk, **scores}
+    if analysis.unused_actions:
+        found["never_chosen"] = {actions[each.action]: why_unused(analysis, each) for each in analysis.unused_actions}
+    found |= evaluation_results(analysis) | information_results(analysis) | what_if_results(analysis, what_if)
+    return found | learning_results(analysis)
+
+
+def _observation(case: Case) -> Json:
+    if case.impossible:
+        return {"at": dict(case.observed), "evidence": 0.0, "action": None}
+    with np.errstate(over="ignore"):
+        evidence = np.exp(case.log_evidence)
+    return {
+        "at": dict(case.observed),
+        **({"evidence": finite(evidence), "log_evidence": finite(case.log_evidence)} if case.has_evidence else {}),
+        "posteriors": named(case.scenario.classes, case.posteriors),
+        "risks": named(case.policy.actions, case.risks),
+        "action": case.policy.actions[case.action],
+    }
+
+
+def _cut(analysis: Analysis, cut: OddsCut | None) -> Json:
+    if cut is None:
+        return {}
+    k = stated_positive(analysis.scenario) or 0
+    return {
+        "posteriors": named(analysis.scenario.classes, cut.posteriors),
+        "likelihood_ratio": finite(cut.likelihood_ratio(analysis.log_priors, k)),
+        "likelihood_ratio_of": analysis.scenario.classes[k],
+    }
+
+
+def _line(analysis: Analysis, line: Rule1D) -> Json:
+    actions = analysis.policy.actions
+    regions = [
+        {
+            **named(("from", "to"), line.ends(region)),
+            "action": actions[region.action],
+            **({"probability": region.probability} if line.has_masses else {}),
+        }
+        for region in line.regions
+    ]
+    thresholds = threshold_entries(line)
+    if len(analysis.scenario.classes) == 2:
+        for entry, (cut, jumps) in zip(thresholds, passings(line, analysis.odds_cuts), strict=True):
+            entry |= {**_cut(analysis, cut), "jumps": jumps}
+    if isinstance(line, ScoreRule):
+        for entry, each in zip(thresholds, line.thresholds, strict=True):
+            entry["operator"] = ">=" if line.goes_above(each.at) else ">"
+    metrics = Metrics.of(analysis)
+    if metrics and isinstance(intervals := metrics.cut_intervals, list):
+        for entry, interval in zip(thresholds, intervals, strict=False):
+            entry["interval"] = named(("low", "high"), interval)
+    return {"axis": line.name, "regions": regions, "thresholds": thresholds}
+
+
+def _outcomes(analysis: Analysis, rule: DiscreteRule) -> list[Json]:
+    posteriors = rule.belief.posteriors
+    risks = rule.policy.risks(posteriors)
+    rows = []
+    for i, (outcome, action) in enumerate(zip(rule.feature.outcomes, rule.actions, strict=True)):
+        row: Json = {"outcome": outcome, "evidence": float(rule.joint[:, i].sum()), "action": None}
+        if action != IMPOSSIBLE:
+            row["action"] = rule.policy.actions[action]
+            row["posteriors"] = named(analysis.scenario.classes, posteriors[:, i])
+            row["risks"] = named(rule.policy.actions, risks[:, i])
+        rows.append(row)
+    return rows
+
+
+def _performance(analysis: Analysis, performance: Performance) -> Json:
+    rows = zip(analysis.scenario.classes, performance.confusion, strict=True)
+    errors = {} if performance.error_rate is None else {"error_rate": performance.error_rate}
+    alike = Analysis(replace(analysis.scenario, data=None)) if analysis.is_modelled and analysis.data else analysis
+    metrics = Metrics.of(alike) if isinstance(analysis.rule, Rule1D) else None
+    area = {"auc": metrics.roc.auc.value} if metrics and metrics.roc else {}
+    return {
+        "risk": performance.risk + 0.0,
+        **errors,
+        **area,
+        "reject_rate": performance.reject_rate,
+        "method": performance.estimate.method,
+        "probability_error": performance.estimate.error,
+        "risk_error": performance.estimate.risk_error,
+        "confusion": {name: named(analysis.policy.actions, row) for name, row in rows},
+    }
+
+
+def _gaussian_pair(analysis: Analysis, pair: GaussianPair, least: Performance) -> Json:
+    boundaries = [
+        {
+            "below": analysis.policy.actions[cut.below],
+            "above": analysis.policy.actions[cut.above],
+            "kind": boundary.kind,
+            "equation": equation(boundary, pair),
+            "quadratic": {n: named(pair.names, row) for n, row in zip(pair.names, boundary.quadratic, strict=True)},
+            "linear": named(pair.names, boundary.linear),
+            "constant": boundary.constant,
+        }
+        for cut in analysis.odds_cuts
+        if (boundary := pair.boundary(cut.log_odds)).kind != "none"
+    ]
+    separation = {
+        "mahalanobis_distance": pair.mahalanobis,
+        "least_error": least.risk,
+        "chernoff_bound": pair.chernoff_bound,
+        "bhattacharyya_bound": pair.bhattacharyya_bound,
+    }
+    return {"boundaries": boundaries, "separation": separation}

@@ -1,0 +1,1 @@
+"""Results as sentences and tables, with their plain-text, HTML and LaTeX forms."""

@@ -1,0 +1,145 @@
+"""The answer: the decision at the observation, the rule, and how well it does."""
+
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.evaluation.trial import Trial
+from bayesdec_gui.core.model.scenario import Scenario, only_scores, variables
+from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.text.boundary import boundary_lines
+from bayesdec_gui.text.data import backwards_warning, calibration_text, rows_text, source_name
+from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
+from bayesdec_gui.text.evaluation import confusion_blocks
+from bayesdec_gui.text.formats import apart, entered, from_log, listed, number, probability, sentence
+from bayesdec_gui.text.performance import cap_notice, performance_blocks
+from bayesdec_gui.text.rule import keyed_actions, rule_blocks, score_texts
+
+
+def observed_text(scenario: Scenario) -> str:
+    return listed([f"{name} = {entered(value)}" for name, value in scenario.observation.items()])
+
+
+def impossible_text(analysis: Analysis) -> str:
+    opening = f"the observation {observed_text(analysis.scenario)} is"
+    if analysis.case.too_far_out:
+        return f"{opening} so far from every class that 16-digit numbers cannot compare them"
+    if not analysis.case.has_evidence:
+        return f"{opening} impossible: a score is off its scale, or every class with a prior above 0 rules it out"
+    return f"{opening} impossible: every class with a prior above 0 rules it out"
+
+
+def reason(analysis: Analysis) -> str:
+    """Why the action at the observation was chosen."""
+    case, policy, words = analysis.case, analysis.policy, terms(analysis.scenario)
+    if case.impossible:
+        return f"{sentence(impossible_text(analysis))} Nothing is chosen."
+    opening = "" if case.observed else "Nothing is observed, so the priors decide. "
+    if policy.level is not None and case.action == policy.reject:
+        return f"{opening}No posterior exceeds the confidence level {entered(policy.level)}."
+    value = number(words.sign * case.risks[case.action])
+    tied = [policy.actions[a] for a in case.tied_actions]
+    tie = f" It ties with {listed([f'“{name}”' for name in tied])}, and comes first." if tied else ""
+    return f"{opening}It has the {words.best} {words.risk}{with_price(policy)}, {value}.{tie}"
+
+
+def decision_blocks(analysis: Analysis) -> list[Block]:
+    scenario, case, words = analysis.scenario, analysis.case, terms(analysis.scenario)
+    actions = keyed_actions(analysis)
+    where = f"At {observed_text(scenario)}" if scenario.observation else "Before any observation"
+    blocks: list[Block] = [Heading(f"{where}: {actions[case.action]}"), Paragraph(reason(analysis))]
+    if case.impossible:
+        return blocks
+    if scenario.observation and case.has_evidence:
+        blocks.append(Paragraph(f"The evidence p(x) is {from_log(case.log_evidence)}."))
+    classes = [(Keyed(name, k), probability(case.posteriors[k], 4)) for k, name in enumerate(scenario.classes)]
+    risks = [(actions[a], number(words.sign * risk)) for a, risk in enumerate(case.risks)]
+    return [
+        *blocks,
+        Grid(classes, ("Class", "posterior" if case.observed else "prior")),
+        Grid(risks, ("Action", words.risk + with_price(analysis.policy))),
+    ]
+
+
+def _trial(analysis: Analysis, trial: Trial) -> list[Block]:
+    words, (below, above) = terms(analysis.scenario), (analysis.policy.actions[a] for a in trial.actions)
+    least, best = ("For", "For") if trial.is_counted else ("Least", words.best.capitalize())
+    scores = {"Yours": trial.score, f"{least} error": trial.least_error, f"{best} {words.risk}": trial.least_risk}
+    rows = [
+        (name, _where(each.thresholds, trial), probability(each.error, 4), number(words.sign * each.risk))
+        for name, each in scores.items()
+    ]
+    alone = " All three use these two actions alone." if len(analysis.policy.actions) > 2 else ""
+    if trial.is_counted:
+        alone += " The other two come from the calibration. All are counted on the data, where yours may happen to win."
+    return [
+        Heading("Your threshold"),
+        Grid(rows, ("Rule", "at", "error", words.risk)),
+        Paragraph(f"Up to x̂ “{below}”, above it “{above}”.{alone}", quiet=True),
+    ]
+
+
+def _where(thresholds: tuple[float, ...], trial: Trial) -> str:
+    texts = (
+        score_texts(trial.line, thresholds)
+        if isinstance(trial.line, ScoreRule)
+        else apart(thresholds, trial.line.spread)
+    )
+    return ", ".join(texts) if 0 < len(thresholds) < 3 else f"{len(thresholds)} cuts"
+
+
+def boundary_blocks(analysis: Analysis) -> list[Block]:
+    lines = boundary_lines(analysis, analysis.gaussian_pair) if analysis.gaussian_pair else []
+    blocks = [block for what, text in lines for block in (Paragraph(f"{what}:", quiet=True), Paragraph(text))]
+    return [Heading("The boundary"), *blocks] if blocks else []
+
+
+def _warnings(analysis: Analysis) -> list[Block]:
+    return [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
+
+
+def overall_blocks(analysis: Analysis) -> list[Block]:
+    """What holds whatever is observed."""
+    trial = [] if analysis.trial is None else _trial(analysis, analysis.trial)
+    warning = _warnings(analysis)
+    return [*warning, *trial, *rule_blocks(analysis), *performance_blocks(analysis), *boundary_blocks(analysis)]
+
+
+def answer_blocks(analysis: Analysis) -> list[Block]:
+    title: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
+    return [*title, *data_blocks(analysis), *decision_blocks(analysis), *overall_blocks(analysis)]
+
+
+def data_blocks(analysis: Analysis) -> list[Block]:
+    scenario, data_spec = analysis.scenario, analysis.scenario.data
+    if data_spec is None:
+        return []
+    blocks: list[Block] = [Heading(f"Data: {source_name(data_spec)}"), Paragraph(rows_text(analysis))]
+    if scores := only_scores(scenario):
+        blocks.append(Paragraph(f"The scores (scale: {scores.scale}) are {calibration_text(scores)}."))
+    if analysis.evaluator and (positive := analysis.evaluator.positive) is not None:
+        blocks.append(Paragraph(f"The positive class is “{scenario.classes[positive]}”."))
+    return blocks
+
+
+def fitted_blocks(analysis: Analysis) -> list[Block]:
+    """What a fit has just made, without anything slow."""
+    counted = isinstance(analysis.rule, ScoreRule)
+    blocks = [*data_blocks(analysis), *rule_blocks(analysis, intervals=False)]
+    return blocks + confusion_blocks(analysis, analysis.rule_metrics.get()) if counted else blocks
+
+
+def summary_blocks(analysis: Analysis) -> list[Block]:
+    """The problem and its answer, for someone who has not seen the scenario."""
+    scenario, names = analysis.scenario, [each.name for each in variables(analysis.scenario)]
+    classes, actions = (listed([f"“{n}”" for n in each], "or") for each in (scenario.classes, analysis.policy.actions))
+    evidence = f", from its {listed(names)}" * bool(names)
+    problem = f"A case is {classes}. The task is to choose {actions} for it{evidence}."
+    problem += " An action's risk is its expected loss." * (scenario.utility is None)
+    warning = _warnings(analysis)
+    # With features but no case, the rule is the answer.
+    return [Paragraph(problem), *warning, *(decision_blocks(analysis) if scenario.observation or not names else [])]
+
+
+def with_price(policy: Policy) -> str:
+    """Return the words to put after "risk" when the risks at one case include a cap's price."""
+    return " with the cap's price" if policy.uncapped is not None else ""

@@ -1,0 +1,44 @@
+"""The scenario's tables, for reading."""
+
+from collections.abc import Sequence
+
+from bayesdec_gui.core.model.scenario import ConfidenceRule, Scenario
+from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.decision import LossSheet, RejectSheet
+from bayesdec_gui.core.tables.sheet import Content, Sheet
+from bayesdec_gui.core.what_if.inputs import sheets
+from bayesdec_gui.text.document import Block, Grid, Heading, Keyed
+from bayesdec_gui.text.formats import entered
+
+
+def sheet_cells(sheet: Sheet) -> list[list[Content]]:
+    """With a row of names on top, and a column of them at the left."""
+    rows = [[header.text.strip(), *row] for header, row in zip(sheet.rows, sheet.contents, strict=True)]
+    return [["", *(header.text for header in sheet.columns)], *rows]
+
+
+def titled_sheets(scenario: Scenario) -> list[tuple[str, Sheet]]:
+    reject = "Reject when not confident" if isinstance(scenario.reject, ConfidenceRule) else "Reject at a cost"
+    titles = {"priors": "Priors", "loss": f"{terms(scenario).payoff.capitalize()} of each action", "reject": reject}
+    return [
+        (titles.get(table) or f"Likelihood of {scenario.features[position].label}", make())
+        for (table, position), make in sheets(scenario)
+    ]
+
+
+def input_blocks(scenario: Scenario) -> list[Block]:
+    blocks: list[Block] = []
+    for title, sheet in titled_sheets(scenario):
+        rows: list[Sequence[str | Keyed]] = [
+            (
+                header.text.strip() if header.ink is None else Keyed(header.text, header.ink),
+                *(
+                    "" if cell is None else f"{sheet.prefix(r, c)} {entered(cell)}".strip()
+                    for c, cell in enumerate(row)
+                ),
+            )
+            for r, (header, row) in enumerate(zip(sheet.rows, sheet.contents, strict=True))
+        ]
+        names = ["True class" * isinstance(sheet, LossSheet), *(each.text for each in sheet.columns)]
+        blocks += [Heading(title), Grid(rows, () if isinstance(sheet, RejectSheet) else names)]
+    return blocks

@@ -1,0 +1,1 @@
+"""The answers of the What if workspace, as sentences and tables."""
