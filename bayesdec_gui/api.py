@@ -1,4 +1,9 @@
-"""The public functions that tie the layers together. Import them from `bayesdec_gui`."""
+"""The public functions. Import them from `bayesdec_gui`.
+
+Each imports what it needs when it is called, so that `import bayesdec_gui` and the window's start stay quick.
+"""
+
+from __future__ import annotations
 
 import os
 import warnings
@@ -10,13 +15,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision import batch
-from bayesdec_gui.core.decision.batch import Decisions
-from bayesdec_gui.core.fitting.scenarios import Scoring
-from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison
-from bayesdec_gui.core.learn.setup_edits import setup_of, undecided, with_model
-from bayesdec_gui.core.learn.typed_cases import parse_cases
 from bayesdec_gui.core.model.converting import as_builtins, converted
 from bayesdec_gui.core.model.data_spec import READING, Divisor, FitOptions, ModelName, TableSpec
 from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior, Topic
@@ -27,74 +25,16 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.core.util.progress import ignore_progress
 from bayesdec_gui.io.atomic import StrPath
-from bayesdec_gui.io.data import analysed
-from bayesdec_gui.io.results.decision import results
-from bayesdec_gui.io.results.learning import learning_results
-from bayesdec_gui.text.answer import answer_blocks, impossible_text
-from bayesdec_gui.text.data import backwards_warning
-from bayesdec_gui.text.document import Heading, as_text
-from bayesdec_gui.text.evaluation import evaluation_blocks
-from bayesdec_gui.text.learning import convergence_warning, learning_blocks
-from bayesdec_gui.text.what_if.criteria import cap_blocks, minimax_blocks
-from bayesdec_gui.text.what_if.information import information_blocks
-from bayesdec_gui.text.what_if.sensitivity import sensitivity_blocks
 
 if TYPE_CHECKING:
+    from bayesdec_gui.core.decision.batch import Decisions
     from bayesdec_gui.gui.app.main_window import MainWindow
     from bayesdec_gui.io.readers.table import Table
+    from bayesdec_gui.io.results.objects import Evaluation, Lesson
 
 
 Data = StrPath | Mapping[str, ArrayLike] | Any
 """A file, a dict of columns, or a pandas or polars DataFrame."""
-
-
-class Evaluation:
-    """The answer to a scenario. `str()` gives it as readable text."""
-
-    def __init__(self, analysis: Analysis, what_if: bool) -> None:
-        self._analysis, self._what_if = analysis, what_if
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `bayesdec evaluate --json` prints."""
-        return results(self._analysis, self._what_if)
-
-    def __str__(self) -> str:
-        analysis = self._analysis
-        scenario, blocks = analysis.scenario, answer_blocks(analysis) + evaluation_blocks(analysis, alone=False)
-        for title, answer, wanted in (
-            ("What would change the decision", sensitivity_blocks, self._what_if),
-            ("Minimax", minimax_blocks, self._what_if and analysis.has_performance),
-            ("The cap", cap_blocks, scenario.cap is not None and analysis.has_performance),
-            ("Value of information", information_blocks, self._what_if or scenario.prices),
-            ("Learning", learning_blocks, scenario.learning is not None),
-        ):
-            blocks += [Heading(title), *answer(analysis)] if wanted else []
-        return as_text(blocks)
-
-
-class Lesson:
-    """The ML, MAP and Bayesian estimates from some cases. `str()` gives them as readable text."""
-
-    def __init__(self, comparison: EstimateComparison) -> None:
-        self._learnt = comparison
-
-    def to_dict(self) -> dict[str, Any]:
-        """The keys that learning adds to `bayesdec evaluate --json`."""
-        return learning_results(self._learnt.analysis)
-
-    def scenario(self, estimate: Estimator) -> Scenario:
-        """With the estimate "ml", "map" or "predictive" in its tables. Raises ScenarioError if there is none."""
-        found = self._learnt.candidate(converted(estimate, Estimator, "estimate"))
-        if not isinstance(found, Candidate):
-            raise ScenarioError(found)
-        for warning in (
-            convergence_warning(self._learnt) if estimate == "predictive" and not self._learnt.is_exact else ()
-        ):
-            raise ScenarioError(warning)
-        return found.scenario
-
-    def __str__(self) -> str:
-        return as_text(learning_blocks(self._learnt.analysis))
 
 
 def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | None = None, **setup: Any) -> Lesson:
@@ -102,6 +42,13 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
 
     The keywords are the keys of `learning` in a scenario file. A prior may be one row of numbers, for every class.
     """
+    from bayesdec_gui.core.analysis.analysis import Analysis
+    from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, setup_in
+    from bayesdec_gui.core.learn.setup_edits import undecided, with_model
+    from bayesdec_gui.core.learn.typed_cases import parse_cases
+    from bayesdec_gui.io.data import analysed
+    from bayesdec_gui.io.results.objects import Lesson
+
     given = {**setup, **({"model": model} if model else {})}
     if "prior" in given:
         given["prior"] = _prior(given["prior"])
@@ -110,7 +57,7 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
     for key in given.keys() & {"classes", "outcomes"}:
         given[key] = list(map(_label, given[key]))
     if isinstance(cases, Scenario):
-        start = setup_of(cases)
+        start = setup_in(analysed(cases))
         start = (
             start
             if model in (None, start.model)
@@ -139,6 +86,10 @@ def evaluate(
 
     `what_if` adds what would change the decision, and minimax. Raises ScenarioError if the observation is impossible.
     """
+    from bayesdec_gui.io.data import analysed
+    from bayesdec_gui.io.results.objects import Evaluation
+    from bayesdec_gui.text.answer import impossible_text
+
     _check_is_a_scenario(scenario)
     analysis = analysed(scenario if at is None else replace(scenario, observation=at))
     if analysis.case.impossible:
@@ -160,7 +111,7 @@ def _table_spec(data: Data, reading: dict[str, Any]) -> TableSpec:
 
 
 @contextmanager
-def _table(data: Data, table_spec: TableSpec, wanted: Sequence[str]) -> Iterator["Table"]:
+def _table(data: Data, table_spec: TableSpec, wanted: Sequence[str]) -> Iterator[Table]:
     """Errors name the file."""
     from bayesdec_gui.io.readers.table import about, open_table, table_of  # polars loads only when a table is wanted
 
@@ -225,7 +176,10 @@ def scores(
 
     The arguments are the flags of `bayesdec scores`. Scores that run the wrong way give a UserWarning.
     """
+    from bayesdec_gui.core.analysis.analysis import Analysis
+    from bayesdec_gui.core.fitting.scenarios import Scoring
     from bayesdec_gui.io.readers.importing import score_table
+    from bayesdec_gui.text.data import backwards_warning
 
     how = converted({"scale": scale, "calibration": calibration, "lower": lower}, Scoring, "scores")
     with _table(data, _table_spec(data, reading), [str(label), *_names(score)]) as table:
@@ -244,6 +198,8 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
 
     A feature that is left out, and any missing value, is marginalised.
     """
+    from bayesdec_gui.core.decision import batch
+
     _check_is_a_scenario(scenario)
     if isinstance(data, Mapping):
         if not (reading or (scenario.data and scenario.data.missing)):
@@ -258,7 +214,7 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
         return decider.everything()
 
 
-def show(scenario: Scenario | StrPath | None = None) -> "MainWindow":
+def show(scenario: Scenario | StrPath | None = None) -> MainWindow:
     """Open a window on a scenario or a file, and return it at once. `window.scenario` follows the edits.
 
     The window responds while Qt's event loop runs: use `%gui qt` in IPython, or `QApplication.exec()`.

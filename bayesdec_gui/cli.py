@@ -1,4 +1,4 @@
-"""The `bayesdec` command."""
+"""The `bayesdec` command. Whatever only one command needs is imported there, so that the window starts quickly."""
 
 import argparse
 import csv
@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 from bayesdec_gui import api
-from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, checked
+from bayesdec_gui.charts.catalogue import FIGURE, PLOTS
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.rule_clauses import clauses
 from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.data_spec import READING, Divisor, FitOptions, ModelName, TableSpec
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS, NamedPrior
@@ -22,14 +21,13 @@ from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.model.scenario import Scenario, variables
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import parse_number
 from bayesdec_gui.gui.app import startup
-from bayesdec_gui.io import exports
 from bayesdec_gui.io.atomic import write_atomically
 from bayesdec_gui.io.data import TABLE_SUFFIXES, analysed, check_spares_inputs
 from bayesdec_gui.io.encoding import json_text
 from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.io.rule import rule_file
 from bayesdec_gui.io.scenario_file import load, save
 from bayesdec_gui.text.answer import fitted_blocks
 from bayesdec_gui.text.data import backwards_warning
@@ -47,21 +45,32 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+_DESCRIPTIONS = {
+    "evaluate": "print the decision, the rule and its performance",
+    "export": "write plots as PNG, SVG or PDF, or numbers as CSV, JSON or XLSX",
+    "report": "write a report to hand on, as PDF or HTML",
+    "rule": "write the rule as a Python function, an SQL expression or JSON",
+    "fit": "fit class models to labelled measurements",
+    "scores": "turn a classifier's scores into a decision rule",
+    "decide": "add posteriors, risks and an action to each row of a file",
+}
+
+
 def _commands() -> dict[str, argparse.ArgumentParser]:
-    def command(name: str, description: str, observes: bool = True) -> argparse.ArgumentParser:
-        parser = _Parser(prog=f"bayesdec {name}", description=description, allow_abbrev=False)
+    def command(name: str, observes: bool = True) -> argparse.ArgumentParser:
+        parser = _Parser(prog=f"bayesdec {name}", description=_DESCRIPTIONS[name], allow_abbrev=False)
         parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
         if observes:
             use = "an observed value; may be repeated, and takes the place of the file's whole observation"
             parser.add_argument("--at", action="append", metavar="NAME=VALUE", help=use)
         return parser
 
-    evaluate = command("evaluate", "print the decision, the rule and its performance")
+    evaluate = command("evaluate")
     evaluate.add_argument("--json", action="store_true", help="print JSON at full precision")
     evaluate.add_argument("--what-if", action="store_true", help="add what would change the decision, and minimax")
     evaluate.set_defaults(run=_evaluate)
 
-    export = command("export", "write plots as PNG, SVG or PDF, or numbers as CSV, JSON or XLSX")
+    export = command("export")
     export.add_argument("-o", "--output", required=True, metavar="OUT", help="its ending chooses the format")
     export.add_argument(
         "--plot",
@@ -79,18 +88,18 @@ def _commands() -> dict[str, argparse.ArgumentParser]:
     export.add_argument("--size", metavar="WIDTHxHEIGHT", help="in millimetres, such as 160x120")
     export.add_argument("--dpi", type=int, default=Paper.dpi, help="of a PNG (default: %(default)s)")
     export.set_defaults(run=_export)
-    report = command("report", "write a report to hand on, as PDF or HTML")
+    report = command("report")
     report.add_argument("-o", "--output", required=True, metavar="OUT.{pdf,html}")
     report.set_defaults(run=_report)
-    rule = command("rule", "write the rule as a Python function, an SQL expression or JSON", observes=False)
+    rule = command("rule", observes=False)
     rule.add_argument("-o", "--output", required=True, metavar="OUT.{py,sql,json}")
     rule.set_defaults(run=_rule)
     return {"evaluate": evaluate, "export": export, "report": report, "rule": rule, **_data_commands()}
 
 
 def _data_commands() -> dict[str, argparse.ArgumentParser]:
-    def command(name: str, description: str, output: str) -> argparse.ArgumentParser:
-        parser = _Parser(prog=f"bayesdec {name}", description=description, allow_abbrev=False)
+    def command(name: str, output: str) -> argparse.ArgumentParser:
+        parser = _Parser(prog=f"bayesdec {name}", description=_DESCRIPTIONS[name], allow_abbrev=False)
         if name == "decide":
             parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
         else:
@@ -109,7 +118,7 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
         reading.add_argument("--missing", type=_list, metavar="A,B", help="the texts that mean a missing value")
         return parser
 
-    fit = command("fit", "fit class models to labelled measurements", "FILE")
+    fit = command("fit", "FILE")
     fit.add_argument("--features", type=_list, metavar="A,B", help="default: every other column")
     fit.add_argument(
         "--categories", type=_list, default=[], metavar="A,B", help="columns of numbers that are only codes"
@@ -130,7 +139,7 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     fit.add_argument("--steps", type=int, default=FitOptions().steps, metavar="N", help="of the sampler")
     fit.set_defaults(run=_fit)
 
-    scores = command("scores", "turn a classifier's scores into a decision rule", "FILE")
+    scores = command("scores", "FILE")
     scores.add_argument(
         "--score", action="append", metavar="COLUMN", help="one for two classes; default: those named after the classes"
     )
@@ -139,7 +148,7 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     scores.add_argument("--lower", action="store_true", help="a lower score speaks for the positive class")
     scores.set_defaults(run=_scores)
 
-    decide = command("decide", "add posteriors, risks and an action to each row of a file", "OUT.csv")
+    decide = command("decide", "OUT.csv")
     decide.set_defaults(run=_decide)
     return {"fit": fit, "scores": scores, "decide": decide}
 
@@ -182,7 +191,7 @@ def _scores(args: argparse.Namespace) -> None:
 
 def _save_fitted(scenario: Scenario, args: argparse.Namespace) -> None:
     save(scenario, args.output)
-    analysis = Analysis(scenario, schedule=lambda _: None)
+    analysis = Analysis(scenario, schedule=lambda _: Pending())
     _print(as_text(fitted_blocks(analysis)))
     for remark in filter(None, (backwards_warning(analysis), scenario.notes)):
         print(f"bayesdec: {remark}", file=sys.stderr)
@@ -197,8 +206,8 @@ def _decide(args: argparse.Namespace) -> None:
     _print("\n".join([*decide_into(_scenario(args), table_spec, args.output), ""]))
 
 
-def _window_parser(commands: dict[str, argparse.ArgumentParser]) -> argparse.ArgumentParser:
-    listing = "".join(f"\n  {name:<10}{parser.description}" for name, parser in commands.items())
+def _window_parser() -> argparse.ArgumentParser:
+    listing = "".join(f"\n  {name:<10}{description}" for name, description in _DESCRIPTIONS.items())
     parser = _Parser(
         prog="bayesdec",
         usage="bayesdec [FILE]\n       bayesdec COMMAND ...",
@@ -237,12 +246,15 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    kind, analysis = exports.format_of(args.output, exports.PICTURES | exports.RESULTS), analysed(_scenario(args))
+    from bayesdec_gui.charts.requests import checked
+    from bayesdec_gui.io import exports, formats
+
+    kind, analysis = formats.format_of(args.output, formats.PICTURES | formats.RESULTS), analysed(_scenario(args))
     if kind == "xlsx" and args.plot:
         raise ScenarioError("a workbook holds the results; for a plot's curves, end the name in .csv or .json")
     asked = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
     figure = checked(analysis, asked)
-    if kind in exports.RESULTS:
+    if kind in formats.RESULTS:
         content = exports.numbers(analysis, figure if args.plot else None, kind)
     else:
         paper = replace(Paper.suiting(figure), dpi=args.dpi)
@@ -256,12 +268,18 @@ def _export(args: argparse.Namespace) -> None:
 
 
 def _report(args: argparse.Namespace) -> None:
-    kind = exports.format_of(args.output, exports.REPORTS)
+    from bayesdec_gui.io import formats
+
+    kind = formats.format_of(args.output, formats.REPORTS)
     write_atomically(args.output, startup.report_without_window(analysed(_scenario(args)), kind))
 
 
 def _rule(args: argparse.Namespace) -> None:
-    kind, scenario = exports.format_of(args.output, exports.RULES), _scenario(args)
+    from bayesdec_gui.core.decision.rule_clauses import clauses
+    from bayesdec_gui.io import formats
+    from bayesdec_gui.io.rule import rule_file
+
+    kind, scenario = formats.format_of(args.output, formats.RULES), _scenario(args)
     write_atomically(args.output, rule_file(scenario, clauses(scenario), kind))
 
 
@@ -269,10 +287,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise refuse − and ∞
-    commands = _commands()
-    parser = commands[words.pop(0)] if words and words[0] in commands else _window_parser(commands)
+    # The commands' help lists every plot, and loading those would slow the window's start.
+    parser = _commands()[words.pop(0)] if words and words[0] in _DESCRIPTIONS else _window_parser()
     if parser.prog == "bayesdec" and len(words) > 1 and not words[0].startswith("-"):
-        parser.error(f"“{words[0]}” is not a command; choose from {', '.join(commands)}")
+        parser.error(f"“{words[0]}” is not a command; choose from {', '.join(_DESCRIPTIONS)}")
     args = parser.parse_args(words)
     try:
         if "output" in args:

@@ -1,53 +1,57 @@
-import os
+"""Fixtures for every test. `pytest -m "not gui and not slow"` runs the fast tier, which never loads Qt."""
 
-os.environ["QT_QPA_PLATFORM"] = os.environ.get("BAYESDEC_TEST_PLATFORM", "offscreen")
+import os
+import sys
 
 import pytest
 from hypothesis import settings
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings
-from PySide6.QtWidgets import QApplication, QMainWindow
 
-import bayesdec_gui as bd
 from bayesdec_gui.cli import main
-from bayesdec_gui.io.examples import examples
-from driver import Driver
+
+os.environ["QT_QPA_PLATFORM"] = os.environ.get("BAYESDEC_TEST_PLATFORM", "offscreen")
 
 pytest.register_assert_rewrite("wandering")
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+def runs_without_qt(config):
+    return "not gui" in config.option.markexpr
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config):
+    if runs_without_qt(config):  # pytest-qt would load Qt as soon as it is configured
+        config.pluginmanager.unregister(name="pytest-qt")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return True if runs_without_qt(config) and collection_path == config.rootpath / "tests" / "gui" else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.path.parent == config.rootpath / "tests" / "gui":
+            item.add_marker("gui")
+
+
 @pytest.fixture(autouse=True)
-def private_settings(tmp_path):
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+def qt_only_if_marked(request):
+    """Gives a `gui` test an application and settings of its own, and fails any other that loads Qt in the fast tier."""
+    if request.node.get_closest_marker("gui"):
+        from PySide6.QtCore import QSettings
+
+        request.getfixturevalue("qapp")
+        folder = request.getfixturevalue("tmp_path") / "settings"
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+    had_qt = "PySide6" in sys.modules
+    yield
+    assert had_qt or "PySide6" not in sys.modules, "this test loads Qt, so mark it `gui`"
 
 
 @pytest.fixture
-def open_app(qtbot):
-    """Opens a real window on a scenario, a file or an example's name, and fails if any is left behind."""
-    opened = []
-
-    def open_window(source="cancer-screening"):
-        window = bd.show(examples()[source] if isinstance(source, str) else source)
-        window.resize(1366, 730)
-        with qtbot.waitActive(window):
-            window.activateWindow()
-        QApplication.processEvents()
-        opened.append(window)
-        return Driver(window)
-
-    yield open_window
-    for window in opened:
-        window._documents.finish_typing()
-        window._controller.history.setClean()
-        window.close()
-        window.deleteLater()
-    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    assert not [widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMainWindow)]
-
-
-@pytest.fixture
-def command(capsys, qapp):
+def command(capsys):
     """Runs the command line in this process, and gives its exit code, output and error."""
 
     def run(*words):

@@ -13,7 +13,7 @@ from scipy import stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.gui.app.startup import LINUX_PACKAGES
-from bayesdec_gui.io import exports
+from bayesdec_gui.io import formats
 from problems import cost, normal, on_a_line, with_table
 
 ROOT = Path(__file__).parents[1]
@@ -70,7 +70,7 @@ def test_bad_input_exits_2_with_one_message(command, file, words, message, monke
     assert not list(file.parent.glob("out.*"))
 
 
-@pytest.mark.parametrize("kind", [*exports.PICTURES, *exports.NUMBERS])
+@pytest.mark.parametrize("kind", [*formats.PICTURES, *formats.NUMBERS])
 def test_every_format_is_written(command, file, kind):
     assert command("export", file, "-o", out := file.with_suffix(f".{kind}"))[0] == 0
     start = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "csv": b"\xef\xbb\xbfsection", "json": b"{"}

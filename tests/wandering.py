@@ -3,6 +3,7 @@
 For a long run: `BAYESDEC_STEPS=20000 uv run pytest tests/gui/test_wandering.py -s`.
 """
 
+import copy
 import random
 from dataclasses import replace
 
@@ -20,7 +21,9 @@ from bayesdec_gui.gui.app.tabs import PAGES
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.reader import Reader
+from bayesdec_gui.io.data import deferred_rows
 from bayesdec_gui.io.examples import examples
+from bayesdec_gui.io.sections import Request
 from bayesdec_gui.text.answer import overall_blocks
 from bayesdec_gui.text.document import as_html
 from bayesdec_gui.text.evaluation import evaluation_blocks
@@ -176,11 +179,12 @@ class Wanderer:
 
     def check(self):
         if self.fresh is None or self.fresh.scenario is not self.app.scenario:
-            self.fresh = Analysis(self.app.scenario)
+            # A deep copy of the rows has an empty cache, so a stale entry in theirs would show.
+            rows = copy.deepcopy(deferred_rows(self.app.scenario).get())
+            self.fresh = Analysis(self.app.scenario, rows, effort=self.controller.analysis.effort)
         app, fresh = self.app, self.fresh
         assert not self.controller.background.halted
         assert bd.Scenario(**app.scenario.to_dict()) == app.scenario
-        fresh.without_data = self.controller.analysis.without_data
         wanted = [
             [[each if each is None else entered(each) for each in row] for row in make().contents]
             for _, make in sheets(fresh.scenario)
@@ -192,7 +196,7 @@ class Wanderer:
         assert app.named("The rule and its performance").toPlainText().split() == plain(overall_blocks(fresh))
         page = self.tabs._made[self.tabs.title]
         words = {"Evaluate": evaluation_blocks, "Learn": learning_blocks, "Worked steps": step_blocks}
-        words["What if"] = lambda analysis: page._asked.answer(analysis, page.figure)
+        words["What if"] = lambda analysis: page._asked.blocks(analysis, Request("window", figure=page.figure))
         if self.tabs.title in words:
             assert page.findChild(Reader).toPlainText().split() == plain(words[self.tabs.title](fresh))
         if panes := getattr(page.findChild(QGraphicsView), "panes", None):

@@ -9,7 +9,6 @@ from bayesdec_gui.charts.cases import histograms
 from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.charts.samples import Samples, height_of
 from bayesdec_gui.charts.stage import Stage
-from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.edits.features import move_class
 from bayesdec_gui.core.evaluation.trial import Trial
@@ -29,8 +28,7 @@ def _class_drags(stage: Stage) -> list[Drag]:
 
         return Drag(f"“{name}”", move)
 
-    movable = isinstance(stage.rule, Rule1D) and stage.rule.densities
-    return [drag(*each) for each in enumerate(stage.scenario.classes)] if movable else []
+    return [drag(*each) for each in enumerate(stage.scenario.classes)] if stage.rule.has_densities else []
 
 
 def _density_range(stage: Stage, values: Floats) -> Range:
@@ -131,7 +129,7 @@ def weighted(stage: Stage) -> Chart:
 
 
 def _confidence_level(stage: Stage) -> list[Mark]:
-    scenario, level = stage.scenario, stage.rule.policy.level
+    scenario, level = stage.scenario, stage.rule.policy.confidence_level
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         return losses.with_confidence_level(scenario, min(max(round(end.y, 2), 0.0), 1.0))
@@ -203,7 +201,7 @@ def discriminant_risk(stage: Stage) -> Chart:
 def _plain_discriminant(stage: Stage, chart: Chart) -> Chart:
     """The two class-wise functions ignore the losses, so say when the shaded regions are not theirs."""
     policy, named = stage.rule.policy.without_reject(), stage.analysis.class_map
-    regret = policy.loss - policy.loss.min(axis=1, keepdims=True)
+    regret = policy.regret
     wrong = np.arange(len(regret))[:, None] != np.array([-1 if k is None else k for k in named.class_of])
     if named.complete and regret.max() > 0 and np.array_equal(regret, regret.max() * wrong):
         return chart

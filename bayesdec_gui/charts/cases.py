@@ -13,6 +13,7 @@ from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.scenario import variable
 from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.text.formats import percent, to_step
 
 _POINTS = 1500
@@ -82,8 +83,9 @@ def clouds(data: AlignedData, names: Sequence[str]) -> tuple[list[Mark], list[st
 def confidence(analysis: Analysis) -> Chart:
     """For scores of more than two classes, which have no one axis of their own."""
     evaluator, marks, top = analysis.evaluator, list[Mark](), 1.0
-    found = evaluator and analysis.ask(evaluator.forecasts)
-    if found:
+    assert evaluator is not None
+    found = analysis.ask(evaluator.forecasts)
+    if not isinstance(found, Pending):
         shares, stated, observed = found.reliability
         x, right = (np.ceil(stated * 10 - 1e-9) - 0.5) / 10, shares * observed
         marks += [
@@ -99,6 +101,8 @@ def confidence(analysis: Analysis) -> Chart:
         y_range=(0.0, top),
         marks=marks,
         zooms=False,
-        caption=["On the data, with the classes weighted to your priors." if found else analysis.pending],
+        caption=[
+            found.message if isinstance(found, Pending) else "On the data, with the classes weighted to your priors."
+        ],
         read_out=lambda at: f"posterior {to_step(at.x, 0.01)}",
     )

@@ -1,24 +1,20 @@
 """The list of plots, and the stacks of them that the window offers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bayesdec_gui.charts import along, cases, evaluation, plane
 from bayesdec_gui.charts.belief import belief
 from bayesdec_gui.charts.figure import Figure, about_the_others
 from bayesdec_gui.charts.frequencies import frequencies
-from bayesdec_gui.charts.learning.catalogue import LESSONS
 from bayesdec_gui.charts.marks import Chart
-from bayesdec_gui.charts.plot import Names, Plot, every_axis
+from bayesdec_gui.charts.plot import Plot, Subjects, every_axis
 from bayesdec_gui.charts.stage import Stage
-from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.likelihoods.features import Classifier
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, variable, variables
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.what_if.inputs import scenario_inputs
 
 
 def _scored(scenario: Scenario) -> list[str]:
@@ -33,7 +29,7 @@ def _modelled_numbers(scenario: Scenario) -> list[str]:
     return [name for name in _modelled(scenario) if not variable(scenario, name).outcomes]
 
 
-def _numbers(scenario: Scenario) -> list[str]:
+def plane_variables(scenario: Scenario) -> list[str]:
     """Those that can share a plane. A logistic model's inputs can do so only with each other."""
     inputs = [each.names for each in scenario.features if isinstance(each, LogisticModel) and each.names[1:]]
     return list(inputs[0]) if inputs else _modelled_numbers(scenario)
@@ -43,16 +39,16 @@ def _tables(scenario: Scenario) -> list[str]:
     return [each.name for each in variables(scenario) if each.outcomes and feature_of(scenario, each.name).exhaustive]
 
 
-def _classes(scenario: Scenario) -> Sequence[str]:
-    return scenario.classes
+def _classes(analysis: Analysis) -> Sequence[str]:
+    return analysis.scenario.classes
 
 
-def _actions(scenario: Scenario) -> Sequence[str]:
-    return scenario.actions
+def _actions(analysis: Analysis) -> Sequence[str]:
+    return analysis.scenario.actions
 
 
-def _flat(label: str, build: Callable[[plane.PlaneStage], Chart], subjects: Names = lambda _: ()) -> Plot:
-    return Plot(f"Plane: {label}", build, 2, _numbers, subjects, height=105)
+def _flat(label: str, build: Callable[[plane.PlaneStage], Chart], subjects: Subjects = lambda _: ()) -> Plot:
+    return Plot(f"Plane: {label}", build, 2, plane_variables, subjects, height=105)
 
 
 def _has_curves(analysis: Analysis) -> bool:
@@ -99,7 +95,7 @@ _DECIDE = {
         _flat("discriminant p(x|C) P(C)", plane.discriminant_joint, _classes), candidates=_modelled_numbers
     ),
     "confidence": _whole("Cases by confidence", cases.confidence, _has_many_scores),
-    "belief": _whole("Belief after each observation", belief, lambda each: each.rule is None),
+    "belief": _whole("Belief after each observation", belief, lambda each: each.rule.axis is None),
     "scores": Plot("Scores in the data", cases.scores, candidates=_scored, needs=lambda each: each.data),
     "joint": Plot("Likelihood × prior", along.joint, candidates=_modelled),
     "likelihood": Plot("Likelihoods and evidence", along.likelihood, candidates=_modelled),
@@ -111,7 +107,35 @@ _DECIDE = {
     "discriminant-joint": Plot("Discriminant function p(x|C) P(C)", along.discriminant_joint, candidates=_modelled),
     "frequencies": Plot("Natural frequencies", frequencies, candidates=_tables, height=72),
 }
-PLOTS = _DECIDE | CURVES | WHAT_IF | LESSONS
+
+
+class _Catalogue(Mapping[str, Plot]):
+    """Maps every plot's name to the plot. Those of What if and Learn load on first use, to keep the start quick."""
+
+    def _groups(self) -> Iterator[Mapping[str, Plot]]:
+        yield _DECIDE
+        yield CURVES
+        from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
+
+        yield WHAT_IF
+        from bayesdec_gui.charts.learning.catalogue import LESSONS
+
+        yield LESSONS
+
+    def __getitem__(self, name: str) -> Plot:
+        for group in self._groups():
+            if name in group:
+                return group[name]
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for group in self._groups() for name in group)
+
+    def __len__(self) -> int:
+        return sum(map(len, self._groups()))
+
+
+PLOTS = _Catalogue()
 STACKS = {
     **{plot.label: (name,) for name, plot in _DECIDE.items() if plot.axes != 1},
     **{PLOTS[top].label: (top, "posterior", "risk") for top in ("scores", "joint", "likelihood", "weighted")},
@@ -128,34 +152,8 @@ def plots_for(analysis: Analysis, among: Iterable[str] = PLOTS) -> list[str]:
 
 
 def stacks_for(analysis: Analysis) -> dict[str, tuple[str, ...]]:
-    offered = analysis.of_model.now("plots", lambda: set(plots_for(analysis, _DECIDE)))
+    offered = analysis.model_cache.computed("plots", lambda: set(plots_for(analysis, _DECIDE)))
     return {label: names for label, names in STACKS.items() if offered.issuperset(names)}
-
-
-def checked(analysis: Analysis, asked: Figure) -> Figure:
-    """The figure with its default stack spelled out, refusing any name that would be passed over."""
-    scenario = analysis.scenario
-    offered = {FIGURE: next(iter(stacks_for(analysis).values())), **{name: (name,) for name in plots_for(analysis)}}
-    for name in asked.plots:
-        if name in PLOTS and name not in offered and analysis.without_data:
-            raise ScenarioError(f"the plot “{name}” needs the data: {analysis.without_data}")
-        _check_among(name, list(offered), "plot")
-    figure = replace(asked, plots=tuple(dict.fromkeys(plot for name in asked.plots for plot in offered[name])))
-    plots = [PLOTS[name] for name in figure.plots]
-    for axis, wanted in enumerate((figure.x, figure.y)):
-        fitting = [each for plot in plots if plot.axes > axis for each in plot.candidates(scenario)]
-        fitting += list(scenario_inputs(analysis)) if any(plot.inputs > axis for plot in plots) else []
-        _check_among(wanted, [each for each in fitting if axis == 0 or each != figure.x], f"{'xy'[axis]} axis")
-    _check_among(figure.subject, [each for plot in plots for each in plot.subjects(scenario)], "subject")
-    if figure.x is None and figure.y in _numbers(scenario):
-        return replace(figure, x=next(name for name in _numbers(scenario) if name != figure.y))
-    return figure
-
-
-def _check_among(name: str | None, choices: Sequence[str], what: str) -> None:
-    if name is not None and name not in choices:
-        cure = f"choose from {', '.join(dict.fromkeys(choices))}" if choices else "this plot has none to choose"
-        raise ScenarioError(f"“{name}” cannot be the {what} here; {cure}")
 
 
 def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
@@ -165,7 +163,7 @@ def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
         names = [name for name in figure.plots if on_axes[name] == shown]
         if len(shown) == 1:
             slicer = figure.slicer(analysis, shown)
-            rule = analysis.rule or slicer.along(shown[0], analysis.data)
+            rule = analysis.rule.axis or slicer.along(shown[0], analysis.data)
             stage = Stage(analysis, rule, figure.ranges.get(shown[0]), bool(slicer.held))
             made |= {name: PLOTS[name].build(stage) for name in names}
             last = made[names[-1]]

@@ -9,19 +9,19 @@ import numpy as np
 from bayesdec_gui.charts.marks import Chart, Curve, Dot, Drag, Guide, Mark, Point, Range, Whisker
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.evaluation import curves
+from bayesdec_gui.core.evaluation.case_metrics import Forecasts
 from bayesdec_gui.core.evaluation.curves import Roc
-from bayesdec_gui.core.evaluation.performance.result import Estimate, Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
-from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint
+from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.core.model.scenario import CostRule, Scenario
 from bayesdec_gui.core.tables.inks import ADDED, QUIET, TEXT, Ink, action_inks
 from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import tidy
 from bayesdec_gui.text.evaluation import trial_label
-from bayesdec_gui.text.formats import number, percent, probability
+from bayesdec_gui.text.formats import number, percent, probability, sentence
 
 _UNIT = (-0.02, 1.02)
 _ENDS = np.array([0.0, 1.0])
@@ -43,28 +43,32 @@ def _chart(
     metrics: Metrics,
     title: str,
     labels: tuple[str, str],
-    marks: Sequence[Mark] | None,
+    marks: Sequence[Mark] | Pending | Unavailable,
     pick: Drag | None = None,
     ranges: tuple[Range, Range] = (_UNIT, (0.0, 1.0)),
     caption: Sequence[str] = (),
 ) -> Chart:
-    """Without `marks`, they are still being worked out."""
+    """Build a chart of the Evaluate workspace, or an empty one that says why it has no marks."""
     basis = {"training data": "On the data that chose the rule.", "other data": "On the data."}.get(metrics.basis)
     notes = [*caption, basis or ("Estimated by sampling." if metrics.evaluator.sampled else "")]
+    if isinstance(marks, Pending):
+        notes = [marks.message]
+    elif isinstance(marks, Unavailable):
+        notes = [sentence(marks.reason)]
     return Chart(
         title=title,
         x_label=labels[0],
         y_label=labels[1],
         x_range=ranges[0],
         y_range=ranges[1],
-        marks=marks or [],
+        marks=[] if isinstance(marks, Pending | Unavailable) else marks,
         zooms=False,
         paired=True,
         hint=_HINT if metrics.evaluator.has_curves else "",
-        caption=[" ".join(notes).strip()] * any(notes) if marks is not None else [metrics.analysis.pending],
+        caption=[" ".join(notes).strip()] * any(notes),
         read_out=lambda at: f"{labels[0]} {number(at.x, 3)}   ·   {labels[1]} {number(at.y, 3)}",
         pick=pick,
-        stale=marks is None,
+        stale=isinstance(marks, Pending),
     )
 
 
@@ -120,7 +124,11 @@ def _on_curve(metrics: Metrics, roc: Roc, place: Place, drag: Drag) -> Iterator[
 
 def _whisker(metrics: Metrics, point: OperatingPoint, x: float, value: Callable[[Floats], Floats]) -> list[Mark]:
     rule_metrics = metrics.rule_metrics
-    rates = rule_metrics.resampled_rates(point, metrics.evaluator.positive or 0) if rule_metrics else None
+    rates = (
+        rule_metrics.resampled_rates(point, metrics.evaluator.positive or 0)
+        if isinstance(rule_metrics, RuleMetrics)
+        else None
+    )
     return [] if rates is None else [Whisker(x, Interval.of(value(rates)), key="95% interval")]
 
 
@@ -134,8 +142,8 @@ def _iso_cost(point: OperatingPoint, prevalence: float) -> Curve:
 
 def roc(analysis: Analysis) -> Chart:
     metrics, labels = _metrics(analysis), ("false positive rate", "true positive rate")
-    if (found := metrics.roc) is None:
-        return _chart(metrics, "ROC", labels, None)
+    if not isinstance(found := metrics.roc, Roc):
+        return _chart(metrics, "ROC", labels, found)
     drag, hull = _along(metrics, found, np.asarray), "hull" if metrics.evaluator.data else "hull (best rules)"
     marks = [
         Curve(_ENDS, _ENDS, 1.0, opacity=0.4, ink=QUIET),
@@ -150,8 +158,8 @@ def roc(analysis: Analysis) -> Chart:
 
 def precision_recall(analysis: Analysis) -> Chart:
     metrics, title, labels = _metrics(analysis), "Precision and recall", ("recall (sensitivity)", "precision (PPV)")
-    if (found := metrics.roc) is None:
-        return _chart(metrics, title, labels, None)
+    if not isinstance(found := metrics.roc, Roc):
+        return _chart(metrics, title, labels, found)
 
     def place(rates: Floats) -> Floats:
         return np.array([rates[1], curves.precision(rates, metrics.prevalence)])
@@ -168,8 +176,8 @@ def precision_recall(analysis: Analysis) -> Chart:
 def cost(analysis: Analysis) -> Chart:
     metrics, title = _metrics(analysis), "Cost curve"
     labels = (f"probability cost of “{_positive(metrics)[1]}”", "normalised cost")
-    if (found := metrics.roc) is None:
-        return _chart(metrics, title, labels, None)
+    if not isinstance(found := metrics.roc, Roc):
+        return _chart(metrics, title, labels, found)
     drag = _trying(metrics, lambda end, _: found.trial_for(min(max(end.x, _NEAR), 1 - _NEAR)))
     x, y = found.cost_envelope
     marks: list[Mark] = [
@@ -194,8 +202,10 @@ def cost(analysis: Analysis) -> Chart:
 def decision(analysis: Analysis) -> Chart:
     metrics, title, labels = _metrics(analysis), "Decision curve", ("threshold probability", "net benefit")
     odds, prevalence = analysis.ask(metrics.evaluator.by_odds), metrics.prevalence
-    if (found := metrics.roc) is None or odds is None:
-        return _chart(metrics, title, labels, None)
+    if not isinstance(found := metrics.roc, Roc):
+        return _chart(metrics, title, labels, found)
+    if isinstance(odds, Pending):
+        return _chart(metrics, title, labels, odds)
     t, drag, (ink, name) = _THRESHOLDS, _by_risk(metrics, found), _positive(metrics)
     benefit = curves.net_benefit(curves.rates_at_risk(odds, prevalence, t), prevalence, t)
     marks: list[Mark] = [
@@ -220,8 +230,8 @@ def decision(analysis: Analysis) -> Chart:
 
 def error_reject(analysis: Analysis) -> Chart:
     metrics, title, labels = _metrics(analysis), "Error and reject", ("reject rate", "error rate")
-    if (found := analysis.ask(metrics.evaluator.error_reject)) is None:
-        return _chart(metrics, title, labels, None)
+    if isinstance(found := analysis.ask(metrics.evaluator.error_reject), Pending):
+        return _chart(metrics, title, labels, found)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         level = float(found.levels[np.abs(found.rejected - end.x).argmin()])
@@ -230,12 +240,8 @@ def error_reject(analysis: Analysis) -> Chart:
     drag = None if isinstance(analysis.scenario.reject, CostRule) else Drag("the confidence level", move)
     marks: list[Mark] = [Curve(found.rejected, found.errors, key="as the confidence level rises", ink=0, drag=drag)]
     heights = [found.errors[0]]
-    if metrics.rule_metrics is not None:
-        rule = Performance(
-            Estimate(metrics.evaluator.priors[:, None] * metrics.rule_metrics.conditional),
-            analysis.policy,
-            analysis.class_map,
-        )
+    if isinstance(metrics.rule_metrics, RuleMetrics):
+        rule = metrics.rule_metrics.performance
         heights.append(rule.error_rate or 0.0)
         marks.append(Dot(Point(rule.reject_rate, heights[-1]), "marker", "this rule", drag=drag))
     if metrics.tried is not None:
@@ -249,19 +255,19 @@ def reliability(analysis: Analysis) -> Chart:
     metrics, title, positive = _metrics(analysis), "Reliability", _metrics(analysis).evaluator.positive
     subject = "the best guess" if positive is None else f"“{_positive(metrics)[1]}”"
     labels = (f"stated probability of {subject}", "observed share")
-    if (posteriors := metrics.forecasts) is None:
-        return _chart(metrics, title, labels, None)
-    drag = _by_risk(metrics, metrics.roc) if metrics.roc else None
+    if isinstance(posteriors := metrics.forecasts, Pending):
+        return _chart(metrics, title, labels, posteriors)
+    drag = _by_risk(metrics, metrics.roc) if isinstance(metrics.roc, Roc) else None
     marks: list[Mark] = [Curve(_ENDS, _ENDS, 1.0, opacity=0.4, ink=QUIET)]
     given = "scores as given, at the data's mix", metrics.as_given, QUIET
     for key, found, ink in (given, ("posteriors, at your priors", posteriors, positive or 0)):
-        if found is not None:
+        if isinstance(found, Forecasts):
             shares, x, y = found.reliability
             marks.append(Curve(x, y, 1.0, ink=ink, key=key))
             marks += [
                 Dot(Point(*at), ink=ink, size=0.4 + 1.5 * share**0.5) for share, *at in zip(shares, x, y, strict=True)
             ]
-    if metrics.tried is not None and isinstance(line := analysis.rule, Rule1D):
+    if metrics.tried is not None and (line := analysis.rule.line) is not None:
         at = float(line.belief(np.array([metrics.tried.at])).posteriors[positive or 0, 0])
         marks.append(Guide(at, trial_label(metrics), handle=True, ink=ADDED, drag=drag))
     return _chart(metrics, title, labels, marks, drag, caption=["Larger dots hold more cases."])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.core.decision.policy import Belief, bayes_update
+from bayesdec_gui.core.decision.bayes import Belief, bayes_update
 from bayesdec_gui.core.decision.rule_2d import Rule2D
 from bayesdec_gui.core.util.arrays import Floats, Ints
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.slices import Slicer
-from bayesdec_gui.core.model.scenario import covered, variables
+from bayesdec_gui.core.model.scenario import variables
 from bayesdec_gui.text.formats import entered, listed
 
 
@@ -26,7 +26,7 @@ class Figure:
     """Grid cells across the plane."""
 
     def slicer(self, analysis: Analysis, shown: Sequence[str]) -> Slicer:
-        return Slicer.showing(analysis.scenario, analysis.policy, shown, self.hold)
+        return analysis.rule.showing(shown, analysis.scenario.observation if self.hold else {})
 
 
 def first_fitting(wanted: str | None, names: Sequence[str]) -> str:
@@ -34,7 +34,8 @@ def first_fitting(wanted: str | None, names: Sequence[str]) -> str:
 
 
 def about_the_others(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
-    others = [each.name for each in variables(analysis.scenario) if each.name not in covered(analysis.scenario, shown)]
+    on_axes = analysis.rule.model.variables_on_axes(shown)
+    others = [each.name for each in variables(analysis.scenario) if each.name not in on_axes]
     texts = {name: f"{name} = {entered(slicer.held[name])}" for name in others if name in slicer.held}
     held = [text for name, text in texts.items() if analysis.scenario.observation.get(name) == slicer.held[name]]
     fixed = [text for text in texts.values() if text not in held]

@@ -4,8 +4,8 @@ import numpy as np
 
 from bayesdec_gui.charts.marks import Chart, Drag, Mark, Point, Tile
 from bayesdec_gui.charts.stage import Stage
+from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.frequencies import natural_frequencies
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.text.formats import number
 from bayesdec_gui.text.steps import frequency_sentences

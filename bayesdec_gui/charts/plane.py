@@ -13,8 +13,8 @@ from bayesdec_gui.charts.figure import Figure, about_the_others, first_fitting
 from bayesdec_gui.charts.marks import Chart, Dot, Drag, Guide, Mark, Point, Ramp, Range, Shape
 from bayesdec_gui.charts.samples import home_range
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
-from bayesdec_gui.core.decision.policy import Belief
 from bayesdec_gui.core.edits import features, gaussians
 from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.model.likelihoods.gaussian import Conditional
@@ -222,7 +222,7 @@ def least_risk(stage: PlaneStage) -> Chart:
 
 def discriminant_risk(stage: PlaneStage) -> Chart:
     a, name = stage.subject(stage.scenario.actions)
-    loss, ink = stage.plane.policy.loss[:, a], action_inks(stage.analysis)[a]
+    loss, ink = stage.plane.policy.priced_losses[:, a], action_inks(stage.analysis)[a]
     return _heat(stage, "Discriminant function", f"−R({name}|x)", lambda belief: -loss @ belief.posteriors, ink)
 
 

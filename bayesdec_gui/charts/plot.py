@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from bayesdec_gui.charts.figure import Figure, first_fitting
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.model.scenario import Scenario, axes
+from bayesdec_gui.core.model.scenario import Scenario, model_of
 
 Names = Callable[[Scenario], Sequence[str]]
+Subjects = Callable[[Analysis], Sequence[str]]
 
 
 def every_axis(scenario: Scenario) -> list[str]:
-    return [each.name for each in axes(scenario)]
+    return [each.name for each in model_of(scenario).axes]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Plot:
     axes: int = 1
     candidates: Names = every_axis
     """The variables that can be on an axis."""
-    subjects: Names = lambda _: ()
+    subjects: Subjects = lambda _: ()
+    """The classes, actions or parameters that the plot can be about, if it offers a choice."""
     height: int = 42
     """On paper, in millimetres."""
     needs: Callable[[Analysis], object] = lambda _: True

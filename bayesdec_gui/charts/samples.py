@@ -7,9 +7,9 @@ import numpy as np
 
 from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.policy import IMPOSSIBLE, bayes_update
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
-from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.decision.axis_rule import AxisRule
+from bayesdec_gui.core.decision.bayes import bayes_update
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
 _POINTS = 400
@@ -19,12 +19,9 @@ _MOST_BARS = 90
 class Samples:
     """Series × points. A quantity that is undefined at an impossible point is NaN there."""
 
-    def __init__(self, rule: Rule1D | DiscreteRule, x: Floats) -> None:
+    def __init__(self, rule: AxisRule, x: Floats) -> None:
         self.rule, self.x = rule, x
-        if isinstance(rule, Rule1D):
-            self._logs = rule.log_likelihoods(x)
-        else:
-            self._logs = rule.log_likelihoods[:, x.astype(np.intp)]
+        self._logs = rule.log_likelihoods(x)
         self._belief = bayes_update(rule.log_priors[:, None], self._logs)
 
     @cached_property
@@ -50,47 +47,40 @@ class Samples:
     @cached_property
     def stretches(self) -> list[tuple[float, float, int]]:
         """The low end, high end and action of each decision region."""
-        if isinstance(self.rule, Rule1D):
-            return [(region.low, region.high, region.action) for region in self.rule.regions]
-        return [(i - 0.5, i + 0.5, int(a)) for i, a in enumerate(self.rule.actions) if a != IMPOSSIBLE]
+        return [(region.low, region.high, region.action) for region in self.rule.regions]
 
     def between(self, low: float, high: float) -> slice:
         return slice(self.x.searchsorted(low, "left"), self.x.searchsorted(high, "right"))
 
 
-def is_stepwise(rule: Rule1D | DiscreteRule) -> bool:
-    return isinstance(rule, DiscreteRule) or rule.counts
+def shows_bars(rule: AxisRule, x_range: Range) -> bool:
+    return bool(rule.outcomes) or (rule.is_discrete and x_range[1] - x_range[0] <= _MOST_BARS)
 
 
-def shows_bars(rule: Rule1D | DiscreteRule, x_range: Range) -> bool:
-    return isinstance(rule, DiscreteRule) or (rule.counts and x_range[1] - x_range[0] <= _MOST_BARS)
-
-
-def home_range(analysis: Analysis, rule: Rule1D | DiscreteRule) -> Range:
+def home_range(analysis: Analysis, rule: AxisRule) -> Range:
     """The bulk of the classes, widened to the user's own markers unless they would dwarf it."""
-    if isinstance(rule, DiscreteRule):
-        return -0.5, len(rule.feature.outcomes) - 0.5
+    if not isinstance(rule, Rule1D):
+        return -0.5, len(rule.outcomes) - 0.5
     low, high = rule.bulk
     reach = 1.5 * (high - low)
     markers = [analysis.scenario.observation.get(rule.name), analysis.trial and analysis.trial.at]
     near = [x for x in markers if isinstance(x, float) and low - reach < x < high + reach]
     low, high = min([low, *near]), max([high, *near])
-    margin = max(0.03 * (high - low), 0.7 * rule.counts)
+    margin = max(0.03 * (high - low), 0.7 * rule.is_discrete)
     return low - margin, high + margin
 
 
-def points_in(rule: Rule1D | DiscreteRule, x_range: Range, extra: list[float]) -> Floats:
+def points_in(rule: AxisRule, x_range: Range, extra: list[float]) -> Floats:
     """Evenly spaced points, plus those that show each narrow feature and end each region exactly."""
-    if isinstance(rule, DiscreteRule):
-        return np.arange(len(rule.feature.outcomes), dtype=float)
+    if not isinstance(rule, Rule1D):
+        return np.arange(len(rule.outcomes), dtype=float)
     low, high = x_range
     if shows_bars(rule, x_range):
         return np.arange(math.floor(low), math.ceil(high) + 1, dtype=float)
     special = np.concatenate([rule.scan, [each.at for each in rule.thresholds], extra])
     x = np.concatenate([np.linspace(low, high, _POINTS), special[(special > low) & (special < high)]])
-    if isinstance(rule, ScoreRule):
-        x = x.clip(*rule.domain)
-    return np.unique(np.round(x) if rule.counts else x)
+    x = x.clip(*rule.domain)
+    return np.unique(np.round(x) if rule.is_discrete else x)
 
 
 def height_of(x: Floats, curves: Floats) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdec_gui.charts.marks import Chart, Mark, Point, Range
-from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.text.formats import to_step
 
 
@@ -28,8 +28,8 @@ def empty(title: str, why: str) -> Chart:
     return paired(title, ("", ""), ((0.0, 1.0), (0.0, 1.0)), [], caption=[why], read_out=lambda _: why)
 
 
-def waiting(title: str, analysis: Analysis) -> Chart:
-    return replace(empty(title, analysis.pending), stale=True)
+def waiting(title: str, pending: Pending) -> Chart:
+    return replace(empty(title, pending.message), stale=True)
 
 
 def around(values: ArrayLike, margin: float = 0.08) -> Range:

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Doubt, Drag, Guide, Mark, Point, Range
-from bayesdec_gui.charts.samples import Samples, home_range, is_stepwise, points_in, shows_bars
+from bayesdec_gui.charts.samples import Samples, home_range, points_in, shows_bars
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
-from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.decision.axis_rule import AxisRule
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits.features import observe
-from bayesdec_gui.core.model.scenario import Scenario, variable
+from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.inks import ADDED, QUIET, Ink, action_inks
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.numerals import rounded, tidy
@@ -28,12 +28,12 @@ _OUTCOME_HINT = "Double-click an outcome to observe it."
 
 
 class Stage:
-    def __init__(self, analysis: Analysis, rule: Rule1D | DiscreteRule, x_range: Range | None, held: bool) -> None:
+    def __init__(self, analysis: Analysis, rule: AxisRule, x_range: Range | None, held: bool) -> None:
         self.analysis, self.scenario, self.rule, self.held = analysis, analysis.scenario, rule, held
         self.x_range = x_range or home_range(analysis, rule)
         self.bars = shows_bars(rule, self.x_range)
         self.action_inks = action_inks(analysis)
-        self.outcomes = rule.feature.outcomes if isinstance(rule, DiscreteRule) else ()
+        self.outcomes = rule.outcomes
 
     @cached_property
     def samples(self) -> Samples:
@@ -42,10 +42,7 @@ class Stage:
 
     @cached_property
     def observed(self) -> float | None:
-        if isinstance(self.rule, ScoreRule):
-            return self.rule.feature.score_of(self.scenario.observation)
-        value = self.scenario.observation.get(self.rule.name)
-        return None if value is None else variable(self.scenario, self.rule.name).code(value)
+        return self.rule.position_of(self.scenario.observation)
 
     def series(
         self,
@@ -105,13 +102,9 @@ class Stage:
             y_range=y_range,
             marks=[*self._regions, *marks, *self._guides],
             x_names=self.outcomes,
-            whole_x=is_stepwise(self.rule),
+            whole_x=self.rule.is_discrete,
             read_out=read_out,
-            hint=_OUTCOME_HINT
-            if isinstance(self.rule, DiscreteRule)
-            else _LINE_HINT
-            if self.rule.densities
-            else _FIXED_HINT,
+            hint=_OUTCOME_HINT if self.outcomes else _LINE_HINT if self.rule.has_densities else _FIXED_HINT,
             pick=self._observe,
         )
 
@@ -125,8 +118,8 @@ class Stage:
         marks: list[Mark] = [
             Band(low, high, names[a], ink=self.action_inks[a]) for low, high, a in self.samples.stretches
         ]
-        metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule else None
-        if metrics and isinstance(self.rule, Rule1D) and isinstance(metrics.cut_intervals, list):
+        metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule.axis else None
+        if metrics and isinstance(metrics.cut_intervals, list):
             cuts, (low, high) = zip(self.rule.thresholds, metrics.cut_intervals, strict=False), self.x_range
             marks += [Doubt(*each, key="95% interval of a cut") for cut, each in cuts if low <= cut.at <= high]
         return marks
@@ -155,20 +148,15 @@ class Stage:
     def _observe(self) -> Drag:
         def move(_: Point, end: Point, pixel: Point) -> Scenario:
             x = self._snapped(rounded(end.x, pixel.x))
-            if isinstance(self.rule, ScoreRule):
-                return observe(
-                    self.scenario,
-                    self.rule.feature.observation_at(min(max(x, self.rule.domain[0]), self.rule.domain[1])),
-                )
-            return observe(self.scenario, {self.rule.name: self.outcomes[int(x)] if self.outcomes else x})
+            return observe(self.scenario, self.rule.observation_at(x))
 
         return Drag("the observation", move)
 
     def _move_trial(self, _: Point, end: Point, pixel: Point) -> Scenario:
-        at = np.floor(end.x) + 0.5 if is_stepwise(self.rule) else rounded(end.x, pixel.x)
+        at = np.floor(end.x) + 0.5 if self.rule.is_discrete else rounded(end.x, pixel.x)
         return replace(self.scenario, trial_threshold=float(at))
 
     def _snapped(self, x: float) -> float:
         if self.outcomes:
             x = min(max(x, 0), len(self.outcomes) - 1)
-        return float(round(x)) if is_stepwise(self.rule) else x
+        return float(round(x)) if self.rule.is_discrete else x

@@ -39,3 +39,15 @@ def write_atomically(path: StrPath, content: bytes | Iterable[bytes]) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise ScenarioError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+FileVersion = tuple[int, ...]
+
+
+def file_version(path: StrPath) -> FileVersion | None:
+    """Return a value that changes whenever the file is written or replaced, or None if there is no such file."""
+    try:
+        status = Path(path).stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

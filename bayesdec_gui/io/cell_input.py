@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Axis, Cell, Content, Header, Sheet
+from bayesdec_gui.core.util.cells import split_cells
 from bayesdec_gui.core.util.checks import ScenarioError, check_limit
 from bayesdec_gui.core.util.numerals import exact_text, is_number, parse_number
 from bayesdec_gui.io.encoding import as_text_cell
@@ -98,11 +99,7 @@ def _block(text: str) -> Block:
     if text.lstrip().startswith("|"):  # a Markdown table
         rows = (line.strip().removeprefix("|").removesuffix("|") for line in text.splitlines() if line.strip("|-: "))
         text = "\n".join(rows).replace("|", "\t")
-    try:
-        lines = list(csv.reader(io.StringIO(text.replace("\0", ""), newline=None), delimiter="\t"))
-    except csv.Error as error:
-        raise ScenarioError(f"the clipboard does not hold a table: {error}") from None
-    lines = [[cell.strip() for cell in line] for line in lines if "".join(line).strip()]
+    lines = [line for line in split_cells(text.replace("\0", ""), "\t") if any(line)]
     if not lines:
         raise ScenarioError("the clipboard holds no text to paste")
     width = max(i + 1 for line in lines for i, cell in enumerate(line) if cell)

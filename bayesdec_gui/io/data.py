@@ -1,47 +1,94 @@
-"""Fetching the data that a scenario refers to."""
+"""Reading the rows that a scenario refers to, with a cache so that an unchanged file is read only once."""
 
+import weakref
+from collections import deque
+from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.model.data_spec import DataSpec
+from bayesdec_gui.core.model.scenario import Scenario, held_rows
+from bayesdec_gui.core.util.cells import NO_CATEGORY
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Progress, ignore_progress
-from bayesdec_gui.io.atomic import StrPath
+from bayesdec_gui.core.util.deferred import Deferred, Unavailable
+from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.io.atomic import FileVersion, StrPath, file_version
 from bayesdec_gui.text.data import backwards_warning
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+
+
+# Rows stay findable for as long as a scenario or an analysis holds them, and the latest few for longer.
+_rows_read: weakref.WeakValueDictionary[Hashable, Dataset] = weakref.WeakValueDictionary()
+_latest: deque[Dataset] = deque(maxlen=2)
 
 
 def is_table(path: StrPath) -> bool:
     return Path(path).suffix.lower() in TABLE_SUFFIXES
 
 
-def lacks_data(scenario: Scenario) -> bool:
-    data_spec = scenario.data
-    return data_spec is not None and data_spec.dataset is None and bool(data_spec.path or data_spec.text)
+def reading_key(data_spec: DataSpec) -> Hashable:
+    """Return a value that is equal for two specs if reading the same file by them gives the same rows.
+
+    Only what is applied after reading is taken out, so a field that is added to the spec counts by default.
+    """
+    markers = NO_CATEGORY if data_spec.missing is None else [text.casefold() for text in data_spec.missing]
+    # A label such as "NA" is read as missing unless it is one of the classes.
+    classes_like_markers = {name.casefold() for name in data_spec.labels + data_spec.ignored}.intersection(markers)
+    fields = msgspec.structs.asdict(data_spec)
+    for name in ("labels", "ignored", "names", "fit", "fitted_to", "remarks"):
+        del fields[name]
+    return *fields.values(), data_spec.fit is None, frozenset(classes_like_markers)
 
 
-def fetch_data(scenario: Scenario, progress: Progress = ignore_progress) -> str:
-    """Read the cases into the scenario's source, or say why that cannot be done."""
-    if scenario.data is not None and lacks_data(scenario):
-        from bayesdec_gui.io.readers.importing import read_source  # polars loads only when a table is wanted
+def remember_rows(scenario: Scenario, version: FileVersion | None) -> None:
+    """Cache the rows that a scenario was just fitted to, which were read from this version of its file."""
+    if scenario.data is not None and not scenario.data.is_in_memory and (rows := held_rows(scenario)) is not None:
+        _rows_read[reading_key(scenario.data), version] = rows
+
+
+def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
+    """Prepare to read the scenario's rows. The result is ready at once if nothing has to be read.
+
+    The rows are those that the file holds now, so equal scenarios get equal rows. Only if the file is gone does a
+    scenario that was fitted in this process fall back on the rows that it was fitted to.
+
+    Returns
+    -------
+    Deferred
+        Gives the rows, or why they cannot be read, or None if the scenario has no data.
+    """
+    data_spec, held = scenario.data, held_rows(scenario)
+    if data_spec is None or data_spec.is_in_memory:
+        return Deferred(lambda _: held, quick=True)
+    version = file_version(data_spec.path) if data_spec.path else None
+    key = reading_key(data_spec), version
+    known = held if held is not None and data_spec.path and version is None else _rows_read.get(key)
+    if known is not None:
+        return Deferred(lambda _: known, quick=True)
+
+    def read(progress: Progress) -> Dataset | Unavailable:
+        from bayesdec_gui.io.readers.importing import read_data_spec  # polars loads only when a table is read
 
         try:
-            data_spec = scenario.data.changed().keep(read_source(scenario.data, progress))
+            rows = read_data_spec(data_spec, progress)
         except ScenarioError as error:
-            return str(error)
-        backwards_warning(Analysis(replace(scenario, data=data_spec)))  # sorts any scores before the window needs them
-        scenario.data.keep(data_spec.dataset)
-    return ""
+            return Unavailable(str(error))
+        backwards_warning(Analysis(scenario, rows))  # sorts any scores here, and not on the window's thread
+        _rows_read[key] = rows
+        _latest.append(rows)
+        return rows
+
+    return Deferred(read)
 
 
 def analysed(scenario: Scenario) -> Analysis:
-    """With the data if they can be read, and otherwise with the reason why not."""
-    trouble, analysis = fetch_data(scenario), Analysis(scenario)
-    analysis.without_data = trouble or analysis.without_data
-    return analysis
+    """Return the analysis of a scenario with its rows, reading them if need be."""
+    return Analysis(scenario, deferred_rows(scenario).get())
 
 
 def check_spares_inputs(output: StrPath, scenario: Scenario | None, *inputs: StrPath) -> None:

@@ -2,30 +2,19 @@
 
 import base64
 import html
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
-from bayesdec_gui.charts.catalogue import FIGURE, PLOTS, charts, checked, plots_for
+from bayesdec_gui.charts.catalogue import PLOTS, charts, plots_for
 from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.inks import Ink
-from bayesdec_gui.core.what_if.sensitivity import sensitivities
 from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.text.answer import boundary_blocks, data_blocks, summary_blocks
+from bayesdec_gui.io.sections import Request, sections_for
 from bayesdec_gui.text.document import Block, Equations, Grid, Paragraph, as_html
-from bayesdec_gui.text.evaluation import evaluation_blocks
-from bayesdec_gui.text.inputs import input_blocks
-from bayesdec_gui.text.learning import learning_blocks
-from bayesdec_gui.text.performance import performance_blocks
-from bayesdec_gui.text.rule import rule_blocks
-from bayesdec_gui.text.steps import step_blocks
-from bayesdec_gui.text.what_if.criteria import cap_blocks, cut_blocks
-from bayesdec_gui.text.what_if.information import information_blocks
-from bayesdec_gui.text.what_if.sensitivity import sensitivity_blocks
 
 _WIDTH = 170  # mm
 _ROWS = 24
@@ -41,43 +30,17 @@ class Section(NamedTuple):
     parts: Sequence[Block | Picture]
 
 
-def _picture(analysis: Analysis, plots: Iterable[str], height: float | None = None) -> list[Block | Picture]:
-    figure = Figure(tuple(plots_for(analysis, plots)))
-    return (
-        [Picture(figure, Paper(_WIDTH, height or min(Paper.suiting(figure).height, 135), 220))] if figure.plots else []
-    )
-
-
-def _what_if(analysis: Analysis) -> list[Section]:
-    scenario, flips = analysis.scenario, None if analysis.case.impossible else analysis.ask(sensitivities(analysis))
-    bars = min(sum(bool(each.flips) for each in flips or ()), 9)
-    tornado = _picture(analysis, ["tornado"] * bool(bars), 36 + 6 * bars)
-    opening, *table = sensitivity_blocks(analysis)
-    sections = [Section("What would change the decision", [opening, *tornado, *table])]
-    if scenario.trial_threshold is not None and plots_for(analysis, ["cut"]):
-        sections.append(Section("The cut in use", [*cut_blocks(analysis), *_picture(analysis, ["cut"], 70)]))
-    if scenario.cap is not None and analysis.has_performance:
-        sections.append(Section("A cap and its price", [*cap_blocks(analysis), *_picture(analysis, ["cap"], 70)]))
-    return [*sections, Section("What more evidence is worth", information_blocks(analysis))]
-
-
 def report_sections(analysis: Analysis) -> list[Section]:
-    scenario, curves = analysis.scenario, _picture(analysis, ["roc", "decision-curve"], 80)
-    rule = [*rule_blocks(analysis)[1:], *boundary_blocks(analysis)]
-    sections = [
-        Section("The decision", summary_blocks(analysis)),
-        Section("The rule", [*rule, *_picture(analysis, checked(analysis, Figure((FIGURE,))).plots)]),
-        Section("What it rests on", [*data_blocks(analysis), *input_blocks(scenario)]),
-        Section(
-            "How well it does",
-            [*performance_blocks(analysis, in_a_report=True), *evaluation_blocks(analysis, alone=False), *curves],
-        ),
-        *_what_if(analysis),
-    ]
-    if scenario.learning is not None:
-        lessons = _picture(analysis, lesson_plots(analysis)[:2], 80)
-        sections.append(Section("What the cases teach", [*learning_blocks(analysis), *lessons]))
-    return [*sections, Section("Worked steps", step_blocks(analysis))]
+    """Lay out each result section that a report holds, with its plots as one picture."""
+    request, sections = Request("report", what_if=True), []
+    for section in sections_for(analysis, request):
+        parts: list[Block | Picture] = list(section.blocks(analysis, request))
+        figure, height = Figure(tuple(plots_for(analysis, section.plots(analysis)))), section.plot_height(analysis)
+        if figure.plots and height != 0:
+            paper = Paper(_WIDTH, height or min(Paper.suiting(figure).height, 135), 220)
+            parts.insert(section.blocks_before_plots or len(parts), Picture(figure, paper))
+        sections.append(Section(section.title, parts))
+    return sections
 
 
 def everything_in_a_report(analysis: Analysis) -> None:

@@ -6,17 +6,17 @@ import difflib
 import json
 import os
 from pathlib import Path
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal
 
 import msgspec
 
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.scenario import FILE_KEYS, Scenario
 from bayesdec_gui.core.util.checks import MOST, ScenarioError, check_limit
 from bayesdec_gui.io.atomic import StrPath, write_atomically
 
 SUFFIX = ".bayesdec"
 VERSION = 1
-_KEYS = [each.name for each in dataclasses.fields(Scenario)]
+_KEYS = list(FILE_KEYS)
 _SIZE = "megabytes in a scenario file"
 _REQUIRED = ("classes", "priors", "features", "actions")
 
@@ -71,7 +71,7 @@ def parse(content: bytes, folder: Path) -> Scenario:
 
 def schema() -> dict[str, Any]:
     """The file's shape as JSON Schema. Sums, sizes that must agree and domains are left to `load`."""
-    hints = get_type_hints(Scenario) | {"observation": dict[str, float | str | None], "prices": dict[str, float]}
+    hints = FILE_KEYS | {"observation": dict[str, float | str | None], "prices": dict[str, float]}
     fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[1])]
     fields += [(key, hints[key]) if key in _REQUIRED else (key, hints[key] | None, None) for key in _KEYS]
     fields.append(("schema", str, msgspec.field(default="", name="$schema")))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.io.encoding import Json, leaves
-from bayesdec_gui.io.results.decision import results
+from bayesdec_gui.io.sections import results
 from bayesdec_gui.text.inputs import sheet_cells, titled_sheets
 
 _WIDEST = 60

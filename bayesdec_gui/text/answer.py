@@ -34,8 +34,8 @@ def reason(analysis: Analysis) -> str:
     if case.impossible:
         return f"{sentence(impossible_text(analysis))} Nothing is chosen."
     opening = "" if case.observed else "Nothing is observed, so the priors decide. "
-    if policy.level is not None and case.action == policy.reject:
-        return f"{opening}No posterior exceeds the confidence level {entered(policy.level)}."
+    if policy.confidence_level is not None and case.action == policy.reject:
+        return f"{opening}No posterior exceeds the confidence level {entered(policy.confidence_level)}."
     value = number(words.sign * case.risks[case.action])
     tied = [policy.actions[a] for a in case.tied_actions]
     tie = f" It ties with {listed([f'“{name}”' for name in tied])}, and comes first." if tied else ""
@@ -60,7 +60,7 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
-def _trial(analysis: Analysis, trial: Trial) -> list[Block]:
+def trial_blocks(analysis: Analysis, trial: Trial) -> list[Block]:
     words, (below, above) = terms(analysis.scenario), (analysis.policy.actions[a] for a in trial.actions)
     least, best = ("For", "For") if trial.is_counted else ("Least", words.best.capitalize())
     scores = {"Yours": trial.score, f"{least} error": trial.least_error, f"{best} {words.risk}": trial.least_risk}
@@ -93,20 +93,15 @@ def boundary_blocks(analysis: Analysis) -> list[Block]:
     return [Heading("The boundary"), *blocks] if blocks else []
 
 
-def _warnings(analysis: Analysis) -> list[Block]:
+def warning_blocks(analysis: Analysis) -> list[Block]:
     return [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
 
 
 def overall_blocks(analysis: Analysis) -> list[Block]:
     """What holds whatever is observed."""
-    trial = [] if analysis.trial is None else _trial(analysis, analysis.trial)
-    warning = _warnings(analysis)
+    trial = [] if analysis.trial is None else trial_blocks(analysis, analysis.trial)
+    warning = warning_blocks(analysis)
     return [*warning, *trial, *rule_blocks(analysis), *performance_blocks(analysis), *boundary_blocks(analysis)]
-
-
-def answer_blocks(analysis: Analysis) -> list[Block]:
-    title: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
-    return [*title, *data_blocks(analysis), *decision_blocks(analysis), *overall_blocks(analysis)]
 
 
 def data_blocks(analysis: Analysis) -> list[Block]:
@@ -123,7 +118,7 @@ def data_blocks(analysis: Analysis) -> list[Block]:
 
 def fitted_blocks(analysis: Analysis) -> list[Block]:
     """What a fit has just made, without anything slow."""
-    counted = isinstance(analysis.rule, ScoreRule)
+    counted = analysis.rule.line is not None and analysis.rule.line.is_counted
     blocks = [*data_blocks(analysis), *rule_blocks(analysis, intervals=False)]
     return blocks + confusion_blocks(analysis, analysis.rule_metrics.get()) if counted else blocks
 
@@ -135,11 +130,11 @@ def summary_blocks(analysis: Analysis) -> list[Block]:
     evidence = f", from its {listed(names)}" * bool(names)
     problem = f"A case is {classes}. The task is to choose {actions} for it{evidence}."
     problem += " An action's risk is its expected loss." * (scenario.utility is None)
-    warning = _warnings(analysis)
+    warning = warning_blocks(analysis)
     # With features but no case, the rule is the answer.
     return [Paragraph(problem), *warning, *(decision_blocks(analysis) if scenario.observation or not names else [])]
 
 
 def with_price(policy: Policy) -> str:
     """Return the words to put after "risk" when the risks at one case include a cap's price."""
-    return " with the cap's price" if policy.uncapped is not None else ""
+    return " with the cap's price" if policy.prices is not None else ""

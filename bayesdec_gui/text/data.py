@@ -22,8 +22,8 @@ def rows_text(analysis: Analysis) -> str:
     """How many rows are used and left out, or why there are none."""
     if analysis.data is None:
         return (
-            sentence(f"the rule stands without its data ({analysis.without_data})")
-            if analysis.without_data
+            sentence(f"the rule stands without its data ({analysis.data_problem.reason})")
+            if analysis.data_problem is not None
             else "They are not read yet."
         )
     dataset, classes = analysis.data.dataset, analysis.scenario.classes
@@ -34,13 +34,13 @@ def rows_text(analysis: Analysis) -> str:
     used = f"{len(dataset):,} rows" + (f": {listed(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes.")
     left = listed([f"{count:,} with {what}" for what, count in dataset.left_out.items()])
     absent = (
-        "" if analysis.data.covers_priors else " A class with a prior above 0 has no cases, so they give no figures."
+        "" if analysis.data_cover_priors else " A class with a prior above 0 has no cases, so they give no figures."
     )
     return f"{used} Left out: {left}.{absent}" if left else used + absent
 
 
 def backwards_warning(analysis: Analysis) -> str:
-    line = analysis.rule
+    line = analysis.rule.line
     if not isinstance(line, ScoreRule) or line.ranking is None or not line.ranking.runs_backwards:
         return ""
     taken, found = ("lower", "higher") if line.feature.lower else ("higher", "lower")

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.policy import actions_of_guesses
-from bayesdec_gui.core.decision.rule_1d import Rule1D
-from bayesdec_gui.core.evaluation.curves import Rates
-from bayesdec_gui.core.evaluation.evaluator import Unavailable
+from bayesdec_gui.core.evaluation.case_metrics import Forecasts
+from bayesdec_gui.core.evaluation.curves import Rates, Roc
 from bayesdec_gui.core.evaluation.resampling import FOLDS
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.model.scenario import only_scores
 from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.text.data import backwards_warning, rows_text
 from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.text.formats import entered, number, percent, probability
@@ -46,17 +45,17 @@ def evaluation_blocks(analysis: Analysis, alone: bool = True) -> list[Block]:
 
 def trial_label(metrics: Metrics) -> str:
     at = entered(metrics.analysis.scenario.trial_threshold or 0.0)
-    return f"x̂ = {at}" if isinstance(metrics.analysis.rule, Rule1D) else f"log LR = {at}"
+    return f"x̂ = {at}" if metrics.analysis.rule.line is not None else f"log LR = {at}"
 
 
 def free_rejection(analysis: Analysis) -> list[str]:
-    is_free = analysis.policy.level is not None and not analysis.policy.loss[:, -1].any()
+    is_free = analysis.policy.confidence_level is not None and not analysis.losses.matrix[:, -1].any()
     return ["A rejection counts as no loss here, until you give it a cost."] * is_free
 
 
-def _risk_cells(metrics: Metrics, rule_metrics: RuleMetrics | Unavailable | None) -> tuple[str, str]:
+def _risk_cells(metrics: Metrics, rule_metrics: RuleMetrics | Unavailable | Pending) -> tuple[str, str]:
     if not isinstance(rule_metrics, RuleMetrics):
-        return _WAITING if rule_metrics is None else "none", ""
+        return _WAITING if isinstance(rule_metrics, Pending) else "none", ""
     sign, interval = terms(metrics.analysis.scenario).sign, rule_metrics.risk_interval
     ends = sorted(sign * end for end in interval or ())
     return _about(metrics) + number(sign * rule_metrics.risk), " to ".join(number(end, 3) for end in ends) or "none"
@@ -75,7 +74,7 @@ def risks_on_data(metrics: Metrics) -> tuple[Rows, list[str]]:
             notes.append(f"There is no cross-validation: {held_out.reason}.")
         else:
             rows.append((f"This rule, cross-validated in {FOLDS} folds", *_risk_cells(metrics, held_out)))
-    if metrics.rule_metrics is not None and (unseen := metrics.rule_metrics.unseen):
+    if isinstance(metrics.rule_metrics, RuleMetrics) and (unseen := metrics.rule_metrics.unseen):
         name, action = metrics.analysis.scenario.classes[unseen[0]], metrics.analysis.policy.actions[unseen[1]]
         notes.append(
             f"No case of “{name}” here gets “{action}”, so the bootstrap cannot see that outcome. "
@@ -89,18 +88,18 @@ def risks_on_data(metrics: Metrics) -> tuple[Rows, list[str]]:
 def _costs(metrics: Metrics) -> list[Block]:
     analysis, words = metrics.analysis, terms(metrics.analysis.scenario)
 
-    def cells(risk: float | None, sure: bool = False) -> tuple[str, str]:
-        return _WAITING if risk is None else _about(metrics) * (not sure) + number(words.sign * risk), ""
+    def cells(risk: float | Pending, sure: bool = False) -> tuple[str, str]:
+        return _WAITING if isinstance(risk, Pending) else _about(metrics) * (not sure) + number(words.sign * risk), ""
 
     rows, notes = risks_on_data(metrics)
-    pair = (analysis.policy.actions[a] for a in actions_of_guesses(analysis.policy, analysis.class_map))
+    pair = (analysis.policy.actions[a] for a in analysis.losses.action_for_class)
     between = ": {} or {}".format(*pair) if len(analysis.scenario.classes) == 2 < len(analysis.policy.actions) else ""
     notes += free_rejection(analysis)
     if metrics.tried is not None:
         rows.append((f"Your threshold, {trial_label(metrics)}{between}", *cells(metrics.tried.risk)))
-    if metrics.evaluator.as_given is not None and (scores := only_scores(analysis.scenario)):
+    if not isinstance(given := metrics.as_given, Unavailable) and (scores := only_scores(analysis.scenario)):
         usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}{between}"
-        risk = metrics.as_given and metrics.risk_of_guessing(metrics.as_given.likeliest)
+        risk = given if isinstance(given, Pending) else metrics.risk_of_guessing(given.likeliest)
         rows.append(("The highest score, as given" if scores.names[1:] else usual, *cells(risk)))
     action, risk = metrics.constant
     rows.append(("The likeliest class", *cells(metrics.likeliest_risk)))
@@ -127,12 +126,9 @@ def _rates(metrics: Metrics) -> list[Block]:
         rows.append(("your threshold", *_rate_cells(metrics.tried.metrics)))
     if positive is not None:
         title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.prevalence)}"
-    elif metrics.rule_metrics is not None:
+    elif isinstance(metrics.rule_metrics, RuleMetrics):
         title = "Each class against the rest"
-        rows = [
-            (Keyed(classes[k], k), *_rate_cells(r))
-            for k, r in metrics.rule_metrics.by_class(analysis.class_map).items()
-        ]
+        rows = [(Keyed(classes[k], k), *_rate_cells(r)) for k, r in metrics.rule_metrics.by_class().items()]
     if not rows:
         return []
     basis = {"training data": ", on the data that chose the rule", "other data": ", on the data"}.get(metrics.basis, "")
@@ -147,25 +143,27 @@ def _evidence(metrics: Metrics) -> list[Block]:
         return _WAITING if value is None else _about(metrics) + probability(value, digits)
 
     if evaluator.has_curves:
-        area = metrics.roc.auc if metrics.roc else None
+        area = metrics.roc.auc if isinstance(metrics.roc, Roc) else None
         ends = " to ".join(probability(end, 4) for end in (area and area.interval) or ())
         rows.append((f"AUC of {metrics.number}", shown(area and area.value), ends and f"DeLong 95%: {ends}"))
     elif evaluator.positive is not None:
         rows.append(("AUC", "undefined", "only one class occurs"))
     sources = {"the scores as given, at the data's mix": metrics.as_given} if evaluator.as_given else {}
     for name, found in (sources | {"the posteriors" + ", at your priors" * bool(sources): metrics.forecasts}).items():
-        calibration = (
-            f"calibration error {number(round(found.reliability.error, 12), 3)}" if found and evaluator.data else ""
-        )
-        rows.append((f"Brier score of {name}", shown(found and found.brier), calibration))
+        brier, calibration = None, ""
+        if isinstance(found, Forecasts):
+            brier = found.brier
+            if evaluator.data is not None:
+                calibration = f"calibration error {number(round(found.reliability.error, 12), 3)}"
+        rows.append((f"Brier score of {name}", shown(brier), calibration))
     notes = ["The Brier score is summed over the classes."] * (evaluator.positive is None)
     basis = ", on the data that chose the rule" * (metrics.basis == "training data")
     return [Heading(f"The evidence{basis}"), Grid(rows), *([Paragraph(" ".join(notes), quiet=True)] * bool(notes))]
 
 
 def _confusion(metrics: Metrics) -> list[Block]:
-    if (rule_metrics := metrics.rule_metrics) is None:
-        return [Paragraph(metrics.analysis.pending, quiet=True)]
+    if isinstance(rule_metrics := metrics.rule_metrics, Pending):
+        return [Paragraph(rule_metrics.message, quiet=True)]
     return confusion_blocks(metrics.analysis, rule_metrics)
 
 

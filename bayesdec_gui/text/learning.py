@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.fitting.mcmc import LENGTHS_NEEDED, R_HAT_ALLOWED
-from bayesdec_gui.core.learn.compare_estimates import RULES, Candidate, EstimateComparison, Estimates, compare_estimates
+from bayesdec_gui.core.learn.adopting import Adoption
+from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, Estimates, compare_estimates
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS, Estimator, Learning, NamedPrior, Topic
 from bayesdec_gui.core.model.likelihoods.density import Density, parameters
 from bayesdec_gui.core.tables.inks import ADDED
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.text.formats import entered, from_log, listed, number, percent, probability, sentence, to_step
 from bayesdec_gui.text.rule import edge_texts, interval_text
@@ -46,13 +47,15 @@ def cases_text(setup: Learning) -> str:
 
 
 def learning_blocks(analysis: Analysis) -> list[Block]:
-    if isinstance(comparison := compare_estimates(analysis), str):
-        return [Paragraph(sentence(f"these cases do not suit the model: {comparison}"))]
+    if isinstance(comparison := compare_estimates(analysis), Unavailable):
+        return [Paragraph(sentence(f"these cases do not suit the model: {comparison.reason}"))]
     lesson, used = comparison.lesson, comparison.setup.used
     details = _conjugate(lesson) if isinstance(lesson, ConjugateLesson) else _regression(comparison, lesson)
     header = (f"From {used:,} case{'s' * (used != 1)}", "ML", "MAP", "posterior mean", "95% credible interval")
+    sampling = comparison.sampling
+    is_halted = isinstance(sampling, Pending) and sampling != Pending()  # its message then says why
     return [
-        *[Paragraph(analysis.pending)] * (comparison.is_sampling and analysis.pending != Analysis.pending),
+        *([Paragraph(sampling.message)] if isinstance(sampling, Pending) and is_halted else []),
         *map(Paragraph, [*lesson.remarks, *convergence_warning(comparison)]),
         Grid([_row(each, comparison.is_exact) for each in comparison.estimates], header),
         *_decision(comparison),
@@ -64,9 +67,11 @@ def learning_blocks(analysis: Analysis) -> list[Block]:
 def _row(each: Estimates, exact: bool) -> list[str]:
     width = each.interval[1] - each.interval[0] if each.interval else math.inf
 
-    def shown(value: float | None, key: str, sampled: bool = False) -> str:
-        if value is None or math.isnan(value):
-            return "…" if value is None else "none"
+    def shown(value: float | Pending, key: str, sampled: bool = False) -> str:
+        if isinstance(value, Pending):
+            return "…"
+        if math.isnan(value):
+            return "none"
         if sampled:
             return f"≈ {to_step(value, width / 30)}"
         text = max(number(value), to_step(value, width / 100), key=len)
@@ -78,7 +83,7 @@ def _row(each: Estimates, exact: bool) -> list[str]:
         max(number(end, 6), to_step(end, width / 100), key=len) if exact else to_step(end, width / 30)
         for end in each.interval or ()
     ]
-    interval = "≈ " * (not exact) + " to ".join(ends) if ends else "…" if each.mean is None else "none"
+    interval = "≈ " * (not exact) + " to ".join(ends) if ends else "…" if isinstance(each.mean, Pending) else "none"
     return [each.name, shown(each.ml, "ml"), shown(each.map, "map"), shown(each.mean, "mean", not exact), interval]
 
 
@@ -137,12 +142,10 @@ def _regression(comparison: EstimateComparison, lesson: RegressionLesson) -> lis
     elif lesson.is_a_line:
         notes.append("A prior that is flat in the slope is not flat in the angle: it favours steep lines.")
     blocks += [Paragraph(" ".join(notes))] * bool(notes)
-    if (chains := comparison.chains) is None:
-        return (
-            [*blocks, Heading("Sampling"), Paragraph(comparison.analysis.pending, quiet=True)]
-            if comparison.is_sampling
-            else blocks
-        )
+    if isinstance(chains := comparison.sampling, Pending):
+        return [*blocks, Heading("Sampling"), Paragraph(chains.message, quiet=True)]
+    if isinstance(chains, Unavailable):
+        return blocks
     rows = [
         (name, to_step(mean, error), number(error, 2), f"{size:,.0f}", f"{r_hat:.3f}")
         for name, mean, error, size, r_hat in zip(
@@ -159,7 +162,7 @@ def _regression(comparison: EstimateComparison, lesson: RegressionLesson) -> lis
 
 
 def _cuts(candidate: Candidate) -> str:
-    if not isinstance(line := candidate.rule, Rule1D):
+    if (line := candidate.line) is None:
         return ""
     texts, far = edge_texts(line), len(line.thresholds) - len(candidate.thresholds)
     return (
@@ -174,13 +177,13 @@ def _cuts(candidate: Candidate) -> str:
 
 
 def _decision(comparison: EstimateComparison) -> list[Block]:
-    if (adoption := comparison.adoption) is None:
-        return [Paragraph(comparison.no_decision, quiet=True)]
+    if isinstance(adoption := comparison.adoption, Unavailable):
+        return [Paragraph(adoption.reason, quiet=True)]
     chances, rows = comparison.chances, list[Sequence[str | Keyed]]()
-    has_cuts = any(isinstance(each.rule, Rule1D) for each in comparison.candidates.values())
+    has_cuts = any(each.line is not None for each in comparison.candidates.values())
     for how, name in ESTIMATES.items():
         if not isinstance(found := comparison.candidate(how), Candidate):
-            rows.append((name, "…" if found is None else "no estimate", *[""] * (1 + has_cuts)))
+            rows.append((name, "…" if isinstance(found, Pending) else "no estimate", *[""] * (1 + has_cuts)))
             continue
         case = found.case
         action = "impossible" if case.impossible else found.policy.actions[case.action]
@@ -214,18 +217,21 @@ def _chance(share: float) -> str:
 
 def _bands(comparison: EstimateComparison) -> list[Block]:
     bayes, bands = comparison.candidates.get("predictive"), comparison.bands
-    if bayes is None or not isinstance(line := bayes.rule, Rule1D) or bands == {}:
+    if bayes is None or (line := bayes.line) is None or bands == {}:
         return []
-    texts = edge_texts(line)
-    rows = [(texts[at], f"≈ {interval_text(line, bands[at])}" if bands else "…") for at in bayes.thresholds]
-    gone = any(math.isinf(end) for each in (bands or {}).values() for end in each)
-    note = f"From the rules of {RULES:,} posterior draws." + " ∞ means that some have no such threshold." * gone
+    texts, known = edge_texts(line), {} if isinstance(bands, Pending) else bands
+    rows = [(texts[at], f"≈ {interval_text(line, known[at])}" if known else "…") for at in bayes.thresholds]
+    gone = any(math.isinf(end) for each in known.values() for end in each)
+    note = (
+        f"From the rules of {comparison.analysis.effort.posterior_rules:,} posterior draws."
+        + " ∞ means that some have no such threshold." * gone
+    )
     return [Grid(rows, ("Bayes threshold", "95% credible band")), Paragraph(note, quiet=True)]
 
 
 def _consequences(comparison: EstimateComparison) -> str:
     adoption = comparison.adoption
-    assert adoption is not None
+    assert isinstance(adoption, Adoption)
     if adoption.starts_afresh:
         classes = listed([f"“{name}”" for name in adoption.classes[:_MOST_ROWS]])
         change = f"The cases are not of the scenario's classes, so using an estimate starts afresh, with {classes}."

@@ -6,16 +6,17 @@ from itertools import product
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.case import Case
+from bayesdec_gui.core.decision.axis_rule import Region
+from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.odds import OddsCut, passings
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Region, Rule1D
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction
-from bayesdec_gui.core.evaluation.evaluator import Unavailable
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.model.scenario import stated_positive, variables
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.inks import QUIET, action_inks
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.text.formats import apart, entered, listed, number, percent, probability, to_step
@@ -29,7 +30,7 @@ def edge_texts(line: Rule1D) -> dict[float, str]:
     edges = sorted({edge for region in line.regions for edge in (region.low, region.high)})
     if isinstance(line, ScoreRule):
         return dict(zip(edges, score_texts(line, edges), strict=True))
-    if line.counts:
+    if line.is_discrete:
         return {edge: number(edge, 15) for edge in edges}
     return dict(zip(edges, apart(edges, line.spread), strict=True))
 
@@ -44,7 +45,7 @@ def _where(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
         ends = ((region.low, ">≥"), (region.high, "≤<"))
         tests = [f"{signs[line.goes_above(end)]} {texts[end]}" for end, signs in ends if math.isfinite(end)]
         return " and ".join(tests) or "any value"
-    if line.counts:
+    if line.is_discrete:
         first, last = (number(end, 15) for end in line.ends(region))
         return f"{first} or more" if region.high == math.inf else first if first == last else f"{first} to {last}"
     if region.low == -math.inf:
@@ -72,7 +73,7 @@ def _line_rule(analysis: Analysis, line: Rule1D, shares: bool = True) -> list[Bl
 
 
 def interval_text(line: Rule1D, interval: Interval) -> str:
-    if isinstance(line, ScoreRule) and line.feature.axis_scale == "probability":
+    if line.domain == (0, 1):
         texts = [probability(end, 3 + 2 * (end > 0.99)) for end in interval]
         return " to ".join(texts if texts[0] != texts[1] else (number(end, 7) for end in interval))
     width = interval.high - interval.low
@@ -85,9 +86,11 @@ def _intervals(analysis: Analysis, line: Rule1D) -> list[Block]:
     if isinstance(found, Unavailable):
         return [Paragraph(f"The cuts have no intervals: {found.reason}.", quiet=True)]
     texts = edge_texts(line)
-    spans = ["…"] * len(line.thresholds) if found is None else [interval_text(line, each) for each in found]
+    spans = (
+        ["…"] * len(line.thresholds) if isinstance(found, Pending) else [interval_text(line, each) for each in found]
+    )
     rows = [(texts[each.at], span) for each, span in zip(line.thresholds, spans, strict=True)]
-    gone = found is not None and not all(math.isfinite(end) for each in found for end in each)
+    gone = not isinstance(found, Pending) and not all(math.isfinite(end) for each in found for end in each)
     note = [Paragraph("∞ means that some resamples of the data have no such cut.", quiet=True)] * gone
     return [Grid(rows, ("Threshold", "95% bootstrap interval")), *note]
 
@@ -98,9 +101,9 @@ def _outcome_rule(analysis: Analysis, rule: DiscreteRule, shares: bool = True) -
         groups.setdefault(action, []).append(position)
     rows: list[tuple[str | Keyed, ...]] = []
     for action, positions in groups.items():
-        names = [rule.feature.outcomes[position] for position in positions]
+        names = [rule.outcomes[position] for position in positions]
         names[6:] = [f"{len(names) - 6} more"] if len(names) > 7 else names[6:]
-        share = [percent(rule.joint[:, positions].sum())] if rule.feature.exhaustive and shares else []
+        share = [percent(rule.joint[:, positions].sum())] if rule.has_masses and shares else []
         rows.append((listed(names, "or"), actions[action], *share))
     return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
 
@@ -121,20 +124,20 @@ def _joint_rule(analysis: Analysis) -> list[Block]:
     if found and 0 < math.prod(len(each.outcomes) for each in found) <= _MOST_COMBINATIONS:
         names, actions = [each.name for each in found], keyed_actions(analysis)
         rows: list[tuple[str | Keyed, ...]] = [
-            (*values, actions[Case(scenario, analysis.policy, dict(zip(names, values, strict=True))).action])
+            (*values, actions[analysis.rule.case(dict(zip(names, values, strict=True))).action])
             for values in product(*(each.outcomes for each in found))
         ]
         return [Grid(rows, (*names, "then"), text_columns=len(names) + 1)]
     if cuts := analysis.odds_cuts:
         return _odds_rule(analysis, cuts)
-    words, level = terms(scenario), analysis.policy.level
+    words, level = terms(scenario), analysis.policy.confidence_level
     unless = "" if level is None else f", unless no posterior exceeds {entered(level)}"
     return [Paragraph(f"Take the action of {words.best} {words.risk}{unless}.")]
 
 
 def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None, bool]]:
-    line, actions = analysis.rule, analysis.policy.actions
-    if not isinstance(line, Rule1D):
+    line, actions = analysis.rule.line, analysis.policy.actions
+    if line is None:
         return [(f"{actions[cut.below]} | {actions[cut.above]}", cut, False) for cut in analysis.odds_cuts]
     texts = edge_texts(line)
     return [
@@ -166,11 +169,11 @@ def _cuts(analysis: Analysis) -> list[Block]:
 
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     blocks: list[Block] = [Heading("The rule")]
-    if isinstance(analysis.rule, Rule1D):
-        blocks += _line_rule(analysis, analysis.rule)
-        blocks += _intervals(analysis, analysis.rule) if intervals else []
-    elif isinstance(analysis.rule, DiscreteRule):
-        blocks += _outcome_rule(analysis, analysis.rule)
+    if analysis.rule.line is not None:
+        blocks += _line_rule(analysis, analysis.rule.line)
+        blocks += _intervals(analysis, analysis.rule.line) if intervals else []
+    elif analysis.rule.table is not None:
+        blocks += _outcome_rule(analysis, analysis.rule.table)
     else:
         blocks += _joint_rule(analysis)
     return blocks + _cuts(analysis) + [Paragraph(why_unused(analysis, each)) for each in analysis.unused_actions]
@@ -180,7 +183,9 @@ def why_unused(analysis: Analysis, unchosen: UnusedAction) -> str:
     policy, scenario = analysis.policy, analysis.scenario
     rejecting = unchosen.action == policy.reject
     opening = "Nothing is rejected" if rejecting else f"“{policy.actions[unchosen.action]}” is never chosen"
-    cure = "; lower the cost of rejecting" * (rejecting and policy.level is None and max(scenario.priors) < 1)
+    cure = "; lower the cost of rejecting" * (
+        rejecting and policy.confidence_level is None and max(scenario.priors) < 1
+    )
     match unchosen.cause:
         case Cause.DOMINATED:
             rival = policy.actions[unchosen.rival or 0]
@@ -195,7 +200,7 @@ def why_unused(analysis: Analysis, unchosen: UnusedAction) -> str:
             return f"{opening}: wherever it is the best, the confidence rule rejects."
     if analysis.case.action == unchosen.action:
         opening = f"Once everything is observed, {opening[0].lower()}{opening[1:]}"
-    nothing = "no realistic observation" if isinstance(analysis.rule, Rule1D) else "no observation"
+    nothing = "no realistic observation" if analysis.rule.line is not None else "no observation"
     if unchosen.needs is None:
         return f"{opening}: some posteriors call for it, but {nothing} leads to them."
     low, high = map(probability, unchosen.needs)
@@ -205,8 +210,8 @@ def why_unused(analysis: Analysis, unchosen: UnusedAction) -> str:
 
 def bare_rule(analysis: Analysis, shares: bool) -> list[Block]:
     """The rule alone, without remarks."""
-    if isinstance(analysis.rule, Rule1D):
-        return _line_rule(analysis, analysis.rule, shares)
-    if isinstance(analysis.rule, DiscreteRule):
-        return _outcome_rule(analysis, analysis.rule, shares)
+    if analysis.rule.line is not None:
+        return _line_rule(analysis, analysis.rule.line, shares)
+    if analysis.rule.table is not None:
+        return _outcome_rule(analysis, analysis.rule.table, shares)
     return _joint_rule(analysis)

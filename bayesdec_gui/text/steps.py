@@ -9,9 +9,9 @@ import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.case import Case
+from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.frequencies import Frequencies
 from bayesdec_gui.core.decision.odds import passings
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
 from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Distribution
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
@@ -79,7 +79,7 @@ def _from_classifiers(analysis: Analysis, write: Notation) -> list[tuple[str, Bl
     steps: list[tuple[str, Block]] = []
     for feature in (each for each in analysis.scenario.features if isinstance(each, Classifier)):
         seen = {name: value for name, value in analysis.case.observed.items() if name in feature.names}
-        likelihoods = np.exp(Case(analysis.scenario, analysis.policy, seen).log_likelihoods)
+        likelihoods = np.exp(analysis.rule.case(seen).log_likelihoods)
         if len(seen) < len(feature.names):
             lack = "They count only if every one is given, so they are marginalised."
             steps.append(("Scores" if isinstance(feature, Scores) else "The logistic model's inputs", Paragraph(lack)))
@@ -138,14 +138,20 @@ def _densities(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
 
 def _thresholds(analysis: Analysis, write: Notation) -> list[tuple[str, Block]]:
     """With two classes, two actions have the same risk at one likelihood ratio."""
-    line, policy, priors = analysis.rule, analysis.policy, analysis.scenario.priors
-    if type(line) is not Rule1D or len(priors) != 2 or not all(priors) or policy.level is not None:
+    line, policy, priors = analysis.rule.line, analysis.policy, analysis.scenario.priors
+    if (
+        line is None
+        or not line.has_densities
+        or len(priors) != 2
+        or not all(priors)
+        or policy.confidence_level is not None
+    ):
         return []
     first, second = (f"p(x{write.given}{write.name(name)})" for name in analysis.scenario.classes)
     rows, places = [], apart([each.at for each in line.thresholds], line.spread)
     for place, (cut, jumps) in zip(places, passings(line, analysis.odds_cuts), strict=True):
         if cut is not None and not jumps:
-            stakes = np.abs(policy.loss[:, cut.above] - policy.loss[:, cut.below]).tolist()
+            stakes = np.abs(policy.priced_losses[:, cut.above] - policy.priced_losses[:, cut.below]).tolist()
             bottom, top = (
                 write.number(entered(tidy(stake))) + write.times + write.number(entered(prior))
                 for stake, prior in zip(stakes, priors, strict=True)
@@ -199,7 +205,7 @@ def _update(before: Case, after: Case, write: Notation) -> tuple[str, Block]:
     ]
     given = write.given + ", ".join(earlier) if earlier else ""
     rows = [(f"p({new}{given})", f"{' + '.join(products)} = {evidence}")]
-    for name, product, posterior in zip(after.scenario.classes, products, after.posteriors, strict=True):
+    for name, product, posterior in zip(after.model.classes, products, after.posteriors, strict=True):
         left = f"P({write.name(name)}{write.given}{', '.join([*earlier, new])})"
         rows.append((left, f"{write.fraction.format(product, evidence)} = {write.number(probability(posterior, 4))}"))
     name, value = list(after.observed.items())[-1]
@@ -212,7 +218,7 @@ def _risks(analysis: Analysis, write: Notation) -> tuple[str, Block]:
     posteriors = [write.number(probability(p, 4)) for p in case.posteriors]
     given = f"{write.given}x" * bool(case.observed)
     rows = []
-    for action, column, risk in zip(analysis.policy.actions, analysis.policy.contenders.T, case.risks, strict=False):
+    for action, column, risk in zip(analysis.policy.actions, analysis.policy.priced_losses.T, case.risks, strict=False):
         payoffs = [entered(float(value)) for value in words.sign * column]
         factors = [_factor(text, write) for text in payoffs]
         total = " + ".join(f"{factor}{write.times}{p}" for factor, p in zip(factors, posteriors, strict=True))
@@ -233,7 +239,7 @@ def frequency_sentences(analysis: Analysis, rule: DiscreteRule, outcome: int, fo
     sentences += [f"{totals[k]:,} are {classes[k]}, and {counts[k]:,} of those do." for k in range(1, len(classes))]
     if not rule.joint[:, outcome].any():
         return [*sentences, "That outcome is impossible."]
-    posteriors = rule.belief.posteriors[:, outcome]
+    posteriors = rule.outcome_beliefs.posteriors[:, outcome]
     shares = listed([f"{count:,} are {name}" for count, name in zip(counts, classes, strict=True)])
     exact = f"P({classes[0]} | {rule.feature.outcomes[outcome]}) = {probability(posteriors[0])}"
     return [*sentences, f"So of the {counts.sum():,} with {shown}, {shares}. Before rounding, {exact}."]

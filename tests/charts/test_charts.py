@@ -12,7 +12,7 @@ from bayesdec_gui.charts.marks import Area, Point, Tile
 from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.gui.plotting.printing import picture
-from bayesdec_gui.io import exports
+from bayesdec_gui.io import exports, formats
 from bayesdec_gui.io.data import analysed
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.paper import Paper
@@ -47,7 +47,7 @@ def test_every_plot_of_every_scenario_draws_and_exports(name, qtbot):
     assert b"nan" not in picture(analysis, figure, "svg", Paper(160, min(60 * len(figure.plots), 1200))).replace(
         b"inant", b""
     )
-    assert all(exports.numbers(analysis, figure, kind) for kind in exports.NUMBERS)
+    assert all(exports.numbers(analysis, figure, kind) for kind in formats.NUMBERS)
 
 
 @pytest.mark.parametrize(("plot", "weight"), [("joint", 1), ("weighted", 5)])

@@ -8,7 +8,6 @@ from scipy import integrate, optimize, special, stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.text.steps import steps_text
 from problems import confidence, cost, gaussian, multivariate_normal, normal, on_a_line, with_features
@@ -59,12 +58,12 @@ def test_a_slice_with_the_others_held_agrees_with_the_full_posterior():
     normals = [multivariate_normal(rng.normal(size=3), random_covariance(rng, 3)) for _ in range(3)]
     scenario = gaussian(normals[0], {"family": "mixture", "weights": [0.5, 0.5], "components": normals[1:]})
     scenario = replace(scenario, features=[*scenario.features, line("z", normal(0), normal(1))])
-    policy, x = Analysis(scenario).policy, np.linspace(-3, 3, 7)
+    rule, x = Analysis(scenario).rule, np.linspace(-3, 3, 7)
     want = bd.decide(scenario, {"x1": x, "x2": [0.5] * 7, "x3": [1] * 7, "z": [2] * 7}).posteriors.T
-    along = Slicer(scenario, policy, {"x2": 0.5, "x3": 1.0, "z": 2.0}).along("x1")
+    along = rule.holding({"x2": 0.5, "x3": 1.0, "z": 2.0}).along("x1")
     assert along.belief(x).posteriors == pytest.approx(want)
     for y, at, held in (("x3", 1.0, {"x2": 0.5, "z": 2.0}), ("z", 2.0, {"x2": 0.5, "x3": 1.0})):
-        assert Slicer(scenario, policy, held).plane("x1", y).belief(x, np.full(7, at)).posteriors == pytest.approx(want)
+        assert rule.holding(held).plane("x1", y).belief(x, np.full(7, at)).posteriors == pytest.approx(want)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import copy
 import csv
 import json
 import shutil
@@ -9,7 +10,7 @@ from scipy import special
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.io.data import analysed
-from bayesdec_gui.io.results.decision import results
+from bayesdec_gui.io.sections import results
 from problems import evaluated
 
 TRAINING = "class,x,colour\nA,0,red\nA,2,blue\nB,4,red\nB,6,blue\n"
@@ -118,5 +119,5 @@ def test_results_carried_over_an_edit_equal_fresh_ones(file_of):
     analysis = analysed(bd.Scenario(**keys))
     for change in ({"priors": [0.5, 0.5, 0]}, {"loss": [[0, 9, 1], [1, 0, 1], [1, 1, 0]]}, {"priors": [0.4, 0.3, 0.3]}):
         results(analysis)
-        analysis = Analysis(replace(analysis.scenario, **change), analysis)
-        assert results(analysis) == results(Analysis(analysis.scenario))
+        analysis = analysis.variant(replace(analysis.scenario, **change))
+        assert results(analysis) == results(Analysis(analysis.scenario, copy.deepcopy(analysis.rows)))

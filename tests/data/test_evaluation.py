@@ -83,4 +83,7 @@ def test_work_that_was_cancelled_can_be_done_again(result):
     later, fresh = (getattr(Analysis(scored(*binormal(100))).evaluator, result) for _ in range(2))
     with pytest.raises(Cancelled):
         later.get(cancel_midway)
-    np.testing.assert_equal(later.get(), fresh.get())
+    again, expected = later.get(), fresh.get()
+    if result == "held_out":
+        again, expected = again.confusion, expected.confusion
+    np.testing.assert_equal(again, expected)

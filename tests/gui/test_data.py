@@ -156,7 +156,10 @@ def test_the_roles_outlast_a_change_in_how_the_file_is_read(open_app, user, tmp_
     app.named("Missing values").finish()
     app.wait_until(lambda: dialog.table is not None)
     confirm(app)
-    assert (app.scenario.features[0].names, app.scenario.data.dataset.counts.tolist()) == (("level",), [1, 2])
+    assert (app.scenario.features[0].names, app.window._controller.analysis.data.dataset.counts.tolist()) == (
+        ("level",),
+        [1, 2],
+    )
     user.answer = QMessageBox.StandardButton.Discard
     app.menu("New")
     assert not app.window.isWindowModified()

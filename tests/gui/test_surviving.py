@@ -106,7 +106,7 @@ def test_a_result_that_arrives_after_its_work_was_cancelled_is_still_announced(q
     background, later = Background(parent := QObject()), Deferred(lambda _: 1)
     background.schedule(later)
     with qtbot.waitSignal(background.progressed):
-        later.get()  # as a cancelled worker would, between the wish and the start
+        later.get()  # as a cancelled worker would, between the request and the start
     assert background.is_idle
     parent.deleteLater()
 
@@ -117,8 +117,8 @@ def test_results_are_not_shared_between_scenarios_with_other_classes():
         return bd.Scenario(classes=list(classes), actions=list(classes), features=[], **even)
 
     (before := Analysis(guessing("abcd"))).evaluator.error_reject.get()
-    after = Analysis(guessing("abc"), before)
-    assert after.of_model is not before.of_model
+    after = Analysis(guessing("abc"), previous=before)
+    assert after.model_cache is not before.model_cache
     assert after.evaluator.error_reject.get()
 
 

@@ -5,11 +5,22 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from bayesdec_gui.core.evaluation import resampling
-from bayesdec_gui.core.learn import compare_estimates
-from bayesdec_gui.core.what_if import sensitivity, sweeps
-from bayesdec_gui.gui.state import background, tasks
+from bayesdec_gui.core.util.effort import Effort
 from wandering import Wanderer
+
+# Fewer repeats of the same work, since only the window is on trial here.
+LESS_EFFORT = Effort(
+    refits=40,
+    recounts=200,
+    posterior_rules=100,
+    sweep_values=9,
+    sampled_sweep_values=3,
+    map_values=(5, 3),
+    search_stride=4,
+    search_tolerance=1e-4,
+    background_delay=0.0,
+    poll_milliseconds=3,
+)
 
 
 def footprint():
@@ -19,20 +30,8 @@ def footprint():
 
 
 @pytest.mark.filterwarnings("error")
-def test_the_window_always_shows_a_fresh_evaluation(open_app, user, tmp_path, monkeypatch):
-    monkeypatch.setattr(background, "_PAUSE", 0.0)
-    monkeypatch.setattr(tasks, "_POLL_MILLISECONDS", 3)
-    # Fewer repeats of the same work, since only the window is on trial here.
-    monkeypatch.setattr(compare_estimates, "RULES", 100)
-    monkeypatch.setattr(compare_estimates, "_RULES_AT_ONCE", 100)
-    monkeypatch.setattr(resampling, "REFITS", 40)
-    monkeypatch.setattr(resampling, "_RECOUNTS", 200)
-    monkeypatch.setattr(sweeps, "_VALUES", 9)
-    monkeypatch.setattr(sweeps, "_SAMPLED_VALUES", 3)
-    monkeypatch.setattr(sweeps, "_MAP", (5, 3))
-    monkeypatch.setattr(sensitivity, "_RUNGS", sensitivity._RUNGS[::4])
-    monkeypatch.setattr(sensitivity, "_CLOSE", 1e-4)
-    wanderer = Wanderer(open_app(), user, tmp_path, int(os.environ.get("BAYESDEC_SEED", 0)))
+def test_the_window_always_shows_a_fresh_evaluation(open_app, user, tmp_path):
+    wanderer = Wanderer(open_app(effort=LESS_EFFORT), user, tmp_path, int(os.environ.get("BAYESDEC_SEED", 0)))
     for step in range(1, int(os.environ.get("BAYESDEC_STEPS", 120)) + 1):
         try:
             wanderer.step()

@@ -2,14 +2,14 @@ import pytest
 from PySide6.QtCore import QEvent
 from scipy import stats
 
-from bayesdec_gui.charts.what_if.catalogue import QUESTIONS
+from bayesdec_gui.io.sections import SECTIONS
 from driver import LEFT
 from problems import cuts, normal, on_a_line
 
 
 def asked(app, words):
     app.workspace("What if")
-    app.choose("Question", next(text for text in QUESTIONS if words in text))
+    app.choose("Question", next(each.question for each in SECTIONS if words in each.question))
     return answer(app)
 
 

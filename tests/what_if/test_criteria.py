@@ -125,7 +125,9 @@ def test_the_minimax_rule_has_the_worst_case_that_is_stated(seed):
     scenario = by_risk_alone(random_scenario(seed))
     found = criterion.minimax(Analysis(scenario)).get()
     joint = Analysis(replace(scenario, priors=found.rule)).performance
-    assert ((joint.confusion * joint.policy.loss).sum(axis=1) / found.rule).max() == pytest.approx(found.risk, abs=3e-3)
+    assert ((joint.confusion * joint.losses.matrix).sum(axis=1) / found.rule).max() == pytest.approx(
+        found.risk, abs=3e-3
+    )
 
 
 def test_a_constant_can_be_the_minimax_rule_and_an_unused_loss_hides_no_lottery():

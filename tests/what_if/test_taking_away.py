@@ -102,15 +102,25 @@ def test_the_html_report_stands_alone_and_keeps_text_as_text(hostile, command):
     assert command("report", hostile, "-o", hostile.with_suffix(".html"))[0] == 0
     (page := Page()).feed(hostile.with_suffix(".html").read_text("utf-8"))
     assert not {"script", "b", "link", "a"} & {tag for tag, _ in page.tags}
-    assert [each["src"][:19] for tag, each in page.tags if tag == "img"] == ["data:image/svg+xml;"] * 5
-    for text in ("<script>a</script>", "<img src=x>", "<b>&", "below 1", "0.1587", "Exact", "2.718", "Worked steps"):
+    assert [each["src"][:19] for tag, each in page.tags if tag == "img"] == ["data:image/svg+xml;"] * 6
+    for text in (
+        "<script>a</script>",
+        "<img src=x>",
+        "<b>&",
+        "below 1",
+        "0.1587",
+        "Exact",
+        "2.718",
+        "minimax",
+        "Worked steps",
+    ):
         assert text in page.text
 
 
 def test_the_pdf_report_has_pages_and_figures(hostile, command):
     assert command("report", hostile, "-o", hostile.with_suffix(".pdf"))[0] == 0
     content = hostile.with_suffix(".pdf").read_bytes()
-    assert content.count(b"/Subtype /Image") == 5
+    assert content.count(b"/Subtype /Image") == 6
     assert 4 <= content.count(b"/Type /Page\n") <= 7
 
 

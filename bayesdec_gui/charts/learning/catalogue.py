@@ -9,17 +9,20 @@ from bayesdec_gui.charts.learning.thresholds import thresholds
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Plot
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, compare_estimates
+from bayesdec_gui.core.learn.adopting import Adoption
+from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, compare_estimates, setup_in
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, lesson_of
-from bayesdec_gui.core.learn.setup_edits import setup_of
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.deferred import Unavailable
 
 
 def lesson_plots(analysis: Analysis) -> list[str]:
     """The two to start with come first."""
-    if isinstance(comparison := compare_estimates(analysis), str):
+    if isinstance(comparison := compare_estimates(analysis), Unavailable):
         return []
-    lesson, cuts = comparison.lesson, ["thresholds"] * bool(comparison.adoption and comparison.adoption.variables)
+    lesson, cuts = (
+        comparison.lesson,
+        ["thresholds"] * (isinstance(comparison.adoption, Adoption) and bool(comparison.adoption.variables)),
+    )
     if isinstance(lesson, ConjugateLesson):
         names = ["parameter", *cuts, "fading", "prediction"]
     else:
@@ -28,9 +31,9 @@ def lesson_plots(analysis: Analysis) -> list[str]:
     return [f"learn-{name}" for name in names]
 
 
-def _subjects(name: str, scenario: Scenario) -> Sequence[str]:
+def _subjects(name: str, analysis: Analysis) -> Sequence[str]:
     """The parameters among which the plot offers a choice."""
-    names = lesson_of(setup_of(scenario)).names
+    names = lesson_of(setup_in(analysis)).names
     if name in ("data", "weights"):
         return names[1:] if len(names) > 2 + (name == "weights") else ()
     return names if name in ("parameter", "prediction", "fading", "traces") else ()

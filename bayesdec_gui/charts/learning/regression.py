@@ -8,11 +8,13 @@ from scipy import special
 from bayesdec_gui.charts.field import Mesh
 from bayesdec_gui.charts.marks import Area, Chart, Cloud, Curve, Dot, Drag, Guide, Mark, Note, Point, Range, Shape
 from bayesdec_gui.charts.simple import around, empty, paired, waiting
+from bayesdec_gui.core.fitting.mcmc import Chains
 from bayesdec_gui.core.learn.compare_estimates import EstimateComparison
 from bayesdec_gui.core.learn.lessons import RegressionLesson
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.inks import QUIET, TEXT, Ink
 from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import tidy
 from bayesdec_gui.core.util.progress import Progress, with_progress
 from bayesdec_gui.text.formats import entered, listed
@@ -30,7 +32,7 @@ def _lesson(comparison: EstimateComparison) -> RegressionLesson:
 
 def _peaks(lesson: RegressionLesson) -> list[tuple[str, Ink, Floats]]:
     both = ("ML", _ML, lesson.regression.ml), ("MAP", _MAP, lesson.regression.map)
-    return [(name, ink, weights) for name, ink, weights in both if not isinstance(weights, str)]
+    return [(name, ink, weights) for name, ink, weights in both if not isinstance(weights, Unavailable)]
 
 
 def _points(comparison: EstimateComparison, x: Floats, y: Floats) -> list[Mark]:
@@ -78,7 +80,7 @@ def data(comparison: EstimateComparison, position: int) -> Chart:
     ]
     others = [name for i, name in enumerate(names) if i not in shown]
     caption = [f"The lines hold {listed(others[:6])}{'…' * (len(others) > 6)} at the mean."] * bool(others)
-    caption += ["ML has no answer to draw."] * isinstance(lesson.regression.ml, str)
+    caption += ["ML has no answer to draw."] * isinstance(lesson.regression.ml, Unavailable)
     caption += [f"The first {_MOST_POINTS:,} cases are drawn."] * (comparison.setup.used > _MOST_POINTS)
     up = names[shown[1]] if shown[1:] else f"P({lesson.classes[0]}|x)" if lesson.classes else lesson.column
     title = "Boundaries of even odds" if shown[1:] else "The cases and the fits"
@@ -88,8 +90,8 @@ def data(comparison: EstimateComparison, position: int) -> Chart:
 def weights(comparison: EstimateComparison, position: int) -> Chart:
     lesson, title = _lesson(comparison), "Over two weights"
     regression, count = lesson.regression, len(lesson.names)
-    if isinstance(peak := regression.map, str):
-        return empty(title, peak)
+    if isinstance(peak := regression.map, Unavailable):
+        return empty(title, peak.reason)
     pair = [0, 1] if count == 2 else [max(position, 1), max(position, 1) % (count - 1) + 1]
     sds = np.linalg.norm(regression.root, axis=1)
     near = [w for w in (np.zeros(count), *(w for _, _, w in _peaks(lesson))) if (abs(w - peak) < 10 * sds)[pair].all()]
@@ -115,8 +117,8 @@ def weights(comparison: EstimateComparison, position: int) -> Chart:
     found = comparison.analysis.ask(
         comparison.analysis.cache.deferred(("weights", *pair), contours, comparison.setup.used <= 100)
     )
-    if found is None:
-        return waiting(title, comparison.analysis)
+    if isinstance(found, Pending):
+        return waiting(title, found)
     dots = [Dot(Point(*w[pair]), "centre", name, 0.8, ink=ink) for name, ink, w in _peaks(lesson)]
     caption = ["Rings are like 1 and 2 sd." + " Other weights are at MAP." * (count > 2)]
     caption += ["The prior is nearly flat here."] * all(mark.key != "prior" for mark in found)
@@ -126,8 +128,8 @@ def weights(comparison: EstimateComparison, position: int) -> Chart:
 
 def ridge(comparison: EstimateComparison, _: int) -> Chart:
     lesson, title = _lesson(comparison), "MAP as the prior widens"
-    if (path := comparison.analysis.ask(lesson.path)) is None:
-        return waiting(title, comparison.analysis)
+    if isinstance(path := comparison.analysis.ask(lesson.path), Pending):
+        return waiting(title, path)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         width = tidy(float(np.clip(10**end.x, *lesson.widths)), 2)
@@ -137,7 +139,7 @@ def ridge(comparison: EstimateComparison, _: int) -> Chart:
     x, slopes, ml, drag = np.log10(path[0]), path[1].T[1:], lesson.regression.ml, Drag("the prior's width", move)
     inks = range(3, 3 + len(slopes)) if len(slopes) > 1 else [_MAP]
     marks: list[Mark] = [Curve(x, y, ink=ink, key=n) for n, y, ink in zip(lesson.names[1:], slopes, inks, strict=True)]
-    limits = [] if isinstance(ml, str) else ml[1:].tolist()
+    limits = [] if isinstance(ml, Unavailable) else ml[1:].tolist()
     marks += [Curve(x[[0, -1]], np.full(2, each), 1.3, "dashed", ink=_ML, key="ML") for each in limits]
     if lesson.prior in ("ridge", "gaussian"):
         width = comparison.setup.width
@@ -150,10 +152,8 @@ def ridge(comparison: EstimateComparison, _: int) -> Chart:
 
 def traces(comparison: EstimateComparison, position: int) -> Chart:
     lesson, title = _lesson(comparison), "Traces of four walkers"
-    if (chains := comparison.chains) is None:
-        return empty(
-            title, comparison.analysis.pending if comparison.is_sampling else "An improper posterior cannot be sampled."
-        )
+    if not isinstance(chains := comparison.sampling, Chains):
+        return empty(title, chains.message if isinstance(chains, Pending) else chains.reason)
     stride = max(len(chains.walk) // 300, 1)
     walk, steps = chains.walk[::stride, :4, position], np.arange(len(chains.walk), dtype=float) * chains.thinning
     low, high = around(walk)

@@ -12,15 +12,15 @@ from bayesdec_gui.charts.samples import home_range
 from bayesdec_gui.charts.simple import around, empty, paired, waiting
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.model.scenario import Scenario, observable_groups
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.inks import ADDED, QUIET
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import rounded, tidy
 from bayesdec_gui.core.what_if.implied_costs import risk_by_cut
 from bayesdec_gui.core.what_if.inputs import positive_first
 from bayesdec_gui.core.what_if.minimax import minimax, risk_by_prior
-from bayesdec_gui.core.what_if.rate_limits import Capped, cap_of, solve_rate_limit, trade_off
+from bayesdec_gui.core.what_if.rate_limits import LimitSolution, cap_of, solve_rate_limit, trade_off
 from bayesdec_gui.text.evaluation import trial_label
 from bayesdec_gui.text.formats import entered, number, sentence
 from bayesdec_gui.text.performance import cap_name
@@ -39,14 +39,17 @@ def _risk_chart(
 
 def cut(analysis: Analysis, _: Figure) -> Chart:
     metrics, title, sign = Metrics.of(analysis), "What each cut costs", terms(analysis.scenario).sign
-    if metrics is None or metrics.roc is None or (best := metrics.rule_metrics) is None:
-        return waiting(title, analysis)
+    assert metrics is not None and not isinstance(metrics.roc, Unavailable)
+    if isinstance(metrics.roc, Pending):
+        return waiting(title, metrics.roc)
+    if isinstance(best := metrics.rule_metrics, Pending):
+        return waiting(title, best)
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return replace(analysis.scenario, trial_threshold=rounded(end.x, pixel.x))
 
     (x, risks), drag = risk_by_cut(metrics, metrics.roc), Drag("the cut in use", move)
-    view = home_range(analysis, analysis.rule) if isinstance(analysis.rule, Rule1D) else around(x.clip(-10, 10))
+    view = around(x.clip(-10, 10)) if analysis.rule.line is None else home_range(analysis, analysis.rule.line)
     marks: list[Mark] = [
         Curve(x, sign * risks, ink=0, key="one cut"),
         Curve(np.array(view), np.full(2, sign * best.risk), 1.4, "dashed", key="the best rule"),
@@ -61,11 +64,13 @@ def cut(analysis: Analysis, _: Figure) -> Chart:
 
 def least_favourable(analysis: Analysis, figure: Figure) -> Chart:
     scenario, words, title = analysis.scenario, terms(analysis.scenario), "If the priors are wrong"
-    if isinstance(found := analysis.ask(minimax(analysis)), str):
-        return empty(title, sentence(found))
+    if isinstance(found := analysis.ask(minimax(analysis)), Unavailable):
+        return empty(title, sentence(found.reason))
     k = scenario.classes.index(first_fitting(figure.subject, positive_first(scenario)))
-    if found is None or (curves := analysis.ask(risk_by_prior(analysis, found, k))) is None:
-        return waiting(title, analysis)
+    if isinstance(found, Pending):
+        return waiting(title, found)
+    if isinstance(curves := analysis.ask(risk_by_prior(analysis, found, k)), Pending):
+        return waiting(title, curves)
     x, best, today = curves
     marks: list[Mark] = [
         Curve(x, words.sign * best, ink=0, key=words.overall),
@@ -82,10 +87,10 @@ def least_favourable(analysis: Analysis, figure: Figure) -> Chart:
 def price_of_a_cap(analysis: Analysis, _: Figure) -> Chart:
     cap, title, sign = cap_of(analysis), "The price of a cap", terms(analysis.scenario).sign
     found = analysis.ask(solve_rate_limit(analysis, cap))
-    if isinstance(curve := analysis.ask(trade_off(analysis, cap)), str):
-        return empty(title, sentence(curve))
-    if curve is None:
-        return waiting(title, analysis)
+    if isinstance(curve := analysis.ask(trade_off(analysis, cap)), Unavailable):
+        return empty(title, sentence(curve.reason))
+    if isinstance(curve, Pending):
+        return waiting(title, curve)
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return replace(
@@ -99,7 +104,7 @@ def price_of_a_cap(analysis: Analysis, _: Figure) -> Chart:
         Dot(Point(100 * rates[-1], sign * risks[-1]), "marker", "no cap"),
     ]
     shown = list(risks[rates >= min(cap.rate, rates[-1] / 2) / 2])
-    if isinstance(found, Capped) and found.best is not None and found.best is not found.today:
+    if isinstance(found, LimitSolution) and found.best is not None and found.best is not found.unlimited:
         marks.append(Dot(Point(100 * found.best.rate, sign * found.best.risk), "centre", "capped", ink=ADDED))
         shown.append(found.best.risk)
     view = 0.0, 115 * max(float(rates[-1]), cap.rate, 1e-6)
@@ -109,8 +114,8 @@ def price_of_a_cap(analysis: Analysis, _: Figure) -> Chart:
 
 def information(analysis: Analysis, _: Figure) -> Chart:
     scenario, title = analysis.scenario, "Value of information"
-    if (found := information_values(analysis)) is None:
-        return waiting(title, analysis)
+    if isinstance(found := information_values(analysis), Pending):
+        return waiting(title, found)
     stages, marks = list(found.values()), list[Mark]()
     names = sorted(stages[0].features, key=lambda name: -stages[-1].features.get(name, -1))[:_MOST_FEATURES]
     series = [

@@ -11,11 +11,11 @@ from bayesdec_gui.charts.plot import every_axis
 from bayesdec_gui.charts.simple import around, empty, paired, waiting
 from bayesdec_gui.charts.stage import Stage
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.inks import ADDED, QUIET
 from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import rounded
 from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs, swept
 from bayesdec_gui.core.what_if.ribbons import Ribbon
@@ -31,8 +31,8 @@ _MOST_BARS = 9
 
 def tornado(analysis: Analysis, _: Figure) -> Chart:
     title = "How far each input can move"
-    if (found := analysis.ask(sensitivities(analysis))) is None:
-        return waiting(title, analysis)
+    if isinstance(found := analysis.ask(sensitivities(analysis)), Pending):
+        return waiting(title, found)
     if not (shown := [each for each in found if each.flips][:_MOST_BARS][::-1]):
         return empty(title, "No one input can change the decision.")
     actions, marks = keyed_actions(analysis), list[Mark]()
@@ -100,7 +100,7 @@ def rule_by_input(analysis: Analysis, figure: Figure) -> Chart:
     outcomes: tuple[str, ...] = ("at the observation",)
     view, y_label, over, caption = (-0.5, 0.5), "", list[Mark](), []
     if name is not None:
-        slicer = Slicer.showing(analysis.scenario, analysis.policy, [name], hold=True)
+        slicer = analysis.rule.showing([name], analysis.scenario.observation)
         stage = Stage(analysis, slicer.along(name), None, bool(slicer.held))
         view, y_label, outcomes, caption = (
             stage.x_range,
@@ -110,8 +110,8 @@ def rule_by_input(analysis: Analysis, figure: Figure) -> Chart:
         )
         if stage.observed is not None:
             over.append(Guide(stage.observed, "observed", level=True, dash="dotted"))
-    if (found := analysis.ask(rule_sweep(analysis, scenario_input, name, view))) is None:
-        return waiting(title, analysis)
+    if isinstance(found := analysis.ask(rule_sweep(analysis, scenario_input, name, view)), Pending):
+        return waiting(title, found)
     marks = [*_regions(analysis, found, None if outcomes else view), *over]
     return _along_an_input(
         scenario_input, key, title, y_label, view, marks, y_names=outcomes, caption=caption, flat=True
@@ -121,12 +121,12 @@ def rule_by_input(analysis: Analysis, figure: Figure) -> Chart:
 def risk_by_input(analysis: Analysis, figure: Figure) -> Chart:
     key, words = swept(analysis, figure.x, None)[0], terms(analysis.scenario)
     scenario_input, title = scenario_inputs(analysis)[key], f"{words.risk.capitalize()} per case"
-    if (found := analysis.ask(risk_sweep(analysis, scenario_input))) is None:
-        return waiting(title, analysis)
+    if isinstance(found := analysis.ask(risk_sweep(analysis, scenario_input)), Pending):
+        return waiting(title, found)
     marks: list[Mark] = [Curve(found.values, words.sign * found.best, key="if the rule follows")]
     if found.kept is not None:
         marks.append(Curve(found.values, words.sign * found.kept, 1.4, "dashed", ink=ADDED, key="if it stays as it is"))
-    caption = ("With every feature observed. " * (analysis.rule is None) + basis(found.evaluator)).strip()
+    caption = ("With every feature observed. " * (analysis.rule.axis is None) + basis(found.evaluator)).strip()
     heights = around([0.0, *(1.25 * words.sign * found.best)], 0)
     return _along_an_input(scenario_input, key, title, words.risk, heights, marks, caption=[caption] * bool(caption))
 
@@ -137,8 +137,8 @@ def best_action(analysis: Analysis, figure: Figure) -> Chart:
         "The best action" + " at the observation" * bool(analysis.case.observed),
     )
     across, up = map(scenario_inputs(analysis).__getitem__, names)
-    if (found := analysis.ask(action_map(analysis, across, up))) is None:
-        return waiting(title, analysis)
+    if isinstance(found := analysis.ask(action_map(analysis, across, up)), Pending):
+        return waiting(title, found)
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return both_turned(across, rounded(end.x, pixel.x), up, rounded(end.y, pixel.y))

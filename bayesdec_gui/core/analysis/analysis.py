@@ -1,244 +1,302 @@
-"""Everything that follows from a scenario, computed when first asked for."""
+"""The results for one scenario and its data, each computed when it is first asked for."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
+from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
+from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut, odds_cuts
-from bayesdec_gui.core.decision.policy import Policy, actions_of_guesses
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
-from bayesdec_gui.core.decision.scan import unresolved
-from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.decision.slices import Slicer
+from bayesdec_gui.core.decision.rule import rule_for, solve
 from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction, explain
+from bayesdec_gui.core.evaluation.assessment import assess, is_quick_to_assess
+from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.core.evaluation.evaluator import Evaluator
-from bayesdec_gui.core.evaluation.performance.methods import Method, method_for
-from bayesdec_gui.core.evaluation.performance.result import Estimate, Performance
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.evaluation.trial import Trial
-from bayesdec_gui.core.model.action_class_map import ActionClassMap, action_class_map
+from bayesdec_gui.core.model.action_class_map import ActionClassMap
 from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.model.likelihoods.features import Distribution
-from bayesdec_gui.core.model.scenario import Scenario, axes, same_problem
-from bayesdec_gui.core.util.arrays import log
+from bayesdec_gui.core.model.dependencies import Affects, first_stage_changed
+from bayesdec_gui.core.model.scenario import Scenario, held_rows, model_of, stated_positive
+from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Cache, Deferred
+from bayesdec_gui.core.util.deferred import Cache, Deferred, Pending, Unavailable
+from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.core.util.progress import Progress, part_of
 
 T = TypeVar("T")
 
+Schedule = Callable[[Deferred[Any]], Pending]
+"""Queues a slow result to be computed on another thread, and returns what to show meanwhile."""
+
+_NEGLIGIBLE_ERROR = 1e-6  # in a probability; with more, an action that seems unused may only have been missed
+
 
 class Analysis:
-    """With `schedule`, slow results are not waited for: `ask` passes them to it, to be worked out on another thread."""
+    """Gives every result that follows from a scenario and its rows of data.
 
-    pending = "Working it out…"
-    """What stands in for a result that is not ready."""
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem.
+    rows : Dataset, Unavailable or Pending, optional
+        The rows that `scenario.data` describes, or why they are not at hand. By default, those that the scenario holds.
+    previous : Analysis, optional
+        The analysis before an edit. Its cached results are reused where the edit cannot have changed them.
+    schedule : callable, optional
+        Takes the slow results that `ask` is asked for. Without it, `ask` computes them and waits.
+    effort : Effort, optional
+        How much work goes into slow results. By default, as much as in `previous`.
+    """
 
     def __init__(
         self,
         scenario: Scenario,
+        rows: Dataset | Unavailable | Pending | None = None,
+        *,
         previous: "Analysis | None" = None,
-        schedule: Callable[[Deferred[Any]], None] | None = None,
+        schedule: Schedule | None = None,
+        effort: Effort | None = None,
     ) -> None:
         self.scenario, self._schedule = scenario, schedule
-        self.policy = Policy.of(scenario)
-        self.log_priors = log(np.array(scenario.priors))
-        try:
-            self.data, self.without_data = AlignedData.of(scenario), ""
-        except ScenarioError as error:
-            self.data, self.without_data = None, str(error)
-        self.of_model, self._of_belief, self.of_problem = Cache(), Cache(), Cache()
-        self.cache = Cache()
-        """For what rests on the whole scenario."""
-        if previous is not None and previous._has_the_model_of(self):
-            self.of_model = previous.of_model
-            self._of_belief = previous._of_belief if scenario.priors == previous.scenario.priors else Cache()
-            self.of_problem = previous.of_problem if same_problem(scenario, previous.scenario) else Cache()
-            self.cache = previous.cache if scenario == previous.scenario else Cache()
+        self.rows = held_rows(scenario) if rows is None else rows
+        self.effort: Effort = effort or (USUAL_EFFORT if previous is None else previous.effort)
+        self.data: AlignedData | None = None
+        """The rows, matched to the scenario's classes and variables, or None if there are none to use."""
+        self.data_problem = self.rows if isinstance(self.rows, Unavailable) else None
+        """Why the rows could not be read or matched, if that is so."""
+        if isinstance(self.rows, Dataset) and scenario.data is not None:
+            try:
+                self.data = AlignedData.of(model_of(scenario), scenario.data, self.rows)
+            except ScenarioError as error:
+                self.data_problem = Unavailable(str(error))
+        self.rule = rule_for(scenario, self.data)
+        self.policy, self.losses = self.rule.policy, self.rule.policy.losses
 
-    def _has_the_model_of(self, other: "Analysis") -> bool:
-        def basis(each: Analysis) -> object:
-            scenario, data = each.scenario, each.data
-            return scenario.classes, scenario.features, scenario.data, data and (data.dataset, data.covers_priors)
+        self._caches: dict[Affects, Cache] = self._caches_after(previous)
+        self.model_cache = self._caches[Affects.MODEL]
+        """Cache of results that depend only on the likelihoods and the data."""
+        self.rule_cache = self._caches[Affects.RULE]
+        """Cache of results that also depend on the priors, the losses and the limits."""
+        self.cache = self._caches[Affects.DISPLAY]
+        """Cache of results that may depend on anything in the scenario."""
 
-        return basis(self) == basis(other)
+    def _caches_after(self, previous: "Analysis | None") -> dict[Affects, Cache]:
+        """Keep the previous cache of each stage before the first that changed, and start the others anew."""
+        if previous is None or previous.effort != self.effort or not self._has_the_data_of(previous):
+            return {stage: Cache() for stage in Affects}
+        changed = first_stage_changed(previous.scenario, self.scenario)
+        return {
+            stage: cache if changed is None or stage < changed else Cache() for stage, cache in previous._caches.items()
+        }
 
-    def ask(self, deferred: Deferred[T]) -> T | None:
-        if self._schedule is None or deferred.ready:
-            return deferred.get()
-        self._schedule(deferred)
-        return None
+    def _has_the_data_of(self, other: "Analysis") -> bool:
+        if self.data is None or other.data is None:
+            return self.data is other.data
+        return self.data.dataset is other.data.dataset and self.data_cover_priors == other.data_cover_priors
 
-    def work_out(self, ask: Callable[["Analysis"], object], progress: Progress) -> None:
-        """Every slow result that `ask` wants, with progress, so that a `blocking` analysis then has no need to wait."""
-        done, wishes = 0.0, list[Deferred[Any]]()
-        while True:
-            ask(Analysis(self.scenario, self, wishes.append))
-            if not wishes:
-                return
-            step = 0.8 * (1 - done) / len(wishes)
-            for deferred in wishes:
-                deferred.get(part_of(progress, done, done := done + step))
-            wishes.clear()
+    def variant(self, scenario: Scenario) -> "Analysis":
+        """Return an analysis of another scenario on the same rows, which waits for its results."""
+        return Analysis(scenario, self.rows, previous=self)
 
     @property
     def blocking(self) -> "Analysis":
-        """The same, but waiting for every result."""
-        twin = Analysis(self.scenario, self)
-        twin.without_data = self.without_data
-        return twin
+        """The same analysis, but one whose `ask` waits for every result."""
+        return self.variant(self.scenario)
 
-    @cached_property
+    def ask(self, deferred: Deferred[T]) -> T | Pending:
+        """Return a result if it is ready or this analysis waits. Otherwise schedule it, and return Pending."""
+        if self._schedule is None or deferred.ready:
+            return deferred.get()
+        return self._schedule(deferred)
+
+    def precompute(self, reader: Callable[["Analysis"], object], progress: Progress) -> None:
+        """Compute every slow result that `reader` asks an analysis for, while reporting progress.
+
+        One result may lead `reader` to ask for another, so it is called until it asks for nothing new.
+        """
+        requests: list[Deferred[Any]] = []
+
+        def collect(deferred: Deferred[Any]) -> Pending:
+            requests.append(deferred)
+            return Pending()
+
+        done = 0.0
+        while True:
+            reader(Analysis(self.scenario, self.rows, previous=self, schedule=collect))
+            if not requests:
+                return
+            step = 0.8 * (1 - done) / len(requests)  # leaves room for further rounds
+            for deferred in requests:
+                deferred.get(part_of(progress, done, done + step))
+                done += step
+            requests.clear()
+
+    @property
+    def log_priors(self) -> Floats:
+        """The logarithm of each class's prior."""
+        return self.rule.model.log_priors
+
+    @property
     def class_map(self) -> ActionClassMap:
-        return action_class_map(self.scenario)
+        """Says which actions are guesses at the class."""
+        return self.losses.class_map
 
     @cached_property
     def case(self) -> Case:
-        return Case(self.scenario, self.policy, self.scenario.observation)
-
-    @cached_property
-    def rule(self) -> Rule1D | DiscreteRule | None:
-        """The whole rule, when the scenario has a single variable."""
-        found = axes(self.scenario)
-        if len(found) != 1 or len(self.scenario.features) > 1:
-            return None
-        return Slicer(self.scenario, self.policy, {}).along(found[0].name, self.data)
+        """The decision at the scenario's observation."""
+        return self.rule.case(self.scenario.observation)
 
     @cached_property
     def odds_cuts(self) -> tuple[OddsCut, ...]:
+        """For two classes, the posterior odds at which the action changes. More classes have none."""
         return odds_cuts(self.policy) if len(self.scenario.classes) == 2 else ()
 
     @cached_property
     def gaussian_pair(self) -> GaussianPair | None:
+        """The two classes as multivariate normals, or None unless the scenario is of that kind."""
         return GaussianPair.of_scenario(self.scenario, self.log_priors)
 
     @property
-    def is_modelled(self) -> bool:
-        """Bare likelihood values and scores say nothing of how often each case occurs."""
-        return all(feature.exhaustive for feature in self.scenario.features)
+    def is_generative(self) -> bool:
+        """Whether the model says how often each case occurs. Bare likelihood values and classifiers do not."""
+        return self.rule.model.is_generative
+
+    @property
+    def data_cover_priors(self) -> bool:
+        """Whether there are rows of data, with at least one for every class whose prior is above 0."""
+        return self.data is not None and self.data.covers(self.scenario.priors)
 
     @cached_property
     def evaluator(self) -> Evaluator | None:
-        data = self.data if self.data is not None and self.data.covers_priors else None
-        if data is None and not self.is_modelled:
+        """The source of curves and intervals: on the data if they cover the priors, else under a generative model."""
+        cases: Cases
+        if self.data is not None and self.data_cover_priors:
+            cases = DataCases(self.model_cache, self.data)
+        elif self.is_generative:
+            cases = ModelCases(self.model_cache)
+        else:
             return None
-        return Evaluator(self.scenario, self.policy, self.class_map, self.rule, data, self.of_model, self.of_problem)
+        positive = stated_positive(self.scenario)
+        return Evaluator(self.rule, cases, positive, self.model_cache, self.rule_cache, self.effort)
+
+    @cached_property
+    def cases(self) -> Cases | None:
+        """The cases behind the overall figures: the model's if it is generative, else the data's, or else None."""
+        if self.is_generative:
+            return ModelCases(self.model_cache)
+        if self.evaluator is not None:
+            return self.evaluator.cases
+        # An isotonic calibration keeps the counts of the cases that it was fitted to.
+        line = self.rule.line
+        return ModelCases(self.model_cache) if line is not None and line.has_masses else None
 
     @property
     def has_performance(self) -> bool:
-        return self.evaluator is not None or (isinstance(self.rule, ScoreRule) and self.rule.has_masses)
+        """Whether there are cases to compute overall figures on."""
+        return self.cases is not None
 
-    @property
+    @cached_property
     def is_quick(self) -> bool:
-        """Whether the overall figures fit in a frame."""
-        return self._method.quick
+        """Whether the overall figures exist, and are fast enough to compute on the window's thread."""
+        return self.cases is not None and is_quick_to_assess(self.rule, self.cases)
 
-    @property
+    def _performance_on(self, cases: Cases) -> Deferred[Performance]:
+        quick = self.is_quick if type(cases) is type(self.cases) else is_quick_to_assess(self.rule, cases)
+        work = partial(assess, self.rule, self.losses, cases, "full")
+        return self.rule_cache.deferred(("performance", type(cases)), work, quick)
+
+    @cached_property
     def overall(self) -> Deferred[Performance]:
-        """Under the model or, for scores, on the data. Only if it `has_performance`."""
-
-        def work(progress: Progress) -> Performance:
-            return Performance(self._with_unresolved(self._method.run(progress)), self.policy, self.class_map)
-
-        return self.of_problem.deferred("overall", work, self._method.quick)
+        """The rule's performance on `cases`. It exists only if the analysis `has_performance`."""
+        assert self.cases is not None
+        return self._performance_on(self.cases)
 
     @property
     def performance(self) -> Performance | None:
+        """The result of `overall`, waiting for it if need be, or None if there are no cases."""
         return self.overall.get() if self.has_performance else None
 
     @property
     def least_error(self) -> Deferred[Performance]:
-        """Of naming the likeliest class, under the model. Edits to the losses leave it alone."""
-        guesses = tuple(f"say {name}" for name in self.scenario.classes)
-        loss = tuple(map(tuple, 1 - np.eye(len(guesses))))
+        """The performance of always naming the likeliest class, under the model. Its risk is the Bayes error."""
+        zero_one = Losses.of_matrix(1 - np.eye(len(self.scenario.classes)))
 
         def work(progress: Progress) -> Performance:
-            if np.array_equal(self.policy.loss, loss) and not (self.policy.rejects or self.policy.uncapped):
+            if np.array_equal(self.losses.matrix, zero_one.matrix) and not (
+                self.losses.rejects or self.rule.is_limited
+            ):
                 return self.overall.get(progress)
-            plain = replace(self.scenario, actions=guesses, loss=loss, utility=None, reject=None, data=None, cap=None)
-            return Analysis(plain).overall.get(progress)
+            return assess(solve(self.rule.model, zero_one), zero_one, ModelCases(self.model_cache), "full", progress)
 
-        return self._of_belief.deferred("least error", work, self._method.quick)
+        return self._caches[Affects.PRIORS].deferred("least error", work, self.is_quick)
 
     @property
     def rule_metrics(self) -> Deferred[RuleMetrics]:
-        """How the rule treats each class: in the data if there are any, and otherwise under the model."""
-        evaluator, priors = self.evaluator, np.array(self.scenario.priors)
-        assert evaluator is not None
-
-        def work(progress: Progress) -> RuleMetrics:
-            if evaluator.data is not None:
-                decided = evaluator.decided.get(progress)
-                return RuleMetrics(decided.conditional, priors, self.policy, evaluator.data.dataset.counts)
-            joint = self.overall.get(progress).confusion
-            return RuleMetrics(joint / np.where(priors > 0, priors, 1)[:, None], priors, self.policy)
-
-        ready = self.overall.ready if evaluator.data is None else evaluator.decided.ready
-        return self.of_problem.deferred(("operation", ready), work, ready)
-
-    def _with_unresolved(self, estimate: Estimate) -> Estimate:
-        lines = [each.per_class for each in self.scenario.features if isinstance(each, Distribution)]
-        doubt = sum(unresolved(densities, np.array(self.scenario.priors)) for densities in lines)
-        stakes = float(np.ptp(self.policy.loss, axis=1).max())
-        return estimate._replace(error=estimate.error + doubt, risk_error=estimate.risk_error + doubt * stakes)
-
-    @cached_property
-    def _method(self) -> Method:
-        if isinstance(line := self.rule, ScoreRule):
-            return Method(lambda _: Estimate(line.priors[:, None] * line.conditional, "data"), quick=True)
-        if not self.is_modelled and self.evaluator is not None:
-            decided, priors = self.evaluator.decided, self.evaluator.priors[:, None]
-            return Method(lambda watch: Estimate(priors * decided.get(watch).conditional, "data"), decided.ready)
-        if (rule := self.rule) is None:
-            return method_for(self.scenario, self.policy)
-        return Method(lambda _: Estimate(rule.confusion), quick=True)
+        """The rule's rates and their intervals on the evaluator's cases. They exist only if there is an evaluator."""
+        assert self.evaluator is not None
+        performance = self._performance_on(self.evaluator.cases)
+        # The key holds whether the performance is ready, because from then on the rest is quick.
+        return self.rule_cache.deferred(
+            ("rule metrics", performance.ready),
+            lambda progress: RuleMetrics(performance.get(progress), self.effort.recounts),
+            performance.ready,
+        )
 
     @property
     def offers_trial(self) -> bool:
-        if isinstance(self.rule, ScoreRule):
-            return self.rule.ranking is not None and self.rule.has_masses
-        return isinstance(self.rule, Rule1D) and self.rule.has_masses and len(self.scenario.classes) == 2
+        """Whether a threshold of the user's own can be scored, which needs two classes along one number."""
+        line = self.rule.line
+        if line is None or not line.has_masses or len(self.scenario.classes) != 2:
+            return False
+        return self.data is not None or not line.is_counted
 
     @cached_property
     def trial(self) -> Trial | None:
-        at = self.scenario.trial_threshold
-        if at is None or not self.offers_trial or not isinstance(self.rule, Rule1D):
+        """The user's own threshold with its error and risk, or None if there is none to score."""
+        at, line = self.scenario.trial_threshold, self.rule.line
+        if at is None or line is None or not self.offers_trial:
             return None
-        return Trial(self.rule, at, np.array(actions_of_guesses(self.policy, self.class_map)))
+        return Trial(line, at, self.losses)
 
     @cached_property
     def unused_actions(self) -> tuple[UnusedAction, ...]:
+        """The actions that the rule never takes, each with the reason."""
         used = self._actions_used()
-        found = [
-            explain(action, self.policy, np.array(self.scenario.priors), self._least_risk_somewhere)
+        unused = [
+            explain(action, self.policy, np.array(self.scenario.priors), self._has_least_risk_somewhere)
             for action in range(len(self.policy.actions))
             if action not in (used or ())
         ]
         # Without a full list of the actions used, only what the losses alone rule out is certain.
-        return tuple(each for each in found if used is not None or each.cause != Cause.OUT_OF_REACH)
+        return tuple(each for each in unused if used is not None or each.cause != Cause.OUT_OF_REACH)
 
-    def _least_risk_somewhere(self, action: int) -> bool:
+    def _has_least_risk_somewhere(self, action: int) -> bool:
         return action in (self._without_reject._actions_used() or ())
 
     @cached_property
     def _without_reject(self) -> "Analysis":
-        return Analysis(replace(self.scenario, reject=None))
+        return self.variant(replace(self.scenario, reject=None))
 
     def _actions_used(self) -> set[int] | None:
-        if (self.rule is None and not self.is_modelled) or not self._method.quick:
+        """Return the actions that some observation leads to, or None if that cannot be told quickly and surely."""
+        axis = self.rule.axis
+        if axis is None and not (self.is_generative and self.is_quick):
             return None
-        if self.performance is not None and self.performance.estimate.error > 1e-6:
+        if self.has_performance and not self.is_quick:
+            return None
+        performance = self.performance
+        if performance is not None and performance.error > _NEGLIGIBLE_ERROR:
             return None
         # The observation may lie exactly on a threshold, or beyond the scan.
         used = {self.case.action} if self.case.observed else set()
-        if self.rule is not None:
-            return used.union(
-                (r.action for r in self.rule.regions) if isinstance(self.rule, Rule1D) else self.rule.actions
-            )
-        assert self.performance is not None
-        return used.union(np.flatnonzero(self.performance.confusion.any(axis=0)))
+        if axis is not None:
+            return used | axis.actions_used
+        assert performance is not None
+        return used.union(np.flatnonzero(performance.confusion.any(axis=0)))

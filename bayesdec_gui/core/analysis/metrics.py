@@ -1,20 +1,20 @@
-"""The figures of an appraisal, gathered once for both the window and the JSON. What is not ready is None."""
+"""The figures of the Evaluate workspace, gathered in one place for the window, the report and the JSON."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.evaluation.case_metrics import Forecasts
 from bayesdec_gui.core.evaluation.curves import Rates, Roc
-from bayesdec_gui.core.evaluation.evaluator import Decided, Evaluator, Unavailable
+from bayesdec_gui.core.evaluation.evaluator import Evaluator
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics, best_constant, risk_of_guessing
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 
 Basis = Literal["model", "training data", "other data"]
 
@@ -53,74 +53,87 @@ class Metrics:
         return float(self.evaluator.priors[self.evaluator.positive or 0])
 
     @cached_property
-    def rule_metrics(self) -> RuleMetrics | None:
+    def rule_metrics(self) -> RuleMetrics | Pending:
+        """The rule's risk and rates on the data, or under the model if there are none."""
         return self.analysis.ask(self.analysis.rule_metrics)
 
     @cached_property
-    def held_out(self) -> RuleMetrics | Unavailable | None:
-        found, data = self.analysis.ask(self.evaluator.held_out), self.evaluator.data
-        if not isinstance(found, Decided) or data is None:
-            return None if isinstance(found, Decided) else found
-        return self.evaluator.of_problem.now(
-            "held-out operation",
-            lambda: RuleMetrics(found.conditional, self.evaluator.priors, self.analysis.policy, data.dataset.counts),
-        )
+    def held_out(self) -> RuleMetrics | Unavailable | Pending:
+        """The same figures under cross-validation."""
+        performance = self.analysis.ask(self.evaluator.held_out)
+        if not isinstance(performance, Performance):
+            return performance
+        resamples = self.analysis.effort.recounts
+        return self.analysis.rule_cache.computed("held-out metrics", lambda: RuleMetrics(performance, resamples))
 
     @property
     def impossible(self) -> int:
-        """The most rows that the model, or a fit to other rows, rules out."""
-        slow: list[Deferred[Any]] = [self.evaluator.decided, self.evaluator.held_out] if self.evaluator.data else []
-        found = [each.get() for each in slow if each.ready]
-        return max((each.impossible for each in found if isinstance(each, Decided)), default=0)
+        """How many rows the model rules out, or a fit to the other folds does if that is more."""
+        counts = [0]
+        if isinstance(self.rule_metrics, RuleMetrics):
+            counts.append(self.rule_metrics.performance.impossible)
+        held_out = self.evaluator.held_out
+        if held_out.ready and isinstance(performance := held_out.get(), Performance):
+            counts.append(performance.impossible)
+        return max(counts)
 
     @cached_property
-    def cut_intervals(self) -> list[Interval] | Unavailable | None:
+    def cut_intervals(self) -> list[Interval] | Unavailable | Pending:
+        """A bootstrap interval for each threshold, or an empty list if the thresholds were not fitted."""
         return self.analysis.ask(self.evaluator.cut_intervals) if self.evaluator.has_cut_intervals else []
 
     @cached_property
     def points(self) -> list[OperatingPoint]:
-        if self.rule_metrics is None or not self.evaluator.has_curves:
+        """The rule's cuts between two classes, as points on the ROC curve. The list is empty while they are pending."""
+        if isinstance(self.rule_metrics, Pending) or not self.evaluator.has_curves:
             return []
         return self.rule_metrics.points(self.analysis.odds_cuts, self.evaluator.positive or 0)
 
     @cached_property
-    def roc(self) -> Roc | None:
-        return self.analysis.ask(self.evaluator.roc) if self.evaluator.has_curves else None
+    def roc(self) -> Roc | Unavailable | Pending:
+        """The ROC curve, which needs two classes that both occur."""
+        if not self.evaluator.has_curves:
+            return Unavailable("a ROC curve needs two classes that both occur")
+        return self.analysis.ask(self.evaluator.roc)
 
     @property
-    def forecasts(self) -> Forecasts | None:
+    def forecasts(self) -> Forecasts | Pending:
+        """The Brier score and the reliability of the rule's posteriors."""
         return self.analysis.ask(self.evaluator.forecasts)
 
     @property
-    def as_given(self) -> Forecasts | None:
+    def as_given(self) -> Forecasts | Unavailable | Pending:
+        """The same for a classifier's raw scores."""
         deferred = self.evaluator.as_given
-        return None if deferred is None else self.analysis.ask(deferred)
+        return Unavailable("no scores state probabilities") if deferred is None else self.analysis.ask(deferred)
 
     def risk_of_guessing(self, guessed: Floats) -> float:
-        return risk_of_guessing(guessed, self.evaluator.priors, self.analysis.policy, self.analysis.class_map)
+        """Return the risk of acting on a guess at the class, given the share of each class (rows) that gets each."""
+        return risk_of_guessing(guessed, self.evaluator.priors, self.analysis.losses)
 
     @property
-    def likeliest_risk(self) -> float | None:
+    def likeliest_risk(self) -> float | Pending:
+        """The risk of always acting as if the likeliest class were the true one."""
         if self.evaluator.data is not None:
-            return None if self.forecasts is None else self.risk_of_guessing(self.forecasts.likeliest)
-        least, priors = self.analysis.ask(self.analysis.least_error), self.evaluator.priors
-        return (
-            None if least is None else self.risk_of_guessing(least.confusion / np.where(priors > 0, priors, 1)[:, None])
-        )
+            forecasts = self.forecasts
+            return forecasts if isinstance(forecasts, Pending) else self.risk_of_guessing(forecasts.likeliest)
+        least = self.analysis.ask(self.analysis.least_error)
+        return least if isinstance(least, Pending) else self.risk_of_guessing(least.conditional)
 
     @property
     def constant(self) -> tuple[int, float]:
-        return best_constant(self.evaluator.priors, self.analysis.policy)
+        return best_constant(self.evaluator.priors, self.analysis.losses)
 
     @property
     def number(self) -> str:
         """What the curves' thresholds are on."""
-        return self.analysis.rule.name if isinstance(self.analysis.rule, Rule1D) else "log likelihood ratio"
+        line = self.analysis.rule.line
+        return "log likelihood ratio" if line is None else line.name
 
     @cached_property
     def tried(self) -> Tried | None:
         at, positive = self.analysis.scenario.trial_threshold, self.evaluator.positive or 0
-        if at is None or self.roc is None:
+        if at is None or not isinstance(self.roc, Roc):
             return None
         rates = self.roc.rates_of_trial(at).clip(0, 1)
         table, order = np.column_stack([1 - rates, rates]), [1 - positive, positive]

@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayesdec_gui.core.decision.case import belief_given, log_likelihoods, loses_precision
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE, TIE, Policy
+from bayesdec_gui.core.decision.rule import DecisionRule, rule_for
 from bayesdec_gui.core.model.likelihoods.features import Columns, Variable
 from bayesdec_gui.core.model.likelihoods.polynomial import Polynomial
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.model.scenario import Scenario, feature_of, variable, variables
-from bayesdec_gui.core.util.arrays import Bools, Floats, log
+from bayesdec_gui.core.model.scenario import Scenario, variable, variables
+from bayesdec_gui.core.util.arrays import Bools, Floats
+from bayesdec_gui.core.util.cells import NO_CATEGORY, NO_NUMBER
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
-from bayesdec_gui.core.util.numerals import NO_CATEGORY, NO_NUMBER
 
 _CHUNK = 8192  # keeps the working arrays in cache
 _CLOSE = 1e-4
@@ -64,13 +65,13 @@ def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
         found = ", ".join(f"“{name}” has {len(column)}" for name, column in columns.items())
         wanted = ", ".join(f"“{each.name}”" for each in variables(scenario))
         raise ScenarioError(f"the columns differ in length: {found}" if found else f"give a column for {wanted}")
-    return decide_columns(scenario, columns, lengths.pop())
+    return decide_columns(rule_for(scenario), columns, lengths.pop())
 
 
-def decide_columns(scenario: Scenario, columns: Columns, cases: int) -> Decisions:
+def decide_columns(rule: DecisionRule, columns: Columns, cases: int) -> Decisions:
     """Plain arithmetic settles nearly every case. Those it leaves in doubt are decided as a single case would be."""
-    policy, classes = Policy.of(scenario), len(scenario.classes)
-    polynomial, others = Polynomial.of(scenario.features, columns.keys(), log(np.array(scenario.priors)))
+    model, policy, classes = rule.model, rule.policy, len(rule.model.classes)
+    polynomial, others = Polynomial.of(model.features, columns.keys(), model.log_priors)
     posteriors, chosen, sure = np.empty((classes, cases)), np.empty(cases, np.int32), np.empty(cases, bool)
     for start in range(0, cases, _CHUNK):
         part = slice(start, min(start + _CHUNK, cases))
@@ -83,10 +84,10 @@ def decide_columns(scenario: Scenario, columns: Columns, cases: int) -> Decision
     doubtful = np.flatnonzero(~sure)
     for start in range(0, len(doubtful), _CHUNK):
         rows = doubtful[start : start + _CHUNK]
-        belief = belief_given(scenario, {name: x[rows] for name, x in columns.items()}, len(rows))
+        belief = belief_given(model, {name: x[rows] for name, x in columns.items()}, len(rows))
         chosen[rows] = np.where(loses_precision(belief), IMPOSSIBLE, policy.choose(belief))
         for name in columns:
-            if not isinstance(feature_of(scenario, name), Scores):  # a score may be infinite, but no measurement
+            if not isinstance(model.feature_of(name), Scores):  # a score may be infinite, but no measurement
                 chosen[rows[np.abs(columns[name][rows]) >= LARGEST]] = IMPOSSIBLE
         posteriors[:, rows] = np.where(chosen[rows] == IMPOSSIBLE, np.nan, belief.posteriors)
     return Decisions(posteriors.T, chosen, policy)
@@ -97,15 +98,15 @@ def _plainly(joint: Floats, policy: Policy, posteriors: Floats) -> tuple[Floats,
     total = np.exp(joint, out=joint).sum(axis=0)
     np.multiply(joint, 1 / total, out=posteriors)
     # Regrets never cancel, so single precision is enough to tell a clear winner.
-    regrets = (policy.regret.T / np.abs(policy.contenders).max()).astype(np.float32) @ posteriors.astype(np.float32)
+    regrets = (policy.regret.T / np.abs(policy.priced_losses).max()).astype(np.float32) @ posteriors.astype(np.float32)
     best = regrets <= regrets.min(axis=0) * (1 + _CLOSE) + 10 * TIE
     # One product counts the best actions and, if there is one, finds it. argmin down a short axis is far slower.
     count, chosen = np.array([np.ones(len(best)), np.arange(len(best))], np.float32) @ best.astype(np.float32)
     sure = (count == 1) & (total > 1 / _FAR) & (total < _FAR)
-    if policy.level is not None:
+    if policy.confidence_level is not None:
         likeliest = posteriors.max(axis=0)
-        chosen[likeliest < policy.level] = policy.reject
-        sure &= np.abs(likeliest - policy.level) > _CLOSE
+        chosen[likeliest < policy.confidence_level] = policy.reject
+        sure &= np.abs(likeliest - policy.confidence_level) > _CLOSE
     return chosen, sure
 
 

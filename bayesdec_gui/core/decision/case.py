@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdec_gui.core.decision.policy import IMPOSSIBLE, TIE, Belief, Policy, bayes_update
+from bayesdec_gui.core.decision.bayes import Belief, bayes_update
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.core.model.likelihoods.features import (
     Classifier,
     Columns,
@@ -15,7 +16,7 @@ from bayesdec_gui.core.model.likelihoods.features import (
     Value,
     log_densities,
 )
-from bayesdec_gui.core.model.scenario import Scenario, feature_of, variable
+from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util.arrays import Bools, Floats, log
 
 
@@ -30,9 +31,9 @@ def log_likelihoods(features: Sequence[Feature], classes: int, columns: Columns,
     return total
 
 
-def belief_given(scenario: Scenario, columns: Columns, cases: int) -> Belief:
-    logs = log_likelihoods(scenario.features, len(scenario.classes), columns, cases)
-    return bayes_update(log(np.array(scenario.priors))[:, None], logs)
+def belief_given(model: ProbabilityModel, columns: Columns, cases: int) -> Belief:
+    logs = log_likelihoods(model.features, len(model.classes), columns, cases)
+    return bayes_update(model.log_priors[:, None], logs)
 
 
 def loses_precision(belief: Belief) -> Bools:
@@ -48,19 +49,19 @@ def loses_precision(belief: Belief) -> Bools:
 class Case:
     """The decision at one observation, which may be empty."""
 
-    scenario: Scenario
+    model: ProbabilityModel
     policy: Policy
     observed: Mapping[str, Value]
 
     @cached_property
     def _columns(self) -> Columns:
-        return {n: np.array([variable(self.scenario, n).code(value)]) for n, value in self.observed.items()}
+        return {n: np.array([self.model.variable(n).code(value)]) for n, value in self.observed.items()}
 
     @cached_property
     def log_likelihoods(self) -> Floats:
         """Infinite for a class whose density has a pole here."""
-        values = log_likelihoods(self.scenario.features, len(self.scenario.classes), self._columns, 1)[:, 0]
-        for feature in self.scenario.features:
+        values = log_likelihoods(self.model.features, len(self.model.classes), self._columns, 1)[:, 0]
+        for feature in self.model.features:
             if isinstance(feature, Distribution) and feature.name in self.observed:
                 pole = log_densities(feature.per_class, self._columns[feature.name])[:, 0] == np.inf
                 values[pole & (values > -np.inf)] = np.inf
@@ -68,12 +69,12 @@ class Case:
 
     @cached_property
     def log_joint(self) -> Floats:
-        priors = np.array(self.scenario.priors)
+        priors = np.array(self.model.priors)
         return np.where(priors > 0, self.log_likelihoods, 0.0) + log(priors)
 
     @cached_property
     def belief(self) -> Belief:
-        return belief_given(self.scenario, self._columns, 1)
+        return belief_given(self.model, self._columns, 1)
 
     @property
     def log_evidence(self) -> float:
@@ -82,21 +83,21 @@ class Case:
     @cached_property
     def stages(self) -> list["Case"]:
         """The case before anything is observed, and after each variable in turn. A classifier's are one step."""
-        stages = [Case(self.scenario, self.policy, {})]
-        for feature in self.scenario.features:
+        stages = [Case(self.model, self.policy, {})]
+        for feature in self.model.features:
             seen = [(each.name, self.observed[each.name]) for each in feature.variables if each.name in self.observed]
             for step in [seen] if seen and isinstance(feature, Classifier) else [[each] for each in seen]:
-                stages.append(Case(self.scenario, self.policy, {**stages[-1].observed, **dict(step)}))
+                stages.append(Case(self.model, self.policy, {**stages[-1].observed, **dict(step)}))
         return stages
 
     @property
     def has_evidence(self) -> bool:
         """A classifier gives likelihoods only up to a factor that the classes share, and so no p(x)."""
-        return not any(isinstance(feature_of(self.scenario, name), Classifier) for name in self.observed)
+        return not any(isinstance(self.model.feature_of(name), Classifier) for name in self.observed)
 
     @property
     def log_posteriors(self) -> Floats:
-        return self.belief.log_posteriors[:, 0] if self.observed else log(np.array(self.scenario.priors))
+        return self.belief.log_posteriors[:, 0] if self.observed else self.model.log_priors
 
     @property
     def posteriors(self) -> Floats:

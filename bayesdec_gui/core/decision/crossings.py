@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.decision.policy import Belief, Policy
+from bayesdec_gui.core.decision.bayes import Belief
+from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
 
 BeliefAt = Callable[[Ints, Floats], Belief]

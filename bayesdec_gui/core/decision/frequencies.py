@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule
+from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
 

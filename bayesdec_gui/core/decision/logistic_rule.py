@@ -26,20 +26,12 @@ class LogisticRule1D(Rule1D):
     held: Mapping[str, float]
 
     @property
-    def counts(self) -> bool:
-        return False
-
-    @property
     def has_masses(self) -> bool:
         return False
 
     @property
     def bulk(self) -> tuple[float, float]:
         return self.feature.spans[self.feature.names.index(self.name)]
-
-    @property
-    def spread(self) -> float:
-        return (self.bulk[1] - self.bulk[0]) / 8
 
     @property
     def left_to_right(self) -> Ints:
@@ -57,7 +49,7 @@ class LogisticRule1D(Rule1D):
     def joint_mass(self, low: Floats, high: Floats) -> Floats:
         return np.full((2, len(low)), np.nan)
 
-    def under(self, feature: Feature) -> Self:
+    def with_feature(self, feature: Feature) -> Self:
         assert isinstance(feature, LogisticModel)
         return replace(self, feature=feature.named(self.feature.names))
 

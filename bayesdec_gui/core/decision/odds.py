@@ -4,16 +4,14 @@ import functools
 import math
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.decision.policy import Belief, Policy
+from bayesdec_gui.core.decision.axis_rule import AxisRule
+from bayesdec_gui.core.decision.bayes import Belief
+from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.util.arrays import Floats, smallest_step
-
-if TYPE_CHECKING:
-    from bayesdec_gui.core.decision.rule_1d import Rule1D
 
 
 @dataclass(frozen=True)
@@ -36,14 +34,14 @@ class OddsCut:
 
 @functools.lru_cache(maxsize=16)
 def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
-    differences = (one - other for one, other in combinations(policy.contenders.T, 2))
+    differences = (one - other for one, other in combinations(policy.priced_losses.T, 2))
     candidates = [
         math.log(abs(second)) - math.log(abs(first))
         for first, second in differences
         if np.sign(first) * np.sign(second) < 0
     ]
-    if policy.level is not None and 0.5 < policy.level < 1:
-        candidates += [float(special.logit(policy.level)), -float(special.logit(policy.level))]
+    if policy.confidence_level is not None and 0.5 < policy.confidence_level < 1:
+        candidates += [float(special.logit(policy.confidence_level)), -float(special.logit(policy.confidence_level))]
     cuts = np.unique(candidates)
     cuts = cuts[np.diff(cuts, prepend=-np.inf) > 1e-11]
     if not len(cuts):
@@ -57,13 +55,13 @@ def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
     )
 
 
-def passings(line: "Rule1D", cuts: tuple[OddsCut, ...]) -> list[tuple[OddsCut | None, bool]]:
+def passings(line: AxisRule, cuts: tuple[OddsCut, ...]) -> list[tuple[OddsCut | None, bool]]:
     """For each threshold, the cut that the odds pass there, and whether they jump past it.
 
     There is no cut if they jump past several at once.
     """
     at = np.array([threshold.at for threshold in line.thresholds])
-    step = 0.5 if line.counts else 2 * smallest_step(at)
+    step = 0.5 if line.is_discrete else 2 * smallest_step(at)
     with np.errstate(invalid="ignore"):
         sides = np.subtract(*line.belief(np.concatenate([at - step, at + step])).log_posteriors).reshape(2, -1)
     found: list[tuple[OddsCut | None, bool]] = []

@@ -8,7 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from bayesdec_gui.core.decision.policy import Belief, Policy, bayes_update
+from bayesdec_gui.core.decision.bayes import Belief, bayes_update
+from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
 from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.model.likelihoods.gaussian import Conditional

@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
-from bayesdec_gui.core.decision.case import Case
-from bayesdec_gui.core.decision.policy import IMPOSSIBLE, Policy
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
+from bayesdec_gui.core.decision.rule import DecisionRule, rule_for
 from bayesdec_gui.core.decision.rule_1d import Rule1D
-from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.model.likelihoods.features import Value
 from bayesdec_gui.core.model.scenario import Scenario, only_scores, variables
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -38,7 +36,7 @@ class Clause(NamedTuple):
 
 def clauses(scenario: Scenario) -> list[Clause]:
     """No two overlap, and a case that meets none is impossible. Raises ScenarioError for a rule of any other shape."""
-    found, policy = variables(scenario), Policy.of(scenario)
+    found, rule = variables(scenario), rule_for(scenario)
     numbers, tables = [each for each in found if not each.outcomes], [each for each in found if each.outcomes]
     if numbers[1:]:
         cure = "; for two classes, import only the positive one's column" * bool(only_scores(scenario))
@@ -54,33 +52,33 @@ def clauses(scenario: Scenario) -> list[Clause]:
     for outcomes in product(*((*each.outcomes, None) for each in tables)):
         given: dict[str, Condition] = {each.name: outcome for each, outcome in zip(tables, outcomes, strict=True)}
         held = {name: outcome for name, outcome in given.items() if isinstance(outcome, str)}
-        rows = [(given, action := Case(scenario, policy, held).action)]
+        rows = [(given, action := rule.case(held).action)]
         for number in numbers if action != IMPOSSIBLE else ():
-            line = Slicer(scenario, policy, held).along(number.name)
+            line = rule.holding(held).along(number.name)
             assert isinstance(line, Rule1D)
-            rows = [(given | {number.name: each}, a) for each, a in [(None, action), *_stretches(scenario, held, line)]]
+            rows = [(given | {number.name: each}, a) for each, a in [(None, action), *_stretches(rule, held, line)]]
         listing += [
-            Clause(tuple(when[each.name] for each in found), policy.actions[a]) for when, a in rows if a != IMPOSSIBLE
+            Clause(tuple(when[each.name] for each in found), rule.policy.actions[a])
+            for when, a in rows
+            if a != IMPOSSIBLE
         ]
     return listing
 
 
-def _stretches(scenario: Scenario, held: Mapping[str, Value], line: Rule1D) -> list[tuple[Between, int]]:
+def _stretches(rule: DecisionRule, held: Mapping[str, Value], line: Rule1D) -> list[tuple[Between, int]]:
     """Each cut goes to the side that deciding a case right at it would choose."""
 
     def action_at(x: float) -> int:
-        return Case(scenario, line.policy, {**held, line.name: x}).action
+        return rule.case({**held, line.name: x}).action
 
-    cuts = {end for region in line.regions for end in (region.low, region.high)}
-    if isinstance(line, ScoreRule):
-        cuts |= set(line.domain)
+    cuts = {*line.domain, *(end for region in line.regions for end in (region.low, region.high))}
     edges, pieces = sorted(cuts | {-math.inf, math.inf}), list[tuple[Between, int]]()
     for low, high in pairwise(edges):
         action = next((each.action for each in line.regions if each.low <= low and high <= each.high), IMPOSSIBLE)
-        if isinstance(line, ScoreRule) and (high <= line.domain[0] or low >= line.domain[1]):
+        if high <= line.domain[0] or low >= line.domain[1]:
             action = action_at(high - 1e-6 if high <= line.domain[0] else low + 1e-6)
         pieces.append((Between(low, high, False, False), action))
         if high < math.inf:
-            pieces.append((Between(high, high, True, True), action if line.counts else action_at(high)))
+            pieces.append((Between(high, high, True, True), action if line.is_discrete else action_at(high)))
     runs = [(action, [piece for piece, _ in run]) for action, run in groupby(pieces, key=lambda each: each[1])]
     return [(run[0]._replace(high=run[-1].high, with_high=run[-1].with_high), action) for action, run in runs]

@@ -1,18 +1,21 @@
 """The decision problem along two classes' score. Its cuts come from the calibration's steps, or in closed form."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from bayesdec_gui.core.data.ranking import Ranking
+from bayesdec_gui.core.decision.axis_rule import Region
+from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.odds import odds_cuts
-from bayesdec_gui.core.decision.policy import IMPOSSIBLE, bayes_update
-from bayesdec_gui.core.decision.rule_1d import Region, Rule1D
-from bayesdec_gui.core.model.likelihoods.features import Feature
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
+from bayesdec_gui.core.decision.rule_1d import Rule1D
+from bayesdec_gui.core.model.likelihoods.features import Feature, Value
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
 from bayesdec_gui.core.util.numerals import plainest, tidy
@@ -28,9 +31,24 @@ class ScoreRule(Rule1D):
     feature: Scores
     ranking: Ranking | None
 
+    is_counted: ClassVar[bool] = True
+
+    def position_of(self, observation: Mapping[str, Value]) -> float | None:
+        return self.feature.score_of(observation)
+
+    def observation_at(self, x: float) -> dict[str, Value]:
+        low, high = self.domain
+        return self.feature.observation_at(min(max(x, low), high))
+
+    def ranking_for(self, positive: int) -> Ranking | None:
+        if self.ranking is None or positive == self.feature.positive:
+            return self.ranking
+        return self.ranking.reversed
+
     @property
-    def counts(self) -> bool:
-        return False
+    def is_stepped(self) -> bool:
+        """Whether the calibration is isotonic, so that all cases within one step have the same posteriors."""
+        return isinstance(self.feature.calibration, Isotonic)
 
     @property
     def has_masses(self) -> bool:
@@ -51,10 +69,6 @@ class ScoreRule(Rule1D):
         return max(self.domain[0], -6.0), min(self.domain[1], 6.0)
 
     @property
-    def spread(self) -> float:
-        return (self.bulk[1] - self.bulk[0]) / 8
-
-    @property
     def left_to_right(self) -> Ints:
         return np.array(self.feature.order[:: int(self.feature.sign)])
 
@@ -67,7 +81,7 @@ class ScoreRule(Rule1D):
     def log_likelihoods(self, x: Floats) -> Floats:
         return self.feature.along(x)
 
-    def under(self, feature: Feature) -> Self:
+    def with_feature(self, feature: Feature) -> Self:
         assert isinstance(feature, Scores)
         return replace(self, feature=feature, ranking=None)
 
@@ -176,3 +190,7 @@ class ScoreRule(Rule1D):
     def conditional(self) -> Floats:
         """P(α|C)."""
         return self.policy.tally(self._solution[1], self.shares)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        return self.priors[:, None] * self.conditional

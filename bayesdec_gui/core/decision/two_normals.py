@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.boundaries import Segments
 from bayesdec_gui.core.decision.crossings import plainest_within
 from bayesdec_gui.core.decision.odds import odds_cuts
-from bayesdec_gui.core.decision.policy import Belief, Policy
+from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
 from bayesdec_gui.core.util.arrays import Floats
 

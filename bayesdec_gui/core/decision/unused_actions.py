@@ -32,11 +32,11 @@ class UnusedAction:
 
 def explain(action: int, policy: Policy, priors: Floats, least_risk_somewhere: Callable[[int], bool]) -> UnusedAction:
     possible = priors > 0
-    if policy.level is not None and action == policy.reject:
-        if policy.level * (1 + TIE) < 1 / possible.sum():
+    if policy.confidence_level is not None and action == policy.reject:
+        if policy.confidence_level * (1 + TIE) < 1 / possible.sum():
             return UnusedAction(action, Cause.LEVEL_TOO_LOW)
         return UnusedAction(action, Cause.OUT_OF_REACH, needs=_needs(action, policy) if possible.all() else None)
-    loss = policy.contenders[possible]
+    loss = policy.priced_losses[possible]
     advantage = loss[:, [action]] - loss
     wins_ties = np.arange(loss.shape[1]) < action
     dominant = (advantage >= 0).all(axis=0) & ((advantage > 0).any(axis=0) | wins_ties)
@@ -44,7 +44,7 @@ def explain(action: int, policy: Policy, priors: Floats, least_risk_somewhere: C
         return UnusedAction(action, Cause.DOMINATED, rival=int(dominant.argmax()))
     if not _best_somewhere(tuple(map(tuple, np.delete(advantage, action, axis=1)))):
         return UnusedAction(action, Cause.NEVER_BEST)
-    if policy.level is None:
+    if policy.confidence_level is None:
         return UnusedAction(action, Cause.OUT_OF_REACH, needs=_needs(action, policy))
     if least_risk_somewhere(action):
         return UnusedAction(action, Cause.INSIDE_REJECT)
@@ -52,7 +52,7 @@ def explain(action: int, policy: Policy, priors: Floats, least_risk_somewhere: C
 
 
 def _needs(action: int, policy: Policy) -> tuple[float, float] | None:
-    if len(policy.loss) != 2:
+    if len(policy.losses.matrix) != 2:
         return None
     cuts = odds_cuts(policy)
     ends = [cut.posteriors[0] for cut in cuts if action in (cut.below, cut.above)]

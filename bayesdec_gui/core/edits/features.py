@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -22,21 +23,27 @@ def observe(scenario: Scenario, values: Mapping[str, Value | None]) -> Scenario:
     return replace(scenario, observation={**scenario.observation, **values})
 
 
+def entries_that_suit(
+    features: Sequence[Feature], observation: Mapping[str, Value], prices: Mapping[str, float]
+) -> dict[str, Any]:
+    """Return the part of an observation and of the prices that makes sense for these features, as scenario fields."""
+    kept: dict[str, Value] = {}
+    variables_by_name = {each.name: each for feature in features for each in feature.variables}
+    for name, each in variables_by_name.items():
+        value = observation.get(name)
+        if isinstance(value, float) and not each.outcomes:
+            kept[name] = float(round(value)) if each.counts else value
+        elif isinstance(value, str) and value in each.outcomes:
+            kept[name] = value
+    return {"observation": kept, "prices": {name: price for name, price in prices.items() if name in variables_by_name}}
+
+
 def with_features(
     scenario: Scenario, features: tuple[Feature, ...], observation: Mapping[str, Value] | None = None
 ) -> Scenario:
-    """The scenario with these features, keeping whatever part of the observation still makes sense."""
+    """Return the scenario with these features, keeping whatever part of the observation still makes sense."""
     observation = scenario.observation if observation is None else observation
-    kept: dict[str, Value] = {}
-    for each in (each for feature in features for each in feature.variables):
-        value = observation.get(each.name)
-        if isinstance(value, float) and not each.outcomes:
-            kept[each.name] = float(round(value)) if each.counts else value
-        elif isinstance(value, str) and value in each.outcomes:
-            kept[each.name] = value
-    names = [each.name for feature in features for each in feature.variables]
-    prices = {name: price for name, price in scenario.prices.items() if name in names}
-    return replace(scenario, features=features, observation=kept, prices=prices)
+    return replace(scenario, features=features, **entries_that_suit(features, observation, scenario.prices))
 
 
 def with_feature(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.model.action_class_map import action_class_map
 from bayesdec_gui.core.model.scenario import ConfidenceRule, CostRule, Scenario, payoffs
 from bayesdec_gui.core.util.checks import Matrix, ScenarioError
@@ -67,7 +67,7 @@ def with_reject_rule(scenario: Scenario, rule: str | None) -> Scenario:
 
 def middling_reject_cost(scenario: Scenario) -> float:
     """Halfway between the loss of knowing the class and that of guessing among equally likely ones."""
-    loss = Policy.of(scenario).without_reject().loss
+    loss = Losses.of(scenario).without_reject().matrix
     return tidy(float(loss.min(axis=1).mean() + loss.mean(axis=0).min()) / 2, 2)
 
 

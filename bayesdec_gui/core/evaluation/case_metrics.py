@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.decision.policy import TIE, Policy, bayes_update
+from bayesdec_gui.core.decision.bayes import bayes_update
+from bayesdec_gui.core.decision.policy import TIE, Policy
 from bayesdec_gui.core.evaluation.population import Population
-from bayesdec_gui.core.model.action_class_map import ActionClassMap
 from bayesdec_gui.core.util.arrays import Floats, log
 from bayesdec_gui.core.util.progress import Progress
 
@@ -66,22 +66,14 @@ def forecasts(
     return Forecasts(max(brier, 0.0) / (1 if positive is None else 2), reliability, likeliest)
 
 
-def conditional(population: Population, priors: Floats, policy: Policy, progress: Progress) -> Floats:
-    """P(α|C)."""
-    found, cases = np.zeros(policy.loss.shape), population.shares.shape[1]
-    for start in range(0, cases, _CHUNK):
-        progress(start / cases)
-        belief = bayes_update(log(priors)[:, None], population.log_likelihoods[:, start : start + _CHUNK])
-        found += policy.tally(policy.choose(belief), population.shares[:, start : start + _CHUNK])
-    return found
-
-
-def error_reject(
-    population: Population, priors: Floats, policy: Policy, named: ActionClassMap, progress: Progress
-) -> ErrorReject:
+def error_reject(population: Population, priors: Floats, policy: Policy, progress: Progress) -> ErrorReject:
     """Of the least-risk guess, as the confidence rule's level rises."""
     classes, cases = population.shares.shape
-    bins, guesses, policy = np.zeros((2, len(_LEVELS))), np.array(named.class_of), policy.without_reject()
+    bins, guesses, policy = (
+        np.zeros((2, len(_LEVELS))),
+        np.array(policy.losses.class_map.class_of),
+        policy.without_reject(),
+    )
     for start in range(0, cases, _CHUNK):
         progress(start / cases)
         belief = bayes_update(log(priors)[:, None], population.log_likelihoods[:, start : start + _CHUNK])

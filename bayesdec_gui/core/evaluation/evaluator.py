@@ -1,249 +1,216 @@
-"""Everything that the Evaluate workspace shows. It rests on the scenario's data if they are at hand."""
+"""The curves, forecasts and resampled figures of one rule, each deferred until it is needed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import msgspec
 import numpy as np
 
 from bayesdec_gui.core.data.ranking import Ranking
-from bayesdec_gui.core.decision.policy import Policy
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
-from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.decision.slices import Slicer
+from bayesdec_gui.core.decision.density_rule import DensityRule
+from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.evaluation import case_metrics, curves, population, resampling
+from bayesdec_gui.core.evaluation.assessment import assess
+from bayesdec_gui.core.evaluation.cases import Cases, DataCases, HeldOutCases, ModelCases
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.evaluation.resampling import Interval
-from bayesdec_gui.core.model.action_class_map import ActionClassMap
 from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.model.likelihoods.scores import Isotonic
-from bayesdec_gui.core.model.scenario import Scenario, only_scores, stated_positive, variables
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Cache, Deferred
+from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
+from bayesdec_gui.core.util.effort import Effort
 from bayesdec_gui.core.util.progress import Progress, part_of
 
 T = TypeVar("T")
-_FEW = 100_000  # classes × cases that fit in a frame
-
-
-class Unavailable(NamedTuple):
-    reason: str
-
 
 _NOT_AS_FITTED = Unavailable("the likelihoods or the data have changed since the fit")
 _SAMPLED = Unavailable("a posterior that was sampled is too slow to refit")
 
 
-class Decided(NamedTuple):
-    conditional: Floats
-    """P(α|C)."""
-    impossible: int
-
-
 @dataclass(frozen=True, eq=False)
 class Evaluator:
-    scenario: Scenario
-    policy: Policy
-    class_map: ActionClassMap
-    rule: Rule1D | DiscreteRule | None
-    data: AlignedData | None
-    of_model: Cache
-    """For what priors and losses leave alone."""
-    of_problem: Cache
+    """Computes what the Evaluate workspace shows for a rule: on its data if it has any, else under its model."""
+
+    rule: DecisionRule
+    cases: Cases
+    stated_positive: int | None
+    """The class that the user or the scores name as the positive one, if any."""
+    model_cache: Cache
+    """Cache of results that depend only on the likelihoods and the data."""
+    rule_cache: Cache
+    """Cache of results that also depend on the priors and the losses."""
+    effort: Effort
+
+    @property
+    def data(self) -> AlignedData | None:
+        """The rows that the figures are counted on, or None if they come from the model."""
+        return self.cases.data if isinstance(self.cases, DataCases) else None
 
     @cached_property
     def priors(self) -> Floats:
-        return np.array(self.scenario.priors)
+        """The prior of each class."""
+        return np.array(self.rule.model.priors)
 
     @cached_property
     def positive(self) -> int | None:
-        """With two classes: the one chosen or scored, else the one with the higher numbers, else the first."""
+        """The positive one of two classes: the one stated, else the one with the higher values, else the first."""
         if len(self.priors) != 2:
             return None
-        if (stated := stated_positive(self.scenario)) is not None:
-            return stated
-        return int(self.rule.left_to_right[1]) if isinstance(self.rule, Rule1D) else 0
+        if self.stated_positive is not None:
+            return self.stated_positive
+        return 0 if self.rule.line is None else int(self.rule.line.left_to_right[1])
 
     @property
     def has_curves(self) -> bool:
-        """Both of two classes must occur."""
-        in_data = self.data is None or bool(self.data.dataset.counts.all())
-        return self.positive is not None and bool(self.priors.all()) and in_data
-
-    @property
-    def _stepped(self) -> ScoreRule | None:
-        rule = self.rule
-        return rule if isinstance(rule, ScoreRule) and isinstance(rule.feature.calibration, Isotonic) else None
-
-    @property
-    def _few_rows(self) -> bool:
-        return self.data is None or len(self.data.dataset) * len(self.priors) <= _FEW
-
-    @cached_property
-    def _listed(self) -> list[Rule1D | DiscreteRule] | None:
-        slicer = Slicer(self.scenario, self.policy, {})
-        if any(not (each.outcomes or each.counts) for each in variables(self.scenario)):
-            return None
-        rules = [slicer.along(each.name) for each in variables(self.scenario)]
-        return rules if population.can_be_listed(rules) else None
+        """Whether there is a ROC curve, which needs two classes that both occur."""
+        both_in_data = self.data is None or bool(self.data.dataset.counts.all())
+        return self.positive is not None and bool(self.priors.all()) and both_in_data
 
     @property
     def sampled(self) -> bool:
-        return self.data is None and self.rule is None and self._listed is None
+        """Whether the curves come from random draws of the model, and so are approximate."""
+        return isinstance(self.cases, ModelCases) and self.cases.are_sampled(self.rule)
 
     @property
-    def _quick(self) -> bool:
-        return self._stepped is not None or (self._few_rows and not self.sampled)
+    def _can_visit_every_case(self) -> bool:
+        """Whether a pass over single cases, ungrouped, is fast enough for the window's thread."""
+        return self.cases.has_few_rows if isinstance(self.cases, DataCases) else not self.sampled
 
-    def _cells(self, line: Rule1D) -> tuple[Floats, Floats]:
-        return self.of_model.now("cells", lambda: population.line_cells(line))
+    def _over_population(self, name: str, work: Callable[[Population, Progress], T]) -> Deferred[T]:
+        def run(progress: Progress) -> T:
+            return work(self.cases.population(self.rule, part_of(progress, 0, 0.5)), part_of(progress, 0.5, 1))
 
-    def _population(self, progress: Progress) -> Population:
-        def gather() -> Population:
-            if (line := self._stepped) is not None:
-                return population.of_steps(line)
-            if (data := self.data) is not None:
-                logs = population.row_likelihoods(self.scenario.features, data.columns, data.dataset, progress)
-                return population.of_rows(logs, data.dataset)
-            if self._listed is not None:
-                return population.of_combinations(self._listed, len(self.priors))
-            if isinstance(self.rule, Rule1D):
-                return population.of_shares(self._cells(self.rule)[1])
-            return population.of_draws(self.scenario, progress)
-
-        return self.of_model.now("population", gather)
-
-    def _pass(self, name: str, work: Callable[[Population, Progress], T]) -> Deferred[T]:
-        return self.of_problem.deferred(
-            (name, self.positive),
-            lambda progress: work(self._population(part_of(progress, 0, 0.5)), part_of(progress, 0.5, 1)),
-            self._quick,
-        )
-
-    @property
-    def decided(self) -> Deferred[Decided]:
-        """P(α|C) among the data's own rows or, without data, the model's cases."""
-        if isinstance(line := self.rule, ScoreRule):
-            return self.of_problem.deferred("decided", lambda _: Decided(line.conditional, 0), quick=True)
-        return self._pass("decided", self._decided)
-
-    def _decided(self, cases: Population, progress: Progress) -> Decided:
-        return Decided(case_metrics.conditional(cases, self.priors, self.policy, progress), cases.impossible)
+        return self.rule_cache.deferred((name, self.positive), run, self.cases.are_few(self.rule))
 
     @property
     def forecasts(self) -> Deferred[case_metrics.Forecasts]:
-        priors = self.priors
-        return self._pass(
-            "forecasts", lambda cases, watch: case_metrics.forecasts(cases, priors, priors, self.positive, watch)
+        """The Brier score and the reliability of the rule's posteriors."""
+        return self._over_population(
+            "forecasts",
+            lambda cases, progress: case_metrics.forecasts(cases, self.priors, self.priors, self.positive, progress),
         )
 
     @property
     def error_reject(self) -> Deferred[case_metrics.ErrorReject]:
-        return self._pass(
+        """The error rate and the reject rate at each confidence level."""
+        return self._over_population(
             "error-reject",
-            lambda cases, watch: case_metrics.error_reject(cases, self.priors, self.policy, self.class_map, watch),
+            lambda cases, progress: case_metrics.error_reject(cases, self.priors, self.rule.policy, progress),
         )
 
     @property
     def as_given(self) -> Deferred[case_metrics.Forecasts] | None:
-        """Of scores that state probabilities, uncalibrated and uncorrected, with the data's own mix of classes."""
-        scores, data, classes = only_scores(self.scenario), self.data, len(self.priors)
+        """The forecasts of a classifier's raw scores at the data's own mix of classes, if they state probabilities."""
+        scores, data, classes = self.rule.model.only_scores, self.data, len(self.priors)
         if scores is None or data is None or scores.scale == "any":
             return None
+        # With equal priors both assumed and applied, the posteriors are exactly what the scores state.
+        equal, dataset = np.full(classes, 1 / classes), data.dataset
+        raw = msgspec.structs.replace(scores, priors=tuple(equal.tolist()), calibration=None)
 
         def work(progress: Progress) -> case_metrics.Forecasts:
-            even, dataset = np.full(classes, 1 / classes), data.dataset
-            raw = msgspec.structs.replace(scores, priors=tuple(even.tolist()), calibration=None)
             logs = population.row_likelihoods([raw], data.columns, dataset, part_of(progress, 0, 0.5))
             cases, mix = population.of_rows(logs, dataset), dataset.counts / len(dataset)
-            return case_metrics.forecasts(cases, even, mix, self.positive, part_of(progress, 0.5, 1))
+            return case_metrics.forecasts(cases, equal, mix, self.positive, part_of(progress, 0.5, 1))
 
-        return data.dataset.cache.deferred(
-            ("as given", scores.scale, scores.positive, self.positive), work, self._few_rows
-        )
+        return dataset.cache.deferred(("as given", raw, self.positive), work, self._can_visit_every_case)
 
     @property
     def by_odds(self) -> Deferred[Ranking]:
-        counted = self.data is not None and self._stepped is None
-        return self.of_model.deferred(
+        """The cases of two classes, sorted by the positive class's likelihood ratio."""
+        are_rows = isinstance(self.cases, DataCases) and self.cases.grouped_by(self.rule) is None
+        return self.model_cache.deferred(
             ("by odds", self.positive),
-            lambda progress: curves.by_odds(self._population(progress), self.positive or 0, counted),
-            self._quick,
+            lambda progress: curves.by_odds(self.cases.population(self.rule, progress), self.positive or 0, are_rows),
+            self.cases.are_few(self.rule),
         )
 
     @property
     def roc(self) -> Deferred[curves.Roc]:
-        """Of cuts on the scenario's one number, or else on the log-likelihood ratio."""
-        line, data, positive = self.rule, self.data, self.positive or 0
-        sign = -1.0 if isinstance(line, Rule1D) and line.left_to_right[0] == positive else 1.0
+        """The ROC curve of cuts on the model's one number, or else of cuts on the log-likelihood ratio."""
+        line, positive = self.rule.line, self.positive or 0
+        sign = -1.0 if line is not None and line.left_to_right[0] == positive else 1.0
 
         def work(progress: Progress) -> curves.Roc:
-            best = None if data is not None else self.by_odds.get(progress)
-            if not isinstance(line, Rule1D):
-                ranking = self.by_odds.get(progress)
-            elif isinstance(line, ScoreRule) and line.ranking is not None:
-                ranking = line.ranking if positive == line.feature.positive else line.ranking.reversed
-            elif data is not None:
-                values = data.sorted_values(line.name)
-                ranking = Ranking.of(sign * values[1 - positive], sign * values[positive])
-            else:
-                ends, shares = self._cells(line)
-                ranking = curves.by_cells(ends, shares[[1 - positive, positive]], sign, line.counts)
+            best = None if self.data is not None else self.by_odds.get(progress)
+            ranking = self.by_odds.get(progress) if line is None else self._ranking_along(line, positive, sign)
             return curves.Roc.of(ranking, sign, best)
 
-        return self.of_model.deferred(("roc", positive), work, self._few_rows and not self.sampled)
+        return self.model_cache.deferred(("roc", positive), work, self._can_visit_every_case)
+
+    def _ranking_along(self, line: Rule1D, positive: int, sign: float) -> Ranking:
+        """Sort the cases by `sign` times their number, which puts the positive class at the upper end."""
+        if (ranking := line.ranking_for(positive)) is not None:
+            return ranking
+        if self.data is not None:
+            values = self.data.sorted_values(line.name)
+            return Ranking.of(sign * values[1 - positive], sign * values[positive])
+        assert isinstance(self.cases, ModelCases) and isinstance(line, DensityRule)
+        ends, shares = self.cases.cells(line)
+        return curves.by_cells(ends, shares[[1 - positive, positive]], sign, line.is_discrete)
 
     @property
     def was_fitted(self) -> bool:
+        """Whether the likelihoods came from a fit or a calibration, which could be repeated on these rows."""
         return self.data is not None and resampling.was_fitted(self.data)
 
     @property
     def is_as_fitted(self) -> Deferred[bool]:
+        """Whether repeating that fit on these rows gives the likelihoods that the rule has now."""
         data = self.data
         if data is not None and resampling.was_sampled(data):  # too slow to check, and its draws cannot be edited
             return Deferred(lambda _: data.data_spec.chose_the_rule, quick=True)
-        return self.of_model.deferred(
-            "as fitted", lambda watch: data is not None and resampling.is_as_fitted(data, watch)
+        return self.model_cache.deferred(
+            "as fitted", lambda progress: data is not None and resampling.is_as_fitted(data, progress)
         )
 
+    def _why_no_refits(self, progress: Progress) -> Unavailable | None:
+        """Return why refitting would say nothing about this rule, or None if it would."""
+        if self.data is not None and resampling.was_sampled(self.data):
+            return _SAMPLED
+        return None if self.is_as_fitted.get(progress) else _NOT_AS_FITTED
+
     @property
-    def held_out(self) -> Deferred[Decided | Unavailable]:
-        def work(progress: Progress) -> Decided | Unavailable:
-            if self.data is not None and resampling.was_sampled(self.data):
-                return _SAMPLED
-            if self.data is None or not self.is_as_fitted.get(part_of(progress, 0, 0.1)):
-                return _NOT_AS_FITTED
+    def held_out(self) -> Deferred[Performance | Unavailable]:
+        """The cross-validated performance of the rule, or the reason why there is none."""
+
+        def work(progress: Progress) -> Performance | Unavailable:
+            if (obstacle := self._why_no_refits(part_of(progress, 0, 0.1))) is not None:
+                return obstacle
+            assert self.data is not None
+            cases = HeldOutCases(self.model_cache, self.data)
             try:
-                cases = resampling.held_out(self.data, part_of(progress, 0.1, 0.9))
+                return assess(self.rule, self.rule.policy.losses, cases, progress=part_of(progress, 0.1, 1))
             except ScenarioError as error:
                 return Unavailable(f"with a tenth of the rows held out, {str(error).partition('. ')[0]}")
-            return self._decided(cases, part_of(progress, 0.9, 1))
 
-        return self.of_problem.deferred("held out", work)
+        return self.rule_cache.deferred("held out", work)
 
     @property
     def has_cut_intervals(self) -> bool:
-        return self.was_fitted and isinstance(self.rule, Rule1D) and bool(self.rule.thresholds)
+        """Whether the rule has thresholds that came from a fit, and so have a sampling error."""
+        return self.was_fitted and self.rule.line is not None and bool(self.rule.line.thresholds)
 
     @property
     def cut_intervals(self) -> Deferred[list[Interval] | Unavailable]:
+        """A 95% bootstrap interval for each threshold, or the reason why there are none."""
+
         def work(progress: Progress) -> list[Interval] | Unavailable:
-            line, data = self.rule, self.data
-            assert isinstance(line, Rule1D) and data is not None
-            if resampling.was_sampled(data):
-                return _SAMPLED
-            if not self.is_as_fitted.get(part_of(progress, 0, 0.1)):
-                return _NOT_AS_FITTED
+            line, data = self.rule.line, self.data
+            assert line is not None and data is not None
+            if (obstacle := self._why_no_refits(part_of(progress, 0, 0.1))) is not None:
+                return obstacle
             if data.dataset.counts.min() < resampling.FEWEST_CASES:
                 return Unavailable(f"a class has fewer than {resampling.FEWEST_CASES} cases")
-            if not isinstance(line, ScoreRule) and len(data.dataset) > resampling.MOST_ROWS_REFITTED:
+            if not line.is_counted and len(data.dataset) > resampling.MOST_ROWS_REFITTED:
                 return Unavailable(f"class models are refitted to at most {resampling.MOST_ROWS_REFITTED:,} rows")
-            features = resampling.refits(data, part_of(progress, 0.1, 0.6))
-            if len(features) < 0.9 * resampling.REFITS:
+            features = resampling.refits(data, self.effort.refits, part_of(progress, 0.1, 0.6))
+            if len(features) < 0.9 * self.effort.refits:
                 return Unavailable("too many resamples could not be fitted")
-            return resampling.cut_intervals(line, list(map(line.under, features)), part_of(progress, 0.6, 1))
+            return resampling.cut_intervals(line, list(map(line.with_feature, features)), part_of(progress, 0.6, 1))
 
-        return self.of_problem.deferred("cut intervals", work)
+        return self.rule_cache.deferred("cut intervals", work)

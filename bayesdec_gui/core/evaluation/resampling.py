@@ -1,14 +1,16 @@
 """How far to trust a rule that was fitted to data: cross-validation and the bootstrap, both seeded."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.decision.rule_1d import Rule1D, Threshold
+from bayesdec_gui.core.decision.axis_rule import Threshold
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.evaluation.population import Population, of_rows, row_likelihoods
 from bayesdec_gui.core.fitting.calibration import calibrated, calibrated_on_tally
 from bayesdec_gui.core.fitting.class_models import fitted
@@ -16,16 +18,14 @@ from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.likelihoods.features import Feature
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.model.scenario import only_scores
 from bayesdec_gui.core.util.arrays import SEED, Floats, Ints
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
 
 FOLDS = 10
-REFITS = 400
 FEWEST_CASES = 5
 MOST_ROWS_REFITTED = 100_000
-_RECOUNTS = 2000
+_SAME_FIT = 1e-5  # numerical searches agree only this closely between machines and versions
 _GROUPS = 2000  # of each class's scores, for refitting a calibration
 
 Stretches = Sequence[tuple[float, int]]
@@ -45,7 +45,7 @@ class Interval(NamedTuple):
 
 
 def was_fitted(data: AlignedData) -> bool:
-    scores = only_scores(data.scenario)
+    scores = data.model.only_scores
     return data.data_spec.fit is not None or (scores is not None and scores.calibration is not None)
 
 
@@ -58,7 +58,7 @@ def _refitted(data: AlignedData, dataset: Dataset, progress: Progress) -> tuple[
     """Under the names of the sample's columns."""
     if data.data_spec.fit is not None:
         return fitted(dataset, data.data_spec.fit, progress)
-    scores = only_scores(data.scenario)
+    scores = data.model.only_scores
     assert scores is not None
     return (calibrated(scores.named(data.data_spec.columns), scores.method, dataset, progress, strict=False),)
 
@@ -78,19 +78,24 @@ def _parameters(value: Any, key: str = "") -> Iterator[float | str]:
 def is_as_fitted(data: AlignedData, progress: Progress) -> bool:
     """Whether a fresh fit gives the scenario's likelihoods, so that refitting says something about them."""
     try:
-        fresh = data.dataset.cache.now(("refit", _procedure(data)), lambda: _refitted(data, data.dataset, progress))
+        fresh = data.dataset.cache.computed(
+            ("refit", _procedure(data)), lambda: _refitted(data, data.dataset, progress)
+        )
     except ScenarioError:
         return False
-    one, other = (list(_parameters(as_builtins(each))) for each in (fresh, data.scenario.features))
+    one, other = (list(_parameters(as_builtins(each))) for each in (fresh, data.model.features))
     return len(one) == len(other) and all(
-        math.isclose(a, b, rel_tol=1e-7) if isinstance(a, float) and isinstance(b, float) else a == b
+        math.isclose(a, b, rel_tol=_SAME_FIT) if isinstance(a, float) and isinstance(b, float) else a == b
         for a, b in zip(one, other, strict=True)
     )
 
 
-def _procedure(data: AlignedData) -> object:
-    scores = only_scores(data.scenario)
-    return data.data_spec.fit or (scores and (scores.method, scores.scale, scores.clip, scores.positive, scores.lower))
+def _procedure(data: AlignedData) -> Hashable:
+    """Return what determines a fit besides the rows: the fit's options, or the scores without their fitted values."""
+    scores = data.model.only_scores
+    if data.data_spec.fit is not None or scores is None:
+        return data.data_spec.fit
+    return scores.method, msgspec.structs.replace(scores.named(data.data_spec.columns), calibration=None, priors=())
 
 
 def held_out(data: AlignedData, progress: Progress) -> Population:
@@ -101,19 +106,19 @@ def held_out(data: AlignedData, progress: Progress) -> Population:
         folds, logs = np.empty(len(dataset), np.int8), np.empty((len(dataset.classes), len(dataset)))
         folds[np.concatenate(list(map(random.permutation, dataset.rows_by_class)))] = np.arange(len(dataset)) % FOLDS
         for fold in range(min(FOLDS, len(dataset))):
-            watch, test = part_of(progress, fold / FOLDS, (fold + 1) / FOLDS), dataset.rows(folds == fold)
-            features = _refitted(data, dataset.rows(folds != fold), part_of(watch, 0, 0.9))
+            watch, test = part_of(progress, fold / FOLDS, (fold + 1) / FOLDS), dataset.take(folds == fold)
+            features = _refitted(data, dataset.take(folds != fold), part_of(watch, 0, 0.9))
             logs[:, folds == fold] = row_likelihoods(features, test.columns, test, part_of(watch, 0.9, 1))
         return of_rows(logs, dataset)
 
-    return data.dataset.cache.now(("held out", _procedure(data)), cross_validate)
+    return data.dataset.cache.computed(("held out", _procedure(data)), cross_validate)
 
 
-def recounted(conditional: Floats, counts: Ints) -> Floats:
+def recounted(conditional: Floats, counts: Ints, resamples: int) -> Floats:
     """P(α|C) in resamples of each class's cases under the same rule, resamples × classes × actions."""
     random, sizes = np.random.default_rng(SEED), np.maximum(counts, 1)
     shares = np.column_stack([conditional.clip(0, 1) * (1 - 1e-12), np.zeros(len(counts))])
-    return random.multinomial(sizes, shares, (_RECOUNTS, len(counts)))[..., :-1] / sizes[:, None]
+    return random.multinomial(sizes, shares, (resamples, len(counts)))[..., :-1] / sizes[:, None]
 
 
 def _shares_to_draw(counts: Ints, stepped: bool) -> Floats:
@@ -125,11 +130,11 @@ def _shares_to_draw(counts: Ints, stepped: bool) -> Floats:
     return padded / padded.sum(axis=1, keepdims=True)
 
 
-def refits(data: AlignedData, progress: Progress) -> list[Feature]:
+def refits(data: AlignedData, resamples: int, progress: Progress) -> list[Feature]:
     """The scenario's one feature, fitted afresh to resamples of each class. Those that cannot be are left out."""
 
     def resample() -> list[Feature]:
-        random, scores, found = np.random.default_rng(SEED), only_scores(data.scenario), list[Feature]()
+        random, scores, found = np.random.default_rng(SEED), data.model.only_scores, list[Feature]()
         if scores is None:
             rows = data.dataset.rows_by_class
         else:
@@ -141,17 +146,17 @@ def refits(data: AlignedData, progress: Progress) -> list[Feature]:
                 counts = random.multinomial(ranking.sizes, shares)
                 return calibrated_on_tally(scores, tally._replace(counts=counts))
             drawn = np.concatenate([random.choice(own, len(own)) for own in rows])
-            return _refitted(data, data.dataset.rows(drawn), ignore_progress)[0]
+            return _refitted(data, data.dataset.take(drawn), ignore_progress)[0]
 
-        for turn in range(REFITS):
-            progress(turn / REFITS)
+        for turn in range(resamples):
+            progress(turn / resamples)
             try:
                 found.append(one())
             except ScenarioError:
                 continue
         return found
 
-    return data.dataset.cache.now(("refits", _procedure(data)), resample)
+    return data.dataset.cache.computed(("refits", resamples, _procedure(data)), resample)
 
 
 def cut_intervals(line: Rule1D, others: Sequence[Rule1D], progress: Progress) -> list[Interval]:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut
-from bayesdec_gui.core.decision.policy import Policy, actions_of_guesses
 from bayesdec_gui.core.evaluation.curves import Rates
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval, recounted
-from bayesdec_gui.core.model.action_class_map import ActionClassMap
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
 
@@ -29,16 +29,31 @@ class OperatingPoint(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RuleMetrics:
-    conditional: Floats
-    """P(α|C)."""
-    priors: Floats
-    policy: Policy
-    counts: Ints | None = None
-    """The cases of each class behind the shares, if they were counted."""
+    """Derives sensitivity, predictive values and bootstrap intervals from a rule's performance."""
+
+    performance: Performance
+    resamples: int
+    """How many bootstrap resamples an interval is taken from."""
+
+    @property
+    def conditional(self) -> Floats:
+        """The share of each true class (rows) that gets each action (columns)."""
+        return self.performance.conditional
+
+    @property
+    def priors(self) -> Floats:
+        """How often each class occurs."""
+        return self.performance.priors
+
+    @property
+    def counts(self) -> Ints | None:
+        """The number of rows in each class, or None if the figures come from a model."""
+        return self.performance.counts
 
     @property
     def risk(self) -> float:
-        return float((self.priors[:, None] * self.conditional * self.policy.real.loss).sum())
+        """The mean loss over all cases."""
+        return self.performance.risk
 
     @property
     def cases(self) -> Ints | None:
@@ -46,14 +61,14 @@ class RuleMetrics:
 
     @cached_property
     def resampled(self) -> Floats | None:
-        return None if self.counts is None else recounted(self.conditional, self.counts)
+        return None if self.counts is None else recounted(self.conditional, self.counts, self.resamples)
 
     @cached_property
     def risk_interval(self) -> Interval | None:
         """None if the resamples all cost the same, which would claim a certainty that no sample gives."""
         if self.resampled is None:
             return None
-        found = Interval.of((self.resampled * (self.priors[:, None] * self.policy.real.loss)).sum(axis=(1, 2)))
+        found = Interval.of((self.resampled * (self.priors[:, None] * self.performance.losses.matrix)).sum(axis=(1, 2)))
         return None if math.isclose(*found, rel_tol=1e-12) else found
 
     @property
@@ -64,7 +79,7 @@ class RuleMetrics:
         """
         if self.counts is None:
             return None
-        loss, taken = self.policy.real.loss, self.conditional.any(axis=0)
+        loss, taken = self.performance.losses.matrix, self.conditional.any(axis=0)
         excess = loss - (self.conditional * loss).sum(axis=1, keepdims=True)
         limits = 1 - 0.05 ** (1 / np.maximum(self.counts, 1))
         added = np.where((self.conditional == 0) & taken, (self.priors * limits)[:, None] * excess, 0.0)
@@ -96,9 +111,10 @@ class RuleMetrics:
                 found.append(OperatingPoint(below, above, called, cut.posteriors[positive], table[:, 1], metrics))
         return found
 
-    def by_class(self, named: ActionClassMap) -> dict[int, Rates]:
+    def by_class(self) -> dict[int, Rates]:
         """For each class that some action names, against the rest."""
-        guesses = {k: [a for a, each in enumerate(named.class_of) if each == k] for k in range(len(self.priors))}
+        class_of = self.performance.losses.class_map.class_of
+        guesses = {k: [a for a, each in enumerate(class_of) if each == k] for k in range(len(self.priors))}
         return {
             k: Rates.of(self._table(k, called), self.priors[k])
             for k, called in guesses.items()
@@ -106,11 +122,11 @@ class RuleMetrics:
         }
 
 
-def best_constant(priors: Floats, policy: Policy) -> tuple[int, float]:
-    risks = policy.real.risks(priors)
+def best_constant(priors: Floats, losses: Losses) -> tuple[int, float]:
+    risks = priors @ losses.competing
     return int(risks.argmin()), float(risks.min())
 
 
-def risk_of_guessing(guessed: Floats, priors: Floats, policy: Policy, named: ActionClassMap) -> float:
+def risk_of_guessing(guessed: Floats, priors: Floats, losses: Losses) -> float:
     """Of acting as if the guess were certain. `guessed` is P(guess|C), with true classes down."""
-    return float((priors[:, None] * guessed * policy.real.loss[:, actions_of_guesses(policy, named)]).sum())
+    return float((priors[:, None] * guessed * losses.matrix[:, losses.action_for_class]).sum())

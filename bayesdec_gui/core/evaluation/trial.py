@@ -1,17 +1,15 @@
 """A threshold of the user's own choosing between two classes, beside the best possible rules."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.util.arrays import Floats, Ints
-from bayesdec_gui.core.util.numerals import rounded
 
 
 @dataclass(frozen=True)
@@ -27,8 +25,7 @@ class Trial:
 
     line: Rule1D
     at: float
-    guesses: Ints
-    """The action to take if each class were known."""
+    losses: Losses
 
     @cached_property
     def classes(self) -> Ints:
@@ -37,7 +34,7 @@ class Trial:
 
     @cached_property
     def actions(self) -> Ints:
-        return self.guesses[self.classes]
+        return np.array(self.losses.action_for_class)[self.classes]
 
     @cached_property
     def score(self) -> Score:
@@ -64,22 +61,12 @@ class Trial:
 
     @property
     def _loss(self) -> Floats:
-        return self.line.policy.real.loss[:, self.guesses]
+        return self.losses.matrix[:, self.losses.action_for_class]
 
     def _best(self, loss: Floats) -> Score:
-        solved = replace(self.line, policy=Policy(loss, ("first", "second")))
+        solved = replace(self.line, policy=Policy(Losses.of_matrix(loss)))
         return self._score(tuple(each.at for each in solved.thresholds), solved.confusion)
 
     def _score(self, thresholds: tuple[float, ...], confusion: Floats) -> Score:
         """From the joint probabilities of true class × assumed class."""
         return Score(thresholds, float(confusion[0, 1] + confusion[1, 0]), float((confusion * self._loss).sum()))
-
-
-def first_trial(line: Rule1D, observed: float | None) -> float:
-    """Somewhere visibly off the best threshold, and away from the observation, for the user to start from."""
-    if not line.densities:
-        return rounded(sum(line.bulk) / 2, line.spread / 2)
-    (left, _), (right, spread) = sorted(map(centre_and_spread, line.densities))
-    middle = (left + right) / 2
-    at = middle + (-1.5 if observed is not None and observed > middle else 1.2) * min(spread, line.spread * 2)
-    return math.floor(at) + 0.5 if line.counts else rounded(at, spread / 10)

@@ -12,6 +12,7 @@ from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, 
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel, spans_of
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.numerals import tidy
 from bayesdec_gui.core.util.progress import Progress
 
@@ -42,8 +43,8 @@ def tally(codes: Floats, size: int) -> Floats:
 
 
 def peak_of(regression: Regression, how: Estimator) -> Floats:
-    if isinstance(weights := regression.ml if how == "ml" else regression.map, str):
-        raise ScenarioError(weights)
+    if isinstance(weights := regression.ml if how == "ml" else regression.map, Unavailable):
+        raise ScenarioError(weights.reason)
     return weights
 
 

@@ -12,6 +12,7 @@ from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Metho
 from bayesdec_gui.core.util.arrays import Floats, Ints, log_sum
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import plainest
+from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
 _MOST_STEPS = 100
@@ -106,7 +107,7 @@ def _affine(
     centre = logits.mean(axis=1)
     logits -= centre[:, None]
     unit = float(np.abs(logits).mean()) or 1.0
-    steepness, biases, settled = _newton(logits / unit, labels, weights, progress)
+    steepness, biases, settled = _fit_softmax(logits / unit, labels, weights, progress)
     slope = steepness / unit
     biases = biases - slope * centre
     if strict and not settled:
@@ -120,27 +121,25 @@ def _affine(
     return msgspec.structs.replace(feature, calibration=calibration)
 
 
-def _newton(z: Floats, labels: Ints, weights: Floats | None, progress: Progress) -> tuple[float, Floats, bool]:
-    """Maximum likelihood for softmax(a·z + b), with b[0] = 0. Gives a, b, and whether they are finite."""
-    weights = np.ones(len(labels)) if weights is None else weights
-    totals = np.bincount(labels, weights, len(z))
-    theta = np.log(totals / totals[0])  # its first entry is a, in place of b[0]
-    loss, gradient, hessian = _cross_entropy(theta, z, labels, weights)
-    for turn in range(_MOST_STEPS):
-        progress(1 - 0.8**turn)
-        step = np.linalg.lstsq(hessian, gradient, rcond=1e-14)[0]
-        if gradient @ step < 1e-20 * totals.sum() or loss < 1e-9:
-            break
-        for _ in range(30):
-            tried = _cross_entropy(theta - step, z, labels, weights)
-            if tried[0] <= loss * (1 + 1e-13):
-                break
-            step /= 2
-        theta, (loss, gradient, hessian) = theta - step, tried
+def _fit_softmax(z: Floats, labels: Ints, weights: Floats | None, progress: Progress) -> tuple[float, Floats, bool]:
+    """Fit the posteriors softmax(a·z + b) by weighted maximum likelihood, with b[0] fixed at 0.
+
+    Returns a, b, and whether they are finite. They grow without limit if the logits `z` get every case right.
+    """
+    case_weights = np.ones(len(labels)) if weights is None else weights
+    totals = np.bincount(labels, case_weights, len(z))
+
+    def is_last_step(_: Floats, step: Floats, here: Quadratic) -> bool:
+        return bool(-here.gradient @ step < 1e-16 * totals.sum() or here.value < 1e-9)
+
+    start = np.log(totals / totals[0])  # its first entry is a, in place of b[0]
+    theta, loss, _ = minimize_by_newton(
+        lambda theta: _cross_entropy(theta, z, labels, case_weights), start, is_last_step, _MOST_STEPS, progress
+    )
     return float(theta[0]), np.append(0.0, theta[1:]), loss > 1e-6
 
 
-def _cross_entropy(theta: Floats, z: Floats, labels: Ints, weights: Floats) -> tuple[float, Floats, Floats]:
+def _cross_entropy(theta: Floats, z: Floats, labels: Ints, weights: Floats) -> Quadratic:
     """With its gradient and Hessian."""
     losses, gradient, hessian = [], np.zeros(len(z)), np.zeros((len(z), len(z)))
     for start in range(0, len(labels), _CHUNK):
@@ -157,4 +156,4 @@ def _cross_entropy(theta: Floats, z: Floats, labels: Ints, weights: Floats) -> t
         curvature[0] = curvature[:, 0] = (weighted * spread).sum(axis=1)
         curvature[0, 0] = (weighted * spread * spread).sum()
         gradient, hessian = gradient + slopes, hessian + curvature
-    return math.fsum(losses), gradient, hessian
+    return Quadratic(math.fsum(losses), gradient, hessian)

@@ -6,9 +6,10 @@ import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.fitting.bayesian_fits import conjugate_feature, logistic_feature
-from bayesdec_gui.core.fitting.estimates import estimate
 from bayesdec_gui.core.model.data_spec import FitOptions
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
+from bayesdec_gui.core.model.likelihoods.density import FitSettings
+from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.core.model.likelihoods.gaussian import ClassModel, Gaussian, MultivariateNormal, is_definite
 from bayesdec_gui.core.util.arrays import Floats
@@ -81,10 +82,14 @@ def _check_regular(covariance: Floats, pooled: Floats, names: list[str], owner: 
 
 
 def _of_family(dataset: Dataset, name: str, fit_options: FitOptions) -> Feature:
-    densities, largest = [], float(dataset.columns[name].max())
-    for label, x in zip(dataset.classes, dataset.by_class(dataset.columns[name]), strict=True):
+    """Fit the chosen family to one column, separately in each class."""
+    family, column, densities = FAMILIES[fit_options.family], dataset.columns[name], []
+    settings = FitSettings(fit_options.components, trials=float(column.max()))
+    for label, rows in zip(dataset.classes, dataset.rows_by_class, strict=True):
         try:
-            densities.append(estimate(fit_options.family, x, fit_options.components, largest))
+            densities.append(
+                family.fit(column[rows], None if dataset.weights is None else dataset.weights[rows], settings)
+            )
         except ScenarioError as error:
             raise ScenarioError(f"“{name}” in class “{label}”: {error}") from None
     return Distribution(name, tuple(densities))

@@ -9,6 +9,7 @@ import numpy as np
 from bayesdec_gui.core.fitting.conjugate import TAILS
 from bayesdec_gui.core.fitting.regression import Regression
 from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.progress import Progress
 
 LENGTHS_NEEDED = 50
@@ -80,7 +81,7 @@ def sample_posterior(regression: Regression, steps: int, seed: int, progress: Pr
     import emcee  # slow to import
 
     peak, root = regression.map, regression.root
-    assert not isinstance(peak, str)
+    assert not isinstance(peak, Unavailable)
     walkers, thinning = max(32, 4 * len(peak)), math.ceil(steps / _MOST_KEPT)
     moves = [(emcee.moves.DEMove(), 0.5), (emcee.moves.MHMove(_from_afar), 0.5)]
     sampler = emcee.EnsembleSampler(

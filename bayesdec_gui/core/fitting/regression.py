@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
@@ -11,6 +11,8 @@ from bayesdec_gui.core.fitting.conjugate import IMPROPER, NO_CASES
 from bayesdec_gui.core.model.learning_setup import NamedPrior, Prior
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Unavailable
+from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton
 
 _MOST_STEPS = 200
 _USUAL_STEPS = 20  # Newton's method takes more only if the weights are very large, or have no limit
@@ -100,34 +102,32 @@ class Regression:
                 total -= (((y - fitted) / self.noise) ** 2).sum(axis=0) / 2
         return total
 
-    def _slopes(self, scaled: Floats, penalty: Floats) -> tuple[Floats, Floats]:
-        """The gradient of the log posterior, and minus its Hessian."""
-        fitted, pull = self._design @ scaled, self.basis.T * penalty @ self.basis
+    def _objective(self, scaled: Floats, penalty: Floats) -> Quadratic:
+        """Return minus the log posterior with its derivatives, for weights on the centred and scaled inputs."""
+        fitted, precision = self._design @ scaled, self.basis.T * penalty @ self.basis
         if self.noise is None:
             sign = 2 * self.y - 1
-            misfit, weight = sign * special.expit(-sign * fitted), special.expit(fitted) * special.expit(-fitted)
+            misfit, curvature = sign * special.expit(-sign * fitted), special.expit(fitted) * special.expit(-fitted)
         else:
-            misfit, weight = (self.y - fitted) / self.noise**2, np.full(len(fitted), self.noise**-2)
-        return misfit @ self._design - pull @ scaled, self._design.T * weight @ self._design + pull
+            misfit, curvature = (self.y - fitted) / self.noise**2, np.full(len(fitted), self.noise**-2)
+        value = (self.basis @ scaled) ** 2 @ penalty / 2 - self._log_likelihood(scaled[:, None])[0]
+        gradient = precision @ scaled - misfit @ self._design
+        return Quadratic(float(value), gradient, self._design.T * curvature @ self._design + precision)
 
-    def _peak(self, penalty: Floats, most: int = _MOST_STEPS) -> tuple[Floats, int]:
-        """By Newton's method, and the steps that it took."""
+    def _peak(self, penalty: Floats, most_steps: int = _MOST_STEPS) -> tuple[Floats, int]:
+        """Return the weights of greatest posterior under this penalty, and the Newton steps that it took."""
 
-        def height(scaled: Floats) -> float:
-            return float(self._log_likelihood(scaled[:, None])[0] - (self.basis @ scaled) ** 2 @ penalty / 2)
+        def is_last_step(scaled: Floats, step: Floats, _: Quadratic) -> bool:
+            weights_settled = np.abs(step).max() <= 1e-9 * max(np.abs(scaled).max(), 1e-3)
+            fits_settled = (np.abs(self._design @ step) <= 1e-6 * (1 + np.abs(self._design @ scaled))).all()
+            return bool(weights_settled and fits_settled)
 
-        scaled = np.zeros(len(self.basis))
-        for steps in range(most):
-            gradient, curvature = self._slopes(scaled, penalty)
-            unit = np.sqrt(np.diagonal(curvature)) + 1e-150
-            step = np.linalg.lstsq(curvature / np.outer(unit, unit), gradient / unit, rcond=1e-15)[0] / unit
-            floor, settled = height(scaled), np.abs(step).max() <= 1e-9 * max(np.abs(scaled).max(), 1e-3)
-            settled &= (np.abs(self._design @ step) <= 1e-6 * (1 + np.abs(self._design @ scaled))).all()
-            while height(scaled + step) < floor * (1 + 1e-12) and step.any():
-                step /= 2
-            scaled = scaled + step
-            if settled or (self.noise is not None and steps):
-                break
+        if self.noise is not None:
+            most_steps = 2  # one step solves a linear regression, and a second removes the rounding error
+        start = np.zeros(len(self.basis))
+        scaled, _, steps = minimize_by_newton(
+            partial(self._objective, penalty=penalty), start, is_last_step, most_steps
+        )
         return self.basis @ scaled, steps
 
     def _is_separable(self) -> bool:
@@ -140,31 +140,32 @@ class Regression:
         return bool(found.success and found.fun < -1e-6)
 
     @cached_property
-    def ml(self) -> Floats | str:
+    def ml(self) -> Floats | Unavailable:
         """The weights, or why there are none."""
         if not len(self.y):
-            return NO_CASES
+            return Unavailable(NO_CASES)
         endless = "so ML has no finite answer: ever larger weights fit ever better."
         if self.noise is None and np.ptp(self.y) == 0:
-            return f"Every case is of one class, {endless}"
+            return Unavailable(f"Every case is of one class, {endless}")
         if np.linalg.matrix_rank(self._design / np.abs(self._design).max(axis=1, keepdims=True), rtol=1e-7) < len(
             self.basis
         ):
-            return "ML has no single answer: the cases are too few, or an input is constant or follows from the others."
+            return Unavailable(
+                "ML has no single answer: the cases are too few, or an input is constant or follows from the others."
+            )
         weights, steps = self._peak(free := np.zeros(len(self.basis)), _USUAL_STEPS + 1)
-        if steps < _USUAL_STEPS:
+        if steps <= _USUAL_STEPS:
             return weights
-        return f"The classes are separable, {endless}" if self._is_separable() else self._peak(free)[0]
+        return Unavailable(f"The classes are separable, {endless}") if self._is_separable() else self._peak(free)[0]
 
     @cached_property
-    def map(self) -> Floats | str:
+    def map(self) -> Floats | Unavailable:
         """There is a peak exactly when the posterior is proper."""
         if self.prior == "flat":
-            return IMPROPER if isinstance(self.ml, str) else self.ml
+            return Unavailable(IMPROPER) if isinstance(self.ml, Unavailable) else self.ml
         if self.prior != "gaussian" and (not len(self.y) or (self.noise is None and np.ptp(self.y) == 0)):
-            return "The posterior is improper: a free intercept needs a case" + (
-                " of each class." if self.noise is None else "."
-            )
+            needed = "a case of each class" if self.noise is None else "a case"
+            return Unavailable(f"The posterior is improper: a free intercept needs {needed}.")
         if self.prior != "angle":
             return self._peak(self._penalty)[0]
         precision, pull = self.slope_evidence
@@ -187,13 +188,13 @@ class Regression:
     @cached_property
     def root(self) -> Floats:
         """R, where R Rᵀ is the covariance of the normal that fits the posterior's peak. Exact if `is_conjugate`."""
-        assert not isinstance(self.map, str)
+        assert not isinstance(self.map, Unavailable)
         penalty = np.array([0.0, 1 / (1 + self.map[1] ** 2)]) if self.prior == "angle" else self._penalty
-        curvature = self._slopes(self._scaled(self.map), penalty)[1]
+        curvature = self._objective(self._scaled(self.map), penalty).hessian
         unit = np.sqrt(np.diagonal(curvature)) + 1e-150
         sizes, directions = np.linalg.eigh(curvature / np.outer(unit, unit))
         return self.basis @ (directions / np.sqrt(np.maximum(sizes, 1e-16)) / unit[:, None])
 
     def exact_draws(self, seed: int, size: int) -> Floats:
-        assert self.is_conjugate and not isinstance(self.map, str)
+        assert self.is_conjugate and not isinstance(self.map, Unavailable)
         return self.map + np.random.default_rng(seed).standard_normal((size, len(self.basis))) @ self.root.T

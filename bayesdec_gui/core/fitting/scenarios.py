@@ -2,16 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass
 
 import msgspec
 import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import Ranking
-from bayesdec_gui.core.edits.features import name_variables, with_feature
 from bayesdec_gui.core.fitting.calibration import calibrated, guess_scale
 from bayesdec_gui.core.fitting.class_models import fitted
 from bayesdec_gui.core.model.aligned_data import ranking_of
@@ -19,13 +16,10 @@ from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, TableSpec
 from bayesdec_gui.core.model.learning_setup import default_prior
 from bayesdec_gui.core.model.likelihoods.features import Feature, Table
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale, Scores
-from bayesdec_gui.core.model.scenario import Scenario, variables
+from bayesdec_gui.core.model.scenario import Scenario, holding_rows
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
-from bayesdec_gui.core.util.deferred import Cache
 from bayesdec_gui.core.util.progress import Progress
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -40,23 +34,23 @@ class Scoring:
 def from_measurements(
     table_spec: TableSpec,
     label: str,
-    dataset: Dataset,
+    rows: Dataset,
+    ignored: tuple[str, ...],
     fit_options: FitOptions,
     positive: str | None,
     progress: Progress,
 ) -> Scenario:
+    """Fit a model of each class to the complete rows of the data, leaving out any column that never varies."""
+    dataset = rows.complete_rows().without_classes(ignored)
     if len(dataset.classes) < 2:
         raise ScenarioError(f"every label in “{label}” is “{dataset.classes[0]}”, and a decision needs two classes")
     constant = [name for name, values in dataset.columns.items() if values.min() == values.max()]
     if len(constant) == len(dataset.columns):
         raise ScenarioError("no column but the label varies, so there is nothing to fit")
     remarks = [f"“{name}” is left out, because it is the same in every row." for name in constant]
-    dataset = replace(
-        dataset,
-        columns={name: values for name, values in dataset.columns.items() if name not in constant},
-        outcomes={name: outcomes for name, outcomes in dataset.outcomes.items() if name not in constant},
-        cache=Cache(),
-    )
+    # A gap in a column that is left out no longer costs its row, just as when the file is read again.
+    rows = rows.without_columns(constant)
+    dataset = rows.complete_rows().without_classes(ignored)
     if fit_options.shrinkage and fit_options.family != "normal" and not dataset.outcomes:
         raise ScenarioError(
             f"shrinkage is for normal classes and for categories, and does nothing to a {fit_options.family}"
@@ -81,11 +75,17 @@ def from_measurements(
     if gaps := [each.name for each in features if isinstance(each, Table) and not np.all(each.likelihoods)]:
         names = ", ".join(f"“{name}”" for name in gaps)
         remarks.append(f"An outcome of {names} that a class never showed rules it out; shrinkage would soften that.")
-    return _scenario(table_spec, label, dataset, features, fit_options, positive, remarks)
+    return holding_rows(_scenario(table_spec, label, dataset, ignored, features, fit_options, positive, remarks), rows)
 
 
 def from_scores(
-    table_spec: TableSpec, label: str, dataset: Dataset, positive: int, how: Scoring, progress: Progress
+    table_spec: TableSpec,
+    label: str,
+    dataset: Dataset,
+    ignored: tuple[str, ...],
+    positive: int,
+    how: Scoring,
+    progress: Progress,
 ) -> Scenario:
     """The sample has one column, or one for each class in their order."""
     names, two, remarks = tuple(dataset.columns), len(dataset.classes) == 2, []
@@ -114,7 +114,7 @@ def from_scores(
         feature = msgspec.structs.replace(feature, span=_span(feature, ranking))
 
     feature = calibrated(feature, method, dataset, progress)
-    return _scenario(table_spec, label, dataset, (feature,), None, None, remarks)
+    return _scenario(table_spec, label, dataset, ignored, (feature,), None, None, remarks)
 
 
 def _check_on_scale(values: Floats, names: Sequence[str], scale: Scale) -> None:
@@ -154,6 +154,7 @@ def _scenario(
     table_spec: TableSpec,
     label: str,
     dataset: Dataset,
+    ignored: tuple[str, ...],
     features: tuple[Feature, ...],
     fit_options: FitOptions | None,
     positive: str | None,
@@ -163,6 +164,7 @@ def _scenario(
         **msgspec.structs.asdict(table_spec),
         label=label,
         labels=dataset.classes,
+        ignored=ignored,
         columns=tuple(dataset.columns),
         categories=tuple(dataset.outcomes),
         fit=fit_options,
@@ -177,55 +179,5 @@ def _scenario(
         actions=tuple(f"say {name}" for name in dataset.classes),
         loss=tuple(map(tuple, 1 - np.eye(len(dataset.classes)))),
         positive=positive,
-        data=data_spec.keep(dataset),
+        data=data_spec,
     )
-
-
-def refitted(old: Scenario, new: Scenario) -> Scenario:
-    """The new fit, with the old names, priors, actions and losses if its classes are the same."""
-    if old.data is None or new.data is None or sorted(old.data.labels) != sorted(new.data.labels):
-        afresh = "The classes changed, so the priors and losses start afresh."
-        own = old.notes.replace(old.data.remarks if old.data else "", "").replace(afresh, "").strip()
-        return replace(new, title=old.title, notes=f"{afresh} {own} {new.notes}".strip(), learning=old.learning)
-    renamed = {column: name for name, column in old.data.column_of.items()}
-    for position, feature in enumerate(new.features):
-        with suppress(ScenarioError):  # an old name may now be that of another column
-            new = name_variables(new, position, tuple(renamed.get(each.name, each.name) for each in feature.variables))
-    assert new.data is not None
-    old_of = [old.data.labels.index(label) for label in new.data.labels]
-
-    def ordered(rows: tuple[T, ...]) -> tuple[T, ...]:
-        return tuple(rows[k] for k in old_of)
-
-    classes, reject = ordered(old.classes), old.reject
-    if reject is not None and reject.costs is not None:
-        reject = msgspec.structs.replace(reject, costs=ordered(reject.costs))
-    notes = f"{old.notes.replace(old.data.remarks, '').strip()} {new.notes}".strip()
-    positive = new.positive and classes[new.classes.index(new.positive)]
-    return replace(
-        new,
-        title=old.title,
-        notes=notes,
-        classes=classes,
-        priors=ordered(old.priors),
-        actions=old.actions,
-        loss=old.loss and ordered(old.loss),
-        utility=old.utility and ordered(old.utility),
-        reject=reject,
-        positive=positive,
-        learning=old.learning,
-        prices={each.name: old.prices[each.name] for each in variables(new) if each.name in old.prices},
-        cap=old.cap,
-    )
-
-
-def recalibrated(scenario: Scenario, position: int, method: Method, progress: Progress) -> Scenario:
-    feature, data_spec = scenario.features[position], scenario.data
-    assert isinstance(feature, Scores)
-    if method == "none":
-        return with_feature(scenario, position, msgspec.structs.replace(feature, calibration=None))
-    if data_spec is None or data_spec.dataset is None or not set(feature.names) <= data_spec.column_of.keys():
-        raise ScenarioError("calibrating needs the data; find their file first")
-    by_column = feature.named(tuple(data_spec.column_of[name] for name in feature.names))
-    fresh = calibrated(by_column, method, data_spec.dataset, progress).named(feature.names)
-    return replace(with_feature(scenario, position, fresh), data=data_spec.changed(fitted_to=data_spec.file_name))

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.edits import gaussians
 from bayesdec_gui.core.edits.features import with_features
 from bayesdec_gui.core.fitting.bayesian_fits import SAVED_DRAWS, logistic_model, peak_of
@@ -166,5 +165,4 @@ def _source(lesson: RegressionLesson, classes: tuple[str, ...], how: Estimator) 
             "logistic", estimate=how, prior=lesson.prior, width=setup.width, seed=setup.seed, steps=setup.steps
         )
     reading = {"text": text.getvalue(), "separator": ",", "decimal": ".", "header": 1}
-    data_spec = DataSpec(**reading, label=lesson.column, labels=classes, columns=names, fit=fit_options)  # type: ignore[arg-type]
-    return data_spec.keep(Dataset(classes, labels, dict(zip(names, inputs.T, strict=True))))
+    return DataSpec(**reading, label=lesson.column, labels=classes, columns=names, fit=fit_options)  # type: ignore[arg-type]

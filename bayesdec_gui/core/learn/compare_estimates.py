@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,12 @@ from scipy import special
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision import boundaries
+from bayesdec_gui.core.decision.axis_rule import AxisRule
+from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.case import Case, log_likelihoods
-from bayesdec_gui.core.decision.policy import IMPOSSIBLE, Policy, bayes_update
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE, Policy
+from bayesdec_gui.core.decision.rule import DecisionRule, rule_for
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.evaluation.resampling import Interval, intervals_among
 from bayesdec_gui.core.fitting.mcmc import Chains
@@ -25,10 +28,10 @@ from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, variable
 from bayesdec_gui.core.util.arrays import Floats, Ints, log
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.progress import Progress
 
 DRAWS = 20_000
-RULES = 2000
 _RULES_AT_ONCE = 250
 
 LogJoint = Callable[[Ints, Columns], Floats]
@@ -43,26 +46,35 @@ class Candidate:
     variables: tuple[str, ...]
 
     @cached_property
+    def _rule(self) -> DecisionRule:
+        return rule_for(self.scenario)
+
+    @property
     def policy(self) -> Policy:
-        return Policy.of(self.scenario)
+        return self._rule.policy
 
     @cached_property
     def case(self) -> Case:
-        return Case(self.scenario, self.policy, self.scenario.observation)
+        return self._rule.case(self.scenario.observation)
 
     @cached_property
     def slicer(self) -> Slicer:
-        return Slicer.showing(self.scenario, self.policy, self.variables[:1], hold=True)
+        return self._rule.showing(self.variables[:1], self.scenario.observation)
 
     @cached_property
-    def rule(self) -> Rule1D | DiscreteRule | None:
+    def axis(self) -> AxisRule | None:
         """Along the first learnt variable, with the others held."""
         return self.slicer.along(self.variables[0]) if self.variables else None
 
     @property
+    def line(self) -> Rule1D | None:
+        """The same rule if that variable is a number, and otherwise None."""
+        return self.axis if isinstance(self.axis, Rule1D) else None
+
+    @property
     def thresholds(self) -> list[float]:
         """Less those far out in the tails, which no case reaches and which come and go from draw to draw."""
-        if not isinstance(line := self.rule, Rule1D):
+        if (line := self.line) is None:
             return []
         low, high = line.bulk
         every = [each.at for each in line.thresholds]
@@ -70,43 +82,48 @@ class Candidate:
 
 
 class Estimates(NamedTuple):
-    """Of one parameter. NaN does not exist, and None is still being sampled."""
+    """Of one parameter. NaN stands for an estimate that does not exist."""
 
     name: str
     ml: float
     map: float
-    mean: float | None
+    mean: float | Pending
     interval: tuple[float, float] | None
     fractions: Mapping[str, tuple[float, float]]
 
 
 def setup_in(analysis: Analysis) -> Learning:
-    return analysis.cache.now("set-up", lambda: setup_of(analysis.scenario))
+    return analysis.cache.computed("set-up", lambda: setup_of(analysis.scenario, analysis.data))
 
 
 class EstimateComparison:
-    """A scenario's lesson and its consequences. What is still being worked out is None, or left out."""
+    """A scenario's lesson and its consequences."""
 
     def __init__(self, analysis: Analysis) -> None:
         """Raises ScenarioError if the cases do not suit the model."""
         self.analysis, self.setup = analysis, setup_in(analysis)
         self.lesson = lesson_of(self.setup)
-        self.adoption, self.no_decision = analysis.cache.now("adoption", self._adoption)
+        self.adoption = analysis.cache.computed("adoption", self._adoption)
+        """How an estimate would go into the tables, or why none can."""
 
-    def _adoption(self) -> tuple[Adoption | None, str]:
+    def _adoption(self) -> Adoption | Unavailable:
         try:
-            return Adoption(self.analysis.scenario, self.lesson), ""
+            return Adoption(self.analysis.scenario, self.lesson)
         except ScenarioError as error:
-            return None, str(error)
+            return Unavailable(str(error))
 
     @cached_property
-    def chains(self) -> Chains | None:
+    def sampling(self) -> Chains | Unavailable | Pending:
+        """The MCMC draws from a regression's posterior. Conjugate lessons and improper posteriors have none."""
         deferred = self.lesson.chains if isinstance(self.lesson, RegressionLesson) else None
-        return None if deferred is None else self.analysis.ask(deferred)
+        return (
+            Unavailable("An improper posterior cannot be sampled.") if deferred is None else self.analysis.ask(deferred)
+        )
 
     @property
-    def is_sampling(self) -> bool:
-        return isinstance(self.lesson, RegressionLesson) and self.lesson.chains is not None and self.chains is None
+    def chains(self) -> Chains | None:
+        """The result of `sampling` if there is one yet, and otherwise None."""
+        return self.sampling if isinstance(self.sampling, Chains) else None
 
     @property
     def is_exact(self) -> bool:
@@ -119,8 +136,8 @@ class EstimateComparison:
             pairs = zip(lesson.names, lesson.parameters, strict=True)
             return [Estimates(name, p.ml, p.map, p.mean, p.interval, p.fractions) for name, p in pairs]
         nothing = np.full(len(lesson.names), np.nan)
-        ml, peak = (nothing if isinstance(w, str) else w for w in (lesson.regression.ml, lesson.regression.map))
-        means, ends = None if self.is_sampling else nothing, None
+        ml, peak = (nothing if isinstance(w, Unavailable) else w for w in (lesson.regression.ml, lesson.regression.map))
+        means, ends = self.sampling if isinstance(self.sampling, Pending) else nothing, None
         if lesson.chains is not None and self.is_exact:
             means, ends = peak, lesson.exact_interval()
         elif self.chains is not None:
@@ -130,7 +147,7 @@ class EstimateComparison:
                 name,
                 float(ml[i]),
                 float(peak[i]),
-                None if means is None else float(means[i]),
+                means if isinstance(means, Pending) else float(means[i]),
                 None if ends is None else (float(ends[0, i]), float(ends[1, i])),
                 {},
             )
@@ -144,22 +161,22 @@ class EstimateComparison:
             return self.lesson.regression.exact_draws(self.setup.seed, size)
         return None if self.chains is None else self.chains.draws(size)
 
-    def candidate(self, how: Estimator) -> Candidate | str | None:
+    def candidate(self, how: Estimator) -> Candidate | Unavailable | Pending:
         """Or why there is none."""
-        if (adoption := self.adoption) is None:
-            return self.no_decision
-        if how == "predictive" and self.is_sampling and not self.is_exact:
-            return None
+        if isinstance(adoption := self.adoption, Unavailable):
+            return adoption
+        if how == "predictive" and isinstance(self.sampling, Pending) and not self.is_exact:
+            return self.sampling
 
-        def adopt() -> Candidate | str:
+        def adopt() -> Candidate | Unavailable:
             try:
                 return Candidate(
                     adoption.adopted(how, self.chains if how == "predictive" else None), adoption.variables
                 )
             except ScenarioError as error:
-                return str(error)
+                return Unavailable(str(error))
 
-        return self.analysis.cache.now(("candidate", how), adopt)
+        return self.analysis.cache.computed(("candidate", how), adopt)
 
     def is_in_use(self, candidate: Candidate) -> bool:
         now, then = self.analysis.scenario, candidate.scenario
@@ -180,7 +197,7 @@ class EstimateComparison:
             chosen = bayes.policy.choose(bayes_update(np.zeros((len(joint), 1)), joint))
             return np.bincount(chosen + 1, minlength=len(bayes.policy.actions) + 1)[1:] / DRAWS
 
-        return self.analysis.cache.now("chances", count)
+        return self.analysis.cache.computed("chances", count)
 
     @property
     def chance_error(self) -> float:
@@ -190,18 +207,19 @@ class EstimateComparison:
         )
 
     @property
-    def bands(self) -> dict[float, Interval] | None:
+    def bands(self) -> dict[float, Interval] | Pending:
         """A 95% credible interval for each threshold of the predictive rule, from the rules of posterior draws."""
         bayes = self.candidates.get("predictive")
-        if bayes is None or not isinstance(line := bayes.rule, Rule1D) or not line.thresholds:
-            return None if self.is_sampling else {}
-        joint = self._given(bayes, bayes.slicer.held, RULES)
-        found = self.analysis.ask(self.analysis.cache.deferred("bands", lambda watch: _bands(line, joint, watch)))
-        return found and {at: found[at] for at in bayes.thresholds}
+        if bayes is None or (line := bayes.line) is None or not line.thresholds:
+            return self.sampling if isinstance(self.sampling, Pending) else {}
+        draws = self.analysis.effort.posterior_rules
+        joint = self._given(bayes, bayes.slicer.held, draws)
+        found = self.analysis.ask(self.analysis.cache.deferred("bands", partial(_bands, line, joint, draws)))
+        return found if isinstance(found, Pending) else {at: found[at] for at in bayes.thresholds}
 
     def _given(self, bayes: Candidate, held: Mapping[str, Value], size: int) -> LogJoint:
         """With the held values, and whatever the scenario's other features say of them."""
-        assert self.adoption is not None
+        assert isinstance(self.adoption, Adoption)
         adoption, lesson, scenario = self.adoption, self.lesson, bayes.scenario
         fixed = {name: np.array([variable(scenario, name).code(value)]) for name, value in held.items()}
         rest = log_likelihoods(adoption.others, len(scenario.classes), fixed, 1)
@@ -249,16 +267,16 @@ def _regression_joint(adoption: Adoption, scenario: Scenario, weights: Floats) -
     return joint
 
 
-def _bands(line: Rule1D, joint: LogJoint, progress: Progress) -> dict[float, Interval]:
-    scan = line.scan if line.counts else line.scan[:: max(len(line.scan) // 80, 1)]
-    even, rules = np.zeros((len(line.log_priors), 1)), [list[tuple[float, int]]() for _ in range(RULES)]
-    for start in range(0, RULES, _RULES_AT_ONCE):
-        progress(start / RULES)
+def _bands(line: Rule1D, joint: LogJoint, draws: int, progress: Progress) -> dict[float, Interval]:
+    scan = line.scan if line.is_discrete else line.scan[:: max(len(line.scan) // 80, 1)]
+    even, rules = np.zeros((len(line.log_priors), 1)), [list[tuple[float, int]]() for _ in range(draws)]
+    for start in range(0, draws, _RULES_AT_ONCE):
+        progress(start / draws)
         found = boundaries.find_segments(
             lambda lines, x, start=start: bayes_update(even, joint(lines + start, {line.name: x})),  # type: ignore[misc]
             line.policy,
-            np.tile(scan, (_RULES_AT_ONCE, 1)),
-            line.counts,
+            np.tile(scan, (min(_RULES_AT_ONCE, draws - start), 1)),
+            line.is_discrete,
         )
         for draw, high, action in zip(found.line.tolist(), found.high.tolist(), found.action.tolist(), strict=True):
             if action != IMPOSSIBLE:
@@ -266,8 +284,8 @@ def _bands(line: Rule1D, joint: LogJoint, progress: Progress) -> dict[float, Int
     return dict(zip((each.at for each in line.thresholds), intervals_among(line, rules), strict=True))
 
 
-def compare_estimates(analysis: Analysis) -> EstimateComparison | str:
+def compare_estimates(analysis: Analysis) -> EstimateComparison | Unavailable:
     try:
         return EstimateComparison(analysis)
     except ScenarioError as error:
-        return str(error)
+        return Unavailable(str(error))

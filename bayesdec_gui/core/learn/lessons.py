@@ -17,7 +17,7 @@ from bayesdec_gui.core.model.learning_setup import Estimator, Learning, NamedPri
 from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.util.arrays import Floats, Ints
 from bayesdec_gui.core.util.checks import Row, ScenarioError
-from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.core.util.deferred import Deferred, Unavailable
 from bayesdec_gui.core.util.numerals import tidy
 from bayesdec_gui.core.util.progress import Progress
 
@@ -48,7 +48,7 @@ _NEEDS = {
 }
 
 
-class Lesson:
+class BaseLesson:
     names: list[str]
     """Of the parameters."""
 
@@ -87,7 +87,7 @@ def _with_an_opposite(seen: tuple[str, ...]) -> tuple[str, ...]:
     return opposites(seen) or (seen if seen[1:] else (*seen, f"not {seen[0]}"))
 
 
-class ConjugateLesson(Lesson):
+class ConjugateLesson(BaseLesson):
     """A posterior for each class. Without classes there is one, for all the cases."""
 
     def __init__(self, setup: Learning) -> None:
@@ -180,7 +180,7 @@ def _history(setup: Learning, k: int, i: int) -> Floats:
     return np.array(rows).T
 
 
-class RegressionLesson(Lesson):
+class RegressionLesson(BaseLesson):
     def __init__(self, setup: Learning) -> None:
         super().__init__(setup)
         self.input_names = tuple(name for name in setup.numbers if name != self.column)
@@ -199,15 +199,15 @@ class RegressionLesson(Lesson):
         self.is_small = setup.used * len(self.names) <= _QUICK
         self.chains: Deferred[mcmc.Chains] | None = None
         """None if the posterior is improper."""
-        if not isinstance(self.regression.map, str):
+        if not isinstance(self.regression.map, Unavailable):
             self.chains = Deferred(functools.partial(mcmc.sample_posterior, self.regression, setup.steps, setup.seed))
 
     @property
     def remarks(self) -> list[str]:
         ml, peak = self.regression.ml, self.regression.map
-        found = [each for each in (ml, peak) if isinstance(each, str)]
-        if len(found) == 1 and isinstance(ml, str) and self.setup.used:
-            found = [f"{ml} MAP has one, because the prior holds the weights back."]
+        found = [each.reason for each in (ml, peak) if isinstance(each, Unavailable)]
+        if len(found) == 1 and isinstance(ml, Unavailable) and self.setup.used:
+            found = [f"{ml.reason} MAP has one, because the prior holds the weights back."]
         if self.prior in ("ridge", "gaussian") and self.setup.width < self.slope_size / 30:
             found.append(f"This prior is very narrow for these units, in which a slope is about {self.slope_size:g}.")
         return found + self._if_guessed(self.sds)
@@ -230,7 +230,7 @@ class RegressionLesson(Lesson):
 
     def _residual_sd(self) -> float:
         weights, freedom = Regression(self.inputs, self.y, 1.0, "flat", 1.0).ml, len(self.y) - len(self.names)
-        if isinstance(weights, str) or freedom < 1:
+        if isinstance(weights, Unavailable) or freedom < 1:
             return 1.0
         sd = float(np.linalg.norm(self.y - weights[0] - self.inputs @ weights[1:]) / np.sqrt(freedom))
         return sd if sd > 1e-9 * np.ptp(self.y) else float(np.ptp(self.y)) / 10
@@ -246,7 +246,7 @@ class RegressionLesson(Lesson):
 
     def slope_posteriors(self) -> tuple[Floats, Floats] | None:
         """Slopes, and by quadrature their densities under priors that are flat in slope and in angle."""
-        if isinstance(self.regression.ml, str):
+        if isinstance(self.regression.ml, Unavailable):
             return None
         precision, pull = self.regression.slope_evidence
         wide = pull / precision + np.linspace(-9, 9, 1201) / np.sqrt(precision)

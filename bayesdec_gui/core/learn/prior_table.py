@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
 from bayesdec_gui.core.learn.setup_edits import informative, setup_of
+from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Cell, Command, EmptySheet, Header, Sheet, Span
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -65,8 +66,8 @@ class BeliefSheet(Sheet):
         return None, None
 
 
-def belief_sheet(scenario: Scenario) -> Sheet:
+def belief_sheet(scenario: Scenario, data: AlignedData | None) -> Sheet:
     try:
-        return BeliefSheet(scenario, lesson_of(setup_of(scenario)))
+        return BeliefSheet(scenario, lesson_of(setup_of(scenario, data)))
     except ScenarioError:
         return EmptySheet(scenario)

@@ -12,16 +12,16 @@ from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, c
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.learning_setup import MOST_CASES, Cell, Learning, Topic
 from bayesdec_gui.core.model.likelihoods.features import Columns, pick
-from bayesdec_gui.core.model.scenario import Scenario, variables
+from bayesdec_gui.core.model.scenario import Scenario, model_of, variables
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import Matrix, ScenarioError
 from bayesdec_gui.core.util.numerals import rounded, tidy
 
-Cases = tuple[tuple[Cell, ...], ...]
+CaseRows = tuple[tuple[Cell, ...], ...]
 _FIRST_DRAW = 20
 
 
-def _rows(*columns: Sequence[Cell]) -> Cases:
+def _rows(*columns: Sequence[Cell]) -> CaseRows:
     return tuple(zip(*columns, strict=True))
 
 
@@ -46,7 +46,7 @@ SAMPLES: dict[Topic, Learning] = {
 }
 
 
-def setup_of(scenario: Scenario) -> Learning:
+def setup_of(scenario: Scenario, data: AlignedData | None) -> Learning:
     """Until the user changes something, there are a few cases drawn from the scenario, or else a coin."""
     if scenario.learning is not None:
         return scenario.learning
@@ -54,7 +54,7 @@ def setup_of(scenario: Scenario) -> Learning:
         first = next(iter(variables(scenario)), None)
         model: Topic = "proportion" if first is None or first.outcomes else "poisson" if first.counts else "normal"
         start = SAMPLES[model].changed(keep_priors=True)
-        if not all(feature.exhaustive for feature in scenario.features) and (data := AlignedData.of(scenario)):
+        if data is not None and not model_of(scenario).is_generative:
             return from_data(scenario, start, data, 2 * _FIRST_DRAW)
         return drawn(scenario, start, max(_FIRST_DRAW // len(scenario.classes), 5), SEED, per_class=True)
     except ScenarioError:
@@ -113,7 +113,7 @@ def with_cases(
     scenario: Scenario,
     setup: Learning,
     columns: tuple[str, ...],
-    cases: Cases,
+    cases: CaseRows,
     label: str | None,
     classes: tuple[str, ...] = (),
 ) -> Learning:
@@ -187,7 +187,7 @@ def with_informative_prior(lesson: ConjugateLesson) -> Learning:
     return lesson.setup.changed(prior=rows)
 
 
-def likely_label(columns: tuple[str, ...], cases: Cases, model: Topic) -> str | None:
+def likely_label(columns: tuple[str, ...], cases: CaseRows, model: Topic) -> str | None:
     """A column that is called so, or else the first of text, or else one of two numbers."""
     cells = dict(zip(columns, zip(*cases, strict=True), strict=False)) if columns[1:] else {}
     called = [name for name in cells if name.casefold() in ("class", "label")]

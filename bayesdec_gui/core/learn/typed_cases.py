@@ -1,26 +1,30 @@
 """Cases as people type or paste them."""
 
+import csv
+import io
 import re
 
-from bayesdec_gui.core.learn.setup_edits import Cases
+from bayesdec_gui.core.learn.setup_edits import CaseRows
 from bayesdec_gui.core.model.learning_setup import MOST_CASES, Cell, Learning
+from bayesdec_gui.core.util.cells import NO_CATEGORY, split_cells
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import is_number, parse_number
 
 _TALLY = re.compile(r"(\d{1,9}) (?:out )?of (\d{1,9})")
 _REPEAT = re.compile(r"(\d{1,9}) ?[×*] ?(.+)")
 _DECIMAL = re.compile(r"-?\d+,\d+")
-_NOTHING = ("", "na", "n/a", "nan", "?")
 
 
 def as_typed(setup: Learning) -> str:
     rows = zip(*map(setup.texts, setup.columns), strict=True)
-    return "\n".join(["# " + "\t".join(setup.columns), *map("\t".join, rows)]) + "\n"
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([setup.columns, *rows])
+    return f"# {text.getvalue()}"
 
 
 def parse_cases(
     text: str, decimal_comma: bool = False, earlier: Learning | None = None
-) -> tuple[tuple[str, ...], Cases]:
+) -> tuple[tuple[str, ...], CaseRows]:
     """The columns' names and the cases. A case is a line, or if it is one value, may share a line with others.
 
     Columns without names take those of the `earlier` cases, if they are like them.
@@ -34,12 +38,12 @@ def parse_cases(
     if body[1:] and all(_DECIMAL.fullmatch(line) for line in body) and not (named and "," in lines[0][1]):
         only_digits = all(re.fullmatch("[01],[01]", line) for line in body)
         split = "," if only_digits or (pairs_wanted and not named) else "\t"
-    names = [name.strip() for name in re.split(split, lines.pop(0)[1].lstrip("# "))] if named else []
+    names = _cells(lines.pop(0)[1].lstrip("# "), split) if named else []
     rows: list[tuple[int, list[str]]] = []
     for number, line in lines:
         times, rest = repeat.groups() if (repeat := _REPEAT.fullmatch(line)) else ("1", line)
         _check_size(len(rows) + int(times))
-        rows += [(number, [cell.strip() for cell in re.split(split, rest.strip(", "))])] * int(times)
+        rows += [(number, _cells(rest.strip(", "), split))] * int(times)
     if not names and _is_a_header([cells for _, cells in rows]):
         names = rows.pop(0)[1]
     if len(names) == 1 or (not names and _is_a_list([cells for _, cells in rows])):
@@ -51,7 +55,7 @@ def parse_cases(
     texts = [earlier is not None and name == earlier.label for name in names] or [False] * width
     for number, cells in rows:
         if len(cells) != width or any(
-            c.casefold() in _NOTHING[: 1 if text else None] for c, text in zip(cells, texts, strict=True)
+            not c or (not text and c.casefold() in NO_CATEGORY) for c, text in zip(cells, texts, strict=True)
         ):
             raise ScenarioError(f"line {number} needs {width} value{'s' * (width > 1)}, and none may be missing")
     columns: list[list[Cell]] = [
@@ -69,12 +73,21 @@ def parse_cases(
     return tuple(names or _default_names(columns)), tuple(zip(*columns, strict=True))
 
 
+def _cells(line: str, separator: str) -> list[str]:
+    """Split one line. The separator ", " is a comma before a space, which leaves decimal commas alone."""
+    if separator == ", ":
+        line, separator = line.replace(", ", "\t"), "\t"
+    elif separator == " ":
+        line = " ".join(line.split())
+    return next(split_cells(line, separator), None) or [""]
+
+
 def _check_size(cases: int) -> None:
     if cases > MOST_CASES:
         raise ScenarioError(f"learning takes at most {MOST_CASES:,} cases")
 
 
-def _evenly(hits: int, cases: int) -> Cases:
+def _evenly(hits: int, cases: int) -> CaseRows:
     """Spread out, so that the first few have about the share of the whole."""
     _check_size(cases)
     if hits > cases:
@@ -91,8 +104,8 @@ def _splitter(lines: list[str], named: bool, decimal_comma: bool) -> str:
     if one_named_column and all(line.count(",") < 2 and ", " not in line for line in lines):
         return "\t"  # any comma is a decimal mark
     if ", " in text:
-        return r",\s+" if decimal_comma else ","
-    return "," if "," in text and not (decimal_comma and " " in text) else r"\s+"
+        return ", " if decimal_comma else ","
+    return "," if "," in text and not (decimal_comma and " " in text) else " "
 
 
 def _is_a_header(rows: list[list[str]]) -> bool:

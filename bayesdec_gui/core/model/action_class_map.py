@@ -24,6 +24,7 @@ class ActionClassMap:
 
 
 def action_class_map(scenario: Scenario) -> ActionClassMap:
+    """Find which of the scenario's actions are guesses at the class, from their wording and their losses."""
     found = _by_wording(scenario.classes, scenario.actions)
     rows = payoffs(scenario)
     worst = max if scenario.utility is None else min

@@ -11,40 +11,42 @@ from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.model.data_spec import DataSpec
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.model.scenario import Scenario, variables
+from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util.arrays import SEED, Floats
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.checks import Row, ScenarioError
 
 
 @dataclass(frozen=True, eq=False)
 class AlignedData:
-    scenario: Scenario
+    model: ProbabilityModel
     data_spec: DataSpec
     dataset: Dataset
 
     @classmethod
-    def of(cls, scenario: Scenario) -> Self | None:
-        """None if the data are not at hand. Raises ScenarioError if the tables have outgrown them."""
-        if (data_spec := scenario.data) is None or (dataset := data_spec.dataset) is None:
-            return None
-        for each in variables(scenario):
-            column = data_spec.column_of.get(each.name, "")
+    def of(cls, model: ProbabilityModel, data_spec: DataSpec, rows: Dataset) -> Self:
+        """Match rows as they were read to a model, keeping the complete rows of the model's classes.
+
+        Raises ScenarioError if the rows lack one of the model's variables, or have a label or an outcome that it lacks.
+        """
+        dataset = rows.complete_rows().without_classes(data_spec.ignored).with_classes(data_spec.labels)
+        column_of = data_spec.column_of
+        for each in model.variables:
+            column = column_of.get(each.name, "")
             if column not in dataset.columns or (column in dataset.outcomes) != bool(each.outcomes):
                 kind = "categories" if each.outcomes else "numbers"
                 raise ScenarioError(f"the data have no column of {kind} for “{each.name}”")
-            if strangers := [name for name in dataset.outcomes.get(column, ()) if name not in each.outcomes]:
-                raise ScenarioError(f"the data hold “{strangers[0]}”, which is not an outcome of “{each.name}”")
-        return cls(scenario, data_spec, dataset)
+            if unknown := [name for name in dataset.outcomes.get(column, ()) if name not in each.outcomes]:
+                raise ScenarioError(f"the data hold “{unknown[0]}”, which is not an outcome of “{each.name}”")
+        return cls(model, data_spec, dataset)
 
-    @property
-    def covers_priors(self) -> bool:
-        """Whether every class that can occur has a case to stand for it."""
-        return all(count or not prior for count, prior in zip(self.dataset.counts, self.scenario.priors, strict=True))
+    def covers(self, priors: Row) -> bool:
+        """Return whether every class with a prior above 0 has at least one row to stand for it."""
+        return all(count or not prior for count, prior in zip(self.dataset.counts, priors, strict=True))
 
     @cached_property
     def columns(self) -> Columns:
         found = {}
-        for each in variables(self.scenario):
+        for each in self.model.variables:
             column = self.data_spec.column_of[each.name]
             found[each.name] = values = self.dataset.columns[column]
             if (outcomes := self.dataset.outcomes.get(column, ())) != each.outcomes:
@@ -57,7 +59,7 @@ class AlignedData:
     def sorted_values(self, name: str) -> list[Floats]:
         """Of a number, in each class."""
         column, dataset = self.data_spec.column_of[name], self.dataset
-        return dataset.cache.now(
+        return dataset.cache.computed(
             ("sorted", column), lambda: list(map(np.sort, dataset.by_class(dataset.columns[column])))
         )
 
@@ -67,9 +69,9 @@ class AlignedData:
         def draw() -> Dataset:
             random, rows = np.random.default_rng(SEED), self.dataset.rows_by_class
             kept = [random.choice(each, most, replace=False) if len(each) > most else each for each in rows]
-            return self.dataset.rows(np.concatenate(kept))
+            return self.dataset.take(np.concatenate(kept))
 
-        return self.dataset.cache.now(("some", most), draw)
+        return self.dataset.cache.computed(("some", most), draw)
 
 
 def ranking_of(feature: Scores, dataset: Dataset, columns: tuple[str, ...]) -> Ranking:
@@ -81,4 +83,4 @@ def ranking_of(feature: Scores, dataset: Dataset, columns: tuple[str, ...]) -> R
         return Ranking.of(*(by_class[k] for k in feature.order))
 
     scale = feature.scale if columns[1:] else None
-    return dataset.cache.now(("ranking", columns, scale, feature.positive, feature.lower), rank)
+    return dataset.cache.computed(("ranking", columns, scale, feature.positive, feature.lower), rank)

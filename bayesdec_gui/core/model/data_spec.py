@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
-from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model.learning_setup import SEEDS, STEPS, USUAL_STEPS, Estimator, Prior
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.util import checks
@@ -17,7 +16,7 @@ Divisor = Literal["n", "n-1"]
 _COMPONENTS = checks.Domain("a whole number from 2 to 12", 2, 12, whole=True)
 
 
-class TableSpec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
+class TableSpec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A table in a file, or pasted as `text`. Whatever is left unsaid is worked out from the table."""
 
     path: str = ""
@@ -30,6 +29,11 @@ class TableSpec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     """The row of column names, counting from 1; or 0 if there is none."""
     missing: tuple[str, ...] | None = None
     """The texts that stand for a missing value, besides an empty cell."""
+
+    @property
+    def is_in_memory(self) -> bool:
+        """Whether the rows were handed over as arrays, so that there is nothing to read them from again."""
+        return not (self.path or self.text)
 
     @property
     def file_name(self) -> str:
@@ -105,15 +109,6 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
         checks.check_count(self.names or self.columns, self.columns, "names", "column")
 
     @property
-    def dataset(self) -> Dataset | None:
-        """The cases, once they have been read. They are no part of the file, nor of equality."""
-        return self.__dict__.get("_sample")
-
-    def keep(self, dataset: Dataset | None) -> Self:
-        self.__dict__["_sample"] = dataset
-        return self
-
-    @property
     def chose_the_rule(self) -> bool:
         ending = PurePath(self.fitted_to).parts
         return PurePath(self.path).parts[-len(ending) :] == ending
@@ -121,8 +116,8 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
     def moved_to(self, path: str, is_another_file: bool) -> Self:
         """How a file was read carries over only to one of the same name."""
         if PurePath(path).name != self.file_name:
-            return self.changed(path=path, text="", **dict.fromkeys(set(READING) - {"missing"})).keep(None)
-        moved, old = self.changed(path=path).keep(None), PurePath(self.path).parts
+            return self.changed(path=path, text="", **dict.fromkeys(set(READING) - {"missing"}))
+        moved, old = self.changed(path=path), PurePath(self.path).parts
         endings = (moved.changed(fitted_to="/".join(old[-n:])) for n in range(2, len(old)))
         if is_another_file and self.chose_the_rule:
             return next((each for each in endings if not each.chose_the_rule), moved)
@@ -137,10 +132,9 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
         return dict(zip(self.names or self.columns, self.columns, strict=True))
 
     def changed(self, **changes: Any) -> Self:
-        return msgspec.structs.replace(self, **changes).keep(self.dataset)
+        return msgspec.structs.replace(self, **changes)
 
     def for_labels(self, labels: tuple[str, ...]) -> Self:
-        """After a class was added or removed."""
-        gone = tuple(label for label in self.labels if label not in labels)
-        dataset = None if self.dataset is None else self.dataset.without(gone).in_order(labels)
-        return self.changed(labels=labels, ignored=self.ignored + gone).keep(dataset)
+        """Return the spec for another list of classes. The rows of a class that was removed are ignored from now on."""
+        removed = tuple(label for label in self.labels if label not in labels)
+        return self.changed(labels=labels, ignored=self.ignored + removed)

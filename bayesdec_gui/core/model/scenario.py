@@ -1,19 +1,22 @@
 """The decision problem: everything that the user states, checked and immutable."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal, NamedTuple, get_type_hints
 
 import msgspec
 
+from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model.converting import as_builtins, converted
-from bayesdec_gui.core.model.data_spec import DataSpec
+from bayesdec_gui.core.model.data_spec import DataSpec, TableSpec
+from bayesdec_gui.core.model.dependencies import Affects, affects
 from bayesdec_gui.core.model.learning_setup import Learning
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Feature, Value, Variable
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.likelihoods.kinds import AnyKind
 from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 
@@ -81,7 +84,24 @@ class _ByName(Mapping[str, Value]):
         return repr(self._values)
 
 
-@dataclass(frozen=True, kw_only=True)
+class HeldRows(NamedTuple):
+    """Pairs the rows that a scenario was fitted to with the table that they came from."""
+
+    table: TableSpec
+    dataset: Dataset
+
+
+def _adopted_part(limit: RateLimit | None) -> RateLimit | None:
+    """Return what of a limit bears on the rule: nothing until it has a price, and never its rate."""
+    return limit.changed(rate=0.0) if limit is not None and limit.price else None
+
+
+_MODEL, _PRIORS, _RULE, _DISPLAY = (
+    affects(stage) for stage in (Affects.MODEL, Affects.PRIORS, Affects.RULE, Affects.DISPLAY)
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Scenario:
     """A decision problem. The arguments are the keys of a scenario file, in the same form.
 
@@ -89,25 +109,27 @@ class Scenario:
     and columns are actions. Bad input raises ScenarioError. `dataclasses.replace` makes a changed copy.
     """
 
-    title: str = ""
-    notes: str = ""
-    classes: tuple[str, ...]
-    priors: Row
-    features: tuple[AnyKind, ...]
-    actions: tuple[str, ...]
-    loss: Matrix | None = None
-    utility: Matrix | None = None
-    reject: CostRule | ConfidenceRule | None = None
-    observation: Mapping[str, Any] = field(default_factory=dict)
-    trial_threshold: float | None = None
-    positive: str | None = None
-    data: DataSpec | None = None
-    learning: Learning | None = None
-    prices: Mapping[str, float] = field(default_factory=dict)
-    cap: RateLimit | None = None
+    title: str = field(default="", metadata=_DISPLAY)
+    notes: str = field(default="", metadata=_DISPLAY)
+    classes: tuple[str, ...] = field(metadata=_MODEL)
+    priors: Row = field(metadata=_PRIORS)
+    features: tuple[AnyKind, ...] = field(metadata=_MODEL)
+    actions: tuple[str, ...] = field(metadata=_RULE)
+    loss: Matrix | None = field(default=None, metadata=_RULE)
+    utility: Matrix | None = field(default=None, metadata=_RULE)
+    reject: CostRule | ConfidenceRule | None = field(default=None, metadata=_RULE)
+    observation: Mapping[str, Any] = field(default_factory=dict, metadata=_DISPLAY)
+    trial_threshold: float | None = field(default=None, metadata=_DISPLAY)
+    positive: str | None = field(default=None, metadata=_DISPLAY)
+    data: DataSpec | None = field(default=None, metadata=_MODEL)
+    learning: Learning | None = field(default=None, metadata=_DISPLAY)
+    prices: Mapping[str, float] = field(default_factory=dict, metadata=_DISPLAY)
+    cap: RateLimit | None = field(default=None, metadata=affects(Affects.RULE, through=_adopted_part))
+    # The rows that `fit` or `scores` was given. This is the only field that is not a key of the file.
+    _rows: HeldRows | None = field(default=None, repr=False, compare=False, metadata=_MODEL)
 
     def __post_init__(self) -> None:
-        for name, kind in _FIELD_TYPES.items():
+        for name, kind in FILE_KEYS.items():
             if (value := getattr(self, name)) is not _DEFAULTS.get(name, ...):
                 self._set(name, converted(value, kind, name))
         checks.check_limit(len(self.classes), "classes")
@@ -138,12 +160,32 @@ class Scenario:
             raise ScenarioError(f"positive: a class is positive only among two, not among {len(self.classes)}")
         if self.data is not None:
             checks.check_count(self.data.labels, self.classes, "labels of the data", "class")
+        if self._rows is not None and (self.data is None or self.data.table_spec != self._rows.table):
+            self._set("_rows", None)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Scenario):
+            return NotImplemented
+        return self._compared == other._compared
+
+    def __hash__(self) -> int:
+        return hash(self._compared)
+
+    @property
+    def _compared(self) -> tuple[object, ...]:
+        """The values that equality compares. Rows count only if no file or pasted text stands for them."""
+        rows = self._rows if self.data is not None and self.data.is_in_memory else None
+        return (*(getattr(self, name) for name in FILE_KEYS), rows)
+
+    @cached_property
+    def _model(self) -> ProbabilityModel:
+        return ProbabilityModel(self.classes, self.priors, self.features)
 
     def to_dict(self) -> dict[str, Any]:
         """The arguments that build this scenario, as plain lists and dicts."""
-        given = {each.name: getattr(self, each.name) for each in fields(self)}
+        given = {name: getattr(self, name) for name in FILE_KEYS}
         given |= {"observation": dict(self.observation), "prices": dict(self.prices)}
-        if self.data is not None and not (self.data.path or self.data.text):
+        if self.data is not None and self.data.is_in_memory:
             del given["data"]  # columns that were handed over in memory cannot be found again
         return as_builtins({key: v for key, v in given.items() if v not in (None, "", {})})
 
@@ -162,36 +204,47 @@ class Scenario:
             for name, cost in zip(self.classes, self.reject.costs, strict=True):
                 checks.REAL.check(cost, f"the reject cost of “{name}”")
 
-    @cached_property
-    def _owners(self) -> dict[str, Feature]:
-        return {each.name: feature for feature in self.features for each in feature.variables}
 
-    @cached_property
-    def _variables(self) -> dict[str, Variable]:
-        return {each.name: each for feature in self.features for each in feature.variables}
-
-
-_FIELD_TYPES = get_type_hints(Scenario)
+FILE_KEYS = {name: kind for name, kind in get_type_hints(Scenario).items() if not name.startswith("_")}
+"""The keys of a scenario file, in order, with the type of each."""
 _DEFAULTS = {each.name: each.default for each in fields(Scenario) if each.default in (None, "")}
 
 
+def model_of(scenario: Scenario) -> ProbabilityModel:
+    """Return the scenario's classes, priors and features, without its losses."""
+    return scenario._model
+
+
+def held_rows(scenario: Scenario) -> Dataset | None:
+    """Return the rows that the scenario was fitted to, or None if it was typed or loaded from a file."""
+    return None if scenario._rows is None else scenario._rows.dataset
+
+
+def holding_rows(scenario: Scenario, dataset: Dataset | None) -> Scenario:
+    """Return a copy of the scenario that holds these rows, which must be those that its `data` describes."""
+    if scenario.data is None or dataset is None:
+        return replace(scenario, _rows=None)
+    return replace(scenario, _rows=HeldRows(scenario.data.table_spec, dataset))
+
+
 def variables(scenario: Scenario) -> tuple[Variable, ...]:
-    return tuple(scenario._variables.values())
+    """Return everything that can be observed in the scenario, in the order of its features."""
+    return scenario._model.variables
 
 
 def variable(scenario: Scenario, name: str) -> Variable:
-    if name not in scenario._variables:
-        known = ", ".join(f"“{each}”" for each in scenario._variables) or "none"
-        raise ScenarioError(f"no feature is called “{name}”; the scenario has {known}")
-    return scenario._variables[name]
+    """Return the variable with this name, or raise a ScenarioError that lists the names."""
+    return scenario._model.variable(name)
 
 
 def feature_of(scenario: Scenario, name: str) -> Feature:
-    return scenario._owners[variable(scenario, name).name]
+    """Return the feature that models the variable with this name."""
+    return scenario._model.feature_of(name)
 
 
 def only_scores(scenario: Scenario) -> Scores | None:
-    return feature if len(scenario.features) == 1 and isinstance(feature := scenario.features[0], Scores) else None
+    """Return the scenario's feature if it has just one and that is a classifier's scores."""
+    return scenario._model.only_scores
 
 
 def stated_positive(scenario: Scenario) -> int | None:
@@ -199,32 +252,6 @@ def stated_positive(scenario: Scenario) -> int | None:
     if scenario.positive is not None:
         return scenario.classes.index(scenario.positive)
     return next((each.positive for each in scenario.features if isinstance(each, Scores)), None)
-
-
-def axes(scenario: Scenario) -> list[Variable]:
-    """What a rule can be laid out along. The first of two classes' score columns stands for their log odds."""
-    return [
-        each
-        for feature in scenario.features
-        for each in feature.variables[: len(scenario.classes) == 2 if isinstance(feature, Scores) else None]
-    ]
-
-
-def covered(scenario: Scenario, names: Sequence[str]) -> list[str]:
-    """The variables that these axes show."""
-    features = {name: feature_of(scenario, name) for name in names}
-    return [each for name, its in features.items() for each in (its.names if isinstance(its, Scores) else [name])]
-
-
-def same_problem(one: Scenario, other: Scenario) -> bool:
-    """Whether they differ at most in what has no bearing on the rule."""
-    keys = ("priors", "features", "loss", "utility", "reject", "classes", "actions")
-    return all(getattr(one, key) == getattr(other, key) for key in keys) and in_force(one) == in_force(other)
-
-
-def in_force(scenario: Scenario) -> RateLimit | None:
-    """The cap that was adopted, less its rate, which no longer bears on the rule."""
-    return scenario.cap.changed(rate=0.0) if scenario.cap and scenario.cap.price else None
 
 
 def payoffs(scenario: Scenario) -> Matrix:

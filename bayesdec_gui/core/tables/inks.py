@@ -15,4 +15,4 @@ def action_inks(analysis: Analysis) -> list[Ink]:
     """An action that names a class shares its colour. The others take the colours after the classes'."""
     named = analysis.class_map.class_of
     spare = iter(range(len(analysis.scenario.classes), len(analysis.scenario.classes) + len(named)))
-    return [next(spare) if k is None else k for k in named] + [REJECTED] * analysis.policy.rejects
+    return [next(spare) if k is None else k for k in named] + [REJECTED] * analysis.losses.rejects

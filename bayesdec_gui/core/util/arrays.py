@@ -28,3 +28,17 @@ def log_sum(terms: Floats) -> Floats:
 def smallest_step(x: Floats) -> Floats:
     """The smallest step from x that is worth taking: one unit in its last place, and 1e-300 at zero."""
     return np.maximum(np.abs(np.spacing(x)), 1e-300)
+
+
+def weighted_median(values: Floats, weights: Floats) -> float:
+    """Return the median as if each value were repeated as often as its weight says. Weights must be above 0."""
+    order = np.argsort(values)
+    running = np.cumsum(weights[order])
+    lower, upper = (order[np.searchsorted(running, running[-1] / 2, side)] for side in ("left", "right"))
+    return float(values[lower] + values[upper]) / 2
+
+
+def weighted_mean_and_sd(values: Floats, weights: Floats) -> tuple[float, float]:
+    """Return the weighted mean and standard deviation, with the sum of the weights as the divisor."""
+    mean = float(np.average(values, weights=weights))
+    return mean, float(np.sqrt(np.average((values - mean) ** 2, weights=weights)))

@@ -14,9 +14,6 @@ _SPACE_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}([\s'’]\d{3})+([.,]\d*)?")
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _SYMBOLS = str.maketrans({"−": "-", "–": "-", "$": None, "€": None, "£": None})
 _EXACT = decimal.Context(prec=60)
-# Texts that stand for a missing value, in lower case.
-NO_CATEGORY = ("na", "n/a", "nan", "#n/a", "null", "?")
-NO_NUMBER = (*NO_CATEGORY, "none", "missing", "-", "–", "—", ".", "--", "#div/0!")
 
 
 def parse_number(text: str, decimal_comma: bool = False) -> float:

@@ -3,8 +3,6 @@
 import numpy as np
 
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.policy import actions_of_guesses
-from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.evaluation import curves
 from bayesdec_gui.core.evaluation.curves import Roc
 from bayesdec_gui.core.util.arrays import Floats, smallest_step
@@ -17,8 +15,8 @@ def implied_ratios(metrics: Metrics) -> tuple[float, float] | None:
     """
     analysis, positive = metrics.analysis, metrics.evaluator.positive or 0
     at = np.array([analysis.scenario.trial_threshold], float)
-    if isinstance(line := analysis.rule, Rule1D):
-        sides = np.floor(at) + np.array([0, 1]) if line.counts else at + 4 * smallest_step(at) * np.array([-1, 1])
+    if (line := analysis.rule.line) is not None:
+        sides = np.floor(at) + np.array([0, 1]) if line.is_discrete else at + 4 * smallest_step(at) * np.array([-1, 1])
         logs = line.belief(sides).log_posteriors
         logs = logs[:, logs.max(axis=0) > -np.inf]
         log_ratios = logs[1 - positive] - logs[positive]
@@ -33,7 +31,7 @@ def _two_actions(metrics: Metrics) -> Floats:
     """The losses of a negative and a positive call, with the negative class first."""
     analysis, positive = metrics.analysis, metrics.evaluator.positive or 0
     order = [1 - positive, positive]
-    return analysis.policy.real.loss[order][:, np.array(actions_of_guesses(analysis.policy, analysis.class_map))[order]]
+    return analysis.losses.matrix[order][:, np.array(analysis.losses.action_for_class)[order]]
 
 
 def stated_ratio(metrics: Metrics) -> float | None:
@@ -52,7 +50,7 @@ def risk_by_cut(metrics: Metrics, roc: Roc) -> tuple[Floats, Floats]:
 
 def is_ever_best(metrics: Metrics, ratios: tuple[float, float]) -> bool:
     """Under a model, it is not if the posterior turns back. Data are too noisy to tell."""
-    if metrics.evaluator.data is not None or metrics.roc is None or metrics.tried is None:
+    if metrics.evaluator.data is not None or not isinstance(metrics.roc, Roc) or metrics.tried is None:
         return True
     weight = curves.probability_cost(1 / (1 + min(max(ratios[0], 1e-12), 1e12)), metrics.prevalence)
     least = curves.normalised_cost(metrics.roc.hull, weight).min()

@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.case import Case
-from bayesdec_gui.core.decision.policy import Policy
-from bayesdec_gui.core.decision.slices import Slicer
+from bayesdec_gui.core.decision.rule import rule_for
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Value
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, observable_groups, variables
 from bayesdec_gui.core.util.deferred import Deferred
@@ -35,8 +33,9 @@ class InformationValue:
 
 def _information_value(analysis: Analysis, known: Mapping[str, Value], progress: Progress) -> InformationValue:
     scenario = by_risk_alone(analysis.scenario)
-    policy, values = Policy.of(scenario), {}
-    belief = Case(scenario, policy, known).posteriors
+    rule, values = rule_for(scenario), {}
+    policy = rule.policy
+    belief = rule.case(known).posteriors
     now = policy.regret[:, policy.risks(belief).argmin()]
     for name, names in with_progress(list(observable_groups(scenario).items()), progress):
         feature = feature_of(scenario, names[0])
@@ -44,11 +43,11 @@ def _information_value(analysis: Analysis, known: Mapping[str, Value], progress:
             continue
         if isinstance(feature, Classifier):
             alone = replace(scenario, priors=tuple(belief.tolist()), features=(feature,), observation={}, prices={})
-            if not (counted := Analysis(alone, analysis)).has_performance:
+            if not (counted := analysis.variant(alone)).has_performance:
                 continue
             confusion = counted.overall.get(part_of(progress, 0, 0)).confusion
         elif feature.exhaustive:
-            confusion = Slicer(scenario, policy, known).along(name).confusion
+            confusion = rule.holding(known).along(name).confusion
         else:
             continue
         # As a sum over the cases whose action changes, so that evidence which changes none is worth exactly 0.
@@ -59,5 +58,5 @@ def _information_value(analysis: Analysis, known: Mapping[str, Value], progress:
 def information_value(analysis: Analysis, given_observation: bool) -> Deferred[InformationValue]:
     """Against acting on the priors, or on the observation, which must then be possible."""
     known = analysis.scenario.observation if given_observation else {}
-    quick = analysis.is_modelled and len(variables(analysis.scenario)) < 4
-    return analysis.of_problem.deferred(("worth", *known.items()), partial(_information_value, analysis, known), quick)
+    quick = analysis.is_generative and len(variables(analysis.scenario)) < 4
+    return analysis.rule_cache.deferred(("worth", *known.items()), partial(_information_value, analysis, known), quick)

@@ -90,7 +90,7 @@ def scenario_inputs(analysis: Analysis) -> dict[str, ScenarioInput]:
                     found[fresh_name(key, found) if key in found else key] = scenario_input
         return found
 
-    return analysis.cache.now("knobs", gather)
+    return analysis.cache.computed("knobs", gather)
 
 
 def unquoted(name: str) -> str:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.losses import Losses
+from bayesdec_gui.core.decision.rule import solve
 from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.evaluation.assessment import Accuracy
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Row, ScenarioError
-from bayesdec_gui.core.util.deferred import Deferred
-from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
+from bayesdec_gui.core.util.deferred import Deferred, Unavailable
+from bayesdec_gui.core.util.progress import Progress, with_progress
 from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
 
 _FLOOR = 1e-10  # keeps every class in the problem, so that each has a risk of its own
@@ -38,8 +41,9 @@ class Minimax:
 
 class _Game:
     def __init__(self, analysis: Analysis, progress: Progress) -> None:
-        self.evaluator, self.scenario = VariantEvaluator(analysis), by_risk_alone(analysis.scenario)
-        self._progress, self.loss = progress, Policy.of(self.scenario).loss
+        self.evaluator, self._analysis, self._progress = VariantEvaluator(analysis), analysis, progress
+        self._losses = Losses.of(by_risk_alone(analysis.scenario))
+        self.loss = self._losses.matrix
         self.rules: dict[Row | int, Floats] = dict(enumerate(self.loss.T))
         """Each class's risk under every rule so far."""
 
@@ -54,12 +58,16 @@ class _Game:
         """What is lost for want of knowing the class, which a huge loss that no rule incurs leaves alone."""
         return max(risk - float(priors @ self.loss.min(axis=1)), 1e-6 * float(np.ptp(self.loss))) or 1.0
 
+    def performance(self, priors: Floats, accuracy: Accuracy = "fast") -> Performance:
+        """Solve the Bayes rule for these priors, and assess it."""
+        positive = priors.clip(_FLOOR)
+        model = replace(self._analysis.rule.model, priors=tuple((positive / positive.sum()).tolist()))
+        return self.evaluator.assess(solve(model, self._losses, data=self._analysis.data), self._progress, accuracy)
+
     def class_risks(self, priors: Floats) -> Floats:
-        """Of the best rule for these priors."""
-        self._progress(0.0)
-        scenario = replace(self.scenario, priors=tuple((priors.clip(_FLOOR) / priors.clip(_FLOOR).sum()).tolist()))
-        confusion = self.evaluator.confusion(scenario, part_of(self._progress, 0, 0))
-        return self.rules.setdefault(scenario.priors, (confusion * self.loss).sum(axis=1) / scenario.priors)
+        """Return each class's risk under the Bayes rule for these priors, and add that rule to `rules`."""
+        performance = self.performance(priors)
+        return self.rules.setdefault(tuple(performance.priors.tolist()), performance.class_risks)
 
 
 def _of_two(game: _Game) -> Floats:
@@ -101,23 +109,26 @@ def _of_many(game: _Game) -> Floats:
     raise ScenarioError(f"the search did not settle in {_MOST_RULES} steps")
 
 
-def minimax(analysis: Analysis) -> Deferred[Minimax | str]:
+def minimax(analysis: Analysis) -> Deferred[Minimax | Unavailable]:
     """Or why there is none."""
 
-    def work(progress: Progress) -> Minimax | str:
+    def work(progress: Progress) -> Minimax | Unavailable:
         game = _Game(analysis, progress)
         try:
             today = game.class_risks(np.array(analysis.scenario.priors))
             priors = (_of_two(game) if len(today) == 2 else _of_many(game)).clip(0)
+            if game.evaluator.sampled:  # computed as the answer's own figures are, so that the two agree
+                today = game.performance(np.array(analysis.scenario.priors), "full").class_risks
         except ScenarioError as error:
-            return str(error)
-        risk = game.least_risk(priors)
+            return Unavailable(str(error))
+        # No minimax risk exceeds the present rule's worst case, though a sampled estimate of it might.
+        risk = min(game.least_risk(priors), float(today.max()))
         rule = min(game.rules, key=lambda key: game.rules[key].max())
         worst, tolerance = float(game.rules[rule].max()), 5e-3 if game.evaluator.sampled or len(today) > 2 else 1e-6
         lottery = worst - risk > tolerance * game.stakes(priors, risk)
         return Minimax(tuple(priors.tolist()), risk, rule, worst, lottery, today, game.table, game.evaluator)
 
-    return analysis.of_problem.deferred("minimax", work)
+    return analysis.rule_cache.deferred("minimax", work)
 
 
 def risk_by_prior(analysis: Analysis, found: Minimax, k: int) -> Deferred[tuple[Floats, Floats, Floats]]:
@@ -130,4 +141,4 @@ def risk_by_prior(analysis: Analysis, found: Minimax, k: int) -> Deferred[tuple[
         rules = np.array([game.class_risks(each) for each in with_progress(list(priors), progress)])
         return x, (priors @ np.vstack([rules, found.rules]).T).min(axis=1), priors @ found.today
 
-    return analysis.of_problem.deferred(("risk by prior", k), work)
+    return analysis.rule_cache.deferred(("risk by prior", k), work)

@@ -1,9 +1,11 @@
-"""The best rule that keeps some rate under a cap.
+"""The rule of least risk that keeps one rate, such as the share of misses, within a limit.
 
-It is the Bayes rule once the capped outcomes cost more, by just enough. That surcharge is the cap's price.
+That rule is the Bayes rule once the limited outcomes cost more, by just enough. This extra cost is the limit's price.
+The window and the scenario file call a limit a cap.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,42 +13,49 @@ import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.policy import actions_of_guesses, capped_cells
-from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.edits import losses
-from bayesdec_gui.core.model.scenario import RateLimit, Scenario, same_problem
+from bayesdec_gui.core.decision.rule import DecisionRule, solve
+from bayesdec_gui.core.edits.losses import with_confidence_level
+from bayesdec_gui.core.evaluation.curves import Roc
+from bayesdec_gui.core.model.dependencies import Affects, first_stage_changed
+from bayesdec_gui.core.model.scenario import RateLimit, Scenario
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.core.util.deferred import Deferred, Unavailable
 from bayesdec_gui.core.util.numerals import tidy
 from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
-from bayesdec_gui.core.what_if.variants import VariantEvaluator, risk_under
+from bayesdec_gui.core.what_if.variants import VariantEvaluator
 
-_DEAREST = 1e15  # times the stakes
-_HALVINGS = 48
+_HIGHEST_PRICE = 1e15  # times the range of the losses
+_BISECTIONS = 48
+_SLACK = 1e-12  # a rate within this share of the limit meets it
 
 
-class Priced(NamedTuple):
-    scenario: Scenario
+class LimitedRule(NamedTuple):
+    """Holds a rule with the limited rate that it reaches, and its risk at the real losses."""
+
+    rule: DecisionRule
     rate: float
     risk: float
-    """Under the losses without any price."""
 
 
 @dataclass(frozen=True, eq=False)
-class Capped:
-    today: Priced
-    """The rule without the cap."""
-    best: Priced | None
-    """None if no price is enough."""
-    over: Priced | None
-    """The next cheaper rule, if the rate jumps past the cap."""
+class LimitSolution:
+    """Holds the best rule within a limit, beside the rules that show what the limit costs."""
+
+    unlimited: LimitedRule
+    """The rule without the limit."""
+    best: LimitedRule | None
+    """The best rule within the limit. It is `unlimited` itself if that will do, and None if no price is enough."""
+    over: LimitedRule | None
+    """The next cheaper rule, if the rate jumps past the limit from that one to `best`."""
     price: float | None
-    """None if it is the confidence level that moves."""
+    """The limit's price, or None if it is met by lowering the confidence level."""
     evaluator: VariantEvaluator
 
 
 class PlainCut(NamedTuple):
+    """Holds a single cut on a score, with the limited rate that it reaches and its risk."""
+
     at: float
     rate: float
     risk: float
@@ -60,135 +69,169 @@ def caps_on_offer(analysis: Analysis) -> list[RateLimit]:
     return [*errors, *(RateLimit("action", name, 0) for name in analysis.policy.actions)]
 
 
-class _Dial:
-    """Turns from the rule without the cap, at 0, towards one that avoids the capped outcomes."""
+class _RuleFamily:
+    """Gives the rules that avoid the limited outcomes ever more strongly, as a `strength` rises from 0.
 
-    def __init__(self, analysis: Analysis, cap: RateLimit, progress: Progress) -> None:
-        self._scenario, self._cap = replace(analysis.scenario, cap=cap.changed(price=None)), cap
-        self._policy, self._progress = analysis.policy.real, progress
-        self.evaluator, self.cells = VariantEvaluator(analysis), _cells(analysis, cap)
-        self._among = float(np.array(self._scenario.priors) @ self.cells.any(axis=1))
-        if not self._among:
+    The strength is the limit's price. A confidence rule rejects whatever that costs, so for a limit on its rejections
+    the strength is instead the amount by which the confidence level is lowered.
+    """
+
+    def __init__(self, analysis: Analysis, limit: RateLimit, progress: Progress) -> None:
+        self._analysis, self._limit, self._progress = analysis, limit, progress
+        self.evaluator = VariantEvaluator(analysis)
+        self._cells = limited_cells(analysis, limit)
+        if not np.array(analysis.scenario.priors) @ self._cells.any(axis=1):
             raise ScenarioError("no case can count towards that rate, since no action or prior allows one")
-        self.level = self._policy.level if self.cells[:, len(self._scenario.actions) :].any() else None
-        self.stakes = self.level or float(np.ptp(self._policy.loss)) or 1.0
+        limits_rejections = self._cells[:, len(analysis.scenario.actions) :].any()
+        self.confidence_level = analysis.losses.confidence_level if limits_rejections else None
+        self.scale = self.confidence_level or float(np.ptp(analysis.losses.matrix)) or 1.0
+        """A strength at which the rule is likely to change a good deal."""
 
-    def at(self, turn: float) -> Priced:
-        if self.level is not None:
-            scenario = losses.with_confidence_level(self._scenario, max(tidy(self.level - turn), 0.0))
+    def at(self, strength: float) -> LimitedRule:
+        losses, limits = self._analysis.losses, []
+        if self.confidence_level is None:
+            limits.append(self._limit.changed(price=float(strength) or None))
         else:
-            scenario = replace(self._scenario, cap=self._cap.changed(price=float(turn) or None))
-        self._progress(0.0)
-        confusion = self.evaluator.confusion(scenario, part_of(self._progress, 0, 0))
-        rate = min(float(confusion[self.cells].sum()) / self._among, 1.0)
-        return Priced(scenario, rate, risk_under(self._policy, confusion))
+            losses = replace(losses, confidence_level=max(tidy(self.confidence_level - strength), 0.0))
+        rule = solve(self._analysis.rule.model, losses, limits, self._analysis.data)
+        performance = self.evaluator.assess(rule, self._progress)
+        return LimitedRule(rule, performance.rate_in(self._cells), performance.risk)
+
+    def with_accurate_risk(self, found: LimitedRule) -> LimitedRule:
+        """Replace a sampled risk by one computed as the answer's own is, so that the two agree."""
+        if not self.evaluator.sampled:
+            return found
+        if found.rule.policy is self._analysis.policy:
+            return found._replace(risk=self._analysis.overall.get(part_of(self._progress, 0, 0)).risk)
+        return found._replace(risk=self.evaluator.assess(found.rule, self._progress, "full").risk)
 
 
-def _cells(analysis: Analysis, cap: RateLimit) -> Bools:
-    return capped_cells(analysis.policy, cap, analysis.scenario.classes, analysis.class_map)
+def limited_cells(analysis: Analysis, limit: RateLimit) -> Bools:
+    """Mark the pairs of true class (rows) and action (columns) that count towards the limit's rate."""
+    return analysis.losses.limited_cells(limit, analysis.scenario.classes)
 
 
-def rate_of(analysis: Analysis, cap: RateLimit, confusion: Floats) -> float:
-    cells = _cells(analysis, cap)
-    return float(confusion[cells].sum() / max(confusion[cells.any(axis=1)].sum(), 1e-300))
+def solve_rate_limit(analysis: Analysis, limit: RateLimit) -> Deferred[LimitSolution | Unavailable]:
+    """Find the rule of least risk that keeps one rate within a limit.
+
+    Returns
+    -------
+    solution : Deferred[LimitSolution | Unavailable]
+        The rule and the price of the limit, or the reason why the limit does not apply.
+    """
+
+    def work(progress: Progress) -> LimitSolution | Unavailable:
+        try:
+            return _search(_RuleFamily(analysis, limit, progress), limit.rate)
+        except ScenarioError as error:
+            return Unavailable(str(error))
+
+    return analysis.rule_cache.deferred(("rate limit", limit), work)
 
 
-def _solved(dial: _Dial, cap: RateLimit) -> Capped:
-    def meets(candidate: Priced) -> bool:
-        return candidate.rate <= cap.rate * (1 + 1e-12)
+def _search(family: _RuleFamily, most: float) -> LimitSolution:
+    """Bisect for the least strength at which the rate is at most `most`."""
 
-    if meets(today := dial.at(0.0)):
-        return Capped(today, today, None, 0.0, dial.evaluator)
-    low, high = 0.0, dial.stakes / 4096
-    while not meets(dial.at(high)):
+    def meets(candidate: LimitedRule) -> bool:
+        return candidate.rate <= most * (1 + _SLACK)
+
+    unlimited = family.with_accurate_risk(family.at(0.0))
+    if meets(unlimited):
+        return LimitSolution(unlimited, unlimited, None, 0.0, family.evaluator)
+    low, high = 0.0, family.scale / 4096
+    while not meets(family.at(high)):
         low, high = high, high * 8
-        if high > _DEAREST * dial.stakes:
-            return Capped(today, None, None, None, dial.evaluator)
-    for _ in range(_HALVINGS):
+        if high > _HIGHEST_PRICE * family.scale:
+            return LimitSolution(unlimited, None, None, None, family.evaluator)
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        low, high = (low, middle) if meets(dial.at(middle)) else (middle, high)
-    best, over = dial.at(high), dial.at(low)
+        low, high = (low, middle) if meets(family.at(middle)) else (middle, high)
+    best, over = family.at(high), family.at(low)
 
-    def does_as_well(turn: float) -> bool:
-        """Clear of the tie at which a rate jumps."""
-        near = dial.at(turn * (1 - 1e-10))
-        return meets(near) and math.isclose(dial.at(turn).rate, best.rate, rel_tol=1e-8)
+    def does_as_well(strength: float) -> bool:
+        # Just below must do too, or the rule would sit on the tie at which the rate jumps.
+        is_clear_of_ties = meets(family.at(strength * (1 - 1e-10)))
+        return is_clear_of_ties and math.isclose(family.at(strength).rate, best.rate, rel_tol=1e-8)
 
-    roundings = (
-        float(np.ceil(high / step + 1e-9) * step) for step in 10.0 ** (np.floor(np.log10(high)) - np.arange(1, 12))
+    strength = next(filter(does_as_well, _rounded_up(high)), high)
+    least_jump = 1e-3 if family.evaluator.sampled else 1e-6 * over.rate
+    jumps = over.rate - best.rate > least_jump and not math.isclose(best.rate, most, rel_tol=1e-9)
+    return LimitSolution(
+        unlimited,
+        family.with_accurate_risk(family.at(strength)),
+        family.with_accurate_risk(over) if jumps else None,
+        strength if family.confidence_level is None else None,
+        family.evaluator,
     )
-    turn = next((tidy(each) for each in roundings if does_as_well(tidy(each))), high)
-    jumps = over.rate - best.rate > (1e-3 if dial.evaluator.sampled else 1e-6 * over.rate)
-    jumps &= not math.isclose(best.rate, cap.rate, rel_tol=1e-9)
-    return Capped(
-        today, dial.at(turn), over if jumps else None, None if dial.level is not None else turn, dial.evaluator
-    )
 
 
-def solve_rate_limit(analysis: Analysis, cap: RateLimit) -> Deferred[Capped | str]:
-    """Or why the cap makes no sense here."""
-
-    def work(progress: Progress) -> Capped | str:
-        try:
-            return _solved(_Dial(analysis, cap, progress), cap)
-        except ScenarioError as error:
-            return str(error)
-
-    return analysis.of_problem.deferred(("capped", cap), work)
+def _rounded_up(value: float) -> Iterator[float]:
+    """Yield the next number above `value` that has 2 significant digits, then 3, and so on to 12."""
+    for step in 10.0 ** (np.floor(np.log10(value)) - np.arange(1, 12)):
+        yield tidy(float(np.ceil(value / step + 1e-9) * step))
 
 
-def adopted(analysis: Analysis, found: Capped) -> Scenario:
-    assert found.best is not None
-    cap = cap_of(analysis).changed(price=found.price or None)
-    return replace(analysis.scenario, reject=found.best.scenario.reject, cap=cap)
+def adopted(analysis: Analysis, solution: LimitSolution) -> Scenario:
+    """Return the scenario that decides by the solution's best rule: with its price, or with its confidence level."""
+    assert solution.best is not None
+    scenario = replace(analysis.scenario, cap=cap_of(analysis).changed(price=solution.price or None))
+    level = solution.best.rule.policy.confidence_level
+    return scenario if level is None else with_confidence_level(scenario, level)
 
 
-def is_in_force(analysis: Analysis, found: Capped) -> bool:
-    return found.best is not None and same_problem(found.best.scenario, analysis.scenario)
+def is_in_force(analysis: Analysis, solution: LimitSolution) -> bool:
+    """Return whether the scenario already decides by the solution's best rule."""
+    if solution.best is None:
+        return False
+    return first_stage_changed(analysis.scenario, adopted(analysis, solution)) in (None, Affects.DISPLAY)
 
 
-def best_cut(metrics: Metrics, cap: RateLimit, found: Capped) -> PlainCut | None:
-    """With two actions on scores, a cut inside an isotonic step can meet the cap more cheaply than any price."""
-    analysis, roc = metrics.analysis, metrics.roc
-    if (
-        roc is None
-        or found.over is None
-        or found.best is None
-        or not isinstance(analysis.rule, ScoreRule)
-        or analysis.policy.loss.shape != (2, 2)
-    ):
+def best_cut(metrics: Metrics, limit: RateLimit, solution: LimitSolution) -> PlainCut | None:
+    """Find a single cut on a score that meets the limit more cheaply than any price does, if there is one.
+
+    A price moves the cut only from one step of an isotonic calibration to the next, but a plain cut can lie inside a
+    step. This is tried only for two classes and two actions.
+    """
+    analysis, roc, line = metrics.analysis, metrics.roc, metrics.analysis.rule.line
+    if not isinstance(roc, Roc) or solution.over is None or solution.best is None:
         return None
-    cells, positive = _cells(analysis, cap), metrics.evaluator.positive or 0
+    if line is None or not line.is_counted or analysis.losses.matrix.shape != (2, 2):
+        return None
+    cells, positive = limited_cells(analysis, limit), metrics.evaluator.positive or 0
     order, priors = [1 - positive, positive], metrics.evaluator.priors
-    called = np.array(actions_of_guesses(analysis.policy, analysis.class_map))[order]
-    joint = priors[order, None, None] * np.stack([1 - roc.at_cuts, roc.at_cuts], axis=1)
-    rates = np.einsum("ka,kac->c", cells[order][:, called], joint) / (priors @ cells.any(axis=1))
-    risks = np.einsum("ka,kac->c", analysis.policy.real.loss[order][:, called], joint)
-    i = int(np.where(rates <= cap.rate * (1 + 1e-12), risks, np.inf).argmin())
-    is_better = rates[i] <= cap.rate * (1 + 1e-12) and risks[i] < found.best.risk - 1e-9 * abs(found.best.risk)
-    return PlainCut(roc.trial_at(i), float(rates[i]), float(risks[i])) if is_better else None
+    actions = np.array(analysis.losses.action_for_class)[order]
+    joint = priors[order, None, None] * np.stack([1 - roc.at_cuts, roc.at_cuts], axis=1)  # classes × actions × cuts
+    rates = np.einsum("ka,kac->c", cells[order][:, actions], joint) / (priors @ cells.any(axis=1))
+    risks = np.einsum("ka,kac->c", analysis.losses.matrix[order][:, actions], joint)
+    allowed = rates <= limit.rate * (1 + _SLACK)
+    best = int(np.where(allowed, risks, np.inf).argmin())
+    if allowed[best] and risks[best] < solution.best.risk - 1e-9 * abs(solution.best.risk):
+        return PlainCut(roc.trial_at(best), float(rates[best]), float(risks[best]))
+    return None
 
 
-def trade_off(analysis: Analysis, cap: RateLimit) -> Deferred[tuple[Floats, Floats] | str]:
-    """Rising rates, and the least risk at each."""
+def trade_off(analysis: Analysis, limit: RateLimit) -> Deferred[tuple[Floats, Floats] | Unavailable]:
+    """Trace the least risk against the limited rate, as two arrays in order of rising rate."""
 
-    def work(progress: Progress) -> tuple[Floats, Floats] | str:
+    def work(progress: Progress) -> tuple[Floats, Floats] | Unavailable:
         try:
-            dial = _Dial(analysis, cap, progress)
+            family = _RuleFamily(analysis, limit, progress)
         except ScenarioError as error:
-            return str(error)
-        steps = np.linspace(0, 1, 60) if dial.level is not None else np.append(0, np.geomspace(1e-4, 1e4, 70))
-        found = sorted({dial.at(dial.stakes * step)[1:] for step in with_progress(steps.tolist(), progress)})
-        return np.array(found)[:, 0], np.array(found)[:, 1]
+            return Unavailable(str(error))
+        is_priced = family.confidence_level is None
+        steps = np.append(0, np.geomspace(1e-4, 1e4, 70)) if is_priced else np.linspace(0, 1, 60)
+        rules = (family.at(family.scale * step) for step in with_progress(steps.tolist(), progress))
+        rates, risks = np.array(sorted({(each.rate, each.risk) for each in rules})).T
+        return rates, risks
 
-    return analysis.of_problem.deferred(("trade-off", cap.changed(rate=0)), work)
+    return analysis.rule_cache.deferred(("trade-off", limit.changed(rate=0)), work)
 
 
 def cap_of(analysis: Analysis) -> RateLimit:
-    """Until the user sets one, a cap on misses that bites."""
+    """Return the scenario's limit or, until the user sets one, a limit on misses at half their present rate."""
     if analysis.scenario.cap is not None:
         return analysis.scenario.cap
-    cap, rate = caps_on_offer(analysis)[0], 0.05
-    if analysis.is_quick and analysis.performance is not None:
-        rate = tidy(rate_of(analysis, cap, analysis.performance.confusion) / 2, 1) or rate
-    return RateLimit(cap.on, cap.of, rate)
+    limit, rate = caps_on_offer(analysis)[0], 0.05
+    if analysis.is_quick:
+        rate = tidy(analysis.overall.get().rate_in(limited_cells(analysis, limit)) / 2, 1) or rate
+    return limit.changed(rate=rate)

@@ -12,7 +12,9 @@ from scipy import special
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.case import Case
+from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.rule import rule_for
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.model.terms import terms
@@ -20,13 +22,13 @@ from bayesdec_gui.core.tables.decision import RejectSheet
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.core.util.effort import Effort
 from bayesdec_gui.core.util.numerals import plainest, tidy
 from bayesdec_gui.core.util.progress import Progress, with_progress
 from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs
 
 _RUNGS = np.array([0.05, 0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, 22, 36, 70, 200])
 _HALVINGS = 64
-_CLOSE = 1e-11
 _MOST_CORRELATED = 6
 _MOST_SEARCHES = 300
 _NO_SCENARIO = -2
@@ -89,31 +91,31 @@ def sensitivities(analysis: Analysis) -> Deferred[list[Sensitivity]]:
         found = [_sensitivity(analysis, scenario_input) for scenario_input in with_progress(turned, progress)]
         return sorted(found, key=lambda each: each.distance)
 
-    return analysis.of_problem.deferred(("firmness", analysis.scenario.observation), work)
+    return analysis.rule_cache.deferred(("firmness", analysis.scenario.observation), work)
 
 
 def sensitivity_to(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Sensitivity]:
     key = "firmness", scenario_input.place, analysis.scenario.observation
-    return analysis.of_problem.deferred(key, lambda _: _sensitivity(analysis, scenario_input))
+    return analysis.rule_cache.deferred(key, lambda _: _sensitivity(analysis, scenario_input))
 
 
 def _sensitivity(analysis: Analysis, scenario_input: ScenarioInput) -> Sensitivity:
     case, (table, position, (row, column)) = analysis.case, scenario_input.place
     if table == "loss":
-        return _of_loss(case, scenario_input, [row], column, terms(case.scenario).sign)
-    if isinstance(scenario_input.sheet, RejectSheet) and case.policy.level is None:
+        return _of_loss(case, scenario_input, [row], column, terms(analysis.scenario).sign)
+    if isinstance(scenario_input.sheet, RejectSheet) and case.policy.confidence_level is None:
         return _of_loss(
             case,
             scenario_input,
             [row] if scenario_input.sheet.per_class else slice(None),
-            len(case.scenario.actions),
+            len(analysis.scenario.actions),
             1.0,
         )
-    feature = case.scenario.features[position].variables if table == "likelihood" else ()
+    feature = analysis.scenario.features[position].variables if table == "likelihood" else ()
     seen = [case.observed[each.name] for each in feature if each.name in case.observed]
     if (table == "likelihood" and not seen) or (table == "reject" and row):
         return Sensitivity(scenario_input, None, None)
-    search = _Search(scenario_input, case, [x for x in seen if isinstance(x, float)])
+    search = _Search(scenario_input, case, [x for x in seen if isinstance(x, float)], analysis.effort)
     return Sensitivity(scenario_input, search.towards(-1), search.towards(1))
 
 
@@ -121,14 +123,14 @@ def _of_loss(
     case: Case, scenario_input: ScenarioInput, rows: list[int] | slice, action: int, sign: float
 ) -> Sensitivity:
     """An action's risk is linear in each of its losses."""
-    loss, posteriors = case.policy.contenders, case.posteriors
+    loss, posteriors = case.policy.priced_losses, case.posteriors
     weight, chosen = float(posteriors[rows].sum()), action == case.action
     if case.action >= loss.shape[1] or loss.shape[1] == 1 or not weight:
         return Sensitivity(scenario_input, None, None)
     others = np.delete(np.arange(loss.shape[1]), action)
-    rival = int(others[Policy(loss[:, others], ()).choose(case.belief)[0]]) if chosen else case.action
+    rival = int(others[Policy(Losses.of_matrix(loss[:, others])).choose(case.belief)[0]]) if chosen else case.action
     rest = loss[:, action].copy()
-    rest[rows] = (loss - case.policy.real.contenders)[rows, action]  # a cap's price stays
+    rest[rows] = (loss - case.policy.losses.competing)[rows, action]  # a cap's price stays
     at = sign * float(posteriors @ (loss[:, rival] - rest)) / weight
     at = scenario_input.value if abs(at - scenario_input.value) < 1e-11 * scenario_input.size else at
     flip = Flip(tidy(at, 14), rival if chosen else action) if abs(at) < LARGEST else None
@@ -141,7 +143,8 @@ class _Search:
     A step could hide a region only where a class's posterior turns back, so each such turn gets a rung of its own.
     """
 
-    def __init__(self, scenario_input: ScenarioInput, case: Case, landmarks: list[float]) -> None:
+    def __init__(self, scenario_input: ScenarioInput, case: Case, landmarks: list[float], effort: Effort) -> None:
+        self._steps, self._tolerance = _RUNGS[:: effort.search_stride], effort.search_tolerance
         self._input, self._landmarks = scenario_input, landmarks
         self._cases: dict[float, Case | None] = {scenario_input.value: case}
 
@@ -149,7 +152,7 @@ class _Search:
         if value not in self._cases:
             try:
                 scenario = self._input.turned(value)
-                self._cases[value] = Case(scenario, Policy.of(scenario), scenario.observation)
+                self._cases[value] = rule_for(scenario).case(scenario.observation)
             except ScenarioError:
                 self._cases[value] = None
         return self._cases[value]
@@ -158,17 +161,17 @@ class _Search:
         """The action; and under a confidence rule the likeliest class, since a band may lie where that changes."""
         if (case := self._case(value)) is None or case.impossible:
             return _NO_SCENARIO, 0
-        return case.action, 0 if case.policy.level is None else int(case.posteriors.argmax())
+        return case.action, 0 if case.policy.confidence_level is None else int(case.posteriors.argmax())
 
     def _ladder(self, side: int) -> list[float]:
         value, span = self._input.value, self._input.span
         if span.probability:
             start = special.logit(min(max(value, 1e-15), 1 - 1e-15))
-            rungs = [*special.expit(start + side * _RUNGS), max(side, 0)]
+            rungs = [*special.expit(start + side * self._steps), max(side, 0)]
         elif span.logarithmic:
-            rungs = [*(value * np.exp(side * _RUNGS / 2))]
+            rungs = [*(value * np.exp(side * self._steps / 2))]
         else:
-            rungs = [*(value + side * self._input.size * np.append(_RUNGS, (1e3, 1e4, 1e6))), *self._landmarks]
+            rungs = [*(value + side * self._input.size * np.append(self._steps, (1e3, 1e4, 1e6))), *self._landmarks]
         beyond = set(map(self._input.allowed, rungs))
         return [value, *sorted((x for x in beyond if side * (x - value) > 0), reverse=side < 0)]
 
@@ -211,7 +214,10 @@ class _Search:
                     if self._input.span.whole or (self._input.span.probability and near in (0, 1)):
                         return Flip(near, new, reached=True)
                     return Flip(
-                        plainest(near, partial(math.isclose, last, rel_tol=_CLOSE, abs_tol=2 * abs(near - last))), new
+                        plainest(
+                            near, partial(math.isclose, last, rel_tol=self._tolerance, abs_tol=2 * abs(near - last))
+                        ),
+                        new,
                     )
         return None
 
@@ -219,7 +225,7 @@ class _Search:
         state = self._state(near)
         for _ in range(_HALVINGS):
             middle = self._input.allowed((near + far) / 2)
-            if middle in (near, far) or abs(far - near) < _CLOSE * abs(middle):
+            if middle in (near, far) or abs(far - near) < self._tolerance * abs(middle):
                 break
             near, far = (middle, far) if self._state(middle) == state else (near, middle)
         return near, far

@@ -1,42 +1,54 @@
-"""The overall figures of many variants of one scenario, each by a method that is quick enough to repeat."""
+"""Assessing many variants of one rule, as sweeps, minimax and rate limits must."""
 
 from dataclasses import replace
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.evaluation.assessment import Accuracy, assess
+from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.scenario import ConfidenceRule, Scenario
-from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.core.util.deferred import Cache
+from bayesdec_gui.core.util.progress import Progress, part_of
 
 
 class VariantEvaluator:
-    """Under the model if there is one, as in the answer, and otherwise on the data."""
+    """Assesses variants of an analysis's rule on the same cases as its overall figures, quickly enough to repeat."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._modelled, self._last = analysis.is_modelled, analysis
-        self._last = first = self._analysis(analysis.scenario)
-        self.sampled = not first.is_quick and first.evaluator is not None and first.evaluator.sampled
-        self.counted = not self._modelled
+        self._analysis = analysis
+        self.counted = not analysis.is_generative
+        """Whether the figures are counted on data, and not computed from the model."""
+        cases = analysis.cases
+        self.sampled = isinstance(cases, ModelCases) and not analysis.is_quick and cases.are_sampled(analysis.rule)
+        """Whether fast figures come from random draws, and so are approximate."""
 
-    def _analysis(self, scenario: Scenario) -> Analysis:
-        return Analysis(replace(scenario, data=None) if self._modelled and scenario.data else scenario, self._last)
+    def assess(self, rule: DecisionRule, progress: Progress, accuracy: Accuracy = "fast") -> Performance:
+        """Return a rule's performance at its own losses, or raise ScenarioError if there are no cases to count.
 
-    def confusion(self, scenario: Scenario, progress: Progress) -> Floats:
-        """P(C, α) under the scenario's own best rule. Raises ScenarioError if it has no overall figures."""
-        self._last = analysis = self._analysis(scenario)
-        if not analysis.has_performance:
-            raise ScenarioError("a class with a prior above 0 has no cases in the data")
-        if analysis.is_quick or analysis.evaluator is None:
-            return analysis.overall.get(progress).confusion
-        return analysis.evaluator.priors[:, None] * analysis.evaluator.decided.get(progress).conditional
+        `progress` is called only so that the work can be cancelled. The caller knows how much of its search is done.
+        """
+        progress(0.0)
+        return assess(rule, rule.policy.losses, self._cases_for(rule), accuracy, part_of(progress, 0, 0))
 
-
-def risk_under(policy: Policy, confusion: Floats) -> float:
-    return float((confusion * policy.real.loss).sum())
+    def _cases_for(self, rule: DecisionRule) -> Cases:
+        analysis, data = self._analysis, self._analysis.data
+        has_same_features = rule.model.features == analysis.scenario.features
+        cache = analysis.model_cache if has_same_features else Cache()
+        if not self.counted:
+            return ModelCases(cache)
+        if data is not None and data.covers(rule.model.priors):
+            return DataCases(cache, data)
+        if rule.line is not None and rule.line.has_masses:  # from an isotonic calibration's own counts
+            return ModelCases(cache)
+        raise ScenarioError("a class with a prior above 0 has no cases in the data")
 
 
 def by_risk_alone(scenario: Scenario) -> Scenario:
-    """Without a confidence rule or a cap, which do not seek the least risk, so that evidence could seem to do harm."""
+    """Return the scenario without a confidence rule or a cap, so that its rule seeks only the least risk.
+
+    Minimax and the value of information assume such a rule. Under any other, evidence could seem to do harm.
+    """
     reject = None if isinstance(scenario.reject, ConfidenceRule) else scenario.reject
     return replace(scenario, reject=reject, cap=None)

@@ -9,16 +9,17 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from bayesdec_gui.core.fitting.scenarios import refitted
+from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.app.documents import Documents
 from bayesdec_gui.gui.panels.dialogs.paths import complain, path_to_save
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.io.data import TABLE_SUFFIXES, fetch_data
+from bayesdec_gui.io.data import TABLE_SUFFIXES, deferred_rows
 
 _KINDS = f"Data tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
 
@@ -32,7 +33,7 @@ class DataFiles:
         data_spec = self._controller.scenario.data
         folder = (
             Path(data_spec.path).parent
-            if data_spec and data_spec.dataset and data_spec.path
+            if data_spec and data_spec.path and isinstance(self._controller.analysis.rows, Dataset)
             else self._documents.folder
         )
         name = QFileDialog.getOpenFileName(self._window, title, str(folder), _KINDS)[0]
@@ -67,7 +68,11 @@ class DataFiles:
             self.import_from(data_spec.table_spec, self._controller.scenario)
 
     def _refit(self, scenario: Scenario) -> bool:
-        self._controller.apply("Refit", refitted(self._controller.scenario, scenario))
+        from bayesdec_gui.core.fitting.refitting import refitted
+
+        scenario = refitted(self._controller.scenario, scenario)
+        self._controller.forget_rows()
+        self._controller.apply("Refit", scenario)
         return True
 
     def find(self) -> None:
@@ -78,9 +83,11 @@ class DataFiles:
             is_another = old.is_file() and path.is_file() and not filecmp.cmp(old, path)
             moved = replace(scenario, data=scenario.data.moved_to(str(path), is_another))
             with suppress(Cancelled):
-                if trouble := wait_for(self._window, "Reading the data…", partial(fetch_data, moved)):
-                    complain(self._window, ScenarioError(trouble))
+                rows = wait_for(self._window, "Reading the data…", deferred_rows(moved).get)
+                if isinstance(rows, Unavailable):
+                    complain(self._window, ScenarioError(rows.reason))
                 else:
+                    self._controller.forget_rows()
                     self._controller.apply("Use another data file", moved)
 
     def detach(self) -> None:

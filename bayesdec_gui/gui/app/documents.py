@@ -15,7 +15,7 @@ from bayesdec_gui.gui.widgets.controls import confirm
 from bayesdec_gui.gui.widgets.preferences import settings
 from bayesdec_gui.io.atomic import modified_at, write_atomically
 from bayesdec_gui.io.data import TABLE_SUFFIXES, check_spares_inputs, is_table
-from bayesdec_gui.io.exports import format_of
+from bayesdec_gui.io.formats import format_of
 from bayesdec_gui.io.scenario_file import SUFFIX, load
 
 _MOST_RECENT = 10

@@ -8,20 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.rule_clauses import clauses
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.app.documents import Documents
-from bayesdec_gui.gui.panels.dialogs.figure import FigureDialog
 from bayesdec_gui.gui.panels.dialogs.paths import complain
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, worked_out
-from bayesdec_gui.gui.plotting.printing import copy_picture
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import confirm
-from bayesdec_gui.io import exports
 from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.io.report import everything_in_a_report
-from bayesdec_gui.io.rule import rule_file
 from bayesdec_gui.text.formats import sentence
 
 
@@ -35,12 +29,18 @@ class Exports:
         return worked_out(self._window, self._controller.analysis, ask)
 
     def figure(self) -> None:
+        from bayesdec_gui.gui.panels.dialogs.figure import FigureDialog
+        from bayesdec_gui.io import exports
+
         self._documents.finish_typing()
         with suppress(Cancelled):
             analysis = self._ready(exports.everything_in(figure := self._figure()))
             FigureDialog(analysis, figure, self._documents.export, self._window).open()
 
     def copy_figure(self) -> None:
+        from bayesdec_gui.gui.plotting.printing import copy_picture
+        from bayesdec_gui.io import exports
+
         self._documents.finish_typing()
         with suppress(Cancelled):
             figure = self._figure()
@@ -48,16 +48,24 @@ class Exports:
             confirm("Copied the figure", self._window)
 
     def results(self) -> None:
+        from bayesdec_gui.io import exports, formats
+
         self._documents.export(
-            exports.RESULTS, lambda kind: exports.numbers(self._ready(exports.everything_in(None, kind)), None, kind)
+            formats.RESULTS, lambda kind: exports.numbers(self._ready(exports.everything_in(None, kind)), None, kind)
         )
 
     def report(self) -> None:
         from bayesdec_gui.gui.plotting.report import report  # loads on first use
+        from bayesdec_gui.io import formats
+        from bayesdec_gui.io.report import everything_in_a_report
 
-        self._documents.export(exports.REPORTS, lambda kind: report(self._ready(everything_in_a_report), kind))
+        self._documents.export(formats.REPORTS, lambda kind: report(self._ready(everything_in_a_report), kind))
 
     def rule(self) -> None:
+        from bayesdec_gui.core.decision.rule_clauses import clauses
+        from bayesdec_gui.io import formats
+        from bayesdec_gui.io.rule import rule_file
+
         self._documents.finish_typing()
         scenario = self._controller.scenario
         try:
@@ -67,4 +75,4 @@ class Exports:
         except Cancelled:
             pass
         else:
-            self._documents.export(exports.RULES, partial(rule_file, scenario, rule))
+            self._documents.export(formats.RULES, partial(rule_file, scenario, rule))

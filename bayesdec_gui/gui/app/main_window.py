@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowse
 from bayesdec_gui.core.edits.structure import blank
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.gui.app.actions import Actions, WindowCommands
 from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.app.documents import Documents
@@ -36,9 +37,11 @@ _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the
 class MainWindow(QMainWindow):
     _open: ClassVar[set["MainWindow"]] = set()  # keeps a window alive when the caller of show() does not
 
-    def __init__(self, scenario: Scenario, path: Path | None = None, table: Path | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario, path: Path | None = None, table: Path | None = None, effort: Effort = USUAL_EFFORT
+    ) -> None:
         super().__init__()
-        self._controller = controller = Controller(scenario, path, self)
+        self._controller = controller = Controller(scenario, path, self, effort)
         self._documents = Documents(controller, self, self._import_table)
         self._files = DataFiles(controller, self._documents, self)
         self._autosaver, self._warning = Autosaver(controller, self), label(role="alarm", wrap=True)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.io.atomic import StrPath
 from bayesdec_gui.io.data import is_table
 from bayesdec_gui.io.examples import example_files
@@ -89,7 +90,7 @@ def application(windowless: bool = False) -> "QApplication":
     return created
 
 
-def open_window(source: Scenario | StrPath | None) -> "MainWindow":
+def open_window(source: Scenario | StrPath | None, effort: Effort = USUAL_EFFORT) -> "MainWindow":
     table = None if isinstance(source, Scenario | None) or not is_table(source) else Path(source)
     if source is None or table is not None:
         source = load(example_files()[0])
@@ -97,7 +98,7 @@ def open_window(source: Scenario | StrPath | None) -> "MainWindow":
     application()
     from bayesdec_gui.gui.app.main_window import MainWindow
 
-    window = MainWindow(scenario, path, table)
+    window = MainWindow(scenario, path, table, effort)
     window.show()
     return window
 

@@ -9,8 +9,6 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column
 from bayesdec_gui.gui.workspaces.base import Workspace
 from bayesdec_gui.gui.workspaces.decide import Decide
-from bayesdec_gui.gui.workspaces.evaluate import Evaluate
-from bayesdec_gui.gui.workspaces.steps import Steps
 
 PAGES = {
     "Decide": "window.md",
@@ -63,7 +61,15 @@ class Tabs(QTabWidget):
 
             self._inputs.watch((learn := Learn(self._controller, self._files.choose)).prior.table)
             return learn
-        return {"Decide": Decide, "Evaluate": Evaluate, "Worked steps": Steps}[title](self._controller)
+        if title == "Evaluate":
+            from bayesdec_gui.gui.workspaces.evaluate import Evaluate
+
+            return Evaluate(self._controller)
+        if title == "Worked steps":
+            from bayesdec_gui.gui.workspaces.steps import Steps
+
+            return Steps(self._controller)
+        return Decide(self._controller)
 
     def _suit_the_scenario(self) -> None:
         """One with cases to learn from opens on them, and one without does not."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
+from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import button, column, label, menu_button, row, tip
@@ -50,5 +51,5 @@ class DataSection(View):
             self._name.setText(f"Data: {source_name(data_spec)}")
             self._name.setToolTip(tip(data_spec.path))
             self._rows.setText(rows_text(analysis).replace(data_spec.path or "\0", source_name(data_spec)))
-            self._find.setVisible(data_spec.dataset is None and bool(analysis.without_data))
-            self._refit.setEnabled(bool(data_spec.path or data_spec.text))
+            self._find.setVisible(isinstance(analysis.rows, Unavailable))
+            self._refit.setEnabled(not data_spec.is_in_memory)

@@ -1,9 +1,12 @@
 """The left side of the window: the tables, and the slider under them."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
-from bayesdec_gui.core.what_if.inputs import Place
 from bayesdec_gui.gui.panels.data_section import DataCommands, DataSection
 from bayesdec_gui.gui.panels.tables.likelihood_section import LikelihoodSection
 from bayesdec_gui.gui.panels.tables.sections import LossSection, PriorSection, RejectSection
@@ -11,6 +14,9 @@ from bayesdec_gui.gui.panels.tables.sweep import Sweep
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column
+
+if TYPE_CHECKING:
+    from bayesdec_gui.core.what_if.inputs import Place
 
 
 class Inputs(QWidget):

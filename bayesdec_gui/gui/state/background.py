@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.core.util.deferred import Deferred, Pending
+from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.gui.state.tasks import Task
 
-_PAUSE = 0.15  # so that a run of edits does not compete with work that will be dropped
 _NOTICEABLE = 0.7
 
 
@@ -19,15 +19,16 @@ class Background(QObject):
     status = Signal(object)
     """The share done of work that has gone on for a while, or None."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, effort: Effort = USUAL_EFFORT) -> None:
         super().__init__(parent)
+        self._delay = effort.background_delay
         self.requests_made = 0
         self.halted = ""
         """Why no work is being done, until the next edit or `resume`."""
         self._wanted: list[Deferred[Any]] = []
         self._running: Deferred[Any] | None = None
         self._since: float | None = None
-        self._task, self._soon = Task(self), QTimer(self, singleShot=True, interval=0)
+        self._task, self._soon = Task(self, effort), QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._carry_on)
         self._task.finished.connect(self._finished)
         self._task.failed.connect(self._fail)
@@ -37,11 +38,18 @@ class Background(QObject):
     def is_idle(self) -> bool:
         return not self._wanted
 
-    def schedule(self, deferred: Deferred[Any]) -> None:
+    @property
+    def pending(self) -> Pending:
+        """What to show in place of a result that is not ready: that work goes on, or why it does not."""
+        return Pending(self.halted) if self.halted else Pending()
+
+    def schedule(self, deferred: Deferred[Any]) -> Pending:
+        """Queue a result to be computed, unless work is halted, and return what to show meanwhile."""
         self.requests_made += 1
         if deferred not in self._wanted and not self.halted:
             self._wanted.append(deferred)
             self._soon.start()
+        return self.pending
 
     def forget(self) -> None:
         """Before an edit is shown. Work under way goes on if a view then asks for it again."""
@@ -66,7 +74,7 @@ class Background(QObject):
                 self._since = time.monotonic()
                 self.status.emit(None)
             if self._running is not None:
-                self._task.start(self._running.get, _PAUSE * pause)
+                self._task.start(self._running.get, self._delay if pause else 0.0)
 
     def _fail(self, error: Exception) -> None:
         self.halt(f"It could not be worked out: {error}")

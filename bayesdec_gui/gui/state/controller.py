@@ -1,20 +1,21 @@
 """The one door through which a scenario changes."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Hashable
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.model.data_spec import DataSpec
+from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.core.util.deferred import Deferred, Pending, Unavailable
+from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.gui.state.background import Background
 from bayesdec_gui.io import scenario_file
 from bayesdec_gui.io.atomic import modified_at
-from bayesdec_gui.io.data import fetch_data, lacks_data
+from bayesdec_gui.io.data import deferred_rows, reading_key
 
 
 class _Change(QUndoCommand):
@@ -29,9 +30,11 @@ class _Change(QUndoCommand):
         self._settle(self._before)
 
 
-def _same(one: Scenario, other: Scenario) -> bool:
-    """Data that were read afresh are a change, though the file would say the same."""
-    return one == other and (one.data and one.data.dataset) is (other.data and other.data.dataset)
+class _Reading(NamedTuple):
+    """Pairs the reading of a scenario's rows with a key that says which rows those are."""
+
+    key: Hashable
+    rows: Deferred[Dataset | Unavailable | None]
 
 
 class Controller(QObject):
@@ -41,13 +44,15 @@ class Controller(QObject):
     """Another scenario took the place of this one. Comes just before `changed`."""
     saved = Signal()
 
-    def __init__(self, scenario: Scenario, path: Path | None = None, parent: QObject | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario, path: Path | None = None, parent: QObject | None = None, effort: Effort = USUAL_EFFORT
+    ) -> None:
         super().__init__(parent)
         self.history = QUndoStack(self)
         self.history.setUndoLimit(1000)
-        self.background = Background(self)
+        self._effort, self.background = effort, Background(self, effort)
         self.background.progressed.connect(self._follow_background)
-        self._fetching: tuple[DataSpec, Deferred[str]] | None = None
+        self._reading: _Reading | None = None
         self.analysis = self._analysed(scenario, None)
         self.settled = scenario
         self._belong_to(path)
@@ -58,14 +63,14 @@ class Controller(QObject):
 
     def apply(self, name: str, scenario: Scenario) -> None:
         """Make one undoable change. This also ends a run of previews."""
-        if _same(scenario, self.settled):
+        if scenario == self.settled:
             self.cancel_preview()
         else:
             self.history.push(_Change(name, self.settled, scenario, self._settle))
 
     def preview(self, scenario: Scenario) -> None:
         """Show a step of a drag, without adding to the history."""
-        if not _same(scenario, self.scenario):
+        if scenario != self.scenario or self._reading is None:
             self.analysis = self._analysed(scenario, self.analysis)
             self.changed.emit()
 
@@ -73,6 +78,7 @@ class Controller(QObject):
         self.preview(self.settled)
 
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
+        self.forget_rows()
         self.analysis, self.settled = self._analysed(scenario, None), scenario
         self._belong_to(path)
         self.history.clear()
@@ -90,29 +96,29 @@ class Controller(QObject):
         self.path = path and path.absolute()
         self.file_time = None if path is None else modified_at(path)
 
+    def forget_rows(self) -> None:
+        """Make the next change look at the data file again, even if it leaves the scenario as it is."""
+        self._reading = None
+
     def _analysed(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
         self.background.forget()
-        analysis = Analysis(scenario, previous, self.background.schedule)
-        self._ask_for_data(analysis)
-        return analysis
+        rows = self._rows_of(scenario)
+        return Analysis(scenario, rows, previous=previous, schedule=self.background.schedule, effort=self._effort)
 
-    def _ask_for_data(self, analysis: Analysis) -> None:
-        """Each source is tried once, and the rule works meanwhile."""
-        scenario = analysis.scenario
-        if scenario.data is not None and lacks_data(scenario):
-            if self._fetching is None or self._fetching[0] is not scenario.data:
-                self._fetching = scenario.data, Deferred(partial(fetch_data, scenario))
-            analysis.without_data = analysis.ask(self._fetching[1]) or ""
+    def _rows_of(self, scenario: Scenario) -> Dataset | Unavailable | Pending | None:
+        """Return the scenario's rows, reading them in the background. An edit does not read the same table again."""
+        if scenario.data is None or scenario.data.is_in_memory:
+            self._reading = _Reading(None, deferred_rows(scenario))
+        elif self._reading is None or self._reading.key != reading_key(scenario.data):
+            self._reading = _Reading(reading_key(scenario.data), deferred_rows(scenario))
+        rows = self._reading.rows
+        return rows.get() if rows.ready else self.background.schedule(rows)
 
     def _follow_background(self) -> None:
-        if self._fetching is not None and self._fetching[0] is self.scenario.data and self._fetching[1].ready:
-            if self._fetching[1].get() != self.analysis.without_data or not lacks_data(self.scenario):
-                self._fetching = self._fetching if lacks_data(self.scenario) else None
-                self.analysis = self._analysed(self.scenario, self.analysis)
-                self.changed.emit()
-        else:
-            self._ask_for_data(self.analysis)
-        self.analysis.pending = self.background.halted or Analysis.pending
+        """Show the rows once they have been read."""
+        if isinstance(self.analysis.rows, Pending) and not isinstance(self._rows_of(self.scenario), Pending):
+            self.analysis = self._analysed(self.scenario, self.analysis)
+            self.changed.emit()
 
     def _settle(self, scenario: Scenario) -> None:
         self.settled = scenario

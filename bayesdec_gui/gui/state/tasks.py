@@ -6,9 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.core.util.progress import Cancelled, Progress
-
-_POLL_MILLISECONDS = 30
 
 
 class Task(QObject):
@@ -22,13 +21,13 @@ class Task(QObject):
     advanced = Signal(float)
     """The share done so far."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, effort: Effort = USUAL_EFFORT) -> None:
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(1)
         self._unwanted = threading.Event()
         self._future: Future[object] | None = None
         self._share = [0.0]
-        self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._timer = QTimer(self, interval=effort.poll_milliseconds)
         self._timer.timeout.connect(self._look_in)
 
     def start(self, work: Callable[[Progress], object], delay: float = 0.0) -> None:

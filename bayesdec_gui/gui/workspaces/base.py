@@ -10,8 +10,6 @@ from bayesdec_gui.charts.catalogue import PLOTS, charts
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.rule_1d import Rule1D
-from bayesdec_gui.core.evaluation.trial import first_trial
 from bayesdec_gui.gui.plotting.live import LiveStack
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView
@@ -47,7 +45,12 @@ class Workspace(AsyncView):
         """A chart that is not ready leaves the last one in its place, faded, so that nothing flickers."""
         for name, chart in shown.items():
             if chart.stale and name in self._shown:
-                faded = {"stale": True, "pick": None, "read_out": None, "hint": self.controller.analysis.pending}
+                faded = {
+                    "stale": True,
+                    "pick": None,
+                    "read_out": None,
+                    "hint": self.controller.background.pending.message,
+                }
                 shown[name] = replace(self._shown[name], **faded)  # type: ignore[arg-type]
         self._shown = shown
         self._plots.display(list(shown.values()), theme_of(self), self._plots.dragging)
@@ -77,8 +80,8 @@ class TrialSwitch(QCheckBox):
         self.clicked.connect(self._toggle)
 
     def _toggle(self, wanted: bool) -> None:
-        scenario, line = self._controller.scenario, self._controller.analysis.rule
-        at = first_trial(line, scenario.observation.get(line.name)) if isinstance(line, Rule1D) else 1.0
+        scenario, line = self._controller.scenario, self._controller.analysis.rule.line
+        at = 1.0 if line is None else line.suggested_trial(line.position_of(scenario.observation))
         self._controller.apply("Try your own threshold", replace(scenario, trial_threshold=at if wanted else None))
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from bayesdec_gui.charts.catalogue import PLOTS, stacks_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.model.scenario import covered, variables
+from bayesdec_gui.core.model.scenario import model_of, variables
 from bayesdec_gui.gui.widgets.controls import Chooser, column, label, row
 
 _OTHERS = ("held at the observation", "marginalised")
@@ -71,7 +71,7 @@ class FigureControls(QWidget):
         x, y, *_ = (*shown, None, None)
         self._x.offer(names if x else (), x, least=1)
         self._y.offer([name for name in names if name != x] if y else (), y, least=1)
-        has_others = bool(shown) and len(covered(scenario, shown)) < len(variables(scenario))
+        has_others = bool(shown) and len(model_of(scenario).variables_on_axes(shown)) < len(variables(scenario))
         others = self._others.offer(_OTHERS if has_others else ())
         self._axes.setVisible(bool(shown) and (has_others or len(names) > 1))
-        return Figure(plots, x, y, self._subject.offer(plot.subjects(scenario)), hold=others != _OTHERS[1])
+        return Figure(plots, x, y, self._subject.offer(plot.subjects(analysis)), hold=others != _OTHERS[1])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from bayesdec_gui.core.learn.setup_edits import Cases
+from bayesdec_gui.core.learn.setup_edits import CaseRows
 from bayesdec_gui.core.model.learning_setup import MOST_CASES
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -13,7 +13,9 @@ from bayesdec_gui.io.readers.cells import Labels, Numbers, no_category
 from bayesdec_gui.io.readers.table import Table
 
 
-def read_cases(table: Table, columns: Sequence[int], texts: Collection[int], progress: Progress) -> tuple[Cases, str]:
+def read_cases(
+    table: Table, columns: Sequence[int], texts: Collection[int], progress: Progress
+) -> tuple[CaseRows, str]:
     """The complete rows in their order, or a seeded draw if there are too many; and a remark on any left out."""
     readers = [Labels(table, j) if j in texts else Numbers(table, j, finite=True) for j in columns]
     values = np.hstack([np.array([read(batch) for read in readers], float) for batch in table.batches(progress)])

@@ -10,8 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.cells import NO_CATEGORY, NO_NUMBER
 from bayesdec_gui.core.util.checks import LARGEST, MOST, ScenarioError
-from bayesdec_gui.core.util.numerals import NO_CATEGORY, NO_NUMBER, exact_text
+from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.io.readers.layout import looks_numeric
 from bayesdec_gui.io.readers.table import ROW, Table
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.util.arrays import Bools
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.io.readers.cells import MOST_CLASSES, Labels, Numbers, natural_order, no_category
@@ -21,9 +22,10 @@ def read_dataset(
     scores: bool = False,
     classes: Sequence[str] = (),
 ) -> Dataset:
-    """Rows that lack any of these columns are left out and counted.
+    """Read the label and the chosen columns of a table, with NaN for each missing value.
 
-    A label such as NA is a class like any other, unless there are known `classes` that do not include it.
+    Rows without a label are left out and counted. A label such as NA is a class like any other, unless there are known
+    `classes` that do not include it.
     """
     if label in columns:
         raise ScenarioError(f"“{table.names[label]}” is the label, and cannot also be evidence")
@@ -37,37 +39,45 @@ def read_dataset(
                 parts[j].append(reader(batch))
     found = {j: np.concatenate(parts.pop(j)) for j in readers}
 
-    kept, left_out, blanks = np.ones(len(found[label]), bool), {}, no_category(table)
-    unlabelled = _unlabelled(
-        labeller.texts, blanks, table.table_spec.missing is not None, classes, scores and not columns[1:]
+    blanks, left_out = no_category(table), {}
+    stated = table.table_spec.missing is not None
+    has_no_label = _is_blank(
+        found[label], labeller.texts, _unlabelled(labeller.texts, blanks, stated, classes, scores and not columns[1:])
     )
-    for j, reader in readers.items():
+    if has_no_label.any():
+        left_out[f"no “{table.names[label]}”"] = int(np.count_nonzero(has_no_label))
+        found = {j: values[~has_no_label] for j, values in found.items()}
+    labels, names = _in_order(found[label], labeller.texts)
+    values, outcomes, remarks = {}, {}, list(labeller.remarks)
+    for j in columns:
+        name, reader = table.names[j], readers[j]
         if isinstance(reader, Labels):
-            blank = [text.casefold() in (unlabelled if j == label else blanks) for text in reader.texts]
-            lacks = np.array([*blank, True])[found[j]] if any(blank) else found[j] < 0
-        else:
-            lacks = np.isnan(found[j])
-        if count := int(np.count_nonzero(lacks & kept)):
-            left_out[f"no “{table.names[j]}”"], kept = count, kept & ~lacks
-    if not kept.any():
-        raise ScenarioError(f"no row is complete: {', '.join(f'{n:,} have {what}' for what, n in left_out.items())}")
-    if left_out:
-        found = {j: values[kept] for j, values in found.items()}
-
-    outcomes, remarks = {}, []
-    for j, reader in readers.items():
-        if isinstance(reader, Labels):
-            found[j], outcomes[table.names[j]] = _in_order(found[j], reader.texts)
+            present = ~_is_blank(found[j], reader.texts, blanks)
+            values[name] = np.full(len(labels), np.nan)
+            values[name][present], outcomes[name] = _in_order(found[j][present], reader.texts)
             remarks += reader.remarks
-    names = outcomes.pop(table.names[label])
+        else:
+            values[name] = found[j].astype(float, copy=False)
     remarks += [
         f"“{name}” is taken as a class; list it as a missing value to leave its rows out."
         for name in names
         if name.casefold() in blanks
     ]
-    values = {table.names[j]: found[j].astype(float, copy=False) for j in columns}
-    first_rows = dict(zip(labeller.texts, labeller.first_rows, strict=True))
-    return Dataset(names, found[label], values, outcomes, left_out, tuple(remarks), first_rows)
+    return Dataset(
+        columns=values,
+        labels=labels,
+        classes=names,
+        outcomes=outcomes,
+        left_out=left_out,
+        remarks=tuple(remarks),
+        first_rows=dict(zip(labeller.texts, labeller.first_rows, strict=True)),
+    )
+
+
+def _is_blank(codes: NDArray[np.int16], texts: Sequence[str], blanks: Collection[str]) -> Bools:
+    """Mark the cells that are empty, which have the code −1, or whose text is one of `blanks`."""
+    is_blank_text = [text.casefold() in blanks for text in texts]
+    return np.array([*is_blank_text, True])[codes] if any(is_blank_text) else codes < 0
 
 
 def _unlabelled(

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from bayesdec_gui.core.decision.batch import Decisions, decide_columns, joined
-from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.rule import rule_for
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Variable
 from bayesdec_gui.core.model.likelihoods.scores import Scores
@@ -22,13 +22,13 @@ from bayesdec_gui.io.encoding import csv_bytes
 from bayesdec_gui.io.readers.cells import Numbers, cleaned, no_category
 from bayesdec_gui.io.readers.table import ROW, Table, about, open_table
 
-IMPOSSIBLE = "(impossible)"
+IMPOSSIBLE_TEXT = "(impossible)"
 _FORMULA = r"^\s*[=+\-@]"
 _SIGNED_NUMBER = r"^\s*[+-]([\d.,\s]*([eE][-+]?\d+)?%?|(?i:inf))\s*$"
 
 
 @dataclass
-class Tally:
+class DecisionCounts:
     actions: Counter[str] = field(default_factory=Counter)
     incomplete: int = 0
     first_impossible: str = ""
@@ -49,7 +49,7 @@ def like_the_data(scenario: Scenario, table_spec: TableSpec) -> TableSpec:
 
 class Decider:
     def __init__(self, scenario: Scenario, table: Table) -> None:
-        self.scenario, self._table, self.tally = scenario, table, Tally()
+        self.scenario, self._table, self.tally = scenario, table, DecisionCounts()
         self._positions, self._head = self._matched(), table.head
         self.absent = [each.name for each in variables(scenario) if each not in self._positions]
         for name in self.absent:
@@ -58,10 +58,11 @@ class Decider:
         self._numbers = {
             each: Numbers(table, j, finite=False) for each, j in self._positions.items() if not each.outcomes
         }
-        policy = Policy.of(scenario)
+        self._rule = rule_for(scenario)
+        policy = self._rule.policy
         self.added = [
             *(f"P({name})" for name in scenario.classes),
-            *(f"risk({name})" for name in policy.actions[: policy.contenders.shape[1]]),
+            *(f"risk({name})" for name in policy.actions[: policy.priced_losses.shape[1]]),
             "action",
         ]
 
@@ -102,7 +103,7 @@ class Decider:
             each.name: self._numbers[each](batch) if each in self._numbers else self._codes(each, batch)
             for each in self._positions
         }
-        decisions = decide_columns(self.scenario, columns, len(batch))
+        decisions = decide_columns(self._rule, columns, len(batch))
         self.tally.rows = range(self.tally.rows.start or batch[ROW][0], batch[ROW][-1] + 1)
         self.tally.incomplete += int(np.logical_or.reduce(list(map(np.isnan, columns.values()))).sum())
         impossible = np.flatnonzero(np.isnan(decisions.posteriors[:, 0]))
@@ -121,7 +122,7 @@ class Decider:
 
     def with_decisions(self, batch: pl.DataFrame) -> pl.DataFrame:
         decisions = self.decided(batch)
-        actions = pl.Series("action", [*Policy.of(self.scenario).actions, IMPOSSIBLE]).gather(decisions._chosen)
+        actions = pl.Series("action", [*self._rule.policy.actions, IMPOSSIBLE_TEXT]).gather(decisions._chosen)
         self.tally.actions.update(dict(actions.value_counts().iter_rows()))
         numbers = [*decisions.posteriors.T, *(decisions.risks.T + 0.0)]
         added = [pl.Series(f"added {i}", values, nan_to_null=True) for i, values in enumerate(numbers)]
@@ -148,7 +149,7 @@ class Decider:
 
     def summary(self) -> list[str]:
         tally = self.tally
-        counts = ", ".join(f"{name} {tally.actions[name]:,}" for name in Policy.of(self.scenario).actions)
+        counts = ", ".join(f"{name} {tally.actions[name]:,}" for name in self._rule.policy.actions)
         lines = [f"Decided {tally.actions.total():,} rows: {counts}."]
         if self.absent:
             lines.append(self.lack)
@@ -158,8 +159,8 @@ class Decider:
             whole = any(isinstance(each, Classifier) and each.names[1:] for each in self.scenario.features)
             fate = "decided without the classifier" if whole else "which is marginalised"
             lines.append(f"Rows with a missing value, {fate}: {tally.incomplete:,}.")
-        if count := tally.actions[IMPOSSIBLE]:
-            lines.append(f"Rows marked {IMPOSSIBLE}: {count:,}. The first is {tally.first_impossible}.")
+        if count := tally.actions[IMPOSSIBLE_TEXT]:
+            lines.append(f"Rows marked {IMPOSSIBLE_TEXT}: {count:,}. The first is {tally.first_impossible}.")
         return lines
 
 

@@ -9,9 +9,10 @@ import msgspec
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.fitting.scenarios import Scoring, from_measurements, from_scores
 from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, TableSpec
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.scenario import Scenario, holding_rows
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress, part_of
+from bayesdec_gui.io.data import remember_rows
 from bayesdec_gui.io.readers import roles
 from bayesdec_gui.io.readers.cells import cleaned, holds_numbers
 from bayesdec_gui.io.readers.datasets import read_dataset
@@ -68,18 +69,16 @@ def fit_table(
     if not columns:
         raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit")
     texts = [j for j in columns if j in named or (guess and holds_numbers(table, j) is False)]
-    dataset = read_dataset(table, position, columns, texts, part_of(progress, 0, 0.8)).without(ignored)
-    dataset = replace(dataset, remarks=(*remarks, *dataset.remarks))
+    rows = read_dataset(table, position, columns, texts, part_of(progress, 0, 0.8))
+    rows = replace(rows, remarks=(*remarks, *rows.remarks))
+    dataset = rows.complete_rows().without_classes(ignored)
     label = table.names[position]
     positive = positive and _class_called(positive, dataset, label)
     if positive is None and len(dataset.classes) == 2:
         positive = roles.likely_positive(dict(zip(dataset.classes, dataset.counts.tolist(), strict=True)))
-    fitted = from_measurements(_settled(table), label, dataset, fit_options, positive, part_of(progress, 0.8, 1))
-    return _ignoring(fitted, ignored)
-
-
-def _ignoring(scenario: Scenario, labels: tuple[str, ...]) -> Scenario:
-    return replace(scenario, data=scenario.data.changed(ignored=labels)) if labels and scenario.data else scenario
+    fitted = from_measurements(_settled(table), label, rows, ignored, fit_options, positive, part_of(progress, 0.8, 1))
+    remember_rows(fitted, table.file_version)
+    return fitted
 
 
 def score_table(
@@ -98,14 +97,18 @@ def score_table(
         columns = list(roles.class_columns(table, position, list(roles.labels_in(table, position, progress))))
     if not columns:
         raise ScenarioError(f"no columns are named after the classes in “{label}”; name the column of scores")
-    dataset = read_dataset(table, position, columns, (), part_of(progress, 0, 0.8), scores=True).without(ignored)
+    rows = read_dataset(table, position, columns, (), part_of(progress, 0, 0.8), scores=True)
+    dataset = rows.complete_rows().without_classes(ignored)
     if columns[1:]:
-        dataset = dataset.in_order(roles.classes_of([table.names[j] for j in columns], dataset.classes))
+        dataset = dataset.with_classes(roles.classes_of([table.names[j] for j in columns], dataset.classes))
         index = 1 if positive is None else dataset.classes.index(_class_called(positive, dataset, label))
         index = index if len(columns) == 2 else 1
     else:
-        dataset, index = dataset.in_order(_negative_and_positive(dataset, label, positive)), 1
-    return _ignoring(from_scores(_settled(table), label, dataset, index, how, part_of(progress, 0.8, 1)), ignored)
+        dataset, index = dataset.with_classes(_negative_and_positive(dataset, label, positive)), 1
+    scenario = from_scores(_settled(table), label, dataset, ignored, index, how, part_of(progress, 0.8, 1))
+    scenario = holding_rows(scenario, rows)
+    remember_rows(scenario, table.file_version)
+    return scenario
 
 
 def _negative_and_positive(dataset: Dataset, label: str, positive: str | None) -> list[str]:
@@ -121,7 +124,7 @@ def _negative_and_positive(dataset: Dataset, label: str, positive: str | None) -
     return [next((name for name in dataset.classes if name != positive), f"not {positive}"), positive]
 
 
-def read_source(data_spec: DataSpec, progress: Progress) -> Dataset:
+def read_data_spec(data_spec: DataSpec, progress: Progress) -> Dataset:
     with about(data_spec):
         table = open_table(data_spec, [data_spec.label, *data_spec.columns])
         columns = [table.position(name) for name in data_spec.columns]
@@ -134,10 +137,13 @@ def read_source(data_spec: DataSpec, progress: Progress) -> Dataset:
             progress,
             data_spec.fit is None,
             data_spec.labels + data_spec.ignored,
-        ).without(data_spec.ignored)
+        )
         spelled = dict(zip((table.names[j] for j in columns), data_spec.columns, strict=True))
-        return replace(
-            dataset.in_order(data_spec.labels),
+        rows = replace(
+            dataset,
             columns={spelled[name]: values for name, values in dataset.columns.items()},
             outcomes={spelled[name]: outcomes for name, outcomes in dataset.outcomes.items()},
         )
+        # Rows that can never be used are refused here, where the error gets the file's name.
+        rows.complete_rows().without_classes(data_spec.ignored).with_classes(data_spec.labels)
+        return rows

@@ -1,15 +1,13 @@
 """Where the table lies in a text: its separator, its header and its first row of data."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice
 from typing import NamedTuple
 
+from bayesdec_gui.core.util.cells import NO_NUMBER, split_cells
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import NO_NUMBER
 
 _RECORDS = 300
 _SEPARATORS = "\t;|,"  # the comma last, because it is also a decimal mark
@@ -35,11 +33,11 @@ def looks_numeric(text: str) -> bool:
 
 
 def records(text: str, separator: str) -> list[list[str]]:
+    """Return the first rows of the text as cells, or nothing if this separator makes no table of it."""
     try:
-        found = list(islice(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), _RECORDS))
-    except csv.Error:
+        return list(islice(split_cells(text, separator), _RECORDS))
+    except ScenarioError:
         return []
-    return [[cell.strip() for cell in record] for record in found]
 
 
 def find_layout(head: str, separator: str | None, header: int | None, wanted: Collection[str]) -> Layout:

@@ -22,6 +22,7 @@ from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
+from bayesdec_gui.io.atomic import FileVersion, file_version
 from bayesdec_gui.io.readers.layout import find_layout, folded
 
 ROW = "row"
@@ -40,6 +41,8 @@ class Table:
     header = 1
     sheets: Sequence[str] = ()
     sheet = encoding = separator = ""
+    file_version: FileVersion | None = None
+    """The state of the file before anything was read from it, or None if the table is not in a file."""
 
     def __init__(self, table_spec: TableSpec, given: Sequence[str]) -> None:
         self.table_spec, self.given, seen = table_spec, list(given), Counter[str]()
@@ -215,6 +218,13 @@ def open_table(table_spec: TableSpec, wanted: Collection[str] = ()) -> Table:
     path = Path(table_spec.path)
     if not path.is_file():
         raise ScenarioError("there is no such file")
+    version = file_version(path)
+    table = _from_file(table_spec, path, wanted)
+    table.file_version = version
+    return table
+
+
+def _from_file(table_spec: TableSpec, path: Path, wanted: Collection[str]) -> Table:
     with _explained("it cannot be read"):
         with path.open("rb") as file:
             head = file.read(_HEAD)

@@ -1,4 +1,4 @@
-"""Results as JSON and CSV. They are always in terms of loss."""
+"""The decision, the rule and its overall performance as JSON. They are always in terms of loss."""
 
 from dataclasses import replace
 
@@ -7,49 +7,63 @@ import numpy as np
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.decision.case import Case
+from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
 from bayesdec_gui.core.decision.odds import OddsCut, passings
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.evaluation.curves import Roc
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.scenario import stated_positive
 from bayesdec_gui.io.encoding import Json, finite, named, threshold_entries
-from bayesdec_gui.io.results.evaluation import evaluation_results
-from bayesdec_gui.io.results.learning import learning_results
-from bayesdec_gui.io.results.what_if import information_results, what_if_results
 from bayesdec_gui.text.boundary import equation
 from bayesdec_gui.text.rule import why_unused
 
 
-def results(analysis: Analysis, what_if: bool = False) -> Json:
-    """The keys that apply to the scenario. Strict JSON has no infinity, so None stands for it."""
+def observation_results(analysis: Analysis) -> Json:
+    """Return the posteriors, the risks and the action at the observation, if anything is observed."""
+    return {"observation": _observation(analysis.case)} if analysis.scenario.observation else {}
+
+
+def rule_results(analysis: Analysis) -> Json:
+    """Return the rule in each form that it has: regions, outcomes, cuts on the posterior, or a boundary's equation."""
     found: Json = {}
     actions = analysis.policy.actions
-    if analysis.scenario.observation:
-        found["observation"] = _observation(analysis.case)
-    if isinstance(analysis.rule, Rule1D):
-        found |= _line(analysis, analysis.rule)
-    if isinstance(analysis.rule, DiscreteRule):
-        found["outcomes"] = _outcomes(analysis, analysis.rule)
+    if analysis.rule.line is not None:
+        found |= _line(analysis, analysis.rule.line)
+    if analysis.rule.table is not None:
+        found["outcomes"] = _outcomes(analysis, analysis.rule.table)
     if analysis.odds_cuts:
         found["posterior_cuts"] = [
             {"below": actions[cut.below], "above": actions[cut.above], **_cut(analysis, cut)}
             for cut in analysis.odds_cuts
         ]
-    if analysis.performance is not None:
-        found["performance"] = _performance(analysis, analysis.performance)
     if analysis.gaussian_pair is not None:
-        found |= _gaussian_pair(analysis, analysis.gaussian_pair, analysis.least_error.get())
+        found["boundaries"] = _boundaries(analysis, analysis.gaussian_pair)
     if (trial := analysis.trial) is not None:
-        scores = (
-            {} if trial.is_counted else {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
-        )
-        found["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk, **scores}
+        found["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk}
+        if not trial.is_counted:
+            found["trial"] |= {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
     if analysis.unused_actions:
         found["never_chosen"] = {actions[each.action]: why_unused(analysis, each) for each in analysis.unused_actions}
-    found |= evaluation_results(analysis) | information_results(analysis) | what_if_results(analysis, what_if)
-    return found | learning_results(analysis)
+    return found
+
+
+def performance_results(analysis: Analysis) -> Json:
+    """Return the rule's overall figures and, for two Gaussian classes, how far apart they are."""
+    found: Json = {}
+    if analysis.has_performance and isinstance(performance := analysis.ask(analysis.overall), Performance):
+        found["performance"] = _performance(analysis, performance)
+    pair = analysis.gaussian_pair
+    if pair is not None and isinstance(least := analysis.ask(analysis.least_error), Performance):
+        found["separation"] = {
+            "mahalanobis_distance": pair.mahalanobis,
+            "least_error": least.risk,
+            "chernoff_bound": pair.chernoff_bound,
+            "bhattacharyya_bound": pair.bhattacharyya_bound,
+        }
+    return found
 
 
 def _observation(case: Case) -> Json:
@@ -60,7 +74,7 @@ def _observation(case: Case) -> Json:
     return {
         "at": dict(case.observed),
         **({"evidence": finite(evidence), "log_evidence": finite(case.log_evidence)} if case.has_evidence else {}),
-        "posteriors": named(case.scenario.classes, case.posteriors),
+        "posteriors": named(case.model.classes, case.posteriors),
         "risks": named(case.policy.actions, case.risks),
         "action": case.policy.actions[case.action],
     }
@@ -102,10 +116,10 @@ def _line(analysis: Analysis, line: Rule1D) -> Json:
 
 
 def _outcomes(analysis: Analysis, rule: DiscreteRule) -> list[Json]:
-    posteriors = rule.belief.posteriors
+    posteriors = rule.outcome_beliefs.posteriors
     risks = rule.policy.risks(posteriors)
     rows = []
-    for i, (outcome, action) in enumerate(zip(rule.feature.outcomes, rule.actions, strict=True)):
+    for i, (outcome, action) in enumerate(zip(rule.outcomes, rule.actions, strict=True)):
         row: Json = {"outcome": outcome, "evidence": float(rule.joint[:, i].sum()), "action": None}
         if action != IMPOSSIBLE:
             row["action"] = rule.policy.actions[action]
@@ -118,23 +132,23 @@ def _outcomes(analysis: Analysis, rule: DiscreteRule) -> list[Json]:
 def _performance(analysis: Analysis, performance: Performance) -> Json:
     rows = zip(analysis.scenario.classes, performance.confusion, strict=True)
     errors = {} if performance.error_rate is None else {"error_rate": performance.error_rate}
-    alike = Analysis(replace(analysis.scenario, data=None)) if analysis.is_modelled and analysis.data else analysis
-    metrics = Metrics.of(alike) if isinstance(analysis.rule, Rule1D) else None
-    area = {"auc": metrics.roc.auc.value} if metrics and metrics.roc else {}
+    alike = Analysis(replace(analysis.scenario, data=None)) if analysis.is_generative and analysis.data else analysis
+    metrics = Metrics.of(alike) if analysis.rule.line is not None else None
+    area = {"auc": metrics.roc.auc.value} if metrics and isinstance(metrics.roc, Roc) else {}
     return {
         "risk": performance.risk + 0.0,
         **errors,
         **area,
         "reject_rate": performance.reject_rate,
-        "method": performance.estimate.method,
-        "probability_error": performance.estimate.error,
-        "risk_error": performance.estimate.risk_error,
+        "method": performance.method,
+        "probability_error": performance.error,
+        "risk_error": performance.risk_error,
         "confusion": {name: named(analysis.policy.actions, row) for name, row in rows},
     }
 
 
-def _gaussian_pair(analysis: Analysis, pair: GaussianPair, least: Performance) -> Json:
-    boundaries = [
+def _boundaries(analysis: Analysis, pair: GaussianPair) -> list[Json]:
+    return [
         {
             "below": analysis.policy.actions[cut.below],
             "above": analysis.policy.actions[cut.above],
@@ -147,10 +161,3 @@ def _gaussian_pair(analysis: Analysis, pair: GaussianPair, least: Performance) -
         for cut in analysis.odds_cuts
         if (boundary := pair.boundary(cut.log_odds)).kind != "none"
     ]
-    separation = {
-        "mahalanobis_distance": pair.mahalanobis,
-        "least_error": least.risk,
-        "chernoff_bound": pair.chernoff_bound,
-        "bhattacharyya_bound": pair.bhattacharyya_bound,
-    }
-    return {"boundaries": boundaries, "separation": separation}

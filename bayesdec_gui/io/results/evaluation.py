@@ -3,16 +3,17 @@
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.case_metrics import Forecasts
-from bayesdec_gui.core.evaluation.curves import Rates
+from bayesdec_gui.core.evaluation.curves import Rates, Roc
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.io.encoding import Json, named
 from bayesdec_gui.text.data import backwards_warning
 
 
 def evaluation_results(analysis: Analysis) -> Json:
     """At most three keys deep, as the CSV form needs."""
-    found: Json = {"data": _data(analysis)} if analysis.scenario.data is not None else {}
-    if (metrics := Metrics.of(analysis)) is None or (rule_metrics := metrics.rule_metrics) is None:
+    found: Json = {}
+    if (metrics := Metrics.of(analysis)) is None or isinstance(rule_metrics := metrics.rule_metrics, Pending):
         return found
     classes, actions = analysis.scenario.classes, analysis.policy.actions
     found["evaluation"] = _evaluation(metrics, rule_metrics)
@@ -21,14 +22,20 @@ def evaluation_results(analysis: Analysis) -> Json:
             {"below": actions[each.below], "above": actions[each.above], **_rates(each.metrics)}
             for each in metrics.points
         ]
-    if metrics.evaluator.positive is None and (by_class := rule_metrics.by_class(analysis.class_map)):
+    if metrics.evaluator.positive is None and (by_class := rule_metrics.by_class()):
         found["class_rates"] = [{"class": classes[k], **_rates(rates)} for k, rates in by_class.items()]
     return found
 
 
+def data_results(analysis: Analysis) -> Json:
+    """Return how many rows of data are used and left out, or why there are none, if the scenario has data."""
+    return {} if analysis.scenario.data is None else {"data": _data(analysis)}
+
+
 def _data(analysis: Analysis) -> Json:
     if analysis.data is None:
-        return {"unavailable": analysis.without_data or "they were given in memory, and are gone"}
+        problem = analysis.data_problem
+        return {"unavailable": "they were given in memory, and are gone" if problem is None else problem.reason}
     dataset, warning = analysis.data.dataset, backwards_warning(analysis)
     counts = dict(zip(analysis.scenario.classes, dataset.counts.tolist(), strict=True))
     found = {"rows": len(dataset), "left_out": sum(dataset.left_out.values()), "counts": counts}
@@ -56,13 +63,14 @@ def _evaluation(metrics: Metrics, rule_metrics: RuleMetrics) -> Json:
         found["cross_validated"] = _risk(held_out)
     found |= {"likeliest_class_risk": metrics.likeliest_risk}
     found |= {"best_constant": {"action": actions[constant], "risk": constant_risk + 0.0}}
+    auc = metrics.roc.auc if isinstance(metrics.roc, Roc) else None
     if evaluator.positive is not None:
-        found |= {"positive": classes[evaluator.positive], "auc": metrics.roc and metrics.roc.auc.value}
-    if metrics.roc and metrics.roc.auc.interval:
-        found["auc_interval"] = named(("low", "high"), metrics.roc.auc.interval)
-    if metrics.forecasts:
+        found |= {"positive": classes[evaluator.positive], "auc": auc and auc.value}
+    if auc and auc.interval:
+        found["auc_interval"] = named(("low", "high"), auc.interval)
+    if isinstance(metrics.forecasts, Forecasts):
         found |= _forecasts(metrics.forecasts)
-    if given := metrics.as_given:
+    if isinstance(given := metrics.as_given, Forecasts):
         found["as_given"] = {"risk": metrics.risk_of_guessing(given.likeliest), **_forecasts(given)}
     if (cases := rule_metrics.cases) is not None:
         found["counts"] = {

@@ -1,20 +1,19 @@
 """What is learnt, as JSON."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.rule_1d import Rule1D
+from bayesdec_gui.core.learn.adopting import Adoption
 from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, compare_estimates
 from bayesdec_gui.core.learn.lessons import ConjugateLesson
 from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.io.encoding import Json, finite, named, threshold_entries
 from bayesdec_gui.text.learning import convergence_warning
 
 
 def learning_results(analysis: Analysis) -> Json:
-    if analysis.scenario.learning is None:
-        return {}
-    if isinstance(comparison := compare_estimates(analysis), str):
-        return {"learning": {"unavailable": comparison}}
+    if isinstance(comparison := compare_estimates(analysis), Unavailable):
+        return {"learning": {"unavailable": comparison.reason}}
     lesson, remarks = comparison.lesson, " ".join([*comparison.lesson.remarks, *convergence_warning(comparison)])
     about: Json = {
         "model": comparison.setup.model,
@@ -31,7 +30,7 @@ def learning_results(analysis: Analysis) -> Json:
         about["log_evidence"], found["predictions"] = lesson.log_evidence, _predictions(lesson)
     elif comparison.chains is not None:
         about["converged"] = comparison.chains.converged
-    return found | (_decisions(comparison) if comparison.adoption else {})
+    return found | (_decisions(comparison) if isinstance(comparison.adoption, Adoption) else {})
 
 
 def _estimates(comparison: EstimateComparison) -> list[Json]:
@@ -39,7 +38,7 @@ def _estimates(comparison: EstimateComparison) -> list[Json]:
         {
             "parameter": each.name,
             **named(("ml", "map"), (each.ml, each.map)),
-            "mean": None if each.mean is None else finite(each.mean),
+            "mean": None if isinstance(each.mean, Pending) else finite(each.mean),
             "interval": each.interval and named(("low", "high"), each.interval),
         }
         for each in comparison.estimates
@@ -64,7 +63,9 @@ def _decisions(comparison: EstimateComparison) -> Json:
     decisions, thresholds, chances = list[Json](), list[Json](), comparison.chances
     for how in ESTIMATORS:
         if not isinstance(found := comparison.candidate(how), Candidate):
-            decisions.append({"estimate": how, "unavailable": found})
+            decisions.append(
+                {"estimate": how, "unavailable": found.message if isinstance(found, Pending) else found.reason}
+            )
             continue
         case, actions = found.case, found.policy.actions
         decisions.append({"estimate": how, "action": None if case.impossible else actions[case.action]})
@@ -72,10 +73,10 @@ def _decisions(comparison: EstimateComparison) -> Json:
             decisions[-1] |= named(
                 ("probability_best", "standard_error"), (chances[case.action], comparison.chance_error)
             )
-        cuts = threshold_entries(found.rule) if isinstance(found.rule, Rule1D) else []
+        cuts = [] if found.line is None else threshold_entries(found.line)
         own: list[Json] = [{"estimate": how, **cut} for cut in cuts]
         for entry in own:
-            if how == "predictive" and (band := (comparison.bands or {}).get(entry["at"])):
+            if how == "predictive" and isinstance(bands := comparison.bands, dict) and (band := bands.get(entry["at"])):
                 entry["interval"] = named(("low", "high"), band)
         thresholds += own
     return {"learnt_decisions": decisions, "learnt_thresholds": thresholds}

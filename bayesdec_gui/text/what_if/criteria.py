@@ -8,13 +8,20 @@ import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.policy import actions_of_guesses
 from bayesdec_gui.core.model.scenario import ConfidenceRule, RateLimit
 from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import tidy
 from bayesdec_gui.core.what_if.implied_costs import implied_ratios, is_ever_best, stated_ratio
 from bayesdec_gui.core.what_if.minimax import minimax
-from bayesdec_gui.core.what_if.rate_limits import Capped, adopted, best_cut, cap_of, is_in_force, solve_rate_limit
+from bayesdec_gui.core.what_if.rate_limits import (
+    LimitSolution,
+    adopted,
+    best_cut,
+    cap_of,
+    is_in_force,
+    solve_rate_limit,
+)
 from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
 from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.text.evaluation import free_rejection, trial_label
@@ -32,8 +39,8 @@ def basis(evaluator: VariantEvaluator) -> str:
 
 
 def confidence_note(analysis: Analysis) -> list[str]:
-    uncapped = ["The cap in force is left out."] * (analysis.policy.uncapped is not None)
-    return [_NO_CONFIDENCE] * (analysis.policy.level is not None) + uncapped
+    uncapped = ["The cap in force is left out."] * analysis.rule.is_limited
+    return [_NO_CONFIDENCE] * (analysis.policy.confidence_level is not None) + uncapped
 
 
 def notes(*texts: str) -> list[Block]:
@@ -49,8 +56,12 @@ def _times(low: float, high: float) -> str:
 def cut_blocks(analysis: Analysis) -> list[Block]:
     if (metrics := Metrics.of(analysis)) is None or analysis.scenario.trial_threshold is None:
         return [Paragraph("Type the cut that is used today, or double-click the plot.")]
-    if (tried := metrics.tried) is None or (best := metrics.rule_metrics) is None:
-        return [Paragraph(analysis.pending, quiet=True)]
+    if isinstance(metrics.roc, Pending):
+        return [Paragraph(metrics.roc.message, quiet=True)]
+    if isinstance(best := metrics.rule_metrics, Pending):
+        return [Paragraph(best.message, quiet=True)]
+    tried = metrics.tried
+    assert tried is not None
     words, name = terms(analysis.scenario), analysis.scenario.classes[metrics.evaluator.positive or 0]
     ratios, stated = implied_ratios(metrics), stated_ratio(metrics)
     implied = "No case can occur at this cut, so it implies no cost ratio."
@@ -70,7 +81,7 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
         (f"The cut in use, {trial_label(metrics)}", about + number(words.sign * tried.risk)),
         ("The best rule", about + number(words.sign * best.risk)),
     ]
-    pair = [analysis.policy.actions[a] for a in actions_of_guesses(analysis.policy, analysis.class_map)]
+    pair = [analysis.policy.actions[a] for a in analysis.losses.action_for_class]
     return [
         Paragraph(f"{implied} {loses}"),
         Grid(rows, ("Rule", f"{words.risk} per case")),
@@ -78,16 +89,16 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
             f"The cut chooses between “{pair[0]}” and “{pair[1]}” only." * (len(analysis.policy.actions) > 2),
             "Counted on the data, at your priors." * (metrics.evaluator.data is not None),
             *free_rejection(analysis),
-            "The best rule is the one under the cap in force." * (analysis.policy.uncapped is not None),
+            "The best rule is the one under the cap in force." * analysis.rule.is_limited,
         ),
     ]
 
 
 def minimax_blocks(analysis: Analysis) -> list[Block]:
-    if (found := analysis.ask(minimax(analysis))) is None:
-        return [Paragraph(analysis.pending, quiet=True)]
-    if isinstance(found, str):
-        return [Paragraph(sentence(f"there is no minimax rule: {found}"))]
+    if isinstance(found := analysis.ask(minimax(analysis)), Pending):
+        return [Paragraph(found.message, quiet=True)]
+    if isinstance(found, Unavailable):
+        return [Paragraph(sentence(f"there is no minimax rule: {found.reason}"))]
     words, scenario, rough = (
         terms(analysis.scenario),
         analysis.scenario,
@@ -108,8 +119,8 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     if isinstance(found.rule, int):
         rule.append(Paragraph(f"Always “{analysis.policy.actions[found.rule]}”."))
     else:
-        under = Analysis(replace(by_risk_alone(scenario), priors=found.rule))
-        rule += [Paragraph("Use the least favourable priors in place of yours.")] * (under.rule is None)
+        under = analysis.variant(replace(by_risk_alone(scenario), priors=found.rule))
+        rule += [Paragraph("Use the least favourable priors in place of yours.")] * (under.rule.axis is None)
         rule += bare_rule(under, shares=False)
     rows: list[Sequence[str | Keyed]] = [
         (Keyed(name, k), entered(analysis.scenario.priors[k]), shares[k], number(words.sign * found.today[k]))
@@ -123,7 +134,7 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
-def _price(analysis: Analysis, cap: RateLimit, found: Capped) -> str:
+def _price(analysis: Analysis, cap: RateLimit, found: LimitSolution) -> str:
     if is_in_force(analysis, found):
         return "This rule is the one in force."
     if found.price is None and isinstance(rule := adopted(analysis, found).reject, ConfidenceRule):
@@ -136,11 +147,11 @@ def _price(analysis: Analysis, cap: RateLimit, found: Capped) -> str:
 
 def cap_blocks(analysis: Analysis) -> list[Block]:
     cap, words = cap_of(analysis), terms(analysis.scenario)
-    if (found := analysis.ask(solve_rate_limit(analysis, cap))) is None:
-        return [Paragraph(analysis.pending, quiet=True)]
-    if isinstance(found, str):
-        return [Paragraph(sentence(f"this cap does not apply: {found}"))]
-    about, today, limit = "≈ " * found.evaluator.sampled, found.today, f"{entered(tidy(100 * cap.rate))}%"
+    if isinstance(found := analysis.ask(solve_rate_limit(analysis, cap)), Pending):
+        return [Paragraph(found.message, quiet=True)]
+    if isinstance(found, Unavailable):
+        return [Paragraph(sentence(f"this cap does not apply: {found.reason}"))]
+    about, today, limit = "≈ " * found.evaluator.sampled, found.unlimited, f"{entered(tidy(100 * cap.rate))}%"
     opening = f"A cap of {limit} on {cap_name(cap)}"
     if (best := found.best) is None:
         return [Paragraph(f"{opening} cannot be met at any price. Only ruling out an action altogether could meet it.")]
@@ -167,6 +178,6 @@ def cap_blocks(analysis: Analysis) -> list[Block]:
     return [
         Paragraph(cost),
         Grid(rows, ("Rule", "rate", words.risk)),
-        *([] if is_in_force(analysis, found) else bare_rule(Analysis(adopted(analysis, found)), shares=True)),
+        *([] if is_in_force(analysis, found) else bare_rule(analysis.variant(adopted(analysis, found)), shares=True)),
         *notes(_price(analysis, cap, found), basis(found.evaluator), *free_rejection(analysis)),
     ]

@@ -4,18 +4,22 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.likelihoods.features import Classifier
 from bayesdec_gui.core.model.scenario import Scenario, observable_groups
 from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.what_if.information import InformationValue, information_value
 from bayesdec_gui.text.document import Block, Grid, Paragraph
 from bayesdec_gui.text.formats import entered, listed, number
 from bayesdec_gui.text.what_if.criteria import confidence_note, notes
 
 
-def information_values(analysis: Analysis) -> dict[str, InformationValue] | None:
+def information_values(analysis: Analysis) -> dict[str, InformationValue] | Pending:
     """From the priors and, if something possible is observed, from there. The last is what counts now."""
     seen = bool(analysis.case.observed) and not analysis.case.impossible
     stages = {"from the priors": False, **({"given the observation": True} if seen else {})}
     found = {name: analysis.ask(information_value(analysis, given)) for name, given in stages.items()}
-    return None if None in found.values() else {name: each for name, each in found.items() if each}
+    for each in found.values():
+        if isinstance(each, Pending):
+            return each
+    return {name: each for name, each in found.items() if isinstance(each, InformationValue)}
 
 
 def _advice(scenario: Scenario, now: InformationValue) -> str:
@@ -35,8 +39,8 @@ def _advice(scenario: Scenario, now: InformationValue) -> str:
 
 
 def information_blocks(analysis: Analysis) -> list[Block]:
-    if (found := information_values(analysis)) is None:
-        return [Paragraph(analysis.pending, quiet=True)]
+    if isinstance(found := information_values(analysis), Pending):
+        return [Paragraph(found.message, quiet=True)]
     scenario, now, priced = analysis.scenario, list(found.values())[-1], bool(analysis.scenario.prices)
     rows = [("Perfect information", *(number(each.perfect) for each in found.values()), *("", "") * priced)]
     for name, names in observable_groups(scenario).items():

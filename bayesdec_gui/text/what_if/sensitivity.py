@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.what_if.inputs import scenario_inputs
 from bayesdec_gui.core.what_if.sensitivity import Flip, Sensitivity, left_out, sensitivities, sensitivity_to
 from bayesdec_gui.text.answer import observed_text, reason
@@ -40,8 +41,8 @@ def _is_a_detail(each: Sensitivity) -> bool:
 def sensitivity_blocks(analysis: Analysis) -> list[Block]:
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
-    if (found := analysis.ask(sensitivities(analysis))) is None:
-        return [Paragraph(analysis.pending, quiet=True)]
+    if isinstance(found := analysis.ask(sensitivities(analysis)), Pending):
+        return [Paragraph(found.message, quiet=True)]
     actions, movers = keyed_actions(analysis), [each for each in found if each.flips]
     opening = f"At {observed_text(analysis.scenario)}" if analysis.case.observed else "With nothing observed"
     opening += f": “{actions[analysis.case.action]}”"
@@ -89,8 +90,8 @@ def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
         return [Paragraph(reason(analysis))]
     actions, blocks = keyed_actions(analysis), list[Block]()
     for scenario_input in map(scenario_inputs(analysis).__getitem__, names):
-        if (each := analysis.ask(sensitivity_to(analysis, scenario_input))) is None:
-            return [Paragraph(analysis.pending, quiet=True)]
+        if isinstance(each := analysis.ask(sensitivity_to(analysis, scenario_input)), Pending):
+            return [Paragraph(each.message, quiet=True)]
         changes = [f" It becomes “{actions[flip.action]}” if {unless(each, flip)}." for flip in each.flips]
         action = actions[analysis.case.action]
         now = f"The {scenario_input.name} is {entered(scenario_input.value)}, and the action is “{action}”."

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdec_gui.core.decision import boundaries
 from bayesdec_gui.core.decision.boundaries import Segments
+from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule_2d import Rule2D, Term
 from bayesdec_gui.core.decision.scan import scan_points
@@ -20,11 +21,11 @@ _MOST_ROUNDS = 40
 _POINTS_AT_ONCE = 40_000
 
 
-def integrate(plane: Rule2D, progress: Progress) -> Estimate:
+def integrate(plane: Rule2D, losses: Losses, progress: Progress) -> Estimate:
     owner = np.array([k for k, terms in enumerate(plane.terms) for _ in terms])
     terms = [term for each in plane.terms for term in each]
     weights = np.exp(plane.log_priors)[owner] * [term.weight for term in terms]
-    loss = plane.policy.real.loss[owner]
+    loss = losses.matrix[owner]
     risk_tolerance = max(_CELL_TOLERANCE, 1e-10 * np.abs(loss).max())
 
     def trapezium(low: Floats, high: Floats, at_low: Floats, at_high: Floats) -> Floats:
@@ -50,7 +51,7 @@ def integrate(plane: Rule2D, progress: Progress) -> Estimate:
             break
         low, high = np.concatenate([low[split], middle[split]]), np.concatenate([middle[split], high[split]])
         at_low, at_high = (np.concatenate([a[split], b[split]]) for a, b in ((at_low, at_middle), (at_middle, at_high)))
-    confusion = np.zeros(plane.policy.loss.shape)
+    confusion = np.zeros(losses.matrix.shape)
     np.add.at(confusion, owner, np.maximum(total, 0))
     # What the last halving changed is three times the error left where the integrand is smooth.
     return Estimate(confusion, "integration", float(error) / 3, float(risk_error) / 3)

@@ -1,59 +1,73 @@
-"""Choosing the most exact method that a scenario's size allows."""
+"""The choice of the most exact way to get a confusion matrix from a model of several variables."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.decision.policy import Policy
-from bayesdec_gui.core.decision.rule_1d import DiscreteRule, Rule1D
+from bayesdec_gui.core.decision.axis_rule import AxisRule
+from bayesdec_gui.core.decision.density_rule import DensityRule
+from bayesdec_gui.core.decision.losses import Losses
+from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.decision.rule_2d import Rule2D
-from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.evaluation.performance import exact
 from bayesdec_gui.core.evaluation.performance.integration import integrate
 from bayesdec_gui.core.evaluation.performance.result import Estimate
 from bayesdec_gui.core.evaluation.performance.sampling import by_sampling
-from bayesdec_gui.core.model.scenario import Scenario, variables
-from bayesdec_gui.core.util.arrays import log
 from bayesdec_gui.core.util.progress import Progress
 
-# The most combinations of the discrete variables, by how many continuous ones go with them.
+# The most combinations of discrete values that are summed exactly, beside 0, 1 or 2 variables that are solved for.
 _MOST_COMBINATIONS = (2**24, 4096, 12)
-_QUICK = 4096
+_QUICK_COMBINATIONS = 4096
 
 
-class Method(NamedTuple):
-    run: Callable[[Progress], Estimate]
+class ModelMethod(NamedTuple):
+    """Holds a way to compute a confusion matrix, before it is run."""
+
+    run: Callable[[Losses, Progress], Estimate]
+    """Takes the losses, which set how closely the risk must be computed."""
     quick: bool = False
-    """Whether it fits in a frame."""
+    """Whether it is fast enough to run on the window's thread."""
 
 
-def method_for(scenario: Scenario, policy: Policy) -> Method:
-    slicer, log_priors = Slicer(scenario, policy, {}), log(np.array(scenario.priors))
-    names = [each.name for each in variables(scenario) if not (each.outcomes or each.counts)]
-    discrete = sorted(
-        (slicer.along(each.name) for each in variables(scenario) if each.name not in names), key=exact.size
+def method_for(rule: DecisionRule) -> ModelMethod:
+    """Choose how to compute a rule's confusion matrix under its own model, which must be generative.
+
+    Discrete variables are summed over. Beside them, one number is solved for exactly, and two are integrated.
+    Anything larger is sampled.
+    """
+    model, slicer = rule.model, rule.holding({})
+    continuous = [each.name for each in model.variables if not (each.outcomes or each.counts)]
+    discrete = [slicer.along(each.name) for each in model.variables if each.outcomes or each.counts]
+    discrete.sort(key=lambda each: each.value_count)
+    line: AxisRule | None = None
+    if len(continuous) == 1:
+        line = slicer.along(continuous[0])
+    elif not continuous:
+        # Solving along the count with the most values is faster than summing over them.
+        line = next((each for each in reversed(discrete) if each.has_densities), None)
+    summed = [each for each in discrete if each is not line]
+    combinations = math.prod(each.value_count for each in summed)
+    solved = len(continuous) if line is None else 1
+
+    if solved > 2 or combinations > _MOST_COMBINATIONS[solved]:
+        return ModelMethod(partial(by_sampling, model, rule.policy))
+    if isinstance(line, DensityRule):
+        return ModelMethod(lambda _, progress: Estimate(exact.over_lines(line, summed, progress)))
+    if continuous:
+        return ModelMethod(lambda losses, progress: _over_planes(slicer.plane(*continuous), summed, losses, progress))
+    return ModelMethod(
+        lambda _, progress: Estimate(exact.over_outcomes(model.log_priors, rule.policy, summed, progress)),
+        quick=combinations <= _QUICK_COMBINATIONS,
     )
-    counts = [rule for rule in discrete if isinstance(rule, Rule1D)]
-    line = slicer.along(names[0]) if len(names) == 1 else counts[-1] if counts and not names else None
-    discrete = [rule for rule in discrete if rule is not line]
-    combinations = math.prod(map(exact.size, discrete))
-    dimensions = max(len(names), line is not None)
-    if dimensions > 2 or combinations > _MOST_COMBINATIONS[dimensions]:
-        return Method(lambda progress: by_sampling(scenario, policy, progress))
-    if isinstance(line, Rule1D):
-        return Method(lambda progress: Estimate(exact.over_lines(line, discrete, progress)))
-    if names:
-        return Method(lambda progress: _over_planes(slicer.plane(*names), discrete, progress))
-    return Method(
-        lambda progress: Estimate(exact.over_outcomes(log_priors, policy, discrete, progress)), combinations <= _QUICK
-    )
 
 
-def _over_planes(plane: Rule2D, discrete: list[Rule1D | DiscreteRule], progress: Progress) -> Estimate:
+def _over_planes(plane: Rule2D, discrete: list[AxisRule], losses: Losses, progress: Progress) -> Estimate:
+    """Integrate over the plane once for each combination of the discrete variables, and add up the results."""
     weights = [plane.log_priors + logs[:, 0] for logs in exact.combinations(discrete, 1, progress)]
-    parts = [integrate(replace(plane, log_priors=each), progress) for each in weights if each.max() > -np.inf]
+    parts = [integrate(replace(plane, log_priors=each), losses, progress) for each in weights if each.max() > -np.inf]
     errors = sum(part.error for part in parts), sum(part.risk_error for part in parts)
     return Estimate(np.sum([part.confusion for part in parts], axis=0), "integration", *errors)

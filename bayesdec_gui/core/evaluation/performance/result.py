@@ -1,46 +1,92 @@
-"""The figures of a rule over all cases."""
+"""The risk and the error rates of a rule over all cases, with how exactly they are known."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from bayesdec_gui.core.decision.policy import Policy
-from bayesdec_gui.core.model.action_class_map import ActionClassMap
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.decision.losses import Losses
+from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
+
+MethodName = Literal["exact", "integration", "quasi-Monte Carlo", "data"]
 
 
 class Estimate(NamedTuple):
+    """Holds a confusion matrix that was computed from a model, with bounds on its numerical error."""
+
     confusion: Floats
-    """P(C, α), classes × actions."""
-    method: Literal["exact", "integration", "quasi-Monte Carlo", "data"] = "exact"
+    """The joint probability of each true class (rows) and action (columns)."""
+    method: MethodName = "exact"
     error: float = 0.0
-    """Of any probability."""
+    """How far any one probability may be off."""
     risk_error: float = 0.0
+    """How far the risk may be off."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Performance:
-    estimate: Estimate
-    policy: Policy
-    class_map: ActionClassMap
+    """Describes how a rule does over all cases, at the losses that are really incurred."""
 
-    @property
-    def confusion(self) -> Floats:
-        return self.estimate.confusion
+    priors: Floats
+    """How often each class occurs."""
+    losses: Losses
+    confusion: Floats
+    """The joint probability of each true class (rows) and action (columns)."""
+    conditional: Floats
+    """The share of each true class (rows) that gets each action (columns)."""
+    class_risks: Floats
+    """The mean loss among the cases of each class."""
+    risk: float
+    """The mean loss over all cases."""
+    method: MethodName
+    error: float = 0.0
+    """How far any one probability may be off through numerical error. It leaves out the sampling error of data."""
+    risk_error: float = 0.0
+    """The same for the risk."""
+    counts: Ints | None = None
+    """The number of rows in each class, if the figures were counted on data."""
+    impossible: int = 0
+    """How many of those rows the model rules out. They get the action that the priors alone give."""
 
-    @property
-    def risk(self) -> float:
-        return float((self.confusion * self.policy.real.loss).sum())
+    @classmethod
+    def of_estimate(cls, estimate: Estimate, priors: Floats, losses: Losses) -> Self:
+        """Weigh a confusion matrix by the table of losses."""
+        conditional = estimate.confusion / np.where(priors > 0, priors, 1)[:, None]
+        return cls(
+            priors=priors,
+            losses=losses,
+            conditional=conditional,
+            class_risks=(conditional * losses.matrix).sum(axis=1),
+            risk=float((estimate.confusion * losses.matrix).sum()),
+            **estimate._asdict(),
+        )
+
+    @classmethod
+    def of_classes(cls, conditional: Floats, class_risks: Floats, priors: Floats, losses: Losses) -> Self:
+        """Weigh figures that were counted within each class by the priors."""
+        return cls(
+            priors=priors,
+            losses=losses,
+            confusion=priors[:, None] * conditional,
+            conditional=conditional,
+            class_risks=class_risks,
+            risk=float(priors @ class_risks),
+            method="data",
+        )
 
     @property
     def reject_rate(self) -> float:
-        return min(float(self.confusion[:, -1].sum()), 1.0) if self.policy.rejects else 0.0
+        """The share of cases that are rejected."""
+        return min(float(self.confusion[:, -1].sum()), 1.0) if self.losses.rejects else 0.0
 
     @property
     def error_rate(self) -> float | None:
-        """The probability of naming the wrong class. A rejection is no error."""
-        if not self.class_map.complete:
+        """The share of cases given the wrong class, or None unless every action names one. A rejection is no error."""
+        if not self.losses.class_map.complete:
             return None
-        wrong = np.arange(len(self.confusion))[:, None] != np.array(self.class_map.class_of)
+        wrong = np.arange(len(self.confusion))[:, None] != np.array(self.losses.class_map.class_of)
         return float(self.confusion[:, : wrong.shape[1]][wrong].sum())
+
+    def rate_in(self, cells: Bools) -> float:
+        """Return the share of cases in these cells of the confusion matrix, among the classes that have such a cell."""
+        return min(float(self.confusion[cells].sum() / max(self.priors @ cells.any(axis=1), 1e-300)), 1.0)

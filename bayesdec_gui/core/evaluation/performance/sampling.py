@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.case import log_likelihoods
-from bayesdec_gui.core.decision.policy import Policy, bayes_update
+from bayesdec_gui.core.decision.losses import Losses
+from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.evaluation.performance.result import Estimate, Performance
-from bayesdec_gui.core.model.action_class_map import action_class_map
 from bayesdec_gui.core.model.likelihoods.features import Columns
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util.arrays import SEED, Floats, log
 from bayesdec_gui.core.util.progress import Progress
 
@@ -19,29 +20,29 @@ _POINTS = 2**15  # in one repeat, over all classes
 _CHUNK = 2048
 
 
-def draws(scenario: Scenario, points: int, repeat: int) -> Iterator[Columns]:
+def draws(model: ProbabilityModel, points: int, repeat: int) -> Iterator[Columns]:
     """So many cases of each class in turn, from one scrambling of a Sobol set."""
     from scipy.stats import qmc  # slow to import
 
-    widths = [len(feature.variables) + 1 for feature in scenario.features]
-    for k in range(len(scenario.classes)):
+    widths = [len(feature.variables) + 1 for feature in model.features]
+    for k in range(len(model.classes)):
         uniforms = qmc.Sobol(sum(widths), seed=np.random.default_rng([SEED, repeat, k])).random(points).T + 2**-31
-        own = zip(scenario.features, np.split(uniforms, np.cumsum(widths)), strict=False)
+        own = zip(model.features, np.split(uniforms, np.cumsum(widths)), strict=False)
         yield {name: x for feature, rows in own for name, x in feature.drawn(k, rows).items()}
 
 
-def by_sampling(scenario: Scenario, policy: Policy, progress: Progress) -> Estimate:
+def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progress: Progress) -> Estimate:
     """The spread of independently scrambled repeats gives a 99% interval."""
-    points = max(_POINTS >> (len(scenario.classes) - 1).bit_length(), 512)
-    repeats, named = [], action_class_map(scenario)
+    points = max(_POINTS >> (len(model.classes) - 1).bit_length(), 512)
+    repeats, priors = [], np.array(model.priors)
     for repeat in range(_REPEATS):
         progress(repeat / _REPEATS)
-        repeats.append(_confusion(scenario, policy, draws(scenario, points, repeat), points))
+        repeats.append(_confusion(model, policy, draws(model, points, repeat), points))
     found = np.array(repeats)
-    figures = [Performance(Estimate(each), policy, named) for each in found]
+    figures = [Performance.of_estimate(Estimate(each), priors, losses) for each in found]
     rates = np.array([[each.reject_rate, each.error_rate or 0.0, *each.confusion.ravel()] for each in figures])
     unseen = 5 / (_REPEATS * points)  # the most probability that could escape every point, with 99% confidence
-    stakes = float(np.array(scenario.priors) @ np.ptp(policy.loss, axis=1))
+    stakes = float(priors @ np.ptp(losses.matrix, axis=1))
     error = max(unseen, *map(_half_width, rates.T))
     risk_error = max(unseen * stakes, _half_width(np.array([each.risk for each in figures])))
     return Estimate(found.mean(axis=0), "quasi-Monte Carlo", error, risk_error)
@@ -51,17 +52,17 @@ def _half_width(values: Floats) -> float:
     return float(_STUDENT_99 * values.std(ddof=1) / np.sqrt(len(values)))
 
 
-def _confusion(scenario: Scenario, policy: Policy, drawn: Iterator[Columns], points: int) -> Floats:
+def _confusion(model: ProbabilityModel, policy: Policy, drawn: Iterator[Columns], points: int) -> Floats:
     """Each draw counts towards every class by its share of the likelihoods, which varies less than its own label.
 
     Its share of the posteriors would not do: a rare class would then hang on tails that are never drawn.
     """
-    priors, classes = np.array(scenario.priors), len(scenario.classes)
-    found = np.zeros(policy.loss.shape)
+    priors, classes = np.array(model.priors), len(model.classes)
+    found = np.zeros(policy.losses.matrix.shape)
     for columns in drawn:
         for start in range(0, points, _CHUNK):
             chunk = {name: x[start : start + _CHUNK] for name, x in columns.items()}
-            logs = log_likelihoods(scenario.features, classes, chunk, min(points, _CHUNK))
+            logs = log_likelihoods(model.features, classes, chunk, min(points, _CHUNK))
             shares = bayes_update(np.zeros((classes, 1)), logs).posteriors
             found += policy.tally(policy.choose(bayes_update(log(priors)[:, None], logs)), shares)
     return found * (priors[:, None] / np.maximum(found.sum(axis=1, keepdims=True), 1e-300))

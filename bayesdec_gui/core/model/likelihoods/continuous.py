@@ -1,13 +1,29 @@
 """The families of densities."""
 
 import math
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.model.likelihoods.density import Density, Positive, Real, Tails, stretch
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.model.likelihoods.density import (
+    FINITE_VALUES,
+    Accepted,
+    Density,
+    FitSettings,
+    Positive,
+    Real,
+    Tails,
+    stretch,
+)
+from bayesdec_gui.core.model.likelihoods.estimation import (
+    beta_parameters,
+    gamma_parameters,
+    likeliest_parameters,
+    standardised,
+    weibull_parameters,
+)
+from bayesdec_gui.core.util.arrays import Floats, weighted_mean_and_sd, weighted_median
 from bayesdec_gui.core.util.checks import Domain, ScenarioError
 from bayesdec_gui.core.util.numerals import rounded, tidy
 
@@ -38,6 +54,12 @@ class Normal(Density, frozen=True, tag="normal"):
     mean: Real
     sd: Positive
 
+    accepts: ClassVar[Accepted] = FINITE_VALUES
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        return cls(*weighted_mean_and_sd(x, weights))
+
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         return cls(rounded(centre, spread / 100), tidy(spread, 3))
@@ -58,13 +80,26 @@ class Normal(Density, frozen=True, tag="normal"):
 
 
 class _WithLocation(Density, frozen=True):
+    accepts: ClassVar[Accepted] = FINITE_VALUES
+
     def moved(self, start: float, end: float, step: float) -> Self:
         return self._shifted(end - start, step, "location")
+
+    @classmethod
+    def _check_spread(cls, scale: float) -> None:
+        """Refuse a fit whose scale, in units of the values' own spread, has collapsed onto one repeated value."""
+        if scale < 1e-6:
+            raise ScenarioError(f"so many values are equal that the best {cls.family()} has no spread")
 
 
 class Laplace(_WithLocation, frozen=True, tag="laplace"):
     location: Real
     scale: Positive
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        median = weighted_median(x, weights)
+        return cls(median, float(np.average(np.abs(x - median), weights=weights)))
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
@@ -90,6 +125,13 @@ class Cauchy(_WithLocation, frozen=True, tag="cauchy"):
     scale: Positive
 
     @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        z, centre, unit = standardised(x, weights)
+        location, scale = likeliest_parameters(cls, [0.0, 1.0], z, weights)
+        cls._check_spread(scale)
+        return cls(centre + unit * location, unit * scale)
+
+    @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         return cls(rounded(centre, spread / 100), tidy(spread / 1.837, 3))
 
@@ -111,6 +153,14 @@ class StudentT(_WithLocation, frozen=True, tag="student_t"):
     scale: Positive
 
     @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        z, centre, unit = standardised(x, weights)
+        df, location, scale = likeliest_parameters(cls, [4.0, 0.0, 1.0], z, weights)
+        cls._check_spread(scale)
+        # For values that look normal, the likelihood keeps rising with the degrees of freedom.
+        return cls(min(df, _LARGEST_SHAPE), centre + unit * location, unit * scale)
+
+    @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         return cls(4.0, rounded(centre, spread / 100), tidy(spread / 1.142, 3))
 
@@ -130,6 +180,8 @@ class StudentT(_WithLocation, frozen=True, tag="student_t"):
 
 
 class _OnPositives(Density, frozen=True):
+    accepts: ClassVar[Accepted] = Accepted("above 0", lambda x: x > 0)
+
     @property
     def support(self) -> tuple[float, float]:
         return 0.0, math.inf
@@ -138,6 +190,10 @@ class _OnPositives(Density, frozen=True):
 class LogNormal(_OnPositives, frozen=True, tag="lognormal"):
     mu: Real
     sigma: Positive
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        return cls(*weighted_mean_and_sd(np.log(x), weights))
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
@@ -161,6 +217,13 @@ class LogNormal(_OnPositives, frozen=True, tag="lognormal"):
 
 class Exponential(_OnPositives, frozen=True, tag="exponential"):
     rate: Positive
+
+    accepts: ClassVar[Accepted] = Accepted("of 0 or more", lambda x: x >= 0)
+    fits_equal_values: ClassVar[bool] = True
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        return cls(1 / float(np.average(x, weights=weights)) if x.any() else math.inf)
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
@@ -193,6 +256,10 @@ class _ShapeScale(_OnPositives, frozen=True):
 
 class Gamma(_ShapeScale, frozen=True, tag="gamma"):
     @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        return cls(*gamma_parameters(x, weights))
+
+    @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         centre = max(centre, spread)
         shape = min(centre / spread, math.sqrt(_LARGEST_SHAPE)) ** 2
@@ -210,6 +277,10 @@ class Gamma(_ShapeScale, frozen=True, tag="gamma"):
 
 
 class Weibull(_ShapeScale, frozen=True, tag="weibull"):
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        return cls(*weibull_parameters(x, weights))
+
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         centre = max(centre, spread)
@@ -230,6 +301,12 @@ class Weibull(_ShapeScale, frozen=True, tag="weibull"):
 class Beta(Density, frozen=True, tag="beta"):
     a: Shape
     b: Shape
+
+    accepts: ClassVar[Accepted] = Accepted("strictly between 0 and 1", lambda x: (x > 0) & (x < 1))
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        return cls(*beta_parameters(x, weights))
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
@@ -261,9 +338,15 @@ class Uniform(Density, frozen=True, tag="uniform"):
     low: Real
     high: Real
 
+    accepts: ClassVar[Accepted] = FINITE_VALUES
+
     def __post_init__(self) -> None:
         super().__post_init__()
         _check_order(self.low, self.high)
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        return cls(float(x.min()), float(x.max()))
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
@@ -291,12 +374,24 @@ class Triangular(Density, frozen=True, tag="triangular"):
     mode: Real
     high: Real
 
+    accepts: ClassVar[Accepted] = FINITE_VALUES
+
     def __post_init__(self) -> None:
         super().__post_init__()
         _check_order(self.low, self.high)
         if not self.low <= self.mode <= self.high:
             limits = f"low ({self.low:.15g}) and high ({self.high:.15g})"
             raise ScenarioError(f"mode ({self.mode:.15g}) must lie between {limits}")
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        def build(peak: float, low: float, width: float) -> Density:
+            return cls(low, low + peak * width, low + width)
+
+        z, centre, unit = standardised(x, weights)
+        low, width = float(z.min() - 0.1 * np.ptp(z)), float(1.2 * np.ptp(z))
+        peak, low, width = likeliest_parameters(build, [-low / width, low, width], z, weights)
+        return cls(*(centre + unit * (low + share * width) for share in (0, peak, 1)))
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:

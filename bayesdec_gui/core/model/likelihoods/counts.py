@@ -6,10 +6,11 @@ from typing import Annotated, ClassVar, Self
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.model.likelihoods.density import Density, Probability, Tails
+from bayesdec_gui.core.model.likelihoods.density import Accepted, Density, FitSettings, Probability, Tails
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.core.util.checks import Domain
+from bayesdec_gui.core.util.checks import Domain, ScenarioError
 from bayesdec_gui.core.util.numerals import rounded, tidy
+from bayesdec_gui.core.util.optimize import minimize_between
 
 _MOST = 1e9
 
@@ -24,6 +25,7 @@ def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
 
 class _Counts(Density, frozen=True):
     counts: ClassVar[bool] = True
+    accepts: ClassVar[Accepted] = Accepted("that are whole and 0 or more", lambda x: (x >= 0) & (x == np.round(x)))
 
     def log_density(self, x: Floats) -> Floats:
         return np.where(x == np.floor(x), super().log_density(x), -np.inf)
@@ -46,6 +48,12 @@ class _Counts(Density, frozen=True):
 
 class Poisson(_Counts, frozen=True, tag="poisson"):
     rate: Annotated[float, Domain("greater than 0 and at most 1e9", 0, _MOST, above_low=True)]
+
+    fits_equal_values: ClassVar[bool] = True
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        return cls(float(np.average(x, weights=weights)))
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
@@ -71,6 +79,13 @@ class Poisson(_Counts, frozen=True, tag="poisson"):
 class Binomial(_Counts, frozen=True, tag="binomial"):
     n: Annotated[float, Domain("a whole number from 1 to 1e9", 1, _MOST, whole=True)]
     p: Probability
+
+    fits_equal_values: ClassVar[bool] = True
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        trials = settings.trials or max(float(x.max()), 1.0)
+        return cls(trials, float(np.average(x, weights=weights)) / trials)
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
@@ -104,6 +119,18 @@ class NegativeBinomial(_Counts, frozen=True, tag="negative_binomial"):
 
     mean: Annotated[float, Domain("greater than 0 and at most 1e9", 0, _MOST, above_low=True)]
     shape: Annotated[float, Domain("from 0.001 to 1e9", 0.001, _MOST)]
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        mean = float(np.average(x, weights=weights))
+        if np.average((x - mean) ** 2, weights=weights) <= mean:
+            raise ScenarioError(
+                "the counts vary no more than a Poisson's, so no negative binomial is best; fit a poisson"
+            )
+        values, positions = np.unique(x, return_inverse=True)
+        totals = np.bincount(positions, weights)
+        power = minimize_between(lambda power: -float(cls(mean, 10**power).log_density(values) @ totals), -3, 9)
+        return cls(mean, 10**power)
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:

@@ -2,14 +2,16 @@
 
 import functools
 import math
-from typing import Annotated, ClassVar, Self, get_args, get_type_hints
+from collections.abc import Callable
+from typing import Annotated, ClassVar, NamedTuple, Self, get_args, get_type_hints
 
 import msgspec
 import numpy as np
 from scipy import special
 
 from bayesdec_gui.core.util import checks
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.arrays import Bools, Floats
+from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import rounded, tidy
 
 Real = Annotated[float, checks.REAL]
@@ -20,6 +22,29 @@ Tails = tuple[Floats, Floats]
 _FAINTEST = -1e300
 
 
+class Accepted(NamedTuple):
+    """Describes the values that a family can be fitted to."""
+
+    wording: str
+    """Completes "needs values…" in an error message."""
+    test: Callable[[Floats], Bools]
+
+
+FINITE_VALUES = Accepted("that are finite", np.isfinite)
+
+
+class FitSettings(NamedTuple):
+    """Holds the numbers that some families take as given, and do not estimate."""
+
+    components: int = 2
+    """The number of normals in a mixture."""
+    trials: float | None = None
+    """A binomial's n. By default it is the largest count."""
+
+
+USUAL_SETTINGS = FitSettings()
+
+
 class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fields=True):
     """A distribution on the line or on the counts.
 
@@ -28,6 +53,11 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
     """
 
     counts: ClassVar[bool] = False
+    """Whether the family is for whole numbers."""
+    accepts: ClassVar[Accepted]
+    """The values that the family can be fitted to. Every family must say."""
+    fits_equal_values: ClassVar[bool] = False
+    """Whether a fit exists when every value is the same, as it does for a family with no parameter of spread."""
 
     def __post_init__(self) -> None:
         for name, domain in parameters(type(self)).items():
@@ -40,6 +70,41 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         """A member of this family with about this centre and standard deviation."""
+        raise NotImplementedError
+
+    @classmethod
+    def fit(cls, x: Floats, weights: Floats | None = None, settings: FitSettings = USUAL_SETTINGS) -> Self:
+        """Return the member of this family under which some values are likeliest.
+
+        Parameters
+        ----------
+        x : ndarray
+            The values of one number in one class.
+        weights : ndarray, optional
+            How many cases each value stands for, each 0 or more. By default each stands for one.
+        settings : FitSettings, optional
+            The numbers that are given, and not estimated.
+
+        Raises
+        ------
+        ScenarioError
+            If the family cannot produce one of the values, or no member of it is the best.
+        """
+        if weights is None:
+            weights = np.ones(len(x))
+        x, weights = x[weights > 0], weights[weights > 0]
+        if not len(x):
+            raise ScenarioError(f"there are no values to fit a {cls.family()} to")
+        if len(refused := x[~cls.accepts.test(x)]):
+            raise ScenarioError(f"a {cls.family()} needs values {cls.accepts.wording}, and one is {refused[0]:.15g}")
+        if not cls.fits_equal_values and x.min() == x.max():
+            raise ScenarioError(f"every value is {x[0]:.15g}, so a {cls.family()} has no spread")
+        with np.errstate(all="ignore"):
+            return cls._fit(x, weights, settings)
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        """Do the work of `fit`, on values that the family accepts and weights above 0. Every family must define it."""
         raise NotImplementedError
 
     @property

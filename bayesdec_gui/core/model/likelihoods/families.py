@@ -1,18 +1,22 @@
 """The list of families, and mixtures of them."""
 
+import math
+import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Self, get_args
+from typing import TYPE_CHECKING, ClassVar, Self, get_args
 
 import msgspec
 import numpy as np
 
 from bayesdec_gui.core.model.likelihoods import continuous, counts
-from bayesdec_gui.core.model.likelihoods.density import Density, Tails
-from bayesdec_gui.core.util.arrays import Floats, log_sum
+from bayesdec_gui.core.model.likelihoods.density import FINITE_VALUES, Accepted, Density, FitSettings, Tails
+from bayesdec_gui.core.util.arrays import SEED, Floats, log_sum
 from bayesdec_gui.core.util.checks import Row, ScenarioError, check_limit, summing_to_one
 
 if TYPE_CHECKING:
     AnyFamily = Density
+
+_LEAST_VARIANCE = 1e-6  # of a fitted component, as a share of the variance of all the values
 
 
 def mixture_weights(weights: Row, components: Sequence[object]) -> Row:
@@ -33,11 +37,43 @@ class Mixture(Density, frozen=True, tag="mixture"):
     weights: Row
     components: tuple["AnyFamily", ...]
 
+    accepts: ClassVar[Accepted] = FINITE_VALUES
+
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "weights", mixture_weights(self.weights, self.components))
         check_limit(self._depth, "mixtures inside one another")
         check_limit(len(self.parts), "parts of a mixture")
         check_same_scale(self.components)
+
+    @classmethod
+    def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
+        """Fit a mixture of normals by EM."""
+        from sklearn.mixture import GaussianMixture  # slow to import
+
+        components = settings.components
+        if len(np.unique(x)) < 3 * components:
+            raise ScenarioError(f"a mixture of {components} needs at least {3 * components} different values")
+        if (weights != np.round(weights)).any():  # scikit-learn's EM takes no weights, so the values are repeated
+            raise ScenarioError("a mixture can be fitted only with weights that are whole numbers")
+        x = np.repeat(x, weights.astype(np.intp))
+        centre, unit = float(x.mean()), float(x.std())
+        em = GaussianMixture(
+            components,
+            covariance_type="spherical",
+            tol=1e-6,
+            reg_covar=_LEAST_VARIANCE,
+            max_iter=500,
+            random_state=SEED,
+        )
+        with warnings.catch_warnings(action="ignore"):  # EM that has not quite converged still gives a usable fit
+            em.fit(np.sort((x - centre) / unit)[:, None])
+        if em.covariances_.min() < 2 * _LEAST_VARIANCE and em.weights_[em.covariances_.argmin()] * len(x) < 2.5:
+            raise ScenarioError(f"one part of a mixture of {components} shrinks onto a single case; use fewer parts")
+        parts = sorted(zip(em.means_[:, 0].tolist(), em.covariances_.tolist(), em.weights_.tolist(), strict=True))
+        normals = tuple(
+            continuous.Normal(centre + unit * mean, unit * math.sqrt(variance)) for mean, variance, _ in parts
+        )
+        return cls(tuple(share for _, _, share in parts), normals)
 
     @property
     def _depth(self) -> int:

@@ -16,11 +16,11 @@ from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import worked_out
 from bayesdec_gui.gui.plotting.printing import copy_picture, picture
 from bayesdec_gui.gui.widgets.controls import Chooser, label, row
-from bayesdec_gui.io import exports, paper
+from bayesdec_gui.io import exports, formats, paper
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.text.formats import sentence
 
-_FORMATS = exports.PICTURES | {kind: f"{name} of the curves" for kind, name in exports.NUMBERS.items()}
+_FORMATS = formats.PICTURES | {kind: f"{name} of the curves" for kind, name in formats.NUMBERS.items()}
 Save = Callable[[dict[str, str], Callable[[str], bytes]], bool]
 
 
@@ -85,7 +85,7 @@ class FigureDialog(FormDialog):
         self._show_preview()
 
     def _show_preview(self) -> None:
-        sheet, is_picture = self._paper, self._kind in exports.PICTURES
+        sheet, is_picture = self._paper, self._kind in formats.PICTURES
         self._width.setEnabled(is_picture)
         self._height.setEnabled(is_picture)
         self._dpi.setVisible(self._kind == "png")
@@ -115,7 +115,7 @@ class FigureDialog(FormDialog):
             self.close()
 
     def _content(self, kind: str) -> bytes:
-        if kind in exports.NUMBERS:
+        if kind in formats.NUMBERS:
             return exports.numbers(self._analysis, self._figure, kind)
         return picture(self._analysis, self._figure, kind, self._paper)
 

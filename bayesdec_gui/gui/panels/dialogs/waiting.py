@@ -50,5 +50,5 @@ def wait_for(parent: QWidget, doing: str, work: Callable[[Progress], T]) -> T:
 
 def worked_out(parent: QWidget, analysis: Analysis, ask: Callable[[Analysis], object]) -> Analysis:
     """An analysis that has ready whatever `ask` wants; or Cancelled."""
-    wait_for(parent, "Working out the figures…", partial(analysis.work_out, ask))
+    wait_for(parent, "Working out the figures…", partial(analysis.precompute, ask))
     return analysis.blocking

@@ -6,7 +6,6 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from bayesdec_gui.core.edits import features
-from bayesdec_gui.core.fitting.scenarios import recalibrated
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table, Values
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
@@ -143,9 +142,13 @@ class LikelihoodSection(Section):
         self._change("Change the kind of feature", lambda s: features.with_kind(s, self._position, kind), self._kind)
 
     def _recalibrate(self) -> None:
+        from bayesdec_gui.core.fitting.refitting import recalibrated
+
         def work(scenario: Scenario) -> Scenario:
             return wait_for(
-                self, "Calibrating…", partial(recalibrated, scenario, self._position, self._calibration.value)
+                self,
+                "Calibrating…",
+                partial(recalibrated, scenario, self.controller.analysis.data, self._position, self._calibration.value),
             )
 
         self._change("Calibrate the scores", work, self._calibration)

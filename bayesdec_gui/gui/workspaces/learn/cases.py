@@ -58,7 +58,7 @@ class CaseControls(SetupView):
         self._count.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"First {total:,} of {total:,} "))
         self._first.display(setup.used, total)
         self._first.setTracking(not setup.is_regression or total * len(setup.columns) < 10_000)
-        source = "Cases drawn from the scenario" if analysis.is_modelled else "Some rows of the data"
+        source = "Cases drawn from the scenario" if analysis.is_generative else "Some rows of the data"
         source = f"A sample to start from. {cases_text(setup)}" if setup_edits.is_a_sample(setup) else source
         self._source.setText(source if analysis.scenario.learning is None else cases_text(setup))
         self._own.setEnabled(analysis.data is not None)

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from bayesdec_gui.core.fitting.regression import regression_priors
 from bayesdec_gui.core.learn import setup_edits
+from bayesdec_gui.core.learn.adopting import Adoption
 from bayesdec_gui.core.learn.compare_estimates import compare_estimates
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
 from bayesdec_gui.core.learn.prior_table import belief_sheet
@@ -11,6 +12,7 @@ from bayesdec_gui.core.model.learning_setup import SEEDS, STEPS, Learning, Named
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Span
 from bayesdec_gui.core.util.checks import Matrix
+from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.numerals import exact_text, tidy
 from bayesdec_gui.gui.panels.dial import Dial
 from bayesdec_gui.gui.panels.tables.view import SheetView
@@ -33,7 +35,12 @@ class PriorControls(SetupView):
         self._prior = Chooser("Prior on the parameters")
         self._prior.setToolTip(tip("Flat makes MAP equal ML. Jeffreys's is the same however the parameter is written."))
         self._prior.activated.connect(self._switch_prior)
-        self.table = SheetView("hyperparameters", controller, belief_sheet, follows=False)
+        self.table = SheetView(
+            "hyperparameters",
+            controller,
+            lambda scenario: belief_sheet(scenario, controller.analysis.data),
+            follows=False,
+        )
         self._width_dial = Dial(controller, "Prior's width", self._with_width)
         self._fields = {
             key: self._field(key, name) for key, name in (("width", "Width"), ("steps", "Steps"), ("seed", "Seed"))
@@ -68,7 +75,7 @@ class PriorControls(SetupView):
 
     def refresh(self) -> None:
         comparison, setup = compare_estimates(self.controller.analysis), self.setup
-        lesson = None if isinstance(comparison, str) else comparison.lesson
+        lesson = None if isinstance(comparison, Unavailable) else comparison.lesson
         named: tuple[NamedPrior, ...] = ("flat", "jeffreys")
         prior = setup.prior or default_prior(setup.model)
         if isinstance(lesson, RegressionLesson):
@@ -87,9 +94,11 @@ class PriorControls(SetupView):
         self._sampler.setVisible(isinstance(lesson, RegressionLesson))
         for key, field in self._fields.items():
             field.display(exact_text(getattr(setup, key)))
-        adoption = None if isinstance(comparison, str) else comparison.adoption
+        adoption = comparison if isinstance(comparison, Unavailable) else comparison.adoption
         self._keep.setVisible(
-            bool(adoption and adoption.variables and not (adoption.starts_afresh or adoption.is_partial))
+            isinstance(adoption, Adoption)
+            and bool(adoption.variables)
+            and not (adoption.starts_afresh or adoption.is_partial)
         )
         self._keep.setChecked(setup.keep_priors)
 

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QPushButton
 from bayesdec_gui.charts.catalogue import PLOTS
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.learning.catalogue import lesson_plots
-from bayesdec_gui.core.learn.compare_estimates import Candidate, compare_estimates
+from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, compare_estimates
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.learning_setup import Estimator
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import row, tip
 from bayesdec_gui.gui.workspaces.base import PairedWorkspace
@@ -40,8 +41,8 @@ class Learn(PairedWorkspace):
 
     @property
     def figure(self) -> Figure:
-        figure, scenario = super().figure, self.controller.scenario
-        names = max((PLOTS[name].subjects(scenario) for name in figure.plots), key=len, default=())
+        figure, analysis = super().figure, self.controller.analysis
+        names = max((PLOTS[name].subjects(analysis) for name in figure.plots), key=len, default=())
         return replace(figure, subject=self._subject.chosen_or_first(names))
 
     def show_results(self) -> None:
@@ -50,13 +51,21 @@ class Learn(PairedWorkspace):
         self._show(self.figure, learning_blocks)
         comparison = compare_estimates(analysis)
         for how, each in self._buttons.items():
-            found = comparison if isinstance(comparison, str) else comparison.candidate(how)
-            if how == "predictive" and not isinstance(comparison, str) and not comparison.is_exact:
-                found = next(iter(convergence_warning(comparison)), found)
-            each.setEnabled(isinstance(found, Candidate))
-            each.setToolTip(tip(found if isinstance(found, str) else f"{MEANINGS[how]} This puts it into the tables."))
+            obstacle = comparison.reason if isinstance(comparison, Unavailable) else _obstacle(comparison, how)
+            each.setEnabled(not obstacle)
+            each.setToolTip(tip(obstacle or f"{MEANINGS[how]} This puts it into the tables."))
 
     def _use(self, how: Estimator) -> None:
         comparison = compare_estimates(self.controller.analysis)
-        if not isinstance(comparison, str) and isinstance(found := comparison.candidate(how), Candidate):
+        if not isinstance(comparison, Unavailable) and isinstance(found := comparison.candidate(how), Candidate):
             self.controller.apply(f"Use the {ESTIMATES[how]} estimate", found.scenario)
+
+
+def _obstacle(comparison: EstimateComparison, how: Estimator) -> str:
+    """Return why an estimate cannot be put into the tables now, or "" if it can."""
+    if how == "predictive" and not comparison.is_exact and (warnings := convergence_warning(comparison)):
+        return warnings[0]
+    candidate = comparison.candidate(how)
+    if isinstance(candidate, Pending):
+        return candidate.message
+    return candidate.reason if isinstance(candidate, Unavailable) else ""

@@ -7,7 +7,14 @@ from PySide6.QtWidgets import QPushButton
 from bayesdec_gui.core.model.scenario import RateLimit, Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text, tidy
-from bayesdec_gui.core.what_if.rate_limits import Capped, adopted, cap_of, caps_on_offer, is_in_force, solve_rate_limit
+from bayesdec_gui.core.what_if.rate_limits import (
+    LimitSolution,
+    adopted,
+    cap_of,
+    caps_on_offer,
+    is_in_force,
+    solve_rate_limit,
+)
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView
 from bayesdec_gui.gui.widgets.controls import Chooser, button, label, row, tip
@@ -42,8 +49,8 @@ class CapControls(AsyncView):
         """None if there is nothing new to adopt."""
         analysis = self.controller.analysis
         found = analysis.ask(solve_rate_limit(analysis, cap_of(analysis)))
-        is_new = isinstance(found, Capped) and found.best is not None and not is_in_force(analysis, found)
-        return adopted(analysis, found) if isinstance(found, Capped) and is_new else None
+        is_new = isinstance(found, LimitSolution) and found.best is not None and not is_in_force(analysis, found)
+        return adopted(analysis, found) if isinstance(found, LimitSolution) and is_new else None
 
     def _set(self, cap: RateLimit) -> None:
         self.controller.apply("Change the cap", replace(self.controller.scenario, cap=cap))

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from bayesdec_gui.charts.catalogue import PLOTS, plots_for
 from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.what_if.catalogue import QUESTIONS, Question
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.tables.prices import PriceSheet
 from bayesdec_gui.core.util.numerals import exact_text
@@ -19,6 +18,7 @@ from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.what_if.cap import CapControls
+from bayesdec_gui.io.sections import Request, ResultSection, questions_for
 
 
 class WhatIf(ReportingWorkspace):
@@ -49,21 +49,20 @@ class WhatIf(ReportingWorkspace):
         self._lay_out(above, [self._x, self._y, self._subject, self._cut_row, self._cap], [])
 
     @property
-    def _asked(self) -> Question:
-        analysis = self.controller.analysis
-        offered = [text for text, each in QUESTIONS.items() if PLOTS[each.plots[0]].applies(analysis)]
-        return QUESTIONS[self._question.chosen_or_first(offered) or ""]
+    def _asked(self) -> ResultSection:
+        offered = questions_for(self.controller.analysis)
+        return offered[self._question.chosen_or_first(list(offered)) or ""]
 
     @property
     def figure(self) -> Figure:
         """What is chosen, after bringing the choices into line with the scenario."""
         analysis = self.controller.analysis
-        plots = plots_for(analysis, self._asked.plots)
+        plots = plots_for(analysis, self._asked.plots(analysis))
         plot, names = PLOTS[plots[0]], list(scenario_inputs(analysis))
         x, y = swept(analysis, self._x.chosen, self._y.chosen)
         self._x.offer(names if plot.inputs else (), x)
         self._y.offer([name for name in names if name != x] if plot.inputs > 1 else (), y, least=1)
-        return Figure(tuple(plots), x, y, self._subject.chosen_or_first(plot.subjects(analysis.scenario)))
+        return Figure(tuple(plots), x, y, self._subject.chosen_or_first(plot.subjects(analysis)))
 
     def show_results(self) -> None:
         figure, scenario = self.figure, self.controller.scenario
@@ -75,7 +74,7 @@ class WhatIf(ReportingWorkspace):
         self._reader.setMaximumHeight(self.fontMetrics().height() * (5 if self._asked.is_brief else 500))
         self.prices.cells.refresh()
         self.prices.setVisible("information" in figure.plots and bool(scenario.features))
-        self._show(figure, lambda analysis: self._asked.answer(analysis, figure))
+        self._show(figure, lambda analysis: self._asked.blocks(analysis, Request("window", figure=figure)))
 
     def _set_cut(self, text: str) -> None:
         at = read_number(text) if text else None

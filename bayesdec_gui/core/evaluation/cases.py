@@ -1,0 +1,122 @@
+"""The sets of cases that a rule can be assessed on: those that its model generates, or rows of data."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from bayesdec_gui.core.decision.axis_rule import AxisRule
+from bayesdec_gui.core.decision.density_rule import DensityRule
+from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.evaluation import population, resampling
+from bayesdec_gui.core.evaluation.population import Population
+from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.deferred import Cache
+from bayesdec_gui.core.util.progress import Progress
+
+_FEW_ENTRIES = 100_000  # classes × rows that one pass can handle on the window's thread
+
+
+@dataclass(frozen=True, eq=False)
+class Cases(ABC):
+    """Stands for a set of cases whose true classes are known."""
+
+    cache: Cache
+    """Keeps the cases' likelihoods, so it may be shared only where the features and the rows are the same."""
+
+    @abstractmethod
+    def population(self, rule: DecisionRule, progress: Progress) -> Population:
+        """Return the cases one by one, each with its likelihoods and its share of each class."""
+
+    @abstractmethod
+    def are_few(self, rule: DecisionRule) -> bool:
+        """Return whether a pass over the population is fast enough for the window's thread."""
+
+
+@dataclass(frozen=True, eq=False)
+class ModelCases(Cases):
+    """Stands for the cases that the rule's own model generates."""
+
+    def population(self, rule: DecisionRule, progress: Progress) -> Population:
+        """Return every combination of discrete values, or fine cells along one number, or else random draws."""
+
+        def gather() -> Population:
+            if (variables := _discrete_variables(rule)) is not None:
+                return population.of_combinations(variables, len(rule.model.classes))
+            if isinstance(rule.axis, DensityRule):
+                return population.of_shares(self.cells(rule.axis)[1])
+            return population.of_draws(rule.model, progress)
+
+        return self.cache.computed("the model's population", gather)
+
+    def cells(self, line: DensityRule) -> tuple[Floats, Floats]:
+        """Return the upper ends of fine cells that cover the line, and each class's share in each cell."""
+        return self.cache.computed("cells", lambda: population.line_cells(line))
+
+    def are_sampled(self, rule: DecisionRule) -> bool:
+        """Return whether the population is a set of random draws, so that figures from it are approximate."""
+        return self.cache.computed("are sampled", lambda: rule.axis is None and _discrete_variables(rule) is None)
+
+    def are_few(self, rule: DecisionRule) -> bool:
+        return not self.are_sampled(rule)
+
+
+def _discrete_variables(rule: DecisionRule) -> list[AxisRule] | None:
+    """Return the rule along each variable, or None unless their values have few enough combinations to list."""
+    if not all(each.outcomes or each.counts for each in rule.model.variables):
+        return None
+    slicer = rule.holding({})
+    variables = [slicer.along(each.name) for each in rule.model.variables]
+    return variables if population.can_be_listed(variables) else None
+
+
+@dataclass(frozen=True, eq=False)
+class DataCases(Cases):
+    """Stands for labelled rows of data."""
+
+    data: AlignedData
+
+    def sorted_by(self, rule: DecisionRule) -> ScoreRule | None:
+        """Return the rule along its score if it has sorted these very rows, and so can count them by binary search."""
+        dataset = self.data.dataset
+        if dataset.weights is not None or dataset.extras:  # a count between two cuts cannot tell rows apart
+            return None
+        is_own_data = rule.data is not None and rule.data.dataset is dataset
+        return rule.axis if is_own_data and isinstance(rule.axis, ScoreRule) else None
+
+    def grouped_by(self, rule: DecisionRule) -> ScoreRule | None:
+        """Return the rule along its score if the population is the steps of its calibration, and not single rows."""
+        line = self.sorted_by(rule)
+        return line if line is not None and line.is_stepped else None
+
+    def population(self, rule: DecisionRule, progress: Progress) -> Population:
+        def gather() -> Population:
+            if (line := self.grouped_by(rule)) is not None:
+                return population.of_steps(line)
+            logs = population.row_likelihoods(rule.model.features, self.data.columns, self.data.dataset, progress)
+            return population.of_rows(logs, self.data.dataset)
+
+        return self.cache.computed("the data's population", gather)
+
+    @property
+    def has_few_rows(self) -> bool:
+        """Whether a pass over every row is fast enough for the window's thread."""
+        return len(self.data.dataset) * len(self.data.dataset.classes) <= _FEW_ENTRIES
+
+    def are_few(self, rule: DecisionRule) -> bool:
+        return self.has_few_rows or self.grouped_by(rule) is not None
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutCases(DataCases):
+    """Stands for rows of data under cross-validation: each has the likelihoods of a fit to the other folds."""
+
+    def sorted_by(self, rule: DecisionRule) -> None:
+        return None
+
+    def population(self, rule: DecisionRule, progress: Progress) -> Population:
+        """Fit each fold and return the held-out rows. Raises ScenarioError if a fold cannot be fitted."""
+        return resampling.held_out(self.data, progress)
+
+    def are_few(self, rule: DecisionRule) -> bool:
+        return False

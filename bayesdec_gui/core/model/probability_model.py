@@ -1,0 +1,84 @@
+"""The probabilistic half of a decision problem: the classes, their priors and the features' likelihoods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bayesdec_gui.core.model.likelihoods.features import Feature, Variable
+from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.util.arrays import Floats, log
+from bayesdec_gui.core.util.checks import Row, ScenarioError
+
+
+@dataclass(frozen=True, eq=False)
+class ProbabilityModel:
+    """Gives P(C) and p(x|C), which is all that Bayes' rule needs. It knows nothing of actions or losses.
+
+    A feature is a group of variables that are modelled together, such as the axes of one Gaussian. Features are
+    independent of each other given the class. Nothing is checked here, so a copy with other priors is cheap.
+    """
+
+    classes: tuple[str, ...]
+    priors: Row
+    features: tuple[Feature, ...]
+
+    @cached_property
+    def log_priors(self) -> Floats:
+        """The logarithm of each class's prior, which is −∞ for a prior of 0."""
+        return log(np.array(self.priors))
+
+    @property
+    def is_generative(self) -> bool:
+        """Whether the model says how often each case occurs. Bare likelihood values and classifiers do not."""
+        return all(feature.exhaustive for feature in self.features)
+
+    @cached_property
+    def _by_name(self) -> dict[str, tuple[Variable, Feature]]:
+        return {each.name: (each, feature) for feature in self.features for each in feature.variables}
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        """Everything that can be observed, in the order of the features."""
+        return tuple(each for each, _ in self._by_name.values())
+
+    def variable(self, name: str) -> Variable:
+        """Return the variable with this name, or raise a ScenarioError that lists the names."""
+        if name not in self._by_name:
+            known = ", ".join(f"“{each}”" for each in self._by_name) or "none"
+            raise ScenarioError(f"no feature is called “{name}”; the scenario has {known}")
+        return self._by_name[name][0]
+
+    def feature_of(self, name: str) -> Feature:
+        """Return the feature that models the variable with this name."""
+        return self._by_name[self.variable(name).name][1]
+
+    @property
+    def only_scores(self) -> Scores | None:
+        """The model's feature if it has just one and that is a classifier's scores, and otherwise None."""
+        if len(self.features) == 1 and isinstance(self.features[0], Scores):
+            return self.features[0]
+        return None
+
+    @cached_property
+    def axes(self) -> tuple[Variable, ...]:
+        """The variables that a rule can be plotted along.
+
+        Two classes' scores make one axis, which goes by the name of the first column. More classes' scores make none.
+        """
+        axes: list[Variable] = []
+        for feature in self.features:
+            if not isinstance(feature, Scores):
+                axes += feature.variables
+            elif len(self.classes) == 2:
+                axes.append(feature.variables[0])
+        return tuple(axes)
+
+    def variables_on_axes(self, axes: Sequence[str]) -> list[str]:
+        """Return the names of the variables that these axes show. An axis of scores shows all their columns."""
+        names: list[str] = []
+        for axis in dict.fromkeys(axes):
+            feature = self.feature_of(axis)
+            names += feature.names if isinstance(feature, Scores) else [axis]
+        return names

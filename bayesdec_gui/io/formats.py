@@ -1,0 +1,20 @@
+"""The formats that each kind of export can be written in, by the ending of the file's name."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.io.atomic import StrPath
+
+PICTURES = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document"}
+NUMBERS = {"csv": "CSV table", "json": "JSON data"}
+RESULTS = {"xlsx": "Excel workbook", **NUMBERS}
+REPORTS = {"pdf": "PDF document", "html": "Web page"}
+RULES = {"py": "Python function", "sql": "SQL expression", "json": "JSON data"}
+
+
+def format_of(path: StrPath, kinds: Collection[str]) -> str:
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in kinds:
+        raise ScenarioError(f"cannot export to {path}: end the name in .{', .'.join(kinds)}")
+    return kind

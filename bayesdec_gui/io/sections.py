@@ -1,0 +1,275 @@
+"""The one list of result sections. The text, the JSON, the workbook, the report and What if are all made from it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from bayesdec_gui.charts.catalogue import PLOTS, stacks_for
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.charts.learning.catalogue import lesson_plots
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.util.deferred import Pending
+from bayesdec_gui.core.what_if.inputs import swept
+from bayesdec_gui.core.what_if.sensitivity import sensitivities
+from bayesdec_gui.io.encoding import Json
+from bayesdec_gui.io.results import decision, evaluation, learning, what_if
+from bayesdec_gui.text.answer import (
+    boundary_blocks,
+    data_blocks,
+    decision_blocks,
+    summary_blocks,
+    trial_blocks,
+    warning_blocks,
+)
+from bayesdec_gui.text.document import Block, Heading, as_text
+from bayesdec_gui.text.evaluation import evaluation_blocks
+from bayesdec_gui.text.inputs import input_blocks
+from bayesdec_gui.text.learning import learning_blocks
+from bayesdec_gui.text.performance import performance_blocks
+from bayesdec_gui.text.rule import rule_blocks
+from bayesdec_gui.text.steps import step_blocks
+from bayesdec_gui.text.what_if.criteria import cap_blocks, cut_blocks, minimax_blocks
+from bayesdec_gui.text.what_if.information import information_blocks
+from bayesdec_gui.text.what_if.sensitivity import sensitivity_blocks, sweep_blocks, triangle_blocks
+
+Format = Literal["text", "json", "report", "window"]
+""""json" also stands for the CSV and the workbook, which hold the same values. "window" is the What if workspace."""
+
+_FILES: tuple[Format, ...] = ("text", "json", "report")
+_EVERYWHERE: tuple[Format, ...] = (*_FILES, "window")
+_MOST_TORNADO_BARS = 9
+
+
+class Request(NamedTuple):
+    """Says what the results are wanted for."""
+
+    format: Format
+    what_if: bool = False
+    """Whether to add the searches that take longer."""
+    figure: Figure = Figure(())
+    """In the window, the plots on show, whose axes name the inputs to sweep."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultSection:
+    """Describes one topic of the results, in each of the forms that it takes."""
+
+    key: str
+    title: str
+    blocks: Callable[[Analysis, Request], Sequence[Block]]
+    """Gives the section as sentences and tables."""
+    formats: tuple[Format, ...]
+    applies: Callable[[Analysis, Request], bool] = lambda *_: True
+    """Says whether a file gets the section. The window offers it whenever its first plot applies."""
+    to_json: Callable[[Analysis], Json] = lambda _: {}
+    """Gives the top-level keys that the section adds to the JSON."""
+    plots: Callable[[Analysis], Sequence[str]] = lambda _: ()
+    """Names the plots that go with it. Those that do not apply are left out."""
+    plot_height: Callable[[Analysis], float | None] = lambda _: None
+    """Gives their height in a report, in millimetres: None to suit the plots, or 0 to leave them out."""
+    blocks_before_plots: int | None = None
+    """How many blocks come before the plots in a report. By default, all do."""
+    question: str = ""
+    """The question that it answers in the What if workspace."""
+    is_brief: bool = False
+    """Whether its words take only a few lines there, which leaves the rest to the plots."""
+
+
+def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
+    if request.format == "report":
+        return summary_blocks(analysis)
+    return [*decision_blocks(analysis), *warning_blocks(analysis)]
+
+
+def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:
+    _heading, *rule = rule_blocks(analysis)  # the section's title takes the heading's place
+    blocks = [*rule, *boundary_blocks(analysis)]
+    if request.format == "text" and analysis.trial is not None:
+        blocks += trial_blocks(analysis, analysis.trial)
+    return blocks
+
+
+def _input_blocks(analysis: Analysis, request: Request) -> list[Block]:
+    tables = input_blocks(analysis.scenario) if request.format == "report" else []
+    return [*data_blocks(analysis), *tables]
+
+
+def _performance_blocks(analysis: Analysis, request: Request) -> list[Block]:
+    overall = performance_blocks(analysis, in_a_report=request.format == "report")
+    return [*overall, *evaluation_blocks(analysis, alone=False)]
+
+
+def _tornado_height(analysis: Analysis) -> float:
+    if analysis.case.impossible or isinstance(found := analysis.ask(sensitivities(analysis)), Pending):
+        return 0
+    bars = min(sum(bool(each.flips) for each in found), _MOST_TORNADO_BARS)
+    return 36 + 6 * bars if bars else 0
+
+
+def _has_a_cut(analysis: Analysis, _: Request) -> bool:
+    return analysis.scenario.trial_threshold is not None and PLOTS["cut"].applies(analysis)
+
+
+SECTIONS = (
+    ResultSection(
+        key="decision",
+        title="The decision",
+        formats=_FILES,
+        blocks=_decision_blocks,
+        to_json=decision.observation_results,
+    ),
+    ResultSection(
+        key="rule",
+        title="The rule",
+        formats=_FILES,
+        blocks=_rule_blocks,
+        to_json=decision.rule_results,
+        plots=lambda analysis: next(iter(stacks_for(analysis).values())),
+    ),
+    ResultSection(
+        key="inputs",
+        title="What it rests on",
+        formats=_FILES,
+        blocks=_input_blocks,
+        to_json=evaluation.data_results,
+    ),
+    ResultSection(
+        key="performance",
+        title="How well it does",
+        formats=_FILES,
+        blocks=_performance_blocks,
+        to_json=lambda analysis: decision.performance_results(analysis) | evaluation.evaluation_results(analysis),
+        plots=lambda _: ("roc", "decision-curve"),
+        plot_height=lambda _: 80,
+    ),
+    ResultSection(
+        key="sensitivity",
+        title="What would change the decision",
+        question="What would change this decision?",
+        formats=_EVERYWHERE,
+        applies=lambda _, request: request.what_if,
+        blocks=lambda analysis, _: sensitivity_blocks(analysis),
+        to_json=what_if.sensitivity_results,
+        plots=lambda _: ("tornado",),
+        plot_height=_tornado_height,
+        blocks_before_plots=1,
+    ),
+    ResultSection(
+        key="sweep",
+        title="One input",
+        question="What if one input changes?",
+        formats=("window",),
+        blocks=lambda analysis, request: sweep_blocks(analysis, swept(analysis, request.figure.x, None)[:1]),
+        plots=lambda _: ("sweep", "sweep-risk"),
+        is_brief=True,
+    ),
+    ResultSection(
+        key="map",
+        title="Two inputs",
+        question="What if two inputs change?",
+        formats=("window",),
+        blocks=lambda analysis, request: sweep_blocks(analysis, swept(analysis, request.figure.x, request.figure.y)),
+        plots=lambda _: ("map",),
+        is_brief=True,
+    ),
+    ResultSection(
+        key="triangle",
+        title="The action at each belief",
+        question="Which beliefs lead to which action?",
+        formats=("window",),
+        blocks=lambda analysis, _: triangle_blocks(analysis),
+        plots=lambda _: ("triangle",),
+        is_brief=True,
+    ),
+    ResultSection(
+        key="cut",
+        title="The cut in use",
+        question="What does the cut in use imply?",
+        formats=_EVERYWHERE,
+        applies=_has_a_cut,
+        blocks=lambda analysis, _: cut_blocks(analysis),
+        to_json=what_if.cut_results,
+        plots=lambda _: ("cut",),
+        plot_height=lambda _: 70,
+    ),
+    ResultSection(
+        key="minimax",
+        title="If the priors are unknown (minimax)",
+        question="What if the priors are unknown? (minimax)",
+        formats=_EVERYWHERE,
+        applies=lambda analysis, request: request.what_if and analysis.has_performance,
+        blocks=lambda analysis, _: minimax_blocks(analysis),
+        to_json=what_if.minimax_results,
+        plots=lambda _: ("minimax",),
+        plot_height=lambda _: 70,
+    ),
+    ResultSection(
+        key="cap",
+        title="A cap and its price",
+        question="What if errors or an action are capped?",
+        formats=_EVERYWHERE,
+        applies=lambda analysis, _: analysis.scenario.cap is not None,
+        blocks=lambda analysis, _: cap_blocks(analysis),
+        to_json=what_if.cap_results,
+        plots=lambda _: ("cap",),
+        plot_height=lambda _: 70,
+    ),
+    ResultSection(
+        key="information",
+        title="What more evidence is worth",
+        question="What is more evidence worth?",
+        formats=_EVERYWHERE,
+        applies=lambda analysis, request: request.what_if or request.format == "json" or bool(analysis.scenario.prices),
+        blocks=lambda analysis, _: information_blocks(analysis),
+        to_json=what_if.information_results,
+        plots=lambda _: ("information",),
+        plot_height=lambda _: 0,  # its table says it all
+    ),
+    ResultSection(
+        key="learning",
+        title="What the cases teach",
+        formats=_FILES,
+        applies=lambda analysis, _: analysis.scenario.learning is not None,
+        blocks=lambda analysis, _: learning_blocks(analysis),
+        to_json=learning.learning_results,
+        plots=lambda analysis: lesson_plots(analysis)[:2],
+        plot_height=lambda _: 80,
+    ),
+    ResultSection(
+        key="steps",
+        title="Worked steps",
+        formats=("report",),
+        blocks=lambda analysis, _: step_blocks(analysis),
+    ),
+)
+
+
+def sections_for(analysis: Analysis, request: Request) -> list[ResultSection]:
+    """Return the sections that a file of the requested format holds for this analysis, in order."""
+    return [each for each in SECTIONS if request.format in each.formats and each.applies(analysis, request)]
+
+
+def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
+    """Return the sections that the What if workspace can show for this analysis, by their questions."""
+    in_window = (each for each in SECTIONS if "window" in each.formats)
+    return {each.question: each for each in in_window if PLOTS[each.plots(analysis)[0]].applies(analysis)}
+
+
+def results(analysis: Analysis, what_if: bool = False) -> Json:
+    """Return the results as JSON values. Strict JSON has no infinity, so None stands for it."""
+    found: Json = {}
+    for section in sections_for(analysis, Request("json", what_if)):
+        found |= section.to_json(analysis)
+    return found
+
+
+def results_text(analysis: Analysis, what_if: bool = False) -> str:
+    """Return the results as plain text, under the scenario's title."""
+    request = Request("text", what_if)
+    blocks: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
+    for section in sections_for(analysis, request):
+        own = section.blocks(analysis, request)
+        if own and not isinstance(own[0], Heading):
+            blocks.append(Heading(section.title))
+        blocks += own
+    return as_text(blocks)
