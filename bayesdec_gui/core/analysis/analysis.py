@@ -50,7 +50,7 @@ class Analysis:
     previous : Analysis, optional
         The analysis before an edit. Its cached results are reused where the edit cannot have changed them.
     schedule : callable, optional
-        Takes the slow results that `ask` is asked for. Without it, `ask` computes them and waits.
+        Queues each slow result that is passed to `ask`. Without it, `ask` computes the result and waits.
     effort : Effort, optional
         How much work goes into slow results. By default, as much as in `previous`.
     """
@@ -97,6 +97,7 @@ class Analysis:
         }
 
     def _has_the_data_of(self, other: "Analysis") -> bool:
+        """Return whether both analyses have the very same rows, and agree on whether those cover the priors."""
         if self.data is None or other.data is None:
             return self.data is other.data
         return self.data.dataset is other.data.dataset and self.data_cover_priors == other.data_cover_priors
@@ -229,9 +230,8 @@ class Analysis:
         zero_one = Losses.of_matrix(1 - np.eye(len(self.scenario.classes)))
 
         def work(progress: Progress) -> Performance:
-            if np.array_equal(self.losses.matrix, zero_one.matrix) and not (
-                self.losses.rejects or self.rule.is_limited
-            ):
+            has_zero_one_loss = np.array_equal(self.losses.matrix, zero_one.matrix)
+            if has_zero_one_loss and not self.losses.rejects and not self.rule.is_limited:
                 return self.overall.get(progress)
             return assess(solve(self.rule.model, zero_one), zero_one, ModelCases(self.model_cache), "full", progress)
 
@@ -278,6 +278,7 @@ class Analysis:
         return tuple(each for each in unused if used is not None or each.cause != Cause.OUT_OF_REACH)
 
     def _has_least_risk_somewhere(self, action: int) -> bool:
+        """Return whether some observation is known to lead to this action once the reject option is removed."""
         return action in (self._without_reject._actions_used() or ())
 
     @cached_property

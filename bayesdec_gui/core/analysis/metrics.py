@@ -20,28 +20,39 @@ Basis = Literal["model", "training data", "other data"]
 
 
 class Tried(NamedTuple):
-    """The user's own threshold."""
+    """Holds the performance of the user's own threshold."""
 
     at: float
+    """The threshold, on the scale of the ROC curve's cuts."""
     rates: Floats
+    """The false positive rate and the true positive rate."""
     metrics: Rates
+    """The sensitivity, the specificity and what follows from them."""
     risk: float
     error: float
+    """The probability that a case falls on the other class's side of the threshold."""
 
 
 @dataclass(frozen=True, eq=False)
 class Metrics:
+    """Gives an analysis's evaluation figures. A slow one is Pending until the analysis has computed it."""
+
     analysis: Analysis
     evaluator: Evaluator
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Metrics | None":
+        """Return the figures of an analysis, or None if it has neither data nor a model to evaluate on."""
         return None if analysis.evaluator is None else cls(analysis, analysis.evaluator)
 
     @property
     def basis(self) -> Basis:
-        """Even a file of another name counts as the rule's own training data until a fresh fit shows otherwise."""
-        if (data := self.evaluator.data) is None:
+        """What the figures are computed on: the model, the rule's own training data, or other data.
+
+        Even a file of another name counts as the training data, until fitting to it gives different likelihoods.
+        """
+        data = self.evaluator.data
+        if data is None:
             return "model"
         fitted = self.evaluator.was_fitted and (
             data.data_spec.chose_the_rule or self.analysis.ask(self.evaluator.is_as_fitted) is not False
@@ -50,6 +61,7 @@ class Metrics:
 
     @property
     def prevalence(self) -> float:
+        """The prior of the positive class, or of the first class if none is positive."""
         return float(self.evaluator.priors[self.evaluator.positive or 0])
 
     @cached_property
@@ -59,7 +71,7 @@ class Metrics:
 
     @cached_property
     def held_out(self) -> RuleMetrics | Unavailable | Pending:
-        """The same figures under cross-validation."""
+        """The rule's risk and rates under cross-validation."""
         performance = self.analysis.ask(self.evaluator.held_out)
         if not isinstance(performance, Performance):
             return performance
@@ -103,12 +115,12 @@ class Metrics:
 
     @property
     def as_given(self) -> Forecasts | Unavailable | Pending:
-        """The same for a classifier's raw scores."""
+        """The Brier score and the reliability of a classifier's scores before calibration."""
         deferred = self.evaluator.as_given
         return Unavailable("no scores state probabilities") if deferred is None else self.analysis.ask(deferred)
 
     def risk_of_guessing(self, guessed: Floats) -> float:
-        """Return the risk of acting on a guess at the class, given the share of each class (rows) that gets each."""
+        """Return the risk of acting as if a guess were certain. `guessed` is P(guess|C), as classes × guesses."""
         return risk_of_guessing(guessed, self.evaluator.priors, self.analysis.losses)
 
     @property
@@ -122,20 +134,24 @@ class Metrics:
 
     @property
     def constant(self) -> tuple[int, float]:
+        """The best action to take for every case alike, and its risk."""
         return best_constant(self.evaluator.priors, self.analysis.losses)
 
     @property
     def number(self) -> str:
-        """What the curves' thresholds are on."""
+        """The name of the quantity that the curves' thresholds are on."""
         line = self.analysis.rule.line
         return "log likelihood ratio" if line is None else line.name
 
     @cached_property
     def tried(self) -> Tried | None:
+        """The performance of the user's own threshold, or None if there is no threshold or no ROC curve yet."""
         at, positive = self.analysis.scenario.trial_threshold, self.evaluator.positive or 0
         if at is None or not isinstance(self.roc, Roc):
             return None
         rates = self.roc.rates_of_trial(at).clip(0, 1)
-        table, order = np.column_stack([1 - rates, rates]), [1 - positive, positive]
+        table = np.column_stack([1 - rates, rates])  # P(guess|C), with the negative class first on both axes
+        order = [1 - positive, positive]
         error = float(self.evaluator.priors[order] @ [table[0, 1], table[1, 0]])
-        return Tried(at, rates, Rates.of(table, self.prevalence), self.risk_of_guessing(table[order][:, order]), error)
+        risk = self.risk_of_guessing(table[order][:, order])
+        return Tried(at, rates, Rates.of(table, self.prevalence), risk, error)

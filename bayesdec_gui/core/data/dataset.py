@@ -13,6 +13,8 @@ from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache
 
+_MOST_NAMES_LISTED = 12  # in an error message
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
@@ -118,10 +120,12 @@ class Dataset:
 
         A class or a category that none of those rows shows is dropped too. Raises ScenarioError if no row is left.
         """
-        return self.cache.computed("complete rows", self._drop_incomplete_rows) if self._has_gaps else self
+        if not self._is_empty_or_incomplete:
+            return self
+        return self.cache.computed("complete rows", self._drop_incomplete_rows)
 
     @cached_property
-    def _has_gaps(self) -> bool:
+    def _is_empty_or_incomplete(self) -> bool:
         return not len(self) or any(np.isnan(values).any() for values in self.columns.values())
 
     def _drop_incomplete_rows(self) -> "Dataset":
@@ -150,7 +154,8 @@ class Dataset:
             return self
 
         def drop() -> Dataset:
-            kept, others = self.take(~np.isin(self.labels, dropped)), np.delete(np.arange(len(self.classes)), dropped)
+            kept = self.take(~np.isin(self.labels, dropped))
+            others = np.delete(np.arange(len(self.classes)), dropped)
             reasons = {f"the label “{self.classes[k]}”": int(self.counts[k]) for k in dropped if self.counts[k]}
             return replace(
                 kept,
@@ -171,7 +176,7 @@ class Dataset:
         position_of = {name.casefold(): k for k, name in enumerate(classes)}
         for name in self.classes:
             if name.casefold() not in position_of:
-                names = ", ".join(f"“{each}”" for each in classes[:12])
+                names = ", ".join(f"“{each}”" for each in classes[:_MOST_NAMES_LISTED])
                 raise ScenarioError(f"row {self.first_rows[name]} has the label “{name}”, which is not one of {names}")
         positions = np.array([position_of[name.casefold()] for name in self.classes], np.int16)
         return self.cache.computed(

@@ -1,4 +1,4 @@
-"""Two classes along one number, sorted once, so that any cut costs a binary search."""
+"""The scores of two classes, sorted once, so that the rates at any cut cost only a binary search."""
 
 import math
 from dataclasses import dataclass
@@ -11,153 +11,178 @@ from scipy import special
 
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
-_NORMAL_975 = 1.959963984540054
+_NORMAL_975 = 1.959963984540054  # the standard normal's 97.5% quantile
 
 
 class SortedValues(NamedTuple):
-    """One class's values in order. They weigh alike, unless `before` holds the share before each position."""
+    """Holds one class's values in rising order, with their weights if those differ."""
 
     values: Floats
-    before: Floats | None = None
+    cumulative: Floats | None = None
+    """The share of the weight before each position, and then the total of 1. None means equal weights."""
     smooth: bool = False
-    """Whether each value is the upper end of a cell of a density."""
+    """Whether each value is the upper end of a cell of a density, so that shares are interpolated between values."""
 
     @classmethod
     def weighted(cls, values: Floats, shares: Floats, smooth: bool = False) -> Self:
+        """Pair values that are already sorted with their weights, which need not sum to 1."""
         return cls(values, np.concatenate([[0.0], np.cumsum(shares)]) / shares.sum(), smooth)
 
     def count_below(self, cuts: ArrayLike, inclusive: bool) -> Ints:
+        """Return how many values lie below each cut, counting those equal to it if `inclusive`."""
         return np.searchsorted(self.values, np.asarray(cuts), "right" if inclusive else "left")
 
     def share_below(self, cuts: ArrayLike, inclusive: bool) -> Floats:
-        if self.before is None:
+        """Return the share of the weight below each cut, counting values equal to it if `inclusive`."""
+        if self.cumulative is None:
             return self.count_below(cuts, inclusive) / max(len(self.values), 1)
         if self.smooth:
-            return np.interp(np.asarray(cuts, float), self.values, self.before[1:], left=0.0)
-        return self.before[self.count_below(cuts, inclusive)]
+            return np.interp(np.asarray(cuts, float), self.values, self.cumulative[1:], left=0.0)
+        return self.cumulative[self.count_below(cuts, inclusive)]
 
     def landmarks(self, most: int) -> Floats:
-        """Every value, or if there are more than `most`, quantiles that crowd into both tails."""
-        if len(self.values) <= most:
+        """Return every value, or if there are more than `most`, that many quantiles and then both extremes.
+
+        The quantiles are evenly spaced as normal scores, so they crowd into the tails.
+        """
+        size = len(self.values)
+        if size <= most:
             return self.values
-        reach = -special.ndtri(0.5 / len(self.values))
-        shares = special.ndtr(np.linspace(-reach, reach, most))
-        places = shares * len(self.values) if self.before is None else np.searchsorted(self.before[1:], shares)
-        return self.values[np.append(places.astype(np.intp).clip(0, len(self.values) - 1), [0, -1])]
+        largest_z = -special.ndtri(0.5 / size)
+        shares = special.ndtr(np.linspace(-largest_z, largest_z, most))
+        positions = shares * size if self.cumulative is None else np.searchsorted(self.cumulative[1:], shares)
+        return self.values[np.append(positions.astype(np.intp).clip(0, size - 1), [0, -1])]
 
 
 class Tally(NamedTuple):
-    """Cases in groups of neighbouring values. No two groups share a value."""
+    """Holds the counts of both classes in groups of neighbouring values. No two groups share a value."""
 
     counts: Ints
-    """Negatives and positives × groups."""
+    """The negatives (row 0) and the positives (row 1) in each group."""
     lowest: Floats
+    """The least value in each group."""
     highest: Floats
+    """The greatest value in each group."""
 
     @property
-    def filled(self) -> "Tally":
-        has = self.counts.any(axis=0)
-        return Tally(self.counts[:, has], self.lowest[has], self.highest[has])
+    def without_empty_groups(self) -> "Tally":
+        """The same counts, less the groups that hold no case."""
+        has_cases = self.counts.any(axis=0)
+        return Tally(self.counts[:, has_cases], self.lowest[has_cases], self.highest[has_cases])
 
 
 class Area(NamedTuple):
+    """Holds the area under a ROC curve, with its 95% confidence interval if it has one."""
+
     value: float
     interval: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """A higher value speaks for the positive class."""
+    """Holds the sorted scores of two classes. A higher score is evidence for the positive class."""
 
     negatives: SortedValues
     positives: SortedValues
 
     @classmethod
     def of(cls, negatives: Floats, positives: Floats) -> Self:
+        """Sort the scores of two classes whose cases all have the same weight."""
         return cls(SortedValues(np.sort(negatives)), SortedValues(np.sort(positives)))
 
     @property
     def by_class(self) -> tuple[SortedValues, SortedValues]:
+        """The negatives and then the positives."""
         return self.negatives, self.positives
 
     @property
     def sizes(self) -> Ints:
+        """The number of negatives and the number of positives."""
         return np.array([len(each.values) for each in self.by_class])
 
     @property
     def reversed(self) -> "Ranking":
-        """With the other class as the positive one."""
+        """The ranking with the classes exchanged and the scores negated. It keeps no weights."""
         return Ranking(SortedValues(-self.positives.values[::-1]), SortedValues(-self.negatives.values[::-1]))
 
     def above(self, cuts: ArrayLike, inclusive: bool = True) -> Floats:
-        """The false and the true positive rate at each cut."""
+        """Return the false positive rate (row 0) and the true positive rate (row 1) at each cut.
+
+        A score equal to the cut counts as above it if `inclusive`.
+        """
         return 1 - np.array([each.share_below(cuts, not inclusive) for each in self.by_class])
 
     def landmarks(self, most: int) -> Floats:
+        """Return sorted, distinct scores that outline both classes, with up to about `most` from each."""
         return np.unique(np.concatenate([each.landmarks(most) for each in self.by_class]))
 
     def neighbours(self, cut: float, inclusive: bool) -> tuple[float, float]:
-        """The nearest value on each side. One at the cut counts as above it if `inclusive`."""
-        sides = [(each.values, int(each.count_below(cut, not inclusive))) for each in self.by_class]
-        below = max(values[place - 1] if place else -math.inf for values, place in sides)
-        return float(below), float(min(values[place] if place < len(values) else math.inf for values, place in sides))
+        """Return the nearest score below the cut and the nearest above it, or −∞ or ∞ where there is none.
+
+        A score equal to the cut counts as above it if `inclusive`.
+        """
+        splits = [(each.values, int(each.count_below(cut, not inclusive))) for each in self.by_class]
+        below = max(values[count - 1] if count else -math.inf for values, count in splits)
+        above = min(values[count] if count < len(values) else math.inf for values, count in splits)
+        return float(below), float(above)
 
     def tally(self, starts: Floats) -> Tally:
-        """In groups that begin at these values, and one for whatever lies before the first."""
+        """Count the cases below the first of `starts`, and from each one to the next. Empty groups are left out."""
         return self._grouped(np.array([each.count_below(starts, False) for each in self.by_class]))
 
     def _grouped(self, starts: Ints) -> Tally:
+        """Count the cases in groups that begin at these positions among each class's scores (2 × groups)."""
         edges = np.column_stack([[0, 0], starts, self.sizes])
         counts = np.diff(edges)
         lowest, highest = np.full(counts.shape, np.inf), np.full(counts.shape, -np.inf)
         for k, each in enumerate(self.by_class):
-            has = counts[k] > 0
-            lowest[k, has], highest[k, has] = (
-                each.values[edges[k, :-1][has]],
-                each.values[edges[k, 1:][has] - 1],
-            )
-        return Tally(counts, lowest.min(axis=0), highest.max(axis=0)).filled
+            has_cases = counts[k] > 0
+            lowest[k, has_cases] = each.values[edges[k, :-1][has_cases]]
+            highest[k, has_cases] = each.values[edges[k, 1:][has_cases] - 1]
+        return Tally(counts, lowest.min(axis=0), highest.max(axis=0)).without_empty_groups
 
     @cached_property
-    def _beaten(self) -> Ints:
-        """For each positive, the negatives strictly below it."""
+    def _negatives_below(self) -> Ints:
+        """For each positive, the number of negatives with a strictly lower score."""
         return self.negatives.count_below(self.positives.values, False)
 
     @cached_property
     def hull(self) -> Tally:
         """The groups between the corners of the ROC curve's convex hull."""
         # A corner lies only where a positive follows a negative, so the classes need never be merged.
-        beaten = self._beaten
-        first = np.flatnonzero(np.diff(beaten, prepend=-1))
-        edges = np.array([np.append(beaten[first], len(self.negatives.values)), np.append(first, len(beaten))])
-        return rising(self._grouped(edges[:, _pooled(np.diff(edges))]))
+        below = self._negatives_below
+        first = np.flatnonzero(np.diff(below, prepend=-1))
+        edges = np.array([np.append(below[first], len(self.negatives.values)), np.append(first, len(below))])
+        return rising(self._grouped(edges[:, _isotonic_block_starts(np.diff(edges))]))
 
     @cached_property
     def runs_backwards(self) -> bool:
-        """Whether the AUC is below a half. Most data settle that without the AUC itself."""
-        return bool(self.sizes.all() and self._beaten.mean() < self.sizes[0] / 2 and self.auc.value < 0.5)
+        """Whether the AUC is below a half. A cheap lower bound settles that for most data, and is tried first."""
+        return bool(self.sizes.all() and self._negatives_below.mean() < self.sizes[0] / 2 and self.auc.value < 0.5)
 
     @cached_property
     def auc(self) -> Area:
-        """P(positive > negative), with a tie as a half; and for counted cases, DeLong's 95% interval."""
+        """P(positive > negative), with a tie counted as a half. Unweighted cases also get DeLong's 95% interval."""
 
         def placements(of: SortedValues, among: SortedValues) -> Floats:
+            """Return the share of `among` that lies below each value in `of`, with a tie counted as a half."""
             stepped = among._replace(smooth=False)
             return (stepped.share_below(of.values, False) + stepped.share_below(of.values, True)) / 2
 
-        wins = placements(self.positives, self.negatives)
-        if self.positives.before is not None:
-            return Area(float(wins @ np.diff(self.positives.before)))
-        value = float(wins.mean())
+        of_positives = placements(self.positives, self.negatives)
+        if self.positives.cumulative is not None:
+            return Area(float(of_positives @ np.diff(self.positives.cumulative)))
+        value = float(of_positives.mean())
         if self.sizes.min() < 2:
             return Area(value)
-        losses = placements(self.negatives, self.positives)
-        reach = _NORMAL_975 * math.sqrt(wins.var(ddof=1) / len(wins) + losses.var(ddof=1) / len(losses))
-        return Area(value, (max(value - reach, 0.0), min(value + reach, 1.0)))
+        of_negatives = placements(self.negatives, self.positives)
+        variance = of_positives.var(ddof=1) / len(of_positives) + of_negatives.var(ddof=1) / len(of_negatives)
+        half_width = _NORMAL_975 * math.sqrt(variance)
+        return Area(value, (max(value - half_width, 0.0), min(value + half_width, 1.0)))
 
 
-def _pooled(counts: Ints | Floats) -> Ints:
-    """Where each step of the isotonic regression begins."""
+def _isotonic_block_starts(counts: Ints | Floats) -> Ints:
+    """Return the first group of each step, in the isotonic regression of the groups' shares of positives."""
     from scipy.optimize import isotonic_regression  # slow to import
 
     totals = counts[0] + counts[1]
@@ -165,14 +190,14 @@ def _pooled(counts: Ints | Floats) -> Ints:
 
 
 def rising(tally: Tally) -> Tally:
-    """With neighbours pooled until the share of positives rises from each group to the next."""
-    tally = tally.filled
-    starts = _pooled(tally.counts)
+    """Merge neighbouring groups until the share of positives rises strictly from each group to the next."""
+    tally = tally.without_empty_groups
+    starts = _isotonic_block_starts(tally.counts)
     while True:
         counts = np.add.reduceat(tally.counts, starts, axis=1)
         tally = Tally(counts, tally.lowest[starts], np.maximum.reduceat(tally.highest, starts))
-        # In whole numbers, since rounding can leave two equal shares apart.
-        steps = counts[1, 1:] * counts[0, :-1] > counts[1, :-1] * counts[0, 1:]
-        if steps.all():
+        # The shares are compared in whole numbers, since rounding can leave two equal shares apart.
+        rises = counts[1, 1:] * counts[0, :-1] > counts[1, :-1] * counts[0, 1:]
+        if rises.all():
             return tally
-        starts = np.flatnonzero(np.append(True, steps))
+        starts = np.flatnonzero(np.append(True, rises))

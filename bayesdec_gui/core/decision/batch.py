@@ -1,4 +1,4 @@
-"""Deciding many cases at once."""
+"""Deciding many cases at once, from a column of values for each variable."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,39 +19,122 @@ from bayesdec_gui.core.util.cells import NO_CATEGORY, NO_NUMBER
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 
 _CHUNK = 8192  # keeps the working arrays in cache
-_CLOSE = 1e-4
-_FAR = 1e100  # within this, only a posterior under 1e-200 can underflow too soon
+_CLEAR_MARGIN = 1e-4  # a lead of this size is far beyond the rounding of single precision
+_EVIDENCE_LIMIT = 1e100  # with p(x) within this factor of 1, only a posterior under 1e-200 can underflow too soon
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """One row per case. An impossible case has NaN for its numbers and None for its action."""
+    """Holds the posteriors, the risks and the action for each case that was given to `decide`.
+
+    The rows are in the order of the cases. An impossible case has NaN for its numbers and None for its action.
+
+    Attributes
+    ----------
+    posteriors : ndarray of shape (n_cases, n_classes)
+        The probability of each class given the case, in the order of the scenario's classes.
+    risks : ndarray of shape (n_cases, n_actions)
+        The expected loss of each action. Under the cost rule, the reject option adds a last column.
+    actions : ndarray of shape (n_cases,)
+        The name of the action that is chosen for each case.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.1, 0.9],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 5], [1, 0]],
+    ... )
+    >>> decisions = bd.decide(scenario, {"test": ["+", "-", None]})
+
+    The third case has no test result, so its posteriors are the priors.
+
+    >>> decisions.posteriors.round(3).tolist()
+    [[0.5, 0.5], [0.012, 0.988], [0.1, 0.9]]
+    >>> decisions.risks.round(3).tolist()
+    [[0.5, 2.5], [0.988, 0.061], [0.9, 0.5]]
+    >>> decisions.actions.tolist()
+    ['treat', 'wait', 'wait']
+    """
 
     posteriors: Floats
-    """Cases × classes."""
+    """The probability of each class given each case, as cases × classes."""
     _chosen: NDArray[np.int32] = field(repr=False)
     _policy: Policy = field(repr=False)
 
     @cached_property
     def risks(self) -> Floats:
-        """Cases × actions, in terms of loss, with a last column for `reject` under the cost rule."""
+        """The expected loss of each action for each case.
+
+        Returns
+        -------
+        ndarray of shape (n_cases, n_actions)
+            The columns are in the order of the scenario's actions. Under the cost rule, the reject option adds a last
+            column. A utility is negated, and the price of an adopted cap is included.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+        >>> scenario = bd.Scenario(
+        ...     classes=["ill", "well"],
+        ...     priors=[0.1, 0.9],
+        ...     features=[test],
+        ...     actions=["treat", "wait"],
+        ...     loss=[[0, 5], [1, 0]],
+        ... )
+        >>> bd.decide(scenario, {"test": ["+"]}).risks.round(3).tolist()
+        [[0.5, 2.5]]
+        """
         return self._policy.risks(self.posteriors.T).T
 
     @cached_property
     def actions(self) -> NDArray[np.object_]:
-        """The name of each case's action."""
+        """The name of the action that is chosen for each case.
+
+        Returns
+        -------
+        ndarray of shape (n_cases,)
+            An array of objects: an action's name, "reject" for a rejected case, or None for an impossible one.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+        >>> scenario = bd.Scenario(
+        ...     classes=["ill", "well"],
+        ...     priors=[0.1, 0.9],
+        ...     features=[test],
+        ...     actions=["treat", "wait"],
+        ...     loss=[[0, 5], [1, 0]],
+        ... )
+        >>> bd.decide(scenario, {"test": ["+", "-", "no such outcome"]}).actions.tolist()
+        ['treat', 'wait', None]
+        """
+        # IMPOSSIBLE is −1, so it picks the None at the end.
         return np.array([*self._policy.actions, None], dtype=object)[self._chosen]
 
 
 def joined(parts: Sequence[Decisions]) -> Decisions:
+    """Concatenate the decisions that one rule made for several batches of cases."""
     chosen = np.concatenate([part._chosen for part in parts])
     return Decisions(np.vstack([part.posteriors for part in parts]), chosen, parts[0]._policy)
 
 
 def variables_in(scenario: Scenario, keys: Collection[str]) -> Sequence[Variable]:
-    """Other keys are passed over, unless one could be a misspelling of a feature that is missing."""
+    """Return the scenario's variables that `keys` name.
+
+    A key that names no variable is ignored if every variable is present. Otherwise it may be a misspelling, and raises
+    ScenarioError.
+    """
     needed = variables(scenario)
-    return needed if needed and all(each.name in keys for each in needed) else [variable(scenario, key) for key in keys]
+    if needed and all(each.name in keys for each in needed):
+        return needed
+    return [variable(scenario, key) for key in keys]
 
 
 def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
@@ -59,7 +142,7 @@ def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
 
     A feature that is left out, and any None or NaN, is marginalised.
     """
-    columns = {each.name: _column(each, data[each.name]) for each in variables_in(scenario, data)}
+    columns = {each.name: _encoded_column(each, data[each.name]) for each in variables_in(scenario, data)}
     lengths = {len(column) for column in columns.values()}
     if len(lengths) != 1:
         found = ", ".join(f"“{name}” has {len(column)}" for name, column in columns.items())
@@ -69,48 +152,59 @@ def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
 
 
 def decide_columns(rule: DecisionRule, columns: Columns, cases: int) -> Decisions:
-    """Plain arithmetic settles nearly every case. Those it leaves in doubt are decided as a single case would be."""
+    """Decide `cases` cases from columns of numbers, with NaN for a missing value.
+
+    A fast pass settles nearly every case. Near ties and extreme values are then decided in log space, as a single case
+    would be, so that both routes agree.
+    """
     model, policy, classes = rule.model, rule.policy, len(rule.model.classes)
-    polynomial, others = Polynomial.of(model.features, columns.keys(), model.log_priors)
-    posteriors, chosen, sure = np.empty((classes, cases)), np.empty(cases, np.int32), np.empty(cases, bool)
+    polynomial, other_features = Polynomial.of(model.features, columns.keys(), model.log_priors)
+    posteriors, chosen, is_clear = np.empty((classes, cases)), np.empty(cases, np.int32), np.empty(cases, bool)
     for start in range(0, cases, _CHUNK):
         part = slice(start, min(start + _CHUNK, cases))
         chunk, size = {name: x[part] for name, x in columns.items()}, part.stop - start
         with np.errstate(all="ignore"):
-            joint = polynomial(chunk, size)
-            if others:
-                joint += log_likelihoods(others, classes, chunk, size)
-            chosen[part], sure[part] = _plainly(joint, policy, posteriors[:, part])
-    doubtful = np.flatnonzero(~sure)
+            log_joint = polynomial(chunk, size)
+            if other_features:
+                log_joint += log_likelihoods(other_features, classes, chunk, size)
+            chosen[part], is_clear[part] = _decide_quickly(log_joint, policy, posteriors[:, part])
+    doubtful = np.flatnonzero(~is_clear)
     for start in range(0, len(doubtful), _CHUNK):
         rows = doubtful[start : start + _CHUNK]
         belief = belief_given(model, {name: x[rows] for name, x in columns.items()}, len(rows))
         chosen[rows] = np.where(loses_precision(belief), IMPOSSIBLE, policy.choose(belief))
         for name in columns:
-            if not isinstance(model.feature_of(name), Scores):  # a score may be infinite, but no measurement
+            if not isinstance(model.feature_of(name), Scores):  # a score may be infinite, a measurement may not
                 chosen[rows[np.abs(columns[name][rows]) >= LARGEST]] = IMPOSSIBLE
         posteriors[:, rows] = np.where(chosen[rows] == IMPOSSIBLE, np.nan, belief.posteriors)
     return Decisions(posteriors.T, chosen, policy)
 
 
-def _plainly(joint: Floats, policy: Policy, posteriors: Floats) -> tuple[Floats, Bools]:
-    """Fills in the posteriors from the log joint. Gives the actions, and which cases are neither close nor far out."""
-    total = np.exp(joint, out=joint).sum(axis=0)
-    np.multiply(joint, 1 / total, out=posteriors)
+def _decide_quickly(log_joint: Floats, policy: Policy, posteriors: Floats) -> tuple[Floats, Bools]:
+    """Return each case's action, and whether it is clear enough to trust without working in log space.
+
+    Writes the posteriors into `posteriors`, and overwrites `log_joint`. Both are classes × cases.
+    """
+    joint = np.exp(log_joint, out=log_joint)
+    evidence = joint.sum(axis=0)
+    np.multiply(joint, 1 / evidence, out=posteriors)
     # Regrets never cancel, so single precision is enough to tell a clear winner.
-    regrets = (policy.regret.T / np.abs(policy.priced_losses).max()).astype(np.float32) @ posteriors.astype(np.float32)
-    best = regrets <= regrets.min(axis=0) * (1 + _CLOSE) + 10 * TIE
+    scaled_regret = policy.regret.T / np.abs(policy.priced_losses).max()
+    regrets = scaled_regret.astype(np.float32) @ posteriors.astype(np.float32)
+    best = regrets <= regrets.min(axis=0) * (1 + _CLEAR_MARGIN) + 10 * TIE
     # One product counts the best actions and, if there is one, finds it. argmin down a short axis is far slower.
-    count, chosen = np.array([np.ones(len(best)), np.arange(len(best))], np.float32) @ best.astype(np.float32)
-    sure = (count == 1) & (total > 1 / _FAR) & (total < _FAR)
+    ones_and_positions = np.array([np.ones(len(best)), np.arange(len(best))], np.float32)
+    count, chosen = ones_and_positions @ best.astype(np.float32)
+    is_clear = (count == 1) & (evidence > 1 / _EVIDENCE_LIMIT) & (evidence < _EVIDENCE_LIMIT)
     if policy.confidence_level is not None:
-        likeliest = posteriors.max(axis=0)
-        chosen[likeliest < policy.confidence_level] = policy.reject
-        sure &= np.abs(likeliest - policy.confidence_level) > _CLOSE
-    return chosen, sure
+        top_posterior = posteriors.max(axis=0)
+        chosen[top_posterior < policy.confidence_level] = policy.reject
+        is_clear &= np.abs(top_posterior - policy.confidence_level) > _CLEAR_MARGIN
+    return chosen, is_clear
 
 
-def _column(observed: Variable, values: ArrayLike) -> Floats:
+def _encoded_column(observed: Variable, values: ArrayLike) -> Floats:
+    """Return a variable's values as floats, with an outcome as its position and NaN for a missing value."""
     observed = Variable(observed.name, observed.outcomes)  # a fractional count is one impossible case, not an error
     try:
         array = np.atleast_1d(np.asarray(values, dtype=object if observed.outcomes else None))
@@ -126,20 +220,30 @@ def _column(observed: Variable, values: ArrayLike) -> Floats:
     codes: dict[object, float] = {}
     column = np.full(len(array), np.nan)
     for row, value in enumerate(array.tolist()):
-        if value is None or value != value:
+        if value is None or value != value:  # only NaN differs from itself
             continue
         if not isinstance(value, Hashable):
             raise ScenarioError(f"case {row + 1}: “{observed.name}” must be one value")
         if value not in codes:
             try:
-                codes[value] = observed.code(observed.read(value))
+                codes[value] = _encoded_value(observed, value)
             except ScenarioError as error:
-                folded, text = [name.casefold() for name in observed.outcomes], str(value).strip().casefold()
-                if text not in folded and text in ("", *(NO_CATEGORY if folded else NO_NUMBER)):
-                    codes[value] = np.nan
-                elif folded:
-                    codes[value] = [*folded, text].index(text)  # past the end: impossible
-                else:
-                    raise ScenarioError(f"case {row + 1}: {error}") from None
+                raise ScenarioError(f"case {row + 1}: {error}") from None
         column[row] = codes[value]
     return column
+
+
+def _encoded_value(observed: Variable, value: object) -> float:
+    """Return one value as a float, ignoring an outcome's letter case. Raises ScenarioError for a bad number."""
+    try:
+        return observed.code(observed.read(value))
+    except ScenarioError:
+        outcomes = [name.casefold() for name in observed.outcomes]
+        text = str(value).strip().casefold()
+        if text in outcomes:
+            return outcomes.index(text)
+        if not text or text in (NO_CATEGORY if outcomes else NO_NUMBER):
+            return np.nan
+        if outcomes:
+            return len(outcomes)  # a position past the last outcome makes the case impossible
+        raise

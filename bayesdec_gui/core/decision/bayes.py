@@ -4,26 +4,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.util.arrays import Floats, log_sum
+from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Floats, log_sum
 
 
 class Belief(NamedTuple):
-    """Posteriors (classes × cases) and evidence. An impossible case has all posteriors 0."""
+    """Holds what Bayes' rule gives for some cases: their posteriors and their evidence, as logarithms."""
 
     log_posteriors: Floats
+    """log P(C|x), as classes × cases."""
     log_evidence: Floats
+    """log p(x) for each case, which is −∞ if the case is impossible."""
 
     @property
     def posteriors(self) -> Floats:
+        """P(C|x), as classes × cases. An impossible case has 0 for every class."""
         return np.exp(self.log_posteriors)
 
 
 def bayes_update(log_priors: Floats, log_likelihoods: Floats) -> Belief:
-    """Bayes' rule. The arguments broadcast to classes × cases."""
+    """Apply Bayes' rule to log P(C) and log p(x|C), which must broadcast to classes × cases."""
     # Taking the largest likelihood out first keeps the priors' digits when the likelihoods are minute.
-    finite = np.where(log_priors > -np.inf, np.minimum(log_likelihoods, 1e300), -np.inf)
-    top = finite.max(axis=0)
-    possible = top > -np.inf
-    joint = finite - np.where(possible, top, 0.0) + log_priors
-    total = log_sum(joint)
-    return Belief(joint - np.where(possible, total, 0.0), top + total)
+    capped = np.where(log_priors > -np.inf, np.minimum(log_likelihoods, NEARLY_INFINITE), -np.inf)
+    largest = capped.max(axis=0)
+    possible = largest > -np.inf
+    log_joint = capped - np.where(possible, largest, 0.0) + log_priors
+    log_total = log_sum(log_joint)
+    return Belief(log_joint - np.where(possible, log_total, 0.0), largest + log_total)

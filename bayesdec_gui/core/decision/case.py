@@ -1,4 +1,4 @@
-"""From observed values to beliefs, and the decision at one observation with all its steps."""
+"""The posteriors that follow from observed values, and the decision for one observation with all its steps."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,37 +17,43 @@ from bayesdec_gui.core.model.likelihoods.features import (
     log_densities,
 )
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.util.arrays import Bools, Floats, log
+from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Bools, Floats, log
+
+_FAR_LOG_EVIDENCE = -1e11  # below this, a log-likelihood has too few decimals left to give accurate posteriors
+_RELATIVE_ROUNDING = 1e-14  # a generous bound on the rounding error of a log-likelihood, as a share of its size
+_NEGLIGIBLE_LOG_POSTERIOR = -40  # such a posterior is lost in the rounding of a sum near 1
 
 
 def log_likelihoods(features: Sequence[Feature], classes: int, columns: Columns, cases: int) -> Floats:
-    """log p(x|C), classes × cases. A variable without a column is marginalised."""
+    """Return log p(x|C), as classes × cases. A variable without a column is marginalised."""
     total = np.zeros((classes, cases))
     missing = np.full(cases, np.nan)
     for feature in features:
         if any(each.name in columns for each in feature.variables):
             own = {each.name: columns.get(each.name, missing) for each in feature.variables}
-            total += np.minimum(feature.log_likelihood(own), 1e300)
+            total += np.minimum(feature.log_likelihood(own), NEARLY_INFINITE)
     return total
 
 
 def belief_given(model: ProbabilityModel, columns: Columns, cases: int) -> Belief:
+    """Return the posteriors and the evidence for `cases` cases. A variable without a column is marginalised."""
     logs = log_likelihoods(model.features, len(model.classes), columns, cases)
     return bayes_update(model.log_priors[:, None], logs)
 
 
 def loses_precision(belief: Belief) -> Bools:
-    """Cases so far out that rounding in the log-likelihoods could show in the posteriors."""
-    far = (belief.log_evidence < -1e11) & (belief.log_evidence > -np.inf)
+    """Mark the cases that lie so far out that rounding in the log-likelihoods could show in the posteriors."""
+    far = (belief.log_evidence < _FAR_LOG_EVIDENCE) & (belief.log_evidence > -np.inf)
     if far.any():
-        contested = belief.log_posteriors[:, far] > 1e-14 * belief.log_evidence[far] - 40
-        far[far] = contested.sum(axis=0) > 1
+        floor = _RELATIVE_ROUNDING * belief.log_evidence[far] + _NEGLIGIBLE_LOG_POSTERIOR
+        contenders = belief.log_posteriors[:, far] > floor
+        far[far] = contenders.sum(axis=0) > 1
     return far
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """The decision at one observation, which may be empty."""
+    """Gives the likelihoods, posteriors, risks and action for one observation, which may be empty."""
 
     model: ProbabilityModel
     policy: Policy
@@ -55,11 +61,11 @@ class Case:
 
     @cached_property
     def _columns(self) -> Columns:
-        return {n: np.array([self.model.variable(n).code(value)]) for n, value in self.observed.items()}
+        return {name: np.array([self.model.variable(name).code(value)]) for name, value in self.observed.items()}
 
     @cached_property
     def log_likelihoods(self) -> Floats:
-        """Infinite for a class whose density has a pole here."""
+        """log p(x|C) for each class. It is +∞ for a class whose density has a pole at x."""
         values = log_likelihoods(self.model.features, len(self.model.classes), self._columns, 1)[:, 0]
         for feature in self.model.features:
             if isinstance(feature, Distribution) and feature.name in self.observed:
@@ -69,62 +75,73 @@ class Case:
 
     @cached_property
     def log_joint(self) -> Floats:
+        """log p(x|C) P(C) for each class."""
         priors = np.array(self.model.priors)
         return np.where(priors > 0, self.log_likelihoods, 0.0) + log(priors)
 
     @cached_property
     def belief(self) -> Belief:
+        """The posteriors and the evidence, as a batch of one case."""
         return belief_given(self.model, self._columns, 1)
 
     @property
     def log_evidence(self) -> float:
+        """log p(x), which is +∞ at a pole of a density."""
         return np.inf if self.log_joint.max() == np.inf else float(self.belief.log_evidence[0])
 
     @cached_property
     def stages(self) -> list["Case"]:
-        """The case before anything is observed, and after each variable in turn. A classifier's are one step."""
+        """The case before anything is observed, and after each variable in turn. A classifier's inputs are one step."""
         stages = [Case(self.model, self.policy, {})]
         for feature in self.model.features:
             seen = [(each.name, self.observed[each.name]) for each in feature.variables if each.name in self.observed]
-            for step in [seen] if seen and isinstance(feature, Classifier) else [[each] for each in seen]:
+            steps = [seen] if seen and isinstance(feature, Classifier) else [[each] for each in seen]
+            for step in steps:
                 stages.append(Case(self.model, self.policy, {**stages[-1].observed, **dict(step)}))
         return stages
 
     @property
     def has_evidence(self) -> bool:
-        """A classifier gives likelihoods only up to a factor that the classes share, and so no p(x)."""
+        """Whether p(x) is known. A classifier gives likelihoods only up to a factor that the classes share."""
         return not any(isinstance(self.model.feature_of(name), Classifier) for name in self.observed)
 
     @property
     def log_posteriors(self) -> Floats:
+        """log P(C|x) for each class."""
         return self.belief.log_posteriors[:, 0] if self.observed else self.model.log_priors
 
     @property
     def posteriors(self) -> Floats:
+        """P(C|x) for each class."""
         return self.belief.posteriors[:, 0]
 
     @property
     def risks(self) -> Floats:
+        """The expected loss of each action that is chosen by its risk, including the price of any rate limit."""
         return self.policy.risks(self.posteriors)
 
     @cached_property
     def action(self) -> int:
+        """The position of the chosen action, or IMPOSSIBLE."""
         return IMPOSSIBLE if self.too_far_out else int(self.policy.choose(self.belief)[0])
 
     @property
     def too_far_out(self) -> bool:
+        """Whether the observation is so unlikely under every class that rounding would spoil the posteriors."""
         return bool(loses_precision(self.belief)[0])
 
     @property
     def tied_actions(self) -> list[int]:
-        """The later actions that are as good as the chosen one."""
-        if self.action >= len(risks := self.risks):  # rejected for want of confidence
+        """The actions after the chosen one whose risk is just as low."""
+        risks = self.risks
+        if self.action >= len(risks):  # rejected for want of confidence
             return []
         tied = np.isclose(risks, risks[self.action], rtol=TIE, atol=0.0)
         if tied.sum() > 1 and risks[self.action] == 0:  # they may only have underflowed
             tied &= self.policy.gaps(self.belief)[: len(risks), 0] <= TIE
-        return [a for a in range(self.action + 1, len(risks)) if tied[a]]
+        return [action for action in range(self.action + 1, len(risks)) if tied[action]]
 
     @property
     def impossible(self) -> bool:
+        """Whether no action can be given, because every class rules the observation out or it is `too_far_out`."""
         return self.action == IMPOSSIBLE

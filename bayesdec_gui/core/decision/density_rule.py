@@ -62,7 +62,7 @@ class DensityRule(Rule1D):
 
     @cached_property
     def bulk(self) -> tuple[float, float]:
-        ends = np.array([_bulk(each) for each in self.components])
+        ends = np.array([_central_range(each) for each in self.components])
         return float(ends[:, 0].min()), float(ends[:, 1].max())
 
     def log_likelihoods(self, x: Floats) -> Floats:
@@ -88,15 +88,20 @@ class DensityRule(Rule1D):
         """Return a value visibly off the middle of the two classes, on the side away from the observation."""
         (left, _), (right, spread) = sorted(map(centre_and_spread, self.densities))
         middle = (left + right) / 2
+        # The offsets, in spreads, are chosen only to keep the markers apart on a plot.
         offset = -1.5 if observed is not None and observed > middle else 1.2
         at = middle + offset * min(spread, self.spread * 2)
         return math.floor(at) + 0.5 if self.is_discrete else rounded(at, spread / 10)
 
 
-def _bulk(density: Density) -> tuple[float, float]:
+def _central_range(density: Density) -> tuple[float, float]:
     """Return the interval that holds nearly all of a density, extended to the edge of its support if that is near."""
     centre, spread = centre_and_spread(density)
-    low, high = density.quantiles(np.array([-3.2, 3.2]))
-    low, high = max(low, centre - 5 * spread), min(high, centre + 5 * spread)
+    low, high = density.quantiles(np.array([-3.2, 3.2]))  # normal scores, which leave out 0.07% on each side
+    low, high = max(low, centre - 5 * spread), min(high, centre + 5 * spread)  # cuts off a heavy tail
     start, end = density.support
-    return start if low - start < spread else low, end if math.isfinite(end) and end - high < spread else high
+    if low - start < spread:
+        low = start
+    if math.isfinite(end) and end - high < spread:
+        high = end
+    return low, high

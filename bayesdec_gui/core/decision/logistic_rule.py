@@ -1,4 +1,4 @@
-"""A logistic model along one of its inputs, or over two, with the others held. It has no densities."""
+"""The decision rule of a logistic model along one of its inputs, or over two, with the others held fixed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,17 +13,21 @@ from bayesdec_gui.core.model.likelihoods.features import Feature
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
-_OUTWARD = np.geomspace(0.02, 1e6, 40)
+_OUTWARD = np.geomspace(0.02, 1e6, 40)  # distances beyond the plotted span at which to scan, in widths of that span
 
 
 def _columns(held: Mapping[str, float], feature: LogisticModel) -> dict[str, Floats]:
+    """Return a single value for each of the model's inputs: the held one, or else NaN."""
     return {name: np.array(held.get(name, np.nan)) for name in feature.names}
 
 
 @dataclass(frozen=True, eq=False)
 class LogisticRule1D(Rule1D):
+    """Finds the thresholds along one input of a logistic model, which cannot say how probable a region is."""
+
     feature: LogisticModel
     held: Mapping[str, float]
+    """The values of the other inputs."""
 
     @property
     def has_masses(self) -> bool:
@@ -35,13 +39,15 @@ class LogisticRule1D(Rule1D):
 
     @property
     def left_to_right(self) -> Ints:
-        rises = self.feature.draws[:, 1 + self.feature.names.index(self.name)].mean() > 0
-        return np.array([1, 0] if rises else [0, 1])
+        slopes = self.feature.draws[:, 1 + self.feature.names.index(self.name)]  # column 0 is the intercept
+        return np.array([1, 0] if slopes.mean() > 0 else [0, 1])
 
     @cached_property
     def scan(self) -> Floats:
-        (low, high), reach = self.bulk, 8 * self.spread * _OUTWARD
-        return np.concatenate([low - reach[::-1], np.linspace(low, high + 0.01 * self.spread, 60), high + reach])
+        low, high = self.bulk
+        distances = 8 * self.spread * _OUTWARD  # the span is 8 spreads wide
+        inside = np.linspace(low, high + 0.01 * self.spread, 60)  # off-centre, so as not to hit a round threshold
+        return np.concatenate([low - distances[::-1], inside, high + distances])
 
     def log_likelihoods(self, x: Floats) -> Floats:
         return self.feature.log_likelihood(_columns(self.held, self.feature) | {self.name: x})
@@ -56,8 +62,11 @@ class LogisticRule1D(Rule1D):
 
 @dataclass(frozen=True, eq=False)
 class LogisticRule2D(Rule2D):
+    """Gives the posteriors over two inputs of a logistic model. It has no densities, and so no `terms`."""
+
     feature: LogisticModel
     held: Mapping[str, float]
+    """The values of the other inputs."""
 
     def log_likelihoods(self, x: Floats, y: Floats) -> Floats:
         shown = dict(zip(self.names, (x, y), strict=True))

@@ -1,4 +1,4 @@
-"""With two classes, the rule is a set of cuts on the odds, whatever the features are."""
+"""The rule for two classes as cuts on the posterior odds, which are the same whatever the features are."""
 
 import functools
 import math
@@ -13,27 +13,35 @@ from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.util.arrays import Floats, smallest_step
 
+_SAME_CUT = 1e-11  # log odds this close together are one cut
+_LEAST_JUMP = 1e-4  # log odds that differ by this much across a threshold are not continuous there
+
 
 @dataclass(frozen=True)
 class OddsCut:
-    """A change of action as the odds of the first class against the second rise."""
+    """Marks a change from the action `below` to the action `above`, as the first class's posterior odds rise."""
 
     log_odds: float
+    """log P(first class|x) / P(second class|x) at the cut."""
     below: int
     above: int
 
     @property
     def posteriors(self) -> tuple[float, float]:
+        """The posteriors of the first and the second class at the cut."""
         return float(special.expit(self.log_odds)), float(special.expit(-self.log_odds))
 
     def likelihood_ratio(self, log_priors: Floats, of: int = 0) -> float:
-        """Of one class against the other at the cut; 0 or ∞ if a prior is 0."""
+        """Return the likelihood of class `of` over that of the other class at the cut; 0 or ∞ if a prior is 0."""
+        log_ratio = self.log_odds - log_priors[0] + log_priors[1]
         with np.errstate(over="ignore"):
-            return float(np.exp((1 - 2 * of) * (self.log_odds - log_priors[0] + log_priors[1])))
+            return float(np.exp(log_ratio if of == 0 else -log_ratio))
 
 
 @functools.lru_cache(maxsize=16)
 def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
+    """Return every change of action for two classes, in order of the first class's rising odds."""
+    # Two actions' risks cross only if each is the better one for one of the classes.
     differences = (one - other for one, other in combinations(policy.priced_losses.T, 2))
     candidates = [
         math.log(abs(second)) - math.log(abs(first))
@@ -43,9 +51,10 @@ def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
     if policy.confidence_level is not None and 0.5 < policy.confidence_level < 1:
         candidates += [float(special.logit(policy.confidence_level)), -float(special.logit(policy.confidence_level))]
     cuts = np.unique(candidates)
-    cuts = cuts[np.diff(cuts, prepend=-np.inf) > 1e-11]
+    cuts = cuts[np.diff(cuts, prepend=-np.inf) > _SAME_CUT]
     if not len(cuts):
         return ()
+    # One point in each interval tells its action. It is off-centre, because the middle may be an exact tie.
     between = np.concatenate([cuts[:1] - 1, cuts[:-1] + 0.45 * np.diff(cuts), cuts[-1:] + 1])
     actions = policy.choose(Belief(special.log_expit(np.array([between, -between])), np.zeros_like(between)))
     return tuple(
@@ -56,19 +65,27 @@ def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
 
 
 def passings(line: AxisRule, cuts: tuple[OddsCut, ...]) -> list[tuple[OddsCut | None, bool]]:
-    """For each threshold, the cut that the odds pass there, and whether they jump past it.
+    """Match each threshold along x to the cut that the posterior odds pass there.
 
-    There is no cut if they jump past several at once.
+    Returns
+    -------
+    list of (OddsCut or None, bool)
+        For each threshold, its cut and whether the odds jump past that instead of crossing it smoothly. The cut is None
+        if they jump past several at once.
     """
     at = np.array([threshold.at for threshold in line.thresholds])
     step = 0.5 if line.is_discrete else 2 * smallest_step(at)
     with np.errstate(invalid="ignore"):
-        sides = np.subtract(*line.belief(np.concatenate([at - step, at + step])).log_posteriors).reshape(2, -1)
+        first, second = line.belief(np.concatenate([at - step, at + step])).log_posteriors
+        sides = (first - second).reshape(2, -1)  # the log odds just left and just right of each threshold
     found: list[tuple[OddsCut | None, bool]] = []
     for threshold, (left, right) in zip(line.thresholds, sides.T.tolist(), strict=True):
         matching = [cut for cut in cuts if {cut.below, cut.above} == {threshold.below, threshold.above}]
         # A confidence band can have one action on both sides. The side that is not rejected tells which edge.
         outside = right if threshold.below == line.policy.reject else left
-        cut = matching[-1 if outside > 0 else 0] if matching else None
-        found.append((cut, not abs(left - right) < 1e-4))
+        cut = None
+        if matching:
+            cut = matching[-1] if outside > 0 else matching[0]
+        is_continuous = abs(left - right) < _LEAST_JUMP
+        found.append((cut, not is_continuous))
     return found

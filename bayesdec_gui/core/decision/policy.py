@@ -8,14 +8,15 @@ from scipy import special
 
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.util.arrays import Floats, Ints, log, log_sum
+from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Floats, Ints, log, log_sum
 
 TIE = 1e-12
+"""The relative difference within which two risks count as equal."""
 IMPOSSIBLE = -1
 """The action index of an observation that every class rules out."""
 
-_UNDERFLOW = 1e-290
-_OUT_OF_THE_RUNNING = 1e6
+_UNDERFLOW = 1e-290  # a regret below this may have lost digits, and is computed again in log space
+_LARGEST_GAP = 1e6  # keeps gaps finite, so that they can be subtracted
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,70 +55,76 @@ class Policy:
         return competing if self.prices is None else competing + self.prices[:, : competing.shape[1]]
 
     def risks(self, posteriors: Floats) -> Floats:
-        """R(α|x) = Σ loss(C, α) P(C|x), contending actions × cases."""
+        """Return R(α|x) = Σ loss(C, α) P(C|x), as actions × cases, from posteriors as classes × cases.
+
+        Any prices are included. A rejection by confidence is not chosen by its risk, and has no row.
+        """
         return self.priced_losses.T @ posteriors
 
     def choose(self, belief: Belief) -> Ints:
-        """The action for each case: least risk, and the earliest among ties."""
+        """Return the position of each case's action, or IMPOSSIBLE. Among equal risks, the earliest action wins."""
         posteriors = belief.posteriors
         regrets = self.regret.T @ posteriors
         least = regrets.min(axis=0)
         # The second term covers rounding when gains and losses cancel to a risk of zero.
-        slack = TIE * np.abs(self._unavoidable @ posteriors + least) + 1e-14 * least
-        chosen = (regrets <= least + slack).argmax(axis=0)
-        faint = self._faint(regrets) & (slack < _UNDERFLOW)
-        if faint.any():
-            logs = self._log_regrets(belief.log_posteriors[:, faint])
-            chosen[faint] = (logs <= logs.min(axis=0) + TIE).argmax(axis=0)
+        tolerance = TIE * np.abs(self._least_losses @ posteriors + least) + 1e-14 * least
+        chosen = (regrets <= least + tolerance).argmax(axis=0)
+        underflows = self._underflows(regrets) & (tolerance < _UNDERFLOW)
+        if underflows.any():
+            logs = self._log_regrets(belief.log_posteriors[:, underflows])
+            chosen[underflows] = (logs <= logs.min(axis=0) + TIE).argmax(axis=0)
         if self.confidence_level is not None:
             chosen[posteriors.max(axis=0) <= self.confidence_level * (1 + TIE)] = len(self.actions) - 1
         chosen[belief.log_evidence == -np.inf] = IMPOSSIBLE
         return chosen
 
     def tally(self, actions: Ints, masses: Floats) -> Floats:
-        """Add up masses (classes × cases) by each case's action, leaving out the impossible."""
+        """Add up masses (classes × cases) into classes × actions, leaving out the impossible cases."""
+        # Adding 1 moves IMPOSSIBLE to bin 0, which is dropped.
         return np.array([np.bincount(actions + 1, row, len(self.actions) + 1)[1:] for row in masses])
 
     def gaps(self, belief: Belief) -> Floats:
-        """How far each action is from being chosen, actions × cases, on a log scale.
+        """Return how far each action is from being chosen, as actions × cases.
 
-        The best action has 0. Differences of gaps are smooth in x and cross zero at the thresholds.
+        An action's gap is the log of its expected regret over the least one, so the best action has 0. Under the
+        confidence rule, the distance from the level in log odds is the gap of rejecting, or else is added to the other
+        gaps. Differences of gaps are smooth in x, and cross zero at the thresholds.
         """
         posteriors = belief.posteriors
         regrets = self.regret.T @ posteriors
         logs = np.log(np.maximum(regrets, 1e-300))
-        faint = self._faint(regrets)
-        if faint.any():
-            logs[:, faint] = np.maximum(self._log_regrets(belief.log_posteriors[:, faint]), -1e300)
-        gaps = np.minimum(logs - logs.min(axis=0), _OUT_OF_THE_RUNNING)
+        underflows = self._underflows(regrets)
+        if underflows.any():
+            logs[:, underflows] = np.maximum(self._log_regrets(belief.log_posteriors[:, underflows]), -NEARLY_INFINITE)
+        gaps = np.minimum(logs - logs.min(axis=0), _LARGEST_GAP)
         if self.confidence_level is None:
             return gaps
-        surplus = np.clip(
-            _top_log_odds(belief) - special.logit(self.confidence_level), -_OUT_OF_THE_RUNNING, _OUT_OF_THE_RUNNING
-        )
+        surplus = np.clip(_top_log_odds(belief) - special.logit(self.confidence_level), -_LARGEST_GAP, _LARGEST_GAP)
         return np.vstack([gaps, surplus]) - np.minimum(surplus, 0.0)
 
     @cached_property
-    def _unavoidable(self) -> Floats:
+    def _least_losses(self) -> Floats:
         return self.priced_losses.min(axis=1)
 
     @cached_property
     def regret(self) -> Floats:
-        """Loss beyond the least for the class. Sums of these never cancel, as sums of losses can."""
-        return self.priced_losses - self._unavoidable[:, None]
+        """Each loss minus the least for its class, as classes × actions. Unlike losses, these never cancel in sums."""
+        return self.priced_losses - self._least_losses[:, None]
 
     @staticmethod
-    def _faint(regrets: Floats) -> np.ndarray:
-        """Cases where the choice rests on posteriors that underflow."""
+    def _underflows(regrets: Floats) -> np.ndarray:
+        """Mark the cases in which several actions' expected regrets are too small to compare as plain floats."""
         return np.count_nonzero(regrets < _UNDERFLOW, axis=0) > 1
 
     def _log_regrets(self, log_posteriors: Floats) -> Floats:
+        """Return the log of each action's expected regret, as actions × cases."""
         return np.array([log_sum(log(column)[:, None] + log_posteriors) for column in self.regret.T])
 
 
 def _top_log_odds(belief: Belief) -> Floats:
-    """Of the likeliest class against the rest, also where its posterior rounds to 1."""
-    others = np.maximum(belief.log_posteriors, -1e300)
+    """Return the log odds of each case's likeliest class against the rest, even if its posterior rounds to 1."""
+    others = np.maximum(belief.log_posteriors, -NEARLY_INFINITE)
     top = others.argmax(axis=0), np.arange(others.shape[1])
-    best, others[top] = others[top], -1e300
+    best = others[top]
+    others[top] = -NEARLY_INFINITE
     return best - log_sum(others)

@@ -45,7 +45,7 @@ class Rule1D(AxisRule):
     @property
     def spread(self) -> float:
         """A typical width of a class, which sets how many digits a threshold needs."""
-        return (self.bulk[1] - self.bulk[0]) / 8
+        return (self.bulk[1] - self.bulk[0]) / 8  # that interval reaches about 4 spreads to each side
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
@@ -58,6 +58,7 @@ class Rule1D(AxisRule):
         )
 
     def _segments(self) -> boundaries.Segments:
+        """Find the intervals of constant action, including those that no class can produce."""
         return boundaries.find_segments(lambda _, x: self.belief(x), self.policy, self.scan[None], self.is_discrete)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The decision problem over two numbers."""
+"""The decision rule over two numbers, x and y."""
 
 import math
 from collections.abc import Sequence
@@ -13,64 +13,83 @@ from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
 from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.model.likelihoods.gaussian import Conditional
-from bayesdec_gui.core.util.arrays import Floats, log_sum
+from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Floats, log_sum
 
 
 @dataclass(frozen=True)
 class Term:
-    """weight × across(x) × up(y − shear × (x − pivot)).
+    """Holds one part of a class's density over x and y: weight × f(x) × g(y − shear × (x − pivot)).
 
     A bivariate normal has this form, and so have two independent features, with no shear.
     """
 
     across: Density
+    """f, the marginal density of x."""
     up: Density
+    """g, the density of y given that x equals `pivot`."""
     weight: float = 1.0
     shear: float = 0.0
+    """The slope of the regression of y on x."""
     pivot: float = 0.0
 
     @classmethod
     def of_normal(cls, weight: float, mean: Floats, covariance: Floats) -> Self:
-        (xx, xy), (_, yy) = covariance.tolist()
-        x, y = mean.tolist()
-        return cls(Normal(x, math.sqrt(xx)), Normal(y, math.sqrt(yy - xy * (xy / xx))), weight, xy / xx, x)
+        """Factor a bivariate normal into the density of x and that of y given x."""
+        (x_variance, xy_covariance), (_, y_variance) = covariance.tolist()
+        x_mean, y_mean = mean.tolist()
+        slope = xy_covariance / x_variance
+        residual_sd = math.sqrt(y_variance - xy_covariance * slope)
+        return cls(Normal(x_mean, math.sqrt(x_variance)), Normal(y_mean, residual_sd), weight, slope, x_mean)
 
     def lift(self, x: Floats) -> Floats:
+        """Return how far the density of y is shifted upwards at each x."""
         return self.shear * (x - self.pivot)
 
     def log_density(self, x: Floats, y: Floats) -> Floats:
-        up = self.up.log_density(y - self.lift(x) if self.shear else y)
-        return np.minimum(self.across.log_density(x), 1e300) + math.log(self.weight) + np.minimum(up, 1e300)
+        """Return the log of the weighted density, for x and y that broadcast against each other."""
+        log_y = np.minimum(self.up.log_density(y - self.lift(x) if self.shear else y), NEARLY_INFINITE)
+        log_x = np.minimum(self.across.log_density(x), NEARLY_INFINITE)
+        return log_x + math.log(self.weight) + log_y
 
 
 @dataclass(frozen=True, eq=False)
 class Rule2D:
+    """Gives the posteriors at any point of a plane, and holds the policy that picks an action from them."""
+
     names: tuple[str, str]
+    """The names of x and y."""
     log_priors: Floats
+    """log P(C), given any other variables that are held fixed."""
     independent: Sequence[tuple[Density, Density]]
     """For each class, the densities of x and of y; or empty, if there are `normals`."""
     normals: Sequence[Sequence[Conditional]]
+    """For each class, its weighted bivariate normals; or empty, if x and y are `independent`."""
     policy: Policy
 
     @cached_property
     def terms(self) -> list[list[Term]]:
+        """For each class, the parts that add up to its density."""
         if self.normals:
-            return [[Term.of_normal(b.weight, b.mean, b.covariance) for b in normals] for normals in self.normals]
-        return [[Term(across, up)] for across, up in self.independent]
+            return [
+                [Term.of_normal(part.weight, part.mean, part.covariance) for part in parts] for parts in self.normals
+            ]
+        return [[Term(of_x, of_y)] for of_x, of_y in self.independent]
 
     @cached_property
     def flipped(self) -> "Rule2D":
-        """The same, with x and y exchanged."""
+        """The same rule with x and y exchanged."""
         normals = [
-            [b._replace(mean=b.mean[::-1], covariance=b.covariance[::-1, ::-1]) for b in each] for each in self.normals
+            [part._replace(mean=part.mean[::-1], covariance=part.covariance[::-1, ::-1]) for part in parts]
+            for parts in self.normals
         ]
-        pairs = [(up, across) for across, up in self.independent]
+        pairs = [(of_y, of_x) for of_x, of_y in self.independent]
         return Rule2D((self.names[1], self.names[0]), self.log_priors, pairs, normals, self.policy)
 
     def log_likelihoods(self, x: Floats, y: Floats) -> Floats:
-        """Classes × points, for x and y that broadcast against each other."""
+        """Return log p(x, y|C), as classes × points. x and y are broadcast against each other and flattened."""
         rows = [np.array([term.log_density(x, y).ravel() for term in terms]) for terms in self.terms]
         return np.array([each[0] if len(each) == 1 else log_sum(each) for each in rows])
 
     def belief(self, x: Floats, y: Floats) -> Belief:
+        """Return the posteriors and the evidence at each point, in the order of `log_likelihoods`."""
         return bayes_update(self.log_priors[:, None], self.log_likelihoods(x, y))

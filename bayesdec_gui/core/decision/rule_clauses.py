@@ -12,39 +12,50 @@ from bayesdec_gui.core.model.likelihoods.features import Value
 from bayesdec_gui.core.model.scenario import Scenario, only_scores, variables
 from bayesdec_gui.core.util.checks import ScenarioError
 
-_MOST_COMBINATIONS = (4096, 256)  # of outcomes, alone and with a number
+_MOST_COMBINATIONS = 4096  # of outcomes
+_MOST_COMBINATIONS_WITH_A_NUMBER = 256  # fewer, because each needs a search for thresholds
+_OUTSIDE_DOMAIN = 1e-6  # how far beyond the end of a number's domain the action there is looked up
 
 
 class Between(NamedTuple):
-    """An infinite end is no condition."""
+    """Describes an interval of a number. An infinite end sets no condition."""
 
     low: float
     high: float
     with_low: bool
+    """Whether `low` itself is in the interval."""
     with_high: bool
+    """Whether `high` itself is in the interval."""
 
 
 Condition = str | Between | None
-"""An outcome, a stretch of a number, or that the value is missing."""
+"""What a variable must be: a named outcome, a number in an interval, or missing (None)."""
 
 
 class Clause(NamedTuple):
+    """Gives the action for the cases that meet all of its conditions."""
+
     conditions: tuple[Condition, ...]
-    """One for each variable."""
+    """One condition for each of the scenario's variables, in their order."""
     action: str
 
 
 def clauses(scenario: Scenario) -> list[Clause]:
-    """No two overlap, and a case that meets none is impossible. Raises ScenarioError for a rule of any other shape."""
-    found, rule = variables(scenario), rule_for(scenario)
-    numbers, tables = [each for each in found if not each.outcomes], [each for each in found if each.outcomes]
-    if numbers[1:]:
-        cure = "; for two classes, import only the positive one's column" * bool(only_scores(scenario))
+    """List a scenario's rule as clauses. No two overlap, and a case that meets none is impossible.
+
+    Raises ScenarioError if the rule depends on more than one number, or on too many combinations of outcomes.
+    """
+    all_variables, rule = variables(scenario), rule_for(scenario)
+    numbers = [each for each in all_variables if not each.outcomes]
+    tables = [each for each in all_variables if each.outcomes]
+    if len(numbers) > 1:
+        hint = "; for two classes, import only the positive one's column" if only_scores(scenario) else ""
         raise ScenarioError(
             f"this rule weighs {len(numbers)} numbers together, so it is no set of intervals or table of outcomes. "
-            f"Apply it to a file of new cases instead{cure}"
+            f"Apply it to a file of new cases instead{hint}"
         )
-    if math.prod(len(each.outcomes) + 1 for each in tables) > _MOST_COMBINATIONS[len(numbers)]:
+    combinations = math.prod(len(each.outcomes) + 1 for each in tables)  # each variable may also be missing
+    if combinations > (_MOST_COMBINATIONS_WITH_A_NUMBER if numbers else _MOST_COMBINATIONS):
         raise ScenarioError(
             "this rule has too many combinations of outcomes to list. Apply it to a file of new cases instead"
         )
@@ -52,31 +63,39 @@ def clauses(scenario: Scenario) -> list[Clause]:
     for outcomes in product(*((*each.outcomes, None) for each in tables)):
         given: dict[str, Condition] = {each.name: outcome for each, outcome in zip(tables, outcomes, strict=True)}
         held = {name: outcome for name, outcome in given.items() if isinstance(outcome, str)}
-        rows = [(given, action := rule.case(held).action)]
-        for number in numbers if action != IMPOSSIBLE else ():
-            line = rule.holding(held).along(number.name)
+        action_without_number = rule.case(held).action
+        rows = [(given, action_without_number)]
+        if numbers and action_without_number != IMPOSSIBLE:
+            name = numbers[0].name
+            line = rule.holding(held).along(name)
             assert isinstance(line, Rule1D)
-            rows = [(given | {number.name: each}, a) for each, a in [(None, action), *_stretches(rule, held, line)]]
+            choices = [(None, action_without_number), *_intervals(rule, held, line)]
+            rows = [(given | {name: condition}, action) for condition, action in choices]
         listing += [
-            Clause(tuple(when[each.name] for each in found), rule.policy.actions[a])
-            for when, a in rows
-            if a != IMPOSSIBLE
+            Clause(tuple(conditions[each.name] for each in all_variables), rule.policy.actions[action])
+            for conditions, action in rows
+            if action != IMPOSSIBLE
         ]
     return listing
 
 
-def _stretches(rule: DecisionRule, held: Mapping[str, Value], line: Rule1D) -> list[tuple[Between, int]]:
-    """Each cut goes to the side that deciding a case right at it would choose."""
+def _intervals(rule: DecisionRule, held: Mapping[str, Value], line: Rule1D) -> list[tuple[Between, int]]:
+    """Split the whole number line into intervals, and return each with its action, which may be IMPOSSIBLE.
+
+    A cut itself belongs to the side whose action a case exactly at the cut would get.
+    """
 
     def action_at(x: float) -> int:
         return rule.case({**held, line.name: x}).action
 
     cuts = {*line.domain, *(end for region in line.regions for end in (region.low, region.high))}
-    edges, pieces = sorted(cuts | {-math.inf, math.inf}), list[tuple[Between, int]]()
-    for low, high in pairwise(edges):
+    pieces: list[tuple[Between, int]] = []  # open intervals, and the single points between them
+    for low, high in pairwise(sorted(cuts | {-math.inf, math.inf})):
         action = next((each.action for each in line.regions if each.low <= low and high <= each.high), IMPOSSIBLE)
-        if high <= line.domain[0] or low >= line.domain[1]:
-            action = action_at(high - 1e-6 if high <= line.domain[0] else low + 1e-6)
+        if high <= line.domain[0]:
+            action = action_at(high - _OUTSIDE_DOMAIN)
+        elif low >= line.domain[1]:
+            action = action_at(low + _OUTSIDE_DOMAIN)
         pieces.append((Between(low, high, False, False), action))
         if high < math.inf:
             pieces.append((Between(high, high, True, True), action if line.is_discrete else action_at(high)))

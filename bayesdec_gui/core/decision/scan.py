@@ -1,4 +1,4 @@
-"""The points at which to look first: wherever some class's density has features of its own."""
+"""The points at which the search for thresholds starts, placed to follow the shape of every class's density."""
 
 import functools
 import math
@@ -9,20 +9,22 @@ import numpy as np
 from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.util.arrays import Floats, smallest_step
 
-# Off-centre on purpose: textbook thresholds are round numbers, and hitting one exactly costs rounds.
-_SCORES = np.linspace(-7.53, 7.57, 121)
-_OUTWARD = np.geomspace(0.02, 1e4, 20)
-_INWARD = 10.0 ** -np.array([0.5, 1, 2, 4, 8, 16, 32, 64, 128])
+# The normal scores of the quantiles to scan. They are off-centre on purpose: textbook thresholds are round numbers,
+# and hitting one exactly costs extra rounds of subdivision.
+_Z_SCORES = np.linspace(-7.53, 7.57, 121)
+_OUTWARD = np.geomspace(0.02, 1e4, 20)  # distances into an unbounded tail, in widths of the scanned quantiles
+_INWARD = 10.0 ** -np.array([0.5, 1, 2, 4, 8, 16, 32, 64, 128])  # shares of the distance left to a support's edge
+_NEGLIGIBLE_MASS = 1e-12
 
 
 def scan_points(densities: Sequence[Density], stride: int = 1, reach: bool = True) -> Floats:
-    """Sorted points that resolve every component, with one on each side of each edge of a support.
+    """Return sorted points that resolve every component, with one on each side of each edge of a support.
 
-    A `stride` keeps only some of the quantiles. Without `reach`, there are no points in the far tails.
+    Only every `stride`-th quantile is used. Points in the far tails are included only if `reach` is true.
     """
     parts = [part for density in densities for _, part in density.parts]
-    points = np.concatenate([_landmarks(part, stride, reach) for part in parts])
-    edges = _edges(parts)
+    points = np.concatenate([_points_for(part, stride, reach) for part in parts])
+    edges = _support_edges(parts)
     if densities[0].counts:
         return np.unique(np.round(np.concatenate([points, edges - 1, edges, edges + 1])))
     # No point lies on an edge, so a change of action there is bracketed evenly and lands exactly on it.
@@ -31,28 +33,30 @@ def scan_points(densities: Sequence[Density], stride: int = 1, reach: bool = Tru
 
 
 def unresolved(densities: Sequence[Density], priors: Floats) -> float:
-    """The probability that rival classes pile up against one edge, nearer to it than floats can tell apart."""
-    edges = np.unique(_edges([part for density in densities for _, part in density.parts]))
+    """Return the probability of cases so near an edge shared by several classes that floats cannot separate them."""
+    edges = np.unique(_support_edges([part for density in densities for _, part in density.parts]))
     if densities[0].counts or not len(edges):
         return 0.0
     masses = priors[:, None] * [
         density.mass(edges - smallest_step(edges), edges + smallest_step(edges)) for density in densities
     ]
-    return float(masses[:, (masses > 1e-12).sum(axis=0) > 1].sum())
+    return float(masses[:, (masses > _NEGLIGIBLE_MASS).sum(axis=0) > 1].sum())
 
 
-def _edges(parts: Sequence[Density]) -> Floats:
+def _support_edges(parts: Sequence[Density]) -> Floats:
     return np.array([edge for part in parts for edge in part.support if math.isfinite(edge)])
 
 
 @functools.lru_cache(maxsize=4096)
-def _landmarks(density: Density, stride: int, reach: bool) -> Floats:
-    quantiles = density.quantiles(_SCORES[::stride])
+def _points_for(density: Density, stride: int, reach: bool) -> Floats:
+    """Return the unsorted scan points for one density that is not a mixture."""
+    quantiles = density.quantiles(_Z_SCORES[::stride])
     quantiles = quantiles[np.isfinite(quantiles)]
     if not reach:
         return np.concatenate([quantiles, density.kinks])
     first, last = quantiles[0], quantiles[-1]
-    span = min(max(last - first, float(density.counts)), 1e295)
+    # A count's span is at least 1, and no span is so large that the outward points would overflow.
+    span = min(max(last - first, 1.0 if density.counts else 0.0), 1e295)
     low, high = density.support
     before = low + (first - low) * _INWARD if math.isfinite(low) else first - span * _OUTWARD
     after = high - (high - last) * _INWARD if math.isfinite(high) else last + span * _OUTWARD

@@ -1,11 +1,11 @@
-"""The decision problem along two classes' score. Its cuts come from the calibration's steps, or in closed form."""
+"""The decision rule along a classifier's score, for two classes."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -18,18 +18,35 @@ from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.model.likelihoods.features import Feature, Value
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
+from bayesdec_gui.core.util.checks import LARGEST
 from bayesdec_gui.core.util.numerals import plainest, tidy
 
 _DOMAINS = {"probability": (0.0, 1.0), "log-probability": (-math.inf, 0.0)}
 _NEAR = 1e-9  # scores this close to a cut may fall on its other side, by rounding or the tie tolerance
+_MOST_MOVES = 100  # of a cut past such scores
+_PRINTED_PARTS = 250  # a printed cut may be off by one such part of the spread, or of the way to the next cut or end
+
+
+class _Solution(NamedTuple):
+    """Holds the cuts at which the action changes, and the actions between them."""
+
+    cuts: dict[float, bool]
+    """Each cut in rising order, with whether a score exactly at it gets the action above."""
+    actions: Ints
+    """The action in each interval, from left to right."""
 
 
 @dataclass(frozen=True, eq=False)
 class ScoreRule(Rule1D):
-    """It has no densities. Shares of cases come from the data, or else from an isotonic calibration's counts."""
+    """Finds the cuts on a score, from an isotonic calibration's steps or else in closed form.
+
+    A score has no densities, so the share of cases in a region comes from the data, or else from the counts that an
+    isotonic calibration keeps.
+    """
 
     feature: Scores
     ranking: Ranking | None
+    """The data's sorted scores, negated if a lower score means the positive class; or None without data."""
 
     is_counted: ClassVar[bool] = True
 
@@ -65,16 +82,18 @@ class ScoreRule(Rule1D):
         if self.feature.span is not None:
             return self.feature.span
         if len(self.scan):
-            return self.scan[0] - max(np.ptp(self.scan), 1) / 4, self.scan[-1] + max(np.ptp(self.scan), 1) / 4
-        return max(self.domain[0], -6.0), min(self.domain[1], 6.0)
+            margin = max(np.ptp(self.scan), 1) / 4
+            return self.scan[0] - margin, self.scan[-1] + margin
+        return max(self.domain[0], -6.0), min(self.domain[1], 6.0)  # logits of ±6 are 0.25% and 99.75%
 
     @property
     def left_to_right(self) -> Ints:
-        return np.array(self.feature.order[:: int(self.feature.sign)])
+        negative, positive = self.feature.order
+        return np.array([positive, negative] if self.feature.lower else [negative, positive])
 
     @cached_property
     def scan(self) -> Floats:
-        """Both sides of each step."""
+        """A point on each side of each edge between isotonic steps. Other calibrations need no scan."""
         edges = self.feature.calibration.edges if isinstance(self.feature.calibration, Isotonic) else np.empty(0)
         return np.column_stack([edges - smallest_step(edges), edges]).ravel()
 
@@ -86,59 +105,80 @@ class ScoreRule(Rule1D):
         return replace(self, feature=feature, ranking=None)
 
     def shares_below(self, cuts: Floats, inclusive: bool) -> Floats:
-        """Classes × cuts."""
+        """Return the share of each class that scores below each cut, as classes × cuts, or NaN if that is unknown.
+
+        With data, a score equal to the cut is counted if `inclusive`. Without data, only whole isotonic steps are
+        counted, so the shares are exact only at the steps' own edges.
+        """
         feature = self.feature
         if self.ranking is not None and feature.lower:
-            return self.ranking.above(-cuts, inclusive)[feature.order] * (self.ranking.sizes[feature.order, None] > 0)
+            has_cases = self.ranking.sizes[feature.order, None] > 0
+            return np.where(has_cases, self.ranking.above(-cuts, inclusive)[feature.order], 0.0)
         if self.ranking is not None:
             return np.array([each.share_below(cuts, inclusive) for each in self.ranking.by_class])[feature.order]
-        if not isinstance(steps := feature.calibration, Isotonic):
+        steps = feature.calibration
+        if not isinstance(steps, Isotonic):
             return np.full((2, len(cuts)), np.nan)
-        places = np.searchsorted(np.append(steps.edges, np.inf), cuts, "right")  # right only at the steps' own cuts
-        return np.cumsum(np.pad(steps.shares, ((0, 0), (1, 0))), axis=1)[:, places]
+        steps_below = np.searchsorted(np.append(steps.edges, np.inf), cuts, "right")
+        cumulative = np.cumsum(np.pad(steps.shares, ((0, 0), (1, 0))), axis=1)
+        return cumulative[:, steps_below]
 
     def joint_mass(self, low: Floats, high: Floats) -> Floats:
         return self.priors[:, None] * (self.shares_below(high, True) - self.shares_below(low, True))
 
     @cached_property
-    def _solution(self) -> tuple[dict[float, bool], Ints]:
-        """Each cut, with whether a score right at it goes above; and the action of each stretch."""
-        if isinstance(steps := self.feature.calibration, Isotonic):
-            cuts, actions = steps.edges, self.policy.choose(bayes_update(self.log_priors[:, None], log(steps.shares)))
+    def _solution(self) -> _Solution:
+        steps = self.feature.calibration
+        if isinstance(steps, Isotonic):
+            candidates = steps.edges
+            actions = self.policy.choose(bayes_update(self.log_priors[:, None], log(steps.shares)))
         else:
-            cuts, actions = self._in_closed_form()
+            candidates, actions = self._in_closed_form()
         changes = np.flatnonzero(actions[1:] != actions[:-1])
-        sides = [
-            (float(cuts[i]), True) if isinstance(steps, Isotonic) else self._sided(float(cuts[i]), actions[i + 1])
-            for i in changes
-        ]
-        if len(dict(sides)) < len(sides):  # a stretch too thin for any float to fall in
-            changes = changes[np.append(np.diff([cut for cut, _ in sides]) > 0, True)]
-        return dict(sides), actions[np.append(0, changes + 1)]
+        if isinstance(steps, Isotonic):
+            cuts = [(float(candidates[i]), True) for i in changes]
+        else:
+            cuts = [self._place_cut(float(candidates[i]), actions[i + 1]) for i in changes]
+        if len(dict(cuts)) < len(cuts):  # an interval too thin for any float to fall in
+            changes = changes[np.append(np.diff([cut for cut, _ in cuts]) > 0, True)]
+        return _Solution(dict(cuts), actions[np.append(0, changes + 1)])
 
     def _in_closed_form(self) -> tuple[Floats, Ints]:
-        feature, (slope, intercept) = self.feature, self.feature.line
-        negative, positive = self.log_priors[feature.order].tolist()
-        levels = [(1 - 2 * feature.positive) * cut.log_odds for cut in odds_cuts(self.policy)]
-        stated = sorted((level - (positive - negative) - intercept) / slope for level in levels) if slope else []
-        stated = [each for each in stated if abs(each) < min(feature.surest, 1e100)]
-        reach = 1 / abs(slope or 1)
-        edges = [stated[0] - 2 * reach, *stated, stated[-1] + 2 * reach] if stated else [0.0, 0.0]
+        """Return the scores at which the odds reach each of the policy's cuts, and the action in each interval.
+
+        The log likelihood ratio is linear in the log odds that the score states, so each cut is solved for those.
+        """
+        feature = self.feature
+        slope, intercept = feature.line
+        log_prior_odds = float(self.log_priors[feature.positive]) - float(self.log_priors[1 - feature.positive])
+        # The policy's cuts are on the odds of the first class, and these are on those of the positive class.
+        levels = [cut.log_odds if feature.positive == 0 else -cut.log_odds for cut in odds_cuts(self.policy)]
+        stated = sorted((level - log_prior_odds - intercept) / slope for level in levels) if slope else []
+        stated = [each for each in stated if abs(each) < min(feature.surest, LARGEST)]
+        unit = 1 / abs(slope or 1)
+        edges = [stated[0] - 2 * unit, *stated, stated[-1] + 2 * unit] if stated else [0.0, 0.0]
+        # One point in each interval tells its action. It is off-centre, because the middle may be an exact tie.
         between = np.array([0.55 * low + 0.45 * high for low, high in pairwise(edges)])
         belief = bayes_update(self.log_priors[:, None], feature.from_logits(feature.as_logits(between)))
         return np.array([feature.score_at(each) for each in stated]), self.policy.choose(belief)
 
-    def _sided(self, cut: float, above: int) -> tuple[float, bool]:
-        """Placed so that every case falls where deciding it alone would put it."""
+    def _place_cut(self, cut: float, above: int) -> tuple[float, bool]:
+        """Adjust a cut so that every row of the data falls on the side where deciding it alone would put it.
+
+        `above` is the action above the cut. Returns the cut, and whether a score exactly at it gets that action.
+        """
 
         def goes_above(score: float) -> bool:
             return bool(self.policy.choose(self.belief(np.array([score])))[0] == above)
 
-        plain = tidy(cut, 12)
-        cut = plain if abs(plain - cut) < 4e-15 * abs(cut) else cut
-        cut = 0.0 if abs(cut) < 1e-14 * self.spread and self.feature.axis_scale in ("logit", "any") else cut
+        # A cut within rounding error of a short decimal, or of 0, is taken to be exactly that.
+        short = tidy(cut, 12)
+        if abs(short - cut) < 4e-15 * abs(cut):
+            cut = short
+        if abs(cut) < 1e-14 * self.spread and self.feature.axis_scale in ("logit", "any"):
+            cut = 0.0
         inclusive = goes_above(cut)
-        for _ in range(100):
+        for _ in range(_MOST_MOVES):
             before, after = self._neighbours(cut, inclusive)
             if cut - before < _NEAR * abs(cut) and goes_above(before):
                 cut, inclusive = before, True
@@ -149,6 +189,7 @@ class ScoreRule(Rule1D):
         return cut, inclusive
 
     def _neighbours(self, cut: float, inclusive: bool) -> tuple[float, float]:
+        """Return the data's nearest scores below and above a cut. One equal to it is above if `inclusive`."""
         if self.ranking is None:
             return -math.inf, math.inf
         if not self.feature.lower:
@@ -157,39 +198,43 @@ class ScoreRule(Rule1D):
         return -after, -before
 
     def goes_above(self, cut: float) -> bool:
-        return self._solution[0].get(cut, False)
+        """Return whether a score exactly at one of the rule's cuts gets the action above that cut."""
+        return self._solution.cuts.get(cut, False)
 
     def as_printed(self, cut: float) -> float:
-        """With few digits, but enough to leave every case on its side."""
+        """Round a cut to few digits, but keep enough to leave every row of the data on the same side of it."""
         if isinstance(self.feature.calibration, Isotonic):
             return cut
         inclusive, (low, high) = self.goes_above(cut), self.domain
-        nearest = min(self.spread, *(abs(cut - other) for other in (low, high, *self._solution[0]) if other != cut))
+        nearest = min(self.spread, *(abs(cut - other) for other in (low, high, *self._solution.cuts) if other != cut))
         sides = self._neighbours(cut, inclusive)
-        return plainest(
-            cut, lambda plain: abs(plain - cut) <= nearest / 250 and self._neighbours(plain, inclusive) == sides, 4
-        )
+
+        def is_close_enough(candidate: float) -> bool:
+            return abs(candidate - cut) <= nearest / _PRINTED_PARTS and self._neighbours(candidate, inclusive) == sides
+
+        return plainest(cut, is_close_enough, digits=4)
 
     @cached_property
     def shares(self) -> Floats:
-        """P(stretch|C), classes × stretches."""
-        cuts = [*self._solution[0].items(), (math.inf, False)]
+        """The share of each class's cases in each interval between the cuts, as classes × intervals."""
+        cuts = [*self._solution.cuts.items(), (math.inf, False)]
         below = np.hstack([self.shares_below(np.array([cut]), not inclusive) for cut, inclusive in cuts])
         return np.diff(below, prepend=0.0)
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
-        edges, joint = pairwise([-math.inf, *self._solution[0], math.inf]), self.priors[:, None] * self.shares
+        edges = pairwise([-math.inf, *self._solution.cuts, math.inf])
+        joint = self.priors[:, None] * self.shares
         return tuple(
             Region(low, high, int(action), mass)
-            for (low, high), action, mass in zip(edges, self._solution[1], joint.T, strict=True)
+            for (low, high), action, mass in zip(edges, self._solution.actions, joint.T, strict=True)
             if action != IMPOSSIBLE
         )
 
     @property
     def conditional(self) -> Floats:
-        """P(α|C)."""
-        return self.policy.tally(self._solution[1], self.shares)
+        """P(α|C): the share of each true class (rows) that gets each action (columns)."""
+        return self.policy.tally(self._solution.actions, self.shares)
 
     @cached_property
     def confusion(self) -> Floats:

@@ -1,4 +1,4 @@
-"""A scenario seen along one or two of its variables, with the others held at a value or marginalised."""
+"""A rule seen along one or two of its variables, with the others held at a value or marginalised."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,7 +19,10 @@ from bayesdec_gui.core.model.probability_model import ProbabilityModel
 
 
 class Slicer:
-    """What is held takes the place of the priors: they become the posteriors given the held values."""
+    """Builds the rule along one variable or over two, while the `held` variables keep their values.
+
+    The posteriors given the held values take the place of the priors. Every other variable is marginalised.
+    """
 
     def __init__(self, model: ProbabilityModel, policy: Policy, held: Mapping[str, Value]) -> None:
         self._model, self._policy, self.held = model, policy, held
@@ -36,32 +39,36 @@ class Slicer:
         """
         shown = model.variables_on_axes(shown)
         rest = {name: value for name, value in observed.items() if name not in shown}
-        middles = {
+        means = {
             name: value
             for each in model.features
             if isinstance(each, LogisticModel) and set(each.names) & set(shown)
             for name, value in each.typical.items()
             if name not in shown
         }
-        slicer = cls(model, policy, middles | rest)
-        return cls(model, policy, middles) if rest and slicer._case.impossible else slicer
+        slicer = cls(model, policy, means | rest)
+        return cls(model, policy, means) if rest and slicer._case.impossible else slicer
 
     def along(self, name: str, data: AlignedData | None = None) -> AxisRule:
+        """Return the rule along one variable. A rule on scores uses `data` to place its cuts and count its cases."""
         feature, log_priors = self._model.feature_of(name), self._case.log_posteriors
         if isinstance(feature, Values):
             return DiscreteRule(name, log_priors, self._policy, feature)
         if isinstance(feature, Scores):
-            name = f"log odds of {self._model.classes[feature.positive]}" if feature.names[1:] else name
+            if len(feature.names) > 1:
+                name = f"log odds of {self._model.classes[feature.positive]}"
             return ScoreRule(name, log_priors, self._policy, feature, data.ranking(feature) if data else None)
         if isinstance(feature, LogisticModel):
             return LogisticRule1D(name, log_priors, self._policy, feature, self._numbers)
         return DensityRule(name, log_priors, self._policy, feature.densities(name, self._numbers))
 
     def plane(self, x: str, y: str) -> Rule2D:
-        across, up = self._model.feature_of(x), self._model.feature_of(y)
-        if across is up and isinstance(across, Gaussian):
-            return Rule2D((x, y), self._case.log_posteriors, (), across.given((x, y), self._numbers), self._policy)
-        if isinstance(across, LogisticModel):
-            return LogisticRule2D((x, y), self._case.log_posteriors, (), (), self._policy, across, self._numbers)
-        pairs = zip(across.densities(x, self._numbers), up.densities(y, self._numbers), strict=True)
+        """Return the rule over the two numbers that are named `x` and `y`."""
+        x_feature, y_feature = self._model.feature_of(x), self._model.feature_of(y)
+        if x_feature is y_feature and isinstance(x_feature, Gaussian):
+            normals = x_feature.given((x, y), self._numbers)
+            return Rule2D((x, y), self._case.log_posteriors, (), normals, self._policy)
+        if isinstance(x_feature, LogisticModel):
+            return LogisticRule2D((x, y), self._case.log_posteriors, (), (), self._policy, x_feature, self._numbers)
+        pairs = zip(x_feature.densities(x, self._numbers), y_feature.densities(y, self._numbers), strict=True)
         return Rule2D((x, y), self._case.log_posteriors, list(pairs), (), self._policy)

@@ -12,8 +12,12 @@ from bayesdec_gui.core.decision.policy import TIE, Policy
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Matrix
 
+_SOLVER_TOLERANCE = 1e-9  # a lead smaller than this may be only the linear program's rounding
+
 
 class Cause(Enum):
+    """Lists the reasons why a rule may never take an action."""
+
     DOMINATED = auto()  # `rival` is at least as good whatever the class
     NEVER_BEST = auto()  # at every posterior, some other action is at least as good
     LEVEL_TOO_LOW = auto()  # the likeliest class always exceeds the confidence level
@@ -23,47 +27,60 @@ class Cause(Enum):
 
 @dataclass(frozen=True)
 class UnusedAction:
+    """Holds the position of an action that is never chosen, and the reason."""
+
     action: int
     cause: Cause
     rival: int | None = None
+    """The action that dominates this one, if that is the cause."""
     needs: tuple[float, float] | None = None
-    """With two classes, the posteriors of the first at which the action would be chosen."""
+    """With two classes, the lowest and highest posterior of the first at which the action would be chosen."""
 
 
 def explain(action: int, policy: Policy, priors: Floats, least_risk_somewhere: Callable[[int], bool]) -> UnusedAction:
+    """Find the reason why an action is never chosen, taking it as given that it is not.
+
+    `least_risk_somewhere` says whether some observation would lead to an action if there were no reject option. It may
+    be slow, and is called only under the confidence rule.
+    """
     possible = priors > 0
     if policy.confidence_level is not None and action == policy.reject:
         if policy.confidence_level * (1 + TIE) < 1 / possible.sum():
             return UnusedAction(action, Cause.LEVEL_TOO_LOW)
-        return UnusedAction(action, Cause.OUT_OF_REACH, needs=_needs(action, policy) if possible.all() else None)
+        needs = _posterior_range(action, policy) if possible.all() else None
+        return UnusedAction(action, Cause.OUT_OF_REACH, needs=needs)
     loss = policy.priced_losses[possible]
-    advantage = loss[:, [action]] - loss
+    excess_loss = loss[:, [action]] - loss
     wins_ties = np.arange(loss.shape[1]) < action
-    dominant = (advantage >= 0).all(axis=0) & ((advantage > 0).any(axis=0) | wins_ties)
+    dominant = (excess_loss >= 0).all(axis=0) & ((excess_loss > 0).any(axis=0) | wins_ties)
     if dominant.any():
         return UnusedAction(action, Cause.DOMINATED, rival=int(dominant.argmax()))
-    if not _best_somewhere(tuple(map(tuple, np.delete(advantage, action, axis=1)))):
+    over_rivals = np.delete(excess_loss, action, axis=1)
+    if not _is_best_somewhere(tuple(map(tuple, over_rivals))):  # as tuples, which the cache can hash
         return UnusedAction(action, Cause.NEVER_BEST)
     if policy.confidence_level is None:
-        return UnusedAction(action, Cause.OUT_OF_REACH, needs=_needs(action, policy))
+        return UnusedAction(action, Cause.OUT_OF_REACH, needs=_posterior_range(action, policy))
     if least_risk_somewhere(action):
         return UnusedAction(action, Cause.INSIDE_REJECT)
-    return UnusedAction(action, Cause.OUT_OF_REACH, needs=_needs(action, policy.without_reject()))
+    return UnusedAction(action, Cause.OUT_OF_REACH, needs=_posterior_range(action, policy.without_reject()))
 
 
-def _needs(action: int, policy: Policy) -> tuple[float, float] | None:
+def _posterior_range(action: int, policy: Policy) -> tuple[float, float] | None:
+    """Return the range of the first of two classes' posterior that leads to this action, or None if there is none."""
     if len(policy.losses.matrix) != 2:
         return None
     cuts = odds_cuts(policy)
     ends = [cut.posteriors[0] for cut in cuts if action in (cut.below, cut.above)]
     if not ends:
         return None
-    return 0.0 if cuts[0].below == action else ends[0], 1.0 if cuts[-1].above == action else ends[-1]
+    low = 0.0 if cuts[0].below == action else ends[0]
+    high = 1.0 if cuts[-1].above == action else ends[-1]
+    return low, high
 
 
 @functools.lru_cache(maxsize=256)
-def _best_somewhere(excess: Matrix) -> bool:
-    """Whether some posterior makes the action's excess loss over every rival (classes × rivals) negative."""
+def _is_best_somewhere(excess: Matrix) -> bool:
+    """Return whether some posterior makes an action's excess loss (classes × rivals) negative against every rival."""
     table = np.array(excess)
     if (table < 0).all(axis=1).any():
         return True
@@ -77,6 +94,7 @@ def _best_somewhere(excess: Matrix) -> bool:
         return bool(((table[1] + p[:, None] * slope).max(axis=1, initial=-np.inf) < -TIE).any())
     from scipy.optimize import linprog  # slow to import, and seldom needed
 
+    # The unknowns are the posteriors and a bound on the excess over every rival. The bound is minimised.
     classes, rivals = table.shape
     worst = linprog(
         c=[0] * classes + [1],
@@ -86,4 +104,4 @@ def _best_somewhere(excess: Matrix) -> bool:
         b_eq=[1],
         bounds=[(0, 1)] * classes + [(None, None)],
     )
-    return bool(worst.fun < -1e-9)
+    return bool(worst.fun < -_SOLVER_TOLERANCE)

@@ -1,4 +1,4 @@
-"""Array types. Classes and actions run along the first axis, cases along the last."""
+"""Array types and small numerical helpers. Classes and actions run along the first axis, cases along the last."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,25 +8,27 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
 SEED = 1763
-"""Of every random draw, so that a figure comes out the same each time."""
+"""The default seed of every random draw, so that a figure comes out the same each time."""
+NEARLY_INFINITE = 1e300
+"""Stands in for an infinite logarithm, so that subtracting one from another does not give NaN."""
 
 
 def log(values: Floats) -> Floats:
-    """The logarithm, with log 0 = −∞ and no warning."""
+    """Return the natural logarithm, with log 0 = −∞ and no warning."""
     with np.errstate(divide="ignore"):
         return np.log(values)
 
 
 def log_sum(terms: Floats) -> Floats:
-    """log Σ exp(terms) over the first axis; SciPy's is several times slower on small arrays."""
-    top = terms.max(axis=0)
-    top = np.where(np.isfinite(top), top, 0.0)
+    """Return log Σ exp(terms) over the first axis. SciPy's `logsumexp` is several times slower on small arrays."""
+    largest = terms.max(axis=0)
+    largest = np.where(np.isfinite(largest), largest, 0.0)
     with np.errstate(over="ignore"):
-        return log(np.exp(terms - top).sum(axis=0)) + top
+        return log(np.exp(terms - largest).sum(axis=0)) + largest
 
 
 def smallest_step(x: Floats) -> Floats:
-    """The smallest step from x that is worth taking: one unit in its last place, and 1e-300 at zero."""
+    """Return the distance from each x to the next float, but at least 1e-300."""
     return np.maximum(np.abs(np.spacing(x)), 1e-300)
 
 

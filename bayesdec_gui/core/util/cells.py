@@ -9,7 +9,7 @@ from bayesdec_gui.core.util.checks import ScenarioError
 NO_CATEGORY = ("na", "n/a", "nan", "#n/a", "null", "?")
 """The texts, in lower case, that mean a missing value in any column."""
 NO_NUMBER = (*NO_CATEGORY, "none", "missing", "-", "–", "—", ".", "--", "#div/0!")
-"""The same for a column of numbers, where more texts can mean nothing else."""
+"""The texts that mean a missing value in a column of numbers. The extra ones could be a category's name."""
 
 
 def split_cells(text: str, separator: str) -> Iterator[list[str]]:

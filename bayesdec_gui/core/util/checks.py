@@ -1,4 +1,4 @@
-"""What makes an input acceptable, and the error that says why it is not."""
+"""Checks that an input is acceptable, and the error that says why it is not."""
 
 import math
 import unicodedata
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 LARGEST = 1e100  # so that squares and products of inputs stay finite
-ROUNDING = 0.02
+_SUM_TOLERANCE = 0.02  # probabilities typed to two decimals may miss a sum of 1 by this much
 
 MOST = {
     "classes": 200,
@@ -21,27 +21,55 @@ MOST = {
     "megabytes in a scenario file": 200,
     "levels of nesting": 40,
 }
-"""Beyond these, an input is refused before any work is done on it."""
+"""The most of each thing that an input may hold. A larger input is refused before any work is done on it."""
 
 Row = tuple[float, ...]
 Matrix = tuple[Row, ...]
 
 
 class ScenarioError(ValueError):
-    """Bad input. The message names the cause and the place."""
+    """Reports bad input: a scenario, a file, data or an argument that cannot be used.
+
+    It is a `ValueError`, so code that catches those catches this too.
+
+    Parameters
+    ----------
+    *args : str
+        The message, which names the cause and the place. `str(error)` returns it.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> try:
+    ...     bd.Scenario(
+    ...         classes=["ill", "well"],
+    ...         priors=[0.1, 0.7],
+    ...         features=[test],
+    ...         actions=["treat", "wait"],
+    ...         loss=[[0, 5], [1, 0]],
+    ...     )
+    ... except bd.ScenarioError as error:
+    ...     print(error)
+    the priors sum to 0.8, but must sum to 1
+    """
 
 
 @dataclass(frozen=True)
 class Domain:
-    """The values that a number may take."""
+    """Describes the values that a number may take."""
 
     wording: str
+    """The words that follow "must be" in an error message."""
     low: float = -math.inf
     high: float = math.inf
     above_low: bool = False
+    """Whether `low` itself is excluded."""
     whole: bool = False
+    """Whether only whole numbers are allowed."""
 
     def check(self, value: float, what: str) -> None:
+        """Raise ScenarioError if the value is not allowed, or is too extreme to compute with. `what` names it."""
         inside = self.low <= value <= self.high and math.isfinite(value)
         if not inside or (self.above_low and value == self.low) or (self.whole and value != round(value)):
             raise ScenarioError(f"{what} must be {self.wording}, not {value:.15g}")
@@ -57,11 +85,13 @@ WHOLE = Domain("a whole number", whole=True)
 
 
 def check_limit(count: float, what: str) -> None:
+    """Raise ScenarioError if `count` exceeds the limit that `MOST` gives under the key `what`."""
     if count > MOST[what]:
         raise ScenarioError(f"there can be at most {MOST[what]:,} {what}, not {math.ceil(count):,}")
 
 
 def check_names(names: Sequence[str], what: str) -> None:
+    """Raise ScenarioError unless there are names, and none is blank, too long, unprintable or repeated."""
     if not names:
         raise ScenarioError(f"{what}: at least one is needed")
     for position, name in enumerate(names, start=1):
@@ -76,6 +106,7 @@ def check_names(names: Sequence[str], what: str) -> None:
 
 
 def check_count(items: Sequence[object], names: Sequence[str], what: str, per: str) -> None:
+    """Raise ScenarioError unless there is one item for each name. `per` says what is named, such as "class"."""
     if len(items) != len(names):
         raise ScenarioError(f"{what}: expected one per {per}, which makes {len(names)}, but found {len(items)}")
 
@@ -83,9 +114,14 @@ def check_count(items: Sequence[object], names: Sequence[str], what: str, per: s
 def check_matrix(
     matrix: Matrix, classes: Sequence[str], columns: Sequence[str], what: str, per: str, domain: Domain
 ) -> None:
+    """Raise ScenarioError unless there is a row for each class, with an entry in `domain` for each column.
+
+    For the message, `what` names the matrix, and `per` says what a column stands for, such as "action".
+    """
     check_count(matrix, classes, f"rows of {what}", "class")
     for name, row in zip(classes, matrix, strict=True):
         check_count(row, columns, f"entries in row “{name}” of {what}", per)
+        # A row that lies within the bounds as a whole is spared the slower check of each entry.
         if max(domain.low, -LARGEST) <= min(row) and max(row) <= min(domain.high, LARGEST) and math.isfinite(sum(row)):
             continue
         for column, value in zip(columns, row, strict=True):
@@ -93,11 +129,14 @@ def check_matrix(
 
 
 def summing_to_one(row: Row, what: str, hint: str = "") -> Row:
-    """The probabilities, rescaled if their sum is off by no more than rounding."""
+    """Return the probabilities, rescaled if their sum misses 1 by no more than rounding would explain.
+
+    Raises ScenarioError if one is negative, or if the sum is further off. In that case `hint` ends the message.
+    """
     for value in row:
         NON_NEGATIVE.check(value, f"each of {what}")
     total = math.fsum(row)
-    if abs(total - 1) > ROUNDING + 1e-12:
+    if abs(total - 1) > _SUM_TOLERANCE + 1e-12:
         raise ScenarioError(f"{what} sum to {total:.6g}, but must sum to 1{hint}")
     # Leaving float noise alone keeps 0.7, 0.2, 0.1 as typed, and makes saving and loading exact.
     return row if abs(total - 1) < 1e-14 else tuple(value / total for value in row)

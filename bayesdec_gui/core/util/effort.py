@@ -16,7 +16,7 @@ class Effort:
     sweep_values: int = 61
     """Values of an input at which a sweep is evaluated."""
     sampled_sweep_values: int = 21
-    """The same, where each value needs sampling."""
+    """Values of an input at which a sweep is evaluated, if each value needs sampling."""
     map_values: tuple[int, int] = (33, 13)
     """Values across and up with which the map of two inputs starts."""
     search_stride: int = 1

@@ -1,4 +1,4 @@
-"""Numbers as people type them."""
+"""Reading numbers as people type them, and rounding numbers so that they are easy to read."""
 
 import decimal
 import math
@@ -7,36 +7,40 @@ from collections.abc import Callable
 
 from bayesdec_gui.core.util.checks import ScenarioError
 
+_MOST_CHARACTERS = 1000
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
-_COMMA_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
-_POINT_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}((\.\d{3})+,\d*|(\.\d{3}){2,})")
-_SPACE_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}([\s'’]\d{3})+([.,]\d*)?")
-_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_COMMA_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
+_POINT_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}((\.\d{3})+,\d*|(\.\d{3}){2,})")  # 1.234.567,8
+_SPACE_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}([\s'’]\d{3})+([.,]\d*)?")  # 1 234 567,8
+_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")  # 1,250
 _SYMBOLS = str.maketrans({"−": "-", "–": "-", "$": None, "€": None, "£": None})
 _EXACT = decimal.Context(prec=60)
 
 
 def parse_number(text: str, decimal_comma: bool = False) -> float:
-    """Read 0.25, 0,25, 25%, 1/4 or 1e-9, rounding once.
+    """Return the number in a text such as 0.25, 0,25, 25%, 1/4 or 1e-9, or raise ScenarioError.
 
-    "1,250" could be either of two numbers, and is refused unless `decimal_comma` settles it.
+    The arithmetic is in decimals, so the result is rounded to a float only once. "1,250" could be either of two
+    numbers, and is refused unless `decimal_comma` says that it is 1.25.
     """
     body = text.translate(_SYMBOLS).strip()
-    if len(body) > 1000:
+    if len(body) > _MOST_CHARACTERS:
         raise ScenarioError(f"“{body[:20]}…” is too long to be a number")
     if not body:
         raise ScenarioError("a number is needed here, such as 0.25, 25% or 1/4")
     parts = [_decimal(part.strip(), text, decimal_comma) for part in body.removesuffix("%").split("/", 1)]
-    divisor = _EXACT.multiply(parts[1] if parts[1:] else 1, 100 if body.endswith("%") else 1)
+    denominator = parts[1] if len(parts) > 1 else 1
+    divisor = _EXACT.multiply(denominator, 100 if body.endswith("%") else 1)
     if not divisor:
         raise ScenarioError(f"“{text.strip()}” divides by zero")
     value = float(_EXACT.divide(parts[0], divisor))
     if math.isinf(value) or (value == 0 and parts[0]):
         raise ScenarioError(f"“{text.strip()}” is too {'large' if value else 'small'} to compute with")
-    return value + 0.0
+    return value + 0.0  # here and below, adding 0.0 turns −0.0 into 0.0
 
 
 def _decimal(part: str, whole_text: str, decimal_comma: bool) -> decimal.Decimal:
+    """Read one side of a fraction, which may have thousands separators. An error message quotes `whole_text`."""
     if _AMBIGUOUS.fullmatch(part):
         if not decimal_comma:
             either, other = part.replace(",", ""), part.replace(",", ".")
@@ -54,26 +58,34 @@ def _decimal(part: str, whole_text: str, decimal_comma: bool) -> decimal.Decimal
 
 
 def exact_text(value: float) -> str:
-    """The shortest text that reads back as exactly this value."""
+    """Return the shortest text that reads back as exactly this value."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def rounded(value: float, step: float) -> float:
-    """The value to the decimal place of `step`, so that a drag leaves 1.35 and not 1.3482758."""
+    """Round a value to the first significant decimal place of `step`, or not at all unless `step` is above 0.
+
+    With a step of 0.02, a drag thus leaves 1.35 and not 1.3482758.
+    """
     return round(float(value), -math.floor(math.log10(step))) + 0.0 if step > 0 else float(value)
 
 
 def tidy(value: float, digits: int = 15) -> float:
-    """The value to so many significant digits. The default turns 1 − 0.7 into 0.3."""
+    """Round a value to so many significant digits. The default only removes float noise: 1 − 0.7 becomes 0.3."""
     return float(f"{value:.{digits}g}") + 0.0
 
 
 def plainest(near: float, allowed: Callable[[float], bool], digits: int = 1) -> float:
-    """The value to the fewest significant digits, from `digits` up, that are allowed."""
-    return next((plain for n in range(digits, 17) if allowed(plain := tidy(near, n))), near)
+    """Round `near` to the fewest significant digits, from `digits` up, at which `allowed` accepts the result."""
+    for count in range(digits, 17):  # with 17 digits, any float is itself
+        candidate = tidy(near, count)
+        if allowed(candidate):
+            return candidate
+    return near
 
 
 def is_number(text: str) -> bool:
+    """Return whether the text can be read as a number, allowing a decimal comma."""
     try:
         parse_number(text, decimal_comma=True)
     except ScenarioError:

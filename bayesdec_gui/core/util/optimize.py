@@ -54,7 +54,7 @@ def minimize_by_newton(
     """
     x, here = start, function(start)
     for steps in range(1, most_steps + 1):
-        progress(1 - 0.8**steps)
+        progress(1 - 0.8**steps)  # the number of steps is unknown, so each counts as a fifth of what is left
         # Scaling the Hessian to a unit diagonal keeps parameters of very different sizes from hiding each other.
         unit = np.sqrt(np.abs(np.diagonal(here.hessian))) + 1e-150
         step = -np.linalg.lstsq(here.hessian / np.outer(unit, unit), here.gradient / unit, rcond=1e-15)[0] / unit

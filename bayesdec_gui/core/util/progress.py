@@ -9,19 +9,20 @@ Progress = Callable[[float], None]
 
 
 class Cancelled(Exception):
-    pass
+    """Stops work that is no longer wanted. A progress callback raises it."""
 
 
 def ignore_progress(_: float) -> None:
-    pass
+    """Do nothing. This is the progress callback for work that nobody watches."""
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """For one stage of a longer job."""
+    """Return the callback for one stage of a job, which maps its shares of 0 to 1 onto `start` to `end`."""
     return lambda share: progress(start + share * (end - start))
 
 
 def with_progress(items: Sequence[T], progress: Progress) -> Iterator[T]:
+    """Yield each item, after reporting the share of the items that came before it."""
     for done, item in enumerate(items):
         progress(done / len(items))
         yield item
