@@ -93,7 +93,7 @@ class DataCases(Cases):
         def gather() -> Population:
             if (line := self.grouped_by(rule)) is not None:
                 return population.of_steps(line)
-            logs = population.row_likelihoods(rule.model.features, self.data.columns, self.data.dataset, progress)
+            logs = population.row_log_likelihoods(rule.model.features, self.data.columns, self.data.dataset, progress)
             return population.of_rows(logs, self.data.dataset)
 
         return self.cache.computed("the data's population", gather)

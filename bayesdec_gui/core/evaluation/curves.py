@@ -1,4 +1,7 @@
-"""Two classes' ROC curve, and the curves that follow from it. Rates are false positives × true positives."""
+"""Computes two classes' ROC curve, and the precision-recall, cost and decision curves that follow from it.
+
+In every array of rates, the first axis holds the false positive rate and then the true positive rate.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,128 +15,167 @@ from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.numerals import plainest
 
-_POINTS = 500  # of each class
-_FAINTEST = 1e-9  # below this, a model's rates are mostly rounding
-_AT_THE_THRESHOLD = 1e-10  # in log odds
+_POINTS = 500  # about how many cuts of the curve are placed among each class's values
+_SMALLEST_RATE = 1e-9  # below this, a model's rates are mostly rounding
+_TIE_TOLERANCE = 1e-10  # a case this close to a threshold, in log odds, counts as lying on it
+_INFINITE_RATIO = 1e99  # stands for an infinite log-likelihood ratio, so that arithmetic on it stays finite
+_LARGEST_CUT = 1e98  # a cut beyond this stands for infinity
 
 
-def by_odds(population: Population, positive: int, counted: bool) -> Ranking:
-    """By the positive class's log-likelihood ratio. `counted` cases are rows of data, which weigh alike."""
+def rank_by_odds(population: Population, positive: int, are_rows: bool) -> Ranking:
+    """Sort two classes' cases by the positive class's log-likelihood ratio.
+
+    If `are_rows`, each case is a row of data that has one class, and all weigh alike.
+    """
     logs, shares = population.log_likelihoods, population.shares[[1 - positive, positive]]
-    ratio = (logs[positive] - logs[1 - positive]).clip(-1e99, 1e99)
-    if counted:
+    ratio = (logs[positive] - logs[1 - positive]).clip(-_INFINITE_RATIO, _INFINITE_RATIO)
+    if are_rows:
         return Ranking.of(*(ratio[row > 0] for row in shares))
     ratio = np.round(ratio, 11)  # equal ratios must tie, however they were multiplied out
     order = np.argsort(ratio)
     return Ranking(*(SortedValues.weighted(ratio[order], row[order]) for row in shares))
 
 
-def by_cells(ends: Floats, shares: Floats, sign: float, counts: bool) -> Ranking:
-    """A model's two classes along a number, from their shares (negative, positive) in the cells that end here."""
+def rank_cells(ends: Floats, shares: Floats, sign: float, is_discrete: bool) -> Ranking:
+    """Sort a model's cells along a number by `sign` times that number.
+
+    `ends` holds each cell's upper end, and `shares` holds P(cell|C) for the negative class and then the positive one.
+    """
     if sign < 0:
-        ends, shares = -(ends if counts else np.append(ends[0], ends[:-1]))[::-1], shares[:, ::-1]
-    return Ranking(*(SortedValues.weighted(ends, row, smooth=not counts) for row in shares))
+        if not is_discrete:  # once the axis is reversed, a cell ends where it used to start
+            ends = np.append(ends[0], ends[:-1])
+        ends, shares = -ends[::-1], shares[:, ::-1]
+    return Ranking(*(SortedValues.weighted(ends, row, smooth=not is_discrete) for row in shares))
 
 
-def _whole(rates: Floats) -> Floats:
-    """From (0, 0) to (1, 1), given rates at rising cuts."""
+def _full_curve(rates: Floats) -> Floats:
+    """Turn the rates at rising cuts into a curve from (0, 0) to (1, 1) with no repeated point."""
     rates = np.column_stack([[0.0, 0.0], rates[:, ::-1].clip(0, 1), [1.0, 1.0]])
-    rates[:, rates.max(axis=0) < _FAINTEST] = 0.0
+    rates[:, rates.max(axis=0) < _SMALLEST_RATE] = 0.0
     return rates[:, np.append(True, np.diff(rates).any(axis=0))]
 
 
 @dataclass(frozen=True, eq=False)
 class Roc:
-    """Cuts on a number, and `sign` × that number is what `ranking` ranks."""
+    """Holds the ROC curve of cuts on one number."""
 
     ranking: Ranking
+    """The cases, sorted by `sign` times the number."""
     sign: float
+    """1 if higher numbers speak for the positive class, and −1 if lower ones do."""
     cuts: Floats
+    """Rising cuts, on the scale of `ranking`. A case at or above a cut is called positive."""
     at_cuts: Floats
+    """The rates at each of `cuts`."""
     hull: Floats
+    """The rates of the best rules, from (0, 0) to (1, 1). On data, these are the corners of the convex hull."""
     auc: Area
 
     @classmethod
     def of(cls, ranking: Ranking, sign: float, best: Ranking | None) -> Self:
-        """For a model, `best` ranks by the likelihood ratio, whose curve no rule can beat."""
+        """Build the curve of a ranking.
+
+        For a model, `best` ranks the cases by their likelihood ratio, whose curve no rule can beat. For data it is
+        None.
+        """
         cuts = ranking.landmarks(_POINTS)
         if best is None:
             corners = ranking.hull.lowest
             cuts, hull = np.union1d(cuts, corners), ranking.above(corners)
         else:
             hull = best.above(best.landmarks(_POINTS))
-        return cls(ranking, sign, cuts, ranking.above(cuts), _whole(hull), ranking.auc)
+        return cls(ranking, sign, cuts, ranking.above(cuts), _full_curve(hull), ranking.auc)
 
     @property
     def curve(self) -> Floats:
-        return _whole(self.at_cuts)
+        """The rates to plot, from (0, 0) to (1, 1)."""
+        return _full_curve(self.at_cuts)
 
     @cached_property
     def cost_envelope(self) -> tuple[Floats, Floats]:
-        """The least normalised cost. It bends where two neighbouring corners of the hull cost the same."""
+        """The lower envelope of the cost curves, as probability costs and the least normalised cost at each.
+
+        It bends where two neighbouring corners of the hull cost the same.
+        """
         rise = np.diff(self.hull).clip(1e-300)
         x = np.union1d(rise[0] / rise.sum(axis=0), [0.0, 1.0])
         return x, normalised_cost(self.hull[:, :, None], x).min(axis=0)
 
     def rates_of_trial(self, at: float) -> Floats:
-        """A case right at the threshold goes with the lower numbers."""
+        """Return the rates of a threshold on the number. A case right at it goes with the lower numbers."""
         return self.ranking.above(self.sign * at, inclusive=self.sign < 0)
 
     def rates_between(self, low: float, high: float) -> Floats:
+        """Return the part of the curve between two thresholds on the number, in order of rising rates."""
         ends = np.sort([self.sign * low, self.sign * high])
         inside = self.at_cuts[:, (self.cuts > ends[0]) & (self.cuts < ends[1])]
         return np.column_stack([self.ranking.above(ends[0]), inside, self.ranking.above(ends[1])])[:, ::-1]
 
     def trial_at(self, position: int) -> float:
-        """A short number that gives the rates at one of the cuts."""
+        """Return a threshold with few digits that gives the rates at `cuts[position]`."""
         cut = float(self.cuts[position])
-        before = self.cuts[position - 1] if self.ranking.positives.smooth and position else None
-        below = self.ranking.neighbours(cut, True)[0] if before is None else float(before)
-        below = cut - max(1.0, abs(cut)) if below < -1e98 else below
-        cut = below + max(1.0, abs(below)) if cut > 1e98 else cut
-        return self.sign * plainest((below + cut) / 2, lambda plain: below < plain < cut) + 0.0
+        if self.ranking.positives.smooth and position:
+            below = float(self.cuts[position - 1])
+        else:
+            below = self.ranking.neighbours(cut, inclusive=True)[0]
+        if below < -_LARGEST_CUT:
+            below = cut - max(1.0, abs(cut))
+        if cut > _LARGEST_CUT:
+            cut = below + max(1.0, abs(below))
+        threshold = plainest((below + cut) / 2, lambda candidate: below < candidate < cut)
+        return self.sign * threshold + 0.0  # adding 0.0 avoids −0.0
 
     def trial_for(self, probability_cost: float) -> float:
-        """The best threshold under these conditions."""
+        """Return the threshold of least normalised cost at this probability cost."""
         return self.trial_at(int(normalised_cost(self.at_cuts, probability_cost).argmin()))
 
 
 def precision(rates: Floats, prevalence: float) -> Floats:
+    """Return the share of positive calls that are right, or NaN where there are none."""
     with np.errstate(invalid="ignore"):
         return prevalence * rates[1] / (prevalence * rates[1] + (1 - prevalence) * rates[0])
 
 
 def precision_recall(curve: Floats, prevalence: float) -> tuple[Floats, Floats]:
-    """With long stretches filled in, because precision does not change along them in a straight line."""
+    """Return the recall and the precision along a ROC curve.
+
+    Points are added at least every 0.01 of recall, because precision is not linear between two points of the curve.
+    """
     pieces = np.ceil(np.diff(curve[1]) * 100).clip(1)
-    marks = np.append(0, np.cumsum(pieces))
-    along = np.append(1e-9, np.arange(1, marks[-1] + 1))
-    rates = np.array([np.interp(along, marks, row) for row in curve])
+    corner_positions = np.append(0, np.cumsum(pieces))
+    positions = np.append(1e-9, np.arange(1, corner_positions[-1] + 1))  # precision is 0 / 0 at the very start
+    rates = np.array([np.interp(positions, corner_positions, row) for row in curve])
     return rates[1], precision(rates, prevalence)
 
 
 def normalised_cost(rates: Floats, probability_cost: Floats | float) -> Floats:
-    """Drummond and Holte's: the expected cost as a share of the cost of getting every case wrong."""
+    """Return the expected cost as a share of the cost of getting every case wrong, as Drummond and Holte define it."""
     return (1 - rates[1]) * probability_cost + rates[0] * (1 - probability_cost)
 
 
 def net_benefit(rates: Floats, prevalence: float, thresholds: Floats | float) -> Floats:
-    """Vickers and Elkin's: true positives, less false positives weighted by the threshold's odds."""
+    """Return Vickers and Elkin's net benefit: true positives, less false positives times the threshold's odds."""
     return prevalence * rates[1] - (1 - prevalence) * rates[0] * thresholds / (1 - thresholds)
 
 
 def rates_at_risk(odds: Ranking, prevalence: float, thresholds: Floats) -> Floats:
-    """When every case with a posterior at or above the threshold is treated."""
-    return odds.above(special.logit(thresholds) - special.logit(prevalence) - _AT_THE_THRESHOLD)
+    """Return the rates if every case is treated whose positive posterior is at or above each threshold.
+
+    `odds` ranks the cases by the positive class's log-likelihood ratio.
+    """
+    return odds.above(special.logit(thresholds) - special.logit(prevalence) - _TIE_TOLERANCE)
 
 
 def probability_cost(threshold: float, prevalence: float) -> float:
-    """The cost curve's x for a threshold on the positive class's posterior."""
+    """Return the cost curve's x at which this threshold on the positive class's posterior is the best one.
+
+    That x is the positive class's share in the cost of getting every case wrong.
+    """
     return float(special.expit(special.logit(prevalence) - special.logit(threshold)))
 
 
 class Rates(NamedTuple):
-    """NaN where a ratio is 0 / 0."""
+    """Holds the usual measures of a test with two results. One that would be 0 / 0 is NaN."""
 
     sensitivity: float
     specificity: float
@@ -144,9 +186,10 @@ class Rates(NamedTuple):
 
     @classmethod
     def of(cls, table: Floats, prevalence: float) -> Self:
-        """From P(called | true), with negative before positive both down and across."""
+        """Compute the measures from the table [[TNR, FPR], [FNR, TPR]] and the positive class's prior."""
         (tn, fp), (fn, tp) = table
-        ill, well = np.float64(prevalence), np.float64(1 - prevalence)
+        positives, negatives = np.float64(prevalence), np.float64(1 - prevalence)
         with np.errstate(all="ignore"):
-            predictive = ill * tp / (ill * tp + well * fp), well * tn / (well * tn + ill * fn)
-            return cls(*map(float, (tp, tn, *predictive, tp / fp, fn / tn)))
+            ppv = positives * tp / (positives * tp + negatives * fp)
+            npv = negatives * tn / (negatives * tn + positives * fn)
+            return cls(*map(float, (tp, tn, ppv, npv, tp / fp, fn / tn)))

@@ -81,6 +81,8 @@ class Evaluator:
         return self.cases.has_few_rows if isinstance(self.cases, DataCases) else not self.sampled
 
     def _over_population(self, name: str, work: Callable[[Population, Progress], T]) -> Deferred[T]:
+        """Return `work` on the population of cases as a deferred result, which is cached under `name`."""
+
         def run(progress: Progress) -> T:
             return work(self.cases.population(self.rule, part_of(progress, 0, 0.5)), part_of(progress, 0.5, 1))
 
@@ -113,7 +115,7 @@ class Evaluator:
         raw = msgspec.structs.replace(scores, priors=tuple(equal.tolist()), calibration=None)
 
         def work(progress: Progress) -> case_metrics.Forecasts:
-            logs = population.row_likelihoods([raw], data.columns, dataset, part_of(progress, 0, 0.5))
+            logs = population.row_log_likelihoods([raw], data.columns, dataset, part_of(progress, 0, 0.5))
             cases, mix = population.of_rows(logs, dataset), dataset.counts / len(dataset)
             return case_metrics.forecasts(cases, equal, mix, self.positive, part_of(progress, 0.5, 1))
 
@@ -125,7 +127,9 @@ class Evaluator:
         are_rows = isinstance(self.cases, DataCases) and self.cases.grouped_by(self.rule) is None
         return self.model_cache.deferred(
             ("by odds", self.positive),
-            lambda progress: curves.by_odds(self.cases.population(self.rule, progress), self.positive or 0, are_rows),
+            lambda progress: curves.rank_by_odds(
+                self.cases.population(self.rule, progress), self.positive or 0, are_rows
+            ),
             self.cases.are_few(self.rule),
         )
 
@@ -136,7 +140,7 @@ class Evaluator:
         sign = -1.0 if line is not None and line.left_to_right[0] == positive else 1.0
 
         def work(progress: Progress) -> curves.Roc:
-            best = None if self.data is not None else self.by_odds.get(progress)
+            best = self.by_odds.get(progress) if self.data is None else None
             ranking = self.by_odds.get(progress) if line is None else self._ranking_along(line, positive, sign)
             return curves.Roc.of(ranking, sign, best)
 
@@ -151,7 +155,7 @@ class Evaluator:
             return Ranking.of(sign * values[1 - positive], sign * values[positive])
         assert isinstance(self.cases, ModelCases) and isinstance(line, DensityRule)
         ends, shares = self.cases.cells(line)
-        return curves.by_cells(ends, shares[[1 - positive, positive]], sign, line.is_discrete)
+        return curves.rank_cells(ends, shares[[1 - positive, positive]], sign, line.is_discrete)
 
     @property
     def was_fitted(self) -> bool:
@@ -208,7 +212,7 @@ class Evaluator:
                 return Unavailable(f"a class has fewer than {resampling.FEWEST_CASES} cases")
             if not line.is_counted and len(data.dataset) > resampling.MOST_ROWS_REFITTED:
                 return Unavailable(f"class models are refitted to at most {resampling.MOST_ROWS_REFITTED:,} rows")
-            features = resampling.refits(data, self.effort.refits, part_of(progress, 0.1, 0.6))
+            features = resampling.bootstrap_fits(data, self.effort.refits, part_of(progress, 0.1, 0.6))
             if len(features) < 0.9 * self.effort.refits:
                 return Unavailable("too many resamples could not be fitted")
             return resampling.cut_intervals(line, list(map(line.with_feature, features)), part_of(progress, 0.6, 1))

@@ -1,4 +1,4 @@
-"""The cases that a rule meets, whether they are rows of data or cells of a model. Priors and losses play no part."""
+"""Lists the cases that a rule meets, from rows of data or from a model. Priors and losses play no part."""
 
 import math
 from collections.abc import Sequence
@@ -19,64 +19,81 @@ from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util.arrays import Floats, log
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
-_CELLS = 16_000
+_CELLS = 16_000  # about how many cells cover the line for each of two classes
 _MOST_COMBINATIONS = 2**18
-_DRAWS = 2**16
+_DRAWS = 2**16  # over all classes
 _CHUNK = 65_536
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
+    """Holds a weighted list of cases. A case is a row of data, a random draw, or a group of like values."""
+
     log_likelihoods: Floats
+    """log p(case|C), classes × cases, up to a term that the classes share."""
     shares: Floats
     """P(case|C), classes × cases."""
     impossible: int = 0
-    """Rows of data that the model rules out. They are left to the priors, so that each has a cost."""
+    """How many rows of data the model rules out. They are decided by the priors alone, so that each has a cost."""
     extras: Columns = field(default_factory=dict)
     """For rows of data, their columns that are not evidence but that a loss may depend on."""
 
 
 def line_cells(line: DensityRule) -> tuple[Floats, Floats]:
-    """The upper ends of fine cells that cover the line, and each class's share in each."""
-    parts = line.components
-    scores = np.linspace(-6.5, 6.5, max(2 * _CELLS // len(parts) // len(line.densities), 100))
-    ends = np.unique(np.concatenate([line.scan, *(part.quantiles(scores) for part in parts)]))
+    """Cut the line into fine cells, and return their upper ends and P(cell|C), as classes × cells.
+
+    The first and the last cell reach to infinity, so that each class's shares sum to 1.
+    """
+    components = line.components
+    z_scores = np.linspace(-6.5, 6.5, max(2 * _CELLS // len(components) // len(line.densities), 100))
+    ends = np.unique(np.concatenate([line.scan, *(component.quantiles(z_scores) for component in components)]))
     low, high = np.append(-np.inf, ends[:-1]), np.append(ends[:-1], np.inf)
     return ends, np.array([density.mass(low, high) for density in line.densities])
 
 
 def of_shares(shares: Floats) -> Population:
+    """Return a population with one case for each column of P(case|C), less those that no class can produce."""
     shares = shares[:, shares.any(axis=0)]
     return Population(log(shares), shares)
 
 
 def of_steps(line: ScoreRule) -> Population:
-    """For an isotonic calibration, within whose steps all cases are alike."""
-    starts = np.append(-np.inf, line.scan[1::2])
-    return Population(line.log_likelihoods(starts), np.diff(line.shares_below(np.append(starts, np.inf), False)))
+    """Return a population with one case for each step of an isotonic calibration, since a step's rows are alike."""
+    starts = np.append(-np.inf, line.scan[1::2])  # the scan holds a point just below each cut, and then the cut
+    return Population(
+        line.log_likelihoods(starts), np.diff(line.shares_below(np.append(starts, np.inf), inclusive=False))
+    )
 
 
 def can_be_listed(rules: Sequence[AxisRule]) -> bool:
+    """Return whether these discrete variables have few enough combinations of values to hold in memory."""
     return math.prod(rule.value_count for rule in rules) <= _MOST_COMBINATIONS
 
 
 def of_combinations(rules: Sequence[AxisRule], classes: int) -> Population:
+    """Return a population with one case for each combination of these discrete variables' values."""
     logs = next(exact.combinations(rules, _MOST_COMBINATIONS, ignore_progress))
     return of_shares(np.exp(logs) * np.ones((classes, 1)))
 
 
 def of_draws(model: ProbabilityModel, progress: Progress) -> Population:
-    """Each draw stands for every class in proportion to its likelihood, which makes the curves smooth."""
+    """Return a population of quasi-random draws from the model, equally many from each class.
+
+    Each draw stands for every class in proportion to its likelihood, which makes the curves smooth.
+    """
     classes = len(model.classes)
-    points, logs = max(_DRAWS >> (classes - 1).bit_length(), 256), []
+    points = max(_DRAWS >> (classes - 1).bit_length(), 256)  # a power of 2, as a Sobol set needs
+    logs_by_class = []
     for k, columns in enumerate(draws(model, points, repeat=0)):
         progress(k / classes)
-        logs.append(log_likelihoods(model.features, classes, columns, points))
-    shares = bayes_update(np.zeros((classes, 1)), found := np.hstack(logs)).posteriors
-    return Population(found, shares / shares.sum(axis=1, keepdims=True))
+        logs_by_class.append(log_likelihoods(model.features, classes, columns, points))
+    logs = np.hstack(logs_by_class)
+    shares = bayes_update(np.zeros((classes, 1)), logs).posteriors
+    return Population(logs, shares / shares.sum(axis=1, keepdims=True))
 
 
-def row_likelihoods(features: Sequence[Feature], columns: Columns, dataset: Dataset, progress: Progress) -> Floats:
+def row_log_likelihoods(features: Sequence[Feature], columns: Columns, dataset: Dataset, progress: Progress) -> Floats:
+    """Return the log-likelihood of each row, as classes × rows. `columns` holds the rows' values by variable name."""
     logs = np.empty((len(dataset.classes), len(dataset)))
     for start in range(0, len(dataset), _CHUNK):
         progress(start / len(dataset))
@@ -87,6 +104,11 @@ def row_likelihoods(features: Sequence[Feature], columns: Columns, dataset: Data
 
 
 def of_rows(logs: Floats, dataset: Dataset) -> Population:
+    """Return a population with one case for each row, which counts towards its true class alone.
+
+    `logs` holds the log-likelihoods, as classes × rows. It is changed in place: a row that is impossible under every
+    class is made equally likely under all.
+    """
     impossible = logs.max(axis=0) == -np.inf
     logs[:, impossible] = 0.0
     weights = (dataset.labels == np.arange(len(logs))[:, None]) * (1.0 if dataset.weights is None else dataset.weights)

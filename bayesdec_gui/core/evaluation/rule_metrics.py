@@ -1,4 +1,4 @@
-"""A rule's figures, from the share of each class that gets each action."""
+"""Derives a rule's sensitivity, specificity and bootstrap intervals from its confusion matrix."""
 
 import math
 from dataclasses import dataclass
@@ -11,19 +11,23 @@ from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut
 from bayesdec_gui.core.evaluation.curves import Rates
 from bayesdec_gui.core.evaluation.performance.result import Performance
-from bayesdec_gui.core.evaluation.resampling import Interval, recounted
+from bayesdec_gui.core.evaluation.resampling import Interval, resample_conditional
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
 
 class OperatingPoint(NamedTuple):
-    """One cut between two classes, with every action on the positive class's side of it as a positive call."""
+    """Holds one cut between two classes, read as a test that is positive on the positive class's side of the cut."""
 
     below: int
+    """The action just below the threshold."""
     above: int
+    """The action just above the threshold."""
     called: list[int]
+    """Every action that is taken above the threshold. These count as a positive result."""
     threshold: float
-    """On the positive class's posterior."""
+    """The positive class's posterior at the cut."""
     rates: Floats
+    """The false positive rate and the true positive rate."""
     metrics: Rates
 
 
@@ -57,76 +61,98 @@ class RuleMetrics:
 
     @property
     def cases(self) -> Ints | None:
+        """The number of rows of each true class (rows) that get each action (columns), or None under a model."""
         return None if self.counts is None else np.rint(self.conditional * self.counts[:, None]).astype(np.intp)
 
     @cached_property
-    def resampled(self) -> Floats | None:
-        return None if self.counts is None else recounted(self.conditional, self.counts, self.resamples)
+    def _resampled_conditional(self) -> Floats | None:
+        """`conditional` in each bootstrap resample, as resamples × classes × actions, or None under a model."""
+        return None if self.counts is None else resample_conditional(self.conditional, self.counts, self.resamples)
 
     @cached_property
     def risk_interval(self) -> Interval | None:
-        """None if the resamples all cost the same, which would claim a certainty that no sample gives."""
-        if self.resampled is None:
+        """The 95% bootstrap interval of the risk, or None under a model.
+
+        It is also None if the resamples all cost the same, which would claim a certainty that no sample gives.
+        """
+        if self._resampled_conditional is None:
             return None
-        found = Interval.of((self.resampled * (self.priors[:, None] * self.performance.losses.matrix)).sum(axis=(1, 2)))
-        return None if math.isclose(*found, rel_tol=1e-12) else found
+        weighted_losses = self.priors[:, None] * self.performance.losses.matrix
+        interval = Interval.of((self._resampled_conditional * weighted_losses).sum(axis=(1, 2)))
+        return None if math.isclose(interval.low, interval.high, rel_tol=1e-12) else interval
 
     @property
     def unseen(self) -> tuple[int, int, float] | None:
-        """The class and action that no case shows, and what they would add to the risk at their 95% upper limit.
+        """The costliest pair of class and action that no row shows, as (class, action, risk that it could add).
 
-        Only the costliest, and only if it could matter beside the interval, which knows nothing of it.
+        The bootstrap cannot allow for a pair that never occurred. The added risk takes the pair's rate at its 95% upper
+        limit. The result is None under a model, or if that risk is at most half the width of `risk_interval`.
         """
         if self.counts is None:
             return None
-        loss, taken = self.performance.losses.matrix, self.conditional.any(axis=0)
-        excess = loss - (self.conditional * loss).sum(axis=1, keepdims=True)
-        limits = 1 - 0.05 ** (1 / np.maximum(self.counts, 1))
-        added = np.where((self.conditional == 0) & taken, (self.priors * limits)[:, None] * excess, 0.0)
-        k, action = map(int, np.unravel_index(added.argmax(), added.shape))
+        loss, is_action_used = self.performance.losses.matrix, self.conditional.any(axis=0)
+        excess_loss = loss - (self.conditional * loss).sum(axis=1, keepdims=True)
+        upper_limits = 1 - 0.05 ** (1 / np.maximum(self.counts, 1))  # the rate at which 0 in n has a chance of 5%
+        added_risk = np.where(
+            (self.conditional == 0) & is_action_used, (self.priors * upper_limits)[:, None] * excess_loss, 0.0
+        )
+        k, action = map(int, np.unravel_index(added_risk.argmax(), added_risk.shape))
         low, high = self.risk_interval or (0.0, 0.0)
-        return (k, action, float(added[k, action])) if added[k, action] > (high - low) / 2 else None
+        return (k, action, float(added_risk[k, action])) if added_risk[k, action] > (high - low) / 2 else None
 
     def resampled_rates(self, point: OperatingPoint, positive: int) -> Floats | None:
-        return (
-            None if self.resampled is None else self.resampled[:, [1 - positive, positive]][..., point.called].sum(2).T
-        )
+        """Return the point's false and true positive rates in each resample (2 × resamples), or None under a model."""
+        if self._resampled_conditional is None:
+            return None
+        negative_then_positive = self._resampled_conditional[:, [1 - positive, positive]]
+        return negative_then_positive[..., point.called].sum(axis=2).T
 
-    def _table(self, k: int, called: list[int]) -> Floats:
-        """One class against the rest."""
+    def _one_against_rest(self, k: int, positive_actions: list[int]) -> Floats:
+        """Return [[TNR, FPR], [FNR, TPR]] for class `k` against the other classes, which are mixed by their priors."""
         weights = np.where(np.arange(len(self.priors)) == k, 0.0, self.priors)
         rows = np.array([weights @ self.conditional / weights.sum(), self.conditional[k]])
-        return np.column_stack([np.delete(rows, called, axis=1).sum(axis=1), rows[:, called].sum(axis=1)]).clip(0, 1)
+        return np.column_stack(
+            [np.delete(rows, positive_actions, axis=1).sum(axis=1), rows[:, positive_actions].sum(axis=1)]
+        ).clip(0, 1)
 
     def points(self, cuts: tuple[OddsCut, ...], positive: int) -> list[OperatingPoint]:
-        """In order of rising risk. A cut with the same action on both of its sides has no rates."""
+        """Return an operating point for each cut, in rising order of the positive class's posterior.
+
+        A cut is left out if some action is taken on both of its sides, since that action is neither result.
+        """
         cuts = cuts[::-1] if positive else cuts
-        steps = [(cut.above, cut.below) if positive else (cut.below, cut.above) for cut in cuts]
-        found = []
-        for i, (cut, (below, above)) in enumerate(zip(cuts, steps, strict=True)):
-            called = list(dict.fromkeys(after for _, after in steps[i:]))
-            if not any(before in called for before, _ in steps[: i + 1]):
-                table = self._table(positive, called)
+        action_changes = [(cut.above, cut.below) if positive else (cut.below, cut.above) for cut in cuts]
+        points = []
+        for i, (cut, (below, above)) in enumerate(zip(cuts, action_changes, strict=True)):
+            positive_actions = list(dict.fromkeys(after for _, after in action_changes[i:]))
+            if not any(before in positive_actions for before, _ in action_changes[: i + 1]):
+                table = self._one_against_rest(positive, positive_actions)
                 metrics = Rates.of(table, self.priors[positive])
-                found.append(OperatingPoint(below, above, called, cut.posteriors[positive], table[:, 1], metrics))
-        return found
+                points.append(
+                    OperatingPoint(below, above, positive_actions, cut.posteriors[positive], table[:, 1], metrics)
+                )
+        return points
 
     def by_class(self) -> dict[int, Rates]:
-        """For each class that some action names, against the rest."""
+        """Return the one-against-rest metrics of each class that an action names and whose prior is not 0 or 1."""
         class_of = self.performance.losses.class_map.class_of
-        guesses = {k: [a for a, each in enumerate(class_of) if each == k] for k in range(len(self.priors))}
+        actions_naming = {k: [a for a, each in enumerate(class_of) if each == k] for k in range(len(self.priors))}
         return {
-            k: Rates.of(self._table(k, called), self.priors[k])
-            for k, called in guesses.items()
-            if called and 0 < self.priors[k] < 1
+            k: Rates.of(self._one_against_rest(k, actions), self.priors[k])
+            for k, actions in actions_naming.items()
+            if actions and 0 < self.priors[k] < 1
         }
 
 
 def best_constant(priors: Floats, losses: Losses) -> tuple[int, float]:
+    """Return the action of least risk if nothing is observed, and that risk."""
     risks = priors @ losses.competing
     return int(risks.argmin()), float(risks.min())
 
 
 def risk_of_guessing(guessed: Floats, priors: Floats, losses: Losses) -> float:
-    """Of acting as if the guess were certain. `guessed` is P(guess|C), with true classes down."""
+    """Return the risk of guessing a class and then acting as if the guess were certain.
+
+    `guessed` is the share of each true class (rows) that is guessed to be each class (columns).
+    """
     return float((priors[:, None] * guessed * losses.matrix[:, losses.action_for_class]).sum())

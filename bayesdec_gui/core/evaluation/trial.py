@@ -1,4 +1,4 @@
-"""A threshold of the user's own choosing between two classes, beside the best possible rules."""
+"""Compares a threshold that the user chooses between two classes with the best possible rules."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +13,9 @@ from bayesdec_gui.core.util.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
-class Score:
+class RuleSummary:
+    """Holds a rule's thresholds, its error rate and its risk."""
+
     thresholds: tuple[float, ...]
     error: float
     risk: float
@@ -21,7 +23,7 @@ class Score:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Up to `at`, act as if the class is the one that lies further left; beyond it, as if the other."""
+    """Holds the user's own threshold: up to `at`, act as if the class is the one further left, and then the other."""
 
     line: Rule1D
     at: float
@@ -34,39 +36,45 @@ class Trial:
 
     @cached_property
     def actions(self) -> Ints:
+        """The action taken below the threshold, and the one above."""
         return np.array(self.losses.action_for_class)[self.classes]
 
     @cached_property
-    def score(self) -> Score:
+    def score(self) -> RuleSummary:
+        """The error rate and the risk of the user's threshold."""
         joint = self.line.joint_mass(np.array([-np.inf, self.at]), np.array([self.at, np.inf]))
-        return self._score((self.at,), joint[:, self.classes])
+        return self._summary((self.at,), joint[:, self.classes])
 
     @property
     def is_counted(self) -> bool:
-        """Then the best rules come from a calibration but are scored on data, and another cut may beat them."""
+        """Whether the figures are counted on data. The best rules come from a calibration, so a cut may beat them."""
         return isinstance(self.line, ScoreRule) and self.line.ranking is not None
 
     @cached_property
-    def least_error(self) -> Score:
-        return self._best(1 - np.eye(2))
+    def least_error(self) -> RuleSummary:
+        """The best rule under zero-one loss."""
+        return self._best_rule(1 - np.eye(2))
 
     @cached_property
-    def least_risk(self) -> Score:
+    def least_risk(self) -> RuleSummary:
         """The best rule with the same two actions, which is what a single threshold competes with."""
-        return self._best(self._loss)
+        return self._best_rule(self._guess_losses)
 
     def costs(self, joint: Floats) -> Floats:
-        """The loss-weighted density of acting as if each class were true."""
-        return self._loss.T @ joint
+        """Return the loss-weighted density of acting as if each class were true, from p(x, C) as classes × points."""
+        return self._guess_losses.T @ joint
 
     @property
-    def _loss(self) -> Floats:
+    def _guess_losses(self) -> Floats:
+        """The loss of acting as if the class were each one (columns), for each true class (rows)."""
         return self.losses.matrix[:, self.losses.action_for_class]
 
-    def _best(self, loss: Floats) -> Score:
+    def _best_rule(self, loss: Floats) -> RuleSummary:
         solved = replace(self.line, policy=Policy(Losses.of_matrix(loss)))
-        return self._score(tuple(each.at for each in solved.thresholds), solved.confusion)
+        return self._summary(tuple(each.at for each in solved.thresholds), solved.confusion)
 
-    def _score(self, thresholds: tuple[float, ...], confusion: Floats) -> Score:
-        """From the joint probabilities of true class × assumed class."""
-        return Score(thresholds, float(confusion[0, 1] + confusion[1, 0]), float((confusion * self._loss).sum()))
+    def _summary(self, thresholds: tuple[float, ...], confusion: Floats) -> RuleSummary:
+        """Summarise a rule from the joint probability of each true class (rows) and assumed class (columns)."""
+        return RuleSummary(
+            thresholds, float(confusion[0, 1] + confusion[1, 0]), float((confusion * self._guess_losses).sum())
+        )

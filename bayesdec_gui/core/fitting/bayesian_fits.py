@@ -1,4 +1,4 @@
-"""Features from a whole sample by MAP or the posterior predictive, and logistic models by any estimator."""
+"""Fits features to labelled rows under a prior: conjugate class models, and logistic regression."""
 
 import numpy as np
 
@@ -17,9 +17,11 @@ from bayesdec_gui.core.util.numerals import tidy
 from bayesdec_gui.core.util.progress import Progress
 
 SAVED_DRAWS = 500
+"""How many posterior draws a scenario keeps to stand for a sampled posterior."""
 
 
 def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> Feature:
+    """Fit one column in each class under a conjugate prior, and return its MAP or posterior predictive feature."""
     outcomes, posteriors = dataset.outcomes.get(name, ()), list[Conjugate]()
     priors = priors_by_class(
         fit_options.prior or default_prior("proportion" if outcomes else fit_options.family), len(dataset.classes)
@@ -28,9 +30,11 @@ def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> F
         try:
             if outcomes:
                 posteriors.append(Proportions(outcomes, tally(x, len(outcomes)), prior))
+            elif fit_options.family == "poisson":
+                posteriors.append(Rate(x, prior))
             else:
-                posteriors.append((Rate if fit_options.family == "poisson" else MeanAndSd)(x, prior))
-            posteriors[-1].point(fit_options.estimate)
+                posteriors.append(MeanAndSd(x, prior))
+            posteriors[-1].point(fit_options.estimate)  # if there is no estimate, fail here, where the class is known
         except ScenarioError as error:
             raise ScenarioError(f"“{name}” in class “{label}”: {error}") from None
     if outcomes:
@@ -39,36 +43,46 @@ def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> F
 
 
 def tally(codes: Floats, size: int) -> Floats:
+    """Return how often each of the codes from 0 to `size` − 1 occurs."""
     return np.bincount(codes.astype(np.intp), minlength=size).astype(float)
 
 
-def peak_of(regression: Regression, how: Estimator) -> Floats:
-    if isinstance(weights := regression.ml if how == "ml" else regression.map, Unavailable):
+def peak_of(regression: Regression, estimator: Estimator) -> Floats:
+    """Return the ML weights for "ml", and otherwise the MAP weights. Raises ScenarioError if there are none."""
+    weights = regression.ml if estimator == "ml" else regression.map
+    if isinstance(weights, Unavailable):
         raise ScenarioError(weights.reason)
     return weights
 
 
 def logistic_model(names: tuple[str, ...], regression: Regression, weights: Floats, inputs: Floats) -> LogisticModel:
-    """y is 1 for the first class. The plots will span `inputs`."""
+    """Return the feature for a logistic regression in which y is 1 for the first class.
+
+    Each row of `weights` is a point estimate or a posterior draw. `inputs` (cases × inputs) sets the range of the
+    plots.
+    """
     share = float(regression.y.mean()) if 0 < regression.y.sum() < len(regression.y) else 0.5
     means = tuple(tidy(mean, 4) for mean in inputs.mean(axis=0)) if len(inputs) else ()
     return LogisticModel(names, (share, 1 - share), tuple(map(tuple, weights.tolist())), spans_of(inputs), means)
 
 
 def logistic_feature(dataset: Dataset, fit_options: FitOptions, progress: Progress) -> Feature:
+    """Fit a logistic regression to every column, by ML, MAP or MCMC. Raises ScenarioError if that fails."""
     if len(dataset.classes) != 2:
         raise ScenarioError(f"logistic regression is for two classes, and there are {len(dataset.classes)}")
-    for name in dataset.outcomes:
+    if dataset.outcomes:
+        name = next(iter(dataset.outcomes))
         raise ScenarioError(f"logistic regression takes numbers, and “{name}” holds categories; leave it out")
-    inputs, prior = np.column_stack(list(dataset.columns.values())), regression_prior(fit_options.prior, False)
+    inputs = np.column_stack(list(dataset.columns.values()))
+    prior = regression_prior(fit_options.prior, is_linear=False)
     regression = Regression(inputs, (dataset.labels == 0).astype(float), None, prior, fit_options.width)
     try:
         weights = peak_of(regression, fit_options.estimate)[None]
     except ScenarioError as error:
         raise ScenarioError(f"{error} Choose the estimate map, with the ridge prior") from None
     if fit_options.estimate == "predictive":
-        found = mcmc.sample_posterior(regression, fit_options.steps, fit_options.seed, progress)
-        if not found.converged:
+        chains = mcmc.sample_posterior(regression, fit_options.steps, fit_options.seed, progress)
+        if not chains.converged:
             raise ScenarioError(f"the sampler has not converged in {fit_options.steps:,} steps; ask for more")
-        weights = found.summary(SAVED_DRAWS)
+        weights = chains.summary(SAVED_DRAWS)
     return logistic_model(tuple(dataset.columns), regression, weights, inputs)

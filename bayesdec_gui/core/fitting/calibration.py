@@ -1,4 +1,4 @@
-"""Fitting a classifier's scores to the labels."""
+"""Calibrates a classifier's scores on labelled rows, by isotonic regression, a logistic curve or a temperature."""
 
 import math
 
@@ -17,10 +17,11 @@ from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
 _MOST_STEPS = 100
 _CHUNK = 65_536
+_LARGEST_SCORE = 1e99  # a score beyond this stands for infinity
 
 
 def guess_scale(values: Floats) -> Scale:
-    """From columns × cases."""
+    """Return the scale that scores (columns × cases) seem to be on."""
     if values.min() >= 0 and values.max() <= 1 + 1e-9:
         return "probability"
     if len(values) == 1:
@@ -28,72 +29,79 @@ def guess_scale(values: Floats) -> Scale:
     return "log-probability" if np.abs(log_sum(values)).max() < 0.02 else "logit"
 
 
-def calibrated(
+def calibrate(
     feature: Scores, method: Method, dataset: Dataset, progress: Progress = ignore_progress, strict: bool = True
 ) -> Scores:
-    """The feature, whose names are the sample's columns, calibrated on it.
+    """Return the scores calibrated on the data by `method`. The feature's names must be those of the data's columns.
 
-    Unless `strict`, classes that the scores separate get a very steep curve, and no error.
+    Raises ScenarioError if the method cannot be fitted. Scores that separate the classes have no finite logistic or
+    temperature fit: that is an error if `strict`, and otherwise gives a very steep curve.
     """
     if method == "none":
         return msgspec.structs.replace(feature, calibration=None)
     if not dataset.counts.all():
         raise ScenarioError(f"there is no case of “{dataset.classes[dataset.counts.argmin()]}” to calibrate on")
-    feature = _assuming(feature, dataset.counts)
+    feature = _prepared_for_fit(feature, dataset.counts)
     if len(dataset.classes) > 2:
         if method != "temperature":
             raise ScenarioError(f"{method} calibration is for two classes; use temperature")
         logits = feature.logits(dataset.columns)
-        return _affine(feature, method, logits, dataset.labels.astype(np.intp), None, progress, strict)
+        return _with_affine_fit(feature, method, logits, dataset.labels.astype(np.intp), None, progress, strict)
     ranking = ranking_of(feature, dataset, feature.names)
     if method == "isotonic":
-        return _stepped(feature, ranking.hull)
-    (low, high), (least, most) = ((each.values[0], each.values[-1]) for each in ranking.by_class)
-    if strict and (high <= least or most <= low):
+        return _with_isotonic_steps(feature, ranking.hull)
+    negatives, positives = ranking.negatives.values, ranking.positives.values
+    if strict and (negatives[-1] <= positives[0] or positives[-1] <= negatives[0]):
         raise ScenarioError(f"the classes' scores do not overlap, so {method} calibration has no answer; use isotonic")
     logits = feature.logits(dataset.columns)
-    return _affine(feature, method, logits, dataset.labels.astype(np.intp), None, progress, strict=False)
+    return _with_affine_fit(feature, method, logits, dataset.labels.astype(np.intp), None, progress, strict=False)
 
 
-def calibrated_on_tally(feature: Scores, tally: Tally) -> Scores:
-    """By the same method, on two classes' cases in groups."""
+def calibrate_on_tally(feature: Scores, tally: Tally) -> Scores:
+    """Return two classes' scores calibrated again by their present method, on counts in groups of nearby scores."""
     if isinstance(feature.calibration, Isotonic):
-        return _stepped(feature, rising(tally), plain=False)
+        return _with_isotonic_steps(feature, rising(tally), round_cuts=False)
     method, counts = feature.method, tally.counts[feature.order]
-    feature = _assuming(feature, counts.sum(axis=1))
+    feature = _prepared_for_fit(feature, counts.sum(axis=1))
     labels, group = np.nonzero(counts)
     logits = feature.as_logits(feature.log_odds(feature.sign * (tally.lowest + tally.highest)[group] / 2))
-    return _affine(feature, method, logits, labels, counts[labels, group].astype(float), ignore_progress, strict=False)
+    return _with_affine_fit(
+        feature, method, logits, labels, counts[labels, group].astype(float), ignore_progress, strict=False
+    )
 
 
-def _assuming(feature: Scores, counts: Ints) -> Scores:
-    """With the data's priors, and a calibration in place so that logits are kept finite."""
+def _prepared_for_fit(feature: Scores, counts: Ints) -> Scores:
+    """Return the scores with the data's class shares as priors, and a stand-in calibration that keeps logits finite."""
     priors = tuple((counts / counts.sum()).tolist())
     return msgspec.structs.replace(feature, priors=priors, calibration=Logistic(1.0, 0.0))
 
 
-def _stepped(feature: Scores, steps: Tally, plain: bool = True) -> Scores:
+def _with_isotonic_steps(feature: Scores, steps: Tally, round_cuts: bool = True) -> Scores:
+    """Return the scores with an isotonic calibration that has these steps, and a cut in each gap between two."""
     if feature.lower:
         steps = Tally(steps.counts[:, ::-1], -steps.highest[::-1], -steps.lowest[::-1])
     below, above = steps.highest[:-1], steps.lowest[1:]
-    # An infinite score is held at 1e100, and half of that would be no place for a cut.
-    below, above = np.where(below < -1e99, np.where(above > 1e99, 0, above) - 1, below).clip(below), above
-    above = np.where(above > 1e99, below + np.maximum(1, np.abs(below)), above).clip(max=above)
+    # An infinite score is held at 1e100, and half of that would be no place for a cut. So a gap's infinite end is
+    # moved close to its other end.
+    is_above_infinite = above > _LARGEST_SCORE
+    near_above = np.where(is_above_infinite, 0, above) - 1
+    below = np.where(below < -_LARGEST_SCORE, near_above, below).clip(min=below)
+    above = np.where(is_above_infinite, below + np.maximum(1, np.abs(below)), above).clip(max=above)
     middles = np.maximum((below + above) / 2, np.nextafter(below, np.inf))
-    cuts = map(_plain_between, below.tolist(), middles.tolist(), above.tolist()) if plain else middles.tolist()
+    cuts = map(_rounded_cut, below.tolist(), middles.tolist(), above.tolist()) if round_cuts else middles.tolist()
     counts = tuple(map(tuple, steps.counts[feature.order].astype(float).tolist()))
     return msgspec.structs.replace(feature, calibration=Isotonic(tuple(cuts), counts))
 
 
-def _plain_between(below: float, middle: float, above: float) -> float:
-    """A short number in the middle half of the gap, so that the cut as printed is the cut."""
-    reach = (above - below) / 4
-    if abs(middle) <= reach:
+def _rounded_cut(below: float, middle: float, above: float) -> float:
+    """Return a number with few digits in the middle half of a gap, so that the cut as printed is the true cut."""
+    tolerance = (above - below) / 4
+    if abs(middle) <= tolerance:
         return 0.0
-    return plainest(middle, lambda cut: abs(cut - middle) <= reach and below < cut <= above)
+    return plainest(middle, lambda cut: abs(cut - middle) <= tolerance and below < cut <= above)
 
 
-def _affine(
+def _with_affine_fit(
     feature: Scores,
     method: Method,
     logits: Floats,
@@ -102,15 +110,19 @@ def _affine(
     progress: Progress,
     strict: bool,
 ) -> Scores:
+    """Return the scores with a logistic or temperature calibration: one slope on the logits, and a bias per class.
+
+    `logits` is classes × cases. `weights` says how many rows each case stands for, or is None for one each.
+    """
     # Centred and scaled, so that neither the score's origin nor its unit matters.
     logits = logits - logits[0]
     centre = logits.mean(axis=1)
     logits -= centre[:, None]
-    unit = float(np.abs(logits).mean()) or 1.0
-    steepness, biases, settled = _fit_softmax(logits / unit, labels, weights, progress)
-    slope = steepness / unit
+    scale = float(np.abs(logits).mean()) or 1.0
+    scaled_slope, biases, is_finite = _fit_softmax(logits / scale, labels, weights, progress)
+    slope = scaled_slope / scale
     biases = biases - slope * centre
-    if strict and not settled:
+    if strict and not is_finite:
         raise ScenarioError("the scores get every case right, so no temperature is best; take them as they are")
     if method == "logistic":
         intercept = float(biases[feature.positive] - biases[1 - feature.positive])
@@ -129,8 +141,8 @@ def _fit_softmax(z: Floats, labels: Ints, weights: Floats | None, progress: Prog
     case_weights = np.ones(len(labels)) if weights is None else weights
     totals = np.bincount(labels, case_weights, len(z))
 
-    def is_last_step(_: Floats, step: Floats, here: Quadratic) -> bool:
-        return bool(-here.gradient @ step < 1e-16 * totals.sum() or here.value < 1e-9)
+    def is_last_step(_: Floats, step: Floats, objective: Quadratic) -> bool:
+        return bool(-objective.gradient @ step < 1e-16 * totals.sum() or objective.value < 1e-9)
 
     start = np.log(totals / totals[0])  # its first entry is a, in place of b[0]
     theta, loss, _ = minimize_by_newton(
@@ -140,20 +152,23 @@ def _fit_softmax(z: Floats, labels: Ints, weights: Floats | None, progress: Prog
 
 
 def _cross_entropy(theta: Floats, z: Floats, labels: Ints, weights: Floats) -> Quadratic:
-    """With its gradient and Hessian."""
+    """Return the weighted log loss of softmax(a·z + b), with its gradient and Hessian in theta = (a, b[1], b[2], …)."""
     losses, gradient, hessian = [], np.zeros(len(z)), np.zeros((len(z), len(z)))
     for start in range(0, len(labels), _CHUNK):
-        part = slice(start, start + _CHUNK)
-        x, w, true = z[:, part], weights[part], (labels[part], np.arange(len(labels[part])))
-        logs = theta[0] * x + np.append(0.0, theta[1:])[:, None]
-        logs -= log_sum(logs)
-        p = np.exp(logs)
-        spread, weighted = x - (p * x).sum(axis=0), p * w
-        losses.append(-(w * logs[true]).sum())
-        slopes, curvature = weighted.sum(axis=1) - np.bincount(true[0], w, len(z)), -np.einsum("in,jn", weighted, p)
-        curvature += np.diag(weighted.sum(axis=1))
-        slopes[0] = -(w * spread[true]).sum()
-        curvature[0] = curvature[:, 0] = (weighted * spread).sum(axis=1)
-        curvature[0, 0] = (weighted * spread * spread).sum()
+        chunk = slice(start, start + _CHUNK)
+        x, w, chunk_labels = z[:, chunk], weights[chunk], labels[chunk]
+        true_cells = chunk_labels, np.arange(len(chunk_labels))
+        log_p = theta[0] * x + np.append(0.0, theta[1:])[:, None]
+        log_p -= log_sum(log_p)
+        p = np.exp(log_p)
+        centred_x, weighted_p = x - (p * x).sum(axis=0), p * w
+        losses.append(-(w * log_p[true_cells]).sum())
+        # The derivatives are first taken in every bias. Those in a then replace those in b[0], which is fixed.
+        slopes = weighted_p.sum(axis=1) - np.bincount(chunk_labels, w, len(z))
+        curvature = -np.einsum("in,jn", weighted_p, p)
+        curvature += np.diag(weighted_p.sum(axis=1))
+        slopes[0] = -(w * centred_x[true_cells]).sum()
+        curvature[0] = curvature[:, 0] = (weighted_p * centred_x).sum(axis=1)
+        curvature[0, 0] = (weighted_p * centred_x * centred_x).sum()
         gradient, hessian = gradient + slopes, hessian + curvature
     return Quadratic(math.fsum(losses), gradient, hessian)

@@ -1,4 +1,4 @@
-"""A regression's posterior by Markov chain Monte Carlo, and how far the draws can be trusted."""
+"""Samples a regression's posterior by Markov chain Monte Carlo, and says how far the draws can be trusted."""
 
 import math
 from dataclasses import dataclass
@@ -13,32 +13,38 @@ from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.progress import Progress
 
 LENGTHS_NEEDED = 50
-"""Autocorrelation times in a chain, for that time itself to be estimated well. This is emcee's own advice."""
+"""How many autocorrelation times long a chain must be for that time to be estimated well, as emcee advises."""
 R_HAT_ALLOWED = 1.05
-_MOST_KEPT = 4000
-_FREEDOM = 4
+"""The largest split R-hat at which the chains count as converged."""
+_MOST_STORED_STEPS = 4000
+_PROPOSAL_DF = 4  # the degrees of freedom of the Student t proposal
 
 
 @dataclass(frozen=True, eq=False)
 class Chains:
-    """Each array has an entry for each weight, along its last axis."""
+    """Holds the draws of an MCMC run, with their summaries. The last axis of every array runs over the weights."""
 
     walk: Floats
-    """Steps × walkers × weights, with the warm-up. A long walk keeps only every `thinning`-th step."""
+    """The draws, as steps × walkers × weights, warm-up included. Only every `thinning`-th step is stored."""
     thinning: int
     warm_up: int
+    """How many of the stored steps are warm-up, which every summary leaves out."""
     mean: Floats
     sd: Floats
     interval: Floats
+    """The 2.5% and 97.5% quantiles, as 2 × weights."""
     correlation_time: Floats
+    """The integrated autocorrelation time, in stored steps."""
     r_hat: Floats
 
     @property
     def kept(self) -> Floats:
+        """The draws after the warm-up, as steps × walkers × weights."""
         return self.walk[self.warm_up :]
 
     @property
     def effective_size(self) -> Floats:
+        """The number of independent draws that would give each mean as precisely."""
         return math.prod(self.kept.shape[:2]) / self.correlation_time
 
     @property
@@ -48,42 +54,57 @@ class Chains:
 
     @property
     def converged(self) -> bool:
+        """Whether the chains are long enough, and agree with each other, for every weight."""
         long_enough = len(self.kept) >= LENGTHS_NEEDED * self.correlation_time.max()
         return bool(long_enough and self.r_hat.max() <= R_HAT_ALLOWED)
 
     def draws(self, size: int) -> Floats:
-        """Spread evenly over the steps, and over the walkers in turn."""
+        """Return `size` × weights draws, spread evenly over the steps and taken from each walker in turn."""
         steps, walkers, _ = self.kept.shape
         return self.kept[np.arange(size) * steps // size, np.arange(size) % walkers]
 
     def summary(self, size: int) -> Floats:
-        """Few draws, adjusted to the mean and covariance of them all, which removes most of the error of so few."""
-        everything, few = (
-            (each - self.mean) / self.sd for each in (self.kept.reshape(-1, len(self.sd)), self.draws(size))
-        )
-        wanted, found = (
-            np.linalg.cholesky(np.cov(each.T) + 1e-14 * np.eye(len(self.sd))) for each in (everything, few)
-        )
-        return self.mean + self.sd * (wanted @ np.linalg.solve(found, (few - few.mean(axis=0)).T)).T
+        """Return `size` × weights draws, adjusted to have the mean and the covariance of all the draws.
+
+        This moment matching removes most of the error that comes of using so few.
+        """
+
+        def cholesky_factor(z: Floats) -> np.ndarray:
+            return np.linalg.cholesky(np.cov(z.T) + 1e-14 * np.eye(len(self.sd)))  # kept definite despite rounding
+
+        all_z = (self.kept.reshape(-1, len(self.sd)) - self.mean) / self.sd
+        few_z = (self.draws(size) - self.mean) / self.sd
+        whitened = np.linalg.solve(cholesky_factor(few_z), (few_z - few_z.mean(axis=0)).T)
+        return self.mean + self.sd * (cholesky_factor(all_z) @ whitened).T
 
 
-def _from_afar(walkers: Floats, random: Any) -> tuple[Floats, Floats]:
-    """A fresh draw from a heavy-tailed bell round the peak. Near a normal posterior, it forgets the past at once."""
+def _independence_proposal(walkers: Floats, random: Any) -> tuple[Floats, Floats]:
+    """Propose a fresh Student t draw round the peak for each walker, and return those and the log Hastings ratios.
+
+    The proposal ignores where a walker is, so the draws from a nearly normal posterior are nearly independent.
+    """
 
     def log_density(z: Floats) -> Floats:
-        return -(_FREEDOM + z.shape[1]) / 2 * np.log1p((z * z).sum(axis=1) / _FREEDOM)
+        return -(_PROPOSAL_DF + z.shape[1]) / 2 * np.log1p((z * z).sum(axis=1) / _PROPOSAL_DF)
 
-    fresh = random.standard_normal(walkers.shape) / np.sqrt(random.chisquare(_FREEDOM, (len(walkers), 1)) / _FREEDOM)
+    fresh = random.standard_normal(walkers.shape) / np.sqrt(
+        random.chisquare(_PROPOSAL_DF, (len(walkers), 1)) / _PROPOSAL_DF
+    )
     return fresh, log_density(walkers) - log_density(fresh)
 
 
 def sample_posterior(regression: Regression, steps: int, seed: int, progress: Progress) -> Chains:
+    """Sample the weights with emcee, half by differential evolution moves and half by independent proposals.
+
+    The posterior must be proper. The walkers move in coordinates in which its Laplace approximation is a standard
+    normal. The first third of the steps is warm-up.
+    """
     import emcee  # slow to import
 
     peak, root = regression.map, regression.root
     assert not isinstance(peak, Unavailable)
-    walkers, thinning = max(32, 4 * len(peak)), math.ceil(steps / _MOST_KEPT)
-    moves = [(emcee.moves.DEMove(), 0.5), (emcee.moves.MHMove(_from_afar), 0.5)]
+    walkers, thinning = max(32, 4 * len(peak)), math.ceil(steps / _MOST_STORED_STEPS)
+    moves = [(emcee.moves.DEMove(), 0.5), (emcee.moves.MHMove(_independence_proposal), 0.5)]
     sampler = emcee.EnsembleSampler(
         walkers, len(peak), lambda z: regression.log_posterior(peak + z @ root.T), moves=moves, vectorize=True
     )
@@ -92,7 +113,8 @@ def sample_posterior(regression: Regression, steps: int, seed: int, progress: Pr
     for done, _ in enumerate(sampler.sample(start, iterations=steps // thinning, thin_by=thinning)):
         progress(done * thinning / steps)
     walk = peak + sampler.get_chain() @ root.T
-    kept = walk[(warm_up := len(walk) // 3) :]
+    warm_up = len(walk) // 3
+    kept = walk[warm_up:]
     with np.errstate(all="ignore"):  # a walker that never moved has no autocorrelation to estimate
         times = np.nan_to_num(emcee.autocorr.integrated_time(kept, tol=0), nan=len(kept)).clip(1)
         r_hat = np.nan_to_num(_split_r_hat(kept), nan=np.inf)
@@ -101,9 +123,9 @@ def sample_posterior(regression: Regression, steps: int, seed: int, progress: Pr
 
 
 def _split_r_hat(kept: Floats) -> Floats:
-    """Gelman and Rubin's ratio, with each walker's two halves as chains."""
+    """Return Gelman and Rubin's R-hat for each weight, with each walker's two halves as separate chains."""
     half = len(kept) // 2
     chains = np.concatenate([kept[:half], kept[-half:]], axis=1)
-    return np.sqrt(
-        (half - 1) / half + chains.mean(axis=0).var(axis=0, ddof=1) / chains.var(axis=0, ddof=1).mean(axis=0)
-    )
+    between = chains.mean(axis=0).var(axis=0, ddof=1)
+    within = chains.var(axis=0, ddof=1).mean(axis=0)
+    return np.sqrt((half - 1) / half + between / within)

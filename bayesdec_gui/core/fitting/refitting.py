@@ -1,4 +1,4 @@
-"""Putting a new fit into a scenario that the user has already worked on."""
+"""Puts a new fit into a scenario that the user has already worked on."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from bayesdec_gui.core.edits.features import entries_that_suit, name_variables, with_feature
-from bayesdec_gui.core.fitting.calibration import calibrated
+from bayesdec_gui.core.fitting.calibration import calibrate
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.dependencies import Affects, stage_of
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scores
@@ -46,6 +46,7 @@ def refitted(old: Scenario, fit: Scenario) -> Scenario:
 
 
 def _with_variables_named(fit: Scenario, name_of_column: Mapping[str, str]) -> Scenario:
+    """Return the fit with each variable under the name that the user gave its column, where that name is free."""
     for position, feature in enumerate(fit.features):
         names = tuple(name_of_column.get(each.name, each.name) for each in feature.variables)
         with suppress(ScenarioError):  # an old name may now be that of another column
@@ -85,6 +86,6 @@ def recalibrated(
     if data is None:
         raise ScenarioError("calibrating needs the data; find their file first")
     by_column = feature.named(tuple(data.data_spec.column_of[name] for name in feature.names))
-    fresh = calibrated(by_column, method, data.dataset, progress).named(feature.names)
+    fresh = calibrate(by_column, method, data.dataset, progress).named(feature.names)
     data_spec = data.data_spec.changed(fitted_to=data.data_spec.file_name)
     return replace(with_feature(scenario, position, fresh), data=data_spec)

@@ -1,4 +1,4 @@
-"""Linear and logistic regression: the likelihood, the priors, and the peaks of both."""
+"""Fits linear and logistic regression, by maximum likelihood (ML) and by the posterior's mode (MAP)."""
 
 import math
 from dataclasses import dataclass
@@ -16,16 +16,17 @@ from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton
 
 _MOST_STEPS = 200
 _USUAL_STEPS = 20  # Newton's method takes more only if the weights are very large, or have no limit
-_AT_ONCE = 2**18
+_ENTRIES_AT_ONCE = 2**18  # cases × sets of weights
 
 
-def regression_priors(is_a_line: bool) -> tuple[NamedPrior, ...]:
-    """With the default first."""
-    return ("ridge", "gaussian", "flat", "angle") if is_a_line else ("ridge", "gaussian", "flat")
+def regression_priors(is_linear: bool) -> tuple[NamedPrior, ...]:
+    """Return the priors that a linear or a logistic regression can have, with the default first."""
+    return ("ridge", "gaussian", "flat", "angle") if is_linear else ("ridge", "gaussian", "flat")
 
 
-def regression_prior(prior: Prior | None, is_a_line: bool) -> NamedPrior:
-    choices = regression_priors(is_a_line)
+def regression_prior(prior: Prior | None, is_linear: bool) -> NamedPrior:
+    """Return `prior`, or the default if it is None. Raises ScenarioError if this regression cannot have it."""
+    choices = regression_priors(is_linear)
     for each in choices:
         if prior in (None, each):
             return each
@@ -34,28 +35,33 @@ def regression_prior(prior: Prior | None, is_a_line: bool) -> NamedPrior:
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """Weights are the intercept and then a slope for each input. Several sets of them are rows."""
+    """Holds a regression's cases and its prior, and finds its weights.
+
+    A set of weights is the intercept and then a slope for each input. Several sets are the rows of an array.
+    """
 
     inputs: Floats
     """Cases × inputs."""
     y: Floats
     noise: float | None
-    """A line's known sd, or None for logistic regression, where y is 0 or 1."""
+    """The known sd of a linear regression's noise, or None for logistic regression, where y is 0 or 1."""
     prior: NamedPrior
+    """"gaussian" is normal on every weight, and "ridge" on the slopes only. "angle" is uniform on a line's angle."""
     width: float
+    """The sd of a normal prior."""
 
     @cached_property
-    def basis(self) -> Floats:
-        """Gives the weights from those of centred and scaled inputs, in which everything is solved."""
-        basis = np.eye(self.inputs.shape[1] + 1)
+    def _unscaling(self) -> Floats:
+        """The matrix that turns weights on the centred and scaled inputs, where all is solved, into true weights."""
+        matrix = np.eye(self.inputs.shape[1] + 1)
         if len(self.y):
             distances = np.abs(self.inputs - self._centre)
-            usual = np.median(distances, axis=0)
-            spread = np.where(usual > 0, usual, distances.max(axis=0))
+            median_distance = np.median(distances, axis=0)
+            spread = np.where(median_distance > 0, median_distance, distances.max(axis=0))
             spread[spread == 0] = 1.0
-            basis[1:] /= spread[:, None]
-            basis[0, 1:] = -self._centre / spread
-        return basis
+            matrix[1:] /= spread[:, None]
+            matrix[0, 1:] = -self._centre / spread
+        return matrix
 
     @cached_property
     def _centre(self) -> Floats:
@@ -63,14 +69,18 @@ class Regression:
 
     @cached_property
     def _design(self) -> Floats:
+        """The design matrix, as cases × weights: a column of ones, and then the centred and scaled inputs."""
         centred = self.inputs - self._centre if len(self.y) else self.inputs
-        return np.column_stack([np.ones(len(self.y)), centred * np.diagonal(self.basis)[1:]])
+        return np.column_stack([np.ones(len(self.y)), centred * np.diagonal(self._unscaling)[1:]])
 
     @cached_property
-    def _penalty(self) -> Floats:
-        """The prior's precision for each weight."""
-        precision = np.full(len(self.basis), self.width**-2 * (self.prior in ("ridge", "gaussian")))
-        precision[0] *= self.prior == "gaussian"
+    def _prior_precision(self) -> Floats:
+        """One over the prior's variance for each weight, or 0 for a weight whose prior is not normal."""
+        precision = np.zeros(len(self._unscaling))
+        if self.prior == "gaussian":
+            precision[:] = self.width**-2
+        elif self.prior == "ridge":
+            precision[1:] = self.width**-2
         return precision
 
     @property
@@ -79,42 +89,48 @@ class Regression:
         return ((self.noise or 1.0) / self.width) ** 2
 
     def log_prior(self, weights: Floats) -> Floats:
-        """Like the likelihood, up to a constant."""
-        return -np.log1p(weights[..., 1] ** 2) if self.prior == "angle" else -(weights**2 @ self._penalty) / 2
+        """Return the log prior of each set of weights, up to a constant."""
+        return -np.log1p(weights[..., 1] ** 2) if self.prior == "angle" else -(weights**2 @ self._prior_precision) / 2
 
     def log_likelihood(self, weights: Floats) -> Floats:
+        """Return the log-likelihood of each set of weights, up to a constant."""
         return self._log_likelihood(self._scaled(weights.T))
 
     def _scaled(self, weights: Floats) -> Floats:
-        return np.asarray(np.linalg.solve(self.basis, weights), float)
+        """Convert true weights, with each set as a column, into weights on the centred and scaled inputs."""
+        return np.asarray(np.linalg.solve(self._unscaling, weights), float)
 
     def log_posterior(self, weights: Floats) -> Floats:
+        """Return the log posterior of each set of weights, up to a constant."""
         return self.log_likelihood(weights) + self.log_prior(weights)
 
     def _log_likelihood(self, scaled: Floats) -> Floats:
-        """Here sets of weights are columns."""
-        total, step = np.zeros(scaled.shape[1]), max(_AT_ONCE // scaled.shape[1], 1)
-        for start in range(0, len(self.y), step):
-            fitted, y = self._design[start : start + step] @ scaled, self.y[start : start + step, None]
+        """Return the log-likelihood of each column of weights on the centred and scaled inputs."""
+        total, chunk = np.zeros(scaled.shape[1]), max(_ENTRIES_AT_ONCE // scaled.shape[1], 1)
+        for start in range(0, len(self.y), chunk):
+            predictor, y = self._design[start : start + chunk] @ scaled, self.y[start : start + chunk, None]
             if self.noise is None:
-                total += special.log_expit((2 * y - 1) * fitted).sum(axis=0)
+                total += special.log_expit((2 * y - 1) * predictor).sum(axis=0)
             else:
-                total -= (((y - fitted) / self.noise) ** 2).sum(axis=0) / 2
+                total -= (((y - predictor) / self.noise) ** 2).sum(axis=0) / 2
         return total
 
     def _objective(self, scaled: Floats, penalty: Floats) -> Quadratic:
         """Return minus the log posterior with its derivatives, for weights on the centred and scaled inputs."""
-        fitted, precision = self._design @ scaled, self.basis.T * penalty @ self.basis
+        predictor, precision = self._design @ scaled, self._unscaling.T * penalty @ self._unscaling
         if self.noise is None:
             sign = 2 * self.y - 1
-            misfit, curvature = sign * special.expit(-sign * fitted), special.expit(fitted) * special.expit(-fitted)
+            residuals, curvature = (
+                sign * special.expit(-sign * predictor),
+                special.expit(predictor) * special.expit(-predictor),
+            )
         else:
-            misfit, curvature = (self.y - fitted) / self.noise**2, np.full(len(fitted), self.noise**-2)
-        value = (self.basis @ scaled) ** 2 @ penalty / 2 - self._log_likelihood(scaled[:, None])[0]
-        gradient = precision @ scaled - misfit @ self._design
+            residuals, curvature = (self.y - predictor) / self.noise**2, np.full(len(predictor), self.noise**-2)
+        value = (self._unscaling @ scaled) ** 2 @ penalty / 2 - self._log_likelihood(scaled[:, None])[0]
+        gradient = precision @ scaled - residuals @ self._design
         return Quadratic(float(value), gradient, self._design.T * curvature @ self._design + precision)
 
-    def _peak(self, penalty: Floats, most_steps: int = _MOST_STEPS) -> tuple[Floats, int]:
+    def _maximize(self, penalty: Floats, most_steps: int = _MOST_STEPS) -> tuple[Floats, int]:
         """Return the weights of greatest posterior under this penalty, and the Newton steps that it took."""
 
         def is_last_step(scaled: Floats, step: Floats, _: Quadratic) -> bool:
@@ -124,58 +140,61 @@ class Regression:
 
         if self.noise is not None:
             most_steps = 2  # one step solves a linear regression, and a second removes the rounding error
-        start = np.zeros(len(self.basis))
+        start = np.zeros(len(self._unscaling))
         scaled, _, steps = minimize_by_newton(
             partial(self._objective, penalty=penalty), start, is_last_step, most_steps
         )
-        return self.basis @ scaled, steps
+        return self._unscaling @ scaled, steps
 
     def _is_separable(self) -> bool:
-        """Whether some boundary has no case on its wrong side."""
+        """Return whether some linear boundary has no case on its wrong side, by linear programming."""
         from scipy.optimize import linprog  # slow to import
 
         signed = self._design * (2 * self.y - 1)[:, None]
         signed /= np.abs(signed).max(axis=1, keepdims=True)
-        found = linprog(-signed.sum(axis=0), -signed, np.zeros(len(signed)), bounds=(-1, 1))
-        return bool(found.success and found.fun < -1e-6)
+        solution = linprog(-signed.sum(axis=0), -signed, np.zeros(len(signed)), bounds=(-1, 1))
+        return bool(solution.success and solution.fun < -1e-6)
 
     @cached_property
     def ml(self) -> Floats | Unavailable:
-        """The weights, or why there are none."""
+        """The weights of greatest likelihood, or the reason why there are none."""
         if not len(self.y):
             return Unavailable(NO_CASES)
-        endless = "so ML has no finite answer: ever larger weights fit ever better."
+        consequence = "so ML has no finite answer: ever larger weights fit ever better."
         if self.noise is None and np.ptp(self.y) == 0:
-            return Unavailable(f"Every case is of one class, {endless}")
-        if np.linalg.matrix_rank(self._design / np.abs(self._design).max(axis=1, keepdims=True), rtol=1e-7) < len(
-            self.basis
-        ):
+            return Unavailable(f"Every case is of one class, {consequence}")
+        unit_rows = self._design / np.abs(self._design).max(axis=1, keepdims=True)
+        if np.linalg.matrix_rank(unit_rows, rtol=1e-7) < len(self._unscaling):
             return Unavailable(
                 "ML has no single answer: the cases are too few, or an input is constant or follows from the others."
             )
-        weights, steps = self._peak(free := np.zeros(len(self.basis)), _USUAL_STEPS + 1)
+        no_penalty = np.zeros(len(self._unscaling))
+        weights, steps = self._maximize(no_penalty, _USUAL_STEPS + 1)
         if steps <= _USUAL_STEPS:
             return weights
-        return Unavailable(f"The classes are separable, {endless}") if self._is_separable() else self._peak(free)[0]
+        if self._is_separable():
+            return Unavailable(f"The classes are separable, {consequence}")
+        return self._maximize(no_penalty)[0]
 
     @cached_property
     def map(self) -> Floats | Unavailable:
-        """There is a peak exactly when the posterior is proper."""
+        """The weights at the posterior's mode, or the reason why there are none, which is that it is improper."""
         if self.prior == "flat":
             return Unavailable(IMPROPER) if isinstance(self.ml, Unavailable) else self.ml
         if self.prior != "gaussian" and (not len(self.y) or (self.noise is None and np.ptp(self.y) == 0)):
             needed = "a case of each class" if self.noise is None else "a case"
             return Unavailable(f"The posterior is improper: a free intercept needs {needed}.")
         if self.prior != "angle":
-            return self._peak(self._penalty)[0]
-        precision, pull = self.slope_evidence
-        roots = np.roots([precision, -pull, precision + 2, -pull]).real
-        slope = max(roots, key=lambda w: pull * w - precision * w * w / 2 - math.log1p(w * w))
+            return self._maximize(self._prior_precision)[0]
+        precision, linear_term = self.slope_evidence
+        # The angle prior is Cauchy in the slope, so the log posterior is level at the roots of a cubic.
+        roots = np.roots([precision, -linear_term, precision + 2, -linear_term]).real
+        slope = max(roots, key=lambda w: linear_term * w - precision * w * w / 2 - math.log1p(w * w))
         return np.array([self.y.mean() - slope * self.inputs.mean(), slope])
 
     @property
     def slope_evidence(self) -> tuple[float, float]:
-        """With a line's intercept integrated out, its slope w has log-likelihood pull·w − precision·w²/2."""
+        """The pair (a, b) for which a line's slope w has log-likelihood b·w − a·w²/2, its intercept integrated out."""
         assert self.noise is not None
         x = self.inputs[:, 0] - self._centre[0]
         x = (x - x.mean()) / self.noise
@@ -183,18 +202,21 @@ class Regression:
 
     @property
     def is_conjugate(self) -> bool:
+        """Whether the posterior is exactly normal, as for a linear regression with a normal or flat prior."""
         return self.noise is not None and self.prior != "angle"
 
     @cached_property
     def root(self) -> Floats:
-        """R, where R Rᵀ is the covariance of the normal that fits the posterior's peak. Exact if `is_conjugate`."""
+        """A matrix R for which R Rᵀ is the covariance of the Laplace approximation, exact if `is_conjugate`."""
         assert not isinstance(self.map, Unavailable)
-        penalty = np.array([0.0, 1 / (1 + self.map[1] ** 2)]) if self.prior == "angle" else self._penalty
-        curvature = self._objective(self._scaled(self.map), penalty).hessian
-        unit = np.sqrt(np.diagonal(curvature)) + 1e-150
-        sizes, directions = np.linalg.eigh(curvature / np.outer(unit, unit))
-        return self.basis @ (directions / np.sqrt(np.maximum(sizes, 1e-16)) / unit[:, None])
+        penalty = np.array([0.0, 1 / (1 + self.map[1] ** 2)]) if self.prior == "angle" else self._prior_precision
+        hessian = self._objective(self._scaled(self.map), penalty).hessian
+        # Scaling to a unit diagonal keeps weights of very different sizes from hiding each other.
+        scale = np.sqrt(np.diagonal(hessian)) + 1e-150
+        eigenvalues, eigenvectors = np.linalg.eigh(hessian / np.outer(scale, scale))
+        return self._unscaling @ (eigenvectors / np.sqrt(np.maximum(eigenvalues, 1e-16)) / scale[:, None])
 
     def exact_draws(self, seed: int, size: int) -> Floats:
+        """Return `size` × weights independent draws from a posterior that is exactly normal."""
         assert self.is_conjugate and not isinstance(self.map, Unavailable)
-        return self.map + np.random.default_rng(seed).standard_normal((size, len(self.basis))) @ self.root.T
+        return self.map + np.random.default_rng(seed).standard_normal((size, len(self._unscaling))) @ self.root.T

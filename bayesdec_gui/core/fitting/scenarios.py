@@ -1,4 +1,4 @@
-"""A first scenario from labelled cases: their classes and frequencies, a guess for each, and zero-one loss."""
+"""Builds a first scenario from labelled rows: priors from their counts, a guess for each class, and zero-one loss."""
 
 import math
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import Ranking
-from bayesdec_gui.core.fitting.calibration import calibrated, guess_scale
-from bayesdec_gui.core.fitting.class_models import fitted
+from bayesdec_gui.core.fitting.calibration import calibrate, guess_scale
+from bayesdec_gui.core.fitting.class_models import fit_features
 from bayesdec_gui.core.model.aligned_data import ranking_of
 from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, TableSpec
 from bayesdec_gui.core.model.learning_setup import default_prior
@@ -24,11 +24,12 @@ from bayesdec_gui.core.util.progress import Progress
 
 @dataclass(frozen=True)
 class Scoring:
-    """How to take a classifier's scores. What is None is chosen to suit them."""
+    """Holds the options for reading a classifier's scores. An option that is None is chosen to suit the scores."""
 
     scale: Scale | None = None
     calibration: Method | None = None
     lower: bool = False
+    """Whether it is a lower score that speaks for the positive class."""
 
 
 def from_measurements(
@@ -55,27 +56,39 @@ def from_measurements(
         raise ScenarioError(
             f"shrinkage is for normal classes and for categories, and does nothing to a {fit_options.family}"
         )
-    features = fitted(dataset, fit_options, progress)
+    features = fit_features(dataset, fit_options, progress)
     remarks += [
         f"Class “{name}” has only one case." for name, n in zip(dataset.classes, dataset.counts, strict=True) if n == 1
     ]
     if fit_options.shrinkage:
         remarks.append(f"The estimates are regularised, with a shrinkage of {fit_options.shrinkage:g}.")
     if fit_options.estimate != "ml":
-        kind = "MAP" if fit_options.estimate == "map" else "posterior predictive"
-        named = fit_options.prior or default_prior(
-            "logistic" if fit_options.model == "logistic" else fit_options.family
-        )
-        prior = f"the prior “{named}”" if isinstance(named, str) else "an informative prior"
-        prior = "the default priors" if dataset.outcomes and fit_options.prior is None else prior
-        width = f" of width {fit_options.width:g}" * (named in ("ridge", "gaussian"))
-        remarks.append(f"These are {kind} estimates, under {prior}{width}.")
+        remarks.append(_remark_on_prior(fit_options, has_categories=bool(dataset.outcomes)))
     if fit_options.family == "binomial":
         remarks.append("Each binomial's n is the largest count in its column.")
-    if gaps := [each.name for each in features if isinstance(each, Table) and not np.all(each.likelihoods)]:
-        names = ", ".join(f"“{name}”" for name in gaps)
+    if tables_with_zeros := [
+        each.name for each in features if isinstance(each, Table) and not np.all(each.likelihoods)
+    ]:
+        names = ", ".join(f"“{name}”" for name in tables_with_zeros)
         remarks.append(f"An outcome of {names} that a class never showed rules it out; shrinkage would soften that.")
-    return holding_rows(_scenario(table_spec, label, dataset, ignored, features, fit_options, positive, remarks), rows)
+    return holding_rows(
+        _new_scenario(table_spec, label, dataset, ignored, features, fit_options, positive, remarks), rows
+    )
+
+
+def _remark_on_prior(fit_options: FitOptions, has_categories: bool) -> str:
+    """Return the sentence that says which Bayesian estimate was fitted, and under which prior."""
+    kind = "MAP" if fit_options.estimate == "map" else "posterior predictive"
+    prior = fit_options.prior or default_prior("logistic" if fit_options.model == "logistic" else fit_options.family)
+    if has_categories and fit_options.prior is None:
+        prior_text = "the default priors"
+    elif isinstance(prior, str):
+        prior_text = f"the prior “{prior}”"
+    else:
+        prior_text = "an informative prior"
+    if prior in ("ridge", "gaussian"):
+        prior_text += f" of width {fit_options.width:g}"
+    return f"These are {kind} estimates, under {prior_text}."
 
 
 def from_scores(
@@ -84,19 +97,24 @@ def from_scores(
     dataset: Dataset,
     ignored: tuple[str, ...],
     positive: int,
-    how: Scoring,
+    options: Scoring,
     progress: Progress,
 ) -> Scenario:
-    """The sample has one column, or one for each class in their order."""
-    names, two, remarks = tuple(dataset.columns), len(dataset.classes) == 2, []
-    values = np.array(list(dataset.columns.values())) if names[1:] else dataset.columns[names[0]][None]
-    if how.lower and names[1:]:
+    """Build a scenario whose one feature is a classifier's scores, calibrated on the data.
+
+    `dataset` has one column of scores, or one for each class in the order of the classes. With two classes, `positive`
+    is the position of the one that the score is for.
+    """
+    names, remarks = tuple(dataset.columns), []
+    is_binary, several_columns = len(dataset.classes) == 2, len(names) > 1
+    values = np.array(list(dataset.columns.values())) if several_columns else dataset.columns[names[0]][None]
+    if options.lower and several_columns:
         raise ScenarioError("only a single column of scores can run downwards")
-    if names[1:] and how.scale is None and values.min() >= 0 and np.abs(values.sum(axis=0) - 100).max() < 2:
+    if several_columns and options.scale is None and values.min() >= 0 and np.abs(values.sum(axis=0) - 100).max() < 2:
         raise ScenarioError("the scores look like percentages; write them as 0.25 or 25%, or name their scale as logit")
-    scale = how.scale or ("any" if how.lower else guess_scale(values))
+    scale = options.scale or ("any" if options.lower else guess_scale(values))
     _check_on_scale(values, names, scale)
-    method = how.calibration or ("isotonic" if two and dataset.counts.all() else "none")
+    method = options.calibration or ("isotonic" if is_binary and dataset.counts.all() else "none")
     if not dataset.counts.all():
         absent = ", ".join(f"“{name}”" for name, n in zip(dataset.classes, dataset.counts, strict=True) if not n)
         remarks.append(f"The data hold no case of {absent}, so its prior is 0 until you set it.")
@@ -104,53 +122,59 @@ def from_scores(
         raise ScenarioError(
             f"“{names[0]}” is not all between 0 and 1. To take it as it is, name its scale: log-probability or logit"
         )
-    if names[1:] and scale == "probability" and np.abs(values.sum(axis=0) - 1).max() > 0.02:
+    if several_columns and scale == "probability" and np.abs(values.sum(axis=0) - 1).max() > 0.02:
         remarks.append("Some rows of probabilities do not sum to 1, and are rescaled.")
+    # The priors that scores assume must be above 0, so a class with no rows counts as one of average size.
     counts = np.where(dataset.counts > 0, dataset.counts, dataset.counts[dataset.counts > 0].mean())
     priors = tuple((counts / counts.sum()).tolist())
-    feature = Scores(names, priors, scale, positive=positive, lower=how.lower, clip=_clip(values, scale))
-    if two:
+    feature = Scores(names, priors, scale, positive=positive, lower=options.lower, clip=_largest_logit(values, scale))
+    if is_binary:
         ranking = ranking_of(feature, dataset, names)
-        feature = msgspec.structs.replace(feature, span=_span(feature, ranking))
+        feature = msgspec.structs.replace(feature, span=_plot_range(feature, ranking))
 
-    feature = calibrated(feature, method, dataset, progress)
-    return _scenario(table_spec, label, dataset, ignored, (feature,), None, None, remarks)
+    feature = calibrate(feature, method, dataset, progress)
+    return _new_scenario(table_spec, label, dataset, ignored, (feature,), None, None, remarks)
 
 
 def _check_on_scale(values: Floats, names: Sequence[str], scale: Scale) -> None:
+    """Raise ScenarioError if a score in `values` (columns × cases) is impossible on this scale."""
     low, high = {"probability": (0, 1 + 1e-9), "log-probability": (-np.inf, 1e-9)}.get(scale, (-np.inf, np.inf))
     for name, column in zip(names, values, strict=True):
         for extreme in (column.min(), column.max()):
             if not low <= extreme <= high:
                 raise ScenarioError(f"“{name}” holds {extreme:.15g}, which is not a {scale}")
-    if names[1:] and scale == "probability" and not values.any(axis=0).all():
+    if len(names) > 1 and scale == "probability" and not values.any(axis=0).all():
         raise ScenarioError("a row gives every class a probability of 0")
 
 
-def _clip(values: Floats, scale: Scale) -> float | None:
-    """A probability that was rounded to 0 or 1 is taken to be twice as sure as the surest other one."""
+def _largest_logit(values: Floats, scale: Scale) -> float | None:
+    """Return the logit at which to clip probabilities of exactly 0 or 1, or None if there are none.
+
+    Such a probability was rounded. It is taken to be half as far from certainty as the most extreme other one, or as
+    0.01 is if that is nearer.
+    """
     if scale != "probability" or (values.min() > 0 and values.max() < 1):
         return None
     between = values[(values > 0) & (values < 1)]
     return math.log(2) - math.log(min(between.min(initial=0.01), 1 - between.max(initial=0.99)))
 
 
-def _span(feature: Scores, ranking: Ranking) -> tuple[float, float]:
-    """All the scores, less any tail so long that it would dwarf the rest."""
+def _plot_range(feature: Scores, ranking: Ranking) -> tuple[float, float]:
+    """Return the range of scores to plot: all of them, less any tail so long that it would dwarf the rest."""
     if feature.axis_scale == "probability":
         return 0.0, 1.0
     by_class = [each.values for each in ranking.by_class if len(each.values)]
-    ends = np.array(
-        [values[(np.array([0, 0.05, 0.95, 1]) * (len(values) - 1)).round().astype(int)] for values in by_class]
-    )
-    ends = np.where(np.abs(ends) < LARGEST, ends, 0.0)
-    low, high = ends[:, 1].min(), ends[:, 2].max()
-    low, high = max(ends.min(), 2 * low - high), min(ends.max(), 2 * high - low)
+    levels = np.array([0, 0.05, 0.95, 1])
+    quantiles = np.array([values[(levels * (len(values) - 1)).round().astype(int)] for values in by_class])
+    quantiles = np.where(np.abs(quantiles) < LARGEST, quantiles, 0.0)
+    low, high = quantiles[:, 1].min(), quantiles[:, 2].max()
+    # Each tail may be at most as long as the range between the 5% and 95% quantiles.
+    low, high = max(quantiles.min(), 2 * low - high), min(quantiles.max(), 2 * high - low)
     low, high = sorted(feature.sign * float(end) for end in (low, high))
     return (low, high) if low < high else (low - max(1, abs(low)), high + max(1, abs(high)))
 
 
-def _scenario(
+def _new_scenario(
     table_spec: TableSpec,
     label: str,
     dataset: Dataset,
@@ -160,6 +184,7 @@ def _scenario(
     positive: str | None,
     remarks: list[str],
 ) -> Scenario:
+    """Return a scenario with these features, the data's class shares as priors, and zero-one loss."""
     data_spec = DataSpec(
         **msgspec.structs.asdict(table_spec),
         label=label,

@@ -15,6 +15,8 @@ from bayesdec_gui.core.util.numerals import exact_text
 
 
 class PriorSheet(Sheet):
+    """Shows the prior of each class."""
+
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
         self.columns = [Header("P(C)")]
@@ -27,8 +29,8 @@ class PriorSheet(Sheet):
         return f"{super().meaning(row, column)} Type one and the others rescale, or paste counts for all."
 
     def edited(self, entries: Mapping[Cell, float]) -> Scenario:
-        given = {row: value for (row, _), value in entries.items()}
-        return replace(self.scenario, priors=reshared(self.scenario.priors, given, "a prior"))
+        value_of_row = {row: value for (row, _), value in entries.items()}
+        return replace(self.scenario, priors=reshared(self.scenario.priors, value_of_row, "a prior"))
 
     def span(self, row: int, column: int) -> Span:
         return Span.of_probability(self.number(row, column))
@@ -38,10 +40,12 @@ class PriorSheet(Sheet):
 
 
 class LossSheet(Sheet):
+    """Shows the loss or the utility of each action (columns) for each true class (rows)."""
+
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
-        names, inks = scenario.actions, action_inks(Analysis(scenario))
-        self.columns = [Header(name, inks[a], a) for a, name in enumerate(names)]
+        names, colours = scenario.actions, action_inks(Analysis(scenario))
+        self.columns = [Header(name, colours[a], a) for a, name in enumerate(names)]
         self.column_axis = Axis("action", names, structure.name_actions, structure.add_action, structure.remove_action)
         self.contents = payoffs(scenario)
 
@@ -60,48 +64,51 @@ class LossSheet(Sheet):
         return losses.with_payoffs(self.scenario, matrix)
 
     def span(self, row: int, column: int) -> Span:
-        sizes, value = self._values, self.number(row, column)
-        return replace(Span.among(sizes), unit=abs(value) or min(map(abs, sizes)))
+        extremes, value = self._extreme_payoffs, self.number(row, column)
+        return replace(Span.among(extremes), unit=abs(value) or min(map(abs, extremes)))
 
     @cached_property
-    def _values(self) -> list[float]:
-        """Of those that are not 0: the extremes, and the one nearest to 0."""
+    def _extreme_payoffs(self) -> list[float]:
+        """The lowest payoff, the highest, and the one nearest to 0, among those that are not 0."""
         values = [value for row in payoffs(self.scenario) for value in row if value] or [1.0]
         return [min(values), max(values), min(values, key=abs)]
 
 
 class RejectSheet(Sheet):
-    """One column: the confidence level if there is one, then the cost or the costs."""
+    """Shows one column: the confidence level if there is one, then one reject cost or a cost for each class."""
 
     def __init__(self, scenario: Scenario, per_class: bool) -> None:
         super().__init__(scenario)
         rule, costs = scenario.reject, losses.reject_costs(scenario)
         self.per_class = per_class or len(set(costs)) > 1
         levels = [rule.level] if isinstance(rule, ConfidenceRule) else []
-        named = [Header(f"cost if {name}", k) for k, name in enumerate(scenario.classes)]
-        self._first_cost = len(levels)
+        class_headers = [Header(f"cost if {name}", k) for k, name in enumerate(scenario.classes)]
+        self._first_cost_row = len(levels)
         self.row_axis = None
-        self.rows = [Header("confidence level")] * len(levels) + (named if self.per_class else [Header("cost")])
+        level_headers = [Header("confidence level")] if levels else []
+        self.rows = level_headers + (class_headers if self.per_class else [Header("cost")])
         self.columns = [Header("reject")]
         self.contents = [(value,) for value in (*levels, *costs)][: len(self.rows)]
 
     def name(self, row: int, column: int) -> str:
-        return "confidence level" if row < self._first_cost else f"reject {self.rows[row].text}"
+        return "confidence level" if row < self._first_cost_row else f"reject {self.rows[row].text}"
 
     def meaning(self, row: int, column: int) -> str:
         value = exact_text(self.number(row, column))
-        if row < self._first_cost:
+        if row < self._first_cost_row:
             return f"Reject wherever no posterior exceeds {value}."
-        role = "counts in the overall risk only" if self._first_cost else "competes with the other actions' risks"
+        role = "counts in the overall risk only" if self._first_cost_row else "competes with the other actions' risks"
         return f"The {self.name(row, column)} is {value}. It is a loss, also under utilities, and {role}."
 
     def edited(self, entries: Mapping[Cell, float]) -> Scenario:
         values = [entries.get((row, 0), self.number(row, 0)) for row in range(len(self.rows))]
-        scenario = losses.with_confidence_level(self.scenario, values[0]) if self._first_cost else self.scenario
-        costs = values[self._first_cost :] * (1 if self.per_class else len(scenario.classes))
+        scenario = losses.with_confidence_level(self.scenario, values[0]) if self._first_cost_row else self.scenario
+        costs = values[self._first_cost_row :]
+        if not self.per_class:
+            costs *= len(scenario.classes)
         return losses.with_reject_costs(scenario, tuple(costs))
 
     def span(self, row: int, column: int) -> Span:
-        if row < self._first_cost:
+        if row < self._first_cost_row:
             return Span.of_probability(self.number(row, column))
         return Span.among([self.number(row, column), 2 * losses.middling_reject_cost(self.scenario)])

@@ -1,18 +1,21 @@
-"""Which colour a thing has. A theme says what each one looks like."""
+"""Numbers the colours of classes, actions and marks. A theme says what each one looks like."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 
 Ink = int
-"""0, 1, 2… are the series colours, and class k has colour k."""
+"""Identifies a colour. 0, 1, 2… are the series colours, and class k has colour k. Those below 0 are named here."""
 
 REJECTED: Ink = -1
 TEXT: Ink = -2
-QUIET: Ink = -3
-ADDED: Ink = -4  # what the user's own threshold adds
+QUIET: Ink = -3  # guides, notes and whatever else should not stand out
+ADDED: Ink = -4  # what should stand out, such as the user's own threshold and the cost that it adds
 
 
 def action_inks(analysis: Analysis) -> list[Ink]:
-    """An action that names a class shares its colour. The others take the colours after the classes'."""
-    named = analysis.class_map.class_of
-    spare = iter(range(len(analysis.scenario.classes), len(analysis.scenario.classes) + len(named)))
-    return [next(spare) if k is None else k for k in named] + [REJECTED] * analysis.losses.rejects
+    """Return each action's colour: that of the class that it names, or else the next one that no class has."""
+    class_of_action, classes = analysis.class_map.class_of, len(analysis.scenario.classes)
+    unused = iter(range(classes, classes + len(class_of_action)))
+    colours = [next(unused) if k is None else k for k in class_of_action]
+    if analysis.losses.rejects:
+        colours.append(REJECTED)
+    return colours

@@ -19,6 +19,8 @@ from bayesdec_gui.core.util.checks import ScenarioError
 
 
 class OutcomeSheet(Sheet):
+    """Shows the likelihood of each outcome (columns) for each class (rows)."""
+
     def __init__(self, scenario: Scenario, position: int, feature: Values) -> None:
         super().__init__(scenario)
         self._position, self._feature = position, feature
@@ -33,8 +35,8 @@ class OutcomeSheet(Sheet):
         )
 
     def name(self, row: int, column: int) -> str:
-        what = "probability" if self._feature.exhaustive else "likelihood"
-        return f"{what} of “{self._feature.outcomes[column]}” given “{self.scenario.classes[row]}”"
+        quantity = "probability" if self._feature.exhaustive else "likelihood"
+        return f"{quantity} of “{self._feature.outcomes[column]}” given “{self.scenario.classes[row]}”"
 
     def edited(self, entries: Mapping[Cell, float]) -> Scenario:
         return features.with_likelihoods(self.scenario, self._position, entries)
@@ -45,34 +47,41 @@ class OutcomeSheet(Sheet):
         return Span.among([values[column] for values in self._feature.likelihoods])
 
     def peers(self, row: int, column: int) -> list[Cell]:
-        return [(row, each) for each in range(len(self.columns)) if self._feature.exhaustive]
+        return [(row, each) for each in range(len(self.columns))] if self._feature.exhaustive else []
 
 
 _FAMILY, _WEIGHT = "family", "weight"
 
 
 class DistributionSheet(Sheet):
-    """A row for each class, and under a mixture a row for each component."""
+    """Shows each class's family and parameters in a row, with a further row for each component of a mixture.
+
+    A row is identified by its path: the position of the class, and then of the component in each nested mixture.
+    """
 
     def __init__(self, scenario: Scenario, position: int, feature: Distribution) -> None:
         super().__init__(scenario)
         self._position, self._feature = position, feature
         self._densities = dict(densities.walk(feature.per_class))
         self._paths = list(self._densities)
+        class_headers = self.rows
         self.rows = [
-            Header("   part " + ".".join(str(i + 1) for i in path[1:])) if path[1:] else self.rows[path[0]]
+            class_headers[path[0]] if len(path) == 1 else Header("   part " + ".".join(str(i + 1) for i in path[1:]))
             for path in self._paths
         ]
-        mixed = len(self._paths) > len(scenario.classes)
-        names = [
-            [_FAMILY, *[_WEIGHT if path[1:] else ""] * mixed, *parameters(type(density))]
-            for path, density in self._densities.items()
-        ]
-        self._names = [row + [""] * (max(map(len, names)) - len(row)) for row in names]
-        shared = [set(column) - {""} for column in zip(*self._names, strict=True)]
-        self.columns = [Header(min(found) if len(found) == 1 else "parameter") for found in shared]
+        has_mixture = len(self._paths) > len(scenario.classes)
+        names = []  # of what each cell holds, with "" for an empty cell
+        for path, density in self._densities.items():
+            row_names = [_FAMILY]
+            if has_mixture:
+                row_names.append(_WEIGHT if len(path) > 1 else "")
+            names.append([*row_names, *parameters(type(density))])
+        width = max(map(len, names))
+        self._cell_names = [row + [""] * (width - len(row)) for row in names]
+        names_by_column = [set(column) - {""} for column in zip(*self._cell_names, strict=True)]
+        self.columns = [Header(min(each) if len(each) == 1 else "parameter") for each in names_by_column]
         self.contents = [
-            [self._content(path, name) for name in row] for path, row in zip(self._paths, self._names, strict=True)
+            [self._content(path, name) for name in row] for path, row in zip(self._paths, self._cell_names, strict=True)
         ]
 
     def _content(self, path: densities.Path, name: str) -> Content:
@@ -82,12 +91,12 @@ class DistributionSheet(Sheet):
             return densities.mixture_above(self._feature, path).weights[path[-1]]
         return float(getattr(self._densities[path], name)) if name else None
 
-    def _with(self, feature: Distribution) -> Scenario:
+    def _scenario_with(self, feature: Distribution) -> Scenario:
         return features.with_feature(self.scenario, self._position, feature)
 
     def name(self, row: int, column: int) -> str:
-        part = f"{self.rows[row].text.strip()} of " * (len(self._paths[row]) > 1)
-        return f"{self._names[row][column]} of {part}“{self.scenario.classes[self._paths[row][0]]}”"
+        part = f"{self.rows[row].text.strip()} of " if len(self._paths[row]) > 1 else ""
+        return f"{self._cell_names[row][column]} of {part}“{self.scenario.classes[self._paths[row][0]]}”"
 
     def meaning(self, row: int, column: int) -> str:
         if column == 0:
@@ -95,7 +104,7 @@ class DistributionSheet(Sheet):
         return super().meaning(row, column)
 
     def prefix(self, row: int, column: int) -> str:
-        name = self._names[row][column]
+        name = self._cell_names[row][column]
         return "" if name == self.columns[column].text else name
 
     def choices(self, row: int, column: int) -> Sequence[str]:
@@ -105,52 +114,57 @@ class DistributionSheet(Sheet):
         family = choice.strip().lower().replace(" ", "_")
         if family not in FAMILIES:
             raise ScenarioError(f"“{choice}” is not a family; choose from {', '.join(FAMILIES)}")
-        return self._with(densities.with_family(self._feature, self._paths[row], family))
+        return self._scenario_with(densities.with_family(self._feature, self._paths[row], family))
 
     def edited(self, entries: Mapping[Cell, float]) -> Scenario:
         feature = self._feature
         values: dict[densities.Path, dict[str, float]] = {}
         weights: dict[densities.Path, dict[int, float]] = {}
         for (row, column), value in entries.items():
-            path, name = self._paths[row], self._names[row][column]
+            path, name = self._paths[row], self._cell_names[row][column]
             if name == _WEIGHT:
                 weights.setdefault(path[:-1], {})[path[-1]] = value
             else:
                 values.setdefault(path, {})[name] = value
-        for path, given in values.items():  # together, so that a pasted low may pass the old high
-            feature = densities.with_parameters(feature, path, given)
+        for path, entered in values.items():  # together, so that a pasted low may pass the old high
+            feature = densities.with_parameters(feature, path, entered)
         for path, shares in weights.items():
             old = densities.mixture_above(feature, (*path, 0))
             feature = densities.with_density(
                 feature, path, Mixture(reshared(old.weights, shares, "a weight"), old.components)
             )
-        return self._with(feature)
+        return self._scenario_with(feature)
 
     def span(self, row: int, column: int) -> Span:
         density, value = self._densities[self._paths[row]], self.number(row, column)
-        domain = parameters(type(density)).get(self._names[row][column])
+        domain = parameters(type(density)).get(self._cell_names[row][column])
         if domain is None or domain.high == 1:
             return Span.of_probability(value)
         if domain.low >= 0:
-            return Span(max(value / 10, domain.low), min(value * 10, domain.high), True, domain.whole)
+            return Span(max(value / 10, domain.low), min(value * 10, domain.high), logarithmic=True, whole=domain.whole)
         return Span.around(value, float(getattr(density, "sigma", centre_and_spread(density)[1])))
 
     def peers(self, row: int, column: int) -> list[Cell]:
-        siblings = [each for each, path in enumerate(self._paths) if path[:-1] == self._paths[row][:-1]]
-        return [(each, column) for each in siblings if self._names[row][column] == _WEIGHT]
+        if self._cell_names[row][column] != _WEIGHT:
+            return []
+        mixture_path = self._paths[row][:-1]
+        return [(each, column) for each, path in enumerate(self._paths) if path[:-1] == mixture_path]
 
     def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         feature, path = self._feature, self._paths[row]
         owner = f"“{self.scenario.classes[path[0]]}”"
-        add = Command(f"Add a mixture part to {owner}", lambda: self._with(densities.add_component(feature, path)))
+        add = Command(
+            f"Add a mixture part to {owner}", lambda: self._scenario_with(densities.add_component(feature, path))
+        )
         remove = Command(
             f"Remove {self.rows[row].text.strip()} of {owner}",
-            lambda: self._with(densities.remove_component(feature, path)),
+            lambda: self._scenario_with(densities.remove_component(feature, path)),
         )
-        return add, remove if path[1:] else None
+        return add, remove if len(path) > 1 else None
 
 
 def likelihood_sheet(scenario: Scenario, position: int) -> Sheet:
+    """Return the table for the feature at `position`, or an empty one if there is no such feature."""
     match scenario.features[position : position + 1]:
         case [Values() as feature]:
             return OutcomeSheet(scenario, position, feature)

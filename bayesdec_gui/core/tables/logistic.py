@@ -13,34 +13,39 @@ from bayesdec_gui.core.util.checks import ScenarioError
 
 
 class LogisticSheet(Sheet):
-    """One column: the first class's assumed prior, its intercept, and a slope for each input."""
+    """Shows one column: the first class's assumed prior, its intercept, and a slope for each input."""
 
     def __init__(self, scenario: Scenario, position: int, model: LogisticModel) -> None:
         super().__init__(scenario)
-        self._position, self._model, self._sampled = position, model, len(model.weights) > 1
+        self._position, self._model, self._is_sampled = position, model, len(model.weights) > 1
         self.row_axis = None
         self.rows = [Header(text) for text in ("assumed prior", "intercept", *(f"slope of {n}" for n in model.names))]
-        self.columns = [Header(f"for {scenario.classes[0]}" + ", posterior means" * self._sampled, 0)]
+        suffix = ", posterior means" if self._is_sampled else ""
+        self.columns = [Header(f"for {scenario.classes[0]}{suffix}", 0)]
         self.contents = [(value,) for value in (model.priors[0], *model.draws.mean(axis=0).tolist())]
 
     def name(self, row: int, column: int) -> str:
         return f"{self.rows[row].text} for “{self.scenario.classes[0]}”"
 
     def meaning(self, row: int, column: int) -> str:
-        use = "It is a weight of the log odds." if row else "It is the class's share of the cases that were fitted."
-        return f"{super().meaning(row, column)} {use}"
+        if row == 0:
+            explanation = "It is the class's share of the cases that were fitted."
+        else:
+            explanation = "It is a weight of the log odds."
+        return f"{super().meaning(row, column)} {explanation}"
 
     def is_fixed(self, row: int, column: int) -> bool:
-        return self._sampled and row > 0
+        return self._is_sampled and row > 0
 
     def edited(self, entries: Mapping[Cell, float]) -> Scenario:
-        model, given = self._model, {row: value for (row, _), value in entries.items()}
-        if 0 in given:
-            model = msgspec.structs.replace(model, priors=reshared(model.priors, {0: given.pop(0)}, "an assumed prior"))
-        if given and self._sampled:
+        model, value_of_row = self._model, {row: value for (row, _), value in entries.items()}
+        if 0 in value_of_row:
+            priors = reshared(model.priors, {0: value_of_row.pop(0)}, "an assumed prior")
+            model = msgspec.structs.replace(model, priors=priors)
+        if value_of_row and self._is_sampled:
             raise ScenarioError("these are means of posterior draws; to edit the weights, use ML or MAP under Learn")
-        if given:
-            weights = tuple(given.get(row, value) for row, value in enumerate(model.weights[0], start=1))
+        if value_of_row:
+            weights = tuple(value_of_row.get(row, value) for row, value in enumerate(model.weights[0], start=1))
             model = msgspec.structs.replace(model, weights=(weights,))
         return features.with_feature(self.scenario, self._position, model)
 

@@ -11,11 +11,16 @@ from bayesdec_gui.core.tables.sheet import Cell, Command, Header, Sheet, Span
 
 
 class PriceSheet(Sheet):
+    """Shows one row of prices, with a column for each group of variables that are observed together."""
+
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
-        self._keys, self.row_axis = [names[0] for names in observable_groups(scenario).values()], None
-        self.rows, self.columns = [Header("price")] * bool(self._keys), list(map(Header, observable_groups(scenario)))
-        self.contents = [[scenario.prices.get(name, 0.0) for name in self._keys]] * len(self.rows)
+        groups = observable_groups(scenario)
+        self._keys = [names[0] for names in groups.values()]  # a group's price is stored under its first variable
+        self.row_axis = None
+        self.rows = [Header("price")] if groups else []
+        self.columns = [Header(name) for name in groups]
+        self.contents = [[scenario.prices.get(name, 0.0) for name in self._keys]] if groups else []
 
     def name(self, row: int, column: int) -> str:
         return f"price of “{self.columns[column].text}”"

@@ -15,12 +15,14 @@ _PRIOR, _CASES = "assumed prior", "cases calibrated on"
 
 
 class ScoresSheet(Sheet):
+    """Shows each class's assumed prior and the calibration's parameters, or an isotonic calibration's counts."""
+
     def __init__(self, scenario: Scenario, position: int, feature: Scores) -> None:
         super().__init__(scenario)
         self._position, self._feature = position, feature
         self._columns: dict[str, list[Content]] = {_PRIOR: list(feature.priors)}
 
-        def once(value: float, row: int) -> list[Content]:
+        def only_in_row(value: float, row: int) -> list[Content]:
             return [value if k == row else None for k in range(len(scenario.classes))]
 
         match feature.calibration:
@@ -28,11 +30,11 @@ class ScoresSheet(Sheet):
                 self._columns = {_CASES: [float(sum(row)) for row in counts]}
             case Logistic(slope, intercept):
                 self._columns |= {
-                    "slope": once(slope, feature.positive),
-                    "intercept": once(intercept, feature.positive),
+                    "slope": only_in_row(slope, feature.positive),
+                    "intercept": only_in_row(intercept, feature.positive),
                 }
             case Temperature(temperature, biases):
-                self._columns |= {"bias": list(biases), "temperature": once(temperature, 0)}
+                self._columns |= {"bias": list(biases), "temperature": only_in_row(temperature, 0)}
         self.columns = [Header(name) for name in self._columns]
         self.contents = list(zip(*self._columns.values(), strict=True))
 
@@ -40,11 +42,15 @@ class ScoresSheet(Sheet):
         name = self.columns[column].text
         if name == _CASES:
             return f"number of cases of “{self.scenario.classes[row]}”"
-        return name + f" of “{self.scenario.classes[row]}”" * (name in (_PRIOR, "bias"))
+        if name in (_PRIOR, "bias"):
+            return f"{name} of “{self.scenario.classes[row]}”"
+        return name
 
     def meaning(self, row: int, column: int) -> str:
-        use = " It is the class's share in what the scores were trained or calibrated on."
-        return super().meaning(row, column) + use * (self.columns[column].text == _PRIOR)
+        text = super().meaning(row, column)
+        if self.columns[column].text == _PRIOR:
+            text += " It is the class's share in what the scores were trained or calibrated on."
+        return text
 
     def is_fixed(self, row: int, column: int) -> bool:
         return _CASES in self._columns
@@ -52,17 +58,20 @@ class ScoresSheet(Sheet):
     def edited(self, entries: Mapping[Cell, float]) -> Scenario:
         if _CASES in self._columns:
             raise ScenarioError("these are counted from the data; change the priors above, or refit")
-        feature, given = self._feature, {row: value for (row, column), value in entries.items() if column == 0}
-        priors = reshared(feature.priors, given, "an assumed prior") if given else feature.priors
-        values = [
+        feature = self._feature
+        entered_priors = {row: value for (row, column), value in entries.items() if column == 0}
+        priors = reshared(feature.priors, entered_priors, "an assumed prior") if entered_priors else feature.priors
+        numbers_by_column = [
             [entries.get((row, column), value) for row, value in enumerate(cells) if isinstance(value, float)]
             for column, cells in enumerate(self._columns.values())
         ]
         calibration = feature.calibration
         if isinstance(calibration, Logistic):
-            calibration = Logistic(values[1][0], values[2][0])
+            _, (slope,), (intercept,) = numbers_by_column
+            calibration = Logistic(slope, intercept)
         elif isinstance(calibration, Temperature):
-            calibration = Temperature(values[2][0], tuple(values[1]))
+            _, biases, (temperature,) = numbers_by_column
+            calibration = Temperature(temperature, tuple(biases))
         changed = msgspec.structs.replace(feature, priors=priors, calibration=calibration)
         return features.with_feature(self.scenario, self._position, changed)
 
@@ -75,7 +84,7 @@ class ScoresSheet(Sheet):
         return Span.among([value]) if name == "slope" else Span.around(value, 1.0)
 
     def peers(self, row: int, column: int) -> list[Cell]:
-        return [(each, 0) for each in range(len(self.rows)) if column == 0]
+        return [(each, 0) for each in range(len(self.rows))] if column == 0 else []
 
     def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         return None, None

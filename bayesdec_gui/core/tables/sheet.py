@@ -1,4 +1,4 @@
-"""What a table shows of a scenario, and the scenario that an entry makes of it."""
+"""Defines the base of every input table: what it shows of a scenario, and the scenario that an entry makes of it."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -11,52 +11,62 @@ from bayesdec_gui.core.tables.inks import Ink
 from bayesdec_gui.core.util.numerals import exact_text, rounded, tidy
 
 Cell = tuple[int, int]
+"""A row and a column."""
 Content = float | str | None
-"""A number, one of some choices, or nothing."""
+"""What a cell holds: a number, one of its choices, or None if it is empty."""
 
 
 class Header(NamedTuple):
+    """Holds the label of a row or a column, and its colour if it has one."""
+
     text: str
     ink: Ink | None = None
     item: int | None = None
-    """Its position on the axis, if it is something that the user names."""
+    """Its position among the names of the table's `Axis`, or None if the user cannot rename it."""
 
 
 class Command(NamedTuple):
+    """Holds an edit that a button or a menu offers: its label, and a function that returns the edited scenario."""
+
     name: str
     make: Callable[[], Scenario]
 
 
 @dataclass(frozen=True)
 class Axis:
-    """Rows or columns that the user can name, add and remove."""
+    """Describes rows or columns that the user can rename, add and remove."""
 
     noun: str
+    """What one of them is called, such as "class"."""
     names: tuple[str, ...]
     name_all: Callable[[Scenario, tuple[str, ...]], Scenario]
     add: Callable[[Scenario], Scenario]
     remove: Callable[[Scenario, int], Scenario]
 
     def adding(self, scenario: Scenario) -> Command:
+        """Return the command that adds one more."""
         return Command(f"Add {self.noun}", lambda: self.add(scenario))
 
     def removing(self, scenario: Scenario, item: int) -> Command:
+        """Return the command that removes the one at position `item`."""
         return Command(f"Remove {self.noun} “{self.names[item]}”", lambda: self.remove(scenario, item))
 
 
 @dataclass(frozen=True)
 class Span:
-    """The values that a slider sweeps."""
+    """Holds the range of values that a slider covers."""
 
     low: float
     high: float
     logarithmic: bool = False
     whole: bool = False
+    """Whether only whole numbers are allowed."""
     probability: bool = False
     unit: float = 0.0
-    """A change that counts as large, for a number whose own size says nothing of that."""
+    """A change that counts as large, or 0 if the number's own size says that."""
 
     def value_at(self, share: float) -> float:
+        """Return the value at this share of the slider's length, rounded to a few digits."""
         if self.logarithmic:
             value = tidy(self.low * (self.high / self.low) ** share, 3)
         else:
@@ -64,34 +74,40 @@ class Span:
         return float(round(value)) if self.whole else value
 
     def share_of(self, value: float) -> float:
+        """Return the share of the slider's length at which a value lies."""
         if self.logarithmic:
             return math.log(value / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
 
     @classmethod
     def of_probability(cls, value: float) -> "Span":
-        """0 to 1, or a magnified end of that for a value too near the end to steer."""
+        """Return the range from 0 to 1, or only one end of it if the value is too near that end to set by slider."""
         distance = min(value, 1 - value)
-        reach = 10.0 ** math.ceil(math.log10(4 * distance)) if 1e-12 < distance < 0.02 else 1.0
-        low, high = (0, reach) if value < 0.5 else (1 - reach, 1)
+        width = 10.0 ** math.ceil(math.log10(4 * distance)) if 1e-12 < distance < 0.02 else 1.0
+        low, high = (0, width) if value < 0.5 else (1 - width, 1)
         return cls(low, high, probability=True, unit=distance or 1.0)
 
     @classmethod
     def around(cls, value: float, unit: float) -> "Span":
+        """Return the range of five units on each side of a value."""
         return cls(value - 5 * unit, value + 5 * unit, unit=unit)
 
     @classmethod
     def among(cls, values: Sequence[float]) -> "Span":
-        """From zero to twice the largest of these, on whichever sides they lie."""
+        """Return the range from 0 to twice the most extreme of these values, on each side of 0 that has any."""
         low, high = 2 * min(0.0, *values), 2 * max(0.0, *values)
         return cls(low, high if high > low else 1.0)
 
 
 class Sheet:
-    """Rows are classes unless a subclass says otherwise."""
+    """Presents part of a scenario as a table, and turns entries in its cells into new scenarios.
+
+    A sheet never changes. Its rows are the classes unless a subclass says otherwise.
+    """
 
     columns: Sequence[Header]
     contents: Sequence[Sequence[Content]]
+    """What each cell holds, by row and then by column."""
     column_axis: Axis | None = None
 
     def __init__(self, scenario: Scenario) -> None:
@@ -102,53 +118,62 @@ class Sheet:
         )
 
     def name(self, row: int, column: int) -> str:
-        """What the cell is, in a few words."""
+        """Return a few words that say what the cell is, such as "prior of “cancer”"."""
         raise NotImplementedError
 
     def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+        """Return the scenario with these numbers in these cells. Raises ScenarioError if one is not allowed."""
         raise NotImplementedError
 
     def span(self, row: int, column: int) -> Span:
+        """Return the range of the cell's slider."""
         raise NotImplementedError
 
     def meaning(self, row: int, column: int) -> str:
-        """The cell as a sentence, with its value in full."""
+        """Return a sentence or two that explain the cell, with its value in full."""
         return f"The {self.name(row, column)} is {exact_text(self.number(row, column))}."
 
     def is_fixed(self, row: int, column: int) -> bool:
-        """Whether the number is a fact of the data, which nobody can sweep."""
+        """Return whether the number is a fact of the data, which cannot be edited or varied."""
         return False
 
     def prefix(self, row: int, column: int) -> str:
-        """A word to show in the cell, where the column's header cannot name it."""
+        """Return a word to show before the cell's value if the column's header cannot name it, or else ""."""
         return ""
 
     def choices(self, row: int, column: int) -> Sequence[str]:
+        """Return the options of a cell that holds a choice, or nothing for any other cell."""
         return ()
 
     def chosen(self, row: int, column: int, choice: str) -> Scenario:
+        """Return the scenario with one of the cell's `choices` selected."""
         raise NotImplementedError
 
     def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
-        """What the add and remove buttons do while this cell is current."""
+        """Return the commands of the add and remove buttons while this cell is current. None means no command."""
         axis, item = (self.column_axis, column) if self.column_axis else (self.row_axis, row)
-        return (axis.adding(self.scenario), axis.removing(self.scenario, item)) if axis else (None, None)
+        if axis is None:
+            return None, None
+        return axis.adding(self.scenario), axis.removing(self.scenario, item)
 
     def peers(self, row: int, column: int) -> list[Cell]:
-        """The cells that sum to 1 with this one, itself included."""
+        """Return the cells that must sum to 1 with this one, itself included, or none if there is no such sum."""
         return []
 
     def extras(self, row: int) -> list[Command]:
-        """Further changes that this kind of table offers."""
+        """Return any further commands that this kind of table offers for a row."""
         return []
 
     def number(self, row: int, column: int) -> float:
+        """Return the value of a cell that is known to hold a number."""
         content = self.contents[row][column]
         assert isinstance(content, float)
         return content
 
 
 class EmptySheet(Sheet):
+    """Shows no cells, for when there is nothing to edit."""
+
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
         self.rows, self.columns, self.contents = [], [], []

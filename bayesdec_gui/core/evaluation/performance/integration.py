@@ -1,4 +1,4 @@
-"""Performance in the plane: each vertical line is solved exactly, and x is integrated adaptively."""
+"""Computes a confusion matrix in the plane: each vertical line is solved exactly, and x is integrated adaptively."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -16,91 +16,106 @@ from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.progress import Progress
 
-_CELL_TOLERANCE = 2e-7
+_CELL_TOLERANCE = 2e-7  # a cell is halved until that changes no action's probability by more than this
 _MOST_ROUNDS = 40
 _POINTS_AT_ONCE = 40_000
 
 
 def integrate(plane: Rule2D, losses: Losses, progress: Progress) -> Estimate:
-    owner = np.array([k for k, terms in enumerate(plane.terms) for _ in terms])
+    """Integrate the confusion matrix by the adaptive trapezium rule, halving each cell of x until it is accurate.
+
+    Each class's density is a sum of terms, which are integrated side by side. `losses` sets how closely the risk must
+    be computed.
+    """
+    class_of_term = np.array([k for k, terms in enumerate(plane.terms) for _ in terms])
     terms = [term for each in plane.terms for term in each]
-    weights = np.exp(plane.log_priors)[owner] * [term.weight for term in terms]
-    loss = losses.matrix[owner]
+    weights = np.exp(plane.log_priors)[class_of_term] * [term.weight for term in terms]
+    loss = losses.matrix[class_of_term]
     risk_tolerance = max(_CELL_TOLERANCE, 1e-10 * np.abs(loss).max())
 
     def trapezium(low: Floats, high: Floats, at_low: Floats, at_high: Floats) -> Floats:
-        """Cells × terms × actions. Each cell's own probability is exact, so poles and edges do no harm."""
+        """Return the joint probabilities, as cells × terms × actions, from the action shares at the cells' ends.
+
+        Each cell's own probability is exact, so a density's poles and edges do no harm.
+        """
         mass = np.array([term.across.mass(low, high) for term in terms]).T * weights
         return mass[:, :, None] * (at_low + at_high) / 2
 
     x = _first_nodes(plane, terms)
-    at = _shares(plane, terms, x, progress)
-    low, high, at_low, at_high = x[:-1], x[1:], at[:-1], at[1:]
+    at_nodes = _action_shares(plane, terms, x, progress)
+    low, high, at_low, at_high = x[:-1], x[1:], at_nodes[:-1], at_nodes[1:]
     total, error, risk_error = np.zeros(loss.shape), 0.0, 0.0
     for depth in range(_MOST_ROUNDS):
         middle = (low + high) / 2
-        at_middle = _shares(plane, terms, middle, progress)
+        at_middle = _action_shares(plane, terms, middle, progress)
         halves = trapezium(low, middle, at_low, at_middle) + trapezium(middle, high, at_middle, at_high)
         change = halves - trapezium(low, high, at_low, at_high)
-        doubt, risk_doubt = np.abs(change).sum(axis=1).max(axis=1), np.abs((change * loss).sum(axis=(1, 2)))
-        split = (doubt > _CELL_TOLERANCE) | (risk_doubt > risk_tolerance)
+        cell_error, cell_risk_error = np.abs(change).sum(axis=1).max(axis=1), np.abs((change * loss).sum(axis=(1, 2)))
+        split = (cell_error > _CELL_TOLERANCE) | (cell_risk_error > risk_tolerance)
         split &= (low < middle) & (middle < high) & (depth < _MOST_ROUNDS - 1)
         total += (halves + change / 3)[~split].sum(axis=0)  # Richardson's extrapolation
-        error, risk_error = error + doubt[~split].sum(), risk_error + risk_doubt[~split].sum()
+        error, risk_error = error + cell_error[~split].sum(), risk_error + cell_risk_error[~split].sum()
         if not split.any():
             break
         low, high = np.concatenate([low[split], middle[split]]), np.concatenate([middle[split], high[split]])
-        at_low, at_high = (np.concatenate([a[split], b[split]]) for a, b in ((at_low, at_middle), (at_middle, at_high)))
+        at_low = np.concatenate([at_low[split], at_middle[split]])
+        at_high = np.concatenate([at_middle[split], at_high[split]])
     confusion = np.zeros(losses.matrix.shape)
-    np.add.at(confusion, owner, np.maximum(total, 0))
+    np.add.at(confusion, class_of_term, np.maximum(total, 0))
     # What the last halving changed is three times the error left where the integrand is smooth.
     return Estimate(confusion, "integration", float(error) / 3, float(risk_error) / 3)
 
 
 def _first_nodes(plane: Rule2D, terms: list[Term]) -> Floats:
-    """Values of x that resolve every class, every crossing of two thin ridges, and every upright boundary."""
+    """Return the x values to start from, so that no narrow part of the integrand falls between two of them.
+
+    They cover each term's own range, each place where two thin ridges of density cross, and each decision boundary that
+    is nearly vertical.
+    """
     nodes = [scan_points([term.across for term in terms], reach=False)]
     for one, other in combinations(terms, 2):
-        if slant := one.shear - other.shear:
+        if shear_gap := one.shear - other.shear:
             (y1, width1), (y2, width2) = centre_and_spread(one.up), centre_and_spread(other.up)
-            crossing = one.pivot + (y2 - y1 + other.shear * (one.pivot - other.pivot)) / slant
-            width = (width1 + width2) / abs(slant)
+            crossing = one.pivot + (y2 - y1 + other.shear * (one.pivot - other.pivot)) / shear_gap
+            width = (width1 + width2) / abs(shear_gap)
             if width < 0.3 * min(centre_and_spread(term.across)[1] for term in (one, other)):
                 nodes.append(crossing + width * np.linspace(-8, 8, 33))
-    sideways = [term for each in plane.flipped.terms for term in each]
-    parts = [part for term in sideways for _, part in term.across.parts]
+    # A vertical boundary lies between vertical lines, so it is sought along horizontal ones.
+    flipped_terms = [term for each in plane.flipped.terms for term in each]
+    parts = [part for term in flipped_terms for _, part in term.across.parts]
     heights = np.unique([part.quantiles(np.linspace(-2.45, 2.55, 11)) for part in parts])
-    for found in _solved(plane.flipped, sideways, heights):
-        inner = np.isfinite(found.low) & np.isfinite(found.high)
-        nodes.append((found.low[inner] + found.high[inner]) / 2)
+    for segments in _vertical_segments(plane.flipped, flipped_terms, heights):
+        is_bounded = np.isfinite(segments.low) & np.isfinite(segments.high)
+        nodes.append((segments.low[is_bounded] + segments.high[is_bounded]) / 2)
     x = np.unique(np.concatenate(nodes))
     return x[(x >= nodes[0][0]) & (x <= nodes[0][-1])]
 
 
-def _solved(plane: Rule2D, terms: list[Term], x: Floats) -> Iterator[Segments]:
-    """The segments of the vertical lines at x, some lines at a time."""
+def _vertical_segments(plane: Rule2D, terms: list[Term], x: Floats) -> Iterator[Segments]:
+    """Yield the segments of constant action on the vertical lines at `x`, some lines at a time."""
+    # Terms whose centres lie on parallel lines can share their scan points.
     ridges: dict[tuple[float, float], list[Term]] = {}
     for term in terms:
         ridges.setdefault((term.shear, term.pivot if term.shear else 0.0), []).append(term)
-    scans = [(same[0], scan_points([term.up for term in same], stride=3, reach=False)) for same in ridges.values()]
+    scans = [(ridge[0], scan_points([term.up for term in ridge], stride=3, reach=False)) for ridge in ridges.values()]
     chunk = max(_POINTS_AT_ONCE // sum(len(points) for _, points in scans), 1)
     for start in range(0, len(x), chunk):
-        here = x[start : start + chunk]
-        scan = np.sort(np.hstack([points + term.lift(here)[:, None] for term, points in scans]))
-        found = _solve_lines(plane, here, scan)
-        yield found._replace(line=found.line + start)
+        x_chunk = x[start : start + chunk]
+        scan = np.sort(np.hstack([points + term.lift(x_chunk)[:, None] for term, points in scans]))
+        segments = _solve_lines(plane, x_chunk, scan)
+        yield segments._replace(line=segments.line + start)
 
 
 def _solve_lines(plane: Rule2D, x: Floats, scan: Floats) -> Segments:
     return boundaries.find_segments(lambda lines, y: plane.belief(x[lines], y), plane.policy, scan)
 
 
-def _shares(plane: Rule2D, terms: list[Term], x: Floats, progress: Progress) -> Floats:
-    """P(action | x, term), lines × terms × actions."""
+def _action_shares(plane: Rule2D, terms: list[Term], x: Floats, progress: Progress) -> Floats:
+    """Return P(action | x, term), as x values × terms × actions."""
     shares = np.zeros((len(x), len(terms), len(plane.policy.actions)))
-    for found in _solved(plane, terms, x):
+    for segments in _vertical_segments(plane, terms, x):
         progress(0.0)
-        line, low, high, action = (column[found.action != IMPOSSIBLE] for column in found)
+        line, low, high, action = (column[segments.action != IMPOSSIBLE] for column in segments)
         for t, term in enumerate(terms):
             lift = term.lift(x[line])
             np.add.at(shares[:, t], (line, action), term.up.mass(low - lift, high - lift))

@@ -51,9 +51,9 @@ def method_for(rule: DecisionRule) -> ModelMethod:
         line = next((each for each in reversed(discrete) if each.has_densities), None)
     summed = [each for each in discrete if each is not line]
     combinations = math.prod(each.value_count for each in summed)
-    solved = len(continuous) if line is None else 1
+    solved_axes = len(continuous) if line is None else 1
 
-    if solved > 2 or combinations > _MOST_COMBINATIONS[solved]:
+    if solved_axes > 2 or combinations > _MOST_COMBINATIONS[solved_axes]:
         return ModelMethod(partial(by_sampling, model, rule.policy))
     if isinstance(line, DensityRule):
         return ModelMethod(lambda _, progress: Estimate(exact.over_lines(line, summed, progress)))

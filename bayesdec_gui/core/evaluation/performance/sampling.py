@@ -1,4 +1,4 @@
-"""Performance in many dimensions, by seeded quasi-Monte Carlo."""
+"""Estimates a confusion matrix in many dimensions, by seeded quasi-Monte Carlo."""
 
 from collections.abc import Iterator
 
@@ -21,48 +21,51 @@ _CHUNK = 2048
 
 
 def draws(model: ProbabilityModel, points: int, repeat: int) -> Iterator[Columns]:
-    """So many cases of each class in turn, from one scrambling of a Sobol set."""
+    """Yield `points` cases of each class in turn, from a Sobol set. Each `repeat` scrambles the set differently."""
     from scipy.stats import qmc  # slow to import
 
-    widths = [len(feature.variables) + 1 for feature in model.features]
+    widths = [len(feature.variables) + 1 for feature in model.features]  # one more picks a mixture's component
     for k in range(len(model.classes)):
-        uniforms = qmc.Sobol(sum(widths), seed=np.random.default_rng([SEED, repeat, k])).random(points).T + 2**-31
-        own = zip(model.features, np.split(uniforms, np.cumsum(widths)), strict=False)
-        yield {name: x for feature, rows in own for name, x in feature.drawn(k, rows).items()}
+        sobol = qmc.Sobol(sum(widths), seed=np.random.default_rng([SEED, repeat, k]))
+        uniforms = sobol.random(points).T + 2**-31  # half of Sobol's grid step, so that none is exactly 0
+        uniforms_by_feature = zip(model.features, np.split(uniforms, np.cumsum(widths)), strict=False)
+        yield {name: x for feature, rows in uniforms_by_feature for name, x in feature.drawn(k, rows).items()}
 
 
 def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progress: Progress) -> Estimate:
-    """The spread of independently scrambled repeats gives a 99% interval."""
-    points = max(_POINTS >> (len(model.classes) - 1).bit_length(), 512)
+    """Estimate the confusion matrix, with 99% error bounds from the spread of independently scrambled repeats."""
+    points = max(_POINTS >> (len(model.classes) - 1).bit_length(), 512)  # a power of 2, as a Sobol set needs
     repeats, priors = [], np.array(model.priors)
     for repeat in range(_REPEATS):
         progress(repeat / _REPEATS)
         repeats.append(_confusion(model, policy, draws(model, points, repeat), points))
-    found = np.array(repeats)
-    figures = [Performance.of_estimate(Estimate(each), priors, losses) for each in found]
-    rates = np.array([[each.reject_rate, each.error_rate or 0.0, *each.confusion.ravel()] for each in figures])
-    unseen = 5 / (_REPEATS * points)  # the most probability that could escape every point, with 99% confidence
-    stakes = float(priors @ np.ptp(losses.matrix, axis=1))
-    error = max(unseen, *map(_half_width, rates.T))
-    risk_error = max(unseen * stakes, _half_width(np.array([each.risk for each in figures])))
-    return Estimate(found.mean(axis=0), "quasi-Monte Carlo", error, risk_error)
+    confusions = np.array(repeats)
+    performances = [Performance.of_estimate(Estimate(each), priors, losses) for each in confusions]
+    rates = np.array([[each.reject_rate, each.error_rate or 0.0, *each.confusion.ravel()] for each in performances])
+    missable = 5 / (_REPEATS * points)  # the most probability that could escape every point, with 99% confidence
+    mean_loss_range = float(priors @ np.ptp(losses.matrix, axis=1))
+    error = max(missable, *map(_half_width, rates.T))
+    risk_error = max(missable * mean_loss_range, _half_width(np.array([each.risk for each in performances])))
+    return Estimate(confusions.mean(axis=0), "quasi-Monte Carlo", error, risk_error)
 
 
 def _half_width(values: Floats) -> float:
+    """Return half the width of the 99% Student t interval for the mean of the repeats."""
     return float(_STUDENT_99 * values.std(ddof=1) / np.sqrt(len(values)))
 
 
 def _confusion(model: ProbabilityModel, policy: Policy, drawn: Iterator[Columns], points: int) -> Floats:
-    """Each draw counts towards every class by its share of the likelihoods, which varies less than its own label.
+    """Return the joint probability of each class (rows) and action (columns), from one repeat's draws.
 
-    Its share of the posteriors would not do: a rare class would then hang on tails that are never drawn.
+    Each draw counts towards every class by its share of the likelihoods, which varies less than its own label. Its
+    share of the posteriors would not do: a rare class would then depend on tails that are never drawn.
     """
     priors, classes = np.array(model.priors), len(model.classes)
-    found = np.zeros(policy.losses.matrix.shape)
+    totals = np.zeros(policy.losses.matrix.shape)
     for columns in drawn:
         for start in range(0, points, _CHUNK):
             chunk = {name: x[start : start + _CHUNK] for name, x in columns.items()}
             logs = log_likelihoods(model.features, classes, chunk, min(points, _CHUNK))
             shares = bayes_update(np.zeros((classes, 1)), logs).posteriors
-            found += policy.tally(policy.choose(bayes_update(log(priors)[:, None], logs)), shares)
-    return found * (priors[:, None] / np.maximum(found.sum(axis=1, keepdims=True), 1e-300))
+            totals += policy.tally(policy.choose(bayes_update(log(priors)[:, None], logs)), shares)
+    return totals * (priors[:, None] / np.maximum(totals.sum(axis=1, keepdims=True), 1e-300))
