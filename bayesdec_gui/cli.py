@@ -1,4 +1,7 @@
-"""The `bayesdec` command. Whatever only one command needs is imported there, so that the window starts quickly."""
+"""The `bayesdec` command line: its arguments, and one function to run each command.
+
+A module that only one command needs is imported inside that command, so that the window starts quickly.
+"""
 
 import argparse
 import csv
@@ -35,11 +38,15 @@ from bayesdec_gui.text.document import as_text
 
 
 class _Parser(argparse.ArgumentParser):
+    """Reports a usage error in one line, where argparse would print the whole usage text."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-class _Version(argparse.Action):
+class _VersionAction(argparse.Action):
+    """Prints the version. Unlike argparse's own action, it looks the version up only when asked."""
+
     def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
         print(f"BayesDec {startup.version()}")
         parser.exit()
@@ -57,12 +64,14 @@ _DESCRIPTIONS = {
 
 
 def _commands() -> dict[str, argparse.ArgumentParser]:
-    def command(name: str, observes: bool = True) -> argparse.ArgumentParser:
+    """Return the argument parser of every command, by the command's name."""
+
+    def command(name: str, takes_observation: bool = True) -> argparse.ArgumentParser:
         parser = _Parser(prog=f"bayesdec {name}", description=_DESCRIPTIONS[name], allow_abbrev=False)
         parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
-        if observes:
-            use = "an observed value; may be repeated, and takes the place of the file's whole observation"
-            parser.add_argument("--at", action="append", metavar="NAME=VALUE", help=use)
+        if takes_observation:
+            help_text = "an observed value; may be repeated, and takes the place of the file's whole observation"
+            parser.add_argument("--at", action="append", metavar="NAME=VALUE", help=help_text)
         return parser
 
     evaluate = command("evaluate")
@@ -91,13 +100,15 @@ def _commands() -> dict[str, argparse.ArgumentParser]:
     report = command("report")
     report.add_argument("-o", "--output", required=True, metavar="OUT.{pdf,html}")
     report.set_defaults(run=_report)
-    rule = command("rule", observes=False)
+    rule = command("rule", takes_observation=False)
     rule.add_argument("-o", "--output", required=True, metavar="OUT.{py,sql,json}")
     rule.set_defaults(run=_rule)
     return {"evaluate": evaluate, "export": export, "report": report, "rule": rule, **_data_commands()}
 
 
 def _data_commands() -> dict[str, argparse.ArgumentParser]:
+    """Return the argument parsers of the commands that read a data table, by name."""
+
     def command(name: str, output: str) -> argparse.ArgumentParser:
         parser = _Parser(prog=f"bayesdec {name}", description=_DESCRIPTIONS[name], allow_abbrev=False)
         if name == "decide":
@@ -115,13 +126,13 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
         )
         reading.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
         reading.add_argument("--header", type=int, metavar="ROW", help="the row of column names, or 0 for none")
-        reading.add_argument("--missing", type=_list, metavar="A,B", help="the texts that mean a missing value")
+        reading.add_argument("--missing", type=_parse_list, metavar="A,B", help="the texts that mean a missing value")
         return parser
 
     fit = command("fit", "FILE")
-    fit.add_argument("--features", type=_list, metavar="A,B", help="default: every other column")
+    fit.add_argument("--features", type=_parse_list, metavar="A,B", help="default: every other column")
     fit.add_argument(
-        "--categories", type=_list, default=[], metavar="A,B", help="columns of numbers that are only codes"
+        "--categories", type=_parse_list, default=[], metavar="A,B", help="columns of numbers that are only codes"
     )
     fit.add_argument("--model", choices=get_args(ModelName), help="default: qda, or naive with --family or --estimate")
     fit.add_argument("--family", default="normal", choices=list(FAMILIES), metavar="NAME", help=", ".join(FAMILIES))
@@ -130,7 +141,7 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     fit.add_argument("--shrinkage", type=float, default=0.0, metavar="S", help="from 0, the default, to 1")
     fit.add_argument("--estimate", default="ml", choices=ESTIMATORS, help="default: %(default)s")
     fit.add_argument(
-        "--prior", type=_prior, metavar="NAME", help=f"{', '.join(get_args(NamedPrior))}, or numbers as A,B"
+        "--prior", type=_parse_prior, metavar="NAME", help=f"{', '.join(get_args(NamedPrior))}, or numbers as A,B"
     )
     fit.add_argument(
         "--width", type=float, default=FitOptions().width, metavar="SD", help="of a logistic model's prior"
@@ -154,6 +165,7 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
 
 
 def _print(text: str) -> None:
+    """Write to standard output, and turn a failure such as a closed pipe into a ScenarioError."""
     try:
         print(text, end="", flush=True)
     except OSError as error:
@@ -161,37 +173,44 @@ def _print(text: str) -> None:
         raise ScenarioError(f"cannot write the output: {error.strerror}") from None
 
 
-def _list(text: str) -> list[str]:
-    """Names between commas. One that holds a comma goes in quotation marks, as in CSV."""
+def _parse_list(text: str) -> list[str]:
+    """Split a comma-separated list of names. A name that holds a comma goes in quotation marks, as in CSV."""
     return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip()]
 
 
-def _prior(text: str) -> str | list[float]:
+def _parse_prior(text: str) -> str | list[float]:
+    """Parse `--prior`, which is either a prior's name or its parameters as a comma-separated list."""
     try:
-        return text if text.isalpha() else list(map(parse_number, _list(text)))
+        return text if text.isalpha() else list(map(parse_number, _parse_list(text)))
     except ScenarioError as error:
         raise argparse.ArgumentTypeError(error) from None
 
 
-def _reading(args: argparse.Namespace) -> dict[str, Any]:
+def _reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the flags that say how to read the data table, as keyword arguments."""
     return {name: getattr(args, name) for name in READING}
 
 
 def _fit(args: argparse.Namespace) -> None:
-    how = {name: getattr(args, name) for name in ("categories", *FitOptions.__struct_fields__)}
-    _save_fitted(api.fit(args.data, args.label, args.features, positive=args.positive, **how, **_reading(args)), args)
+    options = {name: getattr(args, name) for name in ("categories", *FitOptions.__struct_fields__)}
+    scenario = api.fit(
+        args.data, args.label, args.features, positive=args.positive, **options, **_reading_options(args)
+    )
+    _save_fitted(scenario, args)
 
 
 def _scores(args: argparse.Namespace) -> None:
-    how = {"scale": args.scale, "calibration": args.calibration, "lower": args.lower, **_reading(args)}
-    names = [name for each in args.score or () for name in _list(each)]
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # it is printed with the other remarks
-        _save_fitted(api.scores(args.data, args.label, names, args.positive, **how), args)
+    options = {"scale": args.scale, "calibration": args.calibration, "lower": args.lower, **_reading_options(args)}
+    names = [name for each in args.score or () for name in _parse_list(each)]
+    # `_save_fitted` prints the warning about reversed scores itself.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        _save_fitted(api.scores(args.data, args.label, names, args.positive, **options), args)
 
 
 def _save_fitted(scenario: Scenario, args: argparse.Namespace) -> None:
+    """Save a newly fitted scenario, print its summary, and print any remarks on standard error."""
     save(scenario, args.output)
-    analysis = Analysis(scenario, schedule=lambda _: Pending())
+    analysis = Analysis(scenario, schedule=lambda _: Pending())  # the summary skips slow results
     _print(as_text(fitted_blocks(analysis)))
     for remark in filter(None, (backwards_warning(analysis), scenario.notes)):
         print(f"bayesdec: {remark}", file=sys.stderr)
@@ -202,11 +221,13 @@ def _decide(args: argparse.Namespace) -> None:
         raise ScenarioError(f"cannot write {args.output}: decisions are written as CSV, so end the name in .csv")
     from bayesdec_gui.io.readers.deciding import decide_into  # polars loads only when a table is wanted
 
-    table_spec = converted({**_reading(args), "path": args.data}, TableSpec, "reading")
-    _print("\n".join([*decide_into(_scenario(args), table_spec, args.output), ""]))
+    table_spec = converted({**_reading_options(args), "path": args.data}, TableSpec, "reading")
+    summary = decide_into(_load_scenario(args), table_spec, args.output)
+    _print("\n".join(summary) + "\n")
 
 
 def _window_parser() -> argparse.ArgumentParser:
+    """Return the argument parser for `bayesdec [FILE]`, which opens the window."""
     listing = "".join(f"\n  {name:<10}{description}" for name, description in _DESCRIPTIONS.items())
     parser = _Parser(
         prog="bayesdec",
@@ -217,12 +238,16 @@ def _window_parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("file", nargs="?", metavar="FILE", help="a .bayesdec scenario to open")
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action=_VersionAction, nargs=0, help="show the version and exit")
     parser.set_defaults(run=lambda args: startup.run(args.file))
     return parser
 
 
-def _scenario(args: argparse.Namespace) -> Scenario:
+def _load_scenario(args: argparse.Namespace) -> Scenario:
+    """Load the command's scenario, with its observation replaced by any `--at` values.
+
+    Raises ScenarioError if the command's output would overwrite the scenario's data file.
+    """
     scenario = load(args.file)
     if "output" in args:
         check_spares_inputs(args.output, scenario)
@@ -241,7 +266,7 @@ def _scenario(args: argparse.Namespace) -> Scenario:
 
 
 def _evaluate(args: argparse.Namespace) -> None:
-    evaluation = api.evaluate(_scenario(args), what_if=args.what_if)
+    evaluation = api.evaluate(_load_scenario(args), what_if=args.what_if)
     _print(json_text(evaluation.to_dict()) if args.json else str(evaluation))
 
 
@@ -249,11 +274,12 @@ def _export(args: argparse.Namespace) -> None:
     from bayesdec_gui.charts.requests import checked
     from bayesdec_gui.io import exports, formats
 
-    kind, analysis = formats.format_of(args.output, formats.PICTURES | formats.RESULTS), analysed(_scenario(args))
+    kind = formats.format_of(args.output, formats.PICTURES | formats.RESULTS)
+    analysis = analysed(_load_scenario(args))
     if kind == "xlsx" and args.plot:
         raise ScenarioError("a workbook holds the results; for a plot's curves, end the name in .csv or .json")
-    asked = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
-    figure = checked(analysis, asked)
+    requested = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
+    figure = checked(analysis, requested)
     if kind in formats.RESULTS:
         content = exports.numbers(analysis, figure if args.plot else None, kind)
     else:
@@ -271,7 +297,7 @@ def _report(args: argparse.Namespace) -> None:
     from bayesdec_gui.io import formats
 
     kind = formats.format_of(args.output, formats.REPORTS)
-    write_atomically(args.output, startup.report_without_window(analysed(_scenario(args)), kind))
+    write_atomically(args.output, startup.report_without_window(analysed(_load_scenario(args)), kind))
 
 
 def _rule(args: argparse.Namespace) -> None:
@@ -279,11 +305,17 @@ def _rule(args: argparse.Namespace) -> None:
     from bayesdec_gui.io import formats
     from bayesdec_gui.io.rule import rule_file
 
-    kind, scenario = formats.format_of(args.output, formats.RULES), _scenario(args)
+    kind = formats.format_of(args.output, formats.RULES)
+    scenario = _load_scenario(args)
     write_atomically(args.output, rule_file(scenario, clauses(scenario), kind))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, or open the window if none is named.
+
+    `argv` is the arguments after the program's name, by default those of this process. Returns the exit status: 0,
+    or 2 after bad input or if the window cannot start. A usage error, `--help` and `--version` raise SystemExit.
+    """
     words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise refuse − and ∞

@@ -1,1 +1,1 @@
-"""Reading and writing files: scenarios, data tables, exports and reports."""
+"""Reads and writes files: scenarios, data tables, exports and reports."""

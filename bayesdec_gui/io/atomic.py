@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves the old one whole."""
+"""Writes a file so that a failure leaves the old one whole, and tells when a file has changed."""
 
 import os
 import secrets
@@ -12,6 +12,7 @@ StrPath = str | os.PathLike[str]
 
 
 def modified_at(path: Path) -> int | None:
+    """Return the file's modification time in nanoseconds, or None if it cannot be found."""
     try:
         return path.stat().st_mtime_ns
     except OSError:
@@ -19,24 +20,28 @@ def modified_at(path: Path) -> int | None:
 
 
 def write_atomically(path: StrPath, content: bytes | Iterable[bytes]) -> None:
+    """Write bytes, or chunks of them, to a temporary file, and then rename that over `path`.
+
+    A file that is replaced keeps its permissions. Raises ScenarioError if the file cannot be written.
+    """
     target = Path(os.path.realpath(path))  # a link keeps pointing at the file
-    draft = target.parent / f".bayesdec-{secrets.token_hex(6)}.tmp"
+    temporary = target.parent / f".bayesdec-{secrets.token_hex(6)}.tmp"
     try:
         if os.path.lexists(target) and not target.is_file():
             raise ScenarioError(f"cannot write {path}: it is {'a directory' if target.is_dir() else 'no plain file'}")
         if target.exists() and not os.access(target, os.W_OK):
             raise ScenarioError(f"cannot write {path}: the file is read-only")
-        file = draft.open("xb")
+        file = temporary.open("xb")
         try:
             with file:
                 file.writelines([content] if isinstance(content, bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
             if target.is_file():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
     except OSError as error:
         raise ScenarioError(f"cannot write {path}: {error.strerror or error}") from error
 

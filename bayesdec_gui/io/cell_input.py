@@ -1,4 +1,7 @@
-"""Text into cells and out of them: what is typed, pasted and copied."""
+"""Applies typed or pasted text to the cells of an input table, and copies cells out as text.
+
+Throughout, `comma` says whether the user's decimal mark is a comma.
+"""
 
 import csv
 import io
@@ -9,21 +12,27 @@ from bayesdec_gui.core.tables.sheet import Axis, Cell, Content, Header, Sheet
 from bayesdec_gui.core.util.cells import split_cells
 from bayesdec_gui.core.util.checks import ScenarioError, check_limit
 from bayesdec_gui.core.util.numerals import exact_text, is_number, parse_number
-from bayesdec_gui.io.encoding import as_text_cell
+from bayesdec_gui.io.encoding import escape_formula
 
 SheetOf = Callable[[Scenario], Sheet]
+"""Builds one of the input tables from a scenario."""
 Block = list[list[str]]
-_MOST_PASTED, _MOST_LINES = 5_000_000, 2000
+"""Pasted text as rows of cells, all of the same length."""
+_MOST_PASTED_CHARACTERS = 5_000_000
+_MOST_PASTED_LINES = 2000
+_SUM_TOLERANCE = 1e-14  # probabilities that sum to 1 on paper may exceed it by rounding
 
 
 class CellError(ScenarioError):
+    """Reports a bad entry, with the cell that it was meant for."""
+
     def __init__(self, cell: Cell, message: str) -> None:
         super().__init__(message)
         self.cell = cell
 
 
 def entered(sheet_of: SheetOf, scenario: Scenario, texts: Mapping[Cell, str], comma: bool) -> Scenario:
-    """The scenario with all of these entries, or an error and none of them."""
+    """Return the scenario with each text entered in its cell. If any entry is bad, raise and apply none."""
     sheet, numbers = sheet_of(scenario), dict[Cell, float]()
     # Choices go first, because a family decides which cells its row has.
     for cell in sorted(texts, key=lambda cell: (not _offers_choices(sheet, cell), cell)):
@@ -43,20 +52,22 @@ def entered(sheet_of: SheetOf, scenario: Scenario, texts: Mapping[Cell, str], co
 
 
 def still_typed(sheet: Sheet, earlier: Mapping[Cell, str], cell: Cell, text: str, comma: bool) -> dict[Cell, str]:
-    """The entry, with those just typed beside it, so that 0.2, 0.3, 0.5 can be typed one after another.
+    """Return a new entry together with the `earlier` ones that must sum to 1 with it.
 
-    Only the shares that were not typed make room. If they cannot, all the others do.
+    Entering them together rescales only the probabilities that were not typed, so 0.2, 0.3 and 0.5 can be typed one
+    after another. If they exceed 1 or leave no cell to rescale, the new entry is returned alone.
     """
     peers = sheet.peers(*cell)
     texts = {each: typed for each, typed in earlier.items() if each in peers} | {cell: text}
     try:
-        fits = len(texts) < len(peers) and sum(parse_number(typed, comma) for typed in texts.values()) <= 1 + 1e-14
+        total = sum(parse_number(typed, comma) for typed in texts.values())
     except ScenarioError:
-        fits = False
-    return texts if fits else {cell: text}
+        return {cell: text}
+    return texts if len(texts) < len(peers) and total <= 1 + _SUM_TOLERANCE else {cell: text}
 
 
 def _content(sheet: Sheet, cell: Cell) -> Content:
+    """Return what a cell holds, or None if it lies outside the table."""
     row, column = cell
     return sheet.contents[row][column] if row < len(sheet.rows) and column < len(sheet.columns) else None
 
@@ -66,33 +77,34 @@ def _offers_choices(sheet: Sheet, cell: Cell) -> bool:
 
 
 def pasted(sheet_of: SheetOf, scenario: Scenario, text: str, selected: Sequence[Cell], comma: bool) -> Scenario:
-    """Paste a block at the selection, or fill the selection with one value.
+    """Return the scenario with a block of text pasted at the selection, or with one value filling the selection.
 
     A block with names in its first row or column is placed by those names instead.
     """
-    sheet, block = sheet_of(scenario), _block(text)
+    sheet, block = sheet_of(scenario), _parse_block(text)
     if len(block) == len(block[0]) == 1:
         cells = [cell for cell in selected if _content(sheet, cell) is not None] or selected
         return entered(sheet_of, scenario, dict.fromkeys(cells, block[0][0]), comma)
-    if len(sheet.columns) == 1 and len(block) < 3 and all(map(is_number, block[-1])) and block[0][1:]:
+    if len(sheet.columns) == 1 and len(block) < 3 and all(map(is_number, block[-1])) and len(block[0]) > 1:
         block = [list(column) for column in zip(*block, strict=True)]  # priors are often laid out in a row
-    row_names, column_names, block = _without_names(sheet, block)
+    row_names, column_names, block = _split_off_names(sheet, block)
     top, left = min(selected)
-    scenario, rows = _placed(sheet_of, scenario, row_names, lambda sheet: (sheet.row_axis, sheet.rows))
-    scenario, columns = _placed(sheet_of, scenario, column_names, lambda sheet: (sheet.column_axis, sheet.columns))
-    # A block as tall or as wide as the table can go in only one place.
-    rows = rows or _run(top, len(block), len(sheet_of(scenario).rows))
-    columns = columns or _run(left, len(block[0]), len(sheet_of(scenario).columns))
+    scenario, rows = _place_names(sheet_of, scenario, row_names, lambda sheet: (sheet.row_axis, sheet.rows))
+    scenario, columns = _place_names(sheet_of, scenario, column_names, lambda sheet: (sheet.column_axis, sheet.columns))
+    rows = rows or _consecutive_positions(top, len(block), len(sheet_of(scenario).rows))
+    columns = columns or _consecutive_positions(left, len(block[0]), len(sheet_of(scenario).columns))
     texts = {(r, c): text for r, line in zip(rows, block, strict=True) for c, text in zip(columns, line, strict=True)}
     return entered(sheet_of, scenario, texts, comma)
 
 
-def _run(start: int, length: int, room: int) -> list[int]:
-    return list(range(length) if length == room else range(start, start + length))
+def _consecutive_positions(start: int, length: int, table_length: int) -> list[int]:
+    """Return `length` positions from `start`, or from 0 if they span the table and so can go in only one place."""
+    return list(range(length) if length == table_length else range(start, start + length))
 
 
-def _block(text: str) -> Block:
-    if len(text) > _MOST_PASTED or max(text.count("\n"), text.count("\r")) > _MOST_LINES:
+def _parse_block(text: str) -> Block:
+    """Split tab-separated text or a Markdown table into cells, without empty rows or empty last columns."""
+    if len(text) > _MOST_PASTED_CHARACTERS or max(text.count("\n"), text.count("\r")) > _MOST_PASTED_LINES:
         raise ScenarioError(
             "that is far more than a table here can hold; for cases, use Data ▸ Import from the clipboard"
         )
@@ -107,75 +119,94 @@ def _block(text: str) -> Block:
     return [(line + [""] * width)[:width] for line in lines]
 
 
-def _without_names(sheet: Sheet, block: Block) -> tuple[list[str], list[str], Block]:
-    """Row names, column names and the entries. A slip of the pen in a block must not pass for a name."""
-    words = {choice for column in range(len(sheet.columns)) for choice in sheet.choices(0, column)}
+def _split_off_names(sheet: Sheet, block: Block) -> tuple[list[str], list[str], Block]:
+    """Split a block into its row names, its column names and its entries. Absent names give an empty list.
+
+    A mistyped number must not pass for a name. So names count only if the table already has them, or if the entries
+    cover the whole table.
+    """
+    choices = {choice for column in range(len(sheet.columns)) for choice in sheet.choices(0, column)}
 
     def are_names(texts: Sequence[str]) -> bool:
-        return bool(texts) and all(text and not is_number(text) and text.lower() not in words for text in texts)
+        return bool(texts) and all(text and not is_number(text) and text.lower() not in choices for text in texts)
 
-    first = [line[0] for line in block[1:] or block]
-    cornered = not block[0][0] and _positions(first, sheet.rows) is not None  # classes may be called 0 and 1
-    side = len(block[0]) > 1 and (are_names(first) or cornered)
-    head = len(block) > 1 and (are_names(block[0][side:]) or (side and not block[0][0]))
-    side = side and (head or are_names(block[0][:1]))
-    entries = [line[side:] for line in block[head:]]
-    rows = [line[0].removeprefix("'") for line in block[head:]] if side else []
-    columns = [text.removeprefix("'") for text in block[0][side:]] if head else []
-    known = _positions(rows, sheet.rows) is not None and _positions(columns, sheet.columns) is not None
-    whole = len(entries) >= len(sheet.rows) and len(entries[0]) >= len(sheet.columns)
-    return (rows, columns, entries) if known or whole else ([], [], block)
+    top_row, first_column = block[0], [line[0] for line in block[1:] or block]
+    corner_is_empty = not top_row[0]
+    # Classes may be called 0 and 1, so under an empty corner even numbers can be names.
+    matches_rows = corner_is_empty and _positions(first_column, sheet.rows) is not None
+    has_row_names = len(top_row) > 1 and (are_names(first_column) or matches_rows)
+    headings = top_row[1:] if has_row_names else top_row
+    has_column_names = len(block) > 1 and (are_names(headings) or (has_row_names and corner_is_empty))
+    if not has_column_names and not are_names(top_row[:1]):
+        has_row_names = False  # the top row holds entries, so it too would need a name
+
+    top = 1 if has_column_names else 0
+    left = 1 if has_row_names else 0
+    entries = [line[left:] for line in block[top:]]
+    # Copying puts an apostrophe before a name that a spreadsheet would take for a formula.
+    rows = [line[0].removeprefix("'") for line in block[top:]] if has_row_names else []
+    columns = [text.removeprefix("'") for text in top_row[left:]] if has_column_names else []
+    names_are_known = _positions(rows, sheet.rows) is not None and _positions(columns, sheet.columns) is not None
+    covers_table = len(entries) >= len(sheet.rows) and len(entries[0]) >= len(sheet.columns)
+    return (rows, columns, entries) if names_are_known or covers_table else ([], [], block)
 
 
 def _positions(names: Sequence[str], headers: Sequence[Header]) -> list[int] | None:
+    """Return the position of each name among the headers, or None if any name is unknown or repeated."""
     texts = [header.text.strip() for header in headers]
     if list(names) == texts:
         return list(range(len(texts)))
-    names = _spelled_as(texts, names)
+    names = _match_case(texts, names)
     return [texts.index(name) for name in names] if len(set(names) & set(texts)) == len(names) else None
 
 
-def _spelled_as(known: Sequence[str], names: Sequence[str]) -> list[str]:
-    """The names, with any that differs from a known one only in letter case taken to be that one."""
+def _match_case(known: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Return the names, with any that differs from a known one only in letter case replaced by that one."""
     folded = {name.casefold(): name for name in known}
     return [name if name in known else folded.get(name.casefold(), name) for name in names]
 
 
-def _placed(
+def _place_names(
     sheet_of: SheetOf,
     scenario: Scenario,
     names: list[str],
-    side: Callable[[Sheet], tuple[Axis | None, Sequence[Header]]],
+    axis_of: Callable[[Sheet], tuple[Axis | None, Sequence[Header]]],
 ) -> tuple[Scenario, list[int]]:
-    """Where each name is. New names rename the rows or columns that were not named, then add more."""
-    axis, headers = side(sheet_of(scenario))
+    """Find or make a row or a column for each pasted name. `axis_of` picks the rows or the columns of a table.
+
+    Unknown names first rename the rows or columns that `names` leaves out, and then add more. Returns the scenario
+    after those changes, and the position of each name in it.
+    """
+    axis, headers = axis_of(sheet_of(scenario))
     if (positions := _positions(names, headers)) is not None:
         return scenario, positions
     if axis is None or len(axis.names) != len(headers):
         return scenario, list(range(len(names)))
-    names = _spelled_as(axis.names, names)
-    check_limit(
-        len(names), {"class": "classes", "variable": "variables in one Gaussian"}.get(axis.noun, f"{axis.noun}s")
-    )
+    names = _match_case(axis.names, names)
+    limit_name = {"class": "classes", "variable": "variables in one Gaussian"}.get(axis.noun, f"{axis.noun}s")
+    check_limit(len(names), limit_name)
     for _ in range(len(names) - len(axis.names)):
         scenario = axis.add(scenario)
     kept = [name if name in names else None for name in axis.names] + [None] * (len(names) - len(axis.names))
-    new = iter([name for name in names if name not in kept] + names)  # a repeat is left for the check to name
+    # If a name is repeated the new ones run out. It is then used twice, and `name_all` reports that.
+    new = iter([name for name in names if name not in kept] + names)
     order = tuple(name or next(new) for name in kept)
     return axis.name_all(scenario, order), [order.index(name) for name in names]
 
 
 def copied(sheet: Sheet, cells: Sequence[Cell], with_names: bool, comma: bool) -> str:
-    """The cells at full precision, as the tab-separated text that spreadsheets exchange."""
+    """Return the cells at full precision, as the tab-separated text that spreadsheets exchange."""
 
     def text(content: Content) -> str:
         if isinstance(content, float):
             return exact_text(content).replace(".", "," if comma else ".")
-        return as_text_cell((content or "").strip())
+        return escape_formula((content or "").strip())
 
     rows, columns = (sorted(set(each)) for each in zip(*cells, strict=True))
-    lines = [[text(sheet.rows[r].text)] * with_names + [text(sheet.contents[r][c]) for c in columns] for r in rows]
+    lines = [[text(sheet.contents[r][c]) for c in columns] for r in rows]
     if with_names:
+        for r, line in zip(rows, lines, strict=True):
+            line.insert(0, text(sheet.rows[r].text))
         lines.insert(0, ["", *(text(sheet.columns[c].text) for c in columns)])
     out = io.StringIO()
     csv.writer(out, delimiter="\t", lineterminator="\n").writerows(lines)

@@ -1,4 +1,4 @@
-"""The numbers behind a plot, as JSON and CSV."""
+"""Exports the numbers behind a plot, as JSON or CSV."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -6,22 +6,28 @@ import numpy as np
 
 from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Patch, Ramp, Shape, Tile
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.io.encoding import Json, csv_bytes, finite
+from bayesdec_gui.io.encoding import Json, csv_bytes, finite_or_none
 
 
 def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[float]]]:
+    """Yield the name, the x values and the y values of each thing in a chart that is worth exporting.
+
+    Those are its named curves and bars, outlines, labelled points, decision regions and the areas of its tiles.
+    """
     for mark in chart.marks:
         if mark.key and (isinstance(mark, Curve) or (isinstance(mark, Bars) and mark.bottom is None)):
             x = [chart.x_names[int(i)] for i in mark.x] if chart.x_names else mark.x.tolist()
             yield mark.key, x, (mark.y + 0.0).tolist()
     yield from ((key, ring[:, 0].tolist(), ring[:, 1].tolist()) for key, ring in _outlines(chart))
-    for mark in chart.marks if chart.paired else ():
-        if isinstance(mark, Dot) and mark.label:
-            yield f"point: {mark.label}", [float(mark.at.x)], [float(mark.at.y)]
+    if chart.paired:
+        for mark in chart.marks:
+            if isinstance(mark, Dot) and mark.label:
+                yield f"point: {mark.label}", [float(mark.at.x)], [float(mark.at.y)]
     for mark in chart.marks:
         if isinstance(mark, Patch):
-            row = chart.y_names[round(sum(mark.y) / 2)] + ": " if chart.y_names else ""
-            yield f"region: {row}{mark.key}", list(map(finite, mark.x)), [sum(mark.y) / 2] * 2
+            middle = sum(mark.y) / 2
+            row = chart.y_names[round(middle)] + ": " if chart.y_names else ""
+            yield f"region: {row}{mark.key}", list(map(finite_or_none, mark.x)), [middle, middle]
     tiles = [mark for mark in chart.marks if isinstance(mark, Tile)]
     if tiles:
         yield (
@@ -32,6 +38,7 @@ def _series(chart: Chart) -> Iterator[tuple[str, Sequence[object], Sequence[floa
 
 
 def _outlines(chart: Chart) -> Iterator[tuple[str, Floats]]:
+    """Yield the name and the points (points × 2) of each closed outline of a region, contour or heat map level."""
     for mark in chart.marks:
         if isinstance(mark, Shape) and mark.key:
             yield from ((f"{'region' if mark.region else 'contour'}: {mark.key}", ring) for ring in mark.rings)
@@ -41,13 +48,14 @@ def _outlines(chart: Chart) -> Iterator[tuple[str, Floats]]:
 
 
 def curves(charts: Mapping[str, Chart]) -> Json:
+    """Return the axis labels and the series of each chart as JSON. `charts` is keyed by the plots' names."""
     return {
         "plots": [
             {
                 "plot": name,
                 "x_label": chart.x_label,
                 "y_label": chart.y_label,
-                "series": [{"name": key, "x": x, "y": list(map(finite, y))} for key, x, y in _series(chart)],
+                "series": [{"name": key, "x": x, "y": list(map(finite_or_none, y))} for key, x, y in _series(chart)],
             }
             for name, chart in charts.items()
         ]
@@ -55,7 +63,10 @@ def curves(charts: Mapping[str, Chart]) -> Json:
 
 
 def curves_csv(charts: Mapping[str, Chart]) -> bytes:
-    """A row for each x and a column for each curve, ready for a spreadsheet's own charts."""
+    """Return CSV with a row for each x and a column for each curve, ready for a spreadsheet's own charts.
+
+    Charts that are not all functions of the same x get a row for each point instead.
+    """
     if len({chart.x_label for chart in charts.values()}) > 1 or any(
         chart.flat or chart.paired or _is_stepped(chart) for chart in charts.values()
     ):
@@ -71,11 +82,12 @@ def curves_csv(charts: Mapping[str, Chart]) -> bytes:
 
 
 def _is_stepped(chart: Chart) -> bool:
+    """Return whether any curve has a vertical step, and so two values at one x."""
     return any(isinstance(mark, Curve) and not np.diff(mark.x).all() for mark in chart.marks)
 
 
 def _point_by_point(charts: Mapping[str, Chart]) -> bytes:
-    """For curves that share no x."""
+    """Return CSV with a row for each point of each series, which suits curves that share no x."""
     rows: list[Sequence[object]] = [("plot", "curve", "name", "x", "y")]
     for name, chart in charts.items():
         for number, (key, xs, ys) in enumerate(_series(chart), start=1):

@@ -1,4 +1,4 @@
-"""Reading the rows that a scenario refers to, with a cache so that an unchanged file is read only once."""
+"""Reads the rows of data that a scenario refers to, with a cache so that an unchanged file is read only once."""
 
 import weakref
 from collections import deque
@@ -23,11 +23,12 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".pa
 
 
 # Rows stay findable for as long as a scenario or an analysis holds them, and the latest few for longer.
-_rows_read: weakref.WeakValueDictionary[Hashable, Dataset] = weakref.WeakValueDictionary()
-_latest: deque[Dataset] = deque(maxlen=2)
+_row_cache: weakref.WeakValueDictionary[Hashable, Dataset] = weakref.WeakValueDictionary()
+_recent_rows: deque[Dataset] = deque(maxlen=2)
 
 
 def is_table(path: StrPath) -> bool:
+    """Return whether the file's suffix is that of a data table."""
     return Path(path).suffix.lower() in TABLE_SUFFIXES
 
 
@@ -48,7 +49,7 @@ def reading_key(data_spec: DataSpec) -> Hashable:
 def remember_rows(scenario: Scenario, version: FileVersion | None) -> None:
     """Cache the rows that a scenario was just fitted to, which were read from this version of its file."""
     if scenario.data is not None and not scenario.data.is_in_memory and (rows := held_rows(scenario)) is not None:
-        _rows_read[reading_key(scenario.data), version] = rows
+        _row_cache[reading_key(scenario.data), version] = rows
 
 
 def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
@@ -67,7 +68,8 @@ def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
         return Deferred(lambda _: held, quick=True)
     version = file_version(data_spec.path) if data_spec.path else None
     key = reading_key(data_spec), version
-    known = held if held is not None and data_spec.path and version is None else _rows_read.get(key)
+    file_is_gone = bool(data_spec.path) and version is None
+    known = held if held is not None and file_is_gone else _row_cache.get(key)
     if known is not None:
         return Deferred(lambda _: known, quick=True)
 
@@ -79,8 +81,8 @@ def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
         except ScenarioError as error:
             return Unavailable(str(error))
         backwards_warning(Analysis(scenario, rows))  # sorts any scores here, and not on the window's thread
-        _rows_read[key] = rows
-        _latest.append(rows)
+        _row_cache[key] = rows
+        _recent_rows.append(rows)
         return rows
 
     return Deferred(read)
@@ -92,7 +94,7 @@ def analysed(scenario: Scenario) -> Analysis:
 
 
 def check_spares_inputs(output: StrPath, scenario: Scenario | None, *inputs: StrPath) -> None:
-    """Nothing is written over a file that is being read, or over the scenario's own data."""
+    """Raise ScenarioError if `output` is the same file as one of the `inputs`, or as the scenario's data."""
     for each in (*inputs, scenario.data.path if scenario and scenario.data else ""):
         with suppress(OSError):
             if each and Path(output).samefile(each):

@@ -1,4 +1,4 @@
-"""Numbers and names as strict JSON, and as CSV that a spreadsheet will not run."""
+"""Encodes results as strict JSON, and as CSV in which a spreadsheet will take nothing for a formula."""
 
 import csv
 import io
@@ -12,34 +12,41 @@ from bayesdec_gui.core.decision.rule_1d import Rule1D
 Json = dict[str, Any]
 
 
-def finite(value: float) -> float | None:
+def finite_or_none(value: float) -> float | None:
+    """Return the value as a plain float, or None if it is infinite or NaN. Adding 0.0 turns −0.0 into 0.0."""
     return float(value) + 0.0 if math.isfinite(value) else None
 
 
-def named(names: Sequence[str], values: Iterable[float]) -> Json:
+def by_name(names: Sequence[str], values: Iterable[float]) -> Json:
+    """Pair names with numbers as a JSON object, with None for a number that is not finite."""
     # Under the confidence rule, `reject` is the last name and has no risk.
-    return {name: finite(value) for name, value in zip(names, values, strict=False)}
+    return {name: finite_or_none(value) for name, value in zip(names, values, strict=False)}
 
 
 def json_text(document: Json) -> str:
+    """Return the document as indented, strict JSON that ends in a newline."""
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 
 def results_csv(document: Json) -> bytes:
-    """One value a row, under the same keys as in the JSON."""
+    """Return the results as CSV with one value in each row, under the same keys as in the JSON."""
     return csv_bytes([("section", "item", "quantity", "name", "action", "value"), *_rows(document)])
 
 
 def _rows(document: Json) -> Iterator[list[object]]:
+    """Yield a row for each value: its section, its item's number if the section is a list, three keys, and itself."""
     for section, content in document.items():
-        for item, entry in enumerate(content, start=1) if isinstance(content, list) else [("", content)]:
+        items = enumerate(content, start=1) if isinstance(content, list) else [("", content)]
+        for item, entry in items:
             for keys, value in leaves(entry):
-                if value is None and keys[0] in ("from", "to"):
+                if value is None and keys[0] in ("from", "to"):  # the open end of a region
                     value = -math.inf if keys[0] == "from" else math.inf
-                yield [section, item, *keys, *[""] * (3 - len(keys)), value]
+                padding = [""] * (3 - len(keys))
+                yield [section, item, *keys, *padding, value]
 
 
 def leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Yield the path of keys to each plain value in nested JSON, and the value. A list's keys are "1", "2"…"""
     if isinstance(value, dict):
         for key, child in value.items():
             yield from leaves(child, (*keys, key))
@@ -49,22 +56,27 @@ def leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, 
         yield keys, value
 
 
-def as_text_cell(text: str) -> str:
-    """The text, with an apostrophe first if a spreadsheet would otherwise run it as a formula."""
+def escape_formula(text: str) -> str:
+    """Return the text, with an apostrophe first if a spreadsheet would otherwise run it as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """Return the rows as UTF-8 CSV, with NaN as an empty cell, infinity as ∞, and formulas escaped."""
+
     def cell(value: object) -> object:
         if isinstance(value, float) and not math.isfinite(value):
-            return "" if math.isnan(value) else "−∞" if value < 0 else "∞"
-        return as_text_cell(value) if isinstance(value, str) else value
+            if math.isnan(value):
+                return ""
+            return "−∞" if value < 0 else "∞"
+        return escape_formula(value) if isinstance(value, str) else value
 
     text = io.StringIO()
     csv.writer(text).writerows([cell(value) for value in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the byte order mark to read UTF-8
 
 
 def threshold_entries(line: Rule1D) -> list[Json]:
+    """Return each threshold of a rule as JSON: where it is, and the actions below and above it."""
     actions = line.policy.actions
     return [{"at": each.at, "below": actions[each.below], "above": actions[each.above]} for each in line.thresholds]

@@ -1,4 +1,4 @@
-"""Results and curves as CSV, JSON or a workbook."""
+"""Exports the results, or a figure's curves, as CSV, JSON or an Excel workbook."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +13,10 @@ from bayesdec_gui.io.workbook import workbook
 
 
 def numbers(analysis: Analysis, figure: Figure | None, kind: str) -> bytes:
-    """The figure's curves, or without a figure the results."""
+    """Return the content of a file with the figure's curves, or with the results if `figure` is None.
+
+    `kind` is "csv", "json" or "xlsx". A workbook always holds the results.
+    """
     if kind == "xlsx":
         return workbook(analysis)
     if figure is None:
@@ -23,11 +26,15 @@ def numbers(analysis: Analysis, figure: Figure | None, kind: str) -> bytes:
 
 
 def everything_in(figure: Figure | None, kind: str = "") -> Callable[[Analysis], object]:
-    """Something that asks for each result of the figure, or without one of the results."""
+    """Return a function that requests from an analysis every result that an export will need.
 
-    def ask(analysis: Analysis) -> object:
+    The window calls it until nothing is pending, and only then exports. The export is of the figure, or if that is
+    None, of the results in the format `kind`.
+    """
+
+    def request_results(analysis: Analysis) -> object:
         if figure is not None:
-            return charts(analysis, replace(figure, detail=8))
+            return charts(analysis, replace(figure, detail=8))  # a coarse grid will do, as the charts are not drawn
         return results(analysis, what_if=kind == "xlsx")
 
-    return ask
+    return request_results

@@ -14,6 +14,7 @@ RULES = {"py": "Python function", "sql": "SQL expression", "json": "JSON data"}
 
 
 def format_of(path: StrPath, kinds: Collection[str]) -> str:
+    """Return the file's suffix in lower case and without its dot. Raise ScenarioError unless it is one of `kinds`."""
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in kinds:
         raise ScenarioError(f"cannot export to {path}: end the name in .{', .'.join(kinds)}")

@@ -11,11 +11,15 @@ from bayesdec_gui.core.util.checks import Domain, ScenarioError
 SIDE = Domain("from 40 to 1200 mm", 40, 1200)
 DPI = Domain("from 30 to 2400", 30, 2400)
 _MOST_PIXELS = 250e6
-_LEAST_HEIGHT_PER_PLOT = 28
+_MOST_PIXELS_PER_SIDE = 32000
+_LEAST_HEIGHT_PER_PLOT = 28  # mm
+_MM_PER_INCH = 25.4
 
 
 @dataclass(frozen=True)
 class Paper:
+    """Holds a figure's width and height in millimetres, and its resolution if it is drawn as pixels."""
+
     width: float
     height: float
     dpi: int = 300
@@ -27,20 +31,25 @@ class Paper:
 
     @classmethod
     def suiting(cls, figure: Figure) -> Self:
-        """The width of a page of text, and a height that gives each plot room."""
-        curves = sum(PLOTS[name].paired for name in figure.plots)
-        if curves == len(figure.plots):
-            return cls(100, 105) if curves == 1 else cls(170, 92 * math.ceil(curves / 2))
-        return cls(160, 40 + sum(PLOTS[name].height for name in figure.plots))
+        """Return the default size for a figure: at most as wide as a page of text, and tall enough for its plots."""
+        plots = [PLOTS[name] for name in figure.plots]
+        if not all(plot.paired for plot in plots):
+            return cls(160, 40 + sum(plot.height for plot in plots))
+        # Plots such as the ROC curve are nearly square, and stand two to a row.
+        if len(plots) == 1:
+            return cls(100, 105)
+        return cls(170, 92 * math.ceil(len(plots) / 2))
 
     @property
     def pixels(self) -> tuple[int, int]:
-        return round(self.width / 25.4 * self.dpi), round(self.height / 25.4 * self.dpi)
+        """The width and the height in pixels."""
+        return round(self.width / _MM_PER_INCH * self.dpi), round(self.height / _MM_PER_INCH * self.dpi)
 
     def check_fits(self, figure: Figure, kind: str) -> None:
+        """Raise ScenarioError if the height is too small for the plots, or if a PNG would have too many pixels."""
         least = _LEAST_HEIGHT_PER_PLOT * len(figure.plots)
         if self.height < least:
             raise ScenarioError(f"{len(figure.plots)} plots need a height of at least {least} mm")
         width, height = self.pixels
-        if kind == "png" and (width * height > _MOST_PIXELS or max(width, height) > 32000):
+        if kind == "png" and (width * height > _MOST_PIXELS or max(width, height) > _MOST_PIXELS_PER_SIDE):
             raise ScenarioError(f"a PNG of {width} × {height} pixels is too large; lower the size or the dpi")

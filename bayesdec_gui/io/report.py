@@ -1,4 +1,4 @@
-"""A report to hand to a colleague: what it says, and its form as one HTML file."""
+"""Lays out a report's text and plots, and writes it as one self-contained HTML file."""
 
 import base64
 import html
@@ -16,16 +16,22 @@ from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.io.sections import Request, sections_for
 from bayesdec_gui.text.document import Block, Equations, Grid, Paragraph, as_html
 
-_WIDTH = 170  # mm
-_ROWS = 24
+_PICTURE_WIDTH_MM = 170
+_TALLEST_PICTURE_MM = 135  # unless a section states its own height
+_PICTURE_DPI = 220
+_ROWS_PER_PIECE = 24  # few enough to fit on one page
 
 
 class Picture(NamedTuple):
+    """Holds a figure and the size at which the report shows it."""
+
     figure: Figure
     paper: Paper
 
 
 class Section(NamedTuple):
+    """Holds one titled part of a report: its blocks of text and its pictures, in order."""
+
     title: str
     parts: Sequence[Block | Picture]
 
@@ -35,45 +41,57 @@ def report_sections(analysis: Analysis) -> list[Section]:
     request, sections = Request("report", what_if=True), []
     for section in sections_for(analysis, request):
         parts: list[Block | Picture] = list(section.blocks(analysis, request))
-        figure, height = Figure(tuple(plots_for(analysis, section.plots(analysis)))), section.plot_height(analysis)
+        figure = Figure(tuple(plots_for(analysis, section.plots(analysis))))
+        height = section.plot_height(analysis)
         if figure.plots and height != 0:
-            paper = Paper(_WIDTH, height or min(Paper.suiting(figure).height, 135), 220)
+            if height is None:
+                height = min(Paper.suiting(figure).height, _TALLEST_PICTURE_MM)
+            paper = Paper(_PICTURE_WIDTH_MM, height, _PICTURE_DPI)
             parts.insert(section.blocks_before_plots or len(parts), Picture(figure, paper))
         sections.append(Section(section.title, parts))
     return sections
 
 
 def everything_in_a_report(analysis: Analysis) -> None:
-    """Asks for each result that it needs."""
+    """Request every result that a report needs, so that the window can wait for them before it writes one."""
     for section in report_sections(analysis):
         for part in section.parts:
             if isinstance(part, Picture):
-                charts(analysis, replace(part.figure, detail=8))
+                charts(analysis, replace(part.figure, detail=8))  # a coarse grid will do, as nothing is drawn
 
 
 def report_title(scenario: Scenario) -> str:
+    """Return the scenario's title, or a general one if it has none."""
     return scenario.title or "A decision"
 
 
 def report_pieces(analysis: Analysis, colour: Callable[[Ink], str]) -> list[str | Picture]:
-    """In HTML. Each is short enough to be kept on one page."""
+    """Return the report as HTML fragments and pictures, each short enough to be kept on one page."""
     lines = [date.today().isoformat(), *analysis.scenario.notes.splitlines()]
     notes = [Paragraph(line, quiet=True) for line in lines if line.strip()]
     pieces: list[str | Picture] = [f"<h1>{html.escape(report_title(analysis.scenario))}</h1>"]
     for title, parts in [Section("", notes), *report_sections(analysis)]:
-        pieces += [f"<h2>{title}</h2>"] * bool(title)
+        if title:
+            pieces.append(f"<h2>{title}</h2>")
         for part in parts:
-            pieces += [part] if isinstance(part, Picture) else [as_html([each], colour, True) for each in _short(part)]
+            if isinstance(part, Picture):
+                pieces.append(part)
+            else:
+                pieces += [as_html([each], colour, True) for each in _split_long_block(part)]
     return pieces
 
 
-def _short(block: Block) -> list[Block]:
+def _split_long_block(block: Block) -> list[Block]:
+    """Split a table or a list of equations into blocks that each fit on a page."""
     if not isinstance(block, Grid | Equations):
         return [block]
-    return [replace(block, rows=block.rows[i : i + _ROWS]) for i in range(0, len(block.rows), _ROWS)]  # type: ignore[arg-type]
+    starts = range(0, len(block.rows), _ROWS_PER_PIECE)
+    return [replace(block, rows=block.rows[i : i + _ROWS_PER_PIECE]) for i in starts]  # type: ignore[arg-type]
 
 
 def report_html(analysis: Analysis, colour: Callable[[Ink], str], svg: Callable[[Picture], bytes]) -> bytes:
+    """Return the report as a web page, with each picture drawn by `svg` and embedded in it."""
+
     def image(picture: Picture) -> str:
         name = html.escape("; ".join(PLOTS[each].label for each in picture.figure.plots))
         return f'<img alt="{name}" src="data:image/svg+xml;base64,{base64.b64encode(svg(picture)).decode()}">'

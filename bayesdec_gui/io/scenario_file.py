@@ -1,4 +1,4 @@
-"""The `.bayesdec` file: a scenario as JSON."""
+"""Reads and writes the `.bayesdec` file, which holds a scenario as JSON."""
 
 import contextlib
 import dataclasses
@@ -17,17 +17,57 @@ from bayesdec_gui.io.atomic import StrPath, write_atomically
 SUFFIX = ".bayesdec"
 VERSION = 1
 _KEYS = list(FILE_KEYS)
-_SIZE = "megabytes in a scenario file"
-_REQUIRED = ("classes", "priors", "features", "actions")
+_SIZE_LIMIT = "megabytes in a scenario file"
+_REQUIRED_KEYS = ("classes", "priors", "features", "actions")
 
 
 def load(path: StrPath) -> Scenario:
-    """Read a scenario file. Raises ScenarioError, which names the cause and the place."""
+    """Read a scenario from a `.bayesdec` file.
+
+    Parameters
+    ----------
+    path : str or os.PathLike
+        The file to read.
+
+    Returns
+    -------
+    Scenario
+        The scenario, fully checked. If it refers to a data file, that path is made absolute, starting from the
+        scenario file's folder. The data file is not read until a result needs it.
+
+    Raises
+    ------
+    ScenarioError
+        If the file cannot be read, is over 200 MB, is not valid JSON, has a version that this release does not read,
+        or does not describe a valid scenario. The message names the file and the cause.
+
+    See Also
+    --------
+    save : Write a scenario to a file.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.07, 0.93]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.008, 0.992],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 50], [1, 0]],
+    ... )
+    >>> bd.save(scenario, "example.bayesdec")
+    >>> loaded = bd.load("example.bayesdec")
+    >>> loaded.classes
+    ('ill', 'well')
+    >>> loaded == scenario
+    True
+    """
     try:
-        check_limit(Path(path).stat().st_size / 1e6, _SIZE)
+        check_limit(Path(path).stat().st_size / 1e6, _SIZE_LIMIT)
         with Path(path).open("rb") as file:
-            content = file.read(MOST[_SIZE] * 10**6 + 1)  # a pipe or a device has no size, and may have no end
-        check_limit(len(content) / 1e6, _SIZE)
+            content = file.read(MOST[_SIZE_LIMIT] * 10**6 + 1)  # a pipe or a device has no size, and may have no end
+        check_limit(len(content) / 1e6, _SIZE_LIMIT)
         return parse(content, Path(path).resolve().parent)
     except OSError as error:
         raise ScenarioError(f"cannot read {path}: {error.strerror or error}") from error
@@ -36,21 +76,63 @@ def load(path: StrPath) -> Scenario:
 
 
 def save(scenario: Scenario, path: StrPath) -> None:
-    """Write a scenario file. If that fails, ScenarioError is raised and the old file is left whole."""
+    """Write a scenario to a `.bayesdec` file, as readable JSON.
+
+    An existing file is replaced in one step, so a failure leaves it as it was.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        The scenario to write. If it refers to a data file, that path is stored relative to the scenario file's
+        folder where possible, so that the two can be moved together. Data that were given in memory are not saved.
+    path : str or os.PathLike
+        The file to write. Its folder must exist. No suffix is added.
+
+    Returns
+    -------
+    None
+
+    Raises
+    ------
+    ScenarioError
+        If the file cannot be written, or would be over the 200 MB that `load` accepts.
+
+    See Also
+    --------
+    load : Read a scenario from a file.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.07, 0.93]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.008, 0.992],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 50], [1, 0]],
+    ... )
+    >>> bd.save(scenario, "example.bayesdec")
+    >>> bd.load("example.bayesdec").priors
+    (0.008, 0.992)
+    """
     document = {"format": "bayesdec", "version": VERSION, **scenario.to_dict()}
     if scenario.data is not None and scenario.data.path:
         with contextlib.suppress(ValueError):  # there is no relative path to another Windows drive
             relative = os.path.relpath(scenario.data.path, Path(os.path.realpath(path)).parent)
             document["data"]["path"] = Path(relative).as_posix()
-    content = (_laid_out(document) + "\n").encode(errors="backslashreplace")
-    check_limit(len(content) / 1e6, _SIZE)  # or it could not be opened again
+    content = (_readable_json(document) + "\n").encode(errors="backslashreplace")
+    check_limit(len(content) / 1e6, _SIZE_LIMIT)  # or it could not be opened again
     write_atomically(path, content)
 
 
 def parse(content: bytes, folder: Path) -> Scenario:
-    """The data's path is relative to `folder` in the file, and absolute in the scenario."""
+    """Build a scenario from a file's content, or raise ScenarioError.
+
+    The path of its data is relative to `folder` in the file, and absolute in the scenario.
+    """
     try:
-        scenario = _scenario(json.loads(content, object_pairs_hook=_without_repeats))
+        scenario = _build_scenario(json.loads(content, object_pairs_hook=_dict_of_unique_keys))
         if scenario.data is None or not scenario.data.path:
             return scenario
         return dataclasses.replace(
@@ -70,19 +152,20 @@ def parse(content: bytes, folder: Path) -> Scenario:
 
 
 def schema() -> dict[str, Any]:
-    """The file's shape as JSON Schema. Sums, sizes that must agree and domains are left to `load`."""
+    """Return the file's JSON Schema. It cannot check sums, matching sizes or allowed ranges, which `load` does."""
     hints = FILE_KEYS | {"observation": dict[str, float | str | None], "prices": dict[str, float]}
     fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[1])]
-    fields += [(key, hints[key]) if key in _REQUIRED else (key, hints[key] | None, None) for key in _KEYS]
+    fields += [(key, hints[key]) if key in _REQUIRED_KEYS else (key, hints[key] | None, None) for key in _KEYS]
     fields.append(("schema", str, msgspec.field(default="", name="$schema")))
-    found = msgspec.json.schema(msgspec.defstruct("Scenario", fields, kw_only=True, forbid_unknown_fields=True))
-    for each in found["$defs"].values():
-        each.pop("description", None)  # docstrings are for developers
-    found["$defs"]["Scenario"]["anyOf"] = [{"required": ["loss"]}, {"required": ["utility"]}]
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "BayesDec scenario, version 1", **found}
+    body = msgspec.json.schema(msgspec.defstruct("Scenario", fields, kw_only=True, forbid_unknown_fields=True))
+    for definition in body["$defs"].values():
+        definition.pop("description", None)  # docstrings are for developers
+    body["$defs"]["Scenario"]["anyOf"] = [{"required": ["loss"]}, {"required": ["utility"]}]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "BayesDec scenario, version 1", **body}
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _dict_of_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Build a JSON object, and refuse a repeated key, of which `json` would silently keep the last."""
     entries: dict[str, Any] = {}
     for key, value in pairs:
         if key in entries:
@@ -91,32 +174,37 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return entries
 
 
-def _scenario(document: Any) -> Scenario:
+def _build_scenario(document: Any) -> Scenario:
+    """Check the format, the version and the top-level keys of parsed JSON, and build its scenario."""
     if not isinstance(document, dict) or document.pop("format", None) != "bayesdec":
         raise ScenarioError('not a scenario file: it lacks "format": "bayesdec"')
     version = document.pop("version", None)
     if type(version) not in (int, float) or version != VERSION:
-        cure = "; a newer BayesDec is needed" if type(version) is int and version > VERSION else ""
-        raise ScenarioError(f"the file's version is {json.dumps(version)}, and this program reads {VERSION}{cure}")
+        advice = "; a newer BayesDec is needed" if type(version) is int and version > VERSION else ""
+        raise ScenarioError(f"the file's version is {json.dumps(version)}, and this program reads {VERSION}{advice}")
     document.pop("$schema", None)
     for key in document:
         if key not in _KEYS:
-            guess = "".join(f"; did you mean “{near}”?" for near in difflib.get_close_matches(key, _KEYS, 1))
-            raise ScenarioError(f"unknown key “{key}”{guess}")
+            similar = difflib.get_close_matches(key, _KEYS, 1)
+            suggestion = f"; did you mean “{similar[0]}”?" if similar else ""
+            raise ScenarioError(f"unknown key “{key}”{suggestion}")
     given = {key: value for key, value in document.items() if value is not None}
-    for key in _REQUIRED:
+    for key in _REQUIRED_KEYS:
         if key not in given:
             raise ScenarioError(f"the key “{key}” is missing")
     return Scenario(**given)
 
 
-def _laid_out(value: Any, indent: str = "") -> str:
-    """JSON with a matrix row or a distribution on each line, so that people can read and compare it."""
-    children = list(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
+def _readable_json(value: Any, indent: str = "") -> str:
+    """Write JSON with one matrix row or one distribution on each line, so that people can read and compare it."""
     line = json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, dict | list):
+        return line
+    children = list(value.values()) if isinstance(value, dict) else value
     if not any(isinstance(child, dict | list) for child in children):
         return line
     inner = indent + "  "
     keys = [f"{json.dumps(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
-    body = ",\n".join(inner + key + _laid_out(child, inner) for key, child in zip(keys, children, strict=True))
-    return f"{line[0]}\n{body}\n{indent}{line[-1]}"
+    body = ",\n".join(inner + key + _readable_json(child, inner) for key, child in zip(keys, children, strict=True))
+    opening, closing = line[0], line[-1]
+    return f"{opening}\n{body}\n{indent}{closing}"

@@ -1,4 +1,4 @@
-"""The one list of result sections. The text, the JSON, the workbook, the report and What if are all made from it."""
+"""Lists the sections of the results, from which the text, JSON, workbook, report and What if are all made."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -33,11 +33,13 @@ from bayesdec_gui.text.what_if.information import information_blocks
 from bayesdec_gui.text.what_if.sensitivity import sensitivity_blocks, sweep_blocks, triangle_blocks
 
 Format = Literal["text", "json", "report", "window"]
-""""json" also stands for the CSV and the workbook, which hold the same values. "window" is the What if workspace."""
+"""Where results go. "json" includes the CSV and the workbook, and "window" is the What if workspace."""
 
-_FILES: tuple[Format, ...] = ("text", "json", "report")
-_EVERYWHERE: tuple[Format, ...] = (*_FILES, "window")
+_FILE_FORMATS: tuple[Format, ...] = ("text", "json", "report")
+_ALL_FORMATS: tuple[Format, ...] = (*_FILE_FORMATS, "window")
 _MOST_TORNADO_BARS = 9
+_TORNADO_BAR_MM = 6
+_TORNADO_MARGINS_MM = 36
 
 
 class Request(NamedTuple):
@@ -45,7 +47,7 @@ class Request(NamedTuple):
 
     format: Format
     what_if: bool = False
-    """Whether to add the searches that take longer."""
+    """Whether to add the slower What if sections, such as sensitivity and minimax."""
     figure: Figure = Figure(())
     """In the window, the plots on show, whose axes name the inputs to sweep."""
 
@@ -66,13 +68,13 @@ class ResultSection:
     plots: Callable[[Analysis], Sequence[str]] = lambda _: ()
     """Names the plots that go with it. Those that do not apply are left out."""
     plot_height: Callable[[Analysis], float | None] = lambda _: None
-    """Gives their height in a report, in millimetres: None to suit the plots, or 0 to leave them out."""
+    """Gives the plots' height in a report, in millimetres: None for their usual height, or 0 to leave them out."""
     blocks_before_plots: int | None = None
     """How many blocks come before the plots in a report. By default, all do."""
     question: str = ""
-    """The question that it answers in the What if workspace."""
+    """The question that the section answers in the What if workspace."""
     is_brief: bool = False
-    """Whether its words take only a few lines there, which leaves the rest to the plots."""
+    """Whether its text takes only a few lines in the What if workspace, which leaves more room for the plots."""
 
 
 def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
@@ -100,13 +102,17 @@ def _performance_blocks(analysis: Analysis, request: Request) -> list[Block]:
 
 
 def _tornado_height(analysis: Analysis) -> float:
-    if analysis.case.impossible or isinstance(found := analysis.ask(sensitivities(analysis)), Pending):
+    """Return the tornado plot's height in millimetres, or 0 if it has no bars to show."""
+    if analysis.case.impossible:
         return 0
-    bars = min(sum(bool(each.flips) for each in found), _MOST_TORNADO_BARS)
-    return 36 + 6 * bars if bars else 0
+    inputs = analysis.ask(sensitivities(analysis))
+    if isinstance(inputs, Pending):
+        return 0
+    bars = min(sum(bool(each.flips) for each in inputs), _MOST_TORNADO_BARS)
+    return _TORNADO_MARGINS_MM + _TORNADO_BAR_MM * bars if bars else 0
 
 
-def _has_a_cut(analysis: Analysis, _: Request) -> bool:
+def _has_trial_threshold(analysis: Analysis, _: Request) -> bool:
     return analysis.scenario.trial_threshold is not None and PLOTS["cut"].applies(analysis)
 
 
@@ -114,14 +120,14 @@ SECTIONS = (
     ResultSection(
         key="decision",
         title="The decision",
-        formats=_FILES,
+        formats=_FILE_FORMATS,
         blocks=_decision_blocks,
         to_json=decision.observation_results,
     ),
     ResultSection(
         key="rule",
         title="The rule",
-        formats=_FILES,
+        formats=_FILE_FORMATS,
         blocks=_rule_blocks,
         to_json=decision.rule_results,
         plots=lambda analysis: next(iter(stacks_for(analysis).values())),
@@ -129,14 +135,14 @@ SECTIONS = (
     ResultSection(
         key="inputs",
         title="What it rests on",
-        formats=_FILES,
+        formats=_FILE_FORMATS,
         blocks=_input_blocks,
         to_json=evaluation.data_results,
     ),
     ResultSection(
         key="performance",
         title="How well it does",
-        formats=_FILES,
+        formats=_FILE_FORMATS,
         blocks=_performance_blocks,
         to_json=lambda analysis: decision.performance_results(analysis) | evaluation.evaluation_results(analysis),
         plots=lambda _: ("roc", "decision-curve"),
@@ -146,7 +152,7 @@ SECTIONS = (
         key="sensitivity",
         title="What would change the decision",
         question="What would change this decision?",
-        formats=_EVERYWHERE,
+        formats=_ALL_FORMATS,
         applies=lambda _, request: request.what_if,
         blocks=lambda analysis, _: sensitivity_blocks(analysis),
         to_json=what_if.sensitivity_results,
@@ -185,8 +191,8 @@ SECTIONS = (
         key="cut",
         title="The cut in use",
         question="What does the cut in use imply?",
-        formats=_EVERYWHERE,
-        applies=_has_a_cut,
+        formats=_ALL_FORMATS,
+        applies=_has_trial_threshold,
         blocks=lambda analysis, _: cut_blocks(analysis),
         to_json=what_if.cut_results,
         plots=lambda _: ("cut",),
@@ -196,7 +202,7 @@ SECTIONS = (
         key="minimax",
         title="If the priors are unknown (minimax)",
         question="What if the priors are unknown? (minimax)",
-        formats=_EVERYWHERE,
+        formats=_ALL_FORMATS,
         applies=lambda analysis, request: request.what_if and analysis.has_performance,
         blocks=lambda analysis, _: minimax_blocks(analysis),
         to_json=what_if.minimax_results,
@@ -207,7 +213,7 @@ SECTIONS = (
         key="cap",
         title="A cap and its price",
         question="What if errors or an action are capped?",
-        formats=_EVERYWHERE,
+        formats=_ALL_FORMATS,
         applies=lambda analysis, _: analysis.scenario.cap is not None,
         blocks=lambda analysis, _: cap_blocks(analysis),
         to_json=what_if.cap_results,
@@ -218,7 +224,7 @@ SECTIONS = (
         key="information",
         title="What more evidence is worth",
         question="What is more evidence worth?",
-        formats=_EVERYWHERE,
+        formats=_ALL_FORMATS,
         applies=lambda analysis, request: request.what_if or request.format == "json" or bool(analysis.scenario.prices),
         blocks=lambda analysis, _: information_blocks(analysis),
         to_json=what_if.information_results,
@@ -228,7 +234,7 @@ SECTIONS = (
     ResultSection(
         key="learning",
         title="What the cases teach",
-        formats=_FILES,
+        formats=_FILE_FORMATS,
         applies=lambda analysis, _: analysis.scenario.learning is not None,
         blocks=lambda analysis, _: learning_blocks(analysis),
         to_json=learning.learning_results,
@@ -257,10 +263,10 @@ def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
 
 def results(analysis: Analysis, what_if: bool = False) -> Json:
     """Return the results as JSON values. Strict JSON has no infinity, so None stands for it."""
-    found: Json = {}
+    document: Json = {}
     for section in sections_for(analysis, Request("json", what_if)):
-        found |= section.to_json(analysis)
-    return found
+        document |= section.to_json(analysis)
+    return document
 
 
 def results_text(analysis: Analysis, what_if: bool = False) -> str:
@@ -268,8 +274,8 @@ def results_text(analysis: Analysis, what_if: bool = False) -> str:
     request = Request("text", what_if)
     blocks: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
     for section in sections_for(analysis, request):
-        own = section.blocks(analysis, request)
-        if own and not isinstance(own[0], Heading):
+        section_blocks = section.blocks(analysis, request)
+        if section_blocks and not isinstance(section_blocks[0], Heading):
             blocks.append(Heading(section.title))
-        blocks += own
+        blocks += section_blocks
     return as_text(blocks)

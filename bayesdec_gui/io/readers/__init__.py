@@ -1,1 +1,1 @@
-"""Readers of data tables. They load polars, which is slow, so import them only when a table is needed."""
+"""Reads data tables. These modules load polars, which is slow, so import them only when a table is needed."""

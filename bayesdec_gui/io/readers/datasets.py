@@ -1,4 +1,4 @@
-"""Reading a table's labelled cases."""
+"""Reads a table's labelled rows into a Dataset."""
 
 from collections.abc import Collection, Sequence
 
@@ -9,7 +9,7 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.util.arrays import Bools
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress
-from bayesdec_gui.io.readers.cells import MOST_CLASSES, Labels, Numbers, natural_order, no_category
+from bayesdec_gui.io.readers.cells import MOST_CLASSES, LabelReader, NumberReader, missing_label_texts, natural_order
 from bayesdec_gui.io.readers.table import Table
 
 
@@ -24,40 +24,62 @@ def read_dataset(
 ) -> Dataset:
     """Read the label and the chosen columns of a table, with NaN for each missing value.
 
-    Rows without a label are left out and counted. A label such as NA is a class like any other, unless there are known
-    `classes` that do not include it.
+    Rows without a label are left out and counted.
+
+    Parameters
+    ----------
+    table : Table
+        The table to read.
+    label : int
+        The index of the column of true classes.
+    columns : sequence of int
+        The indices of the columns of evidence.
+    categories : collection of int
+        Those of `columns` that hold categories and not numbers.
+    progress : callable
+        Is told the share of the work that is done.
+    scores : bool
+        Whether the numbers are a classifier's scores, which may be infinite.
+    classes : sequence of str
+        The classes, if they are already known. A label such as NA then means "missing" unless it is one of them.
     """
     if label in columns:
         raise ScenarioError(f"“{table.names[label]}” is the label, and cannot also be evidence")
-    labeller = Labels(table, label, MOST_CLASSES)
-    readers: dict[int, Labels | Numbers] = {label: labeller}
-    readers |= {j: Labels(table, j) if j in categories else Numbers(table, j, finite=not scores) for j in columns}
+    label_reader = LabelReader(table, label, MOST_CLASSES)
+    readers: dict[int, LabelReader | NumberReader] = {label: label_reader}
+    readers |= {
+        j: LabelReader(table, j) if j in categories else NumberReader(table, j, finite=not scores) for j in columns
+    }
     parts: dict[int, list[np.ndarray]] = {j: [] for j in readers}
-    if len(table.head):
+    if len(table.head):  # reading the head raises an error if there are no rows
         for batch in table.batches(progress):
             for j, reader in readers.items():
                 parts[j].append(reader(batch))
-    found = {j: np.concatenate(parts.pop(j)) for j in readers}
+    arrays = {j: np.concatenate(parts.pop(j)) for j in readers}
 
-    blanks, left_out = no_category(table), {}
-    stated = table.table_spec.missing is not None
-    has_no_label = _is_blank(
-        found[label], labeller.texts, _unlabelled(labeller.texts, blanks, stated, classes, scores and not columns[1:])
-    )
+    blanks, left_out = missing_label_texts(table), {}
+    # A label such as NA is a class like any other, unless something shows that it means "missing".
+    is_one_score = scores and len(columns) <= 1  # which serves only two classes
+    blank_labels: Collection[str] = ()
+    if classes:
+        blank_labels = set(blanks) - {name.casefold() for name in classes}
+    elif table.table_spec.missing is not None or (is_one_score and len(label_reader.texts) > 2):
+        blank_labels = blanks
+    has_no_label = _is_blank(arrays[label], label_reader.texts, blank_labels)
     if has_no_label.any():
         left_out[f"no “{table.names[label]}”"] = int(np.count_nonzero(has_no_label))
-        found = {j: values[~has_no_label] for j, values in found.items()}
-    labels, names = _in_order(found[label], labeller.texts)
-    values, outcomes, remarks = {}, {}, list(labeller.remarks)
+        arrays = {j: values[~has_no_label] for j, values in arrays.items()}
+    labels, names = _recode_in_order(arrays[label], label_reader.texts)
+    values, outcomes, remarks = {}, {}, list(label_reader.remarks)
     for j in columns:
         name, reader = table.names[j], readers[j]
-        if isinstance(reader, Labels):
-            present = ~_is_blank(found[j], reader.texts, blanks)
+        if isinstance(reader, LabelReader):
+            present = ~_is_blank(arrays[j], reader.texts, blanks)
             values[name] = np.full(len(labels), np.nan)
-            values[name][present], outcomes[name] = _in_order(found[j][present], reader.texts)
+            values[name][present], outcomes[name] = _recode_in_order(arrays[j][present], reader.texts)
             remarks += reader.remarks
         else:
-            values[name] = found[j].astype(float, copy=False)
+            values[name] = arrays[j].astype(float, copy=False)
     remarks += [
         f"“{name}” is taken as a class; list it as a missing value to leave its rows out."
         for name in names
@@ -70,7 +92,7 @@ def read_dataset(
         outcomes=outcomes,
         left_out=left_out,
         remarks=tuple(remarks),
-        first_rows=dict(zip(labeller.texts, labeller.first_rows, strict=True)),
+        first_rows=dict(zip(label_reader.texts, label_reader.first_rows, strict=True)),
     )
 
 
@@ -80,17 +102,12 @@ def _is_blank(codes: NDArray[np.int16], texts: Sequence[str], blanks: Collection
     return np.array([*is_blank_text, True])[codes] if any(is_blank_text) else codes < 0
 
 
-def _unlabelled(
-    texts: Sequence[str], blanks: Sequence[str], stated: bool, classes: Sequence[str], two: bool
-) -> Collection[str]:
-    if classes:
-        return set(blanks) - {name.casefold() for name in classes}
-    return blanks if stated or (two and len(texts) > 2) else ()
-
-
-def _in_order(codes: NDArray[np.int16], texts: Sequence[str]) -> tuple[NDArray[np.int16], tuple[str, ...]]:
+def _recode_in_order(codes: NDArray[np.int16], texts: Sequence[str]) -> tuple[NDArray[np.int16], tuple[str, ...]]:
+    """Drop the labels that no code refers to, and sort the rest naturally. Return the new codes and those labels."""
+    # For a few labels, a pass for each is faster than bincount.
     present = [bool((codes == k).any()) for k in range(len(texts))] if len(texts) < 8 else np.bincount(codes) > 0
-    names = natural_order([text for text, there in zip(texts, present, strict=False) if there])
+    names = natural_order([text for text, is_present in zip(texts, present, strict=False) if is_present])
     if names == list(texts):
         return codes, tuple(names)
-    return np.array([names.index(text) if text in names else -1 for text in texts], np.int16).take(codes), tuple(names)
+    new_codes = np.array([names.index(text) if text in names else -1 for text in texts], np.int16)
+    return new_codes.take(codes), tuple(names)

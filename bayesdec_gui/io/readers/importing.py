@@ -1,4 +1,4 @@
-"""From a table and its columns' roles to a scenario, and from a scenario back to its cases."""
+"""Builds a scenario from a table of measurements or scores, and reads a saved scenario's rows again."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,28 +14,30 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress, part_of
 from bayesdec_gui.io.data import remember_rows
 from bayesdec_gui.io.readers import roles
-from bayesdec_gui.io.readers.cells import cleaned, holds_numbers
+from bayesdec_gui.io.readers.cells import clean_label, holds_numbers
 from bayesdec_gui.io.readers.datasets import read_dataset
 from bayesdec_gui.io.readers.table import Table, about, open_table
 
 
-def _settled(table: Table) -> TableSpec:
-    """So that the same cells are read again, wherever the scenario is opened from."""
-    path = table.table_spec.path and str(Path(table.table_spec.path).resolve())
+def _resolved_spec(table: Table) -> TableSpec:
+    """Return the table's spec with an absolute path and the chosen sheet, so that it always reads the same cells."""
+    path = str(Path(table.table_spec.path).resolve()) if table.table_spec.path else ""
     return msgspec.structs.replace(table.table_spec, path=path, sheet=table.sheet or None)
 
 
-def _class_called(name: str, dataset: Dataset, label: str) -> str:
+def _find_class(name: str, dataset: Dataset, label: str) -> str:
+    """Return the class with this name in any letter case, or raise ScenarioError. `label` names their column."""
     for each in dataset.classes:
-        if each.casefold() == cleaned(name).casefold():
+        if each.casefold() == clean_label(name).casefold():
             return each
-    raise ScenarioError(f"no case has the label “{name}”; “{label}” holds {_census(dataset)}")
+    raise ScenarioError(f"no case has the label “{name}”; “{label}” holds {_describe_classes(dataset)}")
 
 
-def _census(dataset: Dataset) -> str:
+def _describe_classes(dataset: Dataset) -> str:
+    """List the commonest classes with their counts and first rows, for an error message."""
     counts = sorted(zip(dataset.counts.tolist(), dataset.classes, strict=True), reverse=True)
     listing = [f"“{name}” ({count:,}, first in row {dataset.first_rows[name]})" for count, name in counts[:6]]
-    return ", ".join(listing) + "…" * (len(counts) > 6)
+    return ", ".join(listing) + ("…" if len(counts) > 6 else "")
 
 
 def fit_table(
@@ -49,34 +51,60 @@ def fit_table(
     guess: bool = True,
     ignored: tuple[str, ...] = (),
 ) -> Scenario:
-    """Without `features`, every other column that holds any evidence. With `guess`, columns of text are categories."""
-    position, named, remarks = table.position(label), [table.position(name) for name in categories], []
+    """Fit a model to a table's labelled measurements, and return it as a scenario.
+
+    Parameters
+    ----------
+    table : Table
+        The table. Its columns are given by name, or by number from 1.
+    label : str
+        The column of true classes.
+    features : sequence of str or None
+        The columns to fit, or None for every other column that can be evidence.
+    categories : sequence of str
+        Columns to fit as categories, even if they hold numbers.
+    fit_options : FitOptions
+        The model and how to estimate it.
+    positive : str or None
+        The positive one of two classes, or None to guess it.
+    progress : callable
+        Is told the share of the work that is done.
+    guess : bool
+        Whether other columns of text are categories too. If not, they are read as numbers.
+    ignored : tuple of str
+        The labels whose rows are left out.
+    """
+    position = table.position(label)
+    stated_categories = [table.position(name) for name in categories]
+    columns, remarks = [], []
     if features is None:
-        useless = {
-            j: why for j in range(len(table.names)) if j not in (position, *named) and (why := roles.useless(table, j))
-        }
-        remarks = [
-            f"“{table.names[j]}” is left out, because {why}."
-            for j, why in useless.items()
-            if table.given[j] or "empty" not in why
-        ]
-        columns = [j for j in range(len(table.names)) if j != position and j not in useless]
+        for j, name in enumerate(table.names):
+            if j == position:
+                continue
+            reason = "" if j in stated_categories else roles.why_unusable(table, j)
+            if not reason:
+                columns.append(j)
+            elif table.original_names[j] or "empty" not in reason:  # a blank column with no name needs no remark
+                remarks.append(f"“{name}” is left out, because {reason}.")
         remarks += [
             f"“{table.names[j]}” is fitted, but looks like an identifier." for j in columns if roles.is_an_id(table, j)
         ]
     else:
-        columns = list(dict.fromkeys([*map(table.position, features), *named]))
+        columns = list(dict.fromkeys([*map(table.position, features), *stated_categories]))
     if not columns:
         raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit")
-    texts = [j for j in columns if j in named or (guess and holds_numbers(table, j) is False)]
-    rows = read_dataset(table, position, columns, texts, part_of(progress, 0, 0.8))
+    category_columns = [j for j in columns if j in stated_categories or (guess and holds_numbers(table, j) is False)]
+    rows = read_dataset(table, position, columns, category_columns, part_of(progress, 0, 0.8))
     rows = replace(rows, remarks=(*remarks, *rows.remarks))
     dataset = rows.complete_rows().without_classes(ignored)
     label = table.names[position]
-    positive = positive and _class_called(positive, dataset, label)
+    if positive:
+        positive = _find_class(positive, dataset, label)
     if positive is None and len(dataset.classes) == 2:
         positive = roles.likely_positive(dict(zip(dataset.classes, dataset.counts.tolist(), strict=True)))
-    fitted = from_measurements(_settled(table), label, rows, ignored, fit_options, positive, part_of(progress, 0.8, 1))
+    fitted = from_measurements(
+        _resolved_spec(table), label, rows, ignored, fit_options, positive, part_of(progress, 0.8, 1)
+    )
     remember_rows(fitted, table.file_version)
     return fitted
 
@@ -86,11 +114,29 @@ def score_table(
     label: str,
     scores: Sequence[str],
     positive: str | None,
-    how: Scoring,
+    scoring: Scoring,
     progress: Progress,
     ignored: tuple[str, ...] = (),
 ) -> Scenario:
-    """With no `scores`, the columns that are named after the classes."""
+    """Build a scenario from a table of a classifier's scores and the true classes.
+
+    Parameters
+    ----------
+    table : Table
+        The table. Its columns are given by name, or by number from 1.
+    label : str
+        The column of true classes.
+    scores : sequence of str
+        One column of scores for two classes, or one for each class. If empty, the columns named after the classes.
+    positive : str or None
+        The positive one of two classes. A single column of scores needs it.
+    scoring : Scoring
+        The scores' scale and direction, and how to calibrate them.
+    progress : callable
+        Is told the share of the work that is done.
+    ignored : tuple of str
+        The labels whose rows are left out.
+    """
     position = table.position(label)
     label, columns = table.names[position], list(dict.fromkeys(map(table.position, scores)))
     if not columns:
@@ -99,32 +145,39 @@ def score_table(
         raise ScenarioError(f"no columns are named after the classes in “{label}”; name the column of scores")
     rows = read_dataset(table, position, columns, (), part_of(progress, 0, 0.8), scores=True)
     dataset = rows.complete_rows().without_classes(ignored)
-    if columns[1:]:
+    positive_index = 1
+    if len(columns) > 1:
         dataset = dataset.with_classes(roles.classes_of([table.names[j] for j in columns], dataset.classes))
-        index = 1 if positive is None else dataset.classes.index(_class_called(positive, dataset, label))
-        index = index if len(columns) == 2 else 1
+        if positive is not None:
+            positive = _find_class(positive, dataset, label)  # an unknown name is an error with any number of classes
+            if len(columns) == 2:
+                positive_index = dataset.classes.index(positive)
     else:
-        dataset, index = dataset.with_classes(_negative_and_positive(dataset, label, positive)), 1
-    scenario = from_scores(_settled(table), label, dataset, ignored, index, how, part_of(progress, 0.8, 1))
+        dataset = dataset.with_classes(_negative_and_positive(dataset, label, positive))
+    scenario = from_scores(
+        _resolved_spec(table), label, dataset, ignored, positive_index, scoring, part_of(progress, 0.8, 1)
+    )
     scenario = holding_rows(scenario, rows)
     remember_rows(scenario, table.file_version)
     return scenario
 
 
 def _negative_and_positive(dataset: Dataset, label: str, positive: str | None) -> list[str]:
+    """Return the two classes for a single score, negative first. If the data have only one, the other is added."""
     if len(dataset.classes) > 2:
-        raise ScenarioError(f"one score serves two classes, but “{label}” holds {_census(dataset)}")
+        raise ScenarioError(f"one score serves two classes, but “{label}” holds {_describe_classes(dataset)}")
     if positive is None:
         raise ScenarioError(
-            f"name the positive class, which a higher score speaks for; “{label}” holds {_census(dataset)}"
+            f"name the positive class, which a higher score speaks for; “{label}” holds {_describe_classes(dataset)}"
         )
-    if len(dataset.classes) == 1 and dataset.classes[0].casefold() != cleaned(positive).casefold():
-        return [dataset.classes[0], cleaned(positive)]
-    positive = _class_called(positive, dataset, label)
+    if len(dataset.classes) == 1 and dataset.classes[0].casefold() != clean_label(positive).casefold():
+        return [dataset.classes[0], clean_label(positive)]
+    positive = _find_class(positive, dataset, label)
     return [next((name for name in dataset.classes if name != positive), f"not {positive}"), positive]
 
 
 def read_data_spec(data_spec: DataSpec, progress: Progress) -> Dataset:
+    """Read the rows that a scenario's spec refers to, with each column under the name that the spec gives it."""
     with about(data_spec):
         table = open_table(data_spec, [data_spec.label, *data_spec.columns])
         columns = [table.position(name) for name in data_spec.columns]
@@ -135,14 +188,14 @@ def read_data_spec(data_spec: DataSpec, progress: Progress) -> Dataset:
             columns,
             categories,
             progress,
-            data_spec.fit is None,
-            data_spec.labels + data_spec.ignored,
+            scores=data_spec.fit is None,
+            classes=data_spec.labels + data_spec.ignored,
         )
-        spelled = dict(zip((table.names[j] for j in columns), data_spec.columns, strict=True))
+        name_in_spec = dict(zip((table.names[j] for j in columns), data_spec.columns, strict=True))
         rows = replace(
             dataset,
-            columns={spelled[name]: values for name, values in dataset.columns.items()},
-            outcomes={spelled[name]: outcomes for name, outcomes in dataset.outcomes.items()},
+            columns={name_in_spec[name]: values for name, values in dataset.columns.items()},
+            outcomes={name_in_spec[name]: outcomes for name, outcomes in dataset.outcomes.items()},
         )
         # Rows that can never be used are refused here, where the error gets the file's name.
         rows.complete_rows().without_classes(data_spec.ignored).with_classes(data_spec.labels)

@@ -1,4 +1,4 @@
-"""Where the table lies in a text: its separator, its header and its first row of data."""
+"""Guesses the layout of a table in text: its separator, its header and its first row of data."""
 
 import re
 from collections import Counter
@@ -9,112 +9,143 @@ from typing import NamedTuple
 from bayesdec_gui.core.util.cells import NO_NUMBER, split_cells
 from bayesdec_gui.core.util.checks import ScenarioError
 
-_RECORDS = 300
+_ROWS_EXAMINED = 300
+_LEAST_CONSISTENCY = 0.3  # if no separator does this well, the text is taken as tab-separated
+_NEARLY_BEST = 0.8  # the first separator with this share of the best consistency wins
+_EMPTY_OR_MISSING = ("", *NO_NUMBER)
 _SEPARATORS = "\t;|,"  # the comma last, because it is also a decimal mark
 _NUMBER = re.compile(r"[-+−]?[$€£]?\s?[-+−]?(?=[.,]?\d)[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£]?|[-+]?inf(inity)?", re.I)
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d+(,\d+)?([eE][-+]?\d+)?\s?%?")
 
 
 class Layout(NamedTuple):
+    """Holds how a text splits into columns, what they are called, and where its data start."""
+
     separator: str
     names: list[str]
     header: int
-    """The row of the names, counting from 1; or 0 if they are made up."""
+    """The row of the names, counting from 1; or 0 if there is none, and the names are all empty."""
     skip: int
-    """The rows before the data."""
+    """The number of rows before the data."""
 
 
-def folded(name: str) -> str:
+def normalise_name(name: str) -> str:
+    """Return a name in a form for loose matching: case-folded, with one space for any spaces and underscores."""
     return re.sub(r"[\s_]+", " ", name).strip().casefold()
 
 
 def looks_numeric(text: str) -> bool:
+    """Return whether the text resembles a number, allowing currency, percent signs and any grouping of digits."""
     return bool(_NUMBER.fullmatch(text))
 
 
-def records(text: str, separator: str) -> list[list[str]]:
+def _first_rows(text: str, separator: str) -> list[list[str]]:
     """Return the first rows of the text as cells, or nothing if this separator makes no table of it."""
     try:
-        return list(islice(split_cells(text, separator), _RECORDS))
+        return list(islice(split_cells(text, separator), _ROWS_EXAMINED))
     except ScenarioError:
         return []
 
 
 def find_layout(head: str, separator: str | None, header: int | None, wanted: Collection[str]) -> Layout:
-    """`wanted` are names that the header is expected to hold."""
-    known = {folded(name) for name in wanted if not looks_numeric(name)}
-    separator = separator or _separator(head, known)
-    rows = records(head, separator)
+    """Work out the layout from `head`, the start of the text.
+
+    A `separator` or a `header` that is None is guessed. `header` counts from 1, and 0 means that there is none.
+    `wanted` are names that the header is expected to hold.
+    """
+    known = {normalise_name(name) for name in wanted if not looks_numeric(name)}
+    separator = separator or _guess_separator(head, known)
+    rows = _first_rows(head, separator)
     filled = [i for i, row in enumerate(rows) if any(row)]
     if not filled:
         raise ScenarioError("there is no table in it" if not head.strip() else "a quotation mark is never closed")
     if header is not None and header > len(rows):
         raise ScenarioError(f"there is no row {header} to take the column names from")
     if header:
-        at, has_names = header - 1, True
+        start, has_names = header - 1, True
     else:
-        at, has_names = _start(rows, filled, known)
-        has_names &= header is None
-    usual = Counter(len(rows[i]) for i in filled if i >= at).most_common(1)
-    names = rows[at] if has_names else [""] * usual[0][0]
-    return Layout(separator, [" ".join(name.split()) for name in names], (at + 1) * has_names, at + has_names)
+        start, has_names = _find_first_row(rows, filled, known)
+        if header == 0:
+            has_names = False
+    if has_names:
+        return Layout(separator, [" ".join(name.split()) for name in rows[start]], header=start + 1, skip=start + 1)
+    usual_width = Counter(len(rows[i]) for i in filled if i >= start).most_common(1)[0][0]
+    return Layout(separator, [""] * usual_width, header=0, skip=start)
 
 
-def _separator(head: str, wanted: set[str]) -> str:
-    lines = [line for line in head.split("\n", _RECORDS)[:_RECORDS] if line.strip()]
+def _guess_separator(head: str, wanted: set[str]) -> str:
+    """Return the separator that most consistently gives the rows the same number of cells."""
+    lines = [line for line in head.split("\n", _ROWS_EXAMINED)[:_ROWS_EXAMINED] if line.strip()]
     if (
-        lines[1:]
+        len(lines) > 1
         and not set(lines[0]) & set(_SEPARATORS)
-        and all(_DECIMAL_COMMA.fullmatch(x.strip()) for x in lines[1:])
+        and all(_DECIMAL_COMMA.fullmatch(line.strip()) for line in lines[1:])
     ):
         return "\t"  # one named column, with decimal commas
 
-    tables = {each: [row for row in records(head, each) if any(row)] for each in _SEPARATORS}
+    tables = {each: [row for row in _first_rows(head, each) if any(row)] for each in _SEPARATORS}
     # If some separators set a wanted name apart from its neighbours, it is one of those.
-    named = [each for each, rows in tables.items() if any(row[1:] and wanted & set(map(folded, row)) for row in rows)]
+    candidates = [
+        each
+        for each, rows in tables.items()
+        if any(len(row) > 1 and wanted & set(map(normalise_name, row)) for row in rows)
+    ]
 
-    def evenness(separator: str) -> float:
+    def consistency(separator: str) -> float:
+        """Return the share of rows that have the commonest number of cells above one."""
         widths = list(map(len, tables[separator]))
-        usual = Counter(width for width in widths if width > 1).most_common(1)
-        return usual[0][1] / len(widths) if usual else 0.0
+        rows_by_width = Counter(width for width in widths if width > 1)
+        return max(rows_by_width.values()) / len(widths) if rows_by_width else 0.0
 
-    scores = {separator: evenness(separator) for separator in named or _SEPARATORS}
+    scores = {separator: consistency(separator) for separator in candidates or _SEPARATORS}
     best = max(scores.values())
-    return next(each for each, score in scores.items() if score >= 0.8 * best) if best >= 0.3 else "\t"
+    if best < _LEAST_CONSISTENCY:
+        return "\t"
+    return next(each for each, score in scores.items() if score >= _NEARLY_BEST * best)
 
 
-def _start(rows: list[list[str]], filled: list[int], wanted: set[str]) -> tuple[int, bool]:
-    """The header's position, or else that of the first row of data; and which of the two it is."""
-    matches = {i: len(wanted & set(map(folded, rows[i]))) for i in filled}
+def _find_first_row(rows: list[list[str]], filled: list[int], wanted: set[str]) -> tuple[int, bool]:
+    """Return the index of the table's first row, below any titles or notes, and whether that row is a header.
+
+    `filled` holds the indices of the rows that are not empty.
+    """
+    matches = {i: len(wanted & set(map(normalise_name, rows[i]))) for i in filled}
     if most := max(matches.values()):
-        # A title may hold a column's name, and so may a label. The header is the last such row before any number.
-        found = [i for i in filled if matches[i] == most]
-        numbers = next((i for i in filled if i > found[0] and any(map(looks_numeric, rows[i]))), None)
-        above = found[:1] if numbers is None else [i for i in found if i < numbers]
-        return max(above, key=lambda i: (sum(map(bool, rows[i])), i)), True
+        # A title may hold a column's name, and so may a label. The header is the fullest, and then the last, such
+        # row before any number.
+        best_matches = [i for i in filled if matches[i] == most]
+        first_numeric = next((i for i in filled if i > best_matches[0] and any(map(looks_numeric, rows[i]))), None)
+        candidates = best_matches[:1] if first_numeric is None else [i for i in best_matches if i < first_numeric]
+        return max(candidates, key=lambda i: (sum(map(bool, rows[i])), i)), True
+
+    # The second half of the rows is taken to be data, and shows what a row of data looks like.
     body = [rows[i] for i in filled[len(filled) // 2 :]]
     width = Counter(map(len, body)).most_common(1)[0][0]
     columns = [
-        [row[j] for row in body if j < len(row) and row[j].casefold() not in ("", *NO_NUMBER)] for j in range(width)
+        [row[j] for row in body if j < len(row) and row[j].casefold() not in _EMPTY_OR_MISSING] for j in range(width)
     ]
     numeric = [j for j, cells in enumerate(columns) if sum(map(looks_numeric, cells)) > len(cells) / 2]
-    full = [i for i in filled if sum(map(bool, rows[i])) > sum(map(bool, columns)) / 2] or filled
+    # Titles and notes fill few of the columns.
+    wide_rows = [i for i in filled if sum(map(bool, rows[i])) > sum(map(bool, columns)) / 2] or filled
 
     def is_data(row: list[str]) -> bool:
-        cells = [row[j] for j in numeric if j < len(row) and row[j].casefold() not in ("", *NO_NUMBER)]
         if numeric:
+            cells = [row[j] for j in numeric if j < len(row) and row[j].casefold() not in _EMPTY_OR_MISSING]
             return bool(cells) and all(map(looks_numeric, cells))
+        # In a table of text alone, a value recurs in its column and a column's name does not.
         return any(
             row is not other and cell and other[j : j + 1] == [cell] for other in body for j, cell in enumerate(row)
         )
 
-    first = next((i for i in full if is_data(rows[i])), len(rows))
-    above = [i for i in full if i < first and not _is_a_case(rows[i], numeric)]
-    if not above:
-        return full[0], False
-    return max(above if first < len(rows) else above[:1], key=lambda i: (len(set(rows[i]) - {""}), i)), True
+    first_data = next((i for i in wide_rows if is_data(rows[i])), len(rows))
+    candidates = [i for i in wide_rows if i < first_data and not _lacks_all_numbers(rows[i], numeric)]
+    if not candidates:
+        return wide_rows[0], False
+    if first_data == len(rows):
+        return candidates[0], True
+    return max(candidates, key=lambda i: (len(set(rows[i]) - {""}), i)), True  # the row with the most distinct names
 
 
-def _is_a_case(row: list[str], numeric: list[int]) -> bool:
-    """A row whose numbers are all missing is no header."""
-    return bool(numeric) and all(row[j].casefold() in ("", *NO_NUMBER) for j in numeric if j < len(row))
+def _lacks_all_numbers(row: list[str], numeric: list[int]) -> bool:
+    """Return whether there are `numeric` columns and the row has a missing value in each. Such a row is no header."""
+    return bool(numeric) and all(row[j].casefold() in _EMPTY_OR_MISSING for j in numeric if j < len(row))

@@ -1,1 +1,1 @@
-"""The JSON form of each section of the results."""
+"""Converts each section of the results to JSON values, and holds the result objects of the Python API."""

@@ -1,4 +1,4 @@
-"""The decision, the rule and its overall performance as JSON. They are always in terms of loss."""
+"""Converts the decision, the rule and its overall performance to JSON, always in terms of loss."""
 
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation.curves import Roc
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.scenario import stated_positive
-from bayesdec_gui.io.encoding import Json, finite, named, threshold_entries
+from bayesdec_gui.io.encoding import Json, by_name, finite_or_none, threshold_entries
 from bayesdec_gui.text.boundary import equation
 from bayesdec_gui.text.rule import why_unused
 
@@ -28,42 +28,44 @@ def observation_results(analysis: Analysis) -> Json:
 
 def rule_results(analysis: Analysis) -> Json:
     """Return the rule in each form that it has: regions, outcomes, cuts on the posterior, or a boundary's equation."""
-    found: Json = {}
+    document: Json = {}
     actions = analysis.policy.actions
     if analysis.rule.line is not None:
-        found |= _line(analysis, analysis.rule.line)
+        document |= _line(analysis, analysis.rule.line)
     if analysis.rule.table is not None:
-        found["outcomes"] = _outcomes(analysis, analysis.rule.table)
+        document["outcomes"] = _outcomes(analysis, analysis.rule.table)
     if analysis.odds_cuts:
-        found["posterior_cuts"] = [
+        document["posterior_cuts"] = [
             {"below": actions[cut.below], "above": actions[cut.above], **_cut(analysis, cut)}
             for cut in analysis.odds_cuts
         ]
     if analysis.gaussian_pair is not None:
-        found["boundaries"] = _boundaries(analysis, analysis.gaussian_pair)
+        document["boundaries"] = _boundaries(analysis, analysis.gaussian_pair)
     if (trial := analysis.trial) is not None:
-        found["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk}
+        document["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk}
         if not trial.is_counted:
-            found["trial"] |= {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
+            document["trial"] |= {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
     if analysis.unused_actions:
-        found["never_chosen"] = {actions[each.action]: why_unused(analysis, each) for each in analysis.unused_actions}
-    return found
+        document["never_chosen"] = {
+            actions[each.action]: why_unused(analysis, each) for each in analysis.unused_actions
+        }
+    return document
 
 
 def performance_results(analysis: Analysis) -> Json:
     """Return the rule's overall figures and, for two Gaussian classes, how far apart they are."""
-    found: Json = {}
+    document: Json = {}
     if analysis.has_performance and isinstance(performance := analysis.ask(analysis.overall), Performance):
-        found["performance"] = _performance(analysis, performance)
+        document["performance"] = _performance(analysis, performance)
     pair = analysis.gaussian_pair
-    if pair is not None and isinstance(least := analysis.ask(analysis.least_error), Performance):
-        found["separation"] = {
+    if pair is not None and isinstance(optimum := analysis.ask(analysis.least_error), Performance):
+        document["separation"] = {
             "mahalanobis_distance": pair.mahalanobis,
-            "least_error": least.risk,
+            "least_error": optimum.risk,
             "chernoff_bound": pair.chernoff_bound,
             "bhattacharyya_bound": pair.bhattacharyya_bound,
         }
-    return found
+    return document
 
 
 def _observation(case: Case) -> Json:
@@ -71,31 +73,34 @@ def _observation(case: Case) -> Json:
         return {"at": dict(case.observed), "evidence": 0.0, "action": None}
     with np.errstate(over="ignore"):
         evidence = np.exp(case.log_evidence)
-    return {
-        "at": dict(case.observed),
-        **({"evidence": finite(evidence), "log_evidence": finite(case.log_evidence)} if case.has_evidence else {}),
-        "posteriors": named(case.model.classes, case.posteriors),
-        "risks": named(case.policy.actions, case.risks),
+    entry: Json = {"at": dict(case.observed)}
+    if case.has_evidence:
+        entry |= {"evidence": finite_or_none(evidence), "log_evidence": finite_or_none(case.log_evidence)}
+    return entry | {
+        "posteriors": by_name(case.model.classes, case.posteriors),
+        "risks": by_name(case.policy.actions, case.risks),
         "action": case.policy.actions[case.action],
     }
 
 
 def _cut(analysis: Analysis, cut: OddsCut | None) -> Json:
+    """Return the posteriors and the likelihood ratio at a cut between two classes, or nothing if `cut` is None."""
     if cut is None:
         return {}
-    k = stated_positive(analysis.scenario) or 0
+    numerator_class = stated_positive(analysis.scenario) or 0
     return {
-        "posteriors": named(analysis.scenario.classes, cut.posteriors),
-        "likelihood_ratio": finite(cut.likelihood_ratio(analysis.log_priors, k)),
-        "likelihood_ratio_of": analysis.scenario.classes[k],
+        "posteriors": by_name(analysis.scenario.classes, cut.posteriors),
+        "likelihood_ratio": finite_or_none(cut.likelihood_ratio(analysis.log_priors, numerator_class)),
+        "likelihood_ratio_of": analysis.scenario.classes[numerator_class],
     }
 
 
 def _line(analysis: Analysis, line: Rule1D) -> Json:
+    """Return the axis, the regions and the thresholds of a rule on one number."""
     actions = analysis.policy.actions
     regions = [
         {
-            **named(("from", "to"), line.ends(region)),
+            **by_name(("from", "to"), line.ends(region)),
             "action": actions[region.action],
             **({"probability": region.probability} if line.has_masses else {}),
         }
@@ -111,11 +116,12 @@ def _line(analysis: Analysis, line: Rule1D) -> Json:
     metrics = Metrics.of(analysis)
     if metrics and isinstance(intervals := metrics.cut_intervals, list):
         for entry, interval in zip(thresholds, intervals, strict=False):
-            entry["interval"] = named(("low", "high"), interval)
+            entry["interval"] = by_name(("low", "high"), interval)
     return {"axis": line.name, "regions": regions, "thresholds": thresholds}
 
 
 def _outcomes(analysis: Analysis, rule: DiscreteRule) -> list[Json]:
+    """Return the evidence, the action, the posteriors and the risks at each outcome of a discrete feature."""
     posteriors = rule.outcome_beliefs.posteriors
     risks = rule.policy.risks(posteriors)
     rows = []
@@ -123,8 +129,8 @@ def _outcomes(analysis: Analysis, rule: DiscreteRule) -> list[Json]:
         row: Json = {"outcome": outcome, "evidence": float(rule.joint[:, i].sum()), "action": None}
         if action != IMPOSSIBLE:
             row["action"] = rule.policy.actions[action]
-            row["posteriors"] = named(analysis.scenario.classes, posteriors[:, i])
-            row["risks"] = named(rule.policy.actions, risks[:, i])
+            row["posteriors"] = by_name(analysis.scenario.classes, posteriors[:, i])
+            row["risks"] = by_name(rule.policy.actions, risks[:, i])
         rows.append(row)
     return rows
 
@@ -132,30 +138,32 @@ def _outcomes(analysis: Analysis, rule: DiscreteRule) -> list[Json]:
 def _performance(analysis: Analysis, performance: Performance) -> Json:
     rows = zip(analysis.scenario.classes, performance.confusion, strict=True)
     errors = {} if performance.error_rate is None else {"error_rate": performance.error_rate}
-    alike = Analysis(replace(analysis.scenario, data=None)) if analysis.is_generative and analysis.data else analysis
-    metrics = Metrics.of(alike) if analysis.rule.line is not None else None
-    area = {"auc": metrics.roc.auc.value} if metrics and isinstance(metrics.roc, Roc) else {}
+    # A generative model's other figures here come from the model, so its AUC must not come from the data.
+    for_auc = Analysis(replace(analysis.scenario, data=None)) if analysis.is_generative and analysis.data else analysis
+    metrics = Metrics.of(for_auc) if analysis.rule.line is not None else None
+    auc = {"auc": metrics.roc.auc.value} if metrics and isinstance(metrics.roc, Roc) else {}
     return {
         "risk": performance.risk + 0.0,
         **errors,
-        **area,
+        **auc,
         "reject_rate": performance.reject_rate,
         "method": performance.method,
         "probability_error": performance.error,
         "risk_error": performance.risk_error,
-        "confusion": {name: named(analysis.policy.actions, row) for name, row in rows},
+        "confusion": {name: by_name(analysis.policy.actions, row) for name, row in rows},
     }
 
 
 def _boundaries(analysis: Analysis, pair: GaussianPair) -> list[Json]:
+    """Return the equation and the coefficients of each decision boundary between two Gaussian classes."""
     return [
         {
             "below": analysis.policy.actions[cut.below],
             "above": analysis.policy.actions[cut.above],
             "kind": boundary.kind,
             "equation": equation(boundary, pair),
-            "quadratic": {n: named(pair.names, row) for n, row in zip(pair.names, boundary.quadratic, strict=True)},
-            "linear": named(pair.names, boundary.linear),
+            "quadratic": {n: by_name(pair.names, row) for n, row in zip(pair.names, boundary.quadratic, strict=True)},
+            "linear": by_name(pair.names, boundary.linear),
             "constant": boundary.constant,
         }
         for cut in analysis.odds_cuts

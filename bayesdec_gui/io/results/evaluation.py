@@ -1,4 +1,4 @@
-"""The Evaluate workspace's figures, and the data behind them, as JSON."""
+"""Converts the Evaluate workspace's figures, and a summary of the data behind them, to JSON."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
@@ -6,25 +6,31 @@ from bayesdec_gui.core.evaluation.case_metrics import Forecasts
 from bayesdec_gui.core.evaluation.curves import Rates, Roc
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.io.encoding import Json, named
+from bayesdec_gui.io.encoding import Json, by_name
 from bayesdec_gui.text.data import backwards_warning
 
 
 def evaluation_results(analysis: Analysis) -> Json:
-    """At most three keys deep, as the CSV form needs."""
-    found: Json = {}
-    if (metrics := Metrics.of(analysis)) is None or isinstance(rule_metrics := metrics.rule_metrics, Pending):
-        return found
+    """Return the rule's evaluation and its rates at each cut or for each class, or nothing if there is none yet.
+
+    No section may be more than three keys deep, because the CSV form has three columns for keys.
+    """
+    metrics = Metrics.of(analysis)
+    if metrics is None:
+        return {}
+    rule_metrics = metrics.rule_metrics
+    if isinstance(rule_metrics, Pending):
+        return {}
     classes, actions = analysis.scenario.classes, analysis.policy.actions
-    found["evaluation"] = _evaluation(metrics, rule_metrics)
+    document: Json = {"evaluation": _evaluation(metrics, rule_metrics)}
     if metrics.points:
-        found["operating_points"] = [
+        document["operating_points"] = [
             {"below": actions[each.below], "above": actions[each.above], **_rates(each.metrics)}
             for each in metrics.points
         ]
     if metrics.evaluator.positive is None and (by_class := rule_metrics.by_class()):
-        found["class_rates"] = [{"class": classes[k], **_rates(rates)} for k, rates in by_class.items()]
-    return found
+        document["class_rates"] = [{"class": classes[k], **_rates(rates)} for k, rates in by_class.items()]
+    return document
 
 
 def data_results(analysis: Analysis) -> Json:
@@ -38,12 +44,12 @@ def _data(analysis: Analysis) -> Json:
         return {"unavailable": "they were given in memory, and are gone" if problem is None else problem.reason}
     dataset, warning = analysis.data.dataset, backwards_warning(analysis)
     counts = dict(zip(analysis.scenario.classes, dataset.counts.tolist(), strict=True))
-    found = {"rows": len(dataset), "left_out": sum(dataset.left_out.values()), "counts": counts}
-    return found | ({"warning": warning} if warning else {})
+    document = {"rows": len(dataset), "left_out": sum(dataset.left_out.values()), "counts": counts}
+    return document | ({"warning": warning} if warning else {})
 
 
 def _rates(rates: Rates) -> Json:
-    return named(Rates._fields, rates)
+    return by_name(Rates._fields, rates)
 
 
 def _risk(rule_metrics: RuleMetrics) -> Json:
@@ -51,29 +57,30 @@ def _risk(rule_metrics: RuleMetrics) -> Json:
     return {"risk": rule_metrics.risk + 0.0} | ({"risk_interval": interval._asdict()} if interval else {})
 
 
-def _forecasts(found: Forecasts) -> Json:
-    return {"brier_score": found.brier, "calibration_error": found.reliability.error}
+def _forecasts(forecasts: Forecasts) -> Json:
+    return {"brier_score": forecasts.brier, "calibration_error": forecasts.reliability.error}
 
 
 def _evaluation(metrics: Metrics, rule_metrics: RuleMetrics) -> Json:
     analysis, evaluator = metrics.analysis, metrics.evaluator
-    classes, actions, (constant, constant_risk) = analysis.scenario.classes, analysis.policy.actions, metrics.constant
-    found: Json = {"basis": metrics.basis, "sampled": evaluator.sampled, **_risk(rule_metrics)}
+    classes, actions = analysis.scenario.classes, analysis.policy.actions
+    constant_action, constant_risk = metrics.constant
+    document: Json = {"basis": metrics.basis, "sampled": evaluator.sampled, **_risk(rule_metrics)}
     if evaluator.was_fitted and isinstance(held_out := metrics.held_out, RuleMetrics):
-        found["cross_validated"] = _risk(held_out)
-    found |= {"likeliest_class_risk": metrics.likeliest_risk}
-    found |= {"best_constant": {"action": actions[constant], "risk": constant_risk + 0.0}}
+        document["cross_validated"] = _risk(held_out)
+    document["likeliest_class_risk"] = metrics.likeliest_risk
+    document["best_constant"] = {"action": actions[constant_action], "risk": constant_risk + 0.0}
     auc = metrics.roc.auc if isinstance(metrics.roc, Roc) else None
     if evaluator.positive is not None:
-        found |= {"positive": classes[evaluator.positive], "auc": auc and auc.value}
+        document |= {"positive": classes[evaluator.positive], "auc": auc.value if auc else None}
     if auc and auc.interval:
-        found["auc_interval"] = named(("low", "high"), auc.interval)
+        document["auc_interval"] = by_name(("low", "high"), auc.interval)
     if isinstance(metrics.forecasts, Forecasts):
-        found |= _forecasts(metrics.forecasts)
+        document |= _forecasts(metrics.forecasts)
     if isinstance(given := metrics.as_given, Forecasts):
-        found["as_given"] = {"risk": metrics.risk_of_guessing(given.likeliest), **_forecasts(given)}
+        document["as_given"] = {"risk": metrics.risk_of_guessing(given.likeliest), **_forecasts(given)}
     if (cases := rule_metrics.cases) is not None:
-        found["counts"] = {
+        document["counts"] = {
             name: dict(zip(actions, row, strict=True)) for name, row in zip(classes, cases.tolist(), strict=True)
         }
-    return found
+    return document

@@ -1,4 +1,4 @@
-"""What is learnt, as JSON."""
+"""Converts the Learn workspace's estimates, predictions and decisions to JSON."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.learn.adopting import Adoption
@@ -7,76 +7,96 @@ from bayesdec_gui.core.learn.lessons import ConjugateLesson
 from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
-from bayesdec_gui.io.encoding import Json, finite, named, threshold_entries
+from bayesdec_gui.io.encoding import Json, by_name, finite_or_none, threshold_entries
 from bayesdec_gui.text.learning import convergence_warning
 
 
 def learning_results(analysis: Analysis) -> Json:
+    """Return the ML, MAP and Bayesian estimates and what follows from each, or why they are unavailable."""
     if isinstance(comparison := compare_estimates(analysis), Unavailable):
         return {"learning": {"unavailable": comparison.reason}}
-    lesson, remarks = comparison.lesson, " ".join([*comparison.lesson.remarks, *convergence_warning(comparison)])
-    about: Json = {
+    lesson = comparison.lesson
+    remarks = " ".join([*lesson.remarks, *convergence_warning(comparison)])
+    summary: Json = {
         "model": comparison.setup.model,
         "cases": comparison.setup.used,
         "exact": comparison.is_exact,
         "remarks": remarks,
     }
     if lesson.sds:
-        about["known_sd"] = named(lesson.classes or [lesson.column], lesson.sds)
+        summary["known_sd"] = by_name(lesson.classes or [lesson.column], lesson.sds)
     if comparison.setup.model == "logistic":
-        about["log_odds_of"] = lesson.classes[0]
-    found = {"learning": about, "estimates": _estimates(comparison)}
+        summary["log_odds_of"] = lesson.classes[0]
+    document = {"learning": summary, "estimates": _estimates(comparison)}
     if isinstance(lesson, ConjugateLesson):
-        about["log_evidence"], found["predictions"] = lesson.log_evidence, _predictions(lesson)
+        summary["log_evidence"] = lesson.log_evidence
+        document["predictions"] = _predictions(lesson)
     elif comparison.chains is not None:
-        about["converged"] = comparison.chains.converged
-    return found | (_decisions(comparison) if isinstance(comparison.adoption, Adoption) else {})
+        summary["converged"] = comparison.chains.converged
+    if isinstance(comparison.adoption, Adoption):
+        document |= _decisions(comparison)
+    return document
 
 
 def _estimates(comparison: EstimateComparison) -> list[Json]:
+    """Return each parameter's estimates and credible interval, with the sampler's diagnostics if it was used."""
     rows: list[Json] = [
         {
             "parameter": each.name,
-            **named(("ml", "map"), (each.ml, each.map)),
-            "mean": None if isinstance(each.mean, Pending) else finite(each.mean),
-            "interval": each.interval and named(("low", "high"), each.interval),
+            **by_name(("ml", "map"), (each.ml, each.map)),
+            "mean": None if isinstance(each.mean, Pending) else finite_or_none(each.mean),
+            "interval": by_name(("low", "high"), each.interval) if each.interval else None,
         }
         for each in comparison.estimates
     ]
     if (chains := comparison.chains) is not None:
         for row, *values in zip(rows, chains.mean, chains.error, chains.effective_size, chains.r_hat, strict=True):
-            row["sampling"] = named(("mean", "monte_carlo_error", "effective_sample_size", "r_hat"), values)
+            row["sampling"] = by_name(("mean", "monte_carlo_error", "effective_sample_size", "r_hat"), values)
     return rows
 
 
 def _predictions(lesson: ConjugateLesson) -> list[Json]:
-    return [
-        {"estimate": how, **({"class": name} if name else {})}
-        | ({"probabilities": named(lesson.outcomes, found)} if isinstance(found, list) else as_builtins(found))
-        for k, name in enumerate(lesson.groups)
-        for how in ESTIMATORS
-        if (found := lesson.prediction(k, how)) is not None
-    ]
+    """Return the distribution of the next case, for each class and each estimator that gives one."""
+    rows = []
+    for k, class_name in enumerate(lesson.groups):
+        for estimator in ESTIMATORS:
+            prediction = lesson.prediction(k, estimator)
+            if prediction is None:
+                continue
+            row: Json = {"estimate": estimator}
+            if class_name:
+                row["class"] = class_name
+            if isinstance(prediction, list):
+                row["probabilities"] = by_name(lesson.outcomes, prediction)
+            else:
+                row |= as_builtins(prediction)
+            rows.append(row)
+    return rows
 
 
 def _decisions(comparison: EstimateComparison) -> Json:
-    decisions, thresholds, chances = list[Json](), list[Json](), comparison.chances
-    for how in ESTIMATORS:
-        if not isinstance(found := comparison.candidate(how), Candidate):
-            decisions.append(
-                {"estimate": how, "unavailable": found.message if isinstance(found, Pending) else found.reason}
-            )
+    """Return the action and the thresholds that each estimator leads to."""
+    decisions: list[Json] = []
+    thresholds: list[Json] = []
+    probability_best = comparison.chances
+    for estimator in ESTIMATORS:
+        candidate = comparison.candidate(estimator)
+        if not isinstance(candidate, Candidate):
+            reason = candidate.message if isinstance(candidate, Pending) else candidate.reason
+            decisions.append({"estimate": estimator, "unavailable": reason})
             continue
-        case, actions = found.case, found.policy.actions
-        decisions.append({"estimate": how, "action": None if case.impossible else actions[case.action]})
-        if chances is not None and not case.impossible:
-            decisions[-1] |= named(
-                ("probability_best", "standard_error"), (chances[case.action], comparison.chance_error)
-            )
-        cuts = [] if found.line is None else threshold_entries(found.line)
-        own: list[Json] = [{"estimate": how, **cut} for cut in cuts]
-        for entry in own:
-            if how == "predictive" and isinstance(bands := comparison.bands, dict) and (band := bands.get(entry["at"])):
-                entry["interval"] = named(("low", "high"), band)
-        thresholds += own
+        case, actions = candidate.case, candidate.policy.actions
+        decision: Json = {"estimate": estimator, "action": None if case.impossible else actions[case.action]}
+        if probability_best is not None and not case.impossible:
+            values = probability_best[case.action], comparison.chance_error
+            decision |= by_name(("probability_best", "standard_error"), values)
+        decisions.append(decision)
+        if candidate.line is None:
+            continue
+        for threshold in threshold_entries(candidate.line):
+            entry: Json = {"estimate": estimator, **threshold}
+            intervals = comparison.bands if estimator == "predictive" else None
+            if isinstance(intervals, dict) and (interval := intervals.get(entry["at"])):
+                entry["interval"] = by_name(("low", "high"), interval)
+            thresholds.append(entry)
     return {"learnt_decisions": decisions, "learnt_thresholds": thresholds}

@@ -1,4 +1,4 @@
-"""The answers of What if, as JSON."""
+"""Converts the answers of the What if workspace to JSON. A result that is still pending gives no keys."""
 
 from dataclasses import replace
 
@@ -12,49 +12,64 @@ from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.core.what_if.rate_limits import solve_rate_limit
 from bayesdec_gui.core.what_if.sensitivity import Flip, sensitivities
 from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
-from bayesdec_gui.io.encoding import Json, named, threshold_entries
+from bayesdec_gui.io.encoding import Json, by_name, threshold_entries
 from bayesdec_gui.text.what_if.information import information_values
 
 
 def information_results(analysis: Analysis) -> Json:
-    if isinstance(values := information_values(analysis), Pending):
+    """Return the value of perfect information and of each feature, and which feature to observe next."""
+    values = information_values(analysis)
+    if isinstance(values, Pending):
         return {}
-    stages = list(values.values())
-    first, *later = ({"perfect": each.perfect, "features": each.features} for each in stages)
-    found = first | ({"given_observation": later[0]} if later else {})
+    stages = list(values.values())  # from the priors, and then given the observation if there is one
+    from_priors, current = stages[0], stages[-1]
+    entry: Json = {"perfect": from_priors.perfect, "features": from_priors.features}
+    if len(stages) > 1:
+        entry["given_observation"] = {"perfect": current.perfect, "features": current.features}
     if analysis.scenario.prices:
-        found["net_of_price"] = stages[-1].net(analysis.scenario)
-    return {"value_of_information": found | {"observe_next": stages[-1].best(analysis.scenario)}}
+        entry["net_of_price"] = current.net(analysis.scenario)
+    entry["observe_next"] = current.best(analysis.scenario)
+    return {"value_of_information": entry}
 
 
-def _method(analysis: Analysis, evaluator: VariantEvaluator) -> Json:
+def _basis(analysis: Analysis, evaluator: VariantEvaluator) -> Json:
+    """Return whether the figures rest on the model or on data, and whether they were sampled."""
     metrics = Metrics.of(analysis)
-    on_data = "training data" if metrics is None else metrics.basis
-    return {"basis": on_data if evaluator.counted else "model", "sampled": evaluator.sampled}
+    data_basis = "training data" if metrics is None else metrics.basis
+    return {"basis": data_basis if evaluator.counted else "model", "sampled": evaluator.sampled}
 
 
 def cut_results(analysis: Analysis) -> Json:
+    """Return the risk of the user's own threshold, and the ratio of costs at which it would be the best one."""
     metrics = Metrics.of(analysis)
     if metrics is None or metrics.tried is None or isinstance(metrics.rule_metrics, Pending):
         return {}
     ratios, risk = implied_ratios(metrics), metrics.tried.risk
-    found = {"at": metrics.tried.at, "risk": risk, "excess_risk": risk - metrics.rule_metrics.risk}
-    return {"cut_in_use": {**found, "implied_cost_ratio": ratios and named(("low", "high"), ratios)}}
+    entry: Json = {"at": metrics.tried.at, "risk": risk, "excess_risk": risk - metrics.rule_metrics.risk}
+    entry["implied_cost_ratio"] = by_name(("low", "high"), ratios) if ratios else None
+    return {"cut_in_use": entry}
 
 
 def cap_results(analysis: Analysis) -> Json:
-    if (cap := analysis.scenario.cap) is None or isinstance(
-        found := analysis.ask(solve_rate_limit(analysis, cap)), Pending
-    ):
+    """Return whether the scenario's rate limit can be met, and the risk and price of the best rule that meets it."""
+    cap = analysis.scenario.cap
+    if cap is None:
         return {}
-    about: Json = {"on": cap.on, "of": cap.of, "rate": cap.rate}
-    if isinstance(found, Unavailable):
-        return {"cap": about | {"met": False, "unavailable": found.reason}}
-    about |= {"met": found.best is not None, "present_rate": found.unlimited.rate, **_method(analysis, found.evaluator)}
-    if (best := found.best) is None:
-        return {"cap": about}
-    about |= {"jumps": found.over is not None, "reached_rate": best.rate, "risk": best.risk, "price": found.price}
-    return {"cap": about | {"extra_risk": best.risk - found.unlimited.risk, **_thresholds(best.rule)}}
+    solution = analysis.ask(solve_rate_limit(analysis, cap))
+    if isinstance(solution, Pending):
+        return {}
+    entry: Json = {"on": cap.on, "of": cap.of, "rate": cap.rate}
+    if isinstance(solution, Unavailable):
+        return {"cap": entry | {"met": False, "unavailable": solution.reason}}
+    entry |= {
+        "met": solution.best is not None,
+        "present_rate": solution.unlimited.rate,
+        **_basis(analysis, solution.evaluator),
+    }
+    if (best := solution.best) is None:
+        return {"cap": entry}
+    entry |= {"jumps": solution.over is not None, "reached_rate": best.rate, "risk": best.risk, "price": solution.price}
+    return {"cap": entry | {"extra_risk": best.risk - solution.unlimited.risk, **_thresholds(best.rule)}}
 
 
 def _thresholds(rule: DecisionRule) -> Json:
@@ -62,45 +77,54 @@ def _thresholds(rule: DecisionRule) -> Json:
 
 
 def _place(scenario_input: ScenarioInput) -> Json:
+    """Return which table an input is in, with its feature if it is a likelihood, or else its row and column."""
     table, feature, (row, column) = scenario_input.place
-    # The rows and columns of a likelihood table are the window's business.
-    return {"table": table, **({"feature": feature} if table == "likelihood" else {"row": row, "column": column})}
+    if table == "likelihood":  # its rows and columns depend on the window's layout, and so are not published
+        return {"table": table, "feature": feature}
+    return {"table": table, "row": row, "column": column}
 
 
 def sensitivity_results(analysis: Analysis) -> Json:
-    if analysis.case.impossible or isinstance(found := analysis.ask(sensitivities(analysis)), Pending):
+    """Return, for each input, the nearest values below and above its own at which the decision changes."""
+    if analysis.case.impossible:
+        return {}
+    inputs = analysis.ask(sensitivities(analysis))
+    if isinstance(inputs, Pending):
         return {}
 
-    def side(flip: Flip | None) -> Json | None:
-        return flip and {"at": flip.at, "action": analysis.policy.actions[flip.action], "inclusive": flip.reached}
+    def flip_entry(flip: Flip | None) -> Json | None:
+        if flip is None:
+            return None
+        return {"at": flip.at, "action": analysis.policy.actions[flip.action], "inclusive": flip.reached}
 
     names = {scenario_input.place: name for name, scenario_input in scenario_inputs(analysis).items()}
     return {
         "flips": [
             {
-                "input": names[e.scenario_input.place],
-                **_place(e.scenario_input),
-                "value": e.scenario_input.value,
-                "below": side(e.below),
-                "above": side(e.above),
+                "input": names[each.scenario_input.place],
+                **_place(each.scenario_input),
+                "value": each.scenario_input.value,
+                "below": flip_entry(each.below),
+                "above": flip_entry(each.above),
             }
-            for e in found
+            for each in inputs
         ]
     }
 
 
 def minimax_results(analysis: Analysis) -> Json:
-    if isinstance(found := analysis.ask(minimax(analysis)), Pending):
+    """Return the least favourable priors, the minimax risk and the best single rule, or why they are unavailable."""
+    if isinstance(solution := analysis.ask(minimax(analysis)), Pending):
         return {}
-    if isinstance(found, Unavailable):
-        return {"minimax": {"unavailable": found.reason}}
-    about = {
-        "priors": named(analysis.scenario.classes, found.priors),
-        "risk": found.risk,
-        "needs_lottery": found.needs_a_lottery,
-        "single_rule_risk": found.worst,
-        "present_class_risks": named(analysis.scenario.classes, found.today),
+    if isinstance(solution, Unavailable):
+        return {"minimax": {"unavailable": solution.reason}}
+    entry = {
+        "priors": by_name(analysis.scenario.classes, solution.priors),
+        "risk": solution.risk,
+        "needs_lottery": solution.needs_a_lottery,
+        "single_rule_risk": solution.worst,
+        "present_class_risks": by_name(analysis.scenario.classes, solution.today),
     }
-    if not isinstance(found.rule, int):
-        about |= _thresholds(rule_for(replace(by_risk_alone(analysis.scenario), priors=found.rule), analysis.data))
-    return {"minimax": about | _method(analysis, found.evaluator)}
+    if not isinstance(solution.rule, int):  # an int is an action to take always; otherwise these are the rule's priors
+        entry |= _thresholds(rule_for(replace(by_risk_alone(analysis.scenario), priors=solution.rule), analysis.data))
+    return {"minimax": entry | _basis(analysis, solution.evaluator)}
