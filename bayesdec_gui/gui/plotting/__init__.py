@@ -1,1 +1,1 @@
-"""The painter that draws charts, on screen and into files."""
+"""Draws charts with Qt, on screen and into files."""

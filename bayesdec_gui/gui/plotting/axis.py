@@ -1,4 +1,4 @@
-"""An axis that keeps the digits that differ, and can show whole numbers or names."""
+"""A plot's axis, with its ticks and their labels."""
 
 import html
 import math
@@ -14,14 +14,16 @@ from bayesdec_gui.gui.plotting.shapes import pen
 from bayesdec_gui.gui.widgets.theme import Theme
 from bayesdec_gui.text.formats import to_step
 
-_EVERYWHERE = (-math.inf, math.inf)
+_UNLIMITED = (-math.inf, math.inf)
 
 
 class Axis(pg.AxisItem):
+    """Shows numbers with just enough digits to tell the ticks apart, or shows the names of outcomes."""
+
     def __init__(self, side: str, font: QFont) -> None:
-        self._setup: tuple[object, ...] = ()
+        self._displayed: tuple[object, ...] = ()
         self._names: Sequence[str] = ()
-        self._whole, self._limits = False, _EVERYWHERE
+        self._integer_ticks, self._limits = False, _UNLIMITED
         self._metrics = QFontMetricsF(font)
         super().__init__(side)
         self.enableAutoSIPrefix(False)
@@ -33,35 +35,55 @@ class Axis(pg.AxisItem):
         title: str,
         theme: Theme,
         names: Sequence[str] = (),
-        whole: bool = False,
-        limits: Range = _EVERYWHERE,
+        integer_ticks: bool = False,
+        limits: Range = _UNLIMITED,
     ) -> None:
-        """`limits` keeps ticks out of the room left for labels, where a probability of 1.2 would look odd."""
-        if (title, theme, names, whole, limits) != self._setup:
-            self._setup = (title, theme, names, whole, limits)
-            self._names, self._whole, self._limits = names, whole, limits
+        """Set the axis's title, colours and kind of ticks.
+
+        `names`, if given, label the positions 0, 1, 2… in place of numbers. No tick is put outside `limits`, so that
+        none appears in the room left for labels above the curves, where a probability of 1.2 would look odd.
+        """
+        if (title, theme, names, integer_ticks, limits) != self._displayed:
+            self._displayed = (title, theme, names, integer_ticks, limits)
+            self._names, self._integer_ticks, self._limits = names, integer_ticks, limits
             self.setPen(pen(theme, QUIET))
             self.setTextPen(theme.quiet)
             self.setLabel(html.escape(title), color=theme.text)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        """Return one level of ticks, as (step, positions), for an axis that is `size` pixels long.
+
+        The step is the smallest of 1, 2 or 5 times a power of ten that leaves each label enough room.
+        """
         low, high = sorted((low, high))
         if not high > low or size <= 0:
             return []
-        room = self._metrics.height() * 0.8 if self._names else max(20.0, size / 11)
-        if self.orientation == "bottom":
-            widest = max(map(self._metrics.horizontalAdvance, self.tickStrings([low, high], 1, (high - low) / 20)))
-            room = 30.0 if self._names else max(widest + 16, 38)
-        least = max((high - low) * room / size, self._whole)
-        power = 10.0 ** math.floor(math.log10(least))
-        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
-        first, last = max(low, self._limits[0]) / step, min(high, self._limits[1]) / step
-        return [(step, [i * step for i in range(math.ceil(first - 1e-9), math.floor(last + 1e-9) + 1)])]
+        least_step = (high - low) * self._pixels_per_tick(low, high, size) / size
+        if self._integer_ticks:
+            least_step = max(least_step, 1)
+        power = 10.0 ** math.floor(math.log10(least_step))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least_step)
+        # The 1e-9 keeps a tick that lies on an end of the axis from being lost to rounding.
+        first = math.ceil(max(low, self._limits[0]) / step - 1e-9)
+        last = math.floor(min(high, self._limits[1]) / step + 1e-9)
+        return [(step, [i * step for i in range(first, last + 1)])]
+
+    def _pixels_per_tick(self, low: float, high: float, size: float) -> float:
+        """Return the least distance between ticks at which their labels stay readable."""
+        if self.orientation != "bottom":
+            return self._metrics.height() * 0.8 if self._names else max(20.0, size / 11)
+        if self._names:
+            return 30.0
+        widest = max(map(self._metrics.horizontalAdvance, self.tickStrings([low, high], 1, (high - low) / 20)))
+        return max(widest + 16, 38)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        """Return each tick's label: its number, or its name shortened to fit."""
         if not self._names:
             return [to_step(value, spacing) for value in values]
-        room = self.geometry().width() * spacing / max(self.range[1] - self.range[0], 1e-9) - 4
-        room = room if self.orientation == "bottom" else self.geometry().width() - 8
+        if self.orientation == "bottom":
+            room = self.geometry().width() * spacing / max(self.range[1] - self.range[0], 1e-9) - 4
+        else:
+            room = self.geometry().width() - 8
         names = (self._names[round(value)] if 0 <= round(value) < len(self._names) else "" for value in values)
         return [self._metrics.elidedText(name, Qt.TextElideMode.ElideRight, room) for name in names]

@@ -1,4 +1,7 @@
-"""From data to pixels. All is drawn in pixels with ordinary pens, so one painter serves every device."""
+"""Converts data units to pixels, and builds the paths and lines to paint.
+
+Everything is drawn in pixels with ordinary pens, so the same code serves the screen, PNG, SVG and PDF.
+"""
 
 import math
 from collections.abc import Sequence
@@ -14,11 +17,13 @@ from PySide6.QtGui import QPainterPath
 from bayesdec_gui.charts.marks import Point, Range
 from bayesdec_gui.core.util.arrays import Floats
 
-HATCH_SPACING = 8
+HATCH_SPACING = 8  # pixels between diagonals, measured along x
 
 
 @dataclass(frozen=True)
 class Frame:
+    """Maps the ranges of data on show to a plot of `width` × `height` pixels, whose origin is at the top left."""
+
     x_range: Range
     y_range: Range
     width: float
@@ -28,47 +33,56 @@ class Frame:
 
     @property
     def rect(self) -> QRectF:
+        """The whole plot, in pixels."""
         return QRectF(0, 0, self.width, self.height)
 
     @cached_property
     def pixel(self) -> Point:
+        """The width and height of one pixel, in data units."""
         (left, right), (bottom, top) = self.x_range, self.y_range
         return Point((right - left) / self.width, (top - bottom) / self.height)
 
     def x(self, value: float) -> float:
-        """Held a little outside the frame, because Qt hangs on infinite coordinates."""
+        """Convert an x value to pixels, clipped to one width outside the plot, as Qt hangs on infinite coordinates."""
         return min(max((value - self.x_range[0]) / self.pixel.x, -self.width), 2 * self.width)
 
     def y(self, value: float) -> float:
+        """Convert a y value to pixels from the top, clipped to one height outside the plot."""
         return min(max((self.y_range[1] - value) / self.pixel.y, -self.height), 2 * self.height)
 
     def xs(self, values: Floats) -> Floats:
+        """Convert an array of x values to pixels, without clipping."""
         return (values - self.x_range[0]) / self.pixel.x
 
     def ys(self, values: Floats) -> Floats:
+        """Convert an array of y values to pixels from the top, clipped to one height outside the plot."""
         (bottom, top), step = self.y_range, self.pixel.y
         return (top - np.minimum(np.maximum(values, 2 * bottom - top), 2 * top - bottom)) / step
 
     def point(self, x: float, y: float) -> Point:
+        """Convert a position in pixels to data units."""
         return Point(self.x_range[0] + x * self.pixel.x, self.y_range[1] - y * self.pixel.y)
 
     def thinned(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """The curve in pixels, with points only as dense as its bending needs."""
+        """Convert a curve to pixels, dropping the points that it does not need to stay within `tolerance`."""
         x, y = self.xs(x), self.ys(y)
         if len(x) < 5:
             return x, y
-        run = np.maximum(x[1:] - x[:-1], 1e-9)
-        slope = (y[1:] - y[:-1]) / run
-        # A chord of length h strays by h²·y″/8, so each point earns this share of a vertex; NaN, a whole one.
-        earned = np.fmin(np.sqrt(np.abs(slope[1:] - slope[:-1]) * (run[1:] + run[:-1]) / (16 * self.tolerance)), 1.0)
-        vertices = earned.cumsum().astype(np.intp)
+        dx = np.maximum(x[1:] - x[:-1], 1e-9)
+        slope = (y[1:] - y[:-1]) / dx
+        # A chord of length h strays from the curve by h²·y″/8, which says what share of a vertex each inner point
+        # needs. A point is kept when the running total passes a whole number. A corner or a NaN needs a whole vertex.
+        bending = np.abs(slope[1:] - slope[:-1]) * (dx[1:] + dx[:-1])
+        vertex_share = np.fmin(np.sqrt(bending / (16 * self.tolerance)), 1.0)
+        vertex_count = vertex_share.cumsum().astype(np.intp)
         keep = np.ones(len(x), bool)
-        keep[2:-1] = vertices[1:] > vertices[:-1]  # a corner earns a whole one, and so is kept
-        keep[1] = vertices[0] > 0
+        keep[2:-1] = vertex_count[1:] > vertex_count[:-1]
+        keep[1] = vertex_count[0] > 0
         return x[keep], y[keep]
 
 
 def path_through(x: Floats, y: Floats) -> QPainterPath:
+    """Return a path of straight lines through points in pixels, broken wherever y is NaN."""
     if math.isnan(y.sum()):
         return pg.arrayToQPath(x, y, connect="finite")
     path, polygon = QPainterPath(), pg.functions.create_qpolygonf(len(x))
@@ -79,20 +93,25 @@ def path_through(x: Floats, y: Floats) -> QPainterPath:
 
 
 def hatching(rings: Sequence[Floats]) -> list[QLineF]:
-    """Diagonals cut to the inside of closed rings (points × 2).
+    """Return the diagonal lines that hatch the inside of closed rings, each an array of points × 2 in pixels.
 
-    Cut here, because Qt's hatch brushes become bitmaps in SVG and PDF, and its SVG writer never lifts a clip.
+    They are cut to shape here, because Qt's hatch brushes become bitmaps in SVG and PDF, and its SVG writer never
+    lifts a clip.
     """
     start, end = np.concatenate([ring[:-1] for ring in rings]), np.concatenate([ring[1:] for ring in rings])
+    # Diagonal k is the line x + y = k·HATCH_SPACING. An edge crosses those between its two ends' values of k.
     first, last = (start[:, 0] + start[:, 1]) / HATCH_SPACING, (end[:, 0] + end[:, 1]) / HATCH_SPACING
     below = np.floor(np.minimum(first, last))
     counts = (np.floor(np.maximum(first, last)) - below).astype(np.intp)
+    # From here on, there is one entry for each crossing of an edge and a diagonal.
     edge = np.repeat(np.arange(len(counts)), counts)
     diagonal = below[edge] + 1 + np.arange(len(edge)) - (np.cumsum(counts) - counts)[edge]
     points = start[edge] + ((diagonal - first[edge]) / (last - first)[edge])[:, None] * (end - start)[edge]
+    # Along each diagonal, the crossings enter and leave the inside in turn, so each pair is one line.
     return list(starmap(QLineF, points[np.lexsort((points[:, 0], diagonal))].reshape(-1, 4).tolist()))
 
 
 def corners(rect: QRectF) -> Floats:
+    """Return a rectangle as a closed ring of 5 × 2 coordinates, which ends where it starts."""
     left, top, right, bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])

@@ -1,4 +1,4 @@
-"""A chart's title and legend, or its caption: pieces of text that flow into lines."""
+"""Lays out and paints a chart's title, legend and caption as pieces of text that wrap into lines."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -9,86 +9,108 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, Doubt, Mark, Patch, Ramp, Shape, Whisker
 from bayesdec_gui.core.tables.inks import Ink
-from bayesdec_gui.gui.plotting.lettering import ROW
-from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, paint_region, paint_whisker, pen, shade
+from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT
+from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, heat_colour, paint_region, paint_whisker, pen
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import Theme
 
-_SAMPLE = 20
-_MOST_KEYS = 14
+_SWATCH_WIDTH = 20  # pixels
+_ENTRY_GAP = 14  # pixels after a legend entry
+_MAX_LEGEND_ENTRIES = 14
 
 
 class Piece(NamedTuple):
+    """Holds one word or one legend entry, which is never split between lines."""
+
     text: str
     bold: bool = False
-    ink: Ink | None = None
-    dataset: Dash | Literal["bar", "area", "region", "ramp", "whisker"] = "solid"
+    colour_id: Ink | None = None
+    """The colour of the swatch before the text, or None for no swatch."""
+    swatch: Dash | Literal["bar", "area", "region", "ramp", "whisker"] = "solid"
+    """How the swatch is drawn. A dash style means a short line."""
 
     @property
-    def indent(self) -> int:
-        return 0 if self.ink is None else 4 * _SAMPLE if self.dataset == "ramp" else _SAMPLE
+    def swatch_width(self) -> int:
+        """The pixels that the swatch takes up before the text."""
+        if self.colour_id is None:
+            return 0
+        return 4 * _SWATCH_WIDTH if self.swatch == "ramp" else _SWATCH_WIDTH
 
 
-_NEW_LINE = Piece("")
+_NEW_LINE = Piece("")  # recognised by identity
 
 
-def _keys(mark: Mark) -> list[Piece]:
+def _legend_entries(mark: Mark) -> list[Piece]:
+    """Return a mark's entry in the legend. A heat map has two, for the labels on each side of its colour scale."""
     match mark:
         case Ramp():
-            return [Piece(f"{mark.key}   {mark.ends[0]}"), Piece(mark.ends[1], ink=mark.ink, dataset="ramp")]
+            return [Piece(f"{mark.key}   {mark.ends[0]}"), Piece(mark.ends[1], colour_id=mark.ink, swatch="ramp")]
         case Doubt() | Whisker():
-            return [Piece(mark.key, ink=mark.ink, dataset="whisker")]
+            return [Piece(mark.key, colour_id=mark.ink, swatch="whisker")]
         case Curve() if mark.opacity < 1:
-            return [Piece(mark.key, ink=mark.ink, dataset="area")]
+            return [Piece(mark.key, colour_id=mark.ink, swatch="area")]
         case Curve():
-            return [Piece(mark.key, ink=mark.ink, dataset=mark.dash)]
+            return [Piece(mark.key, colour_id=mark.ink, swatch=mark.dash)]
         case Patch():
-            return [Piece(mark.key, ink=mark.ink, dataset="region")]
+            return [Piece(mark.key, colour_id=mark.ink, swatch="region")]
         case Shape():
-            return [Piece(mark.key, ink=mark.ink, dataset="region" if mark.region else "solid")]
+            return [Piece(mark.key, colour_id=mark.ink, swatch="region" if mark.region else "solid")]
     shaded = isinstance(mark, Area) or (isinstance(mark, Bars) and mark.bottom is not None)
-    return [Piece(mark.key, ink=mark.ink, dataset="area" if shaded else "bar")]
+    return [Piece(mark.key, colour_id=mark.ink, swatch="area" if shaded else "bar")]
 
 
 def title_and_legend(chart: Chart) -> list[Piece]:
-    keys = dict.fromkeys(key for mark in chart.marks if mark.key for key in _keys(mark))
-    ordered = sorted(keys, key=lambda key: key.dataset in ("area", "region", "whisker"))
-    more = [Piece(f"and {len(ordered) - _MOST_KEYS} more")] if len(ordered) > _MOST_KEYS else []
-    return [*(Piece(word, bold=True) for word in chart.title.split()), Piece(" "), *ordered[:_MOST_KEYS], *more]
+    """Return the words of the title, then each distinct legend entry, with areas, regions and intervals last."""
+    distinct = dict.fromkeys(entry for mark in chart.marks if mark.key for entry in _legend_entries(mark))
+    entries = sorted(distinct, key=lambda entry: entry.swatch in ("area", "region", "whisker"))
+    if len(entries) > _MAX_LEGEND_ENTRIES:
+        entries = [*entries[:_MAX_LEGEND_ENTRIES], Piece(f"and {len(entries) - _MAX_LEGEND_ENTRIES} more")]
+    return [*(Piece(word, bold=True) for word in chart.title.split()), Piece(" "), *entries]
 
 
 def caption(chart: Chart) -> list[Piece]:
-    """Each sentence starts a line."""
-    return [piece for sentence in chart.caption for piece in (*map(Piece, sentence.split()), _NEW_LINE)][:-1]
+    """Return the words of the caption, with a line break between sentences."""
+    pieces: list[Piece] = []
+    for sentence in chart.caption:
+        pieces += [*map(Piece, sentence.split()), _NEW_LINE]
+    return pieces[:-1]
 
 
 class FlowingText(pg.GraphicsWidget):
+    """Shows pieces of text from left to right, starting a new line when one is full."""
+
     def __init__(self, font: QFont) -> None:
         super().__init__()
         bold = QFont(font)
         bold.setWeight(QFont.Weight.DemiBold)
-        self._fonts = {False: font, True: bold}
+        self._regular_font, self._bold_font = font, bold
         self._content: tuple[Sequence[Piece], float, Theme, float] | None = None
-        self.depth = 0
+        self.text_height = 0
+        """The pixels that the lines take up, as last laid out."""
         self._placed: list[tuple[Piece, QRectF]] = []
 
+    def _font_of(self, piece: Piece) -> QFont:
+        return self._bold_font if piece.bold else self._regular_font
+
     def display(self, pieces: Sequence[Piece], width: float, theme: Theme, indent: float) -> None:
+        """Lay out the pieces in lines that run from `indent` to `width`, in pixels, and set `text_height`."""
         if (pieces, width, theme, indent) == self._content:
             return
         self._content, self._placed = (pieces, width, theme, indent), []
         x, y = indent, 0.0
         for piece in pieces:
-            metrics, dataset = QFontMetricsF(self._fonts[piece.bold]), piece.indent
-            room = (width - indent - dataset) * (0.8 if dataset else 1)
+            metrics = QFontMetricsF(self._font_of(piece))
+            swatch_width = piece.swatch_width
+            room = (width - indent - swatch_width) * (0.8 if swatch_width else 1)
             text = metrics.elidedText(piece.text, Qt.TextElideMode.ElideRight, room)
-            length = dataset + metrics.horizontalAdvance(text)
+            length = swatch_width + metrics.horizontalAdvance(text)
             if (x + length > width or piece is _NEW_LINE) and x > indent:
-                x, y = indent, y + ROW
+                x, y = indent, y + ROW_HEIGHT
             if piece is _NEW_LINE:
                 continue
-            self._placed.append((piece._replace(text=text), QRectF(x, y + 2, length + 4, ROW)))
-            x += length + (14 if dataset else metrics.horizontalAdvance(" "))
-        self.depth = int(y) + ROW + 4 if pieces else 0
+            self._placed.append((piece._replace(text=text), QRectF(x, y + 2, length + 4, ROW_HEIGHT)))
+            x += length + (_ENTRY_GAP if swatch_width else metrics.horizontalAdvance(" "))
+        self.text_height = int(y) + ROW_HEIGHT + 4 if pieces else 0
         self.update()
 
     @guarded()
@@ -98,30 +120,34 @@ class FlowingText(pg.GraphicsWidget):
         theme = self._content[2]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for piece, rect in self._placed:
-            if piece.ink is not None:
-                _paint_sample(
-                    painter, theme, piece, piece.ink, QRectF(rect.left(), rect.center().y() - 5, piece.indent - 4, 10)
-                )
-            painter.setFont(self._fonts[piece.bold])
+            if piece.colour_id is not None:
+                swatch_rect = QRectF(rect.left(), rect.center().y() - 5, piece.swatch_width - 4, 10)
+                _paint_swatch(painter, theme, piece, piece.colour_id, swatch_rect)
+            painter.setFont(self._font_of(piece))
             painter.setPen(QColor(theme.text))
-            place = rect.adjusted(piece.indent, 0, 0, 0)
+            place = rect.adjusted(piece.swatch_width, 0, 0, 0)
             painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, piece.text)
 
 
-def _paint_sample(painter: QPainter, theme: Theme, piece: Piece, ink: Ink, rect: QRectF) -> None:
-    match piece.dataset:
+def _paint_swatch(painter: QPainter, theme: Theme, piece: Piece, colour_id: Ink, rect: QRectF) -> None:
+    """Paint the small sample of a mark that stands before its name in the legend."""
+    match piece.swatch:
         case "ramp":
             for step in range(10):
                 left = rect.left() + step * rect.width() / 10
-                painter.fillRect(QRectF(left, rect.top(), rect.right() - left, 10), shade(theme, ink, step / 9))
+                painter.fillRect(
+                    QRectF(left, rect.top(), rect.right() - left, 10), heat_colour(theme, colour_id, step / 9)
+                )
         case "whisker":
-            paint_whisker(painter, theme, QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y()), ink)
+            paint_whisker(
+                painter, theme, QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y()), colour_id
+            )
         case "region":
-            paint_region(painter, theme, rect.adjusted(0, -1, 0, 1), ink, 1.5 * Shape.OPACITY)
+            paint_region(painter, theme, rect.adjusted(0, -1, 0, 1), colour_id, 1.5 * Shape.OPACITY)
         case "bar" | "area":
             painter.fillRect(
-                rect.adjusted(5, 0, 0, 0), theme.colour(ink, AREA_OPACITY if piece.dataset == "area" else 1)
+                rect.adjusted(5, 0, 0, 0), theme.colour(colour_id, AREA_OPACITY if piece.swatch == "area" else 1)
             )
         case dash:
-            painter.setPen(pen(theme, ink, 2.5 if dash == "solid" else 1.4, dash))
+            painter.setPen(pen(theme, colour_id, 2.5 if dash == "solid" else 1.4, dash))
             painter.drawLine(QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y()))

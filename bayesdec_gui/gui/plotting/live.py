@@ -1,4 +1,4 @@
-"""The stack on screen: dragging, picking and the hover read-out."""
+"""Makes the charts on screen respond to the mouse and the keyboard."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent
 
-from bayesdec_gui.charts.marks import Dot, Drag, Guide, Mark, Point
+from bayesdec_gui.charts.marks import Dot, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.gui.plotting.geometry import Frame
 from bayesdec_gui.gui.plotting.pane import Pane
 from bayesdec_gui.gui.plotting.stack import Stack
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import explain_terms
 
-_VIEW_KEYS = {  # a scale, and shifts across and up
+_VIEW_KEYS = {  # the factor on each range's length, then the shifts in x and y as shares of that length
     Qt.Key.Key_Plus: (0.7, 0.0, 0.0),
     Qt.Key.Key_Equal: (0.7, 0.0, 0.0),
     Qt.Key.Key_Minus: (1 / 0.7, 0.0, 0.0),
@@ -25,21 +26,30 @@ _VIEW_KEYS = {  # a scale, and shifts across and up
 
 
 @dataclass(frozen=True)
-class _Grab:
+class _ActiveDrag:
+    """Holds what is needed to follow a drag from the press of the button to its release."""
+
     pane: Pane
     drag: Drag
-    start: Point
-    slip: QPointF  # from the pointer to the mark, so that the mark does not jump to the pointer
+    start: Point  # where the button was pressed, in data units
+    offset: QPointF  # pixels from the pointer to the mark, so that the mark does not jump to the pointer
 
 
 class LiveStack(Stack):
+    """Shows charts whose marks can be dragged, or placed by a double click, to edit the scenario.
+
+    A drag previews each step, and becomes one undoable change on release. Escape cancels it. The +, − and arrow keys
+    zoom and pan.
+    """
+
     hovered = Signal(str)
-    released = Signal()
-    linked = Signal(str)
-    """The user clicked on this input."""
+    """Carries the read-out for the point under the pointer, or "" if there is none."""
+    drag_ended = Signal()
+    input_clicked = Signal(str)
+    """Carries the name of the scenario's input that the user clicked on in a chart."""
 
     def __init__(self, controller: Controller, name: str) -> None:
-        self._grab: _Grab | None = None
+        self._active_drag: _ActiveDrag | None = None
         super().__init__()
         self._controller = controller
         self.setObjectName(name)
@@ -49,62 +59,61 @@ class LiveStack(Stack):
 
     @property
     def dragging(self) -> bool:
-        return self._grab is not None
+        """Whether the user is dragging a mark."""
+        return self._active_drag is not None
 
-    def _place(self, pane: Pane, event: QMouseEvent) -> QPointF:
+    def _position_in(self, pane: Pane, event: QMouseEvent) -> QPointF:
+        """Return the pointer's position in the pixels of a pane's plot."""
         return pane.box.mapFromScene(self.mapToScene(event.position().toPoint()))
 
-    def _under(self, event: QMouseEvent) -> tuple[Pane, QPointF] | None:
-        places = ((pane, self._place(pane, event)) for pane in self.panes)
+    def _pane_under(self, event: QMouseEvent) -> tuple[Pane, QPointF] | None:
+        """Return the pane whose plot is under the pointer and the position in it, or None."""
+        places = ((pane, self._position_in(pane, event)) for pane in self.panes)
         return next(((pane, place) for pane, place in places if pane.box.rect().contains(place)), None)
 
     def _link_under(self, event: QMouseEvent) -> str | None:
-        """The name on the axis counts too."""
+        """Return the name of the input that a click here leads to, or None. Its name on the left axis counts too."""
         for pane in self.panes:
-            if pane.chart and pane.chart.link and 0 <= (place := self._place(pane, event)).y() <= pane.frame.height:
-                return pane.chart.link(pane.frame.point(place.x(), place.y()))
+            if pane.chart and pane.chart.link:
+                place = self._position_in(pane, event)
+                if 0 <= place.y() <= pane.frame.height:
+                    return pane.chart.link(pane.frame.point(place.x(), place.y()))
         return None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (name := self._link_under(event)):
-            self.linked.emit(name)
-            return
-        if event.button() == Qt.MouseButton.LeftButton and (under := self._under(event)):
-            pane, place = under
-            if (mark := pane.draggable_at(place)) and mark.drag:
-                frame, slip = pane.frame, QPointF()
-                if isinstance(mark, Guide):
-                    slip = (
-                        QPointF(0, frame.y(mark.at) - place.y())
-                        if mark.level
-                        else QPointF(frame.x(mark.at) - place.x(), 0)
-                    )
-                elif isinstance(mark, Dot) and mark.role != "centre":
-                    slip = QPointF(frame.x(mark.at.x), frame.y(mark.at.y)) - place
-                self._grab = _Grab(pane, mark.drag, frame.point(place.x(), place.y()), slip)
+        if event.button() == Qt.MouseButton.LeftButton:
+            if name := self._link_under(event):
+                self.input_clicked.emit(name)
                 return
+            if under := self._pane_under(event):
+                pane, place = under
+                mark = pane.draggable_at(place)
+                if mark and mark.drag:
+                    start = pane.frame.point(place.x(), place.y())
+                    self._active_drag = _ActiveDrag(pane, mark.drag, start, _offset_to(mark, pane.frame, place))
+                    return
         super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grab is None:
+        if self._active_drag is None:
             super().mouseMoveEvent(event)
             self._hover(event)
             return
-        grab, frame = self._grab, self._grab.pane.frame
-        place = self._place(grab.pane, event) + grab.slip
+        active, frame = self._active_drag, self._active_drag.pane.frame
+        place = self._position_in(active.pane, event) + active.offset
         end = frame.point(min(max(place.x(), 0), frame.width), min(max(place.y(), 0), frame.height))
         with suppress(ScenarioError):  # the mark stops at the last place that is allowed
-            self._controller.preview(grab.drag.move(grab.start, end, frame.pixel))
+            self._controller.preview(active.drag.move(active.start, end, frame.pixel))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._grab is None:
+        if self._active_drag is None:
             super().mouseReleaseEvent(event)
         elif event.button() == Qt.MouseButton.LeftButton:
-            self._controller.apply(f"Drag {self._grab.drag.name}", self._controller.scenario)
-            self._let_go()
+            self._controller.apply(f"Drag {self._active_drag.drag.name}", self._controller.scenario)
+            self._end_drag()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (under := self._under(event)):
+        if event.button() == Qt.MouseButton.LeftButton and (under := self._pane_under(event)):
             pane, place = under
             if pane.chart and (pick := pane.chart.pick):
                 point = pane.frame.point(place.x(), place.y())
@@ -112,43 +121,61 @@ class LiveStack(Stack):
                     self._controller.apply(f"Place {pick.name}", pick.move(point, point, pane.frame.pixel))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self._grab is not None:
+        chart = self.panes[0].chart if self.panes else None
+        if event.key() == Qt.Key.Key_Escape and self._active_drag is not None:
             self._controller.cancel_preview()
-            self._let_go()
-        elif event.key() in _VIEW_KEYS and self.panes and (chart := self.panes[0].chart) and chart.zooms:
-            scale, *shifts = _VIEW_KEYS[Qt.Key(event.key())]
-            middles = [
-                (low + high) / 2 + shift * (high - low)
-                for (low, high), shift in zip((chart.x_range, chart.y_range), shifts, strict=True)
-            ]
-            halves = [scale * (high - low) / 2 for low, high in (chart.x_range, chart.y_range)]
-            self.zoomed.emit([(middle - half, middle + half) for middle, half in zip(middles, halves, strict=True)])
+            self._end_drag()
+        elif event.key() in _VIEW_KEYS and chart and chart.zooms:
+            scale, x_shift, y_shift = _VIEW_KEYS[Qt.Key(event.key())]
+            self.zoomed.emit(
+                [_zoom_and_pan(chart.x_range, scale, x_shift), _zoom_and_pan(chart.y_range, scale, y_shift)]
+            )
         else:
             event.ignore()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             place = self.mapToScene(event.pos())
-            return explain_terms(" ; ".join(pane.words_at(place) for pane in self.panes), event, self)
+            return explain_terms(" ; ".join(pane.text_at(place) for pane in self.panes), event, self)
         return super().viewportEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
         self.hovered.emit("")
 
-    def _let_go(self) -> None:
-        self._grab = None
-        self.released.emit()
+    def _end_drag(self) -> None:
+        self._active_drag = None
+        self.drag_ended.emit()
 
     def _hover(self, event: QMouseEvent) -> None:
+        """Set the cursor to suit what is under the pointer, and emit the read-out for that point."""
         text, mark = "", None
-        if under := self._under(event):
+        if under := self._pane_under(event):
             pane, place = under
             mark = pane.draggable_at(place)
             if pane.chart and pane.chart.read_out:
                 text = pane.chart.read_out(pane.frame.point(place.x(), place.y()))
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if self._link_under(event) else _cursor(mark))
         self.hovered.emit(text)
+
+
+def _offset_to(mark: Mark, frame: Frame, pointer: QPointF) -> QPointF:
+    """Return the pixels from the pointer to a guide or a dot. It is zero for other marks, and for a class's centre."""
+    if isinstance(mark, Guide):
+        if mark.level:
+            return QPointF(0, frame.y(mark.at) - pointer.y())
+        return QPointF(frame.x(mark.at) - pointer.x(), 0)
+    if isinstance(mark, Dot) and mark.role != "centre":
+        return QPointF(frame.x(mark.at.x), frame.y(mark.at.y)) - pointer
+    return QPointF()
+
+
+def _zoom_and_pan(shown: Range, scale: float, shift: float) -> Range:
+    """Return a range that is `scale` times as long, with its middle moved by `shift` times the old length."""
+    low, high = shown
+    middle = (low + high) / 2 + shift * (high - low)
+    half = scale * (high - low) / 2
+    return middle - half, middle + half
 
 
 def _cursor(mark: Mark | None) -> Qt.CursorShape:

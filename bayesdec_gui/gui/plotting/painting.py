@@ -1,4 +1,6 @@
-"""Painting a chart's marks."""
+"""Paints a chart's marks and their labels."""
+
+import math
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
@@ -24,11 +26,11 @@ from bayesdec_gui.charts.marks import (
 )
 from bayesdec_gui.core.tables.inks import QUIET, TEXT
 from bayesdec_gui.gui.plotting.geometry import Frame, path_through
-from bayesdec_gui.gui.plotting.lettering import ROW, Lettering
+from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, LabelPlacer
 from bayesdec_gui.gui.plotting.shapes import (
+    ANTIALIASING,
     AREA_OPACITY,
-    DOUBT_OPACITY,
-    SMOOTH,
+    INTERVAL_OPACITY,
     paint_cloud,
     paint_dot,
     paint_ramp,
@@ -41,86 +43,83 @@ from bayesdec_gui.gui.widgets.theme import Theme
 
 
 class ChartPainter:
-    """`leading` marks the top chart of a stack, which alone names the regions and the user's markers."""
+    """Paints one chart once, in the pixels of `frame`.
 
-    def __init__(self, painter: QPainter, theme: Theme, frame: Frame, leading: bool) -> None:
-        self._painter, self._theme, self._frame, self._leading = painter, theme, frame, leading
-        self._letters = Lettering(painter, theme, frame.rect)
-        self._top = 0
-        self._doubts: list[float] = []  # where each interval so far ends
-        self.grips: list[tuple[QRectF, Mark]] = []
-        """Labels by which a mark can be dragged."""
+    Only with `labels_regions` does it name the decision regions and the vertical guides that the user placed. Charts
+    that share an x axis leave that to the top one.
+    """
+
+    def __init__(self, painter: QPainter, theme: Theme, frame: Frame, labels_regions: bool) -> None:
+        self._painter, self._theme, self._frame, self._labels_regions = painter, theme, frame, labels_regions
+        self._labels = LabelPlacer(painter, theme, frame.rect)
+        self._band_label_height = 0  # of the strip at the top that names the regions
+        self._interval_ends: list[float] = []  # the right end, in pixels, of each interval painted so far
+        self.drag_labels: list[tuple[QRectF, Mark]] = []
+        """The rectangle of each label by which a mark can be dragged, with that mark."""
 
     def paint(self, chart: Chart, marks: list[Mark]) -> None:
-        self._painter.setRenderHint(SMOOTH)
+        """Paint `marks` in order, and then their labels. The most important labels go first, to get the best places."""
+        self._painter.setRenderHint(ANTIALIASING)
         self._painter.setOpacity(0.3 if chart.stale else 1.0)
-        bands = [mark for mark in marks if isinstance(mark, Band)] if self._leading else []
-        self._top = ROW if bands else 0
+        bands = [mark for mark in marks if isinstance(mark, Band)] if self._labels_regions else []
+        self._band_label_height = ROW_HEIGHT if bands else 0
         for mark in marks:
-            self._shape(mark, outline=bool(chart.x_names))
+            self._paint_mark(mark, x_has_outcomes=bool(chart.x_names))
         guides = [mark for mark in marks if isinstance(mark, Guide)]
         for dot in (mark for mark in marks if isinstance(mark, Dot) and mark.role != "value"):
-            self._letters.keep_clear(QRectF(self._frame.x(dot.at.x) - 4, self._frame.y(dot.at.y) - 4, 8, 8))
+            self._labels.keep_clear(QRectF(self._frame.x(dot.at.x) - 4, self._frame.y(dot.at.y) - 4, 8, 8))
         for band in bands:
-            self._name_band(band)
-        self._flag_edges([guide for guide in guides if not guide.level], self._top)
+            self._label_band(band)
+        self._label_guides_out_of_view([guide for guide in guides if not guide.level], self._band_label_height)
         for guide in sorted(guides, key=lambda guide: guide.handle):
-            self._name_guide(guide, self._top)
-        for dot in sorted((m for m in marks if isinstance(m, Dot) and m.label), key=lambda m: m.role != "observation"):
-            self._name_dot(dot)
+            self._label_guide(guide, self._band_label_height)
+        labelled_dots = [mark for mark in marks if isinstance(mark, Dot) and mark.label]
+        for dot in sorted(labelled_dots, key=lambda dot: dot.role != "observation"):
+            self._label_dot(dot)
         for mark in marks:
             if isinstance(mark, Bars) and mark.labels:
-                self._name_bars(mark)
+                self._label_bars(mark)
             elif isinstance(mark, Note):
                 self._write_note(mark)
             elif isinstance(mark, Patch):
-                self._name_patch(mark)
+                self._label_patch(mark)
         for tile in sorted((mark for mark in marks if isinstance(mark, Tile)), key=lambda tile: not tile.strong):
-            self._name_tile(tile)
+            self._label_tile(tile)
 
-    def _shape(self, mark: Mark, outline: bool) -> None:
+    def _paint_mark(self, mark: Mark, x_has_outcomes: bool) -> None:
         painter, theme, frame = self._painter, self._theme, self._frame
         match mark:
             case Band(low, high):
-                left, right = max(frame.x(low), 0), min(frame.x(high), frame.width)
+                left, right = self._visible_span(low, high)
                 if left < right:
                     paint_region(painter, theme, QRectF(left, 0, right - left, frame.height), mark.ink)
             case Patch():
-                paint_region(painter, theme, self._tile(mark).intersected(frame.rect), mark.ink, mark.opacity)
+                paint_region(painter, theme, self._rect_of(mark).intersected(frame.rect), mark.ink, mark.opacity)
             case Curve(x, y, width, dash) if len(x) > 1:
                 painter.strokePath(path_through(*frame.thinned(x, y)), pen(theme, mark.ink, width, dash, mark.opacity))
-            case Doubt(low, high):
-                left, right = max(frame.x(low), 0), min(frame.x(high), frame.width)
-                if left < right:
-                    strip = QRectF(left, self._top, right - left, frame.height - self._top)
-                    if strip.width() < frame.width / 2:  # a wider one would only grey the whole plot
-                        painter.fillRect(strip, theme.colour(mark.ink, DOUBT_OPACITY))
-                    level = frame.height - 9 - 7 * sum(end > left for end in self._doubts)
-                    paint_whisker(
-                        painter, theme, QLineF(left, level, right, level), mark.ink, (left > 0, right < frame.width)
-                    )
-                    self._doubts.append(right)
+            case Doubt():
+                self._paint_interval(mark)
             case Whisker(at, (low, high)):
                 paint_whisker(painter, theme, QLineF(frame.x(at), frame.y(low), frame.x(at), frame.y(high)), mark.ink)
             case Cloud():
                 paint_cloud(painter, theme, frame, mark)
             case Area(x, bottom, top) if len(x) > 1:
-                (x1, y1), (x2, y2) = (
-                    frame.thinned(x, top),
-                    frame.thinned(*((x, bottom) if bottom.any() else (x[[0, -1]], bottom[:2]))),
-                )
-                edge = path_through(np.concatenate([x1, x2[::-1]]), np.concatenate([y1, y2[::-1]]))
+                top_x, top_y = frame.thinned(x, top)
+                if bottom.any():
+                    bottom_x, bottom_y = frame.thinned(x, bottom)
+                else:  # a straight line along zero needs only its ends
+                    bottom_x, bottom_y = frame.thinned(x[[0, -1]], bottom[:2])
+                edge = path_through(np.concatenate([top_x, bottom_x[::-1]]), np.concatenate([top_y, bottom_y[::-1]]))
                 painter.fillPath(edge, theme.colour(mark.ink, mark.opacity))
             case Bars():
-                for i, rect in enumerate(self._bars(mark)):
+                for i, rect in enumerate(self._bar_rects(mark)):
                     if rect is not None:
-                        painter.fillRect(
-                            rect, theme.colour(mark.ink, AREA_OPACITY if mark.pale and mark.pale[i] else 1)
-                        )
+                        opacity = AREA_OPACITY if mark.pale and mark.pale[i] else 1
+                        painter.fillRect(rect, theme.colour(mark.ink, opacity))
             case Tile():
-                rect = self._tile(mark)
+                rect = self._rect_of(mark)
                 painter.fillRect(rect, theme.colour(mark.ink, 0.9 if mark.strong else 0.22))
-                if min(rect.width(), rect.height()) > 8:
+                if min(rect.width(), rect.height()) > 8:  # a border would hide a thinner tile
                     painter.setPen(QPen(QColor(theme.paper), 1))
                     painter.setBrush(Qt.BrushStyle.NoBrush)
                     painter.drawRect(rect)
@@ -131,124 +130,155 @@ class ChartPainter:
             case Ramp():
                 paint_ramp(painter, theme, frame, mark)
             case Guide(at):
-                self._guide(mark, at, outline)
+                self._paint_guide(mark, at, x_has_outcomes)
 
-    def _guide(self, guide: Guide, at: float, outline: bool) -> None:
+    def _visible_span(self, low: float, high: float) -> tuple[float, float]:
+        """Return the left and right pixels of a range of x, cut to the plot. Out of view, left is not below right."""
+        return max(self._frame.x(low), 0), min(self._frame.x(high), self._frame.width)
+
+    def _paint_interval(self, interval: Doubt) -> None:
+        """Paint a threshold's interval as a faint strip, with an error bar near the bottom of the plot."""
+        painter, theme, frame = self._painter, self._theme, self._frame
+        left, right = self._visible_span(interval.low, interval.high)
+        if left < right:
+            strip = QRectF(left, self._band_label_height, right - left, frame.height - self._band_label_height)
+            if strip.width() < frame.width / 2:  # a wider one would only grey the whole plot
+                painter.fillRect(strip, theme.colour(interval.ink, INTERVAL_OPACITY))
+            overlaps = sum(end > left for end in self._interval_ends)
+            y = frame.height - 9 - 7 * overlaps  # raised clear of the earlier error bars
+            paint_whisker(painter, theme, QLineF(left, y, right, y), interval.ink, caps=(left > 0, right < frame.width))
+            self._interval_ends.append(right)
+
+    def _paint_guide(self, guide: Guide, at: float, x_has_outcomes: bool) -> None:
+        """Paint a guide as a line across the plot, or as a box round the outcome that it is on."""
         painter, frame = self._painter, self._frame
         painter.setPen(pen(self._theme, guide.ink, 1.4 if guide.handle else 1.0, guide.dash))
-        painter.setRenderHint(SMOOTH, outline or guide.handle)  # a thin upright line is crisper without
+        painter.setRenderHint(ANTIALIASING, x_has_outcomes or guide.handle)  # a thin upright line is crisper without
         if guide.level:
             painter.drawLine(QLineF(0, frame.y(at), frame.width, frame.y(at)))
-        elif outline:  # a line through an outcome would cut its bars in two
+        elif x_has_outcomes:  # a line through an outcome would cut its bars in two
             painter.setBrush(Qt.BrushStyle.NoBrush)
             left, right = frame.x(at - 0.5) + 2, frame.x(at + 0.5) - 2
             painter.drawRoundedRect(QRectF(left, 1, right - left, frame.height - 2), 4, 4)
         else:
-            painter.drawLine(QLineF(frame.x(at), self._top, frame.x(at), frame.height))
-        painter.setRenderHint(SMOOTH)
+            painter.drawLine(QLineF(frame.x(at), self._band_label_height, frame.x(at), frame.height))
+        painter.setRenderHint(ANTIALIASING)
 
-    def _bars(self, bars: Bars) -> list[QRectF | None]:
+    def _bar_rects(self, bars: Bars) -> list[QRectF | None]:
+        """Return each bar's rectangle in pixels, or None for a bar that is out of view or whose height is NaN."""
         frame = self._frame
         lefts, width = frame.xs(bars.x + bars.offset - bars.width / 2), bars.width / frame.pixel.x
-        tops, bottoms = (
-            frame.ys(bars.y),
-            frame.ys(np.zeros_like(bars.y) if bars.bottom is None else bars.bottom),
-        )
+        tops = frame.ys(bars.y)
+        bottoms = frame.ys(np.zeros_like(bars.y) if bars.bottom is None else bars.bottom)
         gap = min(0.08 * width, 4)
         return [
             QRectF(left + gap, top, width - 2 * gap, bottom - top).normalized()
-            if top == top and -width < left < frame.width
+            if not math.isnan(top) and -width < left < frame.width
             else None
             for left, top, bottom in zip(lefts.tolist(), tops.tolist(), bottoms.tolist(), strict=True)
         ]
 
-    def _tile(self, tile: Tile | Patch) -> QRectF:
+    def _rect_of(self, tile: Tile | Patch) -> QRectF:
         (left, right), (bottom, top) = map(self._frame.x, tile.x), map(self._frame.y, tile.y)
         return QRectF(left, top, right - left, bottom - top)
 
-    def _name_band(self, band: Band) -> None:
-        left, right = max(self._frame.x(band.low), 0), min(self._frame.x(band.high), self._frame.width)
+    def _label_band(self, band: Band) -> None:
+        """Paint a darker strip along the top of a decision region, with the region's name if it fits."""
+        left, right = self._visible_span(band.low, band.high)
         if left < right:
             self._painter.fillRect(
-                QRect(round(left), 0, round(right) - round(left), ROW), self._theme.tint(band.ink, 0.26)
+                QRect(round(left), 0, round(right) - round(left), ROW_HEIGHT), self._theme.tint(band.ink, 0.26)
             )
-            if text := self._letters.fitted(band.label, right - left):
-                self._letters.write(text, [((left + right - self._letters.width(text)) / 2, 0)], TEXT)
+            if text := self._labels.shorten(band.label, right - left):
+                self._labels.write(text, [((left + right - self._labels.width(text)) / 2, 0)], TEXT)
 
-    def _flag_edges(self, guides: list[Guide], top: float) -> None:
+    def _label_guides_out_of_view(self, guides: list[Guide], top: float) -> None:
+        """Point to the vertical guides beyond each side, naming the nearest threshold and counting the rest."""
         low, high = self._frame.x_range
-        for beyond, edge, form in (
-            (sorted((guide for guide in guides if guide.at < low), key=lambda guide: -guide.at), 0, "◂ {}"),
-            (sorted((guide for guide in guides if guide.at > high), key=lambda guide: guide.at), 1e6, "{} ▸"),
-        ):
-            cuts = [guide.label for guide in beyond if not guide.handle]
-            texts = [cuts[0] + f" and {len(cuts) - 1} more" * (len(cuts) > 1)] if cuts else []
-            for text in texts + [guide.label for guide in beyond if guide.handle and self._leading]:
-                self._letters.write(form.format(text), [(edge, top + 1 + ROW * i) for i in range(3)], QUIET, True)
+        off_left = sorted((guide for guide in guides if guide.at < low), key=lambda guide: -guide.at)
+        off_right = sorted((guide for guide in guides if guide.at > high), key=lambda guide: guide.at)
+        # A label that is asked for at the right edge is moved in until it fits.
+        for hidden, left, template in ((off_left, 0, "◂ {}"), (off_right, self._frame.width, "{} ▸")):
+            texts = [guide.label for guide in hidden if not guide.handle]
+            if len(texts) > 1:
+                texts = [f"{texts[0]} and {len(texts) - 1} more"]
+            if self._labels_regions:
+                texts += [guide.label for guide in hidden if guide.handle]
+            places = [(left, top + 1 + ROW_HEIGHT * row) for row in range(3)]
+            for text in texts:
+                self._labels.write(template.format(text), places, QUIET, opaque=True)
 
-    def _name_guide(self, guide: Guide, top: float) -> None:
-        frame, width = self._frame, self._letters.width(guide.label)
+    def _label_guide(self, guide: Guide, top: float) -> None:
+        """Write a guide's label at the right end of a horizontal line, or just below `top` on a vertical one."""
+        frame, width = self._frame, self._labels.width(guide.label)
         if not guide.label:
             return
         if guide.level:
-            places = [(frame.width - width - 4, frame.y(guide.at) + shift) for shift in (-ROW / 2, -ROW, 0)]
-        elif not frame.x_range[0] <= guide.at <= frame.x_range[1] or (guide.handle and not self._leading):
+            places = [
+                (frame.width - width - 4, frame.y(guide.at) + shift) for shift in (-ROW_HEIGHT / 2, -ROW_HEIGHT, 0)
+            ]
+        elif not frame.x_range[0] <= guide.at <= frame.x_range[1] or (guide.handle and not self._labels_regions):
             return
         else:
             x = frame.x(guide.at)
             lefts = (x - width / 2, x - width + 3, x - 3)
-            places = [
-                (left, top + 1 + ROW * row) for row in range(2 if top and not guide.handle else 4) for left in lefts
-            ]
-        rect = self._letters.write(guide.label, places, guide.ink, backed=True, solid=guide.handle)
+            rows = 2 if top and not guide.handle else 4
+            places = [(left, top + 1 + ROW_HEIGHT * row) for row in range(rows) for left in lefts]
+        rect = self._labels.write(guide.label, places, guide.ink, opaque=True, inverted=guide.handle)
         if rect is not None and guide.drag is not None:
-            self.grips.append((rect, guide))
+            self.drag_labels.append((rect, guide))
 
-    def _name_dot(self, dot: Dot) -> None:
-        x, y, width = self._frame.x(dot.at.x), self._frame.y(dot.at.y), self._letters.width(dot.label)
-        if self._frame.rect.contains(x, y):
-            places = [(x + 8, y - ROW - 2), (x + 8, y + 3), (x - width - 8, y - ROW - 2), (x - width - 8, y + 3)]
-            if dot.role == "marker":  # these curves bulge upwards, and leave room underneath
-                places = [places[i] for i in ((1, 3, 0, 2) if x < self._frame.width / 2 else (3, 1, 2, 0))]
-            places += [(left, top + shift) for shift in (ROW, -ROW) for left, top in places]
-            places = [place for place in places if 0 < place[0] < self._frame.width - width]
-            backed = dot.role != "marker"  # a marker lies on a curve, which its label must not hide
-            rect = self._letters.write(dot.label, places, dot.ink, backed, solid=dot.role == "observation")
-            if rect is not None and dot.drag is not None:
-                self.grips.append((rect, dot))
+    def _label_dot(self, dot: Dot) -> None:
+        """Write a dot's label at the first free corner of the dot, or failing that a row further down or up."""
+        x, y = self._frame.x(dot.at.x), self._frame.y(dot.at.y)
+        if not self._frame.rect.contains(x, y):
+            return
+        width = self._labels.width(dot.label)
+        to_right, to_left, above, below = x + 8, x - width - 8, y - ROW_HEIGHT - 2, y + 3
+        if dot.role == "marker":  # its curve bulges upwards, and leaves room underneath
+            sides = (to_right, to_left) if x < self._frame.width / 2 else (to_left, to_right)
+            places = [(left, top) for top in (below, above) for left in sides]
+        else:
+            places = [(left, top) for left in (to_right, to_left) for top in (above, below)]
+        places += [(left, top + shift) for shift in (ROW_HEIGHT, -ROW_HEIGHT) for left, top in places]
+        places = [(left, top) for left, top in places if 0 < left < self._frame.width - width]
+        opaque = dot.role != "marker"  # a marker lies on a curve, which its label must not hide
+        rect = self._labels.write(dot.label, places, dot.ink, opaque, inverted=dot.role == "observation")
+        if rect is not None and dot.drag is not None:
+            self.drag_labels.append((rect, dot))
 
-    def _name_bars(self, bars: Bars) -> None:
-        for rect, text in zip(self._bars(bars), bars.labels, strict=True):
-            if rect is not None and (width := self._letters.width(text)) < rect.width() + 14:
+    def _label_bars(self, bars: Bars) -> None:
+        for rect, text in zip(self._bar_rects(bars), bars.labels, strict=True):
+            if rect is not None and (width := self._labels.width(text)) < rect.width() + 14:
                 left = rect.center().x() - width / 2
-                self._letters.write(text, [(left, rect.top() - ROW), (left, rect.top() + 1)], TEXT)
+                self._labels.write(text, [(left, rect.top() - ROW_HEIGHT), (left, rect.top() + 1)], TEXT)
 
     def _write_note(self, note: Note) -> None:
-        text = self._letters.fitted(note.text, self._frame.width)
-        x, width, top = self._frame.x(note.at.x), self._letters.width(text), self._frame.y(note.at.y) - ROW
-        top += ROW / 2 * note.middle
+        text = self._labels.shorten(note.text, self._frame.width)
+        width = self._labels.width(text)
+        x, top = self._frame.x(note.at.x), self._frame.y(note.at.y) - ROW_HEIGHT
+        if note.middle:
+            top += ROW_HEIGHT / 2
         if 0 <= x <= self._frame.width + 1:
-            self._letters.write(text, [(x - share * width, top) for share in (note.align, 0, 1)], note.ink)
+            self._labels.write(text, [(x - share * width, top) for share in (note.align, 0, 1)], note.ink)
 
-    def _name_patch(self, patch: Patch) -> None:
-        rect = self._tile(patch).intersected(self._frame.rect)
-        if rect.height() >= ROW - 3 and (text := self._letters.fitted(patch.label, rect.width())):
-            self._letters.write(
-                text, [(rect.center().x() - self._letters.width(text) / 2, rect.center().y() - ROW / 2)], TEXT
+    def _label_patch(self, patch: Patch) -> None:
+        rect = self._rect_of(patch).intersected(self._frame.rect)
+        if rect.height() >= ROW_HEIGHT - 3 and (text := self._labels.shorten(patch.label, rect.width())):
+            self._labels.write(
+                text, [(rect.center().x() - self._labels.width(text) / 2, rect.center().y() - ROW_HEIGHT / 2)], TEXT
             )
 
-    def _name_tile(self, tile: Tile) -> None:
-        rect, width = self._tile(tile), self._letters.width(tile.label)
-        left, top = rect.center().x() - width / 2, rect.center().y() - ROW / 2
-        if width < rect.width() and rect.height() >= ROW:
-            self._letters.write(tile.label, [(left, top)], TEXT, backed=tile.strong)
-        elif tile.strong and not rect.isEmpty():  # the point of the diagram, however thin
-            beside = rect.right() + 3 if rect.right() + width < self._frame.width else rect.left() - width - 3
-            places = [
-                (
-                    beside if width >= rect.width() else left,
-                    min(top, rect.top() - ROW) if rect.height() < ROW else top,
-                )
-            ]
-            places += [(places[0][0], places[0][1] - ROW * row) for row in range(1, 6)]
-            self._letters.write(tile.label, places, tile.ink, solid=True)
+    def _label_tile(self, tile: Tile) -> None:
+        """Write a tile's label inside it. If it does not fit, a strong tile gets it beside or above instead."""
+        rect, width = self._rect_of(tile), self._labels.width(tile.label)
+        left, top = rect.center().x() - width / 2, rect.center().y() - ROW_HEIGHT / 2
+        if width < rect.width() and rect.height() >= ROW_HEIGHT:
+            self._labels.write(tile.label, [(left, top)], TEXT, opaque=tile.strong)
+        elif tile.strong and not rect.isEmpty():  # these are the point of the diagram, however thin
+            if width >= rect.width():
+                left = rect.right() + 3 if rect.right() + width < self._frame.width else rect.left() - width - 3
+            if rect.height() < ROW_HEIGHT:
+                top = min(top, rect.top() - ROW_HEIGHT)
+            places = [(left, top - ROW_HEIGHT * row) for row in range(6)]
+            self._labels.write(tile.label, places, tile.ink, inverted=True)

@@ -1,4 +1,4 @@
-"""One chart in a pyqtgraph plot: its axes, its marks, and what lies under the pointer."""
+"""Shows one chart in a pyqtgraph plot, and finds what lies under the pointer."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,26 +9,27 @@ from PySide6.QtWidgets import QGraphicsItem
 from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, Mark, Range
 from bayesdec_gui.gui.plotting.axis import Axis
 from bayesdec_gui.gui.plotting.geometry import Frame
+from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT
 from bayesdec_gui.gui.plotting.legend import FlowingText, caption, title_and_legend
-from bayesdec_gui.gui.plotting.lettering import ROW
 from bayesdec_gui.gui.plotting.painting import ChartPainter
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import LIGHT, Theme
 
-AXIS_WIDTH = 62
-_REACH = 6  # pixels within which the pointer grabs a mark
+AXIS_WIDTH = 62  # pixels, for the left axis
+_MARGIN = 4  # pixels above and below the curves
+_GRAB_DISTANCE = 6  # pixels within which the pointer grabs a mark
 
 
 class _Canvas(pg.GraphicsObject):
-    """Every mark of a chart as one item, in the view box's own pixels."""
+    """Paints all of a chart's marks as one graphics item, in the view box's own pixels."""
 
     def __init__(self, pane: "Pane") -> None:
         super().__init__()
         self._pane = pane
         self.setParentItem(pane.box)
-        pane.box.sigResized.connect(self._resized)
+        pane.box.sigResized.connect(self._on_resize)
 
-    def _resized(self) -> None:
+    def _on_resize(self) -> None:
         self.prepareGeometryChange()
 
     def boundingRect(self) -> QRectF:
@@ -40,8 +41,14 @@ class _Canvas(pg.GraphicsObject):
 
 
 class Pane:
-    def __init__(self, font: QFont, printing: bool, leading: bool) -> None:
-        self._font, self._printing, self._leading = font, printing, leading
+    """Shows one chart: its title and legend, then the plot with its axes, then its caption.
+
+    With `printing`, it is drawn for a file, and leaves out the marks that are for the screen only. `is_first` says that
+    it is the top pane of its stack, which has extra room for labels above its curves.
+    """
+
+    def __init__(self, font: QFont, printing: bool, is_first: bool) -> None:
+        self._font, self._printing, self._is_first = font, printing, is_first
         self._axes = {side: Axis(side, font) for side in ("left", "bottom")}
         self._axes["left"].setWidth(AXIS_WIDTH)
         self._plot = pg.PlotItem(axisItems=self._axes, enableMenu=False)
@@ -56,86 +63,104 @@ class Pane:
                 item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.chart: Chart | None = None
         self._canvas = _Canvas(self)
-        self._theme, self._heights, self._last = LIGHT, (0.0, 1.0), False
+        self._theme = LIGHT
+        self._y_range = (0.0, 1.0)  # on show, not counting the room for labels above the curves
+        self._shows_x_label = False
         self._marks: list[Mark] = []
-        self._grips: list[tuple[QRectF, Mark]] = []
+        self._drag_labels: list[tuple[QRectF, Mark]] = []
 
     @property
     def frame(self) -> Frame:
+        """The present mapping between data units and the pixels of the plot."""
         x_range, y_range = self.box.viewRange()
         size = max(self.box.width(), 1), max(self.box.height(), 1)
         return Frame(tuple(x_range), tuple(y_range), *size, tolerance=0.02 if self._printing else 0.15)
 
-    def display(self, chart: Chart, theme: Theme, frozen: bool, last: bool) -> None:
-        """While `frozen`, the scale stays put, so that what is dragged stays under the pointer."""
-        same = self.chart is not None and self.chart.y_label == chart.y_label
-        if chart.flat or not (same and (frozen or (chart.zooms and _suits(self._heights, chart.y_range)))):
-            self._heights = chart.y_range
-        self.chart, self._theme, self._last = chart, theme, last
+    def display(self, chart: Chart, theme: Theme, frozen: bool, shows_x_label: bool) -> None:
+        """Take a new chart to show. `lay_out_text` and `place` must follow.
+
+        While `frozen`, the y scale stays put, so that what is dragged stays under the pointer.
+        """
+        same_quantity = self.chart is not None and self.chart.y_label == chart.y_label
+        keeps_scale = same_quantity and (frozen or (chart.zooms and _can_keep_scale(self._y_range, chart.y_range)))
+        if chart.flat or not keeps_scale:
+            self._y_range = chart.y_range
+        self.chart, self._theme, self._shows_x_label = chart, theme, shows_x_label
         self._marks = [mark for mark in chart.marks if not (self._printing and mark.screen_only)]
         if self.box.mouseEnabled() != [chart.zooms, chart.zooms and chart.flat]:
             self.box.setMouseEnabled(x=chart.zooms, y=chart.zooms and chart.flat)
-        self._axes["bottom"].display(chart.x_label if last else "", theme, chart.x_names, chart.whole_x)
-        self._axes["left"].display(chart.y_label, theme, chart.y_names, bool(chart.y_names), self._heights)
+        self._axes["bottom"].display(chart.x_label if shows_x_label else "", theme, chart.x_names, chart.whole_x)
+        self._axes["left"].display(chart.y_label, theme, chart.y_names, bool(chart.y_names), self._y_range)
         self._canvas.update()
 
     @property
-    def depths(self) -> tuple[int, int]:
-        """Of the text above the plot and below it."""
-        return self._header.depth, self._footer.depth
+    def text_heights(self) -> tuple[int, int]:
+        """The heights, in pixels, of the text above the plot and of the text below it."""
+        return self._header.text_height, self._footer.text_height
 
     def axis_width(self, width: float) -> float:
-        """What the left axis would like, of so much."""
+        """Return the pixels that the left axis needs for its labels, in a pane that is `width` pixels wide."""
         assert self.chart is not None
-        names = max(map(QFontMetricsF(self._font).horizontalAdvance, self.chart.y_names), default=0)
-        return max(AXIS_WIDTH, min(round(names) + 12 + ROW * bool(self.chart.y_label), 0.45 * width))
+        widest_name = max(map(QFontMetricsF(self._font).horizontalAdvance, self.chart.y_names), default=0)
+        title_width = ROW_HEIGHT if self.chart.y_label else 0
+        return max(AXIS_WIDTH, min(round(widest_name) + 12 + title_width, 0.45 * width))
 
-    def trimmings(self, width: float) -> int:
-        """Lay out the text for this width, and give the height of all that is not curves."""
+    def lay_out_text(self, width: float) -> int:
+        """Wrap the text to `width`, and return the height in pixels of all but the curves: text, headroom and axis."""
         assert self.chart is not None
-        indent = ROW if self.chart.paired else AXIS_WIDTH
+        indent = ROW_HEIGHT if self.chart.paired else AXIS_WIDTH
         self._header.display(title_and_legend(self.chart), width, self._theme, indent)
         self._footer.display(caption(self.chart), width, self._theme, indent)
-        return self._header.depth + self._headroom + self._axis_height + self._footer.depth
+        return self._header.text_height + self._headroom + self._axis_height + self._footer.text_height
 
-    def place(self, rect: QRectF, above: int, below: int, left: float) -> None:
+    def place(self, rect: QRectF, above: int, below: int, axis_width: float) -> None:
+        """Fit the pane into `rect` of the scene, keeping `above` and `below` pixels for the text around the plot."""
         assert self.chart is not None
-        inner = rect.adjusted(0, above, 0, -below)
+        plot_rect = rect.adjusted(0, above, 0, -below)
         self._header.setGeometry(rect.adjusted(0, 0, 0, above - rect.height()))
         self._footer.setGeometry(rect.adjusted(0, rect.height() - below, 0, 0))
         laid_out = self._plot.geometry(), self._axes["bottom"].fixedHeight, self._axes["left"].fixedWidth
-        if (inner, self._axis_height, left) != laid_out:
-            self._axes["left"].setWidth(left)
+        if (plot_rect, self._axis_height, axis_width) != laid_out:
+            self._axes["left"].setWidth(axis_width)
             self._axes["bottom"].setHeight(self._axis_height)
-            self._plot.setGeometry(inner)
+            self._plot.setGeometry(plot_rect)
             self._plot.layout.activate()
-        low, high = self._heights
-        pixel = (high - low) / max(self.box.height() - self._headroom - 4, 20)
-        y_range = low - 4 * pixel, high + self._headroom * pixel
-        y_range = self.chart.y_range if self.chart.flat else y_range
+        y_range = self.chart.y_range if self.chart.flat else self._padded_y_range()
         if [list(self.chart.x_range), list(y_range)] != self.box.viewRange():
             self.box.setRange(xRange=self.chart.x_range, yRange=y_range, padding=0)
 
+    def _padded_y_range(self) -> Range:
+        """Return the y range, widened by a small margin below the curves and by the headroom above them."""
+        low, high = self._y_range
+        units_per_pixel = (high - low) / max(self.box.height() - self._headroom - _MARGIN, 20)
+        return low - _MARGIN * units_per_pixel, high + self._headroom * units_per_pixel
+
     @property
     def _axis_height(self) -> int:
-        return ROW + 6 + ROW * bool(self._last and self.chart and self.chart.x_label)
+        """The pixels that the bottom axis needs for its ticks, their labels and any title."""
+        rows = 2 if self._shows_x_label and self.chart and self.chart.x_label else 1
+        return rows * ROW_HEIGHT + 6
 
     @property
     def _headroom(self) -> int:
-        """Room above the curves for the names of regions and the labels of thresholds."""
+        """The pixels kept above the curves for the names of regions and the labels of thresholds."""
         if self.chart is None or not any(isinstance(mark, Band) for mark in self._marks):
-            return 4
-        return 4 + ROW * (1 + self._leading * (1 + bool(self.chart.x_names)))
+            return _MARGIN
+        rows = 1
+        if self._is_first:
+            rows = 3 if self.chart.x_names else 2
+        return _MARGIN + rows * ROW_HEIGHT
 
     def paint_marks(self, painter: QPainter) -> None:
+        """Paint the chart's marks, and note where the labels lie by which a mark can be dragged."""
         if self.chart is not None:
             painter.setFont(self._font)
-            artist = ChartPainter(painter, self._theme, self.frame, self._leading or self.chart.paired)
-            artist.paint(self.chart, self._marks)
-            self._grips = artist.grips
+            chart_painter = ChartPainter(painter, self._theme, self.frame, self._is_first or self.chart.paired)
+            chart_painter.paint(self.chart, self._marks)
+            self._drag_labels = chart_painter.drag_labels
 
-    def words_at(self, place: QPointF) -> str:
-        """The title and legend, or the label of an axis, at a point of the scene."""
+    def text_at(self, place: QPointF) -> str:
+        """Return the title and legend, or the axis title, that lies at a point of the scene, or "" if none does."""
         if (chart := self.chart) is None:
             return ""
         heading = " ; ".join([chart.title, *(mark.key for mark in chart.marks)])
@@ -143,23 +168,30 @@ class Pane:
         return next((text for item, text in parts if item.mapRectToScene(item.rect()).contains(place)), "")
 
     def draggable_at(self, place: QPointF) -> Mark | None:
-        """The nearest mark that can be dragged. Small marks win over long ones that cross them."""
-        frame = self.frame
-        near = [(mark, _distance(mark, frame, place.x(), place.y())) for mark in self._marks if mark.drag]
+        """Return the mark that a press at `place`, in the view box's pixels, would drag, or None.
+
+        Small marks win over long ones that cross them: first dots, then a mark whose label is under the pointer,
+        then guides, then the rest. Among equals, the nearest wins.
+        """
         if self.chart is None or self.chart.stale:
             return None
-        ranked = [
-            (not isinstance(mark, Dot), not isinstance(mark, Guide), distance, i)
-            for i, (mark, distance) in enumerate(near)
-            if distance <= _REACH
-        ]
-        nearest = near[min(ranked)[-1]][0] if ranked else None
-        gripped = next((mark for rect, mark in self._grips if rect.contains(place)), None)
-        return nearest if isinstance(nearest, Dot) else gripped or nearest
+        frame = self.frame
+        distances = {mark: _distance(mark, frame, place.x(), place.y()) for mark in self._marks if mark.drag}
+        nearest = min(
+            (mark for mark, distance in distances.items() if distance <= _GRAB_DISTANCE),
+            key=lambda mark: (not isinstance(mark, Dot), not isinstance(mark, Guide), distances[mark]),
+            default=None,
+        )
+        if isinstance(nearest, Dot):
+            return nearest
+        return next((mark for rect, mark in self._drag_labels if rect.contains(place)), nearest)
 
 
-def _suits(shown: Range, wanted: Range) -> bool:
-    """Whether the scale can stay. Each change of scale makes the picture jump, and costs a repaint."""
+def _can_keep_scale(shown: Range, wanted: Range) -> bool:
+    """Return whether the range on show nearly holds the wanted one, and is not much wider.
+
+    Each change of scale makes the picture jump, and costs a repaint.
+    """
     size = shown[1] - shown[0]
     return (
         wanted[0] >= shown[0] - 0.02 * size
@@ -169,16 +201,18 @@ def _suits(shown: Range, wanted: Range) -> bool:
 
 
 def _distance(mark: Mark, frame: Frame, x: float, y: float) -> float:
+    """Return the distance in pixels from (x, y) to a mark, or infinity if the mark cannot be grabbed there."""
     match mark:
         case Guide(at):
             return abs(frame.y(at) - y) if mark.level else abs(frame.x(at) - x)
         case Dot(at):
-            return float(np.hypot(frame.x(at.x) - x, frame.y(at.y) - y)) - 3
+            return float(np.hypot(frame.x(at.x) - x, frame.y(at.y) - y)) - 3  # from about its rim
         case Curve(xs, ys) if len(xs) > 1:
+            # Project the pointer, taken as the origin, onto each segment. fmin skips the NaN gaps in the curve.
             points = np.array([frame.xs(xs) - x, frame.ys(ys) - y])
-            start, run = points[:, :-1], np.diff(points)
-            along = (-(start * run).sum(axis=0) / np.maximum((run * run).sum(axis=0), 1e-9)).clip(0, 1)
-            return float(np.fmin.reduce(np.hypot(*(start + along * run)), initial=np.inf))
+            start, segment = points[:, :-1], np.diff(points)
+            fraction = (-(start * segment).sum(axis=0) / np.maximum((segment * segment).sum(axis=0), 1e-9)).clip(0, 1)
+            return float(np.fmin.reduce(np.hypot(*(start + fraction * segment)), initial=np.inf))
         case Bars(xs, ys, offset, width):
             inside = (np.abs(frame.xs(xs + offset) - x) <= width / frame.pixel.x / 2) & (frame.ys(ys) - 2 <= y)
             return 0.0 if inside.any() else np.inf

@@ -1,4 +1,4 @@
-"""A figure as PNG, SVG or PDF. It is laid out afresh, so the window's size and theme do not matter."""
+"""Renders a figure as PNG, SVG or PDF. It is laid out afresh, so the window's size and theme do not matter."""
 
 import re
 from collections.abc import Callable
@@ -16,12 +16,19 @@ from bayesdec_gui.gui.widgets.theme import LIGHT
 from bayesdec_gui.io.paper import Paper
 
 _LAYOUT_DPI = 96
+_MM_PER_INCH = 25.4
+_METRES_PER_INCH = 0.0254
 Draw = Callable[[QPaintDevice], None]
+"""Paints the figure so that it fills the given device."""
 
 
 def picture(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:
+    """Draw a figure at the size of `paper`, and return the file's content. `kind` is "png", "svg" or "pdf".
+
+    Raises ScenarioError if the paper is too short for the plots, or if a PNG would have too many pixels.
+    """
     paper.check_fits(figure, kind)
-    size = QSize(round(paper.width / 25.4 * _LAYOUT_DPI), round(paper.height / 25.4 * _LAYOUT_DPI))
+    size = QSize(round(paper.width / _MM_PER_INCH * _LAYOUT_DPI), round(paper.height / _MM_PER_INCH * _LAYOUT_DPI))
     stack = Stack(printing=True)
     try:
         stack.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
@@ -35,19 +42,24 @@ def picture(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> byte
         output.open(QIODevice.OpenModeFlag.WriteOnly)
         _WRITERS[kind](output, paper, size, analysis.scenario.title, lambda device: _paint(stack, device))
         content = bytes(output.data().data())
-        # A reader without this machine's font would otherwise fall back on a serif.
-        return re.sub(rb'(?m)^(font-family="[^"]*)', rb"\1, sans-serif", content) if kind == "svg" else content
+        if kind == "svg":  # a viewer without this machine's font would otherwise fall back on a serif
+            return re.sub(rb'(?m)^(font-family="[^"]*)', rb"\1, sans-serif", content)
+        return content
     finally:
         stack.hide()
         stack.deleteLater()
 
 
 def copy_picture(analysis: Analysis, figure: Figure, paper: Paper) -> None:
+    """Put a figure on the clipboard as an image."""
     QGuiApplication.clipboard().setImage(QImage.fromData(picture(analysis, figure, "png", paper)))
 
 
 def _paint(stack: Stack, device: QPaintDevice) -> None:
-    """Item by item, each with its own clip: under scene.render(), Qt's SVG writer keeps the previous one."""
+    """Paint the stack so that it fills the device.
+
+    Each item is painted with its own clip. Under `scene.render()`, Qt's SVG writer would keep the previous item's.
+    """
     page = QRectF(stack.rect())
     with QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -65,20 +77,23 @@ def _paint(stack: Stack, device: QPaintDevice) -> None:
 
 
 def _screen_dpi() -> int:
-    """An axis replays a recording scaled by the device's dpi over this one, so devices must match it."""
+    """Return the screen's logical resolution, which an SVG or PDF device must be given too.
+
+    pyqtgraph draws an axis by replaying a QPicture, which Qt scales by the device's dpi over the screen's.
+    """
     return QImage(1, 1, QImage.Format.Format_RGB32).logicalDpiX()
 
 
-def _png(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> None:
+def _write_png(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> None:
     image = QImage(*paper.pixels, QImage.Format.Format_RGB32)
     image.fill(QColor(LIGHT.paper))
     draw(image)
-    image.setDotsPerMeterX(round(paper.dpi / 0.0254))  # after painting, or the axes would grow
-    image.setDotsPerMeterY(round(paper.dpi / 0.0254))
+    image.setDotsPerMeterX(round(paper.dpi / _METRES_PER_INCH))  # after painting, or the axes would grow
+    image.setDotsPerMeterY(round(paper.dpi / _METRES_PER_INCH))
     image.save(output, "PNG")  # type: ignore[call-overload]
 
 
-def _svg(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> None:
+def _write_svg(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> None:
     device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # Tiny 1.2 cannot clip
     device.setOutputDevice(output)
     device.setResolution(_screen_dpi())
@@ -89,15 +104,15 @@ def _svg(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> 
     draw(device)
 
 
-def _pdf(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> None:
+def _write_pdf(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> None:
     device = QPdfWriter(output)
     device.setResolution(_screen_dpi())
-    sheet = QSizeF(paper.width, paper.height)
-    device.setPageSize(QPageSize(sheet, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    page_size = QSizeF(paper.width, paper.height)
+    device.setPageSize(QPageSize(page_size, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch))
     device.setPageMargins(QMarginsF())
     device.setTitle(title)
     device.setCreator("BayesDec")
     draw(device)
 
 
-_WRITERS = {"png": _png, "svg": _svg, "pdf": _pdf}
+_WRITERS = {"png": _write_png, "svg": _write_svg, "pdf": _write_pdf}

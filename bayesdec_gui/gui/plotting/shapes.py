@@ -1,4 +1,4 @@
-"""Painting regions, heat maps and points."""
+"""Paints the basic shapes of a chart: regions, heat maps, dots, error bars and scatter plots."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -14,60 +14,64 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.gui.plotting.geometry import HATCH_SPACING, Frame, corners, hatching, path_through
 from bayesdec_gui.gui.widgets.theme import Theme
 
-SMOOTH = QPainter.RenderHint.Antialiasing
+ANTIALIASING = QPainter.RenderHint.Antialiasing
 AREA_OPACITY = Area.opacity
-DOUBT_OPACITY = 0.09
+INTERVAL_OPACITY = 0.09
 _REJECT_OPACITY = 0.06
 _DASHES: dict[Dash, list[float]] = {"dashed": [4, 3], "dotted": [1.5, 3]}
 
 
 @lru_cache(maxsize=1024)
-def pen(theme: Theme, ink: Ink, width: float = 1.0, dash: Dash = "solid", alpha: float = 1.0) -> QPen:
-    made = QPen(theme.colour(ink, alpha), width, c=Qt.PenCapStyle.FlatCap)
+def pen(theme: Theme, colour_id: Ink, width: float = 1.0, dash: Dash = "solid", alpha: float = 1.0) -> QPen:
+    """Return a pen with flat ends, `width` pixels wide. It is cached and shared, so do not change it."""
+    result = QPen(theme.colour(colour_id, alpha), width, c=Qt.PenCapStyle.FlatCap)
     if dash != "solid":
-        made.setDashPattern(_DASHES[dash])
-    return made
+        result.setDashPattern(_DASHES[dash])
+    return result
 
 
-def _hatch(painter: QPainter, theme: Theme, rings: Sequence[Floats], strength: float) -> None:
+def _hatch(painter: QPainter, theme: Theme, rings: Sequence[Floats], alpha: float) -> None:
+    """Hatch the inside of closed rings, in pixels, with the reject option's colour."""
     if lines := hatching(rings):
-        painter.setPen(pen(theme, REJECTED, alpha=strength))
+        painter.setPen(pen(theme, REJECTED, alpha=alpha))
         painter.drawLines(lines)  # at 45°, so crisp without smoothing
 
 
 @cache
-def _hatch_brush(theme: Theme, strength: float, ratio: float) -> QBrush:
-    """Many times quicker than lines, but a bitmap, and so for the screen only."""
-    side = round(HATCH_SPACING * ratio)
+def _hatch_brush(theme: Theme, alpha: float, pixel_ratio: float) -> QBrush:
+    """Return a brush that hatches a reject region. It is faster than lines, but a bitmap, so for the screen only."""
+    side = round(HATCH_SPACING * pixel_ratio)
     tile = QImage(8 * side, 8 * side, QImage.Format.Format_RGB32)
     tile.fill(theme.tint(REJECTED, _REJECT_OPACITY))
     with QPainter(tile) as painter:
-        painter.setPen(pen(theme, REJECTED, ratio, alpha=strength))
+        painter.setPen(pen(theme, REJECTED, pixel_ratio, alpha=alpha))
         painter.drawLines([QLineF(i * side + side, -side, -side, i * side + side) for i in range(17)])
-    tile.setDevicePixelRatio(ratio)
+    tile.setDevicePixelRatio(pixel_ratio)
     return QBrush(tile)
 
 
-def paint_region(painter: QPainter, theme: Theme, rect: QRectF, ink: Ink, opacity: float = 0.1) -> None:
-    painter.setRenderHint(SMOOTH, False)
-    if ink != REJECTED:
-        painter.fillRect(rect, theme.tint(ink, opacity))
+def paint_region(painter: QPainter, theme: Theme, rect: QRectF, colour_id: Ink, opacity: float = 0.1) -> None:
+    """Fill a rectangular decision region with a tint of its colour, and hatch it if its action is to reject."""
+    painter.setRenderHint(ANTIALIASING, False)
+    if colour_id != REJECTED:
+        painter.fillRect(rect, theme.tint(colour_id, opacity))
     elif isinstance(screen := painter.device(), QWidget):
         painter.fillRect(rect, _hatch_brush(theme, 0.26 + opacity, screen.devicePixelRatioF()))
     else:
-        painter.fillRect(rect, theme.tint(ink, _REJECT_OPACITY))
+        painter.fillRect(rect, theme.tint(colour_id, _REJECT_OPACITY))
         _hatch(painter, theme, [corners(rect)], 0.26 + opacity)
-    painter.setRenderHint(SMOOTH)
+    painter.setRenderHint(ANTIALIASING)
 
 
-def shade(theme: Theme, ink: Ink, share: float) -> QColor:
-    """A step of a heat map, from nearly the paper's colour to nearly the ink's."""
-    return theme.tint(ink, 0.04 + 0.8 * share)
+def heat_colour(theme: Theme, colour_id: Ink, share: float) -> QColor:
+    """Return a heat map's colour, from nearly the background at a `share` of 0 to nearly the full colour at 1."""
+    return theme.tint(colour_id, 0.04 + 0.8 * share)
 
 
 def _in_pixels(frame: Frame, rings: Sequence[Floats]) -> list[Floats]:
-    origin, (across, up) = (frame.x_range[0], frame.y_range[1]), frame.pixel
-    return [((ring - origin) / (across, -up)).clip(-1e5, 1e5) for ring in rings]
+    """Convert rings (points × 2) to pixels, clipped because Qt hangs on infinite coordinates."""
+    top_left, pixel = (frame.x_range[0], frame.y_range[1]), frame.pixel
+    return [((ring - top_left) / (pixel.x, -pixel.y)).clip(-1e5, 1e5) for ring in rings]
 
 
 def _path(rings: Sequence[Floats]) -> QPainterPath:
@@ -78,47 +82,55 @@ def _path(rings: Sequence[Floats]) -> QPainterPath:
 
 
 def paint_shape(painter: QPainter, theme: Theme, frame: Frame, shape: Shape) -> None:
+    """Outline a shape or, if it is a decision region, fill it. A reject region is hatched too."""
     rings = _in_pixels(frame, shape.rings)
     if not shape.region:
         painter.strokePath(_path(rings), pen(theme, shape.ink, shape.width))
         return
-    painter.setRenderHint(SMOOTH, False)  # its edge lies under the boundary line
+    painter.setRenderHint(ANTIALIASING, False)  # its edge lies under the boundary line
     painter.fillPath(_path(rings), theme.colour(shape.ink, _REJECT_OPACITY if shape.ink == REJECTED else Shape.OPACITY))
     if shape.ink == REJECTED and rings:
         _hatch(painter, theme, rings, 0.45)
-    painter.setRenderHint(SMOOTH)
+    painter.setRenderHint(ANTIALIASING)
 
 
 def paint_ramp(painter: QPainter, theme: Theme, frame: Frame, ramp: Ramp) -> None:
+    """Paint a heat map as filled contours, each level over the one below it."""
     for step, rings in enumerate(ramp.layers):
-        painter.fillPath(_path(_in_pixels(frame, rings)), shade(theme, ramp.ink, step / max(len(ramp.layers) - 1, 1)))
+        painter.fillPath(
+            _path(_in_pixels(frame, rings)), heat_colour(theme, ramp.ink, step / max(len(ramp.layers) - 1, 1))
+        )
 
 
 def paint_dot(painter: QPainter, theme: Theme, at: QPointF, dot: Dot) -> None:
-    paper, colour = QColor(theme.paper), theme.colour(dot.ink)
+    """Paint a dot at a position in pixels: a hollow square for a handle, a ring for the observation, or else a disc."""
+    background, foreground = QColor(theme.paper), theme.colour(dot.ink)
     if dot.role == "handle":
-        painter.setPen(QPen(colour, 1.5))
-        painter.setBrush(paper)
+        painter.setPen(QPen(foreground, 1.5))
+        painter.setBrush(background)
         painter.drawRect(QRectF(at.x() - 3.5, at.y() - 3.5, 7, 7))
         return
     radius = dot.size * {"value": 4, "marker": 5, "centre": 5.5, "observation": 6.5}[dot.role]
-    painter.setPen(QPen(paper, 1.0 if dot.role == "value" else 1.5))
-    painter.setBrush(colour)
+    painter.setPen(QPen(background, 1.0 if dot.role == "value" else 1.5))
+    painter.setBrush(foreground)
     painter.drawEllipse(at, radius, radius)
     if dot.role == "observation":
-        painter.setBrush(paper)
+        painter.setBrush(background)
         painter.drawEllipse(at, 1.5, 1.5)
 
 
 def paint_whisker(
-    painter: QPainter, theme: Theme, line: QLineF, ink: Ink, closed: Sequence[bool] = (True, True)
+    painter: QPainter, theme: Theme, line: QLineF, colour_id: Ink, caps: Sequence[bool] = (True, True)
 ) -> None:
-    across = QPointF(4, 0) if line.dx() == 0 else QPointF(0, 4)
-    painter.setPen(pen(theme, ink, 1.3))
-    painter.drawLines([line, *(QLineF(end - across, end + across) for end in compress((line.p1(), line.p2()), closed))])
+    """Paint an error bar along a vertical or horizontal line. `caps` says which of its two ends get a crossbar."""
+    half_cap = QPointF(4, 0) if line.dx() == 0 else QPointF(0, 4)
+    painter.setPen(pen(theme, colour_id, 1.3))
+    capped_ends = compress((line.p1(), line.p2()), caps)
+    painter.drawLines([line, *(QLineF(end - half_cap, end + half_cap) for end in capped_ends)])
 
 
 def paint_cloud(painter: QPainter, theme: Theme, frame: Frame, cloud: Cloud) -> None:
+    """Paint a scatter plot's points, skipping those outside the plot."""
     x, y = frame.xs(cloud.x), frame.ys(cloud.y)
     shown = (x > 0) & (x < frame.width) & (y > 0) & (y < frame.height)
     painter.setPen(Qt.PenStyle.NoPen)

@@ -1,4 +1,4 @@
-"""Charts one above the other, or in pairs side by side."""
+"""Arranges several charts in one view."""
 
 from collections.abc import Sequence
 
@@ -13,16 +13,20 @@ from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.preferences import magnification
 from bayesdec_gui.gui.widgets.theme import LIGHT, Theme
 
-_LEFT, _RIGHT, _TOP, _GAP = 2, 14, 2, 5
+_LEFT, _RIGHT, _TOP = 2, 14, 2  # margins, in pixels
+_GAP = 5  # between rows
+_MIN_CURVE_HEIGHT = 20
 
 
 class Stack(pg.GraphicsView):
+    """Shows charts one above the other, or in pairs side by side. With `printing`, they are drawn for a file."""
+
     zoomed = Signal(object)
-    """The user asked for these ranges of x and y."""
+    """Carries the ranges of x and y that the user zoomed or panned to."""
 
     def __init__(self, printing: bool = False) -> None:
         self.panes: list[Pane] = []
-        self._magnified = 1.0
+        self._magnification = 1.0
         super().__init__(background=LIGHT.paper)
         self._printing = printing
         # One plain fill of the background, where pyqtgraph would copy a picture of it over Qt's own.
@@ -38,22 +42,27 @@ class Stack(pg.GraphicsView):
             self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
 
     def display(self, charts: Sequence[Chart], theme: Theme, frozen: bool = False) -> None:
+        """Show these charts in order. Neighbours above one another with the same x title show it once, at the bottom.
+
+        While `frozen`, the y scales stay put, so that what is dragged stays under the pointer.
+        """
         if theme is not self._theme:
             self._theme = theme
             self.setBackground(theme.paper)
-        if not self._printing and self._magnified != magnification():
-            self._magnified = magnification()
+        if not self._printing and self._magnification != magnification():
+            self._magnification = magnification()
             self.resizeEvent(None)
         if len(charts) != len(self.panes):
-            self._use_panes(len(charts))
+            self._set_pane_count(len(charts))
         labels_below = [*(chart.x_label for chart in charts[1:]), None]
         for pane, chart, below in zip(self.panes, charts, labels_below, strict=False):
-            pane.display(chart, theme, frozen, last=chart.paired or chart.x_label != below)
+            pane.display(chart, theme, frozen, shows_x_label=chart.paired or chart.x_label != below)
         self._arrange()
 
-    def _use_panes(self, count: int) -> None:
+    def _set_pane_count(self, count: int) -> None:
         while len(self._pool) < count:
-            self._pool.append(pane := Pane(self._font, self._printing, leading=not self._pool))
+            pane = Pane(self._font, self._printing, is_first=not self._pool)
+            self._pool.append(pane)
             pane.box.sigRangeChangedManually.connect(self._report_zoom)
             for item in pane.items:
                 self.scene().addItem(item)
@@ -62,34 +71,47 @@ class Stack(pg.GraphicsView):
             for item in pane.items:
                 item.setVisible(pane in self.panes)
 
-    def _arrange(self) -> None:
-        """Give every chart the same height for its curves, whatever text surrounds them."""
+    def _rows(self) -> list[list[Pane]]:
+        """Group the panes into rows. Two neighbours share a row if both of their charts are `paired`."""
         rows: list[list[Pane]] = []
         for pane in self.panes:
             if rows and len(rows[-1]) == 1 and all(each.chart and each.chart.paired for each in (pane, *rows[-1])):
                 rows[-1].append(pane)
             else:
                 rows.append([pane])
-        width, top, layouts = int(self.width() / self._magnified) - _LEFT - _RIGHT, _TOP, []
-        for row in rows:
-            fixed = max(pane.trimmings(width // len(row)) - sum(pane.depths) for pane in row)
-            above, below = map(max, zip(*(pane.depths for pane in row), strict=True))
-            layouts.append((above, below, above + fixed + below))
-        room = (
-            int(self.height() / self._magnified) - _TOP - sum(extra for _, _, extra in layouts) - _GAP * len(rows[1:])
-        )
-        share = max(room // max(len(rows), 1), 20)
-        shared = max((row[0].axis_width(width) for row in rows if not row[1:]), default=0)
-        for row, (above, below, extra) in zip(rows, layouts, strict=True):
+        return rows
+
+    def _arrange(self) -> None:
+        """Place the panes so that every chart has the same height for its curves, whatever text surrounds them."""
+        rows = self._rows()
+        if not rows:
+            return
+        width = int(self.width() / self._magnification) - _LEFT - _RIGHT
+        height = int(self.height() / self._magnification) - _TOP - _GAP * (len(rows) - 1)
+        row_heights = [_lay_out_row(row, width) for row in rows]
+        curve_height = max((height - sum(fixed for _, _, fixed in row_heights)) // len(rows), _MIN_CURVE_HEIGHT)
+        # Charts that have a row to themselves share one width of left axis, so that their x axes line up.
+        shared_axis_width = max((row[0].axis_width(width) for row in rows if len(row) == 1), default=0)
+        top = _TOP
+        for row, (above, below, fixed) in zip(rows, row_heights, strict=True):
+            pane_width = width // len(row)
             for i, pane in enumerate(row):
-                rect = QRectF(_LEFT + i * (width // len(row)), top, width // len(row), share + extra)
-                pane.place(rect, above, below, pane.axis_width(rect.width()) if row[1:] else shared)
-            top += share + extra + _GAP
+                rect = QRectF(_LEFT + i * pane_width, top, pane_width, curve_height + fixed)
+                axis_width = shared_axis_width if len(row) == 1 else pane.axis_width(rect.width())
+                pane.place(rect, above, below, axis_width)
+            top += curve_height + fixed + _GAP
 
     def _report_zoom(self) -> None:
         self.zoomed.emit(self.sender().viewRange())
 
     @guarded()
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        self.setRange(QRectF(0, 0, self.width() / self._magnified, self.height() / self._magnified), padding=0)
+        self.setRange(QRectF(0, 0, self.width() / self._magnification, self.height() / self._magnification), padding=0)
         self._arrange()
+
+
+def _lay_out_row(row: Sequence[Pane], width: int) -> tuple[int, int, int]:
+    """Wrap the text of a row's panes, and return the heights of the text above, the text below, and all but curves."""
+    axis_and_headroom = max(pane.lay_out_text(width // len(row)) - sum(pane.text_heights) for pane in row)
+    above, below = map(max, zip(*(pane.text_heights for pane in row), strict=True))
+    return above, below, above + axis_and_headroom + below

@@ -1,1 +1,1 @@
-"""The controller that holds the scenario, the background work that it starts, and the base classes of views."""
+"""Holds the scenario being edited, runs its slow work in the background, and gives views their base classes."""

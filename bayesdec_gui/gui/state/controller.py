@@ -1,4 +1,4 @@
-"""The one door through which a scenario changes."""
+"""The controller, through which every change to the scenario passes."""
 
 from collections.abc import Callable, Hashable
 from pathlib import Path
@@ -19,18 +19,20 @@ from bayesdec_gui.io.data import deferred_rows, reading_key
 
 
 class _Change(QUndoCommand):
-    def __init__(self, name: str, before: Scenario, after: Scenario, settle: Callable[[Scenario], None]) -> None:
+    """Holds one step of the undo history, as the whole scenario before it and after it."""
+
+    def __init__(self, name: str, before: Scenario, after: Scenario, commit: Callable[[Scenario], None]) -> None:
         super().__init__(name)
-        self._before, self._after, self._settle = before, after, settle
+        self._before, self._after, self._commit = before, after, commit
 
     def redo(self) -> None:
-        self._settle(self._after)
+        self._commit(self._after)
 
     def undo(self) -> None:
-        self._settle(self._before)
+        self._commit(self._before)
 
 
-class _Reading(NamedTuple):
+class _RowsRequest(NamedTuple):
     """Pairs the reading of a scenario's rows with a key that says which rows those are."""
 
     key: Hashable
@@ -38,10 +40,12 @@ class _Reading(NamedTuple):
 
 
 class Controller(QObject):
+    """Holds the scenario being edited, with its analysis, its undo history and the path of its file."""
+
     changed = Signal()
-    """There is a new analysis to show."""
+    """Emitted when there is a new analysis to show."""
     opened = Signal()
-    """Another scenario took the place of this one. Comes just before `changed`."""
+    """Emitted when another scenario is opened in place of this one, just before `changed`."""
     saved = Signal()
 
     def __init__(
@@ -50,76 +54,84 @@ class Controller(QObject):
         super().__init__(parent)
         self.history = QUndoStack(self)
         self.history.setUndoLimit(1000)
-        self._effort, self.background = effort, Background(self, effort)
-        self.background.progressed.connect(self._follow_background)
-        self._reading: _Reading | None = None
-        self.analysis = self._analysed(scenario, None)
+        self._effort = effort
+        self.background = Background(self, effort)
+        self.background.progressed.connect(self._show_rows_when_read)
+        self._rows_request: _RowsRequest | None = None
+        self.analysis = self._new_analysis(scenario, None)
         self.settled = scenario
-        self._belong_to(path)
+        """The scenario as of the last undoable change, without any preview. This is what is saved."""
+        self._set_path(path)
 
     @property
     def scenario(self) -> Scenario:
+        """The scenario on show, which during a drag is the latest preview."""
         return self.analysis.scenario
 
     def apply(self, name: str, scenario: Scenario) -> None:
-        """Make one undoable change. This also ends a run of previews."""
+        """Make one undoable change, called `name` in the Edit menu. This also ends a run of previews."""
         if scenario == self.settled:
             self.cancel_preview()
         else:
-            self.history.push(_Change(name, self.settled, scenario, self._settle))
+            self.history.push(_Change(name, self.settled, scenario, self._commit))
 
     def preview(self, scenario: Scenario) -> None:
-        """Show a step of a drag, without adding to the history."""
-        if scenario != self.scenario or self._reading is None:
-            self.analysis = self._analysed(scenario, self.analysis)
+        """Show a scenario without adding it to the history, as for each step of a drag."""
+        if scenario != self.scenario or self._rows_request is None:
+            self.analysis = self._new_analysis(scenario, self.analysis)
             self.changed.emit()
 
     def cancel_preview(self) -> None:
+        """Go back to showing the scenario as of the last undoable change."""
         self.preview(self.settled)
 
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
+        """Replace the scenario, and clear the undo history. `path` is None if it has no file yet."""
         self.forget_rows()
-        self.analysis, self.settled = self._analysed(scenario, None), scenario
-        self._belong_to(path)
+        self.analysis, self.settled = self._new_analysis(scenario, None), scenario
+        self._set_path(path)
         self.history.clear()
         self.history.setClean()  # clearing an empty history does not
         self.opened.emit()
         self.changed.emit()
 
     def save(self, path: Path) -> None:
+        """Write the scenario, without any preview, to `path`, which becomes its file."""
         scenario_file.save(self.settled, path)
-        self._belong_to(path)
+        self._set_path(path)
         self.history.setClean()
         self.saved.emit()
 
-    def _belong_to(self, path: Path | None) -> None:
-        self.path = path and path.absolute()
+    def _set_path(self, path: Path | None) -> None:
+        """Note the scenario's file and its modification time, so that a change by another program can be noticed."""
+        self.path = None if path is None else path.absolute()
         self.file_time = None if path is None else modified_at(path)
 
     def forget_rows(self) -> None:
         """Make the next change look at the data file again, even if it leaves the scenario as it is."""
-        self._reading = None
+        self._rows_request = None
 
-    def _analysed(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
-        self.background.forget()
+    def _new_analysis(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
+        """Drop the queued work, and return an analysis that reuses what it can from `previous`."""
+        self.background.clear_queue()
         rows = self._rows_of(scenario)
         return Analysis(scenario, rows, previous=previous, schedule=self.background.schedule, effort=self._effort)
 
     def _rows_of(self, scenario: Scenario) -> Dataset | Unavailable | Pending | None:
         """Return the scenario's rows, reading them in the background. An edit does not read the same table again."""
         if scenario.data is None or scenario.data.is_in_memory:
-            self._reading = _Reading(None, deferred_rows(scenario))
-        elif self._reading is None or self._reading.key != reading_key(scenario.data):
-            self._reading = _Reading(reading_key(scenario.data), deferred_rows(scenario))
-        rows = self._reading.rows
+            self._rows_request = _RowsRequest(None, deferred_rows(scenario))
+        elif self._rows_request is None or self._rows_request.key != reading_key(scenario.data):
+            self._rows_request = _RowsRequest(reading_key(scenario.data), deferred_rows(scenario))
+        rows = self._rows_request.rows
         return rows.get() if rows.ready else self.background.schedule(rows)
 
-    def _follow_background(self) -> None:
+    def _show_rows_when_read(self) -> None:
         """Show the rows once they have been read."""
         if isinstance(self.analysis.rows, Pending) and not isinstance(self._rows_of(self.scenario), Pending):
-            self.analysis = self._analysed(self.scenario, self.analysis)
+            self.analysis = self._new_analysis(self.scenario, self.analysis)
             self.changed.emit()
 
-    def _settle(self, scenario: Scenario) -> None:
+    def _commit(self, scenario: Scenario) -> None:
         self.settled = scenario
         self.preview(scenario)

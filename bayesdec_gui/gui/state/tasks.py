@@ -1,4 +1,4 @@
-"""Slow work off the GUI thread."""
+"""Runs slow work off the GUI thread."""
 
 import threading
 from collections.abc import Callable
@@ -11,46 +11,52 @@ from bayesdec_gui.core.util.progress import Cancelled, Progress
 
 
 class Task(QObject):
-    """One job at a time. Starting another cancels the last, whose result is then never reported.
+    """Runs one job at a time on a worker thread. Starting another cancels the last, whose result is never reported.
 
-    The worker touches no Qt object: a timer looks in on it, so the window may close at any moment.
+    The worker touches no Qt object: a timer polls it, so the window may close at any moment.
     """
 
     finished = Signal(object)
+    """Carries the job's result."""
     failed = Signal(Exception)
     advanced = Signal(float)
-    """The share done so far."""
+    """Carries the share done so far, from 0 to 1."""
 
     def __init__(self, parent: QObject, effort: Effort = USUAL_EFFORT) -> None:
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(1)
-        self._unwanted = threading.Event()
+        self._cancelled = threading.Event()
         self._future: Future[object] | None = None
-        self._share = [0.0]
+        self._share_done = [0.0]
         self._timer = QTimer(self, interval=effort.poll_milliseconds)
-        self._timer.timeout.connect(self._look_in)
+        self._timer.timeout.connect(self._poll)
 
     def start(self, work: Callable[[Progress], object], delay: float = 0.0) -> None:
-        """`delay`, in seconds, spares a run of quick edits from competing with work that will be dropped."""
-        self.cancel()
-        unwanted = self._unwanted = threading.Event()
+        """Run `work`, which takes a progress callback, after `delay` seconds.
 
-        share = self._share = [0.0]
+        The delay spares a run of quick edits from competing with work that would be dropped anyway.
+        """
+        self.cancel()
+        # Each job gets its own flag and its own one-item list, so a cancelled job cannot disturb the next.
+        cancelled = self._cancelled = threading.Event()
+        share_done = self._share_done = [0.0]
 
         def progress(done: float) -> None:
-            if unwanted.is_set():
+            if cancelled.is_set():
                 raise Cancelled
-            share[0] = max(share[0], done)
+            share_done[0] = max(share_done[0], done)
 
-        self._future = self._pool.submit(lambda: None if unwanted.wait(delay) else work(progress))
+        self._future = self._pool.submit(lambda: None if cancelled.wait(delay) else work(progress))
         self._timer.start()
 
     def cancel(self) -> None:
-        self._unwanted.set()
+        """Drop the present job. If it is running, it stops when it next reports its progress."""
+        self._cancelled.set()
         self._timer.stop()
         self._future = None
 
-    def _look_in(self) -> None:
+    def _poll(self) -> None:
+        """Emit the job's result or its error if it has ended, or else its progress."""
         if (future := self._future) is not None and future.done():
             self.cancel()
             if (error := future.exception()) is not None:
@@ -58,4 +64,4 @@ class Task(QObject):
             else:
                 self.finished.emit(future.result())
         else:
-            self.advanced.emit(self._share[0])
+            self.advanced.emit(self._share_done[0])

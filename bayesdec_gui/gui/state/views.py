@@ -1,4 +1,4 @@
-"""Parts of the window that follow the controller."""
+"""Base classes for the parts of the window that show the controller's scenario."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -9,42 +9,44 @@ from bayesdec_gui.gui.widgets.guard import guarded
 
 
 class View(QWidget):
-    """A part of the window that follows the controller, and does nothing while it is hidden."""
+    """Shows some part of the scenario, and refreshes after each change. While hidden, it does nothing."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.controller = controller
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        controller.changed.connect(self._follow)
+        controller.changed.connect(self._refresh_if_visible)
 
     def refresh(self) -> None:
+        """Bring the widgets up to date with the controller's analysis."""
         raise NotImplementedError
 
     @guarded()
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
-    def _follow(self) -> None:
+    def _refresh_if_visible(self) -> None:
         if self.isVisible():
             self.refresh()
 
 
 class AsyncView(View):
-    """A view of results that may be slow. It is shown again as each one that it asked for arrives."""
+    """Shows results that may be slow, and refreshes again as each one that it asked for arrives."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._waiting = False
-        controller.background.progressed.connect(self._follow_background)
+        controller.background.progressed.connect(self._refresh_if_waiting)
 
     def show_results(self) -> None:
+        """Show the results that are ready, and ask for the rest. Subclasses override this rather than `refresh`."""
         raise NotImplementedError
 
     def refresh(self) -> None:
-        before = self.controller.background.requests_made
+        requests_before = self.controller.background.requests_made
         self.show_results()
-        self._waiting = self.controller.background.requests_made > before
+        self._waiting = self.controller.background.requests_made > requests_before
 
-    def _follow_background(self) -> None:
+    def _refresh_if_waiting(self) -> None:
         if self._waiting:
-            self._follow()
+            self._refresh_if_visible()

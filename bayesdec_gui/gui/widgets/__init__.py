@@ -1,1 +1,1 @@
-"""The theme, the preferences and small controls, none of which knows about the controller."""
+"""Provides the theme, the preferences and small controls, none of which knows about the controller."""

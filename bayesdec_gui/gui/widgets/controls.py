@@ -23,40 +23,44 @@ T = TypeVar("T")
 
 
 def tip(text: str) -> str:
-    """A tooltip that shows the text as it is; Qt would otherwise guess whether it is HTML."""
+    """Return a tooltip that shows the text literally. Qt would otherwise guess whether it is HTML."""
     return f"<qt>{html.escape(text)}</qt>" if text else ""
 
 
 def menu_text(text: str) -> str:
+    """Escape each ampersand, which a menu would otherwise take as marking a shortcut key."""
     return text.replace("&", "&&")
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    made = QLabel(text)
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setProperty("role", role)
-    made.setWordWrap(wrap)
-    return made
+    """Make a plain-text label. `role` picks its style in the theme: "heading", "quiet" or "alarm"."""
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setProperty("role", role)
+    widget.setWordWrap(wrap)
+    return widget
 
 
 def button(text: str, explanation: str, on_click: Callable[[], object] | None = None) -> QToolButton:
-    made = QToolButton()
-    made.setText(text)
-    made.setToolTip(tip(explanation))
-    made.setAccessibleName(explanation)
+    """Make a flat button. `explanation` is its tooltip and its name for screen readers."""
+    widget = QToolButton()
+    widget.setText(text)
+    widget.setToolTip(tip(explanation))
+    widget.setAccessibleName(explanation)
     if on_click is not None:
-        made.clicked.connect(lambda: on_click())
-    return made
+        widget.clicked.connect(lambda: on_click())
+    return widget
 
 
 def menu_button(text: str, explanation: str, menu: QMenu) -> QToolButton:
-    made = button(f"{text} ▾", explanation)
-    made.setMenu(menu)
+    """Make a flat button that opens a menu when pressed."""
+    widget = button(f"{text} ▾", explanation)
+    widget.setMenu(menu)
     # The pointer and the focus go elsewhere while a menu is open, and the button is not told.
-    menu.aboutToHide.connect(lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    return made
+    menu.aboutToHide.connect(lambda: widget.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return widget
 
 
 def _box(direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | None], spacing: int) -> QBoxLayout:
@@ -74,16 +78,17 @@ def _box(direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | No
 
 
 def row(*items: QWidget | QLayout | None, spacing: int = 6) -> QBoxLayout:
-    """None is a stretch."""
+    """Lay out items from left to right, with no margins. None stands for a stretch of empty space."""
     return _box(QBoxLayout.Direction.LeftToRight, items, spacing)
 
 
 def column(*items: QWidget | QLayout | None, spacing: int = 4) -> QBoxLayout:
+    """Lay out items from top to bottom, with no margins. None stands for a stretch of empty space."""
     return _box(QBoxLayout.Direction.TopToBottom, items, spacing)
 
 
 class Chooser(QComboBox):
-    """A drop-down list that a passing scroll wheel does not change."""
+    """Shows a drop-down list of texts that the scroll wheel does not change. `name` is for screen readers."""
 
     def __init__(self, name: str, choices: Sequence[str] = ()) -> None:
         super().__init__()
@@ -107,7 +112,7 @@ class Chooser(QComboBox):
 
 
 class Options(Chooser, Generic[T]):
-    """A choice among values, each shown by a name."""
+    """Shows a drop-down list of values, each under the text that `texts` gives it."""
 
     def __init__(self, name: str, texts: Mapping[T, str]) -> None:
         super().__init__(name, list(texts.values()))
@@ -115,6 +120,7 @@ class Options(Chooser, Generic[T]):
 
     @property
     def value(self) -> T:
+        """The value whose text is selected."""
         return self._values[self.currentIndex()]
 
     @value.setter
@@ -123,11 +129,11 @@ class Options(Chooser, Generic[T]):
 
 
 def explain_terms(text: str, event: QHelpEvent, widget: QWidget) -> bool:
-    """As a tooltip."""
+    """Show the glossary's explanations of the terms in `text` as a tooltip, and return True for "event handled"."""
     QToolTip.showText(event.globalPos(), "".join(f"<p>{html.escape(line)}</p>" for line in explanations(text)), widget)
     return True
 
 
 def confirm(text: str, widget: QWidget) -> None:
-    """For what leaves no trace in the window."""
+    """Show a brief message over a widget, to confirm an action that leaves no other trace in the window."""
     QToolTip.showText(widget.mapToGlobal(widget.rect().center()), tip(text), None, QRect(), 2500)

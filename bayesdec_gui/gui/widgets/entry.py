@@ -1,4 +1,4 @@
-"""Taking an entry, and saying at its place why it is refused."""
+"""Reads what the user types, and says beside the entry why it is refused."""
 
 from collections.abc import Callable
 
@@ -13,15 +13,17 @@ from bayesdec_gui.text.formats import sentence
 
 
 def decimal_comma() -> bool:
+    """Return whether the user's locale writes decimals with a comma."""
     return QLocale().decimalPoint() == ","
 
 
 def read_number(text: str) -> float:
+    """Parse a typed number in the user's locale. Raises ScenarioError if the text is not a number."""
     return parse_number(text, decimal_comma())
 
 
 class Callout(QLabel):
-    """Says why an entry was refused, right under it. A window has one."""
+    """Shows why an entry was refused, just under it, for a few seconds or until clicked. Each window has one."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -34,6 +36,10 @@ class Callout(QLabel):
 
     @classmethod
     def explain(cls, error: ScenarioError, widget: QWidget, place: QRect | None = None) -> None:
+        """Show the error under `place`, a rectangle in the widget, or under the whole widget if that is None.
+
+        It goes above instead if there is no room below.
+        """
         window, place = widget.window(), place or widget.rect()
         callout = window.findChild(cls) or cls(window)
         callout.setText(sentence(str(error)))
@@ -49,6 +55,7 @@ class Callout(QLabel):
 
     @classmethod
     def dismiss(cls, widget: QWidget) -> None:
+        """Hide the callout, if any, of the window that holds the widget."""
         if callout := widget.window().findChild(cls, options=Qt.FindChildOption.FindDirectChildrenOnly):
             callout.hide()
 
@@ -57,7 +64,7 @@ class Callout(QLabel):
 
 
 def attempt(change: Callable[[], object], widget: QWidget, place: QRect | None = None) -> bool:
-    """Make the change, or explain at the widget why it cannot be made."""
+    """Call `change`, and return whether it succeeded. A ScenarioError is explained at the widget, in a callout."""
     try:
         change()
     except Cancelled:
@@ -69,10 +76,13 @@ def attempt(change: Callable[[], object], widget: QWidget, place: QRect | None =
 
 
 class Field(QLineEdit):
-    """A line of text that is handed over when finished, and put back if refused."""
+    """Shows a line of text to edit, and passes it to `accept` when editing ends.
+
+    `accept` refuses the text by raising ScenarioError, and the earlier text then comes back. `name` is for screen
+    readers. If `digits` is not 0, the field's width is fixed at that many digits.
+    """
 
     def __init__(self, name: str, accept: Callable[[str], object], digits: int = 0) -> None:
-        """With `digits`, it is just that wide."""
         super().__init__()
         self._digits = digits
         if digits:
@@ -86,11 +96,13 @@ class Field(QLineEdit):
         return QSize(self.fontMetrics().horizontalAdvance("0" * self._digits) or usual.width(), usual.height())
 
     def display(self, text: str) -> None:
+        """Show this text, and return to it if a later entry is refused."""
         self._shown = text
         if text != self.text():
             self.setText(text)
 
     def finish(self) -> None:
+        """Pass the text to `accept` if the user changed it, and then show the text last given to `display`."""
         if self.text() != self._shown:
             attempt(lambda: self._accept(self.text().strip()), self)
             self.setText(self._shown)

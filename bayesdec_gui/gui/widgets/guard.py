@@ -1,4 +1,4 @@
-"""Keeping an error inside an event handler from ending the process."""
+"""Keeps an error inside a Qt event handler from ending the process."""
 
 import sys
 from collections.abc import Iterator
@@ -7,7 +7,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def guarded() -> Iterator[None]:
-    """Reports the error here. PySide can crash while it passes one on from a handler that Python set off."""
+    """Catch any exception, and report it through `sys.excepthook`. Use it as a decorator on event handlers.
+
+    PySide can crash while it passes on an exception from a handler that was itself triggered from Python.
+    """
     try:
         yield
     except Exception as error:

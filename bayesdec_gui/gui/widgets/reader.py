@@ -1,4 +1,4 @@
-"""Blocks of results as selectable text."""
+"""A read-only pane of text for results."""
 
 import html
 import re
@@ -19,6 +19,8 @@ _STYLE = (
 
 
 class Reader(QTextBrowser):
+    """Shows blocks of results as selectable text, and explains the terms under the pointer in a tooltip."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -26,6 +28,7 @@ class Reader(QTextBrowser):
         self.setOpenLinks(False)
         self.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # a wide table scrolls, rather than split its numbers
         self.document().setDefaultStyleSheet(_STYLE)
+        # The HTML on show, as runs of tags, the texts between them, and each text's position in the document.
         self._tags: list[str] = []
         self._texts: list[str] = []
         self._starts: list[int] = []
@@ -36,13 +39,18 @@ class Reader(QTextBrowser):
         return super().viewportEvent(event)
 
     def display(self, blocks: Sequence[Block]) -> None:
-        """Most edits change only some numbers, and replacing those is quicker than parsing it all again."""
+        """Show these blocks, keeping the scroll position.
+
+        If the HTML tags are the same as before, only the texts that differ are replaced. Most edits change just a few
+        numbers, and that is quicker than parsing it all again.
+        """
         markup = as_html(blocks, theme_of(self).name)
         pieces = re.split(r"((?:<[^>]*>)+)", markup)
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
-        cursor, scrolled = QTextCursor(self.document()), self.verticalScrollBar().value()
+        cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()
         cursor.beginEditBlock()  # laid out once; setHtml() would drop the scroll bar and lay out twice
         if tags == self._tags and len(self._starts) == len(texts):
+            # From the end, so that a change of length does not move the texts still to be replaced.
             for start, old, new in reversed(list(zip(self._starts, self._texts, texts, strict=True))):
                 if new != old:
                     cursor.setPosition(start)
@@ -53,12 +61,16 @@ class Reader(QTextBrowser):
             cursor.removeSelectedText()
             cursor.insertHtml(markup)
         cursor.endEditBlock()
-        self._tags, self._texts, self._starts = tags, texts, _starts(self.document().toRawText(), texts)
-        self.verticalScrollBar().setValue(scrolled)
+        self._tags, self._texts = tags, texts
+        self._starts = _start_positions(self.document().toRawText(), texts)
+        self.verticalScrollBar().setValue(scroll_position)
 
 
-def _starts(content: str, texts: list[str]) -> list[int]:
-    """Where each text begins; or nothing if HTML respaced one, or Qt's 16-bit positions would differ."""
+def _start_positions(content: str, texts: list[str]) -> list[int]:
+    """Return the position of each text in the document's plain `content`, or [] if they cannot be trusted.
+
+    That is so if Qt changed a text's white space, or if a character takes two of Qt's 16-bit positions.
+    """
     starts, position = [], 0
     for text in texts:
         while content[position : position + 1] in _BREAKS:

@@ -8,24 +8,27 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 
 def in_reading_order(widget: QWidget) -> Iterator[QWidget]:
-    """The controls that Tab can reach, as they lie on the screen rather than as they happened to be made."""
+    """Yield the controls inside a widget that Tab can reach, from left to right and from top to bottom.
+
+    Qt's own order is the one in which they happened to be made.
+    """
 
     def compare(one: QWidget, other: QWidget) -> int:
         is_beside = one.y() < other.y() + other.height() and other.y() < one.y() + one.height()
         return one.x() - other.x() if is_beside and one.x() != other.x() else one.y() - other.y()
 
     children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    for child in sorted(
-        (each for each in children if each.isVisible() and not each.isWindow()), key=cmp_to_key(compare)
-    ):
+    visible = [child for child in children if child.isVisible() and not child.isWindow()]
+    for child in sorted(visible, key=cmp_to_key(compare)):
         if child.focusPolicy() & Qt.FocusPolicy.TabFocus and child.focusProxy() is None:
-            yield from [child] * child.isEnabled()
+            if child.isEnabled():
+                yield child
         else:
             yield from in_reading_order(child)
 
 
 class FocusRing(QFrame):
-    """Only after Tab, since a click shows well enough where the focus went."""
+    """Shows a ring round the control that Tab has reached. A click needs none, as it shows where the focus went."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -33,17 +36,19 @@ class FocusRing(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
         self._target: QWidget = window
-        self._watch = QTimer(self, interval=100)
-        self._watch.timeout.connect(self._follow)
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._track_target)
 
     def go_to(self, target: QWidget) -> None:
+        """Put the ring round a control, and keep it there until the control loses the focus."""
         self._target = target
-        self._watch.start()
-        self._follow()
+        self._timer.start()
+        self._track_target()
 
-    def _follow(self) -> None:
+    def _track_target(self) -> None:
+        """Fit the ring to its control, which may have moved, or hide the ring if the focus has left it."""
         if (focused := self.window().focusWidget()) is not self._target or focused is None or not focused.isVisible():
-            self._watch.stop()
+            self._timer.stop()
             self.hide()
             return
         shown = focused.visibleRegion().boundingRect().adjusted(-3, -1, 3, 1)

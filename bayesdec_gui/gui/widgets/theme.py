@@ -1,4 +1,4 @@
-"""Colours, and the look of the window."""
+"""The light and dark themes: their colours, and the window's style sheet."""
 
 import functools
 from dataclasses import dataclass
@@ -15,46 +15,63 @@ from bayesdec_gui.io.examples import resource
 
 @dataclass(frozen=True, eq=False)
 class Theme:
+    """Holds the colours of one theme, each as "#rrggbb"."""
+
     paper: str
+    """The background of plots, tables and text."""
     panel: str
+    """The background of the window around them."""
     line: str
+    """Borders and grid lines."""
     faint: str
+    """Disabled text and scroll bars."""
     text: str
     quiet: str
+    """Secondary text, and axes."""
     selection: str
+    """The background of what is selected."""
     alarm: str
+    """Errors and refused entries."""
     added: str
+    """The extra loss that the user's own threshold adds."""
     series: tuple[str, ...]
+    """The colours of classes and actions, in order."""
 
     @property
     def accent(self) -> str:
+        """The colour of links, focus rings and checked boxes."""
         return self.series[0]
 
-    def name(self, ink: Ink) -> str:
-        if ink >= 0:
-            lap, position = divmod(ink, len(self.series))  # further laps are lighter and darker in turn
-            return QColor(self.series[position]).lighter((62, 150)[lap % 2]).name() if lap else self.series[ink]
-        return {inks.TEXT: self.text, inks.ADDED: self.added}.get(ink, self.quiet)
+    def name(self, colour_id: Ink) -> str:
+        """Return a colour as "#rrggbb". Once the series colours run out, they repeat, lighter and darker in turn."""
+        if colour_id < 0:
+            return {inks.TEXT: self.text, inks.ADDED: self.added}.get(colour_id, self.quiet)
+        repeat, position = divmod(colour_id, len(self.series))
+        if repeat == 0:
+            return self.series[position]
+        lightness_percent = 150 if repeat % 2 == 1 else 62
+        return QColor(self.series[position]).lighter(lightness_percent).name()
 
-    def colour(self, ink: Ink, alpha: float = 1.0) -> QColor:
-        return _colour(self, ink, alpha)
+    def colour(self, colour_id: Ink, alpha: float = 1.0) -> QColor:
+        """Return a colour with opacity `alpha`. It is cached and shared, so do not change it."""
+        return _colour(self, colour_id, alpha)
 
-    def tint(self, ink: Ink, share: float) -> QColor:
-        """As that much of the ink would look on bare paper. Being opaque, it is quicker to paint."""
-        return _tint(self, ink, share)
-
-
-@functools.lru_cache(maxsize=1024)
-def _colour(theme: Theme, ink: Ink, alpha: float) -> QColor:
-    colour = QColor(theme.name(ink))
-    colour.setAlphaF(alpha)
-    return colour
+    def tint(self, colour_id: Ink, share: float) -> QColor:
+        """Return an opaque mix of the background with `share` of a colour. It paints faster than a translucent one."""
+        return _tint(self, colour_id, share)
 
 
 @functools.lru_cache(maxsize=1024)
-def _tint(theme: Theme, ink: Ink, share: float) -> QColor:
-    paper, full = np.array(QColor(theme.paper).getRgbF()), np.array(theme.colour(ink).getRgbF())
-    return QColor.fromRgbF(*(paper + share * (full - paper)))
+def _colour(theme: Theme, colour_id: Ink, alpha: float) -> QColor:
+    result = QColor(theme.name(colour_id))
+    result.setAlphaF(alpha)
+    return result
+
+
+@functools.lru_cache(maxsize=1024)
+def _tint(theme: Theme, colour_id: Ink, share: float) -> QColor:
+    background, full = np.array(QColor(theme.paper).getRgbF()), np.array(theme.colour(colour_id).getRgbF())
+    return QColor.fromRgbF(*(background + share * (full - background)))
 
 
 # Okabe and Ito's colours come first. Their yellow is left out, because a line of it vanishes on white.
@@ -107,14 +124,18 @@ DARK = Theme(
 
 
 def theme_of(widget: QWidget) -> Theme:
+    """Return the theme of a widget's window. A dialog has the theme of the window that owns it."""
     window = widget.window()
-    owner = window.parentWidget()  # of a dialog
-    return theme_of(owner) if owner is not None else DARK if window.property("dark") else LIGHT
+    owner = window.parentWidget()
+    if owner is not None:
+        return theme_of(owner)
+    return DARK if window.property("dark") else LIGHT
 
 
 def dress(window: QWidget, theme: Theme) -> None:
-    """Style one window only, if the application is somebody else's."""
-    role, palette = QPalette.ColorRole, QPalette(QColor(theme.panel), QColor(theme.panel))
+    """Apply a theme to a window. Inside another program's Qt application, that program's palette is left alone."""
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.panel), QColor(theme.panel))
     roles = {
         theme.paper: (role.Base, role.ToolTipBase),
         theme.text: (role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText),

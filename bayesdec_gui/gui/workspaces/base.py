@@ -1,4 +1,4 @@
-"""What the workspaces with plots share: the live stack, its read-out, and the user's own threshold."""
+"""Base classes for the workspaces that have plots, and the check box for trying a threshold of one's own."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -22,48 +22,51 @@ from bayesdec_gui.text.document import Block
 
 
 class Workspace(AsyncView):
+    """Shows interactive plots, with a line under them that reads out the values at the pointer.
+
+    `name` is the plots' object name, and their name for screen readers. Subclasses lay out the widgets.
+    """
+
     def __init__(self, controller: Controller, name: str) -> None:
         super().__init__(controller)
         self.setObjectName("page")
         self.setContentsMargins(10, 6, 6, 4)
         self._notes = label(role="quiet", wrap=True)
         self._plots = LiveStack(controller, name)
-        self._plots.released.connect(self.refresh)
-        self._plots.hovered.connect(self._read_out)
+        self._plots.drag_ended.connect(self.refresh)
+        self._plots.hovered.connect(self._show_read_out)
         self._shown: dict[str, Chart] = {}
         controller.opened.connect(self._forget_charts)
-        self._hint, self._status = "", label(role="quiet")
+        self._hint = ""
+        self._status = label(role="quiet")
         self._status.setObjectName("read-out")
         self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     @property
     def figure(self) -> Figure:
-        """What is on show, for exporting."""
+        """The description of the plots on show, from which they can also be exported."""
         raise NotImplementedError
 
-    def _display(self, shown: dict[str, Chart]) -> None:
-        """A chart that is not ready leaves the last one in its place, faded, so that nothing flickers."""
+    def _display_charts(self, shown: dict[str, Chart]) -> None:
+        """Show charts by plot name. One that is not ready leaves the last in its place, faded, to avoid flicker."""
         for name, chart in shown.items():
             if chart.stale and name in self._shown:
-                faded = {
-                    "stale": True,
-                    "pick": None,
-                    "read_out": None,
-                    "hint": self.controller.background.pending.message,
-                }
-                shown[name] = replace(self._shown[name], **faded)  # type: ignore[arg-type]
+                message = self.controller.background.pending.message
+                shown[name] = replace(self._shown[name], stale=True, pick=None, read_out=None, hint=message)
         self._shown = shown
         self._plots.display(list(shown.values()), theme_of(self), self._plots.dragging)
         self._hint = next((chart.hint for chart in shown.values() if chart.hint), "")
-        self._read_out("")
+        self._show_read_out("")
 
     def _forget_charts(self) -> None:
         self._shown = {}
 
-    def _read_out(self, text: str) -> None:
+    def _show_read_out(self, text: str) -> None:
+        """Show the text under the plots or, if it is empty, the charts' hint."""
         self._status.setText(text or self._hint)
 
     def _show_notes(self, wanted: bool = True) -> None:
+        """Show up to four lines of the scenario's notes, if `wanted`, unless large text leaves no room for them."""
         notes = self.controller.scenario.notes
         self._notes.setMaximumHeight(4 * self.fontMetrics().height())
         if notes != self._notes.text():
@@ -73,6 +76,8 @@ class Workspace(AsyncView):
 
 
 class TrialSwitch(QCheckBox):
+    """Shows a check box that adds the user's own threshold to the scenario, or removes it."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__("Try your own threshold")
         self._controller = controller
@@ -81,56 +86,64 @@ class TrialSwitch(QCheckBox):
 
     def _toggle(self, wanted: bool) -> None:
         scenario, line = self._controller.scenario, self._controller.analysis.rule.line
-        at = 1.0 if line is None else line.suggested_trial(line.position_of(scenario.observation))
-        self._controller.apply("Try your own threshold", replace(scenario, trial_threshold=at if wanted else None))
+        threshold = 1.0 if line is None else line.suggested_trial(line.position_of(scenario.observation))
+        self._controller.apply(
+            "Try your own threshold", replace(scenario, trial_threshold=threshold if wanted else None)
+        )
 
 
 class ReportingWorkspace(Workspace):
-    """Plots over figures in words."""
+    """Shows plots above a pane of results in words and tables. `text_name` names that pane for screen readers."""
 
-    def __init__(self, controller: Controller, name: str, figures: str) -> None:
+    def __init__(self, controller: Controller, name: str, text_name: str) -> None:
         super().__init__(controller, name)
-        self._reader, self._upper = Reader(figures), QWidget()
-        controller.opened.connect(self._start_over)
+        self._reader, self._plot_area = Reader(text_name), QWidget()
+        controller.opened.connect(self._reset_choices)
 
-    def _lay_out(self, above: Sequence[QWidget | QLayout], beside: Sequence[QWidget], under: Sequence[QWidget]) -> None:
-        footer = row(self._status, *under)
+    def _lay_out(
+        self, above: Sequence[QWidget | QLayout], choices: Sequence[QWidget], footer_controls: Sequence[QWidget]
+    ) -> None:
+        """Arrange the page: `above` at the top, `choices` over the plots, and `footer_controls` beside the read-out."""
+        footer = row(self._status, *footer_controls)
         footer.setStretch(0, 1)
-        self._upper.setLayout(column(row(*beside, None, spacing=10), self._plots, footer))
-        splitter = Splitter(self._plots.objectName(), Qt.Orientation.Vertical, {self._upper: 660, self._reader: 340})
-        self.setLayout(page := column(*above, splitter))
+        self._plot_area.setLayout(column(row(*choices, None, spacing=10), self._plots, footer))
+        splitter = Splitter(
+            self._plots.objectName(), Qt.Orientation.Vertical, {self._plot_area: 660, self._reader: 340}
+        )
+        page = column(*above, splitter)
+        self.setLayout(page)
         page.setStretch(len(above), 1)
 
-    def _show(self, figure: Figure, blocks: Callable[[Analysis], Sequence[Block]]) -> None:
-        self._upper.setVisible(bool(figure.plots))
-        self._display(charts(self.controller.analysis, figure))
+    def _show_plots_and_text(self, figure: Figure, blocks: Callable[[Analysis], Sequence[Block]]) -> None:
+        self._plot_area.setVisible(bool(figure.plots))
+        self._display_charts(charts(self.controller.analysis, figure))
         self._reader.display(blocks(self.controller.analysis))
 
-    def _start_over(self) -> None:
+    def _reset_choices(self) -> None:
+        """Scroll the text to the top and forget the user's choices, when another scenario is opened."""
         self._reader.verticalScrollBar().setValue(0)
         for choice in self.findChildren(Choice):
-            choice.start_over()
+            choice.reset()
 
 
 class PairedWorkspace(ReportingWorkspace):
-    """Two plots of the user's choice side by side."""
+    """Shows two plots of the user's choice side by side, above the results in words."""
 
-    def __init__(self, controller: Controller, name: str, figures: str) -> None:
-        super().__init__(controller, name, figures)
-        self._pair = self._left, self._right = (
-            Choice("Show", f"Left of the {name}"),
-            Choice("and", f"Right of the {name}"),
-        )
+    def __init__(self, controller: Controller, name: str, text_name: str) -> None:
+        super().__init__(controller, name, text_name)
+        self._left = Choice("Show", f"Left of the {name}")
+        self._right = Choice("and", f"Right of the {name}")
+        self._pair = self._left, self._right
         for choice in self._pair:
             choice.chooser.activated.connect(self.refresh)
 
-    def _offered(self) -> list[str]:
-        """The plots that apply."""
+    def _available_plots(self) -> list[str]:
+        """Return the names of the plots that apply to the scenario."""
         raise NotImplementedError
 
     @property
     def figure(self) -> Figure:
-        names = {PLOTS[name].label: name for name in self._offered()}
-        left = self._left.chosen_or_first(list(names), least=1)
+        names = {PLOTS[name].label: name for name in self._available_plots()}
+        left = self._left.chosen_or_first(list(names), min_choices=1)
         right = self._right.chosen_or_first([*(label for label in names if label != left), "nothing else"])
         return Figure(tuple(names[label] for label in (left, right) if label in names))

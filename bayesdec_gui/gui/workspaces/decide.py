@@ -1,4 +1,4 @@
-"""The Decide workspace: the plots, and the choice of which to show."""
+"""The Decide workspace, which plots the model and the decision rule."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,55 +13,60 @@ from bayesdec_gui.gui.widgets.controls import button, column
 from bayesdec_gui.gui.workspaces.base import TrialSwitch, Workspace
 from bayesdec_gui.gui.workspaces.figure_controls import FigureControls
 
-_COARSE = 90  # grid cells across a plane while it is changing
+_COARSE_DETAIL = 90  # grid cells across a plane while it is changing
+_FINE_DELAY = 0.12  # seconds without a change before a plane is drawn in full detail
 
 
 class Decide(Workspace):
+    """Shows the chosen plots along one or two variables, where the user can drag the inputs and zoom."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "plots")
         self._viewpoint = Viewpoint()
-        self._trial = TrialSwitch(controller)
-        self._trial.clicked.connect(self._show_trial)
-        self._unzoom = button("Reset zoom", "Show the whole of every class again", self._reset_zoom)
-        self._controls = FigureControls(self._trial, None, self._unzoom)
-        self._controls.chosen.connect(self.refresh)
+        self._trial_switch = TrialSwitch(controller)
+        self._trial_switch.clicked.connect(self._show_trial)
+        self._reset_zoom_button = button("Reset zoom", "Show the whole of every class again", self._reset_zoom)
+        self._controls = FigureControls(self._trial_switch, None, self._reset_zoom_button)
+        self._controls.changed.connect(self.refresh)
         self._plots.zoomed.connect(self._zoom)
-        self._refining = Task(self)
-        self._refining.finished.connect(self._display)
-        self._refining.failed.connect(lambda error: self._read_out(f"Drawn coarsely only: {error}"))
+        self._fine_drawing = Task(self)
+        self._fine_drawing.finished.connect(self._display_charts)
+        self._fine_drawing.failed.connect(lambda error: self._show_read_out(f"Drawn coarsely only: {error}"))
         self.setLayout(column(self._notes, self._controls, self._plots, self._status))
-        controller.opened.connect(self._start_over)
+        controller.opened.connect(self._reset_view)
 
     @property
     def figure(self) -> Figure:
         return replace(self._controls.figure(self.controller.analysis), ranges=self._viewpoint.zooms)
 
     def show_results(self) -> None:
+        """Draw the plots at once. A plane is drawn coarsely first, and again in full detail from a worker thread."""
         analysis, figure = self.controller.analysis, self.figure
         self._show_notes()
-        self._trial.setVisible(analysis.offers_trial)
-        self._trial.setChecked(analysis.trial is not None)
-        names = PLOTS[figure.plots[0]].shown(analysis.scenario, figure)
-        figure = replace(figure, ranges=self._viewpoint.ranges(analysis, figure, names, self._plots.dragging))
-        self._unzoom.setVisible(bool(self._viewpoint.zooms))
-        self._display(charts(analysis, replace(figure, detail=_COARSE)))
-        self._refining.cancel()
-        if len(names) == 2:
-            self._refining.start(lambda _: charts(analysis, figure), delay=0.12)
+        self._trial_switch.setVisible(analysis.offers_trial)
+        self._trial_switch.setChecked(analysis.trial is not None)
+        axis_names = PLOTS[figure.plots[0]].shown(analysis.scenario, figure)
+        figure = replace(figure, ranges=self._viewpoint.ranges(analysis, figure, axis_names, self._plots.dragging))
+        self._reset_zoom_button.setVisible(bool(self._viewpoint.zooms))
+        self._display_charts(charts(analysis, replace(figure, detail=_COARSE_DETAIL)))
+        self._fine_drawing.cancel()
+        if len(axis_names) == 2:
+            self._fine_drawing.start(lambda _: charts(analysis, figure), delay=_FINE_DELAY)
 
     def _reset_zoom(self) -> None:
         self._viewpoint.reset()
         self.refresh()
 
-    def _start_over(self) -> None:
+    def _reset_view(self) -> None:
         self._viewpoint.reset()
-        self._controls.start_over()
+        self._controls.reset()
 
     def _zoom(self, ranges: Sequence[Range]) -> None:
         self._viewpoint.zoom_to(ranges)
         self.refresh()
 
     def _show_trial(self, wanted: bool) -> None:
+        """Switch to a plot that shades the loss of the user's own threshold, when that is turned on."""
         if wanted and not {"joint", "weighted"} & set(self.figure.plots):
-            self._controls.start_over()  # back to the plot in which its areas are shaded
+            self._controls.reset()  # the default plots include one
             self.refresh()

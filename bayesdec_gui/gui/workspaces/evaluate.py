@@ -1,4 +1,4 @@
-"""The Evaluate workspace: two curves side by side, over the figures."""
+"""The Evaluate workspace, which shows how well the rule performs."""
 
 from dataclasses import replace
 
@@ -10,14 +10,16 @@ from bayesdec_gui.text.evaluation import evaluation_blocks
 
 
 class Evaluate(PairedWorkspace):
+    """Shows two performance curves side by side above the metrics, with a choice of the positive class."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "curves", "Evaluation")
-        self._positive, self._trial = Choice("Positive", "The positive class"), TrialSwitch(controller)
+        self._positive, self._trial_switch = Choice("Positive", "The positive class"), TrialSwitch(controller)
         self._positive.chooser.setMaximumWidth(130)
         self._positive.chooser.activated.connect(self._choose_positive)
-        self._lay_out([], [*self._pair, self._positive], [self._trial])
+        self._lay_out([], [*self._pair, self._positive], [self._trial_switch])
 
-    def _offered(self) -> list[str]:
+    def _available_plots(self) -> list[str]:
         return plots_for(self.controller.analysis, CURVES)
 
     def show_results(self) -> None:
@@ -25,9 +27,9 @@ class Evaluate(PairedWorkspace):
         evaluator, classes = analysis.evaluator, analysis.scenario.classes
         positive = evaluator.positive if evaluator else None
         self._positive.offer(() if positive is None else classes, classes[positive or 0])
-        self._trial.setVisible(evaluator is not None and evaluator.has_curves)
-        self._trial.setChecked(analysis.scenario.trial_threshold is not None)
-        self._show(self.figure, evaluation_blocks)
+        self._trial_switch.setVisible(evaluator is not None and evaluator.has_curves)
+        self._trial_switch.setChecked(analysis.scenario.trial_threshold is not None)
+        self._show_plots_and_text(self.figure, evaluation_blocks)
 
     def _choose_positive(self, position: int) -> None:
         scenario = self.controller.scenario

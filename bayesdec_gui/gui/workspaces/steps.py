@@ -1,4 +1,4 @@
-"""The workspace that shows the worked steps."""
+"""The Worked steps workspace."""
 
 from collections.abc import Callable
 
@@ -14,19 +14,22 @@ from bayesdec_gui.text.steps import step_blocks, steps_latex, steps_text
 
 
 class Steps(View):
+    """Shows the calculation step by step, with buttons that copy it as text or as LaTeX."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.setObjectName("page")
         self._reader = Reader("Worked steps")
-        buttons = [self._copier("Copy as text", steps_text), self._copier("Copy as LaTeX", steps_latex)]
+        buttons = [self._copy_button("Copy as text", steps_text), self._copy_button("Copy as LaTeX", steps_latex)]
         self.setContentsMargins(14, 8, 14, 8)
         self.setLayout(column(row(None, *buttons), self._reader))
 
-    def _copier(self, text: str, write: Callable[[Analysis], str]) -> QPushButton:
-        made = QPushButton(text)
-        made.clicked.connect(lambda: QGuiApplication.clipboard().setText(write(self.controller.analysis)))
-        made.clicked.connect(lambda: confirm("Copied", made))
-        return made
+    def _copy_button(self, text: str, write: Callable[[Analysis], str]) -> QPushButton:
+        """Make a button that puts on the clipboard what `write` returns for the present analysis."""
+        button = QPushButton(text)
+        button.clicked.connect(lambda: QGuiApplication.clipboard().setText(write(self.controller.analysis)))
+        button.clicked.connect(lambda: confirm("Copied", button))
+        return button
 
     def refresh(self) -> None:
         self._reader.display(step_blocks(self.controller.analysis))

@@ -1,1 +1,1 @@
-"""The Learn workspace, which estimates parameters from a few cases."""
+"""Holds the Learn workspace, which estimates parameters from a few cases."""

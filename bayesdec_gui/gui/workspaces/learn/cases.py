@@ -1,4 +1,4 @@
-"""The choice of what to learn, and from which cases."""
+"""The Learn workspace's controls for what to learn, and from which cases."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,8 +17,15 @@ from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
 from bayesdec_gui.text.learning import TOPICS, cases_text
 
+_MAX_LIVE_CELLS = 10_000  # a regression on this many cases × columns is refitted only when the slider is released
+
 
 class CaseControls(SetupView):
+    """Shows the choice of model and column, a menu of sources of cases, and a slider for how many of them to use.
+
+    `choose_file` takes a dialog's title and asks the user for a table. It returns None if they cancel.
+    """
+
     def __init__(self, controller: Controller, choose_file: Callable[[str], TableSpec | None]) -> None:
         super().__init__(controller)
         self._choose_file = choose_file
@@ -28,22 +35,22 @@ class CaseControls(SetupView):
         self._column.chooser.setMaximumWidth(150)
         menu = QMenu(self)
         menu.addAction("Type, paste or edit…", lambda: TypingDialog(controller, self.setup, self).open())
-        menu.addAction("Take from a file…", self._import)
-        self._own = menu.addAction("Take the scenario's data", self._take_data)
+        menu.addAction("Take from a file…", self._import_file)
+        self._take_data_action = menu.addAction("Take the scenario's data", self._take_data)
         menu.addAction("Draw from the scenario…", lambda: DrawDialog(controller, self.setup, self).open())
         menu.addSeparator()
-        menu.addAction("Shuffle", lambda: self._change("Shuffle the cases", setup_edits.shuffled))
-        self._forget = menu.addAction("Forget the cases and the prior", self._start_over)
-        self._count, self._source = label(), label(role="quiet")
-        self._source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._first = Dial(controller, "Number of cases", self._with_first)
-        self._first.setToolTip(tip("Take only the first cases, and watch the prior fade"))
+        menu.addAction("Shuffle", lambda: self._edit_setup("Shuffle the cases", setup_edits.shuffled))
+        self._forget_action = menu.addAction("Forget the cases and the prior", self._forget_setup)
+        self._count_label, self._source_label = label(), label(role="quiet")
+        self._source_label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._count_slider = Dial(controller, "Number of cases", self._scenario_with_first)
+        self._count_slider.setToolTip(tip("Take only the first cases, and watch the prior fade"))
         cases = menu_button("Cases", "Type, paste, import or draw the cases", menu)
         self.setLayout(
             column(
                 row(label("Learn"), self._model, None, cases),
-                row(self._count, self._first),
-                self._source,
+                row(self._count_label, self._count_slider),
+                self._source_label,
                 row(self._column, None),
                 None,
             )
@@ -54,38 +61,52 @@ class CaseControls(SetupView):
         total, choices = len(setup.cases), columns_for(setup)
         self._model.value = setup.model
         self._column.offer(choices, setup.column or next(iter(choices), None))
-        self._count.setText(f"First {setup.used:,} of {total:,}")
-        self._count.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"First {total:,} of {total:,} "))
-        self._first.display(setup.used, total)
-        self._first.setTracking(not setup.is_regression or total * len(setup.columns) < 10_000)
-        source = "Cases drawn from the scenario" if analysis.is_generative else "Some rows of the data"
-        source = f"A sample to start from. {cases_text(setup)}" if setup_edits.is_a_sample(setup) else source
-        self._source.setText(source if analysis.scenario.learning is None else cases_text(setup))
-        self._own.setEnabled(analysis.data is not None)
-        self._forget.setEnabled(analysis.scenario.learning is not None)
+        self._count_label.setText(f"First {setup.used:,} of {total:,}")
+        self._count_label.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"First {total:,} of {total:,} "))
+        self._count_slider.display(setup.used, total)
+        self._count_slider.setTracking(not setup.is_regression or total * len(setup.columns) < _MAX_LIVE_CELLS)
+        self._source_label.setText(self._source_text())
+        self._take_data_action.setEnabled(analysis.data is not None)
+        self._forget_action.setEnabled(analysis.scenario.learning is not None)
 
-    def _with_first(self, first: int) -> Scenario:
-        return self._with(self.setup.changed(first=None if first == len(self.setup.cases) else first))
+    def _source_text(self) -> str:
+        """Say where the cases come from."""
+        setup, analysis = self.setup, self.controller.analysis
+        if analysis.scenario.learning is not None:
+            return cases_text(setup)
+        if setup_edits.is_a_sample(setup):
+            return f"A sample to start from. {cases_text(setup)}"
+        return "Cases drawn from the scenario" if analysis.is_generative else "Some rows of the data"
+
+    def _scenario_with_first(self, first: int) -> Scenario:
+        """Return the scenario set to learn from only this many of its cases, counted from the start."""
+        return self._scenario_with(self.setup.changed(first=None if first == len(self.setup.cases) else first))
 
     def _switch_model(self) -> None:
-        self._change("Change what is learnt", lambda s, setup: setup_edits.with_model(s, setup, self._model.value))
+        self._edit_setup(
+            "Change what is learnt", lambda scenario, setup: setup_edits.with_model(scenario, setup, self._model.value)
+        )
 
     def _switch_column(self) -> None:
         name = self._column.chooser.currentText()
-        self._change("Change what is learnt", lambda s, setup: setup_edits.amended(s, setup, column=name))
+        self._edit_setup(
+            "Change what is learnt", lambda scenario, setup: setup_edits.amended(scenario, setup, column=name)
+        )
 
-    def _import(self) -> None:
+    def _import_file(self) -> None:
         from bayesdec_gui.gui.panels.dialogs.case_file import CaseFileDialog  # the table reader loads on first use
 
-        if (origin := self._choose_file("Cases to learn from")) is not None:
-            CaseFileDialog(origin, self.controller, self.setup, self).open()
+        if (table_spec := self._choose_file("Cases to learn from")) is not None:
+            CaseFileDialog(table_spec, self.controller, self.setup, self).open()
 
     def _take_data(self) -> None:
         if (data := self.controller.analysis.data) is not None:
-            self._change(
+            self._edit_setup(
                 "Learn from the data",
-                lambda s, setup: setup_edits.with_compatible_model(s, setup_edits.from_data(s, setup, data)),
+                lambda scenario, setup: setup_edits.with_compatible_model(
+                    scenario, setup_edits.from_data(scenario, setup, data)
+                ),
             )
 
-    def _start_over(self) -> None:
+    def _forget_setup(self) -> None:
         self.controller.apply("Forget the cases", replace(self.controller.scenario, learning=None))

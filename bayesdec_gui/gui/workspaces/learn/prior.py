@@ -1,4 +1,4 @@
-"""The prior, and the sampler's settings."""
+"""The Learn workspace's controls for the prior on the parameters, and for the sampler."""
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -23,94 +23,113 @@ from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
 from bayesdec_gui.text.learning import PRIORS
 
 _INFORMATIVE = "informative"
-_STEPS = 100
+_SLIDER_STEPS = 100
 
 
 class PriorControls(SetupView):
+    """Shows the choice of prior, and whichever apply of its hyperparameters, its width and the sampler's settings."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self._widths, self._stated = Span(0.01, 1000, logarithmic=True), dict[object, Matrix]()
-        """The informative priors so far, which come back after a look at another."""
-        controller.opened.connect(self._stated.clear)
-        self._prior = Chooser("Prior on the parameters")
-        self._prior.setToolTip(tip("Flat makes MAP equal ML. Jeffreys's is the same however the parameter is written."))
-        self._prior.activated.connect(self._switch_prior)
+        self._width_span = Span(0.01, 1000, logarithmic=True)
+        self._informative_priors: dict[object, Matrix] = {}
+        """The last informative prior for each thing learnt, so that it comes back after a look at a named prior."""
+        controller.opened.connect(self._informative_priors.clear)
+        self._prior_chooser = Chooser("Prior on the parameters")
+        self._prior_chooser.setToolTip(
+            tip("Flat makes MAP equal ML. Jeffreys's is the same however the parameter is written.")
+        )
+        self._prior_chooser.activated.connect(self._switch_prior)
         self.table = SheetView(
             "hyperparameters",
             controller,
             lambda scenario: belief_sheet(scenario, controller.analysis.data),
             follows=False,
         )
-        self._width_dial = Dial(controller, "Prior's width", self._with_width)
+        self._width_slider = Dial(controller, "Prior's width", self._scenario_with_width)
         self._fields = {
             key: self._field(key, name) for key, name in (("width", "Width"), ("steps", "Steps"), ("seed", "Seed"))
         }
-        self._width, self._sampler = QWidget(), QWidget()
-        self._width.setLayout(row(label("Width"), self._fields["width"], self._width_dial))
-        self._width.setToolTip(tip("The prior's sd on each weight. A narrow one shrinks the weights towards 0."))
-        self._sampler.setLayout(
+        self._width_row, self._sampler_row = QWidget(), QWidget()
+        self._width_row.setLayout(row(label("Width"), self._fields["width"], self._width_slider))
+        self._width_row.setToolTip(tip("The prior's sd on each weight. A narrow one shrinks the weights towards 0."))
+        self._sampler_row.setLayout(
             row(label("Sampler's steps"), self._fields["steps"], label("seed"), self._fields["seed"], None)
         )
-        self._keep = QCheckBox("Keep my P(C)")
-        self._keep.setToolTip(
+        self._keep_priors = QCheckBox("Keep my P(C)")
+        self._keep_priors.setToolTip(
             tip("Keep the scenario's class priors, if the cases were not collected in their true shares")
         )
-        self._keep.clicked.connect(
-            lambda keep: self._change("Keep the class priors", lambda _, setup: setup.changed(keep_priors=keep))
+        self._keep_priors.clicked.connect(
+            lambda keep: self._edit_setup("Keep the class priors", lambda _, setup: setup.changed(keep_priors=keep))
         )
         self.setLayout(
-            column(row(label("Prior"), self._prior, None, self._keep), self._width, self.table, self._sampler, None)
+            column(
+                row(label("Prior"), self._prior_chooser, None, self._keep_priors),
+                self._width_row,
+                self.table,
+                self._sampler_row,
+                None,
+            )
         )
 
     def _field(self, key: str, name: str) -> Field:
+        """Make a box that edits the number in the set-up's field `key`. `name` is for screen readers."""
+
         def accept(text: str) -> None:
             value = read_number(text)
             if domain := {"steps": STEPS, "seed": SEEDS}.get(key):
                 domain.check(value, f"the {key}")
-            self.controller.apply(
-                f"Change the {key}", self._with(self.setup.changed(**{key: int(value) if domain else value}))
-            )
+                value = int(value)
+            self.controller.apply(f"Change the {key}", self._scenario_with(self.setup.changed(**{key: value})))
 
         return Field(name, accept, digits=8)
 
     def refresh(self) -> None:
         comparison, setup = compare_estimates(self.controller.analysis), self.setup
         lesson = None if isinstance(comparison, Unavailable) else comparison.lesson
-        named: tuple[NamedPrior, ...] = ("flat", "jeffreys")
+        prior_names: tuple[NamedPrior, ...] = ("flat", "jeffreys")
         prior = setup.prior or default_prior(setup.model)
         if isinstance(lesson, RegressionLesson):
-            named, prior = regression_priors(lesson.is_a_line), lesson.prior
-            self._widths = Span(*lesson.widths, logarithmic=True)
-            self._width_dial.setTracking(lesson.is_small)
+            prior_names, prior = regression_priors(lesson.is_a_line), lesson.prior
+            self._width_span = Span(*lesson.widths, logarithmic=True)
+            self._width_slider.setTracking(lesson.is_small)
         elif lesson is not None and not isinstance(prior, str):
-            self._stated[setup.model, lesson.column, lesson.classes, lesson.outcomes] = prior
-        self._prior.offer([*(PRIORS[name] for name in named), *[_INFORMATIVE] * isinstance(lesson, ConjugateLesson)])
-        self._prior.setCurrentText(PRIORS[prior] if isinstance(prior, str) else _INFORMATIVE)
-        self._prior.setEnabled(lesson is not None)
+            self._informative_priors[setup.model, lesson.column, lesson.classes, lesson.outcomes] = prior
+        choices = [PRIORS[name] for name in prior_names]
+        if isinstance(lesson, ConjugateLesson):
+            choices.append(_INFORMATIVE)
+        self._prior_chooser.offer(choices)
+        self._prior_chooser.setCurrentText(PRIORS[prior] if isinstance(prior, str) else _INFORMATIVE)
+        self._prior_chooser.setEnabled(lesson is not None)
         self.table.cells.refresh()
         self.table.setVisible(bool(self.table.cells.sheet.rows))
-        self._width.setVisible(prior in ("ridge", "gaussian"))
-        self._width_dial.display(round(_STEPS * self._widths.share_of(setup.width)), _STEPS)
-        self._sampler.setVisible(isinstance(lesson, RegressionLesson))
+        self._width_row.setVisible(prior in ("ridge", "gaussian"))
+        self._width_slider.display(round(_SLIDER_STEPS * self._width_span.share_of(setup.width)), _SLIDER_STEPS)
+        self._sampler_row.setVisible(isinstance(lesson, RegressionLesson))
         for key, field in self._fields.items():
             field.display(exact_text(getattr(setup, key)))
         adoption = comparison if isinstance(comparison, Unavailable) else comparison.adoption
-        self._keep.setVisible(
+        self._keep_priors.setVisible(
             isinstance(adoption, Adoption)
             and bool(adoption.variables)
             and not (adoption.starts_afresh or adoption.is_partial)
         )
-        self._keep.setChecked(setup.keep_priors)
+        self._keep_priors.setChecked(setup.keep_priors)
 
-    def _with_width(self, position: int) -> Scenario:
-        return self._with(self.setup.changed(width=tidy(self._widths.value_at(position / _STEPS), 2)))
+    def _scenario_with_width(self, position: int) -> Scenario:
+        """Return the scenario with the prior's width at this position of the slider, to two significant digits."""
+        return self._scenario_with(
+            self.setup.changed(width=tidy(self._width_span.value_at(position / _SLIDER_STEPS), 2))
+        )
 
     def _switch_prior(self) -> None:
-        def changed(_: Scenario, setup: Learning) -> Learning:
-            names, lesson = {text: name for name, text in PRIORS.items()}, lesson_of(setup)
-            if self._prior.currentText() == _INFORMATIVE and isinstance(lesson, ConjugateLesson):
-                earlier = self._stated.get((setup.model, lesson.column, lesson.classes, lesson.outcomes))
+        def with_chosen_prior(_: Scenario, setup: Learning) -> Learning:
+            name_of_text = {text: name for name, text in PRIORS.items()}
+            lesson = lesson_of(setup)
+            if self._prior_chooser.currentText() == _INFORMATIVE and isinstance(lesson, ConjugateLesson):
+                earlier = self._informative_priors.get((setup.model, lesson.column, lesson.classes, lesson.outcomes))
                 return setup.changed(prior=earlier) if earlier else setup_edits.with_informative_prior(lesson)
-            return setup.changed(prior=names[self._prior.currentText()])
+            return setup.changed(prior=name_of_text[self._prior_chooser.currentText()])
 
-        self._change("Change the prior", changed)
+        self._edit_setup("Change the prior", with_chosen_prior)

@@ -1,4 +1,4 @@
-"""A part of the window that edits the learning set-up."""
+"""The base class of the Learn workspace's controls."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,15 +11,25 @@ from bayesdec_gui.gui.widgets.entry import attempt
 
 
 class SetupView(View):
+    """Shows and edits part of the learning set-up: what is learnt, from which cases, and under what prior."""
+
     @property
     def setup(self) -> Learning:
+        """The scenario's learning set-up, or a default one to start from if it has none."""
         return setup_in(self.controller.analysis)
 
-    def _with(self, setup: Learning) -> Scenario:
+    def _scenario_with(self, setup: Learning) -> Scenario:
         return replace(self.controller.scenario, learning=setup)
 
-    def _change(self, name: str, make: Callable[[Scenario, Learning], Learning]) -> None:
-        if not attempt(
-            lambda: self.controller.apply(name, self._with(make(self.controller.scenario, self.setup))), self
-        ):
+    def _edit_setup(self, name: str, edit: Callable[[Scenario, Learning], Learning]) -> None:
+        """Apply the set-up that `edit` returns, as one undoable change called `name`.
+
+        If it is refused, say why, and put the controls back as they were.
+        """
+
+        def apply() -> None:
+            setup = edit(self.controller.scenario, self.setup)
+            self.controller.apply(name, self._scenario_with(setup))
+
+        if not attempt(apply, self):
             self.refresh()

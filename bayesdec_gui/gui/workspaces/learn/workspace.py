@@ -1,4 +1,4 @@
-"""The Learn workspace: the cases and the prior, two plots, the three estimates, and a button to use each."""
+"""The Learn workspace, which compares the maximum-likelihood, MAP and posterior predictive estimates."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,20 +23,22 @@ from bayesdec_gui.text.learning import ESTIMATES, MEANINGS, convergence_warning,
 
 
 class Learn(PairedWorkspace):
+    """Shows the cases and the prior, two plots, the three estimates, and a button to use each in the scenario."""
+
     def __init__(self, controller: Controller, choose_file: Callable[[str], TableSpec | None]) -> None:
         super().__init__(controller, "lessons", "What is learnt")
         self.prior, self._subject = PriorControls(controller), Choice("of", "Parameter to plot")
         self._subject.chooser.activated.connect(self.refresh)
         self._subject.chooser.setMaximumWidth(170)
-        self._buttons = {how: QPushButton(f"Use {name}") for how, name in ESTIMATES.items()}
-        for how, each in self._buttons.items():
-            each.clicked.connect(partial(self._use, how))
+        self._buttons = {estimator: QPushButton(f"Use {name}") for estimator, name in ESTIMATES.items()}
+        for estimator, button in self._buttons.items():
+            button.clicked.connect(partial(self._use_estimate, estimator))
         controls = row(CaseControls(controller, choose_file), self.prior, spacing=18)
         controls.setStretch(0, 3)
         controls.setStretch(1, 5)
         self._lay_out([self._notes, controls], [*self._pair, self._subject], list(self._buttons.values()))
 
-    def _offered(self) -> list[str]:
+    def _available_plots(self) -> list[str]:
         return lesson_plots(self.controller.analysis)
 
     @property
@@ -48,24 +50,28 @@ class Learn(PairedWorkspace):
     def show_results(self) -> None:
         analysis = self.controller.analysis
         self._show_notes(analysis.scenario.learning is not None)
-        self._show(self.figure, learning_blocks)
+        self._show_plots_and_text(self.figure, learning_blocks)
         comparison = compare_estimates(analysis)
-        for how, each in self._buttons.items():
-            obstacle = comparison.reason if isinstance(comparison, Unavailable) else _obstacle(comparison, how)
-            each.setEnabled(not obstacle)
-            each.setToolTip(tip(obstacle or f"{MEANINGS[how]} This puts it into the tables."))
+        for estimator, button in self._buttons.items():
+            reason = comparison.reason if isinstance(comparison, Unavailable) else _why_unusable(comparison, estimator)
+            button.setEnabled(not reason)
+            button.setToolTip(tip(reason or f"{MEANINGS[estimator]} This puts it into the tables."))
 
-    def _use(self, how: Estimator) -> None:
+    def _use_estimate(self, estimator: Estimator) -> None:
+        """Put an estimate into the scenario's tables as one undoable change, if it is ready."""
         comparison = compare_estimates(self.controller.analysis)
-        if not isinstance(comparison, Unavailable) and isinstance(found := comparison.candidate(how), Candidate):
-            self.controller.apply(f"Use the {ESTIMATES[how]} estimate", found.scenario)
+        if isinstance(comparison, Unavailable):
+            return
+        candidate = comparison.candidate(estimator)
+        if isinstance(candidate, Candidate):
+            self.controller.apply(f"Use the {ESTIMATES[estimator]} estimate", candidate.scenario)
 
 
-def _obstacle(comparison: EstimateComparison, how: Estimator) -> str:
+def _why_unusable(comparison: EstimateComparison, estimator: Estimator) -> str:
     """Return why an estimate cannot be put into the tables now, or "" if it can."""
-    if how == "predictive" and not comparison.is_exact and (warnings := convergence_warning(comparison)):
+    if estimator == "predictive" and not comparison.is_exact and (warnings := convergence_warning(comparison)):
         return warnings[0]
-    candidate = comparison.candidate(how)
+    candidate = comparison.candidate(estimator)
     if isinstance(candidate, Pending):
         return candidate.message
     return candidate.reason if isinstance(candidate, Unavailable) else ""

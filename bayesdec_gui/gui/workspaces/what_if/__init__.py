@@ -1,1 +1,1 @@
-"""The What if workspace, which answers one question about the scenario at a time."""
+"""Holds the What if workspace, which answers one question about the scenario at a time."""

@@ -1,4 +1,4 @@
-"""The cap to try, and the button that adopts the rule which meets it."""
+"""The controls for a cap, which is an upper limit on one rate, such as that of misses."""
 
 from dataclasses import replace
 
@@ -23,52 +23,57 @@ from bayesdec_gui.text.performance import cap_name
 
 
 class CapControls(AsyncView):
+    """Shows which rate is capped and at what level, with buttons to adopt the best rule within the cap or lift it."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self._what, self._rate = Chooser("What to cap"), Field("Cap", self._set_rate, digits=9)
-        self._what.setMaximumWidth(280)
-        self._what.activated.connect(self._switch)
-        self._adopt = QPushButton("Adopt this rule")
-        self._adopt.setToolTip(tip("Decide by the best rule that meets the cap"))
-        self._adopt.clicked.connect(self._use)
-        self._lift = button("Lift", "Lift the cap, and decide by the losses alone", self._drop)
-        self.setLayout(row(label("Cap"), self._what, label("at"), self._rate, self._adopt, self._lift))
+        self._kind, self._rate = Chooser("What to cap"), Field("Cap", self._set_rate, digits=9)
+        self._kind.setMaximumWidth(280)
+        self._kind.activated.connect(self._set_kind)
+        self._adopt_button = QPushButton("Adopt this rule")
+        self._adopt_button.setToolTip(tip("Decide by the best rule that meets the cap"))
+        self._adopt_button.clicked.connect(self._adopt_rule)
+        self._lift_button = button("Lift", "Lift the cap, and decide by the losses alone", self._lift_cap)
+        self.setLayout(row(label("Cap"), self._kind, label("at"), self._rate, self._adopt_button, self._lift_button))
 
     def show_results(self) -> None:
         analysis = self.controller.analysis
         if analysis.has_performance:
             cap = cap_of(analysis)
-            self._what.offer(list(dict.fromkeys(map(cap_name, [*caps_on_offer(analysis), cap]))))
-            self._what.setCurrentText(cap_name(cap))
+            self._kind.offer(list(dict.fromkeys(map(cap_name, [*caps_on_offer(analysis), cap]))))
+            self._kind.setCurrentText(cap_name(cap))
             self._rate.display(f"{exact_text(tidy(100 * cap.rate))}%")
-            self._adopt.setEnabled(self._adopted is not None)
-            self._lift.setVisible(bool(cap.price))
+            self._adopt_button.setEnabled(self._scenario_to_adopt is not None)
+            self._lift_button.setVisible(bool(cap.price))
 
     @property
-    def _adopted(self) -> Scenario | None:
-        """None if there is nothing new to adopt."""
+    def _scenario_to_adopt(self) -> Scenario | None:
+        """The scenario with the best rule within the cap, or None if that is not ready, not possible or in force."""
         analysis = self.controller.analysis
-        found = analysis.ask(solve_rate_limit(analysis, cap_of(analysis)))
-        is_new = isinstance(found, LimitSolution) and found.best is not None and not is_in_force(analysis, found)
-        return adopted(analysis, found) if isinstance(found, LimitSolution) and is_new else None
+        solution = analysis.ask(solve_rate_limit(analysis, cap_of(analysis)))
+        if not isinstance(solution, LimitSolution) or solution.best is None or is_in_force(analysis, solution):
+            return None
+        return adopted(analysis, solution)
 
-    def _set(self, cap: RateLimit) -> None:
+    def _set_cap(self, cap: RateLimit) -> None:
         self.controller.apply("Change the cap", replace(self.controller.scenario, cap=cap))
 
     def _set_rate(self, text: str) -> None:
         if (rate := read_number(text)) > 1:
             raise ScenarioError(f"type the cap as a share or with a percent sign, such as 0.09 or 9%, not {text}")
-        self._set(cap_of(self.controller.analysis).changed(rate=rate))
+        self._set_cap(cap_of(self.controller.analysis).changed(rate=rate))
 
-    def _switch(self, position: int) -> None:
+    def _set_kind(self, position: int) -> None:
+        """Cap the rate at this position in the list, at the same level as before."""
         analysis = self.controller.analysis
-        now, offered = cap_of(analysis), caps_on_offer(analysis)
-        for cap in offered[position : position + 1]:
-            self._set(now if (cap.on, cap.of) == (now.on, now.of) else cap.changed(rate=now.rate))
+        current, offered = cap_of(analysis), caps_on_offer(analysis)
+        if position < len(offered):  # the list may end with the scenario's own cap, which is set already
+            cap = offered[position]
+            self._set_cap(current if (cap.on, cap.of) == (current.on, current.of) else cap.changed(rate=current.rate))
 
-    def _use(self) -> None:
-        if (scenario := self._adopted) is not None:
+    def _adopt_rule(self) -> None:
+        if (scenario := self._scenario_to_adopt) is not None:
             self.controller.apply("Adopt the capped rule", scenario)
 
-    def _drop(self) -> None:
+    def _lift_cap(self) -> None:
         self.controller.apply("Lift the cap", replace(self.controller.scenario, cap=None))

@@ -1,4 +1,4 @@
-"""The What if workspace: one question at a time, with its controls, its plots and its answer."""
+"""The What if workspace, which shows how the decision depends on the inputs."""
 
 from dataclasses import replace
 
@@ -22,8 +22,10 @@ from bayesdec_gui.io.sections import Request, ResultSection, questions_for
 
 
 class WhatIf(ReportingWorkspace):
+    """Shows one question at a time, with its own controls, its plots and its answer in words."""
+
     visit = Signal(object)
-    """The user asked to go to this Place in the tables."""
+    """Carries the `Place` in the input tables that the user asked to go to."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "answers", "What if")
@@ -33,35 +35,34 @@ class WhatIf(ReportingWorkspace):
             choice.chooser.activated.connect(self.refresh)
         for choice, width in ((self._subject, 170), (self._x, 280), (self._y, 280)):
             choice.chooser.setMaximumWidth(width)
-        self._cap, self._cut, self._cut_row = (
-            CapControls(controller),
-            Field("Cut in use", self._set_cut, digits=12),
-            QWidget(),
-        )
-        self._cut_name = label()
-        self._cut_row.setLayout(row(self._cut_name, self._cut))
+        self._cap = CapControls(controller)
+        self._cut = Field("Cut in use", self._set_cut, digits=12)
+        self._cut_row = QWidget()
+        self._cut_label = label()
+        self._cut_row.setLayout(row(self._cut_label, self._cut))
         self.prices = SheetView("prices", controller, PriceSheet, follows=False)
-        self._plots.linked.connect(self._go_to)
+        self._plots.input_clicked.connect(self._go_to_input)
         self._reader.anchorClicked.connect(
-            lambda url: self._go_to(url.fragment(QUrl.ComponentFormattingOption.FullyDecoded))
+            lambda url: self._go_to_input(url.fragment(QUrl.ComponentFormattingOption.FullyDecoded))
         )
         above: list[QWidget | QLayout] = [row(self._question, None), self.prices]
         self._lay_out(above, [self._x, self._y, self._subject, self._cut_row, self._cap], [])
 
     @property
     def _asked(self) -> ResultSection:
+        """The result section that answers the selected question. Reading it updates the list of questions."""
         offered = questions_for(self.controller.analysis)
         return offered[self._question.chosen_or_first(list(offered)) or ""]
 
     @property
     def figure(self) -> Figure:
-        """What is chosen, after bringing the choices into line with the scenario."""
+        """The plots for the selected question. Reading it updates the lists to what the scenario offers."""
         analysis = self.controller.analysis
         plots = plots_for(analysis, self._asked.plots(analysis))
         plot, names = PLOTS[plots[0]], list(scenario_inputs(analysis))
         x, y = swept(analysis, self._x.chosen, self._y.chosen)
         self._x.offer(names if plot.inputs else (), x)
-        self._y.offer([name for name in names if name != x] if plot.inputs > 1 else (), y, least=1)
+        self._y.offer([name for name in names if name != x] if plot.inputs > 1 else (), y, min_choices=1)
         return Figure(tuple(plots), x, y, self._subject.chosen_or_first(plot.subjects(analysis)))
 
     def show_results(self) -> None:
@@ -69,17 +70,21 @@ class WhatIf(ReportingWorkspace):
         self._cap.setVisible("cap" in figure.plots)
         self._cut_row.setVisible("cut" in figure.plots)
         if "cut" in figure.plots and (metrics := Metrics.of(self.controller.analysis)):
-            self._cut_name.setText(f"Today's cut on {metrics.number}")
+            self._cut_label.setText(f"Today's cut on {metrics.number}")
             self._cut.display("" if scenario.trial_threshold is None else exact_text(scenario.trial_threshold))
-        self._reader.setMaximumHeight(self.fontMetrics().height() * (5 if self._asked.is_brief else 500))
+        max_lines = 5 if self._asked.is_brief else 500  # 500 is in effect no limit
+        self._reader.setMaximumHeight(self.fontMetrics().height() * max_lines)
         self.prices.cells.refresh()
         self.prices.setVisible("information" in figure.plots and bool(scenario.features))
-        self._show(figure, lambda analysis: self._asked.blocks(analysis, Request("window", figure=figure)))
+        self._show_plots_and_text(
+            figure, lambda analysis: self._asked.blocks(analysis, Request("window", figure=figure))
+        )
 
     def _set_cut(self, text: str) -> None:
-        at = read_number(text) if text else None
-        self.controller.apply("Set the cut in use", replace(self.controller.scenario, trial_threshold=at))
+        """Set the user's own threshold to the typed number, or remove it if the text is empty."""
+        threshold = read_number(text) if text else None
+        self.controller.apply("Set the cut in use", replace(self.controller.scenario, trial_threshold=threshold))
 
-    def _go_to(self, name: str) -> None:
+    def _go_to_input(self, name: str) -> None:
         if scenario_input := scenario_inputs(self.controller.analysis).get(name):
             self.visit.emit(scenario_input.place)
