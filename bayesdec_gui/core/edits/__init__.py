@@ -1,1 +1,1 @@
-"""Functions that take a scenario and return a changed copy, or raise ScenarioError."""
+"""Holds the functions that take a scenario, or a part of one, and return a changed copy or raise ScenarioError."""

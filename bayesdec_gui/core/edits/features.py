@@ -1,4 +1,7 @@
-"""Editing a feature as a whole, its outcomes, and what was observed."""
+"""Edits a scenario's features, their outcomes, and what was observed.
+
+Throughout, `position` is a feature's position in the scenario, and `k` is a class's.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -20,6 +23,7 @@ from bayesdec_gui.core.util.numerals import tidy
 
 
 def observe(scenario: Scenario, values: Mapping[str, Value | None]) -> Scenario:
+    """Return the scenario with these values added to its observation. None makes a variable unobserved."""
     return replace(scenario, observation={**scenario.observation, **values})
 
 
@@ -49,28 +53,35 @@ def with_features(
 def with_feature(
     scenario: Scenario, position: int, feature: Feature, observation: Mapping[str, Value] | None = None
 ) -> Scenario:
+    """Return the scenario with one feature replaced, keeping whatever part of the observation still makes sense."""
     return with_features(scenario, swapped(scenario.features, position, feature), observation)
 
 
 def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) -> Scenario:
+    """Return the scenario with a feature's variables renamed, in the observation, prices, learning and data too."""
     feature = scenario.features[position]
-    new = {each.name: name for each, name in zip(feature.variables, names, strict=True)}
-    observation = {new.get(name, name): value for name, value in scenario.observation.items()}
-    prices = {new.get(name, name): price for name, price in scenario.prices.items()}
+    new_names = {each.name: name for each, name in zip(feature.variables, names, strict=True)}
+    observation = {new_names.get(name, name): value for name, value in scenario.observation.items()}
+    prices = {new_names.get(name, name): price for name, price in scenario.prices.items()}
     scenario = replace(with_feature(scenario, position, feature.named(names), observation), prices=prices)
     if scenario.learning is not None:
-        scenario = replace(scenario, learning=scenario.learning.with_columns_named(new))
+        scenario = replace(scenario, learning=scenario.learning.with_columns_named(new_names))
     if scenario.data is None:
         return scenario
-    return replace(scenario, data=scenario.data.changed(names=tuple(new.get(n, n) for n in scenario.data.column_of)))
+    data_names = tuple(new_names.get(name, name) for name in scenario.data.column_of)
+    return replace(scenario, data=scenario.data.changed(names=data_names))
 
 
 def _fresh_variable(scenario: Scenario, *also_taken: str) -> str:
+    """Return a name such as "x2" that is not a variable's, nor one of `also_taken`."""
     return fresh_name("x", [*(each.name for each in variables(scenario)), *also_taken], separator="")
 
 
-def _starter(scenario: Scenario, kind: type[Feature], name: str, like: Feature | None = None) -> Feature:
-    """A feature of this kind that tells the classes apart, as something to edit."""
+def _default_feature(scenario: Scenario, kind: type[Feature], name: str, like: Feature | None = None) -> Feature:
+    """Return a feature of this kind that tells the classes apart, as a starting point to edit.
+
+    If both it and `like` are distributions of numbers, each class keeps the centre and spread that it has in `like`.
+    """
     classes = range(len(scenario.classes))
     if issubclass(kind, Values):
         positive = [tidy(share, 2) for share in np.linspace(0.9, 0.1, len(classes))]
@@ -81,6 +92,7 @@ def _starter(scenario: Scenario, kind: type[Feature], name: str, like: Feature |
         normals = [Normal.resembling(*centre_and_spread(each)) for each in like.densities(name, {})]
     if kind is Distribution:
         return Distribution(name, tuple(normals))
+    # A Gaussian gets a second variable, on which the classes' means alternate between 0 and 1.
     joint = [
         MultivariateNormal.of(np.array([each.mean, k % 2]), np.array([each.sd, 1]), np.eye(2))
         for k, each in enumerate(normals)
@@ -89,92 +101,117 @@ def _starter(scenario: Scenario, kind: type[Feature], name: str, like: Feature |
 
 
 def add_feature(scenario: Scenario, kind: type[Feature]) -> Scenario:
-    return with_features(scenario, (*scenario.features, _starter(scenario, kind, _fresh_variable(scenario))))
+    """Return the scenario with one more feature of this kind, with made-up numbers for the user to edit."""
+    return with_features(scenario, (*scenario.features, _default_feature(scenario, kind, _fresh_variable(scenario))))
 
 
 def remove_feature(scenario: Scenario, position: int) -> Scenario:
+    """Return the scenario without a feature, or the observed values and prices of its variables."""
     return with_features(scenario, without(scenario.features, position))
 
 
 def add_dimension(scenario: Scenario, position: int) -> Scenario:
+    """Return the scenario with one more variable in a Gaussian feature."""
     feature = scenario.features[position]
     assert isinstance(feature, Gaussian)
     return with_feature(scenario, position, gaussians.with_dimension(feature, _fresh_variable(scenario)))
 
 
 def with_kind(scenario: Scenario, position: int, kind: type[Feature]) -> Scenario:
+    """Return the scenario with a feature turned into another kind.
+
+    A change between a table and bare likelihood values keeps the posteriors. Any other starts from a default feature.
+    """
     feature = scenario.features[position]
     if type(feature) is kind:
         return scenario
     if not (isinstance(feature, Values) and issubclass(kind, Values)):
-        return with_feature(scenario, position, _starter(scenario, kind, feature.variables[0].name, feature))
+        return with_feature(scenario, position, _default_feature(scenario, kind, feature.variables[0].name, feature))
     outcomes, rows = feature.outcomes, feature.likelihoods
     if kind is Table and any(abs(sum(row) - 1) > 1e-9 for row in rows):
-        # One common factor and an outcome for the rest keep every posterior as it was.
-        scale = 10.0 ** -max(np.ceil(np.log10(max(*map(sum, rows), 1e-300))), 0)
+        # Divide all rows by one power of ten, so that none sums to more than 1, and give what is left of each to a new
+        # outcome. That keeps the posteriors of the old outcomes as they were.
+        largest_sum = max(*map(sum, rows), 1e-300)
+        scale = 10.0 ** -max(np.ceil(np.log10(largest_sum)), 0)
         rows = tuple((*(tidy(v * scale) for v in row), max(round(1 - sum(row) * scale, 15), 0.0)) for row in rows)
         outcomes = (*outcomes, fresh_name("other", outcomes) if "other" in outcomes else "other")
     return with_feature(scenario, position, kind(feature.name, outcomes, rows))
 
 
-def _listing(scenario: Scenario, position: int) -> Values:
+def _outcome_feature(scenario: Scenario, position: int) -> Values:
+    """Return the feature at this position, which must be one with named outcomes."""
     feature = scenario.features[position]
     assert isinstance(feature, Values)
     return feature
 
 
 def add_outcome(scenario: Scenario, position: int) -> Scenario:
-    """One more outcome, which starts at 0 so that no other number changes."""
-    feature = _listing(scenario, position)
+    """Return the scenario with one more outcome in a feature. Its likelihoods are 0, so no other number changes."""
+    feature = _outcome_feature(scenario, position)
     outcomes = (*feature.outcomes, fresh_name("outcome", feature.outcomes))
     rows = tuple((*row, 0.0) for row in feature.likelihoods)
     return with_feature(scenario, position, type(feature)(feature.name, outcomes, rows))
 
 
 def remove_outcome(scenario: Scenario, position: int, outcome: int) -> Scenario:
-    feature = _listing(scenario, position)
+    """Return the scenario without a feature's outcome, given by position. A table's rows are rescaled to sum to 1."""
+    feature = _outcome_feature(scenario, position)
     if len(feature.outcomes) == 1:
         raise ScenarioError("a feature needs at least one outcome")
-    rows = tuple((without_share if isinstance(feature, Table) else without)(r, outcome) for r in feature.likelihoods)
+    if isinstance(feature, Table):
+        rows = tuple(without_share(row, outcome) for row in feature.likelihoods)
+    else:
+        rows = tuple(without(row, outcome) for row in feature.likelihoods)
     return with_feature(scenario, position, type(feature)(feature.name, without(feature.outcomes, outcome), rows))
 
 
 def name_outcomes(scenario: Scenario, position: int, names: tuple[str, ...]) -> Scenario:
-    feature, observation = _listing(scenario, position), dict(scenario.observation)
+    """Return the scenario with a feature's outcomes renamed, in the observation and the cases to learn from too."""
+    feature, observation = _outcome_feature(scenario, position), dict(scenario.observation)
     if feature.name in observation:
         observation[feature.name] = names[feature.outcomes.index(observation[feature.name])]
     if scenario.learning is not None:
-        new = dict(zip(feature.outcomes, names, strict=True))
-        scenario = replace(scenario, learning=scenario.learning.with_values_named(feature.name, new))
+        new_names = dict(zip(feature.outcomes, names, strict=True))
+        scenario = replace(scenario, learning=scenario.learning.with_values_named(feature.name, new_names))
     return with_feature(scenario, position, msgspec.structs.replace(feature, outcomes=names), observation)
 
 
 def with_likelihoods(scenario: Scenario, position: int, given: Mapping[tuple[int, int], float]) -> Scenario:
-    feature = _listing(scenario, position)
+    """Return the scenario with some likelihoods set. `given` is keyed by the positions (class, outcome).
+
+    In a table, the rest of each edited row is rescaled so that the row sums to 1.
+    """
+    feature = _outcome_feature(scenario, position)
     rows = []
     for k, row in enumerate(feature.likelihoods):
-        own = {column: value for (r, column), value in given.items() if r == k}
-        if own and isinstance(feature, Table):
-            rows.append(reshared(row, own, f"a probability for “{scenario.classes[k]}”"))
+        given_in_row = {column: value for (row_index, column), value in given.items() if row_index == k}
+        if given_in_row and isinstance(feature, Table):
+            rows.append(reshared(row, given_in_row, f"a probability for “{scenario.classes[k]}”"))
         else:
-            rows.append(tuple(own.get(column, value) for column, value in enumerate(row)))
+            rows.append(tuple(given_in_row.get(column, value) for column, value in enumerate(row)))
     return with_feature(scenario, position, msgspec.structs.replace(feature, likelihoods=tuple(rows)))
 
 
-def _with_changed(scenario: Scenario, old: Feature, new: Feature) -> Scenario:
+def _with_feature_replaced(scenario: Scenario, old: Feature, new: Feature) -> Scenario:
     return with_feature(scenario, scenario.features.index(old), new)
 
 
 def move_class(
     scenario: Scenario, name: str, k: int, start: float, end: float, step: float, part: int | None = None
 ) -> Scenario:
-    """One class's distribution of the variable, or one part of it, dragged from `start` to `end`."""
+    """Return the scenario with class `k`'s distribution of the variable `name` dragged from `start` to `end`.
+
+    A shift is rounded to the decimal place of `step`. In a Gaussian mixture, `part` is the one component to move, and
+    None moves them all.
+    """
     feature = feature_of(scenario, name)
-    return _with_changed(scenario, feature, feature.moved(k, name, start, end, step, part))
+    return _with_feature_replaced(scenario, feature, feature.moved(k, name, start, end, step, part))
 
 
-def reshape_class(scenario: Scenario, names: Sequence[str], k: int, part: int, pull: gaussians.Pull) -> Scenario:
+def reshape_class(scenario: Scenario, names: Sequence[str], k: int, part: int, drag: gaussians.Pull) -> Scenario:
+    """Return the scenario after a drag on the ellipse of class `k`'s component `part`, in the plane of two `names`."""
     feature = feature_of(scenario, names[0])
     assert isinstance(feature, Gaussian)
-    normal = gaussians.reshaped(feature.per_class[k].normals[part], [*map(feature.names.index, names)], pull)
-    return _with_changed(scenario, feature, gaussians.with_component(feature, k, part, normal))
+    axes = [feature.names.index(name) for name in names]
+    normal = gaussians.reshaped(feature.per_class[k].normals[part], axes, drag)
+    return _with_feature_replaced(scenario, feature, gaussians.with_component(feature, k, part, normal))

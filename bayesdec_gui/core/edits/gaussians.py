@@ -1,4 +1,7 @@
-"""Editing a Gaussian feature as means, standard deviations and correlations."""
+"""Edits a Gaussian feature in terms of means, standard deviations and correlations.
+
+Throughout, `k` is a class's position, `part` is a component's in that class's mixture, and an axis is a variable's.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -6,16 +9,24 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.core.edits.shares import swapped, with_new_share, without, without_share
-from bayesdec_gui.core.model.likelihoods.gaussian import ClassModel, Gaussian, MultivariateNormal, beside, is_definite
+from bayesdec_gui.core.model.likelihoods.gaussian import (
+    ClassModel,
+    Gaussian,
+    MultivariateNormal,
+    is_definite,
+    shifted_right,
+)
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Row, ScenarioError
 from bayesdec_gui.core.util.numerals import rounded, tidy
 
 Pair = tuple[int, int]
+"""The axes of two variables, which identify their correlation."""
 
 
 def with_component(feature: Gaussian, k: int, part: int, normal: MultivariateNormal) -> Gaussian:
+    """Return the feature with one component of one class replaced."""
     model = feature.per_class[k]
     return feature.with_class(k, ClassModel.of(swapped(model.normals, part, normal), model.shares))
 
@@ -23,44 +34,56 @@ def with_component(feature: Gaussian, k: int, part: int, normal: MultivariateNor
 def edited(
     normal: MultivariateNormal, means: Mapping[int, float], sds: Mapping[int, float], pairs: Mapping[Pair, float]
 ) -> MultivariateNormal:
+    """Return the normal with some means and sds set, by axis, and some correlations set, by pair of axes.
+
+    Raises ScenarioError if an sd is not above 0, or the correlations are impossible.
+    """
     mean = tuple(means.get(i, value) for i, value in enumerate(normal.mean))
     if not (sds or pairs):
         return MultivariateNormal(mean, normal.covariance)
-    spread, correlations = normal.sds, normal.correlations
+    new_sds, correlations = normal.sds, normal.correlations
     for i, sd in sds.items():
         checks.POSITIVE.check(sd, "sd")
-        spread[i] = sd
+        new_sds[i] = sd
     for (i, j), value in pairs.items():
         correlations[i, j] = correlations[j, i] = value
     if not is_definite(correlations):
         if len(pairs) > 1:
             raise ScenarioError("these correlations contradict each other, or one is not between −1 and 1")
         low, high = correlation_range(normal, next(iter(pairs)))
-        context = "given the other correlations, " * (high - low < 2)
+        context = "given the other correlations, " if high - low < 2 else ""
         raise ScenarioError(f"{context}this correlation must lie strictly between {low:.4g} and {high:.4g}")
-    return MultivariateNormal.of(np.array(mean), spread, correlations)
+    return MultivariateNormal.of(np.array(mean), new_sds, correlations)
 
 
 def correlation_range(normal: MultivariateNormal, pair: Pair) -> tuple[float, float]:
-    """The values of one correlation that the others leave possible."""
-    correlations, both = normal.correlations, list(pair)
+    """Return the bounds (low, high) strictly between which one correlation is possible, given all the others."""
+    correlations, pair_axes = normal.correlations, list(pair)
     rest = [i for i in range(len(normal.mean)) if i not in pair]
-    across = correlations[np.ix_(rest, both)]
-    explained = across.T @ np.linalg.solve(correlations[np.ix_(rest, rest)], across)
-    reach = np.sqrt(np.prod(1 - np.diagonal(explained)))
-    return float(explained[0, 1] - reach), float(explained[0, 1] + reach)
+    cross = correlations[np.ix_(rest, pair_axes)]
+    explained = cross.T @ np.linalg.solve(correlations[np.ix_(rest, rest)], cross)
+    half_width = np.sqrt(np.prod(1 - np.diagonal(explained)))
+    return float(explained[0, 1] - half_width), float(explained[0, 1] + half_width)
 
 
 def _map_components(
     feature: Gaussian, names: tuple[str, ...], change: Callable[[MultivariateNormal], MultivariateNormal]
 ) -> Gaussian:
-    return Gaussian(names, tuple(ClassModel.of([*map(change, m.normals)], m.shares) for m in feature.per_class))
+    """Return a Gaussian over these names, made by applying `change` to every component of every class."""
+    per_class = tuple(
+        ClassModel.of([change(normal) for normal in model.normals], model.shares) for model in feature.per_class
+    )
+    return Gaussian(names, per_class)
 
 
 def shared(feature: Gaussian, priors: Row) -> Gaussian:
-    """Every bell with the pooled covariance, weighted by the priors."""
+    """Return the feature with one pooled covariance for every component, as in linear discriminant analysis.
+
+    It is the average of their covariances, each weighted by its class's prior times its weight within the class.
+    """
     weights = [prior * share for prior, model in zip(priors, feature.per_class, strict=True) for share in model.shares]
-    pooled = np.average([normal.covariance for m in feature.per_class for normal in m.normals], axis=0, weights=weights)
+    covariances = [normal.covariance for model in feature.per_class for normal in model.normals]
+    pooled = np.average(covariances, axis=0, weights=weights)
     covariance = tuple(tuple(map(tidy, row)) for row in pooled)
     return _map_components(feature, feature.names, lambda normal: MultivariateNormal(normal.mean, covariance))
 
@@ -70,87 +93,109 @@ def _uncorrelated(normal: MultivariateNormal, variances: Floats) -> Multivariate
 
 
 def diagonal(feature: Gaussian) -> Gaussian:
+    """Return the feature with every correlation set to 0, and the variances kept."""
     return _map_components(feature, feature.names, lambda normal: _uncorrelated(normal, np.diagonal(normal.covariance)))
 
 
 def spherical(feature: Gaussian) -> Gaussian:
-    """Each bell with its mean variance in every direction."""
+    """Return the feature with no correlations, and each component's variances all set to their mean."""
     size = len(feature.names)
     return _map_components(
-        feature, feature.names, lambda b: _uncorrelated(b, np.full(size, np.trace(b.covariance) / size))
+        feature, feature.names, lambda normal: _uncorrelated(normal, np.full(size, np.trace(normal.covariance) / size))
     )
 
 
 def with_dimension(feature: Gaussian, name: str) -> Gaussian:
-    """One more variable, which at first is the same in every class."""
+    """Return the feature with one more variable, which starts as an independent standard normal in every class."""
 
-    def longer(normal: MultivariateNormal) -> MultivariateNormal:
-        return MultivariateNormal(
-            (*normal.mean, 0.0), (*((*row, 0.0) for row in normal.covariance), (*[0.0] * len(normal.mean), 1.0))
-        )
+    def extended(normal: MultivariateNormal) -> MultivariateNormal:
+        old_rows = tuple((*row, 0.0) for row in normal.covariance)
+        new_row = (0.0,) * len(normal.mean) + (1.0,)
+        return MultivariateNormal((*normal.mean, 0.0), (*old_rows, new_row))
 
-    return _map_components(feature, (*feature.names, name), longer)
+    return _map_components(feature, (*feature.names, name), extended)
 
 
 def without_dimension(feature: Gaussian, axis: int) -> Gaussian:
+    """Return the feature with the variable at this axis marginalised out."""
     if len(feature.names) == 1:
         raise ScenarioError("a Gaussian needs at least one variable; remove the whole feature instead")
 
-    def shorter(normal: MultivariateNormal) -> MultivariateNormal:
-        return MultivariateNormal(
-            without(normal.mean, axis), tuple(without(row, axis) for row in without(normal.covariance, axis))
-        )
+    def reduced(normal: MultivariateNormal) -> MultivariateNormal:
+        covariance = tuple(without(row, axis) for row in without(normal.covariance, axis))
+        return MultivariateNormal(without(normal.mean, axis), covariance)
 
-    return _map_components(feature, without(feature.names, axis), shorter)
+    return _map_components(feature, without(feature.names, axis), reduced)
 
 
 def add_part(feature: Gaussian, k: int) -> Gaussian:
+    """Return the feature with one more component in a class, which is a shifted copy of its last one."""
     model = feature.per_class[k]
-    return feature.with_class(
-        k, ClassModel.of([*model.normals, beside(model.normals[-1])], with_new_share(model.shares))
-    )
+    normals = [*model.normals, shifted_right(model.normals[-1])]
+    return feature.with_class(k, ClassModel.of(normals, with_new_share(model.shares)))
 
 
 def remove_part(feature: Gaussian, k: int, part: int) -> Gaussian:
+    """Return the feature without one component of a class, and with the other weights rescaled to sum to 1."""
     model = feature.per_class[k]
     return feature.with_class(k, ClassModel.of(without(model.normals, part), without_share(model.shares, part)))
 
 
 def semi_axes(covariance: Floats, units: Floats) -> Floats:
-    """The one-sd ellipse's half axes as columns, at right angles when lengths are measured in `units`."""
+    """Return the two half axes of a 2 × 2 covariance's one-sd ellipse, as columns, with the shorter first.
+
+    `units` gives a unit of length for each variable. Measured in those, the half axes are at right angles.
+    """
     variances, directions = np.linalg.eigh(covariance / np.outer(units, units))
     directions = directions * np.where(directions.sum(axis=0) < 0, -1, 1)  # so that handles keep their side
-    return units[:, None] * directions * np.sqrt(np.maximum(variances, 1e-14 * variances[-1]))
+    variances = np.maximum(variances, 1e-14 * variances[-1])  # rounding can take a thin ellipse's to 0 or below
+    return units[:, None] * directions * np.sqrt(variances)
 
 
 class Pull(NamedTuple):
-    """One of an ellipse's `semi_axes`, dragged so that it ends at `tip`, measured from the centre."""
+    """Describes a drag on the end of one half axis of a normal's ellipse. Vectors are in the variables' own units."""
 
     centre: Floats
-    halves: Floats
-    which: int
+    """The centre of the ellipse that is shown."""
+    half_axes: Floats
+    """The half axes before the drag, as the columns that `semi_axes` returns."""
+    dragged: int
+    """The column, 0 or 1, that is dragged."""
     tip: Floats
+    """Where that half axis now ends, measured from the centre."""
     units: Floats
+    """The unit of length for each variable, in which the half axes stay at right angles."""
 
 
-def reshaped(normal: MultivariateNormal, axes: list[int], pull: Pull) -> MultivariateNormal:
-    """The other half axis turns with the pulled one, and keeps its length."""
-    centre, halves, which, tip, units = pull
-    pulled = tip / units
-    if not pulled.any():
+def reshaped(normal: MultivariateNormal, axes: list[int], drag: Pull) -> MultivariateNormal:
+    """Return the normal after a drag on its ellipse in the plane of two `axes`.
+
+    The other half axis turns with the dragged one, and keeps its length.
+    """
+    centre, half_axes, dragged, tip, units = drag
+    scaled_tip = tip / units
+    if not scaled_tip.any():
         raise ScenarioError("an ellipse cannot shrink to nothing")
-    other = halves[:, 1 - which] / units
-    side = np.sign(np.linalg.det([halves[:, which] / units, other]))
-    turned = side * np.array([-pulled[1], pulled[0]]) * np.linalg.norm(other) / np.linalg.norm(pulled)
-    # As a linear map of the two variables, which keeps the whole covariance possible in any dimension.
+    other = half_axes[:, 1 - dragged] / units
+    side = np.sign(np.linalg.det([half_axes[:, dragged] / units, other]))
+    perpendicular = side * np.array([-scaled_tip[1], scaled_tip[0]])
+    new_other = perpendicular * np.linalg.norm(other) / np.linalg.norm(scaled_tip)
+
+    # The drag is applied as a linear map of the two variables, which keeps the whole covariance positive definite.
+    old_half_axes = half_axes[:, [dragged, 1 - dragged]]
+    new_half_axes = np.column_stack([tip, new_other * units])
     mapping = np.eye(len(normal.mean))
-    mapping[np.ix_(axes, axes)] = np.column_stack([tip, turned * units]) @ np.linalg.inv(halves[:, [which, 1 - which]])
+    mapping[np.ix_(axes, axes)] = new_half_axes @ np.linalg.inv(old_half_axes)
     exact = MultivariateNormal(normal.mean, tuple(map(tuple, mapping @ np.array(normal.covariance) @ mapping.T)))
+
+    # Round to numbers that a user might type, except for a correlation so near ±1 that it could become singular.
     sds, correlations = exact.sds, exact.correlations
     sds[axes] = [tidy(sd, 3) for sd in sds[axes]]
     if abs(correlations[axes[0], axes[1]]) < 0.99:
         correlations[axes, axes[::-1]] = round(correlations[axes[0], axes[1]], 3)
-    mean = np.array(normal.mean)  # with others held, the centre on show is not the mean, and must stay put
+
+    # When other variables are held, the ellipse's centre is a conditional mean. The mean moves so that it stays put.
+    mean = np.array(normal.mean)
     shift = (mapping[np.ix_(axes, axes)] - np.eye(2)) @ (mean[axes] - centre)
     mean[axes] = [
         rounded(m + by, sd / 1000) if by else m for m, by, sd in zip(mean[axes], shift, sds[axes], strict=True)

@@ -1,4 +1,4 @@
-"""Editing the loss matrix and the reject option."""
+"""Edits the loss matrix and the reject option."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,82 +9,109 @@ from bayesdec_gui.core.model.scenario import ConfidenceRule, CostRule, Scenario,
 from bayesdec_gui.core.util.checks import Matrix, ScenarioError
 from bayesdec_gui.core.util.numerals import tidy
 
+_DEFAULT_CONFIDENCE_LEVEL = 0.8
+
 
 def with_payoffs(scenario: Scenario, matrix: Matrix, **changes: Any) -> Scenario:
-    """The scenario with this matrix as its loss, or as its utility if that is what it uses."""
+    """Return the scenario with this matrix as its loss, or as its utility if that is what it uses.
+
+    `changes` are other fields to replace in the same step, so that sizes agree when the scenario is checked.
+    """
     changes["loss" if scenario.utility is None else "utility"] = matrix
     return replace(scenario, **changes)
 
 
 def _negated(matrix: Matrix) -> Matrix:
-    return tuple(tuple(0.0 - value for value in row) for row in matrix)
+    return tuple(tuple(0.0 - value for value in row) for row in matrix)  # subtracted from 0.0 to avoid −0.0
 
 
 def in_terms_of(scenario: Scenario, utility: bool) -> Scenario:
-    """The same decisions, stated as utilities or as losses."""
+    """Return the same problem stated in utilities if `utility` is true, or else in losses. One is minus the other."""
     if utility == (scenario.utility is not None):
         return scenario
-    other = _negated(payoffs(scenario))
-    return replace(scenario, loss=None if utility else other, utility=other if utility else None)
+    negated = _negated(payoffs(scenario))
+    if utility:
+        return replace(scenario, loss=None, utility=negated)
+    return replace(scenario, loss=negated, utility=None)
 
 
 def with_mistake_costs(scenario: Scenario, costs: tuple[float, ...]) -> Scenario:
-    """One action per class, where getting a class wrong costs that class's entry."""
-    named = action_class_map(scenario)
-    if named.complete and set(named.class_of) == set(range(len(scenario.classes))):
-        actions, guesses = scenario.actions, named.class_of
+    """Return the scenario with only guesses as actions: a right one costs 0, and missing class k costs `costs[k]`.
+
+    The present actions are kept if they are all guesses and cover every class. Otherwise each class gets a new one.
+    """
+    class_map = action_class_map(scenario)
+    if class_map.complete and set(class_map.class_of) == set(range(len(scenario.classes))):
+        actions, guesses = scenario.actions, class_map.class_of
     else:
-        actions, guesses = tuple(map(named.action_for, scenario.classes)), tuple(range(len(scenario.classes)))
+        actions = tuple(map(class_map.action_for, scenario.classes))
+        guesses = tuple(range(len(scenario.classes)))
     loss = tuple(tuple(0.0 if guess == k else cost for guess in guesses) for k, cost in enumerate(costs))
     return with_payoffs(scenario, loss if scenario.utility is None else _negated(loss), actions=actions)
 
 
 def mistake_costs(scenario: Scenario) -> list[float]:
-    """For each class, what its worst action costs beyond its best; or 1 where they are all alike."""
+    """Return, for each class, how much more its worst action costs than its best, or 1 if they cost the same."""
     return [tidy(max(row) - min(row)) or 1.0 for row in payoffs(scenario)]
 
 
 def zero_one(scenario: Scenario) -> Scenario:
+    """Return the scenario with zero-one loss: the actions are guesses at the class, and each mistake costs 1."""
     return with_mistake_costs(scenario, (1.0,) * len(scenario.classes))
 
 
 def false_positive_negative(scenario: Scenario, positive: int, false_alarm: float, miss: float) -> Scenario:
+    """Return a two-class scenario with these costs for its two errors. `positive` is that class's position."""
     if false_alarm <= 0 or miss <= 0:
         raise ScenarioError("a false positive and a false negative must each cost more than 0")
     return with_mistake_costs(scenario, (miss, false_alarm) if positive == 0 else (false_alarm, miss))
 
 
 def with_reject_rule(scenario: Scenario, rule: str | None) -> Scenario:
-    """The scenario under another reject rule, starting from values at which the rule has an effect."""
+    """Return the scenario with the reject rule "cost" or "confidence", or with none if `rule` is None.
+
+    A new rule starts from values at which it is likely to have an effect. A rule of the same kind is kept as it is.
+    """
     if rule is None:
         return replace(scenario, reject=None)
     if isinstance(scenario.reject, ConfidenceRule if rule == "confidence" else CostRule):
         return scenario
     if rule == "confidence":
-        return replace(scenario, reject=ConfidenceRule(0.8))
+        return replace(scenario, reject=ConfidenceRule(_DEFAULT_CONFIDENCE_LEVEL))
     return with_reject_cost(replace(scenario, reject=None), middling_reject_cost(scenario))
 
 
 def middling_reject_cost(scenario: Scenario) -> float:
-    """Halfway between the loss of knowing the class and that of guessing among equally likely ones."""
+    """Return a reject cost halfway between the risk of knowing the class and the risk of knowing nothing.
+
+    Both risks take the classes to be equally likely.
+    """
     loss = Losses.of(scenario).without_reject().matrix
-    return tidy(float(loss.min(axis=1).mean() + loss.mean(axis=0).min()) / 2, 2)
+    knowing_the_class = loss.min(axis=1).mean()
+    knowing_nothing = loss.mean(axis=0).min()
+    return tidy(float(knowing_the_class + knowing_nothing) / 2, 2)
 
 
 def with_reject_costs(scenario: Scenario, costs: tuple[float, ...]) -> Scenario:
+    """Return the scenario with a reject cost for each class, under its confidence rule or else under a cost rule."""
     if isinstance(scenario.reject, ConfidenceRule):
         return replace(scenario, reject=ConfidenceRule(scenario.reject.level, costs if any(costs) else None))
     return replace(scenario, reject=CostRule(costs))
 
 
 def with_reject_cost(scenario: Scenario, cost: float) -> Scenario:
+    """Return the scenario with the same reject cost for every class."""
     return with_reject_costs(scenario, (cost,) * len(scenario.classes))
 
 
 def with_confidence_level(scenario: Scenario, level: float) -> Scenario:
+    """Return the scenario with a confidence rule at this level. Only a confidence rule's costs are kept."""
     costs = scenario.reject.costs if isinstance(scenario.reject, ConfidenceRule) else None
     return replace(scenario, reject=ConfidenceRule(level, costs))
 
 
 def reject_costs(scenario: Scenario) -> tuple[float, ...]:
-    return (scenario.reject and scenario.reject.costs) or (0.0,) * len(scenario.classes)
+    """Return the cost of rejecting a case of each class, which is 0 if the scenario states none."""
+    if scenario.reject is not None and scenario.reject.costs:
+        return scenario.reject.costs
+    return (0.0,) * len(scenario.classes)

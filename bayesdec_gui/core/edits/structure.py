@@ -1,4 +1,4 @@
-"""Adding, removing and renaming classes and actions, with every table following."""
+"""Adds, removes and renames classes and actions, and keeps every table of the scenario in step."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -15,6 +15,7 @@ from bayesdec_gui.core.util.checks import ScenarioError
 
 
 def blank() -> Scenario:
+    """Return the scenario that a new document starts from: two equally likely normal classes, with zero-one loss."""
     classes = ("A", "B")
     normals = [{"family": "normal", "mean": mean, "sd": 1} for mean in (0, 2)]
     return Scenario(
@@ -27,10 +28,13 @@ def blank() -> Scenario:
 
 
 def fresh_name(stem: str, taken: Collection[str], separator: str = " ") -> str:
-    return next(name for n in count(len(taken) + 1) if (name := f"{stem}{separator}{n}") not in taken)
+    """Return a numbered name that is not taken, such as "class 3" when two names are."""
+    candidates = (f"{stem}{separator}{number}" for number in count(len(taken) + 1))
+    return next(name for name in candidates if name not in taken)
 
 
-def _reject_for(scenario: Scenario, rows: Sequence[int]) -> CostRule | ConfidenceRule | None:
+def _reject_rule_for(scenario: Scenario, rows: Sequence[int]) -> CostRule | ConfidenceRule | None:
+    """Return the scenario's reject rule with just the costs of the classes at these positions, in this order."""
     rule = scenario.reject
     if rule is None or rule.costs is None:
         return rule
@@ -38,19 +42,23 @@ def _reject_for(scenario: Scenario, rows: Sequence[int]) -> CostRule | Confidenc
 
 
 def add_class(scenario: Scenario) -> Scenario:
-    """One more class. If each class has an action that names it, so does the new one."""
-    named, matrix, actions, data = action_class_map(scenario), payoffs(scenario), scenario.actions, scenario.data
-    known = range(len(scenario.classes))
-    is_lettered = scenario.classes == tuple(ascii_uppercase[:-1][: len(known)])
-    name = ascii_uppercase[len(known)] if is_lettered else fresh_name("class", scenario.classes)
+    """Return the scenario with one more class. If each class has an action that guesses it, so does the new one."""
+    class_map, matrix, actions = action_class_map(scenario), payoffs(scenario), scenario.actions
+    size = len(scenario.classes)
+    is_lettered = size < len(ascii_uppercase) and scenario.classes == tuple(ascii_uppercase[:size])
+    name = ascii_uppercase[size] if is_lettered else fresh_name("class", scenario.classes)
     best, worst = (min, max) if scenario.utility is None else (max, min)
-    if set(known) <= set(named.class_of) and named.action_for(name) not in actions:
-        wrong = best(map(worst, matrix))
-        row = tuple(matrix[-1][a] if k is None else wrong for a, k in enumerate(named.class_of))
-        matrix = (*((*old, worst(old)) for old in matrix), (*row, best(matrix[-1])))
-        actions = (*actions, named.action_for(name))
+    if set(range(size)) <= set(class_map.class_of) and class_map.action_for(name) not in actions:
+        # Guessing the new class is as bad for an old class as its worst action. Missing the new class is as bad as
+        # the mildest of those, and its other entries are copied from the last class.
+        old_rows = tuple((*row, worst(row)) for row in matrix)
+        miss = best(map(worst, matrix))
+        new_row = tuple(matrix[-1][action] if k is None else miss for action, k in enumerate(class_map.class_of))
+        matrix = (*old_rows, (*new_row, best(matrix[-1])))
+        actions = (*actions, class_map.action_for(name))
     else:
         matrix = (*matrix, matrix[-1])
+    data = scenario.data
     return with_payoffs(
         scenario,
         matrix,
@@ -58,26 +66,26 @@ def add_class(scenario: Scenario) -> Scenario:
         priors=with_new_share(scenario.priors),
         features=tuple(feature.with_new_class() for feature in scenario.features),
         actions=actions,
-        reject=_reject_for(scenario, [*known, -1]),
+        reject=_reject_rule_for(scenario, [*range(size), -1]),
         positive=None,
         data=data and data.for_labels((*data.labels, fresh_name("class", data.labels + data.ignored))),
     )
 
 
 def remove_class(scenario: Scenario, position: int) -> Scenario:
-    """One class fewer, and without the action that names it."""
+    """Return the scenario without a class, and without the action that guesses it unless that is the only action."""
     if len(scenario.classes) <= 2:
         raise ScenarioError("a decision needs at least two classes")
-    named = action_class_map(scenario).class_of
-    if position in named and len(named) > 1:
-        scenario = remove_action(scenario, named.index(position))
+    class_of = action_class_map(scenario).class_of
+    if position in class_of and len(scenario.actions) > 1:
+        scenario = remove_action(scenario, class_of.index(position))
     return with_payoffs(
         scenario,
         without(payoffs(scenario), position),
         classes=without(scenario.classes, position),
         priors=without_share(scenario.priors, position),
         features=tuple(feature.without_class(position) for feature in scenario.features),
-        reject=_reject_for(scenario, without(tuple(range(len(scenario.classes))), position)),
+        reject=_reject_rule_for(scenario, without(tuple(range(len(scenario.classes))), position)),
         positive=None,
         learning=scenario.learning and scenario.learning.without_class(scenario.classes[position]),
         data=scenario.data and scenario.data.for_labels(without(scenario.data.labels, position)),
@@ -85,26 +93,31 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
 
 
 def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
-    named = action_class_map(scenario)
+    """Return the scenario with these class names, which carry through to the actions that guess the classes.
+
+    The positive class, the cap and the cases to learn from follow too.
+    """
+    class_map = action_class_map(scenario)
     actions = tuple(
-        action if k is None or names[k] == scenario.classes[k] else named.action_for(names[k])
-        for action, k in zip(scenario.actions, named.class_of, strict=True)
+        action if k is None or names[k] == scenario.classes[k] else class_map.action_for(names[k])
+        for action, k in zip(scenario.actions, class_map.class_of, strict=True)
     )
     positive = scenario.positive and names[scenario.classes.index(scenario.positive)]
-    learning = scenario.learning and scenario.learning.with_classes_named(
-        dict(zip(scenario.classes, names, strict=True))
-    )
+    learning = scenario.learning
+    if learning is not None:
+        learning = learning.with_classes_named(dict(zip(scenario.classes, names, strict=True)))
     cap = scenario.cap and scenario.cap.renamed(scenario.classes, names, actions=False)
     return name_actions(replace(scenario, classes=names, positive=positive, learning=learning, cap=cap), actions)
 
 
 def add_action(scenario: Scenario) -> Scenario:
-    """One more action, halfway between the best and the worst for each class."""
+    """Return the scenario with one more action, whose loss is halfway between each class's best and worst."""
     matrix = tuple((*row, (min(row) + max(row)) / 2) for row in payoffs(scenario))
     return with_payoffs(scenario, matrix, actions=(*scenario.actions, fresh_name("action", scenario.actions)))
 
 
 def remove_action(scenario: Scenario, position: int) -> Scenario:
+    """Return the scenario without the action at this position, or its column of losses."""
     if len(scenario.actions) == 1:
         raise ScenarioError("a decision needs at least one action")
     matrix = tuple(without(row, position) for row in payoffs(scenario))
@@ -112,5 +125,6 @@ def remove_action(scenario: Scenario, position: int) -> Scenario:
 
 
 def name_actions(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
+    """Return the scenario with these action names. A cap on an action follows it."""
     cap = scenario.cap and scenario.cap.renamed(scenario.actions, names, actions=True)
     return replace(scenario, actions=names, cap=cap)

@@ -1,1 +1,1 @@
-"""What the user states: the scenario, its likelihoods, and where its data are."""
+"""Holds what the user states: the scenario, its likelihoods, and where its data are."""

@@ -1,4 +1,4 @@
-"""A scenario's labelled cases, lined up with its variables."""
+"""A scenario's labelled rows, matched to the classes and variables of its model."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +18,8 @@ from bayesdec_gui.core.util.checks import Row, ScenarioError
 
 @dataclass(frozen=True, eq=False)
 class AlignedData:
+    """Holds complete labelled rows, whose classes are in the model's order, and gives their values by variable."""
+
     model: ProbabilityModel
     data_spec: DataSpec
     dataset: Dataset
@@ -35,7 +37,8 @@ class AlignedData:
             if column not in dataset.columns or (column in dataset.outcomes) != bool(each.outcomes):
                 kind = "categories" if each.outcomes else "numbers"
                 raise ScenarioError(f"the data have no column of {kind} for “{each.name}”")
-            if unknown := [name for name in dataset.outcomes.get(column, ()) if name not in each.outcomes]:
+            unknown = [name for name in dataset.outcomes.get(column, ()) if name not in each.outcomes]
+            if unknown:
                 raise ScenarioError(f"the data hold “{unknown[0]}”, which is not an outcome of “{each.name}”")
         return cls(model, data_spec, dataset)
 
@@ -45,42 +48,52 @@ class AlignedData:
 
     @cached_property
     def columns(self) -> Columns:
-        found = {}
+        """The values of each variable, by its name. An outcome is coded by its position in the model's list."""
+        by_variable = {}
         for each in self.model.variables:
             column = self.data_spec.column_of[each.name]
-            found[each.name] = values = self.dataset.columns[column]
-            if (outcomes := self.dataset.outcomes.get(column, ())) != each.outcomes:
-                found[each.name] = np.array(list(map(each.code, outcomes)))[values.astype(np.intp)]
-        return found
+            values, outcomes = self.dataset.columns[column], self.dataset.outcomes.get(column, ())
+            if outcomes != each.outcomes:
+                model_codes = np.array([each.code(outcome) for outcome in outcomes])
+                values = model_codes[values.astype(np.intp)]
+            by_variable[each.name] = values
+        return by_variable
 
     def ranking(self, feature: Scores) -> Ranking:
+        """Return the sorted scores of the negative and the positive class, for a two-class classifier."""
         return ranking_of(feature, self.dataset, tuple(self.data_spec.column_of[name] for name in feature.names))
 
     def sorted_values(self, name: str) -> list[Floats]:
-        """Of a number, in each class."""
+        """Return, for each class, the values of a numeric variable in rising order."""
         column, dataset = self.data_spec.column_of[name], self.dataset
         return dataset.cache.computed(
             ("sorted", column), lambda: list(map(np.sort, dataset.by_class(dataset.columns[column])))
         )
 
-    def some(self, most: int) -> Dataset:
-        """All the cases, or a seeded draw with up to `most` of each class."""
+    def some(self, max_per_class: int) -> Dataset:
+        """Return the rows grouped by class, with any class that is too large cut down to a seeded random sample."""
 
         def draw() -> Dataset:
             random, rows = np.random.default_rng(SEED), self.dataset.rows_by_class
-            kept = [random.choice(each, most, replace=False) if len(each) > most else each for each in rows]
+            kept = [
+                random.choice(each, max_per_class, replace=False) if len(each) > max_per_class else each
+                for each in rows
+            ]
             return self.dataset.take(np.concatenate(kept))
 
-        return self.dataset.cache.computed(("some", most), draw)
+        return self.dataset.cache.computed(("some", max_per_class), draw)
 
 
 def ranking_of(feature: Scores, dataset: Dataset, columns: tuple[str, ...]) -> Ranking:
-    """Of two classes' cases by their score, which is negated if it runs downwards."""
+    """Return the sorted scores of the negative and the positive class, read from these columns of the dataset.
+
+    The scores are negated if a lower one favours the positive class, so that higher always means more positive.
+    """
 
     def rank() -> Ranking:
         score = feature.named(columns).score(dataset.columns)
         by_class = dataset.by_class(-score if feature.lower else score)
         return Ranking.of(*(by_class[k] for k in feature.order))
 
-    scale = feature.scale if columns[1:] else None
+    scale = feature.scale if len(columns) > 1 else None  # a single column ranks the same on every scale
     return dataset.cache.computed(("ranking", columns, scale, feature.positive, feature.lower), rank)

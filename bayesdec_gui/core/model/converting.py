@@ -1,4 +1,4 @@
-"""Between plain lists and dicts, and the checked structs of a scenario."""
+"""Converts between plain lists and dicts and the checked structs of a scenario."""
 
 import re
 from collections.abc import Mapping
@@ -17,27 +17,29 @@ from bayesdec_gui.core.util.checks import ScenarioError
 
 
 def as_builtins(value: object) -> Any:
-    """As lists, dicts and Python numbers. An edit may have left one of NumPy's inside a struct."""
-    return _plain(msgspec.to_builtins(value, enc_hook=lambda number: number.tolist()))
+    """Return a value as lists, dicts and Python scalars, with any structs and NumPy numbers in it converted."""
+    return _as_plain(msgspec.to_builtins(value, enc_hook=lambda number: number.tolist()))
 
 
-def _plain(value: Any, depth: int = 0) -> Any:
+def _as_plain(value: Any, depth: int = 0) -> Any:
+    """Return a value with its arrays and tuples as lists, and its mappings as dicts. Structs are left as they are."""
     if type(value) in (float, str) or isinstance(value, msgspec.Struct):
         return value
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     checks.check_limit(depth, "levels of nesting")
     if isinstance(value, list | tuple):
-        return [_plain(each, depth + 1) for each in value]
+        return [_as_plain(each, depth + 1) for each in value]
     if isinstance(value, Mapping):
-        return {key: _plain(each, depth + 1) for key, each in value.items()}
+        return {key: _as_plain(each, depth + 1) for key, each in value.items()}
     return value
 
 
-_CHOICES = {"family": tuple(FAMILIES), "kind": tuple(KINDS), "rule": ("cost", "confidence")}
-
-
-_CHOICES |= {
+# The values to suggest when one is invalid, by the key's whole path or else by its last part.
+_CHOICES = {
+    "family": tuple(FAMILIES),
+    "kind": tuple(KINDS),
+    "rule": ("cost", "confidence"),
     "method": ("isotonic", "logistic", "temperature"),
     "scale": get_args(Scale),
     "model": get_args(ModelName),
@@ -53,12 +55,18 @@ _CHOICES |= {
 
 
 def converted(value: object, kind: Any, name: str) -> Any:
+    """Return a value converted to the type `kind`, and checked.
+
+    If it does not fit, raise a ScenarioError that says where, starting from the key `name`, and lists any choices.
+    """
     try:
-        return msgspec.convert(_plain(value), kind)
+        return msgspec.convert(_as_plain(value), kind)
     except msgspec.ValidationError as error:
-        found = re.fullmatch(r"(.*?)(?: - at (?:`key` in )?`\$(.*)`)?", str(error), re.DOTALL)
-        assert found
-        cause, place = found[1], name + (found[2] or "")
-        if cause.startswith("Invalid") and (choices := _CHOICES.get(place) or _CHOICES.get(place.rpartition(".")[2])):
+        # msgspec's messages read "<cause> - at `$<path>`", with no path if the fault is in the value as a whole.
+        match = re.fullmatch(r"(.*?)(?: - at (?:`key` in )?`\$(.*)`)?", str(error), re.DOTALL)
+        assert match
+        cause, place = match[1], name + (match[2] or "")
+        choices = _CHOICES.get(place) or _CHOICES.get(place.rpartition(".")[2])
+        if cause.startswith("Invalid") and choices:
             cause += f"; choose from {', '.join(choices)}"
         raise ScenarioError(f"{place}: {cause}") from None

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
-from bayesdec_gui.core.model.learning_setup import SEEDS, STEPS, USUAL_STEPS, Estimator, Prior
+from bayesdec_gui.core.model.learning_setup import DEFAULT_STEPS, SEEDS, STEPS, Estimator, Prior
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.arrays import SEED
@@ -17,11 +17,15 @@ _COMPONENTS = checks.Domain("a whole number from 2 to 12", 2, 12, whole=True)
 
 
 class TableSpec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A table in a file, or pasted as `text`. Whatever is left unsaid is worked out from the table."""
+    """Says where a table is, in a file or pasted as `text`, and how to read it.
+
+    An option that is None is detected from the table.
+    """
 
     path: str = ""
     text: str = ""
     sheet: str | None = None
+    """The name of the sheet, if the file is a workbook."""
     encoding: str | None = None
     separator: Literal[",", ";", "\t", "|"] | None = None
     decimal: Literal[".", ","] | None = None
@@ -37,27 +41,42 @@ class TableSpec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
 
     @property
     def file_name(self) -> str:
+        """The last part of the path, or "" if the table is not in a file."""
         return PurePath(self.path).name
 
 
 READING = ("sheet", "encoding", "separator", "decimal", "header", "missing")
+"""The fields of `TableSpec` that say how to read a table, and not where it is."""
 
 
 def takes_a_prior(model: ModelName, family: str) -> bool:
+    """Return whether this model and family can be fitted with a prior, by MAP or the posterior predictive."""
     return model == "logistic" or (model == "naive" and family in ("normal", "poisson"))
 
 
 class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Holds the choices with which likelihoods are fitted to data. A contradiction raises ScenarioError."""
+
     model: ModelName = "qda"
+    """Quadratic or linear discriminant analysis, naive Bayes, or logistic regression."""
     family: str = "normal"
+    """For naive Bayes, the family of distributions that is fitted to each number."""
     components: int = 2
+    """The number of normals, if the family is "mixture"."""
     divisor: Divisor = "n"
+    """What a sum of squares is divided by: n for maximum likelihood, or n − 1 for the unbiased variance."""
     shrinkage: float = 0.0
+    """How far, from 0 to 1, each covariance is moved towards the pooled variances. It smooths tables too."""
     estimate: Estimator = "ml"
+    """Maximum likelihood, maximum a posteriori, or the posterior predictive."""
     prior: Prior | None = None
+    """The prior on the parameters, or None for the model's default."""
     width: float = 1.0
+    """The standard deviation of the prior on a logistic model's weights."""
     seed: int = SEED
-    steps: int = USUAL_STEPS
+    """The seed of the MCMC sampler that a logistic model's posterior predictive needs."""
+    steps: int = DEFAULT_STEPS
+    """The number of steps that the sampler takes."""
 
     def __post_init__(self) -> None:
         self._check_estimator()
@@ -73,6 +92,7 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
             raise ScenarioError("only the family “mixture” has components")
 
     def _check_estimator(self) -> None:
+        """Raise ScenarioError unless the estimate, its prior and the sampler's settings suit the model."""
         checks.POSITIVE.check(self.width, "the prior's width")
         SEEDS.check(self.seed, "the seed")
         STEPS.check(self.steps, "the number of steps")
@@ -89,20 +109,26 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
 
 
 class DataSpec(TableSpec, frozen=True, kw_only=True):
-    """`labels` go with the scenario's classes in order, and `columns` with the variables called `names`."""
+    """Describes a scenario's labelled table: where it is, what its columns mean, and how it was fitted."""
 
     label: str
+    """The name of the column of true classes."""
     labels: tuple[str, ...]
+    """The value in that column for each of the scenario's classes, in order."""
     ignored: tuple[str, ...] = ()
-    """The labels of classes that were removed."""
+    """The labels of classes that were removed. Their rows are left out."""
     columns: tuple[str, ...]
+    """The names of the columns that are used as evidence."""
     names: tuple[str, ...] = ()
+    """The scenario's variable for each of `columns`, or empty if they have the same names."""
     categories: tuple[str, ...] = ()
+    """Those of `columns` that hold categories, and not numbers."""
     fit: FitOptions | None = None
+    """The options with which class models were fitted, or None if none were."""
     fitted_to: str = ""
-    """The end of the path of the file that chose the rule: its name, unless another has that name too."""
+    """The end of the path of the file that the model was fitted to: its name, with folders if that is ambiguous."""
     remarks: str = ""
-    """What the fit added to the scenario's notes."""
+    """The text that the fit added to the scenario's notes, which a refit replaces."""
 
     def __post_init__(self) -> None:
         checks.check_names(self.labels, "labels")
@@ -110,28 +136,43 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
 
     @property
     def chose_the_rule(self) -> bool:
+        """Whether this is the table that the model was fitted to, judged by whether its path ends in `fitted_to`.
+
+        If `fitted_to` is empty, it is true only of a table that has no path.
+        """
         ending = PurePath(self.fitted_to).parts
         return PurePath(self.path).parts[-len(ending) :] == ending
 
     def moved_to(self, path: str, is_another_file: bool) -> Self:
-        """How a file was read carries over only to one of the same name."""
+        """Return the spec pointed at a new path.
+
+        If the file's name changes, the reading options other than `missing` are reset, to be detected again.
+        `is_another_file` says that the path leads to different data, and not to the same file in a new place.
+        """
         if PurePath(path).name != self.file_name:
             return self.changed(path=path, text="", **dict.fromkeys(set(READING) - {"missing"}))
-        moved, old = self.changed(path=path), PurePath(self.path).parts
-        endings = (moved.changed(fitted_to="/".join(old[-n:])) for n in range(2, len(old)))
+        moved = self.changed(path=path)
         if is_another_file and self.chose_the_rule:
-            return next((each for each in endings if not each.chose_the_rule), moved)
+            # The two files share a name, so add folders to `fitted_to` until it tells them apart.
+            old_parts = PurePath(self.path).parts
+            for length in range(2, len(old_parts)):
+                candidate = moved.changed(fitted_to="/".join(old_parts[-length:]))
+                if not candidate.chose_the_rule:
+                    return candidate
         return moved
 
     @property
     def table_spec(self) -> TableSpec:
+        """The fields that say where the table is and how to read it, without the rest."""
         return TableSpec(**{name: getattr(self, name) for name in TableSpec.__struct_fields__})
 
     @property
     def column_of(self) -> dict[str, str]:
+        """The name of each variable's column, keyed by the variable's name."""
         return dict(zip(self.names or self.columns, self.columns, strict=True))
 
     def changed(self, **changes: Any) -> Self:
+        """Return a copy with these fields replaced."""
         return msgspec.structs.replace(self, **changes)
 
     def for_labels(self, labels: tuple[str, ...]) -> Self:

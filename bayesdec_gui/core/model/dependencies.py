@@ -44,8 +44,8 @@ def first_stage_changed(before: Any, after: Any) -> Affects | None:
         old, new = getattr(before, field.name), getattr(after, field.name)
         if not field.compare or old is new or old == new:
             continue
-        part = field.metadata.get("through")
-        if part is not None and part(old) == part(new):
+        relevant_part = field.metadata.get("through")
+        if relevant_part is not None and relevant_part(old) == relevant_part(new):
             changed.append(Affects.DISPLAY)
         else:
             changed.append(stage_of(field))

@@ -1,4 +1,4 @@
-"""What the user states for learning: the cases, the model and the prior."""
+"""The set-up for learning a model's parameters from a few cases: the cases, the model and the prior."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -13,56 +13,75 @@ from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text
 
 Topic = Literal["proportion", "normal", "normal-known-sd", "poisson", "linear", "logistic"]
+"""The model whose parameters are learnt."""
 Estimator = Literal["ml", "map", "predictive"]
+"""Maximum likelihood, maximum a posteriori, or the posterior predictive."""
 NamedPrior = Literal["flat", "jeffreys", "ridge", "gaussian", "angle"]
 Prior = NamedPrior | Matrix
-"""By name, or as the conjugate prior's parameters: one row for every class, or a row for each."""
+"""A prior by name, or as the conjugate prior's parameters: one row that all classes share, or a row for each."""
 Cell = float | str
 
 ESTIMATORS: tuple[Estimator, ...] = ("ml", "map", "predictive")
 MOST_CASES = 10_000
 STEPS = checks.Domain("a whole number from 30 to 100,000", 30, 100_000, whole=True)
-USUAL_STEPS = 1500
+DEFAULT_STEPS = 1500
 SEEDS = checks.Domain("a whole number from 0 to 999,999,999", 0, 999_999_999, whole=True)
-_MOST_COLUMNS = 50
+_MAX_COLUMNS = 50
 _OPPOSITES = (("1", "0"), ("heads", "tails"), ("h", "t"), ("yes", "no"), ("true", "false"), ("positive", "negative"))
 
 
 def opposites(seen: Iterable[str]) -> tuple[str, ...]:
-    """The usual pair that holds these values, with its "yes" first; or nothing."""
+    """Return the familiar pair, such as ("yes", "no"), that includes all these values, or () if none does.
+
+    The affirmative comes first, and the pair is spelled in the same letter case as the values.
+    """
     spellings = (tuple(map(case, pair)) for pair in _OPPOSITES for case in (str.lower, str.title, str.upper))
     return next((pair for pair in spellings if set(seen) <= set(pair)), ())
 
 
 def default_prior(model: str) -> NamedPrior:
-    """A flat prior on a normal class would need four cases before it could predict."""
-    return "ridge" if model in ("linear", "logistic") else "jeffreys" if model == "normal" else "flat"
+    """Return the prior that a model gets when the user names none."""
+    if model in ("linear", "logistic"):
+        return "ridge"
+    # A flat prior on a normal class would need four cases before it could predict.
+    return "jeffreys" if model == "normal" else "flat"
 
 
 class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True, cache_hash=True):
+    """Holds a small table of cases, the model to learn from them, and the prior on its parameters."""
+
     model: Topic
     columns: tuple[str, ...]
+    """The names of the table's columns."""
     cases: tuple[tuple[Cell, ...], ...]
+    """One row for each case, with a number or a text for each column."""
     label: str | None = None
-    """The column of true classes."""
+    """The name of the column of true classes, or None if the cases have no classes."""
     column: str | None = None
-    """The one to learn about; by default the first that suits the model, or for a line the last."""
+    """The column to learn about. By default it is the first that suits the model, or for linear regression the last."""
     classes: tuple[str, ...] = ()
+    """The order of the classes. It may include some that no case has."""
     outcomes: tuple[str, ...] = ()
-    """These two fix an order, and may name some that no case shows."""
+    """The order of a proportion's outcomes. It may include some that no case has."""
     first: int | None = None
+    """How many cases to learn from, counted from the top, or None for all."""
     prior: Prior | None = None
+    """The prior on the parameters, or None for the model's default."""
     width: float = 1.0
+    """The standard deviation of the prior on a regression's weights."""
     sd: Row = ()
-    """The known sd of each normal class, or of a line's noise."""
+    """The known standard deviation of each normal class, or of a linear regression's noise."""
     keep_priors: bool = False
+    """Whether adopting an estimate leaves the scenario's P(C) alone."""
     seed: int = SEED
-    steps: int = USUAL_STEPS
+    """The seed of the MCMC sampler for a regression's posterior."""
+    steps: int = DEFAULT_STEPS
+    """The number of steps that the sampler takes."""
 
     def __post_init__(self) -> None:
         checks.check_names(self.columns, "columns")
-        if len(self.cases) > MOST_CASES or len(self.columns) > _MOST_COLUMNS:
-            raise ScenarioError(f"learning takes at most {MOST_CASES:,} cases of {_MOST_COLUMNS} columns")
+        if len(self.cases) > MOST_CASES or len(self.columns) > _MAX_COLUMNS:
+            raise ScenarioError(f"learning takes at most {MOST_CASES:,} cases of {_MAX_COLUMNS} columns")
         for key, name in (("label", self.label), ("column", self.column)):
             if name not in (None, *self.columns):
                 raise ScenarioError(f"the {key} “{name}” is not one of the columns")
@@ -78,41 +97,64 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         STEPS.check(self.steps, "the number of steps")
 
     def changed(self, **changes: Any) -> Self:
+        """Return a copy with these fields replaced."""
         return msgspec.structs.replace(self, **changes)
 
     def with_columns_named(self, new: Mapping[str, str]) -> Self:
-        """Unless that would give two columns one name."""
+        """Return a copy with columns renamed, from old name to new, unless two would then share a name."""
         columns = tuple(new.get(name, name) for name in self.columns)
-        label, column = (name and new.get(name, name) for name in (self.label, self.column))
-        return self.changed(columns=columns, label=label, column=column) if len({*columns}) == len(columns) else self
+        if len(set(columns)) < len(columns):
+            return self
+        label, column = (new.get(name, name) if name else name for name in (self.label, self.column))
+        return self.changed(columns=columns, label=label, column=column)
 
     def with_values_named(self, name: str, new: Mapping[str, str]) -> Self:
-        """If the column holds only those."""
+        """Return a copy with the values in the column `name` renamed, from old value to new.
+
+        Nothing changes if there is no such column, or if it holds a value that `new` lacks.
+        """
         if name not in self.columns or not set(self.texts(name)) <= new.keys():
             return self
         j, values = self.columns.index(name), map(new.__getitem__, self.texts(name))
         cases = tuple((*case[:j], value, *case[j + 1 :]) for case, value in zip(self.cases, values, strict=True))
-        learnt = self.column or next((each for each in self.columns if each != self.label), name)
-        keys = ["classes"] * (name == self.label) + ["outcomes"] * (name == learnt)
-        return self.changed(cases=cases, **{key: tuple(new.get(n, n) for n in getattr(self, key)) for key in keys})
+        learnt_column = self.column or next((each for each in self.columns if each != self.label), name)
+        classes, outcomes = self.classes, self.outcomes
+        if name == self.label:
+            classes = tuple(new.get(each, each) for each in classes)
+        if name == learnt_column:
+            outcomes = tuple(new.get(each, each) for each in outcomes)
+        return self.changed(cases=cases, classes=classes, outcomes=outcomes)
 
     def with_classes_named(self, new: Mapping[str, str]) -> Self:
-        unlabelled = self.column or self.columns[0] if self.model == "proportion" else ""
-        return self.with_values_named(self.label or unlabelled, new)
+        """Return a copy with the classes renamed, from old name to new.
+
+        The classes are the values of the label column. For a proportion that has none, they are its outcomes.
+        """
+        if self.label:
+            return self.with_values_named(self.label, new)
+        if self.model == "proportion":
+            return self.with_values_named(self.column or self.columns[0], new)
+        return self
 
     def without_class(self, name: str) -> Self:
-        if self.label is None or name not in (classes := self.coded(self.label, self.classes)[0]):
+        """Return a copy without this class's cases, or its own entries in `classes`, `prior` and `sd`."""
+        if self.label is None:
+            return self
+        classes, _ = self.coded(self.label, self.classes)
+        if name not in classes:
             return self
         cases = tuple(case for case, label in zip(self.cases, self.texts(self.label), strict=True) if label != name)
 
-        def others(rows: Any) -> Any:
+        def remaining(rows: Any) -> Any:
+            """Drop the class's entry from a value that has one for each class, and leave any other value alone."""
             per_class = isinstance(rows, tuple) and len(rows) == len(classes)
             return tuple(row for row, each in zip(rows, classes, strict=True) if each != name) if per_class else rows
 
-        return self.changed(cases=cases, classes=others(classes), prior=others(self.prior), sd=others(self.sd))
+        return self.changed(cases=cases, classes=remaining(classes), prior=remaining(self.prior), sd=remaining(self.sd))
 
     @property
     def used(self) -> int:
+        """The number of cases that are learnt from, which `first` may limit."""
         return len(self.cases) if self.first is None else min(self.first, len(self.cases))
 
     @property
@@ -121,30 +163,44 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     @cached_property
     def _cells(self) -> dict[str, tuple[Cell, ...]]:
-        return dict(zip(self.columns, list(zip(*self.cases, strict=True)) or [()] * len(self.columns), strict=True))
+        """The cells of each column, keyed by its name."""
+        if not self.cases:
+            return dict.fromkeys(self.columns, ())
+        return dict(zip(self.columns, zip(*self.cases, strict=True), strict=True))
 
     @cached_property
     def numbers(self) -> dict[str, Floats]:
-        """The columns that hold nothing else, less the label."""
+        """The columns that hold only numbers, by name, apart from the label column.
+
+        Reading it raises ScenarioError if a number is NaN or too large.
+        """
         found = {
             name: np.array(cells, float)
             for name, cells in self._cells.items()
             if name != self.label and str not in set(map(type, cells))
         }
         for name, values in found.items():
-            for case in np.flatnonzero(~(np.abs(values) <= checks.LARGEST))[:1]:
-                checks.REAL.check(values[case], f"“{name}” in case {case + 1}")
+            invalid = np.flatnonzero(~(np.abs(values) <= checks.LARGEST))  # negated so as to catch NaN too
+            if len(invalid):
+                checks.REAL.check(values[invalid[0]], f"“{name}” in case {invalid[0] + 1}")
         return found
 
     def texts(self, name: str) -> list[str]:
+        """Return each cell of the column with this name as text."""
         return [cell if isinstance(cell, str) else exact_text(cell) for cell in self._cells[name]]
 
     def coded(self, name: str, stated: Iterable[str]) -> tuple[tuple[str, ...], Ints]:
-        """The stated values and then any others, and each case's position among them. Their order plays no part."""
-        seen = set(texts := self.texts(name))
-        others = [text for text in opposites(seen) if text in seen] or sorted(
-            seen, key=lambda text: (len(text) * text.isdigit(), text)
-        )
+        """Encode a column as categories, and return their names and each case's position among them.
+
+        The `stated` names come first, whether or not a case has them. The rest follow in sorted order, or with the
+        affirmative first for a pair such as yes and no. The order of the cases plays no part.
+        """
+        texts = self.texts(name)
+        seen = set(texts)
+        others = [text for text in opposites(seen) if text in seen]
+        if not others:
+            # Whole numbers go by length first, so that "10" follows "9".
+            others = sorted(seen, key=lambda text: (len(text) if text.isdigit() else 0, text))
         positions = {text: i for i, text in enumerate(dict.fromkeys([*stated, *others]))}
         if positions:
             checks.check_names(list(positions), f"values of “{name}”")

@@ -21,49 +21,64 @@ from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 
 REJECT = "reject"
+"""The name of the reject option, which no action of the user's may have."""
 
 
 class _RejectRule(msgspec.Struct, frozen=True, tag_field="rule", forbid_unknown_fields=True, omit_defaults=True):
-    pass
+    """Serves as the base of the reject rules, which a file tells apart by the key "rule"."""
 
 
 class CostRule(_RejectRule, frozen=True, tag="cost"):
-    """Rejecting is one more action, with a loss for each true class."""
+    """Makes rejecting one more action, which is chosen when it has the least risk."""
 
     costs: Row
+    """The loss of rejecting a case of each true class."""
 
 
 class ConfidenceRule(_RejectRule, frozen=True, tag="confidence"):
-    """Reject wherever no posterior exceeds the level."""
+    """Rejects a case when no class's posterior exceeds `level`, whatever rejecting costs."""
 
     level: float
     costs: Row | None = None
+    """The loss of rejecting a case of each true class, which counts only in the risk. None means 0 for all."""
 
 
 class RateLimit(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A limit to try on a rule. It changes nothing until it has a price."""
+    """Holds an upper limit on how often a rule may make one kind of error, or take one action.
+
+    The user knows it as a cap. It changes no decision until it has a price.
+    """
 
     on: Literal["misses", "false_positives", "action"]
+    """What is counted: a class's misses, its false positives, or the cases that get an action."""
     of: str
-    """The class, or the action."""
+    """The name of that class or action."""
     rate: float
+    """The highest rate that is allowed, from 0 to 1."""
     price: float | None = None
-    """Once it is adopted: what the rule adds to each capped loss when it chooses."""
+    """The Lagrange multiplier, which the rule adds to each limited loss when it chooses. None until it is adopted."""
 
     def __post_init__(self) -> None:
         checks.PROBABILITY.check(self.rate, "the cap")
         checks.NON_NEGATIVE.check(self.price or 0, "the cap's price")
 
     def changed(self, **changes: Any) -> "RateLimit":
+        """Return a copy with these fields replaced."""
         return msgspec.structs.replace(self, **changes)
 
     def renamed(self, old: Sequence[str], new: Sequence[str], actions: bool) -> "RateLimit":
-        follows = actions == (self.on == "action") and self.of in old
-        return self.changed(of=new[old.index(self.of)]) if follows else self
+        """Return the limit with `of` updated, after the names `old` have become `new`, position by position.
+
+        They are the names of the actions if `actions` is true, and otherwise of the classes.
+        """
+        is_on_an_action = self.on == "action"
+        if actions != is_on_an_action or self.of not in old:
+            return self
+        return self.changed(of=new[old.index(self.of)])
 
 
-class _ByName(Mapping[str, Value]):
-    """A read-only dict that, unlike a mapping proxy, can be hashed, copied and pickled."""
+class _FrozenDict(Mapping[str, Value]):
+    """Acts as a read-only dict that, unlike a mapping proxy, can be hashed, copied and pickled."""
 
     def __init__(self, values: Mapping[str, Value]) -> None:
         self._values = dict(values)
@@ -91,8 +106,8 @@ class HeldRows(NamedTuple):
     dataset: Dataset
 
 
-def _adopted_part(limit: RateLimit | None) -> RateLimit | None:
-    """Return what of a limit bears on the rule: nothing until it has a price, and never its rate."""
+def _part_affecting_rule(limit: RateLimit | None) -> RateLimit | None:
+    """Return the part of a limit that affects the rule: nothing until it has a price, and never its rate."""
     return limit.changed(rate=0.0) if limit is not None and limit.price else None
 
 
@@ -103,10 +118,109 @@ _MODEL, _PRIORS, _RULE, _DISPLAY = (
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Scenario:
-    """A decision problem. The arguments are the keys of a scenario file, in the same form.
+    """Holds a decision problem: the classes and their priors, the evidence, and the actions and their losses.
 
-    Lists, dicts and NumPy arrays are accepted and frozen. Rows of `loss` or `utility` are true classes,
-    and columns are actions. Bad input raises ScenarioError. `dataclasses.replace` makes a changed copy.
+    A scenario is checked when it is made, and is immutable and hashable. `dataclasses.replace` makes a changed copy.
+    The arguments are keyword-only, and are the keys of a scenario file, less ``format`` and ``version``. Lists, tuples,
+    dicts and NumPy arrays are accepted, and are stored in frozen form. What is stored in `features`, `reject`, `data`,
+    `learning` and `cap` is private: read those through `to_dict`.
+
+    Parameters
+    ----------
+    title : str, optional
+        A name for the problem.
+    notes : str, optional
+        Any text to keep with it.
+    classes : sequence of str
+        The distinct names of the classes, exactly one of which is true of each case.
+    priors : array-like of shape (n_classes,)
+        The probability of each class before anything is observed. A sum within 0.02 of 1 is rescaled, and any other is
+        refused.
+    features : sequence of dict
+        The models of the evidence, which are independent given the class. Each has a ``"kind"``:
+
+        - ``"table"``: ``name``, ``outcomes``, and ``likelihoods`` with a row for each class that sums to 1.
+        - ``"values"``: the same, with any likelihoods of 0 or more. They give no overall risk.
+        - ``"distribution"``: ``name``, and ``per_class`` with a distribution for each class, such as
+          ``{"family": "normal", "mean": 6, "sd": 1}``.
+        - ``"gaussian"``: ``names``, and ``per_class`` with a ``mean`` and a ``covariance`` for each class.
+        - ``"scores"`` or ``"logistic"``: a classifier, as made by `bayesdec_gui.scores` or `bayesdec_gui.fit`.
+
+        The manual's page "Scenario files" lists every key and family.
+    actions : sequence of str
+        The distinct names of the actions, of which there may be more or fewer than classes. None may be called
+        ``"reject"``.
+    loss : array-like of shape (n_classes, n_actions), optional
+        What each action (columns) costs for each true class (rows). Give exactly one of `loss` and `utility`.
+    utility : array-like of shape (n_classes, n_actions), optional
+        What each action gains for each true class. The rule then maximises the expected utility.
+    reject : dict, optional
+        The option of declining to decide. ``{"rule": "cost", "costs": [...]}`` makes it one more action, with a cost
+        for each class. ``{"rule": "confidence", "level": 0.7}`` rejects when no posterior exceeds the level, and may
+        have ``costs`` too.
+    observation : mapping of str to float or str, optional
+        The case to decide: a number or an outcome for each variable, by name. A variable that is left out, or is None,
+        is marginalised.
+    trial_threshold : float, optional
+        A threshold of your own to compare with the best rule. It applies to two classes, on their one number or else on
+        their log-likelihood ratio.
+    positive : str, optional
+        Which of two classes is the positive one. It is refused unless there are exactly two.
+    data : dict, optional
+        The labelled table behind the scenario: its ``path`` or ``text``, the ``label`` column, the ``labels`` of the
+        classes and the ``columns`` used. `bayesdec_gui.fit` and `bayesdec_gui.scores` fill it in.
+    learning : dict, optional
+        The set-up for `bayesdec_gui.learn` and the Learn workspace: a ``model``, ``columns`` and ``cases``, with
+        options such as a ``prior``.
+    prices : mapping of str to float, optional
+        What it costs to observe each variable, by name, to set against the value of its information. A classifier's
+        price goes under its first name.
+    cap : dict, optional
+        A limit on a rate, with ``on`` (``"misses"``, ``"false_positives"`` or ``"action"``), ``of`` (the class or the
+        action) and ``rate``. It changes no decision unless it also has a ``price``, which the rule adds to each capped
+        loss when it chooses.
+
+    Raises
+    ------
+    ScenarioError
+        If a value has the wrong type or is out of range, or if sizes or names disagree.
+
+    See Also
+    --------
+    bayesdec_gui.evaluate : Find the best rule, its risk, and the decision for one case.
+    bayesdec_gui.decide : Decide many cases at once.
+    bayesdec_gui.load : Read a scenario from a file.
+
+    Examples
+    --------
+    One person in ten is ill. A test is positive for 90% of the ill and for 10% of the well. Leaving an illness
+    untreated costs five times as much as a needless treatment.
+
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.1, 0.9],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 5], [1, 0]],
+    ... )
+
+    After a positive test, P(ill) = 0.09 / (0.09 + 0.09) = 0.5. Treating then risks 0.5 × 1, and waiting 0.5 × 5.
+
+    >>> decisions = bd.decide(scenario, {"test": ["+"]})
+    >>> decisions.posteriors.round(3).tolist()
+    [[0.5, 0.5]]
+    >>> decisions.risks.round(3).tolist()
+    [[0.5, 2.5]]
+    >>> decisions.actions[0]
+    'treat'
+
+    If only one in a hundred is ill, the posterior is 1/12. Waiting risks 5/12 and treating 11/12.
+
+    >>> from dataclasses import replace
+    >>> bd.decide(replace(scenario, priors=[0.01, 0.99]), {"test": ["+"]}).actions[0]
+    'wait'
     """
 
     title: str = field(default="", metadata=_DISPLAY)
@@ -124,13 +238,16 @@ class Scenario:
     data: DataSpec | None = field(default=None, metadata=_MODEL)
     learning: Learning | None = field(default=None, metadata=_DISPLAY)
     prices: Mapping[str, float] = field(default_factory=dict, metadata=_DISPLAY)
-    cap: RateLimit | None = field(default=None, metadata=affects(Affects.RULE, through=_adopted_part))
+    cap: RateLimit | None = field(default=None, metadata=affects(Affects.RULE, through=_part_affecting_rule))
     # The rows that `fit` or `scores` was given. This is the only field that is not a key of the file.
     _rows: HeldRows | None = field(default=None, repr=False, compare=False, metadata=_MODEL)
 
     def __post_init__(self) -> None:
+        """Convert each argument to its frozen form, and check it, alone and against the others."""
         for name, kind in FILE_KEYS.items():
-            if (value := getattr(self, name)) is not _DEFAULTS.get(name, ...):
+            value = getattr(self, name)
+            is_default = name in _DEFAULTS and value is _DEFAULTS[name]
+            if not is_default:  # a default needs no conversion, and skipping it makes every edit quicker
                 self._set(name, converted(value, kind, name))
         checks.check_limit(len(self.classes), "classes")
         checks.check_limit(len(self.actions), "actions")
@@ -148,8 +265,9 @@ class Scenario:
             checks.check_names([each.name for feature in self.features for each in feature.variables], "features")
         self._check_losses()
         observed = {name: value for name, value in self.observation.items() if value is not None}
-        self._set("observation", _ByName({n: variable(self, n).read(v) for n, v in observed.items()}))
-        self._set("prices", _ByName(self.prices))
+        observed = {name: variable(self, name).read(value) for name, value in observed.items()}
+        self._set("observation", _FrozenDict(observed))
+        self._set("prices", _FrozenDict(self.prices))
         for name, price in self.prices.items():
             checks.NON_NEGATIVE.check(price, f"the price of “{variable(self, name).name}”")
         if self.trial_threshold is not None:
@@ -182,17 +300,41 @@ class Scenario:
         return ProbabilityModel(self.classes, self.priors, self.features)
 
     def to_dict(self) -> dict[str, Any]:
-        """The arguments that build this scenario, as plain lists and dicts."""
+        """Return the arguments that build this scenario, as plain lists, dicts, strings and numbers.
+
+        Returns
+        -------
+        dict
+            The keys of a scenario file, less ``format`` and ``version``, in a form that `json.dumps` accepts. An
+            optional key that is not set is left out. So is ``data`` if the rows were given in memory; otherwise
+            ``Scenario(**scenario.to_dict())`` equals the scenario.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> scenario = bd.Scenario(
+        ...     classes=["rain", "dry"], priors=[0.3, 0.7], features=[], actions=["go", "stay"], loss=[[4, 1], [0, 1]]
+        ... )
+        >>> arguments = scenario.to_dict()
+        >>> list(arguments)
+        ['classes', 'priors', 'features', 'actions', 'loss']
+        >>> arguments["loss"]
+        [[4.0, 1.0], [0.0, 1.0]]
+        >>> bd.Scenario(**arguments) == scenario
+        True
+        """
         given = {name: getattr(self, name) for name in FILE_KEYS}
         given |= {"observation": dict(self.observation), "prices": dict(self.prices)}
         if self.data is not None and self.data.is_in_memory:
             del given["data"]  # columns that were handed over in memory cannot be found again
-        return as_builtins({key: v for key, v in given.items() if v not in (None, "", {})})
+        return as_builtins({key: value for key, value in given.items() if value not in (None, "", {})})
 
     def _set(self, name: str, value: object) -> None:
+        """Assign a field although the dataclass is frozen. Only `__post_init__` may do so."""
         object.__setattr__(self, name, value)
 
     def _check_losses(self) -> None:
+        """Raise ScenarioError unless the loss or utility table and the reject option fit the classes and actions."""
         if (self.loss is None) == (self.utility is None):
             raise ScenarioError("give either loss or utility, and not both")
         what = "the loss" if self.utility is None else "the utility"
@@ -248,21 +390,29 @@ def only_scores(scenario: Scenario) -> Scores | None:
 
 
 def stated_positive(scenario: Scenario) -> int | None:
-    """Of two classes, the one that the user chose as positive, or else the one that scores are for."""
+    """Return the position of the class that the user chose as positive, or else of the one that scores are for.
+
+    The result is None if the user chose none and no feature is a classifier's scores.
+    """
     if scenario.positive is not None:
         return scenario.classes.index(scenario.positive)
     return next((each.positive for each in scenario.features if isinstance(each, Scores)), None)
 
 
 def payoffs(scenario: Scenario) -> Matrix:
-    """The loss or the utility matrix, whichever the user gave."""
+    """Return the loss or the utility matrix, whichever the user gave, as classes × actions."""
     return scenario.loss or scenario.utility or ()
 
 
 def observable_groups(scenario: Scenario) -> dict[str, tuple[str, ...]]:
-    """What can be observed in one go, with its variables. A classifier needs all of its own."""
-    found: dict[str, tuple[str, ...]] = {}
+    """Return the names of the variables in each group that is observed as one, keyed by the group's label.
+
+    A classifier's variables make one group, since it needs them all. Every other variable is a group of its own.
+    """
+    groups: dict[str, tuple[str, ...]] = {}
     for feature in scenario.features:
-        single = {each.name: (each.name,) for each in feature.variables}
-        found |= {feature.label: feature.names} if isinstance(feature, Classifier) else single
-    return found
+        if isinstance(feature, Classifier):
+            groups[feature.label] = feature.names
+        else:
+            groups |= {each.name: (each.name,) for each in feature.variables}
+    return groups

@@ -1,4 +1,4 @@
-"""Loss or utility: results are worded as the user stated the problem."""
+"""The words for results, which follow whether the user stated losses or utilities."""
 
 from dataclasses import dataclass
 
@@ -7,14 +7,20 @@ from bayesdec_gui.core.model.scenario import Scenario
 
 @dataclass(frozen=True)
 class Terms:
-    """The user's own way to speak of risk. `sign` turns a loss into it."""
+    """Holds the words and the sign with which results are shown, either as losses or as utilities."""
 
     sign: float
+    """The factor, 1 or −1, that turns a loss into the number that is shown."""
     payoff: str
+    """The word for one entry of the table: "loss" or "utility"."""
     risk: str
+    """The words for its expected value: "risk" or "expected utility"."""
     overall: str
+    """The heading for the best rule's average over all cases."""
     symbol: str
+    """The letter for the expected value in a formula."""
     best: str
+    """The adjective for the best value: "least" or "highest"."""
 
 
 _LOSS = Terms(1.0, "loss", "risk", "Bayes risk", "R", "least")
@@ -22,4 +28,5 @@ _UTILITY = Terms(-1.0, "utility", "expected utility", "Expected utility", "U", "
 
 
 def terms(scenario: Scenario) -> Terms:
+    """Return the wording for losses or for utilities, whichever the scenario states."""
     return _LOSS if scenario.utility is None else _UTILITY

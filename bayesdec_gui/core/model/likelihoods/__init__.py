@@ -1,1 +1,1 @@
-"""The models of p(x|C): families of distributions, and the kinds of feature built from them."""
+"""Holds the models of p(x|C): families of distributions, and the kinds of feature built from them."""

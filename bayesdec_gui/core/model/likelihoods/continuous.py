@@ -1,4 +1,4 @@
-"""The families of densities."""
+"""The families of continuous distributions. Each formula is the density inside the family's support."""
 
 import math
 from typing import Annotated, ClassVar, Self
@@ -8,13 +8,13 @@ from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.density import (
     FINITE_VALUES,
-    Accepted,
     Density,
+    FitDomain,
     FitSettings,
     Positive,
     Real,
     Tails,
-    stretch,
+    stretch_factor,
 )
 from bayesdec_gui.core.model.likelihoods.estimation import (
     beta_parameters,
@@ -32,16 +32,25 @@ LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
 _LARGEST_SHAPE = 1e6
 Shape = Annotated[float, Domain("greater than 0 and at most 1e6", 0, _LARGEST_SHAPE, above_low=True)]
 
+# A spread is half the distance between the 15.9% and 84.1% quantiles. These convert it to each family's own width.
+_LAPLACE_SPREAD_PER_SCALE = 1.148
+_CAUCHY_SPREAD_PER_SCALE = 1.837
+_T4_SPREAD_PER_SCALE = 1.142  # Student's t with 4 degrees of freedom
+_UNIFORM_HALF_WIDTH_PER_SPREAD = 1.465
+_TRIANGULAR_HALF_WIDTH_PER_SPREAD = 2.29
+
 
 def _normal_scores(below: Floats, above: Floats) -> Floats:
+    """Return the standard normal quantile z = Φ⁻¹(below), computed from the smaller of the two tails."""
     return np.where(below < above, special.ndtri(below), -special.ndtri(above))
 
 
-def _hazard(below: Floats, above: Floats) -> Floats:
+def _cumulative_hazard(below: Floats, above: Floats) -> Floats:
+    """Return −log P(X > x), computed from the smaller of the two tails."""
     return np.where(below < above, -np.log1p(-below), -np.log(above))
 
 
-def _short(*values: float) -> list[float]:
+def _to_four_digits(*values: float) -> list[float]:
     return [tidy(value, 4) for value in values]
 
 
@@ -51,10 +60,12 @@ def _check_order(low: float, high: float) -> None:
 
 
 class Normal(Density, frozen=True, tag="normal"):
+    """Models a normal distribution: p(x) = exp(−z² / 2) / (sd √(2π)), where z = (x − mean) / sd."""
+
     mean: Real
     sd: Positive
 
-    accepts: ClassVar[Accepted] = FINITE_VALUES
+    accepts: ClassVar[FitDomain] = FINITE_VALUES
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -80,7 +91,9 @@ class Normal(Density, frozen=True, tag="normal"):
 
 
 class _WithLocation(Density, frozen=True):
-    accepts: ClassVar[Accepted] = FINITE_VALUES
+    """Serves as the base of the families on the whole line that have a `location` and a `scale`."""
+
+    accepts: ClassVar[FitDomain] = FINITE_VALUES
 
     def moved(self, start: float, end: float, step: float) -> Self:
         return self._shifted(end - start, step, "location")
@@ -93,6 +106,8 @@ class _WithLocation(Density, frozen=True):
 
 
 class Laplace(_WithLocation, frozen=True, tag="laplace"):
+    """Models a Laplace, or double exponential, distribution: p(x) = exp(−|x − location| / scale) / (2 scale)."""
+
     location: Real
     scale: Positive
 
@@ -103,7 +118,7 @@ class Laplace(_WithLocation, frozen=True, tag="laplace"):
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
-        return cls(rounded(centre, spread / 100), tidy(spread / 1.148, 3))
+        return cls(rounded(centre, spread / 100), tidy(spread / _LAPLACE_SPREAD_PER_SCALE, 3))
 
     @property
     def kinks(self) -> tuple[float, ...]:
@@ -113,14 +128,16 @@ class Laplace(_WithLocation, frozen=True, tag="laplace"):
         return -np.abs(x - self.location) / self.scale - math.log(2 * self.scale)
 
     def _tails(self, x: Floats) -> Tails:
-        far = 0.5 * np.exp(-np.abs(x - self.location) / self.scale)
-        return np.where(x < self.location, far, 1 - far), np.where(x < self.location, 1 - far, far)
+        tail = 0.5 * np.exp(-np.abs(x - self.location) / self.scale)
+        return np.where(x < self.location, tail, 1 - tail), np.where(x < self.location, 1 - tail, tail)
 
     def _quantiles(self, below: Floats, above: Floats) -> Floats:
         return self.location + self.scale * np.where(below < above, np.log(2 * below), -np.log(2 * above))
 
 
 class Cauchy(_WithLocation, frozen=True, tag="cauchy"):
+    """Models a Cauchy distribution: p(x) = 1 / (π scale (1 + z²)), where z = (x − location) / scale."""
+
     location: Real
     scale: Positive
 
@@ -133,7 +150,7 @@ class Cauchy(_WithLocation, frozen=True, tag="cauchy"):
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
-        return cls(rounded(centre, spread / 100), tidy(spread / 1.837, 3))
+        return cls(rounded(centre, spread / 100), tidy(spread / _CAUCHY_SPREAD_PER_SCALE, 3))
 
     def _log_density(self, x: Floats) -> Floats:
         return -2 * np.log(np.hypot(1, (x - self.location) / self.scale)) - math.log(math.pi * self.scale)
@@ -148,6 +165,11 @@ class Cauchy(_WithLocation, frozen=True, tag="cauchy"):
 
 
 class StudentT(_WithLocation, frozen=True, tag="student_t"):
+    """Models Student's t with `df` degrees of freedom, shifted and scaled.
+
+    p(x) = (1 + z² / df)^(−(df + 1) / 2) / (scale √df B(df / 2, ½)), where z = (x − location) / scale.
+    """
+
     df: Positive
     location: Real
     scale: Positive
@@ -162,11 +184,11 @@ class StudentT(_WithLocation, frozen=True, tag="student_t"):
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
-        return cls(4.0, rounded(centre, spread / 100), tidy(spread / 1.142, 3))
+        return cls(4.0, rounded(centre, spread / 100), tidy(spread / _T4_SPREAD_PER_SCALE, 3))
 
     def _log_density(self, x: Floats) -> Floats:
         t = np.abs(x - self.location) / (self.scale * math.sqrt(self.df))
-        log_base = np.where(t < 1e100, np.log1p(t * t), 2 * np.log(t))
+        log_base = np.where(t < 1e100, np.log1p(t * t), 2 * np.log(t))  # log(1 + t²), though t² may overflow
         constant = special.betaln(self.df / 2, 0.5) + 0.5 * math.log(self.df) + math.log(self.scale)
         return -(self.df + 1) / 2 * log_base - constant
 
@@ -180,7 +202,9 @@ class StudentT(_WithLocation, frozen=True, tag="student_t"):
 
 
 class _OnPositives(Density, frozen=True):
-    accepts: ClassVar[Accepted] = Accepted("above 0", lambda x: x > 0)
+    """Serves as the base of the families whose support runs from 0 to ∞."""
+
+    accepts: ClassVar[FitDomain] = FitDomain("above 0", lambda x: x > 0)
 
     @property
     def support(self) -> tuple[float, float]:
@@ -188,6 +212,11 @@ class _OnPositives(Density, frozen=True):
 
 
 class LogNormal(_OnPositives, frozen=True, tag="lognormal"):
+    """Models a positive number whose natural logarithm is normal, with mean `mu` and standard deviation `sigma`.
+
+    p(x) = exp(−z² / 2) / (x sigma √(2π)), where z = (log x − mu) / sigma.
+    """
+
     mu: Real
     sigma: Positive
 
@@ -198,10 +227,10 @@ class LogNormal(_OnPositives, frozen=True, tag="lognormal"):
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
         centre = max(centre, spread)
-        return cls(*_short(math.log(centre), math.asinh(spread / centre)))
+        return cls(*_to_four_digits(math.log(centre), math.asinh(spread / centre)))
 
     def moved(self, start: float, end: float, step: float) -> Self:
-        return self._shifted(math.log(stretch(start, end)), self.sigma / 100, "mu")
+        return self._shifted(math.log(stretch_factor(start, end)), self.sigma / 100, "mu")
 
     def _log_density(self, x: Floats) -> Floats:
         z = (np.log(x) - self.mu) / self.sigma
@@ -216,9 +245,11 @@ class LogNormal(_OnPositives, frozen=True, tag="lognormal"):
 
 
 class Exponential(_OnPositives, frozen=True, tag="exponential"):
+    """Models an exponential distribution: p(x) = rate exp(−rate x) for x ≥ 0. Its mean is 1 / rate."""
+
     rate: Positive
 
-    accepts: ClassVar[Accepted] = Accepted("of 0 or more", lambda x: x >= 0)
+    accepts: ClassVar[FitDomain] = FitDomain("of 0 or more", lambda x: x >= 0)
     fits_equal_values: ClassVar[bool] = True
 
     @classmethod
@@ -230,7 +261,7 @@ class Exponential(_OnPositives, frozen=True, tag="exponential"):
         return cls(tidy(1 / max(centre, spread), 3))
 
     def moved(self, start: float, end: float, step: float) -> Self:
-        return type(self)(tidy(self.rate / stretch(start, end), 4))
+        return type(self)(tidy(self.rate / stretch_factor(start, end), 4))
 
     def _log_density(self, x: Floats) -> Floats:
         return math.log(self.rate) - self.rate * x
@@ -239,22 +270,29 @@ class Exponential(_OnPositives, frozen=True, tag="exponential"):
         return -np.expm1(-self.rate * x), np.exp(-self.rate * x)
 
     def _quantiles(self, below: Floats, above: Floats) -> Floats:
-        return _hazard(below, above) / self.rate
+        return _cumulative_hazard(below, above) / self.rate
 
 
 class _ShapeScale(_OnPositives, frozen=True):
+    """Serves as the base of the gamma and the Weibull, which both have a `shape` and a `scale`."""
+
     shape: Shape
     scale: Positive
 
     def moved(self, start: float, end: float, step: float) -> Self:
-        return type(self)(self.shape, tidy(self.scale * stretch(start, end), 4))
+        return type(self)(self.shape, tidy(self.scale * stretch_factor(start, end), 4))
 
     def _log_power(self, x: Floats) -> Floats:
-        """log of x^(shape − 1) / scale^shape, without forming x / scale, which can underflow."""
+        """Return log(x^(shape − 1) / scale^shape), without forming x / scale, which can underflow."""
         return special.xlogy(self.shape - 1, x) - self.shape * math.log(self.scale)
 
 
 class Gamma(_ShapeScale, frozen=True, tag="gamma"):
+    """Models a gamma distribution, whose mean is shape × scale.
+
+    p(x) = x^(shape − 1) exp(−x / scale) / (Γ(shape) scale^shape) for x ≥ 0.
+    """
+
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
         return cls(*gamma_parameters(x, weights))
@@ -263,7 +301,7 @@ class Gamma(_ShapeScale, frozen=True, tag="gamma"):
     def resembling(cls, centre: float, spread: float) -> Self:
         centre = max(centre, spread)
         shape = min(centre / spread, math.sqrt(_LARGEST_SHAPE)) ** 2
-        return cls(*_short(shape, centre / shape))
+        return cls(*_to_four_digits(shape, centre / shape))
 
     def _log_density(self, x: Floats) -> Floats:
         return self._log_power(x) - x / self.scale - special.gammaln(self.shape)
@@ -277,6 +315,11 @@ class Gamma(_ShapeScale, frozen=True, tag="gamma"):
 
 
 class Weibull(_ShapeScale, frozen=True, tag="weibull"):
+    """Models a Weibull distribution, for which P(X > x) = exp(−(x / scale)^shape).
+
+    p(x) = shape x^(shape − 1) exp(−(x / scale)^shape) / scale^shape for x ≥ 0.
+    """
+
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
         return cls(*weibull_parameters(x, weights))
@@ -285,7 +328,7 @@ class Weibull(_ShapeScale, frozen=True, tag="weibull"):
     def resembling(cls, centre: float, spread: float) -> Self:
         centre = max(centre, spread)
         shape = min((centre / spread) ** 1.086, _LARGEST_SHAPE)  # the usual approximation to the moment estimate
-        return cls(*_short(shape, centre / math.gamma(1 + 1 / shape)))
+        return cls(*_to_four_digits(shape, centre / math.gamma(1 + 1 / shape)))
 
     def _log_density(self, x: Floats) -> Floats:
         return self._log_power(x) - (x / self.scale) ** self.shape + math.log(self.shape)
@@ -295,14 +338,16 @@ class Weibull(_ShapeScale, frozen=True, tag="weibull"):
         return -np.expm1(-hazard), np.exp(-hazard)
 
     def _quantiles(self, below: Floats, above: Floats) -> Floats:
-        return self.scale * _hazard(below, above) ** (1 / self.shape)
+        return self.scale * _cumulative_hazard(below, above) ** (1 / self.shape)
 
 
 class Beta(Density, frozen=True, tag="beta"):
+    """Models a beta distribution: p(x) = x^(a − 1) (1 − x)^(b − 1) / B(a, b) from 0 to 1. Its mean is a / (a + b)."""
+
     a: Shape
     b: Shape
 
-    accepts: ClassVar[Accepted] = Accepted("strictly between 0 and 1", lambda x: (x > 0) & (x < 1))
+    accepts: ClassVar[FitDomain] = FitDomain("strictly between 0 and 1", lambda x: (x > 0) & (x < 1))
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -310,9 +355,10 @@ class Beta(Density, frozen=True, tag="beta"):
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
+        # A centre outside (0, 1) is squeezed into 0.2 to 0.8. A total a + b of 6 or more keeps the shape a hump.
         mean = centre if 0 < centre < 1 else min(max(0.5 + 0.1 * centre / spread, 0.2), 0.8)
         total = min(max(mean * (1 - mean) / spread / spread - 1, 6.0), _LARGEST_SHAPE)
-        return cls(*_short(mean * total, (1 - mean) * total))
+        return cls(*_to_four_digits(mean * total, (1 - mean) * total))
 
     @property
     def support(self) -> tuple[float, float]:
@@ -320,8 +366,8 @@ class Beta(Density, frozen=True, tag="beta"):
 
     def moved(self, start: float, end: float, step: float) -> Self:
         total = self.a + self.b
-        mean = min(max(self.a / total + end - start, 0.005), 0.995)
-        return type(self)(*_short(mean * total, (1 - mean) * total))
+        mean = min(max(self.a / total + end - start, 0.005), 0.995)  # so that a and b stay above 0
+        return type(self)(*_to_four_digits(mean * total, (1 - mean) * total))
 
     def _log_density(self, x: Floats) -> Floats:
         return special.xlogy(self.a - 1, x) + special.xlog1py(self.b - 1, -x) - special.betaln(self.a, self.b)
@@ -335,10 +381,12 @@ class Beta(Density, frozen=True, tag="beta"):
 
 
 class Uniform(Density, frozen=True, tag="uniform"):
+    """Models a uniform distribution: p(x) = 1 / (high − low) for low ≤ x ≤ high."""
+
     low: Real
     high: Real
 
-    accepts: ClassVar[Accepted] = FINITE_VALUES
+    accepts: ClassVar[FitDomain] = FINITE_VALUES
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -350,7 +398,8 @@ class Uniform(Density, frozen=True, tag="uniform"):
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
-        return cls(*(rounded(centre + side * 1.465 * spread, spread / 100) for side in (-1, 1)))
+        half_width = _UNIFORM_HALF_WIDTH_PER_SPREAD * spread
+        return cls(*(rounded(centre + side * half_width, spread / 100) for side in (-1, 1)))
 
     @property
     def support(self) -> tuple[float, float]:
@@ -370,11 +419,13 @@ class Uniform(Density, frozen=True, tag="uniform"):
 
 
 class Triangular(Density, frozen=True, tag="triangular"):
+    """Models a density that rises linearly from 0 at `low` to 2 / (high − low) at `mode`, and falls to 0 at `high`."""
+
     low: Real
     mode: Real
     high: Real
 
-    accepts: ClassVar[Accepted] = FINITE_VALUES
+    accepts: ClassVar[FitDomain] = FINITE_VALUES
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -386,16 +437,19 @@ class Triangular(Density, frozen=True, tag="triangular"):
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
         def build(peak: float, low: float, width: float) -> Density:
+            """Return the triangle whose mode lies the share `peak` of the way across its width."""
             return cls(low, low + peak * width, low + width)
 
         z, centre, unit = standardised(x, weights)
+        # Start with the mode at the median, and a margin of 10% on each side so that every value is possible.
         low, width = float(z.min() - 0.1 * np.ptp(z)), float(1.2 * np.ptp(z))
         peak, low, width = likeliest_parameters(build, [-low / width, low, width], z, weights)
         return cls(*(centre + unit * (low + share * width) for share in (0, peak, 1)))
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
-        return cls(*(rounded(centre + side * 2.29 * spread, spread / 100) for side in (-1, 0, 1)))
+        half_width = _TRIANGULAR_HALF_WIDTH_PER_SPREAD * spread
+        return cls(*(rounded(centre + side * half_width, spread / 100) for side in (-1, 0, 1)))
 
     @property
     def support(self) -> tuple[float, float]:
@@ -409,7 +463,7 @@ class Triangular(Density, frozen=True, tag="triangular"):
         return self._shifted(end - start, step, "low", "mode", "high")
 
     def _height(self, x: Floats) -> Floats:
-        """The density as a share of its peak."""
+        """Return the density at x as a share of its peak."""
         rising, falling = (x - self.low) / (self.mode - self.low), (self.high - x) / (self.high - self.mode)
         return np.where(x < self.mode, rising, np.where(x > self.mode, falling, 1.0))
 

@@ -1,4 +1,4 @@
-"""The families of whole-number observations."""
+"""The families of distributions of counts. For these, a "density" is the probability P(X = x)."""
 
 import math
 from typing import Annotated, ClassVar, Self
@@ -6,48 +6,58 @@ from typing import Annotated, ClassVar, Self
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.model.likelihoods.density import Accepted, Density, FitSettings, Probability, Tails
+from bayesdec_gui.core.model.likelihoods.density import Density, FitDomain, FitSettings, Probability, Tails
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Domain, ScenarioError
 from bayesdec_gui.core.util.numerals import rounded, tidy
 from bayesdec_gui.core.util.optimize import minimize_between
 
-_MOST = 1e9
+_MAX_COUNT = 1e9
+_STIRLING_FROM = 50  # from this count up, three terms of Stirling's series are accurate to rounding
 
 
 def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
-    """For large x by Stirling's series, where x log(rate) and log x! would cancel each other's digits."""
+    """Return log(rate^x exp(−rate) / x!), for any x ≥ 0, whole or not.
+
+    Large x go through Stirling's series, because x log(rate) and log x! would cancel each other's digits.
+    """
     direct = x * np.log(rate) - rate - special.gammaln(x + 1)
     log_ratio = np.where(x > rate / 2, np.log1p((x - rate) / rate), np.log(x / rate))
     series = (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
-    return np.where(x < 50, direct, (x - rate) - x * log_ratio - 0.5 * np.log(2 * math.pi * x) - series)
+    stirling = (x - rate) - x * log_ratio - 0.5 * np.log(2 * math.pi * x) - series
+    return np.where(x < _STIRLING_FROM, direct, stirling)
 
 
 class _Counts(Density, frozen=True):
+    """Serves as the base of the families on 0, 1, 2, …, which give any other value a probability of 0."""
+
     counts: ClassVar[bool] = True
-    accepts: ClassVar[Accepted] = Accepted("that are whole and 0 or more", lambda x: (x >= 0) & (x == np.round(x)))
+    accepts: ClassVar[FitDomain] = FitDomain("that are whole and 0 or more", lambda x: (x >= 0) & (x == np.round(x)))
 
     def log_density(self, x: Floats) -> Floats:
         return np.where(x == np.floor(x), super().log_density(x), -np.inf)
 
     def _quantiles(self, below: Floats, above: Floats) -> Floats:
-        """By bisection on the counts, up to a bound that every tail probability used falls short of."""
+        """Return the smallest count x with P(X ≤ x) ≥ `below`, found by bisection."""
         low = np.full_like(below, self.support[0] - 1)
-        high = np.full_like(below, min(self.support[1], math.ceil(2 * self._reach() + 200)))
+        high = np.full_like(below, min(self.support[1], math.ceil(2 * self._search_scale() + 200)))
         while (high - low > 1).any():
             middle = np.ceil((low + high) / 2)
-            reached, left = self.tails(middle)
-            enough = np.where(below < above, reached >= below, left <= above)
-            low, high = np.where(enough, low, np.minimum(middle, high - 1)), np.where(enough, middle, high)
+            lower_tail, upper_tail = self.tails(middle)
+            is_high_enough = np.where(below < above, lower_tail >= below, upper_tail <= above)
+            low = np.where(is_high_enough, low, np.minimum(middle, high - 1))
+            high = np.where(is_high_enough, middle, high)
         return high
 
-    def _reach(self) -> float:
-        """The mean, or more for a long tail."""
+    def _search_scale(self) -> float:
+        """Return the mean, or more for a long tail. Quantiles are sought up to twice this, plus 200."""
         raise NotImplementedError
 
 
 class Poisson(_Counts, frozen=True, tag="poisson"):
-    rate: Annotated[float, Domain("greater than 0 and at most 1e9", 0, _MOST, above_low=True)]
+    """Models a Poisson count: P(x) = rate^x exp(−rate) / x!. Its mean and its variance both equal the rate."""
+
+    rate: Annotated[float, Domain("greater than 0 and at most 1e9", 0, _MAX_COUNT, above_low=True)]
 
     fits_equal_values: ClassVar[bool] = True
 
@@ -57,7 +67,7 @@ class Poisson(_Counts, frozen=True, tag="poisson"):
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
-        return cls(tidy(min(max(centre, spread), _MOST), 3))
+        return cls(tidy(min(max(centre, spread), _MAX_COUNT), 3))
 
     @property
     def support(self) -> tuple[float, float]:
@@ -66,7 +76,7 @@ class Poisson(_Counts, frozen=True, tag="poisson"):
     def moved(self, start: float, end: float, step: float) -> Self:
         return type(self)(max(rounded(self.rate + end - start, step), 0.01))
 
-    def _reach(self) -> float:
+    def _search_scale(self) -> float:
         return self.rate
 
     def _log_density(self, x: Floats) -> Floats:
@@ -77,7 +87,9 @@ class Poisson(_Counts, frozen=True, tag="poisson"):
 
 
 class Binomial(_Counts, frozen=True, tag="binomial"):
-    n: Annotated[float, Domain("a whole number from 1 to 1e9", 1, _MOST, whole=True)]
+    """Models the number of successes in n trials of probability p: P(x) = C(n, x) p^x (1 − p)^(n − x)."""
+
+    n: Annotated[float, Domain("a whole number from 1 to 1e9", 1, _MAX_COUNT, whole=True)]
     p: Probability
 
     fits_equal_values: ClassVar[bool] = True
@@ -89,25 +101,29 @@ class Binomial(_Counts, frozen=True, tag="binomial"):
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
-        mean = min(max(centre, spread), _MOST / 2)
+        mean = min(max(centre, spread), _MAX_COUNT / 2)
         n = max(10, math.ceil(2 * mean))
         return cls(float(n), tidy(mean / n, 3))
 
     @property
     def support(self) -> tuple[float, float]:
-        return (self.n if self.p == 1 else 0.0), (0.0 if self.p == 0 else self.n)
+        low = self.n if self.p == 1 else 0.0
+        high = 0.0 if self.p == 0 else self.n
+        return low, high
 
     def moved(self, start: float, end: float, step: float) -> Self:
-        return type(self)(self.n, min(max(rounded(self.p + (end - start) / self.n, step / self.n), 0.0), 1.0))
+        p = rounded(self.p + (end - start) / self.n, step / self.n)
+        return type(self)(self.n, min(max(p, 0.0), 1.0))
 
-    def _reach(self) -> float:
+    def _search_scale(self) -> float:
         return self.n * self.p
 
     def _log_density(self, x: Floats) -> Floats:
         if self.p in (0, 1):
             return np.zeros_like(x)
-        both = _log_poisson(x, self.n * self.p) + _log_poisson(self.n - x, self.n * (1 - self.p))
-        return both - _log_poisson(np.array(self.n), self.n)
+        # Poisson(x; np) Poisson(n − x; n(1 − p)) / Poisson(n; n) is the binomial, and keeps its digits for large n.
+        log_product = _log_poisson(x, self.n * self.p) + _log_poisson(self.n - x, self.n * (1 - self.p))
+        return log_product - _log_poisson(np.array(self.n), self.n)
 
     def _tails(self, x: Floats) -> Tails:
         k = np.floor(x)
@@ -115,10 +131,14 @@ class Binomial(_Counts, frozen=True, tag="binomial"):
 
 
 class NegativeBinomial(_Counts, frozen=True, tag="negative_binomial"):
-    """A Poisson whose rate has a Gamma distribution of this mean and shape."""
+    """Models a Poisson count whose rate has a gamma distribution with this mean and shape.
 
-    mean: Annotated[float, Domain("greater than 0 and at most 1e9", 0, _MOST, above_low=True)]
-    shape: Annotated[float, Domain("from 0.001 to 1e9", 0.001, _MOST)]
+    P(x) = Γ(x + shape) / (Γ(shape) x!) p^shape (1 − p)^x, where p = shape / (mean + shape). The variance is mean +
+    mean² / shape.
+    """
+
+    mean: Annotated[float, Domain("greater than 0 and at most 1e9", 0, _MAX_COUNT, above_low=True)]
+    shape: Annotated[float, Domain("from 0.001 to 1e9", 0.001, _MAX_COUNT)]
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -129,8 +149,12 @@ class NegativeBinomial(_Counts, frozen=True, tag="negative_binomial"):
             )
         values, positions = np.unique(x, return_inverse=True)
         totals = np.bincount(positions, weights)
-        power = minimize_between(lambda power: -float(cls(mean, 10**power).log_density(values) @ totals), -3, 9)
-        return cls(mean, 10**power)
+
+        def negative_log_likelihood(log10_shape: float) -> float:
+            return -float(cls(mean, 10**log10_shape).log_density(values) @ totals)
+
+        log10_shape = minimize_between(negative_log_likelihood, -3, 9)  # the whole domain of the shape
+        return cls(mean, 10**log10_shape)
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
@@ -143,17 +167,18 @@ class NegativeBinomial(_Counts, frozen=True, tag="negative_binomial"):
     def moved(self, start: float, end: float, step: float) -> Self:
         return type(self)(Poisson(self.mean).moved(start, end, step).rate, self.shape)
 
-    def _reach(self) -> float:
+    def _search_scale(self) -> float:
         return self.mean + 50 * self.mean / self.shape
 
     def _log_density(self, x: Floats) -> Floats:
+        # This is shape / trials times a binomial probability, written as Poisson terms as `Binomial` does.
         trials, total = x + self.shape, self.mean + self.shape
-        both = _log_poisson(x, trials * (self.mean / total))
-        both += _log_poisson(np.full_like(x, self.shape), trials * (self.shape / total))
-        return np.log(self.shape / trials) + both - _log_poisson(trials, trials)
+        log_product = _log_poisson(x, trials * (self.mean / total))
+        log_product += _log_poisson(np.full_like(x, self.shape), trials * (self.shape / total))
+        return np.log(self.shape / trials) + log_product - _log_poisson(trials, trials)
 
     def _tails(self, x: Floats) -> Tails:
-        """In terms of whichever of p and 1 − p is the smaller, and so keeps its digits."""
+        """Return P(X ≤ x) and P(X > x), computed from the smaller of p and 1 − p, which keeps its digits."""
         k, total = np.floor(x) + 1, self.mean + self.shape
         if self.mean < self.shape:
             return special.betaincc(k, self.shape, self.mean / total), special.betainc(k, self.shape, self.mean / total)

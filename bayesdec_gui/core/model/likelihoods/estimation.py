@@ -62,7 +62,8 @@ def beta_parameters(x: Floats, weights: Floats) -> tuple[float, float]:
         return Quadratic(value, gradient, np.diag(special.polygamma(1, shapes)) - special.polygamma(1, shapes.sum()))
 
     mean, sd = weighted_mean_and_sd(x, weights)
-    start = np.array([mean, 1 - mean]) * max(mean * (1 - mean) / max(sd * sd, 1e-300) - 1, 1e-3)
+    concentration = max(mean * (1 - mean) / max(sd * sd, 1e-300) - 1, 1e-3)  # a + b, kept finite and above 0
+    start = np.array([mean, 1 - mean]) * concentration
     found = minimize_by_newton(
         negative_log_likelihood, start, lambda shapes, step, _: bool((np.abs(step) < 1e-8 * shapes).all()), 200
     )

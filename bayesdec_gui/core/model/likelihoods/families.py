@@ -1,4 +1,4 @@
-"""The list of families, and mixtures of them."""
+"""The list of all families of distributions, and the mixture, which combines any of them."""
 
 import math
 import warnings
@@ -9,17 +9,18 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.core.model.likelihoods import continuous, counts
-from bayesdec_gui.core.model.likelihoods.density import FINITE_VALUES, Accepted, Density, FitSettings, Tails
+from bayesdec_gui.core.model.likelihoods.density import FINITE_VALUES, Density, FitDomain, FitSettings, Tails
 from bayesdec_gui.core.util.arrays import SEED, Floats, log_sum
 from bayesdec_gui.core.util.checks import Row, ScenarioError, check_limit, summing_to_one
 
 if TYPE_CHECKING:
     AnyFamily = Density
 
-_LEAST_VARIANCE = 1e-6  # of a fitted component, as a share of the variance of all the values
+_MIN_VARIANCE = 1e-6  # of a fitted component, as a share of the variance of all the values
 
 
 def mixture_weights(weights: Row, components: Sequence[object]) -> Row:
+    """Return a mixture's weights, checked: there is one for each component, and they are rescaled to sum to 1."""
     check_limit(len(components), "parts of a mixture")
     if len(weights) != len(components) or not components:
         found = f"{len(weights)} weights and {len(components)} components"
@@ -27,23 +28,36 @@ def mixture_weights(weights: Row, components: Sequence[object]) -> Row:
     return summing_to_one(weights, "the mixture's weights")
 
 
-def check_same_scale(densities: Sequence[Density]) -> None:
-    first = {part.counts: part.family() for density in densities for _, part in density.parts}
-    if len(first) > 1:
-        raise ScenarioError(f"{first[True]} is for counts and {first[False]} is a density; the two don't mix")
+def check_all_counts_or_none(densities: Sequence[Density]) -> None:
+    """Raise ScenarioError if distributions of counts are mixed with continuous ones.
+
+    A probability and a density are in different units, so they cannot be compared or added.
+    """
+    parts = [part for density in densities for _, part in density.parts]
+    on_counts = [part for part in parts if part.counts]
+    on_reals = [part for part in parts if not part.counts]
+    if on_counts and on_reals:
+        raise ScenarioError(
+            f"{on_counts[-1].family()} is for counts and {on_reals[-1].family()} is a density; the two don't mix"
+        )
 
 
 class Mixture(Density, frozen=True, tag="mixture"):
+    """Models a weighted sum of distributions: p(x) = Σ weights[i] × components[i](x).
+
+    The components may be of different families, and may be mixtures themselves.
+    """
+
     weights: Row
     components: tuple["AnyFamily", ...]
 
-    accepts: ClassVar[Accepted] = FINITE_VALUES
+    accepts: ClassVar[FitDomain] = FINITE_VALUES
 
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "weights", mixture_weights(self.weights, self.components))
         check_limit(self._depth, "mixtures inside one another")
         check_limit(len(self.parts), "parts of a mixture")
-        check_same_scale(self.components)
+        check_all_counts_or_none(self.components)
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -51,7 +65,7 @@ class Mixture(Density, frozen=True, tag="mixture"):
         from sklearn.mixture import GaussianMixture  # slow to import
 
         components = settings.components
-        if len(np.unique(x)) < 3 * components:
+        if len(np.unique(x)) < 3 * components:  # each has a weight, a mean and a variance to estimate
             raise ScenarioError(f"a mixture of {components} needs at least {3 * components} different values")
         if (weights != np.round(weights)).any():  # scikit-learn's EM takes no weights, so the values are repeated
             raise ScenarioError("a mixture can be fitted only with weights that are whole numbers")
@@ -61,13 +75,15 @@ class Mixture(Density, frozen=True, tag="mixture"):
             components,
             covariance_type="spherical",
             tol=1e-6,
-            reg_covar=_LEAST_VARIANCE,
+            reg_covar=_MIN_VARIANCE,
             max_iter=500,
             random_state=SEED,
         )
         with warnings.catch_warnings(action="ignore"):  # EM that has not quite converged still gives a usable fit
             em.fit(np.sort((x - centre) / unit)[:, None])
-        if em.covariances_.min() < 2 * _LEAST_VARIANCE and em.weights_[em.covariances_.argmin()] * len(x) < 2.5:
+        narrowest = em.covariances_.argmin()
+        has_collapsed = em.covariances_[narrowest] < 2 * _MIN_VARIANCE
+        if has_collapsed and em.weights_[narrowest] * len(x) < 2.5:  # on three or more equal values, a spike is real
             raise ScenarioError(f"one part of a mixture of {components} shrinks onto a single case; use fewer parts")
         parts = sorted(zip(em.means_[:, 0].tolist(), em.covariances_.tolist(), em.weights_.tolist(), strict=True))
         normals = tuple(
@@ -77,6 +93,7 @@ class Mixture(Density, frozen=True, tag="mixture"):
 
     @property
     def _depth(self) -> int:
+        """The number of levels of mixtures, which is 1 if no component is itself a mixture."""
         return 1 + max(each._depth if isinstance(each, Mixture) else 0 for each in self.components)
 
     @property
@@ -120,6 +137,7 @@ _EVERY_FAMILY = (
     | Mixture
 )
 if not TYPE_CHECKING:
-    AnyFamily = _EVERY_FAMILY  # the reader needs the union; to the rest of the code each is a Density
+    AnyFamily = _EVERY_FAMILY  # msgspec needs the union to read a file; to other code each is just a Density
 
 FAMILIES: dict[str, type[Density]] = {family.family(): family for family in get_args(_EVERY_FAMILY)}
+"""The class for each value of a distribution's "family" key."""

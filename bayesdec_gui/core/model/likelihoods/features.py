@@ -1,4 +1,7 @@
-"""The kinds of feature. Each gives the log-likelihood of whatever part of it was observed."""
+"""The base class of the features, and the simple kinds: a table of outcomes, and the distribution of one number.
+
+A feature gives the log-likelihood of whichever of its variables were observed. Throughout, `k` is a class's position.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,109 +13,138 @@ import numpy as np
 from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
-from bayesdec_gui.core.model.likelihoods.families import AnyFamily, check_same_scale
+from bayesdec_gui.core.model.likelihoods.families import AnyFamily, check_all_counts_or_none
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text, parse_number
 
 Value = float | str
+"""One observed value: a number, or the name of an outcome."""
 Columns = Mapping[str, Floats]
-"""Cases by variable name: a number or an outcome's position each, and NaN where not observed."""
+"""Many cases, as an array for each variable's name. An outcome is coded by its position, and NaN is "not observed"."""
+
+
+_MAX_OUTCOMES_LISTED = 12  # in an error message
 
 
 @dataclass(frozen=True)
 class Variable:
-    """One thing that can be observed: a number, a count, or one of some named outcomes."""
+    """Describes one thing that can be observed: a number, a count, or one of some named outcomes."""
 
     name: str
     outcomes: tuple[str, ...] = ()
+    """The names of the outcomes, or empty for a number or a count."""
     counts: bool = False
+    """Whether the variable takes only whole numbers."""
 
     def read(self, value: object) -> Value:
-        """The observed value, checked."""
+        """Return a given value as an outcome's name or as a float, or raise ScenarioError if it is not valid."""
         if self.outcomes:
             text = exact_text(value) if isinstance(value, float) else str(value)
             if text not in self.outcomes:
-                known = ", ".join(f"“{outcome}”" for outcome in self.outcomes[:12])
+                known = ", ".join(f"“{outcome}”" for outcome in self.outcomes[:_MAX_OUTCOMES_LISTED])
                 raise ScenarioError(f"“{text}” is not an outcome of “{self.name}”, which has {known}")
             return text
         try:
             number = float(value) if type(value) in (int, float) else parse_number(str(value))  # type: ignore[arg-type]
         except (ScenarioError, OverflowError) as error:
             raise ScenarioError(f"the observed “{self.name}”: {error}") from None
-        (checks.WHOLE if self.counts else checks.REAL).check(number, f"the observed “{self.name}”")
+        domain = checks.WHOLE if self.counts else checks.REAL
+        domain.check(number, f"the observed “{self.name}”")
         return number
 
     def code(self, value: Value) -> float:
+        """Return a value as it is stored in `Columns`: an outcome's position, or the number itself."""
         return float(self.outcomes.index(value) if isinstance(value, str) else value)
 
 
 class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
-    class_rows: ClassVar[str] = "per_class"  # the field that has one entry for each class
-    exhaustive: ClassVar[bool] = True  # whether it describes every case that can occur
+    """Serves as the base of the models of p(x|C), each for one variable or for a group that is modelled together."""
+
+    per_class_field: ClassVar[str] = "per_class"
+    """The name of the field that has one entry for each class."""
+    exhaustive: ClassVar[bool] = True
+    """Whether the feature is a full distribution of x in each class, and so says how often each case occurs."""
 
     @classmethod
     def kind(cls) -> str:
+        """Return the name of this kind of feature as a file spells it, such as "table"."""
         return str(cls.__struct_config__.tag)
 
     @property
     def variables(self) -> tuple[Variable, ...]:
+        """The variables that the feature models, in order."""
         raise NotImplementedError
 
     @property
     def label(self) -> str:
+        """The feature's name for display."""
         return ", ".join(variable.name for variable in self.variables)
 
     def checked(self, classes: Sequence[str]) -> Self:
-        """This feature, verified against the classes, with rounding rescaled away."""
+        """Return the feature with rounding errors corrected, such as probabilities that do not quite sum to 1.
+
+        Raises ScenarioError if it is invalid, or does not fit these classes.
+        """
         raise NotImplementedError
 
     def log_likelihood(self, columns: Columns) -> Floats:
-        """log p(x|C), classes × cases, with whatever is NaN marginalised."""
+        """Return log p(x|C) as classes × cases. A value that is NaN is marginalised."""
         raise NotImplementedError
 
     def densities(self, name: str, held: Mapping[str, float]) -> tuple[Density, ...]:
-        """Each class's distribution of one numeric variable, given the held ones."""
+        """Return each class's distribution of the numeric variable `name`, given the values of the `held` ones."""
         raise NotImplementedError
 
     def moved(self, k: int, name: str, start: float, end: float, step: float, part: int | None = None) -> Self:
-        """With one class's distribution of a numeric variable dragged from `start` to `end`."""
+        """Return a copy with class `k`'s distribution of a numeric variable dragged from `start` to `end`.
+
+        A shift is rounded to the decimal place of `step`. In a Gaussian mixture, `part` is the one component to move,
+        and None moves them all.
+        """
         raise NotImplementedError
 
     def drawn(self, k: int, uniforms: Floats) -> Columns:
-        """Cases of one class, made from one more row of uniform numbers than there are variables."""
+        """Return cases sampled from class `k`, by transforming random numbers that are uniform from 0 to 1.
+
+        `uniforms` is (variables + 1) × cases. The last row chooses the component of a mixture.
+        """
         raise NotImplementedError
 
     def named(self, names: tuple[str, ...]) -> Self:
+        """Return a copy whose variables have these names, in order."""
         return msgspec.structs.replace(self, name=names[0])
 
     def with_new_class(self) -> Self:
+        """Return a copy with one more class at the end, whose likelihood is a starting point to edit."""
         raise NotImplementedError
 
     def without_class(self, position: int) -> Self:
-        rows = getattr(self, self.class_rows)
-        return msgspec.structs.replace(self, **{self.class_rows: rows[:position] + rows[position + 1 :]})
+        """Return a copy without the class at this position."""
+        rows = getattr(self, self.per_class_field)
+        return msgspec.structs.replace(self, **{self.per_class_field: rows[:position] + rows[position + 1 :]})
 
 
 class Classifier(Feature, frozen=True):
-    """States posteriors, and only when all of its variables are observed.
+    """Serves as the base of the features that give posteriors, and only when all their variables are observed.
 
-    A posterior that assumes the priors π, divided by π, is the likelihood up to a factor that all classes share.
-    Bayes' rule with the scenario's own priors is then the whole of the correction from one to the other.
+    A posterior that assumes the priors π, divided by π, is the likelihood up to a factor that all classes share. Bayes'
+    rule with the scenario's own priors is then the whole of the correction from one to the other.
     """
 
     exhaustive: ClassVar[bool] = False
 
     names: tuple[str, ...]
     priors: Row
-    """Those that its posteriors assume."""
+    """The class priors π that the classifier's posteriors assume."""
 
     @property
     def variables(self) -> tuple[Variable, ...]:
         return tuple(map(Variable, self.names))
 
     def _with_checked_priors(self, classes: Sequence[str], owner: str) -> Self:
+        """Return the feature with its priors, each above 0, rescaled to sum to 1. An error message names `owner`."""
         checks.check_count(self.priors, classes, f"priors of {owner}", "class")
         for prior in self.priors:
             checks.POSITIVE.check(prior, f"each assumed prior of {owner}")
@@ -126,18 +158,19 @@ class Classifier(Feature, frozen=True):
         raise ScenarioError(f"“{self.label}” came from a classifier of just these classes; make one for those you want")
 
     def without_class(self, position: int) -> Self:
-        return self.with_new_class()
+        return self.with_new_class()  # raises the same error, since a classifier's classes are fixed
 
 
 class Values(Feature, frozen=True, tag="values"):
-    """Likelihood values at named observations. They need not sum to anything."""
+    """Holds the likelihood of some named outcomes in each class. Unlike a `Table`'s, they need not sum to 1."""
 
-    class_rows: ClassVar[str] = "likelihoods"
+    per_class_field: ClassVar[str] = "likelihoods"
     exhaustive: ClassVar[bool] = False
 
     name: str
     outcomes: tuple[str, ...]
     likelihoods: Matrix
+    """The values of p(outcome|class), as classes × outcomes."""
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -152,17 +185,17 @@ class Values(Feature, frozen=True, tag="values"):
 
     def log_likelihood(self, columns: Columns) -> Floats:
         codes = columns[self.name]
-        # After the outcomes come one that no class has, and then "not observed".
+        # Two columns follow the outcomes: 0 for an unknown outcome, and 1 for "not observed", which −1 selects.
         with_missing = log(np.array([(*row, 0.0, 1.0) for row in self.likelihoods]))
         return with_missing[:, np.where(np.isnan(codes), -1, codes).astype(np.intp)]
 
     def with_new_class(self) -> Self:
-        even = (1 / len(self.outcomes),) * len(self.outcomes)
-        return msgspec.structs.replace(self, likelihoods=(*self.likelihoods, even))
+        uniform = (1 / len(self.outcomes),) * len(self.outcomes)
+        return msgspec.structs.replace(self, likelihoods=(*self.likelihoods, uniform))
 
 
 class Table(Values, frozen=True, tag="table"):
-    """The probability of each outcome in each class."""
+    """Holds a categorical distribution for each class: the probability of every outcome, in rows that sum to 1."""
 
     exhaustive: ClassVar[bool] = True
 
@@ -180,7 +213,7 @@ class Table(Values, frozen=True, tag="table"):
 
 
 class Distribution(Feature, frozen=True, tag="distribution"):
-    """One number, with a family of its own in each class."""
+    """Models one number, with a distribution for each class. The classes may differ in family."""
 
     name: str
     per_class: tuple[AnyFamily, ...]
@@ -192,7 +225,7 @@ class Distribution(Feature, frozen=True, tag="distribution"):
     def checked(self, classes: Sequence[str]) -> Self:
         checks.check_count(self.per_class, classes, f"per_class of “{self.name}”", "class")
         try:
-            check_same_scale(self.per_class)
+            check_all_counts_or_none(self.per_class)
             for name, density in zip(classes, self.per_class, strict=True):
                 check_resolvable(density, f"class “{name}”")
         except ScenarioError as error:
@@ -205,8 +238,8 @@ class Distribution(Feature, frozen=True, tag="distribution"):
         tied_poles = (values == np.inf).sum(axis=0) > 1
         if tied_poles.any():
             # ∞ / ∞ has no value, so such a point takes the posterior from just inside the support.
-            at = x[tied_poles]
-            left, right = (log_densities(self.per_class, at + side * smallest_step(at)) for side in (-1, 1))
+            poles = x[tied_poles]
+            left, right = (log_densities(self.per_class, poles + side * smallest_step(poles)) for side in (-1, 1))
             values[:, tied_poles] = np.where(right.max(axis=0) > left.max(axis=0), right, left)
         return np.where(np.isnan(x), 0.0, values)
 
@@ -218,7 +251,8 @@ class Distribution(Feature, frozen=True, tag="distribution"):
         return type(self)(self.name, (*self.per_class[:k], moved, *self.per_class[k + 1 :]))
 
     def drawn(self, k: int, uniforms: Floats) -> Columns:
-        parts, x = self.per_class[k].parts, special.ndtri(uniforms[0])
+        parts = self.per_class[k].parts
+        x = special.ndtri(uniforms[0])  # normal scores, each replaced below by its component's quantile
         chosen = pick([weight for weight, _ in parts], uniforms[1])
         for position, (_, part) in enumerate(parts):
             x[chosen == position] = part.quantiles(x[chosen == position])
@@ -226,20 +260,24 @@ class Distribution(Feature, frozen=True, tag="distribution"):
 
     def with_new_class(self) -> Self:
         rightmost = max(self.per_class, key=centre_and_spread)
-        return msgspec.structs.replace(self, per_class=(*self.per_class, rightmost.beside()))
+        return msgspec.structs.replace(self, per_class=(*self.per_class, rightmost.shifted_right()))
 
 
 def pick(shares: Sequence[float], uniforms: Floats) -> Ints:
+    """Return a category's position for each uniform random number, so that category i has probability `shares[i]`."""
     return np.searchsorted(np.cumsum(shares)[:-1], uniforms, side="right")
 
 
 def log_densities(densities: Sequence[Density], x: Floats) -> Floats:
+    """Return the log of each density at each x, as densities × cases."""
     return np.array([density.log_density(x) for density in densities])
 
 
 def check_resolvable(density: Density, owner: str) -> None:
+    """Raise a ScenarioError that names `owner` if a density is too narrow or too large for floating point."""
     for _, part in density.parts:
         centre, spread = centre_and_spread(part)
+        # The spread must span some hundreds of floats at the centre, and be far from underflow and overflow.
         if not (math.isfinite(spread) and max(1e-13 * abs(centre), 1e-200) < spread < 1e200):
             fault = "narrow" if max(spread, abs(centre)) < 1e200 else "large"
             raise ScenarioError(

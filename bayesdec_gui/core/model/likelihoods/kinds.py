@@ -9,8 +9,10 @@ from bayesdec_gui.core.model.likelihoods.scores import Scores
 
 _EVERY_KIND = Distribution | Gaussian | Table | Values | Scores | LogisticModel
 
-
 KINDS: dict[str, type[Feature]] = {kind.kind(): kind for kind in get_args(_EVERY_KIND)}
+"""The class for each value of a feature's "kind" key."""
+
+# msgspec needs the union in order to read a file. To the rest of the code, each kind is just a Feature.
 if TYPE_CHECKING:
     AnyKind = Feature
 else:

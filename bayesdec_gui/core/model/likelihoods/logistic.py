@@ -13,20 +13,31 @@ from bayesdec_gui.core.util.arrays import Floats, log_sum
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import tidy
 
-_AT_ONCE = 2**16
+_CHUNK_SIZE = 2**16  # about how many log odds, draws × cases, are held in memory at once
+_MAX_INPUT = 1e150  # inputs are clipped to this, so that a product with a weight stays finite
+_MAX_EXPONENT = 700  # exp() overflows or underflows a little beyond this
+_PLOT_MARGIN = 0.15  # on each side, as a share of an input's range
 
 
 class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True):
+    """Gives two classes' posteriors by logistic regression: P(first class|x) = 1 / (1 + exp(−w₀ − w·x))."""
+
     weights: Matrix
-    """The first class's log odds: an intercept, then a slope for each name. Several rows' posteriors are averaged."""
+    """Rows of an intercept w₀ and then a slope for each name.
+
+    One row is a point estimate. Several are draws from the weights' posterior, and the P(C|x) that they give are
+    averaged.
+    """
     spans: tuple[tuple[float, float], ...]
-    """The stretch of each input to plot."""
+    """The range of each input to plot, as (low, high)."""
     means: Row = ()
-    """Where a plot holds an input that is not observed; by default in the middle of its span."""
+    """The value at which a plot fixes each input that is not observed. If empty, it is the middle of the span."""
 
     @property
     def typical(self) -> dict[str, float]:
-        return dict(zip(self.names, self.means or [tidy(sum(span) / 2, 4) for span in self.spans], strict=True))
+        """The value at which a plot fixes each input that is not observed, by name."""
+        values = self.means or [tidy(sum(span) / 2, 4) for span in self.spans]
+        return dict(zip(self.names, values, strict=True))
 
     def checked(self, classes: Sequence[str]) -> Self:
         checks.check_names(self.names, "names of a logistic model")
@@ -39,45 +50,56 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True):
         checks.check_count(self.means or self.names, self.names, "means of the logistic model", "name")
         for mean in self.means:
             checks.REAL.check(mean, "each mean of a logistic model")
-        _as_array(self)
+        _checked_weights(self)  # called here for its checks
         return self._with_checked_priors(classes, "the logistic model")
 
     @property
     def draws(self) -> Floats:
-        return _as_array(self)
+        """The weights as an array of draws × (1 + inputs), with the intercepts in the first column."""
+        return _checked_weights(self)
 
     def log_likelihood(self, columns: Columns) -> Floats:
         x = np.array(np.broadcast_arrays(*(columns[name] for name in self.names))).reshape(len(self.names), -1)
-        lacking, draws = np.isnan(x).any(axis=0), self.draws
-        x, logs, step = np.nan_to_num(x).clip(-1e150, 1e150), np.empty((2, x.shape[1])), _AT_ONCE // len(draws) + 1
+        is_incomplete = np.isnan(x).any(axis=0)
+        x = np.nan_to_num(x).clip(-_MAX_INPUT, _MAX_INPUT)
+        draws = self.draws
+        intercepts, slopes = draws[:, :1], draws[:, 1:]
+        log_posteriors = np.empty((2, x.shape[1]))
+        step = _CHUNK_SIZE // len(draws) + 1
         for start in range(0, x.shape[1], step):
-            logs[:, start : start + step] = _averaged(draws[:, :1] + draws[:, 1:] @ x[:, start : start + step])
-        return np.where(lacking, 0.0, logs - np.log(self.priors)[:, None])
+            chunk = slice(start, start + step)
+            log_posteriors[:, chunk] = _log_mean_posteriors(intercepts + slopes @ x[:, chunk])
+        return np.where(is_incomplete, 0.0, log_posteriors - np.log(self.priors)[:, None])
 
 
-def _averaged(log_odds: Floats) -> Floats:
-    """The log of each class's mean posterior, from draws × cases."""
+def _log_mean_posteriors(log_odds: Floats) -> Floats:
+    """Return the log of the posteriors averaged over the draws, as 2 classes × cases.
+
+    `log_odds` are those of the first class, as draws × cases.
+    """
     if len(log_odds) == 1:
         return special.log_expit(np.vstack([log_odds, -log_odds]))
-    if np.abs(log_odds).max() < 700:  # nothing underflows, and one exponential serves both classes
+    if np.abs(log_odds).max() < _MAX_EXPONENT:  # nothing underflows, and one exponential serves both classes
         odds = np.exp(log_odds)
-        second = 1 / (1 + odds)
-        return np.log([(odds * second).mean(axis=0), second.mean(axis=0)])
+        p_second = 1 / (1 + odds)
+        return np.log([(odds * p_second).mean(axis=0), p_second.mean(axis=0)])
     return np.array([log_sum(special.log_expit(side * log_odds)) for side in (1, -1)]) - np.log(len(log_odds))
 
 
 @functools.lru_cache(maxsize=16)
-def _as_array(model: LogisticModel) -> Floats:
+def _checked_weights(model: LogisticModel) -> Floats:
+    """Return the model's weights as an array, or raise ScenarioError if their shape or a value is invalid."""
     if {len(row) for row in model.weights} != {len(model.names) + 1}:
         raise ScenarioError("each row of a logistic model's weights needs an intercept, and a slope for each name")
     weights = np.array(model.weights)
-    for weight in weights[~(np.abs(weights) <= checks.LARGEST)][:1]:
-        checks.REAL.check(weight, "each weight of a logistic model")
+    invalid = weights[~(np.abs(weights) <= checks.LARGEST)]  # negated so as to catch NaN too
+    if len(invalid):
+        checks.REAL.check(invalid[0], "each weight of a logistic model")
     return weights
 
 
 def spans_of(inputs: Floats) -> tuple[tuple[float, float], ...]:
-    """The range of each column of cases × inputs, with a margin."""
+    """Return the range to plot, as (low, high) with a margin, for each column of an array of cases × inputs."""
     low, high = (inputs.min(axis=0), inputs.max(axis=0)) if len(inputs) else np.zeros((2, inputs.shape[1]))
-    margin = np.where(high > low, 0.15 * (high - low), np.maximum(np.abs(low), 1))
+    margin = np.where(high > low, _PLOT_MARGIN * (high - low), np.maximum(np.abs(low), 1))
     return tuple(zip((low - margin).tolist(), (high + margin).tolist(), strict=True))

@@ -15,22 +15,26 @@ from bayesdec_gui.core.util.arrays import Floats, log, log_sum
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 
 Scale = Literal["any", "probability", "log-probability", "logit"]
+"""What a score means. One on the scale "any" only ranks the cases, and so needs a calibration."""
 Method = Literal["isotonic", "logistic", "temperature", "none"]
 
-# A rounded 0 or 1 would otherwise be infinitely sure, and no calibration could temper it.
-_SUREST: dict[Scale, float] = {"any": math.inf, "probability": 36.0, "log-probability": 700.0, "logit": 700.0}
-_SLACK = 1e-9
+# Logits are clipped to these before calibration. A probability that was rounded to 0 or 1 would otherwise have an
+# infinite logit, which no calibration could temper. The float nearest to 1 has about 36, and exp() overflows near 700.
+_MAX_LOGIT: dict[Scale, float] = {"any": math.inf, "probability": 36.0, "log-probability": 700.0, "logit": 700.0}
+_TOLERANCE = 1e-9  # a probability this far above 1, or a log-probability this far above 0, is put down to rounding
 
 
 class Calibration(msgspec.Struct, frozen=True, tag_field="method", forbid_unknown_fields=True, dict=True):
-    pass
+    """Serves as the base of the maps from scores to probabilities, which a file tells apart by the key "method"."""
 
 
 class Isotonic(Calibration, frozen=True, tag="isotonic"):
-    """Steps of the score, with the cases that each class has in each. A score at a cut is in the step above."""
+    """Holds an isotonic regression: the score is cut into steps, and each class's cases are counted in each."""
 
     cuts: Row
+    """The scores between the steps, in rising order. A score that equals a cut is in the step above."""
     counts: Matrix
+    """The number of cases, as 2 classes × steps."""
 
     def __post_init__(self) -> None:
         if len(self.counts) != 2 or {len(row) for row in self.counts} != {len(self.cuts) + 1}:
@@ -43,16 +47,17 @@ class Isotonic(Calibration, frozen=True, tag="isotonic"):
 
     @cached_property
     def edges(self) -> Floats:
+        """The cuts as an array."""
         return np.array(self.cuts)
 
     @cached_property
     def shares(self) -> Floats:
-        """P(step|C)."""
+        """The likelihoods P(step|C), as 2 classes × steps."""
         return np.array(self.counts) / np.sum(self.counts, axis=1, keepdims=True)
 
 
 class Logistic(Calibration, frozen=True, tag="logistic"):
-    """The positive class's log odds are intercept + slope × the score as a logit."""
+    """Holds Platt scaling: the positive class's log odds are intercept + slope × the score as a logit."""
 
     slope: float
     intercept: float
@@ -63,7 +68,7 @@ class Logistic(Calibration, frozen=True, tag="logistic"):
 
 
 class Temperature(Calibration, frozen=True, tag="temperature"):
-    """The posteriors are softmax(logits / temperature + biases)."""
+    """Holds temperature scaling with a bias for each class: P(C|x) = softmax(logits / temperature + biases)."""
 
     temperature: float
     biases: Row
@@ -75,16 +80,22 @@ class Temperature(Calibration, frozen=True, tag="temperature"):
 
 
 class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
+    """Treats a classifier's output as evidence, after any calibration.
+
+    `names` has one column for each class. Two classes may instead have a single score, which is for the positive one.
+    """
+
     scale: Scale
     calibration: Isotonic | Logistic | Temperature | None = None
+    """The correction to apply, or None to take the scores at face value."""
     positive: int = msgspec.field(default=1, name="positive_index")
     """With two classes, the position of the one that the score is for."""
     lower: bool = False
-    """Whether it is a lower score that speaks for that class."""
+    """Whether a lower score, and not a higher one, favours the positive class."""
     span: tuple[float, float] | None = None
-    """The stretch of scores to plot."""
+    """The range of scores to plot, as (low, high)."""
     clip: float | None = None
-    """The largest logit that calibration distinguishes, if it is less than the scale's own."""
+    """A limit on the size of a logit before calibration, which applies if it is below the scale's own limit."""
 
     @property
     def label(self) -> str:
@@ -92,32 +103,38 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
 
     @property
     def method(self) -> Method:
+        """The name of the calibration's method, or "none"."""
         return "none" if self.calibration is None else cast(Method, self.calibration.__struct_config__.tag)
 
     @property
     def sign(self) -> float:
+        """The factor, 1 or −1, that makes a higher score favour the positive class."""
         return -1.0 if self.lower else 1.0
 
     @property
     def order(self) -> list[int]:
-        """The negative class and the positive one; or, as an index, the way back."""
+        """The positions of the negative and the positive class.
+
+        As an index, it turns two rows in class order into (negative, positive), and also turns them back.
+        """
         return [1 - self.positive, self.positive]
 
     @property
     def axis_scale(self) -> Scale:
-        """Of the one number that stands for two classes' scores."""
+        """The scale of the number that `score` returns, which is a logit if it combines two columns."""
         return self.scale if len(self.names) == 1 else "logit"
 
     def checked(self, classes: Sequence[str]) -> Self:
         checks.check_names(self.names, "names of scores")
-        what, two = f"the scores “{', '.join(self.names)}”", len(classes) == 2
-        if not (two and len(self.names) == 1):
+        what = f"the scores “{', '.join(self.names)}”"
+        is_binary = len(classes) == 2
+        if not (is_binary and len(self.names) == 1):
             checks.check_count(self.names, classes, f"names of {what}", "class")
         if isinstance(self.calibration, Temperature):
             checks.check_count(self.calibration.biases, classes, f"biases of {what}", "class")
-        elif self.calibration is not None and not two:
+        elif self.calibration is not None and not is_binary:
             raise ScenarioError(f"{self.method} calibration is for two classes; use temperature")
-        if self.scale == "any" and (self.calibration is None or self.names[1:]):
+        if self.scale == "any" and (self.calibration is None or len(self.names) > 1):
             raise ScenarioError(f"{what} need a calibration, or else a scale: probability, log-probability or logit")
         if self.lower and (self.scale != "any" or isinstance(self.calibration, Temperature)):
             raise ScenarioError(
@@ -132,14 +149,15 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         return self._with_checked_priors(classes, what)
 
     def score(self, columns: Columns) -> Floats:
-        """For two classes, the one number that ranks the cases: the score, or two columns' log odds."""
+        """Return the one number that ranks each case of two classes: the score itself, or two columns' log odds."""
         if len(self.names) == 1:
             return columns[self.names[0]]
-        negative, positive = self._logs(columns)[self.order]
+        negative, positive = self._log_scores(columns)[self.order]
         with np.errstate(invalid="ignore"):
             return (positive - negative).clip(-checks.LARGEST, checks.LARGEST)
 
     def observation_at(self, score: float) -> dict[str, Value]:
+        """Return values of the feature's variables, by name, for which `score` gives this number."""
         if len(self.names) == 1:
             return {self.names[0]: score}
         logs = np.array([0.0, score]) if self.scale == "logit" else special.log_expit(np.array([-score, score]))
@@ -147,47 +165,58 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         return dict(zip(self.names, values[self.order].tolist(), strict=True))
 
     def score_of(self, observation: Mapping[str, Value]) -> float | None:
+        """Return one observation's score, or None if a value is missing or two columns give no log odds."""
         score = self.score({name: np.array([observation.get(name, math.nan)], float) for name in self.names})[0]
         return None if math.isnan(score) else float(score)
 
-    def _logs(self, columns: Columns) -> Floats:
+    def _log_scores(self, columns: Columns) -> Floats:
+        """Return the scores as columns × cases, with probabilities turned into logs, or NaN if outside 0 to 1."""
         values = np.array([columns[name] for name in self.names])
         if self.scale != "probability":
             return values
-        return np.where((values < 0) | (values > 1 + _SLACK), np.nan, log(np.abs(values)))
+        return np.where((values < 0) | (values > 1 + _TOLERANCE), np.nan, log(np.abs(values)))
 
     def log_odds(self, score: Floats) -> Floats:
-        """The positive class's, as the score states them. NaN where it is off its scale."""
+        """Return the positive class's log odds as the scores state them, uncalibrated, or NaN if off the scale."""
         if self.axis_scale == "probability":
-            return special.logit(np.where((score > 1) & (score <= 1 + _SLACK), 1.0, score))
+            return special.logit(np.where((score > 1) & (score <= 1 + _TOLERANCE), 1.0, score))
         if self.axis_scale == "log-probability":
             with np.errstate(all="ignore"):
-                score = np.where((score > 0) & (score <= _SLACK), 0.0, score)
+                score = np.where((score > 0) & (score <= _TOLERANCE), 0.0, score)
                 return score - np.log(-np.expm1(score))
         return score
 
     def score_at(self, log_odds: float) -> float:
-        inverse = {"probability": special.expit, "log-probability": special.log_expit}.get(self.axis_scale, float)
-        return float(inverse(log_odds))
+        """Return the score that states these log odds. This is the inverse of `log_odds`."""
+        if self.axis_scale == "probability":
+            return float(special.expit(log_odds))
+        if self.axis_scale == "log-probability":
+            return float(special.log_expit(log_odds))
+        return float(log_odds)
 
     @property
     def surest(self) -> float:
-        return math.inf if self.calibration is None else min(_SUREST[self.scale], self.clip or math.inf)
+        """The size to which logits are clipped before calibration, which is infinite if there is no calibration."""
+        return math.inf if self.calibration is None else min(_MAX_LOGIT[self.scale], self.clip or math.inf)
 
     def logits(self, columns: Columns) -> Floats:
-        """Classes × cases, before calibration, and up to a term that the classes share."""
+        """Return the clipped logits before calibration, as classes × cases, shifted so that each case's top is 0."""
         if len(self.priors) == 2:
             return self.as_logits(self.log_odds(self.score(columns)))
         with np.errstate(invalid="ignore"):
-            logs = self._logs(columns)
+            logs = self._log_scores(columns)
             return np.maximum(logs - logs.max(axis=0), -self.surest)
 
     def as_logits(self, log_odds: Floats) -> Floats:
+        """Return the positive class's log odds as clipped logits, 2 classes × cases, of which the larger is 0."""
         return np.minimum([-log_odds, log_odds], 0.0).clip(-self.surest)[self.order]
 
     @property
     def line(self) -> tuple[float, float]:
-        """For two classes: the slope and intercept from stated log odds to the positive class's log LR."""
+        """The slope and intercept that turn stated log odds into the positive class's log-likelihood ratio.
+
+        It is for two classes, and does not apply to an isotonic calibration.
+        """
         slope, intercept = 1.0, 0.0
         if isinstance(self.calibration, Logistic):
             slope, intercept = self.calibration.slope, self.calibration.intercept
@@ -197,12 +226,16 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         return slope, intercept - math.log(self.priors[self.positive] / self.priors[1 - self.positive])
 
     def along(self, score: Floats) -> Floats:
-        """For two classes, the log-likelihoods at each score."""
+        """Return the log-likelihoods at each score, as 2 classes × cases, up to a term that the classes share."""
         if isinstance(self.calibration, Isotonic):
             return log(self.calibration.shares)[:, np.searchsorted(self.calibration.edges, score, "right")]
         return self.from_logits(self.as_logits(self.log_odds(score)))
 
     def from_logits(self, logits: Floats) -> Floats:
+        """Return log(calibrated posterior / assumed prior), from logits. Both are classes × cases.
+
+        A case that has a NaN gets −∞ in every class.
+        """
         if isinstance(self.calibration, Temperature):
             logits = logits / self.calibration.temperature + np.array(self.calibration.biases)[:, None]
         elif isinstance(self.calibration, Logistic):
@@ -213,9 +246,15 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         return np.where(np.isnan(logs).any(axis=0), -np.inf, logs)
 
     def log_likelihood(self, columns: Columns) -> Floats:
-        """A case that lacks any score is marginalised. One off its scale is impossible, but steps need no scale."""
+        """Return log p(x|C) as classes × cases, up to a term that the classes share.
+
+        A case that lacks any score is marginalised. A score that is off its scale is impossible in every class, except
+        that an isotonic calibration accepts any single score.
+        """
         if len(self.priors) == 2:
-            logs = np.where(np.isnan(score := self.score(columns)), -np.inf, self.along(score))
+            score = self.score(columns)
+            logs = np.where(np.isnan(score), -np.inf, self.along(score))
         else:
             logs = self.from_logits(self.logits(columns))
-        return np.where(np.logical_or.reduce([np.isnan(columns[name]) for name in self.names]), 0.0, logs)
+        is_incomplete = np.logical_or.reduce([np.isnan(columns[name]) for name in self.names])
+        return np.where(is_incomplete, 0.0, logs)
