@@ -1,1 +1,1 @@
-"""The window: one controller, and views that show its analysis. This is the only package that uses Qt."""
+"""Holds the window, in which views show the analysis of one controller; no other package uses Qt."""

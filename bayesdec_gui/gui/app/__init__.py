@@ -1,1 +1,1 @@
-"""The main window with its menus and documents, and the code that starts it."""
+"""Holds the main window with its menus and file commands, and the code that starts it."""

@@ -1,4 +1,4 @@
-"""The menus and the toolbar, as data."""
+"""Builds the main window's menus and toolbar."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from bayesdec_gui.gui.app.manual import Manual
 from bayesdec_gui.gui.app.startup import version
 from bayesdec_gui.gui.app.tabs import PAGES, Tabs
 from bayesdec_gui.gui.panels.dialogs.notes import NotesDialog
-from bayesdec_gui.gui.panels.dialogs.paths import ask
+from bayesdec_gui.gui.panels.dialogs.paths import show_message
 from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import menu_button, menu_text, tip
@@ -29,18 +29,24 @@ _Key = QKeySequence.StandardKey
 
 @dataclass(frozen=True)
 class _Item:
+    """Describes a menu item: its text, with & before the mnemonic, what it calls, and its shortcut."""
+
     text: str
     run: Callable[[], object]
     keys: str | QKeySequence.StandardKey = ""
 
 
 class WindowCommands(NamedTuple):
+    """Holds the callbacks for the menu items that act on the window itself, which the main window supplies."""
+
     new_window: Callable[[], None]
     reset_layout: Callable[[], None]
-    prefer: Callable[[str, object], None]
+    set_preference: Callable[[str, object], None]
 
 
 class Actions:
+    """Adds the menus and the toolbar to a window, and connects each item to its command."""
+
     def __init__(
         self,
         window: QMainWindow,
@@ -50,7 +56,7 @@ class Actions:
         inputs: Inputs,
         exports: Exports,
         tabs: Tabs,
-        whole: WindowCommands,
+        window_commands: WindowCommands,
     ) -> None:
         self._window, self._controller, self._documents = window, controller, documents
         self._by_text: dict[str, QAction] = {}
@@ -71,7 +77,7 @@ class Actions:
         file = self._menu(
             "&File",
             _Item("&New", lambda: documents.start(blank()), _Key.New),
-            _Item("New &window", whole.new_window, "Ctrl+Shift+N"),
+            _Item("New &window", window_commands.new_window, "Ctrl+Shift+N"),
             _Item("&Open…", documents.choose_and_open, _Key.Open),
             self._recent.menuAction(),
             examples_menu.menuAction(),
@@ -88,7 +94,7 @@ class Actions:
             undo,
             redo,
             None,
-            # The tables answer these keys themselves, so that a field or the answer can too.
+            # Shown but not bound as shortcuts, so that a text field or the answer can handle these keys as well.
             _Item("&Copy cells\tCtrl+C", lambda: inputs.active.copy()),
             _Item("&Paste cells\tCtrl+V", lambda: inputs.active.paste()),
             _Item("Rename the &row", lambda: inputs.active.rename_current(row=True), "Shift+F2"),
@@ -109,22 +115,21 @@ class Actions:
         examples_menu.aboutToShow.connect(partial(self._list_examples, examples_menu))
         help_menu = self._menu(
             "&Help",
-            _Item(
-                "&Manual", lambda: self._open_manual(PAGES[tabs.title] if tabs.currentIndex() else "README.md"), "F1"
-            ),
+            _Item("&Manual", partial(self._open_manual_for_tab, tabs), "F1"),
             _Item("&Glossary", partial(self._open_manual, "glossary.md")),
-            _Item("&About BayesDec", self._about),
+            _Item("&About BayesDec", self._show_about),
         )
-        for menu in (file, edit, data_menu, self._view_menu(tabs, whole), help_menu):
+        for menu in (file, edit, data_menu, self._view_menu(tabs, window_commands), help_menu):
             window.menuBar().addMenu(menu)
         undo.setIconText("Undo")
         redo.setIconText("Redo")
         tools = [self._by_text[text] for text in ("&Open…", "&Save", "&Import data…")]
-        self._toolbar(examples_menu, *tools, None, undo, redo, None, export)
+        self._add_toolbar(examples_menu, *tools, None, undo, redo, None, export)
 
-    def _view_menu(self, tabs: Tabs, whole: WindowCommands) -> QMenu:
+    def _view_menu(self, tabs: Tabs, window_commands: WindowCommands) -> QMenu:
         themes = self._menu(
-            "&Theme", *(_Item(text, partial(whole.prefer, "theme", key)) for key, text in THEMES.items())
+            "&Theme",
+            *(_Item(text, partial(window_commands.set_preference, "theme", key)) for key, text in THEMES.items()),
         )
         group = QActionGroup(themes)
         menu = self._menu(
@@ -132,29 +137,37 @@ class Actions:
             *(_Item(title, partial(tabs.setCurrentIndex, i), f"Ctrl+{i + 1}") for i, title in enumerate(PAGES)),
             None,
             themes.menuAction(),
-            _Item("&Large text", lambda: whole.prefer("large text", not has_large_text()), "Ctrl+L"),
-            _Item("&Reset layout", whole.reset_layout),
+            _Item("&Large text", lambda: window_commands.set_preference("large text", not has_large_text()), "Ctrl+L"),
+            _Item("&Reset layout", window_commands.reset_layout),
         )
 
-        def tick() -> None:
+        def update_check_marks() -> None:
             self._by_text["&Large text"].setChecked(has_large_text())
             self._by_text[THEMES.get(str(settings().value("theme")), THEMES["system"])].setChecked(True)
 
-        for action in (*map(group.addAction, themes.actions()), self._by_text["&Large text"]):
+        for action in themes.actions():
+            group.addAction(action)
             action.setCheckable(True)
-        menu.aboutToShow.connect(tick)
+        self._by_text["&Large text"].setCheckable(True)
+        menu.aboutToShow.connect(update_check_marks)
         return menu
 
     def _open_manual(self, page: str) -> None:
-        (self._window.findChild(Manual) or Manual(self._window)).turn_to(page)
+        manual = self._window.findChild(Manual) or Manual(self._window)
+        manual.turn_to(page)
 
-    def _add(self, menu: QMenu, item: _Item) -> QAction:
+    def _open_manual_for_tab(self, tabs: Tabs) -> None:
+        """Open the current workspace's page of the manual, or the contents page from the first tab."""
+        self._open_manual("README.md" if tabs.currentIndex() == 0 else PAGES[tabs.title])
+
+    def _add_item(self, menu: QMenu, item: _Item) -> QAction:
         action = self._by_text[item.text] = menu.addAction(item.text)
         action.setShortcut(QKeySequence(item.keys))
         action.triggered.connect(lambda: item.run())
         return action
 
     def _menu(self, title: str, *entries: _Item | QAction | None) -> QMenu:
+        """Return a menu of these entries, in which None stands for a separator."""
         menu = QMenu(title, self._window)
         for entry in entries:
             if entry is None:
@@ -162,10 +175,11 @@ class Actions:
             elif isinstance(entry, QAction):
                 menu.addAction(entry)
             else:
-                self._add(menu, entry)
+                self._add_item(menu, entry)
         return menu
 
-    def _toolbar(self, *entries: QMenu | QAction | None) -> None:
+    def _add_toolbar(self, *entries: QMenu | QAction | None) -> None:
+        """Add a toolbar of these entries, in which a menu becomes a drop-down button and None a separator."""
         bar = self._window.addToolBar("Tools")
         bar.setMovable(False)
         bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -179,17 +193,20 @@ class Actions:
                 bar.addWidget(menu_button(title, title, entry))
 
     def _list_examples(self, menu: QMenu) -> None:
-        for scenario in examples().values() if menu.isEmpty() else ():
+        """Fill the Examples menu when it first opens, so that start-up need not read every example."""
+        if not menu.isEmpty():
+            return
+        for scenario in examples().values():
             item = _Item(scenario.title, partial(self._documents.start, scenario))
-            self._add(menu, item).setToolTip(tip(scenario.notes))
+            self._add_item(menu, item).setToolTip(tip(scenario.notes))
 
     def _list_recent(self) -> None:
         self._recent.clear()
         for path in recent_files():
-            self._add(self._recent, _Item(menu_text(str(path)), partial(self._documents.open, path)))
+            self._add_item(self._recent, _Item(menu_text(str(path)), partial(self._documents.open, path)))
         if self._recent.isEmpty():
             self._recent.addAction("No files yet").setEnabled(False)
 
-    def _about(self) -> None:
+    def _show_about(self) -> None:
         text = f"BayesDec {version()}\nA workbench for Bayesian decisions."
-        ask(self._window, text, QMessageBox.StandardButton.Ok, QMessageBox.Icon.NoIcon)
+        show_message(self._window, text, QMessageBox.StandardButton.Ok, QMessageBox.Icon.NoIcon)

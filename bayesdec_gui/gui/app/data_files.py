@@ -1,4 +1,4 @@
-"""The window's jobs with data: import, refit, find again, and decide. The table reader loads on first use."""
+"""Runs the window's commands on data tables. The table reader is slow to import, so it loads on first use."""
 
 import filecmp
 from contextlib import suppress
@@ -16,58 +16,70 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.app.documents import Documents
-from bayesdec_gui.gui.panels.dialogs.paths import complain, path_to_save
+from bayesdec_gui.gui.panels.dialogs.paths import path_to_save, show_error
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.io.data import TABLE_SUFFIXES, deferred_rows
 
-_KINDS = f"Data tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
+_FILE_FILTERS = f"Data tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
 
 
 class DataFiles:
+    """Imports data, refits to it, changes or detaches the data file, and decides new cases, for one window."""
+
     def __init__(self, controller: Controller, documents: Documents, window: QWidget) -> None:
         self._controller, self._documents, self._window = controller, documents, window
 
     def choose(self, title: str) -> TableSpec | None:
+        """Ask for a data file in a dialog with this title, and return None if the user cancels."""
         self._documents.finish_typing()
         data_spec = self._controller.scenario.data
-        folder = (
-            Path(data_spec.path).parent
-            if data_spec and data_spec.path and isinstance(self._controller.analysis.rows, Dataset)
-            else self._documents.folder
-        )
-        name = QFileDialog.getOpenFileName(self._window, title, str(folder), _KINDS)[0]
+        folder = self._documents.folder
+        if data_spec and data_spec.path and isinstance(self._controller.analysis.rows, Dataset):
+            folder = Path(data_spec.path).parent
+        name = QFileDialog.getOpenFileName(self._window, title, str(folder), _FILE_FILTERS)[0]
         return TableSpec(path=name) if name else None
 
-    def _pasted(self) -> TableSpec | None:
+    def _clipboard_table(self) -> TableSpec | None:
+        """Return the clipboard's text as a table, or tell the user that there is none and return None."""
         self._documents.finish_typing()
         if (text := QGuiApplication.clipboard().text()).strip():
             return TableSpec(text=text)
-        complain(self._window, ScenarioError("The clipboard holds no text. Copy some rows of a spreadsheet first."))
+        show_error(self._window, ScenarioError("The clipboard holds no text. Copy some rows of a spreadsheet first."))
         return None
 
     def import_file(self) -> None:
+        """Ask for a data file, and open the import dialog on it."""
         self.import_from(self.choose("Import data"))
 
     def import_clipboard(self) -> None:
-        self.import_from(self._pasted())
+        """Open the import dialog on the rows in the clipboard."""
+        self.import_from(self._clipboard_table())
 
     def import_from(self, table_spec: TableSpec | None, earlier: Scenario | None = None) -> None:
+        """Open the import dialog on a table, or do nothing if `table_spec` is None.
+
+        With an `earlier` scenario, the result refits the current scenario instead of starting a new one.
+        """
         from bayesdec_gui.gui.panels.dialogs.importing import ImportDialog
 
         if table_spec is not None:
-            ImportDialog(table_spec, earlier, self._refit if earlier else self._start, self._window).open()
+            adopt = self._adopt_refit if earlier else self._adopt_import
+            ImportDialog(table_spec, earlier, adopt, self._window).open()
 
-    def _start(self, scenario: Scenario) -> bool:
+    def _adopt_import(self, scenario: Scenario) -> bool:
+        """Start a new scenario, titled after its data file, and return False if the user declines."""
         title = Path(scenario.data.path).stem if scenario.data else ""
         return self._documents.start(replace(scenario, title=title), unsaved=True)
 
     def refit(self) -> None:
+        """Open the import dialog on the scenario's own data, with the choices of the last fit."""
         self._documents.finish_typing()
         if (data_spec := self._controller.scenario.data) is not None:
             self.import_from(data_spec.table_spec, self._controller.scenario)
 
-    def _refit(self, scenario: Scenario) -> bool:
+    def _adopt_refit(self, scenario: Scenario) -> bool:
+        """Merge a new fit into the current scenario as one undoable change, and return True to close the dialog."""
         from bayesdec_gui.core.fitting.refitting import refitted
 
         scenario = refitted(self._controller.scenario, scenario)
@@ -76,34 +88,37 @@ class DataFiles:
         return True
 
     def find(self) -> None:
-        """Point the rule, unchanged, at another file: the same data moved, or new cases to test it on."""
+        """Ask for another data file and use it with the rule unchanged: the same data moved, or new test cases."""
         scenario = self._controller.scenario
         if scenario.data is not None and (table_spec := self.choose("Find the data")) is not None:
             path, old = Path(table_spec.path).resolve(), Path(scenario.data.path)
-            is_another = old.is_file() and path.is_file() and not filecmp.cmp(old, path)
-            moved = replace(scenario, data=scenario.data.moved_to(str(path), is_another))
+            is_another_file = old.is_file() and path.is_file() and not filecmp.cmp(old, path)
+            moved = replace(scenario, data=scenario.data.moved_to(str(path), is_another_file))
             with suppress(Cancelled):
                 rows = wait_for(self._window, "Reading the data…", deferred_rows(moved).get)
                 if isinstance(rows, Unavailable):
-                    complain(self._window, ScenarioError(rows.reason))
+                    show_error(self._window, ScenarioError(rows.reason))
                 else:
                     self._controller.forget_rows()
                     self._controller.apply("Use another data file", moved)
 
     def detach(self) -> None:
+        """Remove the data from the scenario, and keep the model that was fitted to them."""
         self._controller.apply("Detach the data", replace(self._controller.scenario, data=None))
 
     def decide_file(self) -> None:
+        """Ask for a file of new cases, and open the dialog that decides them."""
         self._decide(self.choose("Decide new cases"))
 
     def decide_clipboard(self) -> None:
-        self._decide(self._pasted())
+        """Open the dialog that decides new cases on the rows in the clipboard."""
+        self._decide(self._clipboard_table())
 
     def _decide(self, table_spec: TableSpec | None) -> None:
         from bayesdec_gui.gui.panels.dialogs.deciding import DecideDialog
 
         if table_spec is not None:
-            beside = Path(table_spec.path) if table_spec.path else self._documents.folder / "cases"
-            suggestion = beside.with_name(f"{beside.stem} decided.csv")
-            ask_where = partial(path_to_save, self._window, "Save the decisions", suggestion, {"csv": "CSV table"})
-            DecideDialog(self._controller.scenario, table_spec, ask_where, self._window).open()
+            source = Path(table_spec.path) if table_spec.path else self._documents.folder / "cases"
+            suggestion = source.with_name(f"{source.stem} decided.csv")
+            ask_for_path = partial(path_to_save, self._window, "Save the decisions", suggestion, {"csv": "CSV table"})
+            DecideDialog(self._controller.scenario, table_spec, ask_for_path, self._window).open()

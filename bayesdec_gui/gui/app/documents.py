@@ -1,4 +1,4 @@
-"""New, open, save, the recent files, and the question that guards unsaved work."""
+"""Opens, saves and exports files for a window, lists the recent ones, and asks before unsaved work is lost."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
-from bayesdec_gui.gui.panels.dialogs.paths import ask, complain, path_to_save
+from bayesdec_gui.gui.panels.dialogs.paths import path_to_save, show_error, show_message
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import confirm
 from bayesdec_gui.gui.widgets.preferences import settings
@@ -18,74 +18,91 @@ from bayesdec_gui.io.data import TABLE_SUFFIXES, check_spares_inputs, is_table
 from bayesdec_gui.io.formats import format_of
 from bayesdec_gui.io.scenario_file import SUFFIX, load
 
-_MOST_RECENT = 10
+_MAX_RECENT_FILES = 10
 _Button = QMessageBox.StandardButton
 
 
 def recent_files() -> list[Path]:
+    """Return the scenario files that were last opened or saved, newest first."""
     stored = settings().value("recent") or []
     return [Path(name) for name in (stored if isinstance(stored, list) else [str(stored)])]
 
 
 class Documents:
+    """Carries out the File menu's commands for one window. A data table that is opened goes to `import_table`."""
+
     def __init__(self, controller: Controller, window: QWidget, import_table: Callable[[Path], None]) -> None:
         self._controller, self._window, self._import_table = controller, window, import_table
         self.folder = controller.path.parent if controller.path else Path.cwd()
-        self._remember()
+        """The folder in which file dialogs start."""
+        self._remember_path()
 
     @property
     def name(self) -> str:
+        """The name to show for the scenario: that of its file, or else its title, or else "Untitled"."""
         path = self._controller.path
         return path.stem if path else self._controller.scenario.title or "Untitled"
 
     def finish_typing(self) -> None:
-        """Taking the focus away hands over whatever is half typed in a cell or a field."""
-        if (typing := self._window.focusWidget()) is not None:
-            typing.clearFocus()
-            if typing.isVisible():
-                typing.setFocus()
+        """Commit whatever is half typed in a cell or a field, by taking the focus away from it for a moment."""
+        if (focused := self._window.focusWidget()) is not None:
+            focused.clearFocus()
+            if focused.isVisible():
+                focused.setFocus()
 
     def may_discard(self) -> bool:
+        """Offer to save any unsaved changes, and return whether the scenario may now be replaced or closed."""
         self.finish_typing()
         if self._controller.history.isClean():
             return True
         buttons = _Button.Save | _Button.Discard | _Button.Cancel
-        answer = ask(self._window, f"Save the changes to “{self.name}”?", buttons, QMessageBox.Icon.Question)
+        answer = show_message(self._window, f"Save the changes to “{self.name}”?", buttons, QMessageBox.Icon.Question)
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
     def start(self, scenario: Scenario, unsaved: bool = False) -> bool:
-        if allowed := self.may_discard():
-            self._controller.open(scenario)
-            if unsaved:
-                self._controller.history.resetClean()
-            if unsaved and scenario.data is not None and scenario.data.path:
+        """Replace the scenario by one that has no file, and return False if the user declines.
+
+        With `unsaved`, the new scenario counts as modified from the start, so closing it will ask to save.
+        """
+        if not self.may_discard():
+            return False
+        self._controller.open(scenario)
+        if unsaved:
+            self._controller.history.resetClean()
+            if scenario.data is not None and scenario.data.path:
                 self.folder = Path(scenario.data.path).parent
-        return allowed
+        return True
 
     def choose_and_open(self) -> None:
-        kinds = f"Scenarios and data (*{' *'.join([SUFFIX, *TABLE_SUFFIXES])});;All files (*)"
-        if name := QFileDialog.getOpenFileName(self._window, "Open", str(self.folder), kinds)[0]:
+        """Ask for a scenario file or a data table, and open it."""
+        filters = f"Scenarios and data (*{' *'.join([SUFFIX, *TABLE_SUFFIXES])});;All files (*)"
+        if name := QFileDialog.getOpenFileName(self._window, "Open", str(self.folder), filters)[0]:
             self.open(Path(name))
 
     def open(self, path: Path) -> None:
+        """Open a scenario file, or start to import a data table. A file that cannot be read is reported."""
         if is_table(path):
             self._import_table(path)
             return
         try:
             load(path)  # first, so that nobody gives up their changes for a file that will not open
             if self.may_discard():
-                self._controller.open(load(path), path)  # again, since those changes may have gone into it
-                self._remember()
+                self._controller.open(load(path), path)  # again, since the changes may have been saved to it
+                self._remember_path()
         except ScenarioError as error:
-            complain(self._window, error)
+            show_error(self._window, error)
 
     def save(self) -> bool:
+        """Save to the scenario's own file, and return whether the scenario was saved.
+
+        The user is asked first if there is no file yet, or if the file has changed on disk.
+        """
         if (path := self._controller.path) is None:
             return self.save_as()
         if modified_at(path) not in (None, self._controller.file_time):
             text = f"{path.name} has changed on disk since this window read it. Saving would undo those changes."
             names = {_Button.Yes: "Save anyway", _Button.Save: "Save as…"}
-            answer = ask(
+            answer = show_message(
                 self._window, text, _Button.Yes | _Button.Save | _Button.Cancel, QMessageBox.Icon.Warning, names
             )
             if answer != _Button.Yes:
@@ -93,12 +110,17 @@ class Documents:
         return self._save_to(path)
 
     def save_as(self) -> bool:
+        """Ask for a file name, save the scenario there, and return whether it was saved."""
         kinds = {SUFFIX[1:]: "BayesDec scenario"}
         path = path_to_save(self._window, "Save scenario", self._suggestion(SUFFIX[1:]), kinds)
         return path is not None and self._save_to(path)
 
     def export(self, kinds: dict[str, str], content: Callable[[str], bytes]) -> bool:
-        """Ask where, and write the content in the format that the name ends in."""
+        """Ask for a file name, write an export there, and return whether it was written.
+
+        `kinds` maps the allowed file extensions, without the dot, to their descriptions; the first is the default.
+        `content` is given the chosen extension and returns the file's bytes.
+        """
         self.finish_typing()
         path = path_to_save(self._window, "Export", self._suggestion(next(iter(kinds))), kinds)
         if path is None:
@@ -110,29 +132,36 @@ class Documents:
             write_atomically(path, content(format_of(path, kinds)))
             confirm(f"Saved {path.name}", self._window)
 
-        return self._written(write)
+        return self._try_to_write(write)
 
     def _suggestion(self, kind: str) -> Path:
-        name = self.name + " results" * is_table(f"_.{kind}")  # an import is named after its data file
-        return self.folder / (re.sub(r'[\\/:*?"<>|\s]+', " ", name).strip() + f".{kind}")
+        """Return the path that a save dialog proposes for a file with the extension `kind`."""
+        name = self.name
+        if is_table(f"_.{kind}"):
+            name += " results"  # an imported scenario is named after its data file, which must not be overwritten
+        safe_name = re.sub(r'[\\/:*?"<>|\s]+', " ", name).strip()
+        return self.folder / f"{safe_name}.{kind}"
 
     def _save_to(self, path: Path) -> bool:
         self.finish_typing()
-        saved = self._written(lambda: self._controller.save(path))
-        self._remember()
+        saved = self._try_to_write(lambda: self._controller.save(path))
+        self._remember_path()
         return saved
 
-    def _written(self, write: Callable[[], None]) -> bool:
+    def _try_to_write(self, write: Callable[[], None]) -> bool:
+        """Call `write`, report any ScenarioError to the user, and return whether it ran to the end."""
         try:
             write()
         except Cancelled:
             return False
         except ScenarioError as error:
-            complain(self._window, error)
+            show_error(self._window, error)
             return False
         return True
 
-    def _remember(self) -> None:
+    def _remember_path(self) -> None:
+        """Put the scenario's file at the top of the recent files, and start file dialogs in its folder."""
         if (path := self._controller.path) is not None:
             self.folder = path.parent
-            settings().setValue("recent", [str(each) for each in dict.fromkeys([path, *recent_files()])][:_MOST_RECENT])
+            recent = [str(each) for each in dict.fromkeys([path, *recent_files()])]
+            settings().setValue("recent", recent[:_MAX_RECENT_FILES])

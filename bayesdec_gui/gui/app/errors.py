@@ -1,4 +1,4 @@
-"""An error that nobody expected is logged and shown, and the window carries on."""
+"""Logs and shows any unexpected error, so that the window can carry on."""
 
 import faulthandler
 import logging
@@ -22,11 +22,15 @@ _log = logging.getLogger("bayesdec")
 
 
 def log_file() -> Path:
+    """Return the path of the error log, which is in the same folder as the settings."""
     return own_folder() / "errors.log"
 
 
 def catch_unexpected_errors() -> None:
-    """Only for the program's own process: a script that calls `show` keeps its own hooks."""
+    """Send uncaught exceptions, warnings and crashes to the log, and show the exceptions in a message box.
+
+    This replaces process-wide hooks, so only the program itself calls it. A script that calls `show` keeps its own.
+    """
     with suppress(OSError):  # without a log, errors are still shown
         own_folder().mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
@@ -41,22 +45,23 @@ def catch_unexpected_errors() -> None:
 
 def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     _log.error("Unexpected error in BayesDec %s", version(), exc_info=(kind, error, trace))
-    QTimer.singleShot(0, partial(_show, error))  # not in the middle of a paint
+    QTimer.singleShot(0, partial(_show, error))  # later, because the error may have come in the middle of a paint
 
 
 def _show(error: BaseException) -> None:
+    """Autosave every window's work, and then show the error unless an earlier one is still on screen."""
     windows = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
-    for keeper in (each for window in windows for each in window.findChildren(Autosaver)):
-        keeper.keep()
+    for window in windows:
+        for autosaver in window.findChildren(Autosaver):
+            autosaver.save_draft()
     if any(each.objectName() == "unexpected error" for each in windows):
         return
     text = (
         f"Something went wrong: {type(error).__name__}: {str(error)[:300]}\n\nYour scenario is kept, but what is shown "
         f"may be out of date. You can undo the last change, or save. The details are in {log_file()}."
     )
-    box = QMessageBox(
-        QMessageBox.Icon.Critical, "BayesDec", text, parent=QApplication.activeWindow() or next(iter(windows), None)
-    )
+    parent = QApplication.activeWindow() or next(iter(windows), None)
+    box = QMessageBox(QMessageBox.Icon.Critical, "BayesDec", text, parent=parent)
     box.setObjectName("unexpected error")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDetailedText("".join(traceback.format_exception(error)))

@@ -1,4 +1,4 @@
-"""The window's exports. Each waits for the results that it shows."""
+"""Runs the commands of the Export menu."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,8 +11,8 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.app.documents import Documents
-from bayesdec_gui.gui.panels.dialogs.paths import complain
-from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, worked_out
+from bayesdec_gui.gui.panels.dialogs.paths import show_error
+from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, wait_for_results
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import confirm
 from bayesdec_gui.io.paper import Paper
@@ -20,48 +20,59 @@ from bayesdec_gui.text.formats import sentence
 
 
 class Exports:
+    """Exports a window's figure, results, report or rule, after waiting for any slow results that these need."""
+
     def __init__(
         self, controller: Controller, documents: Documents, figure: Callable[[], Figure], window: QWidget
     ) -> None:
-        self._controller, self._documents, self._figure, self._window = controller, documents, figure, window
+        self._controller, self._documents, self._current_figure, self._window = controller, documents, figure, window
 
-    def _ready(self, ask: Callable[[Analysis], object]) -> Analysis:
-        return worked_out(self._window, self._controller.analysis, ask)
+    def _wait_for_results(self, reader: Callable[[Analysis], object]) -> Analysis:
+        return wait_for_results(self._window, self._controller.analysis, reader)
 
     def figure(self) -> None:
+        """Open the dialog that exports the current figure."""
         from bayesdec_gui.gui.panels.dialogs.figure import FigureDialog
         from bayesdec_gui.io import exports
 
         self._documents.finish_typing()
         with suppress(Cancelled):
-            analysis = self._ready(exports.everything_in(figure := self._figure()))
+            figure = self._current_figure()
+            analysis = self._wait_for_results(exports.everything_in(figure))
             FigureDialog(analysis, figure, self._documents.export, self._window).open()
 
     def copy_figure(self) -> None:
+        """Copy the current figure to the clipboard as a picture."""
         from bayesdec_gui.gui.plotting.printing import copy_picture
         from bayesdec_gui.io import exports
 
         self._documents.finish_typing()
         with suppress(Cancelled):
-            figure = self._figure()
-            copy_picture(self._ready(exports.everything_in(figure)), figure, Paper.suiting(figure))
+            figure = self._current_figure()
+            copy_picture(self._wait_for_results(exports.everything_in(figure)), figure, Paper.suiting(figure))
             confirm("Copied the figure", self._window)
 
     def results(self) -> None:
+        """Ask for a file name, and write the numerical results there."""
         from bayesdec_gui.io import exports, formats
 
-        self._documents.export(
-            formats.RESULTS, lambda kind: exports.numbers(self._ready(exports.everything_in(None, kind)), None, kind)
-        )
+        def content(kind: str) -> bytes:
+            return exports.numbers(self._wait_for_results(exports.everything_in(None, kind)), None, kind)
+
+        self._documents.export(formats.RESULTS, content)
 
     def report(self) -> None:
+        """Ask for a file name, and write the report there."""
         from bayesdec_gui.gui.plotting.report import report  # loads on first use
         from bayesdec_gui.io import formats
         from bayesdec_gui.io.report import everything_in_a_report
 
-        self._documents.export(formats.REPORTS, lambda kind: report(self._ready(everything_in_a_report), kind))
+        self._documents.export(
+            formats.REPORTS, lambda kind: report(self._wait_for_results(everything_in_a_report), kind)
+        )
 
     def rule(self) -> None:
+        """Ask for a file name, and write the decision rule there as code; or say why it cannot be written so."""
         from bayesdec_gui.core.decision.rule_clauses import clauses
         from bayesdec_gui.io import formats
         from bayesdec_gui.io.rule import rule_file
@@ -71,7 +82,7 @@ class Exports:
         try:
             rule = wait_for(self._window, "Listing the rule…", lambda _: clauses(scenario))
         except ScenarioError as error:
-            complain(self._window, ScenarioError(sentence(str(error))))
+            show_error(self._window, ScenarioError(sentence(str(error))))
         except Cancelled:
             pass
         else:

@@ -1,4 +1,4 @@
-"""The window: inputs on the left, a workspace in the middle, the answer on the right."""
+"""Assembles the main window from its panels, workspaces and menus."""
 
 from pathlib import Path
 from typing import ClassVar
@@ -30,12 +30,17 @@ from bayesdec_gui.gui.widgets.reading_order import FocusRing, in_reading_order
 from bayesdec_gui.io.atomic import modified_at
 from bayesdec_gui.io.examples import resource
 
-_SIZE = QSize(1366, 800)
+_DEFAULT_SIZE = QSize(1366, 800)
 _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the window is shown
 
 
 class MainWindow(QMainWindow):
-    _open: ClassVar[set["MainWindow"]] = set()  # keeps a window alive when the caller of show() does not
+    """Shows one scenario: its inputs on the left, a workspace in the middle and the answer on the right.
+
+    `path` is the scenario's file, if it has one. `table` is a data file whose import dialog opens with the window.
+    """
+
+    _open_windows: ClassVar[set["MainWindow"]] = set()  # keeps a window alive when the caller of show() does not
 
     def __init__(
         self, scenario: Scenario, path: Path | None = None, table: Path | None = None, effort: Effort = USUAL_EFFORT
@@ -44,33 +49,34 @@ class MainWindow(QMainWindow):
         self._controller = controller = Controller(scenario, path, self, effort)
         self._documents = Documents(controller, self, self._import_table)
         self._files = DataFiles(controller, self._documents, self)
-        self._autosaver, self._warning = Autosaver(controller, self), label(role="alarm", wrap=True)
-        self._autosaver.failed.connect(self._warn)
-        self._follow_preferences()
+        self._autosaver = Autosaver(controller, self)
+        self._warning = label(role="alarm", wrap=True)
+        self._autosaver.failed.connect(self._show_warning)
+        self._apply_preferences()
         inputs = Inputs(controller, DataCommands(self._files.refit, self._files.find, self._files.detach))
         self._tabs = tabs = Tabs(controller, inputs, self._files)
-        size = _SIZE.boundedTo(self.screen().availableSize() - _FRAME)
-        parts = {inputs: 350, tabs: 704, Answer(controller): 310}
-        splitter = Splitter("columns", Qt.Orientation.Horizontal, parts)
-        for position, part in enumerate(parts):
+        size = _DEFAULT_SIZE.boundedTo(self.screen().availableSize() - _FRAME)
+        widths = {inputs: 350, tabs: 704, Answer(controller): 310}
+        splitter = Splitter("columns", Qt.Orientation.Horizontal, widths)
+        for position, part in enumerate(widths):
             part.setMinimumWidth(270)
             splitter.setStretchFactor(position, 5 if part is tabs else 1)
         self.setCentralWidget(splitter)
         exports = Exports(controller, self._documents, lambda: tabs.figure, self)
-        whole = WindowCommands(self._new_window, self._reset_layout, self._change_preference)
-        self._actions = Actions(self, controller, self._documents, self._files, inputs, exports, tabs, whole)
+        window_commands = WindowCommands(self._new_window, self._reset_layout, self._change_preference)
+        self._actions = Actions(self, controller, self._documents, self._files, inputs, exports, tabs, window_commands)
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
-        self._ring = FocusRing(self)
+        self._focus_ring = FocusRing(self)
         self.setAcceptDrops(True)
         self.resize(size)
-        if not self._open and isinstance(geometry := settings().value("layout/window"), QByteArray):
+        if not self._open_windows and isinstance(geometry := settings().value("layout/window"), QByteArray):
             self.restoreGeometry(geometry)
         inputs.active.setFocus()
         for signal in (controller.changed, controller.saved, controller.history.cleanChanged):
-            signal.connect(self._follow_document)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_preferences)
-        self._follow_document()
-        self._open.add(self)
+            signal.connect(self._update_title)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_preferences)
+        self._update_title()
+        self._open_windows.add(self)
         if table is not None:
             QTimer.singleShot(0, self, lambda: self._import_table(table))
 
@@ -89,9 +95,12 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, lambda: offer_drafts(self, self._restore))
 
     def _restore(self, scenario: Scenario, path: Path | None, draft: Draft) -> None:
-        """Here, if this window holds nothing of the user's or the same file; and otherwise in a new one."""
-        is_free = self._controller.history.isClean() and self._controller.path in (None, path)
-        window = self if is_free else MainWindow(scenario, path)
+        """Open recovered work as unsaved changes.
+
+        It goes in this window if that has no unsaved changes and no other file open, and otherwise in a new window.
+        """
+        can_reuse = self._controller.history.isClean() and self._controller.path in (None, path)
+        window = self if can_reuse else MainWindow(scenario, path)
         window._controller.open(scenario, path)
         window._controller.history.resetClean()
         if (window._controller.file_time or 0) > (modified_at(draft.file) or 0):
@@ -99,7 +108,8 @@ class MainWindow(QMainWindow):
         window._autosaver.draft = draft
         window.show()
 
-    def _warn(self, text: str) -> None:
+    def _show_warning(self, text: str) -> None:
+        """Show a warning in the status bar, or hide the bar if `text` is empty."""
         if text != self._warning.text():
             self._warning.setText(text)
             self.statusBar().addWidget(self._warning, 1)
@@ -108,40 +118,46 @@ class MainWindow(QMainWindow):
     def _reset_layout(self) -> None:
         settings().remove("layout")
         self.showNormal()
-        self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
+        self.resize(_DEFAULT_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
         for splitter in self.findChildren(Splitter):
             splitter.reset()
 
     def _change_preference(self, key: str, value: object) -> None:
+        """Store a preference, and apply it to every open window."""
         settings().setValue(key, value)
-        for window in self._open:
-            window._follow_preferences()
+        for window in self._open_windows:
+            window._apply_preferences()
 
-    def _follow_document(self) -> None:
+    def _update_title(self) -> None:
+        """Bring the title and its mark for unsaved changes up to date, and hide any callout about a refused entry."""
         Callout.dismiss(self)
+        # Qt replaces [*] by its mark for unsaved changes.
         self.setWindowTitle(f"{self._documents.name.replace('[*]', '')}[*] – BayesDec")
-        if self.isWindowModified() == self._controller.history.isClean():  # each call goes to the window manager
-            self.setWindowModified(not self.isWindowModified())
+        is_modified = not self._controller.history.isClean()
+        if self.isWindowModified() != is_modified:  # only on a change, since each call goes to the window manager
+            self.setWindowModified(is_modified)
 
-    def _follow_preferences(self) -> None:
+    def _apply_preferences(self) -> None:
         size_the_text()
         theme.dress(self, theme.DARK if is_dark() else theme.LIGHT)
         self._controller.changed.emit()
 
     def focusNextPrevChild(self, next: bool) -> bool:
+        """Make Tab follow the reading order, rather than the order in which the widgets were created."""
         order, focused = list(in_reading_order(self.centralWidget() or self)), self.focusWidget()
-        here = [i for i, each in enumerate(order) if focused is not None and each.isAncestorOf(focused)]
-        reason = Qt.FocusReason.TabFocusReason if next else Qt.FocusReason.BacktabFocusReason
-        (target := order[(here[0] + (1 if next else -1)) % len(order) if here else 0]).setFocus(reason)
-        if isinstance(target, QTextBrowser | QGraphicsView | QComboBox):  # the others show it themselves
-            self._ring.go_to(target)
+        positions = [i for i, each in enumerate(order) if focused is not None and each.isAncestorOf(focused)]
+        step = 1 if next else -1
+        target = order[(positions[0] + step) % len(order)] if positions else order[0]
+        target.setFocus(Qt.FocusReason.TabFocusReason if next else Qt.FocusReason.BacktabFocusReason)
+        if isinstance(target, QTextBrowser | QGraphicsView | QComboBox):  # other widgets draw their own focus mark
+            self._focus_ring.go_to(target)
         return True
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._documents.may_discard())
         if event.isAccepted():
-            self._open.discard(self)
-            self._autosaver.release()
+            self._open_windows.discard(self)
+            self._autosaver.discard_draft()
             settings().setValue("layout/window", self.saveGeometry())
             for task in self.findChildren(Task):
                 task.cancel()
@@ -157,4 +173,5 @@ class MainWindow(QMainWindow):
 
 
 def _dropped_file(data: QMimeData) -> Path | None:
+    """Return the first local file among the things being dragged, or None."""
     return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

@@ -1,4 +1,4 @@
-"""The manual in a window of its own, from the files that ship with the program."""
+"""Shows the manual that ships with the program."""
 
 import re
 
@@ -11,65 +11,77 @@ from bayesdec_gui.io.examples import manual_folder
 
 
 def _slug(heading: str) -> str:
+    """Return the anchor by which a Markdown link refers to this heading."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 class Manual(QDialog):
+    """Shows the manual's pages in a window of their own, with links, a Back button and a search field."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("BayesDec manual")
-        self._text, self._visited = QTextBrowser(openLinks=False), list[str]()
+        self._text = QTextBrowser(openLinks=False)
+        self._history: list[str] = []
         self._text.setAccessibleName("Manual")
         self._text.setSearchPaths([str(manual_folder())])
-        self._text.anchorClicked.connect(self._follow)
-        self._find = QLineEdit(placeholderText="Find on this page")
-        self._find.setAccessibleName("Find on this page")
-        self._find.returnPressed.connect(self._find_next)
+        self._text.anchorClicked.connect(self._follow_link)
+        self._search_field = QLineEdit(placeholderText="Find on this page")
+        self._search_field.setAccessibleName("Find on this page")
+        self._search_field.returnPressed.connect(self._find_next)
         home = button("Contents", "Go to the list of pages", lambda: self.turn_to("README.md"))
         self.setLayout(
-            column(row(button("Back", "Go to the last page", self._back), home, None, self._find), self._text)
+            column(row(button("Back", "Go to the last page", self._back), home, None, self._search_field), self._text)
         )
         self.setContentsMargins(8, 6, 8, 8)
         self.resize(QSize(720, 680).boundedTo(self.screen().availableSize() * 0.92))
         self.move(parent.geometry().right() - self.width(), parent.y())  # clear of the tables
 
     def turn_to(self, address: str) -> None:
+        """Show a page, and bring the window to the front.
+
+        `address` is "page.md", "page.md#anchor", or "#anchor" for a heading on the current page.
+        """
         page, _, anchor = address.partition("#")
-        page = page or self._visited[-1].partition("#")[0]
-        self._visited.append(f"{page}#{anchor}")
+        page = page or self._history[-1].partition("#")[0]
+        self._history.append(f"{page}#{anchor}")
         text, document = (manual_folder() / page).read_text("utf-8"), self._text.document()
         self._text.setMarkdown(text if page.endswith(".md") else f"```\n{text}\n```")
         document.setDocumentMargin(18)
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
-                (form := frame.format()).setCellPadding(4)
-                form.setBorder(0)
-                frame.setFormat(form)
+                table_format = frame.format()
+                table_format.setCellPadding(4)
+                table_format.setBorder(0)
+                frame.setFormat(table_format)
         self.show()
         self.raise_()
         self.activateWindow()
         self._text.setFocus()
         for block in map(document.findBlockByNumber, range(document.blockCount())):
-            if (form_of := block.blockFormat()).headingLevel():
-                form_of.setTopMargin(16)
-                form_of.setBottomMargin(6)
-                QTextCursor(block).setBlockFormat(form_of)
+            block_format = block.blockFormat()
+            if block_format.headingLevel():
+                block_format.setTopMargin(16)
+                block_format.setBottomMargin(6)
+                QTextCursor(block).setBlockFormat(block_format)
                 if _slug(block.text()) == anchor:
+                    # Scrolling back from the end leaves the heading at the top of the view.
                     self._text.moveCursor(QTextCursor.MoveOperation.End)
                     self._text.setTextCursor(QTextCursor(block))
 
-    def _follow(self, url: QUrl) -> None:
+    def _follow_link(self, url: QUrl) -> None:
         if url.scheme():
             QDesktopServices.openUrl(url)
         else:
             self.turn_to(url.toString())
 
     def _back(self) -> None:
-        if self._visited[1:]:
-            self._visited.pop()
-            self.turn_to(self._visited.pop())
+        if len(self._history) > 1:
+            self._history.pop()
+            self.turn_to(self._history.pop())
 
     def _find_next(self) -> None:
-        if not self._text.find(self._find.text()):
+        """Select the next match of the search text, wrapping round to the top of the page."""
+        if not self._text.find(self._search_field.text()):
             self._text.moveCursor(QTextCursor.MoveOperation.Start)
-            self._text.find(self._find.text())
+            self._text.find(self._search_field.text())

@@ -1,4 +1,7 @@
-"""Unsaved work, kept on disk so that it outlives a crash. Each window has a draft of its own, which it holds locked."""
+"""Autosaves unsaved work so that it survives a crash, and offers it back at the next start.
+
+Each window writes a draft of its own and holds a lock on it. A draft that nobody has locked was left by a crash.
+"""
 
 import os
 import time
@@ -14,37 +17,41 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.gui.panels.dialogs.paths import ask
+from bayesdec_gui.gui.panels.dialogs.paths import show_message
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.preferences import own_folder
 from bayesdec_gui.io.atomic import write_atomically
 from bayesdec_gui.io.scenario_file import SUFFIX, load, save
 
 _PAUSE_MILLISECONDS = 250
-_LONGEST_WAIT = 2.0
+_LONGEST_WAIT_SECONDS = 2.0
+_Button = QMessageBox.StandardButton
 
 
-def _folder() -> Path:
+def _drafts_folder() -> Path:
     return own_folder() / "unsaved"
 
 
-def _lock(file: Path) -> QLockFile:
+def _lock_for(file: Path) -> QLockFile:
     lock = QLockFile(str(file.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # free once its process is gone, and never through age
     return lock
 
 
 class Draft(NamedTuple):
+    """Holds the path of an autosaved scenario, and the lock that marks it as belonging to an open window."""
+
     file: Path
     lock: QLockFile
 
     @property
-    def table_spec(self) -> Path | None:
-        """The file that the work came from."""
+    def source_path(self) -> Path | None:
+        """The scenario file that was being edited, or None if the work never had one."""
         note = self.file.with_suffix(".origin")
         return Path(os.fsdecode(note.read_bytes())) if note.exists() else None
 
     def discard(self) -> None:
+        """Delete the draft's files, and release its lock."""
         with suppress(OSError):
             self.file.unlink(missing_ok=True)
             self.file.with_suffix(".origin").unlink(missing_ok=True)
@@ -52,35 +59,38 @@ class Draft(NamedTuple):
 
 
 def abandoned_drafts() -> list[Draft]:
-    """Now locked, so that a second start does not offer them too."""
-    drafts = (Draft(file, _lock(file)) for file in sorted(_folder().glob(f"*{SUFFIX}")))
+    """Return the drafts that no open window holds, and lock them so that a second start does not offer them too."""
+    drafts = (Draft(file, _lock_for(file)) for file in sorted(_drafts_folder().glob(f"*{SUFFIX}")))
     # On a full disk no lock can be written, which does not mean that a window holds it.
     return [each for each in drafts if each.lock.tryLock(0) or each.lock.error() != QLockFile.LockError.LockFailedError]
 
 
 class Autosaver(QObject):
+    """Writes a window's unsaved work to its draft shortly after each edit."""
+
     failed = Signal(str)
-    """Why the work cannot be kept, or nothing once it can again."""
+    """Carries a warning when the draft cannot be written, and an empty string when the warning no longer holds."""
 
     def __init__(self, controller: Controller, parent: QObject) -> None:
         super().__init__(parent)
-        file = _folder() / f"{uuid.uuid4().hex}{SUFFIX}"
-        self._controller, self.draft = controller, Draft(file, _lock(file))
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self.keep)
+        file = _drafts_folder() / f"{uuid.uuid4().hex}{SUFFIX}"
+        self._controller, self.draft = controller, Draft(file, _lock_for(file))
+        self._save_timer = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._save_timer.timeout.connect(self.save_draft)
         self._deadline = 0.0
         for signal in (controller.history.indexChanged, controller.history.cleanChanged):
-            signal.connect(self._keep_soon)
+            signal.connect(self._save_draft_soon)
 
-    def _keep_soon(self) -> None:
-        if not self._pause.isActive():
-            self._deadline = time.monotonic() + _LONGEST_WAIT
-        if time.monotonic() < self._deadline:  # a run of edits puts it off, but not for ever
-            self._pause.start()
+    def _save_draft_soon(self) -> None:
+        if not self._save_timer.isActive():
+            self._deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+        if time.monotonic() < self._deadline:  # each edit postpones the save, but only until the deadline
+            self._save_timer.start()
 
-    def keep(self) -> None:
+    def save_draft(self) -> None:
+        """Write the draft now, or delete it if there are no unsaved changes. Any failure is reported by `failed`."""
         if self._controller.history.isClean():
-            self.release()
+            self.discard_draft()
             return
         file, path = self.draft.file, self._controller.path
         try:
@@ -89,7 +99,7 @@ class Autosaver(QObject):
                 raise ScenarioError(f"cannot write in {file.parent}")
             if path is None:
                 file.with_suffix(".origin").unlink(missing_ok=True)
-            elif path != self.draft.table_spec:
+            elif path != self.draft.source_path:
                 write_atomically(file.with_suffix(".origin"), os.fsencode(path))
             save(self._controller.settled, file)
         except (OSError, ScenarioError) as error:
@@ -97,32 +107,35 @@ class Autosaver(QObject):
         else:
             self.failed.emit("")
 
-    def release(self) -> None:
-        self._pause.stop()
+    def discard_draft(self) -> None:
+        """Delete the draft, cancel any save that is due, and withdraw any warning."""
+        self._save_timer.stop()
         self.draft.discard()
         self.failed.emit("")
 
 
 def offer_drafts(parent: QWidget, restore: Callable[[Scenario, Path | None, Draft], None]) -> None:
-    yes, discard, later = (
-        QMessageBox.StandardButton.Open,
-        QMessageBox.StandardButton.Discard,
-        QMessageBox.StandardButton.Cancel,
-    )
+    """Ask, for each abandoned draft, whether to restore it, discard it or leave it for the next start.
+
+    `restore` is given the draft's scenario, the file that was being edited (or None), and the draft itself.
+    """
     for draft in abandoned_drafts():
         try:
-            scenario, table_spec = load(draft.file), draft.table_spec
+            scenario, source_path = load(draft.file), draft.source_path
             when = datetime.fromtimestamp(draft.file.stat().st_mtime)
         except (OSError, ScenarioError) as error:
-            text, buttons = f"BayesDec stopped with unsaved work, which cannot be read: {error}", discard | later
+            text = f"BayesDec stopped with unsaved work, which cannot be read: {error}"
+            buttons = _Button.Discard | _Button.Cancel
+            names = {_Button.Cancel: "Ask next time"}
         else:
-            name, buttons = table_spec.stem if table_spec else scenario.title or "Untitled", yes | discard | later
+            name = source_path.stem if source_path else scenario.title or "Untitled"
             text = f"BayesDec stopped with unsaved changes to “{name}”, last made on {when:%d %B at %H:%M}."
-        names = {button: name for button, name in ((yes, "Restore"), (later, "Ask next time")) if button & buttons}
-        answer = ask(parent, text, buttons, QMessageBox.Icon.Question, names)
-        if answer == yes:
-            restore(scenario, table_spec, draft)
-        elif answer == discard:
+            buttons = _Button.Open | _Button.Discard | _Button.Cancel
+            names = {_Button.Open: "Restore", _Button.Cancel: "Ask next time"}
+        answer = show_message(parent, text, buttons, QMessageBox.Icon.Question, names)
+        if answer == _Button.Open:
+            restore(scenario, source_path, draft)
+        elif answer == _Button.Discard:
             draft.discard()
         else:
             draft.lock.unlock()

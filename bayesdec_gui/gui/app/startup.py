@@ -1,4 +1,4 @@
-"""Starting Qt. Importing this loads none of it, so that a missing library can be explained."""
+"""Starts Qt and opens the window. Qt is imported only inside the functions, so a missing library can be explained."""
 
 import ctypes
 import functools
@@ -31,10 +31,11 @@ _WITHOUT_DISPLAY = "Start it from a desktop session or with `ssh -X`; `bayesdec 
 
 
 class DesktopError(RuntimeError):
-    """The machine cannot show a window. The message gives the cure."""
+    """Signals that the machine cannot show a window. The message says how to fix that."""
 
 
 def version() -> str:
+    """Return the installed version of BayesDec, or "(not installed)"."""
     from importlib import metadata  # slow to import
 
     try:
@@ -43,13 +44,13 @@ def version() -> str:
         return "(not installed)"
 
 
-def _missing(cause: object) -> DesktopError:
-    cure = f"On Debian or Ubuntu, run: sudo apt-get install {LINUX_PACKAGES}"
-    return DesktopError(f"Qt lacks a system library ({cause}). {cure}")
+def _missing_library_error(cause: object) -> DesktopError:
+    advice = f"On Debian or Ubuntu, run: sudo apt-get install {LINUX_PACKAGES}"
+    return DesktopError(f"Qt lacks a system library ({cause}). {advice}")
 
 
 def _check_linux_desktop() -> None:
-    """Qt aborts the whole process when it cannot reach a display, so find out first."""
+    """Raise DesktopError if X11 is to be used and is unavailable, because Qt would abort the whole process."""
     from PySide6.QtCore import QLibraryInfo
 
     platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
@@ -61,7 +62,7 @@ def _check_linux_desktop() -> None:
         ctypes.CDLL(str(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")))
         xcb = ctypes.CDLL("libxcb.so.1")
     except OSError as error:
-        raise _missing(error) from None
+        raise _missing_library_error(error) from None
     xcb.xcb_connect.restype = ctypes.c_void_p
     # Left open: an X server with no other client resets when its last one leaves, and would turn Qt away.
     if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
@@ -70,11 +71,14 @@ def _check_linux_desktop() -> None:
 
 @functools.cache
 def application(windowless: bool = False) -> "QApplication":
-    """The running application, or else a new one."""
+    """Return the running QApplication, or create one.
+
+    With `windowless`, a new one on Linux draws off screen and needs no display. Raises DesktopError if Qt cannot start.
+    """
     try:
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
-        raise _missing(error) from None
+        raise _missing_library_error(error) from None
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     arguments = ["bayesdec"]
@@ -91,10 +95,19 @@ def application(windowless: bool = False) -> "QApplication":
 
 
 def open_window(source: Scenario | StrPath | None, effort: Effort = USUAL_EFFORT) -> "MainWindow":
-    table = None if isinstance(source, Scenario | None) or not is_table(source) else Path(source)
-    if source is None or table is not None:
-        source = load(example_files()[0])
-    scenario, path = (source, None) if isinstance(source, Scenario) else (load(source), Path(source))
+    """Show a main window and return it, without starting the event loop.
+
+    `source` is a scenario, a scenario file or a data table. For a data table or None the window opens on the first
+    example, and the table's import dialog opens over it.
+    """
+    path = table = None
+    if isinstance(source, Scenario):
+        scenario = source
+    elif source is None or is_table(source):
+        scenario = load(example_files()[0])
+        table = None if source is None else Path(source)
+    else:
+        scenario, path = load(source), Path(source)
     application()
     from bayesdec_gui.gui.app.main_window import MainWindow
 
@@ -104,6 +117,7 @@ def open_window(source: Scenario | StrPath | None, effort: Effort = USUAL_EFFORT
 
 
 def run(file: str | None) -> None:
+    """Run the program: open a window on `file`, offer any work that a crash left, and run the event loop."""
     window = open_window(file)
     from bayesdec_gui.gui.app.errors import catch_unexpected_errors
 
@@ -114,6 +128,7 @@ def run(file: str | None) -> None:
 
 
 def picture_without_window(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:
+    """Render a figure as the bytes of a picture file with the extension `kind`, with no need of a display."""
     application(windowless=True)
     from bayesdec_gui.gui.plotting.printing import picture
 
@@ -121,6 +136,7 @@ def picture_without_window(analysis: Analysis, figure: Figure, kind: str, paper:
 
 
 def report_without_window(analysis: Analysis, kind: str) -> bytes:
+    """Render the report as the bytes of a file with the extension `kind`, with no need of a display."""
     application(windowless=True)
     from bayesdec_gui.gui.plotting.report import report
 

@@ -1,4 +1,4 @@
-"""The workspaces. Each is made when it is first shown, so that the window opens quickly."""
+"""Holds the tabs in the middle of the window."""
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -17,49 +17,56 @@ PAGES = {
     "Learn": "learning.md",
     "Worked steps": "mathematics.md",
 }
-"""Each one's page of the manual."""
+"""The title of each workspace, in the order of the tabs, with its page of the manual."""
 
 
 class Tabs(QTabWidget):
+    """Shows one tab for each workspace. A workspace is created when first shown, so the window opens quickly."""
+
     def __init__(self, controller: Controller, inputs: Inputs, files: DataFiles) -> None:
         super().__init__()
         self._controller, self._inputs, self._files = controller, inputs, files
         self._made: dict[str, QWidget] = {}
         self.tabBar().setAccessibleName("Workspaces")
-        self.currentChanged.connect(self._fill)
+        self.currentChanged.connect(self._fill_current_tab)
         for title in PAGES:
-            (holder := QWidget()).setLayout(column())
+            holder = QWidget()
+            holder.setLayout(column())
             self.addTab(holder, title)
-        controller.opened.connect(self._suit_the_scenario)
-        self._suit_the_scenario()
+        controller.opened.connect(self._choose_opening_tab)
+        self._choose_opening_tab()
 
     @property
     def title(self) -> str:
+        """The title of the current tab."""
         return self.tabText(self.currentIndex())
 
     @property
     def figure(self) -> Figure:
-        """The one on show, or else that of Decide."""
-        shown = (self._made[title] for title in (self.title, "Decide"))
-        return next(each.figure for each in shown if isinstance(each, Workspace) and each.figure.plots)
+        """The current workspace's figure, or that of Decide if the current one has no plots."""
+        candidates = (self._made[title] for title in (self.title, "Decide"))
+        return next(each.figure for each in candidates if isinstance(each, Workspace) and each.figure.plots)
 
-    def _fill(self) -> None:
+    def _fill_current_tab(self) -> None:
+        """Create the current tab's workspace, unless it exists already."""
         if self.title not in self._made:
-            self._made[self.title] = self._make(self.title)
+            self._made[self.title] = self._create_workspace(self.title)
             self.currentWidget().layout().addWidget(self._made[self.title])  # type: ignore[union-attr]
             self._made[self.title].show()
 
-    def _make(self, title: str) -> QWidget:
+    def _create_workspace(self, title: str) -> QWidget:
         if title == "What if":
             from bayesdec_gui.gui.workspaces.what_if.workspace import WhatIf
 
-            (what_if := WhatIf(self._controller)).visit.connect(self._inputs.go_to)
+            what_if = WhatIf(self._controller)
+            what_if.visit.connect(self._inputs.go_to)
             self._inputs.watch(what_if.prices)
             return what_if
         if title == "Learn":
             from bayesdec_gui.gui.workspaces.learn.workspace import Learn
 
-            self._inputs.watch((learn := Learn(self._controller, self._files.choose)).prior.table)
+            learn = Learn(self._controller, self._files.choose)
+            self._inputs.watch(learn.prior.table)
             return learn
         if title == "Evaluate":
             from bayesdec_gui.gui.workspaces.evaluate import Evaluate
@@ -71,8 +78,8 @@ class Tabs(QTabWidget):
             return Steps(self._controller)
         return Decide(self._controller)
 
-    def _suit_the_scenario(self) -> None:
-        """One with cases to learn from opens on them, and one without does not."""
+    def _choose_opening_tab(self) -> None:
+        """Go to Learn if the scenario has a learning set-up, and leave Learn if it has none."""
         if self._controller.scenario.learning is not None:
             self.setCurrentIndex(list(PAGES).index("Learn"))
         elif self.title == "Learn":

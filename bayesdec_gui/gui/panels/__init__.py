@@ -1,1 +1,1 @@
-"""The panels on either side of the workspace, with their editable tables and dialogs."""
+"""Holds the panels on either side of the workspace, with their editable tables and dialogs."""

@@ -1,4 +1,4 @@
-"""The right side of the window: the observation, the decision there, the rule and its performance."""
+"""Holds the right side of the window: the observation, the decision for it, and the rule with its performance."""
 
 from functools import partial
 
@@ -23,12 +23,16 @@ from bayesdec_gui.text.answer import overall_blocks
 from bayesdec_gui.text.verdict import Verdict, verdict
 
 _UNOBSERVED = "not observed"
-_MOST_INPUTS_SHOWN = 5
+_MAX_INPUTS_SHOWN = 5  # any more are reached by scrolling
+_INPUT_SPACING = 3
+_GROUP_GAP = 0.3  # the space above each group of bars, in lines of text
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class ObservationForm(View):
+    """Shows an input for each variable, in which the user enters its observed value or leaves it unobserved."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         page, self._scroller = QWidget(), QScrollArea(widgetResizable=True)
@@ -40,7 +44,7 @@ class ObservationForm(View):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._form = QFormLayout(page)
         self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.setVerticalSpacing(3)
+        self._form.setVerticalSpacing(_INPUT_SPACING)
         self._inputs: dict[Variable, Field | Chooser] = {}
 
     def refresh(self) -> None:
@@ -49,8 +53,8 @@ class ObservationForm(View):
             while self._form.rowCount():
                 self._form.removeRow(0)
             self._inputs = {each: self._add_input(each) for each in variables(scenario)}
-        heights = [widget.sizeHint().height() + 3 for widget in list(self._inputs.values())[:_MOST_INPUTS_SHOWN]]
-        self._scroller.setFixedHeight(sum(heights))
+        in_view = list(self._inputs.values())[:_MAX_INPUTS_SHOWN]
+        self._scroller.setFixedHeight(sum(widget.sizeHint().height() + _INPUT_SPACING for widget in in_view))
         for each, widget in self._inputs.items():
             value = scenario.observation.get(each.name)
             if isinstance(widget, Field):
@@ -59,6 +63,7 @@ class ObservationForm(View):
                 widget.setCurrentIndex(0 if value is None else 1 + each.outcomes.index(value))
 
     def _add_input(self, variable: Variable) -> Field | Chooser:
+        """Add a row for a variable, and return its input: a drop-down list of outcomes, or a field for a number."""
         widget: Field | Chooser
         name = f"Observed {variable.name}"
         if variable.outcomes:
@@ -66,13 +71,13 @@ class ObservationForm(View):
             widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             widget.activated.connect(lambda i: self._observe(variable, variable.outcomes[i - 1] if i else None))
         else:
-            widget = Field(name, partial(self._type, variable))
+            widget = Field(name, partial(self._observe_typed, variable))
             widget.setPlaceholderText(_UNOBSERVED)
         caption = label(self.fontMetrics().elidedText(variable.name, Qt.TextElideMode.ElideRight, 130))
         self._form.addRow(caption, widget)
         return widget
 
-    def _type(self, variable: Variable, text: str) -> None:
+    def _observe_typed(self, variable: Variable, text: str) -> None:
         self._observe(variable, read_number(text) if text else None)
 
     def _observe(self, variable: Variable, value: Value | None) -> None:
@@ -80,7 +85,10 @@ class ObservationForm(View):
 
 
 class VerdictCard(View):
-    """The action at the observation, over bars of the posteriors and risks. Painted, because that is fast."""
+    """Shows the action for the observation, above bars of the posteriors and risks.
+
+    It is painted directly, because that is faster than updating a widget for each part.
+    """
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
@@ -91,8 +99,9 @@ class VerdictCard(View):
     def refresh(self) -> None:
         self._verdict = shown = verdict(self.controller.analysis)
         self.setAccessibleName(f"Decision: {shown.action}. {shown.reason}")
-        lines = sum(len(bars) + 1.3 for bars in shown.groups.values())
-        self.setFixedHeight(round(self._line * (2 + lines)) + self._reason_height())
+        # The action takes two lines, and each group takes one for its title and one for each bar.
+        lines = sum(len(bars) + (1 + _GROUP_GAP) for bars in shown.groups.values())
+        self.setFixedHeight(round(self._line_height * (2 + lines)) + self._reason_height())
         self.update()
 
     @guarded()
@@ -100,54 +109,61 @@ class VerdictCard(View):
         self.refresh()
 
     def enterEvent(self, _: object) -> None:
+        """Set a tooltip that explains the terms in the titles of the bar groups."""
         self.setToolTip(tip(" ".join(explanations(" ".join(self._verdict.groups)))))
 
     @property
-    def _line(self) -> int:
+    def _line_height(self) -> int:
         return self.fontMetrics().height() + 1
 
     def _reason_height(self) -> int:
-        return (
-            self.fontMetrics()
-            .boundingRect(QRect(0, 0, self.width(), 0), Qt.TextFlag.TextWordWrap, self._verdict.reason)
-            .height()
-        )
+        bounds = QRect(0, 0, self.width(), 0)
+        return self.fontMetrics().boundingRect(bounds, Qt.TextFlag.TextWordWrap, self._verdict.reason).height()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, shown, line, width = theme_of(self), self._verdict, self._line, self.width()
+        theme, shown, line_height, width = theme_of(self), self._verdict, self._line_height, self.width()
         with QPainter(self) as painter:
 
-            def write(text: str, left: float, right: float, align: Qt.AlignmentFlag, height: float = line) -> None:
+            def write(
+                text: str, left: float, right: float, align: Qt.AlignmentFlag, height: float = line_height
+            ) -> None:
+                """Draw one line of text at the current `y`, shortened to fit between `left` and `right`."""
                 fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(right - left))
                 painter.drawText(QRectF(left, y, right - left, height), align, fitted)
 
-            y, large = 0.0, self.font()
-            large.setPointSizeF(large.pointSizeF() * 1.55)
-            large.setWeight(QFont.Weight.DemiBold)
-            painter.setFont(large)
+            y, large_font = 0.0, self.font()
+            large_font.setPointSizeF(large_font.pointSizeF() * 1.55)
+            large_font.setWeight(QFont.Weight.DemiBold)
+            painter.setFont(large_font)
             painter.setPen(theme.colour(shown.action.ink))
-            write(f"→ {shown.action}", 0, width, _LEFT, 2 * line)
+            write(f"→ {shown.action}", 0, width, _LEFT, 2 * line_height)
             painter.setFont(self.font())
             painter.setPen(QColor(theme.text))
-            painter.drawText(QRect(0, 2 * line, width, self._reason_height()), Qt.TextFlag.TextWordWrap, shown.reason)
-            y = 2 * line + self._reason_height()
+            painter.drawText(
+                QRect(0, 2 * line_height, width, self._reason_height()), Qt.TextFlag.TextWordWrap, shown.reason
+            )
+            y = 2 * line_height + self._reason_height()
             for title, bars in shown.groups.items():
-                y += 0.3 * line
+                y += _GROUP_GAP * line_height
                 painter.setPen(QColor(theme.quiet))
                 write(title, 0, width, _LEFT)
                 painter.setPen(QColor(theme.text))
                 for bar in bars:
-                    y += line
-                    left, room = 0.38 * width, 0.38 * width
+                    y += line_height
+                    left = bar_width = 0.38 * width  # the name and the bar are equally wide; the value has the rest
                     write(bar.name.text, 0, left - 4, _LEFT)
-                    painter.fillRect(QRectF(left, y + 4, room, line - 8), QColor(theme.panel))
-                    extent = QRectF(left + room * bar.start, y + 4, room * (bar.end - bar.start), line - 8)
+                    painter.fillRect(QRectF(left, y + 4, bar_width, line_height - 8), QColor(theme.panel))
+                    extent = QRectF(
+                        left + bar_width * bar.start, y + 4, bar_width * (bar.end - bar.start), line_height - 8
+                    )
                     painter.fillRect(extent, theme.colour(bar.name.ink, 1.0 if bar.strong else 0.4))
-                    write(bar.value, left + room + 2, width, _RIGHT)
-                y += line
+                    write(bar.value, left + bar_width + 2, width, _RIGHT)
+                y += line_height
 
 
 class Answer(AsyncView):
+    """Shows the observation, the decision for it, the rule with its performance, and any background progress."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.setObjectName("page")

@@ -1,4 +1,4 @@
-"""The data behind the scenario, shown above the tables when there are any."""
+"""Holds the section above the input tables that describes the scenario's data."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from bayesdec_gui.text.data import rows_text, source_name
 
 
 class DataCommands(NamedTuple):
-    """The callbacks behind the data section's buttons, which the main window supplies."""
+    """Holds the callbacks behind the data section's buttons, which the main window supplies."""
 
     refit: Callable[[], None]
     find: Callable[[], None]
@@ -21,15 +21,15 @@ class DataCommands(NamedTuple):
 
 
 class DataSection(View):
+    """Shows the data's name and rows, with a menu to refit, replace or detach them. It is hidden without data."""
+
     def __init__(self, controller: Controller, commands: DataCommands) -> None:
         super().__init__(controller)
         self._name, self._rows = label(role="heading"), label(role="quiet", wrap=True)
         self._name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._rows.setAccessibleName("Rows of data")
-        self._find, menu = (
-            button("Find the file…", "Find the data file, which is not where it was", commands.find),
-            QMenu(self),
-        )
+        self._find = button("Find the file…", "Find the data file, which is not where it was", commands.find)
+        menu = QMenu(self)
         self._refit = menu.addAction("Refit, with other columns or another model…", commands.refit)
         menu.addAction("Test this rule on another file…", commands.find)
         menu.addAction("Detach the data, and keep the rule", commands.detach)
@@ -38,11 +38,11 @@ class DataSection(View):
         )
         title.setStretch(0, 1)
         self.setLayout(column(title, self._rows, spacing=0))
-        controller.changed.connect(self._show_if_any)
+        controller.changed.connect(self._update_visibility)
         if controller.scenario.data is None:
             self.hide()
 
-    def _show_if_any(self) -> None:
+    def _update_visibility(self) -> None:
         self.setHidden(self.controller.scenario.data is None)
 
     def refresh(self) -> None:
@@ -50,6 +50,9 @@ class DataSection(View):
         if (data_spec := analysis.scenario.data) is not None:
             self._name.setText(f"Data: {source_name(data_spec)}")
             self._name.setToolTip(tip(data_spec.path))
-            self._rows.setText(rows_text(analysis).replace(data_spec.path or "\0", source_name(data_spec)))
+            text = rows_text(analysis)
+            if data_spec.path:
+                text = text.replace(data_spec.path, source_name(data_spec))  # the full path is in the tooltip
+            self._rows.setText(text)
             self._find.setVisible(isinstance(analysis.rows, Unavailable))
             self._refit.setEnabled(not data_spec.is_in_memory)

@@ -1,4 +1,4 @@
-"""A slider that edits the scenario: a preview at each step, and one change at the end."""
+"""Holds a slider that edits the scenario."""
 
 from collections.abc import Callable
 
@@ -10,21 +10,27 @@ from bayesdec_gui.gui.state.controller import Controller
 
 
 class Dial(QSlider):
-    def __init__(self, controller: Controller, name: str, make: Callable[[int], Scenario]) -> None:
+    """Previews a scenario at each step of a drag, and records one undoable change when the drag ends.
+
+    `scenario_at` returns the scenario for a position of the slider.
+    """
+
+    def __init__(self, controller: Controller, name: str, scenario_at: Callable[[int], Scenario]) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self._controller, self._make = controller, make
+        self._controller, self._scenario_at = controller, scenario_at
         self.setAccessibleName(name)
         self.valueChanged.connect(self._move)
         self.sliderReleased.connect(self._finish)
 
-    def display(self, position: int, most: int) -> None:
+    def display(self, position: int, maximum: int) -> None:
+        """Set the position and the maximum without editing the scenario, unless the user is dragging the slider."""
         if not self.isSliderDown():
             with QSignalBlocker(self):
-                self.setMaximum(most)
+                self.setMaximum(maximum)
                 self.setValue(position)
 
     def _move(self, position: int) -> None:
-        self._controller.preview(self._make(position))
+        self._controller.preview(self._scenario_at(position))
         if not self.isSliderDown():
             self._finish()
 

@@ -1,4 +1,4 @@
-"""The left side of the window: the tables, and the slider under them."""
+"""Holds the left side of the window, where the scenario is edited."""
 
 from __future__ import annotations
 
@@ -20,21 +20,25 @@ if TYPE_CHECKING:
 
 
 class Inputs(QWidget):
+    """Shows the data section and the input tables, above a slider that sweeps the selected number."""
+
     def __init__(self, controller: Controller, data_commands: DataCommands) -> None:
         super().__init__()
         sections = [kind(controller) for kind in (PriorSection, LikelihoodSection, LossSection, RejectSection)]
         self._tables: list[SheetView] = []
         self._sections = {section.table.objectName(): section for section in sections}
         self.active = sections[0].table
+        """The table that was last worked in, to which the Edit menu and the slider apply."""
         self._sweep = Sweep(controller)
         self._sweep.setContentsMargins(10, 4, 10, 8)
         page = QWidget()
         page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         page.setObjectName("panel")
         page.setContentsMargins(10, 8, 10, 4)
-        page.setLayout(layout := column(DataSection(controller, data_commands), *sections, None, spacing=10))
+        layout = column(DataSection(controller, data_commands), *sections, None, spacing=10)
+        page.setLayout(layout)
         for section in sections:
-            layout.setStretchFactor(section, 1000)
+            layout.setStretchFactor(section, 1000)  # so that spare height goes to the tables before the space below
         self._scroller = scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -45,24 +49,29 @@ class Inputs(QWidget):
         self.active.setCurrentIndex(self.active.cells.index(0, 0))
 
     def watch(self, table: SheetView) -> None:
-        """The slider serves whichever table was last worked in."""
+        """Make `table` the active table whenever the user moves into it, so that the slider serves it."""
         self._tables.append(table)
         table.visited.connect(self._activate)
 
     def go_to(self, place: Place) -> None:
-        if isinstance(section := self._sections[place.table], LikelihoodSection):
+        """Select the cell at `place`, give it the focus, and scroll it into view."""
+        section = self._sections[place.table]
+        if isinstance(section, LikelihoodSection):
             section.select(place.feature)
         table = section.table
         table.setFocus()
-        table.setCurrentIndex(index := table.cells.index(*place.cell))
+        index = table.cells.index(*place.cell)
+        table.setCurrentIndex(index)
         table.scrollTo(index)
         centre = table.viewport().mapTo(self._scroller.widget() or self, table.visualRect(index).center())
         self._scroller.ensureVisible(centre.x(), centre.y())
 
     def go_to_slider(self) -> None:
+        """Give the keyboard focus to the slider."""
         self._sweep.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _activate(self) -> None:
+        """Make the table that sent the `visited` signal the active one."""
         visited = self.sender()
         assert isinstance(visited, SheetView)
         if self.active.hasFocus() and visited is not self.active:

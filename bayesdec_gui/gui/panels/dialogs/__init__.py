@@ -1,1 +1,1 @@
-"""The dialogs for importing data, exporting figures and entering values."""
+"""Holds the dialogs for importing data, exporting figures and entering values."""

@@ -1,4 +1,4 @@
-"""Cases to learn from, out of a file."""
+"""Holds the dialog that reads the Learn workspace's cases from a file."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.learning_setup import Learning
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.gui.panels.dialogs.cases import use_cases
-from bayesdec_gui.gui.panels.dialogs.paths import ask
+from bayesdec_gui.gui.panels.dialogs.paths import show_message
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
@@ -29,32 +29,37 @@ _ROLES: dict[roles.Role, str] = {
 
 
 class CaseFileDialog(TableDialog):
+    """Previews a table, asks for the role of each column, and copies the chosen columns into the learning set-up."""
+
     def __init__(self, table_spec: TableSpec, controller: Controller, setup: Learning, parent: QWidget) -> None:
         super().__init__(f"Learn from {source_name(table_spec)}", table_spec, [], parent)
-        self._controller, self._setup, self._roles = controller, setup, list[Options[roles.Role]]()
+        self._controller, self._setup = controller, setup
+        self._role_choosers: list[Options[roles.Role]] = []
         self.form.addRow(label("The cases are kept inside the scenario, and saved with it.", "quiet"))
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Take the cases")
 
     def show_table(self, table: Table) -> None:
         head, guessed = table.head.head(PREVIEW_ROWS), roles.guess(table, scores=False).roles
-        self.fill(table.names, head[ROW].to_list(), head.drop(ROW).rows(), above=1)
-        j = guessed.index("class")
-        if holds_numbers(table, j) and (len(roles.values_in(table, j)) > 2 or len(guessed) == 1):
-            guessed[j] = "number"  # cases need no classes
-        self._roles = [Options(f"Role of {name}", _ROLES) for name in table.names]
-        for chooser, role in zip(self._roles, guessed, strict=True):
+        self.fill_preview(table.names, head[ROW].to_list(), head.drop(ROW).rows(), blank_rows=1)
+        class_column = guessed.index("class")
+        if holds_numbers(table, class_column) and (len(roles.values_in(table, class_column)) > 2 or len(guessed) == 1):
+            guessed[class_column] = "number"  # cases need no classes, and this looks more like a measurement
+        self._role_choosers = [Options(f"Role of {name}", _ROLES) for name in table.names]
+        for chooser, role in zip(self._role_choosers, guessed, strict=True):
             chooser.value = role
-        self.put_above(self._roles)
+        self.put_above_columns(self._role_choosers)
 
-    def carry_out(self) -> bool:
-        used = {j: each.value for j, each in enumerate(self._roles) if each.value != "unused"}
-        classes = [j for j, role in used.items() if role == "class"]
-        if self.table is None or not used or classes[1:]:
+    def submit(self) -> bool:
+        used = {j: each.value for j, each in enumerate(self._role_choosers) if each.value != "unused"}
+        class_columns = [j for j, role in used.items() if role == "class"]
+        if self.table is None or not used or len(class_columns) > 1:
             raise ScenarioError("choose some columns, and at most one as the true class")
-        texts, names = [j for j, role in used.items() if role != "number"], self.table.names
-        cases, remark = wait_for(self, "Reading the cases…", partial(read_cases, self.table, list(used), texts))
-        columns, name = tuple(names[j] for j in used), names[classes[0]] if classes else None
-        setup = setup_edits.with_cases(self._controller.scenario, self._setup, columns, cases, name)
+        names = self.table.names
+        text_columns = [j for j, role in used.items() if role != "number"]
+        cases, remark = wait_for(self, "Reading the cases…", partial(read_cases, self.table, list(used), text_columns))
+        columns = tuple(names[j] for j in used)
+        class_column_name = names[class_columns[0]] if class_columns else None
+        setup = setup_edits.with_cases(self._controller.scenario, self._setup, columns, cases, class_column_name)
         if remark:
-            ask(self, remark, QMessageBox.StandardButton.Ok, QMessageBox.Icon.Information)
+            show_message(self, remark, QMessageBox.StandardButton.Ok, QMessageBox.Icon.Information)
         return use_cases(self._controller, setup)

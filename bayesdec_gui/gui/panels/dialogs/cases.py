@@ -1,4 +1,4 @@
-"""Cases to learn from: typed or pasted, or drawn from the scenario."""
+"""Holds the dialogs in which the Learn workspace's cases are typed, pasted or drawn at random."""
 
 from dataclasses import replace
 
@@ -22,33 +22,41 @@ _HELP = (
 
 
 def use_cases(controller: Controller, setup: Learning) -> bool:
+    """Make `setup` the scenario's learning set-up, with another model if its cases require one.
+
+    Returns True, so that a dialog's `submit` can end with this call.
+    """
     scenario = controller.scenario
     controller.apply("Change the cases", replace(scenario, learning=setup_edits.with_compatible_model(scenario, setup)))
     return True
 
 
 class TypingDialog(FormDialog):
+    """Edits the cases as text, and asks which column holds their true classes."""
+
     def __init__(self, controller: Controller, setup: Learning, parent: QWidget) -> None:
         super().__init__("Cases to learn from", parent)
         self._controller, self._setup = controller, setup
-        self._text, self._label = QPlainTextEdit(as_typed(setup)), Chooser("Column of true classes")
+        self._text, self._class_column = QPlainTextEdit(as_typed(setup)), Chooser("Column of true classes")
         self._text.setAccessibleName("Cases")
         self._text.setTabChangesFocus(True)
         self._text.selectAll()
-        self._pause = QTimer(self, singleShot=True, interval=250)  # thousands of cases are too slow for every key
-        self._pause.timeout.connect(self._look)
-        self._text.textChanged.connect(self._pause.start)
-        self._summary, self._columns = label(), tuple[str, ...]()
+        self._preview_timer = QTimer(self, singleShot=True, interval=250)  # parsing is too slow to do at every key
+        self._preview_timer.timeout.connect(self._preview_cases)
+        self._text.textChanged.connect(self._preview_timer.start)
+        self._summary = label()
+        self._columns: tuple[str, ...] = ()
         self.form.addRow(label(_HELP, "quiet", wrap=True))
         self.form.addRow(self._text)
         self.form.addRow(self._summary)
-        self.form.addRow("True classes are in", row(self._label, None))
+        self.form.addRow("True classes are in", row(self._class_column, None))
         self.resize(480, 480)
         self._text.setFocus()
-        self._look()
-        self._label.setCurrentIndex(1 + setup.columns.index(setup.label) if setup.label else 0)
+        self._preview_cases()
+        self._class_column.setCurrentIndex(1 + setup.columns.index(setup.label) if setup.label else 0)
 
-    def _look(self) -> None:
+    def _preview_cases(self) -> None:
+        """Parse the text and show a summary or the error. If the columns changed, guess the class column again."""
         try:
             columns, cases = parse_cases(self._text.toPlainText(), decimal_comma(), self._setup)
         except ScenarioError as error:
@@ -58,20 +66,24 @@ class TypingDialog(FormDialog):
         self.problem.clear()
         self._summary.setText(f"{len(cases):,} cases of {listed([f'“{name}”' for name in columns[:6]])}")
         if columns != self._columns:
-            self._columns, guess = columns, setup_edits.likely_label(columns, cases, self._setup.model)
-            self._label.offer(["no column", *columns])
-            self._label.setCurrentIndex(1 + columns.index(guess) if guess else 0)
+            self._columns = columns
+            guess = setup_edits.likely_label(columns, cases, self._setup.model)
+            self._class_column.offer(["no column", *columns])
+            self._class_column.setCurrentIndex(1 + columns.index(guess) if guess else 0)
 
-    def carry_out(self) -> bool:
-        self._look()
+    def submit(self) -> bool:
+        self._preview_cases()
         columns, cases = parse_cases(self._text.toPlainText(), decimal_comma(), self._setup)
-        name = (None, *columns)[self._label.currentIndex()]
+        class_column_name = (None, *columns)[self._class_column.currentIndex()]
         return use_cases(
-            self._controller, setup_edits.with_cases(self._controller.scenario, self._setup, columns, cases, name)
+            self._controller,
+            setup_edits.with_cases(self._controller.scenario, self._setup, columns, cases, class_column_name),
         )
 
 
 class DrawDialog(FormDialog):
+    """Asks for a number of cases and a seed, and draws that many at random from the scenario's model."""
+
     def __init__(self, controller: Controller, setup: Learning, parent: QWidget) -> None:
         super().__init__("Draw cases from the scenario", parent)
         self._controller, self._setup = controller, setup
@@ -79,10 +91,12 @@ class DrawDialog(FormDialog):
         self._seed.setValue(setup.seed)
         self._size.setAccessibleName("Cases to draw")
         self._seed.setAccessibleName("Seed of the draw")
-        self._how = Options("How to draw", {True: "of each class", False: "in all, as common as the priors say"})
-        self.form.addRow("Cases", row(self._size, self._how))
+        self._per_class = Options("How to draw", {True: "of each class", False: "in all, as common as the priors say"})
+        self.form.addRow("Cases", row(self._size, self._per_class))
         self.form.addRow("Seed", row(self._seed, None))
 
-    def carry_out(self) -> bool:
-        how = self._size.value(), self._seed.value(), self._how.value
-        return use_cases(self._controller, setup_edits.drawn(self._controller.scenario, self._setup, *how))
+    def submit(self) -> bool:
+        size, seed, per_class = self._size.value(), self._seed.value(), self._per_class.value
+        return use_cases(
+            self._controller, setup_edits.drawn(self._controller.scenario, self._setup, size, seed, per_class)
+        )

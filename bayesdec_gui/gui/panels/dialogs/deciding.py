@@ -1,4 +1,4 @@
-"""Deciding a table of new cases: a look at the first rows, and then the whole file."""
+"""Holds the dialog that applies the decision rule to a table of new cases."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -19,13 +19,18 @@ from bayesdec_gui.text.formats import probability
 
 
 class DecideDialog(TableDialog):
+    """Previews the decisions for a table's first rows, and saves those for every row as CSV.
+
+    `ask_for_path` asks where to save, and returns None if the user cancels.
+    """
+
     def __init__(
-        self, scenario: Scenario, table_spec: TableSpec, ask_where: Callable[[], Path | None], parent: QWidget
+        self, scenario: Scenario, table_spec: TableSpec, ask_for_path: Callable[[], Path | None], parent: QWidget
     ) -> None:
         super().__init__(
             f"Decide {source_name(table_spec)}", like_the_data(scenario, table_spec), wanted_names(scenario), parent
         )
-        self._scenario, self._ask_where, self._summary = scenario, ask_where, label(wrap=True)
+        self._scenario, self._ask_for_path, self._summary = scenario, ask_for_path, label(wrap=True)
         self._summary.setAccessibleName("Summary of the decisions")
         self.form.addRow(self._summary)
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Save every row…")
@@ -33,17 +38,21 @@ class DecideDialog(TableDialog):
 
     def show_table(self, table: Table) -> None:
         self._summary.clear()
-        decider, head, given = Decider(self._scenario, table), table.head.head(PREVIEW_ROWS), len(table.names)
-        rows = [
-            (cells[-1], *cells[:given], *("" if value is None else probability(value, 4) for value in cells[given:-1]))
-            for cells in decider.with_decisions(head).rows()
-        ]
-        self.fill([decider.added[-1], *table.names, *decider.added[:-1]], head[ROW].to_list(), rows)
-        opening = "A preview of the first rows. " * (len(table.head) > len(head))
+        decider, head = Decider(self._scenario, table), table.head.head(PREVIEW_ROWS)
+        given_count = len(table.names)
+        # A decided row holds the given cells, the posteriors and risks, and the action. The preview has the action
+        # first, where it is seen without scrolling.
+        rows = []
+        for *cells, action in decider.with_decisions(head).rows():
+            numbers = ["" if value is None else probability(value, 4) for value in cells[given_count:]]
+            rows.append((action, *cells[:given_count], *numbers))
+        self.fill_preview([decider.added[-1], *table.names, *decider.added[:-1]], head[ROW].to_list(), rows)
+        opening = "A preview of the first rows. " if len(table.head) > len(head) else ""
         self._summary.setText(opening + " ".join(decider.summary()))
 
-    def carry_out(self) -> bool:
-        if self.table is not None and (path := self._ask_where()) is not None:
+    def submit(self) -> bool:
+        """Decide every row and save the result. Return False, so that the dialog stays open to show the summary."""
+        if self.table is not None and (path := self._ask_for_path()) is not None:
             check_spares_inputs(path, self._scenario, self.table.table_spec.path)
             decider = Decider(self._scenario, self.table)
             wait_for(self, "Deciding…", lambda progress: write_atomically(path, decider.csv(progress)))

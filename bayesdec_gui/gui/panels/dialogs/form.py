@@ -1,4 +1,4 @@
-"""A dialog that stays open, and says why, when what it asks for cannot be done."""
+"""Holds the base class of the dialogs that have a form with OK and Cancel."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -11,6 +11,8 @@ from bayesdec_gui.text.formats import sentence
 
 
 class FormDialog(QDialog):
+    """Shows a form, and runs `submit` on OK. If that raises ScenarioError, the dialog stays open and says why."""
+
     def __init__(self, title: str, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -24,19 +26,19 @@ class FormDialog(QDialog):
         self.setLayout(column(self.form, self.problem, self.buttons, spacing=8))
 
     def showEvent(self, event: QShowEvent) -> None:
-        """The buttons were made first, and would otherwise take the focus from the form."""
+        """Give the focus to the form. The buttons were created first, and would otherwise take it."""
         super().showEvent(event)
         if self.focusWidget() is None or self.buttons.isAncestorOf(self.focusWidget()):
             self.buttons.buttons()[-1].setFocus()
             self.focusNextChild()
 
-    def carry_out(self) -> bool:
-        """Do what the dialog is for, and say whether it may close."""
+    def submit(self) -> bool:
+        """Do what the dialog is for, and return whether it may close."""
         raise NotImplementedError
 
     def accept(self) -> None:
         try:
-            if self.carry_out():
+            if self.submit():
                 super().accept()
         except Cancelled:
             self.problem.clear()

@@ -1,4 +1,4 @@
-"""Importing data: confirm what each column is for, and how to model it."""
+"""Holds the dialog that builds a scenario from a table of labelled data."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -26,7 +26,8 @@ from bayesdec_gui.io.readers.table import ROW, Table
 from bayesdec_gui.text.data import CALIBRATIONS, source_name
 from bayesdec_gui.text.formats import sentence
 
-_KINDS = {False: "measurements: fit a model of each class", True: "a score or a marker: find cuts on it"}
+_MAX_CLASSES_LISTED = 20
+_COLUMN_CONTENTS = {False: "measurements: fit a model of each class", True: "a score or a marker: find cuts on it"}
 _MODELS: dict[ModelName, str] = {
     "qda": "QDA: a covariance for each class",
     "lda": "LDA: one covariance",
@@ -38,7 +39,9 @@ _SCALES: dict[Scale | None, str] = {None: "scale as the scores suggest", "any": 
 _SCALES |= {"probability": "probabilities", "log-probability": "log-probabilities", "logit": "logits"}
 
 
-class _ScoreOptions(QWidget):
+class _ScoreControls(QWidget):
+    """Shows the choices for columns of scores: their scale, and how to calibrate them."""
+
     def __init__(self) -> None:
         super().__init__()
         self.scale = Options("Scale of the scores", _SCALES)
@@ -48,7 +51,9 @@ class _ScoreOptions(QWidget):
         self.setLayout(row(self.scale, label("Calibration"), self.calibration, None))
 
 
-class _FitOptions(QWidget):
+class _FitControls(QWidget):
+    """Shows the choices for columns of measurements: the model to fit, and the options that apply to it."""
+
     def __init__(self) -> None:
         super().__init__()
         self._model, self._family = Options("Model", _MODELS), Chooser("Family", list(FAMILIES))
@@ -62,86 +67,93 @@ class _FitOptions(QWidget):
         )
         self._estimate, self._earlier = Options("Estimate", _ESTIMATES), FitOptions()
         self._estimate.setToolTip(tip("MAP and full Bayes use a weak prior. The Learn workspace compares the three."))
-        self._width = QDoubleSpinBox(minimum=0.001, maximum=1e6, value=1, decimals=3, prefix="prior width ")
-        self._width.setAccessibleName("Width of the prior")
-        self._width.setToolTip(tip("The sd of each slope's normal prior. A smaller one shrinks the slopes more."))
-        options = self._family, self._parts, self._estimate, self._width, self._divisor, self._shrinkage
+        self._prior_width = QDoubleSpinBox(minimum=0.001, maximum=1e6, value=1, decimals=3, prefix="prior width ")
+        self._prior_width.setAccessibleName("Width of the prior")
+        self._prior_width.setToolTip(tip("The sd of each slope's normal prior. A smaller one shrinks the slopes more."))
+        options = self._family, self._parts, self._estimate, self._prior_width, self._divisor, self._shrinkage
         self.setLayout(row(self._model, *options, None))
         for chooser in (self._model, self._family, self._estimate):
-            chooser.currentIndexChanged.connect(self._show_what_applies)
-        self._show_what_applies()
+            chooser.currentIndexChanged.connect(self._update_controls)
+        self._update_controls()
 
     @property
     def fit_options(self) -> FitOptions:
+        """The options as now chosen. Those that do not apply to the chosen model have their defaults."""
         model = self._model.value
         family = self._family.currentText() if model == "naive" else "normal"
         estimate = self._estimate.value if takes_a_prior(model, family) else "ml"
         if estimate != "ml":
-            kept = (
-                self._earlier
-                if (self._earlier.model, self._earlier.family) == (model, family)
-                else FitOptions(model, family)
-            )
+            is_same_model = (self._earlier.model, self._earlier.family) == (model, family)
+            base_options = self._earlier if is_same_model else FitOptions(model, family)
             return msgspec.structs.replace(
-                kept,
+                base_options,
                 estimate=estimate,
-                width=self._width.value() if model == "logistic" else 1.0,
+                width=self._prior_width.value() if model == "logistic" else 1.0,
                 divisor="n",
                 shrinkage=0.0,
             )
         if model == "logistic":
             return FitOptions(model)
         parts = self._parts.value() if family == "mixture" else 2
-        return FitOptions(
-            model, family, parts, self._divisor.value if family == "normal" else "n", self._shrinkage.value()
-        )
+        divisor = self._divisor.value if family == "normal" else "n"
+        return FitOptions(model, family, parts, divisor, self._shrinkage.value())
 
     def display(self, fit_options: FitOptions) -> None:
+        """Set the controls to these options."""
         self._earlier = fit_options  # its prior and seed, which have no control here, are kept
-        self._model.value, self._divisor.value, self._estimate.value = (
-            fit_options.model,
-            fit_options.divisor,
-            fit_options.estimate,
-        )
+        self._model.value = fit_options.model
+        self._divisor.value = fit_options.divisor
+        self._estimate.value = fit_options.estimate
         self._family.setCurrentText(fit_options.family)
         self._parts.setValue(fit_options.components)
         self._shrinkage.setValue(fit_options.shrinkage)
-        self._width.setValue(fit_options.width)
+        self._prior_width.setValue(fit_options.width)
 
-    def _show_what_applies(self) -> None:
+    def _update_controls(self) -> None:
+        """Show only the controls that apply to the chosen model and estimate."""
         fit_options = self.fit_options
-        plain = fit_options.estimate == "ml" and fit_options.model != "logistic"
+        is_ml_density_fit = fit_options.estimate == "ml" and fit_options.model != "logistic"
         self._family.setVisible(fit_options.model == "naive")
         self._parts.setVisible(fit_options.family == "mixture")
         self._estimate.setVisible(takes_a_prior(fit_options.model, fit_options.family))
-        self._width.setVisible(fit_options.model == "logistic" and fit_options.estimate != "ml")
-        self._divisor.setVisible(plain and fit_options.family == "normal")
-        self._shrinkage.setVisible(plain)
+        self._prior_width.setVisible(fit_options.model == "logistic" and fit_options.estimate != "ml")
+        self._divisor.setVisible(is_ml_density_fit and fit_options.family == "normal")
+        self._shrinkage.setVisible(is_ml_density_fit)
 
 
 class ImportDialog(TableDialog):
-    """With an `earlier` scenario, it starts from that one's choices."""
+    """Previews a table, asks what each column is for and how to model it, and builds a scenario from that.
+
+    The choices start from those of the `earlier` scenario, if there is one. `adopt` is given the new scenario, and
+    returns whether the dialog may close.
+    """
 
     def __init__(
         self, table_spec: TableSpec, earlier: Scenario | None, adopt: Callable[[Scenario], bool], parent: QWidget
     ) -> None:
         data_spec = earlier.data if earlier else None
-        self._removed = {data_spec.label: data_spec.ignored} if data_spec else {}
-        self._known: dict[str, Role] = {}
-        """The roles so far, by column, which outlast a change in how the file is read."""
+        self._ignored_classes = {data_spec.label: data_spec.ignored} if data_spec else {}
+        """The classes that the user removed from the earlier scenario, keyed by the name of its class column."""
+        self._known_roles: dict[str, Role] = {}
+        """The role of each used column, by name, kept so that it survives a change in how the file is read."""
         super().__init__(
             f"Import {source_name(table_spec)}", table_spec, [data_spec.label] if data_spec else [], parent
         )
-        self._adopt, self._roles, self._labels = adopt, dict[str, Options[Role]](), dict[str, int]()
-        self._kind, self._positive = Options("What the columns hold", _KINDS), Chooser("Positive class")
-        self._kind.activated.connect(lambda: self._try(self._guess_again))
+        self._adopt = adopt
+        self._role_choosers: dict[str, Options[Role]] = {}
+        self._class_counts: dict[str, int] = {}
+        self._holds_scores, self._positive = (
+            Options("What the columns hold", _COLUMN_CONTENTS),
+            Chooser("Positive class"),
+        )
+        self._holds_scores.activated.connect(lambda: self._try_on_table(self._guess_again))
         self._direction = Options("Direction", {False: "with higher scores", True: "with lower scores"})
-        self._classes, self._scoring, self._fitting = label(role="quiet"), _ScoreOptions(), _FitOptions()
-        self._classes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        classes = row(self._positive, self._direction, self._classes)
+        self._class_summary, self._scoring, self._fitting = label(role="quiet"), _ScoreControls(), _FitControls()
+        self._class_summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        classes = row(self._positive, self._direction, self._class_summary)
         classes.setStretch(2, 1)
         self._class_title = label("Positive class")
-        self.form.addRow("The columns hold", row(self._kind, None))
+        self.form.addRow("The columns hold", row(self._holds_scores, None))
         self.form.addRow(self._class_title, classes)
         self.form.addRow("Model", row(self._scoring, self._fitting))
         if not table_spec.path:
@@ -150,13 +162,15 @@ class ImportDialog(TableDialog):
         self._wanted_positive: str | None = None
         if earlier is not None and data_spec is not None:
             self._start_from(earlier, data_spec)
-        self._show_what_applies()
+        self._update_controls()
 
     def _start_from(self, scenario: Scenario, data_spec: DataSpec) -> None:
+        """Set the controls to the choices with which `scenario` was built."""
         self._fitting.display(data_spec.fit or FitOptions())
         used = [data_spec.column_of.get(each.name) for each in variables(scenario)]
-        self._known = {name: "category" if name in data_spec.categories else "number" for name in used if name}
-        self._known[data_spec.label], self._kind.value = "class", data_spec.fit is None
+        self._known_roles = {name: "category" if name in data_spec.categories else "number" for name in used if name}
+        self._known_roles[data_spec.label] = "class"
+        self._holds_scores.value = data_spec.fit is None
         if scores := only_scores(scenario):
             self._scoring.scale.value, self._direction.value = scores.scale, scores.lower
             self._scoring.calibration.value = scores.method
@@ -166,39 +180,42 @@ class ImportDialog(TableDialog):
 
     def show_table(self, table: Table) -> None:
         head = table.head.head(PREVIEW_ROWS)
-        self.fill(table.names, head[ROW].to_list(), head.drop(ROW).rows(), above=1)
-        if self._known and self._known.keys() <= set(table.names):
+        self.fill_preview(table.names, head[ROW].to_list(), head.drop(ROW).rows(), blank_rows=1)
+        if self._known_roles and self._known_roles.keys() <= set(table.names):
             self._wanted_positive = self._positive.currentText() or self._wanted_positive
-            found = roles.Guess([self._known.get(name, "unused") for name in table.names], self._kind.value)
+            guess = roles.Guess(
+                [self._known_roles.get(name, "unused") for name in table.names], self._holds_scores.value
+            )
         else:
-            found = roles.guess(table)
-        self._show_roles(table, found)
+            guess = roles.guess(table)
+        self._show_roles(table, guess)
 
-    def fill(
-        self, names: Sequence[str], numbers: Sequence[object], rows: Sequence[Sequence[object]], above: int = 0
+    def fill_preview(
+        self, names: Sequence[str], row_numbers: Sequence[object], rows: Sequence[Sequence[object]], blank_rows: int = 0
     ) -> None:
-        self._roles = {}  # they go with the cells
-        super().fill(names, numbers, rows, above)
+        self._role_choosers = {}  # clearing the preview deletes the choosers
+        super().fill_preview(names, row_numbers, rows, blank_rows)
 
-    def _show_roles(self, table: Table, found: roles.Guess) -> None:
-        self._kind.value = found.scores
-        names: dict[Role, str] = {"class": "true class", "number": "score"}
-        names |= (
-            {"unused": "not used"}
-            if found.scores
-            else {"number": "number", "category": "category", "unused": "not used"}
-        )
-        self._roles = {name: Options(f"Role of {name}", names) for name in table.names}
-        for (name, chooser), role in zip(self._roles.items(), found.roles, strict=True):
+    def _show_roles(self, table: Table, guess: roles.Guess) -> None:
+        """Put a chooser of roles above each column, set to the guessed role."""
+        self._holds_scores.value = guess.scores
+        names: dict[Role, str]
+        if guess.scores:
+            names = {"class": "true class", "number": "score", "unused": "not used"}
+        else:
+            names = {"class": "true class", "number": "number", "category": "category", "unused": "not used"}
+        self._role_choosers = {name: Options(f"Role of {name}", names) for name in table.names}
+        for (name, chooser), role in zip(self._role_choosers.items(), guess.roles, strict=True):
             chooser.value = role if role in names else "unused"
             chooser.activated.connect(partial(self._role_chosen, name))
-        self.put_above(list(self._roles.values()))
-        self._list_classes(table)
+        self.put_above_columns(list(self._role_choosers.values()))
+        self._count_classes(table)
 
-    def _columns(self, role: Role) -> list[str]:
-        return [name for name, chooser in self._roles.items() if chooser.value == role]
+    def _columns_with_role(self, role: Role) -> list[str]:
+        return [name for name, chooser in self._role_choosers.items() if chooser.value == role]
 
-    def _try(self, change: Callable[[Table], None]) -> None:
+    def _try_on_table(self, change: Callable[[Table], None]) -> None:
+        """Call `change` with the table, if one is open, and show any ScenarioError in the dialog."""
         self.problem.clear()
         try:
             if self.table is not None:
@@ -209,74 +226,100 @@ class ImportDialog(TableDialog):
             self.problem.setText(sentence(str(error)))
 
     def _guess_again(self, table: Table) -> None:
-        known = next(map(table.names.index, self._columns("class")), None)
-        self._show_roles(table, roles.guess(table, known, self._kind.value))
+        """Guess the roles afresh after a switch between scores and measurements, keeping the class column."""
+        class_columns = self._columns_with_role("class")
+        class_position = table.names.index(class_columns[0]) if class_columns else None
+        self._show_roles(table, roles.guess(table, class_position, self._holds_scores.value))
 
     def _role_chosen(self, column: str, _: int) -> None:
-        """There is one label, and one score unless the classes have a column each."""
-        role = self._roles[column].value
-        alone = role == "class" or (role == "number" and self._kind.value and not self._is_named_after_a_class(column))
-        for name in self._columns(role) if alone else ():
-            self._roles[name].value = role if name == column else "unused"
-        self._try(
-            self._list_classes if role == "class" or not self._columns("class") else lambda _: self._show_what_applies()
-        )
+        """Take a column's new role away from other columns if only one may have it, and update the controls.
 
-    def _is_named_after_a_class(self, column: str) -> bool:
-        return len(self._labels) > 2 or bool(roles.class_of(column, list(self._labels)))
+        Only one column holds the true class, and only one holds a score unless each class has a score of its own.
+        """
+        role = self._role_choosers[column].value
+        is_only_score = role == "number" and self._holds_scores.value and not self._may_be_one_class_score(column)
+        if role == "class" or is_only_score:
+            for name in self._columns_with_role(role):
+                if name != column:
+                    self._role_choosers[name].value = "unused"
+        if role == "class" or not self._columns_with_role("class"):
+            self._try_on_table(self._count_classes)
+        else:
+            self._try_on_table(lambda _: self._update_controls())
 
-    def _list_classes(self, table: Table) -> None:
-        self._labels = {}
-        self._show_what_applies()
+    def _may_be_one_class_score(self, column: str) -> bool:
+        """Return whether a column may be one of several scores, one for each class.
+
+        That is so if there are more than two classes, or if the column is named after a class.
+        """
+        return len(self._class_counts) > 2 or bool(roles.class_of(column, list(self._class_counts)))
+
+    def _count_classes(self, table: Table) -> None:
+        """Count the rows of each class in the whole table, and offer the classes for the positive one."""
+        self._class_counts = {}
+        self._update_controls()
         try:
-            for j in map(table.names.index, self._columns("class")):
+            for j in map(table.names.index, self._columns_with_role("class")):
                 counts = wait_for(self, "Counting the classes…", partial(roles.labels_in, table, j))
-                self._labels = {
-                    name: n for name, n in counts.items() if name not in self._removed.get(table.names[j], ())
+                self._class_counts = {
+                    name: n for name, n in counts.items() if name not in self._ignored_classes.get(table.names[j], ())
                 }
         finally:
-            self._positive.offer(list(self._labels))
-            wanted = self._wanted_positive if self._wanted_positive in self._labels else None
-            self._positive.setCurrentText(wanted or roles.likely_positive(self._labels) or "")
-            self._show_what_applies()
+            self._positive.offer(list(self._class_counts))
+            wanted = self._wanted_positive if self._wanted_positive in self._class_counts else None
+            self._positive.setCurrentText(wanted or roles.likely_positive(self._class_counts) or "")
+            self._update_controls()
 
-    def _show_what_applies(self) -> None:
-        scores, two = self._kind.value, 0 < len(self._labels) <= 2
-        counts = ", ".join(f"{name} ({count:,})" for name, count in list(self._labels.items())[:20])
-        self._classes.setText(counts or "Choose the column of true classes above." * (not self._columns("class")))
-        self._class_title.setText("Positive class" if two else "Classes")
-        self._positive.setVisible(two)
-        self._direction.setVisible(two and scores and len(self._columns("number")) < 2)
-        unwanted, wanted = (self._fitting, self._scoring) if scores else (self._scoring, self._fitting)
+    def _update_controls(self) -> None:
+        """Show the classes and the controls that apply to the present choices, and remember the columns' roles."""
+        holds_scores, has_positive_class = self._holds_scores.value, 0 < len(self._class_counts) <= 2
+        summary = ", ".join(
+            f"{name} ({count:,})" for name, count in list(self._class_counts.items())[:_MAX_CLASSES_LISTED]
+        )
+        if not summary and not self._columns_with_role("class"):
+            summary = "Choose the column of true classes above."
+        self._class_summary.setText(summary)
+        self._class_title.setText("Positive class" if has_positive_class else "Classes")
+        self._positive.setVisible(has_positive_class)
+        self._direction.setVisible(has_positive_class and holds_scores and len(self._columns_with_role("number")) < 2)
+        unwanted, wanted = (self._fitting, self._scoring) if holds_scores else (self._scoring, self._fitting)
         unwanted.hide()  # first, or the dialog would grow to hold both
         wanted.show()
-        self._known = {name: each.value for name, each in self._roles.items() if each.value != "unused"} or self._known
-        for j, chooser in enumerate(self._roles.values()):
-            chooser.setStyleSheet("" if chooser.value == "unused" else "font-weight: 600")
-            shade = theme_of(self).colour(
-                QUIET if chooser.value == "unused" else TEXT, 0.6 if chooser.value == "unused" else 1
-            )
-            for item in filter(None, (self.preview.item(r, j) for r in range(1, self.preview.rowCount()))):
-                item.setForeground(shade)
+        used: dict[str, Role] = {
+            name: each.value for name, each in self._role_choosers.items() if each.value != "unused"
+        }
+        if used:
+            self._known_roles = used
+        self._dim_unused_columns()
 
-    def carry_out(self) -> bool:
+    def _dim_unused_columns(self) -> None:
+        for j, chooser in enumerate(self._role_choosers.values()):
+            is_unused = chooser.value == "unused"
+            chooser.setStyleSheet("" if is_unused else "font-weight: 600")
+            colour = theme_of(self).colour(QUIET, 0.6) if is_unused else theme_of(self).colour(TEXT, 1)
+            for r in range(1, self.preview.rowCount()):
+                if item := self.preview.item(r, j):
+                    item.setForeground(colour)
+
+    def submit(self) -> bool:
         table = self.table
-        if table is None or not self._columns("class"):
+        if table is None or not self._columns_with_role("class"):
             raise ScenarioError("choose the column that holds each row's true class")
-        label_name = self._columns("class")[0]
-        used = [name for name, each in self._roles.items() if each.value in ("number", "category")]
+        label_name = self._columns_with_role("class")[0]
+        used = [name for name, each in self._role_choosers.items() if each.value in ("number", "category")]
         if not used:
-            raise ScenarioError(f"choose the column of {'scores' if self._kind.value else 'at least one measurement'}")
-        positive = self._positive.currentText() if len(self._labels) <= 2 else None
+            needed = "scores" if self._holds_scores.value else "at least one measurement"
+            raise ScenarioError(f"choose the column of {needed}")
+        positive = self._positive.currentText() if len(self._class_counts) <= 2 else None
         work: Callable[..., Scenario]
-        if self._kind.value:
+        if self._holds_scores.value:
             lower = self._direction.value and len(used) == 1
-            how = Scoring("any" if lower else self._scoring.scale.value, self._scoring.calibration.value, lower)
-            work = partial(score_table, table, label_name, used, positive, how)
+            scoring = Scoring("any" if lower else self._scoring.scale.value, self._scoring.calibration.value, lower)
+            work = partial(score_table, table, label_name, used, positive, scoring)
         else:
-            categories = self._columns("category")
+            categories = self._columns_with_role("category")
             work = partial(
                 fit_table, table, label_name, used, categories, self._fitting.fit_options, positive, guess=False
             )
-        ignored = self._removed.get(label_name, ())
+        ignored = self._ignored_classes.get(label_name, ())
         return self._adopt(wait_for(self, "Reading and fitting…", partial(work, ignored=ignored)))

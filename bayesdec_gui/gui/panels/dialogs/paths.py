@@ -1,4 +1,4 @@
-"""Asking for a file, and reporting that one could not be used."""
+"""Shows message boxes, and asks where to save a file."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from bayesdec_gui.text.formats import sentence
 
 
-def ask(
+def show_message(
     parent: QWidget,
     text: str,
     buttons: QMessageBox.StandardButton,
     icon: QMessageBox.Icon,
     names: Mapping[QMessageBox.StandardButton, str] | None = None,
 ) -> int:
+    """Show a modal message box, and return the button that was pressed. `names` gives buttons other captions."""
     box = QMessageBox(icon, "BayesDec", text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     for button, name in (names or {}).items():
@@ -25,25 +26,29 @@ def ask(
     return answer
 
 
-def complain(parent: QWidget, error: Exception) -> None:
+def show_error(parent: QWidget, error: Exception) -> None:
+    """Show an error's message in a modal warning box."""
     text = str(error)
-    ask(
-        parent,
-        sentence(text) if text.startswith("cannot") else text,
-        QMessageBox.StandardButton.Ok,
-        QMessageBox.Icon.Warning,
-    )
+    if text.startswith("cannot"):  # other messages may start with a file's name, whose case must not change
+        text = sentence(text)
+    show_message(parent, text, QMessageBox.StandardButton.Ok, QMessageBox.Icon.Warning)
 
 
 def path_to_save(parent: QWidget, title: str, suggestion: Path, kinds: Mapping[str, str]) -> Path | None:
-    """A path that ends in one of the `kinds`, which map endings to descriptions."""
+    """Ask where to save a file, and return the path, or None if the user cancels.
+
+    `kinds` maps the allowed extensions, without the dot, to their descriptions. A name that has none of them gets the
+    extension of the chosen filter.
+    """
     filters = {f"{description} (*.{kind})": kind for kind, description in kinds.items()}
-    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(filters))
-    if not name or Path(name).suffix.lower()[1:] in kinds:
-        return Path(name) if name else None
-    path = Path(f"{name}.{filters.get(chosen, next(iter(kinds)))}")
+    name, chosen_filter = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(filters))
+    if not name:
+        return None
+    if Path(name).suffix.lower()[1:] in kinds:
+        return Path(name)
+    path = Path(f"{name}.{filters.get(chosen_filter, next(iter(kinds)))}")
     # The file dialog asked about the name as typed, and this is another file.
     yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
-    if path.exists() and ask(parent, f"Replace {path.name}?", yes | no, QMessageBox.Icon.Question) != yes:
+    if path.exists() and show_message(parent, f"Replace {path.name}?", yes | no, QMessageBox.Icon.Question) != yes:
         return None
     return path

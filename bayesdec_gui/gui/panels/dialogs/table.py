@@ -1,4 +1,4 @@
-"""A dialog over the first rows of a data table, with the options for reading it."""
+"""Holds the base class of the dialogs that read a data table."""
 
 import re
 from collections.abc import Sequence
@@ -19,26 +19,33 @@ from bayesdec_gui.io.readers.table import Table, open_table
 from bayesdec_gui.text.formats import sentence
 
 PREVIEW_ROWS = 500
+_MAX_CELL_CHARACTERS = 200
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _DECIMALS = {"automatic": None, "point": ".", "comma": ","}
 
 
 class TableDialog(FormDialog):
-    def __init__(self, title: str, table_spec: TableSpec, wanted: Sequence[str], parent: QWidget) -> None:
+    """Previews the first rows of a table, with options for how to read it. Changing an option reads it again.
+
+    `expected_names` are column names that help to find the header row.
+    """
+
+    def __init__(self, title: str, table_spec: TableSpec, expected_names: Sequence[str], parent: QWidget) -> None:
         super().__init__(title, parent)
-        self._table_spec, self._wanted = table_spec, wanted
+        self._table_spec, self._expected_names = table_spec, expected_names
         self.table: Table | None = None
+        """The table as now read, or None while it is being read or if it could not be."""
         self._sheet, self._decimal = Chooser("Sheet"), Chooser("Decimal mark", list(_DECIMALS))
         self._sheet.activated.connect(lambda: self._reread(sheet=self._sheet.currentText(), header=None))
         self._decimal.setCurrentIndex(list(_DECIMALS.values()).index(table_spec.decimal))
         self._decimal.activated.connect(lambda: self._reread(decimal=_DECIMALS[self._decimal.currentText()]))
         self._separator = Options("Separator", {mark: f"{name} separated" for mark, name in _SEPARATORS.items()})
         self._separator.activated.connect(lambda: self._reread(separator=self._separator.value))
-        self._header = QSpinBox(maximum=300)
-        self._header.setSpecialValueText("none")
-        self._header.setKeyboardTracking(False)
-        self._header.setAccessibleName("Row of the column names")
-        self._header.valueChanged.connect(lambda value: self._reread(header=value))
+        self._header_row = QSpinBox(maximum=300)
+        self._header_row.setSpecialValueText("none")
+        self._header_row.setKeyboardTracking(False)
+        self._header_row.setAccessibleName("Row of the column names")
+        self._header_row.valueChanged.connect(lambda value: self._reread(header=value))
         self._encoding = Field("Encoding", lambda text: self._reread(encoding=text or None))
         self._missing = Field("Missing values", self._set_missing)
         self._missing.setPlaceholderText("NA; N/A; ?…")
@@ -56,7 +63,7 @@ class TableDialog(FormDialog):
         self.preview.setMinimumHeight(260)
         options = (
             label("Names in row"),
-            self._header,
+            self._header_row,
             label("Decimal mark"),
             self._decimal,
             label("Missing"),
@@ -69,35 +76,45 @@ class TableDialog(FormDialog):
         QTimer.singleShot(0, self, self._reread)
 
     def show_table(self, table: Table) -> None:
+        """Fill the preview and the subclass's own controls from a table that has just been read."""
         raise NotImplementedError
 
-    def fill(
-        self, names: Sequence[str], numbers: Sequence[object], rows: Sequence[Sequence[object]], above: int = 0
+    def fill_preview(
+        self, names: Sequence[str], row_numbers: Sequence[object], rows: Sequence[Sequence[object]], blank_rows: int = 0
     ) -> None:
-        """`above` rows are left free at the top."""
+        """Show `rows` in the preview under the column `names`, with `blank_rows` rows left free at the top."""
         self.preview.clear()
         self.preview.setColumnCount(len(names))
-        self.preview.setRowCount(above + len(rows))
+        self.preview.setRowCount(blank_rows + len(rows))
         self.preview.setHorizontalHeaderLabels(list(names))
-        self.preview.setVerticalHeaderLabels([""] * above + list(map(str, numbers)))
-        for r, values in enumerate(rows, start=above):
+        self.preview.setVerticalHeaderLabels([""] * blank_rows + list(map(str, row_numbers)))
+        for r, values in enumerate(rows, start=blank_rows):
             for c, value in enumerate(values):
-                item = QTableWidgetItem("" if value is None else str(value)[:200])
+                item = QTableWidgetItem("" if value is None else str(value)[:_MAX_CELL_CHARACTERS])
                 item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 self.preview.setItem(r, c, item)
         self.preview.resizeColumnsToContents()
 
-    def put_above(self, choosers: Sequence[QWidget]) -> None:
-        """One over each column, in the row that was left free."""
+    def put_above_columns(self, choosers: Sequence[QWidget]) -> None:
+        """Put one chooser above each column, in the first of the rows that `fill_preview` left free."""
         for j, chooser in enumerate(choosers):
             self.preview.setCellWidget(0, j, chooser)
             self.preview.setColumnWidth(j, max(self.preview.columnWidth(j), chooser.sizeHint().width()))
             self.preview.setRowHeight(0, chooser.sizeHint().height())
 
     def _set_missing(self, text: str) -> None:
-        self._reread(missing=tuple(filter(None, map(str.strip, re.split(r";|,\s", text)))) if text else None)
+        """Read the table again with the missing-value markers in `text`.
+
+        Empty text means the default markers, and a lone semicolon means none at all.
+        """
+        if not text:
+            self._reread(missing=None)
+            return
+        markers = [marker.strip() for marker in re.split(r";|,\s", text)]
+        self._reread(missing=tuple(marker for marker in markers if marker))
 
     def _reread(self, **changes: Any) -> None:
+        """Read the table again with these fields of its `TableSpec` changed, and show it or why it cannot be read."""
         table_spec = self._table_spec = msgspec.structs.replace(self._table_spec, **changes)
         self._encoding.display(table_spec.encoding or "")
         self._missing.display("" if table_spec.missing is None else "; ".join(table_spec.missing) or ";")
@@ -105,7 +122,7 @@ class TableDialog(FormDialog):
         table = self.table = None
         self.problem.clear()
         try:
-            table = wait_for(self, "Opening the table…", lambda _: open_table(table_spec, self._wanted))
+            table = wait_for(self, "Opening the table…", lambda _: open_table(table_spec, self._expected_names))
             self._show_options(table)
             self.show_table(table)
             self.table = table
@@ -113,11 +130,12 @@ class TableDialog(FormDialog):
             self.reject()
         except ScenarioError as error:
             self.problem.setText(sentence(str(error)))
-            self.fill((), (), ())
+            self.fill_preview((), (), ())
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(self.table is not None)
         self._show_options(table)
 
     def _show_options(self, table: Table | None) -> None:
+        """Show the reading options that apply to the table, with the values that were used to read it."""
         self._sheet.setVisible(table is not None and len(table.sheets) > 1)
         self._separator.setVisible(table is None or bool(table.separator))
         for part in (self._encoding, self._encoding_label):
@@ -127,5 +145,5 @@ class TableDialog(FormDialog):
             self._sheet.offer(table.sheets)
             self._sheet.setCurrentText(table.sheet)
             self._encoding.setPlaceholderText(table.encoding.replace("_", "-"))
-            with QSignalBlocker(self._header):
-                self._header.setValue(table.header)
+            with QSignalBlocker(self._header_row):
+                self._header_row.setValue(table.header)

@@ -1,4 +1,4 @@
-"""Slow work that the user is waiting for, with its progress and Cancel."""
+"""Runs slow work that the user must wait for, with a progress bar and a Cancel button."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,34 +13,43 @@ from bayesdec_gui.gui.state.tasks import Task
 from bayesdec_gui.gui.widgets.controls import label
 
 T = TypeVar("T")
-_UNNOTICED_MILLISECONDS = 400
+_DIALOG_DELAY_MILLISECONDS = 400
+_NEVER_MILLISECONDS = 2**30  # keeps QProgressDialog from showing itself
 
 
-def wait_for(parent: QWidget, doing: str, work: Callable[[Progress], T]) -> T:
-    """The work's result, or its error; or Cancelled. The window keeps painting meanwhile."""
-    dialog, loop = QProgressDialog(parent, minimumDuration=2**30, autoReset=False), QEventLoop()
+def wait_for(parent: QWidget, message: str, work: Callable[[Progress], T]) -> T:
+    """Run `work` in the background while the window keeps painting, and return its result.
+
+    User input is held back at first. If the work takes longer than a moment, a progress dialog shows `message`. Raises
+    whatever `work` raises, or Cancelled if the user cancels.
+    """
+    dialog = QProgressDialog(parent, minimumDuration=_NEVER_MILLISECONDS, autoReset=False)
+    loop = QEventLoop()
     dialog.reset()  # stops its own timer, which would show it four seconds later, when the work is long done
     dialog.setWindowTitle("BayesDec")
-    dialog.setLabel(label(doing))
-    dialog.setBar(bar := QProgressBar())  # set directly, since the dialog's own setValue() runs an event loop
+    dialog.setLabel(label(message))
+    bar = QProgressBar()  # updated directly, since the dialog's own setValue() runs an event loop
+    dialog.setBar(bar)
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
-    task, results, errors = Task(dialog), list[T](), list[Exception]()
+    task = Task(dialog)
+    results: list[T] = []
+    errors: list[Exception] = []
     task.finished.connect(results.append)
     task.failed.connect(errors.append)
     task.advanced.connect(lambda share: bar.setValue(round(100 * share)))
     dialog.canceled.connect(lambda: errors.append(Cancelled()))
-    for ending in (task.finished, task.failed, dialog.canceled):
-        ending.connect(loop.quit)
+    for signal in (task.finished, task.failed, dialog.canceled):
+        signal.connect(loop.quit)
     task.start(work)
-    pause = QTimer(dialog, singleShot=True, interval=_UNNOTICED_MILLISECONDS)
-    pause.timeout.connect(loop.quit)
-    pause.start()
+    delay = QTimer(dialog, singleShot=True, interval=_DIALOG_DELAY_MILLISECONDS)
+    delay.timeout.connect(loop.quit)
+    delay.start()
     loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     if not (results or errors):
         dialog.show()
         loop.exec()
     task.cancel()
-    pause.stop()
+    delay.stop()
     dialog.hide()
     dialog.deleteLater()
     if results:
@@ -48,7 +57,11 @@ def wait_for(parent: QWidget, doing: str, work: Callable[[Progress], T]) -> T:
     raise errors[0] if errors else Cancelled()
 
 
-def worked_out(parent: QWidget, analysis: Analysis, ask: Callable[[Analysis], object]) -> Analysis:
-    """An analysis that has ready whatever `ask` wants; or Cancelled."""
-    wait_for(parent, "Working out the figures…", partial(analysis.precompute, ask))
+def wait_for_results(parent: QWidget, analysis: Analysis, reader: Callable[[Analysis], object]) -> Analysis:
+    """Compute every slow result that `reader` asks the analysis for, while showing progress.
+
+    Returns the blocking form of the analysis, which never answers that a result is pending. Raises Cancelled if the
+    user cancels.
+    """
+    wait_for(parent, "Working out the figures…", partial(analysis.precompute, reader))
     return analysis.blocking

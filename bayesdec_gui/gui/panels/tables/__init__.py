@@ -1,1 +1,1 @@
-"""The Qt model and view that show any input table, and the controls around each table."""
+"""Holds the Qt model and view that show any input table, and the controls around each table."""

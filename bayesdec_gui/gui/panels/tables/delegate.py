@@ -1,4 +1,4 @@
-"""How a cell is drawn and edited."""
+"""Draws and edits the cells of the input tables."""
 
 from PySide6.QtCore import QAbstractItemModel, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -16,15 +16,18 @@ _PADDING = 5
 
 
 class CellDelegate(QStyledItemDelegate):
+    """Paints each cell, and edits it in a text field, or in a drop-down list if the cell offers choices."""
+
     def __init__(self, model: SheetModel, view: QWidget) -> None:
         super().__init__(view)
         self._model, self._view = model, view
-        self.refused: Cell | None = None
+        self.refused_cell: Cell | None = None
+        """The cell whose last entry was refused, which is outlined in the alarm colour."""
         self.active = False
         """Whether this is the table last worked in; only that one shows its selection."""
 
     def _texts(self, row: int, column: int) -> tuple[str, str, bool]:
-        """The quiet text, the main text, and whether the cell is a choice."""
+        """Return a cell's grey hint (a prefix or a drop-down arrow), its main text, and whether it is a choice."""
         content = self._model.sheet.contents[row][column]
         if isinstance(content, str):
             return "▾", content, True
@@ -32,7 +35,7 @@ class CellDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, rect, state = theme_of(self._view), option.rect, option.state
-        aside, text, choice = self._texts(index.row(), index.column())
+        hint, text, is_choice = self._texts(index.row(), index.column())
         if self.active and state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, QColor(theme.selection))
         else:
@@ -40,19 +43,20 @@ class CellDelegate(QStyledItemDelegate):
         inner, metrics = rect.adjusted(_PADDING, 0, -_PADDING, 0), option.fontMetrics
         painter.save()
         painter.setPen(QColor(theme.quiet))
-        painter.drawText(inner, _RIGHT if choice else _LEFT, aside)
+        painter.drawText(inner, _RIGHT if is_choice else _LEFT, hint)
         painter.setPen(QColor(theme.text))
-        fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, inner.width() - metrics.horizontalAdvance(aside))
-        painter.drawText(inner, _LEFT if choice else _RIGHT, fitted)
-        refused = self.refused == (index.row(), index.column())
-        if refused or state & QStyle.StateFlag.State_HasFocus:
-            painter.setPen(QPen(QColor(theme.alarm if refused else theme.accent), 2))
+        fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, inner.width() - metrics.horizontalAdvance(hint))
+        painter.drawText(inner, _LEFT if is_choice else _RIGHT, fitted)
+        is_refused = self.refused_cell == (index.row(), index.column())
+        if is_refused or state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QPen(QColor(theme.alarm if is_refused else theme.accent), 2))
             painter.drawRect(rect.adjusted(1, 1, -1, -1))
         painter.restore()
 
     def width(self, row: int, column: int) -> int:
-        aside, text, _ = self._texts(row, column)
-        return self._view.fontMetrics().horizontalAdvance(f"{aside} {text}") + 2 * _PADDING + 2
+        """Return the width in pixels that a cell needs to show its text in full."""
+        hint, text, _ = self._texts(row, column)
+        return self._view.fontMetrics().horizontalAdvance(f"{hint} {text}") + 2 * _PADDING + 2
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         choices = self._model.sheet.choices(index.row(), index.column())
@@ -67,6 +71,7 @@ class CellDelegate(QStyledItemDelegate):
         return chooser
 
     def _choose(self) -> None:
+        """Commit a choice and close its drop-down list as soon as the choice is made."""
         chooser = self.sender()
         self.commitData.emit(chooser)
         self.closeEditor.emit(chooser, QStyledItemDelegate.EndEditHint.NoHint)

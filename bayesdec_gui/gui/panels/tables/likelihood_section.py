@@ -1,6 +1,7 @@
-"""The likelihood table, with the controls that choose, add and change features."""
+"""Holds the section that edits the likelihoods."""
 
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
@@ -20,17 +21,29 @@ from bayesdec_gui.gui.widgets.controls import Chooser, Options, button, column, 
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.text.data import CALIBRATIONS
 
-# Each kind's name, what it is for, and what its table's add button adds.
-_KINDS: dict[type[Feature], tuple[str, str, str]] = {
-    Distribution: ("Distribution", "one measured number or count", "part"),
-    Gaussian: ("Gaussian", "several correlated numbers", "variable"),
-    Table: ("Outcome table", "the probabilities of a few outcomes", "outcome"),
-    Values: ("Likelihood values", "bare values of p(x|C)", "outcome"),
+
+class _Kind(NamedTuple):
+    """Describes a kind of feature that the user can add and edit."""
+
+    name: str
+    purpose: str
+    item_noun: str
+    """What the add button of its table adds."""
+
+
+_KINDS: dict[type[Feature], _Kind] = {
+    Distribution: _Kind("Distribution", "one measured number or count", "part"),
+    Gaussian: _Kind("Gaussian", "several correlated numbers", "variable"),
+    Table: _Kind("Outcome table", "the probabilities of a few outcomes", "outcome"),
+    Values: _Kind("Likelihood values", "bare values of p(x|C)", "outcome"),
 }
 
 
 class LikelihoodSection(Section):
+    """Shows the likelihood table of one feature at a time, with controls that choose, add and change features."""
+
     _position = 0
+    """The position of the feature on show among the scenario's features."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "likelihood", self._sheet_of)
@@ -40,16 +53,16 @@ class LikelihoodSection(Section):
         self._tabs.currentChanged.connect(self.select)
         self._name = Field("Name of the feature", self._rename)
         self._name.setToolTip(tip("The name of the feature"))
-        self._kind = Chooser("Kind of feature", [name for name, _, _ in _KINDS.values()])
-        self._kind.setToolTip(tip("; ".join(f"{name}: {use}" for name, use, _ in _KINDS.values())))
+        self._kind = Chooser("Kind of feature", [kind.name for kind in _KINDS.values()])
+        self._kind.setToolTip(tip("; ".join(f"{kind.name}: {kind.purpose}" for kind in _KINDS.values())))
         self._kind.setMinimumWidth(90)
         self._kind.activated.connect(self._switch_kind)
-        self._shortcuts, kinds = QMenu(self), QMenu(self)
-        self._shortcuts.aboutToShow.connect(self._list_shortcuts)
-        self._covariance = menu_button("Covariance", "Shared, diagonal, spherical, or a mixture", self._shortcuts)
-        for kind, (name, use, _) in _KINDS.items():
-            kinds.addAction(f"{name}: {use}", partial(self._add_feature, kind))
-        self._drop = button("−", "Remove this feature", self._remove_feature)
+        self._covariance_menu, kinds_menu = QMenu(self), QMenu(self)
+        self._covariance_menu.aboutToShow.connect(self._fill_covariance_menu)
+        self._covariance = menu_button("Covariance", "Shared, diagonal, spherical, or a mixture", self._covariance_menu)
+        for feature_type, kind in _KINDS.items():
+            kinds_menu.addAction(f"{kind.name}: {kind.purpose}", partial(self._add_feature, feature_type))
+        self._remove_feature_button = button("−", "Remove this feature", self._remove_feature)
         self._calibration = Options("Calibration of the scores", CALIBRATIONS)
         self._calibration.setToolTip(tip("How the scores become probabilities. Changing it refits them to the data."))
         self._calibration.activated.connect(self._recalibrate)
@@ -67,39 +80,48 @@ class LikelihoodSection(Section):
         )
         self._editor.setLayout(column(controls, self.table))
         title = heading("Likelihood p(x|C)", "What each class makes you likely to observe")
-        adder = menu_button("+ feature", "Add a feature, independent of the others given the class", kinds)
-        self.setLayout(column(row(title, None, adder, self._drop, spacing=2), self._tabs, self._editor))
-        controller.opened.connect(self._start_over)
+        add_feature_button = menu_button(
+            "+ feature", "Add a feature, independent of the others given the class", kinds_menu
+        )
+        self.setLayout(
+            column(
+                row(title, None, add_feature_button, self._remove_feature_button, spacing=2), self._tabs, self._editor
+            )
+        )
+        controller.opened.connect(self._reset)
 
     def _sheet_of(self, scenario: Scenario) -> Sheet:
         return likelihood_sheet(scenario, self._position_in(scenario))
 
     def _position_in(self, scenario: Scenario) -> int:
+        """Return the position of the feature to show, moved back if the scenario now has fewer features."""
         return max(min(self._position, len(scenario.features) - 1), 0)
 
     def refresh(self) -> None:
-        found = self.controller.scenario.features
+        all_features = self.controller.scenario.features
         self._position = self._position_in(self.controller.scenario)
-        labels = [self.fontMetrics().elidedText(each.label, Qt.TextElideMode.ElideRight, 130) for each in found]
+        labels = [self.fontMetrics().elidedText(each.label, Qt.TextElideMode.ElideRight, 130) for each in all_features]
         self._show_tabs(list(map(menu_text, labels)))
-        self._drop.setEnabled(len(found) > 1)
-        self._editor.setVisible(bool(found))
-        for feature in found[self._position :][:1]:
-            scores = isinstance(feature, Scores)
-            self._name.display(feature.label)
-            self._name.setVisible(not isinstance(feature, Gaussian))  # its variables are named in its header
-            self._name.setEnabled(len(feature.variables) == 1)
-            self._covariance.setVisible(isinstance(feature, Gaussian))
-            self._calibration.setVisible(scores)
-            for control in (self._kind, self._add, self._remove):
-                control.setVisible(type(feature) in _KINDS)
-            self._logistic.setVisible(isinstance(feature, LogisticModel))
-            if isinstance(feature, Scores):
-                self._calibration.value = feature.method
-            elif type(feature) in _KINDS:
-                name, _, adds = _KINDS[type(feature)]
-                self._kind.setCurrentText(name)
-                self._add.setText(f"+ {adds}")
+        self._remove_feature_button.setEnabled(len(all_features) > 1)
+        self._editor.setVisible(bool(all_features))
+        if all_features:
+            self._show_controls_for(all_features[self._position])
+
+    def _show_controls_for(self, feature: Feature) -> None:
+        self._name.display(feature.label)
+        self._name.setVisible(not isinstance(feature, Gaussian))  # its variables are named in its header
+        self._name.setEnabled(len(feature.variables) == 1)
+        self._covariance.setVisible(isinstance(feature, Gaussian))
+        self._calibration.setVisible(isinstance(feature, Scores))
+        kind = _KINDS.get(type(feature))
+        for control in (self._kind, self._add, self._remove):
+            control.setVisible(kind is not None)
+        self._logistic.setVisible(isinstance(feature, LogisticModel))
+        if isinstance(feature, Scores):
+            self._calibration.value = feature.method
+        elif kind is not None:
+            self._kind.setCurrentText(kind.name)
+            self._add.setText(f"+ {kind.item_noun}")
 
     def _show_tabs(self, labels: list[str]) -> None:
         with QSignalBlocker(self._tabs):
@@ -111,27 +133,32 @@ class LikelihoodSection(Section):
             self._tabs.setCurrentIndex(self._position)
         self._tabs.setVisible(len(labels) > 1)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self._position = 0
 
     def select(self, position: int) -> None:
+        """Show the feature at this position among the scenario's features."""
         self.table.setFocus()  # finishes an open editor while its table is still there
         self._position = position
         self.table.cells.refresh()
         self.table.visited.emit()
         self.refresh()
 
-    def _list_shortcuts(self) -> None:
-        self._shortcuts.clear()
+    def _fill_covariance_menu(self) -> None:
+        self._covariance_menu.clear()
         for command in self.table.cells.sheet.extras(self.table.current[0]):
-            self._shortcuts.addAction(menu_text(command.name), partial(self.table.run, command))
+            self._covariance_menu.addAction(menu_text(command.name), partial(self.table.run, command))
 
     def _add_feature(self, kind: type[Feature]) -> None:
-        self._change("Add feature", lambda scenario: features.add_feature(scenario, kind), self._drop)
+        self._change("Add feature", lambda scenario: features.add_feature(scenario, kind), self._remove_feature_button)
         self.select(len(self.controller.scenario.features) - 1)
 
     def _remove_feature(self) -> None:
-        self._change("Remove feature", lambda scenario: features.remove_feature(scenario, self._position), self._drop)
+        self._change(
+            "Remove feature",
+            lambda scenario: features.remove_feature(scenario, self._position),
+            self._remove_feature_button,
+        )
 
     def _rename(self, name: str) -> None:
         renamed = features.name_variables(self.controller.scenario, self._position, (name,))
@@ -142,6 +169,7 @@ class LikelihoodSection(Section):
         self._change("Change the kind of feature", lambda s: features.with_kind(s, self._position, kind), self._kind)
 
     def _recalibrate(self) -> None:
+        """Fit the chosen calibration of the scores to the data, while showing progress."""
         from bayesdec_gui.core.fitting.refitting import recalibrated
 
         def work(scenario: Scenario) -> Scenario:

@@ -1,4 +1,4 @@
-"""The Qt item model behind every table."""
+"""Holds the Qt item model behind every input table."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -26,9 +26,15 @@ _BLANK = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
 class SheetModel(QAbstractTableModel):
+    """Presents a `Sheet` to Qt's views, and turns each entry into an undoable change of the scenario.
+
+    `sheet_of` builds the sheet for a scenario, and `colour` gives the theme's colour for a header's swatch.
+    """
+
     refused = Signal(object, object)
-    """The cell and the ScenarioError of an entry that changed nothing."""
+    """An entry was refused. Carries the cell at fault and the ScenarioError."""
     relabelled = Signal()
+    """The row or column headers have changed."""
 
     def __init__(
         self,
@@ -40,46 +46,58 @@ class SheetModel(QAbstractTableModel):
         super().__init__(parent)
         self.controller, self._sheet_of, self._colour = controller, sheet_of, colour
         self.sheet = sheet_of(controller.scenario)
-        self.has_column_keys = True
-        self._size = [len(self.sheet.rows), len(self.sheet.columns)]
-        self._typed: dict[Cell, str] = {}  # the latest run of typing, which any other change ends
+        self.shows_column_swatches = True
+        """Whether column headers show their colours. The view turns this off when it is short of width."""
+        # Kept apart from the sheet, because Qt must see the counts change between its begin and end calls.
+        self._row_count, self._column_count = len(self.sheet.rows), len(self.sheet.columns)
+        # The texts of the latest run of typed entries, so that probabilities which sum to 1 can be typed one after
+        # another without rescaling the earlier ones. Any other change ends the run.
+        self._typed: dict[Cell, str] = {}
 
     def refresh(self) -> None:
-        """Tell the views of what differs and no more, which keeps their current cell and saves painting."""
+        """Rebuild the sheet from the current scenario.
+
+        The views are told only of what differs, which keeps their current cell and saves painting.
+        """
         self._typed = {}
         old, new = self.sheet, self._sheet_of(self.controller.scenario)
-        self._resize(min(self._size[0], len(new.rows)), min(self._size[1], len(new.columns)))
+        # Shrink before the swap and grow after it, so that a view never asks for a cell that the sheet lacks.
+        self._resize(min(self._row_count, len(new.rows)), min(self._column_count, len(new.columns)))
         self.sheet = new
         self._resize(len(new.rows), len(new.columns))
         relabelled = (old.rows, old.columns) != (new.rows, new.columns)
-        rows = [r for r, contents in enumerate(new.contents) if relabelled or contents != old.contents[r]]
-        if rows:
-            self.dataChanged.emit(self.index(rows[0], 0), self.index(rows[-1], len(new.columns) - 1))
+        changed_rows = [r for r, contents in enumerate(new.contents) if relabelled or contents != old.contents[r]]
+        if changed_rows:
+            self.dataChanged.emit(self.index(changed_rows[0], 0), self.index(changed_rows[-1], len(new.columns) - 1))
         if relabelled:
-            for orientation, count in zip(
-                (Qt.Orientation.Vertical, Qt.Orientation.Horizontal), self._size, strict=True
-            ):
-                self.headerDataChanged.emit(orientation, 0, count - 1)
+            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, self._row_count - 1)
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self._column_count - 1)
             self.relabelled.emit()
 
     def _resize(self, rows: int, columns: int) -> None:
-        by_row = (self.beginInsertRows, self.endInsertRows), (self.beginRemoveRows, self.endRemoveRows)
-        by_column = (
-            (self.beginInsertColumns, self.endInsertColumns),
-            (self.beginRemoveColumns, self.endRemoveColumns),
-        )
-        for side, (wanted, (grow, shrink)) in enumerate(((rows, by_row), (columns, by_column))):
-            if wanted != (size := self._size[side]):
-                begin, end = grow if wanted > size else shrink
-                begin(_ROOT, min(size, wanted), max(size, wanted) - 1)
-                self._size[side] = wanted
-                end()
+        """Change the numbers of rows and columns, telling the views of those added or removed at the end."""
+        if rows > self._row_count:
+            self.beginInsertRows(_ROOT, self._row_count, rows - 1)
+            self._row_count = rows
+            self.endInsertRows()
+        elif rows < self._row_count:
+            self.beginRemoveRows(_ROOT, rows, self._row_count - 1)
+            self._row_count = rows
+            self.endRemoveRows()
+        if columns > self._column_count:
+            self.beginInsertColumns(_ROOT, self._column_count, columns - 1)
+            self._column_count = columns
+            self.endInsertColumns()
+        elif columns < self._column_count:
+            self.beginRemoveColumns(_ROOT, columns, self._column_count - 1)
+            self._column_count = columns
+            self.endRemoveColumns()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else self._size[0]
+        return 0 if parent.isValid() else self._row_count
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else self._size[1]
+        return 0 if parent.isValid() else self._column_count
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         if not index.isValid():
@@ -109,7 +127,7 @@ class SheetModel(QAbstractTableModel):
         if (
             role == Role.DecorationRole
             and header.ink is not None
-            and (self.has_column_keys or headers is self.sheet.rows)
+            and (self.shows_column_swatches or headers is self.sheet.rows)
         ):
             swatch = QPixmap(9, 9)
             swatch.fill(self._colour(header.ink))
@@ -130,6 +148,7 @@ class SheetModel(QAbstractTableModel):
         return accepted
 
     def paste(self, text: str, selected: Sequence[Cell], name: str = "Paste") -> bool:
+        """Paste `text` at the selected cells as one undo step called `name`, and return whether it was accepted."""
         scenario = self.controller.scenario
         return self.change(
             name,
@@ -138,6 +157,10 @@ class SheetModel(QAbstractTableModel):
         )
 
     def change(self, name: str, cell: Cell, make: Callable[[], Scenario]) -> bool:
+        """Apply the scenario that `make` returns as one undo step called `name`, and return whether that worked.
+
+        If `make` raises ScenarioError, `refused` is emitted for the cell that the error names, or else for `cell`.
+        """
         try:
             scenario = make()
         except ScenarioError as error:

@@ -1,4 +1,4 @@
-"""Renaming a class, an action or an outcome in its header."""
+"""Holds the editor that renames a class, an action or an outcome in a table's header."""
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
@@ -11,16 +11,24 @@ from bayesdec_gui.gui.widgets.entry import attempt
 
 
 class NameEditor(QLineEdit):
+    """Edits one name in a field that lies over its header section.
+
+    `item` is the name's position on the axis, and `section` its position in the header. Enter or a loss of focus
+    applies the name. Escape, or any other change of the scenario, cancels the edit.
+    """
+
     def __init__(
         self, controller: Controller, axis: Axis, item: int, header: QHeaderView, section: int, table: QWidget
     ) -> None:
         super().__init__(axis.names[item], table)
         self._controller, self._axis, self._item, self._table = controller, axis, item, table
-        self._open = True
+        self._is_open = True
         self.setAccessibleName(f"Name of the {axis.noun}")
         start, size = header.sectionViewportPosition(section), header.sectionSize(section)
-        vertical = header.orientation() == Qt.Orientation.Vertical
-        place = QRect(0, start, max(header.width(), 140), size) if vertical else QRect(start, 0, size, header.height())
+        if header.orientation() == Qt.Orientation.Vertical:
+            place = QRect(0, start, max(header.width(), 140), size)
+        else:
+            place = QRect(start, 0, size, header.height())
         self.setGeometry(place.translated(header.pos()))
         self.returnPressed.connect(self._finish)
         controller.changed.connect(self._close)
@@ -41,7 +49,7 @@ class NameEditor(QLineEdit):
             self._finish()
 
     def _finish(self) -> None:
-        if self._open:
+        if self._is_open:
             self._close()
             attempt(self._rename, self._table, self.geometry())
 
@@ -50,8 +58,8 @@ class NameEditor(QLineEdit):
         self._controller.apply(f"Rename {self._axis.noun}", self._axis.name_all(self._controller.scenario, names))
 
     def _close(self) -> None:
-        if self._open:
-            self._open = False
+        if self._is_open:
+            self._is_open = False
             if self.hasFocus():
                 self._table.setFocus()
             self.hide()

@@ -1,4 +1,4 @@
-"""Each table with the controls above it."""
+"""Holds the sections for the priors, the losses and the reject option: each a table with controls above it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,39 +19,57 @@ from bayesdec_gui.io.cell_input import SheetOf
 
 
 class Section(View):
+    """Shows one input table, with buttons that add and remove its rows or columns."""
+
     def __init__(self, controller: Controller, name: str, sheet_of: SheetOf) -> None:
         super().__init__(controller)
         self.table = SheetView(name, controller, sheet_of)
-        self._add = button("+", "Add", lambda: self._resize(0))
-        self._remove = button("−", "Remove", lambda: self._resize(1))
-        self.table.visited.connect(self._describe_buttons)
-        self.table.cells.relabelled.connect(self._describe_buttons)
-        self._describe_buttons()
+        self._add = button("+", "Add", self._add_item)
+        self._remove = button("−", "Remove", self._remove_item)
+        self.table.visited.connect(self._update_buttons)
+        self.table.cells.relabelled.connect(self._update_buttons)
+        self._update_buttons()
 
     def refresh(self) -> None:
+        """Update the controls around the table. The table itself follows the controller without help."""
         pass
 
     def event(self, event: QEvent) -> bool:
-        """It takes spare height only to show more rows."""
+        """Limit the section's height on each layout, so that it takes spare height only to show more rows."""
         if event.type() == QEvent.Type.LayoutRequest:
-            hidden = self.table.maximumHeight() - self.table.minimumHeight() if self.table.isVisibleTo(self) else 0
-            self.setMaximumHeight(min(self.sizeHint().height() + hidden, 10_000))
+            hidden_height = (
+                self.table.maximumHeight() - self.table.minimumHeight() if self.table.isVisibleTo(self) else 0
+            )
+            self.setMaximumHeight(min(self.sizeHint().height() + hidden_height, 10_000))
         return super().event(event)
 
-    def _lay_out(self, title: list[QWidget], adds: str, *lines: QLayout | QWidget) -> None:
-        self._add.setText(f"+ {adds}")
+    def _lay_out(self, title: list[QWidget], item_noun: str, *lines: QLayout | QWidget) -> None:
+        """Stack a title row with the add and remove buttons, any further `lines`, and the table."""
+        self._add.setText(f"+ {item_noun}")
         self.setLayout(column(row(*title, None, self._add, self._remove, spacing=2), *lines, self.table))
 
-    def _change(self, name: str, make: Callable[[Scenario], Scenario], at: QWidget) -> None:
-        if not attempt(lambda: self.controller.apply(name, make(self.controller.scenario)), at):
+    def _change(self, name: str, make: Callable[[Scenario], Scenario], control: QWidget) -> None:
+        """Apply `make` to the scenario as an undo step called `name`.
+
+        If the change is refused, the reason is shown at `control`, and the controls go back to what they showed.
+        """
+        if not attempt(lambda: self.controller.apply(name, make(self.controller.scenario)), control):
             self.refresh()
 
-    def _resize(self, which: int) -> None:
+    def _add_item(self) -> None:
         self.table.setFocus()  # finishes an open editor first
-        if command := self.table.cells.sheet.resizers(*self.table.current)[which]:
-            self.table.run(command)
+        add, _ = self.table.cells.sheet.resizers(*self.table.current)
+        if add is not None:
+            self.table.run(add)
 
-    def _describe_buttons(self) -> None:
+    def _remove_item(self) -> None:
+        self.table.setFocus()  # finishes an open editor first
+        _, remove = self.table.cells.sheet.resizers(*self.table.current)
+        if remove is not None:
+            self.table.run(remove)
+
+    def _update_buttons(self) -> None:
+        """Enable and describe the add and remove buttons by what they would do at the current cell."""
         sheet = self.table.cells.sheet
         commands = sheet.resizers(*self.table.current) if sheet.rows else (None, None)
         for each, command in zip((self._add, self._remove), commands, strict=True):
@@ -61,12 +79,15 @@ class Section(View):
 
 
 def heading(text: str, explanation: str) -> QWidget:
-    made = label(text, "heading")
-    made.setToolTip(tip(explanation))
-    return made
+    """Return a section's heading, with `explanation` as its tooltip."""
+    widget = label(text, "heading")
+    widget.setToolTip(tip(explanation))
+    return widget
 
 
 class PriorSection(Section):
+    """Shows the prior probability of each class."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "priors", PriorSheet)
         self.table.horizontalHeader().hide()
@@ -74,53 +95,62 @@ class PriorSection(Section):
 
 
 class LossSection(Section):
+    """Shows the table of losses or utilities, with a switch between the two and a menu of common patterns."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "loss", LossSheet)
-        self._terms = Chooser("Loss or utility", ["Loss", "Utility"])
-        self._terms.setToolTip(tip("State what you lose or what you gain. Switching keeps every decision."))
-        self._terms.setStyleSheet("font-weight: 600")
-        self._terms.activated.connect(self._switch_terms)
+        self._loss_or_utility = Chooser("Loss or utility", ["Loss", "Utility"])
+        self._loss_or_utility.setToolTip(tip("State what you lose or what you gain. Switching keeps every decision."))
+        self._loss_or_utility.setStyleSheet("font-weight: 600")
+        self._loss_or_utility.activated.connect(self._switch_loss_or_utility)
         menu = QMenu(self)
         presets = menu_button("Presets", "Fill the table with a common pattern", menu)
         menu.addAction(
             "Zero-one: every mistake costs 1", lambda: self._change("Zero-one loss", losses.zero_one, presets)
         )
-        self._two_costs = menu.addAction("False positive and false negative…", self._ask_for_two_costs)
-        self._lay_out([self._terms, presets], "action", label("true class ↓     action →", "quiet"))
+        self._mistake_costs_action = menu.addAction("False positive and false negative…", self._ask_for_mistake_costs)
+        self._lay_out([self._loss_or_utility, presets], "action", label("true class ↓     action →", "quiet"))
 
     def refresh(self) -> None:
-        self._terms.setCurrentIndex(self.controller.scenario.utility is not None)
-        self._two_costs.setEnabled(len(self.controller.scenario.classes) == 2)
+        self._loss_or_utility.setCurrentIndex(0 if self.controller.scenario.utility is None else 1)
+        self._mistake_costs_action.setEnabled(len(self.controller.scenario.classes) == 2)
 
-    def _switch_terms(self, utility: int) -> None:
-        self._change("Switch loss and utility", lambda s: losses.in_terms_of(s, bool(utility)), self._terms)
+    def _switch_loss_or_utility(self, choice: int) -> None:
+        as_utility = bool(choice)
+        self._change("Switch loss and utility", lambda s: losses.in_terms_of(s, as_utility), self._loss_or_utility)
 
-    def _ask_for_two_costs(self) -> None:
+    def _ask_for_mistake_costs(self) -> None:
         MistakeCostsDialog(self.controller, self).open()
 
 
-_RULES = {None: "never", "cost": "at a cost", "confidence": "when not confident"}
+_REJECT_RULES = {None: "never", "cost": "at a cost", "confidence": "when not confident"}
 
 
 def _rule_index(scenario: Scenario) -> int:
-    return 0 if scenario.reject is None else 2 if isinstance(scenario.reject, ConfidenceRule) else 1
+    """Return the position of the scenario's kind of reject rule in `_REJECT_RULES`."""
+    if scenario.reject is None:
+        return 0
+    return 2 if isinstance(scenario.reject, ConfidenceRule) else 1
 
 
 class RejectSection(Section):
+    """Shows the kind of reject rule, and a table of its costs or its confidence level."""
+
     _wants_per_class = False
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "reject", lambda scenario: RejectSheet(scenario, self._wants_per_class))
         self.table.horizontalHeader().hide()
-        self._rule = Chooser("Reject rule", list(_RULES.values()))
+        self._rule = Chooser("Reject rule", list(_REJECT_RULES.values()))
         self._rule.activated.connect(self._switch_rule)
         self._per_class = QCheckBox("per class")
         self._per_class.setToolTip(tip("A cost of rejecting for each true class"))
-        self._per_class.clicked.connect(self._split_costs)
+        self._per_class.clicked.connect(self._set_per_class)
         title = heading("Reject", "Decline to decide, and pass the case on, where deciding is too risky")
         self.setLayout(column(row(title, self._rule, None, self._per_class), self.table))
+        # Keyed by the position in the drop-down list and by the classes, since costs may be given per class.
         self._last_used: dict[tuple[int, tuple[str, ...]], CostRule | ConfidenceRule | None] = {}
-        controller.opened.connect(self._start_over)
+        controller.opened.connect(self._reset)
 
     def refresh(self) -> None:
         rule = self.controller.scenario.reject
@@ -129,20 +159,22 @@ class RejectSection(Section):
         self._per_class.setVisible(rule is not None)
         self.table.setVisible(rule is not None)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self._wants_per_class, self._last_used = False, {}
 
     def _switch_rule(self, choice: int) -> None:
-        """A rule comes back as it was left, so that the two can be compared."""
+        """Switch to another kind of reject rule, with the numbers that it last had, so that kinds can be compared."""
         scenario = self.controller.scenario
         self._last_used[_rule_index(scenario), scenario.classes] = scenario.reject
         earlier = self._last_used.get((choice, scenario.classes))
-        changed = (
-            replace(scenario, reject=earlier) if earlier else losses.with_reject_rule(scenario, list(_RULES)[choice])
-        )
+        if earlier:
+            changed = replace(scenario, reject=earlier)
+        else:
+            changed = losses.with_reject_rule(scenario, list(_REJECT_RULES)[choice])
         self.controller.apply("Change the reject rule", changed)
 
-    def _split_costs(self, per_class: bool) -> None:
+    def _set_per_class(self, per_class: bool) -> None:
+        """Show a reject cost for each class, or go back to one cost for all, which is that of the first class."""
         self._wants_per_class = per_class
         if not per_class:
             first = losses.reject_costs(self.controller.scenario)[0]

@@ -1,4 +1,4 @@
-"""The slider that sweeps the selected number."""
+"""Holds the slider under the input tables."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
@@ -14,12 +14,15 @@ _STEPS = 200
 
 
 class Sweep(QWidget):
+    """Varies the selected number of a table with a slider, previewing each step and recording one undoable change."""
+
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._table: SheetView | None = None
+        # The sheet before the sweep, the cell being swept and its range; None if no number is selected.
         self._start: tuple[Sheet, Cell, Span] | None = None
-        self._moving = False
+        self._is_previewing = False
         self._caption, self._low, self._high = label(), label(role="quiet"), label(role="quiet")
         self._caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._slider = QSlider(Qt.Orientation.Horizontal)
@@ -31,20 +34,21 @@ class Sweep(QWidget):
         self.setLayout(column(self._caption, row(self._low, self._slider, self._high)))
         self.setFocusProxy(self._slider)
         controller.changed.connect(self._follow_change)
-        self._follow()
+        self._show_selected_number()
 
     def attach(self, table: SheetView) -> None:
+        """Make the slider serve the current cell of this table."""
         self._table = table
-        self._follow()
+        self._show_selected_number()
 
     def _follow_change(self) -> None:
         if self._table is not None and self._table.cells.sheet.scenario is not self._controller.scenario:
             self._table.cells.refresh()  # a workspace's own table has not heard of the change yet
-        self._follow()
+        self._show_selected_number()
 
-    def _follow(self) -> None:
-        """Centre on the selected number, unless the slider itself is what changed it."""
-        if self._moving:
+    def _show_selected_number(self) -> None:
+        """Set the slider's range and position from the selected number, unless the slider itself changed it."""
+        if self._is_previewing:
             return
         self._start = None
         if self._table is not None and self._table.isVisibleTo(self.window()) and self._table.cells.sheet.rows:
@@ -59,17 +63,17 @@ class Sweep(QWidget):
             texts = f"Sweep the {sheet.name(*cell)}", number(span.low), number(span.high)
             with QSignalBlocker(self._slider):
                 self._slider.setValue(round(_STEPS * span.share_of(sheet.number(*cell))))
-        for shown, text in zip((self._caption, self._low, self._high), texts, strict=True):
-            shown.setText(text)
+        for text_label, text in zip((self._caption, self._low, self._high), texts, strict=True):
+            text_label.setText(text)
 
     def _move(self, position: int) -> None:
         if self._start is None:
             return
         # Always from the table as the sweep found it, so that passing through 0 or 1 loses no proportions.
         sheet, cell, span = self._start
-        self._moving = True
+        self._is_previewing = True
         attempt(lambda: self._controller.preview(sheet.edited({cell: span.value_at(position / _STEPS)})), self)
-        self._moving = False
+        self._is_previewing = False
         if not self._slider.isSliderDown():
             self._finish()
 

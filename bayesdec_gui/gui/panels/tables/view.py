@@ -1,4 +1,4 @@
-"""A table that feels like a spreadsheet."""
+"""Holds the view that shows an input table and edits it like a spreadsheet."""
 
 from collections.abc import Callable
 
@@ -26,20 +26,27 @@ from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.io import cell_input
 
 _Hint = QAbstractItemDelegate.EndEditHint
-_ROWS_SHOWN = 4  # at least; more as the window has room
-_NARROWEST = 50
+_MIN_ROWS_SHOWN = 4  # more are shown when the window has room
+_MIN_COLUMN_WIDTH = 50
+_LONG_WORD_LETTERS = 11  # a word this long in a column's name may be broken
 
 
 class SheetView(QTableView):
+    """Shows a `Sheet` of the scenario, with typing, copy and paste, renaming and a context menu.
+
+    If `follows` is true, the table refreshes on every change of the scenario. Otherwise its owner must call
+    `cells.refresh`.
+    """
+
     visited = Signal()
     """The user moved to a cell of this table."""
 
     def __init__(self, name: str, controller: Controller, sheet_of: cell_input.SheetOf, follows: bool = True) -> None:
-        """Unless it `follows` the controller itself, its owner refreshes its cells."""
         super().__init__()
         self.setObjectName(name)
         self.setAccessibleName(f"{name.capitalize()} table")
         self.cells = SheetModel(controller, sheet_of, lambda ink: theme_of(self).colour(ink), self)
+        """The table's item model."""
         self._delegate = CellDelegate(self.cells, self)
         self.setModel(self.cells)
         self.setItemDelegate(self._delegate)
@@ -51,58 +58,74 @@ class SheetView(QTableView):
             header.setHighlightSections(False)
             header.setTextElideMode(Qt.TextElideMode.ElideRight)
             header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-            header.customContextMenuRequested.connect(self._header_menu)
+            header.customContextMenuRequested.connect(self._show_header_menu)
             header.sectionDoubleClicked.connect(self._header_double_clicked)
-        self.cells.refused.connect(self._explain)
-        self.cells.relabelled.connect(self._fit)
+        self.cells.refused.connect(self._show_refusal)
+        self.cells.relabelled.connect(self._fit_to_contents)
         self.cells.dataChanged.connect(self._widen_to_fit)
         self.clicked.connect(self._open_chooser)
         if follows:
             controller.changed.connect(self.cells.refresh)
-        controller.changed.connect(self._forget_refusal)
+        controller.changed.connect(self._clear_refusal)
 
     @property
     def current(self) -> Cell:
+        """The row and column of the current cell, or (0, 0) if there is none."""
         return max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
 
     def set_active(self, active: bool) -> None:
+        """Say whether this is the table last worked in, which is the only one that shows its selection."""
         if active != self._delegate.active:
             self._delegate.active = active
             self.viewport().update()
 
     def run(self, command: Command) -> None:
-        rows, columns, (row, column) = self.cells.sheet.rows, self.cells.sheet.columns, self.current
-        axis_before = self.cells.sheet.row_axis
+        """Apply a command, and move to any row or column that it added, so that the next edit applies there."""
+        before = self.cells.sheet
+        row, column = self.current
         self.cells.change(command.name, self.current, command.make)
-        sheet = self.cells.sheet  # move to what was added, so that typing and the remove button apply to it
-        if sheet.column_axis is not None and len(sheet.columns) > len(columns) and sheet.row_axis == axis_before:
-            self.setCurrentIndex(self.cells.index(row, len(sheet.columns) - 1))
-        elif len(sheet.rows) > len(rows):
-            added = next(i for i, header in enumerate(sheet.rows) if i == len(rows) or header != rows[i])
+        after = self.cells.sheet
+        has_more_columns = len(after.columns) > len(before.columns)
+        if after.column_axis is not None and has_more_columns and after.row_axis == before.row_axis:
+            self.setCurrentIndex(self.cells.index(row, len(after.columns) - 1))
+        elif len(after.rows) > len(before.rows):
+            added = next(i for i, header in enumerate(after.rows) if i == len(before.rows) or header != before.rows[i])
             self.setCurrentIndex(self.cells.index(added, column))
 
     def copy(self, with_names: bool = False) -> None:
-        text = cell_input.copied(self.cells.sheet, self._selected(), with_names, decimal_comma())
+        """Copy the selected cells to the clipboard, optionally with their row and column names."""
+        text = cell_input.copied(self.cells.sheet, self._selected_cells(), with_names, decimal_comma())
         QGuiApplication.clipboard().setText(text)
 
     def paste(self) -> None:
+        """Paste the clipboard's text at the selected cells."""
         clipboard = QGuiApplication.clipboard()
-        # Qt's own rich text, as in the manual, has a table's shape only in this form.
+        # A table copied from Qt's own rich text, as in the manual, keeps its rows and columns only as Markdown.
         markdown = bytes(clipboard.mimeData().data("text/markdown").data()) if clipboard.mimeData() else b""
         is_table = markdown.lstrip().startswith(b"|")
-        self.cells.paste(markdown.decode(errors="replace") if is_table else clipboard.text(), self._selected())
+        self.cells.paste(markdown.decode(errors="replace") if is_table else clipboard.text(), self._selected_cells())
 
     def rename(self, header: QHeaderView, section: int) -> None:
-        sheet, vertical = self.cells.sheet, header is self.verticalHeader()
-        axis, item = (sheet.row_axis, sheet.rows[section].item) if vertical else (sheet.column_axis, section)
+        """Open an editor over one section of a header, if that row or column has a name that the user can change."""
+        sheet = self.cells.sheet
+        if header is self.verticalHeader():
+            axis, item = sheet.row_axis, sheet.rows[section].item
+        else:
+            axis, item = sheet.column_axis, section
         if axis is not None and item is not None:
             NameEditor(self.cells.controller, axis, item, header, section, self)
 
     def rename_current(self, row: bool) -> None:
-        if self.cells.sheet.rows:
-            self.rename(self.verticalHeader() if row else self.horizontalHeader(), self.current[not row])
+        """Start to rename the current cell's row, or its column if `row` is false."""
+        if not self.cells.sheet.rows:
+            return
+        current_row, current_column = self.current
+        if row:
+            self.rename(self.verticalHeader(), current_row)
+        else:
+            self.rename(self.horizontalHeader(), current_column)
 
-    def _selected(self) -> list[Cell]:
+    def _selected_cells(self) -> list[Cell]:
         return [(index.row(), index.column()) for index in self.selectedIndexes()] or [self.current]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -116,7 +139,7 @@ class SheetView(QTableView):
         elif event.key() == Qt.Key.Key_F10:
             self._menu().popup(self.viewport().mapToGlobal(self.visualRect(self.currentIndex()).center()))
         elif event.key() == Qt.Key.Key_Delete:
-            self.cells.paste("0", self._selected(), "Clear")
+            self.cells.paste("0", self._selected_cells(), "Clear")
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             if not editing:  # an editor passes Enter on, and moves when it closes
                 self._step_down()
@@ -128,15 +151,16 @@ class SheetView(QTableView):
         self.setCurrentIndex(self.cells.index(min(row + 1, self.cells.rowCount() - 1), column))
 
     def focusNextPrevChild(self, next: bool) -> bool:
-        """Tab goes from cell to cell, and out of the table after the last."""
+        """Make Tab go from cell to cell, and out of the table after the last one."""
         last = (self.cells.rowCount() - 1, self.cells.columnCount() - 1)
         self.setTabKeyNavigation(self.current != (last if next else (0, 0)))
         return super().focusNextPrevChild(next)
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        refused = self._delegate.refused is not None
+        """Close the editor and move on, down for Enter or across for Tab, unless the entry was refused."""
+        was_refused = self._delegate.refused_cell is not None
         super().closeEditor(editor, _Hint.NoHint)
-        if refused:
+        if was_refused:
             return
         if hint == _Hint.SubmitModelCache:
             self._step_down()
@@ -144,12 +168,12 @@ class SheetView(QTableView):
             self.focusNextPrevChild(hint == _Hint.EditNextItem)
 
     def commitData(self, editor: QWidget) -> None:
-        self._forget_refusal()
+        self._clear_refusal()
         super().commitData(editor)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         if self.state() != QTableView.State.EditingState:
-            self._forget_refusal()
+            self._clear_refusal()
         super().currentChanged(current, previous)
         if current.isValid():
             self.visited.emit()
@@ -161,19 +185,21 @@ class SheetView(QTableView):
         self.visited.emit()
 
     def _open_chooser(self, index: QModelIndex) -> None:
+        """Open the drop-down list of a cell that offers choices, so that a single click is enough."""
         if self.cells.sheet.choices(index.row(), index.column()) and len(self.selectedIndexes()) == 1:
             self.edit(index)
 
-    def _explain(self, cell: Cell, error: ScenarioError) -> None:
+    def _show_refusal(self, cell: Cell, error: ScenarioError) -> None:
+        """Outline the cell whose entry was refused, and show the reason beside it."""
         index = self.cells.index(min(cell[0], self.cells.rowCount() - 1), min(cell[1], self.cells.columnCount() - 1))
-        self._delegate.refused = index.row(), index.column()
+        self._delegate.refused_cell = index.row(), index.column()
         self.scrollTo(index)
         self.viewport().update()
         Callout.explain(error, self.viewport(), self.visualRect(index))
 
-    def _forget_refusal(self) -> None:
-        if self._delegate.refused is not None:
-            self._delegate.refused = None
+    def _clear_refusal(self) -> None:
+        if self._delegate.refused_cell is not None:
+            self._delegate.refused_cell = None
             self.viewport().update()
             Callout.dismiss(self)
 
@@ -182,8 +208,9 @@ class SheetView(QTableView):
         assert isinstance(header, QHeaderView)
         self.rename(header, section)
 
-    def _header_menu(self, place: QPoint) -> None:
-        header, (row, column) = self.sender(), self.current
+    def _show_header_menu(self, place: QPoint) -> None:
+        header = self.sender()
+        row, column = self.current
         assert isinstance(header, QHeaderView)
         if (section := header.logicalIndexAt(place)) >= 0:
             vertical = header is self.verticalHeader()
@@ -195,15 +222,17 @@ class SheetView(QTableView):
             self._menu().popup(event.globalPos())
 
     def _menu(self) -> QMenu:
-        menu, sheet, (row, column) = QMenu(self), self.cells.sheet, self.current
+        """Build the context menu for the current cell."""
+        menu, sheet = QMenu(self), self.cells.sheet
+        row, column = self.current
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-        def offer(text: str, action: Callable[..., object], *arguments: object) -> None:
+        def add_item(text: str, action: Callable[..., object], *arguments: object) -> None:
             menu.addAction(menu_text(text)).triggered.connect(lambda: action(*arguments))
 
-        offer("Copy", self.copy)
-        offer("Copy with names", self.copy, True)
-        offer("Paste", self.paste)
+        add_item("Copy", self.copy)
+        add_item("Copy with names", self.copy, True)
+        add_item("Paste", self.paste)
         commands = {each.name: each for each in (*sheet.resizers(row, column), *sheet.extras(row)) if each}
         for axis, item, header, section in (
             (sheet.row_axis, sheet.rows[row].item, self.verticalHeader(), row),
@@ -211,88 +240,112 @@ class SheetView(QTableView):
         ):
             if axis is not None and item is not None:
                 menu.addSeparator()
-                offer(f"Rename {axis.noun} “{axis.names[item]}”", self.rename, header, section)
+                add_item(f"Rename {axis.noun} “{axis.names[item]}”", self.rename, header, section)
                 for command in (axis.adding(sheet.scenario), axis.removing(sheet.scenario, item)):
                     commands.pop(command.name, None)
-                    offer(command.name, self.run, command)
+                    add_item(command.name, self.run, command)
         menu.addSeparator()
         for command in commands.values():
-            offer(command.name, self.run, command)
+            add_item(command.name, self.run, command)
         return menu
 
     @guarded()
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            self._fit()
+            self._fit_to_contents()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.FontChange and self.isVisible():
-            QTimer.singleShot(0, self, self._fit)  # once the headers have the font too
+            QTimer.singleShot(0, self, self._fit_to_contents)  # once the headers have the font too
 
     def _widen_to_fit(self, first: QModelIndex, last: QModelIndex) -> None:
+        """Lay the columns out again if a changed cell no longer fits in its column."""
         rows, columns = range(first.row(), last.row() + 1), range(first.column(), last.column() + 1)
         if any(self._delegate.width(row, column) > self.columnWidth(column) for row in rows for column in columns):
-            self._fit()
+            self._fit_to_contents()
 
-    def _fit(self) -> None:
-        """Share out the width, scrolling if there is too little, and be as tall as the rows."""
-        across, down = self.horizontalHeader(), self.verticalHeader()
-        rows, line = range(self.cells.rowCount()), self.fontMetrics().height() + 6
-        down.setMinimumSectionSize(line)
-        down.setDefaultSectionSize(line)
-        down.setMaximumWidth(max(self.width() * 2 // 5, 60))
-        room = self.width() - 2 * self.frameWidth() - min(down.sizeHint().width(), down.maximumWidth())
-        room -= self.verticalScrollBar().sizeHint().width() if len(rows) > _ROWS_SHOWN else 0
-        columns = range(self.cells.columnCount())
-        numbers = [max(_NARROWEST, *(self._delegate.width(row, c) for row in rows), 0) for c in columns]
-        for keyed in (True, False):  # the colour keys go before a word is broken
-            self.cells.has_column_keys = keyed
-            least = list(map(max, numbers, map(self._width_for_name, columns)))
-            if sum(least) <= room:
-                break
-        wishes = [max(across.sectionSizeHint(column) - least[column], 0) for column in columns]
-        granted = min(max(room - sum(least), 0) / max(sum(wishes), 1), 1)  # names are shortened before numbers
-        needs = [need + int(granted * schedule) for need, schedule in zip(least, wishes, strict=True)]
-        spare = max(room - sum(needs), 0)
-        for column, need in enumerate(needs):
-            self.setColumnWidth(column, need + (spare + column) // len(needs))
-        rim = 2 * self.frameWidth() + (0 if across.isHidden() else self._fit_names())
-        rim += self.horizontalScrollBar().sizeHint().height() * (sum(needs) > room)
+    def _fit_to_contents(self) -> None:
+        """Set the column widths, the scroll bars and the limits on the table's height to suit its contents."""
+        row_header, row_count = self.verticalHeader(), self.cells.rowCount()
+        row_height = self.fontMetrics().height() + 6
+        row_header.setMinimumSectionSize(row_height)
+        row_header.setDefaultSectionSize(row_height)
+        row_header.setMaximumWidth(max(self.width() * 2 // 5, 60))
+        available = self.width() - 2 * self.frameWidth() - min(row_header.sizeHint().width(), row_header.maximumWidth())
+        scrolls_down = row_count > _MIN_ROWS_SHOWN
+        if scrolls_down:
+            available -= self.verticalScrollBar().sizeHint().width()
+        scrolls_across = self._fit_columns(available) > available
+        extra_height = 2 * self.frameWidth()
+        if not self.horizontalHeader().isHidden():
+            extra_height += self._fit_column_names()
+        if scrolls_across:
+            extra_height += self.horizontalScrollBar().sizeHint().height()
         always, never = Qt.ScrollBarPolicy.ScrollBarAlwaysOn, Qt.ScrollBarPolicy.ScrollBarAlwaysOff
-        self.setHorizontalScrollBarPolicy(always if sum(needs) > room else never)
-        self.setVerticalScrollBarPolicy(always if len(rows) > _ROWS_SHOWN else never)
-        self.setMinimumHeight(rim + line * min(len(rows), _ROWS_SHOWN))
-        self.setMaximumHeight(rim + line * len(rows))
+        self.setHorizontalScrollBarPolicy(always if scrolls_across else never)
+        self.setVerticalScrollBarPolicy(always if scrolls_down else never)
+        self.setMinimumHeight(extra_height + row_height * min(row_count, _MIN_ROWS_SHOWN))
+        self.setMaximumHeight(extra_height + row_height * row_count)
 
-    def _padding(self, column: int) -> int:
-        return 26 if self.cells.has_column_keys and self.cells.sheet.columns[column].ink is not None else 10
+    def _fit_columns(self, available: int) -> int:
+        """Share out the available width among the columns, and return the width that they need, which may be more.
+
+        Each column first gets enough for its cells and its wrapped name. What is left goes towards showing the names
+        in full, and anything beyond that is shared equally.
+        """
+        rows, columns = range(self.cells.rowCount()), range(self.cells.columnCount())
+        cell_widths = [max([_MIN_COLUMN_WIDTH, *(self._delegate.width(row, c) for row in rows)]) for c in columns]
+        for with_swatches in (True, False):  # the colour swatches are dropped if the columns do not fit with them
+            self.cells.shows_column_swatches = with_swatches
+            minimums = [max(cell_widths[column], self._width_for_name(column)) for column in columns]
+            if sum(minimums) <= available:
+                break
+        header = self.horizontalHeader()
+        shortfalls = [max(header.sectionSizeHint(column) - minimums[column], 0) for column in columns]
+        share_granted = min(max(available - sum(minimums), 0) / max(sum(shortfalls), 1), 1)
+        widths = [minimums[column] + int(share_granted * shortfalls[column]) for column in columns]
+        spare = max(available - sum(widths), 0)
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width + (spare + column) // len(widths))  # these parts sum to `spare` exactly
+        return sum(widths)
+
+    def _header_padding(self, column: int) -> int:
+        """Return the pixels of a column's header that its name cannot use: the margins, and any colour swatch."""
+        return 26 if self.cells.shows_column_swatches and self.cells.sheet.columns[column].ink is not None else 10
 
     def _width_for_name(self, column: int) -> int:
-        """Enough for it on two lines, with every short word whole."""
-        width, name = self.fontMetrics().horizontalAdvance, self.cells.sheet.columns[column].text
-        word = max(map(width, name.split()), default=0)
-        half = min(width(name) // 2 + 8, 2 * _NARROWEST)
-        return self._padding(column) + 2 + (max(word, min(half, width(name))) if word < width("n" * 11) else half)
+        """Return the width that a column needs to show its name on two lines, with every short word whole."""
+        text_width, name = self.fontMetrics().horizontalAdvance, self.cells.sheet.columns[column].text
+        longest_word = max(map(text_width, name.split()), default=0)
+        line_width = min(text_width(name) // 2 + 8, 2 * _MIN_COLUMN_WIDTH)
+        if longest_word < text_width("n" * _LONG_WORD_LETTERS):
+            line_width = max(longest_word, min(line_width, text_width(name)))
+        return self._header_padding(column) + 2 + line_width
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
 
-    def _fit_names(self) -> int:
-        """Column names that lack room take two lines, or else lose their middle. Gives their height."""
-        across, metrics = self.horizontalHeader(), self.fontMetrics()
-        names = [(each.text, self.columnWidth(i) - self._padding(i)) for i, each in enumerate(self.cells.sheet.columns)]
+    def _fit_column_names(self) -> int:
+        """Wrap the column names onto two lines if they need it, and return the header's height.
 
-        def lines(flags: int) -> int:
-            boxes = [(metrics.boundingRect(0, 0, room, 0, flags, text), room) for text, room in names]
-            return max(
-                (3 if box.width() > room else round(box.height() / metrics.height()) for box, room in boxes), default=1
-            )
+        If two lines are not enough, the names stay on one line and are shortened in the middle.
+        """
+        header, metrics = self.horizontalHeader(), self.fontMetrics()
+        columns = self.cells.sheet.columns
+        names = [(each.text, self.columnWidth(i) - self._header_padding(i)) for i, each in enumerate(columns)]
 
-        ways = (0, Qt.TextFlag.TextWordWrap.value, Qt.TextFlag.TextWrapAnywhere.value)
-        wrap = next((way for way in ways if lines(way) <= 2), 0)
-        across.setDefaultAlignment(Qt.AlignmentFlag(Qt.AlignmentFlag.AlignCenter.value | wrap))
-        across.setTextElideMode(Qt.TextElideMode.ElideNone if wrap else Qt.TextElideMode.ElideMiddle)
-        across.setFixedHeight(metrics.height() * (2 if wrap else 1) + 8)
-        return across.height()
+        def fit_on_two_lines(flags: int) -> bool:
+            for text, width in names:
+                box = metrics.boundingRect(0, 0, width, 0, flags, text)
+                if box.width() > width or round(box.height() / metrics.height()) > 2:
+                    return False
+            return True
+
+        wrap_modes = (0, Qt.TextFlag.TextWordWrap.value, Qt.TextFlag.TextWrapAnywhere.value)  # 0 does not wrap
+        wrap = next((mode for mode in wrap_modes if fit_on_two_lines(mode)), 0)
+        header.setDefaultAlignment(Qt.AlignmentFlag(Qt.AlignmentFlag.AlignCenter.value | wrap))
+        header.setTextElideMode(Qt.TextElideMode.ElideNone if wrap else Qt.TextElideMode.ElideMiddle)
+        header.setFixedHeight(metrics.height() * (2 if wrap else 1) + 8)
+        return header.height()
