@@ -1,1 +1,1 @@
-"""Each plot as plain data, which the window, the image exports and the curve exports all draw from."""
+"""Describes each plot as plain data, which the window, the image exports and the curve exports all draw from."""

@@ -21,159 +21,187 @@ from bayesdec_gui.text.answer import with_price
 from bayesdec_gui.text.formats import entered
 
 
-def _class_drags(stage: Stage) -> list[Drag]:
+def _class_drags(builder: Stage) -> list[Drag]:
+    """Return for each class the drag that moves its density, or nothing if there are no densities to move."""
+
     def drag(k: int, name: str) -> Drag:
         def move(start: Point, end: Point, pixel: Point) -> Scenario:
-            return move_class(stage.scenario, stage.rule.name, k, start.x, end.x, pixel.x)
+            return move_class(builder.scenario, builder.rule.name, k, start.x, end.x, pixel.x)
 
         return Drag(f"“{name}”", move)
 
-    return [drag(*each) for each in enumerate(stage.scenario.classes)] if stage.rule.has_densities else []
+    return [drag(*each) for each in enumerate(builder.scenario.classes)] if builder.rule.has_densities else []
 
 
-def _density_range(stage: Stage, values: Floats) -> Range:
-    """From zero, or from below it if some values are negative."""
+def _density_range(builder: Stage, values: Floats) -> Range:
+    """Return a y range for `values` (series × points) that starts at zero, or below it if some are negative."""
     top, depth = (
-        float(side.max()) if stage.bars else height_of(stage.samples.x, side)
+        float(side.max()) if builder.uses_bars else height_of(builder.samples.x, side)
         for side in (np.maximum(values, 0), np.maximum(-values, 0))
     )
-    return (-depth, top) if top + depth > 1e-290 else (0.0, 1.0)
+    return (-depth, top) if top + depth > 1e-290 else (0.0, 1.0)  # any less is too near underflow to scale an axis
 
 
-def _shade(stage: Stage, part: slice, bottom: Floats, top: Floats, ink: Ink, key: str = "") -> Mark:
-    x = stage.samples.x[part]
-    if stage.bars:
+def _shaded_area(builder: Stage, part: slice, bottom: Floats, top: Floats, ink: Ink, key: str = "") -> Mark:
+    """Return the shading between two series over `part` of the sample points, as pale bars or as an area."""
+    x = builder.samples.x[part]
+    if builder.uses_bars:
         return Bars(x, top[part], 0.0, 0.96, pale=[True] * len(x), bottom=bottom[part], ink=ink, key=key)
     return Area(x, bottom[part], top[part], ink=ink, key=key)
 
 
-def _mistakes(stage: Stage) -> Iterator[Mark]:
-    """Under each class's curve, wherever the action names another class."""
-    samples, named = stage.samples, stage.analysis.class_map.class_of
-    floor, faint = np.zeros_like(samples.x), 0.002 * samples.joint.max()
-    for low, high, action in [] if stage.bars or stage.analysis.data else samples.stretches:
-        if action < len(named) and named[action] is not None:
+def _error_areas(builder: Stage) -> Iterator[Mark]:
+    """Shade under each class's curve wherever the chosen action stands for another class.
+
+    There is no shading on a bar chart, or if the scenario has data.
+    """
+    if builder.uses_bars or builder.analysis.data:
+        return
+    samples, class_of_action = builder.samples, builder.analysis.class_map.class_of
+    zeros, least_visible = np.zeros_like(samples.x), 0.002 * samples.joint.max()
+    for low, high, action in samples.regions:
+        if action < len(class_of_action) and class_of_action[action] is not None:
             part = samples.between(low, high)
-            visible = samples.joint[:, part].max(axis=1, initial=0) > faint
-            for k in np.flatnonzero(visible & (np.arange(len(visible)) != named[action])):
-                yield _shade(stage, part, floor, samples.joint[k], int(k))
+            visible = samples.joint[:, part].max(axis=1, initial=0) > least_visible
+            for k in np.flatnonzero(visible & (np.arange(len(visible)) != class_of_action[action])):
+                yield _shaded_area(builder, part, zeros, samples.joint[k], int(k))
 
 
-def _trial_areas(stage: Stage, trial: Trial, costs: Floats, what: str, gained: bool = False) -> Iterator[Mark]:
-    """`costs` holds the density of cost, or of gain, when acting as if each class were true."""
-    samples, least = stage.samples, costs.max(axis=0) if gained else costs.min(axis=0)
-    keys = (f"the best rule's {what}", "lost by x̂") if gained else (f"{what} no threshold avoids", "added by x̂")
-    yield _shade(stage, slice(None), np.zeros_like(least), least, QUIET, keys[0])
-    for part, k in zip(
-        (samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)), trial.classes, strict=True
-    ):
-        yield _shade(stage, part, least, costs[k], ADDED, keys[1])
+def _trial_areas(builder: Stage, trial: Trial, costs: Floats, noun: str, is_utility: bool = False) -> Iterator[Mark]:
+    """Shade the cost that no threshold avoids, and the extra cost of the user's own threshold.
+
+    `costs` (classes × points) is the density of cost when acting as if each class were true, or that of gain if
+    `is_utility`. `noun` names it in the legend.
+    """
+    samples = builder.samples
+    if is_utility:
+        best, best_key, extra_key = costs.max(axis=0), f"the best rule's {noun}", "lost by x̂"
+    else:
+        best, best_key, extra_key = costs.min(axis=0), f"{noun} no threshold avoids", "added by x̂"
+    yield _shaded_area(builder, slice(None), np.zeros_like(best), best, QUIET, best_key)
+    sides = samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)
+    for side, k in zip(sides, trial.classes, strict=True):
+        yield _shaded_area(builder, side, best, costs[k], ADDED, extra_key)
 
 
-def _by_class(stage: Stage, title: str, y_label: str, under: list[Mark]) -> Chart:
+def _joint_chart(builder: Stage, title: str, y_label: str, shading: list[Mark]) -> Chart:
+    """Return a chart of p(x|C) P(C) for each class, with `shading` behind the curves."""
+
     def quantity(samples: Samples) -> Floats:
         return samples.joint
 
-    classes = stage.scenario.classes
-    marks = [*under, *stage.series(quantity, classes, range(len(classes)), _class_drags(stage))]
-    return _over_the_data(
-        stage,
-        stage.chart(title, y_label, _density_range(stage, stage.samples.joint), marks, quantity, classes),
-        stage.rule.priors,
+    classes = builder.scenario.classes
+    marks = [*shading, *builder.series(quantity, classes, range(len(classes)), _class_drags(builder))]
+    return _with_histograms(
+        builder,
+        builder.chart(title, y_label, _density_range(builder, builder.samples.joint), marks, quantity, classes),
+        builder.rule.priors,
     )
 
 
-def _over_the_data(stage: Stage, chart: Chart, weights: Floats) -> Chart:
-    bars, top = histograms(stage, weights)
+def _with_histograms(builder: Stage, chart: Chart, weights: Floats) -> Chart:
+    """Return the chart with any data as histograms behind its curves, each class's scaled by its weight."""
+    bars, top = histograms(builder, weights)
     if not bars:
         return chart
-    bands = sum(isinstance(mark, Band) for mark in chart.marks)
-    marks = [*chart.marks[:bands], *bars, *chart.marks[bands:]]
+    band_count = sum(isinstance(mark, Band) for mark in chart.marks)
+    marks = [*chart.marks[:band_count], *bars, *chart.marks[band_count:]]
+    # A tall bin may at most double the height, so that the curves stay readable.
     y_range = 0.0, max(chart.y_range[1], min(top, 2 * chart.y_range[1]))
     return replace(chart, title=f"{chart.title}, over the data", marks=marks, y_range=y_range)
 
 
-def joint(stage: Stage) -> Chart:
-    trial = stage.analysis.trial
-    under = _mistakes(stage) if trial is None else _trial_areas(stage, trial, stage.samples.joint[::-1], "error")
-    return _by_class(stage, "Likelihood × prior", "p(x|C) P(C)", list(under))
+def joint(builder: Stage) -> Chart:
+    """Return the chart of likelihood × prior for each class, with the errors shaded."""
+    trial = builder.analysis.trial
+    if trial is None:
+        shading = _error_areas(builder)
+    else:
+        # With two classes, the error of assuming one is the joint density of the other.
+        shading = _trial_areas(builder, trial, builder.samples.joint[::-1], "error")
+    return _joint_chart(builder, "Likelihood × prior", "p(x|C) P(C)", list(shading))
 
 
-def likelihood(stage: Stage) -> Chart:
+def likelihood(builder: Stage) -> Chart:
+    """Return the chart of each class's likelihood p(x|C), and of the evidence p(x)."""
+
     def quantity(samples: Samples) -> Floats:
         return np.vstack([samples.likelihoods, samples.joint.sum(axis=0)])
 
-    classes = stage.scenario.classes
-    names, drags = [*classes, "evidence p(x)"], _class_drags(stage)
-    marks = stage.series(quantity, names, [*range(len(classes)), TEXT], drags and [*drags, None])
+    classes = builder.scenario.classes
+    names, drags = [*classes, "evidence p(x)"], _class_drags(builder)
+    marks = builder.series(quantity, names, [*range(len(classes)), TEXT], [*drags, None] if drags else [])
     marks = [replace(m, dash="dashed", width=1.4) if isinstance(m, Curve) and m.ink == TEXT else m for m in marks]
-    y_range = _density_range(stage, stage.samples.likelihoods)
-    chart = stage.chart("Likelihoods and evidence", "p(x|C)", y_range, marks, quantity, names)
-    return _over_the_data(stage, chart, np.ones(len(classes)))
+    y_range = _density_range(builder, builder.samples.likelihoods)
+    chart = builder.chart("Likelihoods and evidence", "p(x|C)", y_range, marks, quantity, names)
+    return _with_histograms(builder, chart, np.ones(len(classes)))
 
 
-def weighted(stage: Stage) -> Chart:
-    words, policy, trial = terms(stage.scenario), stage.rule.policy, stage.analysis.trial
+def loss_weighted(builder: Stage) -> Chart:
+    """Return the chart of R(α|x) p(x) for each action. The area under the chosen curves is the overall risk."""
+    words, policy, trial = terms(builder.scenario), builder.rule.policy, builder.analysis.trial
 
     def quantity(samples: Samples) -> Floats:
         return words.sign * policy.risks(samples.joint)
 
-    marks = stage.series(quantity, policy.actions, stage.action_inks, chosen=True)
+    marks = builder.series(quantity, policy.actions, builder.action_inks, highlight_chosen=True)
     if trial is not None:
-        marks[:0] = _trial_areas(
-            stage, trial, words.sign * trial.costs(stage.samples.joint), words.payoff, words.sign < 0
-        )
+        costs = words.sign * trial.costs(builder.samples.joint)
+        marks = [*_trial_areas(builder, trial, costs, words.payoff, is_utility=words.sign < 0), *marks]
     title = f"{words.payoff.capitalize()}-weighted densities{with_price(policy)}: the {words.best} wins"
-    y_range = _density_range(stage, quantity(stage.samples))
-    return stage.chart(title, f"{words.symbol}(α|x) p(x)", y_range, marks, quantity, policy.actions)
+    y_range = _density_range(builder, quantity(builder.samples))
+    return builder.chart(title, f"{words.symbol}(α|x) p(x)", y_range, marks, quantity, policy.actions)
 
 
-def _confidence_level(stage: Stage) -> list[Mark]:
-    scenario, level = stage.scenario, stage.rule.policy.confidence_level
+def _confidence_guide(builder: Stage) -> list[Mark]:
+    """Return the draggable line at the confidence level or, with no reject option yet, one that adds it."""
+    scenario, confidence = builder.scenario, builder.rule.policy.confidence_level
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         return losses.with_confidence_level(scenario, min(max(round(end.y, 2), 0.0), 1.0))
 
     drag = Drag("the confidence level", move)
-    if level is not None:
-        return [Guide(level, f"confidence {entered(level)}", level=True, handle=True, drag=drag)]
-    if scenario.reject is not None or stage.outcomes:
+    if confidence is not None:
+        return [Guide(confidence, f"confidence {entered(confidence)}", level=True, handle=True, drag=drag)]
+    if scenario.reject is not None or builder.outcomes:
         return []
-    least = 1 / len(scenario.classes)
-    return [Guide(least, "drag up to reject", level=True, dash="dotted", ink=QUIET, drag=drag, screen_only=True)]
+    chance = 1 / len(scenario.classes)
+    return [Guide(chance, "drag up to reject", level=True, dash="dotted", ink=QUIET, drag=drag, screen_only=True)]
 
 
-def _posteriors(stage: Stage, title: str, y_label: str, over: list[Mark]) -> Chart:
+def _posterior_chart(builder: Stage, title: str, y_label: str, guides: list[Mark]) -> Chart:
     def quantity(samples: Samples) -> Floats:
         return samples.posteriors
 
-    classes = stage.scenario.classes
-    marks = [*stage.series(quantity, classes, range(len(classes))), *over]
-    return stage.chart(title, y_label, (0.0, 1.0), marks, quantity, classes)
+    classes = builder.scenario.classes
+    marks = [*builder.series(quantity, classes, range(len(classes))), *guides]
+    return builder.chart(title, y_label, (0.0, 1.0), marks, quantity, classes)
 
 
-def posterior(stage: Stage) -> Chart:
-    return _posteriors(stage, "Posterior", "P(C|x)", _confidence_level(stage))
+def posterior(builder: Stage) -> Chart:
+    """Return the chart of each class's posterior P(C|x), with the confidence level for rejecting."""
+    return _posterior_chart(builder, "Posterior", "P(C|x)", _confidence_guide(builder))
 
 
-def _risk_range(stage: Stage) -> Range:
-    """The risks in view, less those so far above the best that they would flatten the crossings."""
-    risks = stage.samples.risks
+def _risk_range(builder: Stage) -> Range:
+    """Return a y range for the risks, cutting off those so far above the best that they would flatten the crossings."""
+    risks = builder.samples.risks
     risks = risks[:, ~np.isnan(risks[0])]
     if not risks.size:
         return 0.0, 1.0
     low, high = min(float(risks.min()), 0.0), max(float(risks.max()), 0.0)
-    if stage.bars:  # a bar that is cut off would read as shorter than it is
+    if builder.uses_bars:  # a bar that is cut off would read as shorter than it is
         return (low, high) if high > low else (0.0, 1.0)
-    envelope = float(risks[: len(stage.scenario.actions)].min(axis=0).max())
-    rejecting = float(risks[len(stage.scenario.actions) :].max(initial=low))
-    if envelope - low > 1e-3 * (high - low):
-        high = min(high, max(low + 2.5 * (envelope - low), rejecting))
+    highest_best_risk = float(risks[: len(builder.scenario.actions)].min(axis=0).max())
+    highest_reject_risk = float(risks[len(builder.scenario.actions) :].max(initial=low))
+    if highest_best_risk - low > 1e-3 * (high - low):
+        high = min(high, max(low + 2.5 * (highest_best_risk - low), highest_reject_risk))
     return (low, high) if high > low else (0.0, 1.0)
 
 
-def _risks(stage: Stage, title: str, y_label: str, sign: float) -> Chart:
-    scenario, policy = stage.scenario, stage.rule.policy
+def _risk_chart(builder: Stage, title: str, y_label: str, sign: float) -> Chart:
+    """Return a chart of each action's conditional risk, multiplied by `sign`."""
+    scenario, policy = builder.scenario, builder.rule.policy
 
     def quantity(samples: Samples) -> Floats:
         return sign * samples.risks
@@ -181,36 +209,47 @@ def _risks(stage: Stage, title: str, y_label: str, sign: float) -> Chart:
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return losses.with_reject_cost(scenario, rounded(sign * end.y, pixel.y))
 
-    one_cost = isinstance(scenario.reject, CostRule) and len(set(scenario.reject.costs)) == 1 and not stage.bars
-    drags = [None] * len(scenario.actions) + [Drag("the reject cost", move) if one_cost else None]
-    marks = stage.series(quantity, policy.actions, stage.action_inks, drags, chosen=True)
-    low, high = sorted(sign * end for end in _risk_range(stage))
-    return stage.chart(title, y_label, (low, high), marks, quantity, policy.actions)
+    # With one cost for all classes, the risk of rejecting is a horizontal line, which can be dragged up and down.
+    has_one_cost = isinstance(scenario.reject, CostRule) and len(set(scenario.reject.costs)) == 1
+    reject_drag = Drag("the reject cost", move) if has_one_cost and not builder.uses_bars else None
+    drags = [None] * len(scenario.actions) + [reject_drag]
+    marks = builder.series(quantity, policy.actions, builder.action_inks, drags, highlight_chosen=True)
+    low, high = sorted(sign * end for end in _risk_range(builder))
+    return builder.chart(title, y_label, (low, high), marks, quantity, policy.actions)
 
 
-def risk(stage: Stage) -> Chart:
-    words = terms(stage.scenario)
-    title = f"{words.risk.capitalize()} of each action{with_price(stage.rule.policy)}: the {words.best} wins"
-    return _risks(stage, title, f"{words.symbol}(α|x)", words.sign)
+def risk(builder: Stage) -> Chart:
+    """Return the chart of each action's conditional risk R(α|x), or of its expected utility."""
+    words = terms(builder.scenario)
+    title = f"{words.risk.capitalize()} of each action{with_price(builder.rule.policy)}: the {words.best} wins"
+    return _risk_chart(builder, title, f"{words.symbol}(α|x)", words.sign)
 
 
-def discriminant_risk(stage: Stage) -> Chart:
-    return _risks(stage, "Discriminant function g(x) = −R(α|x)", "−R(α|x)", -1.0)
+def discriminant_risk(builder: Stage) -> Chart:
+    """Return the chart of the discriminant function −R(α|x) for each action."""
+    return _risk_chart(builder, "Discriminant function g(x) = −R(α|x)", "−R(α|x)", -1.0)
 
 
-def _plain_discriminant(stage: Stage, chart: Chart) -> Chart:
-    """The two class-wise functions ignore the losses, so say when the shaded regions are not theirs."""
-    policy, named = stage.rule.policy.without_reject(), stage.analysis.class_map
-    regret = policy.regret
-    wrong = np.arange(len(regret))[:, None] != np.array([-1 if k is None else k for k in named.class_of])
-    if named.complete and regret.max() > 0 and np.array_equal(regret, regret.max() * wrong):
+def _with_losses_warning(builder: Stage, chart: Chart) -> Chart:
+    """Add to a discriminant chart's title that it ignores the losses, unless every mistake has the same regret.
+
+    Only then does the highest curve agree with the shaded decision regions.
+    """
+    regret, class_map = builder.rule.policy.without_reject().regret, builder.analysis.class_map
+    class_of_action = np.array([-1 if k is None else k for k in class_map.class_of])
+    is_mistake = np.arange(len(regret))[:, None] != class_of_action
+    if class_map.complete and regret.max() > 0 and np.array_equal(regret, regret.max() * is_mistake):
         return chart
     return replace(chart, title=f"{chart.title}, which ignores the losses")
 
 
-def discriminant_posterior(stage: Stage) -> Chart:
-    return _plain_discriminant(stage, _posteriors(stage, "Discriminant function g(x) = P(C|x)", "P(C|x)", []))
+def discriminant_posterior(builder: Stage) -> Chart:
+    """Return the chart of the discriminant function P(C|x) for each class."""
+    return _with_losses_warning(builder, _posterior_chart(builder, "Discriminant function g(x) = P(C|x)", "P(C|x)", []))
 
 
-def discriminant_joint(stage: Stage) -> Chart:
-    return _plain_discriminant(stage, _by_class(stage, "Discriminant function g(x) = p(x|C) P(C)", "p(x|C) P(C)", []))
+def discriminant_joint(builder: Stage) -> Chart:
+    """Return the chart of the discriminant function p(x|C) P(C) for each class."""
+    return _with_losses_warning(
+        builder, _joint_chart(builder, "Discriminant function g(x) = p(x|C) P(C)", "p(x|C) P(C)", [])
+    )

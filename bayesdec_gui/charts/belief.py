@@ -1,4 +1,4 @@
-"""How each observed feature in turn moved the belief, from the priors to the posteriors."""
+"""The chart of how each observed feature in turn moves the belief, from the priors to the posteriors."""
 
 from itertools import pairwise
 
@@ -12,31 +12,30 @@ from bayesdec_gui.text.formats import entered, probability
 from bayesdec_gui.text.rule import keyed_actions
 
 
-def belief(analysis: Analysis) -> Chart:
+def belief_chart(analysis: Analysis) -> Chart:
+    """Return the chart of each class's posterior after each observed feature, over bands that show the action."""
     stages, classes = analysis.case.stages, analysis.scenario.classes
-    news = [[name for name in after.observed if name not in before.observed] for before, after in pairwise(stages)]
-    names = [
-        "prior",
-        *(
-            feature_of(analysis.scenario, new[0]).label
-            if new[1:]
-            else f"{new[0]} = {entered(stages[-1].observed[new[0]])}"
-            for new in news
-        ),
-    ]
-    actions, inks, x = keyed_actions(analysis), action_inks(analysis), np.arange(len(stages), dtype=float)
+    names = ["prior"]
+    for before, after in pairwise(stages):
+        added = [name for name in after.observed if name not in before.observed]
+        if len(added) > 1:
+            names.append(feature_of(analysis.scenario, added[0]).label)
+        else:
+            names.append(f"{added[0]} = {entered(stages[-1].observed[added[0]])}")
+    actions, colour_ids = keyed_actions(analysis), action_inks(analysis)
+    x = np.arange(len(stages), dtype=float)
     beliefs = np.array([np.full(len(classes), np.nan) if each.impossible else each.posteriors for each in stages])
     marks: list[Mark] = [
-        Band(i - 0.5, i + 0.5, actions[each.action].text, ink=inks[each.action])
+        Band(i - 0.5, i + 0.5, actions[each.action].text, ink=colour_ids[each.action])
         for i, each in enumerate(stages)
         if not each.impossible
     ]
     marks += [Curve(x, beliefs[:, k], ink=k, key=name) for k, name in enumerate(classes)]
-    marks += [Dot(Point(i, p), label=probability(p), ink=k) for (i, k), p in np.ndenumerate(beliefs) if p == p]
+    marks += [Dot(Point(i, p), label=probability(p), ink=k) for (i, k), p in np.ndenumerate(beliefs) if not np.isnan(p)]
 
     def read_out(point: Point) -> str:
         i = min(max(round(point.x), 0), len(stages) - 1)
-        values = [f"{name} {probability(p, 4)}" for name, p in zip(classes, beliefs[i], strict=True) if p == p]
+        values = [f"{name} {probability(p, 4)}" for name, p in zip(classes, beliefs[i], strict=True) if not np.isnan(p)]
         return "   ·   ".join([f"{names[i]}  →  {actions[stages[i].action]}", *values])
 
     return Chart(
@@ -49,6 +48,6 @@ def belief(analysis: Analysis) -> Chart:
         x_names=names,
         whole_x=True,
         zooms=False,
-        caption=[] if stages[1:] else ["Nothing is observed yet."],
+        caption=[] if len(stages) > 1 else ["Nothing is observed yet."],
         read_out=read_out,
     )

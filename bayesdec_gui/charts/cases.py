@@ -1,4 +1,4 @@
-"""The data themselves: as histograms along a number, and as points in the plane."""
+"""Draws the rows of data: as histograms along one variable, and as scatter plots of two."""
 
 import math
 from collections.abc import Sequence
@@ -16,83 +16,97 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.text.formats import percent, to_step
 
-_POINTS = 1500
+_SCATTER_POINTS = 1500  # shared among the classes
+_LEAST_POINTS_PER_CLASS = 20
+_EDGE_TOLERANCE = 1e-9  # in bin widths, so that rounding cannot drop a value on an edge into the bin below
 
 
-def _edges(x_range: Range, cases: int, counts: bool) -> Floats:
-    """Of bins with a round width, and more of them for more cases."""
-    rough = (x_range[1] - x_range[0]) / min(max(6 * cases ** (1 / 3), 10), 70)
-    power = 10.0 ** math.floor(math.log10(rough))
-    width = max(next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough), counts)
-    width = math.ceil(width) if counts else width
-    return np.arange(math.floor(x_range[0] / width), math.ceil(x_range[1] / width) + 2) * width - counts / 2
+def _bin_edges(x_range: Range, cases: int, is_count: bool) -> Floats:
+    """Return the edges of bins that cover `x_range`. The width is a round number, and is less for more cases.
+
+    For a count, the width is a whole number and the edges lie halfway between counts.
+    """
+    bins = min(max(6 * cases ** (1 / 3), 10), 70)
+    least_width = (x_range[1] - x_range[0]) / bins
+    power = 10.0 ** math.floor(math.log10(least_width))
+    width = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= least_width)
+    shift = 0.0
+    if is_count:
+        width, shift = math.ceil(width), 0.5
+    return np.arange(math.floor(x_range[0] / width), math.ceil(x_range[1] / width) + 2) * width - shift
 
 
-def _steps(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:
+def _step_outline(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    """Return the x and y of the line along the top of a histogram."""
     return np.repeat(edges, 2)[1:-1], np.repeat(heights, 2)
 
 
-def histograms(stage: Stage, weights: Floats) -> tuple[list[Mark], float]:
-    """Each class's cases on the scale of its density times its weight, and the greatest height."""
-    data = stage.analysis.data
-    if data is None or stage.outcomes or stage.held:  # with others held, the curves are not the data's own
+def histograms(builder: Stage, weights: Floats) -> tuple[list[Mark], float]:
+    """Return a histogram for each class, scaled to match its density × its weight, and the tallest bin's height."""
+    data = builder.analysis.data
+    if data is None or builder.outcomes or builder.others_held:  # with others held, the curves are not the data's own
         return [], 0.0
-    counts = variable(stage.scenario, stage.rule.name).counts
-    marks, top, edges = list[Mark](), 0.0, _edges(stage.x_range, int(data.dataset.counts.min()), counts)
-    for k, values in enumerate(data.sorted_values(stage.rule.name)):
-        shares = np.diff(np.searchsorted(values, edges - 1e-9 * (edges[1] - edges[0]))) / max(len(values), 1)
-        x, y = _steps(edges, weights[k] * shares / np.diff(edges))
+    is_count = variable(builder.scenario, builder.rule.name).counts
+    edges = _bin_edges(builder.x_range, int(data.dataset.counts.min()), is_count)
+    marks, top = list[Mark](), 0.0
+    for k, values in enumerate(data.sorted_values(builder.rule.name)):
+        shares = np.diff(np.searchsorted(values, edges - _EDGE_TOLERANCE * (edges[1] - edges[0]))) / max(len(values), 1)
+        x, y = _step_outline(edges, weights[k] * shares / np.diff(edges))
         marks.append(Area(x, np.zeros_like(y), y, 0.2, ink=k))
         top = max(top, float(y.max()))
     return marks, top
 
 
-def scores(stage: Stage) -> Chart:
-    line, classes = stage.rule, stage.scenario.classes
-    assert isinstance(line, ScoreRule) and line.ranking is not None
-    edges = _edges(stage.x_range, int(line.ranking.sizes.min()), counts=False)
-    below = line.shares_below(edges - 1e-9 * (edges[1] - edges[0]), inclusive=False)
-    if line.feature.axis_scale == "probability":  # a score of exactly 1 belongs in the last bin
-        below[:, edges > 1 - 1e-9] = line.shares_below(np.array([np.inf]), inclusive=False)
+def scores_chart(builder: Stage) -> Chart:
+    """Return the chart of a classifier's scores in the data, as a histogram for each class."""
+    rule, classes = builder.rule, builder.scenario.classes
+    assert isinstance(rule, ScoreRule) and rule.ranking is not None
+    edges = _bin_edges(builder.x_range, int(rule.ranking.sizes.min()), is_count=False)
+    below = rule.shares_below(edges - _EDGE_TOLERANCE * (edges[1] - edges[0]), inclusive=False)
+    if rule.feature.axis_scale == "probability":  # a score of exactly 1 belongs in the last bin
+        below[:, edges > 1 - 1e-9] = rule.shares_below(np.array([np.inf]), inclusive=False)
     shares, marks = np.diff(below), list[Mark]()
     for k, name in enumerate(classes):
-        x, y = _steps(edges, shares[k])
+        x, y = _step_outline(edges, shares[k])
         marks += [Area(x, np.zeros_like(y), y, 0.2, ink=k), Curve(x, y, 1.4, ink=k, key=name)]
 
     def read_out(point: Point) -> str:
         i = min(max(int(np.searchsorted(edges, point.x)) - 1, 0), len(edges) - 2)
         low, high = (to_step(edge, (edges[1] - edges[0]) / 10) for edge in edges[i : i + 2])
-        found = (f"{percent(share)} of {name}" for name, share in zip(classes, shares[:, i], strict=True))
-        return "   ·   ".join([f"{line.name} from {low} to {high}", *found])
+        parts = (f"{percent(share)} of {name}" for name, share in zip(classes, shares[:, i], strict=True))
+        return "   ·   ".join([f"{rule.name} from {low} to {high}", *parts])
 
-    heights = (0.0, float(shares.max()) or 1.0)
-    chart = stage.chart("Scores in the data", "share of each class", heights, marks, lambda each: each.posteriors, ())
+    y_range = (0.0, float(shares.max()) or 1.0)
+    chart = builder.chart("Scores in the data", "share of each class", y_range, marks, lambda each: each.posteriors, ())
     return replace(chart, read_out=read_out)
 
 
-def clouds(data: AlignedData, names: Sequence[str]) -> tuple[list[Mark], list[str]]:
-    """With a caption."""
-    some = data.some(max(_POINTS // len(data.dataset.classes), 20))
-    x, y = (some.by_class(some.columns[data.data_spec.column_of[name]]) for name in names)
-    share = f"{len(some):,} of the" if len(some) < len(data.dataset) else "the"
-    return [Cloud(x[k], y[k], ink=k) for k in range(len(x))], [
-        f"Points are {share} {len(data.dataset):,} rows of data."
-    ]
+def scatter_marks(data: AlignedData, names: Sequence[str]) -> tuple[list[Mark], list[str]]:
+    """Return a scatter of two variables for each class, and a caption that says how many of the rows are drawn."""
+    sample = data.some(max(_SCATTER_POINTS // len(data.dataset.classes), _LEAST_POINTS_PER_CLASS))
+    x, y = (sample.by_class(sample.columns[data.data_spec.column_of[name]]) for name in names)
+    marks: list[Mark] = [Cloud(x[k], y[k], ink=k) for k in range(len(x))]
+    share = f"{len(sample):,} of the" if len(sample) < len(data.dataset) else "the"
+    return marks, [f"Points are {share} {len(data.dataset):,} rows of data."]
 
 
-def confidence(analysis: Analysis) -> Chart:
-    """For scores of more than two classes, which have no one axis of their own."""
+def confidence_chart(analysis: Analysis) -> Chart:
+    """Return the chart of how many cases the likeliest class gets right and wrong, by its posterior.
+
+    It is for scores of more than two classes, which have no single axis to be plotted along.
+    """
     evaluator, marks, top = analysis.evaluator, list[Mark](), 1.0
     assert evaluator is not None
-    found = analysis.ask(evaluator.forecasts)
-    if not isinstance(found, Pending):
-        shares, stated, observed = found.reliability
-        x, right = (np.ceil(stated * 10 - 1e-9) - 0.5) / 10, shares * observed
+    forecasts = analysis.ask(evaluator.forecasts)
+    if not isinstance(forecasts, Pending):
+        shares, stated, observed = forecasts.reliability
+        x = (np.ceil(stated * 10 - _EDGE_TOLERANCE) - 0.5) / 10  # the middle of each tenth of probability
+        correct = shares * observed
         marks += [
-            Bars(x, right, -0.022, 0.044, ink=0, key="is the true one"),
-            Bars(x, shares - right, 0.022, 0.044, ink=1, key="is not"),
+            Bars(x, correct, -0.022, 0.044, ink=0, key="is the true one"),
+            Bars(x, shares - correct, 0.022, 0.044, ink=1, key="is not"),
         ]
-        top = float(np.maximum(right, shares - right).max())
+        top = float(np.maximum(correct, shares - correct).max())
     return Chart(
         title="Cases whose likeliest class",
         x_label="posterior of the likeliest class",
@@ -102,7 +116,9 @@ def confidence(analysis: Analysis) -> Chart:
         marks=marks,
         zooms=False,
         caption=[
-            found.message if isinstance(found, Pending) else "On the data, with the classes weighted to your priors."
+            forecasts.message
+            if isinstance(forecasts, Pending)
+            else "On the data, with the classes weighted to your priors."
         ],
         read_out=lambda at: f"posterior {to_step(at.x, 0.01)}",
     )

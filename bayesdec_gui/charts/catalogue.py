@@ -1,10 +1,10 @@
-"""The list of plots, and the stacks of them that the window offers."""
+"""Lists every plot by name and the stacks of them that the window offers, and builds a figure's charts."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bayesdec_gui.charts import along, cases, evaluation, plane
-from bayesdec_gui.charts.belief import belief
+from bayesdec_gui.charts.belief import belief_chart
 from bayesdec_gui.charts.figure import Figure, about_the_others
 from bayesdec_gui.charts.frequencies import frequencies
 from bayesdec_gui.charts.marks import Chart
@@ -17,25 +17,27 @@ from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, variable, variables
 
 
-def _scored(scenario: Scenario) -> list[str]:
+def _score_axes(scenario: Scenario) -> list[str]:
     return [name for name in every_axis(scenario) if isinstance(feature_of(scenario, name), Scores)]
 
 
-def _modelled(scenario: Scenario) -> list[str]:
+def _likelihood_axes(scenario: Scenario) -> list[str]:
+    """Return the variables that have a likelihood p(x|C) to draw, which a classifier's do not."""
     return [name for name in every_axis(scenario) if not isinstance(feature_of(scenario, name), Classifier)]
 
 
-def _modelled_numbers(scenario: Scenario) -> list[str]:
-    return [name for name in _modelled(scenario) if not variable(scenario, name).outcomes]
+def _numeric_likelihood_axes(scenario: Scenario) -> list[str]:
+    return [name for name in _likelihood_axes(scenario) if not variable(scenario, name).outcomes]
 
 
 def plane_variables(scenario: Scenario) -> list[str]:
-    """Those that can share a plane. A logistic model's inputs can do so only with each other."""
-    inputs = [each.names for each in scenario.features if isinstance(each, LogisticModel) and each.names[1:]]
-    return list(inputs[0]) if inputs else _modelled_numbers(scenario)
+    """Return the variables that can be plotted in pairs. A logistic model's inputs pair only with each other."""
+    inputs = [each.names for each in scenario.features if isinstance(each, LogisticModel) and len(each.names) > 1]
+    return list(inputs[0]) if inputs else _numeric_likelihood_axes(scenario)
 
 
-def _tables(scenario: Scenario) -> list[str]:
+def _outcome_axes(scenario: Scenario) -> list[str]:
+    """Return the variables with named outcomes whose likelihood tables list every possible outcome."""
     return [each.name for each in variables(scenario) if each.outcomes and feature_of(scenario, each.name).exhaustive]
 
 
@@ -47,7 +49,9 @@ def _actions(analysis: Analysis) -> Sequence[str]:
     return analysis.scenario.actions
 
 
-def _flat(label: str, build: Callable[[plane.PlaneStage], Chart], subjects: Subjects = lambda _: ()) -> Plot:
+def _plane_plot(
+    label: str, build: Callable[[plane.PlaneChartBuilder], Chart], subjects: Subjects = lambda _: ()
+) -> Plot:
     return Plot(f"Plane: {label}", build, 2, plane_variables, subjects, height=105)
 
 
@@ -59,53 +63,59 @@ def _has_data(analysis: Analysis) -> bool:
     return analysis.evaluator is not None and analysis.evaluator.data is not None
 
 
-def _has_errors(analysis: Analysis) -> bool:
+def _has_error_rate(analysis: Analysis) -> bool:
     return analysis.evaluator is not None and analysis.class_map.complete
 
 
-def _has_many_scores(analysis: Analysis) -> bool:
+def _has_multiclass_scores(analysis: Analysis) -> bool:
     return _has_data(analysis) and not every_axis(analysis.scenario)
 
 
-def _curve(label: str, build: Callable[[Analysis], Chart], needs: Callable[[Analysis], bool] = _has_curves) -> Plot:
-    return replace(_whole(label, build, needs), paired=True)
+def _evaluation_plot(
+    label: str, build: Callable[[Analysis], Chart], needs: Callable[[Analysis], bool] = _has_curves
+) -> Plot:
+    return replace(_plot_without_variables(label, build, needs), paired=True)
 
 
-def _whole(label: str, build: Callable[[Analysis], Chart], needs: Callable[[Analysis], bool]) -> Plot:
+def _plot_without_variables(label: str, build: Callable[[Analysis], Chart], needs: Callable[[Analysis], bool]) -> Plot:
     return Plot(label, lambda analysis, _: build(analysis), axes=0, height=60, needs=needs)
 
 
 CURVES = {
-    "roc": _curve("ROC", evaluation.roc),
-    "decision-curve": _curve("Decision curve", evaluation.decision),
-    "precision-recall": _curve("Precision and recall", evaluation.precision_recall),
-    "cost-curve": _curve("Cost curve", evaluation.cost),
-    "error-reject": _curve("Error and reject", evaluation.error_reject, _has_errors),
-    "reliability": _curve("Reliability", evaluation.reliability, _has_data),
+    "roc": _evaluation_plot("ROC", evaluation.roc),
+    "decision-curve": _evaluation_plot("Decision curve", evaluation.decision_curve),
+    "precision-recall": _evaluation_plot("Precision and recall", evaluation.precision_recall),
+    "cost-curve": _evaluation_plot("Cost curve", evaluation.cost_curve),
+    "error-reject": _evaluation_plot("Error and reject", evaluation.error_reject, _has_error_rate),
+    "reliability": _evaluation_plot("Reliability", evaluation.reliability, _has_data),
 }
 """The plots of the Evaluate workspace."""
 
 _DECIDE = {
-    "plane": _flat("decision regions", plane.regions),
-    "plane-posterior": _flat("posterior", plane.posterior, _classes),
-    "plane-risk": _flat("least risk", plane.least_risk),
-    "plane-discriminant-risk": _flat("discriminant −R(α|x)", plane.discriminant_risk, _actions),
-    "plane-discriminant-posterior": _flat("discriminant P(C|x)", plane.discriminant_posterior, _classes),
+    "plane": _plane_plot("decision regions", plane.regions),
+    "plane-posterior": _plane_plot("posterior", plane.posterior, _classes),
+    "plane-risk": _plane_plot("least risk", plane.least_risk),
+    "plane-discriminant-risk": _plane_plot("discriminant −R(α|x)", plane.discriminant_risk, _actions),
+    "plane-discriminant-posterior": _plane_plot("discriminant P(C|x)", plane.discriminant_posterior, _classes),
     "plane-discriminant-joint": replace(
-        _flat("discriminant p(x|C) P(C)", plane.discriminant_joint, _classes), candidates=_modelled_numbers
+        _plane_plot("discriminant p(x|C) P(C)", plane.discriminant_joint, _classes), candidates=_numeric_likelihood_axes
     ),
-    "confidence": _whole("Cases by confidence", cases.confidence, _has_many_scores),
-    "belief": _whole("Belief after each observation", belief, lambda each: each.rule.axis is None),
-    "scores": Plot("Scores in the data", cases.scores, candidates=_scored, needs=lambda each: each.data),
-    "joint": Plot("Likelihood × prior", along.joint, candidates=_modelled),
-    "likelihood": Plot("Likelihoods and evidence", along.likelihood, candidates=_modelled),
-    "weighted": Plot("Loss-weighted densities", along.weighted, candidates=_modelled),
+    "confidence": _plot_without_variables("Cases by confidence", cases.confidence_chart, _has_multiclass_scores),
+    "belief": _plot_without_variables(
+        "Belief after each observation", belief_chart, lambda each: each.rule.axis is None
+    ),
+    "scores": Plot("Scores in the data", cases.scores_chart, candidates=_score_axes, needs=lambda each: each.data),
+    "joint": Plot("Likelihood × prior", along.joint, candidates=_likelihood_axes),
+    "likelihood": Plot("Likelihoods and evidence", along.likelihood, candidates=_likelihood_axes),
+    "weighted": Plot("Loss-weighted densities", along.loss_weighted, candidates=_likelihood_axes),
     "posterior": Plot("Posterior", along.posterior),
     "risk": Plot("Risk of each action", along.risk),
     "discriminant-risk": Plot("Discriminant function −R(α|x)", along.discriminant_risk),
     "discriminant-posterior": Plot("Discriminant function P(C|x)", along.discriminant_posterior),
-    "discriminant-joint": Plot("Discriminant function p(x|C) P(C)", along.discriminant_joint, candidates=_modelled),
-    "frequencies": Plot("Natural frequencies", frequencies, candidates=_tables, height=72),
+    "discriminant-joint": Plot(
+        "Discriminant function p(x|C) P(C)", along.discriminant_joint, candidates=_likelihood_axes
+    ),
+    "frequencies": Plot("Natural frequencies", frequencies, candidates=_outcome_axes, height=72),
 }
 
 
@@ -113,6 +123,7 @@ class _Catalogue(Mapping[str, Plot]):
     """Maps every plot's name to the plot. Those of What if and Learn load on first use, to keep the start quick."""
 
     def _groups(self) -> Iterator[Mapping[str, Plot]]:
+        """Yield each group of plots, importing it only if the caller gets that far."""
         yield _DECIDE
         yield CURVES
         from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
@@ -143,32 +154,38 @@ STACKS = {
     "Discriminant functions": ("discriminant-risk", "discriminant-posterior", "discriminant-joint"),
     "Natural frequencies": ("frequencies",),
 }
+"""The names of plots that the Decide workspace shows together, by the label that it offers them under."""
 FIGURE = "figure"
-"""The name of the first stack that applies."""
+"""The plot name that stands for the first stack that applies."""
 
 
 def plots_for(analysis: Analysis, among: Iterable[str] = PLOTS) -> list[str]:
+    """Return the names, out of `among`, of the plots that can be drawn for this analysis."""
     return [name for name in among if PLOTS[name].applies(analysis)]
 
 
 def stacks_for(analysis: Analysis) -> dict[str, tuple[str, ...]]:
+    """Return the stacks in which every plot can be drawn for this analysis, by label."""
     offered = analysis.model_cache.computed("plots", lambda: set(plots_for(analysis, _DECIDE)))
     return {label: names for label, names in STACKS.items() if offered.issuperset(names)}
 
 
 def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
+    """Build the chart for each of the figure's plots, by name. Plots of the same variables share one builder."""
     on_axes = {name: PLOTS[name].shown(analysis.scenario, figure) for name in figure.plots}
-    made: dict[str, Chart] = {}
+    built: dict[str, Chart] = {}
     for shown in dict.fromkeys(on_axes.values()):
         names = [name for name in figure.plots if on_axes[name] == shown]
-        if len(shown) == 1:
+        if not shown:
+            built |= {name: PLOTS[name].build(analysis, figure) for name in names}
+        elif len(shown) == 1:
             slicer = figure.slicer(analysis, shown)
             rule = analysis.rule.axis or slicer.along(shown[0], analysis.data)
-            stage = Stage(analysis, rule, figure.ranges.get(shown[0]), bool(slicer.held))
-            made |= {name: PLOTS[name].build(stage) for name in names}
-            last = made[names[-1]]
-            made[names[-1]] = replace(last, caption=[*last.caption, *about_the_others(analysis, slicer, shown)])
+            builder = Stage(analysis, rule, figure.ranges.get(shown[0]), others_held=bool(slicer.held))
+            built |= {name: PLOTS[name].build(builder) for name in names}
+            last = built[names[-1]]
+            built[names[-1]] = replace(last, caption=[*last.caption, *about_the_others(analysis, slicer, shown)])
         else:
-            setting = [plane.PlaneStage(analysis, figure, shown)] if shown else [analysis, figure]
-            made |= {name: PLOTS[name].build(*setting) for name in names}
-    return {name: made[name] for name in figure.plots}
+            plane_builder = plane.PlaneChartBuilder(analysis, figure, shown)
+            built |= {name: PLOTS[name].build(plane_builder) for name in names}
+    return {name: built[name] for name in figure.plots}

@@ -1,4 +1,4 @@
-"""The charts of the Evaluate workspace. The rule's operating points and the user's own threshold are on each."""
+"""The charts of the Evaluate workspace, with the rule's operating points and the user's own threshold marked."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -23,14 +23,15 @@ from bayesdec_gui.core.util.numerals import tidy
 from bayesdec_gui.text.evaluation import trial_label
 from bayesdec_gui.text.formats import number, percent, probability, sentence
 
-_UNIT = (-0.02, 1.02)
-_ENDS = np.array([0.0, 1.0])
-_THRESHOLDS = np.round(np.concatenate([np.arange(1, 100) / 1000, np.arange(20, 200) / 200]), 3)
+_PADDED_UNIT_RANGE = (-0.02, 1.02)
+_ZERO_AND_ONE = np.array([0.0, 1.0])
+_THRESHOLD_PROBABILITIES = np.round(np.concatenate([np.arange(1, 100) / 1000, np.arange(20, 200) / 200]), 3)
+"""The x values of the decision curve: steps of 0.001 up to 0.1, and of 0.005 from there."""
 _HINT = "Drag along a curve, or double-click, to try a threshold of your own."
-_NEAR = 1e-9
+_EPSILON = 1e-9
 
-Place = Callable[[Floats], Floats]
-"""From rates to x and y."""
+RatesToPosition = Callable[[Floats], Floats]
+"""Maps the false positive rate and the true positive rate to a chart's x and y, all along the first array axis."""
 
 
 def _metrics(analysis: Analysis) -> Metrics:
@@ -45,12 +46,17 @@ def _chart(
     labels: tuple[str, str],
     marks: Sequence[Mark] | Pending | Unavailable,
     pick: Drag | None = None,
-    ranges: tuple[Range, Range] = (_UNIT, (0.0, 1.0)),
+    ranges: tuple[Range, Range] = (_PADDED_UNIT_RANGE, (0.0, 1.0)),
     caption: Sequence[str] = (),
 ) -> Chart:
     """Build a chart of the Evaluate workspace, or an empty one that says why it has no marks."""
-    basis = {"training data": "On the data that chose the rule.", "other data": "On the data."}.get(metrics.basis)
-    notes = [*caption, basis or ("Estimated by sampling." if metrics.evaluator.sampled else "")]
+    notes = list(caption)
+    if metrics.basis == "training data":
+        notes.append("On the data that chose the rule.")
+    elif metrics.basis == "other data":
+        notes.append("On the data.")
+    elif metrics.evaluator.sampled:
+        notes.append("Estimated by sampling.")
     if isinstance(marks, Pending):
         notes = [marks.message]
     elif isinstance(marks, Unavailable):
@@ -65,204 +71,234 @@ def _chart(
         zooms=False,
         paired=True,
         hint=_HINT if metrics.evaluator.has_curves else "",
-        caption=[" ".join(notes).strip()] * any(notes),
+        caption=[" ".join(notes).strip()] if any(notes) else [],
         read_out=lambda at: f"{labels[0]} {number(at.x, 3)}   ·   {labels[1]} {number(at.y, 3)}",
         pick=pick,
         stale=isinstance(marks, Pending),
     )
 
 
-def _trying(metrics: Metrics, threshold_at: Callable[[Point, Point], float]) -> Drag:
+def _threshold_drag(metrics: Metrics, threshold_at: Callable[[Point, Point], float]) -> Drag:
+    """Return a drag that sets the user's own threshold to `threshold_at(pointer, size of a pixel)`."""
+
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return replace(metrics.analysis.scenario, trial_threshold=threshold_at(end, pixel))
 
     return Drag("your threshold", move)
 
 
-def _along(metrics: Metrics, roc: Roc, place: Place) -> Drag:
+def _drag_along_curve(metrics: Metrics, roc: Roc, position: RatesToPosition) -> Drag:
+    """Return a drag that moves the user's threshold to the point of the curve nearest to the pointer."""
+
     def nearest(end: Point, pixel: Point) -> float:
-        x, y = place(roc.at_cuts)
-        return roc.trial_at(
-            int(np.nan_to_num(np.hypot((x - end.x) / pixel.x, (y - end.y) / pixel.y), nan=np.inf).argmin())
-        )
+        x, y = position(roc.at_cuts)
+        distances = np.hypot((x - end.x) / pixel.x, (y - end.y) / pixel.y)
+        return roc.trial_at(int(np.nan_to_num(distances, nan=np.inf).argmin()))
 
-    return _trying(metrics, nearest)
-
-
-def _by_risk(metrics: Metrics, roc: Roc) -> Drag:
-    """For charts whose x is the positive class's posterior."""
-    return _trying(
-        metrics,
-        lambda end, _: roc.trial_for(curves.probability_cost(min(max(end.x, 1e-6), 1 - 1e-6), metrics.prevalence)),
-    )
+    return _threshold_drag(metrics, nearest)
 
 
-def _positive(metrics: Metrics) -> tuple[Ink, str]:
+def _drag_by_posterior(metrics: Metrics, roc: Roc) -> Drag:
+    """Return a drag that sets the user's threshold, on a chart whose x is the positive class's posterior."""
+
+    def threshold_at(end: Point, _: Point) -> float:
+        posterior = min(max(end.x, 1e-6), 1 - 1e-6)  # keeps its log odds finite
+        return roc.trial_for(curves.probability_cost(posterior, metrics.prevalence))
+
+    return _threshold_drag(metrics, threshold_at)
+
+
+def _positive_class(metrics: Metrics) -> tuple[Ink, str]:
+    """Return the colour and the name of the positive class."""
     k = metrics.evaluator.positive or 0
     return k, metrics.analysis.scenario.classes[k]
 
 
-def _point(metrics: Metrics, point: OperatingPoint, at: Point) -> Dot:
+def _operating_point_dot(metrics: Metrics, point: OperatingPoint, at: Point) -> Dot:
     analysis = metrics.analysis
     return Dot(at, "marker", analysis.policy.actions[point.above], ink=action_inks(analysis)[point.above])
 
 
-def _yours(metrics: Metrics, at: Point, drag: Drag | None) -> Dot:
+def _trial_dot(metrics: Metrics, at: Point, drag: Drag | None) -> Dot:
+    """Return the dot that marks the user's own threshold."""
     return Dot(at, "observation", trial_label(metrics), ink=ADDED, drag=drag)
 
 
-def _on_curve(metrics: Metrics, roc: Roc, place: Place, drag: Drag) -> Iterator[Mark]:
+def _marks_on_curve(metrics: Metrics, roc: Roc, position: RatesToPosition, drag: Drag) -> Iterator[Mark]:
+    """Yield the marks for the thresholds' intervals, the rule's operating points and the user's threshold."""
     if isinstance(metrics.cut_intervals, list):
         for interval in metrics.cut_intervals:
-            x, y = place(roc.rates_between(*interval))
+            x, y = position(roc.rates_between(*interval))
             yield Curve(x, y, 9, opacity=0.28, ink=TEXT, key="95% interval of a cut")
     for point in metrics.points:
-        yield _point(metrics, point, Point(*place(point.rates)))
+        yield _operating_point_dot(metrics, point, Point(*position(point.rates)))
     if metrics.tried is not None:
-        yield _yours(metrics, Point(*place(metrics.tried.rates)), drag)
+        yield _trial_dot(metrics, Point(*position(metrics.tried.rates)), drag)
 
 
 def _whisker(metrics: Metrics, point: OperatingPoint, x: float, value: Callable[[Floats], Floats]) -> list[Mark]:
+    """Return an error bar at `x` for the bootstrap interval of `value(rates)`, or nothing if there are no data."""
     rule_metrics = metrics.rule_metrics
-    rates = (
-        rule_metrics.resampled_rates(point, metrics.evaluator.positive or 0)
-        if isinstance(rule_metrics, RuleMetrics)
-        else None
-    )
+    if not isinstance(rule_metrics, RuleMetrics):
+        return []
+    rates = rule_metrics.resampled_rates(point, metrics.evaluator.positive or 0)
     return [] if rates is None else [Whisker(x, Interval.of(value(rates)), key="95% interval")]
 
 
-def _iso_cost(point: OperatingPoint, prevalence: float) -> Curve:
-    """Cut to the unit square."""
+def _iso_cost_line(point: OperatingPoint, prevalence: float) -> Curve:
+    """Return the line of equal expected cost through an operating point, clipped to the ROC chart's unit square."""
     weight, (x, y) = curves.probability_cost(point.threshold, prevalence), point.rates
-    slope = min(max((1 - weight) / max(weight, _NEAR), _NEAR), 1 / _NEAR)
-    across = np.clip([x - y / slope, x + (1 - y) / slope], 0, 1)
-    return Curve(across, (y + slope * (across - x)).clip(0, 1), 1.0, "dotted", ink=TEXT, key="iso-cost")
+    slope = min(max((1 - weight) / max(weight, _EPSILON), _EPSILON), 1 / _EPSILON)
+    x_ends = np.clip([x - y / slope, x + (1 - y) / slope], 0, 1)
+    return Curve(x_ends, (y + slope * (x_ends - x)).clip(0, 1), 1.0, "dotted", ink=TEXT, key="iso-cost")
 
 
 def roc(analysis: Analysis) -> Chart:
+    """Return the chart of the ROC curve, with its convex hull and an iso-cost line through each operating point."""
     metrics, labels = _metrics(analysis), ("false positive rate", "true positive rate")
-    if not isinstance(found := metrics.roc, Roc):
-        return _chart(metrics, "ROC", labels, found)
-    drag, hull = _along(metrics, found, np.asarray), "hull" if metrics.evaluator.data else "hull (best rules)"
+    if not isinstance(roc_curve := metrics.roc, Roc):
+        return _chart(metrics, "ROC", labels, roc_curve)
+    drag = _drag_along_curve(metrics, roc_curve, np.asarray)  # here the rates are themselves x and y
+    hull_key = "hull" if metrics.evaluator.data else "hull (best rules)"
     marks = [
-        Curve(_ENDS, _ENDS, 1.0, opacity=0.4, ink=QUIET),
-        Curve(*found.curve, ink=_positive(metrics)[0], key="ROC", drag=drag),
-        Curve(found.hull[0], found.hull[1], 1.2, "dashed", ink=QUIET, key=hull),
-        *(_iso_cost(point, metrics.prevalence) for point in metrics.points),
-        *_on_curve(metrics, found, np.asarray, drag),
+        Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, ink=QUIET),
+        Curve(*roc_curve.curve, ink=_positive_class(metrics)[0], key="ROC", drag=drag),
+        Curve(roc_curve.hull[0], roc_curve.hull[1], 1.2, "dashed", ink=QUIET, key=hull_key),
+        *(_iso_cost_line(point, metrics.prevalence) for point in metrics.points),
+        *_marks_on_curve(metrics, roc_curve, np.asarray, drag),
     ]
-    area = probability(found.auc.value, 3)
-    return _chart(metrics, f"ROC for “{_positive(metrics)[1]}”", labels, marks, drag, caption=[f"AUC {area}."])
+    auc = probability(roc_curve.auc.value, 3)
+    return _chart(metrics, f"ROC for “{_positive_class(metrics)[1]}”", labels, marks, drag, caption=[f"AUC {auc}."])
 
 
 def precision_recall(analysis: Analysis) -> Chart:
+    """Return the chart of precision against recall, at the prevalence that the priors give."""
     metrics, title, labels = _metrics(analysis), "Precision and recall", ("recall (sensitivity)", "precision (PPV)")
-    if not isinstance(found := metrics.roc, Roc):
-        return _chart(metrics, title, labels, found)
+    if not isinstance(roc_curve := metrics.roc, Roc):
+        return _chart(metrics, title, labels, roc_curve)
 
-    def place(rates: Floats) -> Floats:
+    def position(rates: Floats) -> Floats:
         return np.array([rates[1], curves.precision(rates, metrics.prevalence)])
 
-    drag, (ink, name) = _along(metrics, found, place), _positive(metrics)
+    drag = _drag_along_curve(metrics, roc_curve, position)
+    ink, name = _positive_class(metrics)
     marks = [
-        Curve(*curves.precision_recall(found.curve, metrics.prevalence), ink=ink, key=name, drag=drag),
-        Curve(_ENDS, np.full(2, metrics.prevalence), 1.2, "dashed", ink=QUIET, key="prevalence"),
-        *_on_curve(metrics, found, place, drag),
+        Curve(*curves.precision_recall(roc_curve.curve, metrics.prevalence), ink=ink, key=name, drag=drag),
+        Curve(_ZERO_AND_ONE, np.full(2, metrics.prevalence), 1.2, "dashed", ink=QUIET, key="prevalence"),
+        *_marks_on_curve(metrics, roc_curve, position, drag),
     ]
     return _chart(metrics, title, labels, marks, drag, caption=[f"Prevalence {percent(metrics.prevalence)}."])
 
 
-def cost(analysis: Analysis) -> Chart:
+def cost_curve(analysis: Analysis) -> Chart:
+    """Return Drummond and Holte's cost curve: the least normalised expected cost at each probability cost."""
     metrics, title = _metrics(analysis), "Cost curve"
-    labels = (f"probability cost of “{_positive(metrics)[1]}”", "normalised cost")
-    if not isinstance(found := metrics.roc, Roc):
-        return _chart(metrics, title, labels, found)
-    drag = _trying(metrics, lambda end, _: found.trial_for(min(max(end.x, _NEAR), 1 - _NEAR)))
-    x, y = found.cost_envelope
+    labels = (f"probability cost of “{_positive_class(metrics)[1]}”", "normalised cost")
+    if not isinstance(roc_curve := metrics.roc, Roc):
+        return _chart(metrics, title, labels, roc_curve)
+    drag = _threshold_drag(metrics, lambda end, _: roc_curve.trial_for(min(max(end.x, _EPSILON), 1 - _EPSILON)))
+    x, y = roc_curve.cost_envelope
     marks: list[Mark] = [
         Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", ink=QUIET, key="best constant"),
-        Curve(x, y, ink=_positive(metrics)[0], key="best threshold", drag=drag),
+        Curve(x, y, ink=_positive_class(metrics)[0], key="best threshold", drag=drag),
     ]
     for point in metrics.points:
         at, ink = curves.probability_cost(point.threshold, metrics.prevalence), action_inks(analysis)[point.above]
-        marks.append(Curve(_ENDS, curves.normalised_cost(point.rates, _ENDS), 1.0, "dotted", ink=ink))
+        marks.append(Curve(_ZERO_AND_ONE, curves.normalised_cost(point.rates, _ZERO_AND_ONE), 1.0, "dotted", ink=ink))
         marks += _whisker(metrics, point, at, partial(curves.normalised_cost, probability_cost=at))
-        marks.append(_point(metrics, point, Point(at, float(curves.normalised_cost(point.rates, at)))))
-    if (tried := metrics.tried) is not None:
-        line = curves.normalised_cost(tried.rates, x)
-        nearest = int((line - y).argmin())
+        marks.append(_operating_point_dot(metrics, point, Point(at, float(curves.normalised_cost(point.rates, at)))))
+    if (trial := metrics.tried) is not None:
+        trial_cost = curves.normalised_cost(trial.rates, x)
+        nearest = int((trial_cost - y).argmin())
         marks += [
-            Curve(x, line, 1.4, ink=ADDED, key="your threshold"),
-            _yours(metrics, Point(x[nearest], line[nearest]), drag),
+            Curve(x, trial_cost, 1.4, ink=ADDED, key="your threshold"),
+            _trial_dot(metrics, Point(x[nearest], trial_cost[nearest]), drag),
         ]
-    return _chart(metrics, title, labels, marks, drag, (_UNIT, (0.0, 0.55)))
+    return _chart(metrics, title, labels, marks, drag, (_PADDED_UNIT_RANGE, (0.0, 0.55)))
 
 
-def decision(analysis: Analysis) -> Chart:
+def decision_curve(analysis: Analysis) -> Chart:
+    """Return Vickers and Elkin's decision curve: the net benefit of treating at each threshold probability."""
     metrics, title, labels = _metrics(analysis), "Decision curve", ("threshold probability", "net benefit")
-    odds, prevalence = analysis.ask(metrics.evaluator.by_odds), metrics.prevalence
-    if not isinstance(found := metrics.roc, Roc):
-        return _chart(metrics, title, labels, found)
-    if isinstance(odds, Pending):
-        return _chart(metrics, title, labels, odds)
-    t, drag, (ink, name) = _THRESHOLDS, _by_risk(metrics, found), _positive(metrics)
-    benefit = curves.net_benefit(curves.rates_at_risk(odds, prevalence, t), prevalence, t)
+    ranking, prevalence = analysis.ask(metrics.evaluator.by_odds), metrics.prevalence
+    if not isinstance(roc_curve := metrics.roc, Roc):
+        return _chart(metrics, title, labels, roc_curve)
+    if isinstance(ranking, Pending):
+        return _chart(metrics, title, labels, ranking)
+    thresholds = _THRESHOLD_PROBABILITIES
+    drag = _drag_by_posterior(metrics, roc_curve)
+    ink, name = _positive_class(metrics)
+    benefit = curves.net_benefit(curves.rates_at_risk(ranking, prevalence, thresholds), prevalence, thresholds)
     marks: list[Mark] = [
-        Curve(t, curves.net_benefit(np.ones(2), prevalence, t), 1.2, "dashed", ink=QUIET, key="treat all"),
-        Curve(t, np.zeros_like(t), 1.0, ink=QUIET, key="treat none"),
-        Curve(t, benefit, ink=ink, key=f"treat by P({name}|x)", drag=drag),
+        Curve(
+            thresholds,
+            curves.net_benefit(np.ones(2), prevalence, thresholds),
+            1.2,
+            "dashed",
+            ink=QUIET,
+            key="treat all",
+        ),
+        Curve(thresholds, np.zeros_like(thresholds), 1.0, ink=QUIET, key="treat none"),
+        Curve(thresholds, benefit, ink=ink, key=f"treat by P({name}|x)", drag=drag),
     ]
     for point in (each for each in metrics.points if each.threshold < 1):
         value = partial(curves.net_benefit, prevalence=prevalence, thresholds=point.threshold)
         marks += _whisker(metrics, point, point.threshold, value)
-        marks.append(_point(metrics, point, Point(point.threshold, float(value(point.rates)))))
-    if (tried := metrics.tried) is not None:
-        yours = curves.net_benefit(tried.rates, prevalence, t)
-        nearest = int((benefit - yours).argmin())
+        marks.append(_operating_point_dot(metrics, point, Point(point.threshold, float(value(point.rates)))))
+    if (trial := metrics.tried) is not None:
+        trial_benefit = curves.net_benefit(trial.rates, prevalence, thresholds)
+        nearest = int((benefit - trial_benefit).argmin())
         marks += [
-            Curve(t, yours, 1.4, ink=ADDED, key="your threshold"),
-            _yours(metrics, Point(t[nearest], yours[nearest]), drag),
+            Curve(thresholds, trial_benefit, 1.4, ink=ADDED, key="your threshold"),
+            _trial_dot(metrics, Point(thresholds[nearest], trial_benefit[nearest]), drag),
         ]
-    ranges = _UNIT, (-0.25 * prevalence, 1.05 * prevalence)
+    ranges = _PADDED_UNIT_RANGE, (-0.25 * prevalence, 1.05 * prevalence)
     return _chart(metrics, title, labels, marks, drag, ranges, [f"Prevalence {percent(prevalence)}."])
 
 
 def error_reject(analysis: Analysis) -> Chart:
+    """Return the chart of the error rate against the reject rate, as the confidence level rises."""
     metrics, title, labels = _metrics(analysis), "Error and reject", ("reject rate", "error rate")
-    if isinstance(found := analysis.ask(metrics.evaluator.error_reject), Pending):
-        return _chart(metrics, title, labels, found)
+    if isinstance(trade_off := analysis.ask(metrics.evaluator.error_reject), Pending):
+        return _chart(metrics, title, labels, trade_off)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
-        level = float(found.levels[np.abs(found.rejected - end.x).argmin()])
+        level = float(trade_off.levels[np.abs(trade_off.rejected - end.x).argmin()])
         return losses.with_confidence_level(analysis.scenario, tidy(level, 10))
 
     drag = None if isinstance(analysis.scenario.reject, CostRule) else Drag("the confidence level", move)
-    marks: list[Mark] = [Curve(found.rejected, found.errors, key="as the confidence level rises", ink=0, drag=drag)]
-    heights = [found.errors[0]]
+    marks: list[Mark] = [
+        Curve(trade_off.rejected, trade_off.errors, key="as the confidence level rises", ink=0, drag=drag)
+    ]
+    heights = [trade_off.errors[0]]
     if isinstance(metrics.rule_metrics, RuleMetrics):
-        rule = metrics.rule_metrics.performance
-        heights.append(rule.error_rate or 0.0)
-        marks.append(Dot(Point(rule.reject_rate, heights[-1]), "marker", "this rule", drag=drag))
+        performance = metrics.rule_metrics.performance
+        heights.append(performance.error_rate or 0.0)
+        marks.append(Dot(Point(performance.reject_rate, heights[-1]), "marker", "this rule", drag=drag))
     if metrics.tried is not None:
         heights.append(metrics.tried.error)
-        marks.append(_yours(metrics, Point(0.0, heights[-1]), None))
-    chart = _chart(metrics, title, labels, marks, drag, (_UNIT, (0.0, 1.1 * max(heights) or 1.0)))
-    return replace(chart, hint="Drag along the curve to set the confidence level." * bool(drag))
+        marks.append(_trial_dot(metrics, Point(0.0, heights[-1]), None))
+    chart = _chart(metrics, title, labels, marks, drag, (_PADDED_UNIT_RANGE, (0.0, 1.1 * max(heights) or 1.0)))
+    return replace(chart, hint="Drag along the curve to set the confidence level." if drag else "")
 
 
 def reliability(analysis: Analysis) -> Chart:
-    metrics, title, positive = _metrics(analysis), "Reliability", _metrics(analysis).evaluator.positive
-    subject = "the best guess" if positive is None else f"“{_positive(metrics)[1]}”"
+    """Return the reliability diagram: how often a class occurs, against the probability stated for it."""
+    metrics, title = _metrics(analysis), "Reliability"
+    positive = metrics.evaluator.positive
+    subject = "the best guess" if positive is None else f"“{_positive_class(metrics)[1]}”"
     labels = (f"stated probability of {subject}", "observed share")
     if isinstance(posteriors := metrics.forecasts, Pending):
         return _chart(metrics, title, labels, posteriors)
-    drag = _by_risk(metrics, metrics.roc) if isinstance(metrics.roc, Roc) else None
-    marks: list[Mark] = [Curve(_ENDS, _ENDS, 1.0, opacity=0.4, ink=QUIET)]
-    given = "scores as given, at the data's mix", metrics.as_given, QUIET
-    for key, found, ink in (given, ("posteriors, at your priors", posteriors, positive or 0)):
-        if isinstance(found, Forecasts):
-            shares, x, y = found.reliability
+    drag = _drag_by_posterior(metrics, metrics.roc) if isinstance(metrics.roc, Roc) else None
+    marks: list[Mark] = [Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, ink=QUIET)]
+    series = [
+        ("scores as given, at the data's mix", metrics.as_given, QUIET),
+        ("posteriors, at your priors", posteriors, positive or 0),
+    ]
+    for key, forecasts, ink in series:
+        if isinstance(forecasts, Forecasts):
+            shares, x, y = forecasts.reliability
             marks.append(Curve(x, y, 1.0, ink=ink, key=key))
             marks += [
                 Dot(Point(*at), ink=ink, size=0.4 + 1.5 * share**0.5) for share, *at in zip(shares, x, y, strict=True)

@@ -1,4 +1,4 @@
-"""What to draw: which plots, of which variables, over what ranges."""
+"""A request for what to draw: which plots, of which variables, over what ranges."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,45 +7,46 @@ from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.model.scenario import variables
-from bayesdec_gui.text.formats import entered, listed
+from bayesdec_gui.text.formats import abbreviate, entered, listed
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A name that is missing, or does not suit a plot, gives way to the first that does."""
+    """Names the plots to draw and their variables. A missing or unsuitable variable or subject gets a default."""
 
     plots: tuple[str, ...]
     x: str | None = None
     y: str | None = None
     subject: str | None = None
-    """The class or action of a heat map."""
+    """The class, action or parameter to show, for a plot that offers a choice."""
     hold: bool = True
     """Whether the other variables are held at the observation, rather than marginalised."""
     ranges: Mapping[str, Range] = field(default_factory=dict)
+    """The range to show for each variable, by name. One that is left out gets its default range."""
     detail: int = 400
-    """Grid cells across the plane."""
+    """How many grid points a plot of two variables has along x."""
 
     def slicer(self, analysis: Analysis, shown: Sequence[str]) -> Slicer:
+        """Return the rule as a function of the `shown` variables, with the others held or marginalised."""
         return analysis.rule.showing(shown, analysis.scenario.observation if self.hold else {})
 
 
 def first_fitting(wanted: str | None, names: Sequence[str]) -> str:
+    """Return `wanted` if it is one of `names`, and otherwise the first of them."""
     return wanted if wanted is not None and wanted in names else names[0]
 
 
 def about_the_others(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
+    """Return caption sentences that say whether each variable not on an axis is held fixed or marginalised."""
     on_axes = analysis.rule.model.variables_on_axes(shown)
     others = [each.name for each in variables(analysis.scenario) if each.name not in on_axes]
     texts = {name: f"{name} = {entered(slicer.held[name])}" for name in others if name in slicer.held}
-    held = [text for name, text in texts.items() if analysis.scenario.observation.get(name) == slicer.held[name]]
-    fixed = [text for text in texts.values() if text not in held]
-    rest = [name for name in others if name not in slicer.held]
-    return [
-        f"{opening} {listed(items if len(items) < 8 else [*items[:6], f'{len(items) - 6} more'])}."
-        for opening, items in (
-            ("Priors and likelihoods are conditional on what is held at the observation:", held),
-            ("The logistic model needs every input, so these are held at the mean:", fixed),
-            ("Marginalised:", rest),
-        )
-        if items
-    ]
+    observed = [text for name, text in texts.items() if analysis.scenario.observation.get(name) == slicer.held[name]]
+    at_mean = [text for text in texts.values() if text not in observed]
+    marginalised = [name for name in others if name not in slicer.held]
+    groups = {
+        "Priors and likelihoods are conditional on what is held at the observation:": observed,
+        "The logistic model needs every input, so these are held at the mean:": at_mean,
+        "Marginalised:": marginalised,
+    }
+    return [f"{opening} {listed(abbreviate(items))}." for opening, items in groups.items() if items]

@@ -1,4 +1,4 @@
-"""Bayes' formula as areas: a column for each class, cut up by outcome."""
+"""The natural frequencies chart, which shows Bayes' rule as areas."""
 
 import numpy as np
 
@@ -11,20 +11,21 @@ from bayesdec_gui.text.formats import number
 from bayesdec_gui.text.steps import frequency_sentences
 
 
-def frequencies(stage: Stage) -> Chart:
-    rule, classes = stage.rule, stage.scenario.classes
+def frequencies(builder: Stage) -> Chart:
+    """Return a unit square with a column for each class, as wide as its prior and split by outcome likelihoods."""
+    rule, classes = builder.rule, builder.scenario.classes
     assert isinstance(rule, DiscreteRule)
-    shown = int(stage.observed or 0)
-    found = natural_frequencies(rule, shown)
+    shown = int(builder.observed or 0)
+    natural = natural_frequencies(rule, shown)
     # The observed outcome lies along the bottom, so that its tiles can be compared side by side.
-    order = [shown, *(i for i in range(len(stage.outcomes)) if i != shown)]
+    order = [shown, *(i for i in range(len(builder.outcomes)) if i != shown)]
     lefts = np.concatenate([[0], np.cumsum(rule.priors)])
-    floors = np.pad(np.cumsum(rule.likelihoods[:, order], axis=1), ((0, 0), (1, 0)))
+    bottoms = np.pad(np.cumsum(rule.likelihoods[:, order], axis=1), ((0, 0), (1, 0)))
     tiles: list[Mark] = [
         Tile(
             (lefts[k], lefts[k + 1]),
-            (floors[k, row], floors[k, row + 1]),
-            f"{found.counts[k, outcome]:,} {name}, {stage.outcomes[outcome]}",
+            (bottoms[k, row], bottoms[k, row + 1]),
+            f"{natural.counts[k, outcome]:,} {name}, {builder.outcomes[outcome]}",
             outcome == shown,
             ink=k,
             key=name,
@@ -33,17 +34,17 @@ def frequencies(stage: Stage) -> Chart:
         for row, outcome in enumerate(order)
     ]
 
-    def under(point: Point) -> tuple[int, int]:
+    def class_and_outcome_at(point: Point) -> tuple[int, int]:
         k = int(np.searchsorted(lefts[1:-1], point.x))
-        return k, order[int(np.searchsorted(floors[k, 1:-1], point.y))]
+        return k, order[int(np.searchsorted(bottoms[k, 1:-1], point.y))]
 
     def read_out(point: Point) -> str:
-        k, outcome = under(point)
+        k, outcome = class_and_outcome_at(point)
         product = f"{number(rule.priors[k])} × {number(rule.likelihoods[k, outcome])}"
-        return f"P({classes[k]}, {stage.outcomes[outcome]}) = {product} = {number(rule.joint[k, outcome])}"
+        return f"P({classes[k]}, {builder.outcomes[outcome]}) = {product} = {number(rule.joint[k, outcome])}"
 
     return Chart(
-        title=f"{found.population:,} cases; the dark areas have {rule.name} = {stage.outcomes[shown]}",
+        title=f"{natural.population:,} cases; the dark areas have {rule.name} = {builder.outcomes[shown]}",
         x_label="prior P(C)",
         y_label=f"likelihood P({rule.name}|C)",
         x_range=(-0.01, 1.01),
@@ -51,10 +52,10 @@ def frequencies(stage: Stage) -> Chart:
         marks=tiles,
         zooms=False,
         hint="Double-click an area to observe its outcome.",
-        caption=frequency_sentences(stage.analysis, rule, shown, found),
+        caption=frequency_sentences(builder.analysis, rule, shown, natural),
         read_out=read_out,
         pick=Drag(
             "the observation",
-            lambda _, at, __: observe(stage.scenario, {rule.name: stage.outcomes[under(at)[1]]}),
+            lambda _, at, __: observe(builder.scenario, {rule.name: builder.outcomes[class_and_outcome_at(at)[1]]}),
         ),
     )

@@ -1,4 +1,7 @@
-"""The vocabulary of a chart. Positions are in data units, and all text is literal."""
+"""The data classes that describe a chart and the marks (curves, bars, dots and so on) that are drawn on it.
+
+Positions are in data units, and text is never read as markup.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,34 +12,42 @@ from bayesdec_gui.core.tables.inks import TEXT, Ink
 from bayesdec_gui.core.util.arrays import Floats
 
 Range = tuple[float, float]
+"""The low end and the high end of an interval."""
 Dash = Literal["solid", "dashed", "dotted"]
 
 
 class Point(NamedTuple):
+    """Holds a position on a chart, in data units."""
+
     x: float
     y: float
 
 
 @dataclass(frozen=True)
 class Drag:
-    """What dragging a mark does. `move` takes the start, the end, and the size of a pixel."""
+    """Describes how dragging a mark edits the scenario."""
 
     name: str
+    """What is being dragged, such as "the observation"."""
     move: Callable[[Point, Point, Point], Scenario]
+    """Takes the drag's start, its end and the size of a pixel, all in data units, and returns the edited scenario."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Mark:
+    """Holds what everything drawn on a chart has in common: a colour, a legend entry and a response to dragging."""
+
     ink: Ink = TEXT
     key: str = ""
     """Its entry in the legend. Curves and bars that have one are also exported as data."""
     drag: Drag | None = None
     screen_only: bool = False
+    """Whether it only helps with editing, and is left out of exported pictures."""
 
 
 @dataclass(frozen=True, eq=False)
 class Band(Mark):
-    """A decision region, over the chart's whole height."""
+    """Shades a decision region from x = `low` to x = `high`, over the chart's whole height."""
 
     low: float
     high: float
@@ -45,6 +56,8 @@ class Band(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Area(Mark):
+    """Fills the space between two curves."""
+
     x: Floats
     bottom: Floats
     top: Floats
@@ -53,15 +66,18 @@ class Area(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Tile(Mark):
+    """Shows one class and outcome of the natural frequencies chart, as a labelled rectangle."""
+
     x: Range
     y: Range
     label: str
     strong: bool
+    """Whether it is filled darkly, as the tiles of the observed outcome are."""
 
 
 @dataclass(frozen=True, eq=False)
 class Patch(Mark):
-    """A decision region, over part of the chart's height."""
+    """Shades a decision region that is a rectangle, over part of the chart's height."""
 
     x: Range
     y: Range
@@ -71,18 +87,19 @@ class Patch(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Note(Mark):
-    """Text just above a point: starting there, centred on it or ending there, as `align` is 0, 0.5 or 1."""
+    """Shows text just above a point."""
 
     at: Point
     text: str
     align: float = 0.5
+    """0 if the text starts at the point, 0.5 if it is centred there, and 1 if it ends there."""
     middle: bool = False
-    """Whether it is level with the point instead."""
+    """Whether the text is at the height of the point, instead of above it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Curve(Mark):
-    """y against x that never falls, broken wherever y is NaN."""
+    """Joins points with a line, which is broken wherever y is NaN. The values of x must never decrease."""
 
     x: Floats
     y: Floats
@@ -93,7 +110,7 @@ class Curve(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Doubt(Mark):
-    """An interval on a threshold, over the chart's whole height."""
+    """Shades the uncertainty interval of a threshold, over the chart's whole height."""
 
     low: float
     high: float
@@ -101,7 +118,7 @@ class Doubt(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Whisker(Mark):
-    """An interval on a value."""
+    """Shows the uncertainty interval of a value, as a vertical error bar."""
 
     x: float
     y: Range
@@ -109,7 +126,7 @@ class Whisker(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Cloud(Mark):
-    """Cases as points."""
+    """Shows cases as the points of a scatter plot."""
 
     x: Floats
     y: Floats
@@ -117,50 +134,69 @@ class Cloud(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Bars(Mark):
+    """Shows one series as a bar at each x."""
+
     x: Floats
     y: Floats
+    """The top of each bar."""
     offset: float
+    """How far each bar's centre lies from its x, so that several series can stand side by side."""
     width: float
     labels: Sequence[str] = ()
     pale: Sequence[bool] = ()
+    """For each bar, whether it is faded. If this is empty, none is."""
     bottom: Floats | None = None
+    """The base of each bar, or None if all start at zero."""
 
 
 @dataclass(frozen=True, eq=False)
 class Dot(Mark):
+    """Marks a single point, with an optional label."""
+
     at: Point
     role: Literal["value", "centre", "handle", "observation", "marker"] = "value"
+    """What it stands for, which sets its look.
+
+    A "value" lies on a curve, a "centre" is that of a class, a "handle" reshapes a class, an "observation" was placed
+    by the user, and a "marker" is a result such as the rule's operating point.
+    """
     label: str = ""
     size: float = 1.0
+    """A multiple of the usual radius for its role."""
 
 
 @dataclass(frozen=True, eq=False)
 class Shape(Mark):
-    """Closed rings (points × 2): outlined, or if `region` filled, with inner rings as holes."""
+    """Shows closed polygons, either outlined or filled."""
 
     OPACITY: ClassVar[float] = 0.17
 
     rings: Sequence[Floats]
+    """The corners of each polygon, as points × 2."""
     region: bool = False
+    """Whether it is filled as a decision region. Inner rings are then holes."""
     width: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Ramp(Mark):
-    """A heat map: for each level, the rings round where it is exceeded."""
+    """Shows a heat map as filled contours, each a step further along one colour's scale."""
 
     layers: Sequence[Sequence[Floats]]
+    """For each level, the polygons (points × 2) round where the value exceeds it."""
     levels: Sequence[float]
     ends: tuple[str, str]
+    """The legend's labels for the lowest and the highest value."""
 
 
 @dataclass(frozen=True, eq=False)
 class Guide(Mark):
-    """A line across the chart at one x, or at one y if `level`. Out of view, it is flagged at the edge."""
+    """Shows a straight line across the whole chart. A vertical one that is out of view is flagged at the edge."""
 
     at: float
     label: str = ""
     level: bool = False
+    """Whether the line is horizontal, at y = `at`. Otherwise it is vertical, at x = `at`."""
     dash: Dash = "solid"
     handle: bool = False
     """Whether it is something that the user placed, rather than a result."""
@@ -168,6 +204,8 @@ class Guide(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Chart:
+    """Holds everything needed to draw one chart and to respond to the pointer over it."""
+
     title: str
     x_label: str
     y_label: str
@@ -177,18 +215,23 @@ class Chart:
     x_names: Sequence[str] = ()
     """Names for the positions 0, 1, 2…, if x is a list of outcomes."""
     y_names: Sequence[str] = ()
+    """The same for y."""
     whole_x: bool = False
+    """Whether the x axis has ticks at whole numbers only."""
     zooms: bool = True
+    """Whether the user can zoom and pan."""
     flat: bool = False
     """Whether y is a variable too, and zooms with x."""
     paired: bool = False
     """Whether it has axes of its own, and stands beside another such chart rather than above it."""
     hint: str = ""
+    """Tells the user what can be dragged or clicked."""
     caption: Sequence[str] = ()
     read_out: Callable[[Point], str] | None = None
+    """Returns the line of text to show while the pointer is at a point."""
     pick: Drag | None = None
-    """What a double click does."""
+    """The edit that a double click makes."""
     link: Callable[[Point], str | None] | None = None
-    """The input that a click leads to."""
+    """Returns the key of the scenario input that a click at a point leads to, or None if there is none."""
     stale: bool = False
-    """Whether what it should show is still being worked out."""
+    """Whether the results that it should show are still being computed."""

@@ -1,4 +1,4 @@
-"""The charts of two numbers: decision regions, and heat maps under their boundaries."""
+"""The charts of two numeric variables: decision regions, and heat maps with the decision boundaries on top."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -7,14 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdec_gui.charts.cases import clouds
-from bayesdec_gui.charts.field import Field
+from bayesdec_gui.charts.cases import scatter_marks
+from bayesdec_gui.charts.field import DecisionGrid
 from bayesdec_gui.charts.figure import Figure, about_the_others, first_fitting
 from bayesdec_gui.charts.marks import Chart, Dot, Drag, Guide, Mark, Point, Ramp, Range, Shape
 from bayesdec_gui.charts.samples import home_range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
+from bayesdec_gui.core.decision.rule_2d import Term
 from bayesdec_gui.core.edits import features, gaussians
 from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.model.likelihoods.gaussian import Conditional
@@ -27,12 +28,19 @@ from bayesdec_gui.text.boundary import boundary_lines
 from bayesdec_gui.text.formats import entered, listed, number, probability, to_step
 from bayesdec_gui.text.rule import keyed_actions
 
-_CIRCLE = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 97)), np.sin(turn)])
+_ANGLES = np.linspace(0, 2 * np.pi, 97)
+_CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 _SHADES = 10
+_LEAST_SPREAD_IN_CELLS = 0.25  # a class any narrower can slip between the grid's points
+_BELOW_EVERY_VALUE = -1e299  # but above the −1e300 that the grid puts for NaN, so that impossible points stay blank
+_LARGEST_LOG_DENSITY = 600  # keeps exp() from overflowing
 Quantity = Callable[[Belief], Floats]
+"""Computes the value that a heat map shows at each point."""
 
 
-class PlaneStage:
+class PlaneChartBuilder:
+    """Builds charts of the same two variables, which share their ranges and one evaluation of the rule on a grid."""
+
     def __init__(self, analysis: Analysis, figure: Figure, names: Sequence[str]) -> None:
         self.analysis, self.scenario, self.figure = analysis, analysis.scenario, figure
         self._slicer = figure.slicer(analysis, names)
@@ -40,103 +48,132 @@ class PlaneStage:
         self.x_range, self.y_range = (
             figure.ranges.get(name) or home_range(analysis, self._slicer.along(name)) for name in names
         )
-        self.field = Field(self.plane, self.x_range, self.y_range, figure.detail)
+        self.grid = DecisionGrid(self.plane, self.x_range, self.y_range, figure.detail)
 
     def subject(self, names: Sequence[str]) -> tuple[int, str]:
+        """Return the index and the name of the figure's subject among `names`, which defaults to the first."""
         name = first_fitting(self.figure.subject, names)
         return names.index(name), name
 
-    def chart(self, title: str, marks: list[Mark], extra: tuple[str, Quantity] | None = None) -> Chart:
+    def chart(self, title: str, marks: list[Mark], heat_value: tuple[str, Quantity] | None = None) -> Chart:
+        """Return a chart of `marks`, with the observation on top.
+
+        A heat map gives the symbol and the function of its value as `heat_value`, which is then read out under the
+        pointer in place of the posteriors.
+        """
+
         def read_out(point: Point) -> str:
-            x, y = self._snapped(point)
+            x, y = self._nearest_valid(point)
             belief = self.plane.belief(np.array([x]), np.array([y]))
             steps = np.ptp([self.x_range, self.y_range], axis=1) / 1000
-            where = ", ".join(f"{n} = {to_step(v, s)}" for n, v, s in zip(self.plane.names, (x, y), steps, strict=True))
+            coordinates = zip(self.plane.names, (x, y), steps, strict=True)
+            where = ", ".join(f"{name} = {to_step(value, step)}" for name, value, step in coordinates)
             action = self.plane.policy.choose(belief)[0]
-            pairs = zip(self.scenario.classes, belief.posteriors[:, 0], strict=True)
-            values = (
-                [f"{extra[0]} {number(extra[1](belief)[0])}"] if extra else [f"{n} {probability(p)}" for n, p in pairs]
-            )
-            return "   ·   ".join([f"{where}  →  {keyed_actions(self.analysis)[action]}", *values * bool(action >= 0)])
+            if action < 0:  # the point is impossible
+                values = []
+            elif heat_value:
+                symbol, quantity = heat_value
+                values = [f"{symbol} {number(quantity(belief)[0])}"]
+            else:
+                posteriors = zip(self.scenario.classes, belief.posteriors[:, 0], strict=True)
+                values = [f"{name} {probability(p)}" for name, p in posteriors]
+            return "   ·   ".join([f"{where}  →  {keyed_actions(self.analysis)[action]}", *values])
 
         pair = GaussianPair.of_plane(self.plane)
         equations = [] if pair is None else [f"{what}: {text}." for what, text in boundary_lines(self.analysis, pair)]
-        equations = equations if len(equations) == 1 else []  # more would crowd the plot
-        movable = ["a centre"] * bool(self.plane.terms) + ["a square handle"] * bool(self.plane.normals and not extra)
+        if len(equations) > 1:  # they would crowd the plot
+            equations = []
+        movable = []
+        if self.plane.terms:
+            movable.append("a centre")
+        if self.plane.normals and not heat_value:
+            movable.append("a square handle")
+        movable.append("the observation")
+        other_variables = about_the_others(self.analysis, self._slicer, self.plane.names)
         return Chart(
             title=title,
             x_label=self.plane.names[0],
             y_label=self.plane.names[1],
             x_range=self.x_range,
             y_range=self.y_range,
-            marks=[*marks, *self._observation()],
+            marks=[*marks, *self._observation_marks()],
             whole_x=variable(self.scenario, self.plane.names[0]).counts,
             flat=True,
-            hint=f"Drag {listed([*movable, 'the observation'], 'or')}. Double-click to observe there. Scroll to zoom.",
-            caption=[*about_the_others(self.analysis, self._slicer, self.plane.names), *self._too_thin(), *equations],
+            hint=f"Drag {listed(movable, 'or')}. Double-click to observe there. Scroll to zoom.",
+            caption=[*other_variables, *self._thin_class_warning(), *equations],
             read_out=read_out,
-            pick=self._observing(self.plane.names),
+            pick=self._observation_drag(self.plane.names),
         )
 
-    def _too_thin(self) -> list[str]:
-        """Classes that slip between the grid's points, even at its finest."""
+    def _thin_class_warning(self) -> list[str]:
+        """Return a caption that names any classes too narrow for the grid to resolve at its default detail."""
         cell = np.ptp([self.x_range, self.y_range], axis=1) / Figure.detail
-        thin = [
-            f"“{name}”"
-            for name, terms in zip(self.scenario.classes, self.plane.terms, strict=False)
-            if any(
-                min(
-                    centre_and_spread(each.across)[1] / cell[0],
-                    centre_and_spread(each.up)[1] / math.hypot(cell[1], each.shear * cell[0]),
-                )
-                < 0.25
-                for each in terms
-            )
-        ]
-        return [f"{listed(thin)} is too thin to be drawn truly at this zoom."] * bool(thin)
+
+        def is_thin(term: Term) -> bool:
+            x_cells = centre_and_spread(term.across)[1] / cell[0]
+            y_cells = centre_and_spread(term.up)[1] / math.hypot(cell[1], term.shear * cell[0])
+            return bool(min(x_cells, y_cells) < _LEAST_SPREAD_IN_CELLS)
+
+        classes = zip(self.scenario.classes, self.plane.terms, strict=False)
+        thin = [f"“{name}”" for name, class_terms in classes if any(map(is_thin, class_terms))]
+        return [f"{listed(thin)} is too thin to be drawn truly at this zoom."] if thin else []
 
     @cached_property
     def outlines(self) -> dict[int, list[Floats]]:
-        return self.field.regions()
+        """The polygons round each action's region, by action."""
+        return self.grid.regions()
 
-    def regions(self) -> list[Shape]:
-        inks, names = action_inks(self.analysis), self.plane.policy.actions
-        return [Shape(rings, region=True, ink=inks[a], key=names[a]) for a, rings in self.outlines.items()]
+    def region_shapes(self) -> list[Shape]:
+        """Return a filled shape for each action's region."""
+        colour_ids, names = action_inks(self.analysis), self.plane.policy.actions
+        return [Shape(rings, region=True, ink=colour_ids[a], key=names[a]) for a, rings in self.outlines.items()]
 
-    def classes(self, contours: bool) -> Iterator[Mark]:
-        """Each class's centre to drag and, if wanted, its contours at one and two standard deviations."""
+    def class_marks(self, contours: bool) -> Iterator[Mark]:
+        """Yield each class's draggable centre and, if `contours`, its contours at one and two standard deviations."""
         for k, name in enumerate(self.scenario.classes):
-            for normal in self.plane.normals[k] if self.plane.normals else ():
+            if self.plane.normals:
+                for normal in self.plane.normals[k]:
+                    if contours:
+                        yield from self._ellipses(k, name, normal)
+                    yield self._centre_dot(k, name, Point(*normal.mean), normal.part)
+            if self.plane.independent:
                 if contours:
-                    yield from self._ellipses(k, name, normal)
-                yield self._centre(k, name, Point(*normal.mean), normal.part)
-            for densities in self.plane.independent[k : k + 1]:
-                if contours:
-                    scores = np.linspace(-1, 1, 9)
-                    peak = sum(
-                        max(p.log_density(p.quantiles(scores)).max() + math.log(w) for w, p in d.parts)
-                        for d in densities
-                    )
-                    rings = self.field.outlines(self.field.log_likelihoods[k], [peak - 0.5, peak - 2])
-                    yield Shape([ring for level in rings for ring in level], width=1.5, ink=k, key=name)
-                yield self._centre(k, name, Point(*(centre_and_spread(each)[0] for each in densities)), None)
+                    yield self._density_contours(k, name)
+                centre = Point(*(centre_and_spread(each)[0] for each in self.plane.independent[k]))
+                yield self._centre_dot(k, name, centre, None)
 
-    def _centre(self, k: int, name: str, at: Point, part: int | None) -> Dot:
+    def _density_contours(self, k: int, name: str) -> Shape:
+        """Return the contours of class k's density, if its two variables are independent.
+
+        They lie 0.5 and 2 below the peak of the log density, as a normal's do at one and two standard deviations.
+        """
+        z_scores = np.linspace(-1, 1, 9)
+        log_peak = sum(
+            max(part.log_density(part.quantiles(z_scores)).max() + math.log(weight) for weight, part in density.parts)
+            for density in self.plane.independent[k]
+        )
+        rings_by_level = self.grid.outlines(self.grid.log_likelihoods[k], [log_peak - 0.5, log_peak - 2])
+        return Shape([ring for rings in rings_by_level for ring in rings], width=1.5, ink=k, key=name)
+
+    def _centre_dot(self, k: int, name: str, at: Point, part: int | None) -> Dot:
+        """Return the dot that drags class k, or only the mixture component `part` of it."""
+
         def move(start: Point, end: Point, pixel: Point) -> Scenario:
             scenario = self.scenario
-            for axis, each in enumerate(self.plane.names):
-                to = at[axis] + end[axis] - start[axis]
-                scenario = features.move_class(scenario, each, k, at[axis], to, pixel[axis], part)
+            for axis, variable_name in enumerate(self.plane.names):
+                target = at[axis] + end[axis] - start[axis]
+                scenario = features.move_class(scenario, variable_name, k, at[axis], target, pixel[axis], part)
             return scenario
 
         return Dot(at, "centre", name, ink=k, drag=Drag(f"“{name}”", move))
 
     def _ellipses(self, k: int, name: str, normal: Conditional) -> Iterator[Mark]:
+        """Yield a normal's ellipses at one and two standard deviations, and a handle on each axis of the outer one."""
         units = np.ptp([self.x_range, self.y_range], axis=1)
-        halves = gaussians.semi_axes(normal.covariance, units)
-        yield Shape([normal.mean + sds * (halves @ _CIRCLE).T for sds in (1, 2)], width=1.5, ink=k, key=name)
+        semi_axes = gaussians.semi_axes(normal.covariance, units)
+        yield Shape([normal.mean + sds * (semi_axes @ _CIRCLE).T for sds in (1, 2)], width=1.5, ink=k, key=name)
 
-        def handle(which: int) -> Dot:
+        def handle(axis: int) -> Dot:
             def move(_: Point, end: Point, __: Point) -> Scenario:
                 tip = (np.array(end) - normal.mean) / 2
                 return features.reshape_class(
@@ -144,96 +181,117 @@ class PlaneStage:
                     self.plane.names,
                     k,
                     normal.part,
-                    gaussians.Pull(normal.mean, halves, which, tip, units),
+                    gaussians.Pull(normal.mean, semi_axes, axis, tip, units),
                 )
 
-            at = Point(*(normal.mean + 2 * halves[:, which]))
+            at = Point(*(normal.mean + 2 * semi_axes[:, axis]))
             return Dot(at, "handle", ink=k, drag=Drag(f"the shape of “{name}”", move), screen_only=True)
 
         yield from map(handle, range(2))
 
-    def _observation(self) -> list[Mark]:
+    def _observation_marks(self) -> list[Mark]:
+        """Return a dot at the observation if both variables are observed, or a line if only one is."""
         x, y = (self.scenario.observation.get(name) for name in self.plane.names)
         if x is not None and y is not None:
             label = f"({entered(x)}, {entered(y)})"
-            return [Dot(Point(x, y), "observation", label, drag=self._observing(self.plane.names))]
+            return [Dot(Point(x, y), "observation", label, drag=self._observation_drag(self.plane.names))]
         return [
-            Guide(at, f"{name} = {entered(at)}", level, handle=True, drag=self._observing([name]))
-            for name, at, level in zip(self.plane.names, (x, y), (False, True), strict=True)
+            Guide(at, f"{name} = {entered(at)}", is_y, handle=True, drag=self._observation_drag([name]))
+            for name, at, is_y in zip(self.plane.names, (x, y), (False, True), strict=True)
             if at is not None
         ]
 
-    def _observing(self, names: Sequence[str]) -> Drag:
+    def _observation_drag(self, names: Sequence[str]) -> Drag:
+        """Return the drag that observes the named variables at the pointer."""
+
         def move(_: Point, end: Point, pixel: Point) -> Scenario:
-            values = zip(self.plane.names, self._snapped(Point(*map(rounded, end, pixel))), strict=True)
+            values = zip(self.plane.names, self._nearest_valid(Point(*map(rounded, end, pixel))), strict=True)
             return features.observe(self.scenario, {name: value for name, value in values if name in names})
 
         return Drag("the observation", move)
 
-    def _snapped(self, point: Point) -> Point:
+    def _nearest_valid(self, point: Point) -> Point:
+        """Return the point with any variable that is a count rounded to a whole number."""
         pairs = zip(self.plane.names, point, strict=True)
         return Point(*(float(round(v)) if variable(self.scenario, name).counts else v for name, v in pairs))
 
 
-def regions(stage: PlaneStage) -> Chart:
-    data = stage.analysis.data
-    points, note = ([], []) if data is None else clouds(data, stage.plane.names)
-    chart = stage.chart(
-        "Decision regions", [*stage.regions(), _boundaries(stage), *points, *stage.classes(contours=True)]
+def regions(builder: PlaneChartBuilder) -> Chart:
+    """Return the chart of the decision regions, with the classes' contours and any data on top."""
+    data = builder.analysis.data
+    points, caption = ([], []) if data is None else scatter_marks(data, builder.plane.names)
+    chart = builder.chart(
+        "Decision regions",
+        [*builder.region_shapes(), _boundaries(builder), *points, *builder.class_marks(contours=True)],
     )
-    return replace(chart, caption=[*note, *chart.caption])
+    return replace(chart, caption=[*caption, *chart.caption])
 
 
-def _boundaries(stage: PlaneStage) -> Shape:
-    return Shape([ring for rings in stage.outlines.values() for ring in rings], width=1.0, ink=TEXT)
+def _boundaries(builder: PlaneChartBuilder) -> Shape:
+    return Shape([ring for rings in builder.outlines.values() for ring in rings], width=1.0, ink=TEXT)
 
 
-def _heat(stage: PlaneStage, title: str, symbol: str, quantity: Quantity, ink: Ink, span: Range | None = None) -> Chart:
-    """Shades as nested outlines rather than pixels, so that they export as vectors."""
-    values = np.where(stage.field.actions < 0, np.nan, quantity(stage.field.belief))
-    known = values[np.isfinite(values)]
-    low, high = span or ((float(known.min()), float(known.max())) if known.size else (0.0, 0.0))
+def _heat_map(
+    builder: PlaneChartBuilder, title: str, symbol: str, quantity: Quantity, ink: Ink, span: Range | None = None
+) -> Chart:
+    """Return a heat map of `quantity`, with a colour scale over `span` or else over the values in view.
+
+    The shades are nested polygons rather than pixels, so that they export as vectors.
+    """
+    values = np.where(builder.grid.actions < 0, np.nan, quantity(builder.grid.belief))
+    finite = values[np.isfinite(values)]
+    if span is None:
+        span = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    low, high = span
+    # An end that is all but zero reads better in the legend as 0.
     low = 0.0 if abs(low) < 1e-3 * (high - low) else low
     high = 0.0 if abs(high) < 1e-3 * (high - low) else high
     levels = np.linspace(low, high, _SHADES + 1)[:-1].tolist() if high - low > 1e-9 * abs(high) else [low]
-    layers = stage.field.outlines(values, [-1e299, *levels[1:]])
+    layers = builder.grid.outlines(values, [_BELOW_EVERY_VALUE, *levels[1:]])
     marks: list[Mark] = [Ramp(layers, levels, (number(low, 3), number(high, 3)), ink=ink, key=symbol)]
-    marks += [region for region in stage.regions() if region.ink == REJECTED]
-    return stage.chart(title, [*marks, _boundaries(stage), *stage.classes(contours=False)], (symbol, quantity))
+    marks += [region for region in builder.region_shapes() if region.ink == REJECTED]
+    return builder.chart(
+        title, [*marks, _boundaries(builder), *builder.class_marks(contours=False)], (symbol, quantity)
+    )
 
 
-def _posterior(stage: PlaneStage, title: str) -> Chart:
-    k, name = stage.subject(stage.scenario.classes)
-    return _heat(stage, title, f"P({name}|x)", lambda belief: belief.posteriors[k], k, (0.0, 1.0))
+def _posterior_map(builder: PlaneChartBuilder, title: str) -> Chart:
+    k, name = builder.subject(builder.scenario.classes)
+    return _heat_map(builder, title, f"P({name}|x)", lambda belief: belief.posteriors[k], k, (0.0, 1.0))
 
 
-def posterior(stage: PlaneStage) -> Chart:
-    return _posterior(stage, "Posterior")
+def posterior(builder: PlaneChartBuilder) -> Chart:
+    """Return the heat map of one class's posterior P(C|x)."""
+    return _posterior_map(builder, "Posterior")
 
 
-def least_risk(stage: PlaneStage) -> Chart:
-    words, policy = terms(stage.scenario), stage.plane.policy
+def least_risk(builder: PlaneChartBuilder) -> Chart:
+    """Return the heat map of the least conditional risk of any action, or of the highest expected utility."""
+    words, policy = terms(builder.scenario), builder.plane.policy
 
     def quantity(belief: Belief) -> Floats:
         return words.sign * policy.risks(belief.posteriors).min(axis=0)
 
-    return _heat(stage, f"{words.best.capitalize()} {words.risk}", f"{words.symbol}(α|x)", quantity, QUIET)
+    return _heat_map(builder, f"{words.best.capitalize()} {words.risk}", f"{words.symbol}(α|x)", quantity, QUIET)
 
 
-def discriminant_risk(stage: PlaneStage) -> Chart:
-    a, name = stage.subject(stage.scenario.actions)
-    loss, ink = stage.plane.policy.priced_losses[:, a], action_inks(stage.analysis)[a]
-    return _heat(stage, "Discriminant function", f"−R({name}|x)", lambda belief: -loss @ belief.posteriors, ink)
+def discriminant_risk(builder: PlaneChartBuilder) -> Chart:
+    """Return the heat map of one action's discriminant function −R(α|x)."""
+    action, name = builder.subject(builder.scenario.actions)
+    loss, ink = builder.plane.policy.priced_losses[:, action], action_inks(builder.analysis)[action]
+    return _heat_map(builder, "Discriminant function", f"−R({name}|x)", lambda belief: -loss @ belief.posteriors, ink)
 
 
-def discriminant_posterior(stage: PlaneStage) -> Chart:
-    return _posterior(stage, "Discriminant function")
+def discriminant_posterior(builder: PlaneChartBuilder) -> Chart:
+    """Return the heat map of one class's discriminant function P(C|x)."""
+    return _posterior_map(builder, "Discriminant function")
 
 
-def discriminant_joint(stage: PlaneStage) -> Chart:
-    k, name = stage.subject(stage.scenario.classes)
+def discriminant_joint(builder: PlaneChartBuilder) -> Chart:
+    """Return the heat map of one class's discriminant function p(x|C) P(C)."""
+    k, name = builder.subject(builder.scenario.classes)
 
     def quantity(belief: Belief) -> Floats:
-        return np.exp(np.minimum(belief.log_posteriors[k] + belief.log_evidence, 600))
+        return np.exp(np.minimum(belief.log_posteriors[k] + belief.log_evidence, _LARGEST_LOG_DENSITY))
 
-    return _heat(stage, "Discriminant function", f"p(x|{name}) P({name})", quantity, k)
+    return _heat_map(builder, "Discriminant function", f"p(x|{name}) P({name})", quantity, k)

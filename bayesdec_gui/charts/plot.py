@@ -1,4 +1,4 @@
-"""What the catalogue knows of a plot."""
+"""The catalogue's entry for one kind of plot."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,30 +13,41 @@ Subjects = Callable[[Analysis], Sequence[str]]
 
 
 def every_axis(scenario: Scenario) -> list[str]:
+    """Return the name of each variable that can go on an axis."""
     return [each.name for each in model_of(scenario).axes]
 
 
 @dataclass(frozen=True)
 class Plot:
+    """Describes one kind of plot: how to build its chart, what can go on its axes, and when it applies."""
+
     label: str
     build: Callable[..., Chart]
-    """Takes a Stage for one axis, a PlaneStage for two, and for none the Analysis and the Figure."""
+    """Makes the chart, from arguments that depend on `axes`.
+
+    It takes the Analysis and the Figure for no axes, a `Stage` for one, and a `PlaneChartBuilder` for two.
+    """
     axes: int = 1
+    """How many of the scenario's variables are on its axes: 0, 1 or 2."""
     candidates: Names = every_axis
-    """The variables that can be on an axis."""
+    """Lists the variables that can be on an axis."""
     subjects: Subjects = lambda _: ()
-    """The classes, actions or parameters that the plot can be about, if it offers a choice."""
+    """Lists the classes, actions or parameters that the plot can be about, if it offers a choice."""
     height: int = 42
-    """On paper, in millimetres."""
+    """Its height on paper, in millimetres."""
     needs: Callable[[Analysis], object] = lambda _: True
+    """Returns something true if the analysis has what the plot requires, such as data."""
     paired: bool = False
+    """Whether it stands beside another such plot rather than above it."""
     inputs: int = 0
     """How many of the scenario's inputs it sweeps. The figure's x and y name them."""
 
     def applies(self, analysis: Analysis) -> bool:
+        """Return whether the plot can be drawn for this analysis."""
         return len(self.candidates(analysis.scenario)) >= self.axes and bool(self.needs(analysis))
 
     def shown(self, scenario: Scenario, figure: Figure) -> tuple[str, ...]:
+        """Return the variable on each axis: the figure's choice if it is a candidate, or else the first unused one."""
         names: list[str] = []
         for wanted in (figure.x, figure.y)[: self.axes]:
             names.append(first_fitting(wanted, [name for name in self.candidates(scenario) if name not in names]))

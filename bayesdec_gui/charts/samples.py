@@ -1,4 +1,4 @@
-"""A rule evaluated at the points that a chart will draw."""
+"""Chooses the range and the points that a chart along one variable draws, and evaluates the rule there."""
 
 import math
 from functools import cached_property
@@ -14,51 +14,62 @@ from bayesdec_gui.core.util.arrays import Floats, Ints
 
 _POINTS = 400
 _MOST_BARS = 90
+_LARGEST_LOG_LIKELIHOOD = 300  # keeps an infinite density, and its products with the losses, finite
 
 
 class Samples:
-    """Series × points. A quantity that is undefined at an impossible point is NaN there."""
+    """Holds a rule's likelihoods, posteriors, risks and actions at the points `x`, which are in rising order."""
 
     def __init__(self, rule: AxisRule, x: Floats) -> None:
         self.rule, self.x = rule, x
-        self._logs = rule.log_likelihoods(x)
-        self._belief = bayes_update(rule.log_priors[:, None], self._logs)
+        self._log_likelihoods = rule.log_likelihoods(x)
+        self._belief = bayes_update(rule.log_priors[:, None], self._log_likelihoods)
 
     @cached_property
     def likelihoods(self) -> Floats:
-        return np.exp(np.minimum(self._logs, 300))
+        """p(x|C), as classes × points."""
+        return np.exp(np.minimum(self._log_likelihoods, _LARGEST_LOG_LIKELIHOOD))
 
     @cached_property
     def joint(self) -> Floats:
+        """p(x|C) P(C), as classes × points."""
         return self.rule.priors[:, None] * self.likelihoods
 
     @cached_property
     def posteriors(self) -> Floats:
+        """P(C|x), as classes × points. It is NaN at an impossible point."""
         return np.where(self._belief.log_evidence > -np.inf, self._belief.posteriors, np.nan)
 
     @cached_property
     def risks(self) -> Floats:
+        """R(α|x), as actions × points. It is NaN at an impossible point."""
         return self.rule.policy.risks(self.posteriors)
 
     @cached_property
     def actions(self) -> Ints:
+        """The index of the action at each point, or −1 at an impossible one."""
         return self.rule.policy.choose(self._belief)
 
     @cached_property
-    def stretches(self) -> list[tuple[float, float, int]]:
+    def regions(self) -> list[tuple[float, float, int]]:
         """The low end, high end and action of each decision region."""
         return [(region.low, region.high, region.action) for region in self.rule.regions]
 
     def between(self, low: float, high: float) -> slice:
+        """Return the slice of the points from `low` to `high`, both included."""
         return slice(self.x.searchsorted(low, "left"), self.x.searchsorted(high, "right"))
 
 
 def shows_bars(rule: AxisRule, x_range: Range) -> bool:
+    """Return whether to draw bars rather than curves, as for named outcomes and for a short range of counts."""
     return bool(rule.outcomes) or (rule.is_discrete and x_range[1] - x_range[0] <= _MOST_BARS)
 
 
 def home_range(analysis: Analysis, rule: AxisRule) -> Range:
-    """The bulk of the classes, widened to the user's own markers unless they would dwarf it."""
+    """Return the default range to plot, which holds nearly all cases of each class.
+
+    It is widened to the observation and the user's own threshold, unless they are so far out that they would dwarf it.
+    """
     if not isinstance(rule, Rule1D):
         return -0.5, len(rule.outcomes) - 0.5
     low, high = rule.bulk
@@ -66,12 +77,17 @@ def home_range(analysis: Analysis, rule: AxisRule) -> Range:
     markers = [analysis.scenario.observation.get(rule.name), analysis.trial and analysis.trial.at]
     near = [x for x in markers if isinstance(x, float) and low - reach < x < high + reach]
     low, high = min([low, *near]), max([high, *near])
-    margin = max(0.03 * (high - low), 0.7 * rule.is_discrete)
+    least_margin = 0.7 if rule.is_discrete else 0.0  # room for the bars at each end
+    margin = max(0.03 * (high - low), least_margin)
     return low - margin, high + margin
 
 
 def points_in(rule: AxisRule, x_range: Range, extra: list[float]) -> Floats:
-    """Evenly spaced points, plus those that show each narrow feature and end each region exactly."""
+    """Return the sorted x values to draw over `x_range`.
+
+    Bars get every outcome or whole number. Curves get evenly spaced points, plus those that show each narrow peak, the
+    thresholds and the `extra` ones.
+    """
     if not isinstance(rule, Rule1D):
         return np.arange(len(rule.outcomes), dtype=float)
     low, high = x_range
@@ -84,8 +100,9 @@ def points_in(rule: AxisRule, x_range: Range, extra: list[float]) -> Floats:
 
 
 def height_of(x: Floats, curves: Floats) -> float:
-    """The height that shows the curves, cutting off a pole or a needle that would flatten all else."""
+    """Return the top of a y axis for `curves` (series × points), cutting off a spike that would flatten the rest."""
     highest = curves.max(axis=0)
-    even = np.interp(np.linspace(x[0], x[-1], 200), x, highest)
-    usual = 2.5 * float(np.partition(even, -4)[-4])
-    return min(float(highest.max()), usual if usual > 1e-4 * even.max() else math.inf)
+    resampled = np.interp(np.linspace(x[0], x[-1], 200), x, highest)
+    # A spike covers under 2% of the width, so the fourth highest of 200 evenly spaced values is not part of one.
+    ceiling = 2.5 * float(np.partition(resampled, -4)[-4])
+    return min(float(highest.max()), ceiling if ceiling > 1e-4 * resampled.max() else math.inf)

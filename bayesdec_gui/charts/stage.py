@@ -1,4 +1,4 @@
-"""What the charts along one variable share: samples, regions, thresholds and the observation."""
+"""Builds the parts that all charts along one variable share: series, regions, thresholds and the observation."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -21,60 +21,77 @@ from bayesdec_gui.text.formats import entered, number, probability, to_step
 from bayesdec_gui.text.rule import edge_texts, keyed_actions
 
 Quantity = Callable[[Samples], Floats]
+"""Computes what a chart plots, as series × points."""
 
-_LINE_HINT = "Drag a curve or a marker. Double-click to observe there. Scroll to zoom."
-_FIXED_HINT = "Double-click to observe there. Scroll to zoom."
+_DRAG_HINT = "Drag a curve or a marker. Double-click to observe there. Scroll to zoom."
+_NO_DRAG_HINT = "Double-click to observe there. Scroll to zoom."
 _OUTCOME_HINT = "Double-click an outcome to observe it."
+_BAR_GROUP_WIDTH = 0.8  # of all the bars at one x, which leaves a gap before the next x
+_MOST_LABELLED_OUTCOMES = 12
 
 
 class Stage:
-    def __init__(self, analysis: Analysis, rule: AxisRule, x_range: Range | None, held: bool) -> None:
-        self.analysis, self.scenario, self.rule, self.held = analysis, analysis.scenario, rule, held
+    """Builds charts along one variable, which share their x range and their sample points."""
+
+    def __init__(self, analysis: Analysis, rule: AxisRule, x_range: Range | None, others_held: bool) -> None:
+        """Prepare to chart `rule` over `x_range`, or over its default range if that is None.
+
+        `others_held` says whether the rule is a slice, with other variables held at fixed values.
+        """
+        self.analysis, self.scenario, self.rule = analysis, analysis.scenario, rule
+        self.others_held = others_held
         self.x_range = x_range or home_range(analysis, rule)
-        self.bars = shows_bars(rule, self.x_range)
+        self.uses_bars = shows_bars(rule, self.x_range)
         self.action_inks = action_inks(analysis)
         self.outcomes = rule.outcomes
 
     @cached_property
     def samples(self) -> Samples:
+        """The rule evaluated at the points to draw."""
         trial = self.analysis.trial
         return Samples(self.rule, points_in(self.rule, self.x_range, [trial.at] if trial else []))
 
     @cached_property
     def observed(self) -> float | None:
+        """The x of the observation, or None if this variable is not observed."""
         return self.rule.position_of(self.scenario.observation)
 
     def series(
         self,
         quantity: Quantity,
         names: Sequence[str],
-        inks: Sequence[Ink],
+        colour_ids: Sequence[Ink],
         drags: Sequence[Drag | None] = (),
-        chosen: bool = False,
+        highlight_chosen: bool = False,
     ) -> list[Mark]:
-        """A curve or a set of bars for each row. With `chosen`, rows are actions and the best is stressed."""
+        """Return a curve, or a set of bars, for each row of `quantity`. Curves get a dot at the observation.
+
+        With `highlight_chosen`, the rows are actions, and each one stands out wherever the rule chooses it.
+        """
         samples, marks = self.samples, list[Mark]()
         values = quantity(samples)
-        slot = 0.8 / len(values)
-        for i, (y, name, ink) in enumerate(zip(values, names, inks, strict=False)):
+        bar_width = _BAR_GROUP_WIDTH / len(values)
+        for i, (y, name, ink) in enumerate(zip(values, names, colour_ids, strict=False)):
             drag = drags[i] if drags else None
-            if self.bars:
-                labels = [probability(value) for value in y] if 0 < len(self.outcomes) <= 12 else []
-                pale = (samples.actions != i).tolist() if chosen else []
-                marks.append(
-                    Bars(samples.x, y, (i + 0.5) * slot - 0.4, slot, labels, pale, ink=ink, key=name, drag=drag)
+            if self.uses_bars:
+                labels = (
+                    [probability(value) for value in y] if 0 < len(self.outcomes) <= _MOST_LABELLED_OUTCOMES else []
                 )
+                pale = (samples.actions != i).tolist() if highlight_chosen else []
+                offset = (i + 0.5) * bar_width - _BAR_GROUP_WIDTH / 2
+                marks.append(Bars(samples.x, y, offset, bar_width, labels, pale, ink=ink, key=name, drag=drag))
             else:
-                marks.append(Curve(samples.x, y, 1.3 if chosen else 2.0, ink=ink, key=name, drag=drag))
-        if self.bars:
+                marks.append(Curve(samples.x, y, 1.3 if highlight_chosen else 2.0, ink=ink, key=name, drag=drag))
+        if self.uses_bars:
             return marks
-        for low, high, action in samples.stretches if chosen else ():
-            if action < len(values):
-                part = samples.between(low, high)
-                marks.append(Curve(samples.x[part], values[action, part], 3.2, ink=inks[action]))
+        if highlight_chosen:
+            for low, high, action in samples.regions:
+                if action < len(values):
+                    part = samples.between(low, high)
+                    marks.append(Curve(samples.x[part], values[action, part], 3.2, ink=colour_ids[action]))
         if self.observed is not None:
-            here = quantity(self._at_observation)[:, 0]
-            marks += [Dot(Point(self.observed, y), ink=ink) for y, ink in zip(here, inks, strict=False)]
+            heights = quantity(self._at_observation)[:, 0]
+            marks += [Dot(Point(self.observed, y), ink=ink) for y, ink in zip(heights, colour_ids, strict=False)]
         return marks
 
     def chart(
@@ -86,11 +103,17 @@ class Stage:
         quantity: Quantity,
         names: Sequence[str],
     ) -> Chart:
+        """Return a chart of `marks`, with the decision regions behind them and the vertical guides in front.
+
+        Under the pointer, it reads out the action and each row of `quantity`, labelled by `names`.
+        """
+
         def read_out(point: Point) -> str:
-            x = self._snapped(point.x)
+            x = self._nearest_valid(point.x)
             here = Samples(self.rule, np.array([x]))
             where = self.outcomes[int(x)] if self.outcomes else to_step(x, np.ptp(self.x_range) / 1000)
-            values = [f"{name} {number(y)}" for name, (y,) in zip(names, quantity(here), strict=False) if y == y]
+            heights = zip(names, quantity(here)[:, 0], strict=False)
+            values = [f"{name} {number(y)}" for name, y in heights if not np.isnan(y)]
             action = keyed_actions(self.analysis)[here.actions[0]]
             return "   ·   ".join([f"{self.rule.name} = {where}  →  {action}", *values])
 
@@ -104,9 +127,15 @@ class Stage:
             x_names=self.outcomes,
             whole_x=self.rule.is_discrete,
             read_out=read_out,
-            hint=_OUTCOME_HINT if self.outcomes else _LINE_HINT if self.rule.has_densities else _FIXED_HINT,
-            pick=self._observe,
+            hint=self._hint,
+            pick=self._observation_drag,
         )
+
+    @property
+    def _hint(self) -> str:
+        if self.outcomes:
+            return _OUTCOME_HINT
+        return _DRAG_HINT if self.rule.has_densities else _NO_DRAG_HINT
 
     @cached_property
     def _at_observation(self) -> Samples:
@@ -114,40 +143,44 @@ class Stage:
 
     @cached_property
     def _regions(self) -> list[Mark]:
+        """A band for each decision region, and for the bootstrap interval of each threshold in view."""
         names = self.rule.policy.actions
         marks: list[Mark] = [
-            Band(low, high, names[a], ink=self.action_inks[a]) for low, high, a in self.samples.stretches
+            Band(low, high, names[a], ink=self.action_inks[a]) for low, high, a in self.samples.regions
         ]
         metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule.axis else None
         if metrics and isinstance(metrics.cut_intervals, list):
-            cuts, (low, high) = zip(self.rule.thresholds, metrics.cut_intervals, strict=False), self.x_range
-            marks += [Doubt(*each, key="95% interval of a cut") for cut, each in cuts if low <= cut.at <= high]
+            low, high = self.x_range
+            for threshold, interval in zip(self.rule.thresholds, metrics.cut_intervals, strict=False):
+                if low <= threshold.at <= high:
+                    marks.append(Doubt(*interval, key="95% interval of a cut"))
         return marks
 
     @cached_property
     def _guides(self) -> list[Mark]:
+        """Vertical lines at the thresholds, at the user's own and the least-error ones, and at the observation."""
         guides: list[Mark] = []
         if isinstance(self.rule, Rule1D):
             texts = edge_texts(self.rule)
             guides += [Guide(each.at, texts[each.at], dash="dashed") for each in self.rule.thresholds]
         if (trial := self.analysis.trial) is not None:
             shown = {guide.at for guide in guides if isinstance(guide, Guide)}
-            best = [
+            least_error = [
                 at for at in trial.least_error.thresholds if at not in shown and self.x_range[0] < at < self.x_range[1]
             ]
             name = "for error" if trial.is_counted else "least error"
-            guides += [Guide(at, name, dash="dotted", ink=QUIET) for at in best]
+            guides += [Guide(at, name, dash="dotted", ink=QUIET) for at in least_error]
             drag = Drag("your threshold", self._move_trial)
             guides.append(Guide(trial.at, f"x̂ = {entered(trial.at)}", handle=True, ink=ADDED, drag=drag))
         if self.observed is not None:
             label = f"x = {self.outcomes[int(self.observed)] if self.outcomes else entered(tidy(self.observed))}"
-            guides.append(Guide(self.observed, label, handle=True, drag=self._observe))
+            guides.append(Guide(self.observed, label, handle=True, drag=self._observation_drag))
         return guides
 
     @property
-    def _observe(self) -> Drag:
+    def _observation_drag(self) -> Drag:
         def move(_: Point, end: Point, pixel: Point) -> Scenario:
-            x = self._snapped(rounded(end.x, pixel.x))
+            x = self._nearest_valid(rounded(end.x, pixel.x))
             return observe(self.scenario, self.rule.observation_at(x))
 
         return Drag("the observation", move)
@@ -156,7 +189,8 @@ class Stage:
         at = np.floor(end.x) + 0.5 if self.rule.is_discrete else rounded(end.x, pixel.x)
         return replace(self.scenario, trial_threshold=float(at))
 
-    def _snapped(self, x: float) -> float:
+    def _nearest_valid(self, x: float) -> float:
+        """Return the nearest value that the variable can take."""
         if self.outcomes:
             x = min(max(x, 0), len(self.outcomes) - 1)
         return float(round(x)) if self.rule.is_discrete else x

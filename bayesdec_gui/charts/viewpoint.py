@@ -1,4 +1,4 @@
-"""The stretch of each variable that the window shows: the user's zoom, or one that calmly follows the scenario."""
+"""Tracks the range of each variable that the window's plots show."""
 
 from collections.abc import Sequence
 
@@ -11,44 +11,64 @@ from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.model.likelihoods.features import Variable
 from bayesdec_gui.core.model.scenario import variable
 
+_WIDEST_ZOOM = 1e110
+
 
 class Viewpoint:
+    """Remembers the user's zoom on each variable, and an automatic range that ignores small edits to the scenario."""
+
     def __init__(self) -> None:
         self._zooms: dict[Variable, Range] = {}
-        self._homes: dict[Variable, Range] = {}
-        self._shown: dict[Variable, AxisRule] = {}
+        self._automatic_ranges: dict[Variable, Range] = {}
+        self._shown_rules: dict[Variable, AxisRule] = {}
 
     @property
     def zooms(self) -> dict[str, Range]:
-        return {each.name: self._zooms[each] for each in self._shown if each in self._zooms}
+        """The ranges that the user has zoomed to, by name, for the variables on show."""
+        return {each.name: self._zooms[each] for each in self._shown_rules if each in self._zooms}
 
     def reset(self) -> None:
-        self._zooms, self._homes = {}, {}
+        """Forget the zooms and the automatic ranges."""
+        self._zooms, self._automatic_ranges = {}, {}
 
     def ranges(self, analysis: Analysis, figure: Figure, names: Sequence[str], frozen: bool) -> dict[str, Range]:
-        """While `frozen`, the ranges stay put, so that what is dragged stays under the pointer."""
+        """Update and return the range to show for each named variable. A zoom overrides the automatic range.
+
+        While `frozen`, nothing is updated, so that what is being dragged stays under the pointer.
+        """
         if not frozen:
             slicer = figure.slicer(analysis, names)
-            self._shown = {variable(analysis.scenario, n): analysis.rule.axis or slicer.along(n) for n in names}
-            wanted = {each: home_range(analysis, rule) for each, rule in self._shown.items()}
-            self._homes = {each: _steadied(self._homes.get(each), home) for each, home in wanted.items()}
-        return {each.name: home for each, home in self._homes.items()} | self.zooms
+            self._shown_rules = {
+                variable(analysis.scenario, name): analysis.rule.axis or slicer.along(name) for name in names
+            }
+            self._automatic_ranges = {
+                each: _keep_if_close(self._automatic_ranges.get(each), home_range(analysis, rule))
+                for each, rule in self._shown_rules.items()
+            }
+        return {each.name: automatic for each, automatic in self._automatic_ranges.items()} | self.zooms
 
     def zoom_to(self, ranges: Sequence[Range]) -> None:
-        """As asked, unless that is finer than the numbers or wider than makes sense."""
-        for (each, rule), (low, high) in zip(self._shown.items(), ranges, strict=False):
-            if not isinstance(rule, Rule1D):
+        """Record a zoom, given a range for each variable on show.
+
+        A range of outcomes is moved and clipped to lie within them. A range of numbers is ignored if it is absurdly
+        wide, too narrow for floats to resolve or, for counts, no more than two wide.
+        """
+        for (each, rule), (low, high) in zip(self._shown_rules.items(), ranges, strict=False):
+            if isinstance(rule, Rule1D):
+                narrowest = max(2.0 if rule.is_discrete else 0.0, 1e-12 * max(abs(low), abs(high), rule.spread))
+                if narrowest < high - low < _WIDEST_ZOOM:
+                    self._zooms[each] = low, high
+            else:
                 end = len(each.outcomes) - 0.5
                 width = min(max(high - low, 1.0), end + 0.5)
                 start = min(max(low, -0.5), end - width)
                 self._zooms[each] = start, start + width
-            elif max(2.0 * rule.is_discrete, 1e-12 * max(abs(low), abs(high), rule.spread)) < high - low < 1e110:
-                self._zooms[each] = low, high
-            if self._zooms.get(each) == self._homes[each]:
+            if self._zooms.get(each) == self._automatic_ranges[each]:
                 del self._zooms[each]
 
 
-def _steadied(shown: Range | None, wanted: Range) -> Range:
+def _keep_if_close(shown: Range | None, wanted: Range) -> Range:
+    """Return `shown` if `wanted` overhangs it by under 3% and is over 70% as wide, and otherwise `wanted`."""
     if shown is None:
         return wanted
     width = shown[1] - shown[0]

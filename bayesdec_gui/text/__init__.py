@@ -1,1 +1,1 @@
-"""Results as sentences and tables, with their plain-text, HTML and LaTeX forms."""
+"""Puts results into sentences and tables, and renders those as plain text, HTML or LaTeX."""

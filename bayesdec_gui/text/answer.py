@@ -1,4 +1,4 @@
-"""The answer: the decision at the observation, the rule, and how well it does."""
+"""Puts the answer into words: the decision at the observation, the rule, and how well the rule does."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.policy import Policy
@@ -16,10 +16,12 @@ from bayesdec_gui.text.rule import keyed_actions, rule_blocks, score_texts
 
 
 def observed_text(scenario: Scenario) -> str:
+    """Return the observation as a phrase, such as "x = 1 and y = 2"."""
     return listed([f"{name} = {entered(value)}" for name, value in scenario.observation.items()])
 
 
 def impossible_text(analysis: Analysis) -> str:
+    """Return a clause that says why the observation has no posteriors."""
     opening = f"the observation {observed_text(analysis.scenario)} is"
     if analysis.case.too_far_out:
         return f"{opening} so far from every class that 16-digit numbers cannot compare them"
@@ -29,7 +31,7 @@ def impossible_text(analysis: Analysis) -> str:
 
 
 def reason(analysis: Analysis) -> str:
-    """Why the action at the observation was chosen."""
+    """Return the sentences that say why the action at the observation was chosen, or why none was."""
     case, policy, words = analysis.case, analysis.policy, terms(analysis.scenario)
     if case.impossible:
         return f"{sentence(impossible_text(analysis))} Nothing is chosen."
@@ -37,12 +39,13 @@ def reason(analysis: Analysis) -> str:
     if policy.confidence_level is not None and case.action == policy.reject:
         return f"{opening}No posterior exceeds the confidence level {entered(policy.confidence_level)}."
     value = number(words.sign * case.risks[case.action])
-    tied = [policy.actions[a] for a in case.tied_actions]
-    tie = f" It ties with {listed([f'“{name}”' for name in tied])}, and comes first." if tied else ""
+    tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
+    tie = f" It ties with {listed(tied)}, and comes first." if tied else ""
     return f"{opening}It has the {words.best} {words.risk}{with_price(policy)}, {value}.{tie}"
 
 
 def decision_blocks(analysis: Analysis) -> list[Block]:
+    """Return the action at the observation and its reason, with tables of the posteriors and the risks."""
     scenario, case, words = analysis.scenario, analysis.case, terms(analysis.scenario)
     actions = keyed_actions(analysis)
     where = f"At {observed_text(scenario)}" if scenario.observation else "Before any observation"
@@ -61,24 +64,28 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
 
 
 def trial_blocks(analysis: Analysis, trial: Trial) -> list[Block]:
-    words, (below, above) = terms(analysis.scenario), (analysis.policy.actions[a] for a in trial.actions)
-    least, best = ("For", "For") if trial.is_counted else ("Least", words.best.capitalize())
-    scores = {"Yours": trial.score, f"{least} error": trial.least_error, f"{best} {words.risk}": trial.least_risk}
+    """Return a table that compares the user's own threshold with the rules of least error and of least risk."""
+    words = terms(analysis.scenario)
+    below, above = (analysis.policy.actions[a] for a in trial.actions)
+    if trial.is_counted:  # on the data, the calibrated rules need not be the best, so they are not called that
+        error_name, risk_name = "For error", f"For {words.risk}"
+    else:
+        error_name, risk_name = "Least error", f"{words.best.capitalize()} {words.risk}"
+    scores = {"Yours": trial.score, error_name: trial.least_error, risk_name: trial.least_risk}
     rows = [
-        (name, _where(each.thresholds, trial), probability(each.error, 4), number(words.sign * each.risk))
+        (name, _thresholds_text(each.thresholds, trial), probability(each.error, 4), number(words.sign * each.risk))
         for name, each in scores.items()
     ]
-    alone = " All three use these two actions alone." if len(analysis.policy.actions) > 2 else ""
+    note = f"Up to x̂ “{below}”, above it “{above}”."
+    if len(analysis.policy.actions) > 2:
+        note += " All three use these two actions alone."
     if trial.is_counted:
-        alone += " The other two come from the calibration. All are counted on the data, where yours may happen to win."
-    return [
-        Heading("Your threshold"),
-        Grid(rows, ("Rule", "at", "error", words.risk)),
-        Paragraph(f"Up to x̂ “{below}”, above it “{above}”.{alone}", quiet=True),
-    ]
+        note += " The other two come from the calibration. All are counted on the data, where yours may happen to win."
+    return [Heading("Your threshold"), Grid(rows, ("Rule", "at", "error", words.risk)), Paragraph(note, quiet=True)]
 
 
-def _where(thresholds: tuple[float, ...], trial: Trial) -> str:
+def _thresholds_text(thresholds: tuple[float, ...], trial: Trial) -> str:
+    """Return the thresholds if there are one or two, and otherwise how many there are."""
     texts = (
         score_texts(trial.line, thresholds)
         if isinstance(trial.line, ScoreRule)
@@ -88,23 +95,26 @@ def _where(thresholds: tuple[float, ...], trial: Trial) -> str:
 
 
 def boundary_blocks(analysis: Analysis) -> list[Block]:
+    """Return the equation of each decision boundary, or nothing unless there are two Gaussian classes."""
     lines = boundary_lines(analysis, analysis.gaussian_pair) if analysis.gaussian_pair else []
     blocks = [block for what, text in lines for block in (Paragraph(f"{what}:", quiet=True), Paragraph(text))]
     return [Heading("The boundary"), *blocks] if blocks else []
 
 
 def warning_blocks(analysis: Analysis) -> list[Block]:
+    """Return any warnings that the scores run backwards, or that a rate limit steers the rule."""
     return [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
 
 
 def overall_blocks(analysis: Analysis) -> list[Block]:
-    """What holds whatever is observed."""
+    """Return the parts of the answer that do not depend on the observation, such as the rule and its risk."""
     trial = [] if analysis.trial is None else trial_blocks(analysis, analysis.trial)
     warning = warning_blocks(analysis)
     return [*warning, *trial, *rule_blocks(analysis), *performance_blocks(analysis), *boundary_blocks(analysis)]
 
 
 def data_blocks(analysis: Analysis) -> list[Block]:
+    """Describe the scenario's data, if any: their source, their rows, the calibration and the positive class."""
     scenario, data_spec = analysis.scenario, analysis.scenario.data
     if data_spec is None:
         return []
@@ -117,21 +127,23 @@ def data_blocks(analysis: Analysis) -> list[Block]:
 
 
 def fitted_blocks(analysis: Analysis) -> list[Block]:
-    """What a fit has just made, without anything slow."""
+    """Describe the data and the rule that a fit has just made, leaving out anything that is slow to compute."""
     counted = analysis.rule.line is not None and analysis.rule.line.is_counted
     blocks = [*data_blocks(analysis), *rule_blocks(analysis, intervals=False)]
     return blocks + confusion_blocks(analysis, analysis.rule_metrics.get()) if counted else blocks
 
 
 def summary_blocks(analysis: Analysis) -> list[Block]:
-    """The problem and its answer, for someone who has not seen the scenario."""
+    """State the problem, and the decision if there is one, for someone who has not seen the scenario."""
     scenario, names = analysis.scenario, [each.name for each in variables(analysis.scenario)]
-    classes, actions = (listed([f"“{n}”" for n in each], "or") for each in (scenario.classes, analysis.policy.actions))
-    evidence = f", from its {listed(names)}" * bool(names)
+    classes = listed([f"“{name}”" for name in scenario.classes], "or")
+    actions = listed([f"“{name}”" for name in analysis.policy.actions], "or")
+    evidence = f", from its {listed(names)}" if names else ""
     problem = f"A case is {classes}. The task is to choose {actions} for it{evidence}."
-    problem += " An action's risk is its expected loss." * (scenario.utility is None)
+    if scenario.utility is None:
+        problem += " An action's risk is its expected loss."
     warning = warning_blocks(analysis)
-    # With features but no case, the rule is the answer.
+    # With features but no observation, the rule is the answer, and there is no one decision to report.
     return [Paragraph(problem), *warning, *(decision_blocks(analysis) if scenario.observation or not names else [])]
 
 

@@ -1,4 +1,4 @@
-"""The boundary between two Gaussian classes, in words and as an equation."""
+"""Describes the boundary between two Gaussian classes, in words and as an equation."""
 
 from itertools import combinations_with_replacement
 
@@ -12,33 +12,50 @@ _MOST_TERMS = 12
 
 
 def equation(boundary: Boundary, pair: GaussianPair) -> str:
-    """Solved for the last variable that appears in one linear term only, if any does."""
+    """Return the boundary's equation, solved for the last variable that appears in a linear term only.
+
+    If there is no such variable, the equation has the form "… = 0".
+    """
     names = [name if name.isidentifier() else f"[{name}]" for name in pair.names]
-    terms = {"": boundary.constant} | dict(zip(names, boundary.linear, strict=True))
+    coefficients = {"": boundary.constant} | dict(zip(names, boundary.linear, strict=True))
     for i, j in combinations_with_replacement(range(len(names)), 2):
-        terms[f"{names[i]}²" if i == j else f"{names[i]}·{names[j]}"] = boundary.quadratic[i, j] * (1 + (i != j))
-    alone = np.flatnonzero((boundary.linear != 0) & ~boundary.quadratic.any(axis=0))
-    subject = names[alone[-1]] if len(alone) else None
-    divisor = 1.0 if subject is None else -terms.pop(subject)
-    digits, text = min(4 + pair.digits_lost, 16), ""
-    for name, value in terms.items():
-        if value:
-            size = number(abs(value / divisor), digits)
-            text += f" {'−' if value / divisor < 0 else '+'} " + (
-                name if size == "1" and name else f"{size}·{name}".rstrip("·")
-            )
-    text = text.removeprefix(" + ") if text.startswith(" + ") else "−" + text[3:] if text else "0"
-    return f"{text} = 0" if subject is None else f"{subject} = {text}"
+        if i == j:
+            coefficients[f"{names[i]}²"] = boundary.quadratic[i, j]
+        else:  # the symmetric matrix holds each cross term twice
+            coefficients[f"{names[i]}·{names[j]}"] = 2 * boundary.quadratic[i, j]
+    digits = min(4 + pair.digits_lost, 16)
+    linear_only = np.flatnonzero((boundary.linear != 0) & ~boundary.quadratic.any(axis=0))
+    if not len(linear_only):
+        return f"{_sum_text(coefficients, 1.0, digits)} = 0"
+    subject = names[linear_only[-1]]
+    divisor = -coefficients.pop(subject)
+    return f"{subject} = {_sum_text(coefficients, divisor, digits)}"
+
+
+def _sum_text(coefficients: dict[str, float], divisor: float, digits: int) -> str:
+    """Write out a sum such as "2 − x + 3·y²", given each term's coefficient before it is divided by `divisor`."""
+    text = ""
+    for name, coefficient in coefficients.items():
+        if not coefficient:
+            continue
+        value = coefficient / divisor
+        size = number(abs(value), digits)
+        term = name if size == "1" and name else f"{size}·{name}".rstrip("·")
+        if text:
+            text += f" − {term}" if value < 0 else f" + {term}"
+        else:
+            text = f"−{term}" if value < 0 else term
+    return text or "0"
 
 
 def boundary_lines(analysis: Analysis, pair: GaussianPair) -> list[tuple[str, str]]:
-    """For each change of action that occurs somewhere: what it is, and its equation."""
+    """Return a description and an equation for each boundary between two actions that occurs somewhere."""
     lines, actions = [], analysis.policy.actions
     for cut in analysis.odds_cuts:
         boundary = pair.boundary(cut.log_odds)
         if boundary.kind != "none":
-            terms = np.count_nonzero(boundary.linear) + np.count_nonzero(np.triu(boundary.quadratic))
-            text = equation(boundary, pair) if terms <= _MOST_TERMS else "its equation is in the exported results"
+            term_count = np.count_nonzero(boundary.linear) + np.count_nonzero(np.triu(boundary.quadratic))
+            text = equation(boundary, pair) if term_count <= _MOST_TERMS else "its equation is in the exported results"
             if text.endswith(" = 0") and text.count("=") == 1 and boundary.quadratic.any():
                 text += f"; above 0 is “{actions[cut.above]}”"
             article = "an" if boundary.kind.startswith("e") else "a"

@@ -1,4 +1,4 @@
-"""The data behind a scenario, and how its scores are taken."""
+"""Describes the data behind a scenario, and how its scores are calibrated."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.score_rule import ScoreRule
@@ -12,49 +12,56 @@ CALIBRATIONS: dict[Method, str] = {
     "temperature": "temperature and bias",
     "none": "as they are",
 }
+"""The label that the user sees for each calibration method."""
 
 
 def source_name(data_spec: TableSpec) -> str:
-    return data_spec.file_name if data_spec.path else "pasted rows" if data_spec.text else "columns in memory"
+    """Return the name of the data file, or say where else the rows come from."""
+    if data_spec.path:
+        return data_spec.file_name
+    return "pasted rows" if data_spec.text else "columns in memory"
 
 
 def rows_text(analysis: Analysis) -> str:
-    """How many rows are used and left out, or why there are none."""
+    """Say how many rows of data are used and how many are left out, or why there are none."""
     if analysis.data is None:
-        return (
-            sentence(f"the rule stands without its data ({analysis.data_problem.reason})")
-            if analysis.data_problem is not None
-            else "They are not read yet."
-        )
+        if analysis.data_problem is None:
+            return "They are not read yet."
+        return sentence(f"the rule stands without its data ({analysis.data_problem.reason})")
     dataset, classes = analysis.data.dataset, analysis.scenario.classes
+    # A class name such as 0 is quoted, so that it does not run into its count.
     counts = [
-        f"{count:,} {name if name[:1].isalpha() else f'of “{name}”'}"
+        f"{count:,} {name}" if name[:1].isalpha() else f"{count:,} of “{name}”"
         for count, name in zip(dataset.counts, classes, strict=True)
     ]
-    used = f"{len(dataset):,} rows" + (f": {listed(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes.")
-    left = listed([f"{count:,} with {what}" for what, count in dataset.left_out.items()])
-    absent = (
-        "" if analysis.data_cover_priors else " A class with a prior above 0 has no cases, so they give no figures."
-    )
-    return f"{used} Left out: {left}.{absent}" if left else used + absent
+    text = f"{len(dataset):,} rows"
+    text += f": {listed(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes."
+    if left_out := listed([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
+        text += f" Left out: {left_out}."
+    if not analysis.data_cover_priors:
+        text += " A class with a prior above 0 has no cases, so they give no figures."
+    return text
 
 
 def backwards_warning(analysis: Analysis) -> str:
+    """Return a warning if the scores rank the classes the wrong way round (AUC below 0.5), and otherwise ""."""
     line = analysis.rule.line
     if not isinstance(line, ScoreRule) or line.ranking is None or not line.ranking.runs_backwards:
         return ""
-    taken, found = ("lower", "higher") if line.feature.lower else ("higher", "lower")
+    assumed, actual = ("lower", "higher") if line.feature.lower else ("higher", "lower")
     return (
-        f"Warning: the AUC is {number(line.ranking.auc.value)}, below 0.5. A {taken} score is taken to mean "
-        f"“{analysis.scenario.classes[line.feature.positive]}”, but in these data a {found} one does. "
+        f"Warning: the AUC is {number(line.ranking.auc.value)}, below 0.5. A {assumed} score is taken to mean "
+        f"“{analysis.scenario.classes[line.feature.positive]}”, but in these data a {actual} one does. "
         "Check the positive class and the direction."
     )
 
 
 def calibration_text(feature: Scores) -> str:
+    """Return a phrase that completes "The scores are …" with how they are calibrated."""
     match feature.calibration:
         case Isotonic(cuts):
-            return f"calibrated in {len(cuts) + 1:,} isotonic step{'s' * bool(cuts)}"
+            steps = "steps" if cuts else "step"
+            return f"calibrated in {len(cuts) + 1:,} isotonic {steps}"
         case Logistic():
             return "calibrated by a logistic curve"
         case Temperature():

@@ -1,4 +1,4 @@
-"""The figures of the Evaluate workspace: costs, rates at each cut, and the quality of the evidence."""
+"""The tables of the Evaluate workspace: risks, rates at each threshold, the AUC, Brier scores and confusion."""
 
 import math
 from collections.abc import Sequence
@@ -19,8 +19,8 @@ from bayesdec_gui.text.formats import entered, number, percent, probability
 Rows = list[Sequence[str | Keyed]]
 
 _WAITING = "…"
-_RATES = ("sensitivity", "specificity", "PPV", "NPV", "LR+", "LR−")
-_THIS_RULE = {
+_RATE_NAMES = ("sensitivity", "specificity", "PPV", "NPV", "LR+", "LR−")
+_RULE_NAME_BY_BASIS = {
     "model": "This rule",
     "training data": "This rule, on the data that chose it",
     "other data": "This rule, on data that did not choose it",
@@ -28,46 +28,59 @@ _THIS_RULE = {
 
 
 def why_no_evaluation(analysis: Analysis) -> str:
+    """Say why the rule's performance cannot be measured."""
     if analysis.scenario.data is None:
         return "These features do not say how often each case occurs, and there are no data to count."
     return f"These figures need the data. {rows_text(analysis)}"
 
 
 def evaluation_blocks(analysis: Analysis, alone: bool = True) -> list[Block]:
-    """Unless `alone`, they follow the answer, and leave out what it says."""
+    """Return all the tables of the Evaluate workspace.
+
+    With `alone` false they follow the answer in a report, and leave out what that has already said.
+    """
     if (metrics := Metrics.of(analysis)) is None:
-        return [Paragraph(why_no_evaluation(analysis), quiet=True)] * alone
-    warning = backwards_warning(analysis) * alone
-    blocks: list[Block] = [Paragraph(warning)] if warning else []
-    blocks += [*_costs(metrics), *_rates(metrics), *_evidence(metrics)]
-    return blocks + _confusion(metrics) if alone or metrics.evaluator.data else blocks
+        return [Paragraph(why_no_evaluation(analysis), quiet=True)] if alone else []
+    blocks: list[Block] = []
+    if alone and (warning := backwards_warning(analysis)):
+        blocks.append(Paragraph(warning))
+    blocks += [*_risk_blocks(metrics), *_rate_blocks(metrics), *_auc_and_brier_blocks(metrics)]
+    if alone or metrics.evaluator.data:
+        blocks += _confusion_or_pending(metrics)
+    return blocks
 
 
 def trial_label(metrics: Metrics) -> str:
+    """Return the label of the user's own threshold, which is on x or else on the log likelihood ratio."""
     at = entered(metrics.analysis.scenario.trial_threshold or 0.0)
     return f"x̂ = {at}" if metrics.analysis.rule.line is not None else f"log LR = {at}"
 
 
 def free_rejection(analysis: Analysis) -> list[str]:
+    """Return a note if the confidence rule rejects cases at no cost, and otherwise an empty list."""
     is_free = analysis.policy.confidence_level is not None and not analysis.losses.matrix[:, -1].any()
-    return ["A rejection counts as no loss here, until you give it a cost."] * is_free
+    return ["A rejection counts as no loss here, until you give it a cost."] if is_free else []
 
 
 def _risk_cells(metrics: Metrics, rule_metrics: RuleMetrics | Unavailable | Pending) -> tuple[str, str]:
+    """Return the texts of a rule's risk and of its 95% interval."""
+    if isinstance(rule_metrics, Pending):
+        return _WAITING, ""
     if not isinstance(rule_metrics, RuleMetrics):
-        return _WAITING if isinstance(rule_metrics, Pending) else "none", ""
-    sign, interval = terms(metrics.analysis.scenario).sign, rule_metrics.risk_interval
-    ends = sorted(sign * end for end in interval or ())
-    return _about(metrics) + number(sign * rule_metrics.risk), " to ".join(number(end, 3) for end in ends) or "none"
+        return "none", ""
+    sign = terms(metrics.analysis.scenario).sign
+    ends = sorted(sign * end for end in rule_metrics.risk_interval or ())
+    interval = " to ".join(number(end, 3) for end in ends) if ends else "none"
+    return _approximation_prefix(metrics) + number(sign * rule_metrics.risk), interval
 
 
-def _about(metrics: Metrics) -> str:
+def _approximation_prefix(metrics: Metrics) -> str:
     return "≈ " if metrics.evaluator.sampled else ""
 
 
 def risks_on_data(metrics: Metrics) -> tuple[Rows, list[str]]:
-    """Rows of name, risk and interval for the rule itself, and notes on them."""
-    rows: Rows = [(_THIS_RULE[metrics.basis], *_risk_cells(metrics, metrics.rule_metrics))]
+    """Return rows of (name, risk, interval) for the rule and for its cross-validation if any, and notes on them."""
+    rows: Rows = [(_RULE_NAME_BY_BASIS[metrics.basis], *_risk_cells(metrics, metrics.rule_metrics))]
     notes = []
     if metrics.basis == "training data":
         if isinstance(held_out := metrics.held_out, Unavailable):
@@ -75,35 +88,42 @@ def risks_on_data(metrics: Metrics) -> tuple[Rows, list[str]]:
         else:
             rows.append((f"This rule, cross-validated in {FOLDS} folds", *_risk_cells(metrics, held_out)))
     if isinstance(metrics.rule_metrics, RuleMetrics) and (unseen := metrics.rule_metrics.unseen):
-        name, action = metrics.analysis.scenario.classes[unseen[0]], metrics.analysis.policy.actions[unseen[1]]
+        k, a, added_risk = unseen
+        name, action = metrics.analysis.scenario.classes[k], metrics.analysis.policy.actions[a]
         notes.append(
             f"No case of “{name}” here gets “{action}”, so the bootstrap cannot see that outcome. "
-            f"With so few cases, it could still cost up to {number(unseen[2], 2)} more per case."
+            f"With so few cases, it could still cost up to {number(added_risk, 2)} more per case."
         )
     if metrics.impossible:
         notes.append(f"Rows that a fit rules out are decided by the priors alone: {metrics.impossible:,}.")
     return rows, notes
 
 
-def _costs(metrics: Metrics) -> list[Block]:
+def _risk_blocks(metrics: Metrics) -> list[Block]:
+    """Return the table that compares the rule's risk with the risks of simpler rules."""
     analysis, words = metrics.analysis, terms(metrics.analysis.scenario)
 
-    def cells(risk: float | Pending, sure: bool = False) -> tuple[str, str]:
-        return _WAITING if isinstance(risk, Pending) else _about(metrics) * (not sure) + number(words.sign * risk), ""
+    def cells(risk: float | Pending, is_exact: bool = False) -> tuple[str, str]:
+        if isinstance(risk, Pending):
+            return _WAITING, ""
+        prefix = "" if is_exact else _approximation_prefix(metrics)
+        return prefix + number(words.sign * risk), ""
 
     rows, notes = risks_on_data(metrics)
     pair = (analysis.policy.actions[a] for a in analysis.losses.action_for_class)
-    between = ": {} or {}".format(*pair) if len(analysis.scenario.classes) == 2 < len(analysis.policy.actions) else ""
+    # A single threshold chooses between two actions, which need naming if there are more.
+    has_other_actions = len(analysis.scenario.classes) == 2 and len(analysis.policy.actions) > 2
+    between = ": {} or {}".format(*pair) if has_other_actions else ""
     notes += free_rejection(analysis)
     if metrics.tried is not None:
         rows.append((f"Your threshold, {trial_label(metrics)}{between}", *cells(metrics.tried.risk)))
     if not isinstance(given := metrics.as_given, Unavailable) and (scores := only_scores(analysis.scenario)):
         usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}{between}"
         risk = given if isinstance(given, Pending) else metrics.risk_of_guessing(given.likeliest)
-        rows.append(("The highest score, as given" if scores.names[1:] else usual, *cells(risk)))
+        rows.append(("The highest score, as given" if len(scores.names) > 1 else usual, *cells(risk)))
     action, risk = metrics.constant
     rows.append(("The likeliest class", *cells(metrics.likeliest_risk)))
-    rows.append((f"Always “{analysis.policy.actions[action]}”, the best constant", *cells(risk, sure=True)))
+    rows.append((f"Always “{analysis.policy.actions[action]}”, the best constant", *cells(risk, is_exact=True)))
     width = 3 if metrics.evaluator.data else 2
     if metrics.evaluator.data:
         notes.append("Classes are weighted to your priors. Intervals are from a seeded bootstrap of each class.")
@@ -112,13 +132,20 @@ def _costs(metrics: Metrics) -> list[Block]:
 
 
 def _rate_cells(rates: Rates) -> list[str]:
-    return [
-        "undefined" if math.isnan(value) else percent(value) if i < 4 else number(value, 3)
-        for i, value in enumerate(rates)
-    ]
+    """Format the rates as percentages, and the two likelihood ratios as plain numbers."""
+    cells = []
+    for name, value in zip(_RATE_NAMES, rates, strict=True):
+        if math.isnan(value):
+            cells.append("undefined")
+        elif name.startswith("LR"):
+            cells.append(number(value, 3))
+        else:
+            cells.append(percent(value))
+    return cells
 
 
-def _rates(metrics: Metrics) -> list[Block]:
+def _rate_blocks(metrics: Metrics) -> list[Block]:
+    """Return the table of sensitivity and the like: at each threshold for two classes, and otherwise by class."""
     analysis, positive = metrics.analysis, metrics.evaluator.positive
     classes, actions = analysis.scenario.classes, analysis.policy.actions
     rows: Rows = [(" or ".join(actions[a] for a in each.called), *_rate_cells(each.metrics)) for each in metrics.points]
@@ -132,42 +159,57 @@ def _rates(metrics: Metrics) -> list[Block]:
     if not rows:
         return []
     basis = {"training data": ", on the data that chose the rule", "other data": ", on the data"}.get(metrics.basis, "")
-    header = ("Class" if positive is None else "Called positive", *_RATES)
-    return [Heading(title + basis + ", by sampling" * metrics.evaluator.sampled), Grid(rows, header)]
+    header = ("Class" if positive is None else "Called positive", *_RATE_NAMES)
+    method = ", by sampling" if metrics.evaluator.sampled else ""
+    return [Heading(title + basis + method), Grid(rows, header)]
 
 
-def _evidence(metrics: Metrics) -> list[Block]:
-    evaluator, rows, digits = metrics.evaluator, Rows(), 3 if metrics.evaluator.sampled else 4
+def _auc_and_brier_blocks(metrics: Metrics) -> list[Block]:
+    """Return the table of how good the evidence is, whatever the losses: its AUC, Brier scores and calibration."""
+    evaluator, rows = metrics.evaluator, Rows()
+    digits = 3 if evaluator.sampled else 4
 
-    def shown(value: float | None) -> str:
-        return _WAITING if value is None else _about(metrics) + probability(value, digits)
+    def value_text(value: float | None) -> str:
+        return _WAITING if value is None else _approximation_prefix(metrics) + probability(value, digits)
 
     if evaluator.has_curves:
-        area = metrics.roc.auc if isinstance(metrics.roc, Roc) else None
-        ends = " to ".join(probability(end, 4) for end in (area and area.interval) or ())
-        rows.append((f"AUC of {metrics.number}", shown(area and area.value), ends and f"DeLong 95%: {ends}"))
+        auc, interval = None, ""
+        if isinstance(metrics.roc, Roc):
+            auc = metrics.roc.auc.value
+            if ends := metrics.roc.auc.interval:
+                interval = "DeLong 95%: " + " to ".join(probability(end, 4) for end in ends)
+        rows.append((f"AUC of {metrics.number}", value_text(auc), interval))
     elif evaluator.positive is not None:
         rows.append(("AUC", "undefined", "only one class occurs"))
-    sources = {"the scores as given, at the data's mix": metrics.as_given} if evaluator.as_given else {}
-    for name, found in (sources | {"the posteriors" + ", at your priors" * bool(sources): metrics.forecasts}).items():
+    if evaluator.as_given:
+        sources = {
+            "the scores as given, at the data's mix": metrics.as_given,
+            "the posteriors, at your priors": metrics.forecasts,
+        }
+    else:
+        sources = {"the posteriors": metrics.forecasts}
+    for name, forecasts in sources.items():
         brier, calibration = None, ""
-        if isinstance(found, Forecasts):
-            brier = found.brier
+        if isinstance(forecasts, Forecasts):
+            brier = forecasts.brier
             if evaluator.data is not None:
-                calibration = f"calibration error {number(round(found.reliability.error, 12), 3)}"
-        rows.append((f"Brier score of {name}", shown(brier), calibration))
-    notes = ["The Brier score is summed over the classes."] * (evaluator.positive is None)
-    basis = ", on the data that chose the rule" * (metrics.basis == "training data")
-    return [Heading(f"The evidence{basis}"), Grid(rows), *([Paragraph(" ".join(notes), quiet=True)] * bool(notes))]
+                calibration = f"calibration error {number(round(forecasts.reliability.error, 12), 3)}"
+        rows.append((f"Brier score of {name}", value_text(brier), calibration))
+    basis = ", on the data that chose the rule" if metrics.basis == "training data" else ""
+    blocks: list[Block] = [Heading(f"The evidence{basis}"), Grid(rows)]
+    if evaluator.positive is None:
+        blocks.append(Paragraph("The Brier score is summed over the classes.", quiet=True))
+    return blocks
 
 
-def _confusion(metrics: Metrics) -> list[Block]:
+def _confusion_or_pending(metrics: Metrics) -> list[Block]:
     if isinstance(rule_metrics := metrics.rule_metrics, Pending):
         return [Paragraph(rule_metrics.message, quiet=True)]
     return confusion_blocks(metrics.analysis, rule_metrics)
 
 
 def confusion_blocks(analysis: Analysis, rule_metrics: RuleMetrics) -> list[Block]:
+    """Return the confusion matrix, in rows of data if there are any and otherwise as shares of each class."""
     cases = rule_metrics.cases
     cells = (
         [map(percent, row) for row in rule_metrics.conditional]

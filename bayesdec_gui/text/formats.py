@@ -1,4 +1,4 @@
-"""Numbers as people read them."""
+"""Formats numbers, lists and messages for people to read."""
 
 import math
 from collections.abc import Sequence
@@ -6,34 +6,39 @@ from collections.abc import Sequence
 from bayesdec_gui.core.model.likelihoods.features import Value
 from bayesdec_gui.core.util.numerals import exact_text
 
+_MOST_NAMES = 7
+_LARGEST_SAFE_LOG = 700  # exp() of anything much further from 0 overflows or loses digits to underflow
+
 
 def number(value: float, digits: int = 4) -> str:
+    """Format a value to `digits` significant digits, with a true minus sign. Whole digits below 1e12 are all kept."""
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     if 10**digits <= abs(value) < 1e12:
         text = f"{value:.0f}"
     else:
-        mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
+        mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")  # adding 0.0 turns −0 into 0
         text = f"{mantissa}e{int(exponent)}" if exponent else mantissa
     return text.replace("-", "−")
 
 
 def probability(value: float, digits: int = 3) -> str:
-    """With more digits where it would otherwise look certain."""
+    """Format a probability, with more than `digits` digits where it would otherwise round up to 1."""
     while digits < 12 and value < 1 and number(value, digits) == "1":
         digits += 1
     return number(value, digits)
 
 
 def percent(share: float) -> str:
+    """Format a share as a percentage, without rounding a near-certainty to 100% or writing out a tiny share."""
     if 0 < share < 1e-5:
         return "<0.001%"
     return ">99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{number(100 * share, 3)}%"
 
 
 def from_log(log_value: float, digits: int = 4) -> str:
-    """exp(log_value), also where that is too small or too large for a float."""
-    if math.isinf(log_value) or abs(log_value) < 700:
+    """Format exp(log_value), even where that is too small or too large for a float."""
+    if math.isinf(log_value) or abs(log_value) < _LARGEST_SAFE_LOG:
         return number(math.exp(log_value), digits)
     if abs(log_value) > 1e10:  # the logarithm's own rounding has swallowed the leading digits
         return f"exp({number(log_value, digits)})"
@@ -43,14 +48,15 @@ def from_log(log_value: float, digits: int = 4) -> str:
 
 
 def to_step(value: float, step: float) -> str:
-    """With enough digits to show a difference of `step`, and at least three."""
+    """Format a value with enough significant digits to show a difference of `step`, and at least three."""
     if value == 0 or not math.isfinite(value) or not 0 < step < math.inf:
         return number(value)
-    return number(value, min(max(math.floor(math.log10(abs(value))) - math.floor(math.log10(step)) + 1, 3), 17))
+    digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(step)) + 1
+    return number(value, min(max(digits, 3), 17))  # no float needs more than 17
 
 
 def apart(values: Sequence[float], scale: float) -> list[str]:
-    """Sorted values, to about a thousandth of `scale`, or as much finer as tells neighbours apart."""
+    """Format sorted values to about a thousandth of `scale`, or more finely where neighbours would look the same."""
     texts = []
     for i, value in enumerate(values):
         gaps = [abs(other - value) for other in values[max(i - 1, 0) : i + 2] if other != value]
@@ -59,12 +65,14 @@ def apart(values: Sequence[float], scale: float) -> list[str]:
 
 
 def entered(value: Value) -> str:
-    """A value that the user gave, in full if it is short and otherwise rounded with a trailing ellipsis."""
+    """Format a value that the user gave: in full if it is short, and otherwise rounded with a trailing ellipsis."""
     if isinstance(value, str):
         return value
-    full = exact_text(value)
-    if len(full.partition("e")[0].replace(".", "").strip("-0")) <= 7 or value == round(value):
+    mantissa = exact_text(value).partition("e")[0]
+    significant_digits = len(mantissa.replace(".", "").strip("-0"))
+    if significant_digits <= 7 or value == round(value):
         return number(value, 15)
+    # Add digits for as long as rounding would make it look like a whole number.
     digits = 4
     while digits < 15 and float(f"{value:.{digits}g}").is_integer():
         digits += 1
@@ -73,11 +81,25 @@ def entered(value: Value) -> str:
 
 
 def listed(items: Sequence[str], last: str = "and") -> str:
+    """Join items as in a sentence, such as "a, b and c". `last` is the word before the final one."""
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
+def abbreviate(names: list[str]) -> list[str]:
+    """Return a short list of names as it is, and a long one with its tail replaced by a count, such as "5 more"."""
+    if len(names) <= _MOST_NAMES:
+        return names
+    kept = _MOST_NAMES - 1
+    return [*names[:kept], f"{len(names) - kept} more"]
+
+
 def sentence(text: str) -> str:
-    """A message, which is worded to follow a file name, as a sentence of its own."""
-    first = text.partition(" ")[0]
-    is_a_name = len(first) < 3 and first not in ("a", "at", "no")
-    return (text if is_a_name else text[:1].upper() + text[1:]) + ("" if text.endswith((".", "?")) else ".")
+    """Turn a message that is worded to follow a file name into a sentence, with a capital and a full stop.
+
+    A very short first word is taken for a variable's name, such as x, and keeps its case.
+    """
+    first_word = text.partition(" ")[0]
+    is_a_name = len(first_word) < 3 and first_word not in ("a", "at", "no")
+    if not is_a_name:
+        text = text[:1].upper() + text[1:]
+    return text if text.endswith((".", "?")) else f"{text}."

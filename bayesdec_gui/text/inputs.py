@@ -1,4 +1,4 @@
-"""The scenario's tables, for reading."""
+"""Presents the scenario's input tables (priors, likelihoods and losses) for reports and workbooks."""
 
 from collections.abc import Sequence
 
@@ -12,12 +12,13 @@ from bayesdec_gui.text.formats import entered
 
 
 def sheet_cells(sheet: Sheet) -> list[list[Content]]:
-    """With a row of names on top, and a column of them at the left."""
+    """Return a table's cells row by row, with the column names on top and the row names at the left."""
     rows = [[header.text.strip(), *row] for header, row in zip(sheet.rows, sheet.contents, strict=True)]
     return [["", *(header.text for header in sheet.columns)], *rows]
 
 
 def titled_sheets(scenario: Scenario) -> list[tuple[str, Sheet]]:
+    """Return each of the scenario's input tables, with its title."""
     reject = "Reject when not confident" if isinstance(scenario.reject, ConfidenceRule) else "Reject at a cost"
     titles = {"priors": "Priors", "loss": f"{terms(scenario).payoff.capitalize()} of each action", "reject": reject}
     return [
@@ -27,18 +28,17 @@ def titled_sheets(scenario: Scenario) -> list[tuple[str, Sheet]]:
 
 
 def input_blocks(scenario: Scenario) -> list[Block]:
+    """Return a heading and a table for each of the scenario's input tables."""
     blocks: list[Block] = []
     for title, sheet in titled_sheets(scenario):
-        rows: list[Sequence[str | Keyed]] = [
-            (
-                header.text.strip() if header.ink is None else Keyed(header.text, header.ink),
-                *(
-                    "" if cell is None else f"{sheet.prefix(r, c)} {entered(cell)}".strip()
-                    for c, cell in enumerate(row)
-                ),
-            )
-            for r, (header, row) in enumerate(zip(sheet.rows, sheet.contents, strict=True))
-        ]
-        names = ["True class" * isinstance(sheet, LossSheet), *(each.text for each in sheet.columns)]
+        rows: list[Sequence[str | Keyed]] = []
+        for r, (header, row) in enumerate(zip(sheet.rows, sheet.contents, strict=True)):
+            name = header.text.strip() if header.ink is None else Keyed(header.text, header.ink)
+            cells = [
+                "" if cell is None else f"{sheet.prefix(r, c)} {entered(cell)}".strip() for c, cell in enumerate(row)
+            ]
+            rows.append((name, *cells))
+        corner = "True class" if isinstance(sheet, LossSheet) else ""
+        names = [corner, *(each.text for each in sheet.columns)]
         blocks += [Heading(title), Grid(rows, () if isinstance(sheet, RejectSheet) else names)]
     return blocks

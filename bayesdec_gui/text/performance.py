@@ -1,4 +1,4 @@
-"""How well the rule does over all cases, and how exactly that is known."""
+"""Describes how well the rule does over all cases, and how accurately that is known."""
 
 import math
 
@@ -14,36 +14,48 @@ from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
 from bayesdec_gui.text.evaluation import free_rejection, risks_on_data, why_no_evaluation
 from bayesdec_gui.text.formats import entered, number, percent, probability
 
-_PLANE_PROMISE = 1e-4
-_VISIBLE = 1e-6
-_FAINTEST = 1e-12  # the integration does not look into tails that hold less
+_LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
+_NEGLIGIBLE_ERROR = 1e-6
+_SMALLEST_TAIL = 1e-12  # the integration does not look into tails that hold less
+_CAP_TOLERANCE = 1.005  # a rate must exceed the cap by this factor to be reported as over it
 
 
 def performance_blocks(analysis: Analysis, in_a_report: bool = False) -> list[Block]:
-    """A report always names the method, and has a fuller table for the data."""
-    return [*_overall(analysis, in_a_report), *([] if in_a_report else _on_the_data(analysis)), *_bounds(analysis)]
+    """Return the rule's overall risk and rates, its risk on any data, and the error bounds for two Gaussians.
+
+    A report always names the method. It leaves out the risk on the data, for which it has a fuller table elsewhere.
+    """
+    return [
+        *_overall_blocks(analysis, in_a_report),
+        *([] if in_a_report else _data_risk_blocks(analysis)),
+        *_gaussian_bound_blocks(analysis),
+    ]
 
 
-def _overall(analysis: Analysis, in_a_report: bool) -> list[Block]:
-    modelled = analysis.is_generative and analysis.scenario.data is not None
-    blocks: list[Block] = [Heading("Over all cases" + ", if the model holds" * modelled)]
+def _overall_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
+    is_model_with_data = analysis.is_generative and analysis.scenario.data is not None
+    blocks: list[Block] = [Heading("Over all cases, if the model holds" if is_model_with_data else "Over all cases")]
     if not analysis.has_performance:
-        values = "Likelihood values cover only the named observations, so no overall risk follows from them."
-        scored = any(isinstance(feature, Classifier) for feature in analysis.scenario.features)
-        return [*blocks, Paragraph(why_no_evaluation(analysis) if scored else values, quiet=True)]
+        no_risk_text = "Likelihood values cover only the named observations, so no overall risk follows from them."
+        has_classifier = any(isinstance(feature, Classifier) for feature in analysis.scenario.features)
+        return [*blocks, Paragraph(why_no_evaluation(analysis) if has_classifier else no_risk_text, quiet=True)]
     if isinstance(performance := analysis.ask(analysis.overall), Pending):
         return [*blocks, Paragraph(performance.message, quiet=True)]
-    blocks += [*_figures(analysis, performance), *(Paragraph(note, quiet=True) for note in free_rejection(analysis))]
+    blocks += [
+        *_performance_tables(analysis, performance),
+        *(Paragraph(note, quiet=True) for note in free_rejection(analysis)),
+    ]
     if performance.method == "data":
         metrics = Metrics.of(analysis)
-        chose = " that chose the rule" * (metrics is None or metrics.basis == "training data")
-        blocks.append(Paragraph(f"Counted on the data{chose}, with the classes weighted to your priors.", quiet=True))
-    elif in_a_report or analysis.rule.axis is None or performance.error > _VISIBLE:
-        blocks.append(Paragraph(_method(performance), quiet=True))
+        data = "the data that chose the rule" if metrics is None or metrics.basis == "training data" else "the data"
+        blocks.append(Paragraph(f"Counted on {data}, with the classes weighted to your priors.", quiet=True))
+    elif in_a_report or analysis.rule.axis is None or performance.error > _NEGLIGIBLE_ERROR:
+        blocks.append(Paragraph(_method_text(performance), quiet=True))
     return blocks
 
 
-def _on_the_data(analysis: Analysis) -> list[Block]:
+def _data_risk_blocks(analysis: Analysis) -> list[Block]:
+    """Return the risk on the data and under cross-validation, with intervals, or nothing if there are no data."""
     if (metrics := Metrics.of(analysis)) is None or metrics.evaluator.data is None:
         return []
     rows, notes = risks_on_data(metrics)
@@ -55,52 +67,60 @@ def _on_the_data(analysis: Analysis) -> list[Block]:
     return [Heading("How far to trust it"), grid, *(Paragraph(note, quiet=True) for note in notes)]
 
 
-def _sampled(value: float, error: float) -> str:
+def _sampled_text(value: float, error: float) -> str:
+    """Format "value ± error", with both rounded at the error's second significant digit."""
     places = 1 - math.floor(math.log10(error))
     if not 0 <= places <= 9:
         return f"{number(value)} ± {number(error, 2)}"
     return f"{value:.{places}f} ± {error:.{places}f}".replace("-", "−")
 
 
-def _rate(value: float, performance: Performance) -> str:
+def _rate_text(value: float, performance: Performance) -> str:
+    """Format a probability to the accuracy of the method that computed it."""
     if performance.method == "quasi-Monte Carlo":
-        return (
-            _sampled(value, performance.error)
-            if value > performance.error
-            else f"< {number(value + performance.error, 1)}"
-        )
-    return _integrated(value, performance.error) if performance.method == "integration" else probability(value, 4)
+        if value > performance.error:
+            return _sampled_text(value, performance.error)
+        return f"< {number(value + performance.error, 1)}"
+    if performance.method == "integration":
+        return _integrated_text(value, performance.error)
+    return probability(value, 4)
 
 
-def _integrated(value: float, error: float) -> str:
-    """With no more digits than the integration supports."""
-    error = max(error, _FAINTEST)
+def _integrated_text(value: float, error: float) -> str:
+    """Format a value with no more digits than the integration's error supports, or as a bound if it is tiny."""
+    error = max(error, _SMALLEST_TAIL)
     if abs(value) < 10 * error:
         return f"< {number(20 * error, 1)}" if value >= 0 else "≈ 0"
     return probability(value, min(math.floor(math.log10(abs(value) / error)) + 1, 4))
 
 
-def _figures(analysis: Analysis, performance: Performance) -> list[Block]:
+def _performance_tables(analysis: Analysis, performance: Performance) -> list[Block]:
+    """Return a table of the risk, the error rate and the reject rate, and the confusion matrix."""
     words = terms(analysis.scenario)
-    is_least = (
+    is_bayes_risk = (
         analysis.policy.confidence_level is None and not analysis.rule.is_limited and performance.method != "data"
     )
-    overall = words.overall if is_least else words.risk.capitalize()
-    write = {"quasi-Monte Carlo": _sampled, "integration": _integrated}.get(performance.method)
+    risk_name = words.overall if is_bayes_risk else words.risk.capitalize()
+    format_with_error = {"quasi-Monte Carlo": _sampled_text, "integration": _integrated_text}.get(performance.method)
     risk = words.sign * performance.risk
-    metrics = [(overall, write(risk, performance.risk_error) if write and performance.risk_error else number(risk))]
+    if format_with_error and performance.risk_error:
+        risk_text = format_with_error(risk, performance.risk_error)
+    else:
+        risk_text = number(risk)
+    metrics = [(risk_name, risk_text)]
     if performance.error_rate is not None:
-        metrics.append(("Error rate", _rate(performance.error_rate, performance)))
+        metrics.append(("Error rate", _rate_text(performance.error_rate, performance)))
     if analysis.losses.rejects:
-        metrics.append(("Reject rate", _rate(performance.reject_rate, performance)))
+        metrics.append(("Reject rate", _rate_text(performance.reject_rate, performance)))
     rows: list[tuple[str | Keyed, ...]] = [
         (Keyed(name, k), *map(percent, performance.confusion[k])) for k, name in enumerate(analysis.scenario.classes)
     ]
     return [Grid(metrics), Grid(rows, ("True class", *analysis.policy.actions))]
 
 
-def _method(performance: Performance) -> str:
-    if performance.method == "exact" and performance.error > _VISIBLE:
+def _method_text(performance: Performance) -> str:
+    """Say how the figures were computed under the model, and how accurate they are."""
+    if performance.method == "exact" and performance.error > _NEGLIGIBLE_ERROR:
         return (
             f"These may be off by {percent(performance.error)} of cases, which lie nearer to the edge of a support "
             "than 16-digit numbers can resolve."
@@ -108,7 +128,9 @@ def _method(performance: Performance) -> str:
     if performance.method == "exact":
         return "Exact for these tables, with every feature observed."
     if performance.method == "integration":
-        shares, risk = (number(max(error, _PLANE_PROMISE), 1) for error in (performance.error, performance.risk_error))
+        shares, risk = (
+            number(max(error, _LEAST_CLAIMED_ERROR), 1) for error in (performance.error, performance.risk_error)
+        )
         within = shares if shares == risk else f"{shares} (the risk to within {risk})"
         return f"Integrated numerically to within {within}, with every feature observed."
     return (
@@ -117,13 +139,14 @@ def _method(performance: Performance) -> str:
     )
 
 
-def _bounds(analysis: Analysis) -> list[Block]:
+def _gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
+    """Return the distance between two Gaussian classes and their least error with its bounds, if they apply."""
     if (pair := analysis.gaussian_pair) is None:
         return []
     least = analysis.ask(analysis.least_error)
     rows = [
         ("Mahalanobis distance", number(pair.mahalanobis)),
-        ("Least possible error", "…" if isinstance(least, Pending) else _rate(least.risk, least)),
+        ("Least possible error", "…" if isinstance(least, Pending) else _rate_text(least.risk, least)),
         ("Chernoff bound", number(pair.chernoff_bound)),
         ("Bhattacharyya bound", number(pair.bhattacharyya_bound)),
     ]
@@ -135,11 +158,13 @@ def _bounds(analysis: Analysis) -> list[Block]:
 
 
 def cap_name(cap: RateLimit) -> str:
+    """Return a phrase for the rate that is limited, such as "misses of “ill”"."""
     forms = {"misses": "misses of “{}”", "false_positives": "false positives for “{}”", "action": "cases that get “{}”"}
     return forms[cap.on].format(cap.of)
 
 
 def cap_notice(analysis: Analysis) -> str:
+    """Return a notice that a rate limit steers the rule, and whether it is now exceeded, or "" if none does."""
     if (cap := analysis.scenario.cap) is None or not analysis.rule.is_limited:
         return ""
     text = (
@@ -148,6 +173,6 @@ def cap_notice(analysis: Analysis) -> str:
     )
     performance = analysis.ask(analysis.overall) if analysis.has_performance else None
     cells = analysis.losses.limited_cells(cap, analysis.scenario.classes)
-    if isinstance(performance, Performance) and (rate := performance.rate_in(cells)) > 1.005 * cap.rate:
+    if isinstance(performance, Performance) and (rate := performance.rate_in(cells)) > _CAP_TOLERANCE * cap.rate:
         text += f" The rate is now {percent(rate)}, over the cap; adopt it again in What if."
     return text

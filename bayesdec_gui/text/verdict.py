@@ -1,4 +1,4 @@
-"""The decision at the observation, as a headline and bars."""
+"""Summarises the decision at the observation as a headline, with bars for the posteriors and the risks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,29 +19,41 @@ _MOST_BARS = 5
 
 @dataclass(frozen=True)
 class Bar:
+    """Holds one labelled horizontal bar, for a class's posterior or an action's risk."""
+
     name: Keyed
     value: str
-    start: float  # as shares of the full width
+    start: float
+    """Its left end, as a share of the full width."""
     end: float
+    """Its right end, as a share of the full width."""
     strong: bool = True
+    """Whether it is drawn in full colour. The bars of the actions that were not chosen are faded."""
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """Holds the chosen action, the reason for it, and the bars that back it up."""
+
     action: Keyed
     reason: str
     groups: dict[str, Sequence[Bar]]
+    """The bars under each title. There are none if the observation is impossible."""
 
 
 def verdict(analysis: Analysis) -> Verdict:
+    """Return the decision at the observation, with bars for the likeliest classes and the best actions."""
     case, words, actions = analysis.case, terms(analysis.scenario), keyed_actions(analysis)
     if case.impossible:
         return Verdict(actions[case.action], reason(analysis), {})
     posteriors, risks, classes = case.posteriors, case.risks, analysis.scenario.classes
     values = words.sign * risks
-    low, width = min(values.min(), 0), (max(values.max(), 0) - min(values.min(), 0)) or 1.0
-    beliefs = [Bar(Keyed(classes[k], k), probability(posteriors[k]), 0, posteriors[k]) for k in _lowest(-posteriors)]
-    choices = [
+    low, high = min(values.min(), 0), max(values.max(), 0)
+    width = (high - low) or 1.0
+    class_bars = [
+        Bar(Keyed(classes[k], k), probability(posteriors[k]), 0, posteriors[k]) for k in _indices_of_lowest(-posteriors)
+    ]
+    action_bars = [
         Bar(
             actions[a],
             number(values[a]),
@@ -49,22 +61,23 @@ def verdict(analysis: Analysis) -> Verdict:
             (max(values[a], 0) - low) / width,
             a == case.action,
         )
-        for a in _lowest(risks)
+        for a in _indices_of_lowest(risks)
     ]
-    evidence = f" (evidence {from_log(case.log_evidence, 3)})" * case.has_evidence
-    if any(isinstance(each, LogisticModel) and each.weights[1:] for each in analysis.scenario.features):
+    evidence = f" (evidence {from_log(case.log_evidence, 3)})" if case.has_evidence else ""
+    if any(isinstance(each, LogisticModel) and len(each.weights) > 1 for each in analysis.scenario.features):
         evidence = " (sampled, about ±0.02)"
-    belief = f"Posterior{evidence}" if case.observed else "Prior"
+    belief_title = f"Posterior{evidence}" if case.observed else "Prior"
     groups: dict[str, Sequence[Bar]] = {
-        _titled(belief, posteriors): beliefs,
-        _titled(words.risk.capitalize() + with_price(analysis.policy), risks): choices,
+        _group_title(belief_title, posteriors): class_bars,
+        _group_title(words.risk.capitalize() + with_price(analysis.policy), risks): action_bars,
     }
     return Verdict(actions[case.action], reason(analysis), groups)
 
 
-def _lowest(values: Floats) -> list[int]:
+def _indices_of_lowest(values: Floats) -> list[int]:
+    """Return the indices of as many of the lowest values as get a bar, in their original order."""
     return sorted(np.argsort(values, kind="stable")[:_MOST_BARS].tolist())
 
 
-def _titled(title: str, values: Floats) -> str:
-    return title + f", top {_MOST_BARS} of {len(values)}" * (len(values) > _MOST_BARS)
+def _group_title(title: str, values: Floats) -> str:
+    return f"{title}, top {_MOST_BARS} of {len(values)}" if len(values) > _MOST_BARS else title
