@@ -1,4 +1,4 @@
-"""The three estimates side by side, and what each would decide."""
+"""The Learn workspace's answer as sentences and tables: the three estimates, and what each would decide."""
 
 import math
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from bayesdec_gui.text.formats import entered, from_log, listed, number, percent
 from bayesdec_gui.text.rule import edge_texts, interval_text
 
 ESTIMATES: dict[Estimator, Keyed] = {"ml": Keyed("ML", 7), "map": Keyed("MAP", ADDED), "predictive": Keyed("Bayes", 2)}
+"""The name and colour of each estimate."""
 MEANINGS: dict[Estimator, str] = {
     "ml": "ML (maximum likelihood) takes the value under which the cases are likeliest.",
     "map": "MAP (maximum a posteriori) takes the peak of prior × likelihood.",
@@ -37,90 +38,114 @@ PRIORS: dict[NamedPrior, str] = {
     "gaussian": "Gaussian on every weight",
     "angle": "flat in the angle",
 }
-_MOST_ROWS = 12
+_MOST_CLASSES = 12
+_MOST_HELD_VALUES = 8
 
 
 def cases_text(setup: Learning) -> str:
-    """The first few, as a reminder."""
+    """Return the columns' names and the first few cases on one line."""
     cases = (" ".join(map(entered, case)) for case in setup.cases[:30])
-    return f"{', '.join(setup.columns)}: {(';  ' if setup.columns[1:] else ', ').join(cases)}"
+    separator = ";  " if len(setup.columns) > 1 else ", "
+    return f"{', '.join(setup.columns)}: {separator.join(cases)}"
 
 
 def learning_blocks(analysis: Analysis) -> list[Block]:
+    """Describe the scenario's lesson: any warnings, the estimates, their decisions, and the model's details."""
     if isinstance(comparison := compare_estimates(analysis), Unavailable):
         return [Paragraph(sentence(f"these cases do not suit the model: {comparison.reason}"))]
     lesson, used = comparison.lesson, comparison.setup.used
-    details = _conjugate(lesson) if isinstance(lesson, ConjugateLesson) else _regression(comparison, lesson)
-    header = (f"From {used:,} case{'s' * (used != 1)}", "ML", "MAP", "posterior mean", "95% credible interval")
+    if isinstance(lesson, ConjugateLesson):
+        details = _conjugate_blocks(lesson)
+    else:
+        details = _regression_blocks(comparison, lesson)
+    noun = "case" if used == 1 else "cases"
+    header = (f"From {used:,} {noun}", "ML", "MAP", "posterior mean", "95% credible interval")
+    warnings = [*lesson.remarks, *convergence_warning(comparison)]
     sampling = comparison.sampling
-    is_halted = isinstance(sampling, Pending) and sampling != Pending()  # its message then says why
+    if isinstance(sampling, Pending) and sampling != Pending():  # any but the usual message says why it has stopped
+        warnings.insert(0, sampling.message)
     return [
-        *([Paragraph(sampling.message)] if isinstance(sampling, Pending) and is_halted else []),
-        *map(Paragraph, [*lesson.remarks, *convergence_warning(comparison)]),
-        Grid([_row(each, comparison.is_exact) for each in comparison.estimates], header),
-        *_decision(comparison),
+        *map(Paragraph, warnings),
+        Grid([_estimates_row(each, comparison.is_exact) for each in comparison.estimates], header),
+        *_decision_blocks(comparison),
         *details,
         Paragraph(" ".join(MEANINGS.values()), quiet=True),
     ]
 
 
-def _row(each: Estimates, exact: bool) -> list[str]:
-    width = each.interval[1] - each.interval[0] if each.interval else math.inf
+def _estimates_row(estimates: Estimates, is_exact: bool) -> list[str]:
+    """Return one parameter's row of the table, with digits to suit the width of its credible interval."""
+    interval = estimates.interval
+    width = interval[1] - interval[0] if interval else math.inf
 
-    def shown(value: float | Pending, key: str, sampled: bool = False) -> str:
+    def value_text(value: float | Pending, key: str, is_sampled: bool = False) -> str:
         if isinstance(value, Pending):
             return "…"
         if math.isnan(value):
             return "none"
-        if sampled:
+        if is_sampled:
             return f"≈ {to_step(value, width / 30)}"
         text = max(number(value), to_step(value, width / 100), key=len)
-        top, bottom = each.fractions.get(key, (0.0, 0.0))
-        is_plain = bottom > 1 and all(float(2 * part).is_integer() and part < 1e5 for part in (top, bottom))
-        return f"{number(top, 7)}/{number(bottom, 7)} = {text}" if is_plain else text
+        numerator, denominator = estimates.fractions.get(key, (0.0, 0.0))
+        # Halves count as simple, because Jeffreys's prior adds them.
+        is_simple = all(float(2 * part).is_integer() and part < 1e5 for part in (numerator, denominator))
+        return f"{number(numerator, 7)}/{number(denominator, 7)} = {text}" if denominator > 1 and is_simple else text
 
-    ends = [
-        max(number(end, 6), to_step(end, width / 100), key=len) if exact else to_step(end, width / 30)
-        for end in each.interval or ()
+    if not interval:
+        interval_cell = "…" if isinstance(estimates.mean, Pending) else "none"
+    elif is_exact:
+        interval_cell = " to ".join(max(number(end, 6), to_step(end, width / 100), key=len) for end in interval)
+    else:
+        interval_cell = "≈ " + " to ".join(to_step(end, width / 30) for end in interval)
+    return [
+        estimates.name,
+        value_text(estimates.ml, "ml"),
+        value_text(estimates.map, "map"),
+        value_text(estimates.mean, "mean", is_sampled=not is_exact),
+        interval_cell,
     ]
-    interval = "≈ " * (not exact) + " to ".join(ends) if ends else "…" if isinstance(each.mean, Pending) else "none"
-    return [each.name, shown(each.ml, "ml"), shown(each.map, "map"), shown(each.mean, "mean", not exact), interval]
 
 
-def _prediction(lesson: ConjugateLesson, found: Density | list[float] | None) -> str:
-    if found is None:
+def _prediction_text(lesson: ConjugateLesson, prediction: Density | list[float] | None) -> str:
+    """Describe a prediction by its distribution, or by its likeliest outcome."""
+    if prediction is None:
         return "none"
-    if isinstance(found, Density) and found.support == (0, 0):
-        return "always 0"
-    if isinstance(found, Density):
-        values = (f"{name} {number(getattr(found, name))}" for name in parameters(type(found)))
-        return f"{found.family().replace('_', ' ')}: {', '.join(values)}"
-    best = [name for name, p in zip(lesson.outcomes, found, strict=True) if p >= max(found) * (1 - 1e-12)]
-    return f"{listed([f'“{name}”' for name in best], 'or')}, with probability {probability(max(found), 4)}"
+    if isinstance(prediction, Density):
+        if prediction.support == (0, 0):
+            return "always 0"
+        values = (f"{name} {number(getattr(prediction, name))}" for name in parameters(type(prediction)))
+        return f"{prediction.family().replace('_', ' ')}: {', '.join(values)}"
+    highest = max(prediction)
+    likeliest = [f"“{name}”" for name, p in zip(lesson.outcomes, prediction, strict=True) if p >= highest * (1 - 1e-12)]
+    return f"{listed(likeliest, 'or')}, with probability {probability(highest, 4)}"
 
 
-def _conjugate(lesson: ConjugateLesson) -> list[Block]:
-    groups = list(enumerate(lesson.groups))[:_MOST_ROWS]
-    rows: list[Sequence[str | Keyed]] = [
-        (ESTIMATES[how], *[name] * bool(name), _prediction(lesson, lesson.prediction(k, how)))
-        for k, name in groups
-        for how in ESTIMATORS
-    ]
-    formulas = [
-        f"{family}({', '.join(number(value, 6) for value in values)})" + f" for “{name}”" * bool(name)
-        for k, name in groups
-        for family, values in [lesson.posteriors[k].formula] * lesson.posteriors[k].proper
-    ]
-    evidence = "An improper prior gives no evidence p(S)."
-    if (log_evidence := lesson.log_evidence) is not None:
-        given = ", given their classes," * bool(lesson.classes)
-        evidence = f"The evidence p(S) for these cases in this order{given} is {from_log(log_evidence)}."
-    posterior = f"The posterior is {listed(formulas)}. " * bool(formulas)
-    joint = " ML and MAP are peaks over the mean and the variance together." * (lesson.setup.model == "normal")
-    return [Heading("The next case"), Grid(rows, text_columns=3), Paragraph(posterior + evidence + joint)]
+def _conjugate_blocks(lesson: ConjugateLesson) -> list[Block]:
+    """Describe each estimate's prediction for the next case, then the posterior and the evidence."""
+    rows: list[Sequence[str | Keyed]] = []
+    formulas = []
+    for k, name in enumerate(lesson.groups[:_MOST_CLASSES]):
+        class_cell = [name] if name else []
+        rows += [
+            (ESTIMATES[how], *class_cell, _prediction_text(lesson, lesson.prediction(k, how))) for how in ESTIMATORS
+        ]
+        if lesson.posteriors[k].proper:
+            family, values = lesson.posteriors[k].formula
+            formula = f"{family}({', '.join(number(value, 6) for value in values)})"
+            formulas.append(f"{formula} for “{name}”" if name else formula)
+    text = f"The posterior is {listed(formulas)}. " if formulas else ""
+    if (log_evidence := lesson.log_evidence) is None:
+        text += "An improper prior gives no evidence p(S)."
+    else:
+        given = ", given their classes," if lesson.classes else ""
+        text += f"The evidence p(S) for these cases in this order{given} is {from_log(log_evidence)}."
+    if lesson.setup.model == "normal":
+        text += " ML and MAP are peaks over the mean and the variance together."
+    return [Heading("The next case"), Grid(rows, text_columns=3), Paragraph(text)]
 
 
 def convergence_warning(comparison: EstimateComparison) -> list[str]:
+    """Return a list of one warning if the sampler has run and has not converged, and otherwise an empty list."""
     if comparison.chains is None or comparison.chains.converged:
         return []
     return [
@@ -129,7 +154,8 @@ def convergence_warning(comparison: EstimateComparison) -> list[str]:
     ]
 
 
-def _regression(comparison: EstimateComparison, lesson: RegressionLesson) -> list[Block]:
+def _regression_blocks(comparison: EstimateComparison, lesson: RegressionLesson) -> list[Block]:
+    """Explain a regression's prior, and report the sampler's diagnostics."""
     regression, blocks = lesson.regression, list[Block]()
     notes = [f"The weights give the log odds of “{name}”." for name in lesson.classes[:1]]
     if lesson.prior in ("ridge", "gaussian"):
@@ -141,7 +167,8 @@ def _regression(comparison: EstimateComparison, lesson: RegressionLesson) -> lis
         )
     elif lesson.is_a_line:
         notes.append("A prior that is flat in the slope is not flat in the angle: it favours steep lines.")
-    blocks += [Paragraph(" ".join(notes))] * bool(notes)
+    if notes:
+        blocks.append(Paragraph(" ".join(notes)))
     if isinstance(chains := comparison.sampling, Pending):
         return [*blocks, Heading("Sampling"), Paragraph(chains.message, quiet=True)]
     if isinstance(chains, Unavailable):
@@ -161,85 +188,88 @@ def _regression(comparison: EstimateComparison, lesson: RegressionLesson) -> lis
     return [*blocks, Heading("Sampling"), Grid(rows, header), Paragraph(method, quiet=True)]
 
 
-def _cuts(candidate: Candidate) -> str:
+def _thresholds_text(candidate: Candidate) -> str:
+    """List a candidate's thresholds. Those far out in the tails are only mentioned."""
     if (line := candidate.line) is None:
         return ""
-    texts, far = edge_texts(line), len(line.thresholds) - len(candidate.thresholds)
-    return (
-        listed(
-            [
-                *(texts[at] for at in candidate.thresholds),
-                *["another far out" if far == 1 else "others far out"] * bool(far),
-            ]
-        )
-        or "none"
-    )
+    texts = edge_texts(line)
+    items = [texts[at] for at in candidate.thresholds]
+    if n_distant := len(line.thresholds) - len(items):
+        items.append("another far out" if n_distant == 1 else "others far out")
+    return listed(items) or "none"
 
 
-def _decision(comparison: EstimateComparison) -> list[Block]:
+def _decision_blocks(comparison: EstimateComparison) -> list[Block]:
+    """Tabulate the action and the thresholds under each estimate, and say what adopting one would change."""
     if isinstance(adoption := comparison.adoption, Unavailable):
         return [Paragraph(adoption.reason, quiet=True)]
-    chances, rows = comparison.chances, list[Sequence[str | Keyed]]()
-    has_cuts = any(each.line is not None for each in comparison.candidates.values())
-    for how, name in ESTIMATES.items():
-        if not isinstance(found := comparison.candidate(how), Candidate):
-            rows.append((name, "…" if isinstance(found, Pending) else "no estimate", *[""] * (1 + has_cuts)))
-            continue
-        case = found.case
-        action = "impossible" if case.impossible else found.policy.actions[case.action]
-        chance = "" if chances is None or case.impossible else _chance(float(chances[case.action]))
-        rows.append(
-            (
-                Keyed(name.text + ", in the tables" * comparison.is_in_use(found), name.ink),
-                action,
-                *[_cuts(found)] * has_cuts,
-                chance,
-            )
-        )
-    observed = next((each.scenario.observation for each in comparison.candidates.values()), {})
+    candidates = list(comparison.candidates.values())
+    has_thresholds = any(each.line is not None for each in candidates)
+    observed = candidates[0].scenario.observation if candidates else {}
     where = listed([f"{name} = {entered(value)}" for name, value in observed.items()])
-    cuts = [f"thresholds on {name}" for name in adoption.variables[:has_cuts]]
-    header = ("Decision by", f"action at {where}" if where else "action, with nothing observed", *cuts, "P(it is best)")
-    held = next((each.slicer.held for each in comparison.candidates.values()), {}) if has_cuts else {}
-    others = listed([f"{name} = {entered(value)}" for name, value in held.items()][:8])
-    holding = [Paragraph(f"These thresholds hold where {others}{'…' * (len(held) > 8)}.", quiet=True)] * bool(held)
-    return [
-        Grid(rows, header, text_columns=2),
-        *holding,
-        *_bands(comparison),
-        Paragraph(_consequences(comparison), quiet=True),
-    ]
+    header = ["Decision by", f"action at {where}" if where else "action, with nothing observed"]
+    if has_thresholds:
+        header.append(f"thresholds on {adoption.variables[0]}")
+    rows = [_decision_row(comparison, how, has_thresholds) for how in ESTIMATES]
+    blocks: list[Block] = [Grid(rows, (*header, "P(it is best)"), text_columns=2)]
+    if has_thresholds and (held := candidates[0].slicer.held):
+        values = listed([f"{name} = {entered(value)}" for name, value in held.items()][:_MOST_HELD_VALUES])
+        ellipsis = "…" if len(held) > _MOST_HELD_VALUES else ""
+        blocks.append(Paragraph(f"These thresholds hold where {values}{ellipsis}.", quiet=True))
+    return [*blocks, *_band_blocks(comparison), Paragraph(_adoption_text(comparison), quiet=True)]
 
 
-def _chance(share: float) -> str:
-    return "> 99%" if share > 0.99 else "< 1%" if share < 0.01 else f"≈ {round(100 * share)}%"
+def _decision_row(comparison: EstimateComparison, how: Estimator, has_thresholds: bool) -> Sequence[str | Keyed]:
+    """Return an estimate's name, its action, its thresholds if they have a column, and P(that action is best)."""
+    name, candidate = ESTIMATES[how], comparison.candidate(how)
+    if not isinstance(candidate, Candidate):
+        status = "…" if isinstance(candidate, Pending) else "no estimate"
+        return (name, status, "", "") if has_thresholds else (name, status, "")
+    if comparison.is_in_use(candidate):
+        name = Keyed(f"{name.text}, in the tables", name.ink)
+    case, chances = candidate.case, comparison.chances
+    action = "impossible" if case.impossible else candidate.policy.actions[case.action]
+    chance = "" if chances is None or case.impossible else _chance_text(float(chances[case.action]))
+    return (name, action, _thresholds_text(candidate), chance) if has_thresholds else (name, action, chance)
 
 
-def _bands(comparison: EstimateComparison) -> list[Block]:
+def _chance_text(share: float) -> str:
+    if share > 0.99:
+        return "> 99%"
+    if share < 0.01:
+        return "< 1%"
+    return f"≈ {round(100 * share)}%"
+
+
+def _band_blocks(comparison: EstimateComparison) -> list[Block]:
+    """Tabulate the 95% credible band of each threshold of the Bayesian rule."""
     bayes, bands = comparison.candidates.get("predictive"), comparison.bands
     if bayes is None or (line := bayes.line) is None or bands == {}:
         return []
-    texts, known = edge_texts(line), {} if isinstance(bands, Pending) else bands
-    rows = [(texts[at], f"≈ {interval_text(line, known[at])}" if known else "…") for at in bayes.thresholds]
-    gone = any(math.isinf(end) for each in known.values() for end in each)
-    note = (
-        f"From the rules of {comparison.analysis.effort.posterior_rules:,} posterior draws."
-        + " ∞ means that some have no such threshold." * gone
-    )
+    texts = edge_texts(line)
+    intervals = {} if isinstance(bands, Pending) else bands
+    rows = [(texts[at], f"≈ {interval_text(line, intervals[at])}" if intervals else "…") for at in bayes.thresholds]
+    note = f"From the rules of {comparison.analysis.effort.posterior_rules:,} posterior draws."
+    if any(math.isinf(end) for each in intervals.values() for end in each):
+        note += " ∞ means that some have no such threshold."
     return [Grid(rows, ("Bayes threshold", "95% credible band")), Paragraph(note, quiet=True)]
 
 
-def _consequences(comparison: EstimateComparison) -> str:
+def _adoption_text(comparison: EstimateComparison) -> str:
+    """Say what adopting an estimate would change in the scenario, and explain the column "P(it is best)"."""
     adoption = comparison.adoption
     assert isinstance(adoption, Adoption)
     if adoption.starts_afresh:
-        classes = listed([f"“{name}”" for name in adoption.classes[:_MOST_ROWS]])
+        classes = listed([f"“{name}”" for name in adoption.classes[:_MOST_CLASSES]])
         change = f"The cases are not of the scenario's classes, so using an estimate starts afresh, with {classes}."
     else:
-        parts = ["the priors"] * adoption.learns_priors + [f"the likelihood of {n}" for n in adoption.variables[:4]]
-        parts += ["the pasted rows"] * (adoption.keeps_its_cases and adoption.scenario.data is not None)
+        parts = ["the priors"] if adoption.learns_priors else []
+        parts += [f"the likelihood of {name}" for name in adoption.variables[:4]]
+        if adoption.stores_cases_as_data and adoption.scenario.data is not None:
+            parts.append("the pasted rows")
         change = f"Using an estimate sets {listed(parts)}."
-        change += " Any other feature stays, independent of it." * bool(adoption.variables and adoption.others)
+        if adoption.variables and adoption.kept_features:
+            change += " Any other feature stays, independent of it."
     if comparison.setup.model == "linear":
         change += " ML and MAP take one slope as certain."
     if comparison.chances is None:

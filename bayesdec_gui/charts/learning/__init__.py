@@ -1,1 +1,1 @@
-"""The plots of the Learn workspace."""
+"""Builds the plots of the Learn workspace."""

@@ -16,32 +16,36 @@ from bayesdec_gui.core.util.deferred import Unavailable
 
 
 def lesson_plots(analysis: Analysis) -> list[str]:
-    """The two to start with come first."""
+    """Return the names of the plots that suit the scenario's lesson. The first two are shown by default."""
     if isinstance(comparison := compare_estimates(analysis), Unavailable):
         return []
-    lesson, cuts = (
-        comparison.lesson,
-        ["thresholds"] * (isinstance(comparison.adoption, Adoption) and bool(comparison.adoption.variables)),
-    )
+    lesson, adoption = comparison.lesson, comparison.adoption
+    threshold_plots = ["thresholds"] if isinstance(adoption, Adoption) and adoption.variables else []
     if isinstance(lesson, ConjugateLesson):
-        names = ["parameter", *cuts, "fading", "prediction"]
+        names = ["parameter", *threshold_plots, "fading", "prediction"]
     else:
-        names, slopes = ["data", "weights", "ridge", "traces", *cuts], ["slopes", "fans"] * lesson.is_a_line
-        names = [*slopes, *names] if lesson.prior in ("flat", "angle") else [*names, *slopes]
+        names = ["data", "weights", "ridge", "traces", *threshold_plots]
+        slope_plots = ["slopes", "fans"] if lesson.is_a_line else []
+        names = [*slope_plots, *names] if lesson.prior in ("flat", "angle") else [*names, *slope_plots]
     return [f"learn-{name}" for name in names]
 
 
 def _subjects(name: str, analysis: Analysis) -> Sequence[str]:
-    """The parameters among which the plot offers a choice."""
+    """Return the parameters among which the named plot offers a choice, if any."""
     names = lesson_of(setup_in(analysis)).names
     if name in ("data", "weights"):
-        return names[1:] if len(names) > 2 + (name == "weights") else ()
+        slopes = names[1:]
+        shown_at_once = 2 if name == "weights" else 1
+        return slopes if len(slopes) > shown_at_once else ()
     return names if name in ("parameter", "prediction", "fading", "traces") else ()
 
 
 def _entry(name: str, label: str, build: Callable[[EstimateComparison, int], Chart]) -> tuple[str, Plot]:
+    """Return a plot's key and its catalogue entry. `build` is given the position of the chosen parameter."""
+
     def chart(analysis: Analysis, figure: Figure) -> Chart:
-        names = (comparison := EstimateComparison(analysis)).lesson.names
+        comparison = EstimateComparison(analysis)
+        names = comparison.lesson.names
         return build(comparison, names.index(first_fitting(figure.subject, names)))
 
     def needs(analysis: Analysis) -> bool:

@@ -1,4 +1,7 @@
-"""A regression's data and weights, its ridge path, its sampler's traces, and two priors on a slope."""
+"""Plots of a regression: its cases and weights, its ridge path, its sampler's traces, and two priors on a slope.
+
+Each plot takes the position of the chosen weight, where 0 is the intercept. Some have no use for it.
+"""
 
 from dataclasses import replace
 
@@ -20,9 +23,11 @@ from bayesdec_gui.core.util.progress import Progress, with_progress
 from bayesdec_gui.text.formats import entered, listed
 from bayesdec_gui.text.learning import ESTIMATES
 
-_ML, _MAP, _BAYES = (each.ink for each in ESTIMATES.values())
-_DRAWS = 40
+_ML_COLOUR, _MAP_COLOUR, _BAYES_COLOUR = (each.ink for each in ESTIMATES.values())
+_POSTERIOR_CURVES = 40
 _MOST_POINTS = 1500
+_MOST_DOTS = 60  # more cases than this are drawn as a cloud of small points
+_MOST_NAMED_INPUTS = 6
 
 
 def _lesson(comparison: EstimateComparison) -> RegressionLesson:
@@ -30,105 +35,139 @@ def _lesson(comparison: EstimateComparison) -> RegressionLesson:
     return comparison.lesson
 
 
-def _peaks(lesson: RegressionLesson) -> list[tuple[str, Ink, Floats]]:
-    both = ("ML", _ML, lesson.regression.ml), ("MAP", _MAP, lesson.regression.map)
-    return [(name, ink, weights) for name, ink, weights in both if not isinstance(weights, Unavailable)]
+def _point_estimates(lesson: RegressionLesson) -> list[tuple[str, Ink, Floats]]:
+    """Return the name, colour and weights of the ML and the MAP estimate, leaving out any that does not exist."""
+    both = ("ML", _ML_COLOUR, lesson.regression.ml), ("MAP", _MAP_COLOUR, lesson.regression.map)
+    return [(name, colour, weights) for name, colour, weights in both if not isinstance(weights, Unavailable)]
 
 
-def _points(comparison: EstimateComparison, x: Floats, y: Floats) -> list[Mark]:
-    lesson, marks, known = _lesson(comparison), list[Mark](), comparison.analysis.scenario.classes
+def _case_marks(comparison: EstimateComparison, x: Floats, y: Floats) -> list[Mark]:
+    """Return the cases as points, in the scenario's colours if the scenario has all their classes."""
+    lesson, scenario_classes = _lesson(comparison), comparison.analysis.scenario.classes
+    marks: list[Mark] = []
     for k, name in enumerate(lesson.classes or [""]):
-        own = np.flatnonzero(lesson.labels[: min(comparison.setup.used, _MOST_POINTS)] == k)
-        ink = TEXT if not name else known.index(name) if set(lesson.classes) <= set(known) else k
-        if comparison.setup.used > 60:
-            marks.append(Cloud(x[own], y[own], ink=ink, key=name))
+        rows = np.flatnonzero(lesson.labels[: min(comparison.setup.used, _MOST_POINTS)] == k)
+        if not name:
+            colour = TEXT
+        elif set(lesson.classes) <= set(scenario_classes):
+            colour = scenario_classes.index(name)
         else:
-            marks += [Dot(Point(x[i], y[i]), ink=ink, key=name) for i in own]
+            colour = k
+        if comparison.setup.used > _MOST_DOTS:
+            marks.append(Cloud(x[rows], y[rows], ink=colour, key=name))
+        else:
+            marks += [Dot(Point(x[i], y[i]), ink=colour, key=name) for i in rows]
     return marks
 
 
-def _boundary(constant: float, across: float, up: float, ranges: tuple[Range, Range]) -> tuple[Floats, Floats]:
-    """The part of constant + across·x + up·y = 0 that is in view."""
+def _boundary(constant: float, x_weight: float, y_weight: float, ranges: tuple[Range, Range]) -> tuple[Floats, Floats]:
+    """Return the x and y of the points where the line constant + x_weight·x + y_weight·y = 0 meets the view's edges."""
     x, y = np.array(ranges)
     with np.errstate(all="ignore"):
-        points = np.hstack([[x, -(constant + across * x) / up], [-(constant + up * y) / across, y]])
+        points = np.hstack([[x, -(constant + x_weight * x) / y_weight], [-(constant + y_weight * y) / x_weight, y]])
     points = points[:, (points[0] >= x[0]) & (points[0] <= x[1]) & (points[1] >= y[0]) & (points[1] <= y[1])]
     return points[0, points[0].argsort()], points[1, points[0].argsort()]
 
 
 def data(comparison: EstimateComparison, position: int) -> Chart:
-    lesson, j = _lesson(comparison), max(position - 1, 0)
+    """Plot the cases along one input, with the ML and MAP fits and some fits drawn from the posterior.
+
+    A logistic regression on several inputs is shown over two of them, and each fit as its line of even odds.
+    """
+    lesson = _lesson(comparison)
     inputs, names = lesson.inputs, lesson.input_names
-    shown = [j, (j + 1) % len(names)] if lesson.classes and names[1:] else [j]
-    y = inputs[:, shown[1]] if shown[1:] else lesson.y
-    ranges = around(inputs[:, j], 0.15), (-0.05, 1.05) if lesson.classes and not shown[1:] else around(y, 0.25)
-    x, held = np.linspace(*ranges[0], 161), np.append(1.0, inputs.mean(axis=0) if len(inputs) else np.zeros(len(names)))
+    j = max(position - 1, 0)
+    is_plane = bool(lesson.classes) and len(names) > 1
+    shown = [j, (j + 1) % len(names)] if is_plane else [j]
+    if is_plane:
+        y, y_label = inputs[:, shown[1]], names[shown[1]]
+        y_range = around(y, 0.25)
+    elif lesson.classes:
+        y, y_label, y_range = lesson.y, f"P({lesson.classes[0]}|x)", (-0.05, 1.05)
+    else:
+        y, y_label, y_range = lesson.y, lesson.column, around(lesson.y, 0.25)
+    ranges = around(inputs[:, j], 0.15), y_range
+    x = np.linspace(*ranges[0], 161)
+    # What each weight is multiplied by: 1 for the intercept, 0 for an input on an axis, and the mean for the others.
+    held = np.append(1.0, inputs.mean(axis=0) if len(inputs) else np.zeros(len(names)))
     held[np.add(shown, 1)] = 0.0
 
     def curve(weights: Floats) -> tuple[Floats, Floats]:
-        if shown[1:]:
+        if is_plane:
             return _boundary(weights @ held, weights[1 + j], weights[1 + shown[1]], ranges)
         fitted = weights @ held + weights[1 + j] * x
         return x, special.expit(fitted) if lesson.classes else fitted
 
-    draws = comparison.weight_draws(_DRAWS)
-    marks: list[Mark] = [
-        Curve(*curve(w), 1.0, opacity=0.25, ink=_BAYES, key="posterior draws") for w in (() if draws is None else draws)
-    ]
-    marks += [
-        Curve(*curve(w), 2.2, "dashed" if ink == _MAP else "solid", ink=ink, key=n) for n, ink, w in _peaks(lesson)
-    ]
-    others = [name for i, name in enumerate(names) if i not in shown]
-    caption = [f"The lines hold {listed(others[:6])}{'…' * (len(others) > 6)} at the mean."] * bool(others)
-    caption += ["ML has no answer to draw."] * isinstance(lesson.regression.ml, Unavailable)
-    caption += [f"The first {_MOST_POINTS:,} cases are drawn."] * (comparison.setup.used > _MOST_POINTS)
-    up = names[shown[1]] if shown[1:] else f"P({lesson.classes[0]}|x)" if lesson.classes else lesson.column
-    title = "Boundaries of even odds" if shown[1:] else "The cases and the fits"
-    return paired(title, (names[j], up), ranges, [*marks, *_points(comparison, inputs[:, j], y)], caption=caption)
+    marks: list[Mark] = []
+    if (draws := comparison.weight_draws(_POSTERIOR_CURVES)) is not None:
+        marks += [Curve(*curve(draw), 1.0, opacity=0.25, ink=_BAYES_COLOUR, key="posterior draws") for draw in draws]
+    for name, colour, estimate in _point_estimates(lesson):
+        marks.append(Curve(*curve(estimate), 2.2, "dashed" if name == "MAP" else "solid", ink=colour, key=name))
+    marks += _case_marks(comparison, inputs[:, j], y)
+    caption = []
+    if others := [name for i, name in enumerate(names) if i not in shown]:
+        ellipsis = "…" if len(others) > _MOST_NAMED_INPUTS else ""
+        caption.append(f"The lines hold {listed(others[:_MOST_NAMED_INPUTS])}{ellipsis} at the mean.")
+    if isinstance(lesson.regression.ml, Unavailable):
+        caption.append("ML has no answer to draw.")
+    if comparison.setup.used > _MOST_POINTS:
+        caption.append(f"The first {_MOST_POINTS:,} cases are drawn.")
+    title = "Boundaries of even odds" if is_plane else "The cases and the fits"
+    return paired(title, (names[j], y_label), ranges, marks, caption=caption)
 
 
 def weights(comparison: EstimateComparison, position: int) -> Chart:
+    """Plot contours of the prior, the likelihood and the posterior over two weights, with the others at MAP."""
     lesson, title = _lesson(comparison), "Over two weights"
-    regression, count = lesson.regression, len(lesson.names)
-    if isinstance(peak := regression.map, Unavailable):
-        return empty(title, peak.reason)
-    pair = [0, 1] if count == 2 else [max(position, 1), max(position, 1) % (count - 1) + 1]
+    regression, n_weights = lesson.regression, len(lesson.names)
+    if isinstance(mode := regression.map, Unavailable):
+        return empty(title, mode.reason)
+    slope = max(position, 1)
+    pair = [0, 1] if n_weights == 2 else [slope, slope % (n_weights - 1) + 1]  # the chosen slope and the next one
     sds = np.linalg.norm(regression.root, axis=1)
-    near = [w for w in (np.zeros(count), *(w for _, _, w in _peaks(lesson))) if (abs(w - peak) < 10 * sds)[pair].all()]
-    across, up = (around([peak[i] - 3.2 * sds[i], peak[i] + 3.2 * sds[i], *(w[i] for w in near)], 0.2) for i in pair)
+    estimates = _point_estimates(lesson)
+    # The view holds the posterior, and also the origin and the ML estimate unless they are far from it.
+    landmarks = [np.zeros(n_weights), *(w for _, _, w in estimates)]
+    near = [w for w in landmarks if (abs(w - mode) < 10 * sds)[pair].all()]
+    x_range, y_range = (
+        around([mode[i] - 3.2 * sds[i], mode[i] + 3.2 * sds[i], *(w[i] for w in near)], 0.2) for i in pair
+    )
 
-    def contours(progress: Progress) -> list[Mark]:
-        mesh, marks = Mesh(across, up, 110), list[Mark]()
-        points = np.tile(peak, (len(mesh.x) * len(mesh.y), 1))
+    def trace_contours(progress: Progress) -> list[Mark]:
+        mesh, marks = Mesh(x_range, y_range, 110), list[Mark]()
+        points = np.tile(mode, (len(mesh.x) * len(mesh.y), 1))
         points[:, pair] = np.column_stack([each.ravel() for each in np.meshgrid(mesh.x, mesh.y)])
-        parts = np.array_split(points, 1 + comparison.setup.used // 100)
-        likelihood = np.concatenate([regression.log_likelihood(part) for part in with_progress(parts, progress)])
-        prior = regression.log_prior(points)
-        for key, ink, logs in (
-            ("prior", QUIET, prior),
-            ("likelihood", _ML, likelihood),
-            ("posterior", _BAYES, prior + likelihood),
+        chunks = np.array_split(points, 1 + comparison.setup.used // 100)
+        log_likelihood = np.concatenate([regression.log_likelihood(each) for each in with_progress(chunks, progress)])
+        log_prior = regression.log_prior(points)
+        for key, colour, logs in (
+            ("prior", QUIET, log_prior),
+            ("likelihood", _ML_COLOUR, log_likelihood),
+            ("posterior", _BAYES_COLOUR, log_prior + log_likelihood),
         ):
             if np.ptp(logs) > 0.5:
+                # A normal's log density falls by 0.5 at one sd, and by 2 at two.
                 rings = [ring for level in mesh.outlines(logs - logs.max(), [-0.5, -2.0]) for ring in level]
-                marks.append(Shape(rings, width=2.0 if ink == _BAYES else 1.3, ink=ink, key=key))
+                marks.append(Shape(rings, width=2.0 if key == "posterior" else 1.3, ink=colour, key=key))
         return marks
 
-    found = comparison.analysis.ask(
-        comparison.analysis.cache.deferred(("weights", *pair), contours, comparison.setup.used <= 100)
-    )
-    if isinstance(found, Pending):
-        return waiting(title, found)
-    dots = [Dot(Point(*w[pair]), "centre", name, 0.8, ink=ink) for name, ink, w in _peaks(lesson)]
-    caption = ["Rings are like 1 and 2 sd." + " Other weights are at MAP." * (count > 2)]
-    caption += ["The prior is nearly flat here."] * all(mark.key != "prior" for mark in found)
+    deferred = comparison.analysis.cache.deferred(("weights", *pair), trace_contours, comparison.setup.used <= 100)
+    if isinstance(contours := comparison.analysis.ask(deferred), Pending):
+        return waiting(title, contours)
+    dots = [Dot(Point(*w[pair]), "centre", name, 0.8, ink=colour) for name, colour, w in estimates]
+    caption = ["Rings are like 1 and 2 sd."]
+    if n_weights > 2:
+        caption[0] += " Other weights are at MAP."
+    if all(mark.key != "prior" for mark in contours):
+        caption.append("The prior is nearly flat here.")
     labels = lesson.names[pair[0]], lesson.names[pair[1]]
-    return paired(title, labels, (across, up), [*found, *dots], caption=caption, flat=True)
+    return paired(title, labels, (x_range, y_range), [*contours, *dots], caption=caption, flat=True)
 
 
 def ridge(comparison: EstimateComparison, _: int) -> Chart:
+    """Plot the MAP slopes against the log of the prior's width, with the ML slopes that they approach."""
     lesson, title = _lesson(comparison), "MAP as the prior widens"
-    if isinstance(path := comparison.analysis.ask(lesson.path), Pending):
+    if isinstance(path := comparison.analysis.ask(lesson.ridge_path), Pending):
         return waiting(title, path)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
@@ -136,29 +175,36 @@ def ridge(comparison: EstimateComparison, _: int) -> Chart:
         prior = "gaussian" if lesson.prior == "gaussian" else "ridge"
         return replace(comparison.analysis.scenario, learning=comparison.setup.changed(width=width, prior=prior))
 
-    x, slopes, ml, drag = np.log10(path[0]), path[1].T[1:], lesson.regression.ml, Drag("the prior's width", move)
-    inks = range(3, 3 + len(slopes)) if len(slopes) > 1 else [_MAP]
-    marks: list[Mark] = [Curve(x, y, ink=ink, key=n) for n, y, ink in zip(lesson.names[1:], slopes, inks, strict=True)]
-    limits = [] if isinstance(ml, Unavailable) else ml[1:].tolist()
-    marks += [Curve(x[[0, -1]], np.full(2, each), 1.3, "dashed", ink=_ML, key="ML") for each in limits]
+    widths, map_weights = path
+    x, slopes = np.log10(widths), map_weights.T[1:]
+    ml, drag = lesson.regression.ml, Drag("the prior's width", move)
+    colours = range(3, 3 + len(slopes)) if len(slopes) > 1 else [_MAP_COLOUR]
+    marks: list[Mark] = [
+        Curve(x, y, ink=colour, key=name) for name, y, colour in zip(lesson.names[1:], slopes, colours, strict=True)
+    ]
+    ml_slopes = [] if isinstance(ml, Unavailable) else ml[1:].tolist()
+    marks += [Curve(x[[0, -1]], np.full(2, each), 1.3, "dashed", ink=_ML_COLOUR, key="ML") for each in ml_slopes]
     if lesson.prior in ("ridge", "gaussian"):
         width = comparison.setup.width
         marks.append(Guide(float(np.log10(width)), f"width {entered(width)}", handle=True, drag=drag))
-    ranges = (float(x[0]), float(x[-1])), around([0.0, *slopes.ravel(), *limits], 0.15)
-    caption = ["With no ML answer to return to, the slopes never settle."] * (not limits and bool(lesson.classes))
+    ranges = (float(x[0]), float(x[-1])), around([0.0, *slopes.ravel(), *ml_slopes], 0.15)
+    caption = ["With no ML answer to return to, the slopes never settle."] if lesson.classes and not ml_slopes else []
     labels = "log₁₀ of the prior's width", "MAP slope"
     return paired(title, labels, ranges, marks, caption=caption, pick=drag, hint="Drag the width.")
 
 
 def traces(comparison: EstimateComparison, position: int) -> Chart:
+    """Plot one weight against the sampler's steps for four of its walkers, with the warm-up shaded."""
     lesson, title = _lesson(comparison), "Traces of four walkers"
     if not isinstance(chains := comparison.sampling, Chains):
         return empty(title, chains.message if isinstance(chains, Pending) else chains.reason)
     stride = max(len(chains.walk) // 300, 1)
     walk, steps = chains.walk[::stride, :4, position], np.arange(len(chains.walk), dtype=float) * chains.thinning
     low, high = around(walk)
-    warm = steps[[0, chains.warm_up]]
-    marks: list[Mark] = [Area(warm, np.full(2, low), np.full(2, high), 0.15, ink=QUIET, key="warm-up, dropped")]
+    warm_up_steps = steps[[0, chains.warm_up]]
+    marks: list[Mark] = [
+        Area(warm_up_steps, np.full(2, low), np.full(2, high), 0.15, ink=QUIET, key="warm-up, dropped")
+    ]
     marks += [Curve(steps[::stride], y, 1.0, ink=i, key=str(i + 1)) for i, y in enumerate(walk.T)]
     verdict = "The sampler has converged." if chains.converged else "The sampler has not converged."
     return paired(
@@ -167,22 +213,26 @@ def traces(comparison: EstimateComparison, position: int) -> Chart:
 
 
 def slopes(comparison: EstimateComparison, _: int) -> Chart:
+    """Plot the posterior of a line's slope under a prior flat in the slope, and under one flat in the angle."""
     title = "The slope's posterior, if the prior is"
     if (found := _lesson(comparison).slope_posteriors()) is None:
         return empty(title, "It takes two cases with different x.")
     x, densities = found
     bulk = (densities > densities.max(axis=1, keepdims=True) / 300).any(axis=0)
     marks: list[Mark] = []
-    for y, key, ink in zip(densities, ("flat in the slope", "flat in the angle"), (_ML, _MAP), strict=True):
-        marks += [Curve(x, y, ink=ink, key=key), Guide(float(x[y.argmax()]), dash="dotted", ink=ink)]
+    keys = "flat in the slope", "flat in the angle"
+    for y, key, colour in zip(densities, keys, (_ML_COLOUR, _MAP_COLOUR), strict=True):
+        marks += [Curve(x, y, ink=colour, key=key), Guide(float(x[y.argmax()]), dash="dotted", ink=colour)]
     return paired(title, ("slope", "density"), (around(x[bulk], 0.01), (0.0, 1.1 * float(densities.max()))), marks)
 
 
 def fans(_: EstimateComparison, __: int) -> Chart:
-    """Lines at even steps of each prior."""
+    """Plot two fans of lines, one at even steps of the slope and one at even steps of the angle."""
     steps, marks = np.linspace(-1, 1, 27)[1:-1], list[Mark]()
-    for left, angles, key, ink in ((0.0, np.arctan(13 * steps), "slope", _ML), (1.3, steps * np.pi / 2, "angle", _MAP)):
-        marks += [Curve(left + np.array([0, np.cos(a)]), np.array([0, np.sin(a)]), 1.0, ink=ink) for a in angles]
-        marks.append(Note(Point(left + 0.45, 1.03), f"even in the {key}", ink=ink))
+    by_slope = 0.0, np.arctan(13 * steps), "slope", _ML_COLOUR  # the whole slopes from −12 to 12
+    by_angle = 1.3, steps * np.pi / 2, "angle", _MAP_COLOUR
+    for left, angles, key, colour in (by_slope, by_angle):
+        marks += [Curve(left + np.array([0, np.cos(a)]), np.array([0, np.sin(a)]), 1.0, ink=colour) for a in angles]
+        marks.append(Note(Point(left + 0.45, 1.03), f"even in the {key}", ink=colour))
     caption = ["Even steps in the slope crowd into steep lines."]
     return paired("Two “uninformative” priors", ("x", "y"), ((-0.1, 2.4), (-1.1, 1.3)), marks, caption=caption)

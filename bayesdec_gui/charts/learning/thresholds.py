@@ -1,4 +1,4 @@
-"""The rule under each estimate, one above the other."""
+"""The plot that compares the decision regions under the three estimates."""
 
 import numpy as np
 
@@ -22,32 +22,39 @@ _TITLE = "Thresholds"
 
 
 def thresholds(comparison: EstimateComparison, _: int) -> Chart:
-    if not (found := comparison.candidates):
+    """Plot the regions along the learnt variable in a row for each estimate, with the thresholds' credible bands."""
+    if not (candidates := comparison.candidates):
         sampling = comparison.sampling
         return empty(_TITLE, sampling.message if isinstance(sampling, Pending) else "No estimate exists yet.")
-    first = next(iter(found.values()))
+    first = next(iter(candidates.values()))
     name, analysis = first.variables[0], Analysis(first.scenario)
     axis, observed = variable(first.scenario, name), first.scenario.observation.get(name)
     low, high = -0.5, len(axis.outcomes) - 0.5
     if not axis.outcomes:
-        low, high = _range(comparison.setup.numbers[name].tolist(), [each.line for each in found.values() if each.line])
-    bands, reach = [] if isinstance(known := comparison.bands, Pending) else list(known.values()), high - low
-    low, high = around(
-        [low, high, *(end for band in bands for end in band if low - reach < end < high + reach)], 0.02 * bool(bands)
-    )
+        lines = [each.line for each in candidates.values() if each.line]
+        low, high = _x_range(comparison.setup.numbers[name].tolist(), lines)
+    by_threshold = comparison.bands
+    bands = [] if isinstance(by_threshold, Pending) else list(by_threshold.values())
+    width = high - low
+    near_band_ends = [end for band in bands for end in band if low - width < end < high + width]
+    low, high = around([low, high, *near_band_ends], 0.02 if bands else 0.0)
     marks: list[Mark] = []
-    for lane, how in enumerate(reversed(ESTIMATES)):
-        if (rule := found[how].axis if how in found else None) is None:
-            why = missing.message if isinstance(missing := comparison.candidate(how), Pending) else "no estimate"
-            marks.append(Note(Point((low + high) / 2, lane - 0.1), why, ink=QUIET))
+    for row, how in enumerate(reversed(ESTIMATES)):
+        rule = candidates[how].axis if how in candidates else None
+        if rule is None:
+            missing = comparison.candidate(how)
+            reason = missing.message if isinstance(missing, Pending) else "no estimate"
+            marks.append(Note(Point((low + high) / 2, row - 0.1), reason, ink=QUIET))
         else:
-            marks += _lane(rule, lane, action_inks(analysis), observed if isinstance(observed, float) else None)
+            marks += _row_marks(rule, row, action_inks(analysis), observed if isinstance(observed, float) else None)
 
     marks += [Doubt(*each, ink=ESTIMATES["predictive"].ink, key="95% credible band") for each in bands]
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
-        at = min(max(end.x, low + 1e-9), high - 1e-9)
-        value = axis.outcomes[round(at)] if axis.outcomes else float(round(at)) if axis.counts else rounded(at, pixel.x)
+        at = min(max(end.x, low + 1e-9), high - 1e-9)  # just inside the view, so that it rounds to an outcome
+        if axis.outcomes:
+            return observe(comparison.analysis.scenario, {name: axis.outcomes[round(at)]})
+        value = float(round(at)) if axis.counts else rounded(at, pixel.x)
         return observe(comparison.analysis.scenario, {name: value})
 
     drag = Drag("the observation", move)
@@ -66,8 +73,11 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
     )
 
 
-def _range(cases: list[float], lines: list[Rule1D]) -> tuple[float, float]:
-    """The cases, which stay put as the prior changes, and any threshold near them."""
+def _x_range(cases: list[float], lines: list[Rule1D]) -> tuple[float, float]:
+    """Return a range that holds the cases, and any threshold within half that range of them.
+
+    The cases set the range because they stay put as the prior changes.
+    """
     low, high = around(cases if len(set(cases)) > 1 else [end for line in lines for end in line.bulk])
     near = [
         each.at for line in lines for each in line.thresholds if 1.5 * low - high / 2 < each.at < 1.5 * high - low / 2
@@ -75,15 +85,16 @@ def _range(cases: list[float], lines: list[Rule1D]) -> tuple[float, float]:
     return around([low, high, *near], 0.04)
 
 
-def _lane(rule: AxisRule, lane: int, inks: list[int], observed: float | None) -> list[Mark]:
-    actions, height = rule.policy.actions, (lane - 0.25, lane + 0.2)
-    stretches = [(each.low, each.high, each.action) for each in rule.regions]
+def _row_marks(rule: AxisRule, row: int, colours: list[int], observed: float | None) -> list[Mark]:
+    """Return one rule's row: a patch for each region in its action's colour, and a label at each threshold."""
+    actions, height = rule.policy.actions, (row - 0.25, row + 0.2)
     marks: list[Mark] = [
-        Patch((low, high), height, actions[a], ink=inks[a], key=actions[a]) for low, high, a in stretches
+        Patch((each.low, each.high), height, actions[each.action], ink=colours[each.action], key=actions[each.action])
+        for each in rule.regions
     ]
     if isinstance(rule, Rule1D):
         for each in rule.thresholds:
             marks.append(Curve(np.full(2, each.at), np.array(height), 1.6))
-            side = 0.5 if observed is None else float(each.at < observed)  # clear of the observation's line
-            marks.append(Note(Point(each.at, height[1]), edge_texts(rule)[each.at], side))
+            align = 0.5 if observed is None else float(each.at < observed)  # clear of the observation's line
+            marks.append(Note(Point(each.at, height[1]), edge_texts(rule)[each.at], align))
     return marks

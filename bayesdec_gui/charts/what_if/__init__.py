@@ -1,1 +1,1 @@
-"""The plots of the What if workspace."""
+"""Builds the plots of the What if workspace."""

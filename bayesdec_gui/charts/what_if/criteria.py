@@ -1,4 +1,4 @@
-"""The cut in use, minimax, a cap's trade-off, and the value of information."""
+"""Plots of the risk of each cut, of minimax, of a cap's trade-off, and of the value of information."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,17 +27,26 @@ from bayesdec_gui.text.performance import cap_name
 from bayesdec_gui.text.what_if.information import information_values
 
 _MOST_FEATURES = 7
+_BAR_GROUP_WIDTH = 0.7
 
 
 def _risk_chart(
-    analysis: Analysis, title: str, x_label: str, x_range: Range, risks: Sequence[float], marks: list[Mark], **more: Any
+    analysis: Analysis,
+    title: str,
+    x_label: str,
+    x_range: Range,
+    risks: Sequence[float],
+    marks: list[Mark],
+    **options: Any,
 ) -> Chart:
+    """Return a chart of risk or expected utility, whose y axis covers 0 and all of `risks`, which are losses."""
     words = terms(analysis.scenario)
-    heights = around([0.0, *(1.1 * words.sign * np.array(risks))], 0)
-    return paired(title, (x_label, f"{words.risk} per case"), (x_range, heights), marks, paired=False, **more)
+    y_range = around([0.0, *(1.1 * words.sign * np.array(risks))], 0)
+    return paired(title, (x_label, f"{words.risk} per case"), (x_range, y_range), marks, paired=False, **options)
 
 
-def cut(analysis: Analysis, _: Figure) -> Chart:
+def cut_chart(analysis: Analysis, _: Figure) -> Chart:
+    """Plot the risk of every single cut beside the best rule's, with the cut in use as a handle to drag."""
     metrics, title, sign = Metrics.of(analysis), "What each cut costs", terms(analysis.scenario).sign
     assert metrics is not None and not isinstance(metrics.roc, Unavailable)
     if isinstance(metrics.roc, Pending):
@@ -48,13 +57,17 @@ def cut(analysis: Analysis, _: Figure) -> Chart:
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return replace(analysis.scenario, trial_threshold=rounded(end.x, pixel.x))
 
-    (x, risks), drag = risk_by_cut(metrics, metrics.roc), Drag("the cut in use", move)
+    x, risks = risk_by_cut(metrics, metrics.roc)
+    drag = Drag("the cut in use", move)
+    # Without a single variable, the cut is on the log likelihood ratio, of which only the middle is worth showing.
     view = around(x.clip(-10, 10)) if analysis.rule.line is None else home_range(analysis, analysis.rule.line)
     marks: list[Mark] = [
         Curve(x, sign * risks, ink=0, key="one cut"),
         Curve(np.array(view), np.full(2, sign * best.risk), 1.4, "dashed", key="the best rule"),
     ]
-    shown = [best.risk, float(risks.min(initial=best.risk)), *sorted(risks[[0, -1]] if len(x) else ())[:1]]
+    shown = [best.risk, float(risks.min(initial=best.risk))]
+    if len(x):
+        shown.append(min(risks[0], risks[-1]))  # the better of the two rules that treat every case alike
     if (tried := metrics.tried) is not None:
         marks.append(Guide(tried.at, trial_label(metrics), handle=True, ink=ADDED, drag=drag))
         shown.append(tried.risk)
@@ -62,73 +75,80 @@ def cut(analysis: Analysis, _: Figure) -> Chart:
     return _risk_chart(analysis, title, metrics.number, view, shown, marks, pick=drag, hint=hint)
 
 
-def least_favourable(analysis: Analysis, figure: Figure) -> Chart:
+def minimax_chart(analysis: Analysis, figure: Figure) -> Chart:
+    """Plot the Bayes risk and the present rule's risk against one class's prior, and mark the least favourable one."""
     scenario, words, title = analysis.scenario, terms(analysis.scenario), "If the priors are wrong"
-    if isinstance(found := analysis.ask(minimax(analysis)), Unavailable):
-        return empty(title, sentence(found.reason))
+    if isinstance(solution := analysis.ask(minimax(analysis)), Unavailable):
+        return empty(title, sentence(solution.reason))
     k = scenario.classes.index(first_fitting(figure.subject, positive_first(scenario)))
-    if isinstance(found, Pending):
-        return waiting(title, found)
-    if isinstance(curves := analysis.ask(risk_by_prior(analysis, found, k)), Pending):
+    if isinstance(solution, Pending):
+        return waiting(title, solution)
+    if isinstance(curves := analysis.ask(risk_by_prior(analysis, solution, k)), Pending):
         return waiting(title, curves)
-    x, best, today = curves
+    x, bayes_risks, present_risks = curves
     marks: list[Mark] = [
-        Curve(x, words.sign * best, ink=0, key=words.overall),
-        Curve(x, words.sign * today, 1.6, ink=ADDED, key="the present rule"),
-        Curve(x, np.full_like(x, words.sign * found.risk), 1.2, "dashed", key="minimax"),
-        *[Guide(scenario.priors[k], "your prior", dash="dotted", ink=QUIET)] * (len(scenario.classes) == 2),
-        Dot(Point(found.priors[k], words.sign * found.risk), "centre", "least favourable"),
+        Curve(x, words.sign * bayes_risks, ink=0, key=words.overall),
+        Curve(x, words.sign * present_risks, 1.6, ink=ADDED, key="the present rule"),
+        Curve(x, np.full_like(x, words.sign * solution.risk), 1.2, "dashed", key="minimax"),
     ]
-    caption = ["The other classes keep their least favourable proportions."] * (len(scenario.classes) > 2)
-    shown = [*best, *today.clip(max=found.risk + 1.5 * np.ptp(best))]
+    if len(scenario.classes) == 2:
+        marks.append(Guide(scenario.priors[k], "your prior", dash="dotted", ink=QUIET))
+    marks.append(Dot(Point(solution.priors[k], words.sign * solution.risk), "centre", "least favourable"))
+    caption = ["The other classes keep their least favourable proportions."] if len(scenario.classes) > 2 else []
+    # The present rule's line may leave the chart, or it would flatten the curve of the Bayes risk.
+    shown = [*bayes_risks, *present_risks.clip(max=solution.risk + 1.5 * np.ptp(bayes_risks))]
     return _risk_chart(analysis, title, f"prior of {scenario.classes[k]}", (-0.01, 1.01), shown, marks, caption=caption)
 
 
-def price_of_a_cap(analysis: Analysis, _: Figure) -> Chart:
+def cap_chart(analysis: Analysis, _: Figure) -> Chart:
+    """Plot the least risk against the capped rate in per cent, with the cap as a handle to drag."""
     cap, title, sign = cap_of(analysis), "The price of a cap", terms(analysis.scenario).sign
-    found = analysis.ask(solve_rate_limit(analysis, cap))
+    solution = analysis.ask(solve_rate_limit(analysis, cap))
     if isinstance(curve := analysis.ask(trade_off(analysis, cap)), Unavailable):
         return empty(title, sentence(curve.reason))
     if isinstance(curve, Pending):
         return waiting(title, curve)
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
-        return replace(
-            analysis.scenario, cap=cap.changed(rate=tidy(min(max(rounded(end.x, 3 * pixel.x), 0), 100) / 100))
-        )
+        percentage = min(max(rounded(end.x, 3 * pixel.x), 0), 100)
+        return replace(analysis.scenario, cap=cap.changed(rate=tidy(percentage / 100)))
 
-    (rates, risks), drag = curve, Drag("the cap", move)
+    rates, risks = curve
+    drag = Drag("the cap", move)
     marks: list[Mark] = [
         Curve(100 * rates, sign * risks, ink=0, key="the best rule at each rate"),
         Guide(100 * cap.rate, f"cap {entered(tidy(100 * cap.rate))}%", handle=True, drag=drag),
         Dot(Point(100 * rates[-1], sign * risks[-1]), "marker", "no cap"),
     ]
+    # The risk can soar as the rate nears 0, so the lowest rates do not set the y axis.
     shown = list(risks[rates >= min(cap.rate, rates[-1] / 2) / 2])
-    if isinstance(found, LimitSolution) and found.best is not None and found.best is not found.unlimited:
-        marks.append(Dot(Point(100 * found.best.rate, sign * found.best.risk), "centre", "capped", ink=ADDED))
-        shown.append(found.best.risk)
+    if isinstance(solution, LimitSolution) and solution.best is not None and solution.best is not solution.unlimited:
+        marks.append(Dot(Point(100 * solution.best.rate, sign * solution.best.risk), "centre", "capped", ink=ADDED))
+        shown.append(solution.best.risk)
     view = 0.0, 115 * max(float(rates[-1]), cap.rate, 1e-6)
     chart = _risk_chart(analysis, title, f"{cap_name(cap)}, in %", view, shown, marks, pick=drag, hint="Drag the cap.")
     return replace(chart, y_range=around(sign * np.array(shown), 0.25))
 
 
-def information(analysis: Analysis, _: Figure) -> Chart:
+def information_chart(analysis: Analysis, _: Figure) -> Chart:
+    """Plot bars for the value of perfect information and of the most valuable features, beside any prices."""
     scenario, title = analysis.scenario, "Value of information"
-    if isinstance(found := information_values(analysis), Pending):
-        return waiting(title, found)
-    stages, marks = list(found.values()), list[Mark]()
+    if isinstance(by_heading := information_values(analysis), Pending):
+        return waiting(title, by_heading)
+    stages = list(by_heading.values())
     names = sorted(stages[0].features, key=lambda name: -stages[-1].features.get(name, -1))[:_MOST_FEATURES]
     series = [
-        (key, i, [each.perfect, *(each.features.get(n, np.nan) for n in names)])
-        for i, (key, each) in enumerate(found.items())
+        (heading, colour, [stage.perfect, *(stage.features.get(name, np.nan) for name in names)])
+        for colour, (heading, stage) in enumerate(by_heading.items())
     ]
     if scenario.prices:
-        series.append(
-            ("price", QUIET, [np.nan, *(scenario.prices.get(observable_groups(scenario)[n][0], 0.0) for n in names)])
-        )
-    x, slot = np.arange(len(names) + 1.0), 0.7 / len(series)
-    for i, (key, ink, values) in enumerate(series):
+        groups = observable_groups(scenario)
+        series.append(("price", QUIET, [np.nan, *(scenario.prices.get(groups[name][0], 0.0) for name in names)]))
+    x, bar_width = np.arange(len(names) + 1.0), _BAR_GROUP_WIDTH / len(series)
+    marks: list[Mark] = []
+    for i, (key, colour, values) in enumerate(series):
         labels = [number(value, 3) for value in values]
-        marks.append(Bars(x, np.array(values), (i + 0.5) * slot - 0.35, slot, labels, ink=ink, key=key))
+        offset = (i + 0.5) * bar_width - _BAR_GROUP_WIDTH / 2
+        marks.append(Bars(x, np.array(values), offset, bar_width, labels, ink=colour, key=key))
     ranges = (-0.5, len(x) - 0.5), around([0.0, *(1.15 * value for _, _, values in series for value in values)], 0)
     return paired(title, ("", "value per case"), ranges, marks, x_names=["perfect", *names], whole_x=True, paired=False)

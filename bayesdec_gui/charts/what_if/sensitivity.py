@@ -1,4 +1,4 @@
-"""The tornado, the sweeps and the probability triangle."""
+"""Plots of how the decision depends on the inputs: the tornado, the sweeps and the probability triangle."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,138 +19,179 @@ from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import rounded
 from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs, swept
 from bayesdec_gui.core.what_if.ribbons import Ribbon
-from bayesdec_gui.core.what_if.sensitivity import sensitivities
-from bayesdec_gui.core.what_if.sweeps import action_map, both_turned, risk_sweep, rule_sweep, triangle
+from bayesdec_gui.core.what_if.sensitivity import Sensitivity, sensitivities
+from bayesdec_gui.core.what_if.sweeps import action_map, risk_sweep, rule_sweep, triangle, with_two_values
 from bayesdec_gui.text.formats import entered, sentence
 from bayesdec_gui.text.rule import keyed_actions
-from bayesdec_gui.text.what_if.criteria import basis
-from bayesdec_gui.text.what_if.sensitivity import flip_text, unless
+from bayesdec_gui.text.what_if.criteria import method_note
+from bayesdec_gui.text.what_if.sensitivity import flip_condition, flip_text
 
 _MOST_BARS = 9
+_BAR_HALF_HEIGHT = 0.36
 
 
 def tornado(analysis: Analysis, _: Figure) -> Chart:
+    """Plot a bar for each of the most sensitive inputs, over the changes that leave the action as it is."""
     title = "How far each input can move"
-    if isinstance(found := analysis.ask(sensitivities(analysis)), Pending):
-        return waiting(title, found)
-    if not (shown := [each for each in found if each.flips][:_MOST_BARS][::-1]):
+    if isinstance(results := analysis.ask(sensitivities(analysis)), Pending):
+        return waiting(title, results)
+    shown = [each for each in results if each.flips][:_MOST_BARS]
+    if not shown:
         return empty(title, "No one input can change the decision.")
-    actions, marks = keyed_actions(analysis), list[Mark]()
-    reach = 100 * min(max(1.35 * shown[0].distance, 0.01), max(1.6, 3 * shown[-1].distance))
-    for lane, each in enumerate(shown):
-        ends = [-reach, reach]
-        for side, flip in enumerate((each.below, each.above)):
-            if flip is not None:
-                at, then = 100 * each.change_to(flip), actions[flip.action]
-                ends[side] = edge = min(max(at, -reach), reach)
-                beyond = (-reach, edge) if side == 0 else (edge, reach)
-                marks += [Patch(beyond, (lane - 0.36, lane + 0.36), ink=then.ink, key=then.text)] * (edge == at)
-                text = flip_text(each, flip) if edge == at else ("◂ {}", "{} ▸")[side].format(flip_text(each, flip))
-                marks.append(Note(Point(edge, lane), text, 1 - side if abs(at) < 0.75 * reach else side, middle=True))
-        now = actions[analysis.case.action]
-        marks.append(Patch((ends[0], ends[1]), (lane - 0.36, lane + 0.36), opacity=0.5, ink=now.ink, key=now.text))
+    # The axis reaches past the furthest flip, unless that would dwarf the nearest one.
+    x_limit = 100 * min(max(1.35 * shown[-1].distance, 0.01), max(1.6, 3 * shown[0].distance))
+    shown.reverse()  # rows count from the bottom
+    marks = [mark for row, each in enumerate(shown) for mark in _tornado_bar(analysis, each, row, x_limit)]
     keys = {scenario_input.place: key for key, scenario_input in scenario_inputs(analysis).items()}
     names = [keys[each.scenario_input.place] for each in shown]
 
-    def lane_at(point: Point) -> int:
+    def row_at(point: Point) -> int:
         return min(max(round(point.y), 0), len(shown) - 1)
 
     def read_out(point: Point) -> str:
-        each = shown[lane_at(point)]
-        return sentence("it changes if " + ", or if ".join(unless(each, flip) for flip in each.flips))
+        each = shown[row_at(point)]
+        return sentence("it changes if " + ", or if ".join(flip_condition(each, flip) for flip in each.flips))
 
     return paired(
         title,
         ("change, in % of the input's own size (for a mean, of its sd)", ""),
-        ((-reach, reach), (-0.5, len(shown) - 0.5)),
+        ((-x_limit, x_limit), (-0.5, len(shown) - 0.5)),
         [*marks, Guide(0.0, ink=QUIET)],
         y_names=[f"{name} = {entered(each.scenario_input.value)}" for name, each in zip(names, shown, strict=True)],
         paired=False,
         read_out=read_out,
-        link=lambda point: names[lane_at(point)],
+        link=lambda point: names[row_at(point)],
         hint="Click a bar to go to its cell. The least firm input is at the top.",
     )
 
 
-def _regions(analysis: Analysis, found: Sequence[Ribbon], edges: Range | None) -> list[Mark]:
-    """With the thresholds between them, unless there are no `edges` for them to lie inside."""
-    actions, rings, lines = keyed_actions(analysis), dict[int, list[Floats]](), list[Mark]()
-    for action, x, low, high in found:
-        ring = np.column_stack([[*x, *x[::-1], x[0]], [*low, *high[::-1], low[0]]])
-        rings.setdefault(action, []).append(ring)
-        if edges is not None and (low > edges[0]).any():
-            lines.append(Curve(x, low, 1.4, key="threshold"))
-    return [*(Shape(its, True, ink=actions[a].ink, key=actions[a].text) for a, its in rings.items()), *lines]
+def _tornado_bar(analysis: Analysis, sensitivity: Sensitivity, row: int, x_limit: float) -> list[Mark]:
+    """Return one input's row: the present action between its flips, and the new action beyond each.
+
+    x is the change in per cent. A flip beyond ±`x_limit` is shown by a label with an arrow.
+    """
+    actions, height = keyed_actions(analysis), (row - _BAR_HALF_HEIGHT, row + _BAR_HALF_HEIGHT)
+    marks: list[Mark] = []
+    ends = [-x_limit, x_limit]
+    for side, flip in enumerate((sensitivity.below, sensitivity.above)):
+        if flip is None:
+            continue
+        change, text = 100 * sensitivity.relative_change(flip), flip_text(sensitivity, flip)
+        ends[side] = end = min(max(change, -x_limit), x_limit)
+        if end == change:
+            beyond = (-x_limit, end) if side == 0 else (end, x_limit)
+            marks.append(Patch(beyond, height, ink=actions[flip.action].ink, key=actions[flip.action].text))
+        else:
+            text = f"◂ {text}" if side == 0 else f"{text} ▸"
+        align = 1 - side if abs(change) < 0.75 * x_limit else side  # outside the bar, if there is room
+        marks.append(Note(Point(end, row), text, align, middle=True))
+    present = actions[analysis.case.action]
+    return [*marks, Patch((ends[0], ends[1]), height, opacity=0.5, ink=present.ink, key=present.text)]
 
 
-def _along_an_input(
-    scenario_input: ScenarioInput, name: str, title: str, y_label: str, y_range: Range, marks: list[Mark], **more: Any
+def _region_marks(analysis: Analysis, ribbons: Sequence[Ribbon], y_range: Range | None) -> list[Mark]:
+    """Return a filled shape for each action and, if `y_range` is given, a line for each threshold inside it."""
+    actions = keyed_actions(analysis)
+    outlines: dict[int, list[Floats]] = {}
+    thresholds: list[Mark] = []
+    for action, x, low, high in ribbons:
+        outline = np.column_stack([[*x, *x[::-1], x[0]], [*low, *high[::-1], low[0]]])
+        outlines.setdefault(action, []).append(outline)
+        if y_range is not None and (low > y_range[0]).any():
+            thresholds.append(Curve(x, low, 1.4, key="threshold"))
+    shapes = [Shape(rings, True, ink=actions[a].ink, key=actions[a].text) for a, rings in outlines.items()]
+    return [*shapes, *thresholds]
+
+
+def _sweep_chart(
+    scenario_input: ScenarioInput,
+    name: str,
+    title: str,
+    y_label: str,
+    y_range: Range,
+    marks: list[Mark],
+    **options: Any,
 ) -> Chart:
+    """Return a chart with an input along x, where its present value is marked and a double click sets it."""
     pick = Drag(f"the {scenario_input.name}", lambda _, end, pixel: scenario_input.turned(rounded(end.x, pixel.x)))
     marks = [*marks, Guide(scenario_input.value, f"now {entered(scenario_input.value)}", dash="dashed")]
     hint = "Double-click to set the input there."
     return paired(
-        title, (name, y_label), (scenario_input.reach, y_range), marks, paired=False, pick=pick, hint=hint, **more
+        title,
+        (name, y_label),
+        (scenario_input.sweep_range, y_range),
+        marks,
+        paired=False,
+        pick=pick,
+        hint=hint,
+        **options,
     )
 
 
 def rule_by_input(analysis: Analysis, figure: Figure) -> Chart:
-    key, title, offered = swept(analysis, figure.x, None)[0], "The rule", every_axis(analysis.scenario)
-    scenario_input, name = scenario_inputs(analysis)[key], first_fitting(figure.subject, offered) if offered else None
+    """Plot the decision regions over one input (x) and one variable (y), or just the action if there is none."""
+    title, key = "The rule", swept(analysis, figure.x, None)[0]
+    scenario_input = scenario_inputs(analysis)[key]
+    axes = every_axis(analysis.scenario)
+    name = first_fitting(figure.subject, axes) if axes else None
     outcomes: tuple[str, ...] = ("at the observation",)
-    view, y_label, over, caption = (-0.5, 0.5), "", list[Mark](), []
+    y_range, y_label = (-0.5, 0.5), ""
+    guides: list[Mark] = []
+    caption: list[str] = []
     if name is not None:
         slicer = analysis.rule.showing([name], analysis.scenario.observation)
         stage = Stage(analysis, slicer.along(name), None, bool(slicer.held))
-        view, y_label, outcomes, caption = (
-            stage.x_range,
-            stage.rule.name,
-            stage.outcomes,
-            about_the_others(analysis, slicer, [name]),
-        )
+        y_range, y_label, outcomes = stage.x_range, stage.rule.name, stage.outcomes
+        caption = about_the_others(analysis, slicer, [name])
         if stage.observed is not None:
-            over.append(Guide(stage.observed, "observed", level=True, dash="dotted"))
-    if isinstance(found := analysis.ask(rule_sweep(analysis, scenario_input, name, view)), Pending):
-        return waiting(title, found)
-    marks = [*_regions(analysis, found, None if outcomes else view), *over]
-    return _along_an_input(
-        scenario_input, key, title, y_label, view, marks, y_names=outcomes, caption=caption, flat=True
+            guides.append(Guide(stage.observed, "observed", level=True, dash="dotted"))
+    if isinstance(ribbons := analysis.ask(rule_sweep(analysis, scenario_input, name, y_range)), Pending):
+        return waiting(title, ribbons)
+    marks = [*_region_marks(analysis, ribbons, None if outcomes else y_range), *guides]
+    return _sweep_chart(
+        scenario_input, key, title, y_label, y_range, marks, y_names=outcomes, caption=caption, flat=True
     )
 
 
 def risk_by_input(analysis: Analysis, figure: Figure) -> Chart:
+    """Plot the risk against one input, both if the rule follows the input and if it stays as it is."""
     key, words = swept(analysis, figure.x, None)[0], terms(analysis.scenario)
     scenario_input, title = scenario_inputs(analysis)[key], f"{words.risk.capitalize()} per case"
-    if isinstance(found := analysis.ask(risk_sweep(analysis, scenario_input)), Pending):
-        return waiting(title, found)
-    marks: list[Mark] = [Curve(found.values, words.sign * found.best, key="if the rule follows")]
-    if found.kept is not None:
-        marks.append(Curve(found.values, words.sign * found.kept, 1.4, "dashed", ink=ADDED, key="if it stays as it is"))
-    caption = ("With every feature observed. " * (analysis.rule.axis is None) + basis(found.evaluator)).strip()
-    heights = around([0.0, *(1.25 * words.sign * found.best)], 0)
-    return _along_an_input(scenario_input, key, title, words.risk, heights, marks, caption=[caption] * bool(caption))
+    if isinstance(sweep := analysis.ask(risk_sweep(analysis, scenario_input)), Pending):
+        return waiting(title, sweep)
+    marks: list[Mark] = [Curve(sweep.values, words.sign * sweep.optimal_risks, key="if the rule follows")]
+    if sweep.fixed_rule_risks is not None:
+        y = words.sign * sweep.fixed_rule_risks
+        marks.append(Curve(sweep.values, y, 1.4, "dashed", ink=ADDED, key="if it stays as it is"))
+    note = method_note(sweep.evaluator)
+    if analysis.rule.axis is None:
+        note = f"With every feature observed. {note}".strip()
+    y_range = around([0.0, *(1.25 * words.sign * sweep.optimal_risks)], 0)
+    return _sweep_chart(scenario_input, key, title, words.risk, y_range, marks, caption=[note] if note else [])
 
 
 def best_action(analysis: Analysis, figure: Figure) -> Chart:
-    names, title = (
-        swept(analysis, figure.x, figure.y),
-        "The best action" + " at the observation" * bool(analysis.case.observed),
-    )
-    across, up = map(scenario_inputs(analysis).__getitem__, names)
-    if isinstance(found := analysis.ask(action_map(analysis, across, up)), Pending):
-        return waiting(title, found)
+    """Plot the best action at the observation over the values of two inputs."""
+    title = "The best action at the observation" if analysis.case.observed else "The best action"
+    names = swept(analysis, figure.x, figure.y)
+    x_input, y_input = (scenario_inputs(analysis)[name] for name in names)
+    if isinstance(ribbons := analysis.ask(action_map(analysis, x_input, y_input)), Pending):
+        return waiting(title, ribbons)
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
-        return both_turned(across, rounded(end.x, pixel.x), up, rounded(end.y, pixel.y))
+        return with_two_values(x_input, rounded(end.x, pixel.x), y_input, rounded(end.y, pixel.y))
 
-    marks = [*_regions(analysis, found, up.reach), Dot(Point(across.value, up.value), "observation", "now")]
-    more = {"pick": Drag("two inputs", move), "hint": "Double-click to set both inputs there."}
-    return paired(title, names, (across.reach, up.reach), marks, paired=False, flat=True, **more)
+    marks = _region_marks(analysis, ribbons, y_input.sweep_range)
+    marks.append(Dot(Point(x_input.value, y_input.value), "observation", "now"))
+    ranges = x_input.sweep_range, y_input.sweep_range
+    hint = "Double-click to set both inputs there."
+    return paired(title, names, ranges, marks, paired=False, flat=True, pick=Drag("two inputs", move), hint=hint)
 
 
 def probability_triangle(analysis: Analysis, _: Figure) -> Chart:
+    """Plot the best action at every belief about three classes, and mark the prior and the posterior."""
     scenario, case = analysis.scenario, analysis.case
-    marks = _regions(analysis, triangle(analysis), None)
+    marks = _region_marks(analysis, triangle(analysis), None)
     marks.append(Shape([np.array([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (0.0, 0.0)])]))
     corners = (Point(1, 0), Point(0, 1), Point(0, 0))
     marks += [

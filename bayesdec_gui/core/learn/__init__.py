@@ -1,1 +1,1 @@
-"""The Learn workspace's lessons, which compare ML, MAP and Bayesian estimates and put one into the tables."""
+"""Computes the Learn workspace's ML, MAP and Bayesian estimates, and puts a chosen one into the scenario."""

@@ -1,4 +1,4 @@
-"""Putting an estimate into a scenario's tables."""
+"""Adopting an estimate, which means putting it into a scenario's priors and likelihoods."""
 
 import csv
 import functools
@@ -22,55 +22,68 @@ from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Row, ScenarioError
 
-TRENDS = ("rising", "falling")
-"""A line has no classes, so its decision is about the sign of its first slope."""
+_TRENDS = ("rising", "falling")
+"""The classes to decide between after a linear regression, which has none of its own: the sign of its first slope."""
 
 
 class Adoption:
-    """Where a lesson's estimates go. Raises ScenarioError if it has no classes to decide between."""
+    """Holds which of a scenario's priors and likelihoods a lesson replaces, and builds the scenario for each estimate.
+
+    The constructor raises ScenarioError if the lesson has no classes to decide between.
+    """
 
     def __init__(self, scenario: Scenario, lesson: ConjugateLesson | RegressionLesson) -> None:
         self.lesson, setup = lesson, lesson.setup
         self.variables: tuple[str, ...] = ()
-        """Those whose likelihoods are learnt. With none, the lesson is about the priors."""
+        """The variables whose likelihoods are learnt. With none, the lesson is about the priors."""
         if isinstance(lesson, RegressionLesson):
-            self.classes, self.variables = (lesson.classes, lesson.input_names) if lesson.classes else (TRENDS, ())
+            self.classes, self.variables = (lesson.classes, lesson.input_names) if lesson.classes else (_TRENDS, ())
         else:
             self.classes = lesson.classes or lesson.outcomes
             self.variables = (lesson.column,) if lesson.classes else ()
-        self.old = self._feature_to_amend(scenario)
-        known = set(self.classes) == set(scenario.classes) or (self.old and set(self.classes) < set(scenario.classes))
-        if not known and len(self.classes) < 2:
-            cure = "two classes" if self.classes else "classes: put each one's class beside it"
-            raise ScenarioError(f"To drive a decision, the cases need {cure}.")
-        self.starts_afresh = not known
-        self.scenario = replace(scenario, learning=setup) if known else self._fresh(scenario)
+        self._amended_feature = self._feature_to_amend(scenario)
+        learnt, stated = set(self.classes), set(scenario.classes)
+        fits_scenario = learnt == stated or (self._amended_feature is not None and learnt < stated)
+        if not fits_scenario and len(self.classes) < 2:
+            needed = "two classes" if self.classes else "classes: put each one's class beside it"
+            raise ScenarioError(f"To drive a decision, the cases need {needed}.")
+        self.starts_afresh = not fits_scenario
+        """Whether the lesson's classes are not the scenario's, so that a new scenario is built for them."""
+        self.scenario = replace(scenario, learning=setup) if fits_scenario else self._new_scenario(scenario)
         self.positions = [self.scenario.classes.index(name) for name in self.classes]
+        """The position in the scenario of each of the lesson's classes."""
         self.is_partial = len(self.classes) < len(self.scenario.classes)
+        """Whether the lesson covers only some classes. The others keep their likelihoods."""
         self.learns_priors = not self.variables or self.starts_afresh or not (setup.keep_priors or self.is_partial)
-        self.replaced = [
-            each for each in self.scenario.features if {v.name for v in each.variables} & {*self.variables}
+        self._replaced_features = [
+            feature
+            for feature in self.scenario.features
+            if any(each.name in self.variables for each in feature.variables)
         ]
-        self.others = tuple(filter(None, map(self._what_stays, self.scenario.features)))
+        self.kept_features = tuple(filter(None, map(self._unlearnt_part, self.scenario.features)))
+        """The features that stay beside the learnt one."""
 
-    def _what_stays(self, feature: Feature) -> Feature | None:
-        """A Gaussian keeps its other variables, though they are then independent of the learnt ones."""
+    def _unlearnt_part(self, feature: Feature) -> Feature | None:
+        """Return what stays of a feature once the learnt variables are taken out, or None if nothing does.
+
+        A Gaussian keeps its other variables, though they are then independent of the learnt ones.
+        """
         names = [each.name for each in feature.variables]
         if not isinstance(feature, Gaussian) or set(names) <= set(self.variables):
-            return None if feature in self.replaced else feature
+            return None if feature in self._replaced_features else feature
         for axis in reversed([i for i, name in enumerate(names) if name in self.variables]):
             feature = gaussians.without_dimension(feature, axis)
         return feature
 
     @property
-    def keeps_its_cases(self) -> bool:
-        """Whether they become the scenario's data, in place of any pasted rows."""
+    def stores_cases_as_data(self) -> bool:
+        """Whether a logistic regression's cases become the scenario's data, in place of any pasted rows."""
         data = self.scenario.data
         is_logistic = isinstance(self.lesson, RegressionLesson) and bool(self.variables)
-        return is_logistic and not self.others and (data is None or bool(data.text))
+        return is_logistic and not self.kept_features and (data is None or bool(data.text))
 
     def _feature_to_amend(self, scenario: Scenario) -> Distribution | Table | None:
-        """One whose rows can stay for the classes that have no cases."""
+        """Return the feature on the learnt variable, if it can still serve for the classes that have no cases."""
         if not isinstance(lesson := self.lesson, ConjugateLesson):
             return None
         for each in scenario.features:
@@ -80,7 +93,8 @@ class Adoption:
                     return each
         return None
 
-    def _fresh(self, scenario: Scenario) -> Scenario:
+    def _new_scenario(self, scenario: Scenario) -> Scenario:
+        """Return a scenario of the lesson's classes with equal priors and 0–1 loss, under the old title and notes."""
         count = len(self.classes)
         return Scenario(
             title=scenario.title,
@@ -93,46 +107,57 @@ class Adoption:
             learning=self.lesson.setup,
         )
 
-    def in_order(self, values: Sequence[float] | Floats) -> Floats:
-        """From the lesson's order of classes to the scenario's."""
+    def in_scenario_order(self, values: Sequence[float] | Floats) -> Floats:
+        """Reorder values along their first axis, from the lesson's order of classes to the scenario's."""
         return np.asarray(values)[np.argsort(self.positions)]
 
     def adopted(self, how: Estimator, chains: Chains | None) -> Scenario:
-        """A regression's predictive needs its `chains`. Raises ScenarioError if the estimate does not exist."""
+        """Return the scenario with one estimate in it, or raise ScenarioError if that estimate does not exist.
+
+        `chains` is needed only for the predictive estimate of a regression that is not conjugate.
+        """
         lesson, scenario = self.lesson, self.scenario
-        priors, feature = (
-            self._regressed(lesson, how, chains) if isinstance(lesson, RegressionLesson) else self._counted(lesson, how)
-        )
+        priors: Sequence[float] | None
+        if isinstance(lesson, RegressionLesson):
+            priors, feature = self._regression_estimate(lesson, how, chains)
+        else:
+            priors, feature = self._conjugate_estimate(lesson, how)
         if priors is not None:
-            scenario = replace(scenario, priors=tuple(self.in_order(priors).tolist()))
+            scenario = replace(scenario, priors=tuple(self.in_scenario_order(priors).tolist()))
         if feature is None:
             return scenario
-        place = min((scenario.features.index(each) for each in self.replaced), default=len(self.others))
-        scenario = with_features(scenario, (*self.others[:place], feature, *self.others[place:]))
-        if isinstance(lesson, RegressionLesson) and self.keeps_its_cases:
-            return replace(scenario, data=_source(lesson, self.scenario.classes, how))
+        kept = self.kept_features
+        position = min(map(scenario.features.index, self._replaced_features), default=len(kept))
+        scenario = with_features(scenario, (*kept[:position], feature, *kept[position:]))
+        if isinstance(lesson, RegressionLesson) and self.stores_cases_as_data:
+            return replace(scenario, data=_data_spec(lesson, self.scenario.classes, how))
         return scenario
 
-    def _counted(self, lesson: ConjugateLesson, how: Estimator) -> tuple[Sequence[float] | None, Feature | None]:
+    def _conjugate_estimate(
+        self, lesson: ConjugateLesson, how: Estimator
+    ) -> tuple[Sequence[float] | None, Feature | None]:
+        """Return the priors, in the lesson's order of classes, and the feature. Each is None if it is not learnt."""
         if not lesson.classes:
             return lesson.posteriors[0].point(how), None
         pairs = list(zip(self.positions, lesson.posteriors, strict=True))
+        old = self._amended_feature if self.is_partial else None
         feature: Feature
         if lesson.outcomes:
-            rows = dict(enumerate(self.old.likelihoods)) if self.is_partial and isinstance(self.old, Table) else {}
+            rows = dict(enumerate(old.likelihoods)) if isinstance(old, Table) else {}
             rows |= {k: tuple(each.point(how)) for k, each in pairs}
             feature = Table(lesson.column, lesson.outcomes, tuple(rows[k] for k in sorted(rows)))
         else:
-            kept = self.old.per_class if self.is_partial and isinstance(self.old, Distribution) else ()
+            kept = old.per_class if isinstance(old, Distribution) else ()
             densities = dict(enumerate(kept)) | {k: each.estimate(how) for k, each in pairs}
             feature = Distribution(lesson.column, tuple(densities[k] for k in sorted(densities)))
         # With no cases, the flat prior on the classes' shares has no mode, and its centre stands in.
-        shares = lesson.shares.point(how if lesson.setup.used else "predictive")
+        shares = lesson.class_shares.point(how if lesson.setup.used else "predictive")
         return shares if self.learns_priors else None, feature
 
-    def _regressed(
+    def _regression_estimate(
         self, lesson: RegressionLesson, how: Estimator, chains: Chains | None
     ) -> tuple[Row | None, Feature | None]:
+        """Return the priors, in the lesson's order of classes, and the feature. Each is None if it is not learnt."""
         weights = peak_of(lesson.regression, how)[None]
         if how == "predictive" and not lesson.regression.is_conjugate:
             assert chains is not None
@@ -143,17 +168,23 @@ class Adoption:
                 slope, sd = peak_of(lesson.regression, "map")[1], np.linalg.norm(lesson.regression.root[1])
                 rising = float(special.ndtr(slope / sd))
             return (rising, 1 - rising), None
-        regression, flipped = lesson.regression, self.positions[0] == 1
-        regression = replace(regression, y=1 - regression.y) if flipped else regression
-        model = logistic_model(lesson.input_names, regression, -weights if flipped else weights, lesson.inputs)
-        return tuple(self.in_order(model.priors)) if self.learns_priors else None, model
+        regression = lesson.regression
+        if self.positions[0] == 1:  # the weights must give the log odds of the scenario's first class
+            regression, weights = replace(regression, y=1 - regression.y), -weights
+        model = logistic_model(lesson.input_names, regression, weights, lesson.inputs)
+        # With two classes, the same reordering also leads back from the scenario's order to the lesson's.
+        return tuple(self.in_scenario_order(model.priors)) if self.learns_priors else None, model
 
 
 @functools.lru_cache(maxsize=6)
-def _source(lesson: RegressionLesson, classes: tuple[str, ...], how: Estimator) -> DataSpec | None:
-    """A logistic model says nothing of how often cases occur, so its own are kept to count on."""
-    setup, names, positions = lesson.setup, lesson.input_names, list(map(classes.index, lesson.classes))
-    labels, inputs = np.array(positions, np.int16)[lesson.labels[: setup.used]], lesson.regression.inputs
+def _data_spec(lesson: RegressionLesson, classes: tuple[str, ...], how: Estimator) -> DataSpec | None:
+    """Return a logistic regression's cases as pasted data, or None unless both classes occur among them.
+
+    A logistic model says nothing of how often each x occurs, so its performance has to be counted on cases.
+    """
+    setup, names, inputs = lesson.setup, lesson.input_names, lesson.regression.inputs
+    positions = np.array([classes.index(name) for name in lesson.classes], np.int16)
+    labels = positions[lesson.labels[: setup.used]]
     if len(set(labels.tolist())) < 2:
         return None
     text = io.StringIO()

@@ -1,4 +1,7 @@
-"""What is learnt from a set-up's cases. It does not depend on the rest of the scenario."""
+"""Lessons: the estimates and the posterior that a learning set-up's cases give.
+
+A lesson depends only on its set-up (the cases, the model and the prior), and not on the rest of the scenario.
+"""
 
 import functools
 import math
@@ -22,17 +25,18 @@ from bayesdec_gui.core.util.numerals import tidy
 from bayesdec_gui.core.util.progress import Progress
 
 MOST_GROUPS = 50
-_QUICK = 3000  # cases × weights for which a regression's plots fit in a frame
+_MOST_QUICK_SIZE = 3000  # cases × weights up to which a regression's plots are computed within one screen frame
 
 
 def columns_for(setup: Learning) -> list[str]:
-    """Those that the model could be about, with the default first."""
+    """Return the columns that the set-up's model can learn about, with the default first."""
     numbers = setup.numbers
     counts = [name for name, x in numbers.items() if ((x >= 0) & (x == np.round(x))).all()]
     if setup.model == "proportion":
         texts = [name for name in setup.columns if name not in (setup.label, *numbers)]
-        few = [name for name in counts if len(np.unique(numbers[name])) <= (2 if setup.label else MOST_GROUPS)]
-        return [*texts, *few, *filter(None, [setup.label])]
+        most_outcomes = 2 if setup.label else MOST_GROUPS
+        categorical = [name for name in counts if len(np.unique(numbers[name])) <= most_outcomes]
+        return [*texts, *categorical, *filter(None, [setup.label])]
     if setup.model == "linear":
         return list(numbers)[::-1] if len(numbers) > 1 else []
     if setup.model == "logistic":
@@ -40,7 +44,7 @@ def columns_for(setup: Learning) -> list[str]:
     return counts if setup.model == "poisson" else list(numbers)
 
 
-_NEEDS = {
+_MODEL_REQUIREMENTS = {
     "proportion": "a proportion needs a column of outcomes, such as 1 and 0",
     "poisson": "a Poisson rate needs a column of counts: whole numbers, 0 or more",
     "linear": "a line needs two columns of numbers, x and y",
@@ -49,16 +53,19 @@ _NEEDS = {
 
 
 class BaseLesson:
+    """Holds what every lesson has: the set-up, the column that is learnt about, and the class of each case."""
+
     names: list[str]
-    """Of the parameters."""
+    """The names of the parameters that are estimated."""
 
     def __init__(self, setup: Learning) -> None:
         self.setup, choices = setup, columns_for(setup)
         if not choices or setup.column not in (None, *choices):
-            raise ScenarioError(_NEEDS.get(setup.model, "a normal class needs a column of numbers"))
+            raise ScenarioError(_MODEL_REQUIREMENTS.get(setup.model, "a normal class needs a column of numbers"))
         self.column = setup.column or choices[0]
         self.classes: tuple[str, ...] = ()
         self.labels: Ints = np.zeros(len(setup.cases), np.intp)
+        """Each case's position in `classes`, or 0 if there are no classes."""
         if setup.label is not None and setup.model != "linear":
             self.classes, self.labels = setup.coded(setup.label, setup.classes)
         if len(self.classes) > MOST_GROUPS:
@@ -66,82 +73,104 @@ class BaseLesson:
 
     @property
     def remarks(self) -> list[str]:
-        """On whatever lies on an edge, or does not exist."""
+        """Sentences that warn of an estimate that is extreme or does not exist, or of a doubtful setting."""
         raise NotImplementedError
 
     def _known_sds(self, guesses: Sequence[float]) -> Row:
-        """Until the user states them, what all the cases suggest."""
+        """Return a known sd for each guess: those that the user stated, or else the guesses to two digits."""
         sds = self.setup.sd or tuple(tidy(guess, 2) or 1.0 for guess in guesses)
         if len(sds) not in (1, len(guesses)):
             raise ScenarioError(f"there must be one known sd, or one for each class, but there are {len(sds)}")
         return sds * (len(guesses) // len(sds))
 
-    def _if_guessed(self, sds: Row) -> list[str]:
+    def _guessed_sd_remarks(self, sds: Row) -> list[str]:
+        """Return a warning if the model takes some sds as known, but the user has not stated them."""
+        if not sds or self.setup.sd:
+            return []
         guess = " and ".join(f"{sd:g}" for sd in sds[:3])
-        text = f"The known sd is only a guess, {guess}. State it, or the intervals may mislead."
-        return [text] * (bool(sds) and not self.setup.sd)
+        return [f"The known sd is only a guess, {guess}. State it, or the intervals may mislead."]
 
 
-def _with_an_opposite(seen: tuple[str, ...]) -> tuple[str, ...]:
-    """A coin has two sides even if it has shown one, and a proportion is of the 1s."""
-    return opposites(seen) or (seen if seen[1:] else (*seen, f"not {seen[0]}"))
+def _with_opposite_outcome(seen: tuple[str, ...]) -> tuple[str, ...]:
+    """Return at least two outcomes, since a coin has two sides even if it has shown only one.
+
+    A familiar pair, such as 1 and 0, is put in its usual order, so that the proportion is that of the 1s.
+    """
+    if pair := opposites(seen):
+        return pair
+    return seen if len(seen) > 1 else (*seen, f"not {seen[0]}")
 
 
 class ConjugateLesson(BaseLesson):
-    """A posterior for each class. Without classes there is one, for all the cases."""
+    """Holds a closed-form posterior for each class, or one for all the cases if they have no classes."""
 
     def __init__(self, setup: Learning) -> None:
         super().__init__(setup)
         self.outcomes: tuple[str, ...] = ()
+        """The outcomes whose proportions are learnt. Empty for the other models."""
         if setup.model == "proportion":
             stated = setup.outcomes
             if self.column == setup.label:
                 stated, self.classes, self.labels = stated or self.classes, (), np.zeros_like(self.labels)
             seen = setup.coded(self.column, stated)[0]
-            self.outcomes, codes = setup.coded(self.column, seen if stated[1:] else _with_an_opposite(seen))
+            self.outcomes, codes = setup.coded(self.column, seen if len(stated) > 1 else _with_opposite_outcome(seen))
             if len(self.outcomes) > MOST_GROUPS:
                 raise ScenarioError(f"“{self.column}” has {len(seen):,} outcomes, and the most is {MOST_GROUPS}")
         self.values = codes.astype(float) if self.outcomes else setup.numbers[self.column]
+        """Each case's value in the learnt column, or for a proportion its position in `outcomes`."""
         self.groups = self.classes or ("",)
+        """The name that goes with each posterior: the classes, or one empty name if there are none."""
         self.priors = conjugate.priors_by_class(setup.prior or default_prior(setup.model), len(self.groups))
         self.sds: Row = ()
         if setup.model == "normal-known-sd":
-            every = (self.cases_of(k, len(self.values)) for k in range(len(self.groups)))
-            self.sds = self._known_sds([float(x.std(ddof=1)) if len(x) > 1 else 1.0 for x in every])
-        self.posteriors = [self.after(k, setup.used) for k in range(len(self.groups))]
-        shown = 1 if len(self.outcomes) == 2 else len(self.posteriors[0].parameters)
-        self._places = [(k, i) for k in range(len(self.groups)) for i in range(shown)]
-        self.parameters = [self.posteriors[k].parameters[i] for k, i in self._places]
-        self.names = [self._name(k, each) for (k, _), each in zip(self._places, self.parameters, strict=True)]
+            by_class = (self.class_values(k, len(self.values)) for k in range(len(self.groups)))
+            self.sds = self._known_sds([float(x.std(ddof=1)) if len(x) > 1 else 1.0 for x in by_class])
+        self.posteriors = [self.posterior_after(k, setup.used) for k in range(len(self.groups))]
+        # Of two proportions only the first is shown, since the second is 1 minus it.
+        n_shown = 1 if len(self.outcomes) == 2 else len(self.posteriors[0].parameters)
+        self._class_and_parameter = [(k, i) for k in range(len(self.groups)) for i in range(n_shown)]
+        self.parameters = [self.posteriors[k].parameters[i] for k, i in self._class_and_parameter]
+        self.names = [
+            self._parameter_name(k, each)
+            for (k, _), each in zip(self._class_and_parameter, self.parameters, strict=True)
+        ]
 
-    def _name(self, k: int, parameter: Parameter) -> str:
+    def _parameter_name(self, k: int, parameter: Parameter) -> str:
         if not self.classes:
             return parameter.name
-        return (
-            f"{parameter.name[:-1]} | {self.groups[k]})" if self.outcomes else f"{parameter.name} of {self.groups[k]}"
-        )
+        if self.outcomes:  # "P(heads)" becomes "P(heads | class)"
+            return f"{parameter.name[:-1]} | {self.groups[k]})"
+        return f"{parameter.name} of {self.groups[k]}"
 
     @property
     def remarks(self) -> list[str]:
-        owners: dict[str, list[str]] = {}
+        classes_by_remark: dict[str, list[str]] = {}
         for name, posterior in zip(self.groups, self.posteriors, strict=True):
             for remark in posterior.remarks:
-                owners.setdefault(remark, []).append(f"“{name}”")
-        found = [f"For {', '.join(names)}: " * (len(names) < len(self.groups)) + text for text, names in owners.items()]
-        return found + self._if_guessed(self.sds)
+                classes_by_remark.setdefault(remark, []).append(f"“{name}”")
+        remarks = [
+            f"For {', '.join(names)}: {text}" if len(names) < len(self.groups) else text
+            for text, names in classes_by_remark.items()
+        ]
+        return remarks + self._guessed_sd_remarks(self.sds)
 
     def prediction(self, k: int, how: Estimator) -> Density | list[float] | None:
-        """For the class's next case: a distribution, or each outcome's probability."""
+        """Predict the next case of class `k`, as a distribution or as each outcome's probability.
+
+        Returns None if that estimate does not exist.
+        """
         try:
             return self.posteriors[k].point(how) if self.outcomes else self.posteriors[k].estimate(how)
         except ScenarioError:
             return None
 
-    def cases_of(self, k: int, first: int) -> Floats:
-        return self.values[:first][self.labels[:first] == k]
+    def class_values(self, k: int, n_cases: int) -> Floats:
+        """Return the values of class `k` among the first `n_cases` cases."""
+        return self.values[:n_cases][self.labels[:n_cases] == k]
 
-    def after(self, k: int, first: int) -> Conjugate:
-        x, prior = self.cases_of(k, first), self.priors[k]
+    def posterior_after(self, k: int, n_cases: int) -> Conjugate:
+        """Return the posterior of class `k` once the first `n_cases` cases, of any class, have been seen."""
+        x, prior = self.class_values(k, n_cases), self.priors[k]
         match self.setup.model:
             case "proportion":
                 return conjugate.Proportions(self.outcomes, tally(x, len(self.outcomes)), prior)
@@ -152,41 +181,55 @@ class ConjugateLesson(BaseLesson):
         return conjugate.Mean(x, prior, self.sds[k])
 
     def class_of(self, position: int) -> int:
-        return self._places[position][0]
+        """Return the class of the parameter at this position in `parameters`."""
+        return self._class_and_parameter[position][0]
 
     def history(self, position: int) -> Floats:
-        """Rows of n, ML, MAP, the posterior mean and the interval's ends, as the cases come in."""
-        return _history(self.setup.changed(first=None), *self._places[position])
+        """Trace the estimates of the parameter at this position as the cases come in.
+
+        The six rows are the number of cases, ML, MAP, the posterior mean, and the two ends of the 95% credible
+        interval. NaN stands for an estimate that does not exist.
+        """
+        return _history(self.setup.changed(first=None), *self._class_and_parameter[position])
 
     @property
     def log_evidence(self) -> float | None:
-        """Of the cases in the order that they came, given their classes."""
+        """The log marginal likelihood of the cases in this order, given their classes. None if a prior is improper."""
         parts = [each.log_evidence for each in self.posteriors if each.log_evidence is not None]
         return sum(parts) if len(parts) == len(self.posteriors) else None
 
     @cached_property
-    def shares(self) -> conjugate.Proportions:
-        """Of the classes, under a flat prior."""
+    def class_shares(self) -> conjugate.Proportions:
+        """The posterior for how often each class occurs, under a flat prior."""
         counts = tally(self.labels[: self.setup.used].astype(float), len(self.classes))
         return conjugate.Proportions(self.classes, counts, "flat")
 
 
 @functools.lru_cache(maxsize=8)
 def _history(setup: Learning, k: int, i: int) -> Floats:
-    lesson, total, rows = ConjugateLesson(setup), len(setup.cases), []
-    for first in np.unique(np.round([*np.linspace(0, total, 50), *np.geomspace(1, max(total, 1), 30).clip(0, total)])):
-        each = lesson.after(k, int(first)).parameters[i]
-        rows.append((first, each.ml, each.map, each.mean, *(each.interval or (np.nan, np.nan))))
+    """Compute `ConjugateLesson.history` for parameter `i` of class `k`."""
+    lesson, total = ConjugateLesson(setup), len(setup.cases)
+    # Geometric steps add detail at the start, where the estimates move most.
+    sizes = [*np.linspace(0, total, 50), *np.geomspace(1, max(total, 1), 30).clip(0, total)]
+    rows = []
+    for n_cases in np.unique(np.round(sizes)):
+        parameter = lesson.posterior_after(k, int(n_cases)).parameters[i]
+        interval = parameter.interval or (np.nan, np.nan)
+        rows.append((n_cases, parameter.ml, parameter.map, parameter.mean, *interval))
     return np.array(rows).T
 
 
 class RegressionLesson(BaseLesson):
+    """Holds a linear or logistic regression, whose weights are the intercept and then a slope for each input."""
+
     def __init__(self, setup: Learning) -> None:
         super().__init__(setup)
         self.input_names = tuple(name for name in setup.numbers if name != self.column)
         self.inputs = np.column_stack([setup.numbers[name] for name in self.input_names])
         self.is_a_line = setup.model == "linear" and len(self.input_names) == 1
-        self.names = ["intercept", *(["slope"] if self.is_a_line else (f"slope of {n}" for n in self.input_names))]
+        """Whether this is linear regression on a single input."""
+        slope_names = ["slope"] if self.is_a_line else [f"slope of {name}" for name in self.input_names]
+        self.names = ["intercept", *slope_names]
         self.prior: NamedPrior = regression_prior(setup.prior, self.is_a_line)
         if setup.model == "linear":
             self.y = setup.numbers[self.column]
@@ -196,68 +239,84 @@ class RegressionLesson(BaseLesson):
         else:
             raise ScenarioError(f"logistic regression needs two classes, and “{setup.label}” has {len(self.classes)}")
         self.regression = Regression(self.inputs[: setup.used], self.y[: setup.used], noise, self.prior, setup.width)
-        self.is_small = setup.used * len(self.names) <= _QUICK
+        self.is_small = setup.used * len(self.names) <= _MOST_QUICK_SIZE
+        """Whether the regression is quick enough to solve again at every move of a slider."""
         self.chains: Deferred[mcmc.Chains] | None = None
-        """None if the posterior is improper."""
+        """The MCMC draws from the posterior, or None if the posterior is improper."""
         if not isinstance(self.regression.map, Unavailable):
             self.chains = Deferred(functools.partial(mcmc.sample_posterior, self.regression, setup.steps, setup.seed))
 
     @property
     def remarks(self) -> list[str]:
-        ml, peak = self.regression.ml, self.regression.map
-        found = [each.reason for each in (ml, peak) if isinstance(each, Unavailable)]
-        if len(found) == 1 and isinstance(ml, Unavailable) and self.setup.used:
-            found = [f"{ml.reason} MAP has one, because the prior holds the weights back."]
-        if self.prior in ("ridge", "gaussian") and self.setup.width < self.slope_size / 30:
-            found.append(f"This prior is very narrow for these units, in which a slope is about {self.slope_size:g}.")
-        return found + self._if_guessed(self.sds)
+        ml = self.regression.ml
+        remarks = [each.reason for each in (ml, self.regression.map) if isinstance(each, Unavailable)]
+        if len(remarks) == 1 and isinstance(ml, Unavailable) and self.setup.used:
+            remarks = [f"{ml.reason} MAP has one, because the prior holds the weights back."]
+        if self.prior in ("ridge", "gaussian") and self.setup.width < (slope := self.typical_slope) / 30:
+            remarks.append(f"This prior is very narrow for these units, in which a slope is about {slope:g}.")
+        return remarks + self._guessed_sd_remarks(self.sds)
 
     @property
     def sds(self) -> Row:
+        """The known sd of a linear regression's noise, as a row of one. Empty for logistic regression."""
         return () if self.regression.noise is None else (self.regression.noise,)
 
     @cached_property
-    def slope_size(self) -> float:
-        """The power of ten nearest to a slope at which the narrowest input matters."""
-        spreads = [sd for sd in self.inputs.std(axis=0).tolist() if sd] if len(self.y) else []
-        rise = float(self.y.std()) if spreads and not self.classes else 1.0
-        return 10.0 ** min(max(round(math.log10((rise or 1.0) / min(spreads, default=1.0))), -90), 90)
+    def typical_slope(self) -> float:
+        """The scale of a slope in these units, to the nearest power of ten.
+
+        At this slope, one sd of the least spread input moves y by one sd, or the log odds by 1.
+        """
+        input_sds = [sd for sd in self.inputs.std(axis=0).tolist() if sd] if len(self.y) else []
+        rise = float(self.y.std()) if input_sds and not self.classes else 1.0
+        exponent = round(math.log10((rise or 1.0) / min(input_sds, default=1.0)))
+        return 10.0 ** min(max(exponent, -90), 90)  # bounded, so that a width's square stays finite
 
     @property
     def widths(self) -> tuple[float, float]:
-        """From a prior that crushes the slopes to one that leaves them alone."""
-        return self.slope_size / 100, self.slope_size * 1000
+        """The range of the prior's width, from one that shrinks the slopes to nearly 0 to one that has no effect."""
+        return self.typical_slope / 100, self.typical_slope * 1000
 
     def _residual_sd(self) -> float:
-        weights, freedom = Regression(self.inputs, self.y, 1.0, "flat", 1.0).ml, len(self.y) - len(self.names)
-        if isinstance(weights, Unavailable) or freedom < 1:
+        """Estimate the noise's sd from the residuals of least squares, with a fallback if those say nothing."""
+        weights = Regression(self.inputs, self.y, 1.0, "flat", 1.0).ml
+        degrees_of_freedom = len(self.y) - len(self.names)
+        if isinstance(weights, Unavailable) or degrees_of_freedom < 1:
             return 1.0
-        sd = float(np.linalg.norm(self.y - weights[0] - self.inputs @ weights[1:]) / np.sqrt(freedom))
+        sd = float(np.linalg.norm(self.y - weights[0] - self.inputs @ weights[1:]) / np.sqrt(degrees_of_freedom))
         return sd if sd > 1e-9 * np.ptp(self.y) else float(np.ptp(self.y)) / 10
 
     @property
-    def path(self) -> Deferred[tuple[Floats, Floats]]:
-        return _path(self.setup.changed(width=1.0, prior="gaussian" if self.prior == "gaussian" else "ridge"))
+    def ridge_path(self) -> Deferred[tuple[Floats, Floats]]:
+        """A range of prior widths, and the MAP weights at each, as widths × weights."""
+        return _ridge_path(self.setup.changed(width=1.0, prior="gaussian" if self.prior == "gaussian" else "ridge"))
 
     def exact_interval(self) -> Floats:
-        """Ends × weights, for a conjugate posterior."""
+        """Return the 95% credible intervals of a conjugate posterior, as two ends × weights."""
         sds = np.linalg.norm(self.regression.root, axis=1)
         return special.ndtri(conjugate.TAILS)[:, None] * sds + np.asarray(self.regression.map)
 
     def slope_posteriors(self) -> tuple[Floats, Floats] | None:
-        """Slopes, and by quadrature their densities under priors that are flat in slope and in angle."""
+        """Return a grid of a line's slopes and two posterior densities on it, or None if there is no ML slope.
+
+        The first row of densities is under a prior that is flat in the slope, and the second under one that is flat
+        in the angle. Each is normalised by the trapezoid rule.
+        """
         if isinstance(self.regression.ml, Unavailable):
             return None
-        precision, pull = self.regression.slope_evidence
-        wide = pull / precision + np.linspace(-9, 9, 1201) / np.sqrt(precision)
-        slopes = np.union1d(wide, np.tan(np.linspace(np.arctan(wide[0]), np.arctan(wide[-1]), 601)[1:-1]))
-        heights = np.exp(-precision * (slopes - pull / precision) ** 2 / 2) / [np.ones_like(slopes), 1 + slopes**2]
+        precision, linear_term = self.regression.slope_evidence
+        ml_slope = linear_term / precision
+        even_in_slope = ml_slope + np.linspace(-9, 9, 1201) / np.sqrt(precision)  # nine sds on either side
+        angles = np.linspace(np.arctan(even_in_slope[0]), np.arctan(even_in_slope[-1]), 601)[1:-1]
+        slopes = np.union1d(even_in_slope, np.tan(angles))
+        likelihood = np.exp(-precision * (slopes - ml_slope) ** 2 / 2)
+        heights = np.array([likelihood, likelihood / (1 + slopes**2)])
         return slopes, heights / np.trapezoid(heights, slopes)[:, None]
 
 
 @functools.lru_cache(maxsize=8)
-def _path(setup: Learning) -> Deferred[tuple[Floats, Floats]]:
-    """The prior's widths, and the MAP weights at each."""
+def _ridge_path(setup: Learning) -> Deferred[tuple[Floats, Floats]]:
+    """Compute `RegressionLesson.ridge_path`. The set-up's own width plays no part."""
     lesson = RegressionLesson(setup)
     widths = np.geomspace(*lesson.widths, 36)
 
@@ -274,5 +333,5 @@ def _path(setup: Learning) -> Deferred[tuple[Floats, Floats]]:
 
 @functools.lru_cache(maxsize=8)
 def lesson_of(setup: Learning) -> ConjugateLesson | RegressionLesson:
-    """Raises ScenarioError if the cases or the prior do not suit the model."""
+    """Return the lesson for a set-up, or raise ScenarioError if the cases or the prior do not suit the model."""
     return RegressionLesson(setup) if setup.is_regression else ConjugateLesson(setup)

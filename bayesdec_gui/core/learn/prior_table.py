@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
-from bayesdec_gui.core.learn.setup_edits import informative, setup_of
+from bayesdec_gui.core.learn.setup_edits import prior_parameters, setup_of
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Cell, Command, EmptySheet, Header, Sheet, Span
 from bayesdec_gui.core.util.checks import ScenarioError
 
-_KNOWN = "known sd"
+_KNOWN_SD = "known sd"
 _MEANINGS = {
     "mean's cases": "The prior on the mean weighs as much as so many cases.",
     "sd's cases": "The prior on the sd weighs as much as so many cases.",
@@ -20,24 +20,39 @@ _MEANINGS = {
 
 
 class BeliefSheet(Sheet):
+    """Shows a row for each class, with the prior's parameters and then any known sd.
+
+    A named prior has no parameters to show, except for a proportion. A regression shows only the sd of its noise.
+    """
+
     def __init__(self, scenario: Scenario, lesson: ConjugateLesson | RegressionLesson) -> None:
         super().__init__(scenario)
-        self._lesson, self._stated, self.row_axis = lesson, 0, None
+        self._lesson = lesson
+        self._n_prior_columns = 0
+        self.row_axis = None
         if isinstance(lesson, RegressionLesson):
-            self.rows = [Header("noise")] * (lesson.regression.noise is not None)
-            self.columns, self.contents = [Header(_KNOWN)], [(lesson.regression.noise,)] * len(self.rows)
+            self.columns = [Header(_KNOWN_SD)]
+            self.rows = [Header("noise") for _ in lesson.sds]
+            self.contents = [(sd,) for sd in lesson.sds]
             return
-        names = [f"weight of {name}" for name in lesson.outcomes] or list(lesson.posteriors[0].hyperparameters)
-        if lesson.outcomes or not isinstance(lesson.priors[0], str):
-            self._stated = len(names)
-        self.columns = [Header(name) for name in [*names[: self._stated], *[_KNOWN] * bool(lesson.sds)]]
-        self.rows = [Header(name or "prior") for name in lesson.groups if self.columns]
-        rows = informative(lesson)[: len(self.rows)]
-        self.contents = [(*row[: self._stated], *lesson.sds[k : k + 1]) for k, row in enumerate(rows)]
+        names: list[str] = []
+        if lesson.outcomes:
+            names = [f"weight of {name}" for name in lesson.outcomes]
+        elif not isinstance(lesson.priors[0], str):
+            names = list(lesson.posteriors[0].hyperparameters)
+        self._n_prior_columns = len(names)
+        if lesson.sds:
+            names.append(_KNOWN_SD)
+        self.columns = [Header(name) for name in names]
+        self.rows = [Header(name or "prior") for name in lesson.groups] if names else []
+        rows = prior_parameters(lesson)[: len(self.rows)]
+        self.contents = [(*row[: self._n_prior_columns], *lesson.sds[k : k + 1]) for k, row in enumerate(rows)]
 
     def name(self, row: int, column: int) -> str:
-        owner = f" for “{self.rows[row].text}”" * (len(self.rows) > 1)
-        return "prior's " * (column < self._stated) + self.columns[column].text + owner
+        name = self.columns[column].text
+        if column < self._n_prior_columns:
+            name = f"prior's {name}"
+        return f"{name} for “{self.rows[row].text}”" if len(self.rows) > 1 else name
 
     def meaning(self, row: int, column: int) -> str:
         return f"{super().meaning(row, column)} {_MEANINGS.get(self.columns[column].text, '')}".strip()
@@ -47,9 +62,9 @@ class BeliefSheet(Sheet):
             [entries.get((r, c), self.number(r, c)) for c in range(len(self.columns))] for r in range(len(self.rows))
         ]
         setup = self._lesson.setup
-        if any(column < self._stated for _, column in entries):
-            setup = setup.changed(prior=tuple(tuple(row[: self._stated]) for row in rows))
-        if len(self.columns) > self._stated:
+        if any(column < self._n_prior_columns for _, column in entries):
+            setup = setup.changed(prior=tuple(tuple(row[: self._n_prior_columns]) for row in rows))
+        if len(self.columns) > self._n_prior_columns:
             setup = setup.changed(sd=tuple(row[-1] for row in rows))
         lesson_of(setup)  # refuses a number outside its domain
         return replace(self.scenario, learning=setup)
@@ -58,8 +73,8 @@ class BeliefSheet(Sheet):
         value = self.number(row, column)
         if self.columns[column].text == "mean" and isinstance(self._lesson, ConjugateLesson):
             values = self._lesson.values
-            reach = float(values.max() - values.min() if len(values) else 0) or 1.0
-            return Span(value - reach, value + reach)
+            spread = float(values.max() - values.min() if len(values) else 0) or 1.0
+            return Span(value - spread, value + spread)
         return Span(value / 20, value * 20, logarithmic=True) if value else Span(0, 10)
 
     def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
@@ -67,6 +82,7 @@ class BeliefSheet(Sheet):
 
 
 def belief_sheet(scenario: Scenario, data: AlignedData | None) -> Sheet:
+    """Return the table for the scenario's lesson, or an empty table if the cases do not suit the model."""
     try:
         return BeliefSheet(scenario, lesson_of(setup_of(scenario, data)))
     except ScenarioError:

@@ -1,4 +1,4 @@
-"""Making and changing a learning set-up: cases drawn from the scenario, sample cases, and priors to start from."""
+"""Functions that make and change a learning set-up: its cases, its model and its prior."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ from bayesdec_gui.core.util.checks import Matrix, ScenarioError
 from bayesdec_gui.core.util.numerals import rounded, tidy
 
 CaseRows = tuple[tuple[Cell, ...], ...]
-_FIRST_DRAW = 20
+_INITIAL_CASES = 20
 
 
 def _rows(*columns: Sequence[Cell]) -> CaseRows:
@@ -47,54 +47,72 @@ SAMPLES: dict[Topic, Learning] = {
 
 
 def setup_of(scenario: Scenario, data: AlignedData | None) -> Learning:
-    """Until the user changes something, there are a few cases drawn from the scenario, or else a coin."""
+    """Return the scenario's learning set-up, or a default one until the user changes something.
+
+    The default has a few cases drawn from the scenario's model or its data. Failing that, it is the sample of tosses.
+    """
     if scenario.learning is not None:
         return scenario.learning
     try:
         first = next(iter(variables(scenario)), None)
-        model: Topic = "proportion" if first is None or first.outcomes else "poisson" if first.counts else "normal"
+        model: Topic = "proportion"
+        if first is not None and not first.outcomes:
+            model = "poisson" if first.counts else "normal"
         start = SAMPLES[model].changed(keep_priors=True)
         if data is not None and not model_of(scenario).is_generative:
-            return from_data(scenario, start, data, 2 * _FIRST_DRAW)
-        return drawn(scenario, start, max(_FIRST_DRAW // len(scenario.classes), 5), SEED, per_class=True)
+            return from_data(scenario, start, data, 2 * _INITIAL_CASES)
+        return drawn(scenario, start, max(_INITIAL_CASES // len(scenario.classes), 5), SEED, per_class=True)
     except ScenarioError:
         return SAMPLES["proportion"]
 
 
 def is_a_sample(setup: Learning) -> bool:
+    """Return whether the cases are one of the built-in `SAMPLES`."""
     return any(setup.cases == each.cases for each in SAMPLES.values())
 
 
 def drawn(scenario: Scenario, setup: Learning, size: int, seed: int, per_class: bool) -> Learning:
-    """With cases of each class in turn, or in the priors' proportions. A longer draw starts with the shorter one."""
+    """Return `setup` with new cases drawn at random from the scenario's model.
+
+    If `per_class`, there are `size` cases of each class, in turn. Otherwise there are `size` in all, with classes drawn
+    from the priors. With the same seed, a longer draw starts with the cases of a shorter one.
+    """
     if not all(feature.exhaustive for feature in scenario.features):
         raise ScenarioError("these features do not say how often each case occurs, so none can be drawn")
-    count, widths = len(scenario.classes), [len(feature.variables) + 1 for feature in scenario.features]
-    size *= count if per_class else 1
-    if size > MOST_CASES:
+    n_classes = len(scenario.classes)
+    n_cases = size * n_classes if per_class else size
+    if n_cases > MOST_CASES:
         raise ScenarioError(f"learning takes at most {MOST_CASES:,} cases")
-    uniforms = np.random.default_rng(seed).uniform(1e-12, 1, (size, 1 + sum(widths))).T
-    labels = np.arange(size) % count if per_class else pick(scenario.priors, uniforms[0])
-    columns = {each.name: np.empty(size) for each in variables(scenario)}
-    for k in range(count):
-        for feature, own in zip(scenario.features, np.split(uniforms[1:], np.cumsum(widths)), strict=False):
-            for name, x in feature.drawn(k, own[:, labels == k]).items():
+    # Row 0 of the uniform numbers picks the class, and each feature has its own block of the other rows.
+    block_sizes = [len(feature.variables) + 1 for feature in scenario.features]
+    uniforms = np.random.default_rng(seed).uniform(1e-12, 1, (n_cases, 1 + sum(block_sizes))).T
+    blocks = np.split(uniforms[1:], np.cumsum(block_sizes))
+    labels = np.arange(n_cases) % n_classes if per_class else pick(scenario.priors, uniforms[0])
+    columns = {each.name: np.empty(n_cases) for each in variables(scenario)}
+    for k in range(n_classes):
+        for feature, block in zip(scenario.features, blocks, strict=False):
+            for name, x in feature.drawn(k, block[:, labels == k]).items():
                 columns[name][labels == k] = x
+    # Round the values so that they read like measurements, but finely enough to keep the narrowest class's spread.
     for name, x in columns.items():
-        step = min((float(np.ptp(x[labels == k])) for k in range(count) if np.sum(labels == k) > 1), default=0) / 300
+        class_ranges = [float(np.ptp(x[labels == k])) for k in range(n_classes) if np.sum(labels == k) > 1]
+        step = min(class_ranges, default=0) / 300
         columns[name] = np.array([rounded(value, min(step, abs(value) / 10, 1)) for value in x])
-    fresh = _labelled(scenario, setup, labels.tolist(), columns)
-    return fresh.changed(seed=seed, keep_priors=per_class)
+    return _with_labelled_cases(scenario, setup, labels.tolist(), columns).changed(seed=seed, keep_priors=per_class)
 
 
 def from_data(scenario: Scenario, setup: Learning, data: AlignedData, most: int = MOST_CASES) -> Learning:
-    """In a seeded order, so that the first few are a fair sample, as are all if there are too many."""
+    """Return `setup` with up to `most` rows of the data as its cases.
+
+    The rows are taken in a seeded random order, so that the first few are always a fair sample.
+    """
     rows = np.random.default_rng(setup.seed).choice(len(data.dataset), min(most, len(data.dataset)), replace=False)
     columns = {name: x[rows] for name, x in data.columns.items()}
-    return _labelled(scenario, setup, data.dataset.labels[rows].tolist(), columns)
+    return _with_labelled_cases(scenario, setup, data.dataset.labels[rows].tolist(), columns)
 
 
-def _labelled(scenario: Scenario, setup: Learning, labels: Sequence[int], columns: Columns) -> Learning:
+def _with_labelled_cases(scenario: Scenario, setup: Learning, labels: Sequence[int], columns: Columns) -> Learning:
+    """Return `setup` with these cases, in which classes and outcomes are given by their positions in the scenario."""
     label = fresh_name("class", columns) if "class" in columns else "class"
     cells = [
         [each.outcomes[int(code)] for code in columns[each.name]] if each.outcomes else columns[each.name].tolist()
@@ -105,6 +123,7 @@ def _labelled(scenario: Scenario, setup: Learning, labels: Sequence[int], column
 
 
 def shuffled(scenario: Scenario, setup: Learning) -> Learning:
+    """Return `setup` with its cases in a seeded random order."""
     order = np.random.default_rng(setup.seed).permutation(len(setup.cases))
     return amended(scenario, setup, cases=tuple(setup.cases[i] for i in order))
 
@@ -117,29 +136,42 @@ def with_cases(
     label: str | None,
     classes: tuple[str, ...] = (),
 ) -> Learning:
+    """Return `setup` with new cases, whose true classes are in the column `label`, if that is not None.
+
+    `classes` fixes the order of the classes. If it is empty, `amended` chooses one.
+    """
     column = setup.column if setup.column in columns else None
-    return _with_a_fitting_width(
+    return _with_suitable_width(
         amended(scenario, setup, columns=columns, cases=cases, label=label, column=column, first=None, classes=classes)
     )
 
 
 def with_model(scenario: Scenario, setup: Learning, model: Topic) -> Learning:
-    """Sample cases that do not suit the model give way to its own. The user's cases always stay."""
-    plain = setup.changed(model=model, column=None, prior=None, sd=())
-    changed = amended(scenario, plain)
-    if _shape(changed) is None and (scenario.learning is None or is_a_sample(setup)):
+    """Return `setup` with another model, and that model's default prior.
+
+    Sample or default cases that do not suit the model are replaced by its own sample. The user's cases always stay.
+    """
+    changed = amended(scenario, setup.changed(model=model, column=None, prior=None, sd=()))
+    if _prior_layout(changed) is None and (scenario.learning is None or is_a_sample(setup)):
         return amended(scenario, SAMPLES[model])
-    return _with_a_fitting_width(changed)
+    return _with_suitable_width(changed)
 
 
-def _with_a_fitting_width(setup: Learning) -> Learning:
-    if not setup.is_regression or _shape(setup) is None or not isinstance(lesson := lesson_of(setup), RegressionLesson):
+def _with_suitable_width(setup: Learning) -> Learning:
+    """Return `setup`, with a regression's prior width reset if it is far from the scale of the slopes."""
+    if not setup.is_regression or _prior_layout(setup) is None:
         return setup
-    return setup if 0.5 <= setup.width / lesson.slope_size <= 100 else setup.changed(width=lesson.slope_size)
+    lesson = lesson_of(setup)
+    if not isinstance(lesson, RegressionLesson) or 0.5 <= setup.width / lesson.typical_slope <= 100:
+        return setup
+    return setup.changed(width=lesson.typical_slope)
 
 
-def _shape(setup: Learning) -> object:
-    """What the rows and columns of its prior stand for, or None if nothing can be learnt."""
+def _prior_layout(setup: Learning) -> object:
+    """Return what the rows and columns of the set-up's prior stand for, or None if the set-up gives no lesson.
+
+    A prior carries over from one set-up to another only if these compare equal.
+    """
     try:
         lesson = lesson_of(setup)
     except ScenarioError:
@@ -148,7 +180,11 @@ def _shape(setup: Learning) -> object:
 
 
 def amended(scenario: Scenario, setup: Learning, **changes: Any) -> Learning:
-    """With its classes and outcomes in a settled order, and without a prior that was meant for others."""
+    """Return `setup` with some fields changed, and the others brought into line with them.
+
+    Classes and outcomes take the scenario's order if they can, or else keep their earlier order. A column that no
+    longer suits the model is dropped, and so are a prior and known sds that were meant for other classes or outcomes.
+    """
     new = setup.changed(**{"classes": (), "outcomes": (), **changes})
     if new.column not in (None, *columns_for(new)):
         new = new.changed(column=None)
@@ -156,53 +192,66 @@ def amended(scenario: Scenario, setup: Learning, **changes: Any) -> Learning:
         seen = new.coded(new.label, ())[0]
         order = next((each for each in (scenario.classes, setup.classes) if set(seen) <= set(each)), seen)
         new = new.changed(classes=tuple(name for name in order if name in seen or new.model == "logistic"))
-    if new.model == "proportion" and (name := new.column or next(iter(columns_for(new)), None)):
-        known = [*(each.outcomes for each in variables(scenario)), scenario.classes, setup.outcomes]
-        new = new.changed(outcomes=next((each for each in known if each and {*new.texts(name)} <= {*each}), ()))
-    if _shape(new) is not None and (_shape(new) == _shape(setup) or isinstance(new.prior, str)):
+    if new.model == "proportion" and (column := new.column or next(iter(columns_for(new)), None)):
+        values = set(new.texts(column))
+        orders = [*(each.outcomes for each in variables(scenario)), scenario.classes, setup.outcomes]
+        new = new.changed(outcomes=next((each for each in orders if each and values <= set(each)), ()))
+    layout = _prior_layout(new)
+    if layout is not None and (layout == _prior_layout(setup) or isinstance(new.prior, str)):
         return new
-    plain = new.changed(prior=None, sd=())
-    return new if _shape(plain) is None else plain
+    with_default_prior = new.changed(prior=None, sd=())
+    return new if _prior_layout(with_default_prior) is None else with_default_prior
 
 
-def informative(lesson: ConjugateLesson) -> Matrix:
-    """The prior's numbers; or for a vague normal prior, some that are about as wide as the cases."""
+def prior_parameters(lesson: ConjugateLesson) -> Matrix:
+    """Return the prior's parameters, with a row for each class.
+
+    A flat or Jeffreys prior on a normal has none, so those of a prior about as wide as the cases are returned instead.
+    """
     if not isinstance(lesson.priors[0], str):
         return tuple(row for row in lesson.priors if not isinstance(row, str))
     if stated := [each.prior for each in lesson.posteriors if isinstance(each, Proportions | Rate)]:
         return tuple(stated)
     spread = tidy(float(lesson.values.std()) if len(lesson.values) else 0.0, 1) or 1.0
     centre = rounded(float(lesson.values.mean()) if len(lesson.values) else 0.0, spread)
+    # With an unknown sd, the priors on the mean and on the sd each weigh as much as two cases.
     row = (centre, 2.0, spread, 2.0) if lesson.setup.model == "normal" else (centre, spread)
     return (row,) * len(lesson.groups)
 
 
 def with_informative_prior(lesson: ConjugateLesson) -> Learning:
-    """One that is worth about two cases more than a vague one."""
-    rows = informative(lesson)
-    if isinstance(lesson.priors[0], str) and lesson.outcomes:
+    """Return the lesson's set-up with its prior as numbers. A named prior becomes one worth about two cases more."""
+    rows = prior_parameters(lesson)
+    is_named = isinstance(lesson.priors[0], str)
+    if is_named and lesson.outcomes:
         rows = ((2.0,) * len(lesson.outcomes),) * len(rows)
-    elif isinstance(lesson.priors[0], str) and lesson.setup.model == "poisson":
-        rows = ((max(tidy(2 * float(lesson.values.mean()), 1), 1.0) if len(lesson.values) else 2.0, 2.0),) * len(rows)
+    elif is_named and lesson.setup.model == "poisson":
+        shape = max(tidy(2 * float(lesson.values.mean()), 1), 1.0) if len(lesson.values) else 2.0
+        rows = ((shape, 2.0),) * len(rows)
     return lesson.setup.changed(prior=rows)
 
 
 def likely_label(columns: tuple[str, ...], cases: CaseRows, model: Topic) -> str | None:
-    """A column that is called so, or else the first of text, or else one of two numbers."""
-    cells = dict(zip(columns, zip(*cases, strict=True), strict=False)) if columns[1:] else {}
-    called = [name for name in cells if name.casefold() in ("class", "label")]
+    """Guess which of several columns holds the true classes, or return None.
+
+    That is one named "class" or "label", or else the first of text, or else the last with just two distinct values.
+    """
+    if len(columns) < 2:
+        return None
+    cells = dict(zip(columns, zip(*cases, strict=True), strict=False))
+    by_name = [name for name in cells if name.casefold() in ("class", "label")]
     texts = [name for name, values in cells.items() if isinstance(values[0], str)]
-    pairs = [name for name, values in cells.items() if len(set(values)) == 2 < len(values) and model != "linear"]
-    return next(iter([*called, *texts, *reversed(pairs)]), None)
+    binary = [name for name, values in cells.items() if len(set(values)) == 2 < len(values) and model != "linear"]
+    return next(iter([*by_name, *texts, *reversed(binary)]), None)
 
 
 def with_compatible_model(scenario: Scenario, setup: Learning) -> Learning:
-    """With another model, if its own cannot take the cases."""
+    """Return `setup`, switched to the normal or proportion model if its cases require it."""
     models: tuple[Topic, ...] = ("normal", "proportion")
     tried = (setup, *(with_model(replace(scenario, learning=setup), setup, model) for model in models))
-    return next((each for each in tried if _shape(each) is not None), setup)
+    return next((each for each in tried if _prior_layout(each) is not None), setup)
 
 
 def undecided() -> Scenario:
-    """A scenario that no cases are about, so that whatever is learnt starts afresh."""
+    """Return a placeholder scenario whose class matches no cases, so that adopting an estimate builds a new one."""
     return Scenario(classes=("(unknown)",), priors=(1.0,), features=(), actions=("(none)",), loss=((0.0,),))

@@ -1,4 +1,4 @@
-"""Cases as people type or paste them."""
+"""Reads the cases that a user types or pastes, and writes cases back as such text."""
 
 import csv
 import io
@@ -10,12 +10,13 @@ from bayesdec_gui.core.util.cells import NO_CATEGORY, split_cells
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import is_number, parse_number
 
-_TALLY = re.compile(r"(\d{1,9}) (?:out )?of (\d{1,9})")
-_REPEAT = re.compile(r"(\d{1,9}) ?[×*] ?(.+)")
-_DECIMAL = re.compile(r"-?\d+,\d+")
+_TALLY = re.compile(r"(\d{1,9}) (?:out )?of (\d{1,9})")  # "7 of 10"
+_REPEAT = re.compile(r"(\d{1,9}) ?[×*] ?(.+)")  # "3 × heads"
+_DECIMAL_OR_PAIR = re.compile(r"-?\d+,\d+")  # "1,5" is either one number or two
 
 
 def as_typed(setup: Learning) -> str:
+    """Return the cases as tab-separated text that `parse_cases` reads back, with the columns' names after a "#"."""
     rows = zip(*map(setup.texts, setup.columns), strict=True)
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows([setup.columns, *rows])
@@ -25,52 +26,75 @@ def as_typed(setup: Learning) -> str:
 def parse_cases(
     text: str, decimal_comma: bool = False, earlier: Learning | None = None
 ) -> tuple[tuple[str, ...], CaseRows]:
-    """The columns' names and the cases. A case is a line, or if it is one value, may share a line with others.
+    """Read typed cases, and return the columns' names and the cases. Raises ScenarioError if that fails.
 
-    Columns without names take those of the `earlier` cases, if they are like them.
+    Each line is a case, but cases of one value may share a line. "3 × heads" repeats a case, and "7 of 10" stands for
+    seven 1s and three 0s. The first line names the columns if it starts with "#" or looks like a header.
+
+    Parameters
+    ----------
+    text : str
+        The cases, with tabs, semicolons, commas or spaces between the values.
+    decimal_comma : bool
+        Whether the user's locale writes a comma as the decimal mark.
+    earlier : Learning, optional
+        The set-up whose cases these replace. Unnamed columns take its names if they are of the same kinds.
     """
     lines = [(number, line.strip(" ")) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
     if len(lines) == 1 and (tally := _TALLY.fullmatch(lines[0][1].strip())):
-        return ("outcome",), _evenly(*map(int, tally.groups()))
-    named = bool(lines) and lines[0][1].startswith("#")
-    split = _splitter([line.lstrip("# ") for _, line in lines], named, decimal_comma)
-    pairs_wanted, body = earlier is not None and earlier.is_regression, [line for _, line in lines[named:]]
-    if body[1:] and all(_DECIMAL.fullmatch(line) for line in body) and not (named and "," in lines[0][1]):
-        only_digits = all(re.fullmatch("[01],[01]", line) for line in body)
-        split = "," if only_digits or (pairs_wanted and not named) else "\t"
-    names = _cells(lines.pop(0)[1].lstrip("# "), split) if named else []
+        return ("outcome",), _cases_of_tally(*map(int, tally.groups()))
+    names, rows = _split_lines(lines, decimal_comma, expects_pairs=earlier is not None and earlier.is_regression)
+    width = len(names)
+    if not names and rows:
+        width = len(rows[0][1])
+    if not width:
+        raise ScenarioError("type some cases, such as 1, 0, 0, 1")
+    # The column of classes stays text, even if its values look like numbers or like marks for a missing value.
+    is_label = [earlier is not None and name == earlier.label for name in names] or [False] * width
+    for number, cells in rows:
+        if len(cells) != width or any(map(_is_missing, cells, is_label)):
+            plural = "s" if width > 1 else ""
+            raise ScenarioError(f"line {number} needs {width} value{plural}, and none may be missing")
+    columns: list[list[Cell]] = []
+    for j in range(width):
+        if is_label[j]:
+            columns.append([cells[j] for _, cells in rows])
+        else:
+            columns.append(_parse_column([(number, cells[j]) for number, cells in rows], decimal_comma))
+    if not names and earlier:
+        was_text = [name not in earlier.numbers for name in earlier.columns]
+        if was_text == [isinstance(column[0], str) for column in columns]:
+            names = list(earlier.columns)
+    return tuple(names or _default_names(columns)), tuple(zip(*columns, strict=True))
+
+
+def _split_lines(
+    lines: list[tuple[int, str]], decimal_comma: bool, expects_pairs: bool
+) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """Split numbered lines into the columns' names, if they have any, and each case's line number and cells."""
+    header = lines[0][1] if lines and lines[0][1].startswith("#") else ""
+    body = lines[1:] if header else lines
+    separator = _guess_separator([line.lstrip("# ") for _, line in lines], bool(header), decimal_comma)
+    if len(body) > 1 and all(_DECIMAL_OR_PAIR.fullmatch(line) for _, line in body) and "," not in header:
+        is_binary = all(re.fullmatch("[01],[01]", line) for _, line in body)
+        separator = "," if is_binary or (expects_pairs and not header) else "\t"
+    names = _cells(header.lstrip("# "), separator) if header else []
     rows: list[tuple[int, list[str]]] = []
-    for number, line in lines:
-        times, rest = repeat.groups() if (repeat := _REPEAT.fullmatch(line)) else ("1", line)
+    for number, line in body:
+        repeat = _REPEAT.fullmatch(line)
+        times, case = repeat.groups() if repeat else ("1", line)
         _check_size(len(rows) + int(times))
-        rows += [(number, _cells(rest.strip(", "), split))] * int(times)
-    if not names and _is_a_header([cells for _, cells in rows]):
+        rows += [(number, _cells(case.strip(", "), separator))] * int(times)
+    if not names and _starts_with_header([cells for _, cells in rows]):
         names = rows.pop(0)[1]
     if len(names) == 1 or (not names and _is_a_list([cells for _, cells in rows])):
         rows = [(number, [cell]) for number, cells in rows for cell in cells]
     _check_size(len(rows))
-    width = len(names or (rows[0][1] if rows else ()))
-    if not width:
-        raise ScenarioError("type some cases, such as 1, 0, 0, 1")
-    texts = [earlier is not None and name == earlier.label for name in names] or [False] * width
-    for number, cells in rows:
-        if len(cells) != width or any(
-            not c or (not text and c.casefold() in NO_CATEGORY) for c, text in zip(cells, texts, strict=True)
-        ):
-            raise ScenarioError(f"line {number} needs {width} value{'s' * (width > 1)}, and none may be missing")
-    columns: list[list[Cell]] = [
-        [cells[j] for _, cells in rows]
-        if text
-        else _column([(number, cells[j]) for number, cells in rows], decimal_comma)
-        for j, text in enumerate(texts)
-    ]
-    if (
-        not names
-        and earlier
-        and [n not in earlier.numbers for n in earlier.columns] == [isinstance(c[0], str) for c in columns]
-    ):
-        names = list(earlier.columns)
-    return tuple(names or _default_names(columns)), tuple(zip(*columns, strict=True))
+    return names, rows
+
+
+def _is_missing(cell: str, is_label: bool) -> bool:
+    return not cell or (not is_label and cell.casefold() in NO_CATEGORY)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -87,29 +111,31 @@ def _check_size(cases: int) -> None:
         raise ScenarioError(f"learning takes at most {MOST_CASES:,} cases")
 
 
-def _evenly(hits: int, cases: int) -> CaseRows:
-    """Spread out, so that the first few have about the share of the whole."""
+def _cases_of_tally(hits: int, cases: int) -> CaseRows:
+    """Return `cases` 1s and 0s, with the `hits` 1s spread out so that the first few have about the overall share."""
     _check_size(cases)
     if hits > cases:
         raise ScenarioError(f"{hits} of {cases} is more than all")
     return tuple((float((i + 1) * hits // cases - i * hits // cases),) for i in range(cases))
 
 
-def _splitter(lines: list[str], named: bool, decimal_comma: bool) -> str:
+def _guess_separator(lines: list[str], has_hash_header: bool, decimal_comma: bool) -> str:
+    """Return the separator between values, as `_cells` takes it."""
     text = "\n".join(lines)
     for mark in "\t;":
         if mark in text:
             return mark
-    one_named_column = (named or (lines[1:] and not is_number(lines[0][:1]))) and not set(lines[0]) & set(", ")
-    if one_named_column and all(line.count(",") < 2 and ", " not in line for line in lines):
+    has_header = has_hash_header or (len(lines) > 1 and not is_number(lines[0][:1]))
+    is_one_named_column = has_header and "," not in lines[0] and " " not in lines[0]
+    if is_one_named_column and all(line.count(",") < 2 and ", " not in line for line in lines):
         return "\t"  # any comma is a decimal mark
     if ", " in text:
         return ", " if decimal_comma else ","
     return "," if "," in text and not (decimal_comma and " " in text) else " "
 
 
-def _is_a_header(rows: list[list[str]]) -> bool:
-    """Words above numbers, or above several columns in which they never come again."""
+def _starts_with_header(rows: list[list[str]]) -> bool:
+    """Return whether the first row is words above a column of numbers, or above columns that never repeat them."""
     if len(rows) < 2 or any(map(is_number, rows[0])):
         return False
     columns = list(zip(*rows, strict=False))
@@ -118,12 +144,13 @@ def _is_a_header(rows: list[list[str]]) -> bool:
 
 
 def _is_a_list(rows: list[list[str]]) -> bool:
-    """One line, or several long ones of unequal length."""
+    """Return whether each cell is a case: all are of one kind, on one line or on long lines of unequal length."""
     one_kind = len({is_number(cell) for cells in rows for cell in cells}) == 1
     return one_kind and (len(rows) == 1 or (len(rows[0]) > 4 and len(set(map(len, rows))) > 1))
 
 
-def _column(cells: list[tuple[int, str]], decimal_comma: bool) -> list[Cell]:
+def _parse_column(cells: list[tuple[int, str]], decimal_comma: bool) -> list[Cell]:
+    """Read (line number, text) cells as numbers if most of them are numbers, and otherwise keep them as text."""
     if sum(is_number(text) for _, text in cells) <= len(cells) / 2:
         return [text for _, text in cells]
     values: list[Cell] = []
@@ -136,9 +163,11 @@ def _column(cells: list[tuple[int, str]], decimal_comma: bool) -> list[Cell]:
 
 
 def _default_names(columns: list[list[Cell]]) -> list[str]:
+    """Name numbers x and y, or x1, x2 and so on. Text is an outcome, or the class if it is first and not alone."""
     texts = [j for j, cells in enumerate(columns) if isinstance(cells[0], str)]
     numbers = [j for j in range(len(columns)) if j not in texts]
-    names = {j: f"outcome {i}" if texts[2:] else "outcome" for i, j in enumerate(texts)}
-    names |= {j: f"x{i + 1}" if numbers[2:] else "xy"[i] for i, j in enumerate(numbers)}
-    names |= dict.fromkeys(texts[:1] * (len(columns) > 1), "class")
+    names = {j: f"outcome {i}" if len(texts) > 2 else "outcome" for i, j in enumerate(texts)}
+    names |= {j: f"x{i + 1}" if len(numbers) > 2 else "xy"[i] for i, j in enumerate(numbers)}
+    if texts and len(columns) > 1:
+        names[texts[0]] = "class"
     return [names[j] for j in range(len(columns))]

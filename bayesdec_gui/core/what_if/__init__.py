@@ -1,1 +1,1 @@
-"""Questions about variants of a scenario: sensitivity, minimax, rate limits and the value of information."""
+"""Answers questions about variants of a scenario: sensitivity, minimax, rate limits and the value of information."""

@@ -1,4 +1,4 @@
-"""What a cut that is already in use says about the losses."""
+"""The ratio of losses that is implied by a cut already in use, which is the scenario's trial threshold."""
 
 import numpy as np
 
@@ -9,47 +9,55 @@ from bayesdec_gui.core.util.arrays import Floats, smallest_step
 
 
 def implied_ratios(metrics: Metrics) -> tuple[float, float] | None:
-    """The least and the most cost of a miss, in false positives, at which the user's threshold is a toss-up.
+    """Return the least and greatest cost of a miss, in false positives, at which both actions tie at the user's cut.
 
-    They differ if the posterior jumps there. None if no class can produce a case there.
+    That ratio is the posterior odds of the negative class at the cut. The two differ if the posterior jumps there.
+    Returns None if no class can produce a case there.
     """
     analysis, positive = metrics.analysis, metrics.evaluator.positive or 0
     at = np.array([analysis.scenario.trial_threshold], float)
     if (line := analysis.rule.line) is not None:
         sides = np.floor(at) + np.array([0, 1]) if line.is_discrete else at + 4 * smallest_step(at) * np.array([-1, 1])
         logs = line.belief(sides).log_posteriors
-        logs = logs[:, logs.max(axis=0) > -np.inf]
+        logs = logs[:, logs.max(axis=0) > -np.inf]  # drops a side on which no case can occur
         log_ratios = logs[1 - positive] - logs[positive]
-    else:
+    else:  # the cut is on the log likelihood ratio
         log_ratios = analysis.log_priors[1 - positive] - analysis.log_priors[positive] - at
     with np.errstate(over="ignore"):
         ratios = np.exp(log_ratios)
     return (float(ratios.min()), float(ratios.max())) if len(ratios) else None
 
 
-def _two_actions(metrics: Metrics) -> Floats:
-    """The losses of a negative and a positive call, with the negative class first."""
+def _binary_losses(metrics: Metrics) -> Floats:
+    """Return the 2 × 2 losses of true class (rows) and the class called (columns), with the negative class first."""
     analysis, positive = metrics.analysis, metrics.evaluator.positive or 0
     order = [1 - positive, positive]
     return analysis.losses.matrix[order][:, np.array(analysis.losses.action_for_class)[order]]
 
 
 def stated_ratio(metrics: Metrics) -> float | None:
-    """The same ratio in the loss table."""
-    (right_no, false_positive), (miss, right_yes) = _two_actions(metrics).tolist()
-    return (miss - right_yes) / (false_positive - right_no) if false_positive > right_no else None
+    """Return the loss table's cost of a miss in false positives, each counted above the loss of the right call.
+
+    Returns None if a false positive costs no more than a true negative.
+    """
+    (true_negative, false_positive), (miss, true_positive) = _binary_losses(metrics).tolist()
+    return (miss - true_positive) / (false_positive - true_negative) if false_positive > true_negative else None
 
 
 def risk_by_cut(metrics: Metrics, roc: Roc) -> tuple[Floats, Floats]:
-    """Rising cuts, and the risk of calling every case by its side of each."""
-    loss, priors = _two_actions(metrics), np.array([1 - metrics.prevalence, metrics.prevalence])
+    """Return cuts in rising order, and for each the risk of classifying every case by its side of that cut."""
+    loss, priors = _binary_losses(metrics), np.array([1 - metrics.prevalence, metrics.prevalence])
     risks = priors @ (loss[:, :1] + roc.at_cuts * (loss[:, 1:] - loss[:, :1]))
-    usable, order = np.abs(roc.cuts) < 1e98, slice(None, None, int(roc.sign))
-    return roc.sign * roc.cuts[usable][order], risks[usable][order]
+    is_finite = np.abs(roc.cuts) < 1e98  # larger cuts only stand in for infinity
+    direction = int(roc.sign)
+    return roc.sign * roc.cuts[is_finite][::direction], risks[is_finite][::direction]
 
 
 def is_ever_best(metrics: Metrics, ratios: tuple[float, float]) -> bool:
-    """Under a model, it is not if the posterior turns back. Data are too noisy to tell."""
+    """Return whether the user's cut is, to within 1%, the best rule at the cost ratio that it implies.
+
+    It need not be if the posterior is not monotonic. Data are too noisy to tell, so with data the answer is True.
+    """
     if metrics.evaluator.data is not None or not isinstance(metrics.roc, Roc) or metrics.tried is None:
         return True
     weight = curves.probability_cost(1 / (1 + min(max(ratios[0], 1e-12), 1e12)), metrics.prevalence)

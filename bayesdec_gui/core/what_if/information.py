@@ -1,4 +1,4 @@
-"""What it is worth to see a feature, or the class itself, before acting."""
+"""The expected value of information: what it is worth to see a feature, or the class itself, before acting."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -15,18 +15,20 @@ from bayesdec_gui.core.what_if.variants import by_risk_alone
 
 @dataclass(frozen=True, eq=False)
 class InformationValue:
-    """The expected fall in risk from what is known so far."""
+    """Holds how far the risk is expected to fall if more is observed than is known so far."""
 
     perfect: float
+    """The value of learning the true class."""
     features: dict[str, float]
-    """Of each one alone. Those that are known, or do not say how often their values occur, are left out."""
+    """The value of each feature alone, unless it is already observed or does not say how often its values occur."""
 
     def net(self, scenario: Scenario) -> dict[str, float]:
+        """Return each feature's value less the price of observing it."""
         prices = {name: scenario.prices.get(names[0], 0.0) for name, names in observable_groups(scenario).items()}
         return {name: value - prices[name] for name, value in self.features.items()}
 
     def best(self, scenario: Scenario) -> str | None:
-        """The one to take next, if any is worth more than its price."""
+        """Return the feature to observe next, or None if none is worth more than its price."""
         net = self.net(scenario)
         return max((name for name in net if net[name] > 1e-9 * self.perfect), key=net.__getitem__, default=None)
 
@@ -35,28 +37,35 @@ def _information_value(analysis: Analysis, known: Mapping[str, Value], progress:
     scenario = by_risk_alone(analysis.scenario)
     rule, values = rule_for(scenario), {}
     policy = rule.policy
-    belief = rule.case(known).posteriors
-    now = policy.regret[:, policy.risks(belief).argmin()]
+    posteriors = rule.case(known).posteriors
+    current_regret = policy.regret[:, policy.risks(posteriors).argmin()]
     for name, names in with_progress(list(observable_groups(scenario).items()), progress):
         feature = feature_of(scenario, names[0])
         if set(names) <= known.keys():
             continue
         if isinstance(feature, Classifier):
-            alone = replace(scenario, priors=tuple(belief.tolist()), features=(feature,), observation={}, prices={})
-            if not (counted := analysis.variant(alone)).has_performance:
+            classifier_only = replace(
+                scenario, priors=tuple(posteriors.tolist()), features=(feature,), observation={}, prices={}
+            )
+            if not (variant := analysis.variant(classifier_only)).has_performance:
                 continue
-            confusion = counted.overall.get(part_of(progress, 0, 0)).confusion
+            confusion = variant.overall.get(part_of(progress, 0, 0)).confusion
         elif feature.exhaustive:
             confusion = rule.holding(known).along(name).confusion
         else:
             continue
         # As a sum over the cases whose action changes, so that evidence which changes none is worth exactly 0.
-        values[name] = float((confusion * (now[:, None] - policy.regret)).sum()) + 0.0
-    return InformationValue(float(belief @ now), values)
+        values[name] = float((confusion * (current_regret[:, None] - policy.regret)).sum()) + 0.0
+    return InformationValue(float(posteriors @ current_regret), values)
 
 
 def information_value(analysis: Analysis, given_observation: bool) -> Deferred[InformationValue]:
-    """Against acting on the priors, or on the observation, which must then be possible."""
+    """Find the value of each feature and of perfect information.
+
+    The baseline is to act on the priors or, if `given_observation`, on the observation, which must then be possible.
+    """
     known = analysis.scenario.observation if given_observation else {}
     quick = analysis.is_generative and len(variables(analysis.scenario)) < 4
-    return analysis.rule_cache.deferred(("worth", *known.items()), partial(_information_value, analysis, known), quick)
+    return analysis.rule_cache.deferred(
+        ("information value", *known.items()), partial(_information_value, analysis, known), quick
+    )

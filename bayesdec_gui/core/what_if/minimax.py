@@ -1,4 +1,4 @@
-"""The priors under which the best rule does worst. The best rule for them has the least worst case."""
+"""The minimax rule, whose risk in its worst class is least. It is the Bayes rule for the least favourable priors."""
 
 from dataclasses import dataclass, replace
 
@@ -16,51 +16,63 @@ from bayesdec_gui.core.util.deferred import Deferred, Unavailable
 from bayesdec_gui.core.util.progress import Progress, with_progress
 from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
 
-_FLOOR = 1e-10  # keeps every class in the problem, so that each has a risk of its own
+_LEAST_PRIOR = 1e-10  # keeps every class in the problem, so that each has a risk of its own
 _MOST_RULES = 300
-_GAP = 3e-7
-_SHARES = np.linspace(0, 1, 81)
+_GAP_TOLERANCE = 3e-7  # between the bounds on the minimax risk, as a share of `_RuleSet.risk_scale`
+_BISECTIONS = 42
+_PRIOR_GRID = np.linspace(0, 1, 81)
 
 
 @dataclass(frozen=True, eq=False)
 class Minimax:
+    """Holds the least favourable priors and the minimax rule, beside the present rule's risks."""
+
     priors: Row
-    """The least favourable ones."""
+    """The least favourable priors, under which the Bayes risk is greatest."""
     risk: float
+    """The minimax risk, which is the Bayes risk under those priors."""
     rule: Row | int
     """The best single rule that was found: the priors whose Bayes rule it is, or an action to take always."""
     worst: float
-    """That rule's worst case."""
+    """That rule's risk in its worst class."""
     needs_a_lottery: bool
+    """Whether only a random choice between rules reaches the minimax risk."""
     today: Floats
     """The present rule's risk in each class."""
-    rules: Floats
-    """The same for every rule that was tried."""
+    tried_class_risks: Floats
+    """The risks of every rule that was tried, as rules × classes."""
     evaluator: VariantEvaluator
 
 
-class _Game:
+class _RuleSet:
+    """Collects the Bayes rules for various priors. It starts with the rules that always take one action."""
+
     def __init__(self, analysis: Analysis, progress: Progress) -> None:
         self.evaluator, self._analysis, self._progress = VariantEvaluator(analysis), analysis, progress
         self._losses = Losses.of(by_risk_alone(analysis.scenario))
         self.loss = self._losses.matrix
         self.rules: dict[Row | int, Floats] = dict(enumerate(self.loss.T))
-        """Each class's risk under every rule so far."""
+        """Each class's risk under every rule so far. A key is the rule's priors, or its only action."""
 
     @property
-    def table(self) -> Floats:
+    def risk_table(self) -> Floats:
+        """The risks in `rules`, as rules × classes."""
         return np.array(list(self.rules.values()))
 
     def least_risk(self, priors: Floats) -> float:
-        return float((self.table @ priors).min())
+        """Return the risk of the best rule so far under these priors."""
+        return float((self.risk_table @ priors).min())
 
-    def stakes(self, priors: Floats, risk: float) -> float:
-        """What is lost for want of knowing the class, which a huge loss that no rule incurs leaves alone."""
+    def risk_scale(self, priors: Floats, risk: float) -> float:
+        """Return the scale for tolerances: how far `risk` exceeds the risk of knowing the class. It is always positive.
+
+        Unlike the range of the losses, this is hardly inflated by a huge loss that no rule incurs.
+        """
         return max(risk - float(priors @ self.loss.min(axis=1)), 1e-6 * float(np.ptp(self.loss))) or 1.0
 
     def performance(self, priors: Floats, accuracy: Accuracy = "fast") -> Performance:
         """Solve the Bayes rule for these priors, and assess it."""
-        positive = priors.clip(_FLOOR)
+        positive = priors.clip(_LEAST_PRIOR)
         model = replace(self._analysis.rule.model, priors=tuple((positive / positive.sum()).tolist()))
         return self.evaluator.assess(solve(model, self._losses, data=self._analysis.data), self._progress, accuracy)
 
@@ -70,75 +82,105 @@ class _Game:
         return self.rules.setdefault(tuple(performance.priors.tolist()), performance.class_risks)
 
 
-def _of_two(game: _Game) -> Floats:
-    """The Bayes risk is concave in the first prior, and its slope is the difference between the classes' risks."""
+def _least_favourable_of_two(rule_set: _RuleSet) -> Floats:
+    """Find the least favourable priors of two classes by bisection.
+
+    The Bayes risk is concave in the first prior, and its slope is the difference between the classes' risks.
+    """
     low, high = 0.0, 1.0
-    for _ in range(42):
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        risks = game.class_risks(np.array([middle, 1 - middle]))
+        risks = rule_set.class_risks(np.array([middle, 1 - middle]))
         low, high = (middle, high) if risks[0] > risks[1] else (low, middle)
     first = round((low + high) / 2, 11)
-    if game.evaluator.counted:  # on data, a calibration's rule for some priors need not be the best one for them
-        for share in _SHARES:
-            game.class_risks(np.array([share, 1 - share]))
-        return _worst_for(game.table / (np.abs(game.table).max() or 1))[0]
+    if rule_set.evaluator.counted:  # on data, a calibration's rule for some priors need not be the best one for them
+        for share in _PRIOR_GRID:
+            rule_set.class_risks(np.array([share, 1 - share]))
+        return _worst_priors_for(rule_set.risk_table / (np.abs(rule_set.risk_table).max() or 1))[0]
     return np.array([first, 1 - first])
 
 
-def _worst_for(rules: Floats) -> tuple[Floats, float]:
-    """The priors under which the best of these rules (rules × classes) does worst, and its risk there."""
+def _worst_priors_for(class_risks: Floats) -> tuple[Floats, float]:
+    """Return the priors under which the best of some rules (rules × classes) does worst, and its risk there."""
     from scipy.optimize import linprog  # slow to import
 
-    count, planes = rules.shape[1], np.column_stack([-rules, np.ones(len(rules))])
-    bounds = [(0, 1)] * count + [(None, None)]
-    found = linprog([0] * count + [-1], planes, np.zeros(len(rules)), [[1] * count + [0]], [1], bounds)
-    return found.x[:-1], -found.fun
+    # The unknowns are the priors and then a risk, which is maximised but may not exceed that of any rule.
+    n_rules, n_classes = class_risks.shape
+    result = linprog(
+        c=[0] * n_classes + [-1],
+        A_ub=np.column_stack([-class_risks, np.ones(n_rules)]),
+        b_ub=np.zeros(n_rules),
+        A_eq=[[1] * n_classes + [0]],
+        b_eq=[1],
+        bounds=[(0, 1)] * n_classes + [(None, None)],
+    )
+    return result.x[:-1], -result.fun
 
 
-def _of_many(game: _Game) -> Floats:
-    """Kelley's cutting planes: the priors that are worst for the rules so far call for a further rule."""
-    priors = best = np.full(len(game.loss), 1 / len(game.loss))
+def _least_favourable_of_many(rule_set: _RuleSet) -> Floats:
+    """Find the least favourable priors by Kelley's cutting-plane method, or raise ScenarioError if it does not settle.
+
+    Each step finds the priors that are worst for the rules so far, and adds the Bayes rule for those priors.
+    """
+    priors = best = np.full(len(rule_set.loss), 1 / len(rule_set.loss))
     for step in range(_MOST_RULES):
-        game.class_risks(priors)
-        best = max(best, priors, key=game.least_risk)
-        reached = game.least_risk(best)
-        priors, gap = _worst_for((game.table - reached) / game.stakes(best, reached))
-        if gap < _GAP:
+        rule_set.class_risks(priors)
+        best = max(best, priors, key=rule_set.least_risk)
+        best_risk = rule_set.least_risk(best)
+        priors, gap = _worst_priors_for((rule_set.risk_table - best_risk) / rule_set.risk_scale(best, best_risk))
+        if gap < _GAP_TOLERANCE:
             return best
-        priors = (priors + best) / 2 if step % 2 else priors  # halfway steps damp the zigzag
+        if step % 2:  # halfway steps damp the zigzag
+            priors = (priors + best) / 2
     raise ScenarioError(f"the search did not settle in {_MOST_RULES} steps")
 
 
 def minimax(analysis: Analysis) -> Deferred[Minimax | Unavailable]:
-    """Or why there is none."""
+    """Find the least favourable priors and the minimax rule, or the reason why they cannot be found."""
 
     def work(progress: Progress) -> Minimax | Unavailable:
-        game = _Game(analysis, progress)
+        rule_set, stated_priors = _RuleSet(analysis, progress), np.array(analysis.scenario.priors)
+        evaluator = rule_set.evaluator
+        search = _least_favourable_of_two if len(stated_priors) == 2 else _least_favourable_of_many
         try:
-            today = game.class_risks(np.array(analysis.scenario.priors))
-            priors = (_of_two(game) if len(today) == 2 else _of_many(game)).clip(0)
-            if game.evaluator.sampled:  # computed as the answer's own figures are, so that the two agree
-                today = game.performance(np.array(analysis.scenario.priors), "full").class_risks
+            present_risks = rule_set.class_risks(stated_priors)
+            priors = search(rule_set).clip(0)
+            if evaluator.sampled:  # computed as the answer's own figures are, so that the two agree
+                present_risks = rule_set.performance(stated_priors, "full").class_risks
         except ScenarioError as error:
             return Unavailable(str(error))
         # No minimax risk exceeds the present rule's worst case, though a sampled estimate of it might.
-        risk = min(game.least_risk(priors), float(today.max()))
-        rule = min(game.rules, key=lambda key: game.rules[key].max())
-        worst, tolerance = float(game.rules[rule].max()), 5e-3 if game.evaluator.sampled or len(today) > 2 else 1e-6
-        lottery = worst - risk > tolerance * game.stakes(priors, risk)
-        return Minimax(tuple(priors.tolist()), risk, rule, worst, lottery, today, game.table, game.evaluator)
+        risk = min(rule_set.least_risk(priors), float(present_risks.max()))
+        rule = min(rule_set.rules, key=lambda key: rule_set.rules[key].max())
+        rule_risk = float(rule_set.rules[rule].max())
+        tolerance = 5e-3 if evaluator.sampled or len(priors) > 2 else 1e-6
+        needs_a_lottery = rule_risk - risk > tolerance * rule_set.risk_scale(priors, risk)
+        return Minimax(
+            tuple(priors.tolist()),
+            risk,
+            rule,
+            rule_risk,
+            needs_a_lottery,
+            present_risks,
+            rule_set.risk_table,
+            evaluator,
+        )
 
     return analysis.rule_cache.deferred("minimax", work)
 
 
-def risk_by_prior(analysis: Analysis, found: Minimax, k: int) -> Deferred[tuple[Floats, Floats, Floats]]:
-    """One class's prior, the Bayes risk and the present rule's. The others keep their least favourable proportions."""
+def risk_by_prior(analysis: Analysis, solution: Minimax, k: int) -> Deferred[tuple[Floats, Floats, Floats]]:
+    """Vary the prior of class `k`, and return its values with the Bayes risk and the present rule's risk at each.
+
+    The other classes keep the proportions that they have in the least favourable priors.
+    """
 
     def work(progress: Progress) -> tuple[Floats, Floats, Floats]:
-        game, worst = _Game(analysis, progress), found.priors
-        x = np.union1d(_SHARES, [worst[k], analysis.scenario.priors[k]])
-        priors = np.array([reshared(worst, {k: share}, "a prior") for share in x.tolist()])
-        rules = np.array([game.class_risks(each) for each in with_progress(list(priors), progress)])
-        return x, (priors @ np.vstack([rules, found.rules]).T).min(axis=1), priors @ found.today
+        rule_set = _RuleSet(analysis, progress)
+        x = np.union1d(_PRIOR_GRID, [solution.priors[k], analysis.scenario.priors[k]])
+        priors = np.array([reshared(solution.priors, {k: share}, "a prior") for share in x.tolist()])
+        class_risks = np.array([rule_set.class_risks(each) for each in with_progress(list(priors), progress)])
+        bayes_risks = (priors @ np.vstack([class_risks, solution.tried_class_risks]).T).min(axis=1)
+        return x, bayes_risks, priors @ solution.today
 
     return analysis.rule_cache.deferred(("risk by prior", k), work)

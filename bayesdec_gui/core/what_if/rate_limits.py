@@ -27,7 +27,7 @@ from bayesdec_gui.core.what_if.variants import VariantEvaluator
 
 _HIGHEST_PRICE = 1e15  # times the range of the losses
 _BISECTIONS = 48
-_SLACK = 1e-12  # a rate within this share of the limit meets it
+_RATE_TOLERANCE = 1e-12  # a rate within this share of the limit meets it
 
 
 class LimitedRule(NamedTuple):
@@ -62,8 +62,9 @@ class PlainCut(NamedTuple):
 
 
 def caps_on_offer(analysis: Analysis) -> list[RateLimit]:
-    """With the positive class's first, and no rate yet."""
-    classes, positive = analysis.scenario.classes, analysis.evaluator and analysis.evaluator.positive
+    """List every limit that the user can choose, each with a rate of 0. The positive class's come first."""
+    classes = analysis.scenario.classes
+    positive = None if analysis.evaluator is None else analysis.evaluator.positive
     names = dict.fromkeys([classes[positive or 0], *classes])
     errors = [cap for name in names for cap in (RateLimit("misses", name, 0), RateLimit("false_positives", name, 0))]
     return [*errors, *(RateLimit("action", name, 0) for name in analysis.policy.actions)]
@@ -88,6 +89,7 @@ class _RuleFamily:
         """A strength at which the rule is likely to change a good deal."""
 
     def at(self, strength: float) -> LimitedRule:
+        """Solve and assess the rule at one strength."""
         losses, limits = self._analysis.losses, []
         if self.confidence_level is None:
             limits.append(self._limit.changed(price=float(strength) or None))
@@ -129,15 +131,16 @@ def solve_rate_limit(analysis: Analysis, limit: RateLimit) -> Deferred[LimitSolu
     return analysis.rule_cache.deferred(("rate limit", limit), work)
 
 
-def _search(family: _RuleFamily, most: float) -> LimitSolution:
-    """Bisect for the least strength at which the rate is at most `most`."""
+def _search(family: _RuleFamily, max_rate: float) -> LimitSolution:
+    """Bisect for the least strength at which the rate is at most `max_rate`."""
 
     def meets(candidate: LimitedRule) -> bool:
-        return candidate.rate <= most * (1 + _SLACK)
+        return candidate.rate <= max_rate * (1 + _RATE_TOLERANCE)
 
     unlimited = family.with_accurate_risk(family.at(0.0))
     if meets(unlimited):
         return LimitSolution(unlimited, unlimited, None, 0.0, family.evaluator)
+    # Bracket the strength first, starting small so that a low price is found as precisely as a high one.
     low, high = 0.0, family.scale / 4096
     while not meets(family.at(high)):
         low, high = high, high * 8
@@ -153,9 +156,10 @@ def _search(family: _RuleFamily, most: float) -> LimitSolution:
         is_clear_of_ties = meets(family.at(strength * (1 - 1e-10)))
         return is_clear_of_ties and math.isclose(family.at(strength).rate, best.rate, rel_tol=1e-8)
 
+    # The user sees the price, so take the shortest number that gives the same rate.
     strength = next(filter(does_as_well, _rounded_up(high)), high)
     least_jump = 1e-3 if family.evaluator.sampled else 1e-6 * over.rate
-    jumps = over.rate - best.rate > least_jump and not math.isclose(best.rate, most, rel_tol=1e-9)
+    jumps = over.rate - best.rate > least_jump and not math.isclose(best.rate, max_rate, rel_tol=1e-9)
     return LimitSolution(
         unlimited,
         family.with_accurate_risk(family.at(strength)),
@@ -203,7 +207,7 @@ def best_cut(metrics: Metrics, limit: RateLimit, solution: LimitSolution) -> Pla
     joint = priors[order, None, None] * np.stack([1 - roc.at_cuts, roc.at_cuts], axis=1)  # classes × actions × cuts
     rates = np.einsum("ka,kac->c", cells[order][:, actions], joint) / (priors @ cells.any(axis=1))
     risks = np.einsum("ka,kac->c", analysis.losses.matrix[order][:, actions], joint)
-    allowed = rates <= limit.rate * (1 + _SLACK)
+    allowed = rates <= limit.rate * (1 + _RATE_TOLERANCE)
     best = int(np.where(allowed, risks, np.inf).argmin())
     if allowed[best] and risks[best] < solution.best.risk - 1e-9 * abs(solution.best.risk):
         return PlainCut(roc.trial_at(best), float(rates[best]), float(risks[best]))

@@ -27,14 +27,17 @@ from bayesdec_gui.core.util.numerals import plainest, tidy
 from bayesdec_gui.core.util.progress import Progress, with_progress
 from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs
 
-_RUNGS = np.array([0.05, 0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, 22, 36, 70, 200])
-_HALVINGS = 64
-_MOST_CORRELATED = 6
+_SEARCH_STEPS = np.array([0.05, 0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, 22, 36, 70, 200])
+"""The distances from an input's present value that are tried first, in units that suit its kind."""
+_BISECTIONS = 64
+_MOST_CORRELATED = 6  # variables in one Gaussian, beyond which its correlations are not searched
 _MOST_SEARCHES = 300
-_NO_SCENARIO = -2
+_INVALID = -2  # stands in for the action where a value is outside its domain, or makes the observation impossible
 
 
 class Flip(NamedTuple):
+    """Holds the value of an input at which the action changes, and the action that then takes over."""
+
     at: float
     action: int
     reached: bool = False
@@ -43,112 +46,121 @@ class Flip(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity:
+    """Holds the nearest flip below and above an input's present value. None means that there is none on that side."""
+
     scenario_input: ScenarioInput
     below: Flip | None
     above: Flip | None
 
     @property
     def flips(self) -> list[Flip]:
-        """The nearer first."""
+        """The flips that exist, with the nearer first."""
         return sorted(filter(None, (self.below, self.above)), key=lambda flip: abs(flip.at - self.scenario_input.value))
 
-    def change_to(self, flip: Flip) -> float:
+    def relative_change(self, flip: Flip) -> float:
+        """Return the signed change in the input that reaches `flip`, as a multiple of the input's `size`."""
         return (flip.at - self.scenario_input.value) / self.scenario_input.size
 
     @property
     def distance(self) -> float:
-        return min((abs(self.change_to(flip)) for flip in self.flips), default=math.inf)
+        """The size of the least relative change that flips the action, or infinity if none does."""
+        return min((abs(self.relative_change(flip)) for flip in self.flips), default=math.inf)
 
 
-def left_out(scenario: Scenario) -> Literal["", "correlations", "likelihoods"]:
-    """What would take minutes to search."""
-    widest = max((len(each.variables) for each in scenario.features if isinstance(each, Gaussian)), default=0)
-    if 2 * len(scenario.classes) * len(scenario.observation) * (1 + widest**2 / 600) > _MOST_SEARCHES:
+def skipped_inputs(scenario: Scenario) -> Literal["", "correlations", "likelihoods"]:
+    """Return the kind of input that is not searched because that would take minutes, or "" if all are searched."""
+    dimension = max((len(each.variables) for each in scenario.features if isinstance(each, Gaussian)), default=0)
+    n_searches = 2 * len(scenario.classes) * len(scenario.observation)  # about two parameters per class and variable
+    relative_cost = 1 + dimension**2 / 600  # a large covariance matrix slows each search
+    if n_searches * relative_cost > _MOST_SEARCHES:
         return "likelihoods"
-    return "correlations" if widest > _MOST_CORRELATED else ""
+    return "correlations" if dimension > _MOST_CORRELATED else ""
 
 
 def _is_searched(scenario_input: ScenarioInput, skipped: str) -> bool:
-    if scenario_input.place.table == "likelihood" and skipped:
-        return (
-            skipped == "correlations"
-            and not scenario_input.name.startswith("correlation")
-            and not scenario_input.is_a_mirror
-        )
-    return not scenario_input.is_a_mirror
+    if scenario_input.place.table == "likelihood":
+        if skipped == "likelihoods":
+            return False
+        if skipped == "correlations" and scenario_input.name.startswith("correlation"):
+            return False
+    return not scenario_input.is_redundant
 
 
 def sensitivities(analysis: Analysis) -> Deferred[list[Sensitivity]]:
-    """For every input, with the least firm first. The observation must be possible."""
+    """Find the flips of every searched input, with the most sensitive first. The observation must be possible."""
 
     def work(progress: Progress) -> list[Sensitivity]:
-        skipped = left_out(analysis.scenario)
-        turned = [
-            scenario_input
-            for scenario_input in scenario_inputs(analysis).values()
-            if _is_searched(scenario_input, skipped)
-        ]
-        found = [_sensitivity(analysis, scenario_input) for scenario_input in with_progress(turned, progress)]
-        return sorted(found, key=lambda each: each.distance)
+        skipped = skipped_inputs(analysis.scenario)
+        searched = [each for each in scenario_inputs(analysis).values() if _is_searched(each, skipped)]
+        results = [_sensitivity(analysis, each) for each in with_progress(searched, progress)]
+        return sorted(results, key=lambda each: each.distance)
 
-    return analysis.rule_cache.deferred(("firmness", analysis.scenario.observation), work)
+    return analysis.rule_cache.deferred(("sensitivities", analysis.scenario.observation), work)
 
 
 def sensitivity_to(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Sensitivity]:
-    key = "firmness", scenario_input.place, analysis.scenario.observation
+    """Find the flips of one input. The observation must be possible."""
+    key = "sensitivity", scenario_input.place, analysis.scenario.observation
     return analysis.rule_cache.deferred(key, lambda _: _sensitivity(analysis, scenario_input))
 
 
 def _sensitivity(analysis: Analysis, scenario_input: ScenarioInput) -> Sensitivity:
-    case, (table, position, (row, column)) = analysis.case, scenario_input.place
+    """Find one input's flips: in closed form for a loss or a cost of rejecting, and otherwise by a search."""
+    case, scenario = analysis.case, analysis.scenario
+    table, position, (row, column) = scenario_input.place
     if table == "loss":
-        return _of_loss(case, scenario_input, [row], column, terms(analysis.scenario).sign)
+        return _sensitivity_to_loss(case, scenario_input, [row], column, terms(scenario).sign)
     if isinstance(scenario_input.sheet, RejectSheet) and case.policy.confidence_level is None:
-        return _of_loss(
-            case,
-            scenario_input,
-            [row] if scenario_input.sheet.per_class else slice(None),
-            len(analysis.scenario.actions),
-            1.0,
-        )
-    feature = analysis.scenario.features[position].variables if table == "likelihood" else ()
-    seen = [case.observed[each.name] for each in feature if each.name in case.observed]
-    if (table == "likelihood" and not seen) or (table == "reject" and row):
+        rows: list[int] | slice = [row] if scenario_input.sheet.per_class else slice(None)
+        return _sensitivity_to_loss(case, scenario_input, rows, len(scenario.actions), 1.0)
+    variables = scenario.features[position].variables if table == "likelihood" else ()
+    observed = [case.observed[each.name] for each in variables if each.name in case.observed]
+    # An unobserved feature plays no part in the choice. Nor does the cost of rejecting, under a confidence rule.
+    if (table == "likelihood" and not observed) or (table == "reject" and row > 0):
         return Sensitivity(scenario_input, None, None)
-    search = _Search(scenario_input, case, [x for x in seen if isinstance(x, float)], analysis.effort)
-    return Sensitivity(scenario_input, search.towards(-1), search.towards(1))
+    search = _FlipSearch(scenario_input, case, [x for x in observed if isinstance(x, float)], analysis.effort)
+    return Sensitivity(scenario_input, search.nearest_flip(-1), search.nearest_flip(1))
 
 
-def _of_loss(
+def _sensitivity_to_loss(
     case: Case, scenario_input: ScenarioInput, rows: list[int] | slice, action: int, sign: float
 ) -> Sensitivity:
-    """An action's risk is linear in each of its losses."""
+    """Solve for the value of a loss at which `action` ties with its best rival, since risk is linear in each loss.
+
+    The input is the loss of `action` for the classes in `rows`. `sign` is −1 if it is stated as a utility, or else 1.
+    """
     loss, posteriors = case.policy.priced_losses, case.posteriors
-    weight, chosen = float(posteriors[rows].sum()), action == case.action
-    if case.action >= loss.shape[1] or loss.shape[1] == 1 or not weight:
+    weight, is_chosen = float(posteriors[rows].sum()), action == case.action
+    is_rejected_by_confidence = case.action >= loss.shape[1]
+    if is_rejected_by_confidence or loss.shape[1] == 1 or not weight:
         return Sensitivity(scenario_input, None, None)
-    others = np.delete(np.arange(loss.shape[1]), action)
-    rival = int(others[Policy(Losses.of_matrix(loss[:, others])).choose(case.belief)[0]]) if chosen else case.action
-    rest = loss[:, action].copy()
-    rest[rows] = (loss - case.policy.losses.competing)[rows, action]  # a cap's price stays
-    at = sign * float(posteriors @ (loss[:, rival] - rest)) / weight
-    at = scenario_input.value if abs(at - scenario_input.value) < 1e-11 * scenario_input.size else at
-    flip = Flip(tidy(at, 14), rival if chosen else action) if abs(at) < LARGEST else None
-    return Sensitivity(scenario_input, None, flip) if chosen == (sign > 0) else Sensitivity(scenario_input, flip, None)
+    rival = case.action
+    if is_chosen:
+        others = np.delete(np.arange(loss.shape[1]), action)
+        rival = int(others[Policy(Losses.of_matrix(loss[:, others])).choose(case.belief)[0]])
+    without_input = loss[:, action].copy()
+    without_input[rows] = (loss - case.policy.losses.competing)[rows, action]  # a cap's price stays
+    at = sign * float(posteriors @ (loss[:, rival] - without_input)) / weight
+    if abs(at - scenario_input.value) < 1e-11 * scenario_input.size:  # the actions already tie
+        at = scenario_input.value
+    flip = Flip(tidy(at, 14), rival if is_chosen else action) if abs(at) < LARGEST else None
+    is_above = is_chosen == (sign > 0)
+    return Sensitivity(scenario_input, None, flip) if is_above else Sensitivity(scenario_input, flip, None)
 
 
-class _Search:
-    """Climbs a ladder of values away from the present one, and halves the first step over which the action changes.
+class _FlipSearch:
+    """Tries a grid of values ever further from the present one, and bisects the first step in which the action changes.
 
-    A step could hide a region only where a class's posterior turns back, so each such turn gets a rung of its own.
+    A step could hide a region only where a class's posterior turns back, so each such turning point joins the grid.
     """
 
-    def __init__(self, scenario_input: ScenarioInput, case: Case, landmarks: list[float], effort: Effort) -> None:
-        self._steps, self._tolerance = _RUNGS[:: effort.search_stride], effort.search_tolerance
-        self._input, self._landmarks = scenario_input, landmarks
+    def __init__(self, scenario_input: ScenarioInput, case: Case, observed_values: list[float], effort: Effort) -> None:
+        self._steps, self._tolerance = _SEARCH_STEPS[:: effort.search_stride], effort.search_tolerance
+        self._input, self._observed_values = scenario_input, observed_values
         self._cases: dict[float, Case | None] = {scenario_input.value: case}
 
     def _case(self, value: float) -> Case | None:
+        """Return the decision with the input at `value`, or None if that is outside its domain."""
         if value not in self._cases:
             try:
                 scenario = self._input.turned(value)
@@ -158,73 +170,87 @@ class _Search:
         return self._cases[value]
 
     def _state(self, value: float) -> tuple[int, int]:
-        """The action; and under a confidence rule the likeliest class, since a band may lie where that changes."""
+        """Return the action at `value`, and under a confidence rule the likeliest class (otherwise 0).
+
+        A narrow band of rejection may lie wherever the likeliest class changes, so those changes are followed too.
+        """
         if (case := self._case(value)) is None or case.impossible:
-            return _NO_SCENARIO, 0
+            return _INVALID, 0
         return case.action, 0 if case.policy.confidence_level is None else int(case.posteriors.argmax())
 
-    def _ladder(self, side: int) -> list[float]:
+    def _grid(self, side: int) -> list[float]:
+        """Return the present value, then the values to try below it (`side` is −1) or above it (1), nearest first."""
         value, span = self._input.value, self._input.span
         if span.probability:
             start = special.logit(min(max(value, 1e-15), 1 - 1e-15))
-            rungs = [*special.expit(start + side * self._steps), max(side, 0)]
+            points = [*special.expit(start + side * self._steps), 1 if side > 0 else 0]
         elif span.logarithmic:
-            rungs = [*(value * np.exp(side * self._steps / 2))]
+            points = list(value * np.exp(side * self._steps / 2))
         else:
-            rungs = [*(value + side * self._input.size * np.append(self._steps, (1e3, 1e4, 1e6))), *self._landmarks]
-        beyond = set(map(self._input.allowed, rungs))
-        return [value, *sorted((x for x in beyond if side * (x - value) > 0), reverse=side < 0)]
+            distances = self._input.size * np.append(self._steps, (1e3, 1e4, 1e6))
+            points = [*(value + side * distances), *self._observed_values]
+        distinct = set(map(self._input.rounded_if_whole, points))
+        return [value, *sorted((x for x in distinct if side * (x - value) > 0), reverse=side < 0)]
 
-    def _turns(self, values: Sequence[float]) -> list[float]:
-        """Where some class's log odds peak or dip, if they do so at the middle one of three values."""
+    def _turning_point(self, values: Sequence[float]) -> float | None:
+        """Locate a peak or dip in some class's log odds, or return None unless the middle of three values shows one."""
         from scipy.optimize import minimize_scalar  # slow to import
 
         def log_odds(value: float) -> Floats:
+            """Return the log posterior odds of each class against the next one."""
             case = self._case(value)
             logs = np.zeros(len(self._input.sheet.scenario.classes)) if case is None else case.log_posteriors
             logs = logs.clip(-1e100)
             return logs - np.append(logs[1:], logs[0])
 
-        (before, middle, after), (low, high) = map(log_odds, values), sorted(values[::2])
-        turning = np.minimum(np.abs(middle - before), np.abs(middle - after)) > 1e-9
-        for k in np.flatnonzero(turning & ((middle > before) == (middle > after)))[:1]:
-            weights = np.sign(before[k] - middle[k]) * (np.arange(len(middle)) == k)
-            best = minimize_scalar(lambda t, w: w @ log_odds(low + t * (high - low)), args=(weights,), bounds=(0, 1))
-            return [self._input.allowed(low + best.x * (high - low))]
-        return []
+        before, middle, after = map(log_odds, values)
+        is_changing = np.minimum(np.abs(middle - before), np.abs(middle - after)) > 1e-9
+        turning = np.flatnonzero(is_changing & ((middle > before) == (middle > after)))
+        if not len(turning):
+            return None
+        k = turning[0]
+        sign = np.sign(before[k] - middle[k])  # turns a peak into a minimum
+        low, high = sorted((values[0], values[2]))
+        best = minimize_scalar(lambda t: sign * log_odds(low + t * (high - low))[k], bounds=(0, 1))
+        return self._input.rounded_if_whole(low + best.x * (high - low))
 
-    def towards(self, side: int) -> Flip | None:
-        ladder = self._ladder(side)
-        action, climbed = self._state(ladder[0])[0], ladder[:1]
-        for rung in ladder[1:]:
-            climbed.append(rung)
-            if self._state(rung)[0] != action:
+    def nearest_flip(self, side: int) -> Flip | None:
+        """Return the nearest flip below the present value (`side` is −1) or above it (1), or None if there is none."""
+        present, *grid = self._grid(side)
+        action, tried = self._state(present)[0], [present]
+        for value in grid:
+            tried.append(value)
+            if self._state(value)[0] != action:
                 break
         if self._input.place.table == "likelihood":
-            usable = [value for value in climbed if self._case(value) is not None]
-            climbed += [turn for i in range(len(usable) - 2) for turn in self._turns(usable[i : i + 3])]
-        for near, far in pairwise(sorted(set(climbed), reverse=side < 0)):
+            valid = [value for value in tried if self._case(value) is not None]
+            turning_points = (self._turning_point(valid[i : i + 3]) for i in range(len(valid) - 2))
+            tried += [value for value in turning_points if value is not None]
+        for near, far in pairwise(sorted(set(tried), reverse=side < 0)):
             while self._state(near) != self._state(far):
-                last, near = self._narrowed(near, far)
-                if (new := self._state(near)[0]) == _NO_SCENARIO:
+                before, near = self._bisect(near, far)
+                new_action = self._state(near)[0]
+                if new_action == _INVALID:
                     return None
-                if new != action:
-                    if abs(near - ladder[0]) < 1e-9 * self._input.size:  # the actions tie as it is
-                        return Flip(ladder[0], new)
-                    if self._input.span.whole or (self._input.span.probability and near in (0, 1)):
-                        return Flip(near, new, reached=True)
-                    return Flip(
-                        plainest(
-                            near, partial(math.isclose, last, rel_tol=self._tolerance, abs_tol=2 * abs(near - last))
-                        ),
-                        new,
-                    )
+                if new_action != action:
+                    return self._flip_between(before, near, new_action)
         return None
 
-    def _narrowed(self, near: float, far: float) -> tuple[float, float]:
+    def _flip_between(self, before: float, after: float, action: int) -> Flip:
+        """Return the flip to `action` between two close values, with no more digits than the search can vouch for."""
+        present, span = self._input.value, self._input.span
+        if abs(after - present) < 1e-9 * self._input.size:  # the actions already tie
+            return Flip(present, action)
+        if span.whole or (span.probability and after in (0, 1)):
+            return Flip(after, action, reached=True)
+        is_close = partial(math.isclose, before, rel_tol=self._tolerance, abs_tol=2 * abs(after - before))
+        return Flip(plainest(after, is_close), action)
+
+    def _bisect(self, near: float, far: float) -> tuple[float, float]:
+        """Narrow an interval to two close values, of which only the first has the state that `near` has."""
         state = self._state(near)
-        for _ in range(_HALVINGS):
-            middle = self._input.allowed((near + far) / 2)
+        for _ in range(_BISECTIONS):
+            middle = self._input.rounded_if_whole((near + far) / 2)
             if middle in (near, far) or abs(far - near) < self._tolerance * abs(middle):
                 break
             near, far = (middle, far) if self._state(middle) == state else (near, middle)

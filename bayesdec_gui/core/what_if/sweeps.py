@@ -1,4 +1,4 @@
-"""The rule and its risk as one input moves, and the best action as two do."""
+"""Sweeps: the rule and its risk as one input varies, and the best action as two do."""
 
 from contextlib import suppress
 from functools import partial
@@ -16,102 +16,114 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred
 from bayesdec_gui.core.util.progress import Progress, ignore_progress, with_progress
 from bayesdec_gui.core.what_if.inputs import ScenarioInput
-from bayesdec_gui.core.what_if.ribbons import Ribbon, Stretch, ribbons, runs_of, stretches_between
+from bayesdec_gui.core.what_if.ribbons import Ribbon, Segment, find_segments, segments_of, trace_ribbons
 from bayesdec_gui.core.what_if.variants import VariantEvaluator
 
 
-def _action(scenario: Scenario) -> int:
+def _action_at_observation(scenario: Scenario) -> int:
     return rule_for(scenario).case(scenario.observation).action
 
 
 def rule_sweep(
     analysis: Analysis, scenario_input: ScenarioInput, name: str | None, view: tuple[float, float]
 ) -> Deferred[list[Ribbon]]:
-    """Along one variable with the others held at the observation, or without one the action at the observation."""
+    """Trace the decision regions over an input (x) and the variable `name` (y), which is limited to the range `view`.
 
-    def stretches_at(value: float) -> list[Stretch]:
+    The other variables are held as observed. If `name` is None, the action at the observation fills the whole view.
+    """
+
+    def segments_at(value: float) -> list[Segment]:
         try:
             scenario = scenario_input.turned(value)
         except ScenarioError:
             return []
         if name is None:
-            return runs_of(np.array(view), np.full(2, _action(scenario)))
+            return segments_of(np.array(view), np.full(2, _action_at_observation(scenario)))
         rule = rule_for(scenario).showing([name], scenario.observation).along(name)
         clipped = [(max(each.low, view[0]), min(each.high, view[1]), each.action) for each in rule.regions]
         return [each for each in clipped if each[0] < each[1]]
 
     key = "rule sweep", scenario_input.place, name, view, analysis.scenario.observation
     return analysis.rule_cache.deferred(
-        key, partial(ribbons, _values(scenario_input, analysis.effort.sweep_values), stretches_at)
+        key, partial(trace_ribbons, _sweep_values(scenario_input, analysis.effort.sweep_values), segments_at)
     )
 
 
-def _values(scenario_input: ScenarioInput, count: int) -> Floats:
-    return np.union1d(np.linspace(*scenario_input.reach, count), [scenario_input.value])
+def _sweep_values(scenario_input: ScenarioInput, count: int) -> Floats:
+    """Return `count` evenly spaced values of an input, and its present value among them."""
+    return np.union1d(np.linspace(*scenario_input.sweep_range, count), [scenario_input.value])
 
 
 class RiskSweep(NamedTuple):
+    """Holds the risk at each of an input's `values`. It is NaN where a value is invalid."""
+
     values: Floats
-    best: Floats
-    kept: Floats | None
-    """Of today's rule, left as it is. Known only if the likelihoods stay put."""
+    optimal_risks: Floats
+    """The risk if the rule is solved again for each value."""
+    fixed_rule_risks: Floats | None
+    """The risk if the present rule is kept. None if the input is a likelihood, or a prior while some prior is 0."""
     evaluator: VariantEvaluator
 
 
 def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[RiskSweep]:
+    """Find the risk as one input varies, both if the rule follows it and if the rule stays as it is."""
+
     def work(progress: Progress) -> RiskSweep:
-        evaluator, priors, effort = VariantEvaluator(analysis), np.array(analysis.scenario.priors), analysis.effort
-        values = _values(scenario_input, effort.sampled_sweep_values if evaluator.sampled else effort.sweep_values)
-        today, risks = (
-            evaluator.assess(analysis.rule, progress),
-            np.full((2, len(values)), np.nan),
-        )
+        evaluator, effort = VariantEvaluator(analysis), analysis.effort
+        count = effort.sampled_sweep_values if evaluator.sampled else effort.sweep_values
+        values = _sweep_values(scenario_input, count)
+        present = evaluator.assess(analysis.rule, progress)
+        optimal_risks, fixed_rule_risks = np.full((2, len(values)), np.nan)
         for i, value in enumerate(with_progress(values.tolist(), progress)):
             with suppress(ScenarioError):
                 rule = rule_for(scenario_input.turned(value), analysis.data)
-                risks[0, i] = evaluator.assess(rule, progress).risk
-                risks[1, i] = rule.model.priors @ (today.conditional * rule.policy.losses.matrix).sum(axis=1)
-        is_known = scenario_input.place.table != "likelihood" and (
-            priors.all() or scenario_input.place.table != "priors"
-        )
-        return RiskSweep(values, risks[0], risks[1] if is_known else None, evaluator)
+                optimal_risks[i] = evaluator.assess(rule, progress).risk
+                fixed_rule_risks[i] = rule.model.priors @ (present.conditional * rule.policy.losses.matrix).sum(axis=1)
+        table = scenario_input.place.table
+        if table == "likelihood" or (table == "priors" and not all(analysis.scenario.priors)):
+            return RiskSweep(values, optimal_risks, None, evaluator)
+        return RiskSweep(values, optimal_risks, fixed_rule_risks, evaluator)
 
     return analysis.rule_cache.deferred(("risk sweep", scenario_input.place), work)
 
 
-def action_map(analysis: Analysis, across: ScenarioInput, up: ScenarioInput) -> Deferred[list[Ribbon]]:
-    """At the observation. Two shares of one whole are both set, and the remaining shares make room."""
+def action_map(analysis: Analysis, x_input: ScenarioInput, y_input: ScenarioInput) -> Deferred[list[Ribbon]]:
+    """Trace the regions of the best action at the observation, over the values of two inputs."""
 
-    def stretches_at(x: float) -> list[Stretch]:
+    def segments_at(x: float) -> list[Segment]:
         def action_at(y: float) -> int:
             try:
-                return _action(both_turned(across, x, up, y))
+                return _action_at_observation(with_two_values(x_input, x, y_input, y))
             except ScenarioError:
                 return IMPOSSIBLE
 
-        return stretches_between(_values(up, analysis.effort.map_values[1]), action_at)
+        return find_segments(_sweep_values(y_input, analysis.effort.map_values[1]), action_at)
 
-    key = "action map", across.place, up.place, analysis.scenario.observation
+    key = "action map", x_input.place, y_input.place, analysis.scenario.observation
     return analysis.rule_cache.deferred(
-        key, partial(ribbons, _values(across, analysis.effort.map_values[0]), stretches_at)
+        key, partial(trace_ribbons, _sweep_values(x_input, analysis.effort.map_values[0]), segments_at)
     )
 
 
-def both_turned(one: ScenarioInput, x: float, other: ScenarioInput, y: float) -> Scenario:
+def with_two_values(one: ScenarioInput, x: float, other: ScenarioInput, y: float) -> Scenario:
+    """Return the scenario with the input `one` set to `x` and `other` to `y`. Raises ScenarioError if that is invalid.
+
+    Inputs in one table are set together, so that two probabilities of one set both hold and the rest make room.
+    """
     if one.sheet is other.sheet:
-        return one.sheet.edited({one.place.cell: one.allowed(x), other.place.cell: other.allowed(y)})
-    return other.within(one.turned(x)).turned(y)
+        return one.sheet.edited({one.place.cell: one.rounded_if_whole(x), other.place.cell: other.rounded_if_whole(y)})
+    return other.in_scenario(one.turned(x)).turned(y)
 
 
 def triangle(analysis: Analysis) -> list[Ribbon]:
-    """For three classes: the action at every pair of probabilities of the first two."""
+    """Trace the regions of the best action over the probabilities of the first two of three classes."""
     policy, shares = analysis.policy, np.linspace(0, 1, 600)
 
-    def stretches_at(first: float) -> list[Stretch]:
+    def segments_at(first: float) -> list[Segment]:
         second = (1 - first) * shares
         beliefs = np.array([np.full_like(shares, first), second, second[::-1]])
-        return runs_of(second, policy.choose(Belief(log(beliefs), np.zeros_like(shares))))
+        return segments_of(second, policy.choose(Belief(log(beliefs), np.zeros_like(shares))))
 
     return analysis.rule_cache.computed(
-        "triangle", lambda: ribbons(np.linspace(0, 1, 31), stretches_at, ignore_progress)
+        "triangle", lambda: trace_ribbons(np.linspace(0, 1, 31), segments_at, ignore_progress)
     )

@@ -1,4 +1,4 @@
-"""Assessing many variants of one rule, as sweeps, minimax and rate limits must."""
+"""Assesses many variants of one rule, for sweeps, minimax and rate limits."""
 
 from dataclasses import replace
 

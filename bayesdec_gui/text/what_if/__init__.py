@@ -1,1 +1,1 @@
-"""The answers of the What if workspace, as sentences and tables."""
+"""Puts the answers of the What if workspace into sentences and tables."""

@@ -1,4 +1,4 @@
-"""The cut in use, minimax and a cap, in words."""
+"""Sentences and tables about three alternatives to the Bayes rule: a cut in use, minimax, and a cap on one rate."""
 
 import math
 from collections.abc import Sequence
@@ -29,155 +29,184 @@ from bayesdec_gui.text.formats import entered, number, percent, probability, sen
 from bayesdec_gui.text.performance import cap_name
 from bayesdec_gui.text.rule import bare_rule
 
-_NO_CONFIDENCE = "The confidence rule is left out here, because it does not seek the least risk."
+_CONFIDENCE_RULE_NOTE = "The confidence rule is left out here, because it does not seek the least risk."
 
 
-def basis(evaluator: VariantEvaluator) -> str:
+def method_note(evaluator: VariantEvaluator) -> str:
+    """Say that the figures are counted on data or sampled, or return "" if they are neither."""
     if evaluator.counted:
         return "Counted on the data, with the classes weighted to the priors."
-    return "Estimated under the model by seeded sampling, to about three decimal places." * evaluator.sampled
+    return "Estimated under the model by seeded sampling, to about three decimal places." if evaluator.sampled else ""
 
 
-def confidence_note(analysis: Analysis) -> list[str]:
-    uncapped = ["The cap in force is left out."] * analysis.rule.is_limited
-    return [_NO_CONFIDENCE] * (analysis.policy.confidence_level is not None) + uncapped
+def ignored_rule_notes(analysis: Analysis) -> list[str]:
+    """Say which of the confidence rule and the cap are ignored, as minimax and the value of information ignore them."""
+    notes = []
+    if analysis.policy.confidence_level is not None:
+        notes.append(_CONFIDENCE_RULE_NOTE)
+    if analysis.rule.is_limited:
+        notes.append("The cap in force is left out.")
+    return notes
 
 
-def notes(*texts: str) -> list[Block]:
+def footnote(*texts: str) -> list[Block]:
+    """Join the texts that are not empty into one quiet paragraph, or return no block if all are empty."""
     return [Paragraph(" ".join(filter(None, texts)), quiet=True)] if any(texts) else []
 
 
-def _times(low: float, high: float) -> str:
+def _ratio_text(low: float, high: float) -> str:
+    """Word a range of ratios so that it fits in "costs … as much as"."""
     if math.isclose(low, high, rel_tol=1e-6):
         return "just" if number(low, 3) == "1" else f"{number(low, 3)} times"
     return f"at least {number(low, 3)} times" if math.isinf(high) else f"{number(low, 3)} to {number(high, 3)} times"
 
 
+def _implied_ratio_text(metrics: Metrics) -> str:
+    """Say what ratio of costs the cut in use implies, beside the ratio in the loss table."""
+    ratios = implied_ratios(metrics)
+    if ratios is None:
+        return "No case can occur at this cut, so it implies no cost ratio."
+    if not (ratios[1] > 0 and ratios[0] < math.inf):
+        return "Only one class can occur at this cut, so it implies no cost ratio."
+    positive = metrics.analysis.scenario.classes[metrics.evaluator.positive or 0]
+    is_best = is_ever_best(metrics, ratios)
+    verdict = "right" if is_best else "a toss-up"
+    text = f"This cut is {verdict} if missing “{positive}” costs {_ratio_text(*ratios)} as much as a false positive."
+    if (stated := stated_ratio(metrics)) is not None:
+        text += f" Your table says {number(stated, 3)}."
+    if not is_best:
+        text += " But no ratio makes it the best rule."
+    return text
+
+
 def cut_blocks(analysis: Analysis) -> list[Block]:
+    """Describe the cut in use: the cost ratio that it implies, and its risk beside that of the best rule."""
     if (metrics := Metrics.of(analysis)) is None or analysis.scenario.trial_threshold is None:
         return [Paragraph("Type the cut that is used today, or double-click the plot.")]
     if isinstance(metrics.roc, Pending):
         return [Paragraph(metrics.roc.message, quiet=True)]
     if isinstance(best := metrics.rule_metrics, Pending):
         return [Paragraph(best.message, quiet=True)]
-    tried = metrics.tried
-    assert tried is not None
-    words, name = terms(analysis.scenario), analysis.scenario.classes[metrics.evaluator.positive or 0]
-    ratios, stated = implied_ratios(metrics), stated_ratio(metrics)
-    implied = "No case can occur at this cut, so it implies no cost ratio."
-    if ratios is not None:
-        is_best = is_ever_best(metrics, ratios)
-        verdict = "right" if is_best else "a toss-up"
-        implied = f"This cut is {verdict} if missing “{name}” costs {_times(*ratios)} as much as a false positive."
-        implied += f" Your table says {number(stated, 3)}." if stated is not None else ""
-        implied += " But no ratio makes it the best rule." * (not is_best)
-        if not (ratios[1] > 0 and ratios[0] < math.inf):
-            implied = "Only one class can occur at this cut, so it implies no cost ratio."
-    about, excess = "≈ " * metrics.evaluator.sampled, tidy(tried.risk, 12) - tidy(best.risk, 12)
-    loses = f"It loses {about}{number(excess, 3)} per case against the best rule."
-    if excess <= 0:
-        loses = "It loses nothing against the best rule." if excess == 0 else "Here it does better than the rule."
+    trial, words = metrics.tried, terms(analysis.scenario)
+    assert trial is not None
+    approx = "≈ " if metrics.evaluator.sampled else ""
+    excess = tidy(trial.risk, 12) - tidy(best.risk, 12)
+    if excess < 0:
+        comparison = "Here it does better than the rule."
+    elif excess == 0:
+        comparison = "It loses nothing against the best rule."
+    else:
+        comparison = f"It loses {approx}{number(excess, 3)} per case against the best rule."
     rows = [
-        (f"The cut in use, {trial_label(metrics)}", about + number(words.sign * tried.risk)),
-        ("The best rule", about + number(words.sign * best.risk)),
+        (f"The cut in use, {trial_label(metrics)}", approx + number(words.sign * trial.risk)),
+        ("The best rule", approx + number(words.sign * best.risk)),
     ]
-    pair = [analysis.policy.actions[a] for a in analysis.losses.action_for_class]
+    notes = []
+    if len(analysis.policy.actions) > 2:
+        pair = [analysis.policy.actions[action] for action in analysis.losses.action_for_class]
+        notes.append(f"The cut chooses between “{pair[0]}” and “{pair[1]}” only.")
+    if metrics.evaluator.data is not None:
+        notes.append("Counted on the data, at your priors.")
+    notes += free_rejection(analysis)
+    if analysis.rule.is_limited:
+        notes.append("The best rule is the one under the cap in force.")
     return [
-        Paragraph(f"{implied} {loses}"),
+        Paragraph(f"{_implied_ratio_text(metrics)} {comparison}"),
         Grid(rows, ("Rule", f"{words.risk} per case")),
-        *notes(
-            f"The cut chooses between “{pair[0]}” and “{pair[1]}” only." * (len(analysis.policy.actions) > 2),
-            "Counted on the data, at your priors." * (metrics.evaluator.data is not None),
-            *free_rejection(analysis),
-            "The best rule is the one under the cap in force." * analysis.rule.is_limited,
-        ),
+        *footnote(*notes),
     ]
 
 
 def minimax_blocks(analysis: Analysis) -> list[Block]:
-    if isinstance(found := analysis.ask(minimax(analysis)), Pending):
-        return [Paragraph(found.message, quiet=True)]
-    if isinstance(found, Unavailable):
-        return [Paragraph(sentence(f"there is no minimax rule: {found.reason}"))]
-    words, scenario, rough = (
-        terms(analysis.scenario),
-        analysis.scenario,
-        found.evaluator.sampled or len(found.today) > 2,
-    )
-    about, digits = "≈ " * rough, 3 if rough else 4
-    shares = [about + probability(round(p, 3) if rough else p, digits) for p in found.priors]
-    risk, worst = (about + number(words.sign * each, digits) for each in (found.risk, found.today.max()))
+    """Describe the least favourable priors and the minimax rule, beside the present rule's worst case."""
+    if isinstance(solution := analysis.ask(minimax(analysis)), Pending):
+        return [Paragraph(solution.message, quiet=True)]
+    if isinstance(solution, Unavailable):
+        return [Paragraph(sentence(f"there is no minimax rule: {solution.reason}"))]
+    scenario, words, present_risks = analysis.scenario, terms(analysis.scenario), solution.today
+    is_approximate = solution.evaluator.sampled or len(present_risks) > 2
+    approx, digits = ("≈ ", 3) if is_approximate else ("", 4)
+
+    def risk_text(risk: float) -> str:
+        return approx + number(words.sign * risk, digits)
+
     summary = (
-        f"Whatever the priors are, the minimax rule keeps the {words.risk} to {risk} at worst. The present rule can "
-        f"come to {worst}, if every case is “{scenario.classes[int(found.today.argmax())]}”."
+        f"Whatever the priors are, the minimax rule keeps the {words.risk} to {risk_text(solution.risk)} at worst. "
+        f"The present rule can come to {risk_text(present_risks.max())}, "
+        f"if every case is “{scenario.classes[int(present_risks.argmax())]}”."
     )
     rule: list[Block] = [Heading("The minimax rule")]
-    if found.needs_a_lottery:
-        single = about + number(words.sign * found.worst, digits)
+    if solution.needs_a_lottery:
+        single = risk_text(solution.worst)
         text = f"That takes a lottery between rules. The best single one that was found has a worst case of {single}:"
         rule = [Paragraph(text)]
-    if isinstance(found.rule, int):
-        rule.append(Paragraph(f"Always “{analysis.policy.actions[found.rule]}”."))
+    if isinstance(solution.rule, int):
+        rule.append(Paragraph(f"Always “{analysis.policy.actions[solution.rule]}”."))
     else:
-        under = analysis.variant(replace(by_risk_alone(scenario), priors=found.rule))
-        rule += [Paragraph("Use the least favourable priors in place of yours.")] * (under.rule.axis is None)
-        rule += bare_rule(under, shares=False)
+        variant = analysis.variant(replace(by_risk_alone(scenario), priors=solution.rule))
+        if variant.rule.axis is None:
+            rule.append(Paragraph("Use the least favourable priors in place of yours."))
+        rule += bare_rule(variant, shares=False)
+    priors = [approx + probability(round(p, 3) if is_approximate else p, digits) for p in solution.priors]
     rows: list[Sequence[str | Keyed]] = [
-        (Keyed(name, k), entered(analysis.scenario.priors[k]), shares[k], number(words.sign * found.today[k]))
+        (Keyed(name, k), entered(scenario.priors[k]), priors[k], number(words.sign * present_risks[k]))
         for k, name in enumerate(scenario.classes)
     ]
     return [
         Paragraph(summary),
         Grid(rows, ("Class", "your prior", "least favourable prior", f"present rule's {words.risk}")),
         *rule,
-        *notes(basis(found.evaluator), *confidence_note(analysis)),
+        *footnote(method_note(solution.evaluator), *ignored_rule_notes(analysis)),
     ]
 
 
-def _price(analysis: Analysis, cap: RateLimit, found: LimitSolution) -> str:
-    if is_in_force(analysis, found):
+def _adoption_text(analysis: Analysis, cap: RateLimit, solution: LimitSolution) -> str:
+    """Say what adopting the capped rule would do, or that it is already in force."""
+    if is_in_force(analysis, solution):
         return "This rule is the one in force."
-    if found.price is None and isinstance(rule := adopted(analysis, found).reject, ConfidenceRule):
+    if solution.price is None and isinstance(rule := adopted(analysis, solution).reject, ConfidenceRule):
         return f"Adopting it lowers the confidence level to {entered(rule.level)}."
     return (
-        f"The cap's price is {entered(found.price or 0.0)}. Once it is adopted, the rule chooses as if {cap_name(cap)} "
-        "cost that much more. Your tables stay as they are."
+        f"The cap's price is {entered(solution.price or 0.0)}. Once it is adopted, the rule chooses as if "
+        f"{cap_name(cap)} cost that much more. Your tables stay as they are."
     )
 
 
 def cap_blocks(analysis: Analysis) -> list[Block]:
+    """Describe the best rule that meets the cap, and how much risk the cap adds."""
     cap, words = cap_of(analysis), terms(analysis.scenario)
-    if isinstance(found := analysis.ask(solve_rate_limit(analysis, cap)), Pending):
-        return [Paragraph(found.message, quiet=True)]
-    if isinstance(found, Unavailable):
-        return [Paragraph(sentence(f"this cap does not apply: {found.reason}"))]
-    about, today, limit = "≈ " * found.evaluator.sampled, found.unlimited, f"{entered(tidy(100 * cap.rate))}%"
-    opening = f"A cap of {limit} on {cap_name(cap)}"
-    if (best := found.best) is None:
+    if isinstance(solution := analysis.ask(solve_rate_limit(analysis, cap)), Pending):
+        return [Paragraph(solution.message, quiet=True)]
+    if isinstance(solution, Unavailable):
+        return [Paragraph(sentence(f"this cap does not apply: {solution.reason}"))]
+    unlimited, best, over = solution.unlimited, solution.best, solution.over
+    approx = "≈ " if solution.evaluator.sampled else ""
+    opening = f"A cap of {entered(tidy(100 * cap.rate))}% on {cap_name(cap)}"
+    if best is None:
         return [Paragraph(f"{opening} cannot be met at any price. Only ruling out an action altogether could meet it.")]
-    if best is today:
-        return [Paragraph(f"{opening} costs nothing: the best rule meets it anyway, at {about}{percent(today.rate)}.")]
-    cost = f"{opening} costs {about}{number(best.risk - today.risk, 3)} per case."
-    if best.risk < today.risk:
+    if best is unlimited:
+        return [Paragraph(f"{opening} costs nothing: the best rule meets it anyway, at {approx}{percent(best.rate)}.")]
+    cost = f"{opening} costs {approx}{number(best.risk - unlimited.risk, 3)} per case."
+    if best.risk < unlimited.risk:
         cost = f"{opening} costs nothing on these data."
-    if found.over is not None:
-        least = np.interp(cap.rate, [best.rate, found.over.rate], [best.risk, found.over.risk]) - today.risk
+    best_label = "The best that meets the cap"
+    if over is not None:
+        # No rule can beat a random mixture of the two rules on either side of the jump.
+        least_cost = np.interp(cap.rate, [best.rate, over.rate], [best.risk, over.risk]) - unlimited.risk
         cost += (
-            f" No price meets it exactly: the rate jumps from {percent(found.over.rate)} to {percent(best.rate)}. "
-            f"A rule made by hand might come closer, but would cost at least {number(least, 3)}."
+            f" No price meets it exactly: the rate jumps from {percent(over.rate)} to {percent(best.rate)}. "
+            f"A rule made by hand might come closer, but would cost at least {number(least_cost, 3)}."
         )
+        best_label += " by a price"
     rows = [
-        (name, about + percent(each.rate), about + number(words.sign * each.risk))
-        for name, each in (
-            ("Without the cap", today),
-            ("The best that meets the cap" + " by a price" * bool(found.over), best),
-        )
+        (label, approx + percent(each.rate), approx + number(words.sign * each.risk))
+        for label, each in (("Without the cap", unlimited), (best_label, best))
     ]
-    if (metrics := Metrics.of(analysis)) and (plain := best_cut(metrics, cap, found)):
-        rows.append((f"A plain cut at {entered(plain.at)}", percent(plain.rate), number(words.sign * plain.risk)))
-    return [
-        Paragraph(cost),
-        Grid(rows, ("Rule", "rate", words.risk)),
-        *([] if is_in_force(analysis, found) else bare_rule(analysis.variant(adopted(analysis, found)), shares=True)),
-        *notes(_price(analysis, cap, found), basis(found.evaluator), *free_rejection(analysis)),
-    ]
+    metrics = Metrics.of(analysis)
+    if metrics is not None and (cut := best_cut(metrics, cap, solution)):
+        rows.append((f"A plain cut at {entered(cut.at)}", percent(cut.rate), number(words.sign * cut.risk)))
+    blocks: list[Block] = [Paragraph(cost), Grid(rows, ("Rule", "rate", words.risk))]
+    if not is_in_force(analysis, solution):
+        blocks += bare_rule(analysis.variant(adopted(analysis, solution)), shares=True)
+    notes = _adoption_text(analysis, cap, solution), method_note(solution.evaluator), *free_rejection(analysis)
+    return blocks + footnote(*notes)

@@ -1,4 +1,4 @@
-"""The value of information, in words."""
+"""Sentences and tables about the value of information."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.likelihoods.features import Classifier
@@ -8,56 +8,67 @@ from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.what_if.information import InformationValue, information_value
 from bayesdec_gui.text.document import Block, Grid, Paragraph
 from bayesdec_gui.text.formats import entered, listed, number
-from bayesdec_gui.text.what_if.criteria import confidence_note, notes
+from bayesdec_gui.text.what_if.criteria import footnote, ignored_rule_notes
 
 
 def information_values(analysis: Analysis) -> dict[str, InformationValue] | Pending:
-    """From the priors and, if something possible is observed, from there. The last is what counts now."""
-    seen = bool(analysis.case.observed) and not analysis.case.impossible
-    stages = {"from the priors": False, **({"given the observation": True} if seen else {})}
-    found = {name: analysis.ask(information_value(analysis, given)) for name, given in stages.items()}
-    for each in found.values():
+    """Return the values of information from the priors and then, if there is a possible observation, given that.
+
+    The keys are headings for a table. The last entry is the one that applies now.
+    """
+    deferred = {"from the priors": information_value(analysis, given_observation=False)}
+    if analysis.case.observed and not analysis.case.impossible:
+        deferred["given the observation"] = information_value(analysis, given_observation=True)
+    results = {heading: analysis.ask(each) for heading, each in deferred.items()}
+    for each in results.values():
         if isinstance(each, Pending):
             return each
-    return {name: each for name, each in found.items() if isinstance(each, InformationValue)}
+    return {heading: each for heading, each in results.items() if isinstance(each, InformationValue)}
 
 
-def _advice(scenario: Scenario, now: InformationValue) -> str:
-    unseen = [
+def _advice(scenario: Scenario, current: InformationValue) -> str:
+    """Say which feature to observe next, or why it is best to decide now."""
+    if (best := current.best(scenario)) is not None:
+        net_value = current.net(scenario)[best]
+        qualifier = " net of its price" if net_value != current.features[best] else ""
+        return f"Observe “{best}” next. It is worth {number(net_value, 3)} per case{qualifier}."
+    unobserved = [
         name for name, names in observable_groups(scenario).items() if not set(names) <= scenario.observation.keys()
     ]
-    if (unknown := [f"“{name}”" for name in unseen if name not in now.features]) and now.best(scenario) is None:
+    if unknown := [f"“{name}”" for name in unobserved if name not in current.features]:
         return f"There is no advice, because the value of {listed(unknown)} is unknown."
-    if not now.features:
+    if not current.features:
         return "There is no further feature to observe, so decide now."
-    if (best := now.best(scenario)) is not None:
-        net = " net of its price" * (now.net(scenario)[best] != now.features[best])
-        return f"Observe “{best}” next. It is worth {number(now.net(scenario)[best], 3)} per case{net}."
-    if max(now.features.values()) > 1e-9 * now.perfect:
+    if max(current.features.values()) > 1e-9 * current.perfect:
         return "Decide now: no one further feature is worth its price."
     return "Decide now: no one further feature could change the action."
 
 
 def information_blocks(analysis: Analysis) -> list[Block]:
-    if isinstance(found := information_values(analysis), Pending):
-        return [Paragraph(found.message, quiet=True)]
-    scenario, now, priced = analysis.scenario, list(found.values())[-1], bool(analysis.scenario.prices)
-    rows = [("Perfect information", *(number(each.perfect) for each in found.values()), *("", "") * priced)]
+    """Advise what to observe next, and tabulate the value of each feature and of perfect information."""
+    if isinstance(values := information_values(analysis), Pending):
+        return [Paragraph(values.message, quiet=True)]
+    scenario, stages = analysis.scenario, list(values.values())
+    current = stages[-1]
+    header = ("Value per case", *values)
+    rows = [("Perfect information", *(number(each.perfect) for each in stages))]
+    if scenario.prices:
+        header += ("price", "net")
+        rows[0] += ("", "")
     for name, names in observable_groups(scenario).items():
-        lack = "observed" if set(names) <= scenario.observation.keys() else "unknown"
-        values = [number(each.features[name]) if name in each.features else lack for each in found.values()]
-        net = number(now.net(scenario)[name]) if name in now.features else ""
-        values[0] = values[0] if name in next(iter(found.values())).features else "unknown"
-        rows.append((name, *values, *(entered(scenario.prices.get(names[0], 0.0)), net) * priced))
-    counted = any(isinstance(each, Classifier) for each in scenario.features)
-    return [
-        Paragraph(_advice(scenario, now)),
-        Grid(rows, ("Value per case", *found, *("price", "net") * priced)),
-        *notes(
-            f"A value is what seeing it before acting is expected to gain, in units of {terms(scenario).payoff}.",
-            "Each feature is valued alone, so two together may be worth more." * (len(now.features) > 1),
-            "A classifier's value is counted on the data." * counted,
-            "“Unknown” needs to know how often each case occurs." * any("unknown" in row[1:] for row in rows),
-            *confidence_note(analysis),
-        ),
-    ]
+        placeholder = "observed" if set(names) <= scenario.observation.keys() else "unknown"
+        cells = [number(each.features[name]) if name in each.features else placeholder for each in stages]
+        if name not in stages[0].features:  # the first column takes nothing as observed
+            cells[0] = "unknown"
+        if scenario.prices:
+            cells.append(entered(scenario.prices.get(names[0], 0.0)))
+            cells.append(number(current.net(scenario)[name]) if name in current.features else "")
+        rows.append((name, *cells))
+    notes = [f"A value is what seeing it before acting is expected to gain, in units of {terms(scenario).payoff}."]
+    if len(current.features) > 1:
+        notes.append("Each feature is valued alone, so two together may be worth more.")
+    if any(isinstance(each, Classifier) for each in scenario.features):
+        notes.append("A classifier's value is counted on the data.")
+    if any("unknown" in row[1:] for row in rows):
+        notes.append("“Unknown” needs to know how often each case occurs.")
+    return [Paragraph(_advice(scenario, current)), Grid(rows, header), *footnote(*notes, *ignored_rule_notes(analysis))]
