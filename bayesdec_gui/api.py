@@ -38,9 +38,38 @@ Data = StrPath | Mapping[str, ArrayLike] | Any
 
 
 def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | None = None, **setup: Any) -> Lesson:
-    """Learn from a list of values, text as typed in the window, a dict of columns, or a scenario's own `learning`.
+    """Estimate a model's parameters from a few cases, by maximum likelihood, by MAP and by the whole posterior.
 
-    The keywords are the keys of `learning` in a scenario file. A prior may be one row of numbers, for every class.
+    Parameters
+    ----------
+    cases : sequence, str, dict of columns or Scenario
+        The values; text as it is typed in the Learn workspace, such as "7 of 10"; columns by name; or a scenario,
+        whose own `learning` is then used.
+    model : {"proportion", "normal", "normal-known-sd", "poisson", "linear", "logistic"}, optional
+        What is estimated. By default it is the scenario's own model, or else a proportion.
+    **setup
+        Any other key of `learning` in a scenario file, such as `prior` or `label`. A `prior` of one row of numbers
+        serves every class.
+
+    Returns
+    -------
+    Lesson
+        The three estimates, as text, as JSON values, or put into a scenario.
+
+    Raises
+    ------
+    ScenarioError
+        If the cases cannot be read, or a keyword has a bad value.
+
+    Examples
+    --------
+    Seven heads in ten tosses, under a Beta(2, 2) prior:
+
+    >>> import bayesdec_gui as bd
+    >>> lesson = bd.learn([1] * 7 + [0] * 3, "proportion", prior=[2, 2])
+    >>> heads = lesson.to_dict()["estimates"][0]
+    >>> [round(heads[key], 3) for key in ("ml", "map", "mean")]
+    [0.7, 0.667, 0.643]
     """
     from bayesdec_gui.core.analysis.analysis import Analysis
     from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, setup_in
@@ -58,11 +87,8 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
         given[key] = list(map(_label, given[key]))
     if isinstance(cases, Scenario):
         start = setup_in(analysed(cases))
-        start = (
-            start
-            if model in (None, start.model)
-            else with_model(cases, start, converted(model, Topic, "learning.model"))
-        )
+        if model not in (None, start.model):
+            start = with_model(cases, start, converted(model, Topic, "learning.model"))
         scenario, given = cases, as_builtins(start) | given
     else:
         columns, rows = parse_cases(cases) if isinstance(cases, str) else _cases(cases)
@@ -71,6 +97,7 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
 
 
 def _cases(given: Any) -> tuple[tuple[str, ...], Any]:
+    """Return the column names and the rows of a list of values or a dict of columns, with Booleans as 0 and 1."""
     pairs = given.items() if hasattr(given, "items") else [("x", given)]
     columns = {str(name): np.asarray(values, object) for name, values in pairs}
     if len({x.shape for x in columns.values()}) != 1 or any(x.ndim != 1 for x in columns.values()):
@@ -82,9 +109,42 @@ def _cases(given: Any) -> tuple[tuple[str, ...], Any]:
 def evaluate(
     scenario: Scenario, at: Mapping[str, float | str | None] | None = None, *, what_if: bool = False
 ) -> Evaluation:
-    """Solve the scenario. `at` takes the place of its observation, and what it leaves out is marginalised.
+    """Find the best action for one observation, the rule for every other, and how well that rule does.
 
-    `what_if` adds what would change the decision, and minimax. Raises ScenarioError if the observation is impossible.
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem. It is not changed.
+    at : dict, optional
+        The observed values by feature name, in place of the scenario's own observation. A feature that is left out,
+        or is None, is marginalised.
+    what_if : bool, default False
+        Whether to add what would change the decision, and the minimax rule. These take longer.
+
+    Returns
+    -------
+    Evaluation
+        The results, as text or as JSON values.
+
+    Raises
+    ------
+    ScenarioError
+        If `at` names no feature of the scenario, or if every class rules the observation out.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.1, 0.9],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 5], [1, 0]],
+    ... )
+    >>> answer = bd.evaluate(scenario, at={"test": "+"}).to_dict()["observation"]
+    >>> round(answer["posteriors"]["ill"], 3), answer["action"]
+    (0.5, 'treat')
     """
     from bayesdec_gui.io.data import analysed
     from bayesdec_gui.io.results.objects import Evaluation
@@ -103,16 +163,18 @@ def _check_is_a_scenario(given: object) -> None:
 
 
 def _table_spec(data: Data, reading: dict[str, Any]) -> TableSpec:
+    """Check the keywords that say how to read the data, and return them with the data's path, if there is one."""
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
     for name in reading:
         if name not in (READING if path else ("decimal", "missing")):
-            raise TypeError(f"unexpected keyword argument “{name}”" + " for columns in memory" * (name in READING))
+            where = " for columns in memory" if name in READING else ""
+            raise TypeError(f"unexpected keyword argument “{name}”{where}")
     return converted({**reading, "path": path}, TableSpec, "reading")
 
 
 @contextmanager
 def _table(data: Data, table_spec: TableSpec, wanted: Sequence[str]) -> Iterator[Table]:
-    """Errors name the file."""
+    """Open a file, or wrap columns in memory, as a table. Errors inside the block gain the name of the file."""
     from bayesdec_gui.io.readers.table import about, open_table, table_of  # polars loads only when a table is wanted
 
     with about(table_spec):
@@ -120,11 +182,13 @@ def _table(data: Data, table_spec: TableSpec, wanted: Sequence[str]) -> Iterator
 
 
 def _prior(prior: Any) -> Any:
+    """Return a prior in the form that a scenario file has, in which a single row of numbers is a list of one row."""
     is_one_row = isinstance(prior, list | tuple | np.ndarray) and all(map(np.isscalar, prior))
     return [prior] if is_one_row else prior
 
 
 def _names(names: str | Sequence[str] | None) -> list[str]:
+    """Return one column name, several or none as a list."""
     return [names] if isinstance(names, str) else [str(name) for name in (() if names is None else names)]
 
 
@@ -147,9 +211,62 @@ def fit(
     steps: int = FitOptions().steps,
     **reading: Any,
 ) -> Scenario:
-    """Fit priors and likelihoods to labelled cases, in a file or in columns by name.
+    """Fit priors and likelihoods to labelled cases, and return a scenario with zero-one loss.
 
-    The arguments are the flags of `bayesdec fit`. The scenario's notes say whatever was left out or assumed.
+    Parameters
+    ----------
+    data : path, dict of columns or DataFrame
+        The cases. A scenario keeps rows that are given in memory, but a saved file keeps only a path.
+    label : str
+        The column of true classes.
+    features : str or sequence of str, optional
+        The columns to fit. By default, every other column that can be fitted.
+    model : {"qda", "lda", "naive", "logistic"}, optional
+        By default it is "qda", unless `family` or `estimate` needs "naive".
+    categories : sequence of str
+        Columns of numbers that are only codes for categories.
+    family : str, default "normal"
+        The distribution of each number under naive Bayes, such as "gamma" or "mixture".
+    components : int, default 2
+        The number of normals in a mixture.
+    divisor : {"n", "n-1"}, default "n"
+        The divisor of a variance. "n" gives the maximum-likelihood estimate.
+    shrinkage : float, default 0
+        How far, from 0 to 1, each class's covariance or table row moves towards the pooled one.
+    positive : optional
+        The label of the positive class, if there are two.
+    estimate : {"ml", "map", "predictive"}, default "ml"
+        Maximum likelihood, the posterior's mode, or the posterior predictive distribution.
+    prior : str or array-like, optional
+        The prior of the parameters for "map" and "predictive": a name such as "jeffreys", or its numbers.
+    width : float, default 1
+        The standard deviation of the prior of a logistic model's weights.
+    seed, steps : int
+        The seed and the length of the chains that sample a logistic model's posterior.
+    **reading
+        How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and
+        `missing`. Columns in memory take only `decimal` and `missing`.
+
+    Returns
+    -------
+    Scenario
+        It has the labels as classes, their frequencies as priors, and an action for each class. Its notes say what
+        was left out or assumed.
+
+    Raises
+    ------
+    ScenarioError
+        If the data cannot be read or fitted. The message names the column or the row.
+
+    Examples
+    --------
+    Two classes with equal variances and the means 2 and 6 are cut half way:
+
+    >>> import bayesdec_gui as bd
+    >>> birds = {"species": ["wren", "wren", "robin", "robin"], "length": [1.0, 3.0, 5.0, 7.0]}
+    >>> scenario = bd.fit(birds, "species")
+    >>> round(bd.evaluate(scenario).to_dict()["thresholds"][0]["at"], 6)
+    4.0
     """
     from bayesdec_gui.io.readers.importing import fit_table
 
@@ -172,9 +289,52 @@ def scores(
     lower: bool = False,
     **reading: Any,
 ) -> Scenario:
-    """Make a scenario from a classifier's scores: one column for two classes, or a column named after each class.
+    """Turn a classifier's scores, or a marker, into a scenario with calibrated posteriors and zero-one loss.
 
-    The arguments are the flags of `bayesdec scores`. Scores that run the wrong way give a UserWarning.
+    Parameters
+    ----------
+    data : path, dict of columns or DataFrame
+        The cases. A scenario keeps rows that are given in memory, but a saved file keeps only a path.
+    label : str
+        The column of true classes.
+    score : str or sequence of str, optional
+        One column for two classes, or one for each class. By default, the columns that are named after the classes.
+    positive : optional
+        The label of the class that a single score speaks for.
+    scale : {"any", "probability", "log-probability", "logit"}, optional
+        What the scores are. By default it is worked out from their values.
+    calibration : {"isotonic", "logistic", "temperature", "none"}, optional
+        How scores become posteriors. By default it is "isotonic" for two classes, and "none" for more.
+    lower : bool, default False
+        Whether the positive class has the lower scores.
+    **reading
+        How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and
+        `missing`. Columns in memory take only `decimal` and `missing`.
+
+    Returns
+    -------
+    Scenario
+        It has the labels as classes, their frequencies as priors, and an action for each class.
+
+    Raises
+    ------
+    ScenarioError
+        If the data cannot be read, or the scores cannot be matched to the classes.
+
+    Warns
+    -----
+    UserWarning
+        If the scores run the wrong way, so that the AUC is below 0.5.
+
+    Examples
+    --------
+    Three of the four pairs of a fraud and a good payment are in the right order:
+
+    >>> import bayesdec_gui as bd
+    >>> payments = {"truth": ["good", "good", "fraud", "fraud"], "score": [0.1, 0.6, 0.4, 0.9]}
+    >>> scenario = bd.scores(payments, "truth", "score", positive="fraud")
+    >>> bd.evaluate(scenario).to_dict()["evaluation"]["auc"]
+    0.75
     """
     from bayesdec_gui.core.analysis.analysis import Analysis
     from bayesdec_gui.core.fitting.scenarios import Scoring
@@ -190,13 +350,52 @@ def scores(
 
 
 def _label(value: object) -> str | None:
+    """Return a label as the text that a file would hold, so that 1.0 matches the class “1”."""
     return None if value is None else exact_text(value) if isinstance(value, float) else str(value)
 
 
 def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
-    """Decide many cases, in a file or in columns by feature name.
+    """Give each of many new cases its posteriors, its risks and the best action.
 
-    A feature that is left out, and any missing value, is marginalised.
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem.
+    data : path, dict of columns or DataFrame
+        The cases, with a column named after each feature. A missing column or value is marginalised.
+    **reading
+        How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and
+        `missing`. Columns in memory take only `decimal` and `missing`.
+
+    Returns
+    -------
+    Decisions
+        Its `posteriors`, `risks` and `actions` have a row for each case.
+
+    Raises
+    ------
+    ScenarioError
+        If the data cannot be read, or have none of the features.
+
+    Warns
+    -----
+    UserWarning
+        If a file or a DataFrame lacks some of the features.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.1, 0.9],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 5], [1, 0]],
+    ... )
+    >>> decisions = bd.decide(scenario, {"test": ["+", "-", None]})
+    >>> list(decisions.actions)
+    ['treat', 'wait', 'wait']
     """
     from bayesdec_gui.core.decision import batch
 
@@ -215,9 +414,41 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
 
 
 def show(scenario: Scenario | StrPath | None = None) -> MainWindow:
-    """Open a window on a scenario or a file, and return it at once. `window.scenario` follows the edits.
+    """Open a window on a scenario or a file, and return it at once.
 
-    The window responds while Qt's event loop runs: use `%gui qt` in IPython, or `QApplication.exec()`.
+    The window responds while Qt's event loop runs: use `%gui qt` in IPython, or `QApplication.exec()` in a script.
+
+    Parameters
+    ----------
+    scenario : Scenario or path, optional
+        What to open. By default the window opens as it does from the command line.
+
+    Returns
+    -------
+    window
+        A Qt main window. Its `scenario` attribute follows the user's edits.
+
+    Raises
+    ------
+    RuntimeError
+        If there is no display.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.1, 0.9],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 5], [1, 0]],
+    ... )
+    >>> window = bd.show(scenario)
+    >>> window.scenario == scenario
+    True
+    >>> window.close()
+    True
     """
     from bayesdec_gui.gui.app.startup import open_window  # Qt loads only when a window is wanted
 

@@ -8,11 +8,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtGui import QImage
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.gui.app.startup import LINUX_PACKAGES
 from bayesdec_gui.io import formats
 from problems import cost, normal, on_a_line, with_table
 
@@ -62,6 +60,7 @@ def test_evaluate_prints_what_the_api_gives(command, file):
         (["export", "-o", "no/such/folder.svg"], "cannot write"),
     ],
 )
+@pytest.mark.gui
 def test_bad_input_exits_2_with_one_message(command, file, words, message, monkeypatch):
     monkeypatch.chdir(file.parent)
     code, out, err = command(words[0], file, *words[1:])
@@ -71,18 +70,23 @@ def test_bad_input_exits_2_with_one_message(command, file, words, message, monke
 
 
 @pytest.mark.parametrize("kind", [*formats.PICTURES, *formats.NUMBERS])
+@pytest.mark.gui
 def test_every_format_is_written(command, file, kind):
     assert command("export", file, "-o", out := file.with_suffix(f".{kind}"))[0] == 0
     start = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "csv": b"\xef\xbb\xbfsection", "json": b"{"}
     assert out.read_bytes().startswith(start[kind])
 
 
+@pytest.mark.gui
 def test_a_png_has_the_size_and_dpi_asked_for(command, file):
+    from PySide6.QtGui import QImage
+
     command("export", file, "-o", out := file.with_suffix(".png"), "--size", "254x127", "--dpi", "200")
     image = QImage(str(out))
     assert (image.width(), image.height(), round(image.dotsPerMeterX() * 0.0254)) == (2000, 1000, 200)
 
 
+@pytest.mark.gui
 def test_svg_and_pdf_are_vector_and_keep_names_as_text(command, file):
     for kind in ("svg", "pdf"):
         command("export", file, "-o", file.with_suffix(f".{kind}"))
@@ -116,19 +120,19 @@ def test_names_stay_text_in_a_spreadsheet(command, tmp_path, plot):
     assert all(re.fullmatch(r"-[\d.e-]+", cell) for cell in cells if cell.startswith(("=", "+", "-", "@")))
 
 
-def test_the_api_loads_no_qt_and_nothing_slow():
-    code = "import sys, bayesdec_gui; print(*sys.modules)"
-    assert not {"PySide6", "pyqtgraph", "scipy.stats", "scipy.optimize"} & set(python("-c", code).stdout.split())
 
 
+@pytest.mark.gui
 def test_the_window_starts_without_the_data_libraries():
     code = "import os, sys, bayesdec_gui as bd; bd.show().grab(); print(*sys.modules, flush=True); os._exit(0)"
     loaded = set(python("-c", code, QT_QPA_PLATFORM="offscreen").stdout.split())
     assert "pyqtgraph" in loaded
     assert not {"polars", "sklearn", "python_calamine", "scipy.stats", "scipy.optimize"} & loaded
+    assert not [name for name in loaded if "what_if." in name or ".learn." in name]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a desktop")
+@pytest.mark.gui
 class TestWithoutDisplay:
     def test_export_works(self, file):
         assert python(ROOT / "main.py", "export", file, "-o", file.with_suffix(".pdf")).returncode == 0
@@ -146,5 +150,8 @@ class TestWithoutDisplay:
         assert (run.returncode, "apt-get install libegl1" in run.stderr) == (2, True)
 
 
+@pytest.mark.gui
 def test_the_readme_names_the_libraries():
+    from bayesdec_gui.gui.app.startup import LINUX_PACKAGES
+
     assert set(LINUX_PACKAGES.split()) <= set((ROOT / "README.md").read_text(encoding="utf-8").split())

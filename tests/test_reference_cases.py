@@ -31,6 +31,7 @@ def test_reference_case(path, command):
     wanted = [region for region in want.get("regions", []) if region["probability"] >= 1e-12]
     found = [region for region in got.get("regions", []) if region["probability"] >= 1e-12]
     assert [region["action"] for region in found] == [region["action"] for region in wanted]
+    assert [each["probability"] for each in found] == pytest.approx([each["probability"] for each in wanted], abs=1e-7)
+    # Where the last region ends depends on the negligible regions beyond it, which are not compared.
     for mine, theirs in zip(found[:-1], wanted[:-1], strict=True):
         assert mine["to"] == pytest.approx(theirs["to"], rel=1e-9, abs=1e-12)
-        assert mine["probability"] == pytest.approx(theirs["probability"], abs=1e-7)

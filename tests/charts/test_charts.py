@@ -1,3 +1,6 @@
+import json
+import re
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,7 +14,6 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Area, Point, Tile
 from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.gui.plotting.printing import picture
 from bayesdec_gui.io import exports, formats
 from bayesdec_gui.io.data import analysed
 from bayesdec_gui.io.examples import examples
@@ -30,10 +32,17 @@ def chart(scenario, name, x_range=None):
     return charts(Analysis(scenario), Figure((name,), ranges={"x": x_range} if x_range else {}))[name]
 
 
+def picture(*arguments):
+    from bayesdec_gui.gui.plotting.printing import picture  # Qt loads only in the tests that draw
+
+    return picture(*arguments)
+
+
 def test_the_scenarios_reach_every_plot():
     assert {name for scenario in SCENARIOS.values() for name in plots_for(analysed(scenario))} == set(PLOTS)
 
 
+@pytest.mark.gui
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_every_plot_of_every_scenario_draws_and_exports(name, qtbot):
@@ -48,6 +57,46 @@ def test_every_plot_of_every_scenario_draws_and_exports(name, qtbot):
         b"inant", b""
     )
     assert all(exports.numbers(analysis, figure, kind) for kind in formats.NUMBERS)
+
+
+PRIORS, MEANS = np.array([0.3, 0.7]), np.array([0, 2])
+PAIR = on_a_line(*map(normal, MEANS), priors=PRIORS, loss=[[0, 5], [1, 0]])
+
+
+def likelihoods(x):
+    return stats.norm.pdf(x, MEANS[:, None])
+
+
+def posteriors(x):
+    return PRIORS[:, None] * likelihoods(x) / (PRIORS @ likelihoods(x))
+
+
+CLOSED_FORMS = {
+    "likelihood": likelihoods,
+    "joint": lambda x: PRIORS[:, None] * likelihoods(x),
+    "posterior": posteriors,
+    "risk": lambda x: [posteriors(x)[1], 5 * posteriors(x)[0]],
+}
+
+
+@pytest.mark.parametrize("plot", CLOSED_FORMS)
+def test_the_exported_curves_and_the_read_out_are_the_closed_form(plot):
+    figure, closed_form = Figure((plot,), ranges={"x": (-3, 5)}), CLOSED_FORMS[plot]
+    series = json.loads(exports.numbers(Analysis(PAIR), figure, "json"))["plots"][0]["series"]
+    for k in (0, 1):
+        assert series[k]["y"] == pytest.approx(closed_form(np.array(series[k]["x"]))[k], rel=1e-9)
+    lines = exports.numbers(Analysis(PAIR), figure, "csv").splitlines()[1:]
+    x, *columns = np.loadtxt(lines, delimiter=",", usecols=(0, 1, 2), unpack=True)
+    np.testing.assert_allclose(columns, closed_form(x), rtol=1e-9)
+    shown = [float(each) for each in re.findall(r"\d+\.\d+", str(chart(PAIR, plot).read_out(Point(0.5, 0.1))))]
+    for value in np.ravel(closed_form(np.array([0.5]))):
+        assert pytest.approx(value, rel=5e-3) in shown
+
+
+def test_the_exported_roc_curve_is_the_binormal_one():
+    exported = json.loads(exports.numbers(Analysis(replace(PAIR, positive="B")), Figure(("roc",)), "json"))
+    curve = max(exported["plots"][0]["series"], key=lambda series: len(series["x"]))
+    assert curve["y"] == pytest.approx(stats.norm.sf(stats.norm.isf(curve["x"]) - 2), abs=1e-6)
 
 
 @pytest.mark.parametrize(("plot", "weight"), [("joint", 1), ("weighted", 5)])
@@ -72,6 +121,7 @@ def test_natural_frequencies_of_mammography():
     assert dark == pytest.approx([0.008 * 0.9, 0.992 * 0.07])
 
 
+@pytest.mark.gui
 def test_a_plane_exports_as_vectors_that_no_region_clips(qapp):
     drawing = ElementTree.fromstring(
         picture(Analysis(examples()["credit"]), Figure(("plane",)), "svg", Paper(160, 140))

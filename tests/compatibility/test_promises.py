@@ -34,6 +34,7 @@ def key_paths(value, above=""):
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_version_1_file_opens_whole_and_gives_the_same_keys(path, tmp_path):
     saved, scenario = json.loads(path.read_bytes()), bd.load(path)
     jsonschema.validate(saved, PUBLISHED)
@@ -63,6 +64,7 @@ def test_no_name_command_or_flag_is_gone():
         assert set(flags.split()) <= set(_commands()[command]._option_string_actions)
 
 
+@pytest.mark.gui
 def test_a_program_for_the_first_release_still_runs(qapp, tmp_path):
     program = HERE / "release_1_program.py"
     assert all(f"bd.{name}" in program.read_text("utf-8") for name in SURFACE["names"])

@@ -1,9 +1,9 @@
 import msgspec
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 
-from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
+from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from problems import COUNTS, DENSITIES, random_density
 from reference import components, log_density
@@ -47,3 +47,27 @@ def test_a_drag_carries_the_centre_along(family):
 def test_any_distribution_can_be_switched_to_the_family(family, place):
     density = FAMILIES[family].resembling(*place)
     assert density.log_density(density.quantiles(np.zeros(1))) > -np.inf
+
+
+def test_every_family_declares_how_it_is_fitted():
+    for family in FAMILIES.values():
+        assert family.accepts.wording
+        assert family._fit.__func__ is not Density._fit.__func__
+
+
+@pytest.mark.parametrize("family", [*DENSITIES, *COUNTS, pytest.param("mixture", marks=pytest.mark.slow)])
+def test_a_weight_fits_as_repeating_the_value_does(family):
+    random = np.random.default_rng(0)
+    x = pair("laplace" if family == "mixture" else family, 2)[1].rvs(60, random_state=1).astype(float)
+    weights = random.integers(0, 4, len(x))
+    weighted, repeated = FAMILIES[family].fit(x, weights.astype(float)), FAMILIES[family].fit(np.repeat(x, weights))
+    kept = x[weights > 0]
+    assert weighted.log_density(kept) == pytest.approx(repeated.log_density(kept), rel=1e-5, abs=1e-5)
+
+
+@pytest.mark.parametrize("family", ["cauchy", "student_t"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_searched_fit_is_as_likely_as_scipys(family, seed):
+    x = np.random.default_rng(seed).gamma(3, 2, 150)
+    theirs = stats.cauchy if family == "cauchy" else stats.t
+    assert FAMILIES[family].fit(x).log_density(x).sum() >= theirs.logpdf(x, *theirs.fit(x)).sum() - 1e-6

@@ -41,6 +41,7 @@ def check_against_reference(scenario):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_random_problems_agree_with_a_slow_independent_solver(seed):
     check_against_reference(random_scenario(seed))
 
@@ -204,6 +205,7 @@ def test_a_reject_band_that_ends_by_the_tie_tolerance():
     assert_regions_match_decide(scenario, np.linspace(0, 3, 100))
 
 
+@pytest.mark.slow
 def test_nearly_equal_huge_counts_do_not_flicker():
     assert len(cuts(on_a_line(*({"family": "poisson", "rate": rate} for rate in (1e9, 1e9 - 1))))) == 1
     assert len(cuts(on_a_line({"family": "poisson", "rate": 1e5}, {"family": "binomial", "n": 1e9, "p": 1e-4}))) == 2

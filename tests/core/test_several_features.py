@@ -154,6 +154,7 @@ def test_a_plane_with_a_table():
     assert risks[0] == pytest.approx(risks[1], abs=1e-5)
 
 
+@pytest.mark.slow
 def test_eight_dimensions_are_sampled_within_the_stated_error():
     scenario = gaussian(multivariate_normal([0] * 8, np.eye(8)), multivariate_normal([0] * 8, 4 * np.eye(8)))
     evaluation = bd.evaluate(scenario)
@@ -163,6 +164,7 @@ def test_eight_dimensions_are_sampled_within_the_stated_error():
     assert results(scenario)["performance"] == found
 
 
+@pytest.mark.slow
 def test_sampling_mixed_kinds():
     waits = [line(name, *({"family": "gamma", "shape": 1, "scale": s} for s in (1, 0.5))) for name in "xyz"]
     humps = {"family": "mixture", "weights": [0.5, 0.5], "components": [normal(0), normal(5)]}

@@ -28,6 +28,7 @@ def test_calibrated_fraud_scores_have_the_closed_form_cuts():
 
 @pytest.mark.filterwarnings("ignore:Warning. the AUC")
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.slow
 def test_no_pair_of_cuts_costs_less(seed):
     random = np.random.default_rng(seed)
     labels = np.append([0, 1], random.integers(2, size=40))
@@ -43,6 +44,7 @@ def test_no_pair_of_cuts_costs_less(seed):
 @pytest.mark.parametrize("calibration", ["isotonic", "logistic", "temperature", "none"])
 @pytest.mark.parametrize("reject", [None, cost(0.2, 0.3), confidence(0.8)])
 @pytest.mark.parametrize("digits", [1, 12])
+@pytest.mark.slow
 def test_the_rule_as_printed_gives_the_printed_counts_and_the_decisions(calibration, reject, digits):
     scores = SCORES.round(digits)
     scenario = replace(scored(LABELS, scores, calibration=calibration), reject=reject)

@@ -77,6 +77,7 @@ ODD = st.sampled_from(
 
 
 @given(NUMERALS, st.booleans())
+@pytest.mark.slow
 def test_the_cell_parser(text, comma):
     with suppress(bd.ScenarioError):
         assert np.isfinite(parse_number(text, comma))
@@ -98,6 +99,7 @@ def test_pasting(text, scenario, table, place):
 
 
 @given(st.sampled_from(DOCUMENTS), st.data())
+@pytest.mark.slow
 def test_the_scenario_reader(document, data):
     document = node = copy.deepcopy(document)
     while True:

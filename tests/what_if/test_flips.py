@@ -33,6 +33,7 @@ def action(scenario_input, value):
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.slow
 def test_the_action_changes_at_each_flip_and_no_sooner(name):
     analysis = Analysis(SCENARIOS[name])
     for each in sensitivities(analysis).get():

@@ -98,6 +98,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@pytest.mark.gui
 def test_the_html_report_stands_alone_and_keeps_text_as_text(hostile, command):
     assert command("report", hostile, "-o", hostile.with_suffix(".html"))[0] == 0
     (page := Page()).feed(hostile.with_suffix(".html").read_text("utf-8"))
@@ -117,6 +118,7 @@ def test_the_html_report_stands_alone_and_keeps_text_as_text(hostile, command):
         assert text in page.text
 
 
+@pytest.mark.gui
 def test_the_pdf_report_has_pages_and_figures(hostile, command):
     assert command("report", hostile, "-o", hostile.with_suffix(".pdf"))[0] == 0
     content = hostile.with_suffix(".pdf").read_bytes()

@@ -16,13 +16,44 @@ from bayesdec_gui.text.learning import convergence_warning, learning_blocks
 
 
 class Evaluation:
-    """The answer to a scenario. `str()` gives it as readable text."""
+    """Holds the answer to a scenario, as `evaluate` returns it. `str()` gives it as readable text.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.1, 0.9],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 5], [1, 0]],
+    ... )
+    >>> answer = bd.evaluate(scenario, at={"test": "+"})
+    >>> "treat" in str(answer)
+    True
+    >>> round(answer.to_dict()["performance"]["risk"], 6)  # 0.1 × 0.1 × 5 + 0.9 × 0.1 × 1
+    0.14
+    """
 
     def __init__(self, analysis: Analysis, what_if: bool) -> None:
         self._analysis, self._what_if = analysis, what_if
 
     def to_dict(self) -> dict[str, Any]:
-        """What `bayesdec evaluate --json` prints."""
+        """Return the results as plain lists, dicts, numbers and strings.
+
+        Returns
+        -------
+        dict
+            The keys that `bayesdec evaluate --json` prints. None stands for an infinite or undefined number.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> scenario = bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}, "y")
+        >>> bd.evaluate(scenario, at={"x": 2}).to_dict()["observation"]["action"]
+        'say a'
+        """
         return results(self._analysis, self._what_if)
 
     def __str__(self) -> str:
@@ -30,27 +61,67 @@ class Evaluation:
 
 
 class Lesson:
-    """The ML, MAP and Bayesian estimates from some cases. `str()` gives them as readable text."""
+    """Holds the ML, MAP and Bayesian estimates from some cases, as `learn` returns them. `str()` gives them as text.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> "0.7" in str(bd.learn("7 of 10"))
+    True
+    """
 
     def __init__(self, comparison: EstimateComparison) -> None:
         self._comparison = comparison
 
     def to_dict(self) -> dict[str, Any]:
-        """The keys that learning adds to `bayesdec evaluate --json`."""
+        """Return the estimates as plain lists, dicts, numbers and strings.
+
+        Returns
+        -------
+        dict
+            The keys that a scenario's `learning` adds to `bayesdec evaluate --json`.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> bd.learn("7 of 10").to_dict()["estimates"][0]["ml"]
+        0.7
+        """
         return learning_results(self._comparison.analysis)
 
     def scenario(self, estimate: Estimator) -> Scenario:
-        """With the estimate "ml", "map" or "predictive" in its tables. Raises ScenarioError if there is none."""
+        """Return the scenario with one of the three estimates put into its tables.
+
+        Parameters
+        ----------
+        estimate : {"ml", "map", "predictive"}
+            Maximum likelihood, the posterior's mode, or the posterior predictive distribution.
+
+        Returns
+        -------
+        Scenario
+            The scenario that was learnt from, or a new one if only cases were given.
+
+        Raises
+        ------
+        ScenarioError
+            If that estimate does not exist for these cases, or if its chains have not converged.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> cases = {"class": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}
+        >>> scenario = bd.learn(cases, "normal", label="class").scenario("ml")
+        >>> scenario.to_dict()["features"][0]["per_class"][0]
+        {'family': 'normal', 'mean': 2.0, 'sd': 1.0}
+        """
         found = self._comparison.candidate(converted(estimate, Estimator, "estimate"))
         if isinstance(found, Unavailable):
             raise ScenarioError(found.reason)
         assert isinstance(found, Candidate)
-        if (
-            estimate == "predictive"
-            and not self._comparison.is_exact
-            and (warned := convergence_warning(self._comparison))
-        ):
-            raise ScenarioError(warned[0])
+        is_sampled = estimate == "predictive" and not self._comparison.is_exact
+        if is_sampled and (warnings := convergence_warning(self._comparison)):
+            raise ScenarioError(warnings[0])
         return found.scenario
 
     def __str__(self) -> str:

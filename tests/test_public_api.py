@@ -1,0 +1,48 @@
+"""The public names are documented, their examples run, and importing them stays light."""
+
+import doctest
+import inspect
+import subprocess
+import sys
+
+import pytest
+
+import bayesdec_gui as bd
+from bayesdec_gui.core.decision.batch import Decisions
+from bayesdec_gui.io.results.objects import Evaluation, Lesson
+
+PUBLIC = {name: getattr(bd, name) for name in bd.__all__} | {c.__name__: c for c in (Decisions, Evaluation, Lesson)}
+METHODS = {
+    f"{name}.{member}": function
+    for name, each in PUBLIC.items()
+    if inspect.isclass(each)
+    for member, function in vars(each).items()
+    if inspect.isfunction(function) and not member.startswith("_")
+}
+DOCUMENTED = PUBLIC | METHODS
+
+
+@pytest.mark.parametrize("name", [pytest.param(n, marks=pytest.mark.gui) if n == "show" else n for n in DOCUMENTED])
+def test_the_example_in_the_docstring_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = doctest.DocTestParser().get_doctest(inspect.getdoc(DOCUMENTED[name]), {}, name, None, None)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted
+    assert not failed
+
+
+@pytest.mark.parametrize("name", [n for n, each in DOCUMENTED.items() if inspect.isfunction(each) or n == "Scenario"])
+def test_the_docstring_lists_every_parameter_and_the_result(name):
+    text, signature = inspect.getdoc(DOCUMENTED[name]), inspect.signature(DOCUMENTED[name])
+    headings = [line.split(" : ")[0] for line in text.splitlines() if not line.startswith(" ")]
+    listed = {word.strip("* ") for heading in headings for word in heading.split(",")}
+    assert {each for each in signature.parameters if each != "self" and not each.startswith("_")} <= listed
+    assert "Returns" in listed or signature.return_annotation in (None, "None")
+
+
+def test_importing_the_package_loads_no_heavy_library_and_no_results():
+    program = "import sys, bayesdec_gui; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    unwanted = ("PySide6", "sklearn", "polars", "scipy.stats", "scipy.optimize", "bayesdec_gui.charts")
+    unwanted += ("bayesdec_gui.core.what_if", "bayesdec_gui.core.learn", "bayesdec_gui.core.evaluation")
+    assert not [name for name in loaded if name.startswith(unwanted)]
