@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdec_gui.core.model.converting import as_builtins, converted
-from bayesdec_gui.core.model.data_spec import READING, Divisor, FitOptions, ModelName, TableSpec
-from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior, Topic
+from bayesdec_gui.core.model.data_spec import READING_OPTIONS, Divisor, FitOptions, ModelName, TableSpec
+from bayesdec_gui.core.model.learning_setup import Estimator, LearningModel, NamedPrior
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.arrays import SEED
@@ -37,7 +37,9 @@ Data = StrPath | Mapping[str, ArrayLike] | Any
 """A file, a dict of columns, or a pandas or polars DataFrame."""
 
 
-def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | None = None, **setup: Any) -> Lesson:
+def learn(
+    cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: LearningModel | None = None, **setup: Any
+) -> Lesson:
     """Estimate a model's parameters from a few cases, by maximum likelihood, by MAP and by the whole posterior.
 
     Parameters
@@ -73,9 +75,9 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
     """
     from bayesdec_gui.core.analysis.analysis import Analysis
     from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, setup_in
-    from bayesdec_gui.core.learn.setup_edits import undecided, with_model
+    from bayesdec_gui.core.learn.setup_edits import placeholder_scenario, with_model
     from bayesdec_gui.core.learn.typed_cases import parse_cases
-    from bayesdec_gui.io.data import analysed
+    from bayesdec_gui.io.data import analysis_with_data
     from bayesdec_gui.io.results.objects import Lesson
 
     given = {**setup, **({"model": model} if model else {})}
@@ -86,13 +88,13 @@ def learn(cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: Topic | 
     for key in given.keys() & {"classes", "outcomes"}:
         given[key] = list(map(_label, given[key]))
     if isinstance(cases, Scenario):
-        start = setup_in(analysed(cases))
+        start = setup_in(analysis_with_data(cases))
         if model not in (None, start.model):
-            start = with_model(cases, start, converted(model, Topic, "learning.model"))
+            start = with_model(cases, start, converted(model, LearningModel, "learning.model"))
         scenario, given = cases, as_builtins(start) | given
     else:
         columns, rows = parse_cases(cases) if isinstance(cases, str) else _cases(cases)
-        scenario, given = undecided(), {"model": "proportion", "columns": columns, "cases": rows, **given}
+        scenario, given = placeholder_scenario(), {"model": "proportion", "columns": columns, "cases": rows, **given}
     return Lesson(EstimateComparison(Analysis(replace(scenario, learning=given))))  # type: ignore[arg-type]
 
 
@@ -146,12 +148,12 @@ def evaluate(
     >>> round(answer["posteriors"]["ill"], 3), answer["action"]
     (0.5, 'treat')
     """
-    from bayesdec_gui.io.data import analysed
+    from bayesdec_gui.io.data import analysis_with_data
     from bayesdec_gui.io.results.objects import Evaluation
     from bayesdec_gui.text.answer import impossible_text
 
     _check_is_a_scenario(scenario)
-    analysis = analysed(scenario if at is None else replace(scenario, observation=at))
+    analysis = analysis_with_data(scenario if at is None else replace(scenario, observation=at))
     if analysis.case.impossible:
         raise ScenarioError(impossible_text(analysis))
     return Evaluation(analysis, what_if)
@@ -166,8 +168,8 @@ def _table_spec(data: Data, reading: dict[str, Any]) -> TableSpec:
     """Check the keywords that say how to read the data, and return them with the data's path, if there is one."""
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
     for name in reading:
-        if name not in (READING if path else ("decimal", "missing")):
-            where = " for columns in memory" if name in READING else ""
+        if name not in (READING_OPTIONS if path else ("decimal", "missing")):
+            where = " for columns in memory" if name in READING_OPTIONS else ""
             raise TypeError(f"unexpected keyword argument “{name}”{where}")
     return converted({**reading, "path": path}, TableSpec, "reading")
 
@@ -175,9 +177,13 @@ def _table_spec(data: Data, reading: dict[str, Any]) -> TableSpec:
 @contextmanager
 def _table(data: Data, table_spec: TableSpec, wanted: Sequence[str]) -> Iterator[Table]:
     """Open a file, or wrap columns in memory, as a table. Errors inside the block gain the name of the file."""
-    from bayesdec_gui.io.readers.table import about, open_table, table_of  # polars loads only when a table is wanted
+    from bayesdec_gui.io.readers.table import (
+        naming_file_in_errors,
+        open_table,
+        table_of,
+    )  # polars loads only when a table is wanted
 
-    with about(table_spec):
+    with naming_file_in_errors(table_spec):
         yield open_table(table_spec, wanted) if table_spec.path else table_of(data, table_spec)
 
 
@@ -337,11 +343,11 @@ def scores(
     0.75
     """
     from bayesdec_gui.core.analysis.analysis import Analysis
-    from bayesdec_gui.core.fitting.scenarios import Scoring
+    from bayesdec_gui.core.fitting.scenarios import ScoreOptions
     from bayesdec_gui.io.readers.importing import score_table
     from bayesdec_gui.text.data import backwards_warning
 
-    how = converted({"scale": scale, "calibration": calibration, "lower": lower}, Scoring, "scores")
+    how = converted({"scale": scale, "calibration": calibration, "lower": lower}, ScoreOptions, "scores")
     with _table(data, _table_spec(data, reading), [str(label), *_names(score)]) as table:
         scenario = score_table(table, str(label), _names(score), _label(positive), how, ignore_progress)
     if warning := backwards_warning(Analysis(scenario)):
@@ -404,13 +410,15 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
         if not (reading or (scenario.data and scenario.data.missing)):
             return batch.decide(scenario, data)
         batch.variables_in(scenario, data)
-    from bayesdec_gui.io.readers.deciding import Decider, like_the_data, wanted_names
+    from bayesdec_gui.io.readers.deciding import Decider, wanted_names, with_scenario_missing_codes
 
-    with _table(data, like_the_data(scenario, _table_spec(data, reading)), wanted_names(scenario)) as table:
+    with _table(
+        data, with_scenario_missing_codes(scenario, _table_spec(data, reading)), wanted_names(scenario)
+    ) as table:
         decider = Decider(scenario, table)
         if decider.absent:
-            warnings.warn(decider.lack, stacklevel=2)
-        return decider.everything()
+            warnings.warn(decider.absent_warning, stacklevel=2)
+        return decider.decide_all()
 
 
 def show(scenario: Scenario | StrPath | None = None) -> MainWindow:

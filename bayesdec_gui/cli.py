@@ -18,7 +18,7 @@ from bayesdec_gui.charts.catalogue import FIGURE, PLOTS
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.converting import converted
-from bayesdec_gui.core.model.data_spec import READING, Divisor, FitOptions, ModelName, TableSpec
+from bayesdec_gui.core.model.data_spec import READING_OPTIONS, Divisor, FitOptions, ModelName, TableSpec
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS, NamedPrior
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
@@ -28,7 +28,7 @@ from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import parse_number
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.io.atomic import write_atomically
-from bayesdec_gui.io.data import TABLE_SUFFIXES, analysed, check_spares_inputs
+from bayesdec_gui.io.data import TABLE_SUFFIXES, analysis_with_data, check_not_an_input
 from bayesdec_gui.io.encoding import json_text
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.io.scenario_file import load, save
@@ -188,7 +188,7 @@ def _parse_prior(text: str) -> str | list[float]:
 
 def _reading_options(args: argparse.Namespace) -> dict[str, Any]:
     """Return the flags that say how to read the data table, as keyword arguments."""
-    return {name: getattr(args, name) for name in READING}
+    return {name: getattr(args, name) for name in READING_OPTIONS}
 
 
 def _fit(args: argparse.Namespace) -> None:
@@ -250,7 +250,7 @@ def _load_scenario(args: argparse.Namespace) -> Scenario:
     """
     scenario = load(args.file)
     if "output" in args:
-        check_spares_inputs(args.output, scenario)
+        check_not_an_input(args.output, scenario)
     if getattr(args, "at", None) is None:
         return scenario
     observation = {}
@@ -271,19 +271,19 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from bayesdec_gui.charts.requests import checked
+    from bayesdec_gui.charts.requests import validate_figure
     from bayesdec_gui.io import exports, formats
 
     kind = formats.format_of(args.output, formats.PICTURES | formats.RESULTS)
-    analysis = analysed(_load_scenario(args))
+    analysis = analysis_with_data(_load_scenario(args))
     if kind == "xlsx" and args.plot:
         raise ScenarioError("a workbook holds the results; for a plot's curves, end the name in .csv or .json")
     requested = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
-    figure = checked(analysis, requested)
+    figure = validate_figure(analysis, requested)
     if kind in formats.RESULTS:
-        content = exports.numbers(analysis, figure if args.plot else None, kind)
+        content = exports.export_numbers(analysis, figure if args.plot else None, kind)
     else:
-        paper = replace(Paper.suiting(figure), dpi=args.dpi)
+        paper = replace(Paper.default_for(figure), dpi=args.dpi)
         if args.size is not None:
             sides = args.size.lower().replace("×", "x").split("x")
             if len(sides) != 2:
@@ -297,7 +297,7 @@ def _report(args: argparse.Namespace) -> None:
     from bayesdec_gui.io import formats
 
     kind = formats.format_of(args.output, formats.REPORTS)
-    write_atomically(args.output, startup.report_without_window(analysed(_load_scenario(args)), kind))
+    write_atomically(args.output, startup.report_without_window(analysis_with_data(_load_scenario(args)), kind))
 
 
 def _rule(args: argparse.Namespace) -> None:
@@ -327,7 +327,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if "output" in args:
             inputs = [getattr(args, name) for name in ("file", "data") if name in args]
-            check_spares_inputs(args.output, None, *inputs)
+            check_not_an_input(args.output, None, *inputs)
         args.run(args)
     except (ScenarioError, startup.DesktopError) as error:
         print(f"bayesdec: {error}", file=sys.stderr)

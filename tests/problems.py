@@ -8,7 +8,7 @@ from scipy import special
 import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import charts
 from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.io.data import analysed
+from bayesdec_gui.io.data import analysis_with_data
 
 DENSITIES = [
     *("normal", "lognormal", "exponential", "gamma", "weibull", "beta"),
@@ -125,5 +125,5 @@ def evaluated(scenario, **changes):
 
 
 def plotted(scenario, name, key):
-    chart = charts(analysed(scenario), Figure((name,)))[name]
+    chart = charts(analysis_with_data(scenario), Figure((name,)))[name]
     return next((mark.x, mark.y) for mark in chart.marks if mark.key.startswith(key))

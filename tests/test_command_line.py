@@ -120,8 +120,6 @@ def test_names_stay_text_in_a_spreadsheet(command, tmp_path, plot):
     assert all(re.fullmatch(r"-[\d.e-]+", cell) for cell in cells if cell.startswith(("=", "+", "-", "@")))
 
 
-
-
 @pytest.mark.gui
 def test_the_window_starts_without_the_data_libraries():
     code = "import os, sys, bayesdec_gui as bd; bd.show().grab(); print(*sys.modules, flush=True); os._exit(0)"

@@ -16,18 +16,18 @@ import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import charts
 from bayesdec_gui.charts.marks import Band, Bars, Curve, Guide
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.what_if.inputs import sheets
+from bayesdec_gui.core.what_if.inputs import input_sheets
 from bayesdec_gui.gui.app.tabs import PAGES
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.widgets.entry import Field
-from bayesdec_gui.gui.widgets.reader import Reader
+from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.io.data import deferred_rows
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.sections import Request
 from bayesdec_gui.text.answer import overall_blocks
 from bayesdec_gui.text.document import as_html
 from bayesdec_gui.text.evaluation import evaluation_blocks
-from bayesdec_gui.text.formats import entered
+from bayesdec_gui.text.formats import entered_text
 from bayesdec_gui.text.learning import learning_blocks
 from bayesdec_gui.text.steps import step_blocks
 from bayesdec_gui.text.verdict import verdict
@@ -130,7 +130,7 @@ class Wanderer:
             frame, guides = self.app.plots.panes[pane].frame, self.app.marks(pane, Guide)
             start, end = ([self.random.uniform(*each) for each in (frame.x_range, frame.y_range)] for _ in range(2))
             for guide in [each for each in guides if each.drag and frame.x_range[0] < each.at < frame.x_range[1]][:1]:
-                start[guide.level] = guide.at
+                start[guide.horizontal] = guide.at
             self.app.drag(pane, start, end)
 
     def switch(self):
@@ -183,25 +183,27 @@ class Wanderer:
             rows = copy.deepcopy(deferred_rows(self.app.scenario).get())
             self.fresh = Analysis(self.app.scenario, rows, effort=self.controller.analysis.effort)
         app, fresh = self.app, self.fresh
-        assert not self.controller.background.halted
+        assert not self.controller.background.halt_reason
         assert bd.Scenario(**app.scenario.to_dict()) == app.scenario
         wanted = [
-            [[each if each is None else entered(each) for each in row] for row in make().contents]
-            for _, make in sheets(fresh.scenario)
+            [[each if each is None else entered_text(each) for each in row] for row in make().contents]
+            for _, make in input_sheets(fresh.scenario)
         ]
         assert all(
             app.cells(name) in wanted for name in ("priors", "loss", *["likelihood"] * bool(fresh.scenario.features))
         )
         assert app.answer.startswith(f"Decision: {verdict(fresh).action}. {verdict(fresh).reason}")
         assert app.named("The rule and its performance").toPlainText().split() == plain(overall_blocks(fresh))
-        page = self.tabs._made[self.tabs.title]
+        page = self.tabs._workspaces[self.tabs.title]
         words = {"Evaluate": evaluation_blocks, "Learn": learning_blocks, "Worked steps": step_blocks}
-        words["What if"] = lambda analysis: page._asked.blocks(analysis, Request("window", figure=page.figure))
+        words["What if"] = lambda analysis: page._selected_section.blocks(
+            analysis, Request("window", figure=page.figure)
+        )
         if self.tabs.title in words:
-            assert page.findChild(Reader).toPlainText().split() == plain(words[self.tabs.title](fresh))
+            assert page.findChild(ResultsBrowser).toPlainText().split() == plain(words[self.tabs.title](fresh))
         if panes := getattr(page.findChild(QGraphicsView), "panes", None):
             ranges = {chart.x_label: chart.x_range for chart in (pane.chart for pane in panes) if chart.zooms}
-            if not panes[0].chart.flat or not ranges:
+            if not panes[0].chart.is_plane or not ranges:
                 figure = replace(
                     page.figure, ranges=dict.fromkeys([page.figure.x, *ranges], *ranges.values()) if ranges else {}
                 )

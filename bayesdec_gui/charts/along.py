@@ -5,23 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayesdec_gui.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.charts.cases import histograms
 from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range
-from bayesdec_gui.charts.samples import Samples, height_of
-from bayesdec_gui.charts.stage import Stage
+from bayesdec_gui.charts.samples import Samples, axis_height
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.edits.features import move_class
-from bayesdec_gui.core.evaluation.trial import Trial
-from bayesdec_gui.core.model.scenario import CostRule, Scenario
+from bayesdec_gui.core.evaluation.trial import TrialThreshold
+from bayesdec_gui.core.model.rule_options import CostRule
+from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.tables.inks import ADDED, QUIET, TEXT, Ink
+from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED, TEXT, ColourId
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.numerals import rounded
-from bayesdec_gui.text.answer import with_price
-from bayesdec_gui.text.formats import entered
+from bayesdec_gui.text.answer import cap_price_suffix
+from bayesdec_gui.text.formats import entered_text
 
 
-def _class_drags(builder: Stage) -> list[Drag]:
+def _class_drags(builder: AxisChartBuilder) -> list[Drag]:
     """Return for each class the drag that moves its density, or nothing if there are no densities to move."""
 
     def drag(k: int, name: str) -> Drag:
@@ -33,24 +34,26 @@ def _class_drags(builder: Stage) -> list[Drag]:
     return [drag(*each) for each in enumerate(builder.scenario.classes)] if builder.rule.has_densities else []
 
 
-def _density_range(builder: Stage, values: Floats) -> Range:
+def _density_range(builder: AxisChartBuilder, values: Floats) -> Range:
     """Return a y range for `values` (series × points) that starts at zero, or below it if some are negative."""
     top, depth = (
-        float(side.max()) if builder.uses_bars else height_of(builder.samples.x, side)
+        float(side.max()) if builder.uses_bars else axis_height(builder.samples.x, side)
         for side in (np.maximum(values, 0), np.maximum(-values, 0))
     )
     return (-depth, top) if top + depth > 1e-290 else (0.0, 1.0)  # any less is too near underflow to scale an axis
 
 
-def _shaded_area(builder: Stage, part: slice, bottom: Floats, top: Floats, ink: Ink, key: str = "") -> Mark:
+def _shaded_area(
+    builder: AxisChartBuilder, part: slice, bottom: Floats, top: Floats, colour_id: ColourId, key: str = ""
+) -> Mark:
     """Return the shading between two series over `part` of the sample points, as pale bars or as an area."""
     x = builder.samples.x[part]
     if builder.uses_bars:
-        return Bars(x, top[part], 0.0, 0.96, pale=[True] * len(x), bottom=bottom[part], ink=ink, key=key)
-    return Area(x, bottom[part], top[part], ink=ink, key=key)
+        return Bars(x, top[part], 0.0, 0.96, pale=[True] * len(x), bottom=bottom[part], colour_id=colour_id, key=key)
+    return Area(x, bottom[part], top[part], colour_id=colour_id, key=key)
 
 
-def _error_areas(builder: Stage) -> Iterator[Mark]:
+def _error_areas(builder: AxisChartBuilder) -> Iterator[Mark]:
     """Shade under each class's curve wherever the chosen action stands for another class.
 
     There is no shading on a bar chart, or if the scenario has data.
@@ -67,7 +70,9 @@ def _error_areas(builder: Stage) -> Iterator[Mark]:
                 yield _shaded_area(builder, part, zeros, samples.joint[k], int(k))
 
 
-def _trial_areas(builder: Stage, trial: Trial, costs: Floats, noun: str, is_utility: bool = False) -> Iterator[Mark]:
+def _trial_areas(
+    builder: AxisChartBuilder, trial: TrialThreshold, costs: Floats, noun: str, is_utility: bool = False
+) -> Iterator[Mark]:
     """Shade the cost that no threshold avoids, and the extra cost of the user's own threshold.
 
     `costs` (classes × points) is the density of cost when acting as if each class were true, or that of gain if
@@ -78,13 +83,13 @@ def _trial_areas(builder: Stage, trial: Trial, costs: Floats, noun: str, is_util
         best, best_key, extra_key = costs.max(axis=0), f"the best rule's {noun}", "lost by x̂"
     else:
         best, best_key, extra_key = costs.min(axis=0), f"{noun} no threshold avoids", "added by x̂"
-    yield _shaded_area(builder, slice(None), np.zeros_like(best), best, QUIET, best_key)
+    yield _shaded_area(builder, slice(None), np.zeros_like(best), best, MUTED, best_key)
     sides = samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)
     for side, k in zip(sides, trial.classes, strict=True):
-        yield _shaded_area(builder, side, best, costs[k], ADDED, extra_key)
+        yield _shaded_area(builder, side, best, costs[k], HIGHLIGHT, extra_key)
 
 
-def _joint_chart(builder: Stage, title: str, y_label: str, shading: list[Mark]) -> Chart:
+def _joint_chart(builder: AxisChartBuilder, title: str, y_label: str, shading: list[Mark]) -> Chart:
     """Return a chart of p(x|C) P(C) for each class, with `shading` behind the curves."""
 
     def quantity(samples: Samples) -> Floats:
@@ -99,7 +104,7 @@ def _joint_chart(builder: Stage, title: str, y_label: str, shading: list[Mark]) 
     )
 
 
-def _with_histograms(builder: Stage, chart: Chart, weights: Floats) -> Chart:
+def _with_histograms(builder: AxisChartBuilder, chart: Chart, weights: Floats) -> Chart:
     """Return the chart with any data as histograms behind its curves, each class's scaled by its weight."""
     bars, top = histograms(builder, weights)
     if not bars:
@@ -111,7 +116,7 @@ def _with_histograms(builder: Stage, chart: Chart, weights: Floats) -> Chart:
     return replace(chart, title=f"{chart.title}, over the data", marks=marks, y_range=y_range)
 
 
-def joint(builder: Stage) -> Chart:
+def joint(builder: AxisChartBuilder) -> Chart:
     """Return the chart of likelihood × prior for each class, with the errors shaded."""
     trial = builder.analysis.trial
     if trial is None:
@@ -122,7 +127,7 @@ def joint(builder: Stage) -> Chart:
     return _joint_chart(builder, "Likelihood × prior", "p(x|C) P(C)", list(shading))
 
 
-def likelihood(builder: Stage) -> Chart:
+def likelihood(builder: AxisChartBuilder) -> Chart:
     """Return the chart of each class's likelihood p(x|C), and of the evidence p(x)."""
 
     def quantity(samples: Samples) -> Floats:
@@ -131,29 +136,29 @@ def likelihood(builder: Stage) -> Chart:
     classes = builder.scenario.classes
     names, drags = [*classes, "evidence p(x)"], _class_drags(builder)
     marks = builder.series(quantity, names, [*range(len(classes)), TEXT], [*drags, None] if drags else [])
-    marks = [replace(m, dash="dashed", width=1.4) if isinstance(m, Curve) and m.ink == TEXT else m for m in marks]
+    marks = [replace(m, dash="dashed", width=1.4) if isinstance(m, Curve) and m.colour_id == TEXT else m for m in marks]
     y_range = _density_range(builder, builder.samples.likelihoods)
     chart = builder.chart("Likelihoods and evidence", "p(x|C)", y_range, marks, quantity, names)
     return _with_histograms(builder, chart, np.ones(len(classes)))
 
 
-def loss_weighted(builder: Stage) -> Chart:
+def loss_weighted(builder: AxisChartBuilder) -> Chart:
     """Return the chart of R(α|x) p(x) for each action. The area under the chosen curves is the overall risk."""
     words, policy, trial = terms(builder.scenario), builder.rule.policy, builder.analysis.trial
 
     def quantity(samples: Samples) -> Floats:
         return words.sign * policy.risks(samples.joint)
 
-    marks = builder.series(quantity, policy.actions, builder.action_inks, highlight_chosen=True)
+    marks = builder.series(quantity, policy.actions, builder.action_colours, highlight_chosen=True)
     if trial is not None:
         costs = words.sign * trial.costs(builder.samples.joint)
         marks = [*_trial_areas(builder, trial, costs, words.payoff, is_utility=words.sign < 0), *marks]
-    title = f"{words.payoff.capitalize()}-weighted densities{with_price(policy)}: the {words.best} wins"
+    title = f"{words.payoff.capitalize()}-weighted densities{cap_price_suffix(policy)}: the {words.best} wins"
     y_range = _density_range(builder, quantity(builder.samples))
     return builder.chart(title, f"{words.symbol}(α|x) p(x)", y_range, marks, quantity, policy.actions)
 
 
-def _confidence_guide(builder: Stage) -> list[Mark]:
+def _confidence_guide(builder: AxisChartBuilder) -> list[Mark]:
     """Return the draggable line at the confidence level or, with no reject option yet, one that adds it."""
     scenario, confidence = builder.scenario, builder.rule.policy.confidence_level
 
@@ -162,14 +167,16 @@ def _confidence_guide(builder: Stage) -> list[Mark]:
 
     drag = Drag("the confidence level", move)
     if confidence is not None:
-        return [Guide(confidence, f"confidence {entered(confidence)}", level=True, handle=True, drag=drag)]
+        return [Guide(confidence, f"confidence {entered_text(confidence)}", horizontal=True, handle=True, drag=drag)]
     if scenario.reject is not None or builder.outcomes:
         return []
     chance = 1 / len(scenario.classes)
-    return [Guide(chance, "drag up to reject", level=True, dash="dotted", ink=QUIET, drag=drag, screen_only=True)]
+    return [
+        Guide(chance, "drag up to reject", horizontal=True, dash="dotted", colour_id=MUTED, drag=drag, screen_only=True)
+    ]
 
 
-def _posterior_chart(builder: Stage, title: str, y_label: str, guides: list[Mark]) -> Chart:
+def _posterior_chart(builder: AxisChartBuilder, title: str, y_label: str, guides: list[Mark]) -> Chart:
     def quantity(samples: Samples) -> Floats:
         return samples.posteriors
 
@@ -178,12 +185,12 @@ def _posterior_chart(builder: Stage, title: str, y_label: str, guides: list[Mark
     return builder.chart(title, y_label, (0.0, 1.0), marks, quantity, classes)
 
 
-def posterior(builder: Stage) -> Chart:
+def posterior(builder: AxisChartBuilder) -> Chart:
     """Return the chart of each class's posterior P(C|x), with the confidence level for rejecting."""
     return _posterior_chart(builder, "Posterior", "P(C|x)", _confidence_guide(builder))
 
 
-def _risk_range(builder: Stage) -> Range:
+def _risk_range(builder: AxisChartBuilder) -> Range:
     """Return a y range for the risks, cutting off those so far above the best that they would flatten the crossings."""
     risks = builder.samples.risks
     risks = risks[:, ~np.isnan(risks[0])]
@@ -199,7 +206,7 @@ def _risk_range(builder: Stage) -> Range:
     return (low, high) if high > low else (0.0, 1.0)
 
 
-def _risk_chart(builder: Stage, title: str, y_label: str, sign: float) -> Chart:
+def _risk_chart(builder: AxisChartBuilder, title: str, y_label: str, sign: float) -> Chart:
     """Return a chart of each action's conditional risk, multiplied by `sign`."""
     scenario, policy = builder.scenario, builder.rule.policy
 
@@ -213,24 +220,24 @@ def _risk_chart(builder: Stage, title: str, y_label: str, sign: float) -> Chart:
     has_one_cost = isinstance(scenario.reject, CostRule) and len(set(scenario.reject.costs)) == 1
     reject_drag = Drag("the reject cost", move) if has_one_cost and not builder.uses_bars else None
     drags = [None] * len(scenario.actions) + [reject_drag]
-    marks = builder.series(quantity, policy.actions, builder.action_inks, drags, highlight_chosen=True)
+    marks = builder.series(quantity, policy.actions, builder.action_colours, drags, highlight_chosen=True)
     low, high = sorted(sign * end for end in _risk_range(builder))
     return builder.chart(title, y_label, (low, high), marks, quantity, policy.actions)
 
 
-def risk(builder: Stage) -> Chart:
+def risk(builder: AxisChartBuilder) -> Chart:
     """Return the chart of each action's conditional risk R(α|x), or of its expected utility."""
     words = terms(builder.scenario)
-    title = f"{words.risk.capitalize()} of each action{with_price(builder.rule.policy)}: the {words.best} wins"
+    title = f"{words.risk.capitalize()} of each action{cap_price_suffix(builder.rule.policy)}: the {words.best} wins"
     return _risk_chart(builder, title, f"{words.symbol}(α|x)", words.sign)
 
 
-def discriminant_risk(builder: Stage) -> Chart:
+def discriminant_risk(builder: AxisChartBuilder) -> Chart:
     """Return the chart of the discriminant function −R(α|x) for each action."""
     return _risk_chart(builder, "Discriminant function g(x) = −R(α|x)", "−R(α|x)", -1.0)
 
 
-def _with_losses_warning(builder: Stage, chart: Chart) -> Chart:
+def _with_losses_warning(builder: AxisChartBuilder, chart: Chart) -> Chart:
     """Add to a discriminant chart's title that it ignores the losses, unless every mistake has the same regret.
 
     Only then does the highest curve agree with the shaded decision regions.
@@ -243,12 +250,12 @@ def _with_losses_warning(builder: Stage, chart: Chart) -> Chart:
     return replace(chart, title=f"{chart.title}, which ignores the losses")
 
 
-def discriminant_posterior(builder: Stage) -> Chart:
+def discriminant_posterior(builder: AxisChartBuilder) -> Chart:
     """Return the chart of the discriminant function P(C|x) for each class."""
     return _with_losses_warning(builder, _posterior_chart(builder, "Discriminant function g(x) = P(C|x)", "P(C|x)", []))
 
 
-def discriminant_joint(builder: Stage) -> Chart:
+def discriminant_joint(builder: AxisChartBuilder) -> Chart:
     """Return the chart of the discriminant function p(x|C) P(C) for each class."""
     return _with_losses_warning(
         builder, _joint_chart(builder, "Discriminant function g(x) = p(x|C) P(C)", "p(x|C) P(C)", [])

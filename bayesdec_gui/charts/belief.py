@@ -7,9 +7,9 @@ import numpy as np
 from bayesdec_gui.charts.marks import Band, Chart, Curve, Dot, Mark, Point
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import feature_of
-from bayesdec_gui.core.tables.inks import action_inks
-from bayesdec_gui.text.formats import entered, probability
-from bayesdec_gui.text.rule import keyed_actions
+from bayesdec_gui.core.tables.colours import action_colours
+from bayesdec_gui.text.formats import entered_text, probability
+from bayesdec_gui.text.rule import coloured_actions
 
 
 def belief_chart(analysis: Analysis) -> Chart:
@@ -21,17 +21,19 @@ def belief_chart(analysis: Analysis) -> Chart:
         if len(added) > 1:
             names.append(feature_of(analysis.scenario, added[0]).label)
         else:
-            names.append(f"{added[0]} = {entered(stages[-1].observed[added[0]])}")
-    actions, colour_ids = keyed_actions(analysis), action_inks(analysis)
+            names.append(f"{added[0]} = {entered_text(stages[-1].observed[added[0]])}")
+    actions, colour_ids = coloured_actions(analysis), action_colours(analysis)
     x = np.arange(len(stages), dtype=float)
     beliefs = np.array([np.full(len(classes), np.nan) if each.impossible else each.posteriors for each in stages])
     marks: list[Mark] = [
-        Band(i - 0.5, i + 0.5, actions[each.action].text, ink=colour_ids[each.action])
+        Band(i - 0.5, i + 0.5, actions[each.action].text, colour_id=colour_ids[each.action])
         for i, each in enumerate(stages)
         if not each.impossible
     ]
-    marks += [Curve(x, beliefs[:, k], ink=k, key=name) for k, name in enumerate(classes)]
-    marks += [Dot(Point(i, p), label=probability(p), ink=k) for (i, k), p in np.ndenumerate(beliefs) if not np.isnan(p)]
+    marks += [Curve(x, beliefs[:, k], colour_id=k, key=name) for k, name in enumerate(classes)]
+    marks += [
+        Dot(Point(i, p), label=probability(p), colour_id=k) for (i, k), p in np.ndenumerate(beliefs) if not np.isnan(p)
+    ]
 
     def read_out(point: Point) -> str:
         i = min(max(round(point.x), 0), len(stages) - 1)
@@ -46,7 +48,7 @@ def belief_chart(analysis: Analysis) -> Chart:
         y_range=(0.0, 1.0),
         marks=marks,
         x_names=names,
-        whole_x=True,
+        integer_x=True,
         zooms=False,
         caption=[] if len(stages) > 1 else ["Nothing is observed yet."],
         read_out=read_out,

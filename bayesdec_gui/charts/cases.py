@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Area, Bars, Chart, Cloud, Curve, Mark, Point, Range
-from bayesdec_gui.charts.stage import Stage
+from bayesdec_gui.charts.axis_builder import AxisChartBuilder
+from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Mark, Point, Range, Scatter
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.model.aligned_data import AlignedData
@@ -41,7 +41,7 @@ def _step_outline(edges: Floats, heights: Floats) -> tuple[Floats, Floats]:
     return np.repeat(edges, 2)[1:-1], np.repeat(heights, 2)
 
 
-def histograms(builder: Stage, weights: Floats) -> tuple[list[Mark], float]:
+def histograms(builder: AxisChartBuilder, weights: Floats) -> tuple[list[Mark], float]:
     """Return a histogram for each class, scaled to match its density × its weight, and the tallest bin's height."""
     data = builder.analysis.data
     if data is None or builder.outcomes or builder.others_held:  # with others held, the curves are not the data's own
@@ -52,12 +52,12 @@ def histograms(builder: Stage, weights: Floats) -> tuple[list[Mark], float]:
     for k, values in enumerate(data.sorted_values(builder.rule.name)):
         shares = np.diff(np.searchsorted(values, edges - _EDGE_TOLERANCE * (edges[1] - edges[0]))) / max(len(values), 1)
         x, y = _step_outline(edges, weights[k] * shares / np.diff(edges))
-        marks.append(Area(x, np.zeros_like(y), y, 0.2, ink=k))
+        marks.append(Area(x, np.zeros_like(y), y, 0.2, colour_id=k))
         top = max(top, float(y.max()))
     return marks, top
 
 
-def scores_chart(builder: Stage) -> Chart:
+def scores_chart(builder: AxisChartBuilder) -> Chart:
     """Return the chart of a classifier's scores in the data, as a histogram for each class."""
     rule, classes = builder.rule, builder.scenario.classes
     assert isinstance(rule, ScoreRule) and rule.ranking is not None
@@ -68,7 +68,7 @@ def scores_chart(builder: Stage) -> Chart:
     shares, marks = np.diff(below), list[Mark]()
     for k, name in enumerate(classes):
         x, y = _step_outline(edges, shares[k])
-        marks += [Area(x, np.zeros_like(y), y, 0.2, ink=k), Curve(x, y, 1.4, ink=k, key=name)]
+        marks += [Area(x, np.zeros_like(y), y, 0.2, colour_id=k), Curve(x, y, 1.4, colour_id=k, key=name)]
 
     def read_out(point: Point) -> str:
         i = min(max(int(np.searchsorted(edges, point.x)) - 1, 0), len(edges) - 2)
@@ -83,9 +83,9 @@ def scores_chart(builder: Stage) -> Chart:
 
 def scatter_marks(data: AlignedData, names: Sequence[str]) -> tuple[list[Mark], list[str]]:
     """Return a scatter of two variables for each class, and a caption that says how many of the rows are drawn."""
-    sample = data.some(max(_SCATTER_POINTS // len(data.dataset.classes), _LEAST_POINTS_PER_CLASS))
+    sample = data.subsample(max(_SCATTER_POINTS // len(data.dataset.classes), _LEAST_POINTS_PER_CLASS))
     x, y = (sample.by_class(sample.columns[data.data_spec.column_of[name]]) for name in names)
-    marks: list[Mark] = [Cloud(x[k], y[k], ink=k) for k in range(len(x))]
+    marks: list[Mark] = [Scatter(x[k], y[k], colour_id=k) for k in range(len(x))]
     share = f"{len(sample):,} of the" if len(sample) < len(data.dataset) else "the"
     return marks, [f"Points are {share} {len(data.dataset):,} rows of data."]
 
@@ -103,8 +103,8 @@ def confidence_chart(analysis: Analysis) -> Chart:
         x = (np.ceil(stated * 10 - _EDGE_TOLERANCE) - 0.5) / 10  # the middle of each tenth of probability
         correct = shares * observed
         marks += [
-            Bars(x, correct, -0.022, 0.044, ink=0, key="is the true one"),
-            Bars(x, shares - correct, 0.022, 0.044, ink=1, key="is not"),
+            Bars(x, correct, -0.022, 0.044, colour_id=0, key="is the true one"),
+            Bars(x, shares - correct, 0.022, 0.044, colour_id=1, key="is not"),
         ]
         top = float(np.maximum(correct, shares - correct).max())
     return Chart(

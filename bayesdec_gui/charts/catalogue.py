@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bayesdec_gui.charts import along, cases, evaluation, plane
+from bayesdec_gui.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.charts.belief import belief_chart
-from bayesdec_gui.charts.figure import Figure, about_the_others
+from bayesdec_gui.charts.figure import Figure, other_variables_caption
 from bayesdec_gui.charts.frequencies import frequencies
 from bayesdec_gui.charts.marks import Chart
-from bayesdec_gui.charts.plot import Plot, Subjects, every_axis
-from bayesdec_gui.charts.stage import Stage
+from bayesdec_gui.charts.plot import Plot, Subjects, axis_names
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.likelihoods.features import Classifier
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
@@ -18,12 +18,12 @@ from bayesdec_gui.core.model.scenario import Scenario, feature_of, variable, var
 
 
 def _score_axes(scenario: Scenario) -> list[str]:
-    return [name for name in every_axis(scenario) if isinstance(feature_of(scenario, name), Scores)]
+    return [name for name in axis_names(scenario) if isinstance(feature_of(scenario, name), Scores)]
 
 
 def _likelihood_axes(scenario: Scenario) -> list[str]:
     """Return the variables that have a likelihood p(x|C) to draw, which a classifier's do not."""
-    return [name for name in every_axis(scenario) if not isinstance(feature_of(scenario, name), Classifier)]
+    return [name for name in axis_names(scenario) if not isinstance(feature_of(scenario, name), Classifier)]
 
 
 def _numeric_likelihood_axes(scenario: Scenario) -> list[str]:
@@ -38,7 +38,9 @@ def plane_variables(scenario: Scenario) -> list[str]:
 
 def _outcome_axes(scenario: Scenario) -> list[str]:
     """Return the variables with named outcomes whose likelihood tables list every possible outcome."""
-    return [each.name for each in variables(scenario) if each.outcomes and feature_of(scenario, each.name).exhaustive]
+    return [
+        each.name for each in variables(scenario) if each.outcomes and feature_of(scenario, each.name).is_generative
+    ]
 
 
 def _classes(analysis: Analysis) -> Sequence[str]:
@@ -68,7 +70,7 @@ def _has_error_rate(analysis: Analysis) -> bool:
 
 
 def _has_multiclass_scores(analysis: Analysis) -> bool:
-    return _has_data(analysis) and not every_axis(analysis.scenario)
+    return _has_data(analysis) and not axis_names(analysis.scenario)
 
 
 def _evaluation_plot(
@@ -181,10 +183,10 @@ def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
         elif len(shown) == 1:
             slicer = figure.slicer(analysis, shown)
             rule = analysis.rule.axis or slicer.along(shown[0], analysis.data)
-            builder = Stage(analysis, rule, figure.ranges.get(shown[0]), others_held=bool(slicer.held))
+            builder = AxisChartBuilder(analysis, rule, figure.ranges.get(shown[0]), others_held=bool(slicer.held))
             built |= {name: PLOTS[name].build(builder) for name in names}
             last = built[names[-1]]
-            built[names[-1]] = replace(last, caption=[*last.caption, *about_the_others(analysis, slicer, shown)])
+            built[names[-1]] = replace(last, caption=[*last.caption, *other_variables_caption(analysis, slicer, shown)])
         else:
             plane_builder = plane.PlaneChartBuilder(analysis, figure, shown)
             built |= {name: PLOTS[name].build(plane_builder) for name in names}

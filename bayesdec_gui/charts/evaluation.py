@@ -11,17 +11,18 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.evaluation import curves
-from bayesdec_gui.core.evaluation.case_metrics import Forecasts
+from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import Roc
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics
-from bayesdec_gui.core.model.scenario import CostRule, Scenario
-from bayesdec_gui.core.tables.inks import ADDED, QUIET, TEXT, Ink, action_inks
+from bayesdec_gui.core.model.rule_options import CostRule
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED, TEXT, ColourId, action_colours
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text.evaluation import trial_label
-from bayesdec_gui.text.formats import number, percent, probability, sentence
+from bayesdec_gui.text.formats import as_sentence, number, percent, probability
 
 _PADDED_UNIT_RANGE = (-0.02, 1.02)
 _ZERO_AND_ONE = np.array([0.0, 1.0])
@@ -60,7 +61,7 @@ def _chart(
     if isinstance(marks, Pending):
         notes = [marks.message]
     elif isinstance(marks, Unavailable):
-        notes = [sentence(marks.reason)]
+        notes = [as_sentence(marks.reason)]
     return Chart(
         title=title,
         x_label=labels[0],
@@ -91,9 +92,9 @@ def _drag_along_curve(metrics: Metrics, roc: Roc, position: RatesToPosition) -> 
     """Return a drag that moves the user's threshold to the point of the curve nearest to the pointer."""
 
     def nearest(end: Point, pixel: Point) -> float:
-        x, y = position(roc.at_cuts)
+        x, y = position(roc.rates_at_cuts)
         distances = np.hypot((x - end.x) / pixel.x, (y - end.y) / pixel.y)
-        return roc.trial_at(int(np.nan_to_num(distances, nan=np.inf).argmin()))
+        return roc.threshold_for_cut(int(np.nan_to_num(distances, nan=np.inf).argmin()))
 
     return _threshold_drag(metrics, nearest)
 
@@ -103,12 +104,12 @@ def _drag_by_posterior(metrics: Metrics, roc: Roc) -> Drag:
 
     def threshold_at(end: Point, _: Point) -> float:
         posterior = min(max(end.x, 1e-6), 1 - 1e-6)  # keeps its log odds finite
-        return roc.trial_for(curves.probability_cost(posterior, metrics.prevalence))
+        return roc.best_threshold(curves.probability_cost(posterior, metrics.prevalence))
 
     return _threshold_drag(metrics, threshold_at)
 
 
-def _positive_class(metrics: Metrics) -> tuple[Ink, str]:
+def _positive_class(metrics: Metrics) -> tuple[ColourId, str]:
     """Return the colour and the name of the positive class."""
     k = metrics.evaluator.positive or 0
     return k, metrics.analysis.scenario.classes[k]
@@ -116,12 +117,12 @@ def _positive_class(metrics: Metrics) -> tuple[Ink, str]:
 
 def _operating_point_dot(metrics: Metrics, point: OperatingPoint, at: Point) -> Dot:
     analysis = metrics.analysis
-    return Dot(at, "marker", analysis.policy.actions[point.above], ink=action_inks(analysis)[point.above])
+    return Dot(at, "marker", analysis.policy.actions[point.above], colour_id=action_colours(analysis)[point.above])
 
 
 def _trial_dot(metrics: Metrics, at: Point, drag: Drag | None) -> Dot:
     """Return the dot that marks the user's own threshold."""
-    return Dot(at, "observation", trial_label(metrics), ink=ADDED, drag=drag)
+    return Dot(at, "observation", trial_label(metrics), colour_id=HIGHLIGHT, drag=drag)
 
 
 def _marks_on_curve(metrics: Metrics, roc: Roc, position: RatesToPosition, drag: Drag) -> Iterator[Mark]:
@@ -129,11 +130,11 @@ def _marks_on_curve(metrics: Metrics, roc: Roc, position: RatesToPosition, drag:
     if isinstance(metrics.cut_intervals, list):
         for interval in metrics.cut_intervals:
             x, y = position(roc.rates_between(*interval))
-            yield Curve(x, y, 9, opacity=0.28, ink=TEXT, key="95% interval of a cut")
+            yield Curve(x, y, 9, opacity=0.28, colour_id=TEXT, key="95% interval of a cut")
     for point in metrics.points:
         yield _operating_point_dot(metrics, point, Point(*position(point.rates)))
-    if metrics.tried is not None:
-        yield _trial_dot(metrics, Point(*position(metrics.tried.rates)), drag)
+    if metrics.trial_metrics is not None:
+        yield _trial_dot(metrics, Point(*position(metrics.trial_metrics.rates)), drag)
 
 
 def _whisker(metrics: Metrics, point: OperatingPoint, x: float, value: Callable[[Floats], Floats]) -> list[Mark]:
@@ -150,7 +151,7 @@ def _iso_cost_line(point: OperatingPoint, prevalence: float) -> Curve:
     weight, (x, y) = curves.probability_cost(point.threshold, prevalence), point.rates
     slope = min(max((1 - weight) / max(weight, _EPSILON), _EPSILON), 1 / _EPSILON)
     x_ends = np.clip([x - y / slope, x + (1 - y) / slope], 0, 1)
-    return Curve(x_ends, (y + slope * (x_ends - x)).clip(0, 1), 1.0, "dotted", ink=TEXT, key="iso-cost")
+    return Curve(x_ends, (y + slope * (x_ends - x)).clip(0, 1), 1.0, "dotted", colour_id=TEXT, key="iso-cost")
 
 
 def roc(analysis: Analysis) -> Chart:
@@ -161,9 +162,9 @@ def roc(analysis: Analysis) -> Chart:
     drag = _drag_along_curve(metrics, roc_curve, np.asarray)  # here the rates are themselves x and y
     hull_key = "hull" if metrics.evaluator.data else "hull (best rules)"
     marks = [
-        Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, ink=QUIET),
-        Curve(*roc_curve.curve, ink=_positive_class(metrics)[0], key="ROC", drag=drag),
-        Curve(roc_curve.hull[0], roc_curve.hull[1], 1.2, "dashed", ink=QUIET, key=hull_key),
+        Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED),
+        Curve(*roc_curve.curve, colour_id=_positive_class(metrics)[0], key="ROC", drag=drag),
+        Curve(roc_curve.hull[0], roc_curve.hull[1], 1.2, "dashed", colour_id=MUTED, key=hull_key),
         *(_iso_cost_line(point, metrics.prevalence) for point in metrics.points),
         *_marks_on_curve(metrics, roc_curve, np.asarray, drag),
     ]
@@ -181,10 +182,10 @@ def precision_recall(analysis: Analysis) -> Chart:
         return np.array([rates[1], curves.precision(rates, metrics.prevalence)])
 
     drag = _drag_along_curve(metrics, roc_curve, position)
-    ink, name = _positive_class(metrics)
+    colour_id, name = _positive_class(metrics)
     marks = [
-        Curve(*curves.precision_recall(roc_curve.curve, metrics.prevalence), ink=ink, key=name, drag=drag),
-        Curve(_ZERO_AND_ONE, np.full(2, metrics.prevalence), 1.2, "dashed", ink=QUIET, key="prevalence"),
+        Curve(*curves.precision_recall(roc_curve.curve, metrics.prevalence), colour_id=colour_id, key=name, drag=drag),
+        Curve(_ZERO_AND_ONE, np.full(2, metrics.prevalence), 1.2, "dashed", colour_id=MUTED, key="prevalence"),
         *_marks_on_curve(metrics, roc_curve, position, drag),
     ]
     return _chart(metrics, title, labels, marks, drag, caption=[f"Prevalence {percent(metrics.prevalence)}."])
@@ -196,22 +197,27 @@ def cost_curve(analysis: Analysis) -> Chart:
     labels = (f"probability cost of “{_positive_class(metrics)[1]}”", "normalised cost")
     if not isinstance(roc_curve := metrics.roc, Roc):
         return _chart(metrics, title, labels, roc_curve)
-    drag = _threshold_drag(metrics, lambda end, _: roc_curve.trial_for(min(max(end.x, _EPSILON), 1 - _EPSILON)))
+    drag = _threshold_drag(metrics, lambda end, _: roc_curve.best_threshold(min(max(end.x, _EPSILON), 1 - _EPSILON)))
     x, y = roc_curve.cost_envelope
     marks: list[Mark] = [
-        Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", ink=QUIET, key="best constant"),
-        Curve(x, y, ink=_positive_class(metrics)[0], key="best threshold", drag=drag),
+        Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", colour_id=MUTED, key="best constant"),
+        Curve(x, y, colour_id=_positive_class(metrics)[0], key="best threshold", drag=drag),
     ]
     for point in metrics.points:
-        at, ink = curves.probability_cost(point.threshold, metrics.prevalence), action_inks(analysis)[point.above]
-        marks.append(Curve(_ZERO_AND_ONE, curves.normalised_cost(point.rates, _ZERO_AND_ONE), 1.0, "dotted", ink=ink))
+        at, colour_id = (
+            curves.probability_cost(point.threshold, metrics.prevalence),
+            action_colours(analysis)[point.above],
+        )
+        marks.append(
+            Curve(_ZERO_AND_ONE, curves.normalised_cost(point.rates, _ZERO_AND_ONE), 1.0, "dotted", colour_id=colour_id)
+        )
         marks += _whisker(metrics, point, at, partial(curves.normalised_cost, probability_cost=at))
         marks.append(_operating_point_dot(metrics, point, Point(at, float(curves.normalised_cost(point.rates, at)))))
-    if (trial := metrics.tried) is not None:
+    if (trial := metrics.trial_metrics) is not None:
         trial_cost = curves.normalised_cost(trial.rates, x)
         nearest = int((trial_cost - y).argmin())
         marks += [
-            Curve(x, trial_cost, 1.4, ink=ADDED, key="your threshold"),
+            Curve(x, trial_cost, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
             _trial_dot(metrics, Point(x[nearest], trial_cost[nearest]), drag),
         ]
     return _chart(metrics, title, labels, marks, drag, (_PADDED_UNIT_RANGE, (0.0, 0.55)))
@@ -220,14 +226,14 @@ def cost_curve(analysis: Analysis) -> Chart:
 def decision_curve(analysis: Analysis) -> Chart:
     """Return Vickers and Elkin's decision curve: the net benefit of treating at each threshold probability."""
     metrics, title, labels = _metrics(analysis), "Decision curve", ("threshold probability", "net benefit")
-    ranking, prevalence = analysis.ask(metrics.evaluator.by_odds), metrics.prevalence
+    ranking, prevalence = analysis.ask(metrics.evaluator.ranking_by_odds), metrics.prevalence
     if not isinstance(roc_curve := metrics.roc, Roc):
         return _chart(metrics, title, labels, roc_curve)
     if isinstance(ranking, Pending):
         return _chart(metrics, title, labels, ranking)
     thresholds = _THRESHOLD_PROBABILITIES
     drag = _drag_by_posterior(metrics, roc_curve)
-    ink, name = _positive_class(metrics)
+    colour_id, name = _positive_class(metrics)
     benefit = curves.net_benefit(curves.rates_at_risk(ranking, prevalence, thresholds), prevalence, thresholds)
     marks: list[Mark] = [
         Curve(
@@ -235,21 +241,21 @@ def decision_curve(analysis: Analysis) -> Chart:
             curves.net_benefit(np.ones(2), prevalence, thresholds),
             1.2,
             "dashed",
-            ink=QUIET,
+            colour_id=MUTED,
             key="treat all",
         ),
-        Curve(thresholds, np.zeros_like(thresholds), 1.0, ink=QUIET, key="treat none"),
-        Curve(thresholds, benefit, ink=ink, key=f"treat by P({name}|x)", drag=drag),
+        Curve(thresholds, np.zeros_like(thresholds), 1.0, colour_id=MUTED, key="treat none"),
+        Curve(thresholds, benefit, colour_id=colour_id, key=f"treat by P({name}|x)", drag=drag),
     ]
     for point in (each for each in metrics.points if each.threshold < 1):
         value = partial(curves.net_benefit, prevalence=prevalence, thresholds=point.threshold)
         marks += _whisker(metrics, point, point.threshold, value)
         marks.append(_operating_point_dot(metrics, point, Point(point.threshold, float(value(point.rates)))))
-    if (trial := metrics.tried) is not None:
+    if (trial := metrics.trial_metrics) is not None:
         trial_benefit = curves.net_benefit(trial.rates, prevalence, thresholds)
         nearest = int((benefit - trial_benefit).argmin())
         marks += [
-            Curve(thresholds, trial_benefit, 1.4, ink=ADDED, key="your threshold"),
+            Curve(thresholds, trial_benefit, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
             _trial_dot(metrics, Point(thresholds[nearest], trial_benefit[nearest]), drag),
         ]
     ranges = _PADDED_UNIT_RANGE, (-0.25 * prevalence, 1.05 * prevalence)
@@ -264,19 +270,19 @@ def error_reject(analysis: Analysis) -> Chart:
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         level = float(trade_off.levels[np.abs(trade_off.rejected - end.x).argmin()])
-        return losses.with_confidence_level(analysis.scenario, tidy(level, 10))
+        return losses.with_confidence_level(analysis.scenario, round_significant(level, 10))
 
     drag = None if isinstance(analysis.scenario.reject, CostRule) else Drag("the confidence level", move)
     marks: list[Mark] = [
-        Curve(trade_off.rejected, trade_off.errors, key="as the confidence level rises", ink=0, drag=drag)
+        Curve(trade_off.rejected, trade_off.errors, key="as the confidence level rises", colour_id=0, drag=drag)
     ]
     heights = [trade_off.errors[0]]
     if isinstance(metrics.rule_metrics, RuleMetrics):
         performance = metrics.rule_metrics.performance
         heights.append(performance.error_rate or 0.0)
         marks.append(Dot(Point(performance.reject_rate, heights[-1]), "marker", "this rule", drag=drag))
-    if metrics.tried is not None:
-        heights.append(metrics.tried.error)
+    if metrics.trial_metrics is not None:
+        heights.append(metrics.trial_metrics.error)
         marks.append(_trial_dot(metrics, Point(0.0, heights[-1]), None))
     chart = _chart(metrics, title, labels, marks, drag, (_PADDED_UNIT_RANGE, (0.0, 1.1 * max(heights) or 1.0)))
     return replace(chart, hint="Drag along the curve to set the confidence level." if drag else "")
@@ -291,19 +297,20 @@ def reliability(analysis: Analysis) -> Chart:
     if isinstance(posteriors := metrics.forecasts, Pending):
         return _chart(metrics, title, labels, posteriors)
     drag = _drag_by_posterior(metrics, metrics.roc) if isinstance(metrics.roc, Roc) else None
-    marks: list[Mark] = [Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, ink=QUIET)]
+    marks: list[Mark] = [Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED)]
     series = [
-        ("scores as given, at the data's mix", metrics.as_given, QUIET),
+        ("scores as given, at the data's mix", metrics.raw_score_forecasts, MUTED),
         ("posteriors, at your priors", posteriors, positive or 0),
     ]
-    for key, forecasts, ink in series:
-        if isinstance(forecasts, Forecasts):
+    for key, forecasts, colour_id in series:
+        if isinstance(forecasts, ForecastQuality):
             shares, x, y = forecasts.reliability
-            marks.append(Curve(x, y, 1.0, ink=ink, key=key))
+            marks.append(Curve(x, y, 1.0, colour_id=colour_id, key=key))
             marks += [
-                Dot(Point(*at), ink=ink, size=0.4 + 1.5 * share**0.5) for share, *at in zip(shares, x, y, strict=True)
+                Dot(Point(*at), colour_id=colour_id, size=0.4 + 1.5 * share**0.5)
+                for share, *at in zip(shares, x, y, strict=True)
             ]
-    if metrics.tried is not None and (line := analysis.rule.line) is not None:
-        at = float(line.belief(np.array([metrics.tried.at])).posteriors[positive or 0, 0])
-        marks.append(Guide(at, trial_label(metrics), handle=True, ink=ADDED, drag=drag))
+    if metrics.trial_metrics is not None and (line := analysis.rule.line) is not None:
+        at = float(line.belief(np.array([metrics.trial_metrics.at])).posteriors[positive or 0, 0])
+        marks.append(Guide(at, trial_label(metrics), handle=True, colour_id=HIGHLIGHT, drag=drag))
     return _chart(metrics, title, labels, marks, drag, caption=["Larger dots hold more cases."])

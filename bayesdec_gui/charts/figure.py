@@ -7,7 +7,7 @@ from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.model.scenario import variables
-from bayesdec_gui.text.formats import abbreviate, entered, listed
+from bayesdec_gui.text.formats import abbreviate, entered_text, join_words
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,16 @@ class Figure:
         return analysis.rule.showing(shown, analysis.scenario.observation if self.hold else {})
 
 
-def first_fitting(wanted: str | None, names: Sequence[str]) -> str:
+def choice_or_first(wanted: str | None, names: Sequence[str]) -> str:
     """Return `wanted` if it is one of `names`, and otherwise the first of them."""
     return wanted if wanted is not None and wanted in names else names[0]
 
 
-def about_the_others(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
+def other_variables_caption(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
     """Return caption sentences that say whether each variable not on an axis is held fixed or marginalised."""
     on_axes = analysis.rule.model.variables_on_axes(shown)
     others = [each.name for each in variables(analysis.scenario) if each.name not in on_axes]
-    texts = {name: f"{name} = {entered(slicer.held[name])}" for name in others if name in slicer.held}
+    texts = {name: f"{name} = {entered_text(slicer.held[name])}" for name in others if name in slicer.held}
     observed = [text for name, text in texts.items() if analysis.scenario.observation.get(name) == slicer.held[name]]
     at_mean = [text for text in texts.values() if text not in observed]
     marginalised = [name for name in others if name not in slicer.held]
@@ -49,4 +49,4 @@ def about_the_others(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -
         "The logistic model needs every input, so these are held at the mean:": at_mean,
         "Marginalised:": marginalised,
     }
-    return [f"{opening} {listed(abbreviate(items))}." for opening, items in groups.items() if items]
+    return [f"{opening} {join_words(abbreviate(items))}." for opening, items in groups.items() if items]

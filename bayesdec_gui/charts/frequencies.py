@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from bayesdec_gui.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.charts.marks import Chart, Drag, Mark, Point, Tile
-from bayesdec_gui.charts.stage import Stage
 from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.frequencies import natural_frequencies
 from bayesdec_gui.core.edits.features import observe
@@ -11,7 +11,7 @@ from bayesdec_gui.text.formats import number
 from bayesdec_gui.text.steps import frequency_sentences
 
 
-def frequencies(builder: Stage) -> Chart:
+def frequencies(builder: AxisChartBuilder) -> Chart:
     """Return a unit square with a column for each class, as wide as its prior and split by outcome likelihoods."""
     rule, classes = builder.rule, builder.scenario.classes
     assert isinstance(rule, DiscreteRule)
@@ -27,7 +27,7 @@ def frequencies(builder: Stage) -> Chart:
             (bottoms[k, row], bottoms[k, row + 1]),
             f"{natural.counts[k, outcome]:,} {name}, {builder.outcomes[outcome]}",
             outcome == shown,
-            ink=k,
+            colour_id=k,
             key=name,
         )
         for k, name in enumerate(classes)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.inks import TEXT, Ink
+from bayesdec_gui.core.tables.colours import TEXT, ColourId
 from bayesdec_gui.core.util.arrays import Floats
 
 Range = tuple[float, float]
@@ -37,7 +37,7 @@ class Drag:
 class Mark:
     """Holds what everything drawn on a chart has in common: a colour, a legend entry and a response to dragging."""
 
-    ink: Ink = TEXT
+    colour_id: ColourId = TEXT
     key: str = ""
     """Its entry in the legend. Curves and bars that have one are also exported as data."""
     drag: Drag | None = None
@@ -109,7 +109,7 @@ class Curve(Mark):
 
 
 @dataclass(frozen=True, eq=False)
-class Doubt(Mark):
+class IntervalBand(Mark):
     """Shades the uncertainty interval of a threshold, over the chart's whole height."""
 
     low: float
@@ -125,7 +125,7 @@ class Whisker(Mark):
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud(Mark):
+class Scatter(Mark):
     """Shows cases as the points of a scatter plot."""
 
     x: Floats
@@ -179,7 +179,7 @@ class Shape(Mark):
 
 
 @dataclass(frozen=True, eq=False)
-class Ramp(Mark):
+class HeatMap(Mark):
     """Shows a heat map as filled contours, each a step further along one colour's scale."""
 
     layers: Sequence[Sequence[Floats]]
@@ -195,7 +195,7 @@ class Guide(Mark):
 
     at: float
     label: str = ""
-    level: bool = False
+    horizontal: bool = False
     """Whether the line is horizontal, at y = `at`. Otherwise it is vertical, at x = `at`."""
     dash: Dash = "solid"
     handle: bool = False
@@ -216,11 +216,11 @@ class Chart:
     """Names for the positions 0, 1, 2…, if x is a list of outcomes."""
     y_names: Sequence[str] = ()
     """The same for y."""
-    whole_x: bool = False
+    integer_x: bool = False
     """Whether the x axis has ticks at whole numbers only."""
     zooms: bool = True
     """Whether the user can zoom and pan."""
-    flat: bool = False
+    is_plane: bool = False
     """Whether y is a variable too, and zooms with x."""
     paired: bool = False
     """Whether it has axes of its own, and stands beside another such chart rather than above it."""

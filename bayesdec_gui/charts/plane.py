@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from bayesdec_gui.charts.cases import scatter_marks
-from bayesdec_gui.charts.field import DecisionGrid
-from bayesdec_gui.charts.figure import Figure, about_the_others, first_fitting
-from bayesdec_gui.charts.marks import Chart, Dot, Drag, Guide, Mark, Point, Ramp, Range, Shape
-from bayesdec_gui.charts.samples import home_range
+from bayesdec_gui.charts.figure import Figure, choice_or_first, other_variables_caption
+from bayesdec_gui.charts.grid import DecisionGrid
+from bayesdec_gui.charts.marks import Chart, Dot, Drag, Guide, HeatMap, Mark, Point, Range, Shape
+from bayesdec_gui.charts.samples import default_range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
@@ -21,12 +21,12 @@ from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.model.likelihoods.gaussian import Conditional
 from bayesdec_gui.core.model.scenario import Scenario, variable
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.tables.inks import QUIET, REJECTED, TEXT, Ink, action_inks
+from bayesdec_gui.core.tables.colours import MUTED, REJECTED, TEXT, ColourId, action_colours
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.numerals import rounded
 from bayesdec_gui.text.boundary import boundary_lines
-from bayesdec_gui.text.formats import entered, listed, number, probability, to_step
-from bayesdec_gui.text.rule import keyed_actions
+from bayesdec_gui.text.formats import entered_text, join_words, number, probability, to_step
+from bayesdec_gui.text.rule import coloured_actions
 
 _ANGLES = np.linspace(0, 2 * np.pi, 97)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -46,13 +46,13 @@ class PlaneChartBuilder:
         self._slicer = figure.slicer(analysis, names)
         self.plane = self._slicer.plane(*names)
         self.x_range, self.y_range = (
-            figure.ranges.get(name) or home_range(analysis, self._slicer.along(name)) for name in names
+            figure.ranges.get(name) or default_range(analysis, self._slicer.along(name)) for name in names
         )
         self.grid = DecisionGrid(self.plane, self.x_range, self.y_range, figure.detail)
 
     def subject(self, names: Sequence[str]) -> tuple[int, str]:
         """Return the index and the name of the figure's subject among `names`, which defaults to the first."""
-        name = first_fitting(self.figure.subject, names)
+        name = choice_or_first(self.figure.subject, names)
         return names.index(name), name
 
     def chart(self, title: str, marks: list[Mark], heat_value: tuple[str, Quantity] | None = None) -> Chart:
@@ -77,7 +77,7 @@ class PlaneChartBuilder:
             else:
                 posteriors = zip(self.scenario.classes, belief.posteriors[:, 0], strict=True)
                 values = [f"{name} {probability(p)}" for name, p in posteriors]
-            return "   ·   ".join([f"{where}  →  {keyed_actions(self.analysis)[action]}", *values])
+            return "   ·   ".join([f"{where}  →  {coloured_actions(self.analysis)[action]}", *values])
 
         pair = GaussianPair.of_plane(self.plane)
         equations = [] if pair is None else [f"{what}: {text}." for what, text in boundary_lines(self.analysis, pair)]
@@ -89,7 +89,7 @@ class PlaneChartBuilder:
         if self.plane.normals and not heat_value:
             movable.append("a square handle")
         movable.append("the observation")
-        other_variables = about_the_others(self.analysis, self._slicer, self.plane.names)
+        other_variables = other_variables_caption(self.analysis, self._slicer, self.plane.names)
         return Chart(
             title=title,
             x_label=self.plane.names[0],
@@ -97,9 +97,9 @@ class PlaneChartBuilder:
             x_range=self.x_range,
             y_range=self.y_range,
             marks=[*marks, *self._observation_marks()],
-            whole_x=variable(self.scenario, self.plane.names[0]).counts,
-            flat=True,
-            hint=f"Drag {listed(movable, 'or')}. Double-click to observe there. Scroll to zoom.",
+            integer_x=variable(self.scenario, self.plane.names[0]).counts,
+            is_plane=True,
+            hint=f"Drag {join_words(movable, 'or')}. Double-click to observe there. Scroll to zoom.",
             caption=[*other_variables, *self._thin_class_warning(), *equations],
             read_out=read_out,
             pick=self._observation_drag(self.plane.names),
@@ -110,13 +110,13 @@ class PlaneChartBuilder:
         cell = np.ptp([self.x_range, self.y_range], axis=1) / Figure.detail
 
         def is_thin(term: Term) -> bool:
-            x_cells = centre_and_spread(term.across)[1] / cell[0]
-            y_cells = centre_and_spread(term.up)[1] / math.hypot(cell[1], term.shear * cell[0])
+            x_cells = centre_and_spread(term.x_density)[1] / cell[0]
+            y_cells = centre_and_spread(term.y_density)[1] / math.hypot(cell[1], term.shear * cell[0])
             return bool(min(x_cells, y_cells) < _LEAST_SPREAD_IN_CELLS)
 
         classes = zip(self.scenario.classes, self.plane.terms, strict=False)
         thin = [f"“{name}”" for name, class_terms in classes if any(map(is_thin, class_terms))]
-        return [f"{listed(thin)} is too thin to be drawn truly at this zoom."] if thin else []
+        return [f"{join_words(thin)} is too thin to be drawn truly at this zoom."] if thin else []
 
     @cached_property
     def outlines(self) -> dict[int, list[Floats]]:
@@ -125,8 +125,8 @@ class PlaneChartBuilder:
 
     def region_shapes(self) -> list[Shape]:
         """Return a filled shape for each action's region."""
-        colour_ids, names = action_inks(self.analysis), self.plane.policy.actions
-        return [Shape(rings, region=True, ink=colour_ids[a], key=names[a]) for a, rings in self.outlines.items()]
+        colour_ids, names = action_colours(self.analysis), self.plane.policy.actions
+        return [Shape(rings, region=True, colour_id=colour_ids[a], key=names[a]) for a, rings in self.outlines.items()]
 
     def class_marks(self, contours: bool) -> Iterator[Mark]:
         """Yield each class's draggable centre and, if `contours`, its contours at one and two standard deviations."""
@@ -153,7 +153,7 @@ class PlaneChartBuilder:
             for density in self.plane.independent[k]
         )
         rings_by_level = self.grid.outlines(self.grid.log_likelihoods[k], [log_peak - 0.5, log_peak - 2])
-        return Shape([ring for rings in rings_by_level for ring in rings], width=1.5, ink=k, key=name)
+        return Shape([ring for rings in rings_by_level for ring in rings], width=1.5, colour_id=k, key=name)
 
     def _centre_dot(self, k: int, name: str, at: Point, part: int | None) -> Dot:
         """Return the dot that drags class k, or only the mixture component `part` of it."""
@@ -165,13 +165,13 @@ class PlaneChartBuilder:
                 scenario = features.move_class(scenario, variable_name, k, at[axis], target, pixel[axis], part)
             return scenario
 
-        return Dot(at, "centre", name, ink=k, drag=Drag(f"“{name}”", move))
+        return Dot(at, "centre", name, colour_id=k, drag=Drag(f"“{name}”", move))
 
     def _ellipses(self, k: int, name: str, normal: Conditional) -> Iterator[Mark]:
         """Yield a normal's ellipses at one and two standard deviations, and a handle on each axis of the outer one."""
         units = np.ptp([self.x_range, self.y_range], axis=1)
         semi_axes = gaussians.semi_axes(normal.covariance, units)
-        yield Shape([normal.mean + sds * (semi_axes @ _CIRCLE).T for sds in (1, 2)], width=1.5, ink=k, key=name)
+        yield Shape([normal.mean + sds * (semi_axes @ _CIRCLE).T for sds in (1, 2)], width=1.5, colour_id=k, key=name)
 
         def handle(axis: int) -> Dot:
             def move(_: Point, end: Point, __: Point) -> Scenario:
@@ -181,11 +181,11 @@ class PlaneChartBuilder:
                     self.plane.names,
                     k,
                     normal.part,
-                    gaussians.Pull(normal.mean, semi_axes, axis, tip, units),
+                    gaussians.EllipseDrag(normal.mean, semi_axes, axis, tip, units),
                 )
 
             at = Point(*(normal.mean + 2 * semi_axes[:, axis]))
-            return Dot(at, "handle", ink=k, drag=Drag(f"the shape of “{name}”", move), screen_only=True)
+            return Dot(at, "handle", colour_id=k, drag=Drag(f"the shape of “{name}”", move), screen_only=True)
 
         yield from map(handle, range(2))
 
@@ -193,10 +193,10 @@ class PlaneChartBuilder:
         """Return a dot at the observation if both variables are observed, or a line if only one is."""
         x, y = (self.scenario.observation.get(name) for name in self.plane.names)
         if x is not None and y is not None:
-            label = f"({entered(x)}, {entered(y)})"
+            label = f"({entered_text(x)}, {entered_text(y)})"
             return [Dot(Point(x, y), "observation", label, drag=self._observation_drag(self.plane.names))]
         return [
-            Guide(at, f"{name} = {entered(at)}", is_y, handle=True, drag=self._observation_drag([name]))
+            Guide(at, f"{name} = {entered_text(at)}", is_y, handle=True, drag=self._observation_drag([name]))
             for name, at, is_y in zip(self.plane.names, (x, y), (False, True), strict=True)
             if at is not None
         ]
@@ -228,11 +228,16 @@ def regions(builder: PlaneChartBuilder) -> Chart:
 
 
 def _boundaries(builder: PlaneChartBuilder) -> Shape:
-    return Shape([ring for rings in builder.outlines.values() for ring in rings], width=1.0, ink=TEXT)
+    return Shape([ring for rings in builder.outlines.values() for ring in rings], width=1.0, colour_id=TEXT)
 
 
 def _heat_map(
-    builder: PlaneChartBuilder, title: str, symbol: str, quantity: Quantity, ink: Ink, span: Range | None = None
+    builder: PlaneChartBuilder,
+    title: str,
+    symbol: str,
+    quantity: Quantity,
+    colour_id: ColourId,
+    span: Range | None = None,
 ) -> Chart:
     """Return a heat map of `quantity`, with a colour scale over `span` or else over the values in view.
 
@@ -248,8 +253,8 @@ def _heat_map(
     high = 0.0 if abs(high) < 1e-3 * (high - low) else high
     levels = np.linspace(low, high, _SHADES + 1)[:-1].tolist() if high - low > 1e-9 * abs(high) else [low]
     layers = builder.grid.outlines(values, [_BELOW_EVERY_VALUE, *levels[1:]])
-    marks: list[Mark] = [Ramp(layers, levels, (number(low, 3), number(high, 3)), ink=ink, key=symbol)]
-    marks += [region for region in builder.region_shapes() if region.ink == REJECTED]
+    marks: list[Mark] = [HeatMap(layers, levels, (number(low, 3), number(high, 3)), colour_id=colour_id, key=symbol)]
+    marks += [region for region in builder.region_shapes() if region.colour_id == REJECTED]
     return builder.chart(
         title, [*marks, _boundaries(builder), *builder.class_marks(contours=False)], (symbol, quantity)
     )
@@ -272,14 +277,16 @@ def least_risk(builder: PlaneChartBuilder) -> Chart:
     def quantity(belief: Belief) -> Floats:
         return words.sign * policy.risks(belief.posteriors).min(axis=0)
 
-    return _heat_map(builder, f"{words.best.capitalize()} {words.risk}", f"{words.symbol}(α|x)", quantity, QUIET)
+    return _heat_map(builder, f"{words.best.capitalize()} {words.risk}", f"{words.symbol}(α|x)", quantity, MUTED)
 
 
 def discriminant_risk(builder: PlaneChartBuilder) -> Chart:
     """Return the heat map of one action's discriminant function −R(α|x)."""
     action, name = builder.subject(builder.scenario.actions)
-    loss, ink = builder.plane.policy.priced_losses[:, action], action_inks(builder.analysis)[action]
-    return _heat_map(builder, "Discriminant function", f"−R({name}|x)", lambda belief: -loss @ belief.posteriors, ink)
+    loss, colour_id = builder.plane.policy.priced_losses[:, action], action_colours(builder.analysis)[action]
+    return _heat_map(
+        builder, "Discriminant function", f"−R({name}|x)", lambda belief: -loss @ belief.posteriors, colour_id
+    )
 
 
 def discriminant_posterior(builder: PlaneChartBuilder) -> Chart:

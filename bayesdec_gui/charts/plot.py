@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from bayesdec_gui.charts.figure import Figure, first_fitting
+from bayesdec_gui.charts.figure import Figure, choice_or_first
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario, model_of
@@ -12,7 +12,7 @@ Names = Callable[[Scenario], Sequence[str]]
 Subjects = Callable[[Analysis], Sequence[str]]
 
 
-def every_axis(scenario: Scenario) -> list[str]:
+def axis_names(scenario: Scenario) -> list[str]:
     """Return the name of each variable that can go on an axis."""
     return [each.name for each in model_of(scenario).axes]
 
@@ -29,7 +29,7 @@ class Plot:
     """
     axes: int = 1
     """How many of the scenario's variables are on its axes: 0, 1 or 2."""
-    candidates: Names = every_axis
+    candidates: Names = axis_names
     """Lists the variables that can be on an axis."""
     subjects: Subjects = lambda _: ()
     """Lists the classes, actions or parameters that the plot can be about, if it offers a choice."""
@@ -50,5 +50,5 @@ class Plot:
         """Return the variable on each axis: the figure's choice if it is a candidate, or else the first unused one."""
         names: list[str] = []
         for wanted in (figure.x, figure.y)[: self.axes]:
-            names.append(first_fitting(wanted, [name for name in self.candidates(scenario) if name not in names]))
+            names.append(choice_or_first(wanted, [name for name in self.candidates(scenario) if name not in names]))
         return tuple(names)

@@ -10,7 +10,7 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.what_if.inputs import scenario_inputs
 
 
-def checked(analysis: Analysis, requested: Figure) -> Figure:
+def validate_figure(analysis: Analysis, requested: Figure) -> Figure:
     """Return the figure with the name "figure" replaced by the default plots, and x filled in if only y is given.
 
     Raise ScenarioError for any name that does not apply, which drawing would silently replace or fail on.

@@ -65,14 +65,14 @@ def shows_bars(rule: AxisRule, x_range: Range) -> bool:
     return bool(rule.outcomes) or (rule.is_discrete and x_range[1] - x_range[0] <= _MOST_BARS)
 
 
-def home_range(analysis: Analysis, rule: AxisRule) -> Range:
+def default_range(analysis: Analysis, rule: AxisRule) -> Range:
     """Return the default range to plot, which holds nearly all cases of each class.
 
     It is widened to the observation and the user's own threshold, unless they are so far out that they would dwarf it.
     """
     if not isinstance(rule, Rule1D):
         return -0.5, len(rule.outcomes) - 0.5
-    low, high = rule.bulk
+    low, high = rule.central_range
     reach = 1.5 * (high - low)
     markers = [analysis.scenario.observation.get(rule.name), analysis.trial and analysis.trial.at]
     near = [x for x in markers if isinstance(x, float) and low - reach < x < high + reach]
@@ -99,7 +99,7 @@ def points_in(rule: AxisRule, x_range: Range, extra: list[float]) -> Floats:
     return np.unique(np.round(x) if rule.is_discrete else x)
 
 
-def height_of(x: Floats, curves: Floats) -> float:
+def axis_height(x: Floats, curves: Floats) -> float:
     """Return the top of a y axis for `curves` (series × points), cutting off a spike that would flatten the rest."""
     highest = curves.max(axis=0)
     resampled = np.interp(np.linspace(x[0], x[-1], 200), x, highest)

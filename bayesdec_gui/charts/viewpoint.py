@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.charts.samples import home_range
+from bayesdec_gui.charts.samples import default_range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
@@ -42,7 +42,7 @@ class Viewpoint:
                 variable(analysis.scenario, name): analysis.rule.axis or slicer.along(name) for name in names
             }
             self._automatic_ranges = {
-                each: _keep_if_close(self._automatic_ranges.get(each), home_range(analysis, rule))
+                each: _keep_if_close(self._automatic_ranges.get(each), default_range(analysis, rule))
                 for each, rule in self._shown_rules.items()
             }
         return {each.name: automatic for each, automatic in self._automatic_ranges.items()} | self.zooms

@@ -31,14 +31,14 @@ class CellError(ScenarioError):
         self.cell = cell
 
 
-def entered(sheet_of: SheetOf, scenario: Scenario, texts: Mapping[Cell, str], comma: bool) -> Scenario:
+def apply_entries(sheet_of: SheetOf, scenario: Scenario, texts: Mapping[Cell, str], comma: bool) -> Scenario:
     """Return the scenario with each text entered in its cell. If any entry is bad, raise and apply none."""
     sheet, numbers = sheet_of(scenario), dict[Cell, float]()
     # Choices go first, because a family decides which cells its row has.
     for cell in sorted(texts, key=lambda cell: (not _offers_choices(sheet, cell), cell)):
         try:
             if _offers_choices(sheet, cell):
-                sheet = sheet_of(sheet.chosen(*cell, texts[cell]))
+                sheet = sheet_of(sheet.with_choice(*cell, texts[cell]))
             elif _content(sheet, cell) is not None:
                 numbers[cell] = parse_number(texts[cell], comma)
             elif texts[cell].strip():
@@ -48,16 +48,18 @@ def entered(sheet_of: SheetOf, scenario: Scenario, texts: Mapping[Cell, str], co
             raise CellError(cell, str(error)) from None
     if all(value == sheet.number(*cell) for cell, value in numbers.items()):
         return sheet.scenario
-    return sheet.edited(numbers)
+    return sheet.with_entries(numbers)
 
 
-def still_typed(sheet: Sheet, earlier: Mapping[Cell, str], cell: Cell, text: str, comma: bool) -> dict[Cell, str]:
+def with_recent_entries(
+    sheet: Sheet, earlier: Mapping[Cell, str], cell: Cell, text: str, comma: bool
+) -> dict[Cell, str]:
     """Return a new entry together with the `earlier` ones that must sum to 1 with it.
 
     Entering them together rescales only the probabilities that were not typed, so 0.2, 0.3 and 0.5 can be typed one
     after another. If they exceed 1 or leave no cell to rescale, the new entry is returned alone.
     """
-    peers = sheet.peers(*cell)
+    peers = sheet.cells_summing_to_one(*cell)
     texts = {each: typed for each, typed in earlier.items() if each in peers} | {cell: text}
     try:
         total = sum(parse_number(typed, comma) for typed in texts.values())
@@ -76,7 +78,7 @@ def _offers_choices(sheet: Sheet, cell: Cell) -> bool:
     return isinstance(_content(sheet, cell), str)
 
 
-def pasted(sheet_of: SheetOf, scenario: Scenario, text: str, selected: Sequence[Cell], comma: bool) -> Scenario:
+def paste_text(sheet_of: SheetOf, scenario: Scenario, text: str, selected: Sequence[Cell], comma: bool) -> Scenario:
     """Return the scenario with a block of text pasted at the selection, or with one value filling the selection.
 
     A block with names in its first row or column is placed by those names instead.
@@ -84,7 +86,7 @@ def pasted(sheet_of: SheetOf, scenario: Scenario, text: str, selected: Sequence[
     sheet, block = sheet_of(scenario), _parse_block(text)
     if len(block) == len(block[0]) == 1:
         cells = [cell for cell in selected if _content(sheet, cell) is not None] or selected
-        return entered(sheet_of, scenario, dict.fromkeys(cells, block[0][0]), comma)
+        return apply_entries(sheet_of, scenario, dict.fromkeys(cells, block[0][0]), comma)
     if len(sheet.columns) == 1 and len(block) < 3 and all(map(is_number, block[-1])) and len(block[0]) > 1:
         block = [list(column) for column in zip(*block, strict=True)]  # priors are often laid out in a row
     row_names, column_names, block = _split_off_names(sheet, block)
@@ -94,7 +96,7 @@ def pasted(sheet_of: SheetOf, scenario: Scenario, text: str, selected: Sequence[
     rows = rows or _consecutive_positions(top, len(block), len(sheet_of(scenario).rows))
     columns = columns or _consecutive_positions(left, len(block[0]), len(sheet_of(scenario).columns))
     texts = {(r, c): text for r, line in zip(rows, block, strict=True) for c, text in zip(columns, line, strict=True)}
-    return entered(sheet_of, scenario, texts, comma)
+    return apply_entries(sheet_of, scenario, texts, comma)
 
 
 def _consecutive_positions(start: int, length: int, table_length: int) -> list[int]:
@@ -188,13 +190,13 @@ def _place_names(
     for _ in range(len(names) - len(axis.names)):
         scenario = axis.add(scenario)
     kept = [name if name in names else None for name in axis.names] + [None] * (len(names) - len(axis.names))
-    # If a name is repeated the new ones run out. It is then used twice, and `name_all` reports that.
+    # If a name is repeated the new ones run out. It is then used twice, and `with_names` reports that.
     new = iter([name for name in names if name not in kept] + names)
     order = tuple(name or next(new) for name in kept)
-    return axis.name_all(scenario, order), [order.index(name) for name in names]
+    return axis.with_names(scenario, order), [order.index(name) for name in names]
 
 
-def copied(sheet: Sheet, cells: Sequence[Cell], with_names: bool, comma: bool) -> str:
+def copy_cells(sheet: Sheet, cells: Sequence[Cell], with_names: bool, comma: bool) -> str:
     """Return the cells at full precision, as the tab-separated text that spreadsheets exchange."""
 
     def text(content: Content) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Patch, Ramp, Shape, Tile
+from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, HeatMap, Patch, Shape, Tile
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.io.encoding import Json, csv_bytes, finite_or_none
 
@@ -42,7 +42,7 @@ def _outlines(chart: Chart) -> Iterator[tuple[str, Floats]]:
     for mark in chart.marks:
         if isinstance(mark, Shape) and mark.key:
             yield from ((f"{'region' if mark.region else 'contour'}: {mark.key}", ring) for ring in mark.rings)
-        elif isinstance(mark, Ramp):
+        elif isinstance(mark, HeatMap):
             for level, rings in zip(mark.levels[1:], mark.layers[1:], strict=True):
                 yield from ((f"level: {mark.key} = {level:.6g}", ring) for ring in rings)
 
@@ -68,7 +68,7 @@ def curves_csv(charts: Mapping[str, Chart]) -> bytes:
     Charts that are not all functions of the same x get a row for each point instead.
     """
     if len({chart.x_label for chart in charts.values()}) > 1 or any(
-        chart.flat or chart.paired or _is_stepped(chart) for chart in charts.values()
+        chart.is_plane or chart.paired or _is_stepped(chart) for chart in charts.values()
     ):
         return _point_by_point(charts)
     header: list[object] = [next(iter(charts.values())).x_label]

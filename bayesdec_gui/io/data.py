@@ -88,12 +88,12 @@ def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
     return Deferred(read)
 
 
-def analysed(scenario: Scenario) -> Analysis:
+def analysis_with_data(scenario: Scenario) -> Analysis:
     """Return the analysis of a scenario with its rows, reading them if need be."""
     return Analysis(scenario, deferred_rows(scenario).get())
 
 
-def check_spares_inputs(output: StrPath, scenario: Scenario | None, *inputs: StrPath) -> None:
+def check_not_an_input(output: StrPath, scenario: Scenario | None, *inputs: StrPath) -> None:
     """Raise ScenarioError if `output` is the same file as one of the `inputs`, or as the scenario's data."""
     for each in (*inputs, scenario.data.path if scenario and scenario.data else ""):
         with suppress(OSError):

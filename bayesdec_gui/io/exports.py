@@ -12,7 +12,7 @@ from bayesdec_gui.io.sections import results
 from bayesdec_gui.io.workbook import workbook
 
 
-def numbers(analysis: Analysis, figure: Figure | None, kind: str) -> bytes:
+def export_numbers(analysis: Analysis, figure: Figure | None, kind: str) -> bytes:
     """Return the content of a file with the figure's curves, or with the results if `figure` is None.
 
     `kind` is "csv", "json" or "xlsx". A workbook always holds the results.
@@ -25,7 +25,7 @@ def numbers(analysis: Analysis, figure: Figure | None, kind: str) -> bytes:
     return curves_csv(shown) if kind == "csv" else json_text(curves(shown)).encode()
 
 
-def everything_in(figure: Figure | None, kind: str = "") -> Callable[[Analysis], object]:
+def result_requester(figure: Figure | None, kind: str = "") -> Callable[[Analysis], object]:
     """Return a function that requests from an analysis every result that an export will need.
 
     The window calls it until nothing is pending, and only then exports. The export is of the figure, or if that is

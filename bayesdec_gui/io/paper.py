@@ -30,7 +30,7 @@ class Paper:
         DPI.check(self.dpi, "the dpi")
 
     @classmethod
-    def suiting(cls, figure: Figure) -> Self:
+    def default_for(cls, figure: Figure) -> Self:
         """Return the default size for a figure: at most as wide as a page of text, and tall enough for its plots."""
         plots = [PLOTS[name] for name in figure.plots]
         if not all(plot.paired for plot in plots):

@@ -11,7 +11,7 @@ from bayesdec_gui.charts.catalogue import PLOTS, charts, plots_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.inks import Ink
+from bayesdec_gui.core.tables.colours import ColourId
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.io.sections import Request, sections_for
 from bayesdec_gui.text.document import Block, Equations, Grid, Paragraph, as_html
@@ -45,14 +45,14 @@ def report_sections(analysis: Analysis) -> list[Section]:
         height = section.plot_height(analysis)
         if figure.plots and height != 0:
             if height is None:
-                height = min(Paper.suiting(figure).height, _TALLEST_PICTURE_MM)
+                height = min(Paper.default_for(figure).height, _TALLEST_PICTURE_MM)
             paper = Paper(_PICTURE_WIDTH_MM, height, _PICTURE_DPI)
             parts.insert(section.blocks_before_plots or len(parts), Picture(figure, paper))
         sections.append(Section(section.title, parts))
     return sections
 
 
-def everything_in_a_report(analysis: Analysis) -> None:
+def request_report_results(analysis: Analysis) -> None:
     """Request every result that a report needs, so that the window can wait for them before it writes one."""
     for section in report_sections(analysis):
         for part in section.parts:
@@ -65,7 +65,7 @@ def report_title(scenario: Scenario) -> str:
     return scenario.title or "A decision"
 
 
-def report_pieces(analysis: Analysis, colour: Callable[[Ink], str]) -> list[str | Picture]:
+def report_pieces(analysis: Analysis, colour: Callable[[ColourId], str]) -> list[str | Picture]:
     """Return the report as HTML fragments and pictures, each short enough to be kept on one page."""
     lines = [date.today().isoformat(), *analysis.scenario.notes.splitlines()]
     notes = [Paragraph(line, quiet=True) for line in lines if line.strip()]
@@ -89,7 +89,7 @@ def _split_long_block(block: Block) -> list[Block]:
     return [replace(block, rows=block.rows[i : i + _ROWS_PER_PIECE]) for i in starts]  # type: ignore[arg-type]
 
 
-def report_html(analysis: Analysis, colour: Callable[[Ink], str], svg: Callable[[Picture], bytes]) -> bytes:
+def report_html(analysis: Analysis, colour: Callable[[ColourId], str], svg: Callable[[Picture], bytes]) -> bytes:
     """Return the report as a web page, with each picture drawn by `svg` and embedded in it."""
 
     def image(picture: Picture) -> str:

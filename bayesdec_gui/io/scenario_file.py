@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from bayesdec_gui.core.model.scenario import FILE_KEYS, Scenario
-from bayesdec_gui.core.util.checks import MOST, ScenarioError, check_limit
+from bayesdec_gui.core.util.checks import SIZE_LIMITS, ScenarioError, check_limit
 from bayesdec_gui.io.atomic import StrPath, write_atomically
 
 SUFFIX = ".bayesdec"
@@ -66,7 +66,9 @@ def load(path: StrPath) -> Scenario:
     try:
         check_limit(Path(path).stat().st_size / 1e6, _SIZE_LIMIT)
         with Path(path).open("rb") as file:
-            content = file.read(MOST[_SIZE_LIMIT] * 10**6 + 1)  # a pipe or a device has no size, and may have no end
+            content = file.read(
+                SIZE_LIMITS[_SIZE_LIMIT] * 10**6 + 1
+            )  # a pipe or a device has no size, and may have no end
         check_limit(len(content) / 1e6, _SIZE_LIMIT)
         return parse(content, Path(path).resolve().parent)
     except OSError as error:

@@ -9,7 +9,7 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.core.what_if.inputs import swept
+from bayesdec_gui.core.what_if.inputs import swept_inputs
 from bayesdec_gui.core.what_if.sensitivity import sensitivities
 from bayesdec_gui.io.encoding import Json
 from bayesdec_gui.io.results import decision, evaluation, learning, what_if
@@ -165,7 +165,7 @@ SECTIONS = (
         title="One input",
         question="What if one input changes?",
         formats=("window",),
-        blocks=lambda analysis, request: sweep_blocks(analysis, swept(analysis, request.figure.x, None)[:1]),
+        blocks=lambda analysis, request: sweep_blocks(analysis, swept_inputs(analysis, request.figure.x, None)[:1]),
         plots=lambda _: ("sweep", "sweep-risk"),
         is_brief=True,
     ),
@@ -174,7 +174,9 @@ SECTIONS = (
         title="Two inputs",
         question="What if two inputs change?",
         formats=("window",),
-        blocks=lambda analysis, request: sweep_blocks(analysis, swept(analysis, request.figure.x, request.figure.y)),
+        blocks=lambda analysis, request: sweep_blocks(
+            analysis, swept_inputs(analysis, request.figure.x, request.figure.y)
+        ),
         plots=lambda _: ("map",),
         is_brief=True,
     ),

@@ -3,21 +3,29 @@
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.evaluation.trial import Trial
+from bayesdec_gui.core.evaluation.trial import TrialThreshold
 from bayesdec_gui.core.model.scenario import Scenario, only_scores, variables
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.text.boundary import boundary_lines
 from bayesdec_gui.text.data import backwards_warning, calibration_text, rows_text, source_name
-from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
+from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import confusion_blocks
-from bayesdec_gui.text.formats import apart, entered, from_log, listed, number, probability, sentence
+from bayesdec_gui.text.formats import (
+    as_sentence,
+    distinct_texts,
+    entered_text,
+    from_log,
+    join_words,
+    number,
+    probability,
+)
 from bayesdec_gui.text.performance import cap_notice, performance_blocks
-from bayesdec_gui.text.rule import keyed_actions, rule_blocks, score_texts
+from bayesdec_gui.text.rule import coloured_actions, rule_blocks, score_texts
 
 
 def observed_text(scenario: Scenario) -> str:
     """Return the observation as a phrase, such as "x = 1 and y = 2"."""
-    return listed([f"{name} = {entered(value)}" for name, value in scenario.observation.items()])
+    return join_words([f"{name} = {entered_text(value)}" for name, value in scenario.observation.items()])
 
 
 def impossible_text(analysis: Analysis) -> str:
@@ -34,36 +42,36 @@ def reason(analysis: Analysis) -> str:
     """Return the sentences that say why the action at the observation was chosen, or why none was."""
     case, policy, words = analysis.case, analysis.policy, terms(analysis.scenario)
     if case.impossible:
-        return f"{sentence(impossible_text(analysis))} Nothing is chosen."
+        return f"{as_sentence(impossible_text(analysis))} Nothing is chosen."
     opening = "" if case.observed else "Nothing is observed, so the priors decide. "
     if policy.confidence_level is not None and case.action == policy.reject:
-        return f"{opening}No posterior exceeds the confidence level {entered(policy.confidence_level)}."
+        return f"{opening}No posterior exceeds the confidence level {entered_text(policy.confidence_level)}."
     value = number(words.sign * case.risks[case.action])
     tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
-    tie = f" It ties with {listed(tied)}, and comes first." if tied else ""
-    return f"{opening}It has the {words.best} {words.risk}{with_price(policy)}, {value}.{tie}"
+    tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""
+    return f"{opening}It has the {words.best} {words.risk}{cap_price_suffix(policy)}, {value}.{tie}"
 
 
 def decision_blocks(analysis: Analysis) -> list[Block]:
     """Return the action at the observation and its reason, with tables of the posteriors and the risks."""
     scenario, case, words = analysis.scenario, analysis.case, terms(analysis.scenario)
-    actions = keyed_actions(analysis)
+    actions = coloured_actions(analysis)
     where = f"At {observed_text(scenario)}" if scenario.observation else "Before any observation"
     blocks: list[Block] = [Heading(f"{where}: {actions[case.action]}"), Paragraph(reason(analysis))]
     if case.impossible:
         return blocks
     if scenario.observation and case.has_evidence:
         blocks.append(Paragraph(f"The evidence p(x) is {from_log(case.log_evidence)}."))
-    classes = [(Keyed(name, k), probability(case.posteriors[k], 4)) for k, name in enumerate(scenario.classes)]
+    classes = [(ColouredName(name, k), probability(case.posteriors[k], 4)) for k, name in enumerate(scenario.classes)]
     risks = [(actions[a], number(words.sign * risk)) for a, risk in enumerate(case.risks)]
     return [
         *blocks,
         Grid(classes, ("Class", "posterior" if case.observed else "prior")),
-        Grid(risks, ("Action", words.risk + with_price(analysis.policy))),
+        Grid(risks, ("Action", words.risk + cap_price_suffix(analysis.policy))),
     ]
 
 
-def trial_blocks(analysis: Analysis, trial: Trial) -> list[Block]:
+def trial_blocks(analysis: Analysis, trial: TrialThreshold) -> list[Block]:
     """Return a table that compares the user's own threshold with the rules of least error and of least risk."""
     words = terms(analysis.scenario)
     below, above = (analysis.policy.actions[a] for a in trial.actions)
@@ -71,7 +79,7 @@ def trial_blocks(analysis: Analysis, trial: Trial) -> list[Block]:
         error_name, risk_name = "For error", f"For {words.risk}"
     else:
         error_name, risk_name = "Least error", f"{words.best.capitalize()} {words.risk}"
-    scores = {"Yours": trial.score, error_name: trial.least_error, risk_name: trial.least_risk}
+    scores = {"Yours": trial.summary, error_name: trial.least_error, risk_name: trial.least_risk}
     rows = [
         (name, _thresholds_text(each.thresholds, trial), probability(each.error, 4), number(words.sign * each.risk))
         for name, each in scores.items()
@@ -84,12 +92,12 @@ def trial_blocks(analysis: Analysis, trial: Trial) -> list[Block]:
     return [Heading("Your threshold"), Grid(rows, ("Rule", "at", "error", words.risk)), Paragraph(note, quiet=True)]
 
 
-def _thresholds_text(thresholds: tuple[float, ...], trial: Trial) -> str:
+def _thresholds_text(thresholds: tuple[float, ...], trial: TrialThreshold) -> str:
     """Return the thresholds if there are one or two, and otherwise how many there are."""
     texts = (
         score_texts(trial.line, thresholds)
         if isinstance(trial.line, ScoreRule)
-        else apart(thresholds, trial.line.spread)
+        else distinct_texts(thresholds, trial.line.spread)
     )
     return ", ".join(texts) if 0 < len(thresholds) < 3 else f"{len(thresholds)} cuts"
 
@@ -136,9 +144,9 @@ def fitted_blocks(analysis: Analysis) -> list[Block]:
 def summary_blocks(analysis: Analysis) -> list[Block]:
     """State the problem, and the decision if there is one, for someone who has not seen the scenario."""
     scenario, names = analysis.scenario, [each.name for each in variables(analysis.scenario)]
-    classes = listed([f"“{name}”" for name in scenario.classes], "or")
-    actions = listed([f"“{name}”" for name in analysis.policy.actions], "or")
-    evidence = f", from its {listed(names)}" if names else ""
+    classes = join_words([f"“{name}”" for name in scenario.classes], "or")
+    actions = join_words([f"“{name}”" for name in analysis.policy.actions], "or")
+    evidence = f", from its {join_words(names)}" if names else ""
     problem = f"A case is {classes}. The task is to choose {actions} for it{evidence}."
     if scenario.utility is None:
         problem += " An action's risk is its expected loss."
@@ -147,6 +155,6 @@ def summary_blocks(analysis: Analysis) -> list[Block]:
     return [Paragraph(problem), *warning, *(decision_blocks(analysis) if scenario.observation or not names else [])]
 
 
-def with_price(policy: Policy) -> str:
+def cap_price_suffix(policy: Policy) -> str:
     """Return the words to put after "risk" when the risks at one case include a cap's price."""
     return " with the cap's price" if policy.prices is not None else ""

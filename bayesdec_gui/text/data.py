@@ -4,7 +4,7 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Method, Scores, Temperature
-from bayesdec_gui.text.formats import listed, number, sentence
+from bayesdec_gui.text.formats import as_sentence, join_words, number
 
 CALIBRATIONS: dict[Method, str] = {
     "isotonic": "isotonic",
@@ -27,7 +27,7 @@ def rows_text(analysis: Analysis) -> str:
     if analysis.data is None:
         if analysis.data_problem is None:
             return "They are not read yet."
-        return sentence(f"the rule stands without its data ({analysis.data_problem.reason})")
+        return as_sentence(f"the rule stands without its data ({analysis.data_problem.reason})")
     dataset, classes = analysis.data.dataset, analysis.scenario.classes
     # A class name such as 0 is quoted, so that it does not run into its count.
     counts = [
@@ -35,8 +35,8 @@ def rows_text(analysis: Analysis) -> str:
         for count, name in zip(dataset.counts, classes, strict=True)
     ]
     text = f"{len(dataset):,} rows"
-    text += f": {listed(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes."
-    if left_out := listed([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
+    text += f": {join_words(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes."
+    if left_out := join_words([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
         text += f" Left out: {left_out}."
     if not analysis.data_cover_priors:
         text += " A class with a prior above 0 has no cases, so they give no figures."

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from bayesdec_gui.core.tables.inks import QUIET, TEXT, Ink
+from bayesdec_gui.core.tables.colours import MUTED, TEXT, ColourId
 
 _LONGEST_UNWRAPPED_NAME = 13  # in characters; so short a name stays on one line with its colour swatch
 
@@ -31,21 +31,21 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Keyed:
+class ColouredName:
     """Holds the name of a class or an action, to be shown beside a swatch of its colour."""
 
     text: str
-    ink: Ink
+    colour_id: ColourId
 
     def __str__(self) -> str:
         return self.text
 
 
 @dataclass(frozen=True)
-class Linked(Keyed):
+class InputLink(ColouredName):
     """Holds the name of a scenario input, which the window shows as a link to that input's cell."""
 
-    ink: Ink = TEXT
+    colour_id: ColourId = TEXT
     target: str = ""
     """The key of the input."""
 
@@ -54,7 +54,7 @@ class Linked(Keyed):
 class Grid:
     """Holds a table, with an optional header row."""
 
-    rows: Sequence[Sequence[str | Keyed]]
+    rows: Sequence[Sequence[str | ColouredName]]
     header: Sequence[str] = ()
     text_columns: int = 1
     """How many columns at the left hold text. The rest hold numbers, and are aligned to the right."""
@@ -91,25 +91,25 @@ def as_text(blocks: Iterable[Block]) -> str:
     return "\n".join(line.rstrip() for line in lines).lstrip("\n") + "\n"
 
 
-def as_html(blocks: Iterable[Block], css_colour: Callable[[Ink], str], paper: bool = False) -> str:
+def as_html(blocks: Iterable[Block], css_colour: Callable[[ColourId], str], paper: bool = False) -> str:
     """Render blocks as HTML. On `paper` there are no links, and a table is only as wide as it needs to be."""
 
-    def cell(content: str | Keyed, align_right: bool, style: str = "") -> str:
+    def cell(content: str | ColouredName, align_right: bool, style: str = "") -> str:
         text = html.escape(str(content))
-        if isinstance(content, Linked):
+        if isinstance(content, InputLink):
             if paper:
                 return f"<td>{text}</td>"
             link_style = f"color:{css_colour(0)};text-decoration:none"
             return f'<td><a href="#{quote(content.target)}" style="{link_style}">{text}</a></td>'
         swatch = ""
-        if isinstance(content, Keyed):
-            swatch = f'<span style="color:{css_colour(content.ink)}">■</span>&nbsp;'
+        if isinstance(content, ColouredName):
+            swatch = f'<span style="color:{css_colour(content.colour_id)}">■</span>&nbsp;'
             if not style and len(text) <= _LONGEST_UNWRAPPED_NAME:
                 style = ' style="white-space:pre"'
         alignment = "right" if align_right else "left"
         return f'<td align="{alignment}"{style}>{swatch}{text}</td>'
 
-    quiet_style = f' style="color:{css_colour(QUIET)}"'
+    quiet_style = f' style="color:{css_colour(MUTED)}"'
     parts = []
     for block in blocks:
         match block:

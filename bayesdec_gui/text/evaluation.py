@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.evaluation.case_metrics import Forecasts
-from bayesdec_gui.core.evaluation.curves import Rates, Roc
+from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
+from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
 from bayesdec_gui.core.evaluation.resampling import FOLDS
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.model.scenario import only_scores
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.text.data import backwards_warning, rows_text
-from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
-from bayesdec_gui.text.formats import entered, number, percent, probability
+from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.formats import entered_text, number, percent, probability
 
-Rows = list[Sequence[str | Keyed]]
+Rows = list[Sequence[str | ColouredName]]
 
 _WAITING = "…"
 _RATE_NAMES = ("sensitivity", "specificity", "PPV", "NPV", "LR+", "LR−")
@@ -52,11 +52,11 @@ def evaluation_blocks(analysis: Analysis, alone: bool = True) -> list[Block]:
 
 def trial_label(metrics: Metrics) -> str:
     """Return the label of the user's own threshold, which is on x or else on the log likelihood ratio."""
-    at = entered(metrics.analysis.scenario.trial_threshold or 0.0)
+    at = entered_text(metrics.analysis.scenario.trial_threshold or 0.0)
     return f"x̂ = {at}" if metrics.analysis.rule.line is not None else f"log LR = {at}"
 
 
-def free_rejection(analysis: Analysis) -> list[str]:
+def free_rejection_notes(analysis: Analysis) -> list[str]:
     """Return a note if the confidence rule rejects cases at no cost, and otherwise an empty list."""
     is_free = analysis.policy.confidence_level is not None and not analysis.losses.matrix[:, -1].any()
     return ["A rejection counts as no loss here, until you give it a cost."] if is_free else []
@@ -87,7 +87,7 @@ def risks_on_data(metrics: Metrics) -> tuple[Rows, list[str]]:
             notes.append(f"There is no cross-validation: {held_out.reason}.")
         else:
             rows.append((f"This rule, cross-validated in {FOLDS} folds", *_risk_cells(metrics, held_out)))
-    if isinstance(metrics.rule_metrics, RuleMetrics) and (unseen := metrics.rule_metrics.unseen):
+    if isinstance(metrics.rule_metrics, RuleMetrics) and (unseen := metrics.rule_metrics.costliest_unseen_pair):
         k, a, added_risk = unseen
         name, action = metrics.analysis.scenario.classes[k], metrics.analysis.policy.actions[a]
         notes.append(
@@ -114,14 +114,14 @@ def _risk_blocks(metrics: Metrics) -> list[Block]:
     # A single threshold chooses between two actions, which need naming if there are more.
     has_other_actions = len(analysis.scenario.classes) == 2 and len(analysis.policy.actions) > 2
     between = ": {} or {}".format(*pair) if has_other_actions else ""
-    notes += free_rejection(analysis)
-    if metrics.tried is not None:
-        rows.append((f"Your threshold, {trial_label(metrics)}{between}", *cells(metrics.tried.risk)))
-    if not isinstance(given := metrics.as_given, Unavailable) and (scores := only_scores(analysis.scenario)):
+    notes += free_rejection_notes(analysis)
+    if metrics.trial_metrics is not None:
+        rows.append((f"Your threshold, {trial_label(metrics)}{between}", *cells(metrics.trial_metrics.risk)))
+    if not isinstance(given := metrics.raw_score_forecasts, Unavailable) and (scores := only_scores(analysis.scenario)):
         usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}{between}"
-        risk = given if isinstance(given, Pending) else metrics.risk_of_guessing(given.likeliest)
+        risk = given if isinstance(given, Pending) else metrics.risk_of_guessing(given.likeliest_class_shares)
         rows.append(("The highest score, as given" if len(scores.names) > 1 else usual, *cells(risk)))
-    action, risk = metrics.constant
+    action, risk = metrics.best_constant_action
     rows.append(("The likeliest class", *cells(metrics.likeliest_risk)))
     rows.append((f"Always “{analysis.policy.actions[action]}”, the best constant", *cells(risk, is_exact=True)))
     width = 3 if metrics.evaluator.data else 2
@@ -131,7 +131,7 @@ def _risk_blocks(metrics: Metrics) -> list[Block]:
     return [Heading(f"{words.risk.capitalize()} per case"), grid, *(Paragraph(note, quiet=True) for note in notes)]
 
 
-def _rate_cells(rates: Rates) -> list[str]:
+def _rate_cells(rates: BinaryMetrics) -> list[str]:
     """Format the rates as percentages, and the two likelihood ratios as plain numbers."""
     cells = []
     for name, value in zip(_RATE_NAMES, rates, strict=True):
@@ -148,14 +148,16 @@ def _rate_blocks(metrics: Metrics) -> list[Block]:
     """Return the table of sensitivity and the like: at each threshold for two classes, and otherwise by class."""
     analysis, positive = metrics.analysis, metrics.evaluator.positive
     classes, actions = analysis.scenario.classes, analysis.policy.actions
-    rows: Rows = [(" or ".join(actions[a] for a in each.called), *_rate_cells(each.metrics)) for each in metrics.points]
-    if metrics.tried is not None:
-        rows.append(("your threshold", *_rate_cells(metrics.tried.metrics)))
+    rows: Rows = [
+        (" or ".join(actions[a] for a in each.positive_actions), *_rate_cells(each.metrics)) for each in metrics.points
+    ]
+    if metrics.trial_metrics is not None:
+        rows.append(("your threshold", *_rate_cells(metrics.trial_metrics.metrics)))
     if positive is not None:
         title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.prevalence)}"
     elif isinstance(metrics.rule_metrics, RuleMetrics):
         title = "Each class against the rest"
-        rows = [(Keyed(classes[k], k), *_rate_cells(r)) for k, r in metrics.rule_metrics.by_class().items()]
+        rows = [(ColouredName(classes[k], k), *_rate_cells(r)) for k, r in metrics.rule_metrics.by_class().items()]
     if not rows:
         return []
     basis = {"training data": ", on the data that chose the rule", "other data": ", on the data"}.get(metrics.basis, "")
@@ -178,19 +180,19 @@ def _auc_and_brier_blocks(metrics: Metrics) -> list[Block]:
             auc = metrics.roc.auc.value
             if ends := metrics.roc.auc.interval:
                 interval = "DeLong 95%: " + " to ".join(probability(end, 4) for end in ends)
-        rows.append((f"AUC of {metrics.number}", value_text(auc), interval))
+        rows.append((f"AUC of {metrics.threshold_variable}", value_text(auc), interval))
     elif evaluator.positive is not None:
         rows.append(("AUC", "undefined", "only one class occurs"))
-    if evaluator.as_given:
+    if evaluator.raw_score_forecasts:
         sources = {
-            "the scores as given, at the data's mix": metrics.as_given,
+            "the scores as given, at the data's mix": metrics.raw_score_forecasts,
             "the posteriors, at your priors": metrics.forecasts,
         }
     else:
         sources = {"the posteriors": metrics.forecasts}
     for name, forecasts in sources.items():
         brier, calibration = None, ""
-        if isinstance(forecasts, Forecasts):
+        if isinstance(forecasts, ForecastQuality):
             brier = forecasts.brier
             if evaluator.data is not None:
                 calibration = f"calibration error {number(round(forecasts.reliability.error, 12), 3)}"
@@ -210,12 +212,12 @@ def _confusion_or_pending(metrics: Metrics) -> list[Block]:
 
 def confusion_blocks(analysis: Analysis, rule_metrics: RuleMetrics) -> list[Block]:
     """Return the confusion matrix, in rows of data if there are any and otherwise as shares of each class."""
-    cases = rule_metrics.cases
+    cases = rule_metrics.case_counts
     cells = (
         [map(percent, row) for row in rule_metrics.conditional]
         if cases is None
         else [map("{:,}".format, row) for row in cases]
     )
-    rows: Rows = [(Keyed(name, k), *cells[k]) for k, name in enumerate(analysis.scenario.classes)]
+    rows: Rows = [(ColouredName(name, k), *cells[k]) for k, name in enumerate(analysis.scenario.classes)]
     title = "as shares of each class" if cases is None else "in rows of the data"
     return [Heading(f"Confusion matrix, {title}"), Grid(rows, ("True class", *analysis.policy.actions))]

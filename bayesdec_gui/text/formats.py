@@ -55,7 +55,7 @@ def to_step(value: float, step: float) -> str:
     return number(value, min(max(digits, 3), 17))  # no float needs more than 17
 
 
-def apart(values: Sequence[float], scale: float) -> list[str]:
+def distinct_texts(values: Sequence[float], scale: float) -> list[str]:
     """Format sorted values to about a thousandth of `scale`, or more finely where neighbours would look the same."""
     texts = []
     for i, value in enumerate(values):
@@ -64,7 +64,7 @@ def apart(values: Sequence[float], scale: float) -> list[str]:
     return texts
 
 
-def entered(value: Value) -> str:
+def entered_text(value: Value) -> str:
     """Format a value that the user gave: in full if it is short, and otherwise rounded with a trailing ellipsis."""
     if isinstance(value, str):
         return value
@@ -80,7 +80,7 @@ def entered(value: Value) -> str:
     return short if "e" in short or short == number(value, 15) else f"{short}…"
 
 
-def listed(items: Sequence[str], last: str = "and") -> str:
+def join_words(items: Sequence[str], last: str = "and") -> str:
     """Join items as in a sentence, such as "a, b and c". `last` is the word before the final one."""
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {last} {items[-1]}"
 
@@ -93,7 +93,7 @@ def abbreviate(names: list[str]) -> list[str]:
     return [*names[:kept], f"{len(names) - kept} more"]
 
 
-def sentence(text: str) -> str:
+def as_sentence(text: str) -> str:
     """Turn a message that is worded to follow a file name into a sentence, with a capital and a full stop.
 
     A very short first word is taken for a variable's name, such as x, and keeps its case.

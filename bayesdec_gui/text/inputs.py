@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from bayesdec_gui.core.model.scenario import ConfidenceRule, Scenario
+from bayesdec_gui.core.model.rule_options import ConfidenceRule
+from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.decision import LossSheet, RejectSheet
 from bayesdec_gui.core.tables.sheet import Content, Sheet
-from bayesdec_gui.core.what_if.inputs import sheets
-from bayesdec_gui.text.document import Block, Grid, Heading, Keyed
-from bayesdec_gui.text.formats import entered
+from bayesdec_gui.core.what_if.inputs import input_sheets
+from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading
+from bayesdec_gui.text.formats import entered_text
 
 
 def sheet_cells(sheet: Sheet) -> list[list[Content]]:
@@ -23,7 +24,7 @@ def titled_sheets(scenario: Scenario) -> list[tuple[str, Sheet]]:
     titles = {"priors": "Priors", "loss": f"{terms(scenario).payoff.capitalize()} of each action", "reject": reject}
     return [
         (titles.get(table) or f"Likelihood of {scenario.features[position].label}", make())
-        for (table, position), make in sheets(scenario)
+        for (table, position), make in input_sheets(scenario)
     ]
 
 
@@ -31,11 +32,12 @@ def input_blocks(scenario: Scenario) -> list[Block]:
     """Return a heading and a table for each of the scenario's input tables."""
     blocks: list[Block] = []
     for title, sheet in titled_sheets(scenario):
-        rows: list[Sequence[str | Keyed]] = []
+        rows: list[Sequence[str | ColouredName]] = []
         for r, (header, row) in enumerate(zip(sheet.rows, sheet.contents, strict=True)):
-            name = header.text.strip() if header.ink is None else Keyed(header.text, header.ink)
+            name = header.text.strip() if header.colour_id is None else ColouredName(header.text, header.colour_id)
             cells = [
-                "" if cell is None else f"{sheet.prefix(r, c)} {entered(cell)}".strip() for c, cell in enumerate(row)
+                "" if cell is None else f"{sheet.prefix(r, c)} {entered_text(cell)}".strip()
+                for c, cell in enumerate(row)
             ]
             rows.append((name, *cells))
         corner = "True class" if isinstance(sheet, LossSheet) else ""

@@ -4,26 +4,39 @@ import math
 from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.fitting.mcmc import LENGTHS_NEEDED, R_HAT_ALLOWED
+from bayesdec_gui.core.fitting.mcmc import CORRELATION_TIMES_NEEDED, R_HAT_ALLOWED
 from bayesdec_gui.core.learn.adopting import Adoption
 from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, Estimates, compare_estimates
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson
-from bayesdec_gui.core.model.learning_setup import ESTIMATORS, Estimator, Learning, NamedPrior, Topic
+from bayesdec_gui.core.model.learning_setup import ESTIMATORS, Estimator, Learning, LearningModel, NamedPrior
 from bayesdec_gui.core.model.likelihoods.density import Density, parameters
-from bayesdec_gui.core.tables.inks import ADDED
+from bayesdec_gui.core.tables.colours import HIGHLIGHT
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
-from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
-from bayesdec_gui.text.formats import entered, from_log, listed, number, percent, probability, sentence, to_step
+from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.formats import (
+    as_sentence,
+    entered_text,
+    from_log,
+    join_words,
+    number,
+    percent,
+    probability,
+    to_step,
+)
 from bayesdec_gui.text.rule import edge_texts, interval_text
 
-ESTIMATES: dict[Estimator, Keyed] = {"ml": Keyed("ML", 7), "map": Keyed("MAP", ADDED), "predictive": Keyed("Bayes", 2)}
+ESTIMATES: dict[Estimator, ColouredName] = {
+    "ml": ColouredName("ML", 7),
+    "map": ColouredName("MAP", HIGHLIGHT),
+    "predictive": ColouredName("Bayes", 2),
+}
 """The name and colour of each estimate."""
 MEANINGS: dict[Estimator, str] = {
     "ml": "ML (maximum likelihood) takes the value under which the cases are likeliest.",
     "map": "MAP (maximum a posteriori) takes the peak of prior × likelihood.",
     "predictive": "Bayes averages over the whole posterior.",
 }
-TOPICS: dict[Topic, str] = {
+TOPICS: dict[LearningModel, str] = {
     "proportion": "a proportion",
     "normal": "a normal class",
     "normal-known-sd": "a normal class of known sd",
@@ -44,7 +57,7 @@ _MOST_HELD_VALUES = 8
 
 def cases_text(setup: Learning) -> str:
     """Return the columns' names and the first few cases on one line."""
-    cases = (" ".join(map(entered, case)) for case in setup.cases[:30])
+    cases = (" ".join(map(entered_text, case)) for case in setup.cases[:30])
     separator = ";  " if len(setup.columns) > 1 else ", "
     return f"{', '.join(setup.columns)}: {separator.join(cases)}"
 
@@ -52,8 +65,8 @@ def cases_text(setup: Learning) -> str:
 def learning_blocks(analysis: Analysis) -> list[Block]:
     """Describe the scenario's lesson: any warnings, the estimates, their decisions, and the model's details."""
     if isinstance(comparison := compare_estimates(analysis), Unavailable):
-        return [Paragraph(sentence(f"these cases do not suit the model: {comparison.reason}"))]
-    lesson, used = comparison.lesson, comparison.setup.used
+        return [Paragraph(as_sentence(f"these cases do not suit the model: {comparison.reason}"))]
+    lesson, used = comparison.lesson, comparison.setup.cases_used
     if isinstance(lesson, ConjugateLesson):
         details = _conjugate_blocks(lesson)
     else:
@@ -117,12 +130,12 @@ def _prediction_text(lesson: ConjugateLesson, prediction: Density | list[float] 
         return f"{prediction.family().replace('_', ' ')}: {', '.join(values)}"
     highest = max(prediction)
     likeliest = [f"“{name}”" for name, p in zip(lesson.outcomes, prediction, strict=True) if p >= highest * (1 - 1e-12)]
-    return f"{listed(likeliest, 'or')}, with probability {probability(highest, 4)}"
+    return f"{join_words(likeliest, 'or')}, with probability {probability(highest, 4)}"
 
 
 def _conjugate_blocks(lesson: ConjugateLesson) -> list[Block]:
     """Describe each estimate's prediction for the next case, then the posterior and the evidence."""
-    rows: list[Sequence[str | Keyed]] = []
+    rows: list[Sequence[str | ColouredName]] = []
     formulas = []
     for k, name in enumerate(lesson.groups[:_MOST_CLASSES]):
         class_cell = [name] if name else []
@@ -133,7 +146,7 @@ def _conjugate_blocks(lesson: ConjugateLesson) -> list[Block]:
             family, values = lesson.posteriors[k].formula
             formula = f"{family}({', '.join(number(value, 6) for value in values)})"
             formulas.append(f"{formula} for “{name}”" if name else formula)
-    text = f"The posterior is {listed(formulas)}. " if formulas else ""
+    text = f"The posterior is {join_words(formulas)}. " if formulas else ""
     if (log_evidence := lesson.log_evidence) is None:
         text += "An improper prior gives no evidence p(S)."
     else:
@@ -150,7 +163,7 @@ def convergence_warning(comparison: EstimateComparison) -> list[str]:
         return []
     return [
         f"Warning: the sampler has not converged, so do not trust what is sampled. It needs R̂ of at most "
-        f"{R_HAT_ALLOWED}, and chains of {LENGTHS_NEEDED} autocorrelation times. Give it more steps."
+        f"{R_HAT_ALLOWED}, and chains of {CORRELATION_TIMES_NEEDED} autocorrelation times. Give it more steps."
     ]
 
 
@@ -160,10 +173,10 @@ def _regression_blocks(comparison: EstimateComparison, lesson: RegressionLesson)
     notes = [f"The weights give the log odds of “{name}”." for name in lesson.classes[:1]]
     if lesson.prior in ("ridge", "gaussian"):
         fit = "the squared error + λ‖w‖²" if regression.noise else "the log loss + λ‖w‖²/2"
-        ratio = f"({entered(regression.noise or 1.0)} / {entered(regression.width)})²"
+        ratio = f"({entered_text(regression.noise or 1.0)} / {entered_text(regression.width)})²"
         notes.append(
-            f"This prior is regularisation: MAP minimises {fit}, with λ = {ratio} = {number(regression.strength)}. "
-            "A wide prior returns to ML."
+            f"This prior is regularisation: MAP minimises {fit}, with λ = {ratio} = "
+            f"{number(regression.penalty_strength)}. A wide prior returns to ML."
         )
     elif lesson.is_a_line:
         notes.append("A prior that is flat in the slope is not flat in the angle: it favours steep lines.")
@@ -181,7 +194,7 @@ def _regression_blocks(comparison: EstimateComparison, lesson: RegressionLesson)
     ]
     header = ("Weight", "sampled mean", "Monte Carlo error", "effective sample size", "R̂")
     method = (
-        f"By emcee: {chains.walk.shape[1]} walkers take {comparison.setup.steps:,} steps from the seed "
+        f"By emcee: {chains.trace.shape[1]} walkers take {comparison.setup.steps:,} steps from the seed "
         f"{comparison.setup.seed}, and the first third is dropped. The effective sample size counts "
         "independent draws that would do as well. R̂ is near 1 when the walkers agree."
     )
@@ -196,7 +209,7 @@ def _thresholds_text(candidate: Candidate) -> str:
     items = [texts[at] for at in candidate.thresholds]
     if n_distant := len(line.thresholds) - len(items):
         items.append("another far out" if n_distant == 1 else "others far out")
-    return listed(items) or "none"
+    return join_words(items) or "none"
 
 
 def _decision_blocks(comparison: EstimateComparison) -> list[Block]:
@@ -206,30 +219,34 @@ def _decision_blocks(comparison: EstimateComparison) -> list[Block]:
     candidates = list(comparison.candidates.values())
     has_thresholds = any(each.line is not None for each in candidates)
     observed = candidates[0].scenario.observation if candidates else {}
-    where = listed([f"{name} = {entered(value)}" for name, value in observed.items()])
+    where = join_words([f"{name} = {entered_text(value)}" for name, value in observed.items()])
     header = ["Decision by", f"action at {where}" if where else "action, with nothing observed"]
     if has_thresholds:
         header.append(f"thresholds on {adoption.variables[0]}")
     rows = [_decision_row(comparison, how, has_thresholds) for how in ESTIMATES]
     blocks: list[Block] = [Grid(rows, (*header, "P(it is best)"), text_columns=2)]
     if has_thresholds and (held := candidates[0].slicer.held):
-        values = listed([f"{name} = {entered(value)}" for name, value in held.items()][:_MOST_HELD_VALUES])
+        values = join_words([f"{name} = {entered_text(value)}" for name, value in held.items()][:_MOST_HELD_VALUES])
         ellipsis = "…" if len(held) > _MOST_HELD_VALUES else ""
         blocks.append(Paragraph(f"These thresholds hold where {values}{ellipsis}.", quiet=True))
     return [*blocks, *_band_blocks(comparison), Paragraph(_adoption_text(comparison), quiet=True)]
 
 
-def _decision_row(comparison: EstimateComparison, how: Estimator, has_thresholds: bool) -> Sequence[str | Keyed]:
+def _decision_row(comparison: EstimateComparison, how: Estimator, has_thresholds: bool) -> Sequence[str | ColouredName]:
     """Return an estimate's name, its action, its thresholds if they have a column, and P(that action is best)."""
     name, candidate = ESTIMATES[how], comparison.candidate(how)
     if not isinstance(candidate, Candidate):
         status = "…" if isinstance(candidate, Pending) else "no estimate"
         return (name, status, "", "") if has_thresholds else (name, status, "")
     if comparison.is_in_use(candidate):
-        name = Keyed(f"{name.text}, in the tables", name.ink)
-    case, chances = candidate.case, comparison.chances
+        name = ColouredName(f"{name.text}, in the tables", name.colour_id)
+    case, best_action_probabilities = candidate.case, comparison.best_action_probabilities
     action = "impossible" if case.impossible else candidate.policy.actions[case.action]
-    chance = "" if chances is None or case.impossible else _chance_text(float(chances[case.action]))
+    chance = (
+        ""
+        if best_action_probabilities is None or case.impossible
+        else _chance_text(float(best_action_probabilities[case.action]))
+    )
     return (name, action, _thresholds_text(candidate), chance) if has_thresholds else (name, action, chance)
 
 
@@ -260,21 +277,21 @@ def _adoption_text(comparison: EstimateComparison) -> str:
     adoption = comparison.adoption
     assert isinstance(adoption, Adoption)
     if adoption.starts_afresh:
-        classes = listed([f"“{name}”" for name in adoption.classes[:_MOST_CLASSES]])
+        classes = join_words([f"“{name}”" for name in adoption.classes[:_MOST_CLASSES]])
         change = f"The cases are not of the scenario's classes, so using an estimate starts afresh, with {classes}."
     else:
         parts = ["the priors"] if adoption.learns_priors else []
         parts += [f"the likelihood of {name}" for name in adoption.variables[:4]]
         if adoption.stores_cases_as_data and adoption.scenario.data is not None:
             parts.append("the pasted rows")
-        change = f"Using an estimate sets {listed(parts)}."
+        change = f"Using an estimate sets {join_words(parts)}."
         if adoption.variables and adoption.kept_features:
             change += " Any other feature stays, independent of it."
     if comparison.setup.model == "linear":
         change += " ML and MAP take one slope as certain."
-    if comparison.chances is None:
+    if comparison.best_action_probabilities is None:
         return change
     return (
         f"{change} P(it is best) is the posterior probability that you would take that action if you knew the "
-        f"parameters; its standard error is at most {percent(round(comparison.chance_error, 3))}."
+        f"parameters; its standard error is at most {percent(round(comparison.probability_standard_error, 3))}."
     )

@@ -6,13 +6,13 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.likelihoods.features import Classifier
-from bayesdec_gui.core.model.scenario import RateLimit
+from bayesdec_gui.core.model.rule_options import RateLimit
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.core.util.numerals import tidy
-from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
-from bayesdec_gui.text.evaluation import free_rejection, risks_on_data, why_no_evaluation
-from bayesdec_gui.text.formats import entered, number, percent, probability
+from bayesdec_gui.core.util.numerals import round_significant
+from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.evaluation import free_rejection_notes, risks_on_data, why_no_evaluation
+from bayesdec_gui.text.formats import entered_text, number, percent, probability
 
 _LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
 _NEGLIGIBLE_ERROR = 1e-6
@@ -43,7 +43,7 @@ def _overall_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
         return [*blocks, Paragraph(performance.message, quiet=True)]
     blocks += [
         *_performance_tables(analysis, performance),
-        *(Paragraph(note, quiet=True) for note in free_rejection(analysis)),
+        *(Paragraph(note, quiet=True) for note in free_rejection_notes(analysis)),
     ]
     if performance.method == "data":
         metrics = Metrics.of(analysis)
@@ -112,8 +112,9 @@ def _performance_tables(analysis: Analysis, performance: Performance) -> list[Bl
         metrics.append(("Error rate", _rate_text(performance.error_rate, performance)))
     if analysis.losses.rejects:
         metrics.append(("Reject rate", _rate_text(performance.reject_rate, performance)))
-    rows: list[tuple[str | Keyed, ...]] = [
-        (Keyed(name, k), *map(percent, performance.confusion[k])) for k, name in enumerate(analysis.scenario.classes)
+    rows: list[tuple[str | ColouredName, ...]] = [
+        (ColouredName(name, k), *map(percent, performance.confusion[k]))
+        for k, name in enumerate(analysis.scenario.classes)
     ]
     return [Grid(metrics), Grid(rows, ("True class", *analysis.policy.actions))]
 
@@ -168,8 +169,8 @@ def cap_notice(analysis: Analysis) -> str:
     if (cap := analysis.scenario.cap) is None or not analysis.rule.is_limited:
         return ""
     text = (
-        f"A cap of {entered(tidy(100 * cap.rate))}% on {cap_name(cap)} is in force: the rule chooses as if each cost "
-        f"{entered(cap.price or 0.0)} more. Overall figures leave that price out."
+        f"A cap of {entered_text(round_significant(100 * cap.rate))}% on {cap_name(cap)} is in force: "
+        f"the rule chooses as if each cost {entered_text(cap.price or 0.0)} more. Overall figures leave that price out."
     )
     performance = analysis.ask(analysis.overall) if analysis.has_performance else None
     cells = analysis.losses.limited_cells(cap, analysis.scenario.classes)

@@ -8,18 +8,27 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.decision.axis_rule import Region
 from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
-from bayesdec_gui.core.decision.odds import OddsCut, passings
+from bayesdec_gui.core.decision.odds import OddsCut, cuts_at_thresholds
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.model.scenario import stated_positive, variables
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.tables.inks import QUIET, action_inks
+from bayesdec_gui.core.tables.colours import MUTED, action_colours
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import exact_text
-from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
-from bayesdec_gui.text.formats import abbreviate, apart, entered, listed, number, percent, probability, to_step
+from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.formats import (
+    abbreviate,
+    distinct_texts,
+    entered_text,
+    join_words,
+    number,
+    percent,
+    probability,
+    to_step,
+)
 
 _NEGLIGIBLE_SHARE = 1e-9
 _MOST_COMBINATIONS = 12
@@ -32,7 +41,7 @@ def edge_texts(line: Rule1D) -> dict[float, str]:
         return dict(zip(edges, score_texts(line, edges), strict=True))
     if line.is_discrete:
         return {edge: number(edge, 15) for edge in edges}
-    return dict(zip(edges, apart(edges, line.spread), strict=True))
+    return dict(zip(edges, distinct_texts(edges, line.spread), strict=True))
 
 
 def score_texts(line: ScoreRule, cuts: Sequence[float]) -> list[str]:
@@ -61,14 +70,14 @@ def _region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
     return f"above {texts[region.low]}" if region.high == math.inf else f"{texts[region.low]} to {texts[region.high]}"
 
 
-def keyed_actions(analysis: Analysis) -> list[Keyed]:
+def coloured_actions(analysis: Analysis) -> list[ColouredName]:
     """Return each action's name with its colour. An extra entry, at index −1, is for an impossible observation."""
-    return [*map(Keyed, analysis.policy.actions, action_inks(analysis)), Keyed("impossible", QUIET)]
+    return [*map(ColouredName, analysis.policy.actions, action_colours(analysis)), ColouredName("impossible", MUTED)]
 
 
 def _region_table(analysis: Analysis, line: Rule1D, shares: bool = True) -> list[Block]:
     """Return the table of each region of one number, its action and, if `shares`, its share of the cases."""
-    texts, actions = edge_texts(line), keyed_actions(analysis)
+    texts, actions = edge_texts(line), coloured_actions(analysis)
     rows = [
         (
             _region_text(line, region, texts),
@@ -113,26 +122,26 @@ def _interval_blocks(analysis: Analysis, line: Rule1D) -> list[Block]:
 
 def _outcome_table(analysis: Analysis, rule: DiscreteRule, shares: bool = True) -> list[Block]:
     """Return the table of the outcomes that lead to each action and, if `shares`, their share of the cases."""
-    actions, groups = keyed_actions(analysis), dict[int, list[int]]()
+    actions, groups = coloured_actions(analysis), dict[int, list[int]]()
     for position, action in enumerate(rule.actions):
         groups.setdefault(action, []).append(position)
-    rows: list[tuple[str | Keyed, ...]] = []
+    rows: list[tuple[str | ColouredName, ...]] = []
     for action, positions in groups.items():
         names = abbreviate([rule.outcomes[position] for position in positions])
         share = [percent(rule.joint[:, positions].sum())] if rule.has_masses and shares else []
-        rows.append((listed(names, "or"), actions[action], *share))
+        rows.append((join_words(names, "or"), actions[action], *share))
     return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
 
 
 def _posterior_table(analysis: Analysis, cuts: Sequence[OddsCut]) -> list[Block]:
     """Return a two-class rule as a table of the action for each range of the positive class's posterior."""
-    k, actions = stated_positive(analysis.scenario) or 0, keyed_actions(analysis)
+    k, actions = stated_positive(analysis.scenario) or 0, coloured_actions(analysis)
     order = [cuts[0].below, *(cut.above for cut in cuts)]
     if k == 1:  # the cuts are in order of the first class's posterior
         order.reverse()
-    ends = apart([0.0, *sorted(cut.posteriors[k] for cut in cuts), 1.0], 1.0)[1:-1]
+    ends = distinct_texts([0.0, *sorted(cut.posteriors[k] for cut in cuts), 1.0], 1.0)[1:-1]
     ranges = [f"below {ends[0]}", *map("{} to {}".format, ends, ends[1:]), f"above {ends[-1]}"]
-    rows: list[Sequence[str | Keyed]] = [(text, actions[a]) for text, a in zip(ranges, order, strict=True)]
+    rows: list[Sequence[str | ColouredName]] = [(text, actions[a]) for text, a in zip(ranges, order, strict=True)]
     return [Grid(rows, (f"If P({analysis.scenario.classes[k]}|x) is", "then"), text_columns=2)]
 
 
@@ -144,8 +153,8 @@ def _general_rule_blocks(analysis: Analysis) -> list[Block]:
     """
     scenario, all_variables = analysis.scenario, variables(analysis.scenario)
     if all_variables and 0 < math.prod(len(each.outcomes) for each in all_variables) <= _MOST_COMBINATIONS:
-        names, actions = [each.name for each in all_variables], keyed_actions(analysis)
-        rows: list[tuple[str | Keyed, ...]] = [
+        names, actions = [each.name for each in all_variables], coloured_actions(analysis)
+        rows: list[tuple[str | ColouredName, ...]] = [
             (*values, actions[analysis.rule.case(dict(zip(names, values, strict=True))).action])
             for values in product(*(each.outcomes for each in all_variables))
         ]
@@ -153,7 +162,7 @@ def _general_rule_blocks(analysis: Analysis) -> list[Block]:
     if cuts := analysis.odds_cuts:
         return _posterior_table(analysis, cuts)
     words, level = terms(scenario), analysis.policy.confidence_level
-    unless = "" if level is None else f", unless no posterior exceeds {entered(level)}"
+    unless = "" if level is None else f", unless no posterior exceeds {entered_text(level)}"
     return [Paragraph(f"Take the action of {words.best} {words.risk}{unless}.")]
 
 
@@ -168,7 +177,7 @@ def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None, bool]]:
     texts = edge_texts(line)
     return [
         (texts[each.at], *crossing)
-        for each, crossing in zip(line.thresholds, passings(line, analysis.odds_cuts), strict=True)
+        for each, crossing in zip(line.thresholds, cuts_at_thresholds(line, analysis.odds_cuts), strict=True)
     ]
 
 
@@ -180,7 +189,7 @@ def _likelihood_ratio_blocks(analysis: Analysis) -> list[Block]:
     k = stated_positive(scenario) or 0
     first, second = scenario.classes[k], scenario.classes[1 - k]
     posteriors = sorted({cut.posteriors[k] for _, cut, _ in cut_rows if cut is not None})
-    texts = dict(zip(posteriors, apart([0.0, *posteriors, 1.0], 1.0)[1:-1], strict=True))
+    texts = dict(zip(posteriors, distinct_texts([0.0, *posteriors, 1.0], 1.0)[1:-1], strict=True))
     rows = []
     for label, cut, jumps in cut_rows:
         if cut is None:
@@ -234,9 +243,9 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
     if analysis.case.action == unused.action:
         opening = f"Once everything is observed, {opening[0].lower()}{opening[1:]}"
     no_observation = "no realistic observation" if analysis.rule.line is not None else "no observation"
-    if unused.needs is None:
+    if unused.posterior_range is None:
         return f"{opening}: some posteriors call for it, but {no_observation} leads to them."
-    low, high = map(probability, unused.needs)
+    low, high = map(probability, unused.posterior_range)
     if low == "0":
         span = f"below {high}"
     elif high == "1":
@@ -246,7 +255,7 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
     return f"{opening}: that takes P({scenario.classes[0]}|x) {span}, and {no_observation} leads there."
 
 
-def bare_rule(analysis: Analysis, shares: bool) -> list[Block]:
+def rule_table(analysis: Analysis, shares: bool) -> list[Block]:
     """Return the rule with no heading or remarks. `shares` adds each row's share of the cases, where it is known."""
     if analysis.rule.line is not None:
         return _region_table(analysis, analysis.rule.line, shares)

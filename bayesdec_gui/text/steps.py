@@ -11,19 +11,19 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.frequencies import Frequencies
-from bayesdec_gui.core.decision.odds import passings
+from bayesdec_gui.core.decision.odds import cuts_at_thresholds
 from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Distribution
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.model.scenario import feature_of
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text import document
-from bayesdec_gui.text.answer import observed_text, reason, with_price
+from bayesdec_gui.text.answer import cap_price_suffix, observed_text, reason
 from bayesdec_gui.text.data import calibration_text
 from bayesdec_gui.text.document import Block, Equations, Heading, Paragraph
-from bayesdec_gui.text.formats import apart, entered, from_log, listed, number, probability
+from bayesdec_gui.text.formats import distinct_texts, entered_text, from_log, join_words, number, probability
 
 Step = tuple[str, Block]
 """The title and the body of one worked step."""
@@ -126,7 +126,7 @@ def _log_odds_step(analysis: Analysis, model: LogisticModel, notation: Notation)
     intercept, *slopes = model.weights[0]
     x = [float(analysis.case.observed[name]) for name in model.names]
     products = [
-        _factor(number(slope), notation) + notation.times + _factor(entered(value), notation)
+        _factor(number(slope), notation) + notation.times + _factor(entered_text(value), notation)
         for slope, value in zip(slopes, x, strict=True)
     ]
     total = notation.number(number(intercept + float(np.dot(slopes, x))))
@@ -148,11 +148,11 @@ def _density_steps(analysis: Analysis, notation: Notation) -> list[Step]:
     for k, density in enumerate(feature.per_class):
         fields = as_builtins(density)
         parameters = [
-            f"{notation.name(key)} = {notation.number(entered(value))}"
+            f"{notation.name(key)} = {notation.number(entered_text(value))}"
             for key, value in fields.items()
             if type(value) is float
         ]
-        arguments = notation.number(entered(x))
+        arguments = notation.number(entered_text(x))
         if parameters:
             arguments += "; " + ", ".join(parameters)
         call = f"{notation.name(fields['family'])}({arguments})"
@@ -177,12 +177,14 @@ def _threshold_steps(analysis: Analysis, notation: Notation) -> list[Step]:
     ):
         return []
     first, second = (f"p(x{notation.given}{notation.name(name)})" for name in analysis.scenario.classes)
-    rows, thresholds = [], apart([each.at for each in line.thresholds], line.spread)
-    for threshold, (cut, jumps) in zip(thresholds, passings(line, analysis.odds_cuts), strict=True):
+    rows, thresholds = [], distinct_texts([each.at for each in line.thresholds], line.spread)
+    for threshold, (cut, jumps) in zip(thresholds, cuts_at_thresholds(line, analysis.odds_cuts), strict=True):
         if cut is not None and not jumps:
             loss_gaps = np.abs(policy.priced_losses[:, cut.above] - policy.priced_losses[:, cut.below]).tolist()
             bottom, top = (
-                notation.number(entered(tidy(gap))) + notation.times + notation.number(entered(prior))
+                notation.number(entered_text(round_significant(gap)))
+                + notation.times
+                + notation.number(entered_text(prior))
                 for gap, prior in zip(loss_gaps, priors, strict=True)
             )
             ratio = notation.number(number(cut.likelihood_ratio(analysis.log_priors, 0)))
@@ -202,7 +204,8 @@ def _bayes_steps(analysis: Analysis, notation: Notation) -> list[Step]:
     products = [
         (
             f"P({name}) p(x{notation.given}{name})",
-            f"{notation.number(entered(prior))}{notation.times}{notation.number(from_log(likelihood))} = {product}",
+            f"{notation.number(entered_text(prior))}{notation.times}"
+            f"{notation.number(from_log(likelihood))} = {product}",
         )
         for name, prior, likelihood, product in zip(names, scenario.priors, case.log_likelihoods, joint, strict=True)
     ]
@@ -243,7 +246,7 @@ def _update_step(before: Case, after: Case, notation: Notation) -> Step:
         rows.append((left, f"{fraction} = {notation.number(probability(posterior, 4))}"))
     name, value = list(after.observed.items())[-1]
     start = "belief so far" if earlier else "prior"
-    return f"After {name} = {entered(value)}: {start} × likelihood, over their sum", Equations(rows)
+    return f"After {name} = {entered_text(value)}: {start} × likelihood, over their sum", Equations(rows)
 
 
 def _risk_step(analysis: Analysis, notation: Notation) -> Step:
@@ -253,14 +256,15 @@ def _risk_step(analysis: Analysis, notation: Notation) -> Step:
     given = f"{notation.given}x" if case.observed else ""
     rows = []
     for action, column, risk in zip(analysis.policy.actions, analysis.policy.priced_losses.T, case.risks, strict=False):
-        payoffs = [entered(float(value)) for value in words.sign * column]
+        payoffs = [entered_text(float(value)) for value in words.sign * column]
         factors = [_factor(text, notation) for text in payoffs]
         total = " + ".join(f"{factor}{notation.times}{p}" for factor, p in zip(factors, posteriors, strict=True))
         left = f"{words.symbol}({notation.name(action)}{given})"
         rows.append((left, f"{total} = {notation.number(number(words.sign * risk))}"))
     belief = "posterior" if case.observed else "prior"
     return (
-        f"{words.risk.capitalize()} of each action: {words.payoff}{with_price(analysis.policy)} × {belief}, summed",
+        f"{words.risk.capitalize()} of each action: "
+        f"{words.payoff}{cap_price_suffix(analysis.policy)} × {belief}, summed",
         Equations(rows),
     )
 
@@ -275,6 +279,6 @@ def frequency_sentences(analysis: Analysis, rule: DiscreteRule, outcome: int, fr
     if not rule.joint[:, outcome].any():
         return [*sentences, "That outcome is impossible."]
     posteriors = rule.outcome_beliefs.posteriors[:, outcome]
-    shares = listed([f"{count:,} are {name}" for count, name in zip(counts, classes, strict=True)])
+    shares = join_words([f"{count:,} are {name}" for count, name in zip(counts, classes, strict=True)])
     exact = f"P({classes[0]} | {rule.feature.outcomes[outcome]}) = {probability(posteriors[0])}"
     return [*sentences, f"So of the {counts.sum():,} with {observation}, {shares}. Before rounding, {exact}."]

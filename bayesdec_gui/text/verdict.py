@@ -9,10 +9,10 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.text.answer import reason, with_price
-from bayesdec_gui.text.document import Keyed
+from bayesdec_gui.text.answer import cap_price_suffix, reason
+from bayesdec_gui.text.document import ColouredName
 from bayesdec_gui.text.formats import from_log, number, probability
-from bayesdec_gui.text.rule import keyed_actions
+from bayesdec_gui.text.rule import coloured_actions
 
 _MOST_BARS = 5
 
@@ -21,7 +21,7 @@ _MOST_BARS = 5
 class Bar:
     """Holds one labelled horizontal bar, for a class's posterior or an action's risk."""
 
-    name: Keyed
+    name: ColouredName
     value: str
     start: float
     """Its left end, as a share of the full width."""
@@ -35,7 +35,7 @@ class Bar:
 class Verdict:
     """Holds the chosen action, the reason for it, and the bars that back it up."""
 
-    action: Keyed
+    action: ColouredName
     reason: str
     groups: dict[str, Sequence[Bar]]
     """The bars under each title. There are none if the observation is impossible."""
@@ -43,7 +43,7 @@ class Verdict:
 
 def verdict(analysis: Analysis) -> Verdict:
     """Return the decision at the observation, with bars for the likeliest classes and the best actions."""
-    case, words, actions = analysis.case, terms(analysis.scenario), keyed_actions(analysis)
+    case, words, actions = analysis.case, terms(analysis.scenario), coloured_actions(analysis)
     if case.impossible:
         return Verdict(actions[case.action], reason(analysis), {})
     posteriors, risks, classes = case.posteriors, case.risks, analysis.scenario.classes
@@ -51,7 +51,8 @@ def verdict(analysis: Analysis) -> Verdict:
     low, high = min(values.min(), 0), max(values.max(), 0)
     width = (high - low) or 1.0
     class_bars = [
-        Bar(Keyed(classes[k], k), probability(posteriors[k]), 0, posteriors[k]) for k in _indices_of_lowest(-posteriors)
+        Bar(ColouredName(classes[k], k), probability(posteriors[k]), 0, posteriors[k])
+        for k in _indices_of_lowest(-posteriors)
     ]
     action_bars = [
         Bar(
@@ -69,7 +70,7 @@ def verdict(analysis: Analysis) -> Verdict:
     belief_title = f"Posterior{evidence}" if case.observed else "Prior"
     groups: dict[str, Sequence[Bar]] = {
         _group_title(belief_title, posteriors): class_bars,
-        _group_title(words.risk.capitalize() + with_price(analysis.policy), risks): action_bars,
+        _group_title(words.risk.capitalize() + cap_price_suffix(analysis.policy), risks): action_bars,
     }
     return Verdict(actions[case.action], reason(analysis), groups)
 

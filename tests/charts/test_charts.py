@@ -14,8 +14,9 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Area, Point, Tile
 from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.learn.setup_edits import SAMPLES
 from bayesdec_gui.io import exports, formats
-from bayesdec_gui.io.data import analysed
+from bayesdec_gui.io.data import analysis_with_data
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.paper import Paper
 from problems import normal, on_a_line
@@ -32,31 +33,31 @@ def chart(scenario, name, x_range=None):
     return charts(Analysis(scenario), Figure((name,), ranges={"x": x_range} if x_range else {}))[name]
 
 
-def picture(*arguments):
-    from bayesdec_gui.gui.plotting.printing import picture  # Qt loads only in the tests that draw
+def render_figure(*arguments):
+    from bayesdec_gui.gui.plotting.printing import render_figure  # Qt loads only in the tests that draw
 
-    return picture(*arguments)
+    return render_figure(*arguments)
 
 
 def test_the_scenarios_reach_every_plot():
-    assert {name for scenario in SCENARIOS.values() for name in plots_for(analysed(scenario))} == set(PLOTS)
+    assert {name for scenario in SCENARIOS.values() for name in plots_for(analysis_with_data(scenario))} == set(PLOTS)
 
 
 @pytest.mark.gui
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_every_plot_of_every_scenario_draws_and_exports(name, qtbot):
-    analysis = analysed(SCENARIOS[name])
+    analysis = analysis_with_data(SCENARIOS[name])
     slow = () if name in ("cancer-screening", "vehicle", "three-classes", "coin", "three scores") else WHAT_IF
     figure = Figure(tuple(plot for plot in plots_for(analysis) if plot not in slow), detail=60)
     for each in charts(analysis, figure).values():
         assert np.isfinite([each.x_range, each.y_range]).all()
         assert each.y_range[0] < each.y_range[1]
         assert each.read_out(Point(np.mean(each.x_range), np.mean(each.y_range)))
-    assert b"nan" not in picture(analysis, figure, "svg", Paper(160, min(60 * len(figure.plots), 1200))).replace(
+    assert b"nan" not in render_figure(analysis, figure, "svg", Paper(160, min(60 * len(figure.plots), 1200))).replace(
         b"inant", b""
     )
-    assert all(exports.numbers(analysis, figure, kind) for kind in formats.NUMBERS)
+    assert all(exports.export_numbers(analysis, figure, kind) for kind in formats.NUMBERS)
 
 
 PRIORS, MEANS = np.array([0.3, 0.7]), np.array([0, 2])
@@ -82,10 +83,10 @@ CLOSED_FORMS = {
 @pytest.mark.parametrize("plot", CLOSED_FORMS)
 def test_the_exported_curves_and_the_read_out_are_the_closed_form(plot):
     figure, closed_form = Figure((plot,), ranges={"x": (-3, 5)}), CLOSED_FORMS[plot]
-    series = json.loads(exports.numbers(Analysis(PAIR), figure, "json"))["plots"][0]["series"]
+    series = json.loads(exports.export_numbers(Analysis(PAIR), figure, "json"))["plots"][0]["series"]
     for k in (0, 1):
         assert series[k]["y"] == pytest.approx(closed_form(np.array(series[k]["x"]))[k], rel=1e-9)
-    lines = exports.numbers(Analysis(PAIR), figure, "csv").splitlines()[1:]
+    lines = exports.export_numbers(Analysis(PAIR), figure, "csv").splitlines()[1:]
     x, *columns = np.loadtxt(lines, delimiter=",", usecols=(0, 1, 2), unpack=True)
     np.testing.assert_allclose(columns, closed_form(x), rtol=1e-9)
     shown = [float(each) for each in re.findall(r"\d+\.\d+", str(chart(PAIR, plot).read_out(Point(0.5, 0.1))))]
@@ -94,7 +95,7 @@ def test_the_exported_curves_and_the_read_out_are_the_closed_form(plot):
 
 
 def test_the_exported_roc_curve_is_the_binormal_one():
-    exported = json.loads(exports.numbers(Analysis(replace(PAIR, positive="B")), Figure(("roc",)), "json"))
+    exported = json.loads(exports.export_numbers(Analysis(replace(PAIR, positive="B")), Figure(("roc",)), "json"))
     curve = max(exported["plots"][0]["series"], key=lambda series: len(series["x"]))
     assert curve["y"] == pytest.approx(stats.norm.sf(stats.norm.isf(curve["x"]) - 2), abs=1e-6)
 
@@ -124,8 +125,16 @@ def test_natural_frequencies_of_mammography():
 @pytest.mark.gui
 def test_a_plane_exports_as_vectors_that_no_region_clips(qapp):
     drawing = ElementTree.fromstring(
-        picture(Analysis(examples()["credit"]), Figure(("plane",)), "svg", Paper(160, 140))
+        render_figure(Analysis(examples()["credit"]), Figure(("plane",)), "svg", Paper(160, 140))
     )
     assert max(path.get("d").count("L") for path in drawing.findall(".//{*}clipPath/{*}path")) <= 5
     assert max(path.get("d").count("L") for path in drawing.findall(".//{*}path")) > 200
     assert not drawing.findall(".//{*}image")
+
+
+@pytest.mark.parametrize("model", ["linear", "logistic"])
+@pytest.mark.parametrize("cases", [0, 1])
+def test_the_regression_plots_survive_too_few_cases(model, cases):
+    analysis = Analysis(replace(PAIR, learning=SAMPLES[model].changed(first=cases)))
+    names = tuple(name for name in plots_for(analysis) if name.startswith("learn-"))
+    assert "learn-ridge" in charts(analysis, Figure(names))

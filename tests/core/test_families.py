@@ -58,7 +58,12 @@ def test_every_family_declares_how_it_is_fitted():
 @pytest.mark.parametrize("family", [*DENSITIES, *COUNTS, pytest.param("mixture", marks=pytest.mark.slow)])
 def test_a_weight_fits_as_repeating_the_value_does(family):
     random = np.random.default_rng(0)
-    x = pair("laplace" if family == "mixture" else family, 2)[1].rvs(60, random_state=1).astype(float)
+    if family == "mixture":
+        x = random.normal(np.tile([0, 6], 30))
+    elif family == "negative_binomial":
+        x = random.negative_binomial(2, 0.2, 60).astype(float)
+    else:
+        x = pair(family, 2)[1].rvs(60, random_state=1).astype(float)
     weights = random.integers(0, 4, len(x))
     weighted, repeated = FAMILIES[family].fit(x, weights.astype(float)), FAMILIES[family].fit(np.repeat(x, weights))
     kept = x[weights > 0]

@@ -9,7 +9,7 @@ import pytest
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.fitting.refitting import refitted
+from bayesdec_gui.core.fitting.refitting import with_new_fit
 from bayesdec_gui.core.model.dependencies import Affects, affects, first_stage_changed
 from problems import cost, normal, on_a_line
 
@@ -135,6 +135,6 @@ def test_refit_keeps_every_field_that_was_not_fitted():
     assert {each.name for each in fields(bd.Scenario)} == own.keys() | from_the_fit
     old = replace(bd.fit(BIRDS, "y"), **own)
     fit = bd.fit(BIRDS | {"x": np.multiply(BIRDS["x"], 2)}, "y")
-    new = refitted(old, fit)
+    new = with_new_fit(old, fit)
     assert {name: getattr(new, name) for name in own} == {name: getattr(old, name) for name in own}
     assert {name: getattr(new, name) for name in from_the_fit} == {name: getattr(fit, name) for name in from_the_fit}

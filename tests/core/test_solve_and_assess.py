@@ -14,7 +14,8 @@ from bayesdec_gui.core.evaluation.assessment import assess
 from bayesdec_gui.core.evaluation.cases import DataCases, ModelCases
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.data_spec import DataSpec
-from bayesdec_gui.core.model.scenario import RateLimit, model_of
+from bayesdec_gui.core.model.rule_options import RateLimit
+from bayesdec_gui.core.model.scenario import model_of
 from bayesdec_gui.core.util.deferred import Cache
 from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton
 from problems import gaussian, multivariate_normal, normal, on_a_line

@@ -9,7 +9,7 @@ from scipy import special
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.io.data import analysed
+from bayesdec_gui.io.data import analysis_with_data
 from bayesdec_gui.io.sections import results
 from problems import evaluated
 
@@ -116,7 +116,7 @@ def test_training_data_stay_labelled_so_after_an_edit_and_another_file_does_not(
 def test_results_carried_over_an_edit_equal_fresh_ones(file_of):
     keys = bd.fit(file_of(TRAINING + "C,8,red\nC,11,red\n"), "class", ["x"]).to_dict()
     keys["data"]["path"] = str(file_of(TRAINING + "A,3.5,red\n", "without C.csv"))
-    analysis = analysed(bd.Scenario(**keys))
+    analysis = analysis_with_data(bd.Scenario(**keys))
     for change in ({"priors": [0.5, 0.5, 0]}, {"loss": [[0, 9, 1], [1, 0, 1], [1, 1, 0]]}, {"priors": [0.4, 0.3, 0.3]}):
         results(analysis)
         analysis = analysis.variant(replace(analysis.scenario, **change))

@@ -126,7 +126,7 @@ def test_the_manual_s_loss_table_can_be_copied_and_pasted(open_app):
     app = open_app("fraud")
     app.menu("Zero-one")
     app.menu("Manual")
-    (manual := app.window.findChild(Manual)).turn_to("jobs.md")
+    (manual := app.window.findChild(Manual)).show_page("jobs.md")
     text = app.named("Manual")
     table = next(each for each in text.document().rootFrame().childFrames() if isinstance(each, QTextTable))
     cursor = table.cellAt(0, 0).firstCursorPosition()

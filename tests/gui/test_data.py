@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.marks import Cloud, Dot, Doubt, Guide
+from bayesdec_gui.charts.marks import Dot, Guide, IntervalBand, Scatter
 from bayesdec_gui.core.edits.structure import remove_class
 from bayesdec_gui.gui.panels.dialogs.table import TableDialog
 from bayesdec_gui.io.examples import examples, resource
@@ -58,7 +58,7 @@ def test_from_scores_to_cuts_at_the_real_priors(open_app, user, scores_file):
 def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_app):
     app = open_app("marker")
     app.settle()
-    assert len(app.marks(0, Doubt)) == 2
+    assert len(app.marks(0, IntervalBand)) == 2
     assert "Cross-validated" in app.answer
     app.workspace("Evaluate")
     assert "at a prevalence of 8%" in app.named("Evaluation").toPlainText()
@@ -76,7 +76,7 @@ def test_fit_see_refit_and_classify(open_app, user, tmp_path):
     app, user.path = open_app(), resource("examples/simulated-birds.csv")
     dialog_after(app, "Import data")
     confirm(app)
-    assert [len(cloud.x) for cloud in app.marks(0, Cloud)] == [70, 120, 110]
+    assert [len(cloud.x) for cloud in app.marks(0, Scatter)] == [70, 120, 110]
     app.type_into("loss", 0, 1, "4")
     dialog_after(app, "Refit")
     app.choose("Model", "LDA: one covariance")
@@ -183,7 +183,7 @@ def test_nothing_is_written_over_the_data(open_app, user, scores_file, command):
     app, user.path = open_app(saved), scores_file
     app.menu("Results")
     assert "it is an input" in user.read[0]
-    assert app.window._documents._suggestion("csv").name == "scores results.csv"
+    assert app.window._documents._suggested_path("csv").name == "scores results.csv"
     (new := scores_file.with_name("new.csv")).write_text("score\n0.5\n")
     assert [command(*words, "-o", scores_file)[0] for words in (("export", saved), ("decide", saved, new))] == [2, 2]
     assert scores_file.read_bytes() == before

@@ -71,7 +71,7 @@ def test_an_export_does_not_depend_on_the_window(open_app, user, command, tmp_pa
     bd.save(SIMPLE, path := tmp_path / "s.bayesdec")
     app, user.path = open_app(path), tmp_path / "window.png"
     app.window.resize(950, 500)
-    theme.dress(app.window, theme.DARK)
+    theme.apply_theme(app.window, theme.DARK)
     app.menu("Figure")
     app.window.findChild(QDialog).accept()
     command("export", path, "-o", tmp_path / "command.png")

@@ -128,7 +128,7 @@ def test_the_plot_says_what_became_of_the_other_features(open_app):
     app.choose("The other features", "marginalised")
     assert ("Marginalised: x3." in app.plots.panes[0].chart.caption, centre()) == (True, (0, 0))
     app.choose("Feature on the y axis", "x3")
-    assert [(guide.at, guide.level) for guide in app.marks(0, Guide)] == [(2, True)]
+    assert [(guide.at, guide.horizontal) for guide in app.marks(0, Guide)] == [(2, True)]
     app.mouse(QEvent.Type.MouseButtonDblClick, app.pixel(0, 1, -1), LEFT, LEFT)
     assert dict(app.scenario.observation) == pytest.approx({"x1": 1, "x3": -1}, abs=0.05)
     app.choose("Plots to show", "Likelihood × prior")

@@ -16,7 +16,7 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.util.deferred import Deferred
 from bayesdec_gui.gui.app.recovery import offer_drafts
 from bayesdec_gui.gui.state.background import Background
-from bayesdec_gui.gui.widgets.preferences import own_folder
+from bayesdec_gui.gui.widgets.preferences import settings_folder
 from problems import normal, on_a_line
 
 PROGRAM = """
@@ -44,7 +44,7 @@ startup.run(sys.argv[2])
 
 def run(tmp_path, work):
     bd.save(on_a_line(normal(0), normal(2)), path := tmp_path / "mine.bayesdec")
-    words = [sys.executable, "-c", PROGRAM.format(work), own_folder().parent, path]
+    words = [sys.executable, "-c", PROGRAM.format(work), settings_folder().parent, path]
     return subprocess.run(words, capture_output=True, text=True, timeout=100)
 
 
@@ -74,20 +74,20 @@ def test_the_work_of_two_killed_windows_is_offered_back(open_app, user, tmp_path
         each._controller.history.setClean()
         if each is not app.window:
             each.deleteLater()
-    assert not list((own_folder() / "unsaved").iterdir())
+    assert not list((settings_folder() / "unsaved").iterdir())
 
 
 def test_an_unexpected_error_is_shown_and_logged_and_the_work_kept(tmp_path):
     look = "(print(window.findChild(QMessageBox).text(), flush=True), os._exit(0))"
     done = run(tmp_path, f"edit(window, '7'); QTimer.singleShot(50, lambda: {look}); 1 / 0")
     assert "ZeroDivisionError" in done.stdout
-    assert "ZeroDivisionError" in (own_folder() / "errors.log").read_text()
-    assert [bd.load(each).loss[0][1] for each in own_folder().glob("unsaved/*.bayesdec")] == [7]
+    assert "ZeroDivisionError" in (settings_folder() / "errors.log").read_text()
+    assert [bd.load(each).loss[0][1] for each in settings_folder().glob("unsaved/*.bayesdec")] == [7]
 
 
 def test_a_folder_that_cannot_take_drafts_gets_a_warning_and_loses_nothing(open_app):
-    own_folder().mkdir(parents=True)
-    (own_folder() / "unsaved").touch()
+    settings_folder().mkdir(parents=True)
+    (settings_folder() / "unsaved").touch()
     app = open_app()
     app.type_into("loss", 0, 1, "9")
     app.wait_until(lambda: "would not survive" in app.window._warning.text())
@@ -123,8 +123,8 @@ def test_results_are_not_shared_between_scenarios_with_other_classes():
 
 
 def test_a_draft_that_cannot_be_read_is_reported_and_kept(open_app, user):
-    (own_folder() / "unsaved").mkdir(parents=True)
-    (draft := own_folder() / "unsaved" / "cut.bayesdec").write_text('{"format": ')
+    (settings_folder() / "unsaved").mkdir(parents=True)
+    (draft := settings_folder() / "unsaved" / "cut.bayesdec").write_text('{"format": ')
     offer(open_app())
     assert "cannot be read" in user.read[0]
     assert draft.exists()

@@ -15,7 +15,7 @@ from bayesdec_gui.core.learn.typed_cases import parse_cases
 from bayesdec_gui.core.tables.decision import LossSheet, PriorSheet
 from bayesdec_gui.core.tables.likelihood import likelihood_sheet
 from bayesdec_gui.core.util.numerals import parse_number
-from bayesdec_gui.io.cell_input import pasted
+from bayesdec_gui.io.cell_input import paste_text
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.scenario_file import parse
 from problems import gaussian, multivariate_normal, normal, on_a_line, with_features, with_table
@@ -95,7 +95,7 @@ def test_pasting(text, scenario, table, place):
     sheet_of = (PriorSheet, LossSheet, lambda each: likelihood_sheet(each, 0))[table if scenario.features else 0]
     cell = place % len(sheet_of(scenario).rows), place % len(sheet_of(scenario).columns)
     with suppress(bd.ScenarioError):
-        assert sum(pasted(sheet_of, scenario, text, [cell], False).priors) == pytest.approx(1)
+        assert sum(paste_text(sheet_of, scenario, text, [cell], False).priors) == pytest.approx(1)
 
 
 @given(st.sampled_from(DOCUMENTS), st.data())
@@ -129,7 +129,9 @@ def nested(depth):
         (lambda: on_a_line(normal(0), nested(9)), "8 mixtures"),
         (lambda: on_a_line(normal(0), nested(300)), "40 levels"),
         (
-            lambda: pasted(PriorSheet, examples()["coin"], "".join(f"c{i}\t1\n" for i in range(900)), [(0, 0)], False),
+            lambda: paste_text(
+                PriorSheet, examples()["coin"], "".join(f"c{i}\t1\n" for i in range(900)), [(0, 0)], False
+            ),
             "200 classes",
         ),
     ],

@@ -7,7 +7,7 @@ import pytest
 
 from bayesdec_gui.charts.catalogue import PLOTS
 from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.io.data import analysed
+from bayesdec_gui.io.data import analysis_with_data
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.sections import SECTIONS, Request, questions_for, results, sections_for
 from bayesdec_gui.text.document import as_text
@@ -19,7 +19,7 @@ def analyses():
     cap = {"on": "misses", "of": "B", "rate": 0.1}
     pair = on_a_line(normal(0), normal(2), observation={"x": 0.5}, trial_threshold=0.2, cap=cap)
     three = on_a_line(normal(0), normal(2), normal(4), observation={"x": 0.5})
-    return [analysed(each) for each in (pair, three, examples()["coin"])]
+    return [analysis_with_data(each) for each in (pair, three, examples()["coin"])]
 
 
 @pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.key)

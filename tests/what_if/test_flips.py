@@ -8,7 +8,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.what_if.inputs import scenario_inputs
 from bayesdec_gui.core.what_if.sensitivity import sensitivities
-from bayesdec_gui.core.what_if.sweeps import action_map, risk_sweep, rule_sweep, triangle
+from bayesdec_gui.core.what_if.sweeps import action_map, risk_sweep, rule_sweep, triangle_regions
 from bayesdec_gui.io.examples import examples
 from problems import confidence, normal, on_a_line, random_scenario
 
@@ -23,7 +23,7 @@ SCENARIOS["a narrow class far away"] = on_a_line(normal(0, 3), normal(40, 0.01),
 def action(scenario_input, value):
     """By `decide`, which shares no search with the flips."""
     try:
-        scenario = scenario_input.turned(value)
+        scenario = scenario_input.with_value(value)
     except bd.ScenarioError:
         return None
     if not scenario.observation:
@@ -39,10 +39,10 @@ def test_the_action_changes_at_each_flip_and_no_sooner(name):
     for each in sensitivities(analysis).get():
         scenario_input, now = each.scenario_input, analysis.case.action
         for side, flip in ((-1, each.below), (1, each.above)):
-            end = scenario_input.value + side * 30 * scenario_input.size if flip is None else flip.at
+            end = scenario_input.value + side * 30 * scenario_input.scale if flip is None else flip.at
             if flip is not None:
-                step = side * (1 if scenario_input.span.whole else 1e-8 * (abs(end) or scenario_input.size))
-                assert action(scenario_input, end if flip.reached else end + step) == flip.action != now, (
+                step = side * (1 if scenario_input.span.whole else 1e-8 * (abs(end) or scenario_input.scale))
+                assert action(scenario_input, end if flip.is_inclusive else end + step) == flip.action != now, (
                     scenario_input.name
                 )
                 end -= step
@@ -83,6 +83,6 @@ def test_sweeps_follow_the_closed_forms():
 
 def test_zero_one_loss_cuts_the_triangle_in_three():
     areas = np.zeros(3)
-    for each in triangle(Analysis(on_a_line(normal(0), normal(1), normal(2)))):
+    for each in triangle_regions(Analysis(on_a_line(normal(0), normal(1), normal(2)))):
         areas[each.action] += np.trapezoid(each.high - each.low, each.x)
     assert areas == pytest.approx([1 / 6] * 3, abs=1e-3)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from bayesdec_gui.charts.figure import Figure, first_fitting
+from bayesdec_gui.charts.figure import Figure, choice_or_first
 from bayesdec_gui.charts.learning import conjugate, regression
 from bayesdec_gui.charts.learning.thresholds import thresholds
 from bayesdec_gui.charts.marks import Chart
@@ -46,7 +46,7 @@ def _entry(name: str, label: str, build: Callable[[EstimateComparison, int], Cha
     def chart(analysis: Analysis, figure: Figure) -> Chart:
         comparison = EstimateComparison(analysis)
         names = comparison.lesson.names
-        return build(comparison, names.index(first_fitting(figure.subject, names)))
+        return build(comparison, names.index(choice_or_first(figure.subject, names)))
 
     def needs(analysis: Analysis) -> bool:
         return analysis.scenario.learning is not None and f"learn-{name}" in lesson_plots(analysis)

@@ -8,20 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Area, Bars, Chart, Cloud, Curve, Drag, Guide, Mark, Point, Range
-from bayesdec_gui.charts.samples import height_of
-from bayesdec_gui.charts.simple import around, empty, paired
+from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range, Scatter
+from bayesdec_gui.charts.samples import axis_height
+from bayesdec_gui.charts.standalone import empty_chart, padded_range, paired
 from bayesdec_gui.core.fitting.conjugate import Parameter
 from bayesdec_gui.core.learn.compare_estimates import EstimateComparison
 from bayesdec_gui.core.learn.lessons import ConjugateLesson
 from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.inks import QUIET, TEXT
+from bayesdec_gui.core.tables.colours import MUTED, TEXT
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.text.formats import probability, to_step
 from bayesdec_gui.text.learning import ESTIMATES
 
-_ML_COLOUR, _MAP_COLOUR, _BAYES_COLOUR = (each.ink for each in ESTIMATES.values())
+_ML_COLOUR, _MAP_COLOUR, _BAYES_COLOUR = (each.colour_id for each in ESTIMATES.values())
 _BAR_GROUP_WIDTH = 0.8
 _MOST_BARS = 30  # more counts than this are drawn as a curve
 
@@ -39,7 +39,7 @@ def _x_range(unknown: Parameter, cases: Floats) -> Range:
     else:
         low, median, high = unknown.quantiles(np.array([0.1, 0.5, 0.9]))
         points += [median - 3.5 * (median - low), median + 3.5 * (high - median)]
-    low, high = around(points, 0.15)
+    low, high = padded_range(points, 0.15)
     if unknown.support == (0, 1) and high - low > 0.15:  # a proportion gets all of 0 to 1, unless it is very narrow
         return unknown.support
     low, high = max(low, unknown.support[0]), min(high, unknown.support[1])
@@ -66,19 +66,21 @@ def parameter(comparison: EstimateComparison, position: int) -> Chart:
     likelihood = normalised(unknown.log_likelihood(x))
     posterior = np.zeros_like(x) if unknown.log_posterior is None else np.exp(unknown.log_posterior(x))
     prior_key = "prior" if has_proper_prior else "prior (improper, scaled)"
-    marks: list[Mark] = [Curve(x, prior, 1.6, ink=QUIET, key=prior_key)]
+    marks: list[Mark] = [Curve(x, prior, 1.6, colour_id=MUTED, key=prior_key)]
     if interval is not None:
         inside = (x >= interval[0]) & (x <= interval[1])
-        marks.append(Area(x[inside], 0 * x[inside], posterior[inside], 0.18, ink=_BAYES_COLOUR, key="95% credible"))
-        marks.append(Curve(x, posterior, 2.4, ink=_BAYES_COLOUR, key="posterior"))
-    marks.append(Curve(x, likelihood, 1.8, "dashed", ink=_ML_COLOUR, key="likelihood (scaled)"))
+        marks.append(
+            Area(x[inside], 0 * x[inside], posterior[inside], 0.18, colour_id=_BAYES_COLOUR, key="95% credible")
+        )
+        marks.append(Curve(x, posterior, 2.4, colour_id=_BAYES_COLOUR, key="posterior"))
+    marks.append(Curve(x, likelihood, 1.8, "dashed", colour_id=_ML_COLOUR, key="likelihood (scaled)"))
     estimates = ("ML", unknown.ml, _ML_COLOUR), ("MAP", unknown.map, _MAP_COLOUR), ("mean", unknown.mean, _BAYES_COLOUR)
     marks += [
-        Guide(at, f"{name} {to_step(at, (high - low) / 100)}", dash="dotted", ink=colour)
+        Guide(at, f"{name} {to_step(at, (high - low) / 100)}", dash="dotted", colour_id=colour)
         for name, at, colour in estimates
         if math.isfinite(at)
     ]
-    top = 1.35 * max(height_of(x, np.array([likelihood, posterior])), 1e-300)
+    top = 1.35 * max(axis_height(x, np.array([likelihood, posterior])), 1e-300)
     labels = lesson.names[position], "density"
     return paired("Belief", labels, ((low, high), (0.0, top)), marks)
 
@@ -90,7 +92,7 @@ def prediction(comparison: EstimateComparison, position: int) -> Chart:
     title = f"The next case of “{lesson.groups[k]}”" if lesson.classes else "The next case"
     predictions = {name: each for how, name in ESTIMATES.items() if (each := lesson.prediction(k, how)) is not None}
     if not predictions:
-        return empty(title, "No estimate exists yet.")
+        return empty_chart(title, "No estimate exists yet.")
     densities = [each for each in predictions.values() if isinstance(each, Density)]
     is_discrete = not densities or densities[0].counts
     x = np.arange(len(lesson.outcomes), dtype=float)
@@ -98,7 +100,7 @@ def prediction(comparison: EstimateComparison, position: int) -> Chart:
         ends = [
             centre + side * 3.2 * spread for centre, spread in map(centre_and_spread, densities) for side in (-1, 1)
         ]
-        low, high = around(ends, 0)
+        low, high = padded_range(ends, 0)
         x = np.linspace(low, high, 301)
         if is_discrete:
             x = np.unique(np.round(x).clip(0))
@@ -110,18 +112,24 @@ def prediction(comparison: EstimateComparison, position: int) -> Chart:
         for i, (name, y) in enumerate(zip(predictions, heights, strict=True)):
             offset = (i + 0.5) * bar_width - _BAR_GROUP_WIDTH / 2
             texts = [probability(p, 2) for p in y] if len(x) < 4 else []
-            marks.append(Bars(x, y, offset, bar_width, texts, ink=name.ink, key=name.text))
+            marks.append(Bars(x, y, offset, bar_width, texts, colour_id=name.colour_id, key=name.text))
     else:
         for name, y in zip(predictions, heights, strict=True):
             marks.append(
-                Curve(x, y, dash="dashed" if name.ink == _MAP_COLOUR else "solid", ink=name.ink, key=name.text)
+                Curve(
+                    x,
+                    y,
+                    dash="dashed" if name.colour_id == _MAP_COLOUR else "solid",
+                    colour_id=name.colour_id,
+                    key=name.text,
+                )
             )
-        cases = lesson.class_values(k, comparison.setup.used)
-        marks.append(Cloud(cases, np.full(len(cases), top / 40), ink=TEXT))
+        cases = lesson.class_values(k, comparison.setup.cases_used)
+        marks.append(Scatter(cases, np.full(len(cases), top / 40), colour_id=TEXT))
     margin = 0.5 if is_discrete else 0.0
     ranges = (float(x[0]) - margin, float(x[-1]) + margin), (0.0, top)
     labels = lesson.column, "probability" if is_discrete else "density"
-    return paired(title, labels, ranges, marks, x_names=lesson.outcomes, whole_x=is_discrete)
+    return paired(title, labels, ranges, marks, x_names=lesson.outcomes, integer_x=is_discrete)
 
 
 def fading(comparison: EstimateComparison, position: int) -> Chart:
@@ -136,15 +144,15 @@ def fading(comparison: EstimateComparison, position: int) -> Chart:
 
     drag, proper = Drag("the number of cases", move), ~np.isnan(low)
     marks = [
-        Area(n[proper], low[proper], high[proper], 0.15, ink=_BAYES_COLOUR, key="95% credible"),
-        Curve(n, mean, 2.4, ink=_BAYES_COLOUR, key="posterior mean"),
-        Curve(n, ml, 1.8, ink=_ML_COLOUR, key="ML"),
-        Curve(n, mode, 1.8, "dashed", ink=_MAP_COLOUR, key="MAP"),
-        Guide(comparison.setup.used, f"n = {comparison.setup.used:,}", handle=True, drag=drag),
+        Area(n[proper], low[proper], high[proper], 0.15, colour_id=_BAYES_COLOUR, key="95% credible"),
+        Curve(n, mean, 2.4, colour_id=_BAYES_COLOUR, key="posterior mean"),
+        Curve(n, ml, 1.8, colour_id=_ML_COLOUR, key="ML"),
+        Curve(n, mode, 1.8, "dashed", colour_id=_MAP_COLOUR, key="MAP"),
+        Guide(comparison.setup.cases_used, f"n = {comparison.setup.cases_used:,}", handle=True, drag=drag),
     ]
     # The first intervals can be huge, so only the later ones set the y axis.
     late, support = n >= total * 0.7, lesson.parameters[position].support
-    bottom, top = around([*ml, *mode, *mean[late], *low[late], *high[late]], 0.2)
+    bottom, top = padded_range([*ml, *mode, *mean[late], *low[late], *high[late]], 0.2)
     ranges = (0.0, 1.02 * max(total, 1)), (max(bottom, support[0]), min(top, support[1]))
     labels, hint = ("cases so far", lesson.names[position]), "Drag n to take only the first cases."
-    return paired("The prior fading", labels, ranges, marks, whole_x=True, hint=hint, pick=drag)
+    return paired("The prior fading", labels, ranges, marks, integer_x=True, hint=hint, pick=drag)

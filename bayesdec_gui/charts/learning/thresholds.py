@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from bayesdec_gui.charts.figure import about_the_others
-from bayesdec_gui.charts.marks import Chart, Curve, Doubt, Drag, Guide, Mark, Note, Patch, Point
-from bayesdec_gui.charts.simple import around, empty, paired
+from bayesdec_gui.charts.figure import other_variables_caption
+from bayesdec_gui.charts.marks import Chart, Curve, Drag, Guide, IntervalBand, Mark, Note, Patch, Point
+from bayesdec_gui.charts.standalone import empty_chart, padded_range, paired
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.learn.compare_estimates import EstimateComparison
 from bayesdec_gui.core.model.scenario import Scenario, variable
-from bayesdec_gui.core.tables.inks import QUIET, action_inks
+from bayesdec_gui.core.tables.colours import MUTED, action_colours
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import rounded
-from bayesdec_gui.text.formats import entered
+from bayesdec_gui.text.formats import entered_text
 from bayesdec_gui.text.learning import ESTIMATES
 from bayesdec_gui.text.rule import edge_texts
 
@@ -25,7 +25,7 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
     """Plot the regions along the learnt variable in a row for each estimate, with the thresholds' credible bands."""
     if not (candidates := comparison.candidates):
         sampling = comparison.sampling
-        return empty(_TITLE, sampling.message if isinstance(sampling, Pending) else "No estimate exists yet.")
+        return empty_chart(_TITLE, sampling.message if isinstance(sampling, Pending) else "No estimate exists yet.")
     first = next(iter(candidates.values()))
     name, analysis = first.variables[0], Analysis(first.scenario)
     axis, observed = variable(first.scenario, name), first.scenario.observation.get(name)
@@ -37,18 +37,20 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
     bands = [] if isinstance(by_threshold, Pending) else list(by_threshold.values())
     width = high - low
     near_band_ends = [end for band in bands for end in band if low - width < end < high + width]
-    low, high = around([low, high, *near_band_ends], 0.02 if bands else 0.0)
+    low, high = padded_range([low, high, *near_band_ends], 0.02 if bands else 0.0)
     marks: list[Mark] = []
     for row, how in enumerate(reversed(ESTIMATES)):
         rule = candidates[how].axis if how in candidates else None
         if rule is None:
             missing = comparison.candidate(how)
             reason = missing.message if isinstance(missing, Pending) else "no estimate"
-            marks.append(Note(Point((low + high) / 2, row - 0.1), reason, ink=QUIET))
+            marks.append(Note(Point((low + high) / 2, row - 0.1), reason, colour_id=MUTED))
         else:
-            marks += _row_marks(rule, row, action_inks(analysis), observed if isinstance(observed, float) else None)
+            marks += _row_marks(rule, row, action_colours(analysis), observed if isinstance(observed, float) else None)
 
-    marks += [Doubt(*each, ink=ESTIMATES["predictive"].ink, key="95% credible band") for each in bands]
+    marks += [
+        IntervalBand(*each, colour_id=ESTIMATES["predictive"].colour_id, key="95% credible band") for each in bands
+    ]
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         at = min(max(end.x, low + 1e-9), high - 1e-9)  # just inside the view, so that it rounds to an outcome
@@ -59,7 +61,7 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
 
     drag = Drag("the observation", move)
     if observed is not None:
-        marks.append(Guide(axis.code(observed), f"x = {entered(observed)}", handle=True, drag=drag))
+        marks.append(Guide(axis.code(observed), f"x = {entered_text(observed)}", handle=True, drag=drag))
     return paired(
         _TITLE,
         (name, ""),
@@ -67,9 +69,9 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
         marks,
         x_names=axis.outcomes,
         y_names=[each.text for each in reversed(ESTIMATES.values())],
-        whole_x=bool(axis.outcomes) or axis.counts,
+        integer_x=bool(axis.outcomes) or axis.counts,
         pick=drag,
-        caption=about_the_others(analysis, first.slicer, [name]),
+        caption=other_variables_caption(analysis, first.slicer, [name]),
     )
 
 
@@ -78,18 +80,24 @@ def _x_range(cases: list[float], lines: list[Rule1D]) -> tuple[float, float]:
 
     The cases set the range because they stay put as the prior changes.
     """
-    low, high = around(cases if len(set(cases)) > 1 else [end for line in lines for end in line.bulk])
+    low, high = padded_range(cases if len(set(cases)) > 1 else [end for line in lines for end in line.central_range])
     near = [
         each.at for line in lines for each in line.thresholds if 1.5 * low - high / 2 < each.at < 1.5 * high - low / 2
     ]
-    return around([low, high, *near], 0.04)
+    return padded_range([low, high, *near], 0.04)
 
 
 def _row_marks(rule: AxisRule, row: int, colours: list[int], observed: float | None) -> list[Mark]:
     """Return one rule's row: a patch for each region in its action's colour, and a label at each threshold."""
     actions, height = rule.policy.actions, (row - 0.25, row + 0.2)
     marks: list[Mark] = [
-        Patch((each.low, each.high), height, actions[each.action], ink=colours[each.action], key=actions[each.action])
+        Patch(
+            (each.low, each.high),
+            height,
+            actions[each.action],
+            colour_id=colours[each.action],
+            key=actions[each.action],
+        )
         for each in rule.regions
     ]
     if isinstance(rule, Rule1D):

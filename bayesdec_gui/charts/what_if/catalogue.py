@@ -5,7 +5,7 @@ from typing import Any
 
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Chart
-from bayesdec_gui.charts.plot import Plot, every_axis
+from bayesdec_gui.charts.plot import Plot, axis_names
 from bayesdec_gui.charts.what_if import criteria, sensitivity
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.what_if.inputs import positive_first
@@ -41,7 +41,7 @@ WHAT_IF = {
         sensitivity.rule_by_input,
         _always,
         inputs=1,
-        subjects=lambda each: every_axis(each.scenario),
+        subjects=lambda each: axis_names(each.scenario),
     ),
     "sweep-risk": _plot("The risk against an input", sensitivity.risk_by_input, _has_performance, inputs=1),
     "map": _plot("The action against two inputs", sensitivity.best_action, _always, inputs=2, height=80),

@@ -6,23 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from bayesdec_gui.charts.figure import Figure, first_fitting
+from bayesdec_gui.charts.figure import Figure, choice_or_first
 from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
-from bayesdec_gui.charts.samples import home_range
-from bayesdec_gui.charts.simple import around, empty, paired, waiting
+from bayesdec_gui.charts.samples import default_range
+from bayesdec_gui.charts.standalone import empty_chart, padded_range, paired, pending_chart
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.model.scenario import Scenario, observable_groups
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.tables.inks import ADDED, QUIET
+from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
-from bayesdec_gui.core.util.numerals import rounded, tidy
+from bayesdec_gui.core.util.numerals import round_significant, rounded
 from bayesdec_gui.core.what_if.implied_costs import risk_by_cut
 from bayesdec_gui.core.what_if.inputs import positive_first
 from bayesdec_gui.core.what_if.minimax import minimax, risk_by_prior
 from bayesdec_gui.core.what_if.rate_limits import LimitSolution, cap_of, solve_rate_limit, trade_off
 from bayesdec_gui.text.evaluation import trial_label
-from bayesdec_gui.text.formats import entered, number, sentence
+from bayesdec_gui.text.formats import as_sentence, entered_text, number
 from bayesdec_gui.text.performance import cap_name
 from bayesdec_gui.text.what_if.information import information_values
 
@@ -41,7 +41,7 @@ def _risk_chart(
 ) -> Chart:
     """Return a chart of risk or expected utility, whose y axis covers 0 and all of `risks`, which are losses."""
     words = terms(analysis.scenario)
-    y_range = around([0.0, *(1.1 * words.sign * np.array(risks))], 0)
+    y_range = padded_range([0.0, *(1.1 * words.sign * np.array(risks))], 0)
     return paired(title, (x_label, f"{words.risk} per case"), (x_range, y_range), marks, paired=False, **options)
 
 
@@ -50,9 +50,9 @@ def cut_chart(analysis: Analysis, _: Figure) -> Chart:
     metrics, title, sign = Metrics.of(analysis), "What each cut costs", terms(analysis.scenario).sign
     assert metrics is not None and not isinstance(metrics.roc, Unavailable)
     if isinstance(metrics.roc, Pending):
-        return waiting(title, metrics.roc)
+        return pending_chart(title, metrics.roc)
     if isinstance(best := metrics.rule_metrics, Pending):
-        return waiting(title, best)
+        return pending_chart(title, best)
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         return replace(analysis.scenario, trial_threshold=rounded(end.x, pixel.x))
@@ -60,39 +60,39 @@ def cut_chart(analysis: Analysis, _: Figure) -> Chart:
     x, risks = risk_by_cut(metrics, metrics.roc)
     drag = Drag("the cut in use", move)
     # Without a single variable, the cut is on the log likelihood ratio, of which only the middle is worth showing.
-    view = around(x.clip(-10, 10)) if analysis.rule.line is None else home_range(analysis, analysis.rule.line)
+    view = padded_range(x.clip(-10, 10)) if analysis.rule.line is None else default_range(analysis, analysis.rule.line)
     marks: list[Mark] = [
-        Curve(x, sign * risks, ink=0, key="one cut"),
+        Curve(x, sign * risks, colour_id=0, key="one cut"),
         Curve(np.array(view), np.full(2, sign * best.risk), 1.4, "dashed", key="the best rule"),
     ]
     shown = [best.risk, float(risks.min(initial=best.risk))]
     if len(x):
         shown.append(min(risks[0], risks[-1]))  # the better of the two rules that treat every case alike
-    if (tried := metrics.tried) is not None:
-        marks.append(Guide(tried.at, trial_label(metrics), handle=True, ink=ADDED, drag=drag))
+    if (tried := metrics.trial_metrics) is not None:
+        marks.append(Guide(tried.at, trial_label(metrics), handle=True, colour_id=HIGHLIGHT, drag=drag))
         shown.append(tried.risk)
     hint = "Drag the cut, or double-click to place it."
-    return _risk_chart(analysis, title, metrics.number, view, shown, marks, pick=drag, hint=hint)
+    return _risk_chart(analysis, title, metrics.threshold_variable, view, shown, marks, pick=drag, hint=hint)
 
 
 def minimax_chart(analysis: Analysis, figure: Figure) -> Chart:
     """Plot the Bayes risk and the present rule's risk against one class's prior, and mark the least favourable one."""
     scenario, words, title = analysis.scenario, terms(analysis.scenario), "If the priors are wrong"
     if isinstance(solution := analysis.ask(minimax(analysis)), Unavailable):
-        return empty(title, sentence(solution.reason))
-    k = scenario.classes.index(first_fitting(figure.subject, positive_first(scenario)))
+        return empty_chart(title, as_sentence(solution.reason))
+    k = scenario.classes.index(choice_or_first(figure.subject, positive_first(scenario)))
     if isinstance(solution, Pending):
-        return waiting(title, solution)
+        return pending_chart(title, solution)
     if isinstance(curves := analysis.ask(risk_by_prior(analysis, solution, k)), Pending):
-        return waiting(title, curves)
+        return pending_chart(title, curves)
     x, bayes_risks, present_risks = curves
     marks: list[Mark] = [
-        Curve(x, words.sign * bayes_risks, ink=0, key=words.overall),
-        Curve(x, words.sign * present_risks, 1.6, ink=ADDED, key="the present rule"),
+        Curve(x, words.sign * bayes_risks, colour_id=0, key=words.overall),
+        Curve(x, words.sign * present_risks, 1.6, colour_id=HIGHLIGHT, key="the present rule"),
         Curve(x, np.full_like(x, words.sign * solution.risk), 1.2, "dashed", key="minimax"),
     ]
     if len(scenario.classes) == 2:
-        marks.append(Guide(scenario.priors[k], "your prior", dash="dotted", ink=QUIET))
+        marks.append(Guide(scenario.priors[k], "your prior", dash="dotted", colour_id=MUTED))
     marks.append(Dot(Point(solution.priors[k], words.sign * solution.risk), "centre", "least favourable"))
     caption = ["The other classes keep their least favourable proportions."] if len(scenario.classes) > 2 else []
     # The present rule's line may leave the chart, or it would flatten the curve of the Bayes risk.
@@ -105,36 +105,38 @@ def cap_chart(analysis: Analysis, _: Figure) -> Chart:
     cap, title, sign = cap_of(analysis), "The price of a cap", terms(analysis.scenario).sign
     solution = analysis.ask(solve_rate_limit(analysis, cap))
     if isinstance(curve := analysis.ask(trade_off(analysis, cap)), Unavailable):
-        return empty(title, sentence(curve.reason))
+        return empty_chart(title, as_sentence(curve.reason))
     if isinstance(curve, Pending):
-        return waiting(title, curve)
+        return pending_chart(title, curve)
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         percentage = min(max(rounded(end.x, 3 * pixel.x), 0), 100)
-        return replace(analysis.scenario, cap=cap.changed(rate=tidy(percentage / 100)))
+        return replace(analysis.scenario, cap=cap.changed(rate=round_significant(percentage / 100)))
 
     rates, risks = curve
     drag = Drag("the cap", move)
     marks: list[Mark] = [
-        Curve(100 * rates, sign * risks, ink=0, key="the best rule at each rate"),
-        Guide(100 * cap.rate, f"cap {entered(tidy(100 * cap.rate))}%", handle=True, drag=drag),
+        Curve(100 * rates, sign * risks, colour_id=0, key="the best rule at each rate"),
+        Guide(100 * cap.rate, f"cap {entered_text(round_significant(100 * cap.rate))}%", handle=True, drag=drag),
         Dot(Point(100 * rates[-1], sign * risks[-1]), "marker", "no cap"),
     ]
     # The risk can soar as the rate nears 0, so the lowest rates do not set the y axis.
     shown = list(risks[rates >= min(cap.rate, rates[-1] / 2) / 2])
     if isinstance(solution, LimitSolution) and solution.best is not None and solution.best is not solution.unlimited:
-        marks.append(Dot(Point(100 * solution.best.rate, sign * solution.best.risk), "centre", "capped", ink=ADDED))
+        marks.append(
+            Dot(Point(100 * solution.best.rate, sign * solution.best.risk), "centre", "capped", colour_id=HIGHLIGHT)
+        )
         shown.append(solution.best.risk)
     view = 0.0, 115 * max(float(rates[-1]), cap.rate, 1e-6)
     chart = _risk_chart(analysis, title, f"{cap_name(cap)}, in %", view, shown, marks, pick=drag, hint="Drag the cap.")
-    return replace(chart, y_range=around(sign * np.array(shown), 0.25))
+    return replace(chart, y_range=padded_range(sign * np.array(shown), 0.25))
 
 
 def information_chart(analysis: Analysis, _: Figure) -> Chart:
     """Plot bars for the value of perfect information and of the most valuable features, beside any prices."""
     scenario, title = analysis.scenario, "Value of information"
     if isinstance(by_heading := information_values(analysis), Pending):
-        return waiting(title, by_heading)
+        return pending_chart(title, by_heading)
     stages = list(by_heading.values())
     names = sorted(stages[0].features, key=lambda name: -stages[-1].features.get(name, -1))[:_MOST_FEATURES]
     series = [
@@ -143,12 +145,17 @@ def information_chart(analysis: Analysis, _: Figure) -> Chart:
     ]
     if scenario.prices:
         groups = observable_groups(scenario)
-        series.append(("price", QUIET, [np.nan, *(scenario.prices.get(groups[name][0], 0.0) for name in names)]))
+        series.append(("price", MUTED, [np.nan, *(scenario.prices.get(groups[name][0], 0.0) for name in names)]))
     x, bar_width = np.arange(len(names) + 1.0), _BAR_GROUP_WIDTH / len(series)
     marks: list[Mark] = []
     for i, (key, colour, values) in enumerate(series):
         labels = [number(value, 3) for value in values]
         offset = (i + 0.5) * bar_width - _BAR_GROUP_WIDTH / 2
-        marks.append(Bars(x, np.array(values), offset, bar_width, labels, ink=colour, key=key))
-    ranges = (-0.5, len(x) - 0.5), around([0.0, *(1.15 * value for _, _, values in series for value in values)], 0)
-    return paired(title, ("", "value per case"), ranges, marks, x_names=["perfect", *names], whole_x=True, paired=False)
+        marks.append(Bars(x, np.array(values), offset, bar_width, labels, colour_id=colour, key=key))
+    ranges = (
+        (-0.5, len(x) - 0.5),
+        padded_range([0.0, *(1.15 * value for _, _, values in series for value in values)], 0),
+    )
+    return paired(
+        title, ("", "value per case"), ranges, marks, x_names=["perfect", *names], integer_x=True, paired=False
+    )

@@ -13,13 +13,13 @@ from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut, odds_cuts
 from bayesdec_gui.core.decision.rule import rule_for, solve
-from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction, explain
+from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction, explain_unused
 from bayesdec_gui.core.evaluation.assessment import assess, is_quick_to_assess
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.core.evaluation.evaluator import Evaluator
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
-from bayesdec_gui.core.evaluation.trial import Trial
+from bayesdec_gui.core.evaluation.trial import TrialThreshold
 from bayesdec_gui.core.model.action_class_map import ActionClassMap
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.dependencies import Affects, first_stage_changed
@@ -258,19 +258,19 @@ class Analysis:
         return self.data is not None or not line.is_counted
 
     @cached_property
-    def trial(self) -> Trial | None:
+    def trial(self) -> TrialThreshold | None:
         """The user's own threshold with its error and risk, or None if there is none to score."""
         at, line = self.scenario.trial_threshold, self.rule.line
         if at is None or line is None or not self.offers_trial:
             return None
-        return Trial(line, at, self.losses)
+        return TrialThreshold(line, at, self.losses)
 
     @cached_property
     def unused_actions(self) -> tuple[UnusedAction, ...]:
         """The actions that the rule never takes, each with the reason."""
         used = self._actions_used()
         unused = [
-            explain(action, self.policy, np.array(self.scenario.priors), self._has_least_risk_somewhere)
+            explain_unused(action, self.policy, np.array(self.scenario.priors), self._has_least_risk_somewhere)
             for action in range(len(self.policy.actions))
             if action not in (used or ())
         ]

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.evaluation.case_metrics import Forecasts
-from bayesdec_gui.core.evaluation.curves import Rates, Roc
+from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
+from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
 from bayesdec_gui.core.evaluation.evaluator import Evaluator
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
@@ -19,14 +19,14 @@ from bayesdec_gui.core.util.deferred import Pending, Unavailable
 Basis = Literal["model", "training data", "other data"]
 
 
-class Tried(NamedTuple):
+class TrialMetrics(NamedTuple):
     """Holds the performance of the user's own threshold."""
 
     at: float
     """The threshold, on the scale of the ROC curve's cuts."""
     rates: Floats
     """The false positive rate and the true positive rate."""
-    metrics: Rates
+    metrics: BinaryMetrics
     """The sensitivity, the specificity and what follows from them."""
     risk: float
     error: float
@@ -55,7 +55,7 @@ class Metrics:
         if data is None:
             return "model"
         fitted = self.evaluator.was_fitted and (
-            data.data_spec.chose_the_rule or self.analysis.ask(self.evaluator.is_as_fitted) is not False
+            data.data_spec.is_training_data or self.analysis.ask(self.evaluator.is_as_fitted) is not False
         )
         return "training data" if fitted else "other data"
 
@@ -109,14 +109,14 @@ class Metrics:
         return self.analysis.ask(self.evaluator.roc)
 
     @property
-    def forecasts(self) -> Forecasts | Pending:
+    def forecasts(self) -> ForecastQuality | Pending:
         """The Brier score and the reliability of the rule's posteriors."""
         return self.analysis.ask(self.evaluator.forecasts)
 
     @property
-    def as_given(self) -> Forecasts | Unavailable | Pending:
+    def raw_score_forecasts(self) -> ForecastQuality | Unavailable | Pending:
         """The Brier score and the reliability of a classifier's scores before calibration."""
-        deferred = self.evaluator.as_given
+        deferred = self.evaluator.raw_score_forecasts
         return Unavailable("no scores state probabilities") if deferred is None else self.analysis.ask(deferred)
 
     def risk_of_guessing(self, guessed: Floats) -> float:
@@ -128,30 +128,32 @@ class Metrics:
         """The risk of always acting as if the likeliest class were the true one."""
         if self.evaluator.data is not None:
             forecasts = self.forecasts
-            return forecasts if isinstance(forecasts, Pending) else self.risk_of_guessing(forecasts.likeliest)
+            return (
+                forecasts if isinstance(forecasts, Pending) else self.risk_of_guessing(forecasts.likeliest_class_shares)
+            )
         least = self.analysis.ask(self.analysis.least_error)
         return least if isinstance(least, Pending) else self.risk_of_guessing(least.conditional)
 
     @property
-    def constant(self) -> tuple[int, float]:
+    def best_constant_action(self) -> tuple[int, float]:
         """The best action to take for every case alike, and its risk."""
         return best_constant(self.evaluator.priors, self.analysis.losses)
 
     @property
-    def number(self) -> str:
+    def threshold_variable(self) -> str:
         """The name of the quantity that the curves' thresholds are on."""
         line = self.analysis.rule.line
         return "log likelihood ratio" if line is None else line.name
 
     @cached_property
-    def tried(self) -> Tried | None:
+    def trial_metrics(self) -> TrialMetrics | None:
         """The performance of the user's own threshold, or None if there is no threshold or no ROC curve yet."""
         at, positive = self.analysis.scenario.trial_threshold, self.evaluator.positive or 0
         if at is None or not isinstance(self.roc, Roc):
             return None
-        rates = self.roc.rates_of_trial(at).clip(0, 1)
+        rates = self.roc.rates_at_threshold(at).clip(0, 1)
         table = np.column_stack([1 - rates, rates])  # P(guess|C), with the negative class first on both axes
         order = [1 - positive, positive]
         error = float(self.evaluator.priors[order] @ [table[0, 1], table[1, 0]])
         risk = self.risk_of_guessing(table[order][:, order])
-        return Tried(at, rates, Rates.of(table, self.prevalence), risk, error)
+        return TrialMetrics(at, rates, BinaryMetrics.of(table, self.prevalence), risk, error)

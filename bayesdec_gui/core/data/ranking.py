@@ -71,7 +71,7 @@ class Tally(NamedTuple):
         return Tally(self.counts[:, has_cases], self.lowest[has_cases], self.highest[has_cases])
 
 
-class Area(NamedTuple):
+class AucEstimate(NamedTuple):
     """Holds the area under a ROC curve, with its 95% confidence interval if it has one."""
 
     value: float
@@ -153,7 +153,7 @@ class Ranking:
         below = self._negatives_below
         first = np.flatnonzero(np.diff(below, prepend=-1))
         edges = np.array([np.append(below[first], len(self.negatives.values)), np.append(first, len(below))])
-        return rising(self._grouped(edges[:, _isotonic_block_starts(np.diff(edges))]))
+        return pool_adjacent_violators(self._grouped(edges[:, _isotonic_block_starts(np.diff(edges))]))
 
     @cached_property
     def runs_backwards(self) -> bool:
@@ -161,7 +161,7 @@ class Ranking:
         return bool(self.sizes.all() and self._negatives_below.mean() < self.sizes[0] / 2 and self.auc.value < 0.5)
 
     @cached_property
-    def auc(self) -> Area:
+    def auc(self) -> AucEstimate:
         """P(positive > negative), with a tie counted as a half. Unweighted cases also get DeLong's 95% interval."""
 
         def placements(of: SortedValues, among: SortedValues) -> Floats:
@@ -171,14 +171,14 @@ class Ranking:
 
         of_positives = placements(self.positives, self.negatives)
         if self.positives.cumulative is not None:
-            return Area(float(of_positives @ np.diff(self.positives.cumulative)))
+            return AucEstimate(float(of_positives @ np.diff(self.positives.cumulative)))
         value = float(of_positives.mean())
         if self.sizes.min() < 2:
-            return Area(value)
+            return AucEstimate(value)
         of_negatives = placements(self.negatives, self.positives)
         variance = of_positives.var(ddof=1) / len(of_positives) + of_negatives.var(ddof=1) / len(of_negatives)
         half_width = _NORMAL_975 * math.sqrt(variance)
-        return Area(value, (max(value - half_width, 0.0), min(value + half_width, 1.0)))
+        return AucEstimate(value, (max(value - half_width, 0.0), min(value + half_width, 1.0)))
 
 
 def _isotonic_block_starts(counts: Ints | Floats) -> Ints:
@@ -189,7 +189,7 @@ def _isotonic_block_starts(counts: Ints | Floats) -> Ints:
     return isotonic_regression(counts[1] / totals, weights=totals).blocks[:-1]
 
 
-def rising(tally: Tally) -> Tally:
+def pool_adjacent_violators(tally: Tally) -> Tally:
     """Merge neighbouring groups until the share of positives rises strictly from each group to the next."""
     tally = tally.without_empty_groups
     starts = _isotonic_block_starts(tally.counts)

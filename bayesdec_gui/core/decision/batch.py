@@ -119,7 +119,7 @@ class Decisions:
         return np.array([*self._policy.actions, None], dtype=object)[self._chosen]
 
 
-def joined(parts: Sequence[Decisions]) -> Decisions:
+def concatenate_decisions(parts: Sequence[Decisions]) -> Decisions:
     """Concatenate the decisions that one rule made for several batches of cases."""
     chosen = np.concatenate([part._chosen for part in parts])
     return Decisions(np.vstack([part.posteriors for part in parts]), chosen, parts[0]._policy)

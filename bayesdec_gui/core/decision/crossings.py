@@ -78,10 +78,10 @@ def _equal_risks(belief_at: BeliefAt, policy: Policy, brackets: Brackets) -> Flo
         searching &= (np.abs(fx) > brackets.noise) & (np.abs(step) > 1e-16 * np.abs(x))
         if not searching.any():
             break
-    return plainest_within(x, np.minimum(brackets.noise / slope, width))
+    return snap_to_round_number(x, np.minimum(brackets.noise / slope, width))
 
 
-def plainest_within(x: Floats, tolerance: Floats) -> Floats:
+def snap_to_round_number(x: Floats, tolerance: Floats) -> Floats:
     """Replace each x by a round number if one lies within its tolerance: 1 rather than 0.9999999999999998.
 
     The round number must end three decimal places before the tolerance, so that it is seldom a coincidence.

@@ -61,7 +61,7 @@ class DensityRule(Rule1D):
         return min(centre_and_spread(each)[1] for each in self.components)
 
     @cached_property
-    def bulk(self) -> tuple[float, float]:
+    def central_range(self) -> tuple[float, float]:
         ends = np.array([_central_range(each) for each in self.components])
         return float(ends[:, 0].min()), float(ends[:, 1].max())
 

@@ -28,7 +28,7 @@ class DiscreteRule(AxisRule):
 
     @property
     def has_masses(self) -> bool:
-        return self.feature.exhaustive
+        return self.feature.is_generative
 
     @property
     def value_range(self) -> tuple[float, float]:

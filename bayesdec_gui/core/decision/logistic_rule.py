@@ -34,7 +34,7 @@ class LogisticRule1D(Rule1D):
         return False
 
     @property
-    def bulk(self) -> tuple[float, float]:
+    def central_range(self) -> tuple[float, float]:
         return self.feature.spans[self.feature.names.index(self.name)]
 
     @property
@@ -44,7 +44,7 @@ class LogisticRule1D(Rule1D):
 
     @cached_property
     def scan(self) -> Floats:
-        low, high = self.bulk
+        low, high = self.central_range
         distances = 8 * self.spread * _OUTWARD  # the span is 8 spreads wide
         inside = np.linspace(low, high + 0.01 * self.spread, 60)  # off-centre, so as not to hit a round threshold
         return np.concatenate([low - distances[::-1], inside, high + distances])

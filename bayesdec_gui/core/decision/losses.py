@@ -8,7 +8,8 @@ import numpy as np
 
 from bayesdec_gui.core.model.action_class_map import ActionClassMap, action_class_map
 from bayesdec_gui.core.model.likelihoods.features import Columns
-from bayesdec_gui.core.model.scenario import REJECT, ConfidenceRule, CostRule, RateLimit, Scenario, payoffs
+from bayesdec_gui.core.model.rule_options import REJECT, ConfidenceRule, CostRule, RateLimit
+from bayesdec_gui.core.model.scenario import Scenario, payoffs
 from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.core.util.checks import Matrix, ScenarioError
 

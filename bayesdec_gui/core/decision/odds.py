@@ -64,7 +64,7 @@ def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
     )
 
 
-def passings(line: AxisRule, cuts: tuple[OddsCut, ...]) -> list[tuple[OddsCut | None, bool]]:
+def cuts_at_thresholds(line: AxisRule, cuts: tuple[OddsCut, ...]) -> list[tuple[OddsCut | None, bool]]:
     """Match each threshold along x to the cut that the posterior odds pass there.
 
     Returns

@@ -18,7 +18,8 @@ from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.likelihoods.features import Value
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.model.scenario import RateLimit, Scenario, model_of
+from bayesdec_gui.core.model.rule_options import RateLimit
+from bayesdec_gui.core.model.scenario import Scenario, model_of
 from bayesdec_gui.core.util.checks import ScenarioError
 
 

@@ -26,7 +26,7 @@ class Rule1D(AxisRule):
 
     @property
     @abstractmethod
-    def bulk(self) -> tuple[float, float]:
+    def central_range(self) -> tuple[float, float]:
         """The interval that holds nearly all cases, leaving out heavy tails. Plots start with it."""
 
     @property
@@ -45,7 +45,7 @@ class Rule1D(AxisRule):
     @property
     def spread(self) -> float:
         """A typical width of a class, which sets how many digits a threshold needs."""
-        return (self.bulk[1] - self.bulk[0]) / 8  # that interval reaches about 4 spreads to each side
+        return (self.central_range[1] - self.central_range[0]) / 8  # that interval reaches about 4 spreads to each side
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
@@ -76,4 +76,4 @@ class Rule1D(AxisRule):
 
     def suggested_trial(self, observed: float | None) -> float:
         """Return a round value of x at which the user's own threshold can start."""
-        return rounded(sum(self.bulk) / 2, self.spread / 2)
+        return rounded(sum(self.central_range) / 2, self.spread / 2)

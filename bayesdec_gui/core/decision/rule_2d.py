@@ -23,9 +23,9 @@ class Term:
     A bivariate normal has this form, and so have two independent features, with no shear.
     """
 
-    across: Density
+    x_density: Density
     """f, the marginal density of x."""
-    up: Density
+    y_density: Density
     """g, the density of y given that x equals `pivot`."""
     weight: float = 1.0
     shear: float = 0.0
@@ -41,14 +41,14 @@ class Term:
         residual_sd = math.sqrt(y_variance - xy_covariance * slope)
         return cls(Normal(x_mean, math.sqrt(x_variance)), Normal(y_mean, residual_sd), weight, slope, x_mean)
 
-    def lift(self, x: Floats) -> Floats:
+    def y_shift(self, x: Floats) -> Floats:
         """Return how far the density of y is shifted upwards at each x."""
         return self.shear * (x - self.pivot)
 
     def log_density(self, x: Floats, y: Floats) -> Floats:
         """Return the log of the weighted density, for x and y that broadcast against each other."""
-        log_y = np.minimum(self.up.log_density(y - self.lift(x) if self.shear else y), NEARLY_INFINITE)
-        log_x = np.minimum(self.across.log_density(x), NEARLY_INFINITE)
+        log_y = np.minimum(self.y_density.log_density(y - self.y_shift(x) if self.shear else y), NEARLY_INFINITE)
+        log_x = np.minimum(self.x_density.log_density(x), NEARLY_INFINITE)
         return log_x + math.log(self.weight) + log_y
 
 

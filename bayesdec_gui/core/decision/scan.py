@@ -17,13 +17,13 @@ _INWARD = 10.0 ** -np.array([0.5, 1, 2, 4, 8, 16, 32, 64, 128])  # shares of the
 _NEGLIGIBLE_MASS = 1e-12
 
 
-def scan_points(densities: Sequence[Density], stride: int = 1, reach: bool = True) -> Floats:
+def scan_points(densities: Sequence[Density], stride: int = 1, with_tails: bool = True) -> Floats:
     """Return sorted points that resolve every component, with one on each side of each edge of a support.
 
-    Only every `stride`-th quantile is used. Points in the far tails are included only if `reach` is true.
+    Only every `stride`-th quantile is used. Points in the far tails are included only if `with_tails` is true.
     """
     parts = [part for density in densities for _, part in density.parts]
-    points = np.concatenate([_points_for(part, stride, reach) for part in parts])
+    points = np.concatenate([_points_for(part, stride, with_tails) for part in parts])
     edges = _support_edges(parts)
     if densities[0].counts:
         return np.unique(np.round(np.concatenate([points, edges - 1, edges, edges + 1])))
@@ -32,7 +32,7 @@ def scan_points(densities: Sequence[Density], stride: int = 1, reach: bool = Tru
     return np.unique(np.concatenate([points, edges - smallest_step(edges), edges + smallest_step(edges)]))
 
 
-def unresolved(densities: Sequence[Density], priors: Floats) -> float:
+def unresolvable_probability(densities: Sequence[Density], priors: Floats) -> float:
     """Return the probability of cases so near an edge shared by several classes that floats cannot separate them."""
     edges = np.unique(_support_edges([part for density in densities for _, part in density.parts]))
     if densities[0].counts or not len(edges):
@@ -48,11 +48,11 @@ def _support_edges(parts: Sequence[Density]) -> Floats:
 
 
 @functools.lru_cache(maxsize=4096)
-def _points_for(density: Density, stride: int, reach: bool) -> Floats:
+def _points_for(density: Density, stride: int, with_tails: bool) -> Floats:
     """Return the unsorted scan points for one density that is not a mixture."""
     quantiles = density.quantiles(_Z_SCORES[::stride])
     quantiles = quantiles[np.isfinite(quantiles)]
-    if not reach:
+    if not with_tails:
         return np.concatenate([quantiles, density.kinks])
     first, last = quantiles[0], quantiles[-1]
     # A count's span is at least 1, and no span is so large that the outward points would overflow.

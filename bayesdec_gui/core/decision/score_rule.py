@@ -19,7 +19,7 @@ from bayesdec_gui.core.model.likelihoods.features import Feature, Value
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
 from bayesdec_gui.core.util.checks import LARGEST
-from bayesdec_gui.core.util.numerals import plainest, tidy
+from bayesdec_gui.core.util.numerals import round_significant, shortest_rounding
 
 _DOMAINS = {"probability": (0.0, 1.0), "log-probability": (-math.inf, 0.0)}
 _NEAR = 1e-9  # scores this close to a cut may fall on its other side, by rounding or the tie tolerance
@@ -78,7 +78,7 @@ class ScoreRule(Rule1D):
         return _DOMAINS.get(self.feature.axis_scale, (-math.inf, math.inf))
 
     @property
-    def bulk(self) -> tuple[float, float]:
+    def central_range(self) -> tuple[float, float]:
         if self.feature.span is not None:
             return self.feature.span
         if len(self.scan):
@@ -98,7 +98,7 @@ class ScoreRule(Rule1D):
         return np.column_stack([edges - smallest_step(edges), edges]).ravel()
 
     def log_likelihoods(self, x: Floats) -> Floats:
-        return self.feature.along(x)
+        return self.feature.log_likelihood_at(x)
 
     def with_feature(self, feature: Feature) -> Self:
         assert isinstance(feature, Scores)
@@ -149,12 +149,12 @@ class ScoreRule(Rule1D):
         The log likelihood ratio is linear in the log odds that the score states, so each cut is solved for those.
         """
         feature = self.feature
-        slope, intercept = feature.line
+        slope, intercept = feature.log_ratio_line
         log_prior_odds = float(self.log_priors[feature.positive]) - float(self.log_priors[1 - feature.positive])
         # The policy's cuts are on the odds of the first class, and these are on those of the positive class.
         levels = [cut.log_odds if feature.positive == 0 else -cut.log_odds for cut in odds_cuts(self.policy)]
         stated = sorted((level - log_prior_odds - intercept) / slope for level in levels) if slope else []
-        stated = [each for each in stated if abs(each) < min(feature.surest, LARGEST)]
+        stated = [each for each in stated if abs(each) < min(feature.max_logit, LARGEST)]
         unit = 1 / abs(slope or 1)
         edges = [stated[0] - 2 * unit, *stated, stated[-1] + 2 * unit] if stated else [0.0, 0.0]
         # One point in each interval tells its action. It is off-centre, because the middle may be an exact tie.
@@ -172,7 +172,7 @@ class ScoreRule(Rule1D):
             return bool(self.policy.choose(self.belief(np.array([score])))[0] == above)
 
         # A cut within rounding error of a short decimal, or of 0, is taken to be exactly that.
-        short = tidy(cut, 12)
+        short = round_significant(cut, 12)
         if abs(short - cut) < 4e-15 * abs(cut):
             cut = short
         if abs(cut) < 1e-14 * self.spread and self.feature.axis_scale in ("logit", "any"):
@@ -212,7 +212,7 @@ class ScoreRule(Rule1D):
         def is_close_enough(candidate: float) -> bool:
             return abs(candidate - cut) <= nearest / _PRINTED_PARTS and self._neighbours(candidate, inclusive) == sides
 
-        return plainest(cut, is_close_enough, digits=4)
+        return shortest_rounding(cut, is_close_enough, digits=4)
 
     @cached_property
     def shares(self) -> Floats:

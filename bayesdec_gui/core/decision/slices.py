@@ -43,7 +43,7 @@ class Slicer:
             name: value
             for each in model.features
             if isinstance(each, LogisticModel) and set(each.names) & set(shown)
-            for name, value in each.typical.items()
+            for name, value in each.default_inputs.items()
             if name not in shown
         }
         slicer = cls(model, policy, means | rest)
@@ -66,7 +66,7 @@ class Slicer:
         """Return the rule over the two numbers that are named `x` and `y`."""
         x_feature, y_feature = self._model.feature_of(x), self._model.feature_of(y)
         if x_feature is y_feature and isinstance(x_feature, Gaussian):
-            normals = x_feature.given((x, y), self._numbers)
+            normals = x_feature.conditionals((x, y), self._numbers)
             return Rule2D((x, y), self._case.log_posteriors, (), normals, self._policy)
         if isinstance(x_feature, LogisticModel):
             return LogisticRule2D((x, y), self._case.log_posteriors, (), (), self._policy, x_feature, self._numbers)

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.boundaries import Segments
-from bayesdec_gui.core.decision.crossings import plainest_within
+from bayesdec_gui.core.decision.crossings import snap_to_round_number
 from bayesdec_gui.core.decision.odds import odds_cuts
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
@@ -43,7 +43,7 @@ def solve_two_normals(
     if not len(z) or np.abs(z).max() > _FARTHEST:
         return None
     rounding_error = 1e-15 * (abs(one.mean) + one.sd * (1 + np.abs(z)))
-    cuts = plainest_within(one.mean + one.sd * z, rounding_error)
+    cuts = snap_to_round_number(one.mean + one.sd * z, rounding_error)
     points = np.concatenate([cuts - _PROBE * one.sd, cuts + _PROBE * one.sd, scan])
     chosen = policy.choose(belief(points))
     actions = np.append(chosen[0], chosen[len(z) : 2 * len(z)])  # left of the first cut, then right of each cut

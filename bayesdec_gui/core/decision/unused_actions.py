@@ -33,11 +33,13 @@ class UnusedAction:
     cause: Cause
     rival: int | None = None
     """The action that dominates this one, if that is the cause."""
-    needs: tuple[float, float] | None = None
+    posterior_range: tuple[float, float] | None = None
     """With two classes, the lowest and highest posterior of the first at which the action would be chosen."""
 
 
-def explain(action: int, policy: Policy, priors: Floats, least_risk_somewhere: Callable[[int], bool]) -> UnusedAction:
+def explain_unused(
+    action: int, policy: Policy, priors: Floats, least_risk_somewhere: Callable[[int], bool]
+) -> UnusedAction:
     """Find the reason why an action is never chosen, taking it as given that it is not.
 
     `least_risk_somewhere` says whether some observation would lead to an action if there were no reject option. It may
@@ -47,8 +49,8 @@ def explain(action: int, policy: Policy, priors: Floats, least_risk_somewhere: C
     if policy.confidence_level is not None and action == policy.reject:
         if policy.confidence_level * (1 + TIE) < 1 / possible.sum():
             return UnusedAction(action, Cause.LEVEL_TOO_LOW)
-        needs = _posterior_range(action, policy) if possible.all() else None
-        return UnusedAction(action, Cause.OUT_OF_REACH, needs=needs)
+        posterior_range = _posterior_range(action, policy) if possible.all() else None
+        return UnusedAction(action, Cause.OUT_OF_REACH, posterior_range=posterior_range)
     loss = policy.priced_losses[possible]
     excess_loss = loss[:, [action]] - loss
     wins_ties = np.arange(loss.shape[1]) < action
@@ -59,10 +61,10 @@ def explain(action: int, policy: Policy, priors: Floats, least_risk_somewhere: C
     if not _is_best_somewhere(tuple(map(tuple, over_rivals))):  # as tuples, which the cache can hash
         return UnusedAction(action, Cause.NEVER_BEST)
     if policy.confidence_level is None:
-        return UnusedAction(action, Cause.OUT_OF_REACH, needs=_posterior_range(action, policy))
+        return UnusedAction(action, Cause.OUT_OF_REACH, posterior_range=_posterior_range(action, policy))
     if least_risk_somewhere(action):
         return UnusedAction(action, Cause.INSIDE_REJECT)
-    return UnusedAction(action, Cause.OUT_OF_REACH, needs=_posterior_range(action, policy.without_reject()))
+    return UnusedAction(action, Cause.OUT_OF_REACH, posterior_range=_posterior_range(action, policy.without_reject()))
 
 
 def _posterior_range(action: int, policy: Policy) -> tuple[float, float] | None:

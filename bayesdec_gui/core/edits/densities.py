@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from bayesdec_gui.core.edits.shares import swapped, with_new_share, without, without_share
+from bayesdec_gui.core.edits.shares import with_item, with_new_share, without, without_share
 from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES, Mixture
 from bayesdec_gui.core.model.likelihoods.features import Distribution
@@ -29,9 +29,9 @@ def density_at(feature: Distribution, path: Path) -> Density:
 def with_density(feature: Distribution, path: Path, density: Density) -> Distribution:
     """Return the feature with the distribution at this path replaced."""
     if len(path) == 1:
-        return Distribution(feature.name, swapped(feature.per_class, path[0], density))
+        return Distribution(feature.name, with_item(feature.per_class, path[0], density))
     parent = mixture_above(feature, path)
-    return with_density(feature, path[:-1], Mixture(parent.weights, swapped(parent.components, path[-1], density)))
+    return with_density(feature, path[:-1], Mixture(parent.weights, with_item(parent.components, path[-1], density)))
 
 
 def mixture_above(feature: Distribution, path: Path) -> Mixture:

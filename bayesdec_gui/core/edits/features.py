@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.core.edits import gaussians
-from bayesdec_gui.core.edits.shares import reshared, swapped, without, without_share
+from bayesdec_gui.core.edits.shares import with_item, with_shares, without, without_share
 from bayesdec_gui.core.edits.structure import fresh_name
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
 from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
@@ -19,7 +19,7 @@ from bayesdec_gui.core.model.likelihoods.features import Classifier, Distributio
 from bayesdec_gui.core.model.likelihoods.gaussian import ClassModel, Gaussian, MultivariateNormal
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, variables
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 
 
 def observe(scenario: Scenario, values: Mapping[str, Value | None]) -> Scenario:
@@ -27,7 +27,7 @@ def observe(scenario: Scenario, values: Mapping[str, Value | None]) -> Scenario:
     return replace(scenario, observation={**scenario.observation, **values})
 
 
-def entries_that_suit(
+def compatible_entries(
     features: Sequence[Feature], observation: Mapping[str, Value], prices: Mapping[str, float]
 ) -> dict[str, Any]:
     """Return the part of an observation and of the prices that makes sense for these features, as scenario fields."""
@@ -47,14 +47,14 @@ def with_features(
 ) -> Scenario:
     """Return the scenario with these features, keeping whatever part of the observation still makes sense."""
     observation = scenario.observation if observation is None else observation
-    return replace(scenario, features=features, **entries_that_suit(features, observation, scenario.prices))
+    return replace(scenario, features=features, **compatible_entries(features, observation, scenario.prices))
 
 
 def with_feature(
     scenario: Scenario, position: int, feature: Feature, observation: Mapping[str, Value] | None = None
 ) -> Scenario:
     """Return the scenario with one feature replaced, keeping whatever part of the observation still makes sense."""
-    return with_features(scenario, swapped(scenario.features, position, feature), observation)
+    return with_features(scenario, with_item(scenario.features, position, feature), observation)
 
 
 def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) -> Scenario:
@@ -84,8 +84,8 @@ def _default_feature(scenario: Scenario, kind: type[Feature], name: str, like: F
     """
     classes = range(len(scenario.classes))
     if issubclass(kind, Values):
-        positive = [tidy(share, 2) for share in np.linspace(0.9, 0.1, len(classes))]
-        return kind(name, ("positive", "negative"), tuple((share, tidy(1 - share)) for share in positive))
+        positive = [round_significant(share, 2) for share in np.linspace(0.9, 0.1, len(classes))]
+        return kind(name, ("positive", "negative"), tuple((share, round_significant(1 - share)) for share in positive))
     if like is None or isinstance(like, Values | Classifier):
         normals = [Normal(2.0 * k, 1.0) for k in classes]
     else:
@@ -133,7 +133,9 @@ def with_kind(scenario: Scenario, position: int, kind: type[Feature]) -> Scenari
         # outcome. That keeps the posteriors of the old outcomes as they were.
         largest_sum = max(*map(sum, rows), 1e-300)
         scale = 10.0 ** -max(np.ceil(np.log10(largest_sum)), 0)
-        rows = tuple((*(tidy(v * scale) for v in row), max(round(1 - sum(row) * scale, 15), 0.0)) for row in rows)
+        rows = tuple(
+            (*(round_significant(v * scale) for v in row), max(round(1 - sum(row) * scale, 15), 0.0)) for row in rows
+        )
         outcomes = (*outcomes, fresh_name("other", outcomes) if "other" in outcomes else "other")
     return with_feature(scenario, position, kind(feature.name, outcomes, rows))
 
@@ -186,7 +188,7 @@ def with_likelihoods(scenario: Scenario, position: int, given: Mapping[tuple[int
     for k, row in enumerate(feature.likelihoods):
         given_in_row = {column: value for (row_index, column), value in given.items() if row_index == k}
         if given_in_row and isinstance(feature, Table):
-            rows.append(reshared(row, given_in_row, f"a probability for “{scenario.classes[k]}”"))
+            rows.append(with_shares(row, given_in_row, f"a probability for “{scenario.classes[k]}”"))
         else:
             rows.append(tuple(given_in_row.get(column, value) for column, value in enumerate(row)))
     return with_feature(scenario, position, msgspec.structs.replace(feature, likelihoods=tuple(rows)))
@@ -208,7 +210,7 @@ def move_class(
     return _with_feature_replaced(scenario, feature, feature.moved(k, name, start, end, step, part))
 
 
-def reshape_class(scenario: Scenario, names: Sequence[str], k: int, part: int, drag: gaussians.Pull) -> Scenario:
+def reshape_class(scenario: Scenario, names: Sequence[str], k: int, part: int, drag: gaussians.EllipseDrag) -> Scenario:
     """Return the scenario after a drag on the ellipse of class `k`'s component `part`, in the plane of two `names`."""
     feature = feature_of(scenario, names[0])
     assert isinstance(feature, Gaussian)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.edits.shares import swapped, with_new_share, without, without_share
+from bayesdec_gui.core.edits.shares import with_item, with_new_share, without, without_share
 from bayesdec_gui.core.model.likelihoods.gaussian import (
     ClassModel,
     Gaussian,
@@ -19,7 +19,7 @@ from bayesdec_gui.core.model.likelihoods.gaussian import (
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Row, ScenarioError
-from bayesdec_gui.core.util.numerals import rounded, tidy
+from bayesdec_gui.core.util.numerals import round_significant, rounded
 
 Pair = tuple[int, int]
 """The axes of two variables, which identify their correlation."""
@@ -28,10 +28,10 @@ Pair = tuple[int, int]
 def with_component(feature: Gaussian, k: int, part: int, normal: MultivariateNormal) -> Gaussian:
     """Return the feature with one component of one class replaced."""
     model = feature.per_class[k]
-    return feature.with_class(k, ClassModel.of(swapped(model.normals, part, normal), model.shares))
+    return feature.with_class(k, ClassModel.of(with_item(model.normals, part, normal), model.shares))
 
 
-def edited(
+def with_entries(
     normal: MultivariateNormal, means: Mapping[int, float], sds: Mapping[int, float], pairs: Mapping[Pair, float]
 ) -> MultivariateNormal:
     """Return the normal with some means and sds set, by axis, and some correlations set, by pair of axes.
@@ -76,7 +76,7 @@ def _map_components(
     return Gaussian(names, per_class)
 
 
-def shared(feature: Gaussian, priors: Row) -> Gaussian:
+def with_pooled_covariance(feature: Gaussian, priors: Row) -> Gaussian:
     """Return the feature with one pooled covariance for every component, as in linear discriminant analysis.
 
     It is the average of their covariances, each weighted by its class's prior times its weight within the class.
@@ -84,7 +84,7 @@ def shared(feature: Gaussian, priors: Row) -> Gaussian:
     weights = [prior * share for prior, model in zip(priors, feature.per_class, strict=True) for share in model.shares]
     covariances = [normal.covariance for model in feature.per_class for normal in model.normals]
     pooled = np.average(covariances, axis=0, weights=weights)
-    covariance = tuple(tuple(map(tidy, row)) for row in pooled)
+    covariance = tuple(tuple(map(round_significant, row)) for row in pooled)
     return _map_components(feature, feature.names, lambda normal: MultivariateNormal(normal.mean, covariance))
 
 
@@ -152,7 +152,7 @@ def semi_axes(covariance: Floats, units: Floats) -> Floats:
     return units[:, None] * directions * np.sqrt(variances)
 
 
-class Pull(NamedTuple):
+class EllipseDrag(NamedTuple):
     """Describes a drag on the end of one half axis of a normal's ellipse. Vectors are in the variables' own units."""
 
     centre: Floats
@@ -167,7 +167,7 @@ class Pull(NamedTuple):
     """The unit of length for each variable, in which the half axes stay at right angles."""
 
 
-def reshaped(normal: MultivariateNormal, axes: list[int], drag: Pull) -> MultivariateNormal:
+def reshaped(normal: MultivariateNormal, axes: list[int], drag: EllipseDrag) -> MultivariateNormal:
     """Return the normal after a drag on its ellipse in the plane of two `axes`.
 
     The other half axis turns with the dragged one, and keeps its length.
@@ -190,7 +190,7 @@ def reshaped(normal: MultivariateNormal, axes: list[int], drag: Pull) -> Multiva
 
     # Round to numbers that a user might type, except for a correlation so near ±1 that it could become singular.
     sds, correlations = exact.sds, exact.correlations
-    sds[axes] = [tidy(sd, 3) for sd in sds[axes]]
+    sds[axes] = [round_significant(sd, 3) for sd in sds[axes]]
     if abs(correlations[axes[0], axes[1]]) < 0.99:
         correlations[axes, axes[::-1]] = round(correlations[axes[0], axes[1]], 3)
 

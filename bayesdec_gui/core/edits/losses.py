@@ -5,9 +5,10 @@ from typing import Any
 
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.model.action_class_map import action_class_map
-from bayesdec_gui.core.model.scenario import ConfidenceRule, CostRule, Scenario, payoffs
+from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
+from bayesdec_gui.core.model.scenario import Scenario, payoffs
 from bayesdec_gui.core.util.checks import Matrix, ScenarioError
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 
 _DEFAULT_CONFIDENCE_LEVEL = 0.8
 
@@ -52,7 +53,7 @@ def with_mistake_costs(scenario: Scenario, costs: tuple[float, ...]) -> Scenario
 
 def mistake_costs(scenario: Scenario) -> list[float]:
     """Return, for each class, how much more its worst action costs than its best, or 1 if they cost the same."""
-    return [tidy(max(row) - min(row)) or 1.0 for row in payoffs(scenario)]
+    return [round_significant(max(row) - min(row)) or 1.0 for row in payoffs(scenario)]
 
 
 def zero_one(scenario: Scenario) -> Scenario:
@@ -78,10 +79,10 @@ def with_reject_rule(scenario: Scenario, rule: str | None) -> Scenario:
         return scenario
     if rule == "confidence":
         return replace(scenario, reject=ConfidenceRule(_DEFAULT_CONFIDENCE_LEVEL))
-    return with_reject_cost(replace(scenario, reject=None), middling_reject_cost(scenario))
+    return with_reject_cost(replace(scenario, reject=None), default_reject_cost(scenario))
 
 
-def middling_reject_cost(scenario: Scenario) -> float:
+def default_reject_cost(scenario: Scenario) -> float:
     """Return a reject cost halfway between the risk of knowing the class and the risk of knowing nothing.
 
     Both risks take the classes to be equally likely.
@@ -89,7 +90,7 @@ def middling_reject_cost(scenario: Scenario) -> float:
     loss = Losses.of(scenario).without_reject().matrix
     knowing_the_class = loss.min(axis=1).mean()
     knowing_nothing = loss.mean(axis=0).min()
-    return tidy(float(knowing_the_class + knowing_nothing) / 2, 2)
+    return round_significant(float(knowing_the_class + knowing_nothing) / 2, 2)
 
 
 def with_reject_costs(scenario: Scenario, costs: tuple[float, ...]) -> Scenario:

@@ -6,14 +6,14 @@ from typing import TypeVar
 
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.checks import Row, ScenarioError
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 
 T = TypeVar("T")
 
 _SUM_TOLERANCE = 1e-14  # a sum this close to 1 differs only by floating-point rounding
 
 
-def reshared(row: Row, given: Mapping[int, float], what: str) -> Row:
+def with_shares(row: Row, given: Mapping[int, float], what: str) -> Row:
     """Return the row with the `given` entries set, by position, and the others rescaled so that it sums to 1.
 
     If the others are all 0, they share what is left equally. If every entry is given, they are taken as counts or
@@ -34,17 +34,17 @@ def reshared(row: Row, given: Mapping[int, float], what: str) -> Row:
     if not any(others.values()):
         others = dict.fromkeys(others, 1.0)
     scale = max(round(1 - total, 15), 0.0) / math.fsum(others.values())
-    return tuple(given[i] if i in given else tidy(others[i] * scale) for i in range(len(row)))
+    return tuple(given[i] if i in given else round_significant(others[i] * scale) for i in range(len(row)))
 
 
 def with_new_share(row: Row) -> Row:
     """Return a row of n probabilities with 1 / (n + 1) appended, and the others scaled down to make room."""
-    return reshared((*row, 0.0), {len(row): 1 / (len(row) + 1)}, "a share")
+    return with_shares((*row, 0.0), {len(row): 1 / (len(row) + 1)}, "a share")
 
 
 def without_share(row: Row, position: int) -> Row:
     """Return the row without one probability, and with the others rescaled to sum to 1."""
-    return without(reshared(row, {position: 0.0}, "a share"), position)
+    return without(with_shares(row, {position: 0.0}, "a share"), position)
 
 
 def without(items: tuple[T, ...], position: int) -> tuple[T, ...]:
@@ -52,6 +52,6 @@ def without(items: tuple[T, ...], position: int) -> tuple[T, ...]:
     return items[:position] + items[position + 1 :]
 
 
-def swapped(items: tuple[T, ...], position: int, item: T) -> tuple[T, ...]:
+def with_item(items: tuple[T, ...], position: int, item: T) -> tuple[T, ...]:
     """Return the tuple with the item at this position replaced."""
     return (*items[:position], item, *items[position + 1 :])

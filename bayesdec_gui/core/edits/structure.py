@@ -10,7 +10,8 @@ import msgspec
 from bayesdec_gui.core.edits.losses import with_payoffs
 from bayesdec_gui.core.edits.shares import with_new_share, without, without_share
 from bayesdec_gui.core.model.action_class_map import action_class_map
-from bayesdec_gui.core.model.scenario import ConfidenceRule, CostRule, Scenario, payoffs
+from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
+from bayesdec_gui.core.model.scenario import Scenario, payoffs
 from bayesdec_gui.core.util.checks import ScenarioError
 
 

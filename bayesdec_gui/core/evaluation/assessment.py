@@ -10,7 +10,7 @@ from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule import DecisionRule
-from bayesdec_gui.core.decision.scan import unresolved
+from bayesdec_gui.core.decision.scan import unresolvable_probability
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.core.evaluation.performance.methods import method_for
 from bayesdec_gui.core.evaluation.performance.result import Estimate, MethodName, Performance
@@ -108,6 +108,6 @@ def _case_by_case(rule: DecisionRule, losses: Losses, cases: Cases, progress: Pr
 def _with_rounding_error(estimate: Estimate, rule: DecisionRule, losses: Losses) -> Estimate:
     """Add to the error the cases that lie nearer to the edge of a density's support than floats can resolve."""
     densities = [each.per_class for each in rule.model.features if isinstance(each, Distribution)]
-    share = sum(unresolved(each, np.array(rule.model.priors)) for each in densities)
+    share = sum(unresolvable_probability(each, np.array(rule.model.priors)) for each in densities)
     largest_regret = float(np.ptp(losses.matrix, axis=1).max())
     return estimate._replace(error=estimate.error + share, risk_error=estimate.risk_error + share * largest_regret)

@@ -32,13 +32,13 @@ class Reliability(NamedTuple):
         return float(self.shares @ np.abs(self.forecast - self.observed))
 
 
-class Forecasts(NamedTuple):
+class ForecastQuality(NamedTuple):
     """Holds measures of how good the posteriors are as probability forecasts."""
 
     brier: float
     """The mean squared error of the positive class's posterior or, with more classes, its sum over them all."""
     reliability: Reliability
-    likeliest: Floats
+    likeliest_class_shares: Floats
     """The share of each true class (rows) for which each class (columns) has the highest posterior."""
 
 
@@ -54,7 +54,7 @@ class ErrorReject(NamedTuple):
 
 def forecasts(
     population: Population, priors: Floats, mix: Floats, positive: int | None, progress: Progress
-) -> Forecasts:
+) -> ForecastQuality:
     """Score the posteriors under `priors` as forecasts, where the classes really occur with the shares in `mix`.
 
     Reliability is that of the positive class's posterior or, if `positive` is None, of each case's highest posterior.
@@ -79,7 +79,7 @@ def forecasts(
         likeliest += [np.bincount(top_class, row, classes) for row in shares]
     bin_mass, forecast_mass, observed_mass = bins[:, bins[0] > 0]
     reliability = Reliability(bin_mass, forecast_mass / bin_mass, observed_mass / bin_mass)
-    return Forecasts(max(brier, 0.0) / (1 if positive is None else 2), reliability, likeliest)
+    return ForecastQuality(max(brier, 0.0) / (1 if positive is None else 2), reliability, likeliest)
 
 
 def error_reject(population: Population, priors: Floats, policy: Policy, progress: Progress) -> ErrorReject:

@@ -10,10 +10,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.data.ranking import Area, Ranking, SortedValues
+from bayesdec_gui.core.data.ranking import AucEstimate, Ranking, SortedValues
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.core.util.numerals import plainest
+from bayesdec_gui.core.util.numerals import shortest_rounding
 
 _POINTS = 500  # about how many cuts of the curve are placed among each class's values
 _SMALLEST_RATE = 1e-9  # below this, a model's rates are mostly rounding
@@ -65,11 +65,11 @@ class Roc:
     """1 if higher numbers speak for the positive class, and −1 if lower ones do."""
     cuts: Floats
     """Rising cuts, on the scale of `ranking`. A case at or above a cut is called positive."""
-    at_cuts: Floats
+    rates_at_cuts: Floats
     """The rates at each of `cuts`."""
     hull: Floats
     """The rates of the best rules, from (0, 0) to (1, 1). On data, these are the corners of the convex hull."""
-    auc: Area
+    auc: AucEstimate
 
     @classmethod
     def of(cls, ranking: Ranking, sign: float, best: Ranking | None) -> Self:
@@ -89,7 +89,7 @@ class Roc:
     @property
     def curve(self) -> Floats:
         """The rates to plot, from (0, 0) to (1, 1)."""
-        return _full_curve(self.at_cuts)
+        return _full_curve(self.rates_at_cuts)
 
     @cached_property
     def cost_envelope(self) -> tuple[Floats, Floats]:
@@ -101,17 +101,17 @@ class Roc:
         x = np.union1d(rise[0] / rise.sum(axis=0), [0.0, 1.0])
         return x, normalised_cost(self.hull[:, :, None], x).min(axis=0)
 
-    def rates_of_trial(self, at: float) -> Floats:
+    def rates_at_threshold(self, at: float) -> Floats:
         """Return the rates of a threshold on the number. A case right at it goes with the lower numbers."""
         return self.ranking.above(self.sign * at, inclusive=self.sign < 0)
 
     def rates_between(self, low: float, high: float) -> Floats:
         """Return the part of the curve between two thresholds on the number, in order of rising rates."""
         ends = np.sort([self.sign * low, self.sign * high])
-        inside = self.at_cuts[:, (self.cuts > ends[0]) & (self.cuts < ends[1])]
+        inside = self.rates_at_cuts[:, (self.cuts > ends[0]) & (self.cuts < ends[1])]
         return np.column_stack([self.ranking.above(ends[0]), inside, self.ranking.above(ends[1])])[:, ::-1]
 
-    def trial_at(self, position: int) -> float:
+    def threshold_for_cut(self, position: int) -> float:
         """Return a threshold with few digits that gives the rates at `cuts[position]`."""
         cut = float(self.cuts[position])
         if self.ranking.positives.smooth and position:
@@ -122,12 +122,12 @@ class Roc:
             below = cut - max(1.0, abs(cut))
         if cut > _LARGEST_CUT:
             cut = below + max(1.0, abs(below))
-        threshold = plainest((below + cut) / 2, lambda candidate: below < candidate < cut)
+        threshold = shortest_rounding((below + cut) / 2, lambda candidate: below < candidate < cut)
         return self.sign * threshold + 0.0  # adding 0.0 avoids −0.0
 
-    def trial_for(self, probability_cost: float) -> float:
+    def best_threshold(self, probability_cost: float) -> float:
         """Return the threshold of least normalised cost at this probability cost."""
-        return self.trial_at(int(normalised_cost(self.at_cuts, probability_cost).argmin()))
+        return self.threshold_for_cut(int(normalised_cost(self.rates_at_cuts, probability_cost).argmin()))
 
 
 def precision(rates: Floats, prevalence: float) -> Floats:
@@ -174,7 +174,7 @@ def probability_cost(threshold: float, prevalence: float) -> float:
     return float(special.expit(special.logit(prevalence) - special.logit(threshold)))
 
 
-class Rates(NamedTuple):
+class BinaryMetrics(NamedTuple):
     """Holds the usual measures of a test with two results. One that would be 0 / 0 is NaN."""
 
     sensitivity: float

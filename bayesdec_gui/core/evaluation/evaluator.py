@@ -89,7 +89,7 @@ class Evaluator:
         return self.rule_cache.deferred((name, self.positive), run, self.cases.are_few(self.rule))
 
     @property
-    def forecasts(self) -> Deferred[case_metrics.Forecasts]:
+    def forecasts(self) -> Deferred[case_metrics.ForecastQuality]:
         """The Brier score and the reliability of the rule's posteriors."""
         return self._over_population(
             "forecasts",
@@ -105,7 +105,7 @@ class Evaluator:
         )
 
     @property
-    def as_given(self) -> Deferred[case_metrics.Forecasts] | None:
+    def raw_score_forecasts(self) -> Deferred[case_metrics.ForecastQuality] | None:
         """The forecasts of a classifier's raw scores at the data's own mix of classes, if they state probabilities."""
         scores, data, classes = self.rule.model.only_scores, self.data, len(self.priors)
         if scores is None or data is None or scores.scale == "any":
@@ -114,7 +114,7 @@ class Evaluator:
         equal, dataset = np.full(classes, 1 / classes), data.dataset
         raw = msgspec.structs.replace(scores, priors=tuple(equal.tolist()), calibration=None)
 
-        def work(progress: Progress) -> case_metrics.Forecasts:
+        def work(progress: Progress) -> case_metrics.ForecastQuality:
             logs = population.row_log_likelihoods([raw], data.columns, dataset, part_of(progress, 0, 0.5))
             cases, mix = population.of_rows(logs, dataset), dataset.counts / len(dataset)
             return case_metrics.forecasts(cases, equal, mix, self.positive, part_of(progress, 0.5, 1))
@@ -122,7 +122,7 @@ class Evaluator:
         return dataset.cache.deferred(("as given", raw, self.positive), work, self._can_visit_every_case)
 
     @property
-    def by_odds(self) -> Deferred[Ranking]:
+    def ranking_by_odds(self) -> Deferred[Ranking]:
         """The cases of two classes, sorted by the positive class's likelihood ratio."""
         are_rows = isinstance(self.cases, DataCases) and self.cases.grouped_by(self.rule) is None
         return self.model_cache.deferred(
@@ -140,8 +140,8 @@ class Evaluator:
         sign = -1.0 if line is not None and line.left_to_right[0] == positive else 1.0
 
         def work(progress: Progress) -> curves.Roc:
-            best = self.by_odds.get(progress) if self.data is None else None
-            ranking = self.by_odds.get(progress) if line is None else self._ranking_along(line, positive, sign)
+            best = self.ranking_by_odds.get(progress) if self.data is None else None
+            ranking = self.ranking_by_odds.get(progress) if line is None else self._ranking_along(line, positive, sign)
             return curves.Roc.of(ranking, sign, best)
 
         return self.model_cache.deferred(("roc", positive), work, self._can_visit_every_case)
@@ -167,7 +167,7 @@ class Evaluator:
         """Whether repeating that fit on these rows gives the likelihoods that the rule has now."""
         data = self.data
         if data is not None and resampling.was_sampled(data):  # too slow to check, and its draws cannot be edited
-            return Deferred(lambda _: data.data_spec.chose_the_rule, quick=True)
+            return Deferred(lambda _: data.data_spec.is_training_data, quick=True)
         return self.model_cache.deferred(
             "as fitted", lambda progress: data is not None and resampling.is_as_fitted(data, progress)
         )

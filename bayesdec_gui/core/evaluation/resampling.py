@@ -1,9 +1,10 @@
 """Measures how far to trust a rule that was fitted to data, by seeded cross-validation and bootstrap."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,7 +16,6 @@ from bayesdec_gui.core.evaluation.population import Population, of_rows, row_log
 from bayesdec_gui.core.fitting.calibration import calibrate, calibrate_on_tally
 from bayesdec_gui.core.fitting.class_models import fit_features
 from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.likelihoods.features import Feature
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.util.arrays import SEED, Floats, Ints
@@ -25,7 +25,8 @@ from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
 FOLDS = 10
 FEWEST_CASES = 5  # in each class, for a bootstrap interval of a threshold
 MOST_ROWS_REFITTED = 100_000  # beyond this, refitting class models to every resample is too slow
-_FIT_TOLERANCE = 1e-5  # numerical searches agree only this closely between machines and versions
+_FIT_TOLERANCE = 1e-4  # in a log likelihood; searches agree only this closely between machines and versions
+_ROWS_COMPARED = 2000  # of each class
 _SCORE_GROUPS = 2000  # a calibration is refitted to at most about this many groups of each class's scores
 
 RegionEnds = Sequence[tuple[float, int]]
@@ -66,29 +67,17 @@ def _fit_again(data: AlignedData, dataset: Dataset, progress: Progress) -> tuple
     return (calibrate(scores.named(data.data_spec.columns), scores.method, dataset, progress, strict=False),)
 
 
-def _fitted_values(value: Any, key: str = "") -> Iterator[float | str]:
-    """Yield every number, family and kind in features that are given as builtins. Names may change, so are skipped."""
-    if isinstance(value, dict):
-        for name, each in value.items():
-            yield from _fitted_values(each, name)
-    elif isinstance(value, list | tuple):
-        for each in value:
-            yield from _fitted_values(each)
-    elif isinstance(value, float) or key in ("family", "kind"):
-        yield value
-
-
 def is_as_fitted(data: AlignedData, progress: Progress) -> bool:
     """Return whether a fresh fit gives the scenario's likelihoods, so that refitting says something about them."""
     try:
         fresh = data.dataset.cache.computed(("refit", _fit_key(data)), lambda: _fit_again(data, data.dataset, progress))
     except ScenarioError:
         return False
-    fresh_values, current_values = (list(_fitted_values(as_builtins(each))) for each in (fresh, data.model.features))
-    return len(fresh_values) == len(current_values) and all(
-        math.isclose(a, b, rel_tol=_FIT_TOLERANCE) if isinstance(a, float) and isinstance(b, float) else a == b
-        for a, b in zip(fresh_values, current_values, strict=True)
-    )
+    # Likelihoods are compared, and not parameters, because a search may leave one that hardly matters anywhere.
+    sample = replace(data, dataset=data.subsample(_ROWS_COMPARED))
+    fresh_logs = row_log_likelihoods(fresh, sample.dataset.columns, sample.dataset, ignore_progress)
+    logs = row_log_likelihoods(data.model.features, sample.columns, sample.dataset, ignore_progress)
+    return np.allclose(fresh_logs, logs, rtol=_FIT_TOLERANCE, atol=_FIT_TOLERANCE)
 
 
 def _fit_key(data: AlignedData) -> Hashable:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut
-from bayesdec_gui.core.evaluation.curves import Rates
+from bayesdec_gui.core.evaluation.curves import BinaryMetrics
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval, resample_conditional
 from bayesdec_gui.core.util.arrays import Floats, Ints
@@ -22,13 +22,13 @@ class OperatingPoint(NamedTuple):
     """The action just below the threshold."""
     above: int
     """The action just above the threshold."""
-    called: list[int]
+    positive_actions: list[int]
     """Every action that is taken above the threshold. These count as a positive result."""
     threshold: float
     """The positive class's posterior at the cut."""
     rates: Floats
     """The false positive rate and the true positive rate."""
-    metrics: Rates
+    metrics: BinaryMetrics
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class RuleMetrics:
         return self.performance.risk
 
     @property
-    def cases(self) -> Ints | None:
+    def case_counts(self) -> Ints | None:
         """The number of rows of each true class (rows) that get each action (columns), or None under a model."""
         return None if self.counts is None else np.rint(self.conditional * self.counts[:, None]).astype(np.intp)
 
@@ -82,7 +82,7 @@ class RuleMetrics:
         return None if math.isclose(interval.low, interval.high, rel_tol=1e-12) else interval
 
     @property
-    def unseen(self) -> tuple[int, int, float] | None:
+    def costliest_unseen_pair(self) -> tuple[int, int, float] | None:
         """The costliest pair of class and action that no row shows, as (class, action, risk that it could add).
 
         The bootstrap cannot allow for a pair that never occurred. The added risk takes the pair's rate at its 95% upper
@@ -105,7 +105,7 @@ class RuleMetrics:
         if self._resampled_conditional is None:
             return None
         negative_then_positive = self._resampled_conditional[:, [1 - positive, positive]]
-        return negative_then_positive[..., point.called].sum(axis=2).T
+        return negative_then_positive[..., point.positive_actions].sum(axis=2).T
 
     def _one_against_rest(self, k: int, positive_actions: list[int]) -> Floats:
         """Return [[TNR, FPR], [FNR, TPR]] for class `k` against the other classes, which are mixed by their priors."""
@@ -127,18 +127,18 @@ class RuleMetrics:
             positive_actions = list(dict.fromkeys(after for _, after in action_changes[i:]))
             if not any(before in positive_actions for before, _ in action_changes[: i + 1]):
                 table = self._one_against_rest(positive, positive_actions)
-                metrics = Rates.of(table, self.priors[positive])
+                metrics = BinaryMetrics.of(table, self.priors[positive])
                 points.append(
                     OperatingPoint(below, above, positive_actions, cut.posteriors[positive], table[:, 1], metrics)
                 )
         return points
 
-    def by_class(self) -> dict[int, Rates]:
+    def by_class(self) -> dict[int, BinaryMetrics]:
         """Return the one-against-rest metrics of each class that an action names and whose prior is not 0 or 1."""
         class_of = self.performance.losses.class_map.class_of
         actions_naming = {k: [a for a, each in enumerate(class_of) if each == k] for k in range(len(self.priors))}
         return {
-            k: Rates.of(self._one_against_rest(k, actions), self.priors[k])
+            k: BinaryMetrics.of(self._one_against_rest(k, actions), self.priors[k])
             for k, actions in actions_naming.items()
             if actions and 0 < self.priors[k] < 1
         }

@@ -22,7 +22,7 @@ class RuleSummary:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class TrialThreshold:
     """Holds the user's own threshold: up to `at`, act as if the class is the one further left, and then the other."""
 
     line: Rule1D
@@ -40,7 +40,7 @@ class Trial:
         return np.array(self.losses.action_for_class)[self.classes]
 
     @cached_property
-    def score(self) -> RuleSummary:
+    def summary(self) -> RuleSummary:
         """The error rate and the risk of the user's threshold."""
         joint = self.line.joint_mass(np.array([-np.inf, self.at]), np.array([self.at, np.inf]))
         return self._summary((self.at,), joint[:, self.classes])

@@ -4,7 +4,13 @@ import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.fitting import mcmc
-from bayesdec_gui.core.fitting.conjugate import Conjugate, MeanAndSd, Proportions, Rate, priors_by_class
+from bayesdec_gui.core.fitting.conjugate import (
+    ConjugatePosterior,
+    NormalMeanAndSd,
+    PoissonRate,
+    Proportions,
+    priors_by_class,
+)
 from bayesdec_gui.core.fitting.regression import Regression, regression_prior
 from bayesdec_gui.core.model.data_spec import FitOptions
 from bayesdec_gui.core.model.learning_setup import Estimator, default_prior
@@ -13,7 +19,7 @@ from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel, spans_of
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Unavailable
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.util.progress import Progress
 
 SAVED_DRAWS = 500
@@ -22,32 +28,34 @@ SAVED_DRAWS = 500
 
 def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> Feature:
     """Fit one column in each class under a conjugate prior, and return its MAP or posterior predictive feature."""
-    outcomes, posteriors = dataset.outcomes.get(name, ()), list[Conjugate]()
+    outcomes, posteriors = dataset.outcomes.get(name, ()), list[ConjugatePosterior]()
     priors = priors_by_class(
         fit_options.prior or default_prior("proportion" if outcomes else fit_options.family), len(dataset.classes)
     )
     for label, x, prior in zip(dataset.classes, dataset.by_class(dataset.columns[name]), priors, strict=True):
         try:
             if outcomes:
-                posteriors.append(Proportions(outcomes, tally(x, len(outcomes)), prior))
+                posteriors.append(Proportions(outcomes, count_codes(x, len(outcomes)), prior))
             elif fit_options.family == "poisson":
-                posteriors.append(Rate(x, prior))
+                posteriors.append(PoissonRate(x, prior))
             else:
-                posteriors.append(MeanAndSd(x, prior))
-            posteriors[-1].point(fit_options.estimate)  # if there is no estimate, fail here, where the class is known
+                posteriors.append(NormalMeanAndSd(x, prior))
+            posteriors[-1].point_estimates(
+                fit_options.estimate
+            )  # if there is no estimate, fail here, where the class is known
         except ScenarioError as error:
             raise ScenarioError(f"“{name}” in class “{label}”: {error}") from None
     if outcomes:
-        return Table(name, outcomes, tuple(tuple(each.point(fit_options.estimate)) for each in posteriors))
+        return Table(name, outcomes, tuple(tuple(each.point_estimates(fit_options.estimate)) for each in posteriors))
     return Distribution(name, tuple(each.estimate(fit_options.estimate) for each in posteriors))
 
 
-def tally(codes: Floats, size: int) -> Floats:
+def count_codes(codes: Floats, size: int) -> Floats:
     """Return how often each of the codes from 0 to `size` − 1 occurs."""
     return np.bincount(codes.astype(np.intp), minlength=size).astype(float)
 
 
-def peak_of(regression: Regression, estimator: Estimator) -> Floats:
+def estimated_weights(regression: Regression, estimator: Estimator) -> Floats:
     """Return the ML weights for "ml", and otherwise the MAP weights. Raises ScenarioError if there are none."""
     weights = regression.ml if estimator == "ml" else regression.map
     if isinstance(weights, Unavailable):
@@ -62,7 +70,7 @@ def logistic_model(names: tuple[str, ...], regression: Regression, weights: Floa
     plots.
     """
     share = float(regression.y.mean()) if 0 < regression.y.sum() < len(regression.y) else 0.5
-    means = tuple(tidy(mean, 4) for mean in inputs.mean(axis=0)) if len(inputs) else ()
+    means = tuple(round_significant(mean, 4) for mean in inputs.mean(axis=0)) if len(inputs) else ()
     return LogisticModel(names, (share, 1 - share), tuple(map(tuple, weights.tolist())), spans_of(inputs), means)
 
 
@@ -77,12 +85,12 @@ def logistic_feature(dataset: Dataset, fit_options: FitOptions, progress: Progre
     prior = regression_prior(fit_options.prior, is_linear=False)
     regression = Regression(inputs, (dataset.labels == 0).astype(float), None, prior, fit_options.width)
     try:
-        weights = peak_of(regression, fit_options.estimate)[None]
+        weights = estimated_weights(regression, fit_options.estimate)[None]
     except ScenarioError as error:
         raise ScenarioError(f"{error} Choose the estimate map, with the ridge prior") from None
     if fit_options.estimate == "predictive":
         chains = mcmc.sample_posterior(regression, fit_options.steps, fit_options.seed, progress)
         if not chains.converged:
             raise ScenarioError(f"the sampler has not converged in {fit_options.steps:,} steps; ask for more")
-        weights = chains.summary(SAVED_DRAWS)
+        weights = chains.moment_matched_draws(SAVED_DRAWS)
     return logistic_model(tuple(dataset.columns), regression, weights, inputs)

@@ -6,12 +6,12 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.data.ranking import Tally, rising
+from bayesdec_gui.core.data.ranking import Tally, pool_adjacent_violators
 from bayesdec_gui.core.model.aligned_data import ranking_of
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Method, Scale, Scores, Temperature
 from bayesdec_gui.core.util.arrays import Floats, Ints, log_sum
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import plainest
+from bayesdec_gui.core.util.numerals import shortest_rounding
 from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
@@ -60,7 +60,7 @@ def calibrate(
 def calibrate_on_tally(feature: Scores, tally: Tally) -> Scores:
     """Return two classes' scores calibrated again by their present method, on counts in groups of nearby scores."""
     if isinstance(feature.calibration, Isotonic):
-        return _with_isotonic_steps(feature, rising(tally), round_cuts=False)
+        return _with_isotonic_steps(feature, pool_adjacent_violators(tally), round_cuts=False)
     method, counts = feature.method, tally.counts[feature.order]
     feature = _prepared_for_fit(feature, counts.sum(axis=1))
     labels, group = np.nonzero(counts)
@@ -98,7 +98,7 @@ def _rounded_cut(below: float, middle: float, above: float) -> float:
     tolerance = (above - below) / 4
     if abs(middle) <= tolerance:
         return 0.0
-    return plainest(middle, lambda cut: abs(cut - middle) <= tolerance and below < cut <= above)
+    return shortest_rounding(middle, lambda cut: abs(cut - middle) <= tolerance and below < cut <= above)
 
 
 def _with_affine_fit(

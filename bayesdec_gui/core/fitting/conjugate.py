@@ -17,7 +17,7 @@ from bayesdec_gui.core.util.arrays import Floats, log
 from bayesdec_gui.core.util.checks import Domain, Row, ScenarioError
 
 ArrayFunction = Callable[[Floats], Floats]
-TAILS = np.array([0.025, 0.975])
+INTERVAL_QUANTILES = np.array([0.025, 0.975])
 """The probabilities at the ends of a 95% equal-tailed interval."""
 NO_ESTIMATE = math.nan
 """Stands for an estimate that does not exist. A remark says why."""
@@ -51,10 +51,10 @@ class Parameter:
     @property
     def interval(self) -> tuple[float, float] | None:
         """The 95% equal-tailed credible interval, or None if the posterior is improper."""
-        return None if self.log_posterior is None else tuple(self.quantiles(TAILS).tolist())
+        return None if self.log_posterior is None else tuple(self.quantiles(INTERVAL_QUANTILES).tolist())
 
 
-class Conjugate:
+class ConjugatePosterior:
     """Holds the posterior of one class's parameters. Each subclass is one pair of likelihood and conjugate prior."""
 
     hyperparameters: ClassVar[dict[str, Domain]]
@@ -83,7 +83,7 @@ class Conjugate:
         """Return the log-likelihood of each `x[i]` under the parameters `draws[:, i]`."""
         raise NotImplementedError
 
-    def point(self, estimator: Estimator) -> list[float]:
+    def point_estimates(self, estimator: Estimator) -> list[float]:
         """Return each parameter's ML or MAP estimate, or for "predictive" its posterior mean.
 
         Raises ScenarioError if an ML or MAP estimate does not exist, or for "predictive" if the posterior is improper.
@@ -128,7 +128,7 @@ def _beta_log_density(a: float, b: float) -> ArrayFunction:
     return lambda p: special.xlogy(a - 1, p) + special.xlog1py(b - 1, -p) - special.betaln(a, b)
 
 
-class Proportions(Conjugate):
+class Proportions(ConjugatePosterior):
     """Holds the Dirichlet posterior of some outcomes' probabilities. For two outcomes that is a Beta."""
 
     def __init__(self, outcomes: Sequence[str], counts: Floats, prior: NamedPrior | Row) -> None:
@@ -204,7 +204,7 @@ def _remarks_on_missing_estimates(cases: int, is_proper: bool) -> list[str]:
     return remarks
 
 
-class Rate(Conjugate):
+class PoissonRate(ConjugatePosterior):
     """Holds the Gamma posterior of a Poisson's rate."""
 
     hyperparameters: ClassVar = {"shape": _PSEUDO_COUNT, "rate": checks.NON_NEGATIVE}
@@ -245,7 +245,7 @@ class Rate(Conjugate):
             self.remarks.append("The posterior's mode lies on the edge, at a rate of 0.")
 
     def estimate(self, estimator: Estimator) -> Density:
-        (rate,) = self.point(estimator)
+        (rate,) = self.point_estimates(estimator)
         if estimator == "predictive":
             return NegativeBinomial(rate, min(self._posterior[0], 1e9))
         return Poisson(rate) if rate else Binomial(1.0, 0.0)  # always 0, which no Poisson is
@@ -271,7 +271,7 @@ def _quantile_function(density: Density) -> ArrayFunction:
     return lambda q: density.quantiles(special.ndtri(q))
 
 
-class _NormalPosterior(Conjugate):
+class _NormalPosterior(ConjugatePosterior):
     """Holds a posterior for normal cases. Each of its draws is a mean and an sd."""
 
     @staticmethod
@@ -279,7 +279,7 @@ class _NormalPosterior(Conjugate):
         return -0.5 * ((x - draws[0]) / draws[1]) ** 2 - np.log(draws[1]) - LOG_ROOT_2PI
 
 
-class Mean(_NormalPosterior):
+class NormalMean(_NormalPosterior):
     """Holds the normal posterior of the mean of a normal whose sd is known. The flat prior is also Jeffreys's."""
 
     hyperparameters: ClassVar = {"mean": checks.REAL, "sd of the mean": checks.POSITIVE}
@@ -317,7 +317,7 @@ class Mean(_NormalPosterior):
 
     def estimate(self, estimator: Estimator) -> Density:
         sd_of_mean = self._posterior.sd if estimator == "predictive" else 0.0
-        return Normal(self.point(estimator)[0], math.hypot(self._sd, sd_of_mean))
+        return Normal(self.point_estimates(estimator)[0], math.hypot(self._sd, sd_of_mean))
 
     def draws(self, random: np.random.Generator, size: int) -> Floats:
         return np.array([random.normal(self._posterior.mean, self._posterior.sd, size), np.full(size, self._sd)])
@@ -335,7 +335,7 @@ def _log_normaliser(df: float, scatter: float, cases: float) -> float:
     return float(special.gammaln(df / 2) - df / 2 * math.log(scatter) - math.log(cases) / 2)
 
 
-class MeanAndSd(_NormalPosterior):
+class NormalMeanAndSd(_NormalPosterior):
     """Holds the normal-inverse-χ² posterior of a normal's mean and sd.
 
     The flat prior is flat in the mean and the variance, and Jeffreys's is 1 / variance. A scatter is a sum of squared
@@ -402,7 +402,7 @@ class MeanAndSd(_NormalPosterior):
             self.remarks.append("The posterior's tails are too heavy for it to have a mean.")
 
     def estimate(self, estimator: Estimator) -> Density:
-        values = self.point(estimator)
+        values = self.point_estimates(estimator)
         mean, cases, df, scatter = self._posterior
         if estimator == "predictive":
             return StudentT(df, mean, math.sqrt(scatter / df * (1 + 1 / cases)))

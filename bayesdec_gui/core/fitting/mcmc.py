@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from bayesdec_gui.core.fitting.conjugate import TAILS
+from bayesdec_gui.core.fitting.conjugate import INTERVAL_QUANTILES
 from bayesdec_gui.core.fitting.regression import Regression
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.progress import Progress
 
-LENGTHS_NEEDED = 50
+CORRELATION_TIMES_NEEDED = 50
 """How many autocorrelation times long a chain must be for that time to be estimated well, as emcee advises."""
 R_HAT_ALLOWED = 1.05
 """The largest split R-hat at which the chains count as converged."""
@@ -24,7 +24,7 @@ _PROPOSAL_DF = 4  # the degrees of freedom of the Student t proposal
 class Chains:
     """Holds the draws of an MCMC run, with their summaries. The last axis of every array runs over the weights."""
 
-    walk: Floats
+    trace: Floats
     """The draws, as steps × walkers × weights, warm-up included. Only every `thinning`-th step is stored."""
     thinning: int
     warm_up: int
@@ -38,14 +38,14 @@ class Chains:
     r_hat: Floats
 
     @property
-    def kept(self) -> Floats:
+    def after_warm_up(self) -> Floats:
         """The draws after the warm-up, as steps × walkers × weights."""
-        return self.walk[self.warm_up :]
+        return self.trace[self.warm_up :]
 
     @property
     def effective_size(self) -> Floats:
         """The number of independent draws that would give each mean as precisely."""
-        return math.prod(self.kept.shape[:2]) / self.correlation_time
+        return math.prod(self.after_warm_up.shape[:2]) / self.correlation_time
 
     @property
     def error(self) -> Floats:
@@ -55,15 +55,15 @@ class Chains:
     @property
     def converged(self) -> bool:
         """Whether the chains are long enough, and agree with each other, for every weight."""
-        long_enough = len(self.kept) >= LENGTHS_NEEDED * self.correlation_time.max()
+        long_enough = len(self.after_warm_up) >= CORRELATION_TIMES_NEEDED * self.correlation_time.max()
         return bool(long_enough and self.r_hat.max() <= R_HAT_ALLOWED)
 
     def draws(self, size: int) -> Floats:
         """Return `size` × weights draws, spread evenly over the steps and taken from each walker in turn."""
-        steps, walkers, _ = self.kept.shape
-        return self.kept[np.arange(size) * steps // size, np.arange(size) % walkers]
+        steps, walkers, _ = self.after_warm_up.shape
+        return self.after_warm_up[np.arange(size) * steps // size, np.arange(size) % walkers]
 
-    def summary(self, size: int) -> Floats:
+    def moment_matched_draws(self, size: int) -> Floats:
         """Return `size` × weights draws, adjusted to have the mean and the covariance of all the draws.
 
         This moment matching removes most of the error that comes of using so few.
@@ -72,7 +72,7 @@ class Chains:
         def cholesky_factor(z: Floats) -> np.ndarray:
             return np.linalg.cholesky(np.cov(z.T) + 1e-14 * np.eye(len(self.sd)))  # kept definite despite rounding
 
-        all_z = (self.kept.reshape(-1, len(self.sd)) - self.mean) / self.sd
+        all_z = (self.after_warm_up.reshape(-1, len(self.sd)) - self.mean) / self.sd
         few_z = (self.draws(size) - self.mean) / self.sd
         whitened = np.linalg.solve(cholesky_factor(few_z), (few_z - few_z.mean(axis=0)).T)
         return self.mean + self.sd * (cholesky_factor(all_z) @ whitened).T
@@ -101,7 +101,7 @@ def sample_posterior(regression: Regression, steps: int, seed: int, progress: Pr
     """
     import emcee  # slow to import
 
-    peak, root = regression.map, regression.root
+    peak, root = regression.map, regression.covariance_root
     assert not isinstance(peak, Unavailable)
     walkers, thinning = max(32, 4 * len(peak)), math.ceil(steps / _MOST_STORED_STEPS)
     moves = [(emcee.moves.DEMove(), 0.5), (emcee.moves.MHMove(_independence_proposal), 0.5)]
@@ -114,18 +114,20 @@ def sample_posterior(regression: Regression, steps: int, seed: int, progress: Pr
         progress(done * thinning / steps)
     walk = peak + sampler.get_chain() @ root.T
     warm_up = len(walk) // 3
-    kept = walk[warm_up:]
+    after_warm_up = walk[warm_up:]
     with np.errstate(all="ignore"):  # a walker that never moved has no autocorrelation to estimate
-        times = np.nan_to_num(emcee.autocorr.integrated_time(kept, tol=0), nan=len(kept)).clip(1)
-        r_hat = np.nan_to_num(_split_r_hat(kept), nan=np.inf)
-    moments = kept.mean(axis=(0, 1)), kept.std(axis=(0, 1))
-    return Chains(walk, thinning, warm_up, *moments, np.quantile(kept, TAILS, axis=(0, 1)), times, r_hat)
+        times = np.nan_to_num(emcee.autocorr.integrated_time(after_warm_up, tol=0), nan=len(after_warm_up)).clip(1)
+        r_hat = np.nan_to_num(_split_r_hat(after_warm_up), nan=np.inf)
+    moments = after_warm_up.mean(axis=(0, 1)), after_warm_up.std(axis=(0, 1))
+    return Chains(
+        walk, thinning, warm_up, *moments, np.quantile(after_warm_up, INTERVAL_QUANTILES, axis=(0, 1)), times, r_hat
+    )
 
 
-def _split_r_hat(kept: Floats) -> Floats:
+def _split_r_hat(after_warm_up: Floats) -> Floats:
     """Return Gelman and Rubin's R-hat for each weight, with each walker's two halves as separate chains."""
-    half = len(kept) // 2
-    chains = np.concatenate([kept[:half], kept[-half:]], axis=1)
+    half = len(after_warm_up) // 2
+    chains = np.concatenate([after_warm_up[:half], after_warm_up[-half:]], axis=1)
     between = chains.mean(axis=0).var(axis=0, ddof=1)
     within = chains.var(axis=0, ddof=1).mean(axis=0)
     return np.sqrt((half - 1) / half + between / within)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from bayesdec_gui.core.edits.features import entries_that_suit, name_variables, with_feature
+from bayesdec_gui.core.edits.features import compatible_entries, name_variables, with_feature
 from bayesdec_gui.core.fitting.calibration import calibrate
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.dependencies import Affects, stage_of
@@ -21,7 +21,7 @@ T = TypeVar("T")
 _STARTED_AFRESH = "The classes changed, so the priors and losses start afresh."
 
 
-def refitted(old: Scenario, fit: Scenario) -> Scenario:
+def with_new_fit(old: Scenario, fit: Scenario) -> Scenario:
     """Return the old scenario with the features and the data of a new fit, and all else kept where it still applies.
 
     The user's names for classes and variables are kept too. If the fit has other classes, the old priors, losses and
@@ -40,7 +40,7 @@ def refitted(old: Scenario, fit: Scenario) -> Scenario:
         notes = [_STARTED_AFRESH, own_notes.replace(_STARTED_AFRESH, "").strip(), fit.notes]
     if [each.name for each in variables(fit)] != [each.name for each in variables(old)]:
         changes["trial_threshold"] = None  # it was a value of another variable
-    changes |= entries_that_suit(fit.features, old.observation, old.prices)
+    changes |= compatible_entries(fit.features, old.observation, old.prices)
     scenario = replace(old, features=fit.features, data=fit.data, notes=" ".join(filter(None, notes)), **changes)
     return holding_rows(scenario, held_rows(fit))
 

@@ -84,7 +84,7 @@ class Regression:
         return precision
 
     @property
-    def strength(self) -> float:
+    def penalty_strength(self) -> float:
         """The λ of a penalty of λ‖w‖² on the squared error, or of λ‖w‖²/2 on the log loss."""
         return ((self.noise or 1.0) / self.width) ** 2
 
@@ -186,14 +186,14 @@ class Regression:
             return Unavailable(f"The posterior is improper: a free intercept needs {needed}.")
         if self.prior != "angle":
             return self._maximize(self._prior_precision)[0]
-        precision, linear_term = self.slope_evidence
+        precision, linear_term = self.slope_likelihood_terms
         # The angle prior is Cauchy in the slope, so the log posterior is level at the roots of a cubic.
         roots = np.roots([precision, -linear_term, precision + 2, -linear_term]).real
         slope = max(roots, key=lambda w: linear_term * w - precision * w * w / 2 - math.log1p(w * w))
         return np.array([self.y.mean() - slope * self.inputs.mean(), slope])
 
     @property
-    def slope_evidence(self) -> tuple[float, float]:
+    def slope_likelihood_terms(self) -> tuple[float, float]:
         """The pair (a, b) for which a line's slope w has log-likelihood b·w − a·w²/2, its intercept integrated out."""
         assert self.noise is not None
         x = self.inputs[:, 0] - self._centre[0]
@@ -206,7 +206,7 @@ class Regression:
         return self.noise is not None and self.prior != "angle"
 
     @cached_property
-    def root(self) -> Floats:
+    def covariance_root(self) -> Floats:
         """A matrix R for which R Rᵀ is the covariance of the Laplace approximation, exact if `is_conjugate`."""
         assert not isinstance(self.map, Unavailable)
         penalty = np.array([0.0, 1 / (1 + self.map[1] ** 2)]) if self.prior == "angle" else self._prior_precision
@@ -219,4 +219,7 @@ class Regression:
     def exact_draws(self, seed: int, size: int) -> Floats:
         """Return `size` × weights independent draws from a posterior that is exactly normal."""
         assert self.is_conjugate and not isinstance(self.map, Unavailable)
-        return self.map + np.random.default_rng(seed).standard_normal((size, len(self._unscaling))) @ self.root.T
+        return (
+            self.map
+            + np.random.default_rng(seed).standard_normal((size, len(self._unscaling))) @ self.covariance_root.T
+        )

@@ -23,7 +23,7 @@ from bayesdec_gui.core.util.progress import Progress
 
 
 @dataclass(frozen=True)
-class Scoring:
+class ScoreOptions:
     """Holds the options for reading a classifier's scores. An option that is None is chosen to suit the scores."""
 
     scale: Scale | None = None
@@ -97,7 +97,7 @@ def from_scores(
     dataset: Dataset,
     ignored: tuple[str, ...],
     positive: int,
-    options: Scoring,
+    options: ScoreOptions,
     progress: Progress,
 ) -> Scenario:
     """Build a scenario whose one feature is a classifier's scores, calibrated on the data.

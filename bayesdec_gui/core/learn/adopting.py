@@ -11,7 +11,7 @@ from scipy import special
 
 from bayesdec_gui.core.edits import gaussians
 from bayesdec_gui.core.edits.features import with_features
-from bayesdec_gui.core.fitting.bayesian_fits import SAVED_DRAWS, logistic_model, peak_of
+from bayesdec_gui.core.fitting.bayesian_fits import SAVED_DRAWS, estimated_weights, logistic_model
 from bayesdec_gui.core.fitting.mcmc import Chains
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson
 from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions
@@ -138,34 +138,41 @@ class Adoption:
     ) -> tuple[Sequence[float] | None, Feature | None]:
         """Return the priors, in the lesson's order of classes, and the feature. Each is None if it is not learnt."""
         if not lesson.classes:
-            return lesson.posteriors[0].point(how), None
+            return lesson.posteriors[0].point_estimates(how), None
         pairs = list(zip(self.positions, lesson.posteriors, strict=True))
         old = self._amended_feature if self.is_partial else None
         feature: Feature
         if lesson.outcomes:
             rows = dict(enumerate(old.likelihoods)) if isinstance(old, Table) else {}
-            rows |= {k: tuple(each.point(how)) for k, each in pairs}
+            rows |= {k: tuple(each.point_estimates(how)) for k, each in pairs}
             feature = Table(lesson.column, lesson.outcomes, tuple(rows[k] for k in sorted(rows)))
         else:
             kept = old.per_class if isinstance(old, Distribution) else ()
             densities = dict(enumerate(kept)) | {k: each.estimate(how) for k, each in pairs}
             feature = Distribution(lesson.column, tuple(densities[k] for k in sorted(densities)))
         # With no cases, the flat prior on the classes' shares has no mode, and its centre stands in.
-        shares = lesson.class_shares.point(how if lesson.setup.used else "predictive")
+        shares = lesson.class_shares.point_estimates(how if lesson.setup.cases_used else "predictive")
         return shares if self.learns_priors else None, feature
 
     def _regression_estimate(
         self, lesson: RegressionLesson, how: Estimator, chains: Chains | None
     ) -> tuple[Row | None, Feature | None]:
         """Return the priors, in the lesson's order of classes, and the feature. Each is None if it is not learnt."""
-        weights = peak_of(lesson.regression, how)[None]
+        weights = estimated_weights(lesson.regression, how)[None]
         if how == "predictive" and not lesson.regression.is_conjugate:
             assert chains is not None
-            weights = chains.summary(SAVED_DRAWS) if lesson.classes else chains.kept.reshape(-1, len(lesson.names))
+            weights = (
+                chains.moment_matched_draws(SAVED_DRAWS)
+                if lesson.classes
+                else chains.after_warm_up.reshape(-1, len(lesson.names))
+            )
         if not lesson.classes:
             rising = round(float(np.heaviside(weights[:, 1], 0.5).mean()), 3)  # later digits are Monte Carlo noise
             if how == "predictive" and lesson.regression.is_conjugate:
-                slope, sd = peak_of(lesson.regression, "map")[1], np.linalg.norm(lesson.regression.root[1])
+                slope, sd = (
+                    estimated_weights(lesson.regression, "map")[1],
+                    np.linalg.norm(lesson.regression.covariance_root[1]),
+                )
                 rising = float(special.ndtr(slope / sd))
             return (rising, 1 - rising), None
         regression = lesson.regression
@@ -184,7 +191,7 @@ def _data_spec(lesson: RegressionLesson, classes: tuple[str, ...], how: Estimato
     """
     setup, names, inputs = lesson.setup, lesson.input_names, lesson.regression.inputs
     positions = np.array([classes.index(name) for name in lesson.classes], np.int16)
-    labels = positions[lesson.labels[: setup.used]]
+    labels = positions[lesson.labels[: setup.cases_used]]
     if len(set(labels.tolist())) < 2:
         return None
     text = io.StringIO()

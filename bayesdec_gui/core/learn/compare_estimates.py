@@ -82,7 +82,7 @@ class Candidate:
         """
         if (line := self.line) is None:
             return []
-        low, high = line.bulk
+        low, high = line.central_range
         thresholds = [each.at for each in line.thresholds]
         return [at for at in thresholds if 1.25 * low - high / 4 <= at <= 1.25 * high - low / 4] or thresholds
 
@@ -210,7 +210,7 @@ class EstimateComparison:
         return {how: each for how in ESTIMATORS if isinstance(each := self.candidate(how), Candidate)}
 
     @property
-    def chances(self) -> Floats | None:
+    def best_action_probabilities(self) -> Floats | None:
         """For each action, the share of posterior draws under which it is the best action at the observation.
 
         None if there is no predictive estimate yet, or if the observation is impossible under it.
@@ -227,8 +227,8 @@ class EstimateComparison:
         return self.analysis.cache.computed("chances", count)
 
     @property
-    def chance_error(self) -> float:
-        """The most that the standard error of one of `chances` can be."""
+    def probability_standard_error(self) -> float:
+        """The most that the standard error of one of `best_action_probabilities` can be."""
         if self.is_exact or self.chains is None:
             return 0.5 / np.sqrt(_ACTION_DRAWS)
         return 0.5 / np.sqrt(min(_ACTION_DRAWS, self.chains.effective_size.min()))

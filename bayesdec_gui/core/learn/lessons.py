@@ -13,15 +13,15 @@ import numpy as np
 from scipy import special
 
 from bayesdec_gui.core.fitting import conjugate, mcmc
-from bayesdec_gui.core.fitting.bayesian_fits import tally
-from bayesdec_gui.core.fitting.conjugate import Conjugate, Parameter
+from bayesdec_gui.core.fitting.bayesian_fits import count_codes
+from bayesdec_gui.core.fitting.conjugate import ConjugatePosterior, Parameter
 from bayesdec_gui.core.fitting.regression import Regression, regression_prior
-from bayesdec_gui.core.model.learning_setup import Estimator, Learning, NamedPrior, default_prior, opposites
+from bayesdec_gui.core.model.learning_setup import Estimator, Learning, NamedPrior, default_prior, yes_no_pair
 from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.util.arrays import Floats, Ints
 from bayesdec_gui.core.util.checks import Row, ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred, Unavailable
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.util.progress import Progress
 
 MOST_GROUPS = 50
@@ -67,7 +67,7 @@ class BaseLesson:
         self.labels: Ints = np.zeros(len(setup.cases), np.intp)
         """Each case's position in `classes`, or 0 if there are no classes."""
         if setup.label is not None and setup.model != "linear":
-            self.classes, self.labels = setup.coded(setup.label, setup.classes)
+            self.classes, self.labels = setup.encode_column(setup.label, setup.classes)
         if len(self.classes) > MOST_GROUPS:
             raise ScenarioError(f"“{setup.label}” holds {len(self.classes):,} classes, and the most is {MOST_GROUPS}")
 
@@ -78,7 +78,7 @@ class BaseLesson:
 
     def _known_sds(self, guesses: Sequence[float]) -> Row:
         """Return a known sd for each guess: those that the user stated, or else the guesses to two digits."""
-        sds = self.setup.sd or tuple(tidy(guess, 2) or 1.0 for guess in guesses)
+        sds = self.setup.sd or tuple(round_significant(guess, 2) or 1.0 for guess in guesses)
         if len(sds) not in (1, len(guesses)):
             raise ScenarioError(f"there must be one known sd, or one for each class, but there are {len(sds)}")
         return sds * (len(guesses) // len(sds))
@@ -96,7 +96,7 @@ def _with_opposite_outcome(seen: tuple[str, ...]) -> tuple[str, ...]:
 
     A familiar pair, such as 1 and 0, is put in its usual order, so that the proportion is that of the 1s.
     """
-    if pair := opposites(seen):
+    if pair := yes_no_pair(seen):
         return pair
     return seen if len(seen) > 1 else (*seen, f"not {seen[0]}")
 
@@ -112,8 +112,10 @@ class ConjugateLesson(BaseLesson):
             stated = setup.outcomes
             if self.column == setup.label:
                 stated, self.classes, self.labels = stated or self.classes, (), np.zeros_like(self.labels)
-            seen = setup.coded(self.column, stated)[0]
-            self.outcomes, codes = setup.coded(self.column, seen if len(stated) > 1 else _with_opposite_outcome(seen))
+            seen = setup.encode_column(self.column, stated)[0]
+            self.outcomes, codes = setup.encode_column(
+                self.column, seen if len(stated) > 1 else _with_opposite_outcome(seen)
+            )
             if len(self.outcomes) > MOST_GROUPS:
                 raise ScenarioError(f"“{self.column}” has {len(seen):,} outcomes, and the most is {MOST_GROUPS}")
         self.values = codes.astype(float) if self.outcomes else setup.numbers[self.column]
@@ -125,7 +127,7 @@ class ConjugateLesson(BaseLesson):
         if setup.model == "normal-known-sd":
             by_class = (self.class_values(k, len(self.values)) for k in range(len(self.groups)))
             self.sds = self._known_sds([float(x.std(ddof=1)) if len(x) > 1 else 1.0 for x in by_class])
-        self.posteriors = [self.posterior_after(k, setup.used) for k in range(len(self.groups))]
+        self.posteriors = [self.posterior_after(k, setup.cases_used) for k in range(len(self.groups))]
         # Of two proportions only the first is shown, since the second is 1 minus it.
         n_shown = 1 if len(self.outcomes) == 2 else len(self.posteriors[0].parameters)
         self._class_and_parameter = [(k, i) for k in range(len(self.groups)) for i in range(n_shown)]
@@ -160,7 +162,7 @@ class ConjugateLesson(BaseLesson):
         Returns None if that estimate does not exist.
         """
         try:
-            return self.posteriors[k].point(how) if self.outcomes else self.posteriors[k].estimate(how)
+            return self.posteriors[k].point_estimates(how) if self.outcomes else self.posteriors[k].estimate(how)
         except ScenarioError:
             return None
 
@@ -168,17 +170,17 @@ class ConjugateLesson(BaseLesson):
         """Return the values of class `k` among the first `n_cases` cases."""
         return self.values[:n_cases][self.labels[:n_cases] == k]
 
-    def posterior_after(self, k: int, n_cases: int) -> Conjugate:
+    def posterior_after(self, k: int, n_cases: int) -> ConjugatePosterior:
         """Return the posterior of class `k` once the first `n_cases` cases, of any class, have been seen."""
         x, prior = self.class_values(k, n_cases), self.priors[k]
         match self.setup.model:
             case "proportion":
-                return conjugate.Proportions(self.outcomes, tally(x, len(self.outcomes)), prior)
+                return conjugate.Proportions(self.outcomes, count_codes(x, len(self.outcomes)), prior)
             case "poisson":
-                return conjugate.Rate(x, prior)
+                return conjugate.PoissonRate(x, prior)
             case "normal":
-                return conjugate.MeanAndSd(x, prior)
-        return conjugate.Mean(x, prior, self.sds[k])
+                return conjugate.NormalMeanAndSd(x, prior)
+        return conjugate.NormalMean(x, prior, self.sds[k])
 
     def class_of(self, position: int) -> int:
         """Return the class of the parameter at this position in `parameters`."""
@@ -201,7 +203,7 @@ class ConjugateLesson(BaseLesson):
     @cached_property
     def class_shares(self) -> conjugate.Proportions:
         """The posterior for how often each class occurs, under a flat prior."""
-        counts = tally(self.labels[: self.setup.used].astype(float), len(self.classes))
+        counts = count_codes(self.labels[: self.setup.cases_used].astype(float), len(self.classes))
         return conjugate.Proportions(self.classes, counts, "flat")
 
 
@@ -238,8 +240,10 @@ class RegressionLesson(BaseLesson):
             self.y, noise = (self.labels == 0).astype(float), None
         else:
             raise ScenarioError(f"logistic regression needs two classes, and “{setup.label}” has {len(self.classes)}")
-        self.regression = Regression(self.inputs[: setup.used], self.y[: setup.used], noise, self.prior, setup.width)
-        self.is_small = setup.used * len(self.names) <= _MOST_QUICK_SIZE
+        self.regression = Regression(
+            self.inputs[: setup.cases_used], self.y[: setup.cases_used], noise, self.prior, setup.width
+        )
+        self.is_small = setup.cases_used * len(self.names) <= _MOST_QUICK_SIZE
         """Whether the regression is quick enough to solve again at every move of a slider."""
         self.chains: Deferred[mcmc.Chains] | None = None
         """The MCMC draws from the posterior, or None if the posterior is improper."""
@@ -250,7 +254,7 @@ class RegressionLesson(BaseLesson):
     def remarks(self) -> list[str]:
         ml = self.regression.ml
         remarks = [each.reason for each in (ml, self.regression.map) if isinstance(each, Unavailable)]
-        if len(remarks) == 1 and isinstance(ml, Unavailable) and self.setup.used:
+        if len(remarks) == 1 and isinstance(ml, Unavailable) and self.setup.cases_used:
             remarks = [f"{ml.reason} MAP has one, because the prior holds the weights back."]
         if self.prior in ("ridge", "gaussian") and self.setup.width < (slope := self.typical_slope) / 30:
             remarks.append(f"This prior is very narrow for these units, in which a slope is about {slope:g}.")
@@ -293,8 +297,8 @@ class RegressionLesson(BaseLesson):
 
     def exact_interval(self) -> Floats:
         """Return the 95% credible intervals of a conjugate posterior, as two ends × weights."""
-        sds = np.linalg.norm(self.regression.root, axis=1)
-        return special.ndtri(conjugate.TAILS)[:, None] * sds + np.asarray(self.regression.map)
+        sds = np.linalg.norm(self.regression.covariance_root, axis=1)
+        return special.ndtri(conjugate.INTERVAL_QUANTILES)[:, None] * sds + np.asarray(self.regression.map)
 
     def slope_posteriors(self) -> tuple[Floats, Floats] | None:
         """Return a grid of a line's slopes and two posterior densities on it, or None if there is no ML slope.
@@ -304,7 +308,7 @@ class RegressionLesson(BaseLesson):
         """
         if isinstance(self.regression.ml, Unavailable):
             return None
-        precision, linear_term = self.regression.slope_evidence
+        precision, linear_term = self.regression.slope_likelihood_terms
         ml_slope = linear_term / precision
         even_in_slope = ml_slope + np.linspace(-9, 9, 1201) / np.sqrt(precision)  # nine sds on either side
         angles = np.linspace(np.arctan(even_in_slope[0]), np.arctan(even_in_slope[-1]), 601)[1:-1]
@@ -324,7 +328,7 @@ def _ridge_path(setup: Learning) -> Deferred[tuple[Floats, Floats]]:
         weights = np.full((len(widths), len(lesson.names)), np.nan)
         for i, width in enumerate(widths):
             progress(i / len(widths))
-            if not isinstance(peak := replace(lesson.regression, width=width).map, str):
+            if not isinstance(peak := replace(lesson.regression, width=width).map, Unavailable):
                 weights[i] = peak
         return widths, weights
 

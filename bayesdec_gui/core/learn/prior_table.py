@@ -19,7 +19,7 @@ _MEANINGS = {
 }
 
 
-class BeliefSheet(Sheet):
+class PriorParameterSheet(Sheet):
     """Shows a row for each class, with the prior's parameters and then any known sd.
 
     A named prior has no parameters to show, except for a proportion. A regression shows only the sd of its noise.
@@ -54,10 +54,10 @@ class BeliefSheet(Sheet):
             name = f"prior's {name}"
         return f"{name} for “{self.rows[row].text}”" if len(self.rows) > 1 else name
 
-    def meaning(self, row: int, column: int) -> str:
-        return f"{super().meaning(row, column)} {_MEANINGS.get(self.columns[column].text, '')}".strip()
+    def explanation(self, row: int, column: int) -> str:
+        return f"{super().explanation(row, column)} {_MEANINGS.get(self.columns[column].text, '')}".strip()
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         rows = [
             [entries.get((r, c), self.number(r, c)) for c in range(len(self.columns))] for r in range(len(self.rows))
         ]
@@ -77,13 +77,13 @@ class BeliefSheet(Sheet):
             return Span(value - spread, value + spread)
         return Span(value / 20, value * 20, logarithmic=True) if value else Span(0, 10)
 
-    def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+    def add_and_remove_commands(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         return None, None
 
 
-def belief_sheet(scenario: Scenario, data: AlignedData | None) -> Sheet:
+def prior_parameter_sheet(scenario: Scenario, data: AlignedData | None) -> Sheet:
     """Return the table for the scenario's lesson, or an empty table if the cases do not suit the model."""
     try:
-        return BeliefSheet(scenario, lesson_of(setup_of(scenario, data)))
+        return PriorParameterSheet(scenario, lesson_of(setup_of(scenario, data)))
     except ScenarioError:
         return EmptySheet(scenario)

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from bayesdec_gui.core.edits.structure import fresh_name
-from bayesdec_gui.core.fitting.conjugate import Proportions, Rate
+from bayesdec_gui.core.fitting.conjugate import PoissonRate, Proportions
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, columns_for, lesson_of
 from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.model.learning_setup import MOST_CASES, Cell, Learning, Topic
-from bayesdec_gui.core.model.likelihoods.features import Columns, pick
+from bayesdec_gui.core.model.learning_setup import MAX_CASES, Cell, Learning, LearningModel
+from bayesdec_gui.core.model.likelihoods.features import Columns, draw_categories
 from bayesdec_gui.core.model.scenario import Scenario, model_of, variables
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import Matrix, ScenarioError
-from bayesdec_gui.core.util.numerals import rounded, tidy
+from bayesdec_gui.core.util.numerals import round_significant, rounded
 
 CaseRows = tuple[tuple[Cell, ...], ...]
 _INITIAL_CASES = 20
@@ -31,7 +31,7 @@ _PATIENTS = Learning(
     _rows(["cancer", "healthy"] * 5, [7.1, 4.6, 6.4, 5.2, 7.9, 3.5, 6.9, 4.9, 5.7, 4.3]),
     "class",
 )
-SAMPLES: dict[Topic, Learning] = {
+SAMPLES: dict[LearningModel, Learning] = {
     "proportion": Learning("proportion", ("toss",), _rows("111010011")),
     "normal": _PATIENTS,
     "normal-known-sd": _PATIENTS.changed(model="normal-known-sd"),
@@ -55,13 +55,13 @@ def setup_of(scenario: Scenario, data: AlignedData | None) -> Learning:
         return scenario.learning
     try:
         first = next(iter(variables(scenario)), None)
-        model: Topic = "proportion"
+        model: LearningModel = "proportion"
         if first is not None and not first.outcomes:
             model = "poisson" if first.counts else "normal"
         start = SAMPLES[model].changed(keep_priors=True)
         if data is not None and not model_of(scenario).is_generative:
             return from_data(scenario, start, data, 2 * _INITIAL_CASES)
-        return drawn(scenario, start, max(_INITIAL_CASES // len(scenario.classes), 5), SEED, per_class=True)
+        return draw_cases(scenario, start, max(_INITIAL_CASES // len(scenario.classes), 5), SEED, per_class=True)
     except ScenarioError:
         return SAMPLES["proportion"]
 
@@ -71,27 +71,27 @@ def is_a_sample(setup: Learning) -> bool:
     return any(setup.cases == each.cases for each in SAMPLES.values())
 
 
-def drawn(scenario: Scenario, setup: Learning, size: int, seed: int, per_class: bool) -> Learning:
+def draw_cases(scenario: Scenario, setup: Learning, size: int, seed: int, per_class: bool) -> Learning:
     """Return `setup` with new cases drawn at random from the scenario's model.
 
     If `per_class`, there are `size` cases of each class, in turn. Otherwise there are `size` in all, with classes drawn
     from the priors. With the same seed, a longer draw starts with the cases of a shorter one.
     """
-    if not all(feature.exhaustive for feature in scenario.features):
+    if not all(feature.is_generative for feature in scenario.features):
         raise ScenarioError("these features do not say how often each case occurs, so none can be drawn")
     n_classes = len(scenario.classes)
     n_cases = size * n_classes if per_class else size
-    if n_cases > MOST_CASES:
-        raise ScenarioError(f"learning takes at most {MOST_CASES:,} cases")
+    if n_cases > MAX_CASES:
+        raise ScenarioError(f"learning takes at most {MAX_CASES:,} cases")
     # Row 0 of the uniform numbers picks the class, and each feature has its own block of the other rows.
     block_sizes = [len(feature.variables) + 1 for feature in scenario.features]
     uniforms = np.random.default_rng(seed).uniform(1e-12, 1, (n_cases, 1 + sum(block_sizes))).T
     blocks = np.split(uniforms[1:], np.cumsum(block_sizes))
-    labels = np.arange(n_cases) % n_classes if per_class else pick(scenario.priors, uniforms[0])
+    labels = np.arange(n_cases) % n_classes if per_class else draw_categories(scenario.priors, uniforms[0])
     columns = {each.name: np.empty(n_cases) for each in variables(scenario)}
     for k in range(n_classes):
         for feature, block in zip(scenario.features, blocks, strict=False):
-            for name, x in feature.drawn(k, block[:, labels == k]).items():
+            for name, x in feature.draw_cases(k, block[:, labels == k]).items():
                 columns[name][labels == k] = x
     # Round the values so that they read like measurements, but finely enough to keep the narrowest class's spread.
     for name, x in columns.items():
@@ -101,7 +101,7 @@ def drawn(scenario: Scenario, setup: Learning, size: int, seed: int, per_class: 
     return _with_labelled_cases(scenario, setup, labels.tolist(), columns).changed(seed=seed, keep_priors=per_class)
 
 
-def from_data(scenario: Scenario, setup: Learning, data: AlignedData, most: int = MOST_CASES) -> Learning:
+def from_data(scenario: Scenario, setup: Learning, data: AlignedData, most: int = MAX_CASES) -> Learning:
     """Return `setup` with up to `most` rows of the data as its cases.
 
     The rows are taken in a seeded random order, so that the first few are always a fair sample.
@@ -125,7 +125,7 @@ def _with_labelled_cases(scenario: Scenario, setup: Learning, labels: Sequence[i
 def shuffled(scenario: Scenario, setup: Learning) -> Learning:
     """Return `setup` with its cases in a seeded random order."""
     order = np.random.default_rng(setup.seed).permutation(len(setup.cases))
-    return amended(scenario, setup, cases=tuple(setup.cases[i] for i in order))
+    return with_changes(scenario, setup, cases=tuple(setup.cases[i] for i in order))
 
 
 def with_cases(
@@ -138,22 +138,24 @@ def with_cases(
 ) -> Learning:
     """Return `setup` with new cases, whose true classes are in the column `label`, if that is not None.
 
-    `classes` fixes the order of the classes. If it is empty, `amended` chooses one.
+    `classes` fixes the order of the classes. If it is empty, `with_changes` chooses one.
     """
     column = setup.column if setup.column in columns else None
     return _with_suitable_width(
-        amended(scenario, setup, columns=columns, cases=cases, label=label, column=column, first=None, classes=classes)
+        with_changes(
+            scenario, setup, columns=columns, cases=cases, label=label, column=column, first=None, classes=classes
+        )
     )
 
 
-def with_model(scenario: Scenario, setup: Learning, model: Topic) -> Learning:
+def with_model(scenario: Scenario, setup: Learning, model: LearningModel) -> Learning:
     """Return `setup` with another model, and that model's default prior.
 
     Sample or default cases that do not suit the model are replaced by its own sample. The user's cases always stay.
     """
-    changed = amended(scenario, setup.changed(model=model, column=None, prior=None, sd=()))
+    changed = with_changes(scenario, setup.changed(model=model, column=None, prior=None, sd=()))
     if _prior_layout(changed) is None and (scenario.learning is None or is_a_sample(setup)):
-        return amended(scenario, SAMPLES[model])
+        return with_changes(scenario, SAMPLES[model])
     return _with_suitable_width(changed)
 
 
@@ -179,7 +181,7 @@ def _prior_layout(setup: Learning) -> object:
     return lesson.classes, lesson.outcomes if isinstance(lesson, ConjugateLesson) else lesson.is_a_line
 
 
-def amended(scenario: Scenario, setup: Learning, **changes: Any) -> Learning:
+def with_changes(scenario: Scenario, setup: Learning, **changes: Any) -> Learning:
     """Return `setup` with some fields changed, and the others brought into line with them.
 
     Classes and outcomes take the scenario's order if they can, or else keep their earlier order. A column that no
@@ -189,7 +191,7 @@ def amended(scenario: Scenario, setup: Learning, **changes: Any) -> Learning:
     if new.column not in (None, *columns_for(new)):
         new = new.changed(column=None)
     if new.label is not None and not new.classes:
-        seen = new.coded(new.label, ())[0]
+        seen = new.encode_column(new.label, ())[0]
         order = next((each for each in (scenario.classes, setup.classes) if set(seen) <= set(each)), seen)
         new = new.changed(classes=tuple(name for name in order if name in seen or new.model == "logistic"))
     if new.model == "proportion" and (column := new.column or next(iter(columns_for(new)), None)):
@@ -210,9 +212,9 @@ def prior_parameters(lesson: ConjugateLesson) -> Matrix:
     """
     if not isinstance(lesson.priors[0], str):
         return tuple(row for row in lesson.priors if not isinstance(row, str))
-    if stated := [each.prior for each in lesson.posteriors if isinstance(each, Proportions | Rate)]:
+    if stated := [each.prior for each in lesson.posteriors if isinstance(each, Proportions | PoissonRate)]:
         return tuple(stated)
-    spread = tidy(float(lesson.values.std()) if len(lesson.values) else 0.0, 1) or 1.0
+    spread = round_significant(float(lesson.values.std()) if len(lesson.values) else 0.0, 1) or 1.0
     centre = rounded(float(lesson.values.mean()) if len(lesson.values) else 0.0, spread)
     # With an unknown sd, the priors on the mean and on the sd each weigh as much as two cases.
     row = (centre, 2.0, spread, 2.0) if lesson.setup.model == "normal" else (centre, spread)
@@ -226,12 +228,12 @@ def with_informative_prior(lesson: ConjugateLesson) -> Learning:
     if is_named and lesson.outcomes:
         rows = ((2.0,) * len(lesson.outcomes),) * len(rows)
     elif is_named and lesson.setup.model == "poisson":
-        shape = max(tidy(2 * float(lesson.values.mean()), 1), 1.0) if len(lesson.values) else 2.0
+        shape = max(round_significant(2 * float(lesson.values.mean()), 1), 1.0) if len(lesson.values) else 2.0
         rows = ((shape, 2.0),) * len(rows)
     return lesson.setup.changed(prior=rows)
 
 
-def likely_label(columns: tuple[str, ...], cases: CaseRows, model: Topic) -> str | None:
+def likely_label(columns: tuple[str, ...], cases: CaseRows, model: LearningModel) -> str | None:
     """Guess which of several columns holds the true classes, or return None.
 
     That is one named "class" or "label", or else the first of text, or else the last with just two distinct values.
@@ -247,11 +249,11 @@ def likely_label(columns: tuple[str, ...], cases: CaseRows, model: Topic) -> str
 
 def with_compatible_model(scenario: Scenario, setup: Learning) -> Learning:
     """Return `setup`, switched to the normal or proportion model if its cases require it."""
-    models: tuple[Topic, ...] = ("normal", "proportion")
+    models: tuple[LearningModel, ...] = ("normal", "proportion")
     tried = (setup, *(with_model(replace(scenario, learning=setup), setup, model) for model in models))
     return next((each for each in tried if _prior_layout(each) is not None), setup)
 
 
-def undecided() -> Scenario:
+def placeholder_scenario() -> Scenario:
     """Return a placeholder scenario whose class matches no cases, so that adopting an estimate builds a new one."""
     return Scenario(classes=("(unknown)",), priors=(1.0,), features=(), actions=("(none)",), loss=((0.0,),))

@@ -5,7 +5,7 @@ import io
 import re
 
 from bayesdec_gui.core.learn.setup_edits import CaseRows
-from bayesdec_gui.core.model.learning_setup import MOST_CASES, Cell, Learning
+from bayesdec_gui.core.model.learning_setup import MAX_CASES, Cell, Learning
 from bayesdec_gui.core.util.cells import NO_CATEGORY, split_cells
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import is_number, parse_number
@@ -107,8 +107,8 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _check_size(cases: int) -> None:
-    if cases > MOST_CASES:
-        raise ScenarioError(f"learning takes at most {MOST_CASES:,} cases")
+    if cases > MAX_CASES:
+        raise ScenarioError(f"learning takes at most {MAX_CASES:,} cases")
 
 
 def _cases_of_tally(hits: int, cases: int) -> CaseRows:

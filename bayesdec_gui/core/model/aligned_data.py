@@ -70,7 +70,7 @@ class AlignedData:
             ("sorted", column), lambda: list(map(np.sort, dataset.by_class(dataset.columns[column])))
         )
 
-    def some(self, max_per_class: int) -> Dataset:
+    def subsample(self, max_per_class: int) -> Dataset:
         """Return the rows grouped by class, with any class that is too large cut down to a seeded random sample."""
 
         def draw() -> Dataset:

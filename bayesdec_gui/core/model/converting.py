@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.core.model.data_spec import Divisor, ModelName
-from bayesdec_gui.core.model.learning_setup import ESTIMATORS, NamedPrior, Topic
+from bayesdec_gui.core.model.learning_setup import ESTIMATORS, LearningModel, NamedPrior
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.kinds import KINDS
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
@@ -43,7 +43,7 @@ _CHOICES = {
     "method": ("isotonic", "logistic", "temperature"),
     "scale": get_args(Scale),
     "model": get_args(ModelName),
-    "learning.model": get_args(Topic),
+    "learning.model": get_args(LearningModel),
     "estimate": ESTIMATORS,
     "on": ("misses", "false_positives", "action"),
     "prior": get_args(NamedPrior),

@@ -45,7 +45,7 @@ class TableSpec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
         return PurePath(self.path).name
 
 
-READING = ("sheet", "encoding", "separator", "decimal", "header", "missing")
+READING_OPTIONS = ("sheet", "encoding", "separator", "decimal", "header", "missing")
 """The fields of `TableSpec` that say how to read a table, and not where it is."""
 
 
@@ -135,7 +135,7 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
         checks.check_count(self.names or self.columns, self.columns, "names", "column")
 
     @property
-    def chose_the_rule(self) -> bool:
+    def is_training_data(self) -> bool:
         """Whether this is the table that the model was fitted to, judged by whether its path ends in `fitted_to`.
 
         If `fitted_to` is empty, it is true only of a table that has no path.
@@ -150,14 +150,14 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
         `is_another_file` says that the path leads to different data, and not to the same file in a new place.
         """
         if PurePath(path).name != self.file_name:
-            return self.changed(path=path, text="", **dict.fromkeys(set(READING) - {"missing"}))
+            return self.changed(path=path, text="", **dict.fromkeys(set(READING_OPTIONS) - {"missing"}))
         moved = self.changed(path=path)
-        if is_another_file and self.chose_the_rule:
+        if is_another_file and self.is_training_data:
             # The two files share a name, so add folders to `fitted_to` until it tells them apart.
             old_parts = PurePath(self.path).parts
             for length in range(2, len(old_parts)):
                 candidate = moved.changed(fitted_to="/".join(old_parts[-length:]))
-                if not candidate.chose_the_rule:
+                if not candidate.is_training_data:
                     return candidate
         return moved
 

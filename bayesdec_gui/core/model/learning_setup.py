@@ -12,7 +12,7 @@ from bayesdec_gui.core.util.arrays import SEED, Floats, Ints
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text
 
-Topic = Literal["proportion", "normal", "normal-known-sd", "poisson", "linear", "logistic"]
+LearningModel = Literal["proportion", "normal", "normal-known-sd", "poisson", "linear", "logistic"]
 """The model whose parameters are learnt."""
 Estimator = Literal["ml", "map", "predictive"]
 """Maximum likelihood, maximum a posteriori, or the posterior predictive."""
@@ -22,7 +22,7 @@ Prior = NamedPrior | Matrix
 Cell = float | str
 
 ESTIMATORS: tuple[Estimator, ...] = ("ml", "map", "predictive")
-MOST_CASES = 10_000
+MAX_CASES = 10_000
 STEPS = checks.Domain("a whole number from 30 to 100,000", 30, 100_000, whole=True)
 DEFAULT_STEPS = 1500
 SEEDS = checks.Domain("a whole number from 0 to 999,999,999", 0, 999_999_999, whole=True)
@@ -30,7 +30,7 @@ _MAX_COLUMNS = 50
 _OPPOSITES = (("1", "0"), ("heads", "tails"), ("h", "t"), ("yes", "no"), ("true", "false"), ("positive", "negative"))
 
 
-def opposites(seen: Iterable[str]) -> tuple[str, ...]:
+def yes_no_pair(seen: Iterable[str]) -> tuple[str, ...]:
     """Return the familiar pair, such as ("yes", "no"), that includes all these values, or () if none does.
 
     The affirmative comes first, and the pair is spelled in the same letter case as the values.
@@ -50,7 +50,7 @@ def default_prior(model: str) -> NamedPrior:
 class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True, cache_hash=True):
     """Holds a small table of cases, the model to learn from them, and the prior on its parameters."""
 
-    model: Topic
+    model: LearningModel
     columns: tuple[str, ...]
     """The names of the table's columns."""
     cases: tuple[tuple[Cell, ...], ...]
@@ -80,8 +80,8 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     def __post_init__(self) -> None:
         checks.check_names(self.columns, "columns")
-        if len(self.cases) > MOST_CASES or len(self.columns) > _MAX_COLUMNS:
-            raise ScenarioError(f"learning takes at most {MOST_CASES:,} cases of {_MAX_COLUMNS} columns")
+        if len(self.cases) > MAX_CASES or len(self.columns) > _MAX_COLUMNS:
+            raise ScenarioError(f"learning takes at most {MAX_CASES:,} cases of {_MAX_COLUMNS} columns")
         for key, name in (("label", self.label), ("column", self.column)):
             if name not in (None, *self.columns):
                 raise ScenarioError(f"the {key} “{name}” is not one of the columns")
@@ -140,7 +140,7 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         """Return a copy without this class's cases, or its own entries in `classes`, `prior` and `sd`."""
         if self.label is None:
             return self
-        classes, _ = self.coded(self.label, self.classes)
+        classes, _ = self.encode_column(self.label, self.classes)
         if name not in classes:
             return self
         cases = tuple(case for case, label in zip(self.cases, self.texts(self.label), strict=True) if label != name)
@@ -153,7 +153,7 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         return self.changed(cases=cases, classes=remaining(classes), prior=remaining(self.prior), sd=remaining(self.sd))
 
     @property
-    def used(self) -> int:
+    def cases_used(self) -> int:
         """The number of cases that are learnt from, which `first` may limit."""
         return len(self.cases) if self.first is None else min(self.first, len(self.cases))
 
@@ -189,7 +189,7 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         """Return each cell of the column with this name as text."""
         return [cell if isinstance(cell, str) else exact_text(cell) for cell in self._cells[name]]
 
-    def coded(self, name: str, stated: Iterable[str]) -> tuple[tuple[str, ...], Ints]:
+    def encode_column(self, name: str, stated: Iterable[str]) -> tuple[tuple[str, ...], Ints]:
         """Encode a column as categories, and return their names and each case's position among them.
 
         The `stated` names come first, whether or not a case has them. The rest follow in sorted order, or with the
@@ -197,7 +197,7 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         """
         texts = self.texts(name)
         seen = set(texts)
-        others = [text for text in opposites(seen) if text in seen]
+        others = [text for text in yes_no_pair(seen) if text in seen]
         if not others:
             # Whole numbers go by length first, so that "10" follows "9".
             others = sorted(seen, key=lambda text: (len(text) if text.isdigit() else 0, text))

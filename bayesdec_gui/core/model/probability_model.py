@@ -32,7 +32,7 @@ class ProbabilityModel:
     @property
     def is_generative(self) -> bool:
         """Whether the model says how often each case occurs. Bare likelihood values and classifiers do not."""
-        return all(feature.exhaustive for feature in self.features)
+        return all(feature.is_generative for feature in self.features)
 
     @cached_property
     def _by_name(self) -> dict[str, tuple[Variable, Feature]]:

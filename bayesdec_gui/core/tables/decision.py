@@ -6,10 +6,11 @@ from functools import cached_property
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.edits import losses, structure
-from bayesdec_gui.core.edits.shares import reshared
-from bayesdec_gui.core.model.scenario import ConfidenceRule, Scenario, payoffs
+from bayesdec_gui.core.edits.shares import with_shares
+from bayesdec_gui.core.model.rule_options import ConfidenceRule
+from bayesdec_gui.core.model.scenario import Scenario, payoffs
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.tables.inks import action_inks
+from bayesdec_gui.core.tables.colours import action_colours
 from bayesdec_gui.core.tables.sheet import Axis, Cell, Header, Sheet, Span
 from bayesdec_gui.core.util.numerals import exact_text
 
@@ -25,17 +26,17 @@ class PriorSheet(Sheet):
     def name(self, row: int, column: int) -> str:
         return f"prior of “{self.scenario.classes[row]}”"
 
-    def meaning(self, row: int, column: int) -> str:
-        return f"{super().meaning(row, column)} Type one and the others rescale, or paste counts for all."
+    def explanation(self, row: int, column: int) -> str:
+        return f"{super().explanation(row, column)} Type one and the others rescale, or paste counts for all."
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         value_of_row = {row: value for (row, _), value in entries.items()}
-        return replace(self.scenario, priors=reshared(self.scenario.priors, value_of_row, "a prior"))
+        return replace(self.scenario, priors=with_shares(self.scenario.priors, value_of_row, "a prior"))
 
     def span(self, row: int, column: int) -> Span:
         return Span.of_probability(self.number(row, column))
 
-    def peers(self, row: int, column: int) -> list[Cell]:
+    def cells_summing_to_one(self, row: int, column: int) -> list[Cell]:
         return [(each, 0) for each in range(len(self.rows))]
 
 
@@ -44,7 +45,7 @@ class LossSheet(Sheet):
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)
-        names, colours = scenario.actions, action_inks(Analysis(scenario))
+        names, colours = scenario.actions, action_colours(Analysis(scenario))
         self.columns = [Header(name, colours[a], a) for a, name in enumerate(names)]
         self.column_axis = Axis("action", names, structure.name_actions, structure.add_action, structure.remove_action)
         self.contents = payoffs(scenario)
@@ -53,12 +54,12 @@ class LossSheet(Sheet):
         scenario = self.scenario
         return f"{terms(scenario).payoff} of “{scenario.actions[column]}” for “{scenario.classes[row]}”"
 
-    def meaning(self, row: int, column: int) -> str:
+    def explanation(self, row: int, column: int) -> str:
         scenario, value = self.scenario, exact_text(self.number(row, column))
         situation = f"the true class is “{scenario.classes[row]}” and you choose “{scenario.actions[column]}”"
         return f"If {situation}, you {'lose' if scenario.utility is None else 'gain'} {value}."
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         rows = enumerate(payoffs(self.scenario))
         matrix = tuple(tuple(entries.get((r, c), value) for c, value in enumerate(row)) for r, row in rows)
         return losses.with_payoffs(self.scenario, matrix)
@@ -93,14 +94,14 @@ class RejectSheet(Sheet):
     def name(self, row: int, column: int) -> str:
         return "confidence level" if row < self._first_cost_row else f"reject {self.rows[row].text}"
 
-    def meaning(self, row: int, column: int) -> str:
+    def explanation(self, row: int, column: int) -> str:
         value = exact_text(self.number(row, column))
         if row < self._first_cost_row:
             return f"Reject wherever no posterior exceeds {value}."
         role = "counts in the overall risk only" if self._first_cost_row else "competes with the other actions' risks"
         return f"The {self.name(row, column)} is {value}. It is a loss, also under utilities, and {role}."
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         values = [entries.get((row, 0), self.number(row, 0)) for row in range(len(self.rows))]
         scenario = losses.with_confidence_level(self.scenario, values[0]) if self._first_cost_row else self.scenario
         costs = values[self._first_cost_row :]
@@ -111,4 +112,4 @@ class RejectSheet(Sheet):
     def span(self, row: int, column: int) -> Span:
         if row < self._first_cost_row:
             return Span.of_probability(self.number(row, column))
-        return Span.among([self.number(row, column), 2 * losses.middling_reject_cost(self.scenario)])
+        return Span.among([self.number(row, column), 2 * losses.default_reject_cost(self.scenario)])

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from bayesdec_gui.core.edits import features, gaussians
-from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.edits.shares import with_shares
 from bayesdec_gui.core.model.likelihoods.gaussian import ClassModel, Gaussian
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Axis, Cell, Command, Content, Header, Sheet, Span
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 
 # The kinds of row, in order. They are negative so that the rows of correlations can follow as 0, 1, 2…
 _WEIGHT, _MEAN, _SD = -3, -2, -1
@@ -71,7 +71,7 @@ class GaussianSheet(Sheet):
         # These are worked out from the covariance, so their last digit is noise.
         values = normal.sds if row.kind == _SD else normal.correlations[row.kind]
         # A row of correlations shows only those with later variables. `_SD` is negative, so every sd is shown.
-        return [tidy(value, 14) if i > row.kind else None for i, value in enumerate(values)]
+        return [round_significant(value, 14) if i > row.kind else None for i, value in enumerate(values)]
 
     def name(self, row: int, column: int) -> str:
         (k, component, kind), names = self._rows[row], self._feature.names
@@ -86,7 +86,7 @@ class GaussianSheet(Sheet):
     def prefix(self, row: int, column: int) -> str:
         return "weight" if (self._rows[row].kind, column) == (_WEIGHT, 0) else ""
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         feature = self._feature
         # The values by class and component, then by kind of row, then by column.
         entered: dict[tuple[int, int], dict[int, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
@@ -95,7 +95,9 @@ class GaussianSheet(Sheet):
             entered[k, component][kind][column] = value
         for (k, component), rows in entered.items():
             correlations = {(i, j): value for i, values in rows.items() if i >= 0 for j, value in values.items()}
-            normal = gaussians.edited(feature.per_class[k].normals[component], rows[_MEAN], rows[_SD], correlations)
+            normal = gaussians.with_entries(
+                feature.per_class[k].normals[component], rows[_MEAN], rows[_SD], correlations
+            )
             feature = gaussians.with_component(feature, k, component, normal)
         for k, model in enumerate(feature.per_class):
             entered_weights = {
@@ -104,7 +106,7 @@ class GaussianSheet(Sheet):
                 if row_class == k and rows[_WEIGHT]
             }
             if entered_weights:
-                weights = reshared(model.shares, entered_weights, "a weight")
+                weights = with_shares(model.shares, entered_weights, "a weight")
                 feature = feature.with_class(k, ClassModel.of(model.normals, weights))
         return self._scenario_with(feature)
 
@@ -121,15 +123,17 @@ class GaussianSheet(Sheet):
         margin = (high - low) / 200  # at either end itself, the covariance would be singular
         return Span(low + margin, high - margin, unit=1.0)
 
-    def peers(self, row: int, column: int) -> list[Cell]:
+    def cells_summing_to_one(self, row: int, column: int) -> list[Cell]:
         weight_rows = [i for i, each in enumerate(self._rows) if (each.k, each.kind) == (self._rows[row].k, _WEIGHT)]
         return [(each, 0) for each in weight_rows] if row in weight_rows else []
 
-    def extras(self, row: int) -> list[Command]:
+    def extra_commands(self, row: int) -> list[Command]:
         (k, component, _), feature = self._rows[row], self._feature
         owner = f"“{self.scenario.classes[k]}”"
         changes: dict[str, Callable[[], Gaussian]] = {
-            "Shared: one pooled covariance for all": lambda: gaussians.shared(feature, self.scenario.priors),
+            "Shared: one pooled covariance for all": lambda: gaussians.with_pooled_covariance(
+                feature, self.scenario.priors
+            ),
             "Diagonal: no correlations": lambda: gaussians.diagonal(feature),
             "Spherical: one sd in every direction": lambda: gaussians.spherical(feature),
             f"Add a mixture part to {owner}": lambda: gaussians.add_part(feature, k),

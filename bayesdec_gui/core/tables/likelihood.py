@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from bayesdec_gui.core.edits import densities, features
-from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.edits.shares import with_shares
 from bayesdec_gui.core.model.likelihoods.density import centre_and_spread, parameters
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES, Mixture
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Values
@@ -35,19 +35,19 @@ class OutcomeSheet(Sheet):
         )
 
     def name(self, row: int, column: int) -> str:
-        quantity = "probability" if self._feature.exhaustive else "likelihood"
+        quantity = "probability" if self._feature.is_generative else "likelihood"
         return f"{quantity} of “{self._feature.outcomes[column]}” given “{self.scenario.classes[row]}”"
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         return features.with_likelihoods(self.scenario, self._position, entries)
 
     def span(self, row: int, column: int) -> Span:
-        if self._feature.exhaustive:
+        if self._feature.is_generative:
             return Span.of_probability(self.number(row, column))
         return Span.among([values[column] for values in self._feature.likelihoods])
 
-    def peers(self, row: int, column: int) -> list[Cell]:
-        return [(row, each) for each in range(len(self.columns))] if self._feature.exhaustive else []
+    def cells_summing_to_one(self, row: int, column: int) -> list[Cell]:
+        return [(row, each) for each in range(len(self.columns))] if self._feature.is_generative else []
 
 
 _FAMILY, _WEIGHT = "family", "weight"
@@ -98,10 +98,10 @@ class DistributionSheet(Sheet):
         part = f"{self.rows[row].text.strip()} of " if len(self._paths[row]) > 1 else ""
         return f"{self._cell_names[row][column]} of {part}“{self.scenario.classes[self._paths[row][0]]}”"
 
-    def meaning(self, row: int, column: int) -> str:
+    def explanation(self, row: int, column: int) -> str:
         if column == 0:
             return "The shape of the distribution. A mixture adds up several, each on a row of its own."
-        return super().meaning(row, column)
+        return super().explanation(row, column)
 
     def prefix(self, row: int, column: int) -> str:
         name = self._cell_names[row][column]
@@ -110,13 +110,13 @@ class DistributionSheet(Sheet):
     def choices(self, row: int, column: int) -> Sequence[str]:
         return list(FAMILIES) if column == 0 else ()
 
-    def chosen(self, row: int, column: int, choice: str) -> Scenario:
+    def with_choice(self, row: int, column: int, choice: str) -> Scenario:
         family = choice.strip().lower().replace(" ", "_")
         if family not in FAMILIES:
             raise ScenarioError(f"“{choice}” is not a family; choose from {', '.join(FAMILIES)}")
         return self._scenario_with(densities.with_family(self._feature, self._paths[row], family))
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         feature = self._feature
         values: dict[densities.Path, dict[str, float]] = {}
         weights: dict[densities.Path, dict[int, float]] = {}
@@ -131,7 +131,7 @@ class DistributionSheet(Sheet):
         for path, shares in weights.items():
             old = densities.mixture_above(feature, (*path, 0))
             feature = densities.with_density(
-                feature, path, Mixture(reshared(old.weights, shares, "a weight"), old.components)
+                feature, path, Mixture(with_shares(old.weights, shares, "a weight"), old.components)
             )
         return self._scenario_with(feature)
 
@@ -144,13 +144,13 @@ class DistributionSheet(Sheet):
             return Span(max(value / 10, domain.low), min(value * 10, domain.high), logarithmic=True, whole=domain.whole)
         return Span.around(value, float(getattr(density, "sigma", centre_and_spread(density)[1])))
 
-    def peers(self, row: int, column: int) -> list[Cell]:
+    def cells_summing_to_one(self, row: int, column: int) -> list[Cell]:
         if self._cell_names[row][column] != _WEIGHT:
             return []
         mixture_path = self._paths[row][:-1]
         return [(each, column) for each, path in enumerate(self._paths) if path[:-1] == mixture_path]
 
-    def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+    def add_and_remove_commands(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         feature, path = self._feature, self._paths[row]
         owner = f"“{self.scenario.classes[path[0]]}”"
         add = Command(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import msgspec
 
 from bayesdec_gui.core.edits import features
-from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.edits.shares import with_shares
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Cell, Command, Header, Sheet, Span
@@ -27,20 +27,20 @@ class LogisticSheet(Sheet):
     def name(self, row: int, column: int) -> str:
         return f"{self.rows[row].text} for “{self.scenario.classes[0]}”"
 
-    def meaning(self, row: int, column: int) -> str:
+    def explanation(self, row: int, column: int) -> str:
         if row == 0:
             explanation = "It is the class's share of the cases that were fitted."
         else:
             explanation = "It is a weight of the log odds."
-        return f"{super().meaning(row, column)} {explanation}"
+        return f"{super().explanation(row, column)} {explanation}"
 
     def is_fixed(self, row: int, column: int) -> bool:
         return self._is_sampled and row > 0
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         model, value_of_row = self._model, {row: value for (row, _), value in entries.items()}
         if 0 in value_of_row:
-            priors = reshared(model.priors, {0: value_of_row.pop(0)}, "an assumed prior")
+            priors = with_shares(model.priors, {0: value_of_row.pop(0)}, "an assumed prior")
             model = msgspec.structs.replace(model, priors=priors)
         if value_of_row and self._is_sampled:
             raise ScenarioError("these are means of posterior draws; to edit the weights, use ML or MAP under Learn")
@@ -55,5 +55,5 @@ class LogisticSheet(Sheet):
             return Span.of_probability(value)
         return Span.around(value, 1.0) if row == 1 else Span.among([value])
 
-    def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+    def add_and_remove_commands(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         return None, None

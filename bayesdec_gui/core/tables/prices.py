@@ -25,15 +25,15 @@ class PriceSheet(Sheet):
     def name(self, row: int, column: int) -> str:
         return f"price of “{self.columns[column].text}”"
 
-    def meaning(self, row: int, column: int) -> str:
-        return f"{super().meaning(row, column)} It is in the units of the {terms(self.scenario).payoff}."
+    def explanation(self, row: int, column: int) -> str:
+        return f"{super().explanation(row, column)} It is in the units of the {terms(self.scenario).payoff}."
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         prices = {**self.scenario.prices, **{self._keys[column]: price for (_, column), price in entries.items()}}
         return replace(self.scenario, prices={name: price for name, price in prices.items() if price})
 
     def span(self, row: int, column: int) -> Span:
         return Span.among([self.number(row, column), float(np.ptp(payoffs(self.scenario))) / 20])
 
-    def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+    def add_and_remove_commands(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         return None, None

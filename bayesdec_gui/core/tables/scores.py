@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import msgspec
 
 from bayesdec_gui.core.edits import features
-from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.edits.shares import with_shares
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Scores, Temperature
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Cell, Command, Content, Header, Sheet, Span
@@ -46,8 +46,8 @@ class ScoresSheet(Sheet):
             return f"{name} of “{self.scenario.classes[row]}”"
         return name
 
-    def meaning(self, row: int, column: int) -> str:
-        text = super().meaning(row, column)
+    def explanation(self, row: int, column: int) -> str:
+        text = super().explanation(row, column)
         if self.columns[column].text == _PRIOR:
             text += " It is the class's share in what the scores were trained or calibrated on."
         return text
@@ -55,12 +55,12 @@ class ScoresSheet(Sheet):
     def is_fixed(self, row: int, column: int) -> bool:
         return _CASES in self._columns
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         if _CASES in self._columns:
             raise ScenarioError("these are counted from the data; change the priors above, or refit")
         feature = self._feature
         entered_priors = {row: value for (row, column), value in entries.items() if column == 0}
-        priors = reshared(feature.priors, entered_priors, "an assumed prior") if entered_priors else feature.priors
+        priors = with_shares(feature.priors, entered_priors, "an assumed prior") if entered_priors else feature.priors
         numbers_by_column = [
             [entries.get((row, column), value) for row, value in enumerate(cells) if isinstance(value, float)]
             for column, cells in enumerate(self._columns.values())
@@ -83,8 +83,8 @@ class ScoresSheet(Sheet):
             return Span(value / 10, value * 10, logarithmic=True)
         return Span.among([value]) if name == "slope" else Span.around(value, 1.0)
 
-    def peers(self, row: int, column: int) -> list[Cell]:
+    def cells_summing_to_one(self, row: int, column: int) -> list[Cell]:
         return [(each, 0) for each in range(len(self.rows))] if column == 0 else []
 
-    def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+    def add_and_remove_commands(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         return None, None

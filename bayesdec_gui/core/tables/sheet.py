@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from bayesdec_gui.core.edits import structure
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.inks import Ink
-from bayesdec_gui.core.util.numerals import exact_text, rounded, tidy
+from bayesdec_gui.core.tables.colours import ColourId
+from bayesdec_gui.core.util.numerals import exact_text, round_significant, rounded
 
 Cell = tuple[int, int]
 """A row and a column."""
@@ -20,7 +20,7 @@ class Header(NamedTuple):
     """Holds the label of a row or a column, and its colour if it has one."""
 
     text: str
-    ink: Ink | None = None
+    colour_id: ColourId | None = None
     item: int | None = None
     """Its position among the names of the table's `Axis`, or None if the user cannot rename it."""
 
@@ -39,15 +39,15 @@ class Axis:
     noun: str
     """What one of them is called, such as "class"."""
     names: tuple[str, ...]
-    name_all: Callable[[Scenario, tuple[str, ...]], Scenario]
+    with_names: Callable[[Scenario, tuple[str, ...]], Scenario]
     add: Callable[[Scenario], Scenario]
     remove: Callable[[Scenario, int], Scenario]
 
-    def adding(self, scenario: Scenario) -> Command:
+    def add_command(self, scenario: Scenario) -> Command:
         """Return the command that adds one more."""
         return Command(f"Add {self.noun}", lambda: self.add(scenario))
 
-    def removing(self, scenario: Scenario, item: int) -> Command:
+    def remove_command(self, scenario: Scenario, item: int) -> Command:
         """Return the command that removes the one at position `item`."""
         return Command(f"Remove {self.noun} “{self.names[item]}”", lambda: self.remove(scenario, item))
 
@@ -68,7 +68,7 @@ class Span:
     def value_at(self, share: float) -> float:
         """Return the value at this share of the slider's length, rounded to a few digits."""
         if self.logarithmic:
-            value = tidy(self.low * (self.high / self.low) ** share, 3)
+            value = round_significant(self.low * (self.high / self.low) ** share, 3)
         else:
             value = rounded(self.low + share * (self.high - self.low), (self.high - self.low) / 200)
         return float(round(value)) if self.whole else value
@@ -121,7 +121,7 @@ class Sheet:
         """Return a few words that say what the cell is, such as "prior of “cancer”"."""
         raise NotImplementedError
 
-    def edited(self, entries: Mapping[Cell, float]) -> Scenario:
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         """Return the scenario with these numbers in these cells. Raises ScenarioError if one is not allowed."""
         raise NotImplementedError
 
@@ -129,7 +129,7 @@ class Sheet:
         """Return the range of the cell's slider."""
         raise NotImplementedError
 
-    def meaning(self, row: int, column: int) -> str:
+    def explanation(self, row: int, column: int) -> str:
         """Return a sentence or two that explain the cell, with its value in full."""
         return f"The {self.name(row, column)} is {exact_text(self.number(row, column))}."
 
@@ -145,22 +145,22 @@ class Sheet:
         """Return the options of a cell that holds a choice, or nothing for any other cell."""
         return ()
 
-    def chosen(self, row: int, column: int, choice: str) -> Scenario:
+    def with_choice(self, row: int, column: int, choice: str) -> Scenario:
         """Return the scenario with one of the cell's `choices` selected."""
         raise NotImplementedError
 
-    def resizers(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+    def add_and_remove_commands(self, row: int, column: int) -> tuple[Command | None, Command | None]:
         """Return the commands of the add and remove buttons while this cell is current. None means no command."""
         axis, item = (self.column_axis, column) if self.column_axis else (self.row_axis, row)
         if axis is None:
             return None, None
-        return axis.adding(self.scenario), axis.removing(self.scenario, item)
+        return axis.add_command(self.scenario), axis.remove_command(self.scenario, item)
 
-    def peers(self, row: int, column: int) -> list[Cell]:
+    def cells_summing_to_one(self, row: int, column: int) -> list[Cell]:
         """Return the cells that must sum to 1 with this one, itself included, or none if there is no such sum."""
         return []
 
-    def extras(self, row: int) -> list[Command]:
+    def extra_commands(self, row: int) -> list[Command]:
         """Return any further commands that this kind of table offers for a row."""
         return []
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 LARGEST = 1e100  # so that squares and products of inputs stay finite
 _SUM_TOLERANCE = 0.02  # probabilities typed to two decimals may miss a sum of 1 by this much
 
-MOST = {
+SIZE_LIMITS = {
     "classes": 200,
     "actions": 500,
     "features": 1000,
@@ -85,9 +85,9 @@ WHOLE = Domain("a whole number", whole=True)
 
 
 def check_limit(count: float, what: str) -> None:
-    """Raise ScenarioError if `count` exceeds the limit that `MOST` gives under the key `what`."""
-    if count > MOST[what]:
-        raise ScenarioError(f"there can be at most {MOST[what]:,} {what}, not {math.ceil(count):,}")
+    """Raise ScenarioError if `count` exceeds the limit that `SIZE_LIMITS` gives under the key `what`."""
+    if count > SIZE_LIMITS[what]:
+        raise ScenarioError(f"there can be at most {SIZE_LIMITS[what]:,} {what}, not {math.ceil(count):,}")
 
 
 def check_names(names: Sequence[str], what: str) -> None:
@@ -128,7 +128,7 @@ def check_matrix(
             domain.check(value, f"{what} in row “{name}”, column “{column}”")
 
 
-def summing_to_one(row: Row, what: str, hint: str = "") -> Row:
+def normalized_probabilities(row: Row, what: str, hint: str = "") -> Row:
     """Return the probabilities, rescaled if their sum misses 1 by no more than rounding would explain.
 
     Raises ScenarioError if one is negative, or if the sum is further off. In that case `hint` ends the message.

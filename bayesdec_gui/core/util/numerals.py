@@ -70,15 +70,15 @@ def rounded(value: float, step: float) -> float:
     return round(float(value), -math.floor(math.log10(step))) + 0.0 if step > 0 else float(value)
 
 
-def tidy(value: float, digits: int = 15) -> float:
+def round_significant(value: float, digits: int = 15) -> float:
     """Round a value to so many significant digits. The default only removes float noise: 1 − 0.7 becomes 0.3."""
     return float(f"{value:.{digits}g}") + 0.0
 
 
-def plainest(near: float, allowed: Callable[[float], bool], digits: int = 1) -> float:
+def shortest_rounding(near: float, allowed: Callable[[float], bool], digits: int = 1) -> float:
     """Round `near` to the fewest significant digits, from `digits` up, at which `allowed` accepts the result."""
     for count in range(digits, 17):  # with 17 digits, any float is itself
-        candidate = tidy(near, count)
+        candidate = round_significant(near, count)
         if allowed(candidate):
             return candidate
     return near

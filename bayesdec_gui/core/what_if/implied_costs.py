@@ -47,7 +47,7 @@ def stated_ratio(metrics: Metrics) -> float | None:
 def risk_by_cut(metrics: Metrics, roc: Roc) -> tuple[Floats, Floats]:
     """Return cuts in rising order, and for each the risk of classifying every case by its side of that cut."""
     loss, priors = _binary_losses(metrics), np.array([1 - metrics.prevalence, metrics.prevalence])
-    risks = priors @ (loss[:, :1] + roc.at_cuts * (loss[:, 1:] - loss[:, :1]))
+    risks = priors @ (loss[:, :1] + roc.rates_at_cuts * (loss[:, 1:] - loss[:, :1]))
     is_finite = np.abs(roc.cuts) < 1e98  # larger cuts only stand in for infinity
     direction = int(roc.sign)
     return roc.sign * roc.cuts[is_finite][::direction], risks[is_finite][::direction]
@@ -58,8 +58,8 @@ def is_ever_best(metrics: Metrics, ratios: tuple[float, float]) -> bool:
 
     It need not be if the posterior is not monotonic. Data are too noisy to tell, so with data the answer is True.
     """
-    if metrics.evaluator.data is not None or not isinstance(metrics.roc, Roc) or metrics.tried is None:
+    if metrics.evaluator.data is not None or not isinstance(metrics.roc, Roc) or metrics.trial_metrics is None:
         return True
     weight = curves.probability_cost(1 / (1 + min(max(ratios[0], 1e-12), 1e12)), metrics.prevalence)
     least = curves.normalised_cost(metrics.roc.hull, weight).min()
-    return bool(curves.normalised_cost(metrics.tried.rates, weight) <= 1.01 * least + 1e-6)
+    return bool(curves.normalised_cost(metrics.trial_metrics.rates, weight) <= 1.01 * least + 1e-6)

@@ -50,7 +50,7 @@ def _information_value(analysis: Analysis, known: Mapping[str, Value], progress:
             if not (variant := analysis.variant(classifier_only)).has_performance:
                 continue
             confusion = variant.overall.get(part_of(progress, 0, 0)).confusion
-        elif feature.exhaustive:
+        elif feature.is_generative:
             confusion = rule.holding(known).along(name).confusion
         else:
             continue

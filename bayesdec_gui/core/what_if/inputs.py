@@ -41,7 +41,7 @@ class ScenarioInput:
         return self.sheet.span(*self.place.cell)
 
     @property
-    def size(self) -> float:
+    def scale(self) -> float:
         """The amount that counts as a change of 100%: the span's unit, or else the value, or else the span's width."""
         return self.span.unit or abs(self.value) or self.span.high - self.span.low
 
@@ -54,12 +54,12 @@ class ScenarioInput:
     @property
     def is_redundant(self) -> bool:
         """Whether it is the larger of two probabilities that sum to 1, so that varying the other says it all."""
-        peers = self.sheet.peers(*self.place.cell)
+        peers = self.sheet.cells_summing_to_one(*self.place.cell)
         return len(peers) == 2 and self.place.cell != min(peers, key=lambda cell: self.sheet.number(*cell))
 
-    def turned(self, value: float) -> Scenario:
+    def with_value(self, value: float) -> Scenario:
         """Return the scenario with this input set to `value`. Raises ScenarioError if that is outside its domain."""
-        return self.sheet.edited({self.place.cell: self.rounded_if_whole(value)})
+        return self.sheet.with_entries({self.place.cell: self.rounded_if_whole(value)})
 
     def rounded_if_whole(self, value: float) -> float:
         """Return `value`, rounded if this input must be a whole number."""
@@ -69,10 +69,10 @@ class ScenarioInput:
         """Return the input at the same place in another scenario, such as one in which another input was changed."""
         if isinstance(self.sheet, RejectSheet):
             return replace(self, sheet=RejectSheet(scenario, self.sheet.per_class))
-        return replace(self, sheet=dict(sheets(scenario))[self.place[:2]]())
+        return replace(self, sheet=dict(input_sheets(scenario))[self.place[:2]]())
 
 
-def sheets(scenario: Scenario) -> list[tuple[tuple[Any, int], Callable[[], Sheet]]]:
+def input_sheets(scenario: Scenario) -> list[tuple[tuple[Any, int], Callable[[], Sheet]]]:
     """List the scenario's tables in the window's order, each as its (table, feature) and a function that builds it."""
     tables: list[tuple[tuple[Any, int], Callable[[], Sheet]]] = [
         (("priors", 0), partial(PriorSheet, scenario)),
@@ -89,7 +89,7 @@ def scenario_inputs(analysis: Analysis) -> dict[str, ScenarioInput]:
 
     def gather() -> dict[str, ScenarioInput]:
         inputs: dict[str, ScenarioInput] = {}
-        for (table, position), make in sheets(analysis.scenario):
+        for (table, position), make in input_sheets(analysis.scenario):
             sheet, features = make(), analysis.scenario.features
             suffix = f" ({features[position].label})" if table == "likelihood" and len(features) > 1 else ""
             for cell in product(range(len(sheet.rows)), range(len(sheet.columns))):
@@ -106,7 +106,7 @@ def _without_quotes(name: str) -> str:
     return name.replace("“", "").replace("”", "")
 
 
-def swept(analysis: Analysis, x_name: str | None, y_name: str | None) -> tuple[str, str]:
+def swept_inputs(analysis: Analysis, x_name: str | None, y_name: str | None) -> tuple[str, str]:
     """Return the names of two different inputs to sweep, along x and along y.
 
     A name that is missing or unknown is replaced: for x by the positive class's prior, and for y by the largest loss.

@@ -7,7 +7,7 @@ import numpy as np
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.rule import solve
-from bayesdec_gui.core.edits.shares import reshared
+from bayesdec_gui.core.edits.shares import with_shares
 from bayesdec_gui.core.evaluation.assessment import Accuracy
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.util.arrays import Floats
@@ -33,11 +33,11 @@ class Minimax:
     """The minimax risk, which is the Bayes risk under those priors."""
     rule: Row | int
     """The best single rule that was found: the priors whose Bayes rule it is, or an action to take always."""
-    worst: float
+    single_rule_risk: float
     """That rule's risk in its worst class."""
     needs_a_lottery: bool
     """Whether only a random choice between rules reaches the minimax risk."""
-    today: Floats
+    present_class_risks: Floats
     """The present rule's risk in each class."""
     tried_class_risks: Floats
     """The risks of every rule that was tried, as rules × classes."""
@@ -178,9 +178,9 @@ def risk_by_prior(analysis: Analysis, solution: Minimax, k: int) -> Deferred[tup
     def work(progress: Progress) -> tuple[Floats, Floats, Floats]:
         rule_set = _RuleSet(analysis, progress)
         x = np.union1d(_PRIOR_GRID, [solution.priors[k], analysis.scenario.priors[k]])
-        priors = np.array([reshared(solution.priors, {k: share}, "a prior") for share in x.tolist()])
+        priors = np.array([with_shares(solution.priors, {k: share}, "a prior") for share in x.tolist()])
         class_risks = np.array([rule_set.class_risks(each) for each in with_progress(list(priors), progress)])
         bayes_risks = (priors @ np.vstack([class_risks, solution.tried_class_risks]).T).min(axis=1)
-        return x, bayes_risks, priors @ solution.today
+        return x, bayes_risks, priors @ solution.present_class_risks
 
     return analysis.rule_cache.deferred(("risk by prior", k), work)

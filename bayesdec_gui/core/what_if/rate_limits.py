@@ -17,11 +17,12 @@ from bayesdec_gui.core.decision.rule import DecisionRule, solve
 from bayesdec_gui.core.edits.losses import with_confidence_level
 from bayesdec_gui.core.evaluation.curves import Roc
 from bayesdec_gui.core.model.dependencies import Affects, first_stage_changed
-from bayesdec_gui.core.model.scenario import RateLimit, Scenario
+from bayesdec_gui.core.model.rule_options import RateLimit
+from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred, Unavailable
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
 from bayesdec_gui.core.what_if.variants import VariantEvaluator
 
@@ -46,7 +47,7 @@ class LimitSolution:
     """The rule without the limit."""
     best: LimitedRule | None
     """The best rule within the limit. It is `unlimited` itself if that will do, and None if no price is enough."""
-    over: LimitedRule | None
+    over_limit: LimitedRule | None
     """The next cheaper rule, if the rate jumps past the limit from that one to `best`."""
     price: float | None
     """The limit's price, or None if it is met by lowering the confidence level."""
@@ -61,7 +62,7 @@ class PlainCut(NamedTuple):
     risk: float
 
 
-def caps_on_offer(analysis: Analysis) -> list[RateLimit]:
+def available_limits(analysis: Analysis) -> list[RateLimit]:
     """List every limit that the user can choose, each with a rate of 0. The positive class's come first."""
     classes = analysis.scenario.classes
     positive = None if analysis.evaluator is None else analysis.evaluator.positive
@@ -94,7 +95,7 @@ class _RuleFamily:
         if self.confidence_level is None:
             limits.append(self._limit.changed(price=float(strength) or None))
         else:
-            losses = replace(losses, confidence_level=max(tidy(self.confidence_level - strength), 0.0))
+            losses = replace(losses, confidence_level=max(round_significant(self.confidence_level - strength), 0.0))
         rule = solve(self._analysis.rule.model, losses, limits, self._analysis.data)
         performance = self.evaluator.assess(rule, self._progress)
         return LimitedRule(rule, performance.rate_in(self._cells), performance.risk)
@@ -172,10 +173,10 @@ def _search(family: _RuleFamily, max_rate: float) -> LimitSolution:
 def _rounded_up(value: float) -> Iterator[float]:
     """Yield the next number above `value` that has 2 significant digits, then 3, and so on to 12."""
     for step in 10.0 ** (np.floor(np.log10(value)) - np.arange(1, 12)):
-        yield tidy(float(np.ceil(value / step + 1e-9) * step))
+        yield round_significant(float(np.ceil(value / step + 1e-9) * step))
 
 
-def adopted(analysis: Analysis, solution: LimitSolution) -> Scenario:
+def with_limit_adopted(analysis: Analysis, solution: LimitSolution) -> Scenario:
     """Return the scenario that decides by the solution's best rule: with its price, or with its confidence level."""
     assert solution.best is not None
     scenario = replace(analysis.scenario, cap=cap_of(analysis).changed(price=solution.price or None))
@@ -187,7 +188,7 @@ def is_in_force(analysis: Analysis, solution: LimitSolution) -> bool:
     """Return whether the scenario already decides by the solution's best rule."""
     if solution.best is None:
         return False
-    return first_stage_changed(analysis.scenario, adopted(analysis, solution)) in (None, Affects.DISPLAY)
+    return first_stage_changed(analysis.scenario, with_limit_adopted(analysis, solution)) in (None, Affects.DISPLAY)
 
 
 def best_cut(metrics: Metrics, limit: RateLimit, solution: LimitSolution) -> PlainCut | None:
@@ -197,20 +198,22 @@ def best_cut(metrics: Metrics, limit: RateLimit, solution: LimitSolution) -> Pla
     step. This is tried only for two classes and two actions.
     """
     analysis, roc, line = metrics.analysis, metrics.roc, metrics.analysis.rule.line
-    if not isinstance(roc, Roc) or solution.over is None or solution.best is None:
+    if not isinstance(roc, Roc) or solution.over_limit is None or solution.best is None:
         return None
     if line is None or not line.is_counted or analysis.losses.matrix.shape != (2, 2):
         return None
     cells, positive = limited_cells(analysis, limit), metrics.evaluator.positive or 0
     order, priors = [1 - positive, positive], metrics.evaluator.priors
     actions = np.array(analysis.losses.action_for_class)[order]
-    joint = priors[order, None, None] * np.stack([1 - roc.at_cuts, roc.at_cuts], axis=1)  # classes × actions × cuts
+    joint = priors[order, None, None] * np.stack(
+        [1 - roc.rates_at_cuts, roc.rates_at_cuts], axis=1
+    )  # classes × actions × cuts
     rates = np.einsum("ka,kac->c", cells[order][:, actions], joint) / (priors @ cells.any(axis=1))
     risks = np.einsum("ka,kac->c", analysis.losses.matrix[order][:, actions], joint)
     allowed = rates <= limit.rate * (1 + _RATE_TOLERANCE)
     best = int(np.where(allowed, risks, np.inf).argmin())
     if allowed[best] and risks[best] < solution.best.risk - 1e-9 * abs(solution.best.risk):
-        return PlainCut(roc.trial_at(best), float(rates[best]), float(risks[best]))
+        return PlainCut(roc.threshold_for_cut(best), float(rates[best]), float(risks[best]))
     return None
 
 
@@ -235,7 +238,7 @@ def cap_of(analysis: Analysis) -> RateLimit:
     """Return the scenario's limit or, until the user sets one, a limit on misses at half their present rate."""
     if analysis.scenario.cap is not None:
         return analysis.scenario.cap
-    limit, rate = caps_on_offer(analysis)[0], 0.05
+    limit, rate = available_limits(analysis)[0], 0.05
     if analysis.is_quick:
-        rate = tidy(analysis.overall.get().rate_in(limited_cells(analysis, limit)) / 2, 1) or rate
+        rate = round_significant(analysis.overall.get().rate_in(limited_cells(analysis, limit)) / 2, 1) or rate
     return limit.changed(rate=rate)

@@ -23,7 +23,7 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred
 from bayesdec_gui.core.util.effort import Effort
-from bayesdec_gui.core.util.numerals import plainest, tidy
+from bayesdec_gui.core.util.numerals import round_significant, shortest_rounding
 from bayesdec_gui.core.util.progress import Progress, with_progress
 from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs
 
@@ -40,7 +40,7 @@ class Flip(NamedTuple):
 
     at: float
     action: int
-    reached: bool = False
+    is_inclusive: bool = False
     """Whether the action changes at this value and not just past it, as at a whole number or the end of a domain."""
 
 
@@ -58,8 +58,8 @@ class Sensitivity:
         return sorted(filter(None, (self.below, self.above)), key=lambda flip: abs(flip.at - self.scenario_input.value))
 
     def relative_change(self, flip: Flip) -> float:
-        """Return the signed change in the input that reaches `flip`, as a multiple of the input's `size`."""
-        return (flip.at - self.scenario_input.value) / self.scenario_input.size
+        """Return the signed change in the input that reaches `flip`, as a multiple of the input's `scale`."""
+        return (flip.at - self.scenario_input.value) / self.scenario_input.scale
 
     @property
     def distance(self) -> float:
@@ -141,9 +141,9 @@ def _sensitivity_to_loss(
     without_input = loss[:, action].copy()
     without_input[rows] = (loss - case.policy.losses.competing)[rows, action]  # a cap's price stays
     at = sign * float(posteriors @ (loss[:, rival] - without_input)) / weight
-    if abs(at - scenario_input.value) < 1e-11 * scenario_input.size:  # the actions already tie
+    if abs(at - scenario_input.value) < 1e-11 * scenario_input.scale:  # the actions already tie
         at = scenario_input.value
-    flip = Flip(tidy(at, 14), rival if is_chosen else action) if abs(at) < LARGEST else None
+    flip = Flip(round_significant(at, 14), rival if is_chosen else action) if abs(at) < LARGEST else None
     is_above = is_chosen == (sign > 0)
     return Sensitivity(scenario_input, None, flip) if is_above else Sensitivity(scenario_input, flip, None)
 
@@ -163,7 +163,7 @@ class _FlipSearch:
         """Return the decision with the input at `value`, or None if that is outside its domain."""
         if value not in self._cases:
             try:
-                scenario = self._input.turned(value)
+                scenario = self._input.with_value(value)
                 self._cases[value] = rule_for(scenario).case(scenario.observation)
             except ScenarioError:
                 self._cases[value] = None
@@ -187,7 +187,7 @@ class _FlipSearch:
         elif span.logarithmic:
             points = list(value * np.exp(side * self._steps / 2))
         else:
-            distances = self._input.size * np.append(self._steps, (1e3, 1e4, 1e6))
+            distances = self._input.scale * np.append(self._steps, (1e3, 1e4, 1e6))
             points = [*(value + side * distances), *self._observed_values]
         distinct = set(map(self._input.rounded_if_whole, points))
         return [value, *sorted((x for x in distinct if side * (x - value) > 0), reverse=side < 0)]
@@ -239,12 +239,12 @@ class _FlipSearch:
     def _flip_between(self, before: float, after: float, action: int) -> Flip:
         """Return the flip to `action` between two close values, with no more digits than the search can vouch for."""
         present, span = self._input.value, self._input.span
-        if abs(after - present) < 1e-9 * self._input.size:  # the actions already tie
+        if abs(after - present) < 1e-9 * self._input.scale:  # the actions already tie
             return Flip(present, action)
         if span.whole or (span.probability and after in (0, 1)):
-            return Flip(after, action, reached=True)
+            return Flip(after, action, is_inclusive=True)
         is_close = partial(math.isclose, before, rel_tol=self._tolerance, abs_tol=2 * abs(after - before))
-        return Flip(plainest(after, is_close), action)
+        return Flip(shortest_rounding(after, is_close), action)
 
     def _bisect(self, near: float, far: float) -> tuple[float, float]:
         """Narrow an interval to two close values, of which only the first has the state that `near` has."""

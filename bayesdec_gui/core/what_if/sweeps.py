@@ -34,7 +34,7 @@ def rule_sweep(
 
     def segments_at(value: float) -> list[Segment]:
         try:
-            scenario = scenario_input.turned(value)
+            scenario = scenario_input.with_value(value)
         except ScenarioError:
             return []
         if name is None:
@@ -76,7 +76,7 @@ def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Ri
         optimal_risks, fixed_rule_risks = np.full((2, len(values)), np.nan)
         for i, value in enumerate(with_progress(values.tolist(), progress)):
             with suppress(ScenarioError):
-                rule = rule_for(scenario_input.turned(value), analysis.data)
+                rule = rule_for(scenario_input.with_value(value), analysis.data)
                 optimal_risks[i] = evaluator.assess(rule, progress).risk
                 fixed_rule_risks[i] = rule.model.priors @ (present.conditional * rule.policy.losses.matrix).sum(axis=1)
         table = scenario_input.place.table
@@ -111,11 +111,13 @@ def with_two_values(one: ScenarioInput, x: float, other: ScenarioInput, y: float
     Inputs in one table are set together, so that two probabilities of one set both hold and the rest make room.
     """
     if one.sheet is other.sheet:
-        return one.sheet.edited({one.place.cell: one.rounded_if_whole(x), other.place.cell: other.rounded_if_whole(y)})
-    return other.in_scenario(one.turned(x)).turned(y)
+        return one.sheet.with_entries(
+            {one.place.cell: one.rounded_if_whole(x), other.place.cell: other.rounded_if_whole(y)}
+        )
+    return other.in_scenario(one.with_value(x)).with_value(y)
 
 
-def triangle(analysis: Analysis) -> list[Ribbon]:
+def triangle_regions(analysis: Analysis) -> list[Ribbon]:
     """Trace the regions of the best action over the probabilities of the first two of three classes."""
     policy, shares = analysis.policy, np.linspace(0, 1, 600)
 

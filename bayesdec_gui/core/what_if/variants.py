@@ -7,7 +7,8 @@ from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.evaluation.assessment import Accuracy, assess
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.core.evaluation.performance.result import Performance
-from bayesdec_gui.core.model.scenario import ConfidenceRule, Scenario
+from bayesdec_gui.core.model.rule_options import ConfidenceRule
+from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache
 from bayesdec_gui.core.util.progress import Progress, part_of

@@ -17,7 +17,7 @@ from bayesdec_gui.gui.app.manual import Manual
 from bayesdec_gui.gui.app.startup import version
 from bayesdec_gui.gui.app.tabs import PAGES, Tabs
 from bayesdec_gui.gui.panels.dialogs.notes import NotesDialog
-from bayesdec_gui.gui.panels.dialogs.paths import show_message
+from bayesdec_gui.gui.panels.dialogs.prompts import show_message
 from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import menu_button, menu_text, tip
@@ -154,7 +154,7 @@ class Actions:
 
     def _open_manual(self, page: str) -> None:
         manual = self._window.findChild(Manual) or Manual(self._window)
-        manual.turn_to(page)
+        manual.show_page(page)
 
     def _open_manual_for_tab(self, tabs: Tabs) -> None:
         """Open the current workspace's page of the manual, or the contents page from the first tab."""

@@ -16,7 +16,7 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.app.documents import Documents
-from bayesdec_gui.gui.panels.dialogs.paths import path_to_save, show_error
+from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.io.data import TABLE_SUFFIXES, deferred_rows
@@ -80,9 +80,9 @@ class DataFiles:
 
     def _adopt_refit(self, scenario: Scenario) -> bool:
         """Merge a new fit into the current scenario as one undoable change, and return True to close the dialog."""
-        from bayesdec_gui.core.fitting.refitting import refitted
+        from bayesdec_gui.core.fitting.refitting import with_new_fit
 
-        scenario = refitted(self._controller.scenario, scenario)
+        scenario = with_new_fit(self._controller.scenario, scenario)
         self._controller.forget_rows()
         self._controller.apply("Refit", scenario)
         return True

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
-from bayesdec_gui.gui.panels.dialogs.paths import path_to_save, show_error, show_message
+from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error, show_message
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import confirm
+from bayesdec_gui.gui.widgets.controls import show_confirmation
 from bayesdec_gui.gui.widgets.preferences import settings
 from bayesdec_gui.io.atomic import modified_at, write_atomically
-from bayesdec_gui.io.data import TABLE_SUFFIXES, check_spares_inputs, is_table
+from bayesdec_gui.io.data import TABLE_SUFFIXES, check_not_an_input, is_table
 from bayesdec_gui.io.formats import format_of
 from bayesdec_gui.io.scenario_file import SUFFIX, load
 
@@ -112,7 +112,7 @@ class Documents:
     def save_as(self) -> bool:
         """Ask for a file name, save the scenario there, and return whether it was saved."""
         kinds = {SUFFIX[1:]: "BayesDec scenario"}
-        path = path_to_save(self._window, "Save scenario", self._suggestion(SUFFIX[1:]), kinds)
+        path = path_to_save(self._window, "Save scenario", self._suggested_path(SUFFIX[1:]), kinds)
         return path is not None and self._save_to(path)
 
     def export(self, kinds: dict[str, str], content: Callable[[str], bytes]) -> bool:
@@ -122,19 +122,19 @@ class Documents:
         `content` is given the chosen extension and returns the file's bytes.
         """
         self.finish_typing()
-        path = path_to_save(self._window, "Export", self._suggestion(next(iter(kinds))), kinds)
+        path = path_to_save(self._window, "Export", self._suggested_path(next(iter(kinds))), kinds)
         if path is None:
             return False
         self.folder = path.parent
 
         def write() -> None:
-            check_spares_inputs(path, self._controller.scenario)
+            check_not_an_input(path, self._controller.scenario)
             write_atomically(path, content(format_of(path, kinds)))
-            confirm(f"Saved {path.name}", self._window)
+            show_confirmation(f"Saved {path.name}", self._window)
 
         return self._try_to_write(write)
 
-    def _suggestion(self, kind: str) -> Path:
+    def _suggested_path(self, kind: str) -> Path:
         """Return the path that a save dialog proposes for a file with the extension `kind`."""
         name = self.name
         if is_table(f"_.{kind}"):

@@ -16,14 +16,14 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from bayesdec_gui.gui.app.recovery import Autosaver
 from bayesdec_gui.gui.app.startup import version
-from bayesdec_gui.gui.widgets.preferences import own_folder
+from bayesdec_gui.gui.widgets.preferences import settings_folder
 
 _log = logging.getLogger("bayesdec")
 
 
 def log_file() -> Path:
     """Return the path of the error log, which is in the same folder as the settings."""
-    return own_folder() / "errors.log"
+    return settings_folder() / "errors.log"
 
 
 def catch_unexpected_errors() -> None:
@@ -32,7 +32,7 @@ def catch_unexpected_errors() -> None:
     This replaces process-wide hooks, so only the program itself calls it. A script that calls `show` keeps its own.
     """
     with suppress(OSError):  # without a log, errors are still shown
-        own_folder().mkdir(parents=True, exist_ok=True)
+        settings_folder().mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         logging.getLogger().addHandler(handler)

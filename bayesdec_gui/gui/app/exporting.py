@@ -11,12 +11,12 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.app.documents import Documents
-from bayesdec_gui.gui.panels.dialogs.paths import show_error
+from bayesdec_gui.gui.panels.dialogs.prompts import show_error
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, wait_for_results
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import confirm
+from bayesdec_gui.gui.widgets.controls import show_confirmation
 from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.text.formats import sentence
+from bayesdec_gui.text.formats import as_sentence
 
 
 class Exports:
@@ -38,26 +38,28 @@ class Exports:
         self._documents.finish_typing()
         with suppress(Cancelled):
             figure = self._current_figure()
-            analysis = self._wait_for_results(exports.everything_in(figure))
+            analysis = self._wait_for_results(exports.result_requester(figure))
             FigureDialog(analysis, figure, self._documents.export, self._window).open()
 
     def copy_figure(self) -> None:
         """Copy the current figure to the clipboard as a picture."""
-        from bayesdec_gui.gui.plotting.printing import copy_picture
+        from bayesdec_gui.gui.plotting.printing import copy_figure_to_clipboard
         from bayesdec_gui.io import exports
 
         self._documents.finish_typing()
         with suppress(Cancelled):
             figure = self._current_figure()
-            copy_picture(self._wait_for_results(exports.everything_in(figure)), figure, Paper.suiting(figure))
-            confirm("Copied the figure", self._window)
+            copy_figure_to_clipboard(
+                self._wait_for_results(exports.result_requester(figure)), figure, Paper.default_for(figure)
+            )
+            show_confirmation("Copied the figure", self._window)
 
     def results(self) -> None:
         """Ask for a file name, and write the numerical results there."""
         from bayesdec_gui.io import exports, formats
 
         def content(kind: str) -> bytes:
-            return exports.numbers(self._wait_for_results(exports.everything_in(None, kind)), None, kind)
+            return exports.export_numbers(self._wait_for_results(exports.result_requester(None, kind)), None, kind)
 
         self._documents.export(formats.RESULTS, content)
 
@@ -65,10 +67,10 @@ class Exports:
         """Ask for a file name, and write the report there."""
         from bayesdec_gui.gui.plotting.report import report  # loads on first use
         from bayesdec_gui.io import formats
-        from bayesdec_gui.io.report import everything_in_a_report
+        from bayesdec_gui.io.report import request_report_results
 
         self._documents.export(
-            formats.REPORTS, lambda kind: report(self._wait_for_results(everything_in_a_report), kind)
+            formats.REPORTS, lambda kind: report(self._wait_for_results(request_report_results), kind)
         )
 
     def rule(self) -> None:
@@ -82,7 +84,7 @@ class Exports:
         try:
             rule = wait_for(self._window, "Listing the rule…", lambda _: clauses(scenario))
         except ScenarioError as error:
-            show_error(self._window, ScenarioError(sentence(str(error))))
+            show_error(self._window, ScenarioError(as_sentence(str(error))))
         except Cancelled:
             pass
         else:

@@ -25,7 +25,7 @@ from bayesdec_gui.gui.state.tasks import Task
 from bayesdec_gui.gui.widgets import theme
 from bayesdec_gui.gui.widgets.controls import label
 from bayesdec_gui.gui.widgets.entry import Callout
-from bayesdec_gui.gui.widgets.preferences import Splitter, is_dark, settings, size_the_text
+from bayesdec_gui.gui.widgets.preferences import Splitter, apply_text_size, is_dark, settings
 from bayesdec_gui.gui.widgets.reading_order import FocusRing, in_reading_order
 from bayesdec_gui.io.atomic import modified_at
 from bayesdec_gui.io.examples import resource
@@ -138,8 +138,8 @@ class MainWindow(QMainWindow):
             self.setWindowModified(is_modified)
 
     def _apply_preferences(self) -> None:
-        size_the_text()
-        theme.dress(self, theme.DARK if is_dark() else theme.LIGHT)
+        apply_text_size()
+        theme.apply_theme(self, theme.DARK if is_dark() else theme.LIGHT)
         self._controller.changed.emit()
 
     def focusNextPrevChild(self, next: bool) -> bool:

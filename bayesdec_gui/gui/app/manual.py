@@ -29,7 +29,7 @@ class Manual(QDialog):
         self._search_field = QLineEdit(placeholderText="Find on this page")
         self._search_field.setAccessibleName("Find on this page")
         self._search_field.returnPressed.connect(self._find_next)
-        home = button("Contents", "Go to the list of pages", lambda: self.turn_to("README.md"))
+        home = button("Contents", "Go to the list of pages", lambda: self.show_page("README.md"))
         self.setLayout(
             column(row(button("Back", "Go to the last page", self._back), home, None, self._search_field), self._text)
         )
@@ -37,7 +37,7 @@ class Manual(QDialog):
         self.resize(QSize(720, 680).boundedTo(self.screen().availableSize() * 0.92))
         self.move(parent.geometry().right() - self.width(), parent.y())  # clear of the tables
 
-    def turn_to(self, address: str) -> None:
+    def show_page(self, address: str) -> None:
         """Show a page, and bring the window to the front.
 
         `address` is "page.md", "page.md#anchor", or "#anchor" for a heading on the current page.
@@ -73,12 +73,12 @@ class Manual(QDialog):
         if url.scheme():
             QDesktopServices.openUrl(url)
         else:
-            self.turn_to(url.toString())
+            self.show_page(url.toString())
 
     def _back(self) -> None:
         if len(self._history) > 1:
             self._history.pop()
-            self.turn_to(self._history.pop())
+            self.show_page(self._history.pop())
 
     def _find_next(self) -> None:
         """Select the next match of the search text, wrapping round to the top of the page."""

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.gui.panels.dialogs.paths import show_message
+from bayesdec_gui.gui.panels.dialogs.prompts import show_message
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.preferences import own_folder
+from bayesdec_gui.gui.widgets.preferences import settings_folder
 from bayesdec_gui.io.atomic import write_atomically
 from bayesdec_gui.io.scenario_file import SUFFIX, load, save
 
@@ -29,7 +29,7 @@ _Button = QMessageBox.StandardButton
 
 
 def _drafts_folder() -> Path:
-    return own_folder() / "unsaved"
+    return settings_folder() / "unsaved"
 
 
 def _lock_for(file: Path) -> QLockFile:
@@ -101,7 +101,7 @@ class Autosaver(QObject):
                 file.with_suffix(".origin").unlink(missing_ok=True)
             elif path != self.draft.source_path:
                 write_atomically(file.with_suffix(".origin"), os.fsencode(path))
-            save(self._controller.settled, file)
+            save(self._controller.committed, file)
         except (OSError, ScenarioError) as error:
             self.failed.emit(f"Unsaved work would not survive a crash ({error}). Save it somewhere else.")
         else:

@@ -130,9 +130,9 @@ def run(file: str | None) -> None:
 def picture_without_window(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:
     """Render a figure as the bytes of a picture file with the extension `kind`, with no need of a display."""
     application(windowless=True)
-    from bayesdec_gui.gui.plotting.printing import picture
+    from bayesdec_gui.gui.plotting.printing import render_figure
 
-    return picture(analysis, figure, kind, paper)
+    return render_figure(analysis, figure, kind, paper)
 
 
 def report_without_window(analysis: Analysis, kind: str) -> bytes:

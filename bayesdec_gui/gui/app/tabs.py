@@ -26,7 +26,7 @@ class Tabs(QTabWidget):
     def __init__(self, controller: Controller, inputs: Inputs, files: DataFiles) -> None:
         super().__init__()
         self._controller, self._inputs, self._files = controller, inputs, files
-        self._made: dict[str, QWidget] = {}
+        self._workspaces: dict[str, QWidget] = {}
         self.tabBar().setAccessibleName("Workspaces")
         self.currentChanged.connect(self._fill_current_tab)
         for title in PAGES:
@@ -44,15 +44,15 @@ class Tabs(QTabWidget):
     @property
     def figure(self) -> Figure:
         """The current workspace's figure, or that of Decide if the current one has no plots."""
-        candidates = (self._made[title] for title in (self.title, "Decide"))
+        candidates = (self._workspaces[title] for title in (self.title, "Decide"))
         return next(each.figure for each in candidates if isinstance(each, Workspace) and each.figure.plots)
 
     def _fill_current_tab(self) -> None:
         """Create the current tab's workspace, unless it exists already."""
-        if self.title not in self._made:
-            self._made[self.title] = self._create_workspace(self.title)
-            self.currentWidget().layout().addWidget(self._made[self.title])  # type: ignore[union-attr]
-            self._made[self.title].show()
+        if self.title not in self._workspaces:
+            self._workspaces[self.title] = self._create_workspace(self.title)
+            self.currentWidget().layout().addWidget(self._workspaces[self.title])  # type: ignore[union-attr]
+            self._workspaces[self.title].show()
 
     def _create_workspace(self, title: str) -> QWidget:
         if title == "What if":

@@ -32,5 +32,5 @@ class Activity(QWidget):
         self._bar.setValue(round(100 * (share or 0)))
         self._bar.setVisible(share is not None)
         self._cancel.setVisible(share is not None)
-        self._resume.setVisible(bool(self._background.halted))
-        self.setVisible(share is not None or bool(self._background.halted))
+        self._resume.setVisible(bool(self._background.halt_reason))
+        self.setVisible(share is not None or bool(self._background.halt_reason))

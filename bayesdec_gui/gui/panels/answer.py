@@ -16,7 +16,7 @@ from bayesdec_gui.gui.state.views import AsyncView, View
 from bayesdec_gui.gui.widgets.controls import Chooser, column, label, tip
 from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.widgets.guard import guarded
-from bayesdec_gui.gui.widgets.reader import Reader
+from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.io.glossary import explanations
 from bayesdec_gui.text.answer import overall_blocks
@@ -135,7 +135,7 @@ class VerdictCard(View):
             large_font.setPointSizeF(large_font.pointSizeF() * 1.55)
             large_font.setWeight(QFont.Weight.DemiBold)
             painter.setFont(large_font)
-            painter.setPen(theme.colour(shown.action.ink))
+            painter.setPen(theme.colour(shown.action.colour_id))
             write(f"→ {shown.action}", 0, width, _LEFT, 2 * line_height)
             painter.setFont(self.font())
             painter.setPen(QColor(theme.text))
@@ -156,7 +156,7 @@ class VerdictCard(View):
                     extent = QRectF(
                         left + bar_width * bar.start, y + 4, bar_width * (bar.end - bar.start), line_height - 8
                     )
-                    painter.fillRect(extent, theme.colour(bar.name.ink, 1.0 if bar.strong else 0.4))
+                    painter.fillRect(extent, theme.colour(bar.name.colour_id, 1.0 if bar.strong else 0.4))
                     write(bar.value, left + bar_width + 2, width, _RIGHT)
                 y += line_height
 
@@ -167,7 +167,7 @@ class Answer(AsyncView):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.setObjectName("page")
-        self._details = Reader("The rule and its performance")
+        self._details = ResultsBrowser("The rule and its performance")
         self._details.document().setDocumentMargin(0)
         self.setContentsMargins(12, 10, 10, 4)
         self.setLayout(

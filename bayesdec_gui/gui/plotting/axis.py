@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.core.tables.inks import QUIET
+from bayesdec_gui.core.tables.colours import MUTED
 from bayesdec_gui.gui.plotting.shapes import pen
 from bayesdec_gui.gui.widgets.theme import Theme
 from bayesdec_gui.text.formats import to_step
@@ -46,7 +46,7 @@ class Axis(pg.AxisItem):
         if (title, theme, names, integer_ticks, limits) != self._displayed:
             self._displayed = (title, theme, names, integer_ticks, limits)
             self._names, self._integer_ticks, self._limits = names, integer_ticks, limits
-            self.setPen(pen(theme, QUIET))
+            self.setPen(pen(theme, MUTED))
             self.setTextPen(theme.quiet)
             self.setLabel(html.escape(title), color=theme.text)
 

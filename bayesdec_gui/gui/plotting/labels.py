@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from bayesdec_gui.core.tables.inks import Ink
+from bayesdec_gui.core.tables.colours import ColourId
 from bayesdec_gui.gui.widgets.theme import Theme
 
 ROW_HEIGHT = 17
@@ -39,7 +39,7 @@ class LabelPlacer:
         self,
         text: str,
         places: Iterable[tuple[float, float]],
-        colour_id: Ink,
+        colour_id: ColourId,
         opaque: bool = False,
         inverted: bool = False,
     ) -> QRectF | None:
@@ -57,7 +57,7 @@ class LabelPlacer:
                 return rect
         return None
 
-    def _paint(self, text: str, rect: QRectF, colour_id: Ink, opaque: bool, inverted: bool) -> None:
+    def _paint(self, text: str, rect: QRectF, colour_id: ColourId, opaque: bool, inverted: bool) -> None:
         painter = self._painter
         foreground, background = self._theme.colour(colour_id), QColor(self._theme.paper)
         if inverted:

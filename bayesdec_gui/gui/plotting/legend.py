@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, Doubt, Mark, Patch, Ramp, Shape, Whisker
-from bayesdec_gui.core.tables.inks import Ink
+from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, HeatMap, IntervalBand, Mark, Patch, Shape, Whisker
+from bayesdec_gui.core.tables.colours import ColourId
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT
 from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, heat_colour, paint_region, paint_whisker, pen
 from bayesdec_gui.gui.widgets.guard import guarded
@@ -24,7 +24,7 @@ class Piece(NamedTuple):
 
     text: str
     bold: bool = False
-    colour_id: Ink | None = None
+    colour_id: ColourId | None = None
     """The colour of the swatch before the text, or None for no swatch."""
     swatch: Dash | Literal["bar", "area", "region", "ramp", "whisker"] = "solid"
     """How the swatch is drawn. A dash style means a short line."""
@@ -43,20 +43,20 @@ _NEW_LINE = Piece("")  # recognised by identity
 def _legend_entries(mark: Mark) -> list[Piece]:
     """Return a mark's entry in the legend. A heat map has two, for the labels on each side of its colour scale."""
     match mark:
-        case Ramp():
-            return [Piece(f"{mark.key}   {mark.ends[0]}"), Piece(mark.ends[1], colour_id=mark.ink, swatch="ramp")]
-        case Doubt() | Whisker():
-            return [Piece(mark.key, colour_id=mark.ink, swatch="whisker")]
+        case HeatMap():
+            return [Piece(f"{mark.key}   {mark.ends[0]}"), Piece(mark.ends[1], colour_id=mark.colour_id, swatch="ramp")]
+        case IntervalBand() | Whisker():
+            return [Piece(mark.key, colour_id=mark.colour_id, swatch="whisker")]
         case Curve() if mark.opacity < 1:
-            return [Piece(mark.key, colour_id=mark.ink, swatch="area")]
+            return [Piece(mark.key, colour_id=mark.colour_id, swatch="area")]
         case Curve():
-            return [Piece(mark.key, colour_id=mark.ink, swatch=mark.dash)]
+            return [Piece(mark.key, colour_id=mark.colour_id, swatch=mark.dash)]
         case Patch():
-            return [Piece(mark.key, colour_id=mark.ink, swatch="region")]
+            return [Piece(mark.key, colour_id=mark.colour_id, swatch="region")]
         case Shape():
-            return [Piece(mark.key, colour_id=mark.ink, swatch="region" if mark.region else "solid")]
+            return [Piece(mark.key, colour_id=mark.colour_id, swatch="region" if mark.region else "solid")]
     shaded = isinstance(mark, Area) or (isinstance(mark, Bars) and mark.bottom is not None)
-    return [Piece(mark.key, colour_id=mark.ink, swatch="area" if shaded else "bar")]
+    return [Piece(mark.key, colour_id=mark.colour_id, swatch="area" if shaded else "bar")]
 
 
 def title_and_legend(chart: Chart) -> list[Piece]:
@@ -129,7 +129,7 @@ class FlowingText(pg.GraphicsWidget):
             painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, piece.text)
 
 
-def _paint_swatch(painter: QPainter, theme: Theme, piece: Piece, colour_id: Ink, rect: QRectF) -> None:
+def _paint_swatch(painter: QPainter, theme: Theme, piece: Piece, colour_id: ColourId, rect: QRectF) -> None:
     """Paint the small sample of a mark that stands before its name in the legend."""
     match piece.swatch:
         case "ramp":

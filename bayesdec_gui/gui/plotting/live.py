@@ -162,7 +162,7 @@ class LiveStack(Stack):
 def _offset_to(mark: Mark, frame: Frame, pointer: QPointF) -> QPointF:
     """Return the pixels from the pointer to a guide or a dot. It is zero for other marks, and for a class's centre."""
     if isinstance(mark, Guide):
-        if mark.level:
+        if mark.horizontal:
             return QPointF(0, frame.y(mark.at) - pointer.y())
         return QPointF(frame.x(mark.at) - pointer.x(), 0)
     if isinstance(mark, Dot) and mark.role != "centre":
@@ -182,5 +182,5 @@ def _cursor(mark: Mark | None) -> Qt.CursorShape:
     if mark is None:
         return Qt.CursorShape.CrossCursor
     if isinstance(mark, Guide):
-        return Qt.CursorShape.SizeVerCursor if mark.level else Qt.CursorShape.SizeHorCursor
+        return Qt.CursorShape.SizeVerCursor if mark.horizontal else Qt.CursorShape.SizeHorCursor
     return Qt.CursorShape.OpenHandCursor

@@ -11,20 +11,20 @@ from bayesdec_gui.charts.marks import (
     Band,
     Bars,
     Chart,
-    Cloud,
     Curve,
     Dot,
-    Doubt,
     Guide,
+    HeatMap,
+    IntervalBand,
     Mark,
     Note,
     Patch,
-    Ramp,
+    Scatter,
     Shape,
     Tile,
     Whisker,
 )
-from bayesdec_gui.core.tables.inks import QUIET, TEXT
+from bayesdec_gui.core.tables.colours import MUTED, TEXT
 from bayesdec_gui.gui.plotting.geometry import Frame, path_through
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, LabelPlacer
 from bayesdec_gui.gui.plotting.shapes import (
@@ -70,7 +70,7 @@ class ChartPainter:
             self._labels.keep_clear(QRectF(self._frame.x(dot.at.x) - 4, self._frame.y(dot.at.y) - 4, 8, 8))
         for band in bands:
             self._label_band(band)
-        self._label_guides_out_of_view([guide for guide in guides if not guide.level], self._band_label_height)
+        self._label_guides_out_of_view([guide for guide in guides if not guide.horizontal], self._band_label_height)
         for guide in sorted(guides, key=lambda guide: guide.handle):
             self._label_guide(guide, self._band_label_height)
         labelled_dots = [mark for mark in marks if isinstance(mark, Dot) and mark.label]
@@ -92,16 +92,20 @@ class ChartPainter:
             case Band(low, high):
                 left, right = self._visible_span(low, high)
                 if left < right:
-                    paint_region(painter, theme, QRectF(left, 0, right - left, frame.height), mark.ink)
+                    paint_region(painter, theme, QRectF(left, 0, right - left, frame.height), mark.colour_id)
             case Patch():
-                paint_region(painter, theme, self._rect_of(mark).intersected(frame.rect), mark.ink, mark.opacity)
+                paint_region(painter, theme, self._rect_of(mark).intersected(frame.rect), mark.colour_id, mark.opacity)
             case Curve(x, y, width, dash) if len(x) > 1:
-                painter.strokePath(path_through(*frame.thinned(x, y)), pen(theme, mark.ink, width, dash, mark.opacity))
-            case Doubt():
+                painter.strokePath(
+                    path_through(*frame.thinned(x, y)), pen(theme, mark.colour_id, width, dash, mark.opacity)
+                )
+            case IntervalBand():
                 self._paint_interval(mark)
             case Whisker(at, (low, high)):
-                paint_whisker(painter, theme, QLineF(frame.x(at), frame.y(low), frame.x(at), frame.y(high)), mark.ink)
-            case Cloud():
+                paint_whisker(
+                    painter, theme, QLineF(frame.x(at), frame.y(low), frame.x(at), frame.y(high)), mark.colour_id
+                )
+            case Scatter():
                 paint_cloud(painter, theme, frame, mark)
             case Area(x, bottom, top) if len(x) > 1:
                 top_x, top_y = frame.thinned(x, top)
@@ -110,15 +114,15 @@ class ChartPainter:
                 else:  # a straight line along zero needs only its ends
                     bottom_x, bottom_y = frame.thinned(x[[0, -1]], bottom[:2])
                 edge = path_through(np.concatenate([top_x, bottom_x[::-1]]), np.concatenate([top_y, bottom_y[::-1]]))
-                painter.fillPath(edge, theme.colour(mark.ink, mark.opacity))
+                painter.fillPath(edge, theme.colour(mark.colour_id, mark.opacity))
             case Bars():
                 for i, rect in enumerate(self._bar_rects(mark)):
                     if rect is not None:
                         opacity = AREA_OPACITY if mark.pale and mark.pale[i] else 1
-                        painter.fillRect(rect, theme.colour(mark.ink, opacity))
+                        painter.fillRect(rect, theme.colour(mark.colour_id, opacity))
             case Tile():
                 rect = self._rect_of(mark)
-                painter.fillRect(rect, theme.colour(mark.ink, 0.9 if mark.strong else 0.22))
+                painter.fillRect(rect, theme.colour(mark.colour_id, 0.9 if mark.strong else 0.22))
                 if min(rect.width(), rect.height()) > 8:  # a border would hide a thinner tile
                     painter.setPen(QPen(QColor(theme.paper), 1))
                     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -127,7 +131,7 @@ class ChartPainter:
                 paint_dot(painter, theme, QPointF(frame.x(at.x), frame.y(at.y)), mark)
             case Shape():
                 paint_shape(painter, theme, frame, mark)
-            case Ramp():
+            case HeatMap():
                 paint_ramp(painter, theme, frame, mark)
             case Guide(at):
                 self._paint_guide(mark, at, x_has_outcomes)
@@ -136,25 +140,27 @@ class ChartPainter:
         """Return the left and right pixels of a range of x, cut to the plot. Out of view, left is not below right."""
         return max(self._frame.x(low), 0), min(self._frame.x(high), self._frame.width)
 
-    def _paint_interval(self, interval: Doubt) -> None:
+    def _paint_interval(self, interval: IntervalBand) -> None:
         """Paint a threshold's interval as a faint strip, with an error bar near the bottom of the plot."""
         painter, theme, frame = self._painter, self._theme, self._frame
         left, right = self._visible_span(interval.low, interval.high)
         if left < right:
             strip = QRectF(left, self._band_label_height, right - left, frame.height - self._band_label_height)
             if strip.width() < frame.width / 2:  # a wider one would only grey the whole plot
-                painter.fillRect(strip, theme.colour(interval.ink, INTERVAL_OPACITY))
+                painter.fillRect(strip, theme.colour(interval.colour_id, INTERVAL_OPACITY))
             overlaps = sum(end > left for end in self._interval_ends)
             y = frame.height - 9 - 7 * overlaps  # raised clear of the earlier error bars
-            paint_whisker(painter, theme, QLineF(left, y, right, y), interval.ink, caps=(left > 0, right < frame.width))
+            paint_whisker(
+                painter, theme, QLineF(left, y, right, y), interval.colour_id, caps=(left > 0, right < frame.width)
+            )
             self._interval_ends.append(right)
 
     def _paint_guide(self, guide: Guide, at: float, x_has_outcomes: bool) -> None:
         """Paint a guide as a line across the plot, or as a box round the outcome that it is on."""
         painter, frame = self._painter, self._frame
-        painter.setPen(pen(self._theme, guide.ink, 1.4 if guide.handle else 1.0, guide.dash))
+        painter.setPen(pen(self._theme, guide.colour_id, 1.4 if guide.handle else 1.0, guide.dash))
         painter.setRenderHint(ANTIALIASING, x_has_outcomes or guide.handle)  # a thin upright line is crisper without
-        if guide.level:
+        if guide.horizontal:
             painter.drawLine(QLineF(0, frame.y(at), frame.width, frame.y(at)))
         elif x_has_outcomes:  # a line through an outcome would cut its bars in two
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -187,7 +193,7 @@ class ChartPainter:
         left, right = self._visible_span(band.low, band.high)
         if left < right:
             self._painter.fillRect(
-                QRect(round(left), 0, round(right) - round(left), ROW_HEIGHT), self._theme.tint(band.ink, 0.26)
+                QRect(round(left), 0, round(right) - round(left), ROW_HEIGHT), self._theme.tint(band.colour_id, 0.26)
             )
             if text := self._labels.shorten(band.label, right - left):
                 self._labels.write(text, [((left + right - self._labels.width(text)) / 2, 0)], TEXT)
@@ -206,14 +212,14 @@ class ChartPainter:
                 texts += [guide.label for guide in hidden if guide.handle]
             places = [(left, top + 1 + ROW_HEIGHT * row) for row in range(3)]
             for text in texts:
-                self._labels.write(template.format(text), places, QUIET, opaque=True)
+                self._labels.write(template.format(text), places, MUTED, opaque=True)
 
     def _label_guide(self, guide: Guide, top: float) -> None:
         """Write a guide's label at the right end of a horizontal line, or just below `top` on a vertical one."""
         frame, width = self._frame, self._labels.width(guide.label)
         if not guide.label:
             return
-        if guide.level:
+        if guide.horizontal:
             places = [
                 (frame.width - width - 4, frame.y(guide.at) + shift) for shift in (-ROW_HEIGHT / 2, -ROW_HEIGHT, 0)
             ]
@@ -224,7 +230,7 @@ class ChartPainter:
             lefts = (x - width / 2, x - width + 3, x - 3)
             rows = 2 if top and not guide.handle else 4
             places = [(left, top + 1 + ROW_HEIGHT * row) for row in range(rows) for left in lefts]
-        rect = self._labels.write(guide.label, places, guide.ink, opaque=True, inverted=guide.handle)
+        rect = self._labels.write(guide.label, places, guide.colour_id, opaque=True, inverted=guide.handle)
         if rect is not None and guide.drag is not None:
             self.drag_labels.append((rect, guide))
 
@@ -243,7 +249,7 @@ class ChartPainter:
         places += [(left, top + shift) for shift in (ROW_HEIGHT, -ROW_HEIGHT) for left, top in places]
         places = [(left, top) for left, top in places if 0 < left < self._frame.width - width]
         opaque = dot.role != "marker"  # a marker lies on a curve, which its label must not hide
-        rect = self._labels.write(dot.label, places, dot.ink, opaque, inverted=dot.role == "observation")
+        rect = self._labels.write(dot.label, places, dot.colour_id, opaque, inverted=dot.role == "observation")
         if rect is not None and dot.drag is not None:
             self.drag_labels.append((rect, dot))
 
@@ -260,7 +266,7 @@ class ChartPainter:
         if note.middle:
             top += ROW_HEIGHT / 2
         if 0 <= x <= self._frame.width + 1:
-            self._labels.write(text, [(x - share * width, top) for share in (note.align, 0, 1)], note.ink)
+            self._labels.write(text, [(x - share * width, top) for share in (note.align, 0, 1)], note.colour_id)
 
     def _label_patch(self, patch: Patch) -> None:
         rect = self._rect_of(patch).intersected(self._frame.rect)
@@ -281,4 +287,4 @@ class ChartPainter:
             if rect.height() < ROW_HEIGHT:
                 top = min(top, rect.top() - ROW_HEIGHT)
             places = [(left, top - ROW_HEIGHT * row) for row in range(6)]
-            self._labels.write(tile.label, places, tile.ink, inverted=True)
+            self._labels.write(tile.label, places, tile.colour_id, inverted=True)

@@ -83,13 +83,13 @@ class Pane:
         """
         same_quantity = self.chart is not None and self.chart.y_label == chart.y_label
         keeps_scale = same_quantity and (frozen or (chart.zooms and _can_keep_scale(self._y_range, chart.y_range)))
-        if chart.flat or not keeps_scale:
+        if chart.is_plane or not keeps_scale:
             self._y_range = chart.y_range
         self.chart, self._theme, self._shows_x_label = chart, theme, shows_x_label
         self._marks = [mark for mark in chart.marks if not (self._printing and mark.screen_only)]
-        if self.box.mouseEnabled() != [chart.zooms, chart.zooms and chart.flat]:
-            self.box.setMouseEnabled(x=chart.zooms, y=chart.zooms and chart.flat)
-        self._axes["bottom"].display(chart.x_label if shows_x_label else "", theme, chart.x_names, chart.whole_x)
+        if self.box.mouseEnabled() != [chart.zooms, chart.zooms and chart.is_plane]:
+            self.box.setMouseEnabled(x=chart.zooms, y=chart.zooms and chart.is_plane)
+        self._axes["bottom"].display(chart.x_label if shows_x_label else "", theme, chart.x_names, chart.integer_x)
         self._axes["left"].display(chart.y_label, theme, chart.y_names, bool(chart.y_names), self._y_range)
         self._canvas.update()
 
@@ -125,7 +125,7 @@ class Pane:
             self._axes["bottom"].setHeight(self._axis_height)
             self._plot.setGeometry(plot_rect)
             self._plot.layout.activate()
-        y_range = self.chart.y_range if self.chart.flat else self._padded_y_range()
+        y_range = self.chart.y_range if self.chart.is_plane else self._padded_y_range()
         if [list(self.chart.x_range), list(y_range)] != self.box.viewRange():
             self.box.setRange(xRange=self.chart.x_range, yRange=y_range, padding=0)
 
@@ -204,7 +204,7 @@ def _distance(mark: Mark, frame: Frame, x: float, y: float) -> float:
     """Return the distance in pixels from (x, y) to a mark, or infinity if the mark cannot be grabbed there."""
     match mark:
         case Guide(at):
-            return abs(frame.y(at) - y) if mark.level else abs(frame.x(at) - x)
+            return abs(frame.y(at) - y) if mark.horizontal else abs(frame.x(at) - x)
         case Dot(at):
             return float(np.hypot(frame.x(at.x) - x, frame.y(at.y) - y)) - 3  # from about its rim
         case Curve(xs, ys) if len(xs) > 1:

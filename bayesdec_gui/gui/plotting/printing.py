@@ -22,7 +22,7 @@ Draw = Callable[[QPaintDevice], None]
 """Paints the figure so that it fills the given device."""
 
 
-def picture(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:
+def render_figure(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:
     """Draw a figure at the size of `paper`, and return the file's content. `kind` is "png", "svg" or "pdf".
 
     Raises ScenarioError if the paper is too short for the plots, or if a PNG would have too many pixels.
@@ -50,9 +50,9 @@ def picture(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> byte
         stack.deleteLater()
 
 
-def copy_picture(analysis: Analysis, figure: Figure, paper: Paper) -> None:
+def copy_figure_to_clipboard(analysis: Analysis, figure: Figure, paper: Paper) -> None:
     """Put a figure on the clipboard as an image."""
-    QGuiApplication.clipboard().setImage(QImage.fromData(picture(analysis, figure, "png", paper)))
+    QGuiApplication.clipboard().setImage(QImage.fromData(render_figure(analysis, figure, "png", paper)))
 
 
 def _paint(stack: Stack, device: QPaintDevice) -> None:

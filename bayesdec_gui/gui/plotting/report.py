@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.gui.plotting.printing import picture
+from bayesdec_gui.gui.plotting.printing import render_figure
 from bayesdec_gui.gui.widgets.theme import LIGHT
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.io.report import Picture, report_html, report_pieces, report_title
@@ -45,7 +45,7 @@ Page = list[tuple[QRectF, QTextDocument | QImage]]
 def report(analysis: Analysis, kind: str) -> bytes:
     """Return the content of the report's file. `kind` is "html" or "pdf"."""
     if kind == "html":
-        return report_html(analysis, LIGHT.name, lambda each: picture(analysis, each.figure, "svg", each.paper))
+        return report_html(analysis, LIGHT.name, lambda each: render_figure(analysis, each.figure, "svg", each.paper))
     output = QBuffer()
     output.open(QIODevice.OpenModeFlag.WriteOnly)
     device = QPdfWriter(output)
@@ -90,7 +90,7 @@ def _paginate(analysis: Analysis, device: QPdfWriter) -> list[Page]:
         item: QTextDocument | QImage
         if isinstance(piece, Picture):
             paper = _squeeze(piece.paper, room=(height - y - 12) / _PIXELS_PER_MM)
-            item = QImage.fromData(picture(analysis, piece.figure, "png", paper))
+            item = QImage.fromData(render_figure(analysis, piece.figure, "png", paper))
             size = QSizeF(paper.width, paper.height) * _PIXELS_PER_MM
             y += 10
         else:

@@ -8,8 +8,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QWidget
 
-from bayesdec_gui.charts.marks import Area, Cloud, Dash, Dot, Ramp, Shape
-from bayesdec_gui.core.tables.inks import REJECTED, Ink
+from bayesdec_gui.charts.marks import Area, Dash, Dot, HeatMap, Scatter, Shape
+from bayesdec_gui.core.tables.colours import REJECTED, ColourId
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.gui.plotting.geometry import HATCH_SPACING, Frame, corners, hatching, path_through
 from bayesdec_gui.gui.widgets.theme import Theme
@@ -22,7 +22,7 @@ _DASHES: dict[Dash, list[float]] = {"dashed": [4, 3], "dotted": [1.5, 3]}
 
 
 @lru_cache(maxsize=1024)
-def pen(theme: Theme, colour_id: Ink, width: float = 1.0, dash: Dash = "solid", alpha: float = 1.0) -> QPen:
+def pen(theme: Theme, colour_id: ColourId, width: float = 1.0, dash: Dash = "solid", alpha: float = 1.0) -> QPen:
     """Return a pen with flat ends, `width` pixels wide. It is cached and shared, so do not change it."""
     result = QPen(theme.colour(colour_id, alpha), width, c=Qt.PenCapStyle.FlatCap)
     if dash != "solid":
@@ -50,7 +50,7 @@ def _hatch_brush(theme: Theme, alpha: float, pixel_ratio: float) -> QBrush:
     return QBrush(tile)
 
 
-def paint_region(painter: QPainter, theme: Theme, rect: QRectF, colour_id: Ink, opacity: float = 0.1) -> None:
+def paint_region(painter: QPainter, theme: Theme, rect: QRectF, colour_id: ColourId, opacity: float = 0.1) -> None:
     """Fill a rectangular decision region with a tint of its colour, and hatch it if its action is to reject."""
     painter.setRenderHint(ANTIALIASING, False)
     if colour_id != REJECTED:
@@ -63,7 +63,7 @@ def paint_region(painter: QPainter, theme: Theme, rect: QRectF, colour_id: Ink, 
     painter.setRenderHint(ANTIALIASING)
 
 
-def heat_colour(theme: Theme, colour_id: Ink, share: float) -> QColor:
+def heat_colour(theme: Theme, colour_id: ColourId, share: float) -> QColor:
     """Return a heat map's colour, from nearly the background at a `share` of 0 to nearly the full colour at 1."""
     return theme.tint(colour_id, 0.04 + 0.8 * share)
 
@@ -85,26 +85,28 @@ def paint_shape(painter: QPainter, theme: Theme, frame: Frame, shape: Shape) -> 
     """Outline a shape or, if it is a decision region, fill it. A reject region is hatched too."""
     rings = _in_pixels(frame, shape.rings)
     if not shape.region:
-        painter.strokePath(_path(rings), pen(theme, shape.ink, shape.width))
+        painter.strokePath(_path(rings), pen(theme, shape.colour_id, shape.width))
         return
     painter.setRenderHint(ANTIALIASING, False)  # its edge lies under the boundary line
-    painter.fillPath(_path(rings), theme.colour(shape.ink, _REJECT_OPACITY if shape.ink == REJECTED else Shape.OPACITY))
-    if shape.ink == REJECTED and rings:
+    painter.fillPath(
+        _path(rings), theme.colour(shape.colour_id, _REJECT_OPACITY if shape.colour_id == REJECTED else Shape.OPACITY)
+    )
+    if shape.colour_id == REJECTED and rings:
         _hatch(painter, theme, rings, 0.45)
     painter.setRenderHint(ANTIALIASING)
 
 
-def paint_ramp(painter: QPainter, theme: Theme, frame: Frame, ramp: Ramp) -> None:
+def paint_ramp(painter: QPainter, theme: Theme, frame: Frame, ramp: HeatMap) -> None:
     """Paint a heat map as filled contours, each level over the one below it."""
     for step, rings in enumerate(ramp.layers):
         painter.fillPath(
-            _path(_in_pixels(frame, rings)), heat_colour(theme, ramp.ink, step / max(len(ramp.layers) - 1, 1))
+            _path(_in_pixels(frame, rings)), heat_colour(theme, ramp.colour_id, step / max(len(ramp.layers) - 1, 1))
         )
 
 
 def paint_dot(painter: QPainter, theme: Theme, at: QPointF, dot: Dot) -> None:
     """Paint a dot at a position in pixels: a hollow square for a handle, a ring for the observation, or else a disc."""
-    background, foreground = QColor(theme.paper), theme.colour(dot.ink)
+    background, foreground = QColor(theme.paper), theme.colour(dot.colour_id)
     if dot.role == "handle":
         painter.setPen(QPen(foreground, 1.5))
         painter.setBrush(background)
@@ -120,7 +122,7 @@ def paint_dot(painter: QPainter, theme: Theme, at: QPointF, dot: Dot) -> None:
 
 
 def paint_whisker(
-    painter: QPainter, theme: Theme, line: QLineF, colour_id: Ink, caps: Sequence[bool] = (True, True)
+    painter: QPainter, theme: Theme, line: QLineF, colour_id: ColourId, caps: Sequence[bool] = (True, True)
 ) -> None:
     """Paint an error bar along a vertical or horizontal line. `caps` says which of its two ends get a crossbar."""
     half_cap = QPointF(4, 0) if line.dx() == 0 else QPointF(0, 4)
@@ -129,11 +131,11 @@ def paint_whisker(
     painter.drawLines([line, *(QLineF(end - half_cap, end + half_cap) for end in capped_ends)])
 
 
-def paint_cloud(painter: QPainter, theme: Theme, frame: Frame, cloud: Cloud) -> None:
+def paint_cloud(painter: QPainter, theme: Theme, frame: Frame, cloud: Scatter) -> None:
     """Paint a scatter plot's points, skipping those outside the plot."""
     x, y = frame.xs(cloud.x), frame.ys(cloud.y)
     shown = (x > 0) & (x < frame.width) & (y > 0) & (y < frame.height)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(cloud.ink, 0.6))
+    painter.setBrush(theme.colour(cloud.colour_id, 0.6))
     for point in map(QPointF, x[shown].tolist(), y[shown].tolist()):
         painter.drawEllipse(point, 2.3, 2.3)

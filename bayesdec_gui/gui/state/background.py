@@ -26,7 +26,7 @@ class Background(QObject):
         self._delay = effort.background_delay
         self.requests_made = 0
         """How often `schedule` has been called. A view reads it to learn whether it asked for anything slow."""
-        self.halted = ""
+        self.halt_reason = ""
         """The reason why work is halted until the next edit or `resume`, or "" if it is not."""
         self._queue: list[Deferred[Any]] = []  # includes the one that is running
         self._running: Deferred[Any] | None = None
@@ -36,7 +36,7 @@ class Background(QObject):
         self._start_timer.timeout.connect(self._start_next)
         self._task.finished.connect(self._on_finished)
         self._task.failed.connect(self._on_failed)
-        self._task.advanced.connect(self._report_progress)
+        self._task.progress_changed.connect(self._report_progress)
 
     @property
     def is_idle(self) -> bool:
@@ -46,12 +46,12 @@ class Background(QObject):
     @property
     def pending(self) -> Pending:
         """What to show in place of a result that is not ready: that work goes on, or why it does not."""
-        return Pending(self.halted) if self.halted else Pending()
+        return Pending(self.halt_reason) if self.halt_reason else Pending()
 
     def schedule(self, deferred: Deferred[Any]) -> Pending:
         """Queue a result to be computed, unless work is halted, and return what to show meanwhile."""
         self.requests_made += 1
-        if deferred not in self._queue and not self.halted:
+        if deferred not in self._queue and not self.halt_reason:
             self._queue.append(deferred)
             self._start_timer.start()
         return self.pending
@@ -61,20 +61,20 @@ class Background(QObject):
 
         Work under way is not cancelled if a view asks for it again before control returns to the event loop.
         """
-        was_halted = bool(self.halted)
-        self._queue, self.halted = [], ""
+        was_halted = bool(self.halt_reason)
+        self._queue, self.halt_reason = [], ""
         if self._running is not None or was_halted:
             self._start_timer.start()
 
     def halt(self, reason: str) -> None:
         """Cancel all work until the next edit or `resume`. Views show `reason` in place of the missing results."""
-        self._queue, self.halted = [], reason
+        self._queue, self.halt_reason = [], reason
         self._start_next()
         self.progressed.emit()
 
     def resume(self) -> None:
         """End a halt, and prompt the waiting views to ask for their results again."""
-        self.halted = ""
+        self.halt_reason = ""
         self.progressed.emit()
 
     def _start_next(self, wait_first: bool = True) -> None:

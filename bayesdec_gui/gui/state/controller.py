@@ -59,7 +59,7 @@ class Controller(QObject):
         self.background.progressed.connect(self._show_rows_when_read)
         self._rows_request: _RowsRequest | None = None
         self.analysis = self._new_analysis(scenario, None)
-        self.settled = scenario
+        self.committed = scenario
         """The scenario as of the last undoable change, without any preview. This is what is saved."""
         self._set_path(path)
 
@@ -70,10 +70,10 @@ class Controller(QObject):
 
     def apply(self, name: str, scenario: Scenario) -> None:
         """Make one undoable change, called `name` in the Edit menu. This also ends a run of previews."""
-        if scenario == self.settled:
+        if scenario == self.committed:
             self.cancel_preview()
         else:
-            self.history.push(_Change(name, self.settled, scenario, self._commit))
+            self.history.push(_Change(name, self.committed, scenario, self._commit))
 
     def preview(self, scenario: Scenario) -> None:
         """Show a scenario without adding it to the history, as for each step of a drag."""
@@ -83,12 +83,12 @@ class Controller(QObject):
 
     def cancel_preview(self) -> None:
         """Go back to showing the scenario as of the last undoable change."""
-        self.preview(self.settled)
+        self.preview(self.committed)
 
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
         """Replace the scenario, and clear the undo history. `path` is None if it has no file yet."""
         self.forget_rows()
-        self.analysis, self.settled = self._new_analysis(scenario, None), scenario
+        self.analysis, self.committed = self._new_analysis(scenario, None), scenario
         self._set_path(path)
         self.history.clear()
         self.history.setClean()  # clearing an empty history does not
@@ -97,7 +97,7 @@ class Controller(QObject):
 
     def save(self, path: Path) -> None:
         """Write the scenario, without any preview, to `path`, which becomes its file."""
-        scenario_file.save(self.settled, path)
+        scenario_file.save(self.committed, path)
         self._set_path(path)
         self.history.setClean()
         self.saved.emit()
@@ -133,5 +133,5 @@ class Controller(QObject):
             self.changed.emit()
 
     def _commit(self, scenario: Scenario) -> None:
-        self.settled = scenario
+        self.committed = scenario
         self.preview(scenario)

@@ -19,7 +19,7 @@ class Task(QObject):
     finished = Signal(object)
     """Carries the job's result."""
     failed = Signal(Exception)
-    advanced = Signal(float)
+    progress_changed = Signal(float)
     """Carries the share done so far, from 0 to 1."""
 
     def __init__(self, parent: QObject, effort: Effort = USUAL_EFFORT) -> None:
@@ -64,4 +64,4 @@ class Task(QObject):
             else:
                 self.finished.emit(future.result())
         else:
-            self.advanced.emit(self._share_done[0])
+            self.progress_changed.emit(self._share_done[0])

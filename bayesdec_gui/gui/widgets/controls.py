@@ -111,7 +111,7 @@ class Chooser(QComboBox):
         event.ignore()
 
 
-class Options(Chooser, Generic[T]):
+class ValueChooser(Chooser, Generic[T]):
     """Shows a drop-down list of values, each under the text that `texts` gives it."""
 
     def __init__(self, name: str, texts: Mapping[T, str]) -> None:
@@ -134,6 +134,6 @@ def explain_terms(text: str, event: QHelpEvent, widget: QWidget) -> bool:
     return True
 
 
-def confirm(text: str, widget: QWidget) -> None:
+def show_confirmation(text: str, widget: QWidget) -> None:
     """Show a brief message over a widget, to confirm an action that leaves no other trace in the window."""
     QToolTip.showText(widget.mapToGlobal(widget.rect().center()), tip(text), None, QRect(), 2500)

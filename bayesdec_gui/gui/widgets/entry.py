@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import parse_number
 from bayesdec_gui.core.util.progress import Cancelled
-from bayesdec_gui.text.formats import sentence
+from bayesdec_gui.text.formats import as_sentence
 
 
 def decimal_comma() -> bool:
@@ -42,7 +42,7 @@ class Callout(QLabel):
         """
         window, place = widget.window(), place or widget.rect()
         callout = window.findChild(cls) or cls(window)
-        callout.setText(sentence(str(error)))
+        callout.setText(as_sentence(str(error)))
         callout.ensurePolished()
         callout.resize(callout.width(), callout.heightForWidth(callout.width()))
         corner = widget.mapTo(window, place.bottomLeft() + QPoint(0, 4))

@@ -17,7 +17,7 @@ def settings() -> QSettings:
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "BayesDec", "BayesDec")
 
 
-def own_folder() -> Path:
+def settings_folder() -> Path:
     """Return the folder that holds the user's settings, the error log and unsaved work."""
     return Path(settings().fileName()).parent
 
@@ -40,7 +40,7 @@ def magnification() -> float:
     return float(QCoreApplication.instance().property("magnification") or 1.0)  # type: ignore[union-attr]
 
 
-def size_the_text() -> None:
+def apply_text_size() -> None:
     """Scale the whole application's font to the preferred size, so that dialogs and menus follow.
 
     The font is left alone unless the user has asked for large text.

@@ -18,7 +18,7 @@ _STYLE = (
 )
 
 
-class Reader(QTextBrowser):
+class ResultsBrowser(QTextBrowser):
     """Shows blocks of results as selectable text, and explains the terms under the pointer in a tooltip."""
 
     def __init__(self, name: str) -> None:

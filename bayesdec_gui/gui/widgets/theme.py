@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from bayesdec_gui.core.tables import inks
-from bayesdec_gui.core.tables.inks import Ink
+from bayesdec_gui.core.tables import colours
+from bayesdec_gui.core.tables.colours import ColourId
 from bayesdec_gui.io.examples import resource
 
 
@@ -42,34 +42,34 @@ class Theme:
         """The colour of links, focus rings and checked boxes."""
         return self.series[0]
 
-    def name(self, colour_id: Ink) -> str:
+    def name(self, colour_id: ColourId) -> str:
         """Return a colour as "#rrggbb". Once the series colours run out, they repeat, lighter and darker in turn."""
         if colour_id < 0:
-            return {inks.TEXT: self.text, inks.ADDED: self.added}.get(colour_id, self.quiet)
+            return {colours.TEXT: self.text, colours.HIGHLIGHT: self.added}.get(colour_id, self.quiet)
         repeat, position = divmod(colour_id, len(self.series))
         if repeat == 0:
             return self.series[position]
         lightness_percent = 150 if repeat % 2 == 1 else 62
         return QColor(self.series[position]).lighter(lightness_percent).name()
 
-    def colour(self, colour_id: Ink, alpha: float = 1.0) -> QColor:
+    def colour(self, colour_id: ColourId, alpha: float = 1.0) -> QColor:
         """Return a colour with opacity `alpha`. It is cached and shared, so do not change it."""
         return _colour(self, colour_id, alpha)
 
-    def tint(self, colour_id: Ink, share: float) -> QColor:
+    def tint(self, colour_id: ColourId, share: float) -> QColor:
         """Return an opaque mix of the background with `share` of a colour. It paints faster than a translucent one."""
         return _tint(self, colour_id, share)
 
 
 @functools.lru_cache(maxsize=1024)
-def _colour(theme: Theme, colour_id: Ink, alpha: float) -> QColor:
+def _colour(theme: Theme, colour_id: ColourId, alpha: float) -> QColor:
     result = QColor(theme.name(colour_id))
     result.setAlphaF(alpha)
     return result
 
 
 @functools.lru_cache(maxsize=1024)
-def _tint(theme: Theme, colour_id: Ink, share: float) -> QColor:
+def _tint(theme: Theme, colour_id: ColourId, share: float) -> QColor:
     background, full = np.array(QColor(theme.paper).getRgbF()), np.array(theme.colour(colour_id).getRgbF())
     return QColor.fromRgbF(*(background + share * (full - background)))
 
@@ -132,7 +132,7 @@ def theme_of(widget: QWidget) -> Theme:
     return DARK if window.property("dark") else LIGHT
 
 
-def dress(window: QWidget, theme: Theme) -> None:
+def apply_theme(window: QWidget, theme: Theme) -> None:
     """Apply a theme to a window. Inside another program's Qt application, that program's palette is left alone."""
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.panel), QColor(theme.panel))

@@ -15,7 +15,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView
 from bayesdec_gui.gui.widgets.controls import column, label, row, tip
 from bayesdec_gui.gui.widgets.preferences import Splitter, magnification
-from bayesdec_gui.gui.widgets.reader import Reader
+from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.text.document import Block
@@ -97,7 +97,7 @@ class ReportingWorkspace(Workspace):
 
     def __init__(self, controller: Controller, name: str, text_name: str) -> None:
         super().__init__(controller, name)
-        self._reader, self._plot_area = Reader(text_name), QWidget()
+        self._reader, self._plot_area = ResultsBrowser(text_name), QWidget()
         controller.opened.connect(self._reset_choices)
 
     def _lay_out(

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QPushButton
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
-from bayesdec_gui.gui.widgets.controls import column, confirm, row
-from bayesdec_gui.gui.widgets.reader import Reader
+from bayesdec_gui.gui.widgets.controls import column, row, show_confirmation
+from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.text.steps import step_blocks, steps_latex, steps_text
 
 
@@ -19,7 +19,7 @@ class Steps(View):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.setObjectName("page")
-        self._reader = Reader("Worked steps")
+        self._reader = ResultsBrowser("Worked steps")
         buttons = [self._copy_button("Copy as text", steps_text), self._copy_button("Copy as LaTeX", steps_latex)]
         self.setContentsMargins(14, 8, 14, 8)
         self.setLayout(column(row(None, *buttons), self._reader))
@@ -28,7 +28,7 @@ class Steps(View):
         """Make a button that puts on the clipboard what `write` returns for the present analysis."""
         button = QPushButton(text)
         button.clicked.connect(lambda: QGuiApplication.clipboard().setText(write(self.controller.analysis)))
-        button.clicked.connect(lambda: confirm("Copied", button))
+        button.clicked.connect(lambda: show_confirmation("Copied", button))
         return button
 
     def refresh(self) -> None:

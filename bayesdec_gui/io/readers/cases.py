@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from bayesdec_gui.core.learn.setup_edits import CaseRows
-from bayesdec_gui.core.model.learning_setup import MOST_CASES
+from bayesdec_gui.core.model.learning_setup import MAX_CASES
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress
@@ -37,9 +37,9 @@ def read_cases(
         raise ScenarioError("no row has a value in each of these columns")
     if incomplete := values.shape[1] - len(rows):
         remarks.append(f"Rows with a missing value are left out: {incomplete:,}.")
-    if len(rows) > MOST_CASES:
-        remarks.append(f"Learning takes a seeded draw of {MOST_CASES:,} of the {len(rows):,} rows.")
-        rows = np.sort(np.random.default_rng(SEED).choice(rows, MOST_CASES, replace=False))
+    if len(rows) > MAX_CASES:
+        remarks.append(f"Learning takes a seeded draw of {MAX_CASES:,} of the {len(rows):,} rows.")
+        rows = np.sort(np.random.default_rng(SEED).choice(rows, MAX_CASES, replace=False))
     cells = [
         np.array(reader.texts)[each.astype(np.intp)].tolist() if isinstance(reader, LabelReader) else each.tolist()
         for reader, each in zip(readers, values[:, rows], strict=True)

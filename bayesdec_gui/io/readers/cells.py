@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.cells import NO_CATEGORY, NO_NUMBER
-from bayesdec_gui.core.util.checks import LARGEST, MOST, ScenarioError
+from bayesdec_gui.core.util.checks import LARGEST, SIZE_LIMITS, ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.io.readers.layout import looks_numeric
 from bayesdec_gui.io.readers.table import ROW, Table
@@ -26,7 +26,7 @@ _UNGROUPED_DECIMAL = r"^[-+]?\d*{}\d+([eE][-+]?\d+)?$"  # 1250.5, once {} is fil
 _THREE_DIGITS = r"^[-+]?[1-9]\d\d$"
 _FEW_LABELS = 4  # up to this many, comparing with each in turn is faster than grouping
 _MOST_NUMERIC_CODES = 20  # a column with more distinct numbers than this holds measurements, not codes
-MOST_CLASSES, MOST_LABELS = MOST["classes"], MOST["outcomes"]
+MOST_CLASSES, MOST_LABELS = SIZE_LIMITS["classes"], SIZE_LIMITS["outcomes"]
 
 
 def _strip_symbols(texts: pl.Series) -> pl.Series:

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from bayesdec_gui.core.decision.batch import Decisions, decide_columns, joined
+from bayesdec_gui.core.decision.batch import Decisions, concatenate_decisions, decide_columns
 from bayesdec_gui.core.decision.rule import rule_for
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Variable
@@ -20,7 +20,7 @@ from bayesdec_gui.core.util.progress import Progress, ignore_progress
 from bayesdec_gui.io.atomic import StrPath, write_atomically
 from bayesdec_gui.io.encoding import csv_bytes
 from bayesdec_gui.io.readers.cells import NumberReader, clean_label, missing_label_texts
-from bayesdec_gui.io.readers.table import ROW, Table, about, open_table
+from bayesdec_gui.io.readers.table import ROW, Table, naming_file_in_errors, open_table
 
 IMPOSSIBLE_TEXT = "(impossible)"
 _FORMULA = r"^\s*[=+\-@]"
@@ -46,7 +46,7 @@ def wanted_names(scenario: Scenario) -> list[str]:
     return [*(each.name for each in variables(scenario)), *(scenario.data.columns if scenario.data else ())]
 
 
-def like_the_data(scenario: Scenario, table_spec: TableSpec) -> TableSpec:
+def with_scenario_missing_codes(scenario: Scenario, table_spec: TableSpec) -> TableSpec:
     """Return the spec with the missing-value codes of the scenario's own data, such as −999, unless it has its own."""
     if table_spec.missing is None and scenario.data is not None:
         return msgspec.structs.replace(table_spec, missing=scenario.data.missing)
@@ -145,10 +145,10 @@ class Decider:
             self.tally.first_impossible = description
         return decisions
 
-    def everything(self) -> Decisions:
+    def decide_all(self) -> Decisions:
         """Decide every row of the table, and return the decisions together."""
         parts = [self._decide_batch(batch) for batch in self._table.batches() if len(batch)]
-        return joined(parts)
+        return concatenate_decisions(parts)
 
     def with_decisions(self, batch: pl.DataFrame) -> pl.DataFrame:
         """Return a batch's own columns followed by its posteriors, risks and action, and count the actions."""
@@ -180,7 +180,7 @@ class Decider:
                 yield frame.write_csv(include_header=False, line_terminator="\r\n").encode()
 
     @property
-    def lack(self) -> str:
+    def absent_warning(self) -> str:
         """A sentence that names the variables that have no column in the table."""
         return f"Marginalised, for lack of a column: {', '.join(f'“{name}”' for name in self.absent)}."
 
@@ -190,7 +190,7 @@ class Decider:
         counts = ", ".join(f"{name} {tally.actions[name]:,}" for name in self._rule.policy.actions)
         lines = [f"Decided {tally.actions.total():,} rows: {counts}."]
         if self.absent:
-            lines.append(self.lack)
+            lines.append(self.absent_warning)
         if empty := len(tally.rows) - tally.actions.total():
             lines.append(f"Empty rows among them, which are left out: {empty:,}.")
         if tally.incomplete:
@@ -204,7 +204,9 @@ class Decider:
 
 def decide_into(scenario: Scenario, table_spec: TableSpec, output: StrPath) -> list[str]:
     """Decide each row of a table and write the result to `output` as CSV. Return the sentences of a summary."""
-    with about(table_spec):
-        decider = Decider(scenario, open_table(like_the_data(scenario, table_spec), wanted_names(scenario)))
+    with naming_file_in_errors(table_spec):
+        decider = Decider(
+            scenario, open_table(with_scenario_missing_codes(scenario, table_spec), wanted_names(scenario))
+        )
         write_atomically(output, decider.csv(ignore_progress))
     return decider.summary()

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.fitting.scenarios import Scoring, from_measurements, from_scores
+from bayesdec_gui.core.fitting.scenarios import ScoreOptions, from_measurements, from_scores
 from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, TableSpec
 from bayesdec_gui.core.model.scenario import Scenario, holding_rows
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -16,7 +16,7 @@ from bayesdec_gui.io.data import remember_rows
 from bayesdec_gui.io.readers import roles
 from bayesdec_gui.io.readers.cells import clean_label, holds_numbers
 from bayesdec_gui.io.readers.datasets import read_dataset
-from bayesdec_gui.io.readers.table import Table, about, open_table
+from bayesdec_gui.io.readers.table import Table, naming_file_in_errors, open_table
 
 
 def _resolved_spec(table: Table) -> TableSpec:
@@ -114,7 +114,7 @@ def score_table(
     label: str,
     scores: Sequence[str],
     positive: str | None,
-    scoring: Scoring,
+    scoring: ScoreOptions,
     progress: Progress,
     ignored: tuple[str, ...] = (),
 ) -> Scenario:
@@ -140,7 +140,7 @@ def score_table(
     position = table.position(label)
     label, columns = table.names[position], list(dict.fromkeys(map(table.position, scores)))
     if not columns:
-        columns = list(roles.class_columns(table, position, list(roles.labels_in(table, position, progress))))
+        columns = list(roles.class_columns(table, position, list(roles.count_labels(table, position, progress))))
     if not columns:
         raise ScenarioError(f"no columns are named after the classes in “{label}”; name the column of scores")
     rows = read_dataset(table, position, columns, (), part_of(progress, 0, 0.8), scores=True)
@@ -178,7 +178,7 @@ def _negative_and_positive(dataset: Dataset, label: str, positive: str | None) -
 
 def read_data_spec(data_spec: DataSpec, progress: Progress) -> Dataset:
     """Read the rows that a scenario's spec refers to, with each column under the name that the spec gives it."""
-    with about(data_spec):
+    with naming_file_in_errors(data_spec):
         table = open_table(data_spec, [data_spec.label, *data_spec.columns])
         columns = [table.position(name) for name in data_spec.columns]
         categories = [table.position(name) for name in data_spec.categories]

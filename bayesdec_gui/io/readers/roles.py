@@ -56,7 +56,7 @@ class Guess(NamedTuple):
     """Whether the numbers are a classifier's scores, rather than measurements."""
 
 
-def labels_in(table: Table, position: int, progress: Progress) -> dict[str, int]:
+def count_labels(table: Table, position: int, progress: Progress) -> dict[str, int]:
     """Count each label in a whole column. The labels are in natural order, without those that mean "missing"."""
     reader, counts = LabelReader(table, position, MOST_CLASSES), np.zeros(MOST_CLASSES + 1, np.intp)
     for batch in table.batches(progress):
@@ -69,7 +69,7 @@ def labels_in(table: Table, position: int, progress: Progress) -> dict[str, int]
     }
 
 
-def values_in(table: Table, position: int) -> dict[str, int]:
+def count_first_values(table: Table, position: int) -> dict[str, int]:
     """Count each value in a column's first 1,000 rows, in natural order and without those that mean "missing".
 
     Values that differ only in letter case count as one.
@@ -87,7 +87,7 @@ def why_unusable(table: Table, position: int) -> str:
     """Return the reason why a column cannot be evidence, or an empty text if it can."""
     if (numeric := holds_numbers(table, position)) is None:
         return "its first rows are empty"
-    values = values_in(table, position)
+    values = count_first_values(table, position)
     all_distinct = len(values) == sum(values.values())
     if not numeric and len(values) > max(20, sum(values.values()) / 2):
         return "nearly every row has a text of its own"
@@ -98,7 +98,7 @@ def why_unusable(table: Table, position: int) -> str:
 
 def is_an_id(table: Table, position: int) -> bool:
     """Return whether a column looks like an identifier: it is named like one, with mostly distinct whole values."""
-    values = values_in(table, position) if _ID_NAMES.search(normalise_name(table.names[position])) else {}
+    values = count_first_values(table, position) if _ID_NAMES.search(normalise_name(table.names[position])) else {}
     return len(values) > sum(values.values()) / 2 and not any(set(text) & set(".,") for text in values)
 
 
@@ -142,7 +142,7 @@ def guess(table: Table, label: int | None = None, scores: bool | None = None) ->
     scores. Each is guessed too if it is None.
     """
     columns, rows = range(len(table.names)), min(len(table.head), 1000)
-    values = [values_in(table, j) for j in columns]
+    values = [count_first_values(table, j) for j in columns]
     numeric = [holds_numbers(table, j) for j in columns]
     names = list(map(normalise_name, table.names))
 

@@ -250,7 +250,7 @@ def _as_scenario_error(message: str, also: type[Exception] = OSError) -> Iterato
 
 
 @contextmanager
-def about(table_spec: TableSpec) -> Iterator[None]:
+def naming_file_in_errors(table_spec: TableSpec) -> Iterator[None]:
     """Put the table's path, if it has one, before the message of any ScenarioError that is raised inside."""
     try:
         yield

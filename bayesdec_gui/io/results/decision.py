@@ -9,7 +9,7 @@ from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
-from bayesdec_gui.core.decision.odds import OddsCut, passings
+from bayesdec_gui.core.decision.odds import OddsCut, cuts_at_thresholds
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
@@ -42,7 +42,7 @@ def rule_results(analysis: Analysis) -> Json:
     if analysis.gaussian_pair is not None:
         document["boundaries"] = _boundaries(analysis, analysis.gaussian_pair)
     if (trial := analysis.trial) is not None:
-        document["trial"] = {"at": trial.at, "error_rate": trial.score.error, "risk": trial.score.risk}
+        document["trial"] = {"at": trial.at, "error_rate": trial.summary.error, "risk": trial.summary.risk}
         if not trial.is_counted:
             document["trial"] |= {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
     if analysis.unused_actions:
@@ -108,7 +108,7 @@ def _line(analysis: Analysis, line: Rule1D) -> Json:
     ]
     thresholds = threshold_entries(line)
     if len(analysis.scenario.classes) == 2:
-        for entry, (cut, jumps) in zip(thresholds, passings(line, analysis.odds_cuts), strict=True):
+        for entry, (cut, jumps) in zip(thresholds, cuts_at_thresholds(line, analysis.odds_cuts), strict=True):
             entry |= {**_cut(analysis, cut), "jumps": jumps}
     if isinstance(line, ScoreRule):
         for entry, each in zip(thresholds, line.thresholds, strict=True):

@@ -2,8 +2,8 @@
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.evaluation.case_metrics import Forecasts
-from bayesdec_gui.core.evaluation.curves import Rates, Roc
+from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
+from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.io.encoding import Json, by_name
@@ -48,8 +48,8 @@ def _data(analysis: Analysis) -> Json:
     return document | ({"warning": warning} if warning else {})
 
 
-def _rates(rates: Rates) -> Json:
-    return by_name(Rates._fields, rates)
+def _rates(rates: BinaryMetrics) -> Json:
+    return by_name(BinaryMetrics._fields, rates)
 
 
 def _risk(rule_metrics: RuleMetrics) -> Json:
@@ -57,14 +57,14 @@ def _risk(rule_metrics: RuleMetrics) -> Json:
     return {"risk": rule_metrics.risk + 0.0} | ({"risk_interval": interval._asdict()} if interval else {})
 
 
-def _forecasts(forecasts: Forecasts) -> Json:
+def _forecasts(forecasts: ForecastQuality) -> Json:
     return {"brier_score": forecasts.brier, "calibration_error": forecasts.reliability.error}
 
 
 def _evaluation(metrics: Metrics, rule_metrics: RuleMetrics) -> Json:
     analysis, evaluator = metrics.analysis, metrics.evaluator
     classes, actions = analysis.scenario.classes, analysis.policy.actions
-    constant_action, constant_risk = metrics.constant
+    constant_action, constant_risk = metrics.best_constant_action
     document: Json = {"basis": metrics.basis, "sampled": evaluator.sampled, **_risk(rule_metrics)}
     if evaluator.was_fitted and isinstance(held_out := metrics.held_out, RuleMetrics):
         document["cross_validated"] = _risk(held_out)
@@ -75,11 +75,11 @@ def _evaluation(metrics: Metrics, rule_metrics: RuleMetrics) -> Json:
         document |= {"positive": classes[evaluator.positive], "auc": auc.value if auc else None}
     if auc and auc.interval:
         document["auc_interval"] = by_name(("low", "high"), auc.interval)
-    if isinstance(metrics.forecasts, Forecasts):
+    if isinstance(metrics.forecasts, ForecastQuality):
         document |= _forecasts(metrics.forecasts)
-    if isinstance(given := metrics.as_given, Forecasts):
-        document["as_given"] = {"risk": metrics.risk_of_guessing(given.likeliest), **_forecasts(given)}
-    if (cases := rule_metrics.cases) is not None:
+    if isinstance(given := metrics.raw_score_forecasts, ForecastQuality):
+        document["as_given"] = {"risk": metrics.risk_of_guessing(given.likeliest_class_shares), **_forecasts(given)}
+    if (cases := rule_metrics.case_counts) is not None:
         document["counts"] = {
             name: dict(zip(actions, row, strict=True)) for name, row in zip(classes, cases.tolist(), strict=True)
         }

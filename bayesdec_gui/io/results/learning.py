@@ -19,7 +19,7 @@ def learning_results(analysis: Analysis) -> Json:
     remarks = " ".join([*lesson.remarks, *convergence_warning(comparison)])
     summary: Json = {
         "model": comparison.setup.model,
-        "cases": comparison.setup.used,
+        "cases": comparison.setup.cases_used,
         "exact": comparison.is_exact,
         "remarks": remarks,
     }
@@ -78,7 +78,7 @@ def _decisions(comparison: EstimateComparison) -> Json:
     """Return the action and the thresholds that each estimator leads to."""
     decisions: list[Json] = []
     thresholds: list[Json] = []
-    probability_best = comparison.chances
+    probability_best = comparison.best_action_probabilities
     for estimator in ESTIMATORS:
         candidate = comparison.candidate(estimator)
         if not isinstance(candidate, Candidate):
@@ -88,7 +88,7 @@ def _decisions(comparison: EstimateComparison) -> Json:
         case, actions = candidate.case, candidate.policy.actions
         decision: Json = {"estimate": estimator, "action": None if case.impossible else actions[case.action]}
         if probability_best is not None and not case.impossible:
-            values = probability_best[case.action], comparison.chance_error
+            values = probability_best[case.action], comparison.probability_standard_error
             decision |= by_name(("probability_best", "standard_error"), values)
         decisions.append(decision)
         if candidate.line is None:

@@ -42,10 +42,10 @@ def _basis(analysis: Analysis, evaluator: VariantEvaluator) -> Json:
 def cut_results(analysis: Analysis) -> Json:
     """Return the risk of the user's own threshold, and the ratio of costs at which it would be the best one."""
     metrics = Metrics.of(analysis)
-    if metrics is None or metrics.tried is None or isinstance(metrics.rule_metrics, Pending):
+    if metrics is None or metrics.trial_metrics is None or isinstance(metrics.rule_metrics, Pending):
         return {}
-    ratios, risk = implied_ratios(metrics), metrics.tried.risk
-    entry: Json = {"at": metrics.tried.at, "risk": risk, "excess_risk": risk - metrics.rule_metrics.risk}
+    ratios, risk = implied_ratios(metrics), metrics.trial_metrics.risk
+    entry: Json = {"at": metrics.trial_metrics.at, "risk": risk, "excess_risk": risk - metrics.rule_metrics.risk}
     entry["implied_cost_ratio"] = by_name(("low", "high"), ratios) if ratios else None
     return {"cut_in_use": entry}
 
@@ -68,7 +68,12 @@ def cap_results(analysis: Analysis) -> Json:
     }
     if (best := solution.best) is None:
         return {"cap": entry}
-    entry |= {"jumps": solution.over is not None, "reached_rate": best.rate, "risk": best.risk, "price": solution.price}
+    entry |= {
+        "jumps": solution.over_limit is not None,
+        "reached_rate": best.rate,
+        "risk": best.risk,
+        "price": solution.price,
+    }
     return {"cap": entry | {"extra_risk": best.risk - solution.unlimited.risk, **_thresholds(best.rule)}}
 
 
@@ -95,7 +100,7 @@ def sensitivity_results(analysis: Analysis) -> Json:
     def flip_entry(flip: Flip | None) -> Json | None:
         if flip is None:
             return None
-        return {"at": flip.at, "action": analysis.policy.actions[flip.action], "inclusive": flip.reached}
+        return {"at": flip.at, "action": analysis.policy.actions[flip.action], "inclusive": flip.is_inclusive}
 
     names = {scenario_input.place: name for name, scenario_input in scenario_inputs(analysis).items()}
     return {
@@ -122,8 +127,8 @@ def minimax_results(analysis: Analysis) -> Json:
         "priors": by_name(analysis.scenario.classes, solution.priors),
         "risk": solution.risk,
         "needs_lottery": solution.needs_a_lottery,
-        "single_rule_risk": solution.worst,
-        "present_class_risks": by_name(analysis.scenario.classes, solution.today),
+        "single_rule_risk": solution.single_rule_risk,
+        "present_class_risks": by_name(analysis.scenario.classes, solution.present_class_risks),
     }
     if not isinstance(solution.rule, int):  # an int is an action to take always; otherwise these are the rule's priors
         entry |= _thresholds(rule_for(replace(by_risk_alone(analysis.scenario), priors=solution.rule), analysis.data))

@@ -8,26 +8,26 @@ import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.model.scenario import ConfidenceRule, RateLimit
+from bayesdec_gui.core.model.rule_options import ConfidenceRule, RateLimit
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.what_if.implied_costs import implied_ratios, is_ever_best, stated_ratio
 from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.core.what_if.rate_limits import (
     LimitSolution,
-    adopted,
     best_cut,
     cap_of,
     is_in_force,
     solve_rate_limit,
+    with_limit_adopted,
 )
 from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
-from bayesdec_gui.text.document import Block, Grid, Heading, Keyed, Paragraph
-from bayesdec_gui.text.evaluation import free_rejection, trial_label
-from bayesdec_gui.text.formats import entered, number, percent, probability, sentence
+from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.evaluation import free_rejection_notes, trial_label
+from bayesdec_gui.text.formats import as_sentence, entered_text, number, percent, probability
 from bayesdec_gui.text.performance import cap_name
-from bayesdec_gui.text.rule import bare_rule
+from bayesdec_gui.text.rule import rule_table
 
 _CONFIDENCE_RULE_NOTE = "The confidence rule is left out here, because it does not seek the least risk."
 
@@ -87,10 +87,10 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
         return [Paragraph(metrics.roc.message, quiet=True)]
     if isinstance(best := metrics.rule_metrics, Pending):
         return [Paragraph(best.message, quiet=True)]
-    trial, words = metrics.tried, terms(analysis.scenario)
+    trial, words = metrics.trial_metrics, terms(analysis.scenario)
     assert trial is not None
     approx = "≈ " if metrics.evaluator.sampled else ""
-    excess = tidy(trial.risk, 12) - tidy(best.risk, 12)
+    excess = round_significant(trial.risk, 12) - round_significant(best.risk, 12)
     if excess < 0:
         comparison = "Here it does better than the rule."
     elif excess == 0:
@@ -107,7 +107,7 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
         notes.append(f"The cut chooses between “{pair[0]}” and “{pair[1]}” only.")
     if metrics.evaluator.data is not None:
         notes.append("Counted on the data, at your priors.")
-    notes += free_rejection(analysis)
+    notes += free_rejection_notes(analysis)
     if analysis.rule.is_limited:
         notes.append("The best rule is the one under the cap in force.")
     return [
@@ -122,8 +122,8 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     if isinstance(solution := analysis.ask(minimax(analysis)), Pending):
         return [Paragraph(solution.message, quiet=True)]
     if isinstance(solution, Unavailable):
-        return [Paragraph(sentence(f"there is no minimax rule: {solution.reason}"))]
-    scenario, words, present_risks = analysis.scenario, terms(analysis.scenario), solution.today
+        return [Paragraph(as_sentence(f"there is no minimax rule: {solution.reason}"))]
+    scenario, words, present_risks = analysis.scenario, terms(analysis.scenario), solution.present_class_risks
     is_approximate = solution.evaluator.sampled or len(present_risks) > 2
     approx, digits = ("≈ ", 3) if is_approximate else ("", 4)
 
@@ -137,7 +137,7 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     )
     rule: list[Block] = [Heading("The minimax rule")]
     if solution.needs_a_lottery:
-        single = risk_text(solution.worst)
+        single = risk_text(solution.single_rule_risk)
         text = f"That takes a lottery between rules. The best single one that was found has a worst case of {single}:"
         rule = [Paragraph(text)]
     if isinstance(solution.rule, int):
@@ -146,10 +146,10 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
         variant = analysis.variant(replace(by_risk_alone(scenario), priors=solution.rule))
         if variant.rule.axis is None:
             rule.append(Paragraph("Use the least favourable priors in place of yours."))
-        rule += bare_rule(variant, shares=False)
+        rule += rule_table(variant, shares=False)
     priors = [approx + probability(round(p, 3) if is_approximate else p, digits) for p in solution.priors]
-    rows: list[Sequence[str | Keyed]] = [
-        (Keyed(name, k), entered(scenario.priors[k]), priors[k], number(words.sign * present_risks[k]))
+    rows: list[Sequence[str | ColouredName]] = [
+        (ColouredName(name, k), entered_text(scenario.priors[k]), priors[k], number(words.sign * present_risks[k]))
         for k, name in enumerate(scenario.classes)
     ]
     return [
@@ -164,10 +164,10 @@ def _adoption_text(analysis: Analysis, cap: RateLimit, solution: LimitSolution) 
     """Say what adopting the capped rule would do, or that it is already in force."""
     if is_in_force(analysis, solution):
         return "This rule is the one in force."
-    if solution.price is None and isinstance(rule := adopted(analysis, solution).reject, ConfidenceRule):
-        return f"Adopting it lowers the confidence level to {entered(rule.level)}."
+    if solution.price is None and isinstance(rule := with_limit_adopted(analysis, solution).reject, ConfidenceRule):
+        return f"Adopting it lowers the confidence level to {entered_text(rule.level)}."
     return (
-        f"The cap's price is {entered(solution.price or 0.0)}. Once it is adopted, the rule chooses as if "
+        f"The cap's price is {entered_text(solution.price or 0.0)}. Once it is adopted, the rule chooses as if "
         f"{cap_name(cap)} cost that much more. Your tables stay as they are."
     )
 
@@ -178,10 +178,10 @@ def cap_blocks(analysis: Analysis) -> list[Block]:
     if isinstance(solution := analysis.ask(solve_rate_limit(analysis, cap)), Pending):
         return [Paragraph(solution.message, quiet=True)]
     if isinstance(solution, Unavailable):
-        return [Paragraph(sentence(f"this cap does not apply: {solution.reason}"))]
-    unlimited, best, over = solution.unlimited, solution.best, solution.over
+        return [Paragraph(as_sentence(f"this cap does not apply: {solution.reason}"))]
+    unlimited, best, over = solution.unlimited, solution.best, solution.over_limit
     approx = "≈ " if solution.evaluator.sampled else ""
-    opening = f"A cap of {entered(tidy(100 * cap.rate))}% on {cap_name(cap)}"
+    opening = f"A cap of {entered_text(round_significant(100 * cap.rate))}% on {cap_name(cap)}"
     if best is None:
         return [Paragraph(f"{opening} cannot be met at any price. Only ruling out an action altogether could meet it.")]
     if best is unlimited:
@@ -204,9 +204,9 @@ def cap_blocks(analysis: Analysis) -> list[Block]:
     ]
     metrics = Metrics.of(analysis)
     if metrics is not None and (cut := best_cut(metrics, cap, solution)):
-        rows.append((f"A plain cut at {entered(cut.at)}", percent(cut.rate), number(words.sign * cut.risk)))
+        rows.append((f"A plain cut at {entered_text(cut.at)}", percent(cut.rate), number(words.sign * cut.risk)))
     blocks: list[Block] = [Paragraph(cost), Grid(rows, ("Rule", "rate", words.risk))]
     if not is_in_force(analysis, solution):
-        blocks += bare_rule(analysis.variant(adopted(analysis, solution)), shares=True)
-    notes = _adoption_text(analysis, cap, solution), method_note(solution.evaluator), *free_rejection(analysis)
+        blocks += rule_table(analysis.variant(with_limit_adopted(analysis, solution)), shares=True)
+    notes = _adoption_text(analysis, cap, solution), method_note(solution.evaluator), *free_rejection_notes(analysis)
     return blocks + footnote(*notes)

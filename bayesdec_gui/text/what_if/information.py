@@ -7,7 +7,7 @@ from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.what_if.information import InformationValue, information_value
 from bayesdec_gui.text.document import Block, Grid, Paragraph
-from bayesdec_gui.text.formats import entered, listed, number
+from bayesdec_gui.text.formats import entered_text, join_words, number
 from bayesdec_gui.text.what_if.criteria import footnote, ignored_rule_notes
 
 
@@ -36,7 +36,7 @@ def _advice(scenario: Scenario, current: InformationValue) -> str:
         name for name, names in observable_groups(scenario).items() if not set(names) <= scenario.observation.keys()
     ]
     if unknown := [f"“{name}”" for name in unobserved if name not in current.features]:
-        return f"There is no advice, because the value of {listed(unknown)} is unknown."
+        return f"There is no advice, because the value of {join_words(unknown)} is unknown."
     if not current.features:
         return "There is no further feature to observe, so decide now."
     if max(current.features.values()) > 1e-9 * current.perfect:
@@ -61,7 +61,7 @@ def information_blocks(analysis: Analysis) -> list[Block]:
         if name not in stages[0].features:  # the first column takes nothing as observed
             cells[0] = "unknown"
         if scenario.prices:
-            cells.append(entered(scenario.prices.get(names[0], 0.0)))
+            cells.append(entered_text(scenario.prices.get(names[0], 0.0)))
             cells.append(number(current.net(scenario)[name]) if name in current.features else "")
         rows.append((name, *cells))
     notes = [f"A value is what seeing it before acting is expected to gain, in units of {terms(scenario).payoff}."]

@@ -8,9 +8,9 @@ from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.what_if.inputs import scenario_inputs
 from bayesdec_gui.core.what_if.sensitivity import Flip, Sensitivity, sensitivities, sensitivity_to, skipped_inputs
 from bayesdec_gui.text.answer import observed_text, reason
-from bayesdec_gui.text.document import Block, Grid, Keyed, Linked, Paragraph
-from bayesdec_gui.text.formats import entered, listed, probability, to_step
-from bayesdec_gui.text.rule import keyed_actions
+from bayesdec_gui.text.document import Block, ColouredName, Grid, InputLink, Paragraph
+from bayesdec_gui.text.formats import entered_text, join_words, probability, to_step
+from bayesdec_gui.text.rule import coloured_actions
 
 _MOST_TABULATED_INPUTS = 60
 _MOST_SUMMARY_INPUTS = 3
@@ -32,15 +32,15 @@ def flip_condition(sensitivity: Sensitivity, flip: Flip) -> str:
         verb = "costs" if scenario.utility is None else "gains"
         subject = f"“{scenario.actions[action]}” for a case of “{scenario.classes[k]}”"
         return f"{subject} {verb} {'less' if is_below else 'more'} than {value}"
-    if flip.reached:
+    if flip.is_inclusive:
         return f"the {scenario_input.name} {'falls to' if is_below else 'rises to'} {value}"
     return f"the {scenario_input.name} is {'below' if is_below else 'above'} {value}"
 
 
 def _inequality_sign(sensitivity: Sensitivity, flip: Flip) -> str:
     if flip is sensitivity.above:
-        return "≥" if flip.reached else ">"
-    return "≤" if flip.reached else "<"
+        return "≥" if flip.is_inclusive else ">"
+    return "≤" if flip.is_inclusive else "<"
 
 
 def _is_minor_input(sensitivity: Sensitivity) -> bool:
@@ -57,7 +57,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
         return [Paragraph(reason(analysis))]
     if isinstance(results := analysis.ask(sensitivities(analysis)), Pending):
         return [Paragraph(results.message, quiet=True)]
-    actions = keyed_actions(analysis)
+    actions = coloured_actions(analysis)
     opening = f"At {observed_text(analysis.scenario)}" if analysis.case.observed else "With nothing observed"
     opening += f": “{actions[analysis.case.action]}”"
     if tied := analysis.case.tied_actions:
@@ -81,7 +81,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
     if len(sensitive) > _MOST_TABULATED_INPUTS:
         notes.append(f"{len(sensitive) - _MOST_TABULATED_INPUTS:,} firmer inputs are not listed.")
     if insensitive := [f"the {each.scenario_input.name}" for each in results if not each.flips]:
-        names = listed(insensitive, "or") if len(insensitive) < 4 else f"the other {len(insensitive):,} inputs"
+        names = join_words(insensitive, "or") if len(insensitive) < 4 else f"the other {len(insensitive):,} inputs"
         notes.append(f"No value of {names} changes it.")
     table = _flips_table(analysis, sensitive[:_MOST_TABULATED_INPUTS])
     return [Paragraph(summary), table, Paragraph(" ".join(notes), quiet=True)]
@@ -89,14 +89,14 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
 
 def _flips_table(analysis: Analysis, sensitive: Sequence[Sensitivity]) -> Grid:
     """Return a table with a row for each flip, in which the input's name links to its cell."""
-    actions = keyed_actions(analysis)
+    actions = coloured_actions(analysis)
     keys = {scenario_input.place: key for key, scenario_input in scenario_inputs(analysis).items()}
-    rows: list[Sequence[str | Keyed]] = []
+    rows: list[Sequence[str | ColouredName]] = []
     for each in sensitive:
-        name = Linked(each.scenario_input.name, target=keys[each.scenario_input.place])
+        name = InputLink(each.scenario_input.name, target=keys[each.scenario_input.place])
         for flip in each.flips:
             condition = f"{_inequality_sign(each, flip)} {flip_text(each, flip)}"
-            rows.append((name, entered(each.scenario_input.value), condition, actions[flip.action]))
+            rows.append((name, entered_text(each.scenario_input.value), condition, actions[flip.action]))
     return Grid(rows, ("Input", "now", "changes it if", "to"), text_columns=4)
 
 
@@ -104,14 +104,14 @@ def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
     """Say, for each of the named inputs, at which values the action at the observation changes."""
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
-    actions, blocks = keyed_actions(analysis), list[Block]()
+    actions, blocks = coloured_actions(analysis), list[Block]()
     for name in names:
         scenario_input = scenario_inputs(analysis)[name]
         if isinstance(each := analysis.ask(sensitivity_to(analysis, scenario_input)), Pending):
             return [Paragraph(each.message, quiet=True)]
         changes = [f" It becomes “{actions[flip.action]}” if {flip_condition(each, flip)}." for flip in each.flips]
         action = actions[analysis.case.action]
-        now = f"The {scenario_input.name} is {entered(scenario_input.value)}, and the action is “{action}”."
+        now = f"The {scenario_input.name} is {entered_text(scenario_input.value)}, and the action is “{action}”."
         blocks.append(Paragraph(now + ("".join(changes) or " No other value of it alone changes that.")))
     return blocks
 

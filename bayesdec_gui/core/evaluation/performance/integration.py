@@ -38,7 +38,7 @@ def integrate(plane: Rule2D, losses: Losses, progress: Progress) -> Estimate:
 
         Each cell's own probability is exact, so a density's poles and edges do no harm.
         """
-        mass = np.array([term.across.mass(low, high) for term in terms]).T * weights
+        mass = np.array([term.x_density.mass(low, high) for term in terms]).T * weights
         return mass[:, :, None] * (at_low + at_high) / 2
 
     x = _first_nodes(plane, terms)
@@ -72,17 +72,17 @@ def _first_nodes(plane: Rule2D, terms: list[Term]) -> Floats:
     They cover each term's own range, each place where two thin ridges of density cross, and each decision boundary that
     is nearly vertical.
     """
-    nodes = [scan_points([term.across for term in terms], reach=False)]
+    nodes = [scan_points([term.x_density for term in terms], with_tails=False)]
     for one, other in combinations(terms, 2):
         if shear_gap := one.shear - other.shear:
-            (y1, width1), (y2, width2) = centre_and_spread(one.up), centre_and_spread(other.up)
+            (y1, width1), (y2, width2) = centre_and_spread(one.y_density), centre_and_spread(other.y_density)
             crossing = one.pivot + (y2 - y1 + other.shear * (one.pivot - other.pivot)) / shear_gap
             width = (width1 + width2) / abs(shear_gap)
-            if width < 0.3 * min(centre_and_spread(term.across)[1] for term in (one, other)):
+            if width < 0.3 * min(centre_and_spread(term.x_density)[1] for term in (one, other)):
                 nodes.append(crossing + width * np.linspace(-8, 8, 33))
     # A vertical boundary lies between vertical lines, so it is sought along horizontal ones.
     flipped_terms = [term for each in plane.flipped.terms for term in each]
-    parts = [part for term in flipped_terms for _, part in term.across.parts]
+    parts = [part for term in flipped_terms for _, part in term.x_density.parts]
     heights = np.unique([part.quantiles(np.linspace(-2.45, 2.55, 11)) for part in parts])
     for segments in _vertical_segments(plane.flipped, flipped_terms, heights):
         is_bounded = np.isfinite(segments.low) & np.isfinite(segments.high)
@@ -97,11 +97,14 @@ def _vertical_segments(plane: Rule2D, terms: list[Term], x: Floats) -> Iterator[
     ridges: dict[tuple[float, float], list[Term]] = {}
     for term in terms:
         ridges.setdefault((term.shear, term.pivot if term.shear else 0.0), []).append(term)
-    scans = [(ridge[0], scan_points([term.up for term in ridge], stride=3, reach=False)) for ridge in ridges.values()]
+    scans = [
+        (ridge[0], scan_points([term.y_density for term in ridge], stride=3, with_tails=False))
+        for ridge in ridges.values()
+    ]
     chunk = max(_POINTS_AT_ONCE // sum(len(points) for _, points in scans), 1)
     for start in range(0, len(x), chunk):
         x_chunk = x[start : start + chunk]
-        scan = np.sort(np.hstack([points + term.lift(x_chunk)[:, None] for term, points in scans]))
+        scan = np.sort(np.hstack([points + term.y_shift(x_chunk)[:, None] for term, points in scans]))
         segments = _solve_lines(plane, x_chunk, scan)
         yield segments._replace(line=segments.line + start)
 
@@ -117,6 +120,6 @@ def _action_shares(plane: Rule2D, terms: list[Term], x: Floats, progress: Progre
         progress(0.0)
         line, low, high, action = (column[segments.action != IMPOSSIBLE] for column in segments)
         for t, term in enumerate(terms):
-            lift = term.lift(x[line])
-            np.add.at(shares[:, t], (line, action), term.up.mass(low - lift, high - lift))
+            lift = term.y_shift(x[line])
+            np.add.at(shares[:, t], (line, action), term.y_density.mass(low - lift, high - lift))
     return shares

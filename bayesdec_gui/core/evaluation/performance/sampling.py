@@ -29,7 +29,7 @@ def draws(model: ProbabilityModel, points: int, repeat: int) -> Iterator[Columns
         sobol = qmc.Sobol(sum(widths), seed=np.random.default_rng([SEED, repeat, k]))
         uniforms = sobol.random(points).T + 2**-31  # half of Sobol's grid step, so that none is exactly 0
         uniforms_by_feature = zip(model.features, np.split(uniforms, np.cumsum(widths)), strict=False)
-        yield {name: x for feature, rows in uniforms_by_feature for name, x in feature.drawn(k, rows).items()}
+        yield {name: x for feature, rows in uniforms_by_feature for name, x in feature.draw_cases(k, rows).items()}
 
 
 def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progress: Progress) -> Estimate:

@@ -9,7 +9,7 @@ from scipy import special
 from bayesdec_gui.core.model.likelihoods.density import Density, FitDomain, FitSettings, Probability, Tails
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Domain, ScenarioError
-from bayesdec_gui.core.util.numerals import rounded, tidy
+from bayesdec_gui.core.util.numerals import round_significant, rounded
 from bayesdec_gui.core.util.optimize import minimize_between
 
 _MAX_COUNT = 1e9
@@ -67,7 +67,7 @@ class Poisson(_Counts, frozen=True, tag="poisson"):
 
     @classmethod
     def resembling(cls, centre: float, spread: float) -> Self:
-        return cls(tidy(min(max(centre, spread), _MAX_COUNT), 3))
+        return cls(round_significant(min(max(centre, spread), _MAX_COUNT), 3))
 
     @property
     def support(self) -> tuple[float, float]:
@@ -103,7 +103,7 @@ class Binomial(_Counts, frozen=True, tag="binomial"):
     def resembling(cls, centre: float, spread: float) -> Self:
         mean = min(max(centre, spread), _MAX_COUNT / 2)
         n = max(10, math.ceil(2 * mean))
-        return cls(float(n), tidy(mean / n, 3))
+        return cls(float(n), round_significant(mean / n, 3))
 
     @property
     def support(self) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from scipy import special
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import rounded, tidy
+from bayesdec_gui.core.util.numerals import round_significant, rounded
 
 Real = Annotated[float, checks.REAL]
 Positive = Annotated[float, checks.POSITIVE]
@@ -199,7 +199,7 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
     def _shifted(self, by: float, step: float, *names: str) -> Self:
         """Return a copy with `by`, rounded to the decimal place of `step`, added to each named parameter."""
         by = rounded(by, step)
-        return msgspec.structs.replace(self, **{name: tidy(getattr(self, name) + by) for name in names})
+        return msgspec.structs.replace(self, **{name: round_significant(getattr(self, name) + by) for name in names})
 
 
 def stretch_factor(start: float, end: float) -> float:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, ClassVar, Self, get_args
 import msgspec
 import numpy as np
 
-from bayesdec_gui.core.model.likelihoods import continuous, counts
+from bayesdec_gui.core.model.likelihoods import bounded, continuous, counts, positive
 from bayesdec_gui.core.model.likelihoods.density import FINITE_VALUES, Density, FitDomain, FitSettings, Tails
 from bayesdec_gui.core.util.arrays import SEED, Floats, log_sum
-from bayesdec_gui.core.util.checks import Row, ScenarioError, check_limit, summing_to_one
+from bayesdec_gui.core.util.checks import Row, ScenarioError, check_limit, normalized_probabilities
 
 if TYPE_CHECKING:
     AnyFamily = Density
@@ -25,7 +25,7 @@ def mixture_weights(weights: Row, components: Sequence[object]) -> Row:
     if len(weights) != len(components) or not components:
         found = f"{len(weights)} weights and {len(components)} components"
         raise ScenarioError(f"a mixture needs one weight for each of its components, but has {found}")
-    return summing_to_one(weights, "the mixture's weights")
+    return normalized_probabilities(weights, "the mixture's weights")
 
 
 def check_all_counts_or_none(densities: Sequence[Density]) -> None:
@@ -121,13 +121,13 @@ class Mixture(Density, frozen=True, tag="mixture"):
 
 _EVERY_FAMILY = (
     continuous.Normal
-    | continuous.LogNormal
-    | continuous.Exponential
-    | continuous.Gamma
-    | continuous.Weibull
-    | continuous.Beta
-    | continuous.Uniform
-    | continuous.Triangular
+    | positive.LogNormal
+    | positive.Exponential
+    | positive.Gamma
+    | positive.Weibull
+    | bounded.Beta
+    | bounded.Uniform
+    | bounded.Triangular
     | continuous.Laplace
     | continuous.Cauchy
     | continuous.StudentT

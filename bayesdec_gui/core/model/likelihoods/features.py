@@ -64,7 +64,7 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
 
     per_class_field: ClassVar[str] = "per_class"
     """The name of the field that has one entry for each class."""
-    exhaustive: ClassVar[bool] = True
+    is_generative: ClassVar[bool] = True
     """Whether the feature is a full distribution of x in each class, and so says how often each case occurs."""
 
     @classmethod
@@ -105,7 +105,7 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
         """
         raise NotImplementedError
 
-    def drawn(self, k: int, uniforms: Floats) -> Columns:
+    def draw_cases(self, k: int, uniforms: Floats) -> Columns:
         """Return cases sampled from class `k`, by transforming random numbers that are uniform from 0 to 1.
 
         `uniforms` is (variables + 1) × cases. The last row chooses the component of a mixture.
@@ -133,7 +133,7 @@ class Classifier(Feature, frozen=True):
     rule with the scenario's own priors is then the whole of the correction from one to the other.
     """
 
-    exhaustive: ClassVar[bool] = False
+    is_generative: ClassVar[bool] = False
 
     names: tuple[str, ...]
     priors: Row
@@ -148,7 +148,7 @@ class Classifier(Feature, frozen=True):
         checks.check_count(self.priors, classes, f"priors of {owner}", "class")
         for prior in self.priors:
             checks.POSITIVE.check(prior, f"each assumed prior of {owner}")
-        priors = checks.summing_to_one(self.priors, f"the assumed priors of {owner}")
+        priors = checks.normalized_probabilities(self.priors, f"the assumed priors of {owner}")
         return self if priors is self.priors else msgspec.structs.replace(self, priors=priors)
 
     def named(self, names: tuple[str, ...]) -> Self:
@@ -165,7 +165,7 @@ class Values(Feature, frozen=True, tag="values"):
     """Holds the likelihood of some named outcomes in each class. Unlike a `Table`'s, they need not sum to 1."""
 
     per_class_field: ClassVar[str] = "likelihoods"
-    exhaustive: ClassVar[bool] = False
+    is_generative: ClassVar[bool] = False
 
     name: str
     outcomes: tuple[str, ...]
@@ -197,19 +197,19 @@ class Values(Feature, frozen=True, tag="values"):
 class Table(Values, frozen=True, tag="table"):
     """Holds a categorical distribution for each class: the probability of every outcome, in rows that sum to 1."""
 
-    exhaustive: ClassVar[bool] = True
+    is_generative: ClassVar[bool] = True
 
     def checked(self, classes: Sequence[str]) -> Self:
         super().checked(classes)
         hint = " (rows are classes, columns are outcomes)"
         rows = tuple(
-            checks.summing_to_one(row, f"the likelihoods of “{self.name}” for class “{name}”", hint)
+            checks.normalized_probabilities(row, f"the likelihoods of “{self.name}” for class “{name}”", hint)
             for name, row in zip(classes, self.likelihoods, strict=True)
         )
         return msgspec.structs.replace(self, likelihoods=rows)
 
-    def drawn(self, k: int, uniforms: Floats) -> Columns:
-        return {self.name: pick(self.likelihoods[k], uniforms[0]).astype(float)}
+    def draw_cases(self, k: int, uniforms: Floats) -> Columns:
+        return {self.name: draw_categories(self.likelihoods[k], uniforms[0]).astype(float)}
 
 
 class Distribution(Feature, frozen=True, tag="distribution"):
@@ -250,10 +250,10 @@ class Distribution(Feature, frozen=True, tag="distribution"):
         moved = self.per_class[k].moved(start, end, step)
         return type(self)(self.name, (*self.per_class[:k], moved, *self.per_class[k + 1 :]))
 
-    def drawn(self, k: int, uniforms: Floats) -> Columns:
+    def draw_cases(self, k: int, uniforms: Floats) -> Columns:
         parts = self.per_class[k].parts
         x = special.ndtri(uniforms[0])  # normal scores, each replaced below by its component's quantile
-        chosen = pick([weight for weight, _ in parts], uniforms[1])
+        chosen = draw_categories([weight for weight, _ in parts], uniforms[1])
         for position, (_, part) in enumerate(parts):
             x[chosen == position] = part.quantiles(x[chosen == position])
         return {self.name: x}
@@ -263,7 +263,7 @@ class Distribution(Feature, frozen=True, tag="distribution"):
         return msgspec.structs.replace(self, per_class=(*self.per_class, rightmost.shifted_right()))
 
 
-def pick(shares: Sequence[float], uniforms: Floats) -> Ints:
+def draw_categories(shares: Sequence[float], uniforms: Floats) -> Ints:
     """Return a category's position for each uniform random number, so that category i has probability `shares[i]`."""
     return np.searchsorted(np.cumsum(shares)[:-1], uniforms, side="right")
 

@@ -12,11 +12,11 @@ from scipy import special
 from bayesdec_gui.core.model.likelihoods.continuous import LOG_ROOT_2PI, Normal
 from bayesdec_gui.core.model.likelihoods.density import LOG_DENSITY_FLOOR, Density
 from bayesdec_gui.core.model.likelihoods.families import Mixture, mixture_weights
-from bayesdec_gui.core.model.likelihoods.features import Columns, Feature, Variable, check_resolvable, pick
+from bayesdec_gui.core.model.likelihoods.features import Columns, Feature, Variable, check_resolvable, draw_categories
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.arrays import Floats, log_sum
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
-from bayesdec_gui.core.util.numerals import rounded, tidy
+from bayesdec_gui.core.util.numerals import round_significant, rounded
 
 _MIN_EIGENVALUE = 1e-12  # a correlation matrix with an eigenvalue no greater than this counts as singular
 _MAX_ASYMMETRY = 1e-6  # between mirrored correlations; any less is put down to rounding, and averaged away
@@ -35,7 +35,7 @@ class MultivariateNormal(msgspec.Struct, frozen=True, forbid_unknown_fields=True
     def of(cls, mean: Floats, sds: Floats, correlations: Floats) -> Self:
         """Return the normal with this mean, these standard deviations and this correlation matrix."""
         covariance = correlations * np.outer(sds, sds)
-        return cls(tuple(map(float, mean)), tuple(tuple(map(tidy, row)) for row in covariance))
+        return cls(tuple(map(float, mean)), tuple(tuple(map(round_significant, row)) for row in covariance))
 
     @property
     def sds(self) -> Floats:
@@ -201,7 +201,7 @@ class Gaussian(Feature, frozen=True, tag="gaussian"):
         terms = (model.log_terms(axes, x) for model in self.per_class)
         return np.array([each[0] if len(each) == 1 else log_sum(each) for each in terms])
 
-    def given(self, free: Sequence[str], held: Mapping[str, float]) -> list[list[Conditional]]:
+    def conditionals(self, free: Sequence[str], held: Mapping[str, float]) -> list[list[Conditional]]:
         """Return, for each class, its components over the `free` variables, given the values of the `held` ones.
 
         Variables that are neither free nor held are marginalised, and components of weight 0 are left out.
@@ -227,11 +227,11 @@ class Gaussian(Feature, frozen=True, tag="gaussian"):
             normals = tuple(Normal(float(part.mean[0]), math.sqrt(part.covariance[0, 0])) for part in parts)
             return Mixture(tuple(part.weight for part in parts), normals) if len(parts) > 1 else normals[0]
 
-        return tuple(map(density, self.given([name], held)))
+        return tuple(map(density, self.conditionals([name], held)))
 
-    def drawn(self, k: int, uniforms: Floats) -> Columns:
+    def draw_cases(self, k: int, uniforms: Floats) -> Columns:
         model, scores = self.per_class[k], special.ndtri(uniforms[:-1])
-        chosen, x = pick(model.shares, uniforms[-1]), np.empty_like(scores)
+        chosen, x = draw_categories(model.shares, uniforms[-1]), np.empty_like(scores)
         for part, normal in enumerate(model.normals):
             cholesky = normal.sds[:, None] * np.linalg.cholesky(normal.correlations)
             x[:, chosen == part] = np.array(normal.mean)[:, None] + cholesky @ scores[:, chosen == part]
@@ -268,12 +268,12 @@ def _checked_class_model(model: ClassModel, names: tuple[str, ...], class_name: 
 
 def shifted(normal: MultivariateNormal, shift: Floats) -> MultivariateNormal:
     """Return the normal with a vector added to its mean."""
-    mean = tuple(tidy(value + by) if by else value for value, by in zip(normal.mean, shift, strict=True))
+    mean = tuple(round_significant(value + by) if by else value for value, by in zip(normal.mean, shift, strict=True))
     return MultivariateNormal(mean, normal.covariance)
 
 
 def shifted_right(normal: MultivariateNormal) -> MultivariateNormal:
     """Return a copy moved about three sds along the first axis, for a new class or component to start from."""
     shift = np.zeros(len(normal.mean))
-    shift[0] = tidy(3 * normal.sds[0], 2)
+    shift[0] = round_significant(3 * normal.sds[0], 2)
     return shifted(normal, shift)

@@ -11,7 +11,7 @@ from bayesdec_gui.core.model.likelihoods.features import Classifier, Columns
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.arrays import Floats, log_sum
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
-from bayesdec_gui.core.util.numerals import tidy
+from bayesdec_gui.core.util.numerals import round_significant
 
 _CHUNK_SIZE = 2**16  # about how many log odds, draws × cases, are held in memory at once
 _MAX_INPUT = 1e150  # inputs are clipped to this, so that a product with a weight stays finite
@@ -34,9 +34,9 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True):
     """The value at which a plot fixes each input that is not observed. If empty, it is the middle of the span."""
 
     @property
-    def typical(self) -> dict[str, float]:
+    def default_inputs(self) -> dict[str, float]:
         """The value at which a plot fixes each input that is not observed, by name."""
-        values = self.means or [tidy(sum(span) / 2, 4) for span in self.spans]
+        values = self.means or [round_significant(sum(span) / 2, 4) for span in self.spans]
         return dict(zip(self.names, values, strict=True))
 
     def checked(self, classes: Sequence[str]) -> Self:

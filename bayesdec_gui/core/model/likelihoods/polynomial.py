@@ -46,7 +46,7 @@ def _block(feature: Feature, observed: Collection[str]) -> _Block | None:
         means = np.array([[each.mean] for each in normals])
         covariances = np.array([[[each.sd**2]] for each in normals])
     elif isinstance(feature, Gaussian) and not any(model.components for model in feature.per_class):
-        marginals = [marginal for (marginal,) in feature.given(names, {})]
+        marginals = [marginal for (marginal,) in feature.conditionals(names, {})]
         means = np.array([each.mean for each in marginals])
         covariances = np.array([each.covariance for each in marginals])
     else:

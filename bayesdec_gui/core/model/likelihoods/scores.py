@@ -195,7 +195,7 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         return float(log_odds)
 
     @property
-    def surest(self) -> float:
+    def max_logit(self) -> float:
         """The size to which logits are clipped before calibration, which is infinite if there is no calibration."""
         return math.inf if self.calibration is None else min(_MAX_LOGIT[self.scale], self.clip or math.inf)
 
@@ -205,14 +205,14 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
             return self.as_logits(self.log_odds(self.score(columns)))
         with np.errstate(invalid="ignore"):
             logs = self._log_scores(columns)
-            return np.maximum(logs - logs.max(axis=0), -self.surest)
+            return np.maximum(logs - logs.max(axis=0), -self.max_logit)
 
     def as_logits(self, log_odds: Floats) -> Floats:
         """Return the positive class's log odds as clipped logits, 2 classes × cases, of which the larger is 0."""
-        return np.minimum([-log_odds, log_odds], 0.0).clip(-self.surest)[self.order]
+        return np.minimum([-log_odds, log_odds], 0.0).clip(-self.max_logit)[self.order]
 
     @property
-    def line(self) -> tuple[float, float]:
+    def log_ratio_line(self) -> tuple[float, float]:
         """The slope and intercept that turn stated log odds into the positive class's log-likelihood ratio.
 
         It is for two classes, and does not apply to an isotonic calibration.
@@ -225,7 +225,7 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
             slope, intercept = 1 / self.calibration.temperature, biases[self.positive] - biases[1 - self.positive]
         return slope, intercept - math.log(self.priors[self.positive] / self.priors[1 - self.positive])
 
-    def along(self, score: Floats) -> Floats:
+    def log_likelihood_at(self, score: Floats) -> Floats:
         """Return the log-likelihoods at each score, as 2 classes × cases, up to a term that the classes share."""
         if isinstance(self.calibration, Isotonic):
             return log(self.calibration.shares)[:, np.searchsorted(self.calibration.edges, score, "right")]
@@ -253,7 +253,7 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         """
         if len(self.priors) == 2:
             score = self.score(columns)
-            logs = np.where(np.isnan(score), -np.inf, self.along(score))
+            logs = np.where(np.isnan(score), -np.inf, self.log_likelihood_at(score))
         else:
             logs = self.from_logits(self.logits(columns))
         is_incomplete = np.logical_or.reduce([np.isnan(columns[name]) for name in self.names])

@@ -9,11 +9,11 @@ from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.learning_setup import Learning
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.gui.panels.dialogs.cases import use_cases
-from bayesdec_gui.gui.panels.dialogs.paths import show_message
+from bayesdec_gui.gui.panels.dialogs.prompts import show_message
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import Options, label
+from bayesdec_gui.gui.widgets.controls import ValueChooser, label
 from bayesdec_gui.io.readers import roles
 from bayesdec_gui.io.readers.cases import read_cases
 from bayesdec_gui.io.readers.cells import holds_numbers
@@ -34,7 +34,7 @@ class CaseFileDialog(TableDialog):
     def __init__(self, table_spec: TableSpec, controller: Controller, setup: Learning, parent: QWidget) -> None:
         super().__init__(f"Learn from {source_name(table_spec)}", table_spec, [], parent)
         self._controller, self._setup = controller, setup
-        self._role_choosers: list[Options[roles.Role]] = []
+        self._role_choosers: list[ValueChooser[roles.Role]] = []
         self.form.addRow(label("The cases are kept inside the scenario, and saved with it.", "quiet"))
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Take the cases")
 
@@ -42,9 +42,11 @@ class CaseFileDialog(TableDialog):
         head, guessed = table.head.head(PREVIEW_ROWS), roles.guess(table, scores=False).roles
         self.fill_preview(table.names, head[ROW].to_list(), head.drop(ROW).rows(), blank_rows=1)
         class_column = guessed.index("class")
-        if holds_numbers(table, class_column) and (len(roles.values_in(table, class_column)) > 2 or len(guessed) == 1):
+        if holds_numbers(table, class_column) and (
+            len(roles.count_first_values(table, class_column)) > 2 or len(guessed) == 1
+        ):
             guessed[class_column] = "number"  # cases need no classes, and this looks more like a measurement
-        self._role_choosers = [Options(f"Role of {name}", _ROLES) for name in table.names]
+        self._role_choosers = [ValueChooser(f"Role of {name}", _ROLES) for name in table.names]
         for chooser, role in zip(self._role_choosers, guessed, strict=True):
             chooser.value = role
         self.put_above_columns(self._role_choosers)

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from bayesdec_gui.core.learn import setup_edits
 from bayesdec_gui.core.learn.typed_cases import as_typed, parse_cases
-from bayesdec_gui.core.model.learning_setup import MOST_CASES, SEEDS, Learning
+from bayesdec_gui.core.model.learning_setup import MAX_CASES, SEEDS, Learning
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import Chooser, Options, label, row
+from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row
 from bayesdec_gui.gui.widgets.entry import decimal_comma
-from bayesdec_gui.text.formats import listed, sentence
+from bayesdec_gui.text.formats import as_sentence, join_words
 
 _HELP = (
     "One case on each line, such as “cancer, 7.1”; a line that starts with # names the columns. Single values may "
@@ -61,10 +61,10 @@ class TypingDialog(FormDialog):
             columns, cases = parse_cases(self._text.toPlainText(), decimal_comma(), self._setup)
         except ScenarioError as error:
             self._summary.clear()
-            self.problem.setText(sentence(str(error)))
+            self.problem.setText(as_sentence(str(error)))
             return
         self.problem.clear()
-        self._summary.setText(f"{len(cases):,} cases of {listed([f'“{name}”' for name in columns[:6]])}")
+        self._summary.setText(f"{len(cases):,} cases of {join_words([f'“{name}”' for name in columns[:6]])}")
         if columns != self._columns:
             self._columns = columns
             guess = setup_edits.likely_label(columns, cases, self._setup.model)
@@ -87,16 +87,18 @@ class DrawDialog(FormDialog):
     def __init__(self, controller: Controller, setup: Learning, parent: QWidget) -> None:
         super().__init__("Draw cases from the scenario", parent)
         self._controller, self._setup = controller, setup
-        self._size, self._seed = QSpinBox(minimum=1, maximum=MOST_CASES, value=10), QSpinBox(maximum=int(SEEDS.high))
+        self._size, self._seed = QSpinBox(minimum=1, maximum=MAX_CASES, value=10), QSpinBox(maximum=int(SEEDS.high))
         self._seed.setValue(setup.seed)
         self._size.setAccessibleName("Cases to draw")
         self._seed.setAccessibleName("Seed of the draw")
-        self._per_class = Options("How to draw", {True: "of each class", False: "in all, as common as the priors say"})
+        self._per_class = ValueChooser(
+            "How to draw", {True: "of each class", False: "in all, as common as the priors say"}
+        )
         self.form.addRow("Cases", row(self._size, self._per_class))
         self.form.addRow("Seed", row(self._seed, None))
 
     def submit(self) -> bool:
         size, seed, per_class = self._size.value(), self._seed.value(), self._per_class.value
         return use_cases(
-            self._controller, setup_edits.drawn(self._controller.scenario, self._setup, size, seed, per_class)
+            self._controller, setup_edits.draw_cases(self._controller.scenario, self._setup, size, seed, per_class)
         )

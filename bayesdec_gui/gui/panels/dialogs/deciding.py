@@ -11,8 +11,8 @@ from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import label
 from bayesdec_gui.io.atomic import write_atomically
-from bayesdec_gui.io.data import check_spares_inputs
-from bayesdec_gui.io.readers.deciding import Decider, like_the_data, wanted_names
+from bayesdec_gui.io.data import check_not_an_input
+from bayesdec_gui.io.readers.deciding import Decider, wanted_names, with_scenario_missing_codes
 from bayesdec_gui.io.readers.table import ROW, Table
 from bayesdec_gui.text.data import source_name
 from bayesdec_gui.text.formats import probability
@@ -28,7 +28,10 @@ class DecideDialog(TableDialog):
         self, scenario: Scenario, table_spec: TableSpec, ask_for_path: Callable[[], Path | None], parent: QWidget
     ) -> None:
         super().__init__(
-            f"Decide {source_name(table_spec)}", like_the_data(scenario, table_spec), wanted_names(scenario), parent
+            f"Decide {source_name(table_spec)}",
+            with_scenario_missing_codes(scenario, table_spec),
+            wanted_names(scenario),
+            parent,
         )
         self._scenario, self._ask_for_path, self._summary = scenario, ask_for_path, label(wrap=True)
         self._summary.setAccessibleName("Summary of the decisions")
@@ -53,7 +56,7 @@ class DecideDialog(TableDialog):
     def submit(self) -> bool:
         """Decide every row and save the result. Return False, so that the dialog stays open to show the summary."""
         if self.table is not None and (path := self._ask_for_path()) is not None:
-            check_spares_inputs(path, self._scenario, self.table.table_spec.path)
+            check_not_an_input(path, self._scenario, self.table.table_spec.path)
             decider = Decider(self._scenario, self.table)
             wait_for(self, "Deciding…", lambda progress: write_atomically(path, decider.csv(progress)))
             self.problem.clear()

@@ -14,11 +14,11 @@ from bayesdec_gui.core.util.checks import Domain, ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for_results
-from bayesdec_gui.gui.plotting.printing import copy_picture, picture
+from bayesdec_gui.gui.plotting.printing import copy_figure_to_clipboard, render_figure
 from bayesdec_gui.gui.widgets.controls import Chooser, label, row
 from bayesdec_gui.io import exports, formats, paper
 from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.text.formats import sentence
+from bayesdec_gui.text.formats import as_sentence
 
 _FORMATS = formats.PICTURES | {kind: f"{name} of the curves" for kind, name in formats.NUMBERS.items()}
 _MM_PER_INCH = 25.4
@@ -62,7 +62,7 @@ class FigureDialog(FormDialog):
         self._copy.clicked.connect(self._copy_and_close)
         self._preview_timer = QTimer(self, singleShot=True, interval=150)
         self._preview_timer.timeout.connect(self._show_preview)
-        self._width.setValue(round(Paper.suiting(shown).width))
+        self._width.setValue(round(Paper.default_for(shown).width))
         self._dpi.setValue(Paper.dpi)
         self._reset_height()
         self._plots.activated.connect(self._reset_height)
@@ -88,7 +88,7 @@ class FigureDialog(FormDialog):
 
     def _reset_height(self) -> None:
         """Set the height to the default for the chosen figure, and update the preview."""
-        self._height.setValue(round(Paper.suiting(self._figure).height))
+        self._height.setValue(round(Paper.default_for(self._figure).height))
         self._show_preview()
 
     def _show_preview(self) -> None:
@@ -100,10 +100,10 @@ class FigureDialog(FormDialog):
         image, preview_size = QPixmap(), self._preview.size() * self.devicePixelRatioF()
         try:
             page.check_fits(self._figure, self._extension)
-            wait_for_results(self, self._analysis, exports.everything_in(self._figure))
+            wait_for_results(self, self._analysis, exports.result_requester(self._figure))
             # Drawn at twice the resolution that fills the preview, so that it is smooth when scaled down.
             dpi = 2 * _MM_PER_INCH * min(preview_size.width() / page.width, preview_size.height() / page.height)
-            image.loadFromData(picture(self._analysis, self._figure, "png", replace(page, dpi=max(int(dpi), 30))))
+            image.loadFromData(render_figure(self._analysis, self._figure, "png", replace(page, dpi=max(int(dpi), 30))))
             image = image.scaled(
                 preview_size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
             )
@@ -112,23 +112,23 @@ class FigureDialog(FormDialog):
         except Cancelled:
             self.reject()
         except ScenarioError as error:
-            self.problem.setText(sentence(str(error)))
+            self.problem.setText(as_sentence(str(error)))
         self._copy.setEnabled(not image.isNull())
         self._preview.setPixmap(image)
 
     def _copy_and_close(self) -> None:
         try:
-            copy_picture(self._analysis, self._figure, self._paper)
+            copy_figure_to_clipboard(self._analysis, self._figure, self._paper)
         except ScenarioError as error:
-            self.problem.setText(sentence(str(error)))
+            self.problem.setText(as_sentence(str(error)))
         else:
             self.close()
 
     def _content(self, kind: str) -> bytes:
         """Return the bytes of the file to export: the picture, or the numbers of its curves."""
         if kind in formats.NUMBERS:
-            return exports.numbers(self._analysis, self._figure, kind)
-        return picture(self._analysis, self._figure, kind, self._paper)
+            return exports.export_numbers(self._analysis, self._figure, kind)
+        return render_figure(self._analysis, self._figure, kind, self._paper)
 
     def submit(self) -> bool:
         # The chosen format comes first, which makes it the file dialog's default.

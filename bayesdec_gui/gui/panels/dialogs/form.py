@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.widgets.controls import column, label
-from bayesdec_gui.text.formats import sentence
+from bayesdec_gui.text.formats import as_sentence
 
 
 class FormDialog(QDialog):
@@ -43,4 +43,4 @@ class FormDialog(QDialog):
         except Cancelled:
             self.problem.clear()
         except ScenarioError as error:
-            self.problem.setText(sentence(str(error)))
+            self.problem.setText(as_sentence(str(error)))

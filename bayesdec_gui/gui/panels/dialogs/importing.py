@@ -6,25 +6,25 @@ from functools import partial
 import msgspec
 from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QSizePolicy, QSpinBox, QWidget
 
-from bayesdec_gui.core.fitting.scenarios import Scoring
+from bayesdec_gui.core.fitting.scenarios import ScoreOptions
 from bayesdec_gui.core.model.data_spec import DataSpec, Divisor, FitOptions, ModelName, TableSpec, takes_a_prior
 from bayesdec_gui.core.model.learning_setup import Estimator
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.model.scenario import Scenario, only_scores, variables
-from bayesdec_gui.core.tables.inks import QUIET, TEXT
+from bayesdec_gui.core.tables.colours import MUTED, TEXT
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
-from bayesdec_gui.gui.widgets.controls import Chooser, Options, label, row, tip
+from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row, tip
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.io.readers import roles
 from bayesdec_gui.io.readers.importing import fit_table, score_table
 from bayesdec_gui.io.readers.roles import Role
 from bayesdec_gui.io.readers.table import ROW, Table
 from bayesdec_gui.text.data import CALIBRATIONS, source_name
-from bayesdec_gui.text.formats import sentence
+from bayesdec_gui.text.formats import as_sentence
 
 _MAX_CLASSES_LISTED = 20
 _COLUMN_CONTENTS = {False: "measurements: fit a model of each class", True: "a score or a marker: find cuts on it"}
@@ -44,8 +44,8 @@ class _ScoreControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.scale = Options("Scale of the scores", _SCALES)
-        self.calibration = Options[Method | None](
+        self.scale = ValueChooser("Scale of the scores", _SCALES)
+        self.calibration = ValueChooser[Method | None](
             "Calibration", dict([(None, "isotonic for two classes, else as they are"), *CALIBRATIONS.items()])
         )
         self.setLayout(row(self.scale, label("Calibration"), self.calibration, None))
@@ -56,16 +56,16 @@ class _FitControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._model, self._family = Options("Model", _MODELS), Chooser("Family", list(FAMILIES))
+        self._model, self._family = ValueChooser("Model", _MODELS), Chooser("Family", list(FAMILIES))
         self._parts = QSpinBox(minimum=2, maximum=12, suffix=" parts")
         self._parts.setAccessibleName("Parts of the mixture")
-        self._divisor = Options[Divisor]("Divisor", {"n": "divisor n", "n-1": "divisor n − 1"})
+        self._divisor = ValueChooser[Divisor]("Divisor", {"n": "divisor n", "n-1": "divisor n − 1"})
         self._shrinkage = QDoubleSpinBox(maximum=1, singleStep=0.05, decimals=3, prefix="shrinkage ")
         self._shrinkage.setAccessibleName("Shrinkage")
         self._shrinkage.setToolTip(
             tip("Pulls each class's spreads and shares towards the pooled ones. It helps with few rows.")
         )
-        self._estimate, self._earlier = Options("Estimate", _ESTIMATES), FitOptions()
+        self._estimate, self._earlier = ValueChooser("Estimate", _ESTIMATES), FitOptions()
         self._estimate.setToolTip(tip("MAP and full Bayes use a weak prior. The Learn workspace compares the three."))
         self._prior_width = QDoubleSpinBox(minimum=0.001, maximum=1e6, value=1, decimals=3, prefix="prior width ")
         self._prior_width.setAccessibleName("Width of the prior")
@@ -140,14 +140,14 @@ class ImportDialog(TableDialog):
             f"Import {source_name(table_spec)}", table_spec, [data_spec.label] if data_spec else [], parent
         )
         self._adopt = adopt
-        self._role_choosers: dict[str, Options[Role]] = {}
+        self._role_choosers: dict[str, ValueChooser[Role]] = {}
         self._class_counts: dict[str, int] = {}
         self._holds_scores, self._positive = (
-            Options("What the columns hold", _COLUMN_CONTENTS),
+            ValueChooser("What the columns hold", _COLUMN_CONTENTS),
             Chooser("Positive class"),
         )
         self._holds_scores.activated.connect(lambda: self._try_on_table(self._guess_again))
-        self._direction = Options("Direction", {False: "with higher scores", True: "with lower scores"})
+        self._direction = ValueChooser("Direction", {False: "with higher scores", True: "with lower scores"})
         self._class_summary, self._scoring, self._fitting = label(role="quiet"), _ScoreControls(), _FitControls()
         self._class_summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         classes = row(self._positive, self._direction, self._class_summary)
@@ -204,7 +204,7 @@ class ImportDialog(TableDialog):
             names = {"class": "true class", "number": "score", "unused": "not used"}
         else:
             names = {"class": "true class", "number": "number", "category": "category", "unused": "not used"}
-        self._role_choosers = {name: Options(f"Role of {name}", names) for name in table.names}
+        self._role_choosers = {name: ValueChooser(f"Role of {name}", names) for name in table.names}
         for (name, chooser), role in zip(self._role_choosers.items(), guess.roles, strict=True):
             chooser.value = role if role in names else "unused"
             chooser.activated.connect(partial(self._role_chosen, name))
@@ -223,7 +223,7 @@ class ImportDialog(TableDialog):
         except Cancelled:
             pass
         except ScenarioError as error:
-            self.problem.setText(sentence(str(error)))
+            self.problem.setText(as_sentence(str(error)))
 
     def _guess_again(self, table: Table) -> None:
         """Guess the roles afresh after a switch between scores and measurements, keeping the class column."""
@@ -260,7 +260,7 @@ class ImportDialog(TableDialog):
         self._update_controls()
         try:
             for j in map(table.names.index, self._columns_with_role("class")):
-                counts = wait_for(self, "Counting the classes…", partial(roles.labels_in, table, j))
+                counts = wait_for(self, "Counting the classes…", partial(roles.count_labels, table, j))
                 self._class_counts = {
                     name: n for name, n in counts.items() if name not in self._ignored_classes.get(table.names[j], ())
                 }
@@ -296,7 +296,7 @@ class ImportDialog(TableDialog):
         for j, chooser in enumerate(self._role_choosers.values()):
             is_unused = chooser.value == "unused"
             chooser.setStyleSheet("" if is_unused else "font-weight: 600")
-            colour = theme_of(self).colour(QUIET, 0.6) if is_unused else theme_of(self).colour(TEXT, 1)
+            colour = theme_of(self).colour(MUTED, 0.6) if is_unused else theme_of(self).colour(TEXT, 1)
             for r in range(1, self.preview.rowCount()):
                 if item := self.preview.item(r, j):
                     item.setForeground(colour)
@@ -314,7 +314,9 @@ class ImportDialog(TableDialog):
         work: Callable[..., Scenario]
         if self._holds_scores.value:
             lower = self._direction.value and len(used) == 1
-            scoring = Scoring("any" if lower else self._scoring.scale.value, self._scoring.calibration.value, lower)
+            scoring = ScoreOptions(
+                "any" if lower else self._scoring.scale.value, self._scoring.calibration.value, lower
+            )
             work = partial(score_table, table, label_name, used, positive, scoring)
         else:
             categories = self._columns_with_role("category")

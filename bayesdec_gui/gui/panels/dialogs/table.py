@@ -13,10 +13,10 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
-from bayesdec_gui.gui.widgets.controls import Chooser, Options, label, row, tip
+from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row, tip
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.io.readers.table import Table, open_table
-from bayesdec_gui.text.formats import sentence
+from bayesdec_gui.text.formats import as_sentence
 
 PREVIEW_ROWS = 500
 _MAX_CELL_CHARACTERS = 200
@@ -39,7 +39,7 @@ class TableDialog(FormDialog):
         self._sheet.activated.connect(lambda: self._reread(sheet=self._sheet.currentText(), header=None))
         self._decimal.setCurrentIndex(list(_DECIMALS.values()).index(table_spec.decimal))
         self._decimal.activated.connect(lambda: self._reread(decimal=_DECIMALS[self._decimal.currentText()]))
-        self._separator = Options("Separator", {mark: f"{name} separated" for mark, name in _SEPARATORS.items()})
+        self._separator = ValueChooser("Separator", {mark: f"{name} separated" for mark, name in _SEPARATORS.items()})
         self._separator.activated.connect(lambda: self._reread(separator=self._separator.value))
         self._header_row = QSpinBox(maximum=300)
         self._header_row.setSpecialValueText("none")
@@ -129,7 +129,7 @@ class TableDialog(FormDialog):
         except Cancelled:
             self.reject()
         except ScenarioError as error:
-            self.problem.setText(sentence(str(error)))
+            self.problem.setText(as_sentence(str(error)))
             self.fill_preview((), (), ())
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(self.table is not None)
         self._show_options(table)

@@ -36,7 +36,7 @@ def wait_for(parent: QWidget, message: str, work: Callable[[Progress], T]) -> T:
     errors: list[Exception] = []
     task.finished.connect(results.append)
     task.failed.connect(errors.append)
-    task.advanced.connect(lambda share: bar.setValue(round(100 * share)))
+    task.progress_changed.connect(lambda share: bar.setValue(round(100 * share)))
     dialog.canceled.connect(lambda: errors.append(Cancelled()))
     for signal in (task.finished, task.failed, dialog.canceled):
         signal.connect(loop.quit)

@@ -8,7 +8,7 @@ from bayesdec_gui.core.tables.sheet import Cell
 from bayesdec_gui.gui.panels.tables.model import Index, SheetModel
 from bayesdec_gui.gui.widgets.controls import Chooser
 from bayesdec_gui.gui.widgets.theme import theme_of
-from bayesdec_gui.text.formats import entered
+from bayesdec_gui.text.formats import entered_text
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -31,7 +31,7 @@ class CellDelegate(QStyledItemDelegate):
         content = self._model.sheet.contents[row][column]
         if isinstance(content, str):
             return "▾", content, True
-        return self._model.sheet.prefix(row, column), "" if content is None else entered(content), False
+        return self._model.sheet.prefix(row, column), "" if content is None else entered_text(content), False
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, rect, state = theme_of(self._view), option.rect, option.state

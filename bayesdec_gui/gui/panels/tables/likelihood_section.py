@@ -17,7 +17,17 @@ from bayesdec_gui.core.tables.sheet import Sheet
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.panels.tables.sections import Section, heading
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import Chooser, Options, button, column, label, menu_button, menu_text, row, tip
+from bayesdec_gui.gui.widgets.controls import (
+    Chooser,
+    ValueChooser,
+    button,
+    column,
+    label,
+    menu_button,
+    menu_text,
+    row,
+    tip,
+)
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.text.data import CALIBRATIONS
 
@@ -63,7 +73,7 @@ class LikelihoodSection(Section):
         for feature_type, kind in _KINDS.items():
             kinds_menu.addAction(f"{kind.name}: {kind.purpose}", partial(self._add_feature, feature_type))
         self._remove_feature_button = button("−", "Remove this feature", self._remove_feature)
-        self._calibration = Options("Calibration of the scores", CALIBRATIONS)
+        self._calibration = ValueChooser("Calibration of the scores", CALIBRATIONS)
         self._calibration.setToolTip(tip("How the scores become probabilities. Changing it refits them to the data."))
         self._calibration.activated.connect(self._recalibrate)
         self._editor = QWidget()
@@ -146,7 +156,7 @@ class LikelihoodSection(Section):
 
     def _fill_covariance_menu(self) -> None:
         self._covariance_menu.clear()
-        for command in self.table.cells.sheet.extras(self.table.current[0]):
+        for command in self.table.cells.sheet.extra_commands(self.table.current[0]):
             self._covariance_menu.addAction(menu_text(command.name), partial(self.table.run, command))
 
     def _add_feature(self, kind: type[Feature]) -> None:

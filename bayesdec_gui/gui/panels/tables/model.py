@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor, QPixmap
 
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.inks import Ink
+from bayesdec_gui.core.tables.colours import ColourId
 from bayesdec_gui.core.tables.sheet import Cell
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text
@@ -40,7 +40,7 @@ class SheetModel(QAbstractTableModel):
         self,
         controller: Controller,
         sheet_of: cell_input.SheetOf,
-        colour: Callable[[Ink], QColor],
+        colour: Callable[[ColourId], QColor],
         parent: QObject,
     ) -> None:
         super().__init__(parent)
@@ -112,10 +112,14 @@ class SheetModel(QAbstractTableModel):
         if content is None:
             return None
         if role == Role.DisplayRole:
-            return formats.entered(content)
+            return formats.entered_text(content)
         if role == Role.EditRole:
             return content if isinstance(content, str) else exact_text(content)
-        return tip(self.sheet.meaning(row, column)) if role == Role.ToolTipRole else self.sheet.meaning(row, column)
+        return (
+            tip(self.sheet.explanation(row, column))
+            if role == Role.ToolTipRole
+            else self.sheet.explanation(row, column)
+        )
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         headers = self.sheet.rows if orientation == Qt.Orientation.Vertical else self.sheet.columns
@@ -126,11 +130,11 @@ class SheetModel(QAbstractTableModel):
             return header.text
         if (
             role == Role.DecorationRole
-            and header.ink is not None
+            and header.colour_id is not None
             and (self.shows_column_swatches or headers is self.sheet.rows)
         ):
             swatch = QPixmap(9, 9)
-            swatch.fill(self._colour(header.ink))
+            swatch.fill(self._colour(header.colour_id))
             return swatch
         if role == Role.ToolTipRole and header.item is not None:
             return tip(f"{header.text}: double-click to rename, right-click for more")
@@ -141,8 +145,8 @@ class SheetModel(QAbstractTableModel):
             return False
         cell, scenario = (index.row(), index.column()), self.controller.scenario
         name, comma = f"Edit the {self.sheet.name(*cell)}", decimal_comma()
-        texts = cell_input.still_typed(self.sheet, self._typed, cell, str(value), comma)
-        accepted = self.change(name, cell, lambda: cell_input.entered(self._sheet_of, scenario, texts, comma))
+        texts = cell_input.with_recent_entries(self.sheet, self._typed, cell, str(value), comma)
+        accepted = self.change(name, cell, lambda: cell_input.apply_entries(self._sheet_of, scenario, texts, comma))
         if accepted:
             self._typed = texts
         return accepted
@@ -153,7 +157,7 @@ class SheetModel(QAbstractTableModel):
         return self.change(
             name,
             min(selected),
-            lambda: cell_input.pasted(self._sheet_of, scenario, text, selected, decimal_comma()),
+            lambda: cell_input.paste_text(self._sheet_of, scenario, text, selected, decimal_comma()),
         )
 
     def change(self, name: str, cell: Cell, make: Callable[[], Scenario]) -> bool:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 
-from bayesdec_gui.core.edits.shares import swapped
+from bayesdec_gui.core.edits.shares import with_item
 from bayesdec_gui.core.tables.sheet import Axis
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.entry import attempt
@@ -54,8 +54,8 @@ class NameEditor(QLineEdit):
             attempt(self._rename, self._table, self.geometry())
 
     def _rename(self) -> None:
-        names = swapped(self._axis.names, self._item, self.text().strip())
-        self._controller.apply(f"Rename {self._axis.noun}", self._axis.name_all(self._controller.scenario, names))
+        names = with_item(self._axis.names, self._item, self.text().strip())
+        self._controller.apply(f"Rename {self._axis.noun}", self._axis.with_names(self._controller.scenario, names))
 
     def _close(self) -> None:
         if self._is_open:

@@ -7,9 +7,10 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
 
 from bayesdec_gui.core.edits import losses
-from bayesdec_gui.core.model.scenario import ConfidenceRule, CostRule, Scenario
+from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
+from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.decision import LossSheet, PriorSheet, RejectSheet
-from bayesdec_gui.gui.panels.dialogs.mistakes import MistakeCostsDialog
+from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
@@ -58,20 +59,20 @@ class Section(View):
 
     def _add_item(self) -> None:
         self.table.setFocus()  # finishes an open editor first
-        add, _ = self.table.cells.sheet.resizers(*self.table.current)
+        add, _ = self.table.cells.sheet.add_and_remove_commands(*self.table.current)
         if add is not None:
             self.table.run(add)
 
     def _remove_item(self) -> None:
         self.table.setFocus()  # finishes an open editor first
-        _, remove = self.table.cells.sheet.resizers(*self.table.current)
+        _, remove = self.table.cells.sheet.add_and_remove_commands(*self.table.current)
         if remove is not None:
             self.table.run(remove)
 
     def _update_buttons(self) -> None:
         """Enable and describe the add and remove buttons by what they would do at the current cell."""
         sheet = self.table.cells.sheet
-        commands = sheet.resizers(*self.table.current) if sheet.rows else (None, None)
+        commands = sheet.add_and_remove_commands(*self.table.current) if sheet.rows else (None, None)
         for each, command in zip((self._add, self._remove), commands, strict=True):
             each.setEnabled(command is not None)
             each.setToolTip(tip(command.name if command else ""))

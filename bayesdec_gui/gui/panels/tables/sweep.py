@@ -72,7 +72,7 @@ class Sweep(QWidget):
         # Always from the table as the sweep found it, so that passing through 0 or 1 loses no proportions.
         sheet, cell, span = self._start
         self._is_previewing = True
-        attempt(lambda: self._controller.preview(sheet.edited({cell: span.value_at(position / _STEPS)})), self)
+        attempt(lambda: self._controller.preview(sheet.with_entries({cell: span.value_at(position / _STEPS)})), self)
         self._is_previewing = False
         if not self._slider.isSliderDown():
             self._finish()

@@ -34,18 +34,20 @@ _LONG_WORD_LETTERS = 11  # a word this long in a column's name may be broken
 class SheetView(QTableView):
     """Shows a `Sheet` of the scenario, with typing, copy and paste, renaming and a context menu.
 
-    If `follows` is true, the table refreshes on every change of the scenario. Otherwise its owner must call
+    If `auto_refresh` is true, the table refreshes on every change of the scenario. Otherwise its owner must call
     `cells.refresh`.
     """
 
     visited = Signal()
     """The user moved to a cell of this table."""
 
-    def __init__(self, name: str, controller: Controller, sheet_of: cell_input.SheetOf, follows: bool = True) -> None:
+    def __init__(
+        self, name: str, controller: Controller, sheet_of: cell_input.SheetOf, auto_refresh: bool = True
+    ) -> None:
         super().__init__()
         self.setObjectName(name)
         self.setAccessibleName(f"{name.capitalize()} table")
-        self.cells = SheetModel(controller, sheet_of, lambda ink: theme_of(self).colour(ink), self)
+        self.cells = SheetModel(controller, sheet_of, lambda colour_id: theme_of(self).colour(colour_id), self)
         """The table's item model."""
         self._delegate = CellDelegate(self.cells, self)
         self.setModel(self.cells)
@@ -64,7 +66,7 @@ class SheetView(QTableView):
         self.cells.relabelled.connect(self._fit_to_contents)
         self.cells.dataChanged.connect(self._widen_to_fit)
         self.clicked.connect(self._open_chooser)
-        if follows:
+        if auto_refresh:
             controller.changed.connect(self.cells.refresh)
         controller.changed.connect(self._clear_refusal)
 
@@ -94,7 +96,7 @@ class SheetView(QTableView):
 
     def copy(self, with_names: bool = False) -> None:
         """Copy the selected cells to the clipboard, optionally with their row and column names."""
-        text = cell_input.copied(self.cells.sheet, self._selected_cells(), with_names, decimal_comma())
+        text = cell_input.copy_cells(self.cells.sheet, self._selected_cells(), with_names, decimal_comma())
         QGuiApplication.clipboard().setText(text)
 
     def paste(self) -> None:
@@ -233,7 +235,11 @@ class SheetView(QTableView):
         add_item("Copy", self.copy)
         add_item("Copy with names", self.copy, True)
         add_item("Paste", self.paste)
-        commands = {each.name: each for each in (*sheet.resizers(row, column), *sheet.extras(row)) if each}
+        commands = {
+            each.name: each
+            for each in (*sheet.add_and_remove_commands(row, column), *sheet.extra_commands(row))
+            if each
+        }
         for axis, item, header, section in (
             (sheet.row_axis, sheet.rows[row].item, self.verticalHeader(), row),
             (sheet.column_axis, sheet.columns[column].item, self.horizontalHeader(), column),
@@ -241,7 +247,7 @@ class SheetView(QTableView):
             if axis is not None and item is not None:
                 menu.addSeparator()
                 add_item(f"Rename {axis.noun} “{axis.names[item]}”", self.rename, header, section)
-                for command in (axis.adding(sheet.scenario), axis.removing(sheet.scenario, item)):
+                for command in (axis.add_command(sheet.scenario), axis.remove_command(sheet.scenario, item)):
                     commands.pop(command.name, None)
                     add_item(command.name, self.run, command)
         menu.addSeparator()
@@ -313,7 +319,7 @@ class SheetView(QTableView):
 
     def _header_padding(self, column: int) -> int:
         """Return the pixels of a column's header that its name cannot use: the margins, and any colour swatch."""
-        return 26 if self.cells.shows_column_swatches and self.cells.sheet.columns[column].ink is not None else 10
+        return 26 if self.cells.shows_column_swatches and self.cells.sheet.columns[column].colour_id is not None else 10
 
     def _width_for_name(self, column: int) -> int:
         """Return the width that a column needs to show its name on two lines, with every short word whole."""

@@ -9,10 +9,10 @@ from bayesdec_gui.core.learn import setup_edits
 from bayesdec_gui.core.learn.lessons import columns_for
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.gui.panels.dial import Dial
 from bayesdec_gui.gui.panels.dialogs.cases import DrawDialog, TypingDialog
+from bayesdec_gui.gui.panels.scenario_slider import ScenarioSlider
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import Options, column, label, menu_button, row, tip
+from bayesdec_gui.gui.widgets.controls import ValueChooser, column, label, menu_button, row, tip
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
 from bayesdec_gui.text.learning import TOPICS, cases_text
@@ -29,7 +29,7 @@ class CaseControls(SetupView):
     def __init__(self, controller: Controller, choose_file: Callable[[str], TableSpec | None]) -> None:
         super().__init__(controller)
         self._choose_file = choose_file
-        self._model, self._column = Options("What to learn", TOPICS), Choice("about", "The column to learn about")
+        self._model, self._column = ValueChooser("What to learn", TOPICS), Choice("about", "The column to learn about")
         self._model.activated.connect(self._switch_model)
         self._column.chooser.activated.connect(self._switch_column)
         self._column.chooser.setMaximumWidth(150)
@@ -43,7 +43,7 @@ class CaseControls(SetupView):
         self._forget_action = menu.addAction("Forget the cases and the prior", self._forget_setup)
         self._count_label, self._source_label = label(), label(role="quiet")
         self._source_label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._count_slider = Dial(controller, "Number of cases", self._scenario_with_first)
+        self._count_slider = ScenarioSlider(controller, "Number of cases", self._scenario_with_first)
         self._count_slider.setToolTip(tip("Take only the first cases, and watch the prior fade"))
         cases = menu_button("Cases", "Type, paste, import or draw the cases", menu)
         self.setLayout(
@@ -61,9 +61,9 @@ class CaseControls(SetupView):
         total, choices = len(setup.cases), columns_for(setup)
         self._model.value = setup.model
         self._column.offer(choices, setup.column or next(iter(choices), None))
-        self._count_label.setText(f"First {setup.used:,} of {total:,}")
+        self._count_label.setText(f"First {setup.cases_used:,} of {total:,}")
         self._count_label.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"First {total:,} of {total:,} "))
-        self._count_slider.display(setup.used, total)
+        self._count_slider.display(setup.cases_used, total)
         self._count_slider.setTracking(not setup.is_regression or total * len(setup.columns) < _MAX_LIVE_CELLS)
         self._source_label.setText(self._source_text())
         self._take_data_action.setEnabled(analysis.data is not None)
@@ -90,7 +90,7 @@ class CaseControls(SetupView):
     def _switch_column(self) -> None:
         name = self._column.chooser.currentText()
         self._edit_setup(
-            "Change what is learnt", lambda scenario, setup: setup_edits.amended(scenario, setup, column=name)
+            "Change what is learnt", lambda scenario, setup: setup_edits.with_changes(scenario, setup, column=name)
         )
 
     def _import_file(self) -> None:

@@ -7,14 +7,14 @@ from bayesdec_gui.core.learn import setup_edits
 from bayesdec_gui.core.learn.adopting import Adoption
 from bayesdec_gui.core.learn.compare_estimates import compare_estimates
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
-from bayesdec_gui.core.learn.prior_table import belief_sheet
+from bayesdec_gui.core.learn.prior_table import prior_parameter_sheet
 from bayesdec_gui.core.model.learning_setup import SEEDS, STEPS, Learning, NamedPrior, default_prior
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Span
 from bayesdec_gui.core.util.checks import Matrix
 from bayesdec_gui.core.util.deferred import Unavailable
-from bayesdec_gui.core.util.numerals import exact_text, tidy
-from bayesdec_gui.gui.panels.dial import Dial
+from bayesdec_gui.core.util.numerals import exact_text, round_significant
+from bayesdec_gui.gui.panels.scenario_slider import ScenarioSlider
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import Chooser, column, label, row, tip
@@ -43,10 +43,10 @@ class PriorControls(SetupView):
         self.table = SheetView(
             "hyperparameters",
             controller,
-            lambda scenario: belief_sheet(scenario, controller.analysis.data),
-            follows=False,
+            lambda scenario: prior_parameter_sheet(scenario, controller.analysis.data),
+            auto_refresh=False,
         )
-        self._width_slider = Dial(controller, "Prior's width", self._scenario_with_width)
+        self._width_slider = ScenarioSlider(controller, "Prior's width", self._scenario_with_width)
         self._fields = {
             key: self._field(key, name) for key, name in (("width", "Width"), ("steps", "Steps"), ("seed", "Seed"))
         }
@@ -120,7 +120,7 @@ class PriorControls(SetupView):
     def _scenario_with_width(self, position: int) -> Scenario:
         """Return the scenario with the prior's width at this position of the slider, to two significant digits."""
         return self._scenario_with(
-            self.setup.changed(width=tidy(self._width_span.value_at(position / _SLIDER_STEPS), 2))
+            self.setup.changed(width=round_significant(self._width_span.value_at(position / _SLIDER_STEPS), 2))
         )
 
     def _switch_prior(self) -> None:

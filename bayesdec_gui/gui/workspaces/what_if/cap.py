@@ -4,16 +4,17 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QPushButton
 
-from bayesdec_gui.core.model.scenario import RateLimit, Scenario
+from bayesdec_gui.core.model.rule_options import RateLimit
+from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import exact_text, tidy
+from bayesdec_gui.core.util.numerals import exact_text, round_significant
 from bayesdec_gui.core.what_if.rate_limits import (
     LimitSolution,
-    adopted,
+    available_limits,
     cap_of,
-    caps_on_offer,
     is_in_force,
     solve_rate_limit,
+    with_limit_adopted,
 )
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView
@@ -40,9 +41,9 @@ class CapControls(AsyncView):
         analysis = self.controller.analysis
         if analysis.has_performance:
             cap = cap_of(analysis)
-            self._kind.offer(list(dict.fromkeys(map(cap_name, [*caps_on_offer(analysis), cap]))))
+            self._kind.offer(list(dict.fromkeys(map(cap_name, [*available_limits(analysis), cap]))))
             self._kind.setCurrentText(cap_name(cap))
-            self._rate.display(f"{exact_text(tidy(100 * cap.rate))}%")
+            self._rate.display(f"{exact_text(round_significant(100 * cap.rate))}%")
             self._adopt_button.setEnabled(self._scenario_to_adopt is not None)
             self._lift_button.setVisible(bool(cap.price))
 
@@ -53,7 +54,7 @@ class CapControls(AsyncView):
         solution = analysis.ask(solve_rate_limit(analysis, cap_of(analysis)))
         if not isinstance(solution, LimitSolution) or solution.best is None or is_in_force(analysis, solution):
             return None
-        return adopted(analysis, solution)
+        return with_limit_adopted(analysis, solution)
 
     def _set_cap(self, cap: RateLimit) -> None:
         self.controller.apply("Change the cap", replace(self.controller.scenario, cap=cap))
@@ -66,7 +67,7 @@ class CapControls(AsyncView):
     def _set_kind(self, position: int) -> None:
         """Cap the rate at this position in the list, at the same level as before."""
         analysis = self.controller.analysis
-        current, offered = cap_of(analysis), caps_on_offer(analysis)
+        current, offered = cap_of(analysis), available_limits(analysis)
         if position < len(offered):  # the list may end with the scenario's own cap, which is set already
             cap = offered[position]
             self._set_cap(current if (cap.on, cap.of) == (current.on, current.of) else cap.changed(rate=current.rate))

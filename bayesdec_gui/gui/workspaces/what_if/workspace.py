@@ -10,7 +10,7 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.tables.prices import PriceSheet
 from bayesdec_gui.core.util.numerals import exact_text
-from bayesdec_gui.core.what_if.inputs import scenario_inputs, swept
+from bayesdec_gui.core.what_if.inputs import scenario_inputs, swept_inputs
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import label, row
@@ -40,7 +40,7 @@ class WhatIf(ReportingWorkspace):
         self._cut_row = QWidget()
         self._cut_label = label()
         self._cut_row.setLayout(row(self._cut_label, self._cut))
-        self.prices = SheetView("prices", controller, PriceSheet, follows=False)
+        self.prices = SheetView("prices", controller, PriceSheet, auto_refresh=False)
         self._plots.input_clicked.connect(self._go_to_input)
         self._reader.anchorClicked.connect(
             lambda url: self._go_to_input(url.fragment(QUrl.ComponentFormattingOption.FullyDecoded))
@@ -49,7 +49,7 @@ class WhatIf(ReportingWorkspace):
         self._lay_out(above, [self._x, self._y, self._subject, self._cut_row, self._cap], [])
 
     @property
-    def _asked(self) -> ResultSection:
+    def _selected_section(self) -> ResultSection:
         """The result section that answers the selected question. Reading it updates the list of questions."""
         offered = questions_for(self.controller.analysis)
         return offered[self._question.chosen_or_first(list(offered)) or ""]
@@ -58,9 +58,9 @@ class WhatIf(ReportingWorkspace):
     def figure(self) -> Figure:
         """The plots for the selected question. Reading it updates the lists to what the scenario offers."""
         analysis = self.controller.analysis
-        plots = plots_for(analysis, self._asked.plots(analysis))
+        plots = plots_for(analysis, self._selected_section.plots(analysis))
         plot, names = PLOTS[plots[0]], list(scenario_inputs(analysis))
-        x, y = swept(analysis, self._x.chosen, self._y.chosen)
+        x, y = swept_inputs(analysis, self._x.chosen, self._y.chosen)
         self._x.offer(names if plot.inputs else (), x)
         self._y.offer([name for name in names if name != x] if plot.inputs > 1 else (), y, min_choices=1)
         return Figure(tuple(plots), x, y, self._subject.chosen_or_first(plot.subjects(analysis)))
@@ -70,14 +70,14 @@ class WhatIf(ReportingWorkspace):
         self._cap.setVisible("cap" in figure.plots)
         self._cut_row.setVisible("cut" in figure.plots)
         if "cut" in figure.plots and (metrics := Metrics.of(self.controller.analysis)):
-            self._cut_label.setText(f"Today's cut on {metrics.number}")
+            self._cut_label.setText(f"Today's cut on {metrics.threshold_variable}")
             self._cut.display("" if scenario.trial_threshold is None else exact_text(scenario.trial_threshold))
-        max_lines = 5 if self._asked.is_brief else 500  # 500 is in effect no limit
+        max_lines = 5 if self._selected_section.is_brief else 500  # 500 is in effect no limit
         self._reader.setMaximumHeight(self.fontMetrics().height() * max_lines)
         self.prices.cells.refresh()
         self.prices.setVisible("information" in figure.plots and bool(scenario.features))
         self._show_plots_and_text(
-            figure, lambda analysis: self._asked.blocks(analysis, Request("window", figure=figure))
+            figure, lambda analysis: self._selected_section.blocks(analysis, Request("window", figure=figure))
         )
 
     def _set_cut(self, text: str) -> None:

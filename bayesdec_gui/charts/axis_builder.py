@@ -6,19 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Doubt, Drag, Guide, Mark, Point, Range
-from bayesdec_gui.charts.samples import Samples, home_range, points_in, shows_bars
+from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Drag, Guide, IntervalBand, Mark, Point, Range
+from bayesdec_gui.charts.samples import Samples, default_range, points_in, shows_bars
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.inks import ADDED, QUIET, Ink, action_inks
+from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED, ColourId, action_colours
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.core.util.numerals import rounded, tidy
-from bayesdec_gui.text.formats import entered, number, probability, to_step
-from bayesdec_gui.text.rule import edge_texts, keyed_actions
+from bayesdec_gui.core.util.numerals import round_significant, rounded
+from bayesdec_gui.text.formats import entered_text, number, probability, to_step
+from bayesdec_gui.text.rule import coloured_actions, edge_texts
 
 Quantity = Callable[[Samples], Floats]
 """Computes what a chart plots, as series × points."""
@@ -30,7 +30,7 @@ _BAR_GROUP_WIDTH = 0.8  # of all the bars at one x, which leaves a gap before th
 _MOST_LABELLED_OUTCOMES = 12
 
 
-class Stage:
+class AxisChartBuilder:
     """Builds charts along one variable, which share their x range and their sample points."""
 
     def __init__(self, analysis: Analysis, rule: AxisRule, x_range: Range | None, others_held: bool) -> None:
@@ -40,9 +40,9 @@ class Stage:
         """
         self.analysis, self.scenario, self.rule = analysis, analysis.scenario, rule
         self.others_held = others_held
-        self.x_range = x_range or home_range(analysis, rule)
+        self.x_range = x_range or default_range(analysis, rule)
         self.uses_bars = shows_bars(rule, self.x_range)
-        self.action_inks = action_inks(analysis)
+        self.action_colours = action_colours(analysis)
         self.outcomes = rule.outcomes
 
     @cached_property
@@ -60,7 +60,7 @@ class Stage:
         self,
         quantity: Quantity,
         names: Sequence[str],
-        colour_ids: Sequence[Ink],
+        colour_ids: Sequence[ColourId],
         drags: Sequence[Drag | None] = (),
         highlight_chosen: bool = False,
     ) -> list[Mark]:
@@ -71,7 +71,7 @@ class Stage:
         samples, marks = self.samples, list[Mark]()
         values = quantity(samples)
         bar_width = _BAR_GROUP_WIDTH / len(values)
-        for i, (y, name, ink) in enumerate(zip(values, names, colour_ids, strict=False)):
+        for i, (y, name, colour_id) in enumerate(zip(values, names, colour_ids, strict=False)):
             drag = drags[i] if drags else None
             if self.uses_bars:
                 labels = (
@@ -79,19 +79,26 @@ class Stage:
                 )
                 pale = (samples.actions != i).tolist() if highlight_chosen else []
                 offset = (i + 0.5) * bar_width - _BAR_GROUP_WIDTH / 2
-                marks.append(Bars(samples.x, y, offset, bar_width, labels, pale, ink=ink, key=name, drag=drag))
+                marks.append(
+                    Bars(samples.x, y, offset, bar_width, labels, pale, colour_id=colour_id, key=name, drag=drag)
+                )
             else:
-                marks.append(Curve(samples.x, y, 1.3 if highlight_chosen else 2.0, ink=ink, key=name, drag=drag))
+                marks.append(
+                    Curve(samples.x, y, 1.3 if highlight_chosen else 2.0, colour_id=colour_id, key=name, drag=drag)
+                )
         if self.uses_bars:
             return marks
         if highlight_chosen:
             for low, high, action in samples.regions:
                 if action < len(values):
                     part = samples.between(low, high)
-                    marks.append(Curve(samples.x[part], values[action, part], 3.2, ink=colour_ids[action]))
+                    marks.append(Curve(samples.x[part], values[action, part], 3.2, colour_id=colour_ids[action]))
         if self.observed is not None:
             heights = quantity(self._at_observation)[:, 0]
-            marks += [Dot(Point(self.observed, y), ink=ink) for y, ink in zip(heights, colour_ids, strict=False)]
+            marks += [
+                Dot(Point(self.observed, y), colour_id=colour_id)
+                for y, colour_id in zip(heights, colour_ids, strict=False)
+            ]
         return marks
 
     def chart(
@@ -114,7 +121,7 @@ class Stage:
             where = self.outcomes[int(x)] if self.outcomes else to_step(x, np.ptp(self.x_range) / 1000)
             heights = zip(names, quantity(here)[:, 0], strict=False)
             values = [f"{name} {number(y)}" for name, y in heights if not np.isnan(y)]
-            action = keyed_actions(self.analysis)[here.actions[0]]
+            action = coloured_actions(self.analysis)[here.actions[0]]
             return "   ·   ".join([f"{self.rule.name} = {where}  →  {action}", *values])
 
         return Chart(
@@ -125,7 +132,7 @@ class Stage:
             y_range=y_range,
             marks=[*self._regions, *marks, *self._guides],
             x_names=self.outcomes,
-            whole_x=self.rule.is_discrete,
+            integer_x=self.rule.is_discrete,
             read_out=read_out,
             hint=self._hint,
             pick=self._observation_drag,
@@ -146,14 +153,14 @@ class Stage:
         """A band for each decision region, and for the bootstrap interval of each threshold in view."""
         names = self.rule.policy.actions
         marks: list[Mark] = [
-            Band(low, high, names[a], ink=self.action_inks[a]) for low, high, a in self.samples.regions
+            Band(low, high, names[a], colour_id=self.action_colours[a]) for low, high, a in self.samples.regions
         ]
         metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule.axis else None
         if metrics and isinstance(metrics.cut_intervals, list):
             low, high = self.x_range
             for threshold, interval in zip(self.rule.thresholds, metrics.cut_intervals, strict=False):
                 if low <= threshold.at <= high:
-                    marks.append(Doubt(*interval, key="95% interval of a cut"))
+                    marks.append(IntervalBand(*interval, key="95% interval of a cut"))
         return marks
 
     @cached_property
@@ -169,11 +176,12 @@ class Stage:
                 at for at in trial.least_error.thresholds if at not in shown and self.x_range[0] < at < self.x_range[1]
             ]
             name = "for error" if trial.is_counted else "least error"
-            guides += [Guide(at, name, dash="dotted", ink=QUIET) for at in least_error]
+            guides += [Guide(at, name, dash="dotted", colour_id=MUTED) for at in least_error]
             drag = Drag("your threshold", self._move_trial)
-            guides.append(Guide(trial.at, f"x̂ = {entered(trial.at)}", handle=True, ink=ADDED, drag=drag))
+            guides.append(Guide(trial.at, f"x̂ = {entered_text(trial.at)}", handle=True, colour_id=HIGHLIGHT, drag=drag))
         if self.observed is not None:
-            label = f"x = {self.outcomes[int(self.observed)] if self.outcomes else entered(tidy(self.observed))}"
+            value = self.outcomes[int(self.observed)] if self.outcomes else round_significant(self.observed)
+            label = f"x = {entered_text(value)}"
             guides.append(Guide(self.observed, label, handle=True, drag=self._observation_drag))
         return guides
 

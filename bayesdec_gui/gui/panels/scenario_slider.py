@@ -9,7 +9,7 @@ from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.gui.state.controller import Controller
 
 
-class Dial(QSlider):
+class ScenarioSlider(QSlider):
     """Previews a scenario at each step of a drag, and records one undoable change when the drag ends.
 
     `scenario_at` returns the scenario for a position of the slider.

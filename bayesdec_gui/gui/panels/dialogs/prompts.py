@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from bayesdec_gui.text.formats import sentence
+from bayesdec_gui.text.formats import as_sentence
 
 
 def show_message(
@@ -30,7 +30,7 @@ def show_error(parent: QWidget, error: Exception) -> None:
     """Show an error's message in a modal warning box."""
     text = str(error)
     if text.startswith("cannot"):  # other messages may start with a file's name, whose case must not change
-        text = sentence(text)
+        text = as_sentence(text)
     show_message(parent, text, QMessageBox.StandardButton.Ok, QMessageBox.Icon.Warning)
 
 

@@ -32,17 +32,17 @@ def paired(
     )
 
 
-def empty(title: str, why: str) -> Chart:
+def empty_chart(title: str, why: str) -> Chart:
     """Return a chart with no marks, whose caption says `why`."""
     return paired(title, ("", ""), ((0.0, 1.0), (0.0, 1.0)), [], caption=[why], read_out=lambda _: why)
 
 
-def waiting(title: str, pending: Pending) -> Chart:
+def pending_chart(title: str, pending: Pending) -> Chart:
     """Return an empty chart that stands in for one whose results are still being computed."""
-    return replace(empty(title, pending.message), stale=True)
+    return replace(empty_chart(title, pending.message), stale=True)
 
 
-def around(values: ArrayLike, margin: float = 0.08) -> Range:
+def padded_range(values: ArrayLike, margin: float = 0.08) -> Range:
     """Return a range that holds all the finite values, widened at each end by `margin` × their spread.
 
     If they are all but equal, it is widened by a tenth of their size instead, and by at least 1.

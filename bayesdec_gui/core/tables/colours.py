@@ -2,16 +2,16 @@
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 
-Ink = int
+ColourId = int
 """Identifies a colour. 0, 1, 2… are the series colours, and class k has colour k. Those below 0 are named here."""
 
-REJECTED: Ink = -1
-TEXT: Ink = -2
-QUIET: Ink = -3  # guides, notes and whatever else should not stand out
-ADDED: Ink = -4  # what should stand out, such as the user's own threshold and the cost that it adds
+REJECTED: ColourId = -1
+TEXT: ColourId = -2
+MUTED: ColourId = -3  # guides, notes and whatever else should not stand out
+HIGHLIGHT: ColourId = -4  # what should stand out, such as the user's own threshold and the cost that it adds
 
 
-def action_inks(analysis: Analysis) -> list[Ink]:
+def action_colours(analysis: Analysis) -> list[ColourId]:
     """Return each action's colour: that of the class that it names, or else the next one that no class has."""
     class_of_action, classes = analysis.class_map.class_of, len(analysis.scenario.classes)
     unused = iter(range(classes, classes + len(class_of_action)))
