@@ -177,11 +177,8 @@ def _table_spec(data: Data, reading: dict[str, Any]) -> TableSpec:
 @contextmanager
 def _table(data: Data, table_spec: TableSpec, wanted: Sequence[str]) -> Iterator[Table]:
     """Open a file, or wrap columns in memory, as a table. Errors inside the block gain the name of the file."""
-    from bayesdec_gui.io.readers.table import (
-        naming_file_in_errors,
-        open_table,
-        table_of,
-    )  # polars loads only when a table is wanted
+    from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
+    from bayesdec_gui.io.readers.memory import table_of
 
     with naming_file_in_errors(table_spec):
         yield open_table(table_spec, wanted) if table_spec.path else table_of(data, table_spec)

@@ -28,9 +28,10 @@ from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import parse_number
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.io.atomic import write_atomically
-from bayesdec_gui.io.data import TABLE_SUFFIXES, analysis_with_data, check_not_an_input
+from bayesdec_gui.io.data import analysis_with_data, check_not_an_input
 from bayesdec_gui.io.encoding import json_text
 from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES
 from bayesdec_gui.io.scenario_file import load, save
 from bayesdec_gui.text.answer import fitted_blocks
 from bayesdec_gui.text.data import backwards_warning

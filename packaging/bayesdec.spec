@@ -17,6 +17,8 @@ found = Analysis(
     [str(root / "main.py")],
     pathex=[str(root)],
     datas=data,
+    # The reader of each file format is loaded by its name.
+    hiddenimports=[f"bayesdec_gui.io.readers.{each.stem}" for each in root.glob("bayesdec_gui/io/readers/[a-z]*.py")],
     # Optional imports of the libraries, which a developer's environment would drag in.
     excludes=["hypothesis", "matplotlib", "mypy", "PIL", "pytest", "setuptools", "tkinter", "pyqtgraph.opengl"],
 )

@@ -25,7 +25,7 @@ class Plot:
     build: Callable[..., Chart]
     """Makes the chart, from arguments that depend on `axes`.
 
-    It takes the Analysis and the Figure for no axes, a `Stage` for one, and a `PlaneChartBuilder` for two.
+    It takes the Analysis and the Figure for no axes, an `AxisChartBuilder` for one, and a `PlaneChartBuilder` for two.
     """
     axes: int = 1
     """How many of the scenario's variables are on its axes: 0, 1 or 2."""

@@ -19,17 +19,9 @@ from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.io.atomic import FileVersion, StrPath, file_version
 from bayesdec_gui.text.data import backwards_warning
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
-
-
 # Rows stay findable for as long as a scenario or an analysis holds them, and the latest few for longer.
 _row_cache: weakref.WeakValueDictionary[Hashable, Dataset] = weakref.WeakValueDictionary()
 _recent_rows: deque[Dataset] = deque(maxlen=2)
-
-
-def is_table(path: StrPath) -> bool:
-    """Return whether the file's suffix is that of a data table."""
-    return Path(path).suffix.lower() in TABLE_SUFFIXES
 
 
 def reading_key(data_spec: DataSpec) -> Hashable:

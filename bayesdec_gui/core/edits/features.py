@@ -69,7 +69,9 @@ def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) ->
     if scenario.data is None:
         return scenario
     data_names = tuple(new_names.get(name, name) for name in scenario.data.column_of)
-    return replace(scenario, data=scenario.data.changed(names=data_names))
+    return replace(
+        scenario, data=scenario.data.changed(names=() if data_names == scenario.data.columns else data_names)
+    )
 
 
 def _fresh_variable(scenario: Scenario, *also_taken: str) -> str:

@@ -19,7 +19,8 @@ from bayesdec_gui.gui.app.documents import Documents
 from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.io.data import TABLE_SUFFIXES, deferred_rows
+from bayesdec_gui.io.data import deferred_rows
+from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES
 
 _FILE_FILTERS = f"Data tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
 

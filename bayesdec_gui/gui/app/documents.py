@@ -14,8 +14,9 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
 from bayesdec_gui.gui.widgets.preferences import settings
 from bayesdec_gui.io.atomic import modified_at, write_atomically
-from bayesdec_gui.io.data import TABLE_SUFFIXES, check_not_an_input, is_table
+from bayesdec_gui.io.data import check_not_an_input
 from bayesdec_gui.io.formats import format_of
+from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES, is_table
 from bayesdec_gui.io.scenario_file import SUFFIX, load
 
 _MAX_RECENT_FILES = 10

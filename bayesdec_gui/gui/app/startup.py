@@ -13,9 +13,9 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.io.atomic import StrPath
-from bayesdec_gui.io.data import is_table
 from bayesdec_gui.io.examples import example_files
 from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.io.readers.formats import is_table
 from bayesdec_gui.io.scenario_file import load
 
 if TYPE_CHECKING:

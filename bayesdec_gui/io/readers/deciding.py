@@ -20,7 +20,8 @@ from bayesdec_gui.core.util.progress import Progress, ignore_progress
 from bayesdec_gui.io.atomic import StrPath, write_atomically
 from bayesdec_gui.io.encoding import csv_bytes
 from bayesdec_gui.io.readers.cells import NumberReader, clean_label, missing_label_texts
-from bayesdec_gui.io.readers.table import ROW, Table, naming_file_in_errors, open_table
+from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
+from bayesdec_gui.io.readers.table import ROW, Table
 
 IMPOSSIBLE_TEXT = "(impossible)"
 _FORMULA = r"^\s*[=+\-@]"

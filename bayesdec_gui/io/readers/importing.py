@@ -16,7 +16,8 @@ from bayesdec_gui.io.data import remember_rows
 from bayesdec_gui.io.readers import roles
 from bayesdec_gui.io.readers.cells import clean_label, holds_numbers
 from bayesdec_gui.io.readers.datasets import read_dataset
-from bayesdec_gui.io.readers.table import Table, naming_file_in_errors, open_table
+from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
+from bayesdec_gui.io.readers.table import Table
 
 
 def _resolved_spec(table: Table) -> TableSpec:
@@ -130,7 +131,7 @@ def score_table(
         One column of scores for two classes, or one for each class. If empty, the columns named after the classes.
     positive : str or None
         The positive one of two classes. A single column of scores needs it.
-    scoring : Scoring
+    scoring : ScoreOptions
         The scores' scale and direction, and how to calibrate them.
     progress : callable
         Is told the share of the work that is done.

@@ -15,7 +15,8 @@ from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row, tip
 from bayesdec_gui.gui.widgets.entry import Field
-from bayesdec_gui.io.readers.table import Table, open_table
+from bayesdec_gui.io.readers.formats import open_table
+from bayesdec_gui.io.readers.table import Table
 from bayesdec_gui.text.formats import as_sentence
 
 PREVIEW_ROWS = 500

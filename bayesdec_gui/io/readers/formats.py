@@ -1,0 +1,75 @@
+"""Lists the kinds of file that a table can be read from, and opens a file with the reader for its kind."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.io.atomic import StrPath, file_version
+
+if TYPE_CHECKING:
+    from bayesdec_gui.io.readers.table import Table
+
+_SIGNATURE_SIZE = 1 << 16  # the bytes at the start of a file that are matched against the signatures
+
+
+class TableFormat(NamedTuple):
+    """Describes one kind of data file."""
+
+    reader: str
+    """The module in this package whose `read(table_spec, wanted)` opens such a file. It loads on first use."""
+    suffixes: tuple[str, ...]
+    """The endings that file dialogs offer, and that mark a dropped file as data."""
+    signature: bytes
+    """A regular expression for how such a file begins. This picks the reader, because a file's name may mislead."""
+
+
+FORMATS = (
+    TableFormat("parquet", (".parquet",), rb"PAR1"),
+    # A zip file (.xlsx, .ods), or an .xls file.
+    TableFormat("workbook", (".xlsx", ".xlsm", ".xls", ".ods"), rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
+    TableFormat("text", (".csv", ".tsv", ".txt"), rb""),
+)
+"""Every format, in the order in which their signatures are tried. Text comes last, and takes any other file."""
+
+TABLE_SUFFIXES = tuple(suffix for each in reversed(FORMATS) for suffix in each.suffixes)
+
+
+def is_table(path: StrPath) -> bool:
+    """Return whether the file's suffix is that of a data table."""
+    return Path(path).suffix.lower() in TABLE_SUFFIXES
+
+
+def open_table(table_spec: TableSpec, wanted: Collection[str] = ()) -> Table:
+    """Open the file or the pasted text of a spec. `wanted` are column names that help to find the header and sheet."""
+    from bayesdec_gui.io.readers.table import as_scenario_error  # polars loads only when a table is wanted
+    from bayesdec_gui.io.readers.text import read_text
+
+    if not table_spec.path:
+        return read_text(table_spec, table_spec.text, wanted)
+    path = Path(table_spec.path)
+    if not path.is_file():
+        raise ScenarioError("there is no such file")
+    version = file_version(path)
+    with as_scenario_error("it cannot be read"):
+        with path.open("rb") as file:
+            head = file.read(_SIGNATURE_SIZE)
+        table_format = next(each for each in FORMATS if re.match(each.signature, head))
+        table: Table = import_module(f"{__package__}.{table_format.reader}").read(table_spec, wanted)
+    table.file_version = version
+    return table
+
+
+@contextmanager
+def naming_file_in_errors(table_spec: TableSpec) -> Iterator[None]:
+    """Put the table's path, if it has one, before the message of any ScenarioError that is raised inside."""
+    try:
+        yield
+    except ScenarioError as error:
+        raise ScenarioError(f"{table_spec.path}: {error}" if table_spec.path else str(error)) from None
