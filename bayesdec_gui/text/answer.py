@@ -63,7 +63,7 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
     if scenario.observation and case.has_evidence:
         blocks.append(Paragraph(f"The evidence p(x) is {from_log(case.log_evidence)}."))
     classes = [(ColouredName(name, k), probability(case.posteriors[k], 4)) for k, name in enumerate(scenario.classes)]
-    risks = [(actions[a], number(words.sign * risk)) for a, risk in enumerate(case.risks)]
+    risks = [(actions[a], number(words.shown(risk))) for a, risk in enumerate(case.risks)]
     return [
         *blocks,
         Grid(classes, ("Class", "posterior" if case.observed else "prior")),
@@ -81,7 +81,7 @@ def trial_blocks(analysis: Analysis, trial: TrialThreshold) -> list[Block]:
         error_name, risk_name = "Least error", f"{words.best.capitalize()} {words.risk}"
     scores = {"Yours": trial.summary, error_name: trial.least_error, risk_name: trial.least_risk}
     rows = [
-        (name, _thresholds_text(each.thresholds, trial), probability(each.error, 4), number(words.sign * each.risk))
+        (name, _thresholds_text(each.thresholds, trial), probability(each.error, 4), number(words.shown(each.risk)))
         for name, each in scores.items()
     ]
     note = f"Up to x̂ “{below}”, above it “{above}”."

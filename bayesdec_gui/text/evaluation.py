@@ -107,7 +107,7 @@ def _risk_blocks(metrics: Metrics) -> list[Block]:
         if isinstance(risk, Pending):
             return _WAITING, ""
         prefix = "" if is_exact else _approximation_prefix(metrics)
-        return prefix + number(words.sign * risk), ""
+        return prefix + number(words.shown(risk)), ""
 
     rows, notes = risks_on_data(metrics)
     pair = (analysis.policy.actions[a] for a in analysis.losses.action_for_class)

@@ -260,7 +260,7 @@ def _risk_step(analysis: Analysis, notation: Notation) -> Step:
         factors = [_factor(text, notation) for text in payoffs]
         total = " + ".join(f"{factor}{notation.times}{p}" for factor, p in zip(factors, posteriors, strict=True))
         left = f"{words.symbol}({notation.name(action)}{given})"
-        rows.append((left, f"{total} = {notation.number(number(words.sign * risk))}"))
+        rows.append((left, f"{total} = {notation.number(number(words.shown(risk)))}"))
     belief = "posterior" if case.observed else "prior"
     return (
         f"{words.risk.capitalize()} of each action: "

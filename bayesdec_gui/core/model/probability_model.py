@@ -31,7 +31,11 @@ class ProbabilityModel:
 
     @property
     def is_generative(self) -> bool:
-        """Whether the model says how often each case occurs. Bare likelihood values and classifiers do not."""
+        """Whether the model says how often each case occurs.
+
+        Likelihoods that were typed for only some of the outcomes do not say that. Nor does a classifier, which gives
+        P(C|x), and so p(x|C) only up to a factor.
+        """
         return all(feature.is_generative for feature in self.features)
 
     @cached_property
@@ -47,6 +51,7 @@ class ProbabilityModel:
         """Return the variable with this name, or raise a ScenarioError that lists the names."""
         if name not in self._by_name:
             known = ", ".join(f"“{each}”" for each in self._by_name) or "none"
+            # The window and the manual call every variable a feature.
             raise ScenarioError(f"no feature is called “{name}”; the scenario has {known}")
         return self._by_name[name][0]
 
@@ -65,7 +70,8 @@ class ProbabilityModel:
     def axes(self) -> tuple[Variable, ...]:
         """The variables that a rule can be plotted along.
 
-        Two classes' scores make one axis, which goes by the name of the first column. More classes' scores make none.
+        A classifier's scores have a variable for each column of scores. If there are two classes, these make one axis,
+        named after the first of them. With more classes, they make no axis.
         """
         axes: list[Variable] = []
         for feature in self.features:
@@ -76,7 +82,7 @@ class ProbabilityModel:
         return tuple(axes)
 
     def variables_on_axes(self, axes: Sequence[str]) -> list[str]:
-        """Return the names of the variables that these axes show. An axis of scores shows all their columns."""
+        """Return the names of the variables that these axes show. An axis of scores stands for all of them."""
         names: list[str] = []
         for axis in dict.fromkeys(axes):
             feature = self.feature_of(axis)

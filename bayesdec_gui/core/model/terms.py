@@ -22,6 +22,10 @@ class Terms:
     best: str
     """The adjective for the best value: "least" or "highest"."""
 
+    def shown(self, loss: float) -> float:
+        """Return a loss as the user sees it: unchanged, or negated if the user stated utilities."""
+        return self.sign * loss
+
 
 _LOSS = Terms(1.0, "loss", "risk", "Bayes risk", "R", "least")
 _UTILITY = Terms(-1.0, "utility", "expected utility", "Expected utility", "U", "highest")

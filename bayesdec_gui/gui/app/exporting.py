@@ -1,4 +1,4 @@
-"""Runs the commands of the Export menu."""
+"""Runs the commands of the Export menu. Each imports its own writer, which keeps the window's start quick."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,15 +20,22 @@ from bayesdec_gui.text.formats import as_sentence
 
 
 class Exports:
-    """Exports a window's figure, results, report or rule, after waiting for any slow results that these need."""
+    """Exports a window's figure, results, report or rule, after waiting for any slow results that these need.
+
+    `Documents.export` asks for the file's name and writes it. It also commits a half-typed cell, and handles a cancel.
+    """
 
     def __init__(
         self, controller: Controller, documents: Documents, figure: Callable[[], Figure], window: QWidget
     ) -> None:
         self._controller, self._documents, self._current_figure, self._window = controller, documents, figure, window
 
-    def _wait_for_results(self, reader: Callable[[Analysis], object]) -> Analysis:
-        return wait_for_results(self._window, self._controller.analysis, reader)
+    def _wait_for_results(self, request_results: Callable[[Analysis], object]) -> Analysis:
+        """Return the analysis once every slow result that `request_results` asks it for is ready.
+
+        A progress dialog shows meanwhile. Raises Cancelled if the user cancels it.
+        """
+        return wait_for_results(self._window, self._controller.analysis, request_results)
 
     def figure(self) -> None:
         """Open the dialog that exports the current figure."""
@@ -58,19 +65,20 @@ class Exports:
         """Ask for a file name, and write the numerical results there."""
         from bayesdec_gui.io import exports, formats
 
-        def content(kind: str) -> bytes:
-            return exports.export_numbers(self._wait_for_results(exports.result_requester(None, kind)), None, kind)
+        def content(extension: str) -> bytes:
+            analysis = self._wait_for_results(exports.result_requester(figure=None, kind=extension))
+            return exports.export_numbers(analysis, figure=None, kind=extension)
 
         self._documents.export(formats.RESULTS, content)
 
     def report(self) -> None:
         """Ask for a file name, and write the report there."""
-        from bayesdec_gui.gui.plotting.report import report  # loads on first use
+        from bayesdec_gui.gui.plotting.report import report
         from bayesdec_gui.io import formats
         from bayesdec_gui.io.report import request_report_results
 
         self._documents.export(
-            formats.REPORTS, lambda kind: report(self._wait_for_results(request_report_results), kind)
+            formats.REPORTS, lambda extension: report(self._wait_for_results(request_report_results), extension)
         )
 
     def rule(self) -> None:
@@ -82,7 +90,7 @@ class Exports:
         self._documents.finish_typing()
         scenario = self._controller.scenario
         try:
-            rule = wait_for(self._window, "Listing the rule…", lambda _: clauses(scenario))
+            rule = wait_for(self._window, "Listing the rule…", lambda _progress: clauses(scenario))
         except ScenarioError as error:
             show_error(self._window, ScenarioError(as_sentence(str(error))))
         except Cancelled:

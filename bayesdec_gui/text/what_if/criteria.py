@@ -1,4 +1,9 @@
-"""Sentences and tables about three alternatives to the Bayes rule: a cut in use, minimax, and a cap on one rate."""
+"""Sentences and tables about three alternatives to the Bayes rule: a cut in use, minimax, and a cap on one rate.
+
+The cut in use is the user's own threshold, which the code calls the trial threshold. A cap, or rate limit, is met by
+adding a price (a Lagrange multiplier) to the loss of the capped outcome. Adopting the cap stores that price in the
+scenario, and the cap is then in force.
+"""
 
 import math
 from collections.abc import Sequence
@@ -66,9 +71,12 @@ def _implied_ratio_text(metrics: Metrics) -> str:
     ratios = implied_ratios(metrics)
     if ratios is None:
         return "No case can occur at this cut, so it implies no cost ratio."
-    if not (ratios[1] > 0 and ratios[0] < math.inf):
+    low, high = ratios
+    if not (high > 0 and low < math.inf):
         return "Only one class can occur at this cut, so it implies no cost ratio."
-    positive = metrics.analysis.scenario.classes[metrics.evaluator.positive or 0]
+    assert metrics.evaluator.positive is not None  # a cut needs two classes, so one of them is positive
+    positive = metrics.analysis.scenario.classes[metrics.evaluator.positive]
+    # At the implied ratio the two actions tie at the cut. It is still not the best rule if that needs other cuts too.
     is_best = is_ever_best(metrics, ratios)
     verdict = "right" if is_best else "a toss-up"
     text = f"This cut is {verdict} if missing “{positive}” costs {_ratio_text(*ratios)} as much as a false positive."
@@ -88,18 +96,18 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
     if isinstance(best := metrics.rule_metrics, Pending):
         return [Paragraph(best.message, quiet=True)]
     trial, words = metrics.trial_metrics, terms(analysis.scenario)
-    assert trial is not None
+    assert trial is not None  # it is None only while the ROC curve, which it is read from, is pending
     approx = "≈ " if metrics.evaluator.sampled else ""
-    excess = round_significant(trial.risk, 12) - round_significant(best.risk, 12)
-    if excess < 0:
+    excess = round_significant(trial.risk, 12) - round_significant(best.risk, 12)  # so that float noise is a tie
+    if excess < 0:  # possible on data, and if a cap or the confidence rule holds the rule back
         comparison = "Here it does better than the rule."
     elif excess == 0:
         comparison = "It loses nothing against the best rule."
     else:
         comparison = f"It loses {approx}{number(excess, 3)} per case against the best rule."
     rows = [
-        (f"The cut in use, {trial_label(metrics)}", approx + number(words.sign * trial.risk)),
-        ("The best rule", approx + number(words.sign * best.risk)),
+        (f"The cut in use, {trial_label(metrics)}", approx + number(words.shown(trial.risk))),
+        ("The best rule", approx + number(words.shown(best.risk))),
     ]
     notes = []
     if len(analysis.policy.actions) > 2:
@@ -124,11 +132,12 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     if isinstance(solution, Unavailable):
         return [Paragraph(as_sentence(f"there is no minimax rule: {solution.reason}"))]
     scenario, words, present_risks = analysis.scenario, terms(analysis.scenario), solution.present_class_risks
+    # With more than two classes, the least favourable priors come from an iterative search.
     is_approximate = solution.evaluator.sampled or len(present_risks) > 2
     approx, digits = ("≈ ", 3) if is_approximate else ("", 4)
 
     def risk_text(risk: float) -> str:
-        return approx + number(words.sign * risk, digits)
+        return approx + number(words.shown(risk), digits)
 
     summary = (
         f"Whatever the priors are, the minimax rule keeps the {words.risk} to {risk_text(solution.risk)} at worst. "
@@ -140,16 +149,17 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
         single = risk_text(solution.single_rule_risk)
         text = f"That takes a lottery between rules. The best single one that was found has a worst case of {single}:"
         rule = [Paragraph(text)]
+    # The rule is given as the one action to take always, or else as the priors whose Bayes rule it is.
     if isinstance(solution.rule, int):
         rule.append(Paragraph(f"Always “{analysis.policy.actions[solution.rule]}”."))
     else:
         variant = analysis.variant(replace(by_risk_alone(scenario), priors=solution.rule))
-        if variant.rule.axis is None:
+        if variant.rule.axis is None:  # several variables, so there are no thresholds to list
             rule.append(Paragraph("Use the least favourable priors in place of yours."))
         rule += rule_table(variant, shares=False)
     priors = [approx + probability(round(p, 3) if is_approximate else p, digits) for p in solution.priors]
     rows: list[Sequence[str | ColouredName]] = [
-        (ColouredName(name, k), entered_text(scenario.priors[k]), priors[k], number(words.sign * present_risks[k]))
+        (ColouredName(name, k), entered_text(scenario.priors[k]), priors[k], number(words.shown(present_risks[k])))
         for k, name in enumerate(scenario.classes)
     ]
     return [
@@ -164,6 +174,7 @@ def _adoption_text(analysis: Analysis, cap: RateLimit, solution: LimitSolution) 
     """Say what adopting the capped rule would do, or that it is already in force."""
     if is_in_force(analysis, solution):
         return "This rule is the one in force."
+    # The confidence rule rejects below a level, whatever that costs. So its rejections are capped by a lower level.
     if solution.price is None and isinstance(rule := with_limit_adopted(analysis, solution).reject, ConfidenceRule):
         return f"Adopting it lowers the confidence level to {entered_text(rule.level)}."
     return (
@@ -179,32 +190,37 @@ def cap_blocks(analysis: Analysis) -> list[Block]:
         return [Paragraph(solution.message, quiet=True)]
     if isinstance(solution, Unavailable):
         return [Paragraph(as_sentence(f"this cap does not apply: {solution.reason}"))]
-    unlimited, best, over = solution.unlimited, solution.best, solution.over_limit
+    uncapped, capped, just_over_cap = solution.unlimited, solution.best, solution.over_limit
     approx = "≈ " if solution.evaluator.sampled else ""
     opening = f"A cap of {entered_text(round_significant(100 * cap.rate))}% on {cap_name(cap)}"
-    if best is None:
+    if capped is None:
         return [Paragraph(f"{opening} cannot be met at any price. Only ruling out an action altogether could meet it.")]
-    if best is unlimited:
-        return [Paragraph(f"{opening} costs nothing: the best rule meets it anyway, at {approx}{percent(best.rate)}.")]
-    cost = f"{opening} costs {approx}{number(best.risk - unlimited.risk, 3)} per case."
-    if best.risk < unlimited.risk:
-        cost = f"{opening} costs nothing on these data."
+    if capped is uncapped:  # the very same object, if no price was needed
+        return [
+            Paragraph(f"{opening} costs nothing: the best rule meets it anyway, at {approx}{percent(capped.rate)}.")
+        ]
+    cost = f"{opening} costs {approx}{number(capped.risk - uncapped.risk, 3)} per case."
+    if capped.risk < uncapped.risk:  # possible on data, and under the confidence rule, which ignores the risk
+        cost = f"{opening} costs nothing on these data." if solution.evaluator.counted else f"{opening} costs nothing."
     best_label = "The best that meets the cap"
-    if over is not None:
+    if just_over_cap is not None:
+        # The rate falls in steps as the price rises, and here one step skips the cap.
         # No rule can beat a random mixture of the two rules on either side of the jump.
-        least_cost = np.interp(cap.rate, [best.rate, over.rate], [best.risk, over.risk]) - unlimited.risk
+        least_cost = (
+            np.interp(cap.rate, [capped.rate, just_over_cap.rate], [capped.risk, just_over_cap.risk]) - uncapped.risk
+        )
         cost += (
-            f" No price meets it exactly: the rate jumps from {percent(over.rate)} to {percent(best.rate)}. "
+            f" No price meets it exactly: the rate jumps from {percent(just_over_cap.rate)} to {percent(capped.rate)}. "
             f"A rule made by hand might come closer, but would cost at least {number(least_cost, 3)}."
         )
         best_label += " by a price"
     rows = [
-        (label, approx + percent(each.rate), approx + number(words.sign * each.risk))
-        for label, each in (("Without the cap", unlimited), (best_label, best))
+        (label, approx + percent(each.rate), approx + number(words.shown(each.risk)))
+        for label, each in (("Without the cap", uncapped), (best_label, capped))
     ]
     metrics = Metrics.of(analysis)
     if metrics is not None and (cut := best_cut(metrics, cap, solution)):
-        rows.append((f"A plain cut at {entered_text(cut.at)}", percent(cut.rate), number(words.sign * cut.risk)))
+        rows.append((f"A plain cut at {entered_text(cut.at)}", percent(cut.rate), number(words.shown(cut.risk))))
     blocks: list[Block] = [Paragraph(cost), Grid(rows, ("Rule", "rate", words.risk))]
     if not is_in_force(analysis, solution):
         blocks += rule_table(analysis.variant(with_limit_adopted(analysis, solution)), shares=True)

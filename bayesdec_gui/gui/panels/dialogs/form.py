@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.widgets.controls import column, label
+from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.text.formats import as_sentence
 
 
@@ -25,6 +26,7 @@ class FormDialog(QDialog):
         self.setContentsMargins(14, 14, 14, 12)
         self.setLayout(column(self.form, self.problem, self.buttons, spacing=8))
 
+    @guarded()
     def showEvent(self, event: QShowEvent) -> None:
         """Give the focus to the form. The buttons were created first, and would otherwise take it."""
         super().showEvent(event)

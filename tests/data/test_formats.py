@@ -1,0 +1,19 @@
+"""Every kind of data file gives the same fit: x = 0, 2 in class A and x = 4, 6 in class B."""
+
+import polars as pl
+import pytest
+from scipy.special import expit
+
+import bayesdec_gui as bd
+from bayesdec_gui.io.readers.formats import FORMATS
+
+G = pl.DataFrame({"x": [0.0, 2.0, 4.0, 6.0], "y": ["A", "A", "B", "B"]})
+SAMPLES = {"text": G.write_csv, "parquet": G.write_parquet, "workbook": G.write_excel}
+
+
+@pytest.mark.parametrize("reader", [each.reader for each in FORMATS])
+def test_each_format_is_known_by_its_content_and_gives_the_same_fit(reader, tmp_path):
+    SAMPLES[reader](tmp_path / "sample.xlsx")
+    path = (tmp_path / "sample.xlsx").rename(tmp_path / "sample")
+    # Unit variances and the means 1 and 5 give A the log odds 12 − 4x.
+    assert bd.decide(bd.fit(path, "y"), {"x": [2.5]}).posteriors[0, 0] == pytest.approx(expit(2))
