@@ -1,6 +1,7 @@
 """Print each speed beside its baseline from the same run."""
 
 import argparse
+import gc
 import tempfile
 from functools import partial
 from itertools import count
@@ -136,3 +137,4 @@ if __name__ == "__main__":
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, private)
         for name in arguments.names or BENCHMARKS:
             BENCHMARKS[name](arguments)
+            gc.collect()  # Qt hangs if the next benchmark's worker thread collects this one's windows

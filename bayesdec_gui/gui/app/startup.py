@@ -119,8 +119,12 @@ def open_window(source: Scenario | StrPath | None, effort: Effort = USUAL_EFFORT
 def run(file: str | None) -> None:
     """Run the program: open a window on `file`, offer any work that a crash left, and run the event loop."""
     window = open_window(file)
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
     from bayesdec_gui.gui.app.errors import catch_unexpected_errors
 
+    # Python collects garbage on whichever thread is running, and Qt hangs if a worker thread destroys a widget.
+    _collector = GarbageCollector(interval=0.2)
     catch_unexpected_errors()
     window._offer_unsaved_work_soon()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
