@@ -3,9 +3,29 @@
 `__all__` is the whole public API. Every submodule is private, and may change in any release.
 """
 
-from bayesdec_gui.api import decide, evaluate, fit, learn, scores, show
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.io.scenario_file import load, save
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
 
 __all__ = ["Scenario", "ScenarioError", "decide", "evaluate", "fit", "learn", "load", "save", "scores", "show"]
+
+if TYPE_CHECKING:
+    from bayesdec_gui.api import decide, evaluate, fit, learn, scores, show
+    from bayesdec_gui.core.model.scenario import Scenario
+    from bayesdec_gui.core.util.checks import ScenarioError
+    from bayesdec_gui.io.scenario_file import load, save
+else:
+    # The names load on first use, so that the command line is ready for Ctrl+C before NumPy and SciPy are imported.
+    _MODULES = {
+        "Scenario": "core.model.scenario",
+        "ScenarioError": "core.util.checks",
+        "load": "io.scenario_file",
+        "save": "io.scenario_file",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(_import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

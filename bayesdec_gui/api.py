@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ from bayesdec_gui.core.model.converting import as_builtins, converted
 from bayesdec_gui.core.model.data_spec import READING_OPTIONS, Divisor, FitOptions, ModelName, TableSpec
 from bayesdec_gui.core.model.learning_setup import Estimator, LearningModel, NamedPrior
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.scenario import Scenario, held_rows
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text
@@ -181,7 +181,7 @@ def _table(data: Data, table_spec: TableSpec, wanted: Sequence[str]) -> Iterator
     from bayesdec_gui.io.readers.memory import table_of
 
     with naming_file_in_errors(table_spec):
-        yield open_table(table_spec, wanted) if table_spec.path else table_of(data, table_spec)
+        yield open_table(table_spec, wanted) if table_spec.path else table_of(data, table_spec, wanted)
 
 
 def _prior(prior: Any) -> Any:
@@ -212,6 +212,7 @@ def fit(
     width: float = 1.0,
     seed: int = SEED,
     steps: int = FitOptions().steps,
+    complete_rows: bool = False,
     **reading: Any,
 ) -> Scenario:
     """Fit priors and likelihoods to labelled cases, and return a scenario with zero-one loss.
@@ -223,9 +224,10 @@ def fit(
     label : str
         The column of true classes.
     features : str or sequence of str, optional
-        The columns to fit. By default, every other column that can be fitted.
+        The columns to fit. By default, every other column but identifiers, such as row numbers and codes.
     model : {"qda", "lda", "naive", "logistic"}, optional
-        By default it is "qda", unless `family` or `estimate` needs "naive".
+        By default it is "qda", unless `family` or `estimate` needs "naive". If the rows cannot settle a covariance for
+        each class, the default gives way to "lda" or "naive", with a warning.
     categories : sequence of str
         Columns of numbers that are only codes for categories.
     family : str, default "normal"
@@ -246,6 +248,9 @@ def fit(
         The standard deviation of the prior of a logistic model's weights.
     seed, steps : int
         The seed and the length of the chains that sample a logistic model's posterior.
+    complete_rows : bool, default False
+        Whether to leave out every row with a missing value. By default the fit uses every value that is there, except
+        that a logistic model always needs complete rows.
     **reading
         How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and
         `missing`. Columns in memory take only `decimal` and `missing`.
@@ -261,6 +266,11 @@ def fit(
     ScenarioError
         If the data cannot be read or fitted. The message names the column or the row.
 
+    Warns
+    -----
+    UserWarning
+        If a column or a row is left out, or if a feature alone gives away the label.
+
     Examples
     --------
     Two classes with equal variances and the means 2 and 6 are cut half way:
@@ -273,12 +283,33 @@ def fit(
     """
     from bayesdec_gui.io.readers.importing import fit_table
 
-    model = model or ("qda" if family == "normal" and estimate == "ml" else "naive")
-    how = {"model": model, "family": family, "components": components, "divisor": divisor, "shrinkage": shrinkage}
+    default = "qda" if family == "normal" and estimate == "ml" else "naive"
+    how = {
+        "model": model or default,
+        "family": family,
+        "components": components,
+        "divisor": divisor,
+        "shrinkage": shrinkage,
+    }
     how |= {"estimate": estimate, "prior": _prior(prior), "width": width, "seed": seed, "steps": steps}
+    how |= {"complete_rows": complete_rows}
     fit_options, columns = converted(how, FitOptions, "fit"), None if features is None else _names(features)
     with _table(data, _table_spec(data, reading), [str(label), *(columns or ())]) as table:
-        return fit_table(table, str(label), columns, _names(categories), fit_options, _label(positive), ignore_progress)
+        choices = columns, _names(categories), fit_options, _label(positive)
+        scenario = fit_table(table, str(label), *choices, ignore_progress, may_simplify=model is None)
+    _warn(_remarks_on_rows(scenario))
+    return scenario
+
+
+def _remarks_on_rows(scenario: Scenario) -> Sequence[str]:
+    rows = held_rows(scenario)
+    return () if rows is None else rows.remarks
+
+
+def _warn(messages: Iterable[str]) -> None:
+    """Issue each message that is not empty as a warning at the line that called the public function."""
+    for message in filter(None, messages):
+        warnings.warn(message, stacklevel=3)
 
 
 def scores(
@@ -327,7 +358,7 @@ def scores(
     Warns
     -----
     UserWarning
-        If the scores run the wrong way, so that the AUC is below 0.5.
+        If the scores run the wrong way, so that the AUC is below 0.5, or if a column or a row is left out.
 
     Examples
     --------
@@ -347,8 +378,7 @@ def scores(
     how = converted({"scale": scale, "calibration": calibration, "lower": lower}, ScoreOptions, "scores")
     with _table(data, _table_spec(data, reading), [str(label), *_names(score)]) as table:
         scenario = score_table(table, str(label), _names(score), _label(positive), how, ignore_progress)
-    if warning := backwards_warning(Analysis(scenario)):
-        warnings.warn(warning, stacklevel=2)
+    _warn([backwards_warning(Analysis(scenario)), *_remarks_on_rows(scenario)])
     return scenario
 
 
@@ -357,15 +387,27 @@ def _label(value: object) -> str | None:
     return None if value is None else exact_text(value) if isinstance(value, float) else str(value)
 
 
-def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
+def decide(
+    scenario: Scenario,
+    data: Data,
+    *,
+    if_unobserved: str | None = None,
+    column_names: Sequence[str] | None = None,
+    **reading: Any,
+) -> Decisions:
     """Give each of many new cases its posteriors, its risks and the best action.
 
     Parameters
     ----------
     scenario : Scenario
         The decision problem.
-    data : path, dict of columns or DataFrame
-        The cases, with a column named after each feature. A missing column or value is marginalised.
+    data : path, dict of columns, DataFrame, Series or array
+        The cases, with a column named after each feature. A missing column or value is marginalised. An array has a
+        row for each case, and a column for each feature in the order in which they were fitted or listed.
+    if_unobserved : str, optional
+        The action for a case with nothing observed. By default the priors decide it.
+    column_names : sequence of str, optional
+        A name for each column of `data`, in order, for data that have none or other ones.
     **reading
         How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and
         `missing`. Columns in memory take only `decimal` and `missing`.
@@ -383,7 +425,8 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
     Warns
     -----
     UserWarning
-        If a file or a DataFrame lacks some of the features.
+        If values lie outside all that the rule has seen, a column is all missing, an outcome is new, or a file or a
+        DataFrame lacks some of the features.
 
     Examples
     --------
@@ -400,22 +443,27 @@ def decide(scenario: Scenario, data: Data, **reading: Any) -> Decisions:
     >>> list(decisions.actions)
     ['treat', 'wait', 'wait']
     """
-    from bayesdec_gui.core.decision import batch
+    from bayesdec_gui.core.decision.batch import plain_numbers
+    from bayesdec_gui.io.data import new_cases_for
+    from bayesdec_gui.text.new_cases import new_case_warnings
 
     _check_is_a_scenario(scenario)
-    if isinstance(data, Mapping):
-        if not (reading or (scenario.data and scenario.data.missing)):
-            return batch.decide(scenario, data)
-        batch.variables_in(scenario, data)
-    from bayesdec_gui.io.readers.deciding import Decider, wanted_names, with_scenario_missing_codes
+    is_dict = isinstance(data, Mapping) and column_names is None
+    numbers = plain_numbers(scenario, data) if is_dict else None  # type: ignore[arg-type]
+    if numbers is not None and not (reading or (scenario.data and scenario.data.missing)):
+        cases = new_cases_for(scenario, if_unobserved)
+        decisions = cases.decide(numbers)
+        _warn(new_case_warnings(cases))
+        return decisions
+    from bayesdec_gui.io.readers.deciding import Decider, with_scenario_missing_codes
+    from bayesdec_gui.io.readers.matching import wanted_names
 
-    with _table(
-        data, with_scenario_missing_codes(scenario, _table_spec(data, reading)), wanted_names(scenario)
-    ) as table:
-        decider = Decider(scenario, table)
-        if decider.absent:
-            warnings.warn(decider.absent_warning, stacklevel=2)
-        return decider.decide_all()
+    table_spec = with_scenario_missing_codes(scenario, _table_spec(data, reading))
+    with _table(data, table_spec, wanted_names(scenario)) as table:
+        decider = Decider(scenario, table, if_unobserved, None if column_names is None else _names(column_names))
+        decisions = decider.decide_all()
+    _warn(decider.warnings(on_absent=not is_dict))  # a dict's keys are chosen by hand, so a missing one is meant
+    return decisions
 
 
 def show(scenario: Scenario | StrPath | None = None) -> MainWindow:

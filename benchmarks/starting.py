@@ -32,7 +32,7 @@ window.show()
 """
 
 OURS = """
-import bayesdec_gui.cli
+import bayesdec_gui.cli.commands
 window = bayesdec_gui.show()
 """
 

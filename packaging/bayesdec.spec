@@ -4,23 +4,31 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+
 root = Path(SPECPATH).parent
 icon = None if sys.platform == "linux" else str(root / "build" / "bayesdec.png")
 shipped = {
     "bayesdec_resources": ["resources/*.svg"],
     "bayesdec_resources/examples": ["resources/examples/*.bayesdec", "resources/examples/*.csv"],
-    "bayesdec_resources/manual": ["docs/*.md", "docs/*.json"],
+    "bayesdec_resources/manual": ["docs/*.md", "docs/*.json", "docs/*.png"],
 }
 data = [(str(root / pattern), folder) for folder, patterns in shipped.items() for pattern in patterns]
 
 found = Analysis(
     [str(root / "main.py")],
     pathex=[str(root)],
-    datas=data,
-    # The reader of each file format is loaded by its name.
-    hiddenimports=[f"bayesdec_gui.io.readers.{each.stem}" for each in root.glob("bayesdec_gui/io/readers/[a-z]*.py")],
+    datas=data + collect_data_files("chardet"),
+    # The reader of each file format and each dialect of SQL are loaded by name.
+    hiddenimports=[
+        *(f"bayesdec_gui.io.readers.{each.stem}" for each in root.glob("bayesdec_gui/io/readers/[a-z]*.py")),
+        *(name for package in ("chardet", "pyreadstat", "sqlglot") for name in collect_submodules(package)),
+    ],
     # Optional imports of the libraries, which a developer's environment would drag in.
-    excludes=["hypothesis", "matplotlib", "mypy", "PIL", "pytest", "setuptools", "tkinter", "pyqtgraph.opengl"],
+    excludes=[
+        *("duckdb", "hypothesis", "matplotlib", "mypy", "pandas", "PIL", "pyarrow", "pytest", "setuptools", "tkinter"),
+        "pyqtgraph.opengl",
+    ],
 )
 # That record holds the path of the checkout.
 found.datas = [each for each in found.datas if not each[0].endswith("direct_url.json")]

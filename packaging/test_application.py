@@ -91,3 +91,11 @@ def test_every_example_gives_a_report(home, example):
 def test_it_exports(home, kind, sign):
     run(home, f"export 09-parabola.bayesdec -o figure.{kind}")
     assert sign in (home / f"figure.{kind}").read_bytes()[:200]
+
+
+@pytest.mark.parametrize("name", ["g.dta", "g.arff", "french-cp1252.csv"])
+def test_other_formats_are_read_and_a_rule_is_written_in_a_dialect(home, name):
+    shutil.copy(DIST.parent / "tests/inputs" / name, home)
+    run(home, f"fit {name} --label y -o other.bayesdec")
+    run(home, "rule other.bayesdec --dialect mysql -o rule.sql")
+    assert "CAST(`" in (home / "rule.sql").read_text("utf-8")

@@ -84,7 +84,10 @@ def scores_chart(builder: AxisChartBuilder) -> Chart:
 def scatter_marks(data: AlignedData, names: Sequence[str]) -> tuple[list[Mark], list[str]]:
     """Return a scatter of two variables for each class, and a caption that says how many of the rows are drawn."""
     sample = data.subsample(max(_SCATTER_POINTS // len(data.dataset.classes), _LEAST_POINTS_PER_CLASS))
-    x, y = (sample.by_class(sample.columns[data.data_spec.column_of[name]]) for name in names)
+    columns = [data.data_spec.column_of[name] for name in names]
+    if sample.has_gaps:
+        sample = sample.take(~(np.isnan(sample.columns[columns[0]]) | np.isnan(sample.columns[columns[1]])))
+    x, y = (sample.by_class(sample.columns[column]) for column in columns)
     marks: list[Mark] = [Scatter(x[k], y[k], colour_id=k) for k in range(len(x))]
     share = f"{len(sample):,} of the" if len(sample) < len(data.dataset) else "the"
     return marks, [f"Points are {share} {len(data.dataset):,} rows of data."]

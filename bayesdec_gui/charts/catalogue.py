@@ -32,8 +32,11 @@ def _numeric_likelihood_axes(scenario: Scenario) -> list[str]:
 
 def plane_variables(scenario: Scenario) -> list[str]:
     """Return the variables that can be plotted in pairs. A logistic model's inputs pair only with each other."""
-    inputs = [each.names for each in scenario.features if isinstance(each, LogisticModel) and len(each.names) > 1]
-    return list(inputs[0]) if inputs else _numeric_likelihood_axes(scenario)
+    for feature in scenario.features:
+        numbers = [each.name for each in feature.variables if not each.outcomes]
+        if isinstance(feature, LogisticModel) and len(numbers) > 1:
+            return numbers
+    return _numeric_likelihood_axes(scenario)
 
 
 def _outcome_axes(scenario: Scenario) -> list[str]:

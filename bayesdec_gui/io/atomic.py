@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -31,9 +32,8 @@ def write_atomically(path: StrPath, content: bytes | Iterable[bytes]) -> None:
             raise ScenarioError(f"cannot write {path}: it is {'a directory' if target.is_dir() else 'no plain file'}")
         if target.exists() and not os.access(target, os.W_OK):
             raise ScenarioError(f"cannot write {path}: the file is read-only")
-        file = temporary.open("xb")
         try:
-            with file:
+            with temporary.open("xb") as file:
                 file.writelines([content] if isinstance(content, bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
@@ -41,7 +41,8 @@ def write_atomically(path: StrPath, content: bytes | Iterable[bytes]) -> None:
                 shutil.copymode(target, temporary)
             temporary.replace(target)
         finally:
-            temporary.unlink(missing_ok=True)
+            with suppress(OSError):  # whatever kept it from being made is the error to report
+                temporary.unlink()
     except OSError as error:
         raise ScenarioError(f"cannot write {path}: {error.strerror or error}") from error
 

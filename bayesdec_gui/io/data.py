@@ -3,21 +3,25 @@
 import weakref
 from collections import deque
 from collections.abc import Hashable
-from contextlib import suppress
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.decision.rule import rule_for
 from bayesdec_gui.core.model.data_spec import DataSpec
 from bayesdec_gui.core.model.scenario import Scenario, held_rows
 from bayesdec_gui.core.util.cells import NO_CATEGORY
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred, Unavailable
 from bayesdec_gui.core.util.progress import Progress
-from bayesdec_gui.io.atomic import FileVersion, StrPath, file_version
+from bayesdec_gui.io.atomic import FileVersion, file_version
+from bayesdec_gui.text.cures import without_options
 from bayesdec_gui.text.data import backwards_warning
+
+if TYPE_CHECKING:
+    from bayesdec_gui.core.decision.new_cases import NewCases
 
 # Rows stay findable for as long as a scenario or an analysis holds them, and the latest few for longer.
 _row_cache: weakref.WeakValueDictionary[Hashable, Dataset] = weakref.WeakValueDictionary()
@@ -71,7 +75,7 @@ def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
         try:
             rows = read_data_spec(data_spec, progress)
         except ScenarioError as error:
-            return Unavailable(str(error))
+            return Unavailable(without_options(str(error)))
         backwards_warning(Analysis(scenario, rows))  # sorts any scores here, and not on the window's thread
         _row_cache[key] = rows
         _recent_rows.append(rows)
@@ -85,9 +89,8 @@ def analysis_with_data(scenario: Scenario) -> Analysis:
     return Analysis(scenario, deferred_rows(scenario).get())
 
 
-def check_not_an_input(output: StrPath, scenario: Scenario | None, *inputs: StrPath) -> None:
-    """Raise ScenarioError if `output` is the same file as one of the `inputs`, or as the scenario's data."""
-    for each in (*inputs, scenario.data.path if scenario and scenario.data else ""):
-        with suppress(OSError):
-            if each and Path(output).samefile(each):
-                raise ScenarioError(f"cannot write {output}: it is an input, so choose another name")
+def new_cases_for(scenario: Scenario, if_unobserved: str | None) -> "NewCases":
+    """Prepare to decide new cases by a scenario's rule. Its own rows are read only if a new value looks unfamiliar."""
+    from bayesdec_gui.core.decision.new_cases import NewCases  # the window's start does not need it
+
+    return NewCases(rule_for(scenario), if_unobserved, lambda: analysis_with_data(scenario).data)

@@ -61,7 +61,7 @@ def escape_formula(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+def csv_bytes(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
     """Return the rows as UTF-8 CSV, with NaN as an empty cell, infinity as ∞, and formulas escaped."""
 
     def cell(value: object) -> object:
@@ -72,7 +72,7 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
         return escape_formula(value) if isinstance(value, str) else value
 
     text = io.StringIO()
-    csv.writer(text).writerows([cell(value) for value in row] for row in rows)
+    csv.writer(text, delimiter=separator).writerows([cell(value) for value in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # Excel needs the byte order mark to read UTF-8
 
 

@@ -10,6 +10,17 @@ PICTURES = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document"}
 NUMBERS = {"csv": "CSV table", "json": "JSON data"}
 RESULTS = {"xlsx": "Excel workbook", **NUMBERS}
 REPORTS = {"pdf": "PDF document", "html": "Web page"}
+DIALECTS = {
+    "postgres": "PostgreSQL",
+    "mysql": "MySQL and MariaDB",
+    "sqlite": "SQLite",
+    "duckdb": "DuckDB",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
+    "tsql": "SQL Server",
+    "spark": "Spark",
+}
+"""The databases that a rule can be written for, by sqlglot's name for each."""
 RULES = {"py": "Python function", "sql": "SQL expression", "json": "JSON data"}
 
 

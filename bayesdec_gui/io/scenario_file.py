@@ -10,12 +10,14 @@ from typing import Any, Literal
 
 import msgspec
 
+from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.scenario import FILE_KEYS, Scenario
 from bayesdec_gui.core.util.checks import SIZE_LIMITS, ScenarioError, check_limit
 from bayesdec_gui.io.atomic import StrPath, write_atomically
+from bayesdec_gui.io.overwriting import check_replaceable
 
 SUFFIX = ".bayesdec"
-VERSION = 1
+VERSIONS = (1, 2)
 _KEYS = list(FILE_KEYS)
 _SIZE_LIMIT = "megabytes in a scenario file"
 _REQUIRED_KEYS = ("classes", "priors", "features", "actions")
@@ -80,7 +82,7 @@ def load(path: StrPath) -> Scenario:
 def save(scenario: Scenario, path: StrPath) -> None:
     """Write a scenario to a `.bayesdec` file, as readable JSON.
 
-    An existing file is replaced in one step, so a failure leaves it as it was.
+    An existing scenario file is replaced in one step, so a failure leaves it as it was.
 
     Parameters
     ----------
@@ -97,7 +99,8 @@ def save(scenario: Scenario, path: StrPath) -> None:
     Raises
     ------
     ScenarioError
-        If the file cannot be written, or would be over the 200 MB that `load` accepts.
+        If the file cannot be written, holds something other than a scenario, or would be over
+        the 200 MB that `load` accepts.
 
     See Also
     --------
@@ -118,14 +121,26 @@ def save(scenario: Scenario, path: StrPath) -> None:
     >>> bd.load("example.bayesdec").priors
     (0.008, 0.992)
     """
-    document = {"format": "bayesdec", "version": VERSION, **scenario.to_dict()}
+    document = {"format": "bayesdec", "version": _oldest_version(scenario), **scenario.to_dict()}
     if scenario.data is not None and scenario.data.path:
         with contextlib.suppress(ValueError):  # there is no relative path to another Windows drive
             relative = os.path.relpath(scenario.data.path, Path(os.path.realpath(path)).parent)
             document["data"]["path"] = Path(relative).as_posix()
     content = (_readable_json(document) + "\n").encode(errors="backslashreplace")
     check_limit(len(content) / 1e6, _SIZE_LIMIT)  # or it could not be opened again
+    check_replaceable(path, "scenario", scenario)
     write_atomically(path, content)
+
+
+def _oldest_version(scenario: Scenario) -> int:
+    """Return the oldest version of the format that can hold a scenario, so that older releases open it if they can."""
+    data_spec = scenario.data
+    needs_version_2 = (
+        any(isinstance(each, LogisticModel) and each.outcomes for each in scenario.features),
+        data_spec is not None and data_spec.separator == " ",
+        data_spec is not None and data_spec.fit is not None and data_spec.fit.complete_rows,
+    )
+    return 2 if any(needs_version_2) else 1
 
 
 def parse(content: bytes, folder: Path) -> Scenario:
@@ -156,14 +171,14 @@ def parse(content: bytes, folder: Path) -> Scenario:
 def schema() -> dict[str, Any]:
     """Return the file's JSON Schema. It cannot check sums, matching sizes or allowed ranges, which `load` does."""
     hints = FILE_KEYS | {"observation": dict[str, float | str | None], "prices": dict[str, float]}
-    fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[1])]
+    fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[1, 2])]
     fields += [(key, hints[key]) if key in _REQUIRED_KEYS else (key, hints[key] | None, None) for key in _KEYS]
     fields.append(("schema", str, msgspec.field(default="", name="$schema")))
     body = msgspec.json.schema(msgspec.defstruct("Scenario", fields, kw_only=True, forbid_unknown_fields=True))
     for definition in body["$defs"].values():
         definition.pop("description", None)  # docstrings are for developers
     body["$defs"]["Scenario"]["anyOf"] = [{"required": ["loss"]}, {"required": ["utility"]}]
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "BayesDec scenario, version 1", **body}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "BayesDec scenario", **body}
 
 
 def _dict_of_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -181,9 +196,9 @@ def _build_scenario(document: Any) -> Scenario:
     if not isinstance(document, dict) or document.pop("format", None) != "bayesdec":
         raise ScenarioError('not a scenario file: it lacks "format": "bayesdec"')
     version = document.pop("version", None)
-    if type(version) not in (int, float) or version != VERSION:
-        advice = "; a newer BayesDec is needed" if type(version) is int and version > VERSION else ""
-        raise ScenarioError(f"the file's version is {json.dumps(version)}, and this program reads {VERSION}{advice}")
+    if type(version) not in (int, float) or version not in VERSIONS:
+        advice = "; a newer BayesDec is needed" if type(version) is int and version > max(VERSIONS) else ""
+        raise ScenarioError(f"the file's version is {json.dumps(version)}, and this program reads 1 and 2{advice}")
     document.pop("$schema", None)
     for key in document:
         if key not in _KEYS:

@@ -38,6 +38,8 @@ def rows_text(analysis: Analysis) -> str:
     text += f": {join_words(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes."
     if left_out := join_words([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
         text += f" Left out: {left_out}."
+    if analysis.data.data_spec.names_the_fitted_file and not analysis.data.is_training_data:
+        text += " They differ from the rows that the model was fitted to."
     if not analysis.data_cover_priors:
         text += " A class with a prior above 0 has no cases, so they give no figures."
     return text

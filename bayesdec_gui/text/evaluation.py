@@ -23,7 +23,7 @@ _RATE_NAMES = ("sensitivity", "specificity", "PPV", "NPV", "LR+", "LR−")
 _RULE_NAME_BY_BASIS = {
     "model": "This rule",
     "training data": "This rule, on the data that chose it",
-    "other data": "This rule, on data that did not choose it",
+    "other data": "This rule, on other data",
 }
 
 
@@ -148,11 +148,21 @@ def _rate_blocks(metrics: Metrics) -> list[Block]:
     """Return the table of sensitivity and the like: at each threshold for two classes, and otherwise by class."""
     analysis, positive = metrics.analysis, metrics.evaluator.positive
     classes, actions = analysis.scenario.classes, analysis.policy.actions
-    rows: Rows = [
-        (" or ".join(actions[a] for a in each.positive_actions), *_rate_cells(each.metrics)) for each in metrics.points
+    cuts = [
+        (" or ".join(actions[a] for a in each.positive_actions), each.metrics, each.rates) for each in metrics.points
     ]
     if metrics.trial_metrics is not None:
-        rows.append(("your threshold", *_rate_cells(metrics.trial_metrics.metrics)))
+        cuts.append(("your threshold", metrics.trial_metrics.metrics, metrics.trial_metrics.rates))
+    rows, notes = Rows(), []
+    for name, values, rates in cuts:
+        rows.append((name, *_rate_cells(values)))
+        rule_metrics = metrics.rule_metrics
+        if isinstance(rule_metrics, RuleMetrics) and (intervals := rule_metrics.intervals_at(rates, positive or 0)):
+            lows, highs = (_rate_cells(BinaryMetrics(*ends)) for ends in zip(*intervals, strict=True))
+            rows += [("95% interval from", *lows), ("to", *highs)]
+            notes = [
+                Paragraph("Intervals are Wilson's, and Koopman's for the ratios and predictive values.", quiet=True)
+            ]
     if positive is not None:
         title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.prevalence)}"
     elif isinstance(metrics.rule_metrics, RuleMetrics):
@@ -163,7 +173,7 @@ def _rate_blocks(metrics: Metrics) -> list[Block]:
     basis = {"training data": ", on the data that chose the rule", "other data": ", on the data"}.get(metrics.basis, "")
     header = ("Class" if positive is None else "Called positive", *_RATE_NAMES)
     method = ", by sampling" if metrics.evaluator.sampled else ""
-    return [Heading(title + basis + method), Grid(rows, header)]
+    return [Heading(title + basis + method), Grid(rows, header), *notes]
 
 
 def _auc_and_brier_blocks(metrics: Metrics) -> list[Block]:
@@ -179,7 +189,8 @@ def _auc_and_brier_blocks(metrics: Metrics) -> list[Block]:
         if isinstance(metrics.roc, Roc):
             auc = metrics.roc.auc.value
             if ends := metrics.roc.auc.interval:
-                interval = "DeLong 95%: " + " to ".join(probability(end, 4) for end in ends)
+                method = "exact bound" if metrics.roc.auc.is_bound else "DeLong"
+                interval = f"{method} 95%: " + " to ".join(probability(end, 4) for end in ends)
         rows.append((f"AUC of {metrics.threshold_variable}", value_text(auc), interval))
     elif evaluator.positive is not None:
         rows.append(("AUC", "undefined", "only one class occurs"))

@@ -14,7 +14,7 @@ from bayesdec_gui.core.decision.frequencies import Frequencies
 from bayesdec_gui.core.decision.odds import cuts_at_thresholds
 from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Distribution
-from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel, with_indicators
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.model.scenario import feature_of
 from bayesdec_gui.core.model.terms import terms
@@ -124,7 +124,8 @@ def _log_odds_step(analysis: Analysis, model: LogisticModel, notation: Notation)
         text = f"Its probabilities are averaged over {len(model.weights)} draws of the weights, and good to about 0.02."
         return title, Paragraph(text)
     intercept, *slopes = model.weights[0]
-    x = [float(analysis.case.observed[name]) for name in model.names]
+    codes = np.array([[each.code(analysis.case.observed[each.name])] for each in model.variables])
+    x = with_indicators(codes, model.outcomes)[:, 0].tolist()
     products = [
         _factor(number(slope), notation) + notation.times + _factor(entered_text(value), notation)
         for slope, value in zip(slopes, x, strict=True)

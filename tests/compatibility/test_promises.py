@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.cli import _commands
+from bayesdec_gui.cli.parsers import command_parsers
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.kinds import KINDS
 from bayesdec_gui.io.examples import manual_folder
@@ -61,7 +61,7 @@ def test_the_published_schema_is_current_and_refuses_a_wrong_shape():
 def test_no_name_command_or_flag_is_gone():
     assert set(SURFACE["names"]) <= set(bd.__all__)
     for command, flags in SURFACE["flags"].items():
-        assert set(flags.split()) <= set(_commands()[command]._option_string_actions)
+        assert set(flags.split()) <= set(command_parsers()[command]._option_string_actions)
 
 
 @pytest.mark.gui

@@ -35,7 +35,7 @@ def test_missing_cases_fall_back_on_the_priors_and_impossible_ones_are_marked():
     ("data", "message"),
     [
         ({"y": [1]}, "no feature is called “y”"),
-        ({"x": [1, "oops"]}, "case 2"),
+        ({"x": [1, "oops"]}, "row 2, column “x”"),
         ({}, "“x”"),
     ],
 )

@@ -22,11 +22,11 @@ def test_fit_then_decide(command, file_of, tmp_path):
     assert command("fit", file_of(TRAINING), "--label", "class", "-o", rule)[0] == 0
     cases = file_of("id;Colour;x\n007;RED;2,5\n=1+1;;\nc;green;-1\n", "new.csv")
     code, said, _ = command("decide", rule, cases, "-o", out)
-    header, first, empty, strange = csv.reader(out.read_text().splitlines())
+    header, first, empty, strange = csv.reader(out.read_text().splitlines(), delimiter=";")
     assert header == ["id", "Colour", "x", "P(A)", "P(B)", "risk(say A)", "risk(say B)", "action"]
     assert (code, first[:3], first[-1]) == (0, ["007", "RED", "2,5"], "say A")
-    assert list(map(float, first[3:7])) == pytest.approx(special.expit([2, -2, -2, 2]))
-    assert (empty[0], empty[3:5]) == ("'=1+1", ["0.5", "0.5"])
+    assert [float(cell.replace(",", ".")) for cell in first[3:7]] == pytest.approx(special.expit([2, -2, -2, 2]))
+    assert (empty[0], empty[3:5]) == ("'=1+1", ["0,5", "0,5"])
     assert strange[2:] == ["-1", "", "", "", "", "(impossible)"]
     assert "row 4, where “green” is not an outcome of “colour”" in said
 
@@ -94,8 +94,8 @@ def test_a_code_for_missing_values_carries_over_to_new_cases(file_of):
 def test_the_api_names_what_it_cannot_use(file_of):
     with pytest.raises(TypeError, match="shrinkgae"):
         bd.fit(file_of(TRAINING), "class", shrinkgae=0.5)
-    with pytest.raises(bd.ScenarioError, match="not list"):
-        bd.fit([{"class": "A"}], "class")
+    with pytest.raises(bd.ScenarioError, match="not int"):
+        bd.fit(3, "class")
     scenario = bd.fit(file_of(TRAINING), "class")
     with pytest.warns(UserWarning, match="“colour”"):
         bd.decide(scenario, file_of("x,color\n1,red\n"))

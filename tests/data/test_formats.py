@@ -1,6 +1,7 @@
 """Every kind of data file gives the same fit: x = 0, 2 in class A and x = 4, 6 in class B."""
 
 import polars as pl
+import pyreadstat
 import pytest
 from scipy.special import expit
 
@@ -8,7 +9,14 @@ import bayesdec_gui as bd
 from bayesdec_gui.io.readers.formats import FORMATS
 
 G = pl.DataFrame({"x": [0.0, 2.0, 4.0, 6.0], "y": ["A", "A", "B", "B"]})
-SAMPLES = {"text": G.write_csv, "parquet": G.write_parquet, "workbook": G.write_excel}
+ARFF = "@relation g\n@attribute x real\n@attribute y {A,B}\n@data\n" + G.write_csv(include_header=False)
+SAMPLES = {
+    "text": G.write_csv,
+    "parquet": G.write_parquet,
+    "workbook": G.write_excel,
+    "statistics": lambda path: pyreadstat.write_sav(G, path),
+    "arff": lambda path: path.write_text(ARFF),
+}
 
 
 @pytest.mark.parametrize("reader", [each.reader for each in FORMATS])

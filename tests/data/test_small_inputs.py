@@ -79,7 +79,9 @@ def test_the_divisor_is_n_and_a_constant_column_is_noted(model, extra):
 def test_a_singular_class_is_named_or_regularised_openly():
     data = {"class": list("AAABBB"), "u": [0, 1, 2, 4, 5, 6], "v": [0, 2, 4, 0, 2, 1]}
     with pytest.raises(bd.ScenarioError, match=r"class “A” .* is singular"):
-        bd.fit(data, "class")
+        bd.fit(data, "class", model="qda")
+    with pytest.warns(UserWarning, match=r"The model is LDA.* class “A” .* is singular"):
+        assert bd.fit(data, "class").features == bd.fit(data, "class", model="lda").features
     assert "regularised" in bd.fit(data, "class", shrinkage=0.1).notes
 
 

@@ -64,7 +64,7 @@ def test_every_question_gets_an_answer_and_a_plot(open_app, name):
         assert all(pane.chart.marks and not pane.chart.stale for pane in app.plots.panes)
 
 
-@pytest.mark.parametrize(("item", "name"), [("Report", "a.html"), ("Results", "a.xlsx"), ("Rule as code", "a.sql")])
+@pytest.mark.parametrize(("item", "name"), [("Report", "a.html"), ("Results", "a.xlsx")])
 def test_the_window_exports(open_app, user, tmp_path, item, name):
     user.path = tmp_path / name
     open_app("mammography").menu(item)

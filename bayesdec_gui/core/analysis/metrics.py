@@ -49,13 +49,13 @@ class Metrics:
     def basis(self) -> Basis:
         """What the figures are computed on: the model, the rule's own training data, or other data.
 
-        Even a file of another name counts as the training data, until fitting to it gives different likelihoods.
+        Rows that differ from those of the fit still count as the training data if they give the very same fit.
         """
         data = self.evaluator.data
         if data is None:
             return "model"
         fitted = self.evaluator.was_fitted and (
-            data.data_spec.is_training_data or self.analysis.ask(self.evaluator.is_as_fitted) is not False
+            data.is_training_data or self.analysis.ask(self.evaluator.is_as_fitted) is not False
         )
         return "training data" if fitted else "other data"
 

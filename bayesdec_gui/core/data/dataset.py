@@ -10,10 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
+from bayesdec_gui.core.util.cells import find_label, label_key
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache
 
 _MOST_NAMES_LISTED = 12  # in an error message
+_ROWS_HASHED_AT_ONCE = 1 << 15
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # spreads each bit of a hash over the higher ones
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -77,6 +80,21 @@ class Dataset:
         return digest.hexdigest()
 
     @cached_property
+    def fingerprint(self) -> str:
+        """Sixteen hexadecimal digits that tell whether the rows have changed. Their order does not count."""
+        total = 0
+        for start in range(0, len(self), _ROWS_HASHED_AT_ONCE):
+            part = slice(start, start + _ROWS_HASHED_AT_ONCE)
+            row_hashes = (self.labels[part].astype(np.uint64) + np.uint64(1)) * _ODD_MULTIPLIER
+            for values in self._arrays[1:]:
+                row_hashes += values[part].view(np.uint64)
+                row_hashes ^= row_hashes >> np.uint64(32)
+                row_hashes *= _ODD_MULTIPLIER
+                row_hashes ^= row_hashes >> np.uint64(29)
+            total += int(row_hashes.sum())
+        return f"{total % 2**64:016x}"
+
+    @cached_property
     def cache(self) -> Cache:
         """The cache for results that depend on these rows alone, such as their sorted scores."""
         return Cache()
@@ -94,6 +112,11 @@ class Dataset:
     def by_class(self, values: Floats) -> list[Floats]:
         """Split an array whose last axis runs over the rows into one array for each class."""
         return [values.compress(self.labels == k, axis=-1) for k in range(len(self.classes))]
+
+    def values_by_class(self, name: str) -> list[Floats]:
+        """Return one column's values in each class, without the missing ones."""
+        by_class = self.by_class(self.columns[name])
+        return [values[~np.isnan(values)] for values in by_class] if self.has_gaps else by_class
 
     def take(self, rows: Bools | Ints) -> "Dataset":
         """Return only these rows, given as a mask or as positions that may repeat."""
@@ -115,41 +138,47 @@ class Dataset:
             outcomes={name: outcomes for name, outcomes in self.outcomes.items() if name not in names},
         )
 
-    def complete_rows(self) -> "Dataset":
-        """Return the rows that have no missing value, with the others counted in `left_out`.
+    @cached_property
+    def has_gaps(self) -> bool:
+        """Whether any value is missing."""
+        return any(np.isnan(values).any() for values in self.columns.values())
+
+    def usable_rows(self, complete_only: bool) -> "Dataset":
+        """Return the rows that have some value, or with `complete_only` every value. `left_out` counts the others.
 
         A class or a category that none of those rows shows is dropped too. Raises ScenarioError if no row is left.
         """
-        if not self._is_empty_or_incomplete:
+        if len(self) and not self.has_gaps:
             return self
-        return self.cache.computed("complete rows", self._drop_incomplete_rows)
+        complete_only = complete_only or len(self.columns) == 1
+        return self.cache.computed(("usable rows", complete_only), lambda: self._drop_unusable_rows(complete_only))
 
-    @cached_property
-    def _is_empty_or_incomplete(self) -> bool:
-        return not len(self) or any(np.isnan(values).any() for values in self.columns.values())
-
-    def _drop_incomplete_rows(self) -> "Dataset":
-        complete, left_out = np.ones(len(self), bool), dict(self.left_out)
-        for name, values in self.columns.items():
-            newly_incomplete = np.isnan(values) & complete
-            if newly_incomplete.any():
-                left_out[f"no “{name}”"] = int(np.count_nonzero(newly_incomplete))
-                complete &= ~newly_incomplete
-        if not complete.any():
+    def _drop_unusable_rows(self, complete_only: bool) -> "Dataset":
+        gaps = {f"no “{name}”": np.isnan(values) for name, values in self.columns.items()}
+        if not complete_only:
+            gaps = {"no values": np.logical_and.reduce(list(gaps.values()))}
+        usable, left_out = np.ones(len(self), bool), dict(self.left_out)
+        for reason, has_gap in gaps.items():
+            if count := int(np.count_nonzero(has_gap & usable)):
+                left_out[reason] = count
+                usable &= ~has_gap
+        if not usable.any():
             reasons = ", ".join(f"{count:,} have {reason}" for reason, count in left_out.items())
             raise ScenarioError(f"no row is complete: {reasons}")
-        kept = self.take(complete)
+        kept = self.take(usable)
         labels, classes = _without_unused_names(kept.labels, self.classes)
         columns, outcomes = dict(kept.columns), dict(self.outcomes)
         for name in outcomes:
-            codes, outcomes[name] = _without_unused_names(columns[name].astype(np.int16), outcomes[name])
-            columns[name] = codes.astype(float)
+            columns[name] = columns[name].copy()
+            present = ~np.isnan(columns[name])
+            codes = columns[name][present].astype(np.int16)
+            columns[name][present], outcomes[name] = _without_unused_names(codes, outcomes[name])
         return replace(kept, labels=labels, classes=classes, columns=columns, outcomes=outcomes, left_out=left_out)
 
     def without_classes(self, names: Sequence[str]) -> "Dataset":
         """Return the rows of the other classes, with the dropped rows counted in `left_out`. Letter case is ignored."""
-        unwanted = {name.casefold() for name in names}
-        dropped = [k for k, name in enumerate(self.classes) if name.casefold() in unwanted]
+        unwanted = set(map(label_key, names))
+        dropped = [k for k, name in enumerate(self.classes) if label_key(name) in unwanted]
         if not dropped:
             return self
 
@@ -173,12 +202,12 @@ class Dataset:
         """
         if tuple(classes) == self.classes:
             return self
-        position_of = {name.casefold(): k for k, name in enumerate(classes)}
-        for name in self.classes:
-            if name.casefold() not in position_of:
+        position_of = {name: find_label(name, classes) for name in self.classes}
+        for name, position in position_of.items():
+            if position is None:
                 names = ", ".join(f"“{each}”" for each in classes[:_MOST_NAMES_LISTED])
                 raise ScenarioError(f"row {self.first_rows[name]} has the label “{name}”, which is not one of {names}")
-        positions = np.array([position_of[name.casefold()] for name in self.classes], np.int16)
+        positions = np.array(list(position_of.values()), np.int16)
         return self.cache.computed(
             ("with classes", *classes),
             lambda: replace(self, classes=tuple(classes), labels=positions.take(self.labels)),

@@ -12,6 +12,7 @@ from scipy import special
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
 _NORMAL_975 = 1.959963984540054  # the standard normal's 97.5% quantile
+_NO_VARIANCE = 1e-30  # rounding alone gives less than this
 
 
 class SortedValues(NamedTuple):
@@ -76,6 +77,8 @@ class AucEstimate(NamedTuple):
 
     value: float
     interval: tuple[float, float] | None = None
+    is_bound: bool = False
+    """Whether the interval is an exact binomial bound, because DeLong's would have no width."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,6 +180,11 @@ class Ranking:
             return AucEstimate(value)
         of_negatives = placements(self.negatives, self.positives)
         variance = of_positives.var(ddof=1) / len(of_positives) + of_negatives.var(ddof=1) / len(of_negatives)
+        if variance < _NO_VARIANCE:
+            # Every pair compares alike. Disjoint pairs are independent, so the share of pairs that would compare
+            # otherwise is bounded as for no events in so many trials.
+            alike = 0.025 ** (1 / int(self.sizes.min()))
+            return AucEstimate(value, (value * alike, value * alike + 1 - alike), is_bound=True)
         half_width = _NORMAL_975 * math.sqrt(variance)
         return AucEstimate(value, (max(value - half_width, 0.0), min(value + half_width, 1.0)))
 

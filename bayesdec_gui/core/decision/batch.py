@@ -1,21 +1,21 @@
 """Deciding many cases at once, from a column of values for each variable."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from bayesdec_gui.core.decision.case import belief_given, log_likelihoods, loses_precision
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE, TIE, Policy
-from bayesdec_gui.core.decision.rule import DecisionRule, rule_for
+from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.model.likelihoods.features import Columns, Variable
 from bayesdec_gui.core.model.likelihoods.polynomial import Polynomial
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.scenario import Scenario, variable, variables
 from bayesdec_gui.core.util.arrays import Bools, Floats
-from bayesdec_gui.core.util.cells import NO_CATEGORY, NO_NUMBER
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 
 _CHUNK = 8192  # keeps the working arrays in cache
@@ -137,18 +137,25 @@ def variables_in(scenario: Scenario, keys: Collection[str]) -> Sequence[Variable
     return [variable(scenario, key) for key in keys]
 
 
-def decide(scenario: Scenario, data: Mapping[str, ArrayLike]) -> Decisions:
-    """Decide many cases. `data` maps feature names to columns of equal length.
+def plain_numbers(scenario: Scenario, data: Mapping[str, Any]) -> Columns | None:
+    """Return the columns of a dict as floats, if they all are plain arrays of numbers that need no reading.
 
-    A feature that is left out, and any None or NaN, is marginalised.
+    Returns None if some must be read cell by cell, as a file's are. Raises ScenarioError if no key names a variable.
     """
-    columns = {each.name: _encoded_column(each, data[each.name]) for each in variables_in(scenario, data)}
-    lengths = {len(column) for column in columns.values()}
-    if len(lengths) != 1:
-        found = ", ".join(f"“{name}” has {len(column)}" for name, column in columns.items())
-        wanted = ", ".join(f"“{each.name}”" for each in variables(scenario))
-        raise ScenarioError(f"the columns differ in length: {found}" if found else f"give a column for {wanted}")
-    return decide_columns(rule_for(scenario), columns, lengths.pop())
+    given = variables_in(scenario, data)
+    if not given:
+        raise ScenarioError("give a column for " + ", ".join(f"“{each.name}”" for each in variables(scenario)))
+    columns = {}
+    for each in given:
+        try:
+            array = np.atleast_1d(np.asanyarray(data[each.name]))
+        except ValueError:
+            raise ScenarioError(f"the column “{each.name}” must hold one value for each case") from None
+        is_plain = type(array) is np.ndarray and (array.dtype == np.float64 or array.dtype.kind in "iub")
+        if array.ndim != 1 or (len(array) and (each.outcomes or not is_plain)):
+            return None
+        columns[each.name] = array.astype(float, copy=False)
+    return columns if len(set(map(len, columns.values()))) == 1 else None
 
 
 def decide_columns(rule: DecisionRule, columns: Columns, cases: int) -> Decisions:
@@ -201,49 +208,3 @@ def _decide_quickly(log_joint: Floats, policy: Policy, posteriors: Floats) -> tu
         chosen[top_posterior < policy.confidence_level] = policy.reject
         is_clear &= np.abs(top_posterior - policy.confidence_level) > _CLEAR_MARGIN
     return chosen, is_clear
-
-
-def _encoded_column(observed: Variable, values: ArrayLike) -> Floats:
-    """Return a variable's values as floats, with an outcome as its position and NaN for a missing value."""
-    observed = Variable(observed.name, observed.outcomes)  # a fractional count is one impossible case, not an error
-    try:
-        array = np.atleast_1d(np.asarray(values, dtype=object if observed.outcomes else None))
-    except ValueError:
-        raise ScenarioError(f"the column “{observed.name}” must hold one value for each case") from None
-    if array.ndim != 1:
-        raise ScenarioError(f"the column “{observed.name}” must have one dimension, not {array.ndim}")
-    if array.dtype.kind in "fiub":
-        numbers = array.astype(float, copy=False)
-        with np.errstate(all="ignore"):
-            surely_small = numbers @ numbers < LARGEST  # one quick pass
-        return numbers if surely_small else numbers.clip(-LARGEST, LARGEST)
-    codes: dict[object, float] = {}
-    column = np.full(len(array), np.nan)
-    for row, value in enumerate(array.tolist()):
-        if value is None or value != value:  # only NaN differs from itself
-            continue
-        if not isinstance(value, Hashable):
-            raise ScenarioError(f"case {row + 1}: “{observed.name}” must be one value")
-        if value not in codes:
-            try:
-                codes[value] = _encoded_value(observed, value)
-            except ScenarioError as error:
-                raise ScenarioError(f"case {row + 1}: {error}") from None
-        column[row] = codes[value]
-    return column
-
-
-def _encoded_value(observed: Variable, value: object) -> float:
-    """Return one value as a float, ignoring an outcome's letter case. Raises ScenarioError for a bad number."""
-    try:
-        return observed.code(observed.read(value))
-    except ScenarioError:
-        outcomes = [name.casefold() for name in observed.outcomes]
-        text = str(value).strip().casefold()
-        if text in outcomes:
-            return outcomes.index(text)
-        if not text or text in (NO_CATEGORY if outcomes else NO_NUMBER):
-            return np.nan
-        if outcomes:
-            return len(outcomes)  # a position past the last outcome makes the case impossible
-        raise

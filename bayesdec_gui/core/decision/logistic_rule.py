@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.rule_2d import Rule2D
-from bayesdec_gui.core.model.likelihoods.features import Feature
+from bayesdec_gui.core.model.likelihoods.features import Feature, Values, Variable
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
@@ -39,7 +39,7 @@ class LogisticRule1D(Rule1D):
 
     @property
     def left_to_right(self) -> Ints:
-        slopes = self.feature.draws[:, 1 + self.feature.names.index(self.name)]  # column 0 is the intercept
+        slopes = self.feature.draws[:, 1 + self.feature.terms.index(self.name)]  # column 0 is the intercept
         return np.array([1, 0] if slopes.mean() > 0 else [0, 1])
 
     @cached_property
@@ -71,3 +71,10 @@ class LogisticRule2D(Rule2D):
     def log_likelihoods(self, x: Floats, y: Floats) -> Floats:
         shown = dict(zip(self.names, (x, y), strict=True))
         return self.feature.log_likelihood(_columns(self.held, self.feature) | shown)
+
+
+def table_along(feature: LogisticModel, variable: Variable, held: Mapping[str, float]) -> Values:
+    """Return the likelihoods of the outcomes of one of the model's categorical inputs, with the others held."""
+    codes = np.arange(len(variable.outcomes), dtype=float)
+    likelihoods = np.exp(feature.log_likelihood(_columns(held, feature) | {variable.name: codes}))
+    return Values(variable.name, variable.outcomes, tuple(map(tuple, likelihoods.tolist())))

@@ -41,6 +41,18 @@ class DecisionRule:
         """Decide one case. Variables that are not observed are marginalised."""
         return Case(self.model, self.policy, observed)
 
+    def action_if_unobserved(self, name: str | None) -> int:
+        """Return the position of the action for a case with nothing observed: the one named, or the priors' choice.
+
+        Raises ScenarioError if there is no action of that name.
+        """
+        if name is None:
+            return self.case({}).action
+        if name not in self.policy.actions:
+            known = ", ".join(f"“{each}”" for each in self.policy.actions)
+            raise ScenarioError(f"no action is called “{name}” (if_unobserved=); the scenario has {known}")
+        return self.policy.actions.index(name)
+
     def holding(self, held: Mapping[str, Value]) -> Slicer:
         """Return a view of the rule with these variables fixed, from which it can be cut along one or two others."""
         return Slicer(self.model, self.policy, held)

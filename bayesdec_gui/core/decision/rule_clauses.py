@@ -27,6 +27,12 @@ class Between(NamedTuple):
     with_high: bool
     """Whether `high` itself is in the interval."""
 
+    @property
+    def bounds(self) -> dict[str, float]:
+        """The finite ends by their comparison operators, such as {">=": 1.0, "<": 2.0}."""
+        ends = {">=" if self.with_low else ">": self.low, "<=" if self.with_high else "<": self.high}
+        return {operator: end for operator, end in ends.items() if math.isfinite(end)}
+
 
 Condition = str | Between | None
 """What a variable must be: a named outcome, a number in an interval, or missing (None)."""
@@ -40,9 +46,10 @@ class Clause(NamedTuple):
     action: str
 
 
-def clauses(scenario: Scenario) -> list[Clause]:
+def clauses(scenario: Scenario, if_unobserved: str | None = None) -> list[Clause]:
     """List a scenario's rule as clauses. No two overlap, and a case that meets none is impossible.
 
+    `if_unobserved` names the action for a case with nothing observed, which by default the priors decide.
     Raises ScenarioError if the rule depends on more than one number, or on too many combinations of outcomes.
     """
     all_variables, rule = variables(scenario), rule_for(scenario)
@@ -59,7 +66,7 @@ def clauses(scenario: Scenario) -> list[Clause]:
         raise ScenarioError(
             "this rule has too many combinations of outcomes to list. Apply it to a file of new cases instead"
         )
-    listing = []
+    listing, default = [], rule.action_if_unobserved(if_unobserved)
     for outcomes in product(*((*each.outcomes, None) for each in tables)):
         given: dict[str, Condition] = {each.name: outcome for each, outcome in zip(tables, outcomes, strict=True)}
         held = {name: outcome for name, outcome in given.items() if isinstance(outcome, str)}
@@ -71,11 +78,13 @@ def clauses(scenario: Scenario) -> list[Clause]:
             assert isinstance(line, Rule1D)
             choices = [(None, action_without_number), *_intervals(rule, held, line)]
             rows = [(given | {name: condition}, action) for condition, action in choices]
-        listing += [
-            Clause(tuple(conditions[each.name] for each in all_variables), rule.policy.actions[action])
-            for conditions, action in rows
-            if action != IMPOSSIBLE
-        ]
+        for conditions, action in rows:
+            if not rule.model.has_evidence({name: each is not None for name, each in conditions.items()}):
+                action = default
+            if action != IMPOSSIBLE:
+                listing.append(
+                    Clause(tuple(conditions[each.name] for each in all_variables), rule.policy.actions[action])
+                )
     return listing
 
 

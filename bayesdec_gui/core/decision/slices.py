@@ -6,7 +6,7 @@ from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.density_rule import DensityRule
 from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
-from bayesdec_gui.core.decision.logistic_rule import LogisticRule1D, LogisticRule2D
+from bayesdec_gui.core.decision.logistic_rule import LogisticRule1D, LogisticRule2D, table_along
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.rule_2d import Rule2D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
@@ -27,7 +27,7 @@ class Slicer:
     def __init__(self, model: ProbabilityModel, policy: Policy, held: Mapping[str, Value]) -> None:
         self._model, self._policy, self.held = model, policy, held
         self._case = Case(model, policy, held)
-        self._numbers = {name: value for name, value in held.items() if isinstance(value, float)}
+        self._numbers = {name: model.variable(name).code(value) for name, value in held.items()}
 
     @classmethod
     def showing(
@@ -35,7 +35,7 @@ class Slicer:
     ) -> "Slicer":
         """Hold the observed variables that are not on the `shown` axes, unless their values are impossible.
 
-        A logistic model cannot marginalise an input, so one that is not held stays at its mean.
+        A logistic model cannot marginalise an input, so one that is not held stays at its mean or commonest outcome.
         """
         shown = model.variables_on_axes(shown)
         rest = {name: value for name, value in observed.items() if name not in shown}
@@ -52,6 +52,8 @@ class Slicer:
     def along(self, name: str, data: AlignedData | None = None) -> AxisRule:
         """Return the rule along one variable. A rule on scores uses `data` to place its cuts and count its cases."""
         feature, log_priors = self._model.feature_of(name), self._case.log_posteriors
+        if isinstance(feature, LogisticModel) and self._model.variable(name).outcomes:
+            feature = table_along(feature, self._model.variable(name), self._numbers)
         if isinstance(feature, Values):
             return DiscreteRule(name, log_priors, self._policy, feature)
         if isinstance(feature, Scores):

@@ -167,7 +167,7 @@ class Evaluator:
         """Whether repeating that fit on these rows gives the likelihoods that the rule has now."""
         data = self.data
         if data is not None and resampling.was_sampled(data):  # too slow to check, and its draws cannot be edited
-            return Deferred(lambda _: data.data_spec.is_training_data, quick=True)
+            return Deferred(lambda _: data.is_training_data, quick=True)
         return self.model_cache.deferred(
             "as fitted", lambda progress: data is not None and resampling.is_as_fitted(data, progress)
         )

@@ -10,6 +10,7 @@ import numpy as np
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics
+from bayesdec_gui.core.evaluation.intervals import binary_intervals
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval, resample_conditional
 from bayesdec_gui.core.util.arrays import Floats, Ints
@@ -106,6 +107,17 @@ class RuleMetrics:
             return None
         negative_then_positive = self._resampled_conditional[:, [1 - positive, positive]]
         return negative_then_positive[..., point.positive_actions].sum(axis=2).T
+
+    def intervals_at(self, rates: Floats, positive: int) -> list[Interval] | None:
+        """Return a 95% interval for each of the `BinaryMetrics` at these false and true positive rates.
+
+        The result is None under a model, which has no sampling error.
+        """
+        if self.counts is None:
+            return None
+        sizes = self.counts[[1 - positive, positive]]
+        called_positive = np.rint(rates * sizes).astype(np.intp)
+        return binary_intervals(np.column_stack([sizes - called_positive, called_positive]), self.priors[positive])
 
     def _one_against_rest(self, k: int, positive_actions: list[int]) -> Floats:
         """Return [[TNR, FPR], [FNR, TPR]] for class `k` against the other classes, which are mixed by their priors."""

@@ -15,7 +15,7 @@ from bayesdec_gui.core.fitting.regression import Regression, regression_prior
 from bayesdec_gui.core.model.data_spec import FitOptions
 from bayesdec_gui.core.model.learning_setup import Estimator, default_prior
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table
-from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel, spans_of
+from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel, Outcomes, spans_of, with_indicators
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Unavailable
@@ -32,7 +32,7 @@ def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> F
     priors = priors_by_class(
         fit_options.prior or default_prior("proportion" if outcomes else fit_options.family), len(dataset.classes)
     )
-    for label, x, prior in zip(dataset.classes, dataset.by_class(dataset.columns[name]), priors, strict=True):
+    for label, x, prior in zip(dataset.classes, dataset.values_by_class(name), priors, strict=True):
         try:
             if outcomes:
                 posteriors.append(Proportions(outcomes, count_codes(x, len(outcomes)), prior))
@@ -40,9 +40,8 @@ def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> F
                 posteriors.append(PoissonRate(x, prior))
             else:
                 posteriors.append(NormalMeanAndSd(x, prior))
-            posteriors[-1].point_estimates(
-                fit_options.estimate
-            )  # if there is no estimate, fail here, where the class is known
+            # If there is no estimate, fail here, where the class is known.
+            posteriors[-1].point_estimates(fit_options.estimate)
         except ScenarioError as error:
             raise ScenarioError(f"“{name}” in class “{label}”: {error}") from None
     if outcomes:
@@ -63,34 +62,42 @@ def estimated_weights(regression: Regression, estimator: Estimator) -> Floats:
     return weights
 
 
-def logistic_model(names: tuple[str, ...], regression: Regression, weights: Floats, inputs: Floats) -> LogisticModel:
+def logistic_model(
+    names: tuple[str, ...], regression: Regression, weights: Floats, inputs: Floats, outcomes: Outcomes = ()
+) -> LogisticModel:
     """Return the feature for a logistic regression in which y is 1 for the first class.
 
     Each row of `weights` is a point estimate or a posterior draw. `inputs` (cases × inputs) sets the range of the
-    plots.
+    plots. `outcomes` names the categories of each input, if any input has them.
     """
     share = float(regression.y.mean()) if 0 < regression.y.sum() < len(regression.y) else 0.5
-    means = tuple(round_significant(mean, 4) for mean in inputs.mean(axis=0)) if len(inputs) else ()
-    return LogisticModel(names, (share, 1 - share), tuple(map(tuple, weights.tolist())), spans_of(inputs), means)
+    means = [round_significant(mean, 4) for mean in inputs.mean(axis=0)] if len(inputs) else []
+    for j, categories in enumerate(outcomes):
+        if categories:
+            means[j] = float(count_codes(inputs[:, j], len(categories)).argmax())
+    rows = tuple(map(tuple, weights.tolist()))
+    return LogisticModel(names, (share, 1 - share), rows, spans_of(inputs), tuple(means), outcomes)
 
 
 def logistic_feature(dataset: Dataset, fit_options: FitOptions, progress: Progress) -> Feature:
     """Fit a logistic regression to every column, by ML, MAP or MCMC. Raises ScenarioError if that fails."""
     if len(dataset.classes) != 2:
-        raise ScenarioError(f"logistic regression is for two classes, and there are {len(dataset.classes)}")
-    if dataset.outcomes:
-        name = next(iter(dataset.outcomes))
-        raise ScenarioError(f"logistic regression takes numbers, and “{name}” holds categories; leave it out")
+        raise ScenarioError(
+            f"logistic regression is for two classes, and there are {len(dataset.classes)}; choose another (model=)"
+        )
+    outcomes = tuple(dataset.outcomes.get(name, ()) for name in dataset.columns) if dataset.outcomes else ()
     inputs = np.column_stack(list(dataset.columns.values()))
     prior = regression_prior(fit_options.prior, is_linear=False)
-    regression = Regression(inputs, (dataset.labels == 0).astype(float), None, prior, fit_options.width)
+    regression = Regression(
+        with_indicators(inputs.T, outcomes).T, (dataset.labels == 0).astype(float), None, prior, fit_options.width
+    )
     try:
         weights = estimated_weights(regression, fit_options.estimate)[None]
     except ScenarioError as error:
-        raise ScenarioError(f"{error} Choose the estimate map, with the ridge prior") from None
+        raise ScenarioError(f"{error} Choose the estimate map (estimate=), which has the ridge prior") from None
     if fit_options.estimate == "predictive":
         chains = mcmc.sample_posterior(regression, fit_options.steps, fit_options.seed, progress)
         if not chains.converged:
             raise ScenarioError(f"the sampler has not converged in {fit_options.steps:,} steps; ask for more")
         weights = chains.moment_matched_draws(SAVED_DRAWS)
-    return logistic_model(tuple(dataset.columns), regression, weights, inputs)
+    return logistic_model(tuple(dataset.columns), regression, weights, inputs, outcomes)

@@ -1,20 +1,40 @@
 """Fits likelihoods to labelled rows: QDA, LDA, naive Bayes or logistic regression."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.fitting.bayesian_fits import conjugate_feature, logistic_feature
+from bayesdec_gui.core.fitting.bayesian_fits import conjugate_feature, count_codes, logistic_feature
+from bayesdec_gui.core.fitting.normal_estimates import moments, moments_by_em
 from bayesdec_gui.core.model.data_spec import FitOptions
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
 from bayesdec_gui.core.model.likelihoods.density import FitSettings
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.core.model.likelihoods.gaussian import ClassModel, Gaussian, MultivariateNormal, is_definite
-from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.core.util.checks import ScenarioError, check_limit
+from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.util.checks import SIZE_LIMITS, ScenarioError, check_limit
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
+
+
+class CovarianceError(ScenarioError):
+    """Reports that the rows cannot give a model its covariances, though they may do for a simpler model."""
+
+    @property
+    def cause(self) -> str:
+        """The message without its last sentence, which is the cure."""
+        return str(self).rpartition(". ")[0]
+
+
+def check_size(numbers: int, categories: int, fit_options: FitOptions) -> None:
+    """Raise ScenarioError if the model cannot take so many columns of numbers and of categories."""
+    check_limit(numbers + categories, "features")
+    if fit_options.model in ("qda", "lda") and numbers > (most := SIZE_LIMITS["variables in one Gaussian"]):
+        raise CovarianceError(
+            f"there can be at most {most} variables in one Gaussian, not {numbers:,}. Choose naive Bayes (model=)"
+        )
 
 
 def fit_features(
@@ -22,17 +42,18 @@ def fit_features(
 ) -> tuple[Feature, ...]:
     """Fit the chosen model and return its features: those of the numbers, then a table for each categorical column.
 
-    Raises ScenarioError if the rows are too few, or do not suit the model.
+    Every value that is there is used. Raises ScenarioError if the rows are too few, or do not suit the model.
     """
     numeric_columns = [name for name in dataset.columns if name not in dataset.outcomes]
-    check_limit(len(dataset.columns), "features")
-    if fit_options.model in ("qda", "lda"):
-        check_limit(len(numeric_columns), "variables in one Gaussian")
+    check_size(len(numeric_columns), len(dataset.outcomes), fit_options)
     fewest_cases = 2 if fit_options.divisor == "n-1" and numeric_columns and fit_options.model != "lda" else 1
     if dataset.counts.min() < fewest_cases:
         name = dataset.classes[dataset.counts.argmin()]
         cases = "one case" if dataset.counts.min() else "no cases"
         raise ScenarioError(f"class “{name}” has {cases}, too few to fit")
+    for name in dataset.columns:
+        if label := class_without_values(dataset, name):
+            raise ScenarioError(f"class “{label}” has no value of “{name}”")
     if fit_options.model == "logistic":
         return (logistic_feature(dataset, fit_options, progress),)
     if fit_options.estimate != "ml":
@@ -45,76 +66,110 @@ def fit_features(
     for names in column_groups:
         progress(len(features) / len(numeric_columns))
         if fit_options.family == "normal":
-            features.append(_fit_normals(dataset, names, fit_options))
+            features.append(_fit_normals(dataset, names, fit_options, progress))
         else:
             features.append(_fit_family(dataset, names[0], fit_options))
     return (*features, *(_fit_table(dataset, name, fit_options.shrinkage) for name in dataset.outcomes))
 
 
-def _fit_normals(dataset: Dataset, names: list[str], fit_options: FitOptions) -> Feature:
+def class_without_values(dataset: Dataset, name: str) -> str | None:
+    """Return the first class in whose rows this column is always missing, or None."""
+    if not dataset.has_gaps:
+        return None
+    counts = np.bincount(dataset.labels[~np.isnan(dataset.columns[name])], minlength=len(dataset.classes))
+    return None if counts.all() else dataset.classes[counts.argmin()]
+
+
+def _fit_normals(dataset: Dataset, names: list[str], fit_options: FitOptions, progress: Progress) -> Feature:
     """Fit a normal to these columns in each class, with one pooled covariance under LDA."""
-    means, scatters = [], []
-    for x in dataset.by_class(np.array([dataset.columns[name] for name in names])):
-        offsets = x - x[:, :1]  # a constant then has a scatter of exactly 0, however far from the origin
-        shift = offsets.mean(axis=1)
-        offsets -= shift[:, None]
-        means.append(x[:, 0] + shift)
-        scatters.append(offsets @ offsets.T)
-    divisors = dataset.counts - 1 if fit_options.divisor == "n-1" else dataset.counts
-    pooled = np.sum(scatters, axis=0) / max(divisors.sum(), 1)
-    covariances = []
-    for k, name in enumerate(dataset.classes):
-        is_pooled = fit_options.model == "lda"
-        covariance = pooled if is_pooled else scatters[k] / divisors[k]
-        # Shrink towards the pooled variances. Shrinking towards the identity would depend on the units.
-        covariances.append(
-            (1 - fit_options.shrinkage) * covariance + fit_options.shrinkage * np.diag(np.diagonal(pooled))
-        )
-        description = "the pooled covariance" if is_pooled else f"the covariance of class “{name}”"
-        _check_not_singular(
-            covariances[-1], pooled, names, f"{description} ({len(dataset) if is_pooled else dataset.counts[k]} rows)"
-        )
-    pairs = list(zip(means, covariances, strict=True))
+    by_class = dataset.by_class(np.array([dataset.columns[name] for name in names]))
+    if dataset.has_gaps:
+        by_class = [x[:, ~np.isnan(x).all(axis=0)] for x in by_class]
+    counts = np.array([x.shape[1] for x in by_class])
+    if dataset.has_gaps and any(np.isnan(x).any() for x in by_class):
+        # EM starts from each variable's own variance, so none of those may be 0.
+        ranges = [np.diag(np.nanmax(x, axis=1) > np.nanmin(x, axis=1)).astype(float) for x in by_class]
+        _checked_covariances(ranges, counts, dataset.classes, names, fit_options)
+        by_em = moments_by_em(by_class, lambda scatters: _covariances(scatters, counts, fit_options), progress)
+        if by_em is None:
+            raise CovarianceError(
+                "too few rows have their values together to settle a covariance, or one column follows from others. "
+                "Add some shrinkage (shrinkage=), or choose naive Bayes (model=)"
+            )
+        estimates = by_em
+    else:
+        estimates = list(map(moments, by_class))
+    means, scatters = zip(*estimates, strict=True)
+    pairs = zip(means, _checked_covariances(scatters, counts, dataset.classes, names, fit_options), strict=True)
     if len(names) == 1:
         return Distribution(names[0], tuple(Normal(float(mean[0]), math.sqrt(cov[0, 0])) for mean, cov in pairs))
     normals = [MultivariateNormal(tuple(mean.tolist()), tuple(map(tuple, cov.tolist()))) for mean, cov in pairs]
     return Gaussian(tuple(names), tuple(ClassModel.of([normal]) for normal in normals))
 
 
-def _check_not_singular(covariance: Floats, pooled: Floats, names: list[str], description: str) -> None:
-    """Raise ScenarioError, naming the column at fault, if the covariance that `description` names is singular."""
+def _covariances(scatters: Sequence[Floats], divisors: Ints, fit_options: FitOptions) -> list[Floats]:
+    """Divide each class's scatter by its divisor, or pool them under LDA, and then apply any shrinkage."""
+    pooled = np.sum(scatters, axis=0) / max(divisors.sum(), 1)
+    own = [pooled if fit_options.model == "lda" else s / max(n, 1) for s, n in zip(scatters, divisors, strict=True)]
+    # Shrink towards the pooled variances. Shrinking towards the identity would depend on the units.
+    return [(1 - fit_options.shrinkage) * each + fit_options.shrinkage * np.diag(np.diagonal(pooled)) for each in own]
+
+
+def _checked_covariances(
+    scatters: Sequence[Floats], counts: Ints, classes: Sequence[str], names: list[str], fit_options: FitOptions
+) -> list[Floats]:
+    """Return each class's covariance, or raise a ScenarioError that names the column that makes one singular."""
+    pooled_scatter = np.diagonal(np.sum(scatters, axis=0))
+    if not pooled_scatter.all():
+        raise ScenarioError(
+            f"“{names[pooled_scatter.argmin()]}” never varies within a class, so no spread can be fitted; "
+            "treat it as categories (categories=), or leave it out (features=)"
+        )
+    covariances = _covariances(scatters, counts - 1 if fit_options.divisor == "n-1" else counts, fit_options)
+    for label, count, covariance in zip(classes, counts, covariances, strict=True):
+        if cause := _why_singular(covariance, names):
+            whose = f"the covariance of class “{label}” ({count} rows)"
+            if fit_options.model == "lda":
+                whose = f"the pooled covariance ({counts.sum()} rows)"
+            raise CovarianceError(
+                f"{whose} is singular: {cause}. Leave that column out (features=), or add some shrinkage (shrinkage=)"
+            )
+    return covariances
+
+
+def _why_singular(covariance: Floats, names: list[str]) -> str:
+    """Say which column makes a covariance singular, or return an empty text if it is not."""
     sds = np.sqrt(np.diagonal(covariance))
-    if not np.diagonal(pooled).all():
-        name = names[np.diagonal(pooled).argmin()]
-        raise ScenarioError(f"“{name}” never varies within a class, so no spread can be fitted; treat it as categories")
     if not sds.all():
-        cause = f"“{names[sds.argmin()]}” never varies there"
-    elif not is_definite(correlations := covariance / np.outer(sds, sds)):
-        size = next(n for n in range(2, len(names) + 1) if not is_definite(correlations[:n, :n]))
-        cause = f"“{names[size - 1]}” follows exactly from {', '.join(f'“{name}”' for name in names[: size - 1])}"
-    else:
-        return
-    raise ScenarioError(f"{description} is singular: {cause}. Leave that column out, or add some shrinkage")
+        return f"“{names[sds.argmin()]}” never varies there"
+    if is_definite(correlations := covariance / np.outer(sds, sds)):
+        return ""
+    size = next(n for n in range(2, len(names) + 1) if not is_definite(correlations[:n, :n]))
+    others = ", ".join(f"“{name}”" for name in names[: size - 1]) if size <= 6 else "the columns before it"
+    return f"“{names[size - 1]}” follows exactly from {others}"
 
 
 def _fit_family(dataset: Dataset, name: str, fit_options: FitOptions) -> Feature:
     """Fit the chosen family to one column, separately in each class."""
     family, column, densities = FAMILIES[fit_options.family], dataset.columns[name], []
-    settings = FitSettings(fit_options.components, trials=float(column.max()))
+    settings = FitSettings(fit_options.components, trials=float(np.nanmax(column)))
     for label, rows in zip(dataset.classes, dataset.rows_by_class, strict=True):
+        rows = rows[~np.isnan(column[rows])]
         try:
             densities.append(
                 family.fit(column[rows], None if dataset.weights is None else dataset.weights[rows], settings)
             )
         except ScenarioError as error:
-            raise ScenarioError(f"“{name}” in class “{label}”: {error}") from None
+            cure = "Choose another family (family=), or leave the column out (features=)"
+            raise ScenarioError(f"“{name}” in class “{label}”: {error}. {cure}") from None
     return Distribution(name, tuple(densities))
 
 
 def _fit_table(dataset: Dataset, name: str, shrinkage: float) -> Feature:
     """Return each class's frequencies of a column's categories, shrunk towards those of all the rows."""
     outcomes = dataset.outcomes[name]
-    by_class = dataset.by_class(dataset.columns[name])
-    counts = np.array([np.bincount(codes.astype(np.intp), minlength=len(outcomes)) for codes in by_class])
-    shares = (1 - shrinkage) * counts / dataset.counts[:, None] + shrinkage * counts.sum(axis=0) / len(dataset)
+    counts = np.array([count_codes(codes, len(outcomes)) for codes in dataset.values_by_class(name)])
+    shares = (1 - shrinkage) * counts / counts.sum(axis=1, keepdims=True) + shrinkage * counts.sum(
+        axis=0
+    ) / counts.sum()
     return Table(name, outcomes, tuple(map(tuple, shares.tolist())))

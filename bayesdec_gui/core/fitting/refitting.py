@@ -87,5 +87,5 @@ def recalibrated(
         raise ScenarioError("calibrating needs the data; find their file first")
     by_column = feature.named(tuple(data.data_spec.column_of[name] for name in feature.names))
     fresh = calibrate(by_column, method, data.dataset, progress).named(feature.names)
-    data_spec = data.data_spec.changed(fitted_to=data.data_spec.file_name)
+    data_spec = data.data_spec.fitted_on(data.rows_as_read)
     return replace(with_feature(scenario, position, fresh), data=data_spec)

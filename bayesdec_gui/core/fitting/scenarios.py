@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
@@ -10,16 +11,20 @@ import numpy as np
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.fitting.calibration import calibrate, guess_scale
-from bayesdec_gui.core.fitting.class_models import fit_features
+from bayesdec_gui.core.fitting.class_models import CovarianceError, class_without_values, fit_features
+from bayesdec_gui.core.fitting.leaks import features_that_give_away_the_label
 from bayesdec_gui.core.model.aligned_data import ranking_of
-from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, TableSpec
+from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, ModelName, TableSpec
 from bayesdec_gui.core.model.learning_setup import default_prior
 from bayesdec_gui.core.model.likelihoods.features import Feature, Table
+from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale, Scores
 from bayesdec_gui.core.model.scenario import Scenario, holding_rows
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.util.progress import Progress
+
+_SIMPLER_MODELS: dict[ModelName, str] = {"lda": "LDA, with one covariance for all classes", "naive": "naive Bayes"}
 
 
 @dataclass(frozen=True)
@@ -38,26 +43,46 @@ def from_measurements(
     rows: Dataset,
     ignored: tuple[str, ...],
     fit_options: FitOptions,
+    may_simplify: bool,
     positive: str | None,
     progress: Progress,
 ) -> Scenario:
-    """Fit a model of each class to the complete rows of the data, leaving out any column that never varies."""
-    dataset = rows.complete_rows().without_classes(ignored)
+    """Fit a model of each class to the rows, and return it as a scenario that holds them.
+
+    A column that cannot tell the classes apart is left out. With `may_simplify`, a model whose covariances the rows
+    cannot settle gives way to a simpler one. The rows' remarks say what was done.
+    """
+    dataset = rows.usable_rows(fit_options.needs_complete_rows).without_classes(ignored)
     if len(dataset.classes) < 2:
-        raise ScenarioError(f"every label in “{label}” is “{dataset.classes[0]}”, and a decision needs two classes")
-    constant = [name for name, values in dataset.columns.items() if values.min() == values.max()]
-    if len(constant) == len(dataset.columns):
-        raise ScenarioError("no column but the label varies, so there is nothing to fit")
-    remarks = [f"“{name}” is left out, because it is the same in every row." for name in constant]
+        raise ScenarioError(
+            f"every label in “{label}” is “{dataset.classes[0]}”, and a decision needs two classes; "
+            "check which column holds them (label=)"
+        )
+    useless = {name: reason for name in dataset.columns if (reason := _why_useless(dataset, name))}
+    cautions = [f"“{name}” is left out, because {reason}." for name, reason in useless.items()]
+    if len(useless) == len(dataset.columns):
+        raise ScenarioError(f"no column but the label varies in every class, so there is nothing to fit. {cautions[0]}")
     # A gap in a column that is left out no longer costs its row, just as when the file is read again.
-    rows = rows.without_columns(constant)
-    dataset = rows.complete_rows().without_classes(ignored)
+    rows = rows.without_columns(useless)
+    dataset = rows.usable_rows(fit_options.needs_complete_rows).without_classes(ignored)
     if fit_options.shrinkage and fit_options.family != "normal" and not dataset.outcomes:
         raise ScenarioError(
             f"shrinkage is for normal classes and for categories, and does nothing to a {fit_options.family}"
         )
-    features = fit_features(dataset, fit_options, progress)
-    remarks += [
+    try:
+        features = fit_features(dataset, fit_options, progress)
+    except CovarianceError as error:
+        if not (may_simplify and (simpler := _simpler_fit(dataset, fit_options, progress))):
+            raise
+        features, fit_options = simpler
+        cautions.append(f"The model is {_SIMPLER_MODELS[fit_options.model]}, and not QDA, because {error.cause}.")
+    cautions += [
+        f"“{name}” alone gives away “{label}” in every row. Leave it out unless it is known before the decision."
+        for name in features_that_give_away_the_label(dataset)
+    ]
+    if len(dataset) < len(rows) / 2 and fit_options.needs_complete_rows and not ignored:
+        cautions.append(f"Only {len(dataset):,} of the {len(rows):,} rows are complete, and the others are left out.")
+    remarks = [
         f"Class “{name}” has only one case." for name, n in zip(dataset.classes, dataset.counts, strict=True) if n == 1
     ]
     if fit_options.shrinkage:
@@ -71,9 +96,30 @@ def from_measurements(
     ]:
         names = ", ".join(f"“{name}”" for name in tables_with_zeros)
         remarks.append(f"An outcome of {names} that a class never showed rules it out; shrinkage would soften that.")
-    return holding_rows(
-        _new_scenario(table_spec, label, dataset, ignored, features, fit_options, positive, remarks), rows
-    )
+    if dataset.has_gaps:
+        method = "by EM" if any(isinstance(each, Gaussian) for each in features) else "one feature at a time"
+        remarks.append(f"Some values are missing, so the model is fitted {method}, from those that are there.")
+    rows = replace(rows, remarks=(*rows.remarks, *cautions))
+    return _new_scenario(table_spec, label, rows, dataset, ignored, features, fit_options, positive, remarks)
+
+
+def _why_useless(dataset: Dataset, name: str) -> str:
+    """Say why a column cannot tell the classes apart, or return an empty text if it may."""
+    if label := class_without_values(dataset, name):
+        return f"class “{label}” has no value of it"
+    values = dataset.columns[name]
+    return "it is the same in every row" if np.nanmin(values) == np.nanmax(values) else ""
+
+
+def _simpler_fit(
+    dataset: Dataset, fit_options: FitOptions, progress: Progress
+) -> tuple[tuple[Feature, ...], FitOptions] | None:
+    """Return the features and the options of the first simpler model that can be fitted, or None."""
+    for model in _SIMPLER_MODELS:
+        options = msgspec.structs.replace(fit_options, model=model)
+        with suppress(CovarianceError):
+            return fit_features(dataset, options, progress), options
+    return None
 
 
 def _remark_on_prior(fit_options: FitOptions, has_categories: bool) -> str:
@@ -94,6 +140,7 @@ def _remark_on_prior(fit_options: FitOptions, has_categories: bool) -> str:
 def from_scores(
     table_spec: TableSpec,
     label: str,
+    rows: Dataset,
     dataset: Dataset,
     ignored: tuple[str, ...],
     positive: int,
@@ -102,8 +149,8 @@ def from_scores(
 ) -> Scenario:
     """Build a scenario whose one feature is a classifier's scores, calibrated on the data.
 
-    `dataset` has one column of scores, or one for each class in the order of the classes. With two classes, `positive`
-    is the position of the one that the score is for.
+    `rows` are as they were read, and `dataset` holds the usable ones. It has one column of scores, or one for each
+    class in their order. With two classes, `positive` is the position of the one that the score is for.
     """
     names, remarks = tuple(dataset.columns), []
     is_binary, several_columns = len(dataset.classes) == 2, len(names) > 1
@@ -111,7 +158,9 @@ def from_scores(
     if options.lower and several_columns:
         raise ScenarioError("only a single column of scores can run downwards")
     if several_columns and options.scale is None and values.min() >= 0 and np.abs(values.sum(axis=0) - 100).max() < 2:
-        raise ScenarioError("the scores look like percentages; write them as 0.25 or 25%, or name their scale as logit")
+        raise ScenarioError(
+            "the scores look like percentages; write them as 0.25 or 25%, or name their scale as logit (scale=)"
+        )
     scale = options.scale or ("any" if options.lower else guess_scale(values))
     _check_on_scale(values, names, scale)
     method = options.calibration or ("isotonic" if is_binary and dataset.counts.all() else "none")
@@ -120,7 +169,8 @@ def from_scores(
         remarks.append(f"The data hold no case of {absent}, so its prior is 0 until you set it.")
     if scale == "any" and method == "none":
         raise ScenarioError(
-            f"“{names[0]}” is not all between 0 and 1. To take it as it is, name its scale: log-probability or logit"
+            f"“{names[0]}” is not all between 0 and 1. To take it as it is, name its scale (scale=): "
+            "log-probability or logit"
         )
     if several_columns and scale == "probability" and np.abs(values.sum(axis=0) - 1).max() > 0.02:
         remarks.append("Some rows of probabilities do not sum to 1, and are rescaled.")
@@ -133,7 +183,7 @@ def from_scores(
         feature = msgspec.structs.replace(feature, span=_plot_range(feature, ranking))
 
     feature = calibrate(feature, method, dataset, progress)
-    return _new_scenario(table_spec, label, dataset, ignored, (feature,), None, None, remarks)
+    return _new_scenario(table_spec, label, rows, dataset, ignored, (feature,), None, None, remarks)
 
 
 def _check_on_scale(values: Floats, names: Sequence[str], scale: Scale) -> None:
@@ -142,7 +192,7 @@ def _check_on_scale(values: Floats, names: Sequence[str], scale: Scale) -> None:
     for name, column in zip(names, values, strict=True):
         for extreme in (column.min(), column.max()):
             if not low <= extreme <= high:
-                raise ScenarioError(f"“{name}” holds {extreme:.15g}, which is not a {scale}")
+                raise ScenarioError(f"“{name}” holds {extreme:.15g}, which is not a {scale}; check the scale (scale=)")
     if len(names) > 1 and scale == "probability" and not values.any(axis=0).all():
         raise ScenarioError("a row gives every class a probability of 0")
 
@@ -177,6 +227,7 @@ def _plot_range(feature: Scores, ranking: Ranking) -> tuple[float, float]:
 def _new_scenario(
     table_spec: TableSpec,
     label: str,
+    rows: Dataset,
     dataset: Dataset,
     ignored: tuple[str, ...],
     features: tuple[Feature, ...],
@@ -184,7 +235,7 @@ def _new_scenario(
     positive: str | None,
     remarks: list[str],
 ) -> Scenario:
-    """Return a scenario with these features, the data's class shares as priors, and zero-one loss."""
+    """Return a scenario with these features, the class shares of `dataset` as priors, and zero-one loss."""
     data_spec = DataSpec(
         **msgspec.structs.asdict(table_spec),
         label=label,
@@ -193,10 +244,9 @@ def _new_scenario(
         columns=tuple(dataset.columns),
         categories=tuple(dataset.outcomes),
         fit=fit_options,
-        fitted_to=table_spec.file_name,
-        remarks=" ".join([*remarks, *dataset.remarks]),
-    )
-    return Scenario(
+        remarks=" ".join([*rows.remarks, *remarks]),
+    ).fitted_on(rows)
+    scenario = Scenario(
         notes=data_spec.remarks,
         classes=dataset.classes,
         priors=tuple((dataset.counts / len(dataset)).tolist()),
@@ -206,3 +256,4 @@ def _new_scenario(
         positive=positive,
         data=data_spec,
     )
+    return holding_rows(scenario, rows)

@@ -104,9 +104,11 @@ def draw_cases(scenario: Scenario, setup: Learning, size: int, seed: int, per_cl
 def from_data(scenario: Scenario, setup: Learning, data: AlignedData, most: int = MAX_CASES) -> Learning:
     """Return `setup` with up to `most` rows of the data as its cases.
 
-    The rows are taken in a seeded random order, so that the first few are always a fair sample.
+    The rows are taken in a seeded random order, so that the first few are always a fair sample. Only complete rows
+    are taken, because a case cannot have a missing value.
     """
-    rows = np.random.default_rng(setup.seed).choice(len(data.dataset), min(most, len(data.dataset)), replace=False)
+    complete = np.flatnonzero(~np.logical_or.reduce([np.isnan(x) for x in data.columns.values()]))
+    rows = np.random.default_rng(setup.seed).choice(complete, min(most, len(complete)), replace=False)
     columns = {name: x[rows] for name, x in data.columns.items()}
     return _with_labelled_cases(scenario, setup, data.dataset.labels[rows].tolist(), columns)
 

@@ -13,34 +13,44 @@ from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util.arrays import SEED, Floats
+from bayesdec_gui.core.util.cells import find_label
 from bayesdec_gui.core.util.checks import Row, ScenarioError
 
 
 @dataclass(frozen=True, eq=False)
 class AlignedData:
-    """Holds complete labelled rows, whose classes are in the model's order, and gives their values by variable."""
+    """Holds labelled rows, whose classes are in the model's order, and gives their values by variable."""
 
     model: ProbabilityModel
     data_spec: DataSpec
     dataset: Dataset
+    """The rows that are used. They may have missing values, if the model was fitted to such rows."""
+    rows_as_read: Dataset
 
     @classmethod
     def of(cls, model: ProbabilityModel, data_spec: DataSpec, rows: Dataset) -> Self:
-        """Match rows as they were read to a model, keeping the complete rows of the model's classes.
+        """Match rows as they were read to a model, keeping the usable rows of the model's classes.
 
         Raises ScenarioError if the rows lack one of the model's variables, or have a label or an outcome that it lacks.
         """
-        dataset = rows.complete_rows().without_classes(data_spec.ignored).with_classes(data_spec.labels)
+        dataset = data_spec.usable_rows(rows)
         column_of = data_spec.column_of
         for each in model.variables:
             column = column_of.get(each.name, "")
             if column not in dataset.columns or (column in dataset.outcomes) != bool(each.outcomes):
                 kind = "categories" if each.outcomes else "numbers"
                 raise ScenarioError(f"the data have no column of {kind} for “{each.name}”")
-            unknown = [name for name in dataset.outcomes.get(column, ()) if name not in each.outcomes]
+            unknown = [name for name in dataset.outcomes.get(column, ()) if find_label(name, each.outcomes) is None]
             if unknown:
                 raise ScenarioError(f"the data hold “{unknown[0]}”, which is not an outcome of “{each.name}”")
-        return cls(model, data_spec, dataset)
+        return cls(model, data_spec, dataset, rows)
+
+    @property
+    def is_training_data(self) -> bool:
+        """Whether these are the rows that the model was fitted to: by their fingerprint, or else by the file's name."""
+        if self.data_spec.fingerprint is None:
+            return self.data_spec.names_the_fitted_file
+        return self.data_spec.fingerprint == self.rows_as_read.fingerprint
 
     def covers(self, priors: Row) -> bool:
         """Return whether every class with a prior above 0 has at least one row to stand for it."""
@@ -54,8 +64,8 @@ class AlignedData:
             column = self.data_spec.column_of[each.name]
             values, outcomes = self.dataset.columns[column], self.dataset.outcomes.get(column, ())
             if outcomes != each.outcomes:
-                model_codes = np.array([each.code(outcome) for outcome in outcomes])
-                values = model_codes[values.astype(np.intp)]
+                model_codes = np.array([*(find_label(outcome, each.outcomes) for outcome in outcomes), np.nan])
+                values = model_codes[np.nan_to_num(values, nan=-1).astype(np.intp)]
             by_variable[each.name] = values
         return by_variable
 
@@ -66,9 +76,7 @@ class AlignedData:
     def sorted_values(self, name: str) -> list[Floats]:
         """Return, for each class, the values of a numeric variable in rising order."""
         column, dataset = self.data_spec.column_of[name], self.dataset
-        return dataset.cache.computed(
-            ("sorted", column), lambda: list(map(np.sort, dataset.by_class(dataset.columns[column])))
-        )
+        return dataset.cache.computed(("sorted", column), lambda: list(map(np.sort, dataset.values_by_class(column))))
 
     def subsample(self, max_per_class: int) -> Dataset:
         """Return the rows grouped by class, with any class that is too large cut down to a seeded random sample."""

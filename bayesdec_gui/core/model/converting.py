@@ -48,7 +48,7 @@ _CHOICES = {
     "on": ("misses", "false_positives", "action"),
     "prior": get_args(NamedPrior),
     "divisor": get_args(Divisor),
-    "separator": ("“,”", "“;”", "“|”", "tab"),
+    "separator": ("“,”", "“;”", "“|”", "tab", "space"),
     "decimal": ("“.”", "“,”"),
     "calibration": get_args(Method),
 }

@@ -1,10 +1,12 @@
 """Where a scenario's data are, how to read them, and how its likelihoods were fitted to them."""
 
+import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
+from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model.learning_setup import DEFAULT_STEPS, SEEDS, STEPS, Estimator, Prior
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.util import checks
@@ -27,7 +29,8 @@ class TableSpec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     sheet: str | None = None
     """The name of the sheet, if the file is a workbook."""
     encoding: str | None = None
-    separator: Literal[",", ";", "\t", "|"] | None = None
+    separator: Literal[",", ";", "\t", "|", " "] | None = None
+    """The mark between cells. A space stands for any run of spaces or tabs, and for aligned columns."""
     decimal: Literal[".", ","] | None = None
     header: Annotated[int, msgspec.Meta(ge=0)] | None = None
     """The row of column names, counting from 1; or 0 if there is none."""
@@ -77,6 +80,13 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
     """The seed of the MCMC sampler that a logistic model's posterior predictive needs."""
     steps: int = DEFAULT_STEPS
     """The number of steps that the sampler takes."""
+    complete_rows: bool = False
+    """Whether to leave out each row that has a missing value, rather than fit from every value that is there."""
+
+    @property
+    def needs_complete_rows(self) -> bool:
+        """Whether rows with a missing value are left out, by choice or because the model cannot use them."""
+        return self.complete_rows or self.model == "logistic"
 
     def __post_init__(self) -> None:
         self._check_estimator()
@@ -126,7 +136,10 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
     fit: FitOptions | None = None
     """The options with which class models were fitted, or None if none were."""
     fitted_to: str = ""
-    """The end of the path of the file that the model was fitted to: its name, with folders if that is ambiguous."""
+    """The name of the file that the model was fitted to, then "#" and the fingerprint of its rows.
+
+    A scenario that was written by hand or by release 1 has no fingerprint, and may have folders before the name.
+    """
     remarks: str = ""
     """The text that the fit added to the scenario's notes, which a refit replaces."""
 
@@ -135,31 +148,38 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
         checks.check_count(self.names or self.columns, self.columns, "names", "column")
 
     @property
-    def is_training_data(self) -> bool:
-        """Whether this is the table that the model was fitted to, judged by whether its path ends in `fitted_to`.
+    def fingerprint(self) -> str | None:
+        """The fingerprint of the rows that the model was fitted to, if it was recorded."""
+        match = re.search(r"#([0-9a-f]{16})$", self.fitted_to)
+        return match[1] if match else None
 
-        If `fitted_to` is empty, it is true only of a table that has no path.
-        """
-        ending = PurePath(self.fitted_to).parts
+    @property
+    def names_the_fitted_file(self) -> bool:
+        """Whether the path ends in the name of the file that the model was fitted to, or there is neither."""
+        ending = PurePath(self.fitted_to.rpartition("#")[0] if self.fingerprint else self.fitted_to).parts
         return PurePath(self.path).parts[-len(ending) :] == ending
 
-    def moved_to(self, path: str, is_another_file: bool) -> Self:
+    def fitted_on(self, rows: Dataset) -> Self:
+        """Return the spec with a record that the model was fitted to these rows of its table."""
+        return self.changed(fitted_to=f"{self.file_name}#{rows.fingerprint}")
+
+    def usable_rows(self, rows: Dataset) -> Dataset:
+        """Return those of the table's rows that the model is fitted and measured on, with its classes in order.
+
+        Raises ScenarioError if there are none, or if a row has an unknown label.
+        """
+        # A fit with no fingerprint is from release 1, which took complete rows only.
+        complete_only = self.fit is None or self.fit.needs_complete_rows or self.fingerprint is None
+        return rows.usable_rows(complete_only).without_classes(self.ignored).with_classes(self.labels)
+
+    def moved_to(self, path: str) -> Self:
         """Return the spec pointed at a new path.
 
         If the file's name changes, the reading options other than `missing` are reset, to be detected again.
-        `is_another_file` says that the path leads to different data, and not to the same file in a new place.
         """
-        if PurePath(path).name != self.file_name:
-            return self.changed(path=path, text="", **dict.fromkeys(set(READING_OPTIONS) - {"missing"}))
-        moved = self.changed(path=path)
-        if is_another_file and self.is_training_data:
-            # The two files share a name, so add folders to `fitted_to` until it tells them apart.
-            old_parts = PurePath(self.path).parts
-            for length in range(2, len(old_parts)):
-                candidate = moved.changed(fitted_to="/".join(old_parts[-length:]))
-                if not candidate.is_training_data:
-                    return candidate
-        return moved
+        if PurePath(path).name == self.file_name:
+            return self.changed(path=path)
+        return self.changed(path=path, text="", **dict.fromkeys(set(READING_OPTIONS) - {"missing"}))
 
     @property
     def table_spec(self) -> TableSpec:

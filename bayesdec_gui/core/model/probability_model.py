@@ -1,14 +1,14 @@
 """The probabilistic half of a decision problem: the classes, their priors and the features' likelihoods."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from bayesdec_gui.core.model.likelihoods.features import Feature, Variable
+from bayesdec_gui.core.model.likelihoods.features import Classifier, Feature, Variable
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.util.arrays import Floats, log
+from bayesdec_gui.core.util.arrays import Bools, Floats, log
 from bayesdec_gui.core.util.checks import Row, ScenarioError
 
 
@@ -58,6 +58,17 @@ class ProbabilityModel:
     def feature_of(self, name: str) -> Feature:
         """Return the feature that models the variable with this name."""
         return self._by_name[self.variable(name).name][1]
+
+    def has_evidence(self, is_observed: Mapping[str, Bools | bool]) -> Bools:
+        """Mark the cases in which some feature counts, given which have each variable. An absent name has none.
+
+        A classifier counts only if all of its variables are observed.
+        """
+        counts = np.asarray(False)
+        for feature in self.features:
+            combine = np.logical_and if isinstance(feature, Classifier) else np.logical_or
+            counts = counts | reduce(combine, (is_observed.get(each.name, False) for each in feature.variables))
+        return counts
 
     @property
     def only_scores(self) -> Scores | None:

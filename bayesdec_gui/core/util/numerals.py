@@ -13,6 +13,7 @@ _COMMA_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,234,567.8
 _POINT_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}((\.\d{3})+,\d*|(\.\d{3}){2,})")  # 1.234.567,8
 _SPACE_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}([\s'’]\d{3})+([.,]\d*)?")  # 1 234 567,8
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")  # 1,250
+_AMBIGUOUS_MONEY = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")  # 5.000, beside a currency sign
 _SYMBOLS = str.maketrans({"−": "-", "–": "-", "$": None, "€": None, "£": None})
 _EXACT = decimal.Context(prec=60)
 
@@ -21,7 +22,7 @@ def parse_number(text: str, decimal_comma: bool = False) -> float:
     """Return the number in a text such as 0.25, 0,25, 25%, 1/4 or 1e-9, or raise ScenarioError.
 
     The arithmetic is in decimals, so the result is rounded to a float only once. "1,250" could be either of two
-    numbers, and is refused unless `decimal_comma` says that it is 1.25.
+    numbers, and is refused unless `decimal_comma` says that it is 1.25. So is "5.000 €", which is then 5000.
     """
     body = text.translate(_SYMBOLS).strip()
     if len(body) > _MOST_CHARACTERS:
@@ -41,10 +42,12 @@ def parse_number(text: str, decimal_comma: bool = False) -> float:
 
 def _decimal(part: str, whole_text: str, decimal_comma: bool) -> decimal.Decimal:
     """Read one side of a fraction, which may have thousands separators. An error message quotes `whole_text`."""
-    if _AMBIGUOUS.fullmatch(part):
+    is_money = _AMBIGUOUS_MONEY.fullmatch(part) and set(whole_text) & set("$€£")
+    if is_money or _AMBIGUOUS.fullmatch(part):
         if not decimal_comma:
-            either, other = part.replace(",", ""), part.replace(",", ".")
-            raise ScenarioError(f"“{part}” could mean {either} or {other}; type one of those")
+            either, other = re.sub("[.,]", "", part), part.replace(",", ".")
+            raise ScenarioError(f"“{whole_text.strip()}” could mean {either} or {other}; type one of those")
+        part = part.replace(".", "")
     elif _COMMA_GROUPS.fullmatch(part):
         part = part.replace(",", "")
     elif _POINT_GROUPS.fullmatch(part):

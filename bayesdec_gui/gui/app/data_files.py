@@ -1,6 +1,5 @@
 """Runs the window's commands on data tables. The table reader is slow to import, so it loads on first use."""
 
-import filecmp
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -92,9 +91,7 @@ class DataFiles:
         """Ask for another data file and use it with the rule unchanged: the same data moved, or new test cases."""
         scenario = self._controller.scenario
         if scenario.data is not None and (table_spec := self.choose("Find the data")) is not None:
-            path, old = Path(table_spec.path).resolve(), Path(scenario.data.path)
-            is_another_file = old.is_file() and path.is_file() and not filecmp.cmp(old, path)
-            moved = replace(scenario, data=scenario.data.moved_to(str(path), is_another_file))
+            moved = replace(scenario, data=scenario.data.moved_to(str(Path(table_spec.path).resolve())))
             with suppress(Cancelled):
                 rows = wait_for(self._window, "Reading the data…", deferred_rows(moved).get)
                 if isinstance(rows, Unavailable):

@@ -14,8 +14,8 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
 from bayesdec_gui.gui.widgets.preferences import settings
 from bayesdec_gui.io.atomic import modified_at, write_atomically
-from bayesdec_gui.io.data import check_not_an_input
 from bayesdec_gui.io.formats import format_of
+from bayesdec_gui.io.overwriting import check_replaceable
 from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES, is_table
 from bayesdec_gui.io.scenario_file import SUFFIX, load
 
@@ -129,7 +129,7 @@ class Documents:
         self.folder = path.parent
 
         def write() -> None:
-            check_not_an_input(path, self._controller.scenario)
+            check_replaceable(path, "export", self._controller.scenario)
             write_atomically(path, content(format_of(path, kinds)))
             show_confirmation(f"Saved {path.name}", self._window)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -82,10 +81,9 @@ class Exports:
         )
 
     def rule(self) -> None:
-        """Ask for a file name, and write the decision rule there as code; or say why it cannot be written so."""
+        """Open the dialog that exports the decision rule as code, or say why it cannot be written so."""
         from bayesdec_gui.core.decision.rule_clauses import clauses
-        from bayesdec_gui.io import formats
-        from bayesdec_gui.io.rule import rule_file
+        from bayesdec_gui.gui.panels.dialogs.rule import RuleDialog
 
         self._documents.finish_typing()
         scenario = self._controller.scenario
@@ -96,4 +94,4 @@ class Exports:
         except Cancelled:
             pass
         else:
-            self._documents.export(formats.RULES, partial(rule_file, scenario, rule))
+            RuleDialog(scenario, rule, self._documents.export, self._window).open()

@@ -27,7 +27,6 @@ from bayesdec_gui.gui.widgets.controls import label
 from bayesdec_gui.gui.widgets.entry import Callout
 from bayesdec_gui.gui.widgets.preferences import Splitter, apply_text_size, is_dark, settings
 from bayesdec_gui.gui.widgets.reading_order import FocusRing, in_reading_order
-from bayesdec_gui.io.atomic import modified_at
 from bayesdec_gui.io.examples import resource
 
 _DEFAULT_SIZE = QSize(1366, 800)
@@ -94,17 +93,17 @@ class MainWindow(QMainWindow):
     def _offer_unsaved_work_soon(self) -> None:
         QTimer.singleShot(0, self, lambda: offer_drafts(self, self._restore))
 
-    def _restore(self, scenario: Scenario, path: Path | None, draft: Draft) -> None:
+    def _restore(self, scenario: Scenario, draft: Draft) -> None:
         """Open recovered work as unsaved changes.
 
         It goes in this window if that has no unsaved changes and no other file open, and otherwise in a new window.
         """
+        path, time_read = draft.source
         can_reuse = self._controller.history.isClean() and self._controller.path in (None, path)
         window = self if can_reuse else MainWindow(scenario, path)
         window._controller.open(scenario, path)
         window._controller.history.resetClean()
-        if (window._controller.file_time or 0) > (modified_at(draft.file) or 0):
-            window._controller.file_time = None  # the file is newer than this work, so Save will ask
+        window._controller.file_time = time_read  # so that Save asks if the file has been written since
         window._autosaver.draft = draft
         window.show()
 

@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import QSize, QUrl
-from PySide6.QtGui import QDesktopServices, QTextCursor, QTextTable
+from PySide6.QtGui import QDesktopServices, QTextBlock, QTextCursor, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from bayesdec_gui.gui.widgets.controls import button, column, row
@@ -59,6 +59,7 @@ class Manual(QDialog):
         self.activateWindow()
         self._text.setFocus()
         for block in map(document.findBlockByNumber, range(document.blockCount())):
+            self._fit_pictures(block)
             block_format = block.blockFormat()
             if block_format.headingLevel():
                 block_format.setTopMargin(16)
@@ -68,6 +69,16 @@ class Manual(QDialog):
                     # Scrolling back from the end leaves the heading at the top of the view.
                     self._text.moveCursor(QTextCursor.MoveOperation.End)
                     self._text.setTextCursor(QTextCursor(block))
+
+    def _fit_pictures(self, block: QTextBlock) -> None:
+        """Scale a paragraph's pictures to the width of the page."""
+        for part in block.textFormats():
+            if part.format.isImageFormat():
+                picture, cursor = part.format.toImageFormat(), QTextCursor(block)
+                picture.setWidth(self._text.viewport().width() - 60)
+                cursor.setPosition(block.position() + part.start)
+                cursor.setPosition(block.position() + part.start + part.length, QTextCursor.MoveMode.KeepAnchor)
+                cursor.setCharFormat(picture)
 
     def _follow_link(self, url: QUrl) -> None:
         if url.scheme():

@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+from PySide6.QtCore import QLockFile, QObject, QSysInfo, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from bayesdec_gui.core.model.scenario import Scenario
@@ -45,10 +45,27 @@ class Draft(NamedTuple):
     lock: QLockFile
 
     @property
-    def source_path(self) -> Path | None:
-        """The scenario file that was being edited, or None if the work never had one."""
+    def source(self) -> tuple[Path | None, int | None]:
+        """The file that was being edited, and its modification time when it was read. Either may be unknown."""
         note = self.file.with_suffix(".origin")
-        return Path(os.fsdecode(note.read_bytes())) if note.exists() else None
+        if not note.exists():
+            return None, None
+        path, _, time_read = note.read_bytes().partition(b"\0")
+        return Path(os.fsdecode(path)), int(time_read) if time_read.isdigit() else None
+
+    @property
+    def other_host(self) -> str:
+        """The name of the computer that holds the lock, if it is not this one. Nothing shows if its window is gone."""
+        with suppress(OSError, IndexError):
+            host = Path(self.lock.fileName()).read_text("utf-8", "replace").splitlines()[2]
+            return "" if host == QSysInfo.machineHostName() else host
+        return ""
+
+    def take_over(self) -> None:
+        """Take the lock, even from another computer."""
+        if not self.lock.isLocked():
+            self.lock.removeStaleLockFile()
+            self.lock.tryLock(0)
 
     def discard(self) -> None:
         """Delete the draft's files, and release its lock."""
@@ -59,10 +76,17 @@ class Draft(NamedTuple):
 
 
 def abandoned_drafts() -> list[Draft]:
-    """Return the drafts that no open window holds, and lock them so that a second start does not offer them too."""
+    """Return the drafts that no open window holds, and lock them so that a second start does not offer them too.
+
+    A draft that was locked under another host name is among them, because a laptop's name changes with its network.
+    """
     drafts = (Draft(file, _lock_for(file)) for file in sorted(_drafts_folder().glob(f"*{SUFFIX}")))
     # On a full disk no lock can be written, which does not mean that a window holds it.
-    return [each for each in drafts if each.lock.tryLock(0) or each.lock.error() != QLockFile.LockError.LockFailedError]
+    return [
+        each
+        for each in drafts
+        if each.lock.tryLock(0) or each.lock.error() != QLockFile.LockError.LockFailedError or each.other_host
+    ]
 
 
 class Autosaver(QObject):
@@ -99,8 +123,9 @@ class Autosaver(QObject):
                 raise ScenarioError(f"cannot write in {file.parent}")
             if path is None:
                 file.with_suffix(".origin").unlink(missing_ok=True)
-            elif path != self.draft.source_path:
-                write_atomically(file.with_suffix(".origin"), os.fsencode(path))
+            elif (path, self._controller.file_time) != self.draft.source:
+                note = f"{path}\0{self._controller.file_time or ''}"
+                write_atomically(file.with_suffix(".origin"), os.fsencode(note))
             save(self._controller.committed, file)
         except (OSError, ScenarioError) as error:
             self.failed.emit(f"Unsaved work would not survive a crash ({error}). Save it somewhere else.")
@@ -114,14 +139,14 @@ class Autosaver(QObject):
         self.failed.emit("")
 
 
-def offer_drafts(parent: QWidget, restore: Callable[[Scenario, Path | None, Draft], None]) -> None:
+def offer_drafts(parent: QWidget, restore: Callable[[Scenario, Draft], None]) -> None:
     """Ask, for each abandoned draft, whether to restore it, discard it or leave it for the next start.
 
-    `restore` is given the draft's scenario, the file that was being edited (or None), and the draft itself.
+    `restore` is given the draft's scenario and the draft itself.
     """
     for draft in abandoned_drafts():
         try:
-            scenario, source_path = load(draft.file), draft.source_path
+            scenario, source_path = load(draft.file), draft.source[0]
             when = datetime.fromtimestamp(draft.file.stat().st_mtime)
         except (OSError, ScenarioError) as error:
             text = f"BayesDec stopped with unsaved work, which cannot be read: {error}"
@@ -132,9 +157,13 @@ def offer_drafts(parent: QWidget, restore: Callable[[Scenario, Path | None, Draf
             text = f"BayesDec stopped with unsaved changes to “{name}”, last made on {when:%d %B at %H:%M}."
             buttons = _Button.Open | _Button.Discard | _Button.Cancel
             names = {_Button.Open: "Restore", _Button.Cancel: "Ask next time"}
+        if host := draft.other_host:
+            text += f" They were made on the computer “{host}”. If they are still open there, leave them for now."
         answer = show_message(parent, text, buttons, QMessageBox.Icon.Question, names)
+        if answer in (_Button.Open, _Button.Discard):
+            draft.take_over()
         if answer == _Button.Open:
-            restore(scenario, source_path, draft)
+            restore(scenario, draft)
         elif answer == _Button.Discard:
             draft.discard()
         else:

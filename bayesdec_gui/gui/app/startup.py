@@ -5,12 +5,14 @@ import functools
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.io.atomic import StrPath
 from bayesdec_gui.io.examples import example_files
@@ -118,7 +120,11 @@ def open_window(source: Scenario | StrPath | None, effort: Effort = USUAL_EFFORT
 
 def run(file: str | None) -> None:
     """Run the program: open a window on `file`, offer any work that a crash left, and run the event loop."""
-    window = open_window(file)
+    try:
+        window = open_window(file)
+    except ScenarioError as error:
+        _show_if_unseen(error)
+        raise
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
     from bayesdec_gui.gui.app.errors import catch_unexpected_errors
@@ -129,6 +135,17 @@ def run(file: str | None) -> None:
     window._offer_unsaved_work_soon()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
     application().exec()
+
+
+def _show_if_unseen(error: ScenarioError) -> None:
+    """Show an error in a window if the program was started from the desktop, where no terminal would show it."""
+    if sys.stderr is not None and sys.stderr.isatty():
+        return
+    with suppress(DesktopError):
+        if application().platformName() not in ("offscreen", "minimal"):  # where nobody could close the window
+            from bayesdec_gui.gui.panels.dialogs.prompts import show_error
+
+            show_error(None, error)
 
 
 def picture_without_window(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:

@@ -9,7 +9,8 @@ from bayesdec_gui.core.model.learning_setup import MAX_CASES
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress
-from bayesdec_gui.io.readers.cells import LabelReader, NumberReader, missing_label_texts
+from bayesdec_gui.io.readers.labels import LabelReader, missing_label_texts
+from bayesdec_gui.io.readers.numbers import NumberReader
 from bayesdec_gui.io.readers.table import Table
 
 
@@ -25,14 +26,18 @@ def read_cases(
     remark : str
         Says how many rows were left out, or is empty.
     """
-    readers = [LabelReader(table, j) if j in text_columns else NumberReader(table, j, finite=True) for j in columns]
+    readers = [
+        LabelReader(table, j) if j in text_columns else NumberReader(table, j, is_measurement=True) for j in columns
+    ]
     # Columns × rows, with each label as its code.
     values = np.hstack([np.array([read(batch) for read in readers], float) for batch in table.batches(progress)])
-    for reader, codes in zip(readers, values, strict=True):
+    for j, reader, codes in zip(columns, readers, values, strict=True):
         if isinstance(reader, LabelReader):
-            blanks = [code for code, text in enumerate(reader.texts) if text.casefold() in missing_label_texts(table)]
+            blanks = [
+                code for code, text in enumerate(reader.texts) if text.casefold() in missing_label_texts(table, j)
+            ]
             codes[np.isin(codes, [-1, *blanks])] = np.nan
-    rows, remarks = np.flatnonzero(~np.isnan(values).any(axis=0)), []
+    rows, remarks = np.flatnonzero(~np.isnan(values).any(axis=0)), list(table.remarks)
     if not len(rows):
         raise ScenarioError("no row has a value in each of these columns")
     if incomplete := values.shape[1] - len(rows):

@@ -9,7 +9,14 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.util.arrays import Bools
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress
-from bayesdec_gui.io.readers.cells import MOST_CLASSES, LabelReader, NumberReader, missing_label_texts, natural_order
+from bayesdec_gui.io.readers.labels import (
+    MOST_CLASSES,
+    LabelReader,
+    missing_class_texts,
+    missing_label_texts,
+    natural_order,
+)
+from bayesdec_gui.io.readers.numbers import NumberReader
 from bayesdec_gui.io.readers.table import Table
 
 
@@ -44,11 +51,12 @@ def read_dataset(
         The classes, if they are already known. A label such as NA then means "missing" unless it is one of them.
     """
     if label in columns:
-        raise ScenarioError(f"“{table.names[label]}” is the label, and cannot also be evidence")
+        raise ScenarioError(f"“{table.names[label]}” is the label, and cannot also be evidence (features=)")
     label_reader = LabelReader(table, label, MOST_CLASSES)
     readers: dict[int, LabelReader | NumberReader] = {label: label_reader}
     readers |= {
-        j: LabelReader(table, j) if j in categories else NumberReader(table, j, finite=not scores) for j in columns
+        j: LabelReader(table, j) if j in categories else NumberReader(table, j, is_measurement=not scores)
+        for j in columns
     }
     parts: dict[int, list[np.ndarray]] = {j: [] for j in readers}
     if len(table.head):  # reading the head raises an error if there are no rows
@@ -57,24 +65,21 @@ def read_dataset(
                 parts[j].append(reader(batch))
     arrays = {j: np.concatenate(parts.pop(j)) for j in readers}
 
-    blanks, left_out = missing_label_texts(table), {}
-    # A label such as NA is a class like any other, unless something shows that it means "missing".
-    is_one_score = scores and len(columns) <= 1  # which serves only two classes
-    blank_labels: Collection[str] = ()
+    blanks, left_out = missing_label_texts(table, label), {}
     if classes:
-        blank_labels = set(blanks) - {name.casefold() for name in classes}
-    elif table.table_spec.missing is not None or (is_one_score and len(label_reader.texts) > 2):
-        blank_labels = blanks
+        blank_labels: Collection[str] = set(blanks) - {name.casefold() for name in classes}
+    else:
+        blank_labels = missing_class_texts(table, label, label_reader.texts, scores and len(columns) <= 1)
     has_no_label = _is_blank(arrays[label], label_reader.texts, blank_labels)
     if has_no_label.any():
         left_out[f"no “{table.names[label]}”"] = int(np.count_nonzero(has_no_label))
         arrays = {j: values[~has_no_label] for j, values in arrays.items()}
     labels, names = _recode_in_order(arrays[label], label_reader.texts)
-    values, outcomes, remarks = {}, {}, list(label_reader.remarks)
+    values, outcomes, remarks = {}, {}, [*table.remarks, *label_reader.remarks]
     for j in columns:
         name, reader = table.names[j], readers[j]
         if isinstance(reader, LabelReader):
-            present = ~_is_blank(arrays[j], reader.texts, blanks)
+            present = ~_is_blank(arrays[j], reader.texts, missing_label_texts(table, j))
             values[name] = np.full(len(labels), np.nan)
             values[name][present], outcomes[name] = _recode_in_order(arrays[j][present], reader.texts)
             remarks += reader.remarks

@@ -30,11 +30,26 @@ class TableFormat(NamedTuple):
     """A regular expression for how such a file begins. This picks the reader, because a file's name may mislead."""
 
 
+STATISTICS_SIGNATURES = {
+    "sav": rb"\$FL[23]@",
+    "por": rb"(?s:.{0,200})SPSS PORT FILE",
+    "dta": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
+    "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+}
+"""How each kind of SPSS, Stata and SAS file begins, by pyreadstat's name for it."""
+# R compresses its files, and then only their names tell them from any other archive.
+_R_SUFFIXES, _R_SIGNATURE = (".rds", ".rda", ".rdata"), rb"RD[ABX][23]\n|[XB]\n\x00\x00\x00[\x02\x03]"
+
 FORMATS = (
     TableFormat("parquet", (".parquet",), rb"PAR1"),
     # A zip file (.xlsx, .ods), or an .xls file.
     TableFormat("workbook", (".xlsx", ".xlsm", ".xls", ".ods"), rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
-    TableFormat("text", (".csv", ".tsv", ".txt"), rb""),
+    TableFormat(
+        "statistics", (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"), b"|".join(STATISTICS_SIGNATURES.values())
+    ),
+    TableFormat("arff", (".arff",), rb"(?i)(\xef\xbb\xbf)?(\s|%.*)*+@relation\b"),
+    TableFormat("text", (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".md"), rb""),
 )
 """Every format, in the order in which their signatures are tried. Text comes last, and takes any other file."""
 
@@ -43,7 +58,7 @@ TABLE_SUFFIXES = tuple(suffix for each in reversed(FORMATS) for suffix in each.s
 
 def is_table(path: StrPath) -> bool:
     """Return whether the file's suffix is that of a data table."""
-    return Path(path).suffix.lower() in TABLE_SUFFIXES
+    return Path(path).suffix.lower() in TABLE_SUFFIXES + _R_SUFFIXES
 
 
 def open_table(table_spec: TableSpec, wanted: Collection[str] = ()) -> Table:
@@ -60,6 +75,10 @@ def open_table(table_spec: TableSpec, wanted: Collection[str] = ()) -> Table:
     with as_scenario_error("it cannot be read"):
         with path.open("rb") as file:
             head = file.read(_SIGNATURE_SIZE)
+        if path.suffix.lower() in _R_SUFFIXES or re.match(_R_SIGNATURE, head):
+            raise ScenarioError(
+                'it is an R data file, which only R can read. In R, save the table with write.csv(data, "data.csv")'
+            )
         table_format = next(each for each in FORMATS if re.match(each.signature, head))
         table: Table = import_module(f"{__package__}.{table_format.reader}").read(table_spec, wanted)
     table.file_version = version

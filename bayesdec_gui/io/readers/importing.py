@@ -7,16 +7,20 @@ from pathlib import Path
 import msgspec
 
 from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.fitting.class_models import check_size
 from bayesdec_gui.core.fitting.scenarios import ScoreOptions, from_measurements, from_scores
 from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, TableSpec
-from bayesdec_gui.core.model.scenario import Scenario, holding_rows
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.cells import clean_label, find_label
+from bayesdec_gui.core.util.checks import ScenarioError, check_limit
 from bayesdec_gui.core.util.progress import Progress, part_of
 from bayesdec_gui.io.data import remember_rows
 from bayesdec_gui.io.readers import roles
-from bayesdec_gui.io.readers.cells import clean_label, holds_numbers
 from bayesdec_gui.io.readers.datasets import read_dataset
 from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
+from bayesdec_gui.io.readers.identifiers import holds_codes
+from bayesdec_gui.io.readers.numbers import holds_numbers
+from bayesdec_gui.io.readers.score_columns import classes_of, find_score_columns
 from bayesdec_gui.io.readers.table import Table
 
 
@@ -26,18 +30,27 @@ def _resolved_spec(table: Table) -> TableSpec:
     return msgspec.structs.replace(table.table_spec, path=path, sheet=table.sheet or None)
 
 
-def _find_class(name: str, dataset: Dataset, label: str) -> str:
-    """Return the class with this name in any letter case, or raise ScenarioError. `label` names their column."""
-    for each in dataset.classes:
-        if each.casefold() == clean_label(name).casefold():
-            return each
-    raise ScenarioError(f"no case has the label “{name}”; “{label}” holds {_describe_classes(dataset)}")
+def _class_named(name: str, dataset: Dataset, table: Table, label: int) -> str | None:
+    """Return the class that has this name in any spelling, or whose value label stands for this number."""
+    label_of = {clean_label(code): text for text, code in table.value_labels.get(label, {}).items()}
+    for spelling in (name, label_of.get(clean_label(name), name)):
+        if (k := find_label(spelling, dataset.classes)) is not None:
+            return dataset.classes[k]
+    return None
+
+
+def _find_class(name: str, dataset: Dataset, table: Table, label: int) -> str:
+    """Return the positive class that has this name, or raise ScenarioError. `label` is the index of their column."""
+    if (found := _class_named(name, dataset, table, label)) is None:
+        holds = f"“{table.names[label]}” holds {_describe_classes(dataset)}"
+        raise ScenarioError(f"no case has the label “{name}” (positive=); {holds}")
+    return found
 
 
 def _describe_classes(dataset: Dataset) -> str:
     """List the commonest classes with their counts and first rows, for an error message."""
     counts = sorted(zip(dataset.counts.tolist(), dataset.classes, strict=True), reverse=True)
-    listing = [f"“{name}” ({count:,}, first in row {dataset.first_rows[name]})" for count, name in counts[:6]]
+    listing = [f"“{name}” ({count:,}, first in row {dataset.first_rows[name]})" for count, name in counts[:6] if count]
     return ", ".join(listing) + ("…" if len(counts) > 6 else "")
 
 
@@ -50,6 +63,7 @@ def fit_table(
     positive: str | None,
     progress: Progress,
     guess: bool = True,
+    may_simplify: bool = False,
     ignored: tuple[str, ...] = (),
 ) -> Scenario:
     """Fit a model to a table's labelled measurements, and return it as a scenario.
@@ -72,42 +86,56 @@ def fit_table(
         Is told the share of the work that is done.
     guess : bool
         Whether other columns of text are categories too. If not, they are read as numbers.
+    may_simplify : bool
+        Whether to fit LDA or naive Bayes if the rows cannot settle the model's covariances.
     ignored : tuple of str
         The labels whose rows are left out.
     """
     position = table.position(label)
     stated_categories = [table.position(name) for name in categories]
-    columns, remarks = [], []
     if features is None:
-        for j, name in enumerate(table.names):
-            if j == position:
-                continue
-            reason = "" if j in stated_categories else roles.why_unusable(table, j)
-            if not reason:
-                columns.append(j)
-            elif table.original_names[j] or "empty" not in reason:  # a blank column with no name needs no remark
-                remarks.append(f"“{name}” is left out, because {reason}.")
-        remarks += [
-            f"“{table.names[j]}” is fitted, but looks like an identifier." for j in columns if roles.is_an_id(table, j)
-        ]
+        columns = sorted({*roles.evidence_columns(table, position), *stated_categories})
     else:
+        check_limit(len(set(features)), "features")
         columns = list(dict.fromkeys([*map(table.position, features), *stated_categories]))
+    remarks = _remarks_on_unused(table, {position, *columns}) if features is None or not guess else []
     if not columns:
-        raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit")
-    category_columns = [j for j in columns if j in stated_categories or (guess and holds_numbers(table, j) is False)]
+        advice = f". {' '.join(remarks)} To fit a column all the same, name it (features=)" if remarks else ""
+        raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit{advice}")
+    category_columns = [j for j in columns if j in stated_categories or (guess and _holds_categories(table, j))]
+    check_size(
+        len(columns) - len(category_columns),
+        len(category_columns),
+        FitOptions("naive") if may_simplify else fit_options,
+    )
     rows = read_dataset(table, position, columns, category_columns, part_of(progress, 0, 0.8))
     rows = replace(rows, remarks=(*remarks, *rows.remarks))
-    dataset = rows.complete_rows().without_classes(ignored)
+    dataset = rows.usable_rows(fit_options.needs_complete_rows).without_classes(ignored)
     label = table.names[position]
     if positive:
-        positive = _find_class(positive, dataset, label)
+        positive = _find_class(positive, dataset, table, position)
     if positive is None and len(dataset.classes) == 2:
         positive = roles.likely_positive(dict(zip(dataset.classes, dataset.counts.tolist(), strict=True)))
     fitted = from_measurements(
-        _resolved_spec(table), label, rows, ignored, fit_options, positive, part_of(progress, 0.8, 1)
+        _resolved_spec(table), label, rows, ignored, fit_options, may_simplify, positive, part_of(progress, 0.8, 1)
     )
     remember_rows(fitted, table.file_version)
     return fitted
+
+
+def _holds_categories(table: Table, position: int) -> bool:
+    return holds_numbers(table, position) is False or holds_codes(table, position)
+
+
+def _remarks_on_unused(table: Table, used: set[int]) -> list[str]:
+    """Return a sentence on each column that was left out for a reason. A blank column with no name needs none."""
+    return [
+        f"“{name}” is left out, because {reason}."
+        for j, name in enumerate(table.names)
+        if j not in used
+        and (reason := roles.why_left_out(table, j))
+        and (table.original_names[j] or "empty" not in reason)
+    ]
 
 
 def score_table(
@@ -140,40 +168,51 @@ def score_table(
     """
     position = table.position(label)
     label, columns = table.names[position], list(dict.fromkeys(map(table.position, scores)))
+    remarks = []
     if not columns:
-        columns = list(roles.class_columns(table, position, list(roles.count_labels(table, position, progress))))
+        labels = roles.count_labels(table, position, is_one_score=True, progress=progress)
+        found = find_score_columns(table, position, list(labels))
+        columns = list(found.classes)
+        if found.doubtful:
+            names = ", ".join(f"“{table.names[j]}”" for j in found.doubtful[:12])
+            remarks.append(f"Not used, though they could score a class that has no cases: {names}.")
     if not columns:
-        raise ScenarioError(f"no columns are named after the classes in “{label}”; name the column of scores")
+        raise ScenarioError(
+            f"no one set of columns is named after the classes in “{label}”; name the column of scores (score=)"
+        )
     rows = read_dataset(table, position, columns, (), part_of(progress, 0, 0.8), scores=True)
-    dataset = rows.complete_rows().without_classes(ignored)
+    if remarks:
+        rows = replace(rows, remarks=(*remarks, *rows.remarks))
+    dataset = rows.usable_rows(complete_only=True).without_classes(ignored)
     positive_index = 1
     if len(columns) > 1:
-        dataset = dataset.with_classes(roles.classes_of([table.names[j] for j in columns], dataset.classes))
+        dataset = dataset.with_classes(classes_of([table.names[j] for j in columns], dataset.classes))
         if positive is not None:
-            positive = _find_class(positive, dataset, label)  # an unknown name is an error with any number of classes
+            positive = _find_class(positive, dataset, table, position)  # an error with any number of classes
             if len(columns) == 2:
                 positive_index = dataset.classes.index(positive)
     else:
-        dataset = dataset.with_classes(_negative_and_positive(dataset, label, positive))
+        dataset = dataset.with_classes(_negative_and_positive(dataset, table, position, positive))
     scenario = from_scores(
-        _resolved_spec(table), label, dataset, ignored, positive_index, scoring, part_of(progress, 0.8, 1)
+        _resolved_spec(table), label, rows, dataset, ignored, positive_index, scoring, part_of(progress, 0.8, 1)
     )
-    scenario = holding_rows(scenario, rows)
     remember_rows(scenario, table.file_version)
     return scenario
 
 
-def _negative_and_positive(dataset: Dataset, label: str, positive: str | None) -> list[str]:
+def _negative_and_positive(dataset: Dataset, table: Table, position: int, positive: str | None) -> list[str]:
     """Return the two classes for a single score, negative first. If the data have only one, the other is added."""
+    label = table.names[position]
     if len(dataset.classes) > 2:
         raise ScenarioError(f"one score serves two classes, but “{label}” holds {_describe_classes(dataset)}")
     if positive is None:
         raise ScenarioError(
-            f"name the positive class, which a higher score speaks for; “{label}” holds {_describe_classes(dataset)}"
+            f"name the positive class (positive=), which a higher score speaks for; "
+            f"“{label}” holds {_describe_classes(dataset)}"
         )
-    if len(dataset.classes) == 1 and dataset.classes[0].casefold() != clean_label(positive).casefold():
+    if len(dataset.classes) == 1 and _class_named(positive, dataset, table, position) is None:
         return [dataset.classes[0], clean_label(positive)]
-    positive = _find_class(positive, dataset, label)
+    positive = _find_class(positive, dataset, table, position)
     return [next((name for name in dataset.classes if name != positive), f"not {positive}"), positive]
 
 
@@ -199,5 +238,5 @@ def read_data_spec(data_spec: DataSpec, progress: Progress) -> Dataset:
             outcomes={name_in_spec[name]: outcomes for name, outcomes in dataset.outcomes.items()},
         )
         # Rows that can never be used are refused here, where the error gets the file's name.
-        rows.complete_rows().without_classes(data_spec.ignored).with_classes(data_spec.labels)
+        data_spec.usable_rows(rows)
         return rows

@@ -1,5 +1,6 @@
-"""Reads columns that a Python program hands over."""
+"""Reads columns that a Python program hands over, so that each value means what it would in a file."""
 
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,26 +12,64 @@ from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.io.readers.table import Table, TypedTable
 
 
-def table_of(columns: Any, table_spec: TableSpec) -> Table:
-    """Make a table from a dict of columns, or from a pandas or polars DataFrame."""
-    if isinstance(columns, pl.DataFrame):
-        return TypedTable(table_spec, columns.lazy(), columns.columns)
-    if not hasattr(columns, "items"):
-        raise ScenarioError(f"data must be a path, a dict of columns or a DataFrame, not {type(columns).__name__}")
-    series = {}
-    for name in columns:
-        values = np.asarray(columns[name], dtype=None if hasattr(columns[name], "dtype") else object)
-        if values.ndim != 1:
-            raise ScenarioError(f"the column “{name}” must have one dimension, not {values.ndim}")
-        if values.dtype.kind == "O":
-            values = np.array(["" if _is_missing(value) else _value_text(value) for value in values.tolist()], str)
-        elif values.dtype.kind in "bSMm":  # Booleans, bytes, dates and durations
-            values = values.astype(str)
-        series[str(name)] = pl.Series(values)
+def table_of(data: Any, table_spec: TableSpec, wanted: Collection[str] = ()) -> Table:
+    """Make a table from a dict of columns, a DataFrame, a Series, or an array or list with a row for each case.
+
+    Columns that have no names make a table without a header. `wanted` are the names that the caller looks for.
+    """
+    if isinstance(data, pl.DataFrame):
+        return TypedTable(table_spec, data.lazy(), data.columns)
+    columns = _columns_of(data, wanted)
+    series = {str(j): _series(values, name) for j, (name, values) in enumerate(columns.items())}
     if len({len(each) for each in series.values()}) != 1:
-        lengths = ", ".join(f"“{name}” has {len(each)}" for name, each in series.items())
+        lengths = ", ".join(f"“{name}” has {len(each)}" for name, each in zip(columns, series.values(), strict=True))
         raise ScenarioError(f"the columns differ in length: {lengths}" if lengths else "there are no columns")
-    return TypedTable(table_spec, pl.LazyFrame(series), list(series))
+    is_keyed = isinstance(data, Mapping) or hasattr(data, "columns")
+    has_names = list(columns) != list(range(len(columns))) or (
+        is_keyed and any(str(name) in wanted for name in columns)
+    )
+    table = TypedTable(table_spec, pl.LazyFrame(series), [str(name) if has_names else "" for name in columns])
+    table.header = int(has_names)
+    return table
+
+
+def _columns_of(data: Any, wanted: Collection[str]) -> Mapping[Any, Any]:
+    """Return the columns by their names, or by their positions from 0 if they have none."""
+    if hasattr(data, "name") and hasattr(data, "to_list"):  # a Series of pandas or polars
+        if len(data) <= 10_000 and any(key in wanted for key in getattr(data, "index", ())):  # one row of a DataFrame
+            return {key: [value] for key, value in data.items()}
+        return {data.name if data.name in wanted else 0: data}
+    if hasattr(data, "items"):
+        return {name: data[name] for name in data}
+    if not isinstance(data, np.ndarray | list | tuple) and not hasattr(data, "__array__"):
+        raise ScenarioError(
+            f"data must be a path, a dict of columns, a DataFrame or an array, not {type(data).__name__}"
+        )
+    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
+        return {name: [row.get(name) for row in data] for name in dict.fromkeys(key for row in data for key in row)}
+    array = np.asanyarray(data, dtype=object if isinstance(data, list | tuple) else None)
+    if array.dtype.names:
+        return {name: array[name] for name in array.dtype.names}
+    if array.ndim not in (1, 2):
+        raise ScenarioError(f"an array needs a row for each case, and so one or two dimensions, not {array.ndim}")
+    return dict(enumerate(array.T)) if array.ndim == 2 else {0: array}
+
+
+def _series(column: Any, name: object) -> pl.Series:
+    """Return one column as numbers or as text, with every kind of missing value as null or NaN."""
+    if isinstance(column, pl.Series):
+        return column
+    values = np.atleast_1d(np.asarray(column, dtype=None if hasattr(column, "dtype") else object))
+    if values.ndim != 1:
+        raise ScenarioError(f"the column “{name}” must have one dimension, not {values.ndim}")
+    if values.dtype.kind == "O":
+        if any(isinstance(value, list | tuple | dict | set | np.ndarray) for value in values):
+            raise ScenarioError(f"the column “{name}” must hold one value for each case")
+        values = np.array(["" if _is_missing(value) else _value_text(value) for value in values.tolist()], str)
+    elif values.dtype.kind not in "iu" and values.dtype not in (np.float32, np.float64):
+        values = values.astype(str)  # Booleans, bytes, dates and rare kinds of float
+    series = pl.Series(values)
+    return series.set(pl.Series(np.ma.getmaskarray(column)), None) if np.ma.isMaskedArray(column) else series
 
 
 def _is_missing(value: object) -> bool:

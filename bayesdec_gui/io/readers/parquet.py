@@ -1,6 +1,8 @@
 """Reads a Parquet file."""
 
+import json
 from collections.abc import Collection
+from pathlib import Path
 
 import polars as pl
 
@@ -11,4 +13,9 @@ from bayesdec_gui.io.readers.table import Table, TypedTable
 def read(table_spec: TableSpec, wanted: Collection[str]) -> Table:
     """Open a Parquet file as a table. It states its own column names, so `wanted` is not needed."""
     frame = pl.scan_parquet(table_spec.path, glob=False, hive_partitioning=False)
-    return TypedTable(table_spec, frame, frame.collect_schema().names())
+    names = frame.collect_schema().names()
+    table = TypedTable(table_spec, frame, names)
+    with Path(table_spec.path).open("rb") as file:
+        from_pandas = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))
+    table.index_columns = [j for j, name in enumerate(names) if name in from_pandas.get("index_columns", ())]
+    return table

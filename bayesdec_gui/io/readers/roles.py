@@ -1,23 +1,24 @@
 """Guesses what each column of a table is for, from its name and its first rows."""
 
 import re
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
+import polars as pl
 
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.cells import clean_label
+from bayesdec_gui.core.util.checks import SIZE_LIMITS, ScenarioError
 from bayesdec_gui.core.util.progress import Progress
-from bayesdec_gui.io.readers.cells import (
+from bayesdec_gui.io.readers.identifiers import looks_like_identifier, stated_as_identifier
+from bayesdec_gui.io.readers.labels import (
     MOST_CLASSES,
     LabelReader,
-    NumberReader,
-    clean_label,
-    holds_numbers,
+    missing_class_texts,
     missing_label_texts,
     natural_order,
 )
-from bayesdec_gui.io.readers.layout import normalise_name
+from bayesdec_gui.io.readers.numbers import NumberReader, holds_numbers, missing_number_texts
+from bayesdec_gui.io.readers.score_columns import find_score_columns
 from bayesdec_gui.io.readers.table import Table
 
 Role = Literal["class", "number", "category", "unused"]
@@ -25,27 +26,11 @@ Role = Literal["class", "number", "category", "unused"]
 _LABEL_NAMES = re.compile(r"\b(label|class|truth|true|obs|outcome|target|y|species|diagnosis|status|disease)\b")
 _MODEL_OUTPUT_NAMES = re.compile(r"\b(pred|predicted|prediction|fold|resample|split)\b")
 _SCORE_NAMES = re.compile(r"score|marker|prob|logit|pred|\brisk\b|^p\b")
-_ID_NAMES = re.compile(r"id$|^(row|index|no|nr|#|unnamed.*)$")
-# What surrounds a class's name in the name of its column of scores, as in "P(cat)" or "prob_cat".
-_SCORE_AFFIXES = re.compile(
-    r"^\W*(p|prob|proba|probability|pred|score|logit|log ?p|log ?prob|class)(?![a-z])[\W_]*|\)$"
+_NEGATIVE_LABELS = re.compile(
+    r"0|-1|no?|f(alse)?|neg(ative)?|good|control|healthy|normal|benign|legit(imate)?|genuine|ok|ham|well|absent|alive"
 )
-_NEGATIVE_LABELS = {
-    "0",
-    "-1",
-    "no",
-    "n",
-    "false",
-    "f",
-    "negative",
-    "neg",
-    "good",
-    "control",
-    "healthy",
-    "normal",
-    "benign",
-}
-_NEGATIVE_LABELS |= {"legit", "legitimate", "genuine", "ok", "ham", "well", "absent", "alive"}
+_MOST_SEARCHED = 300  # columns, among which each candidate for the label is tried for columns of scores
+_SPARE_COLUMNS = 100  # beyond the limit on features, since some columns may turn out to be unused
 
 
 class Guess(NamedTuple):
@@ -56,17 +41,14 @@ class Guess(NamedTuple):
     """Whether the numbers are a classifier's scores, rather than measurements."""
 
 
-def count_labels(table: Table, position: int, progress: Progress) -> dict[str, int]:
+def count_labels(table: Table, position: int, is_one_score: bool, progress: Progress) -> dict[str, int]:
     """Count each label in a whole column. The labels are in natural order, without those that mean "missing"."""
     reader, counts = LabelReader(table, position, MOST_CLASSES), np.zeros(MOST_CLASSES + 1, np.intp)
     for batch in table.batches(progress):
         counts += np.bincount(reader(batch) + 1, minlength=len(counts))
     count_of = dict(zip(reader.texts, counts[1:].tolist(), strict=False))  # the first count is of empty cells
-    return {
-        text: count_of[text]
-        for text in natural_order(reader.texts)
-        if text.casefold() not in missing_label_texts(table)
-    }
+    blanks = missing_class_texts(table, position, reader.texts, is_one_score)
+    return {text: count_of[text] for text in natural_order(reader.texts) if text.casefold() not in blanks}
 
 
 def count_first_values(table: Table, position: int) -> dict[str, int]:
@@ -76,63 +58,73 @@ def count_first_values(table: Table, position: int) -> dict[str, int]:
     """
     spelling_and_count: dict[str, tuple[str, int]] = {}
     for value, count in table.head[str(position)].head(1000).drop_nulls().value_counts(sort=True).iter_rows():
-        if (text := clean_label(value)) and text.casefold() not in missing_label_texts(table):
+        if (text := clean_label(value)) and text.casefold() not in missing_label_texts(table, position):
             spelling, so_far = spelling_and_count.get(text.casefold(), (text, 0))
             spelling_and_count[text.casefold()] = spelling, so_far + count
     counts = dict(spelling_and_count.values())
     return {text: counts[text] for text in natural_order(list(counts))}
 
 
-def why_unusable(table: Table, position: int) -> str:
-    """Return the reason why a column cannot be evidence, or an empty text if it can."""
-    if (numeric := holds_numbers(table, position)) is None:
-        return "its first rows are empty"
-    values = count_first_values(table, position)
-    all_distinct = len(values) == sum(values.values())
-    if not numeric and len(values) > max(20, sum(values.values()) / 2):
-        return "nearly every row has a text of its own"
-    if table.header and not table.original_names[position] and all_distinct:
-        return "it has no name and only numbers the rows"
-    return ""
+def check_width(table: Table) -> None:
+    """Raise ScenarioError if the table has so many columns that they cannot all be features."""
+    if len(table.names) > (most := SIZE_LIMITS["features"]) + _SPARE_COLUMNS:
+        raise ScenarioError(
+            f"it has {len(table.names):,} columns, and there can be at most {most:,} features; "
+            "name those to fit (features=), or save a file with fewer"
+        )
 
 
-def is_an_id(table: Table, position: int) -> bool:
-    """Return whether a column looks like an identifier: it is named like one, with mostly distinct whole values."""
-    values = count_first_values(table, position) if _ID_NAMES.search(normalise_name(table.names[position])) else {}
-    return len(values) > sum(values.values()) / 2 and not any(set(text) & set(".,") for text in values)
+def why_left_out(table: Table, position: int) -> str:
+    """Return the reason why a column should not be evidence, or an empty text if it may be."""
+
+    def reason() -> str:
+        if holds_numbers(table, position) is None:
+            return "its first rows are empty"
+        return stated_as_identifier(table, position) or looks_like_identifier(table, position)
+
+    return table.cache.computed(("why left out", position), reason)
 
 
-def class_of(column: str, classes: Sequence[str]) -> str | None:
-    """Return the class that a column is named after, as "cat", "P(cat)" and "prob_cat" are, or None."""
-    names = {normalise_name(name): name for name in classes}
-    return names.get(normalise_name(column)) or names.get(_SCORE_AFFIXES.sub("", normalise_name(column)).strip())
+def evidence_columns(table: Table, label: int) -> list[int]:
+    """Return the columns besides the label that may be evidence.
 
-
-def class_columns(table: Table, label: int, classes: Sequence[str]) -> dict[int, str]:
-    """Return the class of each column of scores by its index, or nothing unless each class has just one column."""
-    named = {j: name for j, column in enumerate(table.names) if j != label and (name := class_of(column, classes))}
-    if len(classes) < 2 or sorted(named.values()) != sorted(classes):
-        return {}
-    # A class with no cases shows only by its column, which lies among the others.
-    between = range(min(named), max(named) + 1)
-    return {j: named.get(j, table.names[j]) for j in between if j in named or (j != label and holds_numbers(table, j))}
-
-
-def classes_of(columns: Sequence[str], labels: Sequence[str]) -> list[str]:
-    """Return the class of each column of scores. One that matches no label is a class with no cases.
-
-    Raises ScenarioError if a label has no column.
+    A table's only column of numbers is evidence even if it happens to count upwards.
     """
-    classes = [class_of(column, labels) or column for column in columns]
-    if unmatched := [name for name in labels if name not in classes and name.casefold() not in ("na", "nan", "n/a")]:
-        listing = ", ".join(f"“{column}”" for column in columns[:12])
-        raise ScenarioError(f"no column of scores is named after the class “{unmatched[0]}”; they are {listing}")
-    return classes
+    check_width(table)
+    others = [j for j in range(len(table.names)) if j != label]
+    if evidence := [j for j in others if not why_left_out(table, j)]:
+        return evidence
+    return [j for j in others if holds_numbers(table, j) and not stated_as_identifier(table, j)][-1:]
+
+
+def explanation(table: Table, position: int, role: Role, scores: bool) -> str:
+    """Say in a phrase why a column has this role, or what to beware of if that goes against the guess."""
+    reason, name = why_left_out(table, position), table.normalised_names[position]
+    if role == "class":
+        return "the truth that is to be predicted"
+    if role == "unused":
+        if not reason and not scores and _MODEL_OUTPUT_NAMES.search(name):
+            return "its name is that of a model's output"
+        return reason or ("it is not taken as the score" if scores else "you left it out")
+    missing = missing_number_texts(table) if role == "number" else ["", *missing_label_texts(table, position)]
+    cells = table.head[str(position)].cast(pl.String).str.strip_chars().str.to_lowercase().fill_null("")
+    gaps = cells.is_in(list(missing)).sum() / len(cells)
+    if role == "category":
+        text = f"{len(count_first_values(table, position)):,} different values"
+    else:
+        text = "it holds numbers" if holds_numbers(table, position) else "read as numbers"
+    if gaps:
+        text += f", {max(gaps, 0.01):.0%} missing"
+    return f"used, though {reason}" if reason else text
 
 
 def likely_positive(values: dict[str, int]) -> str | None:
     """Guess the positive class from the labels' counts: the one that does not read as a no, or else the rarer."""
-    return min(reversed(values), key=lambda text: (text.casefold() in _NEGATIVE_LABELS, values[text]), default=None)
+    return min(
+        reversed(values),
+        key=lambda text: (bool(_NEGATIVE_LABELS.fullmatch(text.casefold())), values[text]),
+        default=None,
+    )
 
 
 def guess(table: Table, label: int | None = None, scores: bool | None = None) -> Guess:
@@ -141,15 +133,20 @@ def guess(table: Table, label: int | None = None, scores: bool | None = None) ->
     `label` is the index of the column of true classes, and `scores` says whether the evidence is a classifier's
     scores. Each is guessed too if it is None.
     """
+    check_width(table)
     columns, rows = range(len(table.names)), min(len(table.head), 1000)
     values = [count_first_values(table, j) for j in columns]
     numeric = [holds_numbers(table, j) for j in columns]
-    names = list(map(normalise_name, table.names))
+    names = table.normalised_names
 
     def signs_of_label(j: int) -> tuple[bool, ...]:
         """Return the signs that a column holds the true classes, with the strongest first."""
         has_few_values = 0 < len(values[j]) <= min(100, max(rows / 2, 2))
-        has_score_columns = has_few_values and bool(class_columns(table, j, list(values[j])))
+        has_score_columns = (
+            has_few_values
+            and len(values[j]) < len(names) <= _MOST_SEARCHED
+            and find_score_columns(table, j, list(values[j])).are_surely_scores
+        )
         return (
             has_few_values,
             not _MODEL_OUTPUT_NAMES.search(names[j]),
@@ -157,18 +154,20 @@ def guess(table: Table, label: int | None = None, scores: bool | None = None) ->
             has_score_columns,
             len(values[j]) > 1,
             not numeric[j],
+            j in (0, len(names) - 1) and not numeric[j],
             len(values[j]) == 2,
+            j == len(names) - 1,
         )
 
     if label is None:
         label = max(columns, key=signs_of_label)
-    ids = [j for j in columns if is_an_id(table, j)]
-    evidence = [j for j in columns if j not in (label, *ids) and not why_unusable(table, j)]
+    evidence = evidence_columns(table, label)
     numbers = [j for j in evidence if numeric[j] and (len(values[j]) > 2 or len(evidence) == 1)]
     likely_scores = [j for j in numbers if _SCORE_NAMES.search(names[j])]
     if not likely_scores:
         likely_scores = [j for j in numbers if _holds_probabilities(table, j)]
-    score_columns = list(class_columns(table, label, list(values[label])))
+    found = find_score_columns(table, label, list(values[label]))
+    score_columns = list(found.classes) if scores or found.are_surely_scores else []
     if scores is None:
         has_one_candidate = len(numbers) == 1 or len(likely_scores) == 1
         scores = bool(score_columns) or (len(values[label]) <= 2 and has_one_candidate)
@@ -178,7 +177,7 @@ def guess(table: Table, label: int | None = None, scores: bool | None = None) ->
         used = [j for j in evidence if not _MODEL_OUTPUT_NAMES.search(names[j])]
     roles: list[Role] = ["unused"] * len(names)
     for j in used:
-        roles[j] = "number" if numeric[j] else "category"
+        roles[j] = "number" if numeric[j] or scores else "category"
     roles[label] = "class"
     return Guess(roles, scores)
 
@@ -186,7 +185,7 @@ def guess(table: Table, label: int | None = None, scores: bool | None = None) ->
 def _holds_probabilities(table: Table, position: int) -> bool:
     """Return whether a column's first rows hold only numbers from 0 to 1, apart from missing values."""
     try:
-        values = NumberReader(table, position, finite=False)(table.head)
+        values = NumberReader(table, position, is_measurement=False)(table.head)
     except ScenarioError:
         return False
     return bool(np.all((values >= 0) & (values <= 1), where=~np.isnan(values)))

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import polars as pl
 
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Cache
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
 from bayesdec_gui.io.atomic import FileVersion
 from bayesdec_gui.io.readers.layout import normalise_name
@@ -35,12 +36,24 @@ class Table:
     """The names of all the sheets, if the file is a workbook."""
     sheet = encoding = separator = ""
     """What the table was read with. Each is empty where it does not apply."""
+    has_byte_order_mark: bool | None = None
+    """Whether a text file starts with one. It is None if the table is not a file in Unicode or plain ASCII."""
     file_version: FileVersion | None = None
     """The state of the file before anything was read from it, or None if the table is not in a file."""
 
     def __init__(self, table_spec: TableSpec, original_names: Sequence[str]) -> None:
         self.table_spec = table_spec
         self.original_names = list(original_names)
+        self.stated_numeric: dict[int, bool] = {}
+        """Whether a column holds numbers or categories, by its index, where the file itself says so."""
+        self.value_labels: dict[int, Mapping[str, float]] = {}
+        """The number that each label stands for, by the index of a column whose cells show labels for numbers."""
+        self.index_columns: Sequence[int] = ()
+        """The columns that the file marks as the names of its rows."""
+        self.remarks: dict[str, None] = {}
+        """Sentences on what reading has skipped or assumed so far. They are keys, so that each is said once."""
+        self.cache = Cache()
+        """Keeps what has been worked out from the first rows."""
         self.names = []
         seen = Counter[str]()
         for number, original in enumerate(original_names, start=1):
@@ -63,6 +76,11 @@ class Table:
             raise ScenarioError("it has no rows of data")
         return first.head(_HEAD_ROWS)
 
+    @cached_property
+    def normalised_names(self) -> list[str]:
+        """The names in their form for loose matching."""
+        return list(map(normalise_name, self.names))
+
     def find(self, name: str) -> int | None:
         """Return the index of the column with this name, or None. Raise ScenarioError if several have it.
 
@@ -71,7 +89,7 @@ class Table:
         attempts = (
             (self.original_names, name),
             (self.names, name),
-            (list(map(normalise_name, self.names)), normalise_name(name)),
+            (self.normalised_names, normalise_name(name)),
         )
         for names, wanted in attempts:
             if names.count(wanted) > 1:
@@ -98,7 +116,7 @@ class Table:
 
 
 class TypedTable(Table):
-    """Reads columns that already have types, from Parquet or from memory."""
+    """Reads columns that already have types, from a file that states them or from memory."""
 
     def __init__(self, table_spec: TableSpec, frame: pl.LazyFrame, names: Sequence[str]) -> None:
         super().__init__(table_spec, [" ".join(name.split()) for name in names])

@@ -3,6 +3,7 @@
 Text cells stay text until their column has a role, because guessing types merges the labels 01 and 1.
 """
 
+import codecs
 import csv
 import io
 import re
@@ -10,14 +11,17 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import IO
 
+import chardet
 import polars as pl
 
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
-from bayesdec_gui.io.readers.layout import find_layout
+from bayesdec_gui.io.readers import non_cases, plain_text
+from bayesdec_gui.io.readers.layout import find_layout, guess_separator
 from bayesdec_gui.io.readers.table import HEAD_SIZE, ROW, Table, as_scenario_error
 
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _BLOCK = 1 << 23  # the characters in each batch of a text
 _MOST_LINES_IN_A_CELL = 1000
 
@@ -25,12 +29,14 @@ _MOST_LINES_IN_A_CELL = 1000
 def read(table_spec: TableSpec, wanted: Collection[str]) -> Table:
     """Open a text file as a table. `wanted` are column names that help to find the header."""
     path = Path(table_spec.path)
-    with path.open("rb") as file:
-        encoding = table_spec.encoding or _guess_encoding(file.read(HEAD_SIZE))
-    try:
-        return TextTable(table_spec, lambda: path.open(encoding=encoding), path.stat().st_size, wanted, encoding)
-    except LookupError:
-        raise ScenarioError(f"“{encoding}” is not the name of an encoding; try utf-8, utf-16 or cp1252") from None
+    content = path.read_bytes()
+    encoding = encoding_of(content, table_spec)
+    table = TextTable(table_spec, lambda: path.open(encoding=encoding), len(content), wanted, encoding)
+    if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        table.has_byte_order_mark = True
+    elif encoding == "utf-8" or content.isascii():
+        table.has_byte_order_mark = False
+    return table
 
 
 def read_text(table_spec: TableSpec, text: str, wanted: Collection[str]) -> Table:
@@ -38,19 +44,23 @@ def read_text(table_spec: TableSpec, text: str, wanted: Collection[str]) -> Tabl
     return TextTable(table_spec, lambda: io.StringIO(text, newline=None), len(text), wanted)
 
 
-def _guess_encoding(head: bytes) -> str:
-    """Guess from a file's first bytes whether it is UTF-8, UTF-16 or Windows-1252."""
-    from charset_normalizer import from_bytes
+def encoding_of(content: bytes, table_spec: TableSpec) -> str:
+    """Return the encoding that the user states, or else the one of UTF-8, UTF-16 and Windows-1252 that fits."""
+    encoding = table_spec.encoding
+    if not encoding:
+        encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) or 1)["encoding"]
+    if encoding is None:
+        raise ScenarioError("it is not a table in a known format; if it is text, name its encoding (encoding=)")
+    try:
+        "x".encode(encoding)  # refuses a codec that is not for text, too
+        return codecs.lookup(encoding).name
+    except LookupError:
+        raise ScenarioError(f"“{encoding}” is not the name of an encoding; try utf-8, utf-16 or cp1252") from None
 
-    whole_lines = head
-    if len(head) >= HEAD_SIZE:  # the file goes on, so `head` may end in the middle of a character
-        end = head.rfind(b"\n")
-        if b"\0" in head:  # probably UTF-16, which needs an even number of bytes
-            end -= end % 2
-        whole_lines = head[:end]
-    if (best := from_bytes(whole_lines, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
-        raise ScenarioError("it is not a table: not text in a usual encoding, a workbook or Parquet")
-    return best.encoding
+
+def wrong_encoding_error(encoding: str) -> ScenarioError:
+    """Return the error for a text that cannot be decoded."""
+    return ScenarioError(f"it is not {encoding} text throughout; name its encoding (encoding=), such as cp1250")
 
 
 class TextTable(Table):
@@ -65,13 +75,27 @@ class TextTable(Table):
         encoding: str = "",
     ) -> None:
         self._opener, self._length, self.encoding = opener, length, encoding
-        first = next(self._blocks(HEAD_SIZE, skip=0), (b"", 0.0))[0]
-        self._layout = find_layout(first.decode(), table_spec.separator, table_spec.header, wanted)
-        self.header, self.separator = self._layout.header, self._layout.separator
+        head = self._first_block()
+        if plain_text.has_frame(head):
+            head = self._rewrite(plain_text.without_frame)
+        self.separator = separator = table_spec.separator or guess_separator(head, wanted)
+        if separator == " ":
+            head, separator = self._rewrite(plain_text.with_tabs), "\t"
+        self._layout = find_layout(head, separator, table_spec.header, wanted)
+        self.header = self._layout.header
         super().__init__(table_spec, self._layout.names)
 
+    def _first_block(self) -> str:
+        return next(self._blocks(HEAD_SIZE, skip=0), (b"", 0.0))[0].decode()
+
+    def _rewrite(self, change: Callable[[str], str]) -> str:
+        """Read from now on a changed copy of the whole text, which is kept in memory. Return its first block."""
+        text = change("".join(block.decode() for block, _ in self._blocks(_BLOCK, skip=0)))
+        self._opener, self._length = lambda: io.StringIO(text), len(text)
+        return self._first_block()
+
     def _blocks(self, size: int, skip: int) -> Iterator[tuple[bytes, float]]:
-        """Yield blocks of whole rows as UTF-8, each with the share of the text that has been read.
+        """Yield blocks of whole rows as UTF-8, each with the share of the text that is read: 1 only at the last.
 
         Each is about `size` characters long. The first `skip` rows are passed over.
         """
@@ -83,19 +107,18 @@ class TextTable(Table):
                     )
                     for _ in range(skip):
                         next(reader)
-                done = 0
-                while text := stream.read(size) + stream.readline():
+                done, text = 0, stream.read(size) + stream.readline()
+                while text:
                     lines, quotes = [text], text.count('"')
                     # An odd number of quotation marks means that the block would end inside a cell.
                     while quotes % 2 and len(lines) < _MOST_LINES_IN_A_CELL and (line := stream.readline()):
                         lines.append(line)
                         quotes += line.count('"')
-                    done += len(text)
-                    yield "".join(lines).lstrip("\ufeff").encode(), min(done / self._length, 1.0)
+                    done, text = done + len(text), stream.read(size) + stream.readline()
+                    text = text if text.strip() or len(text) >= size else ""  # blank lines at the end are no block
+                    yield "".join(lines).lstrip("\ufeff").encode(), min(done / self._length, 0.999) if text else 1.0
         except UnicodeError:
-            raise ScenarioError(
-                f"it is not {self.encoding} text throughout; name its encoding, such as cp1252"
-            ) from None
+            raise wrong_encoding_error(self.encoding) from None
 
     def batches(self, progress: Progress = ignore_progress, size: int = 0) -> Iterator[pl.DataFrame]:
         separator, width, row = self._layout.separator, len(self.names), self._layout.skip + 1
@@ -104,14 +127,34 @@ class TextTable(Table):
             with as_scenario_error(f"the rows from {row} on cannot be read"):
                 content = separator.join(keys).encode() + b"\n" + _strictly_quoted(block, separator, row)
                 frame = pl.read_csv(content, separator=separator, infer_schema=False, truncate_ragged_lines=True)
-            frame = frame.with_row_index(ROW, row)
+            frame, is_first = frame.with_row_index(ROW, row), row == self._layout.skip + 1
             row += len(frame)
             too_long = frame.filter(pl.col(keys[-1]).str.strip_chars() != "")
             if len(too_long):
                 advice = "; numbers with decimal commas need quotation marks" if separator == "," else ""
                 raise ScenarioError(f"row {too_long[ROW][0]} has more than the {width} cells of the first row{advice}")
             progress(share)
-            yield _without_empty_rows(frame.drop(keys[-1]))
+            yield self._cases_only(_without_empty_rows(frame.drop(keys[-1])), is_first, is_last=share == 1)
+
+    def _cases_only(self, batch: pl.DataFrame, is_first: bool, is_last: bool) -> pl.DataFrame:
+        """Return a batch without its rows of units, repeated names or totals, and add a remark on each kind."""
+
+        def without(rows: list[int], reason: str) -> pl.DataFrame:
+            if not rows:
+                return batch
+            others = f", and so are {len(rows) - 1:,} more like it" if len(rows) > 1 else ""
+            self.remarks[f"Row {rows[0]} is left out, because it {reason}{others}."] = None
+            return batch.filter(~pl.col(ROW).is_in(rows))
+
+        if self.header and is_first and non_cases.starts_with_units(batch):
+            batch = without([batch[ROW][0]], "holds units or notes, and not a case")
+        if self.header:
+            batch = without(non_cases.repeated_headers(batch, self.original_names), "repeats the header")
+        if is_last:
+            batch = without(non_cases.summary_rows(batch, is_first), "holds totals, and not a case")
+        if (row := non_cases.likely_subtotal(batch)) is not None:
+            self.remarks[f"Row {row} looks like a total, but is taken as a case. Delete it if it is none."] = None
+        return batch
 
 
 def _strictly_quoted(block: bytes, separator: str, row: int) -> bytes:

@@ -3,11 +3,16 @@
 import csv
 import datetime
 import io
-from collections.abc import Collection
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -16,41 +21,103 @@ from bayesdec_gui.io.readers.layout import normalise_name
 from bayesdec_gui.io.readers.table import Table, as_scenario_error
 from bayesdec_gui.io.readers.text import read_text
 
+Rows = list[list[Any]]
+Place = tuple[int, int]
+
 
 def read(table_spec: TableSpec, wanted: Collection[str]) -> Table:
     """Open one sheet of a workbook, by way of tab-separated text.
 
-    It is the sheet that the spec names, or else the first with the most `wanted` columns, or else the first that is
-    large enough to be a table.
+    It is the sheet that the spec names, or else the first visible one with the most `wanted` columns, or else the first
+    that is large enough to be a table.
     """
-    with as_scenario_error("it cannot be read as a workbook", CalamineError), Path(table_spec.path).open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
+    content = Path(table_spec.path).read_bytes()
+    with as_scenario_error("it cannot be read as a workbook", CalamineError):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if table_spec.sheet not in (None, *book.sheet_names):
             raise ScenarioError(f"no sheet is called “{table_spec.sheet}”; it has {', '.join(book.sheet_names)}")
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names if table_spec.sheet in (None, name)}
-        names = set(map(normalise_name, wanted))
-
-        def suitability(name: str) -> tuple[int, bool]:
-            """Return the most wanted names in any of a sheet's top rows, and whether its size suggests a table."""
-            top = [{normalise_name(str(cell)) for cell in row} for row in sheets[name].to_python(nrows=30)]
-            is_a_table = min(sheets[name].height, 3) * sheets[name].width > 5  # at least 3 × 2 or 2 × 3
-            return max((len(names & row) for row in top), default=0), is_a_table
-
-        chosen = max(sheets, key=suitability)
-        rows = sheets[chosen].to_python(skip_empty_area=False)
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell_text, row) for row in rows)
+        offered = [
+            each.name
+            for each in book.sheets_metadata
+            if each.name == table_spec.sheet
+            or (each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet)
+        ]
+        if not offered:
+            raise ScenarioError(f"it has no visible sheet of cells; name one of {', '.join(book.sheet_names)} (sheet=)")
+        sheets = {name: book.get_sheet_by_name(name) for name in offered if table_spec.sheet in (None, name)}
+        chosen = max(sheets, key=lambda name: _suitability(sheets[name], wanted))
+        rows: Rows = sheets[chosen].to_python(skip_empty_area=False)
+        errors = _apply_cell_formats(rows, content, chosen)
+        _fill_merged_cells(rows, sheets[chosen].merged_cell_ranges or ())
+    text, decimal = io.StringIO(), table_spec.decimal or "."
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+        [_text(cell, decimal) for cell in row] for row in rows
+    )
     table = read_text(msgspec.structs.replace(table_spec, separator="\t"), text.getvalue(), wanted)
     # From here on the table describes the workbook, and not the text that it was turned into.
     table.table_spec, table.separator = table_spec, ""
-    table.sheets, table.sheet = book.sheet_names, chosen
+    table.sheets, table.sheet = offered, chosen
+    if errors:
+        table.remarks[f"Cells that show an error are read as missing: {len(errors):,}. The first is {errors[0]}."] = (
+            None
+        )
     return table
 
 
-def _cell_text(value: object) -> str:
-    """Return a workbook's cell as text, with numbers at full precision."""
+def _suitability(sheet: CalamineSheet, wanted: Collection[str]) -> tuple[int, bool]:
+    """Return the most wanted names in any of a sheet's top rows, and whether its size suggests a table."""
+    names = set(map(normalise_name, wanted))
+    top = [{normalise_name(str(cell)) for cell in row} for row in sheet.to_python(nrows=30)]
+    is_a_table = min(sheet.height, 3) * sheet.width > 5  # at least 3 × 2 or 2 × 3
+    return max((len(names & row) for row in top), default=0), is_a_table
+
+
+def _apply_cell_formats(rows: Rows, content: bytes, sheet: str) -> list[str]:
+    """Give the numbers that are shown as 00002 their zeros, and return a description of each cell that has an error.
+
+    calamine reports neither. openpyxl does, but is ten times slower, and so runs only if the file has such cells.
+    """
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return []
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = [name for name in archive.namelist() if re.fullmatch(r"xl/(styles|worksheets/[^/]*)\.xml", name)]
+        if not any(re.search(rb' t="e"|formatCode="00+"', archive.read(name)) for name in parts):
+            return []
+    import openpyxl
+
+    errors = []
+    with warnings.catch_warnings(action="ignore"):  # on features of the file that do not touch its cells
+        cells = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)[sheet]
+        cells.reset_dimensions()  # some programs state them wrongly
+        for cell in (cell for row in cells.iter_rows() for cell in row):
+            if cell.data_type == "e":
+                errors.append(f"{cell.coordinate}, with {cell.value}")
+            elif type(cell.value) is int and re.fullmatch("00+", cell.number_format or ""):
+                rows[cell.row - 1][cell.column - 1] = str(cell.value).zfill(len(cell.number_format))
+    return errors
+
+
+def _fill_merged_cells(rows: Rows, ranges: Sequence[tuple[Place, Place]]) -> None:
+    """Repeat a merged cell's value down its rows, and put a merged heading before the names under it that recur."""
+    names_by_row: dict[int, Counter[Any]] = {}
+    for (top, left), (bottom, right) in ranges:
+        if top >= len(rows) or left >= len(rows[top]):
+            continue
+        value = rows[top][left]
+        for row in rows[top + 1 : bottom + 1]:
+            row[left] = value
+        under = rows[bottom + 1] if right > left and bottom + 1 < len(rows) else []
+        if value and under and all(isinstance(cell, str) for cell in under):
+            uses = names_by_row.setdefault(bottom + 1, Counter(under))
+            for j in range(left, min(right + 1, len(under))):
+                if under[j] and uses[under[j]] > 1:
+                    under[j] = f"{_text(value, '.')} {under[j]}"
+
+
+def _text(value: object, decimal: str) -> str:
+    """Return a workbook's cell as text. A number keeps every digit, and gets the mark that it will be read with."""
     if isinstance(value, float):
-        return exact_text(value)
+        return exact_text(value).replace(".", decimal)
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     return str(value).upper() if isinstance(value, bool) else str(value)

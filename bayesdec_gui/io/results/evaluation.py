@@ -4,6 +4,7 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
+from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.io.encoding import Json, by_name
@@ -26,6 +27,7 @@ def evaluation_results(analysis: Analysis) -> Json:
     if metrics.points:
         document["operating_points"] = [
             {"below": actions[each.below], "above": actions[each.above], **_rates(each.metrics)}
+            | _intervals(rule_metrics.intervals_at(each.rates, metrics.evaluator.positive or 0))
             for each in metrics.points
         ]
     if metrics.evaluator.positive is None and (by_class := rule_metrics.by_class()):
@@ -50,6 +52,11 @@ def _data(analysis: Analysis) -> Json:
 
 def _rates(rates: BinaryMetrics) -> Json:
     return by_name(BinaryMetrics._fields, rates)
+
+
+def _intervals(intervals: list[Interval] | None) -> Json:
+    pairs = zip(BinaryMetrics._fields, intervals or (), strict=False)
+    return {f"{name}_interval": by_name(Interval._fields, interval) for name, interval in pairs}
 
 
 def _risk(rule_metrics: RuleMetrics) -> Json:

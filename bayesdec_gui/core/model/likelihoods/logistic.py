@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.model.likelihoods.features import Classifier, Columns
+from bayesdec_gui.core.model.likelihoods.features import Classifier, Columns, Value, Variable
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.arrays import Floats, log_sum
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
@@ -18,12 +18,14 @@ _MAX_INPUT = 1e150  # inputs are clipped to this, so that a product with a weigh
 _MAX_EXPONENT = 700  # exp() overflows or underflows a little beyond this
 _PLOT_MARGIN = 0.15  # on each side, as a share of an input's range
 
+Outcomes = tuple[tuple[str, ...], ...]
 
-class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True):
+
+class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True, omit_defaults=True):
     """Gives two classes' posteriors by logistic regression: P(first class|x) = 1 / (1 + exp(−w₀ − w·x))."""
 
     weights: Matrix
-    """Rows of an intercept w₀ and then a slope for each name.
+    """Rows of an intercept w₀ and then a slope for each of `terms`.
 
     One row is a point estimate. Several are draws from the weights' posterior, and the P(C|x) that they give are
     averaged.
@@ -32,12 +34,33 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True):
     """The range of each input to plot, as (low, high)."""
     means: Row = ()
     """The value at which a plot fixes each input that is not observed. If empty, it is the middle of the span."""
+    outcomes: Outcomes = ()
+    """The categories of each input, which are none for a number. It is empty if all the inputs are numbers.
+
+    Each category but the first has an indicator, and a slope. In `spans` and `means`, a category is its position.
+    """
 
     @property
-    def default_inputs(self) -> dict[str, float]:
+    def variables(self) -> tuple[Variable, ...]:
+        return tuple(map(Variable, self.names, self.outcomes or [()] * len(self.names)))
+
+    @property
+    def terms(self) -> list[str]:
+        """What each slope multiplies: a number, by its name, or an indicator such as "smoker = yes"."""
+        return [
+            term
+            for each in self.variables
+            for term in ([f"{each.name} = {outcome}" for outcome in each.outcomes[1:]] or [each.name])
+        ]
+
+    @property
+    def default_inputs(self) -> dict[str, Value]:
         """The value at which a plot fixes each input that is not observed, by name."""
         values = self.means or [round_significant(sum(span) / 2, 4) for span in self.spans]
-        return dict(zip(self.names, values, strict=True))
+        return {
+            each.name: each.outcomes[int(min(max(value, 0), len(each.outcomes) - 1))] if each.outcomes else value
+            for each, value in zip(self.variables, values, strict=True)
+        }
 
     def checked(self, classes: Sequence[str]) -> Self:
         checks.check_names(self.names, "names of a logistic model")
@@ -50,18 +73,26 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True):
         checks.check_count(self.means or self.names, self.names, "means of the logistic model", "name")
         for mean in self.means:
             checks.REAL.check(mean, "each mean of a logistic model")
+        checks.check_count(self.outcomes or self.names, self.names, "outcomes of the logistic model", "name")
+        for each in self.variables:
+            if len(each.outcomes) == 1:
+                raise ScenarioError(f"“{each.name}” needs at least two outcomes in a logistic model, or none")
+            if each.outcomes:
+                checks.check_limit(len(each.outcomes), "outcomes")
+                checks.check_names(each.outcomes, f"outcomes of “{each.name}”")
         _checked_weights(self)  # called here for its checks
         return self._with_checked_priors(classes, "the logistic model")
 
     @property
     def draws(self) -> Floats:
-        """The weights as an array of draws × (1 + inputs), with the intercepts in the first column."""
+        """The weights as an array of draws × (1 + terms), with the intercepts in the first column."""
         return _checked_weights(self)
 
     def log_likelihood(self, columns: Columns) -> Floats:
         x = np.array(np.broadcast_arrays(*(columns[name] for name in self.names))).reshape(len(self.names), -1)
         is_incomplete = np.isnan(x).any(axis=0)
-        x = np.nan_to_num(x).clip(-_MAX_INPUT, _MAX_INPUT)
+        unknown_outcomes = [x[j] >= len(outcomes) for j, outcomes in enumerate(self.outcomes) if outcomes]
+        x = with_indicators(np.nan_to_num(x).clip(-_MAX_INPUT, _MAX_INPUT), self.outcomes)
         draws = self.draws
         intercepts, slopes = draws[:, :1], draws[:, 1:]
         log_posteriors = np.empty((2, x.shape[1]))
@@ -69,7 +100,18 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True):
         for start in range(0, x.shape[1], step):
             chunk = slice(start, start + step)
             log_posteriors[:, chunk] = _log_mean_posteriors(intercepts + slopes @ x[:, chunk])
-        return np.where(is_incomplete, 0.0, log_posteriors - np.log(self.priors)[:, None])
+        logs = np.where(is_incomplete, 0.0, log_posteriors - np.log(self.priors)[:, None])
+        for is_unknown in unknown_outcomes:
+            logs[:, is_unknown] = -np.inf
+        return logs
+
+
+def with_indicators(inputs: Floats, outcomes: Outcomes) -> Floats:
+    """Turn inputs × cases into terms × cases, with a row of 0s and 1s for each category but an input's first."""
+    if not outcomes:
+        return inputs
+    pairs = zip(inputs, outcomes, strict=True)
+    return np.vstack([x == np.arange(1, len(names))[:, None] if names else x for x, names in pairs], dtype=float)
 
 
 def _log_mean_posteriors(log_odds: Floats) -> Floats:
@@ -89,8 +131,11 @@ def _log_mean_posteriors(log_odds: Floats) -> Floats:
 @functools.lru_cache(maxsize=16)
 def _checked_weights(model: LogisticModel) -> Floats:
     """Return the model's weights as an array, or raise ScenarioError if their shape or a value is invalid."""
-    if {len(row) for row in model.weights} != {len(model.names) + 1}:
-        raise ScenarioError("each row of a logistic model's weights needs an intercept, and a slope for each name")
+    if {len(row) for row in model.weights} != {len(model.terms) + 1}:
+        raise ScenarioError(
+            "each row of a logistic model's weights needs an intercept, and a slope for each name, or for "
+            "each of its outcomes but the first"
+        )
     weights = np.array(model.weights)
     invalid = weights[~(np.abs(weights) <= checks.LARGEST)]  # negated so as to catch NaN too
     if len(invalid):

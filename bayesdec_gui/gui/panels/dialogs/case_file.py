@@ -16,7 +16,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import ValueChooser, label
 from bayesdec_gui.io.readers import roles
 from bayesdec_gui.io.readers.cases import read_cases
-from bayesdec_gui.io.readers.cells import holds_numbers
+from bayesdec_gui.io.readers.numbers import holds_numbers
 from bayesdec_gui.io.readers.table import ROW, Table
 from bayesdec_gui.text.data import source_name
 

@@ -1,21 +1,27 @@
 """Holds the dialog that applies the decision rule to a table of new cases."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.cells import split_cells
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
+from bayesdec_gui.gui.panels.dialogs.unobserved import UNOBSERVED_TITLE, unobserved_action_chooser
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
-from bayesdec_gui.gui.widgets.controls import label
-from bayesdec_gui.io.atomic import write_atomically
-from bayesdec_gui.io.data import check_not_an_input
-from bayesdec_gui.io.readers.deciding import Decider, wanted_names, with_scenario_missing_codes
+from bayesdec_gui.gui.widgets.controls import label, row, tip
+from bayesdec_gui.gui.widgets.entry import Field
+from bayesdec_gui.io.overwriting import check_replaceable
+from bayesdec_gui.io.readers.deciding import Decider, with_scenario_missing_codes
+from bayesdec_gui.io.readers.matching import wanted_names
 from bayesdec_gui.io.readers.table import ROW, Table
 from bayesdec_gui.text.data import source_name
 from bayesdec_gui.text.formats import probability
+
+_MOST_WARNINGS = 8
 
 
 class DecideDialog(TableDialog):
@@ -35,30 +41,55 @@ class DecideDialog(TableDialog):
         )
         self._scenario, self._ask_for_path, self._summary = scenario, ask_for_path, label(wrap=True)
         self._summary.setAccessibleName("Summary of the decisions")
+        self._warnings = label(role="alarm", wrap=True)
+        self._warnings.setAccessibleName("Warnings on the cases")
+        self._if_unobserved = unobserved_action_chooser(scenario)
+        self._if_unobserved.activated.connect(lambda: self._reread())
+        self._column_names: list[str] | None = None
+        self._names_field = Field("Column names", self._name_columns)
+        self._names_field.setPlaceholderText("as in the file")
+        self._names_field.setToolTip(
+            tip("A name for each column in order, with commas between, such as: id, age, weight")
+        )
+        self.form.addRow(row(label(UNOBSERVED_TITLE), self._if_unobserved, label("Column names"), self._names_field))
         self.form.addRow(self._summary)
+        self.form.addRow(self._warnings)
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Save every row…")
         self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setText("Close")
 
+    def _name_columns(self, text: str) -> None:
+        self._column_names = next(split_cells(text, ","), None) or None
+        self._names_field.display(text)
+        self._reread()
+
+    def _decider(self, table: Table) -> Decider:
+        return Decider(self._scenario, table, self._if_unobserved.value, self._column_names)
+
+    def _show_summary(self, opening: str, decider: Decider) -> None:
+        self._summary.setText(opening + " ".join(decider.summary()))
+        self._warnings.setText(" ".join(decider.warnings()[:_MOST_WARNINGS]))
+
     def show_table(self, table: Table) -> None:
         self._summary.clear()
-        decider, head = Decider(self._scenario, table), table.head.head(PREVIEW_ROWS)
+        self._warnings.clear()
+        decider, head = self._decider(table), table.head.head(PREVIEW_ROWS)
         given_count = len(table.names)
         # A decided row holds the given cells, the posteriors and risks, and the action. The preview has the action
         # first, where it is seen without scrolling.
         rows = []
-        for *cells, action in decider.with_decisions(head).rows():
+        for *cells, action in wait_for(self, "Deciding…", lambda _: decider.with_decisions(head)).rows():
             numbers = ["" if value is None else probability(value, 4) for value in cells[given_count:]]
             rows.append((action, *cells[:given_count], *numbers))
-        self.fill_preview([decider.added[-1], *table.names, *decider.added[:-1]], head[ROW].to_list(), rows)
+        self.fill_preview([decider.added[-1], *decider.names, *decider.added[:-1]], head[ROW].to_list(), rows)
         opening = "A preview of the first rows. " if len(table.head) > len(head) else ""
-        self._summary.setText(opening + " ".join(decider.summary()))
+        self._show_summary(opening, decider)
 
     def submit(self) -> bool:
         """Decide every row and save the result. Return False, so that the dialog stays open to show the summary."""
         if self.table is not None and (path := self._ask_for_path()) is not None:
-            check_not_an_input(path, self._scenario, self.table.table_spec.path)
-            decider = Decider(self._scenario, self.table)
-            wait_for(self, "Deciding…", lambda progress: write_atomically(path, decider.csv(progress)))
+            check_replaceable(path, "decisions", self._scenario, self.table.table_spec.path)
+            decider = self._decider(self.table)
+            wait_for(self, "Deciding…", partial(decider.write, path))
             self.problem.clear()
-            self._summary.setText(" ".join([f"Saved {path.name}.", *decider.summary()]))
+            self._show_summary(f"Saved {path.name}. ", decider)
         return False

@@ -8,6 +8,7 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.widgets.controls import column, label
 from bayesdec_gui.gui.widgets.guard import guarded
+from bayesdec_gui.text.cures import with_controls
 from bayesdec_gui.text.formats import as_sentence
 
 
@@ -34,6 +35,10 @@ class FormDialog(QDialog):
             self.buttons.buttons()[-1].setFocus()
             self.focusNextChild()
 
+    def show_problem(self, error: ScenarioError) -> None:
+        """Say under the form what is wrong, and which control cures it."""
+        self.problem.setText(as_sentence(with_controls(str(error))))
+
     def submit(self) -> bool:
         """Do what the dialog is for, and return whether it may close."""
         raise NotImplementedError
@@ -45,4 +50,4 @@ class FormDialog(QDialog):
         except Cancelled:
             self.problem.clear()
         except ScenarioError as error:
-            self.problem.setText(as_sentence(str(error)))
+            self.show_problem(error)

@@ -3,122 +3,32 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import msgspec
-from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialogButtonBox, QSizePolicy, QTableWidgetItem, QWidget
 
 from bayesdec_gui.core.fitting.scenarios import ScoreOptions
-from bayesdec_gui.core.model.data_spec import DataSpec, Divisor, FitOptions, ModelName, TableSpec, takes_a_prior
-from bayesdec_gui.core.model.learning_setup import Estimator
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
-from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
+from bayesdec_gui.core.model.data_spec import DataSpec, TableSpec
 from bayesdec_gui.core.model.scenario import Scenario, only_scores, variables
 from bayesdec_gui.core.tables.colours import MUTED, TEXT
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.gui.panels.dialogs.model_controls import FitControls, ScoreControls
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
-from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row, tip
+from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.io.readers import roles
 from bayesdec_gui.io.readers.importing import fit_table, score_table
 from bayesdec_gui.io.readers.roles import Role
+from bayesdec_gui.io.readers.score_columns import class_of
 from bayesdec_gui.io.readers.table import ROW, Table
-from bayesdec_gui.text.data import CALIBRATIONS, source_name
-from bayesdec_gui.text.formats import as_sentence
+from bayesdec_gui.text.data import source_name
+from bayesdec_gui.text.formats import abbreviate
 
 _MAX_CLASSES_LISTED = 20
+_MOST_CELLS = 20_000  # in the preview
+_LEAST_COLUMN_WIDTH = 125  # pixels, in which a reason takes three lines at most
 _COLUMN_CONTENTS = {False: "measurements: fit a model of each class", True: "a score or a marker: find cuts on it"}
-_MODELS: dict[ModelName, str] = {
-    "qda": "QDA: a covariance for each class",
-    "lda": "LDA: one covariance",
-    "naive": "naive Bayes",
-    "logistic": "logistic regression",
-}
-_ESTIMATES: dict[Estimator, str] = {"ml": "by ML", "map": "by MAP", "predictive": "by full Bayes"}
-_SCALES: dict[Scale | None, str] = {None: "scale as the scores suggest", "any": "any scale"}
-_SCALES |= {"probability": "probabilities", "log-probability": "log-probabilities", "logit": "logits"}
-
-
-class _ScoreControls(QWidget):
-    """Shows the choices for columns of scores: their scale, and how to calibrate them."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.scale = ValueChooser("Scale of the scores", _SCALES)
-        self.calibration = ValueChooser[Method | None](
-            "Calibration", dict([(None, "isotonic for two classes, else as they are"), *CALIBRATIONS.items()])
-        )
-        self.setLayout(row(self.scale, label("Calibration"), self.calibration, None))
-
-
-class _FitControls(QWidget):
-    """Shows the choices for columns of measurements: the model to fit, and the options that apply to it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._model, self._family = ValueChooser("Model", _MODELS), Chooser("Family", list(FAMILIES))
-        self._parts = QSpinBox(minimum=2, maximum=12, suffix=" parts")
-        self._parts.setAccessibleName("Parts of the mixture")
-        self._divisor = ValueChooser[Divisor]("Divisor", {"n": "divisor n", "n-1": "divisor n − 1"})
-        self._shrinkage = QDoubleSpinBox(maximum=1, singleStep=0.05, decimals=3, prefix="shrinkage ")
-        self._shrinkage.setAccessibleName("Shrinkage")
-        self._shrinkage.setToolTip(
-            tip("Pulls each class's spreads and shares towards the pooled ones. It helps with few rows.")
-        )
-        self._estimate, self._earlier = ValueChooser("Estimate", _ESTIMATES), FitOptions()
-        self._estimate.setToolTip(tip("MAP and full Bayes use a weak prior. The Learn workspace compares the three."))
-        self._prior_width = QDoubleSpinBox(minimum=0.001, maximum=1e6, value=1, decimals=3, prefix="prior width ")
-        self._prior_width.setAccessibleName("Width of the prior")
-        self._prior_width.setToolTip(tip("The sd of each slope's normal prior. A smaller one shrinks the slopes more."))
-        options = self._family, self._parts, self._estimate, self._prior_width, self._divisor, self._shrinkage
-        self.setLayout(row(self._model, *options, None))
-        for chooser in (self._model, self._family, self._estimate):
-            chooser.currentIndexChanged.connect(self._update_controls)
-        self._update_controls()
-
-    @property
-    def fit_options(self) -> FitOptions:
-        """The options as now chosen. Those that do not apply to the chosen model have their defaults."""
-        model = self._model.value
-        family = self._family.currentText() if model == "naive" else "normal"
-        estimate = self._estimate.value if takes_a_prior(model, family) else "ml"
-        if estimate != "ml":
-            is_same_model = (self._earlier.model, self._earlier.family) == (model, family)
-            base_options = self._earlier if is_same_model else FitOptions(model, family)
-            return msgspec.structs.replace(
-                base_options,
-                estimate=estimate,
-                width=self._prior_width.value() if model == "logistic" else 1.0,
-                divisor="n",
-                shrinkage=0.0,
-            )
-        if model == "logistic":
-            return FitOptions(model)
-        parts = self._parts.value() if family == "mixture" else 2
-        divisor = self._divisor.value if family == "normal" else "n"
-        return FitOptions(model, family, parts, divisor, self._shrinkage.value())
-
-    def display(self, fit_options: FitOptions) -> None:
-        """Set the controls to these options."""
-        self._earlier = fit_options  # its prior and seed, which have no control here, are kept
-        self._model.value = fit_options.model
-        self._divisor.value = fit_options.divisor
-        self._estimate.value = fit_options.estimate
-        self._family.setCurrentText(fit_options.family)
-        self._parts.setValue(fit_options.components)
-        self._shrinkage.setValue(fit_options.shrinkage)
-        self._prior_width.setValue(fit_options.width)
-
-    def _update_controls(self) -> None:
-        """Show only the controls that apply to the chosen model and estimate."""
-        fit_options = self.fit_options
-        is_ml_density_fit = fit_options.estimate == "ml" and fit_options.model != "logistic"
-        self._family.setVisible(fit_options.model == "naive")
-        self._parts.setVisible(fit_options.family == "mixture")
-        self._estimate.setVisible(takes_a_prior(fit_options.model, fit_options.family))
-        self._prior_width.setVisible(fit_options.model == "logistic" and fit_options.estimate != "ml")
-        self._divisor.setVisible(is_ml_density_fit and fit_options.family == "normal")
-        self._shrinkage.setVisible(is_ml_density_fit)
 
 
 class ImportDialog(TableDialog):
@@ -142,13 +52,17 @@ class ImportDialog(TableDialog):
         self._adopt = adopt
         self._role_choosers: dict[str, ValueChooser[Role]] = {}
         self._class_counts: dict[str, int] = {}
+        self._shown_table: Table | None = None
+        self._remarks = label(role="quiet", wrap=True)
+        self._remarks.setAccessibleName("What will be imported")
+        self.form.addRow(self._remarks)
         self._holds_scores, self._positive = (
             ValueChooser("What the columns hold", _COLUMN_CONTENTS),
             Chooser("Positive class"),
         )
         self._holds_scores.activated.connect(lambda: self._try_on_table(self._guess_again))
         self._direction = ValueChooser("Direction", {False: "with higher scores", True: "with lower scores"})
-        self._class_summary, self._scoring, self._fitting = label(role="quiet"), _ScoreControls(), _FitControls()
+        self._class_summary, self._scoring, self._fitting = label(role="quiet"), ScoreControls(), FitControls()
         self._class_summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         classes = row(self._positive, self._direction, self._class_summary)
         classes.setStretch(2, 1)
@@ -166,7 +80,8 @@ class ImportDialog(TableDialog):
 
     def _start_from(self, scenario: Scenario, data_spec: DataSpec) -> None:
         """Set the controls to the choices with which `scenario` was built."""
-        self._fitting.display(data_spec.fit or FitOptions())
+        if data_spec.fit is not None:
+            self._fitting.display(data_spec.fit)
         used = [data_spec.column_of.get(each.name) for each in variables(scenario)]
         self._known_roles = {name: "category" if name in data_spec.categories else "number" for name in used if name}
         self._known_roles[data_spec.label] = "class"
@@ -179,21 +94,26 @@ class ImportDialog(TableDialog):
             self._wanted_positive = data_spec.labels[scenario.classes.index(scenario.positive)]
 
     def show_table(self, table: Table) -> None:
-        head = table.head.head(PREVIEW_ROWS)
-        self.fill_preview(table.names, head[ROW].to_list(), head.drop(ROW).rows(), blank_rows=1)
+        roles.check_width(table)
+        head = table.head.head(min(PREVIEW_ROWS, _MOST_CELLS // len(table.names)))
+        self.fill_preview(table.names, head[ROW].to_list(), head.drop(ROW).rows(), blank_rows=2)
+        self.preview.setVerticalHeaderItem(0, QTableWidgetItem("use as"))
+        self.preview.setVerticalHeaderItem(1, QTableWidgetItem("why"))
+        self._shown_table = table
         if self._known_roles and self._known_roles.keys() <= set(table.names):
             self._wanted_positive = self._positive.currentText() or self._wanted_positive
             guess = roles.Guess(
                 [self._known_roles.get(name, "unused") for name in table.names], self._holds_scores.value
             )
         else:
-            guess = roles.guess(table)
+            guess = wait_for(self, "Looking at the columns…", lambda _: roles.guess(table))
         self._show_roles(table, guess)
 
     def fill_preview(
         self, names: Sequence[str], row_numbers: Sequence[object], rows: Sequence[Sequence[object]], blank_rows: int = 0
     ) -> None:
-        self._role_choosers = {}  # clearing the preview deletes the choosers
+        self._role_choosers, self._shown_table = {}, None  # clearing the preview deletes the choosers
+        self._remarks.clear()
         super().fill_preview(names, row_numbers, rows, blank_rows)
 
     def _show_roles(self, table: Table, guess: roles.Guess) -> None:
@@ -223,7 +143,7 @@ class ImportDialog(TableDialog):
         except Cancelled:
             pass
         except ScenarioError as error:
-            self.problem.setText(as_sentence(str(error)))
+            self.show_problem(error)
 
     def _guess_again(self, table: Table) -> None:
         """Guess the roles afresh after a switch between scores and measurements, keeping the class column."""
@@ -252,7 +172,7 @@ class ImportDialog(TableDialog):
 
         That is so if there are more than two classes, or if the column is named after a class.
         """
-        return len(self._class_counts) > 2 or bool(roles.class_of(column, list(self._class_counts)))
+        return len(self._class_counts) > 2 or bool(class_of(column, list(self._class_counts)))
 
     def _count_classes(self, table: Table) -> None:
         """Count the rows of each class in the whole table, and offer the classes for the positive one."""
@@ -260,7 +180,9 @@ class ImportDialog(TableDialog):
         self._update_controls()
         try:
             for j in map(table.names.index, self._columns_with_role("class")):
-                counts = wait_for(self, "Counting the classes…", partial(roles.count_labels, table, j))
+                counts = wait_for(
+                    self, "Counting the classes…", partial(roles.count_labels, table, j, self._holds_scores.value)
+                )
                 self._class_counts = {
                     name: n for name, n in counts.items() if name not in self._ignored_classes.get(table.names[j], ())
                 }
@@ -291,13 +213,30 @@ class ImportDialog(TableDialog):
         if used:
             self._known_roles = used
         self._dim_unused_columns()
+        if self._shown_table is not None and self._role_choosers:
+            self._explain_columns(self._shown_table)
+
+    def _explain_columns(self, table: Table) -> None:
+        """Say under each column's role why it has it, and under the preview what will be left out."""
+        for j, chooser in enumerate(self._role_choosers.values()):
+            item = QTableWidgetItem(roles.explanation(table, j, chooser.value, self._holds_scores.value))
+            item.setTextAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+            item.setForeground(theme_of(self).colour(MUTED, 1))
+            self.preview.setItem(1, j, item)
+            self.preview.setColumnWidth(j, max(self.preview.columnWidth(j), _LEAST_COLUMN_WIDTH))
+        self.preview.setRowHeight(1, 3 * self.fontMetrics().lineSpacing() + 6)
+        used = len(self._columns_with_role("number") + self._columns_with_role("category"))
+        summary = f"Columns used as evidence: {used:,}."
+        if unused := [f"“{name}”" for name in self._columns_with_role("unused")]:
+            summary += f" Not used: {', '.join(abbreviate(unused))}."
+        self._remarks.setText(" ".join([summary, *table.remarks]))
 
     def _dim_unused_columns(self) -> None:
         for j, chooser in enumerate(self._role_choosers.values()):
             is_unused = chooser.value == "unused"
             chooser.setStyleSheet("" if is_unused else "font-weight: 600")
             colour = theme_of(self).colour(MUTED, 0.6) if is_unused else theme_of(self).colour(TEXT, 1)
-            for r in range(1, self.preview.rowCount()):
+            for r in range(2, self.preview.rowCount()):
                 if item := self.preview.item(r, j):
                     item.setForeground(colour)
 
@@ -320,8 +259,7 @@ class ImportDialog(TableDialog):
             work = partial(score_table, table, label_name, used, positive, scoring)
         else:
             categories = self._columns_with_role("category")
-            work = partial(
-                fit_table, table, label_name, used, categories, self._fitting.fit_options, positive, guess=False
-            )
+            choices = used, categories, self._fitting.fit_options, positive
+            work = partial(fit_table, table, label_name, *choices, guess=False, may_simplify=self._fitting.may_simplify)
         ignored = self._ignored_classes.get(label_name, ())
         return self._adopt(wait_for(self, "Reading and fitting…", partial(work, ignored=ignored)))

@@ -10,7 +10,7 @@ from bayesdec_gui.text.formats import as_sentence
 
 
 def show_message(
-    parent: QWidget,
+    parent: QWidget | None,
     text: str,
     buttons: QMessageBox.StandardButton,
     icon: QMessageBox.Icon,
@@ -26,7 +26,7 @@ def show_message(
     return answer
 
 
-def show_error(parent: QWidget, error: Exception) -> None:
+def show_error(parent: QWidget | None, error: Exception) -> None:
     """Show an error's message in a modal warning box."""
     text = str(error)
     if text.startswith("cannot"):  # other messages may start with a file's name, whose case must not change

@@ -17,11 +17,10 @@ from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row,
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.io.readers.formats import open_table
 from bayesdec_gui.io.readers.table import Table
-from bayesdec_gui.text.formats import as_sentence
 
 PREVIEW_ROWS = 500
 _MAX_CELL_CHARACTERS = 200
-_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _DECIMALS = {"automatic": None, "point": ".", "comma": ","}
 
 
@@ -130,7 +129,7 @@ class TableDialog(FormDialog):
         except Cancelled:
             self.reject()
         except ScenarioError as error:
-            self.problem.setText(as_sentence(str(error)))
+            self.show_problem(error)
             self.fill_preview((), (), ())
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(self.table is not None)
         self._show_options(table)

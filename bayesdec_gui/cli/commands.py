@@ -1,0 +1,193 @@
+"""Runs each command. A module that only one of them needs is imported inside it, so that the window starts quickly."""
+
+import argparse
+import io
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bayesdec_gui import api
+from bayesdec_gui.charts.catalogue import FIGURE
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.cli.parsers import DESCRIPTIONS, command_parsers, window_parser
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.model.converting import converted
+from bayesdec_gui.core.model.data_spec import READING_OPTIONS, FitOptions, TableSpec
+from bayesdec_gui.core.model.scenario import Scenario, variables
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Pending
+from bayesdec_gui.core.util.numerals import parse_number
+from bayesdec_gui.gui.app import startup
+from bayesdec_gui.io.atomic import write_atomically
+from bayesdec_gui.io.data import analysis_with_data
+from bayesdec_gui.io.encoding import json_text
+from bayesdec_gui.io.overwriting import Output, check_replaceable
+from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.io.readers.formats import FORMATS, TABLE_SUFFIXES, naming_file_in_errors, open_table
+from bayesdec_gui.io.scenario_file import load, save
+from bayesdec_gui.text.answer import fitted_blocks
+from bayesdec_gui.text.cures import with_flags
+from bayesdec_gui.text.data import backwards_warning
+from bayesdec_gui.text.document import as_text
+
+
+def _print(text: str) -> None:
+    """Write to standard output, and turn a failure such as a closed pipe into a ScenarioError."""
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        sys.stdout = io.StringIO()  # or Python would try again at exit
+        raise ScenarioError(f"cannot write the output: {error.strerror}") from None
+
+
+def _tell(messages: Iterable[str]) -> None:
+    """Write each warning or error that is not empty to standard error."""
+    for message in filter(None, messages):
+        print(f"bayesdec: {with_flags(message)}", file=sys.stderr)
+
+
+def _reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the flags that say how to read the data table, as keyword arguments."""
+    return {name: getattr(args, name) for name in READING_OPTIONS}
+
+
+def _fit(args: argparse.Namespace) -> None:
+    options = {name: getattr(args, name) for name in ("positive", "categories", *FitOptions.__struct_fields__)}
+    _fit_and_save(partial(api.fit, args.data, args.label, args.features, **options), args)
+
+
+def _scores(args: argparse.Namespace) -> None:
+    options = {name: getattr(args, name) for name in ("positive", "scale", "calibration", "lower")}
+    names = [name for each in args.score or () for name in each]
+    _fit_and_save(partial(api.scores, args.data, args.label, names, **options), args)
+
+
+def _fit_and_save(fit: Callable[..., Scenario], args: argparse.Namespace) -> None:
+    """Call `fit` with the reading options, save its scenario, and print a summary and any remarks."""
+    check_replaceable(args.output, "scenario", None, args.data)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the notes say the same
+        scenario = fit(**_reading_options(args))
+    save(scenario, args.output)
+    analysis = Analysis(scenario, schedule=lambda _: Pending())  # the summary skips slow results
+    _print(as_text(fitted_blocks(analysis)))
+    _tell([backwards_warning(analysis), scenario.notes])
+
+
+def _decide(args: argparse.Namespace) -> None:
+    # polars loads only when a table is wanted.
+    from bayesdec_gui.io.readers.deciding import Decider, with_scenario_missing_codes
+    from bayesdec_gui.io.readers.matching import wanted_names
+
+    if Path(args.output).suffix.lower() in set(TABLE_SUFFIXES) - set(FORMATS[-1].suffixes):
+        raise ScenarioError(f"cannot write {args.output}: decisions are written as CSV, so end the name in .csv")
+    scenario = _load_scenario(args, "decisions")
+    table_spec = converted({**_reading_options(args), "path": args.data}, TableSpec, "reading")
+    with naming_file_in_errors(table_spec):
+        table = open_table(with_scenario_missing_codes(scenario, table_spec), wanted_names(scenario))
+        decider = Decider(scenario, table, args.if_unobserved, args.column_names)
+        decider.write(args.output)
+    _print("\n".join(decider.summary()) + "\n")
+    _tell(decider.warnings())
+
+
+def _load_scenario(args: argparse.Namespace, output: Output = "export") -> Scenario:
+    """Load the command's scenario, with its observation replaced by any `--at` values.
+
+    Raises ScenarioError if the command's output would overwrite an input, or a file of another kind.
+    """
+    scenario = load(args.file)
+    if "output" in args:
+        check_replaceable(args.output, output, scenario, args.file, getattr(args, "data", ""))
+    if getattr(args, "at", None) is None:
+        return scenario
+    observation = {}
+    for entry in args.at:
+        if "=" not in entry:
+            raise ScenarioError(f"--at takes NAME=VALUE, not “{entry}”")
+        known = [each.name for each in variables(scenario) if entry.startswith(f"{each.name}=")]
+        name = max(known, key=len, default=entry.partition("=")[0].strip())  # a name may itself hold "="
+        if name in observation:
+            raise ScenarioError(f"--at gives “{name}” twice")
+        observation[name] = entry[len(name) :].partition("=")[2] or None
+    return replace(scenario, observation=observation)
+
+
+def _evaluate(args: argparse.Namespace) -> None:
+    evaluation = api.evaluate(_load_scenario(args), what_if=args.what_if)
+    _print(json_text(evaluation.to_dict()) if args.json else str(evaluation))
+
+
+def _export(args: argparse.Namespace) -> None:
+    from bayesdec_gui.charts.requests import validate_figure
+    from bayesdec_gui.io import exports, formats
+
+    kind = formats.format_of(args.output, formats.PICTURES | formats.RESULTS)
+    analysis = analysis_with_data(_load_scenario(args))
+    if kind == "xlsx" and args.plot:
+        raise ScenarioError("a workbook holds the results; for a plot's curves, end the name in .csv or .json")
+    requested = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
+    figure = validate_figure(analysis, requested)
+    if kind in formats.RESULTS:
+        content = exports.export_numbers(analysis, figure if args.plot else None, kind)
+    else:
+        paper = replace(Paper.default_for(figure), dpi=args.dpi)
+        if args.size is not None:
+            sides = args.size.lower().replace("×", "x").split("x")
+            if len(sides) != 2:
+                raise ScenarioError(f"--size takes millimetres as WIDTHxHEIGHT, such as 160x120, not “{args.size}”")
+            paper = Paper(parse_number(sides[0]), parse_number(sides[1]), args.dpi)
+        content = startup.picture_without_window(analysis, figure, kind, paper)
+    write_atomically(args.output, content)
+
+
+def _report(args: argparse.Namespace) -> None:
+    from bayesdec_gui.io import formats
+
+    kind = formats.format_of(args.output, formats.REPORTS)
+    write_atomically(args.output, startup.report_without_window(analysis_with_data(_load_scenario(args)), kind))
+
+
+def _rule(args: argparse.Namespace) -> None:
+    from bayesdec_gui.core.decision.rule_clauses import clauses
+    from bayesdec_gui.io import formats
+    from bayesdec_gui.io.rules.export import rule_file
+
+    kind = formats.format_of(args.output, formats.RULES)
+    if args.dialect and kind != "sql":
+        raise ScenarioError(f"--dialect is for SQL, so end the name {args.output} in .sql")
+    scenario = _load_scenario(args)
+    write_atomically(args.output, rule_file(scenario, clauses(scenario, args.if_unobserved), kind, args.dialect))
+
+
+_COMMANDS = {
+    "evaluate": _evaluate,
+    "export": _export,
+    "report": _report,
+    "rule": _rule,
+    "fit": _fit,
+    "scores": _scores,
+    "decide": _decide,
+}
+
+
+def run(words: list[str]) -> int:
+    """Run the command that these arguments name, or open the window. Return the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise refuse − and ∞
+    try:
+        if words and words[0] in DESCRIPTIONS:
+            _COMMANDS[words[0]](command_parsers()[words[0]].parse_args(words[1:]))
+        else:
+            # The commands' help lists every plot, and loading those would slow the window's start.
+            parser = window_parser()
+            if len(words) > 1 and not words[0].startswith("-"):
+                parser.error(f"“{words[0]}” is not a command; choose from {', '.join(DESCRIPTIONS)}")
+            startup.run(parser.parse_args(words).file)
+    except (ScenarioError, startup.DesktopError) as error:
+        _tell([str(error)])
+        return 2
+    return 0

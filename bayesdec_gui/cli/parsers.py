@@ -1,0 +1,186 @@
+"""Defines the commands' arguments and their help."""
+
+import argparse
+import csv
+from typing import NoReturn, get_args
+
+from bayesdec_gui.charts.catalogue import FIGURE, PLOTS
+from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
+from bayesdec_gui.core.model.learning_setup import ESTIMATORS, NamedPrior
+from bayesdec_gui.core.model.likelihoods.families import FAMILIES
+from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.numerals import parse_number
+from bayesdec_gui.gui.app import startup
+from bayesdec_gui.io.formats import DIALECTS
+from bayesdec_gui.io.paper import Paper
+
+
+class _Parser(argparse.ArgumentParser):
+    """Reports a usage error in one line, where argparse would print the whole usage text."""
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+class _VersionAction(argparse.Action):
+    """Prints the version. Unlike argparse's own action, it looks the version up only when asked."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        print(f"BayesDec {startup.version()}")
+        parser.exit()
+
+
+DESCRIPTIONS = {
+    "evaluate": "print the decision, the rule and its performance",
+    "export": "write plots as PNG, SVG or PDF, or numbers as CSV, JSON or XLSX",
+    "report": "write a report to hand on, as PDF or HTML",
+    "rule": "write the rule as a Python function, an SQL expression or JSON",
+    "fit": "fit class models to labelled measurements",
+    "scores": "turn a classifier's scores into a decision rule",
+    "decide": "add posteriors, risks and an action to each row of a file",
+}
+
+
+_IF_UNOBSERVED = "the action for a case with nothing observed; by default the priors decide it"
+
+
+def command_parsers() -> dict[str, argparse.ArgumentParser]:
+    """Return the argument parser of every command, by the command's name."""
+
+    def command(name: str, takes_observation: bool = True) -> argparse.ArgumentParser:
+        parser = _Parser(prog=f"bayesdec {name}", description=DESCRIPTIONS[name], allow_abbrev=False)
+        parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
+        if takes_observation:
+            help_text = "an observed value; may be repeated, and takes the place of the file's whole observation"
+            parser.add_argument("--at", action="append", metavar="NAME=VALUE", help=help_text)
+        return parser
+
+    evaluate = command("evaluate")
+    evaluate.add_argument("--json", action="store_true", help="print JSON at full precision")
+    evaluate.add_argument("--what-if", action="store_true", help="add what would change the decision, and minimax")
+
+    export = command("export")
+    export.add_argument("-o", "--output", required=True, metavar="OUT", help="its ending chooses the format")
+    export.add_argument(
+        "--plot",
+        action="append",
+        metavar="NAME",
+        help=f"one of {', '.join([FIGURE, *PLOTS])}; repeat it to stack several. "
+        "CSV and JSON hold the plot's curves, or without --plot the results",
+    )
+    export.add_argument("--x", metavar="NAME", help="the feature to plot across, or the input to sweep")
+    export.add_argument("--y", metavar="NAME", help="the feature or the input to plot upwards")
+    export.add_argument("--of", metavar="NAME", help="the class, action or parameter that the plot is about")
+    export.add_argument(
+        "--marginalise", action="store_true", help="marginalise the other features, rather than hold those observed"
+    )
+    export.add_argument("--size", metavar="WIDTHxHEIGHT", help="in millimetres, such as 160x120")
+    export.add_argument("--dpi", type=int, default=Paper.dpi, help="of a PNG (default: %(default)s)")
+    report = command("report")
+    report.add_argument("-o", "--output", required=True, metavar="OUT.{pdf,html}")
+    rule = command("rule", takes_observation=False)
+    rule.add_argument("-o", "--output", required=True, metavar="OUT.{py,sql,json}")
+    rule.add_argument("--dialect", choices=list(DIALECTS), metavar="NAME", help=f"of the SQL: {', '.join(DIALECTS)}")
+    rule.add_argument("--if-unobserved", metavar="ACTION", help=_IF_UNOBSERVED)
+    return {"evaluate": evaluate, "export": export, "report": report, "rule": rule, **_data_commands()}
+
+
+def _data_commands() -> dict[str, argparse.ArgumentParser]:
+    """Return the argument parsers of the commands that read a data table, by name."""
+
+    def command(name: str, output: str) -> argparse.ArgumentParser:
+        parser = _Parser(prog=f"bayesdec {name}", description=DESCRIPTIONS[name], allow_abbrev=False)
+        if name == "decide":
+            parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
+        else:
+            parser.add_argument("--label", required=True, metavar="COLUMN", help="the true class, by name or number")
+            parser.add_argument("--positive", metavar="LABEL", help="which of two classes is the positive one")
+        parser.add_argument("data", metavar="DATA", help="a table: text, Excel, Parquet, ARFF, SPSS, Stata or SAS")
+        parser.add_argument("-o", "--output", required=True, metavar=output)
+        reading = parser.add_argument_group("reading DATA, where the guess is wrong")
+        reading.add_argument("--sheet", metavar="NAME", help="of a workbook")
+        reading.add_argument("--encoding", metavar="NAME", help="such as cp1250")
+        reading.add_argument(
+            "--separator",
+            type=lambda text: {"tab": "\t", "space": " "}.get(text, text),
+            metavar="MARK",
+            help=", ; | tab or space",
+        )
+        reading.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
+        reading.add_argument("--header", type=int, metavar="ROW", help="the row of column names, or 0 for none")
+        reading.add_argument("--missing", type=_parse_list, metavar="A,B", help="the texts that mean a missing value")
+        return parser
+
+    fit = command("fit", "FILE")
+    fit.add_argument("--features", type=_parse_list, metavar="A,B", help="default: every other column but identifiers")
+    fit.add_argument(
+        "--categories", type=_parse_list, default=[], metavar="A,B", help="columns of numbers that are only codes"
+    )
+    fit.add_argument(
+        "--model",
+        choices=get_args(ModelName),
+        help="default: qda if the rows allow it, or naive with --family or --estimate",
+    )
+    fit.add_argument("--complete-rows", action="store_true", help="leave out every row that has a missing value")
+    fit.add_argument("--family", default="normal", choices=list(FAMILIES), metavar="NAME", help=", ".join(FAMILIES))
+    fit.add_argument("--components", type=int, default=2, metavar="N", help="of a mixture (default: %(default)s)")
+    fit.add_argument("--divisor", default="n", choices=get_args(Divisor), help="of variances (default: %(default)s)")
+    fit.add_argument("--shrinkage", type=float, default=0.0, metavar="S", help="from 0, the default, to 1")
+    fit.add_argument("--estimate", default="ml", choices=ESTIMATORS, help="default: %(default)s")
+    fit.add_argument(
+        "--prior", type=_parse_prior, metavar="NAME", help=f"{', '.join(get_args(NamedPrior))}, or numbers as A,B"
+    )
+    fit.add_argument(
+        "--width", type=float, default=FitOptions().width, metavar="SD", help="of a logistic model's prior"
+    )
+    fit.add_argument("--seed", type=int, default=FitOptions().seed, metavar="N", help="of the sampler")
+    fit.add_argument("--steps", type=int, default=FitOptions().steps, metavar="N", help="of the sampler")
+
+    scores = command("scores", "FILE")
+    scores.add_argument(
+        "--score",
+        action="append",
+        type=_parse_list,
+        metavar="COLUMN",
+        help="one for two classes; default: those named after the classes",
+    )
+    scores.add_argument("--scale", choices=get_args(Scale), help="default: as the scores suggest")
+    scores.add_argument("--calibration", choices=get_args(Method), help="default: isotonic for two classes, else none")
+    scores.add_argument("--lower", action="store_true", help="a lower score speaks for the positive class")
+
+    decide = command("decide", "OUT.csv")
+    decide.add_argument("--if-unobserved", metavar="ACTION", help=_IF_UNOBSERVED)
+    decide.add_argument(
+        "--column-names", type=_parse_list, metavar="A,B", help="a name for each column, if DATA has none or other ones"
+    )
+    return {"fit": fit, "scores": scores, "decide": decide}
+
+
+def _parse_list(text: str) -> list[str]:
+    """Split a comma-separated list of names. A name that holds a comma goes in quotation marks, as in CSV."""
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip()]
+
+
+def _parse_prior(text: str) -> str | list[float]:
+    """Parse `--prior`, which is either a prior's name or its parameters as a comma-separated list."""
+    try:
+        return text if text.isalpha() else list(map(parse_number, _parse_list(text)))
+    except ScenarioError as error:
+        raise argparse.ArgumentTypeError(error) from None
+
+
+def window_parser() -> argparse.ArgumentParser:
+    """Return the argument parser for `bayesdec [FILE]`, which opens the window."""
+    listing = "".join(f"\n  {name:<10}{description}" for name, description in DESCRIPTIONS.items())
+    parser = _Parser(
+        prog="bayesdec",
+        usage="bayesdec [FILE]\n       bayesdec COMMAND ...",
+        description="Open the BayesDec window.",
+        epilog=f"commands, which need no display and each have --help:{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a .bayesdec scenario to open")
+    parser.add_argument("--version", action=_VersionAction, nargs=0, help="show the version and exit")
+    return parser

@@ -1,0 +1,140 @@
+"""Applies a rule to new cases, and counts the ways in which they are unlike those that it was made for."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.core.decision.batch import Decisions, decide_columns
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
+from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.model.likelihoods.features import Columns, Feature
+from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.util.arrays import Bools, Floats
+from bayesdec_gui.core.util.checks import LARGEST
+
+_ROUNDING = 1e-6  # by which a probability may pass 1
+_FAR = 5.0  # standard deviations, or the quantile that is as far out in another family
+
+
+class Range(NamedTuple):
+    """Holds the values of a number that a rule knows."""
+
+    low: float
+    high: float
+    margin: float = 0.0
+    """How far beyond either end a value may lie without surprise, as the odd new case will."""
+
+    def count_outside(self, x: Floats, margin: float = 0.0) -> int:
+        """Count the values that lie more than `margin` beyond an end."""
+        return int(np.count_nonzero((x < self.low - margin) | (x > self.high + margin)))
+
+
+def known_range(feature: Feature, name: str) -> Range:
+    """Return the values of a numeric variable that a feature was made for."""
+    if isinstance(feature, Scores) and feature.scale in ("probability", "log-probability"):
+        return Range(0.0, 1.0, _ROUNDING) if feature.scale == "probability" else Range(-math.inf, 0.0, _ROUNDING)
+    if isinstance(feature, Scores | LogisticModel):
+        span = feature.span if isinstance(feature, Scores) else feature.spans[feature.names.index(name)]
+        if span is None or (isinstance(feature, Scores) and len(feature.names) > 1):
+            return Range(-math.inf, math.inf)
+        return Range(*span, margin=span[1] - span[0])
+    if isinstance(feature, Gaussian):  # far quicker than making a density for each class
+        j = feature.names.index(name)
+        normals = [normal for each in feature.per_class for normal in each.normals]
+        ends = [normal.mean[j] + side * normal.sds[j] for normal in normals for side in (-_FAR, _FAR)]
+    else:
+        parts = [part for density in feature.densities(name, {}) for _, part in density.parts]
+        ends = [end for part in parts for end in part.quantiles(np.array([-_FAR, _FAR]))]
+    return Range(float(min(ends)), float(max(ends)))
+
+
+class NewCases:
+    """Decides new cases a batch at a time, and keeps count of their missing and unfamiliar values.
+
+    Parameters
+    ----------
+    rule : DecisionRule
+        The rule to apply.
+    if_unobserved : str or None
+        The action for a case with nothing observed. With None, the priors decide it.
+    training_data : callable
+        Returns the rows that the rule was fitted to, or None. It is called only if a value looks unfamiliar.
+    """
+
+    def __init__(
+        self, rule: DecisionRule, if_unobserved: str | None, training_data: Callable[[], AlignedData | None]
+    ) -> None:
+        self.rule, self._read_training_data = rule, training_data
+        self.action_if_unobserved = rule.action_if_unobserved(if_unobserved)
+        self.total = self.incomplete = self.unobserved = 0
+        """How many cases there were in all, with some value missing, and with no evidence at all."""
+        self.missing = Counter[str]()
+        """How many values of each variable that has a column were missing."""
+        self._ranges: dict[str, Range] = {}
+        self._outside, self._far_outside = Counter[str](), Counter[str]()
+        self._widened: set[str] = set()
+
+    def decide(self, columns: Columns) -> Decisions:
+        """Decide one batch, and add it to the counts."""
+        size, columns = len(next(iter(columns.values()))), dict(columns)
+        is_observed: dict[str, Bools | bool] = {}
+        for name, x in columns.items():
+            low, high = x.min(initial=math.inf), x.max(initial=-math.inf)
+            is_observed[name] = ~np.isnan(x) if math.isnan(low) else True
+            if math.isnan(low):
+                self.missing[name] += size - int(np.count_nonzero(is_observed[name]))
+                low, high = np.fmin.reduce(x), np.fmax.reduce(x)
+            if not self.rule.model.variable(name).outcomes and low <= high:
+                self._count_unfamiliar(name, x, np.array([low, high]))
+                if max(-low, high) > LARGEST:
+                    columns[name] = x.clip(-LARGEST, LARGEST)
+        decisions = decide_columns(self.rule, columns, size)
+        self.total += size
+        if all(each is True for each in is_observed.values()) and len(columns) == len(self.rule.model.variables):
+            return decisions
+        self.incomplete += size - int(
+            np.logical_and.reduce([np.broadcast_to(x, size) for x in is_observed.values()]).sum()
+        )
+        unobserved = ~np.broadcast_to(self.rule.model.has_evidence(is_observed), size)
+        unobserved = unobserved & (decisions._chosen != IMPOSSIBLE)
+        self.unobserved += int(np.count_nonzero(unobserved))
+        chosen = np.where(unobserved, np.int32(self.action_if_unobserved), decisions._chosen)
+        return replace(decisions, _chosen=chosen)
+
+    @cached_property
+    def _training_data(self) -> AlignedData | None:
+        return self._read_training_data()
+
+    def _count_unfamiliar(self, name: str, x: Floats, extremes: Floats) -> None:
+        if name not in self._ranges:
+            self._ranges[name] = known_range(self.rule.model.feature_of(name), name)
+        known = self._ranges[name]
+        if not known.count_outside(extremes):
+            return
+        if name not in self._widened and self._training_data is not None:
+            # A long tail in the data may reach further than the model that was fitted to them.
+            seen = self._training_data.columns[name]
+            known = known._replace(
+                low=np.fmin.reduce(seen, initial=known.low), high=np.fmax.reduce(seen, initial=known.high)
+            )
+            self._ranges[name] = known
+            self._widened.add(name)
+        self._outside[name] += known.count_outside(x)
+        self._far_outside[name] += known.count_outside(x, known.margin)
+
+    @property
+    def unfamiliar(self) -> list[tuple[str, int, Range]]:
+        """Each number with any value far outside its known range, or most outside: its name, that count, the range."""
+        return [
+            (name, count, self._ranges[name])
+            for name, count in self._outside.items()
+            if self._far_outside[name] or count > (self.total - self.missing[name]) / 2
+        ]

@@ -1,0 +1,149 @@
+"""Estimates each class's mean and covariance, by expectation-maximisation (EM) if some values are missing.
+
+EM takes the values to be missing at random: whether one is missing may depend on the other values, but not on itself.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.core.model.likelihoods.gaussian import is_definite
+from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.util.progress import Progress
+
+_TOLERANCE = 1e-11  # EM stops when no estimate moves by more than this many standard deviations
+_ROUNDING = 1e-14  # the noise in a step is about this, times the condition number of the covariance
+_MOST_STEPS = 5000
+_ENTRIES_AT_ONCE = 1 << 22  # bounds the memory for the small matrices of one group of rows
+
+
+class Moments(NamedTuple):
+    """Holds a mean, and the sum over the rows of (x − mean)(x − mean)ᵀ."""
+
+    mean: Floats
+    scatter: Floats
+
+
+def moments(x: Floats) -> Moments:
+    """Return the moments of complete rows, given as variables × rows."""
+    offsets = x - x[:, :1]  # a constant then has a scatter of exactly 0, however far from the origin
+    shift = offsets.mean(axis=1)
+    offsets -= shift[:, None]
+    return Moments(x[:, 0] + shift, offsets @ offsets.T)
+
+
+class _RowsWithGaps(NamedTuple):
+    """Holds rows that all lack the same number of values."""
+
+    values: Floats
+    """Rows × variables, with NaN in the gaps."""
+    patterns: Ints
+    """The positions of the missing variables, with a row for each distinct set of them."""
+    pattern_of_row: Ints
+
+
+class _Sample:
+    """Holds one class's rows (rows × variables), grouped so that the E step needs no loop over them."""
+
+    def __init__(self, rows: Floats) -> None:
+        self.size, gaps = len(rows), np.isnan(rows).sum(axis=1)
+        complete = rows[gaps == 0]
+        self._complete = len(complete), moments(complete.T) if len(complete) else None
+        self._groups = [group for count in np.unique(gaps[gaps > 0]) for group in _groups(rows[gaps == count], count)]
+
+    def expected_moments(self, mean: Floats, covariance: Floats) -> Moments:
+        """Return the moments that the rows would have on average, were their gaps drawn from this normal.
+
+        With Λ the inverse of the covariance, the missing part m of a row has the covariance Λₘₘ⁻¹, and lies
+        −Λₘₘ⁻¹ Λₘₒ (xₒ − μₒ) from its mean, given the observed part o.
+        """
+        precision = np.linalg.inv(covariance)
+        total, scatter = np.zeros_like(mean), np.zeros_like(covariance)
+        count, complete = self._complete
+        if complete is not None:
+            total += count * (complete.mean - mean)
+            scatter += complete.scatter + count * np.outer(complete.mean - mean, complete.mean - mean)
+        for values, patterns, pattern_of_row in self._groups:
+            blocks = patterns[:, :, None], patterns[:, None, :]
+            uncertainty, missing = np.linalg.inv(precision[blocks]), patterns[pattern_of_row]
+            offsets = values - mean
+            np.put_along_axis(offsets, missing, 0.0, axis=1)
+            pull = np.take_along_axis(offsets @ precision, missing, axis=1)
+            np.put_along_axis(offsets, missing, -np.einsum("rij,rj->ri", uncertainty[pattern_of_row], pull), axis=1)
+            total += offsets.sum(axis=0)
+            scatter += offsets.T @ offsets
+            np.add.at(scatter, blocks, np.bincount(pattern_of_row)[:, None, None] * uncertainty)
+        shift = total / self.size
+        return Moments(mean + shift, (scatter + scatter.T) / 2 - self.size * np.outer(shift, shift))
+
+
+def _groups(rows: Floats, gaps: int) -> Iterator[_RowsWithGaps]:
+    """Split rows that each lack `gaps` values into groups of a bounded size."""
+    step = _ENTRIES_AT_ONCE // gaps**2 + 1
+    for start in range(0, len(rows), step):
+        values = rows[start : start + step]
+        missing = np.nonzero(np.isnan(values))[1].reshape(-1, gaps)
+        patterns, pattern_of_row = np.unique(missing, axis=0, return_inverse=True)
+        yield _RowsWithGaps(values, patterns, pattern_of_row.ravel())
+
+
+def moments_by_em(
+    by_class: Sequence[Floats], covariances_of: Callable[[Sequence[Floats]], Sequence[Floats]], progress: Progress
+) -> list[Moments] | None:
+    """Return each class's expected moments at the maximum of the likelihood of the values that are there.
+
+    Parameters
+    ----------
+    by_class : sequence of ndarray
+        Each class's values as variables × rows, with NaN in the gaps. Every variable needs a value in each class.
+    covariances_of : callable
+        Turns the classes' scatters into their covariances, which it may pool or shrink. Units must not affect it.
+    progress : callable
+        Is called at each step, so that the work can be cancelled.
+
+    Returns
+    -------
+    list of Moments or None
+        None if the likelihood has no maximum, because too few rows have their values together, or if the search does
+        not settle.
+    """
+    centres = [np.nanmean(x, axis=1) for x in by_class]
+    variances = [np.nanvar(x, axis=1) for x in by_class]
+    units = np.sqrt(np.mean(variances, axis=0))
+    samples = [_Sample((x.T - centre) / units) for x, centre in zip(by_class, centres, strict=True)]
+    means = [np.zeros(len(units)) for _ in samples]
+    scatters = [each.size * np.diag(variance / units**2) for each, variance in zip(samples, variances, strict=True)]
+    covariances = covariances_of(scatters)
+    for _ in range(_MOST_STEPS):
+        progress(0.0)
+        expected = [each.expected_moments(*normal) for each, *normal in zip(samples, means, covariances, strict=True)]
+        new_means, new_covariances = [each.mean for each in expected], covariances_of([e.scatter for e in expected])
+        if not all(map(_is_regular, new_covariances)):
+            return None
+        if all(map(_has_settled, means, covariances, new_means, new_covariances)):
+            return [
+                Moments(centre + units * each.mean, each.scatter * np.outer(units, units))
+                for centre, each in zip(centres, expected, strict=True)
+            ]
+        means, covariances = new_means, new_covariances
+    return None
+
+
+def _is_regular(covariance: Floats) -> bool:
+    sds = np.sqrt(np.diagonal(covariance))
+    return bool(sds.min() > 1e-100) and is_definite(covariance / np.outer(sds, sds))
+
+
+def _has_settled(mean: Floats, covariance: Floats, new_mean: Floats, new_covariance: Floats) -> bool:
+    """Return whether a step was negligible in every direction, beside the spread in that direction.
+
+    A covariance that is collapsing shrinks by a steady factor, and so never counts as settled.
+    """
+    sds = np.sqrt(np.diagonal(covariance))
+    eigenvalues, directions = np.linalg.eigh(covariance / np.outer(sds, sds))
+    whiten = directions / np.sqrt(eigenvalues) / sds[:, None]
+    step = max(
+        np.abs((new_mean - mean) @ whiten).max(), np.abs(whiten.T @ (new_covariance - covariance) @ whiten).max()
+    )
+    return bool(step < max(_TOLERANCE, _ROUNDING * eigenvalues[-1] / eigenvalues[0]))

@@ -1,0 +1,144 @@
+"""Importing, deciding and exporting through the dialogs, on files that are not clean."""
+
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+import bayesdec_gui as bd
+from bayesdec_gui.charts.catalogue import charts
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.gui.app import startup
+from bayesdec_gui.gui.app.recovery import offer_drafts
+from bayesdec_gui.gui.panels.dialogs.table import TableDialog
+from bayesdec_gui.gui.widgets.preferences import settings_folder
+from bayesdec_gui.io.curves import curves
+from problems import normal, on_a_line
+
+INPUTS = Path(__file__).parents[1] / "inputs"
+Button = QMessageBox.StandardButton
+
+
+def dialog_on(app, user, entry, path):
+    user.path = path
+    app.menu(entry)
+    dialog = app.window.findChildren(TableDialog)[-1]
+    app.wait_until(lambda: dialog.table is not None or dialog.problem.text())
+    return dialog
+
+
+def imported(app):
+    app.press("Import")
+    app.window.activateWindow()
+    app.settle()
+    return app.scenario
+
+
+def test_the_import_dialog_says_what_it_will_do_with_each_column_and_why(open_app, user):
+    app = open_app()
+    dialog = dialog_on(app, user, "Import data", INPUTS / "ticket-codes.csv")
+    app.choose("What the columns hold", "measurements: fit a model of each class")
+    assert [app.named(f"Role of {name}").currentText() for name in ("ticket", "x", "y")] == [
+        "not used",
+        "number",
+        "true class",
+    ]
+    assert "identifier" in dialog.preview.item(1, 0).text()
+    assert app.named("What will be imported").text() == "Columns used as evidence: 1. Not used: “ticket”."
+    app.choose("Role of ticket", "number")
+    assert dialog.preview.item(1, 0).text().startswith("used, though")
+    app.press("Import")
+    assert "“PC 17000” is not a number" in dialog.problem.text()
+    assert "(see the list above the column)" in dialog.problem.text()
+    app.choose("Role of ticket", "not used")
+    assert imported(app).features == bd.fit(INPUTS / "g.csv", "y").features
+
+
+@pytest.mark.parametrize(
+    "name", ["row-numbers.csv", "pandas-index.parquet", "hidden-sheet.xlsx", "r-row-names.txt", "g.arff", "g.dta"]
+)
+def test_the_dialog_s_first_guess_uses_x_alone(name, open_app, user):
+    dialog_on(app := open_app(), user, "Import data", INPUTS / name)
+    assert (imported(app).data.columns, app.scenario.classes) == (("x",), ("A", "B"))
+
+
+def test_gaps_are_used_unless_the_box_is_ticked(open_app, user):
+    dialog = dialog_on(app := open_app(), user, "Import data", INPUTS / "gaps.csv")
+    assert "50% missing" in dialog.preview.item(1, 1).text()
+    imported(app)
+    assert app.named("Rows of data").text().startswith("8 rows")
+    dialog_on(app, user, "Refit", "")
+    app.press("Use complete rows only")
+    imported(app)
+    assert app.named("Rows of data").text().startswith("4 rows")
+
+
+def test_a_logistic_model_with_a_category_works_in_every_workspace(open_app):
+    scenario = bd.fit(INPUTS / "logistic-with-category.csv", "y", ["smoker", "age"], model="logistic")
+    app = open_app(replace(scenario, observation={"age": 50, "smoker": "yes"}))
+    for title in ("Evaluate", "What if", "Learn", "Worked steps", "Decide"):
+        app.workspace(title)
+    (chart,) = charts(app.window._controller.analysis, Figure(("posterior",), x="smoker")).values()
+    wanted = bd.decide(scenario, {"age": [50, 50], "smoker": ["no", "yes"]}).posteriors[:, 0]
+    assert curves({"posterior": chart})["plots"][0]["series"][0]["y"] == pytest.approx(wanted)
+
+
+def test_the_decide_dialog_warns_names_columns_and_takes_an_action_for_nothing(open_app, user, tmp_path):
+    (path := tmp_path / "new.csv").write_text("7,1,9\n8,400,9\n9,,9\n")
+    app = open_app(bd.fit(INPUTS / "g.csv", "y"))
+    dialog = dialog_on(app, user, "Decide new cases", path)
+    assert "(see “Column names”)" in dialog.problem.text()
+    field = app.named("Column names")
+    field.setText("id, x, other")
+    field.setModified(True)
+    field.editingFinished.emit()
+    app.choose("If nothing is observed", "say B")
+    assert [dialog.preview.item(r, 0).text() for r in range(3)] == ["say A", "say B", "say B"]
+    assert "1 of 3" in app.named("Warnings on the cases").text()
+    dialog.reject()
+
+
+def test_the_rule_is_exported_in_the_chosen_language(open_app, user, tmp_path):
+    app = open_app(bd.fit(INPUTS / "g.csv", "y"))
+    app.menu("Rule as code")
+    app.choose("Language", "SQL for MySQL and MariaDB")
+    assert "`x`" in app.named("The rule as code").toPlainText()
+    app.choose("Language", "Python")
+    app.choose("If nothing is observed", "say B")
+    user.path = tmp_path / "rule.py"
+    app.press("Save…")
+    assert list(map(runpy.run_path(user.path)["decide"], [1, None])) == ["say A", "say B"]
+
+
+def test_a_restored_draft_asks_before_it_undoes_another_window_s_save(open_app, user, tmp_path):
+    bd.save(on_a_line(normal(0), normal(2)), path := tmp_path / "mine.bayesdec")
+    first = open_app(path)
+    bd.save(theirs := on_a_line(normal(0), normal(3)), path)  # before the draft is last written, and so older than it
+    first.type_into("loss", 0, 1, "7")
+    first.window._autosaver.save_draft()
+    first.window._autosaver._save_timer.stop()
+    first.window._autosaver.draft.lock.unlock()  # as a crash would
+    second, user.answer = open_app(), Button.Open
+    offer_drafts(second.window, second.window._restore)
+    user.answer = Button.Cancel
+    second.window._documents.save()
+    assert (second.scenario.loss[0][1], "changed on disk" in user.read[-1], bd.load(path)) == (7, True, theirs)
+
+
+def test_a_draft_locked_under_another_host_name_is_offered(open_app, user):
+    (folder := settings_folder() / "unsaved").mkdir(parents=True)
+    bd.save(draft := on_a_line(normal(0), normal(3)), folder / "a.bayesdec")
+    (folder / "a.lock").write_text("4242\nbayesdec\nold-name.local\n")
+    app, user.answer = open_app(), Button.Open
+    offer_drafts(app.window, app.window._restore)
+    assert ("“old-name.local”" in user.read[0], app.scenario) == (True, draft)
+    assert app.window._autosaver.draft.lock.isLocked()
+
+
+def test_a_damaged_file_opened_from_the_desktop_shows_its_message(command, user, qapp, monkeypatch, tmp_path):
+    (path := tmp_path / "cut.bayesdec").write_text('{"format": ')
+    monkeypatch.setattr(startup.application(), "platformName", lambda: "xcb")
+    assert command(path)[0] == 2
+    assert "not valid JSON at line 1" in user.read[0]
