@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QGraphicsView, QTableView, QTabWidget, QWidget
 
+from bayesdec_gui.gui.panels.dialogs.table import TableDialog
 from bayesdec_gui.gui.widgets.entry import Callout
 
 LEFT, NO_BUTTON, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
@@ -116,6 +117,18 @@ class Driver:
         actions = self.window.findChildren(QAction)
         next(each for each in actions if each.text().replace("&", "").startswith(text)).trigger()
         QApplication.processEvents()
+
+    def table_dialog(self, entry):
+        self.menu(entry)
+        dialog = self.window.findChildren(TableDialog)[-1]
+        self.wait_until(lambda: dialog.table is not None or dialog.problem.text())
+        return dialog
+
+    def confirm_import(self):
+        self.press("Import")
+        self.window.activateWindow()
+        self.settle()
+        return self.scenario
 
     def pixel(self, pane, x, y):
         QApplication.processEvents()

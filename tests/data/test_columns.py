@@ -20,6 +20,7 @@ IDENTIFIERS = {
     "Unnamed: 0": RANDOM.choice(10**5, N, replace=False),
     "zip": [f"{each:05}" for each in RANDOM.integers(1, 30_000, N)],
     "seat": [f"C{each}" if each % 3 else str(each) for each in RANDOM.integers(1, 999, N)],
+    "admission_date": RANDOM.integers(45_000, 46_000, N),
     "visit": [f"2020-01-{each:02}" for each in RANDOM.integers(1, 9, N)],
 }
 EVIDENCE = {

@@ -78,7 +78,9 @@ def test_the_output_is_written_as_the_input_was(content, start, cell, command, f
     assert (out.read_bytes().startswith(start), cell in out.read_bytes()) == (True, True)
 
 
-@pytest.mark.parametrize("text", ["id,x\n,cm\na,2\nb,5\n", "id,x\na,2\nb,5\nGrand total,7\n", "id,x\na,2\nb,5\nx,\n"])
+@pytest.mark.parametrize(
+    "text", ["id,x\n,cm\na,2\nb,5\n", "id,x\n,-\na,2\nb,5\n", "id,x\na,2\nb,5\nGrand total,7\n", "id,x\na,2\nb,5\nx,\n"]
+)
 def test_units_and_totals_are_not_decided(text, file_of):
     assert len(bd.decide(G, file_of(text)).actions) == (3 if text.endswith("x,\n") else 2)
 

@@ -58,7 +58,7 @@ def test_an_identifier_is_left_out_with_a_note(name, column, build, assert_is_g)
 def test_an_identifier_that_is_named_is_kept_and_warned_of(build):
     scenario, said = build("fit", "row-numbers.csv", "--features", "Id,x")
     assert scenario.data.columns == ("Id", "x")
-    assert "“Id” alone gives away “y”" in said
+    assert "“Id”, “x” alone gives away “y”" in said
     assert build("fit", "ticket-codes.csv", "--features", "ticket,x")[0].data.categories == ("ticket",)
 
 

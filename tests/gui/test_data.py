@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog
 import bayesdec_gui as bd
 from bayesdec_gui.charts.marks import Dot, Guide, IntervalBand, Scatter
 from bayesdec_gui.core.edits.structure import remove_class
-from bayesdec_gui.gui.panels.dialogs.table import TableDialog
 from bayesdec_gui.io.examples import examples, resource
 from driver import LEFT
 from problems import binormal
@@ -27,24 +26,11 @@ def scores_file(tmp_path):
     return tmp_path / "scores.csv"
 
 
-def dialog_after(app, entry):
-    app.menu(entry)
-    dialog = app.window.findChildren(TableDialog)[-1]
-    app.wait_until(lambda: dialog.table is not None or dialog.problem.text())
-    return dialog
-
-
-def confirm(app):
-    app.press("Import")
-    app.window.activateWindow()
-    app.settle()
-
-
 def test_from_scores_to_cuts_at_the_real_priors(open_app, user, scores_file):
     app, user.path = open_app(), scores_file
-    dialog_after(app, "Import data")
+    app.table_dialog("Import data")
     assert (app.named("Role of score").currentText(), app.named("Positive class").currentText()) == ("score", "1")
-    confirm(app)
+    app.confirm_import()
     app.choose("Calibration of the scores", "as they are")
     app.type_into("priors", 1, 0, "0.5%")
     app.paste("loss", 0, 0, "\tapprove\treview\tblock\n0\t0\t2\t10\n1\t500\t2\t0")
@@ -74,17 +60,17 @@ def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_a
 
 def test_fit_see_refit_and_classify(open_app, user, tmp_path):
     app, user.path = open_app(), resource("examples/simulated-birds.csv")
-    dialog_after(app, "Import data")
-    confirm(app)
+    app.table_dialog("Import data")
+    app.confirm_import()
     assert [len(cloud.x) for cloud in app.marks(0, Scatter)] == [70, 120, 110]
     app.type_into("loss", 0, 1, "4")
-    dialog_after(app, "Refit")
+    app.table_dialog("Refit")
     app.choose("Model", "LDA: one covariance")
-    confirm(app)
+    app.confirm_import()
     assert len({each.covariance for each in app.scenario.features[0].per_class}) == 1
     assert (app.scenario.loss[0][1], app.undo_steps) == (4, 2)
     QApplication.clipboard().setText("length\tdepth\n38\t19\n\t13\n")
-    dialog_after(app, "Decide cases from the clipboard")
+    app.table_dialog("Decide cases from the clipboard")
     user.path = tmp_path / "out.csv"
     app.press("Save every row…")
     assert pl.read_csv(user.path)["action"].to_list() == ["say marsh", "say shore"]
@@ -93,8 +79,8 @@ def test_fit_see_refit_and_classify(open_app, user, tmp_path):
 def test_pasted_rows_are_saved_with_the_scenario(open_app, user, tmp_path):
     app, user.path = open_app(), tmp_path / "s.bayesdec"
     QApplication.clipboard().setText("status\tmarker\nill\t7,5\nwell\t1\nill\t6\nwell\t2\n")
-    dialog_after(app, "Import from the clipboard")
-    confirm(app)
+    app.table_dialog("Import from the clipboard")
+    app.confirm_import()
     app.menu("Save")
     assert bd.evaluate(bd.load(user.path)).to_dict()["data"]["counts"] == {"well": 2, "ill": 2}
 
@@ -102,7 +88,7 @@ def test_pasted_rows_are_saved_with_the_scenario(open_app, user, tmp_path):
 def test_a_bad_cell_keeps_the_dialog_open_and_the_scenario_whole(open_app, user, scores_file):
     scores_file.write_text(scores_file.read_text() + "1,high\n")
     app, user.path = open_app(), scores_file
-    before, dialog = app.scenario, dialog_after(app, "Import data")
+    before, dialog = app.scenario, app.table_dialog("Import data")
     app.press("Import")
     assert (dialog.isVisible(), app.scenario) == (True, before)
     assert "Row 602, column “score”" in dialog.problem.text()
@@ -120,7 +106,7 @@ def test_an_import_can_be_cancelled_while_the_window_lives(open_app, user, score
 
     app, user.path = open_app(), scores_file
     monkeypatch.setattr("bayesdec_gui.gui.panels.dialogs.importing.score_table", endless)
-    before, dialog = app.scenario, dialog_after(app, "Import data")
+    before, dialog = app.scenario, app.table_dialog("Import data")
     clicker = QTimer(dialog, interval=20)
     clicker.timeout.connect(
         lambda: [each.canceled.emit() for each in dialog.findChildren(QProgressDialog) if each.isVisible()]
@@ -148,14 +134,14 @@ def test_the_roles_outlast_a_change_in_how_the_file_is_read(open_app, user, tmp_
     user.path.write_text(
         "status;age;weight;level\nill;50;70;7,5\nwell;61;81;<0,1\nill;44;64;6\nwell;39;90;2\nwell;30;77;n/a\n"
     )
-    dialog = dialog_after(app, "Import data")
+    dialog = app.table_dialog("Import data")
     app.choose("What the columns hold", "a score or a marker: find cuts on it")
     app.choose("Role of level", "score")
     app.choose("Positive class", "ill")
     app.named("Missing values").setText("<0,1")
     app.named("Missing values").finish()
     app.wait_until(lambda: dialog.table is not None)
-    confirm(app)
+    app.confirm_import()
     assert (app.scenario.features[0].names, app.window._controller.analysis.data.dataset.counts.tolist()) == (
         ("level",),
         [1, 2],
@@ -193,8 +179,8 @@ def test_a_refit_keeps_a_class_removed_and_the_priors(open_app):
     app = open_app("birds")
     app.settle()
     app.window._controller.apply("Edit", mine := replace(remove_class(app.scenario, 1), priors=[0.9, 0.1]))
-    dialog_after(app, "Refit")
-    confirm(app)
+    app.table_dialog("Refit")
+    app.confirm_import()
     assert app.undo_steps == 2
     assert dict(zip(app.scenario.classes, app.scenario.priors, strict=True)) == dict(
         zip(mine.classes, [0.9, 0.1], strict=True)

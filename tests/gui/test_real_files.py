@@ -12,7 +12,6 @@ from bayesdec_gui.charts.catalogue import charts
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.gui.app.recovery import offer_drafts
-from bayesdec_gui.gui.panels.dialogs.table import TableDialog
 from bayesdec_gui.gui.widgets.preferences import settings_folder
 from bayesdec_gui.io.curves import curves
 from problems import normal, on_a_line
@@ -21,24 +20,10 @@ INPUTS = Path(__file__).parents[1] / "inputs"
 Button = QMessageBox.StandardButton
 
 
-def dialog_on(app, user, entry, path):
-    user.path = path
-    app.menu(entry)
-    dialog = app.window.findChildren(TableDialog)[-1]
-    app.wait_until(lambda: dialog.table is not None or dialog.problem.text())
-    return dialog
-
-
-def imported(app):
-    app.press("Import")
-    app.window.activateWindow()
-    app.settle()
-    return app.scenario
-
-
 def test_the_import_dialog_says_what_it_will_do_with_each_column_and_why(open_app, user):
     app = open_app()
-    dialog = dialog_on(app, user, "Import data", INPUTS / "ticket-codes.csv")
+    user.path = INPUTS / "ticket-codes.csv"
+    dialog = app.table_dialog("Import data")
     app.choose("What the columns hold", "measurements: fit a model of each class")
     assert [app.named(f"Role of {name}").currentText() for name in ("ticket", "x", "y")] == [
         "not used",
@@ -53,25 +38,27 @@ def test_the_import_dialog_says_what_it_will_do_with_each_column_and_why(open_ap
     assert "“PC 17000” is not a number" in dialog.problem.text()
     assert "(see the list above the column)" in dialog.problem.text()
     app.choose("Role of ticket", "not used")
-    assert imported(app).features == bd.fit(INPUTS / "g.csv", "y").features
+    assert app.confirm_import().features == bd.fit(INPUTS / "g.csv", "y").features
 
 
 @pytest.mark.parametrize(
     "name", ["row-numbers.csv", "pandas-index.parquet", "hidden-sheet.xlsx", "r-row-names.txt", "g.arff", "g.dta"]
 )
 def test_the_dialog_s_first_guess_uses_x_alone(name, open_app, user):
-    dialog_on(app := open_app(), user, "Import data", INPUTS / name)
-    assert (imported(app).data.columns, app.scenario.classes) == (("x",), ("A", "B"))
+    app, user.path = open_app(), INPUTS / name
+    app.table_dialog("Import data")
+    assert (app.confirm_import().data.columns, app.scenario.classes) == (("x",), ("A", "B"))
 
 
 def test_gaps_are_used_unless_the_box_is_ticked(open_app, user):
-    dialog = dialog_on(app := open_app(), user, "Import data", INPUTS / "gaps.csv")
+    app, user.path = open_app(), INPUTS / "gaps.csv"
+    dialog = app.table_dialog("Import data")
     assert "50% missing" in dialog.preview.item(1, 1).text()
-    imported(app)
+    app.confirm_import()
     assert app.named("Rows of data").text().startswith("8 rows")
-    dialog_on(app, user, "Refit", "")
+    app.table_dialog("Refit")
     app.press("Use complete rows only")
-    imported(app)
+    app.confirm_import()
     assert app.named("Rows of data").text().startswith("4 rows")
 
 
@@ -88,7 +75,8 @@ def test_a_logistic_model_with_a_category_works_in_every_workspace(open_app):
 def test_the_decide_dialog_warns_names_columns_and_takes_an_action_for_nothing(open_app, user, tmp_path):
     (path := tmp_path / "new.csv").write_text("7,1,9\n8,400,9\n9,,9\n")
     app = open_app(bd.fit(INPUTS / "g.csv", "y"))
-    dialog = dialog_on(app, user, "Decide new cases", path)
+    user.path = path
+    dialog = app.table_dialog("Decide new cases")
     assert "(see “Column names”)" in dialog.problem.text()
     field = app.named("Column names")
     field.setText("id, x, other")

@@ -24,6 +24,7 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.util.progress import Progress
 
+_MOST_NAMES_LISTED = 12
 _SIMPLER_MODELS: dict[ModelName, str] = {"lda": "LDA, with one covariance for all classes", "naive": "naive Bayes"}
 
 
@@ -76,10 +77,12 @@ def from_measurements(
             raise
         features, fit_options = simpler
         cautions.append(f"The model is {_SIMPLER_MODELS[fit_options.model]}, and not QDA, because {error.cause}.")
-    cautions += [
-        f"“{name}” alone gives away “{label}” in every row. Leave it out unless it is known before the decision."
-        for name in features_that_give_away_the_label(dataset)
-    ]
+    if leaks := features_that_give_away_the_label(dataset):
+        names = ", ".join(f"“{name}”" for name in leaks[:_MOST_NAMES_LISTED])
+        cautions.append(
+            f"{'Each of ' if len(leaks) > 1 else ''}{names} alone gives away “{label}” in every row. "
+            "Leave out any column that is an identifier, or is not known before the decision."
+        )
     if len(dataset) < len(rows) / 2 and fit_options.needs_complete_rows and not ignored:
         cautions.append(f"Only {len(dataset):,} of the {len(rows):,} rows are complete, and the others are left out.")
     remarks = [

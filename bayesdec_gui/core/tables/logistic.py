@@ -19,7 +19,8 @@ class LogisticSheet(Sheet):
         super().__init__(scenario)
         self._position, self._model, self._is_sampled = position, model, len(model.weights) > 1
         self.row_axis = None
-        self.rows = [Header(text) for text in ("assumed prior", "intercept", *(f"slope of {n}" for n in model.terms))]
+        slopes = [f"slope of {term}" if term in model.names else term for term in model.terms]
+        self.rows = [Header(text) for text in ("assumed prior", "intercept", *slopes)]
         suffix = ", posterior means" if self._is_sampled else ""
         self.columns = [Header(f"for {scenario.classes[0]}{suffix}", 0)]
         self.contents = [(value,) for value in (model.priors[0], *model.draws.mean(axis=0).tolist())]

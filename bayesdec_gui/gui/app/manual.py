@@ -2,12 +2,14 @@
 
 import re
 
-from PySide6.QtCore import QSize, QUrl
-from PySide6.QtGui import QDesktopServices, QTextBlock, QTextCursor, QTextTable
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from bayesdec_gui.gui.widgets.controls import button, column, row
 from bayesdec_gui.io.examples import manual_folder
+
+_PAGE_MARGINS = 80  # pixels, with the scroll bar
 
 
 def _slug(heading: str) -> str:
@@ -47,6 +49,7 @@ class Manual(QDialog):
         self._history.append(f"{page}#{anchor}")
         text, document = (manual_folder() / page).read_text("utf-8"), self._text.document()
         self._text.setMarkdown(text if page.endswith(".md") else f"```\n{text}\n```")
+        self._fit_pictures(text)
         document.setDocumentMargin(18)
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
@@ -59,7 +62,6 @@ class Manual(QDialog):
         self.activateWindow()
         self._text.setFocus()
         for block in map(document.findBlockByNumber, range(document.blockCount())):
-            self._fit_pictures(block)
             block_format = block.blockFormat()
             if block_format.headingLevel():
                 block_format.setTopMargin(16)
@@ -70,15 +72,17 @@ class Manual(QDialog):
                     self._text.moveCursor(QTextCursor.MoveOperation.End)
                     self._text.setTextCursor(QTextCursor(block))
 
-    def _fit_pictures(self, block: QTextBlock) -> None:
-        """Scale a paragraph's pictures to the width of the page."""
-        for part in block.textFormats():
-            if part.format.isImageFormat():
-                picture, cursor = part.format.toImageFormat(), QTextCursor(block)
-                picture.setWidth(self._text.viewport().width() - 60)
-                cursor.setPosition(block.position() + part.start)
-                cursor.setPosition(block.position() + part.start + part.length, QTextCursor.MoveMode.KeepAnchor)
-                cursor.setCharFormat(picture)
+    def _fit_pictures(self, markdown: str) -> None:
+        """Scale the page's pictures to its width. Qt's own scaling would make their text ragged."""
+        document, ratio = self._text.document(), self.devicePixelRatioF()
+        for name in re.findall(r"!\[.*?\]\((.+?)\)", markdown):
+            width = round((self.width() - _PAGE_MARGINS) * ratio)
+            picture = QImage(str(manual_folder() / name)).scaledToWidth(
+                width, Qt.TransformationMode.SmoothTransformation
+            )
+            picture.setDevicePixelRatio(ratio)
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
+        document.markContentsDirty(0, document.characterCount())
 
     def _follow_link(self, url: QUrl) -> None:
         if url.scheme():

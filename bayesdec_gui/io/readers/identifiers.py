@@ -23,6 +23,8 @@ _COUNTER_NAME = re.compile(
 _WHOLE = re.compile(r"\d{1,18}(\.0+)?")
 _CODE = re.compile(r"[^\W\d].*\d.*|\d+[-/]\d+[-/\w]*")  # PC 17599, A/5 21171, 12-3456
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([T ].*)?")
+_DATE_NAME = re.compile(r"\b(date|datetime|timestamp|dob)\b")
+_DATE_AS_NUMBER = re.compile(r"\d{5,}(\.\d+)?")  # a spreadsheet's count of days, 20200131, or Unix time
 _FEW_VALUES = 20
 _UNLIKELY_REPEATS = 10  # a measurement that should have this many repeats has none with a chance of 1 in 22,000
 _LEAST_RUN = 12  # rows that must count upwards, before a column with a name of its own is taken for row numbers
@@ -41,6 +43,8 @@ def stated_as_identifier(table: Table, position: int) -> str:
         return "it is the index that pandas stored"
     name = table.original_names[position]
     spaced = " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+    if _DATE_NAME.search(spaced) and all(map(_DATE_AS_NUMBER.fullmatch, _first_values(table, position))):
+        return "it holds dates"
     is_id, is_counter = _ID_NAME.fullmatch(spaced), _COUNTER_NAME.fullmatch(spaced)
     if not (is_id or is_counter or (table.header and not name)):
         return ""

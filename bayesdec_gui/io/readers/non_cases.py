@@ -36,6 +36,8 @@ def starts_with_units(batch: pl.DataFrame) -> bool:
     first = _cells(batch.head(1))
     if len(batch) < 2 or all(not cell or looks_numeric(cell) for cell in first[0]):
         return False
+    if len(first[0]) > 1 and set(first[0]) <= {"", "-", "–"}:  # a dash for each quantity that has no unit
+        return True
     rest = _cells(batch.slice(1, _ROWS_EXAMINED))
     has_words = False
     for cell, is_numeric, below in zip(first[0], _numeric_columns(rest), zip(*rest, strict=True), strict=True):

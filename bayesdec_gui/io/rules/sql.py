@@ -89,7 +89,7 @@ class _Writer:
     def _number(self, feature: Variable) -> Node:
         """Return the feature's value as a double."""
         value = self._column(feature)
-        if self._dialect in ("postgres", "bigquery", "snowflake"):  # these cast no Boolean to a double
+        if self._dialect == "postgres":  # it casts no Boolean to a double, and its text keeps every digit
             ifs = [exp.If(this=self._string(word), true=self._string(digit)) for word, digit in BOOLEANS.items()]
             value = exp.Case(this=self._text(feature), ifs=ifs, default=self._text(feature))
         return exp.Cast(this=value, to=exp.DataType.build("DOUBLE"))
