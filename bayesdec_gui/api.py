@@ -19,7 +19,7 @@ from bayesdec_gui.core.model.converting import as_builtins, converted
 from bayesdec_gui.core.model.data_spec import READING_OPTIONS, Divisor, FitOptions, ModelName, TableSpec
 from bayesdec_gui.core.model.learning_setup import Estimator, LearningModel, NamedPrior
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
-from bayesdec_gui.core.model.scenario import Scenario, held_rows
+from bayesdec_gui.core.model.scenario import Scenario, held_rows, variables
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text
@@ -458,11 +458,14 @@ def decide(
     from bayesdec_gui.io.readers.deciding import Decider, with_scenario_missing_codes
     from bayesdec_gui.io.readers.matching import wanted_names
 
+    if isinstance(data, np.ndarray) and not data.dtype.names and data.shape == (len(variables(scenario)),):
+        data = data[None]  # one case
     table_spec = with_scenario_missing_codes(scenario, _table_spec(data, reading))
     with _table(data, table_spec, wanted_names(scenario)) as table:
         decider = Decider(scenario, table, if_unobserved, None if column_names is None else _names(column_names))
         decisions = decider.decide_all()
-    _warn(decider.warnings(on_absent=not is_dict))  # a dict's keys are chosen by hand, so a missing one is meant
+    # A dict's keys are chosen by hand, so a missing one is meant.
+    _warn([*decider.warnings(mention_absent=not is_dict), *decider.empty_rows_note()])
     return decisions
 
 

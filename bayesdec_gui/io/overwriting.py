@@ -13,13 +13,20 @@ from bayesdec_gui.io.atomic import StrPath
 
 Output = Literal["scenario", "decisions", "export"]
 
-_HEAD_SIZE = 1 << 20
+_HEAD_SIZE, _TAIL_SIZE = 1 << 20, 1 << 10
 _SCENARIO = rb'(?s)\s*\{.*"format"\s*:\s*"bayesdec"'
 _DECISIONS = rb'.*[,;|\t]"?P\(.*[,;|\t]action\r?\n'
-# How an earlier export begins, for the endings that people's own data and code have too.
+_MOST_PLACEHOLDER_BYTES = 40  # one line as short as this is a marker that a script left, and nobody's work
+# A plot's curves, in the form with a column for each: names such as "P(C|x): ill", over computed numbers.
+_CURVES = (
+    rb'(?=(?s:.*)(\d\.\d{7}|[PpR]\())("[^"]*"|[^,\n]*)(,("[^"]*: [^"]*"|[^,\n]*: [^,\n]*))+\r\n'
+    rb'("[^"]*"|[^,\n]*)(,[-\d.e+]*)+\r\n'
+)
+# What marks an earlier export, for the suffixes that people's own data, code and pages have too.
 _EXPORTS = {
-    ".csv": rb'section,item,quantity,|plot,curve,name,x,y|("[^"]*"|[^,\n]*)(,("[^"]*: [^"]*"|[^,\n]*: [^,\n]*))+\r?\n',
-    ".json": rb'(?s)\{\s*"(plots|format": "bayesdec-rule|observation|axis)"|\{.*\n  "(performance|learning)": ',
+    ".csv": rb"section,item,quantity,|plot,curve,name,x,y|" + _CURVES,
+    ".json": rb'(?s).*("bayesdec-rule"|"(x_label|log_evidence|posterior_cuts|value_of_information|best_constant)": )',
+    ".html": rb"(?s).*Made with BayesDec",
     ".py": rb".*A decision rule from BayesDec",
     ".sql": rb".*A decision rule from BayesDec",
 }
@@ -43,6 +50,8 @@ def check_replaceable(output: StrPath, kind: Output, scenario: Scenario | None, 
             return
         with target.open("rb") as file:
             head = file.read(_HEAD_SIZE).removeprefix(codecs.BOM_UTF8)
+            file.seek(max(file.tell(), target.stat().st_size - _TAIL_SIZE))
+            head += file.read()  # a report is signed at its foot
     except OSError:
         return  # writing will say what is wrong
     if what := _other_kind(target, head, kind):
@@ -54,9 +63,9 @@ def _other_kind(path: Path, head: bytes, kind: Output) -> str:
     suffix = path.suffix.lower()
     if re.match(_SCENARIO, head):
         return "" if kind == "scenario" else "a scenario"
-    if len(head) < 100 and len(head.strip().splitlines()) < 2:
+    if len(head) < _MOST_PLACEHOLDER_BYTES and len(head.strip().splitlines()) < 2:
         return ""
-    if kind == "scenario":  # one that is damaged or in UTF-16 still has its name
+    if kind == "scenario":  # one that is damaged, or in UTF-16, is known by its suffix
         is_table = re.match(rb"[^{\n]*[,;\t].*\n.*[,;\t]", head)
         return "" if suffix == ".bayesdec" and not is_table else "something other than a scenario"
     if kind == "decisions":

@@ -21,6 +21,7 @@ IDENTIFIERS = {
     "zip": [f"{each:05}" for each in RANDOM.integers(1, 30_000, N)],
     "seat": [f"C{each}" if each % 3 else str(each) for each in RANDOM.integers(1, 999, N)],
     "admission_date": RANDOM.integers(45_000, 46_000, N),
+    "boat": RANDOM.choice([*map(str, range(1, 17)), "A", "B", "C"], N),
     "visit": [f"2020-01-{each:02}" for each in RANDOM.integers(1, 9, N)],
 }
 EVIDENCE = {
@@ -81,6 +82,15 @@ def test_a_refusal_over_one_column_names_its_cure(text, flags, cure, command, fi
     assert (code, f"({cure})" in said) == (2, True)
 
 
+def test_a_fit_that_is_worse_than_guessing_or_short_of_rows_says_so():
+    spike = np.r_[np.zeros(300), np.arange(100) * 10.0, np.linspace(-0.1, 0.1, 100)]  # A is far from normal
+    with pytest.warns(UserWarning, match="wrong on about 60% of them, and always saying “A” on 20%"):
+        bd.fit({"x": spike, "y": ["A"] * 400 + ["B"] * 100}, "y")
+    wide = dict(zip("abcdef", np.random.default_rng(1).normal(size=(6, 20)), strict=True))
+    with pytest.warns(UserWarning, match="only 10 rows for 6 numbers"):
+        bd.fit(wide | {"y": ["A", "B"] * 10}, "y")
+
+
 PROBABILITIES = np.array([[0.7, 0.2, 0.1], [0.2, 0.1, 0.7], [0.1, 0.8, 0.1], [0.3, 0.6, 0.1]])
 LABELS = {"y": ["cat", "cat", "dog", "dog"], "weight": [0.5, 0.25, 0.5, 1]}
 
@@ -103,3 +113,11 @@ def test_two_sets_of_scores_are_not_guessed_between():
     columns = {f"{model}_prob_{name}": PROBABILITIES[:, k] for model in "ab" for k, name in enumerate(("cat", "dog"))}
     with pytest.raises(bd.ScenarioError, match=r"\(score=\)"):
         bd.scores(LABELS | columns, "y")
+
+
+def test_lifeboats_with_two_numbers_in_a_cell_are_codes(tmp_path):
+    boats = ["2", "11", "D", "13 15", "A", "5 7", "3", "C"] * 3
+    rows = [f"{i % 7 + i % 2}.5,{boat},{'AB'[i % 2]}" for i, boat in enumerate(boats)]
+    (tmp_path / "d.csv").write_text("\n".join(["x,boat,y", *rows]))
+    with pytest.warns(UserWarning, match="“boat” is left out, because it holds codes"):
+        assert len(bd.fit(tmp_path / "d.csv", "y").features) == 1

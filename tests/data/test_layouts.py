@@ -32,6 +32,13 @@ TEXTS = {
     "a fence in prose": f"Here is y, as you asked:\n\n```\nx,y\n{ROWS}```\n\nTell me, please, if you need more.\n",
     "a Markdown table": "# Cases\n\n| x | y |\n|--:|:-:|\n| 0 | A |\n| 2 | A |\n| 4 | B |\n| 6 | B |\n",
     "printed by psql": " x | y\n---+---\n 0 | A\n 2 | A\n 4 | B\n 6 | B\n(4 rows)\n",
+    "printed by SQL Server": "x     y\n----- -----\n0     A\n2     A\n4     B\n6     B\n\n(4 rows affected)\n",
+    "boxed": "+---+---+\n| x | y |\n+---+---+\n| 0 | A |\n| 2 | A\n| 4 | B |\n| 6 | B |\n+---+---+\n",
+    "NumPy's header": "# x y\n0 A\n2 A\n4 B\n6 B\n",
+    "a fence inside a cell": 'note,x,y\n"try\n```\n1\n```\nthis",0,A\nb,2,A\nc,4,B\nd,6,B\n',
+    "a footnote": f"x,y\n{ROWS}Source: our lab\n",
+    "ARFF with spaces": "@relation g\n@attribute x real\n@attribute y {A,B}\n@data\n0 A\n2 'A'\n4 B\n6 B\n",
+    "Orange's rows of types and roles": "x\ty\nc\tA B\n\tclass\n0\tA\n2\tA\n4\tB\n6\tB\n",
     "units": f"x,y\ncm,\n{ROWS}",
     "units in brackets": f"x,y\n[10^9/L],[-]\n{ROWS}",
     "a total in the label's column": f"x,y\n{ROWS}12,Total\n",
@@ -62,6 +69,7 @@ def test_each_layout_is_found_without_a_name_to_look_for(name):
     ("text", "message"),
     [
         ("x z y\n0 1 A\n22 A\n4 333 B\n6 1 B\n", "row 3 has 2 cells"),
+        ("x;z;y\n2.5;1;A;1\n1.5;2;A;0\n6.5;3;B;1\n", "row 2 has more than the 3 cells"),
         ("x,y\nabc,A\n2,A\n4,B\n6,B\n7,A\n", "row 2, column “x”: “abc” is not a number"),
         ("x\tz\ty\n5.000 €\t0.5\tA\n12 €\t0.25\tB\n", "could mean 5000 or 5.000"),
         ("@relation r\n@attribute x real\n@attribute y {A}\n@data\n1,A,3\n", "line 5 has 3 values"),
@@ -115,6 +123,26 @@ def test_spss_labels_and_missing_codes_are_applied(tmp_path, assert_is_g):
     )
     assert_is_g(scenario := bd.fit(path, "y", positive=2))
     assert (scenario.classes, scenario.positive) == (("A", "B"), "B")
+
+
+def test_a_labelled_code_that_is_not_declared_missing_is_warned_of(tmp_path):
+    frame = pd.DataFrame({"q": [1.0, 2, 3, 9, 2, 3, 4, 5], "y": list("AAAABBBB")})
+    pyreadstat.write_sav(frame, path := tmp_path / "d.sav", variable_value_labels={"q": {1: "no", 9: "Don't know"}})
+    with pytest.warns(UserWarning, match="9 has the label “Don't know”"):
+        bd.fit(path, "y")
+    assert bd.fit(path, "y", missing=["9"]).to_dict()["features"][0]["per_class"][0]["mean"] == 2
+
+
+def test_the_data_sheet_is_taken_before_one_that_explains_its_columns(tmp_path, assert_is_g):
+    with xlsxwriter.Workbook(path := tmp_path / "d.xlsx") as book:
+        for rows in (
+            [("name", "meaning"), ("y", "class"), ("x", "size")],
+            [("x", "y"), *zip((0, 2, 4, 6), "AABB", strict=True)],
+        ):
+            sheet = book.add_worksheet()
+            for r, cells in enumerate(rows):
+                sheet.write_row(r, 0, cells)
+    assert_is_g(bd.fit(path, "y"))
 
 
 def test_stata_labels_make_categories_that_still_serve_as_a_score(tmp_path):

@@ -90,9 +90,14 @@ def test_a_likelihood_without_a_maximum_is_refused_or_openly_simplified():
         bd.fit(data, "y")
 
 
-def test_a_column_that_one_class_never_has_is_left_out():
-    with pytest.warns(UserWarning, match="“w” is left out, because class “B” has no value"):
-        assert bd.fit(PAIRS | {"w": [1, 2, 4, 3, *[None] * 4]}, "y").data.columns == ("u", "v")
+def test_a_class_with_no_value_of_a_column_is_taken_to_be_like_all_the_rows():
+    data = {"y": list("AABBCC"), "x": [0, 2, 4, 6, None, None], "c": ["p", "p", "p", "q", None, None], "z": [1, 2] * 3}
+    with pytest.warns(UserWarning, match="Each of “x”, “c” has no values in some class, such as “C”"):
+        x, _, c = bd.fit(data, "y", model="naive").to_dict()["features"]
+    assert (x["per_class"][2]["mean"], x["per_class"][2]["sd"] ** 2) == pytest.approx((3, 5))
+    assert c["likelihoods"] == [[1, 0], [0.5, 0.5], [0.75, 0.25]]
+    with pytest.raises(bd.ScenarioError, match="class “C” has no value of “x”"):
+        bd.fit(data, "y", model="qda")
 
 
 def test_rows_with_gaps_are_evaluated_and_only_the_option_needs_version_2(command, file_of, tmp_path):

@@ -37,6 +37,32 @@ def test_values_in_memory_mean_what_they_would_in_a_file(name):
     assert bd.decide(G, FORMS[name]).posteriors[:, 0] == pytest.approx([expit(12 - 4 * 2.6), 0.5], abs=1e-13)
 
 
+TWO = bd.fit({"x": [0, 2, 4, 6], "z": [1, 2, 7, 5], "y": list("AABB")}, "y", model="naive")
+
+
+def test_rows_that_carry_names_are_matched_by_them():
+    frame = pd.DataFrame({"z": [6.5, 2.0], "x": [1.125, 6.125]})
+    wanted = bd.decide(TWO, frame).posteriors
+    forms = list(frame.itertuples()), [row for _, row in frame.iterrows()], {"z": ["6,5", "2,0"], "x": [1.125, 6.125]}
+    assert all(bd.decide(TWO, each).posteriors == pytest.approx(wanted) for each in forms)
+    with pytest.warns(UserWarning, match="called “z”, but is read as “x”"):
+        bd.decide(G, frame["z"])
+
+
+@pytest.mark.parametrize("text", ["1.5,\n6.5,7\n1.2,2\n6.1,7\n", "id,x,z\nAl,1,2\nBo,6,7\nCy,1,2\nMax,6,7\n"])
+def test_no_case_is_taken_for_a_title_or_a_statistic(text, file_of):
+    assert list(bd.decide(TWO, file_of(text)).actions) == ["say A", "say B"] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [("x,z\n1,2\n,\n6,7\n", "Empty rows"), ('id,x,z\n"a,\nb",1,2\n6,7\n3,1,2\n', "Row 3 has fewer")],
+)
+def test_empty_and_short_rows_are_warned_of(text, warning, file_of):
+    with pytest.warns(UserWarning, match=warning):
+        bd.decide(TWO, file_of(text))
+
+
 def test_an_array_has_the_features_in_the_order_of_the_fit_and_no_others():
     data = {"colour": list("rgrgggrg"), "x": [0, 2, 1, 3, 4, 6, 5, 2], "y": list("AAAABBBB")}
     scenario = bd.fit(data, "y")

@@ -50,6 +50,13 @@ def test_the_dialog_s_first_guess_uses_x_alone(name, open_app, user):
     assert (app.confirm_import().data.columns, app.scenario.classes) == (("x",), ("A", "B"))
 
 
+def test_a_column_that_was_wrongly_guessed_as_the_class_becomes_evidence(open_app, user):
+    app, user.path = open_app(), INPUTS / "gaps.csv"
+    app.table_dialog("Import data")
+    app.choose("Role of cap", "true class")
+    assert app.confirm_import().data.columns == ("root", "y")
+
+
 def test_gaps_are_used_unless_the_box_is_ticked(open_app, user):
     app, user.path = open_app(), INPUTS / "gaps.csv"
     dialog = app.table_dialog("Import data")

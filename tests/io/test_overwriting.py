@@ -20,8 +20,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("d.csv", "other.csv", "new.csv", "misnamed.bayesdec"):
         (tmp_path / name).write_text(DATA)
+    (tmp_path / "survey.csv").write_bytes(b"id,Q1: age,Q2: score\r\n1,31,4\r\n2,44,5\r\n")
     (tmp_path / "mine.py").write_text("import this\nprint(1)\n")
-    (tmp_path / "mine.json").write_text('{\n  "data": [1, 2]\n}\n')
+    (tmp_path / "mine.json").write_text('{\n  "data": [1, 2],\n  "performance": 3\n}\n')
     with xlsxwriter.Workbook("mine.xlsx") as book:
         book.add_worksheet().write_row(0, 0, ["x", "y"])
     for name in ("s.bayesdec", "t.bayesdec", "s.json"):
@@ -41,7 +42,10 @@ def folder(tmp_path, monkeypatch):
         "scores d.csv --label y --score x --positive B -o mine.xlsx",
         *(f"decide s.bayesdec new.csv -o {name}" for name in ("absent/../new.csv", "hard.csv", "soft.csv", "./d.csv")),
         *(f"decide s.bayesdec new.csv -o {name}" for name in ("other.csv", "t.bayesdec", "s.bayesdec")),
-        *(f"export s.bayesdec -o {name}" for name in ("other.csv", "mine.xlsx", "s.json", "mine.json", "x/../d.csv")),
+        *(
+            f"export s.bayesdec -o {name}"
+            for name in ("other.csv", "survey.csv", "mine.xlsx", "s.json", "mine.json", "x/../d.csv")
+        ),
         *(f"rule s.bayesdec -o {name}" for name in ("mine.py", "s.json")),
     ],
 )

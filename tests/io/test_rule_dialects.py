@@ -44,6 +44,7 @@ CASES = {
     "NaN and NULL": (number([0, 2, 4, 6]), "DOUBLE", [2.9, 3.1, math.nan, None], [0, 1, 2, 2]),
     "numbers as text": (number([0, 2, 4, 6]), "TEXT", ["2.9", "10", "NA", "", "NaN"], [0, 1, 2, 2, 2]),
     "Booleans as numbers": (number([-1, 1, 0, 2]), "BOOLEAN", [False, True, None], [0, 1, 2]),
+    "Booleans as text": (number([-1, 1, 0, 2]), "TEXT", ["false", "TRUE"], [0, 1]),
     "Booleans as words": (table(["FALSE", "TRUE"]), "BOOLEAN", [False, True, None], [0, 1, 2]),
     "Booleans as digits": (table(["0", "1"]), "BOOLEAN", [False, True, None], [0, 1, 2]),
     "digits as words": (table(["False", "True"]), "INT", [0, 1, 2, None], [0, 1, None, 2]),
@@ -126,6 +127,12 @@ def test_a_missing_code_of_the_data_is_missing_in_every_form(database, dialect, 
     assert list(bd.decide(scenario, {NAME: [-999.0, 1]}, if_unobserved="refer").actions) == wanted
     assert list(map(runpy.run_path(rule(scenario, "py"))["decide"], [-999.0, 1])) == wanted
     assert actions_in(database, rule(scenario, "sql", dialect).read_text("utf-8"), "DOUBLE", [-999.0, 1]) == wanted
+
+
+@pytest.mark.parametrize(("database", "dialect"), [each for each in DATABASES if each[0] in ("sqlite", "mysql")])
+def test_a_database_that_casts_any_text_gives_a_word_no_action(database, dialect, rule):
+    expression = rule(number([0, 2, 4, 6]), "sql", dialect).read_text("utf-8")
+    assert actions_in(database, expression, "TEXT", ["unknown", "12%", "-1e3"]) == ["none", "none", ACTIONS[0]]
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)

@@ -118,6 +118,15 @@ class Dataset:
         by_class = self.by_class(self.columns[name])
         return [values[~np.isnan(values)] for values in by_class] if self.has_gaps else by_class
 
+    def values_to_fit(self, name: str) -> list[Floats]:
+        """Return one column's values in each class. A class that has none gets everyone's, which favour no class."""
+        by_class = self.values_by_class(name)
+        if all(map(len, by_class)):
+            return by_class
+        if not len(everyone := np.concatenate(by_class)):
+            raise ScenarioError(f"“{name}” has no values")
+        return [values if len(values) else everyone for values in by_class]
+
     def take(self, rows: Bools | Ints) -> "Dataset":
         """Return only these rows, given as a mask or as positions that may repeat."""
         return replace(

@@ -25,7 +25,7 @@ _FAR = 5.0  # standard deviations, or the quantile that is as far out in another
 
 
 class Range(NamedTuple):
-    """Holds the values of a number that a rule knows."""
+    """Holds the range of a number that a rule was made for."""
 
     low: float
     high: float
@@ -88,8 +88,9 @@ class NewCases:
         is_observed: dict[str, Bools | bool] = {}
         for name, x in columns.items():
             low, high = x.min(initial=math.inf), x.max(initial=-math.inf)
-            is_observed[name] = ~np.isnan(x) if math.isnan(low) else True
-            if math.isnan(low):
+            has_gaps = math.isnan(low)  # one NaN makes the minimum NaN
+            is_observed[name] = ~np.isnan(x) if has_gaps else True
+            if has_gaps:
                 self.missing[name] += size - int(np.count_nonzero(is_observed[name]))
                 low, high = np.fmin.reduce(x), np.fmax.reduce(x)
             if not self.rule.model.variable(name).outcomes and low <= high:
@@ -132,7 +133,7 @@ class NewCases:
 
     @property
     def unfamiliar(self) -> list[tuple[str, int, Range]]:
-        """Each number with any value far outside its known range, or most outside: its name, that count, the range."""
+        """The name, count outside and range of each number that has any value far outside, or most outside."""
         return [
             (name, count, self._ranges[name])
             for name, count in self._outside.items()

@@ -33,6 +33,10 @@ class Between(NamedTuple):
         ends = {">=" if self.with_low else ">": self.low, "<=" if self.with_high else "<": self.high}
         return {operator: end for operator, end in ends.items() if math.isfinite(end)}
 
+    def holds(self, x: float) -> bool:
+        """Return whether a number is in the interval."""
+        return self.low < x < self.high or (self.with_low and x == self.low) or (self.with_high and x == self.high)
+
 
 Condition = str | Between | None
 """What a variable must be: a named outcome, a number in an interval, or missing (None)."""

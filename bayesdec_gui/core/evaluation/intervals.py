@@ -27,9 +27,9 @@ def koopman(x: int, m: int, y: int, n: int) -> Interval:
         """Return the z statistic for this ratio, which falls as the ratio rises."""
         b = ratio * (m + y) + x + n
         # The proportions of greatest likelihood that have this ratio, by the stable form of the quadratic's root.
-        second = 2 * (x + y) / (b + math.sqrt(max(b * b - 4 * ratio * (m + n) * (x + y), 0.0)))
-        first = ratio * second
-        variance = first * (1 - first) / m + ratio**2 * second * (1 - second) / n
+        p2 = 2 * (x + y) / (b + math.sqrt(max(b * b - 4 * ratio * (m + n) * (x + y), 0.0)))
+        p1 = ratio * p2
+        variance = p1 * (1 - p1) / m + ratio**2 * p2 * (1 - p2) / n
         return (x / m - ratio * y / n) / math.sqrt(variance) if variance > 0 else 0.0
 
     def ratio_at(z: float) -> float:
@@ -43,7 +43,7 @@ def koopman(x: int, m: int, y: int, n: int) -> Interval:
 
 
 def binary_intervals(counts: Ints, prevalence: float) -> list[Interval]:
-    """Return an interval for each field of `BinaryMetrics`, from the counts [[TN, FP], [FN, TP]].
+    """Return intervals for sensitivity, specificity, PPV, NPV, LR+ and LR−, from the counts [[TN, FP], [FN, TP]].
 
     A predictive value follows from a likelihood ratio and the prevalence, which is taken as known, and so does its
     interval.

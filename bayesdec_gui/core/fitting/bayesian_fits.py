@@ -32,7 +32,7 @@ def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> F
     priors = priors_by_class(
         fit_options.prior or default_prior("proportion" if outcomes else fit_options.family), len(dataset.classes)
     )
-    for label, x, prior in zip(dataset.classes, dataset.values_by_class(name), priors, strict=True):
+    for label, x, prior in zip(dataset.classes, dataset.values_to_fit(name), priors, strict=True):
         try:
             if outcomes:
                 posteriors.append(Proportions(outcomes, count_codes(x, len(outcomes)), prior))

@@ -51,9 +51,6 @@ def fit_features(
         name = dataset.classes[dataset.counts.argmin()]
         cases = "one case" if dataset.counts.min() else "no cases"
         raise ScenarioError(f"class “{name}” has {cases}, too few to fit")
-    for name in dataset.columns:
-        if label := class_without_values(dataset, name):
-            raise ScenarioError(f"class “{label}” has no value of “{name}”")
     if fit_options.model == "logistic":
         return (logistic_feature(dataset, fit_options, progress),)
     if fit_options.estimate != "ml":
@@ -82,14 +79,12 @@ def class_without_values(dataset: Dataset, name: str) -> str | None:
 
 def _fit_normals(dataset: Dataset, names: list[str], fit_options: FitOptions, progress: Progress) -> Feature:
     """Fit a normal to these columns in each class, with one pooled covariance under LDA."""
-    by_class = dataset.by_class(np.array([dataset.columns[name] for name in names]))
-    if dataset.has_gaps:
-        by_class = [x[:, ~np.isnan(x).all(axis=0)] for x in by_class]
+    by_class = _values_together(dataset, names, fit_options)
     counts = np.array([x.shape[1] for x in by_class])
     if dataset.has_gaps and any(np.isnan(x).any() for x in by_class):
         # EM starts from each variable's own variance, so none of those may be 0.
-        ranges = [np.diag(np.nanmax(x, axis=1) > np.nanmin(x, axis=1)).astype(float) for x in by_class]
-        _checked_covariances(ranges, counts, dataset.classes, names, fit_options)
+        varies = [np.diag(np.nanmax(x, axis=1) > np.nanmin(x, axis=1)).astype(float) for x in by_class]
+        _checked_covariances(varies, counts, dataset.classes, names, fit_options)
         by_em = moments_by_em(by_class, lambda scatters: _covariances(scatters, counts, fit_options), progress)
         if by_em is None:
             raise CovarianceError(
@@ -107,6 +102,19 @@ def _fit_normals(dataset: Dataset, names: list[str], fit_options: FitOptions, pr
     return Gaussian(tuple(names), tuple(ClassModel.of([normal]) for normal in normals))
 
 
+def _values_together(dataset: Dataset, names: list[str], fit_options: FitOptions) -> list[Floats]:
+    """Return each class's values of these columns as variables × rows, without the rows that have none of them."""
+    if len(names) == 1 and fit_options.model != "lda":
+        return [values[None] for values in dataset.values_to_fit(names[0])]
+    for name in names:
+        if label := class_without_values(dataset, name):
+            raise CovarianceError(
+                f"class “{label}” has no value of “{name}”. Leave it out (features=), or choose naive Bayes (model=)"
+            )
+    by_class = dataset.by_class(np.array([dataset.columns[name] for name in names]))
+    return [x[:, ~np.isnan(x).all(axis=0)] for x in by_class] if dataset.has_gaps else by_class
+
+
 def _covariances(scatters: Sequence[Floats], divisors: Ints, fit_options: FitOptions) -> list[Floats]:
     """Divide each class's scatter by its divisor, or pool them under LDA, and then apply any shrinkage."""
     pooled = np.sum(scatters, axis=0) / max(divisors.sum(), 1)
@@ -121,15 +129,19 @@ def _checked_covariances(
     """Return each class's covariance, or raise a ScenarioError that names the column that makes one singular."""
     pooled_scatter = np.diagonal(np.sum(scatters, axis=0))
     if not pooled_scatter.all():
+        first, *others = (f"“{name}”" for name, scatter in zip(names, pooled_scatter, strict=True) if not scatter)
+        likewise = f". The same goes for {', '.join(others)}" if others else ""
         raise ScenarioError(
-            f"“{names[pooled_scatter.argmin()]}” never varies within a class, so no spread can be fitted; "
-            "treat it as categories (categories=), or leave it out (features=)"
+            f"{first} never varies within a class, so no spread can be fitted; "
+            f"treat it as categories (categories=), or leave it out (features=){likewise}"
         )
     covariances = _covariances(scatters, counts - 1 if fit_options.divisor == "n-1" else counts, fit_options)
     for label, count, covariance in zip(classes, counts, covariances, strict=True):
         if cause := _why_singular(covariance, names):
             whose = f"the covariance of class “{label}” ({count} rows)"
-            if fit_options.model == "lda":
+            if fit_options.model == "naive":
+                whose = f"the covariance of class “{label}” ({count} rows with a value)"
+            elif fit_options.model == "lda":
                 whose = f"the pooled covariance ({counts.sum()} rows)"
             raise CovarianceError(
                 f"{whose} is singular: {cause}. Leave that column out (features=), or add some shrinkage (shrinkage=)"
@@ -152,9 +164,12 @@ def _why_singular(covariance: Floats, names: list[str]) -> str:
 def _fit_family(dataset: Dataset, name: str, fit_options: FitOptions) -> Feature:
     """Fit the chosen family to one column, separately in each class."""
     family, column, densities = FAMILIES[fit_options.family], dataset.columns[name], []
-    settings = FitSettings(fit_options.components, trials=float(np.nanmax(column)))
-    for label, rows in zip(dataset.classes, dataset.rows_by_class, strict=True):
-        rows = rows[~np.isnan(column[rows])]
+    settings = FitSettings(fit_options.components, trials=float(max(map(np.max, dataset.values_to_fit(name)))))
+    present = np.flatnonzero(~np.isnan(column))
+    for k, label in enumerate(dataset.classes):
+        rows = present[dataset.labels[present] == k]
+        if not len(rows):  # as in `Dataset.values_to_fit`
+            rows = present
         try:
             densities.append(
                 family.fit(column[rows], None if dataset.weights is None else dataset.weights[rows], settings)
@@ -168,8 +183,7 @@ def _fit_family(dataset: Dataset, name: str, fit_options: FitOptions) -> Feature
 def _fit_table(dataset: Dataset, name: str, shrinkage: float) -> Feature:
     """Return each class's frequencies of a column's categories, shrunk towards those of all the rows."""
     outcomes = dataset.outcomes[name]
-    counts = np.array([count_codes(codes, len(outcomes)) for codes in dataset.values_by_class(name)])
-    shares = (1 - shrinkage) * counts / counts.sum(axis=1, keepdims=True) + shrinkage * counts.sum(
-        axis=0
-    ) / counts.sum()
+    counts = np.array([count_codes(codes, len(outcomes)) for codes in dataset.values_to_fit(name)])
+    own_shares, pooled_shares = counts / counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / counts.sum()
+    shares = (1 - shrinkage) * own_shares + shrinkage * pooled_shares
     return Table(name, outcomes, tuple(map(tuple, shares.tolist())))

@@ -8,7 +8,7 @@ from scipy import special
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.util.arrays import Floats
 
-_FIRST_LOOK = 2000  # rows, which clear nearly every column of a large table
+_FIRST_LOOK = 2000  # rows, enough to rule out every column of a large table
 _LOG_SIGNIFICANCE = math.log(0.05)
 
 
@@ -18,6 +18,8 @@ def features_that_give_away_the_label(dataset: Dataset) -> list[str]:
 
     def gives_away(name: str, rows: Dataset) -> bool:
         by_class = [values for values in rows.values_by_class(name) if len(values)]
+        if sum(map(len, by_class)) < len(rows) / 2:  # it then says nothing of most rows
+            return False
         log_chance = _log_chance_of_pure_outcomes if name in rows.outcomes else _log_chance_of_separate_ranges
         return log_chance(by_class) < _LOG_SIGNIFICANCE
 
@@ -25,7 +27,10 @@ def features_that_give_away_the_label(dataset: Dataset) -> list[str]:
 
 
 def _log_chance_of_separate_ranges(by_class: list[Floats]) -> float:
-    """Return the log of the chance that shuffled labels would not overlap, or 0 if these classes do."""
+    """Return the log of the chance that shuffled labels would not overlap, or 0 if these classes do.
+
+    For K classes of nₖ rows, N in all, the chance is K! ∏ nₖ! / N!.
+    """
     ranges = np.array(sorted((values.min(), values.max()) for values in by_class)).reshape(-1, 2)
     if (ranges[1:, 0] <= ranges[:-1, 1]).any():
         return 0.0
@@ -34,7 +39,10 @@ def _log_chance_of_separate_ranges(by_class: list[Floats]) -> float:
 
 
 def _log_chance_of_pure_outcomes(by_class: list[Floats]) -> float:
-    """Return the log of the chance that random labels would give each outcome one class, or 0 if these do not."""
+    """Return the log of the chance that random labels would give each outcome one class, or 0 if these do not.
+
+    For class shares pₖ and outcomes that have nₒ rows, the chance is ∏ₒ Σₖ pₖ^nₒ.
+    """
     counted = [np.unique(codes, return_counts=True) for codes in by_class]
     outcomes = [outcome for each, _ in counted for outcome in each.tolist()]
     if len(counted) < 2 or len(set(outcomes)) < len(outcomes):

@@ -15,6 +15,8 @@ from bayesdec_gui.core.util.progress import Progress
 _TOLERANCE = 1e-11  # EM stops when no estimate moves by more than this many standard deviations
 _ROUNDING = 1e-14  # the noise in a step is about this, times the condition number of the covariance
 _MOST_STEPS = 5000
+_STEPS_PER_CHECK = 100  # after so many, the search gives up if at its pace it would not settle in time
+_MOST_VARIANCE = 1e40
 _ENTRIES_AT_ONCE = 1 << 22  # bounds the memory for the small matrices of one group of rows
 
 
@@ -49,7 +51,8 @@ class _Sample:
     def __init__(self, rows: Floats) -> None:
         self.size, gaps = len(rows), np.isnan(rows).sum(axis=1)
         complete = rows[gaps == 0]
-        self._complete = len(complete), moments(complete.T) if len(complete) else None
+        self._complete_count = len(complete)
+        self._complete_moments = moments(complete.T) if len(complete) else None
         self._groups = [group for count in np.unique(gaps[gaps > 0]) for group in _groups(rows[gaps == count], count)]
 
     def expected_moments(self, mean: Floats, covariance: Floats) -> Moments:
@@ -60,7 +63,7 @@ class _Sample:
         """
         precision = np.linalg.inv(covariance)
         total, scatter = np.zeros_like(mean), np.zeros_like(covariance)
-        count, complete = self._complete
+        count, complete = self._complete_count, self._complete_moments
         if complete is not None:
             total += count * (complete.mean - mean)
             scatter += complete.scatter + count * np.outer(complete.mean - mean, complete.mean - mean)
@@ -69,7 +72,7 @@ class _Sample:
             uncertainty, missing = np.linalg.inv(precision[blocks]), patterns[pattern_of_row]
             offsets = values - mean
             np.put_along_axis(offsets, missing, 0.0, axis=1)
-            pull = np.take_along_axis(offsets @ precision, missing, axis=1)
+            pull = np.take_along_axis(offsets @ precision, missing, axis=1)  # Λₘₒ (xₒ − μₒ)
             np.put_along_axis(offsets, missing, -np.einsum("rij,rj->ri", uncertainty[pattern_of_row], pull), axis=1)
             total += offsets.sum(axis=0)
             scatter += offsets.T @ offsets
@@ -115,30 +118,40 @@ def moments_by_em(
     means = [np.zeros(len(units)) for _ in samples]
     scatters = [each.size * np.diag(variance / units**2) for each, variance in zip(samples, variances, strict=True)]
     covariances = covariances_of(scatters)
-    for _ in range(_MOST_STEPS):
+    excess_at_last_check = np.inf
+    for step in range(1, _MOST_STEPS):
         progress(0.0)
-        expected = [each.expected_moments(*normal) for each, *normal in zip(samples, means, covariances, strict=True)]
+        expected = list(map(_Sample.expected_moments, samples, means, covariances))
         new_means, new_covariances = [each.mean for each in expected], covariances_of([e.scatter for e in expected])
-        if not all(map(_is_regular, new_covariances)):
+        if not all(map(_is_invertible, new_covariances)):
             return None
-        if all(map(_has_settled, means, covariances, new_means, new_covariances)):
+        excess = max(map(_step_over_tolerance, means, covariances, new_means, new_covariances))
+        if excess < 1:
             return [
                 Moments(centre + units * each.mean, each.scatter * np.outer(units, units))
                 for centre, each in zip(centres, expected, strict=True)
             ]
+        if step % _STEPS_PER_CHECK == 0:
+            checks_left = (_MOST_STEPS - step) / _STEPS_PER_CHECK
+            if np.log(excess) > checks_left * np.log(excess_at_last_check / excess):
+                return None
+            excess_at_last_check = excess
         means, covariances = new_means, new_covariances
     return None
 
 
-def _is_regular(covariance: Floats) -> bool:
-    sds = np.sqrt(np.diagonal(covariance))
-    return bool(sds.min() > 1e-100) and is_definite(covariance / np.outer(sds, sds))
+def _is_invertible(covariance: Floats) -> bool:
+    """Return whether a covariance in standard units has neither collapsed nor blown up."""
+    variances = np.diagonal(covariance)
+    if not 1 / _MOST_VARIANCE < variances.min() <= variances.max() < _MOST_VARIANCE:
+        return False
+    return is_definite(covariance / np.sqrt(np.outer(variances, variances)))
 
 
-def _has_settled(mean: Floats, covariance: Floats, new_mean: Floats, new_covariance: Floats) -> bool:
-    """Return whether a step was negligible in every direction, beside the spread in that direction.
+def _step_over_tolerance(mean: Floats, covariance: Floats, new_mean: Floats, new_covariance: Floats) -> float:
+    """Return the largest move in any direction, beside the spread in that direction, as a multiple of the tolerance.
 
-    A covariance that is collapsing shrinks by a steady factor, and so never counts as settled.
+    A covariance that is collapsing shrinks by a steady factor, and so never falls below 1.
     """
     sds = np.sqrt(np.diagonal(covariance))
     eigenvalues, directions = np.linalg.eigh(covariance / np.outer(sds, sds))
@@ -146,4 +159,4 @@ def _has_settled(mean: Floats, covariance: Floats, new_mean: Floats, new_covaria
     step = max(
         np.abs((new_mean - mean) @ whiten).max(), np.abs(whiten.T @ (new_covariance - covariance) @ whiten).max()
     )
-    return bool(step < max(_TOLERANCE, _ROUNDING * eigenvalues[-1] / eigenvalues[0]))
+    return float(step / max(_TOLERANCE, _ROUNDING * eigenvalues[-1] / eigenvalues[0]))

@@ -11,8 +11,8 @@ import numpy as np
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.fitting.calibration import calibrate, guess_scale
-from bayesdec_gui.core.fitting.class_models import CovarianceError, class_without_values, fit_features
-from bayesdec_gui.core.fitting.leaks import features_that_give_away_the_label
+from bayesdec_gui.core.fitting.cautions import cautions_on_fit, left_out_remarks
+from bayesdec_gui.core.fitting.class_models import CovarianceError, fit_features
 from bayesdec_gui.core.model.aligned_data import ranking_of
 from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, ModelName, TableSpec
 from bayesdec_gui.core.model.learning_setup import default_prior
@@ -24,7 +24,6 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.util.progress import Progress
 
-_MOST_NAMES_LISTED = 12
 _SIMPLER_MODELS: dict[ModelName, str] = {"lda": "LDA, with one covariance for all classes", "naive": "naive Bayes"}
 
 
@@ -50,7 +49,7 @@ def from_measurements(
 ) -> Scenario:
     """Fit a model of each class to the rows, and return it as a scenario that holds them.
 
-    A column that cannot tell the classes apart is left out. With `may_simplify`, a model whose covariances the rows
+    A column that never varies is left out. With `may_simplify`, a model whose covariances the rows
     cannot settle gives way to a simpler one. The rows' remarks say what was done.
     """
     dataset = rows.usable_rows(fit_options.needs_complete_rows).without_classes(ignored)
@@ -59,10 +58,10 @@ def from_measurements(
             f"every label in “{label}” is “{dataset.classes[0]}”, and a decision needs two classes; "
             "check which column holds them (label=)"
         )
-    useless = {name: reason for name in dataset.columns if (reason := _why_useless(dataset, name))}
-    cautions = [f"“{name}” is left out, because {reason}." for name, reason in useless.items()]
+    useless = [name for name, x in dataset.columns.items() if not np.fmin.reduce(x) < np.fmax.reduce(x)]
+    cautions = left_out_remarks(dict.fromkeys(useless, "it is the same in every row"))
     if len(useless) == len(dataset.columns):
-        raise ScenarioError(f"no column but the label varies in every class, so there is nothing to fit. {cautions[0]}")
+        raise ScenarioError("no column but the label varies, so there is nothing to fit")
     # A gap in a column that is left out no longer costs its row, just as when the file is read again.
     rows = rows.without_columns(useless)
     dataset = rows.usable_rows(fit_options.needs_complete_rows).without_classes(ignored)
@@ -77,12 +76,7 @@ def from_measurements(
             raise
         features, fit_options = simpler
         cautions.append(f"The model is {_SIMPLER_MODELS[fit_options.model]}, and not QDA, because {error.cause}.")
-    if leaks := features_that_give_away_the_label(dataset):
-        names = ", ".join(f"“{name}”" for name in leaks[:_MOST_NAMES_LISTED])
-        cautions.append(
-            f"{'Each of ' if len(leaks) > 1 else ''}{names} alone gives away “{label}” in every row. "
-            "Leave out any column that is an identifier, or is not known before the decision."
-        )
+    cautions += cautions_on_fit(label, dataset, features, fit_options)
     if len(dataset) < len(rows) / 2 and fit_options.needs_complete_rows and not ignored:
         cautions.append(f"Only {len(dataset):,} of the {len(rows):,} rows are complete, and the others are left out.")
     remarks = [
@@ -97,21 +91,15 @@ def from_measurements(
     if tables_with_zeros := [
         each.name for each in features if isinstance(each, Table) and not np.all(each.likelihoods)
     ]:
-        names = ", ".join(f"“{name}”" for name in tables_with_zeros)
+        names = ", ".join(f"“{name}”" for name in tables_with_zeros[:3])
+        if len(tables_with_zeros) > 3:
+            names += f" or {len(tables_with_zeros) - 3} more"
         remarks.append(f"An outcome of {names} that a class never showed rules it out; shrinkage would soften that.")
     if dataset.has_gaps:
         method = "by EM" if any(isinstance(each, Gaussian) for each in features) else "one feature at a time"
         remarks.append(f"Some values are missing, so the model is fitted {method}, from those that are there.")
     rows = replace(rows, remarks=(*rows.remarks, *cautions))
     return _new_scenario(table_spec, label, rows, dataset, ignored, features, fit_options, positive, remarks)
-
-
-def _why_useless(dataset: Dataset, name: str) -> str:
-    """Say why a column cannot tell the classes apart, or return an empty text if it may."""
-    if label := class_without_values(dataset, name):
-        return f"class “{label}” has no value of it"
-    values = dataset.columns[name]
-    return "it is the same in every row" if np.nanmin(values) == np.nanmax(values) else ""
 
 
 def _simpler_fit(
@@ -169,7 +157,8 @@ def from_scores(
     method = options.calibration or ("isotonic" if is_binary and dataset.counts.all() else "none")
     if not dataset.counts.all():
         absent = ", ".join(f"“{name}”" for name, n in zip(dataset.classes, dataset.counts, strict=True) if not n)
-        remarks.append(f"The data hold no case of {absent}, so its prior is 0 until you set it.")
+        caution = f"The data hold no case of {absent}, so its prior is 0 until you set it."
+        rows = replace(rows, remarks=(*rows.remarks, caution))
     if scale == "any" and method == "none":
         raise ScenarioError(
             f"“{names[0]}” is not all between 0 and 1. To take it as it is, name its scale (scale=): "

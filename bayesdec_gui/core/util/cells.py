@@ -1,4 +1,4 @@
-"""Splitting text into cells, and the spellings of labels and of missing values."""
+"""Splits text into cells, and says which texts spell the same label or a missing value."""
 
 import csv
 import io

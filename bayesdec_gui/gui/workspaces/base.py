@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from textwrap import shorten
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLayout, QSizePolicy, QWidget
@@ -20,6 +21,9 @@ from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.text.document import Block
 
+_LONGEST_NOTES = 400  # characters, which is about four lines in a small window
+_MORE_NOTES = " … (point here for the rest)"
+
 
 class Workspace(AsyncView):
     """Shows interactive plots, with a line under them that reads out the values at the pointer.
@@ -32,6 +36,7 @@ class Workspace(AsyncView):
         self.setObjectName("page")
         self.setContentsMargins(10, 6, 6, 4)
         self._notes = label(role="quiet", wrap=True)
+        self._notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._plots = LiveStack(controller, name)
         self._plots.drag_ended.connect(self.refresh)
         self._plots.hovered.connect(self._show_read_out)
@@ -68,9 +73,10 @@ class Workspace(AsyncView):
     def _show_notes(self, wanted: bool = True) -> None:
         """Show up to four lines of the scenario's notes, if `wanted`, unless large text leaves no room for them."""
         notes = self.controller.scenario.notes
-        self._notes.setMaximumHeight(4 * self.fontMetrics().height())
-        if notes != self._notes.text():
-            self._notes.setText(notes)
+        self._notes.setMaximumHeight(4 * self.fontMetrics().lineSpacing())
+        if tip(notes) != self._notes.toolTip():
+            is_long = len(notes) > _LONGEST_NOTES
+            self._notes.setText(shorten(notes, _LONGEST_NOTES, placeholder=_MORE_NOTES) if is_long else notes)
             self._notes.setToolTip(tip(notes))
         self._notes.setVisible(wanted and bool(notes) and magnification() == 1)
 

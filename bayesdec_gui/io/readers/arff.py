@@ -37,8 +37,8 @@ def read(table_spec: TableSpec, wanted: Collection[str]) -> Table:
     if not names or any(kind.lower().startswith("relational") for kind in kinds):
         raise ScenarioError("it is an ARFF file, but its attributes do not make one flat table")
     # A sparse row leaves out each zero, and each first value of a nominal attribute.
-    zeros = [_values(kind.strip("{}"))[0] if kind.startswith("{") else "0" for kind in kinds]
-    rows = [_row(line, zeros, number) for number, line in lines if line]
+    sparse_defaults = [_values(kind.strip("{}"))[0] if kind.startswith("{") else "0" for kind in kinds]
+    rows = [_row(line, sparse_defaults, number) for number, line in lines if line]
     frame = pl.DataFrame(rows, {str(j): pl.String for j in range(len(names))}, orient="row")
     table = TypedTable(table_spec, frame.lazy(), names)
     table.encoding = encoding
@@ -63,15 +63,17 @@ def _values(text: str) -> list[str | None]:
     return [_unquoted(match[1]) for match in _VALUE.finditer(text) if match[0]] or [None]
 
 
-def _row(line: str, zeros: list[str | None], number: int) -> list[str | None]:
+def _row(line: str, sparse_defaults: list[str | None], number: int) -> list[str | None]:
     """Return the cells of the row that stands on line `number`."""
     if re.search(r",\s*\{[\d.eE+-]+\}$", line):
         raise ScenarioError(f"line {number} gives its case a weight, which cannot be read; save the data as CSV")
     if line.startswith("{"):
         given = {int(index): _unquoted(value) for index, value in _SPARSE_ENTRY.findall(line)}
-        cells = [given.pop(j, zero) for j, zero in enumerate(zeros)] + list(given.values())
+        cells = [given.pop(j, default) for j, default in enumerate(sparse_defaults)] + list(given.values())
     else:
         cells = _values(line)
-    if len(cells) != len(zeros):
-        raise ScenarioError(f"line {number} has {len(cells)} values, but there are {len(zeros)} attributes")
+        if len(cells) == 1 < len(sparse_defaults):  # Weka also takes spaces between values
+            cells = list(map(_unquoted, re.findall(rf"{_QUOTED}|\S+", line)))
+    if len(cells) != len(sparse_defaults):
+        raise ScenarioError(f"line {number} has {len(cells)} values, but there are {len(sparse_defaults)} attributes")
     return cells

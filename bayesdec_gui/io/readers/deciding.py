@@ -25,6 +25,7 @@ from bayesdec_gui.io.readers.labels import missing_label_texts
 from bayesdec_gui.io.readers.matching import match_columns
 from bayesdec_gui.io.readers.numbers import NumberReader, decimal_mark
 from bayesdec_gui.io.readers.table import ROW, Table
+from bayesdec_gui.text.formats import abbreviate
 from bayesdec_gui.text.new_cases import new_case_warnings
 
 IMPOSSIBLE_TEXT = "(impossible)"
@@ -93,7 +94,7 @@ class Decider:
         self._action_counts = Counter[str]()
         self._new_outcomes: dict[str, Counter[str]] = defaultdict(Counter)
         self._first_impossible = ""
-        self._row_numbers = range(0)
+        self._first_row, self._last_row = 0, -1
 
     def _outcome_codes(self, variable: Variable, batch: pl.DataFrame) -> Floats:
         """Return the index of each cell's outcome: NaN if it is missing, and one past the last if it is new."""
@@ -130,7 +131,7 @@ class Decider:
             for each in self._positions
         }
         decisions = self._cases.decide(columns)
-        self._row_numbers = range(self._row_numbers.start or batch[ROW][0], batch[ROW][-1] + 1)
+        self._first_row, self._last_row = self._first_row or batch[ROW][0], batch[ROW][-1]
         impossible = np.flatnonzero(np.isnan(decisions.posteriors[:, 0]))
         if len(impossible) and not self._first_impossible:
             row = int(impossible[0])
@@ -153,7 +154,7 @@ class Decider:
         decisions = self._decide_batch(batch)
         actions = pl.Series("action", [*self._actions, IMPOSSIBLE_TEXT]).gather(decisions._chosen)
         self._action_counts.update(dict(actions.value_counts().iter_rows()))
-        numbers = [*decisions.posteriors.T, *(decisions.risks.T + 0.0)]
+        numbers = [*decisions.posteriors.T, *(decisions.risks.T + 0.0)]  # adding 0.0 turns −0.0 into 0.0
         added = [pl.Series(f"added {i}", values, nan_to_null=True) for i, values in enumerate(numbers)]
         return batch.drop(ROW).with_columns(*added, actions)
 
@@ -184,10 +185,10 @@ class Decider:
                     frame = frame.with_columns(pl.col(pl.Float64).cast(pl.String).str.replace(".", ",", literal=True))
                 yield frame.write_csv(include_header=False, separator=separator, line_terminator="\r\n").encode()
 
-    def warnings(self, on_absent: bool = True) -> list[str]:
+    def warnings(self, mention_absent: bool = True) -> list[str]:
         """Return a sentence on each thing so far that may make the decisions wrong, such as an unfamiliar value."""
         lines = [*self._table.remarks, *new_case_warnings(self._cases)]
-        if self.absent and on_absent:
+        if self.absent and mention_absent:
             lines.insert(0, f"Marginalised, for lack of a column: {', '.join(f'“{name}”' for name in self.absent)}.")
         for name, counts in self._new_outcomes.items():
             commonest = sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_MOST_LISTED]
@@ -196,15 +197,23 @@ class Decider:
             lines.append(f"Rows with a new outcome of “{name}” get no action: {counts.total():,}, with {listing}{more}")
         return lines
 
+    def empty_rows_note(self) -> list[str]:
+        """Return a sentence on any empty rows between the cases, after which the decisions are out of step."""
+        empty = self._last_row - self._first_row + 1 - self._cases.total
+        return [f"Empty rows among the cases, which are left out: {empty:,}."] if empty > 0 else []
+
     def summary(self) -> list[str]:
         """Return sentences that count the actions so far, and any empty, incomplete or impossible rows."""
         cases, counts = self._cases, self._action_counts
-        lines = [f"Decided {cases.total:,} rows: {', '.join(f'{name} {counts[name]:,}' for name in self._actions)}."]
+        # An action such as "say 1" is quoted, so that it does not run into its count.
+        tally = (
+            f"“{name}” {counts[name]:,}" if name[-1].isdigit() else f"{name} {counts[name]:,}" for name in self._actions
+        )
+        lines = [f"Decided {cases.total:,} rows: {', '.join(tally)}."]
         if self._is_matched_by_place and len(self.names) > 1:
-            places = ", ".join(f"{j + 1} as “{each.name}”" for each, j in list(self._positions.items())[:12])
+            places = ", ".join(abbreviate([f"{j + 1} as “{each.name}”" for each, j in self._positions.items()]))
             lines.append(f"There is no header, so the columns are read by their place: {places}.")
-        if empty := len(self._row_numbers) - cases.total:
-            lines.append(f"Empty rows among them, which are left out: {empty:,}.")
+        lines += self.empty_rows_note()
         if cases.incomplete > cases.unobserved:
             needs_all = any(isinstance(each, Classifier) and len(each.names) > 1 for each in self._scenario.features)
             treatment = "decided without the classifier" if needs_all else "which is marginalised"

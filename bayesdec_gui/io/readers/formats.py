@@ -40,6 +40,7 @@ STATISTICS_SIGNATURES = {
 """How each kind of SPSS, Stata and SAS file begins, by pyreadstat's name for it."""
 # R compresses its files, and then only their names tell them from any other archive.
 _R_SUFFIXES, _R_SIGNATURE = (".rds", ".rda", ".rdata"), rb"RD[ABX][23]\n|[XB]\n\x00\x00\x00[\x02\x03]"
+_ARCHIVE_SIGNATURE = rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd"  # gzip, bzip2, xz, 7-Zip, Zstandard
 
 FORMATS = (
     TableFormat("parquet", (".parquet",), rb"PAR1"),
@@ -79,6 +80,8 @@ def open_table(table_spec: TableSpec, wanted: Collection[str] = ()) -> Table:
             raise ScenarioError(
                 'it is an R data file, which only R can read. In R, save the table with write.csv(data, "data.csv")'
             )
+        if re.match(_ARCHIVE_SIGNATURE, head):
+            raise ScenarioError("it is compressed; unpack it first")
         table_format = next(each for each in FORMATS if re.match(each.signature, head))
         table: Table = import_module(f"{__package__}.{table_format.reader}").read(table_spec, wanted)
     table.file_version = version

@@ -17,15 +17,16 @@ _THING = (
 _ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|mrn|[psu]id|seqn)( \d+)?|id .*|{_THING}id")
 # These could also name a measurement or a category, and so need values that are mostly distinct.
 _COUNTER_NAME = re.compile(
-    rf"{_THING}s?|(.* )?{_THING} ?(code )?(no|nr|num|number|code|key|name|index|#)s?"
+    rf"{_THING}|(.* )?{_THING} ?(code )?(no|nr|num|number|code|key|name|index|#)s?"
     r"|index|idx|key|no|nr|nº|#|number|code|name|unnamed.*|index level \d+|level \d+"
 )
 _WHOLE = re.compile(r"\d{1,18}(\.0+)?")
-_CODE = re.compile(r"[^\W\d].*\d.*|\d+[-/]\d+[-/\w]*")  # PC 17599, A/5 21171, 12-3456
+_CODE = re.compile(r"[^\W\d].*\d.*|\d+[-/]\d+[-/\w]*|[A-Z]")  # PC 17599, A/5 21171, 12-3456, B
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4})([T ].*)?")
 _DATE_NAME = re.compile(r"\b(date|datetime|timestamp|dob)\b")
 _DATE_AS_NUMBER = re.compile(r"\d{5,}(\.\d+)?")  # a spreadsheet's count of days, 20200131, or Unix time
 _FEW_VALUES = 20
+_MANY_TEXTS = 100
 _UNLIKELY_REPEATS = 10  # a measurement that should have this many repeats has none with a chance of 1 in 22,000
 _LEAST_RUN = 12  # rows that must count upwards, before a column with a name of its own is taken for row numbers
 
@@ -37,7 +38,7 @@ def _first_values(table: Table, position: int) -> list[str]:
     return cells.filter(~cells.str.to_lowercase().is_in(missing)).to_list()
 
 
-def stated_as_identifier(table: Table, position: int) -> str:
+def why_named_as_identifier(table: Table, position: int) -> str:
     """Say how the file itself shows that a column is an identifier, by a name or a mark. Return "" if it does not."""
     if position in table.index_columns:
         return "it is the index that pandas stored"
@@ -54,20 +55,19 @@ def stated_as_identifier(table: Table, position: int) -> str:
     numbers = list(filter(looks_numeric, values))
     if not all(map(_WHOLE.fullmatch, numbers)):
         return ""
-    if len(set(values)) > len(values) / 2 > 1 or (
-        is_id and (holds_numbers(table, position) or len(set(values)) > _FEW_VALUES)
-    ):
+    is_mostly_distinct = len(values) > 2 and len(set(values)) > len(values) / 2
+    is_a_small_category = not holds_numbers(table, position) and len(set(values)) <= _FEW_VALUES
+    if is_mostly_distinct or (is_id and not is_a_small_category):
         return "its name and values are those of an identifier"
     return ""
 
 
-def looks_like_identifier(table: Table, position: int) -> str:
+def why_values_identify(table: Table, position: int) -> str:
     """Say how a column's values alone suggest an identifier, or return "" if they do not."""
     values = _first_values(table, position)
     distinct = len(set(values))
-    if position in table.stated_numeric and distinct < max(len(values), _FEW_VALUES):
-        return ""
-    if len(values) < 4:
+    has_labelled_values = position in table.stated_numeric and distinct < max(len(values), _FEW_VALUES)
+    if has_labelled_values or len(values) < 4:
         return ""
     if all(map(_WHOLE.fullmatch, values)):
         return _why_whole_numbers_identify(values, is_unnamed_first=not table.header and position == 0)
@@ -79,7 +79,7 @@ def looks_like_identifier(table: Table, position: int) -> str:
     if len(others) == len(values) or not holds_numbers(table, position):
         if distinct == len(values) or distinct > max(_FEW_VALUES, len(values) / 2):
             return "nearly every row has a text of its own"
-        return ""
+        return "it has too many different texts to learn from" if distinct > max(_MANY_TEXTS, len(values) / 4) else ""
     return "it holds codes, of letters and digits" if holds_codes(table, position) else ""
 
 
@@ -92,7 +92,8 @@ def holds_codes(table: Table, position: int) -> bool:
         return False
     values = set(_first_values(table, position))
     codes = [value for value in values if _CODE.fullmatch(value)]
-    return len(codes) >= max(2, len(values) / 20) and all(map(_WHOLE.fullmatch, filter(looks_numeric, values)))
+    numbers = [part for value in filter(looks_numeric, values) for part in value.split()]  # "13 15" is two codes
+    return len(codes) >= max(2, len(values) / 20) and all(map(_WHOLE.fullmatch, numbers))
 
 
 def _why_whole_numbers_identify(values: list[str], is_unnamed_first: bool) -> str:
@@ -100,11 +101,12 @@ def _why_whole_numbers_identify(values: list[str], is_unnamed_first: bool) -> st
     count, distinct = len(numbers), len(set(values))
     if distinct == count:
         span = float(np.ptp(numbers)) + 1
-        is_run = span == count and (count >= _LEAST_RUN or is_unnamed_first)
-        is_thinned_run = count >= _FEW_VALUES and (np.diff(numbers) > 0).all() and np.median(np.diff(numbers)) == 1
-        if is_run or is_thinned_run:
+        counts_up = span == count and (count >= _LEAST_RUN or is_unnamed_first)
+        counts_up_with_gaps = count >= _FEW_VALUES and (np.diff(numbers) > 0).all() and np.median(np.diff(numbers)) == 1
+        if counts_up or counts_up_with_gaps:
             return "it only numbers the rows"
-        if count * (count - 1) / (2 * span) > _UNLIKELY_REPEATS:
+        expected_repeats = count * (count - 1) / (2 * span)  # as in the birthday problem
+        if expected_repeats > _UNLIKELY_REPEATS:
             return "no two rows share a value, as with case numbers"
     has_leading_zeros = any(re.match(r"0\d", value) for value in values)
     if has_leading_zeros and (distinct > _FEW_VALUES or distinct == count):

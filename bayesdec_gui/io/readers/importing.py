@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.fitting.cautions import left_out_remarks
 from bayesdec_gui.core.fitting.class_models import check_size
 from bayesdec_gui.core.fitting.scenarios import ScoreOptions, from_measurements, from_scores
 from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, TableSpec
@@ -128,14 +129,13 @@ def _holds_categories(table: Table, position: int) -> bool:
 
 
 def _remarks_on_unused(table: Table, used: set[int]) -> list[str]:
-    """Return a sentence on each column that was left out for a reason. A blank column with no name needs none."""
-    return [
-        f"“{name}” is left out, because {reason}."
-        for j, name in enumerate(table.names)
-        if j not in used
-        and (reason := roles.why_left_out(table, j))
-        and (table.original_names[j] or "empty" not in reason)
+    """Return sentences on the columns that were left out for a reason. A blank column with no name needs none."""
+    unused = [
+        j
+        for j, name in enumerate(table.original_names)
+        if j not in used and (name or holds_numbers(table, j) is not None)
     ]
+    return left_out_remarks({table.names[j]: reason for j in unused if (reason := roles.why_left_out(table, j))})
 
 
 def score_table(

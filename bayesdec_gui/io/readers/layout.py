@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from bayesdec_gui.core.util.cells import NO_NUMBER, split_cells
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.io.readers.plain_text import best_splitter, words
+from bayesdec_gui.io.readers.plain_text import best_split, words
 
 _ROWS_EXAMINED = 300
 _LEAST_CONSISTENCY = 0.3  # if no separator does this well, the text is taken as tab-separated
@@ -16,7 +16,7 @@ _NEARLY_BEST = 0.8  # the first separator with this share of the best consistenc
 _EMPTY_OR_MISSING = ("", *NO_NUMBER)
 _SEPARATORS = "\t;|,"  # the comma last, because it is also a decimal mark
 _NUMBER = re.compile(r"[-+−]?[$€£]?\s?[-+−]?(?=[.,]?\d)[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£]?|[-+]?inf(inity)?", re.I)
-_MOSTLY = 0.6  # the share of lines that spaces must split alike, if no wanted name shows that they are separators
+_LEAST_SHARE_SPLIT_ALIKE = 0.6  # by spaces, unless a wanted name shows that they are separators
 _SPACED_NUMBER = re.compile(r"[-+−$€£]*\s?\d{1,3}(\s\d{3})*([.,]\d*)?\s?[%$€£]?")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[^\W\d]{1,5}/\w{1,4}|[%$€£-]|°.*|[kcmµμn](m|g|l|L|s|V|mol)|mmHg|bpm|years?|months?|days?|min|EUR|USD"
@@ -33,11 +33,16 @@ class Layout(NamedTuple):
     """The row of the names, counting from 1; or 0 if there is none, and the names are all empty."""
     skip: int
     """The number of rows before the data."""
+    remark: str = ""
+    """A sentence for the user, if the layout rests on a guess that could hide or shift some data."""
 
 
 def normalise_name(name: str) -> str:
-    """Return a name in a form for loose matching: case-folded, with one space for any spaces and underscores."""
-    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+    """Return a name in a form for loose matching: case-folded, with one space for any spaces and underscores.
+
+    The "# " with which NumPy starts a header is dropped.
+    """
+    return re.sub(r"[\s_]+", " ", name).strip().casefold().removeprefix("# ")
 
 
 def looks_numeric(text: str) -> bool:
@@ -48,6 +53,16 @@ def looks_numeric(text: str) -> bool:
 def is_unit(text: str) -> bool:
     """Return whether a cell looks like a unit of measurement, such as "cm", "(kg)" or "mg/dL"."""
     return bool(_UNIT.fullmatch(text))
+
+
+def are_orange_rows(rows: Sequence[Sequence[str]]) -> bool:
+    """Return whether these are the two rows in which Orange's .tab files give each column's type and role."""
+    if len(rows) != 2 or not any(rows[1]) or not set(rows[1]) <= {"", "class", "meta", "ignore"}:
+        return False
+    types, roles = rows
+    # The type of a category lists its outcomes, which may be numbers: "0 1".
+    has_a_number = any(looks_numeric(cell) and " " not in cell for cell in types)
+    return not has_a_number and (roles.count("class") == 1 or "" in roles)
 
 
 def _first_rows(text: str, separator: str) -> list[list[str]]:
@@ -81,11 +96,23 @@ def find_layout(head: str, separator: str, header: int | None, wanted: Collectio
         names = [" ".join(name.split()) for name in rows[start]]
         # Unquoted decimal commas also give a row one cell too many, but R always quotes its names.
         may_have_row_names = separator != "," or head.lstrip().startswith('"')
-        if may_have_row_names and _has_row_names([row for row in rows[start + 1 :] if any(row)], len(names)):
-            names.insert(0, "")
-        return Layout(separator, names, header=start + 1, skip=start + 1)
+        body = [row for row in rows[start + 1 :] if any(row)]
+        if may_have_row_names and _has_row_names(body, len(names), are_quoted='\n"' in head):
+            remark = "The header is one name short, so the first column is taken as the rows' names."
+            return Layout(separator, ["", *names], header=start + 1, skip=start + 1, remark=remark)
+        is_doubtful = not header and not known & set(map(normalise_name, names)) and any(map(looks_numeric, names))
+        remark = f"Row {start + 1} is taken as the header, though it has numbers in it." if is_doubtful else ""
+        return Layout(separator, names, header=start + 1, skip=start + 1, remark=remark)
     usual_width = Counter(len(rows[i]) for i in filled if i >= start).most_common(1)[0][0]
-    return Layout(separator, [""] * usual_width, header=0, skip=start)
+    # A first case with gaps looks like a title, but has a number in it.
+    start = min(i for i in filled if i >= start or any(map(_is_number_or_bound, rows[i])))
+    remark = f"The rows above row {start + 1} are left out, as a title." if start > filled[0] else ""
+    return Layout(separator, [""] * usual_width, header=0, skip=start, remark=remark)
+
+
+def _is_number_or_bound(text: str) -> bool:
+    """Return whether the text is a number, or a bound such as "<0.1"."""
+    return looks_numeric(text.lstrip("<>≤≥= "))
 
 
 def _known_names(wanted: Collection[str]) -> set[str]:
@@ -93,40 +120,56 @@ def _known_names(wanted: Collection[str]) -> set[str]:
     return {normalise_name(name) for name in wanted if not looks_numeric(name)}
 
 
-def _has_row_names(rows: list[list[str]], names: int) -> bool:
+def _has_row_names(rows: list[list[str]], name_count: int, are_quoted: bool) -> bool:
     """Return whether each row of data starts with a name of its own that the header leaves out, as R writes them."""
-    if {len(row) for row in rows} != {names + 1}:
+    if {len(row) for row in rows} != {name_count + 1}:
         return False
-    return 2 * sum(bool(row[-1]) for row in rows) > len(rows) == len({row[0] for row in rows})
+    first_cells = [row[0] for row in rows]
+    are_distinct = len(set(first_cells)) == len(rows)
+    last_is_mostly_filled = sum(bool(row[-1]) for row in rows) > len(rows) / 2  # or each line just ends in a separator
+    if not any(map(looks_numeric, first_cells)):
+        return are_distinct and last_is_mostly_filled
+    # Bare numbers may be a measurement, with the column that lacks a name at the other end.
+    are_whole = all(re.fullmatch("[0-9]+", cell) for cell in first_cells)
+    are_rising = are_whole and first_cells == sorted(first_cells, key=int)
+    return are_distinct and last_is_mostly_filled and (are_quoted or are_rising)
 
 
 def guess_separator(head: str, wanted: Collection[str]) -> str:
     """Return the separator of the text that starts with `head`, which is " " for any run of spaces."""
     known = _known_names(wanted)
-    separator, consistency = _best_mark(head, known)
+    separator, consistency = _best_separator(head, known)
     lines = [line for line in head.split("\n", _ROWS_EXAMINED)[:_ROWS_EXAMINED] if line.strip()]
     body = lines[len(lines) // 2 :]
     if not any(len(words(line)) > 1 for line in body) or (separator in ";|" and consistency >= _LEAST_CONSISTENCY):
         return separator
-    _, width, by_spaces = best_splitter(head)
+    by_spaces = best_split(head)
     if consistency < _LEAST_CONSISTENCY:
-        # It is either one column, whose cells may hold spaces, or it is separated by them.
-        if normalise_name(lines[0].strip('" ')) in known:
-            return " " if all(re.match(r'"[^"]*" |\d+ +\d*\.', line) for line in lines[1:]) else separator
-        is_named = any(known & set(map(normalise_name, words(line))) for line in lines)
-        is_one_number = all(_SPACED_NUMBER.fullmatch(line.strip()) for line in body) and len(words(lines[0])) == 1
-        return " " if (is_named and by_spaces) or (by_spaces >= _MOSTLY and not is_one_number) else separator
-    if separator == ",":
+        is_spaced = not _is_one_column(lines, known, by_spaces.share)
+    elif separator == ",":
         are_decimal = all("," not in word or _DECIMAL_COMMA.fullmatch(word) for line in lines for word in words(line))
-        return " " if are_decimal and by_spaces >= consistency else separator
-    # Tabs may only be there to align the columns: some rows then have two, or have spaces between other columns.
-    is_padded = any(len(line.rstrip().split("\t")) > width for line in lines)
-    has_wide_gaps = all(re.search(r"\d {2,}[-\d]", line) for line in body)
-    return " " if by_spaces == 1 and (has_wide_gaps or (is_padded and consistency < 1)) else separator
+        is_spaced = are_decimal and by_spaces.share >= consistency
+    else:
+        # Tabs may only be there to align the columns: some rows then have two, or have spaces between other columns.
+        is_padded = consistency < 1 and any(len(line.rstrip().split("\t")) > by_spaces.width for line in lines)
+        has_wide_gaps = all(re.search(r"\d {2,}[-\d]", line) for line in body)
+        is_spaced = by_spaces.share == 1 and (has_wide_gaps or is_padded)
+    return " " if is_spaced else separator
 
 
-def _best_mark(head: str, wanted: set[str]) -> tuple[str, float]:
-    """Return the mark that most consistently gives the rows the same number of cells, and the share that it does."""
+def _is_one_column(lines: list[str], wanted: set[str], share_split_alike: float) -> bool:
+    """Return whether the spaces in lines that have no other separator are inside their cells, as in "weak positive"."""
+    if normalise_name(lines[0].strip('" ')) in wanted:
+        # The first line is one name, so the only other column could be R's row names: quoted, or before a decimal.
+        return not all(re.match(r'"[^"]*" |\d+ +\d*\.', line) for line in lines[1:])
+    if share_split_alike and any(wanted & set(map(normalise_name, words(line))) for line in lines):
+        return False
+    has_spaced_thousands = all(_SPACED_NUMBER.fullmatch(line.strip()) for line in lines[len(lines) // 2 :])
+    return share_split_alike < _LEAST_SHARE_SPLIT_ALIKE or (has_spaced_thousands and len(words(lines[0])) == 1)
+
+
+def _best_separator(head: str, wanted: set[str]) -> tuple[str, float]:
+    """Return the separator other than a space that gives the most rows equally many cells, and their share."""
     lines = [line for line in head.split("\n", _ROWS_EXAMINED)[:_ROWS_EXAMINED] if line.strip()]
     if (
         len(lines) > 1
@@ -161,6 +204,8 @@ def _find_first_row(rows: list[list[str]], filled: list[int], wanted: set[str]) 
 
     `filled` holds the indices of the rows that are not empty.
     """
+    if are_orange_rows(rows[1:3]):
+        return 0, True
     matches = {i: len(wanted & set(map(normalise_name, rows[i]))) for i in filled}
     if most := max(matches.values()):
         # A title may hold a column's name, and so may a label. The header is the fullest, and then the last, such
@@ -185,7 +230,7 @@ def _find_first_row(rows: list[list[str]], filled: list[int], wanted: set[str]) 
     def is_data(row: list[str]) -> bool:
         if numeric:
             cells = [row[j] for j in numeric if j < len(row) and row[j].casefold() not in _EMPTY_OR_MISSING]
-            return bool(cells) and all(map(looks_numeric, cells))
+            return bool(cells) and all(map(_is_number_or_bound, cells))
         # In a table of text alone, a value recurs in its column and a column's name does not.
         return any(
             row is not other and cell and other[j : j + 1] == [cell] for other in body for j, cell in enumerate(row)

@@ -56,11 +56,15 @@ def _match_by_place(scenario: Scenario, table: Table) -> dict[Variable, int]:
     order = {name: i for i, name in enumerate(column_of)}
     in_order = sorted(wanted, key=lambda each: order.get(each.name, len(order)))
     is_in_file = not table.table_spec.is_in_memory
-    fitted = _fitted_table(data_spec) if data_spec and is_in_file else None
+    fitted = _fitted_table(data_spec) if data_spec and (is_in_file or width > len(wanted) > 1) else None
+    if fitted is not None and fitted.header and not is_in_file:  # an array has nothing to do with that file's layout
+        fitted = None
     places: dict[Variable, int] = {}
     with suppress(ScenarioError, KeyError):
         places = {each: _place(column_of[each.name], fitted) for each in in_order}
-    if width == len(wanted) and (not is_in_file or list(places.values()) == sorted(places.values())):
+    # If the features were fitted in another order than the file's, nothing shows which order is meant now.
+    is_order_unclear = is_in_file and list(places.values()) != sorted(places.values())
+    if width == len(wanted) and not is_order_unclear:
         return {each: j for j, each in enumerate(in_order)}
     if places and fitted is not None and data_spec is not None:
         label = fitted.position(data_spec.label)
@@ -68,11 +72,12 @@ def _match_by_place(scenario: Scenario, table: Table) -> dict[Variable, int]:
             return places
         # One column is gone. It is the label's, unless a column beside that place still holds the labels.
         if width == len(fitted.names) - 1 and not any(_holds_labels(table, j, data_spec) for j in (label - 1, label)):
-            return {each: j - (j > label) for each, j in places.items()}
+            return {each: j - 1 if j > label else j for each, j in places.items()}
     listing = ", ".join(f"“{each.name}”" for each in in_order[:12])
+    more = " and so on" if len(in_order) > 12 else ""
     raise ScenarioError(
-        f"it has {width} {'column' if width == 1 else 'columns'} and no header, so nothing shows which is {listing}. "
-        "Add a header, or name every column in order (column_names=)"
+        f"it has {width} {'column' if width == 1 else 'columns'} and no header, so nothing shows which is "
+        f"{listing}{more}. Add a header, or name every column in order (column_names=)"
     )
 
 

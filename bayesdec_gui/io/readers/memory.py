@@ -1,5 +1,6 @@
 """Reads columns that a Python program hands over, so that each value means what it would in a file."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -17,6 +18,8 @@ def table_of(data: Any, table_spec: TableSpec, wanted: Collection[str] = ()) -> 
 
     Columns that have no names make a table without a header. `wanted` are the names that the caller looks for.
     """
+    if hasattr(data, "column_names") and hasattr(data, "__arrow_c_stream__"):  # an Arrow table
+        data = pl.DataFrame(data)
     if isinstance(data, pl.DataFrame):
         return TypedTable(table_spec, data.lazy(), data.columns)
     columns = _columns_of(data, wanted)
@@ -24,18 +27,25 @@ def table_of(data: Any, table_spec: TableSpec, wanted: Collection[str] = ()) -> 
     if len({len(each) for each in series.values()}) != 1:
         lengths = ", ".join(f"“{name}” has {len(each)}" for name, each in zip(columns, series.values(), strict=True))
         raise ScenarioError(f"the columns differ in length: {lengths}" if lengths else "there are no columns")
-    is_keyed = isinstance(data, Mapping) or hasattr(data, "columns")
-    has_names = list(columns) != list(range(len(columns))) or (
-        is_keyed and any(str(name) in wanted for name in columns)
-    )
+    # 0, 1, 2… are positions, or pandas' default names. They count as names only if the caller looks for them.
+    are_positions = list(columns) == list(range(len(columns)))
+    are_wanted = (isinstance(data, Mapping) or hasattr(data, "columns")) and any(str(j) in wanted for j in columns)
+    has_names = not are_positions or are_wanted
     table = TypedTable(table_spec, pl.LazyFrame(series), [str(name) if has_names else "" for name in columns])
     table.header = int(has_names)
+    if not has_names and wanted and _is_series(data) and isinstance(data.name, str) and data.name:
+        table.add_remark(f"The Series is called “{data.name}”, but is read as “{next(iter(wanted))}”.")
     return table
+
+
+def _is_series(data: Any) -> bool:
+    """Return whether the data are a Series of pandas or polars, without importing pandas."""
+    return hasattr(data, "name") and hasattr(data, "to_list") and not hasattr(data, "columns")
 
 
 def _columns_of(data: Any, wanted: Collection[str]) -> Mapping[Any, Any]:
     """Return the columns by their names, or by their positions from 0 if they have none."""
-    if hasattr(data, "name") and hasattr(data, "to_list"):  # a Series of pandas or polars
+    if _is_series(data):
         if len(data) <= 10_000 and any(key in wanted for key in getattr(data, "index", ())):  # one row of a DataFrame
             return {key: [value] for key, value in data.items()}
         return {data.name if data.name in wanted else 0: data}
@@ -45,9 +55,13 @@ def _columns_of(data: Any, wanted: Collection[str]) -> Mapping[Any, Any]:
         raise ScenarioError(
             f"data must be a path, a dict of columns, a DataFrame or an array, not {type(data).__name__}"
         )
-    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
-        return {name: [row.get(name) for row in data] for name in dict.fromkeys(key for row in data for key in row)}
-    array = np.asanyarray(data, dtype=object if isinstance(data, list | tuple) else None)
+    if isinstance(data, list | tuple) and data and all(hasattr(r, "items") or hasattr(r, "_asdict") for r in data):
+        rows = [row._asdict() if hasattr(row, "_asdict") else dict(row.items()) for row in data]
+        return {name: [row.get(name) for row in rows] for name in dict.fromkeys(key for row in rows for key in row)}
+    try:
+        array = np.asanyarray(data, dtype=object if isinstance(data, list | tuple) else None)
+    except ValueError:
+        raise ScenarioError("the rows differ in shape; give one value of each feature for each case") from None
     if array.dtype.names:
         return {name: array[name] for name in array.dtype.names}
     if array.ndim not in (1, 2):
@@ -65,9 +79,15 @@ def _series(column: Any, name: object) -> pl.Series:
     if values.dtype.kind == "O":
         if any(isinstance(value, list | tuple | dict | set | np.ndarray) for value in values):
             raise ScenarioError(f"the column “{name}” must hold one value for each case")
-        values = np.array(["" if _is_missing(value) else _value_text(value) for value in values.tolist()], str)
+        cells = [None if _is_missing(value) else value for value in values.tolist()]
+        kinds = {type(cell) for cell in cells} - {type(None)}
+        if kinds - {int} and kinds <= {float, np.float64, int}:
+            return pl.Series(np.array(cells, float))
+        values = np.array(["" if cell is None else _value_text(cell) for cell in cells], str)
+    elif values.dtype.kind == "S":
+        values = np.char.decode(values, "utf-8", "replace")
     elif values.dtype.kind not in "iu" and values.dtype not in (np.float32, np.float64):
-        values = values.astype(str)  # Booleans, bytes, dates and rare kinds of float
+        values = values.astype(str)  # Booleans, dates and rare kinds of float
     series = pl.Series(values)
     return series.set(pl.Series(np.ma.getmaskarray(column)), None) if np.ma.isMaskedArray(column) else series
 
@@ -78,4 +98,8 @@ def _is_missing(value: object) -> bool:
 
 
 def _value_text(value: object) -> str:
-    return exact_text(value) if isinstance(value, float) else str(value)
+    """Return a value from a column of mixed types as text. 1.125 gets a 0, or a decimal comma would make it 1125."""
+    text = exact_text(value) if isinstance(value, float) else str(value)
+    return (
+        f"{text}0" if isinstance(value, float | np.floating) and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
+    )

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
 
 from bayesdec_gui.core.util.cells import NO_NUMBER
-from bayesdec_gui.io.readers.layout import is_unit, looks_numeric
+from bayesdec_gui.io.readers.layout import are_orange_rows, is_unit, looks_numeric
 from bayesdec_gui.io.readers.table import ROW
 
 _TOTAL = r"(grand |sub-? ?)?(totals?|totale|totaal|totaux|total général)|sum(me|a)?|gesamt\w*|insgesamt|合计|итого"
 _STATISTIC = r"means?|average|avg|median|sd|std\.? ?(dev)?|min(imum)?|max(imum)?|count|mittelwert|moyenne"
+_FOOTNOTE = re.compile(r"(?i)#\s|\*+\s?\w|(source|notes?|quelle|exported|generated|created)\b.*\s")
+_ALSO_NAMES = ("max", "min")  # of people, so alone they do not mark a row of statistics
 _SUMMARY = re.compile(rf"(?i)\W*(({_TOTAL})( \(.*| of .*| all.*)?|{_STATISTIC})\W*")
 _SUBTOTAL = r"(?i)^\s*(sub-? ?total\b|(.* )?total\W*$)"
 _BAD_NUMBER = re.compile(r"[<>≤≥~=\s]*[-+]?[.,]?\d(?!\d*(\^|/\D))")  # "<0.1" and "12a", but not "10^9/L"
@@ -51,6 +54,11 @@ def starts_with_units(batch: pl.DataFrame) -> bool:
     return has_words
 
 
+def starts_with_orange_rows(batch: pl.DataFrame) -> bool:
+    """Return whether the two rows under the header give each column's type and role, as in Orange's .tab files."""
+    return are_orange_rows(_cells(batch.head(2)))
+
+
 def repeated_headers(batch: pl.DataFrame, names: Sequence[str]) -> list[int]:
     """Return the numbers of the rows that repeat the header, as happens when files are joined end to end."""
     named = [(str(j), name) for j, name in enumerate(names) if name]
@@ -63,14 +71,23 @@ def repeated_headers(batch: pl.DataFrame, names: Sequence[str]) -> list[int]:
 
 
 def summary_rows(batch: pl.DataFrame, is_whole_table: bool) -> list[int]:
-    """Return the numbers of the rows at the foot of the last batch that hold totals or other statistics."""
+    """Return the numbers of the rows at the foot of the last batch that hold totals, other statistics or a note."""
     rows = _cells(batch.tail(_ROWS_EXAMINED))
-    count = 0
-    while count < min(_MOST_SUMMARY_ROWS, len(rows) - 1) and _is_summary(rows[-1 - count], batch):
-        count += 1
-    if not count and is_whole_table and len(rows) > 3 and not rows[-1][0] and all(row[0] for row in rows[:-1]):
-        count = int(_ends_with_sums(batch))
+    candidates = rows[:0:-1][:_MOST_SUMMARY_ROWS]  # from the last upwards, sparing the first
+    count = len(list(takewhile(lambda row: _is_footnote(row, rows[0]) or _is_summary(row, batch), candidates)))
+    if count == 1 and any(cell.casefold() in _ALSO_NAMES for cell in rows[-1]):
+        count = 0
+    if not count and is_whole_table and len(rows) > 3:
+        only_last_lacks_a_name = not rows[-1][0] and all(row[0] for row in rows[:-1])
+        count = int(only_last_lacks_a_name and _ends_with_sums(batch))
     return batch[ROW].tail(count).to_list()
+
+
+def _is_footnote(row: Sequence[str], a_case: Sequence[str]) -> bool:
+    """Return whether a row has only a note, in its first cell: one such as "Source: …", or words under numbers."""
+    if len(row) < 2 or any(row[1:]):
+        return False
+    return bool(_FOOTNOTE.match(row[0]) or (looks_numeric(a_case[0]) and re.search(r"[^\W\d]{3}\W* \w", row[0])))
 
 
 def _is_summary(row: Sequence[str], batch: pl.DataFrame) -> bool:
@@ -83,13 +100,11 @@ def _is_summary(row: Sequence[str], batch: pl.DataFrame) -> bool:
     column = batch[str(texts[0][0])].str.strip_chars()
     if (column == texts[0][1]).sum() > 1:
         return False
-    # "Average" and "Max" may be a category or a name, so they need a column of numbers or of identifiers to stand in.
-    is_total = re.match(rf"(?i)\W*({_TOTAL})", texts[0][1])
-    return (
-        bool(is_total)
-        or (len(batch) > 3 and any(map(looks_numeric, row)) and column.n_unique() > len(batch) / 2)
-        or any(map(looks_numeric, column.drop_nulls().head(3)))
-    )
+    if re.match(rf"(?i)\W*({_TOTAL})", texts[0][1]):
+        return True
+    # "Average" may be a category, so it counts only in a column of numbers or of identifiers.
+    is_among_identifiers = len(batch) > 3 and column.n_unique() > len(batch) / 2 and any(map(looks_numeric, row))
+    return is_among_identifiers or any(map(looks_numeric, column.drop_nulls().head(3)))
 
 
 def _ends_with_sums(batch: pl.DataFrame) -> bool:
@@ -103,7 +118,7 @@ def _ends_with_sums(batch: pl.DataFrame) -> bool:
 
 
 def likely_subtotal(batch: pl.DataFrame) -> int | None:
-    """Return the number of the first row whose first cell names a total, if only a few rows' do."""
+    """Return the number of the first row whose first cell names a total, if few rows have such a cell."""
     first_column = batch["0"]
     if str(first_column.max() or "") < "A":  # numbers sort before letters, which spares the search
         return None

@@ -9,7 +9,7 @@ import polars as pl
 from bayesdec_gui.core.util.cells import clean_label
 from bayesdec_gui.core.util.checks import SIZE_LIMITS, ScenarioError
 from bayesdec_gui.core.util.progress import Progress
-from bayesdec_gui.io.readers.identifiers import looks_like_identifier, stated_as_identifier
+from bayesdec_gui.io.readers.identifiers import why_named_as_identifier, why_values_identify
 from bayesdec_gui.io.readers.labels import (
     MOST_CLASSES,
     LabelReader,
@@ -23,7 +23,9 @@ from bayesdec_gui.io.readers.table import Table
 
 Role = Literal["class", "number", "category", "unused"]
 
-_LABEL_NAMES = re.compile(r"\b(label|class|truth|true|obs|outcome|target|y|species|diagnosis|status|disease)\b")
+_LABEL_NAMES = re.compile(
+    r"\b(label|class|truth|true|obs|outcome|target|y|species|diagnosis|status|disease|survived|died|churn|fraud|default)\b"
+)
 _MODEL_OUTPUT_NAMES = re.compile(r"\b(pred|predicted|prediction|fold|resample|split)\b")
 _SCORE_NAMES = re.compile(r"score|marker|prob|logit|pred|\brisk\b|^p\b")
 _NEGATIVE_LABELS = re.compile(
@@ -80,7 +82,7 @@ def why_left_out(table: Table, position: int) -> str:
     def reason() -> str:
         if holds_numbers(table, position) is None:
             return "its first rows are empty"
-        return stated_as_identifier(table, position) or looks_like_identifier(table, position)
+        return why_named_as_identifier(table, position) or why_values_identify(table, position)
 
     return table.cache.computed(("why left out", position), reason)
 
@@ -94,7 +96,14 @@ def evidence_columns(table: Table, label: int) -> list[int]:
     others = [j for j in range(len(table.names)) if j != label]
     if evidence := [j for j in others if not why_left_out(table, j)]:
         return evidence
-    return [j for j in others if holds_numbers(table, j) and not stated_as_identifier(table, j)][-1:]
+    return [j for j in others if holds_numbers(table, j) and not why_named_as_identifier(table, j)][-1:]
+
+
+def role_as_evidence(table: Table, position: int) -> Role:
+    """Return the role that a column has among measurements, unless it holds the true class."""
+    if why_left_out(table, position) or _MODEL_OUTPUT_NAMES.search(table.normalised_names[position]):
+        return "unused"
+    return "number" if holds_numbers(table, position) else "category"
 
 
 def explanation(table: Table, position: int, role: Role, scores: bool) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.cells import NO_CATEGORY
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.io.readers.identifiers import stated_as_identifier
+from bayesdec_gui.io.readers.identifiers import why_named_as_identifier
 from bayesdec_gui.io.readers.layout import normalise_name
 from bayesdec_gui.io.readers.numbers import NumberReader, holds_numbers
 from bayesdec_gui.io.readers.table import Table
@@ -19,8 +19,9 @@ from bayesdec_gui.io.readers.table import Table
 _USUAL_AFFIXES = re.compile(
     r"^\W*(p|prob|proba|probability|pred|score|logit|log ?p|log ?prob|class)(?![a-z])[\W_]*|\)$"
 )
-_SCORE_WORDS = re.compile(r"score|prob|logit|pred|conf|softmax|posterior|\bp\b|^$")
+_SCORE_WORDS = re.compile(r"score|prob|logit|pred|conf|softmax|posterior|\bp\b|^$")  # ^$: the class's name alone
 _SUM_TOLERANCE = 0.02
+_NO_PROBABILITY = 1e100
 
 Affixes = tuple[str, str]
 
@@ -45,7 +46,7 @@ def class_of(column: str, classes: Sequence[str]) -> str | None:
 def _match_names(names: Mapping[int, str], classes: Sequence[str]) -> tuple[dict[int, str], Affixes | None]:
     """Return each class's column, and the text before and after the class's name if they share it.
 
-    The columns are empty unless just one set of them fits.
+    No columns are returned unless exactly one set of them fits.
     """
     sets: dict[Affixes, dict[int, str]] = defaultdict(dict)
     keys = [(name, normalise_name(name)) for name in classes]
@@ -84,27 +85,39 @@ def find_score_columns(table: Table, label: int, classes: Sequence[str]) -> Scor
     others = [
         j
         for j in range(len(table.names))
-        if j != label and j not in found and holds_numbers(table, j) and not stated_as_identifier(table, j)
+        if j != label and j not in found and holds_numbers(table, j) and not why_named_as_identifier(table, j)
     ]
-    alike = {j: name for j in others if (name := _between(table.names[j], affixes))}
-    values = {j: _first_numbers(table, j) for j in (*found, *alike)}
-    if all(np.nanmax(values[j], initial=0) <= 0 for j in found):  # log-probabilities
+    named_alike = {j: name for j in others if (name := _between(table.names[j], affixes))}
+    values = {j: _first_numbers(table, j) for j in (*found, *named_alike)}
+    without_cases, doubtful = _columns_that_complete_the_sum(values, list(found)), []
+    sum_to_one = without_cases is not None
+    if without_cases is None:  # logits, where only a column's name, place and decimals can speak for it
+        without_cases = [
+            j for j in named_alike if any(affixes or ()) or (min(found) < j < max(found) and (values[j] % 1 > 0).any())
+        ]
+        doubtful = [j for j in named_alike if j not in without_cases]
+    found |= {j: named_alike[j] for j in without_cases}
+    return ScoreColumns(dict(sorted(found.items())), tuple(doubtful), has_score_names or sum_to_one)
+
+
+def _columns_that_complete_the_sum(values: Mapping[int, Floats], found: list[int]) -> list[int] | None:
+    """Return the other columns that the `found` ones need in order to sum to 1, or None if no choice of them does.
+
+    The values may be probabilities, percentages or log-probabilities.
+    """
+    highest = max(np.nanmax(values[j], initial=-np.inf) for j in found)
+    if highest <= 0:
         values = {j: np.exp(x.clip(max=1)) for j, x in values.items()}
-    shares = [j for j in alike if not ((values[j] < 0) | (values[j] > 1)).any()]
-    # Probabilities sum to 1, which shows whether a class is missing, and which columns make up for it.
-    errors = {
-        extra: np.nan_to_num(np.abs(sum(values[j] for j in (*found, *extra)) - 1))
-        for extra in [(), *((j,) for j in shares), tuple(shares)]
-    }
-    extra = min(errors, key=lambda each: (round(float(errors[each].mean()), 9), len(each)))
-    if sum_to_one := bool(errors[extra].max() <= _SUM_TOLERANCE):
-        doubtful: tuple[int, ...] = ()
-    else:
-        has_affixes = any(affixes or ())
-        extra = tuple(j for j in alike if has_affixes or min(found) < j < max(found))
-        doubtful = tuple(j for j in alike if j not in extra)
-    found |= {j: alike[j] for j in extra}
-    return ScoreColumns(dict(sorted(found.items())), doubtful, has_score_names or sum_to_one)
+    elif highest > 1 + _SUM_TOLERANCE:
+        values = {j: x / 100 for j, x in values.items()}
+    candidates = [j for j, x in values.items() if j not in found and not ((x < 0) | (x > 1)).any()]
+
+    def distance_from_one(added: list[int]) -> Floats:
+        return np.nan_to_num(np.abs(np.sum([values[j] for j in (*found, *added)], axis=0) - 1))
+
+    choices: list[list[int]] = [[], *([j] for j in candidates), candidates]
+    best = min(choices, key=lambda added: round(float(distance_from_one(added).mean()), 9))
+    return best if distance_from_one(best).max() <= _SUM_TOLERANCE else None
 
 
 def _first_numbers(table: Table, position: int) -> Floats:
@@ -112,7 +125,7 @@ def _first_numbers(table: Table, position: int) -> Floats:
     try:
         return NumberReader(table, position, is_measurement=False)(table.head)
     except ScenarioError:
-        return np.full(len(table.head), 1e100)
+        return np.full(len(table.head), _NO_PROBABILITY)
 
 
 def classes_of(columns: Sequence[str], labels: Sequence[str]) -> list[str]:

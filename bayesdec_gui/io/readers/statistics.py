@@ -15,8 +15,6 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.io.readers.formats import STATISTICS_SIGNATURES
 from bayesdec_gui.io.readers.table import Table, TypedTable
 
-_FEW_VALUES = 20  # a labelled column with more distinct numbers than this is a measurement with some special codes
-
 
 def read(table_spec: TableSpec, wanted: Collection[str]) -> Table:
     """Open an SPSS, Stata or SAS file as a table. It states its own column names, so `wanted` is not needed.
@@ -24,28 +22,29 @@ def read(table_spec: TableSpec, wanted: Collection[str]) -> Table:
     A value that the file declares as missing is missing, and one that has a label shows as that label.
     """
     frame, metadata = _read_frame(Path(table_spec.path), table_spec.encoding)
-    labelled: dict[int, dict[Any, str]] = {}
-    all_labelled, remarks = {}, dict[str, None]()
+    labelled_columns = []
     for j, name in enumerate(frame.columns):
-        values = frame[name].drop_nulls().unique().sort().to_list()
         labels = _distinct_labels(metadata.variable_value_labels.get(name, {}))
-        if metadata.readstat_variable_types[name] == "float" and frame[name].dtype.is_float():
-            frame = frame.with_columns(frame[name].cast(pl.Float32))  # so that Stata's 0.4 is read as 0.4
-        if shown := {value: labels[value] for value in values if value in labels}:
-            labelled[j], all_labelled[j] = labels, len(shown) == len(values)
-            texts = [shown.get(value, clean_label(value)) for value in values]
+        values = frame[name].drop_nulls().unique().sort().to_list() if labels else []
+        if not labels.keys().isdisjoint(values):
+            labelled_columns.append((j, labels, values))
+            texts = [labels.get(value, clean_label(value)) for value in values]
             frame = frame.with_columns(frame[name].replace_strict(values, texts, default=None, return_dtype=pl.String))
-            if len(values) - len(shown) > _FEW_VALUES:
-                value, label = next(iter(shown.items()))
-                remarks[
-                    f"In “{name}”, {clean_label(value)} has the label “{label}”, but is read as a number. "
-                    "If it marks a missing value, list it as one."
-                ] = None
+        elif metadata.readstat_variable_types[name] == "float" and frame[name].dtype.is_float():
+            frame = frame.with_columns(frame[name].cast(pl.Float32))  # so that Stata's 0.4 is read as 0.4
     table = TypedTable(table_spec, frame.lazy(), frame.columns)
-    table.remarks |= remarks
-    for j, labels in labelled.items():
+    for j, labels, values in labelled_columns:
         table.value_labels[j] = {label: value for value, label in labels.items() if not isinstance(value, str)}
-        table.stated_numeric[j] = bool(table.value_labels[j]) and not all_labelled[j]
+        unlabelled = [value for value in values if value not in labels]
+        table.stated_numeric[j] = bool(table.value_labels[j] and unlabelled)
+        # The ends of a scale often have labels. A labelled value that stands apart, such as 99, is more likely a code.
+        if table.stated_numeric[j] and (
+            apart := [value for value in values if not unlabelled[0] - 1 <= value <= unlabelled[-1] + 1]
+        ):
+            table.add_remark(
+                f"In “{table.names[j]}”, {clean_label(apart[-1])} has the label “{labels[apart[-1]]}”, but is read as "
+                "a number. If it marks a missing value, list it as one."
+            )
     return table
 
 

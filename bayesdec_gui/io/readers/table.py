@@ -50,8 +50,8 @@ class Table:
         """The number that each label stands for, by the index of a column whose cells show labels for numbers."""
         self.index_columns: Sequence[int] = ()
         """The columns that the file marks as the names of its rows."""
-        self.remarks: dict[str, None] = {}
-        """Sentences on what reading has skipped or assumed so far. They are keys, so that each is said once."""
+        self.remarks: list[str] = []
+        """Sentences on what reading has skipped or assumed so far."""
         self.cache = Cache()
         """Keeps what has been worked out from the first rows."""
         self.names = []
@@ -60,6 +60,11 @@ class Table:
             name = original or f"column {number}"
             seen[name] += 1
             self.names.append(name if seen[name] == 1 else f"{name} (column {number})")
+
+    def add_remark(self, sentence: str) -> None:
+        """Note something that the user should check. It is said once, however often the rows are read."""
+        if sentence not in self.remarks:
+            self.remarks.append(sentence)
 
     def batches(self, progress: Progress = ignore_progress, size: int = 0) -> Iterator[pl.DataFrame]:
         """Yield the rows in batches. The empty rows of a text or a workbook are left out.

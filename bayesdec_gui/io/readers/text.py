@@ -76,14 +76,16 @@ class TextTable(Table):
     ) -> None:
         self._opener, self._length, self.encoding = opener, length, encoding
         head = self._first_block()
-        if plain_text.has_frame(head):
-            head = self._rewrite(plain_text.without_frame)
+        if plain_text.has_decoration(head):
+            head = self._rewrite(plain_text.without_decoration)
         self.separator = separator = table_spec.separator or guess_separator(head, wanted)
         if separator == " ":
             head, separator = self._rewrite(plain_text.with_tabs), "\t"
         self._layout = find_layout(head, separator, table_spec.header, wanted)
         self.header = self._layout.header
         super().__init__(table_spec, self._layout.names)
+        if self._layout.remark:
+            self.add_remark(self._layout.remark)
 
     def _first_block(self) -> str:
         return next(self._blocks(HEAD_SIZE, skip=0), (b"", 0.0))[0].decode()
@@ -114,9 +116,11 @@ class TextTable(Table):
                     while quotes % 2 and len(lines) < _MOST_LINES_IN_A_CELL and (line := stream.readline()):
                         lines.append(line)
                         quotes += line.count('"')
-                    done, text = done + len(text), stream.read(size) + stream.readline()
-                    text = text if text.strip() or len(text) >= size else ""  # blank lines at the end are no block
-                    yield "".join(lines).lstrip("\ufeff").encode(), min(done / self._length, 0.999) if text else 1.0
+                    # Reading ahead shows which block is the last. Blank lines at the end are no block.
+                    done, next_text = done + len(text), stream.read(size) + stream.readline()
+                    is_last = len(next_text) < size and not next_text.strip()
+                    yield "".join(lines).lstrip("\ufeff").encode(), 1.0 if is_last else min(done / self._length, 0.999)
+                    text = "" if is_last else next_text
         except UnicodeError:
             raise wrong_encoding_error(self.encoding) from None
 
@@ -125,7 +129,8 @@ class TextTable(Table):
         keys = [str(i) for i in range(width + 1)]  # one to spare, which shows a row that is too long
         for block, share in self._blocks(size or _BLOCK, self._layout.skip):
             with as_scenario_error(f"the rows from {row} on cannot be read"):
-                content = separator.join(keys).encode() + b"\n" + _strictly_quoted(block, separator, row)
+                rows_text = _strictly_quoted(block, separator, row)
+                content = separator.join(keys).encode() + b"\n" + rows_text
                 frame = pl.read_csv(content, separator=separator, infer_schema=False, truncate_ragged_lines=True)
             frame, is_first = frame.with_row_index(ROW, row), row == self._layout.skip + 1
             row += len(frame)
@@ -134,7 +139,20 @@ class TextTable(Table):
                 advice = "; numbers with decimal commas need quotation marks" if separator == "," else ""
                 raise ScenarioError(f"row {too_long[ROW][0]} has more than the {width} cells of the first row{advice}")
             progress(share)
-            yield self._cases_only(_without_empty_rows(frame.drop(keys[-1])), is_first, is_last=share == 1)
+            batch = self._cases_only(_without_empty_rows(frame.drop(keys[-1])), is_first, is_last=share == 1)
+            if batch[keys[-2]].has_nulls():
+                self._remark_on_short_row(rows_text, batch[ROW], first_row=row - len(frame))
+            yield batch
+
+    def _remark_on_short_row(self, block: bytes, rows: pl.Series, first_row: int) -> None:
+        """Add a remark on the first of these rows that has too few cells, since the gap may not be at its end."""
+        if any("fewer cells" in remark for remark in self.remarks):
+            return
+        unquoted = pl.Series([block.decode()]).str.replace_all('"[^"]*"', "")
+        lines = unquoted.str.split("\n")[0].gather(rows - first_row)
+        short = rows.filter(lines.str.count_matches(self._layout.separator, literal=True) < len(self.names) - 1)
+        if len(short):
+            self.add_remark(f"Row {short[0]} has fewer cells than there are columns, so its last are taken as missing.")
 
     def _cases_only(self, batch: pl.DataFrame, is_first: bool, is_last: bool) -> pl.DataFrame:
         """Return a batch without its rows of units, repeated names or totals, and add a remark on each kind."""
@@ -142,18 +160,20 @@ class TextTable(Table):
         def without(rows: list[int], reason: str) -> pl.DataFrame:
             if not rows:
                 return batch
-            others = f", and so are {len(rows) - 1:,} more like it" if len(rows) > 1 else ""
-            self.remarks[f"Row {rows[0]} is left out, because it {reason}{others}."] = None
+            others = f". Rows left out in all for this reason: {len(rows):,}" if len(rows) > 1 else ""
+            self.add_remark(f"Row {rows[0]} is left out, because it {reason}{others}.")
             return batch.filter(~pl.col(ROW).is_in(rows))
 
-        if self.header and is_first and non_cases.starts_with_units(batch):
+        if self.header and is_first and len(self.names) > 1 and non_cases.starts_with_orange_rows(batch):
+            batch = without(batch[ROW].head(2).to_list(), "describes the columns")
+        elif self.header and is_first and non_cases.starts_with_units(batch):
             batch = without([batch[ROW][0]], "holds units or notes, and not a case")
         if self.header:
             batch = without(non_cases.repeated_headers(batch, self.original_names), "repeats the header")
         if is_last:
-            batch = without(non_cases.summary_rows(batch, is_first), "holds totals, and not a case")
+            batch = without(non_cases.summary_rows(batch, is_first), "holds totals or a note, and not a case")
         if (row := non_cases.likely_subtotal(batch)) is not None:
-            self.remarks[f"Row {row} looks like a total, but is taken as a case. Delete it if it is none."] = None
+            self.add_remark(f"Row {row} looks like a total, but is taken as a case. If it is not one, delete it.")
         return batch
 
 

@@ -8,6 +8,7 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,9 @@ def read(table_spec: TableSpec, wanted: Collection[str]) -> Table:
         sheets = {name: book.get_sheet_by_name(name) for name in offered if table_spec.sheet in (None, name)}
         chosen = max(sheets, key=lambda name: _suitability(sheets[name], wanted))
         rows: Rows = sheets[chosen].to_python(skip_empty_area=False)
-        errors = _apply_cell_formats(rows, content, chosen)
+        errors, padded = _errors_and_padded_numbers(content, chosen)
+        for (r, c), shown in padded.items():
+            rows[r][c] = shown
         _fill_merged_cells(rows, sheets[chosen].merged_cell_ranges or ())
     text, decimal = io.StringIO(), table_spec.decimal or "."
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
@@ -57,48 +60,62 @@ def read(table_spec: TableSpec, wanted: Collection[str]) -> Table:
     # From here on the table describes the workbook, and not the text that it was turned into.
     table.table_spec, table.separator = table_spec, ""
     table.sheets, table.sheet = offered, chosen
-    if errors:
-        table.remarks[f"Cells that show an error are read as missing: {len(errors):,}. The first is {errors[0]}."] = (
-            None
+    if _parts_match(content, rb"</f>(<v ?/>|<v></v>)?</c>") and not _parts_match(content, rb"</f><v>[^<]"):
+        table.add_remark(
+            "Its formulas have no stored results, and are read as missing. Save it in a spreadsheet first."
         )
+    if errors:
+        table.add_remark(f"Cells that show an error are read as missing: {len(errors):,}. The first is {errors[0]}.")
     return table
 
 
-def _suitability(sheet: CalamineSheet, wanted: Collection[str]) -> tuple[int, bool]:
-    """Return the most wanted names in any of a sheet's top rows, and whether its size suggests a table."""
-    names = set(map(normalise_name, wanted))
-    top = [{normalise_name(str(cell)) for cell in row} for row in sheet.to_python(nrows=30)]
+def _suitability(sheet: CalamineSheet, wanted: Collection[str]) -> tuple[int, bool, bool]:
+    """Rank a sheet: by the wanted names in one of its top rows, by being big enough, and by having numbers.
+
+    The last tells the data from a sheet that only explains their columns.
+    """
+    names, top = set(map(normalise_name, wanted)), sheet.to_python(nrows=30)
+    matches = max((len(names & {normalise_name(str(cell)) for cell in row}) for row in top), default=0)
     is_a_table = min(sheet.height, 3) * sheet.width > 5  # at least 3 × 2 or 2 × 3
-    return max((len(names & row) for row in top), default=0), is_a_table
+    return matches, is_a_table, any(isinstance(cell, float | int) for row in top for cell in row)
 
 
-def _apply_cell_formats(rows: Rows, content: bytes, sheet: str) -> list[str]:
-    """Give the numbers that are shown as 00002 their zeros, and return a description of each cell that has an error.
+def _parts_match(content: bytes, pattern: bytes) -> bool:
+    """Return whether the sheets or the styles of an .xlsx file hold this pattern. Other workbooks never do."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return False
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = [name for name in archive.namelist() if re.fullmatch(r"xl/(styles|worksheets/[^/]*)\.xml", name)]
+        return any(re.search(pattern, archive.read(name)) for name in parts)
+
+
+def _errors_and_padded_numbers(content: bytes, sheet: str) -> tuple[list[str], dict[Place, str]]:
+    """Describe each cell that has an error, and return the text of each number that is shown as 00002 is.
 
     calamine reports neither. openpyxl does, but is ten times slower, and so runs only if the file has such cells.
     """
-    if not zipfile.is_zipfile(io.BytesIO(content)):
-        return []
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = [name for name in archive.namelist() if re.fullmatch(r"xl/(styles|worksheets/[^/]*)\.xml", name)]
-        if not any(re.search(rb' t="e"|formatCode="00+"', archive.read(name)) for name in parts):
-            return []
+    errors, padded = list[str](), dict[Place, str]()
+    if not _parts_match(content, rb' t="e"|formatCode="00+"'):
+        return errors, padded
     import openpyxl
 
-    errors = []
-    with warnings.catch_warnings(action="ignore"):  # on features of the file that do not touch its cells
+    # openpyxl is stricter about styles than calamine. If it gives up, the cells' values are still right.
+    with warnings.catch_warnings(action="ignore"), suppress(TypeError, ValueError, LookupError):
         cells = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)[sheet]
         cells.reset_dimensions()  # some programs state them wrongly
         for cell in (cell for row in cells.iter_rows() for cell in row):
             if cell.data_type == "e":
                 errors.append(f"{cell.coordinate}, with {cell.value}")
             elif type(cell.value) is int and re.fullmatch("00+", cell.number_format or ""):
-                rows[cell.row - 1][cell.column - 1] = str(cell.value).zfill(len(cell.number_format))
-    return errors
+                padded[cell.row - 1, cell.column - 1] = str(cell.value).zfill(len(cell.number_format))
+    return errors, padded
 
 
 def _fill_merged_cells(rows: Rows, ranges: Sequence[tuple[Place, Place]]) -> None:
-    """Repeat a merged cell's value down its rows, and put a merged heading before the names under it that recur."""
+    """Repeat a merged cell's value down its rows, and use a merged heading to tell repeated names apart.
+
+    Under the headings "before" and "after", two columns called "mean" become "before mean" and "after mean".
+    """
     names_by_row: dict[int, Counter[Any]] = {}
     for (top, left), (bottom, right) in ranges:
         if top >= len(rows) or left >= len(rows[top]):

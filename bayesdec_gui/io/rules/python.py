@@ -35,6 +35,7 @@ def python_function(features: Sequence[Variable], rule: list[Clause], spellings:
         if each.outcomes:
             meanings = {text: outcome for outcome, texts in spellings.of_outcomes(each).items() for text in texts}
             # An outcome that differs from another only in case is matched exactly, by being among the values.
+            # The space makes a key that no trimmed text can match.
             meanings |= {f" {outcome}": outcome for outcome in each.outcomes if outcome not in meanings.values()}
             constants.append(f"_SPELLINGS_{position} = {meanings | dict.fromkeys(spellings.missing(each))!r}")
             readings.append(f"    {name} = _outcome({name}, _SPELLINGS_{position})")

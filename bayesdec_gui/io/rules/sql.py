@@ -10,13 +10,14 @@ from typing import Any
 
 from sqlglot import exp
 
-from bayesdec_gui.core.decision.rule_clauses import Between, Clause
+from bayesdec_gui.core.decision.rule_clauses import Between, Clause, Condition
 from bayesdec_gui.core.model.likelihoods.features import Variable
 from bayesdec_gui.core.util.cells import BOOLEANS
 from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.io.rules.spellings import Spellings
 
 Node = Any  # a part of sqlglot's syntax tree, whose base class has changed between its versions
+Groups = dict[Condition, list[Clause]]
 
 _COMPARISONS = {"<": exp.LT, "<=": exp.LTE, ">": exp.GT, ">=": exp.GTE}
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
@@ -28,9 +29,8 @@ def sql_expression(features: Sequence[Variable], rule: list[Clause], spellings: 
     With no `dialect` it runs on PostgreSQL, SQLite and DuckDB. Its casts make MySQL refuse it, which would otherwise
     read each quoted name as a string and give every row one action.
     """
-    order = sorted(
-        range(len(features)), key=lambda j: not features[j].outcomes
-    )  # the order in which clauses are listed
+    # The clauses come grouped by each outcome in turn, and last by the number.
+    order = sorted(range(len(features)), key=lambda j: not features[j].outcomes)
     return "\n".join(_Writer(features, spellings, dialect).lines(rule, order)) + "\n"
 
 
@@ -47,6 +47,8 @@ class _Writer:
         feature, lines = self._features[positions[0]], ["CASE"]
         groups = {key: list(group) for key, group in groupby(clauses, lambda each: each.conditions[positions[0]])}
         branches = [(test, groups.get(None, [])) for test in self._missing_tests(feature)]
+        if not feature.outcomes:
+            branches[1:1] = self._branches_for_words(feature, groups)
         # An outcome that can only be matched exactly goes before the one that takes its other spellings.
         outcomes = self._spellings.of_outcomes(feature)
         for condition in sorted(filter(None, groups), key=lambda each: bool(outcomes.get(str(each)))):
@@ -58,6 +60,21 @@ class _Writer:
             first, *rest = self.lines(group, positions[1:] if group else ())
             lines += [f"  WHEN {self._sql(test)} THEN {first}", *(f"  {line}" for line in rest)]
         return [*lines, "  ELSE NULL", "END"]
+
+    def _branches_for_words(self, feature: Variable, groups: Groups) -> list[tuple[Node, list[Clause]]]:
+        """Return the tests that decide true and false as 1 and 0, and give any other word NULL, with their clauses."""
+        text, branches = self._text(feature), []
+        for word, digit in BOOLEANS.items():
+            matching = (group for each, group in groups.items() if isinstance(each, Between) and each.holds(int(digit)))
+            branches.append((text.eq(self._string(word)), next(matching, [])))
+        # SQLite and MySQL would cast any text to a number, where the others stop with an error.
+        if self._dialect == "mysql":
+            # sqlglot would write REGEXP_LIKE, which MariaDB lacks.
+            branches.append((exp.Var(this=f"{self._sql(text)} NOT REGEXP '^[-+.0-9e]+$'"), []))
+        elif self._dialect in ("sqlite", None):
+            rest = exp.Anonymous(this="LTRIM", expressions=[text.copy(), self._string("-+.0123456789e")])
+            branches.append((exp.not_(rest.isin(*map(self._string, ("", "inf", "infinity")))), []))
+        return branches
 
     def _sql(self, node: Node) -> str:
         return str(node.sql(self._dialect or "postgres"))
@@ -79,7 +96,7 @@ class _Writer:
         text = exp.Coalesce(this=exp.Lower(this=text) if lower else text, expressions=[exp.Literal.string("")])
         if not feature.outcomes:
             return text
-        # The usual collations of these two take "é" for "e".
+        # The usual collations of MySQL and SQL Server take "é" for "e".
         if self._dialect == "mysql":
             return exp.Cast(this=text, to=exp.DataType.build("BINARY"))
         return (
@@ -89,9 +106,8 @@ class _Writer:
     def _number(self, feature: Variable) -> Node:
         """Return the feature's value as a double."""
         value = self._column(feature)
-        if self._dialect == "postgres":  # it casts no Boolean to a double, and its text keeps every digit
-            ifs = [exp.If(this=self._string(word), true=self._string(digit)) for word, digit in BOOLEANS.items()]
-            value = exp.Case(this=self._text(feature), ifs=ifs, default=self._text(feature))
+        if self._dialect == "postgres":  # it refuses to cast a Boolean to a double, and its text keeps every digit
+            value = exp.Cast(this=value, to=exp.DataType.build("TEXT"))
         return exp.Cast(this=value, to=exp.DataType.build("DOUBLE"))
 
     def _missing_tests(self, feature: Variable) -> list[Node]:

@@ -161,11 +161,17 @@ class ImportDialog(TableDialog):
         if role == "class" or is_only_score:
             for name in self._columns_with_role(role):
                 if name != column:
-                    self._role_choosers[name].value = "unused"
+                    self._role_choosers[name].value = self._role_without_class(name) if role == "class" else "unused"
         if role == "class" or not self._columns_with_role("class"):
             self._try_on_table(self._count_classes)
         else:
             self._try_on_table(lambda _: self._update_controls())
+
+    def _role_without_class(self, column: str) -> Role:
+        """Return the role of a column that no longer holds the true class. Among measurements it may be evidence."""
+        if self.table is None or self._holds_scores.value:
+            return "unused"
+        return roles.role_as_evidence(self.table, self.table.names.index(column))
 
     def _may_be_one_class_score(self, column: str) -> bool:
         """Return whether a column may be one of several scores, one for each class.
