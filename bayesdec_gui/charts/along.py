@@ -20,6 +20,7 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.numerals import rounded
 from bayesdec_gui.text.answer import cap_price_suffix
 from bayesdec_gui.text.formats import entered_text
+from bayesdec_gui.text.rule import typical_text
 
 
 def _class_drags(builder: AxisChartBuilder) -> list[Drag]:
@@ -153,9 +154,17 @@ def loss_weighted(builder: AxisChartBuilder) -> Chart:
     if trial is not None:
         costs = words.sign * trial.costs(builder.samples.joint)
         marks = [*_trial_areas(builder, trial, costs, words.payoff, is_utility=words.sign < 0), *marks]
-    title = f"{words.payoff.capitalize()}-weighted densities{cap_price_suffix(policy)}: the {words.best} wins"
+    title = f"{words.payoff.capitalize()}-weighted densities{_who_wins(builder)}"
     y_range = _density_range(builder, quantity(builder.samples))
     return builder.chart(title, f"{words.symbol}(α|x) p(x)", y_range, marks, quantity, policy.actions)
+
+
+def _who_wins(builder: AxisChartBuilder) -> str:
+    """Return the end of the title of a chart of risks, which says how the curves decide."""
+    policy = builder.rule.policy
+    at = f" at {typical_text(builder.scenario)}" if policy.losses.per_case else ""
+    exception = "" if policy.adjustment is None else ", limits aside"
+    return f"{at}{cap_price_suffix(policy)}: the {terms(builder.scenario).best} wins{exception}"
 
 
 def _confidence_guide(builder: AxisChartBuilder) -> list[Mark]:
@@ -218,6 +227,7 @@ def _risk_chart(builder: AxisChartBuilder, title: str, y_label: str, sign: float
 
     # With one cost for all classes, the risk of rejecting is a horizontal line, which can be dragged up and down.
     has_one_cost = isinstance(scenario.reject, CostRule) and len(set(scenario.reject.costs)) == 1
+    has_one_cost = has_one_cost and not isinstance(losses.reject_costs(scenario)[0], str)  # a drag would lose a formula
     reject_drag = Drag("the reject cost", move) if has_one_cost and not builder.uses_bars else None
     drags = [None] * len(scenario.actions) + [reject_drag]
     marks = builder.series(quantity, policy.actions, builder.action_colours, drags, highlight_chosen=True)
@@ -228,7 +238,7 @@ def _risk_chart(builder: AxisChartBuilder, title: str, y_label: str, sign: float
 def risk(builder: AxisChartBuilder) -> Chart:
     """Return the chart of each action's conditional risk R(α|x), or of its expected utility."""
     words = terms(builder.scenario)
-    title = f"{words.risk.capitalize()} of each action{cap_price_suffix(builder.rule.policy)}: the {words.best} wins"
+    title = f"{words.risk.capitalize()} of each action{_who_wins(builder)}"
     return _risk_chart(builder, title, f"{words.symbol}(α|x)", words.sign)
 
 

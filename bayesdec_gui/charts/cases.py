@@ -50,7 +50,7 @@ def histograms(builder: AxisChartBuilder, weights: Floats) -> tuple[list[Mark], 
     edges = _bin_edges(builder.x_range, int(data.dataset.counts.min()), is_count)
     marks, top = list[Mark](), 0.0
     for k, values in enumerate(data.sorted_values(builder.rule.name)):
-        shares = np.diff(np.searchsorted(values, edges - _EDGE_TOLERANCE * (edges[1] - edges[0]))) / max(len(values), 1)
+        shares = np.diff(values.share_below(edges - _EDGE_TOLERANCE * (edges[1] - edges[0]), inclusive=False))
         x, y = _step_outline(edges, weights[k] * shares / np.diff(edges))
         marks.append(Area(x, np.zeros_like(y), y, 0.2, colour_id=k))
         top = max(top, float(y.max()))

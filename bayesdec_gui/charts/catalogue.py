@@ -96,7 +96,28 @@ CURVES = {
 }
 """The plots of the Evaluate workspace."""
 
+
+def _has_per_case_plane(analysis: Analysis) -> bool:
+    """Return whether losses vary by case, and one axis can hold all of the evidence: a number, or a posterior."""
+    line, names = analysis.rule.line, analysis.losses.column_names
+    return bool(names) and (len(analysis.scenario.classes) == 2 or (line is not None and line.name not in names))
+
+
+def _per_case_chart(analysis: Analysis, figure: Figure) -> Chart:
+    from bayesdec_gui.charts.per_case import per_case_chart  # loaded only where it applies
+
+    return per_case_chart(analysis, figure)
+
+
 _DECIDE = {
+    "per-case": Plot(
+        "The action by a case's own value",
+        _per_case_chart,
+        axes=0,
+        subjects=lambda each: each.losses.column_names,
+        height=105,
+        needs=_has_per_case_plane,
+    ),
     "plane": _plane_plot("decision regions", plane.regions),
     "plane-posterior": _plane_plot("posterior", plane.posterior, _classes),
     "plane-risk": _plane_plot("least risk", plane.least_risk),
@@ -171,7 +192,8 @@ def plots_for(analysis: Analysis, among: Iterable[str] = PLOTS) -> list[str]:
 
 def stacks_for(analysis: Analysis) -> dict[str, tuple[str, ...]]:
     """Return the stacks in which every plot can be drawn for this analysis, by label."""
-    offered = analysis.model_cache.computed("plots", lambda: set(plots_for(analysis, _DECIDE)))
+    key = "plots", analysis.losses.column_names
+    offered = analysis.model_cache.computed(key, lambda: set(plots_for(analysis, _DECIDE)))
     return {label: names for label, names in STACKS.items() if offered.issuperset(names)}
 
 

@@ -48,7 +48,7 @@ class Samples:
     @cached_property
     def actions(self) -> Ints:
         """The index of the action at each point, or −1 at an impossible one."""
-        return self.rule.policy.choose(self._belief)
+        return self.rule.actions_at(self.x, self._belief)
 
     @cached_property
     def regions(self) -> list[tuple[float, float, int]]:

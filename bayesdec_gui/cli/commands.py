@@ -13,17 +13,18 @@ from typing import Any
 from bayesdec_gui import api
 from bayesdec_gui.charts.catalogue import FIGURE
 from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.cli.decision_flags import decision_options
 from bayesdec_gui.cli.parsers import DESCRIPTIONS, command_parsers, window_parser
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.data_spec import READING_OPTIONS, FitOptions, TableSpec
-from bayesdec_gui.core.model.scenario import Scenario, variables
+from bayesdec_gui.core.model.scenario import Scenario, inputs_of
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import parse_number
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.io.atomic import write_atomically
-from bayesdec_gui.io.data import analysis_with_data
+from bayesdec_gui.io.data import analysis_with_data, deferred_rows, rule_to_apply
 from bayesdec_gui.io.encoding import json_text
 from bayesdec_gui.io.overwriting import Output, check_replaceable
 from bayesdec_gui.io.paper import Paper
@@ -70,9 +71,12 @@ def _fit_and_save(fit: Callable[..., Scenario], args: argparse.Namespace) -> Non
     """Call `fit` with the reading options, save its scenario, and print a summary and any remarks."""
     check_replaceable(args.output, "scenario", None, args.data)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the notes say the same
-        scenario = fit(**_reading_options(args))
+        scenario = fit(weight=args.weight, **decision_options(args), **_reading_options(args))
     save(scenario, args.output)
-    analysis = Analysis(scenario, schedule=lambda _: Pending())  # the summary skips slow results
+    # The summary skips slow results, but not those of limits, which the user has just asked for.
+    analysis = Analysis(
+        scenario, deferred_rows(scenario).get(), schedule=None if scenario.limits else lambda _: Pending()
+    )
     _print(as_text(fitted_blocks(analysis)))
     _tell([backwards_warning(analysis), scenario.notes])
 
@@ -85,6 +89,7 @@ def _decide(args: argparse.Namespace) -> None:
     if Path(args.output).suffix.lower() in set(TABLE_SUFFIXES) - set(FORMATS[-1].suffixes):
         raise ScenarioError(f"cannot write {args.output}: decisions are written as CSV, so end the name in .csv")
     scenario = _load_scenario(args, "decisions")
+    rule_to_apply(scenario)  # so that limits which clash are not blamed on the file of cases
     table_spec = converted({**_reading_options(args), "path": args.data}, TableSpec, "reading")
     with naming_file_in_errors(table_spec):
         table = open_table(with_scenario_missing_codes(scenario, table_spec), wanted_names(scenario))
@@ -108,7 +113,7 @@ def _load_scenario(args: argparse.Namespace, output: Output = "export") -> Scena
     for entry in args.at:
         if "=" not in entry:
             raise ScenarioError(f"--at takes NAME=VALUE, not “{entry}”")
-        known = [each.name for each in variables(scenario) if entry.startswith(f"{each.name}=")]
+        known = [each.name for each in inputs_of(scenario) if entry.startswith(f"{each.name}=")]
         name = max(known, key=len, default=entry.partition("=")[0].strip())  # a name may itself hold "="
         if name in observation:
             raise ScenarioError(f"--at gives “{name}” twice")
@@ -117,8 +122,10 @@ def _load_scenario(args: argparse.Namespace, output: Output = "export") -> Scena
 
 
 def _evaluate(args: argparse.Namespace) -> None:
-    evaluation = api.evaluate(_load_scenario(args), what_if=args.what_if)
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        evaluation = api.evaluate(_load_scenario(args), what_if=args.what_if)
     _print(json_text(evaluation.to_dict()) if args.json else str(evaluation))
+    _tell(str(each.message) for each in caught if each.category is UserWarning)
 
 
 def _export(args: argparse.Namespace) -> None:
@@ -152,15 +159,16 @@ def _report(args: argparse.Namespace) -> None:
 
 
 def _rule(args: argparse.Namespace) -> None:
-    from bayesdec_gui.core.decision.rule_clauses import clauses
     from bayesdec_gui.io import formats
-    from bayesdec_gui.io.rules.export import rule_file
+    from bayesdec_gui.io.rules.export import RuleWriter
 
     kind = formats.format_of(args.output, formats.RULES)
     if args.dialect and kind != "sql":
         raise ScenarioError(f"--dialect is for SQL, so end the name {args.output} in .sql")
     scenario = _load_scenario(args)
-    write_atomically(args.output, rule_file(scenario, clauses(scenario, args.if_unobserved), kind, args.dialect))
+    writer = RuleWriter(scenario, rule_to_apply(scenario), args.if_unobserved)
+    write_atomically(args.output, writer.content(kind, args.dialect))
+    _tell([writer.warning(kind)])
 
 
 _COMMANDS = {

@@ -5,6 +5,7 @@ import csv
 from typing import NoReturn, get_args
 
 from bayesdec_gui.charts.catalogue import FIGURE, PLOTS
+from bayesdec_gui.cli.decision_flags import add_decision_flags
 from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS, NamedPrior
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
@@ -52,7 +53,9 @@ def command_parsers() -> dict[str, argparse.ArgumentParser]:
         parser = _Parser(prog=f"bayesdec {name}", description=DESCRIPTIONS[name], allow_abbrev=False)
         parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
         if takes_observation:
-            help_text = "an observed value; may be repeated, and takes the place of the file's whole observation"
+            help_text = (
+                "an observed or per-case value; may be repeated, and takes the place of the file's whole observation"
+            )
             parser.add_argument("--at", action="append", metavar="NAME=VALUE", help=help_text)
         return parser
 
@@ -96,6 +99,8 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
         else:
             parser.add_argument("--label", required=True, metavar="COLUMN", help="the true class, by name or number")
             parser.add_argument("--positive", metavar="LABEL", help="which of two classes is the positive one")
+            parser.add_argument("--weight", metavar="COLUMN", help="how many cases each row stands for")
+            add_decision_flags(parser)
         parser.add_argument("data", metavar="DATA", help="a table: text, Excel, Parquet, ARFF, SPSS, Stata or SAS")
         parser.add_argument("-o", "--output", required=True, metavar=output)
         reading = parser.add_argument_group("reading DATA, where the guess is wrong")

@@ -7,6 +7,7 @@ import csv
 import io
 from collections.abc import Callable, Mapping, Sequence
 
+from bayesdec_gui.core.model.formulas import Entry
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Axis, Cell, Content, Header, Sheet
 from bayesdec_gui.core.util.cells import split_cells
@@ -33,22 +34,22 @@ class CellError(ScenarioError):
 
 def apply_entries(sheet_of: SheetOf, scenario: Scenario, texts: Mapping[Cell, str], comma: bool) -> Scenario:
     """Return the scenario with each text entered in its cell. If any entry is bad, raise and apply none."""
-    sheet, numbers = sheet_of(scenario), dict[Cell, float]()
+    sheet, entries = sheet_of(scenario), dict[Cell, Entry]()
     # Choices go first, because a family decides which cells its row has.
     for cell in sorted(texts, key=lambda cell: (not _offers_choices(sheet, cell), cell)):
         try:
             if _offers_choices(sheet, cell):
                 sheet = sheet_of(sheet.with_choice(*cell, texts[cell]))
             elif _content(sheet, cell) is not None:
-                numbers[cell] = parse_number(texts[cell], comma)
+                entries[cell] = sheet.read(texts[cell], comma)
             elif texts[cell].strip():
                 size = f"{len(sheet.rows)} × {len(sheet.columns)}"
                 raise ScenarioError(f"“{texts[cell][:40]}” falls outside the cells of this {size} table")
         except ScenarioError as error:
             raise CellError(cell, str(error)) from None
-    if all(value == sheet.number(*cell) for cell, value in numbers.items()):
+    if all(entry == _content(sheet, cell) for cell, entry in entries.items()):
         return sheet.scenario
-    return sheet.with_entries(numbers)
+    return sheet.with_typed(entries)
 
 
 def with_recent_entries(
@@ -75,7 +76,7 @@ def _content(sheet: Sheet, cell: Cell) -> Content:
 
 
 def _offers_choices(sheet: Sheet, cell: Cell) -> bool:
-    return isinstance(_content(sheet, cell), str)
+    return _content(sheet, cell) is not None and sheet.holds_choice(*cell)
 
 
 def paste_text(sheet_of: SheetOf, scenario: Scenario, text: str, selected: Sequence[Cell], comma: bool) -> Scenario:
@@ -182,7 +183,7 @@ def _place_names(
     axis, headers = axis_of(sheet_of(scenario))
     if (positions := _positions(names, headers)) is not None:
         return scenario, positions
-    if axis is None or len(axis.names) != len(headers):
+    if axis is None or axis.add is None or len(axis.names) != len(headers):
         return scenario, list(range(len(names)))
     names = _match_case(axis.names, names)
     limit_name = {"class": "classes", "variable": "variables in one Gaussian"}.get(axis.noun, f"{axis.noun}s")

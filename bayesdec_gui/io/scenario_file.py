@@ -5,13 +5,15 @@ import dataclasses
 import difflib
 import json
 import os
+import warnings
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
-from bayesdec_gui.core.model.scenario import FILE_KEYS, Scenario
+from bayesdec_gui.core.model.rule_options import REJECT
+from bayesdec_gui.core.model.scenario import FILE_KEYS, Scenario, stated_payoffs
 from bayesdec_gui.core.util.checks import SIZE_LIMITS, ScenarioError, check_limit
 from bayesdec_gui.io.atomic import StrPath, write_atomically
 from bayesdec_gui.io.overwriting import check_replaceable
@@ -130,12 +132,21 @@ def save(scenario: Scenario, path: StrPath) -> None:
     check_limit(len(content) / 1e6, _SIZE_LIMIT)  # or it could not be opened again
     check_replaceable(path, "scenario", scenario)
     write_atomically(path, content)
+    if scenario.limits and scenario.data is not None and scenario.data.is_in_memory:
+        message = "rows given in memory are not saved, so the limits may give another rule once this file is loaded"
+        warnings.warn(f"{message}; fit from a file to keep it", stacklevel=2)
 
 
 def _oldest_version(scenario: Scenario) -> int:
     """Return the oldest version of the format that can hold a scenario, so that older releases open it if they can."""
     data_spec = scenario.data
+    reject = scenario.reject
+    costs = () if reject is None else reject.costs or ()
     needs_version_2 = (
+        bool(scenario.constants or scenario.per_case or scenario.limits),
+        any(str in map(type, row) for row in (*stated_payoffs(scenario), costs)),
+        reject is not None and reject.name != REJECT,
+        data_spec is not None and data_spec.weight is not None,
         any(isinstance(each, LogisticModel) and each.outcomes for each in scenario.features),
         data_spec is not None and data_spec.separator == " ",
         data_spec is not None and data_spec.fit is not None and data_spec.fit.complete_rows,
@@ -170,7 +181,10 @@ def parse(content: bytes, folder: Path) -> Scenario:
 
 def schema() -> dict[str, Any]:
     """Return the file's JSON Schema. It cannot check sums, matching sizes or allowed ranges, which `load` does."""
-    hints = FILE_KEYS | {"observation": dict[str, float | str | None], "prices": dict[str, float]}
+    hints = FILE_KEYS | {
+        "observation": dict[str, float | str | None],
+        **dict.fromkeys(("prices", "constants", "per_case"), dict[str, float]),
+    }
     fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[1, 2])]
     fields += [(key, hints[key]) if key in _REQUIRED_KEYS else (key, hints[key] | None, None) for key in _KEYS]
     fields.append(("schema", str, msgspec.field(default="", name="$schema")))

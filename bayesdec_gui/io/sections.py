@@ -13,10 +13,12 @@ from bayesdec_gui.core.what_if.inputs import swept_inputs
 from bayesdec_gui.core.what_if.sensitivity import sensitivities
 from bayesdec_gui.io.encoding import Json
 from bayesdec_gui.io.results import decision, evaluation, learning, what_if
+from bayesdec_gui.io.results.limits import limit_results
 from bayesdec_gui.text.answer import (
     boundary_blocks,
     data_blocks,
     decision_blocks,
+    limit_blocks,
     summary_blocks,
     trial_blocks,
     warning_blocks,
@@ -133,6 +135,17 @@ SECTIONS = (
         plots=lambda analysis: next(iter(stacks_for(analysis).values())),
     ),
     ResultSection(
+        key="limits",
+        title="Limits",
+        question="What does a limit cost?",
+        formats=_ALL_FORMATS,
+        applies=lambda analysis, _: bool(analysis.scenario.limits),
+        blocks=lambda analysis, _: limit_blocks(analysis),
+        to_json=limit_results,
+        plots=lambda _: ("limit-cost",),
+        plot_height=lambda _: 70,
+    ),
+    ResultSection(
         key="inputs",
         title="What it rests on",
         formats=_FILE_FORMATS,
@@ -214,8 +227,7 @@ SECTIONS = (
     ResultSection(
         key="cap",
         title="A cap and its price",
-        question="What if errors or an action are capped?",
-        formats=_ALL_FORMATS,
+        formats=_FILE_FORMATS,
         applies=lambda analysis, _: analysis.scenario.cap is not None,
         blocks=lambda analysis, _: cap_blocks(analysis),
         to_json=what_if.cap_results,

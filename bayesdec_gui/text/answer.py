@@ -4,7 +4,7 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation.trial import TrialThreshold
-from bayesdec_gui.core.model.scenario import Scenario, only_scores, variables
+from bayesdec_gui.core.model.scenario import Scenario, only_scores, per_case_names, variables
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.text.boundary import boundary_lines
 from bayesdec_gui.text.data import backwards_warning, calibration_text, rows_text, source_name
@@ -20,12 +20,13 @@ from bayesdec_gui.text.formats import (
     probability,
 )
 from bayesdec_gui.text.performance import cap_notice, performance_blocks
-from bayesdec_gui.text.rule import coloured_actions, rule_blocks, score_texts
+from bayesdec_gui.text.rule import coloured_actions, rule_blocks, score_texts, typical_text
 
 
 def observed_text(scenario: Scenario) -> str:
     """Return the observation as a phrase, such as "x = 1 and y = 2"."""
-    return join_words([f"{name} = {entered_text(value)}" for name, value in scenario.observation.items()])
+    values = {**scenario.observation, **{name: scenario.per_case[name] for name in per_case_names(scenario)}}
+    return join_words([f"{name} = {entered_text(value)}" for name, value in values.items()])
 
 
 def impossible_text(analysis: Analysis) -> str:
@@ -46,6 +47,9 @@ def reason(analysis: Analysis) -> str:
     opening = "" if case.observed else "Nothing is observed, so the priors decide. "
     if policy.confidence_level is not None and case.action == policy.reject:
         return f"{opening}No posterior exceeds the confidence level {entered_text(policy.confidence_level)}."
+    if case.is_overruled:
+        other = policy.actions[case.action_without_limits]
+        return f"{opening}The limits call for it. Without them, “{other}” would have the {words.best} {words.risk}."
     value = number(words.sign * case.risks[case.action])
     tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""
@@ -56,7 +60,7 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
     """Return the action at the observation and its reason, with tables of the posteriors and the risks."""
     scenario, case, words = analysis.scenario, analysis.case, terms(analysis.scenario)
     actions = coloured_actions(analysis)
-    where = f"At {observed_text(scenario)}" if scenario.observation else "Before any observation"
+    where = f"At {observed_text(scenario)}" if observed_text(scenario) else "Before any observation"
     blocks: list[Block] = [Heading(f"{where}: {actions[case.action]}"), Paragraph(reason(analysis))]
     if case.impossible:
         return blocks
@@ -87,6 +91,8 @@ def trial_blocks(analysis: Analysis, trial: TrialThreshold) -> list[Block]:
     note = f"Up to x̂ “{below}”, above it “{above}”."
     if len(analysis.policy.actions) > 2:
         note += " All three use these two actions alone."
+    if analysis.losses.per_case:
+        note += f" The cut for {words.risk} is the one at {typical_text(analysis.scenario)}."
     if trial.is_counted:
         note += " The other two come from the calibration. All are counted on the data, where yours may happen to win."
     return [Heading("Your threshold"), Grid(rows, ("Rule", "at", "error", words.risk)), Paragraph(note, quiet=True)]
@@ -110,15 +116,34 @@ def boundary_blocks(analysis: Analysis) -> list[Block]:
 
 
 def warning_blocks(analysis: Analysis) -> list[Block]:
-    """Return any warnings that the scores run backwards, or that a rate limit steers the rule."""
+    """Return any warnings that the scores run backwards, or that a cap steers the rule."""
     return [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
+
+
+def limit_blocks(analysis: Analysis) -> list[Block]:
+    """Return how the rule stands against its limits, or nothing if it has none."""
+    if analysis.limits is None:
+        return []
+    from bayesdec_gui.text import limits  # loaded only where there are limits
+
+    return limits.limit_blocks(analysis)
 
 
 def overall_blocks(analysis: Analysis) -> list[Block]:
     """Return the parts of the answer that do not depend on the observation, such as the rule and its risk."""
+    if analysis.pending_rule is not None:
+        return [Paragraph("The plots show the last rule until this one is ready.", quiet=True)]
     trial = [] if analysis.trial is None else trial_blocks(analysis, analysis.trial)
     warning = warning_blocks(analysis)
-    return [*warning, *trial, *rule_blocks(analysis), *performance_blocks(analysis), *boundary_blocks(analysis)]
+    limits = limit_blocks(analysis)
+    return [
+        *warning,
+        *limits,
+        *trial,
+        *rule_blocks(analysis),
+        *performance_blocks(analysis),
+        *boundary_blocks(analysis),
+    ]
 
 
 def data_blocks(analysis: Analysis) -> list[Block]:
@@ -137,8 +162,10 @@ def data_blocks(analysis: Analysis) -> list[Block]:
 def fitted_blocks(analysis: Analysis) -> list[Block]:
     """Describe the data and the rule that a fit has just made, leaving out anything that is slow to compute."""
     counted = analysis.rule.line is not None and analysis.rule.line.is_counted
-    blocks = [*data_blocks(analysis), *rule_blocks(analysis, intervals=False)]
-    return blocks + confusion_blocks(analysis, analysis.rule_metrics.get()) if counted else blocks
+    blocks = [*data_blocks(analysis), *rule_blocks(analysis, intervals=False), *limit_blocks(analysis)]
+    if counted and analysis.evaluator is not None:
+        blocks += confusion_blocks(analysis, analysis.rule_metrics.get())
+    return blocks
 
 
 def summary_blocks(analysis: Analysis) -> list[Block]:
@@ -157,4 +184,4 @@ def summary_blocks(analysis: Analysis) -> list[Block]:
 
 def cap_price_suffix(policy: Policy) -> str:
     """Return the words to put after "risk" when the risks at one case include a cap's price."""
-    return " with the cap's price" if policy.prices is not None else ""
+    return " with the cap's price" if policy.cap_prices is not None else ""

@@ -20,12 +20,17 @@ _CONTROLS = {
     "missing": "“Missing”",
     "column_names": "“Column names”",
     "if_unobserved": "“If nothing is observed”",
+    "weight": _ABOVE_THE_COLUMN,
+    **dict.fromkeys(("priors", "actions", "loss", "utility", "constants", "limits"), "the tables"),
 }
+_FLAGS = {"constants": "constant", "limits": "limit"}
 
 
 def with_flags(message: str) -> str:
     """Name each cure by its flag, such as "(--features)"."""
-    return _KEYWORD.sub(lambda m: f" (--{m[1].replace('_', '-')})" if m[1] in _CONTROLS else m[0], message)
+    return _KEYWORD.sub(
+        lambda m: f" (--{_FLAGS.get(m[1], m[1]).replace('_', '-')})" if m[1] in _CONTROLS else m[0], message
+    )
 
 
 def with_controls(message: str) -> str:

@@ -4,7 +4,7 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Method, Scores, Temperature
-from bayesdec_gui.text.formats import as_sentence, join_words, number
+from bayesdec_gui.text.formats import as_sentence, count_text, join_words, number
 
 CALIBRATIONS: dict[Method, str] = {
     "isotonic": "isotonic",
@@ -31,10 +31,12 @@ def rows_text(analysis: Analysis) -> str:
     dataset, classes = analysis.data.dataset, analysis.scenario.classes
     # A class name such as 0 is quoted, so that it does not run into its count.
     counts = [
-        f"{count:,} {name}" if name[:1].isalpha() else f"{count:,} of “{name}”"
+        f"{count_text(count)} {name}" if name[:1].isalpha() else f"{count_text(count)} of “{name}”"
         for count, name in zip(dataset.counts, classes, strict=True)
     ]
     text = f"{len(dataset):,} rows"
+    if dataset.weights is not None:
+        text += f", which stand for {count_text(dataset.counts.sum())} cases by “{analysis.data.data_spec.weight}”"
     text += f": {join_words(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes."
     if left_out := join_words([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
         text += f" Left out: {left_out}."

@@ -7,14 +7,14 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
-from bayesdec_gui.core.evaluation.resampling import FOLDS
+from bayesdec_gui.core.evaluation.folds import FOLDS
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.model.scenario import only_scores
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.text.data import backwards_warning, rows_text
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.text.formats import entered_text, number, percent, probability
+from bayesdec_gui.text.formats import count_text, entered_text, number, percent, probability
 
 Rows = list[Sequence[str | ColouredName]]
 
@@ -39,6 +39,8 @@ def evaluation_blocks(analysis: Analysis, alone: bool = True) -> list[Block]:
 
     With `alone` false they follow the answer in a report, and leave out what that has already said.
     """
+    if analysis.pending_rule is not None:
+        return [Paragraph(analysis.pending_rule.message, quiet=True)]
     if (metrics := Metrics.of(analysis)) is None:
         return [Paragraph(why_no_evaluation(analysis), quiet=True)] if alone else []
     blocks: list[Block] = []
@@ -115,11 +117,13 @@ def _risk_blocks(metrics: Metrics) -> list[Block]:
     has_other_actions = len(analysis.scenario.classes) == 2 and len(analysis.policy.actions) > 2
     between = ": {} or {}".format(*pair) if has_other_actions else ""
     notes += free_rejection_notes(analysis)
+    if analysis.scenario.limits:
+        notes.append("Only this rule is held to the limits.")
     if metrics.trial_metrics is not None:
         rows.append((f"Your threshold, {trial_label(metrics)}{between}", *cells(metrics.trial_metrics.risk)))
     if not isinstance(given := metrics.raw_score_forecasts, Unavailable) and (scores := only_scores(analysis.scenario)):
         usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}{between}"
-        risk = given if isinstance(given, Pending) else metrics.risk_of_guessing(given.likeliest_class_shares)
+        risk = given if isinstance(given, Pending) else metrics.risk_of_likeliest(given)
         rows.append(("The highest score, as given" if len(scores.names) > 1 else usual, *cells(risk)))
     action, risk = metrics.best_constant_action
     rows.append(("The likeliest class", *cells(metrics.likeliest_risk)))
@@ -227,8 +231,10 @@ def confusion_blocks(analysis: Analysis, rule_metrics: RuleMetrics) -> list[Bloc
     cells = (
         [map(percent, row) for row in rule_metrics.conditional]
         if cases is None
-        else [map("{:,}".format, row) for row in cases]
+        else [map(count_text, row) for row in cases]
     )
     rows: Rows = [(ColouredName(name, k), *cells[k]) for k, name in enumerate(analysis.scenario.classes)]
     title = "as shares of each class" if cases is None else "in rows of the data"
+    if cases is not None and analysis.data is not None and analysis.data.dataset.weights is not None:
+        title = "in cases, by the rows' weights"
     return [Heading(f"Confusion matrix, {title}"), Grid(rows, ("True class", *analysis.policy.actions))]

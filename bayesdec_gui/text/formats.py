@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from bayesdec_gui.core.model.likelihoods.features import Value
-from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.core.tables.sheet import Sheet
+from bayesdec_gui.core.util.numerals import exact_text, round_significant
 
 _MOST_NAMES = 7
 _LARGEST_SAFE_LOG = 700  # exp() of anything much further from 0 overflows or loses digits to underflow
@@ -103,3 +104,16 @@ def as_sentence(text: str) -> str:
     if not is_a_name:
         text = text[:1].upper() + text[1:]
     return text if text.endswith((".", "?")) else f"{text}."
+
+
+def cell_text(sheet: Sheet, row: int, column: int) -> str:
+    """Return what a cell of an input table shows."""
+    content = sheet.contents[row][column]
+    if isinstance(content, float) and sheet.is_percentage(row, column):
+        return f"{entered_text(round_significant(100 * content))}%"
+    return "" if content is None else entered_text(content)
+
+
+def count_text(cases: float) -> str:
+    """Format a number of cases, which weights can make a fraction."""
+    return f"{cases:,.0f}" if cases == round(cases) or cases >= 1000 else number(cases)

@@ -9,7 +9,7 @@ from bayesdec_gui.core.tables.decision import LossSheet, RejectSheet
 from bayesdec_gui.core.tables.sheet import Content, Sheet
 from bayesdec_gui.core.what_if.inputs import input_sheets
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading
-from bayesdec_gui.text.formats import entered_text
+from bayesdec_gui.text.formats import cell_text
 
 
 def sheet_cells(sheet: Sheet) -> list[list[Content]]:
@@ -22,6 +22,7 @@ def titled_sheets(scenario: Scenario) -> list[tuple[str, Sheet]]:
     """Return each of the scenario's input tables, with its title."""
     reject = "Reject when not confident" if isinstance(scenario.reject, ConfidenceRule) else "Reject at a cost"
     titles = {"priors": "Priors", "loss": f"{terms(scenario).payoff.capitalize()} of each action", "reject": reject}
+    titles |= {"names": "Names used", "limits": "Limits"}
     return [
         (titles.get(table) or f"Likelihood of {scenario.features[position].label}", make())
         for (table, position), make in input_sheets(scenario)
@@ -35,10 +36,7 @@ def input_blocks(scenario: Scenario) -> list[Block]:
         rows: list[Sequence[str | ColouredName]] = []
         for r, (header, row) in enumerate(zip(sheet.rows, sheet.contents, strict=True)):
             name = header.text.strip() if header.colour_id is None else ColouredName(header.text, header.colour_id)
-            cells = [
-                "" if cell is None else f"{sheet.prefix(r, c)} {entered_text(cell)}".strip()
-                for c, cell in enumerate(row)
-            ]
+            cells = [f"{sheet.prefix(r, c)} {cell_text(sheet, r, c)}".strip() for c in range(len(row))]
             rows.append((name, *cells))
         corner = "True class" if isinstance(sheet, LossSheet) else ""
         names = [corner, *(each.text for each in sheet.columns)]

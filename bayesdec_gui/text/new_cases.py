@@ -3,7 +3,7 @@
 import math
 
 from bayesdec_gui.core.decision.new_cases import NewCases
-from bayesdec_gui.text.formats import number
+from bayesdec_gui.text.formats import join_words, number
 
 
 def new_case_warnings(cases: NewCases) -> list[str]:
@@ -21,4 +21,10 @@ def new_case_warnings(cases: NewCases) -> list[str]:
         for name, count in cases.missing.items()
         if count == cases.total
     ]
+    if cases.unknown_losses:
+        names = join_words([f"“{name}”" for name in cases.rule.policy.losses.column_names], "or")
+        warnings.append(
+            f"Rows that get no action, because {names} is missing or gives no finite loss: "
+            f"{cases.unknown_losses:,} of {cases.total:,}."
+        )
     return warnings

@@ -6,13 +6,15 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.likelihoods.features import Classifier
-from bayesdec_gui.core.model.rule_options import RateLimit
+from bayesdec_gui.core.model.rule_options import REJECT
 from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.limits import rate_name
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import free_rejection_notes, risks_on_data, why_no_evaluation
 from bayesdec_gui.text.formats import entered_text, number, percent, probability
+from bayesdec_gui.text.rule import typical_text
 
 _LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
 _NEGLIGIBLE_ERROR = 1e-6
@@ -33,7 +35,7 @@ def performance_blocks(analysis: Analysis, in_a_report: bool = False) -> list[Bl
 
 
 def _overall_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
-    is_model_with_data = analysis.is_generative and analysis.scenario.data is not None
+    is_model_with_data = not analysis.is_counted and analysis.scenario.data is not None
     blocks: list[Block] = [Heading("Over all cases, if the model holds" if is_model_with_data else "Over all cases")]
     if not analysis.has_performance:
         no_risk_text = "Likelihood values cover only the named observations, so no overall risk follows from them."
@@ -45,6 +47,9 @@ def _overall_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
         *_performance_tables(analysis, performance),
         *(Paragraph(note, quiet=True) for note in free_rejection_notes(analysis)),
     ]
+    if analysis.losses.per_case:
+        at = f"These take every case at {typical_text(analysis.scenario)}, for lack of data."
+        blocks.append(Paragraph("The losses are summed row by row." if analysis.sums_losses_by_row else at, quiet=True))
     if performance.method == "data":
         metrics = Metrics.of(analysis)
         data = "the data that chose the rule" if metrics is None or metrics.basis == "training data" else "the data"
@@ -111,7 +116,13 @@ def _performance_tables(analysis: Analysis, performance: Performance) -> list[Bl
     if performance.error_rate is not None:
         metrics.append(("Error rate", _rate_text(performance.error_rate, performance)))
     if analysis.losses.rejects:
-        metrics.append(("Reject rate", _rate_text(performance.reject_rate, performance)))
+        name = analysis.policy.actions[-1]
+        metrics.append(
+            (
+                "Reject rate" if name == REJECT else f"Share of “{name}”",
+                _rate_text(performance.reject_rate, performance),
+            )
+        )
     rows: list[tuple[str | ColouredName, ...]] = [
         (ColouredName(name, k), *map(percent, performance.confusion[k]))
         for k, name in enumerate(analysis.scenario.classes)
@@ -158,22 +169,16 @@ def _gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
     return [Heading("Two Gaussian classes"), Grid(rows), Paragraph(note, quiet=True)]
 
 
-def cap_name(cap: RateLimit) -> str:
-    """Return a phrase for the rate that is limited, such as "misses of “ill”"."""
-    forms = {"misses": "misses of “{}”", "false_positives": "false positives for “{}”", "action": "cases that get “{}”"}
-    return forms[cap.on].format(cap.of)
-
-
 def cap_notice(analysis: Analysis) -> str:
-    """Return a notice that a rate limit steers the rule, and whether it is now exceeded, or "" if none does."""
-    if (cap := analysis.scenario.cap) is None or not analysis.rule.is_limited:
+    """Return a notice that a version 1 cap steers the rule, and whether it is now exceeded, or "" if none does."""
+    if (cap := analysis.scenario.cap) is None or analysis.policy.cap_prices is None:
         return ""
     text = (
-        f"A cap of {entered_text(round_significant(100 * cap.rate))}% on {cap_name(cap)} is in force: "
+        f"A cap of {entered_text(round_significant(100 * cap.rate))}% on {rate_name(cap)} is in force: "
         f"the rule chooses as if each cost {entered_text(cap.price or 0.0)} more. Overall figures leave that price out."
     )
     performance = analysis.ask(analysis.overall) if analysis.has_performance else None
     cells = analysis.losses.limited_cells(cap, analysis.scenario.classes)
     if isinstance(performance, Performance) and (rate := performance.rate_in(cells)) > _CAP_TOLERANCE * cap.rate:
-        text += f" The rate is now {percent(rate)}, over the cap; adopt it again in What if."
+        text += f" The rate is now {percent(rate)}, over the cap; turn it into a limit, which follows every edit."
     return text

@@ -13,7 +13,8 @@ from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction
 from bayesdec_gui.core.evaluation.resampling import Interval
-from bayesdec_gui.core.model.scenario import stated_positive, variables
+from bayesdec_gui.core.model.rule_options import REJECT
+from bayesdec_gui.core.model.scenario import Scenario, per_case_names, stated_positive, variables
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import MUTED, action_colours
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
@@ -75,6 +76,11 @@ def coloured_actions(analysis: Analysis) -> list[ColouredName]:
     return [*map(ColouredName, analysis.policy.actions, action_colours(analysis)), ColouredName("impossible", MUTED)]
 
 
+def typical_text(scenario: Scenario) -> str:
+    """Return the values that stand in for each case's own as a phrase, such as "amount = 120"."""
+    return join_words([f"{name} = {entered_text(scenario.per_case[name])}" for name in per_case_names(scenario)])
+
+
 def _region_table(analysis: Analysis, line: Rule1D, shares: bool = True) -> list[Block]:
     """Return the table of each region of one number, its action and, if `shares`, its share of the cases."""
     texts, actions = edge_texts(line), coloured_actions(analysis)
@@ -86,7 +92,7 @@ def _region_table(analysis: Analysis, line: Rule1D, shares: bool = True) -> list
         )
         for region in line.regions
     ]
-    width = 3 if line.has_masses and shares else 2
+    width = 3 if line.has_masses and shares and not analysis.losses.per_case else 2
     return [Grid([row[:width] for row in rows], (f"If {line.name} is", "then", "cases")[:width], text_columns=2)]
 
 
@@ -123,6 +129,7 @@ def _interval_blocks(analysis: Analysis, line: Rule1D) -> list[Block]:
 def _outcome_table(analysis: Analysis, rule: DiscreteRule, shares: bool = True) -> list[Block]:
     """Return the table of the outcomes that lead to each action and, if `shares`, their share of the cases."""
     actions, groups = coloured_actions(analysis), dict[int, list[int]]()
+    shares = shares and not analysis.losses.per_case
     for position, action in enumerate(rule.actions):
         groups.setdefault(action, []).append(position)
     rows: list[tuple[str | ColouredName, ...]] = []
@@ -163,6 +170,10 @@ def _general_rule_blocks(analysis: Analysis) -> list[Block]:
         return _posterior_table(analysis, cuts)
     words, level = terms(scenario), analysis.policy.confidence_level
     unless = "" if level is None else f", unless no posterior exceeds {entered_text(level)}"
+    if analysis.policy.adjustment is not None:
+        return [
+            Paragraph(f"Take the action of {words.best} {words.risk}{unless}, except where the limits need another.")
+        ]
     return [Paragraph(f"Take the action of {words.best} {words.risk}{unless}.")]
 
 
@@ -183,7 +194,11 @@ def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None, bool]]:
 
 def _likelihood_ratio_blocks(analysis: Analysis) -> list[Block]:
     """Return the table of the posterior and the likelihood ratio at each threshold, if there are two classes."""
-    if len(analysis.scenario.classes) != 2 or not (cut_rows := _cut_rows(analysis)):
+    if (
+        len(analysis.scenario.classes) != 2
+        or not analysis.policy.follows_risks
+        or not (cut_rows := _cut_rows(analysis))
+    ):
         return []
     scenario = analysis.scenario
     k = stated_positive(scenario) or 0
@@ -206,6 +221,8 @@ def _likelihood_ratio_blocks(analysis: Analysis) -> list[Block]:
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     """Return the rule, its thresholds and any unused actions. `intervals` adds the thresholds' bootstrap intervals."""
     blocks: list[Block] = [Heading("The rule")]
+    if analysis.losses.per_case:
+        blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
     if analysis.rule.line is not None:
         blocks += _region_table(analysis, analysis.rule.line)
         if intervals:
@@ -225,7 +242,8 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
     """Return a sentence that says why the rule never takes an action."""
     policy, scenario = analysis.policy, analysis.scenario
     rejecting = unused.action == policy.reject
-    opening = "Nothing is rejected" if rejecting else f"“{policy.actions[unused.action]}” is never chosen"
+    is_plain_reject = rejecting and policy.actions[-1] == REJECT
+    opening = "Nothing is rejected" if is_plain_reject else f"“{policy.actions[unused.action]}” is never chosen"
     lower_cost_would_help = rejecting and policy.confidence_level is None and max(scenario.priors) < 1
     advice = "; lower the cost of rejecting" if lower_cost_would_help else ""
     match unused.cause:
@@ -238,6 +256,8 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
         case Cause.LEVEL_TOO_LOW:
             classes = sum(prior > 0 for prior in scenario.priors)
             return f"{opening}: the likeliest class always has at least 1/{classes}, which is above the level."
+        case Cause.UNDER_LIMITS:
+            return f"{opening} under these limits."
         case Cause.INSIDE_REJECT:
             return f"{opening}: wherever it is the best, the confidence rule rejects."
     if analysis.case.action == unused.action:

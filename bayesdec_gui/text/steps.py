@@ -175,6 +175,7 @@ def _threshold_steps(analysis: Analysis, notation: Notation) -> list[Step]:
         or len(priors) != 2
         or not all(priors)
         or policy.confidence_level is not None
+        or policy.adjustment is not None
     ):
         return []
     first, second = (f"p(x{notation.given}{notation.name(name)})" for name in analysis.scenario.classes)
@@ -256,7 +257,7 @@ def _risk_step(analysis: Analysis, notation: Notation) -> Step:
     posteriors = [notation.number(probability(p, 4)) for p in case.posteriors]
     given = f"{notation.given}x" if case.observed else ""
     rows = []
-    for action, column, risk in zip(analysis.policy.actions, analysis.policy.priced_losses.T, case.risks, strict=False):
+    for action, column, risk in zip(analysis.policy.actions, analysis.policy.stated_losses.T, case.risks, strict=False):
         payoffs = [entered_text(float(value)) for value in words.sign * column]
         factors = [_factor(text, notation) for text in payoffs]
         total = " + ".join(f"{factor}{notation.times}{p}" for factor, p in zip(factors, posteriors, strict=True))

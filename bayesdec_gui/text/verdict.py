@@ -8,6 +8,7 @@ import numpy as np
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.colours import MUTED
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.text.answer import cap_price_suffix, reason
 from bayesdec_gui.text.document import ColouredName
@@ -44,6 +45,8 @@ class Verdict:
 def verdict(analysis: Analysis) -> Verdict:
     """Return the decision at the observation, with bars for the likeliest classes and the best actions."""
     case, words, actions = analysis.case, terms(analysis.scenario), coloured_actions(analysis)
+    if analysis.pending_rule is not None:
+        return Verdict(ColouredName("…", MUTED), analysis.pending_rule.message, {})
     if case.impossible:
         return Verdict(actions[case.action], reason(analysis), {})
     posteriors, risks, classes = case.posteriors, case.risks, analysis.scenario.classes

@@ -9,12 +9,12 @@ from scipy import stats
 import bayesdec_gui as bd
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.decision.rule import rule_for, solve
+from bayesdec_gui.core.decision.rule import solve, unlimited_rule
 from bayesdec_gui.core.evaluation.assessment import assess
 from bayesdec_gui.core.evaluation.cases import DataCases, ModelCases
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.data_spec import DataSpec
-from bayesdec_gui.core.model.rule_options import RateLimit
+from bayesdec_gui.core.model.rule_options import Cap
 from bayesdec_gui.core.model.scenario import model_of
 from bayesdec_gui.core.util.deferred import Cache
 from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton
@@ -31,7 +31,7 @@ def rows_of_pair(x, labels, **more):
 
 
 def test_the_prices_of_several_limits_steer_the_rule_but_are_never_charged():
-    limits = [RateLimit("misses", "B", 0.1, price=5), RateLimit("false_positives", "B", 0.3, price=1)]
+    limits = [Cap("misses", "B", 0.1, price=5), Cap("false_positives", "B", 0.3, price=1)]
     losses = Losses.of(PAIR)
     performance = assess(solve(model_of(PAIR), losses, limits), losses, ModelCases(Cache()))
     cut = 1 + np.log((1 + 1) / (1 + 5)) / 2
@@ -41,7 +41,9 @@ def test_the_prices_of_several_limits_steer_the_rule_but_are_never_charged():
 
 def test_a_rule_can_be_charged_other_losses_than_its_own():
     other = Losses.of(replace(PAIR, loss=[[0, 3], [7, 0]]))
-    assert assess(rule_for(PAIR), other, ModelCases(Cache())).risk == pytest.approx(5 * stats.norm.sf(1), rel=1e-12)
+    assert assess(unlimited_rule(PAIR), other, ModelCases(Cache())).risk == pytest.approx(
+        5 * stats.norm.sf(1), rel=1e-12
+    )
 
 
 def test_a_weight_is_the_same_as_repeating_the_row():
@@ -49,7 +51,7 @@ def test_a_weight_is_the_same_as_repeating_the_row():
     weighted = rows_of_pair(x, labels, weights=np.array(weights, float))
     repeated = rows_of_pair(np.repeat(x, weights), np.repeat(labels, weights))
     for cases in (weighted, repeated):
-        assert assess(rule_for(PAIR), Losses.of(PAIR), cases).class_risks == pytest.approx([1 / 4, 2 / 5])
+        assert assess(unlimited_rule(PAIR), Losses.of(PAIR), cases).class_risks == pytest.approx([1 / 4, 2 / 5])
 
 
 def test_losses_are_summed_case_by_case():
@@ -60,7 +62,7 @@ def test_losses_are_summed_case_by_case():
 
     losses = Losses.of(PAIR)
     cases = rows_of_pair([0, 1.5, 0.5, 3], [0, 0, 1, 1], extras={"amount": np.array([1.0, 10, 200, 3000])})
-    performance = assess(rule_for(PAIR), ByAmount(losses.matrix, losses.actions, losses.class_map), cases)
+    performance = assess(unlimited_rule(PAIR), ByAmount(losses.matrix, losses.actions, losses.class_map), cases)
     assert performance.class_risks == pytest.approx([10 / 2, 200 / 2])
 
 
@@ -69,7 +71,7 @@ def test_each_accuracy_is_within_the_error_that_it_states(accuracy):
     # The third class is too far away to be confused, and only keeps the closed form for two from being used.
     means = ([0, 0, 0], [2 / np.sqrt(3)] * 3, [40, -40, 0])
     scenario = gaussian(*(multivariate_normal(mean, np.eye(3)) for mean in means))
-    performance = assess(rule_for(scenario), Losses.of(scenario), ModelCases(Cache()), accuracy)
+    performance = assess(unlimited_rule(scenario), Losses.of(scenario), ModelCases(Cache()), accuracy)
     assert abs(performance.risk - 2 / 3 * stats.norm.sf(1)) <= performance.risk_error + 1e-12
     assert performance.risk_error < 0.02
 

@@ -1,5 +1,7 @@
 """The plot that compares the decision regions under the three estimates."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bayesdec_gui.charts.figure import other_variables_caption
@@ -11,7 +13,7 @@ from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.learn.compare_estimates import EstimateComparison
 from bayesdec_gui.core.model.scenario import Scenario, variable
-from bayesdec_gui.core.tables.colours import MUTED, action_colours
+from bayesdec_gui.core.tables.colours import MUTED, colours_of_actions
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import rounded
 from bayesdec_gui.text.formats import entered_text
@@ -27,7 +29,7 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
         sampling = comparison.sampling
         return empty_chart(_TITLE, sampling.message if isinstance(sampling, Pending) else "No estimate exists yet.")
     first = next(iter(candidates.values()))
-    name, analysis = first.variables[0], Analysis(first.scenario)
+    name, colours = first.variables[0], colours_of_actions(first.policy.losses)
     axis, observed = variable(first.scenario, name), first.scenario.observation.get(name)
     low, high = -0.5, len(axis.outcomes) - 0.5
     if not axis.outcomes:
@@ -46,7 +48,7 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
             reason = missing.message if isinstance(missing, Pending) else "no estimate"
             marks.append(Note(Point((low + high) / 2, row - 0.1), reason, colour_id=MUTED))
         else:
-            marks += _row_marks(rule, row, action_colours(analysis), observed if isinstance(observed, float) else None)
+            marks += _row_marks(rule, row, colours, observed if isinstance(observed, float) else None)
 
     marks += [
         IntervalBand(*each, colour_id=ESTIMATES["predictive"].colour_id, key="95% credible band") for each in bands
@@ -71,7 +73,7 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
         y_names=[each.text for each in reversed(ESTIMATES.values())],
         integer_x=bool(axis.outcomes) or axis.counts,
         pick=drag,
-        caption=other_variables_caption(analysis, first.slicer, [name]),
+        caption=other_variables_caption(Analysis(replace(first.scenario, limits=())), first.slicer, [name]),
     )
 
 

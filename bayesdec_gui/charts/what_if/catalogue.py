@@ -6,7 +6,7 @@ from typing import Any
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Plot, axis_names
-from bayesdec_gui.charts.what_if import criteria, sensitivity
+from bayesdec_gui.charts.what_if import criteria, limits, sensitivity
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.what_if.inputs import positive_first
 
@@ -23,8 +23,8 @@ def _has_performance(analysis: Analysis) -> bool:
     return analysis.has_performance
 
 
-def _has_roc_curve(analysis: Analysis) -> bool:
-    return analysis.evaluator is not None and analysis.evaluator.has_curves
+def _has_one_cost_ratio(analysis: Analysis) -> bool:
+    return analysis.evaluator is not None and analysis.evaluator.has_curves and not analysis.losses.per_case
 
 
 def _plot(
@@ -48,12 +48,15 @@ WHAT_IF = {
     "triangle": _plot(
         "Probability triangle",
         sensitivity.probability_triangle,
-        lambda each: len(each.scenario.classes) == 3,
+        lambda each: len(each.scenario.classes) == 3 and each.policy.follows_risks,
         height=105,
     ),
-    "cut": _plot("The cost of each cut", criteria.cut_chart, _has_roc_curve),
+    "cut": _plot("The cost of each cut", criteria.cut_chart, _has_one_cost_ratio),
     "minimax": _plot(
         "Minimax", criteria.minimax_chart, _has_performance, subjects=lambda each: positive_first(each.scenario)
+    ),
+    "limit-cost": _plot(
+        "What a limit costs", limits.limit_cost_chart, lambda each: each.limits is not None, subjects=limits.limit_names
     ),
     "cap": _plot("The price of a cap", criteria.cap_chart, _has_performance),
     "information": _plot("Value of information", criteria.information_chart, _always),

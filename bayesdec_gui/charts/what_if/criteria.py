@@ -15,15 +15,15 @@ from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.model.scenario import Scenario, observable_groups
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED
+from bayesdec_gui.core.tables.limits import rate_name
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import round_significant, rounded
+from bayesdec_gui.core.what_if.caps import CapSolution, cap_of, solve_cap, trade_off
 from bayesdec_gui.core.what_if.implied_costs import risk_by_cut
 from bayesdec_gui.core.what_if.inputs import positive_first
 from bayesdec_gui.core.what_if.minimax import minimax, risk_by_prior
-from bayesdec_gui.core.what_if.rate_limits import LimitSolution, cap_of, solve_rate_limit, trade_off
 from bayesdec_gui.text.evaluation import trial_label
 from bayesdec_gui.text.formats import as_sentence, entered_text, number
-from bayesdec_gui.text.performance import cap_name
 from bayesdec_gui.text.what_if.information import information_values
 
 _MOST_FEATURES = 7
@@ -101,34 +101,29 @@ def minimax_chart(analysis: Analysis, figure: Figure) -> Chart:
 
 
 def cap_chart(analysis: Analysis, _: Figure) -> Chart:
-    """Plot the least risk against the capped rate in per cent, with the cap as a handle to drag."""
+    """Plot the least risk against the capped rate in per cent, for a version 1 cap."""
     cap, title, sign = cap_of(analysis), "The price of a cap", terms(analysis.scenario).sign
-    solution = analysis.ask(solve_rate_limit(analysis, cap))
+    solution = analysis.ask(solve_cap(analysis, cap))
     if isinstance(curve := analysis.ask(trade_off(analysis, cap)), Unavailable):
         return empty_chart(title, as_sentence(curve.reason))
     if isinstance(curve, Pending):
         return pending_chart(title, curve)
 
-    def move(_: Point, end: Point, pixel: Point) -> Scenario:
-        percentage = min(max(rounded(end.x, 3 * pixel.x), 0), 100)
-        return replace(analysis.scenario, cap=cap.changed(rate=round_significant(percentage / 100)))
-
     rates, risks = curve
-    drag = Drag("the cap", move)
     marks: list[Mark] = [
         Curve(100 * rates, sign * risks, colour_id=0, key="the best rule at each rate"),
-        Guide(100 * cap.rate, f"cap {entered_text(round_significant(100 * cap.rate))}%", handle=True, drag=drag),
+        Guide(100 * cap.rate, f"cap {entered_text(round_significant(100 * cap.rate))}%", handle=True),
         Dot(Point(100 * rates[-1], sign * risks[-1]), "marker", "no cap"),
     ]
     # The risk can soar as the rate nears 0, so the lowest rates do not set the y axis.
     shown = list(risks[rates >= min(cap.rate, rates[-1] / 2) / 2])
-    if isinstance(solution, LimitSolution) and solution.best is not None and solution.best is not solution.unlimited:
+    if isinstance(solution, CapSolution) and solution.best is not None and solution.best is not solution.unlimited:
         marks.append(
             Dot(Point(100 * solution.best.rate, sign * solution.best.risk), "centre", "capped", colour_id=HIGHLIGHT)
         )
         shown.append(solution.best.risk)
     view = 0.0, 115 * max(float(rates[-1]), cap.rate, 1e-6)
-    chart = _risk_chart(analysis, title, f"{cap_name(cap)}, in %", view, shown, marks, pick=drag, hint="Drag the cap.")
+    chart = _risk_chart(analysis, title, f"{rate_name(cap)}, in %", view, shown, marks)
     return replace(chart, y_range=padded_range(sign * np.array(shown), 0.25))
 
 

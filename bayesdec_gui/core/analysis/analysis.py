@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut, odds_cuts
-from bayesdec_gui.core.decision.rule import rule_for, solve
+from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.rule import DecisionRule, solve, unlimited_rule
 from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction, explain_unused
 from bayesdec_gui.core.evaluation.assessment import assess, is_quick_to_assess
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
@@ -23,12 +24,16 @@ from bayesdec_gui.core.evaluation.trial import TrialThreshold
 from bayesdec_gui.core.model.action_class_map import ActionClassMap
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.dependencies import Affects, first_stage_changed
+from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.model.scenario import Scenario, held_rows, model_of, stated_positive
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache, Deferred, Pending, Unavailable
 from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
-from bayesdec_gui.core.util.progress import Progress, part_of
+from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
+
+if TYPE_CHECKING:
+    from bayesdec_gui.core.analysis.limits import LimitResults
 
 T = TypeVar("T")
 
@@ -36,6 +41,20 @@ Schedule = Callable[[Deferred[Any]], Pending]
 """Queues a slow result to be computed on another thread, and returns what to show meanwhile."""
 
 _NEGLIGIBLE_ERROR = 1e-6  # in a probability; with more, an action that seems unused may only have been missed
+
+
+def _with_known_losses(data: AlignedData, scenario: Scenario) -> AlignedData:
+    """Return the data without the rows whose own losses cannot be worked out. Raises ScenarioError if that is all."""
+    losses, extras = Losses.of(scenario), data.dataset.extras
+    if not losses.per_case:
+        return data
+    for name in losses.column_names:
+        if name not in extras:
+            raise ScenarioError(f"the data have no column of numbers called “{name}”, which the losses depend on")
+    names = " or ".join(f"“{name}”" for name in losses.column_names)
+    if not (known := losses.are_known(extras)).any():
+        raise ScenarioError(f"no row has a value of {names} that gives finite losses")
+    return replace(data, dataset=data.dataset.only(known, f"no usable {names}"))
 
 
 class Analysis:
@@ -53,6 +72,8 @@ class Analysis:
         Queues each slow result that is passed to `ask`. Without it, `ask` computes the result and waits.
     effort : Effort, optional
         How much work goes into slow results. By default, as much as in `previous`.
+    progress : callable, optional
+        Is told how far the solving of any limits has got, if the analysis waits for that.
     """
 
     def __init__(
@@ -63,6 +84,7 @@ class Analysis:
         previous: "Analysis | None" = None,
         schedule: Schedule | None = None,
         effort: Effort | None = None,
+        progress: Progress = ignore_progress,
     ) -> None:
         self.scenario, self._schedule = scenario, schedule
         self.rows = held_rows(scenario) if rows is None else rows
@@ -73,19 +95,66 @@ class Analysis:
         """Why the rows could not be read or matched, if that is so."""
         if isinstance(self.rows, Dataset) and scenario.data is not None:
             try:
-                self.data = AlignedData.of(model_of(scenario), scenario.data, self.rows)
+                self.data = _with_known_losses(AlignedData.of(model_of(scenario), scenario.data, self.rows), scenario)
             except ScenarioError as error:
                 self.data_problem = Unavailable(str(error))
-        self.rule = rule_for(scenario, self.data)
-        self.policy, self.losses = self.rule.policy, self.rule.policy.losses
-
         self._caches: dict[Affects, Cache] = self._caches_after(previous)
         self.model_cache = self._caches[Affects.MODEL]
         """Cache of results that depend only on the likelihoods and the data."""
+
+        self.rule = unlimited_rule(scenario, self.data)
+        self.limits: LimitResults | None = None
+        """The results of the scenario's limits, or None if it has none."""
+        self.pending_rule: Pending | None = None
+        """What to show in place of every result while the limits are being solved, and otherwise None."""
+        if scenario.limits:
+            self._solve_limits(previous, progress)
+            if previous is None or previous.policy.adjustment is not self.rule.policy.adjustment:
+                self._caches |= {Affects.RULE: Cache(), Affects.DISPLAY: Cache()}
+        self.policy: Policy = self.rule.policy
+        self.losses = self.policy.losses
         self.rule_cache = self._caches[Affects.RULE]
         """Cache of results that also depend on the priors, the losses and the limits."""
         self.cache = self._caches[Affects.DISPLAY]
         """Cache of results that may depend on anything in the scenario."""
+
+    def _solve_limits(self, previous: "Analysis | None", progress: Progress) -> None:
+        """Adjust the rule to its limits. If that is slow, schedule it, and keep the previous adjustment meanwhile."""
+        from bayesdec_gui.core.analysis.limits import LimitResults, still_usable  # loaded only where there are limits
+
+        self.limits = LimitResults(self.scenario, self.rule, self._cases_for_limits())
+        solution = self.limits.solution
+        if isinstance(self.rows, Pending):
+            self.pending_rule = self.rows
+        elif self._schedule is None or solution.ready:
+            self.rule = self.rule.adjusted(solution.get(progress).adjustment)
+        else:
+            pending = self._schedule(solution)
+            self.pending_rule = Pending("Solving the limits…") if pending == Pending() else pending
+            self.rule = self.rule.adjusted(
+                still_usable(None if previous is None else previous.policy.adjustment, self.rule)
+            )
+
+    def _cases_for_limits(self) -> Cases | Unavailable:
+        """Return the cases that limits are solved on: the data if the scenario has any, and otherwise the model's."""
+        if self.data is not None:
+            if self.data_cover_priors:
+                return DataCases(self.model_cache, self.data)
+            return Unavailable("a class with a prior above 0 has no cases in the data")
+        if self.scenario.data is not None:
+            cause = "they are not at hand" if self.data_problem is None else self.data_problem.reason
+            return Unavailable(f"they are solved on the scenario's data, but {cause}")
+        if self.is_generative or (self.rule.line is not None and self.rule.line.has_masses):
+            return ModelCases(self.model_cache)
+        return Unavailable("these features do not say how often each case occurs, and there are no data to count")
+
+    def rule_for(self, variant: Scenario) -> DecisionRule:
+        """Return the rule of a scenario in which some input differs. Raises ScenarioError if its limits clash."""
+        if self.limits is None or isinstance(cases := self.limits.cases, Unavailable):
+            return unlimited_rule(variant)
+        if variant.features != self.scenario.features:
+            cases = replace(cases, cache=Cache())
+        return self.limits.rule_for(variant, cases)
 
     def _caches_after(self, previous: "Analysis | None") -> dict[Affects, Cache]:
         """Keep the previous cache of each stage before the first that changed, and start the others anew."""
@@ -113,6 +182,8 @@ class Analysis:
 
     def ask(self, deferred: Deferred[T]) -> T | Pending:
         """Return a result if it is ready or this analysis waits. Otherwise schedule it, and return Pending."""
+        if self.pending_rule is not None:
+            return self.pending_rule
         if self._schedule is None or deferred.ready:
             return deferred.get()
         return self._schedule(deferred)
@@ -185,12 +256,38 @@ class Analysis:
         else:
             return None
         positive = stated_positive(self.scenario)
-        return Evaluator(self.rule, cases, positive, self.model_cache, self.rule_cache, self.effort)
+        caches = self.model_cache, self.rule_cache
+        return Evaluator(self.rule, cases, positive, *caches, self.effort, self._cross_validation_of_limits())
+
+    def _cross_validation_of_limits(self) -> Callable[[AlignedData, Progress], Performance] | None:
+        """Return the function that cross-validates the limits and any cap in force, or None if there are neither."""
+        limits, cap = list(self.scenario.limits), self.scenario.cap
+        if cap is not None and self.policy.cap_prices is not None:
+            limits.append(Limit(on=cap.on, of=cap.of, rate=cap.rate))
+        if not limits:
+            return None
+        from bayesdec_gui.core.limits.cross_validation import cross_validate
+
+        return partial(cross_validate, self.rule, limits)
+
+    @property
+    def sums_losses_by_row(self) -> bool:
+        """Whether each row of the data has losses of its own, which every figure on them adds up."""
+        return bool(self.losses.per_case) and self.data_cover_priors
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether the overall figures are counted on cases, and do not follow from the model alone.
+
+        They are counted even for a generative model if limits or per-case losses tie its rule to the rows.
+        """
+        is_tied_to_rows = self.data_cover_priors and bool(self.losses.per_case or self.scenario.limits)
+        return is_tied_to_rows or not self.is_generative
 
     @cached_property
     def cases(self) -> Cases | None:
-        """The cases behind the overall figures: the model's if it is generative, else the data's, or else None."""
-        if self.is_generative:
+        """The cases behind the overall figures: the data's if it `is_counted`, else the model's, or else None."""
+        if not self.is_counted:
             return ModelCases(self.model_cache)
         if self.evaluator is not None:
             return self.evaluator.cases
@@ -231,11 +328,12 @@ class Analysis:
 
         def work(progress: Progress) -> Performance:
             has_zero_one_loss = np.array_equal(self.losses.matrix, zero_one.matrix)
-            if has_zero_one_loss and not self.losses.rejects and not self.rule.is_limited:
+            if has_zero_one_loss and not (self.losses.rejects or self.rule.is_limited or self.is_counted):
                 return self.overall.get(progress)
             return assess(solve(self.rule.model, zero_one), zero_one, ModelCases(self.model_cache), "full", progress)
 
-        return self._caches[Affects.PRIORS].deferred("least error", work, self.is_quick)
+        quick = is_quick_to_assess(self.rule, ModelCases(self.model_cache))
+        return self._caches[Affects.PRIORS].deferred("least error", work, quick)
 
     @property
     def rule_metrics(self) -> Deferred[RuleMetrics]:
@@ -263,12 +361,17 @@ class Analysis:
         at, line = self.scenario.trial_threshold, self.rule.line
         if at is None or line is None or not self.offers_trial:
             return None
-        return TrialThreshold(line, at, self.losses)
+        return TrialThreshold(line, at, self.losses, self.data if self.sums_losses_by_row else None)
 
     @cached_property
     def unused_actions(self) -> tuple[UnusedAction, ...]:
-        """The actions that the rule never takes, each with the reason."""
+        """The actions that the rule never takes, each with the reason. With per-case losses, none is ruled out."""
+        if self.losses.per_case:
+            return ()
         used = self._actions_used()
+        if self.policy.adjustment is not None:
+            actions = range(len(self.policy.actions))
+            return tuple(UnusedAction(a, Cause.UNDER_LIMITS) for a in actions if used is not None and a not in used)
         unused = [
             explain_unused(action, self.policy, np.array(self.scenario.priors), self._has_least_risk_somewhere)
             for action in range(len(self.policy.actions))
@@ -283,12 +386,12 @@ class Analysis:
 
     @cached_property
     def _without_reject(self) -> "Analysis":
-        return self.variant(replace(self.scenario, reject=None))
+        return self.variant(replace(self.scenario, reject=None, limits=()))
 
     def _actions_used(self) -> set[int] | None:
         """Return the actions that some observation leads to, or None if that cannot be told quickly and surely."""
         axis = self.rule.axis
-        if axis is None and not (self.is_generative and self.is_quick):
+        if axis is None and (self.is_counted or not self.is_quick):
             return None
         if self.has_performance and not self.is_quick:
             return None

@@ -7,13 +7,20 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.odds import odds_at_thresholds
 from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
 from bayesdec_gui.core.evaluation.evaluator import Evaluator
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
-from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics, best_constant, risk_of_guessing
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.evaluation.rule_metrics import (
+    OperatingPoint,
+    RuleMetrics,
+    best_constant,
+    risk_of_guessing,
+    risk_row_by_row,
+)
+from bayesdec_gui.core.util.arrays import Floats, Ints
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 
 Basis = Literal["model", "training data", "other data"]
@@ -99,7 +106,10 @@ class Metrics:
         """The rule's cuts between two classes, as points on the ROC curve. The list is empty while they are pending."""
         if isinstance(self.rule_metrics, Pending) or not self.evaluator.has_curves:
             return []
-        return self.rule_metrics.points(self.analysis.odds_cuts, self.evaluator.positive or 0)
+        line, cuts = self.analysis.rule.line, self.analysis.odds_cuts
+        if line is not None and not self.analysis.policy.follows_risks:
+            cuts = odds_at_thresholds(line)
+        return self.rule_metrics.points(cuts, self.evaluator.positive or 0)
 
     @cached_property
     def roc(self) -> Roc | Unavailable | Pending:
@@ -123,14 +133,23 @@ class Metrics:
         """Return the risk of acting as if a guess were certain. `guessed` is P(guess|C), as classes × guesses."""
         return risk_of_guessing(guessed, self.evaluator.priors, self.analysis.losses)
 
+    def risk_of_likeliest(self, forecasts: ForecastQuality) -> float:
+        """Return the risk of acting as if the class that these forecasts find likeliest were certain."""
+        if not self.analysis.sums_losses_by_row:
+            return self.risk_of_guessing(forecasts.likeliest_class_shares)
+        assert forecasts.likeliest_classes is not None
+        return self._risk_row_by_row(forecasts.likeliest_classes)
+
+    def _risk_row_by_row(self, guesses: Ints) -> float:
+        assert self.evaluator.data is not None
+        return risk_row_by_row(guesses, self.evaluator.data.dataset, self.evaluator.priors, self.analysis.losses)
+
     @property
     def likeliest_risk(self) -> float | Pending:
         """The risk of always acting as if the likeliest class were the true one."""
         if self.evaluator.data is not None:
             forecasts = self.forecasts
-            return (
-                forecasts if isinstance(forecasts, Pending) else self.risk_of_guessing(forecasts.likeliest_class_shares)
-            )
+            return forecasts if isinstance(forecasts, Pending) else self.risk_of_likeliest(forecasts)
         least = self.analysis.ask(self.analysis.least_error)
         return least if isinstance(least, Pending) else self.risk_of_guessing(least.conditional)
 
@@ -155,5 +174,8 @@ class Metrics:
         table = np.column_stack([1 - rates, rates])  # P(guess|C), with the negative class first on both axes
         order = [1 - positive, positive]
         error = float(self.evaluator.priors[order] @ [table[0, 1], table[1, 0]])
-        risk = self.risk_of_guessing(table[order][:, order])
+        if self.analysis.sums_losses_by_row:
+            risk = self._risk_row_by_row(self.evaluator.guesses_at(at, self.roc))
+        else:
+            risk = self.risk_of_guessing(table[order][:, order])
         return TrialMetrics(at, rates, BinaryMetrics.of(table, self.prevalence), risk, error)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
+from bayesdec_gui.core.util.arrays import Bools, Counts, Floats, Ints, as_counts
 from bayesdec_gui.core.util.cells import find_label, label_key
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache
@@ -34,9 +34,11 @@ class Dataset:
     outcomes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The names of the categories, for each column that has them. Such a column holds positions among these."""
     weights: Floats | None = None
-    """How many cases each row stands for, or None if each stands for one."""
+    """How many cases each row stands for, which is above 0, or None if each stands for one."""
     extras: Mapping[str, Floats] = field(default_factory=dict)
-    """Columns that are not evidence but that a loss may depend on, such as the amount of a payment."""
+    """Columns that a loss may depend on, such as the amount of a payment, with NaN where one is missing."""
+    typical_values: Mapping[str, float] = field(default_factory=dict)
+    """The median of the first rows of each of the table's columns of numbers, whether or not it was read."""
     left_out: Mapping[str, int] = field(default_factory=dict)
     """How many rows of the file are not here, by the reason."""
     remarks: tuple[str, ...] = ()
@@ -67,8 +69,11 @@ class Dataset:
 
     @property
     def _arrays(self) -> list[np.ndarray]:
-        weights = [] if self.weights is None else [self.weights]
-        return [self.labels, *self.columns.values(), *self.extras.values(), *weights]
+        return [self.labels, *self._fitted_arrays, *self.extras.values()]
+
+    @property
+    def _fitted_arrays(self) -> list[Floats]:
+        return [*self.columns.values(), *([] if self.weights is None else [self.weights])]
 
     @cached_property
     def digest(self) -> str:
@@ -81,12 +86,12 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Sixteen hexadecimal digits that tell whether the rows have changed. Their order does not count."""
+        """Sixteen hexadecimal digits that tell whether a fit would change. The rows' order does not count."""
         total = 0
         for start in range(0, len(self), _ROWS_HASHED_AT_ONCE):
             part = slice(start, start + _ROWS_HASHED_AT_ONCE)
             row_hashes = (self.labels[part].astype(np.uint64) + np.uint64(1)) * _ODD_MULTIPLIER
-            for values in self._arrays[1:]:
+            for values in self._fitted_arrays:
                 row_hashes += values[part].view(np.uint64)
                 row_hashes ^= row_hashes >> np.uint64(32)
                 row_hashes *= _ODD_MULTIPLIER
@@ -100,11 +105,34 @@ class Dataset:
         return Cache()
 
     @cached_property
-    def counts(self) -> Ints:
-        """The number of rows in each class."""
-        return np.array([np.count_nonzero(self.labels == k) for k in range(len(self.classes))])
+    def counts(self) -> Counts:
+        """The number of cases in each class, which is the sum of its rows' weights if they have any."""
+        if self.weights is None:
+            return np.array([np.count_nonzero(self.labels == k) for k in range(len(self.classes))])
+        return as_counts(np.bincount(self.labels, self.weights, len(self.classes)))
 
     @property
+    def class_shares(self) -> Floats:
+        """The share of the cases that is in each class."""
+        return self.counts / self.counts.sum()
+
+    def class_means(self, values: Floats | Bools) -> Floats:
+        """Return each class's mean of a value that every row has, or 0 for a class with no rows."""
+        totals = np.bincount(self.labels, values if self.weights is None else values * self.weights, len(self.classes))
+        return totals / np.where(self.counts > 0, self.counts, 1)
+
+    def weights_of(self, rows: Bools | Ints) -> Floats | None:
+        """Return the weights of these rows, or None if every row stands for one case."""
+        return None if self.weights is None else self.weights[rows]
+
+    def weights_to_fit(self, name: str) -> list[Floats | None]:
+        """Return the weights that go with `values_to_fit`, each of which is None if the rows have none."""
+        if self.weights is None:
+            return [None] * len(self.classes)
+        weights = np.where(np.isnan(self.columns[name]), np.nan, self.weights)
+        return list(replace(self, columns={name: weights}).values_to_fit(name))
+
+    @cached_property
     def rows_by_class(self) -> list[Ints]:
         """The positions of each class's rows."""
         return [np.flatnonzero(self.labels == k) for k in range(len(self.classes))]
@@ -133,9 +161,19 @@ class Dataset:
             self,
             labels=self.labels[rows],
             columns={name: values[rows] for name, values in self.columns.items()},
-            weights=None if self.weights is None else self.weights[rows],
+            weights=self.weights_of(rows),
             extras={name: values[rows] for name, values in self.extras.items()},
         )
+
+    def only(self, kept: Bools, reason: str) -> "Dataset":
+        """Return the rows that are marked as `kept`, with the others counted in `left_out` under `reason`."""
+        if kept.all():
+            return self
+
+        def drop() -> Dataset:
+            return replace(self.take(kept), left_out={**self.left_out, reason: len(self) - int(kept.sum())})
+
+        return self.cache.computed(("only", reason, np.packbits(kept).tobytes()), drop)
 
     def without_columns(self, names: Collection[str]) -> "Dataset":
         """Return the same rows without these columns."""
@@ -194,7 +232,8 @@ class Dataset:
         def drop() -> Dataset:
             kept = self.take(~np.isin(self.labels, dropped))
             others = np.delete(np.arange(len(self.classes)), dropped)
-            reasons = {f"the label “{self.classes[k]}”": int(self.counts[k]) for k in dropped if self.counts[k]}
+            sizes = np.bincount(self.labels, minlength=len(self.classes))
+            reasons = {f"the label “{self.classes[k]}”": int(sizes[k]) for k in dropped if sizes[k]}
             return replace(
                 kept,
                 classes=tuple(self.classes[k] for k in others),

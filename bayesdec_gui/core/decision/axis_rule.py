@@ -12,7 +12,7 @@ import numpy as np
 from bayesdec_gui.core.decision.bayes import Belief, bayes_update
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.model.likelihoods.features import Value
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +108,10 @@ class AxisRule(ABC):
     def belief(self, x: Floats) -> Belief:
         """Return the posteriors and the evidence at each x."""
         return bayes_update(self.log_priors[:, None], self.log_likelihoods(x))
+
+    def actions_at(self, x: Floats, belief: Belief) -> Ints:
+        """Return the action at each x, given the belief there."""
+        return self.policy.choose(belief)
 
     @cached_property
     def confusion(self) -> Floats:

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesdec_gui.core.decision.adjustment import ListedActions, ScoreCuts
 from bayesdec_gui.core.decision.case import belief_given, log_likelihoods, loses_precision
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.model.likelihoods.features import Columns, Variable
 from bayesdec_gui.core.model.likelihoods.polynomial import Polynomial
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.model.scenario import Scenario, variable, variables
+from bayesdec_gui.core.model.scenario import Scenario, inputs_of, per_case_names, variable, variables
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 
@@ -27,7 +28,8 @@ _EVIDENCE_LIMIT = 1e100  # with p(x) within this factor of 1, only a posterior u
 class Decisions:
     """Holds the posteriors, the risks and the action for each case that was given to `decide`.
 
-    The rows are in the order of the cases. An impossible case has NaN for its numbers and None for its action.
+    The rows are in the order of the cases. An impossible case has NaN for its numbers and None for its action. A case
+    that lacks a value which its losses need has its posteriors, but no action.
 
     Attributes
     ----------
@@ -65,6 +67,7 @@ class Decisions:
     """The probability of each class given each case, as cases × classes."""
     _chosen: NDArray[np.int32] = field(repr=False)
     _policy: Policy = field(repr=False)
+    _loss_columns: Columns = field(repr=False)
 
     @cached_property
     def risks(self) -> Floats:
@@ -74,7 +77,7 @@ class Decisions:
         -------
         ndarray of shape (n_cases, n_actions)
             The columns are in the order of the scenario's actions. Under the cost rule, the reject option adds a last
-            column. A utility is negated, and the price of an adopted cap is included.
+            column. A utility is negated. Limits do not enter them, but the price of a version 1 cap does.
 
         Examples
         --------
@@ -90,7 +93,7 @@ class Decisions:
         >>> bd.decide(scenario, {"test": ["+"]}).risks.round(3).tolist()
         [[0.5, 2.5]]
         """
-        return self._policy.risks(self.posteriors.T).T
+        return self._policy.risks(self.posteriors.T, self._loss_columns).T
 
     @cached_property
     def actions(self) -> NDArray[np.object_]:
@@ -99,7 +102,7 @@ class Decisions:
         Returns
         -------
         ndarray of shape (n_cases,)
-            An array of objects: an action's name, "reject" for a rejected case, or None for an impossible one.
+            An array of objects: the name of an action or of the reject option, or None for a case that gets none.
 
         Examples
         --------
@@ -115,26 +118,38 @@ class Decisions:
         >>> bd.decide(scenario, {"test": ["+", "-", "no such outcome"]}).actions.tolist()
         ['treat', 'wait', None]
         """
-        # IMPOSSIBLE is −1, so it picks the None at the end.
-        return np.array([*self._policy.actions, None], dtype=object)[self._chosen]
+        # UNKNOWN_LOSS and IMPOSSIBLE are −2 and −1, so they pick the Nones at the end.
+        return np.array([*self._policy.actions, None, None], dtype=object)[self._chosen]
 
 
 def concatenate_decisions(parts: Sequence[Decisions]) -> Decisions:
     """Concatenate the decisions that one rule made for several batches of cases."""
     chosen = np.concatenate([part._chosen for part in parts])
-    return Decisions(np.vstack([part.posteriors for part in parts]), chosen, parts[0]._policy)
+    columns = {name: np.concatenate([part._loss_columns[name] for part in parts]) for name in parts[0]._loss_columns}
+    return Decisions(np.vstack([part.posteriors for part in parts]), chosen, parts[0]._policy, columns)
 
 
-def variables_in(scenario: Scenario, keys: Collection[str]) -> Sequence[Variable]:
-    """Return the scenario's variables that `keys` name.
+def check_has_loss_columns(scenario: Scenario, present: Collection[str]) -> None:
+    """Raise ScenarioError unless the names that are `present` include each one that the losses depend on."""
+    for name in per_case_names(scenario):
+        if name not in present:
+            raise ScenarioError(
+                f"the losses depend on each case's “{name}”, and no column is called that; "
+                f"add one, or make “{name}” a constant"
+            )
 
-    A key that names no variable is ignored if every variable is present. Otherwise it may be a misspelling, and raises
+
+def inputs_in(scenario: Scenario, keys: Collection[str]) -> Sequence[Variable]:
+    """Return the scenario's inputs that `keys` name.
+
+    A key that names no input is ignored if every input is present. Otherwise it may be a misspelling, and raises
     ScenarioError.
     """
-    needed = variables(scenario)
-    if needed and all(each.name in keys for each in needed):
-        return needed
-    return [variable(scenario, key) for key in keys]
+    check_has_loss_columns(scenario, keys)
+    needed = {each.name: each for each in inputs_of(scenario)}
+    if needed and all(name in keys for name in needed):
+        return list(needed.values())
+    return [needed.get(key) or variable(scenario, key) for key in keys]
 
 
 def plain_numbers(scenario: Scenario, data: Mapping[str, Any]) -> Columns | None:
@@ -142,7 +157,7 @@ def plain_numbers(scenario: Scenario, data: Mapping[str, Any]) -> Columns | None
 
     Returns None if some must be read cell by cell, as a file's are. Raises ScenarioError if no key names a variable.
     """
-    given = variables_in(scenario, data)
+    given = inputs_in(scenario, data)
     if not given:
         raise ScenarioError("give a column for " + ", ".join(f"“{each.name}”" for each in variables(scenario)))
     columns = {}
@@ -165,7 +180,8 @@ def decide_columns(rule: DecisionRule, columns: Columns, cases: int) -> Decision
     would be, so that both routes agree.
     """
     model, policy, classes = rule.model, rule.policy, len(rule.model.classes)
-    polynomial, other_features = Polynomial.of(model.features, columns.keys(), model.log_priors)
+    evidence = [each.name for each in model.variables if each.name in columns]
+    polynomial, other_features = Polynomial.of(model.features, evidence, model.log_priors)
     posteriors, chosen, is_clear = np.empty((classes, cases)), np.empty(cases, np.int32), np.empty(cases, bool)
     for start in range(0, cases, _CHUNK):
         part = slice(start, min(start + _CHUNK, cases))
@@ -174,20 +190,24 @@ def decide_columns(rule: DecisionRule, columns: Columns, cases: int) -> Decision
             log_joint = polynomial(chunk, size)
             if other_features:
                 log_joint += log_likelihoods(other_features, classes, chunk, size)
-            chosen[part], is_clear[part] = _decide_quickly(log_joint, policy, posteriors[:, part])
+            chosen[part], is_clear[part] = _decide_quickly(log_joint, policy, chunk, posteriors[:, part])
     doubtful = np.flatnonzero(~is_clear)
     for start in range(0, len(doubtful), _CHUNK):
         rows = doubtful[start : start + _CHUNK]
-        belief = belief_given(model, {name: x[rows] for name, x in columns.items()}, len(rows))
-        chosen[rows] = np.where(loses_precision(belief), IMPOSSIBLE, policy.choose(belief))
-        for name in columns:
+        chunk = {name: x[rows] for name, x in columns.items()}
+        belief = belief_given(model, chunk, len(rows))
+        chosen[rows] = np.where(loses_precision(belief), IMPOSSIBLE, policy.choose(belief, chunk))
+        for name in evidence:
             if not isinstance(model.feature_of(name), Scores):  # a score may be infinite, a measurement may not
                 chosen[rows[np.abs(columns[name][rows]) >= LARGEST]] = IMPOSSIBLE
         posteriors[:, rows] = np.where(chosen[rows] == IMPOSSIBLE, np.nan, belief.posteriors)
-    return Decisions(posteriors.T, chosen, policy)
+    if isinstance(policy.adjustment, ScoreCuts):
+        policy.adjustment.apply(chosen, columns)
+    # Copied, because the risks are worked out later, by when the caller may have changed its arrays.
+    return Decisions(posteriors.T, chosen, policy, {name: columns[name].copy() for name in policy.losses.column_names})
 
 
-def _decide_quickly(log_joint: Floats, policy: Policy, posteriors: Floats) -> tuple[Floats, Bools]:
+def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteriors: Floats) -> tuple[Floats, Bools]:
     """Return each case's action, and whether it is clear enough to trust without working in log space.
 
     Writes the posteriors into `posteriors`, and overwrites `log_joint`. Both are classes × cases.
@@ -195,10 +215,15 @@ def _decide_quickly(log_joint: Floats, policy: Policy, posteriors: Floats) -> tu
     joint = np.exp(log_joint, out=log_joint)
     evidence = joint.sum(axis=0)
     np.multiply(joint, 1 / evidence, out=posteriors)
-    # Regrets never cancel, so single precision is enough to tell a clear winner.
-    scaled_regret = policy.regret.T / np.abs(policy.priced_losses).max()
-    regrets = scaled_regret.astype(np.float32) @ posteriors.astype(np.float32)
-    best = regrets <= regrets.min(axis=0) * (1 + _CLEAR_MARGIN) + 10 * TIE
+    if policy.losses.per_case:
+        risks = policy.priced_risks(posteriors, columns)
+        least = risks.min(axis=0)  # NaN where a loss is unknown, so that no action is best there
+        best = risks <= least + _CLEAR_MARGIN * np.abs(least) + 10 * TIE * np.abs(policy.priced_losses).max()
+    else:
+        # Regrets never cancel, so single precision is enough to tell a clear winner.
+        scaled_regret = policy.regret.T / np.abs(policy.priced_losses).max()
+        regrets = scaled_regret.astype(np.float32) @ posteriors.astype(np.float32)
+        best = regrets <= regrets.min(axis=0) * (1 + _CLEAR_MARGIN) + 10 * TIE
     # One product counts the best actions and, if there is one, finds it. argmin down a short axis is far slower.
     ones_and_positions = np.array([np.ones(len(best)), np.arange(len(best))], np.float32)
     count, chosen = ones_and_positions @ best.astype(np.float32)
@@ -207,4 +232,7 @@ def _decide_quickly(log_joint: Floats, policy: Policy, posteriors: Floats) -> tu
         top_posterior = posteriors.max(axis=0)
         chosen[top_posterior < policy.confidence_level] = policy.reject
         is_clear &= np.abs(top_posterior - policy.confidence_level) > _CLEAR_MARGIN
+        is_clear &= policy.losses.are_known(columns)
+    if isinstance(policy.adjustment, ListedActions):
+        is_clear[:] = False
     return chosen, is_clear

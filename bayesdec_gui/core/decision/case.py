@@ -1,7 +1,7 @@
 """The posteriors that follow from observed values, and the decision for one observation with all its steps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -117,13 +117,30 @@ class Case:
 
     @property
     def risks(self) -> Floats:
-        """The expected loss of each action that is chosen by its risk, including the price of any rate limit."""
+        """The expected loss of each action that is chosen by its risk, including the price of a version 1 cap."""
         return self.policy.risks(self.posteriors)
 
     @cached_property
     def action(self) -> int:
         """The position of the chosen action, or IMPOSSIBLE."""
-        return IMPOSSIBLE if self.too_far_out else int(self.policy.choose(self.belief)[0])
+        return IMPOSSIBLE if self.too_far_out else int(self.policy.choose(self.belief, self._evidence_only)[0])
+
+    @property
+    def _evidence_only(self) -> Columns:
+        """The observed values, less any that the losses depend on, since the typical losses already have those."""
+        return {name: x for name, x in self._columns.items() if name not in self.policy.losses.column_names}
+
+    @cached_property
+    def action_without_limits(self) -> int:
+        """The position of the action that would be chosen if there were no limits."""
+        if self.policy.adjustment is None:
+            return self.action
+        return Case(self.model, replace(self.policy, adjustment=None), self.observed).action
+
+    @property
+    def is_overruled(self) -> bool:
+        """Whether limits call for another action than the one of least risk."""
+        return self.action != self.action_without_limits
 
     @property
     def too_far_out(self) -> bool:
@@ -134,7 +151,7 @@ class Case:
     def tied_actions(self) -> list[int]:
         """The actions after the chosen one whose risk is just as low."""
         risks = self.risks
-        if self.action >= len(risks):  # rejected for want of confidence
+        if self.action >= len(risks) or self.is_overruled:  # chosen for another reason than its risk
             return []
         tied = np.isclose(risks, risks[self.action], rtol=TIE, atol=0.0)
         if tied.sum() > 1 and risks[self.action] == 0:  # they may only have underflowed

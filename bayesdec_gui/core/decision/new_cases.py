@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.core.decision.batch import Decisions, decide_columns
-from bayesdec_gui.core.decision.policy import IMPOSSIBLE
+from bayesdec_gui.core.decision.policy import UNKNOWN_LOSS
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature
@@ -78,6 +78,9 @@ class NewCases:
         """How many cases there were in all, with some value missing, and with no evidence at all."""
         self.missing = Counter[str]()
         """How many values of each variable that has a column were missing."""
+        self.unknown_losses = 0
+        """How many cases got no action, because their own losses could not be worked out."""
+        self._if_unobserved = if_unobserved
         self._ranges: dict[str, Range] = {}
         self._outside, self._far_outside = Counter[str](), Counter[str]()
         self._widened: set[str] = set()
@@ -86,7 +89,8 @@ class NewCases:
         """Decide one batch, and add it to the counts."""
         size, columns = len(next(iter(columns.values()))), dict(columns)
         is_observed: dict[str, Bools | bool] = {}
-        for name, x in columns.items():
+        for name in (each.name for each in self.rule.model.variables if each.name in columns):
+            x = columns[name]
             low, high = x.min(initial=math.inf), x.max(initial=-math.inf)
             has_gaps = math.isnan(low)  # one NaN makes the minimum NaN
             is_observed[name] = ~np.isnan(x) if has_gaps else True
@@ -99,14 +103,17 @@ class NewCases:
                     columns[name] = x.clip(-LARGEST, LARGEST)
         decisions = decide_columns(self.rule, columns, size)
         self.total += size
-        if all(each is True for each in is_observed.values()) and len(columns) == len(self.rule.model.variables):
+        if self.rule.policy.losses.per_case:
+            self.unknown_losses += int(np.count_nonzero(decisions._chosen == UNKNOWN_LOSS))
+        if all(each is True for each in is_observed.values()) and len(is_observed) == len(self.rule.model.variables):
             return decisions
-        self.incomplete += size - int(
-            np.logical_and.reduce([np.broadcast_to(x, size) for x in is_observed.values()]).sum()
-        )
+        is_complete = np.logical_and.reduce([np.broadcast_to(x, size) for x in (True, *is_observed.values())])
+        self.incomplete += size - int(is_complete.sum())
         unobserved = ~np.broadcast_to(self.rule.model.has_evidence(is_observed), size)
-        unobserved = unobserved & (decisions._chosen != IMPOSSIBLE)
+        unobserved = unobserved & (decisions._chosen >= 0)
         self.unobserved += int(np.count_nonzero(unobserved))
+        if self._if_unobserved is None and self.rule.policy.losses.per_case:  # each has had its own losses weighed
+            return decisions
         chosen = np.where(unobserved, np.int32(self.action_if_unobserved), decisions._chosen)
         return replace(decisions, _chosen=chosen)
 

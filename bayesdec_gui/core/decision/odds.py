@@ -11,6 +11,7 @@ from scipy import special
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.util.arrays import Floats, smallest_step
 
 _SAME_CUT = 1e-11  # log odds this close together are one cut
@@ -40,7 +41,12 @@ class OddsCut:
 
 @functools.lru_cache(maxsize=16)
 def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
-    """Return every change of action for two classes, in order of the first class's rising odds."""
+    """Return every change of action for two classes, in order of the first class's rising odds.
+
+    There are none if limits choose the actions by something other than the odds.
+    """
+    if not policy.follows_risks:
+        return ()
     # Two actions' risks cross only if each is the better one for one of the classes.
     differences = (one - other for one, other in combinations(policy.priced_losses.T, 2))
     candidates = [
@@ -89,3 +95,12 @@ def cuts_at_thresholds(line: AxisRule, cuts: tuple[OddsCut, ...]) -> list[tuple[
         is_continuous = abs(left - right) < _LEAST_JUMP
         found.append((cut, not is_continuous))
     return found
+
+
+def odds_at_thresholds(line: Rule1D) -> tuple[OddsCut, ...]:
+    """Return the odds at each threshold of a line along which they only rise or fall, in the order of `odds_cuts`."""
+    first, second = line.belief(np.array([each.at for each in line.thresholds])).log_posteriors
+    pairs = list(zip((first - second).tolist(), line.thresholds, strict=True))
+    if line.left_to_right[1] == 0:
+        return tuple(OddsCut(log_odds, each.below, each.above) for log_odds, each in pairs)
+    return tuple(OddsCut(log_odds, each.above, each.below) for log_odds, each in reversed(pairs))

@@ -2,18 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 
 import numpy as np
 from scipy import special
 
+from bayesdec_gui.core.decision.adjustment import Adjustment, ListedActions, Prices, ScoreCuts
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.losses import Losses
+from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Floats, Ints, log, log_sum
 
 TIE = 1e-12
 """The relative difference within which two risks count as equal."""
 IMPOSSIBLE = -1
 """The action index of an observation that every class rules out."""
+UNKNOWN_LOSS = -2
+"""The action index of a case whose own losses cannot be worked out, as when its amount is missing."""
+_TYPICAL: Columns = MappingProxyType({})
 
 _UNDERFLOW = 1e-290  # a regret below this may have lost digits, and is computed again in log space
 _LARGEST_GAP = 1e6  # keeps gaps finite, so that they can be subtracted
@@ -24,8 +30,15 @@ class Policy:
     """Picks an action for each case from its posteriors. It does not depend on the features."""
 
     losses: Losses
-    prices: Floats | None = None
-    """What rate limits add to each loss, classes × actions. They steer the choice, but nobody pays them."""
+    cap_prices: Floats | None = None
+    """What a version 1 cap adds to each loss, classes × actions. Unlike the prices of limits, risks include them."""
+    adjustment: Adjustment | None = None
+    """How limits change the choice, or None if it is simply that of least risk."""
+
+    @property
+    def follows_risks(self) -> bool:
+        """Whether every choice is the action of least risk under `priced_losses`."""
+        return not isinstance(self.adjustment, ScoreCuts | ListedActions)
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -46,24 +59,69 @@ class Policy:
         """Return the policy that chooses among the user's own actions alone."""
         if not self.losses.rejects:
             return self
-        return Policy(self.losses.without_reject(), None if self.prices is None else self.prices[:, :-1])
+        return Policy(self.losses.without_reject(), None if self.cap_prices is None else self.cap_prices[:, :-1])
+
+    @cached_property
+    def stated_losses(self) -> Floats:
+        """The typical case's losses as `risks` counts them, for the actions that are chosen by their risk."""
+        competing = self.losses.competing
+        return competing if self.cap_prices is None else competing + self.cap_prices[:, : competing.shape[1]]
 
     @cached_property
     def priced_losses(self) -> Floats:
-        """The losses plus any prices, for the actions that are chosen by their risk. Use them only to choose."""
-        competing = self.losses.competing
-        return competing if self.prices is None else competing + self.prices[:, : competing.shape[1]]
+        """The same with the prices of any limits added. Use them only to choose."""
+        if not isinstance(self.adjustment, Prices):
+            return self.stated_losses
+        return self.stated_losses + self.adjustment.table[:, : self.stated_losses.shape[1]]
 
-    def risks(self, posteriors: Floats) -> Floats:
+    def risks(self, posteriors: Floats, columns: Columns = _TYPICAL) -> Floats:
         """Return R(α|x) = Σ loss(C, α) P(C|x), as actions × cases, from posteriors as classes × cases.
 
-        Any prices are included. A rejection by confidence is not chosen by its risk, and has no row.
+        `columns` holds the cases' own values, for losses that depend on them. A rejection by confidence is not chosen
+        by its risk, and has no row.
         """
-        return self.priced_losses.T @ posteriors
+        if not self.losses.vary_with(columns):
+            return self.stated_losses.T @ posteriors
+        risks = self.losses.risks(posteriors, columns)
+        if self.cap_prices is not None:
+            risks += self.cap_prices.T @ posteriors
+        return risks[: self.stated_losses.shape[1]]
 
-    def choose(self, belief: Belief) -> Ints:
-        """Return the position of each case's action, or IMPOSSIBLE. Among equal risks, the earliest action wins."""
+    def priced_risks(self, posteriors: Floats, columns: Columns) -> Floats:
+        """Return the risks with the prices of any limits added."""
+        risks = self.risks(posteriors, columns)
+        if isinstance(self.adjustment, Prices):
+            risks += self.adjustment.table.T[: len(risks)] @ posteriors
+        return risks
+
+    def choose(self, belief: Belief, columns: Columns = _TYPICAL) -> Ints:
+        """Return the position of each case's action, or IMPOSSIBLE or UNKNOWN_LOSS.
+
+        `columns` holds the cases' own values: those that the losses depend on, and the score if limits cut it.
+        Among equal risks, the earliest action wins.
+        """
         posteriors = belief.posteriors
+        if self.losses.vary_with(columns):
+            chosen = first_least(self.priced_risks(posteriors, columns))
+        else:
+            chosen = self._least_regret(belief, posteriors)
+        if isinstance(self.adjustment, ListedActions):
+            self.adjustment.apply(chosen, belief.log_posteriors)
+        if self.confidence_level is not None:
+            chosen[self.lacks_confidence(posteriors)] = len(self.actions) - 1
+        if self.losses.vary_with(columns):
+            chosen[~self.losses.are_known(columns)] = UNKNOWN_LOSS
+        chosen[belief.log_evidence == -np.inf] = IMPOSSIBLE
+        if isinstance(self.adjustment, ScoreCuts):
+            self.adjustment.apply(chosen, columns)
+        return chosen
+
+    def lacks_confidence(self, posteriors: Floats) -> np.ndarray:
+        """Mark the cases that the confidence rule rejects, if there is one."""
+        return posteriors.max(axis=0) <= (-1.0 if self.confidence_level is None else self.confidence_level * (1 + TIE))
+
+    def _least_regret(self, belief: Belief, posteriors: Floats) -> Ints:
+        """Return each case's action of least risk under the typical losses, even where the risks underflow."""
         regrets = self.regret.T @ posteriors
         least = regrets.min(axis=0)
         # The second term covers rounding when gains and losses cancel to a risk of zero.
@@ -73,9 +131,6 @@ class Policy:
         if underflows.any():
             logs = self._log_regrets(belief.log_posteriors[:, underflows])
             chosen[underflows] = (logs <= logs.min(axis=0) + TIE).argmax(axis=0)
-        if self.confidence_level is not None:
-            chosen[posteriors.max(axis=0) <= self.confidence_level * (1 + TIE)] = len(self.actions) - 1
-        chosen[belief.log_evidence == -np.inf] = IMPOSSIBLE
         return chosen
 
     def tally(self, actions: Ints, masses: Floats) -> Floats:
@@ -119,6 +174,17 @@ class Policy:
     def _log_regrets(self, log_posteriors: Floats) -> Floats:
         """Return the log of each action's expected regret, as actions × cases."""
         return np.array([log_sum(log(column)[:, None] + log_posteriors) for column in self.regret.T])
+
+
+def first_least(risks: Floats) -> Ints:
+    """Return the position of the first action (rows) whose risk ties with the least, for each case (columns)."""
+    least = risks.min(axis=0)
+    bound = least + TIE * np.abs(least)
+    chosen, is_later = np.zeros(len(least), np.intp), np.ones(len(least), bool)
+    for row in risks[:-1]:  # far faster than argmax down a short axis
+        is_later &= row > bound
+        chosen += is_later
+    return chosen
 
 
 def _top_log_odds(belief: Belief) -> Floats:

@@ -3,11 +3,12 @@
 import functools
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from bayesdec_gui.core.decision.adjustment import Adjustment
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
@@ -18,7 +19,7 @@ from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.likelihoods.features import Value
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.model.rule_options import RateLimit
+from bayesdec_gui.core.model.rule_options import Cap
 from bayesdec_gui.core.model.scenario import Scenario, model_of
 from bayesdec_gui.core.util.checks import ScenarioError
 
@@ -34,8 +35,14 @@ class DecisionRule:
 
     @property
     def is_limited(self) -> bool:
-        """Whether a rate limit steers the rule, so that it need not have the least risk."""
-        return self.policy.prices is not None
+        """Whether limits or a cap change the rule, so that it need not have the least risk."""
+        return self.policy.cap_prices is not None or self.policy.adjustment is not None
+
+    def adjusted(self, adjustment: Adjustment | None) -> "DecisionRule":
+        """Return the same rule under another adjustment for limits, or under none."""
+        if adjustment is self.policy.adjustment:
+            return self
+        return replace(self, policy=replace(self.policy, adjustment=adjustment))
 
     def case(self, observed: Mapping[str, Value]) -> Case:
         """Decide one case. Variables that are not observed are marginalised."""
@@ -80,12 +87,9 @@ class DecisionRule:
 
 
 def solve(
-    model: ProbabilityModel, losses: Losses, limits: Sequence[RateLimit] = (), data: AlignedData | None = None
+    model: ProbabilityModel, losses: Losses, cap: Cap | None = None, data: AlignedData | None = None
 ) -> DecisionRule:
-    """Find the rule of least risk, given the price of each limit.
-
-    The best rule that keeps some rates within limits is the Bayes rule once each limited outcome costs more by the
-    limit's price, which is its Lagrange multiplier.
+    """Find the rule of least risk. `core.limits` then adjusts it to meet any limits.
 
     Parameters
     ----------
@@ -93,8 +97,9 @@ def solve(
         The priors and the likelihoods.
     losses : Losses
         The loss table and the reject option.
-    limits : sequence of RateLimit
-        A limit has no effect if it has no price, or if the class or the action that it names is gone.
+    cap : Cap, optional
+        Its price is added to the losses that it counts. It has no effect if it has no price, or if the class or the
+        action that it names is gone.
     data : AlignedData, optional
         Labelled rows. A rule on scores uses them to place its cuts and to count the cases between them.
 
@@ -103,21 +108,22 @@ def solve(
     DecisionRule
         Its regions and thresholds are computed when first read.
     """
-    priced = tuple(limit.changed(rate=0.0) for limit in limits if limit.price)
+    priced = cap.changed(rate=0.0) if cap is not None and cap.price else None
     return DecisionRule(model, _policy(losses, model.classes, priced), data)
 
 
-def rule_for(scenario: Scenario, data: AlignedData | None = None) -> DecisionRule:
-    """Solve a scenario under its own losses and its own limit."""
-    limits = [] if scenario.cap is None else [scenario.cap]
-    return solve(model_of(scenario), Losses.of(scenario), limits, data)
+def unlimited_rule(scenario: Scenario, data: AlignedData | None = None) -> DecisionRule:
+    """Solve a scenario under its own losses and any version 1 cap, but without its limits."""
+    losses = Losses.of(scenario)
+    if data is not None and losses.per_case:
+        losses = losses.averaged_over(data.dataset)
+    return solve(model_of(scenario), losses, scenario.cap, data)
 
 
 # Cached, so that an edit which leaves the losses alone reuses the policy, and whatever is cached by it.
 @functools.lru_cache(maxsize=16)
-def _policy(losses: Losses, classes: tuple[str, ...], limits: tuple[RateLimit, ...]) -> Policy:
-    prices = []
-    for limit in limits:
-        with suppress(ScenarioError):
-            prices.append((limit.price or 0.0) * losses.limited_cells(limit, classes))
-    return Policy(losses, np.sum(prices, axis=0) if prices else None)
+def _policy(losses: Losses, classes: tuple[str, ...], cap: Cap | None) -> Policy:
+    with suppress(ScenarioError):
+        if cap is not None:
+            return Policy(losses, np.where(losses.limited_cells(cap, classes), cap.price or 0.0, 0.0))
+    return Policy(losses)

@@ -10,7 +10,7 @@ from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.decision import boundaries
 from bayesdec_gui.core.decision.axis_rule import AxisRule, Region, Threshold
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
-from bayesdec_gui.core.model.likelihoods.features import Feature
+from bayesdec_gui.core.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.core.util.arrays import Floats, Ints
 from bayesdec_gui.core.util.numerals import rounded
 
@@ -69,6 +69,10 @@ class Rule1D(AxisRule):
     def ends(self, region: Region) -> tuple[float, float]:
         """Return a region's ends as the user knows them: for counts, the first and the last count in it."""
         return (region.low + 0.5, region.high - 0.5) if self.is_discrete else (region.low, region.high)
+
+    def positions_of(self, columns: Columns) -> Floats:
+        """Return the x of each of these cases."""
+        return columns[self.name]
 
     def ranking_for(self, positive: int) -> Ranking | None:
         """Return the data's cases sorted towards this class, if the rule has sorted them already."""

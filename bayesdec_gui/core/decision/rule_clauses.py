@@ -6,11 +6,9 @@ from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
-from bayesdec_gui.core.decision.rule import DecisionRule, rule_for
+from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.model.likelihoods.features import Value
-from bayesdec_gui.core.model.scenario import Scenario, only_scores, variables
-from bayesdec_gui.core.util.checks import ScenarioError
 
 _MOST_COMBINATIONS = 4096  # of outcomes
 _MOST_COMBINATIONS_WITH_A_NUMBER = 256  # fewer, because each needs a search for thresholds
@@ -50,26 +48,30 @@ class Clause(NamedTuple):
     action: str
 
 
-def clauses(scenario: Scenario, if_unobserved: str | None = None) -> list[Clause]:
-    """List a scenario's rule as clauses. No two overlap, and a case that meets none is impossible.
+def why_no_clauses(rule: DecisionRule) -> str:
+    """Return a clause that says why a rule is no short list of intervals and outcomes, or "" if it is one."""
+    numbers = sum(not each.outcomes for each in rule.model.variables)
+    # Each variable may also be missing.
+    combinations = math.prod(len(each.outcomes) + 1 for each in rule.model.variables)
+    if rule.policy.losses.per_case:
+        cause = "weighs each case's own losses"
+    elif numbers > 1:
+        cause = f"weighs {numbers} numbers together"
+    elif combinations > (_MOST_COMBINATIONS_WITH_A_NUMBER if numbers else _MOST_COMBINATIONS):
+        cause = "has too many combinations of outcomes"
+    else:
+        return ""
+    return f"this rule {cause}, so it is no list of intervals or outcomes"
+
+
+def clauses(rule: DecisionRule, if_unobserved: str | None = None) -> list[Clause]:
+    """List a rule as clauses, which `why_no_clauses` must allow. No two overlap, and a case in none is impossible.
 
     `if_unobserved` names the action for a case with nothing observed, which by default the priors decide.
-    Raises ScenarioError if the rule depends on more than one number, or on too many combinations of outcomes.
     """
-    all_variables, rule = variables(scenario), rule_for(scenario)
+    all_variables = rule.model.variables
     numbers = [each for each in all_variables if not each.outcomes]
     tables = [each for each in all_variables if each.outcomes]
-    if len(numbers) > 1:
-        hint = "; for two classes, import only the positive one's column" if only_scores(scenario) else ""
-        raise ScenarioError(
-            f"this rule weighs {len(numbers)} numbers together, so it is no set of intervals or table of outcomes. "
-            f"Apply it to a file of new cases instead{hint}"
-        )
-    combinations = math.prod(len(each.outcomes) + 1 for each in tables)  # each variable may also be missing
-    if combinations > (_MOST_COMBINATIONS_WITH_A_NUMBER if numbers else _MOST_COMBINATIONS):
-        raise ScenarioError(
-            "this rule has too many combinations of outcomes to list. Apply it to a file of new cases instead"
-        )
     listing, default = [], rule.action_if_unobserved(if_unobserved)
     for outcomes in product(*((*each.outcomes, None) for each in tables)):
         given: dict[str, Condition] = {each.name: outcome for each, outcome in zip(tables, outcomes, strict=True)}

@@ -10,12 +10,13 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from bayesdec_gui.core.data.ranking import Ranking
+from bayesdec_gui.core.decision.adjustment import ScoreCuts
 from bayesdec_gui.core.decision.axis_rule import Region
-from bayesdec_gui.core.decision.bayes import bayes_update
+from bayesdec_gui.core.decision.bayes import Belief, bayes_update
 from bayesdec_gui.core.decision.odds import odds_cuts
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule_1d import Rule1D
-from bayesdec_gui.core.model.likelihoods.features import Feature, Value
+from bayesdec_gui.core.model.likelihoods.features import Columns, Feature, Value
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
 from bayesdec_gui.core.util.checks import LARGEST
@@ -52,6 +53,9 @@ class ScoreRule(Rule1D):
 
     def position_of(self, observation: Mapping[str, Value]) -> float | None:
         return self.feature.score_of(observation)
+
+    def positions_of(self, columns: Columns) -> Floats:
+        return self.feature.score(columns)
 
     def observation_at(self, x: float) -> dict[str, Value]:
         low, high = self.domain
@@ -100,6 +104,12 @@ class ScoreRule(Rule1D):
     def log_likelihoods(self, x: Floats) -> Floats:
         return self.feature.log_likelihood_at(x)
 
+    def actions_at(self, x: Floats, belief: Belief) -> Ints:
+        actions = self.policy.choose(belief)
+        if isinstance(cuts := self.policy.adjustment, ScoreCuts):
+            return np.where(actions == IMPOSSIBLE, actions, cuts.at(x))
+        return actions
+
     def with_feature(self, feature: Feature) -> Self:
         assert isinstance(feature, Scores)
         return replace(self, feature=feature, ranking=None)
@@ -128,6 +138,8 @@ class ScoreRule(Rule1D):
 
     @cached_property
     def _solution(self) -> _Solution:
+        if isinstance(fixed := self.policy.adjustment, ScoreCuts):
+            return _Solution(dict.fromkeys(fixed.cuts.tolist(), True), fixed.actions)
         steps = self.feature.calibration
         if isinstance(steps, Isotonic):
             candidates = steps.edges
@@ -203,7 +215,7 @@ class ScoreRule(Rule1D):
 
     def as_printed(self, cut: float) -> float:
         """Round a cut to few digits, but keep enough to leave every row of the data on the same side of it."""
-        if isinstance(self.feature.calibration, Isotonic):
+        if isinstance(self.feature.calibration, Isotonic) or not self.policy.follows_risks:
             return cut
         inclusive, (low, high) = self.goes_above(cut), self.domain
         nearest = min(self.spread, *(abs(cut - other) for other in (low, high, *self._solution.cuts) if other != cut))

@@ -23,6 +23,7 @@ class Cause(Enum):
     LEVEL_TOO_LOW = auto()  # the likeliest class always exceeds the confidence level
     INSIDE_REJECT = auto()  # it has the least risk only where the confidence rule rejects
     OUT_OF_REACH = auto()  # some posterior would choose it, but no observation leads there
+    UNDER_LIMITS = auto()  # the best rule within the limits has no use for it
 
 
 @dataclass(frozen=True)

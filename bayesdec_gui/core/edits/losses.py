@@ -1,39 +1,73 @@
 """Edits the loss matrix and the reject option."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from bayesdec_gui.core.decision.losses import Losses
+from bayesdec_gui.core.edits.names import without_abandoned_names
 from bayesdec_gui.core.model.action_class_map import action_class_map
-from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
-from bayesdec_gui.core.model.scenario import Scenario, payoffs
-from bayesdec_gui.core.util.checks import Matrix, ScenarioError
+from bayesdec_gui.core.model.formulas import Entries, Entry, negated
+from bayesdec_gui.core.model.rule_options import REJECT, ConfidenceRule, CostRule
+from bayesdec_gui.core.model.scenario import Scenario, payoffs, stated_payoffs
+from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant
 
 _DEFAULT_CONFIDENCE_LEVEL = 0.8
 
 
-def with_payoffs(scenario: Scenario, matrix: Matrix, **changes: Any) -> Scenario:
+def with_payoffs(scenario: Scenario, matrix: Entries, **changes: Any) -> Scenario:
     """Return the scenario with this matrix as its loss, or as its utility if that is what it uses.
 
     `changes` are other fields to replace in the same step, so that sizes agree when the scenario is checked.
     """
     changes["loss" if scenario.utility is None else "utility"] = matrix
-    return replace(scenario, **changes)
+    return _changed(scenario, **changes)
 
 
-def _negated(matrix: Matrix) -> Matrix:
-    return tuple(tuple(0.0 - value for value in row) for row in matrix)  # subtracted from 0.0 to avoid −0.0
+def _changed(scenario: Scenario, **changes: Any) -> Scenario:
+    """Return the scenario with these fields replaced, less any limit or name that then has nothing to apply to."""
+    if scenario.limits:
+        reject = changes.get("reject", scenario.reject)
+        actions = (*changes.get("actions", scenario.actions), *(() if reject is None else (reject.name,)))
+        classes = changes.get("classes", scenario.classes)
+        changes["limits"] = tuple(each for each in scenario.limits if each.applies_to(classes, actions))
+    return without_abandoned_names(scenario, replace(scenario, **changes))
+
+
+def with_reject(scenario: Scenario, reject: CostRule | ConfidenceRule | None) -> Scenario:
+    """Return the scenario with this reject option, or with none."""
+    return _changed(scenario, reject=reject)
+
+
+def name_reject(scenario: Scenario, names: Sequence[str]) -> Scenario:
+    """Return the scenario with its reject option called by the one name in `names`. A limit on it follows."""
+    assert scenario.reject is not None
+    old = (scenario.reject.name,)
+    return replace(
+        scenario,
+        reject=scenario.reject.changed(name=names[0]),
+        limits=tuple(each.renamed(old, names, actions=True) for each in scenario.limits),
+        cap=scenario.cap and scenario.cap.renamed(old, names, actions=True),
+    )
+
+
+def _reject_name(scenario: Scenario) -> str:
+    return REJECT if scenario.reject is None else scenario.reject.name
+
+
+def _negated(matrix: Entries) -> Entries:
+    return tuple(tuple(map(negated, row)) for row in matrix)
 
 
 def in_terms_of(scenario: Scenario, utility: bool) -> Scenario:
     """Return the same problem stated in utilities if `utility` is true, or else in losses. One is minus the other."""
     if utility == (scenario.utility is not None):
         return scenario
-    negated = _negated(payoffs(scenario))
+    opposite = _negated(stated_payoffs(scenario))
     if utility:
-        return replace(scenario, loss=None, utility=negated)
-    return replace(scenario, loss=negated, utility=None)
+        return replace(scenario, loss=None, utility=opposite)
+    return replace(scenario, loss=opposite, utility=None)
 
 
 def with_mistake_costs(scenario: Scenario, costs: tuple[float, ...]) -> Scenario:
@@ -74,12 +108,13 @@ def with_reject_rule(scenario: Scenario, rule: str | None) -> Scenario:
     A new rule starts from values at which it is likely to have an effect. A rule of the same kind is kept as it is.
     """
     if rule is None:
-        return replace(scenario, reject=None)
+        return with_reject(scenario, None)
     if isinstance(scenario.reject, ConfidenceRule if rule == "confidence" else CostRule):
         return scenario
     if rule == "confidence":
-        return replace(scenario, reject=ConfidenceRule(_DEFAULT_CONFIDENCE_LEVEL))
-    return with_reject_cost(replace(scenario, reject=None), default_reject_cost(scenario))
+        return with_reject(scenario, ConfidenceRule(_DEFAULT_CONFIDENCE_LEVEL, name=_reject_name(scenario)))
+    costs = (default_reject_cost(scenario),) * len(scenario.classes)
+    return with_reject(scenario, CostRule(costs, _reject_name(scenario)))
 
 
 def default_reject_cost(scenario: Scenario) -> float:
@@ -93,14 +128,14 @@ def default_reject_cost(scenario: Scenario) -> float:
     return round_significant(float(knowing_the_class + knowing_nothing) / 2, 2)
 
 
-def with_reject_costs(scenario: Scenario, costs: tuple[float, ...]) -> Scenario:
+def with_reject_costs(scenario: Scenario, costs: tuple[Entry, ...]) -> Scenario:
     """Return the scenario with a reject cost for each class, under its confidence rule or else under a cost rule."""
     if isinstance(scenario.reject, ConfidenceRule):
-        return replace(scenario, reject=ConfidenceRule(scenario.reject.level, costs if any(costs) else None))
-    return replace(scenario, reject=CostRule(costs))
+        return with_reject(scenario, scenario.reject.changed(costs=costs if any(costs) else None))
+    return with_reject(scenario, CostRule(costs, _reject_name(scenario)))
 
 
-def with_reject_cost(scenario: Scenario, cost: float) -> Scenario:
+def with_reject_cost(scenario: Scenario, cost: Entry) -> Scenario:
     """Return the scenario with the same reject cost for every class."""
     return with_reject_costs(scenario, (cost,) * len(scenario.classes))
 
@@ -108,10 +143,10 @@ def with_reject_cost(scenario: Scenario, cost: float) -> Scenario:
 def with_confidence_level(scenario: Scenario, level: float) -> Scenario:
     """Return the scenario with a confidence rule at this level. Only a confidence rule's costs are kept."""
     costs = scenario.reject.costs if isinstance(scenario.reject, ConfidenceRule) else None
-    return replace(scenario, reject=ConfidenceRule(level, costs))
+    return with_reject(scenario, ConfidenceRule(level, costs, _reject_name(scenario)))
 
 
-def reject_costs(scenario: Scenario) -> tuple[float, ...]:
+def reject_costs(scenario: Scenario) -> tuple[Entry, ...]:
     """Return the cost of rejecting a case of each class, which is 0 if the scenario states none."""
     if scenario.reject is not None and scenario.reject.costs:
         return scenario.reject.costs

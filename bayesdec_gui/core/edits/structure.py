@@ -11,7 +11,7 @@ from bayesdec_gui.core.edits.losses import with_payoffs
 from bayesdec_gui.core.edits.shares import with_new_share, without, without_share
 from bayesdec_gui.core.model.action_class_map import action_class_map
 from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
-from bayesdec_gui.core.model.scenario import Scenario, payoffs
+from bayesdec_gui.core.model.scenario import Scenario, payoffs, stated_payoffs
 from bayesdec_gui.core.util.checks import ScenarioError
 
 
@@ -44,7 +44,8 @@ def _reject_rule_for(scenario: Scenario, rows: Sequence[int]) -> CostRule | Conf
 
 def add_class(scenario: Scenario) -> Scenario:
     """Return the scenario with one more class. If each class has an action that guesses it, so does the new one."""
-    class_map, matrix, actions = action_class_map(scenario), payoffs(scenario), scenario.actions
+    class_map, matrix, actions = action_class_map(scenario), stated_payoffs(scenario), scenario.actions
+    values = payoffs(scenario)
     size = len(scenario.classes)
     is_lettered = size < len(ascii_uppercase) and scenario.classes == tuple(ascii_uppercase[:size])
     name = ascii_uppercase[size] if is_lettered else fresh_name("class", scenario.classes)
@@ -52,10 +53,10 @@ def add_class(scenario: Scenario) -> Scenario:
     if set(range(size)) <= set(class_map.class_of) and class_map.action_for(name) not in actions:
         # Guessing the new class is as bad for an old class as its worst action. Missing the new class is as bad as
         # the mildest of those, and its other entries are copied from the last class.
-        old_rows = tuple((*row, worst(row)) for row in matrix)
-        miss = best(map(worst, matrix))
+        old_rows = tuple((*row, row[each.index(worst(each))]) for row, each in zip(matrix, values, strict=True))
+        miss = best(map(worst, values))
         new_row = tuple(matrix[-1][action] if k is None else miss for action, k in enumerate(class_map.class_of))
-        matrix = (*old_rows, (*new_row, best(matrix[-1])))
+        matrix = (*old_rows, (*new_row, best(values[-1])))
         actions = (*actions, class_map.action_for(name))
     else:
         matrix = (*matrix, matrix[-1])
@@ -82,7 +83,7 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
         scenario = remove_action(scenario, class_of.index(position))
     return with_payoffs(
         scenario,
-        without(payoffs(scenario), position),
+        without(stated_payoffs(scenario), position),
         classes=without(scenario.classes, position),
         priors=without_share(scenario.priors, position),
         features=tuple(feature.without_class(position) for feature in scenario.features),
@@ -96,7 +97,7 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
 def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
     """Return the scenario with these class names, which carry through to the actions that guess the classes.
 
-    The positive class, the cap and the cases to learn from follow too.
+    The positive class, the limits and the cases to learn from follow too.
     """
     class_map = action_class_map(scenario)
     actions = tuple(
@@ -108,12 +109,15 @@ def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
     if learning is not None:
         learning = learning.with_classes_named(dict(zip(scenario.classes, names, strict=True)))
     cap = scenario.cap and scenario.cap.renamed(scenario.classes, names, actions=False)
-    return name_actions(replace(scenario, classes=names, positive=positive, learning=learning, cap=cap), actions)
+    limits = tuple(each.renamed(scenario.classes, names, actions=False) for each in scenario.limits)
+    renamed = replace(scenario, classes=names, positive=positive, learning=learning, cap=cap, limits=limits)
+    return name_actions(renamed, actions)
 
 
 def add_action(scenario: Scenario) -> Scenario:
     """Return the scenario with one more action, whose loss is halfway between each class's best and worst."""
-    matrix = tuple((*row, (min(row) + max(row)) / 2) for row in payoffs(scenario))
+    rows = zip(stated_payoffs(scenario), payoffs(scenario), strict=True)
+    matrix = tuple((*row, (min(values) + max(values)) / 2) for row, values in rows)
     return with_payoffs(scenario, matrix, actions=(*scenario.actions, fresh_name("action", scenario.actions)))
 
 
@@ -121,11 +125,12 @@ def remove_action(scenario: Scenario, position: int) -> Scenario:
     """Return the scenario without the action at this position, or its column of losses."""
     if len(scenario.actions) == 1:
         raise ScenarioError("a decision needs at least one action")
-    matrix = tuple(without(row, position) for row in payoffs(scenario))
+    matrix = tuple(without(row, position) for row in stated_payoffs(scenario))
     return with_payoffs(scenario, matrix, actions=without(scenario.actions, position))
 
 
 def name_actions(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
-    """Return the scenario with these action names. A cap on an action follows it."""
+    """Return the scenario with these action names. A limit on an action follows it."""
     cap = scenario.cap and scenario.cap.renamed(scenario.actions, names, actions=True)
-    return replace(scenario, actions=names, cap=cap)
+    limits = tuple(each.renamed(scenario.actions, names, actions=True) for each in scenario.limits)
+    return replace(scenario, actions=names, cap=cap, limits=limits)

@@ -13,8 +13,10 @@ from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.decision.scan import unresolvable_probability
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.core.evaluation.performance.methods import method_for
-from bayesdec_gui.core.evaluation.performance.result import Estimate, MethodName, Performance
+from bayesdec_gui.core.evaluation.performance.result import Estimate, LossDistribution, MethodName, Performance
+from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.model.likelihoods.features import Distribution
+from bayesdec_gui.core.util.arrays import Ints
 from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of, with_progress
 
 Accuracy = Literal["full", "fast"]
@@ -73,7 +75,7 @@ def is_quick_to_assess(rule: DecisionRule, cases: Cases) -> bool:
 
 
 def _on_data(rule: DecisionRule, losses: Losses, cases: DataCases, progress: Progress) -> Performance:
-    if (line := cases.sorted_by(rule)) is not None:
+    if (line := cases.sorted_by(rule)) is not None and not losses.per_case:
         class_risks = (line.conditional * losses.matrix).sum(axis=1)
         performance = Performance.of_classes(line.conditional, class_risks, np.array(rule.model.priors), losses)
     else:
@@ -93,16 +95,24 @@ def _on_model_population(rule: DecisionRule, losses: Losses, cases: ModelCases, 
 def _case_by_case(rule: DecisionRule, losses: Losses, cases: Cases, progress: Progress) -> Performance:
     """Decide every case of the population, and add up the actions and the losses within each class."""
     population = cases.population(rule, part_of(progress, 0, 0.8))
-    conditional, class_risks = np.zeros(losses.matrix.shape), np.zeros(len(losses.matrix))
-    for start in with_progress(range(0, population.shares.shape[1], _CHUNK), part_of(progress, 0.8, 1)):
+    actions = np.empty(population.shares.shape[1], np.intp)
+    for start in with_progress(range(0, len(actions), _CHUNK), part_of(progress, 0.8, 1)):
         chunk = slice(start, start + _CHUNK)
         belief = bayes_update(rule.model.log_priors[:, None], population.log_likelihoods[:, chunk])
-        actions, shares = rule.policy.choose(belief), population.shares[:, chunk]
-        conditional += rule.policy.tally(actions, shares)
-        incurred = losses.of_cases(actions, {name: values[chunk] for name, values in population.extras.items()})
-        class_risks += np.einsum("kn,kn->k", np.where(actions == IMPOSSIBLE, 0.0, shares), incurred)
+        actions[chunk] = rule.policy.choose(belief, {name: x[chunk] for name, x in population.extras.items()})
+    return performance_of_actions(actions, population, rule, losses)
+
+
+def performance_of_actions(actions: Ints, population: Population, rule: DecisionRule, losses: Losses) -> Performance:
+    """Return the performance of giving these actions to a population's cases, each at its own losses."""
+    conditional, distributions = rule.policy.tally(actions, population.shares), None
+    class_risks = (conditional * losses.matrix).sum(axis=1)
+    if losses.vary_with(population.extras):
+        incurred = np.where(actions == IMPOSSIBLE, 0.0, losses.of_cases(actions, population.extras))
+        class_risks = np.einsum("kn,kn->k", population.shares, incurred)
+        distributions = tuple(map(LossDistribution.of, incurred, population.shares))
     performance = Performance.of_classes(conditional, class_risks, np.array(rule.model.priors), losses)
-    return replace(performance, impossible=population.impossible)
+    return replace(performance, impossible=population.impossible, loss_distributions=distributions)
 
 
 def _with_rounding_error(estimate: Estimate, rule: DecisionRule, losses: Losses) -> Estimate:

@@ -7,7 +7,7 @@ import numpy as np
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.policy import TIE, Policy
 from bayesdec_gui.core.evaluation.population import Population
-from bayesdec_gui.core.util.arrays import Floats, log
+from bayesdec_gui.core.util.arrays import Floats, Ints, log
 from bayesdec_gui.core.util.progress import Progress
 
 _CHUNK = 16_384
@@ -40,6 +40,8 @@ class ForecastQuality(NamedTuple):
     reliability: Reliability
     likeliest_class_shares: Floats
     """The share of each true class (rows) for which each class (columns) has the highest posterior."""
+    likeliest_classes: Ints | None
+    """The class that has the highest posterior in each case, if the cases may have losses of their own."""
 
 
 class ErrorReject(NamedTuple):
@@ -61,6 +63,7 @@ def forecasts(
     """
     classes, cases = population.shares.shape
     brier, bins, likeliest = 0.0, np.zeros((3, _BINS)), np.zeros((classes, classes))
+    top_classes = np.empty(cases, np.intp) if population.extras else None
     for start in range(0, cases, _CHUNK):
         progress(start / cases)
         chunk = slice(start, start + _CHUNK)
@@ -69,6 +72,8 @@ def forecasts(
         joint = mix[:, None] * shares
         mass = joint.sum(axis=0)
         top_class = (posteriors >= posteriors.max(axis=0) * (1 - TIE)).argmax(axis=0)
+        if top_classes is not None:
+            top_classes[chunk] = top_class
         forecast_cells = top_class if positive is None else positive, np.arange(len(top_class))
         forecast = posteriors[forecast_cells]
         # The squared error of a case of class k is Σp² + 1 − 2pₖ.
@@ -79,7 +84,7 @@ def forecasts(
         likeliest += [np.bincount(top_class, row, classes) for row in shares]
     bin_mass, forecast_mass, observed_mass = bins[:, bins[0] > 0]
     reliability = Reliability(bin_mass, forecast_mass / bin_mass, observed_mass / bin_mass)
-    return ForecastQuality(max(brier, 0.0) / (1 if positive is None else 2), reliability, likeliest)
+    return ForecastQuality(max(brier, 0.0) / (1 if positive is None else 2), reliability, likeliest, top_classes)
 
 
 def error_reject(population: Population, priors: Floats, policy: Policy, progress: Progress) -> ErrorReject:
@@ -92,7 +97,8 @@ def error_reject(population: Population, priors: Floats, policy: Policy, progres
         progress(start / cases)
         belief = bayes_update(log(priors)[:, None], population.log_likelihoods[:, start : start + _CHUNK])
         joint = priors[:, None] * population.shares[:, start : start + _CHUNK]
-        wrong = (joint * (np.arange(classes)[:, None] != class_of_action[policy.choose(belief)])).sum(axis=0)
+        chosen = policy.choose(belief, {name: x[start : start + _CHUNK] for name, x in population.extras.items()})
+        wrong = (joint * (np.arange(classes)[:, None] != class_of_action[chosen])).sum(axis=0)
         first_level = np.searchsorted(_LEVELS * (1 + TIE), belief.posteriors.max(axis=0))
         bins += [np.bincount(first_level, weights, len(_LEVELS)) for weights in (joint.sum(axis=0), wrong)]
     is_step = np.append(True, bins[0, 1:] > 0)

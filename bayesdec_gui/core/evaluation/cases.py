@@ -7,7 +7,7 @@ from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.density_rule import DensityRule
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.evaluation import population, resampling
+from bayesdec_gui.core.evaluation import folds, population
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.util.arrays import Floats
@@ -79,7 +79,7 @@ class DataCases(Cases):
     def sorted_by(self, rule: DecisionRule) -> ScoreRule | None:
         """Return the rule along its score if it has sorted these very rows, and so can count them by binary search."""
         dataset = self.data.dataset
-        if dataset.weights is not None or dataset.extras:  # a count between two cuts cannot tell rows apart
+        if rule.policy.losses.per_case:  # a count between two cuts cannot tell rows apart
             return None
         is_own_data = rule.data is not None and rule.data.dataset is dataset
         return rule.axis if is_own_data and isinstance(rule.axis, ScoreRule) else None
@@ -96,7 +96,7 @@ class DataCases(Cases):
             logs = population.row_log_likelihoods(rule.model.features, self.data.columns, self.data.dataset, progress)
             return population.of_rows(logs, self.data.dataset)
 
-        return self.cache.computed("the data's population", gather)
+        return self.cache.computed(("the data's population", self.grouped_by(rule) is None), gather)
 
     @property
     def has_few_rows(self) -> bool:
@@ -116,7 +116,7 @@ class HeldOutCases(DataCases):
 
     def population(self, rule: DecisionRule, progress: Progress) -> Population:
         """Fit each fold and return the held-out rows. Raises ScenarioError if a fold cannot be fitted."""
-        return resampling.held_out(self.data, progress)
+        return folds.held_out(self.data, progress)
 
     def are_few(self, rule: DecisionRule) -> bool:
         return False

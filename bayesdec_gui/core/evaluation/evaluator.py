@@ -19,11 +19,11 @@ from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.arrays import Floats, Ints
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
 from bayesdec_gui.core.util.effort import Effort
-from bayesdec_gui.core.util.progress import Progress, part_of
+from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
 
 T = TypeVar("T")
 
@@ -44,6 +44,8 @@ class Evaluator:
     rule_cache: Cache
     """Cache of results that also depend on the priors and the losses."""
     effort: Effort
+    cross_validate: Callable[[AlignedData, Progress], Performance] | None = None
+    """Cross-validates a rule whose limits must be solved again in each fold. None if it has no limits."""
 
     @property
     def data(self) -> AlignedData | None:
@@ -116,20 +118,29 @@ class Evaluator:
 
         def work(progress: Progress) -> case_metrics.ForecastQuality:
             logs = population.row_log_likelihoods([raw], data.columns, dataset, part_of(progress, 0, 0.5))
-            cases, mix = population.of_rows(logs, dataset), dataset.counts / len(dataset)
+            cases, mix = population.of_rows(logs, dataset), dataset.class_shares
             return case_metrics.forecasts(cases, equal, mix, self.positive, part_of(progress, 0.5, 1))
 
         return dataset.cache.deferred(("as given", raw, self.positive), work, self._can_visit_every_case)
+
+    def guesses_at(self, threshold: float, roc: curves.Roc) -> Ints:
+        """Return the class that each row of the data is called by a threshold on the number of the ROC curve."""
+        assert self.data is not None and self.positive is not None
+        if self.rule.line is not None:
+            values = self.rule.line.positions_of(self.data.columns)
+        else:
+            logs = self.cases.population(self.rule, ignore_progress).log_likelihoods
+            values = logs[self.positive] - logs[1 - self.positive]
+        return np.where((values > threshold) == (roc.sign > 0), self.positive, 1 - self.positive)
 
     @property
     def ranking_by_odds(self) -> Deferred[Ranking]:
         """The cases of two classes, sorted by the positive class's likelihood ratio."""
         are_rows = isinstance(self.cases, DataCases) and self.cases.grouped_by(self.rule) is None
+        rows = self.data.dataset if self.data is not None and are_rows else None
         return self.model_cache.deferred(
             ("by odds", self.positive),
-            lambda progress: curves.rank_by_odds(
-                self.cases.population(self.rule, progress), self.positive or 0, are_rows
-            ),
+            lambda progress: curves.rank_by_odds(self.cases.population(self.rule, progress), self.positive or 0, rows),
             self.cases.are_few(self.rule),
         )
 
@@ -151,8 +162,8 @@ class Evaluator:
         if (ranking := line.ranking_for(positive)) is not None:
             return ranking
         if self.data is not None:
-            values = self.data.sorted_values(line.name)
-            return Ranking.of(sign * values[1 - positive], sign * values[positive])
+            negatives, positives = (self.data.sorted_values(line.name)[k] for k in (1 - positive, positive))
+            return Ranking(negatives, positives) if sign > 0 else Ranking(positives, negatives).reversed
         assert isinstance(self.cases, ModelCases) and isinstance(line, DensityRule)
         ends, shares = self.cases.cells(line)
         return curves.rank_cells(ends, shares[[1 - positive, positive]], sign, line.is_discrete)
@@ -188,6 +199,8 @@ class Evaluator:
             assert self.data is not None
             cases = HeldOutCases(self.model_cache, self.data)
             try:
+                if self.cross_validate is not None:
+                    return self.cross_validate(self.data, part_of(progress, 0.1, 1))
                 return assess(self.rule, self.rule.policy.losses, cases, progress=part_of(progress, 0.1, 1))
             except ScenarioError as error:
                 return Unavailable(f"with a tenth of the rows held out, {str(error).partition('. ')[0]}")
@@ -196,8 +209,12 @@ class Evaluator:
 
     @property
     def has_cut_intervals(self) -> bool:
-        """Whether the rule has thresholds that came from a fit, and so have a sampling error."""
-        return self.was_fitted and self.rule.line is not None and bool(self.rule.line.thresholds)
+        """Whether the rule has thresholds that came from a fit, and so have a sampling error.
+
+        Thresholds that limits have moved get no intervals, since a refit alone would not move them as new data would.
+        """
+        line, is_adjusted = self.rule.line, self.rule.policy.adjustment is not None
+        return self.was_fitted and line is not None and bool(line.thresholds) and not is_adjusted
 
     @property
     def cut_intervals(self) -> Deferred[list[Interval] | Unavailable]:

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from bayesdec_gui.core.evaluation.resampling import Interval
-from bayesdec_gui.core.util.arrays import Ints
+from bayesdec_gui.core.util.arrays import Counts
 
 _Z = 1.959963984540054  # the normal distribution's 97.5% quantile
 _WIDEST_LOG_RATIO = 60.0
 _BISECTIONS = 60
 
 
-def wilson(successes: int, trials: int) -> Interval:
+def wilson(successes: float, trials: float) -> Interval:
     """Return Wilson's score interval for a proportion."""
     centre = successes + _Z**2 / 2
     half_width = _Z * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
@@ -20,7 +20,7 @@ def wilson(successes: int, trials: int) -> Interval:
     return Interval(low if successes else 0.0, high if successes < trials else 1.0)
 
 
-def koopman(x: int, m: int, y: int, n: int) -> Interval:
+def koopman(x: float, m: float, y: float, n: float) -> Interval:
     """Return Koopman's (1984) score interval for the ratio of the proportions x / m and y / n."""
 
     def score(ratio: float) -> float:
@@ -42,7 +42,7 @@ def koopman(x: int, m: int, y: int, n: int) -> Interval:
     return Interval(ratio_at(_Z) if x else 0.0, ratio_at(-_Z) if y else math.inf)
 
 
-def binary_intervals(counts: Ints, prevalence: float) -> list[Interval]:
+def binary_intervals(counts: Counts, prevalence: float) -> list[Interval]:
     """Return intervals for sensitivity, specificity, PPV, NPV, LR+ and LR−, from the counts [[TN, FP], [FN, TP]].
 
     A predictive value follows from a likelihood ratio and the prevalence, which is taken as known, and so does its

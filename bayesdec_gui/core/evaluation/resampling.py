@@ -1,4 +1,4 @@
-"""Measures how far to trust a rule that was fitted to data, by seeded cross-validation and bootstrap."""
+"""Measures how far to trust a rule that was fitted to data, by a seeded bootstrap."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -12,17 +12,17 @@ import numpy as np
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.axis_rule import Threshold
 from bayesdec_gui.core.decision.rule_1d import Rule1D
-from bayesdec_gui.core.evaluation.population import Population, of_rows, row_log_likelihoods
+from bayesdec_gui.core.evaluation.performance.result import LossDistribution
+from bayesdec_gui.core.evaluation.population import row_log_likelihoods
 from bayesdec_gui.core.fitting.calibration import calibrate, calibrate_on_tally
 from bayesdec_gui.core.fitting.class_models import fit_features
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.likelihoods.features import Feature
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.util.arrays import SEED, Floats, Ints
+from bayesdec_gui.core.util.arrays import SEED, Counts, Floats, Ints
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
+from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
-FOLDS = 10
 FEWEST_CASES = 5  # in each class, for a bootstrap interval of a threshold
 MOST_ROWS_REFITTED = 100_000  # beyond this, refitting class models to every resample is too slow
 _FIT_TOLERANCE = 1e-4  # in a log likelihood; searches agree only this closely between machines and versions
@@ -58,7 +58,7 @@ def was_sampled(data: AlignedData) -> bool:
     return fit_options is not None and fit_options.model == "logistic" and fit_options.estimate == "predictive"
 
 
-def _fit_again(data: AlignedData, dataset: Dataset, progress: Progress) -> tuple[Feature, ...]:
+def fit_again(data: AlignedData, dataset: Dataset, progress: Progress) -> tuple[Feature, ...]:
     """Repeat the fit or the calibration of `data` on `dataset`. The features are named after its columns."""
     if data.data_spec.fit is not None:
         return fit_features(dataset, data.data_spec.fit, progress)
@@ -70,7 +70,8 @@ def _fit_again(data: AlignedData, dataset: Dataset, progress: Progress) -> tuple
 def is_as_fitted(data: AlignedData, progress: Progress) -> bool:
     """Return whether a fresh fit gives the scenario's likelihoods, so that refitting says something about them."""
     try:
-        fresh = data.dataset.cache.computed(("refit", _fit_key(data)), lambda: _fit_again(data, data.dataset, progress))
+        rows = data.rows_to_fit
+        fresh = rows.cache.computed(("refit", fit_key(data)), lambda: fit_again(data, rows, progress))
     except ScenarioError:
         return False
     # Likelihoods are compared, and not parameters, because a search may leave one that hardly matters anywhere.
@@ -80,7 +81,7 @@ def is_as_fitted(data: AlignedData, progress: Progress) -> bool:
     return np.allclose(fresh_logs, logs, rtol=_FIT_TOLERANCE, atol=_FIT_TOLERANCE)
 
 
-def _fit_key(data: AlignedData) -> Hashable:
+def fit_key(data: AlignedData) -> Hashable:
     """Return what determines a fit besides the rows: the fit's options, or the scores without their fitted values."""
     scores = data.model.only_scores
     if data.data_spec.fit is not None or scores is None:
@@ -88,39 +89,31 @@ def _fit_key(data: AlignedData) -> Hashable:
     return scores.method, msgspec.structs.replace(scores.named(data.data_spec.columns), calibration=None, priors=())
 
 
-def held_out(data: AlignedData, progress: Progress) -> Population:
-    """Cross-validate: return the rows, each with the likelihoods that a fit to the other folds gives it.
-
-    The folds are stratified by class. Raises ScenarioError if a fold cannot be fitted.
-    """
-
-    def cross_validate() -> Population:
-        dataset, random = data.dataset, np.random.default_rng(SEED)
-        folds, logs = np.empty(len(dataset), np.int8), np.empty((len(dataset.classes), len(dataset)))
-        shuffled_rows = np.concatenate([random.permutation(rows) for rows in dataset.rows_by_class])
-        folds[shuffled_rows] = np.arange(len(dataset)) % FOLDS
-        for fold in range(min(FOLDS, len(dataset))):
-            fold_progress = part_of(progress, fold / FOLDS, (fold + 1) / FOLDS)
-            test = dataset.take(folds == fold)
-            features = _fit_again(data, dataset.take(folds != fold), part_of(fold_progress, 0, 0.9))
-            logs[:, folds == fold] = row_log_likelihoods(features, test.columns, test, part_of(fold_progress, 0.9, 1))
-        return of_rows(logs, dataset)
-
-    return data.dataset.cache.computed(("held out", _fit_key(data)), cross_validate)
+def whole_sizes(counts: Counts) -> Ints:
+    """Return how many cases to draw from each class in a resample, which is at least 1."""
+    return np.rint(counts).clip(1, 2**53).astype(np.intp)
 
 
-def resample_conditional(conditional: Floats, counts: Ints, resamples: int) -> Floats:
+def resample_conditional(conditional: Floats, counts: Counts, resamples: int) -> Floats:
     """Return P(action|C) in bootstrap resamples of each class's rows, as resamples × classes × actions.
 
     The rule stays as it is, so a resample is one multinomial draw for each class.
     """
-    random, sizes = np.random.default_rng(SEED), np.maximum(counts, 1)
+    random, sizes = np.random.default_rng(SEED), whole_sizes(counts)
     # NumPy refuses shares whose sum rounds to over 1, so they shrink a little and a spare column takes the rest.
     shares = np.column_stack([conditional.clip(0, 1) * (1 - 1e-12), np.zeros(len(counts))])
     return random.multinomial(sizes, shares, (resamples, len(counts)))[..., :-1] / sizes[:, None]
 
 
-def _shares_to_draw(counts: Ints, is_isotonic: bool) -> Floats:
+def resample_mean(distributions: Sequence[LossDistribution], counts: Counts, resamples: int) -> Floats:
+    """Return each class's mean loss in bootstrap resamples of its cases, as resamples × classes."""
+    random, pairs = np.random.default_rng(SEED), zip(distributions, whole_sizes(counts), strict=True)
+    return np.column_stack(
+        [random.multinomial(size, shares, resamples) @ means / size for (means, shares), size in pairs]
+    )
+
+
+def _shares_to_draw(counts: Counts, is_isotonic: bool) -> Floats:
     """Return the probability with which each class (rows) draws from each group of scores (columns) in a resample.
 
     An isotonic cut could never pass the other class's most extreme case, and its interval would be far too short.
@@ -133,6 +126,16 @@ def _shares_to_draw(counts: Ints, is_isotonic: bool) -> Floats:
     return padded / padded.sum(axis=1, keepdims=True)
 
 
+def _resampled_rows(dataset: Dataset, random: np.random.Generator) -> Dataset:
+    """Draw as many cases from each class as it has, with replacement."""
+    if dataset.weights is None:
+        return dataset.take(np.concatenate([random.choice(rows, len(rows)) for rows in dataset.rows_by_class]))
+    weights = np.zeros(len(dataset))
+    for rows, size in zip(dataset.rows_by_class, whole_sizes(dataset.counts), strict=True):
+        weights[rows] = random.multinomial(size, dataset.weights[rows] / dataset.weights[rows].sum())
+    return replace(dataset, weights=weights).take(weights > 0)
+
+
 def bootstrap_fits(data: AlignedData, resamples: int, progress: Progress) -> list[Feature]:
     """Return the scenario's one feature as fitted to each bootstrap resample, less any that cannot be fitted.
 
@@ -141,19 +144,16 @@ def bootstrap_fits(data: AlignedData, resamples: int, progress: Progress) -> lis
 
     def resample() -> list[Feature]:
         random, scores = np.random.default_rng(SEED), data.model.only_scores
-        if scores is None:
-            rows = data.dataset.rows_by_class
-        else:
+        if scores is not None:
             ranking = data.ranking(scores)
             tally = ranking.tally(ranking.landmarks(_SCORE_GROUPS))
             shares = _shares_to_draw(tally.counts, is_isotonic=scores.method == "isotonic")
 
         def fit_one_resample() -> Feature:
             if isinstance(scores, Scores):
-                counts = random.multinomial(ranking.sizes, shares)
+                counts = random.multinomial(whole_sizes(ranking.sizes), shares)
                 return calibrate_on_tally(scores, tally._replace(counts=counts))
-            drawn = np.concatenate([random.choice(class_rows, len(class_rows)) for class_rows in rows])
-            return _fit_again(data, data.dataset.take(drawn), ignore_progress)[0]
+            return fit_again(data, _resampled_rows(data.dataset, random), ignore_progress)[0]
 
         features: list[Feature] = []
         for done in range(resamples):
@@ -164,7 +164,7 @@ def bootstrap_fits(data: AlignedData, resamples: int, progress: Progress) -> lis
                 continue
         return features
 
-    return data.dataset.cache.computed(("refits", resamples, _fit_key(data)), resample)
+    return data.dataset.cache.computed(("refits", resamples, fit_key(data)), resample)
 
 
 def cut_intervals(line: Rule1D, others: Sequence[Rule1D], progress: Progress) -> list[Interval]:

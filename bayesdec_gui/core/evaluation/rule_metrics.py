@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics
 from bayesdec_gui.core.evaluation.intervals import binary_intervals
 from bayesdec_gui.core.evaluation.performance.result import Performance
-from bayesdec_gui.core.evaluation.resampling import Interval, resample_conditional
-from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.evaluation.resampling import Interval, resample_conditional, resample_mean
+from bayesdec_gui.core.util.arrays import Counts, Floats, Ints, as_counts
 
 
 class OperatingPoint(NamedTuple):
@@ -51,7 +52,7 @@ class RuleMetrics:
         return self.performance.priors
 
     @property
-    def counts(self) -> Ints | None:
+    def counts(self) -> Counts | None:
         """The number of rows in each class, or None if the figures come from a model."""
         return self.performance.counts
 
@@ -61,9 +62,15 @@ class RuleMetrics:
         return self.performance.risk
 
     @property
-    def case_counts(self) -> Ints | None:
+    def case_counts(self) -> Counts | None:
         """The number of rows of each true class (rows) that get each action (columns), or None under a model."""
-        return None if self.counts is None else np.rint(self.conditional * self.counts[:, None]).astype(np.intp)
+        return None if self.counts is None else self._cases(self.conditional, self.counts[:, None])
+
+    @staticmethod
+    def _cases(shares: Floats, sizes: Counts) -> Counts:
+        """Return the numbers of cases that these shares are, less any rounding error."""
+        cases = shares.clip(0, 1) * sizes
+        return as_counts(np.where(np.abs(cases - np.rint(cases)) < 1e-10 * sizes, np.rint(cases), cases))
 
     @cached_property
     def _resampled_conditional(self) -> Floats | None:
@@ -78,8 +85,12 @@ class RuleMetrics:
         """
         if self._resampled_conditional is None:
             return None
-        weighted_losses = self.priors[:, None] * self.performance.losses.matrix
-        interval = Interval.of((self._resampled_conditional * weighted_losses).sum(axis=(1, 2)))
+        if (distributions := self.performance.loss_distributions) is None:
+            class_risks = (self._resampled_conditional * self.performance.losses.matrix).sum(axis=2)
+        else:
+            assert self.counts is not None
+            class_risks = resample_mean(distributions, self.counts, self.resamples)
+        interval = Interval.of(class_risks @ self.priors)
         return None if math.isclose(interval.low, interval.high, rel_tol=1e-12) else interval
 
     @property
@@ -91,7 +102,7 @@ class RuleMetrics:
         """
         if self.counts is None:
             return None
-        loss, is_action_used = self.performance.losses.matrix, self.conditional.any(axis=0)
+        loss, is_action_used = self.performance.losses.average, self.conditional.any(axis=0)
         excess_loss = loss - (self.conditional * loss).sum(axis=1, keepdims=True)
         upper_limits = 1 - 0.05 ** (1 / np.maximum(self.counts, 1))  # the rate at which 0 in n has a chance of 5%
         added_risk = np.where(
@@ -116,7 +127,7 @@ class RuleMetrics:
         if self.counts is None:
             return None
         sizes = self.counts[[1 - positive, positive]]
-        called_positive = np.rint(rates * sizes).astype(np.intp)
+        called_positive = self._cases(rates, sizes)
         return binary_intervals(np.column_stack([sizes - called_positive, called_positive]), self.priors[positive])
 
     def _one_against_rest(self, k: int, positive_actions: list[int]) -> Floats:
@@ -158,7 +169,7 @@ class RuleMetrics:
 
 def best_constant(priors: Floats, losses: Losses) -> tuple[int, float]:
     """Return the action of least risk if nothing is observed, and that risk."""
-    risks = priors @ losses.competing
+    risks = (priors @ losses.average)[: losses.competing.shape[1]]
     return int(risks.argmin()), float(risks.min())
 
 
@@ -168,3 +179,9 @@ def risk_of_guessing(guessed: Floats, priors: Floats, losses: Losses) -> float:
     `guessed` is the share of each true class (rows) that is guessed to be each class (columns).
     """
     return float((priors[:, None] * guessed * losses.matrix[:, losses.action_for_class]).sum())
+
+
+def risk_row_by_row(guesses: Ints, dataset: Dataset, priors: Floats, losses: Losses) -> float:
+    """Return the risk of acting on each row as if the class that is guessed for it were certain, at its own losses."""
+    incurred = losses.of_cases(np.array(losses.action_for_class)[guesses], dataset.extras)
+    return float(priors @ dataset.class_means(incurred[dataset.labels, np.arange(len(dataset))]))

@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.policy import Policy, first_least
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.evaluation.rule_metrics import risk_row_by_row
+from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
 
@@ -17,6 +19,7 @@ class RuleSummary:
     """Holds a rule's thresholds, its error rate and its risk."""
 
     thresholds: tuple[float, ...]
+    """They are the typical case's, if each case has losses of its own."""
     error: float
     risk: float
 
@@ -28,6 +31,8 @@ class TrialThreshold:
     line: Rule1D
     at: float
     losses: Losses
+    rows: AlignedData | None = None
+    """The rows to score one by one, if each has losses of its own."""
 
     @cached_property
     def classes(self) -> Ints:
@@ -42,23 +47,25 @@ class TrialThreshold:
     @cached_property
     def summary(self) -> RuleSummary:
         """The error rate and the risk of the user's threshold."""
+        if self.rows is not None:
+            return self._row_by_row((self.at,), np.where(self._x > self.at, self.classes[1], self.classes[0]))
         joint = self.line.joint_mass(np.array([-np.inf, self.at]), np.array([self.at, np.inf]))
         return self._summary((self.at,), joint[:, self.classes])
 
     @property
     def is_counted(self) -> bool:
         """Whether the figures are counted on data. The best rules come from a calibration, so a cut may beat them."""
-        return isinstance(self.line, ScoreRule) and self.line.ranking is not None
+        return self.rows is not None or (isinstance(self.line, ScoreRule) and self.line.ranking is not None)
 
     @cached_property
     def least_error(self) -> RuleSummary:
         """The best rule under zero-one loss."""
-        return self._best_rule(1 - np.eye(2))
+        return self._best_rule(1 - np.eye(2), at_own_losses=False)
 
     @cached_property
     def least_risk(self) -> RuleSummary:
         """The best rule with the same two actions, which is what a single threshold competes with."""
-        return self._best_rule(self._guess_losses)
+        return self._best_rule(self._guess_losses, at_own_losses=True)
 
     def costs(self, joint: Floats) -> Floats:
         """Return the loss-weighted density of acting as if each class were true, from p(x, C) as classes × points."""
@@ -69,9 +76,29 @@ class TrialThreshold:
         """The loss of acting as if the class were each one (columns), for each true class (rows)."""
         return self.losses.matrix[:, self.losses.action_for_class]
 
-    def _best_rule(self, loss: Floats) -> RuleSummary:
+    def _best_rule(self, loss: Floats, at_own_losses: bool) -> RuleSummary:
         solved = replace(self.line, policy=Policy(Losses.of_matrix(loss)))
-        return self._summary(tuple(each.at for each in solved.thresholds), solved.confusion)
+        thresholds = tuple(each.at for each in solved.thresholds)
+        if self.rows is None:
+            return self._summary(thresholds, solved.confusion)
+        posteriors = self.line.belief(self._x).posteriors
+        if at_own_losses:
+            risks = self.losses.risks(posteriors, self.rows.dataset.extras)[self.losses.action_for_class]
+        else:
+            risks = 1 - posteriors
+        return self._row_by_row(thresholds, first_least(risks))
+
+    @cached_property
+    def _x(self) -> Floats:
+        assert self.rows is not None
+        return self.line.positions_of(self.rows.columns)
+
+    def _row_by_row(self, thresholds: tuple[float, ...], guesses: Ints) -> RuleSummary:
+        """Summarise a rule from the class that it assumes for each row."""
+        assert self.rows is not None
+        dataset, priors = self.rows.dataset, self.line.priors
+        error = float(priors @ dataset.class_means(guesses != dataset.labels))
+        return RuleSummary(thresholds, error, risk_row_by_row(guesses, dataset, priors, self.losses))
 
     def _summary(self, thresholds: tuple[float, ...], confusion: Floats) -> RuleSummary:
         """Summarise a rule from the joint probability of each true class (rows) and assumed class (columns)."""

@@ -32,14 +32,15 @@ def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> F
     priors = priors_by_class(
         fit_options.prior or default_prior("proportion" if outcomes else fit_options.family), len(dataset.classes)
     )
-    for label, x, prior in zip(dataset.classes, dataset.values_to_fit(name), priors, strict=True):
+    by_class = zip(dataset.classes, dataset.values_to_fit(name), dataset.weights_to_fit(name), priors, strict=True)
+    for label, x, weights, prior in by_class:
         try:
             if outcomes:
-                posteriors.append(Proportions(outcomes, count_codes(x, len(outcomes)), prior))
+                posteriors.append(Proportions(outcomes, count_codes(x, len(outcomes), weights), prior))
             elif fit_options.family == "poisson":
-                posteriors.append(PoissonRate(x, prior))
+                posteriors.append(PoissonRate(x, prior, weights))
             else:
-                posteriors.append(NormalMeanAndSd(x, prior))
+                posteriors.append(NormalMeanAndSd(x, prior, weights))
             # If there is no estimate, fail here, where the class is known.
             posteriors[-1].point_estimates(fit_options.estimate)
         except ScenarioError as error:
@@ -49,9 +50,9 @@ def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> F
     return Distribution(name, tuple(each.estimate(fit_options.estimate) for each in posteriors))
 
 
-def count_codes(codes: Floats, size: int) -> Floats:
+def count_codes(codes: Floats, size: int, weights: Floats | None = None) -> Floats:
     """Return how often each of the codes from 0 to `size` − 1 occurs."""
-    return np.bincount(codes.astype(np.intp), minlength=size).astype(float)
+    return np.bincount(codes.astype(np.intp), weights, size).astype(float)
 
 
 def estimated_weights(regression: Regression, estimator: Estimator) -> Floats:
@@ -70,11 +71,12 @@ def logistic_model(
     Each row of `weights` is a point estimate or a posterior draw. `inputs` (cases × inputs) sets the range of the
     plots. `outcomes` names the categories of each input, if any input has them.
     """
-    share = float(regression.y.mean()) if 0 < regression.y.sum() < len(regression.y) else 0.5
-    means = [round_significant(mean, 4) for mean in inputs.mean(axis=0)] if len(inputs) else []
+    repeats = regression.repeats
+    share = float(np.average(regression.y, weights=repeats)) if 0 < regression.y.sum() < len(regression.y) else 0.5
+    means = [round_significant(mean, 4) for mean in np.average(inputs, 0, repeats)] if len(inputs) else []
     for j, categories in enumerate(outcomes):
         if categories:
-            means[j] = float(count_codes(inputs[:, j], len(categories)).argmax())
+            means[j] = float(count_codes(inputs[:, j], len(categories), repeats).argmax())
     rows = tuple(map(tuple, weights.tolist()))
     return LogisticModel(names, (share, 1 - share), rows, spans_of(inputs), tuple(means), outcomes)
 
@@ -89,7 +91,12 @@ def logistic_feature(dataset: Dataset, fit_options: FitOptions, progress: Progre
     inputs = np.column_stack(list(dataset.columns.values()))
     prior = regression_prior(fit_options.prior, is_linear=False)
     regression = Regression(
-        with_indicators(inputs.T, outcomes).T, (dataset.labels == 0).astype(float), None, prior, fit_options.width
+        with_indicators(inputs.T, outcomes).T,
+        (dataset.labels == 0).astype(float),
+        None,
+        prior,
+        fit_options.width,
+        dataset.weights,
     )
     try:
         weights = estimated_weights(regression, fit_options.estimate)[None]

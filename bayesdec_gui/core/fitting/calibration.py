@@ -9,7 +9,7 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import Tally, pool_adjacent_violators
 from bayesdec_gui.core.model.aligned_data import ranking_of
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Method, Scale, Scores, Temperature
-from bayesdec_gui.core.util.arrays import Floats, Ints, log_sum
+from bayesdec_gui.core.util.arrays import Counts, Floats, Ints, log_sum
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import shortest_rounding
 from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton
@@ -46,7 +46,9 @@ def calibrate(
         if method != "temperature":
             raise ScenarioError(f"{method} calibration is for two classes; use temperature")
         logits = feature.logits(dataset.columns)
-        return _with_affine_fit(feature, method, logits, dataset.labels.astype(np.intp), None, progress, strict)
+        return _with_affine_fit(
+            feature, method, logits, dataset.labels.astype(np.intp), dataset.weights, progress, strict
+        )
     ranking = ranking_of(feature, dataset, feature.names)
     if method == "isotonic":
         return _with_isotonic_steps(feature, ranking.hull)
@@ -54,7 +56,9 @@ def calibrate(
     if strict and (negatives[-1] <= positives[0] or positives[-1] <= negatives[0]):
         raise ScenarioError(f"the classes' scores do not overlap, so {method} calibration has no answer; use isotonic")
     logits = feature.logits(dataset.columns)
-    return _with_affine_fit(feature, method, logits, dataset.labels.astype(np.intp), None, progress, strict=False)
+    return _with_affine_fit(
+        feature, method, logits, dataset.labels.astype(np.intp), dataset.weights, progress, strict=False
+    )
 
 
 def calibrate_on_tally(feature: Scores, tally: Tally) -> Scores:
@@ -70,7 +74,7 @@ def calibrate_on_tally(feature: Scores, tally: Tally) -> Scores:
     )
 
 
-def _prepared_for_fit(feature: Scores, counts: Ints) -> Scores:
+def _prepared_for_fit(feature: Scores, counts: Counts) -> Scores:
     """Return the scores with the data's class shares as priors, and a stand-in calibration that keeps logits finite."""
     priors = tuple((counts / counts.sum()).tolist())
     return msgspec.structs.replace(feature, priors=priors, calibration=Logistic(1.0, 0.0))
@@ -80,17 +84,21 @@ def _with_isotonic_steps(feature: Scores, steps: Tally, round_cuts: bool = True)
     """Return the scores with an isotonic calibration that has these steps, and a cut in each gap between two."""
     if feature.lower:
         steps = Tally(steps.counts[:, ::-1], -steps.highest[::-1], -steps.lowest[::-1])
-    below, above = steps.highest[:-1], steps.lowest[1:]
+    cuts = cuts_in_gaps(steps.highest[:-1], steps.lowest[1:], round_cuts)
+    counts = tuple(map(tuple, steps.counts[feature.order].astype(float).tolist()))
+    return msgspec.structs.replace(feature, calibration=Isotonic(tuple(cuts), counts))
+
+
+def cuts_in_gaps(below: Floats, above: Floats, round_cuts: bool = True) -> list[float]:
+    """Return a cut near the middle of each gap between two scores: over `below`, and at most `above`."""
     # An infinite score is held at 1e100, and half of that would be no place for a cut. So a gap's infinite end is
     # moved close to its other end.
     is_above_infinite = above > _LARGEST_SCORE
     near_above = np.where(is_above_infinite, 0, above) - 1
     below = np.where(below < -_LARGEST_SCORE, near_above, below).clip(min=below)
     above = np.where(is_above_infinite, below + np.maximum(1, np.abs(below)), above).clip(max=above)
-    middles = np.maximum((below + above) / 2, np.nextafter(below, np.inf))
-    cuts = map(_rounded_cut, below.tolist(), middles.tolist(), above.tolist()) if round_cuts else middles.tolist()
-    counts = tuple(map(tuple, steps.counts[feature.order].astype(float).tolist()))
-    return msgspec.structs.replace(feature, calibration=Isotonic(tuple(cuts), counts))
+    middles = np.maximum((below + above) / 2, np.nextafter(below, np.inf)).tolist()
+    return list(map(_rounded_cut, below.tolist(), middles, above.tolist()) if round_cuts else middles)
 
 
 def _rounded_cut(below: float, middle: float, above: float) -> float:

@@ -67,8 +67,9 @@ def _caution_if_worse_than_guessing(dataset: Dataset, features: Sequence[Feature
         rows = dataset.take(np.random.default_rng(SEED).choice(len(dataset), _ROWS_TRIED, replace=False))
     logs = log_likelihoods(features, len(dataset.classes), rows.columns, len(rows))
     commonest = int(dataset.counts.argmax())
-    errors = np.count_nonzero((logs + np.log(dataset.counts)[:, None]).argmax(axis=0) != rows.labels)
-    errors_of_guess = np.count_nonzero(rows.labels != commonest)
+    is_wrong = (logs + np.log(dataset.counts)[:, None]).argmax(axis=0) != rows.labels
+    errors = len(rows) * np.average(is_wrong, weights=rows.weights)
+    errors_of_guess = len(rows) * np.average(rows.labels != commonest, weights=rows.weights)
     if errors - errors_of_guess <= np.sqrt(errors_of_guess):  # within about one standard error
         return []
     return [

@@ -14,7 +14,7 @@ from bayesdec_gui.core.model.likelihoods.density import FitSettings
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.core.model.likelihoods.gaussian import ClassModel, Gaussian, MultivariateNormal, is_definite
-from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.util.arrays import Counts, Floats, as_counts
 from bayesdec_gui.core.util.checks import SIZE_LIMITS, ScenarioError, check_limit
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
@@ -46,10 +46,12 @@ def fit_features(
     """
     numeric_columns = [name for name in dataset.columns if name not in dataset.outcomes]
     check_size(len(numeric_columns), len(dataset.outcomes), fit_options)
-    fewest_cases = 2 if fit_options.divisor == "n-1" and numeric_columns and fit_options.model != "lda" else 1
-    if dataset.counts.min() < fewest_cases:
+    fewest_cases = 0
+    if fit_options.divisor == "n-1" and numeric_columns:
+        fewest_cases = 1 if fit_options.model == "lda" else 2
+    if not (count := dataset.counts.min()) or count < fewest_cases:
         name = dataset.classes[dataset.counts.argmin()]
-        cases = "one case" if dataset.counts.min() else "no cases"
+        cases = {0: "no cases", 1: "one case"}.get(count, f"weights that add up to {count:g}")
         raise ScenarioError(f"class “{name}” has {cases}, too few to fit")
     if fit_options.model == "logistic":
         return (logistic_feature(dataset, fit_options, progress),)
@@ -79,13 +81,13 @@ def class_without_values(dataset: Dataset, name: str) -> str | None:
 
 def _fit_normals(dataset: Dataset, names: list[str], fit_options: FitOptions, progress: Progress) -> Feature:
     """Fit a normal to these columns in each class, with one pooled covariance under LDA."""
-    by_class = _values_together(dataset, names, fit_options)
-    counts = np.array([x.shape[1] for x in by_class])
+    by_class, weights = _values_together(dataset, names, fit_options)
+    counts = as_counts(np.array([x.shape[1] if w is None else w.sum() for x, w in zip(by_class, weights, strict=True)]))
     if dataset.has_gaps and any(np.isnan(x).any() for x in by_class):
         # EM starts from each variable's own variance, so none of those may be 0.
         varies = [np.diag(np.nanmax(x, axis=1) > np.nanmin(x, axis=1)).astype(float) for x in by_class]
         _checked_covariances(varies, counts, dataset.classes, names, fit_options)
-        by_em = moments_by_em(by_class, lambda scatters: _covariances(scatters, counts, fit_options), progress)
+        by_em = moments_by_em(by_class, weights, lambda scatters: _covariances(scatters, counts, fit_options), progress)
         if by_em is None:
             raise CovarianceError(
                 "too few rows have their values together to settle a covariance, or one column follows from others. "
@@ -93,7 +95,7 @@ def _fit_normals(dataset: Dataset, names: list[str], fit_options: FitOptions, pr
             )
         estimates = by_em
     else:
-        estimates = list(map(moments, by_class))
+        estimates = list(map(moments, by_class, weights))
     means, scatters = zip(*estimates, strict=True)
     pairs = zip(means, _checked_covariances(scatters, counts, dataset.classes, names, fit_options), strict=True)
     if len(names) == 1:
@@ -102,29 +104,38 @@ def _fit_normals(dataset: Dataset, names: list[str], fit_options: FitOptions, pr
     return Gaussian(tuple(names), tuple(ClassModel.of([normal]) for normal in normals))
 
 
-def _values_together(dataset: Dataset, names: list[str], fit_options: FitOptions) -> list[Floats]:
-    """Return each class's values of these columns as variables × rows, without the rows that have none of them."""
+def _values_together(
+    dataset: Dataset, names: list[str], fit_options: FitOptions
+) -> tuple[list[Floats], list[Floats | None]]:
+    """Return each class's values of these columns as variables × rows, and the weights of those rows.
+
+    A row that has none of the values is left out.
+    """
     if len(names) == 1 and fit_options.model != "lda":
-        return [values[None] for values in dataset.values_to_fit(names[0])]
+        return [values[None] for values in dataset.values_to_fit(names[0])], dataset.weights_to_fit(names[0])
     for name in names:
         if label := class_without_values(dataset, name):
             raise CovarianceError(
                 f"class “{label}” has no value of “{name}”. Leave it out (features=), or choose naive Bayes (model=)"
             )
-    by_class = dataset.by_class(np.array([dataset.columns[name] for name in names]))
-    return [x[:, ~np.isnan(x).all(axis=0)] for x in by_class] if dataset.has_gaps else by_class
+    values, rows = np.array([dataset.columns[name] for name in names]), dataset.rows_by_class
+    if dataset.has_gaps:
+        has_a_value = ~np.isnan(values).all(axis=0)
+        rows = [each[has_a_value[each]] for each in rows]
+    return [values.take(each, axis=1) for each in rows], list(map(dataset.weights_of, rows))
 
 
-def _covariances(scatters: Sequence[Floats], divisors: Ints, fit_options: FitOptions) -> list[Floats]:
+def _covariances(scatters: Sequence[Floats], divisors: Counts, fit_options: FitOptions) -> list[Floats]:
     """Divide each class's scatter by its divisor, or pool them under LDA, and then apply any shrinkage."""
-    pooled = np.sum(scatters, axis=0) / max(divisors.sum(), 1)
-    own = [pooled if fit_options.model == "lda" else s / max(n, 1) for s, n in zip(scatters, divisors, strict=True)]
+    pooled = np.sum(scatters, axis=0) / (divisors.sum() if divisors.sum() > 0 else 1)
+    pairs = zip(scatters, np.where(divisors > 0, divisors, 1), strict=True)
+    own = [pooled if fit_options.model == "lda" else scatter / divisor for scatter, divisor in pairs]
     # Shrink towards the pooled variances. Shrinking towards the identity would depend on the units.
     return [(1 - fit_options.shrinkage) * each + fit_options.shrinkage * np.diag(np.diagonal(pooled)) for each in own]
 
 
 def _checked_covariances(
-    scatters: Sequence[Floats], counts: Ints, classes: Sequence[str], names: list[str], fit_options: FitOptions
+    scatters: Sequence[Floats], counts: Counts, classes: Sequence[str], names: list[str], fit_options: FitOptions
 ) -> list[Floats]:
     """Return each class's covariance, or raise a ScenarioError that names the column that makes one singular."""
     pooled_scatter = np.diagonal(np.sum(scatters, axis=0))
@@ -171,9 +182,7 @@ def _fit_family(dataset: Dataset, name: str, fit_options: FitOptions) -> Feature
         if not len(rows):  # as in `Dataset.values_to_fit`
             rows = present
         try:
-            densities.append(
-                family.fit(column[rows], None if dataset.weights is None else dataset.weights[rows], settings)
-            )
+            densities.append(family.fit(column[rows], dataset.weights_of(rows), settings))
         except ScenarioError as error:
             cure = "Choose another family (family=), or leave the column out (features=)"
             raise ScenarioError(f"“{name}” in class “{label}”: {error}. {cure}") from None
@@ -183,7 +192,8 @@ def _fit_family(dataset: Dataset, name: str, fit_options: FitOptions) -> Feature
 def _fit_table(dataset: Dataset, name: str, shrinkage: float) -> Feature:
     """Return each class's frequencies of a column's categories, shrunk towards those of all the rows."""
     outcomes = dataset.outcomes[name]
-    counts = np.array([count_codes(codes, len(outcomes)) for codes in dataset.values_to_fit(name)])
+    by_class = zip(dataset.values_to_fit(name), dataset.weights_to_fit(name), strict=True)
+    counts = np.array([count_codes(codes, len(outcomes), weights) for codes, weights in by_class])
     own_shares, pooled_shares = counts / counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / counts.sum()
     shares = (1 - shrinkage) * own_shares + shrinkage * pooled_shares
     return Table(name, outcomes, tuple(map(tuple, shares.tolist())))

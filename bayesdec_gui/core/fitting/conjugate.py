@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
+from bayesdec_gui.core.fitting.normal_estimates import moments
 from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior, Prior
 from bayesdec_gui.core.model.likelihoods.continuous import LOG_ROOT_2PI, Normal, StudentT
 from bayesdec_gui.core.model.likelihoods.counts import Binomial, NegativeBinomial, Poisson
@@ -195,7 +196,7 @@ def _gamma_log_density(shape: float, rate: float) -> ArrayFunction:
     return lambda x: special.xlogy(shape - 1, x) - rate * x + constant
 
 
-def _remarks_on_missing_estimates(cases: int, is_proper: bool) -> list[str]:
+def _remarks_on_missing_estimates(cases: float, is_proper: bool) -> list[str]:
     remarks = []
     if not cases:
         remarks.append(NO_CASES)
@@ -209,7 +210,7 @@ class PoissonRate(ConjugatePosterior):
 
     hyperparameters: ClassVar = {"shape": _PSEUDO_COUNT, "rate": checks.NON_NEGATIVE}
 
-    def __init__(self, x: Floats, prior: NamedPrior | Row) -> None:
+    def __init__(self, x: Floats, prior: NamedPrior | Row, weights: Floats | None = None) -> None:
         bad = x[(x < 0) | (x > 1e9) | (x != np.round(x))]
         if len(bad):
             raise ScenarioError(f"a Poisson needs counts that are whole and from 0 to 1e9, and one is {bad[0]:.15g}")
@@ -217,14 +218,15 @@ class PoissonRate(ConjugatePosterior):
             prior = (1.0 if prior == "flat" else 0.5, 0.0)
         self.prior = _checked_prior(prior, self.hyperparameters)
         prior_shape, prior_rate = self.prior
-        n, total = len(x), float(x.sum())
+        weights = np.ones(len(x)) if weights is None else weights
+        n, total = float(weights.sum()), float(weights @ x)
         shape, rate = self._posterior = prior_shape + total, prior_rate + n
         self.proper, self.formula = rate > 0, ("Gamma", self._posterior)
         self.log_evidence = None
         if prior_rate > 0:
             log_prior_normaliser = special.gammaln(prior_shape) - prior_shape * math.log(prior_rate)
             log_normaliser = special.gammaln(shape) - shape * math.log(rate)
-            self.log_evidence = float(log_normaliser - log_prior_normaliser - special.gammaln(x + 1).sum())
+            self.log_evidence = float(log_normaliser - log_prior_normaliser - weights @ special.gammaln(x + 1))
         fractions = {"ml": (total, float(n)), "map": (max(shape - 1, 0), rate), "mean": (shape, rate)}
         self.parameters = [
             Parameter(
@@ -259,12 +261,12 @@ class PoissonRate(ConjugatePosterior):
         return np.where(x >= 0, special.xlogy(counts, draws[0]) - draws[0] - special.gammaln(counts + 1), -np.inf)
 
 
-def _moments(x: Floats) -> tuple[int, float, float]:
-    """Return the count, the mean and the sum of squared deviations, which is exactly 0 for equal values."""
+def _moments(x: Floats, weights: Floats | None = None) -> tuple[float, float, float]:
+    """Return the number of cases, the mean and the sum of squared deviations, which is exactly 0 for equal values."""
     if not len(x):
         return 0, 0.0, 0.0
-    offsets = x - x[0]
-    return len(x), float(x[0] + offsets.mean()), float(((offsets - offsets.mean()) ** 2).sum())
+    mean, scatter = moments(x[None], weights)
+    return len(x) if weights is None else float(weights.sum()), mean.item(), scatter.item()
 
 
 def _quantile_function(density: Density) -> ArrayFunction:
@@ -345,8 +347,8 @@ class NormalMeanAndSd(_NormalPosterior):
     hyperparameters: ClassVar = {"mean": checks.REAL, "mean's cases": _PSEUDO_COUNT, "sd": checks.POSITIVE}
     hyperparameters |= {"sd's cases": _PSEUDO_COUNT}
 
-    def __init__(self, x: Floats, prior: NamedPrior | Row) -> None:
-        n, sample_mean, sample_scatter = _moments(x)
+    def __init__(self, x: Floats, prior: NamedPrior | Row, weights: Floats | None = None) -> None:
+        n, sample_mean, sample_scatter = _moments(x, weights)
         if isinstance(prior, str):
             # Both named priors are limits of the conjugate one, with no cases and negative degrees of freedom.
             prior_mean, prior_cases, prior_sd = sample_mean, 0.0, 0.0

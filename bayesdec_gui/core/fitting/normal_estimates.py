@@ -27,11 +27,13 @@ class Moments(NamedTuple):
     scatter: Floats
 
 
-def moments(x: Floats) -> Moments:
-    """Return the moments of complete rows, given as variables × rows."""
+def moments(x: Floats, weights: Floats | None = None) -> Moments:
+    """Return the moments of complete rows, given as variables × rows, each of which counts as its weight says."""
     offsets = x - x[:, :1]  # a constant then has a scatter of exactly 0, however far from the origin
-    shift = offsets.mean(axis=1)
+    shift = np.average(offsets, axis=1, weights=weights)
     offsets -= shift[:, None]
+    if weights is not None:
+        offsets *= np.sqrt(weights)
     return Moments(x[:, 0] + shift, offsets @ offsets.T)
 
 
@@ -43,17 +45,22 @@ class _RowsWithGaps(NamedTuple):
     patterns: Ints
     """The positions of the missing variables, with a row for each distinct set of them."""
     pattern_of_row: Ints
+    weights: Floats
 
 
 class _Sample:
     """Holds one class's rows (rows × variables), grouped so that the E step needs no loop over them."""
 
-    def __init__(self, rows: Floats) -> None:
-        self.size, gaps = len(rows), np.isnan(rows).sum(axis=1)
-        complete = rows[gaps == 0]
-        self._complete_count = len(complete)
-        self._complete_moments = moments(complete.T) if len(complete) else None
-        self._groups = [group for count in np.unique(gaps[gaps > 0]) for group in _groups(rows[gaps == count], count)]
+    def __init__(self, rows: Floats, weights: Floats | None) -> None:
+        weights = np.ones(len(rows)) if weights is None else weights
+        self.size, gaps = weights.sum(), np.isnan(rows).sum(axis=1)
+        self._complete_count = weights[gaps == 0].sum()
+        self._complete_moments = moments(rows[gaps == 0].T, weights[gaps == 0]) if self._complete_count else None
+        self._groups = [
+            group
+            for count in np.unique(gaps[gaps > 0])
+            for group in _groups(rows[gaps == count], weights[gaps == count], count)
+        ]
 
     def expected_moments(self, mean: Floats, covariance: Floats) -> Moments:
         """Return the moments that the rows would have on average, were their gaps drawn from this normal.
@@ -67,32 +74,35 @@ class _Sample:
         if complete is not None:
             total += count * (complete.mean - mean)
             scatter += complete.scatter + count * np.outer(complete.mean - mean, complete.mean - mean)
-        for values, patterns, pattern_of_row in self._groups:
+        for values, patterns, pattern_of_row, weights in self._groups:
             blocks = patterns[:, :, None], patterns[:, None, :]
             uncertainty, missing = np.linalg.inv(precision[blocks]), patterns[pattern_of_row]
             offsets = values - mean
             np.put_along_axis(offsets, missing, 0.0, axis=1)
             pull = np.take_along_axis(offsets @ precision, missing, axis=1)  # Λₘₒ (xₒ − μₒ)
             np.put_along_axis(offsets, missing, -np.einsum("rij,rj->ri", uncertainty[pattern_of_row], pull), axis=1)
-            total += offsets.sum(axis=0)
-            scatter += offsets.T @ offsets
-            np.add.at(scatter, blocks, np.bincount(pattern_of_row)[:, None, None] * uncertainty)
+            total += weights @ offsets
+            scatter += offsets.T * weights @ offsets
+            np.add.at(scatter, blocks, np.bincount(pattern_of_row, weights)[:, None, None] * uncertainty)
         shift = total / self.size
         return Moments(mean + shift, (scatter + scatter.T) / 2 - self.size * np.outer(shift, shift))
 
 
-def _groups(rows: Floats, gaps: int) -> Iterator[_RowsWithGaps]:
+def _groups(rows: Floats, weights: Floats, gaps: int) -> Iterator[_RowsWithGaps]:
     """Split rows that each lack `gaps` values into groups of a bounded size."""
     step = _ENTRIES_AT_ONCE // gaps**2 + 1
     for start in range(0, len(rows), step):
         values = rows[start : start + step]
         missing = np.nonzero(np.isnan(values))[1].reshape(-1, gaps)
         patterns, pattern_of_row = np.unique(missing, axis=0, return_inverse=True)
-        yield _RowsWithGaps(values, patterns, pattern_of_row.ravel())
+        yield _RowsWithGaps(values, patterns, pattern_of_row.ravel(), weights[start : start + step])
 
 
 def moments_by_em(
-    by_class: Sequence[Floats], covariances_of: Callable[[Sequence[Floats]], Sequence[Floats]], progress: Progress
+    by_class: Sequence[Floats],
+    weights: Sequence[Floats | None],
+    covariances_of: Callable[[Sequence[Floats]], Sequence[Floats]],
+    progress: Progress,
 ) -> list[Moments] | None:
     """Return each class's expected moments at the maximum of the likelihood of the values that are there.
 
@@ -100,6 +110,8 @@ def moments_by_em(
     ----------
     by_class : sequence of ndarray
         Each class's values as variables × rows, with NaN in the gaps. Every variable needs a value in each class.
+    weights : sequence of ndarray or None
+        How many cases each of those rows stands for, or None for one each.
     covariances_of : callable
         Turns the classes' scatters into their covariances, which it may pool or shrink. Units must not affect it.
     progress : callable
@@ -114,7 +126,7 @@ def moments_by_em(
     centres = [np.nanmean(x, axis=1) for x in by_class]
     variances = [np.nanvar(x, axis=1) for x in by_class]
     units = np.sqrt(np.mean(variances, axis=0))
-    samples = [_Sample((x.T - centre) / units) for x, centre in zip(by_class, centres, strict=True)]
+    samples = [_Sample((x.T - centre) / units, w) for x, w, centre in zip(by_class, weights, centres, strict=True)]
     means = [np.zeros(len(units)) for _ in samples]
     scatters = [each.size * np.diag(variance / units**2) for each, variance in zip(samples, variances, strict=True)]
     covariances = covariances_of(scatters)

@@ -49,6 +49,8 @@ class Regression:
     """"gaussian" is normal on every weight, and "ridge" on the slopes only. "angle" is uniform on a line's angle."""
     width: float
     """The sd of a normal prior."""
+    repeats: Floats | None = None
+    """How many cases each row of a logistic regression stands for, or None for one each."""
 
     @cached_property
     def _unscaling(self) -> Floats:
@@ -110,7 +112,8 @@ class Regression:
         for start in range(0, len(self.y), chunk):
             predictor, y = self._design[start : start + chunk] @ scaled, self.y[start : start + chunk, None]
             if self.noise is None:
-                total += special.log_expit((2 * y - 1) * predictor).sum(axis=0)
+                logs = special.log_expit((2 * y - 1) * predictor)
+                total += logs.sum(axis=0) if self.repeats is None else self.repeats[start : start + chunk] @ logs
             else:
                 total -= (((y - predictor) / self.noise) ** 2).sum(axis=0) / 2
         return total
@@ -124,6 +127,8 @@ class Regression:
                 sign * special.expit(-sign * predictor),
                 special.expit(predictor) * special.expit(-predictor),
             )
+            if self.repeats is not None:
+                residuals, curvature = residuals * self.repeats, curvature * self.repeats
         else:
             residuals, curvature = (self.y - predictor) / self.noise**2, np.full(len(predictor), self.noise**-2)
         value = (self._unscaling @ scaled) ** 2 @ penalty / 2 - self._log_likelihood(scaled[:, None])[0]

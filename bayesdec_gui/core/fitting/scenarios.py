@@ -241,7 +241,7 @@ def _new_scenario(
     scenario = Scenario(
         notes=data_spec.remarks,
         classes=dataset.classes,
-        priors=tuple((dataset.counts / len(dataset)).tolist()),
+        priors=tuple(dataset.class_shares.tolist()),
         features=features,
         actions=tuple(f"say {name}" for name in dataset.classes),
         loss=tuple(map(tuple, 1 - np.eye(len(dataset.classes)))),

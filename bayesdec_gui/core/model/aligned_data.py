@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.data.ranking import Ranking
+from bayesdec_gui.core.data.ranking import Ranking, SortedValues
 from bayesdec_gui.core.model.data_spec import DataSpec
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.util.arrays import SEED, Floats
+from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.cells import find_label
 from bayesdec_gui.core.util.checks import Row, ScenarioError
 
@@ -26,6 +26,11 @@ class AlignedData:
     dataset: Dataset
     """The rows that are used. They may have missing values, if the model was fitted to such rows."""
     rows_as_read: Dataset
+
+    @property
+    def rows_to_fit(self) -> Dataset:
+        """The rows that a fit uses. Unlike `dataset`, they include any whose losses are unknown."""
+        return self.data_spec.usable_rows(self.rows_as_read)
 
     @classmethod
     def of(cls, model: ProbabilityModel, data_spec: DataSpec, rows: Dataset) -> Self:
@@ -73,10 +78,13 @@ class AlignedData:
         """Return the sorted scores of the negative and the positive class, for a two-class classifier."""
         return ranking_of(feature, self.dataset, tuple(self.data_spec.column_of[name] for name in feature.names))
 
-    def sorted_values(self, name: str) -> list[Floats]:
+    def sorted_values(self, name: str) -> list[SortedValues]:
         """Return, for each class, the values of a numeric variable in rising order."""
         column, dataset = self.data_spec.column_of[name], self.dataset
-        return dataset.cache.computed(("sorted", column), lambda: list(map(np.sort, dataset.values_by_class(column))))
+        return dataset.cache.computed(
+            ("sorted", column),
+            lambda: list(map(SortedValues.of, dataset.values_by_class(column), dataset.weights_to_fit(column))),
+        )
 
     def subsample(self, max_per_class: int) -> Dataset:
         """Return the rows grouped by class, with any class that is too large cut down to a seeded random sample."""
@@ -101,7 +109,8 @@ def ranking_of(feature: Scores, dataset: Dataset, columns: tuple[str, ...]) -> R
     def rank() -> Ranking:
         score = feature.named(columns).score(dataset.columns)
         by_class = dataset.by_class(-score if feature.lower else score)
-        return Ranking.of(*(by_class[k] for k in feature.order))
+        weights = [None, None] if dataset.weights is None else dataset.by_class(dataset.weights)
+        return Ranking.of([by_class[k] for k in feature.order], [weights[k] for k in feature.order])
 
     scale = feature.scale if len(columns) > 1 else None  # a single column ranks the same on every scale
     return dataset.cache.computed(("ranking", columns, scale, feature.positive, feature.lower), rank)

@@ -12,6 +12,7 @@ from bayesdec_gui.core.model.learning_setup import ESTIMATORS, LearningModel, Na
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.kinds import KINDS
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
+from bayesdec_gui.core.model.rule_options import Rate
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.checks import ScenarioError
 
@@ -45,7 +46,8 @@ _CHOICES = {
     "model": get_args(ModelName),
     "learning.model": get_args(LearningModel),
     "estimate": ESTIMATORS,
-    "on": ("misses", "false_positives", "action"),
+    "on": get_args(Rate),
+    "cap.on": ("misses", "false_positives", "action"),
     "prior": get_args(NamedPrior),
     "divisor": get_args(Divisor),
     "separator": ("“,”", "“;”", "“|”", "tab", "space"),

@@ -123,6 +123,8 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
 
     label: str
     """The name of the column of true classes."""
+    weight: str | None = None
+    """The name of the column that says how many cases each row stands for, if there is one."""
     labels: tuple[str, ...]
     """The value in that column for each of the scenario's classes, in order."""
     ignored: tuple[str, ...] = ()

@@ -1,65 +1,98 @@
-"""What a scenario may add to its table of losses: a reject option, and a limit on a rate."""
+"""What a scenario may add to its table of losses: a reject option, and limits on rates."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import msgspec
 
+from bayesdec_gui.core.model.formulas import Entry
 from bayesdec_gui.core.util import checks
-from bayesdec_gui.core.util.checks import Row
+from bayesdec_gui.core.util.checks import ScenarioError
 
 REJECT = "reject"
-"""The name of the reject option, which no action of the user's may have."""
+"""The name of the reject option, unless the user gives it another."""
+
+Rate = Literal["misses", "false_positives", "action", "errors_among_decided"]
+"""What a limit counts."""
 
 
 class _RejectRule(msgspec.Struct, frozen=True, tag_field="rule", forbid_unknown_fields=True, omit_defaults=True):
     """Serves as the base of the reject rules, which a file tells apart by the key "rule"."""
 
+    def changed(self, **changes: Any) -> Self:
+        """Return a copy with these fields replaced."""
+        return msgspec.structs.replace(self, **changes)
+
 
 class CostRule(_RejectRule, frozen=True, tag="cost"):
     """Makes rejecting one more action, which is chosen when it has the least risk."""
 
-    costs: Row
+    costs: tuple[Entry, ...]
     """The loss of rejecting a case of each true class."""
+    name: str = REJECT
 
 
 class ConfidenceRule(_RejectRule, frozen=True, tag="confidence"):
     """Rejects a case when no class's posterior exceeds `level`, whatever rejecting costs."""
 
     level: float
-    costs: Row | None = None
+    costs: tuple[Entry, ...] | None = None
     """The loss of rejecting a case of each true class, which counts only in the risk. None means 0 for all."""
+    name: str = REJECT
 
 
-class RateLimit(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Holds an upper limit on how often a rule may make one kind of error, or take one action.
+class _RateOf(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Serves as the base of the structs that name a rate, by their fields `on` and `of`."""
 
-    The user knows it as a cap. It changes no decision until it has a price.
-    """
+    def changed(self, **changes: Any) -> Self:
+        """Return a copy with these fields replaced."""
+        return type(self)(**msgspec.structs.asdict(self) | changes)
 
-    on: Literal["misses", "false_positives", "action"]
-    """What is counted: a class's misses, its false positives, or the cases that get an action."""
-    of: str
-    """The name of that class or action."""
+    def renamed(self, old: Sequence[str], new: Sequence[str], actions: bool) -> Self:
+        """Return a copy with `of` updated, after the names `old` have become `new`, position by position.
+
+        They are the names of the actions if `actions` is true, and otherwise of the classes.
+        """
+        fields = msgspec.structs.asdict(self)
+        if actions != (fields["on"] == "action") or fields["of"] not in old:
+            return self
+        return self.changed(of=new[old.index(fields["of"])])
+
+
+class Limit(_RateOf, frozen=True, kw_only=True):
+    """Holds an upper limit on how often the rule may make one kind of error, or take one action."""
+
+    on: Rate
+    of: str | None = None
+    """The name of the class or the action. Errors among decided cases have none."""
     rate: float
     """The highest rate that is allowed, from 0 to 1."""
+    confidence: float | None = None
+    """The probability with which a rule that is chosen on data must meet the limit on new cases."""
+
+    def __post_init__(self) -> None:
+        checks.PROBABILITY.check(self.rate, "a limit's rate")
+        if self.confidence is not None and not 0.5 <= self.confidence < 1:
+            raise ScenarioError(f"a limit's confidence must be at least 0.5 and below 1, not {self.confidence:g}")
+        if self.on == "errors_among_decided" and self.of is not None:
+            raise ScenarioError("errors among decided cases are counted over all classes, so leave out “of”")
+        if self.on != "errors_among_decided" and self.of is None:
+            raise ScenarioError(f"a limit on {self.on} needs “of”, the name of its class or action")
+
+    def applies_to(self, classes: Sequence[str], actions: Sequence[str]) -> bool:
+        """Return whether the class or the action that the limit names is among these."""
+        return self.of is None or self.of in (actions if self.on == "action" else classes)
+
+
+class Cap(_RateOf, frozen=True):
+    """Holds a limit in the form of version 1, which changes no decision unless a price is stored with it."""
+
+    on: Literal["misses", "false_positives", "action"]
+    of: str
+    rate: float
     price: float | None = None
-    """The Lagrange multiplier, which the rule adds to each limited loss when it chooses. None until it is adopted."""
+    """The Lagrange multiplier, which the rule adds to each capped loss when it chooses."""
 
     def __post_init__(self) -> None:
         checks.PROBABILITY.check(self.rate, "the cap")
         checks.NON_NEGATIVE.check(self.price or 0, "the cap's price")
-
-    def changed(self, **changes: Any) -> "RateLimit":
-        """Return a copy with these fields replaced."""
-        return msgspec.structs.replace(self, **changes)
-
-    def renamed(self, old: Sequence[str], new: Sequence[str], actions: bool) -> "RateLimit":
-        """Return the limit with `of` updated, after the names `old` have become `new`, position by position.
-
-        They are the names of the actions if `actions` is true, and otherwise of the classes.
-        """
-        is_on_an_action = self.on == "action"
-        if actions != is_on_an_action or self.of not in old:
-            return self
-        return self.changed(of=new[old.index(self.of)])

@@ -3,19 +3,21 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple, cast, get_type_hints
 
 from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.model import formulas
 from bayesdec_gui.core.model.converting import as_builtins, converted
 from bayesdec_gui.core.model.data_spec import DataSpec, TableSpec
 from bayesdec_gui.core.model.dependencies import Affects, affects
+from bayesdec_gui.core.model.formulas import Entries, Entry
 from bayesdec_gui.core.model.learning_setup import Learning
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Feature, Value, Variable
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.likelihoods.kinds import AnyKind
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.model.rule_options import REJECT, ConfidenceRule, CostRule, RateLimit
+from bayesdec_gui.core.model.rule_options import REJECT, Cap, ConfidenceRule, CostRule, Limit
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 
@@ -49,9 +51,9 @@ class HeldRows(NamedTuple):
     dataset: Dataset
 
 
-def _part_affecting_rule(limit: RateLimit | None) -> RateLimit | None:
-    """Return the part of a limit that affects the rule: nothing until it has a price, and never its rate."""
-    return limit.changed(rate=0.0) if limit is not None and limit.price else None
+def _part_affecting_rule(cap: Cap | None) -> Cap | None:
+    """Return the part of a cap that affects the rule: nothing until it has a price, and never its rate."""
+    return cap.changed(rate=0.0) if cap is not None and cap.price else None
 
 
 _MODEL, _PRIORS, _RULE, _DISPLAY = (
@@ -66,7 +68,7 @@ class Scenario:
     A scenario is checked when it is made, and is immutable and hashable. `dataclasses.replace` makes a changed copy.
     The arguments are keyword-only, and are the keys of a scenario file, less ``format`` and ``version``. Lists, tuples,
     dicts and NumPy arrays are accepted, and are stored in frozen form. What is stored in `features`, `reject`, `data`,
-    `learning` and `cap` is private: read those through `to_dict`.
+    `learning`, `limits` and `cap` is private: read those through `to_dict`.
 
     Parameters
     ----------
@@ -91,19 +93,29 @@ class Scenario:
 
         The manual's page "Scenario files" lists every key and family.
     actions : sequence of str
-        The distinct names of the actions, of which there may be more or fewer than classes. None may be called
-        ``"reject"``.
+        The distinct names of the actions, of which there may be more or fewer than classes. None may have the name of
+        the reject option.
+    constants : mapping of str to float, optional
+        Named numbers for formulas to use.
+    per_case : mapping of str to float, optional
+        Names for formulas to use, whose value comes from each case's column of that name. The number is the typical
+        value, which stands in for plots and for a single observation.
     loss : array-like of shape (n_classes, n_actions), optional
         What each action (columns) costs for each true class (rows). Give exactly one of `loss` and `utility`.
+        An entry is a number, or a formula such as ``"fee + 0.02 * amount"``.
     utility : array-like of shape (n_classes, n_actions), optional
         What each action gains for each true class. The rule then maximises the expected utility.
     reject : dict, optional
         The option of declining to decide. ``{"rule": "cost", "costs": [...]}`` makes it one more action, with a cost
         for each class. ``{"rule": "confidence", "level": 0.7}`` rejects when no posterior exceeds the level, and may
-        have ``costs`` too.
+        have ``costs`` too. A cost may be a formula, and ``name`` renames the option.
+    limits : sequence of dict, optional
+        Rates that the rule may not exceed. Each has ``on`` (``"misses"``, ``"false_positives"``, ``"action"`` or
+        ``"errors_among_decided"``), ``of`` (the class or the action), ``rate``, and optionally the ``confidence`` with
+        which it must hold on new cases.
     observation : mapping of str to float or str, optional
         The case to decide: a number or an outcome for each variable, by name. A variable that is left out, or is None,
-        is marginalised.
+        is marginalised. A name in `per_case` sets that value.
     trial_threshold : float, optional
         A threshold of your own to compare with the best rule. It applies to two classes, on their one number or else on
         their log-likelihood ratio.
@@ -119,8 +131,8 @@ class Scenario:
         What it costs to observe each variable, by name, to set against the value of its information. A classifier's
         price goes under its first name.
     cap : dict, optional
-        A limit on a rate, with ``on`` (``"misses"``, ``"false_positives"`` or ``"action"``), ``of`` (the class or the
-        action) and ``rate``. It changes no decision unless it also has a ``price``, which the rule adds to each capped
+        One limit as version 1 states it, with ``on``, ``of`` and ``rate``. Prefer `limits`.
+        It changes no decision unless it also has a ``price``, which the rule adds to each capped
         loss when it chooses.
 
     Raises
@@ -172,16 +184,19 @@ class Scenario:
     priors: Row = field(metadata=_PRIORS)
     features: tuple[AnyKind, ...] = field(metadata=_MODEL)
     actions: tuple[str, ...] = field(metadata=_RULE)
-    loss: Matrix | None = field(default=None, metadata=_RULE)
-    utility: Matrix | None = field(default=None, metadata=_RULE)
+    constants: Mapping[str, float] = field(default_factory=dict, metadata=_RULE)
+    per_case: Mapping[str, float] = field(default_factory=dict, metadata=_RULE)
+    loss: Entries | None = field(default=None, metadata=_RULE)
+    utility: Entries | None = field(default=None, metadata=_RULE)
     reject: CostRule | ConfidenceRule | None = field(default=None, metadata=_RULE)
+    limits: tuple[Limit, ...] = field(default=(), metadata=_RULE)
     observation: Mapping[str, Any] = field(default_factory=dict, metadata=_DISPLAY)
     trial_threshold: float | None = field(default=None, metadata=_DISPLAY)
     positive: str | None = field(default=None, metadata=_DISPLAY)
     data: DataSpec | None = field(default=None, metadata=_MODEL)
     learning: Learning | None = field(default=None, metadata=_DISPLAY)
     prices: Mapping[str, float] = field(default_factory=dict, metadata=_DISPLAY)
-    cap: RateLimit | None = field(default=None, metadata=affects(Affects.RULE, through=_part_affecting_rule))
+    cap: Cap | None = field(default=None, metadata=affects(Affects.RULE, through=_part_affecting_rule))
     # The rows that `fit` or `scores` was given. This is the only field that is not a key of the file.
     _rows: HeldRows | None = field(default=None, repr=False, compare=False, metadata=_MODEL)
 
@@ -199,17 +214,17 @@ class Scenario:
         )
         checks.check_names(self.classes, "classes")
         checks.check_names(self.actions, "actions")
-        if REJECT in self.actions:
-            raise ScenarioError(f"actions: the name “{REJECT}” is reserved for the reject option")
+        if (reject_name := REJECT if self.reject is None else self.reject.name) in self.actions:
+            raise ScenarioError(f"actions: the name “{reject_name}” is reserved for the reject option")
         checks.check_count(self.priors, self.classes, "priors", "class")
         self._set("priors", checks.normalized_probabilities(self.priors, "the priors"))
         self._set("features", tuple(feature.checked(self.classes) for feature in self.features))
         if self.features:
             checks.check_names([each.name for feature in self.features for each in feature.variables], "features")
+        self._read_observation()
+        self._check_names_in_formulas()
         self._check_losses()
-        observed = {name: value for name, value in self.observation.items() if value is not None}
-        observed = {name: variable(self, name).read(value) for name, value in observed.items()}
-        self._set("observation", _FrozenDict(observed))
+        self._check_limits()
         self._set("prices", _FrozenDict(self.prices))
         for name, price in self.prices.items():
             checks.NON_NEGATIVE.check(price, f"the price of “{variable(self, name).name}”")
@@ -267,32 +282,92 @@ class Scenario:
         True
         """
         given = {name: getattr(self, name) for name in FILE_KEYS}
-        given |= {"observation": dict(self.observation), "prices": dict(self.prices)}
+        given |= {name: dict(value) for name, value in given.items() if isinstance(value, _FrozenDict)}
         if self.data is not None and self.data.is_in_memory:
             del given["data"]  # columns that were handed over in memory cannot be found again
+        if not self.limits:
+            del given["limits"]
         return as_builtins({key: value for key, value in given.items() if value not in (None, "", {})})
 
     def _set(self, name: str, value: object) -> None:
         """Assign a field although the dataclass is frozen. Only `__post_init__` may do so."""
         object.__setattr__(self, name, value)
 
+    def _read_observation(self) -> None:
+        """Check the observed values. One that is a per-case name's becomes that name's value."""
+        observed, per_case = {}, dict(self.per_case)
+        for name, value in self.observation.items():
+            if value is None:
+                continue
+            if name in per_case:
+                per_case[name] = float(Variable(name).read(value))
+            if name not in per_case or any(each.name == name for each in variables(self)):
+                observed[name] = variable(self, name).read(value)
+        self._set("observation", _FrozenDict(observed))
+        self._set("per_case", _FrozenDict(per_case))
+
+    def _check_names_in_formulas(self) -> None:
+        """Raise ScenarioError unless each constant and per-case name is distinct, can be typed, and has a number."""
+        self._set("constants", _FrozenDict(self.constants))
+        if self.constants or self.per_case:
+            checks.check_names([*self.constants, *self.per_case], "constants and per_case")
+        for name, value in (*self.constants.items(), *self.per_case.items()):
+            if set(name) & set("[]") or name != name.strip():
+                raise ScenarioError(f"“{name}” cannot be used in a formula: drop its square brackets and outer spaces")
+            checks.REAL.check(value, f"“{name}”")
+        for each in variables(self) if self.per_case else ():
+            if each.outcomes and each.name in self.per_case:
+                raise ScenarioError(f"per_case: “{each.name}” has named outcomes, and a formula needs a number")
+
     def _check_losses(self) -> None:
         """Raise ScenarioError unless the loss or utility table and the reject option fit the classes and actions."""
         if (self.loss is None) == (self.utility is None):
             raise ScenarioError("give either loss or utility, and not both")
         what = "the loss" if self.utility is None else "the utility"
+        checks.check_count(stated_payoffs(self), self.classes, f"rows of {what}", "class")
         checks.check_matrix(payoffs(self), self.classes, self.actions, what, "action", checks.REAL)
+        if self.reject is None:
+            return
+        checks.check_names([self.reject.name], "reject")
         if isinstance(self.reject, ConfidenceRule):
             checks.PROBABILITY.check(self.reject.level, "the reject level")
-        if self.reject is not None and self.reject.costs is not None:
+        if self.reject.costs is not None:
             checks.check_count(self.reject.costs, self.classes, "reject costs", "class")
             for name, cost in zip(self.classes, self.reject.costs, strict=True):
-                checks.REAL.check(cost, f"the reject cost of “{name}”")
+                place = f"the reject cost of “{name}”"
+                checks.REAL.check(self._value_of(cost, place), place)
+
+    def _check_limits(self) -> None:
+        """Raise ScenarioError if a limit names a class or an action that the scenario lacks."""
+        checks.check_limit(len(self.limits), "limits")
+        for position, limit in enumerate(self.limits):
+            if not limit.applies_to(self.classes, all_actions(self)):
+                names = ", ".join(f"“{name}”" for name in (all_actions(self) if limit.on == "action" else self.classes))
+                raise ScenarioError(f"limits[{position}].of: “{limit.of}” is not one of {names}")
+
+    def _value_of(self, entry: Entry, place: str) -> float:
+        """Return an entry's value for the typical case. `place` names it in the ScenarioError for a bad formula."""
+        try:
+            return formulas.value_of(entry, {**self.constants, **self.per_case})
+        except ScenarioError as error:
+            raise ScenarioError(f"{place}: {error}") from None
+
+    @cached_property
+    def _payoffs(self) -> Matrix:
+        what = "the loss" if self.utility is None else "the utility"
+        rows = []
+        for name, row in zip(self.classes, stated_payoffs(self), strict=True):
+            if str in map(type, row):
+                checks.check_count(row, self.actions, f"entries in row “{name}” of {what}", "action")
+                places = (f"{what} in row “{name}”, column “{action}”" for action in self.actions)
+                row = tuple(map(self._value_of, row, places))
+            rows.append(row)
+        return cast(Matrix, tuple(rows))
 
 
 FILE_KEYS = {name: kind for name, kind in get_type_hints(Scenario).items() if not name.startswith("_")}
 """The keys of a scenario file, in order, with the type of each."""
-_DEFAULTS = {each.name: each.default for each in fields(Scenario) if each.default in (None, "")}
+_DEFAULTS = {each.name: each.default for each in fields(Scenario) if each.default in (None, "", ())}
 
 
 def model_of(scenario: Scenario) -> ProbabilityModel:
@@ -342,9 +417,33 @@ def stated_positive(scenario: Scenario) -> int | None:
     return next((each.positive for each in scenario.features if isinstance(each, Scores)), None)
 
 
-def payoffs(scenario: Scenario) -> Matrix:
-    """Return the loss or the utility matrix, whichever the user gave, as classes × actions."""
+def stated_payoffs(scenario: Scenario) -> Entries:
+    """Return the loss or the utility table, whichever the user gave, with its formulas as text."""
     return scenario.loss or scenario.utility or ()
+
+
+def payoffs(scenario: Scenario) -> Matrix:
+    """Return the loss or the utility of the typical case, whichever the user gave, as classes × actions."""
+    return scenario._payoffs
+
+
+def all_actions(scenario: Scenario) -> tuple[str, ...]:
+    """Return the names of the actions, followed by that of the reject option if there is one."""
+    return scenario.actions if scenario.reject is None else (*scenario.actions, scenario.reject.name)
+
+
+def names_in_formulas(scenario: Scenario) -> list[str]:
+    """Return the constants and per-case names that some loss, utility or reject cost uses."""
+    if not (scenario.constants or scenario.per_case):
+        return []
+    rows = (*stated_payoffs(scenario), () if scenario.reject is None else scenario.reject.costs or ())
+    texts = dict.fromkeys(entry for row in rows for entry in row if isinstance(entry, str))
+    return list(dict.fromkeys(name for text in texts for name in formulas.names_in(formulas.parse(text))))
+
+
+def per_case_names(scenario: Scenario) -> tuple[str, ...]:
+    """Return the names of the columns that each case needs for its own losses."""
+    return tuple(name for name in names_in_formulas(scenario) if name in scenario.per_case)
 
 
 def observable_groups(scenario: Scenario) -> dict[str, tuple[str, ...]]:
@@ -359,3 +458,9 @@ def observable_groups(scenario: Scenario) -> dict[str, tuple[str, ...]]:
         else:
             groups |= {each.name: (each.name,) for each in feature.variables}
     return groups
+
+
+def inputs_of(scenario: Scenario) -> tuple[Variable, ...]:
+    """Return every column that deciding a case can use: the variables, and then the other per-case names."""
+    names = {each.name for each in variables(scenario)}
+    return (*variables(scenario), *(Variable(name) for name in per_case_names(scenario) if name not in names))

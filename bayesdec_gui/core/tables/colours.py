@@ -1,6 +1,7 @@
 """Numbers the colours of classes, actions and marks. A theme says what each one looks like."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.losses import Losses
 
 ColourId = int
 """Identifies a colour. 0, 1, 2… are the series colours, and class k has colour k. Those below 0 are named here."""
@@ -12,10 +13,15 @@ HIGHLIGHT: ColourId = -4  # what should stand out, such as the user's own thresh
 
 
 def action_colours(analysis: Analysis) -> list[ColourId]:
+    """Return the colour of each of an analysis's actions."""
+    return colours_of_actions(analysis.losses)
+
+
+def colours_of_actions(losses: Losses) -> list[ColourId]:
     """Return each action's colour: that of the class that it names, or else the next one that no class has."""
-    class_of_action, classes = analysis.class_map.class_of, len(analysis.scenario.classes)
+    class_of_action, classes = losses.class_map.class_of, len(losses.matrix)
     unused = iter(range(classes, classes + len(class_of_action)))
     colours = [next(unused) if k is None else k for k in class_of_action]
-    if analysis.losses.rejects:
+    if losses.rejects:
         colours.append(REJECTED)
     return colours

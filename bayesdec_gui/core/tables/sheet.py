@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from bayesdec_gui.core.edits import structure
+from bayesdec_gui.core.model.formulas import Entry
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import ColourId
-from bayesdec_gui.core.util.numerals import exact_text, round_significant, rounded
+from bayesdec_gui.core.util.numerals import exact_text, parse_number, round_significant, rounded
 
 Cell = tuple[int, int]
 """A row and a column."""
 Content = float | str | None
-"""What a cell holds: a number, one of its choices, or None if it is empty."""
+"""What a cell holds: a number, one of its choices, a formula, or None if it is empty."""
 
 
 class Header(NamedTuple):
@@ -34,22 +36,22 @@ class Command(NamedTuple):
 
 @dataclass(frozen=True)
 class Axis:
-    """Describes rows or columns that the user can rename, add and remove."""
+    """Describes rows or columns that the user can rename, and perhaps add and remove."""
 
     noun: str
     """What one of them is called, such as "class"."""
     names: tuple[str, ...]
     with_names: Callable[[Scenario, tuple[str, ...]], Scenario]
-    add: Callable[[Scenario], Scenario]
-    remove: Callable[[Scenario, int], Scenario]
+    add: Callable[[Scenario], Scenario] | None = None
+    remove: Callable[[Scenario, int], Scenario] | None = None
 
-    def add_command(self, scenario: Scenario) -> Command:
-        """Return the command that adds one more."""
-        return Command(f"Add {self.noun}", lambda: self.add(scenario))
+    def add_command(self, scenario: Scenario) -> Command | None:
+        """Return the command that adds one more, if that can be done."""
+        return self.add and Command(f"Add {self.noun}", partial(self.add, scenario))
 
-    def remove_command(self, scenario: Scenario, item: int) -> Command:
-        """Return the command that removes the one at position `item`."""
-        return Command(f"Remove {self.noun} “{self.names[item]}”", lambda: self.remove(scenario, item))
+    def remove_command(self, scenario: Scenario, item: int) -> Command | None:
+        """Return the command that removes the one at position `item`, if that can be done."""
+        return self.remove and Command(f"Remove {self.noun} “{self.names[item]}”", partial(self.remove, scenario, item))
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,22 @@ class Sheet:
     def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         """Return the scenario with these numbers in these cells. Raises ScenarioError if one is not allowed."""
         raise NotImplementedError
+
+    def read(self, text: str, decimal_comma: bool) -> Entry:
+        """Return the entry that a text makes in a cell that is not a choice, or raise ScenarioError."""
+        return parse_number(text, decimal_comma)
+
+    def with_typed(self, entries: Mapping[Cell, Entry]) -> Scenario:
+        """Return the scenario with these results of `read` in these cells."""
+        return self.with_entries({cell: float(entry) for cell, entry in entries.items()})
+
+    def holds_choice(self, row: int, column: int) -> bool:
+        """Return whether the cell holds one of its `choices`."""
+        return isinstance(self.contents[row][column], str)
+
+    def is_percentage(self, row: int, column: int) -> bool:
+        """Return whether the cell's number is shown in per cent."""
+        return False
 
     def span(self, row: int, column: int) -> Span:
         """Return the range of the cell's slider."""

@@ -1,11 +1,15 @@
 """Array types and small numerical helpers. Classes and actions run along the first axis, cases along the last."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+Counts = NDArray[Any]
+"""Numbers of cases. They are integers, unless rows have weights that are not whole."""
 
 SEED = 1763
 """The default seed of every random draw, so that a figure comes out the same each time."""
@@ -44,3 +48,10 @@ def weighted_mean_and_sd(values: Floats, weights: Floats) -> tuple[float, float]
     """Return the weighted mean and standard deviation, with the sum of the weights as the divisor."""
     mean = float(np.average(values, weights=weights))
     return mean, float(np.sqrt(np.average((values - mean) ** 2, weights=weights)))
+
+
+def as_counts(totals: Counts) -> Counts:
+    """Return sums of weights as integers if they all are whole, to within rounding, and otherwise as they are."""
+    whole = np.rint(totals)
+    is_whole = np.allclose(totals, whole, rtol=1e-13, atol=1e-9 * min(totals.max(initial=0), 1))
+    return whole.astype(np.intp) if is_whole and whole.max(initial=0) < 2**53 else totals

@@ -18,6 +18,8 @@ SIZE_LIMITS = {
     "parts of a mixture": 100,
     "mixtures inside one another": 8,
     "characters in a name": 1000,
+    "characters in a formula": 1000,
+    "limits": 50,
     "megabytes in a scenario file": 200,
     "levels of nesting": 40,
 }

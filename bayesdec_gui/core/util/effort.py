@@ -17,6 +17,8 @@ class Effort:
     """Values of an input at which a sweep is evaluated."""
     sampled_sweep_values: int = 21
     """Values of an input at which a sweep is evaluated, if each value needs sampling."""
+    limit_rates: int = 30
+    """Rates of a limit at which its cost is found."""
     map_values: tuple[int, int] = (33, 13)
     """Values across and up with which the map of two inputs starts."""
     search_stride: int = 1

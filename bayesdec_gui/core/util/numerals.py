@@ -94,3 +94,8 @@ def is_number(text: str) -> bool:
     except ScenarioError:
         return False
     return True
+
+
+def percent_text(share: float) -> str:
+    """Return a share that the user stated as a percentage, with all of its digits."""
+    return f"{exact_text(round_significant(100 * share))}%"

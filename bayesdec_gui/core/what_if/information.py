@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.rule import rule_for
+from bayesdec_gui.core.decision.rule import unlimited_rule
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Value
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, observable_groups, variables
 from bayesdec_gui.core.util.deferred import Deferred
@@ -35,7 +35,7 @@ class InformationValue:
 
 def _information_value(analysis: Analysis, known: Mapping[str, Value], progress: Progress) -> InformationValue:
     scenario = by_risk_alone(analysis.scenario)
-    rule, values = rule_for(scenario), {}
+    rule, values = unlimited_rule(scenario), {}
     policy = rule.policy
     posteriors = rule.case(known).posteriors
     current_regret = policy.regret[:, policy.risks(posteriors).argmin()]

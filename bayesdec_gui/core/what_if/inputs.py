@@ -11,13 +11,15 @@ from bayesdec_gui.core.edits.structure import fresh_name
 from bayesdec_gui.core.model.scenario import Scenario, stated_positive
 from bayesdec_gui.core.tables.decision import LossSheet, PriorSheet, RejectSheet
 from bayesdec_gui.core.tables.likelihood import likelihood_sheet
+from bayesdec_gui.core.tables.limits import LimitSheet
+from bayesdec_gui.core.tables.names import NameSheet
 from bayesdec_gui.core.tables.sheet import Cell, Sheet, Span
 
 
 class Place(NamedTuple):
     """Says in which table, and in which cell of it, an input is."""
 
-    table: Literal["priors", "likelihood", "loss", "reject"]
+    table: Literal["priors", "likelihood", "loss", "reject", "names", "limits"]
     feature: int
     """The position of the feature for a likelihood table, and otherwise 0."""
     cell: Cell
@@ -81,6 +83,10 @@ def input_sheets(scenario: Scenario) -> list[tuple[tuple[Any, int], Callable[[],
     ]
     if scenario.reject is not None:
         tables.append((("reject", 0), partial(RejectSheet, scenario, False)))
+    if scenario.constants or scenario.per_case:
+        tables.append((("names", 0), partial(NameSheet, scenario)))
+    if scenario.limits:
+        tables.append((("limits", 0), partial(LimitSheet, scenario)))
     return tables
 
 
@@ -116,7 +122,8 @@ def swept_inputs(analysis: Analysis, x_name: str | None, y_name: str | None) -> 
         x_name = list(inputs)[stated_positive(analysis.scenario) or 0]  # the priors come first
     others = [name for name in inputs if name != x_name]
     if y_name is None or y_name not in others:
-        y_name = max(others, key=lambda name: abs(inputs[name].value) if inputs[name].place.table == "loss" else 0.0)
+        is_a_loss = {name: inputs[name].place.table in ("loss", "names") for name in others}
+        y_name = max(others, key=lambda name: abs(inputs[name].value) if is_a_loss[name] else 0.0)
     return x_name, y_name
 
 

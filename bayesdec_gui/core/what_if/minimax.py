@@ -50,7 +50,9 @@ class _RuleSet:
     def __init__(self, analysis: Analysis, progress: Progress) -> None:
         self.evaluator, self._analysis, self._progress = VariantEvaluator(analysis), analysis, progress
         self._losses = Losses.of(by_risk_alone(analysis.scenario))
-        self.loss = self._losses.matrix
+        if analysis.data is not None:
+            self._losses = self._losses.averaged_over(analysis.data.dataset)
+        self.loss = self._losses.average
         self.rules: dict[Row | int, Floats] = dict(enumerate(self.loss.T))
         """Each class's risk under every rule so far. A key is the rule's priors, or its only action."""
 

@@ -14,7 +14,6 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import Policy
-from bayesdec_gui.core.decision.rule import rule_for
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.model.terms import terms
@@ -22,7 +21,6 @@ from bayesdec_gui.core.tables.decision import RejectSheet
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred
-from bayesdec_gui.core.util.effort import Effort
 from bayesdec_gui.core.util.numerals import round_significant, shortest_rounding
 from bayesdec_gui.core.util.progress import Progress, with_progress
 from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs
@@ -32,6 +30,7 @@ _SEARCH_STEPS = np.array([0.05, 0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7
 _BISECTIONS = 64
 _MOST_CORRELATED = 6  # variables in one Gaussian, beyond which its correlations are not searched
 _MOST_SEARCHES = 300
+_TOLERANCE_WITH_LIMITS = 1e-4
 _INVALID = -2  # stands in for the action where a value is outside its domain, or makes the observation impossible
 
 
@@ -108,6 +107,8 @@ def _sensitivity(analysis: Analysis, scenario_input: ScenarioInput) -> Sensitivi
     """Find one input's flips: in closed form for a loss or a cost of rejecting, and otherwise by a search."""
     case, scenario = analysis.case, analysis.scenario
     table, position, (row, column) = scenario_input.place
+    if scenario.limits:  # every input then moves the rule as a whole, and not only this case's risks
+        return _by_search(analysis, scenario_input, [])
     if table == "loss":
         return _sensitivity_to_loss(case, scenario_input, [row], column, terms(scenario).sign)
     if isinstance(scenario_input.sheet, RejectSheet) and case.policy.confidence_level is None:
@@ -118,7 +119,11 @@ def _sensitivity(analysis: Analysis, scenario_input: ScenarioInput) -> Sensitivi
     # An unobserved feature plays no part in the choice. Nor does the cost of rejecting, under a confidence rule.
     if (table == "likelihood" and not observed) or (table == "reject" and row > 0):
         return Sensitivity(scenario_input, None, None)
-    search = _FlipSearch(scenario_input, case, [x for x in observed if isinstance(x, float)], analysis.effort)
+    return _by_search(analysis, scenario_input, [x for x in observed if isinstance(x, float)])
+
+
+def _by_search(analysis: Analysis, scenario_input: ScenarioInput, observed_values: list[float]) -> Sensitivity:
+    search = _FlipSearch(scenario_input, analysis, observed_values)
     return Sensitivity(scenario_input, search.nearest_flip(-1), search.nearest_flip(1))
 
 
@@ -154,17 +159,20 @@ class _FlipSearch:
     A step could hide a region only where a class's posterior turns back, so each such turning point joins the grid.
     """
 
-    def __init__(self, scenario_input: ScenarioInput, case: Case, observed_values: list[float], effort: Effort) -> None:
+    def __init__(self, scenario_input: ScenarioInput, analysis: Analysis, observed_values: list[float]) -> None:
+        self._analysis, effort = analysis, analysis.effort
         self._steps, self._tolerance = _SEARCH_STEPS[:: effort.search_stride], effort.search_tolerance
+        if analysis.scenario.limits:  # each value then takes a search of its own
+            self._steps, self._tolerance = self._steps[::2], max(self._tolerance, _TOLERANCE_WITH_LIMITS)
         self._input, self._observed_values = scenario_input, observed_values
-        self._cases: dict[float, Case | None] = {scenario_input.value: case}
+        self._cases: dict[float, Case | None] = {scenario_input.value: analysis.case}
 
     def _case(self, value: float) -> Case | None:
         """Return the decision with the input at `value`, or None if that is outside its domain."""
         if value not in self._cases:
             try:
                 scenario = self._input.with_value(value)
-                self._cases[value] = rule_for(scenario).case(scenario.observation)
+                self._cases[value] = self._analysis.rule_for(scenario).case(scenario.observation)
             except ScenarioError:
                 self._cases[value] = None
         return self._cases[value]
@@ -222,7 +230,7 @@ class _FlipSearch:
             tried.append(value)
             if self._state(value)[0] != action:
                 break
-        if self._input.place.table == "likelihood":
+        if self._input.place.table == "likelihood" and not self._analysis.scenario.limits:
             valid = [value for value in tried if self._case(value) is not None]
             turning_points = (self._turning_point(valid[i : i + 3]) for i in range(len(valid) - 2))
             tried += [value for value in turning_points if value is not None]

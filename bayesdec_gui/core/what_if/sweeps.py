@@ -1,6 +1,7 @@
 """Sweeps: the rule and its risk as one input varies, and the best action as two do."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ import numpy as np
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
-from bayesdec_gui.core.decision.rule import rule_for
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.arrays import Floats, log
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -20,8 +20,8 @@ from bayesdec_gui.core.what_if.ribbons import Ribbon, Segment, find_segments, se
 from bayesdec_gui.core.what_if.variants import VariantEvaluator
 
 
-def _action_at_observation(scenario: Scenario) -> int:
-    return rule_for(scenario).case(scenario.observation).action
+def _action_at_observation(analysis: Analysis, scenario: Scenario) -> int:
+    return analysis.rule_for(scenario).case(scenario.observation).action
 
 
 def rule_sweep(
@@ -35,11 +35,12 @@ def rule_sweep(
     def segments_at(value: float) -> list[Segment]:
         try:
             scenario = scenario_input.with_value(value)
+            whole_rule = analysis.rule_for(scenario)
         except ScenarioError:
             return []
         if name is None:
-            return segments_of(np.array(view), np.full(2, _action_at_observation(scenario)))
-        rule = rule_for(scenario).showing([name], scenario.observation).along(name)
+            return segments_of(np.array(view), np.full(2, whole_rule.case(scenario.observation).action))
+        rule = whole_rule.showing([name], scenario.observation).along(name)
         clipped = [(max(each.low, view[0]), min(each.high, view[1]), each.action) for each in rule.regions]
         return [each for each in clipped if each[0] < each[1]]
 
@@ -76,9 +77,14 @@ def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Ri
         optimal_risks, fixed_rule_risks = np.full((2, len(values)), np.nan)
         for i, value in enumerate(with_progress(values.tolist(), progress)):
             with suppress(ScenarioError):
-                rule = rule_for(scenario_input.with_value(value), analysis.data)
+                rule = replace(analysis.rule_for(scenario_input.with_value(value)), data=analysis.data)
                 optimal_risks[i] = evaluator.assess(rule, progress).risk
-                fixed_rule_risks[i] = rule.model.priors @ (present.conditional * rule.policy.losses.matrix).sum(axis=1)
+                losses = rule.policy.losses
+                if analysis.sums_losses_by_row:
+                    class_risks = evaluator.assess(analysis.rule, progress, losses=losses).class_risks
+                else:
+                    class_risks = (present.conditional * losses.matrix).sum(axis=1)
+                fixed_rule_risks[i] = rule.model.priors @ class_risks
         table = scenario_input.place.table
         if table == "likelihood" or (table == "priors" and not all(analysis.scenario.priors)):
             return RiskSweep(values, optimal_risks, None, evaluator)
@@ -93,7 +99,7 @@ def action_map(analysis: Analysis, x_input: ScenarioInput, y_input: ScenarioInpu
     def segments_at(x: float) -> list[Segment]:
         def action_at(y: float) -> int:
             try:
-                return _action_at_observation(with_two_values(x_input, x, y_input, y))
+                return _action_at_observation(analysis, with_two_values(x_input, x, y_input, y))
             except ScenarioError:
                 return IMPOSSIBLE
 

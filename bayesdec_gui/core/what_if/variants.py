@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.evaluation.assessment import Accuracy, assess
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
@@ -19,19 +20,21 @@ class VariantEvaluator:
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self.counted = not analysis.is_generative
+        self.counted = analysis.is_counted
         """Whether the figures are counted on data, and not computed from the model."""
         cases = analysis.cases
         self.sampled = isinstance(cases, ModelCases) and not analysis.is_quick and cases.are_sampled(analysis.rule)
         """Whether fast figures come from random draws, and so are approximate."""
 
-    def assess(self, rule: DecisionRule, progress: Progress, accuracy: Accuracy = "fast") -> Performance:
-        """Return a rule's performance at its own losses, or raise ScenarioError if there are no cases to count.
+    def assess(
+        self, rule: DecisionRule, progress: Progress, accuracy: Accuracy = "fast", losses: Losses | None = None
+    ) -> Performance:
+        """Return a rule's performance at `losses` or else its own. Raises ScenarioError if there are no cases to count.
 
         `progress` is called only so that the work can be cancelled. The caller knows how much of its search is done.
         """
         progress(0.0)
-        return assess(rule, rule.policy.losses, self._cases_for(rule), accuracy, part_of(progress, 0, 0))
+        return assess(rule, losses or rule.policy.losses, self._cases_for(rule), accuracy, part_of(progress, 0, 0))
 
     def _cases_for(self, rule: DecisionRule) -> Cases:
         analysis, data = self._analysis, self._analysis.data
@@ -47,9 +50,9 @@ class VariantEvaluator:
 
 
 def by_risk_alone(scenario: Scenario) -> Scenario:
-    """Return the scenario without a confidence rule or a cap, so that its rule seeks only the least risk.
+    """Return the scenario without a confidence rule, limits or a cap, so that its rule seeks only the least risk.
 
     Minimax and the value of information assume such a rule. Under any other, evidence could seem to do harm.
     """
     reject = None if isinstance(scenario.reject, ConfidenceRule) else scenario.reject
-    return replace(scenario, reject=reject, cap=None)
+    return replace(scenario, reject=reject, limits=(), cap=None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -14,6 +15,7 @@ from bayesdec_gui.gui.panels.dialogs.prompts import show_error
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, wait_for_results
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
+from bayesdec_gui.io.data import rule_to_apply
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.text.formats import as_sentence
 
@@ -81,14 +83,13 @@ class Exports:
         )
 
     def rule(self) -> None:
-        """Open the dialog that exports the decision rule as code, or say why it cannot be written so."""
-        from bayesdec_gui.core.decision.rule_clauses import clauses
+        """Open the dialog that exports the decision rule as code, or say why its limits cannot be met."""
         from bayesdec_gui.gui.panels.dialogs.rule import RuleDialog
 
         self._documents.finish_typing()
         scenario = self._controller.scenario
         try:
-            rule = wait_for(self._window, "Listing the rule…", lambda _progress: clauses(scenario))
+            rule = wait_for(self._window, "Solving the limits…", partial(rule_to_apply, scenario))
         except ScenarioError as error:
             show_error(self._window, ScenarioError(as_sentence(str(error))))
         except Cancelled:

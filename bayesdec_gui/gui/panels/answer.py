@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, 
 
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.model.likelihoods.features import Value, Variable
-from bayesdec_gui.core.model.scenario import variables
+from bayesdec_gui.core.model.scenario import inputs_of
 from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.gui.panels.activity import Activity
 from bayesdec_gui.gui.state.controller import Controller
@@ -49,14 +49,14 @@ class ObservationForm(View):
 
     def refresh(self) -> None:
         scenario = self.controller.scenario
-        if tuple(self._inputs) != variables(scenario):
+        if tuple(self._inputs) != (inputs := inputs_of(scenario)):
             while self._form.rowCount():
                 self._form.removeRow(0)
-            self._inputs = {each: self._add_input(each) for each in variables(scenario)}
+            self._inputs = {each: self._add_input(each) for each in inputs}
         in_view = list(self._inputs.values())[:_MAX_INPUTS_SHOWN]
         self._scroller.setFixedHeight(sum(widget.sizeHint().height() + _INPUT_SPACING for widget in in_view))
         for each, widget in self._inputs.items():
-            value = scenario.observation.get(each.name)
+            value = scenario.observation.get(each.name, scenario.per_case.get(each.name))
             if isinstance(widget, Field):
                 widget.display("" if value is None else exact_text(value))
             else:

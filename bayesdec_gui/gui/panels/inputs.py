@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from bayesdec_gui.gui.panels.data_section import DataCommands, DataSection
 from bayesdec_gui.gui.panels.tables.likelihood_section import LikelihoodSection
+from bayesdec_gui.gui.panels.tables.optional_sections import LimitSection, NameSection
 from bayesdec_gui.gui.panels.tables.sections import LossSection, PriorSection, RejectSection
 from bayesdec_gui.gui.panels.tables.sweep import Sweep
 from bayesdec_gui.gui.panels.tables.view import SheetView
@@ -24,7 +25,8 @@ class Inputs(QWidget):
 
     def __init__(self, controller: Controller, data_commands: DataCommands) -> None:
         super().__init__()
-        sections = [kind(controller) for kind in (PriorSection, LikelihoodSection, LossSection, RejectSection)]
+        kinds = PriorSection, LikelihoodSection, LossSection, RejectSection, NameSection, LimitSection
+        sections = [kind(controller) for kind in kinds]
         self._tables: list[SheetView] = []
         self._sections = {section.table.objectName(): section for section in sections}
         self.active = sections[0].table

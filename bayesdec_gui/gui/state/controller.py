@@ -1,6 +1,6 @@
 """The controller, through which every change to the scenario passes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ class Controller(QObject):
         self.history.setUndoLimit(1000)
         self._effort = effort
         self.background = Background(self, effort)
-        self.background.progressed.connect(self._show_rows_when_read)
+        self.background.progressed.connect(self._show_rule_when_ready)
         self._rows_request: _RowsRequest | None = None
         self.analysis = self._new_analysis(scenario, None)
         self.committed = scenario
@@ -114,6 +114,9 @@ class Controller(QObject):
     def _new_analysis(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
         """Drop the queued work, and return an analysis that reuses what it can from `previous`."""
         self.background.clear_queue()
+        return self._analysis_of(scenario, previous)
+
+    def _analysis_of(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
         rows = self._rows_of(scenario)
         return Analysis(scenario, rows, previous=previous, schedule=self.background.schedule, effort=self._effort)
 
@@ -121,16 +124,27 @@ class Controller(QObject):
         """Return the scenario's rows, reading them in the background. An edit does not read the same table again."""
         if scenario.data is None or scenario.data.is_in_memory:
             self._rows_request = _RowsRequest(None, deferred_rows(scenario))
-        elif self._rows_request is None or self._rows_request.key != reading_key(scenario.data):
-            self._rows_request = _RowsRequest(reading_key(scenario.data), deferred_rows(scenario))
+        elif self._rows_request is None or self._rows_request.key != reading_key(scenario):
+            self._rows_request = _RowsRequest(reading_key(scenario), deferred_rows(scenario))
         rows = self._rows_request.rows
         return rows.get() if rows.ready else self.background.schedule(rows)
 
-    def _show_rows_when_read(self) -> None:
-        """Show the rows once they have been read."""
-        if isinstance(self.analysis.rows, Pending) and not isinstance(self._rows_of(self.scenario), Pending):
+    def _show_rule_when_ready(self) -> None:
+        """Show the rows once they have been read, and the rule once its limits are solved or their search is halted."""
+        if isinstance(self.analysis.rows, Pending):
+            if isinstance(self._rows_of(self.scenario), Pending):
+                return
             self.analysis = self._new_analysis(self.scenario, self.analysis)
-            self.changed.emit()
+        elif self.analysis.pending_rule is not None:
+            self.analysis = self._analysis_of(self.scenario, self.analysis)
+        else:
+            return
+        self.changed.emit()
+
+    @property
+    def typical_values(self) -> Mapping[str, float]:
+        """The typical value of each of the data's columns of numbers, or nothing if there are no rows."""
+        return self.analysis.rows.typical_values if isinstance(self.analysis.rows, Dataset) else {}
 
     def _commit(self, scenario: Scenario) -> None:
         self.committed = scenario

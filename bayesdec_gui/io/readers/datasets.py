@@ -1,13 +1,16 @@
 """Reads a table's labelled rows into a Dataset."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.util.arrays import Bools
+from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.io.readers.labels import (
     MOST_CLASSES,
@@ -16,8 +19,35 @@ from bayesdec_gui.io.readers.labels import (
     missing_label_texts,
     natural_order,
 )
-from bayesdec_gui.io.readers.numbers import NumberReader
-from bayesdec_gui.io.readers.table import Table
+from bayesdec_gui.io.readers.numbers import NumberReader, holds_numbers
+from bayesdec_gui.io.readers.table import ROW, Table
+
+_MOST_COLUMNS_OFFERED = 100
+
+
+class _WeightReader(NumberReader):
+    """Reads a column of weights, and refuses a negative one."""
+
+    def __call__(self, batch: pl.DataFrame) -> Floats:
+        weights = super().__call__(batch)
+        if len(negative := np.flatnonzero(weights < 0)):
+            raise ScenarioError(
+                f"row {batch[ROW][int(negative[0])]} has {weights[negative[0]]:g} in “{self._name}”, but a weight "
+                "counts cases and cannot be negative; correct it, or choose another column (weight=)"
+            )
+        return weights
+
+
+def typical_values(table: Table, skipped: Collection[int]) -> dict[str, float]:
+    """Return the median of the first rows of each column of numbers, rounded, except at the `skipped` positions."""
+    medians = {}
+    for j, name in enumerate(table.names[:_MOST_COLUMNS_OFFERED]):
+        with suppress(ScenarioError):
+            if j not in skipped and holds_numbers(table, j):
+                values = NumberReader(table, j, is_measurement=True)(table.head)
+                if len(values := values[~np.isnan(values)]):
+                    medians[name] = round_significant(float(np.median(values)), 3)
+    return medians
 
 
 def read_dataset(
@@ -28,10 +58,12 @@ def read_dataset(
     progress: Progress,
     scores: bool = False,
     classes: Sequence[str] = (),
+    weight: int | None = None,
+    extras: Sequence[str] = (),
 ) -> Dataset:
     """Read the label and the chosen columns of a table, with NaN for each missing value.
 
-    Rows without a label are left out and counted.
+    Rows without a label, or without a weight above 0, are left out and counted.
 
     Parameters
     ----------
@@ -49,7 +81,13 @@ def read_dataset(
         Whether the numbers are a classifier's scores, which may be infinite.
     classes : sequence of str
         The classes, if they are already known. A label such as NA then means "missing" unless it is one of them.
+    weight : int, optional
+        The index of the column that says how many cases each row stands for.
+    extras : sequence of str
+        The names of columns for losses to depend on. One that the table lacks is skipped.
     """
+    if weight in (label, *columns):
+        raise ScenarioError(f"“{table.names[weight]}” is the weight (weight=), and cannot be the label or evidence too")
     if label in columns:
         raise ScenarioError(f"“{table.names[label]}” is the label, and cannot also be evidence (features=)")
     label_reader = LabelReader(table, label, MOST_CLASSES)
@@ -58,11 +96,24 @@ def read_dataset(
         j: LabelReader(table, j) if j in categories else NumberReader(table, j, is_measurement=not scores)
         for j in columns
     }
+    typical = typical_values(table, {label, *categories})
+    if table.table_spec.is_in_memory:  # it cannot be read again when a formula comes to need another column
+        extras = list(typical)
+    found = {name: table.find(name) for name in extras}
+    extra_columns = {name: j for name, j in found.items() if j is not None and j not in (label, *categories)}
+    readers = {j: NumberReader(table, j, is_measurement=False) for j in extra_columns.values()} | readers
+    if weight is not None:
+        readers[weight] = _WeightReader(table, weight, is_measurement=True)
     parts: dict[int, list[np.ndarray]] = {j: [] for j in readers}
     if len(table.head):  # reading the head raises an error if there are no rows
         for batch in table.batches(progress):
-            for j, reader in readers.items():
-                parts[j].append(reader(batch))
+            for j, reader in list(readers.items()):
+                try:
+                    parts[j].append(reader(batch))
+                except ScenarioError:
+                    if j in (label, weight, *columns) or not table.table_spec.is_in_memory:
+                        raise
+                    del readers[j]  # nobody has asked for this column yet
     arrays = {j: np.concatenate(parts.pop(j)) for j in readers}
 
     blanks, left_out = missing_label_texts(table, label), {}
@@ -74,6 +125,12 @@ def read_dataset(
     if has_no_label.any():
         left_out[f"no “{table.names[label]}”"] = int(np.count_nonzero(has_no_label))
         arrays = {j: values[~has_no_label] for j, values in arrays.items()}
+    if weight is not None and not (has_weight := arrays[weight] > 0).all():
+        if not has_weight.any():
+            raise ScenarioError(f"no row has a weight above 0 in “{table.names[weight]}” (weight=)")
+        reasons = {f"no “{table.names[weight]}”": np.isnan(arrays[weight]), "a weight of 0": arrays[weight] == 0}
+        left_out |= {reason: int(rows.sum()) for reason, rows in reasons.items() if rows.any()}
+        arrays = {j: values[has_weight] for j, values in arrays.items()}
     labels, names = _recode_in_order(arrays[label], label_reader.texts)
     values, outcomes, remarks = {}, {}, [*table.remarks, *label_reader.remarks]
     for j in columns:
@@ -95,6 +152,9 @@ def read_dataset(
         labels=labels,
         classes=names,
         outcomes=outcomes,
+        weights=None if weight is None else arrays[weight].astype(float, copy=False),
+        extras={name: arrays[j].astype(float, copy=False) for name, j in extra_columns.items() if j in arrays},
+        typical_values=typical,
         left_out=left_out,
         remarks=tuple(remarks),
         first_rows=dict(zip(label_reader.texts, label_reader.first_rows, strict=True)),

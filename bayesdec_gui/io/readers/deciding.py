@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from bayesdec_gui.core.decision.batch import Decisions, concatenate_decisions
+from bayesdec_gui.core.decision.batch import Decisions, check_has_loss_columns, concatenate_decisions
+from bayesdec_gui.core.decision.policy import UNKNOWN_LOSS
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Variable
 from bayesdec_gui.core.model.likelihoods.scores import Scores
@@ -29,6 +30,7 @@ from bayesdec_gui.text.formats import abbreviate
 from bayesdec_gui.text.new_cases import new_case_warnings
 
 IMPOSSIBLE_TEXT = "(impossible)"
+UNKNOWN_LOSS_TEXT = "(loss unknown)"
 _FORMULA = r"^\s*[=+\-@]"
 _SIGNED_NUMBER = r"^\s*[+-]([\d.,\s]*([eE][-+]?\d+)?%?|(?i:inf))\s*$"
 _MOST_LISTED = 4
@@ -72,6 +74,7 @@ class Decider:
     ) -> None:
         self._scenario, self._table, self._head = scenario, table, table.head
         self._positions = match_columns(scenario, table, column_names)
+        check_has_loss_columns(scenario, [each.name for each in self._positions])
         self._is_matched_by_place = not table.header and column_names is None
         self.names = list(column_names or table.names)
         self.absent = [each.name for each in variables(scenario) if each not in self._positions]
@@ -93,7 +96,7 @@ class Decider:
         ]
         self._action_counts = Counter[str]()
         self._new_outcomes: dict[str, Counter[str]] = defaultdict(Counter)
-        self._first_impossible = ""
+        self._first_impossible, self._first_unknown_loss = "", 0
         self._first_row, self._last_row = 0, -1
 
     def _outcome_codes(self, variable: Variable, batch: pl.DataFrame) -> Floats:
@@ -132,6 +135,8 @@ class Decider:
         }
         decisions = self._cases.decide(columns)
         self._first_row, self._last_row = self._first_row or batch[ROW][0], batch[ROW][-1]
+        if self._cases.unknown_losses and not self._first_unknown_loss:
+            self._first_unknown_loss = batch[ROW][int(np.argmax(decisions._chosen == UNKNOWN_LOSS))]
         impossible = np.flatnonzero(np.isnan(decisions.posteriors[:, 0]))
         if len(impossible) and not self._first_impossible:
             row = int(impossible[0])
@@ -152,7 +157,7 @@ class Decider:
     def with_decisions(self, batch: pl.DataFrame) -> pl.DataFrame:
         """Return a batch's own columns followed by its posteriors, risks and action, and count the actions."""
         decisions = self._decide_batch(batch)
-        actions = pl.Series("action", [*self._actions, IMPOSSIBLE_TEXT]).gather(decisions._chosen)
+        actions = pl.Series("action", [*self._actions, UNKNOWN_LOSS_TEXT, IMPOSSIBLE_TEXT]).gather(decisions._chosen)
         self._action_counts.update(dict(actions.value_counts().iter_rows()))
         numbers = [*decisions.posteriors.T, *(decisions.risks.T + 0.0)]  # adding 0.0 turns −0.0 into 0.0
         added = [pl.Series(f"added {i}", values, nan_to_null=True) for i, values in enumerate(numbers)]
@@ -223,6 +228,8 @@ class Decider:
             lines.append(
                 f"Rows with nothing observed that the rule can use, which get “{action}”: {cases.unobserved:,}."
             )
+        if count := counts[UNKNOWN_LOSS_TEXT]:
+            lines.append(f"Rows marked {UNKNOWN_LOSS_TEXT}: {count:,}. The first is row {self._first_unknown_loss}.")
         if count := counts[IMPOSSIBLE_TEXT]:
             lines.append(f"Rows marked {IMPOSSIBLE_TEXT}: {count:,}. The first is {self._first_impossible}.")
         return lines

@@ -31,6 +31,14 @@ def _resolved_spec(table: Table) -> TableSpec:
     return msgspec.structs.replace(table.table_spec, path=path, sheet=table.sheet or None)
 
 
+def _finished(scenario: Scenario, table: Table, weight: int | None) -> Scenario:
+    """Record the column of weights in a new scenario, and cache its rows."""
+    if weight is not None and scenario.data is not None:
+        scenario = replace(scenario, data=scenario.data.changed(weight=table.names[weight]))
+    remember_rows(scenario, table.file_version)
+    return scenario
+
+
 def _class_named(name: str, dataset: Dataset, table: Table, label: int) -> str | None:
     """Return the class that has this name in any spelling, or whose value label stands for this number."""
     label_of = {clean_label(code): text for text, code in table.value_labels.get(label, {}).items()}
@@ -66,6 +74,7 @@ def fit_table(
     guess: bool = True,
     may_simplify: bool = False,
     ignored: tuple[str, ...] = (),
+    weight: str | None = None,
 ) -> Scenario:
     """Fit a model to a table's labelled measurements, and return it as a scenario.
 
@@ -91,15 +100,18 @@ def fit_table(
         Whether to fit LDA or naive Bayes if the rows cannot settle the model's covariances.
     ignored : tuple of str
         The labels whose rows are left out.
+    weight : str, optional
+        The column that says how many cases each row stands for.
     """
     position = table.position(label)
+    weight_column = None if weight is None else table.position(weight)
     stated_categories = [table.position(name) for name in categories]
     if features is None:
-        columns = sorted({*roles.evidence_columns(table, position), *stated_categories})
+        columns = sorted({*roles.evidence_columns(table, position, weight_column), *stated_categories})
     else:
         check_limit(len(set(features)), "features")
         columns = list(dict.fromkeys([*map(table.position, features), *stated_categories]))
-    remarks = _remarks_on_unused(table, {position, *columns}) if features is None or not guess else []
+    remarks = _remarks_on_unused(table, {position, weight_column, *columns}) if features is None or not guess else []
     if not columns:
         advice = f". {' '.join(remarks)} To fit a column all the same, name it (features=)" if remarks else ""
         raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit{advice}")
@@ -109,7 +121,7 @@ def fit_table(
         len(category_columns),
         FitOptions("naive") if may_simplify else fit_options,
     )
-    rows = read_dataset(table, position, columns, category_columns, part_of(progress, 0, 0.8))
+    rows = read_dataset(table, position, columns, category_columns, part_of(progress, 0, 0.8), weight=weight_column)
     rows = replace(rows, remarks=(*remarks, *rows.remarks))
     dataset = rows.usable_rows(fit_options.needs_complete_rows).without_classes(ignored)
     label = table.names[position]
@@ -120,15 +132,14 @@ def fit_table(
     fitted = from_measurements(
         _resolved_spec(table), label, rows, ignored, fit_options, may_simplify, positive, part_of(progress, 0.8, 1)
     )
-    remember_rows(fitted, table.file_version)
-    return fitted
+    return _finished(fitted, table, weight_column)
 
 
 def _holds_categories(table: Table, position: int) -> bool:
     return holds_numbers(table, position) is False or holds_codes(table, position)
 
 
-def _remarks_on_unused(table: Table, used: set[int]) -> list[str]:
+def _remarks_on_unused(table: Table, used: set[int | None]) -> list[str]:
     """Return sentences on the columns that were left out for a reason. A blank column with no name needs none."""
     unused = [
         j
@@ -146,6 +157,7 @@ def score_table(
     scoring: ScoreOptions,
     progress: Progress,
     ignored: tuple[str, ...] = (),
+    weight: str | None = None,
 ) -> Scenario:
     """Build a scenario from a table of a classifier's scores and the true classes.
 
@@ -165,10 +177,12 @@ def score_table(
         Is told the share of the work that is done.
     ignored : tuple of str
         The labels whose rows are left out.
+    weight : str, optional
+        The column that says how many cases each row stands for.
     """
     position = table.position(label)
     label, columns = table.names[position], list(dict.fromkeys(map(table.position, scores)))
-    remarks = []
+    weight_column, remarks = None if weight is None else table.position(weight), []
     if not columns:
         labels = roles.count_labels(table, position, is_one_score=True, progress=progress)
         found = find_score_columns(table, position, list(labels))
@@ -180,7 +194,7 @@ def score_table(
         raise ScenarioError(
             f"no one set of columns is named after the classes in “{label}”; name the column of scores (score=)"
         )
-    rows = read_dataset(table, position, columns, (), part_of(progress, 0, 0.8), scores=True)
+    rows = read_dataset(table, position, columns, (), part_of(progress, 0, 0.8), scores=True, weight=weight_column)
     if remarks:
         rows = replace(rows, remarks=(*remarks, *rows.remarks))
     dataset = rows.usable_rows(complete_only=True).without_classes(ignored)
@@ -196,8 +210,7 @@ def score_table(
     scenario = from_scores(
         _resolved_spec(table), label, rows, dataset, ignored, positive_index, scoring, part_of(progress, 0.8, 1)
     )
-    remember_rows(scenario, table.file_version)
-    return scenario
+    return _finished(scenario, table, weight_column)
 
 
 def _negative_and_positive(dataset: Dataset, table: Table, position: int, positive: str | None) -> list[str]:
@@ -216,8 +229,11 @@ def _negative_and_positive(dataset: Dataset, table: Table, position: int, positi
     return [next((name for name in dataset.classes if name != positive), f"not {positive}"), positive]
 
 
-def read_data_spec(data_spec: DataSpec, progress: Progress) -> Dataset:
-    """Read the rows that a scenario's spec refers to, with each column under the name that the spec gives it."""
+def read_data_spec(data_spec: DataSpec, extras: Sequence[str], progress: Progress) -> Dataset:
+    """Read the rows that a scenario's spec refers to, with each column under the name that the spec gives it.
+
+    `extras` names the columns that its losses depend on.
+    """
     with naming_file_in_errors(data_spec):
         table = open_table(data_spec, [data_spec.label, *data_spec.columns])
         columns = [table.position(name) for name in data_spec.columns]
@@ -230,6 +246,8 @@ def read_data_spec(data_spec: DataSpec, progress: Progress) -> Dataset:
             progress,
             scores=data_spec.fit is None,
             classes=data_spec.labels + data_spec.ignored,
+            weight=None if data_spec.weight is None else table.position(data_spec.weight),
+            extras=extras,
         )
         name_in_spec = dict(zip((table.names[j] for j in columns), data_spec.columns, strict=True))
         rows = replace(

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from bayesdec_gui.core.model.data_spec import DataSpec
 from bayesdec_gui.core.model.likelihoods.features import Variable
-from bayesdec_gui.core.model.scenario import Scenario, variables
+from bayesdec_gui.core.model.scenario import Scenario, inputs_of
 from bayesdec_gui.core.util.cells import find_label
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.io.readers.formats import open_table
@@ -17,7 +17,7 @@ _MADE_UP_NAME = re.compile(r"column (\d+)")
 
 def wanted_names(scenario: Scenario) -> list[str]:
     """Return the column names to look for in new cases: the features', and those in the scenario's own data."""
-    return [*(each.name for each in variables(scenario)), *(scenario.data.columns if scenario.data else ())]
+    return [*(each.name for each in inputs_of(scenario)), *(scenario.data.columns if scenario.data else ())]
 
 
 def match_columns(scenario: Scenario, table: Table, column_names: Sequence[str] | None) -> dict[Variable, int]:
@@ -37,12 +37,12 @@ def match_columns(scenario: Scenario, table: Table, column_names: Sequence[str] 
     else:
         return _match_by_place(scenario, table)
     fitted_names, positions = scenario.data.column_of if scenario.data else {}, {}
-    for each in variables(scenario):
+    for each in inputs_of(scenario):
         for name in (each.name, fitted_names.get(each.name, each.name)):
             if each not in positions and (position := named.find(name)) is not None:
                 positions[each] = position
     if not positions:
-        needed = " or ".join(f"“{each.name}”" for each in variables(scenario)[:12])
+        needed = " or ".join(f"“{each.name}”" for each in inputs_of(scenario)[:12])
         present = ", ".join(f"“{name}”" for name in named.names[:12])
         raise ScenarioError(f"no column is called {needed}; it has {present}. Name its columns anew (column_names=)")
     return positions
@@ -50,7 +50,7 @@ def match_columns(scenario: Scenario, table: Table, column_names: Sequence[str] 
 
 def _match_by_place(scenario: Scenario, table: Table) -> dict[Variable, int]:
     """Match a table with no header: one that has just the features, or the layout of the fitted table."""
-    wanted, data_spec, width = variables(scenario), scenario.data, len(table.names)
+    wanted, data_spec, width = inputs_of(scenario), scenario.data, len(table.names)
     column_of = data_spec.column_of if data_spec else {}
     # A fit puts its numbers before its categories, but a file has them in the order of the fitted table.
     order = {name: i for i, name in enumerate(column_of)}

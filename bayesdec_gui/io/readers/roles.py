@@ -21,7 +21,7 @@ from bayesdec_gui.io.readers.numbers import NumberReader, holds_numbers, missing
 from bayesdec_gui.io.readers.score_columns import find_score_columns
 from bayesdec_gui.io.readers.table import Table
 
-Role = Literal["class", "number", "category", "unused"]
+Role = Literal["class", "number", "category", "weight", "unused"]
 
 _LABEL_NAMES = re.compile(
     r"\b(label|class|truth|true|obs|outcome|target|y|species|diagnosis|status|disease|survived|died|churn|fraud|default)\b"
@@ -87,13 +87,13 @@ def why_left_out(table: Table, position: int) -> str:
     return table.cache.computed(("why left out", position), reason)
 
 
-def evidence_columns(table: Table, label: int) -> list[int]:
-    """Return the columns besides the label that may be evidence.
+def evidence_columns(table: Table, label: int, weight: int | None = None) -> list[int]:
+    """Return the columns besides the label and the weight that may be evidence.
 
     A table's only column of numbers is evidence even if it happens to count upwards.
     """
     check_width(table)
-    others = [j for j in range(len(table.names)) if j != label]
+    others = [j for j in range(len(table.names)) if j not in (label, weight)]
     if evidence := [j for j in others if not why_left_out(table, j)]:
         return evidence
     return [j for j in others if holds_numbers(table, j) and not why_named_as_identifier(table, j)][-1:]
@@ -111,6 +111,8 @@ def explanation(table: Table, position: int, role: Role, scores: bool) -> str:
     reason, name = why_left_out(table, position), table.normalised_names[position]
     if role == "class":
         return "the truth that is to be predicted"
+    if role == "weight":
+        return "how many cases each row stands for"
     if role == "unused":
         if not reason and not scores and _MODEL_OUTPUT_NAMES.search(name):
             return "its name is that of a model's output"

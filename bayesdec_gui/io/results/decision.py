@@ -15,7 +15,7 @@ from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation.curves import Roc
 from bayesdec_gui.core.evaluation.performance.result import Performance
-from bayesdec_gui.core.model.scenario import stated_positive
+from bayesdec_gui.core.model.scenario import per_case_names, stated_positive
 from bayesdec_gui.io.encoding import Json, by_name, finite_or_none, threshold_entries
 from bayesdec_gui.text.boundary import equation
 from bayesdec_gui.text.rule import why_unused
@@ -23,7 +23,12 @@ from bayesdec_gui.text.rule import why_unused
 
 def observation_results(analysis: Analysis) -> Json:
     """Return the posteriors, the risks and the action at the observation, if anything is observed."""
-    return {"observation": _observation(analysis.case)} if analysis.scenario.observation else {}
+    scenario = analysis.scenario
+    own_values = {name: scenario.per_case[name] for name in per_case_names(scenario)}
+    if not (scenario.observation or own_values):
+        return {}
+    entry = _observation(analysis.case)
+    return {"observation": entry | {"at": entry["at"] | own_values}}
 
 
 def rule_results(analysis: Analysis) -> Json:
@@ -102,12 +107,12 @@ def _line(analysis: Analysis, line: Rule1D) -> Json:
         {
             **by_name(("from", "to"), line.ends(region)),
             "action": actions[region.action],
-            **({"probability": region.probability} if line.has_masses else {}),
+            **({"probability": region.probability} if line.has_masses and not analysis.losses.per_case else {}),
         }
         for region in line.regions
     ]
     thresholds = threshold_entries(line)
-    if len(analysis.scenario.classes) == 2:
+    if len(analysis.scenario.classes) == 2 and analysis.policy.follows_risks:
         for entry, (cut, jumps) in zip(thresholds, cuts_at_thresholds(line, analysis.odds_cuts), strict=True):
             entry |= {**_cut(analysis, cut), "jumps": jumps}
     if isinstance(line, ScoreRule):
@@ -139,7 +144,7 @@ def _performance(analysis: Analysis, performance: Performance) -> Json:
     rows = zip(analysis.scenario.classes, performance.confusion, strict=True)
     errors = {} if performance.error_rate is None else {"error_rate": performance.error_rate}
     # A generative model's other figures here come from the model, so its AUC must not come from the data.
-    for_auc = Analysis(replace(analysis.scenario, data=None)) if analysis.is_generative and analysis.data else analysis
+    for_auc = Analysis(replace(analysis.scenario, data=None)) if analysis.data and not analysis.is_counted else analysis
     metrics = Metrics.of(for_auc) if analysis.rule.line is not None else None
     auc = {"auc": metrics.roc.auc.value} if metrics and isinstance(metrics.roc, Roc) else {}
     return {

@@ -85,7 +85,7 @@ def _evaluation(metrics: Metrics, rule_metrics: RuleMetrics) -> Json:
     if isinstance(metrics.forecasts, ForecastQuality):
         document |= _forecasts(metrics.forecasts)
     if isinstance(given := metrics.raw_score_forecasts, ForecastQuality):
-        document["as_given"] = {"risk": metrics.risk_of_guessing(given.likeliest_class_shares), **_forecasts(given)}
+        document["as_given"] = {"risk": metrics.risk_of_likeliest(given), **_forecasts(given)}
     if (cases := rule_metrics.case_counts) is not None:
         document["counts"] = {
             name: dict(zip(actions, row, strict=True)) for name, row in zip(classes, cases.tolist(), strict=True)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.rule import DecisionRule, rule_for
+from bayesdec_gui.core.decision.rule import DecisionRule, unlimited_rule
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
+from bayesdec_gui.core.what_if.caps import solve_cap
 from bayesdec_gui.core.what_if.implied_costs import implied_ratios
 from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs
 from bayesdec_gui.core.what_if.minimax import minimax
-from bayesdec_gui.core.what_if.rate_limits import solve_rate_limit
 from bayesdec_gui.core.what_if.sensitivity import Flip, sensitivities
 from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
 from bayesdec_gui.io.encoding import Json, by_name, threshold_entries
@@ -55,7 +55,7 @@ def cap_results(analysis: Analysis) -> Json:
     cap = analysis.scenario.cap
     if cap is None:
         return {}
-    solution = analysis.ask(solve_rate_limit(analysis, cap))
+    solution = analysis.ask(solve_cap(analysis, cap))
     if isinstance(solution, Pending):
         return {}
     entry: Json = {"on": cap.on, "of": cap.of, "rate": cap.rate}
@@ -131,5 +131,7 @@ def minimax_results(analysis: Analysis) -> Json:
         "present_class_risks": by_name(analysis.scenario.classes, solution.present_class_risks),
     }
     if not isinstance(solution.rule, int):  # an int is an action to take always; otherwise these are the rule's priors
-        entry |= _thresholds(rule_for(replace(by_risk_alone(analysis.scenario), priors=solution.rule), analysis.data))
+        entry |= _thresholds(
+            unlimited_rule(replace(by_risk_alone(analysis.scenario), priors=solution.rule), analysis.data)
+        )
     return {"minimax": entry | _basis(analysis, solution.evaluator)}

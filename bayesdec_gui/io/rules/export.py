@@ -2,38 +2,84 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from bayesdec_gui.core.decision.rule_clauses import Between, Clause
+from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule_clauses import Between, Clause, clauses, why_no_clauses
 from bayesdec_gui.core.model.likelihoods.features import Variable
-from bayesdec_gui.core.model.scenario import Scenario, variables
+from bayesdec_gui.core.model.scenario import Scenario, inputs_of
+from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.io.encoding import Json, json_text
 from bayesdec_gui.io.formats import DIALECTS
-from bayesdec_gui.io.rules.python import python_function
+from bayesdec_gui.io.rules.likelihoods import MOST_VARIABLES_WITH_GAPS, needs_complete_rows
+from bayesdec_gui.io.rules.python import python_arithmetic, python_function
 from bayesdec_gui.io.rules.spellings import Spellings
 
-_INTRODUCTION = "A decision rule from BayesDec. A case that the model rules out gets {}."
-_RECORDED_KEYS = ("title", "classes", "priors", "actions", "loss", "utility", "reject", "cap")
+_INTRODUCTION = "A decision rule from BayesDec. A case that the model rules out{} gets {}."
+_RECORDED_KEYS = ("title", "classes", "priors", "actions", "constants", "loss", "utility", "reject", "limits", "cap")
 
 
-def rule_file(scenario: Scenario, rule: list[Clause], kind: str, dialect: str | None = None) -> bytes:
-    """Return the content of a file that applies the rule. `kind` is "json", "py" or "sql".
+@dataclass(frozen=True, eq=False)
+class RuleWriter:
+    """Writes a scenario's rule as code: a list of conditions if it is one, or else the arithmetic of its risks."""
 
-    `dialect` is a key of `DIALECTS`, or None for SQL that PostgreSQL, SQLite and DuckDB all run. The file records the
-    priors, losses and other inputs behind the rule, so that two versions can be told apart.
-    """
-    inputs, features = scenario.to_dict(), variables(scenario)
-    made_from = {key: inputs[key] for key in _RECORDED_KEYS if key in inputs}
-    if kind == "json":
-        return json_text(_json(features, rule) | {"made_from": made_from}).encode()
-    spellings, record = Spellings(scenario.data.missing if scenario.data else None), json.dumps(made_from)
-    if kind == "py":
-        code = python_function(features, rule, spellings)
-        return f'"""{_INTRODUCTION.format("None")}"""\n\n# Made from {record}\n\n{code}'.encode()
-    from bayesdec_gui.io.rules.sql import sql_expression  # sqlglot loads only when it is wanted
+    scenario: Scenario
+    rule: DecisionRule
+    if_unobserved: str | None = None
+    """The action for a case with nothing observed, or None to let the priors decide it."""
 
-    database = DIALECTS[dialect] if dialect else "PostgreSQL, SQLite and DuckDB. Export it again for any other database"
-    comments = f"-- {_INTRODUCTION.format('NULL')}\n-- Written for {database}.\n-- Made from {record}\n"
-    return (comments + sql_expression(features, rule, spellings, dialect)).encode()
+    @cached_property
+    def _clauses(self) -> list[Clause] | None:
+        return None if why_no_clauses(self.rule) else clauses(self.rule, self.if_unobserved)
+
+    def warning(self, kind: str) -> str:
+        """Return a sentence on any cases that a file of this kind leaves undecided though `decide` would not, or ""."""
+        if kind != "sql" or not any(map(needs_complete_rows, self.scenario.features)):
+            return ""
+        return (
+            f"In SQL, a row that lacks some values of a Gaussian of over {MOST_VARIABLES_WITH_GAPS} variables "
+            "gets NULL. The Python rule decides it."
+        )
+
+    def content(self, kind: str, dialect: str | None = None) -> bytes:
+        """Return the content of a file that applies the rule. `kind` is "json", "py" or "sql".
+
+        `dialect` is a key of `DIALECTS`, or None for SQL that PostgreSQL, SQLite and DuckDB all run. The file records
+        the priors, losses and other inputs behind the rule, so that two versions can be told apart.
+        """
+        inputs, features = self.scenario.to_dict(), inputs_of(self.scenario)
+        made_from = {key: inputs[key] for key in _RECORDED_KEYS if key in inputs}
+        if kind == "json":
+            if self._clauses is None:
+                raise ScenarioError(f"{why_no_clauses(self.rule)}, and JSON holds only those. Write Python or SQL")
+            return json_text(_json(features, self._clauses) | {"made_from": made_from}).encode()
+        spellings, record = Spellings(self.scenario.data.missing if self.scenario.data else None), json.dumps(made_from)
+        unknown = ", or that lacks a value for its losses," if self.rule.policy.losses.per_case else ""
+        if kind == "py":
+            if self._clauses is None:
+                code = python_arithmetic(features, self.rule, spellings, self.if_unobserved)
+            else:
+                code = python_function(features, self._clauses, spellings)
+            return f'"""{_INTRODUCTION.format(unknown, "None")}"""\n\n# Made from {record}\n\n{code}'.encode()
+        # sqlglot loads only when it is wanted.
+        from bayesdec_gui.io.rules.sql import sql_expression
+        from bayesdec_gui.io.rules.sql_arithmetic import sql_arithmetic
+
+        if self._clauses is None:
+            code = sql_arithmetic(features, self.rule, spellings, dialect, self.if_unobserved)
+        else:
+            code = sql_expression(features, self._clauses, spellings, dialect)
+        database = (
+            DIALECTS[dialect] if dialect else "PostgreSQL, SQLite and DuckDB. Export it again for any other database"
+        )
+        comments = (
+            _INTRODUCTION.format(unknown, "NULL"),
+            self.warning(kind),
+            f"Written for {database}.",
+            f"Made from {record}",
+        )
+        return ("".join(f"-- {each}\n" for each in comments if each) + code).encode()
 
 
 def _json(features: Sequence[Variable], rule: list[Clause]) -> Json:

@@ -1,8 +1,8 @@
 """Sentences and tables about three alternatives to the Bayes rule: a cut in use, minimax, and a cap on one rate.
 
-The cut in use is the user's own threshold, which the code calls the trial threshold. A cap, or rate limit, is met by
-adding a price (a Lagrange multiplier) to the loss of the capped outcome. Adopting the cap stores that price in the
-scenario, and the cap is then in force.
+The cut in use is the user's own threshold, which the code calls the trial threshold. A version 1 cap is met by
+adding a price (a Lagrange multiplier) to the loss of the capped outcome. It is in force if the scenario stores that
+price.
 """
 
 import math
@@ -13,25 +13,25 @@ import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.model.rule_options import ConfidenceRule, RateLimit
+from bayesdec_gui.core.model.rule_options import Cap, ConfidenceRule
 from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.limits import rate_name
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import round_significant
-from bayesdec_gui.core.what_if.implied_costs import implied_ratios, is_ever_best, stated_ratio
-from bayesdec_gui.core.what_if.minimax import minimax
-from bayesdec_gui.core.what_if.rate_limits import (
-    LimitSolution,
+from bayesdec_gui.core.what_if.caps import (
+    CapSolution,
     best_cut,
     cap_of,
     is_in_force,
-    solve_rate_limit,
-    with_limit_adopted,
+    solve_cap,
+    with_cap_adopted,
 )
+from bayesdec_gui.core.what_if.implied_costs import implied_ratios, is_ever_best, stated_ratio
+from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import free_rejection_notes, trial_label
 from bayesdec_gui.text.formats import as_sentence, entered_text, number, percent, probability
-from bayesdec_gui.text.performance import cap_name
 from bayesdec_gui.text.rule import rule_table
 
 _CONFIDENCE_RULE_NOTE = "The confidence rule is left out here, because it does not seek the least risk."
@@ -50,7 +50,7 @@ def ignored_rule_notes(analysis: Analysis) -> list[str]:
     if analysis.policy.confidence_level is not None:
         notes.append(_CONFIDENCE_RULE_NOTE)
     if analysis.rule.is_limited:
-        notes.append("The cap in force is left out.")
+        notes.append("The limits are left out." if analysis.scenario.limits else "The cap in force is left out.")
     return notes
 
 
@@ -117,7 +117,7 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
         notes.append("Counted on the data, at your priors.")
     notes += free_rejection_notes(analysis)
     if analysis.rule.is_limited:
-        notes.append("The best rule is the one under the cap in force.")
+        notes.append("The best rule is the best within the limits.")
     return [
         Paragraph(f"{_implied_ratio_text(metrics)} {comparison}"),
         Grid(rows, ("Rule", f"{words.risk} per case")),
@@ -170,29 +170,29 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
-def _adoption_text(analysis: Analysis, cap: RateLimit, solution: LimitSolution) -> str:
-    """Say what adopting the capped rule would do, or that it is already in force."""
+def _adoption_text(analysis: Analysis, cap: Cap, solution: CapSolution) -> str:
+    """Say that the capped rule is in force, or how it would be reached."""
     if is_in_force(analysis, solution):
         return "This rule is the one in force."
     # The confidence rule rejects below a level, whatever that costs. So its rejections are capped by a lower level.
-    if solution.price is None and isinstance(rule := with_limit_adopted(analysis, solution).reject, ConfidenceRule):
-        return f"Adopting it lowers the confidence level to {entered_text(rule.level)}."
+    if solution.price is None and isinstance(rule := with_cap_adopted(analysis, solution).reject, ConfidenceRule):
+        return f"This rule lowers the confidence level to {entered_text(rule.level)}."
     return (
-        f"The cap's price is {entered_text(solution.price or 0.0)}. Once it is adopted, the rule chooses as if "
-        f"{cap_name(cap)} cost that much more. Your tables stay as they are."
+        f"This rule chooses as if {rate_name(cap)} cost {entered_text(solution.price or 0.0)} more. "
+        "To decide by it, turn the cap into a limit."
     )
 
 
 def cap_blocks(analysis: Analysis) -> list[Block]:
     """Describe the best rule that meets the cap, and how much risk the cap adds."""
     cap, words = cap_of(analysis), terms(analysis.scenario)
-    if isinstance(solution := analysis.ask(solve_rate_limit(analysis, cap)), Pending):
+    if isinstance(solution := analysis.ask(solve_cap(analysis, cap)), Pending):
         return [Paragraph(solution.message, quiet=True)]
     if isinstance(solution, Unavailable):
         return [Paragraph(as_sentence(f"this cap does not apply: {solution.reason}"))]
     uncapped, capped, just_over_cap = solution.unlimited, solution.best, solution.over_limit
     approx = "≈ " if solution.evaluator.sampled else ""
-    opening = f"A cap of {entered_text(round_significant(100 * cap.rate))}% on {cap_name(cap)}"
+    opening = f"A cap of {entered_text(round_significant(100 * cap.rate))}% on {rate_name(cap)}"
     if capped is None:
         return [Paragraph(f"{opening} cannot be met at any price. Only ruling out an action altogether could meet it.")]
     if capped is uncapped:  # the very same object, if no price was needed
@@ -223,6 +223,6 @@ def cap_blocks(analysis: Analysis) -> list[Block]:
         rows.append((f"A plain cut at {entered_text(cut.at)}", percent(cut.rate), number(words.shown(cut.risk))))
     blocks: list[Block] = [Paragraph(cost), Grid(rows, ("Rule", "rate", words.risk))]
     if not is_in_force(analysis, solution):
-        blocks += rule_table(analysis.variant(with_limit_adopted(analysis, solution)), shares=True)
+        blocks += rule_table(analysis.variant(with_cap_adopted(analysis, solution)), shares=True)
     notes = _adoption_text(analysis, cap, solution), method_note(solution.evaluator), *free_rejection_notes(analysis)
     return blocks + footnote(*notes)

@@ -76,6 +76,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
         summary += " The table has more."
 
     notes = ["Each input moves alone. When a probability moves, the others of its set keep their proportions."]
+    notes += limit_notes(analysis)
     if skipped:
         notes.append(skipped_note)
     if len(sensitive) > _MOST_TABULATED_INPUTS:
@@ -113,7 +114,18 @@ def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
         action = actions[analysis.case.action]
         now = f"The {scenario_input.name} is {entered_text(scenario_input.value)}, and the action is “{action}”."
         blocks.append(Paragraph(now + ("".join(changes) or " No other value of it alone changes that.")))
-    return blocks
+    return [*blocks, *(Paragraph(note, quiet=True) for note in limit_notes(analysis))]
+
+
+def limit_notes(analysis: Analysis) -> list[str]:
+    """Say whether the limits are solved again as an input moves, if there are any."""
+    if analysis.limits is None:
+        return []
+    if analysis.limits.are_quick:
+        return ["The limits are solved again at each value."]
+    return [
+        "These limits are too slow to solve at each value, so their present cuts or prices stay, and they may break."
+    ]
 
 
 def triangle_blocks(analysis: Analysis) -> list[Block]:

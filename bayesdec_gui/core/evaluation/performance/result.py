@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
+from bayesdec_gui.core.util.arrays import Bools, Counts, Floats
 
 MethodName = Literal["exact", "integration", "quasi-Monte Carlo", "data"]
 
@@ -21,6 +21,24 @@ class Estimate(NamedTuple):
     """How far any one probability may be off."""
     risk_error: float = 0.0
     """How far the risk may be off."""
+
+
+class LossDistribution(NamedTuple):
+    """Holds the losses that one class's cases incur, in groups of nearly equal losses, for resampling."""
+
+    means: Floats
+    shares: Floats
+
+    @classmethod
+    def of(cls, losses: Floats, shares: Floats) -> Self:
+        """Group the cases whose distances from the median agree to a tenth, which keeps 99.9% of the variance."""
+        losses, shares = losses[shares > 0], shares[shares > 0]
+        if not len(losses):
+            return cls(np.zeros(1), np.ones(1))
+        offsets = losses - np.median(losses)
+        steps = np.rint(10 * np.arcsinh(1e4 * offsets / (np.abs(offsets).max() or 1))).astype(np.intp)
+        totals, sums = (np.bincount(steps - steps.min(), weights) for weights in (shares, shares * losses))
+        return cls(sums[totals > 0] / totals[totals > 0], totals[totals > 0] / totals.sum())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,10 +61,12 @@ class Performance:
     """How far any one probability may be off through numerical error. It leaves out the sampling error of data."""
     risk_error: float = 0.0
     """The same for the risk."""
-    counts: Ints | None = None
-    """The number of rows in each class, if the figures were counted on data."""
+    counts: Counts | None = None
+    """The number of cases in each class, if the figures were counted on data."""
     impossible: int = 0
     """How many of those rows the model rules out. They get the action that the priors alone give."""
+    loss_distributions: tuple[LossDistribution, ...] | None = None
+    """The losses incurred in each class, if each row has its own."""
 
     @classmethod
     def of_estimate(cls, estimate: Estimate, priors: Floats, losses: Losses) -> Self:

@@ -14,6 +14,7 @@ from bayesdec_gui.gui.panels.dialogs.unobserved import UNOBSERVED_TITLE, unobser
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import label, row, tip
 from bayesdec_gui.gui.widgets.entry import Field
+from bayesdec_gui.io.data import rule_to_apply
 from bayesdec_gui.io.overwriting import check_replaceable
 from bayesdec_gui.io.readers.deciding import Decider, with_scenario_missing_codes
 from bayesdec_gui.io.readers.matching import wanted_names
@@ -63,6 +64,8 @@ class DecideDialog(TableDialog):
         self._reread()
 
     def _decider(self, table: Table) -> Decider:
+        if self._scenario.limits:  # solved here, with a progress bar, so that the decider finds them ready
+            wait_for(self, "Solving the limits…", partial(rule_to_apply, self._scenario))
         return Decider(self._scenario, table, self._if_unobserved.value, self._column_names)
 
     def _show_summary(self, opening: str, decider: Decider) -> None:

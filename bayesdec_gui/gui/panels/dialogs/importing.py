@@ -85,6 +85,8 @@ class ImportDialog(TableDialog):
         used = [data_spec.column_of.get(each.name) for each in variables(scenario)]
         self._known_roles = {name: "category" if name in data_spec.categories else "number" for name in used if name}
         self._known_roles[data_spec.label] = "class"
+        if data_spec.weight is not None:
+            self._known_roles[data_spec.weight] = "weight"
         self._holds_scores.value = data_spec.fit is None
         if scores := only_scores(scenario):
             self._scoring.scale.value, self._direction.value = scores.scale, scores.lower
@@ -121,9 +123,15 @@ class ImportDialog(TableDialog):
         self._holds_scores.value = guess.scores
         names: dict[Role, str]
         if guess.scores:
-            names = {"class": "true class", "number": "score", "unused": "not used"}
+            names = {"class": "true class", "number": "score", "weight": "weight", "unused": "not used"}
         else:
-            names = {"class": "true class", "number": "number", "category": "category", "unused": "not used"}
+            names = {
+                "class": "true class",
+                "number": "number",
+                "category": "category",
+                "weight": "weight",
+                "unused": "not used",
+            }
         self._role_choosers = {name: ValueChooser(f"Role of {name}", names) for name in table.names}
         for (name, chooser), role in zip(self._role_choosers.items(), guess.roles, strict=True):
             chooser.value = role if role in names else "unused"
@@ -154,11 +162,11 @@ class ImportDialog(TableDialog):
     def _role_chosen(self, column: str, _: int) -> None:
         """Take a column's new role away from other columns if only one may have it, and update the controls.
 
-        Only one column holds the true class, and only one holds a score unless each class has a score of its own.
+        Only one column holds the true class or the weight, and only one a score unless each class has its own.
         """
         role = self._role_choosers[column].value
         is_only_score = role == "number" and self._holds_scores.value and not self._may_be_one_class_score(column)
-        if role == "class" or is_only_score:
+        if role in ("class", "weight") or is_only_score:
             for name in self._columns_with_role(role):
                 if name != column:
                     self._role_choosers[name].value = self._role_without_class(name) if role == "class" else "unused"
@@ -268,4 +276,5 @@ class ImportDialog(TableDialog):
             choices = used, categories, self._fitting.fit_options, positive
             work = partial(fit_table, table, label_name, *choices, guess=False, may_simplify=self._fitting.may_simplify)
         ignored = self._ignored_classes.get(label_name, ())
-        return self._adopt(wait_for(self, "Reading and fitting…", partial(work, ignored=ignored)))
+        weight = next(iter(self._columns_with_role("weight")), None)
+        return self._adopt(wait_for(self, "Reading and fitting…", partial(work, ignored=ignored, weight=weight)))

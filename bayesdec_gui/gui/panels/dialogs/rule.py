@@ -1,11 +1,13 @@
 """Holds the dialog that exports the decision rule as code."""
 
 from collections.abc import Callable
+from functools import cache, partial
 
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
-from bayesdec_gui.core.decision.rule_clauses import Clause, clauses
+from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule_clauses import why_no_clauses
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
@@ -13,10 +15,11 @@ from bayesdec_gui.gui.panels.dialogs.unobserved import UNOBSERVED_TITLE, unobser
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import ValueChooser, row
 from bayesdec_gui.io.formats import DIALECTS, RULES
-from bayesdec_gui.io.rules.export import rule_file
+from bayesdec_gui.io.rules.export import RuleWriter
 
 Export = Callable[[dict[str, str], Callable[[str], bytes]], bool]
 
+_LONGEST_LINE = 2000
 _LANGUAGES: dict[tuple[str, str | None], str] = {
     ("py", None): "Python",
     **{("sql", dialect): f"SQL for {name}" for dialect, name in DIALECTS.items()},
@@ -25,16 +28,14 @@ _LANGUAGES: dict[tuple[str, str | None], str] = {
 
 
 class RuleDialog(FormDialog):
-    """Shows a rule as code in the chosen language, and saves it through `export`.
+    """Shows a rule as code in the chosen language, and saves it through `export`."""
 
-    `rule` is the scenario's clauses with the priors deciding a case that has nothing observed.
-    """
-
-    def __init__(self, scenario: Scenario, rule: list[Clause], export: Export, parent: QWidget) -> None:
+    def __init__(self, scenario: Scenario, rule: DecisionRule, export: Export, parent: QWidget) -> None:
         super().__init__("Export the rule", parent)
-        self._scenario, self._export, self._content = scenario, export, b""
-        self._rules: dict[str | None, list[Clause]] = {None: rule}
-        self._language, self._if_unobserved = ValueChooser("Language", _LANGUAGES), unobserved_action_chooser(scenario)
+        self._export, self._content = export, b""
+        self._writer_for = cache(partial(RuleWriter, scenario, rule))
+        languages = {key: name for key, name in _LANGUAGES.items() if key[0] != "json" or not why_no_clauses(rule)}
+        self._language, self._if_unobserved = ValueChooser("Language", languages), unobserved_action_chooser(scenario)
         self._code = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self._code.setAccessibleName("The rule as code")
         self._code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
@@ -51,17 +52,18 @@ class RuleDialog(FormDialog):
     def _write_code(self) -> None:
         action, (kind, dialect) = self._if_unobserved.value, self._language.value
 
-        def code(_progress: object) -> bytes:
-            if action not in self._rules:
-                self._rules[action] = clauses(self._scenario, action)
-            return rule_file(self._scenario, self._rules[action], kind, dialect)
-
         try:
-            self._content = wait_for(self, "Writing the rule…", code)
+            self._content = wait_for(
+                self, "Writing the rule…", lambda _: self._writer_for(action).content(kind, dialect)
+            )
         except Cancelled:
             self.reject()
         else:
-            self._code.setPlainText(self._content.decode())
+            lines = self._content.decode().splitlines()
+            # A very long line would take the editor minutes to lay out.
+            self._code.setPlainText(
+                "\n".join(line if len(line) < _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in lines)
+            )
 
     def submit(self) -> bool:
         kind = self._language.value[0]

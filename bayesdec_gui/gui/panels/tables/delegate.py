@@ -8,7 +8,7 @@ from bayesdec_gui.core.tables.sheet import Cell
 from bayesdec_gui.gui.panels.tables.model import Index, SheetModel
 from bayesdec_gui.gui.widgets.controls import Chooser
 from bayesdec_gui.gui.widgets.theme import theme_of
-from bayesdec_gui.text.formats import entered_text
+from bayesdec_gui.text.formats import cell_text
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -28,10 +28,9 @@ class CellDelegate(QStyledItemDelegate):
 
     def _texts(self, row: int, column: int) -> tuple[str, str, bool]:
         """Return a cell's grey hint (a prefix or a drop-down arrow), its main text, and whether it is a choice."""
-        content = self._model.sheet.contents[row][column]
-        if isinstance(content, str):
-            return "▾", content, True
-        return self._model.sheet.prefix(row, column), "" if content is None else entered_text(content), False
+        sheet = self._model.sheet
+        is_choice = sheet.holds_choice(row, column)
+        return "▾" if is_choice else sheet.prefix(row, column), cell_text(sheet, row, column), is_choice
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, rect, state = theme_of(self._view), option.rect, option.state

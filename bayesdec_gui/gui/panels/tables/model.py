@@ -10,7 +10,7 @@ from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import ColourId
 from bayesdec_gui.core.tables.sheet import Cell
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.core.util.numerals import exact_text, percent_text
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import tip
 from bayesdec_gui.gui.widgets.entry import decimal_comma
@@ -112,9 +112,11 @@ class SheetModel(QAbstractTableModel):
         if content is None:
             return None
         if role == Role.DisplayRole:
-            return formats.entered_text(content)
+            return formats.cell_text(self.sheet, row, column)
         if role == Role.EditRole:
-            return content if isinstance(content, str) else exact_text(content)
+            if isinstance(content, str):
+                return content
+            return percent_text(content) if self.sheet.is_percentage(row, column) else exact_text(content)
         return (
             tip(self.sheet.explanation(row, column))
             if role == Role.ToolTipRole

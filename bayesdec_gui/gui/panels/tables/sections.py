@@ -1,15 +1,16 @@
 """Holds the sections for the priors, the losses and the reject option: each a table with controls above it."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
 
-from bayesdec_gui.core.edits import losses
+from bayesdec_gui.core.edits import limits, losses
 from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.decision import LossSheet, PriorSheet, RejectSheet
+from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
@@ -99,7 +100,7 @@ class LossSection(Section):
     """Shows the table of losses or utilities, with a switch between the two and a menu of common patterns."""
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller, "loss", LossSheet)
+        super().__init__(controller, "loss", lambda scenario: LossSheet(scenario, controller.typical_values))
         self._loss_or_utility = Chooser("Loss or utility", ["Loss", "Utility"])
         self._loss_or_utility.setToolTip(tip("State what you lose or what you gain. Switching keeps every decision."))
         self._loss_or_utility.setStyleSheet("font-weight: 600")
@@ -110,11 +111,15 @@ class LossSection(Section):
             "Zero-one: every mistake costs 1", lambda: self._change("Zero-one loss", losses.zero_one, presets)
         )
         self._mistake_costs_action = menu.addAction("False positive and false negative…", self._ask_for_mistake_costs)
+        self._grey_zone_action = menu.addAction(
+            "Grey zone: at most 10% of each error", lambda: self._change("Grey zone", limits.with_grey_zone, presets)
+        )
         self._lay_out([self._loss_or_utility, presets], "action", label("true class ↓     action →", "quiet"))
 
     def refresh(self) -> None:
         self._loss_or_utility.setCurrentIndex(0 if self.controller.scenario.utility is None else 1)
-        self._mistake_costs_action.setEnabled(len(self.controller.scenario.classes) == 2)
+        for action in (self._mistake_costs_action, self._grey_zone_action):
+            action.setEnabled(len(self.controller.scenario.classes) == 2)
 
     def _switch_loss_or_utility(self, choice: int) -> None:
         as_utility = bool(choice)
@@ -140,14 +145,21 @@ class RejectSection(Section):
     _wants_per_class = False
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller, "reject", lambda scenario: RejectSheet(scenario, self._wants_per_class))
+        super().__init__(
+            controller,
+            "reject",
+            lambda scenario: RejectSheet(scenario, self._wants_per_class, controller.typical_values),
+        )
         self.table.horizontalHeader().hide()
         self._rule = Chooser("Reject rule", list(_REJECT_RULES.values()))
         self._rule.activated.connect(self._switch_rule)
         self._per_class = QCheckBox("per class")
         self._per_class.setToolTip(tip("A cost of rejecting for each true class"))
         self._per_class.clicked.connect(self._set_per_class)
-        title = heading("Reject", "Decline to decide, and pass the case on, where deciding is too risky")
+        title = heading(
+            "Reject",
+            "Decline to decide where that is too risky. Double-click the row below to give it another name.",
+        )
         self.setLayout(column(row(title, self._rule, None, self._per_class), self.table))
         # Keyed by the position in the drop-down list and by the classes, since costs may be given per class.
         self._last_used: dict[tuple[int, tuple[str, ...]], CostRule | ConfidenceRule | None] = {}
@@ -168,11 +180,14 @@ class RejectSection(Section):
         scenario = self.controller.scenario
         self._last_used[_rule_index(scenario), scenario.classes] = scenario.reject
         earlier = self._last_used.get((choice, scenario.classes))
-        if earlier:
-            changed = replace(scenario, reject=earlier)
-        else:
-            changed = losses.with_reject_rule(scenario, list(_REJECT_RULES)[choice])
-        self.controller.apply("Change the reject rule", changed)
+
+        def switch(scenario: Scenario) -> Scenario:
+            with suppress(ScenarioError):  # a name in its formulas may be gone
+                if earlier:
+                    return losses.with_reject(scenario, earlier)
+            return losses.with_reject_rule(scenario, list(_REJECT_RULES)[choice])
+
+        self._change("Change the reject rule", switch, self._rule)
 
     def _set_per_class(self, per_class: bool) -> None:
         """Show a reject cost for each class, or go back to one cost for all, which is that of the first class."""

@@ -247,7 +247,9 @@ class SheetView(QTableView):
             if axis is not None and item is not None:
                 menu.addSeparator()
                 add_item(f"Rename {axis.noun} “{axis.names[item]}”", self.rename, header, section)
-                for command in (axis.add_command(sheet.scenario), axis.remove_command(sheet.scenario, item)):
+                for command in filter(
+                    None, (axis.add_command(sheet.scenario), axis.remove_command(sheet.scenario, item))
+                ):
                     commands.pop(command.name, None)
                     add_item(command.name, self.run, command)
         menu.addSeparator()

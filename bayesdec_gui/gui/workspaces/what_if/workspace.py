@@ -17,7 +17,6 @@ from bayesdec_gui.gui.widgets.controls import label, row
 from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
-from bayesdec_gui.gui.workspaces.what_if.cap import CapControls
 from bayesdec_gui.io.sections import Request, ResultSection, questions_for
 
 
@@ -29,13 +28,12 @@ class WhatIf(ReportingWorkspace):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "answers", "What if")
-        self._question, self._subject = Choice("Ask", "Question"), Choice("Along", "Feature or class to plot")
+        self._question, self._subject = Choice("Ask", "Question"), Choice("Along", "Feature, class or limit to plot")
         self._x, self._y = Choice("Sweep", "Input to sweep"), Choice("and", "Second input to sweep")
         for choice in (self._question, self._subject, self._x, self._y):
             choice.chooser.activated.connect(self.refresh)
         for choice, width in ((self._subject, 170), (self._x, 280), (self._y, 280)):
             choice.chooser.setMaximumWidth(width)
-        self._cap = CapControls(controller)
         self._cut = Field("Cut in use", self._set_cut, digits=12)
         self._cut_row = QWidget()
         self._cut_label = label()
@@ -46,7 +44,7 @@ class WhatIf(ReportingWorkspace):
             lambda url: self._go_to_input(url.fragment(QUrl.ComponentFormattingOption.FullyDecoded))
         )
         above: list[QWidget | QLayout] = [row(self._question, None), self.prices]
-        self._lay_out(above, [self._x, self._y, self._subject, self._cut_row, self._cap], [])
+        self._lay_out(above, [self._x, self._y, self._subject, self._cut_row], [])
 
     @property
     def _selected_section(self) -> ResultSection:
@@ -67,7 +65,6 @@ class WhatIf(ReportingWorkspace):
 
     def show_results(self) -> None:
         figure, scenario = self.figure, self.controller.scenario
-        self._cap.setVisible("cap" in figure.plots)
         self._cut_row.setVisible("cut" in figure.plots)
         if "cut" in figure.plots and (metrics := Metrics.of(self.controller.analysis)):
             self._cut_label.setText(f"Today's cut on {metrics.threshold_variable}")

@@ -1,7 +1,7 @@
-"""The rule of least risk that keeps one rate, such as the share of misses, within a limit.
+"""Solves the cap of a version 1 scenario, whose results and plot every later release must still give.
 
-That rule is the Bayes rule once the limited outcomes cost more, by just enough. This extra cost is the limit's price.
-The window and the scenario file call a limit a cap.
+The capped rule is the Bayes rule once the capped outcomes cost more, by just enough. This extra cost is the cap's
+price. Limits, which are solved in `core.limits`, have taken the place of caps in the window.
 """
 
 import math
@@ -17,7 +17,7 @@ from bayesdec_gui.core.decision.rule import DecisionRule, solve
 from bayesdec_gui.core.edits.losses import with_confidence_level
 from bayesdec_gui.core.evaluation.curves import Roc
 from bayesdec_gui.core.model.dependencies import Affects, first_stage_changed
-from bayesdec_gui.core.model.rule_options import RateLimit
+from bayesdec_gui.core.model.rule_options import Cap
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -40,7 +40,7 @@ class LimitedRule(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class LimitSolution:
+class CapSolution:
     """Holds the best rule within a limit, beside the rules that show what the limit costs."""
 
     unlimited: LimitedRule
@@ -62,13 +62,13 @@ class PlainCut(NamedTuple):
     risk: float
 
 
-def available_limits(analysis: Analysis) -> list[RateLimit]:
+def available_limits(analysis: Analysis) -> list[Cap]:
     """List every limit that the user can choose, each with a rate of 0. The positive class's come first."""
     classes = analysis.scenario.classes
     positive = None if analysis.evaluator is None else analysis.evaluator.positive
     names = dict.fromkeys([classes[positive or 0], *classes])
-    errors = [cap for name in names for cap in (RateLimit("misses", name, 0), RateLimit("false_positives", name, 0))]
-    return [*errors, *(RateLimit("action", name, 0) for name in analysis.policy.actions)]
+    errors = [cap for name in names for cap in (Cap("misses", name, 0), Cap("false_positives", name, 0))]
+    return [*errors, *(Cap("action", name, 0) for name in analysis.policy.actions)]
 
 
 class _RuleFamily:
@@ -78,7 +78,7 @@ class _RuleFamily:
     the strength is instead the amount by which the confidence level is lowered.
     """
 
-    def __init__(self, analysis: Analysis, limit: RateLimit, progress: Progress) -> None:
+    def __init__(self, analysis: Analysis, limit: Cap, progress: Progress) -> None:
         self._analysis, self._limit, self._progress = analysis, limit, progress
         self.evaluator = VariantEvaluator(analysis)
         self._cells = limited_cells(analysis, limit)
@@ -91,12 +91,12 @@ class _RuleFamily:
 
     def at(self, strength: float) -> LimitedRule:
         """Solve and assess the rule at one strength."""
-        losses, limits = self._analysis.losses, []
+        losses, cap = self._analysis.losses, None
         if self.confidence_level is None:
-            limits.append(self._limit.changed(price=float(strength) or None))
+            cap = self._limit.changed(price=float(strength) or None)
         else:
             losses = replace(losses, confidence_level=max(round_significant(self.confidence_level - strength), 0.0))
-        rule = solve(self._analysis.rule.model, losses, limits, self._analysis.data)
+        rule = solve(self._analysis.rule.model, losses, cap, self._analysis.data)
         performance = self.evaluator.assess(rule, self._progress)
         return LimitedRule(rule, performance.rate_in(self._cells), performance.risk)
 
@@ -109,21 +109,21 @@ class _RuleFamily:
         return found._replace(risk=self.evaluator.assess(found.rule, self._progress, "full").risk)
 
 
-def limited_cells(analysis: Analysis, limit: RateLimit) -> Bools:
+def limited_cells(analysis: Analysis, limit: Cap) -> Bools:
     """Mark the pairs of true class (rows) and action (columns) that count towards the limit's rate."""
     return analysis.losses.limited_cells(limit, analysis.scenario.classes)
 
 
-def solve_rate_limit(analysis: Analysis, limit: RateLimit) -> Deferred[LimitSolution | Unavailable]:
+def solve_cap(analysis: Analysis, limit: Cap) -> Deferred[CapSolution | Unavailable]:
     """Find the rule of least risk that keeps one rate within a limit.
 
     Returns
     -------
-    solution : Deferred[LimitSolution | Unavailable]
+    solution : Deferred[CapSolution | Unavailable]
         The rule and the price of the limit, or the reason why the limit does not apply.
     """
 
-    def work(progress: Progress) -> LimitSolution | Unavailable:
+    def work(progress: Progress) -> CapSolution | Unavailable:
         try:
             return _search(_RuleFamily(analysis, limit, progress), limit.rate)
         except ScenarioError as error:
@@ -132,7 +132,7 @@ def solve_rate_limit(analysis: Analysis, limit: RateLimit) -> Deferred[LimitSolu
     return analysis.rule_cache.deferred(("rate limit", limit), work)
 
 
-def _search(family: _RuleFamily, max_rate: float) -> LimitSolution:
+def _search(family: _RuleFamily, max_rate: float) -> CapSolution:
     """Bisect for the least strength at which the rate is at most `max_rate`."""
 
     def meets(candidate: LimitedRule) -> bool:
@@ -140,13 +140,13 @@ def _search(family: _RuleFamily, max_rate: float) -> LimitSolution:
 
     unlimited = family.with_accurate_risk(family.at(0.0))
     if meets(unlimited):
-        return LimitSolution(unlimited, unlimited, None, 0.0, family.evaluator)
+        return CapSolution(unlimited, unlimited, None, 0.0, family.evaluator)
     # Bracket the strength first, starting small so that a low price is found as precisely as a high one.
     low, high = 0.0, family.scale / 4096
     while not meets(family.at(high)):
         low, high = high, high * 8
         if high > _HIGHEST_PRICE * family.scale:
-            return LimitSolution(unlimited, None, None, None, family.evaluator)
+            return CapSolution(unlimited, None, None, None, family.evaluator)
     for _ in range(_BISECTIONS):
         middle = (low + high) / 2
         low, high = (low, middle) if meets(family.at(middle)) else (middle, high)
@@ -161,7 +161,7 @@ def _search(family: _RuleFamily, max_rate: float) -> LimitSolution:
     strength = next(filter(does_as_well, _rounded_up(high)), high)
     least_jump = 1e-3 if family.evaluator.sampled else 1e-6 * over.rate
     jumps = over.rate - best.rate > least_jump and not math.isclose(best.rate, max_rate, rel_tol=1e-9)
-    return LimitSolution(
+    return CapSolution(
         unlimited,
         family.with_accurate_risk(family.at(strength)),
         family.with_accurate_risk(over) if jumps else None,
@@ -176,7 +176,7 @@ def _rounded_up(value: float) -> Iterator[float]:
         yield round_significant(float(np.ceil(value / step + 1e-9) * step))
 
 
-def with_limit_adopted(analysis: Analysis, solution: LimitSolution) -> Scenario:
+def with_cap_adopted(analysis: Analysis, solution: CapSolution) -> Scenario:
     """Return the scenario that decides by the solution's best rule: with its price, or with its confidence level."""
     assert solution.best is not None
     scenario = replace(analysis.scenario, cap=cap_of(analysis).changed(price=solution.price or None))
@@ -184,14 +184,14 @@ def with_limit_adopted(analysis: Analysis, solution: LimitSolution) -> Scenario:
     return scenario if level is None else with_confidence_level(scenario, level)
 
 
-def is_in_force(analysis: Analysis, solution: LimitSolution) -> bool:
+def is_in_force(analysis: Analysis, solution: CapSolution) -> bool:
     """Return whether the scenario already decides by the solution's best rule."""
     if solution.best is None:
         return False
-    return first_stage_changed(analysis.scenario, with_limit_adopted(analysis, solution)) in (None, Affects.DISPLAY)
+    return first_stage_changed(analysis.scenario, with_cap_adopted(analysis, solution)) in (None, Affects.DISPLAY)
 
 
-def best_cut(metrics: Metrics, limit: RateLimit, solution: LimitSolution) -> PlainCut | None:
+def best_cut(metrics: Metrics, limit: Cap, solution: CapSolution) -> PlainCut | None:
     """Find a single cut on a score that meets the limit more cheaply than any price does, if there is one.
 
     A price moves the cut only from one step of an isotonic calibration to the next, but a plain cut can lie inside a
@@ -200,7 +200,7 @@ def best_cut(metrics: Metrics, limit: RateLimit, solution: LimitSolution) -> Pla
     analysis, roc, line = metrics.analysis, metrics.roc, metrics.analysis.rule.line
     if not isinstance(roc, Roc) or solution.over_limit is None or solution.best is None:
         return None
-    if line is None or not line.is_counted or analysis.losses.matrix.shape != (2, 2):
+    if line is None or not line.is_counted or analysis.losses.matrix.shape != (2, 2) or analysis.losses.per_case:
         return None
     cells, positive = limited_cells(analysis, limit), metrics.evaluator.positive or 0
     order, priors = [1 - positive, positive], metrics.evaluator.priors
@@ -217,7 +217,7 @@ def best_cut(metrics: Metrics, limit: RateLimit, solution: LimitSolution) -> Pla
     return None
 
 
-def trade_off(analysis: Analysis, limit: RateLimit) -> Deferred[tuple[Floats, Floats] | Unavailable]:
+def trade_off(analysis: Analysis, limit: Cap) -> Deferred[tuple[Floats, Floats] | Unavailable]:
     """Trace the least risk against the limited rate, as two arrays in order of rising rate."""
 
     def work(progress: Progress) -> tuple[Floats, Floats] | Unavailable:
@@ -234,7 +234,7 @@ def trade_off(analysis: Analysis, limit: RateLimit) -> Deferred[tuple[Floats, Fl
     return analysis.rule_cache.deferred(("trade-off", limit.changed(rate=0)), work)
 
 
-def cap_of(analysis: Analysis) -> RateLimit:
+def cap_of(analysis: Analysis) -> Cap:
     """Return the scenario's limit or, until the user sets one, a limit on misses at half their present rate."""
     if analysis.scenario.cap is not None:
         return analysis.scenario.cap

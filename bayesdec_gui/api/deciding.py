@@ -1,0 +1,211 @@
+"""The public functions that apply a scenario."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bayesdec_gui.api.arguments import (
+    Data,
+    as_names,
+    check_is_a_scenario,
+    opened_table,
+    table_spec_of,
+    warn,
+)
+from bayesdec_gui.core.model.scenario import Scenario, inputs_of
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.io.atomic import StrPath
+
+if TYPE_CHECKING:
+    from bayesdec_gui.core.decision.batch import Decisions
+    from bayesdec_gui.gui.app.main_window import MainWindow
+    from bayesdec_gui.io.results.objects import Evaluation
+
+
+def evaluate(
+    scenario: Scenario, at: Mapping[str, float | str | None] | None = None, *, what_if: bool = False
+) -> Evaluation:
+    """Find the best action for one observation, the rule for every other, and how well that rule does.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem. It is not changed.
+    at : dict, optional
+        The observed values by feature name, in place of the scenario's own observation. A feature that is left out,
+        or is None, is marginalised. A per-case name sets that value.
+    what_if : bool, default False
+        Whether to add what would change the decision, and the minimax rule. These take longer.
+
+    Returns
+    -------
+    Evaluation
+        The results, as text or as JSON values.
+
+    Raises
+    ------
+    ScenarioError
+        If `at` names no feature of the scenario, or if every class rules the observation out.
+
+    Warns
+    -----
+    UserWarning
+        If the limits cannot all be met. The results are then those of the rule without them.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.1, 0.9],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 5], [1, 0]],
+    ... )
+    >>> answer = bd.evaluate(scenario, at={"test": "+"}).to_dict()["observation"]
+    >>> round(answer["posteriors"]["ill"], 3), answer["action"]
+    (0.5, 'treat')
+    """
+    from bayesdec_gui.io.data import analysis_with_data
+    from bayesdec_gui.io.results.objects import Evaluation
+    from bayesdec_gui.text.answer import impossible_text
+
+    check_is_a_scenario(scenario)
+    analysis = analysis_with_data(scenario if at is None else replace(scenario, observation=at))
+    if analysis.case.impossible:
+        raise ScenarioError(impossible_text(analysis))
+    if scenario.limits:
+        from bayesdec_gui.text.limits import why_unmet
+
+        warn([why_unmet(analysis)])
+    return Evaluation(analysis, what_if)
+
+
+def decide(
+    scenario: Scenario,
+    data: Data,
+    *,
+    if_unobserved: str | None = None,
+    column_names: Sequence[str] | None = None,
+    **reading: Any,
+) -> Decisions:
+    """Give each of many new cases its posteriors, its risks and the best action.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem.
+    data : path, dict of columns, DataFrame, Series or array
+        The cases, with a column named after each feature and per-case name. A feature's missing column or
+        value is marginalised. An array has a row for each case, and a column for each feature in the order in which
+        they were fitted or listed, followed by any per-case names.
+    if_unobserved : str, optional
+        The action for a case with nothing observed. By default the priors decide it.
+    column_names : sequence of str, optional
+        A name for each column of `data`, in order, for data that have none or other ones.
+    **reading
+        How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and
+        `missing`. Columns in memory take only `decimal` and `missing`.
+
+    Returns
+    -------
+    Decisions
+        Its `posteriors`, `risks` and `actions` have a row for each case.
+
+    Raises
+    ------
+    ScenarioError
+        If the data cannot be read, have none of the features or lack a per-case name, or if the limits cannot be met.
+
+    Warns
+    -----
+    UserWarning
+        If values lie outside all that the rule has seen, a column is all missing, an outcome is new, or a file or a
+        DataFrame lacks some of the features.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.1, 0.9],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 5], [1, 0]],
+    ... )
+    >>> decisions = bd.decide(scenario, {"test": ["+", "-", None]})
+    >>> list(decisions.actions)
+    ['treat', 'wait', 'wait']
+    """
+    from bayesdec_gui.core.decision.batch import plain_numbers
+    from bayesdec_gui.io.data import new_cases_for
+    from bayesdec_gui.text.new_cases import new_case_warnings
+
+    check_is_a_scenario(scenario)
+    is_dict = isinstance(data, Mapping) and column_names is None
+    numbers = plain_numbers(scenario, data) if is_dict else None  # type: ignore[arg-type]
+    if numbers is not None and not (reading or (scenario.data and scenario.data.missing)):
+        cases = new_cases_for(scenario, if_unobserved)
+        decisions = cases.decide(numbers)
+        warn(new_case_warnings(cases))
+        return decisions
+    from bayesdec_gui.io.readers.deciding import Decider, with_scenario_missing_codes
+    from bayesdec_gui.io.readers.matching import wanted_names
+
+    if isinstance(data, np.ndarray) and not data.dtype.names and data.shape == (len(inputs_of(scenario)),):
+        data = data[None]  # one case
+    table_spec = with_scenario_missing_codes(scenario, table_spec_of(data, reading))
+    with opened_table(data, table_spec, wanted_names(scenario)) as table:
+        decider = Decider(scenario, table, if_unobserved, None if column_names is None else as_names(column_names))
+        decisions = decider.decide_all()
+    # A dict's keys are chosen by hand, so a missing one is meant.
+    warn([*decider.warnings(mention_absent=not is_dict), *decider.empty_rows_note()])
+    return decisions
+
+
+def show(scenario: Scenario | StrPath | None = None) -> MainWindow:
+    """Open a window on a scenario or a file, and return it at once.
+
+    The window responds while Qt's event loop runs: use `%gui qt` in IPython, or `QApplication.exec()` in a script.
+
+    Parameters
+    ----------
+    scenario : Scenario or path, optional
+        What to open. By default the window opens as it does from the command line.
+
+    Returns
+    -------
+    window
+        A Qt main window. Its `scenario` attribute follows the user's edits.
+
+    Raises
+    ------
+    RuntimeError
+        If there is no display.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"],
+    ...     priors=[0.1, 0.9],
+    ...     features=[test],
+    ...     actions=["treat", "wait"],
+    ...     loss=[[0, 5], [1, 0]],
+    ... )
+    >>> window = bd.show(scenario)
+    >>> window.scenario == scenario
+    True
+    >>> window.close()
+    True
+    """
+    from bayesdec_gui.gui.app.startup import open_window  # Qt loads only when a window is wanted
+
+    return open_window(scenario)

@@ -1,0 +1,256 @@
+"""The public functions that make a scenario from data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+
+from bayesdec_gui.api.arguments import (
+    Data,
+    Payoffs,
+    as_label,
+    as_names,
+    opened_table,
+    prior_as_stored,
+    table_spec_of,
+    warn,
+)
+from bayesdec_gui.core.model.converting import converted
+from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
+from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior
+from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
+from bayesdec_gui.core.model.scenario import Scenario, held_rows
+from bayesdec_gui.core.util.arrays import SEED
+from bayesdec_gui.core.util.progress import ignore_progress
+
+if TYPE_CHECKING:
+    pass
+
+
+def fit(
+    data: Data,
+    label: str,
+    features: str | Sequence[str] | None = None,
+    *,
+    model: ModelName | None = None,
+    categories: Sequence[str] = (),
+    family: str = "normal",
+    components: int = 2,
+    divisor: Divisor = "n",
+    shrinkage: float = 0.0,
+    positive: object = None,
+    estimate: Estimator = "ml",
+    prior: NamedPrior | ArrayLike | None = None,
+    width: float = 1.0,
+    seed: int = SEED,
+    steps: int = FitOptions().steps,
+    complete_rows: bool = False,
+    weight: str | None = None,
+    priors: Mapping[Any, float] | ArrayLike | None = None,
+    actions: Sequence[str] | None = None,
+    loss: Payoffs | None = None,
+    utility: Payoffs | None = None,
+    reject: Mapping[str, Any] | None = None,
+    constants: Mapping[str, float] | None = None,
+    limits: Sequence[Mapping[str, Any]] | None = None,
+    **reading: Any,
+) -> Scenario:
+    """Fit priors and likelihoods to labelled cases, and return them as a scenario.
+
+    Parameters
+    ----------
+    data : path, dict of columns or DataFrame
+        The cases. A scenario keeps rows that are given in memory, but a saved file keeps only a path.
+    label : str
+        The column of true classes.
+    features : str or sequence of str, optional
+        The columns to fit. By default, every other column but identifiers, such as row numbers and codes.
+    model : {"qda", "lda", "naive", "logistic"}, optional
+        By default it is "qda", unless `family` or `estimate` needs "naive". If the rows cannot settle a covariance for
+        each class, the default gives way to "lda" or "naive", with a warning.
+    categories : sequence of str
+        Columns of numbers that are only codes for categories.
+    family : str, default "normal"
+        The distribution of each number under naive Bayes, such as "gamma" or "mixture".
+    components : int, default 2
+        The number of normals in a mixture.
+    divisor : {"n", "n-1"}, default "n"
+        The divisor of a variance. "n" gives the maximum-likelihood estimate.
+    shrinkage : float, default 0
+        How far, from 0 to 1, each class's covariance or table row moves towards the pooled one.
+    positive : optional
+        The label of the positive class, if there are two.
+    estimate : {"ml", "map", "predictive"}, default "ml"
+        Maximum likelihood, the posterior's mode, or the posterior predictive distribution.
+    prior : str or array-like, optional
+        The prior of the parameters for "map" and "predictive": a name such as "jeffreys", or its numbers.
+    width : float, default 1
+        The standard deviation of the prior of a logistic model's weights.
+    seed, steps : int
+        The seed and the length of the chains that sample a logistic model's posterior.
+    complete_rows : bool, default False
+        Whether to leave out every row with a missing value. By default the fit uses every value that is there, except
+        that a logistic model always needs complete rows.
+    weight : str, optional
+        The column that says how many cases each row stands for.
+    priors : dict or array-like, optional
+        The prior of each class, by its label or in the classes' order. Classes that a dict leaves out share the rest.
+    actions : sequence of str, optional
+        The names of the actions. By default there is one for each class.
+    loss, utility : dict or array-like, optional
+        A row for each class, by its label or in the classes' order, with a number or a formula for each action. A name
+        in a formula that is not among `constants` is a column of the data. The default is zero-one loss.
+    reject, constants, limits : optional
+        As for `Scenario`.
+    **reading
+        How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and
+        `missing`. Columns in memory take only `decimal` and `missing`.
+
+    Returns
+    -------
+    Scenario
+        It has the labels as classes, their frequencies as priors, and an action for each class. Its notes say what
+        was left out or assumed.
+
+    Raises
+    ------
+    ScenarioError
+        If the data cannot be read or fitted. The message names the column or the row.
+
+    Warns
+    -----
+    UserWarning
+        If a column or a row is left out, or if a feature alone gives away the label.
+
+    Examples
+    --------
+    Two classes with equal variances and the means 2 and 6 are cut half way:
+
+    >>> import bayesdec_gui as bd
+    >>> birds = {"species": ["wren", "wren", "robin", "robin"], "length": [1.0, 3.0, 5.0, 7.0]}
+    >>> scenario = bd.fit(birds, "species")
+    >>> round(bd.evaluate(scenario).to_dict()["thresholds"][0]["at"], 6)
+    4.0
+    """
+    from bayesdec_gui.core.edits.decision_inputs import DecisionInputs, with_decision_inputs
+    from bayesdec_gui.io.readers.importing import fit_table
+
+    default = "qda" if family == "normal" and estimate == "ml" else "naive"
+    how = {
+        "model": model or default,
+        "family": family,
+        "components": components,
+        "divisor": divisor,
+        "shrinkage": shrinkage,
+    }
+    how |= {"estimate": estimate, "prior": prior_as_stored(prior), "width": width, "seed": seed, "steps": steps}
+    how |= {"complete_rows": complete_rows}
+    fit_options, columns = converted(how, FitOptions, "fit"), None if features is None else as_names(features)
+    with opened_table(data, table_spec_of(data, reading), [str(label), *(columns or ())]) as table:
+        choices = columns, as_names(categories), fit_options, as_label(positive)
+        scenario = fit_table(
+            table, str(label), *choices, ignore_progress, may_simplify=model is None, weight=as_label(weight)
+        )
+    warn(_remarks_on_rows(scenario))
+    given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)
+    return with_decision_inputs(scenario, given)
+
+
+def _remarks_on_rows(scenario: Scenario) -> Sequence[str]:
+    rows = held_rows(scenario)
+    return () if rows is None else rows.remarks
+
+
+def scores(
+    data: Data,
+    label: str,
+    score: str | Sequence[str] | None = None,
+    positive: object = None,
+    *,
+    scale: Scale | None = None,
+    calibration: Method | None = None,
+    lower: bool = False,
+    weight: str | None = None,
+    priors: Mapping[Any, float] | ArrayLike | None = None,
+    actions: Sequence[str] | None = None,
+    loss: Payoffs | None = None,
+    utility: Payoffs | None = None,
+    reject: Mapping[str, Any] | None = None,
+    constants: Mapping[str, float] | None = None,
+    limits: Sequence[Mapping[str, Any]] | None = None,
+    **reading: Any,
+) -> Scenario:
+    """Turn a classifier's scores, or a marker, into a scenario with calibrated posteriors.
+
+    Parameters
+    ----------
+    data : path, dict of columns or DataFrame
+        The cases. A scenario keeps rows that are given in memory, but a saved file keeps only a path.
+    label : str
+        The column of true classes.
+    score : str or sequence of str, optional
+        One column for two classes, or one for each class. By default, the columns that are named after the classes.
+    positive : optional
+        The label of the class that a single score speaks for.
+    scale : {"any", "probability", "log-probability", "logit"}, optional
+        What the scores are. By default it is worked out from their values.
+    calibration : {"isotonic", "logistic", "temperature", "none"}, optional
+        How scores become posteriors. By default it is "isotonic" for two classes, and "none" for more.
+    lower : bool, default False
+        Whether the positive class has the lower scores.
+    weight : str, optional
+        The column that says how many cases each row stands for.
+    priors : dict or array-like, optional
+        The prior of each class, by its label or in the classes' order. Classes that a dict leaves out share the rest.
+    actions : sequence of str, optional
+        The names of the actions. By default there is one for each class.
+    loss, utility : dict or array-like, optional
+        A row for each class, by its label or in the classes' order, with a number or a formula for each action. A name
+        in a formula that is not among `constants` is a column of the data. The default is zero-one loss.
+    reject, constants, limits : optional
+        As for `Scenario`.
+    **reading
+        How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and
+        `missing`. Columns in memory take only `decimal` and `missing`.
+
+    Returns
+    -------
+    Scenario
+        It has the labels as classes, their frequencies as priors, and an action for each class.
+
+    Raises
+    ------
+    ScenarioError
+        If the data cannot be read, or the scores cannot be matched to the classes.
+
+    Warns
+    -----
+    UserWarning
+        If the scores run the wrong way, so that the AUC is below 0.5, or if a column or a row is left out.
+
+    Examples
+    --------
+    Three of the four pairs of a fraud and a good payment are in the right order:
+
+    >>> import bayesdec_gui as bd
+    >>> payments = {"truth": ["good", "good", "fraud", "fraud"], "score": [0.1, 0.6, 0.4, 0.9]}
+    >>> scenario = bd.scores(payments, "truth", "score", positive="fraud")
+    >>> bd.evaluate(scenario).to_dict()["evaluation"]["auc"]
+    0.75
+    """
+    from bayesdec_gui.core.analysis.analysis import Analysis
+    from bayesdec_gui.core.edits.decision_inputs import DecisionInputs, with_decision_inputs
+    from bayesdec_gui.core.fitting.scenarios import ScoreOptions
+    from bayesdec_gui.io.readers.importing import score_table
+    from bayesdec_gui.text.data import backwards_warning
+
+    how = converted({"scale": scale, "calibration": calibration, "lower": lower}, ScoreOptions, "scores")
+    with opened_table(data, table_spec_of(data, reading), [str(label), *as_names(score)]) as table:
+        scenario = score_table(
+            table, str(label), as_names(score), as_label(positive), how, ignore_progress, weight=as_label(weight)
+        )
+    warn([backwards_warning(Analysis(scenario)), *_remarks_on_rows(scenario)])
+    given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)
+    return with_decision_inputs(scenario, given)

@@ -1,0 +1,93 @@
+"""The public function that estimates parameters from a few cases."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayesdec_gui.api.arguments import (
+    as_label,
+    prior_as_stored,
+)
+from bayesdec_gui.core.model.converting import as_builtins, converted
+from bayesdec_gui.core.model.learning_setup import LearningModel
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.checks import ScenarioError
+
+if TYPE_CHECKING:
+    from bayesdec_gui.io.results.objects import Lesson
+
+
+def learn(
+    cases: Scenario | Mapping[str, ArrayLike] | ArrayLike, model: LearningModel | None = None, **setup: Any
+) -> Lesson:
+    """Estimate a model's parameters from a few cases, by maximum likelihood, by MAP and by the whole posterior.
+
+    Parameters
+    ----------
+    cases : sequence, str, dict of columns or Scenario
+        The values; text as it is typed in the Learn workspace, such as "7 of 10"; columns by name; or a scenario,
+        whose own `learning` is then used.
+    model : {"proportion", "normal", "normal-known-sd", "poisson", "linear", "logistic"}, optional
+        What is estimated. By default it is the scenario's own model, or else a proportion.
+    **setup
+        Any other key of `learning` in a scenario file, such as `prior` or `label`. A `prior` of one row of numbers
+        serves every class.
+
+    Returns
+    -------
+    Lesson
+        The three estimates, as text, as JSON values, or put into a scenario.
+
+    Raises
+    ------
+    ScenarioError
+        If the cases cannot be read, or a keyword has a bad value.
+
+    Examples
+    --------
+    Seven heads in ten tosses, under a Beta(2, 2) prior:
+
+    >>> import bayesdec_gui as bd
+    >>> lesson = bd.learn([1] * 7 + [0] * 3, "proportion", prior=[2, 2])
+    >>> heads = lesson.to_dict()["estimates"][0]
+    >>> [round(heads[key], 3) for key in ("ml", "map", "mean")]
+    [0.7, 0.667, 0.643]
+    """
+    from bayesdec_gui.core.analysis.analysis import Analysis
+    from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, setup_in
+    from bayesdec_gui.core.learn.setup_edits import placeholder_scenario, with_model
+    from bayesdec_gui.core.learn.typed_cases import parse_cases
+    from bayesdec_gui.io.data import analysis_with_data
+    from bayesdec_gui.io.results.objects import Lesson
+
+    given = {**setup, **({"model": model} if model else {})}
+    if "prior" in given:
+        given["prior"] = prior_as_stored(given["prior"])
+    if np.ndim(given.get("sd", ())) == 0:
+        given["sd"] = [given["sd"]]
+    for key in given.keys() & {"classes", "outcomes"}:
+        given[key] = list(map(as_label, given[key]))
+    if isinstance(cases, Scenario):
+        start = setup_in(analysis_with_data(cases))
+        if model not in (None, start.model):
+            start = with_model(cases, start, converted(model, LearningModel, "learning.model"))
+        scenario, given = cases, as_builtins(start) | given
+    else:
+        columns, rows = parse_cases(cases) if isinstance(cases, str) else _cases(cases)
+        scenario, given = placeholder_scenario(), {"model": "proportion", "columns": columns, "cases": rows, **given}
+    return Lesson(EstimateComparison(Analysis(replace(scenario, learning=given))))  # type: ignore[arg-type]
+
+
+def _cases(given: Any) -> tuple[tuple[str, ...], Any]:
+    """Return the column names and the rows of a list of values or a dict of columns, with Booleans as 0 and 1."""
+    pairs = given.items() if hasattr(given, "items") else [("x", given)]
+    columns = {str(name): np.asarray(values, object) for name, values in pairs}
+    if len({x.shape for x in columns.values()}) != 1 or any(x.ndim != 1 for x in columns.values()):
+        raise ScenarioError("the columns must be lists of one length")
+    rows = zip(*columns.values(), strict=True)
+    return tuple(columns), [[int(cell) if isinstance(cell, bool | np.bool_) else cell for cell in row] for row in rows]

@@ -1,0 +1,95 @@
+"""Defines and reads the flags with which `fit` and `scores` take priors, losses and limits."""
+
+import argparse
+import re
+from typing import Any, get_args
+
+from bayesdec_gui.core.model.formulas import Entry
+from bayesdec_gui.core.model.rule_options import Rate
+from bayesdec_gui.core.util.cells import split_cells
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.numerals import is_number, parse_number
+
+_LIMIT = re.compile(r"(?P<on>[\w -]+?)(?::(?P<of>.+?))?<?=(?P<rate>[^=@]+)(?:@(?P<confidence>[^=@]+))?")
+_LIMIT_EXAMPLES = "misses:fraud=10%@95%, false_positives:fraud=3%, action:check=5% or errors_among_decided=2%"
+
+
+def add_decision_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags to a command's parser."""
+    flags = parser.add_argument_group("the decision, where it is not the data's priors and zero-one loss")
+    flags.add_argument("--priors", metavar="CLASS=P,...", help="any classes that are left out share the rest")
+    flags.add_argument("--actions", metavar="A,B", help="default: one for each class")
+    row_help = "one row of the table, with a number or a formula for each action; repeat it for each class"
+    flags.add_argument("--loss", action="append", metavar="CLASS=L1,L2", help=row_help)
+    flags.add_argument("--utility", action="append", metavar="CLASS=U1,U2", help="the same, for what is gained")
+    constant_help = "a name for formulas; may be repeated. Any other name in them is a column of DATA"
+    flags.add_argument("--constant", action="append", metavar="NAME=VALUE", help=constant_help)
+    limit_help = f"such as {_LIMIT_EXAMPLES}; @ gives a confidence. May be repeated".replace("%", "%%")
+    flags.add_argument("--limit", action="append", metavar="ON:OF=RATE", help=limit_help)
+
+
+def decision_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the flags that were given as keyword arguments for `fit` or `scores`."""
+    options: dict[str, Any] = {}
+    if args.priors is not None:
+        options["priors"] = _numbers_by_name(_split(args.priors), "--priors")
+    if args.actions is not None:
+        options["actions"] = _split(args.actions)
+    for key in ("loss", "utility"):
+        if rows := getattr(args, key):
+            options[key] = {name: _entries(text) for name, text in _by_name(rows, f"--{key}").items()}
+    if args.constant:
+        options["constants"] = _numbers_by_name(args.constant, "--constant")
+    if args.limit:
+        options["limits"] = list(map(_limit, args.limit))
+    return options
+
+
+def _split(text: str) -> list[str]:
+    return [each.strip() for each in next(split_cells(text, ","), [])]
+
+
+def _by_name(items: list[str], flag: str) -> dict[str, str]:
+    """Split each NAME=VALUE at its last equals sign, since a class may be called "<=50K"."""
+    values = {}
+    for item in items:
+        name, _, value = map(str.strip, item.rpartition("="))
+        if not name:
+            raise ScenarioError(f"{flag} takes a name, an equals sign and a value, not “{item}”")
+        if name in values:
+            raise ScenarioError(f"{flag} gives “{name}” twice")
+        values[name] = value
+    return values
+
+
+def _numbers_by_name(items: list[str], flag: str) -> dict[str, float]:
+    return {name: _number(text, flag) for name, text in _by_name(items, flag).items()}
+
+
+def _number(text: str, flag: str) -> float:
+    try:
+        return parse_number(text)
+    except ScenarioError as error:
+        raise ScenarioError(f"{flag}: {error}") from None
+
+
+def _entries(text: str) -> list[Entry]:
+    """Split a row of the table at each comma that is not inside brackets."""
+    cells, depth = [""], 0
+    for character in text:
+        depth += (character in "([") - (character in ")]")
+        if character == "," and depth == 0:
+            cells.append("")
+        else:
+            cells[-1] += character
+    return [parse_number(cell) if is_number(cell) else cell.strip() for cell in cells]
+
+
+def _limit(text: str) -> dict[str, Any]:
+    match = _LIMIT.fullmatch(text.strip())
+    if match is None or (on := re.sub("[ -]", "_", match["on"].strip())) not in get_args(Rate):
+        raise ScenarioError(f"--limit takes the form {_LIMIT_EXAMPLES}, not “{text}”")
+    confidence = match["confidence"] and _number(match["confidence"], "--limit")
+    if (rate := _number(match["rate"], "--limit")) > 1 or (confidence or 0) > 1:
+        raise ScenarioError(f"--limit takes shares or percentages, such as 0.05 or 5%, not “{text}”")
+    return {"on": on, "of": match["of"] and match["of"].strip(), "rate": rate, "confidence": confidence}

@@ -1,0 +1,65 @@
+"""The ways in which limits make a rule depart from the action of least risk."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdec_gui.core.model.likelihoods.features import Columns
+from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.util.arrays import Floats, Ints
+
+SAME_POSTERIOR = 1e-9
+"""Cases whose log posteriors agree this closely are tied, and get the same action."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prices:
+    """Makes each outcome that a limit counts look dearer while the rule chooses. Nobody pays these prices."""
+
+    by_limit: Floats
+    """Each limit's Lagrange multiplier."""
+    table: Floats
+    """What they add together to each loss, as classes × actions."""
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreCuts:
+    """Gives the action by where a score lies among some cuts, whatever its posteriors are."""
+
+    feature: Scores
+    cuts: Floats
+    """The cuts in rising order. A score that equals one gets the action above it."""
+    actions: Ints
+    """The action in each interval, from left to right."""
+
+    def at(self, scores: Floats) -> Ints:
+        """Return the action at each score."""
+        return self.actions[np.searchsorted(self.cuts, scores, "right")]
+
+    def apply(self, chosen: np.ndarray, columns: Columns) -> None:
+        """Overwrite the action of each case that has a score and an action."""
+        if all(name in columns for name in self.feature.names):
+            score = self.feature.score(columns)
+            np.copyto(chosen, self.at(score), where=~np.isnan(score) & (chosen >= 0), casting="same_kind")
+
+
+@dataclass(frozen=True, eq=False)
+class ListedActions:
+    """Gives the action for each of a few posteriors, such as those of a table's outcomes."""
+
+    log_posteriors: Floats
+    """The posteriors that are listed, as classes × entries."""
+    actions: Ints
+
+    def apply(self, chosen: Ints, log_posteriors: Floats) -> None:
+        """Overwrite the action of each case whose posteriors are listed."""
+        for listed, action in zip(self.log_posteriors.T, self.actions, strict=True):
+            chosen[are_tied(log_posteriors, listed)] = action
+
+
+Adjustment = Prices | ScoreCuts | ListedActions
+
+
+def are_tied(log_posteriors: Floats, other: Floats) -> np.ndarray:
+    """Mark the cases (columns) whose log posteriors are those of one other case."""
+    return np.logical_and.reduce(np.isclose(log_posteriors, other[:, None], rtol=0.0, atol=SAME_POSTERIOR))

@@ -1,0 +1,101 @@
+"""Defines, renames and drops the names that formulas use: constants, and values that each case has of its own."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from bayesdec_gui.core.model import formulas
+from bayesdec_gui.core.model.formulas import Entry
+from bayesdec_gui.core.model.scenario import Scenario, names_in_formulas
+from bayesdec_gui.core.util.checks import ScenarioError
+
+_FIRST_VALUES = (1.0, 0.5, 2.0)  # for a new constant; a later one is taken if a formula has no value at an earlier
+_NOT_NAMES = ("inf", "infinity", "nan")
+
+
+def all_names(scenario: Scenario) -> tuple[str, ...]:
+    """Return every constant and per-case name: those that the formulas use, in their order, and then any others."""
+    return tuple(dict.fromkeys([*names_in_formulas(scenario), *scenario.constants, *scenario.per_case]))
+
+
+def typical_value(name: str, typical_values: Mapping[str, float]) -> float | None:
+    """Return the typical value of the data's column of this name, in any letter case, or None if there is none."""
+    alike = (value for column, value in typical_values.items() if column.casefold() == name.casefold())
+    return typical_values.get(name, next(alike, None))
+
+
+def undefined_names(scenario: Scenario, entries: Iterable[Entry]) -> list[str]:
+    """Return the names in these entries that the scenario lacks. Raises ScenarioError if one is a bad formula."""
+    used = [name for each in entries if isinstance(each, str) for name in formulas.names_in(formulas.parse(each))]
+    return [name for name in dict.fromkeys(used) if name not in scenario.constants and name not in scenario.per_case]
+
+
+def with_names_defined(scenario: Scenario, entries: Sequence[Entry], typical_values: Mapping[str, float]) -> Scenario:
+    """Return the scenario with each new name in these entries defined: as a column of the data, or as a constant."""
+    per_case, constants = dict(scenario.per_case), []
+    for name in undefined_names(scenario, entries):
+        if name.casefold() in _NOT_NAMES:
+            raise ScenarioError(f"“{name}” is not a finite number; type a large one to rule an action out")
+        if (typical := typical_value(name, typical_values)) is None:
+            constants.append(name)
+        else:
+            per_case[name] = typical
+
+    def has_values(first_value: float) -> bool:
+        values = {**scenario.constants, **per_case, **dict.fromkeys(constants, first_value)}
+        trees = (formulas.parse(each) for each in entries if isinstance(each, str))
+        return all(abs(formulas.evaluate(tree, values)) < float("inf") for tree in trees)
+
+    new_constants = dict.fromkeys(constants, next(filter(has_values, _FIRST_VALUES), _FIRST_VALUES[0]))
+    if not new_constants and per_case == scenario.per_case:
+        return scenario
+    return replace(scenario, constants={**scenario.constants, **new_constants}, per_case=per_case)
+
+
+def without_abandoned_names(before: Scenario, after: Scenario) -> Scenario:
+    """Return `after` without the names that a formula used in `before`, and none uses now."""
+    abandoned = set(names_in_formulas(before)) - set(names_in_formulas(after))
+    if not abandoned:
+        return after
+    constants, per_case = (
+        {name: value for name, value in each.items() if name not in abandoned}
+        for each in (after.constants, after.per_case)
+    )
+    return replace(after, constants=constants, per_case=per_case)
+
+
+def with_values(scenario: Scenario, values: Mapping[str, float]) -> Scenario:
+    """Return the scenario with these constants or typical values changed. An observed one changes there too."""
+    constants, per_case, observation = (
+        {name: values.get(name, value) for name, value in each.items()}
+        for each in (scenario.constants, scenario.per_case, scenario.observation)
+    )
+    observation |= {name: value for name, value in scenario.observation.items() if name not in per_case}
+    return replace(scenario, constants=constants, per_case=per_case, observation=observation)
+
+
+def with_source(scenario: Scenario, name: str, is_per_case: bool) -> Scenario:
+    """Return the scenario with a name made a per-case value or a constant, at the value that it has."""
+    constants, per_case = dict(scenario.constants), dict(scenario.per_case)
+    value = constants.pop(name) if name in constants else per_case.pop(name)
+    (per_case if is_per_case else constants)[name] = value
+    return replace(scenario, constants=constants, per_case=per_case)
+
+
+def renamed(scenario: Scenario, names: Sequence[str]) -> Scenario:
+    """Return the scenario with these names in place of `all_names`, in the formulas too."""
+    new = dict(zip(all_names(scenario), names, strict=True))
+    if len(set(names)) < len(names):
+        raise ScenarioError("another constant or per-case value has that name")
+
+    def in_row(row: Sequence[Entry]) -> tuple[Entry, ...]:
+        return tuple(formulas.renamed(each, new) for each in row)
+
+    reject = scenario.reject
+    return replace(
+        scenario,
+        constants={new[name]: value for name, value in scenario.constants.items()},
+        per_case={new[name]: value for name, value in scenario.per_case.items()},
+        loss=scenario.loss and tuple(map(in_row, scenario.loss)),
+        utility=scenario.utility and tuple(map(in_row, scenario.utility)),
+        reject=reject.changed(costs=in_row(reject.costs)) if reject is not None and reject.costs else reject,
+    )

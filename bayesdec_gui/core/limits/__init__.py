@@ -1,0 +1,1 @@
+"""Finds the rule of least risk that keeps some rates within their limits."""

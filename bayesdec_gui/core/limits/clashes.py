@@ -1,0 +1,43 @@
+"""Finds which limits clash, and how far each would have to be loosened."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bayesdec_gui.core.limits.solving import LimitSolver
+from bayesdec_gui.core.model.rule_options import Limit
+from bayesdec_gui.core.util.numerals import round_significant
+from bayesdec_gui.core.util.progress import Progress, part_of
+
+_LEAST_RATE = 1e-9
+
+
+class ClashingLimit(NamedTuple):
+    """Holds one of a set of limits that cannot be met together."""
+
+    position: int
+    nearest_rate: float | None
+    """The least rate, to three digits, at which every limit could be met; or None if loosening it alone will not do."""
+
+
+def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Progress) -> list[ClashingLimit]:
+    """Return a set of these limits that cannot be met, from which none can be spared. All together must clash."""
+
+    def can_be_met(rates: dict[int, float]) -> bool:
+        # A limit is lifted by a rate of 1, and not removed, so that the others keep their share of the confidence.
+        changed = [each.changed(rate=rates.get(j, each.rate)) for j, each in enumerate(limits)]
+        return solver.solve(changed, part_of(progress, 0.5, 0.5)).obstacle is None
+
+    def nearest_rate(j: int) -> float | None:
+        if not can_be_met({j: 1.0}):
+            return None
+        low, high = limits[j].rate, 1.0
+        while low < (middle := round_significant(math.sqrt(max(low, _LEAST_RATE) * high), 3)) < high:
+            low, high = (low, middle) if can_be_met({j: middle}) else (middle, high)
+        return high
+
+    spared: dict[int, float] = {}
+    for j in range(len(limits)):
+        if not can_be_met(spared | {j: 1.0}):
+            spared[j] = 1.0
+    return [ClashingLimit(j, nearest_rate(j)) for j in range(len(limits)) if j not in spared]

@@ -1,0 +1,43 @@
+"""Cross-validates a rule that has limits, by fitting the model and solving the limits again in each fold."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdec_gui.core.decision.bayes import bayes_update
+from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.evaluation import folds
+from bayesdec_gui.core.evaluation.assessment import performance_of_actions
+from bayesdec_gui.core.evaluation.cases import DataCases
+from bayesdec_gui.core.evaluation.performance.result import Performance
+from bayesdec_gui.core.limits.solving import LimitSolver
+from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.model.rule_options import Limit
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Cache
+from bayesdec_gui.core.util.progress import Progress, part_of
+
+
+def cross_validate(rule: DecisionRule, limits: Sequence[Limit], data: AlignedData, progress: Progress) -> Performance:
+    """Return how the rules that the other folds give do on each fold's rows.
+
+    Raises ScenarioError if a fold cannot be fitted, or cannot meet the limits.
+    """
+    held_out = folds.held_out(data, part_of(progress, 0, 0.2))
+    actions, data_spec = np.empty(held_out.shares.shape[1], np.intp), data.data_spec.changed(names=())
+    losses = rule.policy.losses
+    for fold in folds.fitted_folds(data, part_of(progress, 0.2, 1)):
+        model = replace(rule.model, features=fold.features)
+        training = AlignedData(model, data_spec, fold.training, fold.training)
+        unlimited = DecisionRule(model, Policy(losses), training)
+        solver = LimitSolver(unlimited, DataCases(Cache(), training), is_fitted_to_cases=True)
+        solution = solver.solve(limits, fold.progress)
+        if solution.obstacle is not None:
+            raise ScenarioError("the limits cannot all be met")
+        belief = bayes_update(model.log_priors[:, None], held_out.log_likelihoods[:, fold.is_held_out])
+        policy = unlimited.adjusted(solution.adjustment).policy
+        actions[fold.is_held_out] = policy.choose(belief, {**fold.test.columns, **fold.test.extras})
+    performance = performance_of_actions(actions, held_out, rule, losses)
+    return replace(performance, counts=data.dataset.counts)

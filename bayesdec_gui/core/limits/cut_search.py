@@ -1,0 +1,125 @@
+"""Finds the best of all cuts on one score that meet the limits, by branch and bound.
+
+The risk and each limit are sums of one term for each cut, and a term depends only on the shares of the two classes
+below its cut. The least of each term over a block of neighbouring positions therefore bounds every rule whose cuts lie
+in those blocks. Blocks are halved until they are single positions, and dropped as soon as they cannot win.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.core.decision.adjustment import ScoreCuts
+from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.fitting.calibration import cuts_in_gaps
+from bayesdec_gui.core.limits.constraints import Constraint
+from bayesdec_gui.core.model.likelihoods.scores import Isotonic
+from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.util.progress import Progress
+
+_MOST_BOXES = 400_000
+_ROUNDING = 1e-15  # in a sum of a few shares
+
+
+class CutSearch(NamedTuple):
+    """Holds the best cuts that were found, or None if there were none."""
+
+    cuts: ScoreCuts | None
+    is_complete: bool
+    """Whether every rule was tried or ruled out. With many actions and many rows, there may be too many."""
+
+
+def best_cuts(line: ScoreRule, constraints: Sequence[Constraint], progress: Progress) -> CutSearch:
+    """Search for the cuts of least risk. The actions come in the order in which they favour the positive class."""
+    feature, losses = line.feature, line.policy.stated_losses
+    negative, positive = feature.order
+    order = np.argsort(losses[negative] - losses[positive], kind="stable")
+    tables = [
+        losses / (np.abs(losses).max() or 1),
+        *(each.coefficients / each.population_share for each in constraints),
+    ]
+    # The risk and then each constraint, for the negative and the positive class, for each action in turn.
+    weights = (np.array(tables) * line.priors[:, None])[:, feature.order][:, :, order]
+    shares = _shares_below(line)
+    terms = [(weights[:, :, j] - weights[:, :, j + 1]) @ shares for j in range(len(order) - 1)]
+    positions, is_complete = _branch_and_bound(weights[:, :, -1].sum(axis=1), terms, progress)
+    if positions is None:
+        return CutSearch(None, is_complete)
+    ends = np.concatenate([[0], positions, [shares.shape[1] - 1]]).astype(np.intp)
+    is_used = np.diff(ends) > 0
+    cuts, actions = _cuts_at(line, ends[:-1][is_used][1:]), order[is_used]
+    if feature.lower:
+        cuts, actions = cuts[::-1], actions[::-1]
+    return CutSearch(ScoreCuts(feature, cuts, actions), is_complete)
+
+
+def _shares_below(line: ScoreRule) -> Floats:
+    """Return the share of the negatives and of the positives on the negative side of each place for a cut."""
+    if line.ranking is not None:
+        return line.ranking.shares_at_each_cut
+    assert isinstance(line.feature.calibration, Isotonic)  # without data, its steps are all that is known
+    steps = line.feature.calibration.shares[line.feature.order, :: int(line.feature.sign)]
+    return np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
+
+
+def _cuts_at(line: ScoreRule, positions: Ints) -> Floats:
+    """Return a round number for the cut at each of these places, which all lie between two scores."""
+    feature = line.feature
+    if line.ranking is None:
+        assert isinstance(feature.calibration, Isotonic)
+        return feature.calibration.edges[:: int(feature.sign)][positions - 1]
+    sides = feature.sign * line.ranking.distinct_scores[np.array([positions - 1, positions])]
+    return np.array(cuts_in_gaps(sides.min(axis=0), sides.max(axis=0)))
+
+
+def _block_minima(term: Floats) -> list[Floats]:
+    """Return each row's minima over blocks of 1, 2, 4… positions. A row's last block is followed by an empty one."""
+    levels = []
+    while True:
+        term = np.pad(term, ((0, 0), (0, term.shape[1] % 2)), constant_values=np.inf)
+        levels.append(term)
+        if term.shape[1] == 2:
+            return levels
+        term = np.minimum(term[:, ::2], term[:, 1::2])
+
+
+def _branch_and_bound(constant: Floats, terms: list[Floats], progress: Progress) -> tuple[Ints | None, bool]:
+    """Return the rising positions at which the first row of the sum is least while the others are at most 0.
+
+    The sum is `constant` plus one column of each of `terms`. Also returns whether the search was complete.
+    """
+    if not terms:
+        return (np.empty(0, np.intp) if (constant[1:] <= _ROUNDING).all() else None), True
+    minima = list(map(_block_minima, terms))
+    # A box is a block for each cut, and a column of `boxes`. Level `n` has blocks of 2ⁿ positions.
+    top, boxes = len(minima[0]), np.zeros((len(terms), 1), np.intp)
+    for each in minima:
+        each.append(each[-1].min(axis=1, keepdims=True))
+    levels, best, best_risk, is_complete = np.full(len(terms), top), None, np.inf, True
+
+    def total(at_levels: Ints, blocks: Ints) -> Floats:
+        parts = (each[level][:, block] for each, level, block in zip(minima, at_levels, blocks, strict=True))
+        return sum(parts, start=constant[:, None])
+
+    for step in range(top * len(terms)):
+        progress(step / (top * len(terms)))
+        j = step % len(terms)
+        levels[j] -= 1
+        boxes = np.repeat(boxes, 2, axis=1)
+        boxes[j] = 2 * boxes[j] + np.arange(boxes.shape[1]) % 2
+        first, bounds = np.maximum.accumulate(boxes << levels[:, None]), total(levels, boxes)
+        can_rise = (first >> levels[:, None] == boxes).all(axis=0)
+        may_win = can_rise & (bounds[1:] <= _ROUNDING).all(axis=0) & (bounds[0] < best_risk - _ROUNDING)
+        boxes, first, least_risks = boxes[:, may_win], first[:, may_win], bounds[0, may_win]
+        at_first = total(np.zeros_like(levels), first)
+        risks = np.where((at_first[1:] <= _ROUNDING).all(axis=0), at_first[0], np.inf)
+        if risks.min(initial=np.inf) < best_risk - _ROUNDING:
+            best, best_risk = first[:, risks.argmin()], risks.min()
+        if boxes.shape[1] > _MOST_BOXES:
+            # Half of the room goes to the best rules that are known, and half to the best bounds.
+            kept = np.union1d(
+                *(np.argpartition(each, _MOST_BOXES // 2)[: _MOST_BOXES // 2] for each in (risks, least_risks))
+            )
+            boxes, is_complete = boxes[:, kept], False
+    return best, is_complete

@@ -1,0 +1,231 @@
+"""Finds a price for each limit, such that the rule of least priced risk meets them all.
+
+The prices are Lagrange multipliers. Cutting planes on the concave dual find them roughly. Newton's method then settles
+them if the rates are smooth, and otherwise each in turn is set to the least price that meets its limit.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.core.decision.adjustment import Prices
+from bayesdec_gui.core.decision.bayes import bayes_update
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE, first_least
+from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.evaluation.population import Population
+from bayesdec_gui.core.limits.constraints import Constraint
+from bayesdec_gui.core.util.arrays import Floats
+
+_LEAST_RATE_SCALE = 1e-4  # keeps the linear program well scaled when a limit is at or near 0
+_HIGHEST_DUAL_PRICE = 1e4
+_HIGHEST_PRICE = 1e90  # an overconfident model's posteriors take a price this large to overturn
+_LOWEST_PRICE = 1e-90
+_MOST_PLANES = 40  # for each limit
+_MOST_NEWTON_STEPS = 12
+_MOST_SWEEPS = 12
+_SETTLED = 2e-9  # the share of a binding limit that may be left unused where the rates are smooth
+
+
+class Figures(NamedTuple):
+    """Holds how one priced rule does."""
+
+    risk: float
+    """Its risk, up to a term that no price can change."""
+    confusions: Sequence[Floats]
+    """For each constraint, the joint probability of each class and action among the cases that must meet it."""
+    error: float = 0.0
+    """How far any of those probabilities may be off."""
+
+
+Measure = Callable[[Prices], Figures]
+
+
+class CaseCounter:
+    """Counts how the rule does on a list of cases under any prices, with everything else worked out once."""
+
+    def __init__(self, rule: DecisionRule, population: Population) -> None:
+        self._policy = policy = rule.policy
+        belief = bayes_update(rule.model.log_priors[:, None], population.log_likelihoods)
+        self._posteriors = belief.posteriors
+        self._joint = np.array(rule.model.priors)[:, None] * population.shares
+        self._risks = policy.risks(self._posteriors, population.extras)
+        self._incurred = policy.risks(self._joint, population.extras)
+        self._rejected = np.flatnonzero(policy.lacks_confidence(self._posteriors))
+        self._impossible = np.flatnonzero(belief.log_evidence == -np.inf)
+        self._incurred[:, self._rejected] = 0.0
+
+    def count(self, prices: Prices) -> tuple[float, Floats]:
+        """Return the risk, and the joint probability of each class and action."""
+        # Not a matrix product: threaded BLAS is far slower on so few rows when the machine is busy.
+        risks = np.einsum("ka,kn->an", prices.table[:, : len(self._risks)], self._posteriors)
+        actions = first_least(np.add(risks, self._risks, out=risks))
+        risk = np.take_along_axis(self._incurred, actions[None], axis=0).sum()
+        actions[self._rejected], actions[self._impossible] = len(self._policy.actions) - 1, IMPOSSIBLE
+        return float(risk), self._policy.tally(actions, self._joint)
+
+
+class _Trial(NamedTuple):
+    """Holds some prices with the risk that they lead to, and each rate's excess over its limit, in search units."""
+
+    prices: Floats
+    risk: float
+    excess: Floats
+
+    @property
+    def is_feasible(self) -> bool:
+        return bool((self.excess <= 0).all())
+
+
+class PriceSearch:
+    """Searches for the prices of some constraints.
+
+    It works in units in which the risks of the constant rules span 1, and each excess is a share of its limit.
+
+    Parameters
+    ----------
+    rule : DecisionRule
+        The rule without limits.
+    constraints : sequence of Constraint
+        What the priced rule must meet.
+    measure : callable
+        Gives the figures of the rule under some prices, quickly.
+    """
+
+    def __init__(self, rule: DecisionRule, constraints: Sequence[Constraint], measure: Measure) -> None:
+        self._constraints, self._measure = constraints, measure
+        priors, losses = np.array(rule.model.priors), rule.policy.losses.average
+        self._risk_unit = float(np.ptp(priors @ losses) + priors @ np.ptp(losses, axis=1)) or 1.0
+        self._worst_risk = float(priors @ rule.policy.stated_losses.max(axis=1).clip(0)) / self._risk_unit
+        self._rate_units = np.array([c.population_share * max(c.allowed, _LEAST_RATE_SCALE) for c in constraints])
+        self._tried: dict[bytes, _Trial] = {}
+
+    def _as_prices(self, prices: Floats) -> Prices:
+        by_limit = prices * self._risk_unit / self._rate_units
+        return Prices(by_limit, np.tensordot(by_limit, [each.price_table for each in self._constraints], 1))
+
+    def _excess(self, figures: Figures) -> Floats:
+        pairs = zip(self._constraints, figures.confusions, strict=True)
+        return np.array([(each.coefficients * confusion).sum() for each, confusion in pairs]) / self._rate_units
+
+    def _try(self, prices: Floats) -> _Trial:
+        if (key := prices.tobytes()) not in self._tried:
+            figures = self._measure(self._as_prices(prices))
+            self._tried[key] = _Trial(prices.copy(), figures.risk / self._risk_unit, self._excess(figures))
+        return self._tried[key]
+
+    def on_model(self, accurate: Measure | None, start: Floats | None) -> Prices | None:
+        """Return the prices under a model, or None if the limits clash.
+
+        `accurate` gives the figures that must meet the limits, or is None if the rates move in steps. `start` holds
+        the prices for a similar problem, if any are known.
+        """
+        if accurate is not None and start is not None:
+            settled = self._by_newton(start * self._rate_units / self._risk_unit, accurate)
+            if settled is not None:
+                return self._as_prices(settled)
+        last = self._by_cutting_planes(tolerance=1e-7)
+        # No rule that met the limits could have a priced risk above that of the worst rule.
+        if max(each.risk + each.prices @ each.excess for each in self._tried.values()) > self._worst_risk + 1e-6:
+            return None
+        settled = None if accurate is None else self._by_newton(last.prices, accurate)
+        return self._one_at_a_time(last.prices, precision=1e-9) if settled is None else self._as_prices(settled)
+
+    def on_data(self, start: Floats | None) -> Prices | None:
+        """Return the best prices that are found for counted cases, or None if none meet the limits."""
+        if start is not None and (found := self._one_at_a_time(start * self._rate_units / self._risk_unit, 1e-5)):
+            return found
+        return self._one_at_a_time(self._by_cutting_planes(tolerance=1e-4).prices, precision=1e-5)
+
+    def _by_cutting_planes(self, tolerance: float) -> _Trial:
+        """Maximise the dual by Kelley's method: each step tries the prices that are worst for the rules so far."""
+        from scipy.optimize import linprog  # slow to import
+
+        size = len(self._constraints)
+        trial = self._try(np.zeros(size))
+        for _ in range(_MOST_PLANES * size):
+            tried = list(self._tried.values())
+            # The unknowns are the prices and then a priced risk, which is maximised but may not exceed any rule's.
+            result = linprog(
+                c=[0] * size + [-1],
+                A_ub=[[*-each.excess, 1] for each in tried],
+                b_ub=[each.risk for each in tried],
+                bounds=[(0, _HIGHEST_DUAL_PRICE)] * size + [(None, None)],
+            )
+            if result.x is None:
+                break
+            trial = self._try(result.x[:-1].clip(0))
+            if trial.risk + trial.prices @ trial.excess > -result.fun - tolerance:
+                break
+        return trial
+
+    def _by_newton(self, prices: Floats, accurate: Measure) -> Floats | None:
+        """Move the prices above 0 until their limits are just met. Return None unless every limit then holds."""
+        binding = np.flatnonzero(prices > 0)
+        step = 1e-5 if accurate is self._measure else 0.03  # rates that are sampled move in small jumps
+
+        def times(log_factors: Floats) -> Floats:
+            moved = prices.copy()
+            moved[binding] *= np.exp(log_factors)
+            return moved
+
+        for _ in range(_MOST_NEWTON_STEPS):
+            figures = accurate(self._as_prices(prices))
+            excess, band = self._excess(figures), np.maximum(figures.error / 10 / self._rate_units, _SETTLED)
+            if (miss := (excess + band / 2)[binding]).size == 0 or (np.abs(miss) <= band[binding] / 2).all():
+                return prices if (excess <= 0).all() else None
+            moves = step * np.eye(len(binding))
+            slopes = [self._try(times(each)).excess - self._try(times(-each)).excess for each in moves]
+            change = np.linalg.lstsq(np.transpose(slopes)[binding] / (2 * step), -miss)[0]
+            if not change.any():
+                return None
+            prices = times(change / max(np.abs(change).max(), 1))
+        return None
+
+    def _one_at_a_time(self, prices: Floats, precision: float) -> Prices | None:
+        """Set each price in turn to the least that meets its limit, and return the best rule that meets them all."""
+        best, stride = None, 1.0
+        for _ in range(_MOST_SWEEPS):
+            before, found = prices, []
+            for j in range(len(prices)):
+                if (trial := self._least_price(prices, j, precision)) is None:
+                    break
+                prices = trial.prices
+                found.append(trial)
+            feasible = [each for each in found if each.is_feasible]
+            if feasible and (best is None or min(each.risk for each in feasible) < best.risk):
+                best = min(reversed(feasible), key=lambda each: each.risk)
+            elif feasible or len(found) < len(prices):
+                break
+            if len(prices) == 1:
+                break
+            # Two limits that push against each other creep upwards by turns, so the steps are lengthened.
+            stride = 1.0 if feasible else 2 * stride
+            if stride > 2:
+                prices = (prices + (stride - 2) * (prices - before).clip(0)).clip(max=_HIGHEST_PRICE)
+        if best is None:
+            best = min((each for each in self._tried.values() if each.is_feasible), key=lambda e: e.risk, default=None)
+        return None if best is None else self._as_prices(best.prices)
+
+    def _least_price(self, prices: Floats, j: int, precision: float) -> _Trial | None:
+        """Bisect for the least price that meets limit `j` while the others stay, or return None if none does."""
+
+        def at(price: float) -> _Trial:
+            return self._try(np.where(np.arange(len(prices)) == j, price, prices))
+
+        if at(0.0).excess[j] <= 0:
+            return at(0.0)
+        low = high = prices[j] or 1e-3
+        factor = 1.01
+        while at(high).excess[j] > 0:
+            if high >= _HIGHEST_PRICE:
+                return None
+            low, high, factor = high, min(high * factor, _HIGHEST_PRICE), min(factor**3, 1e30)
+        while at(low).excess[j] <= 0 and low > _LOWEST_PRICE:
+            low, high, factor = low / factor, low, min(factor**3, 1e30)
+        while high > low * (1 + precision):
+            middle = math.sqrt(low * high)
+            low, high = (low, middle) if at(middle).excess[j] <= 0 else (middle, high)
+        # A step further keeps the rule clear of the tie at which the rate jumps.
+        return clear if (clear := at(high * (1 + precision))).excess[j] <= 0 else at(high)

@@ -1,0 +1,225 @@
+"""Solves a rule's limits, by the best search that suits its evidence."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from bayesdec_gui.core.decision.adjustment import Adjustment, Prices
+from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.evaluation import resampling
+from bayesdec_gui.core.evaluation.assessment import assess
+from bayesdec_gui.core.evaluation.cases import Cases, DataCases, HeldOutCases, ModelCases
+from bayesdec_gui.core.limits import confidence
+from bayesdec_gui.core.limits.constraints import Constraint
+from bayesdec_gui.core.limits.cut_search import best_cuts
+from bayesdec_gui.core.limits.outcome_search import best_actions
+from bayesdec_gui.core.limits.price_search import CaseCounter, Figures, Measure, PriceSearch
+from bayesdec_gui.core.model.rule_options import Limit
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
+
+_MOST_OUTCOMES_LISTED = 256
+_MOST_MARGIN_ROUNDS = 20
+# Each search is fast enough for the window's thread up to these sizes.
+_FEW_OUTCOMES, _FEW_ROWS, _FEW_CELLS, _FEW_LIMITS = 16, 20_000, 16, 3
+
+
+@dataclass(frozen=True)
+class Clash:
+    """Says that no rule was found that meets all of the limits."""
+
+
+@dataclass(frozen=True)
+class TooFewCases:
+    """Says that the data cannot show a limit to hold with its confidence."""
+
+    limit: Limit
+    cases: int
+    needed: float
+
+
+@dataclass(frozen=True)
+class NoCases:
+    """Says why there are no cases on which to solve the limits."""
+
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class LimitSolution:
+    """Holds the change to a rule that makes it meet its limits, or the reason why there is none."""
+
+    adjustment: Adjustment | None = None
+    """None if the rule meets them as it is, or if there is an obstacle."""
+    constraints: tuple[Constraint, ...] = ()
+    """The constraint of each limit, with any margin for its confidence."""
+    obstacle: Clash | TooFewCases | NoCases | None = None
+    is_complete: bool = True
+    """False if a search had too many rules to try them all."""
+    is_cross_validated: bool = False
+    """Whether limits with a confidence were counted on held-out rows, because the model was fitted to these."""
+
+
+@dataclass(frozen=True, eq=False)
+class LimitSolver:
+    """Finds how a rule must change to meet some limits on some cases."""
+
+    rule: DecisionRule
+    """The rule without limits."""
+    cases: Cases
+    is_fitted_to_cases: bool | None = None
+    """Whether the rule's model was fitted to these very rows, or None to find that out when it matters."""
+
+    @property
+    def _score_line(self) -> ScoreRule | None:
+        """The rule along its score, if nothing else decides a case."""
+        line, losses = self.rule.axis, self.rule.policy.losses
+        is_plain = not losses.per_case and losses.confidence_level is None
+        return line if isinstance(line, ScoreRule) and is_plain else None
+
+    @property
+    def _outcomes(self) -> float:
+        """The number of combinations of outcomes, which is infinite if a number is observed or sets a loss."""
+        if self.rule.policy.losses.per_case:
+            return math.inf
+        return math.prod(len(each.outcomes) or math.inf for each in self.rule.model.variables)
+
+    def _have_margins(self, limits: Sequence[Limit]) -> bool:
+        return isinstance(self.cases, DataCases) and any(each.confidence is not None for each in limits)
+
+    def is_quick(self, limits: Sequence[Limit]) -> bool:
+        """Return whether `solve` is fast enough to run on the window's thread."""
+        cases = self.cases
+        if len(limits) > _FEW_LIMITS or self.rule.policy.losses.matrix.size > _FEW_CELLS:
+            return False
+        if not isinstance(cases, DataCases):
+            return self.rule.line is not None or self._outcomes <= _FEW_OUTCOMES
+        if len(cases.data.dataset) > _FEW_ROWS or _FEW_OUTCOMES < self._outcomes <= _MOST_OUTCOMES_LISTED:
+            return False
+        if self._score_line is not None:
+            return len(self.rule.policy.actions) <= 3
+        return not self._have_margins(limits) or self.rule.model.only_scores is not None
+
+    def solve(
+        self, limits: Sequence[Limit], progress: Progress = ignore_progress, start: Adjustment | None = None
+    ) -> LimitSolution:
+        """Find the rule of least risk that meets every limit.
+
+        `start` is the solution of a similar problem with the same limits, if one is known. It only saves time.
+        """
+        constraints = tuple(Constraint.of(each, self.rule) for each in limits)
+        if not self._have_margins(limits):
+            return self._search(constraints, self.cases, progress, start)
+        try:
+            unseen = self._unseen_cases(part_of(progress, 0, 0.3))
+        except ScenarioError as error:
+            return LimitSolution(constraints=constraints, obstacle=NoCases(str(error)))
+        solution = self._with_margins(constraints, unseen, part_of(progress, 0.3, 1), start)
+        return replace(solution, is_cross_validated=unseen is not self.cases)
+
+    def _unseen_cases(self, progress: Progress) -> DataCases:
+        """Return the rows as new cases would be: with posteriors from a fit that has not seen them."""
+        assert isinstance(self.cases, DataCases)
+        data = self.cases.data
+        if self._score_line is not None or not resampling.was_fitted(data):  # calibration keeps the scores' order
+            return self.cases
+        if resampling.was_sampled(data):
+            raise ScenarioError("a confidence needs cross-validation, and a sampled posterior is too slow to refit")
+        if not (self.is_fitted_to_cases or data.is_training_data or resampling.is_as_fitted(data, progress)):
+            return self.cases
+        if not (self.is_fitted_to_cases or resampling.is_as_fitted(data, progress)):
+            raise ScenarioError("a confidence needs cross-validation, but the likelihoods have changed since the fit")
+        held_out = HeldOutCases(self.cases.cache, data)
+        try:
+            held_out.population(self.rule, progress)
+        except ScenarioError as error:
+            cause = str(error).partition(". ")[0]
+            raise ScenarioError(f"a confidence needs cross-validation, but in one fold {cause}") from None
+        return held_out
+
+    def _with_margins(
+        self, constraints: tuple[Constraint, ...], unseen: DataCases, progress: Progress, start: Adjustment | None
+    ) -> LimitSolution:
+        """Solve with each rate lowered by its margin.
+
+        The number of decided cases depends on the rule, so the margin for errors among them is widened, and the rule
+        solved again, until it fits.
+        """
+        limits, priors = [each.limit for each in constraints], np.array(self.rule.model.priors)
+        solution, confusion = LimitSolution(constraints=constraints), None
+        for _ in range(_MOST_MARGIN_ROUNDS):
+            tightened, holds = [], confusion is not None
+            for each in solution.constraints:
+                if each.limit.confidence is not None:
+                    size = confidence.effective_cases(each, unseen.data.dataset.counts, priors)
+                    if confusion is not None and each.limit.on == "errors_among_decided":
+                        size *= confusion[each.among].sum()
+                    failure = confidence.chance_of_failure(each.limit, limits)
+                    if (allowed := confidence.allowed_rate(int(size), each.limit.rate, failure)) is None:
+                        too_few = TooFewCases(each.limit, int(size), confidence.cases_needed(each.limit.rate, failure))
+                        return LimitSolution(constraints=constraints, obstacle=too_few)
+                    holds = holds and confusion is not None and each.rate(confusion) <= allowed * (1 + 1e-9)
+                    each = replace(each, allowed=min(allowed, each.allowed))
+                tightened.append(each)
+            if holds:
+                return solution
+            solution = self._search(tuple(tightened), unseen, progress, start)
+            if solution.obstacle is not None:
+                return solution
+            confusion = assess(self.rule.adjusted(solution.adjustment), self.rule.policy.losses, unseen).confusion
+        return LimitSolution(constraints=constraints, obstacle=Clash(), is_complete=False)
+
+    def _search(
+        self, constraints: tuple[Constraint, ...], unseen: Cases, progress: Progress, start: Adjustment | None
+    ) -> LimitSolution:
+        """Solve for fixed rates. A limit with a confidence is counted on the `unseen` cases."""
+        checked_on = [self.cases if each.limit.confidence is None else unseen for each in constraints]
+        losses, waiting = self.rule.policy.losses, part_of(progress, 0, 0)
+        confusions = {each: assess(self.rule, losses, each, progress=waiting).confusion for each in set(checked_on)}
+        if all((c.coefficients * confusions[on]).sum() <= 0 for c, on in zip(constraints, checked_on, strict=True)):
+            return LimitSolution(constraints=constraints)
+        found: Adjustment | None = None
+        is_complete = True
+        if (line := self._score_line) is not None:
+            found, is_complete = best_cuts(line, constraints, progress)
+        elif self._outcomes <= _MOST_OUTCOMES_LISTED and not self._have_margins([c.limit for c in constraints]):
+            found, is_complete = best_actions(self.rule, self.cases.population(self.rule, waiting), constraints)
+        else:
+            found = self._prices(constraints, checked_on, progress, start)
+        if found is None and not is_complete:
+            found = self._prices(constraints, checked_on, progress, start)
+        return LimitSolution(found, constraints, Clash() if found is None else None, is_complete)
+
+    def _prices(
+        self, constraints: Sequence[Constraint], checked_on: list[Cases], progress: Progress, start: Adjustment | None
+    ) -> Prices | None:
+        rule, waiting = self.rule, part_of(progress, 0.5, 0.5)
+        first_prices: Floats | None = start.by_limit if isinstance(start, Prices) else None
+        accurate: Measure = partial(self._under_model, len(constraints), waiting)
+        measure = accurate
+        if not isinstance(self.cases, ModelCases) or rule.line is None:
+            counters = {each: CaseCounter(rule, each.population(rule, waiting)) for each in {self.cases, *checked_on}}
+
+            def measure(prices: Prices) -> Figures:
+                waiting(0.0)
+                counted = {cases: counter.count(prices) for cases, counter in counters.items()}
+                return Figures(counted[self.cases][0], [counted[each][1] for each in checked_on])
+
+        search = PriceSearch(rule, constraints, measure)
+        if not isinstance(self.cases, ModelCases):
+            return search.on_data(first_prices)
+        is_smooth = rule.model.is_generative and not all(each.outcomes or each.counts for each in rule.model.variables)
+        return search.on_model(accurate if is_smooth or self.cases.are_sampled(rule) else None, first_prices)
+
+    def _under_model(self, constraints: int, progress: Progress, prices: Prices) -> Figures:
+        """Return the figures of the priced rule under its own model, at full accuracy."""
+        progress(0.0)
+        policy = self.rule.policy
+        performance = assess(self.rule.adjusted(prices), policy.losses, self.cases, progress=progress)
+        risk = (performance.confusion[:, : policy.stated_losses.shape[1]] * policy.stated_losses).sum()
+        return Figures(float(risk), [performance.confusion] * constraints, performance.error)

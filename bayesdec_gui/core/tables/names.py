@@ -1,0 +1,58 @@
+"""The table of the names that formulas use."""
+
+from collections.abc import Mapping, Sequence
+
+from bayesdec_gui.core.edits import names
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.tables.decision import NO_COLUMNS
+from bayesdec_gui.core.tables.sheet import Axis, Cell, Header, Sheet, Span
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.numerals import exact_text
+
+_CONSTANT, _COLUMN = "constant", "column"
+
+
+class NameSheet(Sheet):
+    """Shows each name's value, and whether it is a constant or comes from each case's column of that name."""
+
+    def __init__(self, scenario: Scenario, typical_values: Mapping[str, float] = NO_COLUMNS) -> None:
+        super().__init__(scenario)
+        self._names, self._typical_values = names.all_names(scenario), typical_values
+        self.row_axis = Axis("name", self._names, names.renamed)
+        self.rows = [Header(name, item=i) for i, name in enumerate(self._names)]
+        self.columns = [Header("value"), Header("kind")]
+        self.contents = [
+            (scenario.per_case[name], _COLUMN) if name in scenario.per_case else (scenario.constants[name], _CONSTANT)
+            for name in self._names
+        ]
+
+    def name(self, row: int, column: int) -> str:
+        return f"{self.columns[column].text} of “{self._names[row]}”"
+
+    def prefix(self, row: int, column: int) -> str:
+        return "e.g." if column == 0 and self._names[row] in self.scenario.per_case else ""
+
+    def explanation(self, row: int, column: int) -> str:
+        name, value = self._names[row], exact_text(self.number(row, 0))
+        if name in self.scenario.constants:
+            return f"“{name}” is {value} for every case. Make it a column if each case has its own."
+        return f"Each case has its own “{name}”, in the column of that name. Plots and the answer take it as {value}."
+
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
+        return names.with_values(self.scenario, {self._names[row]: value for (row, _), value in entries.items()})
+
+    def span(self, row: int, column: int) -> Span:
+        return Span.among([self.number(row, column)])
+
+    def choices(self, row: int, column: int) -> Sequence[str]:
+        return (_CONSTANT, _COLUMN) if column == 1 else ()
+
+    def with_choice(self, row: int, column: int, choice: str) -> Scenario:
+        name, choice = self._names[row], choice.strip().lower()
+        if choice not in self.choices(row, column):
+            raise ScenarioError(f"a name is a {_CONSTANT} or a {_COLUMN}, not “{choice}”")
+        is_new_column = choice == _COLUMN and name not in self.scenario.per_case
+        if is_new_column and self._typical_values and names.typical_value(name, self._typical_values) is None:
+            columns = ", ".join(f"“{each}”" for each in list(self._typical_values)[:12])
+            raise ScenarioError(f"the data have no column of numbers called “{name}”; rename it to one of {columns}")
+        return names.with_source(self.scenario, name, is_per_case=choice == _COLUMN)

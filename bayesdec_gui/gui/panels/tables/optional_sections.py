@@ -1,0 +1,62 @@
+"""Holds the sections whose tables appear only once a scenario uses them: names in formulas, and limits."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from bayesdec_gui.core.edits import limits
+from bayesdec_gui.core.tables.limits import LimitSheet, rate_name
+from bayesdec_gui.core.tables.names import NameSheet
+from bayesdec_gui.core.util.numerals import percent_text
+from bayesdec_gui.gui.panels.tables.sections import Section, heading
+from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.widgets.controls import button, column, menu_button, menu_text, row
+
+_MOST_RATES_OFFERED = 30
+
+
+class NameSection(Section):
+    """Shows the constants and the per-case values that the formulas use."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "names", lambda scenario: NameSheet(scenario, controller.typical_values))
+        self.table.horizontalHeader().hide()
+        title = heading("Names used", "A name in a formula is a constant, or each case's own value from a column")
+        self.setLayout(column(title, self.table))
+        controller.changed.connect(self._appear_if_used)
+        self._appear_if_used()
+
+    def _appear_if_used(self) -> None:
+        self.setHidden(not self.table.cells.sheet.rows)
+
+
+class LimitSection(Section):
+    """Shows the limits, under a menu that adds one."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "limits", LimitSheet)
+        self.table.verticalHeader().hide()
+        self._title = heading("Limits", "Rates that the rule may not exceed. It is the best rule that meets them all.")
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._list_rates)
+        self._new = menu_button("+ limit", "Limit how often the rule makes an error, or takes an action", self._menu)
+        self._convert = button("", "Solve it again on every edit, as a limit", self._convert_cap)
+        self.setLayout(column(row(self._title, None, self._new, self._remove, spacing=2), self.table, self._convert))
+
+    def refresh(self) -> None:
+        scenario = self.controller.scenario
+        for widget in (self._title, self._remove, self.table):
+            widget.setVisible(bool(scenario.limits))
+        self._convert.setVisible(scenario.cap is not None)
+        if scenario.cap is not None:
+            self._convert.setText(f"Turn the cap of {percent_text(scenario.cap.rate)} into a limit")
+
+    def _list_rates(self) -> None:
+        self._menu.clear()
+        possible = limits.possible_limits(self.controller.scenario)
+        for limit in possible if len(possible) <= _MOST_RATES_OFFERED else [*possible[:2], *possible[-2:]]:
+            add = partial(self._change, "Add a limit", partial(limits.with_limit, limit=limit), self._new)
+            self._menu.addAction(menu_text(rate_name(limit)[0].upper() + rate_name(limit)[1:]), add)
+
+    def _convert_cap(self) -> None:
+        self._change("Turn the cap into a limit", limits.with_cap_as_limit, self._convert)
