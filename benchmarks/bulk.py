@@ -14,6 +14,8 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 
 FRAUD = {"priors": [0.995, 0.005], "actions": ["approve", "review", "block"], "loss": [[0, 2, 10], [500, 2, 0]]}
 
+LIMITS = [{"on": "action", "of": "review", "rate": 0.03}, {"on": "misses", "of": "1", "rate": 0.1}]
+
 
 def in_turns(*jobs, rounds=7):
     """The median time of each, after a round that warms them up."""
@@ -33,6 +35,14 @@ def fraud_scores(rows):
 
 def fraud_scenario(labels, scores):
     return replace(bd.scores({"label": labels, "score": scores}, "label", "score", 1), **FRAUD)
+
+
+def with_amounts(rows, limits=()):
+    """Some scores with their amounts, and a scenario in which a miss costs its amount."""
+    labels, scores = fraud_scores(rows)
+    columns = {"score": scores, "amount": np.random.default_rng(1).lognormal(5, 1.3, rows)}
+    decision = FRAUD | {"loss": [[0, 2, "10 + 0.02 * amount"], ["amount", 2, 0]], "limits": limits}
+    return columns, bd.scores({"label": labels, **columns}, "label", "score", 1, **decision)
 
 
 def solve(labels, scores):

@@ -4,8 +4,10 @@ import importlib.util
 import math
 import statistics
 import time
+from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView, QTableView, QTabWidget
 
@@ -126,3 +128,23 @@ def race(*subjects, rounds=12, edits=25):
                 subject.time_one(step + 1)
     for subject in subjects:
         subject.window.hide()
+
+
+def longest_pause(scenario, edits=5):
+    """The longest time for which the event loop stands still after an edit, and the time until the rule is ready.
+
+    Both are medians over some edits of the prior, each of which is followed until its rule is on the screen.
+    """
+    window = bd.show(scenario)
+    controller, loop, figures = window._controller, QEventLoop(), []
+    for step in range(edits + 1):  # the first also loads the libraries
+        ticks = [time.perf_counter()]
+        controller.apply("Edit", replace(scenario, priors=[0.995 - step / 5000, 0.005 + step / 5000]))
+        while len(ticks) < 4 or controller.analysis.pending_rule is not None:
+            QTimer.singleShot(1, loop.quit)
+            loop.exec()
+            ticks.append(time.perf_counter())
+        figures.append((np.diff(ticks).max(), ticks[-1] - ticks[0]))
+    controller.history.setClean()
+    window.close()
+    return np.median(figures[1:], axis=0)

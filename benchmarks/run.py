@@ -3,6 +3,7 @@
 import argparse
 import gc
 import tempfile
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -109,6 +110,22 @@ def decide(_):
         print(f"  with .risks and .actions read as well: {everything / theirs:.2f}×")
 
 
+def per_case(_):
+    columns, own = bulk.with_amounts(1_000_000)
+    fixed = replace(own, **bulk.FRAUD, per_case={})
+    ours, other = bulk.in_turns(*(partial(bulk.decide_and_read, each, columns) for each in (own, fixed)))
+    report("decide 1M rows at their own losses", ours, "fixed losses", other, 2)
+
+
+def limits(_):
+    """The window's longest pause, from an edit until its limits are solved, beside an edit with no limits."""
+    _, own = bulk.with_amounts(1_000_000, bulk.LIMITS)
+    for name, scenario in (("fixed", replace(own, **bulk.FRAUD, per_case={})), ("per-case", own)):
+        (pause, solved), (usual, _) = map(frames.longest_pause, (scenario, replace(scenario, limits=())))
+        report(f"1M scores, 2 limits, {name}: pause", pause, "no limits", usual, 2)
+        print(f"  the limits are solved after {solved:.1f} s")
+
+
 def files(_):
     with tempfile.TemporaryDirectory() as folder:
         large, small, rule = (Path(folder, name) for name in ("large.csv", "small.csv", "rule.bayesdec"))
@@ -123,7 +140,8 @@ def files(_):
 
 
 BENCHMARKS = {
-    each.__name__: each for each in (edits, peer, plane, start, mixed, scale, solve, score_edits, decide, files)
+    each.__name__: each
+    for each in (edits, peer, plane, start, mixed, scale, solve, score_edits, decide, per_case, limits, files)
 }
 
 if __name__ == "__main__":

@@ -23,16 +23,25 @@ def fraud():
     """Log odds of N(±d²/2, d²) are calibrated at equal priors."""
     is_fraud = np.repeat([False, True], 10_000)
     score = special.expit(random.normal(np.where(is_fraud, 4.5, -4.5), 3)).round(6)
-    path = written("fraud", label=np.where(is_fraud, "fraud", "legitimate"), score=score)
-    return replace(
-        bd.scores(path, "label", "score", "fraud"),
-        title="Fraud scores (simulated data)",
-        notes="Simulated scores from a model trained 50/50, while real fraud is 0.5%. "
-        "Change the prior of fraud and watch both cuts move. Evaluate sets the cost beside the usual 0.5 cut.",
+    amount = np.random.default_rng(3).lognormal(np.log(150), 1.3, len(score)).round(2)
+    path = written("fraud", label=np.where(is_fraud, "fraud", "legitimate"), score=score, amount=amount)
+    scenario = bd.scores(
+        path,
+        "label",
+        "score",
+        "fraud",
         priors=[0.995, 0.005],
         actions=["approve", "review", "block"],
-        loss=[[0, 2, 10], [500, 2, 0]],
-        observation={"score": 0.7},
+        loss=[[0, "fee", 10], ["amount", "fee", 0]],
+        constants={"fee": 2},
+        limits=[{"on": "action", "of": "review", "rate": 0.03}, {"on": "misses", "of": "fraud", "rate": 0.1}],
+    )
+    return replace(
+        scenario,
+        title="Fraud scores (simulated data)",
+        notes="Simulated scores from a model trained 50/50, while real fraud is 0.5%. A missed fraud costs its amount. "
+        "The team can review 3% of payments, and may miss 10% of frauds. Change a limit and watch the regions move.",
+        observation={"score": 0.7, "amount": 900},
     )
 
 

@@ -27,13 +27,13 @@ from bayesdec_gui.io.sections import Request
 from bayesdec_gui.text.answer import overall_blocks
 from bayesdec_gui.text.document import as_html
 from bayesdec_gui.text.evaluation import evaluation_blocks
-from bayesdec_gui.text.formats import entered_text
+from bayesdec_gui.text.formats import cell_text
 from bayesdec_gui.text.learning import learning_blocks
 from bayesdec_gui.text.steps import step_blocks
 from bayesdec_gui.text.verdict import verdict
 from problems import binormal, random_scenario
 
-TEXTS = ["0", "1", "0.5", "0.2", "2", "7", "-1", "25%", "1/3", "1e-9", "1e6", "0,4", "abc", "1e999"]
+TEXTS = ["0", "1", "0.5", "0.2", "2", "7", "-1", "25%", "1/3", "1e-9", "1e6", "0,4", "abc", "1e999", "2 * s", "1/(a"]
 BLOCKS = ["1\t2\n3\t4", "0.1\n0.9", "\tgo\tstop\nx\t0\t3\ny\t1\t0", "gamma\t2\t1", "3\t1\t2", "\t\n", "<b>"]
 NAMES = ["new", "<i>a&b", "reject", "", "say A", "0"]
 QUICK = [
@@ -186,8 +186,11 @@ class Wanderer:
         assert not self.controller.background.halt_reason
         assert bd.Scenario(**app.scenario.to_dict()) == app.scenario
         wanted = [
-            [[each if each is None else entered_text(each) for each in row] for row in make().contents]
-            for _, make in input_sheets(fresh.scenario)
+            [
+                [each if each is None else cell_text(sheet, r, c) for c, each in enumerate(row)]
+                for r, row in enumerate(sheet.contents)
+            ]
+            for sheet in (make() for _, make in input_sheets(fresh.scenario))
         ]
         assert all(
             app.cells(name) in wanted for name in ("priors", "loss", *["likelihood"] * bool(fresh.scenario.features))

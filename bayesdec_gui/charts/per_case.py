@@ -106,6 +106,8 @@ class _Builder:
         else:
             belief = Belief(log(np.array([1 - x, x] if self._positive else [x, 1 - x])), np.zeros_like(x))
         columns = {name: np.full(len(x), value) for name, value in self._analysis.scenario.per_case.items()}
+        if self._line is not None:
+            columns[self._line.name] = x
         columns[self._name] = self._y_scale.values(up)
         return policy.choose(belief, columns), policy.priced_risks(belief.posteriors, columns)
 

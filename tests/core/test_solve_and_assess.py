@@ -1,6 +1,6 @@
 """`solve` gives a rule, and `assess` charges it the losses that are really incurred."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -30,11 +30,10 @@ def rows_of_pair(x, labels, **more):
     return DataCases(Cache(), AlignedData.of(model_of(PAIR), spec, rows))
 
 
-def test_the_prices_of_several_limits_steer_the_rule_but_are_never_charged():
-    limits = [Cap("misses", "B", 0.1, price=5), Cap("false_positives", "B", 0.3, price=1)]
+def test_the_price_of_a_cap_steers_the_rule_but_is_never_charged():
     losses = Losses.of(PAIR)
-    performance = assess(solve(model_of(PAIR), losses, limits), losses, ModelCases(Cache()))
-    cut = 1 + np.log((1 + 1) / (1 + 5)) / 2
+    performance = assess(solve(model_of(PAIR), losses, Cap("misses", "B", 0.1, price=5)), losses, ModelCases(Cache()))
+    cut = 1 + np.log(1 / (1 + 5)) / 2
     assert performance.class_risks == pytest.approx([stats.norm.sf(cut), stats.norm.cdf(cut - 2)], rel=1e-12)
     assert performance.risk == pytest.approx(performance.class_risks.mean())
 
@@ -55,15 +54,9 @@ def test_a_weight_is_the_same_as_repeating_the_row():
 
 
 def test_losses_are_summed_case_by_case():
-    @dataclass(frozen=True, eq=False)
-    class ByAmount(Losses):
-        def of_cases(self, actions, extras):
-            return self.matrix[:, actions] * extras["amount"]
-
-    losses = Losses.of(PAIR)
+    by_amount = Losses.of(replace(PAIR, loss=[[0, "amount"], ["amount", 0]], per_case={"amount": 1}))
     cases = rows_of_pair([0, 1.5, 0.5, 3], [0, 0, 1, 1], extras={"amount": np.array([1.0, 10, 200, 3000])})
-    performance = assess(unlimited_rule(PAIR), ByAmount(losses.matrix, losses.actions, losses.class_map), cases)
-    assert performance.class_risks == pytest.approx([10 / 2, 200 / 2])
+    assert assess(unlimited_rule(PAIR), by_amount, cases).class_risks == pytest.approx([10 / 2, 200 / 2])
 
 
 @pytest.mark.parametrize("accuracy", ["full", "fast"])

@@ -75,7 +75,7 @@ def test_opening_a_cell_and_leaving_it_keeps_every_digit(open_app):
     [
         ("priors", (0, 0), "1.5", "between 0 and 1"),
         ("likelihood", (0, 2), "-1", "sd must be greater than 0"),
-        ("loss", (0, 1), "lots", "“lots” is not a number"),
+        ("loss", (0, 1), "a lot", "“a lot” is not a number"),
         ("loss", (0, 1), "1,000", "1000 or 1.000"),
     ],
 )
@@ -109,8 +109,8 @@ def test_a_block_with_names_renames_and_grows_the_table(open_app):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1\t2\n3\tx", "“x”"),
-        ("x\t2\n3\t4", "“x”"),
+        ("1\t2\n3\tx!", "“x!”"),
+        ("1O\t2\n3\t4", "“1O”"),
         ("1\t2\t3", "outside"),
         ("1\t\n3\t4", "needed"),
         ("", "no text"),

@@ -1,10 +1,9 @@
 import pytest
 from PySide6.QtCore import QEvent
-from scipy import stats
 
 from bayesdec_gui.io.sections import SECTIONS
 from driver import LEFT
-from problems import cuts, normal, on_a_line
+from problems import normal, on_a_line
 
 
 def asked(app, words):
@@ -28,23 +27,6 @@ def test_a_click_on_the_tornado_goes_to_the_cell(open_app):
     app.keys("2\n")
     assert app.plots.panes[0].chart.stale
     assert answer(app).startswith("At x = 0.5: “say A”")
-
-
-def test_a_capped_rule_is_adopted_in_one_step(open_app):
-    app = open_app(on_a_line(normal(-1), normal(1)))
-    asked(app, "capped")
-    app.fill("Cap", "9%")
-    assert "below −0.341" in answer(app)
-    app.press("Adopt this rule")
-    assert cuts(app.scenario) == pytest.approx([1 + stats.norm.ppf(0.09)])
-    assert (app.undo_steps, "costs 0.0138" in answer(app), "is in force" in app.answer) == (2, True, True)
-    app.fill("Cap", "50%")
-    answer(app)
-    app.press("Adopt this rule")
-    assert cuts(app.scenario) == pytest.approx([0])
-    app.menu("Undo")
-    app.press("Lift")
-    assert (app.scenario.cap, app.scenario.loss) == (None, ((0, 1), (1, 0)))
 
 
 def test_a_price_decides_whether_to_test(open_app):

@@ -25,6 +25,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.scenario import inputs_of
 from bayesdec_gui.io.data import rule_to_apply
+from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.formats import DIALECTS
 from bayesdec_gui.io.rules.export import RuleWriter
 
@@ -60,7 +61,7 @@ def typed(feature, **changes):
 def family(name):
     """Returns a scenario that sets this family against another, so that their constants must be right too."""
     random = np.random.default_rng(1)
-    is_count = name in ("poisson", "binomial", "negative-binomial")
+    is_count = name in ("poisson", "binomial", "negative_binomial")
     x = random.negative_binomial(4, 0.5, 300) * 1.0 if is_count else random.beta(2, 3, 300)
     fit = bd.fit({"x": x, "y": np.arange(300) % 2}, "y", family=name).to_dict()["features"][0]
     fit["per_class"][1] = {"family": "poisson", "rate": 5} if is_count else {"family": "normal", "mean": 0.5, "sd": 0.3}
@@ -86,6 +87,7 @@ LIMITS = [{"on": "action", "of": "check", "rate": 0.1}, {"on": "misses", "of": "
 FORMULA = "min(amount, 20) ^ 0.5 * 4 / (amount - 2.5) + max(-amount, -3, [x0]) + 9"
 CASES = {
     "isotonic, limits": fitted(lambda rows: bd.scores(rows, "y", "p1", 1, **PER_CASE, limits=LIMITS)),
+    "tie-break": lambda: (examples()["fraud"], {"score": np.linspace(0.8, 0.92, SIZE), "amount": training()["amount"]}),
     "formula": fitted(lambda rows: bd.scores(rows, "y", "p1", 1, calibration="none", loss=[[0, 9], [FORMULA, 0]])),
     "logistic calibration": fitted(lambda rows: bd.scores(rows, "y", "x0", 1, calibration="logistic", **PER_CASE)),
     "log-probability": fitted(

@@ -19,7 +19,8 @@ def analyses():
     cap = {"on": "misses", "of": "B", "rate": 0.1}
     pair = on_a_line(normal(0), normal(2), observation={"x": 0.5}, trial_threshold=0.2, cap=cap)
     three = on_a_line(normal(0), normal(2), normal(4), observation={"x": 0.5})
-    return [analysis_with_data(each) for each in (pair, three, examples()["coin"])]
+    limited = on_a_line(normal(0), normal(2), limits=[cap])
+    return [analysis_with_data(each) for each in (pair, three, limited, examples()["coin"])]
 
 
 @pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.key)

@@ -322,3 +322,28 @@ def test_the_whole_job_in_commands(command, tmp_path):
     data.unlink()
     status, _, error = command("rule", file, "-o", tmp_path / "r.sql")
     assert status == 2 and "solved on the scenario's data" in error
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_cases_of_one_isotonic_step_are_parted_by_their_scores(lower):
+    """Checking and blocking cost the same whatever the amount, so a price alone moves a whole step between them."""
+    rows = payments(3000)
+    rows["s"] = -rows["s"] if lower else rows["s"]
+    options = {"lower": lower, "actions": ACTIONS, "loss": [[0, 1, 8], ["amount * 50", 1, 0]]}
+    for rate in (0.11, 0.17, 0.23):
+        scenario = bd.scores(rows, "y", "s", "bad", **options, limits=[limit("action", "check", rate)])
+        actions, found = bd.decide(scenario, rows).actions, results(scenario)
+        assert rate - 0.003 < (actions == "check").mean() <= rate
+        assert found["limits"][0]["reached"] == pytest.approx((actions == "check").mean())
+        at_typical = bd.decide(scenario, rows | {"amount": np.full(3000, scenario.per_case["amount"])}).actions
+        by_regions = [found["regions"][i]["action"] for i in np.searchsorted(cuts(found), rows["s"], "right")]
+        assert list(at_typical) == by_regions
+
+
+def test_what_if_solves_the_limits_at_each_value():
+    changes = {"actions": ["pass", "block"], "loss": [[0, 1], [1, 0]], "observation": {"x": 1}}
+    found = bd.evaluate(two_normals(limit("misses", "bad", 0.1), **changes), what_if=True).to_dict()
+    flips = {each["input"]: each for each in found["flips"]}
+    assert flips["limit on misses of bad"]["above"]["at"] == pytest.approx(stats.norm.cdf(-1), rel=1e-3)
+    assert flips["mean of bad"]["above"]["at"] == pytest.approx(1 - stats.norm.ppf(0.1), rel=1e-3)
+    assert flips["loss of block for good"]["above"] is None

@@ -6,8 +6,8 @@ from scipy import optimize, stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.what_if import caps
 from bayesdec_gui.core.what_if import minimax as criterion
-from bayesdec_gui.core.what_if import rate_limits
 from bayesdec_gui.core.what_if.variants import by_risk_alone
 from bayesdec_gui.io.data import analysis_with_data
 from bayesdec_gui.io.examples import examples
@@ -163,7 +163,7 @@ def test_on_data_no_prior_is_worse_than_the_least_favourable():
 def test_an_adopted_cap_moves_the_rule_and_is_judged_at_the_real_losses():
     wanted = replace(PAIR, cap={"on": "misses", "of": "B", "rate": 0.09}, observation={"x": 0})
     analysis = Analysis(wanted)
-    priced = rate_limits.with_cap_adopted(analysis, rate_limits.solve_cap(analysis, wanted.cap).get())
+    priced = caps.with_cap_adopted(analysis, caps.solve_cap(analysis, wanted.cap).get())
     found, risk = bd.evaluate(priced, what_if=True).to_dict(), (0.09 + stats.norm.sf(1 - 0.340755)) / 2
     assert priced.loss == PAIR.loss
     assert list(bd.decide(priced, {"x": [-0.341, -0.34]}).actions) == ["say A", "say B"]

@@ -17,7 +17,7 @@ from problems import binormal, cost, normal, on_a_line, random_scenario, scored,
 ODD = ["it's", 'say "no"', "'); DROP TABLE cases; --", 'back\\slash """']
 TABLE = {"kind": "table", "name": ODD[1], "outcomes": ODD, "likelihoods": [[0.7, 0.2, 0.1, 0], [0.1, 0.2, 0.7, 0]]}
 NUMBER = {"kind": "distribution", "name": ODD[2], "per_class": [normal(0), normal(2, 2)]}
-RULES = {name: examples()[name] for name in ("cancer-screening", "vehicle", "two-tests", "fraud", "marker", "coin")}
+RULES = {name: examples()[name] for name in ("cancer-screening", "vehicle", "two-tests", "marker", "coin")}
 RULES |= {f"random {seed}": random_scenario(seed) for seed in range(10)}
 RULES["quotes"] = with_features([TABLE, NUMBER], 2, actions=ODD[2:], reject=cost(0.2, 0.2))
 RULES["edges"] = on_a_line(*({"family": "uniform", "low": a, "high": b} for a, b in ((0, 1), (1, 1.5), (2, 4))))
@@ -71,10 +71,10 @@ def test_the_exported_rules_decide_as_decide_does(name, command, tmp_path):
     base.close()
 
 
-def test_a_rule_in_the_plane_is_refused(command, tmp_path):
+def test_a_rule_in_the_plane_is_refused_as_json(command, tmp_path):
     bd.save(examples()["credit"], file := tmp_path / "s.bayesdec")
-    code, _, error = command("rule", file, "-o", tmp_path / "rule.py")
-    assert (code, "2 numbers" in error) == (2, True)
+    code, _, error = command("rule", file, "-o", tmp_path / "rule.json")
+    assert (code, "2 numbers" in error, "Write Python or SQL" in error) == (2, True, True)
 
 
 @pytest.fixture

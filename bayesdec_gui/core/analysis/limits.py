@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bayesdec_gui.core.decision.adjustment import Adjustment, Prices, ScoreCuts
@@ -107,7 +107,10 @@ class LimitResults:
         rule, present = unlimited_rule(variant, self.unlimited.data), self.solution.get()
         if present.obstacle is not None:
             return rule
-        if not self.are_quick:
+        is_same_on_rows = self.are_counted and all(
+            getattr(variant, name) == getattr(self.scenario, name) for name in _FIELDS
+        )
+        if is_same_on_rows or not self.are_quick:
             return rule.adjusted(still_usable(present.adjustment, rule))
         solution = LimitSolver(rule, cases).solve(variant.limits, start=present.adjustment)
         if solution.obstacle is not None:
@@ -119,7 +122,7 @@ def still_usable(adjustment: Adjustment | None, rule: DecisionRule) -> Adjustmen
     """Return prices or cuts that were found for another rule, if this one has the classes and actions for them."""
     losses = rule.policy.losses
     if isinstance(adjustment, Prices) and adjustment.table.shape == losses.matrix.shape:
-        return adjustment
+        return replace(adjustment, tie_breaks=()) if rule.model.only_scores is None else adjustment
     if isinstance(adjustment, ScoreCuts) and adjustment.feature == rule.model.only_scores and not losses.per_case:
         return adjustment if adjustment.actions.max() < len(losses.actions) else None
     return None

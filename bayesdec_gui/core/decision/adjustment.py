@@ -6,10 +6,27 @@ import numpy as np
 
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
 
 SAME_POSTERIOR = 1e-9
 """Cases whose log posteriors agree this closely are tied, and get the same action."""
+
+
+@dataclass(frozen=True, eq=False)
+class TieBreak:
+    """Lowers a price by a hair on one side of a score, which parts the cases that one isotonic step leaves tied."""
+
+    name: str
+    """The name of the score."""
+    cut: float
+    is_above: bool
+    """Whether it is the scores at or above the cut, and not those below it, that get the lower price."""
+    table: Floats
+    """What that adds to each loss, as classes × actions."""
+
+    def applies_to(self, scores: Floats) -> Bools:
+        """Mark the scores that get the lower price."""
+        return scores >= self.cut if self.is_above else scores < self.cut
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +37,7 @@ class Prices:
     """Each limit's Lagrange multiplier."""
     table: Floats
     """What they add together to each loss, as classes × actions."""
+    tie_breaks: tuple[TieBreak, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from types import MappingProxyType
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.decision.adjustment import Adjustment, ListedActions, Prices, ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Adjustment, ListedActions, Prices, ScoreCuts, TieBreak
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.model.likelihoods.features import Columns
@@ -34,6 +34,11 @@ class Policy:
     """What a version 1 cap adds to each loss, classes × actions. Unlike the prices of limits, risks include them."""
     adjustment: Adjustment | None = None
     """How limits change the choice, or None if it is simply that of least risk."""
+
+    @property
+    def tie_breaks(self) -> tuple[TieBreak, ...]:
+        """The places where limits part cases that have the same risks, by their scores."""
+        return self.adjustment.tie_breaks if isinstance(self.adjustment, Prices) else ()
 
     @property
     def follows_risks(self) -> bool:
@@ -92,6 +97,9 @@ class Policy:
         risks = self.risks(posteriors, columns)
         if isinstance(self.adjustment, Prices):
             risks += self.adjustment.table.T[: len(risks)] @ posteriors
+        for each in self.tie_breaks:
+            if each.name in columns:
+                risks += each.table.T[: len(risks)] @ (posteriors * each.applies_to(columns[each.name]))
         return risks
 
     def choose(self, belief: Belief, columns: Columns = _TYPICAL) -> Ints:
@@ -101,7 +109,7 @@ class Policy:
         Among equal risks, the earliest action wins.
         """
         posteriors = belief.posteriors
-        if self.losses.vary_with(columns):
+        if self.losses.vary_with(columns) or self.tie_breaks:
             chosen = first_least(self.priced_risks(posteriors, columns))
         else:
             chosen = self._least_regret(belief, posteriors)

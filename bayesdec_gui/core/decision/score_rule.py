@@ -18,7 +18,7 @@ from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature, Value
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
-from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
+from bayesdec_gui.core.util.arrays import Floats, Ints, smallest_step
 from bayesdec_gui.core.util.checks import LARGEST
 from bayesdec_gui.core.util.numerals import round_significant, shortest_rounding
 
@@ -105,7 +105,7 @@ class ScoreRule(Rule1D):
         return self.feature.log_likelihood_at(x)
 
     def actions_at(self, x: Floats, belief: Belief) -> Ints:
-        actions = self.policy.choose(belief)
+        actions = self.policy.choose(belief, {self.name: x} if self.policy.tie_breaks else {})
         if isinstance(cuts := self.policy.adjustment, ScoreCuts):
             return np.where(actions == IMPOSSIBLE, actions, cuts.at(x))
         return actions
@@ -142,8 +142,9 @@ class ScoreRule(Rule1D):
             return _Solution(dict.fromkeys(fixed.cuts.tolist(), True), fixed.actions)
         steps = self.feature.calibration
         if isinstance(steps, Isotonic):
-            candidates = steps.edges
-            actions = self.policy.choose(bayes_update(self.log_priors[:, None], log(steps.shares)))
+            candidates = np.union1d(steps.edges, [each.cut for each in self.policy.tie_breaks])
+            starts = np.append(-np.inf, candidates)
+            actions = self.actions_at(starts, self.belief(starts))
         else:
             candidates, actions = self._in_closed_form()
         changes = np.flatnonzero(actions[1:] != actions[:-1])

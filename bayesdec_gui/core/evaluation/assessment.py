@@ -95,11 +95,13 @@ def _on_model_population(rule: DecisionRule, losses: Losses, cases: ModelCases, 
 def _case_by_case(rule: DecisionRule, losses: Losses, cases: Cases, progress: Progress) -> Performance:
     """Decide every case of the population, and add up the actions and the losses within each class."""
     population = cases.population(rule, part_of(progress, 0, 0.8))
-    actions = np.empty(population.shares.shape[1], np.intp)
+    actions, columns = np.empty(population.shares.shape[1], np.intp), population.extras
+    if type(cases) is DataCases and rule.policy.tie_breaks:
+        columns = {**cases.data.columns, **columns}
     for start in with_progress(range(0, len(actions), _CHUNK), part_of(progress, 0.8, 1)):
         chunk = slice(start, start + _CHUNK)
         belief = bayes_update(rule.model.log_priors[:, None], population.log_likelihoods[:, chunk])
-        actions[chunk] = rule.policy.choose(belief, {name: x[chunk] for name, x in population.extras.items()})
+        actions[chunk] = rule.policy.choose(belief, {name: x[chunk] for name, x in columns.items()})
     return performance_of_actions(actions, population, rule, losses)
 
 

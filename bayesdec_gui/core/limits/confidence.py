@@ -14,11 +14,16 @@ from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.arrays import Counts, Floats
 
+# A search can trade one kind of error for another until errors among decided cases pass by luck. In the simulations of
+# benchmarks/confidence.py, the plain bound then breaks over twice as often as it should, and this makes up for that.
+_SEARCH_PENALTY = 4
+
 
 def chance_of_failure(limit: Limit, limits: Sequence[Limit]) -> float:
     """Return the probability with which a limit may break. Limits share it, so that they all hold together."""
     assert limit.confidence is not None
-    return (1 - limit.confidence) / sum(each.confidence is not None for each in limits)
+    failure = (1 - limit.confidence) / sum(each.confidence is not None for each in limits)
+    return failure / _SEARCH_PENALTY if limit.on == "errors_among_decided" else failure
 
 
 def cases_needed(rate: float, failure: float) -> float:

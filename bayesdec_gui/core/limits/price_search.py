@@ -18,6 +18,9 @@ from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.util.arrays import Floats
 
+PRECISION_ON_DATA = 1e-5
+"""The share by which a price for counted cases may be higher than it need be."""
+
 _LEAST_RATE_SCALE = 1e-4  # keeps the linear program well scaled when a limit is at or near 0
 _HIGHEST_DUAL_PRICE = 1e4
 _HIGHEST_PRICE = 1e90  # an overconfident model's posteriors take a price this large to overturn
@@ -134,9 +137,11 @@ class PriceSearch:
 
     def on_data(self, start: Floats | None) -> Prices | None:
         """Return the best prices that are found for counted cases, or None if none meet the limits."""
-        if start is not None and (found := self._one_at_a_time(start * self._rate_units / self._risk_unit, 1e-5)):
+        if start is not None and (
+            found := self._one_at_a_time(start * self._rate_units / self._risk_unit, PRECISION_ON_DATA)
+        ):
             return found
-        return self._one_at_a_time(self._by_cutting_planes(tolerance=1e-4).prices, precision=1e-5)
+        return self._one_at_a_time(self._by_cutting_planes(tolerance=1e-4).prices, PRECISION_ON_DATA)
 
     def _by_cutting_planes(self, tolerance: float) -> _Trial:
         """Maximise the dual by Kelley's method: each step tries the prices that are worst for the rules so far."""

@@ -18,6 +18,7 @@ from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.limits.cut_search import best_cuts
 from bayesdec_gui.core.limits.outcome_search import best_actions
 from bayesdec_gui.core.limits.price_search import CaseCounter, Figures, Measure, PriceSearch
+from bayesdec_gui.core.limits.tie_breaking import with_ties_broken
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -201,20 +202,42 @@ class LimitSolver:
         rule, waiting = self.rule, part_of(progress, 0.5, 0.5)
         first_prices: Floats | None = start.by_limit if isinstance(start, Prices) else None
         accurate: Measure = partial(self._under_model, len(constraints), waiting)
-        measure = accurate
-        if not isinstance(self.cases, ModelCases) or rule.line is None:
-            counters = {each: CaseCounter(rule, each.population(rule, waiting)) for each in {self.cases, *checked_on}}
-
-            def measure(prices: Prices) -> Figures:
-                waiting(0.0)
-                counted = {cases: counter.count(prices) for cases, counter in counters.items()}
-                return Figures(counted[self.cases][0], [counted[each][1] for each in checked_on])
-
+        is_exact = isinstance(self.cases, ModelCases) and rule.line is not None
+        measure = accurate if is_exact else self._counting(checked_on, waiting)
         search = PriceSearch(rule, constraints, measure)
-        if not isinstance(self.cases, ModelCases):
-            return search.on_data(first_prices)
-        is_smooth = rule.model.is_generative and not all(each.outcomes or each.counts for each in rule.model.variables)
-        return search.on_model(accurate if is_smooth or self.cases.are_sampled(rule) else None, first_prices)
+        if not isinstance(self.cases, DataCases):
+            assert isinstance(self.cases, ModelCases)
+            is_smooth = rule.model.is_generative and not all(
+                each.outcomes or each.counts for each in rule.model.variables
+            )
+            return search.on_model(accurate if is_smooth or self.cases.are_sampled(rule) else None, first_prices)
+
+        def is_safe(prices: Prices) -> bool:
+            others = [j for j, cases in enumerate(checked_on) if cases is not self.cases]
+            confusions = measure(prices).confusions if others else ()
+            return all((constraints[j].coefficients * confusions[j]).sum() <= 0 for j in others)
+
+        if (prices := search.on_data(first_prices)) is None:
+            return None
+        # On these rows, a limit whose margin was counted on held-out ones need only meet its own rate.
+        here = [
+            c if on is self.cases else replace(c, allowed=c.limit.rate)
+            for c, on in zip(constraints, checked_on, strict=True)
+        ]
+        return with_ties_broken(rule, self.cases, prices, here, is_safe, waiting)
+
+    def _counting(self, checked_on: list[Cases], progress: Progress) -> Measure:
+        """Return the function that counts how a priced rule does, with each constraint on its own cases."""
+        counters = {
+            each: CaseCounter(self.rule, each.population(self.rule, progress)) for each in {self.cases, *checked_on}
+        }
+
+        def measure(prices: Prices) -> Figures:
+            progress(0.0)
+            counted = {cases: counter.count(prices) for cases, counter in counters.items()}
+            return Figures(counted[self.cases][0], [counted[each][1] for each in checked_on])
+
+        return measure
 
     def _under_model(self, constraints: int, progress: Progress, prices: Prices) -> Figures:
         """Return the figures of the priced rule under its own model, at full accuracy."""

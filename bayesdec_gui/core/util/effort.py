@@ -16,7 +16,7 @@ class Effort:
     sweep_values: int = 61
     """Values of an input at which a sweep is evaluated."""
     sampled_sweep_values: int = 21
-    """Values of an input at which a sweep is evaluated, if each value needs sampling."""
+    """Values of an input at which a sweep is evaluated, if each value needs sampling or a search for limits."""
     limit_rates: int = 30
     """Rates of a limit at which its cost is found."""
     map_values: tuple[int, int] = (33, 13)

@@ -13,7 +13,8 @@ from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
 Segment = tuple[float, float, int]
 """A part of a vertical line with one action: its lowest y, its highest y, and that action."""
 
-_BISECTIONS = 7  # enough to reach about a pixel
+BISECTIONS = 7
+"""How often to halve the step across a boundary, which is enough to reach about a pixel."""
 _STEEP_STEP = 0.04  # of the plot's height, between neighbouring lines
 
 
@@ -26,7 +27,9 @@ class Ribbon(NamedTuple):
     high: Floats
 
 
-def trace_ribbons(xs: Floats, segments_at: Callable[[float], list[Segment]], progress: Progress) -> list[Ribbon]:
+def trace_ribbons(
+    xs: Floats, segments_at: Callable[[float], list[Segment]], progress: Progress, bisections: int = BISECTIONS
+) -> list[Ribbon]:
     """Join the segments of the vertical lines at `xs` into regions.
 
     More lines are added by bisection wherever the order of the actions changes or a boundary is steep.
@@ -41,7 +44,7 @@ def trace_ribbons(xs: Floats, segments_at: Callable[[float], list[Segment]], pro
         steps = (abs(one[0] - other[0]) for one, other in zip(lines[left], lines[right], strict=True))
         return actions_at(left) != actions_at(right) or max(steps, default=0) > _STEEP_STEP * height
 
-    for _ in with_progress(range(_BISECTIONS), part_of(progress, 0.6, 1)):
+    for _ in with_progress(range(bisections), part_of(progress, 0.6, 1)):
         midpoints = [(left + right) / 2 for left, right in pairwise(sorted(lines)) if differ(left, right)]
         lines |= {x: segments_at(x) for x in midpoints[: len(xs)]}
     # A run is a series of lines with the same actions. Its last line is repeated where the next run starts.
@@ -55,10 +58,10 @@ def trace_ribbons(xs: Floats, segments_at: Callable[[float], list[Segment]], pro
     return ribbons
 
 
-def find_segments(ys: Floats, action_at: Callable[[float], int]) -> list[Segment]:
+def find_segments(ys: Floats, action_at: Callable[[float], int], bisections: int) -> list[Segment]:
     """Find the segments of one line from the actions at `ys`, bisecting wherever two neighbours differ."""
     actions = {float(y): action_at(float(y)) for y in ys}
-    for _ in range(_BISECTIONS):
+    for _ in range(bisections):
         changes = [(low + high) / 2 for low, high in pairwise(sorted(actions)) if actions[low] != actions[high]]
         actions |= {y: action_at(y) for y in changes}
     return segments_of(np.array(sorted(actions)), np.array([actions[y] for y in sorted(actions)]))

@@ -16,8 +16,15 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred
 from bayesdec_gui.core.util.progress import Progress, ignore_progress, with_progress
 from bayesdec_gui.core.what_if.inputs import ScenarioInput
-from bayesdec_gui.core.what_if.ribbons import Ribbon, Segment, find_segments, segments_of, trace_ribbons
+from bayesdec_gui.core.what_if.ribbons import BISECTIONS, Ribbon, Segment, find_segments, segments_of, trace_ribbons
 from bayesdec_gui.core.what_if.variants import VariantEvaluator
+
+_BISECTIONS_WITH_LIMITS = 3
+
+
+def _solves_limits(analysis: Analysis) -> bool:
+    """Return whether every point of a sweep takes a search for its limits, so that it can have only a few."""
+    return analysis.limits is not None and analysis.limits.are_quick
 
 
 def _action_at_observation(analysis: Analysis, scenario: Scenario) -> int:
@@ -45,9 +52,11 @@ def rule_sweep(
         return [each for each in clipped if each[0] < each[1]]
 
     key = "rule sweep", scenario_input.place, name, view, analysis.scenario.observation
-    return analysis.rule_cache.deferred(
-        key, partial(trace_ribbons, _sweep_values(scenario_input, analysis.effort.sweep_values), segments_at)
-    )
+    count, bisections = analysis.effort.sweep_values, BISECTIONS
+    if _solves_limits(analysis):
+        count, bisections = analysis.effort.sampled_sweep_values, _BISECTIONS_WITH_LIMITS
+    work = partial(trace_ribbons, _sweep_values(scenario_input, count), segments_at, bisections=bisections)
+    return analysis.rule_cache.deferred(key, work)
 
 
 def _sweep_values(scenario_input: ScenarioInput, count: int) -> Floats:
@@ -71,7 +80,7 @@ def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Ri
 
     def work(progress: Progress) -> RiskSweep:
         evaluator, effort = VariantEvaluator(analysis), analysis.effort
-        count = effort.sampled_sweep_values if evaluator.sampled else effort.sweep_values
+        count = effort.sampled_sweep_values if evaluator.sampled or _solves_limits(analysis) else effort.sweep_values
         values = _sweep_values(scenario_input, count)
         present = evaluator.assess(analysis.rule, progress)
         optimal_risks, fixed_rule_risks = np.full((2, len(values)), np.nan)
@@ -95,6 +104,9 @@ def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Ri
 
 def action_map(analysis: Analysis, x_input: ScenarioInput, y_input: ScenarioInput) -> Deferred[list[Ribbon]]:
     """Trace the regions of the best action at the observation, over the values of two inputs."""
+    (across, up), bisections = analysis.effort.map_values, BISECTIONS
+    if _solves_limits(analysis):
+        across, up, bisections = across // 3 + 1, up // 2, _BISECTIONS_WITH_LIMITS
 
     def segments_at(x: float) -> list[Segment]:
         def action_at(y: float) -> int:
@@ -103,12 +115,11 @@ def action_map(analysis: Analysis, x_input: ScenarioInput, y_input: ScenarioInpu
             except ScenarioError:
                 return IMPOSSIBLE
 
-        return find_segments(_sweep_values(y_input, analysis.effort.map_values[1]), action_at)
+        return find_segments(_sweep_values(y_input, up), action_at, bisections)
 
     key = "action map", x_input.place, y_input.place, analysis.scenario.observation
-    return analysis.rule_cache.deferred(
-        key, partial(trace_ribbons, _sweep_values(x_input, analysis.effort.map_values[0]), segments_at)
-    )
+    work = partial(trace_ribbons, _sweep_values(x_input, across), segments_at, bisections=bisections)
+    return analysis.rule_cache.deferred(key, work)
 
 
 def with_two_values(one: ScenarioInput, x: float, other: ScenarioInput, y: float) -> Scenario:

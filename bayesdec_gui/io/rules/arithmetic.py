@@ -85,10 +85,17 @@ def _risks(code: Language, policy: Policy, weights: Sequence[str], inputs: Mappi
         if action < table.shape[1]:
             price = table[k, action] - policy.losses.matrix[k, action]
             entries[k][action] = f"({loss} + {code.number(price)})" if price else loss
-    return [
-        code.let("risk", code.sum([f"{w} * {entry}" for w, entry in zip(weights, column, strict=True) if entry]))
+    terms = [
+        [f"{w} * {entry}" for w, entry in zip(weights, column, strict=True) if entry]
         for column in zip(*entries, strict=True)
     ]
+    for each in policy.tie_breaks:
+        score, zero = inputs[each.name], code.number(0)
+        is_other_side = f"{score} {'<' if each.is_above else '>='} {code.number(each.cut)}"
+        for own, column in zip(terms, each.table.T.tolist(), strict=False):
+            if changes := [f"{w} * {code.number(x)}" for w, x in zip(weights, column, strict=True) if x]:
+                own.append(code.case([(code.is_missing(score), zero), (is_other_side, zero)], code.sum(changes)))
+    return [code.let("risk", code.sum(each)) for each in terms]
 
 
 def _own_loss(code: Language, formula: formulas.Tree, inputs: Mapping[str, str]) -> str:

@@ -122,7 +122,7 @@ def limit_notes(analysis: Analysis) -> list[str]:
     if analysis.limits is None:
         return []
     if analysis.limits.are_quick:
-        return ["The limits are solved again at each value."]
+        return ["The limits are solved again at each value, so the search is coarser than usual."]
     return [
         "These limits are too slow to solve at each value, so their present cuts or prices stay, and they may break."
     ]

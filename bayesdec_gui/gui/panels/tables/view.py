@@ -281,7 +281,9 @@ class SheetView(QTableView):
         row_header.setMinimumSectionSize(row_height)
         row_header.setDefaultSectionSize(row_height)
         row_header.setMaximumWidth(max(self.width() * 2 // 5, 60))
-        available = self.width() - 2 * self.frameWidth() - min(row_header.sizeHint().width(), row_header.maximumWidth())
+        available = self.width() - 2 * self.frameWidth()
+        if not row_header.isHidden():
+            available -= min(row_header.sizeHint().width(), row_header.maximumWidth())
         scrolls_down = row_count > _MIN_ROWS_SHOWN
         if scrolls_down:
             available -= self.verticalScrollBar().sizeHint().width()
