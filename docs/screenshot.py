@@ -24,6 +24,11 @@ window.resize(1366, 768)
 wait(500)
 window.grab().save(str(HERE / "screenshot.png"))
 
+window = bd.show(resource("examples/12-fraud.bayesdec"))
+window.resize(1366, 768)
+wait(5000)
+window.grab().save(str(HERE / "limits.png"))
+
 with tempfile.TemporaryDirectory() as folder:
     birds = pl.read_csv(resource("examples/simulated-birds.csv")).with_row_index("ring", 1001)
     birds.write_csv(path := Path(folder) / "birds.csv")

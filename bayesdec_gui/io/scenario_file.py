@@ -123,6 +123,14 @@ def save(scenario: Scenario, path: StrPath) -> None:
     >>> bd.load("example.bayesdec").priors
     (0.008, 0.992)
     """
+    write(scenario, path)
+    if scenario.limits and scenario.data is not None and scenario.data.is_in_memory:
+        message = "rows given in memory are not saved, so the limits may give another rule once this file is loaded"
+        warnings.warn(f"{message}; fit from a file to keep it", stacklevel=2)
+
+
+def write(scenario: Scenario, path: StrPath) -> None:
+    """Write a scenario as `save` does, but with no warning."""
     document = {"format": "bayesdec", "version": _oldest_version(scenario), **scenario.to_dict()}
     if scenario.data is not None and scenario.data.path:
         with contextlib.suppress(ValueError):  # there is no relative path to another Windows drive
@@ -132,9 +140,6 @@ def save(scenario: Scenario, path: StrPath) -> None:
     check_limit(len(content) / 1e6, _SIZE_LIMIT)  # or it could not be opened again
     check_replaceable(path, "scenario", scenario)
     write_atomically(path, content)
-    if scenario.limits and scenario.data is not None and scenario.data.is_in_memory:
-        message = "rows given in memory are not saved, so the limits may give another rule once this file is loaded"
-        warnings.warn(f"{message}; fit from a file to keep it", stacklevel=2)
 
 
 def _oldest_version(scenario: Scenario) -> int:

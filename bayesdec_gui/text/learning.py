@@ -74,6 +74,8 @@ def learning_blocks(analysis: Analysis) -> list[Block]:
     noun = "case" if used == 1 else "cases"
     header = (f"From {used:,} {noun}", "ML", "MAP", "posterior mean", "95% credible interval")
     warnings = [*lesson.remarks, *convergence_warning(comparison)]
+    if analysis.scenario.limits:
+        warnings.append("The decisions here leave out your limits.")
     sampling = comparison.sampling
     if isinstance(sampling, Pending) and sampling != Pending():  # any but the usual message says why it has stopped
         warnings.insert(0, sampling.message)

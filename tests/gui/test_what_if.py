@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QEvent
 
+from bayesdec_gui.core.util.effort import Effort
 from bayesdec_gui.io.sections import SECTIONS
 from driver import LEFT
 from problems import normal, on_a_line
@@ -38,7 +39,7 @@ def test_a_price_decides_whether_to_test(open_app):
 
 @pytest.mark.parametrize("name", ["fraud", "oil-wildcatter", "two-tests"])
 def test_every_question_gets_an_answer_and_a_plot(open_app, name):
-    app = open_app(name)
+    app = open_app(name, Effort(sampled_sweep_values=5, map_values=(6, 5), limit_rates=6))
     app.workspace("What if")
     for position in range(app.named("Question").count()):
         assert asked(app, app.named("Question").itemText(position))

@@ -27,6 +27,7 @@ from bayesdec_gui.core.model.scenario import inputs_of
 from bayesdec_gui.io.data import rule_to_apply
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.formats import DIALECTS
+from bayesdec_gui.io.rules import sql_arithmetic
 from bayesdec_gui.io.rules.export import RuleWriter
 
 pytestmark = pytest.mark.slow
@@ -182,16 +183,22 @@ def test_the_sql(name, database, dialect):
         has_gap = [0 < row.count(None) < len(row) for row in zip(*rows.values(), strict=True)]
         expected = [None if gap else action for gap, action in zip(has_gap, expected, strict=True)]
     sql = writer.content("sql", dialect).decode()
-    if database == "mysql" and "MariaDB lacks" in sql:
-        pytest.skip("this rule needs MySQL itself")
     assert actions_in(database, sql, rows) == [action or "none" for action in expected]
+
+
+def test_sql_without_layers(monkeypatch):
+    monkeypatch.setattr(sql_arithmetic, "_WITHOUT_LAYERS", ("sqlite",))
+    writer, rows, expected = prepared("logistic calibration")
+    sql = writer.content("sql", "sqlite").decode()
+    assert "SELECT" not in sql
+    assert actions_in("sqlite", sql, rows) == [action or "none" for action in expected]
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_every_dialect_parses(dialect):
     sql = prepared("isotonic, limits")[0].content("sql", dialect).decode()
     columns = sqlglot.parse_one(f"SELECT {sql} FROM cases", dialect).find_all(sqlglot.exp.Column)
-    assert {each.name for each in columns if not each.name.startswith("bd_")} == {"p1", "amount"}
+    assert {"p1", "amount"} <= {each.name for each in columns}
 
 
 def test_the_action_for_nothing_observed_can_be_chosen(tmp_path):

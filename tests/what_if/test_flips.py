@@ -69,9 +69,6 @@ def test_a_narrow_region_is_not_stepped_over():
     assert flips(SCENARIOS["a narrow class far away"])["mean of B"]["below"]["at"] == pytest.approx(1.034, abs=1e-3)
 
 
-del SCENARIOS["fraud"]  # its limits make the rule move in steps, between which a search cannot see
-
-
 def test_sweeps_follow_the_closed_forms():
     analysis = Analysis(on_a_line(normal(0), normal(2), observation={"x": 0.5}))
     prior, miss = (scenario_inputs(analysis)[name] for name in ("prior of A", "loss of say A for B"))

@@ -35,6 +35,8 @@ class InformationValue:
 
 def _information_value(analysis: Analysis, known: Mapping[str, Value], progress: Progress) -> InformationValue:
     scenario = by_risk_alone(analysis.scenario)
+    if scenario.per_case:  # the value is for the case at hand, whose own values are known
+        scenario = replace(scenario, constants={**scenario.constants, **scenario.per_case}, per_case={})
     rule, values = unlimited_rule(scenario), {}
     policy = rule.policy
     posteriors = rule.case(known).posteriors

@@ -21,7 +21,7 @@ from bayesdec_gui.gui.panels.dialogs.prompts import show_message
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.preferences import settings_folder
 from bayesdec_gui.io.atomic import write_atomically
-from bayesdec_gui.io.scenario_file import SUFFIX, load, save
+from bayesdec_gui.io.scenario_file import SUFFIX, load, write
 
 _PAUSE_MILLISECONDS = 250
 _LONGEST_WAIT_SECONDS = 2.0
@@ -126,7 +126,7 @@ class Autosaver(QObject):
             elif (path, self._controller.file_time) != self.draft.source:
                 note = f"{path}\0{self._controller.file_time or ''}"
                 write_atomically(file.with_suffix(".origin"), os.fsencode(note))
-            save(self._controller.committed, file)
+            write(self._controller.committed, file)
         except (OSError, ScenarioError) as error:
             self.failed.emit(f"Unsaved work would not survive a crash ({error}). Save it somewhere else.")
         else:

@@ -1,13 +1,13 @@
 """Writes a rule that has to work out its risks as one SQL expression.
 
-The expression is a subquery in layers, each of which names the values that the next one uses. MariaDB and Snowflake
-cannot refer to the row from inside such layers, so for them every value is written out wherever it is used.
+The expression has layers, each of which names the values that the next one uses. Most databases take those as nested
+subqueries. Snowflake cannot refer to the row from inside them, so there every value is written out wherever it is used.
 """
 
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.model.likelihoods.features import Variable
@@ -18,11 +18,19 @@ from bayesdec_gui.io.rules.language import Branches, Language
 from bayesdec_gui.io.rules.spellings import Spellings
 from bayesdec_gui.io.rules.sql_columns import ColumnReader, double
 
-_WITHOUT_LAYERS = ("mysql", "snowflake")
+_WITHOUT_LAYERS = ("snowflake",)
 _MOST_CHARACTERS = 1_000_000  # which is also as long as a statement in Snowflake may be
 _MOST_ARGUMENTS = 50
 _OWN_NAME = re.compile(r"\bbd_[a-z_]+\d+\b")
 _STIRLING_SHIFT = 8  # the series is then good to 3e-10
+
+
+Layers = Sequence[tuple[int, dict[str, str]]]
+"""Each layer's number, with the expression for each of its names."""
+
+
+def _listing(items: Iterable[str]) -> str:
+    return "\n  " + ",\n  ".join(items) + "\n"
 
 
 class _TooLongError(ScenarioError):
@@ -36,7 +44,7 @@ def sql_arithmetic(
     dialect: str | None,
     if_unobserved: str | None,
 ) -> str:
-    """Return the expression that gives each row's action, after a comment if it needs a newer database than usual."""
+    """Return the expression that gives each row's action, after a comment if the database may refuse it."""
 
     def expression(in_layers: bool) -> str:
         code = _Sql(ColumnReader(spellings, dialect), dialect, in_layers)
@@ -47,11 +55,8 @@ def sql_arithmetic(
     try:
         return expression(in_layers=False)
     except _TooLongError:
-        warning = "This rule is too long to write without subqueries that refer to the row."
-        support = (
-            "MySQL has those from 8.0.14, and MariaDB lacks them" if dialect == "mysql" else "Snowflake may refuse them"
-        )
-        return f"-- {warning} {support}.\n{expression(in_layers=True)}"
+        warning = "This rule is too long to write without subqueries that refer to the row, which Snowflake may refuse."
+        return f"-- {warning}\n{expression(in_layers=True)}"
 
 
 class _Sql(Language):
@@ -61,7 +66,7 @@ class _Sql(Language):
 
     def __init__(self, reader: ColumnReader, dialect: str | None, in_layers: bool) -> None:
         self._reader, self._dialect, self._in_layers = reader, dialect, in_layers
-        self._layers: dict[int, list[str]] = defaultdict(list)
+        self._layers: dict[int, dict[str, str]] = defaultdict(dict)
         self._layer_of: dict[str, int] = {}
         self._uses, self._no_action = Counter[str](), list[str]()
 
@@ -90,8 +95,8 @@ class _Sql(Language):
         self._uses[name] += 1
         name = f"bd_{name}_{self._uses[name]}"
         self._layer_of[name] = layer
-        self._layers[layer].append(f"{expression} AS {name}")
-        return name
+        self._layers[layer][name] = expression
+        return f"bd_{layer}.{name}" if self._dialect == "spark" else name
 
     def _checked(self, expression: str) -> str:
         if not self._in_layers and len(expression) > _MOST_CHARACTERS:
@@ -112,14 +117,33 @@ class _Sql(Language):
         choice = self._checked("\n  ".join(["CASE", *lines, f"ELSE {literal(otherwise)}"]) + "\nEND")
         if not self._in_layers:
             return choice
+        nest = {"mysql": self._as_json_tables, "spark": self._as_lambdas}.get(self._dialect or "", self._as_subqueries)
+        return nest(choice, sorted(self._layers.items()))
+
+    def _as_subqueries(self, choice: str, layers: Layers) -> str:
         # A limit stops these databases from merging the layers, which would repeat each value at every use.
-        limit = " LIMIT 1" if self._dialect in (None, "postgres", "sqlite", "mysql") else ""
-        query = ""
-        for number, columns in sorted(self._layers.items()):
-            listing = ",\n  ".join(columns)
-            query = f"SELECT *,\n  {listing}\nFROM ({query}) AS bd_{number}" if query else f"SELECT\n  {listing}\n"
-            query += limit
+        limit, query = " LIMIT 1" if self._dialect in (None, "postgres", "sqlite") else "", ""
+        for number, columns in layers:
+            listing = _listing(f"{expression} AS {name}" for name, expression in columns.items())
+            query = f"SELECT *,{listing}FROM ({query}) AS bd_{number}{limit}" if query else f"SELECT{listing}{limit}"
         return f"(SELECT {choice}\nFROM ({query}) AS bd)"
+
+    @staticmethod
+    def _as_json_tables(choice: str, layers: Layers) -> str:
+        """Join a one-row table for each layer. In MariaDB, only a JSON_TABLE may refer to the row."""
+        tables = []
+        for number, columns in layers:
+            names = ", ".join(f"{name} DOUBLE PATH '$[{i}]'" for i, name in enumerate(columns))
+            tables.append(f"JSON_TABLE(JSON_ARRAY({_listing(columns.values())}), '$' COLUMNS ({names})) AS bd_{number}")
+        return f"(SELECT {choice}\nFROM " + ",\n".join(tables) + ")"
+
+    @staticmethod
+    def _as_lambdas(choice: str, layers: Layers) -> str:
+        """Pass each layer to a function. Spark would merge subqueries, and can run out of memory in doing so."""
+        for number, columns in reversed(layers):
+            listing = _listing(f"{expression} AS {name}" for name, expression in columns.items())
+            choice = f"TRANSFORM(ARRAY(STRUCT({listing})), bd_{number} -> {choice})[0]"
+        return choice
 
     def number(self, value: float) -> str:
         text = self._reader.sql(double(value))

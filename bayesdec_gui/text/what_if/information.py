@@ -8,6 +8,7 @@ from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.what_if.information import InformationValue, information_value
 from bayesdec_gui.text.document import Block, Grid, Paragraph
 from bayesdec_gui.text.formats import entered_text, join_words, number
+from bayesdec_gui.text.rule import typical_text
 from bayesdec_gui.text.what_if.criteria import footnote, ignored_rule_notes
 
 
@@ -69,6 +70,8 @@ def information_blocks(analysis: Analysis) -> list[Block]:
         notes.append("Each feature is valued alone, so two together may be worth more.")
     if any(isinstance(each, Classifier) for each in scenario.features):
         notes.append("A classifier's value is counted on the data.")
+    if analysis.losses.per_case:
+        notes.append(f"These values are for a case with {typical_text(scenario)}.")
     if any("unknown" in row[1:] for row in rows):
         notes.append("“Unknown” needs to know how often each case occurs.")
     return [Paragraph(_advice(scenario, current)), Grid(rows, header), *footnote(*notes, *ignored_rule_notes(analysis))]
