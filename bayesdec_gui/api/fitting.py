@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -23,10 +23,9 @@ from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.model.scenario import Scenario, held_rows
 from bayesdec_gui.core.util.arrays import SEED
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.progress import ignore_progress
-
-if TYPE_CHECKING:
-    pass
 
 
 def fit(
@@ -155,12 +154,21 @@ def fit(
         )
     warn(_remarks_on_rows(scenario))
     given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)
-    return with_decision_inputs(scenario, given)
+    return _with_loss_columns_read(with_decision_inputs(scenario, given))
 
 
 def _remarks_on_rows(scenario: Scenario) -> Sequence[str]:
     rows = held_rows(scenario)
     return () if rows is None else rows.remarks
+
+
+def _with_loss_columns_read(scenario: Scenario) -> Scenario:
+    """Return the scenario once the columns that its losses use have been read, or raise ScenarioError at a bad cell."""
+    from bayesdec_gui.io.data import deferred_rows
+
+    if scenario.per_case and isinstance(rows := deferred_rows(scenario).get(), Unavailable):
+        raise ScenarioError(rows.reason)
+    return scenario
 
 
 def scores(
@@ -253,4 +261,4 @@ def scores(
         )
     warn([backwards_warning(Analysis(scenario)), *_remarks_on_rows(scenario)])
     given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)
-    return with_decision_inputs(scenario, given)
+    return _with_loss_columns_read(with_decision_inputs(scenario, given))

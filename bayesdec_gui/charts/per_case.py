@@ -12,6 +12,7 @@ from bayesdec_gui.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Scat
 from bayesdec_gui.charts.standalone import padded_range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.decision.adjustment import ScoreCuts
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.case import belief_given
 from bayesdec_gui.core.decision.rule_1d import Rule1D
@@ -99,7 +100,7 @@ class _Builder:
         return belief_given(self._analysis.rule.model, columns, len(rows)).posteriors[self._positive]
 
     def _decide(self, across: Floats, up: Floats) -> tuple[Ints, Floats]:
-        """Return the action at each of these positions, and the priced risks behind it."""
+        """Return the action at each of these positions, and the priced risks behind it if there are any."""
         x, policy = self._x_scale.values(across), self._analysis.policy
         if self._line is not None:
             belief = self._line.belief(np.round(x) if self._line.is_discrete else x)
@@ -108,6 +109,8 @@ class _Builder:
         columns = {name: np.full(len(x), value) for name, value in self._analysis.scenario.per_case.items()}
         if self._line is not None:
             columns[self._line.name] = x
+        if isinstance(policy.adjustment, ScoreCuts) and self._line is not None:
+            return policy.adjustment.at(x), np.empty((0, len(x)))
         columns[self._name] = self._y_scale.values(up)
         return policy.choose(belief, columns), policy.priced_risks(belief.posteriors, columns)
 

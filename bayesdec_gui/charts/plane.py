@@ -283,7 +283,7 @@ def least_risk(builder: PlaneChartBuilder) -> Chart:
 def discriminant_risk(builder: PlaneChartBuilder) -> Chart:
     """Return the heat map of one action's discriminant function −R(α|x)."""
     action, name = builder.subject(builder.scenario.actions)
-    loss, colour_id = builder.plane.policy.stated_losses[:, action], action_colours(builder.analysis)[action]
+    loss, colour_id = builder.plane.policy.typical_losses[:, action], action_colours(builder.analysis)[action]
     return _heat_map(
         builder, "Discriminant function", f"−R({name}|x)", lambda belief: -loss @ belief.posteriors, colour_id
     )

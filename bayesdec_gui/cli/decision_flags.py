@@ -90,6 +90,10 @@ def _limit(text: str) -> dict[str, Any]:
     if match is None or (on := re.sub("[ -]", "_", match["on"].strip())) not in get_args(Rate):
         raise ScenarioError(f"--limit takes the form {_LIMIT_EXAMPLES}, not “{text}”")
     confidence = match["confidence"] and _number(match["confidence"], "--limit")
-    if (rate := _number(match["rate"], "--limit")) > 1 or (confidence or 0) > 1:
-        raise ScenarioError(f"--limit takes shares or percentages, such as 0.05 or 5%, not “{text}”")
+    rate = _number(match["rate"], "--limit")
+    for value in (rate, confidence or 0):
+        if value > 1:
+            raise ScenarioError(
+                f"--limit “{text}” has {value:g} where a share belongs; write {value:g}% if you mean that"
+            )
     return {"on": on, "of": match["of"] and match["of"].strip(), "rate": rate, "confidence": confidence}

@@ -14,7 +14,7 @@ from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import ColourId
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.io.sections import Request, sections_for
-from bayesdec_gui.text.document import Block, Equations, Grid, Paragraph, as_html
+from bayesdec_gui.text.document import Block, Equations, Grid, Heading, Paragraph, as_html
 
 _PICTURE_WIDTH_MM = 170
 _TALLEST_PICTURE_MM = 135  # unless a section states its own height
@@ -41,6 +41,8 @@ def report_sections(analysis: Analysis) -> list[Section]:
     request, sections = Request("report", what_if=True), []
     for section in sections_for(analysis, request):
         parts: list[Block | Picture] = list(section.blocks(analysis, request))
+        if parts and parts[0] == Heading(section.title):
+            del parts[0]
         figure = Figure(tuple(plots_for(analysis, section.plots(analysis))))
         height = section.plot_height(analysis)
         if figure.plots and height != 0:

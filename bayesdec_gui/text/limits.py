@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.decision.adjustment import Prices, ScoreCuts
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.limits.constraints import Constraint
@@ -73,9 +74,9 @@ def _clash_text(analysis: Analysis, solution: LimitSolution) -> str:
 
 
 def is_met(constraint: Constraint, solution: LimitSolution, performance: Performance) -> bool:
-    """Return whether a limit is met. One with a confidence is so only if it was solved for."""
-    is_vouched_for = constraint.limit.confidence is None or solution.obstacle is None
-    return is_vouched_for and constraint.is_met(performance)
+    """Return whether a limit is met. If the solving failed, a limit with a confidence never counts as met."""
+    has_its_margin = constraint.limit.confidence is None or solution.obstacle is None
+    return has_its_margin and constraint.is_met(performance)
 
 
 def held_out_performance(analysis: Analysis) -> Performance | None:
@@ -107,7 +108,7 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     rows = []
     for j, each in enumerate(solution.constraints):
         mark = "✓" if is_met(each, solution, performance) else "✗"
-        reached = f"{approx}{percent(each.rate(performance.confusion))} of {percent_text(each.limit.rate)}"
+        reached = f"{approx}{percent(each.rate(performance.confusion))} (≤ {percent_text(each.limit.rate)})"
         rows.append((f"{mark} {short_rate_name(each.limit)}", reached, "…" if costs is None else _cost_text(costs[j])))
     width = 3 if solution.obstacle is None else 2
     blocks.append(Grid([row[:width] for row in rows], ("Limit", "reached", "costs")[:width]))
@@ -137,9 +138,13 @@ def _cost_notes(
         rate = each.rate(performance.confusion)
         if cost and each.allowed == each.limit.rate and rate < (1 - _NOTICEABLY_UNUSED) * each.allowed:
             notes.append(
-                f"The rule uses {percent(rate)} of the {_limit_text(each.limit)}. "
-                "The rate moves in steps, because cases that tie are never split."
+                f"The rate of {rate_name(each.limit)} stops at {percent(rate)}, because cases that tie get one action."
+                + (" A rule that parted them could cost less." if isinstance(solution.adjustment, Prices) else "")
             )
+    if analysis.losses.per_case and isinstance(solution.adjustment, ScoreCuts):
+        notes.append(
+            "Under these limits, plain cuts on the score did best, so a case's own losses do not change its action."
+        )
     if not solution.is_complete:
         notes.append("There were too many rules to try them all, so a slightly better one may exist.")
     return notes
@@ -164,5 +169,5 @@ def _new_case_notes(analysis: Analysis, solution: LimitSolution) -> list[str]:
         ]
         notes.append(f"Cross-validated: {join_words(rates)}.")
     if not confident:
-        notes.append("A limit with no confidence is met on these data, and may break on new cases.")
+        notes.append("These limits are met on these data. To make them hold on new cases too, give them a confidence.")
     return notes

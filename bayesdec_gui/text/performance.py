@@ -48,7 +48,7 @@ def _overall_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
         *(Paragraph(note, quiet=True) for note in free_rejection_notes(analysis)),
     ]
     if analysis.losses.per_case:
-        at = f"These take every case at {typical_text(analysis.scenario)}, for lack of data."
+        at = f"These take every case at {typical_text(analysis.scenario)}, since no rows give their own values."
         blocks.append(Paragraph("The losses are summed row by row." if analysis.sums_losses_by_row else at, quiet=True))
     if performance.method == "data":
         metrics = Metrics.of(analysis)

@@ -257,7 +257,9 @@ def _risk_step(analysis: Analysis, notation: Notation) -> Step:
     posteriors = [notation.number(probability(p, 4)) for p in case.posteriors]
     given = f"{notation.given}x" if case.observed else ""
     rows = []
-    for action, column, risk in zip(analysis.policy.actions, analysis.policy.stated_losses.T, case.risks, strict=False):
+    for action, column, risk in zip(
+        analysis.policy.actions, analysis.policy.typical_losses.T, case.risks, strict=False
+    ):
         payoffs = [entered_text(float(value)) for value in words.sign * column]
         factors = [_factor(text, notation) for text in payoffs]
         total = " + ".join(f"{factor}{notation.times}{p}" for factor, p in zip(factors, posteriors, strict=True))

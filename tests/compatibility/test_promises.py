@@ -1,4 +1,4 @@
-"""What a release saved, printed or offered still holds. The files in `version-1` are never rewritten."""
+"""What a release saved, printed or offered still holds. The files of each version are never rewritten."""
 
 import json
 import runpy
@@ -69,3 +69,15 @@ def test_a_program_for_the_first_release_still_runs(qapp, tmp_path):
     program = HERE / "release_1_program.py"
     assert all(f"bd.{name}" in program.read_text("utf-8") for name in SURFACE["names"])
     runpy.run_path(program)["main"](tmp_path).deleteLater()
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("version-2/*.bayesdec")), ids=lambda path: path.stem)
+@pytest.mark.slow
+def test_a_version_2_file_opens_whole_and_meets_its_limits(path, tmp_path):
+    saved, scenario = json.loads(path.read_bytes()), bd.load(path)
+    jsonschema.validate(saved, PUBLISHED)
+    bd.save(scenario, tmp_path / "again")
+    saved.get("data", {}).pop("path", None)
+    assert holds(json.loads((tmp_path / "again").read_bytes()), {key: saved[key] for key in saved.keys() - {"version"}})
+    limits = bd.evaluate(scenario).to_dict().get("limits", [])
+    assert [each["met"] for each in limits] == [True] * len(saved.get("limits", []))

@@ -45,9 +45,11 @@ _NEGLIGIBLE_ERROR = 1e-6  # in a probability; with more, an action that seems un
 
 def _with_known_losses(data: AlignedData, scenario: Scenario) -> AlignedData:
     """Return the data without the rows whose own losses cannot be worked out. Raises ScenarioError if that is all."""
-    losses, extras = Losses.of(scenario), data.dataset.extras
+    losses = Losses.of(scenario)
     if not losses.per_case:
         return data
+    data = replace(data, dataset=data.dataset.with_extras_spelled(losses.column_names))
+    extras = data.dataset.extras
     for name in losses.column_names:
         if name not in extras:
             raise ScenarioError(f"the data have no column of numbers called “{name}”, which the losses depend on")
@@ -103,12 +105,14 @@ class Analysis:
         """Cache of results that depend only on the likelihoods and the data."""
 
         self.rule = unlimited_rule(scenario, self.data)
+        """The best rule. While there is a `pending_rule` it is provisional, and may have no limits at all."""
         self.limits: LimitResults | None = None
         """The results of the scenario's limits, or None if it has none."""
         self.pending_rule: Pending | None = None
         """What to show in place of every result while the limits are being solved, and otherwise None."""
         if scenario.limits:
             self._solve_limits(previous, progress)
+            # A solution can arrive from the background when no field has changed.
             if previous is None or previous.policy.adjustment is not self.rule.policy.adjustment:
                 self._caches |= {Affects.RULE: Cache(), Affects.DISPLAY: Cache()}
         self.policy: Policy = self.rule.policy
@@ -140,7 +144,16 @@ class Analysis:
         if self.data is not None:
             if self.data_cover_priors:
                 return DataCases(self.model_cache, self.data)
-            return Unavailable("a class with a prior above 0 has no cases in the data")
+            lacking = next(
+                name
+                for name, prior, count in zip(
+                    self.scenario.classes, self.scenario.priors, self.data.dataset.counts, strict=True
+                )
+                if prior and not count
+            )
+            causes = " or ".join(self.data.dataset.left_out)
+            cure = f"rows with {causes} are left out, so fill those in" if causes else "add some"
+            return Unavailable(f"the data have no cases of “{lacking}”; {cure}")
         if self.scenario.data is not None:
             cause = "they are not at hand" if self.data_problem is None else self.data_problem.reason
             return Unavailable(f"they are solved on the scenario's data, but {cause}")

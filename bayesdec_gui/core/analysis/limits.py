@@ -2,33 +2,32 @@
 
 import functools
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
-from bayesdec_gui.core.decision.adjustment import Adjustment, Prices, ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Adjustment, ListedActions, Prices, ScoreCuts
 from bayesdec_gui.core.decision.rule import DecisionRule, unlimited_rule
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases
 from bayesdec_gui.core.limits import clashes, costs
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.limits.solving import LimitSolution, LimitSolver, NoCases
+from bayesdec_gui.core.model.dependencies import Affects, stage_of
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
 
 _SOLUTIONS_KEPT = 8
-_FIELDS = (
-    "classes",
-    "priors",
-    "features",
-    "actions",
-    "constants",
-    "loss",
-    "utility",
-    "reject",
-    "limits",
-    "cap",
-    "data",
+# What a solution on rows depends on. Each row has its own per-case values, so the typical ones do not matter.
+_FIELDS = tuple(
+    each.name
+    for each in fields(Scenario)
+    if each.compare and stage_of(each) <= Affects.RULE and each.name != "per_case"
 )
+
+
+def _recent_caches() -> Callable[[Hashable], Cache]:
+    """Return a function that gives each key a cache of its own, and forgets all but the last few."""
+    return functools.lru_cache(_SOLUTIONS_KEPT)(lambda _: Cache())
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +48,11 @@ class LimitResults:
         if isinstance(self.cases, Unavailable):
             return Cache()
         key: list[Hashable] = [getattr(self.scenario, name) for name in _FIELDS]
-        if isinstance(self.cases, DataCases):  # each row has its own values, so the typical ones do not matter
+        if isinstance(self.cases, DataCases):
             owner = self.cases.data.dataset.cache
         else:
             owner, key = self.cases.cache, [*key, self.scenario.per_case]
-        recent: Callable[[Hashable], Cache] = owner.computed(
-            "limits", lambda: functools.lru_cache(_SOLUTIONS_KEPT)(lambda _: Cache())
-        )
-        return recent(tuple(key))
+        return owner.computed("limits", _recent_caches)(tuple(key))
 
     @property
     def _solver(self) -> LimitSolver:
@@ -86,7 +82,7 @@ class LimitResults:
         """The risk that the limits add. They must have been solved, with no obstacle."""
         solution = self.solution.get()
         return self._cache.deferred(
-            "costs", partial(costs.limit_costs, self._solver, solution), not solution.adjustment
+            "costs", partial(costs.limit_costs, self._solver, solution), quick=solution.adjustment is None
         )
 
     @property
@@ -97,21 +93,26 @@ class LimitResults:
     def cost_curve(self, position: int, points: int) -> Deferred[costs.CostCurve]:
         """Trace the cost of one limit against its rate, at `points` rates, or a third as many if solving is slow."""
         work = partial(costs.cost_curve, self._solver, self.scenario.limits, position)
-        return self._cache.deferred(("curve", position), partial(work, points if self.are_quick else points // 3))
+        return self._cache.deferred(
+            ("curve", position, points), partial(work, points if self.are_quick else points // 3)
+        )
+
+    @property
+    def are_solved_again(self) -> bool:
+        """Whether `rule_for` solves the limits anew. If that is slow, it keeps their present prices or cuts instead."""
+        return self.are_quick or isinstance(self.solution.get().adjustment, ListedActions)
 
     def rule_for(self, variant: Scenario, cases: Cases) -> DecisionRule:
-        """Return the rule of a scenario in which some input differs, or raise ScenarioError if its limits clash.
-
-        Limits that are slow to solve are not solved again, but keep their present prices or cuts.
-        """
+        """Return the rule of a scenario in which some input differs, or raise ScenarioError if its limits clash."""
         rule, present = unlimited_rule(variant, self.unlimited.data), self.solution.get()
         if present.obstacle is not None:
             return rule
-        is_same_on_rows = self.are_counted and all(
-            getattr(variant, name) == getattr(self.scenario, name) for name in _FIELDS
-        )
-        if is_same_on_rows or not self.are_quick:
-            return rule.adjusted(still_usable(present.adjustment, rule))
+        is_same = all(getattr(variant, name) == getattr(self.scenario, name) for name in _FIELDS)
+        if is_same and (self.are_counted or variant.per_case == self.scenario.per_case):
+            return rule.adjusted(present.adjustment)
+        kept = still_usable(present.adjustment, rule)
+        if not self.are_solved_again and (kept is not None or present.adjustment is None):
+            return rule.adjusted(kept)
         solution = LimitSolver(rule, cases).solve(variant.limits, start=present.adjustment)
         if solution.obstacle is not None:
             raise ScenarioError("the limits cannot all be met")
@@ -123,6 +124,6 @@ def still_usable(adjustment: Adjustment | None, rule: DecisionRule) -> Adjustmen
     losses = rule.policy.losses
     if isinstance(adjustment, Prices) and adjustment.table.shape == losses.matrix.shape:
         return replace(adjustment, tie_breaks=()) if rule.model.only_scores is None else adjustment
-    if isinstance(adjustment, ScoreCuts) and adjustment.feature == rule.model.only_scores and not losses.per_case:
+    if isinstance(adjustment, ScoreCuts) and adjustment.feature == rule.model.only_scores:
         return adjustment if adjustment.actions.max() < len(losses.actions) else None
     return None

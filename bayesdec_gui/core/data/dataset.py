@@ -185,6 +185,16 @@ class Dataset:
             outcomes={name: outcomes for name, outcomes in self.outcomes.items() if name not in names},
         )
 
+    def with_extras_spelled(self, names: Sequence[str]) -> "Dataset":
+        """Return the same rows with each of these names among the `extras`, if it is there in another letter case."""
+        by_key = {name.casefold(): values for name, values in self.extras.items()}
+        added = {
+            name: by_key[name.casefold()] for name in names if name not in self.extras and name.casefold() in by_key
+        }
+        if not added:
+            return self
+        return self.cache.computed(("extras", *added), lambda: replace(self, extras={**self.extras, **added}))
+
     @cached_property
     def has_gaps(self) -> bool:
         """Whether any value is missing."""

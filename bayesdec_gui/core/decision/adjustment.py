@@ -14,7 +14,7 @@ SAME_POSTERIOR = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class TieBreak:
-    """Lowers a price by a hair on one side of a score, which parts the cases that one isotonic step leaves tied."""
+    """Lowers a price slightly on one side of a score, which parts the cases that one isotonic step leaves tied."""
 
     name: str
     """The name of the score."""
@@ -31,7 +31,7 @@ class TieBreak:
 
 @dataclass(frozen=True, eq=False)
 class Prices:
-    """Makes each outcome that a limit counts look dearer while the rule chooses. Nobody pays these prices."""
+    """Adds the limits' Lagrange multipliers to the losses, only for choosing. No reported risk includes them."""
 
     by_limit: Floats
     """Each limit's Lagrange multiplier."""

@@ -232,6 +232,7 @@ def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteri
         top_posterior = posteriors.max(axis=0)
         chosen[top_posterior < policy.confidence_level] = policy.reject
         is_clear &= np.abs(top_posterior - policy.confidence_level) > _CLEAR_MARGIN
+    if policy.losses.per_case:
         is_clear &= policy.losses.are_known(columns)
     if isinstance(policy.adjustment, ListedActions):
         is_clear[:] = False

@@ -109,6 +109,8 @@ class Losses:
         known = np.asarray(True)
         for _, _, losses in self.cells_of(columns):
             known = known & (np.abs(losses) < LARGEST)
+        for name in self.column_names if self.vary_with(columns) else ():
+            known = known & (np.abs(columns[name]) < LARGEST)
         return known
 
     def risks(self, posteriors: Floats, columns: Columns) -> Floats:
@@ -134,6 +136,13 @@ class Losses:
         incurred = self.matrix[:, actions]
         for k, action, losses in self.cells_of(columns):
             np.copyto(incurred[k], losses, where=actions == action)
+        return incurred
+
+    def incurred(self, labels: np.ndarray, actions: np.ndarray, columns: Columns) -> Floats:
+        """Return the loss of each case, given its true class and its action."""
+        incurred = self.matrix[labels, actions]
+        for k, action, losses in self.cells_of(columns):
+            np.copyto(incurred, losses, where=(labels == k) & (actions == action))
         return incurred
 
     def averaged_over(self, dataset: Dataset) -> "Losses":
@@ -165,7 +174,7 @@ class Losses:
             return cells
         names = self.actions if limit.on == "action" else classes
         if limit.of not in names:
-            raise ScenarioError(f"the cap is on “{limit.of}”, which is not one of {', '.join(names)}")
+            raise ScenarioError(f"the limit is on “{limit.of}”, which is not one of {', '.join(names)}")
         position = names.index(limit.of)
         if limit.on == "action":
             cells[:, position] = True

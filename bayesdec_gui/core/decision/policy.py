@@ -67,17 +67,17 @@ class Policy:
         return Policy(self.losses.without_reject(), None if self.cap_prices is None else self.cap_prices[:, :-1])
 
     @cached_property
-    def stated_losses(self) -> Floats:
-        """The typical case's losses as `risks` counts them, for the actions that are chosen by their risk."""
+    def typical_losses(self) -> Floats:
+        """The typical case's losses, with any cap's price, for the actions that are chosen by their risk."""
         competing = self.losses.competing
         return competing if self.cap_prices is None else competing + self.cap_prices[:, : competing.shape[1]]
 
     @cached_property
     def priced_losses(self) -> Floats:
-        """The same with the prices of any limits added. Use them only to choose."""
+        """The typical case's losses with the prices of any limits added. Use them only to choose."""
         if not isinstance(self.adjustment, Prices):
-            return self.stated_losses
-        return self.stated_losses + self.adjustment.table[:, : self.stated_losses.shape[1]]
+            return self.typical_losses
+        return self.typical_losses + self.adjustment.table[:, : self.typical_losses.shape[1]]
 
     def risks(self, posteriors: Floats, columns: Columns = _TYPICAL) -> Floats:
         """Return R(α|x) = Σ loss(C, α) P(C|x), as actions × cases, from posteriors as classes × cases.
@@ -86,11 +86,11 @@ class Policy:
         by its risk, and has no row.
         """
         if not self.losses.vary_with(columns):
-            return self.stated_losses.T @ posteriors
+            return self.typical_losses.T @ posteriors
         risks = self.losses.risks(posteriors, columns)
         if self.cap_prices is not None:
             risks += self.cap_prices.T @ posteriors
-        return risks[: self.stated_losses.shape[1]]
+        return risks[: self.typical_losses.shape[1]]
 
     def priced_risks(self, posteriors: Floats, columns: Columns) -> Floats:
         """Return the risks with the prices of any limits added."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bayesdec_gui.core.edits.names import typical_value, undefined_names
+from bayesdec_gui.core.edits.names import all_names, renamed, typical_value, undefined_names
 from bayesdec_gui.core.edits.shares import with_shares
 from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.formulas import Entries
@@ -38,7 +38,7 @@ def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
     if stated is not None:
         table = converted(_rows_by_class(scenario, stated, key), Entries, key)
     actions = scenario.actions if given.actions is None else tuple(given.actions)
-    if table and len(table[0]) != len(actions) and None in (stated, given.actions):
+    if table and len(table[0]) != len(actions) and (stated is None or given.actions is None):
         raise ScenarioError(
             f"there are {len(actions)} actions, but {len(table[0])} entries in a row of the {key}; "
             f"name every action (actions=), and give an entry for each ({key}=)"
@@ -47,16 +47,37 @@ def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
     scenario = replace(scenario, constants=given.constants or {}, priors=_priors(scenario, given.priors))
     entries = [entry for row in (*table, () if reject is None else reject.costs or ()) for entry in row]
     changes: dict[str, Any] = {"loss": None, key: table}
-    return replace(
+    limits = converted(list(map(_with_text_label, given.limits or ())), tuple[Limit, ...], "limits")
+    offered = actions if reject is None else (*actions, reject.name)
+    for each in limits:
+        if each.on == "action" and each.of not in offered:
+            raise ScenarioError(f"“{each.of}” is not an action (limits=); there are {_listing(offered)}")
+    scenario = replace(
         scenario,
         actions=actions,
         per_case={name: _typical_value(scenario, name) for name in undefined_names(scenario, entries)},
         reject=reject,
-        limits=tuple(
-            _with_class_found(scenario, each) for each in converted(given.limits or (), tuple[Limit, ...], "limits")
-        ),
+        limits=tuple(_with_class_found(scenario, each) for each in limits),
         **changes,
     )
+    return _spelled_as_columns(scenario)
+
+
+def _with_text_label(limit: Any) -> Any:
+    """Return a limit as it was given, but with a label such as 1 or True as text."""
+    if isinstance(limit, Mapping) and limit.get("of") is not None:
+        return {**limit, "of": str(limit["of"])}
+    return limit
+
+
+def _spelled_as_columns(scenario: Scenario) -> Scenario:
+    """Return the scenario with each per-case name in the letter case of its column."""
+    rows = held_rows(scenario)
+    assert rows is not None
+    columns = {name.casefold(): name for name in rows.typical_values}
+    others = {name: columns[name.casefold()] for name in scenario.per_case if name not in rows.typical_values}
+    names = [others.get(name, name) for name in all_names(scenario)]
+    return renamed(scenario, names) if others and len(set(names)) == len(names) else scenario
 
 
 def _position(scenario: Scenario, label: object, key: str) -> int:

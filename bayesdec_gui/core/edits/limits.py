@@ -6,8 +6,9 @@ from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.edits.losses import with_reject
 from bayesdec_gui.core.edits.shares import without
 from bayesdec_gui.core.edits.structure import fresh_name
+from bayesdec_gui.core.model.formulas import negated
 from bayesdec_gui.core.model.rule_options import CostRule, Limit
-from bayesdec_gui.core.model.scenario import Scenario, all_actions, stated_positive
+from bayesdec_gui.core.model.scenario import Scenario, all_actions, stated_payoffs, stated_positive
 from bayesdec_gui.core.util.checks import ScenarioError
 
 _FIRST_RATE = 0.1
@@ -42,16 +43,22 @@ def with_cap_as_limit(scenario: Scenario) -> Scenario:
 
 
 def with_grey_zone(scenario: Scenario) -> Scenario:
-    """Return a two-class scenario in which each error is at most 10%, and the cases between the cuts are undecided.
+    """Return a two-class scenario with a limit on each error, in which the cases between the cuts are undecided.
 
-    The grey zone is the reject option. For each class it costs as much as the wrong call, so the rule uses it for as
-    few cases as the limits allow. A scenario that has an action between its two calls keeps that instead.
+    An error that has no limit yet gets one of 10%. Unless there is a third action or a reject cost already, the grey
+    zone is a new reject option. For each class it costs as much as the wrong call, so the rule uses it for as few cases
+    as the limits allow.
     """
     if len(scenario.classes) != 2:
         raise ScenarioError(f"a grey zone lies between two classes, and there are {len(scenario.classes)}")
-    if len(scenario.actions) == 2:
-        loss = Losses.of(scenario).without_reject().matrix
+    if len(scenario.actions) == 2 and not isinstance(scenario.reject, CostRule):
+        wrong_calls = Losses.of(scenario).without_reject().matrix.argmax(axis=1)
+        entries = [row[action] for row, action in zip(stated_payoffs(scenario), wrong_calls, strict=True)]
+        costs = tuple(entries if scenario.utility is None else map(negated, entries))
         name = fresh_name(GREY_ZONE, scenario.actions) if GREY_ZONE in scenario.actions else GREY_ZONE
-        scenario = with_reject(scenario, CostRule(tuple(loss.max(axis=1).tolist()), name))
-    others = tuple(each for each in scenario.limits if each.on not in ("misses", "false_positives"))
-    return replace(scenario, limits=(*others, *possible_limits(scenario)[:2]))
+        scenario = with_reject(scenario, CostRule(costs, name if scenario.reject is None else scenario.reject.name))
+    losses = Losses.of(scenario)
+    limited = [losses.limited_cells(each, scenario.classes).tolist() for each in scenario.limits]
+    errors = possible_limits(scenario)[:2]
+    added = [each for each in errors if losses.limited_cells(each, scenario.classes).tolist() not in limited]
+    return replace(scenario, limits=(*scenario.limits, *added))

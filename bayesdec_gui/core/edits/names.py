@@ -29,12 +29,16 @@ def undefined_names(scenario: Scenario, entries: Iterable[Entry]) -> list[str]:
     return [name for name in dict.fromkeys(used) if name not in scenario.constants and name not in scenario.per_case]
 
 
+def _check_is_no_number(name: str) -> None:
+    if name.casefold() in _NOT_NAMES:
+        raise ScenarioError(f"“{name}” is not a finite number; type a large one to rule an action out")
+
+
 def with_names_defined(scenario: Scenario, entries: Sequence[Entry], typical_values: Mapping[str, float]) -> Scenario:
     """Return the scenario with each new name in these entries defined: as a column of the data, or as a constant."""
     per_case, constants = dict(scenario.per_case), []
     for name in undefined_names(scenario, entries):
-        if name.casefold() in _NOT_NAMES:
-            raise ScenarioError(f"“{name}” is not a finite number; type a large one to rule an action out")
+        _check_is_no_number(name)
         if (typical := typical_value(name, typical_values)) is None:
             constants.append(name)
         else:
@@ -64,16 +68,19 @@ def without_abandoned_names(before: Scenario, after: Scenario) -> Scenario:
 
 
 def with_values(scenario: Scenario, values: Mapping[str, float]) -> Scenario:
-    """Return the scenario with these constants or typical values changed. An observed one changes there too."""
-    constants, per_case, observation = (
+    """Return the scenario with these constants or typical values changed.
+
+    A per-case name may also be an observed feature, and then its value in the observation changes with it.
+    """
+    constants, per_case = (
         {name: values.get(name, value) for name, value in each.items()}
-        for each in (scenario.constants, scenario.per_case, scenario.observation)
+        for each in (scenario.constants, scenario.per_case)
     )
-    observation |= {name: value for name, value in scenario.observation.items() if name not in per_case}
+    observation = {name: per_case.get(name, value) for name, value in scenario.observation.items()}
     return replace(scenario, constants=constants, per_case=per_case, observation=observation)
 
 
-def with_source(scenario: Scenario, name: str, is_per_case: bool) -> Scenario:
+def with_kind_of_name(scenario: Scenario, name: str, is_per_case: bool) -> Scenario:
     """Return the scenario with a name made a per-case value or a constant, at the value that it has."""
     constants, per_case = dict(scenario.constants), dict(scenario.per_case)
     value = constants.pop(name) if name in constants else per_case.pop(name)
@@ -86,6 +93,8 @@ def renamed(scenario: Scenario, names: Sequence[str]) -> Scenario:
     new = dict(zip(all_names(scenario), names, strict=True))
     if len(set(names)) < len(names):
         raise ScenarioError("another constant or per-case value has that name")
+    for name in names:
+        _check_is_no_number(name)
 
     def in_row(row: Sequence[Entry]) -> tuple[Entry, ...]:
         return tuple(formulas.renamed(each, new) for each in row)

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from bayesdec_gui.core.decision.adjustment import ScoreCuts
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
@@ -17,6 +18,7 @@ from bayesdec_gui.core.evaluation.performance.result import Estimate, LossDistri
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.model.likelihoods.features import Distribution
 from bayesdec_gui.core.util.arrays import Ints
+from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of, with_progress
 
 Accuracy = Literal["full", "fast"]
@@ -96,7 +98,7 @@ def _case_by_case(rule: DecisionRule, losses: Losses, cases: Cases, progress: Pr
     """Decide every case of the population, and add up the actions and the losses within each class."""
     population = cases.population(rule, part_of(progress, 0, 0.8))
     actions, columns = np.empty(population.shares.shape[1], np.intp), population.extras
-    if type(cases) is DataCases and rule.policy.tie_breaks:
+    if type(cases) is DataCases and (rule.policy.tie_breaks or isinstance(rule.policy.adjustment, ScoreCuts)):
         columns = {**cases.data.columns, **columns}
     for start in with_progress(range(0, len(actions), _CHUNK), part_of(progress, 0.8, 1)):
         chunk = slice(start, start + _CHUNK)
@@ -106,7 +108,12 @@ def _case_by_case(rule: DecisionRule, losses: Losses, cases: Cases, progress: Pr
 
 
 def performance_of_actions(actions: Ints, population: Population, rule: DecisionRule, losses: Losses) -> Performance:
-    """Return the performance of giving these actions to a population's cases, each at its own losses."""
+    """Return the performance of giving these actions to a population's cases, each at its own losses.
+
+    Raises ScenarioError if some case's losses have no value, as when a sweep takes a constant too far.
+    """
+    if losses.per_case and not losses.are_known(population.extras).all():
+        raise ScenarioError("the losses of some rows have no finite value")
     conditional, distributions = rule.policy.tally(actions, population.shares), None
     class_risks = (conditional * losses.matrix).sum(axis=1)
     if losses.vary_with(population.extras):

@@ -86,6 +86,6 @@ def recalibrated(
     if data is None:
         raise ScenarioError("calibrating needs the data; find their file first")
     by_column = feature.named(tuple(data.data_spec.column_of[name] for name in feature.names))
-    fresh = calibrate(by_column, method, data.dataset, progress).named(feature.names)
+    fresh = calibrate(by_column, method, data.rows_to_fit, progress).named(feature.names)
     data_spec = data.data_spec.fitted_on(data.rows_as_read)
     return replace(with_feature(scenario, position, fresh), data=data_spec)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bayesdec_gui.core.limits.solving import LimitSolver
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.numerals import round_significant
-from bayesdec_gui.core.util.progress import Progress, part_of
+from bayesdec_gui.core.util.progress import Progress, staying_at
 
 _LEAST_RATE = 1e-9
 
@@ -21,12 +21,15 @@ class ClashingLimit(NamedTuple):
 
 
 def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Progress) -> list[ClashingLimit]:
-    """Return a set of these limits that cannot be met, from which none can be spared. All together must clash."""
+    """Return some limits that cannot be met together, but could be if any one of them were lifted.
+
+    All of `limits` together must clash. Each in turn is lifted for good if the rest still clash (a deletion filter).
+    """
 
     def can_be_met(rates: dict[int, float]) -> bool:
         # A limit is lifted by a rate of 1, and not removed, so that the others keep their share of the confidence.
         changed = [each.changed(rate=rates.get(j, each.rate)) for j, each in enumerate(limits)]
-        return solver.solve(changed, part_of(progress, 0.5, 0.5)).obstacle is None
+        return solver.solve(changed, staying_at(progress, 0.5)).obstacle is None
 
     def nearest_rate(j: int) -> float | None:
         if not can_be_met({j: 1.0}):
@@ -36,8 +39,8 @@ def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Prog
             low, high = (low, middle) if can_be_met({j: middle}) else (middle, high)
         return high
 
-    spared: dict[int, float] = {}
+    lifted: dict[int, float] = {}
     for j in range(len(limits)):
-        if not can_be_met(spared | {j: 1.0}):
-            spared[j] = 1.0
-    return [ClashingLimit(j, nearest_rate(j)) for j in range(len(limits)) if j not in spared]
+        if not can_be_met(lifted | {j: 1.0}):
+            lifted[j] = 1.0
+    return [ClashingLimit(j, nearest_rate(j)) for j in range(len(limits)) if j not in lifted]

@@ -11,11 +11,11 @@ from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.limits.solving import LimitSolution, LimitSolver
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
+from bayesdec_gui.core.util.progress import Progress, staying_at, with_progress
 
 
 class LimitCosts(NamedTuple):
-    """Holds the risk per case that limits add. None is below 0."""
+    """Holds the risk per case that limits add. No cost is negative."""
 
     total: float
     each: list[float]
@@ -32,7 +32,7 @@ class CostCurve(NamedTuple):
 
 def _performance(solver: LimitSolver, solution: LimitSolution, progress: Progress) -> Performance:
     rule = solver.rule.adjusted(solution.adjustment)
-    return assess(rule, rule.policy.losses, solver.cases, "full", part_of(progress, 0.5, 0.5))
+    return assess(rule, rule.policy.losses, solver.cases, "full", staying_at(progress, 0.5))
 
 
 def _with_rate(limits: Sequence[Limit], position: int, rate: float) -> list[Limit]:
@@ -50,7 +50,7 @@ def limit_costs(solver: LimitSolver, solution: LimitSolution, progress: Progress
         saved = present.risk - _performance(solver, other, progress).risk
         return saved if other.obstacle is None and saved > present.risk_error + 1e-8 * abs(present.risk) else 0.0
 
-    each = [saving(solver.solve(_with_rate(limits, j, 1.0), part_of(progress, 0.5, 0.5))) for j in range(len(limits))]
+    each = [saving(solver.solve(_with_rate(limits, j, 1.0), staying_at(progress, 0.5))) for j in range(len(limits))]
     return LimitCosts(saving(LimitSolution()), each)
 
 
@@ -58,7 +58,7 @@ def cost_curve(
     solver: LimitSolver, limits: Sequence[Limit], position: int, points: int, progress: Progress
 ) -> CostCurve:
     """Solve again at several rates of one limit, from nearly 0 to beyond the rate at which it stops mattering."""
-    waiting, limit = part_of(progress, 0, 0), limits[position]
+    waiting, limit = staying_at(progress, 0), limits[position]
     lifted = solver.solve(_with_rate(limits, position, 1.0), waiting)
     without = _performance(solver, lifted, waiting)
     free_rate = Constraint.of(limit, solver.rule).rate(without.confusion)
@@ -67,7 +67,7 @@ def cost_curve(
     rates = np.union1d(highest * np.linspace(0, 1, points + 1)[1:] ** 2, [limit.rate, free_rate])
     costs = np.full(len(rates), np.nan)
     for i, rate in enumerate(with_progress(rates.tolist(), progress)):
-        solution = solver.solve(_with_rate(limits, position, rate), part_of(progress, i / len(rates), i / len(rates)))
+        solution = solver.solve(_with_rate(limits, position, rate), staying_at(progress, i / len(rates)))
         if solution.obstacle is None:
             costs[i] = max(_performance(solver, solution, waiting).risk - without.risk, 0.0)
     # A rule that meets a tighter limit meets a looser one too, even if the search there did not find it.

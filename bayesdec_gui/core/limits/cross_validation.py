@@ -12,7 +12,7 @@ from bayesdec_gui.core.evaluation import folds
 from bayesdec_gui.core.evaluation.assessment import performance_of_actions
 from bayesdec_gui.core.evaluation.cases import DataCases
 from bayesdec_gui.core.evaluation.performance.result import Performance
-from bayesdec_gui.core.limits.solving import LimitSolver
+from bayesdec_gui.core.limits.solving import LimitSolver, TooFewCases
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -34,6 +34,8 @@ def cross_validate(rule: DecisionRule, limits: Sequence[Limit], data: AlignedDat
         unlimited = DecisionRule(model, Policy(losses), training)
         solver = LimitSolver(unlimited, DataCases(Cache(), training), is_fitted_to_cases=True)
         solution = solver.solve(limits, fold.progress)
+        if isinstance(solution.obstacle, TooFewCases):
+            raise ScenarioError("there are too few cases to show a limit with its confidence")
         if solution.obstacle is not None:
             raise ScenarioError("the limits cannot all be met")
         belief = bayes_update(model.log_priors[:, None], held_out.log_likelihoods[:, fold.is_held_out])

@@ -6,6 +6,7 @@ in those blocks. Blocks are halved until they are single positions, and dropped 
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,14 @@ from bayesdec_gui.core.decision.adjustment import ScoreCuts
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.fitting.calibration import cuts_in_gaps
 from bayesdec_gui.core.limits.constraints import Constraint
+from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic
 from bayesdec_gui.core.util.arrays import Floats, Ints
-from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.core.util.progress import Progress, part_of
 
 _MOST_BOXES = 400_000
 _ROUNDING = 1e-15  # in a sum of a few shares
+_AGAINST_REJECTING = 1e-10  # of the largest loss; among rules of equal risk, this picks the one that rejects least
 
 
 class CutSearch(NamedTuple):
@@ -30,28 +33,58 @@ class CutSearch(NamedTuple):
     """Whether every rule was tried or ruled out. With many actions and many rows, there may be too many."""
 
 
-def best_cuts(line: ScoreRule, constraints: Sequence[Constraint], progress: Progress) -> CutSearch:
-    """Search for the cuts of least risk. The actions come in the order in which they favour the positive class."""
-    feature, losses = line.feature, line.policy.stated_losses
-    negative, positive = feature.order
-    order = np.argsort(losses[negative] - losses[positive], kind="stable")
+def best_cuts(
+    line: ScoreRule, constraints: Sequence[Constraint], progress: Progress, data: AlignedData | None = None
+) -> CutSearch:
+    """Search for the cuts of least risk, in each order of the actions that limits could make the best.
+
+    If the losses differ from case to case, `data` holds the rows that the line has sorted.
+    """
+    feature, losses, shares = line.feature, line.policy.typical_losses, _shares_below(line)
+    unit, is_reject = np.abs(losses).max() or 1, np.arange(losses.shape[1]) == line.policy.reject
     tables = [
-        losses / (np.abs(losses).max() or 1),
-        *(each.coefficients / each.population_share for each in constraints),
+        losses / unit + _AGAINST_REJECTING * is_reject,
+        *(c.coefficients / c.population_share for c in constraints),
     ]
-    # The risk and then each constraint, for the negative and the positive class, for each action in turn.
-    weights = (np.array(tables) * line.priors[:, None])[:, feature.order][:, :, order]
-    shares = _shares_below(line)
-    terms = [(weights[:, :, j] - weights[:, :, j + 1]) @ shares for j in range(len(order) - 1)]
-    positions, is_complete = _branch_and_bound(weights[:, :, -1].sum(axis=1), terms, progress)
-    if positions is None:
+    # What each action adds to the risk and to each constraint, if it is taken up to each position.
+    totals = np.einsum("tka,kn->atn", (np.array(tables) * line.priors[:, None])[:, feature.order], shares)
+    if data is not None:
+        totals[:, 0] = _risks_below(line, data) / unit
+    best, least_risk, is_complete, orders = None, np.inf, True, _orders_of_actions(line)
+    for i, order in enumerate(orders):
+        terms = [totals[below] - totals[above] for below, above in pairwise(order)]
+        part = part_of(progress, i / len(orders), (i + 1) / len(orders))
+        positions, risk, has_finished = _branch_and_bound(totals[order[-1], :, -1], terms, part)
+        is_complete &= has_finished
+        if positions is not None and risk < least_risk - _ROUNDING:
+            best, least_risk = (positions, np.array(order)), risk
+    if best is None:
         return CutSearch(None, is_complete)
-    ends = np.concatenate([[0], positions, [shares.shape[1] - 1]]).astype(np.intp)
+    ends = np.concatenate([[0], best[0], [shares.shape[1] - 1]]).astype(np.intp)
     is_used = np.diff(ends) > 0
-    cuts, actions = _cuts_at(line, ends[:-1][is_used][1:]), order[is_used]
+    cuts, actions = _cuts_at(line, ends[:-1][is_used][1:]), best[1][is_used]
     if feature.lower:
         cuts, actions = cuts[::-1], actions[::-1]
     return CutSearch(ScoreCuts(feature, cuts, actions), is_complete)
+
+
+def _orders_of_actions(line: ScoreRule) -> list[list[int]]:
+    """List the orders in which the actions can follow each other, from the negative end of the score to the positive.
+
+    Without limits, they come in the order in which they favour the positive class. A limit on errors makes each class's
+    own action favour that class more, which can move it outwards past other actions.
+    """
+    losses, (negative, positive) = line.policy.typical_losses, line.feature.order
+    order = np.argsort(losses[negative] - losses[positive], kind="stable").tolist()
+    low, high = (line.policy.losses.action_for_class[k] for k in (negative, positive))
+    if order.index(low) >= order.index(high):
+        return [order]
+    others = [action for action in order if action not in (low, high)]
+    return [
+        [*others[:i], low, *others[i:j], high, *others[j:]]
+        for i in range(order.index(low), -1, -1)
+        for j in range(order.index(high) - 1, len(others) + 1)
+    ]
 
 
 def _shares_below(line: ScoreRule) -> Floats:
@@ -61,6 +94,21 @@ def _shares_below(line: ScoreRule) -> Floats:
     assert isinstance(line.feature.calibration, Isotonic)  # without data, its steps are all that is known
     steps = line.feature.calibration.shares[line.feature.order, :: int(line.feature.sign)]
     return np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
+
+
+def _risks_below(line: ScoreRule, data: AlignedData) -> Floats:
+    """Return the risk of giving each action (rows) to every case below each place for a cut, at their own losses."""
+    assert line.ranking is not None
+    dataset, distinct = data.dataset, line.ranking.distinct_scores
+    places = 1 + np.searchsorted(distinct, line.feature.sign * line.feature.score(data.columns))
+    masses = (line.priors / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
+    if dataset.weights is not None:
+        masses = masses * dataset.weights
+    risks = []
+    for action in range(line.policy.typical_losses.shape[1]):
+        losses = line.policy.losses.incurred(dataset.labels, np.full(len(dataset), action), dataset.extras)
+        risks.append(np.cumsum(np.bincount(places, masses * losses, len(distinct) + 1)))
+    return np.array(risks)
 
 
 def _cuts_at(line: ScoreRule, positions: Ints) -> Floats:
@@ -84,13 +132,14 @@ def _block_minima(term: Floats) -> list[Floats]:
         term = np.minimum(term[:, ::2], term[:, 1::2])
 
 
-def _branch_and_bound(constant: Floats, terms: list[Floats], progress: Progress) -> tuple[Ints | None, bool]:
+def _branch_and_bound(constant: Floats, terms: list[Floats], progress: Progress) -> tuple[Ints | None, float, bool]:
     """Return the rising positions at which the first row of the sum is least while the others are at most 0.
 
-    The sum is `constant` plus one column of each of `terms`. Also returns whether the search was complete.
+    The sum is `constant` plus one column of each of `terms`. Also returns its least value, and whether the search was
+    complete.
     """
     if not terms:
-        return (np.empty(0, np.intp) if (constant[1:] <= _ROUNDING).all() else None), True
+        return (np.empty(0, np.intp) if (constant[1:] <= _ROUNDING).all() else None), constant[0], True
     minima = list(map(_block_minima, terms))
     # A box is a block for each cut, and a column of `boxes`. Level `n` has blocks of 2ⁿ positions.
     top, boxes = len(minima[0]), np.zeros((len(terms), 1), np.intp)
@@ -108,6 +157,8 @@ def _branch_and_bound(constant: Floats, terms: list[Floats], progress: Progress)
         levels[j] -= 1
         boxes = np.repeat(boxes, 2, axis=1)
         boxes[j] = 2 * boxes[j] + np.arange(boxes.shape[1]) % 2
+        # `first` holds the lowest positions in each box that do not fall from one cut to the next. If that pushes a
+        # cut out of its block, the box holds no rule with rising cuts.
         first, bounds = np.maximum.accumulate(boxes << levels[:, None]), total(levels, boxes)
         can_rise = (first >> levels[:, None] == boxes).all(axis=0)
         may_win = can_rise & (bounds[1:] <= _ROUNDING).all(axis=0) & (bounds[0] < best_risk - _ROUNDING)
@@ -122,4 +173,4 @@ def _branch_and_bound(constant: Floats, terms: list[Floats], progress: Progress)
                 *(np.argpartition(each, _MOST_BOXES // 2)[: _MOST_BOXES // 2] for each in (risks, least_risks))
             )
             boxes, is_complete = boxes[:, kept], False
-    return best, is_complete
+    return best, best_risk, is_complete

@@ -27,7 +27,11 @@ class OutcomeSearch(NamedTuple):
 
 
 def best_actions(rule: DecisionRule, population: Population, constraints: Sequence[Constraint]) -> OutcomeSearch:
-    """Give one action to each group of cases that have the same posteriors, so that the risk is least."""
+    """Give one action to each group of cases that have the same posteriors, so that the risk is least.
+
+    The limits are counted on the population, but the risk comes from the posteriors. A group of one or two rows would
+    otherwise get whichever action suits their labels, against all that the model has learnt.
+    """
     from scipy import sparse  # slow to import
     from scipy.optimize import LinearConstraint, milp
 

@@ -84,7 +84,7 @@ class _Trial(NamedTuple):
 class PriceSearch:
     """Searches for the prices of some constraints.
 
-    It works in units in which the risks of the constant rules span 1, and each excess is a share of its limit.
+    It measures risk as a share of how much the choice of action can matter, and each excess as a share of its limit.
 
     Parameters
     ----------
@@ -94,13 +94,15 @@ class PriceSearch:
         What the priced rule must meet.
     measure : callable
         Gives the figures of the rule under some prices, quickly.
+    is_exact : bool
+        Whether those figures are exact, and not counted on a list of cases.
     """
 
-    def __init__(self, rule: DecisionRule, constraints: Sequence[Constraint], measure: Measure) -> None:
-        self._constraints, self._measure = constraints, measure
+    def __init__(self, rule: DecisionRule, constraints: Sequence[Constraint], measure: Measure, is_exact: bool) -> None:
+        self._constraints, self._measure, self._is_exact = constraints, measure, is_exact
         priors, losses = np.array(rule.model.priors), rule.policy.losses.average
         self._risk_unit = float(np.ptp(priors @ losses) + priors @ np.ptp(losses, axis=1)) or 1.0
-        self._worst_risk = float(priors @ rule.policy.stated_losses.max(axis=1).clip(0)) / self._risk_unit
+        self._worst_risk = float(priors @ rule.policy.typical_losses.max(axis=1).clip(0)) / self._risk_unit
         self._rate_units = np.array([c.population_share * max(c.allowed, _LEAST_RATE_SCALE) for c in constraints])
         self._tried: dict[bytes, _Trial] = {}
 
@@ -168,7 +170,7 @@ class PriceSearch:
     def _by_newton(self, prices: Floats, accurate: Measure) -> Floats | None:
         """Move the prices above 0 until their limits are just met. Return None unless every limit then holds."""
         binding = np.flatnonzero(prices > 0)
-        step = 1e-5 if accurate is self._measure else 0.03  # rates that are sampled move in small jumps
+        step = 1e-5 if self._is_exact else 0.03  # rates that are sampled move in small jumps
 
         def times(log_factors: Floats) -> Floats:
             moved = prices.copy()
@@ -189,7 +191,10 @@ class PriceSearch:
         return None
 
     def _one_at_a_time(self, prices: Floats, precision: float) -> Prices | None:
-        """Set each price in turn to the least that meets its limit, and return the best rule that meets them all."""
+        """Set each price in turn to the least that meets its limit, and return the best rule that meets them all.
+
+        The sweeps stop when one finds no better rule than the last, or when some limit cannot be met at any price.
+        """
         best, stride = None, 1.0
         for _ in range(_MOST_SWEEPS):
             before, found = prices, []
@@ -205,7 +210,8 @@ class PriceSearch:
                 break
             if len(prices) == 1:
                 break
-            # Two limits that push against each other creep upwards by turns, so the steps are lengthened.
+            # If meeting each limit breaks another, the prices rise by little in each sweep. From the second such sweep
+            # on, the last rise is extrapolated, twice as far each time.
             stride = 1.0 if feasible else 2 * stride
             if stride > 2:
                 prices = (prices + (stride - 2) * (prices - before).clip(0)).clip(max=_HIGHEST_PRICE)

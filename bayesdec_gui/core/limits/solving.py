@@ -7,12 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from bayesdec_gui.core.decision.adjustment import Adjustment, Prices
+from bayesdec_gui.core.decision.adjustment import Adjustment, Prices, ScoreCuts
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation import resampling
 from bayesdec_gui.core.evaluation.assessment import assess
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, HeldOutCases, ModelCases
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.limits import confidence
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.limits.cut_search import best_cuts
@@ -22,7 +23,7 @@ from bayesdec_gui.core.limits.tie_breaking import with_ties_broken
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
+from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of, staying_at
 
 _MOST_OUTCOMES_LISTED = 256
 _MOST_MARGIN_ROUNDS = 20
@@ -90,6 +91,13 @@ class LimitSolver:
             return math.inf
         return math.prod(len(each.outcomes) or math.inf for each in self.rule.model.variables)
 
+    @property
+    def _are_rates_smooth(self) -> bool:
+        """Whether the rates change continuously with the prices, as they do under a model with a density."""
+        model = self.rule.model
+        has_density = model.is_generative and not all(each.outcomes or each.counts for each in model.variables)
+        return has_density and isinstance(self.cases, ModelCases)
+
     def _have_margins(self, limits: Sequence[Limit]) -> bool:
         return isinstance(self.cases, DataCases) and any(each.confidence is not None for each in limits)
 
@@ -104,7 +112,9 @@ class LimitSolver:
             return False
         if self._score_line is not None:
             return len(self.rule.policy.actions) <= 3
-        return not self._have_margins(limits) or self.rule.model.only_scores is not None
+        if isinstance(self.rule.axis, ScoreRule) and len(self.rule.policy.actions) > 3:
+            return False
+        return not self._have_margins(limits) and len(cases.data.dataset) * len(limits) ** 2 <= 2 * _FEW_ROWS
 
     def solve(
         self, limits: Sequence[Limit], progress: Progress = ignore_progress, start: Adjustment | None = None
@@ -114,6 +124,10 @@ class LimitSolver:
         `start` is the solution of a similar problem with the same limits, if one is known. It only saves time.
         """
         constraints = tuple(Constraint.of(each, self.rule) for each in limits)
+        for each in constraints:
+            if each.limit.rate < 1 and each.among.any() and not np.dot(self.rule.model.priors, each.among.any(axis=1)):
+                reason = f"the limit that names “{each.limit.of}” counts only cases with a prior of 0; raise that prior"
+                return LimitSolution(constraints=constraints, obstacle=NoCases(reason))
         if not self._have_margins(limits):
             return self._search(constraints, self.cases, progress, start)
         try:
@@ -121,7 +135,9 @@ class LimitSolver:
         except ScenarioError as error:
             return LimitSolution(constraints=constraints, obstacle=NoCases(str(error)))
         solution = self._with_margins(constraints, unseen, part_of(progress, 0.3, 1), start)
-        return replace(solution, is_cross_validated=unseen is not self.cases)
+        return replace(
+            solution, is_cross_validated=unseen is not self.cases and not isinstance(solution.adjustment, ScoreCuts)
+        )
 
     def _unseen_cases(self, progress: Progress) -> DataCases:
         """Return the rows as new cases would be: with posteriors from a fit that has not seen them."""
@@ -131,10 +147,11 @@ class LimitSolver:
             return self.cases
         if resampling.was_sampled(data):
             raise ScenarioError("a confidence needs cross-validation, and a sampled posterior is too slow to refit")
-        if not (self.is_fitted_to_cases or data.is_training_data or resampling.is_as_fitted(data, progress)):
-            return self.cases
-        if not (self.is_fitted_to_cases or resampling.is_as_fitted(data, progress)):
+        is_as_fitted = self.is_fitted_to_cases or resampling.is_as_fitted(data, progress)
+        if not is_as_fitted and data.is_training_data:
             raise ScenarioError("a confidence needs cross-validation, but the likelihoods have changed since the fit")
+        if not is_as_fitted:  # the model was fitted to other rows, so these are new to it
+            return self.cases
         held_out = HeldOutCases(self.cases.cache, data)
         try:
             held_out.population(self.rule, progress)
@@ -154,7 +171,7 @@ class LimitSolver:
         limits, priors = [each.limit for each in constraints], np.array(self.rule.model.priors)
         solution, confusion = LimitSolution(constraints=constraints), None
         for _ in range(_MOST_MARGIN_ROUNDS):
-            tightened, holds = [], confusion is not None
+            tightened, is_within_margins = [], True
             for each in solution.constraints:
                 if each.limit.confidence is not None:
                     size = confidence.effective_cases(each, unseen.data.dataset.counts, priors)
@@ -164,15 +181,17 @@ class LimitSolver:
                     if (allowed := confidence.allowed_rate(int(size), each.limit.rate, failure)) is None:
                         too_few = TooFewCases(each.limit, int(size), confidence.cases_needed(each.limit.rate, failure))
                         return LimitSolution(constraints=constraints, obstacle=too_few)
-                    holds = holds and confusion is not None and each.rate(confusion) <= allowed * (1 + 1e-9)
+                    if confusion is not None and each.rate(confusion) > allowed * (1 + 1e-9):
+                        is_within_margins = False
                     each = replace(each, allowed=min(allowed, each.allowed))
                 tightened.append(each)
-            if holds:
+            if confusion is not None and is_within_margins:
                 return solution
             solution = self._search(tuple(tightened), unseen, progress, start)
             if solution.obstacle is not None:
                 return solution
-            confusion = assess(self.rule.adjusted(solution.adjustment), self.rule.policy.losses, unseen).confusion
+            counted_on = self.cases if isinstance(solution.adjustment, ScoreCuts) else unseen
+            confusion = self._performance(solution.adjustment, counted_on).confusion
         return LimitSolution(constraints=constraints, obstacle=Clash(), is_complete=False)
 
     def _search(
@@ -180,7 +199,7 @@ class LimitSolver:
     ) -> LimitSolution:
         """Solve for fixed rates. A limit with a confidence is counted on the `unseen` cases."""
         checked_on = [self.cases if each.limit.confidence is None else unseen for each in constraints]
-        losses, waiting = self.rule.policy.losses, part_of(progress, 0, 0)
+        losses, waiting = self.rule.policy.losses, staying_at(progress, 0)
         confusions = {each: assess(self.rule, losses, each, progress=waiting).confusion for each in set(checked_on)}
         if all((c.coefficients * confusions[on]).sum() <= 0 for c, on in zip(constraints, checked_on, strict=True)):
             return LimitSolution(constraints=constraints)
@@ -192,25 +211,47 @@ class LimitSolver:
             found, is_complete = best_actions(self.rule, self.cases.population(self.rule, waiting), constraints)
         else:
             found = self._prices(constraints, checked_on, progress, start)
+            found = self._or_plain_cuts(found, constraints, staying_at(progress, 0.9))
+            # Where rates move in steps, there are rules that no prices lead to.
+            is_complete = found is not None or self._are_rates_smooth
+            return LimitSolution(found, constraints, Clash() if found is None else None, is_complete)
         if found is None and not is_complete:
             found = self._prices(constraints, checked_on, progress, start)
         return LimitSolution(found, constraints, Clash() if found is None else None, is_complete)
 
+    def _performance(self, adjustment: Adjustment | None, cases: Cases) -> Performance:
+        return assess(self.rule.adjusted(adjustment), self.rule.policy.losses, cases)
+
+    def _or_plain_cuts(
+        self, prices: Adjustment | None, constraints: Sequence[Constraint], progress: Progress
+    ) -> Adjustment | None:
+        """Return cuts on the score that ignore each case's own losses, if they do better on the data than the prices.
+
+        Tight limits can leave so few rules that no prices lead to one of them.
+        """
+        line = self.rule.axis
+        if not isinstance(line, ScoreRule) or type(self.cases) is not DataCases or not self.rule.policy.losses.per_case:
+            return prices
+        if self.rule.policy.confidence_level is not None:
+            return prices
+        cuts = best_cuts(line, constraints, progress, self.cases.data).cuts
+        if cuts is None or prices is None:
+            return prices or cuts
+        return min((prices, cuts), key=lambda each: self._performance(each, self.cases).risk)
+
     def _prices(
         self, constraints: Sequence[Constraint], checked_on: list[Cases], progress: Progress, start: Adjustment | None
     ) -> Prices | None:
-        rule, waiting = self.rule, part_of(progress, 0.5, 0.5)
+        rule, waiting = self.rule, staying_at(progress, 0.5)
         first_prices: Floats | None = start.by_limit if isinstance(start, Prices) else None
         accurate: Measure = partial(self._under_model, len(constraints), waiting)
         is_exact = isinstance(self.cases, ModelCases) and rule.line is not None
         measure = accurate if is_exact else self._counting(checked_on, waiting)
-        search = PriceSearch(rule, constraints, measure)
+        search = PriceSearch(rule, constraints, measure, is_exact)
         if not isinstance(self.cases, DataCases):
             assert isinstance(self.cases, ModelCases)
-            is_smooth = rule.model.is_generative and not all(
-                each.outcomes or each.counts for each in rule.model.variables
-            )
-            return search.on_model(accurate if is_smooth or self.cases.are_sampled(rule) else None, first_prices)
+            can_settle = self._are_rates_smooth or self.cases.are_sampled(rule)
+            return search.on_model(accurate if can_settle else None, first_prices)
 
         def is_safe(prices: Prices) -> bool:
             others = [j for j, cases in enumerate(checked_on) if cases is not self.cases]
@@ -239,10 +280,10 @@ class LimitSolver:
 
         return measure
 
-    def _under_model(self, constraints: int, progress: Progress, prices: Prices) -> Figures:
-        """Return the figures of the priced rule under its own model, at full accuracy."""
+    def _under_model(self, count: int, progress: Progress, prices: Prices) -> Figures:
+        """Return the figures of the priced rule under its own model, at full accuracy, for `count` constraints."""
         progress(0.0)
         policy = self.rule.policy
         performance = assess(self.rule.adjusted(prices), policy.losses, self.cases, progress=progress)
-        risk = (performance.confusion[:, : policy.stated_losses.shape[1]] * policy.stated_losses).sum()
-        return Figures(float(risk), [performance.confusion] * constraints, performance.error)
+        risk = (performance.confusion[:, : policy.typical_losses.shape[1]] * policy.typical_losses).sum()
+        return Figures(float(risk), [performance.confusion] * count, performance.error)

@@ -17,7 +17,10 @@ from bayesdec_gui.core.fitting.calibration import cuts_in_gaps
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.limits.price_search import PRECISION_ON_DATA
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic
+from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.progress import Progress
+
+_PAST_THE_TIE = 4 * PRECISION_ON_DATA  # the search leaves a price up to twice its precision above the tie
 
 
 def with_ties_broken(
@@ -38,35 +41,38 @@ def with_ties_broken(
     if (name := scores.names[0]) in losses.column_names:
         return prices
     population, score = cases.population(rule, progress), cases.data.columns[name]
-    belief, columns = (
-        bayes_update(rule.model.log_priors[:, None], population.log_likelihoods),
-        {**population.extras, name: score},
-    )
-    joint = np.array(rule.model.priors)[:, None] * population.shares
+    belief = bayes_update(rule.model.log_priors[:, None], population.log_likelihoods)
+    columns, joint = {**population.extras, name: score}, np.array(rule.model.priors)[:, None] * population.shares
     # How much each action favours the class that high scores speak for.
-    leaning = scores.sign * (losses.average[1 - scores.positive] - losses.average[scores.positive])
+    preference = scores.sign * (losses.average[1 - scores.positive] - losses.average[scores.positive])
     for price, constraint in zip(prices.by_limit, constraints, strict=True):
         progress(0.0)
-        change = -4 * PRECISION_ON_DATA * price * constraint.price_table
+        change = -_PAST_THE_TIE * price * constraint.price_table
         lowered = replace(prices, table=prices.table + change)
         before, after = (rule.adjusted(each).policy.choose(belief, columns) for each in (prices, lowered))
         if not len(tied := np.flatnonzero(before != after)) or not is_safe(lowered):
             continue
-        is_above = bool((leaning[after[tied]] - leaning[before[tied]]).sum() > 0)
+        is_above = bool((preference[after[tied]] - preference[before[tied]]).sum() > 0)
         tied = tied[np.argsort(-score[tied] if is_above else score[tied], kind="stable")]
-        confusion, own = rule.policy.tally(before, joint), {each: x[tied] for each, x in columns.items()}
-        added_risk = (joint[:, tied] * (losses.of_cases(after[tied], own) - losses.of_cases(before[tied], own))).sum(
-            axis=0
+        tied_columns, old, new = {each: x[tied] for each, x in columns.items()}, before[tied], after[tied]
+        added_risk = _running_total(
+            joint[:, tied], losses.of_cases(new, tied_columns) - losses.of_cases(old, tied_columns)
         )
-        may_stop = np.append(np.diff(score[tied]) != 0, False)  # moving them all is what a lower price would do
-        for each in constraints:
-            excess = (joint[:, tied] * (each.coefficients[:, after[tied]] - each.coefficients[:, before[tied]])).sum(
-                axis=0
-            )
-            may_stop &= (each.coefficients * confusion).sum() + np.cumsum(excess) <= 0
-        totals = np.where(may_stop, np.cumsum(added_risk), np.inf)
+        # Marks each case that can be the last to move. Moving them all is what a lower price would do.
+        can_be_last = np.append(np.diff(score[tied]) != 0, False)
+        confusion = rule.policy.tally(before, joint)
+        for table in (each.coefficients for each in constraints):
+            can_be_last &= (table * confusion).sum() + _running_total(
+                joint[:, tied], table[:, new] - table[:, old]
+            ) <= 0
+        totals = np.where(can_be_last, added_risk, np.inf)
         if totals[last := int(totals.argmin())] < 0:
             sides = np.sort(score[tied[last : last + 2]])
             tie_break = TieBreak(name, cuts_in_gaps(sides[:1], sides[1:])[0], is_above, change)
             prices = replace(prices, tie_breaks=(*prices.tie_breaks, tie_break))
     return prices
+
+
+def _running_total(joint: Floats, changes: Floats) -> Floats:
+    """Add up what moving the first case, the first two, and so on would change. Both tables are classes × cases."""
+    return np.cumsum((joint * changes).sum(axis=0))

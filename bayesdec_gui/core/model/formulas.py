@@ -103,10 +103,10 @@ def _tree_of(node: ast.expr, leaves: Mapping[str, Tree], text: str, depth: int) 
         case ast.Call(func=ast.Name(id="min" | "max" as function), args=arguments, keywords=[]):
             if len(arguments) < 2:
                 raise ScenarioError(f"{function} in {quoted(text)} needs two values or more")
-            if len(arguments) == 2 or not re.search(r"\d,\d", text):
+            if len(arguments) == 2 or not re.search(r"\d,\d", text):  # min(x, 1,500) may mean 1500
                 return operation(function, *arguments)
             raise ScenarioError(f"a comma in {quoted(text)} may be part of a number; put a space after each comma")
-        case ast.Call(func=ast.Name(id=stand_in)) if isinstance(leaves[stand_in], str):
+        case ast.Call(func=ast.Name(id=stand_in)) if isinstance(leaves.get(stand_in), str):
             raise ScenarioError(f"“{leaves[stand_in]}” is not a function; a formula has only min and max")
         case ast.Tuple(elts=[_, *_]):
             raise ScenarioError(f"{quoted(text)} has a comma outside min or max; write numbers like 1500 and 0.5")
@@ -127,8 +127,10 @@ def evaluate(tree: Tree, values: Mapping[str, Any]) -> Any:
     with np.errstate(all="ignore"):
         operands = [evaluate(each, values) for each in tree.operands]
         result = _OPERATIONS[tree.operator](*operands)
-        if tree.operator in "/^":  # so that min cannot hide a division by 0, nor a power of 0 a missing value
-            result = np.where(np.isfinite(result + 0 * operands[0] + 0 * operands[1]), result, np.nan)
+        if tree.operator in ("/", "^"):  # so that min cannot hide a division by 0, nor a power of 0 a missing value
+            return np.where(np.isfinite(result + 0 * operands[0] + 0 * operands[1]), result, np.nan)
+        if np.ndim(result) == 0 and np.isinf(result):
+            return np.nan
         return result
 
 

@@ -24,8 +24,8 @@ _RATE_NAMES = {
 }
 _SHORT_RATE_NAMES = {
     "misses": "missed {}",
-    "false_positives": "false {}",
-    "action": "cases to {}",
+    "false_positives": "wrongly {}",
+    "action": "share of {}",
     "errors_among_decided": "errors if decided",
 }
 _DEFINITIONS = {

@@ -55,4 +55,4 @@ class NameSheet(Sheet):
         if is_new_column and self._typical_values and names.typical_value(name, self._typical_values) is None:
             columns = ", ".join(f"“{each}”" for each in list(self._typical_values)[:12])
             raise ScenarioError(f"the data have no column of numbers called “{name}”; rename it to one of {columns}")
-        return names.with_source(self.scenario, name, is_per_case=choice == _COLUMN)
+        return names.with_kind_of_name(self.scenario, name, is_per_case=choice == _COLUMN)

@@ -21,6 +21,11 @@ def part_of(progress: Progress, start: float, end: float) -> Progress:
     return lambda share: progress(start + share * (end - start))
 
 
+def staying_at(progress: Progress, share: float) -> Progress:
+    """Return the callback for a step of unknown length. It always reports `share`, and so serves only to cancel."""
+    return lambda _: progress(share)
+
+
 def with_progress(items: Sequence[T], progress: Progress) -> Iterator[T]:
     """Yield each item, after reporting the share of the items that came before it."""
     for done, item in enumerate(items):

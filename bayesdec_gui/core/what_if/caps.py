@@ -23,7 +23,7 @@ from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred, Unavailable
 from bayesdec_gui.core.util.numerals import round_significant
-from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
+from bayesdec_gui.core.util.progress import Progress, staying_at, with_progress
 from bayesdec_gui.core.what_if.variants import VariantEvaluator
 
 _HIGHEST_PRICE = 1e15  # times the range of the losses
@@ -105,7 +105,7 @@ class _RuleFamily:
         if not self.evaluator.sampled:
             return found
         if found.rule.policy is self._analysis.policy:
-            return found._replace(risk=self._analysis.overall.get(part_of(self._progress, 0, 0)).risk)
+            return found._replace(risk=self._analysis.overall.get(staying_at(self._progress, 0)).risk)
         return found._replace(risk=self.evaluator.assess(found.rule, self._progress, "full").risk)
 
 

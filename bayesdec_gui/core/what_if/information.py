@@ -9,7 +9,7 @@ from bayesdec_gui.core.decision.rule import unlimited_rule
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Value
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, observable_groups, variables
 from bayesdec_gui.core.util.deferred import Deferred
-from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
+from bayesdec_gui.core.util.progress import Progress, staying_at, with_progress
 from bayesdec_gui.core.what_if.variants import by_risk_alone
 
 
@@ -51,7 +51,7 @@ def _information_value(analysis: Analysis, known: Mapping[str, Value], progress:
             )
             if not (variant := analysis.variant(classifier_only)).has_performance:
                 continue
-            confusion = variant.overall.get(part_of(progress, 0, 0)).confusion
+            confusion = variant.overall.get(staying_at(progress, 0)).confusion
         elif feature.is_generative:
             confusion = rule.holding(known).along(name).confusion
         else:

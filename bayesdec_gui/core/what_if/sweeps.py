@@ -24,7 +24,7 @@ _BISECTIONS_WITH_LIMITS = 3
 
 def _solves_limits(analysis: Analysis) -> bool:
     """Return whether every point of a sweep takes a search for its limits, so that it can have only a few."""
-    return analysis.limits is not None and analysis.limits.are_quick
+    return analysis.limits is not None and analysis.limits.are_solved_again
 
 
 def _action_at_observation(analysis: Analysis, scenario: Scenario) -> int:

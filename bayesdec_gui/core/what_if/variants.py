@@ -12,7 +12,7 @@ from bayesdec_gui.core.model.rule_options import ConfidenceRule
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache
-from bayesdec_gui.core.util.progress import Progress, part_of
+from bayesdec_gui.core.util.progress import Progress, staying_at
 
 
 class VariantEvaluator:
@@ -34,7 +34,7 @@ class VariantEvaluator:
         `progress` is called only so that the work can be cancelled. The caller knows how much of its search is done.
         """
         progress(0.0)
-        return assess(rule, losses or rule.policy.losses, self._cases_for(rule), accuracy, part_of(progress, 0, 0))
+        return assess(rule, losses or rule.policy.losses, self._cases_for(rule), accuracy, staying_at(progress, 0))
 
     def _cases_for(self, rule: DecisionRule) -> Cases:
         analysis, data = self._analysis, self._analysis.data

@@ -59,7 +59,7 @@ class Axis(pg.AxisItem):
         if not high > low or size <= 0:
             return []
         least_step = (high - low) * self._pixels_per_tick(low, high, size) / size
-        if self._integer_ticks:
+        if self._integer_ticks or self._names:
             least_step = max(least_step, 1)
         power = 10.0 ** math.floor(math.log10(least_step))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least_step)

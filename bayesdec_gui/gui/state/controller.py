@@ -58,7 +58,7 @@ class Controller(QObject):
         self.background = Background(self, effort)
         self.background.progressed.connect(self._show_rule_when_ready)
         self._rows_request: _RowsRequest | None = None
-        self.analysis = self._new_analysis(scenario, None)
+        self.analysis = self._start_analysis(scenario, None)
         self.committed = scenario
         """The scenario as of the last undoable change, without any preview. This is what is saved."""
         self._set_path(path)
@@ -78,7 +78,7 @@ class Controller(QObject):
     def preview(self, scenario: Scenario) -> None:
         """Show a scenario without adding it to the history, as for each step of a drag."""
         if scenario != self.scenario or self._rows_request is None:
-            self.analysis = self._new_analysis(scenario, self.analysis)
+            self.analysis = self._start_analysis(scenario, self.analysis)
             self.changed.emit()
 
     def cancel_preview(self) -> None:
@@ -88,7 +88,7 @@ class Controller(QObject):
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
         """Replace the scenario, and clear the undo history. `path` is None if it has no file yet."""
         self.forget_rows()
-        self.analysis, self.committed = self._new_analysis(scenario, None), scenario
+        self.analysis, self.committed = self._start_analysis(scenario, None), scenario
         self._set_path(path)
         self.history.clear()
         self.history.setClean()  # clearing an empty history does not
@@ -111,7 +111,7 @@ class Controller(QObject):
         """Make the next change look at the data file again, even if it leaves the scenario as it is."""
         self._rows_request = None
 
-    def _new_analysis(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
+    def _start_analysis(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
         """Drop the queued work, and return an analysis that reuses what it can from `previous`."""
         self.background.clear_queue()
         return self._analysis_of(scenario, previous)
@@ -134,8 +134,8 @@ class Controller(QObject):
         if isinstance(self.analysis.rows, Pending):
             if isinstance(self._rows_of(self.scenario), Pending):
                 return
-            self.analysis = self._new_analysis(self.scenario, self.analysis)
-        elif self.analysis.pending_rule is not None:
+            self.analysis = self._start_analysis(self.scenario, self.analysis)
+        elif self.analysis.pending_rule is not None:  # the queue is kept, since the search itself may be in it
             self.analysis = self._analysis_of(self.scenario, self.analysis)
         else:
             return

@@ -1,7 +1,6 @@
 """Reads a table's labelled rows into a Dataset."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.util.arrays import Bools, Floats
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.io.readers.labels import (
@@ -42,11 +41,14 @@ def typical_values(table: Table, skipped: Collection[int]) -> dict[str, float]:
     """Return the median of the first rows of each column of numbers, rounded, except at the `skipped` positions."""
     medians = {}
     for j, name in enumerate(table.names[:_MOST_COLUMNS_OFFERED]):
-        with suppress(ScenarioError):
-            if j not in skipped and holds_numbers(table, j):
-                values = NumberReader(table, j, is_measurement=True)(table.head)
-                if len(values := values[~np.isnan(values)]):
-                    medians[name] = round_significant(float(np.median(values)), 3)
+        if j in skipped or not holds_numbers(table, j):
+            continue
+        try:
+            values = NumberReader(table, j, is_measurement=True)(table.head)
+        except ScenarioError:  # the column is still offered, so that a formula which uses it is told of the bad cell
+            values = table.head[str(j)].cast(pl.Float64, strict=False).to_numpy()
+        if len(values := values[np.abs(values) < LARGEST]):
+            medians[name] = round_significant(float(np.median(values)), 3)
     return medians
 
 

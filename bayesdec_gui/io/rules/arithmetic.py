@@ -15,6 +15,8 @@ from bayesdec_gui.core.util.checks import LARGEST
 from bayesdec_gui.io.rules.language import RULED_OUT, Language
 from bayesdec_gui.io.rules.likelihoods import log_likelihoods, score_of
 
+_LARGEST_LOG = 700
+
 
 class Choice(NamedTuple):
     """Holds the last step of a program: conditions with their actions' names, to be tried in order."""
@@ -30,9 +32,11 @@ def write_rule(code: Language, rule: DecisionRule, variables: Sequence[Variable]
     if if_unobserved is not None or isinstance(policy.adjustment, ScoreCuts):
         default = policy.actions[rule.action_if_unobserved(if_unobserved)]
         branches.append((_has_no_evidence(code, model, inputs), default))
-    weights = _weights(code, model, inputs)
+    weights = _relative_posteriors(code, model, inputs)
     if isinstance(cuts := policy.adjustment, ScoreCuts):
         values = [inputs[name] for name in cuts.feature.names]
+        for each in policy.losses.per_case:  # no cut depends on them, but a case that lacks them gets no action
+            _own_loss(code, each.formula, inputs)
         score = score_of(code, cuts.feature, values, code.any_of(list(map(code.is_missing, values))))
         branches += [
             (f"{score} < {code.number(at)}", policy.actions[a]) for at, a in zip(cuts.cuts, cuts.actions, strict=False)
@@ -66,7 +70,7 @@ def _has_no_evidence(code: Language, model: ProbabilityModel, inputs: Mapping[st
     return code.all_of(conditions or ["0 < 1"])
 
 
-def _weights(code: Language, model: ProbabilityModel, inputs: Mapping[str, str]) -> list[str]:
+def _relative_posteriors(code: Language, model: ProbabilityModel, inputs: Mapping[str, str]) -> list[str]:
     """Return each class's posterior over that of the likeliest class."""
     by_feature = [log_likelihoods(code, feature, inputs) for feature in model.features]
     by_class = zip(map(code.log, model.priors), *by_feature, strict=True)
@@ -100,7 +104,8 @@ def _risks(code: Language, policy: Policy, weights: Sequence[str], inputs: Mappi
 
 def _own_loss(code: Language, formula: formulas.Tree, inputs: Mapping[str, str]) -> str:
     """Return a case's own loss. A case for which it has no finite value gets no action."""
-    has_no_value = [code.is_missing(inputs[name]) for name in formulas.names_in(formula)]
+    values = [inputs[name] for name in formulas.names_in(formula)]
+    has_no_value = [f"({code.is_missing(x)} or {code.call('abs', x)} >= {code.number(LARGEST)})" for x in values]
     zero = code.number(0)
 
     def written(tree: formulas.Tree) -> str:
@@ -115,7 +120,12 @@ def _own_loss(code: Language, formula: formulas.Tree, inputs: Mapping[str, str])
         if tree.operator == "^":
             is_root = f"{right} > {code.call('floor', right)}"
             has_no_value.append(f"({left} < {zero} and {is_root} or {code.equal(left, zero)} and {right} < {zero})")
-            return code.call("pow", left, right)
+            # Python and databases raise an error where a power is too large, and some where it is too small.
+            size = code.call("max", code.call("abs", left), code.number(1e-300))
+            log_power = f"{right} * {code.call('log', size)}"
+            has_no_value.append(f"{log_power} > {code.number(_LARGEST_LOG)}")
+            is_tiny = f"({log_power} < {code.number(-_LARGEST_LOG)})"
+            return code.case([(is_tiny, zero)], code.call("pow", left, right))
         if tree.operator == "/" and not isinstance(tree.operands[1], float):
             has_no_value.append(code.equal(right, zero))
         return f"({left} {tree.operator} {right})"

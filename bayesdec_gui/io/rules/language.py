@@ -12,7 +12,7 @@ from bayesdec_gui.core.model.likelihoods.gaussian import MultivariateNormal
 
 RULED_OUT = -1e30
 """Stands for the logarithm of 0, since not every database has an infinity."""
-_LEAST_EXPONENT = -600  # PostgreSQL raises an error where exp() would underflow
+LEAST_EXPONENT = -600  # PostgreSQL raises an error where exp() would underflow
 _TERMS_IN_A_ROW = 20  # a longer sum is bracketed in parts, since parsers limit how deep an expression is
 
 Branches = Sequence[tuple[str, str]]
@@ -73,7 +73,7 @@ class Language(ABC):
 
     def exp(self, exponent: str) -> str:
         """Return the exponential, with 0 in place of one that would underflow."""
-        return self.case([(f"{exponent} < {self.number(_LEAST_EXPONENT)}", self.number(0))], self.call("exp", exponent))
+        return self.case([(f"{exponent} < {self.number(LEAST_EXPONENT)}", self.number(0))], self.call("exp", exponent))
 
     def sum(self, terms: Sequence[str]) -> str:
         """Return the sum of some terms as an operand."""

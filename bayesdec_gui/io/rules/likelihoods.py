@@ -11,7 +11,7 @@ from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian, MultivariateN
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Scores, Temperature
 from bayesdec_gui.io.rules.densities import log_density
-from bayesdec_gui.io.rules.language import RULED_OUT, Language
+from bayesdec_gui.io.rules.language import LEAST_EXPONENT, RULED_OUT, Language
 
 MOST_VARIABLES_WITH_GAPS = 5
 """The largest Gaussian for which each pattern of missing values is written out."""
@@ -105,10 +105,12 @@ def _logistic(code: Language, feature: LogisticModel, values: Sequence[str], is_
         for intercept, *slopes in feature.draws.tolist()
     ]
     predictors = [code.let("log_odds", code.case([(is_missing, n(0))], each)) for each in predictors]
-    if len(predictors) == 1:
+    if len(predictors) == 1:  # min(±z, 0) is the log of the sigmoid of ±z, but for a term that the classes share
         logs = [code.call("min", f"{sign}{predictors[0]}", n(0)) for sign in ("", "-")]
     else:  # the mean of the posteriors under each draw of the weights
-        exponents = [[code.call("min", f"{sign}{each}", n(600)) for each in predictors] for sign in ("-", "")]
+        exponents = [
+            [code.call("min", f"{sign}{each}", n(-LEAST_EXPONENT)) for each in predictors] for sign in ("-", "")
+        ]
         logs = [code.call("log", code.sum([f"{n(1)} / ({n(1)} + {code.exp(e)})" for e in row])) for row in exponents]
     return [f"({each} - {code.log(prior)})" for each, prior in zip(logs, feature.priors, strict=True)]
 

@@ -79,6 +79,7 @@ class _Sql(Language):
             return self._named("input", self.case(branches, n(len(variable.outcomes))), layer=0)
         text, x = reader.text(variable), reader.sql(reader.number(variable))
         words = [(reader.sql(text.eq(reader.string(word))), n(int(digit))) for word, digit in BOOLEANS.items()]
+        # `branches[0]` tests for a marker of a missing value. Any other word but true or false gets no action.
         for test in map(reader.sql, reader.word_tests(variable)):
             is_word = self.case([*((each, "0") for each, _ in (branches[0], *words)), (test, "1")], "0")
             self.give_no_action_if(self.equal(self._named("is_word", is_word, layer=0), "1"))
@@ -121,7 +122,7 @@ class _Sql(Language):
         return nest(choice, sorted(self._layers.items()))
 
     def _as_subqueries(self, choice: str, layers: Layers) -> str:
-        # A limit stops these databases from merging the layers, which would repeat each value at every use.
+        # SQL's LIMIT stops these databases from merging the layers, which would repeat each value at every use.
         limit, query = " LIMIT 1" if self._dialect in (None, "postgres", "sqlite") else "", ""
         for number, columns in layers:
             listing = _listing(f"{expression} AS {name}" for name, expression in columns.items())

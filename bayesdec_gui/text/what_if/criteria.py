@@ -139,9 +139,10 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     def risk_text(risk: float) -> str:
         return approx + number(words.shown(risk), digits)
 
+    present = "Without its limits, the present rule" if analysis.rule.is_limited else "The present rule"
     summary = (
         f"Whatever the priors are, the minimax rule keeps the {words.risk} to {risk_text(solution.risk)} at worst. "
-        f"The present rule can come to {risk_text(present_risks.max())}, "
+        f"{present} can come to {risk_text(present_risks.max())}, "
         f"if every case is “{scenario.classes[int(present_risks.argmax())]}”."
     )
     rule: list[Block] = [Heading("The minimax rule")]

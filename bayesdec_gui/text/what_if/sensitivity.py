@@ -83,7 +83,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
         notes.append(f"{len(sensitive) - _MOST_TABULATED_INPUTS:,} firmer inputs are not listed.")
     if insensitive := [f"the {each.scenario_input.name}" for each in results if not each.flips]:
         names = join_words(insensitive, "or") if len(insensitive) < 4 else f"the other {len(insensitive):,} inputs"
-        notes.append(f"No value of {names} changes it.")
+        notes.append(f"It stays the same for any change in {names}.")
     table = _flips_table(analysis, sensitive[:_MOST_TABULATED_INPUTS])
     return [Paragraph(summary), table, Paragraph(" ".join(notes), quiet=True)]
 
@@ -121,7 +121,7 @@ def limit_notes(analysis: Analysis) -> list[str]:
     """Say whether the limits are solved again as an input moves, if there are any."""
     if analysis.limits is None:
         return []
-    if analysis.limits.are_quick:
+    if analysis.limits.are_solved_again:
         return ["The limits are solved again at each value, so the search is coarser than usual."]
     return [
         "These limits are too slow to solve at each value, so their present cuts or prices stay, and they may break."
