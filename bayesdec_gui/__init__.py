@@ -6,16 +6,33 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Scenario", "ScenarioError", "decide", "evaluate", "fit", "learn", "load", "save", "scores", "show"]
+__all__ = [
+    "BayesDecisionClassifier",
+    "Scenario",
+    "ScenarioError",
+    "adapt",
+    "backtest",
+    "compare",
+    "decide",
+    "evaluate",
+    "fit",
+    "learn",
+    "load",
+    "save",
+    "scores",
+    "show",
+]
 
 if TYPE_CHECKING:
-    from bayesdec_gui.api import decide, evaluate, fit, learn, scores, show
+    from bayesdec_gui.api import adapt, backtest, compare, decide, evaluate, fit, learn, scores, show
+    from bayesdec_gui.api.classifier import BayesDecisionClassifier
     from bayesdec_gui.core.model.scenario import Scenario
     from bayesdec_gui.core.util.checks import ScenarioError
     from bayesdec_gui.io.scenario_file import load, save
 else:
     # The names load on first use, so that the command line is ready for Ctrl+C before NumPy and SciPy are imported.
     _MODULES = {
+        "BayesDecisionClassifier": "api.classifier",
         "Scenario": "core.model.scenario",
         "ScenarioError": "core.util.checks",
         "load": "io.scenario_file",

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
@@ -126,6 +127,26 @@ def limits(_):
         print(f"  the limits are solved after {solved:.1f} s")
 
 
+def backtest(_):
+    """Both read the same file. The commands run in processes of their own, and `decide` writes its output."""
+    labels, scores = bulk.fraud_scores(1_000_000)
+    with tempfile.TemporaryDirectory() as folder:
+        old, new, rule = (Path(folder, name) for name in ("old.csv", "new.csv", "rule.bayesdec"))
+        bulk.write_scores(old, 20_000)
+        pl.DataFrame({"label": labels, "score": scores}).write_csv(new)
+        bd.save(scenario := replace(bd.scores(old, "label", "score", 1), **bulk.FRAUD), rule)
+        ours, other = bulk.in_turns(
+            partial(bulk.peak_megabytes, "backtest", rule, new),
+            partial(bulk.peak_megabytes, "decide", rule, new, "-o", Path(folder, "out.csv")),
+            rounds=5,
+        )
+        report("backtest 1M rows, the command", ours, "decide", other, 2)
+        ours, other = bulk.in_turns(
+            lambda: bd.backtest(scenario, new).to_dict(), partial(bulk.decide_and_read, scenario, new)
+        )
+        report("backtest 1M rows, in Python", ours, "decide", other, 2)
+
+
 def files(_):
     with tempfile.TemporaryDirectory() as folder:
         large, small, rule = (Path(folder, name) for name in ("large.csv", "small.csv", "rule.bayesdec"))
@@ -141,7 +162,7 @@ def files(_):
 
 BENCHMARKS = {
     each.__name__: each
-    for each in (edits, peer, plane, start, mixed, scale, solve, score_edits, decide, per_case, limits, files)
+    for each in (edits, peer, plane, start, mixed, scale, solve, score_edits, decide, per_case, limits, backtest, files)
 }
 
 if __name__ == "__main__":

@@ -45,10 +45,27 @@ def fraud():
     )
 
 
+def next_month():
+    """Four weeks in which fraud rises from 0.5% to 3%, and in the south learns to score lower."""
+    own, size = np.random.default_rng(5), 16_000
+    day, region = own.integers(0, 28, size), own.choice(["north", "south", "west"], size)
+    is_fraud = own.random(size) < 0.005 + 0.025 * day / 27
+    log_odds = own.normal(np.where(is_fraud, np.where(region == "south", 1.0, 4.5), -4.5), 3)
+    written(
+        "fraud-next-month",
+        date=np.datetime64("2026-03-02") + day,
+        region=region,
+        label=np.where(is_fraud, "fraud", "legitimate"),
+        score=special.expit(log_odds).round(4),
+        amount=own.lognormal(np.log(150), 1.3, size).round(2),
+    )
+
+
 def marker():
     is_case = np.repeat([False, True], 200)
     level = np.exp(random.normal(np.where(is_case, 3.25, 2.5), 0.36)).round(1)
-    path = written("case-control", status=np.where(is_case, "case", "control"), marker=level)
+    usual_test = np.random.default_rng(4).normal(50 + 10 * np.log(level) + 6 * is_case, 9).round()
+    path = written("case-control", status=np.where(is_case, "case", "control"), marker=level, usual_test=usual_test)
     return replace(
         bd.scores(path, "status", "marker", "case", calibration="logistic"),
         title="A grey zone for a marker (simulated data)",
@@ -76,5 +93,6 @@ def birds():
     )
 
 
+next_month()
 for number, make in enumerate((fraud, marker, birds), start=12):
     bd.save(make(), FOLDER / f"{number}-{make.__name__}.bayesdec")

@@ -8,7 +8,12 @@ from scipy import special
 import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import charts
 from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.core.analysis.checks import Checks
+from bayesdec_gui.core.data.labelled_rows import Grouping
+from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.io.data import analysis_with_data
+from bayesdec_gui.io.examples import examples, resource
+from bayesdec_gui.io.sources import TableSource, fixed_rival, solved
 
 DENSITIES = [
     *("normal", "lognormal", "exponential", "gamma", "weibull", "beta"),
@@ -127,3 +132,16 @@ def evaluated(scenario, **changes):
 def plotted(scenario, name, key):
     chart = charts(analysis_with_data(scenario), Figure((name,)))[name]
     return next((mark.x, mark.y) for mark in chart.marks if mark.key.startswith(key))
+
+
+def checked_fraud():
+    """The fraud example's analysis on next month's file, by region, beside another rule, and pinned."""
+    scenario = examples()["fraud"]
+    before = replace(scenario, limits=())
+    checks = Checks(
+        source=TableSource(TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv")))),
+        grouping=Grouping("region"),
+        rivals=(fixed_rival("no limits", before),),
+        pinned=solved(before),
+    )
+    return solved(scenario, checks=checks)

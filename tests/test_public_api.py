@@ -9,9 +9,12 @@ import pytest
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.decision.batch import Decisions
+from bayesdec_gui.io.results.check_objects import BacktestResult, ComparisonResult
 from bayesdec_gui.io.results.objects import Evaluation, Lesson
+from bayesdec_gui.io.results.views import Picture, Result
 
-PUBLIC = {name: getattr(bd, name) for name in bd.__all__} | {c.__name__: c for c in (Decisions, Evaluation, Lesson)}
+RESULTS = Decisions, Evaluation, Lesson, BacktestResult, ComparisonResult, Result, Picture
+PUBLIC = {name: getattr(bd, name) for name in bd.__all__} | {each.__name__: each for each in RESULTS}
 METHODS = {
     f"{name}.{member}": function
     for name, each in PUBLIC.items()
@@ -19,10 +22,11 @@ METHODS = {
     for member, function in vars(each).items()
     if inspect.isfunction(function) and not member.startswith("_")
 }
-DOCUMENTED = PUBLIC | METHODS
+DOCUMENTED = {name: each for name, each in (PUBLIC | METHODS).items() if name != "Result"}
+NEEDS_QT = "show", "Picture.save"
 
 
-@pytest.mark.parametrize("name", [pytest.param(n, marks=pytest.mark.gui) if n == "show" else n for n in DOCUMENTED])
+@pytest.mark.parametrize("name", [pytest.param(n, marks=pytest.mark.gui) if n in NEEDS_QT else n for n in DOCUMENTED])
 def test_the_example_in_the_docstring_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(DOCUMENTED[name]), {}, name, None, None)

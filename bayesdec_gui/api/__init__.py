@@ -3,8 +3,9 @@
 Each imports what it needs when it is called, so that `import bayesdec_gui` and the window's start stay quick.
 """
 
+from bayesdec_gui.api.checking import adapt, backtest, compare
 from bayesdec_gui.api.deciding import decide, evaluate, show
 from bayesdec_gui.api.fitting import fit, scores
 from bayesdec_gui.api.learning import learn
 
-__all__ = ["decide", "evaluate", "fit", "learn", "scores", "show"]
+__all__ = ["adapt", "backtest", "compare", "decide", "evaluate", "fit", "learn", "scores", "show"]

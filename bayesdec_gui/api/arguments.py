@@ -18,6 +18,9 @@ from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.io.atomic import StrPath
 
 if TYPE_CHECKING:
+    from bayesdec_gui.charts.figure import Figure
+    from bayesdec_gui.core.analysis.analysis import Analysis
+    from bayesdec_gui.io.paper import Paper
     from bayesdec_gui.io.readers.table import Table
 
 
@@ -73,3 +76,11 @@ def warn(messages: Iterable[str]) -> None:
 def as_label(value: object) -> str | None:
     """Return a label as the text that a file would hold, so that 1.0 matches the class “1”."""
     return None if value is None else exact_text(value) if isinstance(value, float) else str(value)
+
+
+def render(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:
+    """Draw a figure as the content of a picture file. Qt loads only now, and needs no display."""
+    from bayesdec_gui.gui.app import startup
+
+    startup.application_for_notebook()
+    return startup.picture_without_window(analysis, figure, kind, paper)

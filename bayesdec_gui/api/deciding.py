@@ -13,6 +13,7 @@ from bayesdec_gui.api.arguments import (
     as_names,
     check_is_a_scenario,
     opened_table,
+    render,
     table_spec_of,
     warn,
 )
@@ -83,7 +84,7 @@ def evaluate(
         from bayesdec_gui.text.limits import why_unmet
 
         warn([why_unmet(analysis)])
-    return Evaluation(analysis, what_if)
+    return Evaluation(analysis, what_if, render)
 
 
 def decide(
@@ -187,7 +188,7 @@ def show(scenario: Scenario | StrPath | None = None) -> MainWindow:
     Raises
     ------
     RuntimeError
-        If there is no display.
+        If there is no display, or if PyQt is running in this process. The message says what to do.
 
     Examples
     --------

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from bayesdec_gui.api.arguments import (
     as_label,
     prior_as_stored,
+    render,
 )
 from bayesdec_gui.core.model.converting import as_builtins, converted
 from bayesdec_gui.core.model.learning_setup import LearningModel
@@ -80,7 +81,7 @@ def learn(
     else:
         columns, rows = parse_cases(cases) if isinstance(cases, str) else _cases(cases)
         scenario, given = placeholder_scenario(), {"model": "proportion", "columns": columns, "cases": rows, **given}
-    return Lesson(EstimateComparison(Analysis(replace(scenario, learning=given))))  # type: ignore[arg-type]
+    return Lesson(EstimateComparison(Analysis(replace(scenario, learning=given))), render)  # type: ignore[arg-type]
 
 
 def _cases(given: Any) -> tuple[tuple[str, ...], Any]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Drag, Guide, IntervalBand, Mark, Point, Range
+from bayesdec_gui.charts.plot import axis_names
 from bayesdec_gui.charts.samples import Samples, default_range, points_in, shows_bars
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
@@ -170,6 +171,8 @@ class AxisChartBuilder:
         if isinstance(self.rule, Rule1D):
             texts = edge_texts(self.rule)
             guides += [Guide(each.at, texts[each.at], dash="dashed") for each in self.rule.thresholds]
+        if (pinned := self.analysis.checks.pinned) is not None:
+            guides = [*self._ghosts(pinned), *guides]
         if (trial := self.analysis.trial) is not None:
             shown = {guide.at for guide in guides if isinstance(guide, Guide)}
             least_error = [
@@ -184,6 +187,19 @@ class AxisChartBuilder:
             label = f"x = {entered_text(value)}"
             guides.append(Guide(self.observed, label, handle=True, drag=self._observation_drag))
         return guides
+
+    def _ghosts(self, pinned: Analysis) -> list[Mark]:
+        """Return a faint line at each threshold of the pinned rule that has moved since."""
+        if self.rule.name not in axis_names(pinned.scenario):
+            return []
+        known = {each.name for each in pinned.rule.model.variables}
+        held = {name: x for name, x in self.scenario.observation.items() if self.others_held and name in known}
+        before = pinned.rule.axis or pinned.rule.showing([self.rule.name], held).along(self.rule.name)
+        if not isinstance(before, Rule1D):
+            return []
+        present, texts = {each.at for each in self.rule.thresholds}, edge_texts(before)
+        moved = (each.at for each in before.thresholds if each.at not in present)
+        return [Guide(at, f"before: {texts[at]}", dash="dotted", colour_id=MUTED) for at in moved]
 
     @property
     def _observation_drag(self) -> Drag:

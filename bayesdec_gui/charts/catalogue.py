@@ -146,7 +146,7 @@ _DECIDE = {
 
 
 class _Catalogue(Mapping[str, Plot]):
-    """Maps every plot's name to the plot. Those of What if and Learn load on first use, to keep the start quick."""
+    """Maps every plot's name to the plot. Most groups load on first use, to keep the start quick."""
 
     def _groups(self) -> Iterator[Mapping[str, Plot]]:
         """Yield each group of plots, importing it only if the caller gets that far."""
@@ -158,6 +158,9 @@ class _Catalogue(Mapping[str, Plot]):
         from bayesdec_gui.charts.learning.catalogue import LESSONS
 
         yield LESSONS
+        from bayesdec_gui.charts.backtesting import CHECKS
+
+        yield CHECKS
 
     def __getitem__(self, name: str) -> Plot:
         for group in self._groups():

@@ -6,27 +6,26 @@ from functools import partial
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Chart, Curve, Dot, Drag, Guide, Mark, Point, Range, Whisker
+from bayesdec_gui.charts.marks import Area, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.evaluation import curves
 from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import Roc
-from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.core.model.rule_options import CostRule
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED, TEXT, ColourId, action_colours
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.arrays import Counts, Floats
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text.evaluation import trial_label
 from bayesdec_gui.text.formats import as_sentence, number, percent, probability
 
-_PADDED_UNIT_RANGE = (-0.02, 1.02)
+PADDED_UNIT_RANGE = (-0.02, 1.02)
 _ZERO_AND_ONE = np.array([0.0, 1.0])
-_THRESHOLD_PROBABILITIES = np.round(np.concatenate([np.arange(1, 100) / 1000, np.arange(20, 200) / 200]), 3)
+THRESHOLD_PROBABILITIES = np.round(np.concatenate([np.arange(1, 100) / 1000, np.arange(20, 200) / 200]), 3)
 """The x values of the decision curve: steps of 0.001 up to 0.1, and of 0.005 from there."""
 _HINT = "Drag along a curve, or double-click, to try a threshold of your own."
 _EPSILON = 1e-9
@@ -47,7 +46,7 @@ def _chart(
     labels: tuple[str, str],
     marks: Sequence[Mark] | Pending | Unavailable,
     pick: Drag | None = None,
-    ranges: tuple[Range, Range] = (_PADDED_UNIT_RANGE, (0.0, 1.0)),
+    ranges: tuple[Range, Range] = (PADDED_UNIT_RANGE, (0.0, 1.0)),
     caption: Sequence[str] = (),
 ) -> Chart:
     """Build a chart of the Evaluate workspace, or an empty one that says why it has no marks."""
@@ -131,19 +130,29 @@ def _marks_on_curve(metrics: Metrics, roc: Roc, position: RatesToPosition, drag:
         for interval in metrics.cut_intervals:
             x, y = position(roc.rates_between(*interval))
             yield Curve(x, y, 9, opacity=0.28, colour_id=TEXT, key="95% interval of a cut")
+    yield from _ghosts(metrics, position)
     for point in metrics.points:
         yield _operating_point_dot(metrics, point, Point(*position(point.rates)))
     if metrics.trial_metrics is not None:
         yield _trial_dot(metrics, Point(*position(metrics.trial_metrics.rates)), drag)
 
 
-def _whisker(metrics: Metrics, point: OperatingPoint, x: float, value: Callable[[Floats], Floats]) -> list[Mark]:
-    """Return an error bar at `x` for the bootstrap interval of `value(rates)`, or nothing if there are no data."""
-    rule_metrics = metrics.rule_metrics
-    if not isinstance(rule_metrics, RuleMetrics):
+def _ghosts(metrics: Metrics, position: RatesToPosition) -> Iterator[Mark]:
+    """Yield a faint dot at each operating point that the pinned rule had."""
+    pinned = metrics.analysis.checks.pinned
+    if pinned is None or pinned.evaluator is None or pinned.evaluator.positive != metrics.evaluator.positive:
+        return
+    if not isinstance(metrics.analysis.ask(pinned.rule_metrics), Pending):
+        for point in Metrics(pinned, pinned.evaluator).points:
+            yield Dot(Point(*position(point.rates)), "marker", "before", 0.8, colour_id=MUTED)
+
+
+def _band(metrics: Metrics, ends: Callable[[Counts], tuple[Floats, Floats, Floats]]) -> list[Mark]:
+    """Return a curve's 95% band, or nothing under a model. `ends` gives it from the sizes of the two classes."""
+    if (data := metrics.evaluator.data) is None:
         return []
-    rates = rule_metrics.resampled_rates(point, metrics.evaluator.positive or 0)
-    return [] if rates is None else [Whisker(x, Interval.of(value(rates)), key="95% interval")]
+    positive = metrics.evaluator.positive or 0
+    return [Area(*ends(data.dataset.counts[[1 - positive, positive]]), 0.14, colour_id=positive, key="95% band")]
 
 
 def _iso_cost_line(point: OperatingPoint, prevalence: float) -> Curve:
@@ -162,6 +171,7 @@ def roc(analysis: Analysis) -> Chart:
     drag = _drag_along_curve(metrics, roc_curve, np.asarray)  # here the rates are themselves x and y
     hull_key = "hull" if metrics.evaluator.data else "hull (best rules)"
     marks = [
+        *_band(metrics, partial(curves.roc_band, roc_curve.curve)),
         Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED),
         Curve(*roc_curve.curve, colour_id=_positive_class(metrics)[0], key="ROC", drag=drag),
         Curve(roc_curve.hull[0], roc_curve.hull[1], 1.2, "dashed", colour_id=MUTED, key=hull_key),
@@ -184,6 +194,7 @@ def precision_recall(analysis: Analysis) -> Chart:
     drag = _drag_along_curve(metrics, roc_curve, position)
     colour_id, name = _positive_class(metrics)
     marks = [
+        *_band(metrics, partial(curves.precision_band, roc_curve.curve, prevalence=metrics.prevalence)),
         Curve(*curves.precision_recall(roc_curve.curve, metrics.prevalence), colour_id=colour_id, key=name, drag=drag),
         Curve(_ZERO_AND_ONE, np.full(2, metrics.prevalence), 1.2, "dashed", colour_id=MUTED, key="prevalence"),
         *_marks_on_curve(metrics, roc_curve, position, drag),
@@ -199,7 +210,10 @@ def cost_curve(analysis: Analysis) -> Chart:
         return _chart(metrics, title, labels, roc_curve)
     drag = _threshold_drag(metrics, lambda end, _: roc_curve.best_threshold(min(max(end.x, _EPSILON), 1 - _EPSILON)))
     x, y = roc_curve.cost_envelope
+    grid = np.union1d(x, np.linspace(0, 1, 101))
+    cost = partial(curves.normalised_cost, probability_cost=grid)
     marks: list[Mark] = [
+        *_band(metrics, lambda sizes: (grid, *curves.linear_band(roc_curve.best_rates(grid), sizes, cost))),
         Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", colour_id=MUTED, key="best constant"),
         Curve(x, y, colour_id=_positive_class(metrics)[0], key="best threshold", drag=drag),
     ]
@@ -211,7 +225,6 @@ def cost_curve(analysis: Analysis) -> Chart:
         marks.append(
             Curve(_ZERO_AND_ONE, curves.normalised_cost(point.rates, _ZERO_AND_ONE), 1.0, "dotted", colour_id=colour_id)
         )
-        marks += _whisker(metrics, point, at, partial(curves.normalised_cost, probability_cost=at))
         marks.append(_operating_point_dot(metrics, point, Point(at, float(curves.normalised_cost(point.rates, at)))))
     if (trial := metrics.trial_metrics) is not None:
         trial_cost = curves.normalised_cost(trial.rates, x)
@@ -220,7 +233,7 @@ def cost_curve(analysis: Analysis) -> Chart:
             Curve(x, trial_cost, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
             _trial_dot(metrics, Point(x[nearest], trial_cost[nearest]), drag),
         ]
-    return _chart(metrics, title, labels, marks, drag, (_PADDED_UNIT_RANGE, (0.0, 0.55)))
+    return _chart(metrics, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, 0.55)))
 
 
 def decision_curve(analysis: Analysis) -> Chart:
@@ -231,11 +244,14 @@ def decision_curve(analysis: Analysis) -> Chart:
         return _chart(metrics, title, labels, roc_curve)
     if isinstance(ranking, Pending):
         return _chart(metrics, title, labels, ranking)
-    thresholds = _THRESHOLD_PROBABILITIES
+    thresholds = THRESHOLD_PROBABILITIES
     drag = _drag_by_posterior(metrics, roc_curve)
     colour_id, name = _positive_class(metrics)
-    benefit = curves.net_benefit(curves.rates_at_risk(ranking, prevalence, thresholds), prevalence, thresholds)
+    rates = curves.rates_at_risk(ranking, prevalence, thresholds)
+    benefit_of = partial(curves.net_benefit, prevalence=prevalence, thresholds=thresholds)
+    benefit = benefit_of(rates)
     marks: list[Mark] = [
+        *_band(metrics, lambda sizes: (thresholds, *curves.linear_band(rates, sizes, benefit_of))),
         Curve(
             thresholds,
             curves.net_benefit(np.ones(2), prevalence, thresholds),
@@ -249,7 +265,6 @@ def decision_curve(analysis: Analysis) -> Chart:
     ]
     for point in (each for each in metrics.points if each.threshold < 1):
         value = partial(curves.net_benefit, prevalence=prevalence, thresholds=point.threshold)
-        marks += _whisker(metrics, point, point.threshold, value)
         marks.append(_operating_point_dot(metrics, point, Point(point.threshold, float(value(point.rates)))))
     if (trial := metrics.trial_metrics) is not None:
         trial_benefit = curves.net_benefit(trial.rates, prevalence, thresholds)
@@ -258,7 +273,7 @@ def decision_curve(analysis: Analysis) -> Chart:
             Curve(thresholds, trial_benefit, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
             _trial_dot(metrics, Point(thresholds[nearest], trial_benefit[nearest]), drag),
         ]
-    ranges = _PADDED_UNIT_RANGE, (-0.25 * prevalence, 1.05 * prevalence)
+    ranges = PADDED_UNIT_RANGE, (-0.25 * prevalence, 1.05 * prevalence)
     return _chart(metrics, title, labels, marks, drag, ranges, [f"Prevalence {percent(prevalence)}."])
 
 
@@ -284,7 +299,7 @@ def error_reject(analysis: Analysis) -> Chart:
     if metrics.trial_metrics is not None:
         heights.append(metrics.trial_metrics.error)
         marks.append(_trial_dot(metrics, Point(0.0, heights[-1]), None))
-    chart = _chart(metrics, title, labels, marks, drag, (_PADDED_UNIT_RANGE, (0.0, 1.1 * max(heights) or 1.0)))
+    chart = _chart(metrics, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, 1.1 * max(heights) or 1.0)))
     return replace(chart, hint="Drag along the curve to set the confidence level." if drag else "")
 
 

@@ -1,5 +1,6 @@
 """The chart of the actions over the evidence and one value that each case has of its own, with the cases on top."""
 
+import copy
 import math
 from dataclasses import dataclass
 from typing import Self
@@ -19,7 +20,7 @@ from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.scenario import Scenario, per_case_names, stated_positive
-from bayesdec_gui.core.tables.colours import action_colours
+from bayesdec_gui.core.tables.colours import MUTED, action_colours
 from bayesdec_gui.core.util.arrays import Floats, Ints, log
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text.formats import entered_text, join_words, number
@@ -114,10 +115,10 @@ class _Builder:
         columns[self._name] = self._y_scale.values(up)
         return policy.choose(belief, columns), policy.priced_risks(belief.posteriors, columns)
 
-    def _regions(self) -> list[Mark]:
+    def _regions(self) -> list[Shape]:
         mesh, policy = Mesh(self._x_scale.range, self._y_scale.range, _DETAIL), self._analysis.policy
         actions, risks = self._decide(*(each.ravel() for each in np.meshgrid(mesh.x, mesh.y)))
-        colours, marks = action_colours(self._analysis), list[Mark]()
+        colours, marks = action_colours(self._analysis), list[Shape]()
         for action in np.unique(actions[actions >= 0]).tolist():
             # The lead over the nearest rival crosses 0 smoothly, so the outline falls between the grid's points.
             lead = np.ones(len(actions))
@@ -126,6 +127,16 @@ class _Builder:
             rings = mesh.outlines(np.where(actions == action, lead, -lead), [0.0])[0]
             marks.append(Shape(rings, region=True, colour_id=colours[action], key=policy.actions[action]))
         return marks
+
+    def _ghosts(self) -> list[Mark]:
+        """Return a faint outline of the pinned rule's regions, if it decides from the same number."""
+        pinned = self._analysis.checks.pinned
+        if pinned is None or self._line is None or (line := _line(pinned)) is None or line.name != self._line.name:
+            return []
+        before = copy.copy(self)
+        before._analysis, before._line = pinned, line
+        rings = [ring for each in before._regions() for ring in each.rings]
+        return [Shape(rings, colour_id=MUTED, key="before")]
 
     def _cases(self) -> list[Mark]:
         if self._rows is None:
@@ -179,7 +190,7 @@ class _Builder:
             y_range=self._y_scale.range,
             x_names=self._x_scale.tick_names,
             y_names=self._y_scale.tick_names,
-            marks=[*self._regions(), *self._cases(), *self._observation(drag)],
+            marks=[*self._regions(), *self._ghosts(), *self._cases(), *self._observation(drag)],
             zooms=False,
             hint="Double-click to observe there.",
             caption=self._caption(),

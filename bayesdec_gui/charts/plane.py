@@ -96,7 +96,7 @@ class PlaneChartBuilder:
             y_label=self.plane.names[1],
             x_range=self.x_range,
             y_range=self.y_range,
-            marks=[*marks, *self._observation_marks()],
+            marks=[*marks, *self._ghosts, *self._observation_marks()],
             integer_x=variable(self.scenario, self.plane.names[0]).counts,
             is_plane=True,
             hint=f"Drag {join_words(movable, 'or')}. Double-click to observe there. Scroll to zoom.",
@@ -104,6 +104,17 @@ class PlaneChartBuilder:
             read_out=read_out,
             pick=self._observation_drag(self.plane.names),
         )
+
+    @cached_property
+    def _ghosts(self) -> list[Mark]:
+        """A faint outline of the pinned rule's regions, if it has the same variables."""
+        pinned, names = self.analysis.checks.pinned, self.plane.names
+        if pinned is None or pinned.rule.model.variables != self.analysis.rule.model.variables:
+            return []
+        held = self.scenario.observation if self.figure.hold else {}
+        plane = pinned.rule.showing(names, held).plane(*names)
+        regions = DecisionGrid(plane, self.x_range, self.y_range, self.figure.detail).regions()
+        return [Shape([ring for rings in regions.values() for ring in rings], colour_id=MUTED, key="before")]
 
     def _thin_class_warning(self) -> list[str]:
         """Return a caption that names any classes too narrow for the grid to resolve at its default detail."""

@@ -10,8 +10,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, or open the window if none is named.
 
     `argv` is the arguments after the program's name, by default those of this process. Returns the exit status: 0,
-    2 after bad input or if the window cannot start, or 130 after Ctrl+C. A usage error, `--help` and `--version` raise
-    SystemExit.
+    1 if a backtest breaks a limit, 2 after bad input or if the window cannot start, or 130 after Ctrl+C. A usage error,
+    `--help` and `--version` raise SystemExit.
     """
     try:
         from bayesdec_gui.cli.commands import run  # inside the `try`, because loading takes long enough to interrupt

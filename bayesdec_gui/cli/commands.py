@@ -4,24 +4,28 @@ import argparse
 import io
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bayesdec_gui import api
+from bayesdec_gui.api.checking import adaptation, grouping_of, source_of
 from bayesdec_gui.charts.catalogue import FIGURE
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.cli.decision_flags import decision_options
 from bayesdec_gui.cli.parsers import DESCRIPTIONS, command_parsers, window_parser
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.checks import Checks
 from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.data_spec import READING_OPTIONS, FitOptions, TableSpec
 from bayesdec_gui.core.model.scenario import Scenario, inputs_of
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import parse_number
+from bayesdec_gui.core.util.progress import ignore_progress
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.io.atomic import write_atomically
 from bayesdec_gui.io.data import analysis_with_data, deferred_rows, rule_to_apply
@@ -29,11 +33,13 @@ from bayesdec_gui.io.encoding import json_text
 from bayesdec_gui.io.overwriting import Output, check_replaceable
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.io.readers.formats import FORMATS, TABLE_SUFFIXES, naming_file_in_errors, open_table
-from bayesdec_gui.io.scenario_file import load, save
+from bayesdec_gui.io.scenario_file import SUFFIX, load, save
 from bayesdec_gui.text.answer import fitted_blocks
 from bayesdec_gui.text.cures import with_flags
 from bayesdec_gui.text.data import backwards_warning
 from bayesdec_gui.text.document import as_text
+
+_LIMIT_BROKEN = 1  # the exit status
 
 
 def _print(text: str) -> None:
@@ -106,7 +112,9 @@ def _load_scenario(args: argparse.Namespace, output: Output = "export") -> Scena
     """
     scenario = load(args.file)
     if "output" in args:
-        check_replaceable(args.output, output, scenario, args.file, getattr(args, "data", ""))
+        check_replaceable(
+            args.output, output, scenario, args.file, getattr(args, "data", ""), getattr(args, "on", "") or ""
+        )
     if getattr(args, "at", None) is None:
         return scenario
     observation = {}
@@ -121,11 +129,68 @@ def _load_scenario(args: argparse.Namespace, output: Output = "export") -> Scena
     return replace(scenario, observation=observation)
 
 
-def _evaluate(args: argparse.Namespace) -> None:
+@contextmanager
+def _telling_warnings() -> Iterator[None]:
+    """Write the warnings of the public functions to standard error, once the block has ended well."""
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-        evaluation = api.evaluate(_load_scenario(args), what_if=args.what_if)
-    _print(json_text(evaluation.to_dict()) if args.json else str(evaluation))
+        yield
     _tell(str(each.message) for each in caught if each.category is UserWarning)
+
+
+def _evaluate(args: argparse.Namespace) -> None:
+    with _telling_warnings():
+        evaluation = api.evaluate(_load_scenario(args), what_if=args.what_if)
+        _print(json_text(evaluation.to_dict()) if args.json else str(evaluation))
+
+
+def _backtest(args: argparse.Namespace) -> int:
+    options = {name: getattr(args, name) for name in ("label", "by", "period", "at_priors", "weight")}
+    with _telling_warnings():
+        result = api.backtest(load(args.file), args.data, **options, **_reading_options(args))
+        _print(json_text(result.to_dict()) if args.json else str(result))
+    if result.limits_met:
+        return 0
+    _tell(["A limit is broken on these cases."])
+    return _LIMIT_BROKEN
+
+
+def _compare(args: argparse.Namespace) -> None:
+    options = {name: getattr(args, name) for name in ("data", "label", "at_priors", "weight")}
+    with _telling_warnings():
+        result = api.compare(args.files, **options, **_reading_options(args))
+        _print(json_text(result.to_dict()) if args.json else str(result))
+
+
+def _adapt(args: argparse.Namespace) -> None:
+    from bayesdec_gui.io.results.backtesting import prior_results
+    from bayesdec_gui.text.backtesting.adapting import prior_blocks
+
+    scenario = load(args.file)
+    check_replaceable(args.output, "scenario", scenario, args.file, args.data)
+    adapted, estimate, doubts = adaptation(scenario, args.data, args.weight, _reading_options(args))
+    save(adapted, args.output)
+    _print(json_text(prior_results(scenario, estimate)) if args.json else as_text(prior_blocks(scenario, estimate)))
+    _tell(doubts)
+
+
+def _analysis_with_checks(args: argparse.Namespace) -> Analysis:
+    """Return the analysis of the command's scenario, held against whatever --on, --by and --vs name."""
+    analysis, grouping = analysis_with_data(_load_scenario(args)), grouping_of(args.by, args.period)
+    if not (args.on or grouping or args.vs):
+        return analysis
+    from bayesdec_gui.io.sources import check_results_exist, fixed_rival, solved
+
+    own_data = source_of(None, None, None, {})
+    rivals = tuple(
+        fixed_rival(Path(name).stem, load(name))
+        if name.lower().endswith(SUFFIX)
+        else own_data.rival_on_column(analysis, name, ignore_progress)
+        for name in args.vs or ()
+    )
+    source = source_of(args.on, None, None, {}) if args.on else own_data
+    checks = Checks(source=source, at_priors=args.at_priors or not args.on, grouping=grouping, rivals=rivals)
+    check_results_exist(analysis := solved(analysis.scenario, checks=checks))
+    return analysis
 
 
 def _export(args: argparse.Namespace) -> None:
@@ -133,7 +198,7 @@ def _export(args: argparse.Namespace) -> None:
     from bayesdec_gui.io import exports, formats
 
     kind = formats.format_of(args.output, formats.PICTURES | formats.RESULTS)
-    analysis = analysis_with_data(_load_scenario(args))
+    analysis = _analysis_with_checks(args)
     if kind == "xlsx" and args.plot:
         raise ScenarioError("a workbook holds the results; for a plot's curves, end the name in .csv or .json")
     requested = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
@@ -155,7 +220,7 @@ def _report(args: argparse.Namespace) -> None:
     from bayesdec_gui.io import formats
 
     kind = formats.format_of(args.output, formats.REPORTS)
-    write_atomically(args.output, startup.report_without_window(analysis_with_data(_load_scenario(args)), kind))
+    write_atomically(args.output, startup.report_without_window(_analysis_with_checks(args), kind))
 
 
 def _rule(args: argparse.Namespace) -> None:
@@ -171,7 +236,7 @@ def _rule(args: argparse.Namespace) -> None:
     _tell([writer.warning(kind)])
 
 
-_COMMANDS = {
+_COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
     "evaluate": _evaluate,
     "export": _export,
     "report": _report,
@@ -179,6 +244,9 @@ _COMMANDS = {
     "fit": _fit,
     "scores": _scores,
     "decide": _decide,
+    "backtest": _backtest,
+    "compare": _compare,
+    "adapt": _adapt,
 }
 
 
@@ -188,13 +256,12 @@ def run(words: list[str]) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise refuse − and ∞
     try:
         if words and words[0] in DESCRIPTIONS:
-            _COMMANDS[words[0]](command_parsers()[words[0]].parse_args(words[1:]))
-        else:
-            # The commands' help lists every plot, and loading those would slow the window's start.
-            parser = window_parser()
-            if len(words) > 1 and not words[0].startswith("-"):
-                parser.error(f"“{words[0]}” is not a command; choose from {', '.join(DESCRIPTIONS)}")
-            startup.run(parser.parse_args(words).file)
+            return _COMMANDS[words[0]](command_parsers()[words[0]].parse_args(words[1:])) or 0
+        # The commands' help lists every plot, and loading those would slow the window's start.
+        parser = window_parser()
+        if len(words) > 1 and not words[0].startswith("-"):
+            parser.error(f"“{words[0]}” is not a command; choose from {', '.join(DESCRIPTIONS)}")
+        startup.run(parser.parse_args(words).file)
     except (ScenarioError, startup.DesktopError) as error:
         _tell([str(error)])
         return 2

@@ -6,6 +6,7 @@ from typing import NoReturn, get_args
 
 from bayesdec_gui.charts.catalogue import FIGURE, PLOTS
 from bayesdec_gui.cli.decision_flags import add_decision_flags
+from bayesdec_gui.core.data.labelled_rows import Period
 from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS, NamedPrior
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
@@ -40,10 +41,15 @@ DESCRIPTIONS = {
     "fit": "fit class models to labelled measurements",
     "scores": "turn a classifier's scores into a decision rule",
     "decide": "add posteriors, risks and an action to each row of a file",
+    "backtest": "apply the unchanged rule to labelled cases; exits 1 if a limit is broken",
+    "compare": "apply several rules to the same cases, and test their differences",
+    "adapt": "estimate the priors from unlabelled cases",
 }
 
 
 _IF_UNOBSERVED = "the action for a case with nothing observed; by default the priors decide it"
+_AT_PRIORS = "weight the classes to the scenario's priors; by default the cases count at their own mix"
+_TABLE = "a table: text, Excel, Parquet, ARFF, SPSS, Stata or SAS"
 
 
 def command_parsers() -> dict[str, argparse.ArgumentParser]:
@@ -82,11 +88,27 @@ def command_parsers() -> dict[str, argparse.ArgumentParser]:
     export.add_argument("--dpi", type=int, default=Paper.dpi, help="of a PNG (default: %(default)s)")
     report = command("report")
     report.add_argument("-o", "--output", required=True, metavar="OUT.{pdf,html}")
+    for parser in (export, report):
+        checks = parser.add_argument_group("holding the rule against other cases and rules, as in Evaluate")
+        checks.add_argument("--on", metavar="DATA", help="labelled cases to backtest and compare on; default: its own")
+        _add_grouping_flags(checks)
+        help_text = "another column of its data, or another .bayesdec file; may be repeated"
+        checks.add_argument("--vs", action="append", metavar="COLUMN|FILE", help=help_text)
+        checks.add_argument(
+            "--at-priors", action="store_true", help="weight the cases of --on to the priors, like its own"
+        )
     rule = command("rule", takes_observation=False)
     rule.add_argument("-o", "--output", required=True, metavar="OUT.{py,sql,json}")
     rule.add_argument("--dialect", choices=list(DIALECTS), metavar="NAME", help=f"of the SQL: {', '.join(DIALECTS)}")
     rule.add_argument("--if-unobserved", metavar="ACTION", help=_IF_UNOBSERVED)
-    return {"evaluate": evaluate, "export": export, "report": report, "rule": rule, **_data_commands()}
+    return {
+        "evaluate": evaluate,
+        "export": export,
+        "report": report,
+        "rule": rule,
+        **_data_commands(),
+        **_check_commands(),
+    }
 
 
 def _data_commands() -> dict[str, argparse.ArgumentParser]:
@@ -101,20 +123,9 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
             parser.add_argument("--positive", metavar="LABEL", help="which of two classes is the positive one")
             parser.add_argument("--weight", metavar="COLUMN", help="how many cases each row stands for")
             add_decision_flags(parser)
-        parser.add_argument("data", metavar="DATA", help="a table: text, Excel, Parquet, ARFF, SPSS, Stata or SAS")
+        parser.add_argument("data", metavar="DATA", help=_TABLE)
         parser.add_argument("-o", "--output", required=True, metavar=output)
-        reading = parser.add_argument_group("reading DATA, where the guess is wrong")
-        reading.add_argument("--sheet", metavar="NAME", help="of a workbook")
-        reading.add_argument("--encoding", metavar="NAME", help="such as cp1250")
-        reading.add_argument(
-            "--separator",
-            type=lambda text: {"tab": "\t", "space": " "}.get(text, text),
-            metavar="MARK",
-            help=", ; | tab or space",
-        )
-        reading.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
-        reading.add_argument("--header", type=int, metavar="ROW", help="the row of column names, or 0 for none")
-        reading.add_argument("--missing", type=_parse_list, metavar="A,B", help="the texts that mean a missing value")
+        _add_reading_flags(parser)
         return parser
 
     fit = command("fit", "FILE")
@@ -160,6 +171,50 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
         "--column-names", type=_parse_list, metavar="A,B", help="a name for each column, if DATA has none or other ones"
     )
     return {"fit": fit, "scores": scores, "decide": decide}
+
+
+def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    reading = parser.add_argument_group("reading DATA, where the guess is wrong")
+    reading.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    reading.add_argument("--encoding", metavar="NAME", help="such as cp1250")
+    reading.add_argument(
+        "--separator",
+        type=lambda text: {"tab": "\t", "space": " "}.get(text, text),
+        metavar="MARK",
+        help=", ; | tab or space",
+    )
+    reading.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
+    reading.add_argument("--header", type=int, metavar="ROW", help="the row of column names, or 0 for none")
+    reading.add_argument("--missing", type=_parse_list, metavar="A,B", help="the texts that mean a missing value")
+
+
+def _add_grouping_flags(flags: argparse._ActionsContainer) -> None:
+    flags.add_argument("--by", metavar="COLUMN", help="give figures for each of its groups too")
+    flags.add_argument("--period", choices=get_args(Period), help="if --by holds dates; default: to suit their span")
+
+
+def _check_commands() -> dict[str, argparse.ArgumentParser]:
+    """Return the argument parsers of the commands that hold a rule against new cases or other rules, by name."""
+    parsers: dict[str, argparse.ArgumentParser] = {
+        name: _Parser(prog=f"bayesdec {name}", description=DESCRIPTIONS[name], allow_abbrev=False)
+        for name in ("backtest", "compare", "adapt")
+    }
+    backtest, compare, adapt = parsers.values()
+    for parser in (backtest, adapt):
+        parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
+        parser.add_argument("data", metavar="DATA", help=_TABLE)
+    compare.add_argument("files", nargs="+", metavar="FILE", help="two scenarios or more; the first gives the losses")
+    compare.add_argument("--data", metavar="DATA", help="the labelled cases; default: the first scenario's own")
+    for parser in (backtest, compare):
+        parser.add_argument("--label", metavar="COLUMN", help="the true class; default: as in the scenario's data")
+        parser.add_argument("--at-priors", action="store_true", help=_AT_PRIORS)
+    _add_grouping_flags(backtest)
+    adapt.add_argument("-o", "--output", required=True, metavar="FILE")
+    for parser in parsers.values():
+        parser.add_argument("--weight", metavar="COLUMN", help="how many cases each row stands for")
+        parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+        _add_reading_flags(parser)
+    return parsers
 
 
 def _parse_list(text: str) -> list[str]:

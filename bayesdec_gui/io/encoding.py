@@ -80,3 +80,9 @@ def threshold_entries(line: Rule1D) -> list[Json]:
     """Return each threshold of a rule as JSON: where it is, and the actions below and above it."""
     actions = line.policy.actions
     return [{"at": each.at, "below": actions[each.below], "above": actions[each.above]} for each in line.thresholds]
+
+
+def with_interval(key: str, value: float | None, interval: Iterable[float] | None) -> Json:
+    """Return a figure under `key`, and its interval under `key`_interval if it has one."""
+    entry: Json = {key: None if value is None else finite_or_none(value)}
+    return entry if interval is None else entry | {f"{key}_interval": by_name(("low", "high"), interval)}

@@ -19,11 +19,12 @@ from bayesdec_gui.text.answer import (
     data_blocks,
     decision_blocks,
     limit_blocks,
+    pinned_blocks,
     summary_blocks,
     trial_blocks,
     warning_blocks,
 )
-from bayesdec_gui.text.document import Block, Heading, as_text
+from bayesdec_gui.text.document import Block, Heading
 from bayesdec_gui.text.evaluation import evaluation_blocks
 from bayesdec_gui.text.inputs import input_blocks
 from bayesdec_gui.text.learning import learning_blocks
@@ -118,6 +119,37 @@ def _has_trial_threshold(analysis: Analysis, _: Request) -> bool:
     return analysis.scenario.trial_threshold is not None and PLOTS["cut"].applies(analysis)
 
 
+# A backtest's and a comparison's code loads only when one is asked for.
+def _backtest_blocks(analysis: Analysis, _: Request) -> list[Block]:
+    from bayesdec_gui.text.backtesting.backtest import backtest_blocks
+
+    return backtest_blocks(analysis)
+
+
+def _comparison_blocks(analysis: Analysis, _: Request) -> list[Block]:
+    from bayesdec_gui.text.backtesting.comparison import comparison_blocks
+
+    return comparison_blocks(analysis)
+
+
+def _backtest_results(analysis: Analysis) -> Json:
+    from bayesdec_gui.io.results.backtesting import backtest_sections
+
+    return backtest_sections(analysis)
+
+
+def _comparison_results(analysis: Analysis) -> Json:
+    from bayesdec_gui.io.results.backtesting import comparison_sections
+
+    return comparison_sections(analysis)
+
+
+def _methods_blocks(analysis: Analysis, _: Request) -> list[Block]:
+    from bayesdec_gui.text.methods import methods_blocks
+
+    return methods_blocks(analysis)
+
+
 SECTIONS = (
     ResultSection(
         key="decision",
@@ -161,6 +193,34 @@ SECTIONS = (
         plots=lambda _: ("roc", "decision-curve"),
         plot_height=lambda _: 80,
     ),
+    ResultSection(
+        key="backtest",
+        title="Backtest",
+        formats=_FILE_FORMATS,
+        applies=lambda analysis, _: analysis.checks.is_backtest,
+        blocks=_backtest_blocks,
+        to_json=_backtest_results,
+        plots=lambda _: ("loss-by-group", "limits-by-group"),
+        plot_height=lambda _: 80,
+    ),
+    ResultSection(
+        key="comparison",
+        title="Comparison",
+        formats=_FILE_FORMATS,
+        applies=lambda analysis, _: bool(analysis.checks.rivals),
+        blocks=_comparison_blocks,
+        to_json=_comparison_results,
+        plots=lambda _: ("compared-roc", "compared-decision-curve"),
+        plot_height=lambda _: 80,
+    ),
+    ResultSection(
+        key="pinned",
+        title="Since the pin",
+        formats=("report",),
+        applies=lambda analysis, _: analysis.checks.pinned is not None,
+        blocks=lambda analysis, _: pinned_blocks(analysis),
+    ),
+    ResultSection(key="methods", title="Methods", formats=("report",), blocks=_methods_blocks),
     ResultSection(
         key="sensitivity",
         title="What would change the decision",
@@ -283,8 +343,8 @@ def results(analysis: Analysis, what_if: bool = False) -> Json:
     return document
 
 
-def results_text(analysis: Analysis, what_if: bool = False) -> str:
-    """Return the results as plain text, under the scenario's title."""
+def result_blocks(analysis: Analysis, what_if: bool = False) -> list[Block]:
+    """Return the results as sentences and tables, under the scenario's title."""
     request = Request("text", what_if)
     blocks: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
     for section in sections_for(analysis, request):
@@ -292,4 +352,4 @@ def results_text(analysis: Analysis, what_if: bool = False) -> str:
         if section_blocks and not isinstance(section_blocks[0], Heading):
             blocks.append(Heading(section.title))
         blocks += section_blocks
-    return as_text(blocks)
+    return blocks

@@ -20,7 +20,7 @@ from bayesdec_gui.text.formats import (
     probability,
 )
 from bayesdec_gui.text.performance import cap_notice, performance_blocks
-from bayesdec_gui.text.rule import coloured_actions, rule_blocks, score_texts, typical_text
+from bayesdec_gui.text.rule import coloured_actions, edge_texts, rule_blocks, score_texts, typical_text
 
 
 def observed_text(scenario: Scenario) -> str:
@@ -88,14 +88,19 @@ def trial_blocks(analysis: Analysis, trial: TrialThreshold) -> list[Block]:
         (name, _thresholds_text(each.thresholds, trial), probability(each.error, 4), number(words.shown(each.risk)))
         for name, each in scores.items()
     ]
-    note = f"Up to x̂ “{below}”, above it “{above}”."
+    note = f"Below x̂ “{below}”, and from x̂ on “{above}”."
     if len(analysis.policy.actions) > 2:
         note += " All three use these two actions alone."
     if analysis.losses.per_case:
         note += f" The cut for {words.risk} is the one at {typical_text(analysis.scenario)}."
     if trial.is_counted:
         note += " The other two come from the calibration. All are counted on the data, where yours may happen to win."
-    return [Heading("Your threshold"), Grid(rows, ("Rule", "at", "error", words.risk)), Paragraph(note, quiet=True)]
+    blocks: list[Block] = [Heading("Your threshold")]
+    if trial.in_place_of_cuts:
+        texts = edge_texts(trial.line)
+        edges = [(f"in place of {texts[cut]}", number(words.shown(risk))) for cut, risk in trial.in_place_of_cuts]
+        blocks.append(Grid(edges, ("x̂ as one of the rule's cuts", words.risk)))
+    return [*blocks, Grid(rows, ("Rule", "at", "error", words.risk)), Paragraph(note, quiet=True)]
 
 
 def _thresholds_text(thresholds: tuple[float, ...], trial: TrialThreshold) -> str:
@@ -129,6 +134,24 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     return limits.limit_blocks(analysis)
 
 
+def pinned_blocks(analysis: Analysis) -> list[Block]:
+    """Return what has changed since a rule was pinned, or nothing if none is."""
+    if analysis.checks.pinned is None:
+        return []
+    from bayesdec_gui.text.backtesting import pinned  # loaded only once a rule is pinned
+
+    return pinned.pinned_blocks(analysis)
+
+
+def _broken_limit_blocks(analysis: Analysis) -> list[Block]:
+    """Name the limits that the rule broke in the backtest on show, if there is one."""
+    if not analysis.checks.is_backtest:
+        return []
+    from bayesdec_gui.text.backtesting.backtest import broken_limit_blocks
+
+    return broken_limit_blocks(analysis)
+
+
 def overall_blocks(analysis: Analysis) -> list[Block]:
     """Return the parts of the answer that do not depend on the observation, such as the rule and its risk."""
     if analysis.pending_rule is not None:
@@ -138,6 +161,8 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
     limits = limit_blocks(analysis)
     return [
         *warning,
+        *pinned_blocks(analysis),
+        *_broken_limit_blocks(analysis),
         *limits,
         *trial,
         *rule_blocks(analysis),

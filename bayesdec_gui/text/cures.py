@@ -21,6 +21,9 @@ _CONTROLS = {
     "column_names": "“Column names”",
     "if_unobserved": "“If nothing is observed”",
     "weight": _ABOVE_THE_COLUMN,
+    "data": "“On”",
+    **dict.fromkeys(("by", "period"), "“by”"),
+    "at_priors": "“at your priors”",
     **dict.fromkeys(("priors", "actions", "loss", "utility", "constants", "limits"), "the tables"),
 }
 _FLAGS = {"constants": "constant", "limits": "limit"}

@@ -8,16 +8,18 @@ from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
 from bayesdec_gui.core.evaluation.folds import FOLDS
-from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.core.evaluation.resampling import Interval
+from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.core.model.scenario import only_scores
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.text.data import backwards_warning, rows_text
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.text.formats import count_text, entered_text, number, percent, probability
+from bayesdec_gui.text.formats import count_text, entered_text, loss_interval_text, number, percent, probability
 
 Rows = list[Sequence[str | ColouredName]]
 
+NO_RISK_INTERVAL = "There is no interval, because the actions in use all cost the same."
 _WAITING = "…"
 _RATE_NAMES = ("sensitivity", "specificity", "PPV", "NPV", "LR+", "LR−")
 _RULE_NAME_BY_BASIS = {
@@ -71,8 +73,7 @@ def _risk_cells(metrics: Metrics, rule_metrics: RuleMetrics | Unavailable | Pend
     if not isinstance(rule_metrics, RuleMetrics):
         return "none", ""
     sign = terms(metrics.analysis.scenario).sign
-    ends = sorted(sign * end for end in rule_metrics.risk_interval or ())
-    interval = " to ".join(number(end, 3) for end in ends) if ends else "none"
+    interval = loss_interval_text(rule_metrics.risk_interval, sign)
     return _approximation_prefix(metrics) + number(sign * rule_metrics.risk), interval
 
 
@@ -89,13 +90,9 @@ def risks_on_data(metrics: Metrics) -> tuple[Rows, list[str]]:
             notes.append(f"There is no cross-validation: {held_out.reason}.")
         else:
             rows.append((f"This rule, cross-validated in {FOLDS} folds", *_risk_cells(metrics, held_out)))
-    if isinstance(metrics.rule_metrics, RuleMetrics) and (unseen := metrics.rule_metrics.costliest_unseen_pair):
-        k, a, added_risk = unseen
-        name, action = metrics.analysis.scenario.classes[k], metrics.analysis.policy.actions[a]
-        notes.append(
-            f"No case of “{name}” here gets “{action}”, so the bootstrap cannot see that outcome. "
-            f"With so few cases, it could still cost up to {number(added_risk, 2)} more per case."
-        )
+    is_counted = isinstance(metrics.rule_metrics, RuleMetrics) and metrics.rule_metrics.counts is not None
+    if is_counted and rows[0][2] == "none":
+        notes.append(NO_RISK_INTERVAL)
     if metrics.impossible:
         notes.append(f"Rows that a fit rules out are decided by the priors alone: {metrics.impossible:,}.")
     return rows, notes
@@ -130,7 +127,7 @@ def _risk_blocks(metrics: Metrics) -> list[Block]:
     rows.append((f"Always “{analysis.policy.actions[action]}”, the best constant", *cells(risk, is_exact=True)))
     width = 3 if metrics.evaluator.data else 2
     if metrics.evaluator.data:
-        notes.append("Classes are weighted to your priors. Intervals are from a seeded bootstrap of each class.")
+        notes.append("Classes are weighted to your priors. Intervals are from a seeded Bayesian bootstrap.")
     grid = Grid([row[:width] for row in rows], ("Rule", words.risk, "95% interval")[:width])
     return [Heading(f"{words.risk.capitalize()} per case"), grid, *(Paragraph(note, quiet=True) for note in notes)]
 
@@ -148,36 +145,63 @@ def _rate_cells(rates: BinaryMetrics) -> list[str]:
     return cells
 
 
-def _rate_blocks(metrics: Metrics) -> list[Block]:
-    """Return the table of sensitivity and the like: at each threshold for two classes, and otherwise by class."""
-    analysis, positive = metrics.analysis, metrics.evaluator.positive
-    classes, actions = analysis.scenario.classes, analysis.policy.actions
-    cuts = [
-        (" or ".join(actions[a] for a in each.positive_actions), each.metrics, each.rates) for each in metrics.points
+def rate_rows(name: str | ColouredName, values: BinaryMetrics, intervals: list[Interval] | None) -> Rows:
+    """Return a row of sensitivity and the like, and under it the two ends of their intervals if they have any."""
+    rows: Rows = [(name, *_rate_cells(values))]
+    if intervals is not None:
+        lows, highs = (_rate_cells(BinaryMetrics(*ends)) for ends in zip(*intervals, strict=True))
+        rows += [("95% interval from", *lows), ("to", *highs)]
+    return rows
+
+
+def point_rows(rule_metrics: RuleMetrics, points: Sequence[OperatingPoint], positive: int) -> Rows:
+    """Return the rows of rates for each of a rule's cuts between two classes."""
+    actions, rows = rule_metrics.performance.losses.actions, Rows()
+    for each in points:
+        name = " or ".join(actions[a] for a in each.positive_actions)
+        rows += rate_rows(name, each.metrics, rule_metrics.intervals_at(each.rates, positive))
+    return rows
+
+
+def class_rows(rule_metrics: RuleMetrics, classes: Sequence[str]) -> Rows:
+    """Return the rows of rates for each class against the rest."""
+    return [
+        row
+        for k, values in rule_metrics.by_class().items()
+        for row in rate_rows(ColouredName(classes[k], k), values, rule_metrics.intervals_at(values.rates, k))
     ]
-    if metrics.trial_metrics is not None:
-        cuts.append(("your threshold", metrics.trial_metrics.metrics, metrics.trial_metrics.rates))
-    rows, notes = Rows(), []
-    for name, values, rates in cuts:
-        rows.append((name, *_rate_cells(values)))
-        rule_metrics = metrics.rule_metrics
-        if isinstance(rule_metrics, RuleMetrics) and (intervals := rule_metrics.intervals_at(rates, positive or 0)):
-            lows, highs = (_rate_cells(BinaryMetrics(*ends)) for ends in zip(*intervals, strict=True))
-            rows += [("95% interval from", *lows), ("to", *highs)]
-            notes = [
-                Paragraph("Intervals are Wilson's, and Koopman's for the ratios and predictive values.", quiet=True)
-            ]
-    if positive is not None:
-        title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.prevalence)}"
-    elif isinstance(metrics.rule_metrics, RuleMetrics):
-        title = "Each class against the rest"
-        rows = [(ColouredName(classes[k], k), *_rate_cells(r)) for k, r in metrics.rule_metrics.by_class().items()]
+
+
+def rate_table(title: str, rows: Rows, is_by_class: bool, has_intervals: bool) -> list[Block]:
+    """Return rows of rates as a table under a title, or nothing if there are none."""
     if not rows:
         return []
-    basis = {"training data": ", on the data that chose the rule", "other data": ", on the data"}.get(metrics.basis, "")
-    header = ("Class" if positive is None else "Called positive", *_RATE_NAMES)
-    method = ", by sampling" if metrics.evaluator.sampled else ""
-    return [Heading(title + basis + method), Grid(rows, header), *notes]
+    blocks: list[Block] = [Heading(title), Grid(rows, ("Class" if is_by_class else "Called positive", *_RATE_NAMES))]
+    if has_intervals:
+        blocks.append(
+            Paragraph("Intervals are Wilson's, and Koopman's for the ratios and predictive values.", quiet=True)
+        )
+    return blocks
+
+
+def _rate_blocks(metrics: Metrics) -> list[Block]:
+    """Return the table of sensitivity and the like: at each threshold for two classes, and otherwise by class."""
+    classes, positive = metrics.analysis.scenario.classes, metrics.evaluator.positive
+    if not isinstance(rule_metrics := metrics.rule_metrics, RuleMetrics):
+        return []
+    if positive is None:
+        title, rows = "Each class against the rest", class_rows(rule_metrics, classes)
+    else:
+        title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.prevalence)}"
+        rows = point_rows(rule_metrics, metrics.points, positive)
+        if (trial := metrics.trial_metrics) is not None:
+            rows += rate_rows("your threshold", trial.metrics, rule_metrics.intervals_at(trial.rates, positive))
+    title += {"training data": ", on the data that chose the rule", "other data": ", on the data"}.get(
+        metrics.basis, ""
+    )
+    if metrics.evaluator.sampled:
+        title += ", by sampling"
+    return rate_table(title, rows, positive is None, has_intervals=rule_metrics.counts is not None)
 
 
 def _auc_and_brier_blocks(metrics: Metrics) -> list[Block]:
@@ -192,6 +216,8 @@ def _auc_and_brier_blocks(metrics: Metrics) -> list[Block]:
         auc, interval = None, ""
         if isinstance(metrics.roc, Roc):
             auc = metrics.roc.auc.value
+            if evaluator.data is not None:
+                interval = "no interval: a class has only one case"
             if ends := metrics.roc.auc.interval:
                 method = "exact bound" if metrics.roc.auc.is_bound else "DeLong"
                 interval = f"{method} 95%: " + " to ".join(probability(end, 4) for end in ends)

@@ -1,7 +1,7 @@
 """Formats numbers, lists and messages for people to read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from bayesdec_gui.core.model.likelihoods.features import Value
 from bayesdec_gui.core.tables.sheet import Sheet
@@ -117,3 +117,21 @@ def cell_text(sheet: Sheet, row: int, column: int) -> str:
 def count_text(cases: float) -> str:
     """Format a number of cases, which weights can make a fraction."""
     return f"{cases:,.0f}" if cases == round(cases) or cases >= 1000 else number(cases)
+
+
+def interval_text(interval: Iterable[float] | None, write: Callable[[float], str] = percent) -> str:
+    """Format an interval's two ends in rising order, as in "48.1% to 76.4%", or say that there is none."""
+    return "none" if interval is None else " to ".join(map(write, sorted(interval)))
+
+
+def loss_interval_text(interval: Iterable[float] | None, sign: float) -> str:
+    """Format an interval of losses, as utilities if `sign` is −1, with enough digits to tell its ends apart."""
+    if interval is None:
+        return "none"
+    ends = [sign * end for end in interval]
+    return interval_text(ends, lambda end: to_step(end, abs(ends[1] - ends[0]) / 5))
+
+
+def p_value_text(p_value: float) -> str:
+    """Format a p-value with its name, as in "p = 0.027" or "p < 0.001"."""
+    return "p < 0.001" if p_value < 0.001 else f"p = {probability(p_value, 2)}"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.decision.adjustment import Prices, ScoreCuts
+from bayesdec_gui.core.evaluation.intervals import rate_interval
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.limits.constraints import Constraint
@@ -15,7 +16,7 @@ from bayesdec_gui.core.tables.limits import rate_name, short_rate_name
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import percent_text
 from bayesdec_gui.text.document import Block, Grid, Heading, Paragraph
-from bayesdec_gui.text.formats import as_sentence, join_words, number, percent
+from bayesdec_gui.text.formats import as_sentence, interval_text, join_words, number, percent
 
 _NOTICEABLY_UNUSED = 0.03  # a share of a limit
 
@@ -163,6 +164,12 @@ def _new_case_notes(analysis: Analysis, solution: LimitSolution) -> list[str]:
     ]
     if solution.is_cross_validated:
         notes[-1] += " That is counted by cross-validation, so the confidence is approximate."
+    performance = analysis.overall.get()
+    intervals = [
+        f"{short_rate_name(each.limit)} {interval_text(rate_interval(performance, each.counted, each.among))}"
+        for each in solution.constraints
+    ]
+    notes.append(f"95% intervals: {join_words(intervals)}.")
     if (held_out := held_out_performance(analysis)) is not None:
         rates = [
             f"{short_rate_name(each.limit)} {percent(each.rate(held_out.confusion))}" for each in solution.constraints

@@ -4,16 +4,18 @@ import math
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.evaluation.intervals import rate_interval
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.likelihoods.features import Classifier
 from bayesdec_gui.core.model.rule_options import REJECT
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.limits import rate_name
+from bayesdec_gui.core.util.arrays import Bools
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import free_rejection_notes, risks_on_data, why_no_evaluation
-from bayesdec_gui.text.formats import entered_text, number, percent, probability
+from bayesdec_gui.text.formats import entered_text, interval_text, number, percent, probability
 from bayesdec_gui.text.rule import typical_text
 
 _LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
@@ -53,7 +55,7 @@ def _overall_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
     if performance.method == "data":
         metrics = Metrics.of(analysis)
         data = "the data that chose the rule" if metrics is None or metrics.basis == "training data" else "the data"
-        blocks.append(Paragraph(f"Counted on {data}, with the classes weighted to your priors.", quiet=True))
+        blocks.append(Paragraph(f"Counted on {data}, with the classes weighted to your priors.{brackets}", quiet=True))
     elif in_a_report or analysis.rule.axis is None or performance.error > _NEGLIGIBLE_ERROR:
         blocks.append(Paragraph(_method_text(performance), quiet=True))
     return blocks
@@ -112,17 +114,18 @@ def _performance_tables(analysis: Analysis, performance: Performance) -> list[Bl
         risk_text = format_with_error(risk, performance.risk_error)
     else:
         risk_text = number(risk)
+
+    def rate_text(value: float, cells: Bools) -> str:
+        interval = rate_interval(performance, cells)
+        ends = "" if interval is None else f" ({interval_text(interval, lambda end: probability(end, 2))})"
+        return _rate_text(value, performance) + ends
+
     metrics = [(risk_name, risk_text)]
-    if performance.error_rate is not None:
-        metrics.append(("Error rate", _rate_text(performance.error_rate, performance)))
+    if performance.error_cells is not None:
+        metrics.append(("Error rate", rate_text(performance.error_rate or 0.0, performance.error_cells)))
     if analysis.losses.rejects:
-        name = analysis.policy.actions[-1]
-        metrics.append(
-            (
-                "Reject rate" if name == REJECT else f"Share of “{name}”",
-                _rate_text(performance.reject_rate, performance),
-            )
-        )
+        name = "Reject rate" if analysis.policy.actions[-1] == REJECT else f"Share of “{analysis.policy.actions[-1]}”"
+        metrics.append((name, rate_text(performance.reject_rate, performance.reject_cells)))
     rows: list[tuple[str | ColouredName, ...]] = [
         (ColouredName(name, k), *map(percent, performance.confusion[k]))
         for k, name in enumerate(analysis.scenario.classes)

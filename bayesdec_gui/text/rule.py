@@ -13,6 +13,7 @@ from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction
 from bayesdec_gui.core.evaluation.resampling import Interval
+from bayesdec_gui.core.evaluation.ties import tied_cuts
 from bayesdec_gui.core.model.rule_options import REJECT
 from bayesdec_gui.core.model.scenario import Scenario, per_case_names, stated_positive, variables
 from bayesdec_gui.core.model.terms import terms
@@ -225,6 +226,7 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
         blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
     if analysis.rule.line is not None:
         blocks += _region_table(analysis, analysis.rule.line)
+        blocks += _tie_blocks(analysis.rule.line)
         if intervals:
             blocks += _interval_blocks(analysis, analysis.rule.line)
     elif analysis.rule.table is not None:
@@ -236,6 +238,17 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
         + _likelihood_ratio_blocks(analysis)
         + [Paragraph(why_unused(analysis, each)) for each in analysis.unused_actions]
     )
+
+
+def _tie_blocks(line: Rule1D) -> list[Block]:
+    """Name the cuts that cost as much on the data as one of the rule's."""
+    if not isinstance(line, ScoreRule):
+        return []
+    blocks: list[Block] = []
+    for tied in filter(None, (tied_cuts(line, each) for each in line.thresholds)):
+        names = [f"{entered_text(cut.at)} (that is, ≥ {entered_text(cut.next_score)})" for cut in tied]
+        blocks.append(Paragraph(f"These cuts tie, at the same cost on the data: {join_words(abbreviate(names))}."))
+    return blocks
 
 
 def why_unused(analysis: Analysis, unused: UnusedAction) -> str:

@@ -19,7 +19,7 @@ from bayesdec_gui.io import exports, formats
 from bayesdec_gui.io.data import analysis_with_data
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.paper import Paper
-from problems import normal, on_a_line
+from problems import checked_fraud, normal, on_a_line
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/[lpt]*/*.bayesdec"))
 SCENARIOS = examples() | {path.stem: bd.load(path) for path in CASES}
@@ -40,14 +40,15 @@ def render_figure(*arguments):
 
 
 def test_the_scenarios_reach_every_plot():
-    assert {name for scenario in SCENARIOS.values() for name in plots_for(analysis_with_data(scenario))} == set(PLOTS)
+    analyses = *map(analysis_with_data, SCENARIOS.values()), checked_fraud()
+    assert {name for analysis in analyses for name in plots_for(analysis)} == set(PLOTS)
 
 
 @pytest.mark.gui
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", [*SCENARIOS, "backtest"])
 def test_every_plot_of_every_scenario_draws_and_exports(name, qtbot):
-    analysis = analysis_with_data(SCENARIOS[name])
+    analysis = analysis_with_data(SCENARIOS[name]) if name in SCENARIOS else checked_fraud()
     slow = () if name in ("cancer-screening", "vehicle", "three-classes", "coin", "three scores") else WHAT_IF
     figure = Figure(tuple(plot for plot in plots_for(analysis) if plot not in slow), detail=60)
     for each in charts(analysis, figure).values():

@@ -70,8 +70,10 @@ def test_predictive_values_and_the_risk_interval_follow_the_priors():
 
 def test_a_perfect_score_on_few_cases_claims_no_certainty():
     answer = bd.evaluate(scored([0] * 10 + [1] * 10, range(20)))
-    assert "risk_interval" not in answer.to_dict()["evaluation"]
-    assert f"up to {0.5 * stats.beta(1, 10).isf(0.05):.2f} more" in str(answer)
+    # Jeffreys' posterior for each class's error rate, after none in ten.
+    risks = stats.beta(0.5, 10.5).rvs((2, 100_000), random_state=0).mean(axis=0)
+    expected = {"low": 0, "high": np.quantile(risks, 0.975)}
+    assert answer.to_dict()["evaluation"]["risk_interval"] == pytest.approx(expected, rel=0.08)
 
 
 @pytest.mark.parametrize("result", ["held_out", "cut_intervals"])

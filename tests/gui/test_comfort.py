@@ -135,7 +135,10 @@ def test_the_manual_s_loss_table_can_be_copied_and_pasted(open_app):
     text.copy()
     manual.close()
     app.table("loss").paste()
-    assert (app.scenario.actions, app.scenario.loss) == (("approve", "review", "block"), ((0, 2, 10), (500, 2, 0)))
+    assert (app.scenario.actions, app.scenario.loss) == (
+        ("approve", "review", "block"),
+        ((0, "fee", 10), ("amount", "fee", 0)),
+    )
     QApplication.clipboard().clear()
 
 

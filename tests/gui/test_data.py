@@ -192,10 +192,10 @@ def test_another_file_of_the_same_name_is_not_training_data(open_app, user, scor
     app, user.path = open_app(bd.scores(scores_file, "is_fraud", "score", 1)), scores_file.parent / "test/scores.csv"
     user.path.parent.mkdir()
     pl.DataFrame({"is_fraud": LABELS, "score": SCORES**2}).write_csv(user.path)
-    app.menu("Test this rule")
+    app.menu("Use another file")
     assert bd.evaluate(app.scenario).to_dict()["evaluation"]["basis"] == "other data"
     user.path = scores_file
-    app.menu("Test this rule")
+    app.menu("Use another file")
     assert bd.evaluate(app.scenario).to_dict()["evaluation"]["basis"] == "training data"
 
 

@@ -11,7 +11,7 @@ from bayesdec_gui.io.data import analysis_with_data
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.sections import SECTIONS, Request, questions_for, results, sections_for
 from bayesdec_gui.text.document import as_text
-from problems import normal, on_a_line
+from problems import checked_fraud, normal, on_a_line
 
 
 @functools.cache
@@ -20,7 +20,7 @@ def analyses():
     pair = on_a_line(normal(0), normal(2), observation={"x": 0.5}, trial_threshold=0.2, cap=cap)
     three = on_a_line(normal(0), normal(2), normal(4), observation={"x": 0.5})
     limited = on_a_line(normal(0), normal(2), limits=[cap])
-    return [analysis_with_data(each) for each in (pair, three, limited, examples()["coin"])]
+    return [analysis_with_data(each) for each in (pair, three, limited, examples()["coin"])] + [checked_fraud()]
 
 
 @pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.key)

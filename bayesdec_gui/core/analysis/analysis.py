@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from bayesdec_gui.core.analysis.checks import NO_CHECKS, Checks
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
@@ -76,6 +77,8 @@ class Analysis:
         How much work goes into slow results. By default, as much as in `previous`.
     progress : callable, optional
         Is told how far the solving of any limits has got, if the analysis waits for that.
+    checks : Checks, optional
+        Other cases and rules to hold this rule against.
     """
 
     def __init__(
@@ -87,7 +90,9 @@ class Analysis:
         schedule: Schedule | None = None,
         effort: Effort | None = None,
         progress: Progress = ignore_progress,
+        checks: Checks = NO_CHECKS,
     ) -> None:
+        self.checks = checks
         self.scenario, self._schedule = scenario, schedule
         self.rows = held_rows(scenario) if rows is None else rows
         self.effort: Effort = effort or (USUAL_EFFORT if previous is None else previous.effort)
@@ -173,6 +178,8 @@ class Analysis:
         """Keep the previous cache of each stage before the first that changed, and start the others anew."""
         if previous is None or previous.effort != self.effort or not self._has_the_data_of(previous):
             return {stage: Cache() for stage in Affects}
+        if previous.checks.on_model != self.checks.on_model:
+            return {stage: Cache() for stage in Affects}
         changed = first_stage_changed(previous.scenario, self.scenario)
         return {
             stage: cache if changed is None or stage < changed else Cache() for stage, cache in previous._caches.items()
@@ -186,7 +193,7 @@ class Analysis:
 
     def variant(self, scenario: Scenario) -> "Analysis":
         """Return an analysis of another scenario on the same rows, which waits for its results."""
-        return Analysis(scenario, self.rows, previous=self)
+        return Analysis(scenario, self.rows, previous=self, checks=self.checks)
 
     @property
     def blocking(self) -> "Analysis":
@@ -214,7 +221,7 @@ class Analysis:
 
         done = 0.0
         while True:
-            reader(Analysis(self.scenario, self.rows, previous=self, schedule=collect))
+            reader(Analysis(self.scenario, self.rows, previous=self, schedule=collect, checks=self.checks))
             if not requests:
                 return
             step = 0.8 * (1 - done) / len(requests)  # leaves room for further rounds
@@ -262,7 +269,7 @@ class Analysis:
     def evaluator(self) -> Evaluator | None:
         """The source of curves and intervals: on the data if they cover the priors, else under a generative model."""
         cases: Cases
-        if self.data is not None and self.data_cover_priors:
+        if self.data is not None and self.data_cover_priors and (self.is_counted or not self.checks.on_model):
             cases = DataCases(self.model_cache, self.data)
         elif self.is_generative:
             cases = ModelCases(self.model_cache)
@@ -272,16 +279,21 @@ class Analysis:
         caches = self.model_cache, self.rule_cache
         return Evaluator(self.rule, cases, positive, *caches, self.effort, self._cross_validation_of_limits())
 
-    def _cross_validation_of_limits(self) -> Callable[[AlignedData, Progress], Performance] | None:
-        """Return the function that cross-validates the limits and any cap in force, or None if there are neither."""
+    @property
+    def limits_in_force(self) -> list[Limit]:
+        """The scenario's limits, and its version 1 cap as one more if that has a price."""
         limits, cap = list(self.scenario.limits), self.scenario.cap
         if cap is not None and self.policy.cap_prices is not None:
             limits.append(Limit(on=cap.on, of=cap.of, rate=cap.rate))
-        if not limits:
+        return limits
+
+    def _cross_validation_of_limits(self) -> Callable[[AlignedData, Progress], Performance] | None:
+        """Return the function that cross-validates the limits in force, or None if there are none."""
+        if not self.limits_in_force:
             return None
         from bayesdec_gui.core.limits.cross_validation import cross_validate
 
-        return partial(cross_validate, self.rule, limits)
+        return partial(cross_validate, self.rule, self.limits_in_force)
 
     @property
     def sums_losses_by_row(self) -> bool:

@@ -1,7 +1,8 @@
 """Deciding many cases at once, from a column of values for each variable."""
 
+import html
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +20,7 @@ from bayesdec_gui.core.model.scenario import Scenario, inputs_of, per_case_names
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 
+_ROWS_SHOWN = 10  # in a notebook
 _CHUNK = 8192  # keeps the working arrays in cache
 _CLEAR_MARGIN = 1e-4  # a lead of this size is far beyond the rounding of single precision
 _EVIDENCE_LIMIT = 1e100  # with p(x) within this factor of 1, only a posterior under 1e-200 can underflow too soon
@@ -68,6 +70,7 @@ class Decisions:
     _chosen: NDArray[np.int32] = field(repr=False)
     _policy: Policy = field(repr=False)
     _loss_columns: Columns = field(repr=False)
+    _classes: tuple[str, ...] = field(repr=False)
 
     @cached_property
     def risks(self) -> Floats:
@@ -121,12 +124,62 @@ class Decisions:
         # UNKNOWN_LOSS and IMPOSSIBLE are −2 and −1, so they pick the Nones at the end.
         return np.array([*self._policy.actions, None, None], dtype=object)[self._chosen]
 
+    def to_frame(self, index: Any = None) -> Any:
+        """Return the decisions as a pandas DataFrame, with the columns that `bayesdec decide` adds.
+
+        Parameters
+        ----------
+        index : array-like, optional
+            The rows' labels, such as the index of the DataFrame that was decided.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A posterior for each class, a risk for each action, and the action. This needs pandas to be installed.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> scenario = bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}, "y")
+        >>> list(bd.decide(scenario, {"x": [2.0, 6.0]}).to_frame())
+        ['P(a)', 'P(b)', 'risk(say a)', 'risk(say b)', 'action']
+        """
+        import pandas  # only for those who ask for it
+
+        return pandas.DataFrame(self._columns, index=index)
+
+    @property
+    def _columns(self) -> dict[str, np.ndarray]:
+        names = added_column_names(self._classes, self._policy)
+        return dict(zip(names, [*self.posteriors.T, *self.risks.T, self.actions], strict=True))
+
+    def _repr_html_(self) -> str:
+        first = replace(
+            self,
+            posteriors=self.posteriors[:_ROWS_SHOWN],
+            _chosen=self._chosen[:_ROWS_SHOWN],
+            _loss_columns={name: values[:_ROWS_SHOWN] for name, values in self._loss_columns.items()},
+        )._columns
+        texts = [
+            [name, *(f"{x:.4g}" if isinstance(x, float) else str(x) for x in values)] for name, values in first.items()
+        ]
+        rows = ("".join(f"<td>{html.escape(cell)}</td>" for cell in row) for row in zip(*texts, strict=True))
+        return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table><p>{len(self._chosen):,} cases in all</p>"
+
+
+def added_column_names(classes: Sequence[str], policy: Policy) -> list[str]:
+    """Return the names of the columns that deciding adds to a table: the posteriors, the risks and the action."""
+    risks = (f"risk({name})" for name in policy.actions[: policy.priced_losses.shape[1]])
+    return [*(f"P({name})" for name in classes), *risks, "action"]
+
 
 def concatenate_decisions(parts: Sequence[Decisions]) -> Decisions:
     """Concatenate the decisions that one rule made for several batches of cases."""
     chosen = np.concatenate([part._chosen for part in parts])
     columns = {name: np.concatenate([part._loss_columns[name] for part in parts]) for name in parts[0]._loss_columns}
-    return Decisions(np.vstack([part.posteriors for part in parts]), chosen, parts[0]._policy, columns)
+    return Decisions(
+        np.vstack([part.posteriors for part in parts]), chosen, parts[0]._policy, columns, parts[0]._classes
+    )
 
 
 def check_has_loss_columns(scenario: Scenario, present: Collection[str]) -> None:
@@ -204,7 +257,8 @@ def decide_columns(rule: DecisionRule, columns: Columns, cases: int) -> Decision
     if isinstance(policy.adjustment, ScoreCuts):
         policy.adjustment.apply(chosen, columns)
     # Copied, because the risks are worked out later, by when the caller may have changed its arrays.
-    return Decisions(posteriors.T, chosen, policy, {name: columns[name].copy() for name in policy.losses.column_names})
+    loss_columns = {name: columns[name].copy() for name in policy.losses.column_names}
+    return Decisions(posteriors.T, chosen, policy, loss_columns, model.classes)
 
 
 def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteriors: Floats) -> tuple[Floats, Bools]:

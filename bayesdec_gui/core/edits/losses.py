@@ -151,3 +151,14 @@ def reject_costs(scenario: Scenario) -> tuple[Entry, ...]:
     if scenario.reject is not None and scenario.reject.costs:
         return scenario.reject.costs
     return (0.0,) * len(scenario.classes)
+
+
+def youden(scenario: Scenario) -> Scenario:
+    """Return a two-class scenario whose rule has the greatest sensitivity plus specificity, at its present priors.
+
+    That is the rule of least risk when each class's mistake costs in inverse proportion to its prior.
+    """
+    if len(scenario.classes) != 2 or not all(scenario.priors):
+        raise ScenarioError("Youden's cut needs two classes, each with a prior above 0")
+    costs = tuple(max(scenario.priors) / prior for prior in scenario.priors)
+    return with_mistake_costs(_changed(scenario, reject=None), costs)

@@ -3,6 +3,7 @@
 In every array of rates, the first axis holds the false positive rate and then the true positive rate.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -12,8 +13,9 @@ from scipy import special
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import AucEstimate, Ranking, SortedValues
+from bayesdec_gui.core.evaluation.intervals import wilson_ends
 from bayesdec_gui.core.evaluation.population import Population
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.arrays import Counts, Floats
 from bayesdec_gui.core.util.numerals import shortest_rounding
 
 _POINTS = 500  # about how many cuts of the curve are placed among each class's values
@@ -103,9 +105,13 @@ class Roc:
         x = np.union1d(rise[0] / rise.sum(axis=0), [0.0, 1.0])
         return x, normalised_cost(self.hull[:, :, None], x).min(axis=0)
 
+    def best_rates(self, probability_costs: Floats) -> Floats:
+        """Return the rates of the corner of the hull that costs least at each of these probability costs."""
+        return self.hull[:, normalised_cost(self.hull[:, :, None], probability_costs).argmin(axis=0)]
+
     def rates_at_threshold(self, at: float) -> Floats:
-        """Return the rates of a threshold on the number. A case right at it goes with the lower numbers."""
-        return self.ranking.above(self.sign * at, inclusive=self.sign < 0)
+        """Return the rates of a threshold on the number. A case right at it goes with the higher numbers."""
+        return self.ranking.above(self.sign * at, inclusive=self.sign > 0)
 
     def rates_between(self, low: float, high: float) -> Floats:
         """Return the part of the curve between two thresholds on the number, in order of rising rates."""
@@ -186,6 +192,11 @@ class BinaryMetrics(NamedTuple):
     positive_likelihood_ratio: float
     negative_likelihood_ratio: float
 
+    @property
+    def rates(self) -> Floats:
+        """The false positive rate and the true positive rate."""
+        return np.array([1 - self.specificity, self.sensitivity])
+
     @classmethod
     def of(cls, table: Floats, prevalence: float) -> Self:
         """Compute the measures from the table [[TNR, FPR], [FNR, TPR]] and the positive class's prior."""
@@ -195,3 +206,35 @@ class BinaryMetrics(NamedTuple):
             ppv = positives * tp / (positives * tp + negatives * fp)
             npv = negatives * tn / (negatives * tn + positives * fn)
             return cls(*map(float, (tp, tn, ppv, npv, tp / fp, fn / tn)))
+
+
+def rate_bounds(rates: Floats, sizes: Counts) -> tuple[Floats, Floats]:
+    """Return the worst and the best rates within Wilson's intervals, for these numbers of negatives and positives."""
+    low, high = wilson_ends(rates, sizes[:, None])
+    return np.array([high[0], low[1]]), np.array([low[0], high[1]])
+
+
+def linear_band(rates: Floats, sizes: Counts, value: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
+    """Return the lower and upper ends of a 95% interval at each point, for a value that is linear in the two rates.
+
+    The distances that each rate's own interval gives are added in squares (Zou and Donner's MOVER).
+    """
+    centre, (worst, best) = value(rates), rate_bounds(rates, sizes)
+    moves = np.array(
+        [[value(np.where(np.arange(2)[:, None] == j, end, rates)) - centre for end in (worst, best)] for j in range(2)]
+    )
+    return centre - np.hypot(*moves.min(axis=1)), centre + np.hypot(*moves.max(axis=1))
+
+
+def roc_band(curve: Floats, sizes: Counts) -> tuple[Floats, Floats, Floats]:
+    """Return false positive rates, and the lowest and highest true positive rate at each that the intervals allow."""
+    worst, best = rate_bounds(curve, sizes)
+    x = np.unique(np.concatenate([worst[0], best[0], [0.0, 1.0]]))
+    return x, np.interp(x, worst[0], worst[1], left=0.0), np.interp(x, best[0], best[1], right=1.0)
+
+
+def precision_band(curve: Floats, sizes: Counts, prevalence: float) -> tuple[Floats, Floats, Floats]:
+    """Return recalls, and the lowest and highest precision at each, from the band of the ROC curve."""
+    (worst, best), recall = rate_bounds(curve, sizes), np.linspace(0.005, 1, 200)
+    most, fewest = np.interp(recall, worst[1], worst[0], right=1.0), np.interp(recall, best[1], best[0], left=0.0)
+    return recall, precision(np.array([most, recall]), prevalence), precision(np.array([fewest, recall]), prevalence)

@@ -131,7 +131,7 @@ class Evaluator:
         else:
             logs = self.cases.population(self.rule, ignore_progress).log_likelihoods
             values = logs[self.positive] - logs[1 - self.positive]
-        return np.where((values > threshold) == (roc.sign > 0), self.positive, 1 - self.positive)
+        return np.where((values >= threshold) == (roc.sign > 0), self.positive, 1 - self.positive)
 
     @property
     def ranking_by_odds(self) -> Deferred[Ranking]:

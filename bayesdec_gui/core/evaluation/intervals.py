@@ -1,23 +1,107 @@
-"""Computes 95% confidence intervals for the rates of a test with two results, from its table of counts."""
+"""Computes 95% intervals for rates and mean losses that were counted on data."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from bayesdec_gui.core.decision.losses import Losses
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
-from bayesdec_gui.core.util.arrays import Counts
+from bayesdec_gui.core.util.arrays import SEED, Bools, Counts, Floats, Ints
 
-_Z = 1.959963984540054  # the normal distribution's 97.5% quantile
+Z_95 = 1.959963984540054  # the normal distribution's 97.5% quantile
 _WIDEST_LOG_RATIO = 60.0
 _BISECTIONS = 60
 
 
+def wilson_ends(rates: Floats, trials: Floats | Counts | float) -> tuple[Floats, Floats]:
+    """Return the lower and the upper ends of Wilson's score intervals for proportions."""
+    rates = np.clip(rates, 0, 1)
+    centre = rates * trials + Z_95**2 / 2
+    half_width = Z_95 * np.sqrt(trials * rates * (1 - rates) + Z_95**2 / 4)
+    low, high = ((centre + side * half_width) / (trials + Z_95**2) for side in (-1, 1))
+    return np.where(rates > 0, low, 0.0), np.where(rates < 1, high, 1.0)
+
+
 def wilson(successes: float, trials: float) -> Interval:
     """Return Wilson's score interval for a proportion."""
-    centre = successes + _Z**2 / 2
-    half_width = _Z * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4)
-    low, high = ((centre + side * half_width) / (trials + _Z**2) for side in (-1, 1))
-    return Interval(low if successes else 0.0, high if successes < trials else 1.0)
+    return Interval(*map(float, wilson_ends(np.asarray(successes / trials), trials)))
+
+
+def effective_size(shares: Floats, sizes: Floats | Counts) -> float:
+    """Return how many equal cases a sample is worth if groups of these sizes are weighted to these shares."""
+    is_used = shares > 0
+    return float(shares.sum() ** 2 / (shares[is_used] ** 2 / sizes[is_used]).sum())
+
+
+def rate_interval(performance: Performance, counted: Bools, among: Bools | None = None) -> Interval | None:
+    """Return Wilson's interval for the share of cases in the cells `counted`, out of those in `among` or else of all.
+
+    The cells are true classes × actions. The result is None if no cases were counted, as under a model.
+    """
+    among = np.ones_like(counted) if among is None else among
+    shares = (performance.confusion * among).sum(axis=1)
+    if performance.counts is None or not shares.any():
+        return None
+    size = effective_size(shares, performance.counts * (performance.conditional * among).sum(axis=1))
+    return wilson(size * performance.confusion[counted].sum() / shares.sum(), size)
+
+
+class Sample(NamedTuple):
+    """Holds the losses of some cases that were drawn alike, such as those of one class."""
+
+    values: Floats
+    counts: Floats | Counts
+    """How many cases have each value."""
+    extremes: tuple[float, float]
+    """The least and the greatest loss that such a case could have, whether or not one did."""
+
+    @classmethod
+    def pooled(cls, samples: Sequence["Sample"]) -> "Sample":
+        """Return several samples as one, for cases that were drawn without regard to their class."""
+        values, counts, extremes = (np.concatenate(each) for each in zip(*samples, strict=True))
+        return cls(values, counts, (extremes.min(), extremes.max()))
+
+
+def mean_interval(samples: Sequence[Sample], shares: Floats, draws: int) -> Interval | None:
+    """Return an interval for the mean over some samples, which are weighted by `shares`, by the Bayesian bootstrap.
+
+    Each sample gains half a case at each extreme, as in Jeffreys' interval for a proportion. That allows for a costly
+    error which these cases happen not to show. The result is None if every loss is the same.
+    """
+    random, means, estimate = np.random.default_rng(SEED), np.zeros(draws), 0.0
+    for (values, counts, extremes), share in zip(samples, shares, strict=True):
+        if share > 0:
+            weights = random.standard_gamma(np.append(counts[counts > 0], [0.5, 0.5]), (draws, sum(counts > 0) + 2))
+            means += share * (weights * np.append(values[counts > 0], extremes)).sum(axis=1) / weights.sum(axis=1)
+            estimate += float(share * (counts @ values) / counts.sum())
+    low, high = Interval.of(means)
+    return None if math.isclose(low, high, rel_tol=1e-12) else Interval(min(low, estimate), max(high, estimate))
+
+
+def possible_actions(taken: Floats | Counts, losses: Losses) -> Ints:
+    """Return the actions that a new case might get: those in a table of classes × actions, and each class's own."""
+    return np.union1d(np.flatnonzero(taken.any(axis=0)), losses.action_for_class)
+
+
+def risk_interval(performance: Performance, draws: int, mix_is_sampled: bool = False) -> Interval | None:
+    """Return the interval of a risk that was counted on data, or None under a model or if no case could cost otherwise.
+
+    The classes' shares are taken as known, unless `mix_is_sampled` says that they were counted from the same cases.
+    """
+    if (sizes := performance.counts) is None:
+        return None
+    losses, samples = performance.losses, []
+    possible = possible_actions(performance.conditional, losses)
+    for k, row in enumerate(losses.average):
+        own = performance.loss_distributions
+        values, shares = (row, performance.conditional[k].clip(0)) if own is None else own[k]
+        samples.append(Sample(values, shares * sizes[k], (row[possible].min(), row[possible].max())))
+    if not mix_is_sampled:
+        return mean_interval(samples, performance.priors * (sizes > 0), draws)
+    return mean_interval([Sample.pooled(samples)], np.ones(1), draws)
 
 
 def koopman(x: float, m: float, y: float, n: float) -> Interval:
@@ -39,7 +123,7 @@ def koopman(x: float, m: float, y: float, n: float) -> Interval:
             low, high = (middle, high) if score(math.exp(middle)) > z else (low, middle)
         return math.exp(low)
 
-    return Interval(ratio_at(_Z) if x else 0.0, ratio_at(-_Z) if y else math.inf)
+    return Interval(ratio_at(Z_95) if x else 0.0, ratio_at(-Z_95) if y else math.inf)
 
 
 def binary_intervals(counts: Counts, prevalence: float) -> list[Interval]:

@@ -12,7 +12,6 @@ import numpy as np
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.axis_rule import Threshold
 from bayesdec_gui.core.decision.rule_1d import Rule1D
-from bayesdec_gui.core.evaluation.performance.result import LossDistribution
 from bayesdec_gui.core.evaluation.population import row_log_likelihoods
 from bayesdec_gui.core.fitting.calibration import calibrate, calibrate_on_tally
 from bayesdec_gui.core.fitting.class_models import fit_features
@@ -34,7 +33,7 @@ RegionEnds = Sequence[tuple[float, int]]
 
 
 class Interval(NamedTuple):
-    """Holds the ends of the middle 95% of some resampled or drawn values."""
+    """Holds the ends of a 95% interval."""
 
     low: float
     high: float
@@ -92,25 +91,6 @@ def fit_key(data: AlignedData) -> Hashable:
 def whole_sizes(counts: Counts) -> Ints:
     """Return how many cases to draw from each class in a resample, which is at least 1."""
     return np.rint(counts).clip(1, 2**53).astype(np.intp)
-
-
-def resample_conditional(conditional: Floats, counts: Counts, resamples: int) -> Floats:
-    """Return P(action|C) in bootstrap resamples of each class's rows, as resamples × classes × actions.
-
-    The rule stays as it is, so a resample is one multinomial draw for each class.
-    """
-    random, sizes = np.random.default_rng(SEED), whole_sizes(counts)
-    # NumPy refuses shares whose sum rounds to over 1, so they shrink a little and a spare column takes the rest.
-    shares = np.column_stack([conditional.clip(0, 1) * (1 - 1e-12), np.zeros(len(counts))])
-    return random.multinomial(sizes, shares, (resamples, len(counts)))[..., :-1] / sizes[:, None]
-
-
-def resample_mean(distributions: Sequence[LossDistribution], counts: Counts, resamples: int) -> Floats:
-    """Return each class's mean loss in bootstrap resamples of its cases, as resamples × classes."""
-    random, pairs = np.random.default_rng(SEED), zip(distributions, whole_sizes(counts), strict=True)
-    return np.column_stack(
-        [random.multinomial(size, shares, resamples) @ means / size for (means, shares), size in pairs]
-    )
 
 
 def _shares_to_draw(counts: Counts, is_isotonic: bool) -> Floats:

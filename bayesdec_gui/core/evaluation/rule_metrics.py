@@ -1,6 +1,5 @@
 """Derives a rule's sensitivity, specificity and bootstrap intervals from its confusion matrix."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,9 +10,9 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics
-from bayesdec_gui.core.evaluation.intervals import binary_intervals
+from bayesdec_gui.core.evaluation.intervals import binary_intervals, effective_size, risk_interval
 from bayesdec_gui.core.evaluation.performance.result import Performance
-from bayesdec_gui.core.evaluation.resampling import Interval, resample_conditional, resample_mean
+from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.util.arrays import Counts, Floats, Ints, as_counts
 
 
@@ -73,60 +72,20 @@ class RuleMetrics:
         return as_counts(np.where(np.abs(cases - np.rint(cases)) < 1e-10 * sizes, np.rint(cases), cases))
 
     @cached_property
-    def _resampled_conditional(self) -> Floats | None:
-        """`conditional` in each bootstrap resample, as resamples × classes × actions, or None under a model."""
-        return None if self.counts is None else resample_conditional(self.conditional, self.counts, self.resamples)
-
-    @cached_property
     def risk_interval(self) -> Interval | None:
-        """The 95% bootstrap interval of the risk, or None under a model.
-
-        It is also None if the resamples all cost the same, which would claim a certainty that no sample gives.
-        """
-        if self._resampled_conditional is None:
-            return None
-        if (distributions := self.performance.loss_distributions) is None:
-            class_risks = (self._resampled_conditional * self.performance.losses.matrix).sum(axis=2)
-        else:
-            assert self.counts is not None
-            class_risks = resample_mean(distributions, self.counts, self.resamples)
-        interval = Interval.of(class_risks @ self.priors)
-        return None if math.isclose(interval.low, interval.high, rel_tol=1e-12) else interval
-
-    @property
-    def costliest_unseen_pair(self) -> tuple[int, int, float] | None:
-        """The costliest pair of class and action that no row shows, as (class, action, risk that it could add).
-
-        The bootstrap cannot allow for a pair that never occurred. The added risk takes the pair's rate at its 95% upper
-        limit. The result is None under a model, or if that risk is at most half the width of `risk_interval`.
-        """
-        if self.counts is None:
-            return None
-        loss, is_action_used = self.performance.losses.average, self.conditional.any(axis=0)
-        excess_loss = loss - (self.conditional * loss).sum(axis=1, keepdims=True)
-        upper_limits = 1 - 0.05 ** (1 / np.maximum(self.counts, 1))  # the rate at which 0 in n has a chance of 5%
-        added_risk = np.where(
-            (self.conditional == 0) & is_action_used, (self.priors * upper_limits)[:, None] * excess_loss, 0.0
-        )
-        k, action = map(int, np.unravel_index(added_risk.argmax(), added_risk.shape))
-        low, high = self.risk_interval or (0.0, 0.0)
-        return (k, action, float(added_risk[k, action])) if added_risk[k, action] > (high - low) / 2 else None
-
-    def resampled_rates(self, point: OperatingPoint, positive: int) -> Floats | None:
-        """Return the point's false and true positive rates in each resample (2 × resamples), or None under a model."""
-        if self._resampled_conditional is None:
-            return None
-        negative_then_positive = self._resampled_conditional[:, [1 - positive, positive]]
-        return negative_then_positive[..., point.positive_actions].sum(axis=2).T
+        """The 95% interval of the risk, or None under a model or if no case could cost anything else."""
+        return risk_interval(self.performance, self.resamples)
 
     def intervals_at(self, rates: Floats, positive: int) -> list[Interval] | None:
         """Return a 95% interval for each of the `BinaryMetrics` at these false and true positive rates.
 
-        The result is None under a model, which has no sampling error.
+        `positive` is the class that is set against the rest. The result is None under a model.
         """
         if self.counts is None:
             return None
-        sizes = self.counts[[1 - positive, positive]]
+        others = np.where(np.arange(len(self.priors)) == positive, 0.0, self.priors)
+        negatives = self.counts[1 - positive] if len(others) == 2 else effective_size(others, self.counts)
+        sizes = np.array([negatives, self.counts[positive]])
         called_positive = self._cases(rates, sizes)
         return binary_intervals(np.column_stack([sizes - called_positive, called_positive]), self.priors[positive])
 

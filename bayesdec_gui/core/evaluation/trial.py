@@ -1,5 +1,7 @@
 """Compares a threshold that the user chooses between two classes with the best possible rules."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,7 +28,7 @@ class RuleSummary:
 
 @dataclass(frozen=True, eq=False)
 class TrialThreshold:
-    """Holds the user's own threshold: up to `at`, act as if the class is the one further left, and then the other."""
+    """Holds the user's own threshold: below `at`, act as if the class is the one further left, and else the other."""
 
     line: Rule1D
     at: float
@@ -48,9 +50,35 @@ class TrialThreshold:
     def summary(self) -> RuleSummary:
         """The error rate and the risk of the user's threshold."""
         if self.rows is not None:
-            return self._row_by_row((self.at,), np.where(self._x > self.at, self.classes[1], self.classes[0]))
-        joint = self.line.joint_mass(np.array([-np.inf, self.at]), np.array([self.at, np.inf]))
-        return self._summary((self.at,), joint[:, self.classes])
+            return self._row_by_row((self.at,), np.where(self._x >= self.at, self.classes[1], self.classes[0]))
+        return self._summary((self.at,), self._joint_between([self._just_below])[:, self.classes])
+
+    @property
+    def _just_below(self) -> float:
+        """The highest value that lies below the threshold. A case right at it goes above, as at the rule's own cuts."""
+        return math.nextafter(self.at, -math.inf)
+
+    def _joint_between(self, ends: Sequence[float]) -> Floats:
+        """Return P(C, interval) for the intervals that reach up to and include these ends, and for the rest."""
+        return self.line.joint_mass(np.array([-np.inf, *ends]), np.array([*ends, np.inf]))
+
+    @cached_property
+    def in_place_of_cuts(self) -> list[tuple[float, float]]:
+        """Each of the rule's cuts that the threshold could replace while the others stay, with the risk if it did.
+
+        That tries either edge of a grey zone. The list is empty if the rule has one cut, or if each case has its own.
+        """
+        line, cuts = self.line, [each.at for each in self.line.thresholds]
+        if len(cuts) < 2 or len(line.regions) != len(cuts) + 1 or self.losses.per_case:
+            return []
+        losses = self.losses.matrix[:, [region.action for region in line.regions]]
+        ends = [math.nextafter(c, -math.inf) if isinstance(line, ScoreRule) and line.goes_above(c) else c for c in cuts]
+        neighbours = [-math.inf, *cuts, math.inf]
+        return [
+            (cut, float((self._joint_between([*ends[:j], self._just_below, *ends[j + 1 :]]) * losses).sum()))
+            for j, cut in enumerate(cuts)
+            if neighbours[j] < self.at < neighbours[j + 2]
+        ]
 
     @property
     def is_counted(self) -> bool:

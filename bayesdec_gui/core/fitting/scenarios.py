@@ -22,7 +22,7 @@ from bayesdec_gui.core.model.likelihoods.scores import Method, Scale, Scores
 from bayesdec_gui.core.model.scenario import Scenario, holding_rows
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
-from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
 _SIMPLER_MODELS: dict[ModelName, str] = {"lda": "LDA, with one covariance for all classes", "naive": "naive Bayes"}
 
@@ -35,6 +35,8 @@ class ScoreOptions:
     calibration: Method | None = None
     lower: bool = False
     """Whether it is a lower score that speaks for the positive class."""
+    allows_separation: bool = False
+    """Whether scores that separate the classes get a very steep calibration, and are not refused."""
 
 
 def from_measurements(
@@ -174,8 +176,16 @@ def from_scores(
         ranking = ranking_of(feature, dataset, names)
         feature = msgspec.structs.replace(feature, span=_plot_range(feature, ranking))
 
-    feature = calibrate(feature, method, dataset, progress)
+    feature = calibrate(feature, method, dataset, progress, strict=not options.allows_separation)
     return _new_scenario(table_spec, label, rows, dataset, ignored, (feature,), None, None, remarks)
+
+
+def from_held_out_scores(dataset: Dataset, are_probabilities: bool, method: Method | None) -> Scenario:
+    """Build a scenario from a classifier's out-of-fold scores, which are logits unless they `are_probabilities`."""
+    if method is None and dataset.counts.all():
+        method = "logistic" if len(dataset.classes) == 2 else "temperature"
+    options = ScoreOptions("probability" if are_probabilities else "logit", method, allows_separation=True)
+    return from_scores(TableSpec(), "class", dataset, dataset, (), 1, options, ignore_progress)
 
 
 def _check_on_scale(values: Floats, names: Sequence[str], scale: Scale) -> None:

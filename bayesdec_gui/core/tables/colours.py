@@ -6,6 +6,19 @@ from bayesdec_gui.core.decision.losses import Losses
 ColourId = int
 """Identifies a colour. 0, 1, 2… are the series colours, and class k has colour k. Those below 0 are named here."""
 
+SERIES = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#5e3c99",
+    "#8c510a",
+    "#8a8a1f",
+    "#0b5351",
+)
+"""The series colours on a light page."""
 REJECTED: ColourId = -1
 TEXT: ColourId = -2
 MUTED: ColourId = -3  # guides, notes and whatever else should not stand out

@@ -107,9 +107,11 @@ class Actions:
             "&Data",
             _Item("&Import data…", data.import_file, "Ctrl+I"),
             _Item("Import from the &clipboard…", data.import_clipboard),
+            _Item("Enter a 2×2 &table…", data.enter_counts),
             None,
             _Item("&Decide new cases…", data.decide_file, "Ctrl+D"),
             _Item("Decide cases from the c&lipboard…", data.decide_clipboard),
+            _Item("Estimate the &priors from new cases…", data.adapt),
         )
         examples_menu.setToolTipsVisible(True)
         examples_menu.aboutToShow.connect(partial(self._list_examples, examples_menu))

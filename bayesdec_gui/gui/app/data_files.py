@@ -20,6 +20,7 @@ from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.io.data import deferred_rows
 from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES
+from bayesdec_gui.text.cures import without_options
 
 _FILE_FILTERS = f"Data tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
 
@@ -56,6 +57,27 @@ class DataFiles:
         """Open the import dialog on the rows in the clipboard."""
         self.import_from(self._clipboard_table())
 
+    def enter_counts(self) -> None:
+        """Open the dialog that takes a 2×2 table as data."""
+        from bayesdec_gui.gui.panels.dialogs.two_by_two import TwoByTwoDialog
+
+        TwoByTwoDialog(self._adopt_import, self._window).open()
+
+    def adapt(self) -> None:
+        """Ask for a file of unlabelled cases, and offer the priors that make them likeliest."""
+        from bayesdec_gui.gui.panels.dialogs.adapting import AdaptDialog
+        from bayesdec_gui.io.adapting import adapted_to_file
+
+        if (table_spec := self.choose("Estimate the priors from unlabelled cases")) is None:
+            return
+        try:
+            work = partial(adapted_to_file, self._controller.scenario, table_spec)
+            AdaptDialog(self._controller, wait_for(self._window, "Estimating the priors…", work), self._window).open()
+        except ScenarioError as error:
+            show_error(self._window, ScenarioError(without_options(str(error))))
+        except Cancelled:
+            pass
+
     def import_from(self, table_spec: TableSpec | None, earlier: Scenario | None = None) -> None:
         """Open the import dialog on a table, or do nothing if `table_spec` is None.
 
@@ -88,7 +110,7 @@ class DataFiles:
         return True
 
     def find(self) -> None:
-        """Ask for another data file and use it with the rule unchanged: the same data moved, or new test cases."""
+        """Ask for another data file and use it without a refit, as when the file has moved."""
         scenario = self._controller.scenario
         if scenario.data is not None and (table_spec := self.choose("Find the data")) is not None:
             moved = replace(scenario, data=scenario.data.moved_to(str(Path(table_spec.path).resolve())))

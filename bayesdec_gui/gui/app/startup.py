@@ -71,12 +71,23 @@ def _check_linux_desktop() -> None:
         raise DesktopError(f"the display {display} does not answer. {_WITHOUT_DISPLAY}")
 
 
+def _check_no_other_qt() -> None:
+    """Raise DesktopError if another binding of Qt is loaded, since two in one process crash it."""
+    for name in ("PyQt6", "PyQt5", "PySide2"):
+        if f"{name}.QtCore" in sys.modules:
+            raise DesktopError(
+                f"{name} is already loaded, and BayesDec needs PySide6. Restart Python or the notebook's kernel, and "
+                "set QT_API=pyside6 first: in a notebook, run `%env QT_API=pyside6` before `%gui qt`."
+            )
+
+
 @functools.cache
 def application(windowless: bool = False) -> "QApplication":
     """Return the running QApplication, or create one.
 
     With `windowless`, a new one on Linux draws off screen and needs no display. Raises DesktopError if Qt cannot start.
     """
+    _check_no_other_qt()
     try:
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
@@ -94,6 +105,15 @@ def application(windowless: bool = False) -> "QApplication":
     created.setDesktopFileName("bayesdec")
     created.setStyle("Fusion")
     return created
+
+
+def application_for_notebook() -> None:
+    """Start Qt for drawing: on the display if there is one, so that a window can follow, and otherwise off screen."""
+    _check_no_other_qt()
+    try:
+        application()
+    except DesktopError:
+        application(windowless=True)
 
 
 def open_window(source: Scenario | StrPath | None, effort: Effort = USUAL_EFFORT) -> "MainWindow":

@@ -71,7 +71,7 @@ class Tabs(QTabWidget):
         if title == "Evaluate":
             from bayesdec_gui.gui.workspaces.evaluate import Evaluate
 
-            return Evaluate(self._controller)
+            return Evaluate(self._controller, self._files.choose)
         if title == "Worked steps":
             from bayesdec_gui.gui.workspaces.steps import Steps
 

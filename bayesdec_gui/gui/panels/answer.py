@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, 
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.model.likelihoods.features import Value, Variable
 from bayesdec_gui.core.model.scenario import inputs_of
+from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.gui.panels.activity import Activity
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView, View
-from bayesdec_gui.gui.widgets.controls import Chooser, column, label, tip
+from bayesdec_gui.gui.widgets.controls import Chooser, button, column, label, row, tip
 from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
@@ -169,10 +170,11 @@ class Answer(AsyncView):
         self.setObjectName("page")
         self._details = ResultsBrowser("The rule and its performance")
         self._details.document().setDocumentMargin(0)
-        self.setContentsMargins(12, 10, 10, 4)
+        self._pin = button("Pin", "Keep this rule as “before”, to see what your next edits change", self._toggle_pin)
+        self.setContentsMargins(12, 6, 10, 4)
         self.setLayout(
             column(
-                label("Observation x", "heading"),
+                row(label("Observation x", "heading"), None, self._pin),
                 ObservationForm(controller),
                 VerdictCard(controller),
                 self._details,
@@ -183,4 +185,11 @@ class Answer(AsyncView):
         controller.opened.connect(lambda: self._details.verticalScrollBar().setValue(0))
 
     def show_results(self) -> None:
-        self._details.display(overall_blocks(self.controller.analysis))
+        analysis = self.controller.analysis
+        is_pinned = analysis.checks.pinned is not None
+        self._pin.setText("Unpin" if is_pinned else "Pin")
+        self._pin.setEnabled(is_pinned or not (analysis.pending_rule or isinstance(analysis.rows, Pending)))
+        self._details.display(overall_blocks(analysis))
+
+    def _toggle_pin(self) -> None:
+        self.controller.set_pinned(self.controller.checks.pinned is None)

@@ -31,10 +31,10 @@ class DataSection(View):
         self._find = button("Find the file…", "Find the data file, which is not where it was", commands.find)
         menu = QMenu(self)
         self._refit = menu.addAction("Refit, with other columns or another model…", commands.refit)
-        menu.addAction("Test this rule on another file…", commands.find)
+        menu.addAction("Use another file as its data…", commands.find)
         menu.addAction("Detach the data, and keep the rule", commands.detach)
         title = row(
-            self._name, self._find, menu_button("Change", "Refit, test on another file, or detach", menu), spacing=2
+            self._name, self._find, menu_button("Change", "Refit, use another file, or detach", menu), spacing=2
         )
         title.setStretch(0, 1)
         self.setLayout(column(title, self._rows, spacing=0))

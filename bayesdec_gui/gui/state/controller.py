@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.checks import NO_CHECKS, PINNED_NAME, Checks
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.deferred import Deferred, Pending, Unavailable
@@ -58,6 +59,8 @@ class Controller(QObject):
         self.background = Background(self, effort)
         self.background.progressed.connect(self._show_rule_when_ready)
         self._rows_request: _RowsRequest | None = None
+        self.checks = NO_CHECKS
+        """The other cases and rules that the scenario's rule is held against."""
         self.analysis = self._start_analysis(scenario, None)
         self.committed = scenario
         """The scenario as of the last undoable change, without any preview. This is what is saved."""
@@ -85,9 +88,22 @@ class Controller(QObject):
         """Go back to showing the scenario as of the last undoable change."""
         self.preview(self.committed)
 
+    def set_checks(self, checks: Checks) -> None:
+        """Hold the rule against other cases or rules. This changes no scenario, and so is not undone."""
+        self.checks = checks
+        self.analysis = self._start_analysis(self.scenario, self.analysis)
+        self.changed.emit()
+
+    def set_pinned(self, is_pinned: bool) -> None:
+        """Keep the present rule as "before", or let go of the one that is kept."""
+        pinned = Analysis(self.scenario, self.analysis.rows, previous=self.analysis) if is_pinned else None
+        rivals = tuple(each for each in self.checks.rivals if each.name != PINNED_NAME)
+        self.set_checks(self.checks.changed(pinned=pinned, rivals=rivals))
+
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
         """Replace the scenario, and clear the undo history. `path` is None if it has no file yet."""
         self.forget_rows()
+        self.checks = NO_CHECKS
         self.analysis, self.committed = self._start_analysis(scenario, None), scenario
         self._set_path(path)
         self.history.clear()
@@ -117,8 +133,17 @@ class Controller(QObject):
         return self._analysis_of(scenario, previous)
 
     def _analysis_of(self, scenario: Scenario, previous: Analysis | None) -> Analysis:
+        if scenario.data is None and self.checks.source is not None and self.checks.source.is_own_data:
+            self.checks = Checks(pinned=self.checks.pinned)
         rows = self._rows_of(scenario)
-        return Analysis(scenario, rows, previous=previous, schedule=self.background.schedule, effort=self._effort)
+        return Analysis(
+            scenario,
+            rows,
+            previous=previous,
+            schedule=self.background.schedule,
+            effort=self._effort,
+            checks=self.checks,
+        )
 
     def _rows_of(self, scenario: Scenario) -> Dataset | Unavailable | Pending | None:
         """Return the scenario's rows, reading them in the background. An edit does not read the same table again."""

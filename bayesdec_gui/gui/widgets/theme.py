@@ -85,18 +85,7 @@ LIGHT = Theme(
     selection="#d6e9f8",
     alarm="#b3261e",
     added="#a0208f",
-    series=(
-        "#0072b2",
-        "#d55e00",
-        "#009e73",
-        "#cc79a7",
-        "#e69f00",
-        "#56b4e9",
-        "#5e3c99",
-        "#8c510a",
-        "#8a8a1f",
-        "#0b5351",
-    ),
+    series=colours.SERIES,
 )
 DARK = Theme(
     paper="#1b1d21",

@@ -1,35 +1,58 @@
 """The Evaluate workspace, which shows how well the rule performs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from bayesdec_gui.charts.catalogue import CURVES, plots_for
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.workspaces.base import PairedWorkspace, TrialSwitch
+from bayesdec_gui.gui.workspaces.check_controls import CheckControls
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
+from bayesdec_gui.text.document import Block
 from bayesdec_gui.text.evaluation import evaluation_blocks
 
 
-class Evaluate(PairedWorkspace):
-    """Shows two performance curves side by side above the metrics, with a choice of the positive class."""
+def _blocks(analysis: Analysis) -> list[Block]:
+    """Return the rule's own figures, or else its comparison and its backtest."""
+    if analysis.checks.source is None:
+        return evaluation_blocks(analysis)
+    from bayesdec_gui.text.backtesting.backtest import backtest_blocks
+    from bayesdec_gui.text.backtesting.comparison import comparison_blocks
 
-    def __init__(self, controller: Controller) -> None:
+    compared = comparison_blocks(analysis) if analysis.checks.rivals else []
+    return [*compared, *(backtest_blocks(analysis) if analysis.checks.is_backtest else [])]
+
+
+class Evaluate(PairedWorkspace):
+    """Shows two performance curves side by side above the metrics, with choices of what to hold the rule against."""
+
+    def __init__(self, controller: Controller, choose_file: Callable[[str], TableSpec | None]) -> None:
         super().__init__(controller, "curves", "Evaluation")
         self._positive, self._trial_switch = Choice("Positive", "The positive class"), TrialSwitch(controller)
         self._positive.chooser.setMaximumWidth(130)
         self._positive.chooser.activated.connect(self._choose_positive)
-        self._lay_out([], [*self._pair, self._positive], [self._trial_switch])
+        self._checks = CheckControls(controller, choose_file)
+        self._lay_out([self._checks], [*self._pair, self._positive], [self._trial_switch])
 
     def _available_plots(self) -> list[str]:
-        return plots_for(self.controller.analysis, CURVES)
+        analysis = self.controller.analysis
+        if analysis.checks.source is None:
+            return plots_for(analysis, CURVES)
+        from bayesdec_gui.charts.backtesting import CHECKS
+
+        return plots_for(analysis, CHECKS)
 
     def show_results(self) -> None:
         analysis = self.controller.analysis
         evaluator, classes = analysis.evaluator, analysis.scenario.classes
         positive = evaluator.positive if evaluator else None
         self._positive.offer(() if positive is None else classes, classes[positive or 0])
-        self._trial_switch.setVisible(evaluator is not None and evaluator.has_curves)
+        self._checks.refresh()
+        self._trial_switch.setVisible(evaluator is not None and evaluator.has_curves and analysis.checks.source is None)
         self._trial_switch.setChecked(analysis.scenario.trial_threshold is not None)
-        self._show_plots_and_text(self.figure, evaluation_blocks)
+        self._show_plots_and_text(self.figure, _blocks)
 
     def _choose_positive(self, position: int) -> None:
         scenario = self.controller.scenario

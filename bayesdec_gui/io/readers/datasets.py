@@ -24,7 +24,7 @@ from bayesdec_gui.io.readers.table import ROW, Table
 _MOST_COLUMNS_OFFERED = 100
 
 
-class _WeightReader(NumberReader):
+class WeightReader(NumberReader):
     """Reads a column of weights, and refuses a negative one."""
 
     def __call__(self, batch: pl.DataFrame) -> Floats:
@@ -105,7 +105,7 @@ def read_dataset(
     extra_columns = {name: j for name, j in found.items() if j is not None and j not in (label, *categories)}
     readers = {j: NumberReader(table, j, is_measurement=False) for j in extra_columns.values()} | readers
     if weight is not None:
-        readers[weight] = _WeightReader(table, weight, is_measurement=True)
+        readers[weight] = WeightReader(table, weight, is_measurement=True)
     parts: dict[int, list[np.ndarray]] = {j: [] for j in readers}
     if len(table.head):  # reading the head raises an error if there are no rows
         for batch in table.batches(progress):

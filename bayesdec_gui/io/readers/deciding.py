@@ -1,7 +1,7 @@
 """Decides a table of new cases a batch at a time, and writes it out again with the decisions."""
 
 import codecs
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,22 +9,17 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from bayesdec_gui.core.decision.batch import Decisions, check_has_loss_columns, concatenate_decisions
+from bayesdec_gui.core.decision.batch import Decisions, added_column_names, concatenate_decisions
 from bayesdec_gui.core.decision.policy import UNKNOWN_LOSS
 from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.likelihoods.features import Classifier, Variable
-from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.model.scenario import Scenario, feature_of, variables
-from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.core.util.cells import clean_label, label_key, label_positions
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.model.likelihoods.features import Classifier
+from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
 from bayesdec_gui.io.atomic import StrPath, write_atomically
 from bayesdec_gui.io.data import new_cases_for
 from bayesdec_gui.io.encoding import csv_bytes
-from bayesdec_gui.io.readers.labels import missing_label_texts
-from bayesdec_gui.io.readers.matching import match_columns
-from bayesdec_gui.io.readers.numbers import NumberReader, decimal_mark
+from bayesdec_gui.io.readers.inputs import InputReader
+from bayesdec_gui.io.readers.numbers import decimal_mark
 from bayesdec_gui.io.readers.table import ROW, Table
 from bayesdec_gui.text.formats import abbreviate
 from bayesdec_gui.text.new_cases import new_case_warnings
@@ -33,7 +28,6 @@ IMPOSSIBLE_TEXT = "(impossible)"
 UNKNOWN_LOSS_TEXT = "(loss unknown)"
 _FORMULA = r"^\s*[=+\-@]"
 _SIGNED_NUMBER = r"^\s*[+-]([\d.,\s]*([eE][-+]?\d+)?%?|(?i:inf))\s*$"
-_MOST_LISTED = 4
 
 
 def with_scenario_missing_codes(scenario: Scenario, table_spec: TableSpec) -> TableSpec:
@@ -73,66 +67,21 @@ class Decider:
         column_names: Sequence[str] | None = None,
     ) -> None:
         self._scenario, self._table, self._head = scenario, table, table.head
-        self._positions = match_columns(scenario, table, column_names)
-        check_has_loss_columns(scenario, [each.name for each in self._positions])
+        self._inputs = InputReader(scenario, table, column_names)
+        self._positions, self.absent = self._inputs.positions, self._inputs.absent
         self._is_matched_by_place = not table.header and column_names is None
         self.names = list(column_names or table.names)
-        self.absent = [each.name for each in variables(scenario) if each not in self._positions]
-        for name in self.absent:
-            if isinstance(feature := feature_of(scenario, name), Scores) and len(feature.names) > 1:
-                raise ScenarioError(f"the scores need a column for each class, and none is called “{name}”")
-        self._number_readers = {
-            each: NumberReader(table, j, is_measurement=False)
-            for each, j in self._positions.items()
-            if not each.outcomes
-        }
         self._cases = new_cases_for(scenario, if_unobserved)
         policy = self._cases.rule.policy
         self._actions = policy.actions
-        self.added = [
-            *(f"P({name})" for name in scenario.classes),
-            *(f"risk({name})" for name in policy.actions[: policy.priced_losses.shape[1]]),
-            "action",
-        ]
+        self.added = added_column_names(scenario.classes, policy)
         self._action_counts = Counter[str]()
-        self._new_outcomes: dict[str, Counter[str]] = defaultdict(Counter)
         self._first_impossible, self._first_unknown_loss = "", 0
         self._first_row, self._last_row = 0, -1
 
-    def _outcome_codes(self, variable: Variable, batch: pl.DataFrame) -> Floats:
-        """Return the index of each cell's outcome: NaN if it is missing, and one past the last if it is new."""
-        position = self._positions[variable]
-        cells, blanks = batch[str(position)], ("", *missing_label_texts(self._table, position))
-        by_name = {name: i for i, name in enumerate(variable.outcomes)}
-        by_key, number_of = label_positions(variable.outcomes), self._table.value_labels.get(position, {})
-        codes = {}
-        for value, count in cells.drop_nulls().value_counts(name="rows").iter_rows():
-            text = clean_label(value)
-            # A model that was fitted to numeric codes knows a labelled value by its number.
-            matches = (
-                by_name.get(value),
-                by_name.get(text),
-                by_key.get(label_key(text)),
-                by_key.get(label_key(number_of.get(text, ""))),
-            )
-            code = next((each for each in matches if each is not None), None)
-            if code is None and label_key(text) not in blanks:
-                code = len(variable.outcomes)
-                self._new_outcomes[variable.name][text] += count
-            if code is not None:
-                codes[value] = float(code)
-        if not codes:
-            return np.full(len(cells), np.nan)
-        return cells.replace_strict(codes, default=np.nan, return_dtype=pl.Float64).to_numpy()
-
     def _decide_batch(self, batch: pl.DataFrame) -> Decisions:
         """Decide a batch of rows, and record its row numbers and its first impossible row."""
-        columns = {
-            each.name: self._number_readers[each](batch)
-            if each in self._number_readers
-            else self._outcome_codes(each, batch)
-            for each in self._positions
-        }
+        columns = self._inputs(batch)
         decisions = self._cases.decide(columns)
         self._first_row, self._last_row = self._first_row or batch[ROW][0], batch[ROW][-1]
         if self._cases.unknown_losses and not self._first_unknown_loss:
@@ -192,15 +141,7 @@ class Decider:
 
     def warnings(self, mention_absent: bool = True) -> list[str]:
         """Return a sentence on each thing so far that may make the decisions wrong, such as an unfamiliar value."""
-        lines = [*self._table.remarks, *new_case_warnings(self._cases)]
-        if self.absent and mention_absent:
-            lines.insert(0, f"Marginalised, for lack of a column: {', '.join(f'“{name}”' for name in self.absent)}.")
-        for name, counts in self._new_outcomes.items():
-            commonest = sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_MOST_LISTED]
-            listing = ", ".join(f"“{text[:40]}” ({count:,})" for text, count in commonest)
-            more = "…" if len(counts) > _MOST_LISTED else "."
-            lines.append(f"Rows with a new outcome of “{name}” get no action: {counts.total():,}, with {listing}{more}")
-        return lines
+        return [*self._inputs.warnings(mention_absent), *self._table.remarks, *new_case_warnings(self._cases)]
 
     def empty_rows_note(self) -> list[str]:
         """Return a sentence on any empty rows between the cases, after which the decisions are out of step."""

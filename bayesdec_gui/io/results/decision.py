@@ -14,9 +14,11 @@ from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation.curves import Roc
+from bayesdec_gui.core.evaluation.intervals import rate_interval
 from bayesdec_gui.core.evaluation.performance.result import Performance
+from bayesdec_gui.core.evaluation.ties import tied_cuts
 from bayesdec_gui.core.model.scenario import per_case_names, stated_positive
-from bayesdec_gui.io.encoding import Json, by_name, finite_or_none, threshold_entries
+from bayesdec_gui.io.encoding import Json, by_name, finite_or_none, threshold_entries, with_interval
 from bayesdec_gui.text.boundary import equation
 from bayesdec_gui.text.rule import why_unused
 
@@ -50,6 +52,8 @@ def rule_results(analysis: Analysis) -> Json:
         document["trial"] = {"at": trial.at, "error_rate": trial.summary.error, "risk": trial.summary.risk}
         if not trial.is_counted:
             document["trial"] |= {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
+        if trial.in_place_of_cuts:
+            document["trial"]["in_place_of"] = [{"cut": cut, "risk": risk} for cut, risk in trial.in_place_of_cuts]
     if analysis.unused_actions:
         document["never_chosen"] = {
             actions[each.action]: why_unused(analysis, each) for each in analysis.unused_actions
@@ -118,6 +122,8 @@ def _line(analysis: Analysis, line: Rule1D) -> Json:
     if isinstance(line, ScoreRule):
         for entry, each in zip(thresholds, line.thresholds, strict=True):
             entry["operator"] = ">=" if line.goes_above(each.at) else ">"
+            if tied := tied_cuts(line, each):
+                entry["ties"] = [cut.at for cut in tied]
     metrics = Metrics.of(analysis)
     if metrics and isinstance(intervals := metrics.cut_intervals, list):
         for entry, interval in zip(thresholds, intervals, strict=False):
@@ -142,7 +148,9 @@ def _outcomes(analysis: Analysis, rule: DiscreteRule) -> list[Json]:
 
 def _performance(analysis: Analysis, performance: Performance) -> Json:
     rows = zip(analysis.scenario.classes, performance.confusion, strict=True)
-    errors = {} if performance.error_rate is None else {"error_rate": performance.error_rate}
+    errors, reject_interval = {}, rate_interval(performance, performance.reject_cells)
+    if (cells := performance.error_cells) is not None:
+        errors = with_interval("error_rate", performance.error_rate, rate_interval(performance, cells))
     # A generative model's other figures here come from the model, so its AUC must not come from the data.
     for_auc = Analysis(replace(analysis.scenario, data=None)) if analysis.data and not analysis.is_counted else analysis
     metrics = Metrics.of(for_auc) if analysis.rule.line is not None else None
@@ -151,7 +159,7 @@ def _performance(analysis: Analysis, performance: Performance) -> Json:
         "risk": performance.risk + 0.0,
         **errors,
         **auc,
-        "reject_rate": performance.reject_rate,
+        **with_interval("reject_rate", performance.reject_rate, reject_interval if analysis.losses.rejects else None),
         "method": performance.method,
         "probability_error": performance.error,
         "risk_error": performance.risk_error,

@@ -1,13 +1,15 @@
 """Converts the Evaluate workspace's figures, and a summary of the data behind them, to JSON."""
 
+from collections.abc import Sequence
+
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
 from bayesdec_gui.core.evaluation.resampling import Interval
-from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.io.encoding import Json, by_name
+from bayesdec_gui.io.encoding import Json, by_name, with_interval
 from bayesdec_gui.text.data import backwards_warning
 
 
@@ -22,17 +24,37 @@ def evaluation_results(analysis: Analysis) -> Json:
     rule_metrics = metrics.rule_metrics
     if isinstance(rule_metrics, Pending):
         return {}
-    classes, actions = analysis.scenario.classes, analysis.policy.actions
     document: Json = {"evaluation": _evaluation(metrics, rule_metrics)}
-    if metrics.points:
-        document["operating_points"] = [
-            {"below": actions[each.below], "above": actions[each.above], **_rates(each.metrics)}
-            | _intervals(rule_metrics.intervals_at(each.rates, metrics.evaluator.positive or 0))
-            for each in metrics.points
-        ]
-    if metrics.evaluator.positive is None and (by_class := rule_metrics.by_class()):
-        document["class_rates"] = [{"class": classes[k], **_rates(rates)} for k, rates in by_class.items()]
+    document |= rate_results(rule_metrics, analysis.scenario.classes, metrics.points, metrics.evaluator.positive)
+    if (trial := metrics.trial_metrics) is not None:
+        intervals = rule_metrics.intervals_at(trial.rates, metrics.evaluator.positive or 0)
+        document["trial_rates"] = {"at": trial.at, **_rates(trial.metrics), **_intervals(intervals)}
     return document
+
+
+def rate_results(
+    metrics: RuleMetrics, classes: Sequence[str], points: Sequence[OperatingPoint], positive: int | None
+) -> Json:
+    """Return the rates and their intervals at each cut between two classes, or else for each class."""
+    actions = metrics.performance.losses.actions
+    if positive is None:
+        key, entries = (
+            "class_rates",
+            [
+                {"class": classes[k], **_rates(rates), **_intervals(metrics.intervals_at(rates.rates, k))}
+                for k, rates in metrics.by_class().items()
+            ],
+        )
+    else:
+        key, entries = (
+            "operating_points",
+            [
+                {"below": actions[each.below], "above": actions[each.above], **_rates(each.metrics)}
+                | _intervals(metrics.intervals_at(each.rates, positive))
+                for each in points
+            ],
+        )
+    return {key: entries} if entries else {}
 
 
 def data_results(analysis: Analysis) -> Json:
@@ -60,8 +82,7 @@ def _intervals(intervals: list[Interval] | None) -> Json:
 
 
 def _risk(rule_metrics: RuleMetrics) -> Json:
-    interval = rule_metrics.risk_interval
-    return {"risk": rule_metrics.risk + 0.0} | ({"risk_interval": interval._asdict()} if interval else {})
+    return with_interval("risk", rule_metrics.risk, rule_metrics.risk_interval)
 
 
 def _forecasts(forecasts: ForecastQuality) -> Json:

@@ -1,10 +1,11 @@
 """Converts how the rule stands against its limits to JSON."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.evaluation.intervals import rate_interval
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.limits.solving import Clash, NoCases, TooFewCases
 from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.io.encoding import Json, finite_or_none
+from bayesdec_gui.io.encoding import Json, finite_or_none, with_interval
 from bayesdec_gui.text.limits import held_out_performance, is_met, why_unmet
 
 
@@ -23,7 +24,9 @@ def limit_results(analysis: Analysis) -> Json:
     held_out = held_out_performance(analysis) if solution.obstacle is None else None
     for entry, each in zip(entries, solution.constraints, strict=True):
         if isinstance(performance, Performance) and not isinstance(solution.obstacle, NoCases):
-            entry |= {"reached": each.rate(performance.confusion), "met": is_met(each, solution, performance)}
+            interval = rate_interval(performance, each.counted, each.among)
+            entry |= with_interval("reached", each.rate(performance.confusion), interval)
+            entry["met"] = is_met(each, solution, performance)
             entry["basis"] = "data" if analysis.limits.are_counted else "model"
         if each.limit.confidence is not None and solution.obstacle is None:
             entry["allowed"] = each.allowed

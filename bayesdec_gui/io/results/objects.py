@@ -1,7 +1,9 @@
 """The objects that `evaluate` and `learn` return, which give their results as text or as JSON values."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison
 from bayesdec_gui.core.model.converting import converted
@@ -10,12 +12,13 @@ from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.io.results.learning import learning_results
-from bayesdec_gui.io.sections import results, results_text
-from bayesdec_gui.text.document import as_text
+from bayesdec_gui.io.results.views import Renderer, Result
+from bayesdec_gui.io.sections import result_blocks, results
+from bayesdec_gui.text.document import Block
 from bayesdec_gui.text.learning import convergence_warning, learning_blocks
 
 
-class Evaluation:
+class Evaluation(Result):
     """Holds the answer to a scenario, as `evaluate` returns it. `str()` gives it as readable text.
 
     Examples
@@ -36,8 +39,9 @@ class Evaluation:
     0.14
     """
 
-    def __init__(self, analysis: Analysis, what_if: bool) -> None:
-        self._analysis, self._what_if = analysis, what_if
+    def __init__(self, analysis: Analysis, what_if: bool, render: Renderer) -> None:
+        super().__init__(analysis, render)
+        self._what_if = what_if
 
     def to_dict(self) -> dict[str, Any]:
         """Return the results as plain lists, dicts, numbers and strings.
@@ -56,11 +60,11 @@ class Evaluation:
         """
         return results(self._analysis, self._what_if)
 
-    def __str__(self) -> str:
-        return results_text(self._analysis, self._what_if)
+    def _blocks(self) -> list[Block]:
+        return result_blocks(self._analysis, self._what_if)
 
 
-class Lesson:
+class Lesson(Result):
     """Holds the ML, MAP and Bayesian estimates from some cases, as `learn` returns them. `str()` gives them as text.
 
     Examples
@@ -70,7 +74,8 @@ class Lesson:
     True
     """
 
-    def __init__(self, comparison: EstimateComparison) -> None:
+    def __init__(self, comparison: EstimateComparison, render: Renderer) -> None:
+        super().__init__(comparison.analysis, render)
         self._comparison = comparison
 
     def to_dict(self) -> dict[str, Any]:
@@ -124,5 +129,8 @@ class Lesson:
             raise ScenarioError(warnings[0])
         return found.scenario
 
-    def __str__(self) -> str:
-        return as_text(learning_blocks(self._comparison.analysis))
+    def _blocks(self) -> list[Block]:
+        return learning_blocks(self._analysis)
+
+    def _default_plots(self) -> Sequence[str]:
+        return lesson_plots(self._analysis)[:2]

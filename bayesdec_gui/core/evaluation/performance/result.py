@@ -100,12 +100,24 @@ class Performance:
         return min(float(self.confusion[:, -1].sum()), 1.0) if self.losses.rejects else 0.0
 
     @property
-    def error_rate(self) -> float | None:
-        """The share of cases given the wrong class, or None unless every action names one. A rejection is no error."""
+    def error_cells(self) -> Bools | None:
+        """The cells of `confusion` in which the wrong class is named, or None unless every action names one."""
         if not self.losses.class_map.complete:
             return None
         wrong = np.arange(len(self.confusion))[:, None] != np.array(self.losses.class_map.class_of)
-        return float(self.confusion[:, : wrong.shape[1]][wrong].sum())
+        return np.pad(wrong, ((0, 0), (0, int(self.losses.rejects))))
+
+    @property
+    def reject_cells(self) -> Bools:
+        """The cells of the confusion matrix in which a case is rejected."""
+        cells = np.zeros(self.confusion.shape, bool)
+        cells[:, -1] = self.losses.rejects
+        return cells
+
+    @property
+    def error_rate(self) -> float | None:
+        """The share of cases given the wrong class, or None unless every action names one. A rejection is no error."""
+        return None if (cells := self.error_cells) is None else float(self.confusion[cells].sum())
 
     def rate_in(self, cells: Bools) -> float:
         """Return the share of cases in these cells of the confusion matrix, among the classes that have such a cell."""

@@ -111,6 +111,9 @@ class LossSection(Section):
             "Zero-one: every mistake costs 1", lambda: self._change("Zero-one loss", losses.zero_one, presets)
         )
         self._mistake_costs_action = menu.addAction("False positive and false negative…", self._ask_for_mistake_costs)
+        self._youden_action = menu.addAction(
+            "Youden's cut: most sensitivity + specificity", lambda: self._change("Youden's cut", losses.youden, presets)
+        )
         self._grey_zone_action = menu.addAction(
             "Grey zone: at most 10% of each error", lambda: self._change("Grey zone", limits.with_grey_zone, presets)
         )
@@ -118,7 +121,7 @@ class LossSection(Section):
 
     def refresh(self) -> None:
         self._loss_or_utility.setCurrentIndex(0 if self.controller.scenario.utility is None else 1)
-        for action in (self._mistake_costs_action, self._grey_zone_action):
+        for action in (self._mistake_costs_action, self._youden_action, self._grey_zone_action):
             action.setEnabled(len(self.controller.scenario.classes) == 2)
 
     def _switch_loss_or_utility(self, choice: int) -> None:

@@ -1,0 +1,250 @@
+"""The public functions that hold a rule against new cases and against other rules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from bayesdec_gui.api.arguments import Data, as_label, check_is_a_scenario, opened_table, render, table_spec_of, warn
+from bayesdec_gui.core.data.labelled_rows import Grouping, Period
+from bayesdec_gui.core.model.converting import converted
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Unavailable
+from bayesdec_gui.core.util.progress import ignore_progress
+from bayesdec_gui.io.atomic import StrPath
+
+if TYPE_CHECKING:
+    from bayesdec_gui.io.adapting import Adaptation
+    from bayesdec_gui.io.results.check_objects import BacktestResult, ComparisonResult
+    from bayesdec_gui.io.sources import TableSource
+
+
+def source_of(data: Data | None, label: str | None, weight: str | None, reading: dict[str, Any]) -> TableSource:
+    """Return the source of labelled cases for these arguments. Without `data`, it is the scenario's own."""
+    from bayesdec_gui.io.sources import TableSource
+
+    if data is None and any(value is not None for value in reading.values()):
+        raise ScenarioError("the options for reading are for other data than the scenario's own; name those (data=)")
+    return TableSource(None if data is None else table_spec_of(data, reading), data, as_label(label), as_label(weight))
+
+
+def grouping_of(by: str | None, period: Period | None) -> Grouping | None:
+    """Return the grouping for these arguments, or None if there is to be none."""
+    if by is None and period is not None:
+        raise ScenarioError("a period needs a column of dates (by=)")
+    return None if by is None else Grouping(str(by), converted(period, Period | None, "period"))
+
+
+def backtest(
+    scenario: Scenario,
+    data: Data,
+    label: str | None = None,
+    *,
+    by: str | None = None,
+    period: Period | None = None,
+    at_priors: bool = False,
+    weight: str | None = None,
+    **reading: Any,
+) -> BacktestResult:
+    """Apply the unchanged rule to labelled cases, and find what it cost, how its limits ran and what has changed.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem. Its limits are solved on its own data or model, and not on these cases.
+    data : path, dict of columns or DataFrame
+        The cases, with the columns that `decide` needs and their true classes.
+    label : str, optional
+        The column of true classes. By default it is the scenario's own, or the only one that holds its classes.
+    by : str, optional
+        A column whose groups get figures of their own. Many numbers are parted into quartiles.
+    period : {"day", "week", "month", "quarter", "year"}, optional
+        How long a group is, if `by` holds dates. By default that suits their span.
+    at_priors : bool, default False
+        Whether to weight the classes to the scenario's priors, and not take them at their own mix.
+    weight : str, optional
+        The column that says how many cases each row stands for. By default it is the scenario's own, if any.
+    **reading
+        How to read a file, as for `decide`.
+
+    Returns
+    -------
+    BacktestResult
+        The results, as text or as JSON values. Its `limits_met` is False if a limit was broken.
+
+    Raises
+    ------
+    ScenarioError
+        If the data cannot be read, a label is not one of the classes, or the limits cannot all be met.
+
+    Warns
+    -----
+    UserWarning
+        If rows are left out, values are unlike those that the rule has seen, or it was fitted to these very rows.
+
+    Examples
+    --------
+    The rule cuts at 4, so it gets one of these four cases wrong:
+
+    >>> import bayesdec_gui as bd
+    >>> scenario = bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}, "y")
+    >>> bd.backtest(scenario, {"y": ["a", "b", "b", "b"], "x": [2.0, 3.0, 5.0, 7.0]}).to_dict()["risk"]
+    0.25
+    """
+    from bayesdec_gui.core.analysis.checks import Checks
+    from bayesdec_gui.core.backtesting import backtest as backtesting
+    from bayesdec_gui.io.results.check_objects import BacktestResult
+    from bayesdec_gui.io.sources import solved
+    from bayesdec_gui.text.backtesting.backtest import backtest_warnings, left_out_text
+
+    check_is_a_scenario(scenario)
+    checks = Checks(
+        source=source_of(data, label, weight, reading), at_priors=at_priors, grouping=grouping_of(by, period)
+    )
+    if isinstance(result := backtesting.backtest(solved(scenario, checks=checks)).get(), Unavailable):
+        raise ScenarioError(result.reason)
+    warn([left_out_text(result.left_out), *backtest_warnings(result)])
+    return BacktestResult(result, render)
+
+
+def compare(
+    *scenarios: Scenario | StrPath | Sequence[Scenario | StrPath] | Mapping[str, Scenario],
+    data: Data | None = None,
+    at_priors: bool = False,
+    label: str | None = None,
+    weight: str | None = None,
+    **reading: Any,
+) -> ComparisonResult:
+    """Apply two or more unchanged rules to the same cases, and find the paired differences in their losses and AUCs.
+
+    Only the rows that every rule can use are counted, and every rule is charged the first scenario's losses.
+
+    Parameters
+    ----------
+    *scenarios : Scenario or path
+        The rules. They may also be given as one list, or as one dict by their names.
+    data : path, dict of columns or DataFrame, optional
+        The labelled cases. By default they are the first scenario's own data.
+    at_priors : bool, default False
+        Whether to weight the classes to the first scenario's priors, and not take them at their own mix.
+    label, weight : str, optional
+        As for `backtest`.
+    **reading
+        How to read a file, as for `decide`.
+
+    Returns
+    -------
+    ComparisonResult
+        The results, as text or as JSON values.
+
+    Raises
+    ------
+    ScenarioError
+        If the scenarios have other classes or actions than the first, or the data lack a column that one needs.
+
+    Warns
+    -----
+    UserWarning
+        If some rows cannot be used by every rule.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> cases = {"y": [0, 0, 1, 1], "a": [1, 2, 3, 4], "b": [1, 3, 2, 4]}
+    >>> found = bd.compare(bd.scores(cases, "y", "a", 1), bd.scores(cases, "y", "b", 1))
+    >>> found.to_dict()["pairs"][0]["auc_difference"]
+    0.25
+    """
+    from bayesdec_gui.core.analysis.checks import Checks
+    from bayesdec_gui.core.backtesting.comparison import comparison
+    from bayesdec_gui.io.results.check_objects import ComparisonResult
+    from bayesdec_gui.io.sources import fixed_rival, solved
+    from bayesdec_gui.text.backtesting.comparison import shared_rows_text
+
+    (name, first), *others = _by_name(scenarios).items()
+    rivals = tuple(fixed_rival(*each) for each in others)
+    checks = Checks(source=source_of(data, label, weight, reading), at_priors=at_priors, rivals=rivals, name=name)
+    if isinstance(result := comparison(solved(first, checks=checks)).get(), Unavailable):
+        raise ScenarioError(result.reason)
+    warn([shared_rows_text(result), *result.remarks])
+    return ComparisonResult(result, render)
+
+
+def _by_name(arguments: Sequence[Any]) -> dict[str, Scenario]:
+    """Return the scenarios to compare by their names, from scenarios and paths, or one list or dict of them."""
+    from bayesdec_gui.io.scenario_file import load
+    from bayesdec_gui.io.sources import distinct_names
+
+    given = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], list | tuple | Mapping) else arguments
+    if len(given) < 2:
+        raise ScenarioError("a comparison needs two scenarios or more")
+    items = list(given.values() if isinstance(given, Mapping) else given)
+    paths = [os.fspath(each) if isinstance(each, str | os.PathLike) else None for each in items]
+    scenarios = [each if path is None else load(path) for each, path in zip(items, paths, strict=True)]
+    for each in scenarios:
+        check_is_a_scenario(each)
+    names = map(str, given) if isinstance(given, Mapping) else distinct_names(scenarios, paths)
+    return dict(zip(names, scenarios, strict=True))
+
+
+def adapt(scenario: Scenario, data: Data, *, weight: str | None = None, **reading: Any) -> Scenario:
+    """Return the scenario with the priors that make some unlabelled cases likeliest.
+
+    This assumes that each class still looks as it did, and that only their shares have changed.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem. It is not changed.
+    data : path, dict of columns, DataFrame, Series or array
+        The cases, as for `decide`.
+    weight : str, optional
+        As for `backtest`.
+    **reading
+        How to read a file, as for `decide`.
+
+    Returns
+    -------
+    Scenario
+        The last line of its notes gives a 95% interval for each prior.
+
+    Raises
+    ------
+    ScenarioError
+        If the data cannot be read, or cannot tell the classes apart.
+
+    Warns
+    -----
+    UserWarning
+        If a change of priors alone cannot explain the cases, or if an estimate is 0.
+
+    Examples
+    --------
+    A test is positive for 80% of the ill and 20% of the well. If 30% of the results are positive, one in six is ill:
+
+    >>> import bayesdec_gui as bd
+    >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.8, 0.2], [0.2, 0.8]]}
+    >>> scenario = bd.Scenario(
+    ...     classes=["ill", "well"], priors=[0.5, 0.5], features=[test],
+    ...     actions=["treat", "wait"], loss=[[0, 5], [1, 0]]
+    ... )
+    >>> round(bd.adapt(scenario, {"test": 3 * ["+"] + 7 * ["-"]}).priors[0], 6)
+    0.166667
+    """
+    result = adaptation(scenario, data, weight, reading)
+    warn(result.warnings)
+    return result.scenario
+
+
+def adaptation(scenario: Scenario, data: Data, weight: str | None, reading: dict[str, Any]) -> Adaptation:
+    """Estimate the priors for the arguments of `adapt`, and return them with their intervals and any warnings."""
+    from bayesdec_gui.io.adapting import adapted
+    from bayesdec_gui.io.readers.deciding import with_scenario_missing_codes
+    from bayesdec_gui.io.readers.matching import wanted_names
+
+    check_is_a_scenario(scenario)
+    table_spec = with_scenario_missing_codes(scenario, table_spec_of(data, reading))
+    with opened_table(data, table_spec, wanted_names(scenario)) as table:
+        return adapted(scenario, table, as_label(weight), ignore_progress)

@@ -1,0 +1,83 @@
+"""What the user has asked to hold a rule against: other cases, groups of them, and other rules.
+
+None of this is part of the scenario, so it is neither saved nor undone.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Protocol
+
+from bayesdec_gui.core.data.labelled_rows import Grouping, Groups, LabelledRows
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.progress import Progress
+
+if TYPE_CHECKING:
+    from bayesdec_gui.core.analysis.analysis import Analysis
+
+
+class RowSource(Hashable, Protocol):
+    """Reads one table of labelled cases. `owner` is the scenario that says what the classes are.
+
+    Each method raises ScenarioError if the table cannot be read so.
+    """
+
+    @property
+    def is_own_data(self) -> bool:
+        """Whether the table is the owner's own data."""
+
+    def name(self, owner: Scenario) -> str:
+        """Return what to call the table."""
+
+    def rows(self, owner: Scenario, progress: Progress) -> LabelledRows:
+        """Return the labels and the owner's inputs."""
+
+    def columns(self, owner: Scenario, other: Scenario, progress: Progress) -> Mapping[str, Floats]:
+        """Return the inputs of another scenario, for the same rows."""
+
+    def groups(self, owner: Scenario, grouping: Grouping, progress: Progress) -> Groups:
+        """Return the group of each row."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """Names another rule to compare with."""
+
+    name: str
+    solve: Callable[[Scenario, Progress], "Analysis"]
+    """Returns its analysis, given the scenario that it is compared with. Raises ScenarioError if it has none."""
+    column: str | None = None
+    """The other column of the data that it decides from, if it is the same decision problem but for that."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checks:
+    """Holds the choices of Evaluate's On, by and vs, and the pinned rule."""
+
+    on_model: bool = False
+    """Whether to evaluate under the model although there are data."""
+    source: RowSource | None = None
+    """The cases to backtest and compare on, or None for neither."""
+    at_priors: bool = False
+    """Whether those cases are weighted to the scenario's priors, and not taken at their own mix of classes."""
+    grouping: Grouping | None = None
+    rivals: tuple[Rival, ...] = ()
+    name: str = ""
+    """What to call the scenario's own rule beside its rivals, if not by its evidence."""
+    pinned: "Analysis | None" = None
+    """An earlier analysis to show as "before"."""
+
+    def changed(self, **changes: Any) -> "Checks":
+        """Return a copy with these fields replaced. It keeps the scenario's own data only for groups or rivals."""
+        checks = replace(self, **changes)
+        is_unused = checks.source is not None and not (checks.is_backtest or checks.rivals)
+        return replace(checks, source=None) if is_unused else checks
+
+    @property
+    def is_backtest(self) -> bool:
+        """Whether the rule is to be backtested, as it is on another file or by groups."""
+        return self.source is not None and (self.grouping is not None or not self.source.is_own_data)
+
+
+NO_CHECKS = Checks()
+PINNED_NAME = "the pinned rule"

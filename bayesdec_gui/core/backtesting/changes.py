@@ -1,0 +1,191 @@
+"""Finds how a backtest's cases differ from those that the rule was made for, and what mending the rule would save."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.backtesting import reference
+from bayesdec_gui.core.backtesting.backtest import Backtest
+from bayesdec_gui.core.backtesting.outcomes import Outcomes
+from bayesdec_gui.core.backtesting.reference import SIGNIFICANCE
+from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.decision.batch import decide_columns
+from bayesdec_gui.core.decision.rule import unlimited_rule
+from bayesdec_gui.core.evaluation.resampling import was_fitted, was_sampled
+from bayesdec_gui.core.limits.cross_validation import cross_validate
+from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.model.scenario import Scenario, model_of
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Deferred, Unavailable
+from bayesdec_gui.core.util.progress import Progress, part_of
+
+_BINS = 10
+_MOST_CASES_REFITTED = 20_000  # over all classes
+_MOST_CASES_CALIBRATED = 200_000
+
+
+class Calibration(NamedTuple):
+    """Holds how well the posteriors, once moved to the new mix of classes, foresaw the true classes."""
+
+    error: float
+    """The mean gap between the stated and the observed probability."""
+    p_value: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    """Holds a test of each way in which new cases can differ. A p-value is NaN if its test cannot be made."""
+
+    mix_p_value: float
+    class_p_values: list[float]
+    """For each class, whether its evidence is distributed as it was."""
+    calibration: Calibration
+    saving_by_priors: float | Unavailable | None = None
+    """What setting the priors to the new mix would have saved per case. None if nothing has changed."""
+    saving_by_refit: float | Unavailable | None = None
+    """The same for a new fit to these cases at their own mix, under cross-validation."""
+
+    @property
+    def mix_changed(self) -> bool:
+        """Whether the shares of the classes differ from the priors by more than chance."""
+        return self.mix_p_value < SIGNIFICANCE
+
+    @property
+    def changed_classes(self) -> list[int]:
+        """The classes whose evidence differs by more than chance, given that every class is tested."""
+        return [k for k, p in enumerate(self.class_p_values) if p < SIGNIFICANCE / len(self.class_p_values)]
+
+    @property
+    def calibration_changed(self) -> bool:
+        """Whether the posteriors are off by more than chance and the new mix explain."""
+        return self.calibration.p_value < SIGNIFICANCE
+
+
+def changes(result: Backtest) -> Deferred[Changes]:
+    """Test what has changed and, if anything has, find what new priors or a refit would save."""
+
+    def work(progress: Progress) -> Changes:
+        found = Changes(
+            mix_p_value=_mix_p_value(result), class_p_values=_class_p_values(result), calibration=_calibration(result)
+        )
+        if not (found.mix_changed or found.changed_classes or found.calibration_changed):
+            return found
+        progress(0.3)
+        sample = _sample_of(result.outcomes)
+        return replace(
+            found,
+            saving_by_priors=_saving_by_priors(result, sample),
+            saving_by_refit=_saving_by_refit(result, sample, part_of(progress, 0.4, 1)),
+        )
+
+    analysis = result.analysis
+    return analysis.rule_cache.deferred(("changes", analysis.checks.source, analysis.checks.at_priors), work)
+
+
+def _allowance_for_training(result: Backtest, cases: float) -> float:
+    """Return the factor by which a test statistic's variance grows because the old cases were only a sample too."""
+    data = result.analysis.data
+    return 1.0 if data is None else 1 + cases / float(data.dataset.counts.sum())
+
+
+def _mix_p_value(result: Backtest) -> float:
+    """Compare the classes' sizes with the priors by the likelihood-ratio (G) test."""
+    sizes, priors, data = result.outcomes.sizes, np.array(result.analysis.scenario.priors), result.analysis.data
+    statistic = 2 * special.rel_entr(sizes, priors * sizes.sum()).sum()
+    if data is not None and np.allclose(priors, data.dataset.class_shares):  # the priors were counted, not stated
+        statistic /= _allowance_for_training(result, sizes.sum())
+    return float(special.chdtrc(max(np.count_nonzero(priors) - 1, 1), max(statistic, 0)))
+
+
+def _class_p_values(result: Backtest) -> list[float]:
+    analysis, outcomes = result.analysis, result.outcomes
+    if (known := reference.reference_cases(analysis)) is None:
+        return [math.nan] * len(outcomes.sizes)
+    return [
+        reference.p_value(
+            reference.measure(analysis, outcomes.columns, outcomes.weights, np.flatnonzero(outcomes.labels == k)),
+            [old],
+            np.ones(1),
+        )
+        for k, old in enumerate(known)
+    ]
+
+
+def _calibration(result: Backtest) -> Calibration:
+    """Compare stated and observed frequencies in ten bins, as Hosmer and Lemeshow do."""
+    outcomes, priors = result.outcomes, np.array(result.analysis.scenario.priors)
+    if np.count_nonzero(outcomes.sizes) < 2:
+        return Calibration(math.nan, math.nan)
+    rows = slice(None, None, math.ceil(len(outcomes.labels) / _MOST_CASES_CALIBRATED))
+    moved = result.posteriors[:, rows] * (outcomes.mix / np.where(priors > 0, priors, 1))[:, None]
+    moved /= moved.sum(axis=0).clip(1e-300)
+    called = np.full(moved.shape[1], outcomes.mix.argmin()) if len(priors) == 2 else moved.argmax(axis=0)
+    stated, weights = (
+        moved[called, np.arange(len(called))],
+        None if outcomes.weights is None else outcomes.weights[rows],
+    )
+    weights = np.ones(len(stated)) if weights is None else weights
+    bins = (stated * _BINS).astype(np.intp).clip(max=_BINS - 1)
+    sums = [np.bincount(bins, weights * each) for each in (1, stated, outcomes.labels[rows] == called)]
+    sizes, expected, observed = np.array(sums)[:, sums[0] > 0]
+    # Half a case on each side keeps the variance above 0 in a bin whose posteriors claim certainty.
+    share = ((expected + observed) / 2 + 0.5) / (sizes + 1)
+    statistic = ((observed - expected) ** 2 / (sizes * share * (1 - share))).sum()
+    p_value = special.chdtrc(len(sizes), statistic / _allowance_for_training(result, sizes.sum()))
+    return Calibration(float(np.abs(observed - expected).sum() / sizes.sum()), float(p_value))
+
+
+def _sample_of(outcomes: Outcomes) -> Outcomes:
+    """Return the cases, with any class that is too large to refit to quickly cut down to a sample."""
+    most = _MOST_CASES_REFITTED // len(outcomes.sizes)
+    kept = [reference.at_most(np.flatnonzero(outcomes.labels == k), most) for k in range(len(outcomes.sizes))]
+    return outcomes.take(np.concatenate(kept))
+
+
+def _at_mix(analysis: Analysis, mix: Floats) -> Scenario:
+    return replace(analysis.scenario, priors=tuple(mix.tolist()), observation={})
+
+
+def _saving_by_priors(result: Backtest, sample: Outcomes) -> float | Unavailable:
+    mix = result.outcomes.mix
+    if not mix.all():
+        return Unavailable("a class has no cases here")
+    with suppress(ScenarioError):
+        rule = result.analysis.rule_for(_at_mix(result.analysis, mix))
+        actions = decide_columns(rule, sample.columns, len(sample.labels))._chosen
+        return sample.performance(mix).risk - replace(sample, actions=actions).performance(mix).risk
+    return Unavailable("the limits cannot all be met at the new mix")
+
+
+def _saving_by_refit(result: Backtest, sample: Outcomes, progress: Progress) -> float | Unavailable:
+    analysis, mix, old = result.analysis, result.outcomes.mix, result.analysis.data
+    if old is None or not was_fitted(old) or was_sampled(old):
+        return Unavailable("this scenario has no fit that can be repeated quickly")
+    variables = analysis.rule.model.variables
+    if not all(each.name in sample.columns for each in variables):
+        return Unavailable("a column of the fit is missing")
+    sample = sample.take(np.flatnonzero(~np.isnan([sample.columns[each.name] for each in variables]).any(axis=0)))
+    if not sample.sizes.all():
+        return Unavailable("a class has no complete rows here")
+    dataset = Dataset(
+        columns={each.name: sample.columns[each.name] for each in variables},
+        labels=sample.labels,
+        classes=old.dataset.classes,
+        outcomes={each.name: each.outcomes for each in variables if each.outcomes},
+        weights=sample.weights,
+        extras={name: sample.columns[name] for name in analysis.losses.column_names},
+    )
+    scenario = _at_mix(analysis, mix)
+    data_spec = old.data_spec.changed(columns=tuple(dataset.columns), names=())
+    data = AlignedData(model_of(scenario), data_spec, dataset, dataset)
+    try:
+        refitted = cross_validate(unlimited_rule(scenario, data), analysis.limits_in_force, data, progress)
+    except ScenarioError as error:
+        return Unavailable(f"with a tenth of these rows held out, {str(error).partition('. ')[0]}")
+    return sample.performance(mix).risk - refitted.risk

@@ -1,0 +1,56 @@
+"""Estimates a scenario's priors from a table of unlabelled cases."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.backtesting.adapting import EstimatedPriors, estimate_priors
+from bayesdec_gui.core.edits.losses import zero_one
+from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.progress import Progress, part_of
+from bayesdec_gui.io.data import deferred_rows
+from bayesdec_gui.io.readers.deciding import with_scenario_missing_codes
+from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
+from bayesdec_gui.io.readers.inputs import InputReader
+from bayesdec_gui.io.readers.labelled_cases import read_whole, weight_readers
+from bayesdec_gui.io.readers.matching import wanted_names
+from bayesdec_gui.io.readers.table import Table
+from bayesdec_gui.text.backtesting.adapting import NOTE_OPENING, prior_note, prior_warnings
+from bayesdec_gui.text.data import source_name
+
+
+class Adaptation(NamedTuple):
+    """Holds a scenario with new priors, with how they were estimated and any reasons to doubt them."""
+
+    scenario: Scenario
+    estimate: EstimatedPriors
+    warnings: list[str]
+
+
+def adapted(scenario: Scenario, table: Table, weight: str | None, progress: Progress) -> Adaptation:
+    """Return the scenario with the priors that make the table's cases likeliest. Its notes say so."""
+    # The losses play no part, so the table need not have the columns that they use.
+    evidence_only = zero_one(replace(scenario, reject=None, limits=(), cap=None))
+    inputs = InputReader(evidence_only, table)
+    columns, weights = read_whole(table, inputs, weight_readers(scenario, table, weight), part_of(progress, 0, 0.4))
+    analysis = Analysis(evidence_only, deferred_rows(evidence_only).get(part_of(progress, 0.4, 0.6)))
+    estimate = estimate_priors(
+        analysis, columns, np.nan_to_num(weights[0]) if weights else None, part_of(progress, 0.6, 1)
+    )
+    notes = [line for line in scenario.notes.splitlines() if not line.startswith(NOTE_OPENING)]
+    notes.append(prior_note(scenario, estimate, source_name(table.table_spec)))
+    return Adaptation(
+        replace(scenario, priors=tuple(estimate.priors.tolist()), notes="\n".join(notes)),
+        estimate,
+        [*prior_warnings(scenario, estimate), *inputs.warnings(), *table.remarks],
+    )
+
+
+def adapted_to_file(scenario: Scenario, table_spec: TableSpec, progress: Progress) -> Adaptation:
+    """Open a file of unlabelled cases, and return the scenario with the priors that make them likeliest."""
+    with naming_file_in_errors(table_spec):
+        table = open_table(with_scenario_missing_codes(scenario, table_spec), wanted_names(scenario))
+        return adapted(scenario, table, None, progress)

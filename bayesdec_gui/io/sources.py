@@ -1,0 +1,202 @@
+"""Supplies the labelled cases and the rival rules of a backtest or a comparison, and reads each of them only once."""
+
+import functools
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.checks import NO_CHECKS, Checks, Rival
+from bayesdec_gui.core.backtesting.backtest import backtest
+from bayesdec_gui.core.backtesting.comparison import comparison, positive_class
+from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.data.labelled_rows import Grouping, Groups, LabelledRows
+from bayesdec_gui.core.fitting.refitting import with_new_fit
+from bayesdec_gui.core.fitting.scenarios import ScoreOptions
+from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.core.model.likelihoods.scores import Method
+from bayesdec_gui.core.model.scenario import Scenario, held_rows, inputs_of, only_scores
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
+from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
+from bayesdec_gui.io.atomic import file_version
+from bayesdec_gui.io.data import deferred_rows
+from bayesdec_gui.io.readers.deciding import with_scenario_missing_codes
+from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
+from bayesdec_gui.io.readers.groups import MOST_GROUPS, holds_dates, read_groups
+from bayesdec_gui.io.readers.importing import score_table
+from bayesdec_gui.io.readers.inputs import InputReader
+from bayesdec_gui.io.readers.labelled_cases import read_labelled_rows, read_whole
+from bayesdec_gui.io.readers.matching import wanted_names
+from bayesdec_gui.io.readers.memory import table_of
+from bayesdec_gui.io.readers.numbers import holds_numbers
+from bayesdec_gui.io.readers.table import Table
+from bayesdec_gui.text.data import backwards_warning, source_name
+from bayesdec_gui.text.limits import why_unmet
+
+T = TypeVar("T")
+_READINGS_KEPT = 12
+_MOST_COLUMNS_OFFERED = 100
+
+
+@dataclass(frozen=True, eq=False)
+class TableSource:
+    """Reads labelled cases from a file, from columns in memory, or by default from a scenario's own data."""
+
+    table_spec: TableSpec | None = None
+    in_memory: Any = None
+    """The columns, if the spec has neither a path nor a text."""
+    label: str | None = None
+    weight: str | None = None
+    _caches: Callable[[Hashable], Cache] = field(
+        default_factory=lambda: functools.lru_cache(_READINGS_KEPT)(lambda _: Cache())
+    )
+
+    @property
+    def is_own_data(self) -> bool:
+        return self.table_spec is None
+
+    def name(self, owner: Scenario) -> str:
+        return source_name(self._spec(owner))
+
+    def _spec(self, owner: Scenario) -> TableSpec:
+        if self.table_spec is not None:
+            return with_scenario_missing_codes(owner, self.table_spec)
+        if owner.data is None:
+            raise ScenarioError("the first scenario has no data of its own; name some labelled cases (data=)")
+        return owner.data.table_spec
+
+    def _open(self, owner: Scenario) -> Table:
+        spec = self._spec(owner)
+        label = owner.data.label if self.label is None and owner.data is not None else self.label
+        wanted = [*wanted_names(owner), *filter(None, [label])]
+        if not spec.is_in_memory:
+            return open_table(spec, wanted)
+        return table_of(_held_columns(owner) if self.table_spec is None else self.in_memory, spec, wanted)
+
+    def _read(self, owner: Scenario, key: Hashable, read: Callable[[Table], T]) -> T:
+        """Return what `read` makes of the table. It is read again only for another key, or if its file has changed."""
+        spec = self._spec(owner)
+        version = file_version(spec.path) if spec.path else held_rows(owner)
+        with naming_file_in_errors(spec):
+            return self._caches((key, spec, version)).computed("result", lambda: read(self._open(owner)))
+
+    def rows(self, owner: Scenario, progress: Progress) -> LabelledRows:
+        key = "rows", inputs_of(owner), owner.classes, owner.data
+        return self._read(owner, key, lambda table: read_labelled_rows(owner, table, self.label, self.weight, progress))
+
+    def columns(self, owner: Scenario, other: Scenario, progress: Progress) -> Mapping[str, Floats]:
+        def read(table: Table) -> Mapping[str, Floats]:
+            if (inputs := InputReader(other, table)).absent:
+                raise ScenarioError(f"no column is called “{inputs.absent[0]}”; name data that have it (data=)")
+            return read_whole(table, inputs, [], progress)[0]
+
+        return self._read(owner, ("columns", inputs_of(other), other.data), read)
+
+    def groups(self, owner: Scenario, grouping: Grouping, progress: Progress) -> Groups:
+        return self._read(owner, ("groups", grouping), lambda table: read_groups(table, grouping, progress))
+
+    def groupings(self, owner: Analysis) -> Deferred[list[Grouping]]:
+        """List the ways in which the table's first rows could be parted, or none if it cannot be read."""
+
+        def read(table: Table) -> list[Grouping]:
+            found = []
+            for j, name in enumerate(table.names[:_MOST_COLUMNS_OFFERED]):
+                if holds_dates(table, j):
+                    found += [Grouping(name, "week"), Grouping(name, "month")]
+                elif holds_numbers(table, j) or table.head[str(j)].n_unique() <= min(MOST_GROUPS, len(table.head) / 2):
+                    found.append(Grouping(name))
+            return found
+
+        def work(_: Progress) -> list[Grouping]:
+            try:
+                return self._read(owner.scenario, "groupings", read)
+            except ScenarioError:  # the backtest says why
+                return []
+
+        return owner.model_cache.deferred(("groupings", self), work)
+
+    @staticmethod
+    def rival_columns(owner: Analysis) -> list[str]:
+        """Return the columns of numbers in a two-class scenario's own data that could serve as another score."""
+        data_spec = owner.scenario.data
+        if data_spec is None or not isinstance(owner.rows, Dataset) or len(owner.scenario.classes) != 2:
+            return []
+        taken = data_spec.weight, *(data_spec.columns if len(data_spec.columns) == 1 else ())
+        return [name for name in owner.rows.typical_values if name not in taken]
+
+    def rival_on_column(self, owner: Analysis, column: str, progress: Progress) -> Rival:
+        """Return the owner's decision problem with this column as its score, calibrated on the table.
+
+        The rival follows later changes to the priors, the losses and the limits.
+        """
+        scenario, positive = owner.scenario, positive_class(owner)
+        if (data_spec := scenario.data) is None or positive is None:
+            raise ScenarioError("a column can be compared only in a scenario that has data and two classes")
+        scores = only_scores(scenario)
+        method: Method = (
+            "logistic" if scores is not None and scores.method in ("logistic", "temperature") else "isotonic"
+        )
+
+        def fit(table: Table, lower: bool = False) -> Scenario:
+            options = ScoreOptions(calibration=method, lower=lower)
+            choices = data_spec.label, [column], data_spec.labels[positive], options
+            fitted = score_table(table, *choices, progress, data_spec.ignored, data_spec.weight)
+            return fit(table, lower=True) if backwards_warning(Analysis(fitted)) and not lower else fitted
+
+        fitted = self._read(scenario, ("rival", column, method, positive, data_spec), fit)
+        is_lower = any(getattr(each, "lower", False) for each in fitted.features)
+
+        def solve(present: Scenario, progress: Progress) -> Analysis:
+            return solved(with_new_fit(replace(present, observation={}), fitted), progress)
+
+        return Rival(f"{column}, reversed" if is_lower else column, solve, column)
+
+
+def _held_columns(scenario: Scenario) -> dict[str, Any]:
+    """Return the rows that a scenario was given in memory as columns again, with its other columns of numbers."""
+    assert scenario.data is not None
+    if (rows := held_rows(scenario)) is None:
+        raise ScenarioError("the scenario's rows were given in memory, and are gone; name some labelled cases (data=)")
+    columns: dict[str, Any] = {**rows.extras, **rows.columns, scenario.data.label: np.array(rows.classes)[rows.labels]}
+    for name, outcomes in rows.outcomes.items():
+        columns[name] = np.array([*outcomes, ""])[np.nan_to_num(rows.columns[name], nan=-1).astype(np.intp)]
+    return columns if scenario.data.weight is None else columns | {scenario.data.weight: rows.weights}
+
+
+def solved(scenario: Scenario, progress: Progress = ignore_progress, checks: Checks = NO_CHECKS) -> Analysis:
+    """Return a scenario's analysis with its data read and its limits solved. Raises ScenarioError if they clash."""
+    rows = deferred_rows(scenario).get(part_of(progress, 0, 0.3))
+    analysis = Analysis(scenario, rows, progress=part_of(progress, 0.3, 1), checks=checks)
+    if reason := why_unmet(analysis):
+        raise ScenarioError(reason)
+    return analysis
+
+
+def check_results_exist(analysis: Analysis) -> None:
+    """Raise ScenarioError if the backtest or the comparison that the analysis's checks ask for cannot be made."""
+    results: list[object] = [comparison(analysis).get()] if analysis.checks.rivals else []
+    if analysis.checks.is_backtest:
+        results.append(backtest(analysis).get())
+    for each in results:
+        if isinstance(each, Unavailable):
+            raise ScenarioError(each.reason)
+
+
+def fixed_rival(name: str, scenario: Scenario) -> Rival:
+    """Return a rival whose rule is this scenario's, whatever it is compared with."""
+    analysis = Deferred(functools.partial(solved, scenario))
+    return Rival(name, lambda _, progress: analysis.get(progress))
+
+
+def distinct_names(scenarios: Sequence[Scenario], paths: Sequence[str | None]) -> list[str]:
+    """Name each scenario by its file, or else its title or its evidence. Names that repeat are numbered."""
+    names = []
+    for scenario, path in zip(scenarios, paths, strict=True):
+        evidence = [each.name for each in inputs_of(scenario)]
+        names.append(Path(path).stem if path else scenario.title or (evidence[0] if len(evidence) == 1 else "rule"))
+    return [name if names.count(name) == 1 else f"{name} {number}" for number, name in enumerate(names, start=1)]

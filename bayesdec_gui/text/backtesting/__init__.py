@@ -1,0 +1,1 @@
+"""Puts backtests, comparisons, estimated priors and the pinned rule into words."""

@@ -1,0 +1,126 @@
+"""Writes the paragraph that says how a report's figures were found, as the methods section of a paper would."""
+
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.evaluation.folds import FOLDS
+from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.model.scenario import only_scores, variables
+from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.tables.limits import rate_name
+from bayesdec_gui.core.util.numerals import percent_text
+from bayesdec_gui.text.document import Block, Paragraph
+from bayesdec_gui.text.formats import abbreviate, count_text, join_words, percent
+
+_MODELS = {
+    "qda": "quadratic discriminant analysis",
+    "lda": "linear discriminant analysis",
+    "naive": "a naive Bayes model",
+    "logistic": "logistic regression",
+}
+_ESTIMATES = {
+    "ml": "maximum likelihood",
+    "map": "the posterior mode",
+    "predictive": "the posterior predictive distribution",
+}
+_CALIBRATIONS = {
+    "isotonic": "isotonic regression",
+    "logistic": "logistic regression",
+    "temperature": "temperature scaling with biases",
+}
+
+
+def methods_blocks(analysis: Analysis) -> list[Block]:
+    """Return one paragraph on the data, the model, the rule, the intervals and any comparison."""
+    data, sentences = analysis.data, []
+    if data is not None:
+        sentences += [_cases_text(analysis, data), _model_text(analysis, data)]
+    sentences += _rule_sentences(analysis)
+    if (metrics := Metrics.of(analysis)) is not None and metrics.evaluator.data is not None:
+        sentences += _evaluation_sentences(metrics)
+    sentences += _check_sentences(analysis)
+    return [Paragraph(" ".join([*sentences, "The analysis was made with BayesDec."]))]
+
+
+def _cases_text(analysis: Analysis, data: AlignedData) -> str:
+    dataset = data.dataset
+    sizes = [f"{count_text(n)} “{name}”" for n, name in zip(dataset.counts, analysis.scenario.classes, strict=True)]
+    text = f"We analysed {count_text(dataset.counts.sum())} cases ({join_words(abbreviate(sizes))})"
+    if left_out := join_words([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
+        text += f", after leaving out {left_out}"
+    return f"{text}."
+
+
+def _model_text(analysis: Analysis, data: AlignedData) -> str:
+    names = join_words(abbreviate([f"“{each.name}”" for each in variables(analysis.scenario)]))
+    if (fit := data.data_spec.fit) is not None:
+        metrics = Metrics.of(analysis)
+        is_as_fitted = metrics is None or analysis.ask(metrics.evaluator.is_as_fitted) is not False
+        change = "" if is_as_fitted else "; the likelihoods in use differ from a fit to these cases"
+        return (
+            f"The classes were modelled from {names} by {_MODELS[fit.model]}, using {_ESTIMATES[fit.estimate]}{change}."
+        )
+    if (scores := only_scores(analysis.scenario)) is not None and scores.method != "none":
+        return f"Values of {names} were turned into probabilities by {_CALIBRATIONS[scores.method]}."
+    return f"Values of {names} were used without calibration."
+
+
+def _rule_sentences(analysis: Analysis) -> list[str]:
+    scenario, words = analysis.scenario, terms(analysis.scenario)
+    priors = [f"{percent(prior)} for “{name}”" for name, prior in zip(scenario.classes, scenario.priors, strict=True)]
+    own = ", which differs from case to case" if analysis.losses.per_case else ""
+    sentences = [
+        f"Each case was given the action of {words.best} expected {words.payoff}, by Bayes' rule with prior "
+        f"probabilities of {join_words(abbreviate(priors))} and the stated {words.payoff} table{own}."
+    ]
+    if (level := analysis.policy.confidence_level) is not None:
+        sentences.append(f"A case was left undecided if no posterior probability exceeded {level:g}.")
+    limits = [
+        f"{rate_name(each)} to at most {percent_text(each.rate)}"
+        + ("" if each.confidence is None else f" (with {percent_text(each.confidence)} confidence for new cases)")
+        for each in scenario.limits
+    ]
+    if limits and analysis.limits is not None and analysis.limits.solution.get().obstacle is None:
+        sentences.append(f"The rule was constrained to keep {join_words(limits)}.")
+    return sentences
+
+
+def _evaluation_sentences(metrics: Metrics) -> list[str]:
+    effort, sentences = metrics.analysis.effort, []
+    if metrics.basis == "training data":
+        text = "Performance was measured on the cases that the rule was derived from, and so is optimistic"
+        if isinstance(metrics.held_out, RuleMetrics):
+            text += f"; the risk was also estimated by stratified {FOLDS}-fold cross-validation of the whole procedure"
+        sentences.append(f"{text}.")
+    sentences.append(
+        "Intervals are at 95%: Wilson's score interval for sensitivity, specificity and other proportions, and "
+        "Koopman's for likelihood ratios. Predictive values and their intervals follow from the likelihood ratios at "
+        "the stated priors. The interval of the risk is from a Bayesian bootstrap within classes "
+        f"({effort.recounts:,} draws), with half a case added at the least and at the greatest loss."
+    )
+    if metrics.evaluator.has_curves:
+        sentences.append(
+            "The area under the ROC curve (AUC) has DeLong's interval, and the bands of curves are pointwise."
+        )
+    if isinstance(metrics.cut_intervals, list) and metrics.cut_intervals:
+        sentences.append(f"Intervals of cut-offs are percentiles of {effort.refits:,} bootstrap refits within classes.")
+    return sentences
+
+
+def _check_sentences(analysis: Analysis) -> list[str]:
+    checks, sentences = analysis.checks, []
+    if checks.source is not None and not checks.source.is_own_data:
+        mix = "weighted to the stated priors" if checks.at_priors else "at their own mix of classes"
+        sentences.append(
+            f"The unchanged rule was then applied to the cases in {checks.source.name(analysis.scenario)}, {mix}."
+        )
+    if checks.rivals:
+        names = join_words([f"“{each.name}”" for each in checks.rivals])
+        aucs = (
+            ", and AUCs by DeLong's two-sided test for correlated curves" if len(analysis.scenario.classes) == 2 else ""
+        )
+        sentences.append(
+            f"The rule was compared with {names} on the cases that had every value: mean losses by a Bayesian "
+            f"bootstrap of the paired differences{aucs}."
+        )
+    return sentences

@@ -1,0 +1,129 @@
+"""Evaluate's On, by and vs, the pin, and the two walk-throughs that end in them."""
+
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtWidgets import QDialog
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+import bayesdec_gui as bd
+from bayesdec_gui.charts.marks import Area, Curve, Dot, Guide
+from bayesdec_gui.io.examples import resource
+
+NEXT_MONTH = resource("examples/simulated-fraud-next-month.csv")
+
+
+def evaluation(app):
+    app.settle()
+    return app.named("Evaluation").toPlainText().replace("\u00a0", " ")
+
+
+def tick_rival(app, name):
+    menu = app.named("Rules to compare with").menu()
+    menu.aboutToShow.emit()
+    next(each for each in menu.actions() if each.text().startswith(name)).trigger()
+    app.settle()
+
+
+def test_next_month_s_payments_break_a_limit(open_app, user):
+    app, user.path = open_app("fraud"), NEXT_MONTH
+    app.workspace("Evaluate")
+    before, rows = app.scenario, pl.read_csv(NEXT_MONTH)
+    app.choose("Cases to evaluate on", "another file…")
+    rows = rows.with_columns(action=pl.Series(bd.decide(before, NEXT_MONTH).actions.tolist())).with_columns(
+        loss=pl.when(action="review")
+        .then(2)
+        .when(action="block", label="legitimate")
+        .then(10)
+        .when(action="approve", label="fraud")
+        .then("amount")
+        .otherwise(0)
+    )
+    assert f"mean loss was {rows['loss'].mean():.3g} a case" in evaluation(app)
+    assert "✗ A limit is broken: misses of “fraud”" in evaluation(app) and "mix of classes has changed" in evaluation(
+        app
+    )
+    app.choose("Column to group by", "region")
+    app.settle()
+    by_region = rows.group_by("region").agg(pl.mean("loss")).sort("region")["loss"].to_list()
+    assert [dot.at.y for dot in app.marks(0, Dot)] == pytest.approx(by_region)
+    app.choose("Column to group by", "week of date")
+    assert "2026-W13" in evaluation(app) and (app.scenario, app.undo_steps) == (before, 0)
+    app.choose("Cases to evaluate on", "its own data")
+    assert "cross-validated" in evaluation(app)
+
+
+def test_a_file_that_cannot_be_used_says_why(open_app, user):
+    app, user.path = open_app(), NEXT_MONTH
+    app.workspace("Evaluate")
+    app.choose("Cases to evaluate on", "another file…")
+    assert "no column is called" in evaluation(app)
+
+
+def test_two_markers_are_compared_in_the_window_and_the_report(open_app, user, tmp_path):
+    app, rows = open_app("marker"), pl.read_csv(resource("examples/simulated-case-control.csv"))
+    app.workspace("Evaluate")
+    tick_rival(app, "usual_test")
+    first, second = (roc_auc_score(rows["status"] == "case", rows[name]) for name in ("marker", "usual_test"))
+    verdict = f"The AUC of “marker” is higher by {first - second:.3g}"
+    assert verdict in evaluation(app)
+    assert [each.key for each in app.marks(0, Curve) if each.key] == ["marker", "usual_test"] and len(
+        app.marks(0, Area)
+    ) == 2
+    app.type_into("loss", 1, 0, "40")
+    assert verdict in evaluation(app)
+    user.path = tmp_path / "report.html"
+    app.menu("Report")
+    assert verdict in (page := user.path.read_text("utf-8")) and "test for correlated curves" in page
+    user.path = tmp_path / "results.csv"
+    app.menu("Results")
+    assert "compared_pairs,1,auc_p_value" in user.path.read_text("utf-8")
+    tick_rival(app, "usual_test")
+    assert "Compared on" not in evaluation(app)
+
+
+def test_the_pin_shows_a_ghost_and_who_moves(open_app):
+    app = open_app()
+    app.choose("Reject rule", "never")
+    app.press("Pin")
+    assert "No case gets another action" in app.answer
+    app.type_into("loss", 0, 1, "1")
+    old, new = (5 + log / 2 for log in (np.log(0.7 / 1.5), np.log(0.7 / 0.3)))
+    moved = sum(prior * np.diff(stats.norm.cdf([old, new], mean))[0] for prior, mean in ((0.3, 6), (0.7, 4)))
+    assert re.search(rf"→ .*\n{100 * moved:.3g}%", app.answer)
+    assert [each.at for each in app.marks(0, Guide) if each.label.startswith("before")] == pytest.approx([old])
+    app.press("Unpin")
+    assert "Since the pin" not in app.answer
+
+
+def test_the_pinned_rule_is_a_rival_on_data_and_a_ghost_in_the_plane(open_app):
+    app = open_app("birds")
+    app.settle()
+    app.press("Pin")
+    app.type_into("loss", 0, 1, "30")
+    app.settle()
+    assert "Cases that move" in app.answer and any(mark.key == "before" for mark in app.plots.panes[0].chart.marks)
+    app.workspace("Evaluate")
+    tick_rival(app, "the pinned rule")
+    assert "this rule − the pinned rule" in evaluation(app)
+    app.choose("Cases to evaluate on", "the model")
+    assert "as shares of each class" in evaluation(app)
+
+
+def test_a_table_of_counts_and_priors_from_new_cases(open_app, user, tmp_path):
+    app = open_app()
+    app.menu("Enter a 2×2")
+    for name, count in zip(
+        ("True positives", "False negatives", "False positives", "True negatives"), (80, 20, 20, 80), strict=True
+    ):
+        app.named(name).setText(str(count))
+    app.window.findChildren(QDialog)[-1].accept()
+    app.settle()
+    (user_path := tmp_path / "new.csv").write_text("test\n" + "positive\n" * 3 + "negative\n" * 7)
+    user.path = user_path
+    app.menu("Estimate the priors")
+    app.press("Use these priors")
+    assert app.scenario.priors == pytest.approx([1 / 6, 5 / 6])
