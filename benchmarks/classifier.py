@@ -44,6 +44,7 @@ if __name__ == "__main__":
         for name, (seconds, costs) in ((name, np.transpose(each)) for name, each in figures.items()):
             gap = costs - peer_costs
             print(
-                f"  {name:28} cost {costs.mean():.3f}   minus the peer's {gap.mean():+.3f} ± {gap.std(ddof=1) / SEEDS**0.5:.3f}"
+                f"  {name:28} cost {costs.mean():.3f}"
+                f"   minus the peer's {gap.mean():+.3f} ± {gap.std(ddof=1) / SEEDS**0.5:.3f}"
                 f"   time ÷ the peer's {np.median(seconds / peer_seconds):.2f}"
             )

@@ -55,6 +55,8 @@ def _overall_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
     if performance.method == "data":
         metrics = Metrics.of(analysis)
         data = "the data that chose the rule" if metrics is None or metrics.basis == "training data" else "the data"
+        has_rates = performance.counts is not None and (analysis.class_map.complete or analysis.losses.rejects)
+        brackets = " Brackets hold 95% intervals." if has_rates else ""
         blocks.append(Paragraph(f"Counted on {data}, with the classes weighted to your priors.{brackets}", quiet=True))
     elif in_a_report or analysis.rule.axis is None or performance.error > _NEGLIGIBLE_ERROR:
         blocks.append(Paragraph(_method_text(performance), quiet=True))
