@@ -5,9 +5,11 @@ from pathlib import Path
 
 import polars as pl
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QTabWidget
 
 import bayesdec_gui as bd
+from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.gui.workspaces.check_controls import CheckControls
 from bayesdec_gui.io.examples import resource
 
 HERE = Path(__file__).parent
@@ -28,6 +30,29 @@ window = bd.show(resource("examples/12-fraud.bayesdec"))
 window.resize(1366, 768)
 wait(5000)
 window.grab().save(str(HERE / "limits.png"))
+
+
+def evaluate(example):
+    window = bd.show(resource(f"examples/{example}.bayesdec"))
+    window.resize(1366, 768)
+    window.findChild(QTabWidget).setCurrentIndex(1)
+    wait(3000)
+    return window, window.findChild(CheckControls)
+
+
+window, controls = evaluate("12-fraud")
+controls._choose_file = lambda _: TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv")))
+for choice, text in ((controls._on, "another file…"), (controls._by, "week of date")):
+    choice.chooser.setCurrentText(text)
+    choice.chooser.activated.emit(choice.chooser.currentIndex())
+    wait(6000)
+window.grab().save(str(HERE / "backtest.png"))
+
+window, controls = evaluate("13-marker")
+controls._list_rivals()
+controls._rival_menu.actions()[0].trigger()
+wait(4000)
+window.grab().save(str(HERE / "comparison.png"))
 
 with tempfile.TemporaryDirectory() as folder:
     birds = pl.read_csv(resource("examples/simulated-birds.csv")).with_row_index("ring", 1001)
