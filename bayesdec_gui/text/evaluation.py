@@ -3,11 +3,14 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
 from bayesdec_gui.core.evaluation.folds import FOLDS
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.core.model.scenario import only_scores
@@ -15,7 +18,16 @@ from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.text.data import backwards_warning, rows_text
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.text.formats import count_text, entered_text, loss_interval_text, number, percent, probability
+from bayesdec_gui.text.formats import (
+    count_text,
+    entered_text,
+    loss_interval_text,
+    number,
+    percent,
+    percent_within,
+    probability,
+    with_error,
+)
 
 Rows = list[Sequence[str | ColouredName]]
 
@@ -74,6 +86,8 @@ def _risk_cells(metrics: Metrics, rule_metrics: RuleMetrics | Unavailable | Pend
         return "none", ""
     sign = terms(metrics.analysis.scenario).sign
     interval = loss_interval_text(rule_metrics.risk_interval, sign)
+    if rule_metrics.performance.method == "quasi-Monte Carlo":
+        return with_error(sign * rule_metrics.risk, rule_metrics.performance.risk_error), interval
     return _approximation_prefix(metrics) + number(sign * rule_metrics.risk), interval
 
 
@@ -154,12 +168,29 @@ def rate_rows(name: str | ColouredName, values: BinaryMetrics, intervals: list[I
     return rows
 
 
+def _error_rows(errors: BinaryMetrics | None) -> Rows:
+    """Return the row that says how far sampling may have put each rate off, or none if they were not sampled."""
+    if errors is None:
+        return []
+    cells = [
+        number(each, 1) if name.startswith("LR") else f"{number(100 * each, 1)}%"
+        for name, each in zip(_RATE_NAMES, errors, strict=True)
+    ]
+    return [
+        (
+            "sampling error ±",
+            *(cell if math.isfinite(each) else "unknown" for cell, each in zip(cells, errors, strict=True)),
+        )
+    ]
+
+
 def point_rows(rule_metrics: RuleMetrics, points: Sequence[OperatingPoint], positive: int) -> Rows:
     """Return the rows of rates for each of a rule's cuts between two classes."""
     actions, rows = rule_metrics.performance.losses.actions, Rows()
     for each in points:
         name = " or ".join(actions[a] for a in each.positive_actions)
         rows += rate_rows(name, each.metrics, rule_metrics.intervals_at(each.rates, positive))
+        rows += _error_rows(rule_metrics.numerical_errors(positive, each.positive_actions))
     return rows
 
 
@@ -168,7 +199,10 @@ def class_rows(rule_metrics: RuleMetrics, classes: Sequence[str]) -> Rows:
     return [
         row
         for k, values in rule_metrics.by_class().items()
-        for row in rate_rows(ColouredName(classes[k], k), values, rule_metrics.intervals_at(values.rates, k))
+        for row in (
+            *rate_rows(ColouredName(classes[k], k), values, rule_metrics.intervals_at(values.rates, k)),
+            *_error_rows(rule_metrics.numerical_errors(k, rule_metrics.actions_naming(k))),
+        )
     ]
 
 
@@ -251,13 +285,22 @@ def _confusion_or_pending(metrics: Metrics) -> list[Block]:
     return confusion_blocks(metrics.analysis, rule_metrics)
 
 
+def cell_texts(performance: Performance, within_class: bool = False) -> list[list[str]]:
+    """Format the confusion matrix as percentages of all cases or of each class, with the digits that each has."""
+    shares = performance.conditional if within_class else performance.confusion
+    if performance.cell_errors is None:
+        return [list(map(percent, row)) for row in shares]
+    errors = performance.cell_errors / (np.maximum(performance.priors, 1e-300)[:, None] if within_class else 1)
+    return [list(map(percent_within, *rows)) for rows in zip(shares, errors, strict=True)]
+
+
 def confusion_blocks(analysis: Analysis, rule_metrics: RuleMetrics) -> list[Block]:
     """Return the confusion matrix, in rows of data if there are any and otherwise as shares of each class."""
     cases = rule_metrics.case_counts
     cells = (
-        [map(percent, row) for row in rule_metrics.conditional]
+        cell_texts(rule_metrics.performance, within_class=True)
         if cases is None
-        else [map(count_text, row) for row in cases]
+        else [list(map(count_text, row)) for row in cases]
     )
     rows: Rows = [(ColouredName(name, k), *cells[k]) for k, name in enumerate(analysis.scenario.classes)]
     title = "as shares of each class" if cases is None else "in rows of the data"

@@ -135,3 +135,21 @@ def loss_interval_text(interval: Iterable[float] | None, sign: float) -> str:
 def p_value_text(p_value: float) -> str:
     """Format a p-value with its name, as in "p = 0.027" or "p < 0.001"."""
     return "p < 0.001" if p_value < 0.001 else f"p = {probability(p_value, 2)}"
+
+
+def with_error(value: float, error: float, unit: str = "") -> str:
+    """Format "value ± error", with both rounded at the error's second significant digit. `unit` follows each."""
+    if not (error > 0 and math.isfinite(error) and math.isfinite(value)):
+        return number(value) + unit
+    places = 1 - math.floor(math.log10(error))
+    if 0 <= places <= 6:
+        return f"{value:.{places}f}{unit} ± {error:.{places}f}{unit}".replace("-", "−")
+    return f"{number(round(value, places), 12)}{unit} ± {number(error, 2)}{unit}"
+
+
+def percent_within(share: float, error: float) -> str:
+    """Format a share as a percentage with only the digits that its error leaves, or as a bound if it leaves none."""
+    if share <= error:
+        return f"< {number(100 * (share + error), 1)}%"
+    digits = 3 if error <= 0 else min(math.floor(math.log10(share)) - math.floor(math.log10(error)) + 1, 3)
+    return percent(share) if digits == 3 and share >= 1e-5 else f"{number(100 * share, digits)}%"

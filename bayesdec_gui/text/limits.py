@@ -16,7 +16,7 @@ from bayesdec_gui.core.tables.limits import rate_name, short_rate_name
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import percent_text
 from bayesdec_gui.text.document import Block, Grid, Heading, Paragraph
-from bayesdec_gui.text.formats import as_sentence, interval_text, join_words, number, percent
+from bayesdec_gui.text.formats import as_sentence, interval_text, join_words, number, percent, percent_within
 
 _NOTICEABLY_UNUSED = 0.03  # a share of a limit
 
@@ -105,11 +105,13 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     costs: list[float] | None = None
     if solution.obstacle is None and not isinstance(added := analysis.ask(analysis.limits.added_risk), Pending):
         costs = added.each
-    approx = "≈ " if performance.method == "quasi-Monte Carlo" else ""
+    is_sampled = performance.method == "quasi-Monte Carlo"
     rows = []
     for j, each in enumerate(solution.constraints):
         mark = "✓" if is_met(each, solution, performance) else "✗"
-        reached = f"{approx}{percent(each.rate(performance.confusion))} (≤ {percent_text(each.limit.rate)})"
+        rate = each.rate(performance.confusion)
+        shown = f"≈ {percent_within(rate, each.rate_error(performance))}" if is_sampled else percent(rate)
+        reached = f"{shown} (≤ {percent_text(each.limit.rate)})"
         rows.append((f"{mark} {short_rate_name(each.limit)}", reached, "…" if costs is None else _cost_text(costs[j])))
     width = 3 if solution.obstacle is None else 2
     blocks.append(Grid([row[:width] for row in rows], ("Limit", "reached", "costs")[:width]))

@@ -14,8 +14,15 @@ from bayesdec_gui.core.util.arrays import Bools
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.text.evaluation import free_rejection_notes, risks_on_data, why_no_evaluation
-from bayesdec_gui.text.formats import entered_text, interval_text, number, percent, probability
+from bayesdec_gui.text.evaluation import cell_texts, free_rejection_notes, risks_on_data, why_no_evaluation
+from bayesdec_gui.text.formats import (
+    entered_text,
+    interval_text,
+    number,
+    percent,
+    probability,
+    with_error,
+)
 from bayesdec_gui.text.rule import typical_text
 
 _LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
@@ -76,22 +83,12 @@ def _data_risk_blocks(analysis: Analysis) -> list[Block]:
     return [Heading("How far to trust it"), grid, *(Paragraph(note, quiet=True) for note in notes)]
 
 
-def _sampled_text(value: float, error: float) -> str:
-    """Format "value ± error", with both rounded at the error's second significant digit."""
-    places = 1 - math.floor(math.log10(error))
-    if not 0 <= places <= 9:
-        return f"{number(value)} ± {number(error, 2)}"
-    return f"{value:.{places}f} ± {error:.{places}f}".replace("-", "−")
-
-
-def _rate_text(value: float, performance: Performance) -> str:
-    """Format a probability to the accuracy of the method that computed it."""
+def _rate_text(value: float, performance: Performance, error: float) -> str:
+    """Format a probability to the accuracy of the method that computed it, which may be off by `error`."""
     if performance.method == "quasi-Monte Carlo":
-        if value > performance.error:
-            return _sampled_text(value, performance.error)
-        return f"< {number(value + performance.error, 1)}"
+        return with_error(value, error) if value > error else f"< {number(value + error, 1)}"
     if performance.method == "integration":
-        return _integrated_text(value, performance.error)
+        return _integrated_text(value, error)
     return probability(value, 4)
 
 
@@ -110,7 +107,7 @@ def _performance_tables(analysis: Analysis, performance: Performance) -> list[Bl
         analysis.policy.confidence_level is None and not analysis.rule.is_limited and performance.method != "data"
     )
     risk_name = words.overall if is_bayes_risk else words.risk.capitalize()
-    format_with_error = {"quasi-Monte Carlo": _sampled_text, "integration": _integrated_text}.get(performance.method)
+    format_with_error = {"quasi-Monte Carlo": with_error, "integration": _integrated_text}.get(performance.method)
     risk = words.sign * performance.risk
     if format_with_error and performance.risk_error:
         risk_text = format_with_error(risk, performance.risk_error)
@@ -120,7 +117,7 @@ def _performance_tables(analysis: Analysis, performance: Performance) -> list[Bl
     def rate_text(value: float, cells: Bools) -> str:
         interval = rate_interval(performance, cells)
         ends = "" if interval is None else f" ({interval_text(interval, lambda end: probability(end, 2))})"
-        return _rate_text(value, performance) + ends
+        return _rate_text(value, performance, performance.error_in(cells)) + ends
 
     metrics = [(risk_name, risk_text)]
     if performance.error_cells is not None:
@@ -129,8 +126,7 @@ def _performance_tables(analysis: Analysis, performance: Performance) -> list[Bl
         name = "Reject rate" if analysis.policy.actions[-1] == REJECT else f"Share of “{analysis.policy.actions[-1]}”"
         metrics.append((name, rate_text(performance.reject_rate, performance.reject_cells)))
     rows: list[tuple[str | ColouredName, ...]] = [
-        (ColouredName(name, k), *map(percent, performance.confusion[k]))
-        for k, name in enumerate(analysis.scenario.classes)
+        (ColouredName(analysis.scenario.classes[k], k), *cells) for k, cells in enumerate(cell_texts(performance))
     ]
     return [Grid(metrics), Grid(rows, ("True class", *analysis.policy.actions))]
 
@@ -152,7 +148,7 @@ def _method_text(performance: Performance) -> str:
         return f"Integrated numerically to within {within}, with every feature observed."
     return (
         "Estimated by seeded quasi-Monte Carlo, with every feature observed. "
-        f"± is a 99% interval, and each share is within {percent(performance.error)}."
+        "± is a 99% interval, and each share is good to its last digit but one."
     )
 
 
@@ -163,7 +159,10 @@ def _gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
     least = analysis.ask(analysis.least_error)
     rows = [
         ("Mahalanobis distance", number(pair.mahalanobis)),
-        ("Least possible error", "…" if isinstance(least, Pending) else _rate_text(least.risk, least)),
+        (
+            "Least possible error",
+            "…" if isinstance(least, Pending) else _rate_text(least.risk, least, least.risk_error),
+        ),
         ("Chernoff bound", number(pair.chernoff_bound)),
         ("Bhattacharyya bound", number(pair.bhattacharyya_bound)),
     ]

@@ -129,4 +129,6 @@ def _with_rounding_error(estimate: Estimate, rule: DecisionRule, losses: Losses)
     densities = [each.per_class for each in rule.model.features if isinstance(each, Distribution)]
     share = sum(unresolvable_probability(each, np.array(rule.model.priors)) for each in densities)
     largest_regret = float(np.ptp(losses.matrix, axis=1).max())
+    if estimate.cell_errors is not None:
+        estimate = estimate._replace(cell_errors=estimate.cell_errors + share)
     return estimate._replace(error=estimate.error + share, risk_error=estimate.risk_error + share * largest_regret)

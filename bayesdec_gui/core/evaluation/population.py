@@ -8,12 +8,11 @@ import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.axis_rule import AxisRule
-from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.case import log_likelihoods
 from bayesdec_gui.core.decision.density_rule import DensityRule
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation.performance import exact
-from bayesdec_gui.core.evaluation.performance.sampling import draws
+from bayesdec_gui.core.evaluation.performance.tilting import tilted_sampler
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util.arrays import Floats, log
@@ -21,7 +20,7 @@ from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
 _CELLS = 16_000  # about how many cells cover the line for each of two classes
 _MOST_COMBINATIONS = 2**18
-_DRAWS = 2**16  # over all classes
+_DRAWS = 2**15  # over all classes, and as many again over their tilts
 _CHUNK = 65_536
 
 
@@ -77,19 +76,16 @@ def of_combinations(rules: Sequence[AxisRule], classes: int) -> Population:
 
 
 def of_draws(model: ProbabilityModel, progress: Progress) -> Population:
-    """Return a population of quasi-random draws from the model, equally many from each class.
+    """Return a population of quasi-random draws from the model, with many where errors are rare.
 
     Each draw stands for every class in proportion to its likelihood, which makes the curves smooth.
     """
-    classes = len(model.classes)
-    points = max(_DRAWS >> (classes - 1).bit_length(), 256)  # a power of 2, as a Sobol set needs
-    logs_by_class = []
-    for k, columns in enumerate(draws(model, points, repeat=0)):
-        progress(k / classes)
-        logs_by_class.append(log_likelihoods(model.features, classes, columns, points))
-    logs = np.hstack(logs_by_class)
-    shares = bayes_update(np.zeros((classes, 1)), logs).posteriors
-    return Population(logs, shares / shares.sum(axis=1, keepdims=True))
+    parts: list[tuple[Floats, Floats]] = []
+    for part in tilted_sampler(model.features, len(model.classes)).weighted_cases(_DRAWS, repeat=0):
+        progress(min(sum(each.shape[1] for each, _ in parts) / (2 * _DRAWS), 1))
+        parts.append(part)
+    logs, weights = (np.hstack(each) for each in zip(*parts, strict=True))
+    return Population(logs, weights / weights.sum(axis=1, keepdims=True))
 
 
 def row_log_likelihoods(features: Sequence[Feature], columns: Columns, dataset: Dataset, progress: Progress) -> Floats:

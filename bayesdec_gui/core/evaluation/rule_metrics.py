@@ -115,15 +115,34 @@ class RuleMetrics:
                 )
         return points
 
+    def actions_naming(self, k: int) -> list[int]:
+        """Return the actions that are guesses at class `k`."""
+        return [a for a, each in enumerate(self.performance.losses.class_map.class_of) if each == k]
+
     def by_class(self) -> dict[int, BinaryMetrics]:
         """Return the one-against-rest metrics of each class that an action names and whose prior is not 0 or 1."""
-        class_of = self.performance.losses.class_map.class_of
-        actions_naming = {k: [a for a, each in enumerate(class_of) if each == k] for k in range(len(self.priors))}
         return {
-            k: BinaryMetrics.of(self._one_against_rest(k, actions), self.priors[k])
-            for k, actions in actions_naming.items()
-            if actions and 0 < self.priors[k] < 1
+            k: BinaryMetrics.of(self._one_against_rest(k, self.actions_naming(k)), prior)
+            for k, prior in enumerate(self.priors)
+            if self.actions_naming(k) and 0 < prior < 1
         }
+
+    def numerical_errors(self, k: int, positive_actions: list[int]) -> BinaryMetrics | None:
+        """Return how far each metric of class `k` against the rest may be off, or None unless the model was sampled."""
+        performance = self.performance
+        if performance.method != "quasi-Monte Carlo":
+            return None
+        is_own = np.arange(len(self.priors))[:, None] == k
+        is_positive = np.isin(np.arange(performance.confusion.shape[1]), positive_actions)
+        # A rate and its complement are off by the same amount, so the smaller bound serves for both.
+        false, true = (
+            min(performance.error_in(rows & side) for side in (is_positive, ~is_positive))
+            / (self.priors @ rows.ravel())
+            for rows in (~is_own, is_own)
+        )
+        table, move = self._one_against_rest(k, positive_actions), np.array([[false, -false], [-true, true]])
+        best, worst = (BinaryMetrics.of((table + side * move).clip(0, 1), self.priors[k]) for side in (1, -1))
+        return BinaryMetrics(*(abs(high - low) / 2 for high, low in zip(best, worst, strict=True)))
 
 
 def best_constant(priors: Floats, losses: Losses) -> tuple[int, float]:

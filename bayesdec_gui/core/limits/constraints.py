@@ -58,7 +58,7 @@ class Constraint:
 
     def rate_error(self, performance: Performance) -> float:
         """Return how far the rate may be off through the numerical error of these figures."""
-        return performance.error / max(float(performance.confusion[self.among].sum()), 1e-300)
+        return performance.error_in(self.counted) / max(float(performance.confusion[self.among].sum()), 1e-300)
 
     def is_met(self, performance: Performance) -> bool:
         """Return whether the limit's own rate is met, to within the numerical error of these figures."""

@@ -38,8 +38,8 @@ class Figures(NamedTuple):
     """Its risk, up to a term that no price can change."""
     confusions: Sequence[Floats]
     """For each constraint, the joint probability of each class and action among the cases that must meet it."""
-    error: float = 0.0
-    """How far any of those probabilities may be off."""
+    errors: Floats | float = 0.0
+    """How far the probability that each constraint counts may be off."""
 
 
 Measure = Callable[[Prices], Figures]
@@ -179,7 +179,7 @@ class PriceSearch:
 
         for _ in range(_MOST_NEWTON_STEPS):
             figures = accurate(self._as_prices(prices))
-            excess, band = self._excess(figures), np.maximum(figures.error / 10 / self._rate_units, _SETTLED)
+            excess, band = self._excess(figures), np.maximum(figures.errors / 10 / self._rate_units, _SETTLED)
             if (miss := (excess + band / 2)[binding]).size == 0 or (np.abs(miss) <= band[binding] / 2).all():
                 return prices if (excess <= 0).all() else None
             moves = step * np.eye(len(binding))

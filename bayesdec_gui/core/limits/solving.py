@@ -244,7 +244,7 @@ class LimitSolver:
     ) -> Prices | None:
         rule, waiting = self.rule, staying_at(progress, 0.5)
         first_prices: Floats | None = start.by_limit if isinstance(start, Prices) else None
-        accurate: Measure = partial(self._under_model, len(constraints), waiting)
+        accurate: Measure = partial(self._under_model, constraints, waiting)
         is_exact = isinstance(self.cases, ModelCases) and rule.line is not None
         measure = accurate if is_exact else self._counting(checked_on, waiting)
         search = PriceSearch(rule, constraints, measure, is_exact)
@@ -280,10 +280,11 @@ class LimitSolver:
 
         return measure
 
-    def _under_model(self, count: int, progress: Progress, prices: Prices) -> Figures:
-        """Return the figures of the priced rule under its own model, at full accuracy, for `count` constraints."""
+    def _under_model(self, constraints: Sequence[Constraint], progress: Progress, prices: Prices) -> Figures:
+        """Return the figures of the priced rule under its own model, at full accuracy."""
         progress(0.0)
         policy = self.rule.policy
         performance = assess(self.rule.adjusted(prices), policy.losses, self.cases, progress=progress)
         risk = (performance.confusion[:, : policy.typical_losses.shape[1]] * policy.typical_losses).sum()
-        return Figures(float(risk), [performance.confusion] * count, performance.error)
+        errors = np.array([performance.error_in(each.counted) for each in constraints])
+        return Figures(float(risk), [performance.confusion] * len(constraints), errors)

@@ -42,6 +42,8 @@ class Minimax:
     tried_class_risks: Floats
     """The risks of every rule that was tried, as rules × classes."""
     evaluator: VariantEvaluator
+    risk_error: float
+    """How far the risk may be off through sampling."""
 
 
 class _RuleSet:
@@ -70,7 +72,7 @@ class _RuleSet:
 
         Unlike the range of the losses, this is hardly inflated by a huge loss that no rule incurs.
         """
-        return max(risk - float(priors @ self.loss.min(axis=1)), 1e-6 * float(np.ptp(self.loss))) or 1.0
+        return max(risk - float(priors @ self.loss.min(axis=1)), 1e-10 * float(np.ptp(self.loss))) or 1.0
 
     def performance(self, priors: Floats, accuracy: Accuracy = "fast") -> Performance:
         """Solve the Bayes rule for these priors, and assess it."""
@@ -137,6 +139,18 @@ def _least_favourable_of_many(rule_set: _RuleSet) -> Floats:
     raise ScenarioError(f"the search did not settle in {_MOST_RULES} steps")
 
 
+def _lottery_tolerance(analysis: Analysis, evaluator: VariantEvaluator) -> float:
+    """Return the share by which the best single rule must fall short, to show that some cases really tie.
+
+    Less than that may come from the draws being finite, or from the search's stopping.
+    """
+    if evaluator.sampled:
+        return 0.03
+    if len(analysis.scenario.classes) > 2:
+        return 5e-3
+    return 1e-6 if analysis.rule.axis is not None or analysis.is_quick else 1e-3
+
+
 def minimax(analysis: Analysis) -> Deferred[Minimax | Unavailable]:
     """Find the least favourable priors and the minimax rule, or the reason why they cannot be found."""
 
@@ -155,8 +169,12 @@ def minimax(analysis: Analysis) -> Deferred[Minimax | Unavailable]:
         risk = min(rule_set.least_risk(priors), float(present_risks.max()))
         rule = min(rule_set.rules, key=lambda key: rule_set.rules[key].max())
         rule_risk = float(rule_set.rules[rule].max())
-        tolerance = 5e-3 if evaluator.sampled or len(priors) > 2 else 1e-6
-        needs_a_lottery = rule_risk - risk > tolerance * rule_set.risk_scale(priors, risk)
+        needs_a_lottery = rule_risk - risk > _lottery_tolerance(analysis, evaluator) * rule_set.risk_scale(priors, risk)
+        risk_error = 0.0
+        if evaluator.sampled:  # the search used fewer draws than the figure deserves
+            accurate = rule_set.performance(priors, "full")
+            risk, risk_error = min(accurate.risk, float(present_risks.max())), accurate.risk_error
+            rule_risk = rule_risk if needs_a_lottery else risk
         return Minimax(
             tuple(priors.tolist()),
             risk,
@@ -166,6 +184,7 @@ def minimax(analysis: Analysis) -> Deferred[Minimax | Unavailable]:
             present_risks,
             rule_set.risk_table,
             evaluator,
+            risk_error,
         )
 
     return analysis.rule_cache.deferred("minimax", work)

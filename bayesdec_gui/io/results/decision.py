@@ -155,6 +155,9 @@ def _performance(analysis: Analysis, performance: Performance) -> Json:
     for_auc = Analysis(replace(analysis.scenario, data=None)) if analysis.data and not analysis.is_counted else analysis
     metrics = Metrics.of(for_auc) if analysis.rule.line is not None else None
     auc = {"auc": metrics.roc.auc.value} if metrics and isinstance(metrics.roc, Roc) else {}
+    if performance.cell_errors is not None:
+        pairs = zip(analysis.scenario.classes, performance.cell_errors, strict=True)
+        errors["confusion_error"] = {name: by_name(analysis.policy.actions, row) for name, row in pairs}
     return {
         "risk": performance.risk + 0.0,
         **errors,

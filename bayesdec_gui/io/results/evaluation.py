@@ -42,6 +42,7 @@ def rate_results(
             "class_rates",
             [
                 {"class": classes[k], **_rates(rates), **_intervals(metrics.intervals_at(rates.rates, k))}
+                | _errors(metrics.numerical_errors(k, metrics.actions_naming(k)))
                 for k, rates in metrics.by_class().items()
             ],
         )
@@ -51,6 +52,7 @@ def rate_results(
             [
                 {"below": actions[each.below], "above": actions[each.above], **_rates(each.metrics)}
                 | _intervals(metrics.intervals_at(each.rates, positive))
+                | _errors(metrics.numerical_errors(positive, each.positive_actions))
                 for each in points
             ],
         )
@@ -74,6 +76,10 @@ def _data(analysis: Analysis) -> Json:
 
 def _rates(rates: BinaryMetrics) -> Json:
     return by_name(BinaryMetrics._fields, rates)
+
+
+def _errors(errors: BinaryMetrics | None) -> Json:
+    return {} if errors is None else by_name([f"{name}_error" for name in BinaryMetrics._fields], errors)
 
 
 def _intervals(intervals: list[Interval] | None) -> Json:

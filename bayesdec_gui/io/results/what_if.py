@@ -126,6 +126,7 @@ def minimax_results(analysis: Analysis) -> Json:
     entry = {
         "priors": by_name(analysis.scenario.classes, solution.priors),
         "risk": solution.risk,
+        "risk_error": solution.risk_error,
         "needs_lottery": solution.needs_a_lottery,
         "single_rule_risk": solution.single_rule_risk,
         "present_class_risks": by_name(analysis.scenario.classes, solution.present_class_risks),

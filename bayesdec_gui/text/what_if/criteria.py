@@ -31,7 +31,7 @@ from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import free_rejection_notes, trial_label
-from bayesdec_gui.text.formats import as_sentence, entered_text, number, percent, probability
+from bayesdec_gui.text.formats import as_sentence, entered_text, number, percent, probability, with_error
 from bayesdec_gui.text.rule import rule_table
 
 _CONFIDENCE_RULE_NOTE = "The confidence rule is left out here, because it does not seek the least risk."
@@ -41,7 +41,7 @@ def method_note(evaluator: VariantEvaluator) -> str:
     """Say that the figures are counted on data or sampled, or return "" if they are neither."""
     if evaluator.counted:
         return "Counted on the data, with the classes weighted to the priors."
-    return "Estimated under the model by seeded sampling, to about three decimal places." if evaluator.sampled else ""
+    return "Estimated under the model by seeded sampling, to about 2% of each figure." if evaluator.sampled else ""
 
 
 def ignored_rule_notes(analysis: Analysis) -> list[str]:
@@ -139,9 +139,12 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     def risk_text(risk: float) -> str:
         return approx + number(words.shown(risk), digits)
 
+    least = (
+        with_error(words.shown(solution.risk), solution.risk_error) if solution.risk_error else risk_text(solution.risk)
+    )
     present = "Without its limits, the present rule" if analysis.rule.is_limited else "The present rule"
     summary = (
-        f"Whatever the priors are, the minimax rule keeps the {words.risk} to {risk_text(solution.risk)} at worst. "
+        f"Whatever the priors are, the minimax rule keeps the {words.risk} to {least} at worst. "
         f"{present} can come to {risk_text(present_risks.max())}, "
         f"if every case is “{scenario.classes[int(present_risks.argmax())]}”."
     )

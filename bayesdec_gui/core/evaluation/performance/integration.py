@@ -17,6 +17,9 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.progress import Progress
 
 _CELL_TOLERANCE = 2e-7  # a cell is halved until that changes no action's probability by more than this
+_RELATIVE_TOLERANCE = 1e-4  # nor by more than this share of that probability
+_RAREST = 1e-10  # share of a class; anything rarer is held to the tolerance of this
+_OUTSIDE = 2e-12  # the share of a class that may lie beyond the scanned range
 _MOST_ROUNDS = 40
 _POINTS_AT_ONCE = 40_000
 
@@ -44,7 +47,7 @@ def integrate(plane: Rule2D, losses: Losses, progress: Progress) -> Estimate:
     x = _first_nodes(plane, terms)
     at_nodes = _action_shares(plane, terms, x, progress)
     low, high, at_low, at_high = x[:-1], x[1:], at_nodes[:-1], at_nodes[1:]
-    total, error, risk_error = np.zeros(loss.shape), 0.0, 0.0
+    total, errors, error, risk_error = np.zeros(loss.shape), np.zeros(loss.shape), 0.0, 0.0
     for depth in range(_MOST_ROUNDS):
         middle = (low + high) / 2
         at_middle = _action_shares(plane, terms, middle, progress)
@@ -52,18 +55,23 @@ def integrate(plane: Rule2D, losses: Losses, progress: Progress) -> Estimate:
         change = halves - trapezium(low, high, at_low, at_high)
         cell_error, cell_risk_error = np.abs(change).sum(axis=1).max(axis=1), np.abs((change * loss).sum(axis=(1, 2)))
         split = (cell_error > _CELL_TOLERANCE) | (cell_risk_error > risk_tolerance)
+        # A rare error must be accurate for its own size too.
+        sizes = np.maximum(total + halves.sum(axis=0), _RAREST * weights[:, None])
+        split |= (np.abs(change) > _RELATIVE_TOLERANCE * sizes).any(axis=(1, 2))
         split &= (low < middle) & (middle < high) & (depth < _MOST_ROUNDS - 1)
         total += (halves + change / 3)[~split].sum(axis=0)  # Richardson's extrapolation
         error, risk_error = error + cell_error[~split].sum(), risk_error + cell_risk_error[~split].sum()
+        errors += np.abs(change[~split]).sum(axis=0)
         if not split.any():
             break
         low, high = np.concatenate([low[split], middle[split]]), np.concatenate([middle[split], high[split]])
         at_low = np.concatenate([at_low[split], at_middle[split]])
         at_high = np.concatenate([at_middle[split], at_high[split]])
-    confusion = np.zeros(losses.matrix.shape)
+    confusion, cell_errors = np.zeros((2, *losses.matrix.shape))
+    np.add.at(cell_errors, class_of_term, errors / 3 + _OUTSIDE * weights[:, None])
     np.add.at(confusion, class_of_term, np.maximum(total, 0))
     # What the last halving changed is three times the error left where the integrand is smooth.
-    return Estimate(confusion, "integration", float(error) / 3, float(risk_error) / 3)
+    return Estimate(confusion, "integration", float(error) / 3, float(risk_error) / 3, cell_errors)
 
 
 def _first_nodes(plane: Rule2D, terms: list[Term]) -> Floats:

@@ -70,4 +70,5 @@ def _over_planes(plane: Rule2D, discrete: list[AxisRule], losses: Losses, progre
     weights = [plane.log_priors + logs[:, 0] for logs in exact.combinations(discrete, 1, progress)]
     parts = [integrate(replace(plane, log_priors=each), losses, progress) for each in weights if each.max() > -np.inf]
     errors = sum(part.error for part in parts), sum(part.risk_error for part in parts)
-    return Estimate(np.sum([part.confusion for part in parts], axis=0), "integration", *errors)
+    cell_errors = np.sum([part.cell_errors for part in parts if part.cell_errors is not None], axis=0)
+    return Estimate(np.sum([part.confusion for part in parts], axis=0), "integration", *errors, cell_errors)

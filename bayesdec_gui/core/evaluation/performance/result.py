@@ -21,6 +21,8 @@ class Estimate(NamedTuple):
     """How far any one probability may be off."""
     risk_error: float = 0.0
     """How far the risk may be off."""
+    cell_errors: Floats | None = None
+    """How far each probability may be off, where that is known for each."""
 
 
 class LossDistribution(NamedTuple):
@@ -61,6 +63,8 @@ class Performance:
     """How far any one probability may be off through numerical error. It leaves out the sampling error of data."""
     risk_error: float = 0.0
     """The same for the risk."""
+    cell_errors: Floats | None = None
+    """The same for each cell of `confusion`, where that is known."""
     counts: Counts | None = None
     """The number of cases in each class, if the figures were counted on data."""
     impossible: int = 0
@@ -118,6 +122,10 @@ class Performance:
     def error_rate(self) -> float | None:
         """The share of cases given the wrong class, or None unless every action names one. A rejection is no error."""
         return None if (cells := self.error_cells) is None else float(self.confusion[cells].sum())
+
+    def error_in(self, cells: Bools) -> float:
+        """Return how far the total of these cells of `confusion` may be off through numerical error."""
+        return self.error if self.cell_errors is None else min(float(self.cell_errors[cells].sum()), self.error)
 
     def rate_in(self, cells: Bools) -> float:
         """Return the share of cases in these cells of the confusion matrix, among the classes that have such a cell."""

@@ -1,0 +1,256 @@
+"""Draws cases so that rare errors are seen, by importance sampling from densities that are tilted towards a rival.
+
+The tilt of class k towards class j is proportional to p(x|k)^(1 − t) p(x|j)^t. Its cases are those by which k most
+often passes for j. Each class gets several tilts, at set distances, so that one of them lies near any rule's boundary.
+A draw is weighted by its class's density over that of all the sources together (Veach's balance heuristic).
+"""
+
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy import special
+
+from bayesdec_gui.core.decision.case import log_likelihoods
+from bayesdec_gui.core.model.likelihoods.density import Density
+from bayesdec_gui.core.model.likelihoods.features import Columns, Distribution, Feature, Table, draw_categories
+from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian, MultivariateNormal
+from bayesdec_gui.core.util.arrays import SEED, Floats, log, log_sum
+
+_DISTANCES = (1.6, 3.0, 4.3, 5.6)  # √(2 KL) from the class, in standard deviations if it is normal; 6 is 1e-9
+_MOST_RIVALS = 3
+_MOST_WORK = 2500  # tilts × variables, beyond which weighting each draw would take too long
+_LARGEST_TILT = 200.0
+_BISECTIONS = 11
+_CELL_SCORES = np.linspace(-8, 8, 129)
+_CHUNK = 4096
+
+
+class Tilt(NamedTuple):
+    """Says which class is tilted towards which, and how far."""
+
+    own: int
+    rival: int
+    t: float
+
+
+class _Tilter(Protocol):
+    """Tilts one feature."""
+
+    def divergence(self, tilt: Tilt) -> float:
+        """Return the Kullback-Leibler divergence of the tilt from its own class."""
+
+    def draw(self, tilt: Tilt, uniforms: Floats) -> Columns:
+        """Return cases from the tilt, given (variables + 1) × cases uniform numbers."""
+
+    def log_densities(self, tilts: tuple[Tilt, ...], columns: Columns) -> Floats:
+        """Return the log density of each tilt (rows) at each case."""
+
+
+class _Histogram:
+    """Tilts a table, a count or a number as a histogram, which is flat within each of its cells."""
+
+    def __init__(self, name: str, edges: Floats, masses: Floats, is_discrete: bool) -> None:
+        self._name, self._edges, self._logs, self._is_discrete = name, edges, log(masses), is_discrete
+        self._tables: dict[tuple[Tilt, ...], Floats] = {}
+
+    @classmethod
+    def of(cls, name: str, densities: Sequence[Density]) -> "_Histogram":
+        stride = 1 + len(densities) // 6
+        points = np.concatenate(
+            [part.quantiles(_CELL_SCORES[::stride]) for each in densities for _, part in each.parts]
+        )
+        edges = np.unique(
+            np.concatenate([points - 0.5, points + 0.5]) if densities[0].counts else points.clip(-1e99, 1e99)
+        )
+        return cls(name, edges, np.array([each.mass(edges[:-1], edges[1:]) for each in densities]), densities[0].counts)
+
+    def _shares(self, tilt: Tilt) -> Floats:
+        own, rival = self._logs[tilt.own], self._logs[tilt.rival]
+        is_shared = (own > -np.inf) & (rival > -np.inf)
+        if not is_shared.any():  # the two are never confused
+            return special.softmax(own)
+        logs = np.full(len(own), -np.inf)
+        logs[is_shared] = own[is_shared] + tilt.t * (rival[is_shared] - own[is_shared])
+        return special.softmax(logs)
+
+    def divergence(self, tilt: Tilt) -> float:
+        shares = self._shares(tilt)
+        return float(shares[shares > 0] @ (np.log(shares[shares > 0]) - self._logs[tilt.own, shares > 0]))
+
+    def draw(self, tilt: Tilt, uniforms: Floats) -> Columns:
+        x = np.interp(uniforms[0], np.append(0, np.cumsum(self._shares(tilt))), self._edges)
+        return {self._name: np.floor(x + 0.5) if self._is_discrete else x}
+
+    def log_densities(self, tilts: tuple[Tilt, ...], columns: Columns) -> Floats:
+        if tilts not in self._tables:
+            logs = log(np.array(list(map(self._shares, tilts)))) - np.log(np.diff(self._edges))
+            self._tables[tilts] = np.pad(logs, ((0, 0), (1, 1)), constant_values=-np.inf)
+        return self._tables[tilts].take(np.searchsorted(self._edges, columns[self._name], "right"), axis=1)
+
+
+class _NormalPair(NamedTuple):
+    """Holds two normals in coordinates in which the first is standard and the second has independent axes."""
+
+    origin: Floats
+    axes: Floats
+    means: Floats
+    precisions: Floats
+
+    @classmethod
+    def of(cls, own: MultivariateNormal, rival: MultivariateNormal) -> "_NormalPair":
+        factor = own.sds[:, None] * np.linalg.cholesky(own.correlations)
+        whitened = np.linalg.solve(factor, np.linalg.solve(factor, np.array(rival.covariance)).T)
+        variances, rotation = np.linalg.eigh(whitened)
+        means = rotation.T @ np.linalg.solve(factor, np.subtract(rival.mean, own.mean))
+        return cls(np.array(own.mean), factor @ rotation, means, 1 / variances.clip(1e-12))
+
+    def tilted(self, t: float) -> tuple[Floats, Floats]:
+        """Return the tilt's mean and precision along each axis. One that would have no density stays very wide."""
+        precisions = (1 + t * (self.precisions - 1)).clip(1e-3)
+        return t * self.precisions * self.means / precisions, precisions
+
+    def divergence(self, t: float) -> float:
+        means, precisions = self.tilted(t)
+        return float((1 / precisions + means**2 - 1 + np.log(precisions)).sum() / 2)
+
+
+class _Normals:
+    """Tilts a Gaussian feature. Between mixtures, each component is tilted towards its nearest rivals."""
+
+    def __init__(self, feature: Gaussian) -> None:
+        self._feature = feature
+        self._pairs = functools.cache(self._find_pairs)
+
+    def _find_pairs(self, own: int, rival: int) -> list[_NormalPair]:
+        ours, theirs = (self._feature.per_class[k].normals for k in (own, rival))
+        by_part = (sorted((_NormalPair.of(a, b) for b in theirs), key=lambda pair: pair.divergence(0.5)) for a in ours)
+        return [pair for pairs in by_part for pair in pairs[:2]]
+
+    def divergence(self, tilt: Tilt) -> float:
+        return min(pair.divergence(tilt.t) for pair in self._pairs(tilt.own, tilt.rival))
+
+    def draw(self, tilt: Tilt, uniforms: Floats) -> Columns:
+        pairs, x = self._pairs(tilt.own, tilt.rival), special.ndtri(uniforms[:-1])
+        chosen = draw_categories([1 / len(pairs)] * len(pairs), uniforms[-1])
+        for i, pair in enumerate(pairs):
+            means, precisions = pair.tilted(tilt.t)
+            scores = means[:, None] + x[:, chosen == i] / np.sqrt(precisions)[:, None]
+            x[:, chosen == i] = pair.origin[:, None] + pair.axes @ scores
+        return dict(zip(self._feature.names, x, strict=True))
+
+    def log_densities(self, tilts: tuple[Tilt, ...], columns: Columns) -> Floats:
+        x = np.array([columns[name] for name in self._feature.names])
+        in_own_axes = functools.cache(
+            lambda own, rival: [np.linalg.inv(p.axes) @ (x - p.origin[:, None]) for p in self._pairs(own, rival)]
+        )
+        rows = []
+        for tilt in tilts:
+            pairs, terms = self._pairs(tilt.own, tilt.rival), []
+            for pair, scores in zip(pairs, in_own_axes(tilt.own, tilt.rival), strict=True):
+                means, precisions = pair.tilted(tilt.t)
+                constant = np.log(precisions / (2 * math.pi)).sum() / 2 - np.linalg.slogdet(pair.axes)[1]
+                terms.append(constant - precisions @ (scores - means[:, None]) ** 2 / 2)
+            rows.append(log_sum(np.array(terms)) - math.log(len(pairs)))
+        return np.array(rows)
+
+
+def _tilter(feature: Feature) -> _Tilter:
+    if isinstance(feature, Gaussian):
+        return _Normals(feature)
+    if isinstance(feature, Distribution):
+        return _Histogram.of(feature.name, feature.per_class)
+    assert isinstance(feature, Table)
+    return _Histogram(
+        feature.name, np.arange(-0.5, len(feature.outcomes), dtype=float), np.array(feature.likelihoods), True
+    )
+
+
+class TiltedSampler:
+    """Draws weighted cases from some features' classes and from their tilts. Priors and losses play no part."""
+
+    def __init__(self, features: tuple[Feature, ...], classes: int) -> None:
+        self._features, self._classes = features, classes
+        self._widths = [len(feature.variables) + 1 for feature in features]  # one more picks a mixture's component
+
+    @functools.cached_property
+    def _tilters(self) -> list[_Tilter]:
+        return list(map(_tilter, self._features))
+
+    @functools.cached_property
+    def tilts(self) -> tuple[Tilt, ...]:
+        """The tilts of each class towards its nearest rivals. A very large model has none, and misses rare errors."""
+        classes, variables = self._classes, sum(self._widths) - len(self._features)
+        # Two classes always get their tilts, and more get as many rivals as the time allows.
+        rivals = min(classes - 1, _MOST_RIVALS, _MOST_WORK // (classes * len(_DISTANCES) * variables))
+        rivals = max(rivals, int(classes == 2))
+        return tuple(
+            self._tilt_at(k, j, distance)
+            for k in range(classes if rivals else 0)
+            for j in self._nearest(k)[:rivals]
+            for distance in _DISTANCES
+        )
+
+    def _uniforms(self, source: int, points: int, repeat: int) -> list[Floats]:
+        """Return a scrambled Sobol set for each feature, as (variables + 1) × cases."""
+        from scipy.stats import qmc  # slow to import
+
+        sobol = qmc.Sobol(sum(self._widths), seed=np.random.default_rng([SEED, repeat, source]))
+        uniforms = sobol.random(points).T + 2**-31  # half of Sobol's grid step, so that none is exactly 0
+        return np.split(uniforms, np.cumsum(self._widths))[:-1]
+
+    def class_draws(self, k: int, points: int, repeat: int) -> Columns:
+        """Return cases from one class itself. `points` must be a power of 2."""
+        pairs = zip(self._features, self._uniforms(k, points, repeat), strict=True)
+        return {name: x for feature, uniforms in pairs for name, x in feature.draw_cases(k, uniforms).items()}
+
+    def _tilt_draws(self, position: int, points: int, repeat: int) -> Columns:
+        pairs = zip(self._tilters, self._uniforms(self._classes + position, points, repeat), strict=True)
+        return {name: x for each, uniforms in pairs for name, x in each.draw(self.tilts[position], uniforms).items()}
+
+    def _nearest(self, k: int) -> list[int]:
+        """Return the other classes, from the one that class k's cases resemble most."""
+        logs = log_likelihoods(self._features, self._classes, self.class_draws(k, 128, 0), 128)
+        return [j for j in np.argsort(-np.quantile(logs.clip(-1e200) - logs[k], 0.9, axis=1)).tolist() if j != k]
+
+    def _tilt_at(self, own: int, rival: int, distance: float) -> Tilt:
+        """Find the tilt that lies at this distance from its class, or the furthest if none does."""
+        low, high = math.log(1e-9), math.log(_LARGEST_TILT)
+        for _ in range(_BISECTIONS):
+            tilt = Tilt(own, rival, math.exp(middle := (low + high) / 2))
+            is_short = sum(each.divergence(tilt) for each in self._tilters) < distance**2 / 2
+            low, high = (middle, high) if is_short else (low, middle)
+        return Tilt(own, rival, math.exp(low))
+
+    def weighted_cases(self, points: int, repeat: int) -> Iterator[tuple[Floats, Floats]]:
+        """Yield some cases at a time: their log-likelihoods, and their weights in each class (both classes × cases).
+
+        There are about `points` cases from the classes, and as many from the tilts. A class's weights sum to about 1.
+        """
+        of_class, of_tilt = (_power_of_2(points / max(count, 1)) for count in (self._classes, len(self.tilts)))
+        sizes = np.array([of_class] * self._classes + [of_tilt] * len(self.tilts))
+        for source, size in enumerate(sizes.tolist()):
+            if source < self._classes:
+                columns = self.class_draws(source, size, repeat)
+            else:
+                columns = self._tilt_draws(source - self._classes, size, repeat)
+            for start in range(0, size, _CHUNK):
+                chunk = {name: x[start : start + _CHUNK] for name, x in columns.items()}
+                logs = log_likelihoods(self._features, self._classes, chunk, min(size, _CHUNK))
+                of_tilts = [sum(each.log_densities(self.tilts, chunk) for each in self._tilters)] if self.tilts else []
+                of_all = log_sum(np.vstack([logs, *of_tilts]) + np.log(sizes)[:, None])
+                is_possible = logs.max(axis=0) > -np.inf
+                yield logs[:, is_possible], np.exp(logs[:, is_possible] - of_all[is_possible])
+
+
+def _power_of_2(size: float) -> int:
+    """Return the greatest power of 2 up to `size`, as a Sobol set needs, but at least 128."""
+    return max(2 ** int(math.log2(max(size, 1))), 128)
+
+
+@functools.lru_cache(maxsize=2)
+def tilted_sampler(features: tuple[Feature, ...], classes: int) -> TiltedSampler:
+    """Return the sampler of these features, which is kept for the next rule that has the same."""
+    return TiltedSampler(features, classes)
