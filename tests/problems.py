@@ -8,7 +8,7 @@ from scipy import special
 import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import charts
 from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis.checks import Checks
+from bayesdec_gui.core.analysis.check_setup import Checks
 from bayesdec_gui.core.data.labelled_rows import Grouping
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.io.data import analysis_with_data

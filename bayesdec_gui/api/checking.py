@@ -93,7 +93,7 @@ def backtest(
     >>> bd.backtest(scenario, {"y": ["a", "b", "b", "b"], "x": [2.0, 3.0, 5.0, 7.0]}).to_dict()["risk"]
     0.25
     """
-    from bayesdec_gui.core.analysis.checks import Checks
+    from bayesdec_gui.core.analysis.check_setup import Checks
     from bayesdec_gui.core.backtesting import backtest as backtesting
     from bayesdec_gui.io.results.check_objects import BacktestResult
     from bayesdec_gui.io.sources import solved
@@ -157,7 +157,7 @@ def compare(
     >>> found.to_dict()["pairs"][0]["auc_difference"]
     0.25
     """
-    from bayesdec_gui.core.analysis.checks import Checks
+    from bayesdec_gui.core.analysis.check_setup import Checks
     from bayesdec_gui.core.backtesting.comparison import comparison
     from bayesdec_gui.io.results.check_objects import ComparisonResult
     from bayesdec_gui.io.sources import fixed_rival, solved

@@ -38,7 +38,8 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
     estimator : classifier, optional
         Anything with `predict_proba` or `decision_function`. By default it is a `LogisticRegression`.
     loss : array-like of shape (n_classes, n_actions) or dict, optional
-        What each action costs for each true class, in the order of `classes_` or by label. The default is zero-one.
+        What each action costs for each true class, in the order of `classes_`, or as a dict with a row for each label.
+        The default is zero-one.
     actions : sequence of str, optional
         The names of the actions. Without them, the actions are the classes, and `predict` gives their labels.
     priors : array-like or dict, optional
@@ -131,6 +132,8 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         check_classification_targets(truth)
         weights = _checked_weights(sample_weight, truth)
         self.estimator_ = _fitted(self._unfitted(), X, truth, weights)
+        if not hasattr(self.estimator_, "predict_proba") and "ovo" in map(str, self.estimator_.get_params().values()):
+            raise ScenarioError("one-against-one scores cannot be calibrated; set decision_function_shape to “ovr”")
         self.classes_, labels = np.unique(truth, return_inverse=True)
         for name in ("n_features_in_", "feature_names_in_"):
             if hasattr(self.estimator_, name):
@@ -144,7 +147,8 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         )
         method = converted(self.calibration, Method | None, "calibration")
         scenario = from_held_out_scores(dataset, hasattr(self.estimator_, "predict_proba"), method)
-        given = DecisionInputs(self.priors, self.actions, self.loss, reject=self.reject, limits=self.limits)
+        names = None if self.actions is None else list(map(str, self.actions))
+        given = DecisionInputs(self.priors, names, self.loss, reject=self.reject, limits=self.limits)
         self.scenario_ = with_decision_inputs(scenario, given)
         rule_to_apply(self.scenario_)  # so that limits which clash are refused now
         return self
@@ -177,6 +181,10 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
             tested.append(test)
             scores.append(_scores(model, _part(X, test, columns)))
         rows = np.concatenate(tested)
+        if len(np.unique(rows)) < len(rows):
+            raise ScenarioError(
+                "the folds hold a row out more than once, which would count it twice; use plain folds (cv=)"
+            )
         kept = slice(None) if weights is None else weights[rows] > 0
         return rows[kept], np.concatenate(scores)[kept]
 
@@ -231,12 +239,11 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         [3, 7]
         """
         decisions = self._decide(X)
-        if self.actions is not None:
-            return decisions.actions
-        if self.scenario_.reject is None and decisions._chosen.min(initial=0) >= 0:
-            return self.classes_[decisions._chosen]
-        others = decisions._policy.actions[len(self.classes_) :]
-        return np.array([*self.classes_.tolist(), *others, None, None], object)[decisions._chosen]
+        own = self.classes_ if self.actions is None else np.array(list(self.actions), object)
+        is_own = (decisions._chosen >= 0) & (decisions._chosen < len(own))
+        if self.scenario_.reject is None and is_own.all():
+            return own[decisions._chosen]
+        return np.where(is_own, own.astype(object)[np.where(is_own, decisions._chosen, 0)], decisions.actions)
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return minus the mean loss, so that `GridSearchCV` seeks the cheapest model.
@@ -253,7 +260,8 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         Returns
         -------
         float
-            With no `loss`, `actions` or `reject` it is the accuracy, as for any classifier.
+            With no `loss`, `actions` or `reject` it is the accuracy, as for any classifier. The cases count at their
+            own mix of classes, whatever `priors` is.
 
         Examples
         --------

@@ -167,7 +167,8 @@ def decide(
         decisions = decider.decide_all()
     # A dict's keys are chosen by hand, so a missing one is meant.
     warn([*decider.warnings(mention_absent=not is_dict), *decider.empty_rows_note()])
-    return decisions
+    has_index = hasattr(data, "iloc") and len(data) == len(decisions.posteriors)  # type: ignore[arg-type]
+    return replace(decisions, _index=data.index) if has_index else decisions  # type: ignore[union-attr]
 
 
 def show(scenario: Scenario | StrPath | None = None) -> MainWindow:

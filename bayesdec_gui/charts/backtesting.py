@@ -1,5 +1,6 @@
 """The charts of a backtest and of a comparison: figures by group, and several rules' curves on the same cases."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -83,8 +84,18 @@ def _by_group(result: Backtest, title: str, y_label: str, marks: list[Mark], cap
     heights = np.concatenate([[0.0], *(each.y for each in marks if isinstance(each, Curve | Whisker))])
     low, high = np.nanmin(heights), np.nanmax(heights)
     ranges = (-0.5, len(result.segments) - 0.5), (1.08 * low, 1.08 * high or float(low == 0))
-    labels = result.groups.title, y_label
-    return _chart(f"{title} by {result.groups.title}", labels, marks, ranges, caption, list(result.segments))
+    # A year that every week or month shares goes in the axis's title, so that the ticks have room.
+    years = {name[:5] for name in result.segments}
+    year = years.pop() if len(years) == 1 and re.fullmatch(r"\d{4}-", min(years)) else ""
+    labels = f"{result.groups.title}, in {year[:4]}" if year else result.groups.title, y_label
+    return _chart(
+        f"{title} by {result.groups.title}",
+        labels,
+        marks,
+        ranges,
+        caption,
+        [name.removeprefix(year) for name in result.segments],
+    )
 
 
 def _level(result: Backtest, height: float, key: str, colour_id: ColourId) -> Curve:
@@ -147,7 +158,9 @@ def _overlaid(
 
 def _caption(analysis: Analysis) -> str:
     bands = ", with 95% bands" if len(analysis.checks.rivals) < _MOST_BANDS else ""
-    return f"On {source_text(analysis)}{bands}."
+    result = analysis.ask(comparison(analysis))
+    rows = "the complete rows of " if isinstance(result, Comparison) and result.left_out else ""
+    return f"On {rows}{source_text(analysis)}{bands}."
 
 
 def roc(analysis: Analysis, _: Figure) -> Chart:

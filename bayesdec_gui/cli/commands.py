@@ -18,7 +18,7 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.cli.decision_flags import decision_options
 from bayesdec_gui.cli.parsers import DESCRIPTIONS, command_parsers, window_parser
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.checks import Checks
+from bayesdec_gui.core.analysis.check_setup import Checks
 from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.data_spec import READING_OPTIONS, FitOptions, TableSpec
 from bayesdec_gui.core.model.scenario import Scenario, inputs_of

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.checks import NO_CHECKS, Checks, Rival
+from bayesdec_gui.core.analysis.check_setup import NO_CHECKS, Checks, Rival
 from bayesdec_gui.core.backtesting.backtest import backtest
 from bayesdec_gui.core.backtesting.comparison import comparison, positive_class
 from bayesdec_gui.core.data.dataset import Dataset
@@ -56,6 +56,8 @@ class TableSource:
         default_factory=lambda: functools.lru_cache(_READINGS_KEPT)(lambda _: Cache())
     )
 
+    """Gives each reading a cache of its own, and forgets all but the last few."""
+
     @property
     def is_own_data(self) -> bool:
         return self.table_spec is None
@@ -70,6 +72,10 @@ class TableSource:
             raise ScenarioError("the first scenario has no data of its own; name some labelled cases (data=)")
         return owner.data.table_spec
 
+    def version(self, owner: Scenario) -> Hashable:
+        spec = self.table_spec or owner.data
+        return file_version(spec.path) if spec is not None and spec.path else held_rows(owner)
+
     def _open(self, owner: Scenario) -> Table:
         spec = self._spec(owner)
         label = owner.data.label if self.label is None and owner.data is not None else self.label
@@ -81,9 +87,8 @@ class TableSource:
     def _read(self, owner: Scenario, key: Hashable, read: Callable[[Table], T]) -> T:
         """Return what `read` makes of the table. It is read again only for another key, or if its file has changed."""
         spec = self._spec(owner)
-        version = file_version(spec.path) if spec.path else held_rows(owner)
         with naming_file_in_errors(spec):
-            return self._caches((key, spec, version)).computed("result", lambda: read(self._open(owner)))
+            return self._caches((key, spec, self.version(owner))).computed("result", lambda: read(self._open(owner)))
 
     def rows(self, owner: Scenario, progress: Progress) -> LabelledRows:
         key = "rows", inputs_of(owner), owner.classes, owner.data
@@ -130,31 +135,40 @@ class TableSource:
         return [name for name in owner.rows.typical_values if name not in taken]
 
     def rival_on_column(self, owner: Analysis, column: str, progress: Progress) -> Rival:
-        """Return the owner's decision problem with this column as its score, calibrated on the table.
+        """Return the owner's decision problem with this column as its score, calibrated on the scenario's own data.
 
-        The rival follows later changes to the priors, the losses and the limits.
+        The rival follows later changes to the data, the priors, the losses and the limits.
         """
-        scenario, positive = owner.scenario, positive_class(owner)
-        if (data_spec := scenario.data) is None or positive is None:
+        if (positive := positive_class(owner)) is None:
+            raise ScenarioError("a column can be compared only in a scenario that has two classes")
+
+        def solve(present: Scenario, progress: Progress) -> Analysis:
+            fitted = self._scored_on(present, column, positive, progress)
+            return solved(with_new_fit(replace(present, observation={}), fitted), progress)
+
+        scores = only_scores(self._scored_on(owner.scenario, column, positive, progress))
+        return Rival(f"{column}, reversed" if scores is not None and scores.lower else column, solve, column)
+
+    def _scored_on(self, owner: Scenario, column: str, positive: int, progress: Progress) -> Scenario:
+        """Return a scenario with this column as its score, running in whichever direction suits the positive class."""
+        if (data_spec := owner.data) is None or len(owner.classes) != 2:
             raise ScenarioError("a column can be compared only in a scenario that has data and two classes")
-        scores = only_scores(scenario)
+        scores = only_scores(owner)
         method: Method = (
             "logistic" if scores is not None and scores.method in ("logistic", "temperature") else "isotonic"
         )
 
         def fit(table: Table, lower: bool = False) -> Scenario:
-            options = ScoreOptions(calibration=method, lower=lower)
-            choices = data_spec.label, [column], data_spec.labels[positive], options
+            choices = (
+                data_spec.label,
+                [column],
+                data_spec.labels[positive],
+                ScoreOptions(calibration=method, lower=lower),
+            )
             fitted = score_table(table, *choices, progress, data_spec.ignored, data_spec.weight)
             return fit(table, lower=True) if backwards_warning(Analysis(fitted)) and not lower else fitted
 
-        fitted = self._read(scenario, ("rival", column, method, positive, data_spec), fit)
-        is_lower = any(getattr(each, "lower", False) for each in fitted.features)
-
-        def solve(present: Scenario, progress: Progress) -> Analysis:
-            return solved(with_new_fit(replace(present, observation={}), fitted), progress)
-
-        return Rival(f"{column}, reversed" if is_lower else column, solve, column)
+        return self._read(owner, ("rival", column, method, positive, data_spec), fit)
 
 
 def _held_columns(scenario: Scenario) -> dict[str, Any]:
@@ -194,9 +208,13 @@ def fixed_rival(name: str, scenario: Scenario) -> Rival:
 
 
 def distinct_names(scenarios: Sequence[Scenario], paths: Sequence[str | None]) -> list[str]:
-    """Name each scenario by its file, or else its title or its evidence. Names that repeat are numbered."""
+    """Name each scenario by its file, or else its title or its evidence. If any name repeats, all are numbered."""
     names = []
     for scenario, path in zip(scenarios, paths, strict=True):
         evidence = [each.name for each in inputs_of(scenario)]
-        names.append(Path(path).stem if path else scenario.title or (evidence[0] if len(evidence) == 1 else "rule"))
-    return [name if names.count(name) == 1 else f"{name} {number}" for number, name in enumerate(names, start=1)]
+        names.append(
+            Path(path).stem if path else scenario.title or (evidence[0] if len(evidence) == 1 else "several features")
+        )
+    if len(set(names)) == len(names):
+        return names
+    return [f"{name} (rule {number})" for number, name in enumerate(names, start=1)]

@@ -1,7 +1,11 @@
 """Writes the paragraph that says how a report's figures were found, as the methods section of a paper would."""
 
+import numpy as np
+
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.backtesting.backtest import Backtest, backtest
+from bayesdec_gui.core.backtesting.comparison import Comparison, comparison
 from bayesdec_gui.core.evaluation.folds import FOLDS
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.model.aligned_data import AlignedData
@@ -53,6 +57,8 @@ def _cases_text(analysis: Analysis, data: AlignedData) -> str:
 
 def _model_text(analysis: Analysis, data: AlignedData) -> str:
     names = join_words(abbreviate([f"“{each.name}”" for each in variables(analysis.scenario)]))
+    if analysis.rule.table is not None and data.data_spec.fit is not None and not data.data_spec.fit.shrinkage:
+        return f"The results of {names} were tabulated against the true class."
     if (fit := data.data_spec.fit) is not None:
         metrics = Metrics.of(analysis)
         is_as_fitted = metrics is None or analysis.ask(metrics.evaluator.is_as_fitted) is not False
@@ -73,6 +79,10 @@ def _rule_sentences(analysis: Analysis) -> list[str]:
         f"Each case was given the action of {words.best} expected {words.payoff}, by Bayes' rule with prior "
         f"probabilities of {join_words(abbreviate(priors))} and the stated {words.payoff} table{own}."
     ]
+    if analysis.losses.matrix.shape == (2, 2) and not analysis.losses.per_case and not scenario.limits:
+        costs = np.ptp(analysis.losses.matrix, axis=1) * scenario.priors
+        if np.isclose(costs[0], costs[1], rtol=1e-9, atol=0):
+            sentences.append("These losses make the rule the one that maximises Youden's index.")
     if (level := analysis.policy.confidence_level) is not None:
         sentences.append(f"A case was left undecided if no posterior probability exceeded {level:g}.")
     limits = [
@@ -109,12 +119,16 @@ def _evaluation_sentences(metrics: Metrics) -> list[str]:
 
 def _check_sentences(analysis: Analysis) -> list[str]:
     checks, sentences = analysis.checks, []
-    if checks.source is not None and not checks.source.is_own_data:
+    if (
+        checks.source is not None
+        and not checks.source.is_own_data
+        and isinstance(analysis.ask(backtest(analysis)), Backtest)
+    ):
         mix = "weighted to the stated priors" if checks.at_priors else "at their own mix of classes"
         sentences.append(
             f"The unchanged rule was then applied to the cases in {checks.source.name(analysis.scenario)}, {mix}."
         )
-    if checks.rivals:
+    if checks.rivals and isinstance(analysis.ask(comparison(analysis)), Comparison):
         names = join_words([f"“{each.name}”" for each in checks.rivals])
         aucs = (
             ", and AUCs by DeLong's two-sided test for correlated curves" if len(analysis.scenario.classes) == 2 else ""
@@ -123,4 +137,6 @@ def _check_sentences(analysis: Analysis) -> list[str]:
             f"The rule was compared with {names} on the cases that had every value: mean losses by a Bayesian "
             f"bootstrap of the paired differences{aucs}."
         )
+        if len(checks.rivals) > 1:
+            sentences.append("No adjustment was made for multiple comparisons.")
     return sentences

@@ -246,8 +246,10 @@ def _tie_blocks(line: Rule1D) -> list[Block]:
         return []
     blocks: list[Block] = []
     for tied in filter(None, (tied_cuts(line, each) for each in line.thresholds)):
-        names = [f"{entered_text(cut.at)} (that is, ≥ {entered_text(cut.next_score)})" for cut in tied]
-        blocks.append(Paragraph(f"These cuts tie, at the same cost on the data: {join_words(abbreviate(names))}."))
+        names = [entered_text(cut.at) for cut in tied]
+        values = join_words(abbreviate([f"≥ {entered_text(cut.next_score)}" for cut in tied]))
+        text = f"The cuts {join_words(abbreviate(names))} tie: they cost the same on the data."
+        blocks.append(Paragraph(f"{text} As values that occur there, they are {values}."))
     return blocks
 
 

@@ -103,7 +103,7 @@ def test_groups_have_the_figures_of_their_own_rows():
     assert [each["rows"] for each in quartiles.values()] == pytest.approx([500] * 4, abs=3)
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y-%m-%dT10:30:00", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y 08:00"])
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y-%m-%dT10:30:00", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y 08:00", "%Y%m%d"])
 def test_dates_are_grouped_by_week_or_month(form):
     days = [date(2025, 12, 29) + timedelta(i % 40) for i in range(400)]
     rows = month(size=400) | {"day": [each.strftime(form) for each in days]}
@@ -184,3 +184,38 @@ def test_rounding_is_no_change():
         assert not bd.backtest(scenario, new | {"x": new["x"].round(new_places)}).to_dict()["changes"][
             "changed_classes"
         ]
+
+
+def test_another_table_of_counts_is_not_taken_for_the_training_data(recwarn):
+    def counts(*cases):
+        return {"y": list("iiww"), "t": list("+-+-"), "n": cases}
+
+    scenario = bd.fit(counts(80, 20, 20, 80), "y", weight="n")
+    assert "has changed" in str(bd.backtest(scenario, counts(300, 700, 500, 5000))) and not recwarn
+    with pytest.warns(UserWarning, match="these very rows"):
+        bd.backtest(scenario, counts(80, 20, 20, 80))
+
+
+def test_at_the_priors_the_mix_is_no_change_and_a_group_of_one_class_has_its_rate():
+    scenario, rows = typed(limits=[{"on": "misses", "of": "bad", "rate": 0.5}]), month(0.5, size=6000)
+    found = bd.backtest(scenario, rows | {"group": rows["truth"]}, "truth", by="group", at_priors=True).to_dict()
+    assert not found["changes"]["mix_changed"] and found["forecast_risk"] == pytest.approx(
+        found["expected_risk"], rel=0.06
+    )
+    assert found["segments"]["bad"]["limits"][0]["reached"] == pytest.approx(
+        np.mean(rows["x"][rows["truth"] == "bad"] < CUT)
+    )
+
+
+def test_missing_scores_are_reported():
+    rows = month(size=100)
+    with pytest.warns(UserWarning, match="missing value.*: 10 of 100"):
+        bd.backtest(typed(), rows | {"x": np.append([np.nan] * 10, rows["x"][10:])})
+
+
+def test_adapt_warns_of_scores_that_are_not_calibrated():
+    rows = month(0.3, size=4000)
+    scenario = bd.scores(rows | {"x": rows["x"] + 1}, "truth", "x", "bad", scale="logit", calibration="none")
+    with pytest.warns(UserWarning) as caught:
+        bd.adapt(scenario, {"x": month(0.3, seed=1)["x"] + 1})
+    assert any("biased" in str(each.message) for each in caught)

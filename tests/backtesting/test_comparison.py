@@ -33,7 +33,7 @@ def test_the_published_figures_of_asah():
     (pair,) = bd.compare(s100b, wfns).to_dict()["pairs"]
     found = pair["auc_difference"], *pair["auc_difference_interval"].values(), pair["auc_p_value"]
     assert found == pytest.approx([-0.0923103, -0.174214, -0.010406, 0.0271758], abs=5e-7)
-    assert "≥ 0.22) and 0.51 (that is, ≥ 0.52)" in str(bd.evaluate(s100b)).replace("\u00a0", " ")
+    assert "≥ 0.22 and ≥ 0.52" in str(bd.evaluate(s100b)).replace("\u00a0", " ")
     assert bd.evaluate(replace(s100b, trial_threshold=0.22)).to_dict()["trial"]["error_rate"] == pytest.approx(29 / 113)
 
 

@@ -72,7 +72,7 @@ def test_results_show_as_tables_and_the_user_s_text_stays_text():
     decisions = bd.decide(scenario, rows)
     for result in (bd.evaluate(scenario), decisions, bd.compare(scenario, scenario)):
         assert "<table" in result._repr_html_() and "<b>" not in result._repr_html_()
-    frame = decisions.to_frame(index=list("pqrs"))
+    frame = bd.decide(scenario, pd.DataFrame(rows, index=list("pqrs"))).to_frame()
     assert frame.loc["s", "action"] == "say c" and frame["P(c)"]["s"] == pytest.approx(special.expit(12))
 
 

@@ -127,3 +127,15 @@ def test_a_table_of_counts_and_priors_from_new_cases(open_app, user, tmp_path):
     app.menu("Estimate the priors")
     app.press("Use these priors")
     assert app.scenario.priors == pytest.approx([1 / 6, 5 / 6])
+
+
+def test_a_file_that_is_written_again_is_read_again(open_app, user, tmp_path):
+    app, user.path = open_app(), tmp_path / "new.csv"
+    user.path.write_text("truth,marker\ncancer,9\nhealthy,1\n")
+    app.workspace("Evaluate")
+    app.choose("Cases to evaluate on", "another file…")
+    assert "loss was 0 a case" in evaluation(app)
+    user.path.write_text("truth,marker\ncancer,1.0\nhealthy,1.0\n")
+    app.workspace("Decide")
+    app.workspace("Evaluate")
+    assert "loss was 2.5 a case" in evaluation(app)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from bayesdec_gui.core.analysis.checks import NO_CHECKS, Checks
+from bayesdec_gui.core.analysis.check_setup import NO_CHECKS, Checks
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair

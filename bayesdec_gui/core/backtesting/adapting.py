@@ -14,7 +14,7 @@ from bayesdec_gui.core.evaluation.resampling import Interval, was_fitted
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
 _EDGE = 1e-12  # keeps the likelihood finite where a prior is 0
 _EM_STEPS = 20
@@ -31,6 +31,8 @@ class EstimatedPriors(NamedTuple):
     left_out: int
     p_value: float
     """The chance of cases this unlike every mix of the known classes. It is NaN if there is nothing to test against."""
+    own_data_estimate: Floats | None
+    """The same estimate on the scenario's own data, if it is so far from their true mix that the model must be off."""
 
     @property
     def is_doubtful(self) -> bool:
@@ -64,7 +66,28 @@ def estimate_priors(
     known, p_value = reference.reference_cases(analysis), math.nan
     if known is not None:
         p_value = reference.p_value(reference.measure(analysis, columns, weights, rows), known, priors)
-    return EstimatedPriors(priors, intervals, len(rows), size - len(rows), p_value)
+    return EstimatedPriors(
+        priors, intervals, len(rows), size - len(rows), p_value, _biased_estimate(analysis, intervals)
+    )
+
+
+def _biased_estimate(analysis: Analysis, intervals: list[Interval]) -> Floats | None:
+    """Return the estimate for the scenario's labelled rows, if it misses their mix by over half an interval's width.
+
+    Maximum likelihood needs calibrated posteriors, and this shows when a classifier's are not.
+    """
+    if (data := analysis.data) is None:
+        return None
+    dataset, rows = data.dataset, reference.at_most(np.arange(len(data.dataset)))
+    logs = log_likelihoods(
+        data.model.features, len(intervals), {n: x[rows] for n, x in data.columns.items()}, len(rows)
+    )
+    logs[:, logs.max(axis=0) == -np.inf] = 0.0
+    weights = np.ones(len(rows)) if dataset.weights is None else dataset.weights[rows]
+    estimate = _Mixture(np.exp(logs - logs.max(axis=0)), weights).estimate(ignore_progress)
+    mix = np.bincount(dataset.labels[rows], weights, len(intervals)) / weights.sum()
+    allowed = np.maximum(np.ptp(intervals, axis=1) / 2, Z_95 * np.sqrt(mix * (1 - mix) / weights.sum()))
+    return estimate if (np.abs(estimate - mix) > allowed).any() else None
 
 
 class _Mixture(NamedTuple):
@@ -116,7 +139,8 @@ class _Mixture(NamedTuple):
         """Return each prior's variance, and the factor by which it grows because the likelihoods were fitted.
 
         The estimate makes the mean gradient 0. The fit fixes that mean within each class, but only to within the
-        sampling error of the class's training cases.
+        sampling error of the class's training cases. By the delta method, class k then adds
+        (its number of new cases)² × (the variance of one case's influence within it) / (its training cases).
         """
         evidence = self._evidence(priors)
         gradients = (self.likelihoods[:-1] - self.likelihoods[-1]) / evidence

@@ -1,6 +1,6 @@
 """Finds what an unchanged rule really cost on labelled cases, and whether it kept its limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.backtesting.outcomes import (
     Outcomes,
+    cache_key,
     decide_rows,
     reasons_for_no_action,
     shares_of_classes,
@@ -24,7 +25,7 @@ from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.arrays import Counts, Floats, Ints
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Deferred, Unavailable
+from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
 from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
 
 
@@ -74,6 +75,8 @@ class Backtest:
     groups: Groups | None
     """The group of each case in `outcomes`, if they are parted."""
     segments: dict[str, Figures]
+    cache: Cache = field(default_factory=Cache)
+    """Keeps the results that follow from this one."""
 
     @cached_property
     def overall(self) -> Figures:
@@ -106,19 +109,23 @@ class Backtest:
         if outcomes.sizes[shares > 0].all():
             performance = outcomes.performance(shares)
             interval = risk_interval(performance, analysis.effort.recounts, not analysis.checks.at_priors)
+        present = shares * (outcomes.sizes > 0) if shares @ outcomes.sizes else outcomes.mix
         return Figures(
             rows=len(outcomes.labels),
             counts=outcomes.counts,
             performance=performance,
             risk_interval=interval,
-            forecast_risk=float(np.average(self._forecasts[rows], weights=outcomes.weights)),
-            limits=[_checked(each, analysis, performance) for each in analysis.limits_in_force],
+            forecast_risk=float(np.average(outcomes.class_means(self._forecasts[rows]), weights=present)),
+            limits=[_checked(each, analysis, outcomes, shares) for each in analysis.limits_in_force],
         )
 
 
-def _checked(limit: Limit, analysis: Analysis, performance: Performance | None) -> LimitCheck:
+def _checked(limit: Limit, analysis: Analysis, outcomes: Outcomes, shares: Floats) -> LimitCheck:
+    """Return a limit's rate among some cases. It needs only the classes that the limit counts."""
     constraint = Constraint.of(limit, analysis.rule)
-    if performance is None or not performance.confusion[constraint.among].any():
+    shares = shares * constraint.among.any(axis=1)
+    performance = outcomes.rates(shares)
+    if not outcomes.sizes[shares > 0].all() or not performance.confusion[constraint.among].any():
         return LimitCheck(limit, None, None)
     interval = rate_interval(performance, constraint.counted, constraint.among)
     return LimitCheck(limit, constraint.rate(performance.confusion), interval)
@@ -126,8 +133,7 @@ def _checked(limit: Limit, analysis: Analysis, performance: Performance | None) 
 
 def backtest(analysis: Analysis) -> Deferred[Backtest | Unavailable]:
     """Apply the rule to the cases that the analysis's checks name, or say why that cannot be done."""
-    checks = analysis.checks
-    key = "backtest", checks.source, checks.at_priors, checks.grouping, analysis.scenario.cap
+    key = "backtest", cache_key(analysis), analysis.checks.grouping
     return analysis.rule_cache.deferred(key, partial(_backtest, analysis))
 
 

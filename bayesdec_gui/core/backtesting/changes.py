@@ -1,7 +1,6 @@
 """Finds how a backtest's cases differ from those that the rule was made for, and what mending the rule would save."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -80,12 +79,11 @@ def changes(result: Backtest) -> Deferred[Changes]:
         sample = _sample_of(result.outcomes)
         return replace(
             found,
-            saving_by_priors=_saving_by_priors(result, sample),
+            saving_by_priors=None if result.analysis.checks.at_priors else _saving_by_priors(result, sample),
             saving_by_refit=_saving_by_refit(result, sample, part_of(progress, 0.4, 1)),
         )
 
-    analysis = result.analysis
-    return analysis.rule_cache.deferred(("changes", analysis.checks.source, analysis.checks.at_priors), work)
+    return result.cache.deferred("changes", work)
 
 
 def _allowance_for_training(result: Backtest, cases: float) -> float:
@@ -95,7 +93,9 @@ def _allowance_for_training(result: Backtest, cases: float) -> float:
 
 
 def _mix_p_value(result: Backtest) -> float:
-    """Compare the classes' sizes with the priors by the likelihood-ratio (G) test."""
+    """Compare the classes' sizes with the priors by the likelihood-ratio (G) test, unless the study chose them."""
+    if result.analysis.checks.at_priors:
+        return math.nan
     sizes, priors, data = result.outcomes.sizes, np.array(result.analysis.scenario.priors), result.analysis.data
     statistic = 2 * special.rel_entr(sizes, priors * sizes.sum()).sum()
     if data is not None and np.allclose(priors, data.dataset.class_shares):  # the priors were counted, not stated
@@ -118,22 +118,27 @@ def _class_p_values(result: Backtest) -> list[float]:
 
 
 def _calibration(result: Backtest) -> Calibration:
-    """Compare stated and observed frequencies in ten bins, as Hosmer and Lemeshow do."""
+    """Compare stated and observed frequencies in ten bins, as Hosmer and Lemeshow do.
+
+    The class that is tested is the rarer of two, or each case's likeliest of more.
+    """
     outcomes, priors = result.outcomes, np.array(result.analysis.scenario.priors)
     if np.count_nonzero(outcomes.sizes) < 2:
         return Calibration(math.nan, math.nan)
-    rows = slice(None, None, math.ceil(len(outcomes.labels) / _MOST_CASES_CALIBRATED))
+    rows = reference.at_most(np.arange(len(outcomes.labels)), _MOST_CASES_CALIBRATED)
     moved = result.posteriors[:, rows] * (outcomes.mix / np.where(priors > 0, priors, 1))[:, None]
     moved /= moved.sum(axis=0).clip(1e-300)
-    called = np.full(moved.shape[1], outcomes.mix.argmin()) if len(priors) == 2 else moved.argmax(axis=0)
+    tested = np.full(moved.shape[1], outcomes.mix.argmin()) if len(priors) == 2 else moved.argmax(axis=0)
     stated, weights = (
-        moved[called, np.arange(len(called))],
+        moved[tested, np.arange(len(tested))],
         None if outcomes.weights is None else outcomes.weights[rows],
     )
     weights = np.ones(len(stated)) if weights is None else weights
     bins = (stated * _BINS).astype(np.intp).clip(max=_BINS - 1)
-    sums = [np.bincount(bins, weights * each) for each in (1, stated, outcomes.labels[rows] == called)]
-    sizes, expected, observed = np.array(sums)[:, sums[0] > 0]
+    sizes = np.bincount(bins, weights)
+    expected = np.bincount(bins, weights * stated)[sizes > 0]
+    observed = np.bincount(bins, weights * (outcomes.labels[rows] == tested))[sizes > 0]
+    sizes = sizes[sizes > 0]
     # Half a case on each side keeps the variance above 0 in a bin whose posteriors claim certainty.
     share = ((expected + observed) / 2 + 0.5) / (sizes + 1)
     statistic = ((observed - expected) ** 2 / (sizes * share * (1 - share))).sum()
@@ -156,15 +161,16 @@ def _saving_by_priors(result: Backtest, sample: Outcomes) -> float | Unavailable
     mix = result.outcomes.mix
     if not mix.all():
         return Unavailable("a class has no cases here")
-    with suppress(ScenarioError):
+    try:
         rule = result.analysis.rule_for(_at_mix(result.analysis, mix))
-        actions = decide_columns(rule, sample.columns, len(sample.labels))._chosen
-        return sample.performance(mix).risk - replace(sample, actions=actions).performance(mix).risk
-    return Unavailable("the limits cannot all be met at the new mix")
+    except ScenarioError as error:
+        return Unavailable(f"at the new mix, {error}")
+    actions = decide_columns(rule, sample.columns, len(sample.labels))._chosen
+    return sample.performance(mix).risk - replace(sample, actions=actions).performance(mix).risk
 
 
 def _saving_by_refit(result: Backtest, sample: Outcomes, progress: Progress) -> float | Unavailable:
-    analysis, mix, old = result.analysis, result.outcomes.mix, result.analysis.data
+    analysis, mix, old = result.analysis, result.performance.priors, result.analysis.data
     if old is None or not was_fitted(old) or was_sampled(old):
         return Unavailable("this scenario has no fit that can be repeated quickly")
     variables = analysis.rule.model.variables

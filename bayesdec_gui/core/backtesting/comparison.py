@@ -13,6 +13,7 @@ from bayesdec_gui.core.backtesting.delong import AucDifference, auc_difference, 
 from bayesdec_gui.core.backtesting.matching import matched_actions, matched_classes
 from bayesdec_gui.core.backtesting.outcomes import (
     Outcomes,
+    cache_key,
     decide_rows,
     reasons_for_no_action,
     shares_of_classes,
@@ -118,8 +119,7 @@ def comparison(analysis: Analysis) -> Deferred[Comparison | Unavailable]:
         except ScenarioError as error:
             return Unavailable(str(error))
 
-    checks = analysis.checks
-    key = "comparison", checks.source, checks.at_priors, checks.rivals, checks.name, analysis.scenario.positive
+    key = "comparison", cache_key(analysis), analysis.checks.rivals, analysis.checks.name
     return analysis.rule_cache.deferred(key, work)
 
 

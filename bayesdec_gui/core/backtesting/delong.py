@@ -22,6 +22,8 @@ class AucDifference(NamedTuple):
     """None if a class has fewer than two cases."""
     p_value: float | None
     """Two-sided. It is None if there is no interval, or if the AUCs differ and DeLong's variance is 0."""
+    is_bound: bool = False
+    """Whether the interval is an exact binomial bound, because DeLong's would have no width."""
 
 
 def placements(scores: Floats, is_positive: Bools, ranking: Ranking) -> Floats:
@@ -44,7 +46,7 @@ def auc_difference(first: Floats, second: Floats, is_positive: Bools, weights: F
         # Every case differs alike, so the share that would not is bounded as for no events in so many trials.
         alike = 0.025 ** (1 / smaller)
         interval = Interval(value * alike - (1 - alike), value * alike + (1 - alike))
-        return AucDifference(value, interval, 1.0 if abs(value) < 1e-12 else None)
+        return AucDifference(value, interval, 1.0 if abs(value) < 1e-12 else None, is_bound=True)
     error = math.sqrt(variance)
     interval = Interval(max(value - Z_95 * error, -1.0), min(value + Z_95 * error, 1.0))
     return AucDifference(value, interval, float(2 * special.ndtr(-abs(value) / error)))

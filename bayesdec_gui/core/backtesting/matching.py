@@ -35,12 +35,12 @@ def matched_actions(first: Analysis, other: Analysis, classes: Ints) -> list[int
     just one action for each class, those match. `classes` comes from `matched_classes`.
     """
     own, theirs = first.losses, other.losses
-    by_role: dict[int, int] = {}
-    has_only_calls = all(
+    by_role: dict[int, int] = {}  # the first rule's action for the other's that does the same job
+    have_one_action_per_class = all(
         sorted(each.action_for_class) == list(range(len(each.class_map.class_of))) for each in (own, theirs)
     )
     for k, their_k in enumerate(classes.tolist()):
-        if has_only_calls or their_k in theirs.class_map.class_of:
+        if have_one_action_per_class or their_k in theirs.class_map.class_of:
             by_role[theirs.action_for_class[their_k]] = own.action_for_class[k]
     if own.rejects and theirs.rejects:
         by_role[len(theirs.actions) - 1] = len(own.actions) - 1
@@ -49,7 +49,7 @@ def matched_actions(first: Analysis, other: Analysis, classes: Ints) -> list[int
         if (position := find_label(name, own.actions)) is None and (position := by_role.get(a)) is None:
             raise ScenarioError(
                 f"the action “{name}” has no loss in the first scenario, which has {_listing(own.actions)}; "
-                "rename it, or put the scenario that has it first"
+                "give the first scenario that action, or list this one first"
             )
         positions.append(position)
     return positions

@@ -1,6 +1,6 @@
 """Decides labelled rows by an unchanged rule, and adds up what came of it."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -115,14 +115,19 @@ class Outcomes:
                 means[k, action] = self.class_means(values)[k]
         return replace(self.losses, mean_over_rows=means)
 
-    def performance(self, priors: Floats) -> Performance:
-        """Return the figures of these cases, with the classes weighted to `priors`."""
-        conditional, distributions = self.counts / np.where(self.sizes > 0, self.sizes, 1)[:, None], None
+    def rates(self, priors: Floats) -> Performance:
+        """Return how often each class gets each action, weighted to `priors`. Its risk is that of the typical case."""
+        conditional = self.counts / np.where(self.sizes > 0, self.sizes, 1)[:, None]
         class_risks = (conditional * self.losses.matrix).sum(axis=1)
-        if self.losses.per_case:
-            class_risks, distributions = self.class_means(self.incurred), self.distributions(self.incurred)
-        performance = Performance.of_classes(conditional, class_risks, priors, self.averaged_losses)
-        return replace(performance, counts=self.sizes, loss_distributions=distributions)
+        return replace(Performance.of_classes(conditional, class_risks, priors, self.losses), counts=self.sizes)
+
+    def performance(self, priors: Floats) -> Performance:
+        """Return the figures of these cases, each at its own losses, with the classes weighted to `priors`."""
+        rates = self.rates(priors)
+        if not self.losses.per_case:
+            return rates
+        own = Performance.of_classes(rates.conditional, self.class_means(self.incurred), priors, self.averaged_losses)
+        return replace(own, counts=self.sizes, loss_distributions=self.distributions(self.incurred))
 
 
 def shares_of_classes(outcomes: Outcomes, analysis: Analysis) -> Floats:
@@ -134,20 +139,36 @@ def shares_of_classes(outcomes: Outcomes, analysis: Analysis) -> Floats:
         return outcomes.mix
     for name, prior, size in zip(analysis.scenario.classes, analysis.scenario.priors, outcomes.sizes, strict=True):
         if prior and not size:
-            raise ScenarioError(f"there is no case of “{name}” to weigh to its prior; use their own mix (at_priors=)")
+            raise ScenarioError(
+                f"there is no case of “{name}” to weigh to its prior; count the cases at their own mix instead"
+            )
     return np.array(analysis.scenario.priors)
 
 
 def was_fitted_to(analysis: Analysis, columns: Columns, rows: LabelledRows) -> bool:
-    """Return whether a rule was fitted to these very rows, judging by the count and the sum of one variable."""
-    if (data := analysis.data) is None or not was_fitted(data):
+    """Return whether a rule was fitted to these very rows, judging by each class's size and sums."""
+    if (data := analysis.data) is None or not was_fitted(data) or not set(data.columns) <= set(columns):
         return False
-    name, old = next(iter(replace(data, dataset=data.rows_to_fit).columns.items()))
-    if name not in columns:
+
+    def totals(values: list[Floats], labels: np.ndarray, weights: Floats | None) -> Floats:
+        kept = (labels >= 0) & ~np.isnan(values).any(axis=0)
+        own = np.ones(len(labels))[kept] if weights is None else weights[kept]
+        terms = [own, *(own * x[kept] for x in values)]
+        sums = [np.bincount(labels[kept], each, len(data.dataset.classes)) for each in terms]
+        return np.sort(sums)  # two scenarios may list their classes in another order
+
+    old = replace(data, dataset=data.rows_to_fit)
+    if len(rows) < len(old.dataset):
         return False
-    new = columns[name][rows.labels >= 0]
-    old, new = old[~np.isnan(old)], new[~np.isnan(new)]
-    return len(old) == len(new) and bool(np.isclose(old.sum(), new.sum(), rtol=1e-9))
+    fitted = totals(list(old.columns.values()), old.dataset.labels, old.dataset.weights)
+    return np.allclose(fitted, totals([columns[name] for name in old.columns], rows.labels, rows.weights), 1e-9, 0)
+
+
+def cache_key(analysis: Analysis) -> Hashable:
+    """Return what a result on the checks' cases depends on, besides the rule and its losses."""
+    checks, scenario = analysis.checks, analysis.scenario
+    assert checks.source is not None
+    return checks.source, checks.source.version(scenario), checks.at_priors, scenario.positive, scenario.cap
 
 
 def operating_points(analysis: Analysis, metrics: RuleMetrics, positive: int) -> list[OperatingPoint]:

@@ -32,7 +32,8 @@ class Moves(NamedTuple):
 
 def moves(analysis: Analysis) -> Deferred[Moves | Unavailable]:
     """Decide the present cases by both rules: the rows of the data, or else the cases of the model."""
-    is_quick = analysis.rule.axis is not None if analysis.data is None else len(analysis.data.dataset) <= _FEW_ROWS
+    line, data = analysis.rule.axis, analysis.data
+    is_quick = line is not None and (data is None or (line.is_counted and len(data.dataset) <= _FEW_ROWS))
     return analysis.rule_cache.deferred(("moves", analysis.checks.pinned), partial(_moves, analysis), is_quick)
 
 

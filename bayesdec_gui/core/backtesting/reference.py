@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -24,11 +23,8 @@ _MOST_VARIABLES = 20
 _MANY_VALUES = 20
 
 
-class Measured(NamedTuple):
-    """Holds the sorted values of each quantity that is compared, for some cases."""
-
-    quantities: list[SortedValues]
-    size: float
+Quantities = list[SortedValues]
+"""The sorted values, for some cases, of each quantity that is compared."""
 
 
 def at_most(rows: Ints, count: int = _MOST_CASES) -> Ints:
@@ -36,12 +32,12 @@ def at_most(rows: Ints, count: int = _MOST_CASES) -> Ints:
     return rows if len(rows) <= count else np.sort(np.random.default_rng(SEED).choice(rows, count, replace=False))
 
 
-def measure(analysis: Analysis, columns: Columns, weights: Floats | None, rows: Ints) -> Measured:
+def measure(analysis: Analysis, columns: Columns, weights: Floats | None, rows: Ints) -> Quantities:
     """Return the rule's one number for these rows, or else their posteriors and their first few variables."""
     model, line, rows = analysis.rule.model, analysis.rule.line, at_most(rows)
     own = {each.name: columns[each.name][rows] for each in model.variables if each.name in columns}
     if not own or (line is not None and len(own) < len(model.variables)):
-        return Measured([], 0.0)
+        return []
     if line is not None:
         values = [line.positions_of(own)]
     else:
@@ -52,11 +48,10 @@ def measure(analysis: Analysis, columns: Columns, weights: Floats | None, rows: 
         values = [*np.where(is_complete, posteriors[:_MOST_VARIABLES], np.nan)]
         values += [own.get(each.name, absent) for each in model.variables[:_MOST_VARIABLES]]
     own_weights = np.ones(len(rows)) if weights is None else weights[rows]
-    quantities = [SortedValues.of(x[~np.isnan(x)], own_weights[~np.isnan(x)]) for x in values]
-    return Measured(quantities, float(own_weights.sum()))
+    return [SortedValues.of(x[~np.isnan(x)], own_weights[~np.isnan(x)]) for x in values]
 
 
-def reference_cases(analysis: Analysis) -> list[Measured] | None:
+def reference_cases(analysis: Analysis) -> list[Quantities] | None:
     """Return each class's cases as the rule knows them: its data, or else draws from its model, or else None."""
     if (data := analysis.data) is not None:
         return [measure(analysis, data.columns, data.dataset.weights, rows) for rows in data.dataset.rows_by_class]
@@ -76,17 +71,18 @@ def _distance(new: SortedValues, parts: Sequence[tuple[float, SortedValues]]) ->
     if min(map(len, distinct)) < _MANY_VALUES:
         return max(gap(distinct[0], inclusive) for inclusive in (False, True))
     # One file may be rounded more than the other. Halfway between its values, that makes no difference.
+    # It is not known which, so the smaller gap is taken, which errs towards finding no change.
     return min(gap((each[1:] + each[:-1]) / 2) for each in distinct)
 
 
-def p_value(new: Measured, classes: Sequence[Measured], shares: Floats) -> float:
+def p_value(new: Quantities, classes: Sequence[Quantities], shares: Floats) -> float:
     """Return the chance of a distance this large, if the new cases come from these classes in these shares.
 
     Each quantity is tested, and Bonferroni's correction allows for their number.
     """
     p_values = []
-    for j, values in enumerate(new.quantities):
-        parts = [(share, each.quantities[j]) for share, each in zip(shares, classes, strict=True) if share > 0]
+    for j, values in enumerate(new):
+        parts = [(share, each[j]) for share, each in zip(shares, classes, strict=True) if share > 0]
         if not values.size or not all(part.size for _, part in parts):
             continue
         distance = _distance(values, parts)

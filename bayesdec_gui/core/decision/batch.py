@@ -71,6 +71,7 @@ class Decisions:
     _policy: Policy = field(repr=False)
     _loss_columns: Columns = field(repr=False)
     _classes: tuple[str, ...] = field(repr=False)
+    _index: Any = field(default=None, repr=False)
 
     @cached_property
     def risks(self) -> Floats:
@@ -130,7 +131,7 @@ class Decisions:
         Parameters
         ----------
         index : array-like, optional
-            The rows' labels, such as the index of the DataFrame that was decided.
+            The rows' labels. By default they are those of the DataFrame or Series that was decided, if any.
 
         Returns
         -------
@@ -146,7 +147,7 @@ class Decisions:
         """
         import pandas  # only for those who ask for it
 
-        return pandas.DataFrame(self._columns, index=index)
+        return pandas.DataFrame(self._columns, index=self._index if index is None else index)
 
     @property
     def _columns(self) -> dict[str, np.ndarray]:

@@ -33,7 +33,8 @@ def tied_cuts(line: ScoreRule, threshold: Threshold) -> list[TiedCut]:
     change = line.priors * (policy.typical_losses[:, threshold.below] - policy.typical_losses[:, threshold.above])
     change = change[feature.order] / (np.abs(change).sum() or 1)
     # Cuts tie only along a side of the convex hull that changes nothing, and the hull has few sides to check.
-    if np.abs(change / ranking.sizes @ ranking.hull.counts).min() > _ROUNDING:
+    # `change` and `sizes` are for the negatives and the positives, and `counts` is those two × sides.
+    if np.abs((change / ranking.sizes) @ ranking.hull.counts).min() > _ROUNDING:
         return []
     risks = feature.sign * change @ ranking.shares_at_each_cut[:, 1:-1]
     if not len(risks):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.checks import NO_CHECKS, PINNED_NAME, Checks
+from bayesdec_gui.core.analysis.check_setup import NO_CHECKS, PINNED_NAME, Checks
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.deferred import Deferred, Pending, Unavailable
@@ -98,7 +98,7 @@ class Controller(QObject):
         """Keep the present rule as "before", or let go of the one that is kept."""
         pinned = Analysis(self.scenario, self.analysis.rows, previous=self.analysis) if is_pinned else None
         rivals = tuple(each for each in self.checks.rivals if each.name != PINNED_NAME)
-        self.set_checks(self.checks.changed(pinned=pinned, rivals=rivals))
+        self.set_checks(self.checks.with_changes(pinned=pinned, rivals=rivals))
 
     def open(self, scenario: Scenario, path: Path | None = None) -> None:
         """Replace the scenario, and clear the undo history. `path` is None if it has no file yet."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QWidget
 
-from bayesdec_gui.core.analysis.checks import PINNED_NAME, Checks, Rival
+from bayesdec_gui.core.analysis.check_setup import PINNED_NAME, Checks, Rival
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.labelled_rows import Grouping
 from bayesdec_gui.core.model.data_spec import TableSpec
@@ -103,7 +103,7 @@ class CheckControls(QWidget):
         if (source := changes.setdefault("source", self._table)) is not checks.source and source is not None:
             # The scenario's own data count at its priors, as in every other figure on them.
             changes["at_priors"] = source.is_own_data
-        self._controller.set_checks(checks.changed(**changes))
+        self._controller.set_checks(checks.with_changes(**changes))
 
     def _choose_cases(self) -> None:
         name, checks = self._on.chooser.currentText(), self._controller.checks
@@ -115,6 +115,8 @@ class CheckControls(QWidget):
                 self.refresh()
                 return
             name = table_spec.file_name
+            if name in self._files and self._files[name].table_spec != table_spec:
+                name = f"{Path(table_spec.path).parent.name}/{name}"
             self._files[name] = _source(table_spec)
         self._change(on_model=False, source=self._files.get(name, self._own_table), grouping=None)
 

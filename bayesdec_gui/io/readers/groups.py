@@ -22,13 +22,14 @@ MISSING = "(missing)"
 MOST_GROUPS = 400
 _FEW_VALUES = 24  # dates or numbers that are this few are each a group of their own
 _DAYS_FOR_MONTHS = 120  # a longer span is parted by month, and a shorter one by week
-_DATE = r"^\s*(\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d\d))(?:$|[ T])"
+_FORMS = r"\d{4}[-/.]\d\d?[-/.]\d\d?", r"\d\d?[-/.]\d\d?[-/.]\d{4}", r"\d\d?/\d\d?/\d\d", r"(?:19|20)\d\d[01]\d[0-3]\d"
+_DATE = rf"^\s*({'|'.join(_FORMS)})(?:$|[ T])"
 
 
 def holds_dates(table: Table, position: int) -> bool:
     """Guess from its first rows whether a column holds dates, with or without a time of day."""
-    cells = table.head[str(position)].drop_nulls()
-    return cells.dtype == pl.String and cells.str.contains(_DATE).sum() > len(cells) / 2
+    cells = table.head[str(position)].drop_nulls().cast(pl.String)
+    return cells.str.contains(_DATE).sum() > len(cells) / 2
 
 
 def read_groups(table: Table, grouping: Grouping, progress: Progress) -> Groups:
@@ -42,11 +43,12 @@ def read_groups(table: Table, grouping: Grouping, progress: Progress) -> Groups:
             f"“{title}” does not hold dates such as 2026-03-31, so it has no {grouping.period}s (period=)"
         )
     if has_dates:
-        cells = cells.str.extract(_DATE).fill_null(cells)
+        cells = cells.cast(pl.String).str.extract(_DATE).fill_null(cells.cast(pl.String))
     values = cells.drop_nulls().unique()
     if len(values) > _FEW_VALUES and not has_dates and holds_numbers(table, position) and not _are_codes(values):
         return _by_quartile(title, NumberReader(table, position, is_measurement=False)(frame))
-    blanks = "", *missing_label_texts(table, position)
+    # NA may be North America, so it is a group like any other unless it stands among dates or is listed as missing.
+    blanks = "", *(missing_label_texts(table, position) if has_dates or table.table_spec.missing else ())
     if not has_dates and len(values) > 2 * MOST_GROUPS:
         raise _too_many_error(title)
     texts = {value: clean_label(value) for value in values.sort() if label_key(value) not in blanks}
@@ -100,7 +102,7 @@ def _parse_dates(texts: Sequence[str], title: str) -> list[date]:
             raise ScenarioError(
                 f"“{text[:40]}” in “{title}” is not a date; correct it, or list it as missing (missing=)"
             )
-    parts = [re.split("[-/.]", text) for text in texts]
+    parts = [[text[:4], text[4:6], text[6:]] if text.isdecimal() else re.split("[-/.]", text) for text in texts]
     year_last = [list(map(int, each)) for each in parts if len(each[0]) < 4]
     is_month_first = any(second > 12 for _, second, _ in year_last)
     is_day_first = any(first > 12 for first, _, _ in year_last) or all("." in text for text in texts)
@@ -108,11 +110,16 @@ def _parse_dates(texts: Sequence[str], title: str) -> list[date]:
         raise ScenarioError(f"nothing in “{title}” shows whether the day or the month comes first; write 2026-03-31")
     dates = []
     for text, each in zip(texts, parts, strict=True):
-        year, month, day = map(int, each)
-        if len(each[0]) < 4:
-            year, month, day = (day, year, month) if is_month_first else (day, month, year)
+        if len(each[0]) == 4:
+            year, month, day = map(int, each)
+        elif is_month_first:
+            month, day, year = map(int, each)
+        else:
+            day, month, year = map(int, each)
+        if year < 100:  # as POSIX reads two digits
+            year += 1900 if year >= 69 else 2000
         try:
-            dates.append(date(year + 2000 if year < 100 else year, month, day))
+            dates.append(date(year, month, day))
         except ValueError:
             raise ScenarioError(f"“{text}” in “{title}” is not a date in the order that the others have") from None
     return dates

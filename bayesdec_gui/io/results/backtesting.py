@@ -92,7 +92,7 @@ def _rule(result: Comparison, rule: ComparedRule) -> Json:
 
 
 def _pair(pair: Pair) -> Json:
-    value, interval, p_value = pair.auc or (None, None, None)
+    value, interval, p_value = (None, None, None) if pair.auc is None else pair.auc[:3]
     return {
         "first": pair.first.name,
         "second": pair.second.name,

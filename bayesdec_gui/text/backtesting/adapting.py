@@ -40,6 +40,11 @@ def prior_warnings(scenario: Scenario, estimate: EstimatedPriors) -> list[str]:
         warnings.append(
             "It could not be checked that only the priors have changed, which takes the scenario's own data."
         )
+    if estimate.own_data_estimate is not None:
+        warnings.append(
+            "The estimate is biased: on the scenario's own data, the same method misses their known mix of classes. "
+            "Calibrate the scores, or fit a model that suits the data better."
+        )
     if absent := [f"“{name}”" for name, prior in zip(scenario.classes, estimate.priors, strict=True) if not prior]:
         warnings.append(
             f"The estimate for {join_words(absent)} is 0, which rules it out; consider the interval's upper end."
@@ -49,5 +54,7 @@ def prior_warnings(scenario: Scenario, estimate: EstimatedPriors) -> list[str]:
 
 def prior_note(scenario: Scenario, estimate: EstimatedPriors, source: str) -> str:
     """Return the sentence that records, in a scenario's notes, where its priors came from."""
-    ranges = [f"{name} {interval_text(each)}" for name, each in zip(scenario.classes, estimate.intervals, strict=True)]
+    ranges = [
+        f"{interval_text(each)} for “{name}”" for name, each in zip(scenario.classes, estimate.intervals, strict=True)
+    ]
     return f"{NOTE_OPENING} {estimate.rows:,} unlabelled rows of {source}, with 95% intervals of {join_words(ranges)}."

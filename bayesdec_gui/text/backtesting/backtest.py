@@ -16,7 +16,7 @@ from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import percent_text
 from bayesdec_gui.text.cures import without_options
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.text.evaluation import NO_RISK_INTERVAL, class_rows, point_rows, rate_table
+from bayesdec_gui.text.evaluation import NO_RISK_INTERVAL, class_rows, free_rejection_notes, point_rows, rate_table
 from bayesdec_gui.text.formats import (
     abbreviate,
     as_sentence,
@@ -59,6 +59,11 @@ def rows_note(analysis: Analysis, rows: int, left_out: Mapping[str, int]) -> str
 def backtest_warnings(result: Backtest) -> list[str]:
     """Return a sentence on each thing about the table that the user should check."""
     warnings = [*result.remarks, *new_case_warnings(result.new_cases)]
+    if lacking := result.new_cases.incomplete:
+        warnings.append(
+            f"Rows with a missing value, which are decided without it: {lacking:,} of {result.new_cases.total:,}."
+        )
+    warnings += free_rejection_notes(result.analysis)
     if result.was_fitted_here:
         warnings.append("The rule was fitted to these very rows, so it will do worse on new ones.")
     return warnings
@@ -93,6 +98,8 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
     incurred, expected = (number(words.shown(each), 3) for each in (result.performance.risk, result.expected_risk))
     interval = loss_interval_text(figures.risk_interval, words.sign)
     notes = [rows_note(analysis, figures.rows, result.left_out), *backtest_warnings(result)]
+    if analysis.is_counted and analysis.data is not None and not result.was_fitted_here:
+        notes.append("The expected figure comes from the rows that chose the rule, so it is a little optimistic.")
     if figures.risk_interval is None:
         notes.append(NO_RISK_INTERVAL)
     return [
@@ -189,6 +196,8 @@ def _change_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
 
 def _mix_text(result: Backtest, found: Changes) -> str:
     scenario, mix = result.analysis.scenario, result.outcomes.mix
+    if math.isnan(found.mix_p_value):
+        return ""
     k = positive_class(result.analysis)
     k = int(abs(mix - scenario.priors).argmax()) if k is None else k
     verdict = "has changed" if found.mix_changed else "is within chance of the priors"
@@ -202,7 +211,7 @@ def _evidence_text(result: Backtest, found: Changes) -> str:
     analysis = result.analysis
     what = "the evidence" if analysis.rule.line is None else f"“{analysis.rule.line.name}”"
     if all(map(math.isnan, found.class_p_values)):
-        return f"Without the scenario's own data, {what} cannot be compared within each class."
+        return f"There are too few old or new values to compare {what} within each class."
     if not found.changed_classes:
         return f"Within each class, {what} shows no change beyond chance."
     names = [
@@ -215,7 +224,7 @@ def _calibration_text(found: Changes) -> str:
     error, p_value = found.calibration
     if math.isnan(error):
         return ""
-    verdict = "no longer fits" if found.calibration_changed else "shows no change beyond chance"
+    verdict = "does not fit these cases" if found.calibration_changed else "shows no change beyond chance"
     return (
         f"Once the mix is allowed for, the calibration {verdict}: the posteriors are off by {number(error, 2)} "
         f"on average ({p_value_text(p_value)})."

@@ -5,6 +5,7 @@ from bayesdec_gui.core.backtesting.comparison import ComparedRule, Comparison, P
 from bayesdec_gui.core.model.terms import Terms, terms
 from bayesdec_gui.text.backtesting.backtest import left_out_text, rows_note, source_text, waiting_blocks
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.evaluation import free_rejection_notes
 from bayesdec_gui.text.formats import interval_text, join_words, loss_interval_text, number, p_value_text, percent
 
 _MOST_VERDICTS = 3
@@ -32,7 +33,7 @@ def _notes_on_rows(result: Comparison) -> list[str]:
         *result.remarks,
     ]
     if fitted := [f"“{each.name}”" for each in result.rules if each.was_fitted_here]:
-        notes.append(f"The losses flatter the rules that were fitted to these very rows: {join_words(fitted)}.")
+        notes.append(f"These rules were fitted to these very rows, which flatters their losses: {join_words(fitted)}.")
     return list(filter(None, notes))
 
 
@@ -49,6 +50,11 @@ def comparison_blocks(analysis: Analysis) -> list[Block]:
     header = (f"mean {words.payoff}", "95% interval", *(("AUC", "95% interval") if has_auc else ()))
     notes = _notes_on_rows(result)
     notes.append(f"Every rule is charged the {words.payoff} table of “{first.name}”.")
+    notes += free_rejection_notes(analysis)
+    if len(result.pairs) > 1:
+        notes.append("Intervals and p-values are not adjusted for the number of pairs.")
+    if any(pair.auc and pair.auc.is_bound for pair in result.pairs):
+        notes.append("Where two scores rank every case alike, an exact binomial bound replaces DeLong's interval.")
     if has_auc:
         notes.append(
             "Each AUC is that of the score before any calibration, and they are compared by DeLong's paired test."
@@ -96,7 +102,7 @@ def _verdict(pair: Pair, words: Terms) -> str:
         return (
             "which could be chance"
             if interval is None or interval[0] <= 0 <= interval[1]
-            else "more than chance explains"
+            else "and the 95% interval excludes 0"
         )
 
     if abs(pair.risk_difference) <= 1e-12 * abs(pair.first.performance.risk):

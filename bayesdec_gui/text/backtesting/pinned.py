@@ -23,7 +23,16 @@ def pinned_blocks(analysis: Analysis) -> list[Block]:
         before, now = analysis.ask(pinned.overall), analysis.ask(analysis.overall)
         if isinstance(before, Performance) and isinstance(now, Performance):
             blocks.append(_figure_table(analysis, before, now))
+            if not np.array_equal(pinned.losses.matrix, analysis.losses.matrix):
+                blocks.append(Paragraph(f"Each {terms(analysis.scenario).risk} is under its own table.", quiet=True))
     return blocks + _move_blocks(analysis, pinned, analysis.ask(moves(analysis)))
+
+
+def _as_named_now(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the pinned rule's actions, with any that has since been renamed under its new name."""
+    if len(old) != len(new):
+        return old
+    return tuple(b if a not in new and b not in old else a for a, b in zip(old, new, strict=True))
 
 
 def _signed(text: str) -> str:
@@ -38,7 +47,10 @@ def _figure_table(analysis: Analysis, before: Performance, now: Performance) -> 
     rates = {}
     if before.error_rate is not None and now.error_rate is not None:
         rates["Error rate"] = before.error_rate, now.error_rate
-    old_shares, new_shares = (dict(zip(p.losses.actions, p.confusion.sum(axis=0), strict=True)) for p in (before, now))
+    old_shares = dict(
+        zip(_as_named_now(before.losses.actions, now.losses.actions), before.confusion.sum(axis=0), strict=True)
+    )
+    new_shares = dict(zip(now.losses.actions, now.confusion.sum(axis=0), strict=True))
     for name in list(old_shares | new_shares)[:_MOST_MOVES]:
         rates[f"Get “{name}”"] = old_shares.get(name, 0.0), new_shares.get(name, 0.0)
     for name, (old, new) in rates.items():
@@ -59,7 +71,8 @@ def _move_blocks(analysis: Analysis, pinned: Analysis, found: Moves | Unavailabl
         return [Paragraph(found.message, quiet=True)]
     if isinstance(found, Unavailable):
         return [Paragraph(f"Who gets another action is not known, because {found.reason}.", quiet=True)]
-    old, new, approx = pinned.policy.actions, analysis.policy.actions, "≈ " if found.is_sampled else ""
+    new, approx = analysis.policy.actions, "≈ " if found.is_sampled else ""
+    old = _as_named_now(pinned.policy.actions, new)
     pairs = [(i, j) for i, j in np.argwhere(found.shares > _NEGLIGIBLE) if old[i] != new[j]]
     if not pairs:
         return [Paragraph("No case gets another action.", quiet=True)]

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
 
 from bayesdec_gui.core.edits import limits, losses
 from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.scenario import Scenario, only_scores
 from bayesdec_gui.core.tables.decision import LossSheet, PriorSheet, RejectSheet
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
+from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
@@ -112,7 +114,7 @@ class LossSection(Section):
         )
         self._mistake_costs_action = menu.addAction("False positive and false negative…", self._ask_for_mistake_costs)
         self._youden_action = menu.addAction(
-            "Youden's cut: most sensitivity + specificity", lambda: self._change("Youden's cut", losses.youden, presets)
+            "Youden's cut: most sensitivity + specificity", lambda: self._change("Youden's cut", self._youden, presets)
         )
         self._grey_zone_action = menu.addAction(
             "Grey zone: at most 10% of each error", lambda: self._change("Grey zone", limits.with_grey_zone, presets)
@@ -127,6 +129,15 @@ class LossSection(Section):
     def _switch_loss_or_utility(self, choice: int) -> None:
         as_utility = bool(choice)
         self._change("Switch loss and utility", lambda s: losses.in_terms_of(s, as_utility), self._loss_or_utility)
+
+    def _youden(self, scenario: Scenario) -> Scenario:
+        """Return the scenario at Youden's losses. Scores become isotonic, which alone finds the best cut on data."""
+        from bayesdec_gui.core.fitting.refitting import recalibrated
+
+        scores, data = only_scores(scenario), self.controller.analysis.data
+        if scores is not None and scores.method != "isotonic" and data is not None:
+            scenario = wait_for(self, "Calibrating…", partial(recalibrated, scenario, data, 0, "isotonic"))
+        return losses.youden(scenario)
 
     def _ask_for_mistake_costs(self) -> None:
         MistakeCostsDialog(self.controller, self).open()

@@ -29,6 +29,9 @@ class RowSource(Hashable, Protocol):
     def name(self, owner: Scenario) -> str:
         """Return what to call the table."""
 
+    def version(self, owner: Scenario) -> Hashable:
+        """Return a value that changes whenever the table does."""
+
     def rows(self, owner: Scenario, progress: Progress) -> LabelledRows:
         """Return the labels and the owner's inputs."""
 
@@ -67,11 +70,15 @@ class Checks:
     pinned: "Analysis | None" = None
     """An earlier analysis to show as "before"."""
 
-    def changed(self, **changes: Any) -> "Checks":
-        """Return a copy with these fields replaced. It keeps the scenario's own data only for groups or rivals."""
+    def with_changes(self, **changes: Any) -> "Checks":
+        """Return a copy with these fields replaced, less whatever then has no use.
+
+        Groups and rivals need a source, and the scenario's own data are a source only for those.
+        """
         checks = replace(self, **changes)
-        is_unused = checks.source is not None and not (checks.is_backtest or checks.rivals)
-        return replace(checks, source=None) if is_unused else checks
+        if checks.source is None or not (checks.is_backtest or checks.rivals):
+            return replace(checks, source=None, grouping=None, rivals=())
+        return checks
 
     @property
     def is_backtest(self) -> bool:
