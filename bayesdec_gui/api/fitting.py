@@ -52,7 +52,7 @@ def fit(
     loss: Payoffs | None = None,
     utility: Payoffs | None = None,
     reject: Mapping[str, Any] | None = None,
-    constants: Mapping[str, float] | None = None,
+    constants: Mapping[str, Any] | None = None,
     limits: Sequence[Mapping[str, Any]] | None = None,
     **reading: Any,
 ) -> Scenario:
@@ -186,7 +186,7 @@ def scores(
     loss: Payoffs | None = None,
     utility: Payoffs | None = None,
     reject: Mapping[str, Any] | None = None,
-    constants: Mapping[str, float] | None = None,
+    constants: Mapping[str, Any] | None = None,
     limits: Sequence[Mapping[str, Any]] | None = None,
     **reading: Any,
 ) -> Scenario:

@@ -1,6 +1,6 @@
 """Builds the parts that all charts along one variable share: series, regions, thresholds and the observation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,7 +14,8 @@ from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits.features import observe
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.likelihoods.features import Value
+from bayesdec_gui.core.model.scenario import Scenario, has_uncertain_inputs
 from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED, ColourId, action_colours
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.numerals import round_significant, rounded
@@ -34,13 +35,13 @@ _MOST_LABELLED_OUTCOMES = 12
 class AxisChartBuilder:
     """Builds charts along one variable, which share their x range and their sample points."""
 
-    def __init__(self, analysis: Analysis, rule: AxisRule, x_range: Range | None, others_held: bool) -> None:
+    def __init__(self, analysis: Analysis, rule: AxisRule, x_range: Range | None, held: Mapping[str, Value]) -> None:
         """Prepare to chart `rule` over `x_range`, or over its default range if that is None.
 
-        `others_held` says whether the rule is a slice, with other variables held at fixed values.
+        If the rule is a slice, `held` has the values at which the other variables are fixed.
         """
         self.analysis, self.scenario, self.rule = analysis, analysis.scenario, rule
-        self.others_held = others_held
+        self._held, self.others_held = held, bool(held)
         self.x_range = x_range or default_range(analysis, rule)
         self.uses_bars = shows_bars(rule, self.x_range)
         self.action_colours = action_colours(analysis)
@@ -162,7 +163,19 @@ class AxisChartBuilder:
             for threshold, interval in zip(self.rule.thresholds, metrics.cut_intervals, strict=False):
                 if low <= threshold.at <= high:
                     marks.append(IntervalBand(*interval, key="95% interval of a cut"))
+        if isinstance(self.rule, Rule1D) and has_uncertain_inputs(self.scenario):
+            marks += self._credible_bands(self.rule)
         return marks
+
+    def _credible_bands(self, line: Rule1D) -> list[Mark]:
+        from bayesdec_gui.core.uncertainty.results import credible_bands, has_bands  # loaded only where it applies
+
+        bands = (
+            self.analysis.ask(credible_bands(self.analysis, line, self._held))
+            if has_bands(self.analysis, line)
+            else None
+        )
+        return [IntervalBand(*each, key="95% credible band") for each in bands] if isinstance(bands, list) else []
 
     @cached_property
     def _guides(self) -> list[Mark]:

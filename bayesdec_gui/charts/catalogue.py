@@ -211,7 +211,7 @@ def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
         elif len(shown) == 1:
             slicer = figure.slicer(analysis, shown)
             rule = analysis.rule.axis or slicer.along(shown[0], analysis.data)
-            builder = AxisChartBuilder(analysis, rule, figure.ranges.get(shown[0]), others_held=bool(slicer.held))
+            builder = AxisChartBuilder(analysis, rule, figure.ranges.get(shown[0]), slicer.held)
             built |= {name: PLOTS[name].build(builder) for name in names}
             last = built[names[-1]]
             built[names[-1]] = replace(last, caption=[*last.caption, *other_variables_caption(analysis, slicer, shown)])

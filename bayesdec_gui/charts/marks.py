@@ -216,6 +216,8 @@ class Chart:
     """Names for the positions 0, 1, 2…, if x is a list of outcomes."""
     y_names: Sequence[str] = ()
     """The same for y."""
+    has_axes: bool = True
+    """False for a diagram, whose positions mean nothing."""
     integer_x: bool = False
     """Whether the x axis has ticks at whole numbers only."""
     zooms: bool = True

@@ -227,6 +227,12 @@ def _rule(args: argparse.Namespace) -> None:
     from bayesdec_gui.io import formats
     from bayesdec_gui.io.rules.export import RuleWriter
 
+    if args.plan:
+        from bayesdec_gui.io.rules.plan import PLAN_FORMATS, plan_content
+
+        kind = formats.format_of(args.output, PLAN_FORMATS)
+        write_atomically(args.output, plan_content(analysis_with_data(_load_scenario(args)), kind))
+        return
     kind = formats.format_of(args.output, formats.RULES)
     if args.dialect and kind != "sql":
         raise ScenarioError(f"--dialect is for SQL, so end the name {args.output} in .sql")

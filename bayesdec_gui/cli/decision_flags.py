@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from bayesdec_gui.core.model.formulas import Entry
 from bayesdec_gui.core.model.rule_options import Rate
+from bayesdec_gui.core.model.uncertain_text import parse_constant
 from bayesdec_gui.core.util.cells import split_cells
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import is_number, parse_number
@@ -22,7 +23,10 @@ def add_decision_flags(parser: argparse.ArgumentParser) -> None:
     row_help = "one row of the table, with a number or a formula for each action; repeat it for each class"
     flags.add_argument("--loss", action="append", metavar="CLASS=L1,L2", help=row_help)
     flags.add_argument("--utility", action="append", metavar="CLASS=U1,U2", help="the same, for what is gained")
-    constant_help = "a name for formulas; may be repeated. Any other name in them is a column of DATA"
+    constant_help = (
+        "a name for formulas, as a number or a range such as '20 to 80'; may be repeated. "
+        "Any other name in them is a column of DATA"
+    )
     flags.add_argument("--constant", action="append", metavar="NAME=VALUE", help=constant_help)
     limit_help = f"such as {_LIMIT_EXAMPLES}; @ gives a confidence. May be repeated".replace("%", "%%")
     flags.add_argument("--limit", action="append", metavar="ON:OF=RATE", help=limit_help)
@@ -39,7 +43,7 @@ def decision_options(args: argparse.Namespace) -> dict[str, Any]:
         if rows := getattr(args, key):
             options[key] = {name: _entries(text) for name, text in _by_name(rows, f"--{key}").items()}
     if args.constant:
-        options["constants"] = _numbers_by_name(args.constant, "--constant")
+        options["constants"] = {name: _constant(text) for name, text in _by_name(args.constant, "--constant").items()}
     if args.limit:
         options["limits"] = list(map(_limit, args.limit))
     return options
@@ -71,6 +75,13 @@ def _number(text: str, flag: str) -> float:
         return parse_number(text)
     except ScenarioError as error:
         raise ScenarioError(f"{flag}: {error}") from None
+
+
+def _constant(text: str) -> object:
+    try:
+        return parse_constant(text)
+    except ScenarioError as error:
+        raise ScenarioError(f"--constant: {error}") from None
 
 
 def _entries(text: str) -> list[Entry]:

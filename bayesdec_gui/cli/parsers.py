@@ -67,7 +67,9 @@ def command_parsers() -> dict[str, argparse.ArgumentParser]:
 
     evaluate = command("evaluate")
     evaluate.add_argument("--json", action="store_true", help="print JSON at full precision")
-    evaluate.add_argument("--what-if", action="store_true", help="add what would change the decision, and minimax")
+    evaluate.add_argument(
+        "--what-if", action="store_true", help="add what would change the decision, minimax and the best plan of tests"
+    )
 
     export = command("export")
     export.add_argument("-o", "--output", required=True, metavar="OUT", help="its ending chooses the format")
@@ -99,6 +101,7 @@ def command_parsers() -> dict[str, argparse.ArgumentParser]:
         )
     rule = command("rule", takes_observation=False)
     rule.add_argument("-o", "--output", required=True, metavar="OUT.{py,sql,json}")
+    rule.add_argument("--plan", action="store_true", help="write the best plan of tests instead, as Python or JSON")
     rule.add_argument("--dialect", choices=list(DIALECTS), metavar="NAME", help=f"of the SQL: {', '.join(DIALECTS)}")
     rule.add_argument("--if-unobserved", metavar="ACTION", help=_IF_UNOBSERVED)
     return {

@@ -43,7 +43,7 @@ def adapted(scenario: Scenario, table: Table, weight: str | None, progress: Prog
     notes = [line for line in scenario.notes.splitlines() if not line.startswith(NOTE_OPENING)]
     notes.append(prior_note(scenario, estimate, source_name(table.table_spec)))
     return Adaptation(
-        replace(scenario, priors=tuple(estimate.priors.tolist()), notes="\n".join(notes)),
+        replace(scenario, priors=tuple(estimate.priors.tolist()), prior_cases=None, notes="\n".join(notes)),
         estimate,
         [*prior_warnings(scenario, estimate), *inputs.warnings(), *table.remarks],
     )

@@ -11,9 +11,10 @@ from typing import Any, Literal
 
 import msgspec
 
+from bayesdec_gui.core.model.likelihoods.families import AnyFamily
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.rule_options import REJECT
-from bayesdec_gui.core.model.scenario import FILE_KEYS, Scenario, stated_payoffs
+from bayesdec_gui.core.model.scenario import FILE_KEYS, Scenario, has_uncertain_inputs, stated_payoffs
 from bayesdec_gui.core.util.checks import SIZE_LIMITS, ScenarioError, check_limit
 from bayesdec_gui.io.atomic import StrPath, write_atomically
 from bayesdec_gui.io.overwriting import check_replaceable
@@ -149,6 +150,7 @@ def _oldest_version(scenario: Scenario) -> int:
     costs = () if reject is None else reject.costs or ()
     needs_version_2 = (
         bool(scenario.constants or scenario.per_case or scenario.limits),
+        has_uncertain_inputs(scenario),
         any(str in map(type, row) for row in (*stated_payoffs(scenario), costs)),
         reject is not None and reject.name != REJECT,
         data_spec is not None and data_spec.weight is not None,
@@ -188,7 +190,8 @@ def schema() -> dict[str, Any]:
     """Return the file's JSON Schema. It cannot check sums, matching sizes or allowed ranges, which `load` does."""
     hints = FILE_KEYS | {
         "observation": dict[str, float | str | None],
-        **dict.fromkeys(("prices", "constants", "per_case"), dict[str, float]),
+        "constants": dict[str, float | AnyFamily],
+        **dict.fromkeys(("prices", "per_case"), dict[str, float]),
     }
     fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[1, 2])]
     fields += [(key, hints[key]) if key in _REQUIRED_KEYS else (key, hints[key] | None, None) for key in _KEYS]

@@ -4,17 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from bayesdec_gui.charts.catalogue import PLOTS, stacks_for
+from bayesdec_gui.charts.catalogue import PLOTS, plots_for, stacks_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.model.scenario import has_uncertain_inputs
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.what_if.inputs import swept_inputs
 from bayesdec_gui.core.what_if.sensitivity import sensitivities
 from bayesdec_gui.io.encoding import Json
 from bayesdec_gui.io.results import decision, evaluation, learning, what_if
 from bayesdec_gui.io.results.limits import limit_results
+from bayesdec_gui.io.results.uncertainty import strategy_results, uncertainty_results
 from bayesdec_gui.text.answer import (
+    band_blocks,
     boundary_blocks,
     data_blocks,
     decision_blocks,
@@ -31,8 +34,10 @@ from bayesdec_gui.text.learning import learning_blocks
 from bayesdec_gui.text.performance import performance_blocks
 from bayesdec_gui.text.rule import rule_blocks
 from bayesdec_gui.text.steps import step_blocks
+from bayesdec_gui.text.uncertainty import uncertainty_blocks
 from bayesdec_gui.text.what_if.criteria import cap_blocks, cut_blocks, minimax_blocks
 from bayesdec_gui.text.what_if.information import information_blocks
+from bayesdec_gui.text.what_if.plans import plan_blocks
 from bayesdec_gui.text.what_if.sensitivity import sensitivity_blocks, sweep_blocks, triangle_blocks
 
 Format = Literal["text", "json", "report", "window"]
@@ -88,7 +93,7 @@ def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
 
 def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:
     _heading, *rule = rule_blocks(analysis)  # the section's title takes the heading's place
-    blocks = [*rule, *boundary_blocks(analysis)]
+    blocks = [*rule, *band_blocks(analysis), *boundary_blocks(analysis)]
     if request.format == "text" and analysis.trial is not None:
         blocks += trial_blocks(analysis, analysis.trial)
     return blocks
@@ -113,6 +118,13 @@ def _tornado_height(analysis: Analysis) -> float:
         return 0
     bars = min(sum(bool(each.flips) for each in inputs), _MOST_TORNADO_BARS)
     return _TORNADO_MARGINS_MM + _TORNADO_BAR_MM * bars if bars else 0
+
+
+def _wants_a_plan(analysis: Analysis, request: Request) -> bool:
+    """Return whether a file gets the plan of tests. A report has it only if there is a price, or a choice of tests."""
+    if request.format == "report":
+        return PLOTS["plan"].applies(analysis) and bool(analysis.scenario.prices or analysis.rule.axis is None)
+    return request.what_if or (request.format == "text" and bool(analysis.scenario.prices))
 
 
 def _has_trial_threshold(analysis: Analysis, _: Request) -> bool:
@@ -295,6 +307,28 @@ SECTIONS = (
         plot_height=lambda _: 70,
     ),
     ResultSection(
+        key="uncertainty",
+        title="How sure the decision is",
+        question="How sure is it, and what should I measure?",
+        formats=_ALL_FORMATS,
+        applies=lambda analysis, _: has_uncertain_inputs(analysis.scenario),
+        blocks=lambda analysis, _: uncertainty_blocks(analysis),
+        to_json=uncertainty_results,
+        plots=lambda _: ("chance", "worth"),
+        plot_height=lambda _: 70,
+    ),
+    ResultSection(
+        key="plan",
+        title="The best plan of tests",
+        question="Which tests should I order?",
+        formats=_ALL_FORMATS,
+        applies=_wants_a_plan,
+        blocks=lambda analysis, request: plan_blocks(analysis, with_paths=request.format != "window"),
+        to_json=strategy_results,
+        plots=lambda _: ("plan",),
+        blocks_before_plots=1,
+    ),
+    ResultSection(
         key="information",
         title="What more evidence is worth",
         question="What is more evidence worth?",
@@ -330,9 +364,18 @@ def sections_for(analysis: Analysis, request: Request) -> list[ResultSection]:
 
 
 def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
-    """Return the sections that the What if workspace can show for this analysis, by their questions."""
-    in_window = (each for each in SECTIONS if "window" in each.formats)
-    return {each.question: each for each in in_window if PLOTS[each.plots(analysis)[0]].applies(analysis)}
+    """Return the sections that the What if workspace can show, by their questions, with the most fitting first."""
+    scenario, in_window = analysis.scenario, (each for each in SECTIONS if "window" in each.formats)
+    offered = [each for each in in_window if each.key == "uncertainty" or plots_for(analysis, each.plots(analysis)[:1])]
+    preferences = {
+        "plan": bool(scenario.prices),
+        "limits": True,
+        # With nothing observed there is no one decision to change, so a sweep of the whole rule says more.
+        "sensitivity": bool(scenario.observation) or not scenario.features,
+        "sweep": True,
+    }
+    first = next(each for key, suits in preferences.items() for each in offered if suits and each.key == key)
+    return {each.question: each for each in (first, *offered)}
 
 
 def results(analysis: Analysis, what_if: bool = False) -> Json:

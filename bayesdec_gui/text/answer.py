@@ -4,7 +4,7 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation.trial import TrialThreshold
-from bayesdec_gui.core.model.scenario import Scenario, only_scores, per_case_names, variables
+from bayesdec_gui.core.model.scenario import Scenario, has_uncertain_inputs, only_scores, per_case_names, variables
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.text.boundary import boundary_lines
 from bayesdec_gui.text.data import backwards_warning, calibration_text, rows_text, source_name
@@ -56,12 +56,33 @@ def reason(analysis: Analysis) -> str:
     return f"{opening}It has the {words.best} {words.risk}{cap_price_suffix(policy)}, {value}.{tie}"
 
 
+def sureness(analysis: Analysis) -> str:
+    """Return the sentence on how sure it is that the action is the best, or "" if no input is uncertain."""
+    if not has_uncertain_inputs(analysis.scenario):
+        return ""
+    from bayesdec_gui.text.uncertainty import sureness_text  # loaded only where it applies
+
+    return sureness_text(analysis)
+
+
+def band_blocks(analysis: Analysis) -> list[Block]:
+    """Return the thresholds' credible bands, or nothing if no input is uncertain."""
+    if not has_uncertain_inputs(analysis.scenario):
+        return []
+    from bayesdec_gui.text import uncertainty
+
+    return uncertainty.band_blocks(analysis)
+
+
 def decision_blocks(analysis: Analysis) -> list[Block]:
     """Return the action at the observation and its reason, with tables of the posteriors and the risks."""
     scenario, case, words = analysis.scenario, analysis.case, terms(analysis.scenario)
     actions = coloured_actions(analysis)
     where = f"At {observed_text(scenario)}" if observed_text(scenario) else "Before any observation"
-    blocks: list[Block] = [Heading(f"{where}: {actions[case.action]}"), Paragraph(reason(analysis))]
+    blocks: list[Block] = [
+        Heading(f"{where}: {actions[case.action]}"),
+        Paragraph(f"{reason(analysis)} {sureness(analysis)}".strip()),
+    ]
     if case.impossible:
         return blocks
     if scenario.observation and case.has_evidence:
@@ -160,12 +181,14 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
     warning = warning_blocks(analysis)
     limits = limit_blocks(analysis)
     return [
+        *([Paragraph(sure)] if (sure := sureness(analysis)) else []),
         *warning,
         *pinned_blocks(analysis),
         *_broken_limit_blocks(analysis),
         *limits,
         *trial,
         *rule_blocks(analysis),
+        *band_blocks(analysis),
         *performance_blocks(analysis),
         *boundary_blocks(analysis),
     ]

@@ -1,6 +1,8 @@
 import pytest
 from PySide6.QtCore import QEvent
 
+import bayesdec_gui as bd
+from bayesdec_gui.charts.marks import Note
 from bayesdec_gui.core.util.effort import Effort
 from bayesdec_gui.io.sections import SECTIONS
 from driver import LEFT
@@ -52,3 +54,37 @@ def test_the_window_exports(open_app, user, tmp_path, item, name):
     user.path = tmp_path / name
     open_app("mammography").menu(item)
     assert user.path.stat().st_size > 100
+
+
+def test_the_pathway_opens_on_its_plan_which_follows_prices_and_results(open_app, user, tmp_path):
+    app = open_app("pathway")
+    app.workspace("What if")
+    assert "Observe “blood test” first" in app.named("What if").toPlainText()
+    assert "raised (51%)" in [each.text for each in app.marks(0, Note)]  # 0.12 × 0.95 + 0.88 × 0.45
+    app.choose("Observed blood test", "raised")
+    app.settle()
+    assert "Observe “scan” first" in app.named("What if").toPlainText()
+    user.path = tmp_path / "plan.py"
+    app.menu("Plan of tests")
+    assert "return 'observe', 'scan'" in user.path.read_text("utf-8")
+    app.type_into("prices", 0, 1, "50")
+    app.settle()
+    assert "Decide now, on “treat”" in app.named("What if").toPlainText()
+
+
+def test_a_range_and_a_number_of_cases_make_the_answer_say_how_sure_it_is(open_app):
+    given = {"classes": ["ill", "well"], "priors": [0.08, 0.92], "features": [], "actions": ["treat", "wait"]}
+    app = open_app(bd.Scenario(**given, loss=[[0, 10], [1, 0]]))
+    app.menu("Cases behind")
+    app.named("The priors").setText("100")
+    app.press("OK")
+    app.window.activateWindow()
+    app.settle()
+    assert "63% sure to be the best" in app.answer
+    app.type_into("loss", 0, 1, "miss")
+    app.type_into("names", 0, 0, "20 to 80")
+    assert app.cells("names") == [["50", "20 to 80"]]
+    app.workspace("What if")
+    app.choose("Question", "How sure is it, and what should I measure?")
+    app.settle()
+    assert "“miss”" in app.named("What if").toPlainText()

@@ -20,7 +20,9 @@ def analyses():
     pair = on_a_line(normal(0), normal(2), observation={"x": 0.5}, trial_threshold=0.2, cap=cap)
     three = on_a_line(normal(0), normal(2), normal(4), observation={"x": 0.5})
     limited = on_a_line(normal(0), normal(2), limits=[cap])
-    return [analysis_with_data(each) for each in (pair, three, limited, examples()["coin"])] + [checked_fraud()]
+    return [analysis_with_data(each) for each in (pair, three, limited, examples()["coin"], examples()["pathway"])] + [
+        checked_fraud()
+    ]
 
 
 @pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.key)

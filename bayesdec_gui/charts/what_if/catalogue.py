@@ -6,9 +6,11 @@ from typing import Any
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Plot, axis_names
-from bayesdec_gui.charts.what_if import criteria, limits, sensitivity
+from bayesdec_gui.charts.what_if import criteria, limits, plans, sensitivity, uncertainty
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.model.scenario import has_uncertain_inputs
 from bayesdec_gui.core.what_if.inputs import positive_first
+from bayesdec_gui.core.what_if.plan_tests import available
 
 
 def _always(_: Analysis) -> bool:
@@ -17,6 +19,18 @@ def _always(_: Analysis) -> bool:
 
 def _observation_is_possible(analysis: Analysis) -> bool:
     return not analysis.case.impossible
+
+
+def _is_uncertain(analysis: Analysis) -> bool:
+    return has_uncertain_inputs(analysis.scenario) and not analysis.case.impossible
+
+
+def _has_chances_along(analysis: Analysis) -> bool:
+    return _is_uncertain(analysis) and bool(axis_names(analysis.scenario))
+
+
+def _has_tests_to_plan(analysis: Analysis) -> bool:
+    return not analysis.case.impossible and bool(available(analysis.rule.model, analysis.scenario.observation))
 
 
 def _has_performance(analysis: Analysis) -> bool:
@@ -59,5 +73,14 @@ WHAT_IF = {
         "What a limit costs", limits.limit_cost_chart, lambda each: each.limits is not None, subjects=limits.limit_names
     ),
     "cap": _plot("The price of a cap", criteria.cap_chart, _has_performance),
+    "chance": _plot(
+        "Chance of being the best",
+        uncertainty.chance_chart,
+        _has_chances_along,
+        subjects=lambda each: axis_names(each.scenario),
+        height=60,
+    ),
+    "worth": _plot("The worth of knowing exactly", uncertainty.worth_chart, _is_uncertain, height=60),
+    "plan": _plot("The plan of tests", plans.plan_chart, _has_tests_to_plan, height=90),
     "information": _plot("Value of information", criteria.information_chart, _always),
 }

@@ -146,6 +146,13 @@ class Dataset:
         by_class = self.by_class(self.columns[name])
         return [values[~np.isnan(values)] for values in by_class] if self.has_gaps else by_class
 
+    def cases_with(self, name: str) -> tuple[float, ...]:
+        """Return how many cases of each class have a value in this column."""
+        is_there = ~np.isnan(self.columns[name])
+        return tuple(
+            np.bincount(self.labels[is_there], self.weights_of(is_there), len(self.classes)).astype(float).tolist()
+        )
+
     def values_to_fit(self, name: str) -> list[Floats]:
         """Return one column's values in each class. A class that has none gets everyone's, which favour no class."""
         by_class = self.values_by_class(name)

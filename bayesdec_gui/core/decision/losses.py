@@ -13,7 +13,14 @@ from bayesdec_gui.core.model import formulas
 from bayesdec_gui.core.model.action_class_map import ActionClassMap, action_class_map
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.model.rule_options import Cap, ConfidenceRule, Limit
-from bayesdec_gui.core.model.scenario import Scenario, all_actions, payoffs, per_case_names, stated_payoffs
+from bayesdec_gui.core.model.scenario import (
+    Scenario,
+    all_actions,
+    named_values,
+    payoffs,
+    per_case_names,
+    stated_payoffs,
+)
 from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.core.util.checks import LARGEST, Matrix, Row, ScenarioError
 
@@ -49,7 +56,7 @@ class Losses:
         """Return a scenario's losses. Equal tables give the same object, so results can be cached by it."""
         reject, costs = scenario.reject, None
         if reject is not None:
-            values = {**scenario.constants, **scenario.per_case}
+            values = named_values(scenario)
             costs = tuple(formulas.value_of(each, values) for each in reject.costs or (0.0,) * len(scenario.classes))
         return _losses(
             payoffs(scenario),
@@ -188,11 +195,12 @@ class Losses:
 def _per_case_losses(scenario: Scenario) -> Iterator[PerCaseLoss]:
     """Yield each loss whose formula uses a per-case name, with the constants put in, and a utility negated."""
     costs = () if scenario.reject is None else scenario.reject.costs or ()
+    constants = {name: named_values(scenario)[name] for name in scenario.constants}
     for k, row in enumerate(stated_payoffs(scenario)):
         for action, entry in enumerate((*row, *costs[k : k + 1])):
             if not isinstance(entry, str):
                 continue
-            formula = formulas.with_values(formulas.parse(entry), scenario.constants)
+            formula = formulas.with_values(formulas.parse(entry), constants)
             if not isinstance(formula, float):
                 is_utility = scenario.utility is not None and action < len(row)
                 yield PerCaseLoss(k, action, formulas.Operation("negate", (formula,)) if is_utility else formula)

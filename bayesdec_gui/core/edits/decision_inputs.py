@@ -23,7 +23,7 @@ class DecisionInputs:
     loss: Any = None
     utility: Any = None
     reject: Any = None
-    constants: Mapping[str, float] | None = None
+    constants: Mapping[str, Any] | None = None
     limits: Sequence[Any] | None = None
 
 
@@ -45,6 +45,8 @@ def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
         )
     reject = converted(given.reject, CostRule | ConfidenceRule | None, "reject")
     scenario = replace(scenario, constants=given.constants or {}, priors=_priors(scenario, given.priors))
+    if given.priors is not None:  # they are no longer the shares that were counted
+        scenario = replace(scenario, prior_cases=None)
     entries = [entry for row in (*table, () if reject is None else reject.costs or ()) for entry in row]
     changes: dict[str, Any] = {"loss": None, key: table}
     limits = converted(list(map(_with_text_label, given.limits or ())), tuple[Limit, ...], "limits")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from bayesdec_gui.core.model import formulas
 from bayesdec_gui.core.model.formulas import Entry
-from bayesdec_gui.core.model.scenario import Scenario, names_in_formulas
+from bayesdec_gui.core.model.scenario import Scenario, named_values, names_in_formulas
 from bayesdec_gui.core.util.checks import ScenarioError
 
 _FIRST_VALUES = (1.0, 0.5, 2.0)  # for a new constant; a later one is taken if a formula has no value at an earlier
@@ -45,7 +46,7 @@ def with_names_defined(scenario: Scenario, entries: Sequence[Entry], typical_val
             per_case[name] = typical
 
     def has_values(first_value: float) -> bool:
-        values = {**scenario.constants, **per_case, **dict.fromkeys(constants, first_value)}
+        values = {**named_values(scenario), **per_case, **dict.fromkeys(constants, first_value)}
         trees = (formulas.parse(each) for each in entries if isinstance(each, str))
         return all(abs(formulas.evaluate(tree, values)) < float("inf") for tree in trees)
 
@@ -60,31 +61,28 @@ def without_abandoned_names(before: Scenario, after: Scenario) -> Scenario:
     abandoned = set(names_in_formulas(before)) - set(names_in_formulas(after))
     if not abandoned:
         return after
-    constants, per_case = (
-        {name: value for name, value in each.items() if name not in abandoned}
-        for each in (after.constants, after.per_case)
-    )
+    constants = {name: value for name, value in after.constants.items() if name not in abandoned}
+    per_case = {name: value for name, value in after.per_case.items() if name not in abandoned}
     return replace(after, constants=constants, per_case=per_case)
 
 
-def with_values(scenario: Scenario, values: Mapping[str, float]) -> Scenario:
+def with_values(scenario: Scenario, values: Mapping[str, Any]) -> Scenario:
     """Return the scenario with these constants or typical values changed.
 
     A per-case name may also be an observed feature, and then its value in the observation changes with it.
     """
-    constants, per_case = (
-        {name: values.get(name, value) for name, value in each.items()}
-        for each in (scenario.constants, scenario.per_case)
-    )
+    constants = {name: values.get(name, value) for name, value in scenario.constants.items()}
+    per_case = {name: values.get(name, value) for name, value in scenario.per_case.items()}
     observation = {name: per_case.get(name, value) for name, value in scenario.observation.items()}
     return replace(scenario, constants=constants, per_case=per_case, observation=observation)
 
 
 def with_kind_of_name(scenario: Scenario, name: str, is_per_case: bool) -> Scenario:
-    """Return the scenario with a name made a per-case value or a constant, at the value that it has."""
+    """Return the scenario with a name made a per-case value or a certain constant, at the value that it has."""
     constants, per_case = dict(scenario.constants), dict(scenario.per_case)
-    value = constants.pop(name) if name in constants else per_case.pop(name)
-    (per_case if is_per_case else constants)[name] = value
+    constants.pop(name, None)
+    per_case.pop(name, None)
+    (per_case if is_per_case else constants)[name] = named_values(scenario)[name]
     return replace(scenario, constants=constants, per_case=per_case)
 
 

@@ -46,7 +46,8 @@ def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> F
         except ScenarioError as error:
             raise ScenarioError(f"“{name}” in class “{label}”: {error}") from None
     if outcomes:
-        return Table(name, outcomes, tuple(tuple(each.point_estimates(fit_options.estimate)) for each in posteriors))
+        rows = tuple(tuple(each.point_estimates(fit_options.estimate)) for each in posteriors)
+        return Table(name, outcomes, rows, dataset.cases_with(name))
     return Distribution(name, tuple(each.estimate(fit_options.estimate) for each in posteriors))
 
 

@@ -196,4 +196,4 @@ def _fit_table(dataset: Dataset, name: str, shrinkage: float) -> Feature:
     counts = np.array([count_codes(codes, len(outcomes), weights) for codes, weights in by_class])
     own_shares, pooled_shares = counts / counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / counts.sum()
     shares = (1 - shrinkage) * own_shares + shrinkage * pooled_shares
-    return Table(name, outcomes, tuple(map(tuple, shares.tolist())))
+    return Table(name, outcomes, tuple(map(tuple, shares.tolist())), dataset.cases_with(name))

@@ -36,7 +36,7 @@ def with_new_fit(old: Scenario, fit: Scenario) -> Scenario:
     else:
         stages = Affects.PRIORS, Affects.RULE
         changes = {each.name: getattr(fit, each.name) for each in fields(fit) if stage_of(each) in stages}
-        changes |= {"classes": fit.classes, "positive": fit.positive}
+        changes |= {"classes": fit.classes, "positive": fit.positive, "prior_cases": fit.prior_cases}
         notes = [_STARTED_AFRESH, own_notes.replace(_STARTED_AFRESH, "").strip(), fit.notes]
     if [each.name for each in variables(fit)] != [each.name for each in variables(old)]:
         changes["trial_threshold"] = None  # it was a value of another variable

@@ -252,6 +252,7 @@ def _new_scenario(
         notes=data_spec.remarks,
         classes=dataset.classes,
         priors=tuple(dataset.class_shares.tolist()),
+        prior_cases=None if fit_options is None else float(dataset.counts.sum()),
         features=features,
         actions=tuple(f"say {name}" for name in dataset.classes),
         loss=tuple(map(tuple, 1 - np.eye(len(dataset.classes)))),

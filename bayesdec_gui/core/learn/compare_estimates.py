@@ -26,12 +26,13 @@ from bayesdec_gui.core.model.learning_setup import ESTIMATORS, Estimator, Learni
 from bayesdec_gui.core.model.likelihoods.features import Columns, Value
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, variable
+from bayesdec_gui.core.uncertainty.chances import REPEATS, Chances, chances_of_best
 from bayesdec_gui.core.util.arrays import Floats, Ints, log
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.progress import Progress
 
-_ACTION_DRAWS = 20_000  # posterior draws that are used to find how likely each action is to be the best
+_ACTION_DRAWS = 2**16  # enough for the chance that an action is the best to be within 0.005
 _RULES_AT_ONCE = 250
 
 LogJoint = Callable[[Ints, Columns], Floats]
@@ -218,13 +219,12 @@ class EstimateComparison:
         if (bayes := self.candidates.get("predictive")) is None or bayes.case.impossible:
             return None
 
-        def count() -> Floats:
+        def count() -> Chances:
             joint = self._log_joint(bayes, bayes.scenario.observation, _ACTION_DRAWS)(np.arange(_ACTION_DRAWS), {})
             chosen = bayes.policy.choose(bayes_update(np.zeros((len(joint), 1)), joint))
-            # Shifted by one, so that IMPOSSIBLE (−1) falls in the first bin, which is dropped.
-            return np.bincount(chosen + 1, minlength=len(bayes.policy.actions) + 1)[1:] / _ACTION_DRAWS
+            return chances_of_best(lambda _, repeat: chosen[repeat::REPEATS], len(bayes.policy.actions))
 
-        return self.analysis.cache.computed("chances", count)
+        return self.analysis.cache.computed("chances", count).probabilities
 
     @property
     def probability_standard_error(self) -> float:

@@ -1,5 +1,6 @@
 """The decision problem: everything that the user states, checked and immutable."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -12,9 +13,12 @@ from bayesdec_gui.core.model.data_spec import DataSpec, TableSpec
 from bayesdec_gui.core.model.dependencies import Affects, affects
 from bayesdec_gui.core.model.formulas import Entries, Entry
 from bayesdec_gui.core.model.learning_setup import Learning
-from bayesdec_gui.core.model.likelihoods.features import Classifier, Feature, Value, Variable
+from bayesdec_gui.core.model.likelihoods.density import Density
+from bayesdec_gui.core.model.likelihoods.families import AnyFamily
+from bayesdec_gui.core.model.likelihoods.features import Classifier, Feature, Table, Variable
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.likelihoods.kinds import AnyKind
+from bayesdec_gui.core.model.likelihoods.means import mean_of
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.model.rule_options import REJECT, Cap, ConfidenceRule, CostRule, Limit
@@ -22,13 +26,13 @@ from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 
 
-class _FrozenDict(Mapping[str, Value]):
+class _FrozenDict(Mapping[str, Any]):
     """Acts as a read-only dict that, unlike a mapping proxy, can be hashed, copied and pickled."""
 
-    def __init__(self, values: Mapping[str, Value]) -> None:
+    def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = dict(values)
 
-    def __getitem__(self, name: str) -> Value:
+    def __getitem__(self, name: str) -> Any:
         return self._values[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -81,10 +85,13 @@ class Scenario:
     priors : array-like of shape (n_classes,)
         The probability of each class before anything is observed. A sum within 0.02 of 1 is rescaled, and any other is
         refused.
+    prior_cases : float, optional
+        How many cases the priors were counted from, which says how uncertain they are. It changes no decision.
     features : sequence of dict
         The models of the evidence, which are independent given the class. Each has a ``"kind"``:
 
         - ``"table"``: ``name``, ``outcomes``, and ``likelihoods`` with a row for each class that sums to 1.
+          It may say how many ``cases`` each row was counted from.
         - ``"values"``: the same, with any likelihoods of 0 or more. They give no overall risk.
         - ``"distribution"``: ``name``, and ``per_class`` with a distribution for each class, such as
           ``{"family": "normal", "mean": 6, "sd": 1}``.
@@ -95,8 +102,9 @@ class Scenario:
     actions : sequence of str
         The distinct names of the actions, of which there may be more or fewer than classes. None may have the name of
         the reject option.
-    constants : mapping of str to float, optional
-        Named numbers for formulas to use.
+    constants : mapping of str to float or dict, optional
+        Named numbers for formulas to use. An uncertain one is a distribution, such as
+        ``{"family": "uniform", "low": 20, "high": 80}``, and its mean decides.
     per_case : mapping of str to float, optional
         Names for formulas to use, whose value comes from each case's column of that name. The number is the typical
         value, which stands in for plots and for a single observation.
@@ -182,9 +190,10 @@ class Scenario:
     notes: str = field(default="", metadata=_DISPLAY)
     classes: tuple[str, ...] = field(metadata=_MODEL)
     priors: Row = field(metadata=_PRIORS)
+    prior_cases: float | None = field(default=None, metadata=_DISPLAY)
     features: tuple[AnyKind, ...] = field(metadata=_MODEL)
     actions: tuple[str, ...] = field(metadata=_RULE)
-    constants: Mapping[str, float] = field(default_factory=dict, metadata=_RULE)
+    constants: Mapping[str, float | AnyFamily] = field(default_factory=dict, metadata=_RULE)
     per_case: Mapping[str, float] = field(default_factory=dict, metadata=_RULE)
     loss: Entries | None = field(default=None, metadata=_RULE)
     utility: Entries | None = field(default=None, metadata=_RULE)
@@ -218,6 +227,8 @@ class Scenario:
             raise ScenarioError(f"actions: the name “{reject_name}” is reserved for the reject option")
         checks.check_count(self.priors, self.classes, "priors", "class")
         self._set("priors", checks.normalized_probabilities(self.priors, "the priors"))
+        if self.prior_cases is not None:
+            checks.CASES.check(self.prior_cases, "the number of cases behind the priors")
         self._set("features", tuple(feature.checked(self.classes) for feature in self.features))
         if self.features:
             checks.check_names([each.name for feature in self.features for each in feature.variables], "features")
@@ -256,6 +267,11 @@ class Scenario:
     @cached_property
     def _model(self) -> ProbabilityModel:
         return ProbabilityModel(self.classes, self.priors, self.features)
+
+    @cached_property
+    def _named_values(self) -> dict[str, float]:
+        means = {name: mean_of(each) if isinstance(each, Density) else each for name, each in self.constants.items()}
+        return {**means, **self.per_case}
 
     def to_dict(self) -> dict[str, Any]:
         """Return the arguments that build this scenario, as plain lists, dicts, strings and numbers.
@@ -311,7 +327,9 @@ class Scenario:
         self._set("constants", _FrozenDict(self.constants))
         if self.constants or self.per_case:
             checks.check_names([*self.constants, *self.per_case], "constants and per_case")
-        for name, value in (*self.constants.items(), *self.per_case.items()):
+        for name, value in self._named_values.items():
+            if math.isnan(value) and isinstance(self.constants.get(name), Density):
+                raise ScenarioError(f"the distribution of “{name}” has no mean to decide by; choose lighter tails")
             if set(name) & set("[]") or name != name.strip():
                 raise ScenarioError(f"“{name}” cannot be used in a formula: drop its square brackets and outer spaces")
             checks.REAL.check(value, f"“{name}”")
@@ -348,7 +366,7 @@ class Scenario:
     def _value_of(self, entry: Entry, place: str) -> float:
         """Return an entry's value for the typical case. `place` names it in the ScenarioError for a bad formula."""
         try:
-            return formulas.value_of(entry, {**self.constants, **self.per_case})
+            return formulas.value_of(entry, self._named_values)
         except ScenarioError as error:
             raise ScenarioError(f"{place}: {error}") from None
 
@@ -425,6 +443,18 @@ def stated_payoffs(scenario: Scenario) -> Entries:
 def payoffs(scenario: Scenario) -> Matrix:
     """Return the loss or the utility of the typical case, whichever the user gave, as classes × actions."""
     return scenario._payoffs
+
+
+def named_values(scenario: Scenario) -> Mapping[str, float]:
+    """Return the number that each name in a formula stands for: a constant or its mean, or a typical value."""
+    return scenario._named_values
+
+
+def has_uncertain_inputs(scenario: Scenario) -> bool:
+    """Return whether a constant is a distribution, or the priors or a table say how many cases they come from."""
+    has_counted_table = any(isinstance(each, Table) and each.cases for each in scenario.features)
+    has_distribution = any(isinstance(each, Density) for each in scenario.constants.values())
+    return scenario.prior_cases is not None or has_counted_table or has_distribution
 
 
 def all_actions(scenario: Scenario) -> tuple[str, ...]:

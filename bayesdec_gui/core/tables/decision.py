@@ -8,11 +8,12 @@ from types import MappingProxyType
 
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.edits import losses, names, structure
+from bayesdec_gui.core.edits.counts import with_priors
 from bayesdec_gui.core.edits.shares import with_shares
 from bayesdec_gui.core.model import formulas
 from bayesdec_gui.core.model.formulas import Entry
 from bayesdec_gui.core.model.rule_options import REJECT, ConfidenceRule
-from bayesdec_gui.core.model.scenario import Scenario, payoffs, stated_payoffs
+from bayesdec_gui.core.model.scenario import Scenario, named_values, payoffs, stated_payoffs
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import colours_of_actions
 from bayesdec_gui.core.tables.sheet import Axis, Cell, Header, Sheet, Span
@@ -40,7 +41,7 @@ class PriorSheet(Sheet):
 
     def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         value_of_row = {row: value for (row, _), value in entries.items()}
-        return replace(self.scenario, priors=with_shares(self.scenario.priors, value_of_row, "a prior"))
+        return with_priors(self.scenario, with_shares(self.scenario.priors, value_of_row, "a prior"))
 
     def span(self, row: int, column: int) -> Span:
         return Span.of_probability(self.number(row, column))
@@ -83,7 +84,7 @@ class _FormulaSheet(Sheet):
         content = self.contents[row][column]
         if not isinstance(content, str):
             return exact_text(self.number(row, column))
-        value = formulas.value_of(content, {**self.scenario.constants, **self.scenario.per_case})
+        value = formulas.value_of(content, named_values(self.scenario))
         return f"{content}, which is now {value:.6g}"
 
 

@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from bayesdec_gui.core.edits import names
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.formulas import Entry
+from bayesdec_gui.core.model.likelihoods.density import Density
+from bayesdec_gui.core.model.scenario import Scenario, named_values
+from bayesdec_gui.core.model.uncertain_text import constant_text, parse_constant
 from bayesdec_gui.core.tables.decision import NO_COLUMNS
 from bayesdec_gui.core.tables.sheet import Axis, Cell, Header, Sheet, Span
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -21,21 +24,39 @@ class NameSheet(Sheet):
         self.row_axis = Axis("name", self._names, names.renamed)
         self.rows = [Header(name, item=i) for i, name in enumerate(self._names)]
         self.columns = [Header("value"), Header("kind")]
-        self.contents = [
-            (scenario.per_case[name], _COLUMN) if name in scenario.per_case else (scenario.constants[name], _CONSTANT)
-            for name in self._names
-        ]
+        self.contents = [(named_values(scenario)[name], self._kind(name)) for name in self._names]
+
+    def _kind(self, name: str) -> str:
+        if name in self.scenario.per_case:
+            return _COLUMN
+        constant = self.scenario.constants[name]
+        return constant_text(constant) if isinstance(constant, Density) else _CONSTANT
+
+    def read(self, text: str, decimal_comma: bool) -> Entry:
+        constant = parse_constant(text, decimal_comma)
+        return constant_text(constant) if isinstance(constant, Density) else constant
+
+    def with_typed(self, entries: Mapping[Cell, Entry]) -> Scenario:
+        values = {self._names[row]: parse_constant(e) if isinstance(e, str) else e for (row, _), e in entries.items()}
+        for name, value in values.items():
+            if name in self.scenario.per_case and isinstance(value, Density):
+                raise ScenarioError(f"each case has its own “{name}”; make it a constant before you give it a range")
+        return names.with_values(self.scenario, values)
 
     def name(self, row: int, column: int) -> str:
         return f"{self.columns[column].text} of “{self._names[row]}”"
 
     def prefix(self, row: int, column: int) -> str:
+        if column == 0 and isinstance(self.scenario.constants.get(self._names[row]), Density):
+            return "mean"
         return "e.g." if column == 0 and self._names[row] in self.scenario.per_case else ""
 
     def explanation(self, row: int, column: int) -> str:
         name, value = self._names[row], exact_text(self.number(row, 0))
+        if isinstance(self.scenario.constants.get(name), Density):
+            return f"“{name}” is uncertain, as {self._kind(name)}. Its mean, {value}, decides."
         if name in self.scenario.constants:
-            return f"“{name}” is {value} for every case. Make it a column if each case has its own."
+            return f"“{name}” is {value} for every case. If you are not sure of it, type a range such as 20 to 80."
         return f"Each case has its own “{name}”, in the column of that name. Plots and the answer take it as {value}."
 
     def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
@@ -45,11 +66,17 @@ class NameSheet(Sheet):
         return Span.among([self.number(row, column)])
 
     def choices(self, row: int, column: int) -> Sequence[str]:
-        return (_CONSTANT, _COLUMN) if column == 1 else ()
+        return (
+            tuple(dict.fromkeys([_CONSTANT, _COLUMN, self._kind(self._names[row])]))
+            if column == 1 and self._names
+            else ()
+        )
 
     def with_choice(self, row: int, column: int, choice: str) -> Scenario:
         name, choice = self._names[row], choice.strip().lower()
-        if choice not in self.choices(row, column):
+        if choice == self._kind(name).lower():
+            return self.scenario
+        if choice not in (_CONSTANT, _COLUMN):
             raise ScenarioError(f"a name is a {_CONSTANT} or a {_COLUMN}, not “{choice}”")
         is_new_column = choice == _COLUMN and name not in self.scenario.per_case
         if is_new_column and self._typical_values and names.typical_value(name, self._typical_values) is None:

@@ -82,6 +82,7 @@ class Domain:
 REAL = Domain("a finite number")
 POSITIVE = Domain("greater than 0", low=0, above_low=True)
 NON_NEGATIVE = Domain("0 or more", low=0)
+CASES = Domain("from 0 to 1e12", 0, 1e12)
 PROBABILITY = Domain("between 0 and 1", low=0, high=1)
 WHOLE = Domain("a whole number", whole=True)
 

@@ -10,7 +10,7 @@ from bayesdec_gui.core.model.likelihoods.features import Classifier, Value
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, observable_groups, variables
 from bayesdec_gui.core.util.deferred import Deferred
 from bayesdec_gui.core.util.progress import Progress, staying_at, with_progress
-from bayesdec_gui.core.what_if.variants import by_risk_alone
+from bayesdec_gui.core.what_if.variants import by_risk_alone, for_one_case
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +34,7 @@ class InformationValue:
 
 
 def _information_value(analysis: Analysis, known: Mapping[str, Value], progress: Progress) -> InformationValue:
-    scenario = by_risk_alone(analysis.scenario)
-    if scenario.per_case:  # the value is for the case at hand, whose own values are known
-        scenario = replace(scenario, constants={**scenario.constants, **scenario.per_case}, per_case={})
+    scenario = for_one_case(by_risk_alone(analysis.scenario))
     rule, values = unlimited_rule(scenario), {}
     policy = rule.policy
     posteriors = rule.case(known).posteriors

@@ -56,3 +56,10 @@ def by_risk_alone(scenario: Scenario) -> Scenario:
     """
     reject = None if isinstance(scenario.reject, ConfidenceRule) else scenario.reject
     return replace(scenario, reject=reject, limits=(), cap=None)
+
+
+def for_one_case(scenario: Scenario) -> Scenario:
+    """Return the scenario for the case at hand, whose own values are known and so are constants."""
+    if not scenario.per_case:
+        return scenario
+    return replace(scenario, constants={**scenario.constants, **scenario.per_case}, per_case={})

@@ -16,6 +16,7 @@ from bayesdec_gui.gui.app.exporting import Exports
 from bayesdec_gui.gui.app.manual import Manual
 from bayesdec_gui.gui.app.startup import version
 from bayesdec_gui.gui.app.tabs import PAGES, Tabs
+from bayesdec_gui.gui.panels.dialogs.counts import CountsDialog
 from bayesdec_gui.gui.panels.dialogs.notes import NotesDialog
 from bayesdec_gui.gui.panels.dialogs.prompts import show_message
 from bayesdec_gui.gui.panels.inputs import Inputs
@@ -73,6 +74,7 @@ class Actions:
             _Item("Re&port…", exports.report, "Ctrl+P"),
             _Item("&Results…", exports.results),
             _Item("R&ule as code…", exports.rule),
+            _Item("Plan of &tests as code…", exports.plan),
         )
         file = self._menu(
             "&File",
@@ -101,6 +103,7 @@ class Actions:
             _Item("Rename the co&lumn", lambda: inputs.active.rename_current(row=False), "Ctrl+F2"),
             _Item("&Sweep the number", inputs.go_to_slider, "Ctrl+K"),
             None,
+            _Item("Cases &behind the priors and tables…", lambda: CountsDialog(controller, window).open()),
             _Item("&Title and notes…", lambda: NotesDialog(controller, window).open()),
         )
         data_menu = self._menu(

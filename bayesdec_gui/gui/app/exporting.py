@@ -82,6 +82,13 @@ class Exports:
             formats.REPORTS, lambda extension: report(self._wait_for_results(request_report_results), extension)
         )
 
+    def plan(self) -> None:
+        """Ask for a file name, and write the best plan of tests there as code."""
+        from bayesdec_gui.io.results.uncertainty import strategy_results
+        from bayesdec_gui.io.rules.plan import PLAN_FORMATS, plan_content
+
+        self._documents.export(PLAN_FORMATS, lambda kind: plan_content(self._wait_for_results(strategy_results), kind))
+
     def rule(self) -> None:
         """Open the dialog that exports the decision rule as code, or say why its limits cannot be met."""
         from bayesdec_gui.gui.panels.dialogs.rule import RuleDialog

@@ -91,6 +91,9 @@ class Pane:
             self.box.setMouseEnabled(x=chart.zooms, y=chart.zooms and chart.is_plane)
         self._axes["bottom"].display(chart.x_label if shows_x_label else "", theme, chart.x_names, chart.integer_x)
         self._axes["left"].display(chart.y_label, theme, chart.y_names, bool(chart.y_names), self._y_range)
+        for axis in self._axes.values():
+            if axis.isVisible() != chart.has_axes:
+                axis.setVisible(chart.has_axes)
         self._canvas.update()
 
     @property

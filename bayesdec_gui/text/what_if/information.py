@@ -2,12 +2,12 @@
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.likelihoods.features import Classifier
-from bayesdec_gui.core.model.scenario import Scenario, observable_groups
+from bayesdec_gui.core.model.scenario import observable_groups
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.what_if.information import InformationValue, information_value
 from bayesdec_gui.text.document import Block, Grid, Paragraph
-from bayesdec_gui.text.formats import entered_text, join_words, number
+from bayesdec_gui.text.formats import entered_text, number
 from bayesdec_gui.text.rule import typical_text
 from bayesdec_gui.text.what_if.criteria import footnote, ignored_rule_notes
 
@@ -27,26 +27,8 @@ def information_values(analysis: Analysis) -> dict[str, InformationValue] | Pend
     return {heading: each for heading, each in results.items() if isinstance(each, InformationValue)}
 
 
-def _advice(scenario: Scenario, current: InformationValue) -> str:
-    """Say which feature to observe next, or why it is best to decide now."""
-    if (best := current.best(scenario)) is not None:
-        net_value = current.net(scenario)[best]
-        qualifier = " net of its price" if net_value != current.features[best] else ""
-        return f"Observe “{best}” next. It is worth {number(net_value, 3)} per case{qualifier}."
-    unobserved = [
-        name for name, names in observable_groups(scenario).items() if not set(names) <= scenario.observation.keys()
-    ]
-    if unknown := [f"“{name}”" for name in unobserved if name not in current.features]:
-        return f"There is no advice, because the value of {join_words(unknown)} is unknown."
-    if not current.features:
-        return "There is no further feature to observe, so decide now."
-    if max(current.features.values()) > 1e-9 * current.perfect:
-        return "Decide now: no one further feature is worth its price."
-    return "Decide now: no one further feature could change the action."
-
-
 def information_blocks(analysis: Analysis) -> list[Block]:
-    """Advise what to observe next, and tabulate the value of each feature and of perfect information."""
+    """Tabulate the value of each feature and of perfect information."""
     if isinstance(values := information_values(analysis), Pending):
         return [Paragraph(values.message, quiet=True)]
     scenario, stages = analysis.scenario, list(values.values())
@@ -74,4 +56,4 @@ def information_blocks(analysis: Analysis) -> list[Block]:
         notes.append(f"These values are for a case with {typical_text(scenario)}.")
     if any("unknown" in row[1:] for row in rows):
         notes.append("“Unknown” needs to know how often each case occurs.")
-    return [Paragraph(_advice(scenario, current)), Grid(rows, header), *footnote(*notes, *ignored_rule_notes(analysis))]
+    return [Grid(rows, header), *footnote(*notes, *ignored_rule_notes(analysis))]

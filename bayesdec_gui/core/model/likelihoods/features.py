@@ -194,13 +194,27 @@ class Values(Feature, frozen=True, tag="values"):
         return msgspec.structs.replace(self, likelihoods=(*self.likelihoods, uniform))
 
 
-class Table(Values, frozen=True, tag="table"):
+class Table(Values, frozen=True, tag="table", omit_defaults=True):
     """Holds a categorical distribution for each class: the probability of every outcome, in rows that sum to 1."""
 
     is_generative: ClassVar[bool] = True
 
+    cases: Row = ()
+    """How many cases each class's row was counted from, or empty if the rows are taken as certain."""
+
+    def with_new_class(self) -> Self:
+        return msgspec.structs.replace(super().with_new_class(), cases=self.cases and (*self.cases, 0.0))
+
+    def without_class(self, position: int) -> Self:
+        cases = self.cases[:position] + self.cases[position + 1 :]
+        return msgspec.structs.replace(super().without_class(position), cases=cases)
+
     def checked(self, classes: Sequence[str]) -> Self:
         super().checked(classes)
+        if self.cases:
+            checks.check_count(self.cases, classes, f"cases of “{self.name}”", "class")
+        for count in self.cases:
+            checks.CASES.check(count, f"each number of cases behind “{self.name}”")
         hint = " (rows are classes, columns are outcomes)"
         rows = tuple(
             checks.normalized_probabilities(row, f"the likelihoods of “{self.name}” for class “{name}”", hint)

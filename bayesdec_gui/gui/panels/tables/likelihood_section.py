@@ -15,7 +15,7 @@ from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.likelihood import likelihood_sheet
 from bayesdec_gui.core.tables.sheet import Sheet
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
-from bayesdec_gui.gui.panels.tables.sections import Section, heading
+from bayesdec_gui.gui.panels.tables.sections import Section, counts_button, heading, show_counts
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import (
     Chooser,
@@ -88,7 +88,8 @@ class LikelihoodSection(Section):
             self._remove,
             spacing=2,
         )
-        self._editor.setLayout(column(controls, self.table))
+        self._cases = counts_button(controller, self)
+        self._editor.setLayout(column(controls, self.table, row(None, self._cases)))
         title = heading("Likelihood p(x|C)", "What each class makes you likely to observe")
         add_feature_button = menu_button(
             "+ feature", "Add a feature, independent of the others given the class", kinds_menu
@@ -123,6 +124,7 @@ class LikelihoodSection(Section):
         self._name.setEnabled(len(feature.variables) == 1)
         self._covariance.setVisible(isinstance(feature, Gaussian))
         self._calibration.setVisible(isinstance(feature, Scores))
+        show_counts(self._cases, sum(feature.cases) if isinstance(feature, Table) and feature.cases else None)
         kind = _KINDS.get(type(feature))
         for control in (self._kind, self._add, self._remove):
             control.setVisible(kind is not None)

@@ -5,13 +5,14 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QToolButton, QWidget
 
 from bayesdec_gui.core.edits import limits, losses
 from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
 from bayesdec_gui.core.model.scenario import Scenario, only_scores
 from bayesdec_gui.core.tables.decision import LossSheet, PriorSheet, RejectSheet
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.gui.panels.dialogs.counts import CountsDialog
 from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.panels.tables.view import SheetView
@@ -20,6 +21,7 @@ from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import Chooser, button, column, label, menu_button, row, tip
 from bayesdec_gui.gui.widgets.entry import attempt
 from bayesdec_gui.io.cell_input import SheetOf
+from bayesdec_gui.text.formats import count_text
 
 
 class Section(View):
@@ -89,13 +91,32 @@ def heading(text: str, explanation: str) -> QWidget:
     return widget
 
 
+def counts_button(controller: Controller, parent: QWidget) -> QToolButton:
+    """Return a hidden button that opens the dialog on how many cases the shares were counted from."""
+    widget = button("", "Say how many cases these were counted from", lambda: CountsDialog(controller, parent).open())
+    widget.hide()
+    return widget
+
+
+def show_counts(widget: QToolButton, cases: float | None) -> None:
+    """Write a number of cases on such a button, or hide it if there is none."""
+    widget.setVisible(cases is not None)
+    if cases is not None:
+        widget.setText(f"from {count_text(cases)} cases")
+
+
 class PriorSection(Section):
     """Shows the prior probability of each class."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "priors", PriorSheet)
         self.table.horizontalHeader().hide()
-        self._lay_out([heading("Priors P(C)", "How common each class is, before anything is observed")], "class")
+        self._cases = counts_button(controller, self)
+        title = heading("Priors P(C)", "How common each class is, before anything is observed")
+        self._lay_out([title, self._cases], "class")
+
+    def refresh(self) -> None:
+        show_counts(self._cases, self.controller.scenario.prior_cases)
 
 
 class LossSection(Section):

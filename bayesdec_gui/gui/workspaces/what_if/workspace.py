@@ -11,6 +11,7 @@ from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.tables.prices import PriceSheet
 from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.core.what_if.inputs import scenario_inputs, swept_inputs
+from bayesdec_gui.gui.panels.tables.sections import counts_button
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import label, row
@@ -43,7 +44,9 @@ class WhatIf(ReportingWorkspace):
         self._reader.anchorClicked.connect(
             lambda url: self._go_to_input(url.fragment(QUrl.ComponentFormattingOption.FullyDecoded))
         )
-        above: list[QWidget | QLayout] = [row(self._question, None), self.prices]
+        self._counts = counts_button(controller, self)
+        self._counts.setText("Counted from…")
+        above: list[QWidget | QLayout] = [row(self._question, self._counts, None), self.prices]
         self._lay_out(above, [self._x, self._y, self._subject, self._cut_row], [])
 
     @property
@@ -57,7 +60,7 @@ class WhatIf(ReportingWorkspace):
         """The plots for the selected question. Reading it updates the lists to what the scenario offers."""
         analysis = self.controller.analysis
         plots = plots_for(analysis, self._selected_section.plots(analysis))
-        plot, names = PLOTS[plots[0]], list(scenario_inputs(analysis))
+        plot, names = PLOTS[plots[0] if plots else "worth"], list(scenario_inputs(analysis))
         x, y = swept_inputs(analysis, self._x.chosen, self._y.chosen)
         self._x.offer(names if plot.inputs else (), x)
         self._y.offer([name for name in names if name != x] if plot.inputs > 1 else (), y, min_choices=1)
@@ -71,8 +74,9 @@ class WhatIf(ReportingWorkspace):
             self._cut.display("" if scenario.trial_threshold is None else exact_text(scenario.trial_threshold))
         max_lines = 5 if self._selected_section.is_brief else 500  # 500 is in effect no limit
         self._reader.setMaximumHeight(self.fontMetrics().height() * max_lines)
+        self._counts.setVisible(self._selected_section.key == "uncertainty")
         self.prices.cells.refresh()
-        self.prices.setVisible("information" in figure.plots and bool(scenario.features))
+        self.prices.setVisible(not {"information", "plan"}.isdisjoint(figure.plots) and bool(scenario.features))
         self._show_plots_and_text(
             figure, lambda analysis: self._selected_section.blocks(analysis, Request("window", figure=figure))
         )

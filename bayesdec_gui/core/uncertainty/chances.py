@@ -1,0 +1,42 @@
+"""Finds how often each action is the best, over draws of the unknown inputs."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
+from bayesdec_gui.core.util.arrays import Floats, Ints
+
+REPEATS = 8
+STUDENT_99 = 3.499  # the two-sided 99% point with 7 degrees of freedom
+TARGET_ERROR = 0.005
+_SIZES = 2**11, 2**13, 2**15
+
+
+class Chances(NamedTuple):
+    """Holds each action's probability of being the best one."""
+
+    probabilities: Floats
+    error: float
+    """How far any of them may be off through sampling, with 99% confidence."""
+
+
+def half_width(estimates: Floats) -> Floats:
+    """Return half the width of the 99% interval for the mean of `REPEATS` independent estimates, along axis 0."""
+    return STUDENT_99 * estimates.std(axis=0, ddof=1) / np.sqrt(REPEATS)
+
+
+def chances_of_best(best_actions: Callable[[int, int], Ints], actions: int) -> Chances:
+    """Count the best actions of ever more draws, until the shares are within `TARGET_ERROR`.
+
+    `best_actions(size, repeat)` returns the best action under each of `size` draws, which differ with `repeat`.
+    """
+    for size in _SIZES:
+        chosen = (best_actions(size, repeat) for repeat in range(REPEATS))
+        counts = np.array([np.bincount(each[each != IMPOSSIBLE], minlength=actions) for each in chosen])
+        shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+        # An action that no draw favours could still have this much.
+        if (error := max(float(half_width(shares).max()), 5 / (REPEATS * size))) <= TARGET_ERROR:
+            break
+    return Chances(shares.mean(axis=0), error)
