@@ -20,6 +20,8 @@ import bulk
 import frames
 import growth
 import starting
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.what_if.plans import best_plan
 
 
 def verdict(met):
@@ -147,6 +149,19 @@ def backtest(_):
         report("backtest 1M rows, in Python", ours, "decide", other, 2)
 
 
+def plan(_):
+    """Free tests are never pruned, so they are the slowest to plan."""
+    rates = np.random.default_rng(0).uniform(0.6, 0.9, (8, 2))
+    tests = [
+        {"kind": "table", "name": f"t{i}", "outcomes": ["+", "-"], "likelihoods": [[a, 1 - a], [1 - b, b]]}
+        for i, (a, b) in enumerate(rates)
+    ]
+    problem = {"classes": ["ill", "well"], "priors": [0.4, 0.6], "actions": ["treat", "wait"], "loss": [[0, 1], [1, 0]]}
+    eight, four = (bd.Scenario(**problem, features=each) for each in (tests, tests[:4]))
+    ours, other = bulk.in_turns(*(lambda each=each: best_plan(Analysis(each)).get() for each in (eight, four)))
+    report("plan 8 binary tests", ours, "4 tests", other, 81)
+
+
 def files(_):
     with tempfile.TemporaryDirectory() as folder:
         large, small, rule = (Path(folder, name) for name in ("large.csv", "small.csv", "rule.bayesdec"))
@@ -162,7 +177,22 @@ def files(_):
 
 BENCHMARKS = {
     each.__name__: each
-    for each in (edits, peer, plane, start, mixed, scale, solve, score_edits, decide, per_case, limits, backtest, files)
+    for each in (
+        edits,
+        peer,
+        plane,
+        start,
+        mixed,
+        scale,
+        solve,
+        score_edits,
+        decide,
+        per_case,
+        limits,
+        backtest,
+        plan,
+        files,
+    )
 }
 
 if __name__ == "__main__":

@@ -8,9 +8,12 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QDialog, QTabWidget
 
 import bayesdec_gui as bd
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.gui.app.startup import picture_without_window
 from bayesdec_gui.gui.workspaces.check_controls import CheckControls
 from bayesdec_gui.io.examples import resource
+from bayesdec_gui.io.paper import Paper
 
 HERE = Path(__file__).parent
 
@@ -53,6 +56,11 @@ controls._list_rivals()
 controls._rival_menu.actions()[0].trigger()
 wait(4000)
 window.grab().save(str(HERE / "comparison.png"))
+
+pathway = bd.evaluate(bd.load(resource("examples/20-pathway.bayesdec")))
+(HERE / "plan.png").write_bytes(
+    picture_without_window(pathway._analysis, Figure(("plan",)), "png", Paper(160, 70, 150))
+)
 
 with tempfile.TemporaryDirectory() as folder:
     birds = pl.read_csv(resource("examples/simulated-birds.csv")).with_row_index("ring", 1001)

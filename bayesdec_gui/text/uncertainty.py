@@ -4,7 +4,6 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.model.likelihoods.features import Table
 from bayesdec_gui.core.model.scenario import has_uncertain_inputs
-from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.uncertainty import results
 from bayesdec_gui.core.uncertainty.chances import Chances
 from bayesdec_gui.core.uncertainty.draws import PRIORS, UncertainCase
@@ -15,6 +14,7 @@ from bayesdec_gui.text.formats import abbreviate, as_sentence, interval_text, jo
 from bayesdec_gui.text.rule import coloured_actions, edge_texts
 
 _MOST_INPUTS = 12
+_WORTH_NAMING = 0.05  # the share of the value of knowing everything
 
 
 def chance_text(chance: float) -> str:
@@ -49,7 +49,12 @@ def sureness_text(analysis: Analysis) -> str:
     chance = chance_text(found.probabilities[analysis.case.action])
     inputs = join_words(labels) if len(labels) < 3 else f"{len(labels)} inputs"
     limits = " without the limits" if analysis.rule.is_limited else ""
-    return f"It is {chance} sure to be the best{limits}, allowing for the uncertainty in {inputs}."
+    text = f"It is {chance} sure to be the best{limits}, allowing for the uncertainty in {inputs}"
+    model, observed = analysis.rule.model, analysis.scenario.observation
+    has_fitted_numbers = analysis.scenario.data is not None and any(
+        not model.variable(name).outcomes for name in observed
+    )
+    return f"{text} but not in the fitted likelihoods." if has_fitted_numbers else f"{text}."
 
 
 def band_blocks(analysis: Analysis) -> list[Block]:
@@ -103,9 +108,9 @@ def _worth_text(worth: Worth) -> str:
 
 def _advice(analysis: Analysis, ranked: list[tuple[str, Worth]], everything: Worth) -> str:
     name, best = ranked[0]
-    if best.value > best.error:
-        gain = f"{number(best.value, 2)} in {terms(analysis.scenario).payoff}"
-        return f"Measure {input_label(name, analysis)} first: knowing that exactly is worth {gain} for this case."
+    if best.value > max(best.error, _WORTH_NAMING * everything.value):
+        gain = number(best.value, 2)
+        return f"Measure {input_label(name, analysis)} first: knowing that exactly would save {gain} for this case."
     if everything.value > everything.error:
         return "No one input is worth measuring alone, but several together could change the action."
     return "No measurement is likely to change the action for this case."

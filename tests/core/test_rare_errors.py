@@ -62,7 +62,7 @@ def test_gammas_and_counts():
     gammas = [feature(f"x{i}", *({"family": "gamma", "shape": 6, "scale": s} for s in (12, 1))) for i in range(3)]
     cut = 18 * np.log(12) / (1 - 1 / 12)
     check_errors(scenario(gammas), stats.gamma.cdf(cut, 18, scale=12), stats.gamma.sf(cut, 18))
-    counts = [feature(f"x{i}", *({"family": "poisson", "rate": rate} for rate in (30, 20))) for i in range(8)]
+    counts = [feature(f"x{i}", *({"family": "poisson", "rate": rate} for rate in (48, 32))) for i in range(5)]
     cut = 80 / np.log(1.5) + 4
     check_errors(scenario(counts, loss=[[0, 1], [1.5**4, 0]]), stats.poisson.cdf(cut, 240), stats.poisson.sf(cut, 160))
 

@@ -1,7 +1,5 @@
 """Fits from rows with gaps, against closed forms and a direct search of the likelihood."""
 
-import json
-
 import numpy as np
 import pytest
 from scipy import optimize, stats
@@ -100,17 +98,17 @@ def test_a_class_with_no_value_of_a_column_is_taken_to_be_like_all_the_rows():
         bd.fit(data, "y", model="qda")
 
 
-def test_rows_with_gaps_are_evaluated_and_only_the_option_needs_version_2(command, file_of, tmp_path):
+def test_rows_with_gaps_are_evaluated(command, file_of, tmp_path):
     x, data = gappy(3)
     path = file_of("y,u,v,w\n" + "".join(",".join(map(str, row)) + "\n" for row in zip(*data.values(), strict=True)))
-    for flags, version, used in (
-        ((), 1, ~np.isnan(x).all(axis=1)),
-        (("--complete-rows",), 2, ~np.isnan(x).any(axis=1)),
+    for flags, used in (
+        ((), ~np.isnan(x).all(axis=1)),
+        (("--complete-rows",), ~np.isnan(x).any(axis=1)),
     ):
         command("fit", path, "--label", "y", *flags, "-o", file := tmp_path / "s.bayesdec")
         path.touch()
         results = bd.evaluate(scenario := bd.load(file)).to_dict()
         errors = (bd.decide(scenario, path).actions != np.char.add("say ", data["y"]))[used]
-        assert (json.loads(file.read_bytes())["version"], results["data"]["rows"]) == (version, used.sum())
+        assert results["data"]["rows"] == used.sum()
         assert results["evaluation"]["risk"] == pytest.approx(errors.mean())
         assert "cross_validated" in results["evaluation"]

@@ -34,7 +34,7 @@ def test_a_click_on_the_tornado_goes_to_the_cell(open_app):
 
 def test_a_price_decides_whether_to_test(open_app):
     app = open_app("oil-wildcatter")
-    assert "Observe “seismic” next. It is worth 2.5" in asked(app, "evidence")
+    assert "Observe “seismic” first. The plan saves 2.5" in asked(app, "Which tests")
     app.type_into("prices", 0, 0, "13")
     assert "Decide now" in answer(app)
 

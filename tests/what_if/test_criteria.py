@@ -143,7 +143,7 @@ def test_a_cut_is_called_right_only_if_it_can_be(sd, words):
 
 
 def test_an_unknown_value_gives_no_advice():
-    assert "no advice" in str(bd.evaluate(examples()["vehicle"], at={}, what_if=True))
+    assert "The plan leaves out" in str(bd.evaluate(examples()["vehicle"], at={}, what_if=True))
 
 
 def test_a_plain_cut_is_offered_where_no_price_reaches_it():

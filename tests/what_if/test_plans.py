@@ -103,7 +103,7 @@ def test_correlated_numbers_are_not_taken_as_independent():
     )
     least = stats.norm.sf(1.5 / 0.6 / 2)
     assert found["all_tests"] == pytest.approx(least, abs=0.004)
-    assert found["risk"] == pytest.approx(least, abs=found["risk_error"] + 0.003)
+    assert found["risk"] == pytest.approx(least, abs=found["risk_error"]) and found["risk_error"] < 0.01
 
 
 @pytest.mark.slow

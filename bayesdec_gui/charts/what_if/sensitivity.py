@@ -142,7 +142,7 @@ def rule_by_input(analysis: Analysis, figure: Figure) -> Chart:
     caption: list[str] = []
     if name is not None:
         slicer = analysis.rule.showing([name], analysis.scenario.observation)
-        stage = AxisChartBuilder(analysis, slicer.along(name), None, {})
+        stage = AxisChartBuilder(analysis, slicer.along(name), None, slicer.held)
         y_range, y_label, outcomes = stage.x_range, stage.rule.name, stage.outcomes
         caption = other_variables_caption(analysis, slicer, [name])
         if stage.observed is not None:

@@ -28,7 +28,9 @@ MOST_CELLS = 1_500_000
 _MOST_SETS_IF_DRAWN = 32
 _CELLS_OF_A_NUMBER = (600, 240, 100, 48, 24)
 _MOST_CELLS_IF_DRAWN = 100
-_RANGES_BEFORE_A_NUMBER = 3
+_RANGES_BEFORE_A_NUMBER = (3, 6, 12, 24)
+_MOST_RANGE_PATHS = 150
+_COST_OF_RANGES = 0.02  # the share by which a plan with fewer ranges may fall short
 _ROUNDING = 1e-12
 
 
@@ -81,6 +83,19 @@ class _Search:
 
     def __init__(self, tests: Sequence[Test], priors: Floats, regrets: Floats, progress: Progress) -> None:
         self._tests, self._priors, self._regrets, self._progress = tests, priors, regrets, progress
+        self._range_count = _RANGES_BEFORE_A_NUMBER[0]
+
+    def simplest_good_plan(self, depth: int) -> Step:
+        """Return the plan with the fewest ranges before a further number that comes close to the best on all cells."""
+        numbers = min(sum(not each.variable.outcomes for each in self._tests), depth)
+        plan = self.plan({}, depth)
+        for count in _RANGES_BEFORE_A_NUMBER[1:] if numbers > 1 else ():
+            is_good = plan.regret <= (1 + _COST_OF_RANGES) * self.solve({}, depth)[()][0]
+            if is_good or count ** (numbers - 1) > _MOST_RANGE_PATHS:
+                break
+            self._range_count = count
+            plan = min(plan, self.plan({}, depth), key=lambda each: each.regret)
+        return plan
 
     def acting(self, taken: Sequence[Test], known: Mapping[Test, slice]) -> tuple[Floats, Floats, Ints]:
         """Return the share of the cases, the regret of acting now and the best action, for each cell of `taken`."""
@@ -152,7 +167,7 @@ class _Search:
                 key = step, solved[min(j, step), max(j, step)][1].take(i, axis=int(j > step)).tobytes()
             elif step >= 0:  # the next number's cuts would move with this one, so a few ranges stand for them all
                 before = shares[:i][steps[:i] == step].sum() / shares[steps == step].sum()
-                key = step, int(_RANGES_BEFORE_A_NUMBER * before)
+                key = step, int(self._range_count * before)
             keys.append(key if shares[i] else None)
         # A cell that no case falls in joins a neighbour.
         filled = [next((each for each in reversed(keys[: i + 1]) if each is not None), None) for i in range(len(keys))]
@@ -201,7 +216,7 @@ def _best_plan(analysis: Analysis, progress: Progress) -> Plan:
         return tests, _Search(tests, priors, rule.policy.regret, staying_at(progress, 0.5))
 
     tests, search = search_at(cells)
-    first, error = search.plan({}, depth), 0.0
+    first, error = search.simplest_good_plan(depth), 0.0
 
     def risk_of(taken: Sequence[Test]) -> float:
         return floor + sum(each.price for each in taken) + float(search.acting(taken, {})[1].sum())

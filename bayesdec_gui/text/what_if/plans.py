@@ -78,7 +78,7 @@ def _advice(analysis: Analysis, plan: Plan) -> str:
         return f"{given}Observe “{plan.first.variable.name}” first. The plan saves {saving} a case, net of its prices."
     action = analysis.policy.actions[plan.first.action]
     if not plan.each_alone:
-        return f"{given}There is no further feature to plan with, so “{action}”."
+        return f"{given}There is no further test to plan with. The best action is “{action}”."
     reason = "is worth its price" if analysis.scenario.prices else "could change the action"
     return f"{given}Decide now, on “{action}”: no series of tests {reason}."
 
