@@ -111,7 +111,7 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
         mark = "✓" if is_met(each, solution, performance) else "✗"
         rate = each.rate(performance.confusion)
         shown = f"≈ {percent_within(rate, each.rate_error(performance))}" if is_sampled else percent(rate)
-        reached = f"{shown} (≤ {percent_text(each.limit.rate)})"
+        reached = f"{shown} (≤ {number(100 * each.limit.rate, 12)}%)"
         rows.append((f"{mark} {short_rate_name(each.limit)}", reached, "…" if costs is None else _cost_text(costs[j])))
     width = 3 if solution.obstacle is None else 2
     blocks.append(Grid([row[:width] for row in rows], ("Limit", "reached", "costs")[:width]))

@@ -148,7 +148,7 @@ def _method_text(performance: Performance) -> str:
         return f"Integrated numerically to within {within}, with every feature observed."
     return (
         "Estimated by seeded quasi-Monte Carlo, with every feature observed. "
-        "± is a 99% interval, and each share is good to its last digit but one."
+        "± is a 99% interval, and a share's last digit may be off."
     )
 
 

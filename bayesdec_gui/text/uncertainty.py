@@ -54,7 +54,8 @@ def sureness_text(analysis: Analysis) -> str:
     has_fitted_numbers = analysis.scenario.data is not None and any(
         not model.variable(name).outcomes for name in observed
     )
-    return f"{text} but not in the fitted likelihoods." if has_fitted_numbers else f"{text}."
+    text += " but not in the fitted likelihoods." if has_fitted_numbers else "."
+    return f"{text} {_better_action_text(analysis, found)}".strip()
 
 
 def band_blocks(analysis: Analysis) -> list[Block]:
@@ -94,12 +95,24 @@ def uncertainty_blocks(analysis: Analysis) -> list[Block]:
     worths = [(input_label(name, analysis), _worth_text(worth)) for name, worth in ranked[:_MOST_INPUTS]]
     if len(ranked) > 1:
         worths.append(("all of them", _worth_text(values.everything)))
+    advice = _advice(analysis, ranked, values.everything)
+    if better := _better_action_text(analysis, chances):
+        advice = f"{better} The values are measured from the better one. {advice}"
     return [
-        Paragraph(_advice(analysis, ranked, values.everything)),
+        Paragraph(advice),
         Grid(worths, ("Knowing exactly", "is worth, for this case")),
         Grid(actions, ("Action", "chance that it is the best")),
         Paragraph(_notes(analysis, chances), quiet=True),
     ]
+
+
+def _better_action_text(analysis: Analysis, chances: Chances) -> str:
+    """Say so if another action than the one shown has the best mean over the draws, and otherwise return ""."""
+    seeks_least_risk = not analysis.rule.is_limited and analysis.policy.confidence_level is None
+    if not seeks_least_risk or not chances.best_on_average or analysis.case.action in chances.best_on_average:
+        return ""
+    best, shown = (analysis.policy.actions[a] for a in (chances.best_on_average[0], analysis.case.action))
+    return f"Averaged over the uncertainty, “{best}” does better than “{shown}”."
 
 
 def _worth_text(worth: Worth) -> str:
@@ -113,7 +126,7 @@ def _advice(analysis: Analysis, ranked: list[tuple[str, Worth]], everything: Wor
         return f"Measure {input_label(name, analysis)} first: knowing that exactly would save {gain} for this case."
     if everything.value > everything.error:
         return "No one input is worth measuring alone, but several together could change the action."
-    return "No measurement is likely to change the action for this case."
+    return "No measurement is likely to change which action is best on average."
 
 
 def _notes(analysis: Analysis, chances: Chances) -> str:

@@ -103,7 +103,10 @@ def test_groups_have_the_figures_of_their_own_rows():
     assert [each["rows"] for each in quartiles.values()] == pytest.approx([500] * 4, abs=3)
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y-%m-%dT10:30:00", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y 08:00", "%Y%m%d"])
+@pytest.mark.parametrize(
+    "form",
+    ["%Y-%m-%d", "%Y-%m-%dT10:30:00", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y 08:00", "%Y%m%d", "%d-%b-%Y", "%B %d, %Y"],
+)
 def test_dates_are_grouped_by_week_or_month(form):
     days = [date(2025, 12, 29) + timedelta(i % 40) for i in range(400)]
     rows = month(size=400) | {"day": [each.strftime(form) for each in days]}

@@ -75,10 +75,22 @@ def test_a_gaussian_with_unequal_spreads_beside_a_table():
     check_errors(problem, stats.chi2.cdf(cuts / 400, 6) @ [0.8, 0.2], stats.chi2.sf(cuts, 6) @ [0.3, 0.7])
 
 
-def test_a_limit_of_one_in_a_hundred_million():
-    problem = replace(scenario(normals(3, 9)), limits=[{"on": "misses", "of": "ill", "rate": 1e-8}])
+@pytest.mark.parametrize(("distance", "rate"), [(9, 1e-8), (11.7, 1e-9)])
+def test_a_limit_on_a_very_rare_error(distance, rate):
+    problem = replace(scenario(normals(3, distance)), limits=[{"on": "misses", "of": "ill", "rate": rate}])
     check = bd.evaluate(problem).to_dict()
-    assert check["limits"][0]["met"] and check["limits"][0]["reached"] == pytest.approx(1e-8, rel=0.02, abs=0)
+    assert check["limits"][0]["met"] and check["limits"][0]["reached"] == pytest.approx(rate, rel=0.02, abs=0)
     assert 2 * check["performance"]["confusion"]["well"]["say ill"] == pytest.approx(
-        stats.norm.sf(9 + stats.norm.ppf(1e-8)), rel=0.03
+        stats.norm.sf(distance + stats.norm.ppf(rate)), rel=0.03, abs=0
     )
+
+
+def test_draws_that_land_on_a_pole_keep_their_weight():
+    shapes, random = [(0.5, 0.3), (2, 2)], np.random.default_rng(0)
+    features = [feature(f"x{i}", *({"family": "beta", "a": a, "b": b} for a, b in shapes)) for i in range(3)]
+    errors = []
+    for k, own in enumerate(shapes):
+        x = random.beta(*own, (3, 400_000)).clip(1e-15, 1 - 1e-15)
+        log_ratio = (stats.beta.logpdf(x, *shapes[0]) - stats.beta.logpdf(x, *shapes[1])).sum(axis=0)
+        errors.append(np.mean((log_ratio > 0) == k))
+    assert Analysis(scenario(features)).performance.risk == pytest.approx(np.mean(errors), abs=0.001)

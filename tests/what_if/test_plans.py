@@ -110,4 +110,22 @@ def test_correlated_numbers_are_not_taken_as_independent():
 def test_many_tests_are_planned_fewer_steps_ahead_and_that_is_said():
     tests = [binary(f"t{i}", 0.8, 0.2 + i / 100) for i in range(20)]
     assert best_plan(Analysis(scenario(tests[:8], {}))).get().most_tests is None
-    assert "at most 2 tests" in str(bd.evaluate(scenario(tests, {"t0": 0.01})))
+    assert "too many combinations" in str(bd.evaluate(scenario(tests, {"t0": 0.01})))
+
+
+@pytest.mark.slow
+def test_weak_tests_beyond_the_size_of_the_search_do_not_spoil_the_plan():
+    strong = [binary(f"t{i}", 0.8, 0.2 + i / 100) for i in range(10)]
+    prices = {f"t{i}": 0.002 for i in range(10)}
+    more = scenario([binary("w1", 0.52, 0.5), *strong, binary("w2", 0.51, 0.5)], prices | {"w1": 0.001, "w2": 0.001})
+    assert strategy(more)["risk"] == pytest.approx(strategy(scenario(strong, prices))["risk"])
+    assert "leaves out “w1” and “w2”" in str(bd.evaluate(more))
+
+
+@pytest.mark.slow
+def test_a_plan_of_free_numbers_comes_near_the_bayes_risk_when_errors_are_rare():
+    found = strategy(
+        scenario([number(name, d) for name, d in zip("abcd", (5, 5, 2, 1), strict=True)], {}, priors=[0.5, 0.5])
+    )
+    least = stats.norm.sf(np.sqrt(55) / 2)
+    assert least < found["risk"] < 1.5 * least < min(found["each_alone"].values())

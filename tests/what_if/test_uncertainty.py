@@ -100,3 +100,21 @@ def test_a_fit_says_how_many_cases_it_counted():
     fitted = bd.fit(rows, "y", model="naive").to_dict()
     assert (fitted["prior_cases"], fitted["features"][-1]["cases"]) == (5, [2, 2])
     assert bd.fit(rows, "y", model="naive", priors=[0.9, 0.1]).prior_cases is None
+
+
+def test_an_action_that_is_better_on_average_is_named():
+    problem = scenario(constants={"d": {"family": "uniform", "low": 0.01, "high": 1.99}}, loss=[[0, "10 / d"], [1, 0]])
+    assert "“treat” does better than “wait”" in str(bd.evaluate(problem))
+
+
+def test_the_answer_names_an_action_that_is_better_on_average():
+    # Waiting costs 0.1 × 10/1.2 = 0.83 at the mean of k, but ln(23)/2.2 = 1.43 on average. Treating costs 0.9.
+    problem = bd.Scenario(
+        classes=["ill", "well"],
+        priors=[0.1, 0.9],
+        actions=["treat", "wait"],
+        features=[],
+        constants={"k": {"family": "uniform", "low": 0.1, "high": 2.3}},
+        loss=[[0, "10/k"], [1, 0]],
+    )
+    assert "“treat” does better than “wait”" in " ".join(str(bd.evaluate(problem)).split())

@@ -10,7 +10,8 @@ from bayesdec_gui.charts.standalone import paired, pending_chart
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.tables.colours import MUTED, action_colours
 from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.core.what_if.plans import Step, best_plan
+from bayesdec_gui.core.what_if.plan_search import Step
+from bayesdec_gui.core.what_if.plans import best_plan
 from bayesdec_gui.text.formats import percent
 from bayesdec_gui.text.what_if.plans import result_text
 
@@ -48,15 +49,17 @@ def _marks(analysis: Analysis, step: Step, column: int, top: float) -> tuple[lis
         marks.append(
             Curve(np.array([start, corner, corner, column + 1]), np.array([y, y, end, end]), 1.0, colour_id=MUTED)
         )
-        marks.append(
-            Note(Point(corner + 0.01, end), f"{result_text(each, step.variable)} ({percent(each.step.share)})", 0.0)
-        )
+        at = Point(corner + 0.01, end)
+        marks += [
+            Note(at, result_text(each, step.variable), 0.0),
+            Note(at, percent(each.step.share), 0.0, lift=0.0, colour_id=MUTED),
+        ]
     if step.variable is None:
         label, colour_id = analysis.policy.actions[step.action], action_colours(analysis)[step.action]
     else:
         label, colour_id = f"{step.variable.name}?" + ("" if step.branches else " …"), MUTED
     box = Tile((column, start), (y - _BOX_HEIGHT / 2, y + _BOX_HEIGHT / 2), "", False, colour_id=colour_id)
-    return [*marks, box, Note(Point(column + _BOX_WIDTH / 2, y), label, middle=True)], y
+    return [*marks, box, Note(Point(column + _BOX_WIDTH / 2, y), label, lift=0.5)], y
 
 
 def plan_chart(analysis: Analysis, _: Figure) -> Chart:
@@ -67,8 +70,10 @@ def plan_chart(analysis: Analysis, _: Figure) -> Chart:
     candidates = [_cut_down(plan.first, share * (1 - 1e-9), _MOST_COLUMNS - 1) for share in shares]
     shown = next((each for each in candidates if _size(each)[0] <= _MOST_ROWS), candidates[-1])
     (rows, columns), (marks, _height) = _size(shown), _marks(analysis, shown, 0, 0.0)
-    margin = max(_FEWEST_ROWS - rows, 0) / 2
-    caption = ["Brackets hold the share of all these cases."]
+    # Labels are placed in order, and where room is short the boxes' names matter most, and the shares least.
+    marks.sort(key=lambda each: (0.5, 1.0, 0.0).index(each.lift) if isinstance(each, Note) else 0)
+    margin = max(_FEWEST_ROWS - rows, 0.6) / 2
+    caption = ["Below each branch is its share of all the cases that start the plan."]
     if any(isinstance(each, Note) and each.text.endswith(" …") for each in marks):
         caption.append("At “…” the plan goes on; export it as code for the rest.")
     ranges = (0.0, max(columns, 2) - 1 + _BOX_WIDTH), (-rows - margin, margin)

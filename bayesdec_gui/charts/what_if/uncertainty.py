@@ -63,7 +63,10 @@ def worth_chart(analysis: Analysis, _: Figure) -> Chart:
     if isinstance(found := analysis.ask(results.values(analysis)), Pending | Unavailable):
         return _stand_in(title, found)
     ranked = sorted(found.each.items(), key=lambda item: -item[1].value)[:_MOST_BARS]
-    names, worths = [*(name for name, _ in ranked), "all"], [*(worth for _, worth in ranked), found.everything]
+    names, worths = (
+        [*(name or "priors" for name, _ in ranked), "all"],
+        [*(worth for _, worth in ranked), found.everything],
+    )
     x, y = np.arange(len(names), dtype=float), np.array([each.value for each in worths])
     marks: list[Mark] = [
         Bars(

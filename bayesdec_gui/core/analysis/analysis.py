@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from bayesdec_gui.core.analysis.check_setup import NO_CHECKS, Checks
+from bayesdec_gui.core.analysis.unused import unused_actions
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
@@ -15,7 +16,7 @@ from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import OddsCut, odds_cuts
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.rule import DecisionRule, solve, unlimited_rule
-from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction, explain_unused
+from bayesdec_gui.core.decision.unused_actions import UnusedAction
 from bayesdec_gui.core.evaluation.assessment import assess, is_quick_to_assess
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.core.evaluation.evaluator import Evaluator
@@ -40,8 +41,6 @@ T = TypeVar("T")
 
 Schedule = Callable[[Deferred[Any]], Pending]
 """Queues a slow result to be computed on another thread, and returns what to show meanwhile."""
-
-_NEGLIGIBLE_ERROR = 1e-6  # in a probability; with more, an action that seems unused may only have been missed
 
 
 def _with_known_losses(data: AlignedData, scenario: Scenario) -> AlignedData:
@@ -390,42 +389,5 @@ class Analysis:
 
     @cached_property
     def unused_actions(self) -> tuple[UnusedAction, ...]:
-        """The actions that the rule never takes, each with the reason. With per-case losses, none is ruled out."""
-        if self.losses.per_case:
-            return ()
-        used = self._actions_used()
-        if self.policy.adjustment is not None:
-            actions = range(len(self.policy.actions))
-            return tuple(UnusedAction(a, Cause.UNDER_LIMITS) for a in actions if used is not None and a not in used)
-        unused = [
-            explain_unused(action, self.policy, np.array(self.scenario.priors), self._has_least_risk_somewhere)
-            for action in range(len(self.policy.actions))
-            if action not in (used or ())
-        ]
-        # Without a full list of the actions used, only what the losses alone rule out is certain.
-        return tuple(each for each in unused if used is not None or each.cause != Cause.OUT_OF_REACH)
-
-    def _has_least_risk_somewhere(self, action: int) -> bool:
-        """Return whether some observation is known to lead to this action once the reject option is removed."""
-        return action in (self._without_reject._actions_used() or ())
-
-    @cached_property
-    def _without_reject(self) -> "Analysis":
-        return self.variant(replace(self.scenario, reject=None, limits=()))
-
-    def _actions_used(self) -> set[int] | None:
-        """Return the actions that some observation leads to, or None if that cannot be told quickly and surely."""
-        axis = self.rule.axis
-        if axis is None and (self.is_counted or not self.is_quick):
-            return None
-        if self.has_performance and not self.is_quick:
-            return None
-        performance = self.performance
-        if performance is not None and performance.error > _NEGLIGIBLE_ERROR:
-            return None
-        # The observation may lie exactly on a threshold, or beyond the scan.
-        used = {self.case.action} if self.case.observed else set()
-        if axis is not None:
-            return used | axis.actions_used
-        assert performance is not None
-        return used.union(np.flatnonzero(performance.confusion.any(axis=0)))
+        """The actions that the rule never takes, each with the reason."""
+        return unused_actions(self)

@@ -11,7 +11,10 @@ from bayesdec_gui.core.util.checks import Row
 
 
 def with_priors(scenario: Scenario, priors: Row) -> Scenario:
-    """Return the scenario with other priors. If a fit counted the old ones, its number of cases goes with them."""
+    """Return the scenario with other priors. If a fit counted the old ones, its number of cases is cleared.
+
+    Counted priors are known by giving a whole number of cases in each class, unless the rows had weights.
+    """
     cases = scenario.prior_cases
     if cases is not None and scenario.data is not None and scenario.data.fit is not None:
         counts = cases * np.array(scenario.priors)

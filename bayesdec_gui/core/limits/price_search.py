@@ -28,6 +28,7 @@ _LOWEST_PRICE = 1e-90
 _MOST_PLANES = 40  # for each limit
 _MOST_NEWTON_STEPS = 12
 _MOST_SWEEPS = 12
+_MOST_RISES = 8
 _SETTLED = 2e-9  # the share of a binding limit that may be left unused where the rates are smooth
 
 
@@ -110,6 +111,9 @@ class PriceSearch:
         by_limit = prices * self._risk_unit / self._rate_units
         return Prices(by_limit, np.tensordot(by_limit, [each.price_table for each in self._constraints], 1))
 
+    def _in_search_units(self, by_limit: Floats) -> Floats:
+        return by_limit * self._rate_units / self._risk_unit
+
     def _excess(self, figures: Figures) -> Floats:
         pairs = zip(self._constraints, figures.confusions, strict=True)
         return np.array([(each.coefficients * confusion).sum() for each, confusion in pairs]) / self._rate_units
@@ -127,21 +131,28 @@ class PriceSearch:
         the prices for a similar problem, if any are known.
         """
         if accurate is not None and start is not None:
-            settled = self._by_newton(start * self._rate_units / self._risk_unit, accurate)
+            settled = self._by_newton(self._in_search_units(start), accurate)
             if settled is not None:
                 return self._as_prices(settled)
         last = self._by_cutting_planes(tolerance=1e-7)
         # No rule that met the limits could have a priced risk above that of the worst rule.
         if max(each.risk + each.prices @ each.excess for each in self._tried.values()) > self._worst_risk + 1e-6:
             return None
-        settled = None if accurate is None else self._by_newton(last.prices, accurate)
-        return self._one_at_a_time(last.prices, precision=1e-9) if settled is None else self._as_prices(settled)
+        prices = last.prices
+        # The linear program cannot resolve the tiny risks that come with a very rare rate.
+        is_rare = any(0 < each.allowed < _LEAST_RATE_SCALE for each in self._constraints)
+        if is_rare and accurate is not None and (closer := self._one_at_a_time(prices, precision=0.01)):
+            prices = self._in_search_units(closer.by_limit)
+        if accurate is not None and (settled := self._by_newton(prices, accurate)) is not None:
+            return self._as_prices(settled)
+        found = self._one_at_a_time(prices, precision=1e-9)
+        if found is None or accurate is None or self._is_exact:
+            return found
+        return self._raised_until_met(self._in_search_units(found.by_limit), accurate) or found
 
     def on_data(self, start: Floats | None) -> Prices | None:
         """Return the best prices that are found for counted cases, or None if none meet the limits."""
-        if start is not None and (
-            found := self._one_at_a_time(start * self._rate_units / self._risk_unit, PRECISION_ON_DATA)
-        ):
+        if start is not None and (found := self._one_at_a_time(self._in_search_units(start), PRECISION_ON_DATA)):
             return found
         return self._one_at_a_time(self._by_cutting_planes(tolerance=1e-4).prices, PRECISION_ON_DATA)
 
@@ -188,6 +199,15 @@ class PriceSearch:
             if not change.any():
                 return None
             prices = times(change / max(np.abs(change).max(), 1))
+        return None
+
+    def _raised_until_met(self, prices: Floats, accurate: Measure) -> Prices | None:
+        """Raise the price of each limit that the quick figures meet and the accurate ones do not, ever faster."""
+        factor = 1.01
+        for _ in range(_MOST_RISES):
+            if not (is_broken := self._excess(accurate(self._as_prices(prices))) > 0).any():
+                return self._as_prices(prices)
+            prices, factor = np.where(is_broken, prices * factor, prices), factor**2
         return None
 
     def _one_at_a_time(self, prices: Floats, precision: float) -> Prices | None:

@@ -11,6 +11,7 @@ from bayesdec_gui.core.util.arrays import Floats, Ints
 REPEATS = 8
 STUDENT_99 = 3.499  # the two-sided 99% point with 7 degrees of freedom
 TARGET_ERROR = 0.005
+_FEW_DRAWS = 3
 _SIZES = 2**11, 2**13, 2**15
 
 
@@ -20,6 +21,8 @@ class Chances(NamedTuple):
     probabilities: Floats
     error: float
     """How far any of them may be off through sampling, with 99% confidence."""
+    best_on_average: tuple[int, ...] = ()
+    """The action of least mean risk over the draws, and any that tie with it, if that was worked out."""
 
 
 def half_width(estimates: Floats) -> Floats:
@@ -36,7 +39,7 @@ def chances_of_best(best_actions: Callable[[int, int], Ints], actions: int) -> C
         chosen = (best_actions(size, repeat) for repeat in range(REPEATS))
         counts = np.array([np.bincount(each[each != IMPOSSIBLE], minlength=actions) for each in chosen])
         shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
-        # An action that no draw favours could still have this much.
-        if (error := max(float(half_width(shares).max()), 5 / (REPEATS * size))) <= TARGET_ERROR:
+        # Repeats whose counts happen to agree show no spread, though each may still be off by a few draws.
+        if (error := max(float(half_width(shares).max()), _FEW_DRAWS / size)) <= TARGET_ERROR:
             break
     return Chances(shares.mean(axis=0), error)

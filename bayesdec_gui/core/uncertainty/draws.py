@@ -18,8 +18,8 @@ from bayesdec_gui.core.model.scenario import Scenario, model_of, named_values, n
 from bayesdec_gui.core.util.arrays import SEED, Floats, Ints, log
 from bayesdec_gui.core.util.checks import ScenarioError
 
-PRIORS = "priors"
-"""The name of the priors among the uncertain inputs."""
+PRIORS = ""
+"""The key of the priors among the uncertain inputs. No table or constant can have this name."""
 
 
 class Draws(NamedTuple):
@@ -64,6 +64,11 @@ class UncertainCase:
     def policy(self) -> Policy:
         """The choice by least risk, with losses in which each uncertain constant is left to be filled in."""
         scenario, values = self.scenario, named_values(self.scenario)
+        if shared := [
+            each.name for each in model_of(scenario).variables if each.outcomes and each.name in self.constants
+        ]:
+            raise ScenarioError(f"“{shared[0]}” names both a table and an uncertain constant; rename one")
+        # Each draw is then like a case with values of its own, so the constants are passed as per-case names.
         certain = {name: value for name, value in values.items() if name not in self.constants}
         per_draw = {name: values[name] for name in self.constants}
         evidence = {name: x for name, x in scenario.observation.items() if name not in per_draw}
@@ -84,14 +89,13 @@ class UncertainCase:
 
         scenario, classes = self.scenario, len(self.scenario.classes)
         factors = len(self.tables) + (scenario.prior_cases is not None)
-        width = min(classes * factors + 2 * len(self.constants) + 1, qmc.Sobol.MAXDIM)
+        # Each factor takes a dimension for each class, and each constant two: its value, and a mixture's component.
+        width = min(classes * factors + 2 * len(self.constants) or 1, qmc.Sobol.MAXDIM)
         random = np.random.default_rng([SEED, repeat])
         sobol = iter(qmc.Sobol(width, seed=random).random(size).T + 2**-31)  # half a step, so that none is exactly 0
 
         def uniforms(rows: int) -> Floats:
-            return np.array(
-                [next(sobol, None) if width < qmc.Sobol.MAXDIM else random.random(size) for _ in range(rows)]
-            )
+            return np.array([next(sobol) if width < qmc.Sobol.MAXDIM else random.random(size) for _ in range(rows)])
 
         log_factors = {}
         if scenario.prior_cases is not None:  # gammas are Dirichlet shares but for a factor, which Bayes' rule removes

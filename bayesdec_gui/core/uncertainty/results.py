@@ -22,6 +22,7 @@ from bayesdec_gui.core.util.progress import Progress, staying_at, with_progress
 T = TypeVar("T")
 _RULES = 2**11  # draws whose thresholds are solved, for a credible band
 _CURVE_DRAWS = 2**14
+_TIED_SHARE = 0.01  # a mean difference in risk below this share of its usual size may be sampling error
 _SCAN_POINTS = 120
 _BISECTIONS = 24
 
@@ -43,7 +44,11 @@ def _chances(case: UncertainCase, progress: Progress) -> Chances:
         progress(0.5)
         return case.best_actions(case.draw(size, repeat))
 
-    return chances_of_best(best_actions, len(case.policy.actions))
+    found, draws = chances_of_best(best_actions, len(case.policy.actions)), case.draw(_CURVE_DRAWS, 0)
+    risks = case.policy.risks(case.posteriors(draws), draws.constants)
+    excess = risks - risks[risks.mean(axis=1).argmin()]
+    are_tied = excess.mean(axis=1) <= _TIED_SHARE * np.abs(excess).mean(axis=1)
+    return found._replace(best_on_average=tuple(np.flatnonzero(are_tied).tolist()))
 
 
 def chances(analysis: Analysis) -> Deferred[Chances | Unavailable]:
@@ -91,8 +96,8 @@ def credible_bands(
 def has_bands(analysis: Analysis, line: Rule1D) -> bool:
     """Return whether a line's thresholds get credible bands.
 
-    Limits would move them otherwise than the draws do. Fitted ones have bootstrap intervals, which say more than the
-    fit's priors alone could.
+    A rule under limits gets none, because the draws leave limits out. Nor does a fit with no uncertain constant: its
+    thresholds have bootstrap intervals, which allow for the fitted likelihoods.
     """
     is_fitted = analysis.scenario.data is not None and not UncertainCase(analysis.scenario, {}).constants
     return bool(line.thresholds) and not analysis.rule.is_limited and not (is_fitted and line is analysis.rule.line)

@@ -12,6 +12,7 @@ from bayesdec_gui.core.util.progress import Progress
 TARGET_SHARE = 0.03
 _NEGLIGIBLE = 0.002  # a value below this share of the value of knowing everything needs no such accuracy
 _SIZES = (2**11, 32), (2**13, 64), (2**15, 128)  # draws of the input that is known, and of the others for each
+_GROWTH = 8  # of the work, from each of those sizes to the next
 _MOST_WORK = 3e8
 
 
@@ -38,8 +39,8 @@ def values_of_knowing(case: UncertainCase, progress: Progress) -> ValuesOfKnowin
             draws = case.draw(size, repeat)
             estimates.append(_values(case, draws, inner, progress))
         means, errors = np.mean(estimates, axis=0), half_width(np.array(estimates))
-        work = 8 * REPEATS * size * inner * len(case.scenario.classes) * len(draws.log_factors)
-        if (errors <= TARGET_SHARE * np.maximum(means, _NEGLIGIBLE * means[-1])).all() or work > _MOST_WORK:
+        next_work = _GROWTH * REPEATS * size * inner * len(case.scenario.classes) * len(draws.log_factors)
+        if (errors <= TARGET_SHARE * np.maximum(means, _NEGLIGIBLE * means[-1])).all() or next_work > _MOST_WORK:
             break
     *each, everything = map(Worth, means.tolist(), errors.tolist())
     return ValuesOfKnowing(dict(zip([*draws.log_factors, *draws.constants], each, strict=True)), everything)
@@ -71,6 +72,7 @@ def _values(case: UncertainCase, draws: Draws, inner: int, progress: Progress) -
     total = sum(draws.log_factors.values(), start=np.zeros((1, draws.size)))
     for own in draws.log_factors.values():
         progress(0.5)
+        # The other factors are averaged over their first few draws. If there are no others, one draw says it all.
         rest = (total - own).T[: inner if len(draws.log_factors) > 1 else 1]
         given = np.mean(
             [case.posteriors(Draws({"known": own}, {}, draws.size), each[:, None]) for each in rest], axis=0

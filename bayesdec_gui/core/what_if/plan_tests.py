@@ -11,6 +11,7 @@ from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spre
 from bayesdec_gui.core.model.likelihoods.features import Table, Value, Variable, draw_categories
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
+from bayesdec_gui.core.model.scenario import Scenario, variables
 from bayesdec_gui.core.util.arrays import SEED, Floats
 from bayesdec_gui.core.util.numerals import rounded
 
@@ -76,12 +77,12 @@ def tests_of(
     Variables of one Gaussian are drawn together only if a plan `may_combine` tests.
     """
     held = {name: model.variable(name).code(value) for name, value in observed.items()}
-    variables, tests, drawn = available(model, observed), [], dict[str, Floats]()
+    offered, tests, drawn = available(model, observed), [], dict[str, Floats]()
     for feature in model.features:
-        names = [each.name for each in feature.variables if each in variables] if isinstance(feature, Gaussian) else []
+        names = [each.name for each in feature.variables if each in offered] if isinstance(feature, Gaussian) else []
         if may_combine and isinstance(feature, Gaussian) and len(names) > 1:
             drawn |= dict(zip(names, _gaussian_draws(feature, names, held, seed=cells), strict=True))
-    for each in variables:
+    for each in offered:
         feature, price = model.feature_of(each.name), prices.get(each.name, 0.0)
         if isinstance(feature, Table):
             tests.append(Test(each, price, np.array(feature.likelihoods), np.empty(0)))
@@ -129,3 +130,9 @@ def _counted(tests: Sequence[Test], known: Mapping[Test, slice], classes: int) -
     for test, results in known.items():
         is_kept &= (test.drawn_results >= results.start) & (test.drawn_results < results.stop)
     return np.bincount(cells[is_kept], minlength=classes * size) / _DRAWS
+
+
+def known_values(scenario: Scenario) -> dict[str, Value]:
+    """Return the observation, with any feature that also sets a loss at its per-case value, since that is known."""
+    own = {each.name: scenario.per_case[each.name] for each in variables(scenario) if each.name in scenario.per_case}
+    return {**own, **scenario.observation}

@@ -262,9 +262,7 @@ class ChartPainter:
     def _write_note(self, note: Note) -> None:
         text = self._labels.shorten(note.text, self._frame.width)
         width = self._labels.width(text)
-        x, top = self._frame.x(note.at.x), self._frame.y(note.at.y) - ROW_HEIGHT
-        if note.middle:
-            top += ROW_HEIGHT / 2
+        x, top = self._frame.x(note.at.x), self._frame.y(note.at.y) - note.lift * ROW_HEIGHT
         if 0 <= x <= self._frame.width + 1:
             self._labels.write(text, [(x - share * width, top) for share in (note.align, 0, 1)], note.colour_id)
 

@@ -22,7 +22,15 @@ MISSING = "(missing)"
 MOST_GROUPS = 400
 _FEW_VALUES = 24  # dates or numbers that are this few are each a group of their own
 _DAYS_FOR_MONTHS = 120  # a longer span is parted by month, and a shorter one by week
-_FORMS = r"\d{4}[-/.]\d\d?[-/.]\d\d?", r"\d\d?[-/.]\d\d?[-/.]\d{4}", r"\d\d?/\d\d?/\d\d", r"(?:19|20)\d\d[01]\d[0-3]\d"
+_FORMS: tuple[str, ...] = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.]\d{4}",
+    r"\d\d?/\d\d?/\d\d",
+    r"(?:19|20)\d\d[01]\d[0-3]\d",
+)
+_MONTHS = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
+_MONTH = f"(?i:{'|'.join(_MONTHS)})[a-z]*"
+_FORMS += rf"\d\d?[- ]{_MONTH}[- ]\d{{4}}", rf"{_MONTH} \d\d?,? \d{{4}}"
 _DATE = rf"^\s*({'|'.join(_FORMS)})(?:$|[ T])"
 
 
@@ -95,6 +103,16 @@ def _by_quartile(title: str, values: Floats) -> Groups:
     return Groups(f"quartile of {title}", (*names, MISSING), codes.astype(np.int16))
 
 
+def _numbers_in(text: str) -> list[str]:
+    """Return a date's three numbers as they stand, or as year, month and day if it has no marks or names its month."""
+    if text.isdecimal():
+        return [text[:4], text[4:6], text[6:]]
+    if month := re.search(_MONTH, text):
+        day, year = re.findall(r"\d+", text)
+        return [year, str(1 + _MONTHS.index(month[0][:3].lower())), day]
+    return re.split("[-/.]", text)
+
+
 def _parse_dates(texts: Sequence[str], title: str) -> list[date]:
     """Read dates that start with the year or end with it. Whether the day comes first must show in some date."""
     for text in texts:
@@ -102,7 +120,7 @@ def _parse_dates(texts: Sequence[str], title: str) -> list[date]:
             raise ScenarioError(
                 f"“{text[:40]}” in “{title}” is not a date; correct it, or list it as missing (missing=)"
             )
-    parts = [[text[:4], text[4:6], text[6:]] if text.isdecimal() else re.split("[-/.]", text) for text in texts]
+    parts = list(map(_numbers_in, texts))
     year_last = [list(map(int, each)) for each in parts if len(each[0]) < 4]
     is_month_first = any(second > 12 for _, second, _ in year_last)
     is_day_first = any(first > 12 for first, _, _ in year_last) or all("." in text for text in texts)

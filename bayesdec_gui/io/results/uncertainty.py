@@ -7,7 +7,8 @@ from bayesdec_gui.core.uncertainty import results
 from bayesdec_gui.core.uncertainty.chances import Chances
 from bayesdec_gui.core.uncertainty.values import ValuesOfKnowing
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
-from bayesdec_gui.core.what_if.plans import Step, best_plan
+from bayesdec_gui.core.what_if.plan_search import Step
+from bayesdec_gui.core.what_if.plans import best_plan
 from bayesdec_gui.io.encoding import Json, by_name
 from bayesdec_gui.text.what_if.plans import result_text
 
@@ -30,8 +31,9 @@ def uncertainty_results(analysis: Analysis) -> Json:
     entry = {
         "probability_best": by_name(analysis.policy.actions, chances.probabilities),
         "probability_error": chances.error,
-        "value_of_knowing": dict.fromkeys(idle, 0.0) | {name: each.value for name, each in values.each.items()},
-        "value_error": dict.fromkeys(idle, 0.0) | {name: each.error for name, each in values.each.items()},
+        "value_of_knowing": dict.fromkeys(idle, 0.0)
+        | {name or "priors": each.value for name, each in values.each.items()},
+        "value_error": dict.fromkeys(idle, 0.0) | {name or "priors": each.error for name, each in values.each.items()},
         "value_of_knowing_all": values.everything.value,
         "value_of_knowing_all_error": values.everything.error,
     }

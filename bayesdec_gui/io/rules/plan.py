@@ -2,7 +2,8 @@
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.what_if.plans import Step, best_plan
+from bayesdec_gui.core.what_if.plan_search import Step
+from bayesdec_gui.core.what_if.plans import best_plan
 from bayesdec_gui.io.encoding import json_text
 from bayesdec_gui.io.results.uncertainty import strategy_results
 
@@ -40,7 +41,7 @@ def plan_content(analysis: Analysis, kind: str) -> bytes:
     """Return the content of a file that applies the best plan. `kind` is a key of `PLAN_FORMATS`."""
     if analysis.case.impossible:
         raise ScenarioError("the observation is impossible, so there is nothing to plan from")
-    observed = dict(analysis.scenario.observation)
+    observed = {**analysis.scenario.per_case, **analysis.scenario.observation}
     if kind == "json":
         return json_text({"format": "bayesdec-rule", "observed": observed, **strategy_results(analysis)}).encode()
     lines = _lines(best_plan(analysis).get().first, analysis.policy.actions, "    ")

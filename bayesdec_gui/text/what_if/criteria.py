@@ -41,7 +41,9 @@ def method_note(evaluator: VariantEvaluator) -> str:
     """Say that the figures are counted on data or sampled, or return "" if they are neither."""
     if evaluator.counted:
         return "Counted on the data, with the classes weighted to the priors."
-    return "Estimated under the model by seeded sampling, to about 2% of each figure." if evaluator.sampled else ""
+    return (
+        "Estimated under the model by seeded sampling, to about 2% of each risk and rate." if evaluator.sampled else ""
+    )
 
 
 def ignored_rule_notes(analysis: Analysis) -> list[str]:

@@ -8,7 +8,9 @@ from bayesdec_gui.core.model.likelihoods.features import Variable
 from bayesdec_gui.core.model.scenario import observable_groups
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.core.what_if.plans import Branch, Plan, Step, best_plan
+from bayesdec_gui.core.what_if.plan_search import Branch, Step
+from bayesdec_gui.core.what_if.plan_tests import known_values
+from bayesdec_gui.core.what_if.plans import Plan, best_plan
 from bayesdec_gui.text.answer import observed_text
 from bayesdec_gui.text.document import Block, Grid, Paragraph
 from bayesdec_gui.text.formats import abbreviate, entered_text, join_words, number, percent
@@ -24,10 +26,10 @@ def result_text(branch: Branch, variable: Variable) -> str:
         return branch.outcome
     low, high = (branch.low + 0.5, branch.high - 0.5) if variable.counts else (branch.low, branch.high)
     if math.isinf(low):
-        return f"{'≤' if variable.counts else '<'} {number(high, 9)}"
+        return f"{'≤' if variable.counts else '<'} {number(high, 15)}"
     if math.isinf(high):
-        return f"≥ {number(low, 9)}"
-    return number(low, 9) if low == high else f"{number(low, 9)} to {number(high, 9)}"
+        return f"≥ {number(low, 15)}"
+    return number(low, 15) if low == high else f"{number(low, 15)} to {number(high, 15)}"
 
 
 def _paths(step: Step, results: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Step]]:
@@ -61,7 +63,8 @@ def plan_blocks(analysis: Analysis, with_paths: bool) -> list[Block]:
                 (f"{len(paths) - len(rows):,} rarer paths", "", percent(1 - sum(paths[i][1].share for i in shown)))
             )
         blocks.append(Grid(rows, ("Results", "then", "cases"), text_columns=2))
-    ways = {"The best plan": plan.risk, "No test": plan.without_tests}
+    is_exact = plan.most_tests is None and not plan.error
+    ways = {"The best plan" if is_exact else "The best plan found": plan.risk, "No test": plan.without_tests}
     ways |= {
         f"“{name}” alone": risk for name, risk in sorted(plan.each_alone.items(), key=lambda e: e[1])[:_MOST_ALONE]
     }
@@ -73,6 +76,8 @@ def plan_blocks(analysis: Analysis, with_paths: bool) -> list[Block]:
 
 def _advice(analysis: Analysis, plan: Plan) -> str:
     given = f"Given {observed_text(analysis.scenario)}: " if analysis.scenario.observation else ""
+    if plan.with_all is not None and plan.with_all < plan.risk - 1e-9 * abs(plan.risk):
+        given += "Ordering every test and using the exact values does better than a chart of ranges can. By ranges: "
     if plan.first.variable is not None:
         saving = number(plan.without_tests - plan.risk, 3)
         return f"{given}Observe “{plan.first.variable.name}” first. The plan saves {saving} a case, net of its prices."
@@ -89,15 +94,17 @@ def _notes(analysis: Analysis, plan: Plan) -> list[str]:
         notes.append("Every test is free until you give it a price.")
     if plan.most_tests is not None:
         tests = "one test" if plan.most_tests == 1 else f"{plan.most_tests} tests"
-        notes.append(f"There are too many combinations to search, so the plan has at most {tests} for a case.")
+        unused = join_words(abbreviate([f"“{name}”" for name in plan.left_out])) if plan.left_out else ""
+        shortcut = f"leaves out {unused}" if unused else f"has at most {tests} for a case"
+        notes.append(f"There are too many combinations to search, so the plan {shortcut}. A longer plan may do better.")
     if plan.error > 1e-12 * abs(plan.risk):
         notes.append(
-            f"A range includes its lower end. Numbers are cut into ranges, so these figures may be off by about "
-            f"{number(plan.error, 1)}."
+            f"Numbers are cut into ranges, so exact values could do better than these figures by up to about "
+            f"{number(plan.error, 1)}. A value at the end of two ranges is in the upper one."
         )
     groups = observable_groups(scenario).items()
     if others := [
-        f"“{g}”" for g, names in groups if not set(names) <= scenario.observation.keys() | plan.each_alone.keys()
+        f"“{g}”" for g, names in groups if not set(names) <= known_values(scenario).keys() | plan.each_alone.keys()
     ]:
         notes.append(f"The plan leaves out {join_words(abbreviate(others))}, whose results have no known frequencies.")
     if scenario.per_case:

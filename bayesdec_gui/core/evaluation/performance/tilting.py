@@ -1,7 +1,8 @@
 """Draws cases so that rare errors are seen, by importance sampling from densities that are tilted towards a rival.
 
 The tilt of class k towards class j is proportional to p(x|k)^(1 − t) p(x|j)^t. Its cases are those by which k most
-often passes for j. Each class gets several tilts, at set distances, so that one of them lies near any rule's boundary.
+often passes for j, and a t above 1 goes on past j.
+Each class gets several tilts, at set distances, so that one of them lies near any rule's boundary.
 A draw is weighted by its class's density over that of all the sources together (Veach's balance heuristic).
 """
 
@@ -240,9 +241,10 @@ class TiltedSampler:
                 chunk = {name: x[start : start + _CHUNK] for name, x in columns.items()}
                 logs = log_likelihoods(self._features, self._classes, chunk, min(size, _CHUNK))
                 of_tilts = [sum(each.log_densities(self.tilts, chunk) for each in self._tilters)] if self.tilts else []
-                of_all = log_sum(np.vstack([logs, *of_tilts]) + np.log(sizes)[:, None])
-                is_possible = logs.max(axis=0) > -np.inf
-                yield logs[:, is_possible], np.exp(logs[:, is_possible] - of_all[is_possible])
+                of_sources = np.vstack([logs, *of_tilts])[:, is_possible := logs.max(axis=0) > -np.inf]
+                # Relative to the greatest, since at a density's pole the logs are too large to add anything to.
+                densities = np.exp(of_sources - of_sources.max(axis=0))
+                yield logs[:, is_possible], densities[: self._classes] / np.einsum("s,sn->n", sizes, densities)
 
 
 def _power_of_2(size: float) -> int:

@@ -1,0 +1,54 @@
+"""Finds the actions that an analysis's rule never takes, and why."""
+
+import functools
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction, explain_unused
+
+if TYPE_CHECKING:
+    from bayesdec_gui.core.analysis.analysis import Analysis
+
+_NEGLIGIBLE_ERROR = 1e-6  # in a probability; with more, an action that seems unused may only have been missed
+
+
+def unused_actions(analysis: "Analysis") -> tuple[UnusedAction, ...]:
+    """Return the actions that the rule never takes, each with the reason. With per-case losses, none is ruled out."""
+    if analysis.losses.per_case:
+        return ()
+    used = _actions_used(analysis)
+    if analysis.policy.adjustment is not None:
+        actions = range(len(analysis.policy.actions))
+        return tuple(UnusedAction(a, Cause.UNDER_LIMITS) for a in actions if used is not None and a not in used)
+    without_reject = functools.cache(lambda: analysis.variant(replace(analysis.scenario, reject=None, limits=())))
+
+    def has_least_risk_somewhere(action: int) -> bool:
+        return action in (_actions_used(without_reject()) or ())
+
+    unused = [
+        explain_unused(action, analysis.policy, np.array(analysis.scenario.priors), has_least_risk_somewhere)
+        for action in range(len(analysis.policy.actions))
+        if action not in (used or ())
+    ]
+    # Without a full list of the actions used, only what the losses alone rule out is certain.
+    return tuple(each for each in unused if used is not None or each.cause != Cause.OUT_OF_REACH)
+
+
+def _actions_used(analysis: "Analysis") -> set[int] | None:
+    """Return the actions that some observation leads to, or None if that cannot be told quickly and surely."""
+    axis = analysis.rule.axis
+    if axis is None and (analysis.is_counted or not analysis.is_quick):
+        return None
+    if analysis.has_performance and not analysis.is_quick:
+        return None
+    performance = analysis.performance
+    if performance is not None and performance.error > _NEGLIGIBLE_ERROR:
+        return None
+    # The observation may lie exactly on a threshold, or beyond the scan.
+    used = {analysis.case.action} if analysis.case.observed else set()
+    if axis is not None:
+        return used | axis.actions_used
+    assert performance is not None
+    return used.union(np.flatnonzero(performance.confusion.any(axis=0)))
