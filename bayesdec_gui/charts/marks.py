@@ -87,14 +87,16 @@ class Patch(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Note(Mark):
-    """Shows text beside a point."""
+    """Shows text just above a point."""
 
     at: Point
     text: str
     align: float = 0.5
     """0 if the text starts at the point, 0.5 if it is centred there, and 1 if it ends there."""
-    lift: float = 1.0
-    """1 if the text is above the point, 0.5 if it is level with it, and 0 if it is below."""
+    middle: bool = False
+    """Whether the text is at the height of the point, instead of above it."""
+    may_shift: bool = True
+    """Whether it may move to the other side of the point if its place is taken, instead of being left out."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from bayesdec_gui.text.what_if.plans import result_text
 _TITLE = "The plan of tests"
 _MOST_ROWS, _MOST_COLUMNS = 12, 4
 _FEWEST_ROWS = 6  # so that a small plan's boxes are not huge
-_BOX_WIDTH, _BOX_HEIGHT = 0.42, 0.8  # in columns and rows
+_BOX_WIDTH, _BOX_HEIGHT = 0.33, 0.8  # in columns and rows
 
 
 def _cut_down(step: Step, least_share: float, levels: int) -> Step:
@@ -43,23 +43,20 @@ def _marks(analysis: Analysis, step: Step, column: int, top: float) -> tuple[lis
         marks, top = marks + own, top - _size(each.step)[0]
         heights.append(y)
     y = (heights[0] + heights[-1]) / 2 if heights else top - 0.5
-    start, corner = column + _BOX_WIDTH, column + _BOX_WIDTH + 0.04
+    start, corner = column + _BOX_WIDTH, column + _BOX_WIDTH + 0.025
     for each, end in zip(step.branches, heights, strict=True):
         assert step.variable is not None
         marks.append(
             Curve(np.array([start, corner, corner, column + 1]), np.array([y, y, end, end]), 1.0, colour_id=MUTED)
         )
-        at = Point(corner + 0.01, end)
-        marks += [
-            Note(at, result_text(each, step.variable), 0.0),
-            Note(at, percent(each.step.share), 0.0, lift=0.0, colour_id=MUTED),
-        ]
+        marks.append(Note(Point(corner + 0.015, end), result_text(each, step.variable), 0.0))
+        marks.append(Note(Point(column + 0.99, end), percent(each.step.share), 1.0, may_shift=False, colour_id=MUTED))
     if step.variable is None:
         label, colour_id = analysis.policy.actions[step.action], action_colours(analysis)[step.action]
     else:
         label, colour_id = f"{step.variable.name}?" + ("" if step.branches else " …"), MUTED
     box = Tile((column, start), (y - _BOX_HEIGHT / 2, y + _BOX_HEIGHT / 2), "", False, colour_id=colour_id)
-    return [*marks, box, Note(Point(column + _BOX_WIDTH / 2, y), label, lift=0.5)], y
+    return [*marks, box, Note(Point(column + _BOX_WIDTH / 2, y), label, middle=True)], y
 
 
 def plan_chart(analysis: Analysis, _: Figure) -> Chart:
@@ -71,9 +68,9 @@ def plan_chart(analysis: Analysis, _: Figure) -> Chart:
     shown = next((each for each in candidates if _size(each)[0] <= _MOST_ROWS), candidates[-1])
     (rows, columns), (marks, _height) = _size(shown), _marks(analysis, shown, 0, 0.0)
     # Labels are placed in order, and where room is short the boxes' names matter most, and the shares least.
-    marks.sort(key=lambda each: (0.5, 1.0, 0.0).index(each.lift) if isinstance(each, Note) else 0)
+    marks.sort(key=lambda each: (not each.middle, not each.may_shift) if isinstance(each, Note) else (False, False))
     margin = max(_FEWEST_ROWS - rows, 0.6) / 2
-    caption = ["Below each branch is its share of all the cases that start the plan."]
+    caption = ["Each percentage is a share of all the cases that start the plan."]
     if any(isinstance(each, Note) and each.text.endswith(" …") for each in marks):
         caption.append("At “…” the plan goes on; export it as code for the rest.")
     ranges = (0.0, max(columns, 2) - 1 + _BOX_WIDTH), (-rows - margin, margin)

@@ -86,7 +86,7 @@ def _tornado_bar(analysis: Analysis, sensitivity: Sensitivity, row: int, x_limit
         else:
             text = f"◂ {text}" if side == 0 else f"{text} ▸"
         align = 1 - side if abs(change) < 0.75 * x_limit else side  # outside the bar, if there is room
-        marks.append(Note(Point(end, row), text, align, lift=0.5))
+        marks.append(Note(Point(end, row), text, align, middle=True))
     present = actions[analysis.case.action]
     return [*marks, Patch((ends[0], ends[1]), height, opacity=0.5, colour_id=present.colour_id, key=present.text)]
 

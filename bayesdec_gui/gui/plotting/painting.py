@@ -262,9 +262,12 @@ class ChartPainter:
     def _write_note(self, note: Note) -> None:
         text = self._labels.shorten(note.text, self._frame.width)
         width = self._labels.width(text)
-        x, top = self._frame.x(note.at.x), self._frame.y(note.at.y) - note.lift * ROW_HEIGHT
+        x, top = self._frame.x(note.at.x), self._frame.y(note.at.y) - ROW_HEIGHT
+        if note.middle:
+            top += ROW_HEIGHT / 2
+        aligns = (note.align, 0, 1) if note.may_shift else (note.align,)
         if 0 <= x <= self._frame.width + 1:
-            self._labels.write(text, [(x - share * width, top) for share in (note.align, 0, 1)], note.colour_id)
+            self._labels.write(text, [(x - share * width, top) for share in aligns], note.colour_id)
 
     def _label_patch(self, patch: Patch) -> None:
         rect = self._rect_of(patch).intersected(self._frame.rect)
