@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.intervals import rate_interval
@@ -26,6 +28,8 @@ from bayesdec_gui.text.formats import (
 from bayesdec_gui.text.rule import typical_text
 
 _LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
+_TINY_SHARE = 1e-6
+_NEGLIGIBLE_PART = 1e-4
 _NEGLIGIBLE_ERROR = 1e-6
 _SMALLEST_TAIL = 1e-12  # the integration does not look into tails that hold less
 _CAP_TOLERANCE = 1.005  # a rate must exceed the cap by this factor to be reported as over it
@@ -126,9 +130,21 @@ def _performance_tables(analysis: Analysis, performance: Performance) -> list[Bl
         name = "Reject rate" if analysis.policy.actions[-1] == REJECT else f"Share of “{analysis.policy.actions[-1]}”"
         metrics.append((name, rate_text(performance.reject_rate, performance.reject_cells)))
     rows: list[tuple[str | ColouredName, ...]] = [
-        (ColouredName(analysis.scenario.classes[k], k), *cells) for k, cells in enumerate(cell_texts(performance))
+        (ColouredName(analysis.scenario.classes[k], k), *cells)
+        for k, cells in enumerate(_brief_cell_texts(performance))
     ]
     return [Grid(metrics), Grid(rows, ("True class", *analysis.policy.actions))]
+
+
+def _brief_cell_texts(performance: Performance) -> list[list[str]]:
+    """Format the confusion matrix for a narrow panel, with "≈ 0" for a tiny estimate that barely adds to the risk."""
+    if performance.cell_errors is None:
+        return cell_texts(performance)
+    losses, most = performance.losses.matrix, performance.confusion + performance.cell_errors
+    regrets = losses - losses.min(axis=1, keepdims=True)
+    is_tiny = most < _TINY_SHARE * performance.priors[:, None]
+    is_negligible = most * regrets < _NEGLIGIBLE_PART * (performance.confusion * regrets).sum()
+    return np.where(is_tiny & is_negligible, "≈ 0", cell_texts(performance)).tolist()
 
 
 def _method_text(performance: Performance) -> str:
