@@ -90,4 +90,4 @@ def test_a_plot_needs_no_display():
 @pytest.mark.gui
 def test_another_binding_of_qt_is_named_with_its_cure():
     failure = python("import sys, bayesdec_gui as bd; sys.modules['PyQt6.QtCore'] = sys; bd.show()").stderr
-    assert "PyQt6 is already loaded" in failure and "QT_API=pyside6" in failure
+    assert "PyQt6 is already loaded" in failure and "import PySide6.QtCore" in failure

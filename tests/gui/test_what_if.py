@@ -60,7 +60,7 @@ def test_the_pathway_opens_on_its_plan_which_follows_prices_and_results(open_app
     app = open_app("pathway")
     app.workspace("What if")
     assert "Observe “blood test” first" in app.named("What if").toPlainText()
-    assert "raised (51%)" in [each.text for each in app.marks(0, Note)]  # 0.12 × 0.95 + 0.88 × 0.45
+    assert {"raised", "51%"} <= {each.text for each in app.marks(0, Note)}  # 0.12 × 0.95 + 0.88 × 0.45
     app.choose("Observed blood test", "raised")
     app.settle()
     assert "Observe “scan” first" in app.named("What if").toPlainText()

@@ -75,9 +75,10 @@ def _check_no_other_qt() -> None:
     """Raise DesktopError if another binding of Qt is loaded, since two in one process crash it."""
     for name in ("PyQt6", "PyQt5", "PySide2"):
         if f"{name}.QtCore" in sys.modules:
+            # Setting QT_API is no cure, because a Jupyter kernel clears it at `%gui qt`.
             raise DesktopError(
                 f"{name} is already loaded, and BayesDec needs PySide6. Restart Python or the notebook's kernel, and "
-                "set QT_API=pyside6 first: in a notebook, run `%env QT_API=pyside6` before `%gui qt`."
+                "run `import PySide6.QtCore` before `%gui qt` or anything else that loads Qt."
             )
 
 
