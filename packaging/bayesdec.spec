@@ -18,7 +18,8 @@ data = [(str(root / pattern), folder) for folder, patterns in shipped.items() fo
 found = Analysis(
     [str(root / "main.py")],
     pathex=[str(root)],
-    datas=data + collect_data_files("chardet"),
+    # Without its table of Sobol numbers, SciPy raises nothing and draws wrong points.
+    datas=data + collect_data_files("chardet") + collect_data_files("scipy.stats", includes=["_sobol*.npz"]),
     # The reader of each file format and each dialect of SQL are loaded by name.
     hiddenimports=[
         *(f"bayesdec_gui.io.readers.{each.stem}" for each in root.glob("bayesdec_gui/io/readers/[a-z]*.py")),
