@@ -32,7 +32,7 @@ def start(home, *words, **more):
 def run(home, line):
     process = start(home, *line.split())
     output, errors = process.communicate(timeout=120)
-    assert process.returncode == 0, errors
+    assert process.returncode == 0 and "Traceback" not in errors, errors
     return output
 
 
@@ -77,6 +77,14 @@ def test_it_samples(home):
     results = json.loads(run(home, "evaluate 17-separable.bayesdec --json"))
     assert results["learning"]["converged"]
     assert all(each["sampling"]["effective_sample_size"] > 100 for each in results["estimates"])
+
+
+def test_quasi_random_draws_give_the_right_chance(home):
+    given = {"format": "bayesdec", "version": 2, "classes": ["ill", "well"], "priors": [0.08, 0.92], "prior_cases": 100}
+    given |= {"features": [], "actions": ["treat", "wait"], "loss": [[0, 10], [1, 0]]}
+    (home / "unsure.bayesdec").write_text(json.dumps(given))
+    found = json.loads(run(home, "evaluate unsure.bayesdec --json"))["uncertainty"]["probability_best"]
+    assert found["treat"] == pytest.approx(0.367968, abs=0.005)  # P(Beta(8.5, 92.5) > 1/11)
 
 
 @pytest.mark.parametrize(
