@@ -65,7 +65,6 @@ class LikelihoodSection(Section):
         self._name.setToolTip(tip("The name of the feature"))
         self._kind = Chooser("Kind of feature", [kind.name for kind in _KINDS.values()])
         self._kind.setToolTip(tip("; ".join(f"{kind.name}: {kind.purpose}" for kind in _KINDS.values())))
-        self._kind.setMinimumWidth(90)
         self._kind.activated.connect(self._switch_kind)
         self._covariance_menu, kinds_menu = QMenu(self), QMenu(self)
         self._covariance_menu.aboutToShow.connect(self._fill_covariance_menu)
