@@ -7,9 +7,9 @@ import numpy as np
 
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.util.quasi_random import half_width
 
 REPEATS = 8
-STUDENT_99 = 3.499  # the two-sided 99% point with 7 degrees of freedom
 TARGET_ERROR = 0.005
 _FEW_DRAWS = 3
 _SIZES = 2**11, 2**13, 2**15
@@ -23,11 +23,6 @@ class Chances(NamedTuple):
     """How far any of them may be off through sampling, with 99% confidence."""
     best_on_average: tuple[int, ...] = ()
     """The action of least mean risk over the draws, and any that tie with it, if that was worked out."""
-
-
-def half_width(estimates: Floats) -> Floats:
-    """Return half the width of the 99% interval for the mean of `REPEATS` independent estimates, along axis 0."""
-    return STUDENT_99 * estimates.std(axis=0, ddof=1) / np.sqrt(REPEATS)
 
 
 def chances_of_best(best_actions: Callable[[int, int], Ints], actions: int) -> Chances:

@@ -17,6 +17,7 @@ from bayesdec_gui.core.model.likelihoods.features import Distribution, Table, Va
 from bayesdec_gui.core.model.scenario import Scenario, model_of, named_values, names_in_formulas
 from bayesdec_gui.core.util.arrays import SEED, Floats, Ints, log
 from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.quasi_random import MOST_DIMENSIONS, sobol_uniforms
 
 PRIORS = ""
 """The key of the priors among the uncertain inputs. No table or constant can have this name."""
@@ -85,17 +86,15 @@ class UncertainCase:
 
     def draw(self, size: int, repeat: int) -> Draws:
         """Return a scrambled Sobol set of draws. Raises ScenarioError if a loss has no value under one of them."""
-        from scipy.stats import qmc  # slow to import
-
         scenario, classes = self.scenario, len(self.scenario.classes)
         factors = len(self.tables) + (scenario.prior_cases is not None)
         # Each factor takes a dimension for each class, and each constant two: its value, and a mixture's component.
-        width = min(classes * factors + 2 * len(self.constants) or 1, qmc.Sobol.MAXDIM)
+        width = min(classes * factors + 2 * len(self.constants) or 1, MOST_DIMENSIONS)
         random = np.random.default_rng([SEED, repeat])
-        sobol = iter(qmc.Sobol(width, seed=random).random(size).T + 2**-31)  # half a step, so that none is exactly 0
+        sobol = iter(sobol_uniforms(width, size, random))
 
         def uniforms(rows: int) -> Floats:
-            return np.array([next(sobol) if width < qmc.Sobol.MAXDIM else random.random(size) for _ in range(rows)])
+            return np.array([next(sobol) if width < MOST_DIMENSIONS else random.random(size) for _ in range(rows)])
 
         log_factors = {}
         if scenario.prior_cases is not None:  # gammas are Dirichlet shares but for a factor, which Bayes' rule removes

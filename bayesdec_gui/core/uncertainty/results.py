@@ -44,7 +44,11 @@ def _chances(case: UncertainCase, progress: Progress) -> Chances:
         progress(0.5)
         return case.best_actions(case.draw(size, repeat))
 
-    found, draws = chances_of_best(best_actions, len(case.policy.actions)), case.draw(_CURVE_DRAWS, 0)
+    return chances_of_best(best_actions, len(case.policy.actions))
+
+
+def _chances_and_best_on_average(case: UncertainCase, progress: Progress) -> Chances:
+    found, draws = _chances(case, progress), case.draw(_CURVE_DRAWS, 0)
     risks = case.policy.risks(case.posteriors(draws), draws.constants)
     excess = risks - risks[risks.mean(axis=1).argmin()]
     are_tied = excess.mean(axis=1) <= _TIED_SHARE * np.abs(excess).mean(axis=1)
@@ -53,7 +57,7 @@ def _chances(case: UncertainCase, progress: Progress) -> Chances:
 
 def chances(analysis: Analysis) -> Deferred[Chances | Unavailable]:
     """Find each action's probability of being the best at the observation, which must be possible."""
-    return _deferred(analysis, "chances of being best", analysis.scenario.observation, _chances)
+    return _deferred(analysis, "chances of being best", analysis.scenario.observation, _chances_and_best_on_average)
 
 
 def values(analysis: Analysis) -> Deferred[ValuesOfKnowing | Unavailable]:

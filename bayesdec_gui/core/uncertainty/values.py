@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.uncertainty.chances import REPEATS, half_width
+from bayesdec_gui.core.uncertainty.chances import REPEATS
 from bayesdec_gui.core.uncertainty.draws import Draws, UncertainCase
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.core.util.quasi_random import half_width
 
 TARGET_SHARE = 0.03
 _NEGLIGIBLE = 0.002  # a value below this share of the value of knowing everything needs no such accuracy

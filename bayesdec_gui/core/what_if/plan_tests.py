@@ -14,6 +14,7 @@ from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.model.scenario import Scenario, variables
 from bayesdec_gui.core.util.arrays import SEED, Floats
 from bayesdec_gui.core.util.numerals import rounded
+from bayesdec_gui.core.util.quasi_random import sobol_uniforms
 
 _WIDEST_SCORE = 6.0
 _DRAWS = 2**16
@@ -57,9 +58,7 @@ def _edges(densities: Sequence[Density], cells: int) -> Floats:
 
 def _gaussian_draws(feature: Gaussian, names: Sequence[str], held: Mapping[str, float], seed: int) -> Floats:
     """Return quasi-random values of some of a Gaussian's variables, given others, as variables × classes × draws."""
-    from scipy.stats import qmc  # slow to import
-
-    uniforms = qmc.Sobol(len(names) + 1, seed=np.random.default_rng([SEED, seed])).random(_DRAWS).T + 2**-31
+    uniforms = sobol_uniforms(len(names) + 1, _DRAWS, np.random.default_rng([SEED, seed]))
     scores, by_class = special.ndtri(uniforms[:-1]), []
     for parts in feature.conditionals(names, held):
         chosen, x = draw_categories([each.weight for each in parts], uniforms[-1]), np.empty_like(scores)

@@ -109,7 +109,7 @@ def _best_plan(analysis: Analysis, progress: Progress) -> Plan:
 
     # A shorter plan can afford finer cells and more ranges, which may be worth more than its last steps.
     for steps in range(1, min(depth, 3)) if any(not each.outcomes for each in variables) else ():
-        shorter = planner.search(variables, *planner.sizes(variables, steps))
+        shorter = alone if steps == 1 else planner.search(variables, *planner.sizes(variables, steps))
         if shorter.least_regret(steps) < first.regret:
             first = min(first, shorter.simplest_good_plan(steps), key=lambda each: each.regret)
     # Too many tests cut the search short, where fewer could be followed to the end.

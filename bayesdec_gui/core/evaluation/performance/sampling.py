@@ -11,11 +11,10 @@ from bayesdec_gui.core.evaluation.performance.result import Estimate, Performanc
 from bayesdec_gui.core.evaluation.performance.tilting import tilted_sampler
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.core.util.quasi_random import half_width
 
 _REPEATS = 16
-_STUDENT_99 = 2.947  # the two-sided 99% point with 15 degrees of freedom
 _POINTS = 2**15  # in one repeat, over all classes, and as many again over their tilts
 _UNSEEN_WITH_TILTS = 1e-12
 
@@ -39,15 +38,10 @@ def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progres
     performances = [Performance.of_estimate(Estimate(each), priors, losses) for each in confusions]
     # The most probability that could escape every point, with 99% confidence.
     unseen = _UNSEEN_WITH_TILTS if sampler.tilts else 5 * len(priors) / (_REPEATS * _POINTS)
-    cell_errors = np.maximum(_half_width(confusions), unseen * priors[:, None])
+    cell_errors = np.maximum(half_width(confusions), unseen * priors[:, None])
     rates = np.array([[each.reject_rate, each.error_rate or 0.0] for each in performances])
     risk_error = max(
-        _half_width(np.array([each.risk for each in performances])), unseen * priors @ np.ptp(losses.matrix, axis=1)
+        half_width(np.array([each.risk for each in performances])), unseen * priors @ np.ptp(losses.matrix, axis=1)
     )
-    error = max(cell_errors.max(), _half_width(rates).max())
+    error = max(cell_errors.max(), half_width(rates).max())
     return Estimate(confusions.mean(axis=0), "quasi-Monte Carlo", float(error), float(risk_error), cell_errors)
-
-
-def _half_width(values: Floats) -> Floats:
-    """Return half the width of the 99% Student t interval for the mean of the repeats, which lie along axis 0."""
-    return _STUDENT_99 * values.std(axis=0, ddof=1) / np.sqrt(len(values))

@@ -19,6 +19,7 @@ from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.model.likelihoods.features import Columns, Distribution, Feature, Table, draw_categories
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian, MultivariateNormal
 from bayesdec_gui.core.util.arrays import SEED, Floats, log, log_sum
+from bayesdec_gui.core.util.quasi_random import sobol_uniforms
 
 _DISTANCES = (1.6, 3.0, 4.3, 5.6)  # √(2 KL) from the class, in standard deviations if it is normal; 6 is 1e-9
 _MOST_RIVALS = 3
@@ -196,10 +197,7 @@ class TiltedSampler:
 
     def _uniforms(self, source: int, points: int, repeat: int) -> list[Floats]:
         """Return a scrambled Sobol set for each feature, as (variables + 1) × cases."""
-        from scipy.stats import qmc  # slow to import
-
-        sobol = qmc.Sobol(sum(self._widths), seed=np.random.default_rng([SEED, repeat, source]))
-        uniforms = sobol.random(points).T + 2**-31  # half of Sobol's grid step, so that none is exactly 0
+        uniforms = sobol_uniforms(sum(self._widths), points, np.random.default_rng([SEED, repeat, source]))
         return np.split(uniforms, np.cumsum(self._widths))[:-1]
 
     def class_draws(self, k: int, points: int, repeat: int) -> Columns:
