@@ -15,7 +15,9 @@ __all__ = [
     "compare",
     "decide",
     "evaluate",
+    "exercises",
     "fit",
+    "handout",
     "learn",
     "load",
     "save",
@@ -24,7 +26,19 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from bayesdec_gui.api import adapt, backtest, compare, decide, evaluate, fit, learn, scores, show
+    from bayesdec_gui.api import (
+        adapt,
+        backtest,
+        compare,
+        decide,
+        evaluate,
+        exercises,
+        fit,
+        handout,
+        learn,
+        scores,
+        show,
+    )
     from bayesdec_gui.api.classifier import BayesDecisionClassifier
     from bayesdec_gui.core.model.scenario import Scenario
     from bayesdec_gui.core.util.checks import ScenarioError

@@ -132,7 +132,8 @@ class Driver:
 
     def pixel(self, pane, x, y):
         QApplication.processEvents()
-        box = self.plots.panes[pane].box
+        box, chart = self.plots.panes[pane].box, self.plots.panes[pane].chart
+        x, y = float(chart.x_scale.positions(x)), float(chart.y_scale.positions(y))
         return QPointF(self.plots.mapFromScene(box.mapViewToScene(QPointF(x, y))))
 
     def mouse(self, kind, place, button=NO_BUTTON, held=NO_BUTTON):

@@ -28,7 +28,7 @@ from bayesdec_gui.text.answer import overall_blocks
 from bayesdec_gui.text.document import as_html
 from bayesdec_gui.text.evaluation import evaluation_blocks
 from bayesdec_gui.text.formats import cell_text
-from bayesdec_gui.text.learning import learning_blocks
+from bayesdec_gui.text.learning.results import learning_blocks
 from bayesdec_gui.text.steps import step_blocks
 from bayesdec_gui.text.verdict import verdict
 from problems import binormal, random_scenario

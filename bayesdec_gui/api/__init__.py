@@ -7,5 +7,18 @@ from bayesdec_gui.api.checking import adapt, backtest, compare
 from bayesdec_gui.api.deciding import decide, evaluate, show
 from bayesdec_gui.api.fitting import fit, scores
 from bayesdec_gui.api.learning import learn
+from bayesdec_gui.api.teaching import exercises, handout
 
-__all__ = ["adapt", "backtest", "compare", "decide", "evaluate", "fit", "learn", "scores", "show"]
+__all__ = [
+    "adapt",
+    "backtest",
+    "compare",
+    "decide",
+    "evaluate",
+    "exercises",
+    "fit",
+    "handout",
+    "learn",
+    "scores",
+    "show",
+]

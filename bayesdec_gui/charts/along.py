@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdec_gui.charts.axis_builder import AxisChartBuilder
+from bayesdec_gui.charts.axis_choice import is_extreme, probability_range
 from bayesdec_gui.charts.cases import histograms
 from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.charts.samples import Samples, axis_height
+from bayesdec_gui.charts.scales import Scale, chosen_scale
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.edits.features import move_class
 from bayesdec_gui.core.evaluation.trial import TrialThreshold
@@ -19,7 +21,7 @@ from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED, TEXT, ColourId
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.numerals import rounded
 from bayesdec_gui.text.answer import cap_price_suffix
-from bayesdec_gui.text.formats import entered_text
+from bayesdec_gui.text.formats import entered_text, percent
 from bayesdec_gui.text.rule import typical_text
 
 
@@ -38,20 +40,36 @@ def _class_drags(builder: AxisChartBuilder) -> list[Drag]:
 def _density_range(builder: AxisChartBuilder, values: Floats) -> Range:
     """Return a y range for `values` (series × points) that starts at zero, or below it if some are negative."""
     top, depth = (
-        float(side.max()) if builder.uses_bars else axis_height(builder.samples.x, side)
+        float(side.max()) if builder.uses_bars else axis_height(builder.scale.positions(builder.samples.x), side)
         for side in (np.maximum(values, 0), np.maximum(-values, 0))
     )
     return (-depth, top) if top + depth > 1e-290 else (0.0, 1.0)  # any less is too near underflow to scale an axis
 
 
 def _shaded_area(
-    builder: AxisChartBuilder, part: slice, bottom: Floats, top: Floats, colour_id: ColourId, key: str = ""
+    builder: AxisChartBuilder,
+    part: slice,
+    bottom: Floats,
+    top: Floats,
+    colour_id: ColourId,
+    key: str = "",
+    opacity: float = Area.opacity,
 ) -> Mark:
     """Return the shading between two series over `part` of the sample points, as pale bars or as an area."""
     x = builder.samples.x[part]
     if builder.uses_bars:
-        return Bars(x, top[part], 0.0, 0.96, pale=[True] * len(x), bottom=bottom[part], colour_id=colour_id, key=key)
-    return Area(x, bottom[part], top[part], colour_id=colour_id, key=key)
+        return Bars(
+            x,
+            top[part],
+            0.0,
+            0.96,
+            pale=[True] * len(x),
+            bottom=bottom[part],
+            colour_id=colour_id,
+            key=key,
+            is_answer=True,
+        )
+    return Area(x, bottom[part], top[part], opacity, colour_id=colour_id, key=key, is_answer=True)
 
 
 def _error_areas(builder: AxisChartBuilder) -> Iterator[Mark]:
@@ -71,6 +89,20 @@ def _error_areas(builder: AxisChartBuilder) -> Iterator[Mark]:
                 yield _shaded_area(builder, part, zeros, samples.joint[k], int(k))
 
 
+def _trial_error_areas(builder: AxisChartBuilder, trial: TrialThreshold) -> Iterator[Mark]:
+    """Shade the errors at the user's own threshold in three colours: each class's, and the part that is avoidable."""
+    samples, classes = builder.samples, builder.scenario.classes
+    least = samples.joint.min(axis=0)
+    *unavoidable, avoidable = [""] * 3 if trial.is_counted else [f" {percent(each)}" for each in trial.error_parts]
+    sides = samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)
+    for side, assumed, share in zip(sides, trial.classes.tolist(), unavoidable, strict=True):
+        mistaken = 1 - assumed
+        key = f"{classes[mistaken]} taken for {classes[assumed]}{share}"
+        yield _shaded_area(builder, side, np.zeros_like(least), least, mistaken, key, 0.55)
+    for side, assumed in zip(sides, trial.classes.tolist(), strict=True):
+        yield _shaded_area(builder, side, least, samples.joint[1 - assumed], HIGHLIGHT, f"avoidable{avoidable}", 0.55)
+
+
 def _trial_areas(
     builder: AxisChartBuilder, trial: TrialThreshold, costs: Floats, noun: str, is_utility: bool = False
 ) -> Iterator[Mark]:
@@ -81,9 +113,9 @@ def _trial_areas(
     """
     samples = builder.samples
     if is_utility:
-        best, best_key, extra_key = costs.max(axis=0), f"the best rule's {noun}", "lost by x̂"
+        best, best_key, extra_key = costs.max(axis=0), f"the best rule's {noun}", "lost by your cut"
     else:
-        best, best_key, extra_key = costs.min(axis=0), f"{noun} no threshold avoids", "added by x̂"
+        best, best_key, extra_key = costs.min(axis=0), f"{noun} that no cut avoids", "added by your cut"
     yield _shaded_area(builder, slice(None), np.zeros_like(best), best, MUTED, best_key)
     sides = samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)
     for side, k in zip(sides, trial.classes, strict=True):
@@ -120,11 +152,7 @@ def _with_histograms(builder: AxisChartBuilder, chart: Chart, weights: Floats) -
 def joint(builder: AxisChartBuilder) -> Chart:
     """Return the chart of likelihood × prior for each class, with the errors shaded."""
     trial = builder.analysis.trial
-    if trial is None:
-        shading = _error_areas(builder)
-    else:
-        # With two classes, the error of assuming one is the joint density of the other.
-        shading = _trial_areas(builder, trial, builder.samples.joint[::-1], "error")
+    shading = _error_areas(builder) if trial is None else _trial_error_areas(builder, trial)
     return _joint_chart(builder, "Likelihood × prior", "p(x|C) P(C)", list(shading))
 
 
@@ -191,7 +219,12 @@ def _posterior_chart(builder: AxisChartBuilder, title: str, y_label: str, guides
 
     classes = builder.scenario.classes
     marks = [*builder.series(quantity, classes, range(len(classes))), *guides]
-    return builder.chart(title, y_label, (0.0, 1.0), marks, quantity, classes)
+    chart = builder.chart(title, y_label, (0.0, 1.0), marks, quantity, classes)
+    break_evens = [p for cut in builder.analysis.odds_cuts for p in cut.posteriors]
+    scale = chosen_scale(builder.figure.scale, Scale.LOG_ODDS, is_extreme(break_evens))
+    if scale is Scale.LINEAR or builder.uses_bars:  # a bar has no base on a log-odds axis
+        return chart
+    return replace(chart, y_scale=scale, y_range=probability_range(break_evens))
 
 
 def posterior(builder: AxisChartBuilder) -> Chart:
@@ -238,7 +271,7 @@ def _risk_chart(builder: AxisChartBuilder, title: str, y_label: str, sign: float
 def risk(builder: AxisChartBuilder) -> Chart:
     """Return the chart of each action's conditional risk R(α|x), or of its expected utility."""
     words = terms(builder.scenario)
-    title = f"{words.risk.capitalize()} of each action{_who_wins(builder)}"
+    title = f"{words.heading}{_who_wins(builder)}"
     return _risk_chart(builder, title, f"{words.symbol}(α|x)", words.sign)
 
 

@@ -6,9 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from bayesdec_gui.charts.axis_choice import default_range, scale_of
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Drag, Guide, IntervalBand, Mark, Point, Range
 from bayesdec_gui.charts.plot import axis_names
-from bayesdec_gui.charts.samples import Samples, default_range, points_in, shows_bars
+from bayesdec_gui.charts.samples import Samples, points_in, shows_bars
+from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.decision.axis_rule import AxisRule
@@ -30,19 +33,24 @@ _NO_DRAG_HINT = "Double-click to observe there. Scroll to zoom."
 _OUTCOME_HINT = "Double-click an outcome to observe it."
 _BAR_GROUP_WIDTH = 0.8  # of all the bars at one x, which leaves a gap before the next x
 _MOST_LABELLED_OUTCOMES = 12
+_LONGEST_NAME = 14  # of a variable, in the label of the observation
 
 
 class AxisChartBuilder:
     """Builds charts along one variable, which share their x range and their sample points."""
 
-    def __init__(self, analysis: Analysis, rule: AxisRule, x_range: Range | None, held: Mapping[str, Value]) -> None:
-        """Prepare to chart `rule` over `x_range`, or over its default range if that is None.
+    def __init__(
+        self, analysis: Analysis, rule: AxisRule, figure: Figure, name: str, held: Mapping[str, Value]
+    ) -> None:
+        """Prepare to chart `rule` along the variable `name`, over the figure's range for that or else the default one.
 
         If the rule is a slice, `held` has the values at which the other variables are fixed.
         """
-        self.analysis, self.scenario, self.rule = analysis, analysis.scenario, rule
+        self.analysis, self.scenario, self.rule, self.figure = analysis, analysis.scenario, rule, figure
         self._held, self.others_held = held, bool(held)
-        self.x_range = x_range or default_range(analysis, rule)
+        scale = scale_of(rule, figure.scale)
+        self.x_range = figure.ranges.get(name) or default_range(analysis, rule, scale)
+        self.scale = scale if scale.can_show(self.x_range) else Scale.LINEAR
         self.uses_bars = shows_bars(rule, self.x_range)
         self.action_colours = action_colours(analysis)
         self.outcomes = rule.outcomes
@@ -51,7 +59,9 @@ class AxisChartBuilder:
     def samples(self) -> Samples:
         """The rule evaluated at the points to draw."""
         trial = self.analysis.trial
-        return Samples(self.rule, points_in(self.rule, self.x_range, [trial.at] if trial else []))
+        return Samples(
+            self.rule, points_in(self.rule, self.x_range, [trial.at] if trial else [], self.scale), self.scale
+        )
 
     @cached_property
     def observed(self) -> float | None:
@@ -94,7 +104,9 @@ class AxisChartBuilder:
             for low, high, action in samples.regions:
                 if action < len(values):
                     part = samples.between(low, high)
-                    marks.append(Curve(samples.x[part], values[action, part], 3.2, colour_id=colour_ids[action]))
+                    marks.append(
+                        Curve(samples.x[part], values[action, part], 3.2, colour_id=colour_ids[action], is_answer=True)
+                    )
         if self.observed is not None:
             heights = quantity(self._at_observation)[:, 0]
             marks += [
@@ -119,8 +131,9 @@ class AxisChartBuilder:
 
         def read_out(point: Point) -> str:
             x = self._nearest_valid(point.x)
-            here = Samples(self.rule, np.array([x]))
-            where = self.outcomes[int(x)] if self.outcomes else to_step(x, np.ptp(self.x_range) / 1000)
+            here = Samples(self.rule, np.array([x]), self.scale)
+            length = float(np.ptp(self.scale.positions(self.x_range)))
+            where = self.outcomes[int(x)] if self.outcomes else to_step(x, self.scale.step(x, length / 1000))
             heights = zip(names, quantity(here)[:, 0], strict=False)
             values = [f"{name} {number(y)}" for name, y in heights if not np.isnan(y)]
             action = coloured_actions(self.analysis)[here.actions[0]]
@@ -129,7 +142,8 @@ class AxisChartBuilder:
         return Chart(
             title=title,
             x_label=self.rule.name,
-            y_label=y_label,
+            y_label=y_label.replace("p(x", "p(ln x") if self.scale is Scale.LOG else y_label,
+            x_scale=self.scale,
             x_range=self.x_range,
             y_range=y_range,
             marks=[*self._regions, *marks, *self._guides],
@@ -148,21 +162,22 @@ class AxisChartBuilder:
 
     @cached_property
     def _at_observation(self) -> Samples:
-        return Samples(self.rule, np.array([self.observed]))
+        return Samples(self.rule, np.array([self.observed]), self.scale)
 
     @cached_property
     def _regions(self) -> list[Mark]:
         """A band for each decision region, and for the bootstrap interval of each threshold in view."""
         names = self.rule.policy.actions
         marks: list[Mark] = [
-            Band(low, high, names[a], colour_id=self.action_colours[a]) for low, high, a in self.samples.regions
+            Band(low, high, names[a], colour_id=self.action_colours[a], is_answer=True)
+            for low, high, a in self.samples.regions
         ]
         metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule.axis else None
         if metrics and isinstance(metrics.cut_intervals, list):
             low, high = self.x_range
             for threshold, interval in zip(self.rule.thresholds, metrics.cut_intervals, strict=False):
                 if low <= threshold.at <= high:
-                    marks.append(IntervalBand(*interval, key="95% interval of a cut"))
+                    marks.append(IntervalBand(*interval, key="95% interval of a cut", is_answer=True))
         if isinstance(self.rule, Rule1D) and has_uncertain_inputs(self.scenario):
             marks += self._credible_bands(self.rule)
         return marks
@@ -175,7 +190,11 @@ class AxisChartBuilder:
             if has_bands(self.analysis, line)
             else None
         )
-        return [IntervalBand(*each, key="95% credible band") for each in bands] if isinstance(bands, list) else []
+        return (
+            [IntervalBand(*each, key="95% credible band", is_answer=True) for each in bands]
+            if isinstance(bands, list)
+            else []
+        )
 
     @cached_property
     def _guides(self) -> list[Mark]:
@@ -183,7 +202,7 @@ class AxisChartBuilder:
         guides: list[Mark] = []
         if isinstance(self.rule, Rule1D):
             texts = edge_texts(self.rule)
-            guides += [Guide(each.at, texts[each.at], dash="dashed") for each in self.rule.thresholds]
+            guides += [Guide(each.at, texts[each.at], dash="dashed", is_answer=True) for each in self.rule.thresholds]
         if (pinned := self.analysis.checks.pinned) is not None:
             guides = [*self._ghosts(pinned), *guides]
         if (trial := self.analysis.trial) is not None:
@@ -191,13 +210,13 @@ class AxisChartBuilder:
             least_error = [
                 at for at in trial.least_error.thresholds if at not in shown and self.x_range[0] < at < self.x_range[1]
             ]
-            name = "for error" if trial.is_counted else "least error"
-            guides += [Guide(at, name, dash="dotted", colour_id=MUTED) for at in least_error]
+            name = "likeliest class" if trial.is_counted else "least error"
+            guides += [Guide(at, name, dash="dotted", colour_id=MUTED, is_answer=True) for at in least_error]
             drag = Drag("your threshold", self._move_trial)
             guides.append(Guide(trial.at, f"x̂ = {entered_text(trial.at)}", handle=True, colour_id=HIGHLIGHT, drag=drag))
         if self.observed is not None:
             value = self.outcomes[int(self.observed)] if self.outcomes else round_significant(self.observed)
-            label = f"x = {entered_text(value)}"
+            label = f"{self.rule.name if len(self.rule.name) <= _LONGEST_NAME else 'x'} = {entered_text(value)}"
             guides.append(Guide(self.observed, label, handle=True, drag=self._observation_drag))
         return guides
 

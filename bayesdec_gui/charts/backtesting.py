@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from bayesdec_gui.charts.evaluation import PADDED_UNIT_RANGE, THRESHOLD_PROBABILITIES
+from bayesdec_gui.charts.evaluation import PADDED_UNIT_RANGE, square, threshold_axis
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Area, Chart, Curve, Dot, Mark, Point, Range, Whisker
 from bayesdec_gui.charts.plot import Plot
@@ -15,6 +16,7 @@ from bayesdec_gui.core.backtesting.backtest import Backtest, backtest
 from bayesdec_gui.core.backtesting.comparison import Comparison, Curves, comparison
 from bayesdec_gui.core.evaluation import curves
 from bayesdec_gui.core.evaluation.resampling import Interval
+from bayesdec_gui.core.model.scenario import stated_positive
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import MUTED, ColourId
 from bayesdec_gui.core.tables.limits import short_rate_name
@@ -172,14 +174,17 @@ def roc(analysis: Analysis, _: Figure) -> Chart:
         lambda each, _: curves.roc_band(each.roc.curve, each.roc.ranking.sizes),
     )
     if not isinstance(found, tuple):
-        return _chart("ROC", labels, found)
+        return square(_chart("ROC", labels, found))
     chance = Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED)
-    return _chart("ROC", labels, [chance, *found[0]], caption=_caption(analysis))
+    return square(_chart("ROC", labels, [chance, *found[0]], caption=_caption(analysis)))
 
 
-def decision_curve(analysis: Analysis, _: Figure) -> Chart:
+def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
     """Return each rule's net benefit, if every case is treated whose posterior reaches the threshold."""
-    title, labels, x = "Decision curve", ("threshold probability", "net benefit"), THRESHOLD_PROBABILITIES
+    title, labels = "Decision curve", ("threshold probability", "net benefit")
+    k = stated_positive(analysis.scenario) or 0
+    landmarks = [analysis.scenario.priors[k], *(cut.posteriors[k] for cut in analysis.odds_cuts)]
+    scale, x_range, x = threshold_axis(figure.scale, landmarks)
 
     def rates(each: Curves) -> Floats:
         return each.by_posterior.above(x * (1 - 1e-10))  # a posterior on the threshold counts, however it was rounded
@@ -196,18 +201,18 @@ def decision_curve(analysis: Analysis, _: Figure) -> Chart:
         Curve(x, curves.net_benefit(np.ones(2), prevalence, x), 1.2, "dashed", colour_id=MUTED, key="treat all"),
         Curve(x, np.zeros_like(x), 1.0, colour_id=MUTED, key="treat none"),
     ]
-    ranges = PADDED_UNIT_RANGE, (-0.25 * prevalence, 1.05 * prevalence)
-    return _chart(title, labels, marks, ranges, f"{_caption(analysis)} Prevalence {percent(prevalence)}.")
+    ranges = x_range, (-0.25 * prevalence, 1.05 * prevalence)
+    caption = f"{_caption(analysis)} Prevalence {percent(prevalence)}."
+    return replace(_chart(title, labels, marks, ranges, caption), x_scale=scale)
 
 
 def cost_curve(analysis: Analysis, _: Figure) -> Chart:
     """Return the least normalised cost that a cut on each rule's score reaches, at each probability cost."""
     title, labels, x = "Cost curve", ("probability cost", "normalised cost"), np.linspace(0, 1, 201)
-    cost = partial(curves.normalised_cost, probability_cost=x)
     found = _overlaid(
         analysis,
         lambda each, _: each.roc.cost_envelope,
-        lambda each, _: (x, *curves.linear_band(each.roc.best_rates(x), each.roc.ranking.sizes, cost)),
+        lambda each, _: (x, *curves.cost_band(each.roc, each.roc.ranking.sizes, x)),
     )
     if not isinstance(found, tuple):
         return _chart(title, labels, found)

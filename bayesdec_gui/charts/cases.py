@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdec_gui.charts.axis_builder import AxisChartBuilder
-from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Mark, Point, Range, Scatter
+from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Mark, Point, Scatter
+from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.model.aligned_data import AlignedData
@@ -21,12 +22,16 @@ _LEAST_POINTS_PER_CLASS = 20
 _EDGE_TOLERANCE = 1e-9  # in bin widths, so that rounding cannot drop a value on an edge into the bin below
 
 
-def _bin_edges(x_range: Range, cases: int, is_count: bool) -> Floats:
-    """Return the edges of bins that cover `x_range`. The width is a round number, and is less for more cases.
+def _bin_edges(builder: AxisChartBuilder, cases: int, is_count: bool) -> Floats:
+    """Return the edges of bins that cover the x axis. The width is a round number, and is less for more cases.
 
-    For a count, the width is a whole number and the edges lie halfway between counts.
+    For a count, the width is a whole number and the edges lie halfway between counts. On a log axis the
+    bins look equally wide.
     """
     bins = min(max(6 * cases ** (1 / 3), 10), 70)
+    x_range = builder.x_range
+    if builder.scale is not Scale.LINEAR:
+        return builder.scale.spaced(x_range, round(bins) + 1)
     least_width = (x_range[1] - x_range[0]) / bins
     power = 10.0 ** math.floor(math.log10(least_width))
     width = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= least_width)
@@ -47,11 +52,12 @@ def histograms(builder: AxisChartBuilder, weights: Floats) -> tuple[list[Mark], 
     if data is None or builder.outcomes or builder.others_held:  # with others held, the curves are not the data's own
         return [], 0.0
     is_count = variable(builder.scenario, builder.rule.name).counts
-    edges = _bin_edges(builder.x_range, int(data.dataset.counts.min()), is_count)
+    edges = _bin_edges(builder, int(data.dataset.counts.min()), is_count)
+    widths = np.diff(np.log(edges) if builder.scale is Scale.LOG else edges)
     marks, top = list[Mark](), 0.0
     for k, values in enumerate(data.sorted_values(builder.rule.name)):
         shares = np.diff(values.share_below(edges - _EDGE_TOLERANCE * (edges[1] - edges[0]), inclusive=False))
-        x, y = _step_outline(edges, weights[k] * shares / np.diff(edges))
+        x, y = _step_outline(edges, weights[k] * shares / widths)
         marks.append(Area(x, np.zeros_like(y), y, 0.2, colour_id=k))
         top = max(top, float(y.max()))
     return marks, top
@@ -61,10 +67,12 @@ def scores_chart(builder: AxisChartBuilder) -> Chart:
     """Return the chart of a classifier's scores in the data, as a histogram for each class."""
     rule, classes = builder.rule, builder.scenario.classes
     assert isinstance(rule, ScoreRule) and rule.ranking is not None
-    edges = _bin_edges(builder.x_range, int(rule.ranking.sizes.min()), is_count=False)
+    edges = _bin_edges(builder, int(rule.ranking.sizes.min()), is_count=False)
     below = rule.shares_below(edges - _EDGE_TOLERANCE * (edges[1] - edges[0]), inclusive=False)
     if rule.feature.axis_scale == "probability":  # a score of exactly 1 belongs in the last bin
         below[:, edges > 1 - 1e-9] = rule.shares_below(np.array([np.inf]), inclusive=False)
+    if builder.scale is Scale.LOG_ODDS:  # such an axis never reaches 0 or 1, so its end bins take what lies beyond
+        below[:, 0], below[:, -1] = 0.0, rule.shares_below(np.array([np.inf]), inclusive=False)[:, 0]
     shares, marks = np.diff(below), list[Mark]()
     for k, name in enumerate(classes):
         x, y = _step_outline(edges, shares[k])
@@ -72,7 +80,7 @@ def scores_chart(builder: AxisChartBuilder) -> Chart:
 
     def read_out(point: Point) -> str:
         i = min(max(int(np.searchsorted(edges, point.x)) - 1, 0), len(edges) - 2)
-        low, high = (to_step(edge, (edges[1] - edges[0]) / 10) for edge in edges[i : i + 2])
+        low, high = (to_step(edge, (edges[i + 1] - edges[i]) / 10) for edge in edges[i : i + 2])
         parts = (f"{percent(share)} of {name}" for name, share in zip(classes, shares[:, i], strict=True))
         return "   ·   ".join([f"{rule.name} from {low} to {high}", *parts])
 
@@ -106,12 +114,12 @@ def confidence_chart(analysis: Analysis) -> Chart:
         x = (np.ceil(stated * 10 - _EDGE_TOLERANCE) - 0.5) / 10  # the middle of each tenth of probability
         correct = shares * observed
         marks += [
-            Bars(x, correct, -0.022, 0.044, colour_id=0, key="is the true one"),
-            Bars(x, shares - correct, 0.022, 0.044, colour_id=1, key="is not"),
+            Bars(x, correct, -0.022, 0.044, colour_id=0, key="yes"),
+            Bars(x, shares - correct, 0.022, 0.044, colour_id=1, key="no"),
         ]
         top = float(np.maximum(correct, shares - correct).max())
     return Chart(
-        title="Cases whose likeliest class",
+        title="Is the likeliest class the true one?",
         x_label="posterior of the likeliest class",
         y_label="share of cases",
         x_range=(0.0, 1.0),

@@ -88,7 +88,7 @@ def _plot_without_variables(label: str, build: Callable[[Analysis], Chart], need
 
 CURVES = {
     "roc": _evaluation_plot("ROC", evaluation.roc),
-    "decision-curve": _evaluation_plot("Decision curve", evaluation.decision_curve),
+    "decision-curve": Plot("Decision curve", evaluation.decision_curve, 0, height=60, needs=_has_curves, paired=True),
     "precision-recall": _evaluation_plot("Precision and recall", evaluation.precision_recall),
     "cost-curve": _evaluation_plot("Cost curve", evaluation.cost_curve),
     "error-reject": _evaluation_plot("Error and reject", evaluation.error_reject, _has_error_rate),
@@ -107,6 +107,12 @@ def _per_case_chart(analysis: Analysis, figure: Figure) -> Chart:
     from bayesdec_gui.charts.per_case import per_case_chart  # loaded only where it applies
 
     return per_case_chart(analysis, figure)
+
+
+def _venn_chart(builder: AxisChartBuilder) -> Chart:
+    from bayesdec_gui.charts.venn import venn_chart  # loaded only when it is chosen
+
+    return venn_chart(builder)
 
 
 _DECIDE = {
@@ -142,6 +148,7 @@ _DECIDE = {
         "Discriminant function p(x|C) P(C)", along.discriminant_joint, candidates=_likelihood_axes
     ),
     "frequencies": Plot("Natural frequencies", frequencies, candidates=_outcome_axes, height=72),
+    "venn": Plot("Venn diagram", _venn_chart, candidates=_outcome_axes, subjects=_classes, height=72),
 }
 
 
@@ -182,6 +189,7 @@ STACKS = {
     "Posterior and risk": ("posterior", "risk"),
     "Discriminant functions": ("discriminant-risk", "discriminant-posterior", "discriminant-joint"),
     "Natural frequencies": ("frequencies",),
+    "Venn diagram": ("venn",),
 }
 """The names of plots that the Decide workspace shows together, by the label that it offers them under."""
 FIGURE = "figure"
@@ -211,7 +219,7 @@ def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
         elif len(shown) == 1:
             slicer = figure.slicer(analysis, shown)
             rule = analysis.rule.axis or slicer.along(shown[0], analysis.data)
-            builder = AxisChartBuilder(analysis, rule, figure.ranges.get(shown[0]), slicer.held)
+            builder = AxisChartBuilder(analysis, rule, figure, shown[0], slicer.held)
             built |= {name: PLOTS[name].build(builder) for name in names}
             last = built[names[-1]]
             built[names[-1]] = replace(last, caption=[*last.caption, *other_variables_caption(analysis, slicer, shown)])
@@ -219,3 +227,10 @@ def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
             plane_builder = plane.PlaneChartBuilder(analysis, figure, shown)
             built |= {name: PLOTS[name].build(plane_builder) for name in names}
     return {name: built[name] for name in figure.plots}
+
+
+def styled_charts(analysis: Analysis, figure: Figure) -> list[Chart]:
+    """Build the figure's charts for an export, in its style. A variable is computed over its chosen range."""
+    style, shown = figure.style, PLOTS[figure.plots[0]].shown(analysis.scenario, figure)
+    asked = {name: ends for name, ends in zip(shown, (style.x_range, style.y_range), strict=False) if ends}
+    return style.applied_to(list(charts(analysis, replace(figure, ranges={**figure.ranges, **asked})).values()))

@@ -6,7 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from bayesdec_gui.charts.axis_choice import is_extreme
+from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Area, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
+from bayesdec_gui.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.edits import losses
@@ -25,13 +28,27 @@ from bayesdec_gui.text.formats import as_sentence, number, percent, probability
 
 PADDED_UNIT_RANGE = (-0.02, 1.02)
 _ZERO_AND_ONE = np.array([0.0, 1.0])
-THRESHOLD_PROBABILITIES = np.round(np.concatenate([np.arange(1, 100) / 1000, np.arange(20, 200) / 200]), 3)
-"""The x values of the decision curve: steps of 0.001 up to 0.1, and of 0.005 from there."""
+_THRESHOLD_PROBABILITIES = np.round(np.concatenate([np.arange(1, 100) / 1000, np.arange(20, 200) / 200]), 3)
 _HINT = "Drag along a curve, or double-click, to try a threshold of your own."
 _EPSILON = 1e-9
 
 RatesToPosition = Callable[[Floats], Floats]
 """Maps the false positive rate and the true positive rate to a chart's x and y, all along the first array axis."""
+
+
+def square(chart: Chart) -> Chart:
+    """Return a chart of one share against another, with both axes from 0 to 1 and equally long."""
+    return replace(chart, x_range=PADDED_UNIT_RANGE, y_range=PADDED_UNIT_RANGE, equal_units=True)
+
+
+def threshold_axis(choice: ScaleChoice, landmarks: Sequence[float]) -> tuple[Scale, Range, Floats]:
+    """Return the scale, the range and the points of a decision curve's x axis, which must show some probabilities."""
+    scale = chosen_scale(choice, Scale.LOG_ODDS, is_extreme(landmarks))
+    if scale is Scale.LINEAR:
+        return scale, PADDED_UNIT_RANGE, _THRESHOLD_PROBABILITIES
+    at = scale.positions([each for each in landmarks if 0 < each < 1])
+    ends = scale.range_of_values((at.min(initial=-1) - 1.1, min(at.max(initial=-0.5) + 1.1, 15)))
+    return scale, ends, scale.spaced(ends, 250)
 
 
 def _metrics(analysis: Analysis) -> Metrics:
@@ -116,7 +133,13 @@ def _positive_class(metrics: Metrics) -> tuple[ColourId, str]:
 
 def _operating_point_dot(metrics: Metrics, point: OperatingPoint, at: Point) -> Dot:
     analysis = metrics.analysis
-    return Dot(at, "marker", analysis.policy.actions[point.above], colour_id=action_colours(analysis)[point.above])
+    return Dot(
+        at,
+        "marker",
+        analysis.policy.actions[point.above],
+        colour_id=action_colours(analysis)[point.above],
+        is_answer=True,
+    )
 
 
 def _trial_dot(metrics: Metrics, at: Point, drag: Drag | None) -> Dot:
@@ -167,7 +190,7 @@ def roc(analysis: Analysis) -> Chart:
     """Return the chart of the ROC curve, with its convex hull and an iso-cost line through each operating point."""
     metrics, labels = _metrics(analysis), ("false positive rate", "true positive rate")
     if not isinstance(roc_curve := metrics.roc, Roc):
-        return _chart(metrics, "ROC", labels, roc_curve)
+        return square(_chart(metrics, "ROC", labels, roc_curve))
     drag = _drag_along_curve(metrics, roc_curve, np.asarray)  # here the rates are themselves x and y
     hull_key = "hull" if metrics.evaluator.data else "hull (best rules)"
     marks = [
@@ -179,7 +202,8 @@ def roc(analysis: Analysis) -> Chart:
         *_marks_on_curve(metrics, roc_curve, np.asarray, drag),
     ]
     auc = probability(roc_curve.auc.value, 3)
-    return _chart(metrics, f"ROC for “{_positive_class(metrics)[1]}”", labels, marks, drag, caption=[f"AUC {auc}."])
+    title = f"ROC for “{_positive_class(metrics)[1]}”"
+    return square(_chart(metrics, title, labels, marks, drag, caption=[f"AUC {auc}."]))
 
 
 def precision_recall(analysis: Analysis) -> Chart:
@@ -211,9 +235,8 @@ def cost_curve(analysis: Analysis) -> Chart:
     drag = _threshold_drag(metrics, lambda end, _: roc_curve.best_threshold(min(max(end.x, _EPSILON), 1 - _EPSILON)))
     x, y = roc_curve.cost_envelope
     grid = np.union1d(x, np.linspace(0, 1, 101))
-    cost = partial(curves.normalised_cost, probability_cost=grid)
     marks: list[Mark] = [
-        *_band(metrics, lambda sizes: (grid, *curves.linear_band(roc_curve.best_rates(grid), sizes, cost))),
+        *_band(metrics, lambda sizes: (grid, *curves.cost_band(roc_curve, sizes, grid))),
         Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", colour_id=MUTED, key="best constant"),
         Curve(x, y, colour_id=_positive_class(metrics)[0], key="best threshold", drag=drag),
     ]
@@ -236,7 +259,7 @@ def cost_curve(analysis: Analysis) -> Chart:
     return _chart(metrics, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, 0.55)))
 
 
-def decision_curve(analysis: Analysis) -> Chart:
+def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
     """Return Vickers and Elkin's decision curve: the net benefit of treating at each threshold probability."""
     metrics, title, labels = _metrics(analysis), "Decision curve", ("threshold probability", "net benefit")
     ranking, prevalence = analysis.ask(metrics.evaluator.ranking_by_odds), metrics.prevalence
@@ -244,7 +267,9 @@ def decision_curve(analysis: Analysis) -> Chart:
         return _chart(metrics, title, labels, roc_curve)
     if isinstance(ranking, Pending):
         return _chart(metrics, title, labels, ranking)
-    thresholds = THRESHOLD_PROBABILITIES
+    scale, x_range, thresholds = threshold_axis(
+        figure.scale, [prevalence, *(each.threshold for each in metrics.points)]
+    )
     drag = _drag_by_posterior(metrics, roc_curve)
     colour_id, name = _positive_class(metrics)
     rates = curves.rates_at_risk(ranking, prevalence, thresholds)
@@ -265,6 +290,9 @@ def decision_curve(analysis: Analysis) -> Chart:
     ]
     for point in (each for each in metrics.points if each.threshold < 1):
         value = partial(curves.net_benefit, prevalence=prevalence, thresholds=point.threshold)
+        marks.append(
+            Guide(point.threshold, probability(point.threshold, 2), dash="dotted", colour_id=MUTED, is_answer=True)
+        )
         marks.append(_operating_point_dot(metrics, point, Point(point.threshold, float(value(point.rates)))))
     if (trial := metrics.trial_metrics) is not None:
         trial_benefit = curves.net_benefit(trial.rates, prevalence, thresholds)
@@ -273,8 +301,9 @@ def decision_curve(analysis: Analysis) -> Chart:
             Curve(thresholds, trial_benefit, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
             _trial_dot(metrics, Point(thresholds[nearest], trial_benefit[nearest]), drag),
         ]
-    ranges = PADDED_UNIT_RANGE, (-0.25 * prevalence, 1.05 * prevalence)
-    return _chart(metrics, title, labels, marks, drag, ranges, [f"Prevalence {percent(prevalence)}."])
+    ranges = x_range, (-0.25 * prevalence, 1.05 * prevalence)
+    caption = [f"Prevalence {percent(prevalence)}."]
+    return replace(_chart(metrics, title, labels, marks, drag, ranges, caption), x_scale=scale)
 
 
 def error_reject(analysis: Analysis) -> Chart:
@@ -328,4 +357,4 @@ def reliability(analysis: Analysis) -> Chart:
     if metrics.trial_metrics is not None and (line := analysis.rule.line) is not None:
         at = float(line.belief(np.array([metrics.trial_metrics.at])).posteriors[positive or 0, 0])
         marks.append(Guide(at, trial_label(metrics), handle=True, colour_id=HIGHLIGHT, drag=drag))
-    return _chart(metrics, title, labels, marks, drag, caption=["Larger dots hold more cases."])
+    return square(_chart(metrics, title, labels, marks, drag, caption=["Larger dots hold more cases."]))

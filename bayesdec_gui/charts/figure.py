@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bayesdec_gui.charts.marks import Range
+from bayesdec_gui.charts.scales import ScaleChoice
+from bayesdec_gui.charts.style import FigureStyle
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.model.scenario import variables
@@ -23,6 +25,9 @@ class Figure:
     """Whether the other variables are held at the observation, rather than marginalised."""
     ranges: Mapping[str, Range] = field(default_factory=dict)
     """The range to show for each variable, by name. One that is left out gets its default range."""
+    scale: ScaleChoice = "auto"
+    """Whether axes are logarithmic. By default they are where values would otherwise crowd at one end."""
+    style: FigureStyle = field(default_factory=FigureStyle)
     detail: int = 400
     """How many grid points a plot of two variables has along x."""
 
@@ -45,8 +50,8 @@ def other_variables_caption(analysis: Analysis, slicer: Slicer, shown: Sequence[
     at_mean = [text for text in texts.values() if text not in observed]
     marginalised = [name for name in others if name not in slicer.held]
     groups = {
-        "Priors and likelihoods are conditional on what is held at the observation:": observed,
+        "Drawn for cases with": observed,
         "The logistic model needs every input, so these are held at the mean:": at_mean,
-        "Marginalised:": marginalised,
+        "Not observed, and so averaged over:": marginalised,
     }
     return [f"{opening} {join_words(abbreviate(items))}." for opening, items in groups.items() if items]

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Range
+from bayesdec_gui.charts.marks import Note, Point, Range
 from bayesdec_gui.core.decision.bayes import Belief, bayes_update
 from bayesdec_gui.core.decision.rule_2d import Rule2D
 from bayesdec_gui.core.util.arrays import Floats, Ints
 
+_COARSE_CELLS = 45  # across the grid on which regions are named
 _HUGE_LEAD = 1e6  # stands in for infinity, through which no contour can be interpolated
 _LEAST_LEAD = 1e-12  # puts a tie on the side of the action that the rule chose
 
@@ -39,6 +40,27 @@ class Mesh:
             (points,), (starts,) = traced
             rings_by_level.append([] if points is None else np.split(self._corner + self._size * points, starts[1:-1]))
         return rings_by_level
+
+    def middles(self, regions: Ints) -> dict[int, Point]:
+        """Return for each region the point that is furthest inside it, given the region of each point of the grid.
+
+        A region that is numbered below 0, or is too thin to hold a name, is left out.
+        """
+        stride = max(len(self.x) // _COARSE_CELLS, 1)
+        grid = regions.reshape(len(self.y), -1)[::stride, ::stride]
+        padded, depth = np.pad(grid, 1, constant_values=-1), np.zeros(grid.shape)
+        neighbours = [(slice(i, i + grid.shape[0]), slice(j, j + grid.shape[1])) for i in range(3) for j in range(3)]
+        inside = np.logical_and.reduce([padded[each] == grid for each in neighbours]) & (grid >= 0)
+        while inside.any():  # peel off one layer of cells at a time
+            depth += inside
+            padded = np.pad(inside, 1)
+            inside = np.logical_and.reduce([padded[each] for each in neighbours])
+        middles = {}
+        for region in np.unique(grid[depth > 0]).tolist():
+            rows, columns = np.nonzero((grid == region) & (depth == depth[grid == region].max()))
+            middle = len(rows) // 2
+            middles[region] = Point(float(self.x[stride * columns[middle]]), float(self.y[stride * rows[middle]]))
+        return middles
 
 
 class DecisionGrid(Mesh):
@@ -74,3 +96,8 @@ class DecisionGrid(Mesh):
             lead = np.where(self.actions == action, np.maximum(lead, _LEAST_LEAD), np.minimum(lead, -_LEAST_LEAD))
             outlines[action] = self.outlines(np.where(self.actions < 0, -_HUGE_LEAD, lead), [0.0])[0]
         return outlines
+
+
+def region_name(at: Point, name: str) -> Note:
+    """Return the mark that names a decision region at a point inside it."""
+    return Note(at, name, middle=True, opaque=True, is_answer=True)

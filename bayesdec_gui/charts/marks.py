@@ -4,9 +4,10 @@ Positions are in data units, and text is never read as markup.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, NamedTuple
 
+from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import TEXT, ColourId
 from bayesdec_gui.core.util.arrays import Floats
@@ -43,6 +44,8 @@ class Mark:
     drag: Drag | None = None
     screen_only: bool = False
     """Whether it only helps with editing, and is left out of exported pictures."""
+    is_answer: bool = False
+    """Whether it gives away the rule, and so stays hidden in a presentation until the answer is revealed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +100,8 @@ class Note(Mark):
     """Whether the text is at the height of the point, instead of above it."""
     may_shift: bool = True
     """Whether it may move to the other side of the point if its place is taken, instead of being left out."""
+    opaque: bool = False
+    """Whether it hides what is behind it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,6 +183,8 @@ class Shape(Mark):
     region: bool = False
     """Whether it is filled as a decision region. Inner rings are then holes."""
     width: float = 1.0
+    opacity: float = OPACITY
+    """The opacity of the filling."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,6 +221,10 @@ class Chart:
     x_range: Range
     y_range: Range
     marks: Sequence[Mark]
+    x_scale: Scale = Scale.LINEAR
+    y_scale: Scale = Scale.LINEAR
+    equal_units: bool = False
+    """Whether a unit is as long on x as on y, so that a square is square and a circle round."""
     x_names: Sequence[str] = ()
     """Names for the positions 0, 1, 2…, if x is a list of outcomes."""
     y_names: Sequence[str] = ()
@@ -231,6 +242,7 @@ class Chart:
     hint: str = ""
     """Tells the user what can be dragged or clicked."""
     caption: Sequence[str] = ()
+    has_legend: bool = True
     read_out: Callable[[Point], str] | None = None
     """Returns the line of text to show while the pointer is at a point."""
     pick: Drag | None = None
@@ -239,3 +251,11 @@ class Chart:
     """Returns the key of the scenario input that a click at a point leads to, or None if there is none."""
     stale: bool = False
     """Whether the results that it should show are still being computed."""
+
+
+def without_answer(chart: Chart) -> Chart:
+    """Return the chart without the marks, the caption and the read-out that would give away the rule."""
+    if not any(mark.is_answer for mark in chart.marks):
+        return chart
+    marks = [replace(each, pale=()) if isinstance(each, Bars) else each for each in chart.marks if not each.is_answer]
+    return replace(chart, marks=marks, caption=(), read_out=None)

@@ -1,17 +1,18 @@
 """The charts of two numeric variables: decision regions, and heat maps with the decision boundaries on top."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from bayesdec_gui.charts.axis_choice import default_range
 from bayesdec_gui.charts.cases import scatter_marks
 from bayesdec_gui.charts.figure import Figure, choice_or_first, other_variables_caption
-from bayesdec_gui.charts.grid import DecisionGrid
+from bayesdec_gui.charts.grid import DecisionGrid, region_name
 from bayesdec_gui.charts.marks import Chart, Dot, Drag, Guide, HeatMap, Mark, Point, Range, Shape
-from bayesdec_gui.charts.samples import default_range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
@@ -30,12 +31,35 @@ from bayesdec_gui.text.rule import coloured_actions
 
 _ANGLES = np.linspace(0, 2 * np.pi, 97)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+_UNIT = re.compile(r"[ _.(\[]([^\W\d_]{1,3}|%)[)\]]?$")
 _SHADES = 10
 _LEAST_SPREAD_IN_CELLS = 0.25  # a class any narrower can slip between the grid's points
 _BELOW_EVERY_VALUE = -1e299  # but above the −1e300 that the grid puts for NaN, so that impossible points stay blank
 _LARGEST_LOG_DENSITY = 600  # keeps exp() from overflowing
 Quantity = Callable[[Belief], Floats]
 """Computes the value that a heat map shows at each point."""
+
+
+def _share_a_unit(names: Sequence[str], x_range: Range, y_range: Range) -> bool:
+    """Return whether two variables are taken to have one unit, so that their axes get one scale.
+
+    A scenario states no units. Names that end in one, as in "length_mm" or "length (cm)", settle it. Otherwise the
+    ranges must be of like size.
+    """
+    shorter, longer = sorted(np.ptp([x_range, y_range], axis=1))
+    first, second = ((match[1].lower() if (match := _UNIT.search(name)) else "") for name in names)
+    return first == second and bool(longer < (8 if first else 3) * shorter)
+
+
+def _nearly_square(x_range: Range, y_range: Range) -> tuple[Range, Range]:
+    """Widen the shorter of two ranges, so that at one scale the plot is not a thin strip."""
+    least = 0.75 * np.ptp([x_range, y_range], axis=1).max()
+
+    def widened(ends: Range) -> Range:
+        extra = max(float(least - (ends[1] - ends[0])) / 2, 0.0)
+        return ends[0] - extra, ends[1] + extra
+
+    return widened(x_range), widened(y_range)
 
 
 class PlaneChartBuilder:
@@ -48,6 +72,9 @@ class PlaneChartBuilder:
         self.x_range, self.y_range = (
             figure.ranges.get(name) or default_range(analysis, self._slicer.along(name)) for name in names
         )
+        self._equal_units = _share_a_unit(names, self.x_range, self.y_range)
+        if self._equal_units and not (figure.style.x_range or figure.style.y_range):
+            self.x_range, self.y_range = _nearly_square(self.x_range, self.y_range)
         self.grid = DecisionGrid(self.plane, self.x_range, self.y_range, figure.detail)
 
     def subject(self, names: Sequence[str]) -> tuple[int, str]:
@@ -96,14 +123,19 @@ class PlaneChartBuilder:
             y_label=self.plane.names[1],
             x_range=self.x_range,
             y_range=self.y_range,
-            marks=[*marks, *self._ghosts, *self._observation_marks()],
+            marks=[*marks, *self._region_names, *self._ghosts, *self._observation_marks()],
             integer_x=variable(self.scenario, self.plane.names[0]).counts,
             is_plane=True,
+            equal_units=self._equal_units,
             hint=f"Drag {join_words(movable, 'or')}. Double-click to observe there. Scroll to zoom.",
             caption=[*other_variables, *self._thin_class_warning(), *equations],
             read_out=read_out,
             pick=self._observation_drag(self.plane.names),
         )
+
+    @cached_property
+    def _region_names(self) -> list[Mark]:
+        return [region_name(at, self.plane.policy.actions[a]) for a, at in self.grid.middles(self.grid.actions).items()]
 
     @cached_property
     def _ghosts(self) -> list[Mark]:
@@ -137,7 +169,10 @@ class PlaneChartBuilder:
     def region_shapes(self) -> list[Shape]:
         """Return a filled shape for each action's region."""
         colour_ids, names = action_colours(self.analysis), self.plane.policy.actions
-        return [Shape(rings, region=True, colour_id=colour_ids[a], key=names[a]) for a, rings in self.outlines.items()]
+        return [
+            Shape(rings, region=True, colour_id=colour_ids[a], key=names[a], is_answer=True)
+            for a, rings in self.outlines.items()
+        ]
 
     def class_marks(self, contours: bool) -> Iterator[Mark]:
         """Yield each class's draggable centre and, if `contours`, its contours at one and two standard deviations."""
@@ -239,7 +274,9 @@ def regions(builder: PlaneChartBuilder) -> Chart:
 
 
 def _boundaries(builder: PlaneChartBuilder) -> Shape:
-    return Shape([ring for rings in builder.outlines.values() for ring in rings], width=1.0, colour_id=TEXT)
+    return Shape(
+        [ring for rings in builder.outlines.values() for ring in rings], width=1.0, colour_id=TEXT, is_answer=True
+    )
 
 
 def _heat_map(

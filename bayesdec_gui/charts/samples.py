@@ -1,4 +1,4 @@
-"""Chooses the range and the points that a chart along one variable draws, and evaluates the rule there."""
+"""Chooses the points that a chart along one variable draws, and evaluates the rule there."""
 
 import math
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.rule_1d import Rule1D
@@ -18,17 +18,21 @@ _LARGEST_LOG_LIKELIHOOD = 300  # keeps an infinite density, and its products wit
 
 
 class Samples:
-    """Holds a rule's likelihoods, posteriors, risks and actions at the points `x`, which are in rising order."""
+    """Holds a rule's likelihoods, posteriors, risks and actions at the points `x`, which are in rising order.
 
-    def __init__(self, rule: AxisRule, x: Floats) -> None:
-        self.rule, self.x = rule, x
+    On a log `scale` the densities are those of ln x, so that an area on the plot is still a probability.
+    """
+
+    def __init__(self, rule: AxisRule, x: Floats, scale: Scale = Scale.LINEAR) -> None:
+        self.rule, self.x, self._scale = rule, x, scale
         self._log_likelihoods = rule.log_likelihoods(x)
         self._belief = bayes_update(rule.log_priors[:, None], self._log_likelihoods)
 
     @cached_property
     def likelihoods(self) -> Floats:
         """p(x|C), as classes × points."""
-        return np.exp(np.minimum(self._log_likelihoods, _LARGEST_LOG_LIKELIHOOD))
+        likelihoods = np.exp(np.minimum(self._log_likelihoods, _LARGEST_LOG_LIKELIHOOD))
+        return likelihoods * self.x if self._scale is Scale.LOG and self.rule.has_densities else likelihoods
 
     @cached_property
     def joint(self) -> Floats:
@@ -65,24 +69,7 @@ def shows_bars(rule: AxisRule, x_range: Range) -> bool:
     return bool(rule.outcomes) or (rule.is_discrete and x_range[1] - x_range[0] <= _MOST_BARS)
 
 
-def default_range(analysis: Analysis, rule: AxisRule) -> Range:
-    """Return the default range to plot, which holds nearly all cases of each class.
-
-    It is widened to the observation and the user's own threshold, unless they are so far out that they would dwarf it.
-    """
-    if not isinstance(rule, Rule1D):
-        return -0.5, len(rule.outcomes) - 0.5
-    low, high = rule.central_range
-    reach = 1.5 * (high - low)
-    markers = [analysis.scenario.observation.get(rule.name), analysis.trial and analysis.trial.at]
-    near = [x for x in markers if isinstance(x, float) and low - reach < x < high + reach]
-    low, high = min([low, *near]), max([high, *near])
-    least_margin = 0.7 if rule.is_discrete else 0.0  # room for the bars at each end
-    margin = max(0.03 * (high - low), least_margin)
-    return low - margin, high + margin
-
-
-def points_in(rule: AxisRule, x_range: Range, extra: list[float]) -> Floats:
+def points_in(rule: AxisRule, x_range: Range, extra: list[float], scale: Scale) -> Floats:
     """Return the sorted x values to draw over `x_range`.
 
     Bars get every outcome or whole number. Curves get evenly spaced points, plus those that show each narrow peak, the
@@ -94,7 +81,7 @@ def points_in(rule: AxisRule, x_range: Range, extra: list[float]) -> Floats:
     if shows_bars(rule, x_range):
         return np.arange(math.floor(low), math.ceil(high) + 1, dtype=float)
     special = np.concatenate([rule.scan, [each.at for each in rule.thresholds], extra])
-    x = np.concatenate([np.linspace(low, high, _POINTS), special[(special > low) & (special < high)]])
+    x = np.concatenate([scale.spaced(x_range, _POINTS), special[(special > low) & (special < high)]])
     x = x.clip(*rule.domain)
     return np.unique(np.round(x) if rule.is_discrete else x)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from bayesdec_gui.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.charts.samples import default_range
+from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
@@ -21,6 +22,7 @@ class Viewpoint:
         self._zooms: dict[Variable, Range] = {}
         self._automatic_ranges: dict[Variable, Range] = {}
         self._shown_rules: dict[Variable, AxisRule] = {}
+        self._scales: dict[Variable, Scale] = {}
 
     @property
     def zooms(self) -> dict[str, Range]:
@@ -41,10 +43,16 @@ class Viewpoint:
             self._shown_rules = {
                 variable(analysis.scenario, name): analysis.rule.axis or slicer.along(name) for name in names
             }
+            choice = figure.scale if len(names) == 1 else "linear"
+            scales = {each: scale_of(rule, choice) for each, rule in self._shown_rules.items()}
+            kept = {
+                each: ends for each, ends in self._automatic_ranges.items() if self._scales[each] is scales.get(each)
+            }
             self._automatic_ranges = {
-                each: _keep_if_close(self._automatic_ranges.get(each), default_range(analysis, rule))
+                each: _keep_if_close(kept.get(each), default_range(analysis, rule, scales[each]), scales[each])
                 for each, rule in self._shown_rules.items()
             }
+            self._scales = scales
         return {each.name: automatic for each, automatic in self._automatic_ranges.items()} | self.zooms
 
     def zoom_to(self, ranges: Sequence[Range]) -> None:
@@ -56,7 +64,7 @@ class Viewpoint:
         for (each, rule), (low, high) in zip(self._shown_rules.items(), ranges, strict=False):
             if isinstance(rule, Rule1D):
                 narrowest = max(2.0 if rule.is_discrete else 0.0, 1e-12 * max(abs(low), abs(high), rule.spread))
-                if narrowest < high - low < _WIDEST_ZOOM:
+                if narrowest < high - low < _WIDEST_ZOOM and self._scales[each].can_show((low, high)):
                     self._zooms[each] = low, high
             else:
                 end = len(each.outcomes) - 0.5
@@ -67,10 +75,11 @@ class Viewpoint:
                 del self._zooms[each]
 
 
-def _keep_if_close(shown: Range | None, wanted: Range) -> Range:
+def _keep_if_close(shown: Range | None, wanted: Range, scale: Scale) -> Range:
     """Return `shown` if `wanted` overhangs it by under 3% and is over 70% as wide, and otherwise `wanted`."""
     if shown is None:
         return wanted
-    width = shown[1] - shown[0]
-    inside = wanted[0] > shown[0] - 0.03 * width and wanted[1] < shown[1] + 0.03 * width
-    return shown if inside and wanted[1] - wanted[0] > 0.7 * width else wanted
+    (left, right), (low, high) = scale.range_of_positions(shown), scale.range_of_positions(wanted)
+    width = right - left
+    inside = low > left - 0.03 * width and high < right + 0.03 * width
+    return shown if inside and high - low > 0.7 * width else wanted

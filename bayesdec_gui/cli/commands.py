@@ -15,8 +15,10 @@ from bayesdec_gui import api
 from bayesdec_gui.api.checking import adaptation, grouping_of, source_of
 from bayesdec_gui.charts.catalogue import FIGURE
 from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.charts.style import FigureStyle, parse_range
 from bayesdec_gui.cli.decision_flags import decision_options
 from bayesdec_gui.cli.parsers import DESCRIPTIONS, command_parsers, window_parser
+from bayesdec_gui.cli.progress import terminal_progress
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.check_setup import Checks
 from bayesdec_gui.core.model.converting import converted
@@ -38,6 +40,7 @@ from bayesdec_gui.text.answer import fitted_blocks
 from bayesdec_gui.text.cures import with_flags
 from bayesdec_gui.text.data import backwards_warning
 from bayesdec_gui.text.document import as_text
+from bayesdec_gui.text.formats import join_words
 
 _LIMIT_BROKEN = 1  # the exit status
 
@@ -201,7 +204,19 @@ def _export(args: argparse.Namespace) -> None:
     analysis = _analysis_with_checks(args)
     if kind == "xlsx" and args.plot:
         raise ScenarioError("a workbook holds the results; for a plot's curves, end the name in .csv or .json")
-    requested = Figure(tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise)
+    style = FigureStyle(
+        args.text_size,
+        args.title,
+        args.x_label,
+        args.y_label,
+        parse_range(args.x_range),
+        parse_range(args.y_range),
+        legend=not args.no_legend,
+        greyscale=args.greyscale,
+    )
+    requested = Figure(
+        tuple(args.plot or [FIGURE]), args.x, args.y, args.of, hold=not args.marginalise, scale=args.axes, style=style
+    )
     figure = validate_figure(analysis, requested)
     if kind in formats.RESULTS:
         content = exports.export_numbers(analysis, figure if args.plot else None, kind)
@@ -242,6 +257,31 @@ def _rule(args: argparse.Namespace) -> None:
     _tell([writer.warning(kind)])
 
 
+def _exercises(args: argparse.Namespace) -> None:
+    from bayesdec_gui.core.exercises.sheet import draw_sheet
+    from bayesdec_gui.io import formats
+    from bayesdec_gui.io.exercises.files import write_sheet
+
+    formats.format_of(args.output, formats.EXERCISES)
+    scenario = _load_scenario(args)
+    topics = args.questions and [name for each in args.questions for name in each]
+    with terminal_progress("Drawing variants") as progress:
+        sheet = draw_sheet(scenario, args.count, args.seed, topics, progress)
+    files = write_sheet(sheet, args.output, startup.pdf_without_window, scenario, args.file)
+    _print(f"Wrote {join_words(list(map(str, files)))}.\n")
+    _tell(sheet.remarks)
+
+
+def _handout(args: argparse.Namespace) -> None:
+    from bayesdec_gui.io import formats
+
+    formats.format_of(args.output, formats.HANDOUTS)
+    analysis = analysis_with_data(_load_scenario(args))
+    with terminal_progress("Drawing the frames") as progress:
+        page = startup.handout_without_window(analysis, args.vary or (), progress)
+    write_atomically(args.output, page)
+
+
 _COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
     "evaluate": _evaluate,
     "export": _export,
@@ -253,6 +293,8 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
     "backtest": _backtest,
     "compare": _compare,
     "adapt": _adapt,
+    "exercises": _exercises,
+    "handout": _handout,
 }
 
 

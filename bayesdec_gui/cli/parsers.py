@@ -5,6 +5,8 @@ import csv
 from typing import NoReturn, get_args
 
 from bayesdec_gui.charts.catalogue import FIGURE, PLOTS
+from bayesdec_gui.charts.scales import ScaleChoice
+from bayesdec_gui.charts.style import USUAL_TEXT_SIZE
 from bayesdec_gui.cli.decision_flags import add_decision_flags
 from bayesdec_gui.core.data.labelled_rows import Period
 from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
@@ -35,7 +37,7 @@ class _VersionAction(argparse.Action):
 
 DESCRIPTIONS = {
     "evaluate": "print the decision, the rule and its performance",
-    "export": "write plots as PNG, SVG or PDF, or numbers as CSV, JSON or XLSX",
+    "export": "write plots as PNG, TIFF, SVG or PDF, or numbers as CSV, JSON or XLSX",
     "report": "write a report to hand on, as PDF or HTML",
     "rule": "write the rule as a Python function, an SQL expression or JSON",
     "fit": "fit class models to labelled measurements",
@@ -44,6 +46,8 @@ DESCRIPTIONS = {
     "backtest": "apply the unchanged rule to labelled cases; exits 1 if a limit is broken",
     "compare": "apply several rules to the same cases, and test their differences",
     "adapt": "estimate the priors from unlabelled cases",
+    "exercises": "write variants with round numbers for students, and their key",
+    "handout": "write one offline web page with the plots, the answer and sliders",
 }
 
 
@@ -87,7 +91,8 @@ def command_parsers() -> dict[str, argparse.ArgumentParser]:
         "--marginalise", action="store_true", help="marginalise the other features, rather than hold those observed"
     )
     export.add_argument("--size", metavar="WIDTHxHEIGHT", help="in millimetres, such as 160x120")
-    export.add_argument("--dpi", type=int, default=Paper.dpi, help="of a PNG (default: %(default)s)")
+    export.add_argument("--dpi", type=int, default=Paper.dpi, help="of a PNG or a TIFF (default: %(default)s)")
+    _add_style_flags(export)
     report = command("report")
     report.add_argument("-o", "--output", required=True, metavar="OUT.{pdf,html}")
     for parser in (export, report):
@@ -104,7 +109,20 @@ def command_parsers() -> dict[str, argparse.ArgumentParser]:
     rule.add_argument("--plan", action="store_true", help="write the best plan of tests instead, as Python or JSON")
     rule.add_argument("--dialect", choices=list(DIALECTS), metavar="NAME", help=f"of the SQL: {', '.join(DIALECTS)}")
     rule.add_argument("--if-unobserved", metavar="ACTION", help=_IF_UNOBSERVED)
+    exercises = command("exercises", takes_observation=False)
+    exercises.add_argument("--count", type=int, default=10, metavar="N", help="how many (default: %(default)s)")
+    exercises.add_argument("--seed", type=int, default=1, metavar="N", help="the same seed gives the same sheet")
+    help_text = "any of posterior, risk, threshold, reject, error and estimates; default: those that suit the scenario"
+    exercises.add_argument("--questions", action="append", type=_parse_list, metavar="A,B", help=help_text)
+    help_text = "xml is for Moodle; with pdf, html and tex, the key goes in OUT-key"
+    exercises.add_argument("-o", "--output", required=True, metavar="OUT.{pdf,html,tex,xml,json}", help=help_text)
+    handout = command("handout")
+    help_text = "an input such as “prior of cancer” or “observed marker”; up to four. Default: a prior and a loss"
+    handout.add_argument("--vary", action="append", metavar="INPUT", help=help_text)
+    handout.add_argument("-o", "--output", required=True, metavar="OUT.html")
     return {
+        "exercises": exercises,
+        "handout": handout,
         "evaluate": evaluate,
         "export": export,
         "report": report,
@@ -112,6 +130,19 @@ def command_parsers() -> dict[str, argparse.ArgumentParser]:
         **_data_commands(),
         **_check_commands(),
     }
+
+
+def _add_style_flags(parser: argparse.ArgumentParser) -> None:
+    style = parser.add_argument_group("fitting a picture to a slide or a journal")
+    style.add_argument("--text-size", type=float, default=USUAL_TEXT_SIZE, metavar="POINTS", help="18 suits a slide")
+    style.add_argument("--title", metavar="TEXT", help="an empty one removes the titles and captions")
+    for axis in "xy":
+        style.add_argument(f"--{axis}-label", metavar="TEXT")
+        style.add_argument(f"--{axis}-range", default="", metavar="LOW:HIGH", help=f"such as --{axis}-range=-2:5")
+    help_text = "default: logarithmic only where values crowd at an end"
+    style.add_argument("--axes", choices=get_args(ScaleChoice), default="auto", help=help_text)
+    style.add_argument("--no-legend", action="store_true")
+    style.add_argument("--greyscale", action="store_true", help="tell curves apart by their dashes")
 
 
 def _data_commands() -> dict[str, argparse.ArgumentParser]:

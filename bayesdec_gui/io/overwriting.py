@@ -27,6 +27,8 @@ _EXPORTS = {
     ".csv": rb"section,item,quantity,|plot,curve,name,x,y|" + _CURVES,
     ".json": rb'(?s).*("bayesdec-rule"|"(x_label|log_evidence|posterior_cuts|value_of_information|best_constant)": )',
     ".html": rb"(?s).*Made with BayesDec",
+    ".tex": rb"% Made with BayesDec",
+    ".xml": rb"(?s).*Made with BayesDec",
     ".py": rb".*A decision rule from BayesDec",
     ".sql": rb".*A decision rule from BayesDec",
 }

@@ -7,12 +7,14 @@ from typing import Self
 from bayesdec_gui.charts.catalogue import PLOTS
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.util.checks import Domain, ScenarioError
+from bayesdec_gui.io.formats import BITMAPS
 
 SIDE = Domain("from 40 to 1200 mm", 40, 1200)
 DPI = Domain("from 30 to 2400", 30, 2400)
 _MOST_PIXELS = 250e6
 _MOST_PIXELS_PER_SIDE = 32000
 _LEAST_HEIGHT_PER_PLOT = 28  # mm
+_LEAST_WIDTH_PER_PLOT = 20
 _MM_PER_INCH = 25.4
 
 
@@ -46,10 +48,17 @@ class Paper:
         return round(self.width / _MM_PER_INCH * self.dpi), round(self.height / _MM_PER_INCH * self.dpi)
 
     def check_fits(self, figure: Figure, kind: str) -> None:
-        """Raise ScenarioError if the height is too small for the plots, or if a PNG would have too many pixels."""
-        least = _LEAST_HEIGHT_PER_PLOT * len(figure.plots)
-        if self.height < least:
-            raise ScenarioError(f"{len(figure.plots)} plots need a height of at least {least} mm")
+        """Raise ScenarioError if the paper is too small for the plots, or if a bitmap has too many pixels."""
+        plots, scale = [PLOTS[name] for name in figure.plots], figure.style.magnification
+        columns = 2 if len(plots) > 1 and all(plot.paired for plot in plots) else 1
+        least_width = math.ceil(_LEAST_WIDTH_PER_PLOT * columns * scale)
+        least_height = math.ceil(_LEAST_HEIGHT_PER_PLOT * math.ceil(len(plots) / columns) * scale)
+        what = "this plot needs" if len(plots) == 1 else f"{len(plots)} plots need"
+        cure = ", or smaller text" if scale > 1 else ""
+        if self.height < least_height:
+            raise ScenarioError(f"{what} a height of at least {least_height} mm{cure}")
+        if self.width < least_width:
+            raise ScenarioError(f"{what} a width of at least {least_width} mm{cure}")
         width, height = self.pixels
-        if kind == "png" and (width * height > _MOST_PIXELS or max(width, height) > _MOST_PIXELS_PER_SIDE):
-            raise ScenarioError(f"a PNG of {width} × {height} pixels is too large; lower the size or the dpi")
+        if kind in BITMAPS and (width * height > _MOST_PIXELS or max(width, height) > _MOST_PIXELS_PER_SIDE):
+            raise ScenarioError(f"an image of {width} × {height} pixels is too large; lower the size or the dpi")

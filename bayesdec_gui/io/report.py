@@ -12,13 +12,13 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import ColourId
+from bayesdec_gui.io.pages import web_page
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.io.sections import Request, sections_for
-from bayesdec_gui.text.document import Block, Equations, Grid, Heading, Paragraph, as_html
+from bayesdec_gui.text.document import Block, Equations, Grid, Heading, Paragraph, as_html, unfolded
 
 _PICTURE_WIDTH_MM = 170
 _TALLEST_PICTURE_MM = 135  # unless a section states its own height
-_PICTURE_DPI = 220
 _ROWS_PER_PIECE = 24  # few enough to fit on one page
 
 
@@ -40,7 +40,7 @@ def report_sections(analysis: Analysis) -> list[Section]:
     """Lay out each result section that a report holds, with its plots as one picture."""
     request, sections = Request("report", what_if=True), []
     for section in sections_for(analysis, request):
-        parts: list[Block | Picture] = list(section.blocks(analysis, request))
+        parts: list[Block | Picture] = list(unfolded(section.blocks(analysis, request)))
         if parts and parts[0] == Heading(section.title):
             del parts[0]
         figure = Figure(tuple(plots_for(analysis, section.plots(analysis))))
@@ -48,7 +48,7 @@ def report_sections(analysis: Analysis) -> list[Section]:
         if figure.plots and height != 0:
             if height is None:
                 height = min(Paper.default_for(figure).height, _TALLEST_PICTURE_MM)
-            paper = Paper(_PICTURE_WIDTH_MM, height, _PICTURE_DPI)
+            paper = Paper(_PICTURE_WIDTH_MM, height)
             parts.insert(section.blocks_before_plots or len(parts), Picture(figure, paper))
         sections.append(Section(section.title, parts))
     return sections
@@ -99,34 +99,4 @@ def report_html(analysis: Analysis, colour: Callable[[ColourId], str], svg: Call
         return f'<img alt="{name}" src="data:image/svg+xml;base64,{base64.b64encode(svg(picture)).decode()}">'
 
     body = "\n".join(image(each) if isinstance(each, Picture) else each for each in report_pieces(analysis, colour))
-    page = _PAGE.format(title=html.escape(report_title(analysis.scenario)), body=body, style=_STYLE)
-    return page.encode(errors="xmlcharrefreplace")
-
-
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<style>{style}</style>
-</head>
-<body>
-{body}
-<footer>Made with BayesDec</footer>
-</body>
-</html>
-"""
-
-_STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #1f2328; background: #fff; }
-body { max-width: 46em; margin: 2em auto; padding: 0 1em; }
-h2 { border-bottom: 1px solid #d4d8de; margin-top: 1.6em; }
-h2, h4 { break-after: avoid; }
-h4 { margin: 1.2em 0 0.3em; }
-table { border-collapse: collapse; margin: 0.6em 0; font-variant-numeric: tabular-nums; }
-td { padding: 2px 6px; vertical-align: top; }
-.grid td { border-bottom: 1px solid #e4e7eb; padding: 2px 10px; }
-img { width: 100%; margin: 0.6em 0; }
-footer { color: #636b75; margin-top: 3em; }
-"""
+    return web_page(report_title(analysis.scenario), body)

@@ -130,9 +130,14 @@ def save(scenario: Scenario, path: StrPath) -> None:
         warnings.warn(f"{message}; fit from a file to keep it", stacklevel=2)
 
 
+def file_keys(scenario: Scenario) -> dict[str, Any]:
+    """Return everything that a scenario's file holds, as JSON values."""
+    return {"format": "bayesdec", "version": _oldest_version(scenario), **scenario.to_dict()}
+
+
 def write(scenario: Scenario, path: StrPath) -> None:
     """Write a scenario as `save` does, but with no warning."""
-    document = {"format": "bayesdec", "version": _oldest_version(scenario), **scenario.to_dict()}
+    document = file_keys(scenario)
     if scenario.data is not None and scenario.data.path:
         with contextlib.suppress(ValueError):  # there is no relative path to another Windows drive
             relative = os.path.relpath(scenario.data.path, Path(os.path.realpath(path)).parent)
@@ -149,6 +154,7 @@ def _oldest_version(scenario: Scenario) -> int:
     reject = scenario.reject
     costs = () if reject is None else reject.costs or ()
     needs_version_2 = (
+        scenario.learning is not None and scenario.learning.simulated,
         bool(scenario.constants or scenario.per_case or scenario.limits),
         has_uncertain_inputs(scenario),
         any(str in map(type, row) for row in (*stated_payoffs(scenario), costs)),

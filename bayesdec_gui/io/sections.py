@@ -27,11 +27,10 @@ from bayesdec_gui.text.answer import (
     trial_blocks,
     warning_blocks,
 )
-from bayesdec_gui.text.document import Block, Heading
-from bayesdec_gui.text.evaluation import evaluation_blocks
+from bayesdec_gui.text.document import Block, Heading, unfolded
 from bayesdec_gui.text.inputs import input_blocks
-from bayesdec_gui.text.learning import learning_blocks
-from bayesdec_gui.text.performance import performance_blocks
+from bayesdec_gui.text.learning.results import learning_blocks
+from bayesdec_gui.text.performance import file_performance_blocks
 from bayesdec_gui.text.rule import rule_blocks
 from bayesdec_gui.text.steps import step_blocks
 from bayesdec_gui.text.uncertainty import uncertainty_blocks
@@ -105,8 +104,7 @@ def _input_blocks(analysis: Analysis, request: Request) -> list[Block]:
 
 
 def _performance_blocks(analysis: Analysis, request: Request) -> list[Block]:
-    overall = performance_blocks(analysis, in_a_report=request.format == "report")
-    return [*overall, *evaluation_blocks(analysis, alone=False)]
+    return file_performance_blocks(analysis, in_a_report=request.format == "report")
 
 
 def _tornado_height(analysis: Analysis) -> float:
@@ -391,7 +389,7 @@ def result_blocks(analysis: Analysis, what_if: bool = False) -> list[Block]:
     request = Request("text", what_if)
     blocks: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
     for section in sections_for(analysis, request):
-        section_blocks = section.blocks(analysis, request)
+        section_blocks = unfolded(section.blocks(analysis, request))
         if section_blocks and not isinstance(section_blocks[0], Heading):
             blocks.append(Heading(section.title))
         blocks += section_blocks

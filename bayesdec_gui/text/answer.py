@@ -1,5 +1,7 @@
 """Puts the answer into words: the decision at the observation, the rule, and how well the rule does."""
 
+from functools import partial
+
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.score_rule import ScoreRule
@@ -8,7 +10,7 @@ from bayesdec_gui.core.model.scenario import Scenario, has_uncertain_inputs, onl
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.text.boundary import boundary_lines
 from bayesdec_gui.text.data import backwards_warning, calibration_text, rows_text, source_name
-from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.document import Block, ColouredName, Fold, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import confusion_blocks
 from bayesdec_gui.text.formats import (
     as_sentence,
@@ -19,7 +21,7 @@ from bayesdec_gui.text.formats import (
     number,
     probability,
 )
-from bayesdec_gui.text.performance import cap_notice, performance_blocks
+from bayesdec_gui.text.performance import cap_notice, gaussian_bound_blocks, performance_blocks, rule_performance_blocks
 from bayesdec_gui.text.rule import coloured_actions, edge_texts, rule_blocks, score_texts, typical_text
 
 
@@ -86,13 +88,18 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
     if case.impossible:
         return blocks
     if scenario.observation and case.has_evidence:
-        blocks.append(Paragraph(f"The evidence p(x) is {from_log(case.log_evidence)}."))
+        blocks.append(
+            Paragraph(
+                f"The observation's evidence p(x), its likelihood over all classes, is {from_log(case.log_evidence)}.",
+                quiet=True,
+            )
+        )
     classes = [(ColouredName(name, k), probability(case.posteriors[k], 4)) for k, name in enumerate(scenario.classes)]
     risks = [(actions[a], number(words.shown(risk))) for a, risk in enumerate(case.risks)]
     return [
         *blocks,
         Grid(classes, ("Class", "posterior" if case.observed else "prior")),
-        Grid(risks, ("Action", words.risk + cap_price_suffix(analysis.policy))),
+        Grid(risks, ("Action", words.heading.lower() + cap_price_suffix(analysis.policy))),
     ]
 
 
@@ -101,15 +108,15 @@ def trial_blocks(analysis: Analysis, trial: TrialThreshold) -> list[Block]:
     words = terms(analysis.scenario)
     below, above = (analysis.policy.actions[a] for a in trial.actions)
     if trial.is_counted:  # on the data, the calibrated rules need not be the best, so they are not called that
-        error_name, risk_name = "For error", f"For {words.risk}"
+        error_name, risk_name = "Likeliest class", f"By {words.payoff}"
     else:
-        error_name, risk_name = "Least error", f"{words.best.capitalize()} {words.risk}"
+        error_name, risk_name = "Least error", f"{words.best.capitalize()} {words.payoff}"
     scores = {"Yours": trial.summary, error_name: trial.least_error, risk_name: trial.least_risk}
     rows = [
         (name, _thresholds_text(each.thresholds, trial), probability(each.error, 4), number(words.shown(each.risk)))
         for name, each in scores.items()
     ]
-    note = f"Below x̂ “{below}”, and from x̂ on “{above}”."
+    note = f"Your threshold x̂ means “{below}” below it, and “{above}” from there on."
     if len(analysis.policy.actions) > 2:
         note += " All three use these two actions alone."
     if analysis.losses.per_case:
@@ -139,6 +146,11 @@ def boundary_blocks(analysis: Analysis) -> list[Block]:
     lines = boundary_lines(analysis, analysis.gaussian_pair) if analysis.gaussian_pair else []
     blocks = [block for what, text in lines for block in (Paragraph(f"{what}:", quiet=True), Paragraph(text))]
     return [Heading("The boundary"), *blocks] if blocks else []
+
+
+def gaussian_blocks(analysis: Analysis) -> list[Block]:
+    """Return the boundary between two Gaussian classes, and the bounds on their error."""
+    return [*boundary_blocks(analysis), *gaussian_bound_blocks(analysis)]
 
 
 def warning_blocks(analysis: Analysis) -> list[Block]:
@@ -190,8 +202,22 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
         *rule_blocks(analysis),
         *band_blocks(analysis),
         *performance_blocks(analysis),
-        *boundary_blocks(analysis),
+        *(
+            [Fold("The boundary, and bounds on the error", partial(gaussian_blocks, analysis))]
+            if analysis.gaussian_pair
+            else []
+        ),
     ]
+
+
+def handout_blocks(analysis: Analysis) -> list[Block]:
+    """Return the rule, its limits and its overall figures, without what takes resampling."""
+    limits: list[Block] = []
+    if analysis.limits is not None:
+        from bayesdec_gui.text.limits import why_unmet  # loaded only where there are limits
+
+        limits.append(Paragraph(why_unmet(analysis) or "The rule meets every limit."))
+    return [*limits, *rule_blocks(analysis, intervals=False), *rule_performance_blocks(analysis)]
 
 
 def data_blocks(analysis: Analysis) -> list[Block]:
@@ -201,7 +227,8 @@ def data_blocks(analysis: Analysis) -> list[Block]:
         return []
     blocks: list[Block] = [Heading(f"Data: {source_name(data_spec)}"), Paragraph(rows_text(analysis))]
     if scores := only_scores(scenario):
-        blocks.append(Paragraph(f"The scores (scale: {scores.scale}) are {calibration_text(scores)}."))
+        scale = "" if scores.scale == "any" else f", on a {scores.scale} scale,"
+        blocks.append(Paragraph(f"The scores{scale} are {calibration_text(scores)}."))
     if analysis.evaluator and (positive := analysis.evaluator.positive) is not None:
         blocks.append(Paragraph(f"The positive class is “{scenario.classes[positive]}”."))
     return blocks
@@ -223,8 +250,6 @@ def summary_blocks(analysis: Analysis) -> list[Block]:
     actions = join_words([f"“{name}”" for name in analysis.policy.actions], "or")
     evidence = f", from its {join_words(names)}" if names else ""
     problem = f"A case is {classes}. The task is to choose {actions} for it{evidence}."
-    if scenario.utility is None:
-        problem += " An action's risk is its expected loss."
     warning = warning_blocks(analysis)
     # With features but no observation, the rule is the answer, and there is no one decision to report.
     return [Paragraph(problem), *warning, *(decision_blocks(analysis) if scenario.observation or not names else [])]

@@ -1,16 +1,18 @@
 """The blocks that a document is made of, and the functions that render them as plain text, HTML or LaTeX.
 
-Text in a block is never read as markup, except that equations are passed to LaTeX as they are.
+Text in a block is never read as markup.
 """
 
 import html
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from bayesdec_gui.core.tables.colours import MUTED, TEXT, ColourId
+from bayesdec_gui.text.equations import latex, latex_text, plain
 
+_UNBROKEN = ' style="white-space:pre"'
 _LONGEST_UNWRAPPED_NAME = 13  # in characters; so short a name stays on one line with its colour swatch
 
 
@@ -28,6 +30,8 @@ class Paragraph:
     text: str
     quiet: bool = False
     """Whether it is a side note, shown in a muted colour."""
+    strong: bool = False
+    """Whether it is the sentence that answers the question, shown in bold."""
 
 
 @dataclass(frozen=True)
@@ -62,25 +66,59 @@ class Grid:
 
 @dataclass(frozen=True)
 class Equations:
-    """Holds equations as pairs of left and right sides, already written as plain text or as LaTeX."""
+    """Holds equations as pairs of left and right sides, written as `text.equations` says. A left side may be empty."""
 
     rows: Sequence[tuple[str, str]]
 
 
-Block = Heading | Paragraph | Grid | Equations
+@dataclass(frozen=True)
+class Fold:
+    """Holds details that the window shows only on request. Anywhere else they are always shown."""
+
+    title: str
+    contents: Callable[[], Sequence["Block"]]
+    """Makes the details, so that no work goes into them while they are folded away."""
+
+
+Block = Heading | Paragraph | Grid | Equations | Fold
+Step = tuple[str, Sequence[Block]]
+"""The title and the body of one worked step."""
+FOLD_SCHEME = "fold"
+"""The scheme of the links that open and close a fold in the window."""
+
+
+def numbered(steps: Iterable[Step]) -> list[Block]:
+    """Return the blocks of some steps, each under a numbered heading."""
+    return [block for i, (title, body) in enumerate(steps, start=1) for block in (Heading(f"{i}. {title}"), *body)]
+
+
+def with_answer_in_bold(blocks: Sequence[Block]) -> list[Block]:
+    """Return the blocks with the sentence that opens them in bold. It may follow a heading."""
+    result = list(blocks)
+    for i, block in enumerate(blocks[:2]):
+        if isinstance(block, Paragraph):
+            result[i] = replace(block, strong=not block.quiet)
+            break
+    return result
+
+
+def unfolded(blocks: Iterable[Block]) -> list[Block]:
+    """Return the blocks with each fold replaced by its contents."""
+    return [each for block in blocks for each in (unfolded(block.contents()) if isinstance(block, Fold) else [block])]
 
 
 def as_text(blocks: Iterable[Block]) -> str:
     """Render blocks as plain text, with tables in aligned columns."""
     lines: list[str] = []
-    for block in blocks:
+    for block in unfolded(blocks):
         match block:
             case Heading(text):
                 lines += ["", text]
             case Paragraph(text):
                 lines.append(f"  {text}")
             case Equations(rows):
-                lines += [f"  {left} = {right}" for left, right in rows]
+                width = max((len(plain(left)) for left, _ in rows), default=0)
+                lines += [f"  {plain(left):>{width}} = {plain(right)}" for left, right in rows]
             case Grid(cells, header, text_columns):
                 all_rows = [header, *cells] if header else cells
                 table = [[str(cell) for cell in row] for row in all_rows]
@@ -91,8 +129,14 @@ def as_text(blocks: Iterable[Block]) -> str:
     return "\n".join(line.rstrip() for line in lines).lstrip("\n") + "\n"
 
 
-def as_html(blocks: Iterable[Block], css_colour: Callable[[ColourId], str], paper: bool = False) -> str:
-    """Render blocks as HTML. On `paper` there are no links, and a table is only as wide as it needs to be."""
+def as_html(
+    blocks: Iterable[Block], css_colour: Callable[[ColourId], str], paper: bool = False, opened: Container[str] = ()
+) -> str:
+    """Render blocks as HTML.
+
+    On `paper` there are no links or folds, and a table is only as wide as it needs to be. Otherwise a fold shows its
+    contents if its title is among those `opened`.
+    """
 
     def cell(content: str | ColouredName, align_right: bool, style: str = "") -> str:
         text = html.escape(str(content))
@@ -105,20 +149,30 @@ def as_html(blocks: Iterable[Block], css_colour: Callable[[ColourId], str], pape
         if isinstance(content, ColouredName):
             swatch = f'<span style="color:{css_colour(content.colour_id)}">■</span>&nbsp;'
             if not style and len(text) <= _LONGEST_UNWRAPPED_NAME:
-                style = ' style="white-space:pre"'
+                style = _UNBROKEN
         alignment = "right" if align_right else "left"
         return f'<td align="{alignment}"{style}>{swatch}{text}</td>'
 
     quiet_style = f' style="color:{css_colour(MUTED)}"'
     parts = []
-    for block in blocks:
+    for block in unfolded(blocks) if paper else blocks:
         match block:
             case Heading(text):
                 parts.append(f"<h4>{html.escape(text)}</h4>")
+            case Fold(title, contents):
+                link = f'<a href="{FOLD_SCHEME}:{quote(title)}" style="color:{css_colour(0)};text-decoration:none">'
+                parts.append(f"<p>{link}{'▾' if title in opened else '▸'} {html.escape(title)}</a></p>")
+                if title in opened:
+                    parts.append(as_html(contents(), css_colour, opened=opened))
+            case Paragraph(text, strong=True):
+                parts.append(f"<p><b>{html.escape(text)}</b></p>")
             case Paragraph(text, is_quiet):
                 parts.append(f"<p{quiet_style if is_quiet else ''}>{html.escape(text)}</p>")
             case Equations(rows):
-                lines = (f"<tr>{cell(left, True)}<td>=</td>{cell(right, False)}</tr>" for left, right in rows)
+                lines = (
+                    f"<tr>{cell(plain(left), True, _UNBROKEN)}<td>=</td>{cell(plain(right), False)}</tr>"
+                    for left, right in rows
+                )
                 parts.append(f'<table cellspacing="4">{"".join(lines)}</table>')
             case Grid(cells, header, text_columns):
                 html_rows = []
@@ -132,47 +186,22 @@ def as_html(blocks: Iterable[Block], css_colour: Callable[[ColourId], str], pape
     return re.sub(r"(&[lg]t;|[≤≥]) ", "\\1\u00a0", "".join(parts))  # an operator stays with its number
 
 
-_LATEX_ESCAPES = {letter: "\\" + letter for letter in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "“": "``",
-    "”": "''",
-    "…": r"\ldots{}",
-}
-_SYMBOLS = {"−": "-", "×": r"\times", "∞": r"\infty", "≤": r"\le", "≥": r"\ge", "±": r"\pm"}
-# In Unicode order from α. A dash stands for a letter that has no LaTeX command here: omicron and the final sigma.
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho - sigma tau upsilon"
-_GREEK += " phi chi psi omega"
-_SYMBOLS |= {chr(ord("α") + i): f"\\{name}" for i, name in enumerate(_GREEK.split()) if name != "-"}
-_SYMBOLS |= {chr(ord("₀") + digit): f"_{digit}" for digit in range(10)}
-_LATEX_ESCAPES |= {letter: f"${command}$" for letter, command in _SYMBOLS.items()}
-
-
-def latex_text(text: str) -> str:
-    """Escape text for LaTeX, turning Greek letters and mathematical symbols into commands."""
-    return "".join(_LATEX_ESCAPES.get(letter, letter) for letter in text)
-
-
-def latex_number(text: str) -> str:
-    """Convert a formatted number, such as "−1.5e−7", for LaTeX's maths mode."""
-    text = text.replace("−", "-").replace("∞", r"\infty").replace("…", r"\ldots").replace("exp", r"\exp")
-    return re.sub(r"e(-?\d+)", r" \\cdot 10^{\1}", text)
-
-
 def as_latex(blocks: Iterable[Block]) -> str:
-    """Render headings, paragraphs and equations as LaTeX. Tables are left out."""
-    parts = [r"% Needs \usepackage{amsmath}"]
-    for block in blocks:
+    """Render blocks as LaTeX, which needs the package amsmath."""
+    parts = []
+    for block in unfolded(blocks):
         match block:
             case Heading(text):
                 parts.append(rf"\subsubsection*{{{latex_text(text)}}}")
-            case Paragraph(text):
-                parts.append(latex_text(text))
+            case Paragraph(text, strong=is_strong):
+                parts.append(rf"\textbf{{{latex_text(text)}}}" if is_strong else latex_text(text))
             case Equations(rows):
-                lines = " \\\\\n".join(f"  {left} &= {right}" for left, right in rows)
+                lines = " \\\\\n".join(f"  {latex(left)} &= {latex(right)}" for left, right in rows)
                 parts.append(f"\\begin{{align*}}\n{lines}\n\\end{{align*}}")
-    return "\n".join(parts) + "\n"
+            case Grid(cells, header, text_columns):
+                table = [" & ".join(latex_text(str(cell)) for cell in row) + r" \\" for row in (header, *cells) if row]
+                if header:
+                    table[0] += r" \hline"
+                columns = ("l" * text_columns).ljust(len(cells[0]), "r")
+                parts.append("\n".join([rf"\begin{{tabular}}{{{columns}}}", *table, r"\end{tabular}"]))
+    return "\n\n".join(parts) + "\n"

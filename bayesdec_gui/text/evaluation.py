@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from bayesdec_gui.core.model.scenario import only_scores
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.text.data import backwards_warning, rows_text
-from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.document import Block, ColouredName, Fold, Grid, Heading, Paragraph
 from bayesdec_gui.text.formats import (
     count_text,
     entered_text,
@@ -48,22 +49,68 @@ def why_no_evaluation(analysis: Analysis) -> str:
     return f"These figures need the data. {rows_text(analysis)}"
 
 
-def evaluation_blocks(analysis: Analysis, alone: bool = True) -> list[Block]:
-    """Return all the tables of the Evaluate workspace.
-
-    With `alone` false they follow the answer in a report, and leave out what that has already said.
-    """
+def evaluation_blocks(analysis: Analysis) -> list[Block]:
+    """Return the Evaluate workspace's text: the answer in a sentence, the main figures, and the rest in a fold."""
     if analysis.pending_rule is not None:
         return [Paragraph(analysis.pending_rule.message, quiet=True)]
     if (metrics := Metrics.of(analysis)) is None:
-        return [Paragraph(why_no_evaluation(analysis), quiet=True)] if alone else []
-    blocks: list[Block] = []
-    if alone and (warning := backwards_warning(analysis)):
+        return [Paragraph(why_no_evaluation(analysis), quiet=True)]
+    blocks = headline_blocks(metrics)
+    if warning := backwards_warning(analysis):
         blocks.append(Paragraph(warning))
-    blocks += [*_risk_blocks(metrics), *_rate_blocks(metrics), *_auc_and_brier_blocks(metrics)]
-    if alone or metrics.evaluator.data:
-        blocks += _confusion_or_pending(metrics)
-    return blocks
+    details = partial(detail_blocks, metrics, with_confusion=True)
+    return [*blocks, *_main_rate_blocks(metrics), Fold("All figures", details)]
+
+
+def headline_blocks(metrics: Metrics) -> list[Block]:
+    """Say what the rule loses on average, against ignoring the evidence, and what to expect on new cases."""
+    analysis, words = metrics.analysis, terms(metrics.analysis.scenario)
+    if isinstance(metrics.rule_metrics, Pending):
+        return [Paragraph(metrics.rule_metrics.message, quiet=True)]
+
+    def with_interval(rule_metrics: RuleMetrics | Unavailable | Pending) -> str:
+        risk, interval = _risk_cells(metrics, rule_metrics)
+        return f"{risk} a case" if interval in ("", "none") else f"{risk} a case (95% interval {interval})"
+
+    action, constant = metrics.best_constant_action
+    where = {"training data": "On the data that chose it, this", "other data": "On the data, this"}.get(metrics.basis)
+    answer = (
+        f"{where or 'This'} rule's {words.heading.lower()} is {with_interval(metrics.rule_metrics)}. Always choosing "
+        f"“{analysis.policy.actions[action]}”, the best you can do without the evidence, gives "
+        f"{number(words.shown(constant))}."
+    )
+    blocks: list[Block] = [Paragraph(answer, strong=True)]
+    if metrics.basis == "training data" and not isinstance(metrics.held_out, Unavailable):
+        text = f"On new cases expect {with_interval(metrics.held_out)}, by cross-validation in {FOLDS} folds."
+        blocks.append(Paragraph(text))
+    return blocks + [Paragraph(note, quiet=True) for note in risks_on_data(metrics)[1]]
+
+
+def _main_rate_blocks(metrics: Metrics) -> list[Block]:
+    """Tabulate the sensitivity and the specificity of each cut between two classes, or else the error rate."""
+    analysis, positive = metrics.analysis, metrics.evaluator.positive
+    if not isinstance(rule_metrics := metrics.rule_metrics, RuleMetrics):
+        return []
+    if positive is None or not metrics.points:
+        error = rule_metrics.performance.error_rate
+        return [] if error is None else [Paragraph(f"It names the wrong class in about {percent(error)} of cases.")]
+    named = [(" or ".join(analysis.policy.actions[a] for a in each.positive_actions), each) for each in metrics.points]
+    rates = [(name, each.metrics) for name, each in named]
+    if metrics.trial_metrics is not None:
+        rates.append(("your threshold", metrics.trial_metrics.metrics))
+    prefix, classes = _approximation_prefix(metrics), analysis.scenario.classes
+    rows = [(name, prefix + percent(each.sensitivity), prefix + percent(each.specificity)) for name, each in rates]
+    found, cleared = (
+        f"finds of “{classes[positive]}” (sensitivity)",
+        f"spares of “{classes[1 - positive]}” (specificity)",
+    )
+    return [Grid(rows, ("Choosing", found, cleared))]
+
+
+def detail_blocks(metrics: Metrics, with_confusion: bool = False) -> list[Block]:
+    """Return the tables of other rules' risks, the rates and the AUC. Counts on data are always added."""
+    blocks = [*_risk_blocks(metrics), *_rate_blocks(metrics), *_auc_and_brier_blocks(metrics)]
+    return [*blocks, *_confusion_or_pending(metrics)] if with_confusion or metrics.evaluator.data else blocks
 
 
 def trial_label(metrics: Metrics) -> str:
@@ -113,37 +160,27 @@ def risks_on_data(metrics: Metrics) -> tuple[Rows, list[str]]:
 
 
 def _risk_blocks(metrics: Metrics) -> list[Block]:
-    """Return the table that compares the rule's risk with the risks of simpler rules."""
+    """Return the table of the risks of simpler rules."""
     analysis, words = metrics.analysis, terms(metrics.analysis.scenario)
-
-    def cells(risk: float | Pending, is_exact: bool = False) -> tuple[str, str]:
-        if isinstance(risk, Pending):
-            return _WAITING, ""
-        prefix = "" if is_exact else _approximation_prefix(metrics)
-        return prefix + number(words.shown(risk)), ""
-
-    rows, notes = risks_on_data(metrics)
     pair = (analysis.policy.actions[a] for a in analysis.losses.action_for_class)
     # A single threshold chooses between two actions, which need naming if there are more.
     has_other_actions = len(analysis.scenario.classes) == 2 and len(analysis.policy.actions) > 2
     between = ": {} or {}".format(*pair) if has_other_actions else ""
-    notes += free_rejection_notes(analysis)
-    if analysis.scenario.limits:
-        notes.append("Only this rule is held to the limits.")
+    risks: dict[str, float | Pending] = {}
     if metrics.trial_metrics is not None:
-        rows.append((f"Your threshold, {trial_label(metrics)}{between}", *cells(metrics.trial_metrics.risk)))
+        risks[f"Your threshold, {trial_label(metrics)}{between}"] = metrics.trial_metrics.risk
     if not isinstance(given := metrics.raw_score_forecasts, Unavailable) and (scores := only_scores(analysis.scenario)):
         usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}{between}"
-        risk = given if isinstance(given, Pending) else metrics.risk_of_likeliest(given)
-        rows.append(("The highest score, as given" if len(scores.names) > 1 else usual, *cells(risk)))
-    action, risk = metrics.best_constant_action
-    rows.append(("The likeliest class", *cells(metrics.likeliest_risk)))
-    rows.append((f"Always “{analysis.policy.actions[action]}”, the best constant", *cells(risk, is_exact=True)))
-    width = 3 if metrics.evaluator.data else 2
-    if metrics.evaluator.data:
-        notes.append("Classes are weighted to your priors. Intervals are from a seeded Bayesian bootstrap.")
-    grid = Grid([row[:width] for row in rows], ("Rule", words.risk, "95% interval")[:width])
-    return [Heading(f"{words.risk.capitalize()} per case"), grid, *(Paragraph(note, quiet=True) for note in notes)]
+        name = "The highest score, as given" if len(scores.names) > 1 else usual
+        risks[name] = given if isinstance(given, Pending) else metrics.risk_of_likeliest(given)
+    risks["Acting on the likeliest class"] = metrics.likeliest_risk
+    rows = [
+        (name, _WAITING if isinstance(risk, Pending) else _approximation_prefix(metrics) + number(words.shown(risk)))
+        for name, risk in risks.items()
+    ]
+    notes = ["These rules are not held to the limits."] if analysis.scenario.limits else []
+    grid = Grid(rows, ("Rule", f"{words.risk} a case"))
+    return [Heading("Simpler rules"), grid, *(Paragraph(note, quiet=True) for note in notes)]
 
 
 def _rate_cells(rates: BinaryMetrics) -> list[str]:
@@ -211,11 +248,13 @@ def rate_table(title: str, rows: Rows, is_by_class: bool, has_intervals: bool) -
     if not rows:
         return []
     blocks: list[Block] = [Heading(title), Grid(rows, ("Class" if is_by_class else "Called positive", *_RATE_NAMES))]
+    note = (
+        "PPV and NPV are the shares of positive and of negative calls that are right. LR+ and LR− are the factors by "
+        "which such a call multiplies the odds."
+    )
     if has_intervals:
-        blocks.append(
-            Paragraph("Intervals are Wilson's, and Koopman's for the ratios and predictive values.", quiet=True)
-        )
-    return blocks
+        note += " The intervals are by Wilson's method, and by Koopman's for the last four."
+    return [*blocks, Paragraph(note, quiet=True)]
 
 
 def _rate_blocks(metrics: Metrics) -> list[Block]:
@@ -254,7 +293,7 @@ def _auc_and_brier_blocks(metrics: Metrics) -> list[Block]:
                 interval = "no interval: a class has only one case"
             if ends := metrics.roc.auc.interval:
                 method = "exact bound" if metrics.roc.auc.is_bound else "DeLong"
-                interval = f"{method} 95%: " + " to ".join(probability(end, 4) for end in ends)
+                interval = f"95% interval {' to '.join(probability(end, 4) for end in ends)} ({method})"
         rows.append((f"AUC of {metrics.threshold_variable}", value_text(auc), interval))
     elif evaluator.positive is not None:
         rows.append(("AUC", "undefined", "only one class occurs"))
@@ -273,10 +312,14 @@ def _auc_and_brier_blocks(metrics: Metrics) -> list[Block]:
                 calibration = f"calibration error {number(round(forecasts.reliability.error, 12), 3)}"
         rows.append((f"Brier score of {name}", value_text(brier), calibration))
     basis = ", on the data that chose the rule" if metrics.basis == "training data" else ""
-    blocks: list[Block] = [Heading(f"The evidence{basis}"), Grid(rows)]
+    notes = ["The Brier score is the mean squared error of the probabilities, so 0 is perfect."]
+    if evaluator.has_curves:
+        notes.insert(0, "The AUC is the chance that a positive case ranks above a negative one.")
     if evaluator.positive is None:
-        blocks.append(Paragraph("The Brier score is summed over the classes.", quiet=True))
-    return blocks
+        notes.append("It is summed over the classes.")
+    if evaluator.data is not None:
+        notes.append("The calibration error is the mean gap between stated probabilities and observed shares.")
+    return [Heading(f"How informative the evidence is{basis}"), Grid(rows), Paragraph(" ".join(notes), quiet=True)]
 
 
 def _confusion_or_pending(metrics: Metrics) -> list[Block]:

@@ -15,7 +15,7 @@ from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.tables.limits import rate_name, short_rate_name
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import percent_text
-from bayesdec_gui.text.document import Block, Grid, Heading, Paragraph
+from bayesdec_gui.text.document import Block, Fold, Grid, Heading, Paragraph
 from bayesdec_gui.text.formats import as_sentence, interval_text, join_words, number, percent, percent_within
 
 _NOTICEABLY_UNUSED = 0.03  # a share of a limit
@@ -111,13 +111,14 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
         mark = "✓" if is_met(each, solution, performance) else "✗"
         rate = each.rate(performance.confusion)
         shown = f"≈ {percent_within(rate, each.rate_error(performance))}" if is_sampled else percent(rate)
-        reached = f"{shown} (≤ {number(100 * each.limit.rate, 12)}%)"
+        reached = f"{shown} of {percent_text(each.limit.rate)}"
         rows.append((f"{mark} {short_rate_name(each.limit)}", reached, "…" if costs is None else _cost_text(costs[j])))
     width = 3 if solution.obstacle is None else 2
-    blocks.append(Grid([row[:width] for row in rows], ("Limit", "reached", "costs")[:width]))
+    blocks.append(Grid([row[:width] for row in rows], ("Limit", "used", "costs")[:width]))
     if solution.obstacle is None:
         notes = [*_cost_notes(analysis, solution, performance, costs), *_new_case_notes(analysis, solution)]
-        blocks += [Paragraph(note, quiet=True) for note in notes]
+        paragraphs = [Paragraph(note, quiet=True) for note in notes]
+        blocks += [Fold("What these mean, and how sure they are", lambda: paragraphs)] if len(notes) > 1 else paragraphs
     return blocks
 
 
@@ -131,17 +132,18 @@ def _cost_notes(
     """Say what the costs mean, and why a limit that has one is not used in full."""
     assert analysis.limits is not None
     if solution.adjustment is None:
-        return ["The best rule is within these limits anyway."]
+        return ["The limits cost nothing: the best rule is within them anyway."]
     if costs is None:
         return []
-    notes = ["A limit's cost is what lifting it alone would save per case."]
+    notes = ["A limit's cost is the loss a case that you would save by removing that limit alone."]
     if len(costs) > 1:
         notes[0] += f" Together they cost {_cost_text(analysis.limits.added_risk.get().total)}."
     for each, cost in zip(solution.constraints, costs, strict=True):
         rate = each.rate(performance.confusion)
         if cost and each.allowed == each.limit.rate and rate < (1 - _NOTICEABLY_UNUSED) * each.allowed:
             notes.append(
-                f"The rate of {rate_name(each.limit)} stops at {percent(rate)}, because cases that tie get one action."
+                f"This is the best rule within the limit on {rate_name(each.limit)}. It uses {percent(rate)} of the "
+                f"{percent_text(each.limit.rate)}, because the next cases look alike and must get one action."
                 + (" A rule that parted them could cost less." if isinstance(solution.adjustment, Prices) else "")
             )
     if analysis.losses.per_case and isinstance(solution.adjustment, ScoreCuts):
@@ -176,7 +178,7 @@ def _new_case_notes(analysis: Analysis, solution: LimitSolution) -> list[str]:
         rates = [
             f"{short_rate_name(each.limit)} {percent(each.rate(held_out.confusion))}" for each in solution.constraints
         ]
-        notes.append(f"Cross-validated: {join_words(rates)}.")
+        notes.append(f"On new cases expect, by cross-validation: {join_words(rates)}.")
     if not confident:
-        notes.append("These limits are met on these data. To make them hold on new cases too, give them a confidence.")
+        notes.append("These limits are met on these data. To make them hold on new cases too, set a confidence.")
     return notes

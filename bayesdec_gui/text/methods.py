@@ -100,12 +100,12 @@ def _evaluation_sentences(metrics: Metrics) -> list[str]:
     if metrics.basis == "training data":
         text = "Performance was measured on the cases that the rule was derived from, and so is optimistic"
         if isinstance(metrics.held_out, RuleMetrics):
-            text += f"; the risk was also estimated by stratified {FOLDS}-fold cross-validation of the whole procedure"
+            text += f"; the loss was also estimated by stratified {FOLDS}-fold cross-validation of the whole procedure"
         sentences.append(f"{text}.")
     sentences.append(
         "Intervals are at 95%: Wilson's score interval for sensitivity, specificity and other proportions, and "
         "Koopman's for likelihood ratios. Predictive values and their intervals follow from the likelihood ratios at "
-        "the stated priors. The interval of the risk is from a Bayesian bootstrap within classes "
+        "the stated priors. The interval of the expected loss is from a Bayesian bootstrap within classes "
         f"({effort.recounts:,} draws), with half a case added at the least and at the greatest loss."
     )
     if metrics.evaluator.has_curves:

@@ -16,7 +16,14 @@ from bayesdec_gui.core.util.arrays import Bools
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.text.evaluation import cell_texts, free_rejection_notes, risks_on_data, why_no_evaluation
+from bayesdec_gui.text.evaluation import (
+    cell_texts,
+    detail_blocks,
+    free_rejection_notes,
+    headline_blocks,
+    risks_on_data,
+    why_no_evaluation,
+)
 from bayesdec_gui.text.formats import (
     entered_text,
     interval_text,
@@ -35,19 +42,25 @@ _SMALLEST_TAIL = 1e-12  # the integration does not look into tails that hold les
 _CAP_TOLERANCE = 1.005  # a rate must exceed the cap by this factor to be reported as over it
 
 
-def performance_blocks(analysis: Analysis, in_a_report: bool = False) -> list[Block]:
-    """Return the rule's overall risk and rates, its risk on any data, and the error bounds for two Gaussians.
-
-    A report always names the method. It leaves out the risk on the data, for which it has a fuller table elsewhere.
-    """
-    return [
-        *_overall_blocks(analysis, in_a_report),
-        *([] if in_a_report else _data_risk_blocks(analysis)),
-        *_gaussian_bound_blocks(analysis),
-    ]
+def performance_blocks(analysis: Analysis) -> list[Block]:
+    """Return the rule's overall figures and its risk on any data, for the answer panel."""
+    return [*rule_performance_blocks(analysis), *_data_risk_blocks(analysis)]
 
 
-def _overall_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
+def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
+    """Return everything on how well the rule does for a file, with the answer first and no figure twice."""
+    if (metrics := Metrics.of(analysis)) is None:
+        return [*rule_performance_blocks(analysis, in_a_report), *gaussian_bound_blocks(analysis)]
+    _, *overall = rule_performance_blocks(
+        analysis, in_a_report, with_risk=analysis.scenario.data is not None and not analysis.is_counted
+    )
+    if not analysis.is_counted and analysis.scenario.data is not None:
+        overall.insert(0, Heading("Over all cases, if the model holds"))
+    return [*headline_blocks(metrics), *overall, *detail_blocks(metrics), *gaussian_bound_blocks(analysis)]
+
+
+def rule_performance_blocks(analysis: Analysis, in_a_report: bool = False, with_risk: bool = True) -> list[Block]:
+    """Return the rule's risk, its error rate and its confusion matrix, and how they were found."""
     is_model_with_data = not analysis.is_counted and analysis.scenario.data is not None
     blocks: list[Block] = [Heading("Over all cases, if the model holds" if is_model_with_data else "Over all cases")]
     if not analysis.has_performance:
@@ -57,18 +70,22 @@ def _overall_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
     if isinstance(performance := analysis.ask(analysis.overall), Pending):
         return [*blocks, Paragraph(performance.message, quiet=True)]
     blocks += [
-        *_performance_tables(analysis, performance),
+        *_performance_tables(analysis, performance, with_risk),
         *(Paragraph(note, quiet=True) for note in free_rejection_notes(analysis)),
     ]
     if analysis.losses.per_case:
         at = f"These take every case at {typical_text(analysis.scenario)}, since no rows give their own values."
-        blocks.append(Paragraph("The losses are summed row by row." if analysis.sums_losses_by_row else at, quiet=True))
+        blocks.append(
+            Paragraph("Each row counts with its own losses." if analysis.sums_losses_by_row else at, quiet=True)
+        )
     if performance.method == "data":
         metrics = Metrics.of(analysis)
         data = "the data that chose the rule" if metrics is None or metrics.basis == "training data" else "the data"
         has_rates = performance.counts is not None and (analysis.class_map.complete or analysis.losses.rejects)
         brackets = " Brackets hold 95% intervals." if has_rates else ""
-        blocks.append(Paragraph(f"Counted on {data}, with the classes weighted to your priors.{brackets}", quiet=True))
+        blocks.append(
+            Paragraph(f"Counted on {data}, with the classes as common as your priors say.{brackets}", quiet=True)
+        )
     elif in_a_report or analysis.rule.axis is None or performance.error > _NEGLIGIBLE_ERROR:
         blocks.append(Paragraph(_method_text(performance), quiet=True))
     return blocks
@@ -82,7 +99,7 @@ def _data_risk_blocks(analysis: Analysis) -> list[Block]:
     names = ("Same data" if metrics.basis == "training data" else "Other data", "Cross-validated")
     grid = Grid(
         [(name, *row[1:]) for name, row in zip(names, rows, strict=False)],
-        ("On", terms(analysis.scenario).risk, "95% interval"),
+        ("On", terms(analysis.scenario).payoff, "95% interval"),
     )
     return [Heading("How far to trust it"), grid, *(Paragraph(note, quiet=True) for note in notes)]
 
@@ -104,13 +121,9 @@ def _integrated_text(value: float, error: float) -> str:
     return probability(value, min(math.floor(math.log10(abs(value) / error)) + 1, 4))
 
 
-def _performance_tables(analysis: Analysis, performance: Performance) -> list[Block]:
+def _performance_tables(analysis: Analysis, performance: Performance, with_risk: bool) -> list[Block]:
     """Return a table of the risk, the error rate and the reject rate, and the confusion matrix."""
     words = terms(analysis.scenario)
-    is_bayes_risk = (
-        analysis.policy.confidence_level is None and not analysis.rule.is_limited and performance.method != "data"
-    )
-    risk_name = words.overall if is_bayes_risk else words.risk.capitalize()
     format_with_error = {"quasi-Monte Carlo": with_error, "integration": _integrated_text}.get(performance.method)
     risk = words.sign * performance.risk
     if format_with_error and performance.risk_error:
@@ -123,7 +136,7 @@ def _performance_tables(analysis: Analysis, performance: Performance) -> list[Bl
         ends = "" if interval is None else f" ({interval_text(interval, lambda end: probability(end, 2))})"
         return _rate_text(value, performance, performance.error_in(cells)) + ends
 
-    metrics = [(risk_name, risk_text)]
+    metrics = [(words.heading, f"{risk_text} a case")] if with_risk else []
     if performance.error_cells is not None:
         metrics.append(("Error rate", rate_text(performance.error_rate or 0.0, performance.error_cells)))
     if analysis.losses.rejects:
@@ -133,7 +146,8 @@ def _performance_tables(analysis: Analysis, performance: Performance) -> list[Bl
         (ColouredName(analysis.scenario.classes[k], k), *cells)
         for k, cells in enumerate(_brief_cell_texts(performance))
     ]
-    return [Grid(metrics), Grid(rows, ("True class", *analysis.policy.actions))]
+    confusion = Grid(rows, ("Of all cases", *analysis.policy.actions))
+    return [Grid(metrics), confusion] if metrics else [confusion]
 
 
 def _brief_cell_texts(performance: Performance) -> list[list[str]]:
@@ -160,15 +174,15 @@ def _method_text(performance: Performance) -> str:
         shares, risk = (
             number(max(error, _LEAST_CLAIMED_ERROR), 1) for error in (performance.error, performance.risk_error)
         )
-        within = shares if shares == risk else f"{shares} (the risk to within {risk})"
+        within = shares if shares == risk else f"{shares} (the expected loss to within {risk})"
         return f"Integrated numerically to within {within}, with every feature observed."
     return (
-        "Estimated by seeded quasi-Monte Carlo, with every feature observed. "
+        "Estimated by sampling (seeded quasi-Monte Carlo), for cases with every feature observed. "
         "± is a 99% interval, and a share's last digit may be off."
     )
 
 
-def _gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
+def gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
     """Return the distance between two Gaussian classes and their least error with its bounds, if they apply."""
     if (pair := analysis.gaussian_pair) is None:
         return []
@@ -183,8 +197,8 @@ def _gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
         ("Bhattacharyya bound", number(pair.bhattacharyya_bound)),
     ]
     note = (
-        "The distance uses the average of the two covariances. "
-        "The error and its bounds are for the likeliest class, with no rejects and no regard to losses."
+        "The distance is between the means, in standard deviations of the average covariance. The least error is that "
+        "of always naming the likeliest class, and the two bounds are upper limits on it."
     )
     return [Heading("Two Gaussian classes"), Grid(rows), Paragraph(note, quiet=True)]
 

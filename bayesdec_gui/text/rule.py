@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import product
 
+import numpy as np
+
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.decision.axis_rule import Region
@@ -18,9 +20,10 @@ from bayesdec_gui.core.model.rule_options import REJECT
 from bayesdec_gui.core.model.scenario import Scenario, per_case_names, stated_positive, variables
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import MUTED, action_colours
+from bayesdec_gui.core.util.arrays import smallest_step
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import exact_text
-from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.document import Block, ColouredName, Fold, Grid, Heading, Paragraph
 from bayesdec_gui.text.formats import (
     abbreviate,
     distinct_texts,
@@ -34,6 +37,7 @@ from bayesdec_gui.text.formats import (
 
 _NEGLIGIBLE_SHARE = 1e-9
 _MOST_COMBINATIONS = 12
+_MOST_JUMPS = 6
 
 
 def edge_texts(line: Rule1D) -> dict[float, str]:
@@ -124,7 +128,7 @@ def _interval_blocks(analysis: Analysis, line: Rule1D) -> list[Block]:
             notes.append(Paragraph("∞ means that some resamples of the data have no such cut.", quiet=True))
     texts = edge_texts(line)
     rows = [(texts[each.at], span) for each, span in zip(line.thresholds, spans, strict=True)]
-    return [Grid(rows, ("Threshold", "95% bootstrap interval")), *notes]
+    return [Grid(rows, ("Threshold", "95% interval (bootstrap)")), *notes]
 
 
 def _outcome_table(analysis: Analysis, rule: DiscreteRule, shares: bool = True) -> list[Block]:
@@ -185,7 +189,7 @@ def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None, bool]]:
     """
     line, actions = analysis.rule.line, analysis.policy.actions
     if line is None:
-        return [(f"{actions[cut.below]} | {actions[cut.above]}", cut, False) for cut in analysis.odds_cuts]
+        return [(f"{actions[cut.below]} or {actions[cut.above]}", cut, False) for cut in analysis.odds_cuts]
     texts = edge_texts(line)
     return [
         (texts[each.at], *crossing)
@@ -206,17 +210,26 @@ def _likelihood_ratio_blocks(analysis: Analysis) -> list[Block]:
     first, second = scenario.classes[k], scenario.classes[1 - k]
     posteriors = sorted({cut.posteriors[k] for _, cut, _ in cut_rows if cut is not None})
     texts = dict(zip(posteriors, distinct_texts([0.0, *posteriors, 1.0], 1.0)[1:-1], strict=True))
-    rows = []
-    for label, cut, jumps in cut_rows:
-        if cut is None:
-            rows.append((label, "jumps", "jumps"))
-        else:
-            posterior, ratio = texts[cut.posteriors[k]], number(cut.likelihood_ratio(analysis.log_priors, k))
-            rows.append((label, f"jumps past {posterior}", f"past {ratio}") if jumps else (label, posterior, ratio))
-    return [
-        Grid(rows, ("Threshold", f"P({first}|x)", "LR")),
-        Paragraph(f"Likelihood ratio LR = p(x|{first}) / p(x|{second})", quiet=True),
-    ]
+    rows, jumps = [], list[Block]()
+    for position, (label, cut, does_jump) in enumerate(cut_rows):
+        if cut is not None and not does_jump:
+            rows.append((label, texts[cut.posteriors[k]], number(cut.likelihood_ratio(analysis.log_priors, k))))
+        elif len(jumps) < _MOST_JUMPS:
+            crossed = "more than one break-even" if cut is None else f"your break-even of {texts[cut.posteriors[k]]}"
+            jumps.append(Paragraph(f"At {label}, {_jump_text(analysis, position, k)}, so it crosses {crossed}."))
+    note = Paragraph(f"LR is the likelihood ratio there: p(x|{first}) / p(x|{second}).", quiet=True)
+    return [Grid(rows, ("Threshold", f"P({first}|x)", "LR")), note, *jumps] if rows else jumps
+
+
+def _jump_text(analysis: Analysis, position: int, k: int) -> str:
+    """Say how class k's posterior jumps at the threshold with this position."""
+    line = analysis.rule.line
+    assert line is not None
+    at = np.array([line.thresholds[position].at])
+    step = 0.5 if line.is_discrete else 2 * smallest_step(at)
+    before, after = line.belief(np.concatenate([at - step, at + step])).posteriors[k].tolist()
+    verb = "rises" if after > before else "falls"
+    return f"P({analysis.scenario.classes[k]}|x) {verb} from {probability(before)} to {probability(after)}"
 
 
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
@@ -233,11 +246,11 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
         blocks += _outcome_table(analysis, analysis.rule.table)
     else:
         blocks += _general_rule_blocks(analysis)
-    return (
-        blocks
-        + _likelihood_ratio_blocks(analysis)
-        + [Paragraph(why_unused(analysis, each)) for each in analysis.unused_actions]
-    )
+    if (reasons := _likelihood_ratio_blocks(analysis)) and analysis.scenario.data is not None:
+        blocks.append(Fold("Why the thresholds lie there", lambda: reasons))
+    else:
+        blocks += reasons
+    return blocks + [Paragraph(why_unused(analysis, each)) for each in analysis.unused_actions]
 
 
 def _tie_blocks(line: Rule1D) -> list[Block]:
@@ -270,7 +283,9 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
             return f"{opening}: whatever the posteriors, another action is at least as good{advice}."
         case Cause.LEVEL_TOO_LOW:
             classes = sum(prior > 0 for prior in scenario.priors)
-            return f"{opening}: the likeliest class always has at least 1/{classes}, which is above the level."
+            return (
+                f"{opening}: the likeliest class always has at least 1/{classes}, which is above the confidence level."
+            )
         case Cause.UNDER_LIMITS:
             return f"{opening} under these limits."
         case Cause.INSIDE_REJECT:

@@ -73,7 +73,7 @@ def verdict(analysis: Analysis) -> Verdict:
     belief_title = f"Posterior{evidence}" if case.observed else "Prior"
     groups: dict[str, Sequence[Bar]] = {
         _group_title(belief_title, posteriors): class_bars,
-        _group_title(words.risk.capitalize() + cap_price_suffix(analysis.policy), risks): action_bars,
+        _group_title(words.heading + cap_price_suffix(analysis.policy), risks): action_bars,
     }
     return Verdict(actions[case.action], reason(analysis), groups)
 

@@ -1,6 +1,7 @@
 """The list of Learn's plots, and which of them suit a lesson."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from bayesdec_gui.charts.figure import Figure, choice_or_first
@@ -13,10 +14,11 @@ from bayesdec_gui.core.learn.adopting import Adoption
 from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, compare_estimates, setup_in
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, lesson_of
 from bayesdec_gui.core.util.deferred import Unavailable
+from bayesdec_gui.text.learning.results import origin_warning
 
 
 def lesson_plots(analysis: Analysis) -> list[str]:
-    """Return the names of the plots that suit the scenario's lesson. The first two are shown by default."""
+    """Return the names of the plots that suit the scenario's lesson. A report shows the first two."""
     if isinstance(comparison := compare_estimates(analysis), Unavailable):
         return []
     lesson, adoption = comparison.lesson, comparison.adoption
@@ -46,7 +48,11 @@ def _entry(name: str, label: str, build: Callable[[EstimateComparison, int], Cha
     def chart(analysis: Analysis, figure: Figure) -> Chart:
         comparison = EstimateComparison(analysis)
         names = comparison.lesson.names
-        return build(comparison, names.index(choice_or_first(figure.subject, names)))
+        built = build(comparison, names.index(choice_or_first(figure.subject, names)))
+        if name == "fans" or not (warning := origin_warning(analysis)):  # the fans show no cases
+            return built
+        title = f"{built.title} (simulated cases)" if comparison.setup.simulated else built.title
+        return replace(built, title=title, caption=[*built.caption, warning])
 
     def needs(analysis: Analysis) -> bool:
         return analysis.scenario.learning is not None and f"learn-{name}" in lesson_plots(analysis)

@@ -19,7 +19,7 @@ from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import MUTED, TEXT
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.text.formats import probability, to_step
-from bayesdec_gui.text.learning import ESTIMATES
+from bayesdec_gui.text.learning.results import ESTIMATES
 
 _ML_COLOUR, _MAP_COLOUR, _BAYES_COLOUR = (each.colour_id for each in ESTIMATES.values())
 _BAR_GROUP_WIDTH = 0.8
@@ -70,7 +70,9 @@ def parameter(comparison: EstimateComparison, position: int) -> Chart:
     if interval is not None:
         inside = (x >= interval[0]) & (x <= interval[1])
         marks.append(
-            Area(x[inside], 0 * x[inside], posterior[inside], 0.18, colour_id=_BAYES_COLOUR, key="95% credible")
+            Area(
+                x[inside], 0 * x[inside], posterior[inside], 0.18, colour_id=_BAYES_COLOUR, key="95% credible interval"
+            )
         )
         marks.append(Curve(x, posterior, 2.4, colour_id=_BAYES_COLOUR, key="posterior"))
     marks.append(Curve(x, likelihood, 1.8, "dashed", colour_id=_ML_COLOUR, key="likelihood (scaled)"))
@@ -82,7 +84,7 @@ def parameter(comparison: EstimateComparison, position: int) -> Chart:
     ]
     top = 1.35 * max(axis_height(x, np.array([likelihood, posterior])), 1e-300)
     labels = lesson.names[position], "density"
-    return paired("Belief", labels, ((low, high), (0.0, top)), marks)
+    return paired("Prior, likelihood and posterior", labels, ((low, high), (0.0, top)), marks)
 
 
 def prediction(comparison: EstimateComparison, position: int) -> Chart:

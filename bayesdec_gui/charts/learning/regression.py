@@ -21,7 +21,7 @@ from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.util.progress import Progress, with_progress
 from bayesdec_gui.text.formats import entered_text, join_words
-from bayesdec_gui.text.learning import ESTIMATES
+from bayesdec_gui.text.learning.results import ESTIMATES
 
 _ML_COLOUR, _MAP_COLOUR, _BAYES_COLOUR = (each.colour_id for each in ESTIMATES.values())
 _POSTERIOR_CURVES = 40
@@ -159,7 +159,7 @@ def weights(comparison: EstimateComparison, position: int) -> Chart:
     if isinstance(contours := comparison.analysis.ask(deferred), Pending):
         return pending_chart(title, contours)
     dots = [Dot(Point(*w[pair]), "centre", name, 0.8, colour_id=colour) for name, colour, w in estimates]
-    caption = ["Rings are like 1 and 2 sd."]
+    caption = ["The rings lie about 1 and 2 standard deviations from each peak."]
     if n_weights > 2:
         caption[0] += " Other weights are at MAP."
     if all(mark.key != "prior" for mark in contours):
@@ -200,7 +200,7 @@ def ridge(comparison: EstimateComparison, _: int) -> Chart:
 
 def traces(comparison: EstimateComparison, position: int) -> Chart:
     """Plot one weight against the sampler's steps for four of its walkers, with the warm-up shaded."""
-    lesson, title = _lesson(comparison), "Traces of four walkers"
+    lesson, title = _lesson(comparison), "Four of the sampler's random walks"
     if not isinstance(chains := comparison.sampling, Chains):
         return empty_chart(title, chains.message if isinstance(chains, Pending) else chains.reason)
     stride = max(len(chains.trace) // 300, 1)
@@ -219,7 +219,7 @@ def traces(comparison: EstimateComparison, position: int) -> Chart:
 
 def slopes(comparison: EstimateComparison, _: int) -> Chart:
     """Plot the posterior of a line's slope under a prior flat in the slope, and under one flat in the angle."""
-    title = "The slope's posterior, if the prior is"
+    title = "The slope's posterior under two priors"
     if (found := _lesson(comparison).slope_posteriors()) is None:
         return empty_chart(title, "It takes two cases with different x.")
     x, densities = found

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from bayesdec_gui.charts.axis_choice import default_range
 from bayesdec_gui.charts.figure import Figure, choice_or_first
 from bayesdec_gui.charts.marks import Bars, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
-from bayesdec_gui.charts.samples import default_range
 from bayesdec_gui.charts.standalone import empty_chart, padded_range, paired, pending_chart
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
@@ -87,7 +87,7 @@ def minimax_chart(analysis: Analysis, figure: Figure) -> Chart:
         return pending_chart(title, curves)
     x, bayes_risks, present_risks = curves
     marks: list[Mark] = [
-        Curve(x, words.sign * bayes_risks, colour_id=0, key=words.overall),
+        Curve(x, words.sign * bayes_risks, colour_id=0, key=words.heading),
         Curve(x, words.sign * present_risks, 1.6, colour_id=HIGHLIGHT, key="the present rule"),
         Curve(x, np.full_like(x, words.sign * solution.risk), 1.2, "dashed", key="minimax"),
     ]

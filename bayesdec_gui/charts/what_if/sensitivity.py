@@ -63,7 +63,7 @@ def tornado(analysis: Analysis, _: Figure) -> Chart:
         paired=False,
         read_out=read_out,
         link=lambda point: names[row_at(point)],
-        hint="Click a bar to go to its cell. The least firm input is at the top.",
+        hint="Click a bar to go to its cell. The input that matters most is at the top.",
     )
 
 
@@ -142,7 +142,7 @@ def rule_by_input(analysis: Analysis, figure: Figure) -> Chart:
     caption: list[str] = []
     if name is not None:
         slicer = analysis.rule.showing([name], analysis.scenario.observation)
-        stage = AxisChartBuilder(analysis, slicer.along(name), None, slicer.held)
+        stage = AxisChartBuilder(analysis, slicer.along(name), Figure((), scale="linear"), name, slicer.held)
         y_range, y_label, outcomes = stage.x_range, stage.rule.name, stage.outcomes
         caption = other_variables_caption(analysis, slicer, [name])
         if stage.observed is not None:
@@ -203,4 +203,6 @@ def probability_triangle(analysis: Analysis, _: Figure) -> Chart:
     if case.observed and not case.impossible:
         marks.append(Dot(Point(*case.posteriors[:2]), "observation", "posterior"))
     labels = f"P({scenario.classes[0]})", f"P({scenario.classes[1]})"
-    return paired("The action at each belief", labels, ((-0.03, 1.03),) * 2, marks, is_plane=True, paired=False)
+    return paired(
+        "The action at each belief", labels, ((-0.03, 1.03),) * 2, marks, is_plane=True, equal_units=True, paired=False
+    )

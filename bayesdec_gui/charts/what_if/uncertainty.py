@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from bayesdec_gui.charts.axis_choice import default_range
 from bayesdec_gui.charts.figure import Figure, choice_or_first, other_variables_caption
 from bayesdec_gui.charts.marks import Bars, Chart, Curve, Guide, Mark, Whisker
 from bayesdec_gui.charts.plot import axis_names
-from bayesdec_gui.charts.samples import default_range
 from bayesdec_gui.charts.standalone import empty_chart, paired, pending_chart
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.rule_1d import Rule1D

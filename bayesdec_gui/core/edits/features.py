@@ -5,6 +5,7 @@ Throughout, `position` is a feature's position in the scenario, and `k` is a cla
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -76,7 +77,8 @@ def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) ->
 
 def _fresh_variable(scenario: Scenario, *also_taken: str) -> str:
     """Return a name such as "x2" that is not a variable's, nor one of `also_taken`."""
-    return fresh_name("x", [*(each.name for each in variables(scenario)), *also_taken], separator="")
+    taken = [*(each.name for each in variables(scenario)), *also_taken]
+    return next(name for number in count(len(taken) + 1) if (name := f"feature {number}") not in taken)
 
 
 def _default_feature(scenario: Scenario, kind: type[Feature], name: str, like: Feature | None = None) -> Feature:

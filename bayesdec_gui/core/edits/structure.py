@@ -22,7 +22,7 @@ def blank() -> Scenario:
     return Scenario(
         classes=classes,
         priors=(0.5, 0.5),
-        features=({"kind": "distribution", "name": "x", "per_class": normals},),  # type: ignore[arg-type]
+        features=({"kind": "distribution", "name": "feature 1", "per_class": normals},),  # type: ignore[arg-type]
         actions=tuple(f"say {name}" for name in classes),
         loss=((0, 1), (1, 0)),
     )

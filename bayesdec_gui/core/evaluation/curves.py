@@ -5,7 +5,7 @@ In every array of rates, the first axis holds the false positive rate and then t
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -224,6 +224,13 @@ def linear_band(rates: Floats, sizes: Counts, value: Callable[[Floats], Floats])
         [[value(np.where(np.arange(2)[:, None] == j, end, rates)) - centre for end in (worst, best)] for j in range(2)]
     )
     return centre - np.hypot(*moves.min(axis=1)), centre + np.hypot(*moves.max(axis=1))
+
+
+def cost_band(roc: Roc, sizes: Counts, probability_costs: Floats) -> tuple[Floats, Floats]:
+    """Return the ends of a 95% interval of the least normalised cost at each probability cost, never below 0."""
+    cost = partial(normalised_cost, probability_cost=probability_costs)
+    low, high = linear_band(roc.best_rates(probability_costs), sizes, cost)
+    return low.clip(0), high
 
 
 def roc_band(curve: Floats, sizes: Counts) -> tuple[Floats, Floats, Floats]:

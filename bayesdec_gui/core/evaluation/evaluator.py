@@ -15,6 +15,7 @@ from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.evaluation import case_metrics, curves, population, resampling
 from bayesdec_gui.core.evaluation.assessment import assess
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, HeldOutCases, ModelCases
+from bayesdec_gui.core.evaluation.intervals import not_below_zero
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.evaluation.resampling import Interval
@@ -232,6 +233,9 @@ class Evaluator:
             features = resampling.bootstrap_fits(data, self.effort.refits, part_of(progress, 0.1, 0.6))
             if len(features) < 0.9 * self.effort.refits:
                 return Unavailable("too many resamples could not be fitted")
-            return resampling.cut_intervals(line, list(map(line.with_feature, features)), part_of(progress, 0.6, 1))
+            intervals = resampling.cut_intervals(
+                line, list(map(line.with_feature, features)), part_of(progress, 0.6, 1)
+            )
+            return not_below_zero(intervals, [each.at for each in line.thresholds], line.positions_of(data.columns))
 
         return self.rule_cache.deferred("cut intervals", work)

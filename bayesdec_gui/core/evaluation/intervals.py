@@ -14,6 +14,7 @@ from bayesdec_gui.core.util.arrays import SEED, Bools, Counts, Floats, Ints
 Z_95 = 1.959963984540054  # the normal distribution's 97.5% quantile
 _WIDEST_LOG_RATIO = 60.0
 _BISECTIONS = 60
+_FEWEST_TO_SHOW_A_SIGN = 8
 
 
 def wilson_ends(rates: Floats, trials: Floats | Counts | float) -> tuple[Floats, Floats]:
@@ -139,3 +140,14 @@ def binary_intervals(counts: Counts, prevalence: float) -> list[Interval]:
     npv = 1 / (1 + prevalence / (1 - prevalence) * np.array(negative_ratio[::-1]))
     predictive = Interval(*ppv.tolist()), Interval(*npv.tolist())
     return [wilson(tp, tp + fn), wilson(tn, fp + tn), *predictive, positive_ratio, negative_ratio]
+
+
+def not_below_zero(intervals: Sequence[Interval], cuts: Sequence[float], values: Floats) -> list[Interval]:
+    """Return the intervals of some cuts, ended at 0 if the values show that the quantity is never negative.
+
+    A model may put a cut below 0 in some draws, but on such a quantity that is the same rule as a cut at 0.
+    """
+    if len(values) < _FEWEST_TO_SHOW_A_SIGN or (values < 0).any():
+        return list(intervals)
+    pairs = zip(intervals, cuts, strict=True)
+    return [Interval(max(each.low, 0.0), max(each.high, 0.0)) if cut >= 0 else each for each, cut in pairs]

@@ -53,6 +53,14 @@ class TrialThreshold:
             return self._row_by_row((self.at,), np.where(self._x >= self.at, self.classes[1], self.classes[0]))
         return self._summary((self.at,), self._joint_between([self._just_below])[:, self.classes])
 
+    @cached_property
+    def error_parts(self) -> tuple[float, float, float]:
+        """The error rate in three parts: what no rule avoids below the threshold, the same above it, and the rest."""
+        ends = sorted({*self.least_error.thresholds, self._just_below})
+        least = self._joint_between(ends).min(axis=0)  # in each interval, the best rule errs on the rarer class
+        below = float(least[: ends.index(self._just_below) + 1].sum())
+        return below, float(least.sum()) - below, max(self.summary.error - float(least.sum()), 0.0)
+
     @property
     def _just_below(self) -> float:
         """The highest value that lies below the threshold. A case right at it goes above, as at the rule's own cuts."""

@@ -1,13 +1,14 @@
 """Fits linear and logistic regression, by maximum likelihood (ML) and by the posterior's mode (MAP)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
 
 from bayesdec_gui.core.fitting.conjugate import IMPROPER, NO_CASES
+from bayesdec_gui.core.fitting.normal_weights import NormalMixture
 from bayesdec_gui.core.model.learning_setup import NamedPrior, Prior
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -44,13 +45,40 @@ class Regression:
     """Cases × inputs."""
     y: Floats
     noise: float | None
-    """The known sd of a linear regression's noise, or None for logistic regression, where y is 0 or 1."""
+    """The sd of a linear regression's noise, or None for logistic regression, where y is 0 or 1."""
     prior: NamedPrior
     """"gaussian" is normal on every weight, and "ridge" on the slopes only. "angle" is uniform on a line's angle."""
     width: float
     """The sd of a normal prior."""
     repeats: Floats | None = None
     """How many cases each row of a logistic regression stands for, or None for one each."""
+    learns_noise: bool = False
+    """Whether `noise` is only the MAP estimate of an unknown sd, which the posterior of the weights averages over."""
+
+    def with_learnt_noise(self) -> "Regression | None":
+        """Return this linear regression with its noise unknown, or None if the cases cannot show the noise.
+
+        The prior is flat in log σ. The weights and σ take turns to move to their peaks, both from the least-squares fit
+        and from no fit at all, because a prior that contradicts the cases can make two peaks.
+        """
+        cases = len(self.y)
+        if cases < self.inputs.shape[1] + 3 or isinstance(least_squares := self.ml, Unavailable):
+            return None
+        if not self.residual_sd(least_squares) > 1e-12 * np.abs(self.y).max():
+            return None
+        peaks = []
+        for noise in (self.residual_sd(least_squares), float(np.sqrt(np.mean(self.y**2)))):
+            for _ in range(_MOST_STEPS):
+                fitted = replace(self, noise=noise, learns_noise=True)
+                noise, last = fitted.residual_sd(np.asarray(fitted.map)), noise
+                if math.isclose(noise, last, rel_tol=1e-11):
+                    break
+            peaks.append(fitted)
+        return max(peaks, key=lambda each: each.log_posterior(np.asarray(each.map)[None])[0])
+
+    def residual_sd(self, weights: Floats) -> float:
+        """Return the root mean square of a linear regression's residuals under some weights."""
+        return float(np.sqrt(np.mean((self.y - self._design @ self._scaled(weights)) ** 2)))
 
     @cached_property
     def _unscaling(self) -> Floats:
@@ -95,8 +123,9 @@ class Regression:
         return -np.log1p(weights[..., 1] ** 2) if self.prior == "angle" else -(weights**2 @ self._prior_precision) / 2
 
     def log_likelihood(self, weights: Floats) -> Floats:
-        """Return the log-likelihood of each set of weights, up to a constant."""
-        return self._log_likelihood(self._scaled(weights.T))
+        """Return the log-likelihood of each set of weights, up to a constant, and with learnt noise integrated out."""
+        logs = self._log_likelihood(self._scaled(weights.T))
+        return -len(self.y) / 2 * np.log(-logs) if self.learns_noise else logs
 
     def _scaled(self, weights: Floats) -> Floats:
         """Convert true weights, with each set as a column, into weights on the centred and scaled inputs."""
@@ -207,12 +236,12 @@ class Regression:
 
     @property
     def is_conjugate(self) -> bool:
-        """Whether the posterior is exactly normal, as for a linear regression with a normal or flat prior."""
+        """Whether the posterior needs no sampling, as for a linear regression with a normal or flat prior."""
         return self.noise is not None and self.prior != "angle"
 
     @cached_property
     def covariance_root(self) -> Floats:
-        """A matrix R for which R Rᵀ is the covariance of the Laplace approximation, exact if `is_conjugate`."""
+        """A matrix R for which R Rᵀ is the covariance of the Laplace approximation."""
         assert not isinstance(self.map, Unavailable)
         penalty = np.array([0.0, 1 / (1 + self.map[1] ** 2)]) if self.prior == "angle" else self._prior_precision
         hessian = self._objective(self._scaled(self.map), penalty).hessian
@@ -221,10 +250,11 @@ class Regression:
         eigenvalues, eigenvectors = np.linalg.eigh(hessian / np.outer(scale, scale))
         return self._unscaling @ (eigenvectors / np.sqrt(np.maximum(eigenvalues, 1e-16)) / scale[:, None])
 
-    def exact_draws(self, seed: int, size: int) -> Floats:
-        """Return `size` × weights independent draws from a posterior that is exactly normal."""
+    @cached_property
+    def exact_posterior(self) -> NormalMixture:
+        """The posterior of the weights, if it is proper and `is_conjugate`."""
         assert self.is_conjugate and not isinstance(self.map, Unavailable)
-        return (
-            self.map
-            + np.random.default_rng(seed).standard_normal((size, len(self._unscaling))) @ self.covariance_root.T
-        )
+        if self.learns_noise:
+            penalty_root = np.sqrt(self._prior_precision)[:, None] * self._unscaling
+            return NormalMixture.with_learnt_noise(self._design, self.y, penalty_root, self._unscaling)
+        return NormalMixture(np.array([self.noise]), np.ones(1), self.map[None], self.covariance_root[None])

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.edits import gaussians
 from bayesdec_gui.core.edits.features import with_features
@@ -169,11 +168,7 @@ class Adoption:
         if not lesson.classes:
             rising = round(float(np.heaviside(weights[:, 1], 0.5).mean()), 3)  # later digits are Monte Carlo noise
             if how == "predictive" and lesson.regression.is_conjugate:
-                slope, sd = (
-                    estimated_weights(lesson.regression, "map")[1],
-                    np.linalg.norm(lesson.regression.covariance_root[1]),
-                )
-                rising = float(special.ndtr(slope / sd))
+                rising = 1 - float(lesson.regression.exact_posterior.probability_below(np.zeros(len(lesson.names)))[1])
             return (rising, 1 - rising), None
         regression = lesson.regression
         if self.positions[0] == 1:  # the weights must give the log odds of the scenario's first class

@@ -17,7 +17,9 @@ from bayesdec_gui.core.decision.policy import IMPOSSIBLE, Policy
 from bayesdec_gui.core.decision.rule import DecisionRule, unlimited_rule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.slices import Slicer
+from bayesdec_gui.core.evaluation.intervals import not_below_zero
 from bayesdec_gui.core.evaluation.resampling import Interval, intervals_among
+from bayesdec_gui.core.fitting.conjugate import INTERVAL_QUANTILES
 from bayesdec_gui.core.fitting.mcmc import Chains
 from bayesdec_gui.core.learn.adopting import Adoption
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
@@ -33,6 +35,7 @@ from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.progress import Progress
 
 _ACTION_DRAWS = 2**16  # enough for the chance that an action is the best to be within 0.005
+_NOISE_DRAWS = 4000
 _RULES_AT_ONCE = 250
 
 LogJoint = Callable[[Ints, Columns], Floats]
@@ -154,8 +157,8 @@ class EstimateComparison:
         map_weights = missing if isinstance(regression.map, Unavailable) else regression.map
         means = self.sampling if isinstance(self.sampling, Pending) else missing
         intervals = None
-        if lesson.chains is not None and self.is_exact:  # a normal posterior's mean is its mode
-            means, intervals = map_weights, lesson.exact_interval()
+        if lesson.chains is not None and self.is_exact:
+            means, intervals = regression.exact_posterior.mean, regression.exact_posterior.quantiles(INTERVAL_QUANTILES)
         elif self.chains is not None:
             means, intervals = self.chains.mean, self.chains.interval
         return [
@@ -170,6 +173,25 @@ class EstimateComparison:
             for i, name in enumerate(lesson.names)
         ]
 
+    @property
+    def noise_estimates(self) -> Estimates | None:
+        """The estimates of the sd of a linear regression's noise, or None unless that is learnt."""
+        if not isinstance(self.lesson, RegressionLesson) or not self.lesson.regression.learns_noise:
+            return None
+        regression = self.lesson.regression
+        peaks = "sd of the noise", regression.residual_sd(np.asarray(regression.ml)), self.lesson.sds[0]
+        if self.is_exact:
+            posterior = regression.exact_posterior
+            mean, ends = posterior.shares @ posterior.noises, posterior.noise_quantiles(INTERVAL_QUANTILES)
+        elif isinstance(self.sampling, Pending):
+            return Estimates(*peaks, self.sampling, None, {})
+        else:  # given the weights, the squared error over the variance is χ²
+            weights, cases = np.asarray(self.weight_draws(_NOISE_DRAWS)), len(regression.y)
+            chi_squared = np.random.default_rng(self.setup.seed).chisquare(cases, _NOISE_DRAWS)
+            draws = np.array(list(map(regression.residual_sd, weights))) * np.sqrt(cases / chi_squared)
+            mean, ends = draws.mean(), np.quantile(draws, INTERVAL_QUANTILES)
+        return Estimates(*peaks, float(mean), (float(ends[0]), float(ends[1])), {})
+
     def weight_draws(self, size: int) -> Floats | None:
         """Draw a regression's weights from their posterior, as draws × weights.
 
@@ -177,7 +199,7 @@ class EstimateComparison:
         """
         assert isinstance(self.lesson, RegressionLesson)
         if self.lesson.chains is not None and self.lesson.regression.is_conjugate:
-            return self.lesson.regression.exact_draws(self.setup.seed, size)
+            return self.lesson.regression.exact_posterior.draws(self.setup.seed, size)
         return None if self.chains is None else self.chains.draws(size)
 
     def candidate(self, how: Estimator) -> Candidate | Unavailable | Pending:
@@ -242,7 +264,12 @@ class EstimateComparison:
         draws = self.analysis.effort.posterior_rules
         joint = self._log_joint(bayes, bayes.slicer.held, draws)
         found = self.analysis.ask(self.analysis.cache.deferred("bands", partial(_bands, line, joint, draws)))
-        return found if isinstance(found, Pending) else {at: found[at] for at in bayes.thresholds}
+        if isinstance(found, Pending):
+            return found
+        cuts = bayes.thresholds
+        return dict(
+            zip(cuts, not_below_zero([found[at] for at in cuts], cuts, self.setup.numbers[line.name]), strict=True)
+        )
 
     def _log_joint(self, bayes: Candidate, held: Mapping[str, Value], size: int) -> LogJoint:
         """Return the log joint under `size` posterior draws, with the `held` variables fixed at their values.

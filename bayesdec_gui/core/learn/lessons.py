@@ -10,7 +10,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.fitting import conjugate, mcmc
 from bayesdec_gui.core.fitting.bayesian_fits import count_codes
@@ -243,6 +242,8 @@ class RegressionLesson(BaseLesson):
         self.regression = Regression(
             self.inputs[: setup.cases_used], self.y[: setup.cases_used], noise, self.prior, setup.width
         )
+        if setup.model == "linear" and not setup.sd:
+            self.regression = self.regression.with_learnt_noise() or self.regression
         self.is_small = setup.cases_used * len(self.names) <= _MOST_QUICK_SIZE
         """Whether the regression is quick enough to solve again at every move of a slider."""
         self.chains: Deferred[mcmc.Chains] | None = None
@@ -258,11 +259,16 @@ class RegressionLesson(BaseLesson):
             remarks = [f"{ml.reason} MAP has one, because the prior holds the weights back."]
         if self.prior in ("ridge", "gaussian") and self.setup.width < (slope := self.typical_slope) / 30:
             remarks.append(f"This prior is very narrow for these units, in which a slope is about {slope:g}.")
-        return remarks + self._guessed_sd_remarks(self.sds)
+        if self.sds and not (self.setup.sd or self.regression.learns_noise):
+            remarks.append(
+                f"These cases are too few, or fit too exactly, to show the noise. Its sd is guessed as "
+                f"{self.sds[0]:g}, so the intervals may mislead."
+            )
+        return remarks
 
     @property
     def sds(self) -> Row:
-        """The known sd of a linear regression's noise, as a row of one. Empty for logistic regression."""
+        """The sd of a linear regression's noise, known or at its MAP, as a row of one. Empty for a logistic one."""
         return () if self.regression.noise is None else (self.regression.noise,)
 
     @cached_property
@@ -295,11 +301,6 @@ class RegressionLesson(BaseLesson):
         """A range of prior widths, and the MAP weights at each, as widths × weights."""
         return _ridge_path(self.setup.changed(width=1.0, prior="gaussian" if self.prior == "gaussian" else "ridge"))
 
-    def exact_interval(self) -> Floats:
-        """Return the 95% credible intervals of a conjugate posterior, as two ends × weights."""
-        sds = np.linalg.norm(self.regression.covariance_root, axis=1)
-        return special.ndtri(conjugate.INTERVAL_QUANTILES)[:, None] * sds + np.asarray(self.regression.map)
-
     def slope_posteriors(self) -> tuple[Floats, Floats] | None:
         """Return a grid of a line's slopes and two posterior densities on it, or None if there is no ML slope.
 
@@ -310,10 +311,15 @@ class RegressionLesson(BaseLesson):
             return None
         precision, linear_term = self.regression.slope_likelihood_terms
         ml_slope = linear_term / precision
-        even_in_slope = ml_slope + np.linspace(-9, 9, 1201) / np.sqrt(precision)  # nine sds on either side
+        sds = np.sinh(np.linspace(-6, 6, 1201)) if self.regression.learns_noise else np.linspace(-9, 9, 1201)
+        even_in_slope = ml_slope + sds / np.sqrt(precision)
         angles = np.linspace(np.arctan(even_in_slope[0]), np.arctan(even_in_slope[-1]), 601)[1:-1]
         slopes = np.union1d(even_in_slope, np.tan(angles))
         likelihood = np.exp(-precision * (slopes - ml_slope) ** 2 / 2)
+        if self.regression.learns_noise:  # a Student t, once the noise is integrated out
+            cases = len(self.regression.y)
+            scatter = cases * (self.regression.residual_sd(self.regression.ml) / self.sds[0]) ** 2
+            likelihood = (1 + precision * (slopes - ml_slope) ** 2 / scatter) ** ((1 - cases) / 2)
         heights = np.array([likelihood, likelihood / (1 + slopes**2)])
         return slopes, heights / np.trapezoid(heights, slopes)[:, None]
 
@@ -328,11 +334,14 @@ def _ridge_path(setup: Learning) -> Deferred[tuple[Floats, Floats]]:
         weights = np.full((len(widths), len(lesson.names)), np.nan)
         for i, width in enumerate(widths):
             progress(i / len(widths))
-            if not isinstance(peak := replace(lesson.regression, width=width).map, Unavailable):
+            regression = replace(lesson.regression, width=width)
+            if regression.learns_noise:
+                regression = regression.with_learnt_noise() or regression
+            if not isinstance(peak := regression.map, Unavailable):
                 weights[i] = peak
         return widths, weights
 
-    return Deferred(work, lesson.is_small)
+    return Deferred(work, lesson.is_small and not lesson.regression.learns_noise)
 
 
 @functools.lru_cache(maxsize=8)

@@ -22,7 +22,7 @@ _MEANINGS = {
 class PriorParameterSheet(Sheet):
     """Shows a row for each class, with the prior's parameters and then any known sd.
 
-    A named prior has no parameters to show, except for a proportion. A regression shows only the sd of its noise.
+    A named prior has no parameters to show, except for a proportion. A regression shows only a known sd of its noise.
     """
 
     def __init__(self, scenario: Scenario, lesson: ConjugateLesson | RegressionLesson) -> None:
@@ -31,9 +31,10 @@ class PriorParameterSheet(Sheet):
         self._n_prior_columns = 0
         self.row_axis = None
         if isinstance(lesson, RegressionLesson):
+            stated = lesson.sds if lesson.setup.sd else ()
             self.columns = [Header(_KNOWN_SD)]
-            self.rows = [Header("noise") for _ in lesson.sds]
-            self.contents = [(sd,) for sd in lesson.sds]
+            self.rows = [Header("noise") for _ in stated]
+            self.contents = [(sd,) for sd in stated]
             return
         names: list[str] = []
         if lesson.outcomes:

@@ -18,6 +18,7 @@ from bayesdec_gui.core.util.checks import Matrix, ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant, rounded
 
 CaseRows = tuple[tuple[Cell, ...], ...]
+_LARGEST_LEAST_COUNT = 2  # whole numbers that never come this low are more likely rounded measurements
 _INITIAL_CASES = 20
 
 
@@ -41,7 +42,7 @@ SAMPLES: dict[LearningModel, Learning] = {
         _rows(["worn", "sound"] * 4, [5.0, 1.0, 3.0, 0.0, 6.0, 2.0, 4.0, 1.0]),
         "class",
     ),
-    "linear": Learning("linear", ("x", "y"), _rows([-0.6, 0.5, -0.1, 0.2, 0.7], [0.1, 1.5, 1.9, 0.4, 2.6]), sd=(1.0,)),
+    "linear": Learning("linear", ("x", "y"), _rows([-0.6, 0.5, -0.1, 0.2, 0.7], [0.1, 1.5, 1.9, 0.4, 2.6])),
     "logistic": _PATIENTS.changed(model="logistic"),
 }
 
@@ -98,7 +99,9 @@ def draw_cases(scenario: Scenario, setup: Learning, size: int, seed: int, per_cl
         class_ranges = [float(np.ptp(x[labels == k])) for k in range(n_classes) if np.sum(labels == k) > 1]
         step = min(class_ranges, default=0) / 300
         columns[name] = np.array([rounded(value, min(step, abs(value) / 10, 1)) for value in x])
-    return _with_labelled_cases(scenario, setup, labels.tolist(), columns).changed(seed=seed, keep_priors=per_class)
+    return _with_labelled_cases(scenario, setup, labels.tolist(), columns).changed(
+        seed=seed, keep_priors=per_class, simulated=True
+    )
 
 
 def from_data(scenario: Scenario, setup: Learning, data: AlignedData, most: int = MAX_CASES) -> Learning:
@@ -143,6 +146,7 @@ def with_cases(
     `classes` fixes the order of the classes. If it is empty, `with_changes` chooses one.
     """
     column = setup.column if setup.column in columns else None
+    setup = setup.changed(simulated=setup.simulated and cases[: len(setup.cases)] == setup.cases[: len(cases)])
     return _with_suitable_width(
         with_changes(
             scenario, setup, columns=columns, cases=cases, label=label, column=column, first=None, classes=classes
@@ -250,9 +254,20 @@ def likely_label(columns: tuple[str, ...], cases: CaseRows, model: LearningModel
 
 
 def with_compatible_model(scenario: Scenario, setup: Learning) -> Learning:
-    """Return `setup`, switched to the normal or proportion model if its cases require it."""
-    models: tuple[LearningModel, ...] = ("normal", "proportion")
-    tried = (setup, *(with_model(replace(scenario, learning=setup), setup, model) for model in models))
+    """Return `setup` with the model that its cases call for.
+
+    Cases that are all 0 or 1 are outcomes, and small whole numbers are counts, unless a regression suits them. Other
+    cases keep their model if they can.
+    """
+    models: list[LearningModel] = [setup.model, "normal", "proportion"]
+    name = setup.column or next((each for each in setup.columns if each != setup.label), "")
+    if not (setup.is_regression and _prior_layout(setup)) and len(x := setup.numbers.get(name, np.empty(0))):
+        if np.isin(x, (0, 1)).all():
+            models.insert(0, "proportion")
+        elif (x == np.round(x)).all() and x.min() >= 0 and (x.min() <= _LARGEST_LEAST_COUNT or "count" in name.lower()):
+            models.insert(1 if setup.model == "proportion" and setup.outcomes else 0, "poisson")
+    with_cases_kept = replace(scenario, learning=setup)
+    tried = (setup if model == setup.model else with_model(with_cases_kept, setup, model) for model in models)
     return next((each for each in tried if _prior_layout(each) is not None), setup)
 
 

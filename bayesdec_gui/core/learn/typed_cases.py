@@ -5,12 +5,13 @@ import io
 import re
 
 from bayesdec_gui.core.learn.setup_edits import CaseRows
+from bayesdec_gui.core.learn.tallies import read_tally
 from bayesdec_gui.core.model.learning_setup import MAX_CASES, Cell, Learning
 from bayesdec_gui.core.util.cells import NO_CATEGORY, split_cells
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import is_number, parse_number
 
-_TALLY = re.compile(r"(\d{1,9}) (?:out )?of (\d{1,9})")  # "7 of 10"
+_TOSSES = re.compile(r"\s*([01]{5,}|[HTht\s]*[HTht]{3}[HTht\s]*)\s*")  # "HHTHT"
 _REPEAT = re.compile(r"(\d{1,9}) ?[×*] ?(.+)")  # "3 × heads"
 _DECIMAL_OR_PAIR = re.compile(r"-?\d+,\d+")  # "1,5" is either one number or two
 
@@ -24,12 +25,12 @@ def as_typed(setup: Learning) -> str:
 
 
 def parse_cases(
-    text: str, decimal_comma: bool = False, earlier: Learning | None = None
+    text: str, decimal_comma: bool = False, earlier: Learning | None = None, as_counts: bool = True
 ) -> tuple[tuple[str, ...], CaseRows]:
     """Read typed cases, and return the columns' names and the cases. Raises ScenarioError if that fails.
 
-    Each line is a case, but cases of one value may share a line. "3 × heads" repeats a case, and "7 of 10" stands for
-    seven 1s and three 0s. The first line names the columns if it starts with "#" or looks like a header.
+    Each line is a case, but cases of one value may share a line. "3 × heads" repeats a case, and "HHT" is three
+    tosses. The first line names the columns if it starts with "#" or looks like a header.
 
     Parameters
     ----------
@@ -39,10 +40,14 @@ def parse_cases(
         Whether the user's locale writes a comma as the decimal mark.
     earlier : Learning, optional
         The set-up whose cases these replace. Unnamed columns take its names if they are of the same kinds.
+    as_counts : bool
+        Whether a text that looks like counts, such as "7 of 10" or a 2×2 table, is read as so many cases.
     """
+    if as_counts and (tally := read_tally(text)):
+        return tally.columns, tally.cases
+    if _TOSSES.fullmatch(text):
+        text = "\n".join("".join(text.upper().split()))
     lines = [(number, line.strip(" ")) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
-    if len(lines) == 1 and (tally := _TALLY.fullmatch(lines[0][1].strip())):
-        return ("outcome",), _cases_of_tally(*map(int, tally.groups()))
     names, rows = _split_lines(lines, decimal_comma, expects_pairs=earlier is not None and earlier.is_regression)
     width = len(names)
     if not names and rows:
@@ -109,14 +114,6 @@ def _cells(line: str, separator: str) -> list[str]:
 def _check_size(cases: int) -> None:
     if cases > MAX_CASES:
         raise ScenarioError(f"learning takes at most {MAX_CASES:,} cases")
-
-
-def _cases_of_tally(hits: int, cases: int) -> CaseRows:
-    """Return `cases` 1s and 0s, with the `hits` 1s spread out so that the first few have about the overall share."""
-    _check_size(cases)
-    if hits > cases:
-        raise ScenarioError(f"{hits} of {cases} is more than all")
-    return tuple((float((i + 1) * hits // cases - i * hits // cases),) for i in range(cases))
 
 
 def _guess_separator(lines: list[str], has_hash_header: bool, decimal_comma: bool) -> str:

@@ -70,13 +70,15 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     width: float = 1.0
     """The standard deviation of the prior on a regression's weights."""
     sd: Row = ()
-    """The known standard deviation of each normal class, or of a linear regression's noise."""
+    """The known sd of each normal class, or of a linear regression's noise, which is otherwise learnt."""
     keep_priors: bool = False
     """Whether adopting an estimate leaves the scenario's P(C) alone."""
     seed: int = SEED
     """The seed of the MCMC sampler for a regression's posterior."""
     steps: int = DEFAULT_STEPS
     """The number of steps that the sampler takes."""
+    simulated: bool = False
+    """Whether the program drew the cases from a scenario, so that they are nobody's measurements."""
 
     def __post_init__(self) -> None:
         checks.check_names(self.columns, "columns")

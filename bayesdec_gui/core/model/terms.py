@@ -14,9 +14,9 @@ class Terms:
     payoff: str
     """The word for one entry of the table: "loss" or "utility"."""
     risk: str
-    """The words for its expected value: "risk" or "expected utility"."""
-    overall: str
-    """The heading for the best rule's average over all cases."""
+    """The words for its expected value. Not "risk" alone, which a clinician reads as the chance of disease."""
+    heading: str
+    """The same for a heading, with the textbook's term beside it."""
     symbol: str
     """The letter for the expected value in a formula."""
     best: str
@@ -27,7 +27,7 @@ class Terms:
         return self.sign * loss
 
 
-_LOSS = Terms(1.0, "loss", "risk", "Bayes risk", "R", "least")
+_LOSS = Terms(1.0, "loss", "expected loss", "Expected loss (risk)", "R", "least")
 _UTILITY = Terms(-1.0, "utility", "expected utility", "Expected utility", "U", "highest")
 
 

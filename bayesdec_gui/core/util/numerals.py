@@ -97,5 +97,5 @@ def is_number(text: str) -> bool:
 
 
 def percent_text(share: float) -> str:
-    """Return a share that the user stated as a percentage, with all of its digits."""
-    return f"{exact_text(round_significant(100 * share))}%"
+    """Return a share that the user stated as a percentage, with all of its digits and no exponent."""
+    return f"{decimal.Decimal(exact_text(round_significant(100 * share))):f}%"

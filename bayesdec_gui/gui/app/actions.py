@@ -1,9 +1,9 @@
 """Builds the main window's menus and toolbar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -22,7 +22,7 @@ from bayesdec_gui.gui.panels.dialogs.prompts import show_message
 from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import menu_button, menu_text, tip
-from bayesdec_gui.gui.widgets.preferences import THEMES, has_large_text, settings
+from bayesdec_gui.gui.widgets.preferences import AXES, THEMES, has_large_text, settings
 from bayesdec_gui.io.examples import examples
 
 _Key = QKeySequence.StandardKey
@@ -43,6 +43,7 @@ class WindowCommands(NamedTuple):
     new_window: Callable[[], None]
     reset_layout: Callable[[], None]
     set_preference: Callable[[str, object], None]
+    present: Callable[[], None]
 
 
 class Actions:
@@ -75,6 +76,9 @@ class Actions:
             _Item("&Results…", exports.results),
             _Item("R&ule as code…", exports.rule),
             _Item("Plan of &tests as code…", exports.plan),
+            None,
+            _Item("&Exercises…", exports.exercises),
+            _Item("&Handout…", exports.handout),
         )
         file = self._menu(
             "&File",
@@ -126,35 +130,39 @@ class Actions:
         )
         for menu in (file, edit, data_menu, self._view_menu(tabs, window_commands), help_menu):
             window.menuBar().addMenu(menu)
+        window.addActions([undo, redo])
         undo.setIconText("Undo")
         redo.setIconText("Redo")
         tools = [self._by_text[text] for text in ("&Open…", "&Save", "&Import data…")]
         self._add_toolbar(examples_menu, *tools, None, undo, redo, None, export)
 
     def _view_menu(self, tabs: Tabs, window_commands: WindowCommands) -> QMenu:
-        themes = self._menu(
-            "&Theme",
-            *(_Item(text, partial(window_commands.set_preference, "theme", key)) for key, text in THEMES.items()),
-        )
-        group = QActionGroup(themes)
+        def choices(title: str, key: str, texts: Mapping[Any, str]) -> QAction:
+            """Return a submenu that sets the preference `key`, whose default is the first of its values."""
+            items = (_Item(text, partial(window_commands.set_preference, key, value)) for value, text in texts.items())
+            submenu = self._menu(title, *items)
+            group = QActionGroup(submenu)
+            for action in submenu.actions():
+                group.addAction(action).setCheckable(True)
+            default = next(iter(texts.values()))
+            submenu.aboutToShow.connect(
+                lambda: self._by_text[texts.get(settings().value(key), default)].setChecked(True)
+            )
+            return submenu.menuAction()
+
         menu = self._menu(
             "&View",
             *(_Item(title, partial(tabs.setCurrentIndex, i), f"Ctrl+{i + 1}") for i, title in enumerate(PAGES)),
             None,
-            themes.menuAction(),
+            _Item("&Present", window_commands.present, "F5"),
+            None,
+            choices("&Axes", "axes", AXES),
+            choices("&Theme", "theme", THEMES),
             _Item("&Large text", lambda: window_commands.set_preference("large text", not has_large_text()), "Ctrl+L"),
             _Item("&Reset layout", window_commands.reset_layout),
         )
-
-        def update_check_marks() -> None:
-            self._by_text["&Large text"].setChecked(has_large_text())
-            self._by_text[THEMES.get(str(settings().value("theme")), THEMES["system"])].setChecked(True)
-
-        for action in themes.actions():
-            group.addAction(action)
-            action.setCheckable(True)
         self._by_text["&Large text"].setCheckable(True)
-        menu.aboutToShow.connect(update_check_marks)
+        menu.aboutToShow.connect(lambda: self._by_text["&Large text"].setChecked(has_large_text()))
         return menu
 
     def _open_manual(self, page: str) -> None:
@@ -169,6 +177,8 @@ class Actions:
         action = self._by_text[item.text] = menu.addAction(item.text)
         action.setShortcut(QKeySequence(item.keys))
         action.triggered.connect(lambda: item.run())
+        if item.keys:  # so that it works in a presentation too, where the menus are hidden
+            self._window.addAction(action)
         return action
 
     def _menu(self, title: str, *entries: _Item | QAction | None) -> QMenu:

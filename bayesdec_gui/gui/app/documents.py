@@ -18,6 +18,7 @@ from bayesdec_gui.io.formats import format_of
 from bayesdec_gui.io.overwriting import check_replaceable
 from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES, is_table
 from bayesdec_gui.io.scenario_file import SUFFIX, load
+from bayesdec_gui.text.formats import join_words
 
 _MAX_RECENT_FILES = 10
 _Button = QMessageBox.StandardButton
@@ -122,18 +123,25 @@ class Documents:
         `kinds` maps the allowed file extensions, without the dot, to their descriptions; the first is the default.
         `content` is given the chosen extension and returns the file's bytes.
         """
+
+        def write(path: Path) -> list[Path]:
+            check_replaceable(path, "export", self._controller.scenario)
+            write_atomically(path, content(format_of(path, kinds)))
+            return [path]
+
+        return self.export_files(kinds, write)
+
+    def export_files(self, kinds: dict[str, str], write: Callable[[Path], list[Path]], suffix: str = "") -> bool:
+        """Ask for a file name, and return whether `write` wrote its files. `suffix` ends the suggested name."""
         self.finish_typing()
-        path = path_to_save(self._window, "Export", self._suggested_path(next(iter(kinds))), kinds)
+        suggested = self._suggested_path(next(iter(kinds)))
+        path = path_to_save(self._window, "Export", suggested.with_stem(suggested.stem + suffix), kinds)
         if path is None:
             return False
         self.folder = path.parent
-
-        def write() -> None:
-            check_replaceable(path, "export", self._controller.scenario)
-            write_atomically(path, content(format_of(path, kinds)))
-            show_confirmation(f"Saved {path.name}", self._window)
-
-        return self._try_to_write(write)
+        return self._try_to_write(
+            lambda: show_confirmation(f"Saved {join_words([each.name for each in write(path)])}", self._window)
+        )
 
     def _suggested_path(self, kind: str) -> Path:
         """Return the path that a save dialog proposes for a file with the extension `kind`."""

@@ -103,3 +103,22 @@ class Exports:
             pass
         else:
             RuleDialog(scenario, rule, self._documents.export, self._window).open()
+
+    def exercises(self) -> None:
+        """Open the dialog that writes exercises, or say why this scenario gives none."""
+        from bayesdec_gui.gui.panels.dialogs.exercises import ExercisesDialog
+
+        self._documents.finish_typing()
+        try:
+            ExercisesDialog(self._controller.scenario, self._documents.export_files, self._window).open()
+        except ScenarioError as error:
+            show_error(self._window, ScenarioError(as_sentence(str(error))))
+
+    def handout(self) -> None:
+        """Open the dialog that writes a handout."""
+        from bayesdec_gui.gui.panels.dialogs.handout import HandoutDialog
+
+        self._documents.finish_typing()
+        with suppress(Cancelled):
+            analysis = self._wait_for_results(lambda _: None)
+            HandoutDialog(analysis, self._current_figure(), self._documents.export, self._window).open()

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser
+from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser, QWidget
 
 from bayesdec_gui.core.edits.structure import blank
 from bayesdec_gui.core.model.data_spec import TableSpec
@@ -15,6 +15,7 @@ from bayesdec_gui.gui.app.actions import Actions, WindowCommands
 from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.app.documents import Documents
 from bayesdec_gui.gui.app.exporting import Exports
+from bayesdec_gui.gui.app.presenting import Presenter
 from bayesdec_gui.gui.app.recovery import Autosaver, Draft, offer_drafts
 from bayesdec_gui.gui.app.tabs import Tabs
 from bayesdec_gui.gui.panels.answer import Answer
@@ -23,9 +24,9 @@ from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.tasks import Task
 from bayesdec_gui.gui.widgets import theme
-from bayesdec_gui.gui.widgets.controls import label
+from bayesdec_gui.gui.widgets.controls import column, label
 from bayesdec_gui.gui.widgets.entry import Callout
-from bayesdec_gui.gui.widgets.preferences import Splitter, apply_text_size, is_dark, settings
+from bayesdec_gui.gui.widgets.preferences import Splitter, apply_text_size, axis_scale, is_dark, settings
 from bayesdec_gui.gui.widgets.reading_order import FocusRing, in_reading_order
 from bayesdec_gui.io.examples import resource
 
@@ -51,18 +52,24 @@ class MainWindow(QMainWindow):
         self._autosaver = Autosaver(controller, self)
         self._warning = label(role="alarm", wrap=True)
         self._autosaver.failed.connect(self._show_warning)
+        self._presenter: Presenter | None = None
         self._apply_preferences()
         inputs = Inputs(controller, DataCommands(self._files.refit, self._files.find, self._files.detach))
         self._tabs = tabs = Tabs(controller, inputs, self._files)
         size = _DEFAULT_SIZE.boundedTo(self.screen().availableSize() - _FRAME)
-        widths = {inputs: 350, tabs: 704, Answer(controller): 310}
+        middle = QWidget()
+        middle.setLayout(column(tabs))
+        widths = {inputs: 350, middle: 704, Answer(controller): 310}
         splitter = Splitter("columns", Qt.Orientation.Horizontal, widths)
         for position, part in enumerate(widths):
             part.setMinimumWidth(270)
-            splitter.setStretchFactor(position, 5 if part is tabs else 1)
+            splitter.setStretchFactor(position, 5 if part is middle else 1)
         self.setCentralWidget(splitter)
-        exports = Exports(controller, self._documents, lambda: tabs.figure, self)
-        window_commands = WindowCommands(self._new_window, self._reset_layout, self._change_preference)
+        self._presenter = presenter = Presenter(self, controller, splitter, tabs, self._apply_preferences)
+        exports = Exports(controller, self._documents, lambda: presenter.figure, self)
+        window_commands = WindowCommands(
+            self._new_window, self._reset_layout, self._change_preference, presenter.toggle
+        )
         self._actions = Actions(self, controller, self._documents, self._files, inputs, exports, tabs, window_commands)
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
         self._focus_ring = FocusRing(self)
@@ -137,7 +144,8 @@ class MainWindow(QMainWindow):
             self.setWindowModified(is_modified)
 
     def _apply_preferences(self) -> None:
-        apply_text_size()
+        apply_text_size(is_presenting=self._presenter is not None and self._presenter.is_presenting)
+        self._controller.axis_scale = axis_scale()
         theme.apply_theme(self, theme.DARK if is_dark() else theme.LIGHT)
         self._controller.changed.emit()
 
@@ -155,6 +163,8 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._documents.may_discard())
         if event.isAccepted():
+            if self._presenter is not None:
+                self._presenter.leave()  # or other windows would keep its large text, and the next start be full screen
             self._open_windows.discard(self)
             self._autosaver.discard_draft()
             settings().setValue("layout/window", self.saveGeometry())

@@ -5,6 +5,7 @@ import functools
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
+from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.io.atomic import StrPath
 from bayesdec_gui.io.examples import example_files
 from bayesdec_gui.io.paper import Paper
@@ -183,3 +185,19 @@ def report_without_window(analysis: Analysis, kind: str) -> bytes:
     from bayesdec_gui.gui.plotting.report import report
 
     return report(analysis, kind)
+
+
+def pdf_without_window(title: str, pieces: Sequence[str]) -> bytes:
+    """Set pieces of HTML as a PDF, with no need of a display."""
+    application(windowless=True)
+    from bayesdec_gui.gui.plotting.report import pdf_document
+
+    return pdf_document(title, pieces)
+
+
+def handout_without_window(analysis: Analysis, vary: Sequence[str], progress: Progress) -> bytes:
+    """Render a handout's page, with no need of a display."""
+    application(windowless=True)
+    from bayesdec_gui.gui.plotting.printing import handout
+
+    return handout(analysis, vary, None, progress)

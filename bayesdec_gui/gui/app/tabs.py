@@ -1,5 +1,7 @@
 """Holds the tabs in the middle of the window."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from bayesdec_gui.charts.figure import Figure
@@ -45,7 +47,8 @@ class Tabs(QTabWidget):
     def figure(self) -> Figure:
         """The current workspace's figure, or that of Decide if the current one has no plots."""
         candidates = (self._workspaces[title] for title in (self.title, "Decide"))
-        return next(each.figure for each in candidates if isinstance(each, Workspace) and each.figure.plots)
+        figure = next(each.figure for each in candidates if isinstance(each, Workspace) and each.figure.plots)
+        return replace(figure, scale=self._controller.axis_scale)
 
     def _fill_current_tab(self) -> None:
         """Create the current tab's workspace, unless it exists already."""

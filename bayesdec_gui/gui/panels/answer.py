@@ -170,6 +170,7 @@ class Answer(AsyncView):
         self.setObjectName("page")
         self._details = ResultsBrowser("The rule and its performance")
         self._details.document().setDocumentMargin(0)
+        self._details.unfolded.connect(self.refresh)
         self._pin = button("Pin", "Keep this rule as “before”, to see what your next edits change", self._toggle_pin)
         self.setContentsMargins(12, 6, 10, 4)
         self.setLayout(

@@ -9,10 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from bayesdec_gui.charts.marks import Range
+from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.core.tables.colours import MUTED
 from bayesdec_gui.gui.plotting.shapes import pen
 from bayesdec_gui.gui.widgets.theme import Theme
-from bayesdec_gui.text.formats import to_step
+from bayesdec_gui.text.formats import number, to_step
 
 _UNLIMITED = (-math.inf, math.inf)
 
@@ -23,7 +24,7 @@ class Axis(pg.AxisItem):
     def __init__(self, side: str, font: QFont) -> None:
         self._displayed: tuple[object, ...] = ()
         self._names: Sequence[str] = ()
-        self._integer_ticks, self._limits = False, _UNLIMITED
+        self._integer_ticks, self._limits, self._scale = False, _UNLIMITED, Scale.LINEAR
         self._metrics = QFontMetricsF(font)
         super().__init__(side)
         self.enableAutoSIPrefix(False)
@@ -37,15 +38,16 @@ class Axis(pg.AxisItem):
         names: Sequence[str] = (),
         integer_ticks: bool = False,
         limits: Range = _UNLIMITED,
+        scale: Scale = Scale.LINEAR,
     ) -> None:
         """Set the axis's title, colours and kind of ticks.
 
         `names`, if given, label the positions 0, 1, 2… in place of numbers. No tick is put outside `limits`, so that
         none appears in the room left for labels above the curves, where a probability of 1.2 would look odd.
         """
-        if (title, theme, names, integer_ticks, limits) != self._displayed:
-            self._displayed = (title, theme, names, integer_ticks, limits)
-            self._names, self._integer_ticks, self._limits = names, integer_ticks, limits
+        if (title, theme, names, integer_ticks, limits, scale) != self._displayed:
+            self._displayed = (title, theme, names, integer_ticks, limits, scale)
+            self._names, self._integer_ticks, self._limits, self._scale = names, integer_ticks, limits, scale
             self.setPen(pen(theme, MUTED))
             self.setTextPen(theme.quiet)
             self.setLabel(html.escape(title), color=theme.text)
@@ -59,6 +61,9 @@ class Axis(pg.AxisItem):
         if not high > low or size <= 0:
             return []
         least_step = (high - low) * self._pixels_per_tick(low, high, size) / size
+        if self._scale is not Scale.LINEAR:
+            values = self._scale.ticks(max(low, self._limits[0]), min(high, self._limits[1]), least_step)
+            return [(least_step, self._scale.positions(values).tolist())]
         if self._integer_ticks or self._names:
             least_step = max(least_step, 1)
         power = 10.0 ** math.floor(math.log10(least_step))
@@ -74,11 +79,15 @@ class Axis(pg.AxisItem):
             return self._metrics.height() * 0.8 if self._names else max(20.0, size / 11)
         if self._names:
             return 30.0
+        if self._scale is not Scale.LINEAR:
+            return self._metrics.horizontalAdvance("0.9999") + 4
         widest = max(map(self._metrics.horizontalAdvance, self.tickStrings([low, high], 1, (high - low) / 20)))
         return max(widest + 16, 38)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         """Return each tick's label: its number, or its name shortened to fit."""
+        if self._scale is not Scale.LINEAR:
+            return [number(value, 12) for value in self._scale.values(values).tolist()]
         if not self._names:
             return [to_step(value, spacing) for value in values]
         if self.orientation == "bottom":

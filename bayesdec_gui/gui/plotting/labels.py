@@ -1,17 +1,39 @@
 """Places the labels on a chart so that none covers another."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from bayesdec_gui.core.tables.colours import ColourId
 from bayesdec_gui.gui.widgets.theme import Theme
 
 ROW_HEIGHT = 17
 """The height of a label, in pixels."""
+_HAT = "\u0302"
+_FROM_THE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 _PADDING = 8  # pixels, both sides together
 _MIN_SHORTENED_LENGTH = 8  # characters, with the ellipsis
+
+
+def draw_text(painter: QPainter, rect: QRectF, text: str) -> None:
+    """Write one line from the left of a rectangle, halfway up.
+
+    A hat, as in x̂, is drawn as a line. As a combining character, fonts and SVG viewers drop it or put it askew.
+    """
+    painter.drawText(rect, _FROM_THE_LEFT, text.replace(_HAT, ""))
+    if _HAT not in text:
+        return
+    metrics = QFontMetricsF(painter.font())
+    baseline, size = rect.center().y() - metrics.height() / 2 + metrics.ascent(), metrics.xHeight() / 3
+    painter.save()
+    painter.setPen(QPen(painter.pen().color(), size / 2.2))
+    for before in accumulate(text.split(_HAT)[:-1]):
+        x = rect.left() + metrics.horizontalAdvance(before) - metrics.horizontalAdvance(before[-1:]) / 2
+        y = baseline + metrics.tightBoundingRect(before[-1:]).top() - size / 2
+        painter.drawPolyline([QPointF(x - size, y), QPointF(x, y - size), QPointF(x + size, y)])
+    painter.restore()
 
 
 class LabelPlacer:
@@ -67,4 +89,4 @@ class LabelPlacer:
         elif opaque:
             painter.fillRect(rect.toAlignedRect(), background)
         painter.setPen(background if inverted else foreground)
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+        draw_text(painter, rect.adjusted(_PADDING / 2, 0, 0, 0), text)

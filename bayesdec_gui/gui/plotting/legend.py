@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, HeatMap, IntervalBand, Mark, Patch, Shape, Whisker
 from bayesdec_gui.core.tables.colours import ColourId
-from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT
-from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, heat_colour, paint_region, paint_whisker, pen
+from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, draw_text
+from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, curve_pen, heat_colour, paint_region, paint_whisker
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import Theme
 
@@ -53,15 +53,21 @@ def _legend_entries(mark: Mark) -> list[Piece]:
             return [Piece(mark.key, colour_id=mark.colour_id, swatch=mark.dash)]
         case Patch():
             return [Piece(mark.key, colour_id=mark.colour_id, swatch="region")]
+        case Shape(region=True) if mark.opacity > Shape.OPACITY:
+            return [Piece(mark.key, colour_id=mark.colour_id, swatch="area")]
         case Shape():
-            return [Piece(mark.key, colour_id=mark.colour_id, swatch="region" if mark.region else "solid")]
+            swatch: Literal["region", "solid"] = "region" if mark.region else "solid"
+            return [Piece(mark.key, colour_id=mark.colour_id, swatch=swatch)]
     shaded = isinstance(mark, Area) or (isinstance(mark, Bars) and mark.bottom is not None)
     return [Piece(mark.key, colour_id=mark.colour_id, swatch="area" if shaded else "bar")]
 
 
 def title_and_legend(chart: Chart) -> list[Piece]:
     """Return the words of the title, then each distinct legend entry, with areas, regions and intervals last."""
-    distinct = dict.fromkeys(entry for mark in chart.marks if mark.key for entry in _legend_entries(mark))
+    keyed = [mark for mark in chart.marks if mark.key] if chart.has_legend else []
+    if not (keyed or chart.title):
+        return []
+    distinct = dict.fromkeys(entry for mark in keyed for entry in _legend_entries(mark))
     entries = sorted(distinct, key=lambda entry: entry.swatch in ("area", "region", "whisker"))
     if len(entries) > _MAX_LEGEND_ENTRIES:
         entries = [*entries[:_MAX_LEGEND_ENTRIES], Piece(f"and {len(entries) - _MAX_LEGEND_ENTRIES} more")]
@@ -126,7 +132,7 @@ class FlowingText(pg.GraphicsWidget):
             painter.setFont(self._font_of(piece))
             painter.setPen(QColor(theme.text))
             place = rect.adjusted(piece.swatch_width, 0, 0, 0)
-            painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, piece.text)
+            draw_text(painter, place, piece.text)
 
 
 def _paint_swatch(painter: QPainter, theme: Theme, piece: Piece, colour_id: ColourId, rect: QRectF) -> None:
@@ -149,5 +155,5 @@ def _paint_swatch(painter: QPainter, theme: Theme, piece: Piece, colour_id: Colo
                 rect.adjusted(5, 0, 0, 0), theme.colour(colour_id, AREA_OPACITY if piece.swatch == "area" else 1)
             )
         case dash:
-            painter.setPen(pen(theme, colour_id, 2.5 if dash == "solid" else 1.4, dash))
+            painter.setPen(curve_pen(theme, colour_id, 2.0 if dash == "solid" else 1.4, dash))
             painter.drawLine(QLineF(rect.left(), rect.center().y(), rect.right(), rect.center().y()))

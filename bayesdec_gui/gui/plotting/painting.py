@@ -31,6 +31,7 @@ from bayesdec_gui.gui.plotting.shapes import (
     ANTIALIASING,
     AREA_OPACITY,
     INTERVAL_OPACITY,
+    curve_pen,
     paint_cloud,
     paint_dot,
     paint_ramp,
@@ -97,7 +98,7 @@ class ChartPainter:
                 paint_region(painter, theme, self._rect_of(mark).intersected(frame.rect), mark.colour_id, mark.opacity)
             case Curve(x, y, width, dash) if len(x) > 1:
                 painter.strokePath(
-                    path_through(*frame.thinned(x, y)), pen(theme, mark.colour_id, width, dash, mark.opacity)
+                    path_through(*frame.thinned(x, y)), curve_pen(theme, mark.colour_id, width, dash, mark.opacity)
                 )
             case IntervalBand():
                 self._paint_interval(mark)
@@ -267,7 +268,9 @@ class ChartPainter:
             top += ROW_HEIGHT / 2
         aligns = (note.align, 0, 1) if note.may_shift else (note.align,)
         if 0 <= x <= self._frame.width + 1:
-            self._labels.write(text, [(x - share * width, top) for share in aligns], note.colour_id)
+            shifts = (0, ROW_HEIGHT, -ROW_HEIGHT) if note.opaque else (0,)
+            places = [(x - share * width, top + shift) for shift in shifts for share in aligns]
+            self._labels.write(text, places, note.colour_id, note.opaque)
 
     def _label_patch(self, patch: Patch) -> None:
         rect = self._rect_of(patch).intersected(self._frame.rect)

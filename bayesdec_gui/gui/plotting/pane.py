@@ -7,6 +7,8 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, Mark, Range
+from bayesdec_gui.charts.positioning import in_positions
+from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.gui.plotting.axis import Axis
 from bayesdec_gui.gui.plotting.geometry import Frame
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT
@@ -62,6 +64,7 @@ class Pane:
             for item in bordering:
                 item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.chart: Chart | None = None
+        """The chart on show, in positions along its axes."""
         self._canvas = _Canvas(self)
         self._theme = LIGHT
         self._y_range = (0.0, 1.0)  # on show, not counting the room for labels above the curves
@@ -81,7 +84,11 @@ class Pane:
 
         While `frozen`, the y scale stays put, so that what is dragged stays under the pointer.
         """
-        same_quantity = self.chart is not None and self.chart.y_label == chart.y_label
+        chart = in_positions(chart)
+        same_quantity = self.chart is not None and (self.chart.y_label, self.chart.y_scale) == (
+            chart.y_label,
+            chart.y_scale,
+        )
         keeps_scale = same_quantity and (frozen or (chart.zooms and _can_keep_scale(self._y_range, chart.y_range)))
         if chart.is_plane or not keeps_scale:
             self._y_range = chart.y_range
@@ -89,8 +96,10 @@ class Pane:
         self._marks = [mark for mark in chart.marks if not (self._printing and mark.screen_only)]
         if self.box.mouseEnabled() != [chart.zooms, chart.zooms and chart.is_plane]:
             self.box.setMouseEnabled(x=chart.zooms, y=chart.zooms and chart.is_plane)
-        self._axes["bottom"].display(chart.x_label if shows_x_label else "", theme, chart.x_names, chart.integer_x)
-        self._axes["left"].display(chart.y_label, theme, chart.y_names, bool(chart.y_names), self._y_range)
+        x_title = chart.x_scale.titled(chart.x_label) if shows_x_label else ""
+        self._axes["bottom"].display(x_title, theme, chart.x_names, chart.integer_x, scale=chart.x_scale)
+        y_title = chart.y_scale.titled(chart.y_label) if chart.y_scale is Scale.LOG else chart.y_label
+        self._axes["left"].display(y_title, theme, chart.y_names, bool(chart.y_names), self._y_range, chart.y_scale)
         for axis in self._axes.values():
             if axis.isVisible() != chart.has_axes:
                 axis.setVisible(chart.has_axes)
@@ -120,17 +129,29 @@ class Pane:
         """Fit the pane into `rect` of the scene, keeping `above` and `below` pixels for the text around the plot."""
         assert self.chart is not None
         plot_rect = rect.adjusted(0, above, 0, -below)
+        if self.chart.equal_units:
+            plot_rect = self._at_equal_units(plot_rect, axis_width)
         self._header.setGeometry(rect.adjusted(0, 0, 0, above - rect.height()))
-        self._footer.setGeometry(rect.adjusted(0, rect.height() - below, 0, 0))
+        self._footer.setGeometry(QRectF(rect.left(), plot_rect.bottom(), rect.width(), below))
         laid_out = self._plot.geometry(), self._axes["bottom"].fixedHeight, self._axes["left"].fixedWidth
         if (plot_rect, self._axis_height, axis_width) != laid_out:
             self._axes["left"].setWidth(axis_width)
             self._axes["bottom"].setHeight(self._axis_height)
             self._plot.setGeometry(plot_rect)
             self._plot.layout.activate()
-        y_range = self.chart.y_range if self.chart.is_plane else self._padded_y_range()
+        y_range = self.chart.y_range if self.chart.is_plane or self.chart.equal_units else self._padded_y_range()
         if [list(self.chart.x_range), list(y_range)] != self.box.viewRange():
             self.box.setRange(xRange=self.chart.x_range, yRange=y_range, padding=0)
+
+    def _at_equal_units(self, room: QRectF, axis_width: float) -> QRectF:
+        """Return the largest plot within `room`, axes included, on which a unit of x is as long as a unit of y."""
+        assert self.chart is not None
+        left, bottom = (axis_width, self._axis_height) if self.chart.has_axes else (0, 0)
+        (x_low, x_high), (y_low, y_high) = self.chart.x_range, self.chart.y_range
+        aspect = min(max((x_high - x_low) / (y_high - y_low), 0.1), 10)
+        height = max(min(room.height() - bottom, (room.width() - left) / aspect), 1)
+        width = round(left + aspect * height)
+        return QRectF(room.left() + (room.width() - width) // 2, room.top(), width, round(bottom + height))
 
     def _padded_y_range(self) -> Range:
         """Return the y range, widened by a small margin below the curves and by the headroom above them."""

@@ -1,20 +1,25 @@
-"""Renders a figure as PNG, SVG or PDF. It is laid out afresh, so the window's size and theme do not matter."""
+"""Renders a figure as PNG, TIFF, SVG or PDF. It is laid out afresh, so the window's size and theme do not matter."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QIODevice, QMarginsF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QIODevice, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
-from bayesdec_gui.charts.catalogue import charts
+from bayesdec_gui.charts.catalogue import styled_charts
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.gui.plotting.stack import Stack
-from bayesdec_gui.gui.widgets.theme import LIGHT
+from bayesdec_gui.gui.widgets.theme import GREYSCALE, LIGHT
+from bayesdec_gui.io.formats import BITMAPS
 from bayesdec_gui.io.paper import Paper
 
+_LZW = 1  # the lossless compression of TIFF that journals ask for
 _LAYOUT_DPI = 96
 _MM_PER_INCH = 25.4
 _METRES_PER_INCH = 0.0254
@@ -22,32 +27,57 @@ Draw = Callable[[QPaintDevice], None]
 """Paints the figure so that it fills the given device."""
 
 
-def render_figure(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:
-    """Draw a figure at the size of `paper`, and return the file's content. `kind` is "png", "svg" or "pdf".
-
-    Raises ScenarioError if the paper is too short for the plots, or if a PNG would have too many pixels.
-    """
-    paper.check_fits(figure, kind)
-    size = QSize(round(paper.width / _MM_PER_INCH * _LAYOUT_DPI), round(paper.height / _MM_PER_INCH * _LAYOUT_DPI))
+@contextmanager
+def printing_stack(figure: Figure, paper: Paper) -> Iterator[Stack]:
+    """Yield a hidden stack in the shape of the paper. It is laid out smaller for larger text, and painted enlarged."""
+    pixels_per_mm = _LAYOUT_DPI / _MM_PER_INCH / figure.style.magnification
     stack = Stack(printing=True)
     try:
         stack.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        stack.resize(size)
+        stack.resize(round(paper.width * pixels_per_mm), round(paper.height * pixels_per_mm))
         stack.show()
-        stack.display(list(charts(analysis, figure).values()), LIGHT)
-        for _ in range(2):  # an axis learns its size only by being painted
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            stack.grab()
-        output = QBuffer()
-        output.open(QIODevice.OpenModeFlag.WriteOnly)
-        _WRITERS[kind](output, paper, size, analysis.scenario.title, lambda device: _paint(stack, device))
-        content = bytes(output.data().data())
-        if kind == "svg":  # a viewer without this machine's font would otherwise fall back on a serif
-            return re.sub(rb'(?m)^(font-family="[^"]*)', rb"\1, sans-serif", content)
-        return content
+        yield stack
     finally:
         stack.hide()
         stack.deleteLater()
+
+
+def lay_out(stack: Stack, analysis: Analysis, figure: Figure) -> None:
+    """Put a figure's charts into a hidden stack, ready to be painted."""
+    stack.display(styled_charts(analysis, figure), GREYSCALE if figure.style.greyscale else LIGHT)
+    for _ in range(2):  # an axis learns its size only by being painted
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        stack.grab()
+
+
+def render_figure(analysis: Analysis, figure: Figure, kind: str, paper: Paper) -> bytes:
+    """Draw a figure at the size of `paper`, and return the content of a file with the extension `kind`.
+
+    Raises ScenarioError if the paper is too small for the plots, or if a bitmap would have too many pixels.
+    """
+    paper.check_fits(figure, kind)
+    with printing_stack(figure, paper) as stack:
+        lay_out(stack, analysis, figure)
+        return file_content(stack, kind, paper, analysis.scenario.title)
+
+
+def file_content(stack: Stack, kind: str, paper: Paper, title: str) -> bytes:
+    """Paint a stack that is laid out, and return the content of a file with the extension `kind`."""
+
+    def draw(device: QPaintDevice) -> None:
+        with QPainter(device) as painter:
+            paint_stack(stack, painter, QRectF(0, 0, device.width(), device.height()))
+
+    output = QBuffer()
+    output.open(QIODevice.OpenModeFlag.WriteOnly)
+    if kind in BITMAPS:
+        _write_bitmap(output, paper, kind, draw)
+    else:
+        {"svg": _write_svg, "pdf": _write_pdf}[kind](output, paper, title, draw)
+    content = bytes(output.data().data())
+    if kind == "svg":  # a viewer without this machine's font would otherwise fall back on a serif
+        return re.sub(rb'(font-family="[^"]*)', rb"\1, sans-serif", content)
+    return content
 
 
 def copy_figure_to_clipboard(analysis: Analysis, figure: Figure, paper: Paper) -> None:
@@ -55,28 +85,30 @@ def copy_figure_to_clipboard(analysis: Analysis, figure: Figure, paper: Paper) -
     QGuiApplication.clipboard().setImage(QImage.fromData(render_figure(analysis, figure, "png", paper)))
 
 
-def _paint(stack: Stack, device: QPaintDevice) -> None:
-    """Paint the stack so that it fills the device.
+def paint_stack(stack: Stack, painter: QPainter, place: QRectF) -> None:
+    """Paint the stack so that it fills a rectangle.
 
     Each item is painted with its own clip. Under `scene.render()`, Qt's SVG writer would keep the previous item's.
     """
     page = QRectF(stack.rect())
-    with QPainter(device) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.scale(device.width() / page.width(), device.height() / page.height())
-        painter.fillRect(page, QColor(LIGHT.paper))
-        for item in stack.scene().items(Qt.SortOrder.AscendingOrder):
-            if item.isVisible() and not item.flags() & QGraphicsItem.GraphicsItemFlag.ItemHasNoContents:
-                option = QStyleOptionGraphicsItem()
-                option.exposedRect = item.boundingRect()
-                painter.save()
-                painter.setClipRect(item.mapRectToScene(item.clipPath().boundingRect()) if item.isClipped() else page)
-                painter.setWorldTransform(item.sceneTransform(), combine=True)
-                item.paint(painter, option, None)
-                painter.restore()
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.translate(place.topLeft())
+    painter.scale(place.width() / page.width(), place.height() / page.height())
+    painter.fillRect(page, QColor(LIGHT.paper))
+    for item in stack.scene().items(Qt.SortOrder.AscendingOrder):
+        if item.isVisible() and not item.flags() & QGraphicsItem.GraphicsItemFlag.ItemHasNoContents:
+            option = QStyleOptionGraphicsItem()
+            option.exposedRect = item.boundingRect()
+            painter.save()
+            painter.setClipRect(item.mapRectToScene(item.clipPath().boundingRect()) if item.isClipped() else page)
+            painter.setWorldTransform(item.sceneTransform(), combine=True)
+            item.paint(painter, option, None)
+            painter.restore()
+    painter.restore()
 
 
-def _screen_dpi() -> int:
+def screen_dpi() -> int:
     """Return the screen's logical resolution, which an SVG or PDF device must be given too.
 
     pyqtgraph draws an axis by replaying a QPicture, which Qt scales by the device's dpi over the screen's.
@@ -84,29 +116,33 @@ def _screen_dpi() -> int:
     return QImage(1, 1, QImage.Format.Format_RGB32).logicalDpiX()
 
 
-def _write_png(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> None:
+def _write_bitmap(output: QBuffer, paper: Paper, kind: str, draw: Draw) -> None:
     image = QImage(*paper.pixels, QImage.Format.Format_RGB32)
     image.fill(QColor(LIGHT.paper))
     draw(image)
     image.setDotsPerMeterX(round(paper.dpi / _METRES_PER_INCH))  # after painting, or the axes would grow
     image.setDotsPerMeterY(round(paper.dpi / _METRES_PER_INCH))
-    image.save(output, "PNG")  # type: ignore[call-overload]
+    writer = QImageWriter(output, kind.encode())
+    if kind != "png":
+        writer.setCompression(_LZW)
+    if not writer.write(image):
+        raise ScenarioError(f"Qt cannot write this image: {writer.errorString()}")
 
 
-def _write_svg(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> None:
+def _write_svg(output: QBuffer, paper: Paper, title: str, draw: Draw) -> None:
     device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # Tiny 1.2 cannot clip
     device.setOutputDevice(output)
-    device.setResolution(_screen_dpi())
-    device.setSize(size * (_screen_dpi() / _LAYOUT_DPI))
+    device.setResolution(screen_dpi())
+    device.setSize((QSizeF(paper.width, paper.height) * (screen_dpi() / _MM_PER_INCH)).toSize())
     device.setViewBox(QRectF(0, 0, device.width(), device.height()))
     device.setTitle(title)
     device.setDescription("Made with BayesDec")
     draw(device)
 
 
-def _write_pdf(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Draw) -> None:
+def _write_pdf(output: QBuffer, paper: Paper, title: str, draw: Draw) -> None:
     device = QPdfWriter(output)
-    device.setResolution(_screen_dpi())
+    device.setResolution(screen_dpi())
     page_size = QSizeF(paper.width, paper.height)
     device.setPageSize(QPageSize(page_size, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch))
     device.setPageMargins(QMarginsF())
@@ -115,4 +151,17 @@ def _write_pdf(output: QBuffer, paper: Paper, size: QSize, title: str, draw: Dra
     draw(device)
 
 
-_WRITERS = {"png": _write_png, "svg": _write_svg, "pdf": _write_pdf}
+def handout(analysis: Analysis, vary: Sequence[str], figure: Figure | None, progress: Progress) -> bytes:
+    """Return the content of a handout's page. One hidden stack draws all of its frames."""
+    from bayesdec_gui.io.handout.page import handout_page
+
+    with ExitStack() as held:
+        stacks: list[Stack] = []
+
+        def svg(variant: Analysis, shown: Figure, paper: Paper) -> bytes:
+            if not stacks:
+                stacks.append(held.enter_context(printing_stack(shown, paper)))
+            lay_out(stacks[0], variant, shown)
+            return file_content(stacks[0], "svg", paper, "")
+
+        return handout_page(analysis, vary, svg, figure, progress)

@@ -1,5 +1,6 @@
-"""Renders the report, with its figures, as HTML or as PDF."""
+"""Renders the report, with its figures, as HTML or as PDF, and any other document as PDF."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF, Qt
@@ -7,7 +8,6 @@ from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
     QFont,
-    QImage,
     QPageLayout,
     QPageSize,
     QPainter,
@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.gui.plotting.printing import render_figure
+from bayesdec_gui.gui.plotting.printing import lay_out, paint_stack, printing_stack, render_figure, screen_dpi
 from bayesdec_gui.gui.widgets.theme import LIGHT
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.io.report import Picture, report_html, report_pieces, report_title
@@ -27,18 +27,19 @@ from bayesdec_gui.io.report import Picture, report_html, report_pieces, report_t
 _DPI = 96
 _MARGIN = 20  # mm
 _PIXELS_PER_MM = _DPI / 25.4
+_WIDTH, _HEIGHT = ((side - 2 * _MARGIN) * _PIXELS_PER_MM for side in (210, 297))
 _FOOTER_HEIGHT = 30  # pixels, as are the other lengths here unless they say mm
 _HEADING_ROOM = 80  # left free by the tallest item, so that its headings fit on the same page
 _LEAST_SQUEEZED_SHARE = 0.7  # of a figure's own height
 _LEAST_SQUEEZED_HEIGHT = 90  # mm
 _STYLE = """
-h1, h2, h4, p { margin: 0; } h1 { font-size: 24px; }
+h1, h2, h4, p { margin: 0; } div p, div table { margin-top: 4px; } h1 { font-size: 24px; }
 .grid { border-collapse: collapse; } .grid td { border-bottom: 1px solid #e4e7eb; padding: 1px 8px; }
 """
-_SPACE_ABOVE = {"<h2": 22, "<h4": 12}  # by how the HTML starts
+_SPACE_ABOVE = {"<h2": 22, "<h4": 12, "<di": 18}  # by how the HTML starts
 _USUAL_SPACE_ABOVE = 6
 
-Page = list[tuple[QRectF, QTextDocument | QImage]]
+Page = list[tuple[QRectF, QTextDocument | Picture]]
 """The items on one page, each with the rectangle that it fills."""
 
 
@@ -46,15 +47,20 @@ def report(analysis: Analysis, kind: str) -> bytes:
     """Return the content of the report's file. `kind` is "html" or "pdf"."""
     if kind == "html":
         return report_html(analysis, LIGHT.name, lambda each: render_figure(analysis, each.figure, "svg", each.paper))
+    return pdf_document(report_title(analysis.scenario), report_pieces(analysis, LIGHT.name), analysis)
+
+
+def pdf_document(title: str, pieces: Sequence[str | Picture], analysis: Analysis | None = None) -> bytes:
+    """Return an A4 document of pieces of HTML, none split between pages, and of vector plots of the `analysis`."""
     output = QBuffer()
     output.open(QIODevice.OpenModeFlag.WriteOnly)
     device = QPdfWriter(output)
-    device.setResolution(_DPI)
+    device.setResolution(screen_dpi())
     device.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     device.setPageMargins(QMarginsF(*[_MARGIN] * 4), QPageLayout.Unit.Millimeter)
-    device.setTitle(report_title(analysis.scenario))
+    device.setTitle(title)
     device.setCreator("BayesDec")
-    _paint_pages(_paginate(analysis, device), device)
+    _paint_pages(_paginate(pieces, device), device, analysis)
     return bytes(output.data().data())
 
 
@@ -73,24 +79,24 @@ def _text_document(markup: str, device: QPdfWriter) -> QTextDocument:
     text.setDefaultStyleSheet(_STYLE)
     text.setDocumentMargin(0)
     text.setHtml(markup)
-    text.setTextWidth(device.width())
+    text.setTextWidth(_WIDTH)
     return text
 
 
-def _paginate(analysis: Analysis, device: QPdfWriter) -> list[Page]:
-    """Place the report's text and figures on pages, scaling down any that is too large for a page.
+def _paginate(pieces: Sequence[str | Picture], device: QPdfWriter) -> list[Page]:
+    """Place text and figures on pages, scaling down any that is too large for a page.
 
     Qt's own pagination is not used, because it can part a heading from the text under it.
     """
     pages = [Page()]
     group = Page()  # headings and then one other item, which must share a page
     y = 0.0
-    width, height = device.width(), device.height() - _FOOTER_HEIGHT
-    for piece in report_pieces(analysis, LIGHT.name):
-        item: QTextDocument | QImage
+    width, height = _WIDTH, _HEIGHT - _FOOTER_HEIGHT
+    for piece in pieces:
+        item: QTextDocument | Picture
         if isinstance(piece, Picture):
             paper = _squeeze(piece.paper, room=(height - y - 12) / _PIXELS_PER_MM)
-            item = QImage.fromData(render_figure(analysis, piece.figure, "png", paper))
+            item = Picture(piece.figure, paper)
             size = QSizeF(paper.width, paper.height) * _PIXELS_PER_MM
             y += 10
         else:
@@ -120,25 +126,29 @@ def _squeeze(paper: Paper, room: float) -> Paper:
     return paper
 
 
-def _paint_pages(pages: list[Page], device: QPdfWriter) -> None:
+def _paint_pages(pages: list[Page], device: QPdfWriter, analysis: Analysis | None) -> None:
     """Paint each page's items, and a footer with the page number."""
     context = QAbstractTextDocumentLayout.PaintContext()
     context.palette = QPalette(QColor(LIGHT.paper))
     with QPainter(device) as painter:
-        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        painter.scale(device.resolution() / _DPI, device.resolution() / _DPI)
         for position, page in enumerate(pages, start=1):
             if position > 1:
                 device.newPage()
             for place, item in page:
-                if isinstance(item, QImage):
-                    painter.drawImage(place, item)
+                if isinstance(item, Picture):
+                    assert analysis is not None
+                    with printing_stack(*item) as stack:
+                        lay_out(stack, analysis, item.figure)
+                        paint_stack(stack, painter, place)
                 else:
                     scale = place.width() / item.size().width()
-                    painter.setTransform(QTransform(scale, 0, 0, scale, 0, place.top()))
+                    painter.save()
+                    painter.setTransform(QTransform(scale, 0, 0, scale, 0, place.top()), combine=True)
                     item.documentLayout().draw(painter, context)
-                    painter.resetTransform()
+                    painter.restore()
             painter.setFont(_body_font())
             painter.setPen(QColor(LIGHT.quiet))
-            footer = QRectF(0, device.height() - 18, device.width(), 18)
+            footer = QRectF(0, _HEIGHT - 18, _WIDTH, 18)
             painter.drawText(footer, Qt.AlignmentFlag.AlignLeft, "Made with BayesDec")
             painter.drawText(footer, Qt.AlignmentFlag.AlignRight, f"{position} of {len(pages)}")

@@ -9,15 +9,16 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.charts.marks import Area, Dash, Dot, HeatMap, Scatter, Shape
-from bayesdec_gui.core.tables.colours import REJECTED, ColourId
+from bayesdec_gui.core.tables.colours import REJECTED, TEXT, ColourId
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.gui.plotting.geometry import HATCH_SPACING, Frame, corners, hatching, path_through
-from bayesdec_gui.gui.widgets.theme import Theme
+from bayesdec_gui.gui.widgets.theme import GREYSCALE, Theme
 
 ANTIALIASING = QPainter.RenderHint.Antialiasing
 AREA_OPACITY = Area.opacity
 INTERVAL_OPACITY = 0.09
 _REJECT_OPACITY = 0.06
+_SERIES_DASHES: list[list[float]] = [[3, 1], [1, 1], [4, 1, 1, 1], [6, 2], [2, 1, 1, 1, 1, 1]]
 _DASHES: dict[Dash, list[float]] = {"dashed": [4, 3], "dotted": [1.5, 3]}
 
 
@@ -27,6 +28,15 @@ def pen(theme: Theme, colour_id: ColourId, width: float = 1.0, dash: Dash = "sol
     result = QPen(theme.colour(colour_id, alpha), width, c=Qt.PenCapStyle.FlatCap)
     if dash != "solid":
         result.setDashPattern(_DASHES[dash])
+    return result
+
+
+@lru_cache(maxsize=1024)
+def curve_pen(theme: Theme, colour_id: ColourId, width: float, dash: Dash, alpha: float = 1.0) -> QPen:
+    """Return the pen for a curve. Without colour, each series after the first has its own pattern of dashes."""
+    result = QPen(pen(theme, colour_id, width, dash, alpha))
+    if theme is GREYSCALE and dash == "solid" and alpha == 1 and colour_id > 0:
+        result.setDashPattern(_SERIES_DASHES[(colour_id - 1) % len(_SERIES_DASHES)])
     return result
 
 
@@ -89,7 +99,7 @@ def paint_shape(painter: QPainter, theme: Theme, frame: Frame, shape: Shape) -> 
         return
     painter.setRenderHint(ANTIALIASING, False)  # its edge lies under the boundary line
     painter.fillPath(
-        _path(rings), theme.colour(shape.colour_id, _REJECT_OPACITY if shape.colour_id == REJECTED else Shape.OPACITY)
+        _path(rings), theme.colour(shape.colour_id, _REJECT_OPACITY if shape.colour_id == REJECTED else shape.opacity)
     )
     if shape.colour_id == REJECTED and rings:
         _hatch(painter, theme, rings, 0.45)
@@ -137,5 +147,8 @@ def paint_cloud(painter: QPainter, theme: Theme, frame: Frame, cloud: Scatter) -
     shown = (x > 0) & (x < frame.width) & (y > 0) & (y < frame.height)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(cloud.colour_id, 0.6))
+    if theme is GREYSCALE and cloud.colour_id % 2:  # every other class is hollow, since greys are hard to tell apart
+        painter.setPen(pen(theme, TEXT, 0.6))
+        painter.setBrush(QColor(theme.paper))
     for point in map(QPointF, x[shown].tolist(), y[shown].tolist()):
         painter.drawEllipse(point, 2.3, 2.3)

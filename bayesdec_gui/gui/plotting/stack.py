@@ -22,7 +22,7 @@ class Stack(pg.GraphicsView):
     """Shows charts one above the other, or in pairs side by side. With `printing`, they are drawn for a file."""
 
     zoomed = Signal(object)
-    """Carries the ranges of x and y that the user zoomed or panned to."""
+    """Carries the ranges of x and y that the user zoomed or panned to, as positions along the axes."""
 
     def __init__(self, printing: bool = False) -> None:
         self.panes: list[Pane] = []

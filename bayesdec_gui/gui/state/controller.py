@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from bayesdec_gui.charts.scales import ScaleChoice
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.check_setup import NO_CHECKS, PINNED_NAME, Checks
 from bayesdec_gui.core.data.dataset import Dataset
@@ -59,6 +60,8 @@ class Controller(QObject):
         self.background = Background(self, effort)
         self.background.progressed.connect(self._show_rule_when_ready)
         self._rows_request: _RowsRequest | None = None
+        self.axis_scale: ScaleChoice = "auto"
+        """Where the window's plots have logarithmic axes."""
         self.checks = NO_CHECKS
         """The other cases and rules that the scenario's rule is held against."""
         self.analysis = self._start_analysis(scenario, None)

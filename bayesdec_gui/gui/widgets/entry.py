@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QLocale, QPoint, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent, QLocale, QPoint, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
 
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -75,7 +75,25 @@ def attempt(change: Callable[[], object], widget: QWidget, place: QRect | None =
     return True
 
 
-class Field(QLineEdit):
+class LineEdit(QLineEdit):
+    """Edits a line of text, and leaves the window's shortcuts to the window.
+
+    Qt's own box claims keys such as Ctrl+E and Ctrl+D for editing on Linux, and Ctrl+Z even with nothing to undo.
+    """
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._is_for_window(event):
+            event.ignore()
+            return False
+        return super().event(event)
+
+    def _is_for_window(self, event: QKeyEvent) -> bool:
+        if event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo):
+            return not (self.isModified() and (self.isUndoAvailable() or self.isRedoAvailable()))
+        return any(QKeySequence(event.keyCombination()) in each.shortcuts() for each in self.window().actions())
+
+
+class Field(LineEdit):
     """Shows a line of text to edit, and passes it to `accept` when editing ends.
 
     `accept` refuses the text by raising ScenarioError, and the earlier text then comes back. `name` is for screen

@@ -7,8 +7,16 @@ from PySide6.QtCore import QByteArray, QCoreApplication, QSettings, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
+from bayesdec_gui.charts.scales import ScaleChoice
+
 _LARGE_TEXT_SCALE = 1.3
 _FALLBACK_POINT_SIZE = 9  # for a font whose size is set in pixels, and so has no point size
+_PRESENTATION_SCALE = 1.6
+AXES: dict[ScaleChoice, str] = {
+    "auto": "Logarithmic where &needed",
+    "linear": "Always &linear",
+    "log": "Logarithmic where &possible",
+}
 THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 
 
@@ -35,17 +43,25 @@ def has_large_text() -> bool:
     return str(settings().value("large text")).lower() == "true"
 
 
+def axis_scale() -> ScaleChoice:
+    """Return where the user wants logarithmic axes."""
+    chosen = settings().value("axes")
+    return next((each for each in AXES if each == chosen), "auto")
+
+
 def magnification() -> float:
     """Return the factor by which text is now enlarged, which is 1 at the normal size."""
     return float(QCoreApplication.instance().property("magnification") or 1.0)  # type: ignore[union-attr]
 
 
-def apply_text_size() -> None:
+def apply_text_size(is_presenting: bool = False) -> None:
     """Scale the whole application's font to the preferred size, so that dialogs and menus follow.
 
-    The font is left alone unless the user has asked for large text.
+    The font is left alone unless the user has asked for large text, or is presenting.
     """
     wanted = _LARGE_TEXT_SCALE if has_large_text() else 1.0
+    if is_presenting:
+        wanted = _PRESENTATION_SCALE
     if wanted != magnification():
         font = QApplication.font()
         if font.pointSizeF() > 0:

@@ -4,13 +4,13 @@ import html
 import re
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QUrl, Signal
 from PySide6.QtGui import QHelpEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
 from bayesdec_gui.gui.widgets.controls import explain_terms
 from bayesdec_gui.gui.widgets.theme import theme_of
-from bayesdec_gui.text.document import Block, as_html
+from bayesdec_gui.text.document import FOLD_SCHEME, Block, as_html
 
 _BREAKS = ("\u2029", "\ufdd0", "\ufdd1")  # between paragraphs and table cells
 _STYLE = (
@@ -20,6 +20,9 @@ _STYLE = (
 
 class ResultsBrowser(QTextBrowser):
     """Shows blocks of results as selectable text, and explains the terms under the pointer in a tooltip."""
+
+    unfolded = Signal()
+    """The user opened or closed a fold, so the owner must display the blocks again. They may ask for slow results."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -32,6 +35,13 @@ class ResultsBrowser(QTextBrowser):
         self._tags: list[str] = []
         self._texts: list[str] = []
         self._starts: list[int] = []
+        self._opened: set[str] = set()  # the titles of the folds that are open
+        self.anchorClicked.connect(self._toggle_fold)
+
+    def _toggle_fold(self, link: QUrl) -> None:
+        if link.scheme() == FOLD_SCHEME:
+            self._opened ^= {link.path()}
+            self.unfolded.emit()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -44,7 +54,7 @@ class ResultsBrowser(QTextBrowser):
         If the HTML tags are the same as before, only the texts that differ are replaced. Most edits change just a few
         numbers, and that is quicker than parsing it all again.
         """
-        markup = as_html(blocks, theme_of(self).name)
+        markup = as_html(blocks, theme_of(self).name, opened=self._opened)
         pieces = re.split(r"((?:<[^>]*>)+)", markup)
         tags, texts = pieces[1::2], [html.unescape(text) for text in pieces[2:-1:2]]
         cursor, scroll_position = QTextCursor(self.document()), self.verticalScrollBar().value()

@@ -1,7 +1,7 @@
 """The light and dark themes: their colours, and the window's style sheet."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -86,6 +86,13 @@ LIGHT = Theme(
     alarm="#b3261e",
     added="#a0208f",
     series=colours.SERIES,
+)
+GREYSCALE = replace(
+    LIGHT,
+    text="#000000",
+    quiet="#666666",
+    added="#000000",
+    series=("#222222", "#8c8c8c", "#555555", "#aaaaaa", "#3c3c3c", "#707070"),
 )
 DARK = Theme(
     paper="#1b1d21",

@@ -19,7 +19,7 @@ from bayesdec_gui.gui.widgets.preferences import Splitter, magnification
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
-from bayesdec_gui.text.document import Block
+from bayesdec_gui.text.document import Block, with_answer_in_bold
 
 _LONGEST_NOTES = 400  # characters, which is about four lines in a small window
 _MORE_NOTES = " … (point here for the rest)"
@@ -104,6 +104,7 @@ class ReportingWorkspace(Workspace):
     def __init__(self, controller: Controller, name: str, text_name: str) -> None:
         super().__init__(controller, name)
         self._reader, self._plot_area = ResultsBrowser(text_name), QWidget()
+        self._reader.unfolded.connect(self.refresh)
         controller.opened.connect(self._reset_choices)
 
     def _lay_out(
@@ -122,8 +123,8 @@ class ReportingWorkspace(Workspace):
 
     def _show_plots_and_text(self, figure: Figure, blocks: Callable[[Analysis], Sequence[Block]]) -> None:
         self._plot_area.setVisible(bool(figure.plots))
-        self._display_charts(charts(self.controller.analysis, figure))
-        self._reader.display(blocks(self.controller.analysis))
+        self._display_charts(charts(self.controller.analysis, replace(figure, scale=self.controller.axis_scale)))
+        self._reader.display(with_answer_in_bold(blocks(self.controller.analysis)))
 
     def _reset_choices(self) -> None:
         """Scroll the text to the top and forget the user's choices, when another scenario is opened."""

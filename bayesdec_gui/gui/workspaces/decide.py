@@ -20,8 +20,8 @@ _FINE_DELAY = 0.12  # seconds without a change before a plane is drawn in full d
 class Decide(Workspace):
     """Shows the chosen plots along one or two variables, where the user can drag the inputs and zoom."""
 
-    def __init__(self, controller: Controller) -> None:
-        super().__init__(controller, "plots")
+    def __init__(self, controller: Controller, name: str = "plots") -> None:
+        super().__init__(controller, name)
         self._viewpoint = Viewpoint()
         self._trial_switch = TrialSwitch(controller)
         self._trial_switch.clicked.connect(self._show_trial)
@@ -32,12 +32,18 @@ class Decide(Workspace):
         self._fine_drawing = Task(self)
         self._fine_drawing.finished.connect(self._display_charts)
         self._fine_drawing.failed.connect(lambda error: self._show_read_out(f"Drawn coarsely only: {error}"))
-        self.setLayout(column(self._notes, self._controls, self._plots, self._status))
+        self._lay_out()
         controller.opened.connect(self._reset_view)
 
     @property
     def figure(self) -> Figure:
-        return replace(self._controls.figure(self.controller.analysis), ranges=self._viewpoint.zooms)
+        return replace(self._chosen_figure(), ranges=self._viewpoint.zooms, scale=self.controller.axis_scale)
+
+    def _chosen_figure(self) -> Figure:
+        return self._controls.figure(self.controller.analysis)
+
+    def _lay_out(self) -> None:
+        self.setLayout(column(self._notes, self._controls, self._plots, self._status))
 
     def show_results(self) -> None:
         """Draw the plots at once. A plane is drawn coarsely first, and again in full detail from a worker thread."""
@@ -62,7 +68,8 @@ class Decide(Workspace):
         self._controls.reset()
 
     def _zoom(self, ranges: Sequence[Range]) -> None:
-        self._viewpoint.zoom_to(ranges)
+        chart = next(iter(self._shown.values()))
+        self._viewpoint.zoom_to([chart.x_scale.range_of_values(ranges[0]), ranges[1]])
         self.refresh()
 
     def _show_trial(self, wanted: bool) -> None:

@@ -12,7 +12,7 @@ from bayesdec_gui.core.model.scenario import model_of, variables
 from bayesdec_gui.gui.widgets.controls import Chooser, column, label, row
 
 # What can be done with the variables that are on neither axis.
-_HELD, _MARGINALISED = "held at the observation", "marginalised"
+_HELD, _MARGINALISED = "held at the observation", "averaged over"
 
 
 class Choice(QWidget):

@@ -2,13 +2,13 @@
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.learn.adopting import Adoption
-from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, compare_estimates
+from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, Estimates, compare_estimates
 from bayesdec_gui.core.learn.lessons import ConjugateLesson
 from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.io.encoding import Json, by_name, finite_or_none, threshold_entries
-from bayesdec_gui.text.learning import convergence_warning
+from bayesdec_gui.text.learning.results import convergence_warning
 
 
 def learning_results(analysis: Analysis) -> Json:
@@ -25,6 +25,10 @@ def learning_results(analysis: Analysis) -> Json:
     }
     if lesson.sds:
         summary["known_sd"] = by_name(lesson.classes or [lesson.column], lesson.sds)
+    if (noise := comparison.noise_estimates) is not None:
+        summary["noise_sd"] = _estimate(noise)
+    if comparison.setup.simulated:
+        summary["simulated"] = True
     if comparison.setup.model == "logistic":
         summary["log_odds_of"] = lesson.classes[0]
     document = {"learning": summary, "estimates": _estimates(comparison)}
@@ -38,17 +42,18 @@ def learning_results(analysis: Analysis) -> Json:
     return document
 
 
+def _estimate(each: Estimates) -> Json:
+    return {
+        "parameter": each.name,
+        **by_name(("ml", "map"), (each.ml, each.map)),
+        "mean": None if isinstance(each.mean, Pending) else finite_or_none(each.mean),
+        "interval": by_name(("low", "high"), each.interval) if each.interval else None,
+    }
+
+
 def _estimates(comparison: EstimateComparison) -> list[Json]:
     """Return each parameter's estimates and credible interval, with the sampler's diagnostics if it was used."""
-    rows: list[Json] = [
-        {
-            "parameter": each.name,
-            **by_name(("ml", "map"), (each.ml, each.map)),
-            "mean": None if isinstance(each.mean, Pending) else finite_or_none(each.mean),
-            "interval": by_name(("low", "high"), each.interval) if each.interval else None,
-        }
-        for each in comparison.estimates
-    ]
+    rows = list(map(_estimate, comparison.estimates))
     if (chains := comparison.chains) is not None:
         for row, *values in zip(rows, chains.mean, chains.error, chains.effective_size, chains.r_hat, strict=True):
             row["sampling"] = by_name(("mean", "monte_carlo_error", "effective_sample_size", "r_hat"), values)

@@ -15,7 +15,7 @@ from bayesdec_gui.io.results.learning import learning_results
 from bayesdec_gui.io.results.views import Renderer, Result
 from bayesdec_gui.io.sections import result_blocks, results
 from bayesdec_gui.text.document import Block
-from bayesdec_gui.text.learning import convergence_warning, learning_blocks
+from bayesdec_gui.text.learning.results import convergence_warning, learning_blocks
 
 
 class Evaluation(Result):

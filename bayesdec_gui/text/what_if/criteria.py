@@ -34,16 +34,14 @@ from bayesdec_gui.text.evaluation import free_rejection_notes, trial_label
 from bayesdec_gui.text.formats import as_sentence, entered_text, number, percent, probability, with_error
 from bayesdec_gui.text.rule import rule_table
 
-_CONFIDENCE_RULE_NOTE = "The confidence rule is left out here, because it does not seek the least risk."
+_CONFIDENCE_RULE_NOTE = "The confidence rule is left out here, because it does not seek the least expected loss."
 
 
 def method_note(evaluator: VariantEvaluator) -> str:
     """Say that the figures are counted on data or sampled, or return "" if they are neither."""
     if evaluator.counted:
         return "Counted on the data, with the classes weighted to the priors."
-    return (
-        "Estimated under the model by seeded sampling, to about 2% of each risk and rate." if evaluator.sampled else ""
-    )
+    return "Estimated under the model by seeded sampling, to about 2% of each figure." if evaluator.sampled else ""
 
 
 def ignored_rule_notes(analysis: Analysis) -> list[str]:
@@ -153,7 +151,7 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     rule: list[Block] = [Heading("The minimax rule")]
     if solution.needs_a_lottery:
         single = risk_text(solution.single_rule_risk)
-        text = f"That takes a lottery between rules. The best single one that was found has a worst case of {single}:"
+        text = f"That takes choosing between rules at random. The best fixed rule found has a worst case of {single}:"
         rule = [Paragraph(text)]
     # The rule is given as the one action to take always, or else as the priors whose Bayes rule it is.
     if isinstance(solution.rule, int):
@@ -161,7 +159,7 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     else:
         variant = analysis.variant(replace(by_risk_alone(scenario), priors=solution.rule))
         if variant.rule.axis is None:  # several variables, so there are no thresholds to list
-            rule.append(Paragraph("Use the least favourable priors in place of yours."))
+            rule.append(Paragraph("It is the best rule for the least favourable priors in the table."))
         rule += rule_table(variant, shares=False)
     priors = [approx + probability(round(p, 3) if is_approximate else p, digits) for p in solution.priors]
     rows: list[Sequence[str | ColouredName]] = [

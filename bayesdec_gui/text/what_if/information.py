@@ -47,7 +47,7 @@ def information_blocks(analysis: Analysis) -> list[Block]:
             cells.append(entered_text(scenario.prices.get(names[0], 0.0)))
             cells.append(number(current.net(scenario)[name]) if name in current.features else "")
         rows.append((name, *cells))
-    notes = [f"A value is what seeing it before acting is expected to gain, in units of {terms(scenario).payoff}."]
+    notes = [f"Each value is how much the {terms(scenario).risk} improves if you see that before you act."]
     if len(current.features) > 1:
         notes.append("Each feature is valued alone, so two together may be worth more.")
     if any(isinstance(each, Classifier) for each in scenario.features):
@@ -55,5 +55,9 @@ def information_blocks(analysis: Analysis) -> list[Block]:
     if analysis.losses.per_case:
         notes.append(f"These values are for a case with {typical_text(scenario)}.")
     if any("unknown" in row[1:] for row in rows):
-        notes.append("“Unknown” needs to know how often each case occurs.")
-    return [Grid(rows, header), *footnote(*notes, *ignored_rule_notes(analysis))]
+        notes.append("A value is unknown if the model does not say how often each outcome occurs.")
+    worth = f"Knowing the true class would be worth {number(current.perfect)} a case"
+    if current.features:
+        best = max(current.features, key=current.features.__getitem__)
+        worth += f", and observing {best} is worth {number(current.features[best])} of that"
+    return [Paragraph(f"{worth}."), Grid(rows, header), *footnote(*notes, *ignored_rule_notes(analysis))]

@@ -59,7 +59,7 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
         return [Paragraph(results.message, quiet=True)]
     actions = coloured_actions(analysis)
     opening = f"At {observed_text(analysis.scenario)}" if analysis.case.observed else "With nothing observed"
-    opening += f": “{actions[analysis.case.action]}”"
+    opening += f", the best action is “{actions[analysis.case.action]}”"
     if tied := analysis.case.tied_actions:
         opening += f", which ties with “{actions[tied[0]]}”"
     skipped = skipped_inputs(analysis.scenario)
@@ -72,15 +72,13 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
 
     foremost = sorted(sensitive, key=_is_minor_input)[:_MOST_SUMMARY_INPUTS]
     summary = f"{opening}, unless {'; or '.join(flip_condition(each, each.flips[0]) for each in foremost)}."
-    if len(sensitive) > _MOST_SUMMARY_INPUTS:
-        summary += " The table has more."
 
-    notes = ["Each input moves alone. When a probability moves, the others of its set keep their proportions."]
+    notes = ["Each input is changed alone. If it is a probability, those that sum to 1 with it are rescaled."]
     notes += limit_notes(analysis)
     if skipped:
         notes.append(skipped_note)
     if len(sensitive) > _MOST_TABULATED_INPUTS:
-        notes.append(f"{len(sensitive) - _MOST_TABULATED_INPUTS:,} firmer inputs are not listed.")
+        notes.append(f"{len(sensitive) - _MOST_TABULATED_INPUTS:,} inputs that matter less are not listed.")
     if insensitive := [f"the {each.scenario_input.name}" for each in results if not each.flips]:
         names = join_words(insensitive, "or") if len(insensitive) < 4 else f"the other {len(insensitive):,} inputs"
         notes.append(f"It stays the same for any change in {names}.")
@@ -123,9 +121,7 @@ def limit_notes(analysis: Analysis) -> list[str]:
         return []
     if analysis.limits.are_solved_again:
         return ["The limits are solved again at each value, so the search is coarser than usual."]
-    return [
-        "These limits are too slow to solve at each value, so their present cuts or prices stay, and they may break."
-    ]
+    return ["These limits are too slow to solve at each value, so the rule is adjusted as now, and may break them."]
 
 
 def triangle_blocks(analysis: Analysis) -> list[Block]:

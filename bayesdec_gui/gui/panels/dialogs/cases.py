@@ -1,11 +1,13 @@
 """Holds the dialogs in which the Learn workspace's cases are typed, pasted or drawn at random."""
 
 from dataclasses import replace
+from textwrap import shorten
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox, QWidget
 
 from bayesdec_gui.core.learn import setup_edits
+from bayesdec_gui.core.learn.tallies import read_tally
 from bayesdec_gui.core.learn.typed_cases import as_typed, parse_cases
 from bayesdec_gui.core.model.learning_setup import MAX_CASES, SEEDS, Learning
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -13,11 +15,11 @@ from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row
 from bayesdec_gui.gui.widgets.entry import decimal_comma
-from bayesdec_gui.text.formats import as_sentence, join_words
+from bayesdec_gui.text.learning.results import TOPICS, cases_text
 
 _HELP = (
-    "One case on each line, such as “cancer, 7.1”; a line that starts with # names the columns. Single values may "
-    "share a line: 1, 1, 0, 1. Also “140 of 250”, and “12 × heads” for a case that repeats."
+    "Put one case on each line, such as “cancer, 7.1”, or single values on one line: 1, 1, 0, 1. Counts work too: "
+    "“140 of 250”, “7 heads, 3 tails”, or a 2×2 table from a spreadsheet."
 )
 
 
@@ -32,60 +34,87 @@ def use_cases(controller: Controller, setup: Learning) -> bool:
 
 
 class TypingDialog(FormDialog):
-    """Edits the cases as text, and asks which column holds their true classes."""
+    """Edits the cases as text, and shows what it has read: the cases, their column of classes and the model for them.
 
-    def __init__(self, controller: Controller, setup: Learning, parent: QWidget) -> None:
+    It starts with `text`, or else with the set-up's own cases.
+    """
+
+    def __init__(self, controller: Controller, setup: Learning, parent: QWidget, text: str = "") -> None:
         super().__init__("Cases to learn from", parent)
         self._controller, self._setup = controller, setup
-        self._text, self._class_column = QPlainTextEdit(as_typed(setup)), Chooser("Column of true classes")
+        self._text, self._class_column = QPlainTextEdit(), Chooser("Column of true classes")
+        self._text.setPlainText(text or as_typed(setup))
         self._text.setAccessibleName("Cases")
         self._text.setTabChangesFocus(True)
         self._text.selectAll()
         self._preview_timer = QTimer(self, singleShot=True, interval=250)  # parsing is too slow to do at every key
         self._preview_timer.timeout.connect(self._preview_cases)
         self._text.textChanged.connect(self._preview_timer.start)
-        self._summary = label()
-        self._columns: tuple[str, ...] = ()
+        self._summary, self._as_counts = label(wrap=True), QCheckBox("The numbers say how many cases there are")
+        self._summary.setAccessibleName("What was read")
+        self._as_counts.setChecked(True)
+        self._as_counts.clicked.connect(self._preview_cases)
+        self._class_column.activated.connect(self._preview_cases)
+        self._model = ValueChooser("Model for the cases", TOPICS)
+        self._model.activated.connect(self._keep_model)
+        self._is_model_chosen, self._columns = False, tuple[str, ...]() if text else setup.columns
+        self._offer_class_columns(self._columns, setup.label if not text else None)
         self.form.addRow(label(_HELP, "quiet", wrap=True))
         self.form.addRow(self._text)
         self.form.addRow(self._summary)
+        self.form.addRow(self._as_counts)
         self.form.addRow("True classes are in", row(self._class_column, None))
-        self.resize(480, 480)
+        self.form.addRow("Learn", row(self._model, None))
+        self.resize(520, 520)
         self._text.setFocus()
         self._preview_cases()
-        self._class_column.setCurrentIndex(1 + setup.columns.index(setup.label) if setup.label else 0)
 
-    def _preview_cases(self) -> None:
-        """Parse the text and show a summary or the error. If the columns changed, guess the class column again."""
-        try:
-            columns, cases = parse_cases(self._text.toPlainText(), decimal_comma(), self._setup)
-        except ScenarioError as error:
-            self._summary.clear()
-            self.problem.setText(as_sentence(str(error)))
-            return
-        self.problem.clear()
-        self._summary.setText(f"{len(cases):,} cases of {join_words([f'“{name}”' for name in columns[:6]])}")
+    def _keep_model(self) -> None:
+        self._is_model_chosen = True
+
+    def _offer_class_columns(self, columns: tuple[str, ...], chosen: str | None) -> None:
+        self._class_column.offer(["no column", *columns])
+        self._class_column.setCurrentIndex(1 + columns.index(chosen) if chosen else 0)
+
+    def _read(self) -> Learning:
+        """Return the set-up that the text makes. If its columns changed, guess the column of classes again."""
+        text, scenario = self._text.toPlainText(), self._controller.scenario
+        self._as_counts.setVisible(read_tally(text) is not None)
+        columns, cases = parse_cases(text, decimal_comma(), self._setup, self._as_counts.isChecked())
         if columns != self._columns:
             self._columns = columns
-            guess = setup_edits.likely_label(columns, cases, self._setup.model)
-            self._class_column.offer(["no column", *columns])
-            self._class_column.setCurrentIndex(1 + columns.index(guess) if guess else 0)
+            self._offer_class_columns(columns, setup_edits.likely_label(columns, cases, self._setup.model))
+        class_column = (None, *columns)[self._class_column.currentIndex()]
+        setup = setup_edits.with_cases(scenario, self._setup, columns, cases, class_column)
+        if not self._is_model_chosen:
+            return setup if cases == self._setup.cases else setup_edits.with_compatible_model(scenario, setup)
+        if self._model.value == setup.model:
+            return setup
+        return setup_edits.with_model(replace(scenario, learning=setup), setup, self._model.value)
+
+    def _preview_cases(self) -> None:
+        try:
+            setup = self._read()
+        except ScenarioError as error:
+            self._summary.clear()
+            self.show_problem(error)
+            return
+        self.problem.clear()
+        self._model.value = setup.model
+        self._summary.setText(
+            shorten(f"Read as {len(setup.cases):,} cases of {cases_text(setup)}", 220, placeholder=" …")
+        )
 
     def submit(self) -> bool:
-        self._preview_cases()
-        columns, cases = parse_cases(self._text.toPlainText(), decimal_comma(), self._setup)
-        class_column_name = (None, *columns)[self._class_column.currentIndex()]
-        return use_cases(
-            self._controller,
-            setup_edits.with_cases(self._controller.scenario, self._setup, columns, cases, class_column_name),
-        )
+        self._controller.apply("Change the cases", replace(self._controller.scenario, learning=self._read()))
+        return True
 
 
 class DrawDialog(FormDialog):
     """Asks for a number of cases and a seed, and draws that many at random from the scenario's model."""
 
     def __init__(self, controller: Controller, setup: Learning, parent: QWidget) -> None:
-        super().__init__("Draw cases from the scenario", parent)
+        super().__init__("Simulate cases from the scenario", parent)
         self._controller, self._setup = controller, setup
         self._size, self._seed = QSpinBox(minimum=1, maximum=MAX_CASES, value=10), QSpinBox(maximum=int(SEEDS.high))
         self._seed.setValue(setup.seed)

@@ -1,24 +1,29 @@
 """Holds the dialog that exports a figure."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialogButtonBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from bayesdec_gui.charts.catalogue import PLOTS, plots_for
+from bayesdec_gui.charts.catalogue import PLOTS, charts, plots_for
 from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.charts.style import TEXT_SIZE, USUAL_TEXT_SIZE, FigureStyle, parse_range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.util.checks import Domain, ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.gui.panels.dialogs.figure_choices import Control, group_for, recall, remember
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for_results
 from bayesdec_gui.gui.plotting.printing import copy_figure_to_clipboard, render_figure
 from bayesdec_gui.gui.widgets.controls import Chooser, label, row
+from bayesdec_gui.gui.widgets.entry import decimal_comma
 from bayesdec_gui.io import exports, formats, paper
 from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.text.formats import as_sentence
+from bayesdec_gui.text.formats import number
 
 _FORMATS = formats.PICTURES | {kind: f"{name} of the curves" for kind, name in formats.NUMBERS.items()}
 _MM_PER_INCH = 25.4
@@ -35,10 +40,28 @@ def _spin_box(name: str, domain: Domain, suffix: str) -> QSpinBox:
     return spin_box
 
 
-class FigureDialog(FormDialog):
-    """Asks which plots to export, in what format and at what size, and shows a preview.
+class _Preset(NamedTuple):
+    """Holds the size and the text that suit one use of a figure. A height of None follows from the plots."""
 
-    `shown` is the figure on screen. It is offered first, and each single plot is offered with its settings.
+    width: int
+    height: int | None
+    text_size: float
+    dpi: int
+
+
+_PRESETS = {
+    "a page": _Preset(160, None, USUAL_TEXT_SIZE, 300),
+    "a slide": _Preset(320, 170, 16, 150),
+    "a journal, one column": _Preset(85, None, 7, 600),
+    "a journal, two columns": _Preset(175, None, 8, 600),
+}
+
+
+class FigureDialog(FormDialog):
+    """Asks which plots to export, in what format, size and style, and shows a preview.
+
+    `shown` is the figure on screen. It is offered first, and each single plot is offered with its settings. The size
+    and the look are remembered for the next figure, and the words and ranges for the same plots of this scenario.
     """
 
     def __init__(self, analysis: Analysis, shown: Figure, save: Save, parent: QWidget) -> None:
@@ -46,37 +69,75 @@ class FigureDialog(FormDialog):
         self._analysis, self._save = analysis, save
         single_plots = {PLOTS[name].label: replace(shown, plots=(name,)) for name in plots_for(analysis)}
         self._figures = {"The figure on screen": shown, **single_plots}
-        self._plots = Chooser("Plot", list(self._figures))
-        self._format = Chooser("Format", list(_FORMATS.values()))
-        self._width = _spin_box("Width", paper.SIDE, " mm")
-        self._height = _spin_box("Height", paper.SIDE, " mm")
+        self._plots, self._format = Chooser("Plot", list(self._figures)), Chooser("Format", list(_FORMATS.values()))
+        self._preset = Chooser("Use of the figure", list(_PRESETS))
+        self._width, self._height = (_spin_box(name, paper.SIDE, " mm") for name in ("Width", "Height"))
         self._dpi, self._pixels = _spin_box("Resolution", paper.DPI, " dpi"), label(role="quiet")
+        self._text_size = QDoubleSpinBox(minimum=TEXT_SIZE.low, maximum=TEXT_SIZE.high, suffix=" pt")
+        self._text_size.setAccessibleName("Text size")
+        self._switches = {name: QCheckBox(name) for name in ("Titles", "Legend", "Greyscale")}
+        self._texts = {name: QLineEdit() for name in ("Title", "x label", "y label", "x range", "y range")}
+        for name, control in (self._switches | self._texts).items():
+            control.setAccessibleName(name)
         self._preview = label()
-        self._preview.setFixedSize(560, 420)
+        self._preview.setFixedSize(540, 420)
         self._preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.form.addRow("Plot", row(self._plots, label("as"), self._format, None))
-        self.form.addRow("Size", row(self._width, label("×"), self._height, self._dpi, self._pixels, None))
-        self.form.addRow(self._preview)
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Save…")
-        self._copy = self.buttons.addButton("Copy to clipboard", QDialogButtonBox.ButtonRole.ActionRole)
-        self._copy.clicked.connect(self._copy_and_close)
+        self._lay_out()
         self._preview_timer = QTimer(self, singleShot=True, interval=150)
         self._preview_timer.timeout.connect(self._show_preview)
-        self._width.setValue(round(Paper.default_for(shown).width))
-        self._dpi.setValue(Paper.dpi)
-        self._reset_height()
-        self._plots.activated.connect(self._reset_height)
+        self._switches["Titles"].setChecked(True)
+        self._switches["Legend"].setChecked(True)
+        self._apply_preset()
+        recall("figure", self._look)
+        self._switch_plots()
+        self._preset.activated.connect(self._apply_preset)
+        self._plots.activated.connect(self._switch_plots)
+        spin_boxes = self._width, self._height, self._dpi, self._text_size
         for signal in (
             self._format.activated,
-            self._width.valueChanged,
-            self._height.valueChanged,
-            self._dpi.valueChanged,
+            *(each.valueChanged for each in spin_boxes),
+            *(each.toggled for each in self._switches.values()),
+            *(each.textChanged for each in self._texts.values()),
         ):
             signal.connect(lambda: self._preview_timer.start())
 
+    def _lay_out(self) -> None:
+        choices = QFormLayout()
+        choices.addRow("Plot", self._plots)
+        choices.addRow("Format", self._format)
+        choices.addRow("For", self._preset)
+        choices.addRow("Size", row(self._width, label("×"), self._height))
+        choices.addRow("Text", row(self._text_size, self._dpi))
+        choices.addRow("", self._pixels)
+        choices.addRow(row(*self._switches.values()))
+        for name, field in self._texts.items():
+            choices.addRow(name, field)
+        self.form.addRow(row(choices, self._preview, spacing=14))
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Save…")
+        self._copy = self.buttons.addButton("Copy to clipboard", QDialogButtonBox.ButtonRole.ActionRole)
+        self._copy.clicked.connect(self._copy_and_close)
+
+    @property
+    def _look(self) -> list[Control]:
+        """The controls whose choices carry over to any figure."""
+        return [self._format, self._preset, self._width, self._dpi, self._text_size, *self._switches.values()]
+
+    @property
+    def _particulars(self) -> tuple[str, list[Control]]:
+        """The settings' group and the controls for the choices that belong to these plots of this scenario."""
+        figure, scenario = self._figures[self._plots.currentText()], self._analysis.scenario
+        group = group_for(scenario.title, *scenario.classes, figure.x or "", *figure.plots)
+        return group, [self._height, *self._texts.values()]
+
     @property
     def _figure(self) -> Figure:
-        return self._figures[self._plots.currentText()]
+        """The figure as chosen. Reading it raises ScenarioError if a range cannot be read."""
+        title, x_label, y_label, *ranges = (each.text().strip() for each in self._texts.values())
+        has_titles, has_legend, is_grey = (each.isChecked() for each in self._switches.values())
+        x_range, y_range = (parse_range(text, decimal_comma()) for text in ranges)
+        words = (title or None) if has_titles else "", x_label or None, y_label or None
+        style = FigureStyle(self._text_size.value(), *words, x_range, y_range, has_legend, is_grey)
+        return replace(self._figures[self._plots.currentText()], style=style)
 
     @property
     def _extension(self) -> str:
@@ -86,17 +147,38 @@ class FigureDialog(FormDialog):
     def _paper(self) -> Paper:
         return Paper(self._width.value(), self._height.value(), self._dpi.value())
 
+    def _apply_preset(self) -> None:
+        preset = _PRESETS[self._preset.currentText()]
+        self._width.setValue(preset.width)
+        self._text_size.setValue(preset.text_size)
+        self._dpi.setValue(preset.dpi)
+        self._reset_height()
+
     def _reset_height(self) -> None:
-        """Set the height to the default for the chosen figure, and update the preview."""
-        self._height.setValue(round(Paper.default_for(self._figure).height))
+        usual = Paper.default_for(self._figures[self._plots.currentText()])
+        shrinkage = math.sqrt(min(self._width.value() / usual.width, 1))  # its text takes the same room when narrower
+        self._height.setValue(_PRESETS[self._preset.currentText()].height or round(usual.height * shrinkage))
+
+    def _switch_plots(self) -> None:
+        """Bring back the choices for the chosen plots, and show their own words and ranges as placeholders."""
+        self._reset_height()
+        recall(*self._particulars)
         self._show_preview()
+        if not self._preview.pixmap().isNull():
+            figure = replace(self._figures[self._plots.currentText()], detail=8)
+            chart = next(iter(charts(self._analysis, figure).values()))
+            ranges = (" to ".join(number(end, 3) for end in ends) for ends in (chart.x_range, chart.y_range))
+            for field, text in zip(
+                self._texts.values(), (chart.title, chart.x_label, chart.y_label, *ranges), strict=True
+            ):
+                field.setPlaceholderText(text)
 
     def _show_preview(self) -> None:
-        page, is_picture = self._paper, self._extension in formats.PICTURES
-        self._width.setEnabled(is_picture)
-        self._height.setEnabled(is_picture)
-        self._dpi.setVisible(self._extension == "png")
-        self._pixels.setText("{} × {} pixels".format(*page.pixels) if self._extension == "png" else "")
+        page, is_bitmap = self._paper, self._extension in formats.BITMAPS
+        for control in (*self._look[1:], *self._particulars[1]):
+            control.setEnabled(self._extension in formats.PICTURES)
+        self._dpi.setVisible(is_bitmap)
+        self._pixels.setText("{} × {} pixels".format(*page.pixels) if is_bitmap else "")
         image, preview_size = QPixmap(), self._preview.size() * self.devicePixelRatioF()
         try:
             page.check_fits(self._figure, self._extension)
@@ -112,16 +194,21 @@ class FigureDialog(FormDialog):
         except Cancelled:
             self.reject()
         except ScenarioError as error:
-            self.problem.setText(as_sentence(str(error)))
+            self.show_problem(error)
         self._copy.setEnabled(not image.isNull())
         self._preview.setPixmap(image)
+
+    def _remember_choices(self) -> None:
+        remember("figure", self._look)
+        remember(*self._particulars)
 
     def _copy_and_close(self) -> None:
         try:
             copy_figure_to_clipboard(self._analysis, self._figure, self._paper)
         except ScenarioError as error:
-            self.problem.setText(as_sentence(str(error)))
+            self.show_problem(error)
         else:
+            self._remember_choices()
             self.close()
 
     def _content(self, kind: str) -> bytes:
@@ -131,5 +218,7 @@ class FigureDialog(FormDialog):
         return render_figure(self._analysis, self._figure, kind, self._paper)
 
     def submit(self) -> bool:
+        self._paper.check_fits(self._figure, self._extension)
+        self._remember_choices()
         # The chosen format comes first, which makes it the file dialog's default.
         return self._save({self._extension: _FORMATS[self._extension]} | _FORMATS, self._content)

@@ -1,6 +1,7 @@
 """Runs slow work that the user must wait for, with a progress bar and a Cancel button."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
@@ -55,6 +56,28 @@ def wait_for(parent: QWidget, message: str, work: Callable[[Progress], T]) -> T:
     if results:
         return results[0]
     raise errors[0] if errors else Cancelled()
+
+
+@contextmanager
+def progress_dialog(parent: QWidget, message: str) -> Iterator[Progress]:
+    """Yield a progress callback for work that must run on the window's thread, such as drawing.
+
+    Each call lets the window paint, and raises Cancelled if the user has cancelled.
+    """
+    dialog = QProgressDialog(message, "Cancel", 0, 100, parent, minimumDuration=0)
+    dialog.setWindowTitle("BayesDec")
+    dialog.setWindowModality(Qt.WindowModality.WindowModal)
+
+    def report(share: float) -> None:
+        dialog.setValue(int(100 * share))
+        if dialog.wasCanceled():
+            raise Cancelled
+
+    try:
+        yield report
+    finally:
+        dialog.reset()
+        dialog.deleteLater()
 
 
 def wait_for_results(parent: QWidget, analysis: Analysis, reader: Callable[[Analysis], object]) -> Analysis:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyledItemDelegate,
 from bayesdec_gui.core.tables.sheet import Cell
 from bayesdec_gui.gui.panels.tables.model import Index, SheetModel
 from bayesdec_gui.gui.widgets.controls import Chooser
+from bayesdec_gui.gui.widgets.entry import LineEdit
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.text.formats import cell_text
 
@@ -60,7 +61,7 @@ class CellDelegate(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         choices = self._model.sheet.choices(index.row(), index.column())
         if not choices:
-            line = QLineEdit(parent)
+            line = LineEdit(parent)
             line.setAlignment(_RIGHT)
             return line
         chooser = Chooser(self._model.sheet.name(index.row(), index.column()), choices)

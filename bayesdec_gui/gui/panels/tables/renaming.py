@@ -2,15 +2,15 @@
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from bayesdec_gui.core.edits.shares import with_item
 from bayesdec_gui.core.tables.sheet import Axis
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.entry import attempt
+from bayesdec_gui.gui.widgets.entry import LineEdit, attempt
 
 
-class NameEditor(QLineEdit):
+class NameEditor(LineEdit):
     """Edits one name in a field that lies over its header section.
 
     `item` is the name's position on the axis, and `section` its position in the header. Enter or a loss of focus

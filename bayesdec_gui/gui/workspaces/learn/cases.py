@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from bayesdec_gui.core.learn import setup_edits
@@ -15,7 +16,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import ValueChooser, column, label, menu_button, row, tip
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
-from bayesdec_gui.text.learning import TOPICS, cases_text
+from bayesdec_gui.text.learning.results import TOPICS, cases_text
 
 _MAX_LIVE_CELLS = 10_000  # a regression on this many cases × columns is refitted only when the slider is released
 
@@ -29,15 +30,19 @@ class CaseControls(SetupView):
     def __init__(self, controller: Controller, choose_file: Callable[[str], TableSpec | None]) -> None:
         super().__init__(controller)
         self._choose_file = choose_file
-        self._model, self._column = ValueChooser("What to learn", TOPICS), Choice("about", "The column to learn about")
+        self._model, self._column = (
+            ValueChooser("What to learn", TOPICS),
+            Choice("from the column", "The column to learn about"),
+        )
         self._model.activated.connect(self._switch_model)
         self._column.chooser.activated.connect(self._switch_column)
         self._column.chooser.setMaximumWidth(150)
         menu = QMenu(self)
-        menu.addAction("Type, paste or edit…", lambda: TypingDialog(controller, self.setup, self).open())
+        menu.addAction("Paste…", self.paste)
+        menu.addAction("Type or edit…", lambda: TypingDialog(controller, self.setup, self).open())
         menu.addAction("Take from a file…", self._import_file)
         self._take_data_action = menu.addAction("Take the scenario's data", self._take_data)
-        menu.addAction("Draw from the scenario…", lambda: DrawDialog(controller, self.setup, self).open())
+        menu.addAction("Simulate from the scenario…", lambda: DrawDialog(controller, self.setup, self).open())
         menu.addSeparator()
         menu.addAction("Shuffle", lambda: self._edit_setup("Shuffle the cases", setup_edits.shuffled))
         self._forget_action = menu.addAction("Forget the cases and the prior", self._forget_setup)
@@ -45,7 +50,7 @@ class CaseControls(SetupView):
         self._source_label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._count_slider = ScenarioSlider(controller, "Number of cases", self._scenario_with_first)
         self._count_slider.setToolTip(tip("Take only the first cases, and watch the prior fade"))
-        cases = menu_button("Cases", "Type, paste, import or draw the cases", menu)
+        cases = menu_button("Cases", "Type, paste, import or simulate the cases", menu)
         self.setLayout(
             column(
                 row(label("Learn"), self._model, None, cases),
@@ -61,22 +66,18 @@ class CaseControls(SetupView):
         total, choices = len(setup.cases), columns_for(setup)
         self._model.value = setup.model
         self._column.offer(choices, setup.column or next(iter(choices), None))
-        self._count_label.setText(f"First {setup.cases_used:,} of {total:,}")
-        self._count_label.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"First {total:,} of {total:,} "))
+        self._count_label.setText(f"Cases: {setup.cases_used:,} of {total:,}")
+        self._count_label.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"Cases: {total:,} of {total:,} "))
         self._count_slider.display(setup.cases_used, total)
         self._count_slider.setTracking(not setup.is_regression or total * len(setup.columns) < _MAX_LIVE_CELLS)
-        self._source_label.setText(self._source_text())
+        origin = "Simulated. " if setup.simulated else "Made up. " if setup_edits.is_a_sample(setup) else ""
+        self._source_label.setText(origin + cases_text(setup))
         self._take_data_action.setEnabled(analysis.data is not None)
         self._forget_action.setEnabled(analysis.scenario.learning is not None)
 
-    def _source_text(self) -> str:
-        """Say where the cases come from."""
-        setup, analysis = self.setup, self.controller.analysis
-        if analysis.scenario.learning is not None:
-            return cases_text(setup)
-        if setup_edits.is_a_sample(setup):
-            return f"A sample to start from. {cases_text(setup)}"
-        return "Cases drawn from the scenario" if analysis.is_generative else "Some rows of the data"
+    def paste(self) -> None:
+        """Show how the clipboard's text reads as cases, and offer to learn from them."""
+        TypingDialog(self.controller, self.setup, self, QGuiApplication.clipboard().text()).open()
 
     def _scenario_with_first(self, first: int) -> Scenario:
         """Return the scenario set to learn from only this many of its cases, counted from the start."""

@@ -8,7 +8,7 @@ from bayesdec_gui.core.learn.adopting import Adoption
 from bayesdec_gui.core.learn.compare_estimates import compare_estimates
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
 from bayesdec_gui.core.learn.prior_table import prior_parameter_sheet
-from bayesdec_gui.core.model.learning_setup import SEEDS, STEPS, Learning, NamedPrior, default_prior
+from bayesdec_gui.core.model.learning_setup import Learning, NamedPrior, default_prior
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Span
 from bayesdec_gui.core.util.checks import Matrix
@@ -18,16 +18,15 @@ from bayesdec_gui.gui.panels.scenario_slider import ScenarioSlider
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import Chooser, column, label, row, tip
-from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
-from bayesdec_gui.text.learning import PRIORS
+from bayesdec_gui.text.learning.results import PRIORS
 
 _INFORMATIVE = "informative"
 _SLIDER_STEPS = 100
 
 
 class PriorControls(SetupView):
-    """Shows the choice of prior, and whichever apply of its hyperparameters, its width and the sampler's settings."""
+    """Shows the choice of prior, and whichever apply of its hyperparameters and its width."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
@@ -47,16 +46,13 @@ class PriorControls(SetupView):
             auto_refresh=False,
         )
         self._width_slider = ScenarioSlider(controller, "Prior's width", self._scenario_with_width)
-        self._fields = {
-            key: self._field(key, name) for key, name in (("width", "Width"), ("steps", "Steps"), ("seed", "Seed"))
-        }
-        self._width_row, self._sampler_row = QWidget(), QWidget()
-        self._width_row.setLayout(row(label("Width"), self._fields["width"], self._width_slider))
+        self._width, self._width_row = self._field("width", "Width"), QWidget()
+        self._width_row.setLayout(row(label("Width"), self._width, self._width_slider))
         self._width_row.setToolTip(tip("The prior's sd on each weight. A narrow one shrinks the weights towards 0."))
-        self._sampler_row.setLayout(
-            row(label("Sampler's steps"), self._fields["steps"], label("seed"), self._fields["seed"], None)
-        )
-        self._keep_priors = QCheckBox("Keep my P(C)")
+        self._known_noise = QCheckBox("Noise is known")
+        self._known_noise.setToolTip(tip("State the sd of the noise, rather than learn it from the cases"))
+        self._known_noise.clicked.connect(self._set_noise_known)
+        self._keep_priors = QCheckBox("Keep class priors")
         self._keep_priors.setToolTip(
             tip("Keep the scenario's class priors, if the cases were not collected in their true shares")
         )
@@ -65,25 +61,12 @@ class PriorControls(SetupView):
         )
         self.setLayout(
             column(
-                row(label("Prior"), self._prior_chooser, None, self._keep_priors),
+                row(label("Its prior"), self._prior_chooser, None, self._keep_priors, self._known_noise),
                 self._width_row,
                 self.table,
-                self._sampler_row,
                 None,
             )
         )
-
-    def _field(self, key: str, name: str) -> Field:
-        """Make a box that edits the number in the set-up's field `key`. `name` is for screen readers."""
-
-        def accept(text: str) -> None:
-            value = read_number(text)
-            if domain := {"steps": STEPS, "seed": SEEDS}.get(key):
-                domain.check(value, f"the {key}")
-                value = int(value)
-            self.controller.apply(f"Change the {key}", self._scenario_with(self.setup.changed(**{key: value})))
-
-        return Field(name, accept, digits=8)
 
     def refresh(self) -> None:
         comparison, setup = compare_estimates(self.controller.analysis), self.setup
@@ -106,9 +89,9 @@ class PriorControls(SetupView):
         self.table.setVisible(bool(self.table.cells.sheet.rows))
         self._width_row.setVisible(prior in ("ridge", "gaussian"))
         self._width_slider.display(round(_SLIDER_STEPS * self._width_span.share_of(setup.width)), _SLIDER_STEPS)
-        self._sampler_row.setVisible(isinstance(lesson, RegressionLesson))
-        for key, field in self._fields.items():
-            field.display(exact_text(getattr(setup, key)))
+        self._width.display(exact_text(setup.width))
+        self._known_noise.setVisible(lesson is not None and setup.model == "linear")
+        self._known_noise.setChecked(bool(setup.sd))
         adoption = comparison if isinstance(comparison, Unavailable) else comparison.adoption
         self._keep_priors.setVisible(
             isinstance(adoption, Adoption)
@@ -116,6 +99,10 @@ class PriorControls(SetupView):
             and not (adoption.starts_afresh or adoption.is_partial)
         )
         self._keep_priors.setChecked(setup.keep_priors)
+
+    def _set_noise_known(self, is_known: bool) -> None:
+        sd = (round_significant(lesson_of(self.setup).sds[0], 2),) if is_known else ()
+        self._edit_setup("Change what is known of the noise", lambda _, setup: setup.changed(sd=sd))
 
     def _scenario_with_width(self, position: int) -> Scenario:
         """Return the scenario with the prior's width at this position of the slider, to two significant digits."""
@@ -133,3 +120,16 @@ class PriorControls(SetupView):
             return setup.changed(prior=name_of_text[self._prior_chooser.currentText()])
 
         self._edit_setup("Change the prior", with_chosen_prior)
+
+
+class SamplerControls(SetupView):
+    """Shows the number of steps and the seed of a regression's sampler."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._steps, self._seed = self._field("steps", "Steps"), self._field("seed", "Seed")
+        self.setLayout(row(label("Steps"), self._steps, label("seed"), self._seed))
+
+    def refresh(self) -> None:
+        self._steps.display(str(self.setup.steps))
+        self._seed.display(str(self.setup.seed))

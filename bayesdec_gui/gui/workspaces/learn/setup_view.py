@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bayesdec_gui.core.learn.compare_estimates import setup_in
-from bayesdec_gui.core.model.learning_setup import Learning
+from bayesdec_gui.core.model.learning_setup import SEEDS, STEPS, Learning
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.gui.state.views import View
-from bayesdec_gui.gui.widgets.entry import attempt
+from bayesdec_gui.gui.widgets.entry import Field, attempt, read_number
 
 
 class SetupView(View):
@@ -20,6 +20,18 @@ class SetupView(View):
 
     def _scenario_with(self, setup: Learning) -> Scenario:
         return replace(self.controller.scenario, learning=setup)
+
+    def _field(self, key: str, name: str) -> Field:
+        """Make a box that edits the number in the set-up's field `key`. `name` is for screen readers."""
+
+        def accept(text: str) -> None:
+            value = read_number(text)
+            if domain := {"steps": STEPS, "seed": SEEDS}.get(key):
+                domain.check(value, f"the {key}")
+                value = int(value)
+            self.controller.apply(f"Change the {key}", self._scenario_with(self.setup.changed(**{key: value})))
+
+        return Field(name, accept, digits=8)
 
     def _edit_setup(self, name: str, edit: Callable[[Scenario, Learning], Learning]) -> None:
         """Apply the set-up that `edit` returns, as one undoable change called `name`.

@@ -1,61 +1,101 @@
 """The Learn workspace, which compares the maximum-likelihood, MAP and posterior predictive estimates."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QPushButton
 
 from bayesdec_gui.charts.catalogue import PLOTS
 from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.learning.catalogue import lesson_plots
+from bayesdec_gui.charts.learning.questions import DECISIONS, SAMPLER, STEPS, Question, lesson_questions
 from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, compare_estimates
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.learning_setup import Estimator
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import row, tip
-from bayesdec_gui.gui.workspaces.base import PairedWorkspace
+from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.cases import CaseControls
-from bayesdec_gui.gui.workspaces.learn.prior import PriorControls
-from bayesdec_gui.text.learning import ESTIMATES, MEANINGS, convergence_warning, learning_blocks
+from bayesdec_gui.gui.workspaces.learn.prior import PriorControls, SamplerControls
+from bayesdec_gui.text.learning.results import (
+    ESTIMATES,
+    MEANINGS,
+    convergence_warning,
+    main_parameter,
+    unsuitable_blocks,
+    warning_blocks,
+)
 
 
-class Learn(PairedWorkspace):
-    """Shows the cases and the prior, two plots, the three estimates, and a button to use each in the scenario."""
+class Learn(ReportingWorkspace):
+    """Shows the cases and the prior, and answers one question about them at a time."""
 
     def __init__(self, controller: Controller, choose_file: Callable[[str], TableSpec | None]) -> None:
         super().__init__(controller, "lessons", "What is learnt")
-        self.prior, self._subject = PriorControls(controller), Choice("of", "Parameter to plot")
-        self._subject.chooser.activated.connect(self.refresh)
+        self.prior, self._cases = PriorControls(controller), CaseControls(controller, choose_file)
+        self._question, self._subject = Choice("Ask", "Question about the cases"), Choice("about", "Parameter to plot")
+        for choice in (self._question, self._subject):
+            choice.chooser.activated.connect(self.refresh)
         self._subject.chooser.setMaximumWidth(170)
+        self._sampler = SamplerControls(controller)
         self._buttons = {estimator: QPushButton(f"Use {name}") for estimator, name in ESTIMATES.items()}
         for estimator, button in self._buttons.items():
             button.clicked.connect(partial(self._use_estimate, estimator))
-        controls = row(CaseControls(controller, choose_file), self.prior, spacing=18)
-        controls.setStretch(0, 3)
+        controls = row(self._cases, self.prior, spacing=18)
+        controls.setStretch(0, 4)
         controls.setStretch(1, 5)
-        self._lay_out([self._notes, controls], [*self._pair, self._subject], list(self._buttons.values()))
+        asking = row(self._question, self._subject, None, *self._buttons.values(), self._sampler)
+        self._lay_out([self._notes, controls, asking], [], [])
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-    def _available_plots(self) -> list[str]:
-        return lesson_plots(self.controller.analysis)
+    def _selected(self) -> tuple[EstimateComparison, str, Question] | Unavailable:
+        """Update the list of questions, and return the lesson's comparison, the selected question and its answer."""
+        if isinstance(comparison := compare_estimates(self.controller.analysis), Unavailable):
+            self._question.offer(())
+            return comparison
+        offered = lesson_questions(comparison)
+        text = self._question.chosen_or_first(list(offered)) or ""
+        return comparison, text, offered[text]
 
     @property
     def figure(self) -> Figure:
-        figure, analysis = super().figure, self.controller.analysis
-        names = max((PLOTS[name].subjects(analysis) for name in figure.plots), key=len, default=())
-        return replace(figure, subject=self._subject.chosen_or_first(names))
+        if isinstance(selected := self._selected(), Unavailable):
+            return Figure((), subject=self._subject.offer(()))
+        comparison, text, question = selected
+        names = max((PLOTS[name].subjects(comparison.analysis) for name in question.plots), key=len, default=())
+        if text == STEPS and not comparison.setup.is_regression:
+            names = comparison.lesson.names
+        return Figure(question.plots, subject=self._subject.chosen_or_first(names))
 
     def show_results(self) -> None:
-        analysis = self.controller.analysis
-        self._show_notes(analysis.scenario.learning is not None)
-        self._show_plots_and_text(self.figure, learning_blocks)
-        comparison = compare_estimates(analysis)
+        figure, selected = self.figure, self._selected()
+        self._show_notes(self.controller.scenario.learning is not None)
+        text = ""
+        if isinstance(selected, Unavailable):
+            blocks = unsuitable_blocks(selected)
+        else:
+            comparison, text, question = selected
+            names = comparison.lesson.names
+            position = names.index(figure.subject) if figure.subject in names else main_parameter(comparison)
+            answer, *details = question.blocks(comparison, position)
+            blocks = [answer, *warning_blocks(comparison), *details]
+        self._show_plots_and_text(figure, lambda _: blocks)
+        self._sampler.setVisible(text == SAMPLER)
         for estimator, button in self._buttons.items():
-            reason = comparison.reason if isinstance(comparison, Unavailable) else _why_unusable(comparison, estimator)
-            button.setEnabled(not reason)
-            button.setToolTip(tip(reason or f"{MEANINGS[estimator]} This puts it into the tables."))
+            button.setVisible(text == DECISIONS)
+            if text == DECISIONS:
+                reason = _why_unusable(comparison, estimator)
+                button.setEnabled(not reason)
+                button.setToolTip(tip(reason or f"{MEANINGS[estimator]} This puts it into the tables."))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self._cases.paste()
+        else:
+            super().keyPressEvent(event)
 
     def _use_estimate(self, estimator: Estimator) -> None:
         """Put an estimate into the scenario's tables as one undoable change, if it is ready."""

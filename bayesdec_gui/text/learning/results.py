@@ -1,18 +1,29 @@
 """The Learn workspace's answer as sentences and tables: the three estimates, and what each would decide."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.fitting.mcmc import CORRELATION_TIMES_NEEDED, R_HAT_ALLOWED
+from bayesdec_gui.core.evaluation.intervals import Z_95
+from bayesdec_gui.core.fitting.mcmc import CORRELATION_TIMES_NEEDED, R_HAT_ALLOWED, Chains
 from bayesdec_gui.core.learn.adopting import Adoption
-from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, Estimates, compare_estimates
+from bayesdec_gui.core.learn.compare_estimates import (
+    Candidate,
+    EstimateComparison,
+    Estimates,
+    compare_estimates,
+    setup_in,
+)
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson
+from bayesdec_gui.core.learn.setup_edits import is_a_sample
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS, Estimator, Learning, LearningModel, NamedPrior
 from bayesdec_gui.core.model.likelihoods.density import Density, parameters
 from bayesdec_gui.core.tables.colours import HIGHLIGHT
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
-from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.document import Block, ColouredName, Fold, Grid, Paragraph
 from bayesdec_gui.text.formats import (
     as_sentence,
     entered_text,
@@ -32,8 +43,8 @@ ESTIMATES: dict[Estimator, ColouredName] = {
 }
 """The name and colour of each estimate."""
 MEANINGS: dict[Estimator, str] = {
-    "ml": "ML (maximum likelihood) takes the value under which the cases are likeliest.",
-    "map": "MAP (maximum a posteriori) takes the peak of prior × likelihood.",
+    "ml": "ML (maximum likelihood) is the value under which the cases are likeliest.",
+    "map": "MAP (maximum a posteriori) is the peak of prior × likelihood.",
     "predictive": "Bayes averages over the whole posterior.",
 }
 TOPICS: dict[LearningModel, str] = {
@@ -51,44 +62,84 @@ PRIORS: dict[NamedPrior, str] = {
     "gaussian": "Gaussian on every weight",
     "angle": "flat in the angle",
 }
+_MOST_TALLIED = 6
 _MOST_CLASSES = 12
 _MOST_HELD_VALUES = 8
 
 
 def cases_text(setup: Learning) -> str:
-    """Return the columns' names and the first few cases on one line."""
-    cases = (" ".join(map(entered_text, case)) for case in setup.cases[:30])
-    separator = ";  " if len(setup.columns) > 1 else ", "
-    return f"{', '.join(setup.columns)}: {separator.join(cases)}"
+    """Summarise the cases on one line: how often each occurs if they are of few kinds, and otherwise the first few."""
+    counts = Counter(" ".join(map(entered_text, case)) for case in setup.cases)
+    if len(counts) <= _MOST_TALLIED and len(counts) < len(setup.cases):
+        listed = [f"{count:,} × “{case}”" for case, count in counts.items()]
+    else:
+        listed = [" ".join(map(entered_text, case)) for case in setup.cases[:30]]
+    return f"{', '.join(setup.columns)}: {';  '.join(listed)}"
+
+
+def origin_warning(analysis: Analysis) -> str:
+    """Return a sentence that says the lesson's cases are not the user's own, or not all of theirs; or else ""."""
+    setup = setup_in(analysis)
+    if setup.simulated:
+        return "These cases are simulated from the scenario. They are not your data."
+    if is_a_sample(setup):
+        return "These cases are made up, as an example. They are not your data."
+    if analysis.scenario.learning is None and analysis.data is not None:
+        return f"These are {len(setup.cases):,} of your {len(analysis.data.dataset):,} rows, picked at random."
+    return ""
 
 
 def learning_blocks(analysis: Analysis) -> list[Block]:
-    """Describe the scenario's lesson: any warnings, the estimates, their decisions, and the model's details."""
+    """Describe the scenario's lesson in full: the estimates, their decisions, and the model's details."""
     if isinstance(comparison := compare_estimates(analysis), Unavailable):
-        return [Paragraph(as_sentence(f"these cases do not suit the model: {comparison.reason}"))]
-    lesson, used = comparison.lesson, comparison.setup.cases_used
-    if isinstance(lesson, ConjugateLesson):
-        details = _conjugate_blocks(lesson)
-    else:
-        details = _regression_blocks(comparison, lesson)
-    noun = "case" if used == 1 else "cases"
-    header = (f"From {used:,} {noun}", "ML", "MAP", "posterior mean", "95% credible interval")
-    warnings = [*lesson.remarks, *convergence_warning(comparison)]
-    if analysis.scenario.limits:
-        warnings.append("The decisions here leave out your limits.")
+        return unsuitable_blocks(comparison)
+    details = prediction_blocks if isinstance(comparison.lesson, ConjugateLesson) else sampler_blocks
+    answer, *estimates = estimate_blocks(comparison)
+    blocks = [answer, *warning_blocks(comparison), *estimates, *decision_blocks(comparison)]
+    return [*blocks, *(prior_blocks(comparison) if comparison.setup.is_regression else []), *details(comparison)]
+
+
+def unsuitable_blocks(problem: Unavailable) -> list[Block]:
+    """Say why the cases give no lesson."""
+    return [Paragraph(as_sentence(f"these cases do not suit the model: {problem.reason}"))]
+
+
+def warning_blocks(comparison: EstimateComparison) -> list[Block]:
+    """Warn of cases that are not the user's, of estimates that are extreme or missing, and of a poor sampling."""
+    warnings = [origin_warning(comparison.analysis), *comparison.lesson.remarks, *convergence_warning(comparison)]
     sampling = comparison.sampling
     if isinstance(sampling, Pending) and sampling != Pending():  # any but the usual message says why it has stopped
         warnings.insert(0, sampling.message)
+    return [Paragraph(text) for text in warnings if text]
+
+
+def estimate_blocks(comparison: EstimateComparison, position: int | None = None) -> list[Block]:
+    """Say what the cases show of the parameter at `position`, by default the main one, and tabulate every estimate."""
+    estimates, used = comparison.estimates, comparison.setup.cases_used
+    main = estimates[main_parameter(comparison) if position is None else position]
+    cases = f"{used:,} {'simulated ' if comparison.setup.simulated else ''}{'case' if used == 1 else 'cases'}"
+    if main.interval is None:
+        verdict = "is being worked out" if isinstance(main.mean, Pending) else "has no interval yet"
+    else:
+        low, high = (to_step(end, (main.interval[1] - main.interval[0]) / 10) for end in main.interval)
+        verdict = f"is between {low} and {high}, with a probability of {'' if comparison.is_exact else 'about '}95%"
+    subject = main.name if main.name.startswith("P(") else f"the {main.name}"
+    if (noise := comparison.noise_estimates) is not None:
+        estimates.append(noise)
+    header = ("", "ML", "MAP", "posterior mean", "95% credible interval")
     return [
-        *map(Paragraph, warnings),
-        Grid([_estimates_row(each, comparison.is_exact) for each in comparison.estimates], header),
-        *_decision_blocks(comparison),
-        *details,
-        Paragraph(" ".join(MEANINGS.values()), quiet=True),
+        Paragraph(f"From {cases} and the prior, {subject} {verdict}.", strong=True),
+        Grid([_estimates_row(each, comparison.is_exact, each is noise) for each in estimates], header),
+        Paragraph(f"{MEANINGS['ml']} {MEANINGS['map']}", quiet=True),
     ]
 
 
-def _estimates_row(estimates: Estimates, is_exact: bool) -> list[str]:
+def main_parameter(comparison: EstimateComparison) -> int:
+    """Return the position of the parameter that people ask about first, which in a regression is a slope."""
+    return 1 if comparison.setup.is_regression else 0
+
+
+def _estimates_row(estimates: Estimates, is_exact: bool, is_rough: bool) -> list[str]:
     """Return one parameter's row of the table, with digits to suit the width of its credible interval."""
     interval = estimates.interval
     width = interval[1] - interval[0] if interval else math.inf
@@ -108,8 +159,8 @@ def _estimates_row(estimates: Estimates, is_exact: bool) -> list[str]:
 
     if not interval:
         interval_cell = "…" if isinstance(estimates.mean, Pending) else "none"
-    elif is_exact:
-        interval_cell = " to ".join(max(number(end, 6), to_step(end, width / 100), key=len) for end in interval)
+    elif is_exact and not is_rough:
+        interval_cell = " to ".join(max(number(end), to_step(end, width / 100), key=len) for end in interval)
     else:
         interval_cell = "≈ " + " to ".join(to_step(end, width / 30) for end in interval)
     return [
@@ -135,8 +186,10 @@ def _prediction_text(lesson: ConjugateLesson, prediction: Density | list[float] 
     return f"{join_words(likeliest, 'or')}, with probability {probability(highest, 4)}"
 
 
-def _conjugate_blocks(lesson: ConjugateLesson) -> list[Block]:
+def prediction_blocks(comparison: EstimateComparison) -> list[Block]:
     """Describe each estimate's prediction for the next case, then the posterior and the evidence."""
+    lesson = comparison.lesson
+    assert isinstance(lesson, ConjugateLesson)
     rows: list[Sequence[str | ColouredName]] = []
     formulas = []
     for k, name in enumerate(lesson.groups[:_MOST_CLASSES]):
@@ -150,13 +203,24 @@ def _conjugate_blocks(lesson: ConjugateLesson) -> list[Block]:
             formulas.append(f"{formula} for “{name}”" if name else formula)
     text = f"The posterior is {join_words(formulas)}. " if formulas else ""
     if (log_evidence := lesson.log_evidence) is None:
-        text += "An improper prior gives no evidence p(S)."
+        text += "The cases have no marginal likelihood, because this prior is improper: its area is infinite."
     else:
         given = ", given their classes," if lesson.classes else ""
-        text += f"The evidence p(S) for these cases in this order{given} is {from_log(log_evidence)}."
+        text += f"The marginal likelihood (evidence) of these cases in this order{given} is {from_log(log_evidence)}."
     if lesson.setup.model == "normal":
         text += " ML and MAP are peaks over the mean and the variance together."
-    return [Heading("The next case"), Grid(rows, text_columns=3), Paragraph(text)]
+    whose = f" of “{lesson.groups[0]}”" if lesson.classes else ""
+    prediction = lesson.prediction(0, "predictive")
+    answer = f"Averaging over the whole posterior, the next case{whose} "
+    if prediction is None:
+        answer += "cannot be predicted yet."
+    elif isinstance(prediction, Density):
+        low, high = (number(end, 3) for end in prediction.quantiles(np.array([-Z_95, Z_95])))
+        answer += f"falls from {low} to {high}, with a probability of {'at least ' if prediction.counts else ''}95%."
+    else:
+        answer += f"is most likely {_prediction_text(lesson, prediction)}."
+    formulas_fold = Fold("The posterior as a formula", lambda: [Paragraph(text)])
+    return [Paragraph(answer, strong=True), Grid(rows, text_columns=3), formulas_fold]
 
 
 def convergence_warning(comparison: EstimateComparison) -> list[str]:
@@ -164,14 +228,25 @@ def convergence_warning(comparison: EstimateComparison) -> list[str]:
     if comparison.chains is None or comparison.chains.converged:
         return []
     return [
-        f"Warning: the sampler has not converged, so do not trust what is sampled. It needs R̂ of at most "
-        f"{R_HAT_ALLOWED}, and chains of {CORRELATION_TIMES_NEEDED} autocorrelation times. Give it more steps."
+        "Warning: the sampler has not converged, so do not trust the figures that it gave. Give it more steps, "
+        "under “Can the sampler be trusted?”."
     ]
 
 
-def _regression_blocks(comparison: EstimateComparison, lesson: RegressionLesson) -> list[Block]:
-    """Explain a regression's prior, and report the sampler's diagnostics."""
-    regression, blocks = lesson.regression, list[Block]()
+def prior_blocks(comparison: EstimateComparison) -> list[Block]:
+    """Say how far the prior moves the main estimate, and what a regression's prior amounts to."""
+    lesson, main = comparison.lesson, comparison.estimates[main_parameter(comparison)]
+    subject = main.name if main.name.startswith("P(") else f"the {main.name}"
+    if math.isnan(main.ml) or math.isnan(main.map):
+        answer = f"There is no {'ML' if math.isnan(main.ml) else 'MAP'} estimate of {subject} to compare with."
+    elif number(main.ml) == number(main.map):
+        answer = f"This prior leaves {subject} where the cases alone put it: ML and MAP are both {number(main.ml)}."
+    else:
+        answer = f"The prior moves {subject} from {number(main.ml)} (ML) to {number(main.map)} (MAP)."
+    blocks: list[Block] = [Paragraph(answer, strong=True)]
+    if not isinstance(lesson, RegressionLesson):
+        return [*blocks, Paragraph("The more cases there are, the less the prior matters.")]
+    regression = lesson.regression
     notes = [f"The weights give the log odds of “{name}”." for name in lesson.classes[:1]]
     if lesson.prior in ("ridge", "gaussian"):
         fit = "the squared error + λ‖w‖²" if regression.noise else "the log loss + λ‖w‖²/2"
@@ -182,25 +257,29 @@ def _regression_blocks(comparison: EstimateComparison, lesson: RegressionLesson)
         )
     elif lesson.is_a_line:
         notes.append("A prior that is flat in the slope is not flat in the angle: it favours steep lines.")
-    if notes:
-        blocks.append(Paragraph(" ".join(notes)))
-    if isinstance(chains := comparison.sampling, Pending):
-        return [*blocks, Heading("Sampling"), Paragraph(chains.message, quiet=True)]
-    if isinstance(chains, Unavailable):
-        return blocks
+    return [*blocks, *map(Paragraph, notes)]
+
+
+def sampler_blocks(comparison: EstimateComparison) -> list[Block]:
+    """Say whether a regression's sampler has converged, and tabulate its diagnostics."""
+    lesson = comparison.lesson
+    if not isinstance(chains := comparison.sampling, Chains):
+        return [Paragraph(chains.message if isinstance(chains, Pending) else chains.reason, quiet=True)]
+    verdict = "has converged, so its draws can be trusted" if chains.converged else "has not converged"
     rows = [
         (name, to_step(mean, error), number(error, 2), f"{size:,.0f}", f"{r_hat:.3f}")
         for name, mean, error, size, r_hat in zip(
             lesson.names, chains.mean, chains.error, chains.effective_size, chains.r_hat, strict=True
         )
     ]
-    header = ("Weight", "sampled mean", "Monte Carlo error", "effective sample size", "R̂")
+    header = ("Weight", "sampled mean", "Monte Carlo error", "effective sample size", "R-hat")
     method = (
-        f"By emcee: {chains.trace.shape[1]} walkers take {comparison.setup.steps:,} steps from the seed "
-        f"{comparison.setup.seed}, and the first third is dropped. The effective sample size counts "
-        "independent draws that would do as well. R̂ is near 1 when the walkers agree."
+        f"The sampler (emcee) runs {chains.trace.shape[1]} random walks of {comparison.setup.steps:,} steps over the "
+        f"posterior, from the seed {comparison.setup.seed}, and drops the first third. The effective sample size is "
+        "how many independent draws would do as well. R-hat is near 1 when the walks agree. Converged means an R-hat "
+        f"of at most {R_HAT_ALLOWED}, and {CORRELATION_TIMES_NEEDED} effective draws from each walk."
     )
-    return [*blocks, Heading("Sampling"), Grid(rows, header), Paragraph(method, quiet=True)]
+    return [Paragraph(f"The sampler {verdict}.", strong=True), Grid(rows, header), Paragraph(method, quiet=True)]
 
 
 def _thresholds_text(candidate: Candidate) -> str:
@@ -214,10 +293,10 @@ def _thresholds_text(candidate: Candidate) -> str:
     return join_words(items) or "none"
 
 
-def _decision_blocks(comparison: EstimateComparison) -> list[Block]:
+def decision_blocks(comparison: EstimateComparison) -> list[Block]:
     """Tabulate the action and the thresholds under each estimate, and say what adopting one would change."""
     if isinstance(adoption := comparison.adoption, Unavailable):
-        return [Paragraph(adoption.reason, quiet=True)]
+        return [Paragraph(adoption.reason)]
     candidates = list(comparison.candidates.values())
     has_thresholds = any(each.line is not None for each in candidates)
     observed = candidates[0].scenario.observation if candidates else {}
@@ -226,12 +305,28 @@ def _decision_blocks(comparison: EstimateComparison) -> list[Block]:
     if has_thresholds:
         header.append(f"thresholds on {adoption.variables[0]}")
     rows = [_decision_row(comparison, how, has_thresholds) for how in ESTIMATES]
-    blocks: list[Block] = [Grid(rows, (*header, "P(it is best)"), text_columns=2)]
+    blocks: list[Block] = [
+        Paragraph(_agreement_text(comparison, where), strong=True),
+        Grid(rows, (*header, "chance it is best"), text_columns=2),
+    ]
+    if comparison.analysis.scenario.limits:
+        blocks.append(Paragraph("The decisions here leave out your limits."))
     if has_thresholds and (held := candidates[0].slicer.held):
         values = join_words([f"{name} = {entered_text(value)}" for name, value in held.items()][:_MOST_HELD_VALUES])
         ellipsis = "…" if len(held) > _MOST_HELD_VALUES else ""
         blocks.append(Paragraph(f"These thresholds hold where {values}{ellipsis}.", quiet=True))
     return [*blocks, *_band_blocks(comparison), Paragraph(_adoption_text(comparison), quiet=True)]
+
+
+def _agreement_text(comparison: EstimateComparison, where: str) -> str:
+    """Say in one sentence which action each estimate leads to."""
+    by_action: dict[str, list[str]] = {}
+    for how, each in comparison.candidates.items():
+        action = "nothing" if each.case.impossible else f"“{each.policy.actions[each.case.action]}”"
+        by_action.setdefault(action, []).append(ESTIMATES[how].text)
+    clauses = [f"{join_words(who)} {'chooses' if len(who) == 1 else 'choose'} {a}" for a, who in by_action.items()]
+    opening = f"At {where}" if where else "With nothing observed"
+    return f"{opening}, {', but '.join(clauses) or 'no estimate can decide yet'}."
 
 
 def _decision_row(comparison: EstimateComparison, how: Estimator, has_thresholds: bool) -> Sequence[str | ColouredName]:
@@ -268,14 +363,14 @@ def _band_blocks(comparison: EstimateComparison) -> list[Block]:
     texts = edge_texts(line)
     intervals = {} if isinstance(bands, Pending) else bands
     rows = [(texts[at], f"≈ {interval_text(line, intervals[at])}" if intervals else "…") for at in bayes.thresholds]
-    note = f"From the rules of {comparison.analysis.effort.posterior_rules:,} posterior draws."
+    note = f"The band holds the threshold in 95% of {comparison.analysis.effort.posterior_rules:,} posterior draws."
     if any(math.isinf(end) for each in intervals.values() for end in each):
         note += " ∞ means that some have no such threshold."
     return [Grid(rows, ("Bayes threshold", "95% credible band")), Paragraph(note, quiet=True)]
 
 
 def _adoption_text(comparison: EstimateComparison) -> str:
-    """Say what adopting an estimate would change in the scenario, and explain the column "P(it is best)"."""
+    """Say what adopting an estimate would change in the scenario, and explain the column "chance it is best"."""
     adoption = comparison.adoption
     assert isinstance(adoption, Adoption)
     if adoption.starts_afresh:
@@ -294,6 +389,6 @@ def _adoption_text(comparison: EstimateComparison) -> str:
     if comparison.best_action_probabilities is None:
         return change
     return (
-        f"{change} P(it is best) is the posterior probability that you would take that action if you knew the "
-        f"parameters; its standard error is at most {percent(round(comparison.probability_standard_error, 3))}."
+        f"{change} The chance that an action is best is the probability that you would take it if you knew the true "
+        f"parameters. It is sampled, to within about {percent(round(2 * comparison.probability_standard_error, 3))}."
     )

@@ -1,0 +1,1 @@
+"""Variants of a scenario with round numbers, and the answers that students are asked for."""

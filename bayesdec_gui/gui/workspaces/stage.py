@@ -1,0 +1,141 @@
+"""What a presentation shows: the chosen plots, and the worked steps and the answer as they are revealed."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QShortcut
+from PySide6.QtWidgets import QMenu, QWidget
+
+from bayesdec_gui.charts.catalogue import PLOTS, plots_for, stacks_for
+from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.charts.marks import Chart, without_answer
+from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.widgets.controls import button, column, menu_button, menu_text, row
+from bayesdec_gui.gui.widgets.reader import ResultsBrowser
+from bayesdec_gui.gui.workspaces.decide import Decide
+from bayesdec_gui.text.answer import decision_blocks
+from bayesdec_gui.text.document import Step, numbered
+from bayesdec_gui.text.rule import rule_table
+from bayesdec_gui.text.steps import decision_steps
+
+_Key = Qt.Key
+
+
+class Stage(Decide):
+    """Shows some plots with the rule hidden. One key reveals the next worked step, and another the answer."""
+
+    tables_toggled = Signal()
+    results_toggled = Signal()
+    left = Signal()
+
+    def __init__(self, controller: Controller) -> None:
+        self._figure, self._steps_shown, self._shows_answer, self._is_lesson = Figure(()), 0, False, False
+        super().__init__(controller, "stage")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        # A presenter's remote sends these two, and they must work even while a table has the focus.
+        QShortcut(_Key.Key_PageDown, self).activated.connect(self._next)
+        QShortcut(_Key.Key_PageUp, self).activated.connect(self._back)
+
+    def _lay_out(self) -> None:
+        self._reader, self._menu = ResultsBrowser("Revealed steps"), QMenu(self)
+        self._reader.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._menu.aboutToShow.connect(self._list_plots)
+        unused = QWidget(self)  # Decide keeps these up to date, but a presentation does not show them
+        unused.setLayout(column(self._notes, self._controls))
+        unused.hide()
+        buttons = [
+            button("Tables", "Show or fold away the tables (T)", self.tables_toggled.emit),
+            menu_button("Plots", "Choose the plots to show", self._menu),
+            button("Back", "Hide the last step (Backspace or Page Up)", self._back),
+            button("Next step", "Reveal the next worked step (Space or Page Down)", self._next),
+            button("Answer", "Reveal or hide the answer (A)", self._toggle_answer),
+            button("Results", "Show or fold away the panel of results (R)", self.results_toggled.emit),
+            button("Leave", "Leave the presentation (Escape)", self.left.emit),
+        ]
+        for each in buttons:
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # or Space would press the last one again
+        body, bar = row(self._plots, self._reader, spacing=12), row(*buttons[:2], self._status, *buttons[2:])
+        body.setStretch(0, 5)
+        body.setStretch(1, 4)
+        bar.setStretch(2, 1)
+        self.setLayout(column(body, bar))
+
+    def start(self, figure: Figure, is_lesson: bool) -> None:
+        """Begin with this figure and nothing revealed. With `is_lesson`, the steps are those to ML and MAP."""
+        self._figure, self._steps_shown, self._shows_answer, self._is_lesson = figure, 0, False, is_lesson
+        self._viewpoint.reset()
+
+    def _chosen_figure(self) -> Figure:
+        analysis = self.controller.analysis
+        plots = tuple(plots_for(analysis, self._figure.plots)) or next(iter(stacks_for(analysis).values()))
+        return replace(self._figure, plots=tuple(sorted(plots, key=lambda name: -PLOTS[name].axes)))
+
+    def _list_plots(self) -> None:
+        self._menu.clear()
+        for name in plots_for(self.controller.analysis):
+            action = self._menu.addAction(menu_text(PLOTS[name].label))
+            action.setCheckable(True)
+            action.setChecked(name in self.figure.plots)
+            action.triggered.connect(lambda _, name=name: self._toggle_plot(name))
+
+    def _toggle_plot(self, name: str) -> None:
+        shown = self.figure.plots
+        plots = tuple(each for each in shown if each != name) if name in shown else (*shown, name)
+        self._figure = replace(self._figure, plots=plots or shown)
+        self.refresh()
+
+    def _steps(self) -> list[Step]:
+        if not self._is_lesson:
+            return decision_steps(self.controller.analysis)
+        from bayesdec_gui.text.learning.steps import estimate_steps
+
+        return estimate_steps(self.controller.analysis)
+
+    def show_results(self) -> None:
+        analysis = self.controller.analysis
+        blocks = numbered(self._steps()[: self._steps_shown]) if self._steps_shown else []
+        if self._shows_answer:
+            blocks += [*decision_blocks(analysis)[:2], *rule_table(analysis, shares=False)]
+        self._reader.setVisible(bool(blocks))
+        self._reader.display(blocks)
+        self._reader.moveCursor(self._reader.textCursor().MoveOperation.End)
+        super().show_results()
+
+    def _display_charts(self, shown: dict[str, Chart]) -> None:
+        hint = "Space: next step   A: answer"
+        charts = {name: chart if self._shows_answer else without_answer(chart) for name, chart in shown.items()}
+        super()._display_charts({name: replace(chart, hint=hint) for name, chart in charts.items()})
+
+    def _next(self) -> None:
+        if self._steps_shown < len(self._steps()):
+            self._steps_shown += 1
+        else:
+            self._shows_answer = True
+        self.refresh()
+
+    def _back(self) -> None:
+        if self._shows_answer:
+            self._shows_answer = False
+        else:
+            self._steps_shown = max(self._steps_shown - 1, 0)
+        self.refresh()
+
+    def _toggle_answer(self) -> None:
+        self._shows_answer = not self._shows_answer
+        self.refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        commands = {
+            _Key.Key_Space: self._next,
+            _Key.Key_Right: self._next,
+            _Key.Key_Backspace: self._back,
+            _Key.Key_Left: self._back,
+            _Key.Key_A: self._toggle_answer,
+            _Key.Key_T: self.tables_toggled.emit,
+            _Key.Key_R: self.results_toggled.emit,
+            _Key.Key_Escape: self.left.emit,
+        }
+        if command := next((run for key, run in commands.items() if key == event.key()), None):
+            command()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,1 @@
+"""Writes a sheet of exercises as PDF, HTML, LaTeX, Moodle XML or JSON."""

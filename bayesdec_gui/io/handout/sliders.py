@@ -1,0 +1,115 @@
+"""Chooses the inputs that a handout varies, and the round values that each slider offers."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from bayesdec_gui.charts.axis_choice import default_range, scale_of
+from bayesdec_gui.charts.plot import axis_names
+from bayesdec_gui.charts.scales import Scale
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.axis_rule import AxisRule
+from bayesdec_gui.core.edits.features import observe
+from bayesdec_gui.core.model.likelihoods.features import Value
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.core.util.numerals import round_significant
+from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs, swept_inputs
+
+MOST_SLIDERS = 4
+_MOST_POSITIONS = 41
+_OBSERVED = "observed {}"
+
+
+class Slider(NamedTuple):
+    """Holds the name of one varied input, the values on offer, and what setting one does to a scenario."""
+
+    name: str
+    values: Sequence[Value]
+    start: int
+    """The position of the scenario's own value."""
+    apply: Callable[[Scenario, Value], Scenario]
+
+
+def input_names(analysis: Analysis) -> list[str]:
+    """Return everything that a handout can vary: each variable's observation, and the inputs of the sweeps."""
+    return [*map(_OBSERVED.format, axis_names(analysis.scenario)), *scenario_inputs(analysis)]
+
+
+def usual_inputs(analysis: Analysis) -> list[str]:
+    """Return the inputs that are varied unless the user names some: the positive class's prior and the largest loss."""
+    return list(swept_inputs(analysis, None, None))
+
+
+def sliders_for(analysis: Analysis, names: Sequence[str], most_frames: int) -> list[Slider]:
+    """Return a slider for each named input, with few enough values that their combinations are about `most_frames`.
+
+    Raises ScenarioError for a name that is not an input, or if there are too many.
+    """
+    names, known = list(dict.fromkeys(name.replace("“", "").replace("”", "") for name in names)), input_names(analysis)
+    for name in names:
+        if name not in known:
+            raise ScenarioError(f"“{name}” is not an input; choose from {'; '.join(known[:40])}")
+    if not 0 < len(names) <= MOST_SLIDERS:
+        raise ScenarioError(f"a handout holds every combination of its sliders, so vary 1 to {MOST_SLIDERS} inputs")
+    count = min(max(int(most_frames ** (1 / len(names)) + 1e-9), 3), _MOST_POSITIONS)
+    inputs, observed = (
+        scenario_inputs(analysis),
+        {_OBSERVED.format(name): name for name in axis_names(analysis.scenario)},
+    )
+    return [
+        _input_slider(name, inputs[name], count)
+        if name in inputs
+        else _observation_slider(analysis, observed[name], count)
+        for name in names
+    ]
+
+
+def _round_values(low: float, high: float, count: int, is_whole: bool) -> list[float]:
+    """Return at most `count` round values from `low` to `high`, in equal steps."""
+    power = math.floor(math.log10((high - low) / count))
+    steps = (float(f"{digit}e{each}") for each in (power, power + 1) for digit in (1, 2, 2.5, 5))
+    step = next(each for each in steps if (high - low) / each < count and (not is_whole or each % 1 == 0 or each < 1))
+    step = max(step, 1) if is_whole else step
+    return [round_significant(i * step) for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _with_own_value(name: str, values: list[float], own: float, apply: Callable[[Scenario, Value], Scenario]) -> Slider:
+    values = sorted({*values, own})
+    return Slider(name, values, values.index(own), apply)
+
+
+def _input_slider(name: str, scenario_input: ScenarioInput, count: int) -> Slider:
+    def apply(scenario: Scenario, value: Value) -> Scenario:
+        return scenario_input.in_scenario(scenario).with_value(float(value))
+
+    is_probability = scenario_input.span.probability
+    values = _round_values(*scenario_input.sweep_range, count + (2 if is_probability else 0), scenario_input.span.whole)
+    inside = [each for each in values if not is_probability or 0 < each < 1]  # certainty leaves nothing to decide
+    return _with_own_value(name, inside, scenario_input.value, apply)
+
+
+def _observation_slider(analysis: Analysis, name: str, count: int) -> Slider:
+    rule = analysis.rule.axis or analysis.rule.holding({}).along(name)
+    label, own = _OBSERVED.format(name), rule.position_of(analysis.scenario.observation)
+    if rule.outcomes:
+        return Slider(label, rule.outcomes, int(own or 0), lambda scenario, value: observe(scenario, {name: value}))
+    scale = scale_of(rule, "auto")
+    ends = default_range(analysis, rule, scale)
+    if scale is Scale.LINEAR:
+        values = _round_values(max(ends[0], rule.domain[0]), min(ends[1], rule.domain[1]), count, rule.is_discrete)
+    else:
+        values = [_round_on(scale, each) for each in scale.spaced(ends, count).tolist()]
+    return _with_own_value(label, values, values[len(values) // 2] if own is None else own, partial(_observed_at, rule))
+
+
+def _round_on(scale: Scale, value: float) -> float:
+    """Round a value to two digits, or its distance from 1 if that is what a log-odds axis shows."""
+    if scale is Scale.LOG_ODDS and value > 0.5:
+        return round_significant(1 - round_significant(1 - value, 2))
+    return round_significant(value, 2)
+
+
+def _observed_at(rule: AxisRule, scenario: Scenario, value: Value) -> Scenario:
+    return observe(scenario, rule.observation_at(float(value)))

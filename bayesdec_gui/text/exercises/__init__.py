@@ -1,0 +1,1 @@
+"""The words of an exercise and of its key."""
