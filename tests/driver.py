@@ -1,6 +1,8 @@
 """Works the real window with the keyboard and the mouse."""
 
-from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+import re
+
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QGraphicsView, QTableView, QTabWidget, QWidget
@@ -37,6 +39,14 @@ class Driver:
 
     def named(self, name):
         return [w for w in self.window.findChildren(QWidget) if w.accessibleName() == name][-1]
+
+    def unfolded(self, name):
+        """Opens every fold in a pane of text, and gives all of its text."""
+        reader = self.named(name)
+        for title in re.findall(r"▸ (.+)", reader.toPlainText()):
+            reader.anchorClicked.emit(QUrl(f"fold:{title}"))
+        self.settle()
+        return reader.toPlainText()
 
     def wait_until(self, condition):
         """In a real event loop, since QTest.qWait holds the interpreter's lock and starves the workers."""

@@ -74,6 +74,7 @@ def test_bad_input_exits_2_with_one_message(command, file, words, message, monke
 def test_every_format_is_written(command, file, kind):
     assert command("export", file, "-o", out := file.with_suffix(f".{kind}"))[0] == 0
     start = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "csv": b"\xef\xbb\xbfsection", "json": b"{"}
+    start["tiff"] = b"II*"
     assert out.read_bytes().startswith(start[kind])
 
 

@@ -5,17 +5,22 @@ For a long run: `BAYESDEC_STEPS=20000 uv run pytest tests/gui/test_wandering.py 
 
 import copy
 import random
+import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QUrl
 from PySide6.QtGui import QTextDocument
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QGraphicsView, QSlider
 
 import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import charts
 from bayesdec_gui.charts.marks import Band, Bars, Curve, Guide
+from bayesdec_gui.charts.positioning import in_positions
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.exercises.sheet import draw_sheet
 from bayesdec_gui.core.what_if.inputs import input_sheets
 from bayesdec_gui.gui.app.tabs import PAGES
 from bayesdec_gui.gui.panels.tables.view import SheetView
@@ -27,8 +32,8 @@ from bayesdec_gui.io.sections import Request
 from bayesdec_gui.text.answer import overall_blocks
 from bayesdec_gui.text.document import as_html
 from bayesdec_gui.text.evaluation import evaluation_blocks
+from bayesdec_gui.text.exercises.sheet import exercise_blocks
 from bayesdec_gui.text.formats import cell_text
-from bayesdec_gui.text.learning.results import learning_blocks
 from bayesdec_gui.text.steps import step_blocks
 from bayesdec_gui.text.verdict import verdict
 from problems import binormal, random_scenario
@@ -48,9 +53,9 @@ QUICK = [
 ]
 
 
-def plain(blocks):
+def plain(blocks, reader):
     document = QTextDocument()
-    document.setHtml(as_html(blocks, lambda _: "black"))
+    document.setHtml(as_html(blocks, lambda _: "black", opened=reader._opened))
     return document.toPlainText().split()
 
 
@@ -131,7 +136,32 @@ class Wanderer:
             start, end = ([self.random.uniform(*each) for each in (frame.x_range, frame.y_range)] for _ in range(2))
             for guide in [each for each in guides if each.drag and frame.x_range[0] < each.at < frame.x_range[1]][:1]:
                 start[guide.horizontal] = guide.at
-            self.app.drag(pane, start, end)
+            chart = self.app.plots.panes[pane].chart
+            self.app.drag(pane, *((chart.x_scale.values(x), chart.y_scale.values(y)) for x, y in (start, end)))
+
+    def unfold(self):
+        reader = self.pick(ResultsBrowser)
+        for title in re.findall(r"[▸▾] (.+)", reader.toPlainText())[:1]:
+            reader.anchorClicked.emit(QUrl(f"fold:{title}"))
+
+    def change_the_axes(self):
+        self.app.window._change_preference("axes", self.random.choice(["auto", "linear", "log"]))
+
+    def present(self):
+        self.app.menu("Present")
+        stage = self.app.window._presenter._stage
+        for key in self.random.choices("   at", k=4):
+            QTest.keyClick(stage, key)
+        stage._list_plots()
+        self.random.choice(stage._menu.actions()).trigger()
+        self.app.window.grab()
+        QTest.keyClick(stage, Qt.Key.Key_Escape)
+        self.app.window.activateWindow()
+
+    def teach(self):
+        with suppress(bd.ScenarioError):
+            sheet = draw_sheet(self.app.scenario, 1, self.random.randrange(999), ["risk"])
+            assert exercise_blocks(sheet.exercises[0], 1, is_key=True)
 
     def switch(self):
         self.tabs.setCurrentIndex(self.random.choices(range(len(PAGES)), [4, 2, 3, 2, 1])[0])
@@ -166,6 +196,7 @@ class Wanderer:
     def step(self):
         weights = {"type_a_cell": 8, "paste": 2, "restructure": 2, "press": 3, "choose": 5, "fill": 2, "slide": 2}
         weights |= {"drag": 2, "switch": 3, "undo_and_redo": 3, "save_and_reopen": 1, "interrupt": 1, "start_over": 2}
+        weights |= {"unfold": 1, "change_the_axes": 0.5, "present": 0.5, "teach": 0.2}
         scenario = self.app.scenario
         weights["start_over"] += 20 * (sum(len(each.variables) for each in scenario.features) > 1)  # these are slow
         weights["switch"] += 8 * (self.tabs.title == "What if")  # and so is this
@@ -196,22 +227,29 @@ class Wanderer:
             app.cells(name) in wanted for name in ("priors", "loss", *["likelihood"] * bool(fresh.scenario.features))
         )
         assert app.answer.startswith(f"Decision: {verdict(fresh).action}. {verdict(fresh).reason}")
-        assert app.named("The rule and its performance").toPlainText().split() == plain(overall_blocks(fresh))
+        reader = app.named("The rule and its performance")
+        assert reader.toPlainText().split() == plain(overall_blocks(fresh), reader)
         page = self.tabs._workspaces[self.tabs.title]
-        words = {"Evaluate": evaluation_blocks, "Learn": learning_blocks, "Worked steps": step_blocks}
+        words = {
+            "Evaluate": evaluation_blocks,
+            "Learn": lambda analysis: page._blocks(analysis),
+            "Worked steps": step_blocks,
+        }
         words["What if"] = lambda analysis: page._selected_section.blocks(
             analysis, Request("window", figure=page.figure)
         )
         if self.tabs.title in words:
-            assert page.findChild(ResultsBrowser).toPlainText().split() == plain(words[self.tabs.title](fresh))
+            reader = page.findChild(ResultsBrowser)
+            assert reader.toPlainText().split() == plain(words[self.tabs.title](fresh), reader)
         if panes := getattr(page.findChild(QGraphicsView), "panes", None):
-            ranges = {chart.x_label: chart.x_range for chart in (pane.chart for pane in panes) if chart.zooms}
+            ranges = {chart.x_label: chart.x_range for chart in page._shown.values() if chart.zooms}
             if not panes[0].chart.is_plane or not ranges:
                 figure = replace(
                     page.figure, ranges=dict.fromkeys([page.figure.x, *ranges], *ranges.values()) if ranges else {}
                 )
+                figure = replace(figure, scale=self.controller.axis_scale)
                 for pane, chart in zip(panes, charts(fresh, figure).values(), strict=True):
-                    np.testing.assert_equal(drawn(pane.chart), drawn(chart))
+                    np.testing.assert_equal(drawn(pane.chart), drawn(in_positions(chart)))
 
 
 def drawn(chart):

@@ -79,7 +79,9 @@ def learn(
             start = with_model(cases, start, converted(model, LearningModel, "learning.model"))
         scenario, given = cases, as_builtins(start) | given
     else:
-        columns, rows = parse_cases(cases) if isinstance(cases, str) else _cases(cases)
+        # With a class and a number on each line, a model of numbers takes those as measured, and not as counts.
+        as_counts = given.get("model", "proportion") == "proportion" or "label" not in given
+        columns, rows = parse_cases(cases, as_counts=as_counts) if isinstance(cases, str) else _cases(cases)
         scenario, given = placeholder_scenario(), {"model": "proportion", "columns": columns, "cases": rows, **given}
     return Lesson(EstimateComparison(Analysis(replace(scenario, learning=given))), render)  # type: ignore[arg-type]
 

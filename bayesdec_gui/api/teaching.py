@@ -49,7 +49,7 @@ def exercises(
     >>> scenario = bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 4.0, 6.0]}, "y")
     >>> sheet = bd.exercises(scenario, 2, questions="posterior")
     >>> [variant["questions"][0]["find"] for variant in sheet.to_dict()["variants"]]
-    ['the posterior of “a”', 'the posterior of “a”']
+    ['the posterior of “b”', 'the posterior of “b”']
     """
     from bayesdec_gui.core.exercises.sheet import draw_sheet
     from bayesdec_gui.io.results.exercises import Exercises

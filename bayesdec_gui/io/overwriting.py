@@ -15,6 +15,7 @@ Output = Literal["scenario", "decisions", "export"]
 
 _HEAD_SIZE, _TAIL_SIZE = 1 << 20, 1 << 10
 _SCENARIO = rb'(?s)\s*\{.*"format"\s*:\s*"bayesdec"'
+_EXERCISES = rb'\s*\{\s*"seed": \d+,\s*"variants"'  # which hold whole scenarios
 _DECISIONS = rb'.*[,;|\t]"?P\(.*[,;|\t]action\r?\n'
 _MOST_PLACEHOLDER_BYTES = 40  # one line as short as this is a marker that a script left, and nobody's work
 # A plot's curves, in the form with a column for each: names such as "P(C|x): ill", over computed numbers.
@@ -25,7 +26,8 @@ _CURVES = (
 # What marks an earlier export, for the suffixes that people's own data, code and pages have too.
 _EXPORTS = {
     ".csv": rb"section,item,quantity,|plot,curve,name,x,y|" + _CURVES,
-    ".json": rb'(?s).*("bayesdec-rule"|"(x_label|log_evidence|posterior_cuts|value_of_information|best_constant)": )',
+    ".json": rb'(?s).*("bayesdec-rule"|'
+    rb'"(x_label|log_evidence|posterior_cuts|value_of_information|best_constant)": )',
     ".html": rb"(?s).*Made with BayesDec",
     ".tex": rb"% Made with BayesDec",
     ".xml": rb"(?s).*Made with BayesDec",
@@ -63,7 +65,7 @@ def check_replaceable(output: StrPath, kind: Output, scenario: Scenario | None, 
 def _other_kind(path: Path, head: bytes, kind: Output) -> str:
     """Say what a file that starts with `head` holds, or return "" if it is of this kind or is only a placeholder."""
     suffix = path.suffix.lower()
-    if re.match(_SCENARIO, head):
+    if re.match(_SCENARIO, head) and not re.match(_EXERCISES, head):
         return "" if kind == "scenario" else "a scenario"
     if len(head) < _MOST_PLACEHOLDER_BYTES and len(head.strip().splitlines()) < 2:
         return ""

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from bayesdec_gui.core.tables.colours import MUTED, TEXT, ColourId
 from bayesdec_gui.text.equations import latex, latex_text, plain
+from bayesdec_gui.text.formats import with_hats_in_place
 
 _UNBROKEN = ' style="white-space:pre"'
 _LONGEST_UNWRAPPED_NAME = 13  # in characters; so short a name stays on one line with its colour swatch
@@ -165,7 +166,7 @@ def as_html(
                 if title in opened:
                     parts.append(as_html(contents(), css_colour, opened=opened))
             case Paragraph(text, strong=True):
-                parts.append(f"<p><b>{html.escape(text)}</b></p>")
+                parts.append(f"<p><strong>{html.escape(text)}</strong></p>")
             case Paragraph(text, is_quiet):
                 parts.append(f"<p{quiet_style if is_quiet else ''}>{html.escape(text)}</p>")
             case Equations(rows):
@@ -183,7 +184,9 @@ def as_html(
                 html_rows += ["".join(cell(each, i >= text_columns) for i, each in enumerate(row)) for row in cells]
                 attribute = 'class="grid"' if paper else 'width="99%"'
                 parts.append(f"<table {attribute}><tr>{'</tr><tr>'.join(html_rows)}</tr></table>")
-    return re.sub(r"(&[lg]t;|[≤≥]) ", "\\1\u00a0", "".join(parts))  # an operator stays with its number
+    return re.sub(
+        r"(&[lg]t;|[≤≥]) ", "\\1\u00a0", with_hats_in_place("".join(parts))
+    )  # an operator stays with its number
 
 
 def as_latex(blocks: Iterable[Block]) -> str:

@@ -106,6 +106,11 @@ def as_sentence(text: str) -> str:
     return text if text.endswith((".", "?")) else f"{text}."
 
 
+def with_hats_in_place(text: str) -> str:
+    """Put a zero-width joiner before each hat, as in x̂. Without it, Qt sets DejaVu's hat a line too high."""
+    return text.replace("\u200d\u0302", "\u0302").replace("\u0302", "\u200d\u0302")
+
+
 def cell_text(sheet: Sheet, row: int, column: int) -> str:
     """Return what a cell of an input table shows."""
     content = sheet.contents[row][column]

@@ -143,7 +143,7 @@ def test_the_action_at_the_observation_is_not_called_never_chosen():
 
 def test_risks_that_underflow_are_not_called_a_tie():
     scenario = on_a_line(normal(0), normal(50), normal(100), actions=list("ab"), loss=[[0, 0], [0, 1], [1, 0]])
-    assert "ties" not in str(bd.evaluate(scenario, at={"x": 0}))
+    assert " ties" not in str(bd.evaluate(scenario, at={"x": 0}))
 
 
 def test_an_observation_swamped_by_rounding_gets_no_decision():

@@ -219,7 +219,7 @@ def test_a_confidence_band_where_the_posterior_rounds_to_one_on_both_sides():
 def test_a_posterior_that_jumps_past_its_cut_is_marked():
     evaluation = bd.evaluate(on_a_line({"family": "exponential", "rate": 1}, normal(-1), loss=[[0, 5], [1, 0]]))
     assert [(each["at"], each["jumps"]) for each in evaluation.to_dict()["thresholds"]] == [(0, True)]
-    assert "jumps past 0.167" in str(evaluation)
+    assert "so it crosses your break-even of 0.167" in str(evaluation)
 
 
 def test_probability_that_floats_cannot_resolve_is_owned_up_to():

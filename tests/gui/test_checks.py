@@ -53,7 +53,7 @@ def test_next_month_s_payments_break_a_limit(open_app, user):
     app.choose("Column to group by", "week of date")
     assert "2026-W13" in evaluation(app) and (app.scenario, app.undo_steps) == (before, 0)
     app.choose("Cases to evaluate on", "its own data")
-    assert "cross-validated" in evaluation(app)
+    assert "cross-validation" in evaluation(app)
 
 
 def test_a_file_that_cannot_be_used_says_why(open_app, user):
@@ -110,7 +110,7 @@ def test_the_pinned_rule_is_a_rival_on_data_and_a_ghost_in_the_plane(open_app):
     tick_rival(app, "the pinned rule")
     assert "this rule − the pinned rule" in evaluation(app)
     app.choose("Cases to evaluate on", "the model")
-    assert "as shares of each class" in evaluation(app)
+    assert "as shares of each class" in app.unfolded("Evaluation")
 
 
 def test_a_table_of_counts_and_priors_from_new_cases(open_app, user, tmp_path):

@@ -38,7 +38,7 @@ def test_from_scores_to_cuts_at_the_real_priors(open_app, user, scores_file):
     assert "> 0.99875" in app.answer
     app.workspace("Evaluate")
     usual = 0.995 * 10 * np.mean(SCORES[LABELS == 0] > 0.5) + 0.005 * 500 * np.mean(SCORES[LABELS == 1] <= 0.5)
-    assert f"The usual cut, score > 0.5: approve or block\n{usual:.4g}" in app.named("Evaluation").toPlainText()
+    assert f"The usual cut, score > 0.5: approve or block\n{usual:.4g}" in app.unfolded("Evaluation")
 
 
 def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_app):
@@ -47,7 +47,7 @@ def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_a
     assert len(app.marks(0, IntervalBand)) == 2
     assert "Cross-validated" in app.answer
     app.workspace("Evaluate")
-    assert "at a prevalence of 8%" in app.named("Evaluation").toPlainText()
+    assert "at a prevalence of 8%" in app.unfolded("Evaluation")
     app.mouse(QEvent.Type.MouseButtonDblClick, app.pixel(0, 0.4, 0.99), LEFT, LEFT)
     at = app.scenario.trial_threshold
     controls = pl.read_csv(resource("examples/simulated-case-control.csv")).filter(status="control")["marker"]
@@ -202,7 +202,7 @@ def test_another_file_of_the_same_name_is_not_training_data(open_app, user, scor
 def test_a_cut_that_was_counted_on_data_is_not_called_the_least(open_app):
     app = open_app(replace(examples()["marker"], trial_threshold=22.5))
     app.settle()
-    assert "For risk" in app.answer
+    assert "By loss" in app.answer
     assert "Least" not in app.answer
-    assert {"for error", "least error"} & {guide.label for guide in app.marks(0, Guide)} == {"for error"}
+    assert {"likeliest class", "least error"} & {guide.label for guide in app.marks(0, Guide)} == {"likeliest class"}
     assert "least_risk" not in bd.evaluate(app.scenario).to_dict()["trial"]

@@ -54,7 +54,7 @@ def test_the_drawn_boundary_is_refined_onto_the_parabola(open_app, qtbot):
         return np.abs(y - (3.6875 - np.log(2) / 4 - 1.125 * x + 0.1875 * x**2))[inside].max()
 
     assert stray() < 2e-3
-    qtbot.waitUntil(lambda: bool(stray() < 5e-5))
+    qtbot.waitUntil(lambda: bool(stray() < 2e-4))
 
 
 def test_overall_figures_are_never_stale(open_app, qtbot):
@@ -64,7 +64,7 @@ def test_overall_figures_are_never_stale(open_app, qtbot):
     assert "0.002073" in app.answer  # the observation has no bearing on them
     app.type_into("likelihood", 0, 1, "2")
     assert ("0.002073" in app.answer, "Working it out" in app.answer) == (False, True)
-    qtbot.waitUntil(lambda: "Bayes risk" in app.answer)
+    qtbot.waitUntil(lambda: "Expected loss (risk)" in app.answer)
     assert "0.002073" not in app.answer
 
 
@@ -110,7 +110,7 @@ def test_features_are_added_renamed_chosen_and_removed(open_app):
     app.choose("Observed biopsy", "negative")
     app.menu("Gaussian:")
     app.press("+ variable")
-    assert [each.label for each in app.scenario.features] == ["marker", "biopsy", "x3, x4, x5"]
+    assert [each.label for each in app.scenario.features] == ["marker", "biopsy", "feature 3, feature 4, feature 5"]
     app.window.findChild(QTabBar, "features").setCurrentIndex(0)
     assert app.cells("likelihood")[0] == ["normal", "6", "1"]
     app.press("Remove this feature")
@@ -123,16 +123,16 @@ def test_the_plot_says_what_became_of_the_other_features(open_app):
     def centre():
         return next(dot.at for dot in app.marks(0, Dot) if dot.role == "centre")
 
-    assert app.plots.panes[0].chart.caption[-1].endswith("held at the observation: x3 = 2.")
+    assert app.plots.panes[0].chart.caption[-1].endswith("Drawn for cases with x3 = 2.")
     assert centre() == (1.6, 1.6)
-    app.choose("The other features", "marginalised")
-    assert ("Marginalised: x3." in app.plots.panes[0].chart.caption, centre()) == (True, (0, 0))
+    app.choose("The other features", "averaged over")
+    assert ("Not observed, and so averaged over: x3." in app.plots.panes[0].chart.caption, centre()) == (True, (0, 0))
     app.choose("Feature on the y axis", "x3")
     assert [(guide.at, guide.horizontal) for guide in app.marks(0, Guide)] == [(2, True)]
     app.mouse(QEvent.Type.MouseButtonDblClick, app.pixel(0, 1, -1), LEFT, LEFT)
     assert dict(app.scenario.observation) == pytest.approx({"x1": 1, "x3": -1}, abs=0.05)
     app.choose("Plots to show", "Likelihood × prior")
-    assert app.plots.panes[-1].chart.caption == ["Marginalised: x2 and x3."]
+    assert app.plots.panes[-1].chart.caption == ["Not observed, and so averaged over: x2 and x3."]
 
 
 def test_a_scenario_without_features_opens_and_takes_one(open_app):

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 from scipy import stats
 
-from bayesdec_gui.charts.catalogue import CURVES, PLOTS, plots_for, stacks_for
+from bayesdec_gui.charts.catalogue import CURVES, plots_for, stacks_for
 from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.charts.marks import Curve
 from bayesdec_gui.core.analysis.analysis import Analysis
@@ -127,11 +127,14 @@ def test_every_example_shows_every_stack_it_offers(open_app, name):
         assert app.plots.panes[0].chart.marks
         assert app.plots.panes[0].box.height() > 100
     app.workspace("Learn")
-    for plot in lesson_plots(Analysis(app.scenario)) if app.scenario.learning else ():
-        app.choose("Left of the lessons", PLOTS[plot].label)
+    questions, drawn = app.named("Question about the cases"), set()
+    for position in range(questions.count()) if app.scenario.learning else ():
+        app.choose("Question about the cases", questions.itemText(position))
         app.settle()
         app.window.grab()
-        assert app.plots.panes[0].chart.marks
+        assert all(pane.chart.marks for pane in app.plots.panes)
+        drawn |= set(app.window._tabs._workspaces["Learn"].figure.plots)
+    assert drawn == set(lesson_plots(Analysis(app.scenario)) if app.scenario.learning else ())
     assert app.window.minimumSizeHint().width() < 1366
 
 

@@ -29,7 +29,7 @@ def test_a_click_on_the_tornado_goes_to_the_cell(open_app):
     assert (app.table("loss").hasFocus(), app.table("loss").current) == (True, (1, 0))
     app.keys("2\n")
     assert app.plots.panes[0].chart.stale
-    assert answer(app).startswith("At x = 0.5: “say A”")
+    assert answer(app).startswith("At x = 0.5, the best action is “say A”")
 
 
 def test_a_price_decides_whether_to_test(open_app):

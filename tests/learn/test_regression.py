@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 import bayesdec_gui as bd
@@ -112,5 +112,34 @@ def test_neither_the_order_of_the_cases_nor_a_far_one_changes_the_fit(far):
 
 def test_a_guessed_sd_and_a_crushing_prior_are_said():
     remarks = bd.learn({"x": X[:, 0], "y": 5e4 * Y}, "linear", steps=30).to_dict()["learning"]["remarks"]
-    assert "only a guess" in remarks
+    assert (
+        "guessed as" in bd.learn({"x": [1, 2, 3], "y": [1, 3, 4]}, "linear", steps=30).to_dict()["learning"]["remarks"]
+    )
     assert "very narrow" in remarks
+
+
+POINTS = {"x": [1.0, 2.0, 3.0, 4.0, 5.0, 6.0], "y": [1.2, 1.9, 3.4, 3.7, 5.6, 5.9]}
+
+
+def test_with_its_noise_learnt_a_flat_prior_gives_the_intervals_of_least_squares():
+    found, peer = bd.learn(POINTS, "linear", prior="flat", steps=30).to_dict(), stats.linregress(**POINTS)
+    interval = found["estimates"][1]["interval"]
+    assert (interval["low"], interval["high"]) == pytest.approx(stats.t.interval(0.95, 4, peer.slope, peer.stderr))
+    squares = np.sum((np.array(POINTS["y"]) - peer.intercept - peer.slope * np.array(POINTS["x"])) ** 2)
+    noise = found["learning"]["noise_sd"]
+    assert noise["ml"] == noise["map"] == pytest.approx(np.sqrt(squares / 6))
+    ends = np.sqrt(squares / stats.chi2.ppf([0.975, 0.025], 4))
+    assert list(noise["interval"].values()) == pytest.approx(ends, rel=1e-3)
+
+
+@pytest.mark.parametrize("width", [0.1, 0.3, 2])
+def test_a_ridge_with_learnt_noise_matches_the_slope_s_density_on_a_grid(width):
+    x, y = (np.array(each) - np.mean(each) for each in POINTS.values())
+    slopes = np.linspace(-8, 10, 400_001)
+    squares, log_prior = ((y - slopes[:, None] * x) ** 2).sum(axis=1), -((slopes / width) ** 2) / 2
+    density = np.exp(log_prior) * squares ** (-5 / 2)  # with the intercept and the noise integrated out
+    found = bd.learn(POINTS, "linear", width=width, steps=30).to_dict()["estimates"][1]
+    assert found["mean"] == pytest.approx(density @ slopes / density.sum(), abs=1e-5)
+    ends = np.interp([0.025, 0.975], density.cumsum() / density.sum(), slopes)
+    assert list(found["interval"].values()) == pytest.approx(ends, abs=1e-4)
+    assert found["map"] == pytest.approx(slopes[np.argmax(log_prior - 3 * np.log(squares))], abs=1e-4)

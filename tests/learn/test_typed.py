@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from bayesdec_gui import ScenarioError
@@ -36,6 +38,35 @@ def test_cases_come_back_from_the_editor_unchanged(model):
 
 def test_cases_without_names_take_the_earlier_ones():
     earlier = SAMPLES["normal"]
-    assert parse_cases("cancer, 7\nhealthy, 4", earlier=earlier)[0] == ("class", "marker")
+    assert parse_cases("cancer, 7.5\nhealthy, 4", earlier=earlier)[0] == ("class", "marker")
     assert parse_cases("# class, marker\n01, 7\nNA, 4", earlier=earlier)[1] == (("01", 7), ("NA", 4))
     assert parse_cases("7,1\n6,4", earlier=earlier)[1] == ((7.1,), (6.4,))
+
+
+TWO_BY_TWO = {("ill", "pos"): 9, ("ill", "neg"): 1, ("well", "pos"): 7, ("well", "neg"): 93}
+COIN = {("heads",): 7, ("tails",): 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        *((text, {(1,): 7, (0,): 3}) for text in ("7/10", "7 out of 10", "7 heads in 10 tosses", "1110110110")),
+        *(
+            (text, COIN)
+            for text in ("7 heads, 3 tails", "7 heads and 3 tails.", "heads: 7\ntails: 3", "heads,7\ntails,3")
+        ),
+        *((text, COIN) for text in ("heads\t7\ntails\t3\ntotal\t10", "heads\ttails\n7\t3", "side;n\nheads;7\ntails;3")),
+        ("HHTH THHT HH", {("H",): 7, ("T",): 3}),
+        ("ill: 9 of 10\nwell: 7 of 1,000", {("ill", 1): 9, ("ill", 0): 1, ("well", 1): 7, ("well", 0): 993}),
+        ("\tpos\tneg\nill\t9\t1\nwell\t7\t93", TWO_BY_TWO),
+        ("class,pos,neg,total\nill,9,1,10\nwell,7,93,100\ntotal,16,94,110", TWO_BY_TWO),
+        ("class,test,count\nill,pos,9\nill,neg,1\nwell,pos,7\nwell,neg,93", TWO_BY_TWO),
+        ("deaths frequency\n0 109\n1 65\n2 22", {(0,): 109, (1,): 65, (2,): 22}),
+        # These only look like counts.
+        ("class,count\nworn,5\nworn,3\nsound,1", {("worn", 5): 1, ("worn", 3): 1, ("sound", 1): 1}),
+        ("1/2\n3/4", {(0.5,): 1, (0.75,): 1}),
+        ("x y\n1 2\n3 4", {(1, 2): 1, (3, 4): 1}),
+    ],
+)
+def test_counts_as_people_paste_them(text, counts):
+    assert Counter(parse_cases(text)[1]) == counts

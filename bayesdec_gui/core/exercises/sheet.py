@@ -66,6 +66,7 @@ def draw_sheet(
         template = with_reject_option(template)
     random, exercises, seen = np.random.default_rng(int(seed)), list[Exercise](), set[object]()
     actions_in_use = _actions_in_use(Analysis(template))
+    patience = _TRIES_FOR_ALL_TO_DIFFER
     while len(exercises) < count:
         progress(len(exercises) / count)
         refusals = 0
@@ -76,7 +77,9 @@ def draw_sheet(
                 exercise = Exercise(replace(varied(template, numbers), learning=lesson), asked)
                 _check_quality(exercise, actions_in_use)
                 parts = _printed_answers(exercise)
-                if tuple(parts) not in seen and (seen.isdisjoint(parts) or refusals > _TRIES_FOR_ALL_TO_DIFFER):
+                if tuple(parts) not in seen and (seen.isdisjoint(parts) or refusals >= patience):
+                    if not seen.isdisjoint(parts):  # some topic is running out of answers
+                        patience = max(patience // 2, 2)
                     seen |= {tuple(parts), *parts}
                     exercises.append(exercise)
                     break

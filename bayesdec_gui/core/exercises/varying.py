@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.exercises.round_numbers import RoundNumbers, in_the_same_order, round_step
+from bayesdec_gui.core.exercises.round_numbers import BadDraw, RoundNumbers, in_the_same_order, round_step
 from bayesdec_gui.core.model.learning_setup import Learning, LearningModel
 from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread, parameters
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table, Value, Values
@@ -85,6 +85,8 @@ def varied(scenario: Scenario, numbers: RoundNumbers) -> Scenario:
     entries = {each for row in table for each in row}
     # Zero-one loss is a lesson of its own, so its ones stay.
     drawn = {0.0: 0.0, 1.0: 1.0} if entries == {0, 1} else in_the_same_order(entries, numbers.magnitude)
+    if len(set(drawn.values())) < len(drawn) <= _MOST_CLASSES:  # two different losses would become equal
+        raise BadDraw
     table = tuple(tuple(drawn[each] for each in row) for row in table)
     if reject is not None and costs:
         reject = reject.changed(costs=tuple(map(in_the_same_order(costs, numbers.magnitude).__getitem__, costs)))

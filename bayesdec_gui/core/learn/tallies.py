@@ -35,7 +35,7 @@ class Tally(NamedTuple):
         """One row for each case, mixed evenly so that the first few have about the overall shares."""
         if (total := sum(self.counts.values())) > MAX_CASES:
             raise ScenarioError(f"these counts make {total:,} cases, and learning takes at most {MAX_CASES:,}")
-        spread = [((i + 0.5) / count, case) for case, count in self.counts.items() for i in range(count)]
+        spread = [((i + 1) / count, case) for case, count in reversed(self.counts.items()) for i in range(count)]
         return tuple(case for _, case in sorted(spread, key=lambda each: each[0]))
 
 
@@ -89,6 +89,8 @@ def _table(lines: list[str]) -> Tally | None:
     rows = [[cell.strip() for cell in row] for row in split_cells("\n".join(lines), separator)]
     if separator == " ":
         rows = [[cell for cell in row if cell] for row in rows]
+    if not rows or not all(rows):
+        return None
     header, *body = (row for row in rows if row[0].lower() not in _TOTALS or row is rows[0])
     if not body or len(set(map(len, body))) > 1 or (width := len(body[0])) < 2:
         return None

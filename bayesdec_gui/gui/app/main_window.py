@@ -152,6 +152,8 @@ class MainWindow(QMainWindow):
     def focusNextPrevChild(self, next: bool) -> bool:
         """Make Tab follow the reading order, rather than the order in which the widgets were created."""
         order, focused = list(in_reading_order(self.centralWidget() or self)), self.focusWidget()
+        if not order:
+            return False
         positions = [i for i, each in enumerate(order) if focused is not None and each.isAncestorOf(focused)]
         step = 1 if next else -1
         target = order[(positions[0] + step) % len(order)] if positions else order[0]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from bayesdec_gui.gui.widgets.controls import button, column, row
 from bayesdec_gui.io.examples import manual_folder
+from bayesdec_gui.text.formats import with_hats_in_place
 
 _PAGE_MARGINS = 80  # pixels, with the scroll bar
 
@@ -47,7 +48,7 @@ class Manual(QDialog):
         page, _, anchor = address.partition("#")
         page = page or self._history[-1].partition("#")[0]
         self._history.append(f"{page}#{anchor}")
-        text, document = (manual_folder() / page).read_text("utf-8"), self._text.document()
+        text, document = with_hats_in_place((manual_folder() / page).read_text("utf-8")), self._text.document()
         self._text.setMarkdown(text if page.endswith(".md") else f"```\n{text}\n```")
         self._fit_pictures(text)
         document.setDocumentMargin(18)

@@ -70,9 +70,12 @@ class Presenter:
     def _switch(self, is_presenting: bool) -> None:
         assert self._stage is not None
         self.is_presenting = is_presenting
-        for part in (self._window.menuBar(), *self._window.findChildren(QToolBar), self._tabs, *self._side_panels()):
-            part.setVisible(not is_presenting)
-        self._stage.setVisible(is_presenting)
+        usual = [self._window.menuBar(), *self._window.findChildren(QToolBar), self._tabs, *self._side_panels()]
+        shown, hidden = ([self._stage], usual) if is_presenting else (usual, [self._stage])
+        for part in shown:  # first, so that the focus always has somewhere to go
+            part.show()
+        for part in hidden:
+            part.hide()
         self._restyle()
 
     def _create_stage(self) -> "Stage":

@@ -107,7 +107,7 @@ def _paginate(pieces: Sequence[str | Picture], device: QPdfWriter) -> list[Page]
         size *= min(width / size.width(), (height - _HEADING_ROOM) / max(size.height(), 1), 1.0)
         group.append((QRectF(QPointF(0, y), size), item))
         y += size.height()
-        if isinstance(piece, str) and piece.startswith("<h"):
+        if isinstance(piece, str) and piece.startswith(("<h", "<p><strong>(")):  # or a numbered question
             continue
         if y > height:  # move the group to the top of a new page
             group_top = group[0][0].top()

@@ -18,13 +18,14 @@ from PySide6.QtWidgets import (
 )
 
 from bayesdec_gui.io.glossary import explanations
+from bayesdec_gui.text.formats import with_hats_in_place
 
 T = TypeVar("T")
 
 
 def tip(text: str) -> str:
     """Return a tooltip that shows the text literally. Qt would otherwise guess whether it is HTML."""
-    return f"<qt>{html.escape(text)}</qt>" if text else ""
+    return f"<qt>{html.escape(with_hats_in_place(text))}</qt>" if text else ""
 
 
 def menu_text(text: str) -> str:

@@ -20,6 +20,7 @@ from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.text.document import Block, with_answer_in_bold
+from bayesdec_gui.text.formats import with_hats_in_place
 
 _LONGEST_NOTES = 400  # characters, which is about four lines in a small window
 _MORE_NOTES = " … (point here for the rest)"
@@ -72,7 +73,7 @@ class Workspace(AsyncView):
 
     def _show_notes(self, wanted: bool = True) -> None:
         """Show up to four lines of the scenario's notes, if `wanted`, unless large text leaves no room for them."""
-        notes = self.controller.scenario.notes
+        notes = with_hats_in_place(self.controller.scenario.notes)
         self._notes.setMaximumHeight(4 * self.fontMetrics().lineSpacing())
         if tip(notes) != self._notes.toolTip():
             is_long = len(notes) > _LONGEST_NOTES

@@ -48,6 +48,7 @@ def _document(sheet: ExerciseSheet, kind: str, is_key: bool, pdf: PdfWriter) -> 
         return latex_document(title, parts, keeps_together=not is_key)
     if is_key:  # a solution is too long to keep on one page
         pieces = [as_html([block], paper_colour, paper=True) for blocks in parts for block in blocks]
+        pieces = [piece.replace("h4>", "h2>") if piece.startswith("<h4>") else piece for piece in pieces]
     else:
         pieces = [f"<div>{as_html(blocks, paper_colour, paper=True)}</div>" for blocks in parts]
     pieces.insert(0, f"<h1>{html.escape(title)}</h1>")

@@ -8,7 +8,7 @@ import numpy as np
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.density_rule import DensityRule
 from bayesdec_gui.core.decision.odds import OddsCut
-from bayesdec_gui.core.exercises.exercise import Exercise, Topic, line_by_hand
+from bayesdec_gui.core.exercises.exercise import Answer, Exercise, Topic, line_by_hand
 from bayesdec_gui.core.learn.lessons import lesson_of
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
 from bayesdec_gui.core.model.likelihoods.counts import Poisson
@@ -23,7 +23,7 @@ from bayesdec_gui.text.answer import reason
 from bayesdec_gui.text.document import Block, Equations, Grid, Paragraph
 from bayesdec_gui.text.equations import factor, over, root, words
 from bayesdec_gui.text.exercises.problem import answer_name
-from bayesdec_gui.text.formats import as_sentence, entered_text, from_log, number
+from bayesdec_gui.text.formats import entered_text, from_log, number
 from bayesdec_gui.text.learning.steps import lesson_steps
 from bayesdec_gui.text.rule import rule_table
 from bayesdec_gui.text.steps import risk_step
@@ -31,14 +31,14 @@ from bayesdec_gui.text.steps import risk_step
 Row = tuple[str, str]
 
 _FORMULAS = {
-    "normal": f"{over('1', 'σ ' + root('2π'))} exp(−{over('(x − μ)²', '2 σ²')})",
+    "normal": over("exp(−(x − μ)² / (2 σ²))", f"σ {root('2 π')}"),
     "exponential": "λ exp(−λ x)",
     "poisson": over("exp(x ln λ − λ)", "x!"),
 }
 
 
 def solution_blocks(exercise: Exercise, topic: Topic) -> list[Block]:
-    """Return the working for one question, followed by its answers in bold."""
+    """Return the working for one question, followed by its answers."""
     writers = {
         "posterior": _posterior_blocks,
         "risk": _risk_blocks,
@@ -46,8 +46,16 @@ def solution_blocks(exercise: Exercise, topic: Topic) -> list[Block]:
         "estimates": _lesson_blocks,
     }
     working = writers[topic](exercise) if topic in writers else _threshold_blocks(exercise, topic)
-    answers = (f"{answer_name(exercise, each)} is {number(each.value)}" for each in exercise.answers[topic])
-    return [*working, Paragraph(" ".join(map(as_sentence, answers)), strong=True)]
+    answers = "; ".join(f"{_short_name(exercise, each)} {number(each.value)}" for each in exercise.answers[topic])
+    return [*working, Paragraph(f"Answer: {answers}.", strong=True)]
+
+
+def _short_name(exercise: Exercise, answer: Answer) -> str:
+    """Return the words before an answer's number, short enough to mark by."""
+    if answer.quantity == "x":
+        return f"{exercise.scenario.features[0].label} ="
+    names = {"break-even": "p =", "likelihood ratio": "t =", "error": "P(error) =", "ml": "ML", "map": "MAP"}
+    return names.get(answer.quantity) or f"{answer_name(exercise, answer)} is"
 
 
 def _n(value: float) -> str:
@@ -57,8 +65,8 @@ def _n(value: float) -> str:
 def _density_at(density: Density, x: float) -> str:
     """Write a density's formula with the numbers in it."""
     if isinstance(density, Normal):
-        exponent = over(f"({entered_text(x)} − {factor(density.mean)})²", f"2 × {factor(density.sd)}²")
-        return f"{over('1', factor(density.sd) + ' × ' + root('2π'))} exp(−{exponent})"
+        exponent = f"({entered_text(x)} − {factor(density.mean)})² / (2 × {factor(density.sd)}²)"
+        return over(f"exp(−{exponent})", f"{factor(density.sd)} × {root('2 π')}")
     if isinstance(density, Exponential):
         return f"{factor(density.rate)} exp(−{factor(density.rate)} × {factor(x)})"
     assert isinstance(density, Poisson)
@@ -75,7 +83,7 @@ def _likelihood_blocks(analysis: Analysis) -> tuple[list[Block], list[list[str]]
         x = words(feature.label) if len(scenario.features) > 1 else "x"
         lefts = [f"p({x} | {words(name)})" for name in scenario.classes]
         if isinstance(feature, Gaussian):
-            front = "2π" if len(at) == 2 else root("2π")
+            front = "2 π" if len(at) == 2 else root("2 π")
             rows += [(f"p({x} | C)", over("exp(−q / 2)", f"{front} {root('|Σ|')}")), ("q", "(x − μ)ᵀ Σ⁻¹ (x − μ)")]
             for left, model, value in zip(lefts, feature.per_class, values, strict=True):
                 offset = np.subtract(list(at.values()), model.mean)

@@ -25,7 +25,7 @@ def exercise_blocks(exercise: Exercise, number: int, is_key: bool) -> list[Block
     blocks: list[Block] = [Heading(f"Exercise {number}"), *problem_blocks(exercise)]
     for letter, topic in zip(ascii_lowercase, exercise.topics, strict=False):
         prefix = f"({letter}) " if len(exercise.topics) > 1 else ""
-        blocks.append(Paragraph(prefix + question_text(exercise, topic)))
+        blocks.append(Paragraph(prefix + question_text(exercise, topic), strong=is_key))
         if is_key:
             blocks += solution_blocks(exercise, topic)
     return blocks

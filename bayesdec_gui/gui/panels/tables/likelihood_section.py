@@ -57,6 +57,7 @@ class LikelihoodSection(Section):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "likelihood", self._sheet_of)
+        self.table.fewest_rows = 2  # it gives way, so that the losses below it stay in view
         self._tabs = QTabBar(drawBase=False, expanding=False)
         self._tabs.setObjectName("features")
         self._tabs.setAccessibleName("Features")

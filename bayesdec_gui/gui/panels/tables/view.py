@@ -38,6 +38,8 @@ class SheetView(QTableView):
     `cells.refresh`.
     """
 
+    fewest_rows = _MIN_ROWS_SHOWN
+    """How many rows a table that scrolls shows at least."""
     visited = Signal()
     """The user moved to a cell of this table."""
 
@@ -296,7 +298,7 @@ class SheetView(QTableView):
         always, never = Qt.ScrollBarPolicy.ScrollBarAlwaysOn, Qt.ScrollBarPolicy.ScrollBarAlwaysOff
         self.setHorizontalScrollBarPolicy(always if scrolls_across else never)
         self.setVerticalScrollBarPolicy(always if scrolls_down else never)
-        self.setMinimumHeight(extra_height + row_height * min(row_count, _MIN_ROWS_SHOWN))
+        self.setMinimumHeight(extra_height + row_height * (self.fewest_rows if scrolls_down else row_count))
         self.setMaximumHeight(extra_height + row_height * row_count)
 
     def _fit_columns(self, available: int) -> int:

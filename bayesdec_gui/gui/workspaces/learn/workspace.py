@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPushButton
 from bayesdec_gui.charts.catalogue import PLOTS
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.learning.questions import DECISIONS, SAMPLER, STEPS, Question, lesson_questions
+from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, compare_estimates
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.learning_setup import Estimator
@@ -20,6 +21,7 @@ from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.cases import CaseControls
 from bayesdec_gui.gui.workspaces.learn.prior import PriorControls, SamplerControls
+from bayesdec_gui.text.document import Block
 from bayesdec_gui.text.learning.results import (
     ESTIMATES,
     MEANINGS,
@@ -51,9 +53,9 @@ class Learn(ReportingWorkspace):
         self._lay_out([self._notes, controls, asking], [], [])
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-    def _selected(self) -> tuple[EstimateComparison, str, Question] | Unavailable:
+    def _selected(self, analysis: Analysis) -> tuple[EstimateComparison, str, Question] | Unavailable:
         """Update the list of questions, and return the lesson's comparison, the selected question and its answer."""
-        if isinstance(comparison := compare_estimates(self.controller.analysis), Unavailable):
+        if isinstance(comparison := compare_estimates(analysis), Unavailable):
             self._question.offer(())
             return comparison
         offered = lesson_questions(comparison)
@@ -62,7 +64,7 @@ class Learn(ReportingWorkspace):
 
     @property
     def figure(self) -> Figure:
-        if isinstance(selected := self._selected(), Unavailable):
+        if isinstance(selected := self._selected(self.controller.analysis), Unavailable):
             return Figure((), subject=self._subject.offer(()))
         comparison, text, question = selected
         names = max((PLOTS[name].subjects(comparison.analysis) for name in question.plots), key=len, default=())
@@ -70,23 +72,26 @@ class Learn(ReportingWorkspace):
             names = comparison.lesson.names
         return Figure(question.plots, subject=self._subject.chosen_or_first(names))
 
+    def _blocks(self, analysis: Analysis) -> list[Block]:
+        """Return the answer to the selected question, followed by any warnings and then the details."""
+        if isinstance(selected := self._selected(analysis), Unavailable):
+            return unsuitable_blocks(selected)
+        comparison, _, question = selected
+        names, subject = comparison.lesson.names, self._subject.chooser.currentText()
+        answer, *details = question.blocks(
+            comparison, names.index(subject) if subject in names else main_parameter(comparison)
+        )
+        return [answer, *warning_blocks(comparison), *details]
+
     def show_results(self) -> None:
-        figure, selected = self.figure, self._selected()
         self._show_notes(self.controller.scenario.learning is not None)
-        text = ""
-        if isinstance(selected, Unavailable):
-            blocks = unsuitable_blocks(selected)
-        else:
-            comparison, text, question = selected
-            names = comparison.lesson.names
-            position = names.index(figure.subject) if figure.subject in names else main_parameter(comparison)
-            answer, *details = question.blocks(comparison, position)
-            blocks = [answer, *warning_blocks(comparison), *details]
-        self._show_plots_and_text(figure, lambda _: blocks)
+        self._show_plots_and_text(self.figure, self._blocks)
+        selected = self._selected(self.controller.analysis)
+        comparison, text = (None, "") if isinstance(selected, Unavailable) else selected[:2]
         self._sampler.setVisible(text == SAMPLER)
         for estimator, button in self._buttons.items():
             button.setVisible(text == DECISIONS)
-            if text == DECISIONS:
+            if comparison is not None and text == DECISIONS:
                 reason = _why_unusable(comparison, estimator)
                 button.setEnabled(not reason)
                 button.setToolTip(tip(reason or f"{MEANINGS[estimator]} This puts it into the tables."))
