@@ -28,6 +28,8 @@ class Piece(NamedTuple):
     """The colour of the swatch before the text, or None for no swatch."""
     swatch: Dash | Literal["bar", "area", "region", "ramp", "whisker"] = "solid"
     """How the swatch is drawn. A dash style means a short line."""
+    opacity: float = AREA_OPACITY
+    """The opacity of an area's swatch."""
 
     @property
     def swatch_width(self) -> int:
@@ -54,11 +56,13 @@ def _legend_entries(mark: Mark) -> list[Piece]:
         case Patch():
             return [Piece(mark.key, colour_id=mark.colour_id, swatch="region")]
         case Shape(region=True) if mark.opacity > Shape.OPACITY:
-            return [Piece(mark.key, colour_id=mark.colour_id, swatch="area")]
+            return [Piece(mark.key, colour_id=mark.colour_id, swatch="area", opacity=mark.opacity)]
         case Shape():
             swatch: Literal["region", "solid"] = "region" if mark.region else "solid"
             return [Piece(mark.key, colour_id=mark.colour_id, swatch=swatch)]
-    shaded = isinstance(mark, Area) or (isinstance(mark, Bars) and mark.bottom is not None)
+        case Area():
+            return [Piece(mark.key, colour_id=mark.colour_id, swatch="area", opacity=max(mark.opacity, AREA_OPACITY))]
+    shaded = isinstance(mark, Bars) and mark.bottom is not None
     return [Piece(mark.key, colour_id=mark.colour_id, swatch="area" if shaded else "bar")]
 
 
@@ -152,7 +156,7 @@ def _paint_swatch(painter: QPainter, theme: Theme, piece: Piece, colour_id: Colo
             paint_region(painter, theme, rect.adjusted(0, -1, 0, 1), colour_id, 1.5 * Shape.OPACITY)
         case "bar" | "area":
             painter.fillRect(
-                rect.adjusted(5, 0, 0, 0), theme.colour(colour_id, AREA_OPACITY if piece.swatch == "area" else 1)
+                rect.adjusted(5, 0, 0, 0), theme.colour(colour_id, piece.opacity if piece.swatch == "area" else 1)
             )
         case dash:
             painter.setPen(curve_pen(theme, colour_id, 2.0 if dash == "solid" else 1.4, dash))

@@ -118,6 +118,8 @@ class Field(LineEdit):
         self._shown = text
         if text != self.text():
             self.setText(text)
+            if not self.hasFocus():
+                self.setCursorPosition(0)  # so that a long text shows its start
 
     def finish(self) -> None:
         """Pass the text to `accept` if the user changed it, and then show the text last given to `display`."""

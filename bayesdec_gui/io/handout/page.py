@@ -29,8 +29,8 @@ from bayesdec_gui.text.inputs import input_blocks
 
 SvgWriter = Callable[[Analysis, Figure, Paper], bytes]
 
-_MOST_BYTES = 3_000_000
-_FRAMES, _FRAMES_IF_SLOW = 400, 49
+_MOST_BYTES = 4_500_000  # if no two frames shared a piece, though in fact most pieces are shared
+_FRAMES, _FRAMES_IF_SLOW = 440, 100
 _WIDTH_MM = 98  # about as wide as a phone, so that the plots' text is at its natural size there
 _PLANE_DETAIL = 70
 
