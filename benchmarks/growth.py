@@ -72,3 +72,49 @@ def peak_bytes(work):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak
+
+
+def with_features(count, kind="normal"):
+    """Two classes with many independent features, all observed."""
+    random = np.random.default_rng(0)
+
+    def feature(j):
+        if kind == "table":
+            rows = [[p, 1 - p] for p in (0.5 + random.uniform(-0.04, 0.04, 2)).round(3).tolist()]
+            return {"kind": "table", "name": f"f{j}", "outcomes": ["yes", "no"], "likelihoods": rows}
+        means = 0, round(random.uniform(-0.15, 0.15), 3)
+        normals = [{"family": "normal", "mean": mean, "sd": round(random.uniform(0.97, 1.03), 3)} for mean in means]
+        return {"kind": "distribution", "name": f"f{j}", "per_class": normals}
+
+    return bd.Scenario(
+        classes=["a", "b"],
+        priors=[0.5, 0.5],
+        features=[feature(j) for j in range(count)],
+        actions=["say a", "say b"],
+        loss=[[0, 1], [1, 0]],
+        observation={f"f{j}": "yes" if kind == "table" else round(random.normal(), 2) for j in range(count)},
+    )
+
+
+def gaussians(classes, variables=2):
+    """Classes with unlike covariances, scattered so that neighbours overlap."""
+    random = np.random.default_rng(0)
+    roots = np.eye(variables) + 0.3 * random.normal(size=(classes, variables, variables))
+    means = random.uniform(0, 12, (classes, variables))
+    per_class = [{"mean": mean, "covariance": root @ root.T} for mean, root in zip(means, roots, strict=True)]
+    feature = {"kind": "gaussian", "names": [f"x{j + 1}" for j in range(variables)], "per_class": per_class}
+    return replace(
+        _problem({"kind": "table", "outcomes": ["x"], "likelihoods": [[1]] * classes}, classes),
+        features=[feature],
+        reject=None,
+    )
+
+
+def long_tailed_count():
+    """A negative binomial whose tail reaches past 50,000, beside a normal."""
+    counts = [{"family": "negative_binomial", "mean": mean, "shape": 0.05} for mean in (100, 30)]
+    normals = [{"family": "normal", "mean": mean, "sd": 1} for mean in (1, 0)]
+    features = [
+        {"kind": "distribution", "name": name, "per_class": each} for name, each in (("n", counts), ("x", normals))
+    ]
+    return replace(with_features(0), features=features)

@@ -1,55 +1,62 @@
 """The chart of how each observed feature in turn moves the belief, from the priors to the posteriors."""
 
-from itertools import pairwise
+from itertools import groupby
 
 import numpy as np
 
 from bayesdec_gui.charts.marks import Band, Chart, Curve, Dot, Mark, Point
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.bayes import bayes_update
+from bayesdec_gui.core.decision.case import loses_precision
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.model.scenario import feature_of
-from bayesdec_gui.core.tables.colours import action_colours
 from bayesdec_gui.text.formats import entered_text, probability
 from bayesdec_gui.text.rule import coloured_actions
+
+_MOST_NAMED_STEPS = 30  # with more, the steps are numbered and get no dots
 
 
 def belief_chart(analysis: Analysis) -> Chart:
     """Return the chart of each class's posterior after each observed feature, over bands that show the action."""
-    stages, classes = analysis.case.stages, analysis.scenario.classes
-    names = ["prior"]
-    for before, after in pairwise(stages):
-        added = [name for name in after.observed if name not in before.observed]
-        if len(added) > 1:
-            names.append(feature_of(analysis.scenario, added[0]).label)
-        else:
-            names.append(f"{added[0]} = {entered_text(stages[-1].observed[added[0]])}")
-    actions, colour_ids = coloured_actions(analysis), action_colours(analysis)
-    x = np.arange(len(stages), dtype=float)
-    beliefs = np.array([np.full(len(classes), np.nan) if each.impossible else each.posteriors for each in stages])
-    marks: list[Mark] = [
-        Band(i - 0.5, i + 0.5, actions[each.action].text, colour_id=colour_ids[each.action])
-        for i, each in enumerate(stages)
-        if not each.impossible
-    ]
-    marks += [Curve(x, beliefs[:, k], colour_id=k, key=name) for k, name in enumerate(classes)]
-    marks += [
-        Dot(Point(i, p), label=probability(p), colour_id=k) for (i, k), p in np.ndenumerate(beliefs) if not np.isnan(p)
-    ]
+    steps, classes, actions = analysis.case.steps, analysis.scenario.classes, coloured_actions(analysis)
+    logs = np.array([np.zeros(len(classes)), *(logs for _, logs in steps)]).T
+    belief, has_few_steps = bayes_update(analysis.log_priors[:, None], logs), len(steps) <= _MOST_NAMED_STEPS
+    chosen = np.where(loses_precision(belief), IMPOSSIBLE, analysis.policy.choose(belief))
+    chosen[-1] = analysis.case.action  # which limits may decide by a score
+    x, posteriors = np.arange(len(chosen), dtype=float), np.where(chosen == IMPOSSIBLE, np.nan, belief.posteriors)
+
+    def name(position: int) -> str:
+        if not position:
+            return "prior"
+        (variable, value), *others = steps[position - 1][0]
+        return feature_of(analysis.scenario, variable).label if others else f"{variable} = {entered_text(value)}"
+
+    marks: list[Mark] = []
+    for action, run in groupby(range(len(chosen)), chosen.tolist().__getitem__):
+        if action != IMPOSSIBLE:
+            positions, (text, colour_id) = list(run), (actions[action].text, actions[action].colour_id)
+            marks.append(Band(positions[0] - 0.5, positions[-1] + 0.5, text, colour_id=colour_id, is_answer=True))
+    marks += [Curve(x, posteriors[k], colour_id=k, key=each) for k, each in enumerate(classes)]
+    if has_few_steps:
+        points = ((i, k, p) for (i, k), p in np.ndenumerate(posteriors.T) if not np.isnan(p))
+        marks += [Dot(Point(i, p), label=probability(p), colour_id=k) for i, k, p in points]
 
     def read_out(point: Point) -> str:
-        i = min(max(round(point.x), 0), len(stages) - 1)
-        values = [f"{name} {probability(p, 4)}" for name, p in zip(classes, beliefs[i], strict=True) if not np.isnan(p)]
-        return "   ·   ".join([f"{names[i]}  →  {actions[stages[i].action]}", *values])
+        i = min(max(round(point.x), 0), len(steps))
+        pairs = zip(classes, posteriors[:, i], strict=True)
+        values = [f"{each} {probability(p, 4)}" for each, p in pairs if not np.isnan(p)]
+        return "   ·   ".join([f"{name(i)}  →  {actions[chosen[i]]}", *values])
 
     return Chart(
         title="Belief after each observation",
         x_label="observed so far",
         y_label="P(C|x)",
-        x_range=(-0.5, len(stages) - 0.5),
+        x_range=(-0.5, len(steps) + 0.5),
         y_range=(0.0, 1.0),
         marks=marks,
-        x_names=names,
+        x_names=list(map(name, range(len(chosen)))) if has_few_steps else (),
         integer_x=True,
         zooms=False,
-        caption=[] if len(stages) > 1 else ["Nothing is observed yet."],
+        caption=[] if steps else ["Nothing is observed yet."],
         read_out=read_out,
     )

@@ -7,6 +7,9 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import msgspec
+import numpy as np
+
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 
 Json = dict[str, Any]
@@ -20,12 +23,15 @@ def finite_or_none(value: float) -> float | None:
 def by_name(names: Sequence[str], values: Iterable[float]) -> Json:
     """Pair names with numbers as a JSON object, with None for a number that is not finite."""
     # Under the confidence rule, `reject` is the last name and has no risk.
+    if isinstance(values, np.ndarray) and np.isfinite(values).all():  # far quicker for a large matrix's rows
+        return dict(zip(names, (values + 0.0).tolist(), strict=False))
     return {name: finite_or_none(value) for name, value in zip(names, values, strict=False)}
 
 
 def json_text(document: Json) -> str:
     """Return the document as indented, strict JSON that ends in a newline."""
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    # The json module indents in pure Python, which takes seconds for a large matrix.
+    return msgspec.json.format(json.dumps(document, allow_nan=False), indent=2) + "\n"
 
 
 def results_csv(document: Json) -> bytes:

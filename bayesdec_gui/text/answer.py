@@ -1,8 +1,10 @@
 """Puts the answer into words: the decision at the observation, the rule, and how well the rule does."""
 
 from functools import partial
+from itertools import islice
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation.trial import TrialThreshold
@@ -24,11 +26,15 @@ from bayesdec_gui.text.formats import (
 from bayesdec_gui.text.performance import cap_notice, gaussian_bound_blocks, performance_blocks, rule_performance_blocks
 from bayesdec_gui.text.rule import coloured_actions, edge_texts, rule_blocks, score_texts, typical_text
 
+_MOST_LISTED_VALUES = 12
+
 
 def observed_text(scenario: Scenario) -> str:
     """Return the observation as a phrase, such as "x = 1 and y = 2"."""
     values = {**scenario.observation, **{name: scenario.per_case[name] for name in per_case_names(scenario)}}
-    return join_words([f"{name} = {entered_text(value)}" for name, value in values.items()])
+    texts = [f"{name} = {entered_text(value)}" for name, value in islice(values.items(), _MOST_LISTED_VALUES)]
+    rest = len(values) - len(texts)
+    return join_words([*texts, f"{rest:,} more"] if rest else texts)
 
 
 def impossible_text(analysis: Analysis) -> str:
@@ -204,7 +210,7 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
         *performance_blocks(analysis),
         *(
             [Fold("The boundary, and bounds on the error", partial(gaussian_blocks, analysis))]
-            if analysis.gaussian_pair
+            if GaussianPair.describes(analysis.scenario)
             else []
         ),
     ]

@@ -1,7 +1,5 @@
 """Describes the boundary between two Gaussian classes, in words and as an equation."""
 
-from itertools import combinations_with_replacement
-
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
@@ -18,7 +16,7 @@ def equation(boundary: Boundary, pair: GaussianPair) -> str:
     """
     names = [name if name.isidentifier() else f"[{name}]" for name in pair.names]
     coefficients = {"": boundary.constant} | dict(zip(names, boundary.linear, strict=True))
-    for i, j in combinations_with_replacement(range(len(names)), 2):
+    for i, j in np.argwhere(np.triu(boundary.quadratic)).tolist():
         if i == j:
             coefficients[f"{names[i]}²"] = boundary.quadratic[i, j]
         else:  # the symmetric matrix holds each cross term twice

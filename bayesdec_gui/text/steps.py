@@ -24,6 +24,8 @@ from bayesdec_gui.text.document import Block, Equations, Heading, Paragraph, Ste
 from bayesdec_gui.text.equations import factor, over, words
 from bayesdec_gui.text.formats import distinct_texts, entered_text, from_log, join_words, number, probability
 
+_MOST_UPDATES = 30  # more observations than this are taken in one step
+
 
 def steps_text(analysis: Analysis) -> str:
     """Return the worked steps as plain text."""
@@ -60,7 +62,7 @@ def decision_steps(analysis: Analysis) -> list[Step]:
     steps = [*_density_steps(analysis), *_bayes_steps(analysis)] if scenario.observation else []
     if not case.has_evidence:
         steps = [*_classifier_steps(analysis), *steps]
-    elif len(scenario.observation) > 1 and math.isfinite(case.log_evidence):
+    elif 1 < len(scenario.observation) <= _MOST_UPDATES and math.isfinite(case.log_evidence):
         steps = [_update_step(before, after) for before, after in pairwise(case.stages)]
     if not case.impossible:
         steps.append(risk_step(analysis))

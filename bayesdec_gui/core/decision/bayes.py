@@ -24,9 +24,11 @@ class Belief(NamedTuple):
 def bayes_update(log_priors: Floats, log_likelihoods: Floats) -> Belief:
     """Apply Bayes' rule to log P(C) and log p(x|C), which must broadcast to classes × cases."""
     # Taking the largest likelihood out first keeps the priors' digits when the likelihoods are minute.
-    capped = np.where(log_priors > -np.inf, np.minimum(log_likelihoods, NEARLY_INFINITE), -np.inf)
-    largest = capped.max(axis=0)
+    logs = np.minimum(log_likelihoods, np.where(log_priors > -np.inf, NEARLY_INFINITE, -np.inf))
+    largest = logs.max(axis=0)
     possible = largest > -np.inf
-    log_joint = capped - np.where(possible, largest, 0.0) + log_priors
-    log_total = log_sum(log_joint)
-    return Belief(log_joint - np.where(possible, log_total, 0.0), largest + log_total)
+    logs -= np.where(possible, largest, 0.0)
+    logs += log_priors
+    log_total = log_sum(logs)
+    logs -= np.where(possible, log_total, 0.0)
+    return Belief(logs, largest + log_total)

@@ -12,7 +12,8 @@ from bayesdec_gui.core.decision.crossings import BeliefAt, Brackets, crossings
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.core.util.arrays import Bools, Floats, Ints, smallest_step
 
-_SUBDIVISION = np.linspace(0, 1, 34)
+_FINE, _COARSE = np.linspace(0, 1, 34), np.linspace(0, 1, 7)  # the points that subdivide a cell
+_FEW_ENTRIES = 40_000  # points × actions up to which a round costs its overhead, so that fewer and finer ones pay
 _MOST_ROUNDS = 60
 _NEARLY_LINEAR = 1e-2  # a bracket whose lead is this small at both ends is ready for the root search
 _ROUNDING = 2e-15  # the rounding error of a gap, for each unit of log density
@@ -72,8 +73,8 @@ class _Cells:
         belief = belief_at(np.repeat(lines, x.shape[1]), x.ravel())
         self.lines, self.low, self.high, self.counts = lines, x[:, :-1], x[:, 1:], counts
         self.width = self.high - self.low
-        self.action = policy.choose(belief).reshape(x.shape)
-        self.gaps = policy.gaps(belief).reshape(-1, *x.shape)
+        action, gaps = policy.choices_and_gaps(belief)
+        self.action, self.gaps = action.reshape(x.shape), gaps.reshape(-1, *x.shape)
         log_size = np.where(self.action == IMPOSSIBLE, 0.0, np.abs(belief.log_evidence).reshape(x.shape))
         self.noise = _ROUNDING * (1 + np.maximum(log_size[:, :-1], log_size[:, 1:]))
         finest = 3 * smallest_step(np.maximum(-self.low, self.high))
@@ -85,14 +86,21 @@ class _Cells:
         A convex gap stays above the straight lines through its neighbouring cells. So a cell hides nothing if either
         of those lines, made twice as steep for safety, stays positive across it.
         """
-        width, noise, left, right = self.width, self.noise, self.gaps[..., :-1], self.gaps[..., 1:]
-        rise = right - left
-        dips = np.maximum(left, right) > _NOISE_MARGIN * noise + 3 * TIE
-        dips[..., 1:] &= left[..., 1:] * width[:, :-1] <= 2 * (noise[:, 1:] - rise[..., :-1]) * width[:, 1:]
-        dips[..., :-1] &= right[..., :-1] * width[:, 1:] <= 2 * (noise[:, :-1] + rise[..., 1:]) * width[:, :-1]
-        rival = np.arange(len(self.gaps))[:, None, None]
-        dips &= (rival != self.action[:, :-1]) & (rival != self.action[:, 1:])
-        return np.logical_or.reduce(dips) & self.divisible
+        rise, (rows, cells) = np.diff(self.gaps), self.width.shape
+        # First a quick test that nearly every gap passes, with the neighbouring cell on one side only.
+        is_suspect = np.ones(rise.shape, bool)
+        reach = 2 * self.width[:, 1:] / np.maximum(self.width[:, :-1], 1e-300)
+        is_suspect[..., 1:] = ~(self.gaps[..., 1:-1] > (self.noise[:, 1:] - rise[..., :-1]) * reach)
+        rival, row, cell = np.unravel_index(np.flatnonzero(is_suspect), rise.shape)
+        left, right, noise = self.gaps[rival, row, cell], self.gaps[rival, row, cell + 1], self.noise[row, cell]
+        following = np.minimum(cell + 1, cells - 1)
+        dips = right * self.width[row, following] <= 2 * (noise + rise[rival, row, following]) * self.width[row, cell]
+        dips |= cell == cells - 1
+        dips &= np.maximum(left, right) > _NOISE_MARGIN * noise + 3 * TIE
+        dips &= (rival != self.action[row, cell]) & (rival != self.action[row, cell + 1])
+        hides = np.zeros((rows, cells), bool)
+        hides[row[dips], cell[dips]] = True
+        return hides & self.divisible
 
     def brackets(self, row: Ints, cell: Ints, scan_width: Floats) -> Brackets:
         """Return the cells at these positions as brackets. `scan_width` is rows × cells."""
@@ -133,20 +141,21 @@ def _find_brackets(belief_at: BeliefAt, policy: Policy, scan: Floats, counts: bo
         row, cell = np.nonzero(divide)
         if not len(row):
             break
-        x = _subdivided(cells.low[row, cell], cells.high[row, cell], counts)
+        shares = _FINE if len(row) * len(_FINE) * len(cells.gaps) <= _FEW_ENTRIES else _COARSE
+        x = _subdivided(cells.low[row, cell], cells.high[row, cell], shares, counts)
         cells = _Cells(belief_at, policy, cells.lines[row], x, counts)
         scan_width = np.broadcast_to(scan_width[row, cell][:, None], cells.width.shape)
     return first_actions, Brackets._make(np.concatenate(column) for column in zip(*found, strict=True))
 
 
-def _subdivided(low: Floats, high: Floats, counts: bool) -> Floats:
+def _subdivided(low: Floats, high: Floats, shares: Floats, counts: bool) -> Floats:
     """Return a row of points across each cell, including both of its ends."""
     low, high = low[:, None], high[:, None]
-    x = low + (high - low) * _SUBDIVISION
+    x = low + (high - low) * shares
     ratio = high / low
     spans_decades = (ratio > _WIDE_RATIO) | ((ratio > 0) & (ratio < 1 / _WIDE_RATIO))
     if spans_decades.any():
         start, end = np.log(np.abs(low)), np.log(np.abs(high))
-        x = np.where(spans_decades & (low != 0), np.sign(low) * np.exp(start + (end - start) * _SUBDIVISION), x)
+        x = np.where(spans_decades & (low != 0), np.sign(low) * np.exp(start + (end - start) * shares), x)
     x[:, :1], x[:, -1:] = low, high
     return np.round(x) if counts else x

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate, starmap
 
 import numpy as np
 
@@ -51,6 +52,28 @@ def loses_precision(belief: Belief) -> Bools:
     return far
 
 
+Seen = tuple[tuple[str, Value], ...]
+"""The observed variables of one feature, with their values."""
+
+
+@lru_cache(maxsize=4096)
+def _log_likelihood_of(feature: Feature, seen: Seen) -> tuple[Floats, Bools | None]:
+    """Return one feature's log p(x|C) for each class, kept finite, and which classes have a pole at x if any does.
+
+    It is cached, since most edits leave most features and their observed values alone.
+    """
+    values = dict(seen)
+    columns = {
+        each.name: np.array([each.code(values[each.name]) if each.name in values else np.nan])
+        for each in feature.variables
+    }
+    logs, poles = feature.log_likelihood(columns)[:, 0], None
+    if isinstance(feature, Distribution):
+        at_pole = log_densities(feature.per_class, columns[feature.name])[:, 0] == np.inf
+        poles = at_pole if at_pole.any() else None
+    return np.minimum(logs, NEARLY_INFINITE), poles
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
     """Gives the likelihoods, posteriors, risks and action for one observation, which may be empty."""
@@ -60,17 +83,30 @@ class Case:
     observed: Mapping[str, Value]
 
     @cached_property
-    def _columns(self) -> Columns:
-        return {name: np.array([self.model.variable(name).code(value)]) for name, value in self.observed.items()}
+    def _seen(self) -> list[tuple[Feature, Seen]]:
+        """Each feature of which something is observed, with what that is."""
+        observed = dict(self.observed.items())
+        by_feature = (
+            (feature, tuple([(name, observed[name]) for name in names if name in observed]))
+            for feature, names in (self.model.names_by_feature if observed else ())
+        )
+        return [each for each in by_feature if each[1]]
+
+    @cached_property
+    def _terms(self) -> list[tuple[Floats, Bools | None]]:
+        return list(starmap(_log_likelihood_of, self._seen))
+
+    @cached_property
+    def _finite_log_likelihoods(self) -> Floats:
+        return np.sum([np.zeros(len(self.model.classes)), *(logs for logs, _ in self._terms)], axis=0)
 
     @cached_property
     def log_likelihoods(self) -> Floats:
         """log p(x|C) for each class. It is +∞ for a class whose density has a pole at x."""
-        values = log_likelihoods(self.model.features, len(self.model.classes), self._columns, 1)[:, 0]
-        for feature in self.model.features:
-            if isinstance(feature, Distribution) and feature.name in self.observed:
-                pole = log_densities(feature.per_class, self._columns[feature.name])[:, 0] == np.inf
-                values[pole & (values > -np.inf)] = np.inf
+        values = self._finite_log_likelihoods.copy()
+        for _, poles in self._terms:
+            if poles is not None:
+                values[poles & (values > -np.inf)] = np.inf
         return values
 
     @cached_property
@@ -82,7 +118,7 @@ class Case:
     @cached_property
     def belief(self) -> Belief:
         """The posteriors and the evidence, as a batch of one case."""
-        return belief_given(self.model, self._columns, 1)
+        return bayes_update(self.model.log_priors[:, None], self._finite_log_likelihoods[:, None])
 
     @property
     def log_evidence(self) -> float:
@@ -90,32 +126,42 @@ class Case:
         return np.inf if self.log_joint.max() == np.inf else float(self.belief.log_evidence[0])
 
     @cached_property
+    def steps(self) -> list[tuple[Seen, Floats]]:
+        """What each step observes, with log p(x|C) of all that is observed up to it.
+
+        A step is one variable, except that a classifier's inputs are one step together.
+        """
+        steps, so_far = [], np.zeros(len(self.model.classes))
+        for (feature, seen), (logs, _) in zip(self._seen, self._terms, strict=True):
+            is_one_step = isinstance(feature, Classifier)
+            for count in range(1, 1 if is_one_step else len(seen)):
+                steps.append((seen[count - 1 : count], so_far + _log_likelihood_of(feature, seen[:count])[0]))
+            so_far = so_far + logs
+            steps.append((seen if is_one_step else seen[-1:], so_far))
+        return steps
+
+    @property
     def stages(self) -> list["Case"]:
-        """The case before anything is observed, and after each variable in turn. A classifier's inputs are one step."""
-        stages = [Case(self.model, self.policy, {})]
-        for feature in self.model.features:
-            seen = [(each.name, self.observed[each.name]) for each in feature.variables if each.name in self.observed]
-            steps = [seen] if seen and isinstance(feature, Classifier) else [[each] for each in seen]
-            for step in steps:
-                stages.append(Case(self.model, self.policy, {**stages[-1].observed, **dict(step)}))
-        return stages
+        """The case before anything is observed, and after each of the `steps`."""
+        observed = accumulate((dict(seen) for seen, _ in self.steps), lambda a, b: a | b, initial=dict[str, Value]())
+        return [Case(self.model, self.policy, each) for each in observed]
 
     @property
     def has_evidence(self) -> bool:
         """Whether p(x) is known. A classifier gives likelihoods only up to a factor that the classes share."""
-        return not any(isinstance(self.model.feature_of(name), Classifier) for name in self.observed)
+        return not any(name in self.observed for name in self.model.classifier_inputs)
 
     @property
     def log_posteriors(self) -> Floats:
         """log P(C|x) for each class."""
         return self.belief.log_posteriors[:, 0] if self.observed else self.model.log_priors
 
-    @property
+    @cached_property
     def posteriors(self) -> Floats:
         """P(C|x) for each class."""
         return self.belief.posteriors[:, 0]
 
-    @property
+    @cached_property
     def risks(self) -> Floats:
         """The expected loss of each action that is chosen by its risk, including the price of a version 1 cap."""
         return self.policy.risks(self.posteriors)
@@ -128,7 +174,10 @@ class Case:
     @property
     def _evidence_only(self) -> Columns:
         """The observed values, less any that the losses depend on, since the typical losses already have those."""
-        return {name: x for name, x in self._columns.items() if name not in self.policy.losses.column_names}
+        if self.policy.adjustment is None:  # only limits look at them
+            return {}
+        names = (name for name in self.observed if name not in self.policy.losses.column_names)
+        return {name: np.array([self.model.variable(name).code(self.observed[name])]) for name in names}
 
     @cached_property
     def action_without_limits(self) -> int:
@@ -153,7 +202,7 @@ class Case:
         risks = self.risks
         if self.action >= len(risks) or self.is_overruled:  # chosen for another reason than its risk
             return []
-        tied = np.isclose(risks, risks[self.action], rtol=TIE, atol=0.0)
+        tied = np.abs(risks - risks[self.action]) <= TIE * abs(risks[self.action])
         if tied.sum() > 1 and risks[self.action] == 0:  # they may only have underflowed
             tied &= self.policy.gaps(self.belief)[: len(risks), 0] <= TIE
         return [action for action in range(self.action + 1, len(risks)) if tied[action]]

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdec_gui.core.decision.rule_2d import Rule2D
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
-from bayesdec_gui.core.model.likelihoods.features import Distribution
+from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.scenario import Scenario, variables
 from bayesdec_gui.core.util.arrays import Floats
@@ -43,11 +43,25 @@ class GaussianPair:
     covariances: Floats
     """The covariance matrices, as classes × variables × variables."""
 
+    @staticmethod
+    def describes(scenario: Scenario) -> bool:
+        """Return whether a scenario has two possible classes, each one normal over several variables."""
+
+        def is_normal(feature: Feature) -> bool:
+            if isinstance(feature, Gaussian):
+                return not any(each.components for each in feature.per_class)
+            return (
+                isinstance(feature, Distribution) and type(feature.per_class[0]) is type(feature.per_class[1]) is Normal
+            )
+
+        has_two_classes = len(scenario.classes) == 2 and all(scenario.priors)
+        return has_two_classes and len(variables(scenario)) > 1 and all(map(is_normal, scenario.features))
+
     @classmethod
     def of_scenario(cls, scenario: Scenario, log_priors: Floats) -> Self | None:
         """Return a scenario's classes, or None unless they are two possible normals over several variables."""
         names = tuple(each.name for each in variables(scenario))
-        if len(scenario.classes) != 2 or len(names) < 2 or not all(scenario.priors):
+        if not cls.describes(scenario):
             return None
         means, covariances = np.zeros((2, len(names))), np.zeros((2, len(names), len(names)))
         start = 0
@@ -55,12 +69,13 @@ class GaussianPair:
             block = slice(start, start + len(feature.variables))
             start = block.stop
             for k in range(2):
-                if isinstance(feature, Gaussian) and not (model := feature.per_class[k]).components:
-                    means[k, block], covariances[k, block, block] = model.mean, model.covariance
+                if isinstance(feature, Gaussian):
+                    means[k, block], covariances[k, block, block] = (
+                        feature.per_class[k].mean,
+                        feature.per_class[k].covariance,
+                    )
                 elif isinstance(feature, Distribution) and isinstance(normal := feature.per_class[k], Normal):
                     means[k, block], covariances[k, block, block] = normal.mean, normal.sd**2
-                else:
-                    return None
         return cls(names, log_priors, means, covariances)
 
     @classmethod
@@ -81,11 +96,19 @@ class GaussianPair:
         return np.sqrt(np.diagonal(self.covariances.mean(axis=0)))
 
     @cached_property
+    def _variances(self) -> Floats | None:
+        """The scaled variances (classes × variables) if no variables are correlated, which spares all matrix work."""
+        variances = np.diagonal(self.covariances, axis1=1, axis2=2)
+        return variances / self._scale**2 if np.count_nonzero(self.covariances) == variances.size else None
+
+    @cached_property
     def _canonical(self) -> tuple[Floats, Floats]:
         """The variances (classes × axes), and the first mean minus the second, after a linear change of coordinates.
 
         In those coordinates both covariances are diagonal, and their average is the identity.
         """
+        if self._variances is not None:
+            return self._variances, (self.means[0] - self.means[1]) / self._scale
         scaled = self.covariances / np.outer(self._scale, self._scale)
         whitening = np.linalg.inv(np.linalg.cholesky(scaled.mean(axis=0)))
         whitened = whitening @ scaled @ whitening.T
@@ -104,7 +127,10 @@ class GaussianPair:
 
         It is 0 for round classes near the origin, and grows as they get thinner or move away.
         """
-        least_variance = np.linalg.eigvalsh(self.covariances / np.outer(self._scale, self._scale)).min()
+        if self._variances is None:
+            least_variance = np.linalg.eigvalsh(self.covariances / np.outer(self._scale, self._scale)).min()
+        else:
+            least_variance = self._variances.min()
         # Means within 4 standard deviations of the origin and scaled variances above 0.3 cost no digits.
         distance = max((np.abs(self.means) / self._scale).max() / 4, 1)
         return int(math.log10(distance**2 * max(0.3 / max(least_variance, 1e-16), 1)))
@@ -137,7 +163,13 @@ class GaussianPair:
         """Return the boundary on which the log posterior odds of the first class equal `log_odds`."""
         offset = float(self.log_priors[0] - self.log_priors[1]) - log_odds
         scaled, means = self.covariances / np.outer(self._scale, self._scale), self.means / self._scale
-        precisions, log_determinants = np.linalg.inv(scaled), np.linalg.slogdet(scaled)[1]
+        if self._variances is None:
+            precisions, log_determinants = np.linalg.inv(scaled), np.linalg.slogdet(scaled)[1]
+        else:
+            precisions, log_determinants = (
+                np.array(list(map(np.diag, 1 / self._variances))),
+                np.log(self._variances).sum(1),
+            )
         weighted_means = np.einsum("kij,kj->ki", precisions, means)
         terms_at_origin = (weighted_means * means).sum(axis=1) + log_determinants
         quadratic = _difference(precisions[1], precisions[0]) / 2 / np.outer(self._scale, self._scale)

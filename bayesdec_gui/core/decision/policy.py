@@ -1,8 +1,10 @@
 """The choice of an action from the posteriors: the one of least risk, unless the case is rejected."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -11,7 +13,7 @@ from bayesdec_gui.core.decision.adjustment import Adjustment, ListedActions, Pri
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.model.likelihoods.features import Columns
-from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Floats, Ints, log, log_sum
+from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Bools, Floats, Ints, log, log_sum, product
 
 TIE = 1e-12
 """The relative difference within which two risks count as equal."""
@@ -21,8 +23,19 @@ UNKNOWN_LOSS = -2
 """The action index of a case whose own losses cannot be worked out, as when its amount is missing."""
 _TYPICAL: Columns = MappingProxyType({})
 
-_UNDERFLOW = 1e-290  # a regret below this may have lost digits, and is computed again in log space
+_LEAST_LOG_POSTERIOR = -680.0  # a smaller posterior counts as 0, until regrets are compared in log space
+_UNDERFLOW = 1e-275
 _LARGEST_GAP = 1e6  # keeps gaps finite, so that they can be subtracted
+
+
+class _Expected(NamedTuple):
+    """Holds some cases' posteriors, and each action's expected regret (actions × cases) with the least of them."""
+
+    posteriors: Floats
+    regrets: Floats
+    least: Floats
+    underflows: Bools
+    """Marks the cases in which several actions' regrets are too small to compare as plain floats."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +99,7 @@ class Policy:
         by its risk, and has no row.
         """
         if not self.losses.vary_with(columns):
-            return self.typical_losses.T @ posteriors
+            return product(self.typical_losses.T, posteriors)
         risks = self.losses.risks(posteriors, columns)
         if self.cap_prices is not None:
             risks += self.cap_prices.T @ posteriors
@@ -102,17 +115,36 @@ class Policy:
                 risks += each.table.T[: len(risks)] @ (posteriors * each.applies_to(columns[each.name]))
         return risks
 
+    def choices_and_gaps(self, belief: Belief) -> tuple[Ints, Floats]:
+        """Return the results of `choose` and `gaps` at the typical losses, for little more than the cost of one."""
+        expected = self._expected(belief)
+        return self._choices(belief, _TYPICAL, expected), self._gaps(belief, expected)
+
+    def _expected(self, belief: Belief) -> _Expected:
+        # Products with a posterior this small would be denormal numbers, which are a hundred times as slow.
+        posteriors = np.exp(np.maximum(belief.log_posteriors, _LEAST_LOG_POSTERIOR)) - math.exp(_LEAST_LOG_POSTERIOR)
+        regrets = product(self.regret.T, posteriors)
+        least = regrets.min(axis=0)
+        underflows = least < self._underflow
+        if underflows.any():
+            underflows[underflows] = np.count_nonzero(regrets[:, underflows] < self._underflow, axis=0) > 1
+        return _Expected(posteriors, regrets, least, underflows)
+
     def choose(self, belief: Belief, columns: Columns = _TYPICAL) -> Ints:
         """Return the position of each case's action, or IMPOSSIBLE or UNKNOWN_LOSS.
 
         `columns` holds the cases' own values: those that the losses depend on, and the score if limits cut it.
         Among equal risks, the earliest action wins.
         """
-        posteriors = belief.posteriors
+        return self._choices(belief, columns, None)
+
+    def _choices(self, belief: Belief, columns: Columns, expected: _Expected | None) -> Ints:
         if self.losses.vary_with(columns) or self.tie_breaks:
+            posteriors = belief.posteriors
             chosen = first_least(self.priced_risks(posteriors, columns))
         else:
-            chosen = self._least_regret(belief, posteriors)
+            expected = expected or self._expected(belief)
+            posteriors, chosen = expected.posteriors, self._least_regret(belief, expected)
         if isinstance(self.adjustment, ListedActions):
             self.adjustment.apply(chosen, belief.log_posteriors)
         if self.confidence_level is not None:
@@ -128,14 +160,13 @@ class Policy:
         """Mark the cases that the confidence rule rejects, if there is one."""
         return posteriors.max(axis=0) <= (-1.0 if self.confidence_level is None else self.confidence_level * (1 + TIE))
 
-    def _least_regret(self, belief: Belief, posteriors: Floats) -> Ints:
+    def _least_regret(self, belief: Belief, expected: _Expected) -> Ints:
         """Return each case's action of least risk under the typical losses, even where the risks underflow."""
-        regrets = self.regret.T @ posteriors
-        least = regrets.min(axis=0)
+        posteriors, regrets, least, underflows = expected
         # The second term covers rounding when gains and losses cancel to a risk of zero.
-        tolerance = TIE * np.abs(self._least_losses @ posteriors + least) + 1e-14 * least
+        tolerance = TIE * np.abs(product(self._least_losses[None], posteriors)[0] + least) + 1e-14 * least
         chosen = (regrets <= least + tolerance).argmax(axis=0)
-        underflows = self._underflows(regrets) & (tolerance < _UNDERFLOW)
+        underflows = underflows & (tolerance < self._underflow)
         if underflows.any():
             logs = self._log_regrets(belief.log_posteriors[:, underflows])
             chosen[underflows] = (logs <= logs.min(axis=0) + TIE).argmax(axis=0)
@@ -153,13 +184,14 @@ class Policy:
         confidence rule, the distance from the level in log odds is the gap of rejecting, or else is added to the other
         gaps. Differences of gaps are smooth in x, and cross zero at the thresholds.
         """
-        posteriors = belief.posteriors
-        regrets = self.regret.T @ posteriors
-        logs = np.log(np.maximum(regrets, 1e-300))
-        underflows = self._underflows(regrets)
+        return self._gaps(belief, self._expected(belief))
+
+    def _gaps(self, belief: Belief, expected: _Expected) -> Floats:
+        logs, underflows = np.log(np.maximum(expected.regrets, 1e-300)), expected.underflows
         if underflows.any():
             logs[:, underflows] = np.maximum(self._log_regrets(belief.log_posteriors[:, underflows]), -NEARLY_INFINITE)
-        gaps = np.minimum(logs - logs.min(axis=0), _LARGEST_GAP)
+        logs -= logs.min(axis=0)
+        gaps = np.minimum(logs, _LARGEST_GAP, out=logs)
         if self.confidence_level is None:
             return gaps
         surplus = np.clip(_top_log_odds(belief) - special.logit(self.confidence_level), -_LARGEST_GAP, _LARGEST_GAP)
@@ -174,10 +206,10 @@ class Policy:
         """Each loss minus the least for its class, as classes × actions. Unlike losses, these never cancel in sums."""
         return self.priced_losses - self._least_losses[:, None]
 
-    @staticmethod
-    def _underflows(regrets: Floats) -> np.ndarray:
-        """Mark the cases in which several actions' expected regrets are too small to compare as plain floats."""
-        return np.count_nonzero(regrets < _UNDERFLOW, axis=0) > 1
+    @cached_property
+    def _underflow(self) -> float:
+        """The size below which an expected regret may have lost digits, and is computed again in log space."""
+        return _UNDERFLOW * max(float(self.regret.max()), 1.0)
 
     def _log_regrets(self, log_posteriors: Floats) -> Floats:
         """Return the log of each action's expected regret, as actions × cases."""

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import msgspec
 import numpy as np
 
 from bayesdec_gui.core.decision.bayes import Belief, bayes_update
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
-from bayesdec_gui.core.model.likelihoods.density import Density
+from bayesdec_gui.core.model.likelihoods.density import LOG_DENSITY_FLOOR, Density
 from bayesdec_gui.core.model.likelihoods.gaussian import Conditional
 from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Floats, log_sum
 
@@ -87,8 +88,41 @@ class Rule2D:
 
     def log_likelihoods(self, x: Floats, y: Floats) -> Floats:
         """Return log p(x, y|C), as classes × points. x and y are broadcast against each other and flattened."""
-        rows = [np.array([term.log_density(x, y).ravel() for term in terms]) for terms in self.terms]
-        return np.array([each[0] if len(each) == 1 else log_sum(each) for each in rows])
+        if self.normals:
+            logs = self._log_normals(*(each.ravel() for each in np.broadcast_arrays(x, y)))
+        else:
+            logs = np.array([terms[0].log_density(x, y).ravel() for terms in self.terms])
+        if len(logs) == len(self.terms):
+            return logs
+        return np.array(list(map(log_sum, np.split(logs, np.cumsum(list(map(len, self.terms)))[:-1]))))
+
+    @cached_property
+    def _normal_parameters(self) -> Floats:
+        """Each normal term's mean and sd of x, the same of y, its shear and its weight, as 6 × terms × 1."""
+        rows = [
+            (
+                *msgspec.structs.astuple(each.x_density),
+                *msgspec.structs.astuple(each.y_density),
+                each.shear,
+                each.weight,
+            )
+            for terms in self.terms
+            for each in terms
+        ]
+        return np.array(rows).T[:, :, None]
+
+    def _log_normals(self, x: Floats, y: Floats) -> Floats:
+        """Return the log density of every normal term at once, as terms × points."""
+        x_mean, x_sd, y_mean, y_sd, shear, weight = self._normal_parameters
+        with np.errstate(over="ignore", invalid="ignore"):
+            across, up = x - x_mean, y - y_mean
+            up -= shear * across
+            across *= 1 / x_sd
+            up *= 1 / y_sd
+            squares = np.add(np.square(across, out=across), np.square(up, out=up), out=across)
+        squares *= -0.5
+        squares += np.log(weight) - np.log(x_sd) - np.log(y_sd) - math.log(2 * math.pi)
+        return np.fmax(squares, LOG_DENSITY_FLOOR, out=squares)
 
     def belief(self, x: Floats, y: Floats) -> Belief:
         """Return the posteriors and the evidence at each point, in the order of `log_likelihoods`."""

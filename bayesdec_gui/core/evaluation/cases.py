@@ -14,6 +14,7 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.deferred import Cache
 from bayesdec_gui.core.util.progress import Progress
 
+_MOST_LISTED_TABLES = 18  # more have too many combinations, even with two outcomes each
 _FEW_ENTRIES = 100_000  # classes × rows that one pass can handle on the window's thread
 
 
@@ -64,6 +65,8 @@ class ModelCases(Cases):
 def _discrete_variables(rule: DecisionRule) -> list[AxisRule] | None:
     """Return the rule along each variable, or None unless their values have few enough combinations to list."""
     if not all(each.outcomes or each.counts for each in rule.model.variables):
+        return None
+    if sum(len(each.outcomes) > 1 for each in rule.model.variables) > _MOST_LISTED_TABLES:
         return None
     slicer = rule.holding({})
     variables = [slicer.along(each.name) for each in rule.model.variables]

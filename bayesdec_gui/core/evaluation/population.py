@@ -11,7 +11,7 @@ from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.case import log_likelihoods
 from bayesdec_gui.core.decision.density_rule import DensityRule
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.evaluation.performance import exact
+from bayesdec_gui.core.evaluation.performance import convolution, exact
 from bayesdec_gui.core.evaluation.performance.tilting import tilted_sampler
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
@@ -78,10 +78,15 @@ def of_combinations(rules: Sequence[AxisRule], classes: int) -> Population:
 def of_draws(model: ProbabilityModel, progress: Progress) -> Population:
     """Return a population of quasi-random draws from the model, with many where errors are rare.
 
-    Each draw stands for every class in proportion to its likelihood, which makes the curves smooth.
+    Each draw stands for every class in proportion to its likelihood, which makes the curves smooth. For two
+    classes with many variables, the convolved values of the likelihood ratio take the place of draws.
     """
+    if convolution.applies_to(model):
+        logs, shares = convolution.log_ratio(model.features).solved(progress)[0].with_decisive_cases()
+        return Population(logs[:, shares.any(axis=0)], shares[:, shares.any(axis=0)])
     parts: list[tuple[Floats, Floats]] = []
-    for part in tilted_sampler(model.features, len(model.classes)).weighted_cases(_DRAWS, repeat=0):
+    sampler = tilted_sampler(model.features, len(model.classes))
+    for part in sampler.weighted_cases(sampler.affordable(_DRAWS, repeats=4), repeat=0):
         progress(min(sum(each.shape[1] for each, _ in parts) / (2 * _DRAWS), 1))
         parts.append(part)
     logs, weights = (np.hstack(each) for each in zip(*parts, strict=True))

@@ -24,12 +24,20 @@ class ProbabilityModel:
     priors: Row
     features: tuple[Feature, ...]
 
+    def with_priors(self, priors: Row) -> "ProbabilityModel":
+        """Return the model with other priors, keeping what has been worked out from its features alone."""
+        model = ProbabilityModel(self.classes, priors, self.features)
+        model.__dict__.update(
+            {name: value for name, value in vars(self).items() if name not in ("priors", "log_priors")}
+        )
+        return model
+
     @cached_property
     def log_priors(self) -> Floats:
         """The logarithm of each class's prior, which is −∞ for a prior of 0."""
         return log(np.array(self.priors))
 
-    @property
+    @cached_property
     def is_generative(self) -> bool:
         """Whether the model says how often each case occurs.
 
@@ -41,6 +49,16 @@ class ProbabilityModel:
     @cached_property
     def _by_name(self) -> dict[str, tuple[Variable, Feature]]:
         return {each.name: (each, feature) for feature in self.features for each in feature.variables}
+
+    @cached_property
+    def names_by_feature(self) -> list[tuple[Feature, tuple[str, ...]]]:
+        """Each feature with the names of its variables."""
+        return [(feature, tuple(each.name for each in feature.variables)) for feature in self.features]
+
+    @cached_property
+    def classifier_inputs(self) -> frozenset[str]:
+        """The names of the variables that belong to a classifier."""
+        return frozenset(name for feature in self.features if isinstance(feature, Classifier) for name in feature.names)
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:

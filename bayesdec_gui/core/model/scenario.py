@@ -1,9 +1,9 @@
 """The decision problem: everything that the user states, checked and immutable."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, cast, get_type_hints
 
 from bayesdec_gui.core.data.dataset import Dataset
@@ -44,6 +44,12 @@ class _FrozenDict(Mapping[str, Any]):
     def __hash__(self) -> int:
         return hash(frozenset(self._values.items()))
 
+    def __eq__(self, other: object) -> bool:
+        return self._values == (other._values if isinstance(other, _FrozenDict) else other)
+
+    def items(self) -> ItemsView[str, Any]:
+        return self._values.items()
+
     def __repr__(self) -> str:
         return repr(self._values)
 
@@ -60,6 +66,13 @@ def _part_affecting_rule(cap: Cap | None) -> Cap | None:
     return cap.changed(rate=0.0) if cap is not None and cap.price else None
 
 
+@lru_cache(maxsize=2048)
+def _checked_feature(feature: Feature, classes: tuple[str, ...]) -> Feature:
+    """Return a feature once it is checked. It is cached, since an edit of one feature leaves the others alone."""
+    return feature.checked(classes)
+
+
+_APART_FROM_LOSSES = {"priors", "prior_cases", "observation", "title", "notes", "trial_threshold", "learning", "limits"}
 _MODEL, _PRIORS, _RULE, _DISPLAY = (
     affects(stage) for stage in (Affects.MODEL, Affects.PRIORS, Affects.RULE, Affects.DISPLAY)
 )
@@ -206,21 +219,22 @@ class Scenario:
     learning: Learning | None = field(default=None, metadata=_DISPLAY)
     prices: Mapping[str, float] = field(default_factory=dict, metadata=_DISPLAY)
     cap: Cap | None = field(default=None, metadata=affects(Affects.RULE, through=_part_affecting_rule))
-    # The rows that `fit` or `scores` was given. This is the only field that is not a key of the file.
+    # The rows that `fit` or `scores` was given. This field and the next are not keys of the file.
     _rows: HeldRows | None = field(default=None, repr=False, compare=False, metadata=_MODEL)
+    # The values that have passed their checks. `dataclasses.replace` hands them on to the copy.
+    _checked: Mapping[str, Any] | None = field(default=None, repr=False, compare=False, metadata=_DISPLAY)
 
     def __post_init__(self) -> None:
-        """Convert each argument to its frozen form, and check it, alone and against the others."""
-        for name, kind in FILE_KEYS.items():
-            value = getattr(self, name)
-            is_default = name in _DEFAULTS and value is _DEFAULTS[name]
-            if not is_default:  # a default needs no conversion, and skipping it makes every edit quicker
-                self._set(name, converted(value, kind, name))
+        """Convert each argument to its frozen form, and check it, alone and against the others.
+
+        In a changed copy, the slow checks run only on what the change can have touched.
+        """
+        before = self._checked or _DEFAULTS
+        changed = {name for name in FILE_KEYS if name not in before or getattr(self, name) is not before[name]}
+        for name in (name for name in FILE_KEYS if name in changed):
+            self._set(name, converted(getattr(self, name), FILE_KEYS[name], name))
         checks.check_limit(len(self.classes), "classes")
         checks.check_limit(len(self.actions), "actions")
-        checks.check_limit(
-            sum(len(each.names) if isinstance(each, Gaussian | Classifier) else 1 for each in self.features), "features"
-        )
         checks.check_names(self.classes, "classes")
         checks.check_names(self.actions, "actions")
         if (reject_name := REJECT if self.reject is None else self.reject.name) in self.actions:
@@ -229,14 +243,20 @@ class Scenario:
         self._set("priors", checks.normalized_probabilities(self.priors, "the priors"))
         if self.prior_cases is not None:
             checks.CASES.check(self.prior_cases, "the number of cases behind the priors")
-        self._set("features", tuple(feature.checked(self.classes) for feature in self.features))
-        if self.features:
-            checks.check_names([each.name for feature in self.features for each in feature.variables], "features")
-        self._read_observation()
-        self._check_names_in_formulas()
-        self._check_losses()
+        if changed & {"classes", "features"}:
+            self._check_features()
+        else:
+            self.__dict__["_model"] = before["_model"].with_priors(self.priors)
+        if changed & {"observation", "per_case", "features"}:
+            self._read_observation()
+        if changed - _APART_FROM_LOSSES or (self.per_case and "observation" in changed):
+            self._check_names_in_formulas()
+            self._check_losses()
+        else:
+            self.__dict__["_payoffs"] = before["_payoffs"]
         self._check_limits()
-        self._set("prices", _FrozenDict(self.prices))
+        if "prices" in changed:
+            self._set("prices", _FrozenDict(self.prices))
         for name, price in self.prices.items():
             checks.NON_NEGATIVE.check(price, f"the price of “{variable(self, name).name}”")
         if self.trial_threshold is not None:
@@ -249,6 +269,14 @@ class Scenario:
             checks.check_count(self.data.labels, self.classes, "labels of the data", "class")
         if self._rows is not None and (self.data is None or self.data.table_spec != self._rows.table):
             self._set("_rows", None)
+        self._set("_checked", {name: getattr(self, name) for name in (*FILE_KEYS, "_model", "_payoffs")})
+
+    def _check_features(self) -> None:
+        sizes = (len(each.names) if isinstance(each, Gaussian | Classifier) else 1 for each in self.features)
+        checks.check_limit(sum(sizes), "features")
+        self._set("features", tuple(_checked_feature(feature, self.classes) for feature in self.features))
+        if self.features:
+            checks.check_names([each.name for each in variables(self)], "features")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Scenario):

@@ -15,6 +15,7 @@ SEED = 1763
 """The default seed of every random draw, so that a figure comes out the same each time."""
 NEARLY_INFINITE = 1e300
 """Stands in for an infinite logarithm, so that subtracting one from another does not give NaN."""
+_ONE_THREAD_WORK = 250_000  # multiplications
 
 
 def log(values: Floats) -> Floats:
@@ -26,9 +27,10 @@ def log(values: Floats) -> Floats:
 def log_sum(terms: Floats) -> Floats:
     """Return log Σ exp(terms) over the first axis. SciPy's `logsumexp` is several times slower on small arrays."""
     largest = terms.max(axis=0)
-    largest = np.where(np.isfinite(largest), largest, 0.0)
+    # A term this far below the largest adds nothing, and exp is slow where it underflows.
+    shifted = np.maximum(terms - np.where(np.isfinite(largest), largest, 0.0), -100.0)
     with np.errstate(over="ignore"):
-        return log(np.exp(terms - largest).sum(axis=0)) + largest
+        return np.log(np.exp(shifted, out=shifted).sum(axis=0)) + largest
 
 
 def smallest_step(x: Floats) -> Floats:
@@ -55,3 +57,21 @@ def as_counts(totals: Counts) -> Counts:
     whole = np.rint(totals)
     is_whole = np.allclose(totals, whole, rtol=1e-13, atol=1e-9 * min(totals.max(initial=0), 1))
     return whole.astype(np.intp) if is_whole and whole.max(initial=0) < 2**53 else totals
+
+
+def product(matrix: Floats, columns: Floats) -> Floats:
+    """Return `matrix @ columns`, in pieces small enough that BLAS keeps each to one thread.
+
+    Its threads wait for each other, which makes one large product tens of times slower on a busy machine.
+    """
+    width = max(_ONE_THREAD_WORK // matrix.size, 4)
+    if columns.ndim == 1 or columns.shape[1] <= width:
+        return matrix @ columns
+    result, whole = np.empty((len(matrix), columns.shape[1])), columns.shape[1] // width * width
+
+    def in_pieces(array: Floats) -> Floats:
+        return array[:, :whole].reshape(len(array), -1, width).swapaxes(0, 1)
+
+    np.matmul(matrix, in_pieces(columns), out=in_pieces(result))
+    result[:, whole:] = matrix @ columns[:, whole:]
+    return result

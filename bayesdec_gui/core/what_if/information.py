@@ -37,11 +37,11 @@ def _information_value(analysis: Analysis, known: Mapping[str, Value], progress:
     scenario = for_one_case(by_risk_alone(analysis.scenario))
     rule, values = unlimited_rule(scenario), {}
     policy = rule.policy
-    posteriors = rule.case(known).posteriors
+    posteriors, slicer = rule.case(known).posteriors, rule.holding(known)
     current_regret = policy.regret[:, policy.risks(posteriors).argmin()]
     for name, names in with_progress(list(observable_groups(scenario).items()), progress):
         feature = feature_of(scenario, names[0])
-        if set(names) <= known.keys():
+        if all(each in known for each in names):
             continue
         if isinstance(feature, Classifier):
             classifier_only = replace(
@@ -51,7 +51,7 @@ def _information_value(analysis: Analysis, known: Mapping[str, Value], progress:
                 continue
             confusion = variant.overall.get(staying_at(progress, 0)).confusion
         elif feature.is_generative:
-            confusion = rule.holding(known).along(name).confusion
+            confusion = slicer.along(name).confusion
         else:
             continue
         # As a sum over the cases whose action changes, so that evidence which changes none is worth exactly 0.

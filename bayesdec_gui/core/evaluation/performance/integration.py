@@ -10,7 +10,7 @@ from bayesdec_gui.core.decision.boundaries import Segments
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule_2d import Rule2D, Term
-from bayesdec_gui.core.decision.scan import scan_points
+from bayesdec_gui.core.decision.scan import lattice_cells, scan_points, spacings
 from bayesdec_gui.core.evaluation.performance.result import Estimate
 from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.util.arrays import Floats
@@ -21,7 +21,8 @@ _RELATIVE_TOLERANCE = 1e-4  # nor by more than this share of that probability
 _RAREST = 1e-10  # share of a class; anything rarer is held to the tolerance of this
 _OUTSIDE = 2e-12  # the share of a class that may lie beyond the scanned range
 _MOST_ROUNDS = 40
-_POINTS_AT_ONCE = 40_000
+_ENTRIES_AT_ONCE = 200_000  # points × terms
+_FEW_RIDGES = 4
 
 
 def integrate(plane: Rule2D, losses: Losses, progress: Progress) -> Estimate:
@@ -92,9 +93,12 @@ def _first_nodes(plane: Rule2D, terms: list[Term]) -> Floats:
     flipped_terms = [term for each in plane.flipped.terms for term in each]
     parts = [part for term in flipped_terms for _, part in term.x_density.parts]
     heights = np.unique([part.quantiles(np.linspace(-2.45, 2.55, 11)) for part in parts])
+    known = np.sort(np.concatenate(nodes))
     for segments in _vertical_segments(plane.flipped, flipped_terms, heights):
-        is_bounded = np.isfinite(segments.low) & np.isfinite(segments.high)
-        nodes.append((segments.low[is_bounded] + segments.high[is_bounded]) / 2)
+        is_needed = np.isfinite(segments.low) & np.isfinite(segments.high)
+        if len(terms) > _FEW_RIDGES:  # there would be thousands, most of them in segments that have a node already
+            is_needed &= known.searchsorted(segments.low, "right") >= known.searchsorted(segments.high, "left")
+        nodes.append((segments.low[is_needed] + segments.high[is_needed]) / 2)
     x = np.unique(np.concatenate(nodes))
     return x[(x >= nodes[0][0]) & (x <= nodes[0][-1])]
 
@@ -105,16 +109,28 @@ def _vertical_segments(plane: Rule2D, terms: list[Term], x: Floats) -> Iterator[
     ridges: dict[tuple[float, float], list[Term]] = {}
     for term in terms:
         ridges.setdefault((term.shear, term.pivot if term.shear else 0.0), []).append(term)
-    scans = [
-        (ridge[0], scan_points([term.y_density for term in ridge], stride=3, with_tails=False))
-        for ridge in ridges.values()
-    ]
-    chunk = max(_POINTS_AT_ONCE // sum(len(points) for _, points in scans), 1)
-    for start in range(0, len(x), chunk):
+    scans = [scan_points([term.y_density for term in ridge], stride=3, with_tails=False) for ridge in ridges.values()]
+    points, spacing = np.concatenate(scans), np.concatenate(list(map(spacings, scans)))
+    shear, pivot = np.repeat(list(ridges), list(map(len, scans)), axis=0).T
+    start, chunk = 0, 8
+    while start < len(x):
         x_chunk = x[start : start + chunk]
-        scan = np.sort(np.hstack([points + term.y_shift(x_chunk)[:, None] for term, points in scans]))
+        scan = points + shear * (x_chunk[:, None] - pivot)
+        scan = _thinned(scan, spacing) if len(ridges) > _FEW_RIDGES else np.sort(scan)
         segments = _solve_lines(plane, x_chunk, scan)
         yield segments._replace(line=segments.line + start)
+        start, chunk = start + chunk, max(_ENTRIES_AT_ONCE // (scan.shape[1] * len(terms)), 8)
+
+
+def _thinned(scan: Floats, spacing: Floats) -> Floats:
+    """Return sorted scan points (lines × points) with about one for each cell of a lattice as fine as they need."""
+    cells = lattice_cells(scan, spacing)
+    order = np.argsort(cells)
+    is_repeat = np.diff(np.take_along_axis(cells, order, 1), prepend=np.nan) == 0
+    most = int((~is_repeat).sum(axis=1).max())
+    # Every line must have as many points, so one that needs fewer keeps some repeats.
+    kept = np.take_along_axis(order, np.argsort(is_repeat, kind="stable")[:, :most], 1)
+    return np.sort(np.take_along_axis(scan, kept, 1))
 
 
 def _solve_lines(plane: Rule2D, x: Floats, scan: Floats) -> Segments:
@@ -123,11 +139,13 @@ def _solve_lines(plane: Rule2D, x: Floats, scan: Floats) -> Segments:
 
 def _action_shares(plane: Rule2D, terms: list[Term], x: Floats, progress: Progress) -> Floats:
     """Return P(action | x, term), as x values × terms × actions."""
-    shares = np.zeros((len(x), len(terms), len(plane.policy.actions)))
+    found = []
     for segments in _vertical_segments(plane, terms, x):
         progress(0.0)
-        line, low, high, action = (column[segments.action != IMPOSSIBLE] for column in segments)
-        for t, term in enumerate(terms):
-            lift = term.y_shift(x[line])
-            np.add.at(shares[:, t], (line, action), term.y_density.mass(low - lift, high - lift))
+        found.append([column[segments.action != IMPOSSIBLE] for column in segments])
+    line, low, high, action = map(np.concatenate, zip(*found, strict=True))
+    shares = np.zeros((len(x), len(terms), len(plane.policy.actions)))
+    for t, term in enumerate(terms):
+        lift = term.y_shift(x[line])
+        np.add.at(shares[:, t], (line, action), term.y_density.mass(low - lift, high - lift))
     return shares

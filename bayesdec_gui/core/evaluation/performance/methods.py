@@ -13,7 +13,7 @@ from bayesdec_gui.core.decision.density_rule import DensityRule
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.decision.rule_2d import Rule2D
-from bayesdec_gui.core.evaluation.performance import exact
+from bayesdec_gui.core.evaluation.performance import convolution, exact
 from bayesdec_gui.core.evaluation.performance.integration import integrate
 from bayesdec_gui.core.evaluation.performance.result import Estimate
 from bayesdec_gui.core.evaluation.performance.sampling import by_sampling
@@ -22,6 +22,7 @@ from bayesdec_gui.core.util.progress import Progress
 # The most combinations of discrete values that are summed exactly, beside 0, 1 or 2 variables that are solved for.
 _MOST_COMBINATIONS = (2**24, 4096, 12)
 _QUICK_COMBINATIONS = 4096
+_MOST_SUMMED_VARIABLES = 30
 
 
 class ModelMethod(NamedTuple):
@@ -37,9 +38,11 @@ def method_for(rule: DecisionRule) -> ModelMethod:
     """Choose how to compute a rule's confusion matrix under its own model, which must be generative.
 
     Discrete variables are summed over. Beside them, one number is solved for exactly, and two are integrated.
-    Anything larger is sampled.
+    Anything larger is convolved if it has two classes and many variables, and otherwise sampled.
     """
     model, slicer = rule.model, rule.holding({})
+    if len(model.variables) > _MOST_SUMMED_VARIABLES:  # which spares a look at each of them
+        return _method_for_many(rule)
     continuous = [each.name for each in model.variables if not (each.outcomes or each.counts)]
     discrete = [slicer.along(each.name) for each in model.variables if each.outcomes or each.counts]
     discrete.sort(key=lambda each: each.value_count)
@@ -54,7 +57,7 @@ def method_for(rule: DecisionRule) -> ModelMethod:
     solved_axes = len(continuous) if line is None else 1
 
     if solved_axes > 2 or combinations > _MOST_COMBINATIONS[solved_axes]:
-        return ModelMethod(partial(by_sampling, model, rule.policy))
+        return _method_for_many(rule)
     if isinstance(line, DensityRule):
         return ModelMethod(lambda _, progress: Estimate(exact.over_lines(line, summed, progress)))
     if continuous:
@@ -63,6 +66,11 @@ def method_for(rule: DecisionRule) -> ModelMethod:
         lambda _, progress: Estimate(exact.over_outcomes(model.log_priors, rule.policy, summed, progress)),
         quick=combinations <= _QUICK_COMBINATIONS,
     )
+
+
+def _method_for_many(rule: DecisionRule) -> ModelMethod:
+    is_convolved = convolution.applies_to(rule.model) and convolution.resolves(rule.model, rule.policy)
+    return ModelMethod(partial(convolution.by_convolution if is_convolved else by_sampling, rule.model, rule.policy))
 
 
 def _over_planes(plane: Rule2D, discrete: list[AxisRule], losses: Losses, progress: Progress) -> Estimate:

@@ -28,16 +28,17 @@ def draws(model: ProbabilityModel, points: int, repeat: int) -> Iterator[Columns
 def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progress: Progress) -> Estimate:
     """Estimate the confusion matrix, with 99% error bounds from the spread of independently scrambled repeats."""
     sampler, priors, repeats = tilted_sampler(model.features, len(model.classes)), np.array(model.priors), []
+    points = sampler.affordable(_POINTS, _REPEATS)
     for repeat in range(_REPEATS):
         totals = np.zeros(policy.losses.matrix.shape)
-        for logs, weights in sampler.weighted_cases(_POINTS, repeat):
+        for logs, weights in sampler.weighted_cases(points, repeat):
             progress(repeat / _REPEATS)
             totals += policy.tally(policy.choose(bayes_update(model.log_priors[:, None], logs)), weights)
         repeats.append(totals * priors[:, None] / totals.sum(axis=1, keepdims=True).clip(1e-300))
     confusions = np.array(repeats)
     performances = [Performance.of_estimate(Estimate(each), priors, losses) for each in confusions]
     # The most probability that could escape every point, with 99% confidence.
-    unseen = _UNSEEN_WITH_TILTS if sampler.tilts else 5 * len(priors) / (_REPEATS * _POINTS)
+    unseen = _UNSEEN_WITH_TILTS if sampler.tilts else 5 * len(priors) / (_REPEATS * points)
     cell_errors = np.maximum(half_width(confusions), unseen * priors[:, None])
     rates = np.array([[each.reject_rate, each.error_rate or 0.0] for each in performances])
     risk_error = max(

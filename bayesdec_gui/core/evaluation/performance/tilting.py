@@ -18,16 +18,19 @@ from bayesdec_gui.core.decision.case import log_likelihoods
 from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.model.likelihoods.features import Columns, Distribution, Feature, Table, draw_categories
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian, MultivariateNormal
-from bayesdec_gui.core.util.arrays import SEED, Floats, log, log_sum
+from bayesdec_gui.core.util.arrays import SEED, Floats, log, log_sum, product
 from bayesdec_gui.core.util.quasi_random import sobol_uniforms
 
 _DISTANCES = (1.6, 3.0, 4.3, 5.6)  # √(2 KL) from the class, in standard deviations if it is normal; 6 is 1e-9
 _MOST_RIVALS = 3
 _MOST_WORK = 2500  # tilts × variables, beyond which weighting each draw would take too long
+_MOST_SAMPLING_WORK = 6e8  # points × variables × densities
+_WORK_OF_A_DRAW = 6  # in evaluations of a density
 _LARGEST_TILT = 200.0
 _BISECTIONS = 11
 _CELL_SCORES = np.linspace(-8, 8, 129)
 _CHUNK = 4096
+_LEAST_LOG = -600.0  # a density this far below the greatest counts as 0, since exp is slow where it underflows
 
 
 class Tilt(NamedTuple):
@@ -93,7 +96,7 @@ class _Histogram:
         return self._tables[tilts].take(np.searchsorted(self._edges, columns[self._name], "right"), axis=1)
 
 
-class _NormalPair(NamedTuple):
+class NormalPair(NamedTuple):
     """Holds two normals in coordinates in which the first is standard and the second has independent axes."""
 
     origin: Floats
@@ -102,7 +105,7 @@ class _NormalPair(NamedTuple):
     precisions: Floats
 
     @classmethod
-    def of(cls, own: MultivariateNormal, rival: MultivariateNormal) -> "_NormalPair":
+    def of(cls, own: MultivariateNormal, rival: MultivariateNormal) -> "NormalPair":
         factor = own.sds[:, None] * np.linalg.cholesky(own.correlations)
         whitened = np.linalg.solve(factor, np.linalg.solve(factor, np.array(rival.covariance)).T)
         variances, rotation = np.linalg.eigh(whitened)
@@ -126,9 +129,9 @@ class _Normals:
         self._feature = feature
         self._pairs = functools.cache(self._find_pairs)
 
-    def _find_pairs(self, own: int, rival: int) -> list[_NormalPair]:
+    def _find_pairs(self, own: int, rival: int) -> list[NormalPair]:
         ours, theirs = (self._feature.per_class[k].normals for k in (own, rival))
-        by_part = (sorted((_NormalPair.of(a, b) for b in theirs), key=lambda pair: pair.divergence(0.5)) for a in ours)
+        by_part = (sorted((NormalPair.of(a, b) for b in theirs), key=lambda pair: pair.divergence(0.5)) for a in ours)
         return [pair for pairs in by_part for pair in pairs[:2]]
 
     def divergence(self, tilt: Tilt) -> float:
@@ -146,7 +149,7 @@ class _Normals:
     def log_densities(self, tilts: tuple[Tilt, ...], columns: Columns) -> Floats:
         x = np.array([columns[name] for name in self._feature.names])
         in_own_axes = functools.cache(
-            lambda own, rival: [np.linalg.inv(p.axes) @ (x - p.origin[:, None]) for p in self._pairs(own, rival)]
+            lambda own, rival: [product(np.linalg.inv(p.axes), x - p.origin[:, None]) for p in self._pairs(own, rival)]
         )
         rows = []
         for tilt in tilts:
@@ -154,8 +157,8 @@ class _Normals:
             for pair, scores in zip(pairs, in_own_axes(tilt.own, tilt.rival), strict=True):
                 means, precisions = pair.tilted(tilt.t)
                 constant = np.log(precisions / (2 * math.pi)).sum() / 2 - np.linalg.slogdet(pair.axes)[1]
-                terms.append(constant - precisions @ (scores - means[:, None]) ** 2 / 2)
-            rows.append(log_sum(np.array(terms)) - math.log(len(pairs)))
+                terms.append(constant - np.einsum("i,ij->j", precisions / 2, (scores - means[:, None]) ** 2))
+            rows.append(terms[0] if len(terms) == 1 else log_sum(np.array(terms)) - math.log(len(pairs)))
         return np.array(rows)
 
 
@@ -223,6 +226,11 @@ class TiltedSampler:
             low, high = (middle, high) if is_short else (low, middle)
         return Tilt(own, rival, math.exp(low))
 
+    def affordable(self, points: int, repeats: int) -> int:
+        """Return `points`, or fewer if so many repeats of them would take more than a few seconds."""
+        per_point = sum(self._widths) * (self._classes + len(self.tilts) / 2 + _WORK_OF_A_DRAW)
+        return min(points, _power_of_2(_MOST_SAMPLING_WORK / (repeats * per_point)))
+
     def weighted_cases(self, points: int, repeat: int) -> Iterator[tuple[Floats, Floats]]:
         """Yield some cases at a time: their log-likelihoods, and their weights in each class (both classes × cases).
 
@@ -230,19 +238,29 @@ class TiltedSampler:
         """
         of_class, of_tilt = (_power_of_2(points / max(count, 1)) for count in (self._classes, len(self.tilts)))
         sizes = np.array([of_class] * self._classes + [of_tilt] * len(self.tilts))
-        for source, size in enumerate(sizes.tolist()):
-            if source < self._classes:
-                columns = self.class_draws(source, size, repeat)
-            else:
-                columns = self._tilt_draws(source - self._classes, size, repeat)
+        for columns, size in self._batches(sizes.tolist(), repeat):
             for start in range(0, size, _CHUNK):
                 chunk = {name: x[start : start + _CHUNK] for name, x in columns.items()}
-                logs = log_likelihoods(self._features, self._classes, chunk, min(size, _CHUNK))
+                logs = log_likelihoods(self._features, self._classes, chunk, min(size - start, _CHUNK))
                 of_tilts = [sum(each.log_densities(self.tilts, chunk) for each in self._tilters)] if self.tilts else []
                 of_sources = np.vstack([logs, *of_tilts])[:, is_possible := logs.max(axis=0) > -np.inf]
                 # Relative to the greatest, since at a density's pole the logs are too large to add anything to.
-                densities = np.exp(of_sources - of_sources.max(axis=0))
+                densities = np.exp(np.maximum(of_sources - of_sources.max(axis=0), _LEAST_LOG))
+                densities -= math.exp(_LEAST_LOG)
                 yield logs[:, is_possible], densities[: self._classes] / np.einsum("s,sn->n", sizes, densities)
+
+    def _batches(self, sizes: list[int], repeat: int) -> Iterator[tuple[Columns, int]]:
+        """Yield the draws of every class and then every tilt, with their number. Small sets of draws are joined."""
+        waiting, count = list[Columns](), 0
+        for source, size in enumerate(sizes):
+            if source < self._classes:
+                waiting.append(self.class_draws(source, size, repeat))
+            else:
+                waiting.append(self._tilt_draws(source - self._classes, size, repeat))
+            count += size
+            if count >= _CHUNK or source == len(sizes) - 1:
+                yield {name: np.concatenate([each[name] for each in waiting]) for name in waiting[0]}, count
+                waiting, count = [], 0
 
 
 def _power_of_2(size: float) -> int:

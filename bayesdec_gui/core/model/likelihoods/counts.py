@@ -1,5 +1,6 @@
 """The families of distributions of counts. For these, a "density" is the probability P(X = x)."""
 
+import functools
 import math
 from typing import Annotated, ClassVar, Self
 
@@ -14,6 +15,8 @@ from bayesdec_gui.core.util.optimize import minimize_between
 
 _MAX_COUNT = 1e9
 _STIRLING_FROM = 50  # from this count up, three terms of Stirling's series are accurate to rounding
+_FEW_QUANTILES = 1000
+_MOST_KNOTS = 16_000
 
 
 def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
@@ -26,6 +29,16 @@ def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
     series = (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x
     stirling = (x - rate) - x * log_ratio - 0.5 * np.log(2 * math.pi * x) - series
     return np.where(x < _STIRLING_FROM, direct, stirling)
+
+
+@functools.lru_cache(maxsize=64)
+def _tails_at_knots(density: Density, highest: float) -> tuple[Floats, Floats, Floats]:
+    """Return rising counts with both tails at each, which settle most quantiles at once and bracket the rest."""
+    start, end = density.quantiles(np.array([-4.0, 4.0]))
+    counts = np.arange(start, min(end, start + _MOST_KNOTS / 2))
+    spread = np.round(np.linspace(start, end, _MOST_KNOTS // 2))
+    knots = np.unique([density.support[0] - 1, *counts, *spread, highest])
+    return knots, *density.tails(knots)
 
 
 class _Counts(Density, frozen=True):
@@ -41,12 +54,17 @@ class _Counts(Density, frozen=True):
         """Return the smallest count x with P(X ≤ x) ≥ `below`, found by bisection."""
         low = np.full_like(below, self.support[0] - 1)
         high = np.full_like(below, min(self.support[1], math.ceil(2 * self._search_scale() + 200)))
-        while (high - low > 1).any():
-            middle = np.ceil((low + high) / 2)
+        if below.size > _FEW_QUANTILES:
+            knots, lower_tails, upper_tails = _tails_at_knots(self, float(high.max()))
+            after = np.where(below < above, lower_tails.searchsorted(below), (-upper_tails).searchsorted(-above))
+            after = after.clip(1, len(knots) - 1)
+            low, high = knots[after - 1], knots[after]
+        while (is_open := high - low > 1).any():
+            middle, is_low = np.ceil((low + high) / 2)[is_open], below[is_open] < above[is_open]
             lower_tail, upper_tail = self.tails(middle)
-            is_high_enough = np.where(below < above, lower_tail >= below, upper_tail <= above)
-            low = np.where(is_high_enough, low, np.minimum(middle, high - 1))
-            high = np.where(is_high_enough, middle, high)
+            is_high_enough = np.where(is_low, lower_tail >= below[is_open], upper_tail <= above[is_open])
+            low[is_open] = np.where(is_high_enough, low[is_open], middle)
+            high[is_open] = np.where(is_high_enough, middle, high[is_open])
         return high
 
     def _search_scale(self) -> float:

@@ -14,7 +14,7 @@ from bayesdec_gui.core.model.likelihoods.density import LOG_DENSITY_FLOOR, Densi
 from bayesdec_gui.core.model.likelihoods.families import Mixture, mixture_weights
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature, Variable, check_resolvable, draw_categories
 from bayesdec_gui.core.util import checks
-from bayesdec_gui.core.util.arrays import Floats, log_sum
+from bayesdec_gui.core.util.arrays import Floats, log_sum, product
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant, rounded
 
@@ -50,7 +50,7 @@ class MultivariateNormal(msgspec.Struct, frozen=True, forbid_unknown_fields=True
     def log_density(self, axes: tuple[int, ...], x: Floats) -> Floats:
         """Return each case's log density under the marginal over these axes. `x` is axes × cases."""
         mean, whitening, constant = _marginal(self, axes)
-        z = whitening @ (x - mean[:, None])
+        z = product(whitening, x - mean[:, None])
         with np.errstate(over="ignore"):
             return np.maximum(constant - 0.5 * np.einsum("ij,ij->j", z, z), LOG_DENSITY_FLOOR)
 
