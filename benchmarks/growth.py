@@ -49,6 +49,12 @@ def tabled(outcomes):
     return _problem({"kind": "table", "outcomes": list(map(str, range(outcomes))), "likelihoods": rows}, 3)
 
 
+def normals(classes):
+    """Normal classes in a row, far enough apart that each has a region, with a reject band between neighbours."""
+    per_class = [{"family": "normal", "mean": 3.0 * k, "sd": 1} for k in range(classes)]
+    return replace(_problem({"kind": "distribution", "per_class": per_class}, classes), observation={"x": 0.9})
+
+
 def solving(scenario):
     """From a new prior to the regions and the overall risk."""
     steps = count()

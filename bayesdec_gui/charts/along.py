@@ -97,7 +97,7 @@ def _trial_error_areas(builder: AxisChartBuilder, trial: TrialThreshold) -> Iter
     sides = samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)
     for side, assumed, share in zip(sides, trial.classes.tolist(), unavoidable, strict=True):
         mistaken = 1 - assumed
-        key = f"{classes[mistaken]} taken for {classes[assumed]}{share}"
+        key = f"{classes[mistaken]} taken for {classes[assumed]}, unavoidably{share}"
         yield _shaded_area(builder, side, np.zeros_like(least), least, mistaken, key, 0.45)
     for side, assumed in zip(sides, trial.classes.tolist(), strict=True):
         yield _shaded_area(builder, side, least, samples.joint[1 - assumed], HIGHLIGHT, f"avoidable{avoidable}", 0.85)

@@ -11,28 +11,26 @@ from bayesdec_gui.charts.frequencies import frequencies
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Plot, Subjects, axis_names
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.model.likelihoods.features import Classifier
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.model.scenario import Scenario, feature_of, variable, variables
+from bayesdec_gui.core.model.scenario import Scenario, feature_of, model_of, variables
 
 
 def _score_axes(scenario: Scenario) -> list[str]:
     return [name for name in axis_names(scenario) if isinstance(feature_of(scenario, name), Scores)]
 
 
-def _likelihood_axes(scenario: Scenario) -> list[str]:
-    """Return the variables that have a likelihood p(x|C) to draw, which a classifier's do not."""
-    return [name for name in axis_names(scenario) if not isinstance(feature_of(scenario, name), Classifier)]
+def _likelihood_axes(scenario: Scenario) -> Sequence[str]:
+    return model_of(scenario).likelihood_axes
 
 
-def _numeric_likelihood_axes(scenario: Scenario) -> list[str]:
-    return [name for name in _likelihood_axes(scenario) if not variable(scenario, name).outcomes]
+def _numeric_likelihood_axes(scenario: Scenario) -> Sequence[str]:
+    return model_of(scenario).numeric_likelihood_axes
 
 
-def plane_variables(scenario: Scenario) -> list[str]:
+def plane_variables(scenario: Scenario) -> Sequence[str]:
     """Return the variables that can be plotted in pairs. A logistic model's inputs pair only with each other."""
-    for feature in scenario.features:
+    for feature in scenario.features if model_of(scenario).classifier_inputs else ():
         numbers = [each.name for each in feature.variables if not each.outcomes]
         if isinstance(feature, LogisticModel) and len(numbers) > 1:
             return numbers

@@ -343,7 +343,7 @@ def reliability(analysis: Analysis) -> Chart:
     drag = _drag_by_posterior(metrics, metrics.roc) if isinstance(metrics.roc, Roc) else None
     marks: list[Mark] = [Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED)]
     series = [
-        ("scores as given, at the data's mix", metrics.raw_score_forecasts, MUTED),
+        ("scores as given, at the data's class shares", metrics.raw_score_forecasts, MUTED),
         ("posteriors, at your priors", posteriors, positive or 0),
     ]
     for key, forecasts, colour_id in series:

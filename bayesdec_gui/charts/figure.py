@@ -45,13 +45,19 @@ def other_variables_caption(analysis: Analysis, slicer: Slicer, shown: Sequence[
     """Return caption sentences that say whether each variable not on an axis is held fixed or marginalised."""
     on_axes = analysis.rule.model.variables_on_axes(shown)
     others = [each.name for each in variables(analysis.scenario) if each.name not in on_axes]
-    texts = {name: f"{name} = {entered_text(slicer.held[name])}" for name in others if name in slicer.held}
-    observed = [text for name, text in texts.items() if analysis.scenario.observation.get(name) == slicer.held[name]]
-    at_mean = [text for text in texts.values() if text not in observed]
-    marginalised = [name for name in others if name not in slicer.held]
+    held, observation = slicer.held, analysis.scenario.observation
+    observed = [name for name in others if name in held and observation.get(name) == held[name]]
+    at_mean = [name for name in others if name in held and observation.get(name) != held[name]]
+    marginalised = [name for name in others if name not in held]
+
+    def with_value(name: str) -> str:
+        return f"{name} = {entered_text(held[name])}" if name in held else name
+
     groups = {
         "Drawn for cases with": observed,
         "The logistic model needs every input, so these are held at the mean:": at_mean,
         "Not observed, and so averaged over:": marginalised,
     }
-    return [f"{opening} {join_words(abbreviate(items))}." for opening, items in groups.items() if items]
+    return [
+        f"{opening} {join_words(abbreviate(names, text=with_value))}." for opening, names in groups.items() if names
+    ]

@@ -12,9 +12,9 @@ Names = Callable[[Scenario], Sequence[str]]
 Subjects = Callable[[Analysis], Sequence[str]]
 
 
-def axis_names(scenario: Scenario) -> list[str]:
+def axis_names(scenario: Scenario) -> Sequence[str]:
     """Return the name of each variable that can go on an axis."""
-    return [each.name for each in model_of(scenario).axes]
+    return model_of(scenario).axis_names
 
 
 @dataclass(frozen=True)

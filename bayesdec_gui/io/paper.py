@@ -15,7 +15,7 @@ _MOST_PIXELS = 250e6
 _MOST_PIXELS_PER_SIDE = 32000
 _LEAST_HEIGHT_PER_PLOT = 28  # mm
 _LEAST_WIDTH_PER_PLOT = 20
-_MM_PER_INCH = 25.4
+MM_PER_INCH = 25.4
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Paper:
     @property
     def pixels(self) -> tuple[int, int]:
         """The width and the height in pixels."""
-        return round(self.width / _MM_PER_INCH * self.dpi), round(self.height / _MM_PER_INCH * self.dpi)
+        return round(self.width / MM_PER_INCH * self.dpi), round(self.height / MM_PER_INCH * self.dpi)
 
     def check_fits(self, figure: Figure, kind: str) -> None:
         """Raise ScenarioError if the paper is too small for the plots, or if a bitmap has too many pixels."""

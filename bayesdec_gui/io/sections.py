@@ -275,7 +275,7 @@ SECTIONS = (
     ResultSection(
         key="cut",
         title="The cut in use",
-        question="What does the cut in use imply?",
+        question="Which costs would justify a given cut-off?",
         formats=_ALL_FORMATS,
         applies=_has_trial_threshold,
         blocks=lambda analysis, _: cut_blocks(analysis),

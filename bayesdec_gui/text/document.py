@@ -108,6 +108,11 @@ def unfolded(blocks: Iterable[Block]) -> list[Block]:
     return [each for block in blocks for each in (unfolded(block.contents()) if isinstance(block, Fold) else [block])]
 
 
+def folded_if(is_long: bool, title: str, contents: Callable[[], Sequence[Block]]) -> list[Block]:
+    """Return the contents, or if they are long a fold of them, so that they cost an edit nothing until it is opened."""
+    return [Fold(title, contents)] if is_long else list(contents())
+
+
 def as_text(blocks: Iterable[Block]) -> str:
     """Render blocks as plain text, with tables in aligned columns."""
     lines: list[str] = []

@@ -14,6 +14,9 @@ import re
 
 from bayesdec_gui.text.formats import entered_text
 
+Equation = tuple[str, str]
+"""The left and the right side of an equation."""
+
 _NAME = re.compile("\x01(.*?)\x02")
 _FRACTION = re.compile("\x03([^\x03-\x07]*)\x04([^\x03-\x07]*)\x05")
 _ROOT = re.compile("\x06([^\x03-\x07]*)\x07")
@@ -90,6 +93,7 @@ def latex(equation: str) -> str:
 
 
 def _latex_maths(text: str) -> str:
+    text = re.sub(r"([\d.]+e−?\d+)²", r"(\1)²", text)  # the power of ten is a superscript already
     text = re.sub(r"(\d)e(−?\d+)", r"\1 \\cdot 10^{\2}", text)
     text = re.sub(r"\b(ln|exp|min)\b", r"\\\1", text)
     text = re.sub(_ACCENTED, lambda match: f"{_ACCENTS[match[2]]}{{{match[1]}}}", text)

@@ -59,7 +59,7 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
     if warning := backwards_warning(analysis):
         blocks.append(Paragraph(warning))
     details = partial(detail_blocks, metrics, with_confusion=True)
-    return [*blocks, *_main_rate_blocks(metrics), Fold("All figures", details)]
+    return [*blocks, *_main_rate_blocks(metrics), Fold("More measures: other rules, rates, AUC", details)]
 
 
 def headline_blocks(metrics: Metrics) -> list[Block]:
@@ -101,8 +101,8 @@ def _main_rate_blocks(metrics: Metrics) -> list[Block]:
     prefix, classes = _approximation_prefix(metrics), analysis.scenario.classes
     rows = [(name, prefix + percent(each.sensitivity), prefix + percent(each.specificity)) for name, each in rates]
     found, cleared = (
-        f"finds of “{classes[positive]}” (sensitivity)",
-        f"spares of “{classes[1 - positive]}” (specificity)",
+        f"“{classes[positive]}” caught (sensitivity)",
+        f"“{classes[1 - positive]}” left alone (specificity)",
     )
     return [Grid(rows, ("Choosing", found, cleared))]
 
@@ -299,7 +299,7 @@ def _auc_and_brier_blocks(metrics: Metrics) -> list[Block]:
         rows.append(("AUC", "undefined", "only one class occurs"))
     if evaluator.raw_score_forecasts:
         sources = {
-            "the scores as given, at the data's mix": metrics.raw_score_forecasts,
+            "the scores as given, with the classes as common as in the data": metrics.raw_score_forecasts,
             "the posteriors, at your priors": metrics.forecasts,
         }
     else:

@@ -86,12 +86,12 @@ def join_words(items: Sequence[str], last: str = "and") -> str:
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
-def abbreviate(names: list[str]) -> list[str]:
-    """Return a short list of names as it is, and a long one with its tail replaced by a count, such as "5 more"."""
+def abbreviate(names: list[str], text: Callable[[str], str] = str) -> list[str]:
+    """Return the `text` of each name in a short list, and in a long one replace the tail by a count, as in "5 more"."""
     if len(names) <= _MOST_NAMES:
-        return names
+        return list(map(text, names))
     kept = _MOST_NAMES - 1
-    return [*names[:kept], f"{len(names) - kept} more"]
+    return [*map(text, names[:kept]), f"{len(names) - kept} more"]
 
 
 def as_sentence(text: str) -> str:

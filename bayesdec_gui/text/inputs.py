@@ -22,7 +22,7 @@ def titled_sheets(scenario: Scenario) -> list[tuple[str, Sheet]]:
     """Return each of the scenario's input tables, with its title."""
     reject = "Reject when not confident" if isinstance(scenario.reject, ConfidenceRule) else "Reject at a cost"
     titles = {"priors": "Priors", "loss": f"{terms(scenario).payoff.capitalize()} of each action", "reject": reject}
-    titles |= {"names": "Names used", "limits": "Limits"}
+    titles |= {"names": "Names in the formulas", "limits": "Limits"}
     return [
         (titles.get(table) or f"Likelihood of {scenario.features[position].label}", make())
         for (table, position), make in input_sheets(scenario)

@@ -1,6 +1,7 @@
 """Describes how well the rule does over all cases, and how accurately that is known."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from bayesdec_gui.core.tables.limits import rate_name
 from bayesdec_gui.core.util.arrays import Bools
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import round_significant
-from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph, folded_if
 from bayesdec_gui.text.evaluation import (
     cell_texts,
     detail_blocks,
@@ -35,6 +36,7 @@ from bayesdec_gui.text.formats import (
 from bayesdec_gui.text.rule import typical_text
 
 _LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
+_MOST_UNFOLDED_CELLS = 160
 _TINY_SHARE = 1e-6
 _NEGLIGIBLE_PART = 1e-4
 _NEGLIGIBLE_ERROR = 1e-6
@@ -142,12 +144,17 @@ def _performance_tables(analysis: Analysis, performance: Performance, with_risk:
     if analysis.losses.rejects:
         name = "Reject rate" if analysis.policy.actions[-1] == REJECT else f"Share of “{analysis.policy.actions[-1]}”"
         metrics.append((name, rate_text(performance.reject_rate, performance.reject_cells)))
+    is_long = performance.confusion.size > _MOST_UNFOLDED_CELLS
+    confusion = folded_if(is_long, "Each class against each action", partial(_confusion_table, analysis, performance))
+    return [Grid(metrics), *confusion] if metrics else confusion
+
+
+def _confusion_table(analysis: Analysis, performance: Performance) -> list[Block]:
     rows: list[tuple[str | ColouredName, ...]] = [
         (ColouredName(analysis.scenario.classes[k], k), *cells)
         for k, cells in enumerate(_brief_cell_texts(performance))
     ]
-    confusion = Grid(rows, ("Of all cases", *analysis.policy.actions))
-    return [Grid(metrics), confusion] if metrics else [confusion]
+    return [Grid(rows, ("Of all cases", *analysis.policy.actions))]
 
 
 def _brief_cell_texts(performance: Performance) -> list[list[str]]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -23,7 +24,7 @@ from bayesdec_gui.core.tables.colours import MUTED, action_colours
 from bayesdec_gui.core.util.arrays import smallest_step
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import exact_text
-from bayesdec_gui.text.document import Block, ColouredName, Fold, Grid, Heading, Paragraph
+from bayesdec_gui.text.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if
 from bayesdec_gui.text.formats import (
     abbreviate,
     distinct_texts,
@@ -38,6 +39,8 @@ from bayesdec_gui.text.formats import (
 _NEGLIGIBLE_SHARE = 1e-9
 _MOST_COMBINATIONS = 12
 _MOST_JUMPS = 6
+_MOST_UNFOLDED_ROWS = 24
+_MOST_UNFOLDED_REASONS = 5
 
 
 def edge_texts(line: Rule1D) -> dict[float, str]:
@@ -238,7 +241,9 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     if analysis.losses.per_case:
         blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
     if analysis.rule.line is not None:
-        blocks += _region_table(analysis, analysis.rule.line)
+        count = len(analysis.rule.line.regions)
+        table = partial(_region_table, analysis, analysis.rule.line)
+        blocks += folded_if(count > _MOST_UNFOLDED_ROWS, f"Its {count:,} regions", table)
         blocks += _tie_blocks(analysis.rule.line)
         if intervals:
             blocks += _interval_blocks(analysis, analysis.rule.line)
@@ -250,7 +255,12 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
         blocks.append(Fold("Why the thresholds lie there", lambda: reasons))
     else:
         blocks += reasons
-    return blocks + [Paragraph(why_unused(analysis, each)) for each in analysis.unused_actions]
+    unused = analysis.unused_actions
+    return blocks + folded_if(
+        len(unused) > _MOST_UNFOLDED_REASONS,
+        f"Why {len(unused)} actions are never chosen",
+        lambda: [Paragraph(why_unused(analysis, each)) for each in unused],
+    )
 
 
 def _tie_blocks(line: Rule1D) -> list[Block]:

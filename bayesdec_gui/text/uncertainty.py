@@ -77,8 +77,8 @@ def uncertainty_blocks(analysis: Analysis) -> list[Block]:
     """Advise which input to measure, and tabulate each action's chance of being best and each input's worth."""
     if not has_uncertain_inputs(analysis.scenario):
         text = (
-            "Nothing is uncertain yet. Say how many cases the priors or a table were counted from, or put a name in a "
-            "loss and give it a range such as 20 to 80."
+            "Nothing is uncertain yet. Say how many cases the priors or a table were counted from, or type a word such "
+            "as “fee” in a cell of the loss table, and then give it a range such as 20 to 80."
         )
         return [Paragraph(text)]
     if analysis.case.impossible or not _uncertain_labels(analysis):
@@ -123,14 +123,16 @@ def _advice(analysis: Analysis, ranked: list[tuple[str, Worth]], everything: Wor
     name, best = ranked[0]
     if best.value > max(best.error, _WORTH_NAMING * everything.value):
         gain = number(best.value, 2)
-        return f"Measure {input_label(name, analysis)} first: knowing that exactly would save {gain} for this case."
+        label = input_label(name, analysis)
+        return f"Of the uncertain inputs, {label} matters most: knowing it exactly would save {gain} for this case."
     if everything.value > everything.error:
         return "No one input is worth measuring alone, but several together could change the action."
     return "No measurement is likely to change which action is best on average."
 
 
 def _notes(analysis: Analysis, chances: Chances) -> str:
-    notes = [f"From seeded draws, each chance is within {100 * chances.error:.2g} points, and ± is a 99% interval."]
+    notes = [f"These chances are simulated, and each is right to {100 * chances.error:.2g} percentage points."]
+    notes.append("± marks a 99% interval.")
     features = analysis.scenario.features
     if certain := [f"“{each.label}”" for each in features if not (isinstance(each, Table) and each.cases)]:
         notes.append(f"The likelihoods of {join_words(abbreviate(certain))} are taken as certain.")

@@ -118,7 +118,7 @@ def test_the_trial_areas_are_the_unavoidable_and_the_added_cost(plot, weight):
     if plot == "joint":  # each class's errors have a colour of their own, and the legend gives their exact size
         below = stats.norm.cdf(0.2 - 2) / 2
         assert unavoidable == pytest.approx([below, least - below], rel=1e-3)
-        assert list(areas) == ["B taken for A 1.8%", "A taken for B 14.1%", "avoidable 6.97%"]
+        assert list(areas) == ["B taken for A, unavoidably 1.8%", "A taken for B, unavoidably 14.1%", "avoidable 6.97%"]
 
 
 def test_natural_frequencies_of_mammography():

@@ -230,7 +230,7 @@ def test_the_steps_follow_one_test_after_another():
     text = steps_text(Analysis(examples()["two-tests"]))
     after_both = special.expit(math.log(0.05 / 0.95 * 8 * 45))
     assert "P(ill | rapid) = (0.05 × 0.8) / 0.135 = 0.2963" in text
-    assert f"P(ill | rapid, lab) = 0.2963 × 0.9 / 0.2807 = {after_both:.4f}" in text
+    assert f"P(ill | rapid, lab) = (0.2963 × 0.9) / 0.2807 = {after_both:.4f}" in text
 
 
 def test_no_features_decides_on_the_priors():

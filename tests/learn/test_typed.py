@@ -62,6 +62,21 @@ COIN = {("heads",): 7, ("tails",): 3}
         ("class,pos,neg,total\nill,9,1,10\nwell,7,93,100\ntotal,16,94,110", TWO_BY_TWO),
         ("class,test,count\nill,pos,9\nill,neg,1\nwell,pos,7\nwell,neg,93", TWO_BY_TWO),
         ("deaths frequency\n0 109\n1 65\n2 22", {(0,): 109, (1,): 65, (2,): 22}),
+        *(
+            (f"\tpos\tneg\t{n}\nill\t9\t1\t10\nwell\t7\t93\t100\n{n}\t16\t94\t110", TWO_BY_TWO)
+            for n in ("Grand Total", "Σ")
+        ),
+        ("\tpos\tneg\nill\t9\t1\nwell\t7\t93\n\t16\t94", TWO_BY_TWO),
+        (
+            "ill: 9 of 10\nwell: 2 of 10\ntotal: 11 of 20",
+            {("ill", 1): 9, ("ill", 0): 1, ("well", 1): 2, ("well", 0): 8},
+        ),
+        ("ALL: 47\nAML: 25", {("ALL",): 47, ("AML",): 25}),
+        ("a: 1\nb: 1\nc: 2", {("a",): 1, ("b",): 1, ("c",): 2}),
+        *((text, {("heads",): 7, ("other",): 3}) for text in ("10 tosses, 7 heads", "7 heads, 10 total")),
+        ("7 heads,3 tails", COIN),
+        ("dose\tcount\n1,000\t2\n500\t1", {(1000,): 2, (500,): 1}),
+        ("deaths\t0\t1\t2\nfrequency\t109\t65\t22", {(0,): 109, (1,): 65, (2,): 22}),
         # These only look like counts.
         ("class,count\nworn,5\nworn,3\nsound,1", {("worn", 5): 1, ("worn", 3): 1, ("sound", 1): 1}),
         ("1/2\n3/4", {(0.5,): 1, (0.75,): 1}),
@@ -70,3 +85,9 @@ COIN = {("heads",): 7, ("tails",): 3}
 )
 def test_counts_as_people_paste_them(text, counts):
     assert Counter(parse_cases(text)[1]) == counts
+
+
+@pytest.mark.parametrize("text", ["Deaths Corps-years\n0 109\n1 65\n2 22", "0 109\n1 65\n2 22", "0 1 2\n109 65 22"])
+def test_two_columns_of_numbers_are_counts_only_if_the_user_says_so(text):
+    assert Counter(parse_cases(text, as_counts=True)[1]) == {(0,): 109, (1,): 65, (2,): 22}
+    assert len(parse_cases(text)[1]) <= 6

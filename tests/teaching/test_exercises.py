@@ -14,6 +14,8 @@ from arithmetic import check_arithmetic
 from bayesdec_gui.core.exercises.exercise import TOPICS
 from bayesdec_gui.core.exercises.sheet import draw_sheet
 from bayesdec_gui.io.examples import example_files, examples
+from bayesdec_gui.text.document import as_text
+from bayesdec_gui.text.equations import latex
 from bayesdec_gui.text.exercises.sheet import exercise_blocks
 from problems import normal, on_a_line
 
@@ -140,3 +142,21 @@ def test_the_command_keeps_the_key_apart_and_spares_other_files(command, tmp_pat
         assert (command(*words)[0], "My own" in key.read_text()) == (2, True)
     else:
         assert sheet.stat().st_size < (tmp_path / "week-key.pdf").stat().st_size
+
+
+@pytest.mark.parametrize(("means", "sd"), [((38, 37), 0.4), ((1001, 1000), 0.5)])
+def test_an_answer_rounded_as_asked_is_within_its_tolerance(means, sd):
+    sheet = draw_sheet(on_a_line(*(normal(mean, sd) for mean in means)), 10, 1, ["threshold"])
+    for exercise in sheet.exercises:
+        for each in exercise.answers["threshold"]:
+            assert abs(float(f"{each.value:.{each.digits}g}") - each.value) <= each.tolerance
+            assert f"Answer to {each.digits} digits" in as_text(exercise_blocks(exercise, 1, is_key=False))
+
+
+def test_a_squared_power_of_ten_has_one_superscript():
+    assert latex("1e−5²") == r"(1 \cdot 10^{-5})^2"
+
+
+def test_ml_and_map_can_be_asked_of_a_problem_that_makes_no_exercise():
+    perfect = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[1, 0], [0, 1]]}
+    assert len(draw_sheet(replace(FAMILIES["poissons"], features=[perfect]), 3, 1, ["estimates"]).exercises) == 3

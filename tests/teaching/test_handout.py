@@ -50,3 +50,8 @@ def test_a_slider_shows_what_evaluate_gives_on_a_phone_and_offline(tmp_path):
 def test_an_unknown_input_is_refused_with_the_list(command, tmp_path):
     code, _, error = command("handout", example_files()[0], "--vary", "prior", "-o", tmp_path / "page.html")
     assert (code, "prior of cancer" in error, (tmp_path / "page.html").exists()) == (2, True, False)
+
+
+def test_two_sliders_that_would_move_each_other_are_refused(tmp_path):
+    with pytest.raises(bd.ScenarioError, match="vary only one"):
+        bd.handout(examples()["cancer-screening"], tmp_path / "page.html", vary=["prior of cancer", "prior of healthy"])

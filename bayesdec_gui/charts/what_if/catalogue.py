@@ -72,7 +72,7 @@ WHAT_IF = {
     "limit-cost": _plot(
         "What a limit costs", limits.limit_cost_chart, lambda each: each.limits is not None, subjects=limits.limit_names
     ),
-    "cap": _plot("The price of a cap", criteria.cap_chart, _has_performance),
+    "cap": _plot("What capping an error rate costs", criteria.cap_chart, _has_performance),
     "chance": _plot(
         "Chance of being the best",
         uncertainty.chance_chart,

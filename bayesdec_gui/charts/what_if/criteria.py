@@ -102,7 +102,7 @@ def minimax_chart(analysis: Analysis, figure: Figure) -> Chart:
 
 def cap_chart(analysis: Analysis, _: Figure) -> Chart:
     """Plot the least risk against the capped rate in per cent, for a version 1 cap."""
-    cap, title, sign = cap_of(analysis), "The price of a cap", terms(analysis.scenario).sign
+    cap, title, sign = cap_of(analysis), "What capping an error rate costs", terms(analysis.scenario).sign
     solution = analysis.ask(solve_cap(analysis, cap))
     if isinstance(curve := analysis.ask(trade_off(analysis, cap)), Unavailable):
         return empty_chart(title, as_sentence(curve.reason))

@@ -156,12 +156,12 @@ def rule_by_input(analysis: Analysis, figure: Figure) -> Chart:
 
 
 def risk_by_input(analysis: Analysis, figure: Figure) -> Chart:
-    """Plot the risk against one input, both if the rule follows the input and if it stays as it is."""
+    """Plot the risk against one input, both with the best rule for each value the input and if it stays as it is."""
     key, words = swept_inputs(analysis, figure.x, None)[0], terms(analysis.scenario)
     scenario_input, title = scenario_inputs(analysis)[key], f"{words.risk.capitalize()} per case"
     if isinstance(sweep := analysis.ask(risk_sweep(analysis, scenario_input)), Pending):
         return pending_chart(title, sweep)
-    marks: list[Mark] = [Curve(sweep.values, words.sign * sweep.optimal_risks, key="if the rule follows")]
+    marks: list[Mark] = [Curve(sweep.values, words.sign * sweep.optimal_risks, key="with the best rule for each value")]
     if sweep.fixed_rule_risks is not None:
         y = words.sign * sweep.fixed_rule_risks
         marks.append(Curve(sweep.values, y, 1.4, "dashed", colour_id=HIGHLIGHT, key="if it stays as it is"))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import accumulate, starmap
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from bayesdec_gui.core.model.likelihoods.features import (
     Value,
     log_densities,
 )
-from bayesdec_gui.core.model.probability_model import ProbabilityModel
+from bayesdec_gui.core.model.probability_model import NamedFeatures, ProbabilityModel
 from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Bools, Floats, log
 
 _FAR_LOG_EVIDENCE = -1e11  # below this, a log-likelihood has too few decimals left to give accurate posteriors
@@ -74,6 +75,30 @@ def _log_likelihood_of(feature: Feature, seen: Seen) -> tuple[Floats, Bools | No
     return np.minimum(logs, NEARLY_INFINITE), poles
 
 
+class _Terms(NamedTuple):
+    """Holds what each observed feature adds to log p(x|C)."""
+
+    seen: list[tuple[Feature, Seen]]
+    logs: list[Floats]
+    total: Floats
+    poles: list[Bools]
+
+
+@lru_cache(maxsize=8)
+def _terms_of(likelihoods: NamedFeatures, observed: Seen) -> _Terms:
+    """Return the terms of an observation, which must not be empty. They outlast any edit of the priors or losses."""
+    values = dict(observed)
+    seen = [
+        (feature, own)
+        for feature, names in likelihoods.features
+        if (own := tuple([(name, values[name]) for name in names if name in values]))
+    ]
+    terms = list(starmap(_log_likelihood_of, seen))
+    logs = [each for each, _ in terms]
+    total = np.sum([np.zeros(likelihoods.n_classes), *logs], axis=0)
+    return _Terms(seen, logs, total, [poles for _, poles in terms if poles is not None])
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
     """Gives the likelihoods, posteriors, risks and action for one observation, which may be empty."""
@@ -83,30 +108,17 @@ class Case:
     observed: Mapping[str, Value]
 
     @cached_property
-    def _seen(self) -> list[tuple[Feature, Seen]]:
-        """Each feature of which something is observed, with what that is."""
-        observed = dict(self.observed.items())
-        by_feature = (
-            (feature, tuple([(name, observed[name]) for name in names if name in observed]))
-            for feature, names in (self.model.names_by_feature if observed else ())
-        )
-        return [each for each in by_feature if each[1]]
-
-    @cached_property
-    def _terms(self) -> list[tuple[Floats, Bools | None]]:
-        return list(starmap(_log_likelihood_of, self._seen))
-
-    @cached_property
-    def _finite_log_likelihoods(self) -> Floats:
-        return np.sum([np.zeros(len(self.model.classes)), *(logs for logs, _ in self._terms)], axis=0)
+    def _terms(self) -> _Terms:
+        if not self.observed:
+            return _Terms([], [], np.zeros(len(self.model.classes)), [])
+        return _terms_of(self.model.likelihoods, tuple(self.observed.items()))
 
     @cached_property
     def log_likelihoods(self) -> Floats:
         """log p(x|C) for each class. It is +∞ for a class whose density has a pole at x."""
-        values = self._finite_log_likelihoods.copy()
-        for _, poles in self._terms:
-            if poles is not None:
-                values[poles & (values > -np.inf)] = np.inf
+        values = self._terms.total.copy()
+        for poles in self._terms.poles:
+            values[poles & (values > -np.inf)] = np.inf
         return values
 
     @cached_property
@@ -118,7 +130,7 @@ class Case:
     @cached_property
     def belief(self) -> Belief:
         """The posteriors and the evidence, as a batch of one case."""
-        return bayes_update(self.model.log_priors[:, None], self._finite_log_likelihoods[:, None])
+        return bayes_update(self.model.log_priors[:, None], self._terms.total[:, None])
 
     @property
     def log_evidence(self) -> float:
@@ -132,7 +144,7 @@ class Case:
         A step is one variable, except that a classifier's inputs are one step together.
         """
         steps, so_far = [], np.zeros(len(self.model.classes))
-        for (feature, seen), (logs, _) in zip(self._seen, self._terms, strict=True):
+        for (feature, seen), logs in zip(self._terms.seen, self._terms.logs, strict=True):
             is_one_step = isinstance(feature, Classifier)
             for count in range(1, 1 if is_one_step else len(seen)):
                 steps.append((seen[count - 1 : count], so_far + _log_likelihood_of(feature, seen[:count])[0]))

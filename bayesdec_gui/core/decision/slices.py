@@ -1,6 +1,7 @@
 """A rule seen along one or two of its variables, with the others held at a value or marginalised."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.case import Case
@@ -27,7 +28,10 @@ class Slicer:
     def __init__(self, model: ProbabilityModel, policy: Policy, held: Mapping[str, Value]) -> None:
         self._model, self._policy, self.held = model, policy, held
         self._case = Case(model, policy, held)
-        self._numbers = {name: model.variable(name).code(value) for name, value in held.items()}
+
+    @cached_property
+    def _numbers(self) -> dict[str, float]:
+        return {name: self._model.variable(name).code(value) for name, value in self.held.items()}
 
     @classmethod
     def showing(
@@ -41,7 +45,7 @@ class Slicer:
         rest = {name: value for name, value in observed.items() if name not in shown}
         means = {
             name: value
-            for each in model.features
+            for each in (model.features if model.classifier_inputs else ())
             if isinstance(each, LogisticModel) and set(each.names) & set(shown)
             for name, value in each.default_inputs.items()
             if name not in shown

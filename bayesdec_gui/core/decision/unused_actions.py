@@ -53,19 +53,27 @@ def explain_unused(
         posterior_range = _posterior_range(action, policy) if possible.all() else None
         return UnusedAction(action, Cause.OUT_OF_REACH, posterior_range=posterior_range)
     loss = policy.priced_losses[possible]
+    its_best_class = loss[loss[:, action].argmin()]
+    wins_when_sure = (its_best_class <= its_best_class[action]).sum() == 1
+    if not wins_when_sure and (ruled_out := _ruled_out_by_losses(action, loss)):
+        return ruled_out
+    if policy.confidence_level is None:
+        return UnusedAction(action, Cause.OUT_OF_REACH, posterior_range=_posterior_range(action, policy))
+    if least_risk_somewhere(action):
+        return UnusedAction(action, Cause.INSIDE_REJECT)
+    return UnusedAction(action, Cause.OUT_OF_REACH, posterior_range=_posterior_range(action, policy.without_reject()))
+
+
+def _ruled_out_by_losses(action: int, loss: Floats) -> UnusedAction | None:
+    """Return why no posterior leads to an action, or None if some posterior does."""
     excess_loss = loss[:, [action]] - loss
     wins_ties = np.arange(loss.shape[1]) < action
     dominant = (excess_loss >= 0).all(axis=0) & ((excess_loss > 0).any(axis=0) | wins_ties)
     if dominant.any():
         return UnusedAction(action, Cause.DOMINATED, rival=int(dominant.argmax()))
     over_rivals = np.delete(excess_loss, action, axis=1)
-    if not _is_best_somewhere(tuple(map(tuple, over_rivals))):  # as tuples, which the cache can hash
-        return UnusedAction(action, Cause.NEVER_BEST)
-    if policy.confidence_level is None:
-        return UnusedAction(action, Cause.OUT_OF_REACH, posterior_range=_posterior_range(action, policy))
-    if least_risk_somewhere(action):
-        return UnusedAction(action, Cause.INSIDE_REJECT)
-    return UnusedAction(action, Cause.OUT_OF_REACH, posterior_range=_posterior_range(action, policy.without_reject()))
+    is_ever_best = _is_best_somewhere(tuple(map(tuple, over_rivals.tolist())))  # as tuples, which the cache can hash
+    return None if is_ever_best else UnusedAction(action, Cause.NEVER_BEST)
 
 
 def _posterior_range(action: int, policy: Policy) -> tuple[float, float] | None:

@@ -35,11 +35,28 @@ class Answer(NamedTuple):
     """The class, the action or the parameter; or for a threshold, the actions below and above it."""
     value: float
     tolerance: float
-    """How far off a student may be who keeps three digits along the way."""
+    """How far off a student may be who rounds along the way. It is 0 for a count."""
+
+    @property
+    def is_a_count(self) -> bool:
+        """Whether the answer is a whole number, which must be given exactly."""
+        return self.quantity == "x" and not self.tolerance
+
+    @property
+    def digits(self) -> int:
+        """The significant digits to ask for: three, or as many as keep the rounded answer within its tolerance."""
+        if not self.value or not self.tolerance:
+            return 3
+        return max(math.floor(math.log10(abs(self.value))) - math.floor(math.log10(2 * self.tolerance)) + 1, 3)
 
 
-def _within(value: float, share: float = 0.01) -> tuple[float, float]:
-    return float(value), round_significant(share * abs(value), 1)
+def _tolerance(size: float, share: float = 0.01) -> float:
+    return round_significant(share * abs(size), 1)
+
+
+def _answer(quantity: Quantity, of: tuple[str, ...], value: float, share: float = 0.01) -> Answer:
+    """Return an answer whose tolerance is about this share of its value."""
+    return Answer(quantity, of, float(value), _tolerance(value, share))
 
 
 def line_by_hand(analysis: Analysis) -> DensityRule | None:
@@ -111,7 +128,7 @@ class Exercise:
     def _posteriors(self) -> list[Answer]:
         classes, posteriors = self.scenario.classes, self.analysis.case.posteriors
         asked = [self.subject] if len(classes) == 2 else range(len(classes))
-        return [Answer("posterior", (classes[k],), *_within(posteriors[k])) for k in asked]
+        return [_answer("posterior", (classes[k],), posteriors[k]) for k in asked]
 
     def _risks(self) -> list[Answer]:
         """Return the risk of each action whose loss depends on the class. Any other is read off the table."""
@@ -119,7 +136,7 @@ class Exercise:
         return [
             # A utility's terms can cancel, so the tolerance follows their sizes and not their sum.
             Answer(
-                "risk", (name,), float(terms(self.scenario).shown(risk)), _within(np.abs(losses) @ case.posteriors)[1]
+                "risk", (name,), float(terms(self.scenario).shown(risk)), _tolerance(np.abs(losses) @ case.posteriors)
             )
             for name, losses, risk in zip(policy.actions, policy.typical_losses.T, case.risks, strict=False)
             if np.ptp(losses)
@@ -131,22 +148,20 @@ class Exercise:
         if (line := line_by_hand(analysis)) is not None:
             for each in line.thresholds:
                 if topic == "threshold" or analysis.policy.reject in (each.below, each.above):
-                    at = (each.at + 0.5, 0.0) if line.is_discrete else (each.at, _within(line.spread, 0.02)[1])
+                    at = (each.at + 0.5, 0.0) if line.is_discrete else (each.at, _tolerance(line.spread, 0.02))
                     answers.append(Answer("x", (actions[each.below], actions[each.above]), *at))
             return answers
         for cut in cuts:
             sides = (actions[cut.below], actions[cut.above])[:: -1 if k else 1]
-            answers.append(Answer("break-even", sides, *_within(cut.posteriors[k])))
+            answers.append(_answer("break-even", sides, cut.posteriors[k]))
             if self.scenario.features:
-                answers.append(
-                    Answer("likelihood ratio", sides, *_within(cut.likelihood_ratio(analysis.log_priors, k)))
-                )
+                answers.append(_answer("likelihood ratio", sides, cut.likelihood_ratio(analysis.log_priors, k)))
         return answers
 
     def _error(self) -> list[Answer]:
         performance = self.analysis.performance
         assert performance is not None and performance.error_rate is not None
-        return [Answer("error", (), *_within(performance.error_rate, 0.02))]  # a table of Φ has two decimals of z
+        return [_answer("error", (), performance.error_rate, 0.02)]  # a table of Φ has two decimals of z
 
     def _estimates(self) -> list[Answer]:
         assert self.scenario.learning is not None
@@ -155,4 +170,4 @@ class Exercise:
             name, ml, mode = lesson.names[0], lesson.parameters[0].ml, lesson.parameters[0].map
         else:
             name, ml, mode = "slope", np.asarray(lesson.regression.ml)[1], np.asarray(lesson.regression.map)[1]
-        return [Answer("ml", (name,), *_within(ml)), Answer("map", (name,), *_within(mode))]
+        return [_answer("ml", (name,), ml), _answer("map", (name,), mode)]

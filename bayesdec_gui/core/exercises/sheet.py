@@ -1,7 +1,6 @@
 """Draws a sheet of exercises whose answers differ, and of which none is degenerate or a near tie."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -20,9 +19,7 @@ from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
 COUNT = Domain("a whole number from 1 to 10,000", 1, 10_000, whole=True)
-_TRIES_AT_EACH_REACH = 250
-_REACHES = (2, 2, 3, 4, 5, 7, 9, 12)
-_TRIES_FOR_ALL_TO_DIFFER = 40  # after that, it is enough that one answer is new
+_TRIES_BY_REACH = {2: 500, 3: 250, 4: 250, 5: 250, 7: 250, 9: 250, 12: 250}  # the roundest numbers get the most tries
 _CLEAR_LEAD = 0.1  # of the best action over the next, as a share of the larger risk
 _CLEAR_OF_LEVEL = 0.02
 _LEAST_DOUBT = 0.02
@@ -64,29 +61,55 @@ def draw_sheet(
     asked, template = _checked_topics(scenario, topics), simplified(scenario)
     if "reject" in asked and template.reject is None:
         template = with_reject_option(template)
-    random, exercises, seen = np.random.default_rng(int(seed)), list[Exercise](), set[object]()
+    random, exercises, used = np.random.default_rng(int(seed)), list[Exercise](), _UsedAnswers()
     actions_in_use = _actions_in_use(Analysis(template))
-    patience = _TRIES_FOR_ALL_TO_DIFFER
+
+    def good_variants() -> Iterator[Exercise]:
+        """Yield the draws that make good exercises, from the nearest to the scenario to the furthest."""
+        for reach, tries in _TRIES_BY_REACH.items():
+            numbers = RoundNumbers(random, reach)
+            for _ in range(tries):
+                try:
+                    lesson = varied_lesson(scenario, numbers) if "estimates" in asked else None
+                    exercise = Exercise(replace(varied(template, numbers), learning=lesson), asked)
+                    if asked != ("estimates",):  # that sheet does not show the decision problem
+                        _check_problem(exercise, actions_in_use)
+                    _check_answers(exercise)
+                except (BadDraw, ScenarioError):
+                    continue
+                yield exercise
+
     while len(exercises) < count:
         progress(len(exercises) / count)
-        refusals = 0
-        for reach, _ in product(_REACHES, range(_TRIES_AT_EACH_REACH)):
-            numbers = RoundNumbers(random, reach)
-            with suppress(BadDraw, ScenarioError):
-                lesson = varied_lesson(scenario, numbers) if "estimates" in asked else None
-                exercise = Exercise(replace(varied(template, numbers), learning=lesson), asked)
-                _check_quality(exercise, actions_in_use)
-                parts = _printed_answers(exercise)
-                if tuple(parts) not in seen and (seen.isdisjoint(parts) or refusals >= patience):
-                    if not seen.isdisjoint(parts):  # some topic is running out of answers
-                        patience = max(patience // 2, 2)
-                    seen |= {tuple(parts), *parts}
-                    exercises.append(exercise)
-                    break
-                refusals += 1
-        else:
+        if (exercise := used.first_new(good_variants())) is None:
             raise ScenarioError(_shortage_text(len(exercises)))
+        exercises.append(exercise)
     return ExerciseSheet(scenario.title, int(seed), exercises, _remarks(scenario))
+
+
+class _UsedAnswers:
+    """Keeps the answers of a sheet so far, so that each new exercise can be made to differ."""
+
+    def __init__(self) -> None:
+        self._by_exercise: set[tuple[object, ...]] = set()
+        self._by_topic: set[object] = set()
+        self._tries_for_all_to_differ = 40
+
+    def first_new(self, candidates: Iterable[Exercise]) -> Exercise | None:
+        """Return the first exercise whose every answer is new, or after some tries one that is new as a whole."""
+        for tries, exercise in enumerate(candidates):
+            answers = tuple(_printed_answers(exercise))
+            if answers in self._by_exercise:
+                continue
+            if not self._by_topic.isdisjoint(answers):
+                if tries < self._tries_for_all_to_differ:
+                    continue
+                # Some topic is running out of answers, so later exercises need not try as long.
+                self._tries_for_all_to_differ = max(self._tries_for_all_to_differ // 2, 2)
+            self._by_exercise.add(answers)
+            self._by_topic.update(answers)
+            return exercise
+        return None
 
 
 def _checked_topics(scenario: Scenario, topics: Sequence[str] | None) -> tuple[Topic, ...]:
@@ -120,9 +143,9 @@ def _remarks(scenario: Scenario) -> list[str]:
 
 
 def _printed_answers(exercise: Exercise) -> list[tuple[object, ...]]:
-    """Return each topic's answers to three digits, as a student would give them."""
+    """Return each topic's answers, rounded as a student would give them."""
     by_topic = exercise.answers.items()
-    return [(topic, *(round_significant(each.value, 3) for each in answers)) for topic, answers in by_topic]
+    return [(topic, *(round_significant(each.value, each.digits) for each in answers)) for topic, answers in by_topic]
 
 
 def _actions_in_use(analysis: Analysis) -> set[int]:
@@ -145,22 +168,27 @@ def _is_clear(case: Case, analysis: Analysis) -> bool:
     return bool(second - best > _CLEAR_LEAD * max(abs(best), abs(second)))
 
 
-def _check_quality(exercise: Exercise, actions_in_use: set[int]) -> None:
-    """Raise BadDraw if an exercise is degenerate, or has a near tie."""
+def _check_problem(exercise: Exercise, actions_in_use: set[int]) -> None:
+    """Raise BadDraw if an exercise's decision problem is degenerate, or has a near tie."""
     analysis, scenario = exercise.analysis, exercise.scenario
     if not _is_clear(analysis.case, analysis):
         raise BadDraw
     doubt = min(_LEAST_DOUBT, 2 * min(filter(None, scenario.priors)))
-    is_too_sure = analysis.case.posteriors.max() > 1 - doubt
+    possible = analysis.case.posteriors[analysis.case.posteriors > 0]
+    is_too_sure = possible.max() > 1 - doubt or possible.min() < doubt / 10
     is_uninformative = bool(scenario.features) and np.abs(analysis.case.posteriors - scenario.priors).max() < doubt
     if is_too_sure or is_uninformative or not _actions_in_use(analysis) >= actions_in_use:
         raise BadDraw
     if (axis := analysis.rule.axis) is not None and axis.has_masses and len({each.action for each in axis.regions}) < 2:
         raise BadDraw
-    if not all(exercise.answers.values()) or not all(map(_is_clear_at, _other_cases(exercise))):
+    if not all(map(_is_clear_at, _other_cases(exercise))):
         raise BadDraw
+
+
+def _check_answers(exercise: Exercise) -> None:
+    """Raise BadDraw if a question has no answer, a trivial one, or two that a student could mistake for each other."""
     for topic, answers in exercise.answers.items():
-        is_trivial = topic == "error" and answers[0].value < 0.002
+        is_trivial = not answers or (topic == "error" and answers[0].value < 0.002)
         pairs = [] if topic in ("posterior", "risk") else list(pairwise(answers))
         are_alike = any(abs(a.value - b.value) <= 3 * (a.tolerance + b.tolerance) for a, b in pairs)
         if is_trivial or are_alike or not np.isfinite([each.value for each in answers]).all():

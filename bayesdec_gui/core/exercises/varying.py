@@ -21,6 +21,8 @@ from bayesdec_gui.core.util.numerals import round_significant
 
 _MOST_CLASSES = 6  # and actions, and outcomes
 _MOST_FEATURES = 3
+_MOST_KEPT_APART = 6  # distinct losses. More would seldom all round to different numbers.
+_LOCATIONS_OF_LOGS = ("mu",)  # a lognormal's, which moves in small steps whatever the spread of x
 _CONFIDENCE_LEVELS = (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
 
 
@@ -52,7 +54,7 @@ def simplified(scenario: Scenario) -> Scenario:
     if not is_workable(features):
         rarest = min(filter(None, scenario.priors))
         likelihoods = tuple((0.3 * rarest / (prior or rarest),) for prior in scenario.priors)
-        features = (Values("evidence", ("as observed",), likelihoods),)
+        features = (Values("the finding", ("present",), likelihoods),)
     if reject is not None and reject.costs is not None:
         reject = reject.changed(costs=tuple(Losses.of(scenario).matrix[:, -1].tolist()))
     positive = stated_positive(scenario)
@@ -85,7 +87,7 @@ def varied(scenario: Scenario, numbers: RoundNumbers) -> Scenario:
     entries = {each for row in table for each in row}
     # Zero-one loss is a lesson of its own, so its ones stay.
     drawn = {0.0: 0.0, 1.0: 1.0} if entries == {0, 1} else in_the_same_order(entries, numbers.magnitude)
-    if len(set(drawn.values())) < len(drawn) <= _MOST_CLASSES:  # two different losses would become equal
+    if len(set(drawn.values())) < len(drawn) <= _MOST_KEPT_APART:  # two different losses would become equal
         raise BadDraw
     table = tuple(tuple(drawn[each] for each in row) for row in table)
     if reject is not None and costs:
@@ -132,7 +134,7 @@ def _varied_densities(densities: Sequence[Density], numbers: RoundNumbers) -> tu
         if (domain.low, domain.high) == (PROBABILITY.low, PROBABILITY.high):
             drawn = in_the_same_order(values.values(), lambda p: numbers.probabilities([p, 1 - p])[0])
         elif domain.low == -math.inf:
-            is_log = "log" in name or name == "mu"
+            is_log = name in _LOCATIONS_OF_LOGS
             drawn = in_the_same_order(values.values(), partial(numbers.location, step=0.1 if is_log else step))
         else:
             drawn = in_the_same_order(values.values(), replace(numbers, reach=max(numbers.reach // 2, 1)).magnitude)

@@ -60,7 +60,7 @@ class BaseLesson:
     def __init__(self, setup: Learning) -> None:
         self.setup, choices = setup, columns_for(setup)
         if not choices or setup.column not in (None, *choices):
-            raise ScenarioError(_MODEL_REQUIREMENTS.get(setup.model, "a normal class needs a column of numbers"))
+            raise ScenarioError(_MODEL_REQUIREMENTS.get(setup.model, "a normal needs a column of numbers"))
         self.column = setup.column or choices[0]
         self.classes: tuple[str, ...] = ()
         self.labels: Ints = np.zeros(len(setup.cases), np.intp)
@@ -141,7 +141,8 @@ class ConjugateLesson(BaseLesson):
             return parameter.name
         if self.outcomes:  # "P(heads)" becomes "P(heads | class)"
             return f"{parameter.name[:-1]} | {self.groups[k]})"
-        return f"{parameter.name} of {self.groups[k]}"
+        measured = "" if self.column == "x" else f" {self.column}"
+        return f"{parameter.name}{measured} of {self.groups[k]}"
 
     @property
     def remarks(self) -> list[str]:
@@ -259,12 +260,17 @@ class RegressionLesson(BaseLesson):
             remarks = [f"{ml.reason} MAP has one, because the prior holds the weights back."]
         if self.prior in ("ridge", "gaussian") and self.setup.width < (slope := self.typical_slope) / 30:
             remarks.append(f"This prior is very narrow for these units, in which a slope is about {slope:g}.")
-        if self.sds and not (self.setup.sd or self.regression.learns_noise):
+        if self.is_noise_guessed:
             remarks.append(
                 f"These cases are too few, or fit too exactly, to show the noise. Its sd is guessed as "
                 f"{self.sds[0]:g}, so the intervals may mislead."
             )
         return remarks
+
+    @property
+    def is_noise_guessed(self) -> bool:
+        """Whether a linear regression's noise is neither stated nor can be learnt from its cases."""
+        return bool(self.sds) and not (self.setup.sd or self.regression.learns_noise)
 
     @property
     def sds(self) -> Row:

@@ -20,7 +20,9 @@ _SHARE = re.compile(
 _COUNT_FIRST = re.compile(rf"(?P<count>{_COUNT})\s+(?P<name>{_WORDS})\.?")
 _NAME_FIRST = re.compile(rf"(?P<name>{_WORDS})[\s:=]+(?P<count>{_COUNT})\.?")
 _COUNT_COLUMNS = {"count", "counts", "n", "freq", "frequency", "cases", "number", "times"}
-_TOTALS = {"total", "sum", "all"}
+_TOTAL = re.compile(r"^$|\b(totals?|sum|all|overall|both)\b", re.IGNORECASE)
+_TRIALS = re.compile(r"(in )?total|trials|tosses|flips|throws|tries|attempts", re.IGNORECASE)
+_BETWEEN_ITEMS = re.compile(r", |;| and |(?<=[^\W\d]),(?=\d+ [^\W\d])")
 _MOST_CROSSED_ROWS = 10
 
 
@@ -29,22 +31,50 @@ class Tally(NamedTuple):
 
     columns: tuple[str, ...]
     counts: dict[tuple[Cell, ...], int]
+    is_likely: bool = True
+    """Whether the text is more likely to mean these counts than to list cases one by one."""
 
     @property
     def cases(self) -> CaseRows:
         """One row for each case, mixed evenly so that the first few have about the overall shares."""
         if (total := sum(self.counts.values())) > MAX_CASES:
-            raise ScenarioError(f"these counts make {total:,} cases, and learning takes at most {MAX_CASES:,}")
+            raise ScenarioError(
+                f"these counts make {total:,} cases, and learning takes at most {MAX_CASES:,}. With so many the prior "
+                "hardly matters, so type the shares into an outcome table under Decide"
+            )
         spread = [((i + 1) / count, case) for case, count in reversed(self.counts.items()) for i in range(count)]
         return tuple(case for _, case in sorted(spread, key=lambda each: each[0]))
 
 
 def read_tally(text: str) -> Tally | None:
-    """Return the counts in a text, or None if it lists the cases one by one. A text that starts with "#" does."""
+    """Return the counts that a text may hold, or None if it lists the cases one by one, as any with a "#" does."""
     lines = [line.strip(" \r") for line in text.splitlines() if line.strip()]
     if not lines or lines[0].startswith("#"):
         return None
     return _shares(lines) or _named_counts(lines) or _table(lines)
+
+
+def _is_total(name: str, counts: Sequence[int], others: Sequence[Sequence[int]]) -> bool:
+    """Return whether a row of counts is the sum of the others, and is named as a total if that could be chance."""
+    is_sum = bool(others) and list(counts) == [sum(column) for column in zip(*others, strict=True)]
+    return is_sum and (bool(_TOTAL.search(name)) or (len(counts) > 1 and len(others) > 1))
+
+
+def _without_total(rows: Sequence[tuple[str, Sequence[int]]]) -> list[tuple[str, Sequence[int]]]:
+    """Return named rows of counts without their total, if the first or the last is one."""
+    for total, rest in ((rows[-1], rows[:-1]), (rows[0], rows[1:])):
+        if _is_total(*total, [counts for _, counts in rest]):
+            return list(rest)
+    return list(rows)
+
+
+def _outcomes(names: Sequence[str], counts: Sequence[str]) -> Tally:
+    """Return the tally of some named counts. In "10 tosses, 7 heads", the first is a total, and 3 are left over."""
+    rows = _without_total([(name, [_whole(count)]) for name, count in zip(names, counts, strict=True)])
+    found = {name: count for name, (count,) in rows}
+    if len(found) == 2 and _TRIALS.fullmatch(whole := max(found, key=found.__getitem__)):
+        found["other"] = found.pop(whole) - sum(found.values())
+    return Tally(("outcome",), {(name,): count for name, count in found.items()})
 
 
 def _whole(text: str) -> int:
@@ -61,12 +91,12 @@ def _shares(lines: list[str]) -> Tally | None:
     has_groups = any(match["group"] for match in matches)
     if len(matches) < len(lines) or (len(lines) > 1 and not has_groups and "/" in lines[0]):  # those are fractions
         return None
+    rows = [(match["group"] or "other", [_whole(match["hits"]), _whole(match["total"])]) for match in matches]
     counts: dict[tuple[Cell, ...], int] = {}
-    for match in matches:
-        hits, total = _whole(match["hits"]), _whole(match["total"])
+    for name, (hits, total) in _without_total(rows) if has_groups else rows:
         if hits > total:
             raise ScenarioError(f"{hits} of {total} is more than all")
-        group = (match["group"] or "other",) if has_groups else ()
+        group = (name,) if has_groups else ()
         for case, count in (((*group, 1.0), hits), ((*group, 0.0), total - hits)):
             counts[case] = counts.get(case, 0) + count
     return Tally(("class", "outcome") if has_groups else ("outcome",), counts)
@@ -74,51 +104,69 @@ def _shares(lines: list[str]) -> Tally | None:
 
 def _named_counts(lines: list[str]) -> Tally | None:
     """Read a list such as "7 heads, 3 tails" or "heads: 7", in which no name comes twice."""
-    items = [item.strip() for line in lines for item in re.split(r", |;| and ", line) if item.strip()]
+    items = [item.strip() for line in lines for item in _BETWEEN_ITEMS.split(line) if item.strip()]
     for pattern in (_COUNT_FIRST, _NAME_FIRST):
-        matches = [match for item in items if (match := pattern.fullmatch(item))]
-        counts: dict[tuple[Cell, ...], int] = {(each["name"],): _whole(each["count"]) for each in matches}
-        if len(counts) == len(items) > 1 and not any(re.search(r"\s\d+$", str(name)) for (name,) in counts):
-            return Tally(("outcome",), {case: n for case, n in counts.items() if str(case[0]).lower() not in _TOTALS})
+        counts = {match["name"]: match["count"] for item in items if (match := pattern.fullmatch(item))}
+        if len(counts) == len(items) > 1 and not any(re.search(r"\s\d+$", name) for name in counts):
+            return _outcomes(list(counts), list(counts.values()))
     return None
 
 
 def _table(lines: list[str]) -> Tally | None:
-    """Read a table with a column of counts, a row of counts under their names, or classes crossed with outcomes."""
+    """Read a table of counts in any of its usual layouts."""
     separator = next((mark for mark in "\t;," if mark in lines[-1]), " ")
     rows = [[cell.strip() for cell in row] for row in split_cells("\n".join(lines), separator)]
     if separator == " ":
         rows = [[cell for cell in row if cell] for row in rows]
-    if not rows or not all(rows):
+    if len(rows) < 2 or not all(rows) or len(set(map(len, rows[1:]))) > 1 or len(rows[1]) < 2:
         return None
-    header, *body = (row for row in rows if row[0].lower() not in _TOTALS or row is rows[0])
-    if not body or len(set(map(len, body))) > 1 or (width := len(body[0])) < 2:
-        return None
-    if any(map(is_number, header)):  # so it is a row like the others
-        header, body = ["outcome", "count"], [header, *body]
-        if width > 2 or len(body[0]) > 2 or any(is_number(row[0]) for row in body):
-            return None
-    if len(body) == 1 and len(header) == width and _are_counts(body[0]):
-        pairs = zip(header, body[0], strict=True)
-        return Tally(("outcome",), {(name,): _whole(n) for name, n in pairs if name.lower() not in _TOTALS})
-    if len(header) == width and header[-1].lower() in _COUNT_COLUMNS:
+    if len(rows) == 2 and len(rows[0]) == len(rows[1]):
+        if not any(map(is_number, rows[0])) and _are_counts(rows[1]):  # a row of counts under their names
+            return _outcomes(*rows)
+        if len(rows[0]) > 2:  # values along one row, and their counts along the next
+            rows = [list(column) for column in zip(*rows, strict=True)]
+    if any(map(is_number, rows[0])):
+        return _frequency_table(["", ""], rows) if len(rows[0]) == len(rows[1]) == 2 else None
+    header, *body = rows
+    if len(header) == len(body[0]) and (len(header) == 2 or header[-1].lower() in _COUNT_COLUMNS):
         return _frequency_table(header, body)
-    outcomes, classes = header[-(width - 1) :], [row[0] for row in body]
-    is_crossed = width > 2 and len(outcomes) == width - 1 and len(set(classes)) == len(body) <= _MOST_CROSSED_ROWS
-    if not is_crossed or any(map(is_number, classes)) or not all(_are_counts(row[1:]) for row in body):
+    return _crossed_table(header, body)
+
+
+def _crossed_table(header: list[str], body: list[list[str]]) -> Tally | None:
+    """Read a table with a row for each class and a column for each outcome, with or without its margins."""
+    width = len(body[0]) - 1
+    outcomes, classes = header[-width:], [row[0] for row in body]
+    if not 1 < width == len(outcomes) or not len(set(classes)) == len(body) <= _MOST_CROSSED_ROWS:
         return None
-    cells = ((row[0], name, n) for row in body for name, n in zip(outcomes, row[1:], strict=True))
-    return Tally(("class", "outcome"), {(k, name): _whole(n) for k, name, n in cells if name.lower() not in _TOTALS})
+    if any(map(is_number, classes)) or not all(_are_counts(row[1:]) for row in body):
+        return None
+    classes_kept, rows = zip(*_without_total([(row[0], list(map(_whole, row[1:]))) for row in body]), strict=True)
+    columns = _without_total(list(zip(outcomes, zip(*rows, strict=True), strict=True)))
+    counts: dict[tuple[Cell, ...], int] = {
+        (name, outcome): column[i] for i, name in enumerate(classes_kept) for outcome, column in columns
+    }
+    return Tally(("class", "outcome"), counts)
 
 
 def _frequency_table(header: list[str], body: list[list[str]]) -> Tally | None:
     """Read rows that end in a count. If two are otherwise alike, they are cases, and the count is what was measured."""
-    *columns, counts = zip(*body, strict=True)
-    values: list[Sequence[Cell]] = [
-        [parse_number(cell, decimal_comma=True) for cell in cells] if all(map(is_number, cells)) else cells
-        for cells in columns
-    ]
-    cases = list(zip(*values, strict=True))
-    if not _are_counts(counts) or len(set(cases)) < len(cases):
+    if not _are_counts([row[-1] for row in body]):
         return None
-    return Tally(tuple(name or "outcome" for name in header[:-1]), dict(zip(cases, map(_whole, counts), strict=True)))
+    if _is_total(body[-1][0], [_whole(body[-1][-1])], [[_whole(row[-1])] for row in body[:-1]]):
+        body = body[:-1]
+    *columns, counts = zip(*body, strict=True)
+    cases = list(zip(*map(_values, columns), strict=True))
+    if len(set(cases)) < len(cases):
+        return None
+    # Two columns of numbers are more often the points of a regression, unless the second is named as a count.
+    is_likely = header[-1].lower() in _COUNT_COLUMNS or (not any(header) and isinstance(cases[0][0], str))
+    names = tuple(name or "outcome" for name in header[:-1])
+    return Tally(names, dict(zip(cases, map(_whole, counts), strict=True)), is_likely)
+
+
+def _values(cells: Sequence[str]) -> Sequence[Cell]:
+    """Return a column's cells as numbers if they all are. Commas mark thousands only if every one could."""
+    if not all(map(is_number, cells)):
+        return cells
+    return [float(_whole(cell)) if _are_counts(cells) else parse_number(cell, decimal_comma=True) for cell in cells]

@@ -25,7 +25,7 @@ def as_typed(setup: Learning) -> str:
 
 
 def parse_cases(
-    text: str, decimal_comma: bool = False, earlier: Learning | None = None, as_counts: bool = True
+    text: str, decimal_comma: bool = False, earlier: Learning | None = None, as_counts: bool | None = None
 ) -> tuple[tuple[str, ...], CaseRows]:
     """Read typed cases, and return the columns' names and the cases. Raises ScenarioError if that fails.
 
@@ -40,10 +40,11 @@ def parse_cases(
         Whether the user's locale writes a comma as the decimal mark.
     earlier : Learning, optional
         The set-up whose cases these replace. Unnamed columns take its names if they are of the same kinds.
-    as_counts : bool
-        Whether a text that looks like counts, such as "7 of 10" or a 2×2 table, is read as so many cases.
+    as_counts : bool, optional
+        Whether a text that may be counts, such as "7 of 10" or a 2×2 table, is read as so many cases. By default it
+        is, if that is the likelier reading.
     """
-    if as_counts and (tally := read_tally(text)):
+    if as_counts is not False and (tally := read_tally(text)) and (as_counts or tally.is_likely):
         return tally.columns, tally.cases
     if _TOSSES.fullmatch(text):
         text = "\n".join("".join(text.upper().split()))

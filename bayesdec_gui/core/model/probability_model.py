@@ -13,6 +13,14 @@ from bayesdec_gui.core.util.checks import Row, ScenarioError
 
 
 @dataclass(frozen=True, eq=False)
+class NamedFeatures:
+    """Holds each feature with the names of its variables. It is hashed by identity, which makes it a quick key."""
+
+    n_classes: int
+    features: list[tuple[Feature, tuple[str, ...]]]
+
+
+@dataclass(frozen=True, eq=False)
 class ProbabilityModel:
     """Gives P(C) and p(x|C), which is all that Bayes' rule needs. It knows nothing of actions or losses.
 
@@ -51,9 +59,10 @@ class ProbabilityModel:
         return {each.name: (each, feature) for feature in self.features for each in feature.variables}
 
     @cached_property
-    def names_by_feature(self) -> list[tuple[Feature, tuple[str, ...]]]:
-        """Each feature with the names of its variables."""
-        return [(feature, tuple(each.name for each in feature.variables)) for feature in self.features]
+    def likelihoods(self) -> NamedFeatures:
+        """The features, as one object that models which differ only in their priors share."""
+        named = [(feature, tuple(each.name for each in feature.variables)) for feature in self.features]
+        return NamedFeatures(len(self.classes), named)
 
     @cached_property
     def classifier_inputs(self) -> frozenset[str]:
@@ -109,6 +118,21 @@ class ProbabilityModel:
             elif len(self.classes) == 2:
                 axes.append(feature.variables[0])
         return tuple(axes)
+
+    @cached_property
+    def axis_names(self) -> tuple[str, ...]:
+        """The names of the `axes`."""
+        return tuple(each.name for each in self.axes)
+
+    @cached_property
+    def likelihood_axes(self) -> tuple[str, ...]:
+        """The names of the axes that have a likelihood p(x|C), which a classifier's do not."""
+        return tuple(name for name in self.axis_names if name not in self.classifier_inputs)
+
+    @cached_property
+    def numeric_likelihood_axes(self) -> tuple[str, ...]:
+        """The names of the `likelihood_axes` that are numbers."""
+        return tuple(name for name in self.likelihood_axes if not self.variable(name).outcomes)
 
     def variables_on_axes(self, axes: Sequence[str]) -> list[str]:
         """Return the names of the variables that these axes show. An axis of scores stands for all of them."""

@@ -276,7 +276,7 @@ class Scenario:
         checks.check_limit(sum(sizes), "features")
         self._set("features", tuple(_checked_feature(feature, self.classes) for feature in self.features))
         if self.features:
-            checks.check_names([each.name for each in variables(self)], "features")
+            checks.check_names([each.name for feature in self.features for each in feature.variables], "features")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Scenario):
@@ -520,5 +520,5 @@ def observable_groups(scenario: Scenario) -> dict[str, tuple[str, ...]]:
 
 def inputs_of(scenario: Scenario) -> tuple[Variable, ...]:
     """Return every column that deciding a case can use: the variables, and then the other per-case names."""
-    names = {each.name for each in variables(scenario)}
-    return (*variables(scenario), *(Variable(name) for name in per_case_names(scenario) if name not in names))
+    others = (name for name in per_case_names(scenario) if all(each.name != name for each in variables(scenario)))
+    return (*variables(scenario), *map(Variable, others))

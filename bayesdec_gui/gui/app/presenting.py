@@ -89,7 +89,11 @@ class Presenter:
         return stage
 
     def _fold(self, panel: QWidget) -> None:
-        """Fold a side panel away, or bring it back as wide as its larger text needs."""
-        panel.setVisible(not panel.isVisible())
-        left, right = (round(_PANEL_WIDTH * magnification()) if each.isVisible() else 0 for each in self._side_panels())
+        """Fold a side panel away, or bring it back. It replaces the other if both would leave the plots no room."""
+        width, is_opening = round(_PANEL_WIDTH * magnification()), not panel.isVisible()
+        if is_opening and self._columns.width() < 4 * width:
+            for each in self._side_panels():
+                each.hide()
+        panel.setVisible(is_opening)
+        left, right = (width if each.isVisible() else 0 for each in self._side_panels())
         self._columns.setSizes([left, max(self._columns.width() - left - right, 1), right])

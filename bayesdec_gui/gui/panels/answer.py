@@ -47,19 +47,22 @@ class ObservationForm(View):
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setVerticalSpacing(_INPUT_SPACING)
         self._inputs: dict[Variable, Field | Chooser] = {}
+        self._values: dict[str, Value] = {}  # as on show
 
     def refresh(self) -> None:
         scenario = self.controller.scenario
         if tuple(self._inputs) != (inputs := inputs_of(scenario)):
             while self._form.rowCount():
                 self._form.removeRow(0)
-            self._inputs = {each: self._add_input(each) for each in inputs}
+            self._inputs, self._values = {each: self._add_input(each) for each in inputs}, {}
         in_view = list(self._inputs.values())[:_MAX_INPUTS_SHOWN]
         self._scroller.setFixedHeight(sum(widget.sizeHint().height() + _INPUT_SPACING for widget in in_view))
-        for each, widget in self._inputs.items():
-            value = scenario.observation.get(each.name, scenario.per_case.get(each.name))
+        shown, self._values = self._values, dict([*scenario.per_case.items(), *scenario.observation.items()])
+        for each, widget in self._inputs.items() if shown != self._values else ():
+            if (value := self._values.get(each.name)) == shown.get(each.name):
+                continue
             if isinstance(widget, Field):
-                widget.display("" if value is None else exact_text(value))
+                widget.display("" if value is None else exact_text(float(value)))
             else:
                 widget.setCurrentIndex(0 if value is None else 1 + each.outcomes.index(value))
 

@@ -26,6 +26,7 @@ from bayesdec_gui.charts.marks import (
 )
 from bayesdec_gui.core.tables.colours import MUTED, TEXT
 from bayesdec_gui.gui.plotting.geometry import Frame, path_through
+from bayesdec_gui.gui.plotting.hidden import without_hidden_parts
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, LabelPlacer
 from bayesdec_gui.gui.plotting.shapes import (
     ANTIALIASING,
@@ -40,7 +41,9 @@ from bayesdec_gui.gui.plotting.shapes import (
     paint_whisker,
     pen,
 )
-from bayesdec_gui.gui.widgets.theme import Theme
+from bayesdec_gui.gui.widgets.theme import GREYSCALE, Theme
+
+_LABEL_SPACING = 70  # pixels
 
 
 class ChartPainter:
@@ -64,7 +67,8 @@ class ChartPainter:
         self._painter.setOpacity(0.3 if chart.stale else 1.0)
         bands = [mark for mark in marks if isinstance(mark, Band)] if self._labels_regions else []
         self._band_label_height = ROW_HEIGHT if bands else 0
-        for mark in marks:
+        # Without colour, curves are dashed, and so do not cover each other.
+        for mark in marks if self._theme is GREYSCALE else without_hidden_parts(marks, self._frame):
             self._paint_mark(mark, x_has_outcomes=bool(chart.x_names))
         guides = [mark for mark in marks if isinstance(mark, Guide)]
         for dot in (mark for mark in marks if isinstance(mark, Dot) and mark.role != "value"):
@@ -72,7 +76,7 @@ class ChartPainter:
         for band in bands:
             self._label_band(band)
         self._label_guides_out_of_view([guide for guide in guides if not guide.horizontal], self._band_label_height)
-        for guide in sorted(guides, key=lambda guide: guide.handle):
+        for guide in sorted(self._spaced_for_labels(guides), key=lambda guide: guide.handle):
             self._label_guide(guide, self._band_label_height)
         labelled_dots = [mark for mark in marks if isinstance(mark, Dot) and mark.label]
         for dot in sorted(labelled_dots, key=lambda dot: dot.role != "observation"):
@@ -214,6 +218,14 @@ class ChartPainter:
             places = [(left, top + 1 + ROW_HEIGHT * row) for row in range(3)]
             for text in texts:
                 self._labels.write(template.format(text), places, MUTED, opaque=True)
+
+    def _spaced_for_labels(self, guides: list[Guide]) -> list[Guide]:
+        """Return the guides to label. If there are far more than could fit, only those some way apart are tried."""
+        if len(guides) * _LABEL_SPACING < 2 * self._frame.width:
+            return guides
+        cuts = [guide for guide in guides if not (guide.handle or guide.horizontal)]
+        by_place = {self._frame.x(guide.at) // _LABEL_SPACING: guide for guide in cuts}
+        return [*by_place.values(), *(guide for guide in guides if guide.handle or guide.horizontal)]
 
     def _label_guide(self, guide: Guide, top: float) -> None:
         """Write a guide's label at the right end of a horizontal line, or just below `top` on a vertical one."""

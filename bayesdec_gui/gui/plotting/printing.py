@@ -17,11 +17,10 @@ from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.gui.plotting.stack import Stack
 from bayesdec_gui.gui.widgets.theme import GREYSCALE, LIGHT
 from bayesdec_gui.io.formats import BITMAPS
-from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.io.paper import MM_PER_INCH, Paper
 
 _LZW = 1  # the lossless compression of TIFF that journals ask for
 _LAYOUT_DPI = 96
-_MM_PER_INCH = 25.4
 _METRES_PER_INCH = 0.0254
 Draw = Callable[[QPaintDevice], None]
 """Paints the figure so that it fills the given device."""
@@ -30,7 +29,7 @@ Draw = Callable[[QPaintDevice], None]
 @contextmanager
 def printing_stack(figure: Figure, paper: Paper) -> Iterator[Stack]:
     """Yield a hidden stack in the shape of the paper. It is laid out smaller for larger text, and painted enlarged."""
-    pixels_per_mm = _LAYOUT_DPI / _MM_PER_INCH / figure.style.magnification
+    pixels_per_mm = _LAYOUT_DPI / MM_PER_INCH / figure.style.magnification
     stack = Stack(printing=True)
     try:
         stack.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
@@ -133,7 +132,7 @@ def _write_svg(output: QBuffer, paper: Paper, title: str, draw: Draw) -> None:
     device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # Tiny 1.2 cannot clip
     device.setOutputDevice(output)
     device.setResolution(screen_dpi())
-    device.setSize((QSizeF(paper.width, paper.height) * (screen_dpi() / _MM_PER_INCH)).toSize())
+    device.setSize((QSizeF(paper.width, paper.height) * (screen_dpi() / MM_PER_INCH)).toSize())
     device.setViewBox(QRectF(0, 0, device.width(), device.height()))
     device.setTitle(title)
     device.setDescription("Made with BayesDec")

@@ -95,7 +95,7 @@ def paint_shape(painter: QPainter, theme: Theme, frame: Frame, shape: Shape) -> 
     """Outline a shape or, if it is a decision region, fill it. A reject region is hatched too."""
     rings = _in_pixels(frame, shape.rings)
     if not shape.region:
-        painter.strokePath(_path(rings), pen(theme, shape.colour_id, shape.width))
+        painter.strokePath(_path(rings), curve_pen(theme, shape.colour_id, shape.width, "solid"))
         return
     painter.setRenderHint(ANTIALIASING, False)  # its edge lies under the boundary line
     painter.fillPath(

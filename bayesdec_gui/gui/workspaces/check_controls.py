@@ -40,7 +40,7 @@ def _grouping_text(grouping: Grouping) -> str:
 
 
 class CheckControls(QWidget):
-    """Shows On, by and vs, and hands the user's choices to the controller. `choose_file` asks for a data table."""
+    """Lets the user choose what to test on, split by and compare with. `choose_file` asks for a data table."""
 
     def __init__(self, controller: Controller, choose_file: Callable[[str], TableSpec | None]) -> None:
         super().__init__()
@@ -48,7 +48,7 @@ class CheckControls(QWidget):
         self._files: dict[str, TableSource] = {}
         self._own_data: TableSource | None = None
         self._groupings: dict[str, Grouping] = {}
-        self._on, self._by = Choice("On", "Cases to evaluate on"), Choice("by", "Column to group by")
+        self._on, self._by = Choice("Test on", "Cases to evaluate on"), Choice("Split by", "Column to group by")
         self._on.chooser.activated.connect(self._choose_cases)
         self._by.chooser.activated.connect(self._choose_grouping)
         for choice in (self._on, self._by):
@@ -57,7 +57,7 @@ class CheckControls(QWidget):
         self._rival_menu.aboutToShow.connect(self._list_rivals)
         self._rivals, self._vs = menu_button(_NOTHING, "Rules to compare with", self._rival_menu), QWidget()
         self._rivals.setMaximumWidth(190)
-        self._vs.setLayout(row(label("vs"), self._rivals))
+        self._vs.setLayout(row(label("Compare with"), self._rivals))
         self._at_priors = QCheckBox("at your priors")
         self._at_priors.setToolTip(
             tip("Weight the classes to your priors. Otherwise the cases count at their own mix.")
@@ -68,7 +68,7 @@ class CheckControls(QWidget):
 
     @property
     def _table(self) -> "TableSource | None":
-        """The source of the rows that are chosen under On, or None if there are none."""
+        """The source of the rows that are chosen under "Test on", or None if there are none."""
         checks = self._controller.checks
         if chosen := next((each for each in self._files.values() if each is checks.source), None):
             return chosen

@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 from bayesdec_gui.charts.catalogue import PLOTS, plots_for, stacks_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Chart, without_answer
+from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import button, column, menu_button, menu_text, row
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.workspaces.decide import Decide
 from bayesdec_gui.text.answer import decision_blocks
-from bayesdec_gui.text.document import Step, numbered
+from bayesdec_gui.text.document import Block, Step, numbered
 from bayesdec_gui.text.rule import rule_table
 from bayesdec_gui.text.steps import decision_steps
 
@@ -91,10 +92,19 @@ class Stage(Decide):
 
         return estimate_steps(self.controller.analysis)
 
+    def _estimates(self) -> list[Block]:
+        from bayesdec_gui.core.learn.compare_estimates import compare_estimates
+        from bayesdec_gui.text.learning.results import estimate_blocks, unsuitable_blocks
+
+        comparison = compare_estimates(self.controller.analysis)
+        return unsuitable_blocks(comparison) if isinstance(comparison, Unavailable) else estimate_blocks(comparison)
+
     def show_results(self) -> None:
         analysis = self.controller.analysis
         blocks = numbered(self._steps()[: self._steps_shown]) if self._steps_shown else []
-        if self._shows_answer:
+        if self._shows_answer and self._is_lesson:
+            blocks += self._estimates()
+        elif self._shows_answer:
             blocks += [*decision_blocks(analysis)[:2], *rule_table(analysis, shares=False)]
         self._reader.setVisible(bool(blocks))
         self._reader.display(blocks)

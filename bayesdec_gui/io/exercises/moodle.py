@@ -37,7 +37,7 @@ def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> Elemen
 
 
 def _question(name: str, exercise: Exercise, topic: Topic, answer: Answer) -> Element:
-    form = "Give a decimal number, to three digits or more." if answer.tolerance else "Give a whole number."
+    form = "Give a whole number." if answer.is_a_count else f"Give a decimal number, to {answer.digits} digits or more."
     asked = f"{context_text(exercise, topic)} Find {answer_name(exercise, answer)}. {form}".strip()
     statement: list[Block] = [*([] if topic == "estimates" else problem_blocks(exercise)), Paragraph(asked)]
     question = Element("question", type="numerical")

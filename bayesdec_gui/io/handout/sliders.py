@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import permutations
 from typing import NamedTuple
 
 from bayesdec_gui.charts.axis_choice import default_range, scale_of
@@ -20,6 +22,7 @@ from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs, swe
 MOST_SLIDERS = 4
 _MOST_POSITIONS = 41
 _OBSERVED = "observed {}"
+_OWN_THRESHOLD = "your threshold"
 
 
 class Slider(NamedTuple):
@@ -33,8 +36,10 @@ class Slider(NamedTuple):
 
 
 def input_names(analysis: Analysis) -> list[str]:
-    """Return everything that a handout can vary: each variable's observation, and the inputs of the sweeps."""
-    return [*map(_OBSERVED.format, axis_names(analysis.scenario)), *scenario_inputs(analysis)]
+    """Return all that a handout can vary: the observations, the user's threshold and the sweeps' inputs."""
+    has_threshold = analysis.trial is not None and analysis.rule.line is not None
+    observed = map(_OBSERVED.format, axis_names(analysis.scenario))
+    return [*observed, *([_OWN_THRESHOLD] if has_threshold else []), *scenario_inputs(analysis)]
 
 
 def usual_inputs(analysis: Analysis) -> list[str]:
@@ -53,17 +58,34 @@ def sliders_for(analysis: Analysis, names: Sequence[str], most_frames: int) -> l
             raise ScenarioError(f"“{name}” is not an input; choose from {'; '.join(known[:40])}")
     if not 0 < len(names) <= MOST_SLIDERS:
         raise ScenarioError(f"a handout holds every combination of its sliders, so vary 1 to {MOST_SLIDERS} inputs")
+    _check_independent(analysis, names)
     count = min(max(int(most_frames ** (1 / len(names)) + 1e-9), 3), _MOST_POSITIONS)
     inputs, observed = (
         scenario_inputs(analysis),
         {_OBSERVED.format(name): name for name in axis_names(analysis.scenario)},
     )
-    return [
-        _input_slider(name, inputs[name], count)
-        if name in inputs
-        else _observation_slider(analysis, observed[name], count)
-        for name in names
-    ]
+
+    def slider(name: str) -> Slider:
+        if name in inputs:
+            return _input_slider(name, inputs[name], count)
+        if name == _OWN_THRESHOLD:
+            return _threshold_slider(analysis, count)
+        return _observation_slider(analysis, observed[name], count)
+
+    return list(map(slider, names))
+
+
+def _check_independent(analysis: Analysis, names: Sequence[str]) -> None:
+    """Raise ScenarioError if moving one of the named inputs would move another, which its slider would not show."""
+    inputs = scenario_inputs(analysis)
+    shares = [name for name in names if name in inputs and inputs[name].span.probability]
+    for moved, other in permutations(shares, 2):
+        try:
+            variant = inputs[moved].with_value(inputs[moved].value / 2 or 0.5)
+        except ScenarioError:  # an input that cannot move there moves no other
+            continue
+        if not math.isclose(inputs[other].in_scenario(variant).value, inputs[other].value):
+            raise ScenarioError(f"the {moved} and the {other} are parts of one sum of 1, so vary only one of them")
 
 
 def _round_values(low: float, high: float, count: int, is_whole: bool) -> list[float]:
@@ -95,13 +117,27 @@ def _observation_slider(analysis: Analysis, name: str, count: int) -> Slider:
     label, own = _OBSERVED.format(name), rule.position_of(analysis.scenario.observation)
     if rule.outcomes:
         return Slider(label, rule.outcomes, int(own or 0), lambda scenario, value: observe(scenario, {name: value}))
+    values = _values_along(analysis, rule, count)
+    return _with_own_value(label, values, values[len(values) // 2] if own is None else own, partial(_observed_at, rule))
+
+
+def _threshold_slider(analysis: Analysis, count: int) -> Slider:
+    line, own = analysis.rule.line, analysis.scenario.trial_threshold
+    assert line is not None and own is not None
+
+    def apply(scenario: Scenario, value: Value) -> Scenario:
+        return replace(scenario, trial_threshold=float(value))
+
+    return _with_own_value(_OWN_THRESHOLD, _values_along(analysis, line, count), own, apply)
+
+
+def _values_along(analysis: Analysis, rule: AxisRule, count: int) -> list[float]:
+    """Return about `count` round values that are evenly spread along a variable's plot."""
     scale = scale_of(rule, "auto")
     ends = default_range(analysis, rule, scale)
     if scale is Scale.LINEAR:
-        values = _round_values(max(ends[0], rule.domain[0]), min(ends[1], rule.domain[1]), count, rule.is_discrete)
-    else:
-        values = [_round_on(scale, each) for each in scale.spaced(ends, count).tolist()]
-    return _with_own_value(label, values, values[len(values) // 2] if own is None else own, partial(_observed_at, rule))
+        return _round_values(max(ends[0], rule.domain[0]), min(ends[1], rule.domain[1]), count, rule.is_discrete)
+    return [_round_on(scale, each) for each in scale.spaced(ends, count).tolist()]
 
 
 def _round_on(scale: Scale, value: float) -> float:

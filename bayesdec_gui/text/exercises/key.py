@@ -21,14 +21,12 @@ from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text.answer import reason
 from bayesdec_gui.text.document import Block, Equations, Grid, Paragraph
-from bayesdec_gui.text.equations import factor, over, root, words
+from bayesdec_gui.text.equations import Equation, factor, over, root, words
 from bayesdec_gui.text.exercises.problem import answer_name
 from bayesdec_gui.text.formats import entered_text, from_log, number
 from bayesdec_gui.text.learning.steps import lesson_steps
 from bayesdec_gui.text.rule import rule_table
 from bayesdec_gui.text.steps import risk_step
-
-Row = tuple[str, str]
 
 _FORMULAS = {
     "normal": over("exp(−(x − μ)² / (2 σ²))", f"σ {root('2 π')}"),
@@ -46,8 +44,17 @@ def solution_blocks(exercise: Exercise, topic: Topic) -> list[Block]:
         "estimates": _lesson_blocks,
     }
     working = writers[topic](exercise) if topic in writers else _threshold_blocks(exercise, topic)
-    answers = "; ".join(f"{_short_name(exercise, each)} {number(each.value)}" for each in exercise.answers[topic])
-    return [*working, Paragraph(f"Answer: {answers}.", strong=True)]
+    if exercise.answers[topic][0].is_a_count:
+        working.append(Paragraph("A count is whole, so the action changes at the first count above each solution."))
+    return [*working, Paragraph(f"Answer: {answer_text(exercise, topic)}.", strong=True)]
+
+
+def answer_text(exercise: Exercise, topic: Topic) -> str:
+    """Return all that a marker needs of one question's answer."""
+    parts = [f"{_short_name(exercise, each)} {number(each.value, each.digits + 1)}" for each in exercise.answers[topic]]
+    if topic == "risk":
+        parts.append(f"choose “{exercise.analysis.policy.actions[exercise.analysis.case.action]}”")
+    return "; ".join(parts)
 
 
 def _short_name(exercise: Exercise, answer: Answer) -> str:
@@ -75,7 +82,7 @@ def _density_at(density: Density, x: float) -> str:
 
 def _likelihood_blocks(analysis: Analysis) -> tuple[list[Block], list[list[str]]]:
     """Return the working for the likelihoods that have a formula, and each class's factor from each feature."""
-    scenario, rows, factors = analysis.scenario, list[Row](), []
+    scenario, rows, factors = analysis.scenario, list[Equation](), []
     for feature in scenario.features:
         at = {each.name: scenario.observation[each.name] for each in feature.variables}
         values = list(map(from_log, analysis.rule.case(at).log_likelihoods))
@@ -101,7 +108,7 @@ def _posterior_blocks(exercise: Exercise) -> list[Block]:
     blocks, factors = _likelihood_blocks(exercise.analysis)
     names, joint = list(map(words, scenario.classes)), list(map(from_log, case.log_joint))
     evidence = from_log(case.log_evidence)
-    rows: list[Row] = [("P(C | x)", over("P(C) p(x | C)", "p(x)")), ("p(x)", "∑ P(C) p(x | C)")]
+    rows: list[Equation] = [("P(C | x)", over("P(C) p(x | C)", "p(x)")), ("p(x)", "∑ P(C) p(x | C)")]
     for name, prior, likelihoods, value in zip(names, scenario.priors, factors, joint, strict=True):
         rows.append((f"P({name}) p(x | {name})", f"{' × '.join([factor(prior), *likelihoods])} = {value}"))
     rows.append(("p(x)", f"{' + '.join(joint)} = {evidence}"))
@@ -126,7 +133,7 @@ def _threshold_blocks(exercise: Exercise, topic: Topic) -> list[Block]:
     scenario, line = exercise.scenario, line_by_hand(analysis)
     first, second = scenario.classes[k], scenario.classes[1 - k]
     opening = f"Call “{first}” class 1 and “{second}” class 2, and let p be the posterior of class 1."
-    symbols: list[Row] = []
+    symbols: list[Equation] = []
     if analysis.policy.confidence_level is None:
         opening += (
             f" Two actions are equally good where p d₁ = (1 − p) d₂, with d₁ and d₂ the gaps between their "
@@ -145,10 +152,10 @@ def _threshold_blocks(exercise: Exercise, topic: Topic) -> list[Block]:
     return [*blocks, *(rule_table(analysis, shares=False) if line is not None else [])]
 
 
-def _cut_rows(analysis: Analysis, cut: OddsCut, k: int, line: DensityRule | None) -> list[Row]:
+def _cut_rows(analysis: Analysis, cut: OddsCut, k: int, line: DensityRule | None) -> list[Equation]:
     """Return the posterior, the likelihood ratio and the x at one cut, in numbers."""
     policy, priors, p = analysis.policy, analysis.scenario.priors, _n(cut.posteriors[k])
-    rows: list[Row] = [("p", p)]
+    rows: list[Equation] = [("p", p)]
     if policy.confidence_level is None or policy.reject not in (cut.below, cut.above):
         gaps = np.abs(policy.typical_losses[:, cut.above] - policy.typical_losses[:, cut.below])
         own, other = (factor(round_significant(gaps[each], 12)) for each in (k, 1 - k))
@@ -162,7 +169,7 @@ def _cut_rows(analysis: Analysis, cut: OddsCut, k: int, line: DensityRule | None
     return rows
 
 
-def _solution_for_x(line: DensityRule, k: int, ratio: float | None) -> list[Row]:
+def _solution_for_x(line: DensityRule, k: int, ratio: float | None) -> list[Equation]:
     """Solve p(x|C₁) / p(x|C₂) = t for x: in symbols if `ratio` is None, and otherwise in numbers for that t."""
     one, other = line.densities[k], line.densities[1 - k]
     t, log_ratio = ("t", 0.0) if ratio is None else (_n(ratio), math.log(ratio))
@@ -217,7 +224,7 @@ def _tail(density: Density, low: float, high: float) -> str:
 
 def _error_blocks(exercise: Exercise) -> list[Block]:
     analysis, scenario = exercise.analysis, exercise.scenario
-    class_of, actions, rows, total = analysis.class_map.class_of, analysis.policy.actions, list[Row](), list[str]()
+    class_of, actions, rows, total = analysis.class_map.class_of, analysis.policy.actions, list[Equation](), list[str]()
 
     def mistaken(action: int) -> list[int]:
         named = class_of[action] if 0 <= action < len(class_of) else None

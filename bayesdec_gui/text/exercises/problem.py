@@ -93,7 +93,10 @@ def _lesson_text(lesson: Learning) -> str:
     first, second = map(entered_text, lesson.prior[0])
     if lesson.model == "proportion":
         hits = lesson.cases.count(("1",))
-        return f"Of {len(lesson.cases)} trials, {hits} give a 1. The prior on P(1) is Beta({first}, {second})."
+        return (
+            f"Of {len(lesson.cases)} trials, {hits} are successes. The prior on P(1), the probability of a success, "
+            f"is Beta({first}, {second})."
+        )
     if lesson.model == "poisson":
         return (
             f"The counts {values} are Poisson. The prior on their rate is gamma with shape {first} and rate {second}."
@@ -124,6 +127,10 @@ def question_text(exercise: Exercise, topic: Topic) -> str:
     posterior = f"the posterior of “{scenario.classes[exercise.subject]}”"
     ratio = ", and the likelihood ratio," if scenario.features else ""
     values = f"{posterior}{ratio}" if line is None else f"the values of {line.name}"
+    digits = max(each.digits for each in exercise.answers[topic])
+    form = f" Answer to {digits} digits." if digits > 3 else ""
+    if first.is_a_count:
+        form = " Give the first count after each change."
     questions: dict[Topic, str] = {
         "posterior": f"Find {posterior if len(scenario.classes) == 2 else 'the posterior of each class'}.",
         "risk": f"Find the {wording.risk} of each action, and choose one.",
@@ -134,7 +141,7 @@ def question_text(exercise: Exercise, topic: Topic) -> str:
     }
     if topic == "risk" and "posterior" in exercise.topics:
         return f"For that case, find the {wording.risk} of each action, and choose one."
-    return f"{context_text(exercise, topic)} {questions[topic]}".strip()
+    return f"{context_text(exercise, topic)} {questions[topic]}{form}".strip()
 
 
 def _error_question(exercise: Exercise) -> str:
@@ -163,7 +170,7 @@ def answer_name(exercise: Exercise, answer: Answer) -> str:
             return f"the likelihood ratio of “{scenario.classes[k]}” to “{scenario.classes[1 - k]}” at which {change}"
         case "x":
             name = scenario.features[0].label
-            if answer.tolerance:
+            if not answer.is_a_count:
                 return f"the value of {name} at which, as it rises, {change}"
             return f"the first count of {name} at which the best action is “{answer.of[1]}”, after “{answer.of[0]}”"
         case "error":

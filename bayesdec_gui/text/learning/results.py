@@ -49,8 +49,8 @@ MEANINGS: dict[Estimator, str] = {
 }
 TOPICS: dict[LearningModel, str] = {
     "proportion": "a proportion",
-    "normal": "a normal class",
-    "normal-known-sd": "a normal class of known sd",
+    "normal": "a normal's mean and sd",
+    "normal-known-sd": "a normal's mean, with its sd known",
     "poisson": "a Poisson rate",
     "linear": "linear regression",
     "logistic": "logistic regression",
@@ -123,6 +123,8 @@ def estimate_blocks(comparison: EstimateComparison, position: int | None = None)
     else:
         low, high = (to_step(end, (main.interval[1] - main.interval[0]) / 10) for end in main.interval)
         verdict = f"is between {low} and {high}, with a probability of {'' if comparison.is_exact else 'about '}95%"
+        if isinstance(lesson := comparison.lesson, RegressionLesson) and lesson.is_noise_guessed:
+            verdict += f", but only if the noise's sd is {number(lesson.sds[0])}, which is a guess"
     subject = main.name if main.name.startswith("P(") else f"the {main.name}"
     if (noise := comparison.noise_estimates) is not None:
         estimates.append(noise)
@@ -183,7 +185,8 @@ def _prediction_text(lesson: ConjugateLesson, prediction: Density | list[float] 
         return f"{prediction.family().replace('_', ' ')}: {', '.join(values)}"
     highest = max(prediction)
     likeliest = [f"“{name}”" for name, p in zip(lesson.outcomes, prediction, strict=True) if p >= highest * (1 - 1e-12)]
-    return f"{join_words(likeliest, 'or')}, with probability {probability(highest, 4)}"
+    each = "each " if len(likeliest) > 1 else ""
+    return f"{join_words(likeliest, 'or')}, {each}with probability {probability(highest, 4)}"
 
 
 def prediction_blocks(comparison: EstimateComparison) -> list[Block]:
@@ -289,7 +292,7 @@ def _thresholds_text(candidate: Candidate) -> str:
     texts = edge_texts(line)
     items = [texts[at] for at in candidate.thresholds]
     if n_distant := len(line.thresholds) - len(items):
-        items.append("another far out" if n_distant == 1 else "others far out")
+        items.append(f"{n_distant} where hardly any case falls")
     return join_words(items) or "none"
 
 
@@ -322,7 +325,10 @@ def _agreement_text(comparison: EstimateComparison, where: str) -> str:
     """Say in one sentence which action each estimate leads to."""
     by_action: dict[str, list[str]] = {}
     for how, each in comparison.candidates.items():
-        action = "nothing" if each.case.impossible else f"“{each.policy.actions[each.case.action]}”"
+        best = [] if each.case.impossible else [each.case.action, *each.case.tied_actions]
+        action = join_words([f"“{each.policy.actions[a]}”" for a in best], "or") or "nothing"
+        if len(best) > 1:
+            action += " (a tie)"
         by_action.setdefault(action, []).append(ESTIMATES[how].text)
     clauses = [f"{join_words(who)} {'chooses' if len(who) == 1 else 'choose'} {a}" for a, who in by_action.items()]
     opening = f"At {where}" if where else "With nothing observed"
@@ -375,7 +381,9 @@ def _adoption_text(comparison: EstimateComparison) -> str:
     assert isinstance(adoption, Adoption)
     if adoption.starts_afresh:
         classes = join_words([f"“{name}”" for name in adoption.classes[:_MOST_CLASSES]])
-        change = f"The cases are not of the scenario's classes, so using an estimate starts afresh, with {classes}."
+        change = (
+            f"The cases are not of the scenario's classes, so using an estimate makes a new scenario, with {classes}."
+        )
     else:
         parts = ["the priors"] if adoption.learns_priors else []
         parts += [f"the likelihood of {name}" for name in adoption.variables[:4]]

@@ -10,7 +10,7 @@ from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson
 from bayesdec_gui.core.learn.setup_edits import prior_parameters
 from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.text.document import Block, Equations, Paragraph, Step
-from bayesdec_gui.text.equations import factor, over, root, words
+from bayesdec_gui.text.equations import Equation, factor, over, root, words
 from bayesdec_gui.text.formats import number
 from bayesdec_gui.text.learning.results import unsuitable_blocks
 
@@ -19,8 +19,6 @@ _ML = "ML: set its derivative to 0, and solve"
 _POSTERIOR = "The log posterior: add the log of the prior"
 _MAP = "MAP: set its derivative to 0, and solve"
 _CONSTANT = words("constant")
-
-Row = tuple[str, str]
 
 
 def estimate_steps(analysis: Analysis, position: int = 0) -> list[Step]:
@@ -45,7 +43,11 @@ def _n(value: float) -> str:
     return factor(number(value, 6))
 
 
-def _solved(symbol: str, formula: str, top: str, bottom: str, value: float) -> list[Row]:
+def _flat_prior_step() -> Step:
+    return _step("MAP", "This prior is flat, so it adds a constant, and MAP equals ML.")
+
+
+def _solved(symbol: str, formula: str, top: str, bottom: str, value: float) -> list[Equation]:
     """Return an estimate first in symbols and then in numbers."""
     return [(symbol, formula), ("", f"{over(top, bottom)} = {number(value)}")]
 
@@ -54,7 +56,7 @@ def _whose(lesson: ConjugateLesson, k: int) -> str:
     return f" of “{lesson.groups[k]}”" if lesson.classes else ""
 
 
-def _step(title: str, sentence: str, *rows: Row) -> Step:
+def _step(title: str, sentence: str, *rows: Equation) -> Step:
     blocks: list[Block] = [Paragraph(sentence)] if sentence else []
     return title, [*blocks, Equations(rows)] if rows else blocks
 
@@ -139,7 +141,7 @@ def _mean_steps(lesson: ConjugateLesson, k: int) -> list[Step]:
         ),
     ]
     if isinstance(prior, str):
-        return [*steps, _step("MAP", "This prior is flat, so it adds a constant, and MAP equals ML.")]
+        return [*steps, _flat_prior_step()]
     m, s = map(_n, prior)
     top, bottom = f"{s}² × {_n(total)} + {_n(sd)}² × {m}", f"{n} × {s}² + {_n(sd)}²"
     return [
@@ -162,7 +164,7 @@ def _normal_steps(lesson: ConjugateLesson, k: int) -> list[Step]:
     x, (mean, sd) = lesson.class_values(k, lesson.setup.cases_used), lesson.posteriors[k].parameters
     n, total, prior, squares = len(x), float(x.sum()), lesson.priors[k], "∑(xᵢ − μ)²"
 
-    def sd_rows(top: str, bottom: str, numbers: str, value: float) -> list[Row]:
+    def sd_rows(top: str, bottom: str, numbers: str, value: float) -> list[Equation]:
         result = f"{root(numbers)} = {number(value)}" if value > 0 else words("none, since the cases do not vary")
         return [("σ̂", root(over(top, bottom))), ("", result)]
 
@@ -183,14 +185,14 @@ def _normal_steps(lesson: ConjugateLesson, k: int) -> list[Step]:
         ),
     ]
     if prior == "flat":
-        return [*steps, _step("MAP", "This prior is flat, so it adds a constant, and MAP equals ML.")]
+        return [*steps, _flat_prior_step()]
     if isinstance(prior, str):
         derivative = over("∂L", "∂v"), f"−{over('n + 2', '2 v')} + {over(squares, '2 v²')} = 0"
         solved = sd_rows("∑(xᵢ − μ̂)²", "n + 2", over(scatter, f"{n} + 2"), sd.map)
         return [
             *steps,
             _step(_POSTERIOR, "Jeffreys's prior is 1 / v.", ("L(μ, v)", f"ℓ(μ, v) − ln v + {_CONSTANT}")),
-            _step(_MAP, "The prior does not hold μ, so the mean is ML's.", derivative, *solved),
+            _step(_MAP, "This prior does not depend on μ, so MAP's mean is the same as ML's.", derivative, *solved),
         ]
     m, a, s, b = map(_n, prior)
     spread, sums = "b s² + a (μ − m)²", f"{b} × {s}² + {a} × ({_n(mean.map)} − {m})²"
@@ -227,7 +229,7 @@ def _regression_steps(lesson: RegressionLesson) -> list[Step]:
         likelihood, gradient = "∑(yᵢ ln pᵢ + (1 − yᵢ) ln(1 − pᵢ))", "∑(yᵢ − pᵢ) xᵢ"
         how = f"Its yᵢ is 1 for “{lesson.classes[0]}” and otherwise 0, and pᵢ = 1 / (1 + exp(−w·xᵢ))."
 
-    def solution(title: str, derivative: Row, weights: np.ndarray | Unavailable, is_penalised: bool) -> Step:
+    def solution(title: str, derivative: Equation, weights: np.ndarray | Unavailable, is_penalised: bool) -> Step:
         if isinstance(weights, Unavailable):
             return _step(title, weights.reason, derivative)
         if lesson.is_a_line and (lesson.prior == "ridge" or not is_penalised):
@@ -241,7 +243,7 @@ def _regression_steps(lesson: RegressionLesson) -> list[Step]:
         solution(_ML, (over("∂ℓ", "∂w"), f"{gradient} = 0"), regression.ml, is_penalised=False),
     ]
     if lesson.prior == "flat":
-        return [*steps, _step("MAP", "This prior is flat, so it adds a constant, and MAP equals ML.")]
+        return [*steps, _flat_prior_step()]
     held = "The weights u" if lesson.prior == "gaussian" else "The slopes u"
     prior = f"{held} have a normal prior, with mean 0 and sd s = {number(regression.width)}."
     penalty, pull = over("u·u", "2 s²"), over("u", "s²")
@@ -255,7 +257,7 @@ def _regression_steps(lesson: RegressionLesson) -> list[Step]:
     ]
 
 
-def _line(lesson: RegressionLesson, weights: np.ndarray, is_penalised: bool) -> list[Row]:
+def _line(lesson: RegressionLesson, weights: np.ndarray, is_penalised: bool) -> list[Equation]:
     """Return a line's slope and intercept by least squares, or by ridge regression if it `is_penalised`."""
     regression = lesson.regression
     x, y = regression.inputs[:, 0], regression.y

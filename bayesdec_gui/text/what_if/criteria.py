@@ -151,7 +151,10 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
     rule: list[Block] = [Heading("The minimax rule")]
     if solution.needs_a_lottery:
         single = risk_text(solution.single_rule_risk)
-        text = f"That takes choosing between rules at random. The best fixed rule found has a worst case of {single}:"
+        text = (
+            "To reach that, you would draw lots between several rules for each case. Without lots, this rule has a "
+            f"worst case of {single}. It is the best of those that were tried, and another may do a little better:"
+        )
         rule = [Paragraph(text)]
     # The rule is given as the one action to take always, or else as the priors whose Bayes rule it is.
     if isinstance(solution.rule, int):

@@ -14,6 +14,10 @@ from bayesdec_gui.text.rule import coloured_actions
 
 _MOST_TABULATED_INPUTS = 60
 _MOST_SUMMARY_INPUTS = 3
+_LIMITS_HELD = (
+    "The limits are too slow to solve again for each value, so the values here ignore how they would move, and the "
+    "action may really change somewhere else. To be sure of a value, type it into its table."
+)
 
 
 def flip_text(sensitivity: Sensitivity, flip: Flip) -> str:
@@ -66,12 +70,16 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
     skipped_note = f"The {skipped} are too many to search; sweep any one of them."
     sensitive = [each for each in results if each.flips]
     if not sensitive:
+        if _are_limits_held(analysis):
+            return [Paragraph(f"{opening}. {_LIMITS_HELD}")]
         if skipped:
             return [Paragraph(f"{opening}. No one input that was searched can change that. {skipped_note}")]
         return [Paragraph(f"{opening}. No one input can change that.")]
 
     foremost = sorted(sensitive, key=_is_minor_input)[:_MOST_SUMMARY_INPUTS]
     summary = f"{opening}, unless {'; or '.join(flip_condition(each, each.flips[0]) for each in foremost)}."
+    if _are_limits_held(analysis):
+        summary = f"{opening}. {_LIMITS_HELD}"
 
     notes = ["Each input is changed alone. If it is a probability, those that sum to 1 with it are rescaled."]
     notes += limit_notes(analysis)
@@ -112,6 +120,8 @@ def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
         action = actions[analysis.case.action]
         now = f"The {scenario_input.name} is {entered_text(scenario_input.value)}, and the action is “{action}”."
         blocks.append(Paragraph(now + ("".join(changes) or " No other value of it alone changes that.")))
+    if _are_limits_held(analysis):
+        return [Paragraph(_LIMITS_HELD), *blocks]
     return [*blocks, *(Paragraph(note, quiet=True) for note in limit_notes(analysis))]
 
 
@@ -119,9 +129,13 @@ def limit_notes(analysis: Analysis) -> list[str]:
     """Say whether the limits are solved again as an input moves, if there are any."""
     if analysis.limits is None:
         return []
-    if analysis.limits.are_solved_again:
-        return ["The limits are solved again at each value, so the search is coarser than usual."]
-    return ["These limits are too slow to solve at each value, so the rule is adjusted as now, and may break them."]
+    if _are_limits_held(analysis):
+        return ["These limits are too slow to solve at each value, so the rule is adjusted as now, and may break them."]
+    return ["The limits are solved again at each value, so the search is coarser than usual."]
+
+
+def _are_limits_held(analysis: Analysis) -> bool:
+    return analysis.limits is not None and not analysis.limits.are_solved_again
 
 
 def triangle_blocks(analysis: Analysis) -> list[Block]:

@@ -149,7 +149,9 @@ class _Normals:
     def log_densities(self, tilts: tuple[Tilt, ...], columns: Columns) -> Floats:
         x = np.array([columns[name] for name in self._feature.names])
         in_own_axes = functools.cache(
-            lambda own, rival: [product(np.linalg.inv(p.axes), x - p.origin[:, None]) for p in self._pairs(own, rival)]
+            lambda own, rival: [
+                product(np.linalg.inv(p.axes).astype(float), x - p.origin[:, None]) for p in self._pairs(own, rival)
+            ]
         )
         rows = []
         for tilt in tilts:

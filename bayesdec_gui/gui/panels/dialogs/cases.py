@@ -52,8 +52,8 @@ class TypingDialog(FormDialog):
         self._text.textChanged.connect(self._preview_timer.start)
         self._summary, self._as_counts = label(wrap=True), QCheckBox("The numbers say how many cases there are")
         self._summary.setAccessibleName("What was read")
-        self._as_counts.setChecked(True)
-        self._as_counts.clicked.connect(self._preview_cases)
+        self._is_reading_chosen = False
+        self._as_counts.clicked.connect(self._keep_reading)
         self._class_column.activated.connect(self._preview_cases)
         self._model = ValueChooser("Model for the cases", TOPICS)
         self._model.activated.connect(self._keep_model)
@@ -69,17 +69,26 @@ class TypingDialog(FormDialog):
         self._text.setFocus()
         self._preview_cases()
 
+    def _keep_reading(self) -> None:
+        self._is_reading_chosen = True
+        self._preview_cases()
+
     def _keep_model(self) -> None:
         self._is_model_chosen = True
 
     def _offer_class_columns(self, columns: tuple[str, ...], chosen: str | None) -> None:
-        self._class_column.offer(["no column", *columns])
+        # A crossed table's own columns are named here, but the user knows them as its rows and its columns.
+        sides = {"class": "class (a table's rows)", "outcome": "outcome (a table's columns)"}
+        self._class_column.offer(["no column", *(sides.values() if columns == tuple(sides) else columns)])
         self._class_column.setCurrentIndex(1 + columns.index(chosen) if chosen else 0)
 
     def _read(self) -> Learning:
         """Return the set-up that the text makes. If its columns changed, guess the column of classes again."""
         text, scenario = self._text.toPlainText(), self._controller.scenario
-        self._as_counts.setVisible(read_tally(text) is not None)
+        tally = read_tally(text)
+        self._as_counts.setVisible(tally is not None)
+        if not self._is_reading_chosen:
+            self._as_counts.setChecked(tally is not None and tally.is_likely)
         columns, cases = parse_cases(text, decimal_comma(), self._setup, self._as_counts.isChecked())
         if columns != self._columns:
             self._columns = columns

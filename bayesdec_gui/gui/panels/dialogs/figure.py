@@ -22,11 +22,11 @@ from bayesdec_gui.gui.plotting.printing import copy_figure_to_clipboard, render_
 from bayesdec_gui.gui.widgets.controls import Chooser, label, row
 from bayesdec_gui.gui.widgets.entry import decimal_comma
 from bayesdec_gui.io import exports, formats, paper
-from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.io.paper import MM_PER_INCH, Paper
 from bayesdec_gui.text.formats import number
 
 _FORMATS = formats.PICTURES | {kind: f"{name} of the curves" for kind, name in formats.NUMBERS.items()}
-_MM_PER_INCH = 25.4
+_TEXT_SIZE_OF_A_STACK = 12
 Save = Callable[[dict[str, str], Callable[[str], bytes]], bool]
 """Asks for a file name and writes it, given the formats by extension and a function from an extension to bytes.
 
@@ -155,9 +155,13 @@ class FigureDialog(FormDialog):
         self._reset_height()
 
     def _reset_height(self) -> None:
-        usual = Paper.default_for(self._figures[self._plots.currentText()])
+        figure = self._figures[self._plots.currentText()]
+        usual = Paper.default_for(figure)
         shrinkage = math.sqrt(min(self._width.value() / usual.width, 1))  # its text takes the same room when narrower
-        self._height.setValue(_PRESETS[self._preset.currentText()].height or round(usual.height * shrinkage))
+        preset = _PRESETS[self._preset.currentText()]
+        self._height.setValue(preset.height or round(usual.height * shrinkage))
+        if preset.height:  # a slide cannot grow, so a stack of plots gets smaller text
+            self._text_size.setValue(preset.text_size if len(figure.plots) < 3 else _TEXT_SIZE_OF_A_STACK)
 
     def _switch_plots(self) -> None:
         """Bring back the choices for the chosen plots, and show their own words and ranges as placeholders."""
@@ -175,7 +179,7 @@ class FigureDialog(FormDialog):
 
     def _show_preview(self) -> None:
         page, is_bitmap = self._paper, self._extension in formats.BITMAPS
-        for control in (*self._look[1:], *self._particulars[1]):
+        for control in (*(each for each in self._look if each is not self._format), *self._particulars[1]):
             control.setEnabled(self._extension in formats.PICTURES)
         self._dpi.setVisible(is_bitmap)
         self._pixels.setText("{} × {} pixels".format(*page.pixels) if is_bitmap else "")
@@ -184,7 +188,7 @@ class FigureDialog(FormDialog):
             page.check_fits(self._figure, self._extension)
             wait_for_results(self, self._analysis, exports.result_requester(self._figure))
             # Drawn at twice the resolution that fills the preview, so that it is smooth when scaled down.
-            dpi = 2 * _MM_PER_INCH * min(preview_size.width() / page.width, preview_size.height() / page.height)
+            dpi = 2 * MM_PER_INCH * min(preview_size.width() / page.width, preview_size.height() / page.height)
             image.loadFromData(render_figure(self._analysis, self._figure, "png", replace(page, dpi=max(int(dpi), 30))))
             image = image.scaled(
                 preview_size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QWidget
 from bayesdec_gui.charts.catalogue import stacks_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.gui.panels.dialogs.figure import Save
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import progress_dialog
@@ -42,6 +43,8 @@ class HandoutDialog(FormDialog):
         plots = self._stacks[self._plots.currentText()]
         figure = self._shown if plots == self._shown.plots else replace(Figure(plots), scale=self._shown.scale)
         vary = [each.currentText() for each in self._sliders if each.currentIndex()]
+        if not vary:
+            raise ScenarioError("choose an input for at least one slider")
         with progress_dialog(self, "Drawing the handout…") as progress:
             return handout(self._analysis, vary, figure, progress)
 

@@ -42,7 +42,7 @@ class _Kind(NamedTuple):
 
 
 _KINDS: dict[type[Feature], _Kind] = {
-    Distribution: _Kind("Distribution", "one measured number or count", "part"),
+    Distribution: _Kind("Distribution", "one measured number or count", "mixture part"),
     Gaussian: _Kind("Gaussian", "several correlated numbers", "variable"),
     Table: _Kind("Outcome table", "the probabilities of a few outcomes", "outcome"),
     Values: _Kind("Likelihood values", "bare values of p(x|C)", "outcome"),
@@ -52,6 +52,7 @@ _KINDS: dict[type[Feature], _Kind] = {
 class LikelihoodSection(Section):
     """Shows the likelihood table of one feature at a time, with controls that choose, add and change features."""
 
+    _tabbed: tuple[Feature, ...] = ()  # the features that the tabs stand for
     _position = 0
     """The position of the feature on show among the scenario's features."""
 
@@ -111,8 +112,7 @@ class LikelihoodSection(Section):
     def refresh(self) -> None:
         all_features = self.controller.scenario.features
         self._position = self._position_in(self.controller.scenario)
-        labels = [self.fontMetrics().elidedText(each.label, Qt.TextElideMode.ElideRight, 130) for each in all_features]
-        self._show_tabs(list(map(menu_text, labels)))
+        self._show_tabs(all_features)
         self._remove_feature_button.setEnabled(len(all_features) > 1)
         self._editor.setVisible(bool(all_features))
         if all_features:
@@ -135,15 +135,23 @@ class LikelihoodSection(Section):
             self._kind.setCurrentText(kind.name)
             self._add.setText(f"+ {kind.item_noun}")
 
-    def _show_tabs(self, labels: list[str]) -> None:
+    def _show_tabs(self, all_features: tuple[Feature, ...]) -> None:
+        """Give each feature a tab. Only the tabs of new features are touched, since there may be a thousand."""
         with QSignalBlocker(self._tabs):
-            if labels != [self._tabs.tabText(i) for i in range(self._tabs.count())]:
-                while self._tabs.count():
-                    self._tabs.removeTab(0)
-                for text in labels:
-                    self._tabs.addTab(text)
+            if all_features != self._tabbed:
+                while self._tabs.count() > len(all_features):
+                    self._tabs.removeTab(self._tabs.count() - 1)
+                for position, feature in enumerate(all_features):
+                    if position == self._tabs.count():
+                        self._tabs.addTab(self._tab_text(feature))
+                    elif feature is not self._tabbed[position] and feature.label != self._tabbed[position].label:
+                        self._tabs.setTabText(position, self._tab_text(feature))
+                self._tabbed = all_features
             self._tabs.setCurrentIndex(self._position)
-        self._tabs.setVisible(len(labels) > 1)
+        self._tabs.setVisible(len(all_features) > 1)
+
+    def _tab_text(self, feature: Feature) -> str:
+        return menu_text(self.fontMetrics().elidedText(feature.label, Qt.TextElideMode.ElideRight, 130))
 
     def _reset(self) -> None:
         self._position = 0

@@ -21,7 +21,9 @@ class NameSection(Section):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "names", lambda scenario: NameSheet(scenario, controller.typical_values))
         self.table.horizontalHeader().hide()
-        title = heading("Names used", "A name in a formula is a constant, or each case's own value from a column")
+        title = heading(
+            "Names in the formulas", "A name in a formula is a constant, or each case's own value from a column"
+        )
         self.setLayout(column(title, self.table))
         controller.changed.connect(self._appear_if_used)
         self._appear_if_used()

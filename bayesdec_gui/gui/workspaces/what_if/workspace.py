@@ -29,7 +29,7 @@ class WhatIf(ReportingWorkspace):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "answers", "What if")
-        self._question, self._subject = Choice("Ask", "Question"), Choice("Along", "Feature, class or limit to plot")
+        self._question, self._subject = Choice("Ask", "Question"), Choice("Plot by", "Feature, class or limit to plot")
         self._x, self._y = Choice("Sweep", "Input to sweep"), Choice("and", "Second input to sweep")
         for choice in (self._question, self._subject, self._x, self._y):
             choice.chooser.activated.connect(self.refresh)
