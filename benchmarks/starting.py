@@ -31,8 +31,11 @@ window.resize(1366, 800)
 window.show()
 """
 
+# What the `bayesdec` command does before it enters the event loop.
 OURS = """
-import bayesdec_gui.cli.commands
+import bayesdec_gui.cli
+with bayesdec_gui.cli.collection_paused():
+    import bayesdec_gui.cli.commands
 window = bayesdec_gui.show()
 """
 

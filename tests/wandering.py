@@ -209,10 +209,11 @@ class Wanderer:
         self.check()
 
     def check(self):
-        if self.fresh is None or self.fresh.scenario is not self.app.scenario:
+        checks = self.controller.checks
+        if self.fresh is None or self.fresh.scenario is not self.app.scenario or self.fresh.checks is not checks:
             # A deep copy of the rows has an empty cache, so a stale entry in theirs would show.
             rows = copy.deepcopy(deferred_rows(self.app.scenario).get())
-            self.fresh = Analysis(self.app.scenario, rows, effort=self.controller.analysis.effort)
+            self.fresh = Analysis(self.app.scenario, rows, effort=self.controller.analysis.effort, checks=checks)
         app, fresh = self.app, self.fresh
         assert not self.controller.background.halt_reason
         assert bd.Scenario(**app.scenario.to_dict()) == app.scenario

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Sequence
 
+from bayesdec_gui.core.util.loading import collection_paused
+
 _INTERRUPTED = 130  # the status with which a shell reports Ctrl+C
 
 
@@ -14,7 +16,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     `--help` and `--version` raise SystemExit.
     """
     try:
-        from bayesdec_gui.cli.commands import run  # inside the `try`, because loading takes long enough to interrupt
+        with collection_paused():
+            from bayesdec_gui.cli.commands import run  # inside the `try`, since loading takes long enough to interrupt
 
         return run(list(sys.argv[1:] if argv is None else argv))
     except BaseException as error:

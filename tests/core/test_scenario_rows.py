@@ -135,8 +135,8 @@ def test_refit_keeps_every_field_that_was_not_fitted():
         "prices": {"x": 0.1},
         "cap": {"on": "misses", "of": "b", "rate": 0.1, "price": 0.5},
     }
-    from_the_fit = {"classes", "features", "data", "positive", "_rows", "_checked"}
-    assert {each.name for each in fields(bd.Scenario)} == own.keys() | from_the_fit
+    from_the_fit = {"classes", "features", "data", "positive", "_rows"}
+    assert {each.name for each in fields(bd.Scenario)} == own.keys() | from_the_fit | {"_checked"}
     old = replace(bd.fit(BIRDS, "y"), **own)
     fit = bd.fit(BIRDS | {"x": np.multiply(BIRDS["x"], 2)}, "y")
     new = with_new_fit(old, fit)

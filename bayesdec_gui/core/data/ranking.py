@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Counts, Floats, Ints, as_counts
 
 _NORMAL_975 = 1.959963984540054  # the standard normal's 97.5% quantile

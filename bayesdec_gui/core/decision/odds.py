@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.rule_1d import Rule1D
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Floats, smallest_step
 
 _SAME_CUT = 1e-11  # log odds this close together are one cut
@@ -30,7 +30,9 @@ class OddsCut:
     @property
     def posteriors(self) -> tuple[float, float]:
         """The posteriors of the first and the second class at the cut."""
-        return float(special.expit(self.log_odds)), float(special.expit(-self.log_odds))
+        smaller = math.exp(-abs(self.log_odds))
+        likelier, other = 1 / (1 + smaller), smaller / (1 + smaller)
+        return (likelier, other) if self.log_odds > 0 else (other, likelier)
 
     def likelihood_ratio(self, log_priors: Floats, of: int = 0) -> float:
         """Return the likelihood of class `of` over that of the other class at the cut; 0 or ∞ if a prior is 0."""
@@ -55,14 +57,17 @@ def odds_cuts(policy: Policy) -> tuple[OddsCut, ...]:
         if np.sign(first) * np.sign(second) < 0
     ]
     if policy.confidence_level is not None and 0.5 < policy.confidence_level < 1:
-        candidates += [float(special.logit(policy.confidence_level)), -float(special.logit(policy.confidence_level))]
+        candidates += [
+            float(special.logit(policy.confidence_level)),
+            -float(special.logit(policy.confidence_level)),
+        ]
     cuts = np.unique(candidates)
     cuts = cuts[np.diff(cuts, prepend=-np.inf) > _SAME_CUT]
     if not len(cuts):
         return ()
     # One point in each interval tells its action. It is off-centre, because the middle may be an exact tie.
     between = np.concatenate([cuts[:1] - 1, cuts[:-1] + 0.45 * np.diff(cuts), cuts[-1:] + 1])
-    actions = policy.choose(Belief(special.log_expit(np.array([between, -between])), np.zeros_like(between)))
+    actions = policy.choose(Belief(-np.logaddexp(0, [-between, between]), np.zeros_like(between)))
     return tuple(
         OddsCut(float(cut), int(below), int(above))
         for cut, below, above in zip(cuts, actions[:-1], actions[1:], strict=True)

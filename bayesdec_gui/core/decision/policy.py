@@ -7,12 +7,12 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.decision.adjustment import Adjustment, ListedActions, Prices, ScoreCuts, TieBreak
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.model.likelihoods.features import Columns
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Bools, Floats, Ints, log, log_sum, product
 
 TIE = 1e-12

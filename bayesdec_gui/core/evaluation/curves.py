@@ -9,12 +9,12 @@ from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import AucEstimate, Ranking, SortedValues
 from bayesdec_gui.core.evaluation.intervals import wilson_ends
 from bayesdec_gui.core.evaluation.population import Population
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Counts, Floats
 from bayesdec_gui.core.util.numerals import shortest_rounding
 

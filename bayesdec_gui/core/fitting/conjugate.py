@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.fitting.normal_estimates import moments
 from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior, Prior
 from bayesdec_gui.core.model.likelihoods.continuous import LOG_ROOT_2PI, Normal, StudentT
 from bayesdec_gui.core.model.likelihoods.counts import Binomial, NegativeBinomial, Poisson
 from bayesdec_gui.core.model.likelihoods.density import Density
-from bayesdec_gui.core.util import checks
+from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Floats, log
 from bayesdec_gui.core.util.checks import Domain, Row, ScenarioError
 

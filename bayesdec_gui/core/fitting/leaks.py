@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Floats
 
 _FIRST_LOOK = 2000  # rows, enough to rule out every column of a large table

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import special
 
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Floats
 
 _GRID_POINTS = 400

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.fitting.conjugate import IMPROPER, NO_CASES
 from bayesdec_gui.core.fitting.normal_weights import NormalMixture
 from bayesdec_gui.core.model.learning_setup import NamedPrior, Prior
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Unavailable

@@ -15,6 +15,7 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
+from bayesdec_gui.core.util.loading import collection_paused
 from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.io.atomic import StrPath
 from bayesdec_gui.io.examples import example_files
@@ -119,6 +120,7 @@ def application_for_notebook() -> None:
         application(windowless=True)
 
 
+@collection_paused()
 def open_window(source: Scenario | StrPath | None, effort: Effort = USUAL_EFFORT) -> "MainWindow":
     """Show a main window and return it, without starting the event loop.
 

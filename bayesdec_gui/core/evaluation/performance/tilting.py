@@ -12,12 +12,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.decision.case import log_likelihoods
 from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.model.likelihoods.features import Columns, Distribution, Feature, Table, draw_categories
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian, MultivariateNormal
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import SEED, Floats, log, log_sum, product
 from bayesdec_gui.core.util.quasi_random import sobol_uniforms
 

@@ -4,7 +4,6 @@ import math
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.continuous import LARGEST_SHAPE, Shape, to_four_digits
 from bayesdec_gui.core.model.likelihoods.density import (
@@ -20,6 +19,7 @@ from bayesdec_gui.core.model.likelihoods.estimation import (
     likeliest_parameters,
     standardised,
 )
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import rounded

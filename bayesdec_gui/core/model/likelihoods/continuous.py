@@ -4,7 +4,6 @@ import math
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.density import (
     FINITE_VALUES,
@@ -19,11 +18,13 @@ from bayesdec_gui.core.model.likelihoods.estimation import (
     likeliest_parameters,
     standardised,
 )
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Floats, weighted_mean_and_sd, weighted_median
 from bayesdec_gui.core.util.checks import Domain, ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant, rounded
 
 LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
+_FEW_VALUES = 16
 # Beyond this, rounding in the density's own terms would reach the ninth digit of a posterior.
 LARGEST_SHAPE = 1e6
 Shape = Annotated[float, Domain("greater than 0 and at most 1e6", 0, LARGEST_SHAPE, above_low=True)]
@@ -37,6 +38,13 @@ _T4_SPREAD_PER_SCALE = 1.142  # Student's t with 4 degrees of freedom
 def normal_scores(below: Floats, above: Floats) -> Floats:
     """Return the standard normal quantile z = Φ⁻¹(below), computed from the smaller of the two tails."""
     return np.where(below < above, special.ndtri(below), -special.ndtri(above))
+
+
+def _normal_cdf(z: Floats) -> Floats:
+    """Return Φ(z). A few values do without SciPy, whose loading would take a sixth of the window's start."""
+    if z.size > _FEW_VALUES:
+        return special.ndtr(z)
+    return np.array([0.5 * math.erfc(-each * math.sqrt(0.5)) for each in z.ravel().tolist()]).reshape(z.shape)
 
 
 def to_four_digits(*values: float) -> list[float]:
@@ -69,10 +77,10 @@ class Normal(Density, frozen=True, tag="normal"):
 
     def _tails(self, x: Floats) -> Tails:
         z = (x - self.mean) / self.sd
-        return special.ndtr(z), special.ndtr(-z)
+        return _normal_cdf(z), _normal_cdf(-z)
 
-    def _quantiles(self, below: Floats, above: Floats) -> Floats:
-        return self.mean + self.sd * normal_scores(below, above)
+    def quantiles(self, scores: Floats) -> Floats:
+        return self.mean + self.sd * scores
 
 
 class _WithLocation(Density, frozen=True):

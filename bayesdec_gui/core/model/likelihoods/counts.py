@@ -5,9 +5,9 @@ import math
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.density import Density, FitDomain, FitSettings, Probability, Tails
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Domain, ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant, rounded

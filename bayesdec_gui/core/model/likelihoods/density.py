@@ -7,9 +7,8 @@ from typing import Annotated, ClassVar, NamedTuple, Self, get_args, get_type_hin
 
 import msgspec
 import numpy as np
-from scipy import special
 
-from bayesdec_gui.core.util import checks
+from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant, rounded

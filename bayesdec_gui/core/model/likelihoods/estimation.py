@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.density import Density
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Floats, weighted_mean_and_sd, weighted_median
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton, minimize_by_simplex, positive_root

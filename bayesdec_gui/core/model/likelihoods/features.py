@@ -10,11 +10,10 @@ from typing import ClassVar, Self
 
 import msgspec
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.model.likelihoods.families import AnyFamily, check_all_counts_or_none
-from bayesdec_gui.core.util import checks
+from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text, parse_number

@@ -7,13 +7,12 @@ from typing import Literal, NamedTuple, Self
 
 import msgspec
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.continuous import LOG_ROOT_2PI, Normal
 from bayesdec_gui.core.model.likelihoods.density import LOG_DENSITY_FLOOR, Density
 from bayesdec_gui.core.model.likelihoods.families import Mixture, mixture_weights
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature, Variable, check_resolvable, draw_categories
-from bayesdec_gui.core.util import checks
+from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Floats, log_sum, product
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant, rounded

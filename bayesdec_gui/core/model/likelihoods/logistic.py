@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Columns, Value, Variable
-from bayesdec_gui.core.util import checks
+from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Floats, log_sum
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant

@@ -2,11 +2,10 @@
 
 import math
 
-from scipy import special
-
 from bayesdec_gui.core.model.likelihoods import bounded, continuous, counts, positive
 from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.model.likelihoods.families import Mixture
+from bayesdec_gui.core.util import special
 
 
 def mean_of(density: Density) -> float:

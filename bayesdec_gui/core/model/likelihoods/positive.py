@@ -4,7 +4,6 @@ import math
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.continuous import (
     LARGEST_SHAPE,
@@ -26,6 +25,7 @@ from bayesdec_gui.core.model.likelihoods.estimation import (
     gamma_parameters,
     weibull_parameters,
 )
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import Floats, weighted_mean_and_sd
 from bayesdec_gui.core.util.numerals import round_significant
 

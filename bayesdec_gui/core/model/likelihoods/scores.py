@@ -7,10 +7,9 @@ from typing import Literal, Self, cast
 
 import msgspec
 import numpy as np
-from scipy import special
 
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Columns, Value
-from bayesdec_gui.core.util import checks
+from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Floats, log, log_sum
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 
