@@ -26,12 +26,12 @@ from bayesdec_gui.gui.app.tabs import PAGES
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
+from bayesdec_gui.gui.workspaces import evaluate
 from bayesdec_gui.io.data import deferred_rows
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.sections import Request
 from bayesdec_gui.text.answer import overall_blocks
 from bayesdec_gui.text.document import as_html
-from bayesdec_gui.text.evaluation import evaluation_blocks
 from bayesdec_gui.text.exercises.sheet import exercise_blocks
 from bayesdec_gui.text.formats import cell_text
 from bayesdec_gui.text.steps import step_blocks
@@ -63,7 +63,8 @@ class Wanderer:
     def __init__(self, app, user, folder, seed):
         self.app, self.user, self.random, self.log = app, user, random.Random(seed), []
         self.controller, self.tabs, self.fresh = app.window._controller, app.window._tabs, None
-        self.file, data = folder / "wandering.bayesdec", folder / "scores.csv"
+        self.file, data, self.table = folder / "wandering.bayesdec", folder / "scores.csv", folder / "new.csv"
+        np.savetxt(self.table, np.column_stack(binormal(90)), "%.3g", ",", header="y,s", comments="")
         np.savetxt(data, np.column_stack(binormal(60)), "%.4g", ",", header="y,s", comments="")
         self.data = [bd.scores(data, "y", "s", 1), bd.fit(data, "y")]
 
@@ -115,7 +116,7 @@ class Wanderer:
             button.click()
 
     def choose(self):
-        chooser = self.pick(QComboBox)
+        chooser, self.user.path = self.pick(QComboBox), self.table
         chooser.setCurrentIndex(self.random.randrange(max(chooser.count(), 1)))
         chooser.activated.emit(chooser.currentIndex())
 
@@ -163,6 +164,15 @@ class Wanderer:
             sheet = draw_sheet(self.app.scenario, 1, self.random.randrange(999), ["risk"])
             assert exercise_blocks(sheet.exercises[0], 1, is_key=True)
 
+    def add_a_limit(self):
+        scenario = self.app.scenario
+        limit = {"on": "action", "of": self.random.choice(scenario.actions), "rate": self.random.choice([0.05, 0.4])}
+        with suppress(bd.ScenarioError):
+            self.controller.apply("Add a limit", replace(scenario, limits=[limit]))
+
+    def pin(self):
+        self.controller.set_pinned(self.controller.checks.pinned is None and not self.controller.analysis.pending_rule)
+
     def switch(self):
         self.tabs.setCurrentIndex(self.random.choices(range(len(PAGES)), [4, 2, 3, 2, 1])[0])
 
@@ -197,6 +207,7 @@ class Wanderer:
         weights = {"type_a_cell": 8, "paste": 2, "restructure": 2, "press": 3, "choose": 5, "fill": 2, "slide": 2}
         weights |= {"drag": 2, "switch": 3, "undo_and_redo": 3, "save_and_reopen": 1, "interrupt": 1, "start_over": 2}
         weights |= {"unfold": 1, "change_the_axes": 0.5, "present": 0.5, "teach": 0.2}
+        weights |= {"add_a_limit": 0.3, "pin": 0.5}
         scenario = self.app.scenario
         weights["start_over"] += 20 * (sum(len(each.variables) for each in scenario.features) > 1)  # these are slow
         weights["switch"] += 8 * (self.tabs.title == "What if")  # and so is this
@@ -232,7 +243,7 @@ class Wanderer:
         assert reader.toPlainText().split() == plain(overall_blocks(fresh), reader)
         page = self.tabs._workspaces[self.tabs.title]
         words = {
-            "Evaluate": evaluation_blocks,
+            "Evaluate": evaluate._blocks,
             "Learn": lambda analysis: page._blocks(analysis),
             "Worked steps": step_blocks,
         }

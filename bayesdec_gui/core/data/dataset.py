@@ -15,7 +15,7 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache
 
 _MOST_NAMES_LISTED = 12  # in an error message
-_ROWS_HASHED_AT_ONCE = 1 << 15
+_ROWS_AT_ONCE = 1 << 15
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # spreads each bit of a hash over the higher ones
 
 
@@ -88,8 +88,8 @@ class Dataset:
     def fingerprint(self) -> str:
         """Sixteen hexadecimal digits that tell whether a fit would change. The rows' order does not count."""
         total = 0
-        for start in range(0, len(self), _ROWS_HASHED_AT_ONCE):
-            part = slice(start, start + _ROWS_HASHED_AT_ONCE)
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
             row_hashes = (self.labels[part].astype(np.uint64) + np.uint64(1)) * _ODD_MULTIPLIER
             for values in self._fitted_arrays:
                 row_hashes += values[part].view(np.uint64)
@@ -138,8 +138,16 @@ class Dataset:
         return [np.flatnonzero(self.labels == k) for k in range(len(self.classes))]
 
     def by_class(self, values: Floats) -> list[Floats]:
-        """Split an array whose last axis runs over the rows into one array for each class."""
-        return [values.compress(self.labels == k, axis=-1) for k in range(len(self.classes))]
+        """Split an array whose last axis runs over the rows into a new array for each class."""
+        parts = []
+        for k in range(len(self.classes)):
+            is_own, filled = self.labels == k, 0
+            parts.append(np.empty((*values.shape[:-1], np.count_nonzero(is_own)), values.dtype))
+            for start in range(0, len(self), _ROWS_AT_ONCE):  # or NumPy would list every row's position first
+                piece = values[..., start : start + _ROWS_AT_ONCE].compress(is_own[start : start + _ROWS_AT_ONCE], -1)
+                parts[k][..., filled : filled + piece.shape[-1]] = piece
+                filled += piece.shape[-1]
+        return parts
 
     def values_by_class(self, name: str) -> list[Floats]:
         """Return one column's values in each class, without the missing ones."""

@@ -29,9 +29,13 @@ class SortedValues(NamedTuple):
 
     @classmethod
     def of(cls, values: Floats, weights: Floats | None = None) -> Self:
-        """Sort the values of some rows of data, with their weights if they have any."""
+        """Sort the values of some rows of data, with their weights if they have any.
+
+        The array `values` is taken over and may be sorted in place, since copying a large one takes as long.
+        """
         if weights is None or not len(values):
-            return cls(np.sort(values))
+            values.sort()
+            return cls(values)
         order = np.argsort(values)
         return cls.weighted(values[order], weights[order])._replace(weights=weights[order])
 
@@ -193,7 +197,7 @@ class Ranking:
         """The groups between the corners of the ROC curve's convex hull."""
         # A corner lies only where a positive follows a negative, so the classes need never be merged.
         below = self._negatives_below
-        first = np.flatnonzero(np.diff(below, prepend=-1))
+        first = np.flatnonzero(np.append(len(below) > 0, below[1:] != below[:-1]))
         edges = np.array([np.append(below[first], len(self.negatives.values)), np.append(first, len(below))])
         return pool_adjacent_violators(self._grouped(edges[:, _isotonic_block_starts(self._cases_between(edges))]))
 

@@ -13,8 +13,6 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.axis_rule import Threshold
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.evaluation.population import row_log_likelihoods
-from bayesdec_gui.core.fitting.calibration import calibrate, calibrate_on_tally
-from bayesdec_gui.core.fitting.class_models import fit_features
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.likelihoods.features import Feature
 from bayesdec_gui.core.model.likelihoods.scores import Scores
@@ -59,6 +57,9 @@ def was_sampled(data: AlignedData) -> bool:
 
 def fit_again(data: AlignedData, dataset: Dataset, progress: Progress) -> tuple[Feature, ...]:
     """Repeat the fit or the calibration of `data` on `dataset`. The features are named after its columns."""
+    from bayesdec_gui.core.fitting.calibration import calibrate  # the first frame needs no fitting
+    from bayesdec_gui.core.fitting.class_models import fit_features
+
     if data.data_spec.fit is not None:
         return fit_features(dataset, data.data_spec.fit, progress)
     scores = data.model.only_scores
@@ -106,7 +107,7 @@ def _shares_to_draw(counts: Counts, is_isotonic: bool) -> Floats:
     return padded / padded.sum(axis=1, keepdims=True)
 
 
-def _resampled_rows(dataset: Dataset, random: np.random.Generator) -> Dataset:
+def _resampled_rows(dataset: Dataset, random: "np.random.Generator") -> Dataset:
     """Draw as many cases from each class as it has, with replacement."""
     if dataset.weights is None:
         return dataset.take(np.concatenate([random.choice(rows, len(rows)) for rows in dataset.rows_by_class]))
@@ -121,6 +122,7 @@ def bootstrap_fits(data: AlignedData, resamples: int, progress: Progress) -> lis
 
     Each class is resampled on its own, and keeps its size.
     """
+    from bayesdec_gui.core.fitting.calibration import calibrate_on_tally  # the first frame needs no fitting
 
     def resample() -> list[Feature]:
         random, scores = np.random.default_rng(SEED), data.model.only_scores

@@ -9,7 +9,7 @@ MOST_DIMENSIONS = 21201
 _STUDENT_99 = {8: 3.499, 16: 2.947}  # the two-sided 99% point, by the number of repeats
 
 
-def sobol_uniforms(dimensions: int, points: int, random: np.random.Generator) -> Floats:
+def sobol_uniforms(dimensions: int, points: int, random: "np.random.Generator") -> Floats:
     """Return a scrambled Sobol set as dimensions × points, none of them 0. `points` must be a power of 2."""
     from scipy.stats import qmc  # slow to import
 

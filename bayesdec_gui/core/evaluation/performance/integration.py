@@ -15,13 +15,14 @@ from bayesdec_gui.core.evaluation.performance.result import Estimate
 from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.core.util.threads import map_in_threads
 
 _CELL_TOLERANCE = 2e-7  # a cell is halved until that changes no action's probability by more than this
 _RELATIVE_TOLERANCE = 1e-4  # nor by more than this share of that probability
 _RAREST = 1e-10  # share of a class; anything rarer is held to the tolerance of this
 _OUTSIDE = 2e-12  # the share of a class that may lie beyond the scanned range
 _MOST_ROUNDS = 40
-_ENTRIES_AT_ONCE = 200_000  # points × terms
+_ENTRIES_AT_ONCE = 100_000  # points × terms
 _FEW_RIDGES = 4
 
 
@@ -104,7 +105,7 @@ def _first_nodes(plane: Rule2D, terms: list[Term]) -> Floats:
 
 
 def _vertical_segments(plane: Rule2D, terms: list[Term], x: Floats) -> Iterator[Segments]:
-    """Yield the segments of constant action on the vertical lines at `x`, some lines at a time."""
+    """Return the segments of constant action on the vertical lines at `x`, some lines at a time."""
     # Terms whose centres lie on parallel lines can share their scan points.
     ridges: dict[tuple[float, float], list[Term]] = {}
     for term in terms:
@@ -112,14 +113,18 @@ def _vertical_segments(plane: Rule2D, terms: list[Term], x: Floats) -> Iterator[
     scans = [scan_points([term.y_density for term in ridge], stride=3, with_tails=False) for ridge in ridges.values()]
     points, spacing = np.concatenate(scans), np.concatenate(list(map(spacings, scans)))
     shear, pivot = np.repeat(list(ridges), list(map(len, scans)), axis=0).T
-    start, chunk = 0, 8
-    while start < len(x):
-        x_chunk = x[start : start + chunk]
+
+    def scan_at(x_chunk: Floats) -> Floats:
         scan = points + shear * (x_chunk[:, None] - pivot)
-        scan = _thinned(scan, spacing) if len(ridges) > _FEW_RIDGES else np.sort(scan)
-        segments = _solve_lines(plane, x_chunk, scan)
-        yield segments._replace(line=segments.line + start)
-        start, chunk = start + chunk, max(_ENTRIES_AT_ONCE // (scan.shape[1] * len(terms)), 8)
+        return _thinned(scan, spacing) if len(ridges) > _FEW_RIDGES else np.sort(scan)
+
+    chunk = max(_ENTRIES_AT_ONCE // (scan_at(x[len(x) // 2 :][:1]).shape[1] * len(terms)), 8)
+
+    def solve_from(start: int) -> Segments:
+        segments = _solve_lines(plane, x[start : start + chunk], scan_at(x[start : start + chunk]))
+        return segments._replace(line=segments.line + start)
+
+    return map_in_threads(solve_from, range(0, len(x), chunk))
 
 
 def _thinned(scan: Floats, spacing: Floats) -> Floats:

@@ -178,8 +178,8 @@ def _tilter(feature: Feature) -> _Tilter:
 class TiltedSampler:
     """Draws weighted cases from some features' classes and from their tilts. Priors and losses play no part."""
 
-    def __init__(self, features: tuple[Feature, ...], classes: int) -> None:
-        self._features, self._classes = features, classes
+    def __init__(self, features: tuple[Feature, ...], classes: int, most_rivals: int) -> None:
+        self._features, self._classes, self._most_rivals = features, classes, most_rivals
         self._widths = [len(feature.variables) + 1 for feature in features]  # one more picks a mixture's component
 
     @functools.cached_property
@@ -191,7 +191,7 @@ class TiltedSampler:
         """The tilts of each class towards its nearest rivals. A very large model has none, and misses rare errors."""
         classes, variables = self._classes, sum(self._widths) - len(self._features)
         # Two classes always get their tilts, and more get as many rivals as the time allows.
-        rivals = min(classes - 1, _MOST_RIVALS, _MOST_WORK // (classes * len(_DISTANCES) * variables))
+        rivals = min(classes - 1, self._most_rivals, _MOST_WORK // (classes * len(_DISTANCES) * variables))
         rivals = max(rivals, int(classes == 2))
         return tuple(
             self._tilt_at(k, j, distance)
@@ -271,6 +271,6 @@ def _power_of_2(size: float) -> int:
 
 
 @functools.lru_cache(maxsize=2)
-def tilted_sampler(features: tuple[Feature, ...], classes: int) -> TiltedSampler:
+def tilted_sampler(features: tuple[Feature, ...], classes: int, most_rivals: int = _MOST_RIVALS) -> TiltedSampler:
     """Return the sampler of these features, which is kept for the next rule that has the same."""
-    return TiltedSampler(features, classes)
+    return TiltedSampler(features, classes, most_rivals)

@@ -1,12 +1,14 @@
 """The families of distributions on the whole real line, with the helpers that all continuous families share."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
 
 from bayesdec_gui.core.model.likelihoods.density import (
     FINITE_VALUES,
+    LOG_DENSITY_FLOOR,
     Density,
     FitDomain,
     FitSettings,
@@ -81,6 +83,14 @@ class Normal(Density, frozen=True, tag="normal"):
 
     def quantiles(self, scores: Floats) -> Floats:
         return self.mean + self.sd * scores
+
+
+def normal_log_densities(normals: Sequence[Normal], x: Floats) -> Floats:
+    """Return the same numbers as each normal's `log_density`, as normals × cases, in one pass."""
+    mean, sd, log_sd = np.array([(each.mean, each.sd, math.log(each.sd)) for each in normals]).T[:, :, None]
+    with np.errstate(all="ignore"):
+        z = (x - mean) / sd
+        return np.maximum(-0.5 * z * z - (log_sd + LOG_ROOT_2PI), LOG_DENSITY_FLOOR)
 
 
 class _WithLocation(Density, frozen=True):

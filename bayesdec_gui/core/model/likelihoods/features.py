@@ -11,12 +11,15 @@ from typing import ClassVar, Self
 import msgspec
 import numpy as np
 
+from bayesdec_gui.core.model.likelihoods.continuous import Normal, normal_log_densities
 from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.model.likelihoods.families import AnyFamily, check_all_counts_or_none
 from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text, parse_number
+
+_FEW_DENSITIES = 6  # are quicker to evaluate one by one
 
 Value = float | str
 """One observed value: a number, or the name of an outcome."""
@@ -283,6 +286,9 @@ def draw_categories(shares: Sequence[float], uniforms: Floats) -> Ints:
 
 def log_densities(densities: Sequence[Density], x: Floats) -> Floats:
     """Return the log of each density at each x, as densities × cases."""
+    normals = [each for each in densities if isinstance(each, Normal)]
+    if len(normals) == len(densities) > _FEW_DENSITIES and x.ndim == 1:
+        return normal_log_densities(normals, x)
     return np.array([density.log_density(x) for density in densities])
 
 
