@@ -1,15 +1,20 @@
 """What PyInstaller puts in the application. `build.py` runs it."""
 
+import re
 import sys
 from importlib import metadata
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+
+sys.path.insert(0, SPECPATH)
+from notices import notices
 
 root = Path(SPECPATH).parent
 icon = None if sys.platform == "linux" else str(root / "build" / "bayesdec.png")
 shipped = {
-    "bayesdec_resources": ["resources/*.svg"],
+    "bayesdec_resources": ["resources/*.svg", "resources/*.css", "resources/*.js"],
     "bayesdec_resources/examples": ["resources/examples/*.bayesdec", "resources/examples/*.csv"],
     "bayesdec_resources/manual": ["docs/*.md", "docs/*.json", "docs/*.png"],
 }
@@ -28,11 +33,35 @@ found = Analysis(
     # Optional imports of the libraries, which a developer's environment would drag in.
     excludes=[
         *("duckdb", "hypothesis", "matplotlib", "mypy", "pandas", "PIL", "pyarrow", "pytest", "setuptools", "tkinter"),
-        "pyqtgraph.opengl",
+        *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "pyqtgraph.examples", "pyqtgraph.opengl"),
+        *("bayesdec_gui.api.classifier", "sklearn.datasets", "sklearn.ensemble"),  # the application has no Python API
+        *("curses", "readline"),  # and no prompt
     ],
 )
 # That record holds the path of the checkout.
 found.datas = [each for each in found.datas if not each[0].endswith("direct_url.json")]
+
+if sys.platform == "linux":
+    # Qt's translations, and its plug-ins for kiosks, networks, GTK and picture formats that BayesDec does not write.
+    unused = re.compile(
+        r"Qt/translations|plugins/(egldeviceintegrations|generic|networkinformation|tls)"
+        r"|libq(eglfs|linuxfb|minimalegl|vkkhrdisplay|vnc|gtk3|gif|icns|ico|tga|wbmp|webp)\.so"
+    )
+    found.datas = [each for each in found.datas if not unused.search(each[0] + each[1])]
+    kept = [each for each in found.binaries if not unused.search(each[0])]
+    # A shared library stays only if an extension module, a plug-in or Python itself leads to it.
+    libraries = {Path(each[0]).name: each for each in kept if re.search(r"(^|Qt/lib/)lib(?!python)[^/]*$", each[0])}
+    roots = [each for each in kept if each not in libraries.values() and each[2] != "SYMLINK"]
+    needed = {Path(name).name for _, source, _ in roots for name, _ in get_imports(source)}
+    unneeded = libraries.keys() - needed - {name for name in libraries if "openblas" in name}
+    found.binaries = [each for each in kept if Path(each[0]).name not in unneeded]
+    found.datas = [each for each in found.datas if Path(each[0]).name not in unneeded]
+
+notices_file = root / "build" / "notices.txt"
+modules = [name for name, *_ in (*found.pure, *found.binaries)]
+shared_libraries = [Path(source) for _, source, kind in found.binaries if kind == "BINARY"]
+notices_file.write_text(notices(modules, shared_libraries), "utf-8")
+found.datas.append(("bayesdec_resources/manual/notices.txt", str(notices_file), "DATA"))
 code = PYZ(found.pure)
 
 

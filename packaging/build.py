@@ -1,7 +1,9 @@
 """Builds the stand-alone application into `dist/`: `uv run --group packaging python packaging/build.py`."""
 
 import platform
+import re
 import shutil
+import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -23,14 +25,34 @@ def draw_icon() -> None:
         sys.exit(f"cannot draw {ICON}: {reader.errorString()}")
 
 
+def binaries(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*.so*") if path.is_file() and not path.is_symlink()]
+
+
+def strip_symbols(folder: Path) -> None:
+    """Libraries in a wheel's `.libs` folder are left alone: they were patched in a way that `strip` breaks."""
+    paths = [path for path in binaries(folder) if path.parent.suffix != ".libs"]
+    subprocess.run(["strip", "--strip-unneeded", *paths], check=True)
+
+
+def glibc_needed(folder: Path) -> str:
+    """The newest version of the C library that any bundled file asks for."""
+    headers = subprocess.run(["objdump", "-p", *binaries(folder)], check=True, capture_output=True, text=True).stdout
+    return f"2.{max(map(int, re.findall(r' GLIBC_2[.]([0-9]+)', headers)))}"
+
+
 def main() -> None:
     draw_icon()
     freeze([str(HERE / "bayesdec.spec"), "--noconfirm", "--distpath", str(DIST), "--workpath", str(BUILD)])
     if sys.platform == "linux":
-        shutil.copytree(HERE / "linux", DIST / "BayesDec", dirs_exist_ok=True)
-        shutil.copy(ICON, DIST / "BayesDec" / "bayesdec.svg")
+        strip_symbols(folder := DIST / "BayesDec")
+        shutil.copytree(HERE / "linux", folder, dirs_exist_ok=True)
+        shutil.copy(ICON, folder / "bayesdec.svg")
+        (folder / "NOTICES.txt").symlink_to("_internal/bayesdec_resources/manual/notices.txt")
         name = f"BayesDec-{metadata.version('bayesdec')}-linux-{platform.machine()}"
-        print(shutil.make_archive(str(DIST / name), "gztar", DIST, "BayesDec"))
+        archive = DIST / f"{name}.tar.xz"
+        subprocess.run(["tar", "-I", "xz -T0", "-cf", archive, "-C", DIST, folder.name], check=True)
+        print(f"{archive} needs glibc {glibc_needed(folder)} or later.")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ DIST = Path(__file__).resolve().parents[1] / "dist"
 def home(tmp_path_factory):
     """A new user's home, with the archive unpacked and installed."""
     home = tmp_path_factory.mktemp("new user")
-    shutil.unpack_archive(max(DIST.glob("BayesDec-*-linux-*.tar.gz"), key=lambda each: each.stat().st_mtime), home)
+    shutil.unpack_archive(max(DIST.glob("BayesDec-*-linux-*.tar.xz"), key=lambda each: each.stat().st_mtime), home)
     subprocess.run([home / "BayesDec/install.sh"], check=True, env={"HOME": str(home), "PATH": os.defpath})
     shutil.copytree(home / "BayesDec/_internal/bayesdec_resources/examples", home, dirs_exist_ok=True)
     return home
@@ -95,7 +95,9 @@ def test_every_example_gives_a_report(home, example):
     assert (home / "report.pdf").read_bytes().startswith(b"%PDF")
 
 
-@pytest.mark.parametrize(("kind", "sign"), [("png", b"PNG"), ("svg", b"<svg"), ("pdf", b"%PDF"), ("xlsx", b"PK")])
+@pytest.mark.parametrize(
+    ("kind", "sign"), [("png", b"PNG"), ("svg", b"<svg"), ("pdf", b"%PDF"), ("xlsx", b"PK"), ("tiff", b"II*")]
+)
 def test_it_exports(home, kind, sign):
     run(home, f"export 09-parabola.bayesdec -o figure.{kind}")
     assert sign in (home / f"figure.{kind}").read_bytes()[:200]
@@ -107,3 +109,22 @@ def test_other_formats_are_read_and_a_rule_is_written_in_a_dialect(home, name):
     run(home, f"fit {name} --label y -o other.bayesdec")
     run(home, "rule other.bayesdec --dialect mysql -o rule.sql")
     assert "CAST(`" in (home / "rule.sql").read_text("utf-8")
+
+
+def test_it_teaches(home):
+    run(home, "exercises 01-cancer-screening.bayesdec --count 2 -o sheet.pdf")
+    assert (home / "sheet-key.pdf").read_bytes().startswith(b"%PDF")
+    run(home, "handout 05-mammography.bayesdec -o handout.html")
+    assert 'type="range"' in (home / "handout.html").read_text("utf-8")
+
+
+def test_it_backtests_and_adapts(home):
+    process = start(home, "backtest", "12-fraud.bayesdec", "simulated-fraud-next-month.csv", "--by", "date", "--json")
+    assert not all(each["met"] for each in json.loads(process.communicate(timeout=120)[0])["limits"])
+    assert "priors" in run(home, "adapt 12-fraud.bayesdec simulated-fraud-next-month.csv -o new.bayesdec --json")
+
+
+def test_the_notices_cover_what_is_bundled(home):
+    text = (home / "BayesDec/NOTICES.txt").read_text("utf-8")
+    for name in ("GNU LESSER GENERAL PUBLIC LICENSE", "numpy ", "scipy ", "polars ", "pyreadstat ", "libxcb-cursor0"):
+        assert name in text

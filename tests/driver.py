@@ -7,8 +7,10 @@ from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QGraphicsView, QTableView, QTabWidget, QWidget
 
+from bayesdec_gui.gui.panels.answer import Answer
 from bayesdec_gui.gui.panels.dialogs.table import TableDialog
 from bayesdec_gui.gui.widgets.entry import Callout
+from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 
 LEFT, NO_BUTTON, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 _KEYS = {"\n": Qt.Key.Key_Return, "\t": Qt.Key.Key_Tab, "\x1b": Qt.Key.Key_Escape}
@@ -34,8 +36,12 @@ class Driver:
 
     @property
     def answer(self):
-        details = self.named("The rule and its performance").toPlainText()
-        return f"{self.window.findChild(QWidget, 'verdict').accessibleName()}\n{details}"
+        return f"{self.window.findChild(QWidget, 'verdict').accessibleName()}\n{self.details.toPlainText()}"
+
+    @property
+    def details(self):
+        """Not found by `named`, whose search leaves a lasting Python wrapper for each of Qt's own inner widgets."""
+        return self.window.findChild(Answer).findChild(ResultsBrowser)
 
     def named(self, name):
         return [w for w in self.window.findChildren(QWidget) if w.accessibleName() == name][-1]

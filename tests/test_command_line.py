@@ -11,6 +11,7 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
+from bayesdec_gui.cli import main
 from bayesdec_gui.io import formats
 from problems import cost, normal, on_a_line, with_table
 
@@ -154,3 +155,13 @@ def test_the_readme_names_the_libraries():
     from bayesdec_gui.gui.app.startup import LINUX_PACKAGES
 
     assert set(LINUX_PACKAGES.split()) <= set((ROOT / "README.md").read_text(encoding="utf-8").split())
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_long_command_shows_its_progress_on_a_terminal_only(monkeypatch, capsys, is_terminal):
+    monkeypatch.setattr("bayesdec_gui.cli.progress._SECONDS_BEFORE_SHOWING", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    assert main(["evaluate", str(ROOT / "resources/examples/10-three-in-the-plane.bayesdec")]) == 0
+    output, errors = capsys.readouterr()
+    assert "Working" not in output
+    assert ("% done" in errors and errors.endswith(" \r")) if is_terminal else errors == ""

@@ -239,7 +239,7 @@ class Wanderer:
             app.cells(name) in wanted for name in ("priors", "loss", *["likelihood"] * bool(fresh.scenario.features))
         )
         assert app.answer.startswith(f"Decision: {verdict(fresh).action}. {verdict(fresh).reason}")
-        reader = app.named("The rule and its performance")
+        reader = app.details
         assert reader.toPlainText().split() == plain(overall_blocks(fresh), reader)
         page = self.tabs._workspaces[self.tabs.title]
         words = {

@@ -12,7 +12,7 @@ from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Unavailable
-from bayesdec_gui.core.util.progress import ignore_progress
+from bayesdec_gui.core.util.progress import report_progress
 from bayesdec_gui.io.atomic import StrPath
 
 if TYPE_CHECKING:
@@ -247,4 +247,4 @@ def adaptation(scenario: Scenario, data: Data, weight: str | None, reading: dict
     check_is_a_scenario(scenario)
     table_spec = with_scenario_missing_codes(scenario, table_spec_of(data, reading))
     with opened_table(data, table_spec, wanted_names(scenario)) as table:
-        return adapted(scenario, table, as_label(weight), ignore_progress)
+        return adapted(scenario, table, as_label(weight), report_progress)

@@ -25,7 +25,7 @@ from bayesdec_gui.core.model.scenario import Scenario, held_rows
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Unavailable
-from bayesdec_gui.core.util.progress import ignore_progress
+from bayesdec_gui.core.util.progress import report_progress
 
 
 def fit(
@@ -150,7 +150,7 @@ def fit(
     with opened_table(data, table_spec_of(data, reading), [str(label), *(columns or ())]) as table:
         choices = columns, as_names(categories), fit_options, as_label(positive)
         scenario = fit_table(
-            table, str(label), *choices, ignore_progress, may_simplify=model is None, weight=as_label(weight)
+            table, str(label), *choices, report_progress, may_simplify=model is None, weight=as_label(weight)
         )
     warn(_remarks_on_rows(scenario))
     given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)
@@ -257,7 +257,7 @@ def scores(
     how = converted({"scale": scale, "calibration": calibration, "lower": lower}, ScoreOptions, "scores")
     with opened_table(data, table_spec_of(data, reading), [str(label), *as_names(score)]) as table:
         scenario = score_table(
-            table, str(label), as_names(score), as_label(positive), how, ignore_progress, weight=as_label(weight)
+            table, str(label), as_names(score), as_label(positive), how, report_progress, weight=as_label(weight)
         )
     warn([backwards_warning(Analysis(scenario)), *_remarks_on_rows(scenario)])
     given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bayesdec_gui.api.arguments import as_names, check_is_a_scenario, warn
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.progress import ignore_progress
+from bayesdec_gui.core.util.progress import report_progress
 from bayesdec_gui.io.atomic import StrPath, write_atomically
 
 if TYPE_CHECKING:
@@ -103,5 +103,5 @@ def handout(scenario: Scenario, path: StrPath, *, vary: str | Sequence[str] | No
     check_replaceable(path, "export", scenario)
     startup.application_for_notebook()
     write_atomically(
-        path, startup.handout_without_window(analysis_with_data(scenario), as_names(vary), ignore_progress)
+        path, startup.handout_without_window(analysis_with_data(scenario), as_names(vary), report_progress)
     )

@@ -18,7 +18,7 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.style import FigureStyle, parse_range
 from bayesdec_gui.cli.decision_flags import decision_options
 from bayesdec_gui.cli.parsers import DESCRIPTIONS, command_parsers, window_parser
-from bayesdec_gui.cli.progress import terminal_progress
+from bayesdec_gui.cli.progress import ProgressLine
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.check_setup import Checks
 from bayesdec_gui.core.model.converting import converted
@@ -27,7 +27,7 @@ from bayesdec_gui.core.model.scenario import Scenario, inputs_of
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import parse_number
-from bayesdec_gui.core.util.progress import ignore_progress
+from bayesdec_gui.core.util.progress import listening_to_progress, report_progress
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.io.atomic import write_atomically
 from bayesdec_gui.io.data import analysis_with_data, deferred_rows, rule_to_apply
@@ -43,10 +43,12 @@ from bayesdec_gui.text.document import as_text
 from bayesdec_gui.text.formats import join_words
 
 _LIMIT_BROKEN = 1  # the exit status
+_progress_line = ProgressLine()
 
 
 def _print(text: str) -> None:
     """Write to standard output, and turn a failure such as a closed pipe into a ScenarioError."""
+    _progress_line.clear()
     try:
         print(text, end="", flush=True)
     except OSError as error:
@@ -56,6 +58,7 @@ def _print(text: str) -> None:
 
 def _tell(messages: Iterable[str]) -> None:
     """Write each warning or error that is not empty to standard error."""
+    _progress_line.clear()
     for message in filter(None, messages):
         print(f"bayesdec: {with_flags(message)}", file=sys.stderr)
 
@@ -187,7 +190,7 @@ def _analysis_with_checks(args: argparse.Namespace) -> Analysis:
     rivals = tuple(
         fixed_rival(Path(name).stem, load(name))
         if name.lower().endswith(SUFFIX)
-        else own_data.rival_on_column(analysis, name, ignore_progress)
+        else own_data.rival_on_column(analysis, name, report_progress)
         for name in args.vs or ()
     )
     source = source_of(args.on, None, None, {}) if args.on else own_data
@@ -265,8 +268,7 @@ def _exercises(args: argparse.Namespace) -> None:
     formats.format_of(args.output, formats.EXERCISES)
     scenario = _load_scenario(args)
     topics = args.questions and [name for each in args.questions for name in each]
-    with terminal_progress("Drawing variants") as progress:
-        sheet = draw_sheet(scenario, args.count, args.seed, topics, progress)
+    sheet = draw_sheet(scenario, args.count, args.seed, topics, report_progress)
     files = write_sheet(sheet, args.output, startup.pdf_without_window, scenario, args.file)
     _print(f"Wrote {join_words(list(map(str, files)))}.\n")
     _tell(sheet.remarks)
@@ -277,9 +279,7 @@ def _handout(args: argparse.Namespace) -> None:
 
     formats.format_of(args.output, formats.HANDOUTS)
     analysis = analysis_with_data(_load_scenario(args))
-    with terminal_progress("Drawing the frames") as progress:
-        page = startup.handout_without_window(analysis, args.vary or (), progress)
-    write_atomically(args.output, page)
+    write_atomically(args.output, startup.handout_without_window(analysis, args.vary or (), report_progress))
 
 
 _COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
@@ -304,7 +304,9 @@ def run(words: list[str]) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise refuse − and ∞
     try:
         if words and words[0] in DESCRIPTIONS:
-            return _COMMANDS[words[0]](command_parsers()[words[0]].parse_args(words[1:])) or 0
+            _progress_line.restart()
+            with listening_to_progress(_progress_line.show):
+                return _COMMANDS[words[0]](command_parsers()[words[0]].parse_args(words[1:])) or 0
         # The commands' help lists every plot, and loading those would slow the window's start.
         parser = window_parser()
         if len(words) > 1 and not words[0].startswith("-"):
@@ -313,4 +315,6 @@ def run(words: list[str]) -> int:
     except (ScenarioError, startup.DesktopError) as error:
         _tell([str(error)])
         return 2
+    finally:
+        _progress_line.clear()
     return 0

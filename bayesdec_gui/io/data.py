@@ -15,7 +15,7 @@ from bayesdec_gui.core.model.scenario import Scenario, held_rows, per_case_names
 from bayesdec_gui.core.util.cells import NO_CATEGORY
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred, Unavailable
-from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
+from bayesdec_gui.core.util.progress import Progress, part_of, report_progress
 from bayesdec_gui.io.atomic import FileVersion, file_version
 from bayesdec_gui.text.cures import without_options
 from bayesdec_gui.text.data import backwards_warning
@@ -94,7 +94,7 @@ def analysis_with_data(scenario: Scenario) -> Analysis:
     return Analysis(scenario, deferred_rows(scenario).get())
 
 
-def rule_to_apply(scenario: Scenario, progress: Progress = ignore_progress) -> DecisionRule:
+def rule_to_apply(scenario: Scenario, progress: Progress = report_progress) -> DecisionRule:
     """Return the rule for new cases. The scenario's own rows are read only if it has limits to solve on them.
 
     Raises ScenarioError if the limits cannot all be met, or the rows that they need cannot be read.
@@ -111,7 +111,7 @@ def rule_to_apply(scenario: Scenario, progress: Progress = ignore_progress) -> D
     return analysis.rule
 
 
-def new_cases_for(scenario: Scenario, if_unobserved: str | None, progress: Progress = ignore_progress) -> "NewCases":
+def new_cases_for(scenario: Scenario, if_unobserved: str | None, progress: Progress = report_progress) -> "NewCases":
     """Prepare to decide new cases by a scenario's rule. Raises ScenarioError if its limits cannot be met."""
     from bayesdec_gui.core.decision.new_cases import NewCases  # the window's start does not need it
 

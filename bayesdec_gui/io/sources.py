@@ -22,7 +22,7 @@ from bayesdec_gui.core.model.scenario import Scenario, held_rows, inputs_of, onl
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
-from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
+from bayesdec_gui.core.util.progress import Progress, part_of, report_progress
 from bayesdec_gui.io.atomic import file_version
 from bayesdec_gui.io.data import deferred_rows
 from bayesdec_gui.io.readers.deciding import with_scenario_missing_codes
@@ -182,7 +182,7 @@ def _held_columns(scenario: Scenario) -> dict[str, Any]:
     return columns if scenario.data.weight is None else columns | {scenario.data.weight: rows.weights}
 
 
-def solved(scenario: Scenario, progress: Progress = ignore_progress, checks: Checks = NO_CHECKS) -> Analysis:
+def solved(scenario: Scenario, progress: Progress = report_progress, checks: Checks = NO_CHECKS) -> Analysis:
     """Return a scenario's analysis with its data read and its limits solved. Raises ScenarioError if they clash."""
     rows = deferred_rows(scenario).get(part_of(progress, 0, 0.3))
     analysis = Analysis(scenario, rows, progress=part_of(progress, 0.3, 1), checks=checks)

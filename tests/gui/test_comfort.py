@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
     QLineEdit,
+    QMessageBox,
     QProgressDialog,
     QScrollArea,
     QScrollBar,
@@ -105,6 +106,14 @@ def test_f1_opens_the_manual_at_the_workspace(open_app):
     app = open_app("coin")
     QTest.keyClick(app.table("priors"), Qt.Key.Key_F1)
     assert app.named("Manual").toPlainText().startswith("Learning")
+
+
+def test_about_leads_to_the_licences(open_app, user):
+    app, user.answer = open_app(), QMessageBox.StandardButton.Help
+    app.menu("About")
+    assert "Lesser General Public License" in user.read[-1]
+    assert "PySide6" in app.named("Manual").toPlainText()
+    app.window.findChild(Manual).close()
 
 
 def test_every_link_in_the_manual_leads_somewhere():

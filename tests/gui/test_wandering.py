@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from bayesdec_gui.core.model.formulas import parse
 from bayesdec_gui.core.util.effort import Effort
+from bayesdec_gui.io.examples import examples
 from wandering import Wanderer
 
 # Fewer repeats of the same work, since only the window is on trial here.
@@ -23,10 +25,20 @@ LESS_EFFORT = Effort(
 )
 
 
-def footprint():
+def footprint(wanderer):
+    """Measured on one scenario, before and after emptying the caches that have a fixed size, which fill slowly."""
+    wanderer.controller.open(examples()["cancer-screening"])
+    wanderer.app.settle()
+    wanderer.check()
+    gc.collect()
+    with_caches = len(gc.get_objects())
+    for each in gc.get_objects():
+        if type(each) is type(parse) and each.cache_info().maxsize:
+            each.cache_clear()
     gc.collect()
     megabytes = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
-    return f"{megabytes:.0f} MB, {len(gc.get_objects()):,} objects, {len(QApplication.allWidgets())} widgets"
+    objects = f"{len(gc.get_objects()):,} objects ({with_caches:,} with caches)"
+    return f"{megabytes:.0f} MB, {objects}, {len(QApplication.allWidgets())} widgets"
 
 
 @pytest.mark.filterwarnings("error")
@@ -41,5 +53,5 @@ def test_the_window_always_shows_a_fresh_evaluation(open_app, user, tmp_path):
             )
             raise
         if step % 2000 == 0:
-            print(f"{step:,} steps: {footprint()}", flush=True)
+            print(f"{step:,} steps: {footprint(wanderer)}", flush=True)
     assert not user.read

@@ -32,7 +32,7 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache, Deferred, Pending, Unavailable
 from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
-from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
+from bayesdec_gui.core.util.progress import Progress, part_of, report_progress
 
 if TYPE_CHECKING:
     from bayesdec_gui.core.analysis.limits import LimitResults
@@ -88,7 +88,7 @@ class Analysis:
         previous: "Analysis | None" = None,
         schedule: Schedule | None = None,
         effort: Effort | None = None,
-        progress: Progress = ignore_progress,
+        progress: Progress = report_progress,
         checks: Checks = NO_CHECKS,
     ) -> None:
         self.checks = checks

@@ -124,7 +124,7 @@ class Decisions:
         ['treat', 'wait', None]
         """
         # UNKNOWN_LOSS and IMPOSSIBLE are −2 and −1, so they pick the Nones at the end.
-        return np.array([*self._policy.actions, None, None], dtype=object)[self._chosen]
+        return np.array([*self._policy.actions, None, None], dtype=object).take(self._chosen)
 
     def to_frame(self, index: Any = None) -> Any:
         """Return the decisions as a pandas DataFrame, with the columns that `bayesdec decide` adds.

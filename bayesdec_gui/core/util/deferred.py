@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from bayesdec_gui.core.util.progress import Progress, ignore_progress
+from bayesdec_gui.core.util.progress import Progress, report_progress
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class Deferred(Generic[T]):
         """Whether `get` would return without a noticeable wait."""
         return self._quick or bool(self._result)
 
-    def get(self, progress: Progress = ignore_progress) -> T:
+    def get(self, progress: Progress = report_progress) -> T:
         """Return the result, computing it now if that has not been done."""
         if not self._result:
             self._result.append(self._work(progress))

@@ -1,6 +1,8 @@
 """How slow work reports its progress, and learns that it is no longer wanted."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -14,6 +16,24 @@ class Cancelled(Exception):
 
 def ignore_progress(_: float) -> None:
     """Do nothing. This is the progress callback for work that nobody watches."""
+
+
+_listener: ContextVar[Progress] = ContextVar("listener", default=ignore_progress)
+
+
+def report_progress(share: float) -> None:
+    """Tell this thread's listener, if it has one. This is the callback for work that its caller simply waits for."""
+    _listener.get()(share)
+
+
+@contextmanager
+def listening_to_progress(listener: Progress) -> Iterator[None]:
+    """Pass on to `listener` whatever this thread tells `report_progress`."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:

@@ -23,7 +23,7 @@ from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import menu_button, menu_text, tip
 from bayesdec_gui.gui.widgets.preferences import AXES, THEMES, has_large_text, settings
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.io.examples import examples, manual_folder
 
 _Key = QKeySequence.StandardKey
 
@@ -35,6 +35,9 @@ class _Item:
     text: str
     run: Callable[[], object]
     keys: str | QKeySequence.StandardKey = ""
+
+
+_NOTICES = "notices.txt"
 
 
 class WindowCommands(NamedTuple):
@@ -223,5 +226,12 @@ class Actions:
             self._recent.addAction("No files yet").setEnabled(False)
 
     def _show_about(self) -> None:
-        text = f"BayesDec {version()}\nA workbench for Bayesian decisions."
-        show_message(self._window, text, QMessageBox.StandardButton.Ok, QMessageBox.Icon.NoIcon)
+        text = (
+            f"BayesDec {version()}\nA workbench for Bayesian decisions.\n\n"
+            "It uses Qt and PySide6, © The Qt Company Ltd. and other contributors, under the GNU Lesser General Public "
+            "License, version 3, and other free libraries under their own licences."
+        )
+        ok, more = QMessageBox.StandardButton.Ok, QMessageBox.StandardButton.Help
+        if show_message(self._window, text, ok | more, QMessageBox.Icon.NoIcon, {more: "Licences"}) == more:
+            # Only the stand-alone application bundles the libraries, and so has their notices.
+            self._open_manual(_NOTICES if (manual_folder() / _NOTICES).exists() else "installing.md#licences")

@@ -14,7 +14,7 @@ from bayesdec_gui.core.decision.policy import UNKNOWN_LOSS
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.likelihoods.features import Classifier
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.progress import Progress, ignore_progress
+from bayesdec_gui.core.util.progress import Progress, report_progress
 from bayesdec_gui.io.atomic import StrPath, write_atomically
 from bayesdec_gui.io.data import new_cases_for
 from bayesdec_gui.io.encoding import csv_bytes
@@ -112,7 +112,7 @@ class Decider:
         added = [pl.Series(f"added {i}", values, nan_to_null=True) for i, values in enumerate(numbers)]
         return batch.drop(ROW).with_columns(*added, actions)
 
-    def write(self, output: StrPath, progress: Progress = ignore_progress) -> None:
+    def write(self, output: StrPath, progress: Progress = report_progress) -> None:
         """Write the whole table with its decisions, in the separator, decimal mark and byte-order mark that it has."""
         has_decimal_comma = decimal_mark(self._table) == ","
         separator = ";" if has_decimal_comma else ","

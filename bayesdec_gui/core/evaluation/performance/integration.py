@@ -14,7 +14,7 @@ from bayesdec_gui.core.decision.scan import lattice_cells, scan_points, spacings
 from bayesdec_gui.core.evaluation.performance.result import Estimate
 from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.core.util.progress import Progress, staying_at
 from bayesdec_gui.core.util.threads import map_in_threads
 
 _CELL_TOLERANCE = 2e-7  # a cell is halved until that changes no action's probability by more than this
@@ -22,7 +22,7 @@ _RELATIVE_TOLERANCE = 1e-4  # nor by more than this share of that probability
 _RAREST = 1e-10  # share of a class; anything rarer is held to the tolerance of this
 _OUTSIDE = 2e-12  # the share of a class that may lie beyond the scanned range
 _MOST_ROUNDS = 40
-_ENTRIES_AT_ONCE = 100_000  # points × terms
+_ENTRIES_AT_ONCE = 400_000  # points × terms
 _FEW_RIDGES = 4
 
 
@@ -52,7 +52,8 @@ def integrate(plane: Rule2D, losses: Losses, progress: Progress) -> Estimate:
     total, errors, error, risk_error = np.zeros(loss.shape), np.zeros(loss.shape), 0.0, 0.0
     for depth in range(_MOST_ROUNDS):
         middle = (low + high) / 2
-        at_middle = _action_shares(plane, terms, middle, progress)
+        # Each round has fewer cells left to halve, so it is taken for a third of the remaining work.
+        at_middle = _action_shares(plane, terms, middle, staying_at(progress, 1 - (2 / 3) ** (depth + 1)))
         halves = trapezium(low, middle, at_low, at_middle) + trapezium(middle, high, at_middle, at_high)
         change = halves - trapezium(low, high, at_low, at_high)
         cell_error, cell_risk_error = np.abs(change).sum(axis=1).max(axis=1), np.abs((change * loss).sum(axis=(1, 2)))
