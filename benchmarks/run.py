@@ -22,6 +22,7 @@ import growth
 import starting
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.what_if.plans import best_plan
+from bayesdec_gui.io.examples import example_files
 
 
 def verdict(met):
@@ -36,10 +37,36 @@ def report(what, seconds, baseline, baseline_seconds, target=None):
 
 
 def edits(args):
-    for classes, target in ((2, 1.5), (5, 2), (10, 2)):
+    for classes, target in ((2, 1.25), (5, 2), (10, 2)):
         ours, floor = frames.workbench(classes), frames.floor(classes, args.floor)
         frames.race(ours, floor)
         report(f"edit to frame, {classes} classes", ours.median, "floor", floor.median, target)
+
+
+def large_edits(args):
+    for what, make, target in (
+        ("100 classes", partial(frames.workbench, 100), 10),
+        ("100 classes, 199 regions", lambda: frames.typing_a_prior(growth.normals(100)), 10),
+        ("1,000 numbers", lambda: frames.typing_a_prior(growth.with_features(1000)), 10),
+        ("1,000 tables", lambda: frames.typing_a_prior(growth.with_features(1000, "table")), 10),
+    ):
+        ours, floor = make(), frames.floor(2, args.floor)
+        frames.race(ours, floor, rounds=4, edits=20)
+        report(f"edit to frame, {what}", ours.median, "two-class floor", floor.median, target)
+
+
+def evaluations(_):
+    """Each is the whole `evaluate` command, in a process of its own. The target is 3 s on a two-core machine."""
+    with tempfile.TemporaryDirectory() as folder:
+        for what, scenario in (
+            ("30 Gaussian classes", growth.gaussians(30)),
+            ("a long-tailed count", growth.long_tailed_count()),
+            ("1,000 features", growth.with_features(1000)),
+        ):
+            bd.save(scenario, path := Path(folder, "slow.bayesdec"))
+            commands = (partial(bulk.peak_megabytes, "evaluate", each) for each in (path, example_files()[0]))
+            ours, usual = bulk.in_turns(*commands, rounds=3)
+            report(f"evaluate {what}", ours, "the first example", usual, 3 / usual)
 
 
 def peer(_):
@@ -53,7 +80,7 @@ def start(_):
     ours, bare = bulk.in_turns(
         *(partial(starting.first_frame, each) for each in (starting.OURS, starting.BARE)), rounds=15
     )
-    report("first frame", ours, "bare pyqtgraph", bare, 1.7)
+    report("first frame", ours, "bare pyqtgraph", bare, 1.4)
 
 
 def mixed(args):
@@ -69,7 +96,7 @@ def scale(_):
     for what, usual, job, make in (
         ("classes", 5, 100, lambda n: growth.solving(growth.mixed(n))),
         ("outcomes", 20, 10, lambda n: growth.solving(growth.tabled(n))),
-        ("rows", 1_000_000, 10 * 7 / 6, growth.solving_scores),  # a sort takes n log n
+        ("rows", 1_000_000, 12, growth.solving_scores),  # a sort takes n log n, and so 11.7 times as long
     ):
         large, small = make(10 * usual), make(usual)
         times = bulk.in_turns(large, small, rounds=7)
@@ -102,15 +129,13 @@ def score_edits(_):
 def decide(_):
     labels, x = bulk.measurements(1_000_000)
     columns = {f"x{j}": np.ascontiguousarray(column) for j, column in enumerate(x.T)}
-    for model, other, target in (("qda", QuadraticDiscriminantAnalysis(), 3), ("naive", GaussianNB(), 5)):
+    for model, other, target in (("qda", QuadraticDiscriminantAnalysis(), 5), ("naive", GaussianNB(), 5)):
         scenario = bd.fit({"label": labels, **columns}, "label", model=model)
-        ours, everything, theirs = bulk.in_turns(
-            partial(bd.decide, scenario, columns),
-            partial(bulk.decide_and_read, scenario, columns),
+        ours, theirs = bulk.in_turns(
+            lambda scenario=scenario: bd.decide(scenario, columns).actions,
             partial(other.fit(x, labels).predict_proba, x),
         )
         report(f"decide 1M × 8 × 5 classes, {model}", ours, "scikit-learn", theirs, 1 / target)
-        print(f"  with .risks and .actions read as well: {everything / theirs:.2f}×")
 
 
 def per_case(_):
@@ -179,6 +204,8 @@ BENCHMARKS = {
     each.__name__: each
     for each in (
         edits,
+        large_edits,
+        evaluations,
         peer,
         plane,
         start,

@@ -22,7 +22,6 @@ _CELLS = 16_000  # about how many cells cover the line for each of two classes
 _MOST_COMBINATIONS = 2**18
 _DRAWS = 2**15  # over all classes, and as many again over their tilts
 _CHUNK = 65_536
-_MANY_CLASSES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +85,7 @@ def of_draws(model: ProbabilityModel, progress: Progress) -> Population:
         logs, shares = convolution.log_ratio(model.features).solved(progress)[0].with_decisive_cases()
         return Population(logs[:, shares.any(axis=0)], shares[:, shares.any(axis=0)])
     parts: list[tuple[Floats, Floats]] = []
-    if len(model.classes) > _MANY_CLASSES:  # so few draws would be spread too thinly over more tilts
-        sampler = tilted_sampler(model.features, len(model.classes), most_rivals=1)
-    else:
-        sampler = tilted_sampler(model.features, len(model.classes))
+    sampler = tilted_sampler(model.features, len(model.classes))
     for part in sampler.weighted_cases(sampler.affordable(_DRAWS, repeats=4), repeat=0):
         progress(min(sum(each.shape[1] for each, _ in parts) / (2 * _DRAWS), 1))
         parts.append(part)

@@ -17,10 +17,15 @@ from bayesdec_gui.core.evaluation.performance import convolution, exact
 from bayesdec_gui.core.evaluation.performance.integration import integrate
 from bayesdec_gui.core.evaluation.performance.result import Estimate
 from bayesdec_gui.core.evaluation.performance.sampling import by_sampling
+from bayesdec_gui.core.model.likelihoods.features import Distribution
+from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
+from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util.progress import Progress
 
 # The most combinations of discrete values that are summed exactly, beside 0, 1 or 2 variables that are solved for.
 _MOST_COMBINATIONS = (2**24, 4096, 12)
+# The most of those combinations × the parts of all classes' distributions. More would take minutes.
+_MOST_SOLVED_PARTS = (2**26, 40_000, 72)
 _QUICK_COMBINATIONS = 4096
 _MOST_SUMMED_VARIABLES = 30
 
@@ -58,6 +63,8 @@ def method_for(rule: DecisionRule) -> ModelMethod:
 
     if solved_axes > 2 or combinations > _MOST_COMBINATIONS[solved_axes]:
         return _method_for_many(rule)
+    if combinations * _most_parts(model) > _MOST_SOLVED_PARTS[solved_axes]:
+        return _method_for_many(rule)
     if isinstance(line, DensityRule):
         return ModelMethod(lambda _, progress: Estimate(exact.over_lines(line, summed, progress)))
     if continuous:
@@ -66,6 +73,17 @@ def method_for(rule: DecisionRule) -> ModelMethod:
         lambda _, progress: Estimate(exact.over_outcomes(model.log_priors, rule.policy, summed, progress)),
         quick=combinations <= _QUICK_COMBINATIONS,
     )
+
+
+def _most_parts(model: ProbabilityModel) -> int:
+    """Return the most distributions that one feature has over all classes, counting each part of a mixture."""
+    parts = [len(model.classes)]
+    for feature in model.features:
+        if isinstance(feature, Distribution):
+            parts.append(sum(len(each.parts) for each in feature.per_class))
+        elif isinstance(feature, Gaussian):
+            parts.append(sum(len(each.normals) for each in feature.per_class))
+    return max(parts)
 
 
 def _method_for_many(rule: DecisionRule) -> ModelMethod:

@@ -11,12 +11,15 @@ from bayesdec_gui.core.evaluation.performance.result import Estimate, Performanc
 from bayesdec_gui.core.evaluation.performance.tilting import tilted_sampler
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
+from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.core.util.quasi_random import half_width
+from bayesdec_gui.core.util.threads import map_in_threads
 
 _REPEATS = 16
 _POINTS = 2**15  # in one repeat, over all classes, and as many again over their tilts
 _UNSEEN_WITH_TILTS = 1e-12
+_MOST_KEPT = 3_000_000  # points × classes, which take 100 MB with their tilts and weights
 
 
 def draws(model: ProbabilityModel, points: int, repeat: int) -> Iterator[Columns]:
@@ -27,14 +30,21 @@ def draws(model: ProbabilityModel, points: int, repeat: int) -> Iterator[Columns
 
 def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progress: Progress) -> Estimate:
     """Estimate the confusion matrix, with 99% error bounds from the spread of independently scrambled repeats."""
-    sampler, priors, repeats = tilted_sampler(model.features, len(model.classes)), np.array(model.priors), []
+    sampler, priors = tilted_sampler(model.features, len(model.classes)), np.array(model.priors)
     points = sampler.affordable(_POINTS, _REPEATS)
-    for repeat in range(_REPEATS):
+    cases_of = sampler.kept_cases if points * len(priors) * _REPEATS <= _MOST_KEPT else sampler.weighted_cases
+    repeats: list[Floats] = []
+
+    def confusion_of(repeat: int) -> Floats:
         totals = np.zeros(policy.losses.matrix.shape)
-        for logs, weights in sampler.weighted_cases(points, repeat):
-            progress(repeat / _REPEATS)
+        for logs, weights in cases_of(points, repeat):
+            progress(len(repeats) / _REPEATS)
             totals += policy.tally(policy.choose(bayes_update(model.log_priors[:, None], logs)), weights)
-        repeats.append(totals * priors[:, None] / totals.sum(axis=1, keepdims=True).clip(1e-300))
+        return totals * priors[:, None] / totals.sum(axis=1, keepdims=True).clip(1e-300)
+
+    for confusion in map_in_threads(confusion_of, range(_REPEATS)):
+        repeats.append(confusion)
+        progress(len(repeats) / _REPEATS)
     confusions = np.array(repeats)
     performances = [Performance.of_estimate(Estimate(each), priors, losses) for each in confusions]
     # The most probability that could escape every point, with 99% confidence.

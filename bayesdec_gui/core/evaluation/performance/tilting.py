@@ -23,8 +23,9 @@ from bayesdec_gui.core.util.quasi_random import sobol_uniforms
 
 _DISTANCES = (1.6, 3.0, 4.3, 5.6)  # √(2 KL) from the class, in standard deviations if it is normal; 6 is 1e-9
 _MOST_RIVALS = 3
+_MOST_TILTS = 160  # each needs draws of its own, and each draw is weighed by all of them
 _MOST_WORK = 2500  # tilts × variables, beyond which weighting each draw would take too long
-_MOST_SAMPLING_WORK = 6e8  # points × variables × densities
+_MOST_SAMPLING_WORK = 3e8  # points × variables × densities
 _WORK_OF_A_DRAW = 6  # in evaluations of a density
 _LARGEST_TILT = 200.0
 _BISECTIONS = 11
@@ -178,9 +179,10 @@ def _tilter(feature: Feature) -> _Tilter:
 class TiltedSampler:
     """Draws weighted cases from some features' classes and from their tilts. Priors and losses play no part."""
 
-    def __init__(self, features: tuple[Feature, ...], classes: int, most_rivals: int) -> None:
-        self._features, self._classes, self._most_rivals = features, classes, most_rivals
+    def __init__(self, features: tuple[Feature, ...], classes: int) -> None:
+        self._features, self._classes = features, classes
         self._widths = [len(feature.variables) + 1 for feature in features]  # one more picks a mixture's component
+        self._kept: dict[tuple[int, int], list[tuple[Floats, Floats]]] = {}
 
     @functools.cached_property
     def _tilters(self) -> list[_Tilter]:
@@ -190,8 +192,9 @@ class TiltedSampler:
     def tilts(self) -> tuple[Tilt, ...]:
         """The tilts of each class towards its nearest rivals. A very large model has none, and misses rare errors."""
         classes, variables = self._classes, sum(self._widths) - len(self._features)
+        most_tilts = min(_MOST_TILTS, _MOST_WORK // variables)
         # Two classes always get their tilts, and more get as many rivals as the time allows.
-        rivals = min(classes - 1, self._most_rivals, _MOST_WORK // (classes * len(_DISTANCES) * variables))
+        rivals = min(classes - 1, _MOST_RIVALS, most_tilts // (classes * len(_DISTANCES)))
         rivals = max(rivals, int(classes == 2))
         return tuple(
             self._tilt_at(k, j, distance)
@@ -251,6 +254,12 @@ class TiltedSampler:
                 densities -= math.exp(_LEAST_LOG)
                 yield logs[:, is_possible], densities[: self._classes] / np.einsum("s,sn->n", sizes, densities)
 
+    def kept_cases(self, points: int, repeat: int) -> Iterator[tuple[Floats, Floats]]:
+        """Yield the same as `weighted_cases`, but draw them only once, for any priors and losses."""
+        if (points, repeat) not in self._kept:
+            self._kept[points, repeat] = list(self.weighted_cases(points, repeat))
+        yield from self._kept[points, repeat]
+
     def _batches(self, sizes: list[int], repeat: int) -> Iterator[tuple[Columns, int]]:
         """Yield the draws of every class and then every tilt, with their number. Small sets of draws are joined."""
         waiting, count = list[Columns](), 0
@@ -271,6 +280,6 @@ def _power_of_2(size: float) -> int:
 
 
 @functools.lru_cache(maxsize=2)
-def tilted_sampler(features: tuple[Feature, ...], classes: int, most_rivals: int = _MOST_RIVALS) -> TiltedSampler:
+def tilted_sampler(features: tuple[Feature, ...], classes: int) -> TiltedSampler:
     """Return the sampler of these features, which is kept for the next rule that has the same."""
-    return TiltedSampler(features, classes, most_rivals)
+    return TiltedSampler(features, classes)

@@ -14,6 +14,7 @@ import numpy as np
 from bayesdec_gui.core.model.likelihoods.continuous import Normal, normal_log_densities
 from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.model.likelihoods.families import AnyFamily, check_all_counts_or_none
+from bayesdec_gui.core.model.likelihoods.quick_quantiles import many_quantiles
 from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
@@ -271,7 +272,7 @@ class Distribution(Feature, frozen=True, tag="distribution"):
         x = special.ndtri(uniforms[0])  # normal scores, each replaced below by its component's quantile
         chosen = draw_categories([weight for weight, _ in parts], uniforms[1])
         for position, (_, part) in enumerate(parts):
-            x[chosen == position] = part.quantiles(x[chosen == position])
+            x[chosen == position] = many_quantiles(part, x[chosen == position])
         return {self.name: x}
 
     def with_new_class(self) -> Self:
