@@ -306,7 +306,8 @@ def run(words: list[str]) -> int:
         if words and words[0] in DESCRIPTIONS:
             _progress_line.restart()
             with listening_to_progress(_progress_line.show):
-                return _COMMANDS[words[0]](command_parsers()[words[0]].parse_args(words[1:])) or 0
+                parser = command_parsers(lists_plots=words[0] == "export")[words[0]]
+                return _COMMANDS[words[0]](parser.parse_args(words[1:])) or 0
         # The commands' help lists every plot, and loading those would slow the window's start.
         parser = window_parser()
         if len(words) > 1 and not words[0].startswith("-"):

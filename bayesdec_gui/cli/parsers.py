@@ -56,8 +56,9 @@ _AT_PRIORS = "weight the classes to the scenario's priors; by default the cases 
 _TABLE = "a table: text, Excel, Parquet, ARFF, SPSS, Stata or SAS"
 
 
-def command_parsers() -> dict[str, argparse.ArgumentParser]:
-    """Return the argument parser of every command, by the command's name."""
+def command_parsers(lists_plots: bool = True) -> dict[str, argparse.ArgumentParser]:
+    """Return the argument parser of every command, by name. Listing the plots in the help means loading them all."""
+    plots = [FIGURE, *PLOTS] if lists_plots else []
 
     def command(name: str, takes_observation: bool = True) -> argparse.ArgumentParser:
         parser = _Parser(prog=f"bayesdec {name}", description=DESCRIPTIONS[name], allow_abbrev=False)
@@ -81,7 +82,7 @@ def command_parsers() -> dict[str, argparse.ArgumentParser]:
         "--plot",
         action="append",
         metavar="NAME",
-        help=f"one of {', '.join([FIGURE, *PLOTS])}; repeat it to stack several. "
+        help=f"one of {', '.join(plots)}; repeat it to stack several. "
         "CSV and JSON hold the plot's curves, or without --plot the results",
     )
     export.add_argument("--x", metavar="NAME", help="the feature to plot across, or the input to sweep")

@@ -19,7 +19,6 @@ from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.scenario import Scenario, inputs_of, per_case_names, variable, variables
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
-from bayesdec_gui.core.util.threads import map_in_threads
 
 _ROWS_SHOWN = 10  # in a notebook
 _CHUNK = 8192  # keeps the working arrays in cache
@@ -238,8 +237,7 @@ def decide_columns(rule: DecisionRule, columns: Columns, cases: int) -> Decision
     evidence = [each.name for each in model.variables if each.name in columns]
     polynomial, other_features = Polynomial.of(model.features, evidence, model.log_priors)
     posteriors, chosen, is_clear = np.empty((classes, cases)), np.empty(cases, np.int32), np.empty(cases, bool)
-
-    def decide_from(start: int) -> None:
+    for start in range(0, cases, _CHUNK):
         part = slice(start, min(start + _CHUNK, cases))
         chunk, size = {name: x[part] for name, x in columns.items()}, part.stop - start
         with np.errstate(all="ignore"):
@@ -247,8 +245,6 @@ def decide_columns(rule: DecisionRule, columns: Columns, cases: int) -> Decision
             if other_features:
                 log_joint += log_likelihoods(other_features, classes, chunk, size)
             chosen[part], is_clear[part] = _decide_quickly(log_joint, policy, chunk, posteriors[:, part])
-
-    list(map_in_threads(decide_from, range(0, cases, _CHUNK)))
     doubtful = np.flatnonzero(~is_clear)
     for start in range(0, len(doubtful), _CHUNK):
         rows = doubtful[start : start + _CHUNK]
