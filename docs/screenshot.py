@@ -1,70 +1,116 @@
-"""Remake the manual's pictures: `uv run python docs/screenshot.py`."""
+"""Remake the manual's pictures: `xvfb-run -s "-screen 0 1366x768x24" uv run python docs/screenshot.py`."""
 
+import re
+import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QDialog, QTabWidget
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QImage, QPainter
 
 import bayesdec_gui as bd
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.gui.app.startup import picture_without_window
+from bayesdec_gui.gui.panels.dialogs.form import FormDialog
+from bayesdec_gui.gui.panels.dialogs.table import TableDialog
 from bayesdec_gui.gui.workspaces.check_controls import CheckControls
-from bayesdec_gui.io.examples import resource
+from bayesdec_gui.io.examples import examples, resource
 from bayesdec_gui.io.paper import Paper
 
 HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parent / "tests"))
+from driver import Driver  # noqa: E402
 
 
-def wait(milliseconds):
-    loop = QEventLoop()
-    QTimer.singleShot(milliseconds, loop.quit)
-    loop.exec()
+def opened(source, workspace=None):
+    app = Driver(bd.show(examples()[source] if isinstance(source, str) else source))
+    app.window.resize(1366, 740)
+    app.settle()
+    if workspace:
+        app.workspace(workspace)
+    return app
 
 
-window = bd.show()
-window.resize(1366, 768)
-wait(500)
-window.grab().save(str(HERE / "screenshot.png"))
-
-window = bd.show(resource("examples/12-fraud.bayesdec"))
-window.resize(1366, 768)
-wait(5000)
-window.grab().save(str(HERE / "limits.png"))
+def save(name, app, dialog=None):
+    for _ in range(30):  # a preview or a finer plot follows a moment later
+        app.settle()
+    widget = app.window if dialog is None else app.window.findChild(dialog)
+    widget.grab().save(str(HERE / f"{name}.png"), quality=0)
+    widget.hide()
 
 
-def evaluate(example):
-    window = bd.show(resource(f"examples/{example}.bayesdec"))
-    window.resize(1366, 768)
-    window.findChild(QTabWidget).setCurrentIndex(1)
-    wait(3000)
-    return window, window.findChild(CheckControls)
+def drawn(scenario, plots, width, height):
+    paper = Paper(width, height, 150)
+    return QImage.fromData(picture_without_window(bd.evaluate(scenario)._analysis, Figure(plots), "png", paper))
 
 
-window, controls = evaluate("12-fraud")
-controls._choose_file = lambda _: TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv")))
-for choice, text in ((controls._on, "another file…"), (controls._by, "week of date")):
-    choice.chooser.setCurrentText(text)
-    choice.chooser.activated.emit(choice.chooser.currentIndex())
-    wait(6000)
-window.grab().save(str(HERE / "backtest.png"))
+def save_row(name, *images):
+    row = QImage(sum(each.width() for each in images), images[0].height(), QImage.Format.Format_RGB32)
+    with QPainter(row) as painter:
+        for i, image in enumerate(images):
+            painter.drawImage(sum(each.width() for each in images[:i]), 0, image)
+    row.save(str(HERE / f"{name}.png"), quality=0)
 
-window, controls = evaluate("13-marker")
-controls._list_rivals()
-controls._rival_menu.actions()[0].trigger()
-wait(4000)
-window.grab().save(str(HERE / "comparison.png"))
 
-pathway = bd.evaluate(bd.load(resource("examples/20-pathway.bayesdec")))
-(HERE / "plan.png").write_bytes(
-    picture_without_window(pathway._analysis, Figure(("plan",)), "png", Paper(160, 70, 150))
-)
+def windows(folder):
+    for name, example, workspace in (
+        ("screenshot", "cancer-screening", None),
+        ("steps", "cancer-screening", "Worked steps"),
+        ("what-if", "discharge-test-treat", "What if"),
+        ("limits", "fraud", None),
+        ("cut-off", "marker", None),
+        ("evaluate", "marker", "Evaluate"),
+        ("learn", "five-patients", "Learn"),
+    ):
+        save(name, opened(example, workspace))
 
-with tempfile.TemporaryDirectory() as folder:
+    app = opened("fraud", "Evaluate")
+    next_month = TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv")))
+    app.window.findChild(CheckControls)._choose_file = lambda _: next_month
+    for chooser, text in (("Cases to evaluate on", "another file…"), ("Column to group by", "week of date")):
+        app.choose(chooser, text)
+        app.settle()
+    save("backtest", app)
+
+    app = opened("marker", "Evaluate")
+    app.window.findChild(CheckControls)._rival_menu.aboutToShow.emit()
+    app.menu("usual_test")
+    save("comparison", app)
+
+    for name, entry in (("figure", "Figure…"), ("exercises", "Exercises…")):
+        app = opened("cancer-screening")
+        app.menu(entry)
+        save(name, app, FormDialog)
+
     birds = pl.read_csv(resource("examples/simulated-birds.csv")).with_row_index("ring", 1001)
-    birds.write_csv(path := Path(folder) / "birds.csv")
-    window = bd.show(path)
-    wait(3000)
-    window.findChildren(QDialog)[0].grab().save(str(HERE / "import.png"))
+    birds.write_csv(folder / "birds.csv")
+    app = opened(folder / "birds.csv")
+    app.wait_until(lambda: any(each.table is not None for each in app.window.findChildren(TableDialog)))
+    save("import", app, TableDialog)
+
+    app = opened(replace(examples()["cancer-screening"], reject=None))
+    app.menu("Present")
+    for _ in range(2):
+        app.press("Next step")
+    save("present", app)
+
+
+def figures():
+    cancer, mammography, marker = (examples()[name] for name in ("cancer-screening", "mammography", "marker"))
+    cut = replace(cancer, reject=None, loss=[[0, 1], [1, 0]], observation={}, trial_threshold=4.6)
+    bayes_formula = (drawn(mammography, (plot,), 85, 75) for plot in ("venn", "frequencies"))
+    save_row("classic", drawn(cut, ("joint",), 85, 75), *bayes_formula)
+    save_row("plan", drawn(examples()["pathway"], ("plan",), 160, 70))
+    save_row("bands", drawn(marker, ("roc", "decision-curve"), 200, 95))
+    names = {}
+    exec(re.search(r"(?s)```python\n(.*?)```", (HERE / "notebook.md").read_text("utf-8"))[1], names)
+    save_row("notebook", drawn(names["model"].scenario_, ("roc", "decision-curve"), 200, 95))
+
+
+with tempfile.TemporaryDirectory() as private:  # your own theme and layout play no part
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, private)
+    windows(Path(private))
+    figures()

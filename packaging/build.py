@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from PySide6.QtGui import QImageReader
 
 HERE = Path(__file__).resolve().parent
 BUILD, DIST, ICON = HERE.parent / "build", HERE.parent / "dist", HERE.parent / "resources" / "icon.svg"
+COMPRESSED = re.compile(r"_internal/(_polars\w*|scipy|sklearn|pyreadstat|python_calamine)/|openblas|libicudata")
 
 
 def draw_icon() -> None:
@@ -35,6 +37,23 @@ def strip_symbols(folder: Path) -> None:
     subprocess.run(["strip", "--strip-unneeded", *paths], check=True)
 
 
+def compress_large_libraries(folder: Path) -> None:
+    """The application unpacks them as it needs them, in `unpack_on_import.py`."""
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    def compress(path: Path) -> None:
+        Path(f"{path}.zst").write_bytes(zstd.compress(path.read_bytes(), level=19))
+        path.unlink()
+        (folder / "_internal" / path.name).unlink(missing_ok=True)  # PyInstaller's link to a shared library
+
+    large = [path for path in binaries(folder) if COMPRESSED.search(str(path)) and path.stat().st_size > 400_000]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(compress, large))
+
+
 def glibc_needed(folder: Path) -> str:
     """The newest version of the C library that any bundled file asks for."""
     headers = subprocess.run(["objdump", "-p", *binaries(folder)], check=True, capture_output=True, text=True).stdout
@@ -46,13 +65,15 @@ def main() -> None:
     freeze([str(HERE / "bayesdec.spec"), "--noconfirm", "--distpath", str(DIST), "--workpath", str(BUILD)])
     if sys.platform == "linux":
         strip_symbols(folder := DIST / "BayesDec")
+        glibc = glibc_needed(folder)
+        compress_large_libraries(folder)
         shutil.copytree(HERE / "linux", folder, dirs_exist_ok=True)
         shutil.copy(ICON, folder / "bayesdec.svg")
         (folder / "NOTICES.txt").symlink_to("_internal/bayesdec_resources/manual/notices.txt")
         name = f"BayesDec-{metadata.version('bayesdec')}-linux-{platform.machine()}"
         archive = DIST / f"{name}.tar.xz"
         subprocess.run(["tar", "-I", "xz -T0", "-cf", archive, "-C", DIST, folder.name], check=True)
-        print(f"{archive} needs glibc {glibc_needed(folder)} or later.")
+        print(f"{archive} needs glibc {glibc} or later.")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from pathlib import Path
 LICENCES = Path(__file__).resolve().parent / "licences"
 QT = """\
 Qt {version}, PySide6 and Shiboken6 are copyright (C) The Qt Company Ltd. and other contributors. BayesDec uses them,
-unchanged but for the removal of debugging symbols, under the GNU Lesser General Public License, version 3. That licence
+unchanged but for the removal of symbols, under the GNU Lesser General Public License, version 3. That licence
 and the GNU General Public License, which it refers to, are below. They are separate shared libraries in the folder
 _internal/PySide6, and you may replace them with your own builds. Their source code is at
 https://download.qt.io/official_releases/qt/ and https://download.qt.io/official_releases/QtForPython/"""

@@ -124,6 +124,11 @@ def test_it_backtests_and_adapts(home):
     assert "priors" in run(home, "adapt 12-fraud.bayesdec simulated-fraud-next-month.csv -o new.bayesdec --json")
 
 
+def test_it_takes_at_most_250_megabytes(home):
+    files = (path for path in (home / "BayesDec").rglob("*") if path.is_file() and not path.is_symlink())
+    assert sum(path.stat().st_size for path in files) <= 250e6
+
+
 def test_the_notices_cover_what_is_bundled(home):
     text = (home / "BayesDec/NOTICES.txt").read_text("utf-8")
     for name in ("GNU LESSER GENERAL PUBLIC LICENSE", "numpy ", "scipy ", "polars ", "pyreadstat ", "libxcb-cursor0"):

@@ -111,10 +111,10 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
         mark = "✓" if is_met(each, solution, performance) else "✗"
         rate = each.rate(performance.confusion)
         shown = f"≈ {percent_within(rate, each.rate_error(performance))}" if is_sampled else percent(rate)
-        reached = f"{shown} (limit {percent_text(each.limit.rate)})"
+        reached = f"{shown}, max {percent_text(each.limit.rate)}"
         rows.append((f"{mark} {short_rate_name(each.limit)}", reached, "…" if costs is None else _cost_text(costs[j])))
     width = 3 if solution.obstacle is None else 2
-    blocks.append(Grid([row[:width] for row in rows], ("Limit", "reached", "adds to the loss")[:width]))
+    blocks.append(Grid([row[:width] for row in rows], ("Limit", "reached", "costs")[:width]))
     if solution.obstacle is None:
         notes = [*_cost_notes(analysis, solution, performance, costs), *_new_case_notes(analysis, solution)]
         paragraphs = [Paragraph(note, quiet=True) for note in notes]

@@ -192,7 +192,7 @@ def test_editing_a_mixture(open_app):
     app.click_cell("likelihood", 1, 1)
     app.press("Remove part 1 of “C1”")
     assert app.cells("likelihood")[0] == ["normal", "9", "0.9"]
-    app.press("+ mixture part")
+    app.press("+ component")
     assert len(app.cells("likelihood")) == 4
 
 

@@ -67,16 +67,19 @@ class ChartPainter:
         self._painter.setOpacity(0.3 if chart.stale else 1.0)
         bands = [mark for mark in marks if isinstance(mark, Band)] if self._labels_regions else []
         self._band_label_height = ROW_HEIGHT if bands else 0
+        guides = [mark for mark in marks if isinstance(mark, Guide)]
+        crowded_out = set(guides).difference(self._spaced(guides))
+        if crowded_out:
+            marks = [mark for mark in marks if mark not in crowded_out]
         # Without colour, curves are dashed, and so do not cover each other.
         for mark in marks if self._theme is GREYSCALE else without_hidden_parts(marks, self._frame):
             self._paint_mark(mark, x_has_outcomes=bool(chart.x_names))
-        guides = [mark for mark in marks if isinstance(mark, Guide)]
         for dot in (mark for mark in marks if isinstance(mark, Dot) and mark.role != "value"):
             self._labels.keep_clear(QRectF(self._frame.x(dot.at.x) - 4, self._frame.y(dot.at.y) - 4, 8, 8))
         for band in bands:
             self._label_band(band)
         self._label_guides_out_of_view([guide for guide in guides if not guide.horizontal], self._band_label_height)
-        for guide in sorted(self._spaced_for_labels(guides), key=lambda guide: guide.handle):
+        for guide in sorted(self._spaced(guides), key=lambda guide: guide.handle):
             self._label_guide(guide, self._band_label_height)
         labelled_dots = [mark for mark in marks if isinstance(mark, Dot) and mark.label]
         for dot in sorted(labelled_dots, key=lambda dot: dot.role != "observation"):
@@ -219,11 +222,12 @@ class ChartPainter:
             for text in texts:
                 self._labels.write(template.format(text), places, MUTED, opaque=True)
 
-    def _spaced_for_labels(self, guides: list[Guide]) -> list[Guide]:
-        """Return the guides to label. If there are far more than could fit, only those some way apart are tried."""
-        if len(guides) * _LABEL_SPACING < 2 * self._frame.width:
+    def _spaced(self, guides: list[Guide]) -> list[Guide]:
+        """Return the guides to draw. If so many thresholds are in view as to hide the curves, only some are."""
+        low, high = self._frame.x_range
+        cuts = [guide for guide in guides if not (guide.handle or guide.horizontal) and low <= guide.at <= high]
+        if len(cuts) * _LABEL_SPACING < 4 * self._frame.width:
             return guides
-        cuts = [guide for guide in guides if not (guide.handle or guide.horizontal)]
         by_place = {self._frame.x(guide.at) // _LABEL_SPACING: guide for guide in cuts}
         return [*by_place.values(), *(guide for guide in guides if guide.handle or guide.horizontal)]
 

@@ -42,7 +42,7 @@ class _Kind(NamedTuple):
 
 
 _KINDS: dict[type[Feature], _Kind] = {
-    Distribution: _Kind("Distribution", "one measured number or count", "mixture part"),
+    Distribution: _Kind("Distribution", "one measured number or count", "component"),
     Gaussian: _Kind("Gaussian", "several correlated numbers", "variable"),
     Table: _Kind("Outcome table", "the probabilities of a few outcomes", "outcome"),
     Values: _Kind("Likelihood values", "bare values of p(x|C)", "outcome"),
