@@ -101,8 +101,7 @@ def windows(folder):
 def figures():
     cancer, mammography, marker = (examples()[name] for name in ("cancer-screening", "mammography", "marker"))
     cut = replace(cancer, reject=None, loss=[[0, 1], [1, 0]], observation={}, trial_threshold=4.6)
-    bayes_formula = (drawn(mammography, (plot,), 85, 75) for plot in ("venn", "frequencies"))
-    save_row("classic", drawn(cut, ("joint",), 85, 75), *bayes_formula)
+    save_row("classic", drawn(cut, ("joint",), 125, 90), drawn(mammography, ("venn",), 95, 90))
     save_row("plan", drawn(examples()["pathway"], ("plan",), 160, 70))
     save_row("bands", drawn(marker, ("roc", "decision-curve"), 200, 95))
     names = {}

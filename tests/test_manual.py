@@ -31,7 +31,7 @@ def run_commands(text):
 
 
 @pytest.mark.gui
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.stem)
 def test_a_page_works_as_written(page, qapp, tmp_path, monkeypatch, capsys):
     for folder in (tmp_path, tmp_path / "resources/examples"):
         shutil.copytree(ROOT / "resources/examples", folder, dirs_exist_ok=True)

@@ -71,6 +71,8 @@ class ResultsBrowser(QTextBrowser):
             cursor.removeSelectedText()
             cursor.insertHtml(markup)
         cursor.endEditBlock()
+        if tags != self._tags:  # the insertion took the caret to the end, where Qt would scroll to once it is shown
+            self.moveCursor(QTextCursor.MoveOperation.Start)
         self._tags, self._texts = tags, texts
         self._starts = _start_positions(self.document().toRawText(), texts)
         self.verticalScrollBar().setValue(scroll_position)
