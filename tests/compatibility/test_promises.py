@@ -17,6 +17,7 @@ from bayesdec_gui.io.scenario_file import schema
 HERE = Path(__file__).parent
 FILES = sorted(HERE.glob("version-1/*.bayesdec"))
 SURFACE = json.loads((HERE / "version-1" / "surface.json").read_bytes())
+SURFACE_2 = json.loads((HERE / "version-2" / "surface.json").read_bytes())
 PUBLISHED = json.loads((manual_folder() / "scenario.schema.json").read_bytes())
 
 
@@ -58,9 +59,10 @@ def test_the_published_schema_is_current_and_refuses_a_wrong_shape():
         jsonschema.validate(json.loads(FILES[0].read_bytes()) | {"priors": ["half"]}, PUBLISHED)
 
 
-def test_no_name_command_or_flag_is_gone():
-    assert set(SURFACE["names"]) <= set(bd.__all__)
-    for command, flags in SURFACE["flags"].items():
+@pytest.mark.parametrize("surface", [SURFACE, SURFACE_2], ids=["1", "2"])
+def test_no_name_command_or_flag_is_gone(surface):
+    assert set(surface["names"]) <= set(bd.__all__)
+    for command, flags in surface["flags"].items():
         assert set(flags.split()) <= set(command_parsers()[command]._option_string_actions)
 
 
@@ -69,6 +71,14 @@ def test_a_program_for_the_first_release_still_runs(qapp, tmp_path):
     program = HERE / "release_1_program.py"
     assert all(f"bd.{name}" in program.read_text("utf-8") for name in SURFACE["names"])
     runpy.run_path(program)["main"](tmp_path).deleteLater()
+
+
+@pytest.mark.gui
+def test_a_program_for_the_second_release_still_runs_and_gets_the_same_keys(qapp, tmp_path):
+    program = HERE / "release_2_program.py"
+    assert all(f"bd.{name}" in program.read_text("utf-8") for name in {*SURFACE_2["names"]} - {*SURFACE["names"]})
+    for name, results in runpy.run_path(program)["main"](tmp_path).items():
+        assert set(SURFACE_2["keys"][name].split("|")) <= key_paths(results)
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("version-2/*.bayesdec")), ids=lambda path: path.stem)
