@@ -13,7 +13,7 @@ import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QGraphicsView, QSlider
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QGraphicsView, QSlider
 
 import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import charts
@@ -203,6 +203,14 @@ class Wanderer:
         kinds += [self.random.choice(self.data), self.random.choice(list(examples().values()))]
         self.controller.open(self.random.choices(kinds, [6, 2, 2, 1])[0])
 
+    def return_to_the_window(self):
+        for dialog in self.app.window.findChildren(QDialog):
+            if dialog.isVisible():
+                dialog.reject()
+        if not self.app.window.isActiveWindow():
+            self.app.window.activateWindow()
+            self.app.wait_until(self.app.window.isActiveWindow)
+
     def step(self):
         weights = {"type_a_cell": 8, "paste": 2, "restructure": 2, "press": 3, "choose": 5, "fill": 2, "slide": 2}
         weights |= {"drag": 2, "switch": 3, "undo_and_redo": 3, "save_and_reopen": 1, "interrupt": 1, "start_over": 2}
@@ -212,6 +220,7 @@ class Wanderer:
         weights["start_over"] += 20 * (sum(len(each.variables) for each in scenario.features) > 1)  # these are slow
         weights["switch"] += 8 * (self.tabs.title == "What if")  # and so is this
         self.log.append(name := self.random.choices(list(weights), list(weights.values()))[0])
+        self.return_to_the_window()
         getattr(self, name)()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         QApplication.processEvents()
