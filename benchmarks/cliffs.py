@@ -31,7 +31,7 @@ def density(random, family):
 
 
 def feature(random, name, classes):
-    """A feature, and a few words that describe it."""
+    """Return a random feature, and a few words that describe it."""
     kind = random.choice(["distribution", "table", "gaussian"], p=[0.6, 0.2, 0.2])
     if kind == "table":
         size = int(random.choice([2, 5, 50, 1000]))
@@ -53,7 +53,7 @@ def feature(random, name, classes):
 
 
 def scenario(seed):
-    """A scenario, and a few words that describe it."""
+    """Return a random scenario, and a few words that describe it."""
     random = np.random.default_rng(seed)
     classes, count = int(random.choice([2, 2, 3, 5, 12, 40, 200])), int(random.choice([1, 2, 2, 3, 4, 12]))
     actions = int(random.choice([classes, classes, 3, 30]))

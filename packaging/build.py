@@ -19,7 +19,7 @@ COMPRESSED = re.compile(r"_internal/(_polars\w*|scipy|sklearn|pyreadstat|python_
 
 
 def draw_icon() -> None:
-    """PyInstaller makes the Windows and macOS icons from a PNG."""
+    """Draw the icon as a PNG, from which PyInstaller makes the Windows and macOS icons."""
     reader = QImageReader(str(ICON))
     reader.setScaledSize(QSize(512, 512))
     BUILD.mkdir(exist_ok=True)
@@ -32,13 +32,13 @@ def binaries(folder: Path) -> list[Path]:
 
 
 def strip_symbols(folder: Path) -> None:
-    """Libraries in a wheel's `.libs` folder are left alone: they were patched in a way that `strip` breaks."""
+    """Remove the libraries' symbols, except in a wheel's `.libs` folder, whose patched files `strip` would break."""
     paths = [path for path in binaries(folder) if path.parent.suffix != ".libs"]
     subprocess.run(["strip", "--strip-unneeded", *paths], check=True)
 
 
 def compress_large_libraries(folder: Path) -> None:
-    """The application unpacks them as it needs them, in `unpack_on_import.py`."""
+    """Replace each large library by a compressed file, which `unpack_on_import.py` unpacks when it is needed."""
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -55,7 +55,7 @@ def compress_large_libraries(folder: Path) -> None:
 
 
 def glibc_needed(folder: Path) -> str:
-    """The newest version of the C library that any bundled file asks for."""
+    """Return the newest version of the C library that any bundled file asks for."""
     headers = subprocess.run(["objdump", "-p", *binaries(folder)], check=True, capture_output=True, text=True).stdout
     return f"2.{max(map(int, re.findall(r' GLIBC_2[.]([0-9]+)', headers)))}"
 

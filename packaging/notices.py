@@ -13,10 +13,10 @@ from pathlib import Path
 
 LICENCES = Path(__file__).resolve().parent / "licences"
 QT = """\
-Qt {version}, PySide6 and Shiboken6 are copyright (C) The Qt Company Ltd. and other contributors. BayesDec uses them,
-unchanged but for the removal of symbols, under the GNU Lesser General Public License, version 3. That licence
-and the GNU General Public License, which it refers to, are below. They are separate shared libraries in the folder
-_internal/PySide6, and you may replace them with your own builds. Their source code is at
+Qt {version}, PySide6 and Shiboken6 are copyright (C) The Qt Company Ltd. and other contributors. BayesDec uses them
+under the GNU Lesser General Public License, version 3. That licence and the GNU General Public License, which it
+refers to, are below. Their code is unchanged; the Linux build only removes their symbols. They are separate shared
+libraries in the folder _internal/PySide6, and you may replace them with your own builds. Their source code is at
 https://download.qt.io/official_releases/qt/ and https://download.qt.io/official_releases/QtForPython/"""
 
 
@@ -28,7 +28,10 @@ def _compiled_parts(inventory: str) -> str:
     """List each library in a CycloneDX inventory, with its authors and its licence."""
     lines = []
     for part in json.loads(inventory).get("components", []):
-        names = [each.get("expression") or each["license"].get("id") for each in part.get("licenses", [])]
+        names = [
+            each.get("expression") or each["license"].get("id") or each["license"].get("name")
+            for each in part.get("licenses", [])
+        ]
         if any(names):
             authors = f", by {part['author']}" if "author" in part else ""
             lines.append(f"{part['name']} {part.get('version', '')}{authors}: {' or '.join(filter(None, names))}")

@@ -23,7 +23,10 @@ SHARED_LIBRARY_FOLDERS = {"numpy": "numpy.libs", "scipy": "scipy.libs", "PySide6
 
 
 def unpacked(path: Path) -> str:
-    """The file in memory stays open, since the system tells loaded libraries apart by their paths."""
+    """Unpack a library into a file in memory, and return that file's path.
+
+    The file stays open, since the system tells loaded libraries apart by their paths.
+    """
     descriptor = os.memfd_create(path.stem)
     with zstd.open(path) as packed, os.fdopen(descriptor, "wb", closefd=False) as file:
         copyfileobj(packed, file, 2**20)
@@ -31,6 +34,8 @@ def unpacked(path: Path) -> str:
 
 
 class CompressedExtensionLoader(ExtensionFileLoader):
+    """Loads an extension module from its compressed file."""
+
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         module = super().create_module(ModuleSpec(spec.name, self, origin=unpacked(Path(f"{self.path}.zst"))))
         module.__file__ = self.path  # some modules look for data beside themselves
@@ -38,6 +43,8 @@ class CompressedExtensionLoader(ExtensionFileLoader):
 
 
 class CompressedLibraryFinder:
+    """Finds compressed extension modules, and loads a package's compressed shared libraries just before the package."""
+
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if folder := SHARED_LIBRARY_FOLDERS.pop(name, None):
             for library in (ROOT / folder).glob("*.zst"):

@@ -12,7 +12,7 @@ from bayesdec_gui.core.model.likelihoods.positive import Gamma
 from bayesdec_gui.core.model.likelihoods.quick_quantiles import many_quantiles
 
 
-def performance(features, classes=2, priors=None):
+def performance(features, classes=2, priors=None, **more):
     names = [f"c{k}" for k in range(classes)]
     scenario = bd.Scenario(
         classes=names,
@@ -20,6 +20,7 @@ def performance(features, classes=2, priors=None):
         features=features,
         actions=[f"say {name}" for name in names],
         loss=1 - np.eye(classes),
+        **more,
     )
     return bd.evaluate(scenario).to_dict()["performance"]
 
@@ -80,3 +81,34 @@ def test_kept_draws_serve_other_priors():
         found, distance, shift = performance(features, priors=[prior, 1 - prior]), 3**0.5, np.log(prior / (1 - prior))
         right = [prior, 1 - prior] @ stats.norm.cdf(-distance / 2 + np.array([-shift, shift]) / distance)
         assert abs(found["risk"] - right) <= found["risk_error"] < 1e-3
+
+
+def confusion(found):
+    return np.array([list(row.values()) for row in found["confusion"].values()])
+
+
+def alike(count, first, second):
+    return [{"kind": "distribution", "name": f"x{j}", "per_class": [first, second]} for j in range(count)]
+
+
+def test_a_limit_holds_on_many_counts_whose_cases_share_their_ratios():
+    features = alike(12, {"family": "poisson", "rate": 3}, {"family": "poisson", "rate": 4})
+    for rate in (0.08, 0.075):
+        found = performance(features, limits=[{"on": "misses", "of": "c1", "rate": rate}])
+        # The rule is a cut on the total, which is Poisson with a mean of 48 in the second class.
+        misses = stats.poisson.cdf(np.arange(60), 48)
+        assert 2 * confusion(found)[1, 0] == pytest.approx(misses[misses <= rate][-1], abs=1e-9)
+
+
+def test_ties_between_many_uniforms_go_to_the_first_action():
+    found = performance(alike(12, *({"family": "uniform", "low": low, "high": low + 1} for low in (0, 0.05))))
+    tied = 0.95**12 / 2
+    assert np.abs(confusion(found) - [[0.5, 0], [tied, 0.5 - tied]]).max() <= found["probability_error"] < 2e-3
+
+
+def test_ties_between_many_counts_go_to_the_first_action():
+    coins = alike(40, *({"family": "binomial", "n": 1, "p": p} for p in (0.7, 0.3)))
+    found = confusion(performance([*coins, normals("noise", 0, 0)]))
+    assert [found[0, 1], found[1, 0]] == pytest.approx(
+        [stats.binom.cdf(19, 40, 0.7) / 2, stats.binom.sf(19, 40, 0.3) / 2]
+    )

@@ -75,6 +75,17 @@ COIN = {("heads",): 7, ("tails",): 3}
         ("a: 1\nb: 1\nc: 2", {("a",): 1, ("b",): 1, ("c",): 2}),
         *((text, {("heads",): 7, ("other",): 3}) for text in ("10 tosses, 7 heads", "7 heads, 10 total")),
         ("7 heads,3 tails", COIN),
+        ("10 tosses, 7 heads, 3 tails", COIN),
+        ("10 heads, 10 tosses", {("heads",): 10}),
+        # A row or a column that only happens to be a sum is kept.
+        (
+            "a: 1 of 10\nb: 2 of 10\nc: 3 of 20",
+            {("a", 1): 1, ("a", 0): 9, ("b", 1): 2, ("b", 0): 8, ("c", 1): 3, ("c", 0): 17},
+        ),
+        (
+            "\tlow\tmid\thigh\nx\t1\t2\t3\ny\t2\t2\t4",
+            {("x", "low"): 1, ("x", "mid"): 2, ("x", "high"): 3, ("y", "low"): 2, ("y", "mid"): 2, ("y", "high"): 4},
+        ),
         ("dose\tcount\n1,000\t2\n500\t1", {(1000,): 2, (500,): 1}),
         ("deaths\t0\t1\t2\nfrequency\t109\t65\t22", {(0,): 109, (1,): 65, (2,): 22}),
         # These only look like counts.

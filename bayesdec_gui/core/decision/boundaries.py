@@ -13,7 +13,8 @@ from bayesdec_gui.core.decision.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.core.util.arrays import Bools, Floats, Ints, smallest_step
 
 _FINE, _COARSE = np.linspace(0, 1, 34), np.linspace(0, 1, 7)  # the points that subdivide a cell
-_FEW_ENTRIES = 40_000  # points × actions up to which a round costs its overhead, so that fewer and finer ones pay
+# Up to this many points × actions, a round of refining takes about the same time, so cells are cut into more pieces.
+_FEW_ENTRIES = 40_000
 _MOST_ROUNDS = 60
 _NEARLY_LINEAR = 1e-2  # a bracket whose lead is this small at both ends is ready for the root search
 _ROUNDING = 2e-15  # the rounding error of a gap, for each unit of log density
@@ -89,8 +90,8 @@ class _Cells:
         rise, (rows, cells) = np.diff(self.gaps), self.width.shape
         # First a quick test that nearly every gap passes, with the neighbouring cell on one side only.
         is_suspect = np.ones(rise.shape, bool)
-        reach = 2 * self.width[:, 1:] / np.maximum(self.width[:, :-1], 1e-300)
-        is_suspect[..., 1:] = ~(self.gaps[..., 1:-1] > (self.noise[:, 1:] - rise[..., :-1]) * reach)
+        doubled_width_ratio = 2 * self.width[:, 1:] / np.maximum(self.width[:, :-1], 1e-300)
+        is_suspect[..., 1:] = ~(self.gaps[..., 1:-1] > (self.noise[:, 1:] - rise[..., :-1]) * doubled_width_ratio)
         rival, row, cell = np.unravel_index(np.flatnonzero(is_suspect), rise.shape)
         left, right, noise = self.gaps[rival, row, cell], self.gaps[rival, row, cell + 1], self.noise[row, cell]
         following = np.minimum(cell + 1, cells - 1)

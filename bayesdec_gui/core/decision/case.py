@@ -53,12 +53,12 @@ def loses_precision(belief: Belief) -> Bools:
     return far
 
 
-Seen = tuple[tuple[str, Value], ...]
-"""The observed variables of one feature, with their values."""
+Observed = tuple[tuple[str, Value], ...]
+"""Some observed variables' names, with their values."""
 
 
 @lru_cache(maxsize=4096)
-def _log_likelihood_of(feature: Feature, seen: Seen) -> tuple[Floats, Bools | None]:
+def _log_likelihood_of(feature: Feature, seen: Observed) -> tuple[Floats, Bools | None]:
     """Return one feature's log p(x|C) for each class, kept finite, and which classes have a pole at x if any does.
 
     It is cached, since most edits leave most features and their observed values alone.
@@ -75,28 +75,28 @@ def _log_likelihood_of(feature: Feature, seen: Seen) -> tuple[Floats, Bools | No
     return np.minimum(logs, NEARLY_INFINITE), poles
 
 
-class _Terms(NamedTuple):
+class _LogLikelihoodTerms(NamedTuple):
     """Holds what each observed feature adds to log p(x|C)."""
 
-    seen: list[tuple[Feature, Seen]]
+    seen: list[tuple[Feature, Observed]]
     logs: list[Floats]
     total: Floats
     poles: list[Bools]
 
 
 @lru_cache(maxsize=8)
-def _terms_of(likelihoods: NamedFeatures, observed: Seen) -> _Terms:
+def _terms_of(named: NamedFeatures, observed: Observed) -> _LogLikelihoodTerms:
     """Return the terms of an observation, which must not be empty. They outlast any edit of the priors or losses."""
     values = dict(observed)
     seen = [
         (feature, own)
-        for feature, names in likelihoods.features
+        for feature, names in named.features
         if (own := tuple([(name, values[name]) for name in names if name in values]))
     ]
     terms = list(starmap(_log_likelihood_of, seen))
     logs = [each for each, _ in terms]
-    total = np.sum([np.zeros(likelihoods.n_classes), *logs], axis=0)
-    return _Terms(seen, logs, total, [poles for _, poles in terms if poles is not None])
+    total = np.sum([np.zeros(named.n_classes), *logs], axis=0)
+    return _LogLikelihoodTerms(seen, logs, total, [poles for _, poles in terms if poles is not None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +108,10 @@ class Case:
     observed: Mapping[str, Value]
 
     @cached_property
-    def _terms(self) -> _Terms:
+    def _terms(self) -> _LogLikelihoodTerms:
         if not self.observed:
-            return _Terms([], [], np.zeros(len(self.model.classes)), [])
-        return _terms_of(self.model.likelihoods, tuple(self.observed.items()))
+            return _LogLikelihoodTerms([], [], np.zeros(len(self.model.classes)), [])
+        return _terms_of(self.model.named_features, tuple(self.observed.items()))
 
     @cached_property
     def log_likelihoods(self) -> Floats:
@@ -138,18 +138,20 @@ class Case:
         return np.inf if self.log_joint.max() == np.inf else float(self.belief.log_evidence[0])
 
     @cached_property
-    def steps(self) -> list[tuple[Seen, Floats]]:
+    def steps(self) -> list[tuple[Observed, Floats]]:
         """What each step observes, with log p(x|C) of all that is observed up to it.
 
         A step is one variable, except that a classifier's inputs are one step together.
         """
         steps, so_far = [], np.zeros(len(self.model.classes))
         for (feature, seen), logs in zip(self._terms.seen, self._terms.logs, strict=True):
-            is_one_step = isinstance(feature, Classifier)
-            for count in range(1, 1 if is_one_step else len(seen)):
-                steps.append((seen[count - 1 : count], so_far + _log_likelihood_of(feature, seen[:count])[0]))
+            if isinstance(feature, Classifier):
+                steps.append((seen, so_far + logs))
+            else:
+                for count in range(1, len(seen)):
+                    steps.append((seen[count - 1 : count], so_far + _log_likelihood_of(feature, seen[:count])[0]))
+                steps.append((seen[-1:], so_far + logs))
             so_far = so_far + logs
-            steps.append((seen if is_one_step else seen[-1:], so_far))
         return steps
 
     @property

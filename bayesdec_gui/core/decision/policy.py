@@ -24,7 +24,7 @@ UNKNOWN_LOSS = -2
 _TYPICAL: Columns = MappingProxyType({})
 
 _LEAST_LOG_POSTERIOR = -680.0  # a smaller posterior counts as 0, until regrets are compared in log space
-_UNDERFLOW = 1e-275
+_UNDERFLOW = 1e-275  # about e^-633: a larger regret loses no digit to the posteriors that count as 0
 _LARGEST_GAP = 1e6  # keeps gaps finite, so that they can be subtracted
 
 

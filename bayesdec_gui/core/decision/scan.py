@@ -15,7 +15,7 @@ _Z_SCORES = np.linspace(-7.53, 7.57, 121)
 _OUTWARD = np.geomspace(0.02, 1e4, 20)  # distances into an unbounded tail, in widths of the scanned quantiles
 _INWARD = 10.0 ** -np.array([0.5, 1, 2, 4, 8, 16, 32, 64, 128])  # shares of the distance left to a support's edge
 _NEGLIGIBLE_MASS = 1e-12
-_FEW_PARTS = 6
+_FEW_PARTS = 6  # with more, their points overlap so much that thinning them saves time
 
 
 def scan_points(densities: Sequence[Density], stride: int = 1, with_tails: bool = True) -> Floats:

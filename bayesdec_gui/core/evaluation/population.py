@@ -79,14 +79,17 @@ def of_draws(model: ProbabilityModel, progress: Progress) -> Population:
     """Return a population of quasi-random draws from the model, with many where errors are rare.
 
     Each draw stands for every class in proportion to its likelihood, which makes the curves smooth. For two
-    classes with many variables, the convolved values of the likelihood ratio take the place of draws.
+    classes with many variables, the convolved values of the likelihood ratio take the place of draws, unless
+    their lattice would split cases that share a ratio.
     """
     if convolution.applies_to(model):
-        logs, shares = convolution.log_ratio(model.features).solved(progress)[0].with_decisive_cases()
-        return Population(logs[:, shares.any(axis=0)], shares[:, shares.any(axis=0)])
+        distribution = convolution.ratio_distribution(model.features, progress)
+        if not len(distribution.point_masses()):
+            logs, shares = distribution.fine.with_decisive_cases()
+            return Population(logs[:, shares.any(axis=0)], shares[:, shares.any(axis=0)])
     parts: list[tuple[Floats, Floats]] = []
     sampler = tilted_sampler(model.features, len(model.classes))
-    for part in sampler.weighted_cases(sampler.affordable(_DRAWS, repeats=4), repeat=0):
+    for part in sampler.weighted_cases(sampler.points_within_budget(_DRAWS, repeats=4), repeat=0):
         progress(min(sum(each.shape[1] for each, _ in parts) / (2 * _DRAWS), 1))
         parts.append(part)
     logs, weights = (np.hstack(each) for each in zip(*parts, strict=True))

@@ -20,7 +20,7 @@ _SHARE = re.compile(
 _COUNT_FIRST = re.compile(rf"(?P<count>{_COUNT})\s+(?P<name>{_WORDS})\.?")
 _NAME_FIRST = re.compile(rf"(?P<name>{_WORDS})[\s:=]+(?P<count>{_COUNT})\.?")
 _COUNT_COLUMNS = {"count", "counts", "n", "freq", "frequency", "cases", "number", "times"}
-_TOTAL = re.compile(r"^$|\b(totals?|sum|all|overall|both)\b", re.IGNORECASE)
+_TOTAL = re.compile(r"^$|[Σ∑]|\b(tot|total[es]?|sum|summe|suma|gesamt|all|overall|both|combined)\b", re.IGNORECASE)
 _TRIALS = re.compile(r"(in )?total|trials|tosses|flips|throws|tries|attempts", re.IGNORECASE)
 _BETWEEN_ITEMS = re.compile(r", |;| and |(?<=[^\W\d]),(?=\d+ [^\W\d])")
 _MOST_CROSSED_ROWS = 10
@@ -55,9 +55,9 @@ def read_tally(text: str) -> Tally | None:
 
 
 def _is_total(name: str, counts: Sequence[int], others: Sequence[Sequence[int]]) -> bool:
-    """Return whether a row of counts is the sum of the others, and is named as a total if that could be chance."""
+    """Return whether a row of counts is the sum of the others and is named as a total. A sum alone may be chance."""
     is_sum = bool(others) and list(counts) == [sum(column) for column in zip(*others, strict=True)]
-    return is_sum and (bool(_TOTAL.search(name)) or (len(counts) > 1 and len(others) > 1))
+    return is_sum and bool(_TOTAL.search(name))
 
 
 def _without_total(rows: Sequence[tuple[str, Sequence[int]]]) -> list[tuple[str, Sequence[int]]]:
@@ -70,10 +70,15 @@ def _without_total(rows: Sequence[tuple[str, Sequence[int]]]) -> list[tuple[str,
 
 def _outcomes(names: Sequence[str], counts: Sequence[str]) -> Tally:
     """Return the tally of some named counts. In "10 tosses, 7 heads", the first is a total, and 3 are left over."""
-    rows = _without_total([(name, [_whole(count)]) for name, count in zip(names, counts, strict=True)])
-    found = {name: count for name, (count,) in rows}
-    if len(found) == 2 and _TRIALS.fullmatch(whole := max(found, key=found.__getitem__)):
-        found["other"] = found.pop(whole) - sum(found.values())
+    found = dict(zip(names, map(_whole, counts), strict=True))
+    if (whole := next(filter(_TRIALS.fullmatch, found), None)) is None:
+        found = {name: count for name, (count,) in _without_total([(name, [n]) for name, n in found.items()])}
+    else:
+        total = found.pop(whole)
+        if (rest := total - sum(found.values())) < 0:
+            raise ScenarioError(f"the counts add up to {total - rest:,}, which is more than the {total:,} {whole}")
+        if rest or len(found) == 1:
+            found["other"] = found.get("other", 0) + rest
     return Tally(("outcome",), {(name,): count for name, count in found.items()})
 
 

@@ -33,11 +33,13 @@ class ProbabilityModel:
     features: tuple[Feature, ...]
 
     def with_priors(self, priors: Row) -> "ProbabilityModel":
-        """Return the model with other priors, keeping what has been worked out from its features alone."""
+        """Return the model with other priors, keeping what has been worked out from its features alone.
+
+        A cached property that depends on the priors must be left out here, as `log_priors` is.
+        """
         model = ProbabilityModel(self.classes, priors, self.features)
-        model.__dict__.update(
-            {name: value for name, value in vars(self).items() if name not in ("priors", "log_priors")}
-        )
+        known = vars(self).copy()  # a worker thread may be adding to it
+        model.__dict__.update({name: value for name, value in known.items() if name not in ("priors", "log_priors")})
         return model
 
     @cached_property
@@ -59,7 +61,7 @@ class ProbabilityModel:
         return {each.name: (each, feature) for feature in self.features for each in feature.variables}
 
     @cached_property
-    def likelihoods(self) -> NamedFeatures:
+    def named_features(self) -> NamedFeatures:
         """The features, as one object that models which differ only in their priors share."""
         named = [(feature, tuple(each.name for each in feature.variables)) for feature in self.features]
         return NamedFeatures(len(self.classes), named)

@@ -72,6 +72,7 @@ def _checked_feature(feature: Feature, classes: tuple[str, ...]) -> Feature:
     return feature.checked(classes)
 
 
+# The keys whose change cannot make the losses invalid.
 _APART_FROM_LOSSES = {"priors", "prior_cases", "observation", "title", "notes", "trial_threshold", "learning", "limits"}
 _MODEL, _PRIORS, _RULE, _DISPLAY = (
     affects(stage) for stage in (Affects.MODEL, Affects.PRIORS, Affects.RULE, Affects.DISPLAY)
@@ -229,7 +230,7 @@ class Scenario:
 
         In a changed copy, the slow checks run only on what the change can have touched.
         """
-        before = self._checked or _DEFAULTS
+        before = self._checked or _DEFAULTS  # `replace` hands on what the original had checked, and worked out
         changed = {name for name in FILE_KEYS if name not in before or getattr(self, name) is not before[name]}
         for name in (name for name in FILE_KEYS if name in changed):
             self._set(name, converted(getattr(self, name), FILE_KEYS[name], name))

@@ -7,7 +7,10 @@ from typing import TypeVar
 
 T = TypeVar("T")
 Progress = Callable[[float], None]
-"""Called now and then with the share done. It stops the work by raising Cancelled."""
+"""Called now and then with the share done. It stops the work by raising Cancelled.
+
+Work that is spread over several threads may call it from any of them.
+"""
 
 
 class Cancelled(Exception):

@@ -9,7 +9,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_THREADS = 4  # more would mostly wait for Python's lock, which NumPy frees only inside its loops
-_FEW_ITEMS = 3
+_FEW_ITEMS = 3  # are not worth starting threads for
 
 
 def map_in_threads(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:

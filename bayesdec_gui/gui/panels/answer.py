@@ -58,7 +58,9 @@ class ObservationForm(View):
         in_view = list(self._inputs.values())[:_MAX_INPUTS_SHOWN]
         self._scroller.setFixedHeight(sum(widget.sizeHint().height() + _INPUT_SPACING for widget in in_view))
         shown, self._values = self._values, dict([*scenario.per_case.items(), *scenario.observation.items()])
-        for each, widget in self._inputs.items() if shown != self._values else ():
+        if shown == self._values:
+            return
+        for each, widget in self._inputs.items():
             if (value := self._values.get(each.name)) == shown.get(each.name):
                 continue
             if isinstance(widget, Field):

@@ -225,11 +225,11 @@ class ChartPainter:
     def _spaced(self, guides: list[Guide]) -> list[Guide]:
         """Return the guides to draw. If so many thresholds are in view as to hide the curves, only some are."""
         low, high = self._frame.x_range
-        cuts = [guide for guide in guides if not (guide.handle or guide.horizontal) and low <= guide.at <= high]
+        cuts = [guide for guide in guides if guide.is_answer and not guide.horizontal and low <= guide.at <= high]
         if len(cuts) * _LABEL_SPACING < 4 * self._frame.width:
             return guides
         by_place = {self._frame.x(guide.at) // _LABEL_SPACING: guide for guide in cuts}
-        return [*by_place.values(), *(guide for guide in guides if guide.handle or guide.horizontal)]
+        return [*by_place.values(), *(guide for guide in guides if guide.horizontal or not guide.is_answer)]
 
     def _label_guide(self, guide: Guide, top: float) -> None:
         """Write a guide's label at the right end of a horizontal line, or just below `top` on a vertical one."""

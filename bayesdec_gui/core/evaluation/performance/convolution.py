@@ -2,6 +2,9 @@
 
 The ratio of the whole case is the sum of each variable's own. Each is put on a common lattice, and the lattices are
 convolved by FFT. That takes a second where sampling a thousand variables takes minutes, and it sees rare errors.
+
+A lattice blurs a ratio that many cases share exactly, and so would split them between two actions. Such a value is
+called a point mass, and the lattice is not used near one.
 """
 
 import functools
@@ -15,6 +18,7 @@ from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.odds import odds_cuts
 from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.evaluation.performance.ratio_sums import DECISIVE, RatioValues, exact_sums, lattice_sum
 from bayesdec_gui.core.evaluation.performance.result import Estimate
 from bayesdec_gui.core.evaluation.performance.tilting import NormalPair
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
@@ -22,70 +26,44 @@ from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.util.arrays import Floats, log
-from bayesdec_gui.core.util.progress import Progress, with_progress
+from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
 
 _FEWEST_VARIABLES = 12  # fewer are sampled quickly enough
 _CELL_SCORES = np.linspace(-8, 8, 401)
+_MOST_LISTED_COUNTS = 400  # a count with more values is cut into cells, like a number
 _STEPS_PER_SD = 3000
-_DECISIVE = 90.0  # a sum beyond this is as good as infinite: the rest undoes it with a probability below e^-40
-_FARTHEST_CUT = 50.0
-_MOST_ATOMS = 4096
+_FARTHEST_CUT = 50.0  # in log-likelihood ratio, and far enough inside DECISIVE to be unaffected by it
 _ROUNDING = 1e-12  # the probability that the FFT's rounding may misplace
+_LEAST_RELATIVE_ERROR = 1e-5  # in case the fine and the coarse results agree by chance
+_BLUR_REACH = 3  # in standard deviations of the blur
+_LEAST_POINT_MASS = 1e-4  # a lighter one is only added to the stated error
+
+DensityPair = tuple[Density, ...]
 
 
-class Atoms(NamedTuple):
-    """Holds some values of log p(x|first) / p(x|second), and their probabilities in each class as 2 × values."""
+class RatioDistribution(NamedTuple):
+    """Holds the distribution of the log-likelihood ratio, and what is needed to judge its error."""
 
-    ratios: Floats
-    shares: Floats
+    fine: RatioValues
+    coarse: RatioValues
+    """The same from cells and a lattice that are twice as wide."""
+    step: float = 0.0
+    """The spacing of the lattice, or 0 if the distribution is exact."""
+    blur: float = 0.0
+    """The standard deviation that rounding to the lattice adds to the ratio."""
 
-    @classmethod
-    def of(cls, shares: Floats) -> "Atoms":
-        """Return the atoms of some cells, given P(cell|C), without those that one class rules out."""
-        shares = shares[:, shares.all(axis=0)]
-        return cls(np.log(shares[0]) - np.log(shares[1]), shares)
-
-    def plus(self, other: "Atoms") -> "Atoms":
-        """Return the exact distribution of the sum with an independent ratio."""
-        sums = (self.ratios[:, None] + other.ratios).ravel()
-        _, first, position = np.unique(sums.round(9), return_index=True, return_inverse=True)
-        products = (self.shares[:, :, None] * other.shares[:, None]).reshape(2, -1)
-        return Atoms(sums[first], np.array([np.bincount(position, row, len(first)) for row in products]))
-
-    def with_decisive_cases(self) -> tuple[Floats, Floats]:
-        """Return log-likelihoods and shares (2 × cases), with each class's missing share as a case that proves it."""
-        missing = np.diag((1 - self.shares.sum(axis=1)).clip(0))
-        logs = np.array([self.ratios / 2, -self.ratios / 2])
-        return np.hstack([logs, log(np.eye(2))]), np.hstack([self.shares, missing])
-
-
-class _Lattice(NamedTuple):
-    """Holds the probabilities in each class (2 × points) of the multiples of a step, from `first` on."""
-
-    first: int
-    shares: Floats
-
-    @classmethod
-    def of(cls, atoms: Atoms, step: float) -> "_Lattice":
-        """Share each atom between the two nearest points, so that the mean stays as it is."""
-        is_kept = np.abs(atoms.ratios) < _DECISIVE
-        below, excess = np.divmod(atoms.ratios[is_kept] / step, 1)
-        first = int(below.min(initial=0))
-        positions = np.concatenate([below, below + 1]).astype(np.intp) - first
-        weights = np.hstack([atoms.shares[:, is_kept] * (1 - excess), atoms.shares[:, is_kept] * excess])
-        return cls(first, np.array([np.bincount(positions, row, 1) for row in weights]))
-
-    def plus(self, other: "_Lattice", step: float) -> "_Lattice":
-        """Return the distribution of the sum, without the ends that hold only rounding or that are decisive."""
-        size = self.shares.shape[1] + other.shares.shape[1] - 1
-        padded, first = 2 ** math.ceil(math.log2(size + 1)), self.first + other.first
-        shares = np.fft.irfft(np.fft.rfft(self.shares, padded) * np.fft.rfft(other.shares, padded))[:, :size]
-        shares[shares < 1e-15 * shares.max(axis=1, keepdims=True)] = 0.0
-        kept = np.flatnonzero(shares.any(axis=0) & (np.abs(first + np.arange(size)) * step < _DECISIVE))
-        return (
-            _Lattice(first + kept[0], shares[:, kept[0] : kept[-1] + 1]) if len(kept) else _Lattice(0, np.zeros((2, 1)))
+    def point_masses(self) -> Floats:
+        """Return the ratios at which the lattice has a narrow peak, and so may be wrong."""
+        if not self.step:
+            return np.empty(0)
+        reach, points = math.ceil(_BLUR_REACH * self.blur / self.step), np.arange(len(self.fine.ratios))
+        below = np.pad(self.fine.shares.cumsum(axis=1), ((0, 0), (1, 0)))
+        narrow, wide = (
+            below.take(points + width + 1, axis=1, mode="clip") - below.take(points - width, axis=1, mode="clip")
+            for width in (reach, 3 * reach + 1)
         )
+        return self.fine.ratios[(narrow - wide / 3).max(axis=0) > _LEAST_POINT_MASS]
 
 
 def applies_to(model: ProbabilityModel) -> bool:
@@ -95,13 +73,7 @@ def applies_to(model: ProbabilityModel) -> bool:
     return not any(isinstance(each, Gaussian) and any(m.family for m in each.per_class) for each in model.features)
 
 
-def resolves(model: ProbabilityModel, policy: Policy) -> bool:
-    """Return whether every threshold of a rule lies at a likelihood ratio that the lattice covers."""
-    prior_odds = float(model.log_priors[0]) - float(model.log_priors[1])
-    return policy.follows_risks and all(abs(cut.log_odds - prior_odds) < _FARTHEST_CUT for cut in odds_cuts(policy))
-
-
-def _density_pairs(feature: Feature) -> Iterator[tuple[Density, ...]]:
+def _density_pairs(feature: Feature) -> Iterator[DensityPair]:
     """Yield the two classes' densities for each variable. A Gaussian's are turned so that they are independent."""
     if isinstance(feature, Distribution):
         yield feature.per_class
@@ -111,7 +83,17 @@ def _density_pairs(feature: Feature) -> Iterator[tuple[Density, ...]]:
             yield Normal(0.0, 1.0), Normal(mean, precision**-0.5)
 
 
-def _cells(densities: tuple[Density, ...]) -> Floats:
+def _as_table(densities: DensityPair) -> Floats | None:
+    """Return P(value|C) for each value of a count, or None if it has too many values or is not a count."""
+    if not densities[0].counts:
+        return None
+    ends = np.concatenate([part.quantiles(_CELL_SCORES[[0, -1]]) for each in densities for _, part in each.parts])
+    if np.ptp(ends) > _MOST_LISTED_COUNTS:
+        return None
+    return np.exp([each.log_density(np.arange(ends.min(), ends.max() + 1, dtype=float)) for each in densities])
+
+
+def _cells(densities: DensityPair) -> Floats:
     """Cut a number's range into fine cells, and return P(cell|C)."""
     points = np.concatenate([part.quantiles(_CELL_SCORES) for each in densities for _, part in each.parts])
     edges = np.unique(np.concatenate([points - 0.5, points + 0.5]) if densities[0].counts else points)
@@ -119,85 +101,71 @@ def _cells(densities: tuple[Density, ...]) -> Floats:
     return np.where(below[:, :-1] < 0.5, np.diff(below), -np.diff(above)).clip(0)
 
 
-def _exact_sums(tables: list[Floats]) -> list[Atoms]:
-    """Add up the ratios of tables exactly for as long as they take few values, as those of like tests do."""
-    sums: list[Atoms] = []
-    for atoms in map(Atoms.of, sorted(tables, key=lambda table: table.tolist())):
-        if sums and len(sums[-1].ratios) * len(atoms.ratios) <= _MOST_ATOMS:
-            sums[-1] = sums[-1].plus(atoms)
-        else:
-            sums.append(atoms)
-    return sums
-
-
-def _convolved(parts: list[Atoms], step: float, progress: Progress) -> Atoms:
-    lattices = [_Lattice.of(each, step) for each in parts]
-    while len(lattices) > 1:
-        progress(0.5)
-        pairs = zip(lattices[::2], lattices[1::2], strict=False)
-        lattices = [*(one.plus(other, step) for one, other in pairs), *lattices[len(lattices) // 2 * 2 :]]
-    ((first, shares),) = lattices
-    return Atoms(np.arange(first, first + shares.shape[1], dtype=float) * step, shares)
-
-
-def _halved(cells: Floats) -> Floats:
+def _joined_in_pairs(cells: Floats) -> Floats:
     return np.add.reduceat(cells, np.arange(0, cells.shape[1], 2), axis=1)
 
 
-class LogRatio:
-    """Works out the distribution of some features' log-likelihood ratio, at two resolutions to show its error."""
-
-    def __init__(self, features: tuple[Feature, ...]) -> None:
-        self._features = features
-        self._results: tuple[Atoms, Atoms, float] | None = None
-
-    def solved(self, progress: Progress) -> tuple[Atoms, Atoms, float]:
-        """Return the distribution, a coarser one, and the sd of the blur that the lattice adds, 0 if it is exact."""
-        if self._results is None:
-            sums = _exact_sums([np.array(each.likelihoods) for each in self._features if isinstance(each, Table)])
-            pairs = [pair for feature in self._features for pair in _density_pairs(feature)]
-            cells = list(map(_cells, with_progress(pairs, lambda share: progress(share / 2))))
-            fine, coarse = ([*sums, *map(Atoms.of, each)] for each in (cells, map(_halved, cells)))
-            if len(sums) == 1 and not cells:
-                self._results = sums[0], sums[0], 0.0
-            else:
-                # Near any threshold both classes count, so the spread that matters is under their geometric mean.
-                variance = sum(np.sqrt(each.shares.prod(axis=0)) @ each.ratios**2 for each in fine)
-                reach = min(sum(np.abs(each.ratios).max(initial=0) for each in fine), _DECISIVE)
-                step = max(math.sqrt(variance) / _STEPS_PER_SD, reach / 2**16, 1e-9)
-                blur = step * math.sqrt(len(fine) / 4)
-                self._results = _convolved(fine, step, progress), _convolved(coarse, 2 * step, progress), blur
-        return self._results
+def _find_distribution(features: tuple[Feature, ...], progress: Progress) -> RatioDistribution:
+    tables, cells = [np.array(each.likelihoods) for each in features if isinstance(each, Table)], []
+    informative = [pair for feature in features for pair in _density_pairs(feature) if pair[0] != pair[1]]
+    for pair in with_progress(informative, part_of(progress, 0, 0.5)):
+        if (table := _as_table(pair)) is None:
+            cells.append(_cells(pair))
+        else:
+            tables.append(table)
+    sums = exact_sums(tables or [np.ones((2, 1))])
+    if len(sums) == 1 and not cells:
+        return RatioDistribution(sums[0], sums[0])
+    fine, coarse = ([*sums, *map(RatioValues.of, each)] for each in (cells, map(_joined_in_pairs, cells)))
+    # Near any threshold both classes count, so the spread that matters is under their geometric mean.
+    variance = sum(np.sqrt(each.shares.prod(axis=0)) @ each.ratios**2 for each in fine)
+    reach = min(sum(np.abs(each.ratios).max(initial=0) for each in fine), DECISIVE)
+    step = max(math.sqrt(variance) / _STEPS_PER_SD, reach / 2**16, 1e-9)
+    blur = step * math.sqrt(len(fine) / 4)
+    return RatioDistribution(lattice_sum(fine, step, progress), lattice_sum(coarse, 2 * step, progress), step, blur)
 
 
 @functools.lru_cache(maxsize=2)
-def log_ratio(features: tuple[Feature, ...]) -> LogRatio:
-    """Return the solver for these features, which is kept for the next rule that has the same."""
-    return LogRatio(features)
+def _kept(features: tuple[Feature, ...]) -> list[RatioDistribution]:
+    """Return the list that keeps these features' distribution, so that the callback is no part of the cache's key."""
+    return []
 
 
-def by_convolution(model: ProbabilityModel, policy: Policy, losses: Losses, progress: Progress) -> Estimate:
-    """Compute the confusion matrix, with bounds on the error of the cells and of the lattice."""
-    fine, coarse, blur = log_ratio(model.features).solved(progress)
+def ratio_distribution(features: tuple[Feature, ...], progress: Progress) -> RatioDistribution:
+    """Return the distribution of some features' log-likelihood ratio. It is kept for other priors and losses."""
+    if not (kept := _kept(features)):
+        kept.append(_find_distribution(features, progress))
+    return kept[0]
 
-    def confusion(atoms: Atoms, shift: float = 0.0) -> Floats:
-        logs, shares = atoms._replace(ratios=atoms.ratios + shift).with_decisive_cases()
+
+def by_convolution(model: ProbabilityModel, policy: Policy, losses: Losses, progress: Progress) -> Estimate | None:
+    """Compute the confusion matrix, with bounds on the error of the cells and of the lattice.
+
+    Return None if the lattice cannot place the rule's thresholds: one is beyond its end, or is at a point mass.
+    """
+    prior_odds = float(model.log_priors[0]) - float(model.log_priors[1])
+    cuts = [cut.log_odds - prior_odds for cut in odds_cuts(policy)]
+    if not (policy.follows_risks and all(abs(cut) < _FARTHEST_CUT for cut in cuts)):
+        return None
+    fine, coarse, step, blur = distribution = ratio_distribution(model.features, progress)
+    if (np.abs(distribution.point_masses()[:, None] - cuts) <= blur + step).any():
+        return None
+
+    def confusion(values: RatioValues, shift: float = 0.0) -> Floats:
+        logs, shares = values._replace(ratios=values.ratios + shift).with_decisive_cases()
         actions = policy.choose(bayes_update(model.log_priors[:, None], logs))
         return policy.tally(actions, shares * np.array(model.priors)[:, None])
 
-    def smoothed(atoms: Atoms, shift: float = 0.0) -> Floats:
+    def smoothed(values: RatioValues, spacing: float) -> Floats:
         """Return the confusion with each point of a lattice spread evenly over its step."""
-        step = atoms.ratios[1] - atoms.ratios[0] if len(atoms.ratios) > 1 else 0.0
-        return np.mean([confusion(atoms, shift + step * each) for each in np.linspace(-0.5, 0.5, 17)[1::2]], axis=0)
+        return np.mean([confusion(values, spacing * each) for each in np.linspace(-0.5, 0.5, 17)[1::2]], axis=0)
 
-    if not blur:
+    if not step:
         return Estimate(confusion(fine))
-    best = smoothed(fine)
-    # A value that many cases share, right at a threshold, is blurred to both sides. It shows as a narrow peak there.
-    narrow, wide = (confusion(fine, each * blur) - confusion(fine, -each * blur) for each in (3, 9))
-    peak = np.abs(narrow - wide / 3)
-    errors = (
-        np.abs(best - smoothed(coarse)) + peak + _ROUNDING + 1e-5 * np.minimum(best, best.sum(1, keepdims=True) - best)
-    )
+    best = smoothed(fine, step)
+    # A light point mass at a threshold shows as more probability close to it than a wider stretch would suggest.
+    narrow, wide = (confusion(fine, k * blur) - confusion(fine, -k * blur) for k in (_BLUR_REACH, 3 * _BLUR_REACH))
+    errors = np.abs(best - smoothed(coarse, 2 * step)) + np.abs(narrow - wide / 3) + _ROUNDING
+    errors += _LEAST_RELATIVE_ERROR * np.minimum(best, best.sum(1, keepdims=True) - best)
     risk_error = float((errors * (losses.matrix - losses.matrix.min(axis=1, keepdims=True))).sum())
     return Estimate(best, "integration", float(errors.sum(axis=0).max()), risk_error, errors)

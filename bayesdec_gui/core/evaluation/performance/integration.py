@@ -23,7 +23,7 @@ _RAREST = 1e-10  # share of a class; anything rarer is held to the tolerance of 
 _OUTSIDE = 2e-12  # the share of a class that may lie beyond the scanned range
 _MOST_ROUNDS = 40
 _ENTRIES_AT_ONCE = 400_000  # points × terms
-_FEW_RIDGES = 4
+_FEW_RIDGES = 4  # with more, their points overlap so much that thinning them saves time
 
 
 def integrate(plane: Rule2D, losses: Losses, progress: Progress) -> Estimate:

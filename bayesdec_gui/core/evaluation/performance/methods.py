@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -87,8 +86,12 @@ def _most_parts(model: ProbabilityModel) -> int:
 
 
 def _method_for_many(rule: DecisionRule) -> ModelMethod:
-    is_convolved = convolution.applies_to(rule.model) and convolution.resolves(rule.model, rule.policy)
-    return ModelMethod(partial(convolution.by_convolution if is_convolved else by_sampling, rule.model, rule.policy))
+    def run(losses: Losses, progress: Progress) -> Estimate:
+        arguments = rule.model, rule.policy, losses, progress
+        convolved = convolution.by_convolution(*arguments) if convolution.applies_to(rule.model) else None
+        return by_sampling(*arguments) if convolved is None else convolved
+
+    return ModelMethod(run)
 
 
 def _over_planes(plane: Rule2D, discrete: list[AxisRule], losses: Losses, progress: Progress) -> Estimate:

@@ -31,7 +31,7 @@ def draws(model: ProbabilityModel, points: int, repeat: int) -> Iterator[Columns
 def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progress: Progress) -> Estimate:
     """Estimate the confusion matrix, with 99% error bounds from the spread of independently scrambled repeats."""
     sampler, priors = tilted_sampler(model.features, len(model.classes)), np.array(model.priors)
-    points = sampler.affordable(_POINTS, _REPEATS)
+    points = sampler.points_within_budget(_POINTS, _REPEATS)
     cases_of = sampler.kept_cases if points * len(priors) * _REPEATS <= _MOST_KEPT else sampler.weighted_cases
     repeats: list[Floats] = []
 

@@ -231,7 +231,7 @@ class TiltedSampler:
             low, high = (middle, high) if is_short else (low, middle)
         return Tilt(own, rival, math.exp(low))
 
-    def affordable(self, points: int, repeats: int) -> int:
+    def points_within_budget(self, points: int, repeats: int) -> int:
         """Return `points`, or fewer if so many repeats of them would take more than a few seconds."""
         per_point = sum(self._widths) * (self._classes + len(self.tilts) / 2 + _WORK_OF_A_DRAW)
         return min(points, _power_of_2(_MOST_SAMPLING_WORK / (repeats * per_point)))

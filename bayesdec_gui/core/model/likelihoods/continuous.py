@@ -26,7 +26,7 @@ from bayesdec_gui.core.util.checks import Domain, ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant, rounded
 
 LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
-_FEW_VALUES = 16
+_FEW_VALUES = 16  # are left to `math`, so that the first frame need not import SciPy
 # Beyond this, rounding in the density's own terms would reach the ninth digit of a posterior.
 LARGEST_SHAPE = 1e6
 Shape = Annotated[float, Domain("greater than 0 and at most 1e6", 0, LARGEST_SHAPE, above_low=True)]

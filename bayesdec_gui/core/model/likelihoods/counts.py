@@ -15,8 +15,8 @@ from bayesdec_gui.core.util.optimize import minimize_between
 
 _MAX_COUNT = 1e9
 _STIRLING_FROM = 50  # from this count up, three terms of Stirling's series are accurate to rounding
-_FEW_QUANTILES = 1000
-_MOST_KNOTS = 16_000
+_FEW_QUANTILES = 1000  # for more, a table of the tails is cheaper than bisecting each from the start
+_MOST_KNOTS = 16_000  # the rows of that table; a wider count is bisected between two of them
 
 
 def _log_poisson(x: Floats, rate: Floats | float) -> Floats:
