@@ -7,9 +7,11 @@ from scipy import stats
 import bayesdec_gui as bd
 from bayesdec_gui.core.model.likelihoods.bounded import Beta
 from bayesdec_gui.core.model.likelihoods.continuous import Normal, StudentT
+from bayesdec_gui.core.model.likelihoods.counts import Binomial, NegativeBinomial, Poisson
 from bayesdec_gui.core.model.likelihoods.features import log_densities
 from bayesdec_gui.core.model.likelihoods.positive import Gamma
 from bayesdec_gui.core.model.likelihoods.quick_quantiles import many_quantiles
+from bayesdec_gui.core.util.quasi_random import ShiftedSobol
 
 
 def performance(features, classes=2, priors=None, **more):
@@ -45,6 +47,29 @@ def normals(name, *means):
 def test_many_quantiles_have_the_right_probabilities(ours, theirs):
     scores = np.linspace(-5, 5, 3001)
     assert theirs.cdf(many_quantiles(ours, scores)) == pytest.approx(stats.norm.cdf(scores), abs=3e-8)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (Poisson(3.0), stats.poisson(3)),
+        (Poisson(1e7), stats.poisson(1e7)),
+        (Binomial(40.0, 0.9), stats.binom(40, 0.9)),
+        (Binomial(7.0, 1.0), stats.binom(7, 1)),
+        (NegativeBinomial(100.0, 0.05), stats.nbinom(0.05, 0.05 / 100.05)),
+    ],
+)
+def test_many_quantiles_of_counts_are_exact(ours, theirs):
+    scores = np.linspace(-4.4, 4.4, 600)
+    assert many_quantiles(ours, scores).tolist() == theirs.ppf(stats.norm.cdf(scores)).tolist()
+
+
+def test_shifted_sobol_sets_are_evenly_spread_and_their_errors_uncorrelated():
+    sets = np.array([[ShiftedSobol(2, [seed]).uniforms(number, 64) for number in (0, 1)] for seed in range(400)])
+    assert (np.sort(np.floor(sets * 64)) == np.arange(64)).all()
+    errors = ((sets**2).sum(axis=2) < 1).mean(axis=2) - np.pi / 4
+    assert abs(errors.mean()) < 0.003
+    assert abs(np.corrcoef(errors.T)[0, 1]) < 0.15
 
 
 def test_many_normals_at_once():

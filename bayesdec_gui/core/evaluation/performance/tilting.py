@@ -7,6 +7,7 @@ A draw is weighted by its class's density over that of all the sources together 
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -19,7 +20,7 @@ from bayesdec_gui.core.model.likelihoods.features import Columns, Distribution, 
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian, MultivariateNormal
 from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.arrays import SEED, Floats, log, log_sum, product
-from bayesdec_gui.core.util.quasi_random import sobol_uniforms
+from bayesdec_gui.core.util.quasi_random import ShiftedSobol
 
 _DISTANCES = (1.6, 3.0, 4.3, 5.6)  # √(2 KL) from the class, in standard deviations if it is normal; 6 is 1e-9
 _MOST_RIVALS = 3
@@ -61,6 +62,7 @@ class _Histogram:
     def __init__(self, name: str, edges: Floats, masses: Floats, is_discrete: bool) -> None:
         self._name, self._edges, self._logs, self._is_discrete = name, edges, log(masses), is_discrete
         self._tables: dict[tuple[Tilt, ...], Floats] = {}
+        self._cumulative: dict[Tilt, Floats] = {}
 
     @classmethod
     def of(cls, name: str, densities: Sequence[Density]) -> "_Histogram":
@@ -87,7 +89,9 @@ class _Histogram:
         return float(shares[shares > 0] @ (np.log(shares[shares > 0]) - self._logs[tilt.own, shares > 0]))
 
     def draw(self, tilt: Tilt, uniforms: Floats) -> Columns:
-        x = np.interp(uniforms[0], np.append(0, np.cumsum(self._shares(tilt))), self._edges)
+        if tilt not in self._cumulative:
+            self._cumulative[tilt] = np.append(0, np.cumsum(self._shares(tilt)))
+        x = np.interp(uniforms[0], self._cumulative[tilt], self._edges)
         return {self._name: np.floor(x + 0.5) if self._is_discrete else x}
 
     def log_densities(self, tilts: tuple[Tilt, ...], columns: Columns) -> Floats:
@@ -117,6 +121,13 @@ class NormalPair(NamedTuple):
         """Return the tilt's mean and precision along each axis. One that would have no density stays very wide."""
         precisions = (1 + t * (self.precisions - 1)).clip(1e-3)
         return t * self.precisions * self.means / precisions, precisions
+
+    def log_densities(self, amounts: Floats, x: Floats) -> Floats:
+        """Return the log density of the tilt by each amount (rows) at each case of `x`, which is variables × cases."""
+        scores = product(np.linalg.inv(self.axes).astype(float), x - self.origin[:, None])
+        means, precisions = map(np.array, zip(*map(self.tilted, amounts), strict=True))
+        constants = np.log(precisions / (2 * math.pi)).sum(axis=1) / 2 - np.linalg.slogdet(self.axes)[1]
+        return constants[:, None] - np.einsum("ti,tin->tn", precisions / 2, (scores - means[:, :, None]) ** 2)
 
     def divergence(self, t: float) -> float:
         means, precisions = self.tilted(t)
@@ -149,20 +160,12 @@ class _Normals:
 
     def log_densities(self, tilts: tuple[Tilt, ...], columns: Columns) -> Floats:
         x = np.array([columns[name] for name in self._feature.names])
-        in_own_axes = functools.cache(
-            lambda own, rival: [
-                product(np.linalg.inv(p.axes).astype(float), x - p.origin[:, None]) for p in self._pairs(own, rival)
-            ]
-        )
-        rows = []
-        for tilt in tilts:
-            pairs, terms = self._pairs(tilt.own, tilt.rival), []
-            for pair, scores in zip(pairs, in_own_axes(tilt.own, tilt.rival), strict=True):
-                means, precisions = pair.tilted(tilt.t)
-                constant = np.log(precisions / (2 * math.pi)).sum() / 2 - np.linalg.slogdet(pair.axes)[1]
-                terms.append(constant - np.einsum("i,ij->j", precisions / 2, (scores - means[:, None]) ** 2))
-            rows.append(terms[0] if len(terms) == 1 else log_sum(np.array(terms)) - math.log(len(pairs)))
-        return np.array(rows)
+        rows: list[Floats] = []
+        for (own, rival), alike in itertools.groupby(tilts, key=lambda tilt: (tilt.own, tilt.rival)):
+            amounts = np.array([tilt.t for tilt in alike])
+            terms = [pair.log_densities(amounts, x) for pair in self._pairs(own, rival)]
+            rows.append(terms[0] if len(terms) == 1 else log_sum(np.array(terms)) - math.log(len(terms)))
+        return np.vstack(rows)
 
 
 def _tilter(feature: Feature) -> _Tilter:
@@ -203,19 +206,22 @@ class TiltedSampler:
             for distance in _DISTANCES
         )
 
-    def _uniforms(self, source: int, points: int, repeat: int) -> list[Floats]:
-        """Return a scrambled Sobol set for each feature, as (variables + 1) × cases."""
-        uniforms = sobol_uniforms(sum(self._widths), points, np.random.default_rng([SEED, repeat, source]))
-        return np.split(uniforms, np.cumsum(self._widths))[:-1]
+    def _sobol(self, repeat: int) -> ShiftedSobol:
+        return ShiftedSobol(sum(self._widths), [SEED, repeat])
+
+    def _draws(self, source: int, points: int, sobol: ShiftedSobol) -> Columns:
+        """Return cases from one source. The classes are numbered first, and then the tilts."""
+        by_feature = np.split(sobol.uniforms(source, points), np.cumsum(self._widths))[:-1]
+        if source < self._classes:
+            parts = [each.draw_cases(source, u) for each, u in zip(self._features, by_feature, strict=True)]
+        else:
+            tilt = self.tilts[source - self._classes]
+            parts = [each.draw(tilt, u) for each, u in zip(self._tilters, by_feature, strict=True)]
+        return {name: x for part in parts for name, x in part.items()}
 
     def class_draws(self, k: int, points: int, repeat: int) -> Columns:
         """Return cases from one class itself. `points` must be a power of 2."""
-        pairs = zip(self._features, self._uniforms(k, points, repeat), strict=True)
-        return {name: x for feature, uniforms in pairs for name, x in feature.draw_cases(k, uniforms).items()}
-
-    def _tilt_draws(self, position: int, points: int, repeat: int) -> Columns:
-        pairs = zip(self._tilters, self._uniforms(self._classes + position, points, repeat), strict=True)
-        return {name: x for each, uniforms in pairs for name, x in each.draw(self.tilts[position], uniforms).items()}
+        return self._draws(k, points, self._sobol(repeat))
 
     def _nearest(self, k: int) -> list[int]:
         """Return the other classes, from the one that class k's cases resemble most."""
@@ -262,12 +268,9 @@ class TiltedSampler:
 
     def _batches(self, sizes: list[int], repeat: int) -> Iterator[tuple[Columns, int]]:
         """Yield the draws of every class and then every tilt, with their number. Small sets of draws are joined."""
-        waiting, count = list[Columns](), 0
+        waiting, count, sobol = list[Columns](), 0, self._sobol(repeat)
         for source, size in enumerate(sizes):
-            if source < self._classes:
-                waiting.append(self.class_draws(source, size, repeat))
-            else:
-                waiting.append(self._tilt_draws(source - self._classes, size, repeat))
+            waiting.append(self._draws(source, size, sobol))
             count += size
             if count >= _CHUNK or source == len(sizes) - 1:
                 yield {name: np.concatenate([each[name] for each in waiting]) for name in waiting[0]}, count

@@ -251,7 +251,11 @@ class Distribution(Feature, frozen=True, tag="distribution"):
 
     def log_likelihood(self, columns: Columns) -> Floats:
         x = columns[self.name]
-        values = log_densities(self.per_class, x)
+        if self.per_class[0].counts and x.ndim == 1:  # counts repeat, and their probabilities are slow to compute
+            distinct, positions = np.unique(x, return_inverse=True)
+            values = log_densities(self.per_class, distinct).take(positions, axis=1)
+        else:
+            values = log_densities(self.per_class, x)
         tied_poles = (values == np.inf).sum(axis=0) > 1
         if tied_poles.any():
             # ∞ / ∞ has no value, so such a point takes the posterior from just inside the support.
