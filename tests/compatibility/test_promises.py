@@ -11,7 +11,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.cli.parsers import command_parsers
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.kinds import KINDS
-from bayesdec_gui.io.examples import manual_folder
+from bayesdec_gui.io.examples import examples, manual_folder
 from bayesdec_gui.io.scenario_file import schema
 
 HERE = Path(__file__).parent
@@ -67,6 +67,11 @@ def test_no_name_command_or_flag_is_gone(surface):
 
 
 @pytest.mark.gui
+def test_learnt_parameters_keep_the_names_that_the_first_release_gave_them():
+    found = json.dumps(bd.evaluate(examples()["five-patients"]).to_dict())
+    assert all(f'"parameter": "{name} of {of}"' in found for name in ("mean", "sd") for of in ("cancer", "healthy"))
+
+
 def test_a_program_for_the_first_release_still_runs(qapp, tmp_path):
     program = HERE / "release_1_program.py"
     assert all(f"bd.{name}" in program.read_text("utf-8") for name in SURFACE["names"])

@@ -141,8 +141,7 @@ class ConjugateLesson(BaseLesson):
             return parameter.name
         if self.outcomes:  # "P(heads)" becomes "P(heads | class)"
             return f"{parameter.name[:-1]} | {self.groups[k]})"
-        measured = "" if self.column == "x" else f" {self.column}"
-        return f"{parameter.name}{measured} of {self.groups[k]}"
+        return f"{parameter.name} of {self.groups[k]}"  # programs look these up in the JSON, and give them to --of
 
     @property
     def remarks(self) -> list[str]:

@@ -115,7 +115,7 @@ def warning_blocks(comparison: EstimateComparison) -> list[Block]:
 
 def estimate_blocks(comparison: EstimateComparison, position: int | None = None) -> list[Block]:
     """Say what the cases show of the parameter at `position`, by default the main one, and tabulate every estimate."""
-    estimates, used = comparison.estimates, comparison.setup.cases_used
+    estimates, used, lesson = comparison.estimates, comparison.setup.cases_used, comparison.lesson
     main = estimates[main_parameter(comparison) if position is None else position]
     cases = f"{used:,} {'simulated ' if comparison.setup.simulated else ''}{'case' if used == 1 else 'cases'}"
     if main.interval is None:
@@ -123,9 +123,11 @@ def estimate_blocks(comparison: EstimateComparison, position: int | None = None)
     else:
         low, high = (to_step(end, (main.interval[1] - main.interval[0]) / 10) for end in main.interval)
         verdict = f"is between {low} and {high}, with a probability of {'' if comparison.is_exact else 'about '}95%"
-        if isinstance(lesson := comparison.lesson, RegressionLesson) and lesson.is_noise_guessed:
+        if isinstance(lesson, RegressionLesson) and lesson.is_noise_guessed:
             verdict += f", but only if the noise's sd is {number(lesson.sds[0])}, which is a guess"
     subject = main.name if main.name.startswith("P(") else f"the {main.name}"
+    if isinstance(lesson, ConjugateLesson) and lesson.classes and not lesson.outcomes:
+        subject = f"for “{lesson.column}”, {subject}"
     if (noise := comparison.noise_estimates) is not None:
         estimates.append(noise)
     header = ("", "ML", "MAP", "posterior mean", "95% credible interval")
