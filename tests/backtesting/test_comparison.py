@@ -37,6 +37,12 @@ def test_the_published_figures_of_asah():
     assert bd.evaluate(replace(s100b, trial_threshold=0.22)).to_dict()["trial"]["error_rate"] == pytest.approx(29 / 113)
 
 
+def test_a_rule_has_one_interval_wherever_it_is_shown():
+    a, b = (bd.scores(markers(), "y", name, 1, calibration="logistic") for name in "ab")
+    compared = bd.compare(a, b, at_priors=True).to_dict()["rules"][0]["risk_interval"]
+    assert compared == pytest.approx(bd.evaluate(a).to_dict()["evaluation"]["risk_interval"])
+
+
 def test_only_the_rows_that_all_have_are_compared(command, tmp_path):
     pl.DataFrame(TOY).write_csv(tmp_path / "toy.csv")
     for name in "ab":

@@ -75,8 +75,12 @@ def mean_interval(samples: Sequence[Sample], shares: Floats, draws: int) -> Inte
     random, means, estimate = np.random.default_rng(SEED), np.zeros(draws), 0.0
     for (values, counts, extremes), share in zip(samples, shares, strict=True):
         if share > 0:
-            weights = random.standard_gamma(np.append(counts[counts > 0], [0.5, 0.5]), (draws, sum(counts > 0) + 2))
-            means += share * (weights * np.append(values[counts > 0], extremes)).sum(axis=1) / weights.sum(axis=1)
+            # Equal losses are merged and sorted, so that the same cases get the same draws however they were counted.
+            occurs = counts > 1e-12 * counts.sum()
+            distinct, positions = np.unique(values[occurs], return_inverse=True)
+            sizes = np.bincount(positions, counts[occurs]).round(9)
+            weights = random.standard_gamma(np.append(sizes, [0.5, 0.5]), (draws, len(sizes) + 2))
+            means += share * (weights * np.append(distinct, extremes)).sum(axis=1) / weights.sum(axis=1)
             estimate += float(share * (counts @ values) / counts.sum())
     low, high = Interval.of(means)
     return None if math.isclose(low, high, rel_tol=1e-12) else Interval(min(low, estimate), max(high, estimate))
