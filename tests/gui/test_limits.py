@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 from scipy import stats
 
@@ -42,6 +44,19 @@ def test_a_typed_name_becomes_a_constant_that_can_be_edited(open_app):
     assert "“harm”" in app.complaint
     app.type_into("loss", 0, 1, "1 / (harm - 4)")
     assert "no finite value at harm = 4" in app.complaint and app.undo_steps == 2
+
+
+def test_typing_after_adding_a_limit_sets_its_rate(open_app):
+    app = open_app(PAIR)
+    for words, typed in (("Misses of “B”", "3%"), ("Misses of “A”", "70%")):
+        app.type_into("loss", 1, 0, "2")
+        add_limit(app, words)
+        QTest.keyClicks(app.window.focusWidget(), typed[0])  # the first key opens the editor
+        QTest.keyClicks(app.window.focusWidget(), typed[1:])
+        QTest.keyClick(app.window.focusWidget(), Qt.Key.Key_Return)
+        app.settle()
+    assert [each.rate for each in app.scenario.limits] == [0.03, 0.7]
+    assert app.scenario.loss[1][0] == 2
 
 
 def test_a_limit_is_solved_again_on_every_edit(open_app):

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from bayesdec_gui.core.edits import limits
+from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.tables.limits import LimitSheet, rate_name
 from bayesdec_gui.core.tables.names import NameSheet
 from bayesdec_gui.core.util.numerals import percent_text
@@ -57,8 +58,17 @@ class LimitSection(Section):
         self._menu.clear()
         possible = limits.possible_limits(self.controller.scenario)
         for limit in possible if len(possible) <= _MOST_RATES_OFFERED else [*possible[:2], *possible[-2:]]:
-            add = partial(self._change, "Add a limit", partial(limits.with_limit, limit=limit), self._new)
-            self._menu.addAction(menu_text(rate_name(limit)[0].upper() + rate_name(limit)[1:]), add)
+            name = rate_name(limit)
+            self._menu.addAction(menu_text(name[0].upper() + name[1:]), partial(self._add_limit, limit))
+
+    def _add_limit(self, limit: Limit) -> None:
+        """Add a limit and go to its rate, which is what the user will type next."""
+        position = len(self.controller.scenario.limits)
+        self._change("Add a limit", partial(limits.with_limit, limit=limit), self._new)
+        if len(self.controller.scenario.limits) > position:
+            self.refresh()  # a hidden table cannot take the focus
+            self.table.setCurrentIndex(self.table.cells.index(position, 1))
+            self.table.setFocus()
 
     def _convert_cap(self) -> None:
         self._change("Turn the cap into a limit", limits.with_cap_as_limit, self._convert)
