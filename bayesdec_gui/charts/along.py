@@ -209,7 +209,15 @@ def _confidence_guide(builder: AxisChartBuilder) -> list[Mark]:
         return []
     chance = 1 / len(scenario.classes)
     return [
-        Guide(chance, "drag up to reject", horizontal=True, dash="dotted", colour_id=MUTED, drag=drag, screen_only=True)
+        Guide(
+            chance,
+            "drag up to leave doubtful cases undecided",
+            horizontal=True,
+            dash="dotted",
+            colour_id=MUTED,
+            drag=drag,
+            screen_only=True,
+        )
     ]
 
 

@@ -28,7 +28,7 @@ from bayesdec_gui.text.rule import coloured_actions, edge_texts
 Quantity = Callable[[Samples], Floats]
 """Computes what a chart plots, as series × points."""
 
-_DRAG_HINT = "Drag a curve or a marker. Double-click to observe there. Scroll to zoom."
+_DRAG_HINT = "Drag a curve or a line. Double-click to observe there. Scroll to zoom."
 _NO_DRAG_HINT = "Double-click to observe there. Scroll to zoom."
 _OUTCOME_HINT = "Double-click an outcome to observe it."
 _BAR_GROUP_WIDTH = 0.8  # of all the bars at one x, which leaves a gap before the next x

@@ -183,7 +183,7 @@ def _iso_cost_line(point: OperatingPoint, prevalence: float) -> Curve:
     weight, (x, y) = curves.probability_cost(point.threshold, prevalence), point.rates
     slope = min(max((1 - weight) / max(weight, _EPSILON), _EPSILON), 1 / _EPSILON)
     x_ends = np.clip([x - y / slope, x + (1 - y) / slope], 0, 1)
-    return Curve(x_ends, (y + slope * (x_ends - x)).clip(0, 1), 1.0, "dotted", colour_id=TEXT, key="iso-cost")
+    return Curve(x_ends, (y + slope * (x_ends - x)).clip(0, 1), 1.0, "dotted", colour_id=TEXT, key="equal loss")
 
 
 def roc(analysis: Analysis) -> Chart:
@@ -192,12 +192,11 @@ def roc(analysis: Analysis) -> Chart:
     if not isinstance(roc_curve := metrics.roc, Roc):
         return square(_chart(metrics, "ROC", labels, roc_curve))
     drag = _drag_along_curve(metrics, roc_curve, np.asarray)  # here the rates are themselves x and y
-    hull_key = "hull" if metrics.evaluator.data else "hull (best rules)"
     marks = [
         *_band(metrics, partial(curves.roc_band, roc_curve.curve)),
         Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED),
         Curve(*roc_curve.curve, colour_id=_positive_class(metrics)[0], key="ROC", drag=drag),
-        Curve(roc_curve.hull[0], roc_curve.hull[1], 1.2, "dashed", colour_id=MUTED, key=hull_key),
+        Curve(roc_curve.hull[0], roc_curve.hull[1], 1.2, "dashed", colour_id=MUTED, key="best rules"),
         *(_iso_cost_line(point, metrics.prevalence) for point in metrics.points),
         *_marks_on_curve(metrics, roc_curve, np.asarray, drag),
     ]
@@ -303,6 +302,8 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
         ]
     ranges = x_range, (-0.25 * prevalence, 1.05 * prevalence)
     caption = [f"Prevalence {percent(prevalence)}."]
+    if analysis.losses.per_case:
+        caption.append("Cases have their own thresholds, so a dot can lie off the curve.")
     return replace(_chart(metrics, title, labels, marks, drag, ranges, caption), x_scale=scale)
 
 

@@ -74,9 +74,10 @@ def headline_blocks(metrics: Metrics) -> list[Block]:
 
     action, constant = metrics.best_constant_action
     where = {"training data": "On the data that chose it, this", "other data": "On the data, this"}.get(metrics.basis)
+    unlimited = " if there were no limits" if analysis.scenario.limits else ""
     answer = (
         f"{where or 'This'} rule's {words.heading.lower()} is {with_interval(metrics.rule_metrics)}. Always choosing "
-        f"“{analysis.policy.actions[action]}”, the best you can do without the evidence, gives "
+        f"“{analysis.policy.actions[action]}”, the best single action{unlimited}, gives "
         f"{number(words.shown(constant))}."
     )
     blocks: list[Block] = [Paragraph(answer, strong=True)]
@@ -87,7 +88,7 @@ def headline_blocks(metrics: Metrics) -> list[Block]:
 
 
 def _main_rate_blocks(metrics: Metrics) -> list[Block]:
-    """Tabulate the sensitivity and the specificity of each cut between two classes, or else the error rate."""
+    """Tabulate the sensitivity, specificity and predictive values of each cut, or else give the error rate."""
     analysis, positive = metrics.analysis, metrics.evaluator.positive
     if not isinstance(rule_metrics := metrics.rule_metrics, RuleMetrics):
         return []
@@ -99,12 +100,14 @@ def _main_rate_blocks(metrics: Metrics) -> list[Block]:
     if metrics.trial_metrics is not None:
         rates.append(("your threshold", metrics.trial_metrics.metrics))
     prefix, classes = _approximation_prefix(metrics), analysis.scenario.classes
-    rows = [(name, prefix + percent(each.sensitivity), prefix + percent(each.specificity)) for name, each in rates]
-    found, cleared = (
-        f"“{classes[positive]}” caught (sensitivity)",
-        f"“{classes[1 - positive]}” left alone (specificity)",
+    rows = [(name, *(prefix + cell for cell in _rate_cells(each)[:4])) for name, each in rates]
+    ours, other = f"“{classes[positive]}”", f"“{classes[1 - positive]}”"
+    meanings = (
+        f"Sensitivity is the share of {ours} that is caught, and specificity the share of {other} that is left alone. "
+        f"Of the cases that get this choice, PPV is the share that are {ours}. Of the rest, NPV is the share that are "
+        f"{other}."
     )
-    return [Grid(rows, ("Choosing", found, cleared))]
+    return [Grid(rows, ("Choosing", "sensitivity", "specificity", "PPV", "NPV")), Paragraph(meanings, quiet=True)]
 
 
 def detail_blocks(metrics: Metrics, with_confusion: bool = False) -> list[Block]:

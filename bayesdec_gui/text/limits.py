@@ -113,6 +113,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
         shown = f"≈ {percent_within(rate, each.rate_error(performance))}" if is_sampled else percent(rate)
         reached = f"{shown}, max {percent_text(each.limit.rate)}"
         rows.append((f"{mark} {short_rate_name(each.limit)}", reached, "…" if costs is None else _cost_text(costs[j])))
+    if costs is not None and len(costs) > 1 and any(costs):
+        rows.append(("All together", "", _cost_text(analysis.limits.added_risk.get().total)))
     width = 3 if solution.obstacle is None else 2
     blocks.append(Grid([row[:width] for row in rows], ("Limit", "reached", "costs")[:width]))
     if solution.obstacle is None:
@@ -130,14 +132,11 @@ def _cost_notes(
     analysis: Analysis, solution: LimitSolution, performance: Performance, costs: list[float] | None
 ) -> list[str]:
     """Say what the costs mean, and why a limit that has one is not used in full."""
-    assert analysis.limits is not None
     if solution.adjustment is None:
         return ["The limits cost nothing: the best rule is within them anyway."]
     if costs is None:
         return []
-    notes = ["A limit's cost is the loss a case that you would save by removing that limit alone."]
-    if len(costs) > 1:
-        notes[0] += f" Together they cost {_cost_text(analysis.limits.added_risk.get().total)}."
+    notes = ["A limit's cost is what you would save on each case, on average, by removing that limit alone."]
     for each, cost in zip(solution.constraints, costs, strict=True):
         rate = each.rate(performance.confusion)
         if cost and each.allowed == each.limit.rate and rate < (1 - _NOTICEABLY_UNUSED) * each.allowed:

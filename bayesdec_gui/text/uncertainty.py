@@ -49,7 +49,7 @@ def sureness_text(analysis: Analysis) -> str:
     chance = chance_text(found.probabilities[analysis.case.action])
     inputs = join_words(labels) if len(labels) < 3 else f"{len(labels)} inputs"
     limits = " without the limits" if analysis.rule.is_limited else ""
-    text = f"It is {chance} sure to be the best{limits}, allowing for the uncertainty in {inputs}"
+    text = f"It is {chance} sure to be the best action{limits}, allowing for the uncertainty in {inputs}"
     model, observed = analysis.rule.model, analysis.scenario.observation
     has_fitted_numbers = analysis.scenario.data is not None and any(
         not model.variable(name).outcomes for name in observed

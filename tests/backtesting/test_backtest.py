@@ -1,6 +1,7 @@
 """Backtests, against sums by hand."""
 
 import json
+import re
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -132,6 +133,14 @@ def test_a_date_that_could_be_read_two_ways_is_refused():
 def test_what_changed_is_named(make, new, expected):
     found = bd.backtest(make(), month(size=4000, seed=2, **new)).to_dict()["changes"]
     assert (found["mix_changed"], found["changed_classes"], found["calibration_changed"]) == expected
+
+
+def test_a_changed_class_is_given_with_its_old_and_new_median():
+    old, new = month(size=4000, seed=1), month(size=4000, seed=2, bad_mean=0.7)
+    before, after = (np.median(each["x"][each["truth"] == "bad"]) for each in (old, new))
+    text = " ".join(str(bd.backtest(bd.scores(old, "truth", "x", "bad"), new, label="truth")).split())
+    shown = re.search(r"median for “bad” went from (\S+) to (\S+)\.", text).groups()
+    assert list(map(float, shown)) == pytest.approx([before, after], abs=0.01)
 
 
 def test_what_new_priors_and_a_refit_would_save():

@@ -21,7 +21,7 @@ from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs, swe
 from bayesdec_gui.core.what_if.ribbons import Ribbon
 from bayesdec_gui.core.what_if.sensitivity import Sensitivity, sensitivities
 from bayesdec_gui.core.what_if.sweeps import action_map, risk_sweep, rule_sweep, triangle_regions, with_two_values
-from bayesdec_gui.text.formats import as_sentence, entered_text
+from bayesdec_gui.text.formats import as_sentence, entered_text, number
 from bayesdec_gui.text.rule import coloured_actions
 from bayesdec_gui.text.what_if.criteria import method_note
 from bayesdec_gui.text.what_if.sensitivity import flip_condition, flip_text
@@ -54,17 +54,23 @@ def tornado(analysis: Analysis, _: Figure) -> Chart:
 
     return paired(
         title,
-        ("change, in % of the input's own size (for a mean, of its sd)", ""),
+        ("change, in % of the input's value", ""),
         ((-x_limit, x_limit), (-0.5, len(shown) - 0.5)),
         [*marks, Guide(0.0, colour_id=MUTED)],
-        y_names=[
-            f"{name} = {entered_text(each.scenario_input.value)}" for name, each in zip(names, shown, strict=True)
-        ],
+        y_names=[_row_label(name, each.scenario_input) for name, each in zip(names, shown, strict=True)],
         paired=False,
         read_out=read_out,
         link=lambda point: names[row_at(point)],
         hint="Click a bar to go to its cell. The input that matters most is at the top.",
     )
+
+
+def _row_label(name: str, scenario_input: ScenarioInput) -> str:
+    """Return an input's name and value, and what counts as 100% if that is another amount, such as a mean's sd."""
+    text = f"{name} = {entered_text(scenario_input.value)}"
+    if scenario_input.scale != abs(scenario_input.value):
+        text += f" (100% is {number(scenario_input.scale, 3)})"
+    return text
 
 
 def _tornado_bar(analysis: Analysis, sensitivity: Sensitivity, row: int, x_limit: float) -> list[Mark]:

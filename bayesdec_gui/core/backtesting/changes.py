@@ -19,7 +19,7 @@ from bayesdec_gui.core.evaluation.resampling import was_fitted, was_sampled
 from bayesdec_gui.core.limits.cross_validation import cross_validate
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.scenario import Scenario, model_of
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.arrays import Bools, Floats, weighted_median
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred, Unavailable
 from bayesdec_gui.core.util.progress import Progress, part_of
@@ -115,6 +115,23 @@ def _class_p_values(result: Backtest) -> list[float]:
         )
         for k, old in enumerate(known)
     ]
+
+
+def median_shift(result: Backtest, k: int) -> tuple[float, float] | None:
+    """Return class k's median in the rule's data and in the new cases, or None unless the rule reads one number."""
+    analysis, outcomes = result.analysis, result.outcomes
+    data, (variable, *others) = analysis.data, analysis.rule.model.variables
+    if data is None or others or variable.outcomes:
+        return None
+
+    def median(x: Floats, is_in_class: Bools, weights: Floats | None) -> float:
+        rows = is_in_class & ~np.isnan(x)
+        return weighted_median(x[rows], np.ones(rows.sum()) if weights is None else weights[rows])
+
+    return (
+        median(data.columns[variable.name], data.dataset.labels == k, data.dataset.weights),
+        median(outcomes.columns[variable.name], outcomes.labels == k, outcomes.weights),
+    )
 
 
 def _calibration(result: Backtest) -> Calibration:

@@ -38,7 +38,7 @@ class PriorParameterSheet(Sheet):
             return
         names: list[str] = []
         if lesson.outcomes:
-            names = [f"weight of {name}" for name in lesson.outcomes]
+            names = [f"weight of “{name}”" for name in lesson.outcomes]
         elif not isinstance(lesson.priors[0], str):
             names = list(lesson.posteriors[0].hyperparameters)
         self._n_prior_columns = len(names)

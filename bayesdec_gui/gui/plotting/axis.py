@@ -51,6 +51,7 @@ class Axis(pg.AxisItem):
             self.setPen(pen(theme, MUTED))
             self.setTextPen(theme.quiet)
             self.setLabel(html.escape(title), color=theme.text)
+            self.resizeEvent()  # pyqtgraph centres the title only here, by the width that it then has
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         """Return one level of ticks, as (step, positions), for an axis that is `size` pixels long.

@@ -116,7 +116,7 @@ def explanation(table: Table, position: int, role: Role, scores: bool) -> str:
     if role == "unused":
         if not reason and not scores and _MODEL_OUTPUT_NAMES.search(name):
             return "its name is that of a model's output"
-        return reason or ("it is not taken as the score" if scores else "you left it out")
+        return reason or ("not the score, though a loss formula can still use it" if scores else "you left it out")
     missing = missing_number_texts(table) if role == "number" else ["", *missing_label_texts(table, position)]
     cells = table.head[str(position)].cast(pl.String).str.strip_chars().str.to_lowercase().fill_null("")
     gaps = cells.is_in(list(missing)).sum() / len(cells)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.backtesting.backtest import Backtest, Figures, LimitCheck, backtest
-from bayesdec_gui.core.backtesting.changes import Changes, changes
+from bayesdec_gui.core.backtesting.changes import Changes, changes, median_shift
 from bayesdec_gui.core.backtesting.comparison import positive_class
 from bayesdec_gui.core.backtesting.outcomes import operating_points
 from bayesdec_gui.core.evaluation.performance.result import Performance
@@ -84,7 +84,7 @@ def broken_limit_blocks(analysis: Analysis) -> list[Block]:
     result = analysis.ask(backtest(analysis))
     broken = [each for each in result.overall.limits if each.is_broken] if isinstance(result, Backtest) else []
     rows = [
-        (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)} (≤ {percent_text(each.limit.rate)})")
+        (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)}, max {percent_text(each.limit.rate)}")
         for each in broken
     ]
     return [Heading(f"Broken on {source_text(analysis)}"), Grid(rows)] if rows else []
@@ -191,6 +191,9 @@ def _change_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
         )
         if saving is not None
     ]
+    is_dearer = any(isinstance(each, float) and each < 0 for each in (found.saving_by_priors, found.saving_by_refit))
+    if is_dearer and any(each.is_broken for each in result.overall.limits):
+        savings.append("But the unchanged rule breaks a limit, and a new one would be set to keep it.")
     return [Heading("What changed"), *map(Paragraph, filter(None, [*sentences, " ".join(savings)]))]
 
 
@@ -217,7 +220,12 @@ def _evidence_text(result: Backtest, found: Changes) -> str:
     names = [
         f"“{analysis.scenario.classes[k]}” ({p_value_text(found.class_p_values[k])})" for k in found.changed_classes
     ]
-    return f"Within the cases of {join_words(abbreviate(names))}, {what} has changed."
+    text = f"Within the cases of {join_words(abbreviate(names))}, {what} has changed."
+    if (medians := median_shift(result, k := found.changed_classes[0])) is not None:
+        old, new = (number(each, 3) for each in medians)
+        if old != new:
+            text += f" Its median for “{analysis.scenario.classes[k]}” went from {old} to {new}."
+    return text
 
 
 def _calibration_text(found: Changes) -> str:
@@ -238,5 +246,4 @@ def _saving_text(name: str, saving: float | Unavailable, result: Backtest) -> st
         return f"{name} would save nothing."
     if saving > 0:
         return f"{name} would save about {number(saving, 2)} a case."
-    reason = ", since it must keep the limits" if any(each.is_broken for each in result.overall.limits) else ""
-    return f"{name} would cost about {number(-saving, 2)} more a case{reason}."
+    return f"{name} would cost about {number(-saving, 2)} a case more than the unchanged rule."

@@ -68,7 +68,7 @@ def comparison_blocks(analysis: Analysis) -> list[Block]:
         Heading(f"Compared on {source_text(analysis)}"),
         *(Paragraph(_verdict(pair, words)) for pair in result.pairs[:_MOST_VERDICTS]),
         Grid(rules, ("Rule", *header)),
-        Grid(differences, ("Difference", *header, *(("p",) if has_auc else ()))),
+        Grid(differences, ("Difference", *header, *(("p for AUC",) if has_auc else ()))),
         Paragraph(" ".join(notes), quiet=True),
     ]
 
@@ -102,7 +102,7 @@ def _verdict(pair: Pair, words: Terms) -> str:
         return (
             "which could be chance"
             if interval is None or interval[0] <= 0 <= interval[1]
-            else "and the 95% interval excludes 0"
+            else "which is more than chance"
         )
 
     if abs(pair.risk_difference) <= 1e-12 * abs(pair.first.performance.risk):
@@ -110,7 +110,7 @@ def _verdict(pair: Pair, words: Terms) -> str:
     else:
         better, worse = (first, second) if pair.risk_difference < 0 else (second, first)
         amount = number(abs(pair.risk_difference), 3)
-        text = f"{better} does better than {worse} by {amount} a case, {certainty(pair.risk_interval)}."
+        text = f"{better} beats {worse} in mean {words.payoff} by {amount} a case, {certainty(pair.risk_interval)}."
     text += f" They act differently on {percent(pair.share_changed)} of the cases."
     if pair.auc is not None and abs(pair.auc.value) > 1e-12:
         higher = first if pair.auc.value > 0 else second

@@ -18,7 +18,7 @@ _MODELS: dict[ModelName | None, str] = {
     "logistic": "logistic regression",
 }
 _ESTIMATES: dict[Estimator, str] = {"ml": "by ML", "map": "by MAP", "predictive": "by full Bayes"}
-_SCALES: dict[Scale | None, str] = {None: "scale as the scores suggest", "any": "any scale"}
+_SCALES: dict[Scale | None, str] = {None: "tell the scale from the values", "any": "any scale"}
 _SCALES |= {"probability": "probabilities", "log-probability": "log-probabilities", "logit": "logits"}
 
 
@@ -29,7 +29,14 @@ class ScoreControls(QWidget):
         super().__init__()
         self.scale = ValueChooser("Scale of the scores", _SCALES)
         self.calibration = ValueChooser[Method | None](
-            "Calibration", dict([(None, "isotonic for two classes, else as they are"), *CALIBRATIONS.items()])
+            "Calibration", dict([(None, "automatic"), *CALIBRATIONS.items()])
+        )
+        self.scale.setToolTip(tip("Whether the scores are probabilities, logits, or numbers on a scale of their own"))
+        self.calibration.setToolTip(
+            tip(
+                "How the scores become probabilities. Isotonic fits rising steps, and logistic an S-shaped curve. "
+                "Automatic is isotonic for two classes, and leaves the scores of more classes as they are."
+            )
         )
         self.setLayout(row(self.scale, label("Calibration"), self.calibration, None))
 

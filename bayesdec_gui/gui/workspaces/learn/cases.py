@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu, QSizePolicy
+from PySide6.QtWidgets import QMenu
 
 from bayesdec_gui.core.learn import setup_edits
 from bayesdec_gui.core.learn.lessons import columns_for
@@ -13,7 +13,7 @@ from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.gui.panels.dialogs.cases import DrawDialog, TypingDialog
 from bayesdec_gui.gui.panels.scenario_slider import ScenarioSlider
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import ValueChooser, column, label, menu_button, row, tip
+from bayesdec_gui.gui.widgets.controls import ElidedLabel, ValueChooser, column, label, menu_button, row, tip
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
 from bayesdec_gui.text.learning.results import TOPICS, cases_text
@@ -46,8 +46,7 @@ class CaseControls(SetupView):
         menu.addSeparator()
         menu.addAction("Shuffle", lambda: self._edit_setup("Shuffle the cases", setup_edits.shuffled))
         self._forget_action = menu.addAction("Forget the cases and the prior", self._forget_setup)
-        self._count_label, self._source_label = label(), label(role="quiet")
-        self._source_label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._count_label, self._source_label = label(), ElidedLabel()
         self._count_slider = ScenarioSlider(controller, "Number of cases", self._scenario_with_first)
         self._count_slider.setToolTip(tip("Take only the first cases, and watch the prior fade"))
         cases = menu_button("Cases", "Type, paste, import or simulate the cases", menu)
@@ -70,7 +69,7 @@ class CaseControls(SetupView):
         self._count_label.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"Cases: {total:,} of {total:,} "))
         self._count_slider.display(setup.cases_used, total)
         self._count_slider.setTracking(not setup.is_regression or total * len(setup.columns) < _MAX_LIVE_CELLS)
-        origin = "Simulated. " if setup.simulated else "Made up. " if setup_edits.is_a_sample(setup) else ""
+        origin = "Simulated. " if setup.simulated else "Example cases. " if setup_edits.is_a_sample(setup) else ""
         self._source_label.setText(origin + cases_text(setup))
         self._take_data_action.setEnabled(analysis.data is not None)
         self._forget_action.setEnabled(analysis.scenario.learning is not None)

@@ -52,7 +52,7 @@ class PriorControls(SetupView):
         self._known_noise = QCheckBox("Noise is known")
         self._known_noise.setToolTip(tip("State the sd of the noise, rather than learn it from the cases"))
         self._known_noise.clicked.connect(self._set_noise_known)
-        self._keep_priors = QCheckBox("Keep class priors")
+        self._keep_priors = QCheckBox("Keep priors P(C)")
         self._keep_priors.setToolTip(
             tip("Keep the scenario's class priors, if the cases were not collected in their true shares")
         )
