@@ -152,8 +152,9 @@ def _with_histograms(builder: AxisChartBuilder, chart: Chart, weights: Floats) -
 def joint(builder: AxisChartBuilder) -> Chart:
     """Return the chart of likelihood × prior for each class, with the errors shaded."""
     trial = builder.analysis.trial
-    shading = _error_areas(builder) if trial is None else _trial_error_areas(builder, trial)
-    return _joint_chart(builder, "Likelihood × prior", "p(x|C) P(C)", list(shading))
+    shading = list(_error_areas(builder) if trial is None else _trial_error_areas(builder, trial))
+    title = "Likelihood × prior: filled tails are errors" if shading and trial is None else "Likelihood × prior"
+    return _joint_chart(builder, title, "p(x|C) P(C)", shading)
 
 
 def likelihood(builder: AxisChartBuilder) -> Chart:

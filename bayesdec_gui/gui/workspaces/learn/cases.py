@@ -34,6 +34,7 @@ class CaseControls(SetupView):
             ValueChooser("What to learn", TOPICS),
             Choice("from the column", "The column to learn about"),
         )
+        self._model.setMinimumWidth(150)  # so that a long topic does not squeeze the tables at the left
         self._model.activated.connect(self._switch_model)
         self._column.chooser.activated.connect(self._switch_column)
         self._column.chooser.setMaximumWidth(150)
