@@ -35,6 +35,12 @@ def test_the_coin():
     assert points(comparison(TOSSES, "proportion", prior="jeffreys")[1][0]) == pytest.approx((6 / 9, 5.5 / 8, 0.65))
 
 
+@pytest.mark.parametrize(("source", "is_skewed"), [(stats.norm, False), (stats.expon, True)])
+def test_a_normal_model_warns_of_skewed_values(source, is_skewed):
+    values = source.ppf(np.arange(0.5, 60) / 60).tolist()
+    assert ("too skewed" in str(bd.learn(values, "normal"))) == is_skewed
+
+
 def test_140_of_250():
     assert ends(comparison([1] * 140 + [0] * 110, "proportion")[1][0]) == pytest.approx((0.497956, 0.620196), abs=5e-7)
 

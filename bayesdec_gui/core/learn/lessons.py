@@ -90,6 +90,14 @@ class BaseLesson:
         return [f"The known sd is only a guess, {guess}. State it, or the intervals may mislead."]
 
 
+def _is_clearly_skewed(x: Floats) -> bool:
+    """Return whether the skewness is above 1, and over three times the standard error that it has under a normal."""
+    if len(x) < 3 or not x.std():
+        return False
+    skewness = (((x - x.mean()) / x.std()) ** 3).mean()
+    return bool(abs(skewness) > max(1, 3 * np.sqrt(6 / len(x))))
+
+
 def _with_opposite_outcome(seen: tuple[str, ...]) -> tuple[str, ...]:
     """Return at least two outcomes, since a coin has two sides even if it has shown only one.
 
@@ -153,6 +161,10 @@ class ConjugateLesson(BaseLesson):
             f"For {', '.join(names)}: {text}" if len(names) < len(self.groups) else text
             for text, names in classes_by_remark.items()
         ]
+        if self.setup.model in ("normal", "normal-known-sd") and any(
+            _is_clearly_skewed(self.class_values(k, self.setup.cases_used)) for k in range(len(self.groups))
+        ):
+            remarks.append("These values are too skewed for a normal model, so its intervals may mislead.")
         return remarks + self._guessed_sd_remarks(self.sds)
 
     def prediction(self, k: int, how: Estimator) -> Density | list[float] | None:
