@@ -303,7 +303,7 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
     ranges = x_range, (-0.25 * prevalence, 1.05 * prevalence)
     caption = [f"Prevalence {percent(prevalence)}."]
     if analysis.losses.per_case:
-        caption.append("Cases have their own thresholds, so a dot can lie off the curve.")
+        caption.append("The curve has one threshold for all. A dot has each case's own, so it can lie off the curve.")
     return replace(_chart(metrics, title, labels, marks, drag, ranges, caption), x_scale=scale)
 
 

@@ -57,7 +57,7 @@ def reason(analysis: Analysis) -> str:
         return f"{opening}No posterior exceeds the confidence level {entered_text(policy.confidence_level)}."
     if case.is_overruled:
         other = policy.actions[case.action_without_limits]
-        return f"The limits lead to this action. Without them, “{other}” would have the {words.best} {words.risk}."
+        return f"It is chosen to meet the limits. Without them, “{other}” would have the {words.best} {words.risk}."
     value = number(words.sign * case.risks[case.action])
     tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""

@@ -114,7 +114,7 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
         reached = f"{shown}, max {percent_text(each.limit.rate)}"
         rows.append((f"{mark} {short_rate_name(each.limit)}", reached, "…" if costs is None else _cost_text(costs[j])))
     if costs is not None and len(costs) > 1 and any(costs):
-        rows.append(("All together", "", _cost_text(analysis.limits.added_risk.get().total)))
+        rows.append(("All at once", "", _cost_text(analysis.limits.added_risk.get().total)))
     width = 3 if solution.obstacle is None else 2
     blocks.append(Grid([row[:width] for row in rows], ("Limit", "reached", "costs")[:width]))
     if solution.obstacle is None:
@@ -137,6 +137,8 @@ def _cost_notes(
     if costs is None:
         return []
     notes = ["A limit's cost is what you would save on each case, on average, by removing that limit alone."]
+    if len(costs) > 1:
+        notes[0] += " Limits pull against each other, so removing all at once need not save the sum of their costs."
     for each, cost in zip(solution.constraints, costs, strict=True):
         rate = each.rate(performance.confusion)
         if cost and each.allowed == each.limit.rate and rate < (1 - _NOTICEABLY_UNUSED) * each.allowed:

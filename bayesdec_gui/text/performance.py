@@ -78,7 +78,10 @@ def rule_performance_blocks(analysis: Analysis, in_a_report: bool = False, with_
     if analysis.losses.per_case:
         at = f"These take every case at {typical_text(analysis.scenario)}, since no rows give their own values."
         blocks.append(
-            Paragraph("Each row counts with its own losses." if analysis.sums_losses_by_row else at, quiet=True)
+            Paragraph(
+                "Each case counts with its own values in the loss formulas." if analysis.sums_losses_by_row else at,
+                quiet=True,
+            )
         )
     if performance.method == "data":
         metrics = Metrics.of(analysis)

@@ -219,6 +219,8 @@ def _likelihood_ratio_blocks(analysis: Analysis) -> list[Block]:
             rows.append((label, texts[cut.posteriors[k]], number(cut.likelihood_ratio(analysis.log_priors, k))))
         elif len(jumps) < _MOST_JUMPS:
             crossed = "more than one break-even" if cut is None else f"your break-even of {texts[cut.posteriors[k]]}"
+            if analysis.rule.is_limited:
+                crossed += ", which the limits may have moved from where your losses alone would put it"
             jumps.append(Paragraph(f"At {label}, {_jump_text(analysis, position, k)}, so it crosses {crossed}."))
     note = Paragraph(f"LR is the likelihood ratio there: p(x|{first}) / p(x|{second}).", quiet=True)
     return [Grid(rows, ("Threshold", f"P({first}|x)", "LR")), note, *jumps] if rows else jumps

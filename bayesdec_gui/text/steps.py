@@ -82,10 +82,10 @@ def _classifier_steps(analysis: Analysis) -> list[Step]:
             if isinstance(feature, LogisticModel):
                 steps.append(_log_odds_step(analysis, feature))
             if isinstance(feature, Scores) and isinstance(feature.calibration, Isotonic):
-                title = "the share of each class's cases in this score's step"
+                title = "the share of each class's cases in the band of scores that holds this one"
                 denominators = np.sum(feature.calibration.counts, axis=1)
             else:
-                title = "each probability over the prior that it assumes"
+                title = "the probability that it gives each class, divided by that class's assumed prior"
                 denominators = np.array(feature.priors)
             rows = []
             for name, likelihood, denominator in zip(analysis.scenario.classes, likelihoods, denominators, strict=True):
@@ -93,7 +93,8 @@ def _classifier_steps(analysis: Analysis) -> list[Step]:
                 left = f"p(x | {words(name)})"
                 rows.append((left, f"{over(top, bottom)} = {value}"))
             source = f"scores {calibration_text(feature)}" if isinstance(feature, Scores) else "the logistic model"
-            steps.append((f"Likelihood, up to a common factor, from {source}: {title}", [Equations(rows)]))
+            note = Paragraph("Only their ratio matters, so one may be above 1.", quiet=True)
+            steps.append((f"Likelihood, up to a common factor, from {source}: {title}", [Equations(rows), note]))
     return steps
 
 
@@ -149,6 +150,7 @@ def _threshold_steps(analysis: Analysis) -> list[Step]:
     ):
         return []
     first, second = (f"p(x | {words(name)})" for name in analysis.scenario.classes)
+    ties = []
     rows, thresholds = [], distinct_texts([each.at for each in line.thresholds], line.spread)
     for threshold, (cut, jumps) in zip(thresholds, cuts_at_thresholds(line, analysis.odds_cuts), strict=True):
         if cut is not None and not jumps:
@@ -161,8 +163,10 @@ def _threshold_steps(analysis: Analysis) -> list[Step]:
             fraction = over(top, bottom)
             where = f"{words(', which holds at ')}x = {threshold}"
             rows.append((over(first, second), f"{fraction} = {ratio}{where}"))
+            ties.append(f"At {threshold}, “{policy.actions[cut.below]}” ties with “{policy.actions[cut.above]}”.")
     title = "Thresholds: two actions tie where the likelihood ratio equals this ratio of (extra loss × prior)"
-    return [(title, [Equations(rows)])] if rows else []
+    note = " ".join([*ties, "A class's extra loss is the gap between what the two actions cost for that class."])
+    return [(title, [Equations(rows), Paragraph(note, quiet=True)])] if rows else []
 
 
 def _bayes_steps(analysis: Analysis) -> list[Step]:

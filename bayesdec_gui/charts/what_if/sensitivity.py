@@ -54,7 +54,7 @@ def tornado(analysis: Analysis, _: Figure) -> Chart:
 
     return paired(
         title,
-        ("change, in % of the input's value", ""),
+        ("change, in % of the input's value or of the amount in brackets", ""),
         ((-x_limit, x_limit), (-0.5, len(shown) - 0.5)),
         [*marks, Guide(0.0, colour_id=MUTED)],
         y_names=[_row_label(name, each.scenario_input) for name, each in zip(names, shown, strict=True)],
@@ -69,7 +69,7 @@ def _row_label(name: str, scenario_input: ScenarioInput) -> str:
     """Return an input's name and value, and what counts as 100% if that is another amount, such as a mean's sd."""
     text = f"{name} = {entered_text(scenario_input.value)}"
     if scenario_input.scale != abs(scenario_input.value):
-        text += f" (100% is {number(scenario_input.scale, 3)})"
+        text += f" (in % of {number(scenario_input.scale, 3)})"
     return text
 
 
@@ -80,14 +80,15 @@ def _tornado_bar(analysis: Analysis, sensitivity: Sensitivity, row: int, x_limit
     """
     actions, height = coloured_actions(analysis), (row - _BAR_HALF_HEIGHT, row + _BAR_HALF_HEIGHT)
     marks: list[Mark] = []
-    ends = [-x_limit, x_limit]
+    possible = np.clip(100 * np.array(sensitivity.possible_changes), -x_limit, x_limit).tolist()
+    ends = list(possible)
     for side, flip in enumerate((sensitivity.below, sensitivity.above)):
         if flip is None:
             continue
         change, text = 100 * sensitivity.relative_change(flip), flip_text(sensitivity, flip)
         ends[side] = end = min(max(change, -x_limit), x_limit)
         if end == change:
-            beyond = (-x_limit, end) if side == 0 else (end, x_limit)
+            beyond = (possible[0], end) if side == 0 else (end, possible[1])
             marks.append(Patch(beyond, height, colour_id=actions[flip.action].colour_id, key=actions[flip.action].text))
         else:
             text = f"◂ {text}" if side == 0 else f"{text} ▸"

@@ -56,6 +56,14 @@ class Sensitivity:
         """The flips that exist, with the nearer first."""
         return sorted(filter(None, (self.below, self.above)), key=lambda flip: abs(flip.at - self.scenario_input.value))
 
+    @property
+    def possible_changes(self) -> tuple[float, float]:
+        """The furthest relative changes that leave a probability from 0 to 1, or a positive input above 0."""
+        span, value, scale = self.scenario_input.span, self.scenario_input.value, self.scenario_input.scale
+        low = 0.0 if span.probability or span.logarithmic else -np.inf
+        high = 1.0 if span.probability else np.inf
+        return (low - value) / scale, (high - value) / scale
+
     def relative_change(self, flip: Flip) -> float:
         """Return the signed change in the input that reaches `flip`, as a multiple of the input's `scale`."""
         return (flip.at - self.scenario_input.value) / self.scenario_input.scale

@@ -15,6 +15,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import tip
 from bayesdec_gui.gui.widgets.entry import decimal_comma
 from bayesdec_gui.io import cell_input
+from bayesdec_gui.io.glossary import explanations
 from bayesdec_gui.text import formats
 
 Index = QModelIndex | QPersistentModelIndex
@@ -140,6 +141,8 @@ class SheetModel(QAbstractTableModel):
             return swatch
         if role == Role.ToolTipRole and header.item is not None:
             return tip(f"{header.text}: double-click to rename, right-click for more")
+        if role == Role.ToolTipRole:
+            return tip(" ".join(explanations(header.text)))
         return None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:

@@ -36,7 +36,10 @@ class PriorControls(SetupView):
         controller.opened.connect(self._informative_priors.clear)
         self._prior_chooser = Chooser("Prior on the parameters")
         self._prior_chooser.setToolTip(
-            tip("Flat makes MAP equal ML. Jeffreys's is the same however the parameter is written.")
+            tip(
+                "Flat holds every value equally likely. Jeffreys is the usual choice when you know little: "
+                "for a normal it is flat in the mean, and favours a smaller sd."
+            )
         )
         self._prior_chooser.activated.connect(self._switch_prior)
         self.table = SheetView(
