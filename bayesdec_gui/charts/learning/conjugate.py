@@ -19,7 +19,7 @@ from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import MUTED, TEXT
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.text.formats import probability, to_step
-from bayesdec_gui.text.learning.results import ESTIMATES
+from bayesdec_gui.text.learning.decisions import ESTIMATES
 
 _ML_COLOUR, _MAP_COLOUR, _BAYES_COLOUR = (each.colour_id for each in ESTIMATES.values())
 _BAR_GROUP_WIDTH = 0.8

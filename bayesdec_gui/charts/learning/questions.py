@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.core.learn.compare_estimates import EstimateComparison
 from bayesdec_gui.text.document import Block, Paragraph, numbered
-from bayesdec_gui.text.learning import results
+from bayesdec_gui.text.learning import decisions, results
 from bayesdec_gui.text.learning.steps import lesson_steps
 
 DECISIONS = "What would each estimate decide?"
@@ -29,7 +29,7 @@ def _step_blocks(comparison: EstimateComparison, position: int) -> list[Block]:
 
 _QUESTIONS = {
     "What do the cases say?": Question(("parameter", "data"), results.estimate_blocks),
-    DECISIONS: Question(("thresholds",), lambda each, _: results.decision_blocks(each)),
+    DECISIONS: Question(("thresholds",), lambda each, _: decisions.decision_blocks(each)),
     "What will the next case be?": Question(("prediction",), lambda each, _: results.prediction_blocks(each)),
     "How much does the prior matter?": Question(
         ("fading", "weights", "ridge"), lambda each, _: results.prior_blocks(each)

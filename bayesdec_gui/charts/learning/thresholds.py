@@ -17,7 +17,7 @@ from bayesdec_gui.core.tables.colours import MUTED, colours_of_actions
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import rounded
 from bayesdec_gui.text.formats import entered_text
-from bayesdec_gui.text.learning.results import ESTIMATES
+from bayesdec_gui.text.learning.decisions import ESTIMATES
 from bayesdec_gui.text.rule import edge_texts
 
 _TITLE = "Thresholds"

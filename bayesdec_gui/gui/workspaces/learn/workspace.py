@@ -22,8 +22,8 @@ from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.cases import CaseControls
 from bayesdec_gui.gui.workspaces.learn.prior import PriorControls, SamplerControls
 from bayesdec_gui.text.document import Block
+from bayesdec_gui.text.learning.decisions import ESTIMATES
 from bayesdec_gui.text.learning.results import (
-    ESTIMATES,
     MEANINGS,
     convergence_warning,
     main_parameter,
