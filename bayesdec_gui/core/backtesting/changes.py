@@ -45,6 +45,8 @@ class Changes:
     class_p_values: list[float]
     """For each class, whether its evidence is distributed as it was."""
     calibration: Calibration
+    medians: tuple[float, float] | None = None
+    """The old and the new median of the first class that has changed, if the rule reads one number."""
     saving_by_priors: float | Unavailable | None = None
     """What setting the priors to the new mix would have saved per case. None if nothing has changed."""
     saving_by_refit: float | Unavailable | None = None
@@ -79,6 +81,7 @@ def changes(result: Backtest) -> Deferred[Changes]:
         sample = _sample_of(result.outcomes)
         return replace(
             found,
+            medians=_medians(result, found.changed_classes[0]) if found.changed_classes else None,
             saving_by_priors=None if result.analysis.checks.at_priors else _saving_by_priors(result, sample),
             saving_by_refit=_saving_by_refit(result, sample, part_of(progress, 0.4, 1)),
         )
@@ -117,7 +120,7 @@ def _class_p_values(result: Backtest) -> list[float]:
     ]
 
 
-def median_shift(result: Backtest, k: int) -> tuple[float, float] | None:
+def _medians(result: Backtest, k: int) -> tuple[float, float] | None:
     """Return class k's median in the rule's data and in the new cases, or None unless the rule reads one number."""
     analysis, outcomes = result.analysis, result.outcomes
     data, (variable, *others) = analysis.data, analysis.rule.model.variables

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.backtesting.backtest import Backtest, Figures, LimitCheck, backtest
-from bayesdec_gui.core.backtesting.changes import Changes, changes, median_shift
+from bayesdec_gui.core.backtesting.changes import Changes, changes
 from bayesdec_gui.core.backtesting.comparison import positive_class
 from bayesdec_gui.core.backtesting.outcomes import operating_points
 from bayesdec_gui.core.evaluation.performance.result import Performance
@@ -221,10 +221,10 @@ def _evidence_text(result: Backtest, found: Changes) -> str:
         f"“{analysis.scenario.classes[k]}” ({p_value_text(found.class_p_values[k])})" for k in found.changed_classes
     ]
     text = f"Within the cases of {join_words(abbreviate(names))}, {what} has changed."
-    if (medians := median_shift(result, k := found.changed_classes[0])) is not None:
-        old, new = (number(each, 3) for each in medians)
+    if found.medians is not None:
+        old, new = (number(each, 3) for each in found.medians)
         if old != new:
-            text += f" Its median for “{analysis.scenario.classes[k]}” went from {old} to {new}."
+            text += f" Its median for “{analysis.scenario.classes[found.changed_classes[0]]}” went from {old} to {new}."
     return text
 
 
