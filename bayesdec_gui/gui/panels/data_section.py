@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QMenu, QSizePolicy
+from PySide6.QtWidgets import QMenu
 
 from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
-from bayesdec_gui.gui.widgets.controls import button, column, label, menu_button, row, tip
+from bayesdec_gui.gui.widgets.controls import ElidedLabel, button, column, label, menu_button, row, tip
 from bayesdec_gui.text.data import rows_text, source_name
 
 
@@ -25,8 +25,7 @@ class DataSection(View):
 
     def __init__(self, controller: Controller, commands: DataCommands) -> None:
         super().__init__(controller)
-        self._name, self._rows = label(role="heading"), label(role="quiet", wrap=True)
-        self._name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._name, self._rows = ElidedLabel("heading"), label(role="quiet", wrap=True)
         self._rows.setAccessibleName("Rows of data")
         self._find = button("Find the file…", "Find the data file, which is not where it was", commands.find)
         menu = QMenu(self)

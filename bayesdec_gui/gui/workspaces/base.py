@@ -5,7 +5,7 @@ from dataclasses import replace
 from textwrap import shorten
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from bayesdec_gui.charts.catalogue import PLOTS, charts
 from bayesdec_gui.charts.figure import Figure
@@ -14,7 +14,7 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.gui.plotting.live import LiveStack
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView
-from bayesdec_gui.gui.widgets.controls import column, label, row, tip
+from bayesdec_gui.gui.widgets.controls import ElidedLabel, column, label, row, tip
 from bayesdec_gui.gui.widgets.preferences import Splitter, magnification
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.theme import theme_of
@@ -44,9 +44,8 @@ class Workspace(AsyncView):
         self._shown: dict[str, Chart] = {}
         controller.opened.connect(self._forget_charts)
         self._hint = ""
-        self._status = label(role="quiet")
+        self._status = ElidedLabel("quiet")
         self._status.setObjectName("read-out")
-        self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     @property
     def figure(self) -> Figure:

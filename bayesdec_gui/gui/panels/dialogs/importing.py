@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QSizePolicy, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QTableWidgetItem, QWidget
 
 from bayesdec_gui.core.fitting.scenarios import ScoreOptions
 from bayesdec_gui.core.model.data_spec import DataSpec, TableSpec
@@ -15,7 +15,7 @@ from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.panels.dialogs.model_controls import FitControls, ScoreControls
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
-from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row
+from bayesdec_gui.gui.widgets.controls import Chooser, ElidedLabel, ValueChooser, label, row
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.io.readers import roles
 from bayesdec_gui.io.readers.importing import fit_table, score_table
@@ -62,8 +62,7 @@ class ImportDialog(TableDialog):
         )
         self._holds_scores.activated.connect(lambda: self._try_on_table(self._guess_again))
         self._direction = ValueChooser("Direction", {False: "with higher scores", True: "with lower scores"})
-        self._class_summary, self._scoring, self._fitting = label(role="quiet"), ScoreControls(), FitControls()
-        self._class_summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._class_summary, self._scoring, self._fitting = ElidedLabel("quiet"), ScoreControls(), FitControls()
         classes = row(self._positive, self._direction, self._class_summary)
         classes.setStretch(2, 1)
         self._class_title = label("Positive class")

@@ -1,12 +1,12 @@
 """Holds the slider under the input tables."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from bayesdec_gui.core.tables.sheet import Cell, Sheet, Span
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import column, label, row
+from bayesdec_gui.gui.widgets.controls import ElidedLabel, column, label, row
 from bayesdec_gui.gui.widgets.entry import attempt
 from bayesdec_gui.text.formats import number
 
@@ -23,8 +23,7 @@ class Sweep(QWidget):
         # The sheet before the sweep, the cell being swept and its range; None if no number is selected.
         self._start: tuple[Sheet, Cell, Span] | None = None
         self._is_previewing = False
-        self._caption, self._low, self._high = label(), label(role="quiet"), label(role="quiet")
-        self._caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._caption, self._low, self._high = ElidedLabel(), label(role="quiet"), label(role="quiet")
         self._slider = QSlider(Qt.Orientation.Horizontal)
         self._slider.setMaximum(_STEPS)
         self._slider.setObjectName("sweep")

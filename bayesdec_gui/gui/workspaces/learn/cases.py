@@ -47,7 +47,7 @@ class CaseControls(SetupView):
         menu.addSeparator()
         menu.addAction("Shuffle", lambda: self._edit_setup("Shuffle the cases", setup_edits.shuffled))
         self._forget_action = menu.addAction("Forget the cases and the prior", self._forget_setup)
-        self._count_label, self._source_label = label(), ElidedLabel()
+        self._count_label, self._source_label = label(), ElidedLabel("quiet")
         self._count_slider = ScenarioSlider(controller, "Number of cases", self._scenario_with_first)
         self._count_slider.setToolTip(tip("Take only the first cases, and watch the prior fade"))
         cases = menu_button("Cases", "Type, paste, import or simulate the cases", menu)
