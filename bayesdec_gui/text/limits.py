@@ -138,7 +138,7 @@ def _cost_notes(
         return []
     notes = ["A limit's cost is what you would save on each case, on average, by removing that limit alone."]
     if len(costs) > 1:
-        notes[0] += " Limits pull against each other, so removing all at once need not save the sum of their costs."
+        notes[0] += " Limits affect each other, so removing all at once need not save the sum of their costs."
     for each, cost in zip(solution.constraints, costs, strict=True):
         rate = each.rate(performance.confusion)
         if cost and each.allowed == each.limit.rate and rate < (1 - _NOTICEABLY_UNUSED) * each.allowed:
