@@ -1,0 +1,53 @@
+"""Every example and saved file still decides, and is still measured, as the second release recorded."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bayesdec_gui as bd
+from bayesdec_gui.io.examples import example_files
+
+HERE = Path(__file__).parent
+RECORDS = sorted(HERE.glob("release-2-results/*.json"))
+# The sampler's chains differ between versions of NumPy.
+SAMPLED = r"/estimates/\d+/(sampling|mean|interval)|/learnt_"
+# The figures that CHANGELOG.md lists as changed, each with the files that show it.
+CHANGED = {}
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def scenario_of(record):
+    folder, name = re.fullmatch(r"(examples|version-\d)-(.*)", record.stem).groups()
+    return bd.load((example_files()[0].parent if folder == "examples" else HERE / folder) / f"{name}.bayesdec")
+
+
+def numbers_in(value, above=""):
+    if not isinstance(value, dict | list):
+        return {above: value} if type(value) in (int, float) else {}
+    children = value.items() if isinstance(value, dict) else enumerate(value)
+    return {path: each for key, child in children for path, each in numbers_in(child, f"{above}/{key}").items()}
+
+
+@pytest.mark.parametrize("record", RECORDS, ids=lambda path: path.stem)
+def test_it_decides_as_it_did_before_and_after_it_is_saved_again(record, tmp_path):
+    recorded, scenario = json.loads(record.read_bytes()), scenario_of(record)
+    bd.save(scenario, tmp_path / "again.bayesdec")
+    again = bd.load(tmp_path / "again.bayesdec")
+    assert again == scenario
+    for each in (scenario, again) if recorded["cases"] else ():
+        decisions = bd.decide(each, recorded["cases"])
+        assert decisions.actions.tolist() == recorded["actions"]
+        np.testing.assert_allclose(decisions.posteriors[:20, 0], np.array(recorded["posteriors"], float), 1e-6, 1e-300)
+
+
+@pytest.mark.parametrize("record", RECORDS, ids=lambda path: path.stem)
+@pytest.mark.slow
+def test_it_gives_the_numbers_that_it_did(record):
+    skipped = "|".join([SAMPLED, *(keys for keys, files in CHANGED.items() if re.search(files, record.stem))])
+    recorded = {key: x for key, x in json.loads(record.read_bytes())["numbers"].items() if not re.match(skipped, key)}
+    found = numbers_in(bd.evaluate(scenario_of(record)).to_dict())
+    assert {key: found.get(key) for key in recorded} == pytest.approx(recorded, rel=1e-4, abs=1e-7)
