@@ -30,7 +30,6 @@ found = Analysis(
         *(f"bayesdec_gui.io.readers.{each.stem}" for each in root.glob("bayesdec_gui/io/readers/[a-z]*.py")),
         *(name for package in ("chardet", "pyreadstat", "sqlglot") for name in collect_submodules(package)),
     ],
-    runtime_hooks=[str(root / "packaging" / "unpack_on_import.py")] if sys.platform == "linux" else [],
     # Optional imports of the libraries, which a developer's environment would drag in.
     excludes=[
         *("duckdb", "hypothesis", "matplotlib", "mypy", "pandas", "PIL", "pyarrow", "pytest", "setuptools", "tkinter"),

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from PySide6.QtGui import QImageReader
 
 HERE = Path(__file__).resolve().parent
 BUILD, DIST, ICON = HERE.parent / "build", HERE.parent / "dist", HERE.parent / "resources" / "icon.svg"
-COMPRESSED = re.compile(r"_internal/(_polars\w*|scipy|sklearn|pyreadstat|python_calamine)/|openblas|libicudata")
 
 
 def draw_icon() -> None:
@@ -37,23 +35,6 @@ def strip_symbols(folder: Path) -> None:
     subprocess.run(["strip", "--strip-unneeded", *paths], check=True)
 
 
-def compress_large_libraries(folder: Path) -> None:
-    """Replace each large library by a compressed file, which `unpack_on_import.py` unpacks when it is needed."""
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-
-    def compress(path: Path) -> None:
-        Path(f"{path}.zst").write_bytes(zstd.compress(path.read_bytes(), level=19))
-        path.unlink()
-        (folder / "_internal" / path.name).unlink(missing_ok=True)  # PyInstaller's link to a shared library
-
-    large = [path for path in binaries(folder) if COMPRESSED.search(str(path)) and path.stat().st_size > 400_000]
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(compress, large))
-
-
 def glibc_needed(folder: Path) -> str:
     """Return the newest version of the C library that any bundled file asks for."""
     headers = subprocess.run(["objdump", "-p", *binaries(folder)], check=True, capture_output=True, text=True).stdout
@@ -66,7 +47,6 @@ def main() -> None:
     if sys.platform == "linux":
         strip_symbols(folder := DIST / "BayesDec")
         glibc = glibc_needed(folder)
-        compress_large_libraries(folder)
         shutil.copytree(HERE / "linux", folder, dirs_exist_ok=True)
         shutil.copy(ICON, folder / "bayesdec.svg")
         (folder / "NOTICES.txt").symlink_to("_internal/bayesdec_resources/manual/notices.txt")
