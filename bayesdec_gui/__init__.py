@@ -20,6 +20,8 @@ __all__ = [
     "handout",
     "learn",
     "load",
+    "report",
+    "rule",
     "save",
     "scores",
     "show",
@@ -36,6 +38,8 @@ if TYPE_CHECKING:
         fit,
         handout,
         learn,
+        report,
+        rule,
         scores,
         show,
     )

@@ -48,7 +48,7 @@ def with_amounts(rows, limits=()):
 def solve(labels, scores):
     """From labels and scores in memory to the cuts and their cost."""
     analysis = Analysis(fraud_scenario(labels, scores))
-    return analysis.rule.line.thresholds, analysis.performance.risk
+    return analysis.line.thresholds, analysis.performance.risk
 
 
 def sort_and_sum(labels, scores):
@@ -73,7 +73,7 @@ def write_scores(path, rows):
 
 def to_rule(path):
     analysis = Analysis(replace(bd.scores(path, "label", "score", 1), **FRAUD))
-    return analysis.rule.line.thresholds, analysis.performance.risk
+    return analysis.line.thresholds, analysis.performance.risk
 
 
 def read_and_sort(path):

@@ -47,7 +47,7 @@ def true_shares(analysis):
             chosen = bd.decide(analysis.scenario, NEW_CASES).actions.reshape(2, -1)
         return np.array([(chosen == action).mean(axis=1) for action in actions]).T
     shares = np.zeros((2, len(actions)))
-    for region in analysis.rule.line.regions:
+    for region in analysis.line.regions:
         shares[:, region.action] += stats.norm.cdf(region.high, [0, 2]) - stats.norm.cdf(region.low, [0, 2])
     return shares
 

@@ -13,7 +13,8 @@ from bayesdec_gui.core.data.labelled_rows import Grouping
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.io.data import analysis_with_data
 from bayesdec_gui.io.examples import examples, resource
-from bayesdec_gui.io.sources import TableSource, fixed_rival, solved
+from bayesdec_gui.io.rule_store import solved
+from bayesdec_gui.io.sources import TableSource, fixed_rival
 
 DENSITIES = [
     *("normal", "lognormal", "exponential", "gamma", "weibull", "beta"),

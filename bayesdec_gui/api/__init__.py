@@ -5,6 +5,7 @@ Each imports what it needs when it is called, so that `import bayesdec_gui` and 
 
 from bayesdec_gui.api.checking import adapt, backtest, compare
 from bayesdec_gui.api.deciding import decide, evaluate, show
+from bayesdec_gui.api.exporting import report, rule
 from bayesdec_gui.api.fitting import fit, scores
 from bayesdec_gui.api.learning import learn
 from bayesdec_gui.api.teaching import exercises, handout
@@ -19,6 +20,8 @@ __all__ = [
     "fit",
     "handout",
     "learn",
+    "report",
+    "rule",
     "scores",
     "show",
 ]

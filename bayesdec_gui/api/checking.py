@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bayesdec_gui.api.arguments import Data, as_label, check_is_a_scenario, opened_table, render, table_spec_of, warn
 from bayesdec_gui.core.data.labelled_rows import Grouping, Period
 from bayesdec_gui.core.model.converting import converted
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.scenario import Scenario, inputs_of, table_of_rule
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.progress import report_progress
 from bayesdec_gui.io.atomic import StrPath
 
 if TYPE_CHECKING:
+    from bayesdec_gui.core.analysis.analysis import Analysis
+    from bayesdec_gui.core.analysis.check_setup import Rival
     from bayesdec_gui.io.adapting import Adaptation
     from bayesdec_gui.io.results.check_objects import BacktestResult, ComparisonResult
     from bayesdec_gui.io.sources import TableSource
@@ -37,6 +40,39 @@ def grouping_of(by: str | None, period: Period | None) -> Grouping | None:
     return None if by is None else Grouping(str(by), converted(period, Period | None, "period"))
 
 
+Rivals = str | StrPath | Scenario | Sequence[str | StrPath | Scenario]
+"""Rules to compare with: scenarios, their files, or other columns of the data."""
+
+
+def checked_analysis(
+    scenario: Scenario, on: Data | None, grouping: Grouping | None, vs: Rivals, at_priors: bool
+) -> Analysis:
+    """Return a scenario's analysis, held against other cases, groups and rules. Raises ScenarioError if they fail."""
+    from bayesdec_gui.core.analysis.analysis import Analysis
+    from bayesdec_gui.core.analysis.check_setup import Checks
+    from bayesdec_gui.io.data import analysis_with_data
+    from bayesdec_gui.io.scenario_file import SUFFIX, load
+    from bayesdec_gui.io.sources import check_results_exist, fixed_rival
+
+    analysis = analysis_with_data(scenario)
+    if on is None and grouping is None and not vs:
+        return analysis
+    own_data = source_of(None, None, None, {})
+
+    def rival(given: str | StrPath | Scenario, number: int) -> Rival:
+        if isinstance(given, Scenario):
+            return fixed_rival(given.title or f"rule {number}", given)
+        if (name := os.fspath(given)).lower().endswith(SUFFIX):
+            return fixed_rival(Path(name).stem, load(name))
+        return own_data.rival_on_column(analysis, name, report_progress)
+
+    rivals = tuple(map(rival, [vs] if isinstance(vs, str | os.PathLike | Scenario) else vs, itertools.count(2)))
+    source = own_data if on is None else source_of(on, None, None, {})
+    checks = Checks(source=source, at_priors=at_priors or on is None, grouping=grouping, rivals=rivals)
+    check_results_exist(analysis := Analysis(scenario, analysis.rows, previous=analysis, checks=checks))
+    return analysis
+
+
 def backtest(
     scenario: Scenario,
     data: Data,
@@ -53,7 +89,7 @@ def backtest(
     Parameters
     ----------
     scenario : Scenario
-        The decision problem. Its limits are solved on its own data or model, and not on these cases.
+        The decision problem. Its rule is applied as it stands, and is not solved on these cases.
     data : path, dict of columns or DataFrame
         The cases, with the columns that `decide` needs and their true classes.
     label : str, optional
@@ -94,19 +130,18 @@ def backtest(
     0.25
     """
     from bayesdec_gui.core.analysis.check_setup import Checks
-    from bayesdec_gui.core.backtesting import backtest as backtesting
+    from bayesdec_gui.core.backtesting.requests import requested_backtest
     from bayesdec_gui.io.results.check_objects import BacktestResult
-    from bayesdec_gui.io.sources import solved
+    from bayesdec_gui.io.rule_store import analysis_of_rule
     from bayesdec_gui.text.backtesting.backtest import backtest_warnings, left_out_text
 
     check_is_a_scenario(scenario)
     checks = Checks(
         source=source_of(data, label, weight, reading), at_priors=at_priors, grouping=grouping_of(by, period)
     )
-    if isinstance(result := backtesting.backtest(solved(scenario, checks=checks)).get(), Unavailable):
-        raise ScenarioError(result.reason)
+    result = requested_backtest(analysis := analysis_of_rule(scenario, checks)).get()
     warn([left_out_text(result.left_out), *backtest_warnings(result)])
-    return BacktestResult(result, render)
+    return BacktestResult(analysis, result, render)
 
 
 def compare(
@@ -158,18 +193,20 @@ def compare(
     0.25
     """
     from bayesdec_gui.core.analysis.check_setup import Checks
-    from bayesdec_gui.core.backtesting.comparison import comparison
+    from bayesdec_gui.core.backtesting.requests import requested_comparison
+    from bayesdec_gui.io.rule_store import analysis_of_rule
+
+    pass
     from bayesdec_gui.io.results.check_objects import ComparisonResult
-    from bayesdec_gui.io.sources import fixed_rival, solved
+    from bayesdec_gui.io.sources import fixed_rival
     from bayesdec_gui.text.backtesting.comparison import shared_rows_text
 
     (name, first), *others = _by_name(scenarios).items()
     rivals = tuple(fixed_rival(*each) for each in others)
     checks = Checks(source=source_of(data, label, weight, reading), at_priors=at_priors, rivals=rivals, name=name)
-    if isinstance(result := comparison(solved(first, checks=checks)).get(), Unavailable):
-        raise ScenarioError(result.reason)
+    result = requested_comparison(analysis := analysis_of_rule(first, checks)).get()
     warn([shared_rows_text(result), *result.remarks])
-    return ComparisonResult(result, render)
+    return ComparisonResult(analysis, result, render)
 
 
 def _by_name(arguments: Sequence[Any]) -> dict[str, Scenario]:
@@ -241,10 +278,12 @@ def adapt(scenario: Scenario, data: Data, *, weight: str | None = None, **readin
 def adaptation(scenario: Scenario, data: Data, weight: str | None, reading: dict[str, Any]) -> Adaptation:
     """Estimate the priors for the arguments of `adapt`, and return them with their intervals and any warnings."""
     from bayesdec_gui.io.adapting import adapted
-    from bayesdec_gui.io.readers.deciding import with_scenario_missing_codes
+    from bayesdec_gui.io.readers.deciding import with_known_missing_codes
+
+    pass
     from bayesdec_gui.io.readers.matching import wanted_names
 
     check_is_a_scenario(scenario)
-    table_spec = with_scenario_missing_codes(scenario, table_spec_of(data, reading))
-    with opened_table(data, table_spec, wanted_names(scenario)) as table:
+    table_spec = with_known_missing_codes(known := table_of_rule(scenario), table_spec_of(data, reading))
+    with opened_table(data, table_spec, wanted_names(inputs_of(scenario), known)) as table:
         return adapted(scenario, table, as_label(weight), report_progress)

@@ -17,14 +17,14 @@ from sklearn.utils.validation import check_array, check_is_fitted, has_fit_param
 from bayesdec_gui.api.arguments import Payoffs, as_label
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.batch import Decisions, decide_columns
-from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.edits.decision_inputs import DecisionInputs, with_decision_inputs
 from bayesdec_gui.core.fitting.scenarios import from_held_out_scores
 from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.likelihoods.scores import Method
+from bayesdec_gui.core.model.scenario import holding_rows
 from bayesdec_gui.core.util.arrays import Floats, Ints
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.io.data import rule_to_apply
+from bayesdec_gui.io.rule_store import rule_of, solved
 
 
 class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
@@ -58,7 +58,8 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
     estimator_ : classifier
         The classifier, fitted to all of the rows.
     scenario_ : Scenario
-        The decision problem on the out-of-fold scores, for `evaluate` or `show`.
+        The decision problem on the out-of-fold scores, for `evaluate`, `rule` or `show`. A pickle or a deep
+        copy keeps its rule, but not those scores.
 
     Examples
     --------
@@ -149,9 +150,15 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         scenario = from_held_out_scores(dataset, hasattr(self.estimator_, "predict_proba"), method)
         names = None if self.actions is None else list(map(str, self.actions))
         given = DecisionInputs(self.priors, names, self.loss, reject=self.reject, limits=self.limits)
-        self.scenario_ = with_decision_inputs(scenario, given)
-        rule_to_apply(self.scenario_)  # so that limits which clash are refused now
+        self.scenario_ = solved(with_decision_inputs(scenario, given))
+        self._rule = rule_of(self.scenario_)
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "scenario_" in state:
+            state["scenario_"] = holding_rows(self.scenario_, None)
+        return state
 
     @property
     def _class_names(self) -> tuple[str, ...]:
@@ -195,7 +202,7 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
     def _decide(self, X: Any) -> Decisions:
         check_is_fitted(self, "scenario_")
         scores = _scores(self.estimator_, X)
-        return decide_columns(rule_to_apply(self.scenario_), self._named(scores), len(scores))
+        return decide_columns(self._rule, self._named(scores), len(scores))
 
     def predict_proba(self, X: Any) -> Floats:
         """Return the calibrated posteriors, at the priors that were given.
@@ -275,7 +282,7 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         actions, truth = self._decide(X)._chosen, column_or_1d(y)
         if not np.isin(truth, self.classes_).all() or actions.min() < 0:
             raise ScenarioError("some cases have a class that was not fitted, or get no action")
-        losses = Losses.of(self.scenario_).matrix[np.searchsorted(self.classes_, truth), actions]
+        losses = self._rule.policy.losses.matrix[np.searchsorted(self.classes_, truth), actions]
         return -float(np.average(losses, weights=_checked_weights(sample_weight, truth)))
 
 

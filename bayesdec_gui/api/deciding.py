@@ -17,7 +17,7 @@ from bayesdec_gui.api.arguments import (
     table_spec_of,
     warn,
 )
-from bayesdec_gui.core.model.scenario import Scenario, inputs_of
+from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.io.atomic import StrPath
 
@@ -145,25 +145,31 @@ def decide(
     ['treat', 'wait', 'wait']
     """
     from bayesdec_gui.core.decision.batch import plain_numbers
-    from bayesdec_gui.io.data import new_cases_for
+    from bayesdec_gui.core.decision.new_cases import NewCases
+    from bayesdec_gui.io.readers.deciding import with_known_missing_codes
+    from bayesdec_gui.io.rule_store import rule_to_decide_by
+
+    pass
     from bayesdec_gui.text.new_cases import new_case_warnings
 
     check_is_a_scenario(scenario)
+    rule = rule_to_decide_by(scenario)
+    known = rule.saved.table
     is_dict = isinstance(data, Mapping) and column_names is None
-    numbers = plain_numbers(scenario, data) if is_dict else None  # type: ignore[arg-type]
-    if numbers is not None and not (reading or (scenario.data and scenario.data.missing)):
-        cases = new_cases_for(scenario, if_unobserved)
+    numbers = plain_numbers(rule, data) if is_dict else None  # type: ignore[arg-type]
+    if numbers is not None and not (reading or (known and known.missing)):
+        cases = NewCases(rule, if_unobserved)
         decisions = cases.decide(numbers)
         warn(new_case_warnings(cases))
         return decisions
-    from bayesdec_gui.io.readers.deciding import Decider, with_scenario_missing_codes
+    from bayesdec_gui.io.readers.deciding import Decider
     from bayesdec_gui.io.readers.matching import wanted_names
 
-    if isinstance(data, np.ndarray) and not data.dtype.names and data.shape == (len(inputs_of(scenario)),):
+    if isinstance(data, np.ndarray) and not data.dtype.names and data.shape == (len(rule.inputs),):
         data = data[None]  # one case
-    table_spec = with_scenario_missing_codes(scenario, table_spec_of(data, reading))
-    with opened_table(data, table_spec, wanted_names(scenario)) as table:
-        decider = Decider(scenario, table, if_unobserved, None if column_names is None else as_names(column_names))
+    table_spec = with_known_missing_codes(known, table_spec_of(data, reading))
+    with opened_table(data, table_spec, wanted_names(rule.inputs, known)) as table:
+        decider = Decider(rule, table, if_unobserved, None if column_names is None else as_names(column_names))
         decisions = decider.decide_all()
     # A dict's keys are chosen by hand, so a missing one is meant.
     warn([*decider.warnings(mention_absent=not is_dict), *decider.empty_rows_note()])

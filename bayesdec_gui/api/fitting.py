@@ -21,7 +21,7 @@ from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
 from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
-from bayesdec_gui.core.model.scenario import Scenario, held_rows
+from bayesdec_gui.core.model.scenario import Scenario, held_rows, holding_rows
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Unavailable
@@ -61,7 +61,7 @@ def fit(
     Parameters
     ----------
     data : path, dict of columns or DataFrame
-        The cases. A scenario keeps rows that are given in memory, but a saved file keeps only a path.
+        The cases. The scenario keeps them in memory. A saved file keeps the rule, and never the rows.
     label : str
         The column of true classes.
     features : str or sequence of str, optional
@@ -154,7 +154,7 @@ def fit(
         )
     warn(_remarks_on_rows(scenario))
     given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)
-    return _with_loss_columns_read(with_decision_inputs(scenario, given))
+    return _finished(with_decision_inputs(scenario, given))
 
 
 def _remarks_on_rows(scenario: Scenario) -> Sequence[str]:
@@ -162,13 +162,17 @@ def _remarks_on_rows(scenario: Scenario) -> Sequence[str]:
     return () if rows is None else rows.remarks
 
 
-def _with_loss_columns_read(scenario: Scenario) -> Scenario:
-    """Return the scenario once the columns that its losses use have been read, or raise ScenarioError at a bad cell."""
-    from bayesdec_gui.io.data import deferred_rows
+def _finished(scenario: Scenario) -> Scenario:
+    """Return the scenario with the columns that its losses use, and with any limits solved on them.
 
-    if scenario.per_case and isinstance(rows := deferred_rows(scenario).get(), Unavailable):
+    Raises ScenarioError at a bad cell in such a column.
+    """
+    from bayesdec_gui.io.data import deferred_rows
+    from bayesdec_gui.io.rule_store import solved
+
+    if isinstance(rows := deferred_rows(scenario).get(), Unavailable):
         raise ScenarioError(rows.reason)
-    return scenario
+    return solved(holding_rows(scenario, rows)) if scenario.limits else holding_rows(scenario, rows)
 
 
 def scores(
@@ -195,7 +199,7 @@ def scores(
     Parameters
     ----------
     data : path, dict of columns or DataFrame
-        The cases. A scenario keeps rows that are given in memory, but a saved file keeps only a path.
+        The cases. The scenario keeps them in memory. A saved file keeps the rule, and never the rows.
     label : str
         The column of true classes.
     score : str or sequence of str, optional
@@ -261,4 +265,4 @@ def scores(
         )
     warn([backwards_warning(Analysis(scenario)), *_remarks_on_rows(scenario)])
     given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)
-    return _with_loss_columns_read(with_decision_inputs(scenario, given))
+    return _finished(with_decision_inputs(scenario, given))

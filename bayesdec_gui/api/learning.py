@@ -59,7 +59,6 @@ def learn(
     >>> [round(heads[key], 3) for key in ("ml", "map", "mean")]
     [0.7, 0.667, 0.643]
     """
-    from bayesdec_gui.core.analysis.analysis import Analysis
     from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, setup_in
     from bayesdec_gui.core.learn.setup_edits import placeholder_scenario, with_model
     from bayesdec_gui.core.learn.typed_cases import parse_cases
@@ -83,7 +82,7 @@ def learn(
         as_counts = given.get("model", "proportion") == "proportion" or "label" not in given
         columns, rows = parse_cases(cases, as_counts=as_counts) if isinstance(cases, str) else _cases(cases)
         scenario, given = placeholder_scenario(), {"model": "proportion", "columns": columns, "cases": rows, **given}
-    return Lesson(EstimateComparison(Analysis(replace(scenario, learning=given))), render)  # type: ignore[arg-type]
+    return Lesson(EstimateComparison(analysis_with_data(replace(scenario, learning=given))), render)  # type: ignore[arg-type]
 
 
 def _cases(given: Any) -> tuple[tuple[str, ...], Any]:

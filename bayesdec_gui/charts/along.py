@@ -11,6 +11,7 @@ from bayesdec_gui.charts.cases import histograms
 from bayesdec_gui.charts.marks import Area, Band, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.charts.samples import Samples, axis_height
 from bayesdec_gui.charts.scales import Scale, chosen_scale
+from bayesdec_gui.core.analysis.figures import trial_on_line
 from bayesdec_gui.core.edits import losses
 from bayesdec_gui.core.edits.features import move_class
 from bayesdec_gui.core.evaluation.trial import TrialThreshold
@@ -20,7 +21,6 @@ from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED, TEXT, ColourId
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.numerals import rounded
-from bayesdec_gui.text.answer import cap_price_suffix
 from bayesdec_gui.text.formats import entered_text, percent
 from bayesdec_gui.text.rule import typical_text
 
@@ -79,7 +79,7 @@ def _error_areas(builder: AxisChartBuilder) -> Iterator[Mark]:
     """
     if builder.uses_bars or builder.analysis.data:
         return
-    samples, class_of_action = builder.samples, builder.analysis.class_map.class_of
+    samples, class_of_action = builder.samples, builder.analysis.losses.class_map.class_of
     zeros, least_visible = np.zeros_like(samples.x), 0.002 * samples.joint.max()
     for low, high, action in samples.regions:
         if action < len(class_of_action) and class_of_action[action] is not None:
@@ -151,7 +151,7 @@ def _with_histograms(builder: AxisChartBuilder, chart: Chart, weights: Floats) -
 
 def joint(builder: AxisChartBuilder) -> Chart:
     """Return the chart of likelihood × prior for each class, with the errors shaded."""
-    trial = builder.analysis.trial
+    trial = trial_on_line(builder.analysis)
     shading = list(_error_areas(builder) if trial is None else _trial_error_areas(builder, trial))
     title = "Likelihood × prior: filled tails are errors" if shading and trial is None else "Likelihood × prior"
     return _joint_chart(builder, title, "p(x|C) P(C)", shading)
@@ -174,14 +174,14 @@ def likelihood(builder: AxisChartBuilder) -> Chart:
 
 def loss_weighted(builder: AxisChartBuilder) -> Chart:
     """Return the chart of R(α|x) p(x) for each action. The area under the chosen curves is the overall risk."""
-    words, policy, trial = terms(builder.scenario), builder.rule.policy, builder.analysis.trial
+    words, policy, trial = terms(builder.scenario), builder.rule.policy, trial_on_line(builder.analysis)
 
     def quantity(samples: Samples) -> Floats:
         return words.sign * policy.risks(samples.joint)
 
     marks = builder.series(quantity, policy.actions, builder.action_colours, highlight_chosen=True)
     if trial is not None:
-        costs = words.sign * trial.costs(builder.samples.joint)
+        costs = words.sign * trial.losses.matrix.T @ builder.samples.joint
         marks = [*_trial_areas(builder, trial, costs, words.payoff, is_utility=words.sign < 0), *marks]
     title = f"{words.payoff.capitalize()}-weighted densities{_who_wins(builder)}"
     y_range = _density_range(builder, quantity(builder.samples))
@@ -193,7 +193,7 @@ def _who_wins(builder: AxisChartBuilder) -> str:
     policy = builder.rule.policy
     at = f" at {typical_text(builder.scenario)}" if policy.losses.per_case else ""
     exception = "" if policy.adjustment is None else ", limits aside"
-    return f"{at}{cap_price_suffix(policy)}: the {terms(builder.scenario).best} wins{exception}"
+    return f"{at}: the {terms(builder.scenario).best} wins{exception}"
 
 
 def _confidence_guide(builder: AxisChartBuilder) -> list[Mark]:
@@ -229,7 +229,7 @@ def _posterior_chart(builder: AxisChartBuilder, title: str, y_label: str, guides
     classes = builder.scenario.classes
     marks = [*builder.series(quantity, classes, range(len(classes))), *guides]
     chart = builder.chart(title, y_label, (0.0, 1.0), marks, quantity, classes)
-    break_evens = [p for cut in builder.analysis.odds_cuts for p in cut.posteriors]
+    break_evens = [p for cut in builder.analysis.rule.odds_cuts for p in cut.posteriors]
     scale = chosen_scale(builder.figure.scale, Scale.LOG_ODDS, is_extreme(break_evens))
     if scale is Scale.LINEAR or builder.uses_bars:  # a bar has no base on a log-odds axis
         return chart
@@ -294,7 +294,7 @@ def _with_losses_warning(builder: AxisChartBuilder, chart: Chart) -> Chart:
 
     Only then does the highest curve agree with the shaded decision regions.
     """
-    regret, class_map = builder.rule.policy.without_reject().regret, builder.analysis.class_map
+    regret, class_map = builder.rule.policy.without_reject().regret, builder.analysis.losses.class_map
     class_of_action = np.array([-1 if k is None else k for k in class_map.class_of])
     is_mistake = np.arange(len(regret))[:, None] != class_of_action
     if class_map.complete and regret.max() > 0 and np.array_equal(regret, regret.max() * is_mistake):

@@ -13,6 +13,8 @@ from bayesdec_gui.charts.plot import axis_names
 from bayesdec_gui.charts.samples import Samples, points_in, shows_bars
 from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.check_setup import Pin
+from bayesdec_gui.core.analysis.figures import trial_on_line
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
@@ -58,7 +60,7 @@ class AxisChartBuilder:
     @cached_property
     def samples(self) -> Samples:
         """The rule evaluated at the points to draw."""
-        trial = self.analysis.trial
+        trial = trial_on_line(self.analysis)
         return Samples(
             self.rule, points_in(self.rule, self.x_range, [trial.at] if trial else [], self.scale), self.scale
         )
@@ -172,7 +174,7 @@ class AxisChartBuilder:
             Band(low, high, names[a], colour_id=self.action_colours[a], is_answer=True)
             for low, high, a in self.samples.regions
         ]
-        metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.rule.axis else None
+        metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.axis else None
         if metrics and isinstance(metrics.cut_intervals, list):
             low, high = self.x_range
             for threshold, interval in zip(self.rule.thresholds, metrics.cut_intervals, strict=False):
@@ -205,10 +207,10 @@ class AxisChartBuilder:
             guides += [Guide(each.at, texts[each.at], dash="dashed", is_answer=True) for each in self.rule.thresholds]
         if (pinned := self.analysis.checks.pinned) is not None:
             guides = [*self._ghosts(pinned), *guides]
-        if (trial := self.analysis.trial) is not None:
+        if (trial := trial_on_line(self.analysis)) is not None:
             shown = {guide.at for guide in guides if isinstance(guide, Guide)}
             least_error = [
-                at for at in trial.least_error.thresholds if at not in shown and self.x_range[0] < at < self.x_range[1]
+                at for at in trial.least_error_thresholds if at not in shown and self.x_range[0] < at < self.x_range[1]
             ]
             name = "likeliest class" if trial.is_counted else "least error"
             guides += [Guide(at, name, dash="dotted", colour_id=MUTED, is_answer=True) for at in least_error]
@@ -220,7 +222,7 @@ class AxisChartBuilder:
             guides.append(Guide(self.observed, label, handle=True, drag=self._observation_drag))
         return guides
 
-    def _ghosts(self, pinned: Analysis) -> list[Mark]:
+    def _ghosts(self, pinned: Pin) -> list[Mark]:
         """Return a faint line at each threshold of the pinned rule that has moved since."""
         if self.rule.name not in axis_names(pinned.scenario):
             return []

@@ -7,6 +7,7 @@ import numpy as np
 from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import trial_on_line
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.density_rule import DensityRule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
@@ -67,7 +68,10 @@ def default_range(analysis: Analysis, rule: AxisRule, scale: Scale = Scale.LINEA
     """
     if not isinstance(rule, Rule1D):
         return -0.5, len(rule.outcomes) - 0.5
-    markers = [analysis.scenario.observation.get(rule.name), analysis.trial and analysis.trial.at]
+    markers = [
+        analysis.scenario.observation.get(rule.name),
+        analysis.scenario.trial_threshold if trial_on_line(analysis) else None,
+    ]
     low, high = rule.central_range
     if scale is not Scale.LINEAR:
         low, high = _central_positions(rule, scale)

@@ -12,38 +12,34 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Area, Chart, Curve, Dot, Mark, Point, Range, Whisker
 from bayesdec_gui.charts.plot import Plot
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.backtesting.backtest import Backtest, backtest
-from bayesdec_gui.core.backtesting.comparison import Comparison, Curves, comparison
+from bayesdec_gui.core.backtesting.backtest import Backtest
+from bayesdec_gui.core.backtesting.comparison import Curves
+from bayesdec_gui.core.backtesting.requests import requested_backtest, requested_comparison
 from bayesdec_gui.core.evaluation import curves
 from bayesdec_gui.core.evaluation.resampling import Interval
+from bayesdec_gui.core.model.rate_names import short_rate_name
 from bayesdec_gui.core.model.scenario import stated_positive
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import MUTED, ColourId
-from bayesdec_gui.core.tables.limits import short_rate_name
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.core.util.deferred import Pending, Unavailable
+from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.text.backtesting.backtest import source_text
 from bayesdec_gui.text.backtesting.comparison import colour_of
 from bayesdec_gui.text.formats import number, percent
 
 _ZERO_AND_ONE = np.array([0.0, 1.0])
 _MOST_BANDS = 3  # more would hide each other
-_NO_CURVES = Unavailable("The curves need two classes that both occur.")
 
 
 def _chart(
     title: str,
     labels: tuple[str, str],
-    marks: Sequence[Mark] | Pending | Unavailable,
+    marks: Sequence[Mark],
     ranges: tuple[Range, Range] = (PADDED_UNIT_RANGE, (0.0, 1.0)),
     caption: str = "",
     x_names: Sequence[str] = (),
 ) -> Chart:
-    """Build a chart, or an empty one for a result that is not ready or does not exist."""
-    if isinstance(marks, Pending):
-        caption = marks.message
-    elif isinstance(marks, Unavailable):
-        caption = marks.reason if marks is _NO_CURVES else "These cases cannot be used."
+    """Build a chart that stands beside another, and reads out a group's name or else a position."""
 
     def read_out(at: Point) -> str:
         x = x_names[min(max(round(at.x), 0), len(x_names) - 1)] if x_names else number(at.x, 3)
@@ -56,12 +52,11 @@ def _chart(
         x_range=ranges[0],
         y_range=ranges[1],
         x_names=x_names,
-        marks=[] if isinstance(marks, Pending | Unavailable) else marks,
+        marks=marks,
         zooms=False,
         paired=True,
         caption=[caption],
         read_out=read_out,
-        stale=isinstance(marks, Pending),
     )
 
 
@@ -82,16 +77,16 @@ def _series(
 
 
 def _by_group(result: Backtest, title: str, y_label: str, marks: list[Mark], caption: str) -> Chart:
-    assert result.groups is not None
+    assert result.grouped_by is not None
     heights = np.concatenate([[0.0], *(each.y for each in marks if isinstance(each, Curve | Whisker))])
     low, high = np.nanmin(heights), np.nanmax(heights)
     ranges = (-0.5, len(result.segments) - 0.5), (1.08 * low, 1.08 * high or float(low == 0))
     # A year that every week or month shares goes in the axis's title, so that the ticks have room.
     years = {name[:5] for name in result.segments}
     year = years.pop() if len(years) == 1 and re.fullmatch(r"\d{4}-", min(years)) else ""
-    labels = f"{result.groups.title}, in {year[:4]}" if year else result.groups.title, y_label
+    labels = f"{result.grouped_by}, in {year[:4]}" if year else result.grouped_by, y_label
     return _chart(
-        f"{title} by {result.groups.title}",
+        f"{title} by {result.grouped_by}",
         labels,
         marks,
         ranges,
@@ -110,8 +105,7 @@ def _level(result: Backtest, height: float, key: str, colour_id: ColourId) -> Cu
 def loss_by_group(analysis: Analysis, _: Figure) -> Chart:
     """Return the chart of the mean loss in each group, beside the one that was expected."""
     words = terms(analysis.scenario)
-    if not isinstance(result := analysis.ask(backtest(analysis)), Backtest):
-        return _chart(f"Mean {words.payoff}", ("", ""), result)
+    result = analysis.need(requested_backtest(analysis))
     groups = result.segments.values()
     values = [None if each.performance is None else words.shown(each.performance.risk) for each in groups]
     intervals = [each.risk_interval and Interval(*sorted(map(words.shown, each.risk_interval))) for each in groups]
@@ -124,8 +118,7 @@ def loss_by_group(analysis: Analysis, _: Figure) -> Chart:
 
 def limits_by_group(analysis: Analysis, _: Figure) -> Chart:
     """Return the chart of each limit's rate in each group."""
-    if not isinstance(result := analysis.ask(backtest(analysis)), Backtest):
-        return _chart("Limits", ("", ""), result)
+    result = analysis.need(requested_backtest(analysis))
     marks, count = list[Mark](), len(result.overall.limits)
     for j, overall in enumerate(result.overall.limits):
         checks, shift = [each.limits[j] for each in result.segments.values()], 0.3 * ((j + 0.5) / count - 0.5)
@@ -140,10 +133,9 @@ def _overlaid(
     analysis: Analysis,
     line: Callable[[Curves, float], tuple[Floats, Floats]],
     band: Callable[[Curves, float], tuple[Floats, Floats, Floats]],
-) -> tuple[list[Mark], float] | Pending | Unavailable:
+) -> tuple[list[Mark], float]:
     """Return each rule's curve over its band, and the prevalence, which `line` and `band` are given too."""
-    if not isinstance(result := analysis.ask(comparison(analysis)), Comparison):
-        return result
+    result = analysis.need(requested_comparison(analysis))
     bands, lines, prevalence = (
         list[Mark](),
         list[Mark](),
@@ -151,7 +143,7 @@ def _overlaid(
     )
     for i, each in enumerate(result.rules):
         if each.curves is None:
-            return _NO_CURVES
+            raise Unavailable("the curves need two classes that both occur")
         if len(result.rules) <= _MOST_BANDS:
             bands.append(Area(*band(each.curves, prevalence), 0.12, colour_id=colour_of(result, i)))
         lines.append(Curve(*line(each.curves, prevalence), colour_id=colour_of(result, i), key=each.name))
@@ -160,8 +152,8 @@ def _overlaid(
 
 def _caption(analysis: Analysis) -> str:
     bands = ", with 95% bands" if len(analysis.checks.rivals) < _MOST_BANDS else ""
-    result = analysis.ask(comparison(analysis))
-    rows = "the complete rows of " if isinstance(result, Comparison) and result.left_out else ""
+    result = analysis.need(requested_comparison(analysis))
+    rows = "the complete rows of " if result.left_out else ""
     return f"On {rows}{source_text(analysis)}{bands}."
 
 
@@ -173,8 +165,6 @@ def roc(analysis: Analysis, _: Figure) -> Chart:
         lambda each, _: (each.roc.curve[0], each.roc.curve[1]),
         lambda each, _: curves.roc_band(each.roc.curve, each.roc.ranking.sizes),
     )
-    if not isinstance(found, tuple):
-        return square(_chart("ROC", labels, found))
     chance = Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED)
     return square(_chart("ROC", labels, [chance, *found[0]], caption=_caption(analysis)))
 
@@ -183,7 +173,7 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
     """Return each rule's net benefit, if every case is treated whose posterior reaches the threshold."""
     title, labels = "Decision curve", ("threshold probability", "net benefit")
     k = stated_positive(analysis.scenario) or 0
-    landmarks = [analysis.scenario.priors[k], *(cut.posteriors[k] for cut in analysis.odds_cuts)]
+    landmarks = [analysis.scenario.priors[k], *(cut.posteriors[k] for cut in analysis.rule.odds_cuts)]
     scale, x_range, x = threshold_axis(figure.scale, landmarks)
 
     def rates(each: Curves) -> Floats:
@@ -194,8 +184,6 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
         return x, *curves.linear_band(rates(each), each.by_posterior.sizes, benefit)
 
     found = _overlaid(analysis, lambda each, prevalence: (x, curves.net_benefit(rates(each), prevalence, x)), band)
-    if not isinstance(found, tuple):
-        return _chart(title, labels, found)
     marks, prevalence = found
     marks += [
         Curve(x, curves.net_benefit(np.ones(2), prevalence, x), 1.2, "dashed", colour_id=MUTED, key="treat all"),
@@ -214,8 +202,6 @@ def cost_curve(analysis: Analysis, _: Figure) -> Chart:
         lambda each, _: each.roc.cost_envelope,
         lambda each, _: (x, *curves.cost_band(each.roc, each.roc.ranking.sizes, x)),
     )
-    if not isinstance(found, tuple):
-        return _chart(title, labels, found)
     constant = Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", colour_id=MUTED, key="best constant")
     return _chart(title, labels, [constant, *found[0]], (PADDED_UNIT_RANGE, (0.0, 0.55)), _caption(analysis))
 
@@ -231,7 +217,7 @@ def _has_two_classes(analysis: Analysis) -> bool:
 CHECKS = {
     "loss-by-group": _plot("Loss by group", loss_by_group, lambda each: each.checks.grouping),
     "limits-by-group": _plot(
-        "Limits by group", limits_by_group, lambda each: each.checks.grouping and each.limits_in_force
+        "Limits by group", limits_by_group, lambda each: each.checks.grouping and each.scenario.limits
     ),
     "compared-roc": _plot("ROC", roc, _has_two_classes),
     "compared-decision-curve": _plot("Decision curve", decision_curve, _has_two_classes),

@@ -20,7 +20,7 @@ def belief_chart(analysis: Analysis) -> Chart:
     """Return the chart of each class's posterior after each observed feature, over bands that show the action."""
     steps, classes, actions = analysis.case.steps, analysis.scenario.classes, coloured_actions(analysis)
     logs = np.array([np.zeros(len(classes)), *(logs for _, logs in steps)]).T
-    belief, has_few_steps = bayes_update(analysis.log_priors[:, None], logs), len(steps) <= _MOST_NAMED_STEPS
+    belief, has_few_steps = bayes_update(analysis.rule.model.log_priors[:, None], logs), len(steps) <= _MOST_NAMED_STEPS
     chosen = np.where(loses_precision(belief), IMPOSSIBLE, analysis.policy.choose(belief))
     chosen[-1] = analysis.case.action  # which limits may decide by a score
     x, posteriors = np.arange(len(chosen), dtype=float), np.where(chosen == IMPOSSIBLE, np.nan, belief.posteriors)

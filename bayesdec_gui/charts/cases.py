@@ -10,6 +10,7 @@ from bayesdec_gui.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Mark, Point, Scatter
 from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import evaluator_of
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.scenario import variable
@@ -106,7 +107,7 @@ def confidence_chart(analysis: Analysis) -> Chart:
 
     It is for scores of more than two classes, which have no single axis to be plotted along.
     """
-    evaluator, marks, top = analysis.evaluator, list[Mark](), 1.0
+    evaluator, marks, top = evaluator_of(analysis), list[Mark](), 1.0
     assert evaluator is not None
     forecasts = analysis.ask(evaluator.forecasts)
     if not isinstance(forecasts, Pending):

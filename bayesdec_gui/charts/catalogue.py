@@ -11,6 +11,8 @@ from bayesdec_gui.charts.frequencies import frequencies
 from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Plot, Subjects, axis_names
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import evaluator_of, has_curves
+from bayesdec_gui.core.evaluation.cases import DataCases
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, model_of, variables
@@ -59,15 +61,15 @@ def _plane_plot(
 
 
 def _has_curves(analysis: Analysis) -> bool:
-    return analysis.evaluator is not None and analysis.evaluator.has_curves
+    return has_curves(analysis)
 
 
 def _has_data(analysis: Analysis) -> bool:
-    return analysis.evaluator is not None and analysis.evaluator.data is not None
+    return isinstance(analysis.cases.examined, DataCases)
 
 
 def _has_error_rate(analysis: Analysis) -> bool:
-    return analysis.evaluator is not None and analysis.class_map.complete
+    return evaluator_of(analysis) is not None and analysis.losses.class_map.complete
 
 
 def _has_multiclass_scores(analysis: Analysis) -> bool:
@@ -97,7 +99,7 @@ CURVES = {
 
 def _has_per_case_plane(analysis: Analysis) -> bool:
     """Return whether losses vary by case, and one axis can hold all of the evidence: a number, or a posterior."""
-    line, names = analysis.rule.line, analysis.losses.column_names
+    line, names = analysis.line, analysis.losses.column_names
     return bool(names) and (len(analysis.scenario.classes) == 2 or (line is not None and line.name not in names))
 
 
@@ -213,17 +215,17 @@ def charts(analysis: Analysis, figure: Figure) -> dict[str, Chart]:
     for shown in dict.fromkeys(on_axes.values()):
         names = [name for name in figure.plots if on_axes[name] == shown]
         if not shown:
-            built |= {name: PLOTS[name].build(analysis, figure) for name in names}
+            built |= {name: PLOTS[name].chart(analysis, figure) for name in names}
         elif len(shown) == 1:
             slicer = figure.slicer(analysis, shown)
-            rule = analysis.rule.axis or slicer.along(shown[0], analysis.data)
+            rule = analysis.axis or slicer.along(shown[0])
             builder = AxisChartBuilder(analysis, rule, figure, shown[0], slicer.held)
-            built |= {name: PLOTS[name].build(builder) for name in names}
+            built |= {name: PLOTS[name].chart(builder) for name in names}
             last = built[names[-1]]
             built[names[-1]] = replace(last, caption=[*last.caption, *other_variables_caption(analysis, slicer, shown)])
         else:
             plane_builder = plane.PlaneChartBuilder(analysis, figure, shown)
-            built |= {name: PLOTS[name].build(plane_builder) for name in names}
+            built |= {name: PLOTS[name].chart(plane_builder) for name in names}
     return {name: built[name] for name in figure.plots}
 
 

@@ -156,17 +156,17 @@ def _marks_on_curve(metrics: Metrics, roc: Roc, position: RatesToPosition, drag:
     yield from _ghosts(metrics, position)
     for point in metrics.points:
         yield _operating_point_dot(metrics, point, Point(*position(point.rates)))
-    if metrics.trial_metrics is not None:
-        yield _trial_dot(metrics, Point(*position(metrics.trial_metrics.rates)), drag)
+    if metrics.trial_on_curve is not None:
+        yield _trial_dot(metrics, Point(*position(metrics.trial_on_curve)), drag)
 
 
 def _ghosts(metrics: Metrics, position: RatesToPosition) -> Iterator[Mark]:
     """Yield a faint dot at each operating point that the pinned rule had."""
     pinned = metrics.analysis.checks.pinned
-    if pinned is None or pinned.evaluator is None or pinned.evaluator.positive != metrics.evaluator.positive:
+    if pinned is None or pinned.examined is None or pinned.positive != metrics.evaluator.positive:
         return
-    if not isinstance(metrics.analysis.ask(pinned.rule_metrics), Pending):
-        for point in Metrics(pinned, pinned.evaluator).points:
+    if (before := metrics.analysis.peek(pinned.examined)) is not None:
+        for point in RuleMetrics(before, 0).points(pinned.rule, pinned.positive or 0):
             yield Dot(Point(*position(point.rates)), "marker", "before", 0.8, colour_id=MUTED)
 
 
@@ -248,8 +248,8 @@ def cost_curve(analysis: Analysis) -> Chart:
             Curve(_ZERO_AND_ONE, curves.normalised_cost(point.rates, _ZERO_AND_ONE), 1.0, "dotted", colour_id=colour_id)
         )
         marks.append(_operating_point_dot(metrics, point, Point(at, float(curves.normalised_cost(point.rates, at)))))
-    if (trial := metrics.trial_metrics) is not None:
-        trial_cost = curves.normalised_cost(trial.rates, x)
+    if (trial_rates := metrics.trial_on_curve) is not None:
+        trial_cost = curves.normalised_cost(trial_rates, x)
         nearest = int((trial_cost - y).argmin())
         marks += [
             Curve(x, trial_cost, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
@@ -293,8 +293,8 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
             Guide(point.threshold, probability(point.threshold, 2), dash="dotted", colour_id=MUTED, is_answer=True)
         )
         marks.append(_operating_point_dot(metrics, point, Point(point.threshold, float(value(point.rates)))))
-    if (trial := metrics.trial_metrics) is not None:
-        trial_benefit = curves.net_benefit(trial.rates, prevalence, thresholds)
+    if (trial_rates := metrics.trial_on_curve) is not None:
+        trial_benefit = curves.net_benefit(trial_rates, prevalence, thresholds)
         nearest = int((benefit - trial_benefit).argmin())
         marks += [
             Curve(thresholds, trial_benefit, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
@@ -326,8 +326,8 @@ def error_reject(analysis: Analysis) -> Chart:
         performance = metrics.rule_metrics.performance
         heights.append(performance.error_rate or 0.0)
         marks.append(Dot(Point(performance.reject_rate, heights[-1]), "marker", "this rule", drag=drag))
-    if metrics.trial_metrics is not None:
-        heights.append(metrics.trial_metrics.error)
+    if metrics.trial is not None:
+        heights.append(metrics.trial.own.error)
         marks.append(_trial_dot(metrics, Point(0.0, heights[-1]), None))
     chart = _chart(metrics, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, 1.1 * max(heights) or 1.0)))
     return replace(chart, hint="Drag along the curve to set the confidence level." if drag else "")
@@ -355,7 +355,7 @@ def reliability(analysis: Analysis) -> Chart:
                 Dot(Point(*at), colour_id=colour_id, size=0.4 + 1.5 * share**0.5)
                 for share, *at in zip(shares, x, y, strict=True)
             ]
-    if metrics.trial_metrics is not None and (line := analysis.rule.line) is not None:
-        at = float(line.belief(np.array([metrics.trial_metrics.at])).posteriors[positive or 0, 0])
+    if metrics.trial_on_curve is not None and (line := analysis.line) is not None:
+        at = float(line.belief(np.array([analysis.scenario.trial_threshold])).posteriors[positive or 0, 0])
         marks.append(Guide(at, trial_label(metrics), handle=True, colour_id=HIGHLIGHT, drag=drag))
     return square(_chart(metrics, title, labels, marks, drag, caption=["Larger dots hold more cases."]))

@@ -9,7 +9,8 @@ from bayesdec_gui.charts.style import FigureStyle
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.model.scenario import variables
-from bayesdec_gui.text.formats import abbreviate, entered_text, join_words
+from bayesdec_gui.core.util.words import join_words
+from bayesdec_gui.text.formats import abbreviate, entered_text
 
 
 @dataclass(frozen=True)

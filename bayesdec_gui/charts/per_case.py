@@ -19,14 +19,16 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.adjustment import ScoreCuts
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.case import belief_given
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.scenario import Scenario, per_case_names, stated_positive
-from bayesdec_gui.core.tables.colours import MUTED, action_colours
+from bayesdec_gui.core.tables.colours import MUTED, colours_of_actions
 from bayesdec_gui.core.util.arrays import Floats, Ints, log
 from bayesdec_gui.core.util.numerals import round_significant, rounded
-from bayesdec_gui.text.formats import entered_text, join_words, number
+from bayesdec_gui.core.util.words import join_words
+from bayesdec_gui.text.formats import entered_text, number
 from bayesdec_gui.text.rule import coloured_actions
 
 _DETAIL = 260
@@ -34,10 +36,9 @@ _POINTS = 1500  # shared among the classes
 _MOST_DECADES = 6
 
 
-def _line(analysis: Analysis) -> Rule1D | None:
+def _line(rule: Rule) -> Rule1D | None:
     """Return the rule along the model's only number, unless the losses depend on that number too."""
-    line = analysis.rule.line
-    return None if line is None or line.name in analysis.losses.column_names else line
+    return None if rule.line is None or rule.line.name in rule.policy.losses.column_names else rule.line
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ class _Builder:
     """Builds the chart for one per-case name. Any others keep their typical values."""
 
     def __init__(self, analysis: Analysis, name: str, choice: ScaleChoice) -> None:
-        self._analysis, self._name, self._line = analysis, name, _line(analysis)
+        self._analysis, self._name, self._line = analysis, name, _line(analysis.rule)
+        self._scenario, self._policy = analysis.scenario, analysis.policy
         self._positive = stated_positive(analysis.scenario) or 0
         self._x_name = f"P({analysis.scenario.classes[self._positive]}|x)" if self._line is None else self._line.name
         typical, data = analysis.scenario.per_case[name], analysis.data
@@ -103,12 +105,12 @@ class _Builder:
 
     def _decide(self, x: Floats, y: Floats) -> tuple[Ints, Floats]:
         """Return the action at each of these points, and the priced risks behind it if there are any."""
-        x, policy = x.clip(*self._x_axis.ends), self._analysis.policy
+        x, policy = x.clip(*self._x_axis.ends), self._policy
         if self._line is not None:
             belief = self._line.belief(np.round(x) if self._line.is_discrete else x)
         else:
             belief = Belief(log(np.array([1 - x, x] if self._positive else [x, 1 - x])), np.zeros_like(x))
-        columns = {name: np.full(len(x), value) for name, value in self._analysis.scenario.per_case.items()}
+        columns = {name: np.full(len(x), value) for name, value in self._scenario.per_case.items()}
         if self._line is not None:
             columns[self._line.name] = x
         if isinstance(policy.adjustment, ScoreCuts) and self._line is not None:
@@ -117,10 +119,10 @@ class _Builder:
         return policy.choose(belief, columns), policy.priced_risks(belief.posteriors, columns)
 
     def _regions(self) -> list[Mark]:
-        mesh, policy = Mesh(self._x_axis.range, self._y_axis.range, _DETAIL), self._analysis.policy
+        mesh, policy = Mesh(self._x_axis.range, self._y_axis.range, _DETAIL), self._policy
         x_at, y_at = self._x_axis.scale.values, self._y_axis.scale.values
         actions, risks = self._decide(*(each.ravel() for each in np.meshgrid(x_at(mesh.x), y_at(mesh.y))))
-        colours, marks = action_colours(self._analysis), list[Mark]()
+        colours, marks = colours_of_actions(policy.losses), list[Mark]()
         for action in np.unique(actions[actions >= 0]).tolist():
             # The lead over the nearest rival crosses 0 smoothly, so the outline falls between the grid's points.
             lead = np.ones(len(actions))
@@ -136,10 +138,10 @@ class _Builder:
     def _ghosts(self) -> list[Mark]:
         """Return a faint outline of the pinned rule's regions, if it decides from the same number."""
         pinned = self._analysis.checks.pinned
-        if pinned is None or self._line is None or (line := _line(pinned)) is None or line.name != self._line.name:
+        if pinned is None or self._line is None or (line := _line(pinned.rule)) is None or line.name != self._line.name:
             return []
         before = copy.copy(self)
-        before._analysis, before._line = pinned, line
+        before._scenario, before._policy, before._line = pinned.scenario, pinned.rule.policy, line
         rings = [ring for each in before._regions() if isinstance(each, Shape) for ring in each.rings]
         return [Shape(rings, colour_id=MUTED, key="before")]
 

@@ -25,8 +25,9 @@ from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import MUTED, REJECTED, TEXT, ColourId, action_colours
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.numerals import rounded
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.boundary import boundary_lines
-from bayesdec_gui.text.formats import entered_text, join_words, number, probability, to_step
+from bayesdec_gui.text.formats import entered_text, number, probability, to_step
 from bayesdec_gui.text.rule import coloured_actions
 
 _ANGLES = np.linspace(0, 2 * np.pi, 97)

@@ -1,12 +1,16 @@
 """The catalogue's entry for one kind of plot."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bayesdec_gui.charts.figure import Figure, choice_or_first
 from bayesdec_gui.charts.marks import Chart
+from bayesdec_gui.charts.standalone import empty_chart, pending_chart
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import Scenario, model_of
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
+from bayesdec_gui.text.cures import without_options
+from bayesdec_gui.text.formats import as_sentence
 
 Names = Callable[[Scenario], Sequence[str]]
 Subjects = Callable[[Analysis], Sequence[str]]
@@ -41,6 +45,15 @@ class Plot:
     """Whether it stands beside another such plot rather than above it."""
     inputs: int = 0
     """How many of the scenario's inputs it sweeps. The figure's x and y name them."""
+
+    def chart(self, *arguments: object) -> Chart:
+        """Build the chart, or an empty one that says why a result that it needs is not there."""
+        try:
+            return self.build(*arguments)
+        except Pending as pending:
+            return replace(pending_chart(self.label, pending), paired=self.paired)
+        except Unavailable as error:
+            return replace(empty_chart(self.label, as_sentence(without_options(error.reason))), paired=self.paired)
 
     def applies(self, analysis: Analysis) -> bool:
         """Return whether the plot can be drawn for this analysis."""

@@ -41,7 +41,7 @@ class Viewpoint:
         if not frozen:
             slicer = figure.slicer(analysis, names)
             self._shown_rules = {
-                variable(analysis.scenario, name): analysis.rule.axis or slicer.along(name) for name in names
+                variable(analysis.scenario, name): analysis.axis or slicer.along(name) for name in names
             }
             choice = figure.scale if len(names) == 1 else "linear"
             scales = {each: scale_of(rule, choice) for each, rule in self._shown_rules.items()}

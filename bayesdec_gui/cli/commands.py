@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from bayesdec_gui import api
-from bayesdec_gui.api.checking import adaptation, grouping_of, source_of
+from bayesdec_gui.api.checking import adaptation, checked_analysis, grouping_of
 from bayesdec_gui.charts.catalogue import FIGURE
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.style import FigureStyle, parse_range
@@ -20,7 +20,6 @@ from bayesdec_gui.cli.decision_flags import decision_options
 from bayesdec_gui.cli.parsers import DESCRIPTIONS, command_parsers, window_parser
 from bayesdec_gui.cli.progress import ProgressLine
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.check_setup import Checks
 from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.data_spec import READING_OPTIONS, FitOptions, TableSpec
 from bayesdec_gui.core.model.scenario import Scenario, inputs_of
@@ -28,19 +27,19 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Pending
 from bayesdec_gui.core.util.numerals import parse_number
 from bayesdec_gui.core.util.progress import listening_to_progress, report_progress
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.io.atomic import write_atomically
-from bayesdec_gui.io.data import analysis_with_data, deferred_rows, rule_to_apply
+from bayesdec_gui.io.data import analysis_with_data, deferred_rows
 from bayesdec_gui.io.encoding import json_text
 from bayesdec_gui.io.overwriting import Output, check_replaceable
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.io.readers.formats import FORMATS, TABLE_SUFFIXES, naming_file_in_errors, open_table
-from bayesdec_gui.io.scenario_file import SUFFIX, load, save
+from bayesdec_gui.io.scenario_file import load, save
 from bayesdec_gui.text.answer import fitted_blocks
 from bayesdec_gui.text.cures import with_flags
 from bayesdec_gui.text.data import backwards_warning
 from bayesdec_gui.text.document import as_text
-from bayesdec_gui.text.formats import join_words
 
 _LIMIT_BROKEN = 1  # the exit status
 _progress_line = ProgressLine()
@@ -95,17 +94,18 @@ def _fit_and_save(fit: Callable[..., Scenario], args: argparse.Namespace) -> Non
 
 def _decide(args: argparse.Namespace) -> None:
     # polars loads only when a table is wanted.
-    from bayesdec_gui.io.readers.deciding import Decider, with_scenario_missing_codes
+    from bayesdec_gui.io.readers.deciding import Decider, with_known_missing_codes
     from bayesdec_gui.io.readers.matching import wanted_names
+    from bayesdec_gui.io.rule_store import rule_to_decide_by
 
     if Path(args.output).suffix.lower() in set(TABLE_SUFFIXES) - set(FORMATS[-1].suffixes):
         raise ScenarioError(f"cannot write {args.output}: decisions are written as CSV, so end the name in .csv")
-    scenario = _load_scenario(args, "decisions")
-    rule_to_apply(scenario)  # so that limits which clash are not blamed on the file of cases
+    rule = rule_to_decide_by(_load_scenario(args, "decisions"))
     table_spec = converted({**_reading_options(args), "path": args.data}, TableSpec, "reading")
     with naming_file_in_errors(table_spec):
-        table = open_table(with_scenario_missing_codes(scenario, table_spec), wanted_names(scenario))
-        decider = Decider(scenario, table, args.if_unobserved, args.column_names)
+        known = rule.saved.table
+        table = open_table(with_known_missing_codes(known, table_spec), wanted_names(rule.inputs, known))
+        decider = Decider(rule, table, args.if_unobserved, args.column_names)
         decider.write(args.output)
     _print("\n".join(decider.summary()) + "\n")
     _tell(decider.warnings())
@@ -179,32 +179,13 @@ def _adapt(args: argparse.Namespace) -> None:
     _tell(doubts)
 
 
-def _analysis_with_checks(args: argparse.Namespace) -> Analysis:
-    """Return the analysis of the command's scenario, held against whatever --on, --by and --vs name."""
-    analysis, grouping = analysis_with_data(_load_scenario(args)), grouping_of(args.by, args.period)
-    if not (args.on or grouping or args.vs):
-        return analysis
-    from bayesdec_gui.io.sources import check_results_exist, fixed_rival, solved
-
-    own_data = source_of(None, None, None, {})
-    rivals = tuple(
-        fixed_rival(Path(name).stem, load(name))
-        if name.lower().endswith(SUFFIX)
-        else own_data.rival_on_column(analysis, name, report_progress)
-        for name in args.vs or ()
-    )
-    source = source_of(args.on, None, None, {}) if args.on else own_data
-    checks = Checks(source=source, at_priors=args.at_priors or not args.on, grouping=grouping, rivals=rivals)
-    check_results_exist(analysis := solved(analysis.scenario, checks=checks))
-    return analysis
-
-
 def _export(args: argparse.Namespace) -> None:
     from bayesdec_gui.charts.requests import validate_figure
     from bayesdec_gui.io import exports, formats
 
     kind = formats.format_of(args.output, formats.PICTURES | formats.RESULTS)
-    analysis = _analysis_with_checks(args)
+    grouping = grouping_of(args.by, args.period)
+    analysis = checked_analysis(_load_scenario(args), args.on, grouping, args.vs or (), args.at_priors)
     if kind == "xlsx" and args.plot:
         raise ScenarioError("a workbook holds the results; for a plot's curves, end the name in .csv or .json")
     style = FigureStyle(
@@ -237,27 +218,16 @@ def _export(args: argparse.Namespace) -> None:
 def _report(args: argparse.Namespace) -> None:
     from bayesdec_gui.io import formats
 
-    kind = formats.format_of(args.output, formats.REPORTS)
-    write_atomically(args.output, startup.report_without_window(_analysis_with_checks(args), kind))
+    kind, grouping = formats.format_of(args.output, formats.REPORTS), grouping_of(args.by, args.period)
+    analysis = checked_analysis(_load_scenario(args), args.on, grouping, args.vs or (), args.at_priors)
+    write_atomically(args.output, startup.report_without_window(analysis, kind))
 
 
 def _rule(args: argparse.Namespace) -> None:
-    from bayesdec_gui.io import formats
-    from bayesdec_gui.io.rules.export import RuleWriter
-
-    if args.plan:
-        from bayesdec_gui.io.rules.plan import PLAN_FORMATS, plan_content
-
-        kind = formats.format_of(args.output, PLAN_FORMATS)
-        write_atomically(args.output, plan_content(analysis_with_data(_load_scenario(args)), kind))
-        return
-    kind = formats.format_of(args.output, formats.RULES)
-    if args.dialect and kind != "sql":
-        raise ScenarioError(f"--dialect is for SQL, so end the name {args.output} in .sql")
-    scenario = _load_scenario(args)
-    writer = RuleWriter(scenario, rule_to_apply(scenario), args.if_unobserved)
-    write_atomically(args.output, writer.content(kind, args.dialect))
-    _tell([writer.warning(kind)])
+    with _telling_warnings():
+        api.rule(
+            _load_scenario(args), args.output, dialect=args.dialect, if_unobserved=args.if_unobserved, plan=args.plan
+        )
 
 
 def _exercises(args: argparse.Namespace) -> None:

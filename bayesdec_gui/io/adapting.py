@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.fixing import saved_rule
 from bayesdec_gui.core.backtesting.adapting import EstimatedPriors, estimate_priors
+from bayesdec_gui.core.decision.rule import restored_rule
 from bayesdec_gui.core.edits.losses import zero_one
 from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.rule_digest import digest_of
+from bayesdec_gui.core.model.scenario import Scenario, inputs_of, table_of_rule
 from bayesdec_gui.core.util.progress import Progress, part_of
-from bayesdec_gui.io.data import deferred_rows
-from bayesdec_gui.io.readers.deciding import with_scenario_missing_codes
+from bayesdec_gui.io.data import analysis_with_data
+from bayesdec_gui.io.readers.deciding import with_known_missing_codes
 from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
 from bayesdec_gui.io.readers.inputs import InputReader
 from bayesdec_gui.io.readers.labelled_cases import read_whole, weight_readers
@@ -33,12 +35,15 @@ class Adaptation(NamedTuple):
 def adapted(scenario: Scenario, table: Table, weight: str | None, progress: Progress) -> Adaptation:
     """Return the scenario with the priors that make the table's cases likeliest. Its notes say so."""
     # The losses play no part, so the table need not have the columns that they use.
-    evidence_only = zero_one(replace(scenario, reject=None, limits=(), cap=None))
-    inputs = InputReader(evidence_only, table)
-    columns, weights = read_whole(table, inputs, weight_readers(scenario, table, weight), part_of(progress, 0, 0.4))
-    analysis = Analysis(evidence_only, deferred_rows(evidence_only).get(part_of(progress, 0.4, 0.6)))
+    analysis = analysis_with_data(scenario, part_of(progress, 0, 0.2))
+    saved = saved_rule(analysis).get(part_of(progress, 0.2, 0.3))
+    evidence_only = restored_rule(zero_one(replace(scenario, reject=None, limits=())), saved.unsolved())
+    if saved.digest == digest_of(scenario, saved):
+        evidence_only = replace(evidence_only, saved=evidence_only.saved.changed(posteriors=saved.posteriors))
+    inputs, readers = InputReader(evidence_only, table), weight_readers(evidence_only, table, weight)
+    columns, weights = read_whole(table, inputs, readers, part_of(progress, 0.3, 0.6))
     estimate = estimate_priors(
-        analysis, columns, np.nan_to_num(weights[0]) if weights else None, part_of(progress, 0.6, 1)
+        evidence_only, analysis.data, columns, np.nan_to_num(weights[0]) if weights else None, part_of(progress, 0.6, 1)
     )
     notes = [line for line in scenario.notes.splitlines() if not line.startswith(NOTE_OPENING)]
     notes.append(prior_note(scenario, estimate, source_name(table.table_spec)))
@@ -51,6 +56,7 @@ def adapted(scenario: Scenario, table: Table, weight: str | None, progress: Prog
 
 def adapted_to_file(scenario: Scenario, table_spec: TableSpec, progress: Progress) -> Adaptation:
     """Open a file of unlabelled cases, and return the scenario with the priors that make them likeliest."""
+    known = table_of_rule(scenario)
     with naming_file_in_errors(table_spec):
-        table = open_table(with_scenario_missing_codes(scenario, table_spec), wanted_names(scenario))
+        table = open_table(with_known_missing_codes(known, table_spec), wanted_names(inputs_of(scenario), known))
         return adapted(scenario, table, None, progress)

@@ -3,25 +3,22 @@
 import weakref
 from collections import deque
 from collections.abc import Hashable
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from contextlib import suppress
 
 import msgspec
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.check_setup import NO_CHECKS, Checks
+from bayesdec_gui.core.analysis.preparing import aligned_data
 from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.decision.rule import DecisionRule, unlimited_rule
-from bayesdec_gui.core.model.scenario import Scenario, held_rows, per_case_names
+from bayesdec_gui.core.model.data_spec import DataSpec
+from bayesdec_gui.core.model.scenario import Scenario, held_rows, only_scores, per_case_names
 from bayesdec_gui.core.util.cells import NO_CATEGORY
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Deferred, Unavailable
 from bayesdec_gui.core.util.progress import Progress, part_of, report_progress
-from bayesdec_gui.io.atomic import FileVersion, file_version
+from bayesdec_gui.io.atomic import file_version
 from bayesdec_gui.text.cures import without_options
-from bayesdec_gui.text.data import backwards_warning
-
-if TYPE_CHECKING:
-    from bayesdec_gui.core.decision.new_cases import NewCases
 
 # Rows stay findable for as long as a scenario or an analysis holds them, and the latest few for longer.
 _row_cache: weakref.WeakValueDictionary[Hashable, Dataset] = weakref.WeakValueDictionary()
@@ -29,33 +26,41 @@ _recent_rows: deque[Dataset] = deque(maxlen=2)
 
 
 def reading_key(scenario: Scenario) -> Hashable:
-    """Return a value that is equal for two scenarios with data if reading the same file for them gives the same rows.
+    """Return a value that is equal for two scenarios with data if reading their file gives them the same rows."""
+    assert scenario.data is not None
+    return _table_key(scenario.data), frozenset(per_case_names(scenario))
+
+
+def _table_key(data_spec: DataSpec) -> Hashable:
+    """Return what the labels and the evidence that are read depend on.
 
     Only what is applied after reading is taken out, so a field that is added to the spec counts by default.
     """
-    data_spec = scenario.data
-    assert data_spec is not None
     markers = NO_CATEGORY if data_spec.missing is None else [text.casefold() for text in data_spec.missing]
     # A label such as "NA" is read as missing unless it is one of the classes.
     classes_like_markers = {name.casefold() for name in data_spec.labels + data_spec.ignored}.intersection(markers)
     fields = msgspec.structs.asdict(data_spec)
     for name in ("labels", "ignored", "names", "fit", "fitted_to", "remarks"):
         del fields[name]
-    extras = frozenset(per_case_names(scenario))
-    return *fields.values(), data_spec.fit is None, frozenset(classes_like_markers), extras
+    return *fields.values(), data_spec.fit is None, frozenset(classes_like_markers)
 
 
-def remember_rows(scenario: Scenario, version: FileVersion | None) -> None:
-    """Cache the rows that a scenario was just fitted to, which were read from this version of its file."""
-    if scenario.data is not None and not scenario.data.is_in_memory and (rows := held_rows(scenario)) is not None:
-        _row_cache[reading_key(scenario), version] = rows
+def holds_its_rows(scenario: Scenario) -> bool:
+    """Return whether the scenario holds rows that have all that it needs, so that no file has to be read."""
+    held, data_spec = scenario._rows, scenario.data
+    if held is None or data_spec is None:
+        return False
+    if data_spec.is_in_memory:
+        return True
+    names = per_case_names(scenario)
+    has_columns = set(names) <= set(held.dataset.with_extras_spelled(names).extras)
+    return has_columns and (held.table is data_spec or _table_key(held.table) == _table_key(data_spec))
 
 
 def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
     """Prepare to read the scenario's rows. The result is ready at once if nothing has to be read.
 
-    The rows are those that the file holds now, so equal scenarios get equal rows. Only if the file is gone does a
-    scenario that was fitted in this process fall back on the rows that it was fitted to.
+    A scenario that holds its rows, as after a fit, keeps those whatever becomes of its file.
 
     Returns
     -------
@@ -63,7 +68,7 @@ def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
         Gives the rows, or why they cannot be read, or None if the scenario has no data.
     """
     data_spec, held = scenario.data, held_rows(scenario)
-    if data_spec is None or data_spec.is_in_memory:
+    if data_spec is None or data_spec.is_in_memory or holds_its_rows(scenario):
         return Deferred(lambda _: held, quick=True)
     version = file_version(data_spec.path) if data_spec.path else None
     key = reading_key(scenario), version
@@ -79,9 +84,9 @@ def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
             rows = read_data_spec(data_spec, per_case_names(scenario), progress)
         except ScenarioError as error:
             return Unavailable(without_options(str(error)))
-        backwards_warning(
-            Analysis(replace(scenario, limits=()), rows)
-        )  # sorts any scores here, and not on the window's thread
+        if (scores := only_scores(scenario)) is not None and len(scenario.classes) == 2:
+            with suppress(ScenarioError):
+                aligned_data(scenario, rows).ranking(scores)  # sorted here, and not on the window's thread
         _row_cache[key] = rows
         _recent_rows.append(rows)
         return rows
@@ -89,32 +94,18 @@ def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
     return Deferred(read)
 
 
-def analysis_with_data(scenario: Scenario) -> Analysis:
+def file_news(path: str, rows: Dataset) -> str:
+    """Return a sentence on what has become of a file since these rows were read from it, or "" if nothing has."""
+    if rows.layout is None or (version := file_version(path)) == rows.layout.file_version:
+        return ""
+    if version is None:
+        return "The file is gone. The rule and its figures stay as they are."
+    return "The file has been written again. The rule and its figures are still those of the earlier rows."
+
+
+def analysis_with_data(
+    scenario: Scenario, progress: Progress = report_progress, checks: Checks = NO_CHECKS
+) -> Analysis:
     """Return the analysis of a scenario with its rows, reading them if need be."""
-    return Analysis(scenario, deferred_rows(scenario).get())
-
-
-def rule_to_apply(scenario: Scenario, progress: Progress = report_progress) -> DecisionRule:
-    """Return the rule for new cases. The scenario's own rows are read only if it has limits to solve on them.
-
-    Raises ScenarioError if the limits cannot all be met, or the rows that they need cannot be read.
-    """
-    if not scenario.limits:
-        return unlimited_rule(scenario)
-    from bayesdec_gui.text.limits import why_unmet
-
-    analysis = Analysis(
-        scenario, deferred_rows(scenario).get(part_of(progress, 0, 0.3)), progress=part_of(progress, 0.3, 1)
-    )
-    if reason := why_unmet(analysis):
-        raise ScenarioError(reason)
-    return analysis.rule
-
-
-def new_cases_for(scenario: Scenario, if_unobserved: str | None, progress: Progress = report_progress) -> "NewCases":
-    """Prepare to decide new cases by a scenario's rule. Raises ScenarioError if its limits cannot be met."""
-    from bayesdec_gui.core.decision.new_cases import NewCases  # the window's start does not need it
-
-    return NewCases(
-        rule_to_apply(scenario, progress), if_unobserved, lambda: analysis_with_data(replace(scenario, limits=())).data
-    )
+    rows = deferred_rows(scenario).get(part_of(progress, 0, 0.3))
+    return Analysis(scenario, rows, progress=part_of(progress, 0.3, 1), checks=checks)

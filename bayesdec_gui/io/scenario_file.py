@@ -5,22 +5,22 @@ import dataclasses
 import difflib
 import json
 import os
-import warnings
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
+from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.likelihoods.families import AnyFamily
-from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
-from bayesdec_gui.core.model.rule_options import REJECT
-from bayesdec_gui.core.model.scenario import FILE_KEYS, Scenario, has_uncertain_inputs, stated_payoffs
+from bayesdec_gui.core.model.rule_digest import current_rule, signed
+from bayesdec_gui.core.model.saved_rule import SavedRule
+from bayesdec_gui.core.model.scenario import FILE_KEYS, Scenario
 from bayesdec_gui.core.util.checks import SIZE_LIMITS, ScenarioError, check_limit
 from bayesdec_gui.io.atomic import StrPath, write_atomically
+from bayesdec_gui.io.migrations import VERSION, migrated
 from bayesdec_gui.io.overwriting import check_replaceable
 
 SUFFIX = ".bayesdec"
-VERSIONS = (1, 2)
 _KEYS = list(FILE_KEYS)
 _SIZE_LIMIT = "megabytes in a scenario file"
 _REQUIRED_KEYS = ("classes", "priors", "features", "actions")
@@ -83,8 +83,9 @@ def load(path: StrPath) -> Scenario:
 
 
 def save(scenario: Scenario, path: StrPath) -> None:
-    """Write a scenario to a `.bayesdec` file, as readable JSON.
+    """Write a scenario and its solved rule to a `.bayesdec` file, as readable JSON.
 
+    The file decides alike from then on, with or without the training data, of which it holds no row.
     An existing scenario file is replaced in one step, so a failure leaves it as it was.
 
     Parameters
@@ -124,19 +125,22 @@ def save(scenario: Scenario, path: StrPath) -> None:
     >>> bd.load("example.bayesdec").priors
     (0.008, 0.992)
     """
-    write(scenario, path)
-    if scenario.limits and scenario.data is not None and scenario.data.is_in_memory:
-        message = "rows given in memory are not saved, so the limits may give another rule once this file is loaded"
-        warnings.warn(f"{message}; fit from a file to keep it", stacklevel=2)
+    from bayesdec_gui.io.rule_store import solved
+
+    write(solved(scenario), path)
 
 
 def file_keys(scenario: Scenario) -> dict[str, Any]:
     """Return everything that a scenario's file holds, as JSON values."""
-    return {"format": "bayesdec", "version": _oldest_version(scenario), **scenario.to_dict()}
+    keys = {"format": "bayesdec", "version": VERSION, **scenario.to_dict()}
+    if not scenario.limits:  # nothing needs solving, and the digest shows which exported code is this file's
+        saved = current_rule(scenario) or signed(scenario, (scenario.rule or SavedRule()).unsolved())
+        keys["rule"] = as_builtins(saved)
+    return keys
 
 
 def write(scenario: Scenario, path: StrPath) -> None:
-    """Write a scenario as `save` does, but with no warning."""
+    """Write a scenario as `save` does, but at once: limits that have not been solved stay so."""
     document = file_keys(scenario)
     if scenario.data is not None and scenario.data.path:
         with contextlib.suppress(ValueError):  # there is no relative path to another Windows drive
@@ -146,25 +150,6 @@ def write(scenario: Scenario, path: StrPath) -> None:
     check_limit(len(content) / 1e6, _SIZE_LIMIT)  # or it could not be opened again
     check_replaceable(path, "scenario", scenario)
     write_atomically(path, content)
-
-
-def _oldest_version(scenario: Scenario) -> int:
-    """Return the oldest version of the format that can hold a scenario, so that older releases open it if they can."""
-    data_spec = scenario.data
-    reject = scenario.reject
-    costs = () if reject is None else reject.costs or ()
-    needs_version_2 = (
-        scenario.learning is not None and scenario.learning.simulated,
-        bool(scenario.constants or scenario.per_case or scenario.limits),
-        has_uncertain_inputs(scenario),
-        any(str in map(type, row) for row in (*stated_payoffs(scenario), costs)),
-        reject is not None and reject.name != REJECT,
-        data_spec is not None and data_spec.weight is not None,
-        any(isinstance(each, LogisticModel) and each.outcomes for each in scenario.features),
-        data_spec is not None and data_spec.separator == " ",
-        data_spec is not None and data_spec.fit is not None and data_spec.fit.complete_rows,
-    )
-    return 2 if any(needs_version_2) else 1
 
 
 def parse(content: bytes, folder: Path) -> Scenario:
@@ -199,7 +184,7 @@ def schema() -> dict[str, Any]:
         "constants": dict[str, float | AnyFamily],
         **dict.fromkeys(("prices", "per_case"), dict[str, float]),
     }
-    fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[1, 2])]
+    fields: list[Any] = [("format", Literal["bayesdec"]), ("version", Literal[3])]
     fields += [(key, hints[key]) if key in _REQUIRED_KEYS else (key, hints[key] | None, None) for key in _KEYS]
     fields.append(("schema", str, msgspec.field(default="", name="$schema")))
     body = msgspec.json.schema(msgspec.defstruct("Scenario", fields, kw_only=True, forbid_unknown_fields=True))
@@ -220,14 +205,23 @@ def _dict_of_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _build_scenario(document: Any) -> Scenario:
-    """Check the format, the version and the top-level keys of parsed JSON, and build its scenario."""
+    """Check the format and the version of parsed JSON, and build its scenario."""
     if not isinstance(document, dict) or document.pop("format", None) != "bayesdec":
         raise ScenarioError('not a scenario file: it lacks "format": "bayesdec"')
     version = document.pop("version", None)
-    if type(version) not in (int, float) or version not in VERSIONS:
-        advice = "; a newer BayesDec is needed" if type(version) is int and version > max(VERSIONS) else ""
-        raise ScenarioError(f"the file's version is {json.dumps(version)}, and this program reads 1 and 2{advice}")
+    if type(version) not in (int, float) or version not in range(1, VERSION + 1):
+        advice = "; a newer BayesDec is needed" if type(version) is int and version > VERSION else ""
+        raise ScenarioError(
+            f"the file's version is {json.dumps(version)}, and this program reads 1 to {VERSION}{advice}"
+        )
     document.pop("$schema", None)
+    scenario = _scenario_of(migrated(document, version, _scenario_of))
+    current_rule(scenario)  # so that a spoilt one is refused now
+    return scenario
+
+
+def _scenario_of(document: dict[str, Any]) -> Scenario:
+    """Check the names of the present version's keys, and build their scenario."""
     for key in document:
         if key not in _KEYS:
             similar = difflib.get_close_matches(key, _KEYS, 1)

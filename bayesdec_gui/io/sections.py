@@ -9,7 +9,7 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import has_uncertain_inputs
-from bayesdec_gui.core.util.deferred import Pending
+from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.what_if.inputs import swept_inputs
 from bayesdec_gui.core.what_if.sensitivity import sensitivities
 from bayesdec_gui.io.encoding import Json
@@ -34,7 +34,7 @@ from bayesdec_gui.text.performance import file_performance_blocks
 from bayesdec_gui.text.rule import rule_blocks
 from bayesdec_gui.text.steps import step_blocks
 from bayesdec_gui.text.uncertainty import uncertainty_blocks
-from bayesdec_gui.text.what_if.criteria import cap_blocks, cut_blocks, minimax_blocks
+from bayesdec_gui.text.what_if.criteria import cut_blocks, minimax_blocks
 from bayesdec_gui.text.what_if.information import information_blocks
 from bayesdec_gui.text.what_if.plans import plan_blocks
 from bayesdec_gui.text.what_if.sensitivity import sensitivity_blocks, sweep_blocks, triangle_blocks
@@ -93,9 +93,7 @@ def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
 def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:
     _heading, *rule = rule_blocks(analysis)  # the section's title takes the heading's place
     blocks = [*rule, *band_blocks(analysis), *boundary_blocks(analysis)]
-    if request.format == "text" and analysis.trial is not None:
-        blocks += trial_blocks(analysis, analysis.trial)
-    return blocks
+    return blocks + trial_blocks(analysis) if request.format == "text" else blocks
 
 
 def _input_blocks(analysis: Analysis, request: Request) -> list[Block]:
@@ -121,7 +119,7 @@ def _tornado_height(analysis: Analysis) -> float:
 def _wants_a_plan(analysis: Analysis, request: Request) -> bool:
     """Return whether a file gets the plan of tests. A report has it only if there is a price, or a choice of tests."""
     if request.format == "report":
-        return PLOTS["plan"].applies(analysis) and bool(analysis.scenario.prices or analysis.rule.axis is None)
+        return PLOTS["plan"].applies(analysis) and bool(analysis.scenario.prices or analysis.axis is None)
     return request.what_if or (request.format == "text" and bool(analysis.scenario.prices))
 
 
@@ -175,6 +173,13 @@ SECTIONS = (
         blocks=_rule_blocks,
         to_json=decision.rule_results,
         plots=lambda analysis: next(iter(stacks_for(analysis).values())),
+    ),
+    ResultSection(
+        key="trial",
+        title="Your threshold",
+        formats=("json",),
+        blocks=lambda analysis, _: trial_blocks(analysis),
+        to_json=evaluation.trial_results,
     ),
     ResultSection(
         key="limits",
@@ -276,10 +281,9 @@ SECTIONS = (
         key="cut",
         title="The cut in use",
         question="Which costs would justify a given cut-off?",
-        formats=_ALL_FORMATS,
+        formats=("text", "report", "window"),
         applies=_has_trial_threshold,
         blocks=lambda analysis, _: cut_blocks(analysis),
-        to_json=what_if.cut_results,
         plots=lambda _: ("cut",),
         plot_height=lambda _: 70,
     ),
@@ -288,20 +292,10 @@ SECTIONS = (
         title="If the priors are unknown (minimax)",
         question="What if the priors are unknown? (minimax)",
         formats=_ALL_FORMATS,
-        applies=lambda analysis, request: request.what_if and analysis.has_performance,
+        applies=lambda analysis, request: request.what_if and analysis.cases.headline is not None,
         blocks=lambda analysis, _: minimax_blocks(analysis),
         to_json=what_if.minimax_results,
         plots=lambda _: ("minimax",),
-        plot_height=lambda _: 70,
-    ),
-    ResultSection(
-        key="cap",
-        title="A cap and its price",
-        formats=_FILE_FORMATS,
-        applies=lambda analysis, _: analysis.scenario.cap is not None,
-        blocks=lambda analysis, _: cap_blocks(analysis),
-        to_json=what_if.cap_results,
-        plots=lambda _: ("cap",),
         plot_height=lambda _: 70,
     ),
     ResultSection(
@@ -380,7 +374,12 @@ def results(analysis: Analysis, what_if: bool = False) -> Json:
     """Return the results as JSON values. Strict JSON has no infinity, so None stands for it."""
     document: Json = {}
     for section in sections_for(analysis, Request("json", what_if)):
-        document |= section.to_json(analysis)
+        try:
+            document |= section.to_json(analysis)
+        except Pending:
+            continue
+        except Unavailable as error:
+            document[section.key] = {"unavailable": error.reason}
     return document
 
 

@@ -9,23 +9,23 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.check_setup import NO_CHECKS, Checks, Rival
-from bayesdec_gui.core.backtesting.backtest import backtest
-from bayesdec_gui.core.backtesting.comparison import comparison, positive_class
+from bayesdec_gui.core.analysis.check_setup import Rival
+from bayesdec_gui.core.analysis.figures import positive_class
+from bayesdec_gui.core.backtesting.requests import requested_backtest, requested_comparison
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.labelled_rows import Grouping, Groups, LabelledRows
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.fitting.refitting import with_new_fit
 from bayesdec_gui.core.fitting.scenarios import ScoreOptions
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.likelihoods.scores import Method
-from bayesdec_gui.core.model.scenario import Scenario, held_rows, inputs_of, only_scores
+from bayesdec_gui.core.model.scenario import Scenario, held_rows, inputs_of, only_scores, table_of_rule
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
-from bayesdec_gui.core.util.progress import Progress, part_of, report_progress
+from bayesdec_gui.core.util.deferred import Cache, Deferred
+from bayesdec_gui.core.util.progress import Progress
 from bayesdec_gui.io.atomic import file_version
-from bayesdec_gui.io.data import deferred_rows
-from bayesdec_gui.io.readers.deciding import with_scenario_missing_codes
+from bayesdec_gui.io.readers.deciding import with_known_missing_codes
 from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
 from bayesdec_gui.io.readers.groups import MOST_GROUPS, holds_dates, read_groups
 from bayesdec_gui.io.readers.importing import score_table
@@ -35,8 +35,8 @@ from bayesdec_gui.io.readers.matching import wanted_names
 from bayesdec_gui.io.readers.memory import table_of
 from bayesdec_gui.io.readers.numbers import holds_numbers
 from bayesdec_gui.io.readers.table import Table
+from bayesdec_gui.io.rule_store import rule_of
 from bayesdec_gui.text.data import backwards_warning, source_name
-from bayesdec_gui.text.limits import why_unmet
 
 T = TypeVar("T")
 _READINGS_KEPT = 12
@@ -67,7 +67,7 @@ class TableSource:
 
     def _spec(self, owner: Scenario) -> TableSpec:
         if self.table_spec is not None:
-            return with_scenario_missing_codes(owner, self.table_spec)
+            return with_known_missing_codes(table_of_rule(owner), self.table_spec)
         if owner.data is None:
             raise ScenarioError("the first scenario has no data of its own; name some labelled cases (data=)")
         return owner.data.table_spec
@@ -78,8 +78,9 @@ class TableSource:
 
     def _open(self, owner: Scenario) -> Table:
         spec = self._spec(owner)
-        label = owner.data.label if self.label is None and owner.data is not None else self.label
-        wanted = [*wanted_names(owner), *filter(None, [label])]
+        known = table_of_rule(owner)
+        label = known.label if self.label is None and known is not None else self.label
+        wanted = [*wanted_names(inputs_of(owner), known), *filter(None, [label])]
         if not spec.is_in_memory:
             return open_table(spec, wanted)
         return table_of(_held_columns(owner) if self.table_spec is None else self.in_memory, spec, wanted)
@@ -90,17 +91,17 @@ class TableSource:
         with naming_file_in_errors(spec):
             return self._caches((key, spec, self.version(owner))).computed("result", lambda: read(self._open(owner)))
 
-    def rows(self, owner: Scenario, progress: Progress) -> LabelledRows:
-        key = "rows", inputs_of(owner), owner.classes, owner.data
-        return self._read(owner, key, lambda table: read_labelled_rows(owner, table, self.label, self.weight, progress))
+    def rows(self, owner: Scenario, rule: Rule, progress: Progress) -> LabelledRows:
+        key = "rows", rule.inputs, rule.model.classes, rule.saved.table
+        return self._read(owner, key, lambda table: read_labelled_rows(rule, table, self.label, self.weight, progress))
 
-    def columns(self, owner: Scenario, other: Scenario, progress: Progress) -> Mapping[str, Floats]:
+    def columns(self, owner: Scenario, other: Rule, progress: Progress) -> Mapping[str, Floats]:
         def read(table: Table) -> Mapping[str, Floats]:
             if (inputs := InputReader(other, table)).absent:
                 raise ScenarioError(f"no column is called “{inputs.absent[0]}”; name data that have it (data=)")
             return read_whole(table, inputs, [], progress)[0]
 
-        return self._read(owner, ("columns", inputs_of(other), other.data), read)
+        return self._read(owner, ("columns", other.inputs, other.saved.table), read)
 
     def groups(self, owner: Scenario, grouping: Grouping, progress: Progress) -> Groups:
         return self._read(owner, ("groups", grouping), lambda table: read_groups(table, grouping, progress))
@@ -142,9 +143,9 @@ class TableSource:
         if (positive := positive_class(owner)) is None:
             raise ScenarioError("a column can be compared only in a scenario that has two classes")
 
-        def solve(present: Scenario, progress: Progress) -> Analysis:
+        def solve(present: Scenario, progress: Progress) -> Rule:
             fitted = self._scored_on(present, column, positive, progress)
-            return solved(with_new_fit(replace(present, observation={}), fitted), progress)
+            return rule_of(with_new_fit(replace(present, observation={}), fitted), progress)
 
         scores = only_scores(self._scored_on(owner.scenario, column, positive, progress))
         return Rival(f"{column}, reversed" if scores is not None and scores.lower else column, solve, column)
@@ -182,29 +183,18 @@ def _held_columns(scenario: Scenario) -> dict[str, Any]:
     return columns if scenario.data.weight is None else columns | {scenario.data.weight: rows.weights}
 
 
-def solved(scenario: Scenario, progress: Progress = report_progress, checks: Checks = NO_CHECKS) -> Analysis:
-    """Return a scenario's analysis with its data read and its limits solved. Raises ScenarioError if they clash."""
-    rows = deferred_rows(scenario).get(part_of(progress, 0, 0.3))
-    analysis = Analysis(scenario, rows, progress=part_of(progress, 0.3, 1), checks=checks)
-    if reason := why_unmet(analysis):
-        raise ScenarioError(reason)
-    return analysis
-
-
 def check_results_exist(analysis: Analysis) -> None:
     """Raise ScenarioError if the backtest or the comparison that the analysis's checks ask for cannot be made."""
-    results: list[object] = [comparison(analysis).get()] if analysis.checks.rivals else []
+    if analysis.checks.rivals:
+        requested_comparison(analysis).get()
     if analysis.checks.is_backtest:
-        results.append(backtest(analysis).get())
-    for each in results:
-        if isinstance(each, Unavailable):
-            raise ScenarioError(each.reason)
+        requested_backtest(analysis).get()
 
 
 def fixed_rival(name: str, scenario: Scenario) -> Rival:
     """Return a rival whose rule is this scenario's, whatever it is compared with."""
-    analysis = Deferred(functools.partial(solved, scenario))
-    return Rival(name, lambda _, progress: analysis.get(progress))
+    rule = Deferred(functools.partial(rule_of, scenario))
+    return Rival(name, lambda _, progress: rule.get(progress))
 
 
 def distinct_names(scenarios: Sequence[Scenario], paths: Sequence[str | None]) -> list[str]:

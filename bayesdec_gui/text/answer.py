@@ -4,27 +4,29 @@ from functools import partial
 from itertools import islice
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import (
+    gaussian_pair,
+    performance_on,
+    positive_class,
+    trial_figures,
+    trial_on_line,
+)
+from bayesdec_gui.core.analysis.fixing import own_data
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
-from bayesdec_gui.core.decision.policy import Policy
+from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.evaluation.trial import TrialThreshold
+from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.model.scenario import Scenario, has_uncertain_inputs, only_scores, per_case_names, variables
 from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.boundary import boundary_lines
-from bayesdec_gui.text.data import backwards_warning, calibration_text, rows_text, source_name
+from bayesdec_gui.text.data import OTHER_ROWS, backwards_warning, calibration_text, rows_text, source_name
 from bayesdec_gui.text.document import Block, ColouredName, Fold, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import confusion_blocks
-from bayesdec_gui.text.formats import (
-    as_sentence,
-    distinct_texts,
-    entered_text,
-    from_log,
-    join_words,
-    number,
-    probability,
-)
-from bayesdec_gui.text.performance import cap_notice, gaussian_bound_blocks, performance_blocks, rule_performance_blocks
+from bayesdec_gui.text.formats import as_sentence, distinct_texts, entered_text, from_log, number, probability
+from bayesdec_gui.text.performance import gaussian_bound_blocks, performance_blocks, rule_performance_blocks
 from bayesdec_gui.text.rule import coloured_actions, edge_texts, rule_blocks, score_texts, typical_text
+from bayesdec_gui.text.waiting import when_ready
 
 _MOST_LISTED_VALUES = 12
 
@@ -61,7 +63,7 @@ def reason(analysis: Analysis) -> str:
     value = number(words.sign * case.risks[case.action])
     tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""
-    return f"{opening}It has the {words.best} {words.risk}{cap_price_suffix(policy)}, {value}.{tie}"
+    return f"{opening}It has the {words.best} {words.risk}, {value}.{tie}"
 
 
 def sureness(analysis: Analysis) -> str:
@@ -105,22 +107,26 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
     return [
         *blocks,
         Grid(classes, ("Class", "posterior" if case.observed else "prior")),
-        Grid(risks, ("Action", words.heading.lower() + cap_price_suffix(analysis.policy))),
+        Grid(risks, ("Action", words.heading.lower())),
     ]
 
 
-def trial_blocks(analysis: Analysis, trial: TrialThreshold) -> list[Block]:
+@when_ready("Your threshold")
+def trial_blocks(analysis: Analysis) -> list[Block]:
     """Return a table that compares the user's own threshold with the rules of least error and of least risk."""
-    words = terms(analysis.scenario)
-    below, above = (analysis.policy.actions[a] for a in trial.actions)
+    if (trial := trial_on_line(analysis)) is None or (line := analysis.line) is None:
+        return []
+    words, figures = terms(analysis.scenario), analysis.need(trial_figures(analysis, trial))
+    below, above = (trial.losses.actions[k] for k in trial.classes)
     if trial.is_counted:  # on the data, the calibrated rules need not be the best, so they are not called that
         error_name, risk_name = "Likeliest class", f"By {words.payoff}"
     else:
         error_name, risk_name = "Least error", f"{words.best.capitalize()} {words.payoff}"
-    scores = {"Yours": trial.summary, error_name: trial.least_error, risk_name: trial.least_risk}
+    scores = {"Yours": figures.own, error_name: figures.least_error, risk_name: figures.least_risk}
     rows = [
-        (name, _thresholds_text(each.thresholds, trial), probability(each.error, 4), number(words.shown(each.risk)))
+        (name, _thresholds_text(each.thresholds, line), probability(each.error, 4), number(words.shown(each.risk)))
         for name, each in scores.items()
+        if each is not None
     ]
     note = f"Your threshold x̂ means “{below}” below it, and “{above}” from there on."
     if len(analysis.policy.actions) > 2:
@@ -128,28 +134,24 @@ def trial_blocks(analysis: Analysis, trial: TrialThreshold) -> list[Block]:
     if analysis.losses.per_case:
         note += f" The cut for {words.risk} is the one at {typical_text(analysis.scenario)}."
     if trial.is_counted:
-        note += " The other two come from the calibration. All are counted on the data, where yours may happen to win."
+        note += " The other two come from the fit. All are counted on the data, where yours may happen to win."
     blocks: list[Block] = [Heading("Your threshold")]
-    if trial.in_place_of_cuts:
-        texts = edge_texts(trial.line)
-        edges = [(f"in place of {texts[cut]}", number(words.shown(risk))) for cut, risk in trial.in_place_of_cuts]
+    if figures.in_place_of_cuts:
+        texts = edge_texts(line)
+        edges = [(f"in place of {texts[cut]}", number(words.shown(risk))) for cut, risk in figures.in_place_of_cuts]
         blocks.append(Grid(edges, ("x̂ as one of the rule's cuts", words.risk)))
     return [*blocks, Grid(rows, ("Rule", "at", "error", words.risk)), Paragraph(note, quiet=True)]
 
 
-def _thresholds_text(thresholds: tuple[float, ...], trial: TrialThreshold) -> str:
+def _thresholds_text(thresholds: tuple[float, ...], line: Rule1D) -> str:
     """Return the thresholds if there are one or two, and otherwise how many there are."""
-    texts = (
-        score_texts(trial.line, thresholds)
-        if isinstance(trial.line, ScoreRule)
-        else distinct_texts(thresholds, trial.line.spread)
-    )
+    texts = score_texts(line, thresholds) if isinstance(line, ScoreRule) else distinct_texts(thresholds, line.spread)
     return ", ".join(texts) if 0 < len(thresholds) < 3 else f"{len(thresholds)} cuts"
 
 
 def boundary_blocks(analysis: Analysis) -> list[Block]:
     """Return the equation of each decision boundary, or nothing unless there are two Gaussian classes."""
-    lines = boundary_lines(analysis, analysis.gaussian_pair) if analysis.gaussian_pair else []
+    lines = [] if (pair := gaussian_pair(analysis)) is None else boundary_lines(analysis, pair)
     blocks = [block for what, text in lines for block in (Paragraph(f"{what}:", quiet=True), Paragraph(text))]
     return [Heading("The boundary"), *blocks] if blocks else []
 
@@ -160,8 +162,8 @@ def gaussian_blocks(analysis: Analysis) -> list[Block]:
 
 
 def warning_blocks(analysis: Analysis) -> list[Block]:
-    """Return any warnings that the scores run backwards, or that a cap steers the rule."""
-    return [Paragraph(text) for text in (backwards_warning(analysis), cap_notice(analysis)) if text]
+    """Return any warning that the scores run backwards."""
+    return [Paragraph(text)] if (text := backwards_warning(analysis)) else []
 
 
 def limit_blocks(analysis: Analysis) -> list[Block]:
@@ -195,7 +197,6 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
     """Return the parts of the answer that do not depend on the observation, such as the rule and its risk."""
     if analysis.pending_rule is not None:
         return [Paragraph("The plots show the last rule until this one is ready.", quiet=True)]
-    trial = [] if analysis.trial is None else trial_blocks(analysis, analysis.trial)
     warning = warning_blocks(analysis)
     limits = limit_blocks(analysis)
     return [
@@ -204,7 +205,7 @@ def overall_blocks(analysis: Analysis) -> list[Block]:
         *pinned_blocks(analysis),
         *_broken_limit_blocks(analysis),
         *limits,
-        *trial,
+        *trial_blocks(analysis),
         *rule_blocks(analysis),
         *band_blocks(analysis),
         *performance_blocks(analysis),
@@ -232,20 +233,22 @@ def data_blocks(analysis: Analysis) -> list[Block]:
     if data_spec is None:
         return []
     blocks: list[Block] = [Heading(f"Data: {source_name(data_spec)}"), Paragraph(rows_text(analysis))]
+    if analysis.data is not None and own_data(analysis) is None:
+        blocks.append(Paragraph(OTHER_ROWS))
     if scores := only_scores(scenario):
         scale = "" if scores.scale == "any" else f", on a {scores.scale} scale,"
         blocks.append(Paragraph(f"The scores{scale} are {calibration_text(scores)}."))
-    if analysis.evaluator and (positive := analysis.evaluator.positive) is not None:
+    if (positive := positive_class(analysis)) is not None:
         blocks.append(Paragraph(f"The positive class is “{scenario.classes[positive]}”."))
     return blocks
 
 
 def fitted_blocks(analysis: Analysis) -> list[Block]:
     """Describe the data and the rule that a fit has just made, leaving out anything that is slow to compute."""
-    counted = analysis.rule.line is not None and analysis.rule.line.is_counted
+    counted = analysis.line is not None and analysis.line.is_counted
     blocks = [*data_blocks(analysis), *rule_blocks(analysis, intervals=False), *limit_blocks(analysis)]
-    if counted and analysis.evaluator is not None:
-        blocks += confusion_blocks(analysis, analysis.rule_metrics.get())
+    if counted and (rows := analysis.cases.rows) is not None:
+        blocks += confusion_blocks(analysis, RuleMetrics(performance_on(analysis, rows).get(), 0))
     return blocks
 
 
@@ -259,8 +262,3 @@ def summary_blocks(analysis: Analysis) -> list[Block]:
     warning = warning_blocks(analysis)
     # With features but no observation, the rule is the answer, and there is no one decision to report.
     return [Paragraph(problem), *warning, *(decision_blocks(analysis) if scenario.observation or not names else [])]
-
-
-def cap_price_suffix(policy: Policy) -> str:
-    """Return the words to put after "risk" when the risks at one case include a cap's price."""
-    return " with the cap's price" if policy.cap_prices is not None else ""

@@ -49,7 +49,7 @@ def _sum_text(coefficients: dict[str, float], divisor: float, digits: int) -> st
 def boundary_lines(analysis: Analysis, pair: GaussianPair) -> list[tuple[str, str]]:
     """Return a description and an equation for each boundary between two actions that occurs somewhere."""
     lines, actions = [], analysis.policy.actions
-    for cut in analysis.odds_cuts:
+    for cut in analysis.rule.odds_cuts:
         boundary = pair.boundary(cut.log_odds)
         if boundary.kind != "none":
             term_count = np.count_nonzero(boundary.linear) + np.count_nonzero(np.triu(boundary.quadratic))

@@ -4,7 +4,8 @@ from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Method, Scores, Temperature
-from bayesdec_gui.text.formats import as_sentence, count_text, join_words, number
+from bayesdec_gui.core.util.words import join_words
+from bayesdec_gui.text.formats import as_sentence, count_text, number
 
 CALIBRATIONS: dict[Method, str] = {
     "isotonic": "isotonic",
@@ -13,6 +14,9 @@ CALIBRATIONS: dict[Method, str] = {
     "none": "as they are",
 }
 """The label that the user sees for each calibration method."""
+
+
+OTHER_ROWS = "These are not the rows that the rule was made from. They have not changed it."
 
 
 def source_name(data_spec: TableSpec) -> str:
@@ -26,7 +30,8 @@ def rows_text(analysis: Analysis) -> str:
     """Say how many rows of data are used and how many are left out, or why there are none."""
     if analysis.data is None:
         if analysis.data_problem is None:
-            return "They are not read yet."
+            is_gone = analysis.rows is None and analysis.scenario.data is not None
+            return "The rule stands without its rows." if is_gone else "They are not read yet."
         return as_sentence(f"the rule stands without its data ({analysis.data_problem.reason})")
     dataset, classes = analysis.data.dataset, analysis.scenario.classes
     # A class name such as 0 is quoted, so that it does not run into its count.
@@ -40,16 +45,14 @@ def rows_text(analysis: Analysis) -> str:
     text += f": {join_words(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes."
     if left_out := join_words([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
         text += f" Left out: {left_out}."
-    if analysis.data.data_spec.names_the_fitted_file and not analysis.data.is_training_data:
-        text += " They differ from the rows that the model was fitted to."
-    if not analysis.data_cover_priors:
+    if analysis.cases.rows is None:
         text += " A class with a prior above 0 has no cases, so they give no figures."
     return text
 
 
 def backwards_warning(analysis: Analysis) -> str:
     """Return a warning if the scores rank the classes the wrong way round (AUC below 0.5), and otherwise ""."""
-    line = analysis.rule.line
+    line = analysis.line
     if not isinstance(line, ScoreRule) or line.ranking is None or not line.ranking.runs_backwards:
         return ""
     assumed, actual = ("lower", "higher") if line.feature.lower else ("higher", "lower")

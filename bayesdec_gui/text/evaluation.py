@@ -8,10 +8,11 @@ import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
 from bayesdec_gui.core.evaluation.folds import FOLDS
-from bayesdec_gui.core.evaluation.performance.result import Performance
+from bayesdec_gui.core.evaluation.performance.result import Basis, Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.core.model.scenario import only_scores
@@ -33,6 +34,13 @@ from bayesdec_gui.text.formats import (
 Rows = list[Sequence[str | ColouredName]]
 
 NO_RISK_INTERVAL = "There is no interval, because the actions in use all cost the same."
+BASES: dict[Basis, str] = {
+    "model": "the model",
+    "training data": "the data that chose the rule",
+    "held-out data": "held-out rows",
+    "other data": "the data",
+}
+"""What to call the cases that a figure is on."""
 _WAITING = "…"
 _RATE_NAMES = ("sensitivity", "specificity", "PPV", "NPV", "LR+", "LR−")
 _RULE_NAME_BY_BASIS = {
@@ -44,6 +52,8 @@ _RULE_NAME_BY_BASIS = {
 
 def why_no_evaluation(analysis: Analysis) -> str:
     """Say why the rule's performance cannot be measured."""
+    if analysis.scenario.data is None and analysis.cases.saved is not None:
+        return "These figures need the rows that the rule was made from. Test it on another file instead."
     if analysis.scenario.data is None:
         return "These features do not say how often each case occurs, and there are no data to count."
     return f"These figures need the data. {rows_text(analysis)}"
@@ -72,7 +82,7 @@ def headline_blocks(metrics: Metrics) -> list[Block]:
         risk, interval = _risk_cells(metrics, rule_metrics)
         return f"{risk} a case" if interval in ("", "none") else f"{risk} a case (95% interval {interval})"
 
-    action, constant = metrics.best_constant_action
+    action, constant = metrics.rule_metrics.performance.best_constant
     where = {"training data": "On the data that chose it, this", "other data": "On the data, this"}.get(metrics.basis)
     unlimited = " if there were no limits" if analysis.scenario.limits else ""
     answer = (
@@ -97,8 +107,8 @@ def _main_rate_blocks(metrics: Metrics) -> list[Block]:
         return [] if error is None else [Paragraph(f"It names the wrong class in about {percent(error)} of cases.")]
     named = [(" or ".join(analysis.policy.actions[a] for a in each.positive_actions), each) for each in metrics.points]
     rates = [(name, each.metrics) for name, each in named]
-    if metrics.trial_metrics is not None:
-        rates.append(("your threshold", metrics.trial_metrics.metrics))
+    if metrics.trial is not None:
+        rates.append(("your threshold", metrics.trial.metrics(positive)))
     prefix, classes = _approximation_prefix(metrics), analysis.scenario.classes
     rows = [(name, *(prefix + cell for cell in _rate_cells(each)[:4])) for name, each in rates]
     ours, other = f"“{classes[positive]}”", f"“{classes[1 - positive]}”"
@@ -119,12 +129,12 @@ def detail_blocks(metrics: Metrics, with_confusion: bool = False) -> list[Block]
 def trial_label(metrics: Metrics) -> str:
     """Return the label of the user's own threshold, which is on x or else on the log likelihood ratio."""
     at = entered_text(metrics.analysis.scenario.trial_threshold or 0.0)
-    return f"x̂ = {at}" if metrics.analysis.rule.line is not None else f"log LR = {at}"
+    return f"x̂ = {at}" if metrics.analysis.line is not None else f"log LR = {at}"
 
 
-def free_rejection_notes(analysis: Analysis) -> list[str]:
+def free_rejection_notes(losses: Losses) -> list[str]:
     """Return a note if the confidence rule rejects cases at no cost, and otherwise an empty list."""
-    is_free = analysis.policy.confidence_level is not None and not analysis.losses.matrix[:, -1].any()
+    is_free = losses.confidence_level is not None and not losses.matrix[:, -1].any()
     return ["A rejection counts as no loss here, until you give it a cost."] if is_free else []
 
 
@@ -157,8 +167,14 @@ def risks_on_data(metrics: Metrics) -> tuple[Rows, list[str]]:
     is_counted = isinstance(metrics.rule_metrics, RuleMetrics) and metrics.rule_metrics.counts is not None
     if is_counted and rows[0][2] == "none":
         notes.append(NO_RISK_INTERVAL)
-    if metrics.impossible:
-        notes.append(f"Rows that a fit rules out are decided by the priors alone: {metrics.impossible:,}.")
+    if isinstance(metrics.rule_metrics, RuleMetrics) and (count := metrics.rule_metrics.performance.impossible):
+        notes.append(f"Rows that the model rules out get no action, and are left out: {count:,}.")
+    if (
+        len(rows) > 1
+        and isinstance(metrics.held_out, RuleMetrics)
+        and (count := metrics.held_out.performance.by_priors)
+    ):
+        notes.append(f"Held-out rows that the other folds' fit rules out count as the priors decide: {count:,}.")
     return rows, notes
 
 
@@ -170,12 +186,12 @@ def _risk_blocks(metrics: Metrics) -> list[Block]:
     has_other_actions = len(analysis.scenario.classes) == 2 and len(analysis.policy.actions) > 2
     between = ": {} or {}".format(*pair) if has_other_actions else ""
     risks: dict[str, float | Pending] = {}
-    if metrics.trial_metrics is not None:
-        risks[f"Your threshold, {trial_label(metrics)}{between}"] = metrics.trial_metrics.risk
-    if not isinstance(given := metrics.raw_score_forecasts, Unavailable) and (scores := only_scores(analysis.scenario)):
+    if metrics.trial is not None:
+        risks[f"Your threshold, {trial_label(metrics)}{between}"] = metrics.trial.own.risk
+    if metrics.evaluator.raw_score_forecasts is not None and (scores := only_scores(analysis.scenario)):
         usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}{between}"
         name = "The highest score, as given" if len(scores.names) > 1 else usual
-        risks[name] = given if isinstance(given, Pending) else metrics.risk_of_likeliest(given)
+        risks[name] = metrics.risk_as_given
     risks["Acting on the likeliest class"] = metrics.likeliest_risk
     rows = [
         (name, _WAITING if isinstance(risk, Pending) else _approximation_prefix(metrics) + number(words.shown(risk)))
@@ -270,8 +286,9 @@ def _rate_blocks(metrics: Metrics) -> list[Block]:
     else:
         title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.prevalence)}"
         rows = point_rows(rule_metrics, metrics.points, positive)
-        if (trial := metrics.trial_metrics) is not None:
-            rows += rate_rows("your threshold", trial.metrics, rule_metrics.intervals_at(trial.rates, positive))
+        if (trial := metrics.trial) is not None:
+            intervals = rule_metrics.intervals_at(trial.rates(positive), positive)
+            rows += rate_rows("your threshold", trial.metrics(positive), intervals)
     title += {"training data": ", on the data that chose the rule", "other data": ", on the data"}.get(
         metrics.basis, ""
     )

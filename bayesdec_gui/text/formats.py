@@ -81,11 +81,6 @@ def entered_text(value: Value) -> str:
     return short if "e" in short or short == number(value, 15) else f"{short}…"
 
 
-def join_words(items: Sequence[str], last: str = "and") -> str:
-    """Join items as in a sentence, such as "a, b and c". `last` is the word before the final one."""
-    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {last} {items[-1]}"
-
-
 def abbreviate(names: list[str], text: Callable[[str], str] = str) -> list[str]:
     """Return the `text` of each name in a short list, and in a long one replace the tail by a count, as in "5 more"."""
     if len(names) <= _MOST_NAMES:

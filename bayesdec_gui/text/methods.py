@@ -4,17 +4,17 @@ import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.backtesting.backtest import Backtest, backtest
-from bayesdec_gui.core.backtesting.comparison import Comparison, comparison
+from bayesdec_gui.core.backtesting.requests import requested_backtest, requested_comparison
 from bayesdec_gui.core.evaluation.folds import FOLDS
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.model.rate_names import rate_name
 from bayesdec_gui.core.model.scenario import only_scores, variables
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.tables.limits import rate_name
 from bayesdec_gui.core.util.numerals import percent_text
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.document import Block, Paragraph
-from bayesdec_gui.text.formats import abbreviate, count_text, join_words, percent
+from bayesdec_gui.text.formats import abbreviate, count_text, percent
 
 _MODELS = {
     "qda": "quadratic discriminant analysis",
@@ -122,13 +122,13 @@ def _check_sentences(analysis: Analysis) -> list[str]:
     if (
         checks.source is not None
         and not checks.source.is_own_data
-        and isinstance(analysis.ask(backtest(analysis)), Backtest)
+        and analysis.peek(requested_backtest(analysis)) is not None
     ):
         mix = "weighted to the stated priors" if checks.at_priors else "at their own mix of classes"
         sentences.append(
             f"The unchanged rule was then applied to the cases in {checks.source.name(analysis.scenario)}, {mix}."
         )
-    if checks.rivals and isinstance(analysis.ask(comparison(analysis)), Comparison):
+    if checks.rivals and analysis.peek(requested_comparison(analysis)) is not None:
         names = join_words([f"“{each.name}”" for each in checks.rivals])
         aucs = (
             ", and AUCs by DeLong's two-sided test for correlated curves" if len(analysis.scenario.classes) == 2 else ""

@@ -3,7 +3,8 @@
 import math
 
 from bayesdec_gui.core.decision.new_cases import NewCases
-from bayesdec_gui.text.formats import join_words, number
+from bayesdec_gui.core.util.words import join_words
+from bayesdec_gui.text.formats import number
 
 
 def new_case_warnings(cases: NewCases) -> list[str]:

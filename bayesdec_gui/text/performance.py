@@ -6,18 +6,19 @@ from functools import partial
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import gaussian_pair, headline, least_error
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.intervals import rate_interval
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.likelihoods.features import Classifier
 from bayesdec_gui.core.model.rule_options import REJECT
+from bayesdec_gui.core.model.scenario import table_of_rule
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.tables.limits import rate_name
 from bayesdec_gui.core.util.arrays import Bools
 from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph, folded_if
 from bayesdec_gui.text.evaluation import (
+    BASES,
     cell_texts,
     detail_blocks,
     free_rejection_notes,
@@ -26,7 +27,6 @@ from bayesdec_gui.text.evaluation import (
     why_no_evaluation,
 )
 from bayesdec_gui.text.formats import (
-    entered_text,
     interval_text,
     number,
     percent,
@@ -34,6 +34,7 @@ from bayesdec_gui.text.formats import (
     with_error,
 )
 from bayesdec_gui.text.rule import typical_text
+from bayesdec_gui.text.waiting import when_ready
 
 _LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
 _MOST_UNFOLDED_CELLS = 160
@@ -41,7 +42,6 @@ _TINY_SHARE = 1e-6
 _NEGLIGIBLE_PART = 1e-4
 _NEGLIGIBLE_ERROR = 1e-6
 _SMALLEST_TAIL = 1e-12  # the integration does not look into tails that hold less
-_CAP_TOLERANCE = 1.005  # a rate must exceed the cap by this factor to be reported as over it
 
 
 def performance_blocks(analysis: Analysis) -> list[Block]:
@@ -53,47 +53,39 @@ def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block
     """Return everything on how well the rule does for a file, with the answer first and no figure twice."""
     if (metrics := Metrics.of(analysis)) is None:
         return [*rule_performance_blocks(analysis, in_a_report), *gaussian_bound_blocks(analysis)]
-    _, *overall = rule_performance_blocks(
-        analysis, in_a_report, with_risk=analysis.scenario.data is not None and not analysis.is_counted
-    )
-    if not analysis.is_counted and analysis.scenario.data is not None:
-        overall.insert(0, Heading("Over all cases, if the model holds"))
+    is_second_basis = analysis.cases.headline is not analysis.cases.examined
+    heading, *overall = rule_performance_blocks(analysis, in_a_report, with_risk=is_second_basis)
+    overall = [heading, *overall] if is_second_basis else overall
     return [*headline_blocks(metrics), *overall, *detail_blocks(metrics), *gaussian_bound_blocks(analysis)]
 
 
+@when_ready("Over all cases")
 def rule_performance_blocks(analysis: Analysis, in_a_report: bool = False, with_risk: bool = True) -> list[Block]:
-    """Return the rule's risk, its error rate and its confusion matrix, and how they were found."""
-    is_model_with_data = not analysis.is_counted and analysis.scenario.data is not None
-    blocks: list[Block] = [Heading("Over all cases, if the model holds" if is_model_with_data else "Over all cases")]
-    if not analysis.has_performance:
+    """Return the rule's risk, its error rate and its confusion matrix, with the cases that they are on."""
+    if (overall := headline(analysis)) is None:
         no_risk_text = "Likelihood values cover only the named observations, so no overall risk follows from them."
         has_classifier = any(isinstance(feature, Classifier) for feature in analysis.scenario.features)
-        return [*blocks, Paragraph(why_no_evaluation(analysis) if has_classifier else no_risk_text, quiet=True)]
-    if isinstance(performance := analysis.ask(analysis.overall), Pending):
-        return [*blocks, Paragraph(performance.message, quiet=True)]
-    blocks += [
-        *_performance_tables(analysis, performance, with_risk),
-        *(Paragraph(note, quiet=True) for note in free_rejection_notes(analysis)),
-    ]
-    if analysis.losses.per_case:
-        at = f"These take every case at {typical_text(analysis.scenario)}, since no rows give their own values."
-        blocks.append(
-            Paragraph(
-                "Each case counts with its own values in the loss formulas." if analysis.sums_losses_by_row else at,
-                quiet=True,
-            )
-        )
-    if performance.method == "data":
-        metrics = Metrics.of(analysis)
-        data = "the data that chose the rule" if metrics is None or metrics.basis == "training data" else "the data"
-        has_rates = performance.counts is not None and (analysis.class_map.complete or analysis.losses.rejects)
+        why = why_no_evaluation(analysis) if has_classifier else no_risk_text
+        return [Heading("Over all cases"), Paragraph(why, quiet=True)]
+    performance = analysis.need(overall)
+    is_fitted_model = performance.basis == "model" and table_of_rule(analysis.scenario) is not None
+    notes = free_rejection_notes(analysis.losses)
+    if analysis.losses.per_case and performance.counts is not None:
+        notes.append("Each case counts with its own values in the loss formulas.")
+    elif analysis.losses.per_case:
+        at = typical_text(analysis.scenario)
+        notes.append(f"These take every case at {at}, since no rows give their own values.")
+    if performance.basis != "model":
+        has_rates = performance.counts is not None and (analysis.losses.class_map.complete or analysis.losses.rejects)
         brackets = " Brackets hold 95% intervals." if has_rates else ""
-        blocks.append(
-            Paragraph(f"Counted on {data}, with the classes as common as your priors say.{brackets}", quiet=True)
-        )
-    elif in_a_report or analysis.rule.axis is None or performance.error > _NEGLIGIBLE_ERROR:
-        blocks.append(Paragraph(_method_text(performance), quiet=True))
-    return blocks
+        notes.append(f"Counted on {BASES[performance.basis]}, with the classes as common as your priors say.{brackets}")
+    elif in_a_report or analysis.axis is None or performance.error > _NEGLIGIBLE_ERROR:
+        notes.append(_method_text(performance))
+    return [
+        Heading("Over all cases, if the model holds" if is_fitted_model else "Over all cases"),
+        *_performance_tables(analysis, performance, with_risk),
+        *(Paragraph(note, quiet=True) for note in notes),
+    ]
 
 
 def _data_risk_blocks(analysis: Analysis) -> list[Block]:
@@ -194,9 +186,9 @@ def _method_text(performance: Performance) -> str:
 
 def gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
     """Return the distance between two Gaussian classes and their least error with its bounds, if they apply."""
-    if (pair := analysis.gaussian_pair) is None:
+    if (pair := gaussian_pair(analysis)) is None:
         return []
-    least = analysis.ask(analysis.least_error)
+    least = analysis.ask(least_error(analysis))
     rows = [
         ("Mahalanobis distance", number(pair.mahalanobis)),
         (
@@ -211,18 +203,3 @@ def gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
         "of always naming the likeliest class, and the two bounds are upper limits on it."
     )
     return [Heading("Two Gaussian classes"), Grid(rows), Paragraph(note, quiet=True)]
-
-
-def cap_notice(analysis: Analysis) -> str:
-    """Return a notice that a version 1 cap steers the rule, and whether it is now exceeded, or "" if none does."""
-    if (cap := analysis.scenario.cap) is None or analysis.policy.cap_prices is None:
-        return ""
-    text = (
-        f"A cap of {entered_text(round_significant(100 * cap.rate))}% on {rate_name(cap)} is in force: "
-        f"the rule chooses as if each cost {entered_text(cap.price or 0.0)} more. Overall figures leave that price out."
-    )
-    performance = analysis.ask(analysis.overall) if analysis.has_performance else None
-    cells = analysis.losses.limited_cells(cap, analysis.scenario.classes)
-    if isinstance(performance, Performance) and (rate := performance.rate_in(cells)) > _CAP_TOLERANCE * cap.rate:
-        text += f" The rate is now {percent(rate)}, over the cap; turn it into a limit, which follows every edit."
-    return text

@@ -9,6 +9,7 @@ import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.analysis.unused import unused_actions
 from bayesdec_gui.core.decision.axis_rule import Region
 from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.odds import OddsCut, cuts_at_thresholds
@@ -24,17 +25,9 @@ from bayesdec_gui.core.tables.colours import MUTED, action_colours
 from bayesdec_gui.core.util.arrays import smallest_step
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if
-from bayesdec_gui.text.formats import (
-    abbreviate,
-    distinct_texts,
-    entered_text,
-    join_words,
-    number,
-    percent,
-    probability,
-    to_step,
-)
+from bayesdec_gui.text.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
 
 _NEGLIGIBLE_SHARE = 1e-9
 _MOST_COMBINATIONS = 12
@@ -174,7 +167,7 @@ def _general_rule_blocks(analysis: Analysis) -> list[Block]:
             for values in product(*(each.outcomes for each in all_variables))
         ]
         return [Grid(rows, (*names, "then"), text_columns=len(names) + 1)]
-    if cuts := analysis.odds_cuts:
+    if cuts := analysis.rule.odds_cuts:
         return _posterior_table(analysis, cuts)
     words, level = terms(scenario), analysis.policy.confidence_level
     unless = "" if level is None else f", unless no posterior exceeds {entered_text(level)}"
@@ -190,13 +183,13 @@ def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None, bool]]:
 
     The cut is None where the odds jump past several at once.
     """
-    line, actions = analysis.rule.line, analysis.policy.actions
+    line, actions = analysis.line, analysis.policy.actions
     if line is None:
-        return [(f"{actions[cut.below]} or {actions[cut.above]}", cut, False) for cut in analysis.odds_cuts]
+        return [(f"{actions[cut.below]} or {actions[cut.above]}", cut, False) for cut in analysis.rule.odds_cuts]
     texts = edge_texts(line)
     return [
         (texts[each.at], *crossing)
-        for each, crossing in zip(line.thresholds, cuts_at_thresholds(line, analysis.odds_cuts), strict=True)
+        for each, crossing in zip(line.thresholds, cuts_at_thresholds(line, analysis.rule.odds_cuts), strict=True)
     ]
 
 
@@ -216,7 +209,9 @@ def _likelihood_ratio_blocks(analysis: Analysis) -> list[Block]:
     rows, jumps = [], list[Block]()
     for position, (label, cut, does_jump) in enumerate(cut_rows):
         if cut is not None and not does_jump:
-            rows.append((label, texts[cut.posteriors[k]], number(cut.likelihood_ratio(analysis.log_priors, k))))
+            rows.append(
+                (label, texts[cut.posteriors[k]], number(cut.likelihood_ratio(analysis.rule.model.log_priors, k)))
+            )
         elif len(jumps) < _MOST_JUMPS:
             crossed = "more than one break-even" if cut is None else f"your break-even of {texts[cut.posteriors[k]]}"
             if analysis.rule.is_limited:
@@ -228,7 +223,7 @@ def _likelihood_ratio_blocks(analysis: Analysis) -> list[Block]:
 
 def _jump_text(analysis: Analysis, position: int, k: int) -> str:
     """Say how class k's posterior jumps at the threshold with this position."""
-    line = analysis.rule.line
+    line = analysis.line
     assert line is not None
     at = np.array([line.thresholds[position].at])
     step = 0.5 if line.is_discrete else 2 * smallest_step(at)
@@ -242,13 +237,13 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     blocks: list[Block] = [Heading("The rule")]
     if analysis.losses.per_case:
         blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
-    if analysis.rule.line is not None:
-        count = len(analysis.rule.line.regions)
-        table = partial(_region_table, analysis, analysis.rule.line)
+    if analysis.line is not None:
+        count = len(analysis.line.regions)
+        table = partial(_region_table, analysis, analysis.line)
         blocks += folded_if(count > _MOST_UNFOLDED_ROWS, f"Its {count:,} regions", table)
-        blocks += _tie_blocks(analysis.rule.line)
+        blocks += _tie_blocks(analysis.line)
         if intervals:
-            blocks += _interval_blocks(analysis, analysis.rule.line)
+            blocks += _interval_blocks(analysis, analysis.line)
     elif analysis.rule.table is not None:
         blocks += _outcome_table(analysis, analysis.rule.table)
     else:
@@ -257,7 +252,7 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
         blocks.append(Fold("Why the thresholds lie there", lambda: reasons))
     else:
         blocks += reasons
-    unused = analysis.unused_actions
+    unused = unused_actions(analysis)
     return blocks + folded_if(
         len(unused) > _MOST_UNFOLDED_REASONS,
         f"Why {len(unused)} actions are never chosen",
@@ -304,7 +299,7 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
             return f"{opening}: wherever it is the best, the confidence rule rejects."
     if analysis.case.action == unused.action:
         opening = f"Once everything is observed, {opening[0].lower()}{opening[1:]}"
-    no_observation = "no realistic observation" if analysis.rule.line is not None else "no observation"
+    no_observation = "no realistic observation" if analysis.line is not None else "no observation"
     if unused.posterior_range is None:
         return f"{opening}: some posteriors call for it, but {no_observation} leads to them."
     low, high = map(probability, unused.posterior_range)
@@ -319,8 +314,8 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
 
 def rule_table(analysis: Analysis, shares: bool) -> list[Block]:
     """Return the rule with no heading or remarks. `shares` adds each row's share of the cases, where it is known."""
-    if analysis.rule.line is not None:
-        return _region_table(analysis, analysis.rule.line, shares)
+    if analysis.line is not None:
+        return _region_table(analysis, analysis.line, shares)
     if analysis.rule.table is not None:
         return _outcome_table(analysis, analysis.rule.table, shares)
     return _general_rule_blocks(analysis)

@@ -17,12 +17,13 @@ from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
 from bayesdec_gui.core.model.scenario import feature_of
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.numerals import round_significant
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text import document
-from bayesdec_gui.text.answer import cap_price_suffix, observed_text, reason
+from bayesdec_gui.text.answer import observed_text, reason
 from bayesdec_gui.text.data import calibration_text
 from bayesdec_gui.text.document import Block, Equations, Heading, Paragraph, Step, numbered
 from bayesdec_gui.text.equations import factor, over, words
-from bayesdec_gui.text.formats import distinct_texts, entered_text, from_log, join_words, number, probability
+from bayesdec_gui.text.formats import distinct_texts, entered_text, from_log, number, probability
 
 _MOST_UPDATES = 30  # more observations than this are taken in one step
 
@@ -152,14 +153,14 @@ def _threshold_steps(analysis: Analysis) -> list[Step]:
     first, second = (f"p(x | {words(name)})" for name in analysis.scenario.classes)
     ties = []
     rows, thresholds = [], distinct_texts([each.at for each in line.thresholds], line.spread)
-    for threshold, (cut, jumps) in zip(thresholds, cuts_at_thresholds(line, analysis.odds_cuts), strict=True):
+    for threshold, (cut, jumps) in zip(thresholds, cuts_at_thresholds(line, analysis.rule.odds_cuts), strict=True):
         if cut is not None and not jumps:
             loss_gaps = np.abs(policy.priced_losses[:, cut.above] - policy.priced_losses[:, cut.below]).tolist()
             bottom, top = (
                 entered_text(round_significant(gap)) + " × " + entered_text(prior)
                 for gap, prior in zip(loss_gaps, priors, strict=True)
             )
-            ratio = number(cut.likelihood_ratio(analysis.log_priors, 0))
+            ratio = number(cut.likelihood_ratio(analysis.rule.model.log_priors, 0))
             fraction = over(top, bottom)
             where = f"{words(', which holds at ')}x = {threshold}"
             rows.append((over(first, second), f"{fraction} = {ratio}{where}"))
@@ -236,7 +237,7 @@ def risk_step(analysis: Analysis) -> Step:
         rows.append((left, f"{total} = {number(wording.shown(risk))}"))
     belief = "posterior" if case.observed else "prior"
     return (
-        f"{wording.heading} of each action: {wording.payoff}{cap_price_suffix(analysis.policy)} × {belief}, summed",
+        f"{wording.heading} of each action: {wording.payoff} × {belief}, summed",
         [Equations(rows)],
     )
 

@@ -9,8 +9,9 @@ from bayesdec_gui.core.uncertainty.chances import Chances
 from bayesdec_gui.core.uncertainty.draws import PRIORS, UncertainCase
 from bayesdec_gui.core.uncertainty.values import ValuesOfKnowing, Worth
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Paragraph
-from bayesdec_gui.text.formats import abbreviate, as_sentence, interval_text, join_words, number, to_step, with_error
+from bayesdec_gui.text.formats import abbreviate, as_sentence, interval_text, number, to_step, with_error
 from bayesdec_gui.text.rule import coloured_actions, edge_texts
 
 _MOST_INPUTS = 12

@@ -10,7 +10,7 @@ from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import MUTED
 from bayesdec_gui.core.util.arrays import Floats
-from bayesdec_gui.text.answer import cap_price_suffix, reason
+from bayesdec_gui.text.answer import reason
 from bayesdec_gui.text.document import ColouredName
 from bayesdec_gui.text.formats import from_log, number, probability
 from bayesdec_gui.text.rule import coloured_actions
@@ -73,7 +73,7 @@ def verdict(analysis: Analysis) -> Verdict:
     belief_title = f"Posterior{evidence}" if case.observed else "Prior"
     groups: dict[str, Sequence[Bar]] = {
         _group_title(belief_title, posteriors): class_bars,
-        _group_title(words.heading + cap_price_suffix(analysis.policy), risks): action_bars,
+        _group_title(words.heading, risks): action_bars,
     }
     return Verdict(actions[case.action], reason(analysis), groups)
 

@@ -15,7 +15,16 @@ RECORDS = sorted(HERE.glob("release-2-results/*.json"))
 # The sampler's chains differ between versions of NumPy.
 SAMPLED = r"/estimates/\d+/(sampling|mean|interval)|/learnt_"
 # The figures that CHANGELOG.md lists as changed, each with the files that show it.
-CHANGED = {}
+CHANGED = {
+    "/(cap|trial_rates|cut_in_use)/": ".",
+    # Where there are two losses, the risk has the interval of the rate that it is.
+    "/evaluation/(cross_validated/)?risk_interval": "birds|fitted|logistic|scores-",
+    # A cap's price is no longer part of a case's risks, unless it stood beside limits and so went into the losses.
+    "/observation/risks": "everything",
+    "/(limits/0/extra_risk|performance/risk|evaluation/.*risk|value_of_information)": "cap-beside-a-limit",
+    # Limits no longer move the performance from the model to the rows.
+    "/performance": "limits-on-a-fit|limits-on-outcomes",
+}
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

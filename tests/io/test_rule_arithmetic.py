@@ -24,9 +24,9 @@ import sqlglot
 import bayesdec_gui as bd
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.scenario import inputs_of
-from bayesdec_gui.io.data import rule_to_apply
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.io.formats import DIALECTS
+from bayesdec_gui.io.rule_store import rule_of
 from bayesdec_gui.io.rules import sql_arithmetic
 from bayesdec_gui.io.rules.export import RuleWriter
 
@@ -120,7 +120,7 @@ def prepared(name):
     """Returns the writer of a rule, some rows with gaps and odd values, and the actions that `decide` gives them."""
     with warnings.catch_warnings(action="ignore"):
         scenario, columns = CASES[name]()
-        writer, random, rows = RuleWriter(scenario, rule_to_apply(scenario)), np.random.default_rng(5), {}
+        writer, random, rows = RuleWriter(scenario, rule_of(scenario)), np.random.default_rng(5), {}
         for each in inputs_of(scenario):
             values = (random.normal(0, 3, SIZE) if columns is None else columns[each.name]).tolist()
             odd = ["new"] if each.outcomes else [0.0, 1.0, -1.0, 2.5, 30.0]

@@ -10,7 +10,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.edits import names
 from bayesdec_gui.core.edits.limits import with_grey_zone
-from bayesdec_gui.core.evaluation.assessment import assess
+from bayesdec_gui.core.evaluation.evaluate import evaluate
 from bayesdec_gui.core.model import formulas
 from bayesdec_gui.io.rules.export import RuleWriter
 from bayesdec_gui.text.limits import why_unmet
@@ -42,7 +42,7 @@ def test_what_if_keeps_the_limits_on_a_table_of_many_outcomes():
     )
     analysis = Analysis(scenario)
     for variant in (scenario, replace(scenario, priors=[0.8, 0.2])):
-        assert assess(analysis.rule_for(variant), analysis.losses, analysis.cases).conditional[1, 0] <= 0.1 + 1e-9
+        assert evaluate(analysis.rule_for(variant), analysis.cases.headline).conditional[1, 0] <= 0.1 + 1e-9
 
 
 @pytest.mark.slow

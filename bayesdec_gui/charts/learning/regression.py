@@ -20,7 +20,8 @@ from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.util.progress import Progress, with_progress
-from bayesdec_gui.text.formats import entered_text, join_words
+from bayesdec_gui.core.util.words import join_words
+from bayesdec_gui.text.formats import entered_text
 from bayesdec_gui.text.learning.decisions import ESTIMATES
 
 _ML_COLOUR, _MAP_COLOUR, _BAYES_COLOUR = (each.colour_id for each in ESTIMATES.values())

@@ -8,6 +8,7 @@ from bayesdec_gui.charts.marks import Chart
 from bayesdec_gui.charts.plot import Plot, axis_names
 from bayesdec_gui.charts.what_if import criteria, limits, plans, sensitivity, uncertainty
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import has_curves
 from bayesdec_gui.core.model.scenario import has_uncertain_inputs
 from bayesdec_gui.core.what_if.inputs import positive_first
 from bayesdec_gui.core.what_if.plan_tests import available
@@ -34,11 +35,11 @@ def _has_tests_to_plan(analysis: Analysis) -> bool:
 
 
 def _has_performance(analysis: Analysis) -> bool:
-    return analysis.has_performance
+    return analysis.cases.headline is not None
 
 
 def _has_one_cost_ratio(analysis: Analysis) -> bool:
-    return analysis.evaluator is not None and analysis.evaluator.has_curves and not analysis.losses.per_case
+    return has_curves(analysis) and not analysis.losses.per_case
 
 
 def _plot(
@@ -72,7 +73,6 @@ WHAT_IF = {
     "limit-cost": _plot(
         "What a limit costs", limits.limit_cost_chart, lambda each: each.limits is not None, subjects=limits.limit_names
     ),
-    "cap": _plot("What capping an error rate costs", criteria.cap_chart, _has_performance),
     "chance": _plot(
         "Chance of being the best",
         uncertainty.chance_chart,

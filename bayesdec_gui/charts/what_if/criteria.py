@@ -1,4 +1,4 @@
-"""Plots of the risk of each cut, of minimax, of a cap's trade-off, and of the value of information."""
+"""Plots of the risk of each cut, of minimax, and of the value of information."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,15 +15,13 @@ from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.model.scenario import Scenario, observable_groups
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.tables.colours import HIGHLIGHT, MUTED
-from bayesdec_gui.core.tables.limits import rate_name
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
-from bayesdec_gui.core.util.numerals import round_significant, rounded
-from bayesdec_gui.core.what_if.caps import CapSolution, cap_of, solve_cap, trade_off
+from bayesdec_gui.core.util.numerals import rounded
 from bayesdec_gui.core.what_if.implied_costs import risk_by_cut
 from bayesdec_gui.core.what_if.inputs import positive_first
 from bayesdec_gui.core.what_if.minimax import minimax, risk_by_prior
 from bayesdec_gui.text.evaluation import trial_label
-from bayesdec_gui.text.formats import as_sentence, entered_text, number
+from bayesdec_gui.text.formats import as_sentence, number
 from bayesdec_gui.text.what_if.information import information_values
 
 _MOST_FEATURES = 7
@@ -60,7 +58,7 @@ def cut_chart(analysis: Analysis, _: Figure) -> Chart:
     x, risks = risk_by_cut(metrics, metrics.roc)
     drag = Drag("the cut in use", move)
     # Without a single variable, the cut is on the log likelihood ratio, of which only the middle is worth showing.
-    view = padded_range(x.clip(-10, 10)) if analysis.rule.line is None else default_range(analysis, analysis.rule.line)
+    view = padded_range(x.clip(-10, 10)) if analysis.line is None else default_range(analysis, analysis.line)
     marks: list[Mark] = [
         Curve(x, sign * risks, colour_id=0, key="one cut"),
         Curve(np.array(view), np.full(2, sign * best.risk), 1.4, "dashed", key="the best rule"),
@@ -68,9 +66,9 @@ def cut_chart(analysis: Analysis, _: Figure) -> Chart:
     shown = [best.risk, float(risks.min(initial=best.risk))]
     if len(x):
         shown.append(min(risks[0], risks[-1]))  # the better of the two rules that treat every case alike
-    if (tried := metrics.trial_metrics) is not None:
-        marks.append(Guide(tried.at, trial_label(metrics), handle=True, colour_id=HIGHLIGHT, drag=drag))
-        shown.append(tried.risk)
+    if (at := analysis.scenario.trial_threshold) is not None:
+        marks.append(Guide(at, trial_label(metrics), handle=True, colour_id=HIGHLIGHT, drag=drag))
+        shown += [float(np.interp(at, x, risks))] if len(x) else []
     hint = "Drag the cut, or double-click to place it."
     return _risk_chart(analysis, title, metrics.threshold_variable, view, shown, marks, pick=drag, hint=hint)
 
@@ -98,33 +96,6 @@ def minimax_chart(analysis: Analysis, figure: Figure) -> Chart:
     # The present rule's line may leave the chart, or it would flatten the curve of the Bayes risk.
     shown = [*bayes_risks, *present_risks.clip(max=solution.risk + 1.5 * np.ptp(bayes_risks))]
     return _risk_chart(analysis, title, f"prior of {scenario.classes[k]}", (-0.01, 1.01), shown, marks, caption=caption)
-
-
-def cap_chart(analysis: Analysis, _: Figure) -> Chart:
-    """Plot the least risk against the capped rate in per cent, for a version 1 cap."""
-    cap, title, sign = cap_of(analysis), "What capping an error rate costs", terms(analysis.scenario).sign
-    solution = analysis.ask(solve_cap(analysis, cap))
-    if isinstance(curve := analysis.ask(trade_off(analysis, cap)), Unavailable):
-        return empty_chart(title, as_sentence(curve.reason))
-    if isinstance(curve, Pending):
-        return pending_chart(title, curve)
-
-    rates, risks = curve
-    marks: list[Mark] = [
-        Curve(100 * rates, sign * risks, colour_id=0, key="the best rule at each rate"),
-        Guide(100 * cap.rate, f"cap {entered_text(round_significant(100 * cap.rate))}%", handle=True),
-        Dot(Point(100 * rates[-1], sign * risks[-1]), "marker", "no cap"),
-    ]
-    # The risk can soar as the rate nears 0, so the lowest rates do not set the y axis.
-    shown = list(risks[rates >= min(cap.rate, rates[-1] / 2) / 2])
-    if isinstance(solution, CapSolution) and solution.best is not None and solution.best is not solution.unlimited:
-        marks.append(
-            Dot(Point(100 * solution.best.rate, sign * solution.best.risk), "centre", "capped", colour_id=HIGHLIGHT)
-        )
-        shown.append(solution.best.risk)
-    view = 0.0, 115 * max(float(rates[-1]), cap.rate, 1e-6)
-    chart = _risk_chart(analysis, title, f"{rate_name(cap)}, in %", view, shown, marks)
-    return replace(chart, y_range=padded_range(sign * np.array(shown), 0.25))
 
 
 def information_chart(analysis: Analysis, _: Figure) -> Chart:

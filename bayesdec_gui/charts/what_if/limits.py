@@ -9,9 +9,9 @@ from bayesdec_gui.charts.marks import Chart, Curve, Dot, Drag, Guide, Mark, Poin
 from bayesdec_gui.charts.standalone import empty_chart, padded_range, paired, pending_chart
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.edits.shares import with_item
+from bayesdec_gui.core.model.rate_names import rate_name, short_rate_name
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import HIGHLIGHT
-from bayesdec_gui.core.tables.limits import rate_name, short_rate_name
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import percent_text, round_significant, rounded
 from bayesdec_gui.text.formats import as_sentence, number

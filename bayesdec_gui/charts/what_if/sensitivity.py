@@ -173,7 +173,7 @@ def risk_by_input(analysis: Analysis, figure: Figure) -> Chart:
         y = words.sign * sweep.fixed_rule_risks
         marks.append(Curve(sweep.values, y, 1.4, "dashed", colour_id=HIGHLIGHT, key="if it stays as it is"))
     note = method_note(sweep.evaluator)
-    if analysis.rule.axis is None:
+    if analysis.axis is None:
         note = f"With every feature observed. {note}".strip()
     y_range = padded_range([0.0, *(1.25 * words.sign * sweep.optimal_risks)], 0)
     return _sweep_chart(scenario_input, key, title, words.risk, y_range, marks, caption=[note] if note else [])

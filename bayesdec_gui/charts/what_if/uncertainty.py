@@ -30,7 +30,7 @@ def chance_chart(analysis: Analysis, figure: Figure) -> Chart:
     """Plot each action's chance of being the best, along one variable."""
     title, name = "Chance of being the best", choice_or_first(figure.subject, axis_names(analysis.scenario))
     slicer = figure.slicer(analysis, [name])
-    rule = slicer.along(name, analysis.data)
+    rule = analysis.axis or slicer.along(name)
     if isinstance(rule, Rule1D):
         x_range = default_range(analysis, rule)
         x = np.linspace(*x_range, _POINTS).clip(*rule.domain)

@@ -5,19 +5,19 @@ None of this is part of the scenario, so it is neither saved nor undone.
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from bayesdec_gui.core.data.labelled_rows import Grouping, Groups, LabelledRows
+from bayesdec_gui.core.decision.rule import Rule
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.core.util.deferred import Deferred
 from bayesdec_gui.core.util.progress import Progress
-
-if TYPE_CHECKING:
-    from bayesdec_gui.core.analysis.analysis import Analysis
 
 
 class RowSource(Hashable, Protocol):
-    """Reads one table of labelled cases. `owner` is the scenario that says what the classes are.
+    """Reads one table of labelled cases. `owner` is the scenario whose own data it may be.
 
     Each method raises ScenarioError if the table cannot be read so.
     """
@@ -32,11 +32,11 @@ class RowSource(Hashable, Protocol):
     def version(self, owner: Scenario) -> Hashable:
         """Return a value that changes whenever the table does."""
 
-    def rows(self, owner: Scenario, progress: Progress) -> LabelledRows:
-        """Return the labels and the owner's inputs."""
+    def rows(self, owner: Scenario, rule: Rule, progress: Progress) -> LabelledRows:
+        """Return the labels and the inputs, as the owner's rule reads them."""
 
-    def columns(self, owner: Scenario, other: Scenario, progress: Progress) -> Mapping[str, Floats]:
-        """Return the inputs of another scenario, for the same rows."""
+    def columns(self, owner: Scenario, other: Rule, progress: Progress) -> Mapping[str, Floats]:
+        """Return the inputs of another rule, for the same rows."""
 
     def groups(self, owner: Scenario, grouping: Grouping, progress: Progress) -> Groups:
         """Return the group of each row."""
@@ -47,10 +47,23 @@ class Rival:
     """Names another rule to compare with."""
 
     name: str
-    solve: Callable[[Scenario, Progress], "Analysis"]
-    """Returns its analysis, given the scenario that it is compared with. Raises ScenarioError if it has none."""
+    rule_against: Callable[[Scenario, Progress], Rule]
+    """Returns its rule, given the scenario that it is compared with. Raises ScenarioError if it has none."""
     column: str | None = None
     """The other column of the data that it decides from, if it is the same decision problem but for that."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """Holds an earlier rule to show as "before", with its figures as they were then."""
+
+    scenario: Scenario
+    rule: Rule
+    positive: int | None
+    headline: Deferred[Performance] | None
+    """Its overall figures, if it had any."""
+    examined: Deferred[Performance] | None
+    """Its figures on the cases that Evaluate showed, if there were any."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,8 +80,7 @@ class Checks:
     rivals: tuple[Rival, ...] = ()
     name: str = ""
     """What to call the scenario's own rule beside its rivals, if not by its evidence."""
-    pinned: "Analysis | None" = None
-    """An earlier analysis to show as "before"."""
+    pinned: Pin | None = None
 
     def with_changes(self, **changes: Any) -> "Checks":
         """Return a copy with these fields replaced, less whatever then has no use.

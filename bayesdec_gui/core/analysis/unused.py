@@ -2,20 +2,23 @@
 
 import functools
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import performance_on
 from bayesdec_gui.core.decision.unused_actions import Cause, UnusedAction, explain_unused
-
-if TYPE_CHECKING:
-    from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.evaluation.evaluate import is_quick_to_evaluate
 
 _NEGLIGIBLE_ERROR = 1e-6  # in a probability; with more, an action that seems unused may only have been missed
 
 
-def unused_actions(analysis: "Analysis") -> tuple[UnusedAction, ...]:
+def unused_actions(analysis: Analysis) -> tuple[UnusedAction, ...]:
     """Return the actions that the rule never takes, each with the reason. With per-case losses, none is ruled out."""
+    return analysis.cache.computed("unused actions", functools.partial(_unused_actions, analysis))
+
+
+def _unused_actions(analysis: Analysis) -> tuple[UnusedAction, ...]:
     if analysis.losses.per_case:
         return ()
     used = _actions_used(analysis)
@@ -36,14 +39,12 @@ def unused_actions(analysis: "Analysis") -> tuple[UnusedAction, ...]:
     return tuple(each for each in unused if used is not None or each.cause != Cause.OUT_OF_REACH)
 
 
-def _actions_used(analysis: "Analysis") -> set[int] | None:
+def _actions_used(analysis: Analysis) -> set[int] | None:
     """Return the actions that some observation leads to, or None if that cannot be told quickly and surely."""
-    axis = analysis.rule.axis
-    if axis is None and (analysis.is_counted or not analysis.is_quick):
+    axis, cases = analysis.axis, analysis.cases.model
+    if axis is None and (cases is None or not is_quick_to_evaluate(analysis.rule, cases)):
         return None
-    if analysis.has_performance and not analysis.is_quick:
-        return None
-    performance = analysis.performance
+    performance = None if cases is None else performance_on(analysis, cases).get()
     if performance is not None and performance.error > _NEGLIGIBLE_ERROR:
         return None
     # The observation may lie exactly on a threshold, or beyond the scan.

@@ -1,16 +1,17 @@
 """Estimates the priors of unlabelled cases by maximum likelihood, assuming that nothing else has changed."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
 
-from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.backtesting import reference
 from bayesdec_gui.core.decision.case import log_likelihoods
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.intervals import Z_95
-from bayesdec_gui.core.evaluation.resampling import Interval, was_fitted
+from bayesdec_gui.core.evaluation.resampling import Interval, is_a_fit
+from bayesdec_gui.core.evaluation.training import at_most
+from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -41,10 +42,13 @@ class EstimatedPriors(NamedTuple):
 
 
 def estimate_priors(
-    analysis: Analysis, columns: Columns, weights: Floats | None, progress: Progress
+    rule: Rule, data: AlignedData | None, columns: Columns, weights: Floats | None, progress: Progress
 ) -> EstimatedPriors:
-    """Return the priors of greatest likelihood. Raises ScenarioError if the cases cannot tell the classes apart."""
-    model, size = analysis.rule.model, len(next(iter(columns.values())))
+    """Return the priors of greatest likelihood. Raises ScenarioError if the cases cannot tell the classes apart.
+
+    `data` holds the rule's own labelled rows, if they are at hand to check the method on.
+    """
+    model, size = rule.model, len(next(iter(columns.values())))
     logs = log_likelihoods(model.features, len(model.classes), columns, size)
     weights = np.ones(size) if weights is None else weights
     is_observed = model.has_evidence({name: ~np.isnan(values) for name, values in columns.items()})
@@ -55,30 +59,28 @@ def estimate_priors(
         raise ScenarioError("these cases cannot tell the classes apart, so many priors fit them equally well")
     mixture = _Mixture(likelihoods, weights[rows])
     priors = mixture.two_class_estimate() if len(logs) == 2 else mixture.estimate(progress)
-    data = analysis.data
-    variances, inflations = mixture.variances(priors, data.dataset.counts if data and was_fitted(data) else None)
+    table, training = rule.saved.table, rule.saved.training
+    fitted_sizes = np.array(training.counts) if training and table and is_a_fit(table, model) else None
+    variances, inflations = mixture.variances(priors, fitted_sizes)
     if len(logs) == 2:
         low, high = mixture.profile_interval(priors[0], inflations[0])
         intervals = [Interval(low, high), Interval(1 - high, 1 - low)]
     else:
         errors = Z_95 * np.sqrt(variances * inflations)
         intervals = list(map(Interval, (priors - errors).clip(0).tolist(), (priors + errors).clip(max=1).tolist()))
-    known, p_value = reference.reference_cases(analysis), math.nan
-    if known is not None:
-        p_value = reference.p_value(reference.measure(analysis, columns, weights, rows), known, priors)
-    return EstimatedPriors(
-        priors, intervals, len(rows), size - len(rows), p_value, _biased_estimate(analysis, intervals)
-    )
+    measured = reference.measure(model, columns, weights, rows)
+    p_value = reference.p_value(measured, reference.known_histograms(rule), priors)
+    return EstimatedPriors(priors, intervals, len(rows), size - len(rows), p_value, _biased_estimate(data, intervals))
 
 
-def _biased_estimate(analysis: Analysis, intervals: list[Interval]) -> Floats | None:
+def _biased_estimate(data: AlignedData | None, intervals: list[Interval]) -> Floats | None:
     """Return the estimate for the scenario's labelled rows, if it misses their mix by over half an interval's width.
 
     Maximum likelihood needs calibrated posteriors, and this shows when a classifier's are not.
     """
-    if (data := analysis.data) is None:
+    if data is None:
         return None
-    dataset, rows = data.dataset, reference.at_most(np.arange(len(data.dataset)))
+    dataset, rows = data.dataset, at_most(np.arange(len(data.dataset)))
     logs = log_likelihoods(
         data.model.features, len(intervals), {n: x[rows] for n, x in data.columns.items()}, len(rows)
     )

@@ -1,31 +1,24 @@
 """Finds what an unchanged rule really cost on labelled cases, and whether it kept its limits."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.backtesting.outcomes import (
-    Outcomes,
-    cache_key,
-    decide_rows,
-    reasons_for_no_action,
-    shares_of_classes,
-    usable_rows,
-    was_fitted_to,
-)
-from bayesdec_gui.core.data.labelled_rows import Groups
+from bayesdec_gui.core.backtesting.rows import check_covers_priors, reasons_for_no_action, usable_rows, was_made_from
+from bayesdec_gui.core.data.labelled_rows import Groups, LabelledRows
 from bayesdec_gui.core.decision.new_cases import NewCases
+from bayesdec_gui.core.decision.policy import UNKNOWN_LOSS
+from bayesdec_gui.core.decision.rule import Rule
+from bayesdec_gui.core.evaluation.case_sets import stated_performance
 from bayesdec_gui.core.evaluation.intervals import rate_interval, risk_interval
-from bayesdec_gui.core.evaluation.performance.result import Performance
+from bayesdec_gui.core.evaluation.outcomes import Outcomes
+from bayesdec_gui.core.evaluation.performance.result import Basis, Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.arrays import Counts, Floats, Ints
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
+from bayesdec_gui.core.util.deferred import Cache
 from bayesdec_gui.core.util.progress import Progress, part_of, with_progress
 
 
@@ -60,113 +53,117 @@ class Figures:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Backtest:
-    """Holds what came of applying a scenario's rule to a table of labelled cases."""
+    """Holds what came of applying a rule to a table of labelled cases."""
 
-    analysis: Analysis
+    rule: Rule
+    positive: int | None
+    """The positive one of two classes, or None if there are more."""
+    at_priors: bool
+    """Whether the classes are weighted to the rule's priors, and not taken at their own mix."""
     outcomes: Outcomes
+    """The cases that got an action."""
     posteriors: Floats
     """The posteriors of each case in `outcomes`, as classes × cases."""
+    overall: Figures
+    performance: Performance
+    """The performance on all of the cases. Its basis says whether they are the rule's training rows."""
+    expected_risk: float
+    """The risk that the rule states, or if it states none, the one that the posteriors foresaw."""
+    expected_basis: Basis | None
+    """The cases that the stated risk is on."""
     new_cases: NewCases
     """Counts the values that were missing or unfamiliar."""
     left_out: dict[str, int]
     remarks: tuple[str, ...]
-    was_fitted_here: bool
-    """Whether the rule was fitted to these very rows, which flatters it."""
-    groups: Groups | None
-    """The group of each case in `outcomes`, if they are parted."""
+    grouped_by: str | None
+    """What the groups are, if the cases are parted."""
     segments: dict[str, Figures]
     cache: Cache = field(default_factory=Cache)
     """Keeps the results that follow from this one."""
 
-    @cached_property
-    def overall(self) -> Figures:
-        """The figures of all of the cases."""
-        return self.figures_of(slice(None))
-
     @property
-    def performance(self) -> Performance:
-        """The performance on all of the cases."""
-        assert self.overall.performance is not None
-        return self.overall.performance
-
-    @property
-    def expected_risk(self) -> float:
-        """The risk that the scenario states, or if it states none, the one that the posteriors foresaw."""
-        expected = self.analysis.performance
-        return self.overall.forecast_risk if expected is None else expected.risk
-
-    @cached_property
-    def _forecasts(self) -> Floats:
-        """The expected loss of each case's action."""
-        losses = self.outcomes.losses.of_cases(self.outcomes.actions, self.outcomes.columns)
-        return np.einsum("kn,kn->n", losses, self.posteriors)
-
-    def figures_of(self, rows: Ints | slice) -> Figures:
-        """Return the figures of some of the cases."""
-        analysis, performance, interval = self.analysis, None, None
-        outcomes = self.outcomes if isinstance(rows, slice) else self.outcomes.take(rows)
-        shares = np.array(analysis.scenario.priors) if analysis.checks.at_priors else outcomes.mix
-        if outcomes.sizes[shares > 0].all():
-            performance = outcomes.performance(shares)
-            interval = risk_interval(performance, analysis.effort.recounts, not analysis.checks.at_priors)
-        present = shares * (outcomes.sizes > 0) if shares @ outcomes.sizes else outcomes.mix
-        return Figures(
-            rows=len(outcomes.labels),
-            counts=outcomes.counts,
-            performance=performance,
-            risk_interval=interval,
-            forecast_risk=float(np.average(outcomes.class_means(self._forecasts[rows]), weights=present)),
-            limits=[_checked(each, analysis, outcomes, shares) for each in analysis.limits_in_force],
-        )
+    def was_fitted_here(self) -> bool:
+        """Whether the rule was made from these very rows, which flatters it."""
+        return self.performance.basis == "training data"
 
 
-def _checked(limit: Limit, analysis: Analysis, outcomes: Outcomes, shares: Floats) -> LimitCheck:
-    """Return a limit's rate among some cases. It needs only the classes that the limit counts."""
-    constraint = Constraint.of(limit, analysis.rule)
-    shares = shares * constraint.among.any(axis=1)
-    performance = outcomes.rates(shares)
-    if not outcomes.sizes[shares > 0].all() or not performance.confusion[constraint.among].any():
-        return LimitCheck(limit, None, None)
-    interval = rate_interval(performance, constraint.counted, constraint.among)
-    return LimitCheck(limit, constraint.rate(performance.confusion), interval)
+def backtest(
+    rule: Rule,
+    rows: LabelledRows,
+    groups: Groups | None,
+    positive: int | None,
+    at_priors: bool,
+    draws: int,
+    progress: Progress,
+) -> Backtest:
+    """Apply a rule to labelled rows. `draws` sets the intervals' precision. Raises ScenarioError if no row will do."""
+    new_cases = NewCases(rule)
+    decisions = new_cases.decide(rows.columns)
+    chosen, posteriors = decisions._chosen.astype(np.intp), decisions.posteriors.T
+    decided, left_out = usable_rows(rows, reasons_for_no_action(chosen))
+    every_row = Outcomes(rows.labels, chosen, rows.weights, rows.columns, rule.policy.losses)
+    outcomes = every_row.take(decided)
+    if at_priors:
+        check_covers_priors(outcomes, rule.model)
+    forecasts = np.einsum("kn,kn->n", rule.policy.losses.of_cases(chosen, rows.columns), posteriors)
+    priors = np.array(rule.model.priors) if at_priors else None
+    basis: Basis = "training data" if was_made_from(rule, rows.columns, rows.labels, rows.weights) else "other data"
 
+    def figures_of(members: Ints) -> Figures:
+        return _figures(rule, every_row.take(members), forecasts[members], priors, basis, draws)
 
-def backtest(analysis: Analysis) -> Deferred[Backtest | Unavailable]:
-    """Apply the rule to the cases that the analysis's checks name, or say why that cannot be done."""
-    key = "backtest", cache_key(analysis), analysis.checks.grouping
-    return analysis.rule_cache.deferred(key, partial(_backtest, analysis))
-
-
-def _backtest(analysis: Analysis, progress: Progress) -> Backtest | Unavailable:
-    source, grouping, scenario = analysis.checks.source, analysis.checks.grouping, analysis.scenario
-    assert source is not None
-    try:
-        rows = source.rows(scenario, part_of(progress, 0, 0.4))
-        groups = None if grouping is None else source.groups(scenario, grouping, part_of(progress, 0.4, 0.6))
-        decisions, new_cases = decide_rows(analysis, rows.columns)
-        kept, left_out = usable_rows(rows, reasons_for_no_action(decisions._chosen))
-        outcomes = Outcomes(rows.labels, decisions._chosen, rows.weights, rows.columns, analysis.losses).take(kept)
-        shares_of_classes(outcomes, analysis)
-    except ScenarioError as error:
-        return Unavailable(str(error))
-    if analysis.has_performance:
-        analysis.overall.get(part_of(progress, 0.6, 0.8))
-    result = Backtest(
-        analysis=analysis,
+    # Rows that the model rules out stay in, since they change how common each class is among the rest.
+    counted = np.flatnonzero((rows.labels >= 0) & (chosen != UNKNOWN_LOSS))
+    overall, segments = figures_of(counted), {}
+    if groups is not None:
+        codes = groups.codes[counted]
+        ends = np.cumsum(np.bincount(codes, minlength=len(groups.names)))[:-1]
+        members = zip(groups.names, np.split(counted[np.argsort(codes, kind="stable")], ends), strict=True)
+        for name, each in with_progress(list(members), part_of(progress, 0, 0.5)):
+            if (chosen[each] >= 0).any():
+                segments[name] = figures_of(each)
+    expected = stated_performance(rule, part_of(progress, 0.5, 1))
+    assert overall.performance is not None
+    return Backtest(
+        rule=rule,
+        positive=positive,
+        at_priors=at_priors,
         outcomes=outcomes,
-        posteriors=decisions.posteriors.T[:, kept],
+        posteriors=posteriors[:, decided],
+        overall=overall,
+        performance=overall.performance,
+        expected_risk=overall.forecast_risk if expected is None else expected.risk,
+        expected_basis=None if expected is None else expected.basis,
         new_cases=new_cases,
         left_out=left_out,
         remarks=rows.remarks,
-        was_fitted_here=was_fitted_to(analysis, rows.columns, rows),
-        groups=groups and groups._replace(codes=groups.codes[kept]),
-        segments={},
+        grouped_by=groups and groups.title,
+        segments=segments,
     )
-    if result.groups is not None:
-        codes, names = result.groups.codes, result.groups.names
-        members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=len(names)))[:-1])
-        for name, each in with_progress(list(zip(names, members, strict=True)), part_of(progress, 0.8, 1)):
-            if len(each):
-                result.segments[name] = result.figures_of(each)
-    _ = result.overall  # here, and not on the window's thread
-    return result
+
+
+def _figures(
+    rule: Rule, outcomes: Outcomes, forecasts: Floats, priors: Floats | None, basis: Basis, draws: int
+) -> Figures:
+    performance = outcomes.performance(priors, basis)
+    has_every_class = bool(outcomes.sizes[performance.priors > 0].all())
+    present = performance.priors * (outcomes.sizes > 0)
+    return Figures(
+        rows=int(np.count_nonzero(outcomes.actions >= 0)),
+        counts=outcomes.counts,
+        performance=performance if has_every_class else None,
+        risk_interval=risk_interval(performance, draws, mix_is_sampled=priors is None) if has_every_class else None,
+        forecast_risk=float(
+            np.average(outcomes.class_means(forecasts), weights=present if present.any() else outcomes.mix)
+        ),
+        limits=[_checked(Constraint.of(each, rule), performance, outcomes.sizes) for each in rule.limits],
+    )
+
+
+def _checked(constraint: Constraint, performance: Performance, sizes: Counts) -> LimitCheck:
+    """Return a limit's rate among some cases. It needs only the classes that the limit counts."""
+    is_needed = constraint.among.any(axis=1) & (performance.priors > 0)
+    if not sizes[is_needed].all() or not performance.confusion[constraint.among].any():
+        return LimitCheck(constraint.limit, None, None)
+    interval = rate_interval(performance, constraint.counted, constraint.among)
+    return LimitCheck(constraint.limit, constraint.rate(performance.confusion), interval)

@@ -7,21 +7,23 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.backtesting import reference
 from bayesdec_gui.core.backtesting.backtest import Backtest
-from bayesdec_gui.core.backtesting.outcomes import Outcomes
 from bayesdec_gui.core.backtesting.reference import SIGNIFICANCE
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.batch import decide_columns
-from bayesdec_gui.core.decision.rule import unlimited_rule
-from bayesdec_gui.core.evaluation.resampling import was_fitted, was_sampled
+from bayesdec_gui.core.decision.rule import Rule, solve
+from bayesdec_gui.core.evaluation.cases import ModelCases
+from bayesdec_gui.core.evaluation.outcomes import Outcomes
+from bayesdec_gui.core.evaluation.resampling import is_a_fit
+from bayesdec_gui.core.evaluation.training import at_most, median_of
 from bayesdec_gui.core.limits.cross_validation import cross_validate
+from bayesdec_gui.core.limits.solving import LimitSolver
 from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.model.scenario import Scenario, model_of
-from bayesdec_gui.core.util.arrays import Bools, Floats, weighted_median
+from bayesdec_gui.core.model.data_spec import DataSpec
+from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Deferred, Unavailable
+from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
 from bayesdec_gui.core.util.progress import Progress, part_of
 
 _BINS = 10
@@ -82,7 +84,9 @@ def changes(result: Backtest) -> Deferred[Changes]:
         return replace(
             found,
             medians=_medians(result, found.changed_classes[0]) if found.changed_classes else None,
-            saving_by_priors=None if result.analysis.checks.at_priors else _saving_by_priors(result, sample),
+            saving_by_priors=None
+            if result.at_priors
+            else _saving_by_priors(result, sample, part_of(progress, 0.3, 0.4)),
             saving_by_refit=_saving_by_refit(result, sample, part_of(progress, 0.4, 1)),
         )
 
@@ -91,50 +95,42 @@ def changes(result: Backtest) -> Deferred[Changes]:
 
 def _allowance_for_training(result: Backtest, cases: float) -> float:
     """Return the factor by which a test statistic's variance grows because the old cases were only a sample too."""
-    data = result.analysis.data
-    return 1.0 if data is None else 1 + cases / float(data.dataset.counts.sum())
+    training = result.rule.saved.training
+    return 1.0 if training is None else 1 + cases / sum(training.counts)
 
 
 def _mix_p_value(result: Backtest) -> float:
     """Compare the classes' sizes with the priors by the likelihood-ratio (G) test, unless the study chose them."""
-    if result.analysis.checks.at_priors:
+    if result.at_priors:
         return math.nan
-    sizes, priors, data = result.outcomes.sizes, np.array(result.analysis.scenario.priors), result.analysis.data
+    sizes, priors, training = result.outcomes.sizes, np.array(result.rule.model.priors), result.rule.saved.training
     statistic = 2 * special.rel_entr(sizes, priors * sizes.sum()).sum()
-    if data is not None and np.allclose(priors, data.dataset.class_shares):  # the priors were counted, not stated
+    if training is not None and np.allclose(priors * sum(training.counts), training.counts):  # counted, not stated
         statistic /= _allowance_for_training(result, sizes.sum())
     return float(special.chdtrc(max(np.count_nonzero(priors) - 1, 1), max(statistic, 0)))
 
 
 def _class_p_values(result: Backtest) -> list[float]:
-    analysis, outcomes = result.analysis, result.outcomes
-    if (known := reference.reference_cases(analysis)) is None:
-        return [math.nan] * len(outcomes.sizes)
+    outcomes, known = result.outcomes, reference.known_histograms(result.rule)
     return [
         reference.p_value(
-            reference.measure(analysis, outcomes.columns, outcomes.weights, np.flatnonzero(outcomes.labels == k)),
-            [old],
-            np.ones(1),
+            reference.measure(
+                result.rule.model, outcomes.columns, outcomes.weights, np.flatnonzero(outcomes.labels == k)
+            ),
+            known,
+            only_this_class,
         )
-        for k, old in enumerate(known)
+        for k, only_this_class in enumerate(np.eye(len(outcomes.sizes)))
     ]
 
 
 def _medians(result: Backtest, k: int) -> tuple[float, float] | None:
-    """Return class k's median in the rule's data and in the new cases, or None unless the rule reads one number."""
-    analysis, outcomes = result.analysis, result.outcomes
-    data, (variable, *others) = analysis.data, analysis.rule.model.variables
-    if data is None or others or variable.outcomes:
+    """Return class k's median in the training rows and in the new cases, or None unless the rule reads one number."""
+    name, outcomes = result.rule.model.variables[0].name, result.outcomes
+    if not (medians := result.rule.column_summary(name).medians):
         return None
-
-    def median(x: Floats, is_in_class: Bools, weights: Floats | None) -> float:
-        rows = is_in_class & ~np.isnan(x)
-        return weighted_median(x[rows], np.ones(rows.sum()) if weights is None else weights[rows])
-
-    return (
-        median(data.columns[variable.name], data.dataset.labels == k, data.dataset.weights),
-        median(outcomes.columns[variable.name], outcomes.labels == k, outcomes.weights),
-    )
+    old, new = medians[k], median_of(outcomes.columns[name], outcomes.weights, np.flatnonzero(outcomes.labels == k))
+    return None if old is None or new is None else (old, new)
 
 
 def _calibration(result: Backtest) -> Calibration:
@@ -142,10 +138,10 @@ def _calibration(result: Backtest) -> Calibration:
 
     The class that is tested is the rarer of two, or each case's likeliest of more.
     """
-    outcomes, priors = result.outcomes, np.array(result.analysis.scenario.priors)
+    outcomes, priors = result.outcomes, np.array(result.rule.model.priors)
     if np.count_nonzero(outcomes.sizes) < 2:
         return Calibration(math.nan, math.nan)
-    rows = reference.at_most(np.arange(len(outcomes.labels)), _MOST_CASES_CALIBRATED)
+    rows = at_most(np.arange(len(outcomes.labels)), _MOST_CASES_CALIBRATED)
     moved = result.posteriors[:, rows] * (outcomes.mix / np.where(priors > 0, priors, 1))[:, None]
     moved /= moved.sum(axis=0).clip(1e-300)
     tested = np.full(moved.shape[1], outcomes.mix.argmin()) if len(priors) == 2 else moved.argmax(axis=0)
@@ -169,49 +165,64 @@ def _calibration(result: Backtest) -> Calibration:
 def _sample_of(outcomes: Outcomes) -> Outcomes:
     """Return the cases, with any class that is too large to refit to quickly cut down to a sample."""
     most = _MOST_CASES_REFITTED // len(outcomes.sizes)
-    kept = [reference.at_most(np.flatnonzero(outcomes.labels == k), most) for k in range(len(outcomes.sizes))]
+    kept = [at_most(np.flatnonzero(outcomes.labels == k), most) for k in range(len(outcomes.sizes))]
     return outcomes.take(np.concatenate(kept))
 
 
-def _at_mix(analysis: Analysis, mix: Floats) -> Scenario:
-    return replace(analysis.scenario, priors=tuple(mix.tolist()), observation={})
+def _at_mix(rule: Rule, mix: Floats) -> Rule:
+    """Return the rule of least risk at other priors, with no limits."""
+    return solve(rule.model.with_priors(tuple(mix.tolist())), rule.policy.losses)
 
 
-def _saving_by_priors(result: Backtest, sample: Outcomes) -> float | Unavailable:
-    mix = result.outcomes.mix
+def _saving_by_priors(result: Backtest, sample: Outcomes, progress: Progress) -> float | Unavailable:
+    """Return what new priors would save. Limits that were solved on rows are solved again on these, in folds."""
+    mix, limits = result.outcomes.mix, result.rule.limits
     if not mix.all():
         return Unavailable("a class has no cases here")
-    try:
-        rule = result.analysis.rule_for(_at_mix(result.analysis, mix))
-    except ScenarioError as error:
-        return Unavailable(f"at the new mix, {error}")
+    if result.rule.saved.solved_on == "data":
+        return _saving_in_folds(result, sample, progress, refit=False)
+    rule = _at_mix(result.rule, mix)
+    if limits:
+        if (solution := LimitSolver(rule, ModelCases(Cache())).solve(limits, progress)).obstacle is not None:
+            return Unavailable("at the new mix, the limits cannot all be met")
+        rule = rule.adjusted(solution.adjustment)
     actions = decide_columns(rule, sample.columns, len(sample.labels))._chosen
-    return sample.performance(mix).risk - replace(sample, actions=actions).performance(mix).risk
+    return _risk(sample, mix) - _risk(replace(sample, actions=actions), mix)
+
+
+def _risk(outcomes: Outcomes, mix: Floats) -> float:
+    return outcomes.performance(mix, "other data").risk
 
 
 def _saving_by_refit(result: Backtest, sample: Outcomes, progress: Progress) -> float | Unavailable:
-    analysis, mix, old = result.analysis, result.performance.priors, result.analysis.data
-    if old is None or not was_fitted(old) or was_sampled(old):
+    table = result.rule.saved.table
+    if table is None or not is_a_fit(table, result.rule.model) or (table.fit is not None and table.fit.is_sampled):
         return Unavailable("this scenario has no fit that can be repeated quickly")
-    variables = analysis.rule.model.variables
+    return _saving_in_folds(result, sample, progress, refit=True)
+
+
+def _saving_in_folds(result: Backtest, sample: Outcomes, progress: Progress, refit: bool) -> float | Unavailable:
+    """Return what a rule that is solved on these cases at their own mix would save, under cross-validation."""
+    mix, variables = result.performance.priors, result.rule.model.variables
     if not all(each.name in sample.columns for each in variables):
         return Unavailable("a column of the fit is missing")
     sample = sample.take(np.flatnonzero(~np.isnan([sample.columns[each.name] for each in variables]).any(axis=0)))
     if not sample.sizes.all():
         return Unavailable("a class has no complete rows here")
+    rule = _at_mix(result.rule, mix)
     dataset = Dataset(
         columns={each.name: sample.columns[each.name] for each in variables},
         labels=sample.labels,
-        classes=old.dataset.classes,
+        classes=rule.model.classes,
         outcomes={each.name: each.outcomes for each in variables if each.outcomes},
         weights=sample.weights,
-        extras={name: sample.columns[name] for name in analysis.losses.column_names},
+        extras={name: sample.columns[name] for name in result.rule.per_case},
     )
-    scenario = _at_mix(analysis, mix)
-    data_spec = old.data_spec.changed(columns=tuple(dataset.columns), names=())
-    data = AlignedData(model_of(scenario), data_spec, dataset, dataset)
+    fit = None if result.rule.saved.table is None else result.rule.saved.table.fit
+    table = DataSpec(label="class", labels=dataset.classes, columns=tuple(dataset.columns), fit=fit)
+    data = AlignedData(rule.model, table.fitted_on(dataset), dataset, dataset)
+    rule = solve(rule.model, rule.policy.losses.averaged_over(dataset))
     try:
-        refitted = cross_validate(unlimited_rule(scenario, data), analysis.limits_in_force, data, progress)
+        return _risk(sample, mix) - cross_validate(rule, result.rule.limits, data, progress, refit).risk
     except ScenarioError as error:
         return Unavailable(f"with a tenth of these rows held out, {str(error).partition('. ')[0]}")
-    return sample.performance(mix).risk - refitted.risk

@@ -2,36 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.backtesting.delong import AucDifference, auc_difference, placements
 from bayesdec_gui.core.backtesting.matching import matched_actions, matched_classes
-from bayesdec_gui.core.backtesting.outcomes import (
-    Outcomes,
-    cache_key,
-    decide_rows,
+from bayesdec_gui.core.backtesting.rows import (
+    RULED_OUT,
+    check_covers_priors,
     reasons_for_no_action,
-    shares_of_classes,
     usable_rows,
-    was_fitted_to,
+    was_made_from,
 )
+from bayesdec_gui.core.data.labelled_rows import LabelledRows
 from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.decision.case import belief_given
+from bayesdec_gui.core.decision.new_cases import NewCases
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.curves import Roc
 from bayesdec_gui.core.evaluation.intervals import Sample, mean_interval, possible_actions, risk_interval
+from bayesdec_gui.core.evaluation.outcomes import Outcomes
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.model.likelihoods.features import Columns
-from bayesdec_gui.core.model.scenario import stated_positive
 from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
-from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
-from bayesdec_gui.core.util.deferred import Deferred, Unavailable
-from bayesdec_gui.core.util.progress import Progress, part_of, staying_at
+from bayesdec_gui.core.util.checks import LARGEST
+from bayesdec_gui.core.util.progress import Progress, with_progress
 
 
 class Curves(NamedTuple):
@@ -54,8 +53,11 @@ class ComparedRule:
     risk_interval: Interval | None
     curves: Curves | None
     """None unless there are two classes that both occur."""
-    was_fitted_here: bool
-    """Whether the rule was fitted to these very rows, which flatters it."""
+
+    @property
+    def was_fitted_here(self) -> bool:
+        """Whether the rule was made from these very rows, which flatters it."""
+        return self.performance.basis == "training data"
 
 
 class Pair(NamedTuple):
@@ -74,108 +76,65 @@ class Pair(NamedTuple):
 class Comparison:
     """Holds a scenario's rule and its rivals, on the rows that all of them can decide."""
 
-    analysis: Analysis
     rules: list[ComparedRule]
+    pairs: list[Pair]
+    """Every pair of rules, with the earlier one first."""
+    classes: tuple[str, ...]
     positive: int | None
+    at_priors: bool
+    """Whether the classes are weighted to the first rule's priors, and not taken at their own mix."""
     left_out: dict[str, int]
     remarks: tuple[str, ...]
 
-    @cached_property
-    def pairs(self) -> list[Pair]:
-        """Every pair of rules, with the earlier one first."""
-        return [self._pair(first, second) for first, second in combinations(self.rules, 2)]
 
-    def _pair(self, first: ComparedRule, second: ComparedRule) -> Pair:
-        cases, shares, auc = first.outcomes, first.performance.priors, None
-        if first.curves is not None and second.curves is not None:
-            is_positive = cases.labels == self.positive
-            auc = auc_difference(first.curves.placements, second.curves.placements, is_positive, cases.weights)
-        share_changed = float(shares @ cases.class_means((cases.actions != second.outcomes.actions).astype(float)))
-        difference = first.performance.risk - second.performance.risk
-        return Pair(first, second, difference, self._risk_interval(first, second), auc, share_changed)
-
-    def _risk_interval(self, first: ComparedRule, second: ComparedRule) -> Interval | None:
-        """Return the interval of the mean of each case's loss under the first rule minus that under the second."""
-        cases, losses = first.outcomes, first.performance.losses
-        possible = possible_actions(cases.counts + second.outcomes.counts, losses)
-        spans = np.ptp(losses.average[:, possible], axis=1)
-        distributions = cases.distributions(cases.incurred - second.outcomes.incurred)
-        samples = [
-            Sample(each.means, each.shares * size, (-span, span))
-            for each, size, span in zip(distributions, cases.sizes, spans, strict=True)
-        ]
-        draws = self.analysis.effort.recounts
-        if self.analysis.checks.at_priors:
-            return mean_interval(samples, first.performance.priors, draws)
-        return mean_interval([Sample.pooled(samples)], np.ones(1), draws)
-
-
-def comparison(analysis: Analysis) -> Deferred[Comparison | Unavailable]:
-    """Apply the rule and any rivals to the cases that the analysis's checks name, or say why that cannot be done."""
-
-    def work(progress: Progress) -> Comparison | Unavailable:
-        try:
-            return _compare(analysis, progress)
-        except ScenarioError as error:
-            return Unavailable(str(error))
-
-    key = "comparison", cache_key(analysis), analysis.checks.rivals, analysis.checks.name
-    return analysis.rule_cache.deferred(key, work)
-
-
-def positive_class(analysis: Analysis) -> int | None:
-    """Return the positive one of two classes, or None if there are more."""
-    if analysis.evaluator is not None:
-        return analysis.evaluator.positive
-    return (stated_positive(analysis.scenario) or 0) if len(analysis.scenario.classes) == 2 else None
-
-
-class _Entrant(NamedTuple):
+class Entrant(NamedTuple):
     """Holds one rule with its inputs for every row of the table, and its actions in the first rule's numbering."""
 
     name: str
-    analysis: Analysis
+    rule: Rule
     columns: Columns
     classes: Ints
     """The position among this rule's classes of each of the first rule's."""
     actions: np.ndarray
 
 
-def _entrant(name: str, first: Analysis, own: Analysis, columns: Columns) -> _Entrant:
-    classes = matched_classes(first.scenario, own.scenario)
-    chosen = decide_rows(own, columns)[0]._chosen
+def entrant(name: str, first: Rule, own: Rule, columns: Columns) -> Entrant:
+    """Decide every row by a rule. Raises ScenarioError if its classes or actions do not match the first rule's."""
+    classes, chosen = matched_classes(first, own), NewCases(own).decide(columns)._chosen
     # The codes for no action are −2 and −1, so they pick themselves from the end.
-    actions = np.array([*matched_actions(first, own, classes), -2, -1])[chosen]
-    return _Entrant(name, own, columns, classes, actions)
+    actions = np.array([*matched_actions(first.policy.losses, own.policy.losses, classes), -2, -1])[chosen]
+    return Entrant(name, own, columns, classes, actions)
 
 
-def _own_name(analysis: Analysis) -> str:
-    """Return what to call the first rule: its stated name, its one variable if no rival shares that, or "this rule"."""
-    checks, axis = analysis.checks, analysis.rule.axis
-    if checks.name:
-        return checks.name
-    return "this rule" if axis is None or not all(each.column for each in checks.rivals) else axis.name
+def compare(
+    entrants: Sequence[Entrant],
+    rows: LabelledRows,
+    positive: int | None,
+    at_priors: bool,
+    draws: int,
+    progress: Progress,
+) -> Comparison:
+    """Set rules side by side on the rows that all can use, at the first one's losses.
 
+    `draws` sets the intervals' precision. Raises ScenarioError if there are no such rows.
+    """
+    first, faults = entrants[0].rule, _faults(entrants)
+    kept, left_out = usable_rows(rows, faults)
 
-def _compare(analysis: Analysis, progress: Progress) -> Comparison:
-    checks, scenario, waiting = analysis.checks, analysis.scenario, staying_at(progress, 0.4)
-    assert checks.source is not None
-    rows = checks.source.rows(scenario, part_of(progress, 0, 0.3))
-    entrants = [_entrant(_own_name(analysis), analysis, analysis, rows.columns)]
-    for rival in checks.rivals:
-        try:
-            other = rival.solve(scenario, waiting)
-            entrants.append(
-                _entrant(rival.name, analysis, other, checks.source.columns(scenario, other.scenario, waiting))
-            )
-        except ScenarioError as error:
-            raise ScenarioError(f"for “{rival.name}”, {error}") from None
-    kept, left_out = usable_rows(rows, _faults(entrants))
-    positive, rules = positive_class(analysis), []
-    for i, each in enumerate(entrants):
-        progress(0.5 + 0.5 * i / len(entrants))
-        outcomes = Outcomes(rows.labels, each.actions, rows.weights, rows.columns, analysis.losses).take(kept)
-        performance = outcomes.performance(shares_of_classes(outcomes, analysis))
+    def outcomes_of(actions: np.ndarray) -> Outcomes:
+        return Outcomes(rows.labels, actions, rows.weights, rows.columns, first.policy.losses)
+
+    priors = None
+    if at_priors:
+        check_covers_priors(outcomes_of(entrants[0].actions).take(kept), first.model)
+        is_ruled_out = faults.pop(RULED_OUT)
+        with_ruled_out = outcomes_of(np.where(is_ruled_out, IMPOSSIBLE, 0)).take(usable_rows(rows, faults)[0])
+        priors = with_ruled_out.class_weights(np.array(first.model.priors))
+    rules = []
+    for each in with_progress(entrants, progress):
+        outcomes, own_labels = outcomes_of(each.actions).take(kept), np.append(each.classes, -1)[rows.labels]
+        is_own = was_made_from(each.rule, each.columns, own_labels, rows.weights)
+        performance = outcomes.performance(priors, "training data" if is_own else "other data")
         has_curves = positive is not None and outcomes.sizes.all()
         own_columns = {name: values[kept] for name, values in each.columns.items()}
         rules.append(
@@ -183,17 +142,46 @@ def _compare(analysis: Analysis, progress: Progress) -> Comparison:
                 name=each.name,
                 outcomes=outcomes,
                 performance=performance,
-                risk_interval=risk_interval(performance, analysis.effort.recounts, not checks.at_priors),
+                risk_interval=risk_interval(performance, draws, mix_is_sampled=not at_priors),
                 curves=_curves(each, own_columns, outcomes, positive or 0) if has_curves else None,
-                was_fitted_here=was_fitted_to(each.analysis, each.columns, rows),
             )
         )
-    result = Comparison(analysis=analysis, rules=rules, positive=positive, left_out=left_out, remarks=rows.remarks)
-    _ = result.pairs  # here, and not on the window's thread
-    return result
+    return Comparison(
+        rules=rules,
+        pairs=[_pair(one, other, positive, at_priors, draws) for one, other in combinations(rules, 2)],
+        classes=first.model.classes,
+        positive=positive,
+        at_priors=at_priors,
+        left_out=left_out,
+        remarks=rows.remarks,
+    )
 
 
-def _faults(entrants: Sequence[_Entrant]) -> dict[str, Bools]:
+def _pair(first: ComparedRule, second: ComparedRule, positive: int | None, at_priors: bool, draws: int) -> Pair:
+    cases, shares, auc = first.outcomes, first.performance.priors, None
+    if first.curves is not None and second.curves is not None:
+        auc = auc_difference(first.curves.placements, second.curves.placements, cases.labels == positive, cases.weights)
+    share_changed = float(shares @ cases.class_means((cases.actions != second.outcomes.actions).astype(float)))
+    difference = first.performance.risk - second.performance.risk
+    return Pair(first, second, difference, _difference_interval(first, second, at_priors, draws), auc, share_changed)
+
+
+def _difference_interval(first: ComparedRule, second: ComparedRule, at_priors: bool, draws: int) -> Interval | None:
+    """Return the interval of the mean of each case's loss under the first rule minus that under the second."""
+    cases, losses = first.outcomes, first.performance.losses
+    possible = possible_actions(cases.counts + second.outcomes.counts, losses)
+    spans = np.ptp(losses.average[:, possible], axis=1)
+    distributions = cases.distributions(cases.incurred - second.outcomes.incurred)
+    samples = [
+        Sample(each.means, each.shares * size, (-span, span))
+        for each, size, span in zip(distributions, cases.sizes, spans, strict=True)
+    ]
+    if at_priors:
+        return mean_interval(samples, first.performance.priors, draws)
+    return mean_interval([Sample.pooled(samples)], np.ones(1), draws)
+
+
+def _faults(entrants: Sequence[Entrant]) -> dict[str, Bools]:
     """Mark the rows that some rule lacks a value for, or cannot decide, by the reason."""
     faults = {f"no “{name}”": np.isnan(values) for each in entrants for name, values in each.columns.items()}
     for each in entrants:
@@ -202,8 +190,8 @@ def _faults(entrants: Sequence[_Entrant]) -> dict[str, Bools]:
     return faults
 
 
-def _curves(entrant: _Entrant, columns: Columns, outcomes: Outcomes, positive: int) -> Curves:
-    rule, is_positive, own_positive = entrant.analysis.rule, outcomes.labels == positive, entrant.classes[positive]
+def _curves(entrant: Entrant, columns: Columns, outcomes: Outcomes, positive: int) -> Curves:
+    rule, is_positive, own_positive = entrant.rule, outcomes.labels == positive, entrant.classes[positive]
     belief = belief_given(rule.model, columns, len(is_positive))
     if rule.line is None:
         log_odds = belief.log_posteriors[own_positive] - belief.log_posteriors[1 - own_positive]

@@ -1,40 +1,41 @@
-"""Matches the classes and the actions of two scenarios, which may list them in another order or spelling."""
+"""Matches the classes and the actions of two rules, which may list them in another order or spelling."""
 
 import numpy as np
 
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.decision.losses import Losses
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.util.arrays import Ints
 from bayesdec_gui.core.util.cells import find_label
 from bayesdec_gui.core.util.checks import ScenarioError
 
 
-def _spellings(scenario: Scenario) -> list[tuple[str, ...]]:
-    """Return the names of the classes, and their labels in the scenario's data if it has any."""
-    return [scenario.classes, *([] if scenario.data is None else [scenario.data.labels])]
+def _spellings(rule: Rule) -> list[tuple[str, ...]]:
+    """Return the names of the classes, and their labels in the rule's training table if it had one."""
+    return [rule.model.classes, *([] if rule.saved.table is None else [rule.saved.table.labels])]
 
 
 def _listing(names: tuple[str, ...]) -> str:
     return ", ".join(f"“{name}”" for name in names[:12])
 
 
-def matched_classes(first: Scenario, other: Scenario) -> Ints:
+def matched_classes(first: Rule, other: Rule) -> Ints:
     """Return the position in `other` of each class of `first`. Raises ScenarioError unless they have the same."""
     for own in _spellings(first):
         for theirs in _spellings(other):
             positions = [find_label(name, theirs) for name in own]
             if set(positions) == set(range(len(theirs))) and len(own) == len(theirs):
                 return np.array(positions)
-    raise ScenarioError(f"the classes are {_listing(other.classes)}, and not {_listing(first.classes)}; rename them")
+    raise ScenarioError(
+        f"the classes are {_listing(other.model.classes)}, and not {_listing(first.model.classes)}; rename them"
+    )
 
 
-def matched_actions(first: Analysis, other: Analysis, classes: Ints) -> list[int]:
+def matched_actions(own: Losses, theirs: Losses, classes: Ints) -> list[int]:
     """Return the position among the first rule's actions of each of the other's.
 
     An action matches by its name, or else by being the reject option or a guess at the same class. Where each rule has
     just one action for each class, those match. `classes` comes from `matched_classes`.
     """
-    own, theirs = first.losses, other.losses
     by_role: dict[int, int] = {}  # the first rule's action for the other's that does the same job
     have_one_action_per_class = all(
         sorted(each.action_for_class) == list(range(len(each.class_map.class_of))) for each in (own, theirs)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.check_setup import Pin
+from bayesdec_gui.core.analysis.figures import headline, performance_on, positive_class
 from bayesdec_gui.core.decision.batch import decide_columns
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.case import belief_given
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
-from bayesdec_gui.core.evaluation.cases import ModelCases
 from bayesdec_gui.core.evaluation.performance.sampling import draws
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.util.arrays import Floats, Ints
@@ -30,9 +31,15 @@ class Moves(NamedTuple):
     is_sampled: bool = False
 
 
+def pin(analysis: Analysis) -> Pin:
+    """Return an analysis's rule and its figures, to be kept as "before"."""
+    examined = None if analysis.cases.examined is None else performance_on(analysis, analysis.cases.examined)
+    return Pin(analysis.scenario, analysis.rule, positive_class(analysis), headline(analysis), examined)
+
+
 def moves(analysis: Analysis) -> Deferred[Moves | Unavailable]:
     """Decide the present cases by both rules: the rows of the data, or else the cases of the model."""
-    line, data = analysis.rule.axis, analysis.data
+    line, data = analysis.axis, analysis.data
     is_quick = line is not None and (data is None or (line.is_counted and len(data.dataset) <= _FEW_ROWS))
     return analysis.rule_cache.deferred(("moves", analysis.checks.pinned), partial(_moves, analysis), is_quick)
 
@@ -52,18 +59,17 @@ def _moves(analysis: Analysis, progress: Progress) -> Moves | Unavailable:
 
     if not set(before.model.variables) <= set(now.model.variables):
         return Unavailable("the pinned rule needs other evidence; choose it under Evaluate's “vs”")
-    if (data := analysis.data) is not None and analysis.data_cover_priors:
-        dataset = data.dataset
+    if (rows := analysis.cases.rows) is not None:
+        data, dataset = rows.data, rows.data.dataset
         if not set(before.policy.losses.column_names) <= set(dataset.extras):
             return Unavailable("the pinned rule's losses need another column; choose it under Evaluate's “vs”")
         masses = (priors / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
         masses = masses if dataset.weights is None else masses * dataset.weights
         return Moves(on_columns({**dataset.extras, **data.columns}, masses))
-    if before.line is not None and now.line is not None and now.line.has_masses:
+    if before.line is not None and now.line is not None and now.line.has_masses and analysis.cases.headline:
         return Moves(tally(*_along_line(before.line, now.line)))
-    if not analysis.is_generative:
+    if (cases := analysis.cases.model) is None:
         return Unavailable("these features do not say how often each case occurs")
-    cases = ModelCases(analysis.model_cache)
     if before.model.features == now.model.features:
         population = cases.population(now, progress)
         old, new = (
@@ -75,7 +81,7 @@ def _moves(analysis: Analysis, progress: Progress) -> Moves | Unavailable:
     return Moves(np.sum([on_columns(each, np.full(_DRAWS, p / _DRAWS)) for each, p in by_class], axis=0), True)
 
 
-def _actions(rule: DecisionRule, columns: Columns, cases: int) -> Ints:
+def _actions(rule: Rule, columns: Columns, cases: int) -> Ints:
     """Return each case's action. A per-case name that has no column takes its typical value."""
     if rule.policy.losses.per_case and not rule.policy.losses.vary_with(columns):
         return rule.policy.choose(belief_given(rule.model, columns, cases))

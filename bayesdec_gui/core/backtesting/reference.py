@@ -4,88 +4,89 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
-from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.data.ranking import SortedValues
-from bayesdec_gui.core.decision.case import belief_given
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.intervals import effective_size
 from bayesdec_gui.core.evaluation.performance.sampling import draws
-from bayesdec_gui.core.model.likelihoods.features import Columns
-from bayesdec_gui.core.util.arrays import SEED, Floats, Ints
+from bayesdec_gui.core.evaluation.training import (
+    MOST_QUANTITIES,
+    at_most,
+    histogram_of,
+    sorted_values,
+    watched_posteriors,
+)
+from bayesdec_gui.core.model.likelihoods.features import Columns, Variable
+from bayesdec_gui.core.model.probability_model import ProbabilityModel
+from bayesdec_gui.core.model.saved_rule import Histogram
+from bayesdec_gui.core.util import special
+from bayesdec_gui.core.util.arrays import Floats, Ints
 
 SIGNIFICANCE = 0.01
 """A difference is reported if chance alone would give one as large less often than this."""
 
-_MOST_CASES = 20_000  # of each class; more would only find differences that are too small to matter
 _DRAWS = 2**13
-_MOST_VARIABLES = 20
 _MANY_VALUES = 20
-
 
 Quantities = list[SortedValues]
 """The sorted values, for some cases, of each quantity that is compared."""
 
 
-def at_most(rows: Ints, count: int = _MOST_CASES) -> Ints:
-    """Return these rows, or a seeded random sample of them if there are more than `count`."""
-    return rows if len(rows) <= count else np.sort(np.random.default_rng(SEED).choice(rows, count, replace=False))
+def measure(model: ProbabilityModel, columns: Columns, weights: Floats | None, rows: Ints) -> Quantities:
+    """Return the first few variables of these rows, and then their first few posteriors."""
+    rows = at_most(rows)
+    absent = np.full(len(rows), np.nan)
+    values = [columns[each.name][rows] if each.name in columns else absent for each in _watched(model)]
+    values += watched_posteriors(model, columns, rows)
+    return [sorted_values(x, None if weights is None else weights[rows]) for x in values]
 
 
-def measure(analysis: Analysis, columns: Columns, weights: Floats | None, rows: Ints) -> Quantities:
-    """Return the rule's one number for these rows, or else their posteriors and their first few variables."""
-    model, line, rows = analysis.rule.model, analysis.rule.line, at_most(rows)
-    own = {each.name: columns[each.name][rows] for each in model.variables if each.name in columns}
-    if not own or (line is not None and len(own) < len(model.variables)):
-        return []
-    if line is not None:
-        values = [line.positions_of(own)]
-    else:
-        posteriors = belief_given(model, own, len(rows)).posteriors.round(10)  # equal cases must tie
-        absent = np.full(len(rows), np.nan)
-        # A missing value changes the posteriors, although the cases themselves may be as they were.
-        is_complete = ~np.isnan([own.get(each.name, absent) for each in model.variables]).any(axis=0)
-        values = [*np.where(is_complete, posteriors[:_MOST_VARIABLES], np.nan)]
-        values += [own.get(each.name, absent) for each in model.variables[:_MOST_VARIABLES]]
-    own_weights = np.ones(len(rows)) if weights is None else weights[rows]
-    return [SortedValues.of(x[~np.isnan(x)], own_weights[~np.isnan(x)]) for x in values]
+def _watched(model: ProbabilityModel) -> Sequence[Variable]:
+    return model.variables[:MOST_QUANTITIES]
 
 
-def reference_cases(analysis: Analysis) -> list[Quantities] | None:
-    """Return each class's cases as the rule knows them: its data, or else draws from its model, or else None."""
-    if (data := analysis.data) is not None:
-        return [measure(analysis, data.columns, data.dataset.weights, rows) for rows in data.dataset.rows_by_class]
-    if analysis.is_generative and analysis.scenario.features:
-        return [measure(analysis, each, None, np.arange(_DRAWS)) for each in draws(analysis.rule.model, _DRAWS, 0)]
-    return None
+def known_histograms(rule: Rule) -> list[Histogram | None]:
+    """Return how each quantity that `measure` gives was spread in the training rows, or else is under the model.
 
-
-def _distance(new: SortedValues, parts: Sequence[tuple[float, SortedValues]]) -> float:
-    """Return the greatest gap between the distribution function of some values and that of a mixture."""
-
-    def gap(at: Floats, inclusive: bool = True) -> float:
-        mixed = sum(share * part.share_below(at, inclusive) for share, part in parts)
-        return float(np.abs(new.share_below(at, inclusive) - mixed).max())
-
-    distinct = np.unique(new.values), np.unique(np.concatenate([part.values for _, part in parts]))
-    if min(map(len, distinct)) < _MANY_VALUES:
-        return max(gap(distinct[0], inclusive) for inclusive in (False, True))
-    # One file may be rounded more than the other. Halfway between its values, that makes no difference.
-    # It is not known which, so the smaller gap is taken, which errs towards finding no change.
-    return min(gap((each[1:] + each[:-1]) / 2) for each in distinct)
-
-
-def p_value(new: Quantities, classes: Sequence[Quantities], shares: Floats) -> float:
-    """Return the chance of a distance this large, if the new cases come from these classes in these shares.
-
-    Each quantity is tested, and Bonferroni's correction allows for their number.
+    A quantity of which the rule knows nothing has None, or is left off the end.
     """
-    p_values = []
-    for j, values in enumerate(new):
-        parts = [(share, each[j]) for share, each in zip(shares, classes, strict=True) if share > 0]
-        if not values.size or not all(part.size for _, part in parts):
+    model = rule.model
+    if rule.saved.training is not None:
+        return [*(rule.column_summary(each.name).histogram for each in _watched(model)), *rule.saved.posteriors]
+    if not (model.is_generative and model.features):
+        return []
+    by_class = [measure(model, each, None, np.arange(_DRAWS)) for each in draws(model, _DRAWS, 0)]
+    return list(map(histogram_of, zip(*by_class, strict=True)))
+
+
+def _distance(new: SortedValues, edges: Floats, shares_below: Floats) -> float:
+    """Return the greatest gap between the distribution function of some values and one that is known at some edges."""
+    at_edges = float(np.abs(new.share_below(edges, inclusive=False) - shares_below).max())
+    distinct = np.unique(new.values)
+    halfway = (distinct[1:] + distinct[:-1]) / 2
+    halfway = halfway[(edges[0] <= halfway) & (halfway <= edges[-1])]
+    if min(len(halfway), len(edges)) < _MANY_VALUES // 2:
+        return at_edges
+    # The new values may be rounded more than the old. Halfway between them, that makes no difference.
+    # It is not known whether they are, so the smaller gap is taken, which errs towards finding no change.
+    between = np.abs(new.share_below(halfway, inclusive=False) - np.interp(halfway, edges, shares_below))
+    return min(at_edges, float(between.max()))
+
+
+def p_value(new: Quantities, known: Sequence[Histogram | None], shares: Floats) -> float:
+    """Return the chance of a distance this large, if the new cases come from the known classes in these shares.
+
+    Each quantity is tested, and Bonferroni's correction allows for their number. The result is NaN if none can be.
+    """
+    p_values, is_used = [], shares > 0
+    for values, histogram in zip(new, known, strict=False):
+        if histogram is None or not histogram.edges or not values.size:
             continue
-        distance = _distance(values, parts)
-        known = effective_size(*np.array([(share, part.size) for share, part in parts]).T)
-        p_values.append(float(special.kolmogorov(distance / math.sqrt(1 / values.size + 1 / known))))
+        counts = np.array(histogram.counts)[is_used]
+        if not (sizes := counts.sum(axis=1)).all():
+            continue
+        shares_below = shares[is_used] @ (counts.cumsum(axis=1)[:, :-1] / sizes[:, None])
+        distance = _distance(values, np.array(histogram.edges), shares_below)
+        scale = math.sqrt(1 / values.size + 1 / effective_size(shares[is_used], sizes))
+        p_values.append(float(special.kolmogorov(distance / scale)))
     return min(min(p_values) * len(p_values), 1.0) if p_values else math.nan

@@ -1,10 +1,10 @@
 """Labelled rows of data, which never change once they are read."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,31 @@ from bayesdec_gui.core.util.deferred import Cache
 _MOST_NAMES_LISTED = 12  # in an error message
 _ROWS_AT_ONCE = 1 << 15
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # spreads each bit of a hash over the higher ones
+
+
+def fingerprint_of(labels: np.ndarray, *columns: Floats) -> str:
+    """Return sixteen hexadecimal digits that stand for some labelled rows. The rows' order does not count."""
+    total = 0
+    for start in range(0, len(labels), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        row_hashes = (labels[part].astype(np.uint64) + np.uint64(1)) * _ODD_MULTIPLIER
+        for values in columns:
+            row_hashes += values[part].view(np.uint64)
+            row_hashes ^= row_hashes >> np.uint64(32)
+            row_hashes *= _ODD_MULTIPLIER
+            row_hashes ^= row_hashes >> np.uint64(29)
+        total += int(row_hashes.sum())
+    return f"{total % 2**64:016x}"
+
+
+class RowLayout(NamedTuple):
+    """Says how wide a file's table is, whether it has a header, and where the label and the evidence stand in it."""
+
+    width: int
+    has_header: bool
+    places: dict[str, int]
+    file_version: Hashable
+    """A value that changes when the file is written again."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,6 +70,8 @@ class Dataset:
     """Sentences on what the reader assumed, for the user to check."""
     first_rows: Mapping[str, int] = field(default_factory=dict)
     """The row of the file in which each label first appears, for error messages."""
+    layout: RowLayout | None = None
+    """None if the rows were given in memory."""
 
     def __post_init__(self) -> None:
         for values in self._arrays:
@@ -87,17 +114,15 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """Sixteen hexadecimal digits that tell whether a fit would change. The rows' order does not count."""
-        total = 0
-        for start in range(0, len(self), _ROWS_AT_ONCE):
-            part = slice(start, start + _ROWS_AT_ONCE)
-            row_hashes = (self.labels[part].astype(np.uint64) + np.uint64(1)) * _ODD_MULTIPLIER
-            for values in self._fitted_arrays:
-                row_hashes += values[part].view(np.uint64)
-                row_hashes ^= row_hashes >> np.uint64(32)
-                row_hashes *= _ODD_MULTIPLIER
-                row_hashes ^= row_hashes >> np.uint64(29)
-            total += int(row_hashes.sum())
-        return f"{total % 2**64:016x}"
+        return fingerprint_of(self.labels, *self._fitted_arrays)
+
+    def fingerprint_with(self, extra: str) -> str | None:
+        """Return a fingerprint that also covers one of the `extras`, or None if that column was not read."""
+        if (values := self.with_extras_spelled([extra]).extras.get(extra)) is None:
+            return None
+        return self.cache.computed(
+            ("fingerprint", extra), lambda: fingerprint_of(self.labels, *self._fitted_arrays, values)
+        )
 
     @cached_property
     def cache(self) -> Cache:

@@ -1,12 +1,16 @@
 """The ways in which limits make a rule depart from the action of least risk."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from bayesdec_gui.core.model.likelihoods.features import Columns
 from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.model.probability_model import ProbabilityModel
+from bayesdec_gui.core.model.saved_rule import SavedActions, SavedAdjustment, SavedCuts, SavedGroupPrices, SavedPrices
 from bayesdec_gui.core.util.arrays import Bools, Floats, Ints
+from bayesdec_gui.core.util.checks import Matrix
 
 SAME_POSTERIOR = 1e-9
 """Cases whose log posteriors agree this closely are tied, and get the same action."""
@@ -39,16 +43,47 @@ class Prices:
     """What they add together to each loss, as classes × actions."""
     tie_breaks: tuple[TieBreak, ...] = ()
 
+    def saved(self, model: ProbabilityModel) -> SavedPrices:
+        """Return the prices as a file holds them."""
+        groups = (
+            SavedGroupPrices(
+                model.variables.index(model.variable(each.name)),
+                _as_matrix(each.table),
+                *((each.cut, None) if each.is_above else (None, each.cut)),
+            )
+            for each in self.tie_breaks
+        )
+        return SavedPrices(tuple(self.by_limit.tolist()), _as_matrix(self.table), tuple(groups))
+
+
+class Number(NamedTuple):
+    """Reads one measured number as a classifier's scores are read, so that cuts can lie on either."""
+
+    name: str
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The names of the columns that it takes."""
+        return (self.name,)
+
+    def score(self, columns: Columns) -> Floats:
+        """Return the number for each case."""
+        return columns[self.name]
+
 
 @dataclass(frozen=True, eq=False)
 class ScoreCuts:
     """Gives the action by where a score lies among some cuts, whatever its posteriors are."""
 
-    feature: Scores
+    feature: Scores | Number
     cuts: Floats
     """The cuts in rising order. A score that equals one gets the action above it."""
     actions: Ints
     """The action in each interval, from left to right."""
+
+    def saved(self, _: ProbabilityModel) -> SavedCuts:
+        """Return the cuts as a file holds them."""
+        return SavedCuts(tuple(self.cuts.tolist()), tuple(self.actions.tolist()))
 
     def at(self, scores: Floats) -> Ints:
         """Return the action at each score."""
@@ -69,6 +104,11 @@ class ListedActions:
     """The posteriors that are listed, as classes × entries."""
     actions: Ints
 
+    def saved(self, _: ProbabilityModel) -> SavedActions:
+        """Return the list as a file holds it."""
+        rows = (tuple(None if x == -np.inf else x for x in row) for row in self.log_posteriors.T.tolist())
+        return SavedActions(tuple(rows), tuple(self.actions.tolist()))
+
     def apply(self, chosen: Ints, log_posteriors: Floats) -> None:
         """Overwrite the action of each case whose posteriors are listed."""
         for listed, action in zip(self.log_posteriors.T, self.actions, strict=True):
@@ -76,6 +116,33 @@ class ListedActions:
 
 
 Adjustment = Prices | ScoreCuts | ListedActions
+
+
+def _as_matrix(table: Floats) -> Matrix:
+    return tuple(map(tuple, table.tolist()))
+
+
+def restored_adjustment(saved: SavedAdjustment | None, model: ProbabilityModel) -> Adjustment | None:
+    """Return the adjustment that a file holds, for the model that it was solved with."""
+    match saved:
+        case SavedPrices(by_limit, table, groups):
+            tie_breaks = (
+                TieBreak(
+                    model.variables[each.variable].name,
+                    (each.low if each.high is None else each.high) or 0.0,
+                    each.high is None,
+                    np.array(each.table),
+                )
+                for each in groups
+            )
+            return Prices(np.array(by_limit), np.array(table), tuple(tie_breaks))
+        case SavedCuts(at, actions):
+            assert model.only_scores is not None
+            return ScoreCuts(model.only_scores, np.array(at), np.array(actions, np.intp))
+        case SavedActions(rows, actions):
+            logs = np.array([[-np.inf if x is None else x for x in row] for row in rows])
+            return ListedActions(logs.reshape(-1, len(model.classes)).T, np.array(actions, np.intp))
+    return None
 
 
 def are_tied(log_posteriors: Floats, other: Floats) -> np.ndarray:

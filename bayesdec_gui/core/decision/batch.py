@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from bayesdec_gui.core.decision.adjustment import ListedActions, ScoreCuts
 from bayesdec_gui.core.decision.case import belief_given, log_likelihoods, loses_precision
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE, TIE, Policy
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.model.likelihoods.features import Columns, Variable
 from bayesdec_gui.core.model.likelihoods.polynomial import Polynomial
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.model.scenario import Scenario, inputs_of, per_case_names, variable, variables
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 
@@ -81,7 +80,7 @@ class Decisions:
         -------
         ndarray of shape (n_cases, n_actions)
             The columns are in the order of the scenario's actions. Under the cost rule, the reject option adds a last
-            column. A utility is negated. Limits do not enter them, but the price of a version 1 cap does.
+            column. A utility is negated. Limits do not enter them.
 
         Examples
         --------
@@ -183,9 +182,9 @@ def concatenate_decisions(parts: Sequence[Decisions]) -> Decisions:
     )
 
 
-def check_has_loss_columns(scenario: Scenario, present: Collection[str]) -> None:
+def check_has_loss_columns(rule: Rule, present: Collection[str]) -> None:
     """Raise ScenarioError unless the names that are `present` include each one that the losses depend on."""
-    for name in per_case_names(scenario):
+    for name in rule.per_case:
         if name not in present:
             raise ScenarioError(
                 f"the losses depend on each case's “{name}”, and no column is called that; "
@@ -193,27 +192,27 @@ def check_has_loss_columns(scenario: Scenario, present: Collection[str]) -> None
             )
 
 
-def inputs_in(scenario: Scenario, keys: Collection[str]) -> Sequence[Variable]:
-    """Return the scenario's inputs that `keys` name.
+def inputs_in(rule: Rule, keys: Collection[str]) -> Sequence[Variable]:
+    """Return the rule's inputs that `keys` name.
 
     A key that names no input is ignored if every input is present. Otherwise it may be a misspelling, and raises
     ScenarioError.
     """
-    check_has_loss_columns(scenario, keys)
-    needed = {each.name: each for each in inputs_of(scenario)}
+    check_has_loss_columns(rule, keys)
+    needed = {each.name: each for each in rule.inputs}
     if needed and all(name in keys for name in needed):
         return list(needed.values())
-    return [needed.get(key) or variable(scenario, key) for key in keys]
+    return [needed.get(key) or rule.model.variable(key) for key in keys]
 
 
-def plain_numbers(scenario: Scenario, data: Mapping[str, Any]) -> Columns | None:
+def plain_numbers(rule: Rule, data: Mapping[str, Any]) -> Columns | None:
     """Return the columns of a dict as floats, if they all are plain arrays of numbers that need no reading.
 
     Returns None if some must be read cell by cell, as a file's are. Raises ScenarioError if no key names a variable.
     """
-    given = inputs_in(scenario, data)
+    given = inputs_in(rule, data)
     if not given:
-        raise ScenarioError("give a column for " + ", ".join(f"“{each.name}”" for each in variables(scenario)))
+        raise ScenarioError("give a column for " + ", ".join(f"“{each.name}”" for each in rule.model.variables))
     columns = {}
     for each in given:
         try:
@@ -227,7 +226,7 @@ def plain_numbers(scenario: Scenario, data: Mapping[str, Any]) -> Columns | None
     return columns if len(set(map(len, columns.values()))) == 1 else None
 
 
-def decide_columns(rule: DecisionRule, columns: Columns, cases: int) -> Decisions:
+def decide_columns(rule: Rule, columns: Columns, cases: int) -> Decisions:
     """Decide `cases` cases from columns of numbers, with NaN for a missing value.
 
     A fast pass settles nearly every case. Near ties and extreme values are then decided in log space, as a single case

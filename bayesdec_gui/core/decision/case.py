@@ -177,7 +177,7 @@ class Case:
 
     @cached_property
     def risks(self) -> Floats:
-        """The expected loss of each action that is chosen by its risk, including the price of a version 1 cap."""
+        """The expected loss of each action that is chosen by its risk."""
         return self.policy.risks(self.posteriors)
 
     @cached_property

@@ -12,7 +12,7 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model import formulas
 from bayesdec_gui.core.model.action_class_map import ActionClassMap, action_class_map
 from bayesdec_gui.core.model.likelihoods.features import Columns
-from bayesdec_gui.core.model.rule_options import Cap, ConfidenceRule, Limit
+from bayesdec_gui.core.model.rule_options import ConfidenceRule, Limit
 from bayesdec_gui.core.model.scenario import (
     Scenario,
     all_actions,
@@ -50,6 +50,8 @@ class Losses:
     """The cells of the table in which each case has a loss of its own."""
     mean_over_rows: Floats | None = None
     """With per-case losses and data, the mean of each cell over the rows of its class."""
+    own_actions: tuple[int, ...] = ()
+    """Each class's own action, if it was settled on other rows than those of `mean_over_rows`."""
 
     @staticmethod
     def of(scenario: Scenario) -> "Losses":
@@ -165,10 +167,12 @@ class Losses:
     @cached_property
     def action_for_class(self) -> list[int]:
         """For each class, the action that names it, or else the best action if that class were certain."""
+        if self.own_actions:
+            return list(self.own_actions)
         class_of, best = self.class_map.class_of, self.without_reject().average.argmin(axis=1).tolist()
         return [class_of.index(k) if k in class_of else action for k, action in enumerate(best)]
 
-    def limited_cells(self, limit: Limit | Cap, classes: tuple[str, ...]) -> Bools:
+    def limited_cells(self, limit: Limit, classes: tuple[str, ...]) -> Bools:
         """Mark the pairs of true class (rows) and action (columns) that count towards a limit's rate.
 
         A rejection, or an action that is no class's own, is no error of any kind.

@@ -2,17 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from bayesdec_gui.core.decision.batch import Decisions, decide_columns
 from bayesdec_gui.core.decision.policy import UNKNOWN_LOSS
-from bayesdec_gui.core.decision.rule import DecisionRule
-from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
@@ -61,18 +58,14 @@ class NewCases:
 
     Parameters
     ----------
-    rule : DecisionRule
+    rule : Rule
         The rule to apply.
     if_unobserved : str or None
         The action for a case with nothing observed. With None, the priors decide it.
-    training_data : callable
-        Returns the rows that the rule was fitted to, or None. It is called only if a value looks unfamiliar.
     """
 
-    def __init__(
-        self, rule: DecisionRule, if_unobserved: str | None, training_data: Callable[[], AlignedData | None]
-    ) -> None:
-        self.rule, self._read_training_data = rule, training_data
+    def __init__(self, rule: Rule, if_unobserved: str | None = None) -> None:
+        self.rule = rule
         self.action_if_unobserved = rule.action_if_unobserved(if_unobserved)
         self.total = self.incomplete = self.unobserved = 0
         """How many cases there were in all, with some value missing, and with no evidence at all."""
@@ -83,7 +76,6 @@ class NewCases:
         self._if_unobserved = if_unobserved
         self._ranges: dict[str, Range] = {}
         self._outside, self._far_outside = Counter[str](), Counter[str]()
-        self._widened: set[str] = set()
 
     def decide(self, columns: Columns) -> Decisions:
         """Decide one batch, and add it to the counts."""
@@ -117,24 +109,15 @@ class NewCases:
         chosen = np.where(unobserved, np.int32(self.action_if_unobserved), decisions._chosen)
         return replace(decisions, _chosen=chosen)
 
-    @cached_property
-    def _training_data(self) -> AlignedData | None:
-        return self._read_training_data()
-
     def _count_unfamiliar(self, name: str, x: Floats, extremes: Floats) -> None:
         if name not in self._ranges:
-            self._ranges[name] = known_range(self.rule.model.feature_of(name), name)
+            known = known_range(self.rule.model.feature_of(name), name)
+            # A long tail in the data may reach further than the model that was fitted to them.
+            low, high = self.rule.column_summary(name).range or known[:2]
+            self._ranges[name] = known._replace(low=min(low, known.low), high=max(high, known.high))
         known = self._ranges[name]
         if not known.count_outside(extremes):
             return
-        if name not in self._widened and self._training_data is not None:
-            # A long tail in the data may reach further than the model that was fitted to them.
-            seen = self._training_data.columns[name]
-            known = known._replace(
-                low=np.fmin.reduce(seen, initial=known.low), high=np.fmax.reduce(seen, initial=known.high)
-            )
-            self._ranges[name] = known
-            self._widened.add(name)
         self._outside[name] += known.count_outside(x)
         self._far_outside[name] += known.count_outside(x, known.margin)
 

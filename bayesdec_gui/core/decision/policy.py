@@ -43,8 +43,6 @@ class Policy:
     """Picks an action for each case from its posteriors. It does not depend on the features."""
 
     losses: Losses
-    cap_prices: Floats | None = None
-    """What a version 1 cap adds to each loss, classes × actions. Unlike the prices of limits, risks include them."""
     adjustment: Adjustment | None = None
     """How limits change the choice, or None if it is simply that of least risk."""
 
@@ -77,13 +75,12 @@ class Policy:
         """Return the policy that chooses among the user's own actions alone."""
         if not self.losses.rejects:
             return self
-        return Policy(self.losses.without_reject(), None if self.cap_prices is None else self.cap_prices[:, :-1])
+        return Policy(self.losses.without_reject())
 
-    @cached_property
+    @property
     def typical_losses(self) -> Floats:
-        """The typical case's losses, with any cap's price, for the actions that are chosen by their risk."""
-        competing = self.losses.competing
-        return competing if self.cap_prices is None else competing + self.cap_prices[:, : competing.shape[1]]
+        """The typical case's losses, for the actions that are chosen by their risk."""
+        return self.losses.competing
 
     @cached_property
     def priced_losses(self) -> Floats:
@@ -100,10 +97,7 @@ class Policy:
         """
         if not self.losses.vary_with(columns):
             return product(self.typical_losses.T, posteriors)
-        risks = self.losses.risks(posteriors, columns)
-        if self.cap_prices is not None:
-            risks += self.cap_prices.T @ posteriors
-        return risks[: self.typical_losses.shape[1]]
+        return self.losses.risks(posteriors, columns)[: self.typical_losses.shape[1]]
 
     def priced_risks(self, posteriors: Floats, columns: Columns) -> Floats:
         """Return the risks with the prices of any limits added."""

@@ -1,44 +1,69 @@
-"""The Bayes decision rule for a model and its losses."""
+"""The decision rule: a fixed value that holds all that it takes to decide a case, and no rows of data."""
 
 import functools
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
-import numpy as np
-
-from bayesdec_gui.core.decision.adjustment import Adjustment
+from bayesdec_gui.core.decision.adjustment import Adjustment, restored_adjustment
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.losses import Losses
+from bayesdec_gui.core.decision.odds import OddsCut, odds_cuts
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.slices import Slicer
-from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.model.likelihoods.features import Value
+from bayesdec_gui.core.model.likelihoods.features import Value, Variable
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.model.rule_options import Cap
-from bayesdec_gui.core.model.scenario import Scenario, model_of
+from bayesdec_gui.core.model.rule_digest import decision_keys
+from bayesdec_gui.core.model.rule_options import Limit
+from bayesdec_gui.core.model.saved_rule import ColumnSummary, SavedRule
+from bayesdec_gui.core.model.scenario import Scenario, model_of, per_case_names, table_of_rule
 from bayesdec_gui.core.util.checks import ScenarioError
 
 
 @dataclass(frozen=True, eq=False)
-class DecisionRule:
-    """Gives an action for any observation: the model turns it into posteriors, and the policy picks from those."""
+class Rule:
+    """Gives an action for any observation: the model turns it into posteriors, and the policy picks from those.
+
+    Deciding, backtests, exported code and the estimator take a rule and nothing else. A rule that is only tried, as in
+    a sweep, needs no more than the first two fields.
+    """
 
     model: ProbabilityModel
     policy: Policy
-    data: AlignedData | None = None
-    """The labelled rows that the rule was solved with, if any."""
+    limits: tuple[Limit, ...] = ()
+    """The limits that the policy's adjustment was solved for."""
+    per_case: tuple[str, ...] = ()
+    """The names of the columns that each case needs for its own losses."""
+    saved: SavedRule = field(default_factory=SavedRule)
+    """Where the rule came from: its digest, and what is known of the rows that it was made from."""
+    made_from: Mapping[str, Any] = field(default_factory=dict)
+    """The priors, the losses and the limits as the user stated them, for exported code to record."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}  # and not the cached regions
 
     @property
     def is_limited(self) -> bool:
-        """Whether limits or a cap change the rule, so that it need not have the least risk."""
-        return self.policy.cap_prices is not None or self.policy.adjustment is not None
+        """Whether limits change the rule, so that it need not have the least risk."""
+        return self.policy.adjustment is not None
 
-    def adjusted(self, adjustment: Adjustment | None) -> "DecisionRule":
+    @cached_property
+    def inputs(self) -> tuple[Variable, ...]:
+        """Every column that deciding a case can use: the variables, and then the other per-case names."""
+        return self.model.with_numbers(self.per_case)
+
+    def column_summary(self, name: str) -> ColumnSummary:
+        """Return what is known of a variable's values in the training rows, which may be nothing."""
+        table, training = self.saved.table, self.saved.training
+        if table is None or training is None:
+            return ColumnSummary()
+        return training.columns.get(table.column_of.get(name, name), ColumnSummary())
+
+    def adjusted(self, adjustment: Adjustment | None) -> "Rule":
         """Return the same rule under another adjustment for limits, or under none."""
         if adjustment is self.policy.adjustment:
             return self
@@ -73,7 +98,7 @@ class DecisionRule:
         """The whole rule as regions along the model's only variable, or None if it has several or none."""
         if len(self.model.axes) != 1 or len(self.model.features) > 1:
             return None
-        return self.holding({}).along(self.model.axes[0].name, self.data)
+        return self.holding({}).along(self.model.axes[0].name)
 
     @property
     def line(self) -> Rule1D | None:
@@ -85,45 +110,39 @@ class DecisionRule:
         """The whole rule as an action for each outcome, or None unless the model's only variable has outcomes."""
         return self.axis if isinstance(self.axis, DiscreteRule) else None
 
-
-def solve(
-    model: ProbabilityModel, losses: Losses, cap: Cap | None = None, data: AlignedData | None = None
-) -> DecisionRule:
-    """Find the rule of least risk. `core.limits` then adjusts it to meet any limits.
-
-    Parameters
-    ----------
-    model : ProbabilityModel
-        The priors and the likelihoods.
-    losses : Losses
-        The loss table and the reject option.
-    cap : Cap, optional
-        Its price is added to the losses that it counts. It has no effect if it has no price, or if the class or the
-        action that it names is gone.
-    data : AlignedData, optional
-        Labelled rows. A rule on scores uses them to place its cuts and to count the cases between them.
-
-    Returns
-    -------
-    DecisionRule
-        Its regions and thresholds are computed when first read.
-    """
-    priced = cap.changed(rate=0.0) if cap is not None and cap.price else None
-    return DecisionRule(model, _policy(losses, model.classes, priced), data)
+    @property
+    def odds_cuts(self) -> tuple[OddsCut, ...]:
+        """For two classes, the posterior odds at which the action changes. More classes have none."""
+        return odds_cuts(self.policy) if len(self.model.classes) == 2 else ()
 
 
-def unlimited_rule(scenario: Scenario, data: AlignedData | None = None) -> DecisionRule:
-    """Solve a scenario under its own losses and any version 1 cap, but without its limits."""
-    losses = Losses.of(scenario)
-    if data is not None and losses.per_case:
-        losses = losses.averaged_over(data.dataset)
-    return solve(model_of(scenario), losses, scenario.cap, data)
+def solve(model: ProbabilityModel, losses: Losses) -> Rule:
+    """Return the rule of least risk. Its regions and thresholds are computed when they are first read."""
+    return Rule(model, _policy(losses))
+
+
+def unlimited_rule(scenario: Scenario) -> Rule:
+    """Solve a scenario under its own losses, but without its limits."""
+    return Rule(model_of(scenario), _policy(Losses.of(scenario)), per_case=per_case_names(scenario))
+
+
+def restored_rule(scenario: Scenario, saved: SavedRule) -> Rule:
+    """Return the rule that was saved as the solution of this scenario. Nothing is solved, and no file is read."""
+    model, losses, table = model_of(scenario), Losses.of(scenario), table_of_rule(scenario)
+    if saved.own_actions:
+        losses = replace(losses, own_actions=saved.own_actions)
+    training = saved.training
+    if table is None or (training is not None and training.labels != table.labels):
+        training = None  # the classes have changed since the rows were counted
+    return Rule(
+        model,
+        Policy(losses, restored_adjustment(saved.adjustment, model)),
+        scenario.limits,
+        per_case_names(scenario),
+        saved.changed(table=table and table.without_place(), training=training),
+        ({"title": scenario.title} if scenario.title else {}) | decision_keys(scenario),
+    )
 
 
 # Cached, so that an edit which leaves the losses alone reuses the policy, and whatever is cached by it.
-@functools.lru_cache(maxsize=16)
-def _policy(losses: Losses, classes: tuple[str, ...], cap: Cap | None) -> Policy:
-    with suppress(ScenarioError):
-        if cap is not None:
-            return Policy(losses, np.where(losses.limited_cells(cap, classes), cap.price or 0.0, 0.0))
-    return Policy(losses)
+_policy = functools.lru_cache(maxsize=16)(Policy)

@@ -6,8 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
+import numpy as np
+
 from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.decision import boundaries
+from bayesdec_gui.core.decision.adjustment import ScoreCuts
 from bayesdec_gui.core.decision.axis_rule import AxisRule, Region, Threshold
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature
@@ -49,11 +52,16 @@ class Rule1D(AxisRule):
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
-        segments = self._segments()
-        joint = self.joint_mass(segments.low, segments.high)
+        if isinstance(cuts := self.policy.adjustment, ScoreCuts):
+            edges = np.ceil(cuts.cuts) - 0.5 if self.is_discrete else cuts.cuts
+            lows, highs, actions = np.append(-np.inf, edges), np.append(edges, np.inf), cuts.actions
+        else:
+            segments = self._segments()
+            lows, highs, actions = segments.low, segments.high, segments.action
+        joint = self.joint_mass(lows, highs)
         return tuple(
             Region(float(low), float(high), int(action), mass)
-            for low, high, action, mass in zip(segments.low, segments.high, segments.action, joint.T, strict=True)
+            for low, high, action, mass in zip(lows, highs, actions, joint.T, strict=True)
             if action != IMPOSSIBLE
         )
 

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.model.likelihoods.features import Value
 
@@ -48,7 +48,7 @@ class Clause(NamedTuple):
     action: str
 
 
-def why_no_clauses(rule: DecisionRule) -> str:
+def why_no_clauses(rule: Rule) -> str:
     """Return a clause that says why a rule is no short list of intervals and outcomes, or "" if it is one."""
     numbers = sum(not each.outcomes for each in rule.model.variables)
     # Each variable may also be missing.
@@ -64,7 +64,7 @@ def why_no_clauses(rule: DecisionRule) -> str:
     return f"this rule {cause}, so it is no list of intervals or outcomes"
 
 
-def clauses(rule: DecisionRule, if_unobserved: str | None = None) -> list[Clause]:
+def clauses(rule: Rule, if_unobserved: str | None = None) -> list[Clause]:
     """List a rule as clauses, which `why_no_clauses` must allow. No two overlap, and a case in none is impossible.
 
     `if_unobserved` names the action for a case with nothing observed, which by default the priors decide.
@@ -94,7 +94,7 @@ def clauses(rule: DecisionRule, if_unobserved: str | None = None) -> list[Clause
     return listing
 
 
-def _intervals(rule: DecisionRule, held: Mapping[str, Value], line: Rule1D) -> list[tuple[Between, int]]:
+def _intervals(rule: Rule, held: Mapping[str, Value], line: Rule1D) -> list[tuple[Between, int]]:
     """Split the whole number line into intervals, and return each with its action, which may be IMPOSSIBLE.
 
     A cut itself belongs to the side whose action a case exactly at the cut would get.

@@ -72,6 +72,13 @@ class ScoreRule(Rule1D):
         return isinstance(self.feature.calibration, Isotonic)
 
     @property
+    def decides_every_row(self) -> bool:
+        """Whether none of the data's scores is off its scale, so that counting between the cuts leaves none out."""
+        assert self.ranking is not None
+        ends = [each.values[[0, -1]] for each in self.ranking.by_class if len(each.values)]
+        return bool((self.belief(self.feature.sign * np.concatenate(ends)).log_evidence > -np.inf).all())
+
+    @property
     def has_masses(self) -> bool:
         if self.ranking is None:
             return isinstance(self.feature.calibration, Isotonic)

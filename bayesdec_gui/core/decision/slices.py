@@ -11,7 +11,6 @@ from bayesdec_gui.core.decision.logistic_rule import LogisticRule1D, LogisticRul
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.rule_2d import Rule2D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.likelihoods.features import Value, Values
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
@@ -53,8 +52,8 @@ class Slicer:
         slicer = cls(model, policy, means | rest)
         return cls(model, policy, means) if rest and slicer._case.impossible else slicer
 
-    def along(self, name: str, data: AlignedData | None = None) -> AxisRule:
-        """Return the rule along one variable. A rule on scores uses `data` to place its cuts and count its cases."""
+    def along(self, name: str) -> AxisRule:
+        """Return the rule along one variable."""
         feature, log_priors = self._model.feature_of(name), self._case.log_posteriors
         if isinstance(feature, LogisticModel) and self._model.variable(name).outcomes:
             feature = table_along(feature, self._model.variable(name), self._numbers)
@@ -63,7 +62,7 @@ class Slicer:
         if isinstance(feature, Scores):
             if len(feature.names) > 1:
                 name = f"log odds of {self._model.classes[feature.positive]}"
-            return ScoreRule(name, log_priors, self._policy, feature, data.ranking(feature) if data else None)
+            return ScoreRule(name, log_priors, self._policy, feature, None)
         if isinstance(feature, LogisticModel):
             return LogisticRule1D(name, log_priors, self._policy, feature, self._numbers)
         return DensityRule(name, log_priors, self._policy, feature.densities(name, self._numbers))

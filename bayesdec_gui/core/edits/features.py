@@ -12,8 +12,10 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.core.edits import gaussians
+from bayesdec_gui.core.edits.saved_rule import keeping_rule, table_changes
 from bayesdec_gui.core.edits.shares import with_item, with_shares, without, without_share
 from bayesdec_gui.core.edits.structure import fresh_name
+from bayesdec_gui.core.model.data_spec import DataSpec
 from bayesdec_gui.core.model.likelihoods.continuous import Normal
 from bayesdec_gui.core.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Distribution, Feature, Table, Value, Values
@@ -64,15 +66,14 @@ def name_variables(scenario: Scenario, position: int, names: tuple[str, ...]) ->
     new_names = {each.name: name for each, name in zip(feature.variables, names, strict=True)}
     observation = {new_names.get(name, name): value for name, value in scenario.observation.items()}
     prices = {new_names.get(name, name): price for name, price in scenario.prices.items()}
-    scenario = replace(with_feature(scenario, position, feature.named(names), observation), prices=prices)
-    if scenario.learning is not None:
-        scenario = replace(scenario, learning=scenario.learning.with_columns_named(new_names))
-    if scenario.data is None:
-        return scenario
-    data_names = tuple(new_names.get(name, name) for name in scenario.data.column_of)
-    return replace(
-        scenario, data=scenario.data.changed(names=() if data_names == scenario.data.columns else data_names)
-    )
+    renamed = replace(with_feature(scenario, position, feature.named(names), observation), prices=prices)
+
+    def with_new_names(table: DataSpec) -> DataSpec:
+        table_names = tuple(new_names.get(name, name) for name in table.column_of)
+        return table.changed(names=() if table_names == table.columns else table_names)
+
+    learning = scenario.learning and scenario.learning.with_columns_named(new_names)
+    return keeping_rule(scenario, replace(renamed, learning=learning, **table_changes(scenario, with_new_names)))
 
 
 def _fresh_variable(scenario: Scenario, *also_taken: str) -> str:

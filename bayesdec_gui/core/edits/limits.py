@@ -35,13 +35,6 @@ def without_limit(scenario: Scenario, position: int) -> Scenario:
     return replace(scenario, limits=without(scenario.limits, position))
 
 
-def with_cap_as_limit(scenario: Scenario) -> Scenario:
-    """Return the scenario with its version 1 cap turned into a limit, which is then solved on every edit."""
-    cap = scenario.cap
-    assert cap is not None
-    return with_limit(replace(scenario, cap=None), Limit(on=cap.on, of=cap.of, rate=cap.rate))
-
-
 def with_grey_zone(scenario: Scenario) -> Scenario:
     """Return a two-class scenario with a limit on each error, in which the cases between the cuts are undecided.
 

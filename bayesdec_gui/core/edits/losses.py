@@ -6,6 +6,7 @@ from typing import Any
 
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.edits.names import without_abandoned_names
+from bayesdec_gui.core.edits.saved_rule import keeping_rule
 from bayesdec_gui.core.model.action_class_map import action_class_map
 from bayesdec_gui.core.model.formulas import Entries, Entry, negated
 from bayesdec_gui.core.model.rule_options import REJECT, ConfidenceRule, CostRule
@@ -44,12 +45,8 @@ def name_reject(scenario: Scenario, names: Sequence[str]) -> Scenario:
     """Return the scenario with its reject option called by the one name in `names`. A limit on it follows."""
     assert scenario.reject is not None
     old = (scenario.reject.name,)
-    return replace(
-        scenario,
-        reject=scenario.reject.changed(name=names[0]),
-        limits=tuple(each.renamed(old, names, actions=True) for each in scenario.limits),
-        cap=scenario.cap and scenario.cap.renamed(old, names, actions=True),
-    )
+    limits = tuple(each.renamed(old, names, actions=True) for each in scenario.limits)
+    return keeping_rule(scenario, replace(scenario, reject=scenario.reject.changed(name=names[0]), limits=limits))
 
 
 def _reject_name(scenario: Scenario) -> str:

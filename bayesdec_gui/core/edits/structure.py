@@ -8,8 +8,10 @@ from string import ascii_uppercase
 import msgspec
 
 from bayesdec_gui.core.edits.losses import with_payoffs
+from bayesdec_gui.core.edits.saved_rule import keeping_rule, table_changes
 from bayesdec_gui.core.edits.shares import with_new_share, without, without_share
 from bayesdec_gui.core.model.action_class_map import action_class_map
+from bayesdec_gui.core.model.data_spec import DataSpec
 from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
 from bayesdec_gui.core.model.scenario import Scenario, payoffs, stated_payoffs
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -60,7 +62,10 @@ def add_class(scenario: Scenario) -> Scenario:
         actions = (*actions, class_map.action_for(name))
     else:
         matrix = (*matrix, matrix[-1])
-    data = scenario.data
+
+    def with_new_label(table: DataSpec) -> DataSpec:
+        return table.for_labels((*table.labels, fresh_name("class", table.labels + table.ignored)))
+
     return with_payoffs(
         scenario,
         matrix,
@@ -70,7 +75,7 @@ def add_class(scenario: Scenario) -> Scenario:
         actions=actions,
         reject=_reject_rule_for(scenario, [*range(size), -1]),
         positive=None,
-        data=data and data.for_labels((*data.labels, fresh_name("class", data.labels + data.ignored))),
+        **table_changes(scenario, with_new_label),
     )
 
 
@@ -90,7 +95,7 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
         reject=_reject_rule_for(scenario, without(tuple(range(len(scenario.classes))), position)),
         positive=None,
         learning=scenario.learning and scenario.learning.without_class(scenario.classes[position]),
-        data=scenario.data and scenario.data.for_labels(without(scenario.data.labels, position)),
+        **table_changes(scenario, lambda table: table.for_labels(without(table.labels, position))),
     )
 
 
@@ -108,10 +113,9 @@ def name_classes(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
     learning = scenario.learning
     if learning is not None:
         learning = learning.with_classes_named(dict(zip(scenario.classes, names, strict=True)))
-    cap = scenario.cap and scenario.cap.renamed(scenario.classes, names, actions=False)
     limits = tuple(each.renamed(scenario.classes, names, actions=False) for each in scenario.limits)
-    renamed = replace(scenario, classes=names, positive=positive, learning=learning, cap=cap, limits=limits)
-    return name_actions(renamed, actions)
+    renamed = replace(scenario, classes=names, positive=positive, learning=learning, limits=limits)
+    return keeping_rule(scenario, name_actions(renamed, actions))
 
 
 def add_action(scenario: Scenario) -> Scenario:
@@ -131,6 +135,5 @@ def remove_action(scenario: Scenario, position: int) -> Scenario:
 
 def name_actions(scenario: Scenario, names: tuple[str, ...]) -> Scenario:
     """Return the scenario with these action names. A limit on an action follows it."""
-    cap = scenario.cap and scenario.cap.renamed(scenario.actions, names, actions=True)
     limits = tuple(each.renamed(scenario.actions, names, actions=True) for each in scenario.limits)
-    return replace(scenario, actions=names, cap=cap, limits=limits)
+    return keeping_rule(scenario, replace(scenario, actions=names, limits=limits))

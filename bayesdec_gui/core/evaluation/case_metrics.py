@@ -7,7 +7,7 @@ import numpy as np
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.policy import TIE, Policy
 from bayesdec_gui.core.evaluation.population import Population
-from bayesdec_gui.core.util.arrays import Floats, Ints, log
+from bayesdec_gui.core.util.arrays import Floats, log
 from bayesdec_gui.core.util.progress import Progress
 
 _CHUNK = 16_384
@@ -38,10 +38,6 @@ class ForecastQuality(NamedTuple):
     brier: float
     """The mean squared error of the positive class's posterior or, with more classes, its sum over them all."""
     reliability: Reliability
-    likeliest_class_shares: Floats
-    """The share of each true class (rows) for which each class (columns) has the highest posterior."""
-    likeliest_classes: Ints | None
-    """The class that has the highest posterior in each case, if the cases may have losses of their own."""
 
 
 class ErrorReject(NamedTuple):
@@ -61,9 +57,7 @@ def forecasts(
 
     Reliability is that of the positive class's posterior or, if `positive` is None, of each case's highest posterior.
     """
-    classes, cases = population.shares.shape
-    brier, bins, likeliest = 0.0, np.zeros((3, _BINS)), np.zeros((classes, classes))
-    top_classes = np.empty(cases, np.intp) if population.extras else None
+    cases, brier, bins = population.shares.shape[1], 0.0, np.zeros((3, _BINS))
     for start in range(0, cases, _CHUNK):
         progress(start / cases)
         chunk = slice(start, start + _CHUNK)
@@ -72,8 +66,6 @@ def forecasts(
         joint = mix[:, None] * shares
         mass = joint.sum(axis=0)
         top_class = (posteriors >= posteriors.max(axis=0) * (1 - TIE)).argmax(axis=0)
-        if top_classes is not None:
-            top_classes[chunk] = top_class
         forecast_cells = top_class if positive is None else positive, np.arange(len(top_class))
         forecast = posteriors[forecast_cells]
         # The squared error of a case of class k is Σp² + 1 − 2pₖ.
@@ -81,10 +73,9 @@ def forecasts(
         # A forecast on a bin's upper edge, to within rounding, belongs to that bin.
         bin_index = np.ceil(forecast * _BINS - 1e-9).clip(1, _BINS).astype(np.intp) - 1
         bins += [np.bincount(bin_index, weights, _BINS) for weights in (mass, mass * forecast, joint[forecast_cells])]
-        likeliest += [np.bincount(top_class, row, classes) for row in shares]
     bin_mass, forecast_mass, observed_mass = bins[:, bins[0] > 0]
     reliability = Reliability(bin_mass, forecast_mass / bin_mass, observed_mass / bin_mass)
-    return ForecastQuality(max(brier, 0.0) / (1 if positive is None else 2), reliability, likeliest, top_classes)
+    return ForecastQuality(max(brier, 0.0) / (1 if positive is None else 2), reliability)
 
 
 def error_reject(population: Population, priors: Floats, policy: Policy, progress: Progress) -> ErrorReject:

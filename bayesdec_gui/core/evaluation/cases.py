@@ -1,13 +1,15 @@
 """The sets of cases that a rule can be assessed on: those that its model generates, or rows of data."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.density_rule import DensityRule
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation import folds, population
+from bayesdec_gui.core.evaluation.performance.result import Basis
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.util.arrays import Floats
@@ -25,12 +27,21 @@ class Cases(ABC):
     cache: Cache
     """Keeps the cases' likelihoods, so it may be shared only where the features and the rows are the same."""
 
+    @property
     @abstractmethod
-    def population(self, rule: DecisionRule, progress: Progress) -> Population:
-        """Return the cases one by one, each with its likelihoods and its share of each class."""
+    def basis(self) -> Basis:
+        """What these cases are to the rule."""
 
     @abstractmethod
-    def are_few(self, rule: DecisionRule) -> bool:
+    def population(self, rule: Rule, progress: Progress) -> Population:
+        """Return the cases one by one, each with its likelihoods and its share of each class."""
+
+    def axis_of(self, rule: Rule) -> AxisRule | None:
+        """Return the rule along its only variable, able to count these cases in its regions if that is a score."""
+        return rule.axis
+
+    @abstractmethod
+    def are_few(self, rule: Rule) -> bool:
         """Return whether a pass over the population is fast enough for the window's thread."""
 
 
@@ -38,7 +49,11 @@ class Cases(ABC):
 class ModelCases(Cases):
     """Stands for the cases that the rule's own model generates."""
 
-    def population(self, rule: DecisionRule, progress: Progress) -> Population:
+    @property
+    def basis(self) -> Basis:
+        return "model"
+
+    def population(self, rule: Rule, progress: Progress) -> Population:
         """Return every combination of discrete values, or fine cells along one number, or else random draws."""
 
         def gather() -> Population:
@@ -54,15 +69,29 @@ class ModelCases(Cases):
         """Return the upper ends of fine cells that cover the line, and each class's share in each cell."""
         return self.cache.computed("cells", lambda: population.line_cells(line))
 
-    def are_sampled(self, rule: DecisionRule) -> bool:
+    def are_sampled(self, rule: Rule) -> bool:
         """Return whether the population is a set of random draws, so that figures from it are approximate."""
         return self.cache.computed("are sampled", lambda: rule.axis is None and _discrete_variables(rule) is None)
 
-    def are_few(self, rule: DecisionRule) -> bool:
+    def are_few(self, rule: Rule) -> bool:
         return not self.are_sampled(rule)
 
 
-def _discrete_variables(rule: DecisionRule) -> list[AxisRule] | None:
+@dataclass(frozen=True, eq=False)
+class CalibrationCounts(ModelCases):
+    """Stands for the training rows as a stepped calibration has counted them, which it can do without the rows."""
+
+    @classmethod
+    def of(cls, rule: Rule, cache: Cache) -> Self | None:
+        """Return these cases, or None if the rule's calibration keeps no counts."""
+        return cls(cache) if rule.line is not None and rule.line.has_masses else None
+
+    @property
+    def basis(self) -> Basis:
+        return "training data"
+
+
+def _discrete_variables(rule: Rule) -> list[AxisRule] | None:
     """Return the rule along each variable, or None unless their values have few enough combinations to list."""
     if not all(each.outcomes or each.counts for each in rule.model.variables):
         return None
@@ -78,35 +107,48 @@ class DataCases(Cases):
     """Stands for labelled rows of data."""
 
     data: AlignedData
+    role: Basis = "training data"
 
-    def sorted_by(self, rule: DecisionRule) -> ScoreRule | None:
-        """Return the rule along its score if it has sorted these very rows, and so can count them by binary search."""
-        dataset = self.data.dataset
+    @property
+    def basis(self) -> Basis:
+        return self.role
+
+    def axis_of(self, rule: Rule) -> AxisRule | None:
+        if isinstance(line := rule.axis, ScoreRule):
+            return replace(line, ranking=self.data.ranking(line.feature))
+        return line
+
+    def sorted_by(self, rule: Rule) -> ScoreRule | None:
+        """Return the rule along its score if it can count these rows by binary search."""
         if rule.policy.losses.per_case:  # a count between two cuts cannot tell rows apart
             return None
-        is_own_data = rule.data is not None and rule.data.dataset is dataset
-        return rule.axis if is_own_data and isinstance(rule.axis, ScoreRule) else None
+        return line if isinstance(line := self.axis_of(rule), ScoreRule) else None
 
-    def grouped_by(self, rule: DecisionRule) -> ScoreRule | None:
+    def grouped_by(self, rule: Rule) -> ScoreRule | None:
         """Return the rule along its score if the population is the steps of its calibration, and not single rows."""
         line = self.sorted_by(rule)
         return line if line is not None and line.is_stepped else None
 
-    def population(self, rule: DecisionRule, progress: Progress) -> Population:
+    def population(self, rule: Rule, progress: Progress) -> Population:
+        if (line := self.grouped_by(rule)) is not None:
+            return self.cache.computed("the data's steps", lambda: population.of_steps(line))
+        return self.row_population(rule, progress)
+
+    def row_population(self, rule: Rule, progress: Progress) -> Population:
+        """Return the population in which each case is a single row."""
+
         def gather() -> Population:
-            if (line := self.grouped_by(rule)) is not None:
-                return population.of_steps(line)
             logs = population.row_log_likelihoods(rule.model.features, self.data.columns, self.data.dataset, progress)
             return population.of_rows(logs, self.data.dataset)
 
-        return self.cache.computed(("the data's population", self.grouped_by(rule) is None), gather)
+        return self.cache.computed("the data's rows", gather)
 
     @property
     def has_few_rows(self) -> bool:
         """Whether a pass over every row is fast enough for the window's thread."""
         return len(self.data.dataset) * len(self.data.dataset.classes) <= _FEW_ENTRIES
 
-    def are_few(self, rule: DecisionRule) -> bool:
+    def are_few(self, rule: Rule) -> bool:
         return self.has_few_rows or self.grouped_by(rule) is not None
 
 
@@ -114,12 +156,14 @@ class DataCases(Cases):
 class HeldOutCases(DataCases):
     """Stands for rows of data under cross-validation: each has the likelihoods of a fit to the other folds."""
 
-    def sorted_by(self, rule: DecisionRule) -> None:
+    role: Basis = "held-out data"
+
+    def sorted_by(self, rule: Rule) -> None:
         return None
 
-    def population(self, rule: DecisionRule, progress: Progress) -> Population:
+    def row_population(self, rule: Rule, progress: Progress) -> Population:
         """Fit each fold and return the held-out rows. Raises ScenarioError if a fold cannot be fitted."""
         return folds.held_out(self.data, progress)
 
-    def are_few(self, rule: DecisionRule) -> bool:
+    def are_few(self, rule: Rule) -> bool:
         return False

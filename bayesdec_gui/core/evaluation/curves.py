@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import AucEstimate, Ranking, SortedValues
 from bayesdec_gui.core.evaluation.intervals import wilson_ends
 from bayesdec_gui.core.evaluation.population import Population
@@ -25,14 +24,11 @@ _INFINITE_RATIO = 1e99  # stands for an infinite log-likelihood ratio, so that a
 _LARGEST_CUT = 1e98  # a cut beyond this stands for infinity
 
 
-def rank_by_odds(population: Population, positive: int, rows: Dataset | None) -> Ranking:
-    """Sort two classes' cases by the positive class's log-likelihood ratio.
-
-    `rows` are the rows of data that the cases are, one for one, or None if they are not.
-    """
+def rank_by_odds(population: Population, positive: int) -> Ranking:
+    """Sort two classes' cases by the positive class's log-likelihood ratio."""
     logs, shares = population.log_likelihoods, population.shares[[1 - positive, positive]]
     ratio = (logs[positive] - logs[1 - positive]).clip(-_INFINITE_RATIO, _INFINITE_RATIO)
-    if rows is not None:
+    if (rows := population.rows) is not None:
         by_class = [rows.rows_by_class[k] for k in (1 - positive, positive)]
         return Ranking.of([ratio[each] for each in by_class], list(map(rows.weights_of, by_class)))
     ratio = np.round(ratio, 11)  # equal ratios must tie, however they were multiplied out

@@ -1,45 +1,44 @@
 """The curves, forecasts and resampled figures of one rule, each deferred until it is needed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
-import msgspec
 import numpy as np
 
 from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.decision.density_rule import DensityRule
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.evaluation import case_metrics, curves, population, resampling
-from bayesdec_gui.core.evaluation.assessment import assess
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, HeldOutCases, ModelCases
+from bayesdec_gui.core.evaluation.evaluate import evaluate, is_quick_to_evaluate
+from bayesdec_gui.core.evaluation.guessing import likeliest_class, losses_of_guesses, with_scores_as_given
 from bayesdec_gui.core.evaluation.intervals import not_below_zero
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Cache, Deferred, Unavailable
 from bayesdec_gui.core.util.effort import Effort
-from bayesdec_gui.core.util.progress import Progress, ignore_progress, part_of
+from bayesdec_gui.core.util.progress import Progress, part_of
 
 T = TypeVar("T")
-
-_NOT_AS_FITTED = Unavailable("the likelihoods or the data have changed since the fit")
-_SAMPLED = Unavailable("a posterior that was sampled is too slow to refit")
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluator:
     """Computes what the Evaluate workspace shows for a rule: on its data if it has any, else under its model."""
 
-    rule: DecisionRule
+    rule: Rule
+    line: Rule1D | None
+    """The rule along the model's one number, if it has one."""
     cases: Cases
-    stated_positive: int | None
-    """The class that the user or the scores name as the positive one, if any."""
+    positive: int | None
+    """The positive one of two classes, or None if there are more."""
     model_cache: Cache
     """Cache of results that depend only on the likelihoods and the data."""
     rule_cache: Cache
@@ -57,15 +56,6 @@ class Evaluator:
     def priors(self) -> Floats:
         """The prior of each class."""
         return np.array(self.rule.model.priors)
-
-    @cached_property
-    def positive(self) -> int | None:
-        """The positive one of two classes: the one stated, else the one with the higher values, else the first."""
-        if len(self.priors) != 2:
-            return None
-        if self.stated_positive is not None:
-            return self.stated_positive
-        return 0 if self.rule.line is None else int(self.rule.line.left_to_right[1])
 
     @property
     def has_curves(self) -> bool:
@@ -113,9 +103,8 @@ class Evaluator:
         scores, data, classes = self.rule.model.only_scores, self.data, len(self.priors)
         if scores is None or data is None or scores.scale == "any":
             return None
-        # With equal priors both assumed and applied, the posteriors are exactly what the scores state.
         equal, dataset = np.full(classes, 1 / classes), data.dataset
-        raw = msgspec.structs.replace(scores, priors=tuple(equal.tolist()), calibration=None)
+        (raw,) = with_scores_as_given(self.rule.model).features
 
         def work(progress: Progress) -> case_metrics.ForecastQuality:
             logs = population.row_log_likelihoods([raw], data.columns, dataset, part_of(progress, 0, 0.5))
@@ -124,31 +113,39 @@ class Evaluator:
 
         return dataset.cache.deferred(("as given", raw, self.positive), work, self._can_visit_every_case)
 
-    def guesses_at(self, threshold: float, roc: curves.Roc) -> Ints:
-        """Return the class that each row of the data is called by a threshold on the number of the ROC curve."""
-        assert self.data is not None and self.positive is not None
-        if self.rule.line is not None:
-            values = self.rule.line.positions_of(self.data.columns)
-        else:
-            logs = self.cases.population(self.rule, ignore_progress).log_likelihoods
-            values = logs[self.positive] - logs[1 - self.positive]
-        return np.where((values >= threshold) == (roc.sign > 0), self.positive, 1 - self.positive)
+    def _guessing(self, name: str, rule: Rule, cases: Cases) -> Deferred[Performance]:
+        """Return the performance of acting on a rule's guesses at the class."""
+        losses = losses_of_guesses(self.rule.policy.losses)
+        return self.rule_cache.deferred(
+            name,
+            lambda progress: evaluate(rule, cases, losses, progress=progress),
+            is_quick_to_evaluate(rule, cases, losses),
+        )
+
+    @property
+    def likeliest(self) -> Deferred[Performance]:
+        """The performance of acting as if the likeliest class were certain."""
+        return self._guessing("likeliest", likeliest_class(self.rule.model), self.cases)
+
+    @property
+    def likeliest_as_given(self) -> Deferred[Performance]:
+        """The same for the class that a classifier's raw scores favour, with the classes equally common."""
+        cases = replace(self.cases, cache=self.rule_cache.computed("as given", Cache))
+        return self._guessing("as given", likeliest_class(with_scores_as_given(self.rule.model)), cases)
 
     @property
     def ranking_by_odds(self) -> Deferred[Ranking]:
         """The cases of two classes, sorted by the positive class's likelihood ratio."""
-        are_rows = isinstance(self.cases, DataCases) and self.cases.grouped_by(self.rule) is None
-        rows = self.data.dataset if self.data is not None and are_rows else None
         return self.model_cache.deferred(
             ("by odds", self.positive),
-            lambda progress: curves.rank_by_odds(self.cases.population(self.rule, progress), self.positive or 0, rows),
+            lambda progress: curves.rank_by_odds(self.cases.population(self.rule, progress), self.positive or 0),
             self.cases.are_few(self.rule),
         )
 
     @property
     def roc(self) -> Deferred[curves.Roc]:
         """The ROC curve of cuts on the model's one number, or else of cuts on the log-likelihood ratio."""
-        line, positive = self.rule.line, self.positive or 0
+        line, positive = self.line, self.positive or 0
         sign = -1.0 if line is not None and line.left_to_right[0] == positive else 1.0
 
         def work(progress: Progress) -> curves.Roc:
@@ -187,24 +184,26 @@ class Evaluator:
     def _why_no_refits(self, progress: Progress) -> Unavailable | None:
         """Return why refitting would say nothing about this rule, or None if it would."""
         if self.data is not None and resampling.was_sampled(self.data):
-            return _SAMPLED
-        return None if self.is_as_fitted.get(progress) else _NOT_AS_FITTED
+            return Unavailable("a posterior that was sampled is too slow to refit")
+        if not self.is_as_fitted.get(progress):
+            return Unavailable("the likelihoods or the data have changed since the fit")
+        return None
 
     @property
-    def held_out(self) -> Deferred[Performance | Unavailable]:
-        """The cross-validated performance of the rule, or the reason why there is none."""
+    def held_out(self) -> Deferred[Performance]:
+        """The cross-validated performance of the rule. It is unavailable if the fit cannot be repeated."""
 
-        def work(progress: Progress) -> Performance | Unavailable:
+        def work(progress: Progress) -> Performance:
             if (obstacle := self._why_no_refits(part_of(progress, 0, 0.1))) is not None:
-                return obstacle
+                raise obstacle
             assert self.data is not None
             cases = HeldOutCases(self.model_cache, self.data)
             try:
                 if self.cross_validate is not None:
                     return self.cross_validate(self.data, part_of(progress, 0.1, 1))
-                return assess(self.rule, self.rule.policy.losses, cases, progress=part_of(progress, 0.1, 1))
+                return evaluate(self.rule, cases, progress=part_of(progress, 0.1, 1))
             except ScenarioError as error:
-                return Unavailable(f"with a tenth of the rows held out, {str(error).partition('. ')[0]}")
+                raise Unavailable(f"with a tenth of the rows held out, {str(error).partition('. ')[0]}") from None
 
         return self.rule_cache.deferred("held out", work)
 
@@ -214,7 +213,7 @@ class Evaluator:
 
         Thresholds that limits have moved get no intervals, since a refit alone would not move them as new data would.
         """
-        line, is_adjusted = self.rule.line, self.rule.policy.adjustment is not None
+        line, is_adjusted = self.line, self.rule.policy.adjustment is not None
         return self.was_fitted and line is not None and bool(line.thresholds) and not is_adjusted
 
     @property
@@ -222,7 +221,7 @@ class Evaluator:
         """A 95% bootstrap interval for each threshold, or the reason why there are none."""
 
         def work(progress: Progress) -> list[Interval] | Unavailable:
-            line, data = self.rule.line, self.data
+            line, data = self.line, self.data
             assert line is not None and data is not None
             if (obstacle := self._why_no_refits(part_of(progress, 0, 0.1))) is not None:
                 return obstacle

@@ -55,17 +55,20 @@ def in_folds(dataset: Dataset) -> tuple[Dataset, NDArray[np.int8]]:
     return dataset.cache.computed("in folds", split)
 
 
-def fitted_folds(data: AlignedData, progress: Progress) -> Iterator[Fold]:
-    """Yield each fold with a fit to the others. Raises ScenarioError if one of those cannot be fitted."""
+def fitted_folds(data: AlignedData, progress: Progress, refit: bool = True) -> Iterator[Fold]:
+    """Yield each fold with a fit to the others. Raises ScenarioError if one of those cannot be fitted.
+
+    Without `refit`, each gets the model's own features, whose variables must then be named after the columns.
+    """
     rows, folds = in_folds(data.dataset)
     for fold in range(int(folds.max()) + 1):
         fold_progress, training = part_of(progress, fold / FOLDS, (fold + 1) / FOLDS), rows.take(folds != fold)
         fold_progress(0.0)
-        features = fit_again(data, training, part_of(fold_progress, 0, 0.5))
+        features = fit_again(data, training, part_of(fold_progress, 0, 0.5)) if refit else data.model.features
         yield Fold(folds == fold, training, rows.take(folds == fold), features, part_of(fold_progress, 0.5, 1))
 
 
-def held_out(data: AlignedData, progress: Progress) -> Population:
+def held_out(data: AlignedData, progress: Progress, refit: bool = True) -> Population:
     """Return the rows, each with the likelihoods that a fit to the other folds gives it.
 
     Raises ScenarioError if a fold cannot be fitted.
@@ -74,9 +77,13 @@ def held_out(data: AlignedData, progress: Progress) -> Population:
     def cross_validate() -> Population:
         rows, _ = in_folds(data.dataset)
         logs = np.empty((len(rows.classes), len(rows)))
-        for fold in fitted_folds(data, progress):
+        for fold in fitted_folds(data, progress, refit):
             test = fold.test
             logs[:, fold.is_held_out] = row_log_likelihoods(fold.features, test.columns, test, ignore_progress)
-        return of_rows(logs, rows)
+        population = of_rows(logs, rows)
+        if not refit:
+            return population
+        # The rule itself has seen these rows and decides them, so leaving them out would flatter it.
+        return replace(population, ruled_out=population.ruled_out[:0], by_priors=len(population.ruled_out))
 
-    return data.dataset.cache.computed(("held out", fit_key(data)), cross_validate)
+    return data.dataset.cache.computed(("held out", fit_key(data) if refit else data.model.features), cross_validate)

@@ -100,6 +100,11 @@ def risk_interval(performance: Performance, draws: int, mix_is_sampled: bool = F
         return None
     losses, samples = performance.losses, []
     possible = possible_actions(performance.conditional, losses)
+    low, high = losses.matrix[:, possible].min(), losses.matrix[:, possible].max()
+    if not losses.per_case and low < high and np.isin(losses.matrix[:, possible], (low, high)).all():
+        # With two losses, as under zero-one loss, the risk is a rate in other units, and has that rate's interval.
+        rate = rate_interval(performance, losses.matrix == high)
+        return rate and Interval(*(float(low + (high - low) * end) for end in rate))
     for k, row in enumerate(losses.average):
         own = performance.loss_distributions
         values, shares = (row, performance.conditional[k].clip(0)) if own is None else own[k]

@@ -15,7 +15,8 @@ from bayesdec_gui.core.evaluation.performance import convolution, exact
 from bayesdec_gui.core.evaluation.performance.tilting import tilted_sampler
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.util.arrays import Floats, log
+from bayesdec_gui.core.util.arrays import Floats, Ints, log
+from bayesdec_gui.core.util.checks import Row
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
 _CELLS = 16_000  # about how many cells cover the line for each of two classes
@@ -32,10 +33,23 @@ class Population:
     """log p(case|C), classes × cases, up to a term that the classes share."""
     shares: Floats
     """P(case|C), classes × cases."""
-    impossible: int = 0
-    """How many rows of data the model rules out. They are decided by the priors alone, so that each has a cost."""
-    extras: Columns = field(default_factory=dict)
-    """For rows of data, their columns that are not evidence but that a loss may depend on."""
+    rows: Dataset | None = None
+    """The rows of data that the cases are, one for one, or None if they are not."""
+    ruled_out: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    """The positions of the rows that the model rules out. They get no action, and curves take them as no evidence."""
+    by_priors: int = 0
+    """How many held-out rows only the fit to the other folds rules out."""
+
+    @property
+    def extras(self) -> Columns:
+        """For rows of data, their columns that are not evidence but that a loss may depend on."""
+        return {} if self.rows is None else self.rows.extras
+
+    def joint(self, priors: Row) -> Floats:
+        """Return P(C, case) as classes × cases, with 0 for each row that gets no action."""
+        joint = np.array(priors)[:, None] * self.shares
+        joint[:, self.ruled_out] = 0.0
+        return joint
 
 
 def line_cells(line: DensityRule) -> tuple[Floats, Floats]:
@@ -118,4 +132,4 @@ def of_rows(logs: Floats, dataset: Dataset) -> Population:
     weights = (dataset.labels == np.arange(len(logs))[:, None]) * (1.0 if dataset.weights is None else dataset.weights)
     totals = weights.sum(axis=1, keepdims=True)
     weights /= np.where(totals > 0, totals, 1)
-    return Population(logs, weights, int(impossible.sum()), dataset.extras)
+    return Population(logs, weights, dataset, np.flatnonzero(impossible))

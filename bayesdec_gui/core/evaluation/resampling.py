@@ -14,8 +14,10 @@ from bayesdec_gui.core.decision.axis_rule import Threshold
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.evaluation.population import row_log_likelihoods
 from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.model.data_spec import DataSpec
 from bayesdec_gui.core.model.likelihoods.features import Feature
 from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util.arrays import SEED, Counts, Floats, Ints
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
@@ -45,14 +47,18 @@ class Interval(NamedTuple):
 
 def was_fitted(data: AlignedData) -> bool:
     """Return whether the likelihoods came from a fit or a calibration."""
-    scores = data.model.only_scores
-    return data.data_spec.fit is not None or (scores is not None and scores.calibration is not None)
+    return is_a_fit(data.data_spec, data.model)
+
+
+def is_a_fit(table: DataSpec, model: ProbabilityModel) -> bool:
+    """Return whether a model was fitted or calibrated to the table that is described."""
+    scores = model.only_scores
+    return table.fit is not None or (scores is not None and scores.calibration is not None)
 
 
 def was_sampled(data: AlignedData) -> bool:
     """Return whether the fit drew its weights by MCMC, as a posterior predictive logistic regression does."""
-    fit_options = data.data_spec.fit
-    return fit_options is not None and fit_options.model == "logistic" and fit_options.estimate == "predictive"
+    return data.data_spec.fit is not None and data.data_spec.fit.is_sampled
 
 
 def fit_again(data: AlignedData, dataset: Dataset, progress: Progress) -> tuple[Feature, ...]:

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.decision.odds import OddsCut
+from bayesdec_gui.core.decision.odds import odds_at_thresholds
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics
 from bayesdec_gui.core.evaluation.intervals import binary_intervals, effective_size, risk_interval
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.resampling import Interval
-from bayesdec_gui.core.util.arrays import Counts, Floats, Ints, as_counts
+from bayesdec_gui.core.util.arrays import Counts, Floats, as_counts
 
 
 class OperatingPoint(NamedTuple):
@@ -97,11 +96,14 @@ class RuleMetrics:
             [np.delete(rows, positive_actions, axis=1).sum(axis=1), rows[:, positive_actions].sum(axis=1)]
         ).clip(0, 1)
 
-    def points(self, cuts: tuple[OddsCut, ...], positive: int) -> list[OperatingPoint]:
-        """Return an operating point for each cut, in rising order of the positive class's posterior.
+    def points(self, rule: Rule, positive: int) -> list[OperatingPoint]:
+        """Return an operating point for each of a rule's cuts, in rising order of the positive class's posterior.
 
         A cut is left out if some action is taken on both of its sides, since that action is neither result.
         """
+        if not self.priors.all():
+            return []
+        cuts = rule.odds_cuts if rule.line is None or rule.policy.follows_risks else odds_at_thresholds(rule.line)
         cuts = cuts[::-1] if positive else cuts
         action_changes = [(cut.above, cut.below) if positive else (cut.below, cut.above) for cut in cuts]
         points = []
@@ -143,23 +145,3 @@ class RuleMetrics:
         table, move = self._one_against_rest(k, positive_actions), np.array([[false, -false], [-true, true]])
         best, worst = (BinaryMetrics.of((table + side * move).clip(0, 1), self.priors[k]) for side in (1, -1))
         return BinaryMetrics(*(abs(high - low) / 2 for high, low in zip(best, worst, strict=True)))
-
-
-def best_constant(priors: Floats, losses: Losses) -> tuple[int, float]:
-    """Return the action of least risk if nothing is observed, and that risk."""
-    risks = (priors @ losses.average)[: losses.competing.shape[1]]
-    return int(risks.argmin()), float(risks.min())
-
-
-def risk_of_guessing(guessed: Floats, priors: Floats, losses: Losses) -> float:
-    """Return the risk of guessing a class and then acting as if the guess were certain.
-
-    `guessed` is the share of each true class (rows) that is guessed to be each class (columns).
-    """
-    return float((priors[:, None] * guessed * losses.matrix[:, losses.action_for_class]).sum())
-
-
-def risk_row_by_row(guesses: Ints, dataset: Dataset, priors: Floats, losses: Losses) -> float:
-    """Return the risk of acting on each row as if the class that is guessed for it were certain, at its own losses."""
-    incurred = losses.of_cases(np.array(losses.action_for_class)[guesses], dataset.extras)
-    return float(priors @ dataset.class_means(incurred[dataset.labels, np.arange(len(dataset))]))

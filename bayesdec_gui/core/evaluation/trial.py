@@ -1,24 +1,26 @@
-"""Compares a threshold that the user chooses between two classes with the best possible rules."""
+"""Scores a threshold that the user chooses between two classes, beside the best rules with the same two actions."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.decision.policy import Policy, first_least
-from bayesdec_gui.core.decision.rule_1d import Rule1D
+from bayesdec_gui.core.decision.rule import Rule, solve
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.evaluation.rule_metrics import risk_row_by_row
-from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.evaluation.cases import Cases, DataCases
+from bayesdec_gui.core.evaluation.curves import BinaryMetrics
+from bayesdec_gui.core.evaluation.evaluate import evaluate, is_quick_to_evaluate
+from bayesdec_gui.core.evaluation.guessing import cut_on_likelihood_ratio, likeliest_class, losses_of_guesses, with_cuts
+from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.util.arrays import Floats, Ints
+from bayesdec_gui.core.util.progress import Progress, staying_at
 
 
-@dataclass(frozen=True)
-class RuleSummary:
-    """Holds a rule's thresholds, its error rate and its risk."""
+class RuleSummary(NamedTuple):
+    """Holds a guessing rule's thresholds, its error rate and its risk."""
 
     thresholds: tuple[float, ...]
     """They are the typical case's, if each case has losses of its own."""
@@ -26,118 +28,122 @@ class RuleSummary:
     risk: float
 
 
+class TrialFigures(NamedTuple):
+    """Holds how the user's threshold does, and how its rivals do on the same cases."""
+
+    performance: Performance
+    """Its actions are guesses at the classes."""
+    own: RuleSummary
+    least_error: RuleSummary | None
+    """The rule that guesses the likeliest class, if the threshold is on the model's one number."""
+    least_risk: RuleSummary | None
+    """Likewise the best rule with the same two actions, which is what a single threshold competes with."""
+    in_place_of_cuts: list[tuple[float, float]]
+    """Each of the rule's cuts that the threshold could replace while the others stay, with the risk if it did."""
+
+    def rates(self, positive: int) -> Floats:
+        """Return the false positive rate and the true positive rate."""
+        return self.performance.conditional[[1 - positive, positive], positive].clip(0, 1)
+
+    def metrics(self, positive: int) -> BinaryMetrics:
+        """Return the sensitivity, the specificity and what follows from them."""
+        rates = self.rates(positive)
+        return BinaryMetrics.of(np.column_stack([1 - rates, rates]), float(self.performance.priors[positive]))
+
+
 @dataclass(frozen=True, eq=False)
 class TrialThreshold:
-    """Holds the user's own threshold: below `at`, act as if the class is the one further left, and else the other."""
+    """Holds the user's own threshold: below `at`, act as if the class is one of two, and from there on the other.
 
-    line: Rule1D
+    It lies on the model's one number, or else on the log-likelihood ratio of the class `positive`.
+    """
+
+    rule: Rule
+    """The real rule, which the threshold is tried against."""
+    cases: Cases
     at: float
-    losses: Losses
-    rows: AlignedData | None = None
-    """The rows to score one by one, if each has losses of its own."""
-
-    @cached_property
-    def classes(self) -> Ints:
-        """The class assumed below the threshold, and the one above."""
-        return self.line.left_to_right
-
-    @cached_property
-    def actions(self) -> Ints:
-        """The action taken below the threshold, and the one above."""
-        return np.array(self.losses.action_for_class)[self.classes]
-
-    @cached_property
-    def summary(self) -> RuleSummary:
-        """The error rate and the risk of the user's threshold."""
-        if self.rows is not None:
-            return self._row_by_row((self.at,), np.where(self._x >= self.at, self.classes[1], self.classes[0]))
-        return self._summary((self.at,), self._joint_between([self._just_below])[:, self.classes])
-
-    @cached_property
-    def error_parts(self) -> tuple[float, float, float]:
-        """The error rate in three parts: what no rule avoids below the threshold, the same above it, and the rest."""
-        ends = sorted({*self.least_error.thresholds, self._just_below})
-        least = self._joint_between(ends).min(axis=0)  # in each interval, the best rule errs on the rarer class
-        below = float(least[: ends.index(self._just_below) + 1].sum())
-        return below, float(least.sum()) - below, max(self.summary.error - float(least.sum()), 0.0)
-
-    @property
-    def _just_below(self) -> float:
-        """The highest value that lies below the threshold. A case right at it goes above, as at the rule's own cuts."""
-        return math.nextafter(self.at, -math.inf)
-
-    def _joint_between(self, ends: Sequence[float]) -> Floats:
-        """Return P(C, interval) for the intervals that reach up to and include these ends, and for the rest."""
-        return self.line.joint_mass(np.array([-np.inf, *ends]), np.array([*ends, np.inf]))
-
-    @cached_property
-    def in_place_of_cuts(self) -> list[tuple[float, float]]:
-        """Each of the rule's cuts that the threshold could replace while the others stay, with the risk if it did.
-
-        That tries either edge of a grey zone. The list is empty if the rule has one cut, or if each case has its own.
-        """
-        line, cuts = self.line, [each.at for each in self.line.thresholds]
-        if len(cuts) < 2 or len(line.regions) != len(cuts) + 1 or self.losses.per_case:
-            return []
-        losses = self.losses.matrix[:, [region.action for region in line.regions]]
-        ends = [math.nextafter(c, -math.inf) if isinstance(line, ScoreRule) and line.goes_above(c) else c for c in cuts]
-        neighbours = [-math.inf, *cuts, math.inf]
-        return [
-            (cut, float((self._joint_between([*ends[:j], self._just_below, *ends[j + 1 :]]) * losses).sum()))
-            for j, cut in enumerate(cuts)
-            if neighbours[j] < self.at < neighbours[j + 2]
-        ]
+    positive: int
 
     @property
     def is_counted(self) -> bool:
-        """Whether the figures are counted on data. The best rules come from a calibration, so a cut may beat them."""
-        return self.rows is not None or (isinstance(self.line, ScoreRule) and self.line.ranking is not None)
+        """Whether the figures are counted on rows. The best rules come from a model, so a cut may then beat them."""
+        return isinstance(self.cases, DataCases)
 
     @cached_property
-    def least_error(self) -> RuleSummary:
-        """The best rule under zero-one loss."""
-        return self._best_rule(1 - np.eye(2), at_own_losses=False)
+    def classes(self) -> Ints:
+        """The class that is guessed below the threshold, and the one above."""
+        return np.array([1 - self.positive, self.positive]) if self.rule.line is None else self.rule.line.left_to_right
 
     @cached_property
-    def least_risk(self) -> RuleSummary:
-        """The best rule with the same two actions, which is what a single threshold competes with."""
-        return self._best_rule(self._guess_losses, at_own_losses=True)
+    def losses(self) -> Losses:
+        """The loss of acting as if each class were true."""
+        return losses_of_guesses(self.rule.policy.losses)
 
-    def costs(self, joint: Floats) -> Floats:
-        """Return the loss-weighted density of acting as if each class were true, from p(x, C) as classes × points."""
-        return self._guess_losses.T @ joint
+    @cached_property
+    def own_rule(self) -> Rule:
+        """The threshold as a rule."""
+        if self.rule.line is None:
+            return cut_on_likelihood_ratio(self.rule.model, self.positive, self.at)
+        return with_cuts(self._likeliest, [self.at], self.classes)
+
+    @cached_property
+    def _likeliest(self) -> Rule:
+        return likeliest_class(self.rule.model)
 
     @property
-    def _guess_losses(self) -> Floats:
-        """The loss of acting as if the class were each one (columns), for each true class (rows)."""
-        return self.losses.matrix[:, self.losses.action_for_class]
+    def least_error_thresholds(self) -> tuple[float, ...]:
+        """The points on the model's one number at which the likeliest class changes."""
+        return self._thresholds(self._likeliest)
 
-    def _best_rule(self, loss: Floats, at_own_losses: bool) -> RuleSummary:
-        solved = replace(self.line, policy=Policy(Losses.of_matrix(loss)))
-        thresholds = tuple(each.at for each in solved.thresholds)
-        if self.rows is None:
-            return self._summary(thresholds, solved.confusion)
-        posteriors = self.line.belief(self._x).posteriors
-        if at_own_losses:
-            risks = self.losses.risks(posteriors, self.rows.dataset.extras)[self.losses.action_for_class]
-        else:
-            risks = 1 - posteriors
-        return self._row_by_row(thresholds, first_least(risks))
+    def _thresholds(self, rule: Rule) -> tuple[float, ...]:
+        line = self.cases.axis_of(rule)
+        return () if line is None else tuple(each.at for each in line.thresholds)
 
     @cached_property
-    def _x(self) -> Floats:
-        assert self.rows is not None
-        return self.line.positions_of(self.rows.columns)
+    def error_parts(self) -> tuple[float, float, float]:
+        """The error under the model in three parts: what no rule avoids below `at`, the same above, and the rest."""
+        assert self.rule.line is not None
+        just_below = math.nextafter(self.at, -math.inf)
+        ends = sorted({*self.least_error_thresholds, just_below})
+        joint = self.rule.line.joint_mass(np.array([-np.inf, *ends]), np.array([*ends, np.inf]))
+        is_below, least = np.arange(len(ends) + 1) <= ends.index(just_below), joint.min(axis=0)
+        wrong = np.where(is_below, joint[self.classes[1]], joint[self.classes[0]])
+        return float(least[is_below].sum()), float(least[~is_below].sum()), float((wrong - least).sum())
 
-    def _row_by_row(self, thresholds: tuple[float, ...], guesses: Ints) -> RuleSummary:
-        """Summarise a rule from the class that it assumes for each row."""
-        assert self.rows is not None
-        dataset, priors = self.rows.dataset, self.line.priors
-        error = float(priors @ dataset.class_means(guesses != dataset.labels))
-        return RuleSummary(thresholds, error, risk_row_by_row(guesses, dataset, priors, self.losses))
+    @property
+    def is_quick(self) -> bool:
+        """Whether `figures` is fast enough to run on the window's thread."""
+        return is_quick_to_evaluate(self.own_rule, self.cases, self.losses)
 
-    def _summary(self, thresholds: tuple[float, ...], confusion: Floats) -> RuleSummary:
-        """Summarise a rule from the joint probability of each true class (rows) and assumed class (columns)."""
-        return RuleSummary(
-            thresholds, float(confusion[0, 1] + confusion[1, 0]), float((confusion * self._guess_losses).sum())
+    def figures(self, progress: Progress) -> TrialFigures:
+        """Evaluate the threshold and its rivals."""
+        waiting = staying_at(progress, 0.5)
+
+        def summary(thresholds: tuple[float, ...], performance: Performance) -> RuleSummary:
+            return RuleSummary(thresholds, performance.error_rate or 0.0, performance.risk)
+
+        performance = evaluate(self.own_rule, self.cases, self.losses, progress=waiting)
+        own = summary((self.at,), performance)
+        if self.rule.line is None:
+            return TrialFigures(performance, own, None, None, [])
+        least_error, least_risk = (
+            summary(self._thresholds(each), evaluate(each, self.cases, self.losses, progress=waiting))
+            for each in (self._likeliest, solve(self.rule.model, self.losses))
         )
+        return TrialFigures(performance, own, least_error, least_risk, self._in_place_of_cuts(waiting))
+
+    def _in_place_of_cuts(self, progress: Progress) -> list[tuple[float, float]]:
+        """Try the threshold as either edge of a grey zone, unless the rule has one cut or each case has its own."""
+        line = self.cases.axis_of(self.rule)
+        assert line is not None
+        cuts, actions = [each.at for each in line.thresholds], [region.action for region in line.regions]
+        if len(cuts) < 2 or len(actions) != len(cuts) + 1 or self.rule.policy.losses.per_case:
+            return []
+        goes_below = [isinstance(line, ScoreRule) and not line.goes_above(cut) for cut in cuts]
+        starts, neighbours = np.where(goes_below, np.nextafter(cuts, np.inf), cuts), [-math.inf, *cuts, math.inf]
+        moved = {
+            cut: with_cuts(self.rule, [*starts[:j], self.at, *starts[j + 1 :]], actions)
+            for j, cut in enumerate(cuts)
+            if neighbours[j] < self.at < neighbours[j + 2]
+        }
+        return [(cut, evaluate(each, self.cases, progress=progress).risk) for cut, each in moved.items()]

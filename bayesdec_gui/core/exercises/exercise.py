@@ -11,6 +11,8 @@ import numpy as np
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.density_rule import DensityRule
 from bayesdec_gui.core.decision.odds import OddsCut
+from bayesdec_gui.core.evaluation.cases import ModelCases
+from bayesdec_gui.core.evaluation.evaluate import evaluate
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, lesson_of
 from bayesdec_gui.core.model.likelihoods.features import Table
 from bayesdec_gui.core.model.scenario import Scenario, stated_positive
@@ -61,7 +63,7 @@ def _answer(quantity: Quantity, of: tuple[str, ...], value: float, share: float 
 
 def line_by_hand(analysis: Analysis) -> DensityRule | None:
     """Return the rule along the only number if its classes are all normal, all exponential or all Poisson."""
-    line = analysis.rule.line
+    line = analysis.line
     if isinstance(line, DensityRule) and len(families := {each.family() for each in line.densities}) == 1:
         return line if families.pop() in FAMILIES_BY_HAND else None
     return None
@@ -77,7 +79,7 @@ def why_not_asked(analysis: Analysis, topic: Topic) -> str:
     if topic == "error":
         tables = [len(each.outcomes) for each in scenario.features if isinstance(each, Table)]
         has_few_outcomes = 0 < len(tables) == len(scenario.features) and math.prod(tables) <= _MOST_COMBINATIONS
-        if not analysis.class_map.complete:
+        if not analysis.losses.class_map.complete:
             return "it needs an action that names each class"
         if not has_few_outcomes and line_by_hand(analysis) is None:
             return "by hand it needs small outcome tables, or one normal, exponential or Poisson feature"
@@ -109,7 +111,7 @@ class Exercise:
         """Return the analysis and its cuts on the odds for the topic "threshold" or "reject", by rising posterior."""
         analysis = self.without_reject if topic == "threshold" else self.analysis
         reject = analysis.policy.reject
-        cuts = [cut for cut in analysis.odds_cuts if topic == "threshold" or reject in (cut.below, cut.above)]
+        cuts = [cut for cut in analysis.rule.odds_cuts if topic == "threshold" or reject in (cut.below, cut.above)]
         return analysis, cuts[::-1] if self.subject else cuts
 
     @cached_property
@@ -155,11 +157,13 @@ class Exercise:
             sides = (actions[cut.below], actions[cut.above])[:: -1 if k else 1]
             answers.append(_answer("break-even", sides, cut.posteriors[k]))
             if self.scenario.features:
-                answers.append(_answer("likelihood ratio", sides, cut.likelihood_ratio(analysis.log_priors, k)))
+                answers.append(
+                    _answer("likelihood ratio", sides, cut.likelihood_ratio(analysis.rule.model.log_priors, k))
+                )
         return answers
 
     def _error(self) -> list[Answer]:
-        performance = self.analysis.performance
+        performance = evaluate(self.analysis.rule, ModelCases(self.analysis.model_cache))
         assert performance is not None and performance.error_rate is not None
         return [_answer("error", (), performance.error_rate, 0.02)]  # a table of Φ has two decimals of z
 

@@ -45,7 +45,7 @@ def usual_topics(scenario: Scenario) -> tuple[Topic, ...]:
     """Return the topics that suit a scenario as it is: the reject band and ML against MAP only if it has them."""
     if scenario.learning is not None and not scenario.features:
         return ("estimates",)
-    lacking = {"reject": scenario.reject is None, "estimates": scenario.learning is None}
+    lacking = {"reject": scenario.reject is None, "estimates": not (scenario.learning and scenario.learning.cases)}
     return tuple(topic for topic, obstacle in obstacles(scenario).items() if not obstacle and not lacking.get(topic))
 
 
@@ -137,7 +137,7 @@ def _remarks(scenario: Scenario) -> list[str]:
     remarks = []
     if not is_workable(scenario.features):
         remarks.append("These features are too much to work by hand, so each exercise states its case's likelihoods.")
-    if scenario.limits or scenario.cap is not None:
+    if scenario.limits:
         remarks.append("The exercises leave out the limits.")
     return remarks
 
@@ -150,9 +150,9 @@ def _printed_answers(exercise: Exercise) -> list[tuple[object, ...]]:
 
 def _actions_in_use(analysis: Analysis) -> set[int]:
     """Return the actions that the rule takes, or for two classes those that some posterior calls for."""
-    if analysis.rule.line is not None:
-        return {region.action for region in analysis.rule.line.regions if region.probability > 1e-3}
-    return {action for cut in analysis.odds_cuts for action in (cut.below, cut.above)}
+    if analysis.line is not None:
+        return {region.action for region in analysis.line.regions if region.probability > 1e-3}
+    return {action for cut in analysis.rule.odds_cuts for action in (cut.below, cut.above)}
 
 
 def _is_clear(case: Case, analysis: Analysis) -> bool:
@@ -179,7 +179,7 @@ def _check_problem(exercise: Exercise, actions_in_use: set[int]) -> None:
     is_uninformative = bool(scenario.features) and np.abs(analysis.case.posteriors - scenario.priors).max() < doubt
     if is_too_sure or is_uninformative or not _actions_in_use(analysis) >= actions_in_use:
         raise BadDraw
-    if (axis := analysis.rule.axis) is not None and axis.has_masses and len({each.action for each in axis.regions}) < 2:
+    if (axis := analysis.axis) is not None and axis.has_masses and len({each.action for each in axis.regions}) < 2:
         raise BadDraw
     if not all(map(_is_clear_at, _other_cases(exercise))):
         raise BadDraw
@@ -207,7 +207,7 @@ def _other_cases(exercise: Exercise) -> list[tuple[Analysis, dict[str, float | s
     for analysis in {id(each): each for each in (exercise.analysis, exercise.without_reject)}.values():
         if (line := line_by_hand(analysis)) is not None and line.is_discrete:
             cases += [(analysis, {line.name: each.at + side}) for each in line.thresholds for side in (-0.5, 0.5)]
-    if "error" in exercise.topics and exercise.analysis.rule.line is None:
+    if "error" in exercise.topics and exercise.analysis.line is None:
         observed = variables(exercise.scenario)
         names = [each.name for each in observed]
         combinations = product(*(each.outcomes for each in observed))

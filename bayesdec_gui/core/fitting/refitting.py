@@ -40,7 +40,7 @@ def with_new_fit(old: Scenario, fit: Scenario) -> Scenario:
         notes = [_STARTED_AFRESH, own_notes.replace(_STARTED_AFRESH, "").strip(), fit.notes]
     if [each.name for each in variables(fit)] != [each.name for each in variables(old)]:
         changes["trial_threshold"] = None  # it was a value of another variable
-    changes |= compatible_entries(fit.features, old.observation, old.prices)
+    changes |= compatible_entries(fit.features, old.observation, old.prices) | {"rule": None}
     scenario = replace(old, features=fit.features, data=fit.data, notes=" ".join(filter(None, notes)), **changes)
     return holding_rows(scenario, held_rows(fit))
 
@@ -88,4 +88,4 @@ def recalibrated(
     by_column = feature.named(tuple(data.data_spec.column_of[name] for name in feature.names))
     fresh = calibrate(by_column, method, data.rows_to_fit, progress).named(feature.names)
     data_spec = data.data_spec.fitted_on(data.rows_as_read)
-    return replace(with_feature(scenario, position, fresh), data=data_spec)
+    return replace(with_feature(scenario, position, fresh), data=data_spec, rule=None)

@@ -14,7 +14,7 @@ from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.case import Case, log_likelihoods
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE, Policy
-from bayesdec_gui.core.decision.rule import DecisionRule, unlimited_rule
+from bayesdec_gui.core.decision.rule import Rule, unlimited_rule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.slices import Slicer
 from bayesdec_gui.core.evaluation.intervals import not_below_zero
@@ -51,7 +51,7 @@ class Candidate:
     """The variables whose likelihoods were learnt."""
 
     @cached_property
-    def _rule(self) -> DecisionRule:
+    def _rule(self) -> Rule:
         return unlimited_rule(self.scenario)
 
     @property

@@ -10,7 +10,7 @@ from bayesdec_gui.core.edits.structure import fresh_name
 from bayesdec_gui.core.fitting.conjugate import PoissonRate, Proportions
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, columns_for, lesson_of
 from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.model.learning_setup import MAX_CASES, Cell, Learning, LearningModel
+from bayesdec_gui.core.model.learning_setup import MAX_CASES, Cell, DataSample, Learning, LearningModel
 from bayesdec_gui.core.model.likelihoods.features import Columns, draw_categories
 from bayesdec_gui.core.model.scenario import Scenario, model_of, variables
 from bayesdec_gui.core.util.arrays import SEED
@@ -52,8 +52,12 @@ def setup_of(scenario: Scenario, data: AlignedData | None) -> Learning:
 
     The default has a few cases drawn from the scenario's model or its data. Failing that, it is the sample of tosses.
     """
-    if scenario.learning is not None:
-        return scenario.learning
+    if (setup := scenario.learning) is not None:
+        if setup.from_data is None or data is None:
+            return setup
+        names, cases = _sampled_cases(scenario, data, setup.from_data)
+        is_same_table = names == setup.columns and set(setup.classes) <= set(scenario.classes)
+        return setup.changed(cases=cases) if is_same_table else from_data(scenario, setup, data, setup.from_data.most)
     try:
         first = next(iter(variables(scenario)), None)
         model: LearningModel = "proportion"
@@ -99,36 +103,45 @@ def draw_cases(scenario: Scenario, setup: Learning, size: int, seed: int, per_cl
         class_ranges = [float(np.ptp(x[labels == k])) for k in range(n_classes) if np.sum(labels == k) > 1]
         step = min(class_ranges, default=0) / 300
         columns[name] = np.array([rounded(value, min(step, abs(value) / 10, 1)) for value in x])
-    return _with_labelled_cases(scenario, setup, labels.tolist(), columns).changed(
+    names, cases = _labelled_cases(scenario, labels.tolist(), columns)
+    return with_cases(scenario, setup, names, cases, names[0], scenario.classes).changed(
         seed=seed, keep_priors=per_class, simulated=True
     )
 
 
 def from_data(scenario: Scenario, setup: Learning, data: AlignedData, most: int = MAX_CASES) -> Learning:
-    """Return `setup` with up to `most` rows of the data as its cases.
+    """Return `setup` with up to `most` rows of the data as its cases, which a scenario refers to and does not hold."""
+    sample = DataSample(most, setup.seed)
+    names, cases = _sampled_cases(scenario, data, sample)
+    return with_cases(scenario, setup, names, cases, names[0], scenario.classes).changed(from_data=sample)
+
+
+def _sampled_cases(scenario: Scenario, data: AlignedData, sample: DataSample) -> tuple[tuple[str, ...], CaseRows]:
+    """Return the names of the columns, and some rows of the data as cases.
 
     The rows are taken in a seeded random order, so that the first few are always a fair sample. Only complete rows
     are taken, because a case cannot have a missing value.
     """
     complete = np.flatnonzero(~np.logical_or.reduce([np.isnan(x) for x in data.columns.values()]))
-    rows = np.random.default_rng(setup.seed).choice(complete, min(most, len(complete)), replace=False)
+    rows = np.random.default_rng(sample.seed).choice(complete, min(sample.most, len(complete)), replace=False)
     columns = {name: x[rows] for name, x in data.columns.items()}
-    return _with_labelled_cases(scenario, setup, data.dataset.labels[rows].tolist(), columns)
+    return _labelled_cases(scenario, data.dataset.labels[rows].tolist(), columns)
 
 
-def _with_labelled_cases(scenario: Scenario, setup: Learning, labels: Sequence[int], columns: Columns) -> Learning:
-    """Return `setup` with these cases, in which classes and outcomes are given by their positions in the scenario."""
+def _labelled_cases(scenario: Scenario, labels: Sequence[int], columns: Columns) -> tuple[tuple[str, ...], CaseRows]:
+    """Return the column names, with the classes' first, and the rows of cases that are coded as in the scenario."""
     label = fresh_name("class", columns) if "class" in columns else "class"
     cells = [
         [each.outcomes[int(code)] for code in columns[each.name]] if each.outcomes else columns[each.name].tolist()
         for each in variables(scenario)
     ]
-    cases = _rows([scenario.classes[k] for k in labels], *cells)
-    return with_cases(scenario, setup, (label, *columns), cases, label, scenario.classes)
+    return (label, *columns), _rows([scenario.classes[k] for k in labels], *cells)
 
 
 def shuffled(scenario: Scenario, setup: Learning) -> Learning:
     """Return `setup` with its cases in a seeded random order."""
+    if (sample := setup.from_data) is not None:
+        return setup.changed(from_data=DataSample(sample.most, sample.seed + 1))
     order = np.random.default_rng(setup.seed).permutation(len(setup.cases))
     return with_changes(scenario, setup, cases=tuple(setup.cases[i] for i in order))
 
@@ -146,7 +159,9 @@ def with_cases(
     `classes` fixes the order of the classes. If it is empty, `with_changes` chooses one.
     """
     column = setup.column if setup.column in columns else None
-    setup = setup.changed(simulated=setup.simulated and cases[: len(setup.cases)] == setup.cases[: len(cases)])
+    setup = setup.changed(
+        from_data=None, simulated=setup.simulated and cases[: len(setup.cases)] == setup.cases[: len(cases)]
+    )
     return _with_suitable_width(
         with_changes(
             scenario, setup, columns=columns, cases=cases, label=label, column=column, first=None, classes=classes

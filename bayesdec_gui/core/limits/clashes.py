@@ -2,22 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from bayesdec_gui.core.limits.obstacles import ClashingLimit
 from bayesdec_gui.core.limits.solving import LimitSolver
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.numerals import round_significant
 from bayesdec_gui.core.util.progress import Progress, staying_at
 
 _LEAST_RATE = 1e-9
-
-
-class ClashingLimit(NamedTuple):
-    """Holds one of a set of limits that cannot be met together."""
-
-    position: int
-    nearest_rate: float | None
-    """The least rate, to three digits, at which every limit could be met; or None if loosening it alone will not do."""
 
 
 def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Progress) -> list[ClashingLimit]:

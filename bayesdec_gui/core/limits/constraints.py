@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.arrays import Bools, Floats
@@ -30,7 +30,7 @@ class Constraint:
     """The share of all cases that belong to the classes in `among`, or 1 if there are none."""
 
     @classmethod
-    def of(cls, limit: Limit, rule: DecisionRule) -> Self:
+    def of(cls, limit: Limit, rule: Rule) -> Self:
         """Return a limit's constraint on a rule, with no margin."""
         losses = rule.policy.losses
         counted = losses.limited_cells(limit, rule.model.classes)

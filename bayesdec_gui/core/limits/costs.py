@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.evaluation.assessment import assess
+from bayesdec_gui.core.evaluation.evaluate import evaluate
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.limits.solving import LimitSolution, LimitSolver
@@ -31,8 +31,7 @@ class CostCurve(NamedTuple):
 
 
 def _performance(solver: LimitSolver, solution: LimitSolution, progress: Progress) -> Performance:
-    rule = solver.rule.adjusted(solution.adjustment)
-    return assess(rule, rule.policy.losses, solver.cases, "full", staying_at(progress, 0.5))
+    return evaluate(solver.rule.adjusted(solution.adjustment), solver.cases, progress=staying_at(progress, 0.5))
 
 
 def _with_rate(limits: Sequence[Limit], position: int, rate: float) -> list[Limit]:

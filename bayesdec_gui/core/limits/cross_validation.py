@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdec_gui.core.decision.bayes import bayes_update
-from bayesdec_gui.core.decision.policy import Policy
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE, Policy
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation import folds
-from bayesdec_gui.core.evaluation.assessment import performance_of_actions
 from bayesdec_gui.core.evaluation.cases import DataCases
+from bayesdec_gui.core.evaluation.evaluate import performance_of_rows
 from bayesdec_gui.core.evaluation.performance.result import Performance
-from bayesdec_gui.core.limits.solving import LimitSolver, TooFewCases
+from bayesdec_gui.core.limits.obstacles import TooFewCases
+from bayesdec_gui.core.limits.solving import LimitSolver
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -20,19 +21,21 @@ from bayesdec_gui.core.util.deferred import Cache
 from bayesdec_gui.core.util.progress import Progress, part_of
 
 
-def cross_validate(rule: DecisionRule, limits: Sequence[Limit], data: AlignedData, progress: Progress) -> Performance:
-    """Return how the rules that the other folds give do on each fold's rows.
+def cross_validate(
+    rule: Rule, limits: Sequence[Limit], data: AlignedData, progress: Progress, refit: bool = True
+) -> Performance:
+    """Return how the rules that the other folds give do on each fold's rows. Without `refit`, the model stays.
 
     Raises ScenarioError if a fold cannot be fitted, or cannot meet the limits.
     """
-    held_out = folds.held_out(data, part_of(progress, 0, 0.2))
+    held_out = folds.held_out(data, part_of(progress, 0, 0.2), refit)
     actions, data_spec = np.empty(held_out.shares.shape[1], np.intp), data.data_spec.changed(names=())
     losses = rule.policy.losses
-    for fold in folds.fitted_folds(data, part_of(progress, 0.2, 1)):
+    for fold in folds.fitted_folds(data, part_of(progress, 0.2, 1), refit):
         model = replace(rule.model, features=fold.features)
         training = AlignedData(model, data_spec, fold.training, fold.training)
-        unlimited = DecisionRule(model, Policy(losses), training)
-        solver = LimitSolver(unlimited, DataCases(Cache(), training), is_fitted_to_cases=True)
+        unlimited = Rule(model, Policy(losses))
+        solver = LimitSolver(unlimited, DataCases(Cache(), training), is_fitted_to_cases=refit)
         solution = solver.solve(limits, fold.progress)
         if isinstance(solution.obstacle, TooFewCases):
             raise ScenarioError("there are too few cases to show a limit with its confidence")
@@ -41,5 +44,5 @@ def cross_validate(rule: DecisionRule, limits: Sequence[Limit], data: AlignedDat
         belief = bayes_update(model.log_priors[:, None], held_out.log_likelihoods[:, fold.is_held_out])
         policy = unlimited.adjusted(solution.adjustment).policy
         actions[fold.is_held_out] = policy.choose(belief, {**fold.test.columns, **fold.test.extras})
-    performance = performance_of_actions(actions, held_out, rule, losses)
-    return replace(performance, counts=data.dataset.counts)
+    actions[held_out.ruled_out] = IMPOSSIBLE
+    return performance_of_rows(actions, held_out, rule, losses, "held-out data")

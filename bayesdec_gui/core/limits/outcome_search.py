@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdec_gui.core.decision.adjustment import ListedActions, are_tied
 from bayesdec_gui.core.decision.bayes import Belief, bayes_update
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.util.arrays import Floats
@@ -26,7 +26,7 @@ class OutcomeSearch(NamedTuple):
     is_complete: bool
 
 
-def best_actions(rule: DecisionRule, population: Population, constraints: Sequence[Constraint]) -> OutcomeSearch:
+def best_actions(rule: Rule, population: Population, constraints: Sequence[Constraint]) -> OutcomeSearch:
     """Give one action to each group of cases that have the same posteriors, so that the risk is least.
 
     The limits are counted on the population, but the risk comes from the posteriors. A group of one or two rows would
@@ -63,9 +63,9 @@ def best_actions(rule: DecisionRule, population: Population, constraints: Sequen
     return OutcomeSearch(ListedActions(logs[:, differs], chosen[differs]), is_complete=result.status == 0)
 
 
-def _tied_groups(rule: DecisionRule, population: Population) -> tuple[Floats, Floats]:
+def _tied_groups(rule: Rule, population: Population) -> tuple[Floats, Floats]:
     """Return the log posteriors of each group of tied cases, and P(class, group). Both are classes × groups."""
-    joint = np.array(rule.model.priors)[:, None] * population.shares
+    joint = population.joint(rule.model.priors)
     belief = bayes_update(rule.model.log_priors[:, None], population.log_likelihoods)
     occurs = joint.any(axis=0) & (belief.log_evidence > -np.inf)
     logs, of_case = np.unique(belief.log_posteriors[:, occurs], axis=1, return_inverse=True)

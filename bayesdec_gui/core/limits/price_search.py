@@ -13,7 +13,7 @@ import numpy as np
 from bayesdec_gui.core.decision.adjustment import Prices
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE, first_least
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.util.arrays import Floats
@@ -49,11 +49,11 @@ Measure = Callable[[Prices], Figures]
 class CaseCounter:
     """Counts how the rule does on a list of cases under any prices, with everything else worked out once."""
 
-    def __init__(self, rule: DecisionRule, population: Population) -> None:
+    def __init__(self, rule: Rule, population: Population) -> None:
         self._policy = policy = rule.policy
         belief = bayes_update(rule.model.log_priors[:, None], population.log_likelihoods)
         self._posteriors = belief.posteriors
-        self._joint = np.array(rule.model.priors)[:, None] * population.shares
+        self._joint = population.joint(rule.model.priors)
         self._risks = policy.risks(self._posteriors, population.extras)
         self._incurred = policy.risks(self._joint, population.extras)
         self._rejected = np.flatnonzero(policy.lacks_confidence(self._posteriors))
@@ -89,7 +89,7 @@ class PriceSearch:
 
     Parameters
     ----------
-    rule : DecisionRule
+    rule : Rule
         The rule without limits.
     constraints : sequence of Constraint
         What the priced rule must meet.
@@ -99,7 +99,7 @@ class PriceSearch:
         Whether those figures are exact, and not counted on a list of cases.
     """
 
-    def __init__(self, rule: DecisionRule, constraints: Sequence[Constraint], measure: Measure, is_exact: bool) -> None:
+    def __init__(self, rule: Rule, constraints: Sequence[Constraint], measure: Measure, is_exact: bool) -> None:
         self._constraints, self._measure, self._is_exact = constraints, measure, is_exact
         priors, losses = np.array(rule.model.priors), rule.policy.losses.average
         self._risk_unit = float(np.ptp(priors @ losses) + priors @ np.ptp(losses, axis=1)) or 1.0

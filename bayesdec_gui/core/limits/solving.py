@@ -3,20 +3,22 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from bayesdec_gui.core.decision.adjustment import Adjustment, Prices, ScoreCuts
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.axis_rule import AxisRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.evaluation import resampling
-from bayesdec_gui.core.evaluation.assessment import assess
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, HeldOutCases, ModelCases
+from bayesdec_gui.core.evaluation.evaluate import evaluate
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.limits import confidence
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.limits.cut_search import best_cuts
+from bayesdec_gui.core.limits.obstacles import Clash, NoCases, Obstacle, TooFewCases
 from bayesdec_gui.core.limits.outcome_search import best_actions
 from bayesdec_gui.core.limits.price_search import CaseCounter, Figures, Measure, PriceSearch
 from bayesdec_gui.core.limits.tie_breaking import with_ties_broken
@@ -31,27 +33,6 @@ _MOST_MARGIN_ROUNDS = 20
 _FEW_OUTCOMES, _FEW_ROWS, _FEW_CELLS, _FEW_LIMITS = 16, 20_000, 16, 3
 
 
-@dataclass(frozen=True)
-class Clash:
-    """Says that no rule was found that meets all of the limits."""
-
-
-@dataclass(frozen=True)
-class TooFewCases:
-    """Says that the data cannot show a limit to hold with its confidence."""
-
-    limit: Limit
-    cases: int
-    needed: float
-
-
-@dataclass(frozen=True)
-class NoCases:
-    """Says why there are no cases on which to solve the limits."""
-
-    reason: str
-
-
 @dataclass(frozen=True, eq=False)
 class LimitSolution:
     """Holds the change to a rule that makes it meet its limits, or the reason why there is none."""
@@ -60,7 +41,7 @@ class LimitSolution:
     """None if the rule meets them as it is, or if there is an obstacle."""
     constraints: tuple[Constraint, ...] = ()
     """The constraint of each limit, with any margin for its confidence."""
-    obstacle: Clash | TooFewCases | NoCases | None = None
+    obstacle: Obstacle | None = None
     is_complete: bool = True
     """False if a search had too many rules to try them all."""
     is_cross_validated: bool = False
@@ -71,16 +52,20 @@ class LimitSolution:
 class LimitSolver:
     """Finds how a rule must change to meet some limits on some cases."""
 
-    rule: DecisionRule
+    rule: Rule
     """The rule without limits."""
     cases: Cases
     is_fitted_to_cases: bool | None = None
     """Whether the rule's model was fitted to these very rows, or None to find that out when it matters."""
 
+    @cached_property
+    def _axis(self) -> AxisRule | None:
+        return self.cases.axis_of(self.rule)
+
     @property
     def _score_line(self) -> ScoreRule | None:
         """The rule along its score, if nothing else decides a case."""
-        line, losses = self.rule.axis, self.rule.policy.losses
+        line, losses = self._axis, self.rule.policy.losses
         is_plain = not losses.per_case and losses.confidence_level is None
         return line if isinstance(line, ScoreRule) and is_plain else None
 
@@ -145,6 +130,8 @@ class LimitSolver:
         data = self.cases.data
         if self._score_line is not None or not resampling.was_fitted(data):  # calibration keeps the scores' order
             return self.cases
+        if self.is_fitted_to_cases is False:
+            return self.cases
         if resampling.was_sampled(data):
             raise ScenarioError("a confidence needs cross-validation, and a sampled posterior is too slow to refit")
         is_as_fitted = self.is_fitted_to_cases or resampling.is_as_fitted(data, progress)
@@ -199,8 +186,8 @@ class LimitSolver:
     ) -> LimitSolution:
         """Solve for fixed rates. A limit with a confidence is counted on the `unseen` cases."""
         checked_on = [self.cases if each.limit.confidence is None else unseen for each in constraints]
-        losses, waiting = self.rule.policy.losses, staying_at(progress, 0)
-        confusions = {each: assess(self.rule, losses, each, progress=waiting).confusion for each in set(checked_on)}
+        waiting = staying_at(progress, 0)
+        confusions = {each: evaluate(self.rule, each, progress=waiting).confusion for each in set(checked_on)}
         if all((c.coefficients * confusions[on]).sum() <= 0 for c, on in zip(constraints, checked_on, strict=True)):
             return LimitSolution(constraints=constraints)
         found: Adjustment | None = None
@@ -220,7 +207,7 @@ class LimitSolver:
         return LimitSolution(found, constraints, Clash() if found is None else None, is_complete)
 
     def _performance(self, adjustment: Adjustment | None, cases: Cases) -> Performance:
-        return assess(self.rule.adjusted(adjustment), self.rule.policy.losses, cases)
+        return evaluate(self.rule.adjusted(adjustment), cases)
 
     def _or_plain_cuts(
         self, prices: Adjustment | None, constraints: Sequence[Constraint], progress: Progress
@@ -229,7 +216,7 @@ class LimitSolver:
 
         Tight limits can leave so few rules that no prices lead to one of them.
         """
-        line = self.rule.axis
+        line = self._axis
         if not isinstance(line, ScoreRule) or type(self.cases) is not DataCases or not self.rule.policy.losses.per_case:
             return prices
         if self.rule.policy.confidence_level is not None:
@@ -284,7 +271,7 @@ class LimitSolver:
         """Return the figures of the priced rule under its own model, at full accuracy."""
         progress(0.0)
         policy = self.rule.policy
-        performance = assess(self.rule.adjusted(prices), policy.losses, self.cases, progress=progress)
+        performance = evaluate(self.rule.adjusted(prices), self.cases, progress=progress)
         risk = (performance.confusion[:, : policy.typical_losses.shape[1]] * policy.typical_losses).sum()
         errors = np.array([performance.error_in(each.counted) for each in constraints])
         return Figures(float(risk), [performance.confusion] * len(constraints), errors)

@@ -11,7 +11,7 @@ import numpy as np
 
 from bayesdec_gui.core.decision.adjustment import Prices, TieBreak
 from bayesdec_gui.core.decision.bayes import bayes_update
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.cases import DataCases
 from bayesdec_gui.core.fitting.calibration import cuts_in_gaps
 from bayesdec_gui.core.limits.constraints import Constraint
@@ -24,7 +24,7 @@ _PAST_THE_TIE = 4 * PRECISION_ON_DATA  # the search leaves a price up to twice i
 
 
 def with_ties_broken(
-    rule: DecisionRule,
+    rule: Rule,
     cases: DataCases,
     prices: Prices,
     constraints: Sequence[Constraint],
@@ -42,7 +42,7 @@ def with_ties_broken(
         return prices
     population, score = cases.population(rule, progress), cases.data.columns[name]
     belief = bayes_update(rule.model.log_priors[:, None], population.log_likelihoods)
-    columns, joint = {**population.extras, name: score}, np.array(rule.model.priors)[:, None] * population.shares
+    columns, joint = {**population.extras, name: score}, population.joint(rule.model.priors)
     # How much each action favours the class that high scores speak for.
     preference = scores.sign * (losses.average[1 - scores.positive] - losses.average[scores.positive])
     for price, constraint in zip(prices.by_limit, constraints, strict=True):

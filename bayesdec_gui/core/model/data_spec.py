@@ -88,6 +88,11 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
         """Whether rows with a missing value are left out, by choice or because the model cannot use them."""
         return self.complete_rows or self.model == "logistic"
 
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the fit draws its weights by MCMC, as a posterior predictive logistic regression does."""
+        return self.model == "logistic" and self.estimate == "predictive"
+
     def __post_init__(self) -> None:
         self._check_estimator()
         checks.PROBABILITY.check(self.shrinkage, "the shrinkage")
@@ -182,6 +187,10 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
         if PurePath(path).name == self.file_name:
             return self.changed(path=path)
         return self.changed(path=path, text="", **dict.fromkeys(set(READING_OPTIONS) - {"missing"}))
+
+    def without_place(self) -> Self:
+        """Return only what the columns and their codes mean, with no path, pasted rows or remarks on them."""
+        return self.changed(path="", text="", remarks="", **dict.fromkeys(set(READING_OPTIONS) - {"missing"}))
 
     @property
     def table_spec(self) -> TableSpec:

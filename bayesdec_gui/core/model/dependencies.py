@@ -1,6 +1,5 @@
 """Declares which results each field of a scenario affects, so that caches need no lists of their own."""
 
-from collections.abc import Callable
 from dataclasses import Field, fields
 from enum import IntEnum
 from typing import Any
@@ -19,17 +18,9 @@ class Affects(IntEnum):
     """Only what is asked or shown, such as the observed case or the title."""
 
 
-def affects(stage: Affects, through: Callable[[Any], object] | None = None) -> dict[str, Any]:
-    """Return the metadata with which a dataclass field declares what it affects.
-
-    Parameters
-    ----------
-    stage : Affects
-        The first stage that the field enters.
-    through : callable, optional
-        Picks out the part of the field's value that enters that stage. The rest affects only the display.
-    """
-    return {"affects": stage, "through": through}
+def affects(stage: Affects) -> dict[str, Affects]:
+    """Return the metadata with which a dataclass field declares the first stage that it enters."""
+    return {"affects": stage}
 
 
 def stage_of(field: Field[Any]) -> Affects:
@@ -42,11 +33,6 @@ def first_stage_changed(before: Any, after: Any) -> Affects | None:
     changed = []
     for field in fields(before):
         old, new = getattr(before, field.name), getattr(after, field.name)
-        if not field.compare or old is new or old == new:
-            continue
-        relevant_part = field.metadata.get("through")
-        if relevant_part is not None and relevant_part(old) == relevant_part(new):
-            changed.append(Affects.DISPLAY)
-        else:
+        if field.compare and old is not new and old != new:
             changed.append(stage_of(field))
     return min(changed, default=None)

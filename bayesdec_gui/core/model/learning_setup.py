@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 import numpy as np
@@ -47,6 +47,14 @@ def default_prior(model: str) -> NamedPrior:
     return "jeffreys" if model == "normal" else "flat"
 
 
+class DataSample(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Says which of the scenario's own rows a lesson takes, so that they need not be copied into it."""
+
+    most: Annotated[int, msgspec.Meta(ge=1, le=MAX_CASES)]
+    seed: Annotated[int, msgspec.Meta(ge=0)]
+    """The seed of their random order."""
+
+
 class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True, cache_hash=True):
     """Holds a small table of cases, the model to learn from them, and the prior on its parameters."""
 
@@ -79,6 +87,8 @@ class Learning(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     """The number of steps that the sampler takes."""
     simulated: bool = False
     """Whether the program drew the cases from a scenario, so that they are nobody's measurements."""
+    from_data: DataSample | None = None
+    """Set if the cases are rows of the scenario's data. A scenario then holds no copy of them."""
 
     def __post_init__(self) -> None:
         checks.check_names(self.columns, "columns")

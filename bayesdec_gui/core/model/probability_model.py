@@ -76,6 +76,10 @@ class ProbabilityModel:
         """Everything that can be observed, in the order of the features."""
         return tuple(each for each, _ in self._by_name.values())
 
+    def with_numbers(self, names: Sequence[str]) -> tuple[Variable, ...]:
+        """Return the variables, and then a number for each of these names that is not one of them."""
+        return (*self.variables, *(Variable(name) for name in names if name not in self._by_name))
+
     def variable(self, name: str) -> Variable:
         """Return the variable with this name, or raise a ScenarioError that lists the names."""
         if name not in self._by_name:

@@ -41,25 +41,7 @@ class ConfidenceRule(_RejectRule, frozen=True, tag="confidence"):
     name: str = REJECT
 
 
-class _RateOf(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Serves as the base of the structs that name a rate, by their fields `on` and `of`."""
-
-    def changed(self, **changes: Any) -> Self:
-        """Return a copy with these fields replaced."""
-        return type(self)(**msgspec.structs.asdict(self) | changes)
-
-    def renamed(self, old: Sequence[str], new: Sequence[str], actions: bool) -> Self:
-        """Return a copy with `of` updated, after the names `old` have become `new`, position by position.
-
-        They are the names of the actions if `actions` is true, and otherwise of the classes.
-        """
-        fields = msgspec.structs.asdict(self)
-        if actions != (fields["on"] == "action") or fields["of"] not in old:
-            return self
-        return self.changed(of=new[old.index(fields["of"])])
-
-
-class Limit(_RateOf, frozen=True, kw_only=True):
+class Limit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """Holds an upper limit on how often the rule may make one kind of error, or take one action."""
 
     on: Rate
@@ -67,8 +49,13 @@ class Limit(_RateOf, frozen=True, kw_only=True):
     """The name of the class or the action. Errors among decided cases have none."""
     rate: float
     """The highest rate that is allowed, from 0 to 1."""
-    confidence: float | None = None
-    """The probability with which a rule that is chosen on data must meet the limit on new cases."""
+    stated_confidence: float | Literal["none"] | None = msgspec.field(default=None, name="confidence")
+    """The confidence as the user stated it. "none" asks only that the limit is met on the rows at hand."""
+
+    @property
+    def confidence(self) -> float | None:
+        """The probability with which a rule that is chosen on data must meet the limit on new cases, if any."""
+        return None if isinstance(self.stated_confidence, str) else self.stated_confidence
 
     def __post_init__(self) -> None:
         checks.PROBABILITY.check(self.rate, "a limit's rate")
@@ -83,16 +70,15 @@ class Limit(_RateOf, frozen=True, kw_only=True):
         """Return whether the class or the action that the limit names is among these."""
         return self.of is None or self.of in (actions if self.on == "action" else classes)
 
+    def changed(self, **changes: Any) -> Self:
+        """Return a copy with these fields replaced."""
+        return msgspec.structs.replace(self, **changes)
 
-class Cap(_RateOf, frozen=True):
-    """Holds a limit in the form of version 1, which changes no decision unless a price is stored with it."""
+    def renamed(self, old: Sequence[str], new: Sequence[str], actions: bool) -> Self:
+        """Return a copy with `of` updated, after the names `old` have become `new`, position by position.
 
-    on: Literal["misses", "false_positives", "action"]
-    of: str
-    rate: float
-    price: float | None = None
-    """The Lagrange multiplier, which the rule adds to each capped loss when it chooses."""
-
-    def __post_init__(self) -> None:
-        checks.PROBABILITY.check(self.rate, "the cap")
-        checks.NON_NEGATIVE.check(self.price or 0, "the cap's price")
+        They are the names of the actions if `actions` is true, and otherwise of the classes.
+        """
+        if actions != (self.on == "action") or self.of not in old:
+            return self
+        return self.changed(of=new[old.index(self.of)])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast, get_type_hints
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model import formulas
 from bayesdec_gui.core.model.converting import as_builtins, converted
-from bayesdec_gui.core.model.data_spec import DataSpec, TableSpec
+from bayesdec_gui.core.model.data_spec import DataSpec
 from bayesdec_gui.core.model.dependencies import Affects, affects
 from bayesdec_gui.core.model.formulas import Entries, Entry
 from bayesdec_gui.core.model.learning_setup import Learning
@@ -21,7 +21,8 @@ from bayesdec_gui.core.model.likelihoods.kinds import AnyKind
 from bayesdec_gui.core.model.likelihoods.means import mean_of
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
-from bayesdec_gui.core.model.rule_options import REJECT, Cap, ConfidenceRule, CostRule, Limit
+from bayesdec_gui.core.model.rule_options import REJECT, ConfidenceRule, CostRule, Limit
+from bayesdec_gui.core.model.saved_rule import SavedRule, Training
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 
@@ -55,15 +56,10 @@ class _FrozenDict(Mapping[str, Any]):
 
 
 class HeldRows(NamedTuple):
-    """Pairs the rows that a scenario was fitted to with the table that they came from."""
+    """Pairs a scenario's rows with the description of the table that they were read by."""
 
-    table: TableSpec
+    table: DataSpec
     dataset: Dataset
-
-
-def _part_affecting_rule(cap: Cap | None) -> Cap | None:
-    """Return the part of a cap that affects the rule: nothing until it has a price, and never its rate."""
-    return cap.changed(rate=0.0) if cap is not None and cap.price else None
 
 
 @lru_cache(maxsize=2048)
@@ -73,7 +69,17 @@ def _checked_feature(feature: Feature, classes: tuple[str, ...]) -> Feature:
 
 
 # The keys whose change cannot make the losses invalid.
-_APART_FROM_LOSSES = {"priors", "prior_cases", "observation", "title", "notes", "trial_threshold", "learning", "limits"}
+_APART_FROM_LOSSES = {
+    "priors",
+    "prior_cases",
+    "observation",
+    "title",
+    "notes",
+    "trial_threshold",
+    "learning",
+    "limits",
+    "rule",
+}
 _MODEL, _PRIORS, _RULE, _DISPLAY = (
     affects(stage) for stage in (Affects.MODEL, Affects.PRIORS, Affects.RULE, Affects.DISPLAY)
 )
@@ -86,7 +92,7 @@ class Scenario:
     A scenario is checked when it is made, and is immutable and hashable. `dataclasses.replace` makes a changed copy.
     The arguments are keyword-only, and are the keys of a scenario file, less ``format`` and ``version``. Lists, tuples,
     dicts and NumPy arrays are accepted, and are stored in frozen form. What is stored in `features`, `reject`, `data`,
-    `learning`, `limits` and `cap` is private: read those through `to_dict`.
+    `learning`, `limits` and `rule` is private: read those through `to_dict`.
 
     Parameters
     ----------
@@ -134,7 +140,7 @@ class Scenario:
     limits : sequence of dict, optional
         Rates that the rule may not exceed. Each has ``on`` (``"misses"``, ``"false_positives"``, ``"action"`` or
         ``"errors_among_decided"``), ``of`` (the class or the action), ``rate``, and optionally the ``confidence`` with
-        which it must hold on new cases.
+        which it must hold on new cases, or ``"none"``.
     observation : mapping of str to float or str, optional
         The case to decide: a number or an outcome for each variable, by name. A variable that is left out, or is None,
         is marginalised. A name in `per_case` sets that value.
@@ -152,10 +158,9 @@ class Scenario:
     prices : mapping of str to float, optional
         What it costs to observe each variable, by name, to set against the value of its information. A classifier's
         price goes under its first name.
-    cap : dict, optional
-        One limit as version 1 states it, with ``on``, ``of`` and ``rate``. Prefer `limits`.
-        It changes no decision unless it also has a ``price``, which the rule adds to each capped
-        loss when it chooses.
+    rule : dict, optional
+        The solved rule, which the program writes. It decides for as long as the keys that it was solved for stay as
+        they are, whatever becomes of the data. Two scenarios that differ only in it are equal.
 
     Raises
     ------
@@ -219,8 +224,8 @@ class Scenario:
     data: DataSpec | None = field(default=None, metadata=_MODEL)
     learning: Learning | None = field(default=None, metadata=_DISPLAY)
     prices: Mapping[str, float] = field(default_factory=dict, metadata=_DISPLAY)
-    cap: Cap | None = field(default=None, metadata=affects(Affects.RULE, through=_part_affecting_rule))
-    # The rows that `fit` or `scores` was given. This field and the next are not keys of the file.
+    rule: SavedRule | None = field(default=None, repr=False, metadata=_RULE)
+    # The rows that it was fitted to, or that the window has read. This field and the next are not keys of the file.
     _rows: HeldRows | None = field(default=None, repr=False, compare=False, metadata=_MODEL)
     # The values that have passed their checks. `dataclasses.replace` hands them on to the copy.
     _checked: Mapping[str, Any] | None = field(default=None, repr=False, compare=False, metadata=_DISPLAY)
@@ -268,7 +273,13 @@ class Scenario:
             raise ScenarioError(f"positive: a class is positive only among two, not among {len(self.classes)}")
         if self.data is not None:
             checks.check_count(self.data.labels, self.classes, "labels of the data", "class")
-        if self._rows is not None and (self.data is None or self.data.table_spec != self._rows.table):
+        if self.learning is not None and self.learning.from_data is not None and self.learning.cases:
+            self._set("learning", self.learning.changed(cases=()))
+        if self.rule is not None and not self.limits:
+            # With the last limit goes the tie to the rows that it was solved on. A bare digest says nothing new.
+            kept = self.rule.unsolved() if self.rule.solved_on else self.rule
+            self._set("rule", None if kept.table is None else kept)
+        if self._rows is not None and (self.data is None or self.data.table_spec != self._rows.table.table_spec):
             self._set("_rows", None)
         self._set("_checked", {name: getattr(self, name) for name in (*FILE_KEYS, "_model", "_payoffs")})
 
@@ -291,7 +302,7 @@ class Scenario:
     def _compared(self) -> tuple[object, ...]:
         """The values that equality compares. Rows count only if no file or pasted text stands for them."""
         rows = self._rows if self.data is not None and self.data.is_in_memory else None
-        return (*(getattr(self, name) for name in FILE_KEYS), rows)
+        return (*(getattr(self, name) for name in FILE_KEYS if name != "rule"), rows and rows.dataset)
 
     @cached_property
     def _model(self) -> ProbabilityModel:
@@ -309,7 +320,8 @@ class Scenario:
         -------
         dict
             The keys of a scenario file, less ``format`` and ``version``, in a form that `json.dumps` accepts. An
-            optional key that is not set is left out. So is ``data`` if the rows were given in memory; otherwise
+            optional key that is not set is left out. So is ``data`` if the rows were given in memory, though ``rule``
+            still holds what was solved on them; otherwise
             ``Scenario(**scenario.to_dict())`` equals the scenario.
 
         Examples
@@ -423,7 +435,7 @@ def model_of(scenario: Scenario) -> ProbabilityModel:
 
 
 def held_rows(scenario: Scenario) -> Dataset | None:
-    """Return the rows that the scenario was fitted to, or None if it was typed or loaded from a file."""
+    """Return the rows that the scenario holds in memory, or None if it was typed or has just been loaded."""
     return None if scenario._rows is None else scenario._rows.dataset
 
 
@@ -431,7 +443,19 @@ def holding_rows(scenario: Scenario, dataset: Dataset | None) -> Scenario:
     """Return a copy of the scenario that holds these rows, which must be those that its `data` describes."""
     if scenario.data is None or dataset is None:
         return replace(scenario, _rows=None)
-    return replace(scenario, _rows=HeldRows(scenario.data.table_spec, dataset))
+    return replace(scenario, _rows=HeldRows(scenario.data, dataset))
+
+
+def training_of(scenario: Scenario) -> Training | None:
+    """Return what the scenario's rule knows of the rows that it was made from, if it has been solved on any."""
+    return None if scenario.rule is None else scenario.rule.training
+
+
+def table_of_rule(scenario: Scenario) -> DataSpec | None:
+    """Return what the training table's columns and codes mean, even if the data have been detached."""
+    if scenario.data is not None or scenario.rule is None or scenario.rule.table is None:
+        return scenario.data
+    return scenario.rule.table if len(scenario.rule.table.labels) == len(scenario.classes) else None
 
 
 def variables(scenario: Scenario) -> tuple[Variable, ...]:
@@ -521,5 +545,4 @@ def observable_groups(scenario: Scenario) -> dict[str, tuple[str, ...]]:
 
 def inputs_of(scenario: Scenario) -> tuple[Variable, ...]:
     """Return every column that deciding a case can use: the variables, and then the other per-case names."""
-    others = (name for name in per_case_names(scenario) if all(each.name != name for each in variables(scenario)))
-    return (*variables(scenario), *map(Variable, others))
+    return scenario._model.with_numbers(per_case_names(scenario))

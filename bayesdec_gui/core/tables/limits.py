@@ -7,7 +7,8 @@ from functools import cached_property, partial
 from bayesdec_gui.core.edits import limits
 from bayesdec_gui.core.edits.shares import with_item
 from bayesdec_gui.core.model.formulas import Entry
-from bayesdec_gui.core.model.rule_options import Cap, Limit
+from bayesdec_gui.core.model.rate_names import rate_name, short_rate_name
+from bayesdec_gui.core.model.rule_options import Limit
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.sheet import Cell, Command, Header, Sheet, Span
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -16,34 +17,12 @@ from bayesdec_gui.core.util.numerals import parse_number, percent_text
 _WHAT, _RATE, _CONFIDENCE = range(3)
 _NO_CONFIDENCE = "none"
 _USUAL_CONFIDENCES = (0.8, 0.9, 0.95, 0.99)
-_RATE_NAMES = {
-    "misses": "misses of “{}”",
-    "false_positives": "false positives for “{}”",
-    "action": "cases that get “{}”",
-    "errors_among_decided": "errors among decided cases",
-}
-_SHORT_RATE_NAMES = {
-    "misses": "missed {}",
-    "false_positives": "wrongly {}",
-    "action": "share of {}",
-    "errors_among_decided": "errors if decided",
-}
 _DEFINITIONS = {
     "misses": "the share of the cases of “{}” that get another class's action",
     "false_positives": "the share of the other classes' cases that get the action of “{}”",
     "action": "the share of all cases that get “{}”",
     "errors_among_decided": "the share of wrong calls among the cases that get some class's own action",
 }
-
-
-def rate_name(limit: Limit | Cap) -> str:
-    """Return a phrase for the rate that is limited, such as "misses of “ill”"."""
-    return _RATE_NAMES[limit.on].format(limit.of)
-
-
-def short_rate_name(limit: Limit) -> str:
-    """Return a label for the rate that is limited, short enough for a narrow table."""
-    return _SHORT_RATE_NAMES[limit.on].format(limit.of)
 
 
 def _confidence_text(confidence: float | None) -> str:
@@ -106,7 +85,7 @@ class LimitSheet(Sheet):
     def with_choice(self, row: int, column: int, choice: str) -> Scenario:
         limit = self.scenario.limits[row]
         if column == _CONFIDENCE:
-            limit = limit.changed(confidence=None if choice == _NO_CONFIDENCE else parse_number(choice))
+            limit = limit.changed(stated_confidence="none" if choice == _NO_CONFIDENCE else parse_number(choice))
         elif choice in self._possible:
             limit = limit.changed(on=self._possible[choice].on, of=self._possible[choice].of)
         else:

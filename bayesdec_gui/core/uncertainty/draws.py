@@ -39,7 +39,7 @@ class Draws(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class UncertainCase:
-    """Describes one case whose priors, tables or losses are uncertain. Limits and a cap play no part.
+    """Describes one case whose priors, tables or losses are uncertain. Limits play no part.
 
     Shares p that were counted from n cases follow Dirichlet(n p + ½), so each one of them follows a beta distribution.
     """

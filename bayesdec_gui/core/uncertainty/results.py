@@ -104,12 +104,12 @@ def has_bands(analysis: Analysis, line: Rule1D) -> bool:
     thresholds have bootstrap intervals, which allow for the fitted likelihoods.
     """
     is_fitted = analysis.scenario.data is not None and not UncertainCase(analysis.scenario, {}).constants
-    return bool(line.thresholds) and not analysis.rule.is_limited and not (is_fitted and line is analysis.rule.line)
+    return bool(line.thresholds) and not analysis.rule.is_limited and not (is_fitted and line is analysis.line)
 
 
 def banded_line(analysis: Analysis) -> Rule1D | None:
     """Return the whole rule as thresholds, if it is that and they get credible bands."""
-    line = analysis.rule.line
+    line = analysis.line
     return line if line is not None and has_bands(analysis, line) else None
 
 

@@ -1,26 +1,36 @@
 """Results that may be slow or missing, and a cache that computes each of them once."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
+from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress, report_progress
 
 T = TypeVar("T")
 
-
-@dataclass(frozen=True)
-class Unavailable:
-    """Stands in for a result that does not exist for this input. Waiting will not change that."""
-
-    reason: str
+WORKING = "Working it out…"
 
 
-@dataclass(frozen=True)
-class Pending:
-    """Stands in for a result that is still to be computed. The message is shown in its place."""
+class NoResult(Exception):
+    """Serves as the base of the two reasons why a result cannot be shown now."""
 
-    message: str = "Working it out…"
+
+class Unavailable(NoResult, ScenarioError):
+    """Says that a result does not exist for this input. Waiting will not change that."""
+
+    @property
+    def reason(self) -> str:
+        """A clause that says why."""
+        return str(self)
+
+
+class Pending(NoResult):
+    """Says that a result is still to be computed. The message is shown in its place."""
+
+    def __init__(self, message: str = WORKING) -> None:
+        super().__init__(message)
+        self.message = message
 
 
 class Deferred(Generic[T]):
@@ -31,7 +41,7 @@ class Deferred(Generic[T]):
     Parameters
     ----------
     work : callable
-        Takes a progress callback and returns the result.
+        Takes a progress callback and returns the result. If it raises Unavailable, the reason is kept instead.
     quick : bool
         Whether the work is fast enough to run on the window's thread.
     """
@@ -39,17 +49,41 @@ class Deferred(Generic[T]):
     def __init__(self, work: Callable[[Progress], T], quick: bool = False) -> None:
         self._work, self._quick = work, quick
         self._result: list[T] = []  # a list, because None may be a result
+        self._why_unavailable: str | None = None  # not the error itself, whose traceback would hold on to much
+
+    @staticmethod
+    def of(result: T) -> "Deferred[T]":
+        """Return a result that is known already."""
+        return Deferred(lambda _: result, quick=True)
 
     @property
     def ready(self) -> bool:
-        """Whether `get` would return without a noticeable wait."""
-        return self._quick or bool(self._result)
+        """Whether `get` would end without a noticeable wait."""
+        return self._quick or bool(self._result) or self._why_unavailable is not None
+
+    def compute(self, progress: Progress = report_progress) -> None:
+        """Do the work, if that has not been done."""
+        if not self._result and self._why_unavailable is None:
+            try:
+                self._result.append(self._work(progress))
+            except Unavailable as error:
+                self._why_unavailable = error.reason
 
     def get(self, progress: Progress = report_progress) -> T:
-        """Return the result, computing it now if that has not been done."""
+        """Return the result, computing it now if that has not been done. Raises Unavailable if there is none."""
+        self.compute(progress)
         if not self._result:
-            self._result.append(self._work(progress))
+            raise Unavailable(self._why_unavailable or "")
         return self._result[0]
+
+
+@contextmanager
+def unavailable_if_refused(opening: str = "") -> Iterator[None]:
+    """Turn a ScenarioError in the block into Unavailable, so that only the result that it belongs to is lost."""
+    try:
+        yield
+    except ScenarioError as error:
+        raise Unavailable(f"{opening}{error}") from None
 
 
 class Cache:

@@ -16,13 +16,13 @@ def implied_ratios(metrics: Metrics) -> tuple[float, float] | None:
     """
     analysis, positive = metrics.analysis, metrics.evaluator.positive or 0
     at = np.array([analysis.scenario.trial_threshold], float)
-    if (line := analysis.rule.line) is not None:
+    if (line := analysis.line) is not None:
         sides = np.floor(at) + np.array([0, 1]) if line.is_discrete else at + 4 * smallest_step(at) * np.array([-1, 1])
         logs = line.belief(sides).log_posteriors
         logs = logs[:, logs.max(axis=0) > -np.inf]  # drops a side on which no case can occur
         log_ratios = logs[1 - positive] - logs[positive]
     else:  # the cut is on the log likelihood ratio
-        log_ratios = analysis.log_priors[1 - positive] - analysis.log_priors[positive] - at
+        log_ratios = analysis.rule.model.log_priors[1 - positive] - analysis.rule.model.log_priors[positive] - at
     with np.errstate(over="ignore"):
         ratios = np.exp(log_ratios)
     return (float(ratios.min()), float(ratios.max())) if len(ratios) else None
@@ -58,8 +58,8 @@ def is_ever_best(metrics: Metrics, ratios: tuple[float, float]) -> bool:
 
     It need not be if the posterior is not monotonic. Data are too noisy to tell, so with data the answer is True.
     """
-    if metrics.evaluator.data is not None or not isinstance(metrics.roc, Roc) or metrics.trial_metrics is None:
+    if metrics.evaluator.data is not None or not isinstance(metrics.roc, Roc) or metrics.trial_on_curve is None:
         return True
     weight = curves.probability_cost(1 / (1 + min(max(ratios[0], 1e-12), 1e12)), metrics.prevalence)
     least = curves.normalised_cost(metrics.roc.hull, weight).min()
-    return bool(curves.normalised_cost(metrics.trial_metrics.rates, weight) <= 1.01 * least + 1e-6)
+    return bool(curves.normalised_cost(metrics.trial_on_curve, weight) <= 1.01 * least + 1e-6)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import headline
 from bayesdec_gui.core.decision.rule import unlimited_rule
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Value
 from bayesdec_gui.core.model.scenario import Scenario, feature_of, observable_groups, variables
@@ -47,9 +48,9 @@ def _information_value(analysis: Analysis, known: Mapping[str, Value], progress:
             classifier_only = replace(
                 scenario, priors=tuple(posteriors.tolist()), features=(feature,), observation={}, prices={}
             )
-            if not (variant := analysis.variant(classifier_only)).has_performance:
+            if (performance := headline(analysis.variant(classifier_only))) is None:
                 continue
-            confusion = variant.overall.get(staying_at(progress, 0)).confusion
+            confusion = performance.get(staying_at(progress, 0)).confusion
         elif feature.is_generative:
             confusion = slicer.along(name).confusion
         else:
@@ -65,7 +66,7 @@ def information_value(analysis: Analysis, given_observation: bool) -> Deferred[I
     The baseline is to act on the priors or, if `given_observation`, on the observation, which must then be possible.
     """
     known = analysis.scenario.observation if given_observation else {}
-    quick = analysis.is_generative and len(variables(analysis.scenario)) < 4
+    quick = analysis.rule.model.is_generative and len(variables(analysis.scenario)) < 4
     return analysis.rule_cache.deferred(
         ("information value", *known.items()), partial(_information_value, analysis, known), quick
     )

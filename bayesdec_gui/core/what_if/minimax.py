@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import has_quick_headline
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.rule import solve
 from bayesdec_gui.core.edits.shares import with_shares
-from bayesdec_gui.core.evaluation.assessment import Accuracy
+from bayesdec_gui.core.evaluation.evaluate import Accuracy
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Row, ScenarioError
@@ -78,7 +79,7 @@ class _RuleSet:
         """Solve the Bayes rule for these priors, and assess it."""
         positive = priors.clip(_LEAST_PRIOR)
         model = replace(self._analysis.rule.model, priors=tuple((positive / positive.sum()).tolist()))
-        return self.evaluator.assess(solve(model, self._losses, data=self._analysis.data), self._progress, accuracy)
+        return self.evaluator.assess(solve(model, self._losses), self._progress, accuracy)
 
     def class_risks(self, priors: Floats) -> Floats:
         """Return each class's risk under the Bayes rule for these priors, and add that rule to `rules`."""
@@ -148,7 +149,7 @@ def _lottery_tolerance(analysis: Analysis, evaluator: VariantEvaluator) -> float
         return 0.03
     if len(analysis.scenario.classes) > 2:
         return 5e-3
-    return 1e-6 if analysis.rule.axis is not None or analysis.is_quick else 1e-3
+    return 1e-6 if analysis.axis is not None or has_quick_headline(analysis) else 1e-3
 
 
 def minimax(analysis: Analysis) -> Deferred[Minimax | Unavailable]:

@@ -152,7 +152,7 @@ def _sensitivity_to_loss(
         others = np.delete(np.arange(loss.shape[1]), action)
         rival = int(others[Policy(Losses.of_matrix(loss[:, others])).choose(case.belief)[0]])
     without_input = loss[:, action].copy()
-    without_input[rows] = (loss - case.policy.losses.competing)[rows, action]  # a cap's price stays
+    without_input[rows] = (loss - case.policy.losses.competing)[rows, action]  # a limit's price stays
     at = sign * float(posteriors @ (loss[:, rival] - without_input)) / weight
     if abs(at - scenario_input.value) < 1e-11 * scenario_input.scale:  # the actions already tie
         at = scenario_input.value

@@ -1,7 +1,6 @@
 """Sweeps: the rule and its risk as one input varies, and the best action as two do."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -86,10 +85,10 @@ def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Ri
         optimal_risks, fixed_rule_risks = np.full((2, len(values)), np.nan)
         for i, value in enumerate(with_progress(values.tolist(), progress)):
             with suppress(ScenarioError):
-                rule = replace(analysis.rule_for(scenario_input.with_value(value)), data=analysis.data)
+                rule = analysis.rule_for(scenario_input.with_value(value))
                 optimal_risks[i] = evaluator.assess(rule, progress).risk
                 losses = rule.policy.losses
-                if analysis.sums_losses_by_row:
+                if losses.per_case and present.counts is not None:
                     class_risks = evaluator.assess(analysis.rule, progress, losses=losses).class_risks
                 else:
                     class_risks = (present.conditional * losses.matrix).sum(axis=1)

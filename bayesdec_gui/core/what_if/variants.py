@@ -1,12 +1,13 @@
-"""Assesses many variants of one rule, for sweeps, minimax and rate limits."""
+"""Assesses many variants of one rule, for sweeps and minimax."""
 
 from dataclasses import replace
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import has_quick_headline
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.decision.rule import DecisionRule
-from bayesdec_gui.core.evaluation.assessment import Accuracy, assess
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.cases import Cases, DataCases, ModelCases
+from bayesdec_gui.core.evaluation.evaluate import Accuracy, evaluate
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.rule_options import ConfidenceRule
 from bayesdec_gui.core.model.scenario import Scenario
@@ -20,42 +21,38 @@ class VariantEvaluator:
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self.counted = analysis.is_counted
+        self.cases = cases = analysis.cases.headline
+        self.counted = cases is None or cases.basis != "model"
         """Whether the figures are counted on data, and not computed from the model."""
-        cases = analysis.cases
-        self.sampled = isinstance(cases, ModelCases) and not analysis.is_quick and cases.are_sampled(analysis.rule)
+        is_slow = isinstance(cases, ModelCases) and not has_quick_headline(analysis)
+        self.sampled = is_slow and isinstance(cases, ModelCases) and cases.are_sampled(analysis.rule)
         """Whether fast figures come from random draws, and so are approximate."""
 
     def assess(
-        self, rule: DecisionRule, progress: Progress, accuracy: Accuracy = "fast", losses: Losses | None = None
+        self, rule: Rule, progress: Progress, accuracy: Accuracy = "fast", losses: Losses | None = None
     ) -> Performance:
         """Return a rule's performance at `losses` or else its own. Raises ScenarioError if there are no cases to count.
 
         `progress` is called only so that the work can be cancelled. The caller knows how much of its search is done.
         """
         progress(0.0)
-        return assess(rule, losses or rule.policy.losses, self._cases_for(rule), accuracy, staying_at(progress, 0))
+        return evaluate(rule, self._cases_for(rule), losses, accuracy, staying_at(progress, 0))
 
-    def _cases_for(self, rule: DecisionRule) -> Cases:
-        analysis, data = self._analysis, self._analysis.data
-        has_same_features = rule.model.features == analysis.scenario.features
-        cache = analysis.model_cache if has_same_features else Cache()
-        if not self.counted:
-            return ModelCases(cache)
-        if data is not None and data.covers(rule.model.priors):
-            return DataCases(cache, data)
-        if rule.line is not None and rule.line.has_masses:  # from an isotonic calibration's own counts
-            return ModelCases(cache)
-        raise ScenarioError("a class with a prior above 0 has no cases in the data")
+    def _cases_for(self, rule: Rule) -> Cases:
+        if (cases := self.cases) is None:
+            raise ScenarioError("there are no cases to count")
+        if isinstance(cases, DataCases) and not cases.data.covers(rule.model.priors):
+            raise ScenarioError("a class with a prior above 0 has no cases in the data")
+        return cases if rule.model.features == self._analysis.scenario.features else replace(cases, cache=Cache())
 
 
 def by_risk_alone(scenario: Scenario) -> Scenario:
-    """Return the scenario without a confidence rule, limits or a cap, so that its rule seeks only the least risk.
+    """Return the scenario without a confidence rule or limits, so that its rule seeks only the least risk.
 
     Minimax and the value of information assume such a rule. Under any other, evidence could seem to do harm.
     """
     reject = None if isinstance(scenario.reject, ConfidenceRule) else scenario.reject
-    return replace(scenario, reject=reject, limits=(), cap=None)
+    return replace(scenario, reject=reject, limits=())
 
 
 def for_one_case(scenario: Scenario) -> Scenario:

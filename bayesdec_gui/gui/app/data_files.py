@@ -1,6 +1,6 @@
 """Runs the window's commands on data tables. The table reader is slow to import, so it loads on first use."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,13 +12,11 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.app.documents import Documents
 from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error
-from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
+from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, wait_for_rule
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.io.data import deferred_rows
 from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES
 from bayesdec_gui.text.cures import without_options
 
@@ -110,21 +108,37 @@ class DataFiles:
         return True
 
     def find(self) -> None:
-        """Ask for another data file and use it without a refit, as when the file has moved."""
-        scenario = self._controller.scenario
-        if scenario.data is not None and (table_spec := self.choose("Find the data")) is not None:
-            moved = replace(scenario, data=scenario.data.moved_to(str(Path(table_spec.path).resolve())))
-            with suppress(Cancelled):
-                rows = wait_for(self._window, "Reading the data…", deferred_rows(moved).get)
-                if isinstance(rows, Unavailable):
-                    show_error(self._window, ScenarioError(rows.reason))
-                else:
-                    self._controller.forget_rows()
-                    self._controller.apply("Use another data file", moved)
+        """Ask for another data file, as when the file has moved, and measure the unchanged rule on it."""
+        from bayesdec_gui.io.rule_store import with_other_rows
+
+        if self._controller.scenario.data is not None and (table_spec := self.choose("Find the data")) is not None:
+            path = str(Path(table_spec.path).resolve())
+            self._change("Use another data file", "Reading the data…", partial(with_other_rows, path=path))
+
+    def solve_here(self) -> None:
+        """Solve the limits on the rows on show, in place of those that the rule was made from."""
+        from bayesdec_gui.io.rule_store import solved_on_its_rows
+
+        self._change("Solve the limits on these rows", "Reading the data…", solved_on_its_rows)
 
     def detach(self) -> None:
-        """Remove the data from the scenario, and keep the model that was fitted to them."""
-        self._controller.apply("Detach the data", replace(self._controller.scenario, data=None))
+        """Remove the data from the scenario, and keep its rule."""
+        from bayesdec_gui.io.rule_store import detached
+
+        self._change("Detach the data", "Solving the rule…", detached)
+
+    def _change(self, name: str, activity: str, change: Callable[..., Scenario]) -> None:
+        """Apply a slow change to the scenario as one undoable step, or say why it is refused."""
+        self._documents.finish_typing()
+        scenario = self._controller.scenario
+        try:
+            self._controller.apply(
+                name, wait_for(self._window, activity, lambda progress: change(scenario, progress=progress))
+            )
+        except ScenarioError as error:
+            show_error(self._window, ScenarioError(without_options(str(error))))
+        except Cancelled:
+            pass
 
     def decide_file(self) -> None:
         """Ask for a file of new cases, and open the dialog that decides them."""
@@ -137,8 +151,9 @@ class DataFiles:
     def _decide(self, table_spec: TableSpec | None) -> None:
         from bayesdec_gui.gui.panels.dialogs.deciding import DecideDialog
 
-        if table_spec is not None:
+        scenario = self._controller.scenario
+        if table_spec is not None and (rule := wait_for_rule(self._window, scenario)) is not None:
             source = Path(table_spec.path) if table_spec.path else self._documents.folder / "cases"
             suggestion = source.with_name(f"{source.stem} decided.csv")
             ask_for_path = partial(path_to_save, self._window, "Save the decisions", suggestion, {"csv": "CSV table"})
-            DecideDialog(self._controller.scenario, table_spec, ask_for_path, self._window).open()
+            DecideDialog(scenario, rule, table_spec, ask_for_path, self._window).open()

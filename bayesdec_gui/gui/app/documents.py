@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error, show_message
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
@@ -18,7 +19,6 @@ from bayesdec_gui.io.formats import format_of
 from bayesdec_gui.io.overwriting import check_replaceable
 from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES, is_table
 from bayesdec_gui.io.scenario_file import SUFFIX, load
-from bayesdec_gui.text.formats import join_words
 
 _MAX_RECENT_FILES = 10
 _Button = QMessageBox.StandardButton

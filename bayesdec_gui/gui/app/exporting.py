@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,10 +11,9 @@ from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.app.documents import Documents
 from bayesdec_gui.gui.panels.dialogs.prompts import show_error
-from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, wait_for_results
+from bayesdec_gui.gui.panels.dialogs.waiting import wait_for_results, wait_for_rule
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
-from bayesdec_gui.io.data import rule_to_apply
 from bayesdec_gui.io.paper import Paper
 from bayesdec_gui.text.formats import as_sentence
 
@@ -94,15 +92,8 @@ class Exports:
         from bayesdec_gui.gui.panels.dialogs.rule import RuleDialog
 
         self._documents.finish_typing()
-        scenario = self._controller.scenario
-        try:
-            rule = wait_for(self._window, "Solving the limits…", partial(rule_to_apply, scenario))
-        except ScenarioError as error:
-            show_error(self._window, ScenarioError(as_sentence(str(error))))
-        except Cancelled:
-            pass
-        else:
-            RuleDialog(scenario, rule, self._documents.export, self._window).open()
+        if (rule := wait_for_rule(self._window, self._controller.scenario)) is not None:
+            RuleDialog(rule, self._documents.export, self._window).open()
 
     def exercises(self) -> None:
         """Open the dialog that writes exercises, or say why this scenario gives none."""

@@ -54,7 +54,9 @@ class MainWindow(QMainWindow):
         self._autosaver.failed.connect(self._show_warning)
         self._presenter: Presenter | None = None
         self._apply_preferences()
-        inputs = Inputs(controller, DataCommands(self._files.refit, self._files.find, self._files.detach))
+        inputs = Inputs(
+            controller, DataCommands(self._files.refit, self._files.find, self._files.solve_here, self._files.detach)
+        )
         self._tabs = tabs = Tabs(controller, inputs, self._files)
         size = _DEFAULT_SIZE.boundedTo(self.screen().availableSize() - _FRAME)
         middle = QWidget()

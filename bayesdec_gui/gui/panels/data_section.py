@@ -1,15 +1,20 @@
 """Holds the section above the input tables that describes the scenario's data."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
+from PySide6.QtCore import QFileSystemWatcher
 from PySide6.QtWidgets import QMenu
 
+from bayesdec_gui.core.analysis.fixing import own_data
+from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import ElidedLabel, button, column, label, menu_button, row, tip
-from bayesdec_gui.text.data import rows_text, source_name
+from bayesdec_gui.io.data import file_news
+from bayesdec_gui.text.data import OTHER_ROWS, rows_text, source_name
 
 
 class DataCommands(NamedTuple):
@@ -17,6 +22,7 @@ class DataCommands(NamedTuple):
 
     refit: Callable[[], None]
     find: Callable[[], None]
+    solve_here: Callable[[], None]
     detach: Callable[[], None]
 
 
@@ -36,7 +42,16 @@ class DataSection(View):
             self._name, self._find, menu_button("Change", "Refit, use another file, or detach", menu), spacing=2
         )
         title.setStretch(0, 1)
-        self.setLayout(column(title, self._rows, spacing=0))
+        self._change = label(role="alarm", wrap=True)
+        self._change.setAccessibleName("Change in the data")
+        self._solve = button(
+            "Solve the limits on these rows", "Keep the likelihoods, and replace the saved rule", commands.solve_here
+        )
+        self._watcher = QFileSystemWatcher(self)
+        self._watched: object = None
+        self._watcher.fileChanged.connect(self._on_file_changed)
+        self._file_news = ""
+        self.setLayout(column(title, self._rows, self._change, row(self._solve, None), spacing=0))
         controller.changed.connect(self._update_visibility)
         if controller.scenario.data is None:
             self.hide()
@@ -55,3 +70,24 @@ class DataSection(View):
             self._rows.setText(text)
             self._find.setVisible(isinstance(analysis.rows, Unavailable))
             self._refit.setEnabled(not data_spec.is_in_memory)
+            self._watch(data_spec.path, analysis.rows)
+            are_other_rows = analysis.data is not None and own_data(analysis) is None
+            self._change.setText(self._file_news or (OTHER_ROWS if are_other_rows else ""))
+            self._change.setVisible(bool(self._change.text()))
+            self._solve.setVisible(are_other_rows and bool(analysis.scenario.limits))
+
+    def _watch(self, path: str, rows: object) -> None:
+        """Watch the file that these rows were read from, unless it is watched already."""
+        if rows is self._watched:
+            return
+        self._watched, self._file_news = rows, ""
+        for each in self._watcher.files():
+            self._watcher.removePath(each)
+        if path and isinstance(rows, Dataset):
+            self._file_news = file_news(path, rows)
+            if Path(path).exists():
+                self._watcher.addPath(path)
+
+    def _on_file_changed(self) -> None:
+        self._watched = None  # a file that was replaced has to be watched anew
+        self.refresh()

@@ -89,7 +89,7 @@ class Background(QObject):
                 self._started_at = time.monotonic()
                 self.status.emit(None)
             if self._running is not None:
-                self._task.start(self._running.get, self._delay if wait_first else 0.0)
+                self._task.start(self._running.compute, self._delay if wait_first else 0.0)
 
     def _on_failed(self, error: Exception) -> None:
         """Halt with the error's message. Any error but a ScenarioError is a bug, and so is raised too."""

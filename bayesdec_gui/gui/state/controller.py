@@ -11,13 +11,13 @@ from bayesdec_gui.charts.scales import ScaleChoice
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.check_setup import NO_CHECKS, PINNED_NAME, Checks
 from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.scenario import Scenario, held_rows, holding_rows
 from bayesdec_gui.core.util.deferred import Deferred, Pending, Unavailable
 from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.gui.state.background import Background
 from bayesdec_gui.io import scenario_file
 from bayesdec_gui.io.atomic import modified_at
-from bayesdec_gui.io.data import deferred_rows, reading_key
+from bayesdec_gui.io.data import deferred_rows, holds_its_rows, reading_key
 
 
 class _Change(QUndoCommand):
@@ -39,6 +39,12 @@ class _RowsRequest(NamedTuple):
 
     key: Hashable
     rows: Deferred[Dataset | Unavailable | None]
+
+
+def _are_the_same(one: Scenario, other: Scenario) -> bool:
+    """Return whether two scenarios are equal, and so are their solved rules and any rows that both hold."""
+    rows = held_rows(one), held_rows(other)
+    return one == other and one.rule == other.rule and (any(each is None for each in rows) or rows[0] == rows[1])
 
 
 class Controller(QObject):
@@ -64,9 +70,9 @@ class Controller(QObject):
         """Where the window's plots have logarithmic axes."""
         self.checks = NO_CHECKS
         """The other cases and rules that the scenario's rule is held against."""
-        self.analysis = self._start_analysis(scenario, None)
         self.committed = scenario
         """The scenario as of the last undoable change, without any preview. This is what is saved."""
+        self.analysis = self._start_analysis(scenario, None)
         self._set_path(path)
 
     @property
@@ -76,14 +82,14 @@ class Controller(QObject):
 
     def apply(self, name: str, scenario: Scenario) -> None:
         """Make one undoable change, called `name` in the Edit menu. This also ends a run of previews."""
-        if scenario == self.committed:
+        if _are_the_same(scenario, self.committed):
             self.cancel_preview()
         else:
             self.history.push(_Change(name, self.committed, scenario, self._commit))
 
     def preview(self, scenario: Scenario) -> None:
         """Show a scenario without adding it to the history, as for each step of a drag."""
-        if scenario != self.scenario or self._rows_request is None:
+        if not _are_the_same(scenario, self.scenario) or self._rows_request is None:
             self.analysis = self._start_analysis(scenario, self.analysis)
             self.changed.emit()
 
@@ -99,7 +105,9 @@ class Controller(QObject):
 
     def set_pinned(self, is_pinned: bool) -> None:
         """Keep the present rule as "before", or let go of the one that is kept."""
-        pinned = Analysis(self.scenario, self.analysis.rows, previous=self.analysis) if is_pinned else None
+        from bayesdec_gui.core.backtesting.pinned import pin  # loaded only once a rule is pinned
+
+        pinned = pin(self.analysis.blocking) if is_pinned else None
         rivals = tuple(each for each in self.checks.rivals if each.name != PINNED_NAME)
         self.set_checks(self.checks.with_changes(pinned=pinned, rivals=rivals))
 
@@ -107,7 +115,8 @@ class Controller(QObject):
         """Replace the scenario, and clear the undo history. `path` is None if it has no file yet."""
         self.forget_rows()
         self.checks = NO_CHECKS
-        self.analysis, self.committed = self._start_analysis(scenario, None), scenario
+        self.committed = scenario
+        self.analysis = self._start_analysis(scenario, None)
         self._set_path(path)
         self.history.clear()
         self.history.setClean()  # clearing an empty history does not
@@ -139,6 +148,10 @@ class Controller(QObject):
         if scenario.data is None and self.checks.source is not None and self.checks.source.is_own_data:
             self.checks = Checks(pinned=self.checks.pinned)
         rows = self._rows_of(scenario)
+        if isinstance(rows, Dataset) and held_rows(scenario) is not rows:
+            # From now on every edit, export and undo has these very rows, whatever becomes of their file.
+            is_committed, scenario = scenario == self.committed, holding_rows(scenario, rows)
+            self.committed = scenario if is_committed else self.committed
         return Analysis(
             scenario,
             rows,
@@ -150,7 +163,7 @@ class Controller(QObject):
 
     def _rows_of(self, scenario: Scenario) -> Dataset | Unavailable | Pending | None:
         """Return the scenario's rows, reading them in the background. An edit does not read the same table again."""
-        if scenario.data is None or scenario.data.is_in_memory:
+        if scenario.data is None or scenario.data.is_in_memory or holds_its_rows(scenario):
             self._rows_request = _RowsRequest(None, deferred_rows(scenario))
         elif self._rows_request is None or self._rows_request.key != reading_key(scenario):
             self._rows_request = _RowsRequest(reading_key(scenario), deferred_rows(scenario))

@@ -91,7 +91,7 @@ class TrialSwitch(QCheckBox):
         self.clicked.connect(self._toggle)
 
     def _toggle(self, wanted: bool) -> None:
-        scenario, line = self._controller.scenario, self._controller.analysis.rule.line
+        scenario, line = self._controller.scenario, self._controller.analysis.line
         threshold = 1.0 if line is None else line.suggested_trial(line.position_of(scenario.observation))
         self._controller.apply(
             "Try your own threshold", replace(scenario, trial_threshold=threshold if wanted else None)

@@ -84,7 +84,7 @@ class CheckControls(QWidget):
     def refresh(self) -> None:
         """Bring the lists up to date with the scenario and the controller's checks."""
         analysis, checks, table = self._controller.analysis, self._controller.checks, self._table
-        has_model = analysis.scenario.data is None or not analysis.is_counted
+        has_model = analysis.scenario.data is None or analysis.cases.model is not None
         choices = [*([] if analysis.scenario.data is None else [_OWN_DATA]), *([_MODEL] if has_model else [])]
         current = _MODEL if checks.on_model and has_model else choices[0]
         current = next((name for name, each in self._files.items() if each is table), current)
@@ -167,5 +167,5 @@ def _fixed_rival(name: str, scenario: Scenario, progress: Progress) -> Rival:
     from bayesdec_gui.io.sources import fixed_rival
 
     rival = fixed_rival(name, scenario)
-    rival.solve(scenario, progress)
+    rival.rule_against(scenario, progress)
     return rival

@@ -7,6 +7,7 @@ from bayesdec_gui.charts.catalogue import PLOTS, charts
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.marks import Range
 from bayesdec_gui.charts.viewpoint import Viewpoint
+from bayesdec_gui.core.analysis.figures import offers_trial, trial_on_line
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.tasks import Task
 from bayesdec_gui.gui.widgets.controls import button, column
@@ -49,8 +50,8 @@ class Decide(Workspace):
         """Draw the plots at once. A plane is drawn coarsely first, and again in full detail from a worker thread."""
         analysis, figure = self.controller.analysis, self.figure
         self._show_notes()
-        self._trial_switch.setVisible(analysis.offers_trial)
-        self._trial_switch.setChecked(analysis.trial is not None)
+        self._trial_switch.setVisible(offers_trial(analysis))
+        self._trial_switch.setChecked(trial_on_line(analysis) is not None)
         axis_names = PLOTS[figure.plots[0]].shown(analysis.scenario, figure)
         figure = replace(figure, ranges=self._viewpoint.ranges(analysis, figure, axis_names, self._plots.dragging))
         self._reset_zoom_button.setVisible(bool(self._viewpoint.zooms))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bayesdec_gui.charts.catalogue import CURVES, plots_for
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import evaluator_of
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.workspaces.base import PairedWorkspace, TrialSwitch
@@ -46,7 +47,7 @@ class Evaluate(PairedWorkspace):
 
     def show_results(self) -> None:
         analysis = self.controller.analysis
-        evaluator, classes = analysis.evaluator, analysis.scenario.classes
+        evaluator, classes = evaluator_of(analysis), analysis.scenario.classes
         positive = evaluator.positive if evaluator else None
         self._positive.offer(() if positive is None else classes, classes[positive or 0])
         self._checks.refresh()

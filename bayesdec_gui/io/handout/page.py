@@ -13,6 +13,7 @@ from bayesdec_gui.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.charts.catalogue import PLOTS, stacks_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import evaluator_of, has_quick_headline
 from bayesdec_gui.core.model.likelihoods.features import Value
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.deferred import Pending
@@ -59,15 +60,17 @@ def handout_page(
         except ScenarioError as error:
             return [as_html([Paragraph(as_sentence(f"these values do not go together: {error}"))], paper_colour), ""]
         verdict, *details = [*decision_blocks(variant), *handout_blocks(variant)]
-        if "confidence" in figure.plots and variant.evaluator is not None:
-            variant.evaluator.forecasts.get()
+        if "confidence" in figure.plots and (evaluator := evaluator_of(variant)) is not None:
+            evaluator.forecasts.get()
         # Intervals by resampling are left out of the plots, since each frame would take seconds.
         quick = Analysis(scenario, variant.rows, previous=variant, schedule=lambda _: Pending())
         texts = (as_html(blocks, paper_colour, paper=True) for blocks in ([verdict], details))
         return [*texts, *_svg_pieces(svg(quick, figure, paper))]
 
     is_slow = (
-        analysis.data is not None or bool(analysis.scenario.limits) or not (analysis.is_quick or analysis.cases is None)
+        analysis.data is not None
+        or bool(analysis.scenario.limits)
+        or not (analysis.cases.headline is None or has_quick_headline(analysis))
     )
     affordable = _MOST_BYTES // len(_packed([frame((), ())]))
     sliders = sliders_for(
@@ -83,7 +86,7 @@ def handout_page(
 def _fixed(analysis: Analysis, figure: Figure) -> Figure:
     """Return the figure with each axis held at its present range, so that the plots stay still as a slider moves."""
     shown = PLOTS[figure.plots[0]].shown(analysis.scenario, figure)
-    rules = {name: analysis.rule.axis or figure.slicer(analysis, shown).along(name) for name in shown}
+    rules = {name: analysis.axis or figure.slicer(analysis, shown).along(name) for name in shown}
     choice = figure.scale if len(shown) == 1 else "linear"
     ranges = {name: default_range(analysis, rule, scale_of(rule, choice)) for name, rule in rules.items()}
     return replace(figure, ranges={**ranges, **figure.ranges}, detail=_PLANE_DETAIL)

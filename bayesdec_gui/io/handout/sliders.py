@@ -11,6 +11,7 @@ from bayesdec_gui.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.charts.plot import axis_names
 from bayesdec_gui.charts.scales import Scale
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import trial_on_line
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.core.model.likelihoods.features import Value
@@ -37,7 +38,7 @@ class Slider(NamedTuple):
 
 def input_names(analysis: Analysis) -> list[str]:
     """Return all that a handout can vary: the observations, the user's threshold and the sweeps' inputs."""
-    has_threshold = analysis.trial is not None and analysis.rule.line is not None
+    has_threshold = trial_on_line(analysis) is not None and analysis.line is not None
     observed = map(_OBSERVED.format, axis_names(analysis.scenario))
     return [*observed, *([_OWN_THRESHOLD] if has_threshold else []), *scenario_inputs(analysis)]
 
@@ -113,7 +114,7 @@ def _input_slider(name: str, scenario_input: ScenarioInput, count: int) -> Slide
 
 
 def _observation_slider(analysis: Analysis, name: str, count: int) -> Slider:
-    rule = analysis.rule.axis or analysis.rule.holding({}).along(name)
+    rule = analysis.axis or analysis.rule.holding({}).along(name)
     label, own = _OBSERVED.format(name), rule.position_of(analysis.scenario.observation)
     if rule.outcomes:
         return Slider(label, rule.outcomes, int(own or 0), lambda scenario, value: observe(scenario, {name: value}))
@@ -122,7 +123,7 @@ def _observation_slider(analysis: Analysis, name: str, count: int) -> Slider:
 
 
 def _threshold_slider(analysis: Analysis, count: int) -> Slider:
-    line, own = analysis.rule.line, analysis.scenario.trial_threshold
+    line, own = analysis.line, analysis.scenario.trial_threshold
     assert line is not None and own is not None
 
     def apply(scenario: Scenario, value: Value) -> Scenario:

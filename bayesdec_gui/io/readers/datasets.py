@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.data.dataset import Dataset, RowLayout
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.core.util.numerals import round_significant
@@ -149,6 +149,7 @@ def read_dataset(
         for name in names
         if name.casefold() in blanks
     ]
+    places = {table.names[j]: j for j in (label, *columns)}
     return Dataset(
         columns=values,
         labels=labels,
@@ -160,6 +161,9 @@ def read_dataset(
         left_out=left_out,
         remarks=tuple(remarks),
         first_rows=dict(zip(label_reader.texts, label_reader.first_rows, strict=True)),
+        layout=None
+        if table.table_spec.is_in_memory
+        else RowLayout(len(table.names), bool(table.header), places, table.file_version),
     )
 
 

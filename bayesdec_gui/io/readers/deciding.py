@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from bayesdec_gui.core.decision.batch import Decisions, added_column_names, concatenate_decisions
+from bayesdec_gui.core.decision.new_cases import NewCases
 from bayesdec_gui.core.decision.policy import UNKNOWN_LOSS
-from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.core.decision.rule import Rule
+from bayesdec_gui.core.model.data_spec import DataSpec, TableSpec
 from bayesdec_gui.core.model.likelihoods.features import Classifier
-from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.progress import Progress, report_progress
 from bayesdec_gui.io.atomic import StrPath, write_atomically
-from bayesdec_gui.io.data import new_cases_for
 from bayesdec_gui.io.encoding import csv_bytes
 from bayesdec_gui.io.readers.inputs import InputReader
 from bayesdec_gui.io.readers.numbers import decimal_mark
@@ -30,20 +30,20 @@ _FORMULA = r"^\s*[=+\-@]"
 _SIGNED_NUMBER = r"^\s*[+-]([\d.,\s]*([eE][-+]?\d+)?%?|(?i:inf))\s*$"
 
 
-def with_scenario_missing_codes(scenario: Scenario, table_spec: TableSpec) -> TableSpec:
-    """Return the spec with the missing-value codes of the scenario's own data, such as −999, unless it has its own."""
-    if table_spec.missing is None and scenario.data is not None:
-        return msgspec.structs.replace(table_spec, missing=scenario.data.missing)
+def with_known_missing_codes(training_table: DataSpec | None, table_spec: TableSpec) -> TableSpec:
+    """Return the spec with the training table's missing-value codes, such as −999, unless it has its own."""
+    if table_spec.missing is None and training_table is not None:
+        return msgspec.structs.replace(table_spec, missing=training_table.missing)
     return table_spec
 
 
 class Decider:
-    """Applies a scenario's rule to the rows of a table, and counts the outcomes for a summary.
+    """Applies a rule to the rows of a table, and counts the outcomes for a summary.
 
     Parameters
     ----------
-    scenario : Scenario
-        The decision problem.
+    rule : Rule
+        The rule to apply.
     table : Table
         The new cases.
     if_unobserved : str, optional
@@ -61,20 +61,19 @@ class Decider:
 
     def __init__(
         self,
-        scenario: Scenario,
+        rule: Rule,
         table: Table,
         if_unobserved: str | None = None,
         column_names: Sequence[str] | None = None,
     ) -> None:
-        self._scenario, self._table, self._head = scenario, table, table.head
-        self._inputs = InputReader(scenario, table, column_names)
+        self._table, self._head = table, table.head
+        self._inputs = InputReader(rule, table, column_names)
         self._positions, self.absent = self._inputs.positions, self._inputs.absent
         self._is_matched_by_place = not table.header and column_names is None
         self.names = list(column_names or table.names)
-        self._cases = new_cases_for(scenario, if_unobserved)
-        policy = self._cases.rule.policy
-        self._actions = policy.actions
-        self.added = added_column_names(scenario.classes, policy)
+        self._cases = NewCases(rule, if_unobserved)
+        self._actions = rule.policy.actions
+        self.added = added_column_names(rule.model.classes, rule.policy)
         self._action_counts = Counter[str]()
         self._first_impossible, self._first_unknown_loss = "", 0
         self._first_row, self._last_row = 0, -1
@@ -161,7 +160,7 @@ class Decider:
             lines.append(f"There is no header, so the columns are read by their place: {places}.")
         lines += self.empty_rows_note()
         if cases.incomplete > cases.unobserved:
-            needs_all = any(isinstance(each, Classifier) and len(each.names) > 1 for each in self._scenario.features)
+            needs_all = any(isinstance(each, Classifier) and len(each.names) > 1 for each in cases.rule.model.features)
             treatment = "decided without the classifier" if needs_all else "which is marginalised"
             lines.append(f"Rows with a missing value, {treatment}: {cases.incomplete - cases.unobserved:,}.")
         if cases.unobserved:

@@ -11,11 +11,10 @@ from bayesdec_gui.core.fitting.cautions import left_out_remarks
 from bayesdec_gui.core.fitting.class_models import check_size
 from bayesdec_gui.core.fitting.scenarios import ScoreOptions, from_measurements, from_scores
 from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, TableSpec
-from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.model.scenario import Scenario, held_rows, holding_rows
 from bayesdec_gui.core.util.cells import clean_label, find_label
 from bayesdec_gui.core.util.checks import ScenarioError, check_limit
 from bayesdec_gui.core.util.progress import Progress, part_of
-from bayesdec_gui.io.data import remember_rows
 from bayesdec_gui.io.readers import roles
 from bayesdec_gui.io.readers.datasets import read_dataset
 from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
@@ -32,10 +31,10 @@ def _resolved_spec(table: Table) -> TableSpec:
 
 
 def _finished(scenario: Scenario, table: Table, weight: int | None) -> Scenario:
-    """Record the column of weights in a new scenario, and cache its rows."""
+    """Record the column of weights in a new scenario."""
     if weight is not None and scenario.data is not None:
-        scenario = replace(scenario, data=scenario.data.changed(weight=table.names[weight]))
-    remember_rows(scenario, table.file_version)
+        weighted = replace(scenario, data=scenario.data.changed(weight=table.names[weight]))
+        scenario = holding_rows(weighted, held_rows(scenario))
     return scenario
 
 

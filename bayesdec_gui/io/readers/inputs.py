@@ -1,4 +1,4 @@
-"""Reads the columns of a table of new cases as a scenario's inputs."""
+"""Reads the columns of a table of new cases as a rule's inputs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from bayesdec_gui.core.decision.batch import check_has_loss_columns
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.model.likelihoods.features import Variable
 from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.model.scenario import Scenario, feature_of, variables
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.cells import clean_label, label_key, label_positions
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -24,15 +24,15 @@ _MOST_LISTED = 4
 class InputReader:
     """Reads each batch as a column of numbers for each input. `column_names` takes the place of any header."""
 
-    def __init__(self, scenario: Scenario, table: Table, column_names: Sequence[str] | None = None) -> None:
+    def __init__(self, rule: Rule, table: Table, column_names: Sequence[str] | None = None) -> None:
         self._table = table
-        self.positions = match_columns(scenario, table, column_names)
+        self.positions = match_columns(rule, table, column_names)
         """The index of each input's column, for those that have one."""
-        check_has_loss_columns(scenario, [each.name for each in self.positions])
-        self.absent = [each.name for each in variables(scenario) if each not in self.positions]
+        check_has_loss_columns(rule, [each.name for each in self.positions])
+        self.absent = [each.name for each in rule.model.variables if each not in self.positions]
         """The variables that have no column, and so are marginalised."""
         for name in self.absent:
-            if isinstance(feature := feature_of(scenario, name), Scores) and len(feature.names) > 1:
+            if isinstance(feature := rule.model.feature_of(name), Scores) and len(feature.names) > 1:
                 raise ScenarioError(f"the scores need a column for each class, and none is called “{name}”")
         self._number_readers = {
             each: NumberReader(table, j, is_measurement=False)

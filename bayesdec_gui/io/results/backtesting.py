@@ -1,11 +1,14 @@
 """Converts backtests, comparisons and estimated priors to JSON, always in terms of loss."""
 
+from collections.abc import Sequence
+
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.backtesting.adapting import EstimatedPriors
-from bayesdec_gui.core.backtesting.backtest import Backtest, Figures, LimitCheck, backtest
+from bayesdec_gui.core.backtesting.backtest import Backtest, Figures, LimitCheck
 from bayesdec_gui.core.backtesting.changes import Changes, changes
-from bayesdec_gui.core.backtesting.comparison import ComparedRule, Comparison, Pair, comparison, positive_class
-from bayesdec_gui.core.backtesting.outcomes import operating_points
+from bayesdec_gui.core.backtesting.comparison import ComparedRule, Comparison, Pair
+from bayesdec_gui.core.backtesting.requests import requested_backtest, requested_comparison
+from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.arrays import Counts
@@ -15,24 +18,24 @@ from bayesdec_gui.io.results.evaluation import rate_results
 
 def backtest_results(result: Backtest) -> Json:
     """Return the figures of all of the cases, what has changed, and the figures of each group."""
-    analysis = result.analysis
-    metrics, positive = RuleMetrics(result.performance, analysis.effort.recounts), positive_class(analysis)
-    points = [] if positive is None else operating_points(analysis, metrics, positive)
+    classes, positive = result.rule.model.classes, result.positive
+    metrics = RuleMetrics(result.performance, 0)
+    points = [] if positive is None else metrics.points(result.rule, positive)
     document = _figures(result, result.overall) | {
-        "at_priors": analysis.checks.at_priors,
+        "at_priors": result.at_priors,
         "left_out": result.left_out,
-        **rate_results(metrics, analysis.scenario.classes, points, positive),
-        "changes": _changes(analysis.scenario, result, changes(result).get()),
+        **rate_results(metrics, classes, points, positive),
+        "changes": _changes(classes, result, changes(result).get()),
     }
-    if result.groups is not None:
-        document["by"] = result.groups.title
+    if result.grouped_by is not None:
+        document["by"] = result.grouped_by
         document["segments"] = {name: _figures(result, each) for name, each in result.segments.items()}
     return document
 
 
-def _counts(analysis: Analysis, counts: Counts) -> Json:
-    rows = zip(analysis.scenario.classes, counts.tolist(), strict=True)
-    return {name: dict(zip(analysis.policy.actions, row, strict=True)) for name, row in rows}
+def _counts(classes: Sequence[str], losses: Losses, counts: Counts) -> Json:
+    rows = zip(classes, counts.tolist(), strict=True)
+    return {name: dict(zip(losses.actions, row, strict=True)) for name, row in rows}
 
 
 def _figures(result: Backtest, figures: Figures) -> Json:
@@ -44,7 +47,7 @@ def _figures(result: Backtest, figures: Figures) -> Json:
         **with_interval("risk", risk, figures.risk_interval),
         "expected_risk": result.expected_risk + 0.0,
         "forecast_risk": figures.forecast_risk + 0.0,
-        "counts": _counts(result.analysis, figures.counts),
+        "counts": _counts(result.rule.model.classes, result.performance.losses, figures.counts),
         "limits": list(map(_limit, figures.limits)),
     }
 
@@ -60,14 +63,14 @@ def _limit(check: LimitCheck) -> Json:
     return entry | {"met": None if check.reached is None else not check.is_broken}
 
 
-def _changes(scenario: Scenario, result: Backtest, found: Changes) -> Json:
+def _changes(classes: Sequence[str], result: Backtest, found: Changes) -> Json:
     savings = {"saving_by_priors": found.saving_by_priors, "saving_by_refit": found.saving_by_refit}
     return {
-        "mix": by_name(scenario.classes, result.outcomes.mix),
+        "mix": by_name(classes, result.outcomes.mix),
         "mix_changed": found.mix_changed,
         "mix_p_value": finite_or_none(found.mix_p_value),
-        "changed_classes": [scenario.classes[k] for k in found.changed_classes],
-        "class_p_values": by_name(scenario.classes, found.class_p_values),
+        "changed_classes": [classes[k] for k in found.changed_classes],
+        "class_p_values": by_name(classes, found.class_p_values),
         "calibration_changed": found.calibration_changed,
         **by_name(("calibration_error", "calibration_p_value"), found.calibration),
         **{key: finite_or_none(value) if isinstance(value, float) else None for key, value in savings.items()},
@@ -78,7 +81,7 @@ def comparison_results(result: Comparison) -> Json:
     """Return each rule's figures, and each pair's differences as the first minus the second."""
     return {
         "rows": len(result.rules[0].outcomes.labels),
-        "at_priors": result.analysis.checks.at_priors,
+        "at_priors": result.at_priors,
         "left_out": result.left_out,
         "rules": [_rule(result, each) for each in result.rules],
         "pairs": list(map(_pair, result.pairs)),
@@ -88,7 +91,12 @@ def comparison_results(result: Comparison) -> Json:
 def _rule(result: Comparison, rule: ComparedRule) -> Json:
     auc = {"auc": None} if rule.curves is None else with_interval("auc", *rule.curves.roc.auc[:2])
     risk = with_interval("risk", rule.performance.risk, rule.risk_interval)
-    return {"name": rule.name, **risk, **auc, "counts": _counts(result.analysis, rule.outcomes.counts)}
+    return {
+        "name": rule.name,
+        **risk,
+        **auc,
+        "counts": _counts(result.classes, rule.outcomes.losses, rule.outcomes.counts),
+    }
 
 
 def _pair(pair: Pair) -> Json:
@@ -115,13 +123,12 @@ def prior_results(scenario: Scenario, estimate: EstimatedPriors) -> Json:
 
 
 def backtest_sections(analysis: Analysis) -> Json:
-    """Return the backtest as sections of a scenario's results, or nothing until it is ready.
+    """Return the backtest as sections of a scenario's results.
 
     Its lists become sections of their own, because a section may be only three keys deep.
     """
-    result = analysis.ask(backtest(analysis))
-    if not isinstance(result, Backtest) or not isinstance(analysis.ask(changes(result)), Changes):
-        return {}
+    result = analysis.need(requested_backtest(analysis))
+    analysis.need(changes(result))
     whole = backtest_results(result)
     groups = [{"group": name, **figures} for name, figures in whole.pop("segments", {}).items()]
     for each in groups:
@@ -132,8 +139,6 @@ def backtest_sections(analysis: Analysis) -> Json:
 
 
 def comparison_sections(analysis: Analysis) -> Json:
-    """Return the comparison as sections of a scenario's results, or nothing until it is ready."""
-    if not isinstance(result := analysis.ask(comparison(analysis)), Comparison):
-        return {}
-    whole = comparison_results(result)
+    """Return the comparison as sections of a scenario's results."""
+    whole = comparison_results(analysis.need(requested_comparison(analysis)))
     return {"compared_rules": whole["rules"], "compared_pairs": whole["pairs"]}

@@ -1,11 +1,14 @@
 """The objects that `backtest` and `compare` return."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from bayesdec_gui.charts.backtesting import CHECKS
 from bayesdec_gui.charts.catalogue import FIGURE, plots_for
+from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.backtesting.backtest import Backtest
 from bayesdec_gui.core.backtesting.comparison import Comparison
+from bayesdec_gui.io.data import analysis_with_data
 from bayesdec_gui.io.results.backtesting import backtest_results, comparison_results
 from bayesdec_gui.io.results.views import Renderer, Result
 from bayesdec_gui.text.backtesting.backtest import backtest_blocks
@@ -13,7 +16,19 @@ from bayesdec_gui.text.backtesting.comparison import comparison_blocks
 from bayesdec_gui.text.document import Block
 
 
-class BacktestResult(Result):
+class _CheckResult(Result):
+    """Serves as the base of the results on other cases, which are found without the rule's own rows."""
+
+    def _default_plots(self) -> list[str]:
+        return plots_for(self._analysis, CHECKS)[:2] or [FIGURE]
+
+    def _analysis_to_plot(self, names: Sequence[str]) -> Analysis:
+        if set(names) <= set(CHECKS):
+            return self._analysis
+        return analysis_with_data(self._analysis.scenario, checks=self._analysis.checks)
+
+
+class BacktestResult(_CheckResult):
     """Holds what came of applying a rule to labelled cases, as `backtest` returns it. `str()` gives it as text.
 
     Attributes
@@ -29,8 +44,8 @@ class BacktestResult(Result):
     True
     """
 
-    def __init__(self, result: Backtest, render: Renderer) -> None:
-        super().__init__(result.analysis, render)
+    def __init__(self, analysis: Analysis, result: Backtest, render: Renderer) -> None:
+        super().__init__(analysis, render)
         self._result = result
         self.limits_met = not any(each.is_broken for each in result.overall.limits)
 
@@ -54,11 +69,8 @@ class BacktestResult(Result):
     def _blocks(self) -> list[Block]:
         return backtest_blocks(self._analysis)
 
-    def _default_plots(self) -> list[str]:
-        return plots_for(self._analysis, CHECKS)[:2] or [FIGURE]
 
-
-class ComparisonResult(Result):
+class ComparisonResult(_CheckResult):
     """Holds how several rules did on the same cases, as `compare` returns it. `str()` gives it as text.
 
     Examples
@@ -69,8 +81,8 @@ class ComparisonResult(Result):
     True
     """
 
-    def __init__(self, result: Comparison, render: Renderer) -> None:
-        super().__init__(result.analysis, render)
+    def __init__(self, analysis: Analysis, result: Comparison, render: Renderer) -> None:
+        super().__init__(analysis, render)
         self._result = result
 
     def to_dict(self) -> dict[str, Any]:
@@ -93,6 +105,3 @@ class ComparisonResult(Result):
 
     def _blocks(self) -> list[Block]:
         return comparison_blocks(self._analysis)
-
-    def _default_plots(self) -> list[str]:
-        return plots_for(self._analysis, CHECKS)[:2] or [FIGURE]

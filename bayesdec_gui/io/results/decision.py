@@ -1,11 +1,17 @@
 """Converts the decision, the rule and its overall performance to JSON, always in terms of loss."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import (
+    evaluator_on,
+    gaussian_pair,
+    headline,
+    least_error,
+    performance_on,
+)
 from bayesdec_gui.core.analysis.metrics import Metrics
+from bayesdec_gui.core.analysis.unused import unused_actions
 from bayesdec_gui.core.decision.case import Case
 from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.gaussian_pair import GaussianPair
@@ -13,7 +19,6 @@ from bayesdec_gui.core.decision.odds import OddsCut, cuts_at_thresholds
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule_1d import Rule1D
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.evaluation.curves import Roc
 from bayesdec_gui.core.evaluation.intervals import rate_interval
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.evaluation.ties import tied_cuts
@@ -37,26 +42,20 @@ def rule_results(analysis: Analysis) -> Json:
     """Return the rule in each form that it has: regions, outcomes, cuts on the posterior, or a boundary's equation."""
     document: Json = {}
     actions = analysis.policy.actions
-    if analysis.rule.line is not None:
-        document |= _line(analysis, analysis.rule.line)
+    if analysis.line is not None:
+        document |= _line(analysis, analysis.line)
     if analysis.rule.table is not None:
         document["outcomes"] = _outcomes(analysis, analysis.rule.table)
-    if analysis.odds_cuts:
+    if analysis.rule.odds_cuts:
         document["posterior_cuts"] = [
             {"below": actions[cut.below], "above": actions[cut.above], **_cut(analysis, cut)}
-            for cut in analysis.odds_cuts
+            for cut in analysis.rule.odds_cuts
         ]
-    if analysis.gaussian_pair is not None:
-        document["boundaries"] = _boundaries(analysis, analysis.gaussian_pair)
-    if (trial := analysis.trial) is not None:
-        document["trial"] = {"at": trial.at, "error_rate": trial.summary.error, "risk": trial.summary.risk}
-        if not trial.is_counted:
-            document["trial"] |= {"least_error": trial.least_error.error, "least_risk": trial.least_risk.risk}
-        if trial.in_place_of_cuts:
-            document["trial"]["in_place_of"] = [{"cut": cut, "risk": risk} for cut, risk in trial.in_place_of_cuts]
-    if analysis.unused_actions:
+    if (pair := gaussian_pair(analysis)) is not None:
+        document["boundaries"] = _boundaries(analysis, pair)
+    if unused_actions(analysis):
         document["never_chosen"] = {
-            actions[each.action]: why_unused(analysis, each) for each in analysis.unused_actions
+            actions[each.action]: why_unused(analysis, each) for each in unused_actions(analysis)
         }
     return document
 
@@ -64,10 +63,11 @@ def rule_results(analysis: Analysis) -> Json:
 def performance_results(analysis: Analysis) -> Json:
     """Return the rule's overall figures and, for two Gaussian classes, how far apart they are."""
     document: Json = {}
-    if analysis.has_performance and isinstance(performance := analysis.ask(analysis.overall), Performance):
-        document["performance"] = _performance(analysis, performance)
-    pair = analysis.gaussian_pair
-    if pair is not None and isinstance(optimum := analysis.ask(analysis.least_error), Performance):
+    model = analysis.cases.model
+    if (overall := headline(analysis) if model is None else performance_on(analysis, model)) is not None:
+        document["performance"] = _performance(analysis, analysis.need(overall))
+    pair = gaussian_pair(analysis)
+    if pair is not None and isinstance(optimum := analysis.ask(least_error(analysis)), Performance):
         document["separation"] = {
             "mahalanobis_distance": pair.mahalanobis,
             "least_error": optimum.risk,
@@ -99,7 +99,7 @@ def _cut(analysis: Analysis, cut: OddsCut | None) -> Json:
     numerator_class = stated_positive(analysis.scenario) or 0
     return {
         "posteriors": by_name(analysis.scenario.classes, cut.posteriors),
-        "likelihood_ratio": finite_or_none(cut.likelihood_ratio(analysis.log_priors, numerator_class)),
+        "likelihood_ratio": finite_or_none(cut.likelihood_ratio(analysis.rule.model.log_priors, numerator_class)),
         "likelihood_ratio_of": analysis.scenario.classes[numerator_class],
     }
 
@@ -117,7 +117,7 @@ def _line(analysis: Analysis, line: Rule1D) -> Json:
     ]
     thresholds = threshold_entries(line)
     if len(analysis.scenario.classes) == 2 and analysis.policy.follows_risks:
-        for entry, (cut, jumps) in zip(thresholds, cuts_at_thresholds(line, analysis.odds_cuts), strict=True):
+        for entry, (cut, jumps) in zip(thresholds, cuts_at_thresholds(line, analysis.rule.odds_cuts), strict=True):
             entry |= {**_cut(analysis, cut), "jumps": jumps}
     if isinstance(line, ScoreRule):
         for entry, each in zip(thresholds, line.thresholds, strict=True):
@@ -151,14 +151,14 @@ def _performance(analysis: Analysis, performance: Performance) -> Json:
     errors, reject_interval = {}, rate_interval(performance, performance.reject_cells)
     if (cells := performance.error_cells) is not None:
         errors = with_interval("error_rate", performance.error_rate, rate_interval(performance, cells))
-    # A generative model's other figures here come from the model, so its AUC must not come from the data.
-    for_auc = Analysis(replace(analysis.scenario, data=None)) if analysis.data and not analysis.is_counted else analysis
-    metrics = Metrics.of(for_auc) if analysis.rule.line is not None else None
-    auc = {"auc": metrics.roc.auc.value} if metrics and isinstance(metrics.roc, Roc) else {}
+    auc, cases = {}, analysis.cases.model or analysis.cases.rows
+    if cases is not None and analysis.line is not None and (evaluator := evaluator_on(analysis, cases)).has_curves:
+        auc = {"auc": analysis.need(evaluator.roc).auc.value}
     if performance.cell_errors is not None:
         pairs = zip(analysis.scenario.classes, performance.cell_errors, strict=True)
         errors["confusion_error"] = {name: by_name(analysis.policy.actions, row) for name, row in pairs}
     return {
+        "basis": performance.basis,
         "risk": performance.risk + 0.0,
         **errors,
         **auc,
@@ -182,6 +182,6 @@ def _boundaries(analysis: Analysis, pair: GaussianPair) -> list[Json]:
             "linear": by_name(pair.names, boundary.linear),
             "constant": boundary.constant,
         }
-        for cut in analysis.odds_cuts
+        for cut in analysis.rule.odds_cuts
         if (boundary := pair.boundary(cut.log_odds)).kind != "none"
     ]

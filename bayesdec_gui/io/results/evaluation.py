@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import performance_on, trial_figures, trial_of
+from bayesdec_gui.core.analysis.fixing import own_data
 from bayesdec_gui.core.analysis.metrics import Metrics
 from bayesdec_gui.core.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.core.evaluation.curves import BinaryMetrics, Roc
 from bayesdec_gui.core.evaluation.resampling import Interval
 from bayesdec_gui.core.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.core.util.deferred import Pending
+from bayesdec_gui.core.what_if.implied_costs import implied_ratios
 from bayesdec_gui.io.encoding import Json, by_name, with_interval
 from bayesdec_gui.text.data import backwards_warning
 
@@ -26,10 +29,29 @@ def evaluation_results(analysis: Analysis) -> Json:
         return {}
     document: Json = {"evaluation": _evaluation(metrics, rule_metrics)}
     document |= rate_results(rule_metrics, analysis.scenario.classes, metrics.points, metrics.evaluator.positive)
-    if (trial := metrics.trial_metrics) is not None:
-        intervals = rule_metrics.intervals_at(trial.rates, metrics.evaluator.positive or 0)
-        document["trial_rates"] = {"at": trial.at, **_rates(trial.metrics), **_intervals(intervals)}
     return document
+
+
+def trial_results(analysis: Analysis) -> Json:
+    """Return the user's own threshold with its risk and its rates, beside the rule's and those of the best cuts."""
+    trial, metrics = trial_of(analysis), Metrics.of(analysis)
+    if trial is None or metrics is None:
+        return {}
+    figures, best = analysis.need(trial_figures(analysis, trial)), analysis.need(performance_on(analysis, trial.cases))
+    counted = RuleMetrics(figures.performance, analysis.effort.recounts)
+    entry = {"at": trial.at, "basis": figures.performance.basis, "error_rate": figures.own.error, **_risk(counted)}
+    entry["excess_risk"] = figures.own.risk - best.risk
+    if figures.least_error is not None and figures.least_risk is not None:
+        entry |= {"least_error": figures.least_error.error, "least_risk": figures.least_risk.risk}
+    if figures.in_place_of_cuts:
+        entry["in_place_of"] = [{"cut": cut, "risk": risk} for cut, risk in figures.in_place_of_cuts]
+    if metrics.evaluator.has_curves:
+        entry |= _rates(figures.metrics(trial.positive))
+        entry |= _intervals(counted.intervals_at(figures.rates(trial.positive), trial.positive))
+        if not analysis.losses.per_case:
+            ratios = implied_ratios(metrics)
+            entry["implied_cost_ratio"] = by_name(("low", "high"), ratios) if ratios else None
+    return {"trial": entry}
 
 
 def rate_results(
@@ -71,6 +93,7 @@ def _data(analysis: Analysis) -> Json:
     dataset, warning = analysis.data.dataset, backwards_warning(analysis)
     counts = dict(zip(analysis.scenario.classes, dataset.counts.tolist(), strict=True))
     document = {"rows": len(dataset), "left_out": sum(dataset.left_out.values()), "counts": counts}
+    document["changed"] = own_data(analysis) is None
     return document | ({"warning": warning} if warning else {})
 
 
@@ -98,10 +121,14 @@ def _forecasts(forecasts: ForecastQuality) -> Json:
 def _evaluation(metrics: Metrics, rule_metrics: RuleMetrics) -> Json:
     analysis, evaluator = metrics.analysis, metrics.evaluator
     classes, actions = analysis.scenario.classes, analysis.policy.actions
-    constant_action, constant_risk = metrics.best_constant_action
+    constant_action, constant_risk = rule_metrics.performance.best_constant
     document: Json = {"basis": metrics.basis, "sampled": evaluator.sampled, **_risk(rule_metrics)}
-    if evaluator.was_fitted and isinstance(held_out := metrics.held_out, RuleMetrics):
+    if (evaluator.was_fitted or metrics.basis == "training data") and isinstance(
+        held_out := metrics.held_out, RuleMetrics
+    ):
         document["cross_validated"] = _risk(held_out)
+    if rule_metrics.performance.impossible:
+        document["ruled_out"] = rule_metrics.performance.impossible
     document["likeliest_class_risk"] = metrics.likeliest_risk
     document["best_constant"] = {"action": actions[constant_action], "risk": constant_risk + 0.0}
     auc = metrics.roc.auc if isinstance(metrics.roc, Roc) else None
@@ -112,7 +139,7 @@ def _evaluation(metrics: Metrics, rule_metrics: RuleMetrics) -> Json:
     if isinstance(metrics.forecasts, ForecastQuality):
         document |= _forecasts(metrics.forecasts)
     if isinstance(given := metrics.raw_score_forecasts, ForecastQuality):
-        document["as_given"] = {"risk": metrics.risk_of_likeliest(given), **_forecasts(given)}
+        document["as_given"] = {"risk": metrics.risk_as_given, **_forecasts(given)}
     if (cases := rule_metrics.case_counts) is not None:
         document["counts"] = {
             name: dict(zip(actions, row, strict=True)) for name, row in zip(classes, cases.tolist(), strict=True)

@@ -76,6 +76,9 @@ class Result:
     def _default_plots(self) -> Sequence[str]:
         return [FIGURE]
 
+    def _analysis_to_plot(self, names: Sequence[str]) -> Analysis:
+        return self._analysis
+
     def __str__(self) -> str:
         return as_text(self._blocks())
 
@@ -111,5 +114,5 @@ class Result:
         >>> bd.evaluate(scenario).plot("posterior", "risk")
         <Picture of posterior, risk>
         """
-        figure = validate_figure(self._analysis, Figure(tuple(names or self._default_plots()), x, y, of))
-        return Picture(self._analysis, figure, self._render)
+        analysis = self._analysis_to_plot(plots := tuple(names or self._default_plots()))
+        return Picture(analysis, validate_figure(analysis, Figure(plots, x, y, of)), self._render)

@@ -3,15 +3,11 @@
 from dataclasses import replace
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.decision.rule import DecisionRule, unlimited_rule
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
-from bayesdec_gui.core.what_if.caps import solve_cap
-from bayesdec_gui.core.what_if.implied_costs import implied_ratios
 from bayesdec_gui.core.what_if.inputs import ScenarioInput, scenario_inputs
 from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.core.what_if.sensitivity import Flip, sensitivities
-from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
+from bayesdec_gui.core.what_if.variants import by_risk_alone
 from bayesdec_gui.io.encoding import Json, by_name, threshold_entries
 from bayesdec_gui.text.what_if.information import information_values
 
@@ -30,55 +26,6 @@ def information_results(analysis: Analysis) -> Json:
         entry["net_of_price"] = current.net(analysis.scenario)
     entry["observe_next"] = current.best(analysis.scenario)
     return {"value_of_information": entry}
-
-
-def _basis(analysis: Analysis, evaluator: VariantEvaluator) -> Json:
-    """Return whether the figures rest on the model or on data, and whether they were sampled."""
-    metrics = Metrics.of(analysis)
-    data_basis = "training data" if metrics is None else metrics.basis
-    return {"basis": data_basis if evaluator.counted else "model", "sampled": evaluator.sampled}
-
-
-def cut_results(analysis: Analysis) -> Json:
-    """Return the risk of the user's own threshold, and the ratio of costs at which it would be the best one."""
-    metrics = Metrics.of(analysis)
-    if metrics is None or metrics.trial_metrics is None or isinstance(metrics.rule_metrics, Pending):
-        return {}
-    ratios, risk = implied_ratios(metrics), metrics.trial_metrics.risk
-    entry: Json = {"at": metrics.trial_metrics.at, "risk": risk, "excess_risk": risk - metrics.rule_metrics.risk}
-    entry["implied_cost_ratio"] = by_name(("low", "high"), ratios) if ratios else None
-    return {"cut_in_use": entry}
-
-
-def cap_results(analysis: Analysis) -> Json:
-    """Return whether the scenario's rate limit can be met, and the risk and price of the best rule that meets it."""
-    cap = analysis.scenario.cap
-    if cap is None:
-        return {}
-    solution = analysis.ask(solve_cap(analysis, cap))
-    if isinstance(solution, Pending):
-        return {}
-    entry: Json = {"on": cap.on, "of": cap.of, "rate": cap.rate}
-    if isinstance(solution, Unavailable):
-        return {"cap": entry | {"met": False, "unavailable": solution.reason}}
-    entry |= {
-        "met": solution.best is not None,
-        "present_rate": solution.unlimited.rate,
-        **_basis(analysis, solution.evaluator),
-    }
-    if (best := solution.best) is None:
-        return {"cap": entry}
-    entry |= {
-        "jumps": solution.over_limit is not None,
-        "reached_rate": best.rate,
-        "risk": best.risk,
-        "price": solution.price,
-    }
-    return {"cap": entry | {"extra_risk": best.risk - solution.unlimited.risk, **_thresholds(best.rule)}}
-
-
-def _thresholds(rule: DecisionRule) -> Json:
-    return {} if rule.line is None else {"thresholds": threshold_entries(rule.line)}
 
 
 def _place(scenario_input: ScenarioInput) -> Json:
@@ -123,6 +70,8 @@ def minimax_results(analysis: Analysis) -> Json:
         return {}
     if isinstance(solution, Unavailable):
         return {"minimax": {"unavailable": solution.reason}}
+    cases = solution.evaluator.cases
+    assert cases is not None
     entry = {
         "priors": by_name(analysis.scenario.classes, solution.priors),
         "risk": solution.risk,
@@ -132,7 +81,7 @@ def minimax_results(analysis: Analysis) -> Json:
         "present_class_risks": by_name(analysis.scenario.classes, solution.present_class_risks),
     }
     if not isinstance(solution.rule, int):  # an int is an action to take always; otherwise these are the rule's priors
-        entry |= _thresholds(
-            unlimited_rule(replace(by_risk_alone(analysis.scenario), priors=solution.rule), analysis.data)
-        )
-    return {"minimax": entry | _basis(analysis, solution.evaluator)}
+        variant = analysis.variant(replace(by_risk_alone(analysis.scenario), priors=solution.rule))
+        if (line := variant.line) is not None:
+            entry["thresholds"] = threshold_entries(line)
+    return {"minimax": entry | {"basis": cases.basis, "sampled": solution.evaluator.sampled}}

@@ -7,9 +7,10 @@ import numpy as np
 
 from bayesdec_gui.core.decision.adjustment import SAME_POSTERIOR, ListedActions, ScoreCuts
 from bayesdec_gui.core.decision.policy import TIE, Policy
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.model import formulas
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Variable
+from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.util.checks import LARGEST
 from bayesdec_gui.io.rules.language import RULED_OUT, Language
@@ -25,7 +26,7 @@ class Choice(NamedTuple):
     otherwise: str
 
 
-def write_rule(code: Language, rule: DecisionRule, variables: Sequence[Variable], if_unobserved: str | None) -> Choice:
+def write_rule(code: Language, rule: Rule, variables: Sequence[Variable], if_unobserved: str | None) -> Choice:
     """Write the steps of a rule on these inputs, and return the choice that ends them."""
     model, policy = rule.model, rule.policy
     inputs, branches = {each.name: code.read(each) for each in variables}, []
@@ -34,6 +35,7 @@ def write_rule(code: Language, rule: DecisionRule, variables: Sequence[Variable]
         branches.append((_has_no_evidence(code, model, inputs), default))
     weights = _relative_posteriors(code, model, inputs)
     if isinstance(cuts := policy.adjustment, ScoreCuts):
+        assert isinstance(cuts.feature, Scores)
         values = [inputs[name] for name in cuts.feature.names]
         for each in policy.losses.per_case:  # no cut depends on them, but a case that lacks them gets no action
             _own_loss(code, each.formula, inputs)

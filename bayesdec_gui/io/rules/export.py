@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.rule_clauses import Between, Clause, clauses, why_no_clauses
 from bayesdec_gui.core.model.likelihoods.features import Variable
-from bayesdec_gui.core.model.scenario import Scenario, inputs_of
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.io.encoding import Json, json_text
 from bayesdec_gui.io.formats import DIALECTS
@@ -17,15 +16,13 @@ from bayesdec_gui.io.rules.python import python_arithmetic, python_function
 from bayesdec_gui.io.rules.spellings import Spellings
 
 _INTRODUCTION = "A decision rule from BayesDec. A case that the model rules out{} gets {}."
-_RECORDED_KEYS = ("title", "classes", "priors", "actions", "constants", "loss", "utility", "reject", "limits", "cap")
 
 
 @dataclass(frozen=True, eq=False)
 class RuleWriter:
-    """Writes a scenario's rule as code: a list of conditions if it is one, or else the arithmetic of its risks."""
+    """Writes a rule as code: a list of conditions if it is one, or else the arithmetic of its risks."""
 
-    scenario: Scenario
-    rule: DecisionRule
+    rule: Rule
     if_unobserved: str | None = None
     """The action for a case with nothing observed, or None to let the priors decide it."""
 
@@ -35,7 +32,7 @@ class RuleWriter:
 
     def warning(self, kind: str) -> str:
         """Return a sentence on any cases that a file of this kind leaves undecided though `decide` would not, or ""."""
-        if kind != "sql" or not any(map(needs_complete_rows, self.scenario.features)):
+        if kind != "sql" or not any(map(needs_complete_rows, self.rule.model.features)):
             return ""
         return (
             f"In SQL, a row that lacks some values of a Gaussian of over {MOST_VARIABLES_WITH_GAPS} variables "
@@ -46,22 +43,23 @@ class RuleWriter:
         """Return the content of a file that applies the rule. `kind` is "json", "py" or "sql".
 
         `dialect` is a key of `DIALECTS`, or None for SQL that PostgreSQL, SQLite and DuckDB all run. The file records
-        the priors, losses and other inputs behind the rule, so that two versions can be told apart.
+        the rule's digest, and the priors, losses and limits behind it, so that two versions can be told apart.
         """
-        inputs, features = self.scenario.to_dict(), inputs_of(self.scenario)
-        made_from = {key: inputs[key] for key in _RECORDED_KEYS if key in inputs}
+        features, made_from, table = self.rule.inputs, dict(self.rule.made_from), self.rule.saved.table
+        digest = self.rule.saved.digest
         if kind == "json":
             if self._clauses is None:
                 raise ScenarioError(f"{why_no_clauses(self.rule)}, and JSON holds only those. Write Python or SQL")
-            return json_text(_json(features, self._clauses) | {"made_from": made_from}).encode()
-        spellings, record = Spellings(self.scenario.data.missing if self.scenario.data else None), json.dumps(made_from)
+            return json_text(_json(features, self._clauses) | {"digest": digest, "made_from": made_from}).encode()
+        spellings, record = Spellings(table.missing if table else None), json.dumps(made_from)
         unknown = ", or that lacks a value for its losses," if self.rule.policy.losses.per_case else ""
         if kind == "py":
             if self._clauses is None:
                 code = python_arithmetic(features, self.rule, spellings, self.if_unobserved)
             else:
                 code = python_function(features, self._clauses, spellings)
-            return f'"""{_INTRODUCTION.format(unknown, "None")}"""\n\n# Made from {record}\n\n{code}'.encode()
+            opening = f'"""{_INTRODUCTION.format(unknown, "None")}"""\n\n# Rule digest: {digest}\n# Made from {record}'
+            return f"{opening}\n\n{code}".encode()
         # sqlglot loads only when it is wanted.
         from bayesdec_gui.io.rules.sql import sql_expression
         from bayesdec_gui.io.rules.sql_arithmetic import sql_arithmetic
@@ -77,6 +75,7 @@ class RuleWriter:
             _INTRODUCTION.format(unknown, "NULL"),
             self.warning(kind),
             f"Written for {database}.",
+            f"Rule digest: {digest}",
             f"Made from {record}",
         )
         return ("".join(f"-- {each}\n" for each in comments if each) + code).encode()

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.rule_clauses import Clause, Condition
 from bayesdec_gui.core.model.likelihoods.features import Variable
 from bayesdec_gui.core.model.likelihoods.gaussian import MultivariateNormal
@@ -87,9 +87,7 @@ def python_function(features: Sequence[Variable], rule: list[Clause], spellings:
     return "\n".join([*lines, "    return None\n"])
 
 
-def python_arithmetic(
-    features: Sequence[Variable], rule: DecisionRule, spellings: Spellings, if_unobserved: str | None
-) -> str:
+def python_arithmetic(features: Sequence[Variable], rule: Rule, spellings: Spellings, if_unobserved: str | None) -> str:
     """Return the source of a module whose `decide` gives the action for one case, by working out the risks."""
     code = _Python(dict(zip(features, _argument_names(features), strict=True)))
     choice = write_rule(code, rule, features, if_unobserved)

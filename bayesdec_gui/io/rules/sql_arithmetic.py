@@ -9,7 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.model.likelihoods.features import Variable
 from bayesdec_gui.core.util.cells import BOOLEANS
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
@@ -39,7 +39,7 @@ class _TooLongError(ScenarioError):
 
 def sql_arithmetic(
     features: Sequence[Variable],
-    rule: DecisionRule,
+    rule: Rule,
     spellings: Spellings,
     dialect: str | None,
     if_unobserved: str | None,

@@ -4,8 +4,9 @@ import math
 
 from bayesdec_gui.core.backtesting.adapting import EstimatedPriors
 from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Paragraph
-from bayesdec_gui.text.formats import interval_text, join_words, p_value_text, percent
+from bayesdec_gui.text.formats import interval_text, p_value_text, percent
 
 NOTE_OPENING = "The priors were estimated from"
 

@@ -4,17 +4,15 @@ import math
 from collections.abc import Mapping
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.backtesting.backtest import Backtest, Figures, LimitCheck, backtest
+from bayesdec_gui.core.backtesting.backtest import Backtest, Figures, LimitCheck
 from bayesdec_gui.core.backtesting.changes import Changes, changes
-from bayesdec_gui.core.backtesting.comparison import positive_class
-from bayesdec_gui.core.backtesting.outcomes import operating_points
-from bayesdec_gui.core.evaluation.performance.result import Performance
+from bayesdec_gui.core.backtesting.requests import requested_backtest
 from bayesdec_gui.core.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.core.model.rate_names import rate_name, short_rate_name
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.tables.limits import rate_name, short_rate_name
-from bayesdec_gui.core.util.deferred import Pending, Unavailable
+from bayesdec_gui.core.util.deferred import Unavailable
 from bayesdec_gui.core.util.numerals import percent_text
-from bayesdec_gui.text.cures import without_options
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import NO_RISK_INTERVAL, class_rows, free_rejection_notes, point_rows, rate_table
 from bayesdec_gui.text.formats import (
@@ -22,13 +20,13 @@ from bayesdec_gui.text.formats import (
     as_sentence,
     count_text,
     interval_text,
-    join_words,
     loss_interval_text,
     number,
     p_value_text,
     percent,
 )
 from bayesdec_gui.text.new_cases import new_case_warnings
+from bayesdec_gui.text.waiting import when_ready
 
 
 def source_text(analysis: Analysis) -> str:
@@ -37,11 +35,7 @@ def source_text(analysis: Analysis) -> str:
     return analysis.checks.source.name(analysis.scenario)
 
 
-def waiting_blocks(result: Pending | Unavailable) -> list[Block]:
-    """Return the paragraph that stands in for a result which is not ready, or does not exist."""
-    if isinstance(result, Pending):
-        return [Paragraph(result.message, quiet=True)]
-    return [Paragraph(f"These cases cannot be used: {without_options(result.reason)}.")]
+CANNOT_BE_USED = "these cases cannot be used: "
 
 
 def left_out_text(left_out: Mapping[str, int]) -> str:
@@ -50,9 +44,9 @@ def left_out_text(left_out: Mapping[str, int]) -> str:
     return f"Rows left out: {reasons}." if reasons else ""
 
 
-def rows_note(analysis: Analysis, rows: int, left_out: Mapping[str, int]) -> str:
+def rows_note(at_priors: bool, rows: int, left_out: Mapping[str, int]) -> str:
     """Say how many rows count, how the classes are weighted, and which rows are left out."""
-    mix = "with the classes weighted to your priors" if analysis.checks.at_priors else "at their own mix of classes"
+    mix = "with the classes weighted to your priors" if at_priors else "at their own mix of classes"
     return f"Counted on {rows:,} rows, {mix}. {left_out_text(left_out)}".strip()
 
 
@@ -63,7 +57,7 @@ def backtest_warnings(result: Backtest) -> list[str]:
         warnings.append(
             f"Rows with a missing value, which are decided without it: {lacking:,} of {result.new_cases.total:,}."
         )
-    warnings += free_rejection_notes(result.analysis)
+    warnings += free_rejection_notes(result.rule.policy.losses)
     if result.was_fitted_here:
         warnings.append("The rule was fitted to these very rows, so it will do worse on new ones.")
     return warnings
@@ -81,8 +75,8 @@ def broken_text(check: LimitCheck) -> str:
 
 def broken_limit_blocks(analysis: Analysis) -> list[Block]:
     """Return a line for each limit that the backtest shows to be broken, under the name of its table."""
-    result = analysis.ask(backtest(analysis))
-    broken = [each for each in result.overall.limits if each.is_broken] if isinstance(result, Backtest) else []
+    result = analysis.peek(requested_backtest(analysis))
+    broken = [] if result is None else [each for each in result.overall.limits if each.is_broken]
     rows = [
         (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)}, max {percent_text(each.limit.rate)}")
         for each in broken
@@ -90,15 +84,15 @@ def broken_limit_blocks(analysis: Analysis) -> list[Block]:
     return [Heading(f"Broken on {source_text(analysis)}"), Grid(rows)] if rows else []
 
 
+@when_ready(if_none=CANNOT_BE_USED)
 def backtest_blocks(analysis: Analysis) -> list[Block]:
     """Return the whole backtest: the loss incurred, the limits, what changed, any groups, the counts and the rates."""
-    if not isinstance(result := analysis.ask(backtest(analysis)), Backtest):
-        return waiting_blocks(result)
+    result = analysis.need(requested_backtest(analysis))
     words, figures = terms(analysis.scenario), result.overall
     incurred, expected = (number(words.shown(each), 3) for each in (result.performance.risk, result.expected_risk))
     interval = loss_interval_text(figures.risk_interval, words.sign)
-    notes = [rows_note(analysis, figures.rows, result.left_out), *backtest_warnings(result)]
-    if analysis.is_counted and analysis.data is not None and not result.was_fitted_here:
+    notes = [rows_note(result.at_priors, figures.rows, result.left_out), *backtest_warnings(result)]
+    if result.expected_basis == "training data" and not result.was_fitted_here:
         notes.append("The expected figure comes from the rows that chose the rule, so it is a little optimistic.")
     if figures.risk_interval is None:
         notes.append(NO_RISK_INTERVAL)
@@ -113,7 +107,7 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
         *_change_blocks(analysis, result),
         *_segment_blocks(analysis, result),
         *_count_blocks(analysis, figures),
-        *rate_blocks(analysis, result.performance),
+        *_rate_blocks(result),
     ]
 
 
@@ -148,40 +142,40 @@ def _count_blocks(analysis: Analysis, figures: Figures) -> list[Block]:
     return [Heading("The cases, by true class and action"), Grid(rows, ("True class", *analysis.policy.actions))]
 
 
-def rate_blocks(analysis: Analysis, performance: Performance) -> list[Block]:
+def _rate_blocks(result: Backtest) -> list[Block]:
     """Return the sensitivity and the like on the backtest's cases, at each cut or for each class."""
-    metrics, classes = RuleMetrics(performance, analysis.effort.recounts), analysis.scenario.classes
-    if (positive := positive_class(analysis)) is None:
+    metrics, classes = RuleMetrics(result.performance, 0), result.rule.model.classes
+    if (positive := result.positive) is None:
         return rate_table("Each class against the rest", class_rows(metrics, classes), True, True)
-    title = f"Finding “{classes[positive]}”, at a prevalence of {percent(performance.priors[positive])}"
-    return rate_table(title, point_rows(metrics, operating_points(analysis, metrics, positive), positive), False, True)
+    title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.priors[positive])}"
+    return rate_table(title, point_rows(metrics, metrics.points(result.rule, positive), positive), False, True)
 
 
 def _segment_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
-    if result.groups is None:
+    if result.grouped_by is None:
         return []
-    words, positive, rows = terms(analysis.scenario), positive_class(analysis), []
+    words, positive, rows = terms(analysis.scenario), result.positive, []
     for name, each in result.segments.items():
         risk = "a class is absent" if each.performance is None else number(words.shown(each.performance.risk), 3)
         share = [] if positive is None else [percent(each.counts[positive].sum() / each.counts.sum())]
         limits = (f"{_mark(check)} {_reached_text(check)}" for check in each.limits)
         rows.append((name, f"{each.rows:,}", *share, risk, loss_interval_text(each.risk_interval, words.sign), *limits))
     header = (
-        result.groups.title,
+        result.grouped_by,
         "rows",
         *([] if positive is None else [analysis.scenario.classes[positive]]),
         f"mean {words.payoff}",
         "95% interval",
         *(short_rate_name(check.limit) for check in result.overall.limits),
     )
-    return [Heading(f"By {result.groups.title}"), Grid(rows, header)]
+    return [Heading(f"By {result.grouped_by}"), Grid(rows, header)]
 
 
+@when_ready("What changed")
 def _change_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
     if result.was_fitted_here:
         return []
-    if isinstance(found := analysis.ask(changes(result)), Pending):
-        return [Heading("What changed"), *waiting_blocks(found)]
+    found = analysis.need(changes(result))
     sentences = [_mix_text(result, found), _evidence_text(result, found), _calibration_text(found)]
     savings = [
         _saving_text(name, saving, result)
@@ -198,33 +192,30 @@ def _change_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
 
 
 def _mix_text(result: Backtest, found: Changes) -> str:
-    scenario, mix = result.analysis.scenario, result.outcomes.mix
+    model, mix = result.rule.model, result.outcomes.mix
     if math.isnan(found.mix_p_value):
         return ""
-    k = positive_class(result.analysis)
-    k = int(abs(mix - scenario.priors).argmax()) if k is None else k
+    k = int(abs(mix - model.priors).argmax()) if result.positive is None else result.positive
     verdict = "has changed" if found.mix_changed else "is within chance of the priors"
     return (
-        f"The mix of classes {verdict}: {percent(mix[k])} are “{scenario.classes[k]}”, "
-        f"where the prior is {percent(scenario.priors[k])} ({p_value_text(found.mix_p_value)})."
+        f"The mix of classes {verdict}: {percent(mix[k])} are “{model.classes[k]}”, "
+        f"where the prior is {percent(model.priors[k])} ({p_value_text(found.mix_p_value)})."
     )
 
 
 def _evidence_text(result: Backtest, found: Changes) -> str:
-    analysis = result.analysis
-    what = "the evidence" if analysis.rule.line is None else f"“{analysis.rule.line.name}”"
+    line, classes = result.rule.line, result.rule.model.classes
+    what = "the evidence" if line is None else f"“{line.name}”"
     if all(map(math.isnan, found.class_p_values)):
         return f"There are too few old or new values to compare {what} within each class."
     if not found.changed_classes:
         return f"Within each class, {what} shows no change beyond chance."
-    names = [
-        f"“{analysis.scenario.classes[k]}” ({p_value_text(found.class_p_values[k])})" for k in found.changed_classes
-    ]
+    names = [f"“{classes[k]}” ({p_value_text(found.class_p_values[k])})" for k in found.changed_classes]
     text = f"Within the cases of {join_words(abbreviate(names))}, {what} has changed."
     if found.medians is not None:
         old, new = (number(each, 3) for each in found.medians)
         if old != new:
-            text += f" Its median for “{analysis.scenario.classes[found.changed_classes[0]]}” went from {old} to {new}."
+            text += f" Its median for “{classes[found.changed_classes[0]]}” went from {old} to {new}."
     return text
 
 

@@ -1,19 +1,22 @@
 """Says how several rules did on the same cases, and whether they differ by more than chance."""
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.backtesting.comparison import ComparedRule, Comparison, Pair, comparison
+from bayesdec_gui.core.backtesting.comparison import ComparedRule, Comparison, Pair
+from bayesdec_gui.core.backtesting.requests import requested_comparison
 from bayesdec_gui.core.model.terms import Terms, terms
-from bayesdec_gui.text.backtesting.backtest import left_out_text, rows_note, source_text, waiting_blocks
+from bayesdec_gui.core.util.words import join_words
+from bayesdec_gui.text.backtesting.backtest import CANNOT_BE_USED, left_out_text, rows_note, source_text
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import free_rejection_notes
-from bayesdec_gui.text.formats import interval_text, join_words, loss_interval_text, number, p_value_text, percent
+from bayesdec_gui.text.formats import interval_text, loss_interval_text, number, p_value_text, percent
+from bayesdec_gui.text.waiting import when_ready
 
 _MOST_VERDICTS = 3
 
 
 def colour_of(result: Comparison, position: int) -> int:
     """Return the colour of a compared rule: the positive class's for the first, and then ones that no class has."""
-    return len(result.analysis.scenario.classes) + position - 1 if position else result.positive or 0
+    return len(result.classes) + position - 1 if position else result.positive or 0
 
 
 def shared_rows_text(result: Comparison) -> str:
@@ -28,7 +31,7 @@ def shared_rows_text(result: Comparison) -> str:
 
 def _notes_on_rows(result: Comparison) -> list[str]:
     notes = [
-        rows_note(result.analysis, len(result.rules[0].outcomes.labels), {}),
+        rows_note(result.at_priors, len(result.rules[0].outcomes.labels), {}),
         shared_rows_text(result),
         *result.remarks,
     ]
@@ -37,10 +40,10 @@ def _notes_on_rows(result: Comparison) -> list[str]:
     return list(filter(None, notes))
 
 
+@when_ready(if_none=CANNOT_BE_USED)
 def comparison_blocks(analysis: Analysis) -> list[Block]:
     """Return a verdict on each pair of rules, a table of the rules, and a table of their paired differences."""
-    if not isinstance(result := analysis.ask(comparison(analysis)), Comparison):
-        return waiting_blocks(result)
+    result = analysis.need(requested_comparison(analysis))
     words, first = terms(analysis.scenario), result.rules[0]
     has_auc = first.curves is not None
     rules: list[tuple[str | ColouredName, ...]] = [
@@ -50,7 +53,7 @@ def comparison_blocks(analysis: Analysis) -> list[Block]:
     header = (f"mean {words.payoff}", "95% interval", *(("AUC", "95% interval") if has_auc else ()))
     notes = _notes_on_rows(result)
     notes.append(f"Every rule is charged the {words.payoff} table of “{first.name}”.")
-    notes += free_rejection_notes(analysis)
+    notes += free_rejection_notes(analysis.losses)
     if len(result.pairs) > 1:
         notes.append("Intervals and p-values are not adjusted for the number of pairs.")
     if any(pair.auc and pair.auc.is_bound for pair in result.pairs):

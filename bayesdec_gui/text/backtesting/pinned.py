@@ -3,6 +3,8 @@
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.check_setup import Pin
+from bayesdec_gui.core.analysis.figures import headline
 from bayesdec_gui.core.backtesting.pinned import Moves, moves
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.terms import terms
@@ -19,11 +21,11 @@ def pinned_blocks(analysis: Analysis) -> list[Block]:
     pinned = analysis.checks.pinned
     assert pinned is not None
     blocks: list[Block] = [Heading("Since the pin")]
-    if pinned.has_performance and analysis.has_performance:
-        before, now = analysis.ask(pinned.overall), analysis.ask(analysis.overall)
-        if isinstance(before, Performance) and isinstance(now, Performance):
+    if pinned.headline is not None and (present := headline(analysis)) is not None:
+        before, now = analysis.peek(pinned.headline), analysis.peek(present)
+        if before is not None and now is not None:
             blocks.append(_figure_table(analysis, before, now))
-            if not np.array_equal(pinned.losses.matrix, analysis.losses.matrix):
+            if not np.array_equal(before.losses.matrix, now.losses.matrix):
                 blocks.append(Paragraph(f"Each {terms(analysis.scenario).risk} is under its own table.", quiet=True))
     return blocks + _move_blocks(analysis, pinned, analysis.ask(moves(analysis)))
 
@@ -66,13 +68,13 @@ def _figure_table(analysis: Analysis, before: Performance, now: Performance) -> 
     return Grid(rows, ("", "before", "now", "change"))
 
 
-def _move_blocks(analysis: Analysis, pinned: Analysis, found: Moves | Unavailable | Pending) -> list[Block]:
+def _move_blocks(analysis: Analysis, pinned: Pin, found: Moves | Unavailable | Pending) -> list[Block]:
     if isinstance(found, Pending):
         return [Paragraph(found.message, quiet=True)]
     if isinstance(found, Unavailable):
         return [Paragraph(f"Who gets another action is not known, because {found.reason}.", quiet=True)]
     new, approx = analysis.policy.actions, "≈ " if found.is_sampled else ""
-    old = _as_named_now(pinned.policy.actions, new)
+    old = _as_named_now(pinned.rule.policy.actions, new)
     pairs = [(i, j) for i, j in np.argwhere(found.shares > _NEGLIGIBLE) if old[i] != new[j]]
     if not pairs:
         return [Paragraph("No case gets another action.", quiet=True)]

@@ -161,7 +161,7 @@ def _cut_rows(analysis: Analysis, cut: OddsCut, k: int, line: DensityRule | None
         own, other = (factor(round_significant(gaps[each], 12)) for each in (k, 1 - k))
         rows = [("p", f"{over(other, f'{own} + {other}')} = {p}")]
     if analysis.scenario.features:
-        ratio = cut.likelihood_ratio(analysis.log_priors, k)
+        ratio = cut.likelihood_ratio(analysis.rule.model.log_priors, k)
         top, bottom = f"{p} × {factor(priors[1 - k])}", f"{_n(cut.posteriors[1 - k])} × {factor(priors[k])}"
         rows.append(("t", f"{over(top, bottom)} = {number(ratio)}"))
         if line is not None:
@@ -224,7 +224,12 @@ def _tail(density: Density, low: float, high: float) -> str:
 
 def _error_blocks(exercise: Exercise) -> list[Block]:
     analysis, scenario = exercise.analysis, exercise.scenario
-    class_of, actions, rows, total = analysis.class_map.class_of, analysis.policy.actions, list[Equation](), list[str]()
+    class_of, actions, rows, total = (
+        analysis.losses.class_map.class_of,
+        analysis.policy.actions,
+        list[Equation](),
+        list[str](),
+    )
 
     def mistaken(action: int) -> list[int]:
         named = class_of[action] if 0 <= action < len(class_of) else None

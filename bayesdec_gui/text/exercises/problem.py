@@ -6,9 +6,10 @@ from bayesdec_gui.core.model.likelihoods.density import parameters
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table, Values
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.core.model.terms import terms
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.answer import observed_text
 from bayesdec_gui.text.document import Block, Grid, Paragraph
-from bayesdec_gui.text.formats import entered_text, from_log, join_words
+from bayesdec_gui.text.formats import entered_text, from_log
 
 TOPIC_NAMES: dict[Topic, str] = {
     "posterior": "The posterior",

@@ -11,12 +11,9 @@ from bayesdec_gui.core.learn.compare_estimates import (
 from bayesdec_gui.core.model.learning_setup import Estimator
 from bayesdec_gui.core.tables.colours import HIGHLIGHT
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Paragraph
-from bayesdec_gui.text.formats import (
-    entered_text,
-    join_words,
-    percent,
-)
+from bayesdec_gui.text.formats import entered_text, percent
 from bayesdec_gui.text.rule import edge_texts, interval_text
 
 ESTIMATES: dict[Estimator, ColouredName] = {

@@ -20,16 +20,9 @@ from bayesdec_gui.core.learn.setup_edits import is_a_sample
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS, Estimator, Learning, LearningModel, NamedPrior
 from bayesdec_gui.core.model.likelihoods.density import Density, parameters
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.text.document import Block, ColouredName, Fold, Grid, Paragraph
-from bayesdec_gui.text.formats import (
-    as_sentence,
-    entered_text,
-    from_log,
-    join_words,
-    number,
-    probability,
-    to_step,
-)
+from bayesdec_gui.text.formats import as_sentence, entered_text, from_log, number, probability, to_step
 from bayesdec_gui.text.learning.decisions import ESTIMATES, MOST_CLASSES, decision_blocks
 
 MEANINGS: dict[Estimator, str] = {

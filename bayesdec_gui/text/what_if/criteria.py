@@ -1,38 +1,23 @@
-"""Sentences and tables about three alternatives to the Bayes rule: a cut in use, minimax, and a cap on one rate.
-
-The cut in use is the user's own threshold, which the code calls the trial threshold. A version 1 cap is met by
-adding a price (a Lagrange multiplier) to the loss of the capped outcome. It is in force if the scenario stores that
-price.
-"""
+"""Sentences and tables about two alternatives to the Bayes rule: the user's own cut, and minimax."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import performance_on, trial_figures, trial_of
 from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.model.rule_options import Cap, ConfidenceRule
 from bayesdec_gui.core.model.terms import terms
-from bayesdec_gui.core.tables.limits import rate_name
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.util.numerals import round_significant
-from bayesdec_gui.core.what_if.caps import (
-    CapSolution,
-    best_cut,
-    cap_of,
-    is_in_force,
-    solve_cap,
-    with_cap_adopted,
-)
 from bayesdec_gui.core.what_if.implied_costs import implied_ratios, is_ever_best, stated_ratio
 from bayesdec_gui.core.what_if.minimax import minimax
 from bayesdec_gui.core.what_if.variants import VariantEvaluator, by_risk_alone
 from bayesdec_gui.text.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.text.evaluation import free_rejection_notes, trial_label
-from bayesdec_gui.text.formats import as_sentence, entered_text, number, percent, probability, with_error
+from bayesdec_gui.text.formats import as_sentence, entered_text, number, probability, with_error
 from bayesdec_gui.text.rule import rule_table
+from bayesdec_gui.text.waiting import when_ready
 
 _CONFIDENCE_RULE_NOTE = "The confidence rule is left out here, because it does not seek the least expected loss."
 
@@ -45,12 +30,12 @@ def method_note(evaluator: VariantEvaluator) -> str:
 
 
 def ignored_rule_notes(analysis: Analysis) -> list[str]:
-    """Say which of the confidence rule and the cap are ignored, as minimax and the value of information ignore them."""
+    """Say which of the confidence rule and the limits are ignored, as by minimax and the value of information."""
     notes = []
     if analysis.policy.confidence_level is not None:
         notes.append(_CONFIDENCE_RULE_NOTE)
     if analysis.rule.is_limited:
-        notes.append("The limits are left out." if analysis.scenario.limits else "The cap in force is left out.")
+        notes.append("The limits are left out.")
     return notes
 
 
@@ -87,19 +72,20 @@ def _implied_ratio_text(metrics: Metrics) -> str:
     return text
 
 
+@when_ready()
 def cut_blocks(analysis: Analysis) -> list[Block]:
     """Describe the cut in use: the cost ratio that it implies, and its risk beside that of the best rule."""
-    if (metrics := Metrics.of(analysis)) is None or analysis.scenario.trial_threshold is None:
+    if (metrics := Metrics.of(analysis)) is None or (threshold := trial_of(analysis)) is None:
         return [Paragraph("Type the cut that is used today, or double-click the plot.")]
-    if isinstance(metrics.roc, Pending):
-        return [Paragraph(metrics.roc.message, quiet=True)]
-    if isinstance(best := metrics.rule_metrics, Pending):
-        return [Paragraph(best.message, quiet=True)]
-    trial, words = metrics.trial_metrics, terms(analysis.scenario)
-    assert trial is not None  # it is None only while the ROC curve, which it is read from, is pending
+    analysis.need(metrics.evaluator.roc)
+    best, trial = (
+        analysis.need(performance_on(analysis, threshold.cases)),
+        analysis.need(trial_figures(analysis, threshold)).own,
+    )
+    words = terms(analysis.scenario)
     approx = "≈ " if metrics.evaluator.sampled else ""
     excess = round_significant(trial.risk, 12) - round_significant(best.risk, 12)  # so that float noise is a tie
-    if excess < 0:  # possible on data, and if a cap or the confidence rule holds the rule back
+    if excess < 0:  # possible on data, and if limits or the confidence rule hold the rule back
         comparison = "Here it does better than the rule."
     elif excess == 0:
         comparison = "It loses nothing against the best rule."
@@ -115,7 +101,7 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
         notes.append(f"The cut chooses between “{pair[0]}” and “{pair[1]}” only.")
     if metrics.evaluator.data is not None:
         notes.append("Counted on the data, at your priors.")
-    notes += free_rejection_notes(analysis)
+    notes += free_rejection_notes(analysis.losses)
     if analysis.rule.is_limited:
         notes.append("The best rule is the best within the limits.")
     return [
@@ -175,61 +161,3 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
         *rule,
         *footnote(method_note(solution.evaluator), *ignored_rule_notes(analysis)),
     ]
-
-
-def _adoption_text(analysis: Analysis, cap: Cap, solution: CapSolution) -> str:
-    """Say that the capped rule is in force, or how it would be reached."""
-    if is_in_force(analysis, solution):
-        return "This rule is the one in force."
-    # The confidence rule rejects below a level, whatever that costs. So its rejections are capped by a lower level.
-    if solution.price is None and isinstance(rule := with_cap_adopted(analysis, solution).reject, ConfidenceRule):
-        return f"This rule lowers the confidence level to {entered_text(rule.level)}."
-    return (
-        f"This rule chooses as if {rate_name(cap)} cost {entered_text(solution.price or 0.0)} more. "
-        "To decide by it, turn the cap into a limit."
-    )
-
-
-def cap_blocks(analysis: Analysis) -> list[Block]:
-    """Describe the best rule that meets the cap, and how much risk the cap adds."""
-    cap, words = cap_of(analysis), terms(analysis.scenario)
-    if isinstance(solution := analysis.ask(solve_cap(analysis, cap)), Pending):
-        return [Paragraph(solution.message, quiet=True)]
-    if isinstance(solution, Unavailable):
-        return [Paragraph(as_sentence(f"this cap does not apply: {solution.reason}"))]
-    uncapped, capped, just_over_cap = solution.unlimited, solution.best, solution.over_limit
-    approx = "≈ " if solution.evaluator.sampled else ""
-    opening = f"A cap of {entered_text(round_significant(100 * cap.rate))}% on {rate_name(cap)}"
-    if capped is None:
-        return [Paragraph(f"{opening} cannot be met at any price. Only ruling out an action altogether could meet it.")]
-    if capped is uncapped:  # the very same object, if no price was needed
-        return [
-            Paragraph(f"{opening} costs nothing: the best rule meets it anyway, at {approx}{percent(capped.rate)}.")
-        ]
-    cost = f"{opening} costs {approx}{number(capped.risk - uncapped.risk, 3)} per case."
-    if capped.risk < uncapped.risk:  # possible on data, and under the confidence rule, which ignores the risk
-        cost = f"{opening} costs nothing on these data." if solution.evaluator.counted else f"{opening} costs nothing."
-    best_label = "The best that meets the cap"
-    if just_over_cap is not None:
-        # The rate falls in steps as the price rises, and here one step skips the cap.
-        # No rule can beat a random mixture of the two rules on either side of the jump.
-        least_cost = (
-            np.interp(cap.rate, [capped.rate, just_over_cap.rate], [capped.risk, just_over_cap.risk]) - uncapped.risk
-        )
-        cost += (
-            f" No price meets it exactly: the rate jumps from {percent(just_over_cap.rate)} to {percent(capped.rate)}. "
-            f"A rule made by hand might come closer, but would cost at least {number(least_cost, 3)}."
-        )
-        best_label += " by a price"
-    rows = [
-        (label, approx + percent(each.rate), approx + number(words.shown(each.risk)))
-        for label, each in (("Without the cap", uncapped), (best_label, capped))
-    ]
-    metrics = Metrics.of(analysis)
-    if metrics is not None and (cut := best_cut(metrics, cap, solution)):
-        rows.append((f"A plain cut at {entered_text(cut.at)}", percent(cut.rate), number(words.shown(cut.risk))))
-    blocks: list[Block] = [Paragraph(cost), Grid(rows, ("Rule", "rate", words.risk))]
-    if not is_in_force(analysis, solution):
-        blocks += rule_table(analysis.variant(with_cap_adopted(analysis, solution)), shares=True)
-    notes = _adoption_text(analysis, cap, solution), method_note(solution.evaluator), *free_rejection_notes(analysis)
-    return blocks + footnote(*notes)

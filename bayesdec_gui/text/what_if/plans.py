@@ -8,12 +8,13 @@ from bayesdec_gui.core.model.likelihoods.features import Variable
 from bayesdec_gui.core.model.scenario import observable_groups
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.deferred import Pending
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.core.what_if.plan_search import Branch, Step
 from bayesdec_gui.core.what_if.plan_tests import known_values
 from bayesdec_gui.core.what_if.plans import Plan, best_plan
 from bayesdec_gui.text.answer import observed_text
 from bayesdec_gui.text.document import Block, Grid, Paragraph
-from bayesdec_gui.text.formats import abbreviate, entered_text, join_words, number, percent
+from bayesdec_gui.text.formats import abbreviate, entered_text, number, percent
 from bayesdec_gui.text.what_if.criteria import footnote, ignored_rule_notes
 
 _MOST_PATHS = 24

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.util.deferred import Pending
+from bayesdec_gui.core.util.words import join_words
 from bayesdec_gui.core.what_if.inputs import scenario_inputs
 from bayesdec_gui.core.what_if.sensitivity import Flip, Sensitivity, sensitivities, sensitivity_to, skipped_inputs
 from bayesdec_gui.text.answer import observed_text, reason
 from bayesdec_gui.text.document import Block, ColouredName, Grid, InputLink, Paragraph
-from bayesdec_gui.text.formats import entered_text, join_words, probability, to_step
+from bayesdec_gui.text.formats import entered_text, probability, to_step
 from bayesdec_gui.text.rule import coloured_actions
 
 _MOST_TABULATED_INPUTS = 60

@@ -10,7 +10,7 @@ import numpy as np
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.density_rule import DensityRule
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.rule_2d import Rule2D
 from bayesdec_gui.core.evaluation.performance import convolution, exact
 from bayesdec_gui.core.evaluation.performance.integration import integrate
@@ -38,7 +38,7 @@ class ModelMethod(NamedTuple):
     """Whether it is fast enough to run on the window's thread."""
 
 
-def method_for(rule: DecisionRule) -> ModelMethod:
+def method_for(rule: Rule) -> ModelMethod:
     """Choose how to compute a rule's confusion matrix under its own model, which must be generative.
 
     Discrete variables are summed over. Beside them, one number is solved for exactly, and two are integrated.
@@ -85,7 +85,7 @@ def _most_parts(model: ProbabilityModel) -> int:
     return max(parts)
 
 
-def _method_for_many(rule: DecisionRule) -> ModelMethod:
+def _method_for_many(rule: Rule) -> ModelMethod:
     def run(losses: Losses, progress: Progress) -> Estimate:
         arguments = rule.model, rule.policy, losses, progress
         convolved = convolution.by_convolution(*arguments) if convolution.applies_to(rule.model) else None

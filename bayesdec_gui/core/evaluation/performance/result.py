@@ -1,14 +1,19 @@
 """The risk and the error rates of a rule over all cases, with how exactly they are known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.util.arrays import Bools, Counts, Floats
+from bayesdec_gui.core.model.saved_rule import SavedFigures
+from bayesdec_gui.core.util.arrays import Bools, Counts, Floats, as_counts
 
 MethodName = Literal["exact", "integration", "quasi-Monte Carlo", "data"]
+
+
+Basis = Literal["model", "training data", "held-out data", "other data"]
+"""The cases that a figure is on. Training data are the rows that chose the rule, and so flatter it."""
 
 
 class Estimate(NamedTuple):
@@ -47,8 +52,9 @@ class LossDistribution(NamedTuple):
 class Performance:
     """Describes how a rule does over all cases, at the losses that are really incurred."""
 
+    basis: Basis
     priors: Floats
-    """How often each class occurs."""
+    """How often each class occurs among the cases that get an action."""
     losses: Losses
     confusion: Floats
     """The joint probability of each true class (rows) and action (columns)."""
@@ -68,15 +74,18 @@ class Performance:
     counts: Counts | None = None
     """The number of cases in each class, if the figures were counted on data."""
     impossible: int = 0
-    """How many of those rows the model rules out. They get the action that the priors alone give."""
+    """How many other rows the model rules out. They get no action, and so are left out."""
+    by_priors: int = 0
+    """How many held-out rows only the fit to the other folds rules out. They count as the priors alone decide."""
     loss_distributions: tuple[LossDistribution, ...] | None = None
     """The losses incurred in each class, if each row has its own."""
 
     @classmethod
-    def of_estimate(cls, estimate: Estimate, priors: Floats, losses: Losses) -> Self:
+    def of_estimate(cls, estimate: Estimate, priors: Floats, losses: Losses, basis: Basis) -> Self:
         """Weigh a confusion matrix by the table of losses."""
         conditional = estimate.confusion / np.where(priors > 0, priors, 1)[:, None]
         return cls(
+            basis=basis,
             priors=priors,
             losses=losses,
             conditional=conditional,
@@ -86,9 +95,10 @@ class Performance:
         )
 
     @classmethod
-    def of_classes(cls, conditional: Floats, class_risks: Floats, priors: Floats, losses: Losses) -> Self:
+    def of_classes(cls, conditional: Floats, class_risks: Floats, priors: Floats, losses: Losses, basis: Basis) -> Self:
         """Weigh figures that were counted within each class by the priors."""
         return cls(
+            basis=basis,
             priors=priors,
             losses=losses,
             confusion=priors[:, None] * conditional,
@@ -97,6 +107,27 @@ class Performance:
             risk=float(priors @ class_risks),
             method="data",
         )
+
+    @classmethod
+    def restored(cls, saved: SavedFigures, losses: Losses) -> Self:
+        """Return the figures that were saved with a rule."""
+        conditional, risks, priors = map(np.array, (saved.conditional, saved.class_risks, saved.priors))
+        return replace(
+            cls.of_classes(conditional, risks, priors, losses, "training data"),
+            counts=as_counts(np.array(saved.counts)),
+        )
+
+    def saved(self) -> SavedFigures:
+        """Return figures that were counted on rows, as a file holds them."""
+        assert self.counts is not None
+        priors, counts, risks = (tuple(map(float, each)) for each in (self.priors, self.counts, self.class_risks))
+        return SavedFigures(priors, counts, tuple(map(tuple, self.conditional.tolist())), risks)
+
+    @property
+    def best_constant(self) -> tuple[int, float]:
+        """The best action to take for every one of these cases alike, and its risk."""
+        risks = (self.priors @ self.losses.average)[: self.losses.competing.shape[1]]
+        return int(risks.argmin()), float(risks.min())
 
     @property
     def reject_rate(self) -> float:

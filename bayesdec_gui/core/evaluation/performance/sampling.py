@@ -46,7 +46,7 @@ def by_sampling(model: ProbabilityModel, policy: Policy, losses: Losses, progres
         repeats.append(confusion)
         progress(len(repeats) / _REPEATS)
     confusions = np.array(repeats)
-    performances = [Performance.of_estimate(Estimate(each), priors, losses) for each in confusions]
+    performances = [Performance.of_estimate(Estimate(each), priors, losses, "model") for each in confusions]
     # The most probability that could escape every point, with 99% confidence.
     unseen = _UNSEEN_WITH_TILTS if sampler.tilts else 5 * len(priors) / (_REPEATS * points)
     cell_errors = np.maximum(half_width(confusions), unseen * priors[:, None])

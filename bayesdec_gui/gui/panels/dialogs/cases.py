@@ -65,6 +65,7 @@ class TypingDialog(FormDialog):
         self.form.addRow(self._as_counts)
         self.form.addRow("True classes are in", row(self._class_column, None))
         self.form.addRow("Learn", row(self._model, None))
+        self.form.addRow(label("The cases are kept inside the scenario, and saved with it.", "quiet"))
         self.resize(520, 520)
         self._text.setFocus()
         self._preview_cases()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.cells import split_cells
@@ -14,9 +15,8 @@ from bayesdec_gui.gui.panels.dialogs.unobserved import UNOBSERVED_TITLE, unobser
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import label, row, tip
 from bayesdec_gui.gui.widgets.entry import Field
-from bayesdec_gui.io.data import rule_to_apply
 from bayesdec_gui.io.overwriting import check_replaceable
-from bayesdec_gui.io.readers.deciding import Decider, with_scenario_missing_codes
+from bayesdec_gui.io.readers.deciding import Decider, with_known_missing_codes
 from bayesdec_gui.io.readers.matching import wanted_names
 from bayesdec_gui.io.readers.table import ROW, Table
 from bayesdec_gui.text.data import source_name
@@ -32,19 +32,25 @@ class DecideDialog(TableDialog):
     """
 
     def __init__(
-        self, scenario: Scenario, table_spec: TableSpec, ask_for_path: Callable[[], Path | None], parent: QWidget
+        self,
+        scenario: Scenario,
+        rule: Rule,
+        table_spec: TableSpec,
+        ask_for_path: Callable[[], Path | None],
+        parent: QWidget,
     ) -> None:
         super().__init__(
             f"Decide {source_name(table_spec)}",
-            with_scenario_missing_codes(scenario, table_spec),
-            wanted_names(scenario),
+            with_known_missing_codes(rule.saved.table, table_spec),
+            wanted_names(rule.inputs, rule.saved.table),
             parent,
         )
         self._scenario, self._ask_for_path, self._summary = scenario, ask_for_path, label(wrap=True)
+        self._rule = rule
         self._summary.setAccessibleName("Summary of the decisions")
         self._warnings = label(role="alarm", wrap=True)
         self._warnings.setAccessibleName("Warnings on the cases")
-        self._if_unobserved = unobserved_action_chooser(scenario)
+        self._if_unobserved = unobserved_action_chooser(rule)
         self._if_unobserved.activated.connect(lambda: self._reread())
         self._column_names: list[str] | None = None
         self._names_field = Field("Column names", self._name_columns)
@@ -64,9 +70,7 @@ class DecideDialog(TableDialog):
         self._reread()
 
     def _decider(self, table: Table) -> Decider:
-        if self._scenario.limits:  # solved here, with a progress bar, so that the decider finds them ready
-            wait_for(self, "Solving the limits…", partial(rule_to_apply, self._scenario))
-        return Decider(self._scenario, table, self._if_unobserved.value, self._column_names)
+        return Decider(self._rule, table, self._if_unobserved.value, self._column_names)
 
     def _show_summary(self, opening: str, decider: Decider) -> None:
         self._summary.setText(opening + " ".join(decider.summary()))

@@ -6,9 +6,8 @@ from functools import cache, partial
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
-from bayesdec_gui.core.decision.rule import DecisionRule
+from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.rule_clauses import why_no_clauses
-from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.unobserved import UNOBSERVED_TITLE, unobserved_action_chooser
@@ -30,12 +29,12 @@ _LANGUAGES: dict[tuple[str, str | None], str] = {
 class RuleDialog(FormDialog):
     """Shows a rule as code in the chosen language, and saves it through `export`."""
 
-    def __init__(self, scenario: Scenario, rule: DecisionRule, export: Export, parent: QWidget) -> None:
+    def __init__(self, rule: Rule, export: Export, parent: QWidget) -> None:
         super().__init__("Export the rule", parent)
         self._export, self._content = export, b""
-        self._writer_for = cache(partial(RuleWriter, scenario, rule))
+        self._writer_for = cache(partial(RuleWriter, rule))
         languages = {key: name for key, name in _LANGUAGES.items() if key[0] != "json" or not why_no_clauses(rule)}
-        self._language, self._if_unobserved = ValueChooser("Language", languages), unobserved_action_chooser(scenario)
+        self._language, self._if_unobserved = ValueChooser("Language", languages), unobserved_action_chooser(rule)
         self._code = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self._code.setAccessibleName("The rule as code")
         self._code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)

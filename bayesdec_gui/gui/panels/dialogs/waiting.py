@@ -9,9 +9,14 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.rule import Rule
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Cancelled, Progress
+from bayesdec_gui.gui.panels.dialogs.prompts import show_error
 from bayesdec_gui.gui.state.tasks import Task
 from bayesdec_gui.gui.widgets.controls import label
+from bayesdec_gui.text.formats import as_sentence
 
 T = TypeVar("T")
 _DIALOG_DELAY_MILLISECONDS = 400
@@ -88,3 +93,16 @@ def wait_for_results(parent: QWidget, analysis: Analysis, reader: Callable[[Anal
     """
     wait_for(parent, "Working out the figures…", partial(analysis.precompute, reader))
     return analysis.blocking
+
+
+def wait_for_rule(parent: QWidget, scenario: Scenario) -> Rule | None:
+    """Return a scenario's fixed rule, or None if the user cancels or has been told why there is none."""
+    from bayesdec_gui.io.rule_store import rule_to_decide_by
+
+    try:
+        return wait_for(parent, "Solving the rule…", partial(rule_to_decide_by, scenario))
+    except ScenarioError as error:
+        show_error(parent, ScenarioError(as_sentence(str(error))))
+    except Cancelled:
+        pass
+    return None

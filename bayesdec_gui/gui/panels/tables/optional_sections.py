@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from bayesdec_gui.core.edits import limits
+from bayesdec_gui.core.model.rate_names import rate_name
 from bayesdec_gui.core.model.rule_options import Limit
-from bayesdec_gui.core.tables.limits import LimitSheet, rate_name
+from bayesdec_gui.core.tables.limits import LimitSheet
 from bayesdec_gui.core.tables.names import NameSheet
-from bayesdec_gui.core.util.numerals import percent_text
 from bayesdec_gui.gui.panels.tables.sections import Section, heading
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.gui.widgets.controls import button, column, menu_button, menu_text, row
+from bayesdec_gui.gui.widgets.controls import column, menu_button, menu_text, row
 
 _MOST_RATES_OFFERED = 30
 
@@ -43,16 +43,12 @@ class LimitSection(Section):
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._list_rates)
         self._new = menu_button("+ limit", "Limit how often the rule makes an error, or takes an action", self._menu)
-        self._convert = button("", "Solve it again on every edit, as a limit", self._convert_cap)
-        self.setLayout(column(row(self._title, None, self._new, self._remove, spacing=2), self.table, self._convert))
+        self.setLayout(column(row(self._title, None, self._new, self._remove, spacing=2), self.table))
 
     def refresh(self) -> None:
         scenario = self.controller.scenario
         for widget in (self._title, self._remove, self.table):
             widget.setVisible(bool(scenario.limits))
-        self._convert.setVisible(scenario.cap is not None)
-        if scenario.cap is not None:
-            self._convert.setText(f"Turn the cap of {percent_text(scenario.cap.rate)} into a limit")
 
     def _list_rates(self) -> None:
         self._menu.clear()
@@ -69,6 +65,3 @@ class LimitSection(Section):
             self.refresh()  # a hidden table cannot take the focus
             self.table.setCurrentIndex(self.table.cells.index(position, 1))
             self.table.setFocus()
-
-    def _convert_cap(self) -> None:
-        self._change("Turn the cap into a limit", limits.with_cap_as_limit, self._convert)

@@ -71,6 +71,8 @@ class CaseControls(SetupView):
         self._count_slider.display(setup.cases_used, total)
         self._count_slider.setTracking(not setup.is_regression or total * len(setup.columns) < _MAX_LIVE_CELLS)
         origin = "Simulated. " if setup.simulated else "Example cases. " if setup_edits.is_a_sample(setup) else ""
+        if setup.from_data is not None:
+            origin = "The data are not at hand. " if analysis.data is None else "Rows of the data, not saved. "
         self._source_label.setText(origin + cases_text(setup))
         self._take_data_action.setEnabled(analysis.data is not None)
         self._forget_action.setEnabled(analysis.scenario.learning is not None)

@@ -8,13 +8,13 @@ from scipy import stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.data.dataset import Dataset
+from bayesdec_gui.core.decision.adjustment import Prices
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.decision.rule import solve, unlimited_rule
-from bayesdec_gui.core.evaluation.assessment import assess
+from bayesdec_gui.core.decision.rule import unlimited_rule
 from bayesdec_gui.core.evaluation.cases import DataCases, ModelCases
+from bayesdec_gui.core.evaluation.evaluate import evaluate
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.data_spec import DataSpec
-from bayesdec_gui.core.model.rule_options import Cap
 from bayesdec_gui.core.model.scenario import model_of
 from bayesdec_gui.core.util.deferred import Cache
 from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton
@@ -30,9 +30,9 @@ def rows_of_pair(x, labels, **more):
     return DataCases(Cache(), AlignedData.of(model_of(PAIR), spec, rows))
 
 
-def test_the_price_of_a_cap_steers_the_rule_but_is_never_charged():
-    losses = Losses.of(PAIR)
-    performance = assess(solve(model_of(PAIR), losses, Cap("misses", "B", 0.1, price=5)), losses, ModelCases(Cache()))
+def test_a_price_steers_the_rule_but_is_never_charged():
+    prices = Prices(np.array([5.0]), np.array([[0, 0], [5.0, 0]]))
+    performance = evaluate(unlimited_rule(PAIR).adjusted(prices), ModelCases(Cache()))
     cut = 1 + np.log(1 / (1 + 5)) / 2
     assert performance.class_risks == pytest.approx([stats.norm.sf(cut), stats.norm.cdf(cut - 2)], rel=1e-12)
     assert performance.risk == pytest.approx(performance.class_risks.mean())
@@ -40,7 +40,7 @@ def test_the_price_of_a_cap_steers_the_rule_but_is_never_charged():
 
 def test_a_rule_can_be_charged_other_losses_than_its_own():
     other = Losses.of(replace(PAIR, loss=[[0, 3], [7, 0]]))
-    assert assess(unlimited_rule(PAIR), other, ModelCases(Cache())).risk == pytest.approx(
+    assert evaluate(unlimited_rule(PAIR), ModelCases(Cache()), other).risk == pytest.approx(
         5 * stats.norm.sf(1), rel=1e-12
     )
 
@@ -50,13 +50,13 @@ def test_a_weight_is_the_same_as_repeating_the_row():
     weighted = rows_of_pair(x, labels, weights=np.array(weights, float))
     repeated = rows_of_pair(np.repeat(x, weights), np.repeat(labels, weights))
     for cases in (weighted, repeated):
-        assert assess(unlimited_rule(PAIR), Losses.of(PAIR), cases).class_risks == pytest.approx([1 / 4, 2 / 5])
+        assert evaluate(unlimited_rule(PAIR), cases).class_risks == pytest.approx([1 / 4, 2 / 5])
 
 
 def test_losses_are_summed_case_by_case():
     by_amount = Losses.of(replace(PAIR, loss=[[0, "amount"], ["amount", 0]], per_case={"amount": 1}))
     cases = rows_of_pair([0, 1.5, 0.5, 3], [0, 0, 1, 1], extras={"amount": np.array([1.0, 10, 200, 3000])})
-    assert assess(unlimited_rule(PAIR), by_amount, cases).class_risks == pytest.approx([10 / 2, 200 / 2])
+    assert evaluate(unlimited_rule(PAIR), cases, by_amount).class_risks == pytest.approx([10 / 2, 200 / 2])
 
 
 @pytest.mark.parametrize("accuracy", ["full", "fast"])
@@ -64,7 +64,7 @@ def test_each_accuracy_is_within_the_error_that_it_states(accuracy):
     # The third class is too far away to be confused, and only keeps the closed form for two from being used.
     means = ([0, 0, 0], [2 / np.sqrt(3)] * 3, [40, -40, 0])
     scenario = gaussian(*(multivariate_normal(mean, np.eye(3)) for mean in means))
-    performance = assess(unlimited_rule(scenario), Losses.of(scenario), ModelCases(Cache()), accuracy)
+    performance = evaluate(unlimited_rule(scenario), ModelCases(Cache()), accuracy=accuracy)
     assert abs(performance.risk - 2 / 3 * stats.norm.sf(1)) <= performance.risk_error + 1e-12
     assert performance.risk_error < 0.02
 

@@ -1,0 +1,129 @@
+"""The public functions that write a scenario's rule as code, and its report."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+
+from bayesdec_gui.api.arguments import Data, check_is_a_scenario, warn
+from bayesdec_gui.api.checking import Rivals, checked_analysis, grouping_of
+from bayesdec_gui.core.data.labelled_rows import Period
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.io.atomic import StrPath, write_atomically
+
+
+def rule(
+    scenario: Scenario,
+    path: StrPath,
+    *,
+    dialect: str | None = None,
+    if_unobserved: str | None = None,
+    plan: bool = False,
+) -> None:
+    """Write the scenario's rule as Python, SQL or JSON, which decides every case as `decide` does.
+
+    The file records the rule's digest, which is also in the saved scenario.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem.
+    path : path
+        The file to write. Its ending chooses the language: .py, .sql or .json.
+    dialect : str, optional
+        The database that SQL is for, such as "duckdb". By default it runs on PostgreSQL, SQLite and DuckDB.
+    if_unobserved : str, optional
+        The action for a case with nothing observed. By default the priors decide it.
+    plan : bool, default False
+        Whether to write the best plan of tests instead, as .py or .json.
+
+    Raises
+    ------
+    ScenarioError
+        If the limits cannot be met, the rule does not fit the language, or the path holds a file of another kind.
+
+    Examples
+    --------
+    >>> import runpy
+    >>> import bayesdec_gui as bd
+    >>> bd.rule(bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}, "y"), "rule.py")
+    >>> runpy.run_path("rule.py")["decide"]({"x": 6})
+    'say b'
+    """
+    from bayesdec_gui.io.data import analysis_with_data
+    from bayesdec_gui.io.formats import DIALECTS, RULES, format_of
+    from bayesdec_gui.io.overwriting import check_replaceable
+    from bayesdec_gui.io.rule_store import rule_to_decide_by
+    from bayesdec_gui.io.rules.export import RuleWriter
+
+    check_is_a_scenario(scenario)
+    check_replaceable(path, "export", scenario)
+    if plan:
+        from bayesdec_gui.io.rules.plan import PLAN_FORMATS, plan_content
+
+        kind = format_of(path, PLAN_FORMATS)
+        write_atomically(path, plan_content(analysis_with_data(scenario), kind))
+        return
+    kind = format_of(path, RULES)
+    if dialect is not None and kind != "sql":
+        raise ScenarioError(f"a dialect (dialect=) is for SQL, so end the name {path} in .sql")
+    if dialect not in (None, *DIALECTS):
+        raise ScenarioError(f"“{dialect}” is not a dialect (dialect=); choose from {', '.join(DIALECTS)}")
+    writer = RuleWriter(rule_to_decide_by(scenario), if_unobserved)
+    write_atomically(path, writer.content(kind, dialect))
+    warn([writer.warning(kind)])
+
+
+def report(
+    scenario: Scenario,
+    path: StrPath,
+    *,
+    at: Mapping[str, float | str | None] | None = None,
+    on: Data | None = None,
+    by: str | None = None,
+    period: Period | None = None,
+    vs: Rivals = (),
+    at_priors: bool = False,
+) -> None:
+    """Write a report on the scenario: its rule, how well that does, and what it rests on.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        The decision problem.
+    path : path
+        The file to write, ending in .html or .pdf.
+    at : dict, optional
+        The observed values, as for `evaluate`.
+    on : path, dict of columns or DataFrame, optional
+        Other labelled cases to backtest the rule on.
+    by, period : str, optional
+        The groups that get figures of their own, as for `backtest`.
+    vs : str, Scenario or a sequence of them, optional
+        Rules to compare with: scenarios, their files, or other columns of the scenario's data.
+    at_priors : bool, default False
+        Whether to weight the classes of `on` to the scenario's priors.
+
+    Raises
+    ------
+    ScenarioError
+        If the other cases or rules cannot be used, or the path holds a file of another kind.
+
+    Examples
+    --------
+    >>> import bayesdec_gui as bd
+    >>> bd.report(bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}, "y"), "report.html")
+    """
+    from bayesdec_gui.gui.app import startup
+    from bayesdec_gui.io.formats import REPORTS, format_of
+    from bayesdec_gui.io.overwriting import check_replaceable
+
+    check_is_a_scenario(scenario)
+    kind = format_of(path, REPORTS)
+    check_replaceable(path, "export", scenario, *([on] if isinstance(on, str | os.PathLike) else []))
+    observed = scenario if at is None else replace(scenario, observation=at)
+    analysis = checked_analysis(observed, on, grouping_of(by, period), vs, at_priors)
+    startup.application_for_notebook()
+    write_atomically(path, startup.report_without_window(analysis, kind))
