@@ -8,7 +8,7 @@ from bayesdec_gui.core.decision.discrete_rule import DiscreteRule
 from bayesdec_gui.core.decision.frequencies import natural_frequencies
 from bayesdec_gui.core.edits.features import observe
 from bayesdec_gui.text.formats import number
-from bayesdec_gui.text.steps import frequency_sentences
+from bayesdec_gui.text.frequencies import frequency_sentences
 
 
 def frequencies(builder: AxisChartBuilder) -> Chart:
@@ -52,7 +52,7 @@ def frequencies(builder: AxisChartBuilder) -> Chart:
         marks=tiles,
         zooms=False,
         hint="Double-click an area to observe its outcome.",
-        caption=frequency_sentences(builder.analysis, rule, shown, natural),
+        caption=frequency_sentences(builder.analysis.scenario.classes, rule, shown, natural),
         read_out=read_out,
         pick=Drag(
             "the observation",
