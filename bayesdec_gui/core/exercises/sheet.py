@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.decision.by_hand import line_by_hand
 from bayesdec_gui.core.decision.case import Case
-from bayesdec_gui.core.exercises.exercise import TOPICS, Exercise, Topic, line_by_hand, why_not_asked
+from bayesdec_gui.core.exercises.exercise import TOPICS, Exercise, Topic, why_not_asked
 from bayesdec_gui.core.exercises.round_numbers import BadDraw, RoundNumbers
 from bayesdec_gui.core.exercises.varying import is_workable, simplified, varied, varied_lesson, with_reject_option
 from bayesdec_gui.core.model.learning_setup import SEEDS
@@ -205,7 +206,7 @@ def _other_cases(exercise: Exercise) -> list[tuple[Analysis, dict[str, float | s
     """Return the other cases that a student must decide: the counts beside a threshold, or every outcome."""
     cases: list[tuple[Analysis, dict[str, float | str]]] = []
     for analysis in {id(each): each for each in (exercise.analysis, exercise.without_reject)}.values():
-        if (line := line_by_hand(analysis)) is not None and line.is_discrete:
+        if (line := line_by_hand(analysis.rule)) is not None and line.is_discrete:
             cases += [(analysis, {line.name: each.at + side}) for each in line.thresholds for side in (-0.5, 0.5)]
     if "error" in exercise.topics and exercise.analysis.rule.line is None:
         observed = variables(exercise.scenario)
