@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from bayesdec_gui.text.document import Equations
-from bayesdec_gui.text.equations import plain
+from bayesdec_gui.text.notation.plain import plain
 
 FUNCTIONS = {"ln": math.log, "exp": math.exp, "sqrt": math.sqrt, "pi": math.pi, "Phi": stats.norm.cdf}
 FUNCTIONS["factorial"] = math.factorial

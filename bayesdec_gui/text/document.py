@@ -10,8 +10,10 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from bayesdec_gui.core.tables.colours import MUTED, TEXT, ColourId
-from bayesdec_gui.text.equations import latex, latex_text, plain
 from bayesdec_gui.text.formats import with_hats_in_place
+from bayesdec_gui.text.notation.latex import latex, latex_text
+from bayesdec_gui.text.notation.plain import plain
+from bayesdec_gui.text.notation.tree import Equation
 
 _UNBROKEN = ' style="white-space:pre"'
 _LONGEST_UNWRAPPED_NAME = 13  # in characters; so short a name stays on one line with its colour swatch
@@ -67,9 +69,9 @@ class Grid:
 
 @dataclass(frozen=True)
 class Equations:
-    """Holds equations as pairs of left and right sides, written as `text.equations` says. A left side may be empty."""
+    """Holds lines of working, which are aligned on their first equals signs."""
 
-    rows: Sequence[tuple[str, str]]
+    rows: Sequence[Equation]
 
 
 @dataclass(frozen=True)

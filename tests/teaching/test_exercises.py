@@ -15,7 +15,6 @@ from bayesdec_gui.core.exercises.exercise import TOPICS
 from bayesdec_gui.core.exercises.sheet import draw_sheet
 from bayesdec_gui.io.examples import example_files, examples
 from bayesdec_gui.text.document import as_text
-from bayesdec_gui.text.equations import latex
 from bayesdec_gui.text.exercises.sheet import exercise_blocks
 from problems import normal, on_a_line
 
@@ -151,10 +150,6 @@ def test_an_answer_rounded_as_asked_is_within_its_tolerance(means, sd):
         for each in exercise.answers["threshold"]:
             assert abs(float(f"{each.value:.{each.digits}g}") - each.value) <= each.tolerance
             assert f"Answer to {each.digits} digits" in as_text(exercise_blocks(exercise, 1, is_key=False))
-
-
-def test_a_squared_power_of_ten_has_one_superscript():
-    assert latex("1e−5²") == r"(1 \cdot 10^{-5})^2"
 
 
 def test_ml_and_map_can_be_asked_of_a_problem_that_makes_no_exercise():

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.density_rule import DensityRule
+from bayesdec_gui.core.decision.by_hand import line_by_hand
+from bayesdec_gui.core.decision.error_terms import error_sum, has_error_terms
 from bayesdec_gui.core.decision.odds import OddsCut
 from bayesdec_gui.core.learn.lessons import ConjugateLesson, lesson_of
-from bayesdec_gui.core.model.likelihoods.features import Table
 from bayesdec_gui.core.model.scenario import Scenario, stated_positive
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.numerals import round_significant
@@ -21,10 +21,6 @@ Topic = Literal["posterior", "risk", "threshold", "reject", "error", "estimates"
 """A kind of question."""
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 Quantity = Literal["posterior", "risk", "break-even", "likelihood ratio", "x", "error", "ml", "map"]
-
-FAMILIES_BY_HAND = ("normal", "exponential", "poisson")
-"""The families whose densities, thresholds and tails a student can work out."""
-_MOST_COMBINATIONS = 9
 
 
 class Answer(NamedTuple):
@@ -59,14 +55,6 @@ def _answer(quantity: Quantity, of: tuple[str, ...], value: float, share: float 
     return Answer(quantity, of, float(value), _tolerance(value, share))
 
 
-def line_by_hand(analysis: Analysis) -> DensityRule | None:
-    """Return the rule along the only number if its classes are all normal, all exponential or all Poisson."""
-    line = analysis.rule.line
-    if isinstance(line, DensityRule) and len(families := {each.family() for each in line.densities}) == 1:
-        return line if families.pop() in FAMILIES_BY_HAND else None
-    return None
-
-
 def why_not_asked(analysis: Analysis, topic: Topic) -> str:
     """Return why a kind of question cannot be asked of a simplified scenario, or "" if it can."""
     scenario = analysis.scenario
@@ -75,11 +63,9 @@ def why_not_asked(analysis: Analysis, topic: Topic) -> str:
     if topic in ("threshold", "reject") and len(scenario.classes) != 2:
         return "it needs two classes"
     if topic == "error":
-        tables = [len(each.outcomes) for each in scenario.features if isinstance(each, Table)]
-        has_few_outcomes = 0 < len(tables) == len(scenario.features) and math.prod(tables) <= _MOST_COMBINATIONS
         if not analysis.class_map.complete:
             return "it needs an action that names each class"
-        if not has_few_outcomes and line_by_hand(analysis) is None:
+        if not has_error_terms(analysis.rule):
             return "by hand it needs small outcome tables, or one normal, exponential or Poisson feature"
     return ""
 
@@ -145,7 +131,7 @@ class Exercise:
     def _thresholds(self, topic: Topic) -> list[Answer]:
         analysis, cuts = self.cuts(topic)
         actions, k, answers = analysis.policy.actions, self.subject, list[Answer]()
-        if (line := line_by_hand(analysis)) is not None:
+        if (line := line_by_hand(analysis.rule)) is not None:
             for each in line.thresholds:
                 if topic == "threshold" or analysis.policy.reject in (each.below, each.above):
                     at = (each.at + 0.5, 0.0) if line.is_discrete else (each.at, _tolerance(line.spread, 0.02))
@@ -159,9 +145,7 @@ class Exercise:
         return answers
 
     def _error(self) -> list[Answer]:
-        performance = self.analysis.performance
-        assert performance is not None and performance.error_rate is not None
-        return [_answer("error", (), performance.error_rate, 0.02)]  # a table of Φ has two decimals of z
+        return [_answer("error", (), error_sum(self.analysis.rule).total, 0.02)]  # a table of Φ has two decimals of z
 
     def _estimates(self) -> list[Answer]:
         assert self.scenario.learning is not None

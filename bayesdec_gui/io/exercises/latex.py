@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.text.document import Block, as_latex
-from bayesdec_gui.text.equations import latex_text
+from bayesdec_gui.text.notation.latex import latex_text
 
 _PREAMBLE = r"""% Made with BayesDec
 \documentclass[a4paper]{article}

@@ -1,6 +1,7 @@
 """States an exercise and its questions, as a student reads them."""
 
-from bayesdec_gui.core.exercises.exercise import FAMILIES_BY_HAND, Answer, Exercise, Topic, line_by_hand
+from bayesdec_gui.core.decision.by_hand import FAMILIES_BY_HAND, line_by_hand
+from bayesdec_gui.core.exercises.exercise import Answer, Exercise, Topic
 from bayesdec_gui.core.model.learning_setup import Learning
 from bayesdec_gui.core.model.likelihoods.density import parameters
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table, Values
@@ -123,7 +124,7 @@ def context_text(exercise: Exercise, topic: Topic) -> str:
 def question_text(exercise: Exercise, topic: Topic) -> str:
     """Return the question on a topic for a sheet, which may ask for several numbers."""
     scenario, wording = exercise.scenario, terms(exercise.scenario)
-    first, line = exercise.answers[topic][0], line_by_hand(exercise.analysis)
+    first, line = exercise.answers[topic][0], line_by_hand(exercise.analysis.rule)
     posterior = f"the posterior of “{scenario.classes[exercise.subject]}”"
     ratio = ", and the likelihood ratio," if scenario.features else ""
     values = f"{posterior}{ratio}" if line is None else f"the values of {line.name}"
