@@ -15,7 +15,7 @@ from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import parse_number
-from bayesdec_gui.gui.app import startup
+from bayesdec_gui.gui.app.version import version
 from bayesdec_gui.io.formats import DIALECTS
 from bayesdec_gui.io.paper import Paper
 
@@ -31,7 +31,7 @@ class _VersionAction(argparse.Action):
     """Prints the version. Unlike argparse's own action, it looks the version up only when asked."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
-        print(f"BayesDec {startup.version()}")
+        print(f"BayesDec {version()}")
         parser.exit()
 
 

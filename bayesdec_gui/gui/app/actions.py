@@ -14,8 +14,8 @@ from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.app.documents import Documents, recent_files
 from bayesdec_gui.gui.app.exporting import Exports
 from bayesdec_gui.gui.app.manual import Manual
-from bayesdec_gui.gui.app.startup import version
 from bayesdec_gui.gui.app.tabs import PAGES, Tabs
+from bayesdec_gui.gui.app.version import version
 from bayesdec_gui.gui.panels.dialogs.counts import CountsDialog
 from bayesdec_gui.gui.panels.dialogs.notes import NotesDialog
 from bayesdec_gui.gui.panels.dialogs.prompts import show_message

@@ -15,7 +15,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from bayesdec_gui.gui.app.recovery import Autosaver
-from bayesdec_gui.gui.app.startup import version
+from bayesdec_gui.gui.app.version import version
 from bayesdec_gui.gui.widgets.preferences import settings_folder
 
 _log = logging.getLogger("bayesdec")

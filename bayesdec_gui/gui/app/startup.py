@@ -39,16 +39,6 @@ class DesktopError(RuntimeError):
     """Signals that the machine cannot show a window. The message says how to fix that."""
 
 
-def version() -> str:
-    """Return the installed version of BayesDec, or "(not installed)"."""
-    from importlib import metadata  # slow to import
-
-    try:
-        return metadata.version("bayesdec")
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
-
-
 def _missing_library_error(cause: object) -> DesktopError:
     advice = f"On Debian or Ubuntu, run: sudo apt-get install {LINUX_PACKAGES}"
     return DesktopError(f"Qt lacks a system library ({cause}). {advice}")
