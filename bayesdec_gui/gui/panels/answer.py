@@ -52,6 +52,10 @@ class ObservationForm(View):
     def refresh(self) -> None:
         scenario = self.controller.scenario
         if tuple(self._inputs) != (inputs := inputs_of(scenario)):
+            for widget in self._inputs.values():  # not deleted at once, since its own commit may have led here
+                self._form.removeWidget(widget)
+                widget.hide()
+                widget.deleteLater()
             while self._form.rowCount():
                 self._form.removeRow(0)
             self._inputs, self._values = {each: self._add_input(each) for each in inputs}, {}
