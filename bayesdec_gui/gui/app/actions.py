@@ -35,6 +35,8 @@ class _Item:
     text: str
     run: Callable[[], object]
     keys: str | QKeySequence.StandardKey = ""
+    finishes_typing: bool = True
+    """Whether anything half typed is committed first. If that is refused, the item does not run."""
 
 
 _NOTICES = "notices.txt"
@@ -66,6 +68,9 @@ class Actions:
         self._window, self._controller, self._documents = window, controller, documents
         self._by_text: dict[str, QAction] = {}
         undo, redo = controller.history.createUndoAction(window), controller.history.createRedoAction(window)
+        for action, step in ((undo, controller.history.undo), (redo, controller.history.redo)):
+            action.triggered.disconnect()  # Qt's own connection would not finish the typing first
+            self._connect(action, _Item(action.text(), step))
         undo.setShortcuts(_Key.Undo)
         redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         self._recent, examples_menu = QMenu("Open &recent", window), QMenu("E&xamples", window)
@@ -142,7 +147,10 @@ class Actions:
     def _view_menu(self, tabs: Tabs, window_commands: WindowCommands) -> QMenu:
         def choices(title: str, key: str, texts: Mapping[Any, str]) -> QAction:
             """Return a submenu that sets the preference `key`, whose default is the first of its values."""
-            items = (_Item(text, partial(window_commands.set_preference, key, value)) for value, text in texts.items())
+            items = (
+                _Item(text, partial(window_commands.set_preference, key, value), finishes_typing=False)
+                for value, text in texts.items()
+            )
             submenu = self._menu(title, *items)
             group = QActionGroup(submenu)
             for action in submenu.actions():
@@ -161,7 +169,12 @@ class Actions:
             None,
             choices("&Axes", "axes", AXES),
             choices("&Theme", "theme", THEMES),
-            _Item("&Large text", lambda: window_commands.set_preference("large text", not has_large_text()), "Ctrl+L"),
+            _Item(
+                "&Large text",
+                lambda: window_commands.set_preference("large text", not has_large_text()),
+                "Ctrl+L",
+                finishes_typing=False,
+            ),
             _Item("&Reset layout", window_commands.reset_layout),
         )
         self._by_text["&Large text"].setCheckable(True)
@@ -176,10 +189,17 @@ class Actions:
         """Open the current workspace's page of the manual, or the contents page from the first tab."""
         self._open_manual("README.md" if tabs.currentIndex() == 0 else PAGES[tabs.title])
 
+    def _connect(self, action: QAction, item: _Item) -> None:
+        def run() -> None:
+            if not item.finishes_typing or self._documents.finish_typing():
+                item.run()
+
+        action.triggered.connect(run)
+
     def _add_item(self, menu: QMenu, item: _Item) -> QAction:
         action = self._by_text[item.text] = menu.addAction(item.text)
         action.setShortcut(QKeySequence(item.keys))
-        action.triggered.connect(lambda: item.run())
+        self._connect(action, item)
         if item.keys:  # so that it works in a presentation too, where the menus are hidden
             self._window.addAction(action)
         return action

@@ -12,6 +12,7 @@ from bayesdec_gui.core.util.progress import Cancelled
 from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error, show_message
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
+from bayesdec_gui.gui.widgets.editing import finish_typing
 from bayesdec_gui.gui.widgets.preferences import settings
 from bayesdec_gui.io.atomic import modified_at, write_atomically
 from bayesdec_gui.io.formats import format_of
@@ -45,16 +46,14 @@ class Documents:
         path = self._controller.path
         return path.stem if path else self._controller.scenario.title or "Untitled"
 
-    def finish_typing(self) -> None:
-        """Commit whatever is half typed in a cell or a field, by taking the focus away from it for a moment."""
-        if (focused := self._window.focusWidget()) is not None:
-            focused.clearFocus()
-            if focused.isVisible():
-                focused.setFocus()
+    def finish_typing(self) -> bool:
+        """Commit whatever is half typed in a cell or a field, and return False if it was refused."""
+        return finish_typing(self._window)
 
     def may_discard(self) -> bool:
         """Offer to save any unsaved changes, and return whether the scenario may now be replaced or closed."""
-        self.finish_typing()
+        if not self.finish_typing():
+            return False
         if self._controller.history.isClean():
             return True
         buttons = _Button.Save | _Button.Discard | _Button.Cancel

@@ -46,6 +46,7 @@ class MainWindow(QMainWindow):
         self, scenario: Scenario, path: Path | None = None, table: Path | None = None, effort: Effort = USUAL_EFFORT
     ) -> None:
         super().__init__()
+        self._scenario = scenario
         self._controller = controller = Controller(scenario, path, self, effort)
         self._documents = Documents(controller, self, self._import_table)
         self._files = DataFiles(controller, self._documents, self)
@@ -80,6 +81,7 @@ class MainWindow(QMainWindow):
         inputs.active.setFocus()
         for signal in (controller.changed, controller.saved, controller.history.cleanChanged):
             signal.connect(self._update_title)
+        controller.changed.connect(self._follow_scenario)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_preferences)
         self._update_title()
         self._open_windows.add(self)
@@ -89,7 +91,13 @@ class MainWindow(QMainWindow):
     @property
     def scenario(self) -> Scenario:
         """The scenario as edited so far."""
-        return self._controller.scenario
+        return self._scenario
+
+    def _follow_scenario(self) -> None:
+        """Note a changed scenario, and hide any callout about a refused entry. A result's arrival does neither."""
+        if self._controller.scenario is not self._scenario:
+            self._scenario = self._controller.scenario
+            Callout.dismiss(self)
 
     def _import_table(self, path: Path) -> None:
         self._files.import_from(TableSpec(path=str(path)))
@@ -106,7 +114,11 @@ class MainWindow(QMainWindow):
         It goes in this window if that has no unsaved changes and no other file open, and otherwise in a new window.
         """
         path, time_read = draft.source
-        can_reuse = self._controller.history.isClean() and self._controller.path in (None, path)
+        can_reuse = (
+            self._documents.finish_typing()
+            and self._controller.history.isClean()
+            and self._controller.path in (None, path)
+        )
         window = self if can_reuse else MainWindow(scenario, path)
         window._controller.open(scenario, path)
         window._controller.history.resetClean()
@@ -135,8 +147,7 @@ class MainWindow(QMainWindow):
             window._apply_preferences()
 
     def _update_title(self) -> None:
-        """Bring the title and its mark for unsaved changes up to date, and hide any callout about a refused entry."""
-        Callout.dismiss(self)
+        """Bring the title and its mark for unsaved changes up to date."""
         # Qt replaces [*] by its mark for unsaved changes.
         self.setWindowTitle(f"{self._documents.name.replace('[*]', '')}[*] – BayesDec")
         is_modified = not self._controller.history.isClean()

@@ -9,6 +9,7 @@ from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column
+from bayesdec_gui.gui.widgets.editing import finish_typing
 from bayesdec_gui.gui.workspaces.base import Workspace
 from bayesdec_gui.gui.workspaces.decide import Decide
 
@@ -31,6 +32,7 @@ class Tabs(QTabWidget):
         self._workspaces: dict[str, QWidget] = {}
         self.tabBar().setAccessibleName("Workspaces")
         self.currentChanged.connect(self._fill_current_tab)
+        self.tabBarClicked.connect(lambda: finish_typing(self))  # a click on a tab does not move the focus
         for title in PAGES:
             holder = QWidget()
             holder.setLayout(column())

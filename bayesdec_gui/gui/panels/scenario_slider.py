@@ -19,6 +19,7 @@ class ScenarioSlider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self._controller, self._scenario_at = controller, scenario_at
         self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.WheelFocus)  # so that the wheel, too, commits any typing first
         self.valueChanged.connect(self._move)
         self.sliderReleased.connect(self._finish)
 

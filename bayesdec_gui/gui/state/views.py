@@ -5,11 +5,16 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.gui.widgets.editing import postponed
 from bayesdec_gui.gui.widgets.guard import guarded
 
 
 class View(QWidget):
-    """Shows some part of the scenario, and refreshes after each change. While hidden, it does nothing."""
+    """Shows some part of the scenario, and refreshes after each change.
+
+    While hidden, it does nothing. While the user edits one of its controls, it waits, since a refresh may refill, hide
+    or replace that control.
+    """
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
@@ -26,8 +31,11 @@ class View(QWidget):
         self.refresh()
 
     def _refresh_if_visible(self) -> None:
-        if self.isVisible():
+        if self.isVisible() and not self._waits_for_edit():
             self.refresh()
+
+    def _waits_for_edit(self) -> bool:
+        return postponed(self, self._refresh_if_visible)
 
 
 class AsyncView(View):
@@ -46,6 +54,10 @@ class AsyncView(View):
         requests_before = self.controller.background.requests_made
         self.show_results()
         self._waiting = self.controller.background.requests_made > requests_before
+
+    def _waits_for_edit(self) -> bool:
+        """Return False, so that results appear as they arrive. Each field, list and table waits for itself."""
+        return False
 
     def _refresh_if_waiting(self) -> None:
         if self._waiting:

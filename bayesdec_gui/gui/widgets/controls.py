@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QHelpEvent, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QRect, Qt
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bayesdec_gui.gui.widgets.editing import Edit, finish_typing
 from bayesdec_gui.io.glossary import explanations
 from bayesdec_gui.text.formats import with_hats_in_place
 
@@ -62,9 +63,17 @@ class ElidedLabel(QLabel):
         )
 
 
+class _FlatButton(QToolButton):
+    """Commits any typing when it is pressed. Nothing else would, since a click on it does not move the focus."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if finish_typing(self):
+            super().mousePressEvent(event)
+
+
 def button(text: str, explanation: str, on_click: Callable[[], object] | None = None) -> QToolButton:
     """Make a flat button. `explanation` is its tooltip and its name for screen readers."""
-    widget = QToolButton()
+    widget = _FlatButton()
     widget.setText(text)
     widget.setToolTip(tip(explanation))
     widget.setAccessibleName(explanation)
@@ -118,6 +127,7 @@ class Chooser(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setMaxVisibleItems(20)
         self._choices: list[str] = []
+        self._edit = Edit(self)
         self.offer(choices)
 
     def offer(self, choices: Sequence[str]) -> None:
@@ -127,6 +137,18 @@ class Chooser(QComboBox):
             self.clear()
             self.addItems(self._choices)
             self.setCurrentText(current)
+
+    def showPopup(self) -> None:
+        super().showPopup()
+        if self.view().isVisible():
+            self._edit.begin()
+            self.view().installEventFilter(self)  # Qt has ways to close the list that do not call hidePopup
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Hide:
+            watched.removeEventFilter(self)
+            self._edit.end()
+        return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Paint as Qt does, but end a text that does not fit in "…", where Qt would cut through a letter."""

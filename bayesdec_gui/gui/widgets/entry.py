@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import parse_number
 from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.gui.widgets.editing import Edit, postponed
 from bayesdec_gui.text.formats import as_sentence
 
 
@@ -107,6 +108,8 @@ class Field(LineEdit):
             self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setAccessibleName(name)
         self._accept, self._shown = accept, ""
+        self._edit = Edit(self, self.finish)
+        self.textEdited.connect(self._begin_edit)
         self.editingFinished.connect(self.finish)
 
     def sizeHint(self) -> QSize:
@@ -114,15 +117,27 @@ class Field(LineEdit):
         return QSize(self.fontMetrics().horizontalAdvance("0" * self._digits) or usual.width(), usual.height())
 
     def display(self, text: str) -> None:
-        """Show this text, and return to it if a later entry is refused."""
+        """Show this text once the user is not typing, and return to it if a later entry is refused."""
         self._shown = text
-        if text != self.text():
-            self.setText(text)
+        self._show_text()
+
+    def _begin_edit(self) -> None:
+        self._edit.begin()
+
+    def _show_text(self) -> None:
+        if self._shown != self.text() and not postponed(self, self._show_text):
+            self.setText(self._shown)
             if not self.hasFocus():
                 self.setCursorPosition(0)  # so that a long text shows its start
 
-    def finish(self) -> None:
-        """Pass the text to `accept` if the user changed it, and then show the text last given to `display`."""
-        if self.text() != self._shown:
-            attempt(lambda: self._accept(self.text().strip()), self)
-            self.setText(self._shown)
+    def finish(self) -> bool:
+        """Pass the text to `accept` if the user changed it, and return False if it was refused.
+
+        The field then shows the text last given to `display`.
+        """
+        self._edit.end()
+        if self.text() == self._shown:
+            return True
+        is_accepted = attempt(lambda: self._accept(self.text().strip()), self)
+        self.setText(self._shown)
+        return is_accepted

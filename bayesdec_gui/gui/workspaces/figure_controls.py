@@ -10,6 +10,7 @@ from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.model.scenario import model_of, variables
 from bayesdec_gui.gui.widgets.controls import Chooser, column, label, row
+from bayesdec_gui.gui.widgets.editing import postponed
 
 # What can be done with the variables that are on neither axis.
 _HELD, _MARGINALISED = "held at the observation", "averaged over"
@@ -24,14 +25,17 @@ class Choice(QWidget):
         self.chooser.activated.connect(self._note_choice)
         self.chosen: str | None = None
         """What the user last picked, or None if they have not."""
+        self._choices: Sequence[str] = ()
+        self._current: str | None = None
+        self._is_wanted = True
         self.setLayout(row(label(caption), self.chooser))
 
     def _note_choice(self) -> None:
-        self.chosen = self.chooser.currentText()
+        self.chosen = self._current = self.chooser.currentText()
 
     def reset(self) -> None:
         """Forget what the user picked, and empty the list."""
-        self.chosen = None
+        self.chosen = self._current = None
         self.chooser.offer(())
 
     def chosen_or_first(self, choices: Sequence[str], min_choices: int = 2) -> str | None:
@@ -45,13 +49,19 @@ class Choice(QWidget):
     def offer(self, choices: Sequence[str], current: str | None = None, min_choices: int = 2) -> str | None:
         """Fill the list, select `current` if it is given, and return the selection, or None if there are no choices.
 
-        The widget is hidden while it has fewer than `min_choices`.
+        The widget is hidden while it has fewer than `min_choices`. A list that is open stays as it is until it closes.
         """
-        self.chooser.offer(choices)
-        if current is not None:
-            self.chooser.setCurrentText(current)
-        self.setVisible(len(choices) >= min_choices)
-        return self.chooser.currentText() if choices else None
+        candidates = current, self.chooser.currentText(), *choices[:1]
+        self._current = next((each for each in candidates if each in choices), None)
+        self._choices, self._is_wanted = choices, len(choices) >= min_choices
+        self._fill()
+        return self._current
+
+    def _fill(self) -> None:
+        if not postponed(self, self._fill):
+            self.chooser.offer(self._choices)
+            self.chooser.setCurrentText(self._current or "")
+            self.setVisible(self._is_wanted)
 
 
 class FigureControls(QWidget):

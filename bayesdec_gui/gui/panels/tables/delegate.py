@@ -1,8 +1,16 @@
 """Draws and edits the cells of the input tables."""
 
-from PySide6.QtCore import QAbstractItemModel, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QComboBox,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from bayesdec_gui.core.tables.sheet import Cell
 from bayesdec_gui.gui.panels.tables.model import Index, SheetModel
@@ -14,10 +22,15 @@ from bayesdec_gui.text.formats import cell_text
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PADDING = 5
+_Hint = QAbstractItemDelegate.EndEditHint
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class CellDelegate(QStyledItemDelegate):
     """Paints each cell, and edits it in a text field, or in a drop-down list if the cell offers choices."""
+
+    opened = Signal(QWidget, object)
+    """An editor was opened. Carries the editor and its cell."""
 
     def __init__(self, model: SheetModel, view: QWidget) -> None:
         super().__init__(view)
@@ -59,6 +72,11 @@ class CellDelegate(QStyledItemDelegate):
         return self._view.fontMetrics().horizontalAdvance(f"{hint} {text}") + 2 * _PADDING + 2
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor = self._editor_for(parent, index)
+        self.opened.emit(editor, (index.row(), index.column()))
+        return editor
+
+    def _editor_for(self, parent: QWidget, index: Index) -> QWidget:
         choices = self._model.sheet.choices(index.row(), index.column())
         if not choices:
             line = LineEdit(parent)
@@ -72,9 +90,19 @@ class CellDelegate(QStyledItemDelegate):
 
     def _choose(self) -> None:
         """Commit a choice and close its drop-down list as soon as the choice is made."""
-        chooser = self.sender()
-        self.commitData.emit(chooser)
-        self.closeEditor.emit(chooser, QStyledItemDelegate.EndEditHint.NoHint)
+        self.finish(self.sender())
+
+    def finish(self, editor: QObject, hint: _Hint = _Hint.NoHint) -> None:
+        """Commit an editor's text and close it."""
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor, hint)
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        """Act on Enter at once. Qt would queue it, and a busy window would then add the next keys to this cell."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in ENTER_KEYS:
+            self.finish(editor, _Hint.SubmitModelCache)
+            return True
+        return super().eventFilter(editor, event)
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         text = index.data(Qt.ItemDataRole.EditRole) or ""
@@ -82,7 +110,3 @@ class CellDelegate(QStyledItemDelegate):
             editor.setCurrentText(text)
         elif isinstance(editor, QLineEdit):
             editor.setText(text)
-
-    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        if isinstance(editor, QComboBox | QLineEdit):
-            model.setData(index, editor.currentText() if isinstance(editor, QComboBox) else editor.text())

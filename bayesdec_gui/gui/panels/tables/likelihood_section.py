@@ -160,6 +160,7 @@ class LikelihoodSection(Section):
         """Show the feature at this position among the scenario's features."""
         self.table.setFocus()  # finishes an open editor while its table is still there
         self._position = position
+        self.table.cells.end_run()
         self.table.cells.refresh()
         self.table.visited.emit()
         self.refresh()

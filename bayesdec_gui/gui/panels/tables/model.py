@@ -3,16 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QPixmap
+from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.core.tables.colours import ColourId
-from bayesdec_gui.core.tables.sheet import Cell
+from bayesdec_gui.core.tables.sheet import Cell, Sheet
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text, percent_text
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import tip
+from bayesdec_gui.gui.widgets.editing import postponed
 from bayesdec_gui.gui.widgets.entry import decimal_comma
 from bayesdec_gui.io import cell_input
 from bayesdec_gui.io.glossary import explanations
@@ -42,9 +44,10 @@ class SheetModel(QAbstractTableModel):
         controller: Controller,
         sheet_of: cell_input.SheetOf,
         colour: Callable[[ColourId], QColor],
-        parent: QObject,
+        view: QWidget,
     ) -> None:
-        super().__init__(parent)
+        super().__init__(view)
+        self._view, self._is_behind = view, False
         self.controller, self._sheet_of, self._colour = controller, sheet_of, colour
         self.sheet = sheet_of(controller.scenario)
         self.shows_column_swatches = True
@@ -52,15 +55,18 @@ class SheetModel(QAbstractTableModel):
         # Kept apart from the sheet, because Qt must see the counts change between its begin and end calls.
         self._row_count, self._column_count = len(self.sheet.rows), len(self.sheet.columns)
         # The texts of the latest run of typed entries, so that probabilities which sum to 1 can be typed one after
-        # another without rescaling the earlier ones. Any other change ends the run.
+        # another without rescaling the earlier ones. Any other change of the scenario ends the run.
         self._typed: dict[Cell, str] = {}
+        self._scenario_after_typing: Scenario | None = None
 
     def refresh(self) -> None:
-        """Rebuild the sheet from the current scenario.
+        """Rebuild the sheet from the current scenario, or do so later if a cell or a name is being edited.
 
         The views are told only of what differs, which keeps their current cell and saves painting.
         """
-        self._typed = {}
+        self._is_behind = postponed(self._view, self.catch_up)
+        if self._is_behind:
+            return
         old, new = self.sheet, self._sheet_of(self.controller.scenario)
         # Shrink before the swap and grow after it, so that a view never asks for a cell that the sheet lacks.
         self._resize(min(self._row_count, len(new.rows)), min(self._column_count, len(new.columns)))
@@ -74,6 +80,21 @@ class SheetModel(QAbstractTableModel):
             self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, self._row_count - 1)
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self._column_count - 1)
             self.relabelled.emit()
+
+    def catch_up(self) -> None:
+        """Carry out any refresh that had to wait for an edit."""
+        if self._is_behind:
+            self.refresh()
+
+    def follow(self, cell: Cell) -> Cell | None:
+        """Catch up after an edit, and return where the edited cell now is, or None if it is gone."""
+        old = self.sheet
+        self.catch_up()
+        return cell if self.sheet is old else _same_cell(old, cell, self.sheet)
+
+    def end_run(self) -> None:
+        """Forget the latest typed entries, because the table is about to show other cells."""
+        self._typed = {}
 
     def _resize(self, rows: int, columns: int) -> None:
         """Change the numbers of rows and columns, telling the views of those added or removed at the end."""
@@ -150,10 +171,11 @@ class SheetModel(QAbstractTableModel):
             return False
         cell, scenario = (index.row(), index.column()), self.controller.scenario
         name, comma = f"Edit the {self.sheet.name(*cell)}", decimal_comma()
-        texts = cell_input.with_recent_entries(self.sheet, self._typed, cell, str(value), comma)
+        earlier = self._typed if scenario is self._scenario_after_typing else {}
+        texts = cell_input.with_recent_entries(self.sheet, earlier, cell, str(value), comma)
         accepted = self.change(name, cell, lambda: cell_input.apply_entries(self._sheet_of, scenario, texts, comma))
         if accepted:
-            self._typed = texts
+            self._typed, self._scenario_after_typing = texts, self.controller.scenario
         return accepted
 
     def paste(self, text: str, selected: Sequence[Cell], name: str = "Paste") -> bool:
@@ -177,3 +199,15 @@ class SheetModel(QAbstractTableModel):
             return False
         self.controller.apply(name, scenario)
         return True
+
+
+def _same_cell(old: Sheet, cell: Cell, new: Sheet) -> Cell | None:
+    """Return the cell of `new` that means what `cell` did in `old`, or None if there is none."""
+    name = old.name(*cell)
+    filled = [(r, c) for r, row in enumerate(new.contents) for c, content in enumerate(row) if content is not None]
+    if cell in filled and new.name(*cell) == name:
+        return cell
+    if len(namesakes := [each for each in filled if new.name(*each) == name]) == 1:
+        return namesakes[0]
+    is_renamed = type(new) is type(old) and new.contents == old.contents
+    return cell if is_renamed else None

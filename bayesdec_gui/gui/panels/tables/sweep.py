@@ -26,6 +26,7 @@ class Sweep(QWidget):
         self._caption, self._low, self._high = ElidedLabel(), label(role="quiet"), label(role="quiet")
         self._slider = QSlider(Qt.Orientation.Horizontal)
         self._slider.setMaximum(_STEPS)
+        self._slider.setFocusPolicy(Qt.FocusPolicy.WheelFocus)  # so that the wheel, too, commits any typing first
         self._slider.setObjectName("sweep")
         self._slider.setAccessibleName("Sweep the selected number")
         self._slider.valueChanged.connect(self._move)
@@ -46,8 +47,8 @@ class Sweep(QWidget):
         self._show_selected_number()
 
     def _show_selected_number(self) -> None:
-        """Set the slider's range and position from the selected number, unless the slider itself changed it."""
-        if self._is_previewing:
+        """Set the slider's range and position from the selected number, unless the slider is in use."""
+        if self._is_previewing or self._slider.isSliderDown():
             return
         self._start = None
         if self._table is not None and self._table.isVisibleTo(self.window()) and self._table.cells.sheet.rows:

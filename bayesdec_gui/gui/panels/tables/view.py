@@ -1,6 +1,8 @@
 """Holds the view that shows an input table and edits it like a spreadsheet."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -11,15 +13,26 @@ from PySide6.QtGui import (
     QKeySequence,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QMenu, QSizePolicy, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QMenu,
+    QSizePolicy,
+    QTableView,
+    QWidget,
+)
 
-from bayesdec_gui.core.tables.sheet import Cell, Command
+from bayesdec_gui.core.model.scenario import Scenario
+from bayesdec_gui.core.tables.sheet import Axis, Cell, Command
 from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.gui.panels.tables.delegate import CellDelegate
+from bayesdec_gui.gui.panels.tables.delegate import ENTER_KEYS, CellDelegate
 from bayesdec_gui.gui.panels.tables.model import Index, SheetModel
 from bayesdec_gui.gui.panels.tables.renaming import NameEditor
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import menu_text
+from bayesdec_gui.gui.widgets.editing import Edit, finish_typing
 from bayesdec_gui.gui.widgets.entry import Callout, decimal_comma
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import theme_of
@@ -29,6 +42,15 @@ _Hint = QAbstractItemDelegate.EndEditHint
 _MIN_ROWS_SHOWN = 4  # more are shown when the window has room
 _MIN_COLUMN_WIDTH = 50
 _LONG_WORD_LETTERS = 11  # a word this long in a column's name may be broken
+
+
+@dataclass
+class _OpenCell:
+    """Holds the cell that is being edited, and the text to enter in it once that has been committed."""
+
+    cell: Cell
+    edit: Edit
+    text: str | None = None
 
 
 class SheetView(QTableView):
@@ -52,6 +74,9 @@ class SheetView(QTableView):
         self.cells = SheetModel(controller, sheet_of, lambda colour_id: theme_of(self).colour(colour_id), self)
         """The table's item model."""
         self._delegate = CellDelegate(self.cells, self)
+        self._delegate.opened.connect(self._begin_edit)
+        self._open_cell: _OpenCell | None = None
+        self._refused_in: Scenario | None = None
         self.setModel(self.cells)
         self.setItemDelegate(self._delegate)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
@@ -70,7 +95,7 @@ class SheetView(QTableView):
         self.clicked.connect(self._open_chooser)
         if auto_refresh:
             controller.changed.connect(self.cells.refresh)
-        controller.changed.connect(self._clear_refusal)
+        controller.changed.connect(self._clear_old_refusal)
 
     @property
     def current(self) -> Cell:
@@ -111,13 +136,15 @@ class SheetView(QTableView):
 
     def rename(self, header: QHeaderView, section: int) -> None:
         """Open an editor over one section of a header, if that row or column has a name that the user can change."""
-        sheet = self.cells.sheet
-        if header is self.verticalHeader():
-            axis, item = sheet.row_axis, sheet.rows[section].item
-        else:
-            axis, item = sheet.column_axis, section
-        if axis is not None and item is not None:
-            NameEditor(self.cells.controller, axis, item, header, section, self)
+        is_row = header is self.verticalHeader()
+
+        def present_axis() -> Axis | None:
+            self.cells.catch_up()
+            return self.cells.sheet.row_axis if is_row else self.cells.sheet.column_axis
+
+        item = self.cells.sheet.rows[section].item if is_row else section
+        if item is not None and present_axis() is not None:
+            NameEditor(self.cells.controller, present_axis, item, header, section, self)
 
     def rename_current(self, row: bool) -> None:
         """Start to rename the current cell's row, or its column if `row` is false."""
@@ -133,7 +160,6 @@ class SheetView(QTableView):
         return [(index.row(), index.column()) for index in self.selectedIndexes()] or [self.current]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        editing = self.state() == QTableView.State.EditingState
         if not self.cells.sheet.rows:
             super().keyPressEvent(event)
         elif event.matches(QKeySequence.StandardKey.Copy):
@@ -144,9 +170,8 @@ class SheetView(QTableView):
             self._menu().popup(self.viewport().mapToGlobal(self.visualRect(self.currentIndex()).center()))
         elif event.key() == Qt.Key.Key_Delete:
             self.cells.paste("0", self._selected_cells(), "Clear")
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            if not editing:  # an editor passes Enter on, and moves when it closes
-                self._step_down()
+        elif event.key() in ENTER_KEYS:
+            self._step_down()
         else:
             super().keyPressEvent(event)
 
@@ -160,20 +185,43 @@ class SheetView(QTableView):
         self.setTabKeyNavigation(self.current != (last if next else (0, 0)))
         return super().focusNextPrevChild(next)
 
+    def _begin_edit(self, editor: QWidget, cell: Cell) -> None:
+        self._open_cell = _OpenCell(cell, Edit(editor, partial(self._finish_edit, editor)))
+        self._open_cell.edit.begin()
+
+    def _finish_edit(self, editor: QWidget) -> bool:
+        self._delegate.finish(editor)
+        return self._delegate.refused_cell is None
+
+    def commitData(self, editor: QWidget) -> None:
+        """Note the editor's text. It is entered when the editor has closed, since the rows may move only then."""
+        self._clear_refusal()
+        if self._open_cell is not None and isinstance(editor, QComboBox | QLineEdit):
+            self._open_cell.text = editor.currentText() if isinstance(editor, QComboBox) else editor.text()
+
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """Close the editor and move on, down for Enter or across for Tab, unless the entry was refused."""
-        was_refused = self._delegate.refused_cell is not None
+        """Close the editor, enter any committed text, and move on: down for Enter or across for Tab."""
+        if (closing := self._open_cell) is None:
+            return
+        self._open_cell = None
         super().closeEditor(editor, _Hint.NoHint)
-        if was_refused:
+        closing.edit.end()
+        if closing.text is None or not self._enter(closing.cell, closing.text):
             return
         if hint == _Hint.SubmitModelCache:
             self._step_down()
         elif hint in (_Hint.EditNextItem, _Hint.EditPreviousItem):
             self.focusNextPrevChild(hint == _Hint.EditNextItem)
 
-    def commitData(self, editor: QWidget) -> None:
-        self._clear_refusal()
-        super().commitData(editor)
+    def _enter(self, edited: Cell, text: str) -> bool:
+        """Enter a text in the cell that was edited, wherever that now is, and return whether it was accepted."""
+        name, was_current = self.cells.sheet.name(*edited), self.current == edited
+        if (cell := self.cells.follow(edited)) is None:
+            self._show_refusal(edited, ScenarioError(f"“{text}” was not entered, because the {name} is gone"))
+            return False
+        if was_current and self.current != cell:
+            self.setCurrentIndex(self.cells.index(*cell))
+        return self.cells.setData(self.cells.index(*cell), text)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         if self.state() != QTableView.State.EditingState:
@@ -196,10 +244,15 @@ class SheetView(QTableView):
     def _show_refusal(self, cell: Cell, error: ScenarioError) -> None:
         """Outline the cell whose entry was refused, and show the reason beside it."""
         index = self.cells.index(min(cell[0], self.cells.rowCount() - 1), min(cell[1], self.cells.columnCount() - 1))
-        self._delegate.refused_cell = index.row(), index.column()
+        self._delegate.refused_cell, self._refused_in = (index.row(), index.column()), self.cells.controller.scenario
         self.scrollTo(index)
         self.viewport().update()
         Callout.explain(error, self.viewport(), self.visualRect(index))
+
+    def _clear_old_refusal(self) -> None:
+        """Clear the refusal if the scenario has changed since. The arrival of a result leaves it to be read."""
+        if self.cells.controller.scenario is not self._refused_in:
+            self._clear_refusal()
 
     def _clear_refusal(self) -> None:
         if self._delegate.refused_cell is not None:
@@ -227,6 +280,7 @@ class SheetView(QTableView):
 
     def _menu(self) -> QMenu:
         """Build the context menu for the current cell."""
+        finish_typing(self)  # the commands are made from the scenario as it is now
         menu, sheet = QMenu(self), self.cells.sheet
         row, column = self.current
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
