@@ -8,6 +8,7 @@ from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QIODevice, QMargin
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
+from shiboken6 import delete
 
 from bayesdec_gui.charts.catalogue import styled_charts
 from bayesdec_gui.charts.figure import Figure
@@ -38,7 +39,7 @@ def printing_stack(figure: Figure, paper: Paper) -> Iterator[Stack]:
         yield stack
     finally:
         stack.hide()
-        stack.deleteLater()
+        delete(stack)  # at once, since a script may never run an event loop
 
 
 def lay_out(stack: Stack, analysis: Analysis, figure: Figure) -> None:
