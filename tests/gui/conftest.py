@@ -1,9 +1,10 @@
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMessageBox
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from bayesdec_gui.core.util.effort import USUAL_EFFORT
 from bayesdec_gui.gui.app import startup
+from bayesdec_gui.gui.app.main_window import MainWindow
 from bayesdec_gui.io.examples import examples
 from driver import Driver
 
@@ -27,8 +28,8 @@ def user(monkeypatch):
 
 @pytest.fixture
 def open_app(qtbot):
-    """Opens a real window on a scenario, a file or an example's name, and fails if any is left behind."""
-    opened = []
+    """Opens a real window on a scenario, a file or an example's name, and fails if any widget is left behind."""
+    before = QApplication.topLevelWidgets()
 
     def open_window(source="cancer-screening", effort=USUAL_EFFORT):
         window = startup.open_window(examples()[source] if isinstance(source, str) else source, effort)
@@ -36,14 +37,17 @@ def open_app(qtbot):
         with qtbot.waitActive(window):
             window.activateWindow()
         QApplication.processEvents()
-        opened.append(window)
         return Driver(window)
 
     yield open_window
-    for window in opened:
+    for window in list(MainWindow._open_windows):
         window._documents.finish_typing()
         window._controller.history.setClean()
         window.close()
-        window.deleteLater()
-    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    assert not [widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMainWindow)]
+    MainWindow._empty_closed_windows()
+    for _ in range(2):  # one deletion may ask for another
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    left = [each for each in QApplication.topLevelWidgets() if each not in before]
+    left = [each for each in left if each.windowType() != Qt.WindowType.ToolTip]  # Qt's own, which it reuses
+    # A closed window stays, empty, for as long as the test holds it.
+    assert not [each for each in left if not isinstance(each, MainWindow) or each.findChildren(QWidget)]

@@ -1,11 +1,13 @@
 """Assembles the main window from its panels, workspaces and menus."""
 
+import gc
 from pathlib import Path
 from typing import ClassVar
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser, QWidget
+from shiboken6 import delete
 
 from bayesdec_gui.core.edits.structure import blank
 from bayesdec_gui.core.model.data_spec import TableSpec
@@ -38,16 +40,28 @@ class MainWindow(QMainWindow):
     """Shows one scenario: its inputs on the left, a workspace in the middle and the answer on the right.
 
     `path` is the scenario's file, if it has one. `table` is a data file whose import dialog opens with the window.
+
+    A closed window frees all that it holds but its scenario. It is emptied rather than deleted, so that a caller who
+    keeps it can still ask whether it is visible, read the scenario, or show it again.
     """
 
     _open_windows: ClassVar[set["MainWindow"]] = set()  # keeps a window alive when the caller of show() does not
+    _closed_windows: ClassVar[set["MainWindow"]] = set()  # those that have yet to be emptied
 
     def __init__(
         self, scenario: Scenario, path: Path | None = None, table: Path | None = None, effort: Effort = USUAL_EFFORT
     ) -> None:
         super().__init__()
+        self._effort = effort
+        self._fill(scenario, path)
+        if table is not None:
+            QTimer.singleShot(0, self._controller, lambda: self._import_table(table))
+
+    def _fill(self, scenario: Scenario, path: Path | None) -> None:
+        """Create everything in the window, and count it among those that are open."""
+        self._empty_closed_windows()  # for a script that runs no event loop
         self._scenario = scenario
-        self._controller = controller = Controller(scenario, path, self, effort)
+        self._controller = controller = Controller(scenario, path, self, self._effort)
         self._documents = Documents(controller, self, self._import_table)
         self._files = DataFiles(controller, self._documents, self)
         self._autosaver = Autosaver(controller, self)
@@ -85,8 +99,6 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_preferences)
         self._update_title()
         self._open_windows.add(self)
-        if table is not None:
-            QTimer.singleShot(0, self, lambda: self._import_table(table))
 
     @property
     def scenario(self) -> Scenario:
@@ -106,7 +118,7 @@ class MainWindow(QMainWindow):
         MainWindow(blank()).show()
 
     def _offer_unsaved_work_soon(self) -> None:
-        QTimer.singleShot(0, self, lambda: offer_drafts(self, self._restore))
+        QTimer.singleShot(0, self._controller, lambda: offer_drafts(self, self._restore))
 
     def _restore(self, scenario: Scenario, draft: Draft) -> None:
         """Open recovered work as unsaved changes.
@@ -174,6 +186,8 @@ class MainWindow(QMainWindow):
         return True
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self not in self._open_windows:
+            return
         event.setAccepted(self._documents.may_discard())
         if event.isAccepted():
             if self._presenter is not None:
@@ -183,6 +197,42 @@ class MainWindow(QMainWindow):
             settings().setValue("layout/window", self.saveGeometry())
             for task in self.findChildren(Task):
                 task.cancel()
+            QGuiApplication.styleHints().colorSchemeChanged.disconnect(self._apply_preferences)
+            self._file = self._controller.path, self._controller.file_time
+            self._closed_windows.add(self)
+            QTimer.singleShot(
+                0, MainWindow._empty_closed_windows
+            )  # later, since one of its own menus may be closing it
+
+    @staticmethod
+    def _empty_closed_windows() -> None:
+        if MainWindow._closed_windows:
+            while MainWindow._closed_windows:
+                MainWindow._closed_windows.pop()._empty()
+            # The parts refer to each other, and an idle program would not collect them.
+            gc.collect()
+
+    def _empty(self) -> None:
+        """Delete the window's contents. Qt's connections hold them where Python's collector cannot see."""
+        for task in self.findChildren(Task):
+            task.close()
+        parts = [each for each in self.children() if isinstance(each, QWidget | QAction | Autosaver | Controller)]
+        self._controller.history.blockSignals(True)  # or it would report being cleared to parts that are gone
+        for part in reversed(parts):
+            delete(part)
+        del self._controller, self._documents, self._files, self._autosaver, self._warning
+        del self._presenter, self._tabs, self._actions, self._focus_ring
+        self.destroy()  # the system's window, with its pixels
+
+    def setVisible(self, visible: bool) -> None:
+        """Show or hide the window, and fill it again if it was closed."""
+        if visible and self not in self._open_windows:
+            (path, time_read), is_modified = self._file, self.isWindowModified()
+            self._fill(self._scenario, path)
+            self._controller.file_time = time_read
+            if is_modified:
+                self._controller.history.resetClean()
+        super().setVisible(visible)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(_dropped_file(event.mimeData()) is not None)
@@ -191,7 +241,7 @@ class MainWindow(QMainWindow):
         if (path := _dropped_file(event.mimeData())) is not None:
             event.acceptProposedAction()
             # After the drop has ended, or a question here would freeze the program it came from.
-            QTimer.singleShot(0, self, lambda: self._documents.open(path))
+            QTimer.singleShot(0, self._controller, lambda: self._documents.open(path))
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

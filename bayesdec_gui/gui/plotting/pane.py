@@ -55,6 +55,7 @@ class Pane:
         self._axes["left"].setWidth(AXIS_WIDTH)
         self._plot = pg.PlotItem(axisItems=self._axes, enableMenu=False)
         self._plot.hideButtons()
+        self._plot.destroyed.connect(self._plot.ctrlMenu.deleteLater)  # pyqtgraph makes it anyway, with no parent
         self.box = self._plot.getViewBox()
         self.box.disableAutoRange()
         self._header, self._footer = FlowingText(font), FlowingText(font)

@@ -55,6 +55,11 @@ class Task(QObject):
         self._timer.stop()
         self._future = None
 
+    def close(self) -> None:
+        """Drop the present job and let the worker thread end. No job may be started afterwards."""
+        self.cancel()
+        self._pool.shutdown(wait=False)
+
     def _poll(self) -> None:
         """Emit the job's result or its error if it has ended, or else its progress."""
         if (future := self._future) is not None and future.done():

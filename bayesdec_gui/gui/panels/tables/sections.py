@@ -32,6 +32,10 @@ class Section(View):
         self.table = SheetView(name, controller, sheet_of)
         self._add = button("+", "Add", self._add_item)
         self._remove = button("−", "Remove", self._remove_item)
+        spare = QWidget(self)  # owns any button that a section does not lay out, which would else outlive the window
+        spare.hide()
+        for each in (self._add, self._remove):
+            each.setParent(spare)
         self.table.visited.connect(self._update_buttons)
         self.table.cells.relabelled.connect(self._update_buttons)
         self._update_buttons()
