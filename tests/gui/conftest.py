@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
@@ -40,6 +42,8 @@ def open_app(qtbot):
         return Driver(window)
 
     yield open_window
+    if not MainWindow._open_windows:  # the test closed them, and may then have still held some of their parts
+        gc.collect()
     for window in list(MainWindow._open_windows):
         window._documents.finish_typing()
         window._controller.history.setClean()
