@@ -42,13 +42,14 @@ def open_app(qtbot):
         return Driver(window)
 
     yield open_window
-    if not MainWindow._open_windows:  # the test closed them, and may then have still held some of their parts
-        gc.collect()
-    for window in list(MainWindow._open_windows):
+    windows = list(MainWindow._open_windows)
+    for window in windows:
         window._documents.finish_typing()
         window._controller.history.setClean()
         window.close()
-    MainWindow._empty_closed_windows()
+    QApplication.processEvents()  # which frees them
+    if not windows:  # the test closed them, and may then have still held some of their parts
+        gc.collect()
     for _ in range(2):  # one deletion may ask for another
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     left = [each for each in QApplication.topLevelWidgets() if each not in before]

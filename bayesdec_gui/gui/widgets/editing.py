@@ -5,6 +5,7 @@ the user's calls `finish_typing`, and so acts on what was typed.
 """
 
 from collections.abc import Callable
+from functools import partial
 from weakref import WeakSet
 
 from PySide6.QtCore import QTimer
@@ -34,7 +35,13 @@ class Edit:
         _under_way.discard(self)
         waiting, self.waiting = self.waiting, {}
         for update, widget in waiting.items():
-            QTimer.singleShot(0, widget, update)
+            # Not with the widget as the timer's context: if that is deleted first, PySide keeps `update` for ever.
+            QTimer.singleShot(0, partial(_update_if_alive, widget, update))
+
+
+def _update_if_alive(widget: QWidget, update: Callable[[], None]) -> None:
+    if isValid(widget):
+        update()
 
 
 def _edits_in(widget: QWidget) -> list[Edit]:
