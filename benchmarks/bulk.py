@@ -11,6 +11,7 @@ from scipy import special
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import headline
 
 FRAUD = {"priors": [0.995, 0.005], "actions": ["approve", "review", "block"], "loss": [[0, 2, 10], [500, 2, 0]]}
 
@@ -48,7 +49,7 @@ def with_amounts(rows, limits=()):
 def solve(labels, scores):
     """From labels and scores in memory to the cuts and their cost."""
     analysis = Analysis(fraud_scenario(labels, scores))
-    return analysis.line.thresholds, analysis.performance.risk
+    return analysis.line.thresholds, headline(analysis).get().risk
 
 
 def sort_and_sum(labels, scores):
@@ -73,7 +74,7 @@ def write_scores(path, rows):
 
 def to_rule(path):
     analysis = Analysis(replace(bd.scores(path, "label", "score", 1), **FRAUD))
-    return analysis.line.thresholds, analysis.performance.risk
+    return analysis.line.thresholds, headline(analysis).get().risk
 
 
 def read_and_sort(path):

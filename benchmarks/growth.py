@@ -9,6 +9,7 @@ import numpy as np
 import bayesdec_gui as bd
 import bulk
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import headline
 
 
 def _problem(feature, classes):
@@ -62,7 +63,7 @@ def solving(scenario):
     def solve():
         priors = np.array(scenario.priors)
         priors[0] *= 1 + 0.001 * next(steps)
-        return Analysis(replace(scenario, priors=priors / priors.sum())).performance.risk
+        return headline(Analysis(replace(scenario, priors=priors / priors.sum()))).get().risk
 
     return solve
 

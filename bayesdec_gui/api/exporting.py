@@ -49,7 +49,7 @@ def rule(
     >>> import runpy
     >>> import bayesdec_gui as bd
     >>> bd.rule(bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}, "y"), "rule.py")
-    >>> runpy.run_path("rule.py")["decide"]({"x": 6})
+    >>> runpy.run_path("rule.py")["decide"](6)
     'say b'
     """
     from bayesdec_gui.io.data import analysis_with_data

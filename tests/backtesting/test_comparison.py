@@ -133,7 +133,7 @@ def test_the_user_s_cut_counts_a_case_on_it_as_above_and_can_be_either_edge():
     scenario = replace(bd.scores(rows, "y", "a", 1, actions=["home", "test", "treat"], loss=loss), trial_threshold=0.8)
     found = bd.evaluate(scenario).to_dict()
     assert 0.8 in rows["a"] and found["trial"]["error_rate"] == pytest.approx(np.mean((rows["a"] >= 0.8) != rows["y"]))
-    assert found["trial_rates"]["sensitivity"] == pytest.approx(np.mean(rows["a"][rows["y"] == 1] >= 0.8))
+    assert found["trial"]["sensitivity"] == pytest.approx(np.mean(rows["a"][rows["y"] == 1] >= 0.8))
     low, high = (each["at"] for each in found["thresholds"])
     expected = [loss[rows["y"], np.searchsorted(cuts, rows["a"], "right")].mean() for cuts in ([0.8, high], [low, 0.8])]
     assert [each["risk"] for each in found["trial"]["in_place_of"]] == pytest.approx(expected)

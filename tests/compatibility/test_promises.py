@@ -1,6 +1,7 @@
 """What a release saved, printed or offered still holds. The files of each version are never rewritten."""
 
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -21,6 +22,27 @@ SURFACE_2 = json.loads((HERE / "version-2" / "surface.json").read_bytes())
 PUBLISHED = json.loads((manual_folder() / "scenario.schema.json").read_bytes())
 
 
+# CHANGELOG.md names these breaks, each with its upgrade step.
+MOVED_TO_TRIAL, REMOVED = r"^/(trial_rates|cut_in_use)", r"/cap\b"
+
+
+def promised_keys(listed):
+    return {re.sub(MOVED_TO_TRIAL, "/trial", key) for key in listed.split("|") if not re.match(REMOVED, key)}
+
+
+def assert_opens_whole(path, tmp_path):
+    saved, scenario = json.loads(path.read_bytes()), bd.load(path)
+    bd.save(scenario, tmp_path / "again")
+    again = json.loads((tmp_path / "again").read_bytes())
+    jsonschema.validate(again, PUBLISHED)
+    saved.get("data", {}).pop("path", None)
+    if cap := saved.pop("cap", None):  # test_migrations.py says what becomes of it
+        assert saved.pop("notes", "") in again["notes"] and f"{cap['rate']:.0%}" in again["notes"]
+        saved |= {"loss": again["loss"]} if "limits" in saved else {}
+    assert holds(again, saved | {"version": 3})
+    return saved, scenario
+
+
 def holds(whole, part):
     if isinstance(part, dict):
         return all(key in whole and holds(whole[key], value) for key, value in part.items())
@@ -37,13 +59,9 @@ def key_paths(value, above=""):
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 @pytest.mark.slow
 def test_a_version_1_file_opens_whole_and_gives_the_same_keys(path, tmp_path):
-    saved, scenario = json.loads(path.read_bytes()), bd.load(path)
-    jsonschema.validate(saved, PUBLISHED)
-    bd.save(scenario, tmp_path / "again")
-    saved.get("data", {}).pop("path", None)
-    assert holds(json.loads((tmp_path / "again").read_bytes()), {key: saved[key] for key in saved.keys() - {"version"}})
+    _, scenario = assert_opens_whole(path, tmp_path)
     results = bd.evaluate(scenario, what_if=path.stem == "everything").to_dict()
-    assert set(SURFACE["keys"][path.stem].split("|")) <= key_paths(results)
+    assert promised_keys(SURFACE["keys"][path.stem]) <= key_paths(results)
     assert "unavailable" not in results.get("data", {})
 
 
@@ -56,7 +74,7 @@ def test_the_files_hold_every_kind_and_family():
 def test_the_published_schema_is_current_and_refuses_a_wrong_shape():
     assert json.loads(json.dumps(schema())) == PUBLISHED
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(json.loads(FILES[0].read_bytes()) | {"priors": ["half"]}, PUBLISHED)
+        jsonschema.validate(json.loads(FILES[0].read_bytes()) | {"version": 3, "priors": ["half"]}, PUBLISHED)
 
 
 @pytest.mark.parametrize("surface", [SURFACE, SURFACE_2], ids=["1", "2"])
@@ -83,16 +101,12 @@ def test_a_program_for_the_second_release_still_runs_and_gets_the_same_keys(qapp
     program = HERE / "release_2_program.py"
     assert all(f"bd.{name}" in program.read_text("utf-8") for name in {*SURFACE_2["names"]} - {*SURFACE["names"]})
     for name, results in runpy.run_path(program)["main"](tmp_path).items():
-        assert set(SURFACE_2["keys"][name].split("|")) <= key_paths(results)
+        assert promised_keys(SURFACE_2["keys"][name]) <= key_paths(results)
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("version-2/*.bayesdec")), ids=lambda path: path.stem)
 @pytest.mark.slow
 def test_a_version_2_file_opens_whole_and_meets_its_limits(path, tmp_path):
-    saved, scenario = json.loads(path.read_bytes()), bd.load(path)
-    jsonschema.validate(saved, PUBLISHED)
-    bd.save(scenario, tmp_path / "again")
-    saved.get("data", {}).pop("path", None)
-    assert holds(json.loads((tmp_path / "again").read_bytes()), {key: saved[key] for key in saved.keys() - {"version"}})
+    saved, scenario = assert_opens_whole(path, tmp_path)
     limits = bd.evaluate(scenario).to_dict().get("limits", [])
     assert [each["met"] for each in limits] == [True] * len(saved.get("limits", []))

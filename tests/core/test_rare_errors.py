@@ -8,6 +8,7 @@ from scipy import stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import headline
 
 pytestmark = pytest.mark.slow
 
@@ -27,7 +28,7 @@ def scenario(features, **changes):
 
 
 def check_errors(problem, misses, false_alarms):
-    performance = Analysis(problem).performance
+    performance = headline(Analysis(problem)).get()
     found, expected = performance.conditional[[0, 1], [1, 0]], [misses, false_alarms]
     assert found == pytest.approx(expected, rel=0.02, abs=0)
     assert (
@@ -93,4 +94,4 @@ def test_draws_that_land_on_a_pole_keep_their_weight():
         x = random.beta(*own, (3, 400_000)).clip(1e-15, 1 - 1e-15)
         log_ratio = (stats.beta.logpdf(x, *shapes[0]) - stats.beta.logpdf(x, *shapes[1])).sum(axis=0)
         errors.append(np.mean((log_ratio > 0) == k))
-    assert Analysis(scenario(features)).performance.risk == pytest.approx(np.mean(errors), abs=0.001)
+    assert headline(Analysis(scenario(features))).get().risk == pytest.approx(np.mean(errors), abs=0.001)

@@ -94,14 +94,10 @@ def test_a_field_that_declares_nothing_affects_everything():
     assert first_stage_changed(Problem(), Problem(title="new", forgotten=1)) == Affects.MODEL
 
 
-CAP = {"on": "misses", "of": "B", "rate": 0.1}
-
-
 @pytest.mark.parametrize(
     ("changes", "keeps_model", "keeps_rule"),
     [
-        ({"title": "new", "observation": {"x": 1}, "trial_threshold": 0.3, "cap": CAP}, True, True),
-        ({"cap": CAP | {"price": 2}}, True, False),
+        ({"title": "new", "observation": {"x": 1}, "trial_threshold": 0.3}, True, True),
         ({"loss": [[0, 2], [1, 0]]}, True, False),
         ({"reject": cost(0.2, 0.2)}, True, False),
         ({"priors": [0.3, 0.7]}, True, False),
@@ -133,7 +129,6 @@ def test_refit_keeps_every_field_that_was_not_fitted():
         "trial_threshold": 3.5,
         "learning": {"model": "proportion", "columns": ["x"], "cases": [[1], [0]]},
         "prices": {"x": 0.1},
-        "cap": {"on": "misses", "of": "b", "rate": 0.1, "price": 0.5},
     }
     from_the_fit = {"classes", "features", "data", "positive", "_rows"}
     assert {each.name for each in fields(bd.Scenario)} == own.keys() | from_the_fit | {"_checked"}

@@ -5,6 +5,7 @@ from sklearn import metrics
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import evaluator_of
 from bayesdec_gui.core.util.progress import Cancelled
 from problems import binormal, cost, evaluated, normal, on_a_line, plotted, scored, with_table
 
@@ -82,7 +83,7 @@ def test_work_that_was_cancelled_can_be_done_again(result):
         if share > 0.3:
             raise Cancelled
 
-    later, fresh = (getattr(Analysis(scored(*binormal(100))).evaluator, result) for _ in range(2))
+    later, fresh = (getattr(evaluator_of(Analysis(scored(*binormal(100)))), result) for _ in range(2))
     with pytest.raises(Cancelled):
         later.get(cancel_midway)
     again, expected = later.get(), fresh.get()

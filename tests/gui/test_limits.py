@@ -81,12 +81,10 @@ def test_a_limit_is_solved_again_on_every_edit(open_app):
     assert app.scenario.limits[0].rate == pytest.approx(0.15, abs=0.005)
 
 
-def test_the_grey_zone_preset_and_an_old_cap(open_app):
-    app = open_app(on_a_line(normal(0), normal(1.5), cap={"on": "action", "of": "say A", "rate": 0.9}))
+def test_the_grey_zone_preset(open_app):
+    app = open_app(on_a_line(normal(0), normal(1.5)))
     app.menu("Grey zone")
     assert "0.218 to 1.282" in app.answer
-    app.press("Turn the cap of 90% into a limit")
-    assert (app.scenario.cap, len(app.scenario.limits)) == (None, 3)
 
 
 def test_slow_limits_are_solved_off_the_windows_thread(open_app, monkeypatch):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import evaluator_of
 from bayesdec_gui.core.util.deferred import Deferred
 from bayesdec_gui.gui.app.recovery import offer_drafts
 from bayesdec_gui.gui.state.background import Background
@@ -116,10 +117,10 @@ def test_results_are_not_shared_between_scenarios_with_other_classes():
         even = {"priors": np.ones(len(classes)) / len(classes), "loss": 1 - np.eye(len(classes))}
         return bd.Scenario(classes=list(classes), actions=list(classes), features=[], **even)
 
-    (before := Analysis(guessing("abcd"))).evaluator.error_reject.get()
+    evaluator_of(before := Analysis(guessing("abcd"))).error_reject.get()
     after = Analysis(guessing("abc"), previous=before)
     assert after.model_cache is not before.model_cache
-    assert after.evaluator.error_reject.get()
+    assert evaluator_of(after).error_reject.get()
 
 
 def test_a_draft_that_cannot_be_read_is_reported_and_kept(open_app, user):

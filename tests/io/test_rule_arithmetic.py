@@ -120,7 +120,7 @@ def prepared(name):
     """Returns the writer of a rule, some rows with gaps and odd values, and the actions that `decide` gives them."""
     with warnings.catch_warnings(action="ignore"):
         scenario, columns = CASES[name]()
-        writer, random, rows = RuleWriter(scenario, rule_of(scenario)), np.random.default_rng(5), {}
+        writer, random, rows = RuleWriter(rule_of(scenario)), np.random.default_rng(5), {}
         for each in inputs_of(scenario):
             values = (random.normal(0, 3, SIZE) if columns is None else columns[each.name]).tolist()
             odd = ["new"] if each.outcomes else [0.0, 1.0, -1.0, 2.5, 30.0]

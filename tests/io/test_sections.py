@@ -16,10 +16,10 @@ from problems import checked_fraud, normal, on_a_line
 
 @functools.cache
 def analyses():
-    cap = {"on": "misses", "of": "B", "rate": 0.1}
-    pair = on_a_line(normal(0), normal(2), observation={"x": 0.5}, trial_threshold=0.2, cap=cap)
+    limit = {"on": "misses", "of": "B", "rate": 0.1}
+    pair = on_a_line(normal(0), normal(2), observation={"x": 0.5}, trial_threshold=0.2)
     three = on_a_line(normal(0), normal(2), normal(4), observation={"x": 0.5})
-    limited = on_a_line(normal(0), normal(2), limits=[cap])
+    limited = on_a_line(normal(0), normal(2), limits=[limit])
     return [analysis_with_data(each) for each in (pair, three, limited, examples()["coin"], examples()["pathway"])] + [
         checked_fraud()
     ]

@@ -8,10 +8,12 @@ import pytest
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import headline
 from bayesdec_gui.core.edits import names
 from bayesdec_gui.core.edits.limits import with_grey_zone
 from bayesdec_gui.core.evaluation.evaluate import evaluate
 from bayesdec_gui.core.model import formulas
+from bayesdec_gui.io.rule_store import rule_of
 from bayesdec_gui.io.rules.export import RuleWriter
 from bayesdec_gui.text.limits import why_unmet
 
@@ -61,7 +63,7 @@ def test_limits_can_change_the_order_of_the_actions():
             actions = np.repeat(order, [low, high - low, len(Y) - high])
             if np.mean(actions[labels == 1] == 0) <= 0.1 and np.mean(actions[labels == 0] == 1) <= 0.1:
                 risks.append(loss[labels, actions].mean())
-    assert Analysis(scenario).performance.risk == pytest.approx(min(risks))
+    assert headline(Analysis(scenario)).get().risk == pytest.approx(min(risks))
 
 
 @pytest.mark.parametrize("text", ["max(a, ^2)", "min(a, **b)", "min(3, 1e200 * 1e200)"])
@@ -73,7 +75,7 @@ def test_a_formula_with_a_stray_power_or_an_overflow_is_refused(text):
 def test_a_column_is_found_in_any_letter_case():
     exact, other = (scored(loss=[[0, 20], [name, 0]]) for name in ("amount", "Amount"))
     assert other == exact
-    assert Analysis(names.renamed(exact, ["AMOUNT"])).performance.risk == Analysis(exact).performance.risk
+    assert headline(Analysis(names.renamed(exact, ["AMOUNT"]))).get().risk == headline(Analysis(exact)).get().risk
     with pytest.raises(bd.ScenarioError, match="not a finite number"):
         names.renamed(exact, ["inf"])
 
@@ -110,7 +112,7 @@ def test_a_search_that_is_no_proof_does_not_claim_one():
 @pytest.mark.parametrize("formula", ["1.1 ^ amount", "0.5 ^ amount + 30", "0.02 * amount", "min(amount, 50)"])
 def test_exported_python_agrees_with_decide_at_extreme_amounts(formula):
     scenario, module = scored(loss=[[0, 20], [formula, 0]]), {}
-    exec(RuleWriter(scenario, Analysis(scenario).rule).content("py"), module)
+    exec(RuleWriter(rule_of(scenario)).content("py"), module)
     amounts = [0.0, 3.0, 9000.0, 1e200, np.inf, np.nan]
     expected = bd.decide(scenario, {"s": [1.0] * len(amounts), "amount": amounts}).actions.tolist()
     assert [module["decide"](1.0, each) for each in amounts] == expected
@@ -130,8 +132,8 @@ def test_limits_that_two_cuts_meet_are_met_with_per_case_losses_at_no_more_cost(
 
     decided = bd.decide(scenario, ROWS).actions.tolist()
     own_cost = cost([scenario.actions.index(each) for each in decided])
-    assert own_cost <= cost(actions) + 1e-9 and Analysis(scenario).performance.risk == pytest.approx(own_cost)
-    exec(RuleWriter(scenario, Analysis(scenario).rule).content("py"), module)
+    assert own_cost <= cost(actions) + 1e-9 and headline(Analysis(scenario)).get().risk == pytest.approx(own_cost)
+    exec(RuleWriter(rule_of(scenario)).content("py"), module)
     assert list(map(module["decide"], ROWS["s"], ROWS["amount"])) == decided
 
 

@@ -10,6 +10,7 @@ from scipy import optimize, sparse, stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import headline
 from bayesdec_gui.core.edits import structure
 from bayesdec_gui.core.edits.limits import with_grey_zone
 
@@ -130,8 +131,8 @@ def test_three_classes_against_a_linear_program(seed):
     solution = analysis.limits.solution.get()
     assert (solution.obstacle is None) == (expected is not None)
     if expected is not None:
-        assert analysis.performance.risk == pytest.approx(expected, abs=3e-5)
-        assert all(each.is_met(analysis.performance) for each in solution.constraints)
+        assert headline(analysis).get().risk == pytest.approx(expected, abs=3e-5)
+        assert all(each.is_met(headline(analysis).get()) for each in solution.constraints)
 
 
 def rates_of(actions, is_bad, priors):
@@ -165,7 +166,7 @@ def assert_is_the_best(scenario, limits, candidates, decided):
             decided(scenario)
         return
     found = decided(scenario)
-    assert found["risk"] == pytest.approx(min(allowed)) == Analysis(scenario).performance.risk
+    assert found["risk"] == pytest.approx(min(allowed)) == headline(Analysis(scenario)).get().risk
     assert all(found[each["on"]] <= each["rate"] + 1e-12 for each in limits)
 
 

@@ -9,6 +9,7 @@ from scipy import optimize, stats
 
 from arithmetic import check_arithmetic
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import headline
 from bayesdec_gui.core.decision.break_evens import break_evens
 from bayesdec_gui.core.decision.by_hand import normal_terms
 from bayesdec_gui.core.decision.error_terms import error_sum, has_error_terms
@@ -105,7 +106,7 @@ def test_the_error_of_the_cancer_example_is_two_tails():
 def test_the_terms_add_up_to_the_assessed_error(scenario):
     analysis = Analysis(scenario)
     assert has_error_terms(analysis.rule)
-    assert error_sum(analysis.rule).total == pytest.approx(analysis.performance.error_rate)
+    assert error_sum(analysis.rule).total == pytest.approx(headline(analysis).get().error_rate)
     assert check_arithmetic(step_blocks(analysis)) >= 4
 
 

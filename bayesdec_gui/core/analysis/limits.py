@@ -161,7 +161,8 @@ class LimitResults:
         """Whether `rule_for` solves the limits anew. If that is slow, it keeps their present prices or cuts instead."""
         if isinstance(self.cases, NoCases):
             return False
-        return self.are_quick or isinstance(self.solution.get().adjustment, ListedActions)
+        # While a slow solution is on its way, the window's thread must not wait for it here.
+        return self.are_quick or (self.solution.ready and isinstance(self.solution.get().adjustment, ListedActions))
 
     def rule_for(self, variant: Scenario) -> Rule:
         """Return the rule of a scenario in which some input differs, or raise ScenarioError if it has none."""
