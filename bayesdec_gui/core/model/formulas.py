@@ -1,4 +1,4 @@
-"""Parses the formulas that a loss may be, and evaluates them on numbers or on columns. They are never executed."""
+"""Defines the tree of a formula, parses those that a loss may be, and evaluates them. They are never executed."""
 
 import ast
 import functools
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bayesdec_gui.core.util import special
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError, check_limit
 from bayesdec_gui.core.util.numerals import parse_number
 
@@ -17,7 +18,7 @@ Entries = tuple[tuple[Entry, ...], ...]
 
 
 class Operation(NamedTuple):
-    """Applies an operator, which is a key of `_OPERATIONS`, to some parts of a formula."""
+    """Applies an operator, which is a key of `OPERATIONS`, to some parts of a formula."""
 
     operator: str
     operands: tuple["Tree", ...]
@@ -33,8 +34,8 @@ _TOKEN = re.compile(
     rf"|\[(?P<bracketed>[^\[\]]+)\]|(?P<name>{_PLAIN_NAME})|(?P<symbol>\*\*|\S)"
 )
 _PYTHON_SYMBOLS = {"^": "**", "×": "*", "÷": "/", "−": "-", ";": ",", "**": "**"} | {each: each for each in "+-*/(),"}
-_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+ARITHMETIC: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
+OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
@@ -43,7 +44,31 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "negate": np.negative,
     "min": lambda *values: functools.reduce(np.minimum, values),
     "max": lambda *values: functools.reduce(np.maximum, values),
+    "abs": np.abs,
+    "floor": np.floor,
+    "sqrt": np.sqrt,
+    "exp": np.exp,
+    "ln": np.log,
+    "log1p": np.log1p,
+    "lgamma": lambda x: special.gammaln(x),
+    "betaln": lambda a, b: special.betaln(a, b),  # code can be written for it only if both are numbers
+    "log_sum": lambda *logs: functools.reduce(np.logaddexp, logs),  # SQL works out its operands for every case
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "=": np.equal,
+    "and": np.logical_and,
+    "or": np.logical_or,
+    "not": np.logical_not,
+    "missing": np.isnan,
+    "if": np.where,
+    # Its operands are a condition and a value for each branch, and last the value if no condition holds.
+    "cases": lambda *each: np.select(each[:-1:2], each[1::2], each[-1]),
+    # Its operands are x, the n rising edges of some steps, and the n + 1 steps' values.
+    "by_step": lambda x, *rest: np.take(rest[len(rest) // 2 :], np.searchsorted(rest[: len(rest) // 2], x, "right")),
 }
+"""The function for each operator. A user can type only those that `parse` accepts."""
 _GRAMMAR = "use numbers, names, + - * / ^, brackets, min and max, and put a name with spaces in [square brackets]"
 
 
@@ -94,8 +119,8 @@ def _tree_of(node: ast.expr, leaves: Mapping[str, Tree], text: str, depth: int) 
     match node:
         case ast.Name(id=stand_in) if stand_in in leaves:
             return leaves[stand_in]
-        case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _OPERATORS:
-            return operation(_OPERATORS[type(operator)], left, right)
+        case ast.BinOp(left=left, op=operator, right=right) if type(operator) in ARITHMETIC:
+            return operation(ARITHMETIC[type(operator)], left, right)
         case ast.UnaryOp(op=ast.USub(), operand=operand):
             return operation("negate", operand)
         case ast.UnaryOp(op=ast.UAdd(), operand=operand):
@@ -126,7 +151,7 @@ def evaluate(tree: Tree, values: Mapping[str, Any]) -> Any:
         return values[tree] if isinstance(tree, str) else tree
     with np.errstate(all="ignore"):
         operands = [evaluate(each, values) for each in tree.operands]
-        result = _OPERATIONS[tree.operator](*operands)
+        result = OPERATIONS[tree.operator](*operands)
         if tree.operator in ("/", "^"):  # so that min cannot hide a division by 0, nor a power of 0 a missing value
             return np.where(np.isfinite(result + 0 * operands[0] + 0 * operands[1]), result, np.nan)
         if np.ndim(result) == 0 and np.isinf(result):

@@ -41,6 +41,7 @@ class Beta(Density, frozen=True, tag="beta"):
     b: Shape
 
     accepts: ClassVar[FitDomain] = FitDomain("strictly between 0 and 1", lambda x: (x > 0) & (x < 1))
+    log_formula: ClassVar[str] = "-betaln(a, b) + (a - 1) * ln(x) + (b - 1) * ln(1 - x)"
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -80,6 +81,7 @@ class Uniform(Density, frozen=True, tag="uniform"):
     high: Real
 
     accepts: ClassVar[FitDomain] = FINITE_VALUES
+    log_formula: ClassVar[str] = "-ln(high - low)"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -119,6 +121,9 @@ class Triangular(Density, frozen=True, tag="triangular"):
     high: Real
 
     accepts: ClassVar[FitDomain] = FINITE_VALUES
+    log_formula: ClassVar[str] = (
+        "ln(2 / (high - low)) + (ln(x - low) - ln(mode - low) if x < mode else ln(high - x) - ln(high - mode))"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

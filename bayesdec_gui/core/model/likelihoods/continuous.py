@@ -61,6 +61,7 @@ class Normal(Density, frozen=True, tag="normal"):
     sd: Positive
 
     accepts: ClassVar[FitDomain] = FINITE_VALUES
+    log_formula: ClassVar[str] = "-ln(sd * sqrt(2 * pi)) - ((x - mean) / sd) ** 2 / 2"
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -114,6 +115,8 @@ class Laplace(_WithLocation, frozen=True, tag="laplace"):
     location: Real
     scale: Positive
 
+    log_formula: ClassVar[str] = "-ln(2 * scale) - abs(x - location) / scale"
+
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
         median = weighted_median(x, weights)
@@ -143,6 +146,8 @@ class Cauchy(_WithLocation, frozen=True, tag="cauchy"):
 
     location: Real
     scale: Positive
+
+    log_formula: ClassVar[str] = "-ln(pi * scale) - ln(1 + ((x - location) / scale) ** 2)"
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -176,6 +181,10 @@ class StudentT(_WithLocation, frozen=True, tag="student_t"):
     df: Positive
     location: Real
     scale: Positive
+
+    log_formula: ClassVar[str] = (
+        "-ln(scale * sqrt(df)) - betaln(df / 2, 0.5) - (df + 1) / 2 * log1p(((x - location) / scale) ** 2 / df)"
+    )
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:

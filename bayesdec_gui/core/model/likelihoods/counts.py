@@ -78,6 +78,7 @@ class Poisson(_Counts, frozen=True, tag="poisson"):
     rate: Annotated[float, Domain("greater than 0 and at most 1e9", 0, _MAX_COUNT, above_low=True)]
 
     fits_equal_values: ClassVar[bool] = True
+    log_formula: ClassVar[str] = "x * ln(rate) - rate - lgamma(x + 1)"
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -111,6 +112,7 @@ class Binomial(_Counts, frozen=True, tag="binomial"):
     p: Probability
 
     fits_equal_values: ClassVar[bool] = True
+    log_formula: ClassVar[str] = "lgamma(n + 1) - lgamma(x + 1) - lgamma(n + 1 - x) + x * ln(p) + (n - x) * log1p(-p)"
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -157,6 +159,10 @@ class NegativeBinomial(_Counts, frozen=True, tag="negative_binomial"):
 
     mean: Annotated[float, Domain("greater than 0 and at most 1e9", 0, _MAX_COUNT, above_low=True)]
     shape: Annotated[float, Domain("from 0.001 to 1e9", 0.001, _MAX_COUNT)]
+
+    log_formula: ClassVar[str] = (
+        "lgamma(x + shape) - lgamma(x + 1) - lgamma(shape) - shape * log1p(mean / shape) - x * log1p(shape / mean)"
+    )
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:

@@ -8,6 +8,8 @@ from typing import Annotated, ClassVar, NamedTuple, Self, get_args, get_type_hin
 import msgspec
 import numpy as np
 
+from bayesdec_gui.core.model.expressions import build, cases
+from bayesdec_gui.core.model.formulas import Tree
 from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -58,6 +60,8 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
     """Whether the family is for whole numbers."""
     accepts: ClassVar[FitDomain]
     """The values that the family can be fitted to. Every family must say."""
+    log_formula: ClassVar[str]
+    """log p(x) strictly inside the support, as a template for `build` in x and the parameters. Every family has one."""
     fits_equal_values: ClassVar[bool] = False
     """Whether a fit exists when every value is the same, as it does for a family with no parameter of spread."""
 
@@ -171,6 +175,17 @@ class Density(msgspec.Struct, frozen=True, tag_field="family", forbid_unknown_fi
         # At an end of the support the density may really be 0, so the floor applies only strictly inside.
         values = np.where((x > low) & (x < high), np.maximum(values, LOG_DENSITY_FLOOR), values)
         return np.where(clipped == x, values, -np.inf)
+
+    def expression(self, x: Tree) -> Tree:
+        """Return `log_density` as a tree, for an x that is not missing."""
+        branches = [(build("x > floor(x)", x=x), -math.inf)] if self.counts else []
+        for end, is_beyond in zip(self.support, ("x < end", "x > end"), strict=True):
+            if math.isfinite(end):
+                branches.append((build(is_beyond, x=x, end=end), -math.inf))
+                branches.append((build("x == end", x=x, end=end), float(self.log_density(np.array([end]))[0])))
+        if self.support[0] == self.support[1]:
+            return cases(branches, -math.inf)
+        return cases(branches, build(self.log_formula, x=x, **msgspec.structs.asdict(self)))
 
     def tails(self, x: Floats) -> Tails:
         """Return P(X ≤ x) and P(X > x), each accurate even when it is tiny."""

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, ClassVar, Self, get_args
 import msgspec
 import numpy as np
 
+from bayesdec_gui.core.model.expressions import build, operation
+from bayesdec_gui.core.model.formulas import Tree
 from bayesdec_gui.core.model.likelihoods import bounded, continuous, counts, positive
 from bayesdec_gui.core.model.likelihoods.density import FINITE_VALUES, Density, FitDomain, FitSettings, Tails
 from bayesdec_gui.core.util.arrays import SEED, Floats, log_sum
@@ -110,6 +112,10 @@ class Mixture(Density, frozen=True, tag="mixture"):
 
     def log_density(self, x: Floats) -> Floats:
         return log_sum(np.array([np.log(weight) + part.log_density(x) for weight, part in self.parts]))
+
+    def expression(self, x: Tree) -> Tree:
+        terms = (build("ln(weight) + log", weight=weight, log=part.expression(x)) for weight, part in self.parts)
+        return operation("log_sum", *terms)
 
     def tails(self, x: Floats) -> Tails:
         below, above = np.sum([weight * np.array(part.tails(x)) for weight, part in self.parts], axis=0)

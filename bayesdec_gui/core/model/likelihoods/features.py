@@ -11,12 +11,15 @@ from typing import ClassVar, Self
 import msgspec
 import numpy as np
 
+from bayesdec_gui.core.model.expressions import build, by_step, cases, operation
+from bayesdec_gui.core.model.formulas import Tree
 from bayesdec_gui.core.model.likelihoods.continuous import Normal, normal_log_densities
 from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.core.model.likelihoods.families import AnyFamily, check_all_counts_or_none
 from bayesdec_gui.core.model.likelihoods.quick_quantiles import many_quantiles
+from bayesdec_gui.core.model.program import Program
 from bayesdec_gui.core.util import checks, special
-from bayesdec_gui.core.util.arrays import Floats, Ints, log, smallest_step
+from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Floats, Ints, log, smallest_step
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.core.util.numerals import exact_text, parse_number
 
@@ -94,6 +97,10 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
 
     def log_likelihood(self, columns: Columns) -> Floats:
         """Return log p(x|C) as classes × cases. A value that is NaN is marginalised."""
+        raise NotImplementedError
+
+    def expression(self, program: Program) -> list[Tree]:
+        """Return `log_likelihood` as a tree for each class, up to a moderate term that the classes share."""
         raise NotImplementedError
 
     def densities(self, name: str, held: Mapping[str, float]) -> tuple[Density, ...]:
@@ -192,6 +199,11 @@ class Values(Feature, frozen=True, tag="values"):
         with_missing = log(np.array([(*row, 0.0, 1.0) for row in self.likelihoods]))
         return with_missing[:, np.where(np.isnan(codes), -1, codes).astype(np.intp)]
 
+    def expression(self, program: Program) -> list[Tree]:
+        x, edges = program.inputs[self.name], [position + 0.5 for position in range(len(self.outcomes))]
+        with_unknown = log(np.array([(*row, 0.0) for row in self.likelihoods])).tolist()
+        return [build("0 if missing(x) else log", x=x, log=by_step(x, edges, row)) for row in with_unknown]
+
     def with_new_class(self) -> Self:
         uniform = (1 / len(self.outcomes),) * len(self.outcomes)
         return msgspec.structs.replace(self, likelihoods=(*self.likelihoods, uniform))
@@ -264,6 +276,23 @@ class Distribution(Feature, frozen=True, tag="distribution"):
             values[:, tied_poles] = np.where(right.max(axis=0) > left.max(axis=0), right, left)
         return np.where(np.isnan(x), 0.0, values)
 
+    @property
+    def poles(self) -> Floats:
+        """The values at which some class's density is infinite, which lie only at the ends of supports."""
+        ends = np.unique([part.support for density in self.per_class for _, part in density.parts])
+        ends = ends[np.isfinite(ends)]
+        return ends[(log_densities(self.per_class, ends) == np.inf).any(axis=0)]
+
+    def expression(self, program: Program) -> list[Tree]:
+        # What a pole gives depends on the other classes, so it is looked up.
+        x, poles = measurement(program, self.name), self.poles
+        at_poles = np.minimum(self.log_likelihood({self.name: poles}), NEARLY_INFINITE).tolist()
+        conditions = [operation("missing", x), *(operation("=", x, pole) for pole in poles.tolist())]
+        return [
+            cases(list(zip(conditions, [0.0, *logs], strict=True)), density.expression(x))
+            for density, logs in zip(self.per_class, at_poles, strict=True)
+        ]
+
     def densities(self, name: str, held: Mapping[str, float]) -> tuple[Density, ...]:
         return self.per_class
 
@@ -282,6 +311,13 @@ class Distribution(Feature, frozen=True, tag="distribution"):
     def with_new_class(self) -> Self:
         rightmost = max(self.per_class, key=centre_and_spread)
         return msgspec.structs.replace(self, per_class=(*self.per_class, rightmost.shifted_right()))
+
+
+def measurement(program: Program, name: str) -> Tree:
+    """Return the input for a number that has a density. A case in which it is infinite gets no action."""
+    x = program.inputs[name]
+    program.give_no_action_if(build("not missing(x) and abs(x) >= largest", x=x, largest=checks.LARGEST))
+    return x
 
 
 def draw_categories(shares: Sequence[float], uniforms: Floats) -> Ints:

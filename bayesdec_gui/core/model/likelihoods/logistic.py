@@ -6,7 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from bayesdec_gui.core.model.expressions import any_of, are_missing, build, dot, operation, total
+from bayesdec_gui.core.model.formulas import Tree
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Columns, Value, Variable
+from bayesdec_gui.core.model.program import Program
 from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Floats, log_sum
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
@@ -102,6 +105,29 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True, om
         logs = np.where(is_incomplete, 0.0, log_posteriors - np.log(self.priors)[:, None])
         for is_unknown in unknown_outcomes:
             logs[:, is_unknown] = -np.inf
+        return logs
+
+    def expression(self, program: Program) -> list[Tree]:
+        values = [program.inputs[name] for name in self.names]
+        terms: list[Tree] = [1.0]
+        for variable, x in zip(self.variables, values, strict=True):
+            terms += [build("1 if x == i else 0", x=x, i=i) for i in range(1, len(variable.outcomes))] or [x]
+            if variable.outcomes:
+                program.give_no_action_if(build("x == unknown", x=x, unknown=len(variable.outcomes)))
+        is_incomplete = any_of(are_missing(values))
+        draws = [program.let("log_odds", operation("if", is_incomplete, 0.0, dot(row, terms))) for row in self.weights]
+        logs = []
+        for sign, extreme, prior in zip(("z", "-z"), ("max", "min"), self.priors, strict=True):
+            # min(z, 0) is the log of the sigmoid of z, but for a term that the classes share.
+            log = build(f"min({sign}, 0)", z=program.let("extreme", operation(extreme, *draws)))
+            if len(draws) > 1:  # each sigmoid is divided by about the largest, so that their sum cannot underflow
+                top, side = program.let("top_odds", log), [build(sign, z=z) for z in draws]
+                unit = program.let("unit", operation("exp", log))
+                sigmoids = (
+                    build("0 if top - z > 600 else 1 / (unit + exp(top - z))", z=z, top=top, unit=unit) for z in side
+                )
+                log = build("top + ln(sigmoids)", top=top, sigmoids=total(sigmoids))
+            logs.append(build("0 if incomplete else log - ln(prior)", incomplete=is_incomplete, log=log, prior=prior))
         return logs
 
 

@@ -54,6 +54,8 @@ class LogNormal(_OnPositives, frozen=True, tag="lognormal"):
     mu: Real
     sigma: Positive
 
+    log_formula: ClassVar[str] = "-ln(sigma * sqrt(2 * pi)) - ln(x) - ((ln(x) - mu) / sigma) ** 2 / 2"
+
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
         return cls(*weighted_mean_and_sd(np.log(x), weights))
@@ -85,6 +87,7 @@ class Exponential(_OnPositives, frozen=True, tag="exponential"):
 
     accepts: ClassVar[FitDomain] = FitDomain("of 0 or more", lambda x: x >= 0)
     fits_equal_values: ClassVar[bool] = True
+    log_formula: ClassVar[str] = "ln(rate) - rate * x"
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
@@ -127,6 +130,8 @@ class Gamma(_ShapeScale, frozen=True, tag="gamma"):
     p(x) = x^(shape − 1) exp(−x / scale) / (Γ(shape) scale^shape) for x ≥ 0.
     """
 
+    log_formula: ClassVar[str] = "-lgamma(shape) - shape * ln(scale) + (shape - 1) * ln(x) - x / scale"
+
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
         return cls(*gamma_parameters(x, weights))
@@ -153,6 +158,11 @@ class Weibull(_ShapeScale, frozen=True, tag="weibull"):
 
     p(x) = shape x^(shape − 1) exp(−(x / scale)^shape) / scale^shape for x ≥ 0.
     """
+
+    # The power stops at the floor of `log_density`, since code raises an error where it would overflow.
+    log_formula: ClassVar[str] = (
+        "ln(shape) - shape * ln(scale) + (shape - 1) * ln(x) - exp(min(shape * (ln(x) - ln(scale)), ln(1e300)))"
+    )
 
     @classmethod
     def _fit(cls, x: Floats, weights: Floats, settings: FitSettings) -> Self:
