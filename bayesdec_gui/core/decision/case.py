@@ -21,9 +21,9 @@ from bayesdec_gui.core.model.likelihoods.features import (
 from bayesdec_gui.core.model.probability_model import NamedFeatures, ProbabilityModel
 from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, Bools, Floats, log
 
-_FAR_LOG_EVIDENCE = -1e11  # below this, a log-likelihood has too few decimals left to give accurate posteriors
-_RELATIVE_ROUNDING = 1e-14  # a generous bound on the rounding error of a log-likelihood, as a share of its size
-_NEGLIGIBLE_LOG_POSTERIOR = -40  # such a posterior is lost in the rounding of a sum near 1
+FAR_LOG_EVIDENCE = -1e11  # below this, a log-likelihood has too few decimals left to give accurate posteriors
+RELATIVE_ROUNDING = 1e-14  # a generous bound on the rounding error of a log-likelihood, as a share of its size
+NEGLIGIBLE_LOG_POSTERIOR = -40  # such a posterior is lost in the rounding of a sum near 1
 
 
 def log_likelihoods(features: Sequence[Feature], classes: int, columns: Columns, cases: int) -> Floats:
@@ -45,9 +45,9 @@ def belief_given(model: ProbabilityModel, columns: Columns, cases: int) -> Belie
 
 def loses_precision(belief: Belief) -> Bools:
     """Mark the cases that lie so far out that rounding in the log-likelihoods could show in the posteriors."""
-    far = (belief.log_evidence < _FAR_LOG_EVIDENCE) & (belief.log_evidence > -np.inf)
+    far = (belief.log_evidence < FAR_LOG_EVIDENCE) & (belief.log_evidence > -np.inf)
     if far.any():
-        floor = _RELATIVE_ROUNDING * belief.log_evidence[far] + _NEGLIGIBLE_LOG_POSTERIOR
+        floor = RELATIVE_ROUNDING * belief.log_evidence[far] + NEGLIGIBLE_LOG_POSTERIOR
         contenders = belief.log_posteriors[:, far] > floor
         far[far] = contenders.sum(axis=0) > 1
     return far
