@@ -9,10 +9,11 @@ from bayesdec_gui.charts.scales import ScaleChoice
 from bayesdec_gui.charts.style import USUAL_TEXT_SIZE
 from bayesdec_gui.cli.decision_flags import add_decision_flags
 from bayesdec_gui.core.data.labelled_rows import Period
+from bayesdec_gui.core.model.calibrations.methods import METHODS
+from bayesdec_gui.core.model.calibrations.score_scale import Scale
 from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS, NamedPrior
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
-from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.numerals import parse_number
 from bayesdec_gui.gui.app import startup
@@ -197,7 +198,7 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
         help="one for two classes; default: those named after the classes",
     )
     scores.add_argument("--scale", choices=get_args(Scale), help="default: as the scores suggest")
-    scores.add_argument("--calibration", choices=get_args(Method), help="default: isotonic for two classes, else none")
+    scores.add_argument("--calibration", choices=tuple(METHODS), help="default: isotonic for two classes, else none")
     scores.add_argument("--lower", action="store_true", help="a lower score speaks for the positive class")
 
     decide = command("decide", "OUT.csv")

@@ -27,11 +27,6 @@ _ESTIMATES = {
     "map": "the posterior mode",
     "predictive": "the posterior predictive distribution",
 }
-_CALIBRATIONS = {
-    "isotonic": "isotonic regression",
-    "logistic": "logistic regression",
-    "temperature": "temperature scaling with biases",
-}
 
 
 def methods_blocks(analysis: Analysis) -> list[Block]:
@@ -66,8 +61,8 @@ def _model_text(analysis: Analysis, data: AlignedData) -> str:
         return (
             f"The classes were modelled from {names} by {_MODELS[fit.model]}, using {_ESTIMATES[fit.estimate]}{change}."
         )
-    if (scores := only_scores(analysis.scenario)) is not None and scores.method != "none":
-        return f"Values of {names} were turned into probabilities by {_CALIBRATIONS[scores.method]}."
+    if (scores := only_scores(analysis.scenario)) is not None and scores.calibration.is_fitted:
+        return f"Values of {names} were turned into probabilities by {scores.calibration.procedure}."
     return f"Values of {names} were used without calibration."
 
 

@@ -16,10 +16,10 @@ from bayesdec_gui.core.decision.bayes import Belief, bayes_update
 from bayesdec_gui.core.decision.odds import odds_cuts
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule_1d import Rule1D
+from bayesdec_gui.core.model.calibrations.calibration import Steps
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature, Value
-from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
+from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.util.arrays import Floats, Ints, smallest_step
-from bayesdec_gui.core.util.checks import LARGEST
 from bayesdec_gui.core.util.numerals import round_significant, shortest_rounding
 
 _DOMAINS = {"probability": (0.0, 1.0), "log-probability": (-math.inf, 0.0)}
@@ -39,10 +39,10 @@ class _Solution(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ScoreRule(Rule1D):
-    """Finds the cuts on a score, from an isotonic calibration's steps or else in closed form.
+    """Finds the cuts on a score, from the edges of a calibration's steps or else from its crossings.
 
-    A score has no densities, so the share of cases in a region comes from the data, or else from the counts that an
-    isotonic calibration keeps.
+    A score has no densities, so the share of cases in a region comes from the data, or else from the counts that a
+    stepped calibration keeps.
     """
 
     feature: Scores
@@ -67,14 +67,19 @@ class ScoreRule(Rule1D):
         return self.ranking.reversed
 
     @property
+    def steps(self) -> Steps | None:
+        """The calibration's steps, if it has any."""
+        return self.feature.calibration.steps
+
+    @property
     def is_stepped(self) -> bool:
-        """Whether the calibration is isotonic, so that all cases within one step have the same posteriors."""
-        return isinstance(self.feature.calibration, Isotonic)
+        """Whether the calibration has steps, within each of which all cases have the same posteriors."""
+        return self.feature.calibration.is_stepped
 
     @property
     def has_masses(self) -> bool:
         if self.ranking is None:
-            return isinstance(self.feature.calibration, Isotonic)
+            return self.is_stepped
         return bool((self.ranking.sizes[self.feature.order] > 0)[self.priors > 0].all())
 
     @property
@@ -97,12 +102,12 @@ class ScoreRule(Rule1D):
 
     @cached_property
     def scan(self) -> Floats:
-        """A point on each side of each edge between isotonic steps. Other calibrations need no scan."""
-        edges = self.feature.calibration.edges if isinstance(self.feature.calibration, Isotonic) else np.empty(0)
+        """A point on each side of each edge between steps. A calibration without steps needs no scan."""
+        edges = np.empty(0) if self.steps is None else self.steps.edges
         return np.column_stack([edges - smallest_step(edges), edges]).ravel()
 
     def log_likelihoods(self, x: Floats) -> Floats:
-        return self.feature.log_likelihood_at(x)
+        return self.feature.calibration.apply(x, self.feature.score_scale)
 
     def actions_at(self, x: Floats, belief: Belief) -> Ints:
         actions = self.policy.choose(belief, {self.name: x} if self.policy.tie_breaks else {})
@@ -117,7 +122,7 @@ class ScoreRule(Rule1D):
     def shares_below(self, cuts: Floats, inclusive: bool) -> Floats:
         """Return the share of each class that scores below each cut, as classes × cuts, or NaN if that is unknown.
 
-        With data, a score equal to the cut is counted if `inclusive`. Without data, only whole isotonic steps are
+        With data, a score equal to the cut is counted if `inclusive`. Without data, only whole steps are
         counted, so the shares are exact only at the steps' own edges.
         """
         feature = self.feature
@@ -126,8 +131,7 @@ class ScoreRule(Rule1D):
             return np.where(has_cases, self.ranking.above(-cuts, inclusive)[feature.order], 0.0)
         if self.ranking is not None:
             return np.array([each.share_below(cuts, inclusive) for each in self.ranking.by_class])[feature.order]
-        steps = feature.calibration
-        if not isinstance(steps, Isotonic):
+        if (steps := self.steps) is None:
             return np.full((2, len(cuts)), np.nan)
         steps_below = np.searchsorted(np.append(steps.edges, np.inf), cuts, "right")
         cumulative = np.cumsum(np.pad(steps.shares, ((0, 0), (1, 0))), axis=1)
@@ -140,15 +144,14 @@ class ScoreRule(Rule1D):
     def _solution(self) -> _Solution:
         if isinstance(fixed := self.policy.adjustment, ScoreCuts):
             return _Solution(dict.fromkeys(fixed.cuts.tolist(), True), fixed.actions)
-        steps = self.feature.calibration
-        if isinstance(steps, Isotonic):
-            candidates = np.union1d(steps.edges, [each.cut for each in self.policy.tie_breaks])
+        if self.steps is not None:
+            candidates = np.union1d(self.steps.edges, [each.cut for each in self.policy.tie_breaks])
             starts = np.append(-np.inf, candidates)
             actions = self.actions_at(starts, self.belief(starts))
         else:
-            candidates, actions = self._in_closed_form()
+            candidates, actions = self._crossings()
         changes = np.flatnonzero(actions[1:] != actions[:-1])
-        if isinstance(steps, Isotonic):
+        if self.is_stepped:
             cuts = [(float(candidates[i]), True) for i in changes]
         else:
             cuts = [self._place_cut(float(candidates[i]), actions[i + 1]) for i in changes]
@@ -156,24 +159,14 @@ class ScoreRule(Rule1D):
             changes = changes[np.append(np.diff([cut for cut, _ in cuts]) > 0, True)]
         return _Solution(dict(cuts), actions[np.append(0, changes + 1)])
 
-    def _in_closed_form(self) -> tuple[Floats, Ints]:
-        """Return the scores at which the odds reach each of the policy's cuts, and the action in each interval.
-
-        The log likelihood ratio is linear in the log odds that the score states, so each cut is solved for those.
-        """
+    def _crossings(self) -> tuple[Floats, Ints]:
+        """Return the scores at which the odds reach each of the policy's cuts, and the action in each interval."""
         feature = self.feature
-        slope, intercept = feature.log_ratio_line
         log_prior_odds = float(self.log_priors[feature.positive]) - float(self.log_priors[1 - feature.positive])
         # The policy's cuts are on the odds of the first class, and these are on those of the positive class.
         levels = [cut.log_odds if feature.positive == 0 else -cut.log_odds for cut in odds_cuts(self.policy)]
-        stated = sorted((level - log_prior_odds - intercept) / slope for level in levels) if slope else []
-        stated = [each for each in stated if abs(each) < min(feature.max_logit, LARGEST)]
-        unit = 1 / abs(slope or 1)
-        edges = [stated[0] - 2 * unit, *stated, stated[-1] + 2 * unit] if stated else [0.0, 0.0]
-        # One point in each interval tells its action. It is off-centre, because the middle may be an exact tie.
-        between = np.array([0.55 * low + 0.45 * high for low, high in pairwise(edges)])
-        belief = bayes_update(self.log_priors[:, None], feature.from_logits(feature.as_logits(between)))
-        return np.array([feature.score_at(each) for each in stated]), self.policy.choose(belief)
+        scores, logs = feature.calibration.crossings([each - log_prior_odds for each in levels], feature.score_scale)
+        return scores, self.policy.choose(bayes_update(self.log_priors[:, None], logs))
 
     def _place_cut(self, cut: float, above: int) -> tuple[float, bool]:
         """Adjust a cut so that every row of the data falls on the side where deciding it alone would put it.
@@ -216,7 +209,7 @@ class ScoreRule(Rule1D):
 
     def as_printed(self, cut: float) -> float:
         """Round a cut to few digits, but keep enough to leave every row of the data on the same side of it."""
-        if isinstance(self.feature.calibration, Isotonic) or not self.policy.follows_risks:
+        if self.is_stepped or not self.policy.follows_risks:
             return cut
         inclusive, (low, high) = self.goes_above(cut), self.domain
         nearest = min(self.spread, *(abs(cut - other) for other in (low, high, *self._solution.cuts) if other != cut))

@@ -46,7 +46,7 @@ class Interval(NamedTuple):
 def was_fitted(data: AlignedData) -> bool:
     """Return whether the likelihoods came from a fit or a calibration."""
     scores = data.model.only_scores
-    return data.data_spec.fit is not None or (scores is not None and scores.calibration is not None)
+    return data.data_spec.fit is not None or (scores is not None and scores.calibration.is_fitted)
 
 
 def was_sampled(data: AlignedData) -> bool:
@@ -86,7 +86,7 @@ def fit_key(data: AlignedData) -> Hashable:
     scores = data.model.only_scores
     if data.data_spec.fit is not None or scores is None:
         return data.data_spec.fit
-    return scores.method, msgspec.structs.replace(scores.named(data.data_spec.columns), calibration=None, priors=())
+    return scores.method, msgspec.structs.replace(scores.named(data.data_spec.columns).uncalibrated, priors=())
 
 
 def whole_sizes(counts: Counts) -> Ints:
@@ -94,14 +94,14 @@ def whole_sizes(counts: Counts) -> Ints:
     return np.rint(counts).clip(1, 2**53).astype(np.intp)
 
 
-def _shares_to_draw(counts: Counts, is_isotonic: bool) -> Floats:
+def _shares_to_draw(counts: Counts, is_stepped: bool) -> Floats:
     """Return the probability with which each class (rows) draws from each group of scores (columns) in a resample.
 
-    An isotonic cut could never pass the other class's most extreme case, and its interval would be far too short.
+    A step's edge could never pass the other class's most extreme case, and its interval would be far too short.
     So each class then gets two more cases, spread as both classes are, as in Agresti and Coull's interval.
     """
     shares = counts / counts.sum(axis=1, keepdims=True)
-    if not is_isotonic:
+    if not is_stepped:
         return shares
     padded = counts + shares.sum(axis=0)
     return padded / padded.sum(axis=1, keepdims=True)
@@ -129,7 +129,7 @@ def bootstrap_fits(data: AlignedData, resamples: int, progress: Progress) -> lis
         if scores is not None:
             ranking = data.ranking(scores)
             tally = ranking.tally(ranking.landmarks(_SCORE_GROUPS))
-            shares = _shares_to_draw(tally.counts, is_isotonic=scores.method == "isotonic")
+            shares = _shares_to_draw(tally.counts, scores.calibration.is_stepped)
 
         def fit_one_resample() -> Feature:
             if isinstance(scores, Scores):

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesdec_gui.core.data.gaps import cuts_in_gaps
 from bayesdec_gui.core.decision.axis_rule import Threshold
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.fitting.calibration import cuts_in_gaps
 
 _ROUNDING = 1e-12
 

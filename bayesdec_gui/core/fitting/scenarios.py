@@ -14,11 +14,13 @@ from bayesdec_gui.core.fitting.calibration import calibrate, guess_scale
 from bayesdec_gui.core.fitting.cautions import cautions_on_fit, left_out_remarks
 from bayesdec_gui.core.fitting.class_models import CovarianceError, fit_features
 from bayesdec_gui.core.model.aligned_data import ranking_of
+from bayesdec_gui.core.model.calibrations.methods import METHODS
+from bayesdec_gui.core.model.calibrations.score_scale import Scale
 from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, ModelName, TableSpec
 from bayesdec_gui.core.model.learning_setup import default_prior
 from bayesdec_gui.core.model.likelihoods.features import Feature, Table
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.core.model.likelihoods.scores import Method, Scale, Scores
+from bayesdec_gui.core.model.likelihoods.scores import Method, Scores
 from bayesdec_gui.core.model.scenario import Scenario, holding_rows
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
@@ -161,7 +163,7 @@ def from_scores(
         absent = ", ".join(f"“{name}”" for name, n in zip(dataset.classes, dataset.counts, strict=True) if not n)
         caution = f"The data hold no case of {absent}, so its prior is 0 until you set it."
         rows = replace(rows, remarks=(*rows.remarks, caution))
-    if scale == "any" and method == "none":
+    if scale == "any" and not METHODS[method].is_fitted:
         raise ScenarioError(
             f"“{names[0]}” is not all between 0 and 1. To take it as it is, name its scale (scale=): "
             "log-probability or logit"

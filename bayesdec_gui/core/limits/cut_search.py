@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesdec_gui.core.data.gaps import cuts_in_gaps
 from bayesdec_gui.core.decision.adjustment import ScoreCuts
 from bayesdec_gui.core.decision.score_rule import ScoreRule
-from bayesdec_gui.core.fitting.calibration import cuts_in_gaps
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.model.likelihoods.scores import Isotonic
 from bayesdec_gui.core.util.arrays import Floats, Ints
 from bayesdec_gui.core.util.progress import Progress, part_of
 
@@ -91,8 +90,8 @@ def _shares_below(line: ScoreRule) -> Floats:
     """Return the share of the negatives and of the positives on the negative side of each place for a cut."""
     if line.ranking is not None:
         return line.ranking.shares_at_each_cut
-    assert isinstance(line.feature.calibration, Isotonic)  # without data, its steps are all that is known
-    steps = line.feature.calibration.shares[line.feature.order, :: int(line.feature.sign)]
+    assert line.steps is not None  # without data, the steps are all that is known
+    steps = line.steps.shares[line.feature.order, :: int(line.feature.sign)]
     return np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
 
 
@@ -115,8 +114,8 @@ def _cuts_at(line: ScoreRule, positions: Ints) -> Floats:
     """Return a round number for the cut at each of these places, which all lie between two scores."""
     feature = line.feature
     if line.ranking is None:
-        assert isinstance(feature.calibration, Isotonic)
-        return feature.calibration.edges[:: int(feature.sign)][positions - 1]
+        assert line.steps is not None
+        return line.steps.edges[:: int(feature.sign)][positions - 1]
     sides = feature.sign * line.ranking.distinct_scores[np.array([positions - 1, positions])]
     return np.array(cuts_in_gaps(sides.min(axis=0), sides.max(axis=0)))
 

@@ -9,14 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayesdec_gui.core.data.gaps import cuts_in_gaps
 from bayesdec_gui.core.decision.adjustment import Prices, TieBreak
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.evaluation.cases import DataCases
-from bayesdec_gui.core.fitting.calibration import cuts_in_gaps
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.limits.price_search import PRECISION_ON_DATA
-from bayesdec_gui.core.model.likelihoods.scores import Isotonic
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.progress import Progress
 
@@ -36,7 +35,7 @@ def with_ties_broken(
     `is_safe` says whether some prices still meet the limits that are counted on other cases than these.
     """
     scores, losses = rule.model.only_scores, rule.policy.losses
-    if scores is None or not isinstance(scores.calibration, Isotonic) or len(scores.names) > 1 or not losses.per_case:
+    if scores is None or not scores.calibration.is_stepped or len(scores.names) > 1 or not losses.per_case:
         return prices
     if (name := scores.names[0]) in losses.column_names:
         return prices

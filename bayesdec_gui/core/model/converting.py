@@ -7,11 +7,12 @@ from typing import Any, get_args
 import msgspec
 import numpy as np
 
+from bayesdec_gui.core.model.calibrations.methods import METHODS
+from bayesdec_gui.core.model.calibrations.score_scale import Scale
 from bayesdec_gui.core.model.data_spec import Divisor, ModelName
 from bayesdec_gui.core.model.learning_setup import ESTIMATORS, LearningModel, NamedPrior
 from bayesdec_gui.core.model.likelihoods.families import FAMILIES
 from bayesdec_gui.core.model.likelihoods.kinds import KINDS
-from bayesdec_gui.core.model.likelihoods.scores import Method, Scale
 from bayesdec_gui.core.model.rule_options import Rate
 from bayesdec_gui.core.util import checks
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -41,7 +42,7 @@ _CHOICES = {
     "family": tuple(FAMILIES),
     "kind": tuple(KINDS),
     "rule": ("cost", "confidence"),
-    "method": ("isotonic", "logistic", "temperature"),
+    "method": tuple(METHODS),
     "scale": get_args(Scale),
     "model": get_args(ModelName),
     "learning.model": get_args(LearningModel),
@@ -52,7 +53,7 @@ _CHOICES = {
     "divisor": get_args(Divisor),
     "separator": ("“,”", "“;”", "“|”", "tab", "space"),
     "decimal": ("“.”", "“,”"),
-    "calibration": get_args(Method),
+    "calibration": tuple(METHODS),
 }
 
 

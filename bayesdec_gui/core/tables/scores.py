@@ -6,35 +6,25 @@ import msgspec
 
 from bayesdec_gui.core.edits import features
 from bayesdec_gui.core.edits.shares import with_shares
-from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Scores, Temperature
+from bayesdec_gui.core.model.calibrations.calibration import Parameters
+from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.sheet import Cell, Command, Content, Header, Sheet, Span
+from bayesdec_gui.core.tables.sheet import Cell, Command, Header, Sheet, Span
 from bayesdec_gui.core.util.checks import ScenarioError
 
 _PRIOR, _CASES = "assumed prior", "cases calibrated on"
 
 
 class ScoresSheet(Sheet):
-    """Shows each class's assumed prior and the calibration's parameters, or an isotonic calibration's counts."""
+    """Shows each class's assumed prior and the calibration's parameters, or a stepped calibration's counts."""
 
     def __init__(self, scenario: Scenario, position: int, feature: Scores) -> None:
         super().__init__(scenario)
         self._position, self._feature = position, feature
-        self._columns: dict[str, list[Content]] = {_PRIOR: list(feature.priors)}
-
-        def only_in_row(value: float, row: int) -> list[Content]:
-            return [value if k == row else None for k in range(len(scenario.classes))]
-
-        match feature.calibration:
-            case Isotonic(counts=counts):
-                self._columns = {_CASES: [float(sum(row)) for row in counts]}
-            case Logistic(slope, intercept):
-                self._columns |= {
-                    "slope": only_in_row(slope, feature.positive),
-                    "intercept": only_in_row(intercept, feature.positive),
-                }
-            case Temperature(temperature, biases):
-                self._columns |= {"bias": list(biases), "temperature": only_in_row(temperature, 0)}
+        if (steps := feature.calibration.steps) is not None:
+            self._columns: Parameters = {_CASES: steps.sizes.tolist()}
+        else:
+            self._columns = {_PRIOR: list(feature.priors), **feature.calibration.parameters(feature.score_scale)}
         self.columns = [Header(name) for name in self._columns]
         self.contents = list(zip(*self._columns.values(), strict=True))
 
@@ -65,13 +55,7 @@ class ScoresSheet(Sheet):
             [entries.get((row, column), value) for row, value in enumerate(cells) if isinstance(value, float)]
             for column, cells in enumerate(self._columns.values())
         ]
-        calibration = feature.calibration
-        if isinstance(calibration, Logistic):
-            _, (slope,), (intercept,) = numbers_by_column
-            calibration = Logistic(slope, intercept)
-        elif isinstance(calibration, Temperature):
-            _, biases, (temperature,) = numbers_by_column
-            calibration = Temperature(temperature, tuple(biases))
+        calibration = feature.calibration.with_parameters(*numbers_by_column[1:])
         changed = msgspec.structs.replace(feature, priors=priors, calibration=calibration)
         return features.with_feature(self.scenario, self._position, changed)
 

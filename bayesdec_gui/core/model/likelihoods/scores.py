@@ -2,80 +2,31 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Literal, Self, cast
+from typing import TYPE_CHECKING, Literal, Self
 
 import msgspec
 import numpy as np
 
+from bayesdec_gui.core.model.calibrations.affine import IDENTITY
+from bayesdec_gui.core.model.calibrations.methods import METHODS, AnyCalibration
+from bayesdec_gui.core.model.calibrations.score_scale import TOLERANCE, Scale, ScoreScale
+from bayesdec_gui.core.model.expressions import all_of, any_of, are_missing, build, cases, operation
+from bayesdec_gui.core.model.formulas import Tree
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Columns, Value
+from bayesdec_gui.core.model.program import Program
 from bayesdec_gui.core.util import checks, special
-from bayesdec_gui.core.util.arrays import Floats, log, log_sum
-from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
+from bayesdec_gui.core.util.arrays import Floats, log
+from bayesdec_gui.core.util.checks import ScenarioError
 
-Scale = Literal["any", "probability", "log-probability", "logit"]
-"""What a score means. One on the scale "any" only ranks the cases, and so needs a calibration."""
-Method = Literal["isotonic", "logistic", "temperature", "none"]
+# The name of a calibration's method. msgspec checks one against the literal, which a type checker cannot work out.
+if TYPE_CHECKING:
+    Method = str
+else:
+    Method = Literal[tuple(METHODS)]
 
 # Logits are clipped to these before calibration. A probability that was rounded to 0 or 1 would otherwise have an
 # infinite logit, which no calibration could temper. The float nearest to 1 has about 36, and exp() overflows near 700.
 _MAX_LOGIT: dict[Scale, float] = {"any": math.inf, "probability": 36.0, "log-probability": 700.0, "logit": 700.0}
-_TOLERANCE = 1e-9  # a probability this far above 1, or a log-probability this far above 0, is put down to rounding
-
-
-class Calibration(msgspec.Struct, frozen=True, tag_field="method", forbid_unknown_fields=True, dict=True):
-    """Serves as the base of the maps from scores to probabilities, which a file tells apart by the key "method"."""
-
-
-class Isotonic(Calibration, frozen=True, tag="isotonic"):
-    """Holds an isotonic regression: the score is cut into steps, and each class's cases are counted in each."""
-
-    cuts: Row
-    """The scores between the steps, in rising order. A score that equals a cut is in the step above."""
-    counts: Matrix
-    """The number of cases, as 2 classes × steps."""
-
-    def __post_init__(self) -> None:
-        if len(self.counts) != 2 or {len(row) for row in self.counts} != {len(self.cuts) + 1}:
-            raise ScenarioError("isotonic counts need two rows, each with one entry more than there are cuts")
-        if not (np.diff(self.edges) > 0).all() or not np.isfinite(self.edges).all():
-            raise ScenarioError("isotonic cuts must be finite, and rise")
-        counts = np.array(self.counts)
-        if not ((counts >= 0) & (counts < checks.LARGEST)).all() or not counts.any(axis=1).all():
-            raise ScenarioError("isotonic counts must be 0 or more, with some cases of each class")
-
-    @cached_property
-    def edges(self) -> Floats:
-        """The cuts as an array."""
-        return np.array(self.cuts)
-
-    @cached_property
-    def shares(self) -> Floats:
-        """The likelihoods P(step|C), as 2 classes × steps."""
-        return np.array(self.counts) / np.sum(self.counts, axis=1, keepdims=True)
-
-
-class Logistic(Calibration, frozen=True, tag="logistic"):
-    """Holds Platt scaling: the positive class's log odds are intercept + slope × the score as a logit."""
-
-    slope: float
-    intercept: float
-
-    def __post_init__(self) -> None:
-        checks.REAL.check(self.slope, "the slope")
-        checks.REAL.check(self.intercept, "the intercept")
-
-
-class Temperature(Calibration, frozen=True, tag="temperature"):
-    """Holds temperature scaling with a bias for each class: P(C|x) = softmax(logits / temperature + biases)."""
-
-    temperature: float
-    biases: Row
-
-    def __post_init__(self) -> None:
-        checks.POSITIVE.check(self.temperature, "the temperature")
-        for bias in self.biases:
-            checks.REAL.check(bias, "a bias")
 
 
 class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
@@ -85,8 +36,7 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
     """
 
     scale: Scale
-    calibration: Isotonic | Logistic | Temperature | None = None
-    """The correction to apply, or None to take the scores at face value."""
+    calibration: AnyCalibration = IDENTITY
     positive: int = msgspec.field(default=1, name="positive_index")
     """With two classes, the position of the one that the score is for."""
     lower: bool = False
@@ -96,14 +46,23 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
     clip: float | None = None
     """A limit on the size of a logit before calibration, which applies if it is below the scale's own limit."""
 
+    def __post_init__(self) -> None:
+        if self.calibration in (None, IDENTITY):  # msgspec leaves a key out only if it is the default object itself
+            msgspec.structs.force_setattr(self, "calibration", IDENTITY)
+
     @property
     def label(self) -> str:
         return self.names[0] if len(self.names) == 1 else "scores"
 
     @property
     def method(self) -> Method:
-        """The name of the calibration's method, or "none"."""
-        return "none" if self.calibration is None else cast(Method, self.calibration.__struct_config__.tag)
+        """The name of the calibration's method."""
+        return self.calibration.method()
+
+    @property
+    def uncalibrated(self) -> Self:
+        """The same scores, taken at face value."""
+        return msgspec.structs.replace(self, calibration=IDENTITY)
 
     @property
     def sign(self) -> float:
@@ -123,22 +82,23 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         """The scale of the number that `score` returns, which is a logit if it combines two columns."""
         return self.scale if len(self.names) == 1 else "logit"
 
+    @property
+    def score_scale(self) -> ScoreScale:
+        """What the calibration needs to know about the scores."""
+        max_logit = min(_MAX_LOGIT[self.scale], self.clip or math.inf)
+        return ScoreScale(self.axis_scale, self.order, self.sign, self.priors, max_logit)
+
     def checked(self, classes: Sequence[str]) -> Self:
         checks.check_names(self.names, "names of scores")
         what = f"the scores “{', '.join(self.names)}”"
-        is_binary = len(classes) == 2
-        if not (is_binary and len(self.names) == 1):
+        if not (len(classes) == 2 and len(self.names) == 1):
             checks.check_count(self.names, classes, f"names of {what}", "class")
-        if isinstance(self.calibration, Temperature):
-            checks.check_count(self.calibration.biases, classes, f"biases of {what}", "class")
-        elif self.calibration is not None and not is_binary:
-            raise ScenarioError(f"{self.method} calibration is for two classes; use temperature")
-        if self.scale == "any" and (self.calibration is None or len(self.names) > 1):
+        self.calibration.check(classes, what)
+        if self.scale == "any" and (not self.calibration.is_fitted or len(self.names) > 1):
             raise ScenarioError(f"{what} need a calibration, or else a scale: probability, log-probability or logit")
-        if self.lower and (self.scale != "any" or isinstance(self.calibration, Temperature)):
-            raise ScenarioError(
-                "only a score on the scale “any”, calibrated as isotonic or logistic, can run downwards"
-            )
+        if self.lower and (self.scale != "any" or self.calibration.method_for_any_score() != self.method):
+            methods = " or ".join(name for name, each in METHODS.items() if each.method_for_any_score() == name)
+            raise ScenarioError(f"only a score on the scale “any”, calibrated as {methods}, can run downwards")
         if self.positive not in (0, 1):
             raise ScenarioError(f"positive_index of {what} must be 0 or 1, the position of a class")
         if self.clip is not None:
@@ -173,76 +133,11 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         values = np.array([columns[name] for name in self.names])
         if self.scale != "probability":
             return values
-        return np.where((values < 0) | (values > 1 + _TOLERANCE), np.nan, log(np.abs(values)))
+        return np.where((values < 0) | (values > 1 + TOLERANCE), np.nan, log(np.abs(values)))
 
-    def log_odds(self, score: Floats) -> Floats:
-        """Return the positive class's log odds as the scores state them, uncalibrated, or NaN if off the scale."""
-        if self.axis_scale == "probability":
-            return special.logit(np.where((score > 1) & (score <= 1 + _TOLERANCE), 1.0, score))
-        if self.axis_scale == "log-probability":
-            with np.errstate(all="ignore"):
-                score = np.where((score > 0) & (score <= _TOLERANCE), 0.0, score)
-                return score - np.log(-np.expm1(score))
-        return score
-
-    def score_at(self, log_odds: float) -> float:
-        """Return the score that states these log odds. This is the inverse of `log_odds`."""
-        if self.axis_scale == "probability":
-            return float(special.expit(log_odds))
-        if self.axis_scale == "log-probability":
-            return float(special.log_expit(log_odds))
-        return float(log_odds)
-
-    @property
-    def max_logit(self) -> float:
-        """The size to which logits are clipped before calibration, which is infinite if there is no calibration."""
-        return math.inf if self.calibration is None else min(_MAX_LOGIT[self.scale], self.clip or math.inf)
-
-    def logits(self, columns: Columns) -> Floats:
-        """Return the clipped logits before calibration, as classes × cases, shifted so that each case's top is 0."""
-        if len(self.priors) == 2:
-            return self.as_logits(self.log_odds(self.score(columns)))
-        with np.errstate(invalid="ignore"):
-            logs = self._log_scores(columns)
-            return np.maximum(logs - logs.max(axis=0), -self.max_logit)
-
-    def as_logits(self, log_odds: Floats) -> Floats:
-        """Return the positive class's log odds as clipped logits, 2 classes × cases, of which the larger is 0."""
-        return np.minimum([-log_odds, log_odds], 0.0).clip(-self.max_logit)[self.order]
-
-    @property
-    def log_ratio_line(self) -> tuple[float, float]:
-        """The slope and intercept that turn stated log odds into the positive class's log-likelihood ratio.
-
-        It is for two classes, and does not apply to an isotonic calibration.
-        """
-        slope, intercept = 1.0, 0.0
-        if isinstance(self.calibration, Logistic):
-            slope, intercept = self.calibration.slope, self.calibration.intercept
-        elif isinstance(self.calibration, Temperature):
-            biases = self.calibration.biases
-            slope, intercept = 1 / self.calibration.temperature, biases[self.positive] - biases[1 - self.positive]
-        return slope, intercept - math.log(self.priors[self.positive] / self.priors[1 - self.positive])
-
-    def log_likelihood_at(self, score: Floats) -> Floats:
-        """Return the log-likelihoods at each score, as 2 classes × cases, up to a term that the classes share."""
-        if isinstance(self.calibration, Isotonic):
-            return log(self.calibration.shares)[:, np.searchsorted(self.calibration.edges, score, "right")]
-        return self.from_logits(self.as_logits(self.log_odds(score)))
-
-    def from_logits(self, logits: Floats) -> Floats:
-        """Return log(calibrated posterior / assumed prior), from logits. Both are classes × cases.
-
-        A case that has a NaN gets −∞ in every class.
-        """
-        if isinstance(self.calibration, Temperature):
-            logits = logits / self.calibration.temperature + np.array(self.calibration.biases)[:, None]
-        elif isinstance(self.calibration, Logistic):
-            logits = self.calibration.slope * logits
-            logits[self.positive] += self.calibration.intercept
-        with np.errstate(invalid="ignore"):
-            logs = logits - log_sum(logits) - np.log(self.priors)[:, None]
-        return np.where(np.isnan(logs).any(axis=0), -np.inf, logs)
+    def to_calibrate(self, columns: Columns) -> Floats:
+        """Return what a calibration takes: two classes' `score`, or the logarithms of more classes' scores."""
+        return self.score(columns) if len(self.priors) == 2 else self._log_scores(columns)
 
     def log_likelihood(self, columns: Columns) -> Floats:
         """Return log p(x|C) as classes × cases, up to a term that the classes share.
@@ -250,10 +145,35 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         A case that lacks any score is marginalised. A score that is off its scale is impossible in every class, except
         that an isotonic calibration accepts any single score.
         """
-        if len(self.priors) == 2:
-            score = self.score(columns)
-            logs = np.where(np.isnan(score), -np.inf, self.log_likelihood_at(score))
-        else:
-            logs = self.from_logits(self.logits(columns))
+        scores = self.to_calibrate(columns)
+        logs = np.where(np.isnan(scores), -np.inf, self.calibration.apply(scores, self.score_scale))
         is_incomplete = np.logical_or.reduce([np.isnan(columns[name]) for name in self.names])
         return np.where(is_incomplete, 0.0, logs)
+
+    def expression(self, program: Program) -> list[Tree]:
+        scores = [self.score_expression(program)] if len(self.priors) == 2 else self._log_score_expressions(program)
+        logs = self.calibration.expression(program, scores, self.score_scale)
+        return [operation("if", self.is_incomplete(program), 0.0, each) for each in logs]
+
+    def is_incomplete(self, program: Program) -> Tree:
+        """Return the condition that a case lacks one of the scores."""
+        return any_of(are_missing(program.inputs[name] for name in self.names))
+
+    def score_expression(self, program: Program) -> Tree:
+        """Return `score` as a tree, which is 0 for a case that `is_incomplete`."""
+        if len(self.names) == 1:
+            return program.let("score", build("0 if missing(x) else x", x=program.inputs[self.names[0]]))
+        logs = self._log_score_expressions(program)
+        score = operation("-", logs[self.positive], logs[1 - self.positive])
+        return program.let("score", build("min(max(score, -most), most)", score=score, most=checks.LARGEST))
+
+    def _log_score_expressions(self, program: Program) -> list[Tree]:
+        """Return the trees of `_log_scores`, which are 0 for an incomplete case. An impossible one gets no action."""
+        values: list[Tree] = [program.inputs[name] for name in self.names]
+        is_incomplete = self.is_incomplete(program)
+        if self.scale == "probability":
+            are_off_scale = [build("x < 0 or x > 1 + tolerance", x=x, tolerance=TOLERANCE) for x in values]
+            is_impossible = any_of([*are_off_scale, all_of(operation("=", x, 0.0) for x in values)])
+            program.give_no_action_if(all_of([operation("not", is_incomplete), is_impossible]))
+            values = [build("-inf if x <= 0 else ln(x)", x=x) for x in values]
+        return [program.let("log_score", cases([(is_incomplete, 0.0)], x)) for x in values]
