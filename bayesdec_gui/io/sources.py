@@ -17,7 +17,6 @@ from bayesdec_gui.core.data.labelled_rows import Grouping, Groups, LabelledRows
 from bayesdec_gui.core.fitting.refitting import with_new_fit
 from bayesdec_gui.core.fitting.scenarios import ScoreOptions
 from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.likelihoods.scores import Method
 from bayesdec_gui.core.model.scenario import Scenario, held_rows, inputs_of, only_scores
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -154,9 +153,7 @@ class TableSource:
         if (data_spec := owner.data) is None or len(owner.classes) != 2:
             raise ScenarioError("a column can be compared only in a scenario that has data and two classes")
         scores = only_scores(owner)
-        method: Method = (
-            "logistic" if scores is not None and scores.method in ("logistic", "temperature") else "isotonic"
-        )
+        method = "isotonic" if scores is None else scores.calibration.method_for_any_score()
 
         def fit(table: Table, lower: bool = False) -> Scenario:
             choices = (

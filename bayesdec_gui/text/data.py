@@ -2,16 +2,12 @@
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.decision.score_rule import ScoreRule
+from bayesdec_gui.core.model.calibrations.methods import METHODS
 from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Logistic, Method, Scores, Temperature
+from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.text.formats import as_sentence, count_text, join_words, number
 
-CALIBRATIONS: dict[Method, str] = {
-    "isotonic": "isotonic",
-    "logistic": "logistic",
-    "temperature": "temperature and bias",
-    "none": "as they are",
-}
+CALIBRATIONS = {method: kind.label for method, kind in METHODS.items()}
 """The label that the user sees for each calibration method."""
 
 
@@ -62,12 +58,4 @@ def backwards_warning(analysis: Analysis) -> str:
 
 def calibration_text(feature: Scores) -> str:
     """Return a phrase that completes "The scores are …" with how they are calibrated."""
-    match feature.calibration:
-        case Isotonic(cuts):
-            steps = "steps" if cuts else "step"
-            return f"calibrated in {len(cuts) + 1:,} isotonic {steps}"
-        case Logistic():
-            return "calibrated by a logistic curve"
-        case Temperature():
-            return "calibrated by a temperature and biases"
-    return "taken as they are"
+    return feature.calibration.description

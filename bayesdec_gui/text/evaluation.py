@@ -173,7 +173,7 @@ def _risk_blocks(metrics: Metrics) -> list[Block]:
     if metrics.trial_metrics is not None:
         risks[f"Your threshold, {trial_label(metrics)}{between}"] = metrics.trial_metrics.risk
     if not isinstance(given := metrics.raw_score_forecasts, Unavailable) and (scores := only_scores(analysis.scenario)):
-        usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}{between}"
+        usual = f"The usual cut, {scores.label} > {number(scores.score_scale.score_at(0.0))}{between}"
         name = "The highest score, as given" if len(scores.names) > 1 else usual
         risks[name] = given if isinstance(given, Pending) else metrics.risk_of_likeliest(given)
     risks["Acting on the likeliest class"] = metrics.likeliest_risk

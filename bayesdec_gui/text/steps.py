@@ -13,7 +13,7 @@ from bayesdec_gui.core.decision.odds import cuts_at_thresholds
 from bayesdec_gui.core.model.converting import as_builtins
 from bayesdec_gui.core.model.likelihoods.features import Classifier, Distribution
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel, with_indicators
-from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
+from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.scenario import feature_of
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.core.util.numerals import round_significant
@@ -81,9 +81,9 @@ def _classifier_steps(analysis: Analysis) -> list[Step]:
         elif likelihoods.any():
             if isinstance(feature, LogisticModel):
                 steps.append(_log_odds_step(analysis, feature))
-            if isinstance(feature, Scores) and isinstance(feature.calibration, Isotonic):
+            if isinstance(feature, Scores) and feature.calibration.steps is not None:
                 title = "the share of each class's cases in the band of scores that holds this one"
-                denominators = np.sum(feature.calibration.counts, axis=1)
+                denominators = feature.calibration.steps.sizes
             else:
                 title = "the probability that it gives each class, divided by that class's assumed prior"
                 denominators = np.array(feature.priors)

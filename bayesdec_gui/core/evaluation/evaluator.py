@@ -115,7 +115,7 @@ class Evaluator:
             return None
         # With equal priors both assumed and applied, the posteriors are exactly what the scores state.
         equal, dataset = np.full(classes, 1 / classes), data.dataset
-        raw = msgspec.structs.replace(scores, priors=tuple(equal.tolist()), calibration=None)
+        raw = msgspec.structs.replace(scores.uncalibrated, priors=tuple(equal.tolist()))
 
         def work(progress: Progress) -> case_metrics.ForecastQuality:
             logs = population.row_log_likelihoods([raw], data.columns, dataset, part_of(progress, 0, 0.5))

@@ -10,6 +10,7 @@ import msgspec
 from bayesdec_gui.core.edits.features import compatible_entries, name_variables, with_feature
 from bayesdec_gui.core.fitting.calibration import calibrate
 from bayesdec_gui.core.model.aligned_data import AlignedData
+from bayesdec_gui.core.model.calibrations.methods import METHODS
 from bayesdec_gui.core.model.dependencies import Affects, stage_of
 from bayesdec_gui.core.model.likelihoods.scores import Method, Scores
 from bayesdec_gui.core.model.scenario import Scenario, held_rows, holding_rows, variables
@@ -81,8 +82,8 @@ def recalibrated(
     """Return the scenario with its scores, the feature at `position`, calibrated on the data by another method."""
     feature = scenario.features[position]
     assert isinstance(feature, Scores)
-    if method == "none":
-        return with_feature(scenario, position, msgspec.structs.replace(feature, calibration=None))
+    if not METHODS[method].is_fitted:
+        return with_feature(scenario, position, feature.uncalibrated)
     if data is None:
         raise ScenarioError("calibrating needs the data; find their file first")
     by_column = feature.named(tuple(data.data_spec.column_of[name] for name in feature.names))

@@ -156,7 +156,7 @@ class LossSection(Section):
         from bayesdec_gui.core.fitting.refitting import recalibrated
 
         scores, data = only_scores(scenario), self.controller.analysis.data
-        if scores is not None and scores.method != "isotonic" and data is not None:
+        if scores is not None and not scores.calibration.is_stepped and data is not None:
             scenario = wait_for(self, "Calibrating…", partial(recalibrated, scenario, data, 0, "isotonic"))
         return losses.youden(scenario)
 
