@@ -8,11 +8,11 @@ from functools import cached_property
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.decision.rule_clauses import Between, Clause, clauses, why_no_clauses
 from bayesdec_gui.core.model.likelihoods.features import Variable
+from bayesdec_gui.core.model.likelihoods.gaussian import MOST_VARIABLES_WITH_GAPS, needs_complete_rows
 from bayesdec_gui.core.model.scenario import Scenario, inputs_of
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.io.encoding import Json, json_text
 from bayesdec_gui.io.formats import DIALECTS
-from bayesdec_gui.io.rules.likelihoods import MOST_VARIABLES_WITH_GAPS, needs_complete_rows
 from bayesdec_gui.io.rules.python import python_arithmetic, python_function
 from bayesdec_gui.io.rules.spellings import Spellings
 
