@@ -8,7 +8,9 @@ from typing import NamedTuple
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.decision.rule_1d import Rule1D
+from bayesdec_gui.core.model.calibrations.score_scale import TOLERANCE
 from bayesdec_gui.core.model.likelihoods.features import Value
+from bayesdec_gui.core.util.checks import LARGEST
 
 _MOST_COMBINATIONS = 4096  # of outcomes
 _MOST_COMBINATIONS_WITH_A_NUMBER = 256  # fewer, because each needs a search for thresholds
@@ -24,12 +26,21 @@ class Between(NamedTuple):
     """Whether `low` itself is in the interval."""
     with_high: bool
     """Whether `high` itself is in the interval."""
+    is_measurement: bool = False
+    """Whether the number has a density, so that a case in which it is infinite gets no action."""
 
     @property
     def bounds(self) -> dict[str, float]:
         """The finite ends by their comparison operators, such as {">=": 1.0, "<": 2.0}."""
         ends = {">=" if self.with_low else ">": self.low, "<=" if self.with_high else "<": self.high}
         return {operator: end for operator, end in ends.items() if math.isfinite(end)}
+
+    @property
+    def bounds_in_code(self) -> dict[str, float]:
+        """The `bounds`, with those that keep out an infinite measurement, as a division by 0 may leave in a table."""
+        if not self.is_measurement:
+            return self.bounds
+        return self._replace(low=max(self.low, -LARGEST), high=min(self.high, LARGEST)).bounds
 
     def holds(self, x: float) -> bool:
         """Return whether a number is in the interval."""
@@ -103,16 +114,21 @@ def _intervals(rule: DecisionRule, held: Mapping[str, Value], line: Rule1D) -> l
     def action_at(x: float) -> int:
         return rule.case({**held, line.name: x}).action
 
-    cuts = {*line.domain, *(end for region in line.regions for end in (region.low, region.high))}
+    # Only a score has a domain with an end, which it may pass by a rounding error.
+    start, end = line.domain[0], line.domain[1] + TOLERANCE
+    is_measurement = line.name not in rule.model.classifier_inputs
+    cuts = {start, end, *(each for region in line.regions for each in (region.low, region.high))}
     pieces: list[tuple[Between, int]] = []  # open intervals, and the single points between them
     for low, high in pairwise(sorted(cuts | {-math.inf, math.inf})):
         action = next((each.action for each in line.regions if each.low <= low and high <= each.high), IMPOSSIBLE)
-        if high <= line.domain[0]:
+        if high <= start:
             action = action_at(high - _OUTSIDE_DOMAIN)
-        elif low >= line.domain[1]:
+        elif low >= end:
             action = action_at(low + _OUTSIDE_DOMAIN)
-        pieces.append((Between(low, high, False, False), action))
+        pieces.append((Between(low, high, False, False, is_measurement), action))
         if high < math.inf:
-            pieces.append((Between(high, high, True, True), action if line.is_discrete else action_at(high)))
+            pieces.append(
+                (Between(high, high, True, True, is_measurement), action if line.is_discrete else action_at(high))
+            )
     runs = [(action, [piece for piece, _ in run]) for action, run in groupby(pieces, key=lambda each: each[1])]
     return [(run[0]._replace(high=run[-1].high, with_high=run[-1].with_high), action) for action, run in runs]

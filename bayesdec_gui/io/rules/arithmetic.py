@@ -1,136 +1,203 @@
-"""Writes a rule as the arithmetic that `decide` does: Bayes' rule, each action's risk, and the least of them."""
+"""Writes a rule as the arithmetic that `decide` does: Bayes' rule, each action's risk, and the least of them.
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+A class's weight is its posterior times a factor that the classes share, and a risk here has that factor too.
+"""
+
+import math
+import sys
+from collections.abc import Sequence
 
 import numpy as np
 
-from bayesdec_gui.core.decision.adjustment import SAME_POSTERIOR, ListedActions, ScoreCuts
+from bayesdec_gui.core.decision import case
+from bayesdec_gui.core.decision.adjustment import SAME_POSTERIOR, Adjustment, ListedActions, Prices, ScoreCuts
 from bayesdec_gui.core.decision.policy import TIE, Policy
 from bayesdec_gui.core.decision.rule import DecisionRule
-from bayesdec_gui.core.model import formulas
-from bayesdec_gui.core.model.likelihoods.features import Classifier, Variable
+from bayesdec_gui.core.model.expressions import (
+    all_of,
+    any_of,
+    are_missing,
+    build,
+    cases,
+    dot,
+    operation,
+    total,
+    undecided,
+)
+from bayesdec_gui.core.model.formulas import Operation, Tree, names_in
+from bayesdec_gui.core.model.likelihoods.features import Classifier, Distribution
 from bayesdec_gui.core.model.probability_model import ProbabilityModel
+from bayesdec_gui.core.model.program import INFINITY, Choices, Departure, Program
+from bayesdec_gui.core.util.arrays import NEARLY_INFINITE, log
 from bayesdec_gui.core.util.checks import LARGEST
-from bayesdec_gui.io.rules.language import RULED_OUT, Language
-from bayesdec_gui.io.rules.likelihoods import log_likelihoods, score_of
 
-_LARGEST_LOG = 700
-
-
-class Choice(NamedTuple):
-    """Holds the last step of a program: conditions with their actions' names, to be tried in order."""
-
-    branches: list[tuple[str, str]]
-    otherwise: str
+_RULED_OUT = -INFINITY / 2  # a sum below this has the logarithm of 0 among its terms
+_LARGEST_LOG, _LEAST_LOG = math.log(sys.float_info.max), math.log(math.ulp(0)) - math.log(2)  # of a float
+_LEAST_LOG_WEIGHT = -600  # PostgreSQL raises an error where a product underflows
+_UNDERFLOW = 1e-150  # a smaller risk may have lost digits to that floor
 
 
-def write_rule(code: Language, rule: DecisionRule, variables: Sequence[Variable], if_unobserved: str | None) -> Choice:
-    """Write the steps of a rule on these inputs, and return the choice that ends them."""
-    model, policy = rule.model, rule.policy
-    inputs, branches = {each.name: code.read(each) for each in variables}, []
-    if if_unobserved is not None or isinstance(policy.adjustment, ScoreCuts):
-        default = policy.actions[rule.action_if_unobserved(if_unobserved)]
-        branches.append((_has_no_evidence(code, model, inputs), default))
-    weights = _relative_posteriors(code, model, inputs)
-    if isinstance(cuts := policy.adjustment, ScoreCuts):
-        values = [inputs[name] for name in cuts.feature.names]
-        for each in policy.losses.per_case:  # no cut depends on them, but a case that lacks them gets no action
-            _own_loss(code, each.formula, inputs)
-        score = score_of(code, cuts.feature, values, code.any_of(list(map(code.is_missing, values))))
-        branches += [
-            (f"{score} < {code.number(at)}", policy.actions[a]) for at, a in zip(cuts.cuts, cuts.actions, strict=False)
-        ]
-        return Choice(branches, policy.actions[cuts.actions[-1]])
-    total = code.sum(weights)
-    if policy.confidence_level is not None:  # the greatest weight is 1, so the greatest posterior is 1 over their sum
-        branches.append((f"{code.number(policy.confidence_level * (1 + TIE))} * {total} >= 1", policy.actions[-1]))
-    if isinstance(listed := policy.adjustment, ListedActions):
-        for posteriors, action in zip(np.exp(listed.log_posteriors).T.tolist(), listed.actions, strict=True):
-            gaps = [
-                code.call("abs", f"{w} / {total} - {code.number(p)}") for w, p in zip(weights, posteriors, strict=True)
-            ]
-            matches = [f"{gap} <= {code.number(SAME_POSTERIOR * p)}" for gap, p in zip(gaps, posteriors, strict=True)]
-            branches.append((code.all_of(matches), policy.actions[action]))
-    risks = _risks(code, policy, weights, inputs)
-    least = code.let("least", code.call("min", *risks))
-    bound = f"{least} + {code.number(TIE)} * {code.call('abs', least)}"
-    branches += [(f"{risk} <= {bound}", action) for risk, action in zip(risks[:-1], policy.actions, strict=False)]
-    return Choice(branches, policy.actions[len(risks) - 1])
+def write_rule(program: Program, rule: DecisionRule, if_unobserved: str | None) -> tuple[Choices, int]:
+    """Add a rule's steps to a program, and return the branches and the last resort that give an action's position."""
+    policy, branches = rule.policy, list[tuple[Tree, int]]()
+    log_weights = _log_weights(program, rule.model)
+    weights = [program.let("weight", _exp(each)) for each in log_weights]
+    departure = _departure(policy.adjustment, program, weights)
+    if if_unobserved is not None:
+        branches.append((_has_no_evidence(program, rule.model), rule.action_if_unobserved(if_unobserved)))
+    if departure.ignores_posteriors:
+        branches += departure.branches
+        if not policy.losses.per_case:
+            return undecided(branches, rule.action_if_unobserved(None))
+    risks = _risks(program, policy, weights, departure.added_risks)
+    if policy.confidence_level is not None:
+        bound = build("level * total", level=policy.confidence_level * (1 + TIE), total=total(weights))
+        branches.append((operation("<=", operation("max", *weights), bound), len(policy.actions) - 1))
+    if not departure.ignores_posteriors:
+        branches += departure.branches
+    least = program.let("least", operation("min", *risks))
+    branches += _among_tiny_risks(program, policy, log_weights, least)
+    bound = build("least + tie * abs(least)", least=least, tie=TIE)
+    branches += [(operation("<=", risk, bound), action) for action, risk in enumerate(risks[:-1])]
+    return undecided(branches, len(risks) - 1)
 
 
-def _has_no_evidence(code: Language, model: ProbabilityModel, inputs: Mapping[str, str]) -> str:
-    """Return the condition that no feature counts. A classifier needs all of its values."""
+def _exp(x: Tree) -> Tree:
+    """Return the exponential, which is 0 only where NumPy's is, and otherwise not too small to multiply."""
+    return build("0 if x < least else exp(max(x, floor))", x=x, least=_LEAST_LOG, floor=_LEAST_LOG_WEIGHT)
+
+
+def _departure(adjustment: Adjustment | None, program: Program, weights: Sequence[Tree]) -> Departure:
+    match adjustment:
+        case None:
+            return Departure()
+        case Prices():
+            return _by_prices(adjustment, program, weights)
+        case ScoreCuts():
+            return _by_cuts(adjustment, program, weights)
+        case ListedActions():
+            return _by_listing(adjustment, program, weights)
+
+
+def _by_prices(prices: Prices, program: Program, weights: Sequence[Tree]) -> Departure:
+    """Return what the prices, and each tie-break on its side of a score, add to the risks."""
+    terms = [[dot(column, weights)] for column in prices.table.T.tolist()]
+    for each in prices.tie_breaks:
+        side = "not missing(x) and x >= cut" if each.is_above else "not missing(x) and x < cut"
+        applies = build(side, x=program.inputs[each.name], cut=each.cut)
+        for own, column in zip(terms, each.table.T.tolist(), strict=True):
+            if any(column):
+                own.append(operation("if", applies, dot(column, weights), 0.0))
+    return Departure(added_risks=list(map(total, terms)))
+
+
+def _by_cuts(cuts: ScoreCuts, program: Program, weights: Sequence[Tree]) -> Departure:
+    """Return the action between each two cuts. A case without a score is left to its risks."""
+    score, has_score = cuts.feature.score_expression(program), operation("not", cuts.feature.is_incomplete(program))
+    conditions = [all_of([has_score, operation("<", score, cut)]) for cut in cuts.cuts.tolist()]
+    branches = list(zip([*conditions, has_score], cuts.actions.tolist(), strict=True))
+    return Departure(branches=branches, ignores_posteriors=True)
+
+
+def _by_listing(listed: ListedActions, program: Program, weights: Sequence[Tree]) -> Departure:
+    """Return the action for each of the listed posteriors. The last entry that matches wins."""
+    evidence, template = program.let("total", total(weights)), "abs(weight / total - p) <= tolerance * p"
     conditions = [
-        (code.any_of if isinstance(feature, Classifier) else code.all_of)(
-            [code.is_missing(inputs[each.name]) for each in feature.variables]
+        all_of(
+            build(template, weight=weight, total=evidence, p=p, tolerance=SAME_POSTERIOR)
+            for weight, p in zip(weights, posteriors, strict=True)
+        )
+        for posteriors in np.exp(listed.log_posteriors).T.tolist()
+    ]
+    return Departure(branches=list(zip(conditions, listed.actions.tolist(), strict=True))[::-1])
+
+
+def _has_no_evidence(program: Program, model: ProbabilityModel) -> Tree:
+    """Return the condition that no feature counts. A classifier needs all of its values."""
+    return all_of(
+        (any_of if isinstance(feature, Classifier) else all_of)(
+            are_missing(program.inputs[each.name] for each in feature.variables)
         )
         for feature in model.features
+    )
+
+
+def _log_weights(program: Program, model: ProbabilityModel) -> list[Tree]:
+    """Return the logarithm of each class's weight. A case that is impossible, or too far out, gets no action."""
+    by_feature = [feature.expression(program) for feature in model.features]
+    has_poles = [isinstance(feature, Distribution) and len(feature.poles) > 0 for feature in model.features]
+    most = NEARLY_INFINITE if sum(has_poles) > 1 else math.inf  # two poles count for no more than one
+    sums = [operation("min", total(each[k] for each in by_feature), most) for k in range(len(model.classes))]
+    logs = [
+        program.let("log_likelihood", x) if prior else -math.inf for x, prior in zip(sums, model.priors, strict=True)
     ]
-    return code.all_of(conditions or ["0 < 1"])
+    top = program.let("top", operation("max", *logs))
+    program.give_no_action_if(operation("<", top, _RULED_OUT))
+    log_weights = [
+        program.let("log_weight", build("log - top + ln(prior)", log=each, top=top, prior=prior))
+        if prior
+        else -math.inf
+        for each, prior in zip(logs, model.priors, strict=True)
+    ]
+    # This is `loses_precision`.
+    floor = build("a * top + b", a=case.RELATIVE_ROUNDING, top=top, b=case.NEGLIGIBLE_LOG_POSTERIOR)
+    contenders = total(build("1 if x > floor else 0", x=x, floor=floor) for x in log_weights if x != -math.inf)
+    program.give_no_action_if(build("top < far and n > 1", top=top, far=case.FAR_LOG_EVIDENCE, n=contenders))
+    return log_weights
 
 
-def _relative_posteriors(code: Language, model: ProbabilityModel, inputs: Mapping[str, str]) -> list[str]:
-    """Return each class's posterior over that of the likeliest class."""
-    by_feature = [log_likelihoods(code, feature, inputs) for feature in model.features]
-    by_class = zip(map(code.log, model.priors), *by_feature, strict=True)
-    logs = [code.let("log_joint", code.sum(terms)) for terms in by_class]
-    top = code.let("top", code.call("max", *logs))
-    code.give_no_action_if(f"{top} < {code.number(RULED_OUT / 2)}")
-    return [code.let("weight", code.exp(f"{each} - {top}")) for each in logs]
-
-
-def _risks(code: Language, policy: Policy, weights: Sequence[str], inputs: Mapping[str, str]) -> list[str]:
-    """Return the risk of each action that is chosen by it, with the prices of any limits, times the weights' sum."""
-    table = policy.priced_losses
-    entries = [[code.number(loss) if loss else "" for loss in row] for row in table.tolist()]
+def _risks(program: Program, policy: Policy, weights: Sequence[Tree], added: Sequence[Tree]) -> list[Tree]:
+    """Return the risk of each action that is chosen by it, with what an adjustment adds."""
+    columns: list[list[Tree]] = policy.typical_losses.T.tolist()
     for k, action, formula in policy.losses.per_case:
-        loss = _own_loss(code, formula, inputs)
-        if action < table.shape[1]:
-            price = table[k, action] - policy.losses.matrix[k, action]
-            entries[k][action] = f"({loss} + {code.number(price)})" if price else loss
-    terms = [
-        [f"{w} * {entry}" for w, entry in zip(weights, column, strict=True) if entry]
-        for column in zip(*entries, strict=True)
-    ]
-    for each in policy.tie_breaks:
-        score, zero = inputs[each.name], code.number(0)
-        is_other_side = f"{score} {'<' if each.is_above else '>='} {code.number(each.cut)}"
-        for own, column in zip(terms, each.table.T.tolist(), strict=False):
-            if changes := [f"{w} * {code.number(x)}" for w, x in zip(weights, column, strict=True) if x]:
-                own.append(code.case([(code.is_missing(score), zero), (is_other_side, zero)], code.sum(changes)))
-    return [code.let("risk", code.sum(each)) for each in terms]
+        loss = _own_loss(program, formula)
+        if action < len(columns):
+            columns[action][k] = operation(
+                "+", loss, float(policy.typical_losses[k, action] - policy.losses.matrix[k, action])
+            )
+    return [program.let("risk", total([dot(column, weights), *added[a : a + 1]])) for a, column in enumerate(columns)]
 
 
-def _own_loss(code: Language, formula: formulas.Tree, inputs: Mapping[str, str]) -> str:
+def _among_tiny_risks(program: Program, policy: Policy, log_weights: Sequence[Tree], least: Tree) -> Choices:
+    """Return the branches that compare risks as logarithms, where several actions cost nothing in one class."""
+    losses = policy.priced_losses
+    are_tied = (losses.min(axis=1) == 0) & ((losses == 0).sum(axis=1) > 1)
+    if policy.losses.per_case or policy.tie_breaks or not are_tied.any():
+        return []
+    regrets = []
+    for column in log(policy.regret).T.tolist():
+        terms = [operation("+", x, each) for x, each in zip(log_weights, column, strict=True) if each > -math.inf]
+        regret = operation("log_sum", *terms) if terms else -math.inf
+        regrets.append(program.let("log_regret", build("max(x, ruled_out)", x=regret, ruled_out=_RULED_OUT)))
+    bound = program.let("least_log", operation("+", operation("min", *regrets), TIE))
+    template = "abs(least) < tiny and regret <= bound"
+    return [(build(template, least=least, tiny=_UNDERFLOW, regret=x, bound=bound), a) for a, x in enumerate(regrets)]
+
+
+def _own_loss(program: Program, formula: Tree) -> Tree:
     """Return a case's own loss. A case for which it has no finite value gets no action."""
-    values = [inputs[name] for name in formulas.names_in(formula)]
-    has_no_value = [f"({code.is_missing(x)} or {code.call('abs', x)} >= {code.number(LARGEST)})" for x in values]
-    zero = code.number(0)
 
-    def written(tree: formulas.Tree) -> str:
-        if not isinstance(tree, formulas.Operation):
-            return inputs[tree] if isinstance(tree, str) else code.number(tree)
+    def is_unknown(x: Tree) -> Tree:
+        return build("missing(x) or not abs(x) < largest", x=x, largest=LARGEST)
+
+    has_no_value = [is_unknown(program.inputs[name]) for name in names_in(formula)]
+
+    def written(tree: Tree) -> Tree:
+        if not isinstance(tree, Operation):
+            return program.inputs[tree] if isinstance(tree, str) else tree
         operands = list(map(written, tree.operands))
-        if tree.operator == "negate":
-            return f"(-{operands[0]})"
-        if tree.operator in ("min", "max"):
-            return code.call(tree.operator, *operands)
-        left, right = operands
-        if tree.operator == "^":
-            is_root = f"{right} > {code.call('floor', right)}"
-            has_no_value.append(f"({left} < {zero} and {is_root} or {code.equal(left, zero)} and {right} < {zero})")
-            # Python and databases raise an error where a power is too large, and some where it is too small.
-            size = code.call("max", code.call("abs", left), code.number(1e-300))
-            log_power = f"{right} * {code.call('log', size)}"
-            has_no_value.append(f"{log_power} > {code.number(_LARGEST_LOG)}")
-            is_tiny = f"({log_power} < {code.number(-_LARGEST_LOG)})"
-            return code.case([(is_tiny, zero)], code.call("pow", left, right))
-        if tree.operator == "/" and not isinstance(tree.operands[1], float):
-            has_no_value.append(code.equal(right, zero))
-        return f"({left} {tree.operator} {right})"
+        if tree.operator == "/":
+            has_no_value.append(operation("=", operands[1], 0.0))
+        if tree.operator != "^":
+            return operation(tree.operator, *operands)
+        # Python and databases raise an error where a power is too large, and some where it is too small.
+        x, n = operands
+        log_power = build("n * ln(max(abs(x), 1e-300))", x=x, n=n)
+        has_no_value.append(build("x < 0 and n > floor(n) or x == 0 and n < 0", x=x, n=n))
+        has_no_value.append(operation(">", log_power, _LARGEST_LOG))
+        return build("0 if log_power < -largest else x ** n", x=x, n=n, log_power=log_power, largest=_LARGEST_LOG)
 
-    expression = written(formula)
-    loss = code.let("loss", code.case([(each, code.nothing) for each in has_no_value], expression))
-    code.give_no_action_if(f"({code.is_missing(loss)} or {code.call('abs', loss)} >= {code.number(LARGEST)})")
+    value = written(formula)
+    loss = program.let("loss", cases([(each, math.nan) for each in has_no_value], value))
+    program.give_no_action_if(is_unknown(loss))
     return loss

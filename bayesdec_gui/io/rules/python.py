@@ -1,18 +1,20 @@
 """Writes a rule as a Python function that needs only the standard library."""
 
 import keyword
+import math
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from bayesdec_gui.core.decision.rule import DecisionRule
 from bayesdec_gui.core.decision.rule_clauses import Clause, Condition
+from bayesdec_gui.core.model.expressions import branches_of, steps_of
+from bayesdec_gui.core.model.formulas import Operation, Tree
 from bayesdec_gui.core.model.likelihoods.features import Variable
-from bayesdec_gui.core.model.likelihoods.gaussian import MultivariateNormal
+from bayesdec_gui.core.model.program import Program, finite
 from bayesdec_gui.core.util.checks import LARGEST
 from bayesdec_gui.core.util.numerals import exact_text
 from bayesdec_gui.io.rules.arithmetic import write_rule
-from bayesdec_gui.io.rules.language import Branches, Language
+from bayesdec_gui.io.rules.precedence import needs_brackets
 from bayesdec_gui.io.rules.spellings import Spellings
 
 _OUTCOME_FUNCTION = '''def _outcome(value, spellings):
@@ -34,9 +36,10 @@ _NUMBER_FUNCTION = '''def _number(value):
 
 _IMPORTS = """from bisect import bisect as _bisect
 from builtins import abs as _abs, max as _max, min as _min
-from math import exp as _exp, floor as _floor, lgamma as _lgamma, log as _log, pow as _pow
+from math import exp as _exp, floor as _floor, lgamma as _lgamma, pow as _pow, sqrt as _sqrt
+from math import log as _ln, log1p as _log1p
 """
-_NORMAL_FUNCTION = '''def _log_normal(values, mean, covariance):
+_NORMAL_FUNCTION = '''def _log_normal(values, mean, *covariance):
     """Return a normal's log density over the values that are there, less a constant, by Cholesky's factorisation."""
     axes, factor, scores, total = [i for i, x in enumerate(values) if x is not None], [], [], 0.0
     for i in axes:
@@ -46,10 +49,19 @@ _NORMAL_FUNCTION = '''def _log_normal(values, mean, covariance):
         row.append((covariance[i][i] - sum(a * a for a in row)) ** 0.5)
         factor.append(row)
         scores.append((values[i] - mean[i] - sum(a * z for a, z in zip(row, scores))) / row[-1])
-        total -= scores[-1] * scores[-1] / 2 + _log(row[-1])
+        total -= scores[-1] * scores[-1] / 2 + _ln(row[-1])
     return total
 
 '''
+_LOG_SUM_FUNCTION = '''def _log_sum(*logs):
+    """Return the logarithm of the sum of the exponentials."""
+    top = _max(logs)
+    return top + _ln(sum(_exp(each - top) for each in logs))
+
+'''
+_FORMS = {each: f"{{}} {each} {{}}" for each in ("+", "-", "*", "/", "<", "<=", ">", ">=", "and", "or")}
+_FORMS |= {"=": "{} == {}", "^": "_pow({}, {})", "negate": "-{}", "not": "not {}", "missing": "{} is None"}
+_HELPERS = {"_log_normal(": _NORMAL_FUNCTION, "_log_sum(": _LOG_SUM_FUNCTION}
 
 
 def _opening(features: Sequence[Variable], spellings: Spellings, helpers: Sequence[str] = ()) -> list[str]:
@@ -91,62 +103,42 @@ def python_arithmetic(
     features: Sequence[Variable], rule: DecisionRule, spellings: Spellings, if_unobserved: str | None
 ) -> str:
     """Return the source of a module whose `decide` gives the action for one case, by working out the risks."""
-    code = _Python(dict(zip(features, _argument_names(features), strict=True)))
-    choice = write_rule(code, rule, features, if_unobserved)
-    returns = [f"    if {condition}:\n        return {action!r}" for condition, action in choice.branches]
-    opening = _opening(features, spellings, [_NORMAL_FUNCTION] if code.has_normals else [])
-    return "\n".join([_IMPORTS, *opening, *code.lines, *returns, f"    return {choice.otherwise!r}\n"])
+    program, lines = Program((each.name for each in features), has_loops=True), []
+    branches, otherwise = write_rule(program, rule, if_unobserved)
+    # The steps' names start with an underscore, which no argument's name does.
+    names = {name: f"_{name}" for name, _ in program.steps if name}
+    for each, argument in zip(features, _argument_names(features), strict=True):
+        names[program.inputs[each.name]] = argument
+        if each.outcomes:
+            positions = {None: None} | {outcome: i for i, outcome in enumerate(each.outcomes)}
+            lines.append(f"    {argument} = {positions!r}.get({argument}, {len(each.outcomes)})")
+        else:
+            lines.append(f"    {argument} = {argument} and _max({-LARGEST!r}, _min({argument}, {LARGEST!r}))")
+    for name, tree in program.steps:
+        text = python_text(tree, names)
+        lines.append(f"    {names[name]} = {text}" if name else f"    if {text}:\n        return None")
+    helpers = [source for call, source in _HELPERS.items() if any(call in line for line in lines)]
+    for condition, action in branches:
+        lines.append(f"    if {python_text(condition, names)}:\n        return {rule.policy.actions[action]!r}")
+    ending = f"    return {rule.policy.actions[otherwise]!r}\n"
+    return "\n".join([_IMPORTS, *_opening(features, spellings, helpers), *lines, ending])
 
 
-class _Python(Language):
-    """Writes the body of a function. Its own names start with an underscore, which no argument's name does."""
-
-    nothing = "None"
-
-    def __init__(self, arguments: Mapping[Variable, str]) -> None:
-        self._arguments, self._uses = arguments, Counter[str]()
-        self.lines: list[str] = []
-        self.has_normals = False
-
-    def read(self, variable: Variable) -> str:
-        name = self._arguments[variable]
-        if variable.outcomes:
-            positions = {None: None} | {outcome: i for i, outcome in enumerate(variable.outcomes)}
-            return self.let("outcome", f"{positions!r}.get({name}, {len(variable.outcomes)})")
-        self.lines.append(f"    {name} = {name} and _max({-LARGEST!r}, _min({name}, {LARGEST!r}))")
-        return name
-
-    def let(self, name: str, expression: str) -> str:
-        self._uses[name] += 1
-        self.lines.append(f"    _{name}_{self._uses[name]} = {expression}")
-        return f"_{name}_{self._uses[name]}"
-
-    def give_no_action_if(self, condition: str) -> None:
-        self.lines.append(f"    if {condition}:\n        return None")
-
-    def number(self, value: float) -> str:
-        return f"({float(value)!r})" if value < 0 else repr(float(value) + 0.0)
-
-    def call(self, function: str, *arguments: str) -> str:
-        if function in ("min", "max") and len(arguments) == 1:
-            return arguments[0]
-        return f"_{function}({', '.join(arguments)})"
-
-    def is_missing(self, value: str) -> str:
-        return f"{value} is None"
-
-    def equal(self, left: str, right: str) -> str:
-        return f"{left} == {right}"
-
-    def case(self, branches: Branches, otherwise: str) -> str:
-        return f"({''.join(f'{value} if {condition} else ' for condition, value in branches)}{otherwise})"
-
-    def by_step(self, x: str, edges: Sequence[float], values: Sequence[str]) -> str:
-        return f"[{', '.join(values)}][_bisect({list(edges)!r}, {x})]"
-
-    def log_normal_with_gaps(self, values: Sequence[str], normal: MultivariateNormal) -> str:
-        self.has_normals = True
-        return f"_log_normal([{', '.join(values)}], {normal.mean!r}, {normal.covariance!r})"
+def python_text(tree: Tree, names: Mapping[str, str]) -> str:
+    """Return a tree as an expression, with these identifiers for its names. Each function starts with an underscore."""
+    if not isinstance(tree, Operation):
+        return names[tree] if isinstance(tree, str) else "None" if math.isnan(tree) else repr(finite(tree))
+    texts = [python_text(each, names) for each in tree.operands]
+    texts = [f"({text})" if needs_brackets(tree, i) else text for i, text in enumerate(texts)]
+    if tree.operator in ("if", "cases"):
+        branches, otherwise = branches_of(texts)
+        return "".join(f"{value} if {condition} else " for condition, value in branches) + otherwise
+    if tree.operator == "by_step":
+        x, edges, values = steps_of(texts)
+        return f"[{', '.join(values)}][_bisect([{', '.join(edges)}], {x})]"
+    if tree.operator in _FORMS:
+        return _FORMS[tree.operator].format(*texts)
+    return f"[{', '.join(texts)}]" if tree.operator == "list" else f"_{tree.operator}({', '.join(texts)})"
 
 
 def _tests(name: str, feature: Variable, condition: Condition) -> list[str]:
@@ -155,7 +147,7 @@ def _tests(name: str, feature: Variable, condition: Condition) -> list[str]:
         return [f"{name} is None"]
     if isinstance(condition, str):
         return [f"{name} == {condition!r}"]
-    comparisons = [f"{name} {operator} {exact_text(end)}" for operator, end in condition.bounds.items()]
+    comparisons = [f"{name} {operator} {exact_text(end)}" for operator, end in condition.bounds_in_code.items()]
     return [f"{name} is not None", *comparisons, *([f"{name} % 1 == 0"] if feature.counts else [])]
 
 

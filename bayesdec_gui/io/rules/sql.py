@@ -12,11 +12,9 @@ from bayesdec_gui.core.decision.rule_clauses import Between, Clause, Condition
 from bayesdec_gui.core.model.likelihoods.features import Variable
 from bayesdec_gui.core.util.cells import BOOLEANS
 from bayesdec_gui.io.rules.spellings import Spellings
-from bayesdec_gui.io.rules.sql_columns import ColumnReader, Node, double
+from bayesdec_gui.io.rules.sql_columns import COMPARISONS, ColumnReader, Node, double
 
 Groups = dict[Condition, list[Clause]]
-
-_COMPARISONS = {"<": exp.LT, "<=": exp.LTE, ">": exp.GT, ">=": exp.GTE}
 
 
 def sql_expression(features: Sequence[Variable], rule: list[Clause], spellings: Spellings, dialect: str | None) -> str:
@@ -68,8 +66,8 @@ class _Writer:
 
     def _is_in(self, feature: Variable, interval: Between) -> Node:
         tests = [
-            _COMPARISONS[operator](this=self._read.number(feature), expression=double(end))
-            for operator, end in interval.bounds.items()
+            COMPARISONS[operator](this=self._read.number(feature), expression=double(end))
+            for operator, end in interval.bounds_in_code.items()
         ]
         if feature.counts:  # not every SQLite has FLOOR, and SQL Server's ROUND needs its second argument
             digits = exp.Literal.number(0) if self._dialect == "tsql" else None

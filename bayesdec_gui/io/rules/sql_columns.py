@@ -11,6 +11,7 @@ from bayesdec_gui.io.rules.spellings import Spellings
 
 Node = Any  # a part of sqlglot's syntax tree, whose base class has changed between its versions
 
+COMPARISONS = {"<": exp.LT, "<=": exp.LTE, ">": exp.GT, ">=": exp.GTE}
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
