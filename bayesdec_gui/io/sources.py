@@ -18,7 +18,6 @@ from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.fitting.refitting import with_new_fit
 from bayesdec_gui.core.fitting.scenarios import ScoreOptions
 from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.likelihoods.scores import Method
 from bayesdec_gui.core.model.scenario import Scenario, held_rows, inputs_of, only_scores, table_of_rule
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import ScenarioError
@@ -155,9 +154,7 @@ class TableSource:
         if (data_spec := owner.data) is None or len(owner.classes) != 2:
             raise ScenarioError("a column can be compared only in a scenario that has data and two classes")
         scores = only_scores(owner)
-        method: Method = (
-            "logistic" if scores is not None and scores.method in ("logistic", "temperature") else "isotonic"
-        )
+        method = "isotonic" if scores is None else scores.calibration.method_for_any_score()
 
         def fit(table: Table, lower: bool = False) -> Scenario:
             choices = (

@@ -189,7 +189,7 @@ def _risk_blocks(metrics: Metrics) -> list[Block]:
     if metrics.trial is not None:
         risks[f"Your threshold, {trial_label(metrics)}{between}"] = metrics.trial.own.risk
     if metrics.evaluator.raw_score_forecasts is not None and (scores := only_scores(analysis.scenario)):
-        usual = f"The usual cut, {scores.label} > {number(scores.score_at(0.0))}{between}"
+        usual = f"The usual cut, {scores.label} > {number(scores.score_scale.score_at(0.0))}{between}"
         name = "The highest score, as given" if len(scores.names) > 1 else usual
         risks[name] = metrics.risk_as_given
     risks["Acting on the likeliest class"] = metrics.likeliest_risk

@@ -10,7 +10,7 @@ from bayesdec_gui.core.decision.odds import odds_cuts
 from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.model.likelihoods.features import Classifier
 from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
-from bayesdec_gui.core.model.likelihoods.scores import Isotonic, Scores
+from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.model.scenario import Scenario, stated_positive
 from bayesdec_gui.core.model.terms import terms
 from bayesdec_gui.text import document
@@ -92,9 +92,9 @@ def _classifier_steps(rule: Rule, case: Case) -> list[Step]:
         elif likelihoods.any():
             if isinstance(feature, LogisticModel):
                 steps.append(_log_odds_step(case, feature))
-            if isinstance(feature, Scores) and isinstance(feature.calibration, Isotonic):
+            if isinstance(feature, Scores) and feature.calibration.steps is not None:
                 title = "the share of each class's cases in the band of scores that holds this one"
-                denominators = np.sum(feature.calibration.counts, axis=1)
+                denominators = feature.calibration.steps.sizes
             else:
                 title = "the probability that it gives each class, divided by that class's assumed prior"
                 denominators = np.array(feature.priors)

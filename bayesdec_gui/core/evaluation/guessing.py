@@ -41,7 +41,7 @@ def with_scores_as_given(model: ProbabilityModel) -> ProbabilityModel:
     assert model.only_scores is not None
     equal = (1 / len(model.classes),) * len(model.classes)
     return ProbabilityModel(
-        model.classes, equal, (msgspec.structs.replace(model.only_scores, priors=equal, calibration=None),)
+        model.classes, equal, (msgspec.structs.replace(model.only_scores.uncalibrated, priors=equal),)
     )
 
 
