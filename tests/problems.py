@@ -9,11 +9,11 @@ import bayesdec_gui as bd
 from bayesdec_gui.charts.catalogue import charts
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.core.analysis.check_setup import Checks
+from bayesdec_gui.core.backtesting.pinned import pin
 from bayesdec_gui.core.data.labelled_rows import Grouping
 from bayesdec_gui.core.model.data_spec import TableSpec
 from bayesdec_gui.io.data import analysis_with_data
 from bayesdec_gui.io.examples import examples, resource
-from bayesdec_gui.io.rule_store import solved
 from bayesdec_gui.io.sources import TableSource, fixed_rival
 
 DENSITIES = [
@@ -143,6 +143,6 @@ def checked_fraud():
         source=TableSource(TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv")))),
         grouping=Grouping("region"),
         rivals=(fixed_rival("no limits", before),),
-        pinned=solved(before),
+        pinned=pin(analysis_with_data(before)),
     )
-    return solved(scenario, checks=checks)
+    return analysis_with_data(scenario, checks=checks)

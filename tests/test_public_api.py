@@ -23,7 +23,7 @@ METHODS = {
     if inspect.isfunction(function) and not member.startswith("_")
 }
 DOCUMENTED = {name: each for name, each in (PUBLIC | METHODS).items() if name != "Result"}
-NEEDS_QT = "show", "Picture.save"
+NEEDS_QT = "show", "handout", "report", "Picture.save"
 
 
 @pytest.mark.parametrize("name", [pytest.param(n, marks=pytest.mark.gui) if n in NEEDS_QT else n for n in DOCUMENTED])

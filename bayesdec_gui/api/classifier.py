@@ -17,10 +17,10 @@ from sklearn.utils.validation import check_array, check_is_fitted, has_fit_param
 from bayesdec_gui.api.arguments import Payoffs, as_label
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.batch import Decisions, decide_columns
-from bayesdec_gui.core.decision.break_evens import Method
 from bayesdec_gui.core.edits.decision_inputs import DecisionInputs, with_decision_inputs
 from bayesdec_gui.core.fitting.scenarios import from_held_out_scores
 from bayesdec_gui.core.model.converting import converted
+from bayesdec_gui.core.model.likelihoods.scores import Method
 from bayesdec_gui.core.model.scenario import holding_rows
 from bayesdec_gui.core.util.arrays import Floats, Ints
 from bayesdec_gui.core.util.checks import ScenarioError

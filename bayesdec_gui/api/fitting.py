@@ -17,12 +17,11 @@ from bayesdec_gui.api.arguments import (
     table_spec_of,
     warn,
 )
-from bayesdec_gui.core.decision.break_evens import Method
 from bayesdec_gui.core.model.calibrations.score_scale import Scale
 from bayesdec_gui.core.model.converting import converted
 from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
 from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior
-from bayesdec_gui.core.model.likelihoods.scores import Scale
+from bayesdec_gui.core.model.likelihoods.scores import Method
 from bayesdec_gui.core.model.scenario import Scenario, held_rows, holding_rows
 from bayesdec_gui.core.util.arrays import SEED
 from bayesdec_gui.core.util.checks import ScenarioError

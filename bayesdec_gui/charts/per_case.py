@@ -16,7 +16,7 @@ from bayesdec_gui.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.charts.standalone import padded_range
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.decision.adjustment import ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Cuts
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.case import belief_given
 from bayesdec_gui.core.decision.rule import Rule
@@ -113,10 +113,11 @@ class _Builder:
         columns = {name: np.full(len(x), value) for name, value in self._scenario.per_case.items()}
         if self._line is not None:
             columns[self._line.name] = x
-        if isinstance(policy.adjustment, ScoreCuts) and self._line is not None:
+        if isinstance(policy.adjustment, Cuts) and self._line is not None:
             return policy.adjustment.at(x), np.empty((0, len(x)))
         columns[self._name] = y.clip(*self._y_axis.ends)
-        return policy.choose(belief, columns), policy.priced_risks(belief.posteriors, columns)
+        risks = policy.risks(belief.posteriors, columns)
+        return policy.choose(belief, columns), policy.priced_risks(risks, belief.posteriors, columns)
 
     def _regions(self) -> list[Mark]:
         mesh, policy = Mesh(self._x_axis.range, self._y_axis.range, _DETAIL), self._policy

@@ -2,7 +2,7 @@
 
 from bayesdec_gui.core.analysis.analysis import Analysis
 from bayesdec_gui.core.analysis.limit_report import LimitReport, LimitStanding, limit_report, obstacle_of
-from bayesdec_gui.core.decision.adjustment import Prices, ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Cuts, Prices
 from bayesdec_gui.core.limits.obstacles import obstacle_text
 from bayesdec_gui.core.model.rate_names import rate_name, short_rate_name
 from bayesdec_gui.core.util.numerals import percent_text
@@ -82,7 +82,7 @@ def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
                 f"{percent_text(each.limit.rate)}, because the next cases look alike and must get one action."
                 + (" A rule that parted them could cost less." if isinstance(adjustment, Prices) else "")
             )
-    if has_per_case_losses and isinstance(adjustment, ScoreCuts):
+    if has_per_case_losses and isinstance(adjustment, Cuts):
         notes.append(
             "Under these limits, plain cuts on the score did best, so a case's own losses do not change its action."
         )

@@ -90,6 +90,7 @@ def test_learnt_parameters_keep_the_names_that_the_first_release_gave_them():
     assert all(f'"parameter": "{name} of {of}"' in found for name in ("mean", "sd") for of in ("cancer", "healthy"))
 
 
+@pytest.mark.gui
 def test_a_program_for_the_first_release_still_runs(qapp, tmp_path):
     program = HERE / "release_1_program.py"
     assert all(f"bd.{name}" in program.read_text("utf-8") for name in SURFACE["names"])

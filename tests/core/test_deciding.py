@@ -88,7 +88,8 @@ def test_a_trial_threshold_is_scored_beside_the_best():
     def errors(cut):
         return np.array([0.4 * stats.norm.cdf(cut - 2), 0.6 * stats.norm.sf(cut)])
 
-    assert at(scenario)["trial"] == pytest.approx(
+    trial = at(scenario)["trial"]
+    assert {key: trial[key] for key in ("at", "error_rate", "risk", "least_error", "least_risk")} == pytest.approx(
         {
             "at": 2.5,
             "error_rate": errors(2.5).sum(),

@@ -130,7 +130,7 @@ def test_refit_keeps_every_field_that_was_not_fitted():
         "learning": {"model": "proportion", "columns": ["x"], "cases": [[1], [0]]},
         "prices": {"x": 0.1},
     }
-    from_the_fit = {"classes", "features", "data", "positive", "_rows"}
+    from_the_fit = {"classes", "features", "data", "positive", "rule", "_rows"}
     assert {each.name for each in fields(bd.Scenario)} == own.keys() | from_the_fit | {"_checked"}
     old = replace(bd.fit(BIRDS, "y"), **own)
     fit = bd.fit(BIRDS | {"x": np.multiply(BIRDS["x"], 2)}, "y")

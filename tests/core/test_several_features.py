@@ -8,6 +8,7 @@ from scipy import integrate, optimize, special, stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import gaussian_pair
 from bayesdec_gui.io.examples import examples
 from bayesdec_gui.text.steps import steps_text
 from problems import confidence, cost, gaussian, multivariate_normal, normal, on_a_line, with_features
@@ -198,7 +199,7 @@ def test_duda_hart_and_storks_example():
 @pytest.mark.parametrize("mapping", [EYE, np.array([[3e6, 1e6], [-2e-5, 4e-5]])])
 def test_the_kind_and_equation_of_a_boundary(mean, variances, kind, mapping):
     normals = [([0, 0], mapping @ mapping.T), (mapping @ mean, mapping @ np.diag(variances) @ mapping.T)]
-    pair = Analysis(gaussian(*itertools.starmap(multivariate_normal, normals))).gaussian_pair
+    pair = gaussian_pair(Analysis(gaussian(*itertools.starmap(multivariate_normal, normals))))
     boundary = pair.boundary(0.0)
     assert boundary.kind == (kind or "none")
     x = np.array([0.3, -1.1])

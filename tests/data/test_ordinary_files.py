@@ -100,7 +100,7 @@ def test_a_category_enters_a_logistic_model_as_an_indicator(build, tmp_path):
     posteriors = bd.decide(scenario, INPUTS / "logistic-with-category.csv").posteriors[:, 0]
     assert posteriors == pytest.approx(expit(design @ scenario.to_dict()["features"][0]["weights"][0]))
     assert design.T @ (is_ill - posteriors) == pytest.approx([0, 0, 0], abs=1e-6)  # the likelihood equations
-    assert json.loads((tmp_path / "s.bayesdec").read_bytes())["version"] == 2
+    assert json.loads((tmp_path / "s.bayesdec").read_bytes())["version"] == 3
 
 
 def test_a_row_of_totals_is_not_decided(build, decide):

@@ -19,7 +19,7 @@ import pytest
 from scipy import special
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.decision.adjustment import ListedActions, Prices, ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Cuts, ListedActions, Prices
 from bayesdec_gui.core.decision.rule_clauses import why_no_clauses
 from bayesdec_gui.core.model.calibrations.methods import METHODS
 from bayesdec_gui.core.model.likelihoods.kinds import KINDS
@@ -144,11 +144,8 @@ def random_rows(random, scenario, rule):
             by_scale = {"probability": uniform, "log-probability": np.log(uniform)}
             usual = random.lognormal(1, 1, ROWS) if each.name == "amount" else random.normal(1, 2, ROWS)
             usual, odd = by_scale.get(scales.get(each.name), usual), ODD_NUMBERS
-        # For these, `decide` gives an infinite value an action or none, by how clear the choice is.
-        if any(feature.kind() == "logistic" and each.name in feature.names for feature in scenario.features):
-            odd = [x for x in odd if each.outcomes or abs(x) < 1e100]
         # A list of conditions ends at the last threshold that was found, and no search looks this far out.
-        elif not each.outcomes and each.name not in scales and not why_no_clauses(rule):
+        if not each.outcomes and each.name not in scales and not why_no_clauses(rule):
             odd = [x for x in odd if not 1e5 < abs(x) < 1e100]
         draws = zip(usual.tolist(), random.random(ROWS), strict=True)
         values = [None if draw < 0.15 else pick(random, odd) if draw < 0.35 else x for x, draw in draws]
@@ -226,11 +223,11 @@ def test_the_draws_hold_every_kind_of_rule():
     assert {
         (Prices, True),
         (Prices, False),
-        (ScoreCuts, True),
-        (ScoreCuts, False),
+        (Cuts, True),
+        (Cuts, False),
         (ListedActions, False),
     } <= adjustments
-    assert any(rule.policy.tie_breaks for rule in rules)
+    assert any(rule.policy.group_prices for rule in rules)
 
 
 def check(scenario, rows, expected, rule=None):
@@ -244,7 +241,7 @@ def test_under_plain_cuts_a_case_without_a_score_weighs_its_own_losses():
     limits = [{"on": "action", "of": "stop", "rate": 0.4}]
     scenario = bd.scores(rows, "y", "s", 1, actions=["pass", "stop"], loss=[[0, 1], ["amount", 0]], limits=limits)
     rule = rule_of(scenario)
-    assert isinstance(rule.policy.adjustment, ScoreCuts)
+    assert isinstance(rule.policy.adjustment, Cuts)
     # At equal priors, passing risks half of the amount, and stopping half of 1.
     cases = {"s": [None, None, None, 0.9], "amount": [0.5, 2.0, None, 0.01]}
     check(scenario, cases, ["pass", "stop", None, "stop"], rule)

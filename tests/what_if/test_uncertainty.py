@@ -79,7 +79,7 @@ def test_the_mean_decides_and_the_file_keeps_the_distribution(tmp_path):
         bd.save(each, tmp_path / "a.bayesdec")
         assert (
             bd.load(tmp_path / "a.bayesdec") == each
-            and json.loads((tmp_path / "a.bayesdec").read_bytes())["version"] == 2
+            and json.loads((tmp_path / "a.bayesdec").read_bytes())["version"] == 3
         )
     with pytest.raises(bd.ScenarioError, match="no mean"):
         replace(problem, constants={"miss": {"family": "cauchy", "location": 0, "scale": 1}})

@@ -108,11 +108,7 @@ class Analysis:
 
     def _meet_limits(self, previous: "Analysis | None", progress: Progress) -> None:
         """Adjust the rule to its limits. If that is slow, schedule it, and keep the previous adjustment meanwhile."""
-        from bayesdec_gui.core.analysis.limits import (  # loaded only where there are limits
-            LimitResults,
-            cases_to_solve_on,
-            still_usable,
-        )
+        from bayesdec_gui.core.analysis.limits import LimitResults, cases_to_solve_on
 
         cases = cases_to_solve_on(self.scenario, self.rule, self.data or self.data_problem, self.model_cache)
         self.limits = LimitResults(self.scenario, self.rule, cases, self._saved, self._caches[Affects.RULE])
@@ -124,8 +120,8 @@ class Analysis:
         else:
             pending = self._schedule(solution)
             self.pending_rule = Pending("Solving the limits…") if pending.message == WORKING else pending
-            last = None if previous is None else previous.policy.adjustment
-            self.rule = self.rule.adjusted(still_usable(last, self.rule))
+            if previous is not None and (last := previous.policy.adjustment) is not None:
+                self.rule = self.rule.adjusted(last.carried_to(self.rule.model, self.rule.policy.losses))
 
     def _caches_after(self, previous: "Analysis | None") -> dict[Affects, Cache]:
         """Keep the previous cache of each stage before the first that changed, and start the others anew."""

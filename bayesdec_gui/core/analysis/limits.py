@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 
 from bayesdec_gui.core.analysis.preparing import rule_without_limits
-from bayesdec_gui.core.decision.adjustment import Adjustment, ListedActions, Prices, ScoreCuts, restored_adjustment
+from bayesdec_gui.core.decision.adjustment import ListedActions, restored_adjustment
 from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.cases import CalibrationCounts, Cases, DataCases, ModelCases
 from bayesdec_gui.core.evaluation.training import are_the_rules_rows
@@ -173,7 +173,7 @@ class LimitResults:
         is_same = all(getattr(variant, name) == getattr(self.scenario, name) for name in _FIELDS)
         if is_same and (self.are_counted or variant.per_case == self.scenario.per_case):
             return rule.adjusted(present.adjustment)
-        kept = still_usable(present.adjustment, rule)
+        kept = None if present.adjustment is None else present.adjustment.carried_to(rule.model, rule.policy.losses)
         if not self.are_solved_again and (kept is not None or present.adjustment is None):
             return rule.adjusted(kept)
         cases = self._solver.cases
@@ -183,13 +183,3 @@ class LimitResults:
         if solution.obstacle is not None:
             raise LimitsNotMet(solution.obstacle, variant.limits)
         return rule.adjusted(solution.adjustment)
-
-
-def still_usable(adjustment: Adjustment | None, rule: Rule) -> Adjustment | None:
-    """Return prices or cuts that were found for another rule, if this one has the classes and actions for them."""
-    losses = rule.policy.losses
-    if isinstance(adjustment, Prices) and adjustment.table.shape == losses.matrix.shape:
-        return replace(adjustment, tie_breaks=()) if rule.model.only_scores is None else adjustment
-    if isinstance(adjustment, ScoreCuts) and adjustment.feature == rule.model.only_scores:
-        return adjustment if adjustment.actions.max() < len(losses.actions) else None
-    return None

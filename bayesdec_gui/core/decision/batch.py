@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesdec_gui.core.decision.adjustment import ListedActions, ScoreCuts
 from bayesdec_gui.core.decision.case import belief_given, log_likelihoods, loses_precision
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.core.decision.rule import Rule
-from bayesdec_gui.core.model.likelihoods.features import Columns, Variable
+from bayesdec_gui.core.model.likelihoods.features import Classifier, Columns, Variable
 from bayesdec_gui.core.model.likelihoods.polynomial import Polynomial
-from bayesdec_gui.core.model.likelihoods.scores import Scores
 from bayesdec_gui.core.util.arrays import Bools, Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
 
@@ -251,11 +249,9 @@ def decide_columns(rule: Rule, columns: Columns, cases: int) -> Decisions:
         belief = belief_given(model, chunk, len(rows))
         chosen[rows] = np.where(loses_precision(belief), IMPOSSIBLE, policy.choose(belief, chunk))
         for name in evidence:
-            if not isinstance(model.feature_of(name), Scores):  # a score may be infinite, a measurement may not
+            if not isinstance(model.feature_of(name), Classifier):  # its input may be infinite, a measurement may not
                 chosen[rows[np.abs(columns[name][rows]) >= LARGEST]] = IMPOSSIBLE
         posteriors[:, rows] = np.where(chosen[rows] == IMPOSSIBLE, np.nan, belief.posteriors)
-    if isinstance(policy.adjustment, ScoreCuts):
-        policy.adjustment.apply(chosen, columns)
     # Copied, because the risks are worked out later, by when the caller may have changed its arrays.
     loss_columns = {name: columns[name].copy() for name in policy.losses.column_names}
     return Decisions(posteriors.T, chosen, policy, loss_columns, model.classes)
@@ -269,8 +265,8 @@ def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteri
     joint = np.exp(log_joint, out=log_joint)
     evidence = joint.sum(axis=0)
     np.multiply(joint, 1 / evidence, out=posteriors)
-    if policy.losses.per_case or policy.tie_breaks:
-        risks = policy.priced_risks(posteriors, columns)
+    if policy.losses.per_case or policy.group_prices:
+        risks = policy.priced_risks(policy.risks(posteriors, columns), posteriors, columns)
         least = risks.min(axis=0)  # NaN where a loss is unknown, so that no action is best there
         best = risks <= least + _CLEAR_MARGIN * np.abs(least) + 10 * TIE * np.abs(policy.priced_losses).max()
     else:
@@ -288,6 +284,7 @@ def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteri
         is_clear &= np.abs(top_posterior - policy.confidence_level) > _CLEAR_MARGIN
     if policy.losses.per_case:
         is_clear &= policy.losses.are_known(columns)
-    if isinstance(policy.adjustment, ListedActions):
-        is_clear[:] = False
+    if policy.adjustment is not None and not policy.follows_risks:
+        policy.adjustment.apply(chosen, np.log(posteriors), columns)
+        is_clear &= (posteriors > 1 / _EVIDENCE_LIMIT).all(axis=0)  # a smaller one may have lost digits
     return chosen, is_clear

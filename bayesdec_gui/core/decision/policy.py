@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.decision.adjustment import Adjustment, ListedActions, Prices, ScoreCuts, TieBreak
+from bayesdec_gui.core.decision.adjustment import Adjustment, GroupPrices
 from bayesdec_gui.core.decision.bayes import Belief
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.model.likelihoods.features import Columns
@@ -47,14 +47,14 @@ class Policy:
     """How limits change the choice, or None if it is simply that of least risk."""
 
     @property
-    def tie_breaks(self) -> tuple[TieBreak, ...]:
-        """The places where limits part cases that have the same risks, by their scores."""
-        return self.adjustment.tie_breaks if isinstance(self.adjustment, Prices) else ()
+    def group_prices(self) -> tuple[GroupPrices, ...]:
+        """The prices that only some groups of cases pay."""
+        return () if self.adjustment is None else self.adjustment.groups
 
     @property
     def follows_risks(self) -> bool:
         """Whether every choice is the action of least risk under `priced_losses`."""
-        return not isinstance(self.adjustment, ScoreCuts | ListedActions)
+        return self.adjustment is None or self.adjustment.follows_risks
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -85,9 +85,9 @@ class Policy:
     @cached_property
     def priced_losses(self) -> Floats:
         """The typical case's losses with the prices of any limits added. Use them only to choose."""
-        if not isinstance(self.adjustment, Prices):
+        if self.adjustment is None or (added := self.adjustment.added_losses) is None:
             return self.typical_losses
-        return self.typical_losses + self.adjustment.table[:, : self.typical_losses.shape[1]]
+        return self.typical_losses + added[:, : self.typical_losses.shape[1]]
 
     def risks(self, posteriors: Floats, columns: Columns = _TYPICAL) -> Floats:
         """Return R(α|x) = Σ loss(C, α) P(C|x), as actions × cases, from posteriors as classes × cases.
@@ -99,15 +99,23 @@ class Policy:
             return product(self.typical_losses.T, posteriors)
         return self.losses.risks(posteriors, columns)[: self.typical_losses.shape[1]]
 
-    def priced_risks(self, posteriors: Floats, columns: Columns) -> Floats:
-        """Return the risks with the prices of any limits added."""
-        risks = self.risks(posteriors, columns)
-        if isinstance(self.adjustment, Prices):
-            risks += self.adjustment.table.T[: len(risks)] @ posteriors
-        for each in self.tie_breaks:
-            if each.name in columns:
-                risks += each.table.T[: len(risks)] @ (posteriors * each.applies_to(columns[each.name]))
-        return risks
+    def priced_risks(self, risks: Floats, posteriors: Floats, columns: Columns) -> Floats:
+        """Return some cases' `risks` with the prices of any limits added."""
+        if self.adjustment is None or (added := self.adjustment.added_risks(posteriors, columns)) is None:
+            return risks
+        return np.add(added[: len(risks)], risks, out=added[: len(risks)])
+
+    def choose_by_risks(self, risks: Floats, posteriors: Floats, columns: Columns = _TYPICAL) -> Ints:
+        """Return each case's action from its `risks`, after any prices and the confidence rule.
+
+        It is for searches that weigh the same cases many times. `choose` also knows of cases that get no action.
+        """
+        return self._unless_rejected(first_least(self.priced_risks(risks, posteriors, columns)), posteriors)
+
+    def _unless_rejected(self, chosen: Ints, posteriors: Floats) -> Ints:
+        if self.confidence_level is not None:
+            chosen[self.lacks_confidence(posteriors)] = len(self.actions) - 1
+        return chosen
 
     def choices_and_gaps(self, belief: Belief) -> tuple[Ints, Floats]:
         """Return the results of `choose` and `gaps` at the typical losses, for little more than the cost of one."""
@@ -133,21 +141,17 @@ class Policy:
         return self._choices(belief, columns, None)
 
     def _choices(self, belief: Belief, columns: Columns, expected: _Expected | None) -> Ints:
-        if self.losses.vary_with(columns) or self.tie_breaks:
+        if self.losses.vary_with(columns) or self.group_prices:
             posteriors = belief.posteriors
-            chosen = first_least(self.priced_risks(posteriors, columns))
+            chosen = self.choose_by_risks(self.risks(posteriors, columns), posteriors, columns)
         else:
             expected = expected or self._expected(belief)
-            posteriors, chosen = expected.posteriors, self._least_regret(belief, expected)
-        if isinstance(self.adjustment, ListedActions):
-            self.adjustment.apply(chosen, belief.log_posteriors)
-        if self.confidence_level is not None:
-            chosen[self.lacks_confidence(posteriors)] = len(self.actions) - 1
+            chosen = self._unless_rejected(self._least_regret(belief, expected), expected.posteriors)
         if self.losses.vary_with(columns):
             chosen[~self.losses.are_known(columns)] = UNKNOWN_LOSS
         chosen[belief.log_evidence == -np.inf] = IMPOSSIBLE
-        if isinstance(self.adjustment, ScoreCuts):
-            self.adjustment.apply(chosen, columns)
+        if self.adjustment is not None:
+            self.adjustment.apply(chosen, belief.log_posteriors, columns)
         return chosen
 
     def lacks_confidence(self, posteriors: Floats) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdec_gui.core.data.ranking import Ranking
 from bayesdec_gui.core.decision import boundaries
-from bayesdec_gui.core.decision.adjustment import ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Cuts
 from bayesdec_gui.core.decision.axis_rule import AxisRule, Region, Threshold
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.model.likelihoods.features import Columns, Feature
@@ -52,7 +52,7 @@ class Rule1D(AxisRule):
 
     @cached_property
     def regions(self) -> tuple[Region, ...]:
-        if isinstance(cuts := self.policy.adjustment, ScoreCuts):
+        if isinstance(cuts := self.policy.adjustment, Cuts):
             edges = np.ceil(cuts.cuts) - 0.5 if self.is_discrete else cuts.cuts
             lows, highs, actions = np.append(-np.inf, edges), np.append(edges, np.inf), cuts.actions
         else:

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from bayesdec_gui.core.data.ranking import Ranking
-from bayesdec_gui.core.decision.adjustment import ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Cuts
 from bayesdec_gui.core.decision.axis_rule import Region
 from bayesdec_gui.core.decision.bayes import Belief, bayes_update
 from bayesdec_gui.core.decision.odds import odds_cuts
@@ -117,8 +117,8 @@ class ScoreRule(Rule1D):
         return self.feature.calibration.apply(x, self.feature.score_scale)
 
     def actions_at(self, x: Floats, belief: Belief) -> Ints:
-        actions = self.policy.choose(belief, {self.name: x} if self.policy.tie_breaks else {})
-        if isinstance(cuts := self.policy.adjustment, ScoreCuts):
+        actions = self.policy.choose(belief, {self.name: x} if self.policy.group_prices else {})
+        if isinstance(cuts := self.policy.adjustment, Cuts):
             return np.where(actions == IMPOSSIBLE, actions, cuts.at(x))
         return actions
 
@@ -149,10 +149,13 @@ class ScoreRule(Rule1D):
 
     @cached_property
     def _solution(self) -> _Solution:
-        if isinstance(fixed := self.policy.adjustment, ScoreCuts):
+        if isinstance(fixed := self.policy.adjustment, Cuts):
             return _Solution(dict.fromkeys(fixed.cuts.tolist(), True), fixed.actions)
         if self.steps is not None:
-            candidates = np.union1d(self.steps.edges, [each.cut for each in self.policy.tie_breaks])
+            candidates = np.union1d(
+                self.steps.edges,
+                [end for each in self.policy.group_prices for end in each.group[1:] if math.isfinite(end)],
+            )
             starts = np.append(-np.inf, candidates)
             actions = self.actions_at(starts, self.belief(starts))
         else:

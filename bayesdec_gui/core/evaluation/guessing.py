@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from bayesdec_gui.core.decision.adjustment import Number, ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Cuts, only_number
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.rule import Rule, solve
@@ -47,10 +47,8 @@ def with_scores_as_given(model: ProbabilityModel) -> ProbabilityModel:
 
 def with_cuts(rule: Rule, cuts: Sequence[float], actions: Sequence[int] | Ints) -> Rule:
     """Return the rule that gives these actions between cuts on its one number. A case at a cut goes above."""
-    number = rule.model.only_scores or Number(rule.model.axes[0].name)
-    policy = Policy(
-        replace(rule.policy.losses, confidence_level=None), ScoreCuts(number, np.array(cuts), np.array(actions))
-    )
+    number = only_number(rule.model)
+    policy = Policy(replace(rule.policy.losses, confidence_level=None), Cuts(number, np.array(cuts), np.array(actions)))
     return Rule(rule.model, policy)
 
 

@@ -40,13 +40,19 @@ def effective_size(shares: Floats, sizes: Floats | Counts) -> float:
 def rate_interval(performance: Performance, counted: Bools, among: Bools | None = None) -> Interval | None:
     """Return Wilson's interval for the share of cases in the cells `counted`, out of those in `among` or else of all.
 
-    The cells are true classes × actions. The result is None if no cases were counted, as under a model.
+    The cells are true classes × actions. The result is None if no cases were counted, as under a model. Where the
+    priors weigh the classes otherwise than the data do, the number of cases is the one that gives a simple sample the
+    same variance, but no more than there are (Korn and Graubard 1998).
     """
     among = np.ones_like(counted) if among is None else among
     shares = (performance.confusion * among).sum(axis=1)
     if performance.counts is None or not shares.any():
         return None
-    size = effective_size(shares, performance.counts * (performance.conditional * among).sum(axis=1))
+    sizes, hits = (performance.counts * (performance.conditional * cells).sum(axis=1) for cells in (among, counted))
+    weights, sizes, hits = shares[shares > 0] / shares.sum(), sizes[shares > 0], hits[shares > 0]
+    rates = (hits + 0.5) / (sizes + 1)  # so that a class which shows no such case still has a variance
+    pooled, variance = weights @ rates, weights**2 @ (rates * (1 - rates) / sizes)
+    size = float(min(pooled * (1 - pooled) / variance, sizes.sum()))
     return wilson(size * performance.confusion[counted].sum() / shares.sum(), size)
 
 

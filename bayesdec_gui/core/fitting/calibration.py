@@ -5,12 +5,11 @@ import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import Tally
-from bayesdec_gui.core.decision.break_evens import Method
 from bayesdec_gui.core.model.aligned_data import ranking_of
 from bayesdec_gui.core.model.calibrations.calibration import ScoredCases
 from bayesdec_gui.core.model.calibrations.methods import METHODS
 from bayesdec_gui.core.model.calibrations.score_scale import Scale
-from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.model.likelihoods.scores import Method, Scores
 from bayesdec_gui.core.util.arrays import Counts, Floats, log_sum
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress, ignore_progress

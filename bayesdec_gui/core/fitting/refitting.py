@@ -7,13 +7,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from bayesdec_gui.core.decision.break_evens import Method
 from bayesdec_gui.core.edits.features import compatible_entries, name_variables, with_feature
 from bayesdec_gui.core.fitting.calibration import calibrate
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.calibrations.methods import METHODS
 from bayesdec_gui.core.model.dependencies import Affects, stage_of
-from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.model.likelihoods.scores import Method, Scores
 from bayesdec_gui.core.model.scenario import Scenario, held_rows, holding_rows, variables
 from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.core.util.progress import Progress

@@ -10,7 +10,6 @@ import numpy as np
 
 from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.data.ranking import Ranking
-from bayesdec_gui.core.decision.break_evens import Method
 from bayesdec_gui.core.fitting.calibration import calibrate, guess_scale
 from bayesdec_gui.core.fitting.cautions import cautions_on_fit, left_out_remarks
 from bayesdec_gui.core.fitting.class_models import CovarianceError, fit_features
@@ -21,7 +20,7 @@ from bayesdec_gui.core.model.data_spec import DataSpec, FitOptions, ModelName, T
 from bayesdec_gui.core.model.learning_setup import default_prior
 from bayesdec_gui.core.model.likelihoods.features import Feature, Table
 from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.core.model.likelihoods.scores import Scores
+from bayesdec_gui.core.model.likelihoods.scores import Method, Scores
 from bayesdec_gui.core.model.scenario import Scenario, holding_rows
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from bayesdec_gui.core.decision.adjustment import Group
 from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.model.rule_options import Limit
@@ -28,6 +29,8 @@ class Constraint:
     """The limit's rate, or less where a margin is needed to hold it on new cases."""
     population_share: float
     """The share of all cases that belong to the classes in `among`, or 1 if there are none."""
+    group: Group | None = None
+    """The only rows that it counts, or None for all. Only a search for prices can meet a constraint on a group."""
 
     @classmethod
     def of(cls, limit: Limit, rule: Rule) -> Self:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.core.data.gaps import cuts_in_gaps
-from bayesdec_gui.core.decision.adjustment import ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Cuts
 from bayesdec_gui.core.decision.score_rule import ScoreRule
 from bayesdec_gui.core.limits.constraints import Constraint
 from bayesdec_gui.core.model.aligned_data import AlignedData
@@ -27,7 +27,7 @@ _AGAINST_REJECTING = 1e-10  # of the largest loss; among rules of equal risk, th
 class CutSearch(NamedTuple):
     """Holds the best cuts that were found, or None if there were none."""
 
-    cuts: ScoreCuts | None
+    cuts: Cuts | None
     is_complete: bool
     """Whether every rule was tried or ruled out. With many actions and many rows, there may be too many."""
 
@@ -64,7 +64,7 @@ def best_cuts(
     cuts, actions = _cuts_at(line, ends[:-1][is_used][1:]), best[1][is_used]
     if feature.lower:
         cuts, actions = cuts[::-1], actions[::-1]
-    return CutSearch(ScoreCuts(feature, cuts, actions), is_complete)
+    return CutSearch(Cuts(feature, cuts, actions), is_complete)
 
 
 def _orders_of_actions(line: ScoreRule) -> list[list[int]]:

@@ -5,14 +5,15 @@ them if the rates are smooth, and otherwise each in turn is set to the least pri
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.decision.adjustment import Prices
+from bayesdec_gui.core.decision.adjustment import Group, GroupPrices, Prices
 from bayesdec_gui.core.decision.bayes import bayes_update
-from bayesdec_gui.core.decision.policy import IMPOSSIBLE, first_least
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.population import Population
 from bayesdec_gui.core.limits.constraints import Constraint
@@ -56,18 +57,18 @@ class CaseCounter:
         self._joint = population.joint(rule.model.priors)
         self._risks = policy.risks(self._posteriors, population.extras)
         self._incurred = policy.risks(self._joint, population.extras)
-        self._rejected = np.flatnonzero(policy.lacks_confidence(self._posteriors))
+        self._columns = population.extras
         self._impossible = np.flatnonzero(belief.log_evidence == -np.inf)
-        self._incurred[:, self._rejected] = 0.0
+        self._incurred[:, policy.lacks_confidence(self._posteriors)] = 0.0
 
-    def count(self, prices: Prices) -> tuple[float, Floats]:
-        """Return the risk, and the joint probability of each class and action."""
-        # Not a matrix product: threaded BLAS is far slower on so few rows when the machine is busy.
-        risks = np.einsum("ka,kn->an", prices.table[:, : len(self._risks)], self._posteriors)
-        actions = first_least(np.add(risks, self._risks, out=risks))
-        risk = np.take_along_axis(self._incurred, actions[None], axis=0).sum()
-        actions[self._rejected], actions[self._impossible] = len(self._policy.actions) - 1, IMPOSSIBLE
-        return float(risk), self._policy.tally(actions, self._joint)
+    def count(self, prices: Prices, groups: Iterable[Group | None]) -> tuple[float, dict[Group | None, Floats]]:
+        """Return the risk, and the joint probability of each class and action in each group. None is every case."""
+        actions = replace(self._policy, adjustment=prices).choose_by_risks(self._risks, self._posteriors, self._columns)
+        # A rejection by confidence has no row here, and any other row holds its 0.
+        risk = np.take_along_axis(self._incurred, actions[None].clip(max=len(self._risks) - 1), axis=0).sum()
+        actions[self._impossible] = IMPOSSIBLE
+        masses = {each: self._joint if each is None else self._joint * each.holds(self._columns) for each in groups}
+        return float(risk), {group: self._policy.tally(actions, each) for group, each in masses.items()}
 
 
 class _Trial(NamedTuple):
@@ -109,7 +110,13 @@ class PriceSearch:
 
     def _as_prices(self, prices: Floats) -> Prices:
         by_limit = prices * self._risk_unit / self._rate_units
-        return Prices(by_limit, np.tensordot(by_limit, [each.price_table for each in self._constraints], 1))
+        priced = [
+            (each.group, price * each.price_table) for price, each in zip(by_limit, self._constraints, strict=True)
+        ]
+        shared = np.sum([table * (group is None) for group, table in priced], axis=0)
+        return Prices(
+            by_limit, shared, tuple(GroupPrices(group, table) for group, table in priced if group is not None)
+        )
 
     def _in_search_units(self, by_limit: Floats) -> Floats:
         return by_limit * self._rate_units / self._risk_unit

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from bayesdec_gui.core.decision.adjustment import Adjustment, Prices, ScoreCuts
+from bayesdec_gui.core.decision.adjustment import Adjustment, Cuts, Prices
 from bayesdec_gui.core.decision.axis_rule import AxisRule
 from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.decision.score_rule import ScoreRule
@@ -121,7 +121,7 @@ class LimitSolver:
             return LimitSolution(constraints=constraints, obstacle=NoCases(str(error)))
         solution = self._with_margins(constraints, unseen, part_of(progress, 0.3, 1), start)
         return replace(
-            solution, is_cross_validated=unseen is not self.cases and not isinstance(solution.adjustment, ScoreCuts)
+            solution, is_cross_validated=unseen is not self.cases and not isinstance(solution.adjustment, Cuts)
         )
 
     def _unseen_cases(self, progress: Progress) -> DataCases:
@@ -177,7 +177,7 @@ class LimitSolver:
             solution = self._search(tuple(tightened), unseen, progress, start)
             if solution.obstacle is not None:
                 return solution
-            counted_on = self.cases if isinstance(solution.adjustment, ScoreCuts) else unseen
+            counted_on = self.cases if isinstance(solution.adjustment, Cuts) else unseen
             confusion = self._performance(solution.adjustment, counted_on).confusion
         return LimitSolution(constraints=constraints, obstacle=Clash(), is_complete=False)
 
@@ -233,7 +233,7 @@ class LimitSolver:
         first_prices: Floats | None = start.by_limit if isinstance(start, Prices) else None
         accurate: Measure = partial(self._under_model, constraints, waiting)
         is_exact = isinstance(self.cases, ModelCases) and rule.line is not None
-        measure = accurate if is_exact else self._counting(checked_on, waiting)
+        measure = accurate if is_exact else self._counting(constraints, checked_on, waiting)
         search = PriceSearch(rule, constraints, measure, is_exact)
         if not isinstance(self.cases, DataCases):
             assert isinstance(self.cases, ModelCases)
@@ -254,7 +254,7 @@ class LimitSolver:
         ]
         return with_ties_broken(rule, self.cases, prices, here, is_safe, waiting)
 
-    def _counting(self, checked_on: list[Cases], progress: Progress) -> Measure:
+    def _counting(self, constraints: Sequence[Constraint], checked_on: list[Cases], progress: Progress) -> Measure:
         """Return the function that counts how a priced rule does, with each constraint on its own cases."""
         counters = {
             each: CaseCounter(self.rule, each.population(self.rule, progress)) for each in {self.cases, *checked_on}
@@ -262,8 +262,10 @@ class LimitSolver:
 
         def measure(prices: Prices) -> Figures:
             progress(0.0)
-            counted = {cases: counter.count(prices) for cases, counter in counters.items()}
-            return Figures(counted[self.cases][0], [counted[each][1] for each in checked_on])
+            groups = {each.group for each in constraints}
+            counted = {cases: counter.count(prices, groups) for cases, counter in counters.items()}
+            confusions = [counted[cases][1][each.group] for each, cases in zip(constraints, checked_on, strict=True)]
+            return Figures(counted[self.cases][0], confusions)
 
         return measure
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdec_gui.core.data.gaps import cuts_in_gaps
-from bayesdec_gui.core.decision.adjustment import Prices, TieBreak
+from bayesdec_gui.core.decision.adjustment import Group, GroupPrices, Prices
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.evaluation.cases import DataCases
@@ -67,8 +67,9 @@ def with_ties_broken(
         totals = np.where(can_be_last, added_risk, np.inf)
         if totals[last := int(totals.argmin())] < 0:
             sides = np.sort(score[tied[last : last + 2]])
-            tie_break = TieBreak(name, cuts_in_gaps(sides[:1], sides[1:])[0], is_above, change)
-            prices = replace(prices, tie_breaks=(*prices.tie_breaks, tie_break))
+            cut = cuts_in_gaps(sides[:1], sides[1:])[0]
+            tie_break = GroupPrices(Group(name, low=cut) if is_above else Group(name, high=cut), change)
+            prices = replace(prices, by_group=(*prices.by_group, tie_break))
     return prices
 
 

@@ -11,7 +11,7 @@ from scipy import special
 from bayesdec_gui.core.decision.bayes import bayes_update
 from bayesdec_gui.core.decision.case import log_likelihoods
 from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.decision.policy import IMPOSSIBLE, Policy, first_least
+from bayesdec_gui.core.decision.policy import IMPOSSIBLE, Policy
 from bayesdec_gui.core.model.likelihoods.density import Density
 from bayesdec_gui.core.model.likelihoods.features import Distribution, Table, Value
 from bayesdec_gui.core.model.scenario import Scenario, model_of, named_values, names_in_formulas
@@ -120,6 +120,5 @@ class UncertainCase:
     def best_actions(self, draws: Draws, more_logs: Floats | float = 0.0) -> Ints:
         """Return the action that would be best if each draw were the truth."""
         posteriors = self.posteriors(draws, more_logs)
-        chosen = first_least(self.policy.risks(posteriors, draws.constants))
-        chosen[self.policy.lacks_confidence(posteriors)] = len(self.policy.actions) - 1
+        chosen = self.policy.choose_by_risks(self.policy.risks(posteriors, draws.constants), posteriors)
         return np.where(posteriors.sum(axis=0) > 0.5, chosen, IMPOSSIBLE)

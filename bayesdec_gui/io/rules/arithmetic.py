@@ -7,10 +7,7 @@ import math
 import sys
 from collections.abc import Sequence
 
-import numpy as np
-
 from bayesdec_gui.core.decision import case
-from bayesdec_gui.core.decision.adjustment import SAME_POSTERIOR, Adjustment, ListedActions, Prices, ScoreCuts
 from bayesdec_gui.core.decision.policy import TIE, Policy
 from bayesdec_gui.core.decision.rule import Rule
 from bayesdec_gui.core.model.expressions import (
@@ -42,7 +39,7 @@ def write_rule(program: Program, rule: Rule, if_unobserved: str | None) -> tuple
     policy, branches = rule.policy, list[tuple[Tree, int]]()
     log_weights = _log_weights(program, rule.model)
     weights = [program.let("weight", _exp(each)) for each in log_weights]
-    departure = _departure(policy.adjustment, program, weights)
+    departure = Departure() if policy.adjustment is None else policy.adjustment.expression(program, weights)
     if if_unobserved is not None:
         branches.append((_has_no_evidence(program, rule.model), rule.action_if_unobserved(if_unobserved)))
     if departure.ignores_posteriors:
@@ -65,51 +62,6 @@ def write_rule(program: Program, rule: Rule, if_unobserved: str | None) -> tuple
 def _exp(x: Tree) -> Tree:
     """Return the exponential, which is 0 only where NumPy's is, and otherwise not too small to multiply."""
     return build("0 if x < least else exp(max(x, floor))", x=x, least=_LEAST_LOG, floor=_LEAST_LOG_WEIGHT)
-
-
-def _departure(adjustment: Adjustment | None, program: Program, weights: Sequence[Tree]) -> Departure:
-    match adjustment:
-        case None:
-            return Departure()
-        case Prices():
-            return _by_prices(adjustment, program, weights)
-        case ScoreCuts():
-            return _by_cuts(adjustment, program, weights)
-        case ListedActions():
-            return _by_listing(adjustment, program, weights)
-
-
-def _by_prices(prices: Prices, program: Program, weights: Sequence[Tree]) -> Departure:
-    """Return what the prices, and each tie-break on its side of a score, add to the risks."""
-    terms = [[dot(column, weights)] for column in prices.table.T.tolist()]
-    for each in prices.tie_breaks:
-        side = "not missing(x) and x >= cut" if each.is_above else "not missing(x) and x < cut"
-        applies = build(side, x=program.inputs[each.name], cut=each.cut)
-        for own, column in zip(terms, each.table.T.tolist(), strict=True):
-            if any(column):
-                own.append(operation("if", applies, dot(column, weights), 0.0))
-    return Departure(added_risks=list(map(total, terms)))
-
-
-def _by_cuts(cuts: ScoreCuts, program: Program, weights: Sequence[Tree]) -> Departure:
-    """Return the action between each two cuts. A case without a score is left to its risks."""
-    score, has_score = cuts.feature.score_expression(program), operation("not", cuts.feature.is_incomplete(program))
-    conditions = [all_of([has_score, operation("<", score, cut)]) for cut in cuts.cuts.tolist()]
-    branches = list(zip([*conditions, has_score], cuts.actions.tolist(), strict=True))
-    return Departure(branches=branches, ignores_posteriors=True)
-
-
-def _by_listing(listed: ListedActions, program: Program, weights: Sequence[Tree]) -> Departure:
-    """Return the action for each of the listed posteriors. The last entry that matches wins."""
-    evidence, template = program.let("total", total(weights)), "abs(weight / total - p) <= tolerance * p"
-    conditions = [
-        all_of(
-            build(template, weight=weight, total=evidence, p=p, tolerance=SAME_POSTERIOR)
-            for weight, p in zip(weights, posteriors, strict=True)
-        )
-        for posteriors in np.exp(listed.log_posteriors).T.tolist()
-    ]
-    return Departure(branches=list(zip(conditions, listed.actions.tolist(), strict=True))[::-1])
 
 
 def _has_no_evidence(program: Program, model: ProbabilityModel) -> Tree:
@@ -162,7 +114,7 @@ def _among_tiny_risks(program: Program, policy: Policy, log_weights: Sequence[Tr
     """Return the branches that compare risks as logarithms, where several actions cost nothing in one class."""
     losses = policy.priced_losses
     are_tied = (losses.min(axis=1) == 0) & ((losses == 0).sum(axis=1) > 1)
-    if policy.losses.per_case or policy.tie_breaks or not are_tied.any():
+    if policy.losses.per_case or policy.group_prices or not are_tied.any():
         return []
     regrets = []
     for column in log(policy.regret).T.tolist():
