@@ -8,6 +8,7 @@ from bayesdec_gui.charts.catalogue import PLOTS, plots_for, stacks_for
 from bayesdec_gui.charts.figure import Figure
 from bayesdec_gui.charts.learning.catalogue import lesson_plots
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import trial_of
 from bayesdec_gui.core.model.scenario import has_uncertain_inputs
 from bayesdec_gui.core.util.deferred import Pending, Unavailable
 from bayesdec_gui.core.what_if.inputs import swept_inputs
@@ -123,8 +124,8 @@ def _wants_a_plan(analysis: Analysis, request: Request) -> bool:
     return request.what_if or (request.format == "text" and bool(analysis.scenario.prices))
 
 
-def _has_trial_threshold(analysis: Analysis, _: Request) -> bool:
-    return analysis.scenario.trial_threshold is not None and PLOTS["cut"].applies(analysis)
+def _has_trial_threshold(analysis: Analysis, request: Request) -> bool:
+    return trial_of(analysis) is not None and (request.format == "json" or PLOTS["cut"].applies(analysis))
 
 
 # A backtest's and a comparison's code loads only when one is asked for.
@@ -173,13 +174,6 @@ SECTIONS = (
         blocks=_rule_blocks,
         to_json=decision.rule_results,
         plots=lambda analysis: next(iter(stacks_for(analysis).values())),
-    ),
-    ResultSection(
-        key="trial",
-        title="Your threshold",
-        formats=("json",),
-        blocks=lambda analysis, _: trial_blocks(analysis),
-        to_json=evaluation.trial_results,
     ),
     ResultSection(
         key="limits",
@@ -281,7 +275,8 @@ SECTIONS = (
         key="cut",
         title="The cut in use",
         question="Which costs would justify a given cut-off?",
-        formats=("text", "report", "window"),
+        formats=_ALL_FORMATS,
+        to_json=evaluation.trial_results,
         applies=_has_trial_threshold,
         blocks=lambda analysis, _: cut_blocks(analysis),
         plots=lambda _: ("cut",),

@@ -321,8 +321,8 @@ def test_the_whole_job_in_commands(command, tmp_path):
     assert saved["priors"] == [0.95, 0.05] and saved["loss"] == [[0, "fee", 8], ["min(amount, 500)", "fee", 0]]
     assert saved["limits"] == [limit("action", "check", 0.05), limit("misses", "bad", 0.3, confidence=0.9)]
     data.unlink()
-    status, _, error = command("rule", file, "-o", tmp_path / "r.sql")
-    assert status == 2 and "solved on the scenario's data" in error
+    assert command("rule", file, "-o", tmp_path / "r.sql")[0] == 0
+    assert saved["rule"]["digest"] in (tmp_path / "r.sql").read_text("utf-8")
 
 
 @pytest.mark.parametrize("lower", [False, True])

@@ -11,8 +11,8 @@ def payments():
         is_fraud = random.random(size) < 0.15
         return {
             "y": np.where(is_fraud, "fraud", "good"),
-            "score": random.normal((2 - shift) * is_fraud).round(6),
-            "amount": random.lognormal(3, 1.2, size).round(5),
+            "score": random.normal((2 - shift) * is_fraud).round(10),
+            "amount": random.lognormal(3, 1.2, size).round(10),
             "channel": np.where(random.random(size) < 0.3 + 0.4 * is_fraud, "web", "shop"),
             "device": random.choice(["phone", "desk", "tablet"], size),
         }

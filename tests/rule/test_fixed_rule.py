@@ -208,7 +208,7 @@ def test_neither_a_file_nor_a_pickle_holds_rows_or_grows_with_them(payments, tmp
         written = set()
         json.loads(path.read_bytes(), parse_float=lambda text, written=written: written.add(float(text)))
         own = np.concatenate([rows["score"], rows["amount"]])
-        assert written.intersection(own[own.round(4) != own].tolist()) == set()
+        assert written.intersection(own[own.round(8) != own].tolist()) == set()
     assert np.all(np.array(sizes[1]) < 1.15 * np.array(sizes[0]))
 
 

@@ -6,6 +6,7 @@ from scipy import optimize, stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.core.analysis.figures import headline
 from bayesdec_gui.core.what_if import minimax as criterion
 from bayesdec_gui.core.what_if.variants import by_risk_alone
 from bayesdec_gui.io.data import analysis_with_data
@@ -78,7 +79,7 @@ def test_a_test_is_not_taken_above_its_value():
 def test_the_minimax_rule_has_the_worst_case_that_is_stated(seed):
     scenario = by_risk_alone(random_scenario(seed))
     found = criterion.minimax(Analysis(scenario)).get()
-    joint = Analysis(replace(scenario, priors=found.rule)).performance
+    joint = headline(Analysis(replace(scenario, priors=found.rule))).get()
     assert ((joint.confusion * joint.losses.matrix).sum(axis=1) / found.rule).max() == pytest.approx(
         found.risk, abs=3e-3
     )

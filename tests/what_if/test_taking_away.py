@@ -80,7 +80,7 @@ def test_a_rule_in_the_plane_is_refused_as_json(command, tmp_path):
 @pytest.fixture
 def hostile(tmp_path):
     scenario = on_a_line(normal(0), normal(2), classes=["<script>a</script>", "=1+1"], actions=["{=2}", "http://x.y"])
-    limit = {"on": "misses", "of": "=1+1", "rate": 0.09}
+    limit = {"on": "misses", "of": "=1+1", "rate": 0.9}
     scenario = replace(
         scenario, title="<b>&", notes="<img src=x>", observation={"x": 0.5}, limits=[limit], trial_threshold=0.2
     )

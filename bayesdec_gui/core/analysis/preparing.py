@@ -6,6 +6,7 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import Policy
 from bayesdec_gui.core.decision.rule import Rule, unlimited_rule
+from bayesdec_gui.core.evaluation.outcomes import averaged_over
 from bayesdec_gui.core.model.aligned_data import AlignedData
 from bayesdec_gui.core.model.saved_rule import SavedRule
 from bayesdec_gui.core.model.scenario import Scenario, model_of
@@ -34,5 +35,5 @@ def rule_without_limits(scenario: Scenario, data: AlignedData | None, saved: Sav
     rule = unlimited_rule(scenario)
     if not (losses := rule.policy.losses).per_case:
         return rule
-    losses = losses if data is None else losses.averaged_over(data.dataset)
+    losses = losses if data is None else averaged_over(losses, data.dataset)
     return replace(rule, policy=Policy(replace(losses, own_actions=() if saved is None else saved.own_actions)))

@@ -14,7 +14,7 @@ from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.batch import decide_columns
 from bayesdec_gui.core.decision.rule import Rule, solve
 from bayesdec_gui.core.evaluation.cases import ModelCases
-from bayesdec_gui.core.evaluation.outcomes import Outcomes
+from bayesdec_gui.core.evaluation.outcomes import Outcomes, averaged_over
 from bayesdec_gui.core.evaluation.resampling import is_a_fit
 from bayesdec_gui.core.evaluation.training import at_most, median_of
 from bayesdec_gui.core.limits.cross_validation import cross_validate
@@ -221,7 +221,7 @@ def _saving_in_folds(result: Backtest, sample: Outcomes, progress: Progress, ref
     fit = None if result.rule.saved.table is None else result.rule.saved.table.fit
     table = DataSpec(label="class", labels=dataset.classes, columns=tuple(dataset.columns), fit=fit)
     data = AlignedData(rule.model, table.fitted_on(dataset), dataset, dataset)
-    rule = solve(rule.model, rule.policy.losses.averaged_over(dataset))
+    rule = solve(rule.model, averaged_over(rule.policy.losses, dataset))
     try:
         return _risk(sample, mix) - cross_validate(rule, result.rule.limits, data, progress, refit).risk
     except ScenarioError as error:

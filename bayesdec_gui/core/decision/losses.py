@@ -2,13 +2,12 @@
 
 import functools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.model import formulas
 from bayesdec_gui.core.model.action_class_map import ActionClassMap, action_class_map
 from bayesdec_gui.core.model.likelihoods.features import Columns
@@ -153,16 +152,6 @@ class Losses:
         for k, action, losses in self.cells_of(columns):
             np.copyto(incurred, losses, where=(labels == k) & (actions == action))
         return incurred
-
-    def averaged_over(self, dataset: Dataset) -> "Losses":
-        """Return the same losses with their means over these rows, which must all have known losses."""
-        if not self.vary_with(dataset.extras):
-            return self
-        means = self.matrix.copy()
-        for k, action, losses in self.cells_of(dataset.extras):
-            if dataset.counts[k]:
-                means[k, action] = dataset.class_means(losses)[k]
-        return replace(self, mean_over_rows=means)
 
     @cached_property
     def action_for_class(self) -> list[int]:

@@ -40,9 +40,7 @@ def effective_size(shares: Floats, sizes: Floats | Counts) -> float:
 def rate_interval(performance: Performance, counted: Bools, among: Bools | None = None) -> Interval | None:
     """Return Wilson's interval for the share of cases in the cells `counted`, out of those in `among` or else of all.
 
-    The cells are true classes × actions. The result is None if no cases were counted, as under a model. Where the
-    priors weigh the classes otherwise than the data do, the number of cases is the one that gives a simple sample the
-    same variance, but no more than there are (Korn and Graubard 1998).
+    The cells are true classes × actions. The result is None if no cases were counted, as under a model.
     """
     among = np.ones_like(counted) if among is None else among
     shares = (performance.confusion * among).sum(axis=1)
@@ -51,8 +49,11 @@ def rate_interval(performance: Performance, counted: Bools, among: Bools | None 
     sizes, hits = (performance.counts * (performance.conditional * cells).sum(axis=1) for cells in (among, counted))
     weights, sizes, hits = shares[shares > 0] / shares.sum(), sizes[shares > 0], hits[shares > 0]
     rates = (hits + 0.5) / (sizes + 1)  # so that a class which shows no such case still has a variance
-    pooled, variance = weights @ rates, weights**2 @ (rates * (1 - rates) / sizes)
-    size = float(min(pooled * (1 - pooled) / variance, sizes.sum()))
+    size = float(sizes.sum())
+    if not np.allclose(weights * size, sizes):
+        # The classes' shares were stated and not counted, so only the rate within each class varies. This many cases
+        # would give a simple sample the same variance (Korn and Graubard 1998).
+        size = float(weights @ rates * (1 - weights @ rates) / (weights**2 @ (rates * (1 - rates) / sizes)))
     return wilson(size * performance.confusion[counted].sum() / shares.sum(), size)
 
 

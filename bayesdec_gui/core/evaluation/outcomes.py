@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bayesdec_gui.core.data.dataset import Dataset
 from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.policy import IMPOSSIBLE
 from bayesdec_gui.core.evaluation.performance.result import Basis, LossDistribution, Performance
@@ -89,22 +90,14 @@ class Outcomes:
         by_class = (np.flatnonzero(self.labels == k) for k in range(len(self.sizes)))
         return tuple(LossDistribution.of(values[rows], weights[rows]) for rows in by_class)
 
-    @cached_property
-    def _averaged_losses(self) -> Losses:
-        """The losses, with the mean over these rows of each that differs from case to case."""
-        means = self.losses.matrix.copy()
-        for k, action, values in self.losses.cells_of(self.columns):
-            if self.sizes[k]:
-                means[k, action] = self.class_means(values)[k]
-        return replace(self.losses, mean_over_rows=means, own_actions=tuple(self.losses.action_for_class))
-
     def performance(self, priors: Floats | None, basis: Basis) -> Performance:
         """Return the figures of these rows, each at its own losses, at the `priors` or else at their own mix."""
         conditional = self.counts / np.where(self.sizes > 0, self.sizes, 1)[:, None]
         losses, distributions = self.losses, None
         class_risks = (conditional * losses.matrix).sum(axis=1)
         if losses.vary_with(self.columns):
-            losses, class_risks = self._averaged_losses, self.class_means(self.incurred)
+            losses = replace(averaged_over(losses, self), own_actions=tuple(losses.action_for_class))
+            class_risks = self.class_means(self.incurred)
             distributions = self.distributions(self.incurred)
         return replace(
             Performance.of_classes(conditional, class_risks, self.class_weights(priors), losses, basis),
@@ -112,3 +105,15 @@ class Outcomes:
             impossible=int(np.count_nonzero(self.actions == IMPOSSIBLE)),
             loss_distributions=distributions,
         )
+
+
+def averaged_over(losses: Losses, rows: Dataset | Outcomes) -> Losses:
+    """Return the same losses with the mean over these rows of each that differs from case to case."""
+    columns, sizes = (rows.extras, rows.counts) if isinstance(rows, Dataset) else (rows.columns, rows.sizes)
+    if not losses.vary_with(columns):
+        return losses
+    means = losses.matrix.copy()
+    for k, action, values in losses.cells_of(columns):
+        if sizes[k]:
+            means[k, action] = rows.class_means(values)[k]
+    return replace(losses, mean_over_rows=means)

@@ -16,7 +16,7 @@ from bayesdec_gui.core.model.probability_model import ProbabilityModel
 from bayesdec_gui.core.model.saved_rule import ColumnSummary, Histogram, TableLayout, Training
 from bayesdec_gui.core.util.arrays import SEED, Floats, Ints, weighted_median
 from bayesdec_gui.core.util.checks import LARGEST
-from bayesdec_gui.core.util.numerals import round_significant, shortest_rounding
+from bayesdec_gui.core.util.numerals import round_significant, rounded_outwards, shortest_rounding
 
 _MOST_CASES = 20_000  # of each class; more would only find differences that are too small to matter
 MOST_QUANTITIES = 20
@@ -87,7 +87,7 @@ def _column_summary(data: AlignedData, variable: Variable, is_watched: bool) -> 
     if len(data.model.variables) == 1:
         medians = (median_of(x, weights, rows) for rows in _samples(data))
         summary = summary.changed(medians=tuple(each and round_significant(each, 3) for each in medians))
-    return summary.changed(range=_rounded_outwards(*np.clip([np.nanmin(x), np.nanmax(x)], -LARGEST, LARGEST).tolist()))
+    return summary.changed(range=rounded_outwards(*np.clip([np.nanmin(x), np.nanmax(x)], -LARGEST, LARGEST).tolist()))
 
 
 def median_of(x: Floats, weights: Floats | None, rows: Ints) -> float | None:
@@ -96,16 +96,6 @@ def median_of(x: Floats, weights: Floats | None, rows: Ints) -> float | None:
     if not len(rows):
         return None
     return weighted_median(x[rows].clip(-LARGEST, LARGEST), np.ones(len(rows)) if weights is None else weights[rows])
-
-
-def _rounded_outwards(low: float, high: float) -> tuple[float, float]:
-    """Return a range that is wider by up to a hundredth, so that its ends are no row's own values."""
-
-    def widened(end: float, direction: float) -> float:
-        room = min(high - low or math.inf, abs(end)) / 100
-        return shortest_rounding(end + direction * room / 2, lambda each: 0 <= direction * (each - end) <= room)
-
-    return widened(low, -1.0), widened(high, 1.0)
 
 
 def sorted_values(x: Floats, weights: Floats | None) -> SortedValues:

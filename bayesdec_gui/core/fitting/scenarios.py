@@ -24,6 +24,7 @@ from bayesdec_gui.core.model.likelihoods.scores import Method, Scores
 from bayesdec_gui.core.model.scenario import Scenario, holding_rows
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import LARGEST, ScenarioError
+from bayesdec_gui.core.util.numerals import rounded_outwards
 from bayesdec_gui.core.util.progress import Progress, ignore_progress
 
 _SIMPLER_MODELS: dict[ModelName, str] = {"lda": "LDA, with one covariance for all classes", "naive": "naive Bayes"}
@@ -225,7 +226,7 @@ def _plot_range(feature: Scores, ranking: Ranking) -> tuple[float, float]:
     # Each tail may be at most as long as the range between the 5% and 95% quantiles.
     low, high = max(quantiles.min(), 2 * low - high), min(quantiles.max(), 2 * high - low)
     low, high = sorted(feature.sign * float(end) for end in (low, high))
-    return (low, high) if low < high else (low - max(1, abs(low)), high + max(1, abs(high)))
+    return rounded_outwards(*((low, high) if low < high else (low - max(1, abs(low)), high + max(1, abs(high)))))
 
 
 def _new_scenario(

@@ -99,3 +99,13 @@ def is_number(text: str) -> bool:
 def percent_text(share: float) -> str:
     """Return a share that the user stated as a percentage, with all of its digits and no exponent."""
     return f"{decimal.Decimal(exact_text(round_significant(100 * share))):f}%"
+
+
+def rounded_outwards(low: float, high: float) -> tuple[float, float]:
+    """Return a range that is wider by up to a hundredth, so that its ends are no row's own values."""
+
+    def widened(end: float, direction: float) -> float:
+        room = min(high - low or math.inf, abs(end)) / 100
+        return shortest_rounding(end + direction * room / 2, lambda each: 0 <= direction * (each - end) <= room)
+
+    return widened(low, -1.0), widened(high, 1.0)

@@ -10,6 +10,7 @@ from bayesdec_gui.core.decision.losses import Losses
 from bayesdec_gui.core.decision.rule import solve
 from bayesdec_gui.core.edits.shares import with_shares
 from bayesdec_gui.core.evaluation.evaluate import Accuracy
+from bayesdec_gui.core.evaluation.outcomes import averaged_over
 from bayesdec_gui.core.evaluation.performance.result import Performance
 from bayesdec_gui.core.util.arrays import Floats
 from bayesdec_gui.core.util.checks import Row, ScenarioError
@@ -54,7 +55,7 @@ class _RuleSet:
         self.evaluator, self._analysis, self._progress = VariantEvaluator(analysis), analysis, progress
         self._losses = Losses.of(by_risk_alone(analysis.scenario))
         if analysis.data is not None:
-            self._losses = self._losses.averaged_over(analysis.data.dataset)
+            self._losses = averaged_over(self._losses, analysis.data.dataset)
         self.loss = self._losses.average
         self.rules: dict[Row | int, Floats] = dict(enumerate(self.loss.T))
         """Each class's risk under every rule so far. A key is the rule's priors, or its only action."""

@@ -41,7 +41,7 @@ def trial_results(analysis: Analysis) -> Json:
     counted = RuleMetrics(figures.performance, analysis.effort.recounts)
     entry = {"at": trial.at, "basis": figures.performance.basis, "error_rate": figures.own.error, **_risk(counted)}
     entry["excess_risk"] = figures.own.risk - best.risk
-    if figures.least_error is not None and figures.least_risk is not None:
+    if not trial.is_counted and figures.least_error is not None and figures.least_risk is not None:
         entry |= {"least_error": figures.least_error.error, "least_risk": figures.least_risk.risk}
     if figures.in_place_of_cuts:
         entry["in_place_of"] = [{"cut": cut, "risk": risk} for cut, risk in figures.in_place_of_cuts]
@@ -93,7 +93,8 @@ def _data(analysis: Analysis) -> Json:
     dataset, warning = analysis.data.dataset, backwards_warning(analysis)
     counts = dict(zip(analysis.scenario.classes, dataset.counts.tolist(), strict=True))
     document = {"rows": len(dataset), "left_out": sum(dataset.left_out.values()), "counts": counts}
-    document["changed"] = own_data(analysis) is None
+    if own_data(analysis) is None:
+        document["changed"] = True
     return document | ({"warning": warning} if warning else {})
 
 

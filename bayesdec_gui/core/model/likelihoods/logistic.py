@@ -13,7 +13,7 @@ from bayesdec_gui.core.model.program import Program
 from bayesdec_gui.core.util import checks, special
 from bayesdec_gui.core.util.arrays import Floats, log_sum
 from bayesdec_gui.core.util.checks import Matrix, Row, ScenarioError
-from bayesdec_gui.core.util.numerals import round_significant
+from bayesdec_gui.core.util.numerals import round_significant, rounded_outwards
 
 _CHUNK_SIZE = 2**16  # about how many log odds, draws × cases, are held in memory at once
 _MAX_INPUT = 1e150  # inputs are clipped to this, so that a product with a weight stays finite
@@ -172,4 +172,4 @@ def spans_of(inputs: Floats) -> tuple[tuple[float, float], ...]:
     """Return the range to plot, as (low, high) with a margin, for each column of an array of cases × inputs."""
     low, high = (inputs.min(axis=0), inputs.max(axis=0)) if len(inputs) else np.zeros((2, inputs.shape[1]))
     margin = np.where(high > low, _PLOT_MARGIN * (high - low), np.maximum(np.abs(low), 1))
-    return tuple(zip((low - margin).tolist(), (high + margin).tolist(), strict=True))
+    return tuple(map(rounded_outwards, (low - margin).tolist(), (high + margin).tolist()))
