@@ -14,6 +14,7 @@ from bayesdec_gui.core.util.arrays import SEED, Bools, Counts, Floats, Ints
 Z_95 = 1.959963984540054  # the normal distribution's 97.5% quantile
 _WIDEST_LOG_RATIO = 60.0
 _BISECTIONS = 60
+_ROUNDED_SHARE = 0.05  # a prior this close to the share that was counted is taken to be that share, rounded
 _FEWEST_TO_SHOW_A_SIGN = 8
 
 
@@ -50,7 +51,7 @@ def rate_interval(performance: Performance, counted: Bools, among: Bools | None 
     weights, sizes, hits = shares[shares > 0] / shares.sum(), sizes[shares > 0], hits[shares > 0]
     rates = (hits + 0.5) / (sizes + 1)  # so that a class which shows no such case still has a variance
     size = float(sizes.sum())
-    if not np.allclose(weights * size, sizes):
+    if not np.allclose(weights * size, sizes, rtol=_ROUNDED_SHARE):
         # The classes' shares were stated and not counted, so only the rate within each class varies. This many cases
         # would give a simple sample the same variance (Korn and Graubard 1998).
         size = float(weights @ rates * (1 - weights @ rates) / (weights**2 @ (rates * (1 - rates) / sizes)))
