@@ -44,17 +44,17 @@ if TYPE_CHECKING:
         show,
     )
     from bayesdec_gui.api.classifier import BayesDecisionClassifier
-    from bayesdec_gui.core.model.scenario import Scenario
-    from bayesdec_gui.core.util.checks import ScenarioError
-    from bayesdec_gui.io.scenario_file import load, save
+    from bayesdec_gui.files.scenario_file import load, save
+    from bayesdec_gui.model.scenario import Scenario
+    from bayesdec_gui.util.checks import ScenarioError
 else:
     # The names load on first use, so that the command line is ready for Ctrl+C before NumPy and SciPy are imported.
     _MODULES = {
         "BayesDecisionClassifier": "api.classifier",
-        "Scenario": "core.model.scenario",
-        "ScenarioError": "core.util.checks",
-        "load": "io.scenario_file",
-        "save": "io.scenario_file",
+        "Scenario": "model.scenario",
+        "ScenarioError": "util.checks",
+        "load": "files.scenario_file",
+        "save": "files.scenario_file",
     }
 
     def __getattr__(name: str) -> object:

@@ -9,8 +9,8 @@ from scipy import stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.api.checking import adaptation
-from bayesdec_gui.core.data.ranking import Ranking
-from bayesdec_gui.core.evaluation import curves
+from bayesdec_gui.evaluation import curves
+from bayesdec_gui.util.ranking import Ranking
 
 STUDIES, SIZES = 1000, (100, 1000)
 PRIOR, LOSS, MEANS = 0.2, np.array([[0, 1], [10, 0]]), {"a": 2.0, "b": 1.2}

@@ -10,8 +10,8 @@ import polars as pl
 from scipy import special
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import headline
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import headline
 
 FRAUD = {"priors": [0.995, 0.005], "actions": ["approve", "review", "block"], "loss": [[0, 2, 10], [500, 2, 0]]}
 

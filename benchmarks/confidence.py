@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.data import analysis_with_data
+from bayesdec_gui.files.data import analysis_with_data
 
 CASES = 200  # of each class
 THREE_ACTIONS = {"actions": ["pass", "check", "block"], "loss": [[0, 0.3, 1], [1, 0.3, 0]]}

@@ -12,7 +12,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView, QTableView, QTabWidget
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.files.examples import examples
 from floor import Floor
 
 SIZE = (1400, 900)

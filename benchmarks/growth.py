@@ -8,8 +8,8 @@ import numpy as np
 
 import bayesdec_gui as bd
 import bulk
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import headline
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import headline
 
 
 def _problem(feature, classes):

@@ -20,9 +20,9 @@ import bulk
 import frames
 import growth
 import starting
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.what_if.plans import best_plan
-from bayesdec_gui.io.examples import example_files
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.files.examples import example_files
+from bayesdec_gui.topics.plans.result import best_plan
 
 
 def verdict(met):

@@ -11,14 +11,14 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QImage, QPainter
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.files.examples import examples, resource
+from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.app.startup import picture_without_window
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.table import TableDialog
 from bayesdec_gui.gui.workspaces.check_controls import CheckControls
-from bayesdec_gui.io.examples import examples, resource
-from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.model.data_spec import TableSpec
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "tests"))

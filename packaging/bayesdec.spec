@@ -27,7 +27,7 @@ found = Analysis(
     datas=data + collect_data_files("chardet") + collect_data_files("scipy.stats", includes=["_sobol*.npz"]),
     # The reader of each file format and each dialect of SQL are loaded by name.
     hiddenimports=[
-        *(f"bayesdec_gui.io.readers.{each.stem}" for each in root.glob("bayesdec_gui/io/readers/[a-z]*.py")),
+        *(f"bayesdec_gui.files.readers.{each.stem}" for each in root.glob("bayesdec_gui/files/readers/[a-z]*.py")),
         *(name for package in ("chardet", "pyreadstat", "sqlglot") for name in collect_submodules(package)),
     ],
     # Optional imports of the libraries, which a developer's environment would drag in.

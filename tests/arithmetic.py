@@ -6,8 +6,8 @@ import re
 import pytest
 from scipy import stats
 
-from bayesdec_gui.text.document import Equations
-from bayesdec_gui.text.notation.plain import plain
+from bayesdec_gui.display.document import Equations
+from bayesdec_gui.display.notation.plain import plain
 
 FUNCTIONS = {"ln": math.log, "exp": math.exp, "sqrt": math.sqrt, "pi": math.pi, "Phi": stats.norm.cdf}
 FUNCTIONS["factorial"] = math.factorial

@@ -6,15 +6,15 @@ import numpy as np
 from scipy import special
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.catalogue import charts
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis.check_setup import Checks
-from bayesdec_gui.core.backtesting.pinned import pin
-from bayesdec_gui.core.data.labelled_rows import Grouping
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.io.data import analysis_with_data
-from bayesdec_gui.io.examples import examples, resource
-from bayesdec_gui.io.sources import TableSource, fixed_rival
+from bayesdec_gui.analysis.check_setup import Checks
+from bayesdec_gui.catalogue.plots import charts
+from bayesdec_gui.data.labelled_rows import Grouping
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.files.examples import examples, resource
+from bayesdec_gui.files.sources import TableSource, fixed_rival
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.topics.pin.result import pin
 
 DENSITIES = [
     *("normal", "lognormal", "exponential", "gamma", "weibull", "beta"),

@@ -12,7 +12,7 @@ from scipy import stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.cli import main
-from bayesdec_gui.io import formats
+from bayesdec_gui.files import formats
 from problems import cost, normal, on_a_line, with_table
 
 ROOT = Path(__file__).parents[1]

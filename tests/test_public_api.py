@@ -8,10 +8,10 @@ import sys
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.decision.batch import Decisions
-from bayesdec_gui.io.results.check_objects import BacktestResult, ComparisonResult
-from bayesdec_gui.io.results.objects import Evaluation, Lesson
-from bayesdec_gui.io.results.views import Picture, Result
+from bayesdec_gui.api.results.answers import Evaluation, Lesson
+from bayesdec_gui.api.results.base import Picture, Result
+from bayesdec_gui.api.results.checks import BacktestResult, ComparisonResult
+from bayesdec_gui.rule.batch import Decisions
 
 RESULTS = Decisions, Evaluation, Lesson, BacktestResult, ComparisonResult, Result, Picture
 PUBLIC = {name: getattr(bd, name) for name in bd.__all__} | {each.__name__: each for each in RESULTS}

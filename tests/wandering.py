@@ -16,26 +16,26 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QGraphicsView, QSlider
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.catalogue import charts
-from bayesdec_gui.charts.marks import Band, Bars, Curve, Guide
-from bayesdec_gui.charts.positioning import in_positions
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.exercises.sheet import draw_sheet
-from bayesdec_gui.core.what_if.inputs import input_sheets
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.answer import overall_blocks
+from bayesdec_gui.catalogue.plots import charts
+from bayesdec_gui.catalogue.sections import Request
+from bayesdec_gui.display.charts.marks import Band, Bars, Curve, Guide
+from bayesdec_gui.display.charts.positioning import in_positions
+from bayesdec_gui.display.document import as_html
+from bayesdec_gui.display.formats import cell_text
+from bayesdec_gui.files.data import deferred_rows
+from bayesdec_gui.files.examples import examples
 from bayesdec_gui.gui.app.tabs import PAGES
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.workspaces import evaluate
-from bayesdec_gui.io.data import deferred_rows
-from bayesdec_gui.io.examples import examples
-from bayesdec_gui.io.sections import Request
-from bayesdec_gui.text.answer import overall_blocks
-from bayesdec_gui.text.document import as_html
-from bayesdec_gui.text.exercises.sheet import exercise_blocks
-from bayesdec_gui.text.formats import cell_text
-from bayesdec_gui.text.steps import step_blocks
-from bayesdec_gui.text.verdict import verdict
+from bayesdec_gui.topics.decide.text.verdict import verdict
+from bayesdec_gui.topics.exercises.sheet import draw_sheet
+from bayesdec_gui.topics.exercises.text.sheet import exercise_blocks
+from bayesdec_gui.topics.sensitivity.inputs import input_sheets
+from bayesdec_gui.topics.steps.text import step_blocks
 from problems import binormal, random_scenario
 
 TEXTS = ["0", "1", "0.5", "0.2", "2", "7", "-1", "25%", "1/3", "1e-9", "1e6", "0,4", "abc", "1e999", "2 * s", "1/(a"]

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesdec_gui.core.model.converting import converted
-from bayesdec_gui.core.model.data_spec import READING_OPTIONS, TableSpec
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.numerals import exact_text
-from bayesdec_gui.io.atomic import StrPath
+from bayesdec_gui.model.converting import converted
+from bayesdec_gui.model.data_spec import READING_OPTIONS, TableSpec
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.atomic import StrPath
+from bayesdec_gui.util.numerals import exact_text
 
 if TYPE_CHECKING:
-    from bayesdec_gui.charts.figure import Figure
-    from bayesdec_gui.core.analysis.analysis import Analysis
-    from bayesdec_gui.io.paper import Paper
-    from bayesdec_gui.io.readers.table import Table
+    from bayesdec_gui.analysis.analysis import Analysis
+    from bayesdec_gui.display.charts.figure import Figure
+    from bayesdec_gui.files.paper import Paper
+    from bayesdec_gui.files.readers.table import Table
 
 
 Data = StrPath | Mapping[str, ArrayLike] | Any
@@ -49,8 +49,8 @@ def table_spec_of(data: Data, reading: dict[str, Any]) -> TableSpec:
 @contextmanager
 def opened_table(data: Data, table_spec: TableSpec, wanted: Sequence[str]) -> Iterator[Table]:
     """Open a file, or wrap columns in memory, as a table. Errors inside the block gain the name of the file."""
-    from bayesdec_gui.io.readers.formats import naming_file_in_errors, open_table
-    from bayesdec_gui.io.readers.memory import table_of
+    from bayesdec_gui.files.readers.formats import naming_file_in_errors, open_table
+    from bayesdec_gui.files.readers.memory import table_of
 
     with naming_file_in_errors(table_spec):
         yield open_table(table_spec, wanted) if table_spec.path else table_of(data, table_spec, wanted)

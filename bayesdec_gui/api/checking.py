@@ -9,24 +9,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bayesdec_gui.api.arguments import Data, as_label, check_is_a_scenario, opened_table, render, table_spec_of, warn
-from bayesdec_gui.core.data.labelled_rows import Grouping, Period
-from bayesdec_gui.core.model.converting import converted
-from bayesdec_gui.core.model.scenario import Scenario, inputs_of, table_of_rule
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import report_progress
-from bayesdec_gui.io.atomic import StrPath
+from bayesdec_gui.data.labelled_rows import Grouping, Period
+from bayesdec_gui.model.converting import converted
+from bayesdec_gui.model.scenario import Scenario, inputs_of, table_of_rule
+from bayesdec_gui.util.atomic import StrPath
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import report_progress
 
 if TYPE_CHECKING:
-    from bayesdec_gui.core.analysis.analysis import Analysis
-    from bayesdec_gui.core.analysis.check_setup import Rival
-    from bayesdec_gui.io.adapting import Adaptation
-    from bayesdec_gui.io.results.check_objects import BacktestResult, ComparisonResult
-    from bayesdec_gui.io.sources import TableSource
+    from bayesdec_gui.analysis.analysis import Analysis
+    from bayesdec_gui.analysis.check_setup import Rival
+    from bayesdec_gui.api.results.checks import BacktestResult, ComparisonResult
+    from bayesdec_gui.files.adapting import Adaptation
+    from bayesdec_gui.files.sources import TableSource
 
 
 def source_of(data: Data | None, label: str | None, weight: str | None, reading: dict[str, Any]) -> TableSource:
     """Return the source of labelled cases for these arguments. Without `data`, it is the scenario's own."""
-    from bayesdec_gui.io.sources import TableSource
+    from bayesdec_gui.files.sources import TableSource
 
     if data is None and any(value is not None for value in reading.values()):
         raise ScenarioError("the options for reading are for other data than the scenario's own; name those (data=)")
@@ -48,11 +48,11 @@ def checked_analysis(
     scenario: Scenario, on: Data | None, grouping: Grouping | None, vs: Rivals, at_priors: bool
 ) -> Analysis:
     """Return a scenario's analysis, held against other cases, groups and rules. Raises ScenarioError if they fail."""
-    from bayesdec_gui.core.analysis.analysis import Analysis
-    from bayesdec_gui.core.analysis.check_setup import Checks
-    from bayesdec_gui.io.data import analysis_with_data
-    from bayesdec_gui.io.scenario_file import SUFFIX, load
-    from bayesdec_gui.io.sources import check_results_exist, fixed_rival
+    from bayesdec_gui.analysis.analysis import Analysis
+    from bayesdec_gui.analysis.check_setup import Checks
+    from bayesdec_gui.files.data import analysis_with_data
+    from bayesdec_gui.files.scenario_file import SUFFIX, load
+    from bayesdec_gui.files.sources import check_results_exist, fixed_rival
 
     analysis = analysis_with_data(scenario)
     if on is None and grouping is None and not vs:
@@ -129,11 +129,11 @@ def backtest(
     >>> bd.backtest(scenario, {"y": ["a", "b", "b", "b"], "x": [2.0, 3.0, 5.0, 7.0]}).to_dict()["risk"]
     0.25
     """
-    from bayesdec_gui.core.analysis.check_setup import Checks
-    from bayesdec_gui.core.backtesting.requests import requested_backtest
-    from bayesdec_gui.io.results.check_objects import BacktestResult
-    from bayesdec_gui.io.rule_store import analysis_of_rule
-    from bayesdec_gui.text.backtesting.backtest import backtest_warnings, left_out_text
+    from bayesdec_gui.analysis.check_setup import Checks
+    from bayesdec_gui.api.results.checks import BacktestResult
+    from bayesdec_gui.files.rule_store import analysis_of_rule
+    from bayesdec_gui.topics.backtest.result import requested_backtest
+    from bayesdec_gui.topics.backtest.text import backtest_warnings, left_out_text
 
     check_is_a_scenario(scenario)
     checks = Checks(
@@ -192,14 +192,14 @@ def compare(
     >>> found.to_dict()["pairs"][0]["auc_difference"]
     0.25
     """
-    from bayesdec_gui.core.analysis.check_setup import Checks
-    from bayesdec_gui.core.backtesting.requests import requested_comparison
-    from bayesdec_gui.io.rule_store import analysis_of_rule
+    from bayesdec_gui.analysis.check_setup import Checks
+    from bayesdec_gui.files.rule_store import analysis_of_rule
+    from bayesdec_gui.topics.backtest.result import requested_comparison
 
     pass
-    from bayesdec_gui.io.results.check_objects import ComparisonResult
-    from bayesdec_gui.io.sources import fixed_rival
-    from bayesdec_gui.text.backtesting.comparison import shared_rows_text
+    from bayesdec_gui.api.results.checks import ComparisonResult
+    from bayesdec_gui.files.sources import fixed_rival
+    from bayesdec_gui.topics.compare.text import shared_rows_text
 
     (name, first), *others = _by_name(scenarios).items()
     rivals = tuple(fixed_rival(*each) for each in others)
@@ -211,8 +211,8 @@ def compare(
 
 def _by_name(arguments: Sequence[Any]) -> dict[str, Scenario]:
     """Return the scenarios to compare by their names, from scenarios and paths, or one list or dict of them."""
-    from bayesdec_gui.io.scenario_file import load
-    from bayesdec_gui.io.sources import distinct_names
+    from bayesdec_gui.files.scenario_file import load
+    from bayesdec_gui.files.sources import distinct_names
 
     given = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], list | tuple | Mapping) else arguments
     if len(given) < 2:
@@ -277,11 +277,11 @@ def adapt(scenario: Scenario, data: Data, *, weight: str | None = None, **readin
 
 def adaptation(scenario: Scenario, data: Data, weight: str | None, reading: dict[str, Any]) -> Adaptation:
     """Estimate the priors for the arguments of `adapt`, and return them with their intervals and any warnings."""
-    from bayesdec_gui.io.adapting import adapted
-    from bayesdec_gui.io.readers.deciding import with_known_missing_codes
+    from bayesdec_gui.files.adapting import adapted
+    from bayesdec_gui.files.readers.deciding import with_known_missing_codes
 
     pass
-    from bayesdec_gui.io.readers.matching import wanted_names
+    from bayesdec_gui.files.readers.matching import wanted_names
 
     check_is_a_scenario(scenario)
     table_spec = with_known_missing_codes(known := table_of_rule(scenario), table_spec_of(data, reading))

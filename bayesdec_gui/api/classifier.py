@@ -15,16 +15,16 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, has_fit_parameter
 
 from bayesdec_gui.api.arguments import Payoffs, as_label
-from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.decision.batch import Decisions, decide_columns
-from bayesdec_gui.core.edits.decision_inputs import DecisionInputs, with_decision_inputs
-from bayesdec_gui.core.fitting.scenarios import from_held_out_scores
-from bayesdec_gui.core.model.converting import converted
-from bayesdec_gui.core.model.likelihoods.scores import Method
-from bayesdec_gui.core.model.scenario import holding_rows
-from bayesdec_gui.core.util.arrays import Floats, Ints
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.io.rule_store import rule_of, solved
+from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.editing.edits.decision_inputs import DecisionInputs, with_decision_inputs
+from bayesdec_gui.files.rule_store import rule_of, solved
+from bayesdec_gui.fitting.scenarios import from_held_out_scores
+from bayesdec_gui.model.converting import converted
+from bayesdec_gui.model.likelihoods.scores import Method
+from bayesdec_gui.model.scenario import holding_rows
+from bayesdec_gui.rule.batch import Decisions, decide_columns
+from bayesdec_gui.util.arrays import Floats, Ints
+from bayesdec_gui.util.checks import ScenarioError
 
 
 class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):

@@ -17,14 +17,14 @@ from bayesdec_gui.api.arguments import (
     table_spec_of,
     warn,
 )
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.io.atomic import StrPath
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.atomic import StrPath
+from bayesdec_gui.util.checks import ScenarioError
 
 if TYPE_CHECKING:
-    from bayesdec_gui.core.decision.batch import Decisions
+    from bayesdec_gui.api.results.answers import Evaluation
     from bayesdec_gui.gui.app.main_window import MainWindow
-    from bayesdec_gui.io.results.objects import Evaluation
+    from bayesdec_gui.rule.batch import Decisions
 
 
 def evaluate(
@@ -72,16 +72,16 @@ def evaluate(
     >>> round(answer["posteriors"]["ill"], 3), answer["action"]
     (0.5, 'treat')
     """
-    from bayesdec_gui.io.data import analysis_with_data
-    from bayesdec_gui.io.results.objects import Evaluation
-    from bayesdec_gui.text.answer import impossible_text
+    from bayesdec_gui.api.results.answers import Evaluation
+    from bayesdec_gui.catalogue.answer import impossible_text
+    from bayesdec_gui.files.data import analysis_with_data
 
     check_is_a_scenario(scenario)
     analysis = analysis_with_data(scenario if at is None else replace(scenario, observation=at))
     if analysis.case.impossible:
         raise ScenarioError(impossible_text(analysis))
     if scenario.limits:
-        from bayesdec_gui.text.limits import why_unmet
+        from bayesdec_gui.topics.limits.text import why_unmet
 
         warn([why_unmet(analysis)])
     return Evaluation(analysis, what_if, render)
@@ -144,13 +144,13 @@ def decide(
     >>> list(decisions.actions)
     ['treat', 'wait', 'wait']
     """
-    from bayesdec_gui.core.decision.batch import plain_numbers
-    from bayesdec_gui.core.decision.new_cases import NewCases
-    from bayesdec_gui.io.readers.deciding import with_known_missing_codes
-    from bayesdec_gui.io.rule_store import rule_to_decide_by
+    from bayesdec_gui.files.readers.deciding import with_known_missing_codes
+    from bayesdec_gui.files.rule_store import rule_to_decide_by
+    from bayesdec_gui.rule.batch import plain_numbers
+    from bayesdec_gui.rule.new_cases import NewCases
 
     pass
-    from bayesdec_gui.text.new_cases import new_case_warnings
+    from bayesdec_gui.display.new_cases import new_case_warnings
 
     check_is_a_scenario(scenario)
     rule = rule_to_decide_by(scenario)
@@ -162,8 +162,8 @@ def decide(
         decisions = cases.decide(numbers)
         warn(new_case_warnings(cases))
         return decisions
-    from bayesdec_gui.io.readers.deciding import Decider
-    from bayesdec_gui.io.readers.matching import wanted_names
+    from bayesdec_gui.files.readers.deciding import Decider
+    from bayesdec_gui.files.readers.matching import wanted_names
 
     if isinstance(data, np.ndarray) and not data.dtype.names and data.shape == (len(rule.inputs),):
         data = data[None]  # one case

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from bayesdec_gui.api.arguments import Data, check_is_a_scenario, warn
 from bayesdec_gui.api.checking import Rivals, checked_analysis, grouping_of
-from bayesdec_gui.core.data.labelled_rows import Period
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.io.atomic import StrPath, write_atomically
+from bayesdec_gui.data.labelled_rows import Period
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.atomic import StrPath, write_atomically
+from bayesdec_gui.util.checks import ScenarioError
 
 
 def rule(
@@ -52,16 +52,16 @@ def rule(
     >>> runpy.run_path("rule.py")["decide"](6)
     'say b'
     """
-    from bayesdec_gui.io.data import analysis_with_data
-    from bayesdec_gui.io.formats import DIALECTS, RULES, format_of
-    from bayesdec_gui.io.overwriting import check_replaceable
-    from bayesdec_gui.io.rule_store import rule_to_decide_by
-    from bayesdec_gui.io.rules.export import RuleWriter
+    from bayesdec_gui.files.code.export import RuleWriter
+    from bayesdec_gui.files.data import analysis_with_data
+    from bayesdec_gui.files.formats import DIALECTS, RULES, format_of
+    from bayesdec_gui.files.overwriting import check_replaceable
+    from bayesdec_gui.files.rule_store import rule_to_decide_by
 
     check_is_a_scenario(scenario)
     check_replaceable(path, "export", scenario)
     if plan:
-        from bayesdec_gui.io.rules.plan import PLAN_FORMATS, plan_content
+        from bayesdec_gui.files.code.plan import PLAN_FORMATS, plan_content
 
         kind = format_of(path, PLAN_FORMATS)
         write_atomically(path, plan_content(analysis_with_data(scenario), kind))
@@ -116,9 +116,9 @@ def report(
     >>> import bayesdec_gui as bd
     >>> bd.report(bd.fit({"y": ["a", "a", "b", "b"], "x": [1.0, 3.0, 5.0, 7.0]}, "y"), "report.html")
     """
+    from bayesdec_gui.files.formats import REPORTS, format_of
+    from bayesdec_gui.files.overwriting import check_replaceable
     from bayesdec_gui.gui.app import startup
-    from bayesdec_gui.io.formats import REPORTS, format_of
-    from bayesdec_gui.io.overwriting import check_replaceable
 
     check_is_a_scenario(scenario)
     kind = format_of(path, REPORTS)

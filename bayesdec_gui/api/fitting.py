@@ -17,16 +17,16 @@ from bayesdec_gui.api.arguments import (
     table_spec_of,
     warn,
 )
-from bayesdec_gui.core.model.calibrations.score_scale import Scale
-from bayesdec_gui.core.model.converting import converted
-from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
-from bayesdec_gui.core.model.learning_setup import Estimator, NamedPrior
-from bayesdec_gui.core.model.likelihoods.scores import Method
-from bayesdec_gui.core.model.scenario import Scenario, held_rows, holding_rows
-from bayesdec_gui.core.util.arrays import SEED
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Unavailable
-from bayesdec_gui.core.util.progress import report_progress
+from bayesdec_gui.model.calibrations.score_scale import Scale
+from bayesdec_gui.model.converting import converted
+from bayesdec_gui.model.data_spec import Divisor, FitOptions, ModelName
+from bayesdec_gui.model.learning_setup import Estimator, NamedPrior
+from bayesdec_gui.model.likelihoods.scores import Method
+from bayesdec_gui.model.scenario import Scenario, held_rows, holding_rows
+from bayesdec_gui.util.arrays import SEED
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.deferred import Unavailable
+from bayesdec_gui.util.progress import report_progress
 
 
 def fit(
@@ -134,8 +134,8 @@ def fit(
     >>> round(bd.evaluate(scenario).to_dict()["thresholds"][0]["at"], 6)
     4.0
     """
-    from bayesdec_gui.core.edits.decision_inputs import DecisionInputs, with_decision_inputs
-    from bayesdec_gui.io.readers.importing import fit_table
+    from bayesdec_gui.editing.edits.decision_inputs import DecisionInputs, with_decision_inputs
+    from bayesdec_gui.files.readers.importing import fit_table
 
     default = "qda" if family == "normal" and estimate == "ml" else "naive"
     how = {
@@ -168,8 +168,8 @@ def _finished(scenario: Scenario) -> Scenario:
 
     Raises ScenarioError at a bad cell in such a column.
     """
-    from bayesdec_gui.io.data import deferred_rows
-    from bayesdec_gui.io.rule_store import solved
+    from bayesdec_gui.files.data import deferred_rows
+    from bayesdec_gui.files.rule_store import solved
 
     if isinstance(rows := deferred_rows(scenario).get(), Unavailable):
         raise ScenarioError(rows.reason)
@@ -253,11 +253,11 @@ def scores(
     >>> bd.evaluate(scenario).to_dict()["evaluation"]["auc"]
     0.75
     """
-    from bayesdec_gui.core.analysis.analysis import Analysis
-    from bayesdec_gui.core.edits.decision_inputs import DecisionInputs, with_decision_inputs
-    from bayesdec_gui.core.fitting.scenarios import ScoreOptions
-    from bayesdec_gui.io.readers.importing import score_table
-    from bayesdec_gui.text.data import backwards_warning
+    from bayesdec_gui.analysis.analysis import Analysis
+    from bayesdec_gui.editing.edits.decision_inputs import DecisionInputs, with_decision_inputs
+    from bayesdec_gui.files.readers.importing import score_table
+    from bayesdec_gui.fitting.scenarios import ScoreOptions
+    from bayesdec_gui.topics.inputs.data_text import backwards_warning
 
     how = converted({"scale": scale, "calibration": calibration, "lower": lower}, ScoreOptions, "scores")
     with opened_table(data, table_spec_of(data, reading), [str(label), *as_names(score)]) as table:

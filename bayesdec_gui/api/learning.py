@@ -14,13 +14,13 @@ from bayesdec_gui.api.arguments import (
     prior_as_stored,
     render,
 )
-from bayesdec_gui.core.model.converting import as_builtins, converted
-from bayesdec_gui.core.model.learning_setup import LearningModel
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.model.converting import as_builtins, converted
+from bayesdec_gui.model.learning_setup import LearningModel
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.checks import ScenarioError
 
 if TYPE_CHECKING:
-    from bayesdec_gui.io.results.objects import Lesson
+    from bayesdec_gui.api.results.answers import Lesson
 
 
 def learn(
@@ -59,11 +59,11 @@ def learn(
     >>> [round(heads[key], 3) for key in ("ml", "map", "mean")]
     [0.7, 0.667, 0.643]
     """
-    from bayesdec_gui.core.learn.compare_estimates import EstimateComparison, setup_in
-    from bayesdec_gui.core.learn.setup_edits import placeholder_scenario, with_model
-    from bayesdec_gui.core.learn.typed_cases import parse_cases
-    from bayesdec_gui.io.data import analysis_with_data
-    from bayesdec_gui.io.results.objects import Lesson
+    from bayesdec_gui.api.results.answers import Lesson
+    from bayesdec_gui.files.data import analysis_with_data
+    from bayesdec_gui.topics.learn.compare_estimates import EstimateComparison, setup_in
+    from bayesdec_gui.topics.learn.setup_edits import placeholder_scenario, with_model
+    from bayesdec_gui.topics.learn.typed_cases import parse_cases
 
     given = {**setup, **({"model": model} if model else {})}
     if "prior" in given:

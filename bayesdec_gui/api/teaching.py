@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from bayesdec_gui.api.arguments import as_names, check_is_a_scenario, warn
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.progress import report_progress
-from bayesdec_gui.io.atomic import StrPath, write_atomically
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.atomic import StrPath, write_atomically
+from bayesdec_gui.util.progress import report_progress
 
 if TYPE_CHECKING:
-    from bayesdec_gui.io.results.exercises import Exercises
+    from bayesdec_gui.api.results.exercises import Exercises
 
 
 def exercises(
@@ -51,8 +51,8 @@ def exercises(
     >>> [variant["questions"][0]["find"] for variant in sheet.to_dict()["variants"]]
     ['the posterior of “b”', 'the posterior of “b”']
     """
-    from bayesdec_gui.core.exercises.sheet import draw_sheet
-    from bayesdec_gui.io.results.exercises import Exercises
+    from bayesdec_gui.api.results.exercises import Exercises
+    from bayesdec_gui.topics.exercises.sheet import draw_sheet
 
     check_is_a_scenario(scenario)
     sheet = draw_sheet(scenario, count, seed, None if questions is None else as_names(questions))
@@ -93,10 +93,10 @@ def handout(scenario: Scenario, path: StrPath, *, vary: str | Sequence[str] | No
     ... )
     >>> bd.handout(scenario, "picnic.html", vary="prior of rain")
     """
+    from bayesdec_gui.files.data import analysis_with_data
+    from bayesdec_gui.files.formats import HANDOUTS, format_of
+    from bayesdec_gui.files.overwriting import check_replaceable
     from bayesdec_gui.gui.app import startup
-    from bayesdec_gui.io.data import analysis_with_data
-    from bayesdec_gui.io.formats import HANDOUTS, format_of
-    from bayesdec_gui.io.overwriting import check_replaceable
 
     check_is_a_scenario(scenario)
     format_of(path, HANDOUTS)

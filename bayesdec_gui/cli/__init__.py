@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from bayesdec_gui.core.util.loading import collection_paused
+from bayesdec_gui.util.loading import collection_paused
 
 _INTERRUPTED = 130  # the status with which a shell reports Ctrl+C
 

@@ -12,34 +12,34 @@ from pathlib import Path
 from typing import Any
 
 from bayesdec_gui import api
+from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.api.checking import adaptation, checked_analysis, grouping_of
-from bayesdec_gui.charts.catalogue import FIGURE
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.style import FigureStyle, parse_range
+from bayesdec_gui.catalogue.answer import fitted_blocks
+from bayesdec_gui.catalogue.plots import FIGURE
 from bayesdec_gui.cli.decision_flags import decision_options
 from bayesdec_gui.cli.parsers import DESCRIPTIONS, command_parsers, window_parser
 from bayesdec_gui.cli.progress import ProgressLine
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.model.converting import converted
-from bayesdec_gui.core.model.data_spec import READING_OPTIONS, FitOptions, TableSpec
-from bayesdec_gui.core.model.scenario import Scenario, inputs_of
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.core.util.numerals import parse_number
-from bayesdec_gui.core.util.progress import listening_to_progress, report_progress
-from bayesdec_gui.core.util.words import join_words
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.style import FigureStyle, parse_range
+from bayesdec_gui.display.cures import with_flags
+from bayesdec_gui.display.document import as_text
+from bayesdec_gui.files.data import analysis_with_data, deferred_rows
+from bayesdec_gui.files.overwriting import Output, check_replaceable
+from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.files.readers.formats import FORMATS, TABLE_SUFFIXES, naming_file_in_errors, open_table
+from bayesdec_gui.files.scenario_file import load, save
 from bayesdec_gui.gui.app import startup
-from bayesdec_gui.io.atomic import write_atomically
-from bayesdec_gui.io.data import analysis_with_data, deferred_rows
-from bayesdec_gui.io.encoding import json_text
-from bayesdec_gui.io.overwriting import Output, check_replaceable
-from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.io.readers.formats import FORMATS, TABLE_SUFFIXES, naming_file_in_errors, open_table
-from bayesdec_gui.io.scenario_file import load, save
-from bayesdec_gui.text.answer import fitted_blocks
-from bayesdec_gui.text.cures import with_flags
-from bayesdec_gui.text.data import backwards_warning
-from bayesdec_gui.text.document import as_text
+from bayesdec_gui.model.converting import converted
+from bayesdec_gui.model.data_spec import READING_OPTIONS, FitOptions, TableSpec
+from bayesdec_gui.model.scenario import Scenario, inputs_of
+from bayesdec_gui.topics.inputs.data_text import backwards_warning
+from bayesdec_gui.util.atomic import write_atomically
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.deferred import Pending
+from bayesdec_gui.util.encoding import json_text
+from bayesdec_gui.util.numerals import parse_number
+from bayesdec_gui.util.progress import listening_to_progress, report_progress
+from bayesdec_gui.util.words import join_words
 
 _LIMIT_BROKEN = 1  # the exit status
 _progress_line = ProgressLine()
@@ -94,9 +94,9 @@ def _fit_and_save(fit: Callable[..., Scenario], args: argparse.Namespace) -> Non
 
 def _decide(args: argparse.Namespace) -> None:
     # polars loads only when a table is wanted.
-    from bayesdec_gui.io.readers.deciding import Decider, with_known_missing_codes
-    from bayesdec_gui.io.readers.matching import wanted_names
-    from bayesdec_gui.io.rule_store import rule_to_decide_by
+    from bayesdec_gui.files.readers.deciding import Decider, with_known_missing_codes
+    from bayesdec_gui.files.readers.matching import wanted_names
+    from bayesdec_gui.files.rule_store import rule_to_decide_by
 
     if Path(args.output).suffix.lower() in set(TABLE_SUFFIXES) - set(FORMATS[-1].suffixes):
         raise ScenarioError(f"cannot write {args.output}: decisions are written as CSV, so end the name in .csv")
@@ -168,8 +168,8 @@ def _compare(args: argparse.Namespace) -> None:
 
 
 def _adapt(args: argparse.Namespace) -> None:
-    from bayesdec_gui.io.results.backtesting import prior_results
-    from bayesdec_gui.text.backtesting.adapting import prior_blocks
+    from bayesdec_gui.topics.adapt.text import prior_blocks
+    from bayesdec_gui.topics.backtest.json_keys import prior_results
 
     scenario = load(args.file)
     check_replaceable(args.output, "scenario", scenario, args.file, args.data)
@@ -180,8 +180,8 @@ def _adapt(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from bayesdec_gui.charts.requests import validate_figure
-    from bayesdec_gui.io import exports, formats
+    from bayesdec_gui.catalogue.requests import validate_figure
+    from bayesdec_gui.files import exports, formats
 
     kind = formats.format_of(args.output, formats.PICTURES | formats.RESULTS)
     grouping = grouping_of(args.by, args.period)
@@ -216,7 +216,7 @@ def _export(args: argparse.Namespace) -> None:
 
 
 def _report(args: argparse.Namespace) -> None:
-    from bayesdec_gui.io import formats
+    from bayesdec_gui.files import formats
 
     kind, grouping = formats.format_of(args.output, formats.REPORTS), grouping_of(args.by, args.period)
     analysis = checked_analysis(_load_scenario(args), args.on, grouping, args.vs or (), args.at_priors)
@@ -231,9 +231,9 @@ def _rule(args: argparse.Namespace) -> None:
 
 
 def _exercises(args: argparse.Namespace) -> None:
-    from bayesdec_gui.core.exercises.sheet import draw_sheet
-    from bayesdec_gui.io import formats
-    from bayesdec_gui.io.exercises.files import write_sheet
+    from bayesdec_gui.files import formats
+    from bayesdec_gui.files.exercises.files import write_sheet
+    from bayesdec_gui.topics.exercises.sheet import draw_sheet
 
     formats.format_of(args.output, formats.EXERCISES)
     scenario = _load_scenario(args)
@@ -245,7 +245,7 @@ def _exercises(args: argparse.Namespace) -> None:
 
 
 def _handout(args: argparse.Namespace) -> None:
-    from bayesdec_gui.io import formats
+    from bayesdec_gui.files import formats
 
     formats.format_of(args.output, formats.HANDOUTS)
     analysis = analysis_with_data(_load_scenario(args))

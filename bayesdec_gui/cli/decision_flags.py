@@ -4,12 +4,12 @@ import argparse
 import re
 from typing import Any, get_args
 
-from bayesdec_gui.core.model.formulas import Entry
-from bayesdec_gui.core.model.rule_options import Rate
-from bayesdec_gui.core.model.uncertain_text import parse_constant
-from bayesdec_gui.core.util.cells import split_cells
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import is_number, parse_number
+from bayesdec_gui.model.formulas import Entry
+from bayesdec_gui.model.rule_options import Rate
+from bayesdec_gui.model.uncertain_text import parse_constant
+from bayesdec_gui.util.cells import split_cells
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.numerals import is_number, parse_number
 
 _LIMIT = re.compile(r"(?P<on>[\w -]+?)(?::(?P<of>.+?))?<?=(?P<rate>[^=@]+)(?:@(?P<confidence>[^=@]+))?")
 _LIMIT_EXAMPLES = "misses:fraud=10%@95%, false_positives:fraud=3%, action:check=5% or errors_among_decided=2%"

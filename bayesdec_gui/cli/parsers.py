@@ -4,21 +4,21 @@ import argparse
 import csv
 from typing import NoReturn, get_args
 
-from bayesdec_gui.charts.catalogue import FIGURE, PLOTS
-from bayesdec_gui.charts.scales import ScaleChoice
-from bayesdec_gui.charts.style import USUAL_TEXT_SIZE
+from bayesdec_gui.catalogue.plots import FIGURE, PLOTS
 from bayesdec_gui.cli.decision_flags import add_decision_flags
-from bayesdec_gui.core.data.labelled_rows import Period
-from bayesdec_gui.core.model.calibrations.methods import METHODS
-from bayesdec_gui.core.model.calibrations.score_scale import Scale
-from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName
-from bayesdec_gui.core.model.learning_setup import ESTIMATORS, NamedPrior
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import parse_number
+from bayesdec_gui.data.labelled_rows import Period
+from bayesdec_gui.display.charts.scales import ScaleChoice
+from bayesdec_gui.display.charts.style import USUAL_TEXT_SIZE
+from bayesdec_gui.files.formats import DIALECTS
+from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.app.version import version
-from bayesdec_gui.io.formats import DIALECTS
-from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.model.calibrations.methods import METHODS
+from bayesdec_gui.model.calibrations.score_scale import Scale
+from bayesdec_gui.model.data_spec import Divisor, FitOptions, ModelName
+from bayesdec_gui.model.learning_setup import ESTIMATORS, NamedPrior
+from bayesdec_gui.model.likelihoods.families import FAMILIES
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.numerals import parse_number
 
 
 class _Parser(argparse.ArgumentParser):

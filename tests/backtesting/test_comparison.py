@@ -13,9 +13,9 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.edits.losses import youden
-from bayesdec_gui.core.evaluation.intervals import wilson
-from bayesdec_gui.io.readers.two_by_two import scenario_of_counts
+from bayesdec_gui.editing.edits.losses import youden
+from bayesdec_gui.evaluation.intervals import wilson
+from bayesdec_gui.files.readers.two_by_two import scenario_of_counts
 
 ASAH = os.environ.get("BAYESDEC_TEST_ASAH")
 TOY = {"y": [1] * 5 + [0] * 5, "a": [3, 5, 7, 9, 0, 1, 2, 4, 6, 10], "b": [2, 8, 4, 7, None, 3, 1, 6, 5, None]}

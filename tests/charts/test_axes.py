@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bayesdec_gui.charts.catalogue import charts, styled_charts
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.marks import Curve, Dot, Note
-from bayesdec_gui.charts.positioning import in_positions
-from bayesdec_gui.charts.scales import Scale
-from bayesdec_gui.charts.style import FigureStyle
-from bayesdec_gui.charts.venn import sets_to_scale
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.evaluation.intervals import not_below_zero
-from bayesdec_gui.core.evaluation.resampling import Interval
-from bayesdec_gui.io.data import analysis_with_data
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import charts, styled_charts
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.marks import Curve, Dot, Note
+from bayesdec_gui.display.charts.positioning import in_positions
+from bayesdec_gui.display.charts.scales import Scale
+from bayesdec_gui.display.charts.style import FigureStyle
+from bayesdec_gui.evaluation.intervals import not_below_zero
+from bayesdec_gui.evaluation.resampling import Interval
+from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.topics.decide.charts.venn import sets_to_scale
 from problems import on_a_line
 
 SKEWED = on_a_line(*({"family": "lognormal", "mu": mu, "sigma": 1.5} for mu in (0, 2)))

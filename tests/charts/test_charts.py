@@ -9,16 +9,16 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.catalogue import PLOTS, charts, plots_for
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.marks import Area, Point, Tile
-from bayesdec_gui.charts.what_if.catalogue import WHAT_IF
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.learn.setup_edits import SAMPLES
-from bayesdec_gui.io import exports, formats
-from bayesdec_gui.io.data import analysis_with_data
-from bayesdec_gui.io.examples import examples
-from bayesdec_gui.io.paper import Paper
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import PLOTS, charts, plots_for
+from bayesdec_gui.catalogue.what_if_plots import WHAT_IF
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.marks import Area, Point, Tile
+from bayesdec_gui.files import exports, formats
+from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.topics.learn.setup_edits import SAMPLES
 from problems import checked_fraud, normal, on_a_line
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/[lpt]*/*.bayesdec"))

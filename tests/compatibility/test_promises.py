@@ -10,10 +10,10 @@ import pytest
 
 import bayesdec_gui as bd
 from bayesdec_gui.cli.parsers import command_parsers
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
-from bayesdec_gui.core.model.likelihoods.kinds import KINDS
-from bayesdec_gui.io.examples import examples, manual_folder
-from bayesdec_gui.io.scenario_file import schema
+from bayesdec_gui.files.examples import examples, manual_folder
+from bayesdec_gui.files.scenario_file import schema
+from bayesdec_gui.model.likelihoods.families import FAMILIES
+from bayesdec_gui.model.likelihoods.kinds import KINDS
 
 HERE = Path(__file__).parent
 FILES = sorted(HERE.glob("version-1/*.bayesdec"))

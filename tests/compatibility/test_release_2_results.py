@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.examples import example_files
+from bayesdec_gui.files.examples import example_files
 
 HERE = Path(__file__).parent
 RECORDS = sorted(HERE.glob("release-2-results/*.json"))

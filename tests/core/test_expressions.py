@@ -10,12 +10,12 @@ import pytest
 import sqlglot
 from scipy import special
 
-from bayesdec_gui.core.model.expressions import build, by_step
-from bayesdec_gui.core.model.formulas import Operation, evaluate, parse
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.io.rules.python import python_text
-from bayesdec_gui.io.rules.sql_trees import SqlTrees
+from bayesdec_gui.files.code.python import python_text
+from bayesdec_gui.files.code.sql_trees import SqlTrees
+from bayesdec_gui.model.expressions import build, by_step
+from bayesdec_gui.model.formulas import Operation, evaluate, parse
+from bayesdec_gui.model.likelihoods.families import FAMILIES
+from bayesdec_gui.util.checks import ScenarioError
 from problems import random_density
 from reference import components, log_density
 

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from bayesdec_gui.core.model.likelihoods.density import Density, centre_and_spread
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
+from bayesdec_gui.model.likelihoods.density import Density, centre_and_spread
+from bayesdec_gui.model.likelihoods.families import FAMILIES
 from problems import COUNTS, DENSITIES, random_density
 from reference import components, log_density
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from bayesdec_gui.core.evaluation.intervals import binary_intervals, koopman, wilson
+from bayesdec_gui.evaluation.intervals import binary_intervals, koopman, wilson
 
 
 def test_wilson_s_interval():

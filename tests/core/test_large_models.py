@@ -5,13 +5,13 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.model.likelihoods.bounded import Beta
-from bayesdec_gui.core.model.likelihoods.continuous import Normal, StudentT
-from bayesdec_gui.core.model.likelihoods.counts import Binomial, NegativeBinomial, Poisson
-from bayesdec_gui.core.model.likelihoods.features import log_densities
-from bayesdec_gui.core.model.likelihoods.positive import Gamma
-from bayesdec_gui.core.model.likelihoods.quick_quantiles import many_quantiles
-from bayesdec_gui.core.util.quasi_random import ShiftedSobol
+from bayesdec_gui.model.likelihoods.bounded import Beta
+from bayesdec_gui.model.likelihoods.continuous import Normal, StudentT
+from bayesdec_gui.model.likelihoods.counts import Binomial, NegativeBinomial, Poisson
+from bayesdec_gui.model.likelihoods.features import log_densities
+from bayesdec_gui.model.likelihoods.positive import Gamma
+from bayesdec_gui.model.likelihoods.quick_quantiles import many_quantiles
+from bayesdec_gui.util.quasi_random import ShiftedSobol
 
 
 def performance(features, classes=2, priors=None, **more):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bayesdec_gui import ScenarioError
-from bayesdec_gui.core.util.numerals import exact_text, parse_number
+from bayesdec_gui.util.numerals import exact_text, parse_number
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import headline
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import headline
 
 pytestmark = pytest.mark.slow
 

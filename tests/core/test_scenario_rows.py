@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.fitting.refitting import with_new_fit
-from bayesdec_gui.core.model.dependencies import Affects, affects, first_stage_changed
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.fitting.refitting import with_new_fit
+from bayesdec_gui.model.dependencies import Affects, affects, first_stage_changed
 from problems import cost, normal, on_a_line
 
 LABELS, SCORES = [0, 0, 0, 1, 1, 1], [1.0, 2.0, 5.0, 3.0, 4.0, 6.0]

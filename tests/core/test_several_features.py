@@ -7,10 +7,10 @@ import pytest
 from scipy import integrate, optimize, special, stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import gaussian_pair
-from bayesdec_gui.io.examples import examples
-from bayesdec_gui.text.steps import steps_text
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import gaussian_pair
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.topics.steps.text import steps_text
 from problems import confidence, cost, gaussian, multivariate_normal, normal, on_a_line, with_features
 
 EYE = np.eye(2)

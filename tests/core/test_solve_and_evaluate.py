@@ -7,17 +7,17 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.decision.adjustment import Prices
-from bayesdec_gui.core.decision.losses import Losses
-from bayesdec_gui.core.decision.rule import unlimited_rule
-from bayesdec_gui.core.evaluation.cases import DataCases, ModelCases
-from bayesdec_gui.core.evaluation.evaluate import evaluate
-from bayesdec_gui.core.model.aligned_data import AlignedData
-from bayesdec_gui.core.model.data_spec import DataSpec
-from bayesdec_gui.core.model.scenario import model_of
-from bayesdec_gui.core.util.deferred import Cache
-from bayesdec_gui.core.util.optimize import Quadratic, minimize_by_newton
+from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.evaluation.cases import DataCases, ModelCases
+from bayesdec_gui.evaluation.evaluate import evaluate
+from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.data_spec import DataSpec
+from bayesdec_gui.model.scenario import model_of
+from bayesdec_gui.rule.adjustment import Prices
+from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rule.rule import unlimited_rule
+from bayesdec_gui.util.deferred import Cache
+from bayesdec_gui.util.optimize import Quadratic, minimize_by_newton
 from problems import gaussian, multivariate_normal, normal, on_a_line
 
 PAIR = on_a_line(normal(0), normal(2))

@@ -11,13 +11,13 @@ from scipy import special
 
 import bayesdec_gui as bd
 from bayesdec_gui.cli.parsers import command_parsers
-from bayesdec_gui.core.data.ranking import Tally
-from bayesdec_gui.core.fitting.calibration import calibrate, calibrate_on_tally
-from bayesdec_gui.core.model.calibrations.methods import METHODS
-from bayesdec_gui.core.model.formulas import evaluate
-from bayesdec_gui.core.model.program import Program
-from bayesdec_gui.io.data import analysis_with_data
-from bayesdec_gui.text.data import CALIBRATIONS
+from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.fitting.calibration import calibrate, calibrate_on_tally
+from bayesdec_gui.model.calibrations.methods import METHODS
+from bayesdec_gui.model.formulas import evaluate
+from bayesdec_gui.model.program import Program
+from bayesdec_gui.topics.inputs.data_text import CALIBRATIONS
+from bayesdec_gui.util.ranking import Tally
 from problems import binormal, scored
 
 # These scores are the true posteriors of the positive class, so every method should leave them nearly as they are.

@@ -8,9 +8,9 @@ import pytest
 from scipy import special
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.io.data import analysis_with_data
-from bayesdec_gui.io.sections import results
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.sections import results
+from bayesdec_gui.files.data import analysis_with_data
 from problems import evaluated
 
 TRAINING = "class,x,colour\nA,0,red\nA,2,blue\nB,4,red\nB,6,blue\n"

@@ -4,9 +4,9 @@ from scipy import stats
 from sklearn import metrics
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import evaluator_of
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import evaluator_of
+from bayesdec_gui.util.progress import Cancelled
 from problems import binormal, cost, evaluated, normal, on_a_line, plotted, scored, with_table
 
 PAIR = on_a_line(normal(0), normal(2), priors=[0.8, 0.2])

@@ -5,7 +5,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
+from bayesdec_gui.model.likelihoods.families import FAMILIES
 from problems import evaluated
 
 RANDOM = np.random.default_rng(4)

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.readers.formats import FORMATS
+from bayesdec_gui.files.readers.formats import FORMATS
 
 G = pl.DataFrame({"x": [0.0, 2.0, 4.0, 6.0], "y": ["A", "A", "B", "B"]})
 ARFF = "@relation g\n@attribute x real\n@attribute y {A,B}\n@data\n" + G.write_csv(include_header=False)

@@ -9,10 +9,10 @@ import pytest
 import xlsxwriter
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.util.numerals import parse_number
-from bayesdec_gui.io.readers import roles
-from bayesdec_gui.io.readers.formats import open_table
+from bayesdec_gui.files.readers import roles
+from bayesdec_gui.files.readers.formats import open_table
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.util.numerals import parse_number
 
 ROWS = "0,A\n2,A\n4,B\n6,B\n"
 TEXTS = {

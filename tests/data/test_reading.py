@@ -5,9 +5,9 @@ import pytest
 import xlsxwriter
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.io.readers import roles
-from bayesdec_gui.io.readers.formats import open_table
+from bayesdec_gui.files.readers import roles
+from bayesdec_gui.files.readers.formats import open_table
+from bayesdec_gui.model.data_spec import TableSpec
 
 ROWS = [("bénin", 0.125), ("bénin", 0.375), ("malin", 0.5), ("malin", 0.75)]
 CLEAN = "état,x\n" + "".join(f"{label},{x}\n" for label, x in ROWS)
@@ -116,7 +116,7 @@ def test_an_ambiguous_decimal_mark_can_be_stated(file_of, mark, mean):
 
 
 def test_rows_keep_their_numbers_across_batches(file_of, monkeypatch):
-    monkeypatch.setattr("bayesdec_gui.io.readers.text._BLOCK", 40)
+    monkeypatch.setattr("bayesdec_gui.files.readers.text._BLOCK", 40)
     text = "y,x,note\n" + 'a,1,"two\nlines"\nb,2,\n' * 30 + "b,oops,\n"
     with pytest.raises(bd.ScenarioError, match="row 62, column “x”"):
         bd.fit(file_of(text), "y", ["x"])

@@ -4,10 +4,10 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
-from bayesdec_gui.core.util.effort import USUAL_EFFORT
+from bayesdec_gui.files.examples import examples
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.gui.app.main_window import MainWindow
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.util.effort import USUAL_EFFORT
 from driver import Driver
 
 

@@ -10,8 +10,8 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.marks import Area, Curve, Dot, Guide
-from bayesdec_gui.io.examples import resource
+from bayesdec_gui.display.charts.marks import Area, Curve, Dot, Guide
+from bayesdec_gui.files.examples import resource
 
 NEXT_MONTH = resource("examples/simulated-fraud-next-month.csv")
 

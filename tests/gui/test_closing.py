@@ -9,9 +9,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.util.deferred import Deferred
 from bayesdec_gui.gui.app.main_window import MainWindow
 from bayesdec_gui.gui.app.tabs import PAGES
+from bayesdec_gui.util.deferred import Deferred
 from driver import Driver
 
 

@@ -22,12 +22,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bayesdec_gui.files.examples import examples, manual_folder
+from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.app.manual import Manual, _slug
 from bayesdec_gui.gui.app.tabs import PAGES
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets import theme
-from bayesdec_gui.io.examples import examples, manual_folder
-from bayesdec_gui.io.glossary import explanations
 
 CONTROLS = (QAbstractButton, QAbstractScrollArea, QAbstractSlider, QComboBox, QLineEdit, QTabBar)
 

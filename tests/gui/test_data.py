@@ -10,9 +10,9 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.marks import Dot, Guide, IntervalBand, Scatter
-from bayesdec_gui.core.edits.structure import remove_class
-from bayesdec_gui.io.examples import examples, resource
+from bayesdec_gui.display.charts.marks import Dot, Guide, IntervalBand, Scatter
+from bayesdec_gui.editing.edits.structure import remove_class
+from bayesdec_gui.files.examples import examples, resource
 from driver import LEFT
 from problems import binormal
 

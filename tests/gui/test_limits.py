@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QAbstractButton
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.marks import Curve, Scatter, Shape
-from bayesdec_gui.core.limits.solving import LimitSolver
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.display.charts.marks import Curve, Scatter, Shape
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.solving.solving import LimitSolver
 from problems import cuts, normal, on_a_line
 
 PAIR = on_a_line(normal(-1), normal(1))

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QTabBar
 
-from bayesdec_gui.charts.marks import Dot, Guide, Shape
+from bayesdec_gui.display.charts.marks import Dot, Guide, Shape
 from driver import LEFT
 from problems import gaussian, multivariate_normal, with_features
 

@@ -6,11 +6,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 from scipy import stats
 
-from bayesdec_gui.charts.catalogue import CURVES, plots_for, stacks_for
-from bayesdec_gui.charts.learning.catalogue import lesson_plots
-from bayesdec_gui.charts.marks import Curve
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import CURVES, plots_for, stacks_for
+from bayesdec_gui.display.charts.marks import Curve
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
 from driver import LEFT, NO_BUTTON, PLAIN
 from problems import normal, on_a_line
 

@@ -8,12 +8,12 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.catalogue import charts
-from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.catalogue.plots import charts
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.files.curves import curves
 from bayesdec_gui.gui.app import startup
 from bayesdec_gui.gui.app.recovery import offer_drafts
 from bayesdec_gui.gui.widgets.preferences import settings_folder
-from bayesdec_gui.io.curves import curves
 from problems import normal, on_a_line
 
 INPUTS = Path(__file__).parents[1] / "inputs"

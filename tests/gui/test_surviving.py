@@ -12,12 +12,12 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import evaluator_of
-from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.gui.app.recovery import offer_drafts
 from bayesdec_gui.gui.state.background import Background
 from bayesdec_gui.gui.widgets.preferences import settings_folder
+from bayesdec_gui.util.deferred import Deferred
 from problems import normal, on_a_line
 
 PROGRAM = """

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QSlider
 
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
+from bayesdec_gui.model.likelihoods.families import FAMILIES
 from driver import LEFT
 from problems import cuts, normal, on_a_line, with_table
 

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QGraphicsView
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.marks import Band
+from bayesdec_gui.display.charts.marks import Band
 from bayesdec_gui.gui.widgets.preferences import magnification
 
 

@@ -11,12 +11,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox, QTabWidget
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.edits import features, structure
-from bayesdec_gui.core.limits.solving import LimitSolver
-from bayesdec_gui.core.model.likelihoods.features import Distribution
-from bayesdec_gui.core.util.deferred import Deferred
+from bayesdec_gui.catalogue.sections import SECTIONS
+from bayesdec_gui.editing.edits import features, structure
 from bayesdec_gui.gui.state import controller
-from bayesdec_gui.io.sections import SECTIONS
+from bayesdec_gui.model.likelihoods.features import Distribution
+from bayesdec_gui.solving.solving import LimitSolver
+from bayesdec_gui.util.deferred import Deferred
 from driver import LEFT, PLAIN
 from problems import normal, on_a_line
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from bayesdec_gui.core.model.formulas import parse
-from bayesdec_gui.core.util.effort import Effort
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.model.formulas import parse
+from bayesdec_gui.util.effort import Effort
 from wandering import Wanderer
 
 # Fewer repeats of the same work, since only the window is on trial here.

@@ -2,9 +2,9 @@ import pytest
 from PySide6.QtCore import QEvent
 
 import bayesdec_gui as bd
-from bayesdec_gui.charts.marks import Note
-from bayesdec_gui.core.util.effort import Effort
-from bayesdec_gui.io.sections import SECTIONS
+from bayesdec_gui.catalogue.sections import SECTIONS
+from bayesdec_gui.display.charts.marks import Note
+from bayesdec_gui.util.effort import Effort
 from driver import LEFT
 from problems import normal, on_a_line
 

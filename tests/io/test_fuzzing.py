@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.learn.typed_cases import parse_cases
-from bayesdec_gui.core.tables.decision import LossSheet, PriorSheet
-from bayesdec_gui.core.tables.likelihood import likelihood_sheet
-from bayesdec_gui.core.util.numerals import parse_number
-from bayesdec_gui.io.cell_input import paste_text
-from bayesdec_gui.io.examples import examples
-from bayesdec_gui.io.scenario_file import parse
+from bayesdec_gui.editing.cell_input import paste_text
+from bayesdec_gui.editing.sheets.decision import LossSheet, PriorSheet
+from bayesdec_gui.editing.sheets.likelihood import likelihood_sheet
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.files.scenario_file import parse
+from bayesdec_gui.topics.learn.typed_cases import parse_cases
+from bayesdec_gui.util.numerals import parse_number
 from problems import gaussian, multivariate_normal, normal, on_a_line, with_features, with_table
 
 SAVED = Path(__file__).parents[1] / "compatibility" / "version-1"

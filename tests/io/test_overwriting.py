@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.files.examples import examples
 
 DATA = "x,y\n0,A\n2,A\n4,B\n6,B\n"
 

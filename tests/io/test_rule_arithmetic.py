@@ -22,13 +22,13 @@ import pytest
 import sqlglot
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
-from bayesdec_gui.core.model.scenario import inputs_of
-from bayesdec_gui.io.examples import examples
-from bayesdec_gui.io.formats import DIALECTS
-from bayesdec_gui.io.rule_store import rule_of
-from bayesdec_gui.io.rules import sql_arithmetic
-from bayesdec_gui.io.rules.export import RuleWriter
+from bayesdec_gui.files.code import sql_arithmetic
+from bayesdec_gui.files.code.export import RuleWriter
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.files.formats import DIALECTS
+from bayesdec_gui.files.rule_store import rule_of
+from bayesdec_gui.model.likelihoods.families import FAMILIES
+from bayesdec_gui.model.scenario import inputs_of
 
 pytestmark = pytest.mark.slow
 

@@ -19,13 +19,13 @@ import pytest
 from scipy import special
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.decision.adjustment import Cuts, ListedActions, Prices
-from bayesdec_gui.core.decision.rule_clauses import why_no_clauses
-from bayesdec_gui.core.model.calibrations.methods import METHODS
-from bayesdec_gui.core.model.likelihoods.kinds import KINDS
-from bayesdec_gui.core.model.scenario import inputs_of
-from bayesdec_gui.io.rule_store import rule_of
-from bayesdec_gui.io.rules.export import RuleWriter
+from bayesdec_gui.files.code.clauses import why_no_clauses
+from bayesdec_gui.files.code.export import RuleWriter
+from bayesdec_gui.files.rule_store import rule_of
+from bayesdec_gui.model.calibrations.methods import METHODS
+from bayesdec_gui.model.likelihoods.kinds import KINDS
+from bayesdec_gui.model.scenario import inputs_of
+from bayesdec_gui.rule.adjustment import Cuts, ListedActions, Prices
 from problems import COUNTS, DENSITIES, confidence, cost, normal, on_a_line, random_density, with_features
 
 SEEDS = range(int(os.environ.get("BAYESDEC_TEST_RULES", "60")))

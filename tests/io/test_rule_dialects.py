@@ -21,7 +21,7 @@ import sqlglot
 from sqlglot import exp
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.formats import DIALECTS
+from bayesdec_gui.files.formats import DIALECTS
 
 ACTIONS = ["it's \\ low", "élevé", "refer"]
 NAME = 'the "x` 1'

@@ -4,7 +4,7 @@ import os
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.files.examples import examples
 from problems import normal, on_a_line, random_scenario
 
 GOOD = {"format": "bayesdec", "version": 1, **on_a_line(normal(0), normal(2)).to_dict()}

@@ -5,12 +5,12 @@ import json
 
 import pytest
 
-from bayesdec_gui.charts.catalogue import PLOTS
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.io.data import analysis_with_data
-from bayesdec_gui.io.examples import examples
-from bayesdec_gui.io.sections import SECTIONS, Request, questions_for, results, sections_for
-from bayesdec_gui.text.document import as_text
+from bayesdec_gui.catalogue.plots import PLOTS
+from bayesdec_gui.catalogue.sections import SECTIONS, Request, questions_for, results, sections_for
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.document import as_text
+from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.files.examples import examples
 from problems import checked_fraud, normal, on_a_line
 
 

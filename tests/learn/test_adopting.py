@@ -3,8 +3,8 @@
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.edits import features, structure
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.editing.edits import features, structure
+from bayesdec_gui.files.examples import examples
 from problems import with_table
 
 

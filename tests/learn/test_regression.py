@@ -8,7 +8,7 @@ from scipy import special, stats
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.files.examples import examples
 
 RANDOM = np.random.default_rng(3)
 X = RANDOM.normal([5, -200], [1, 30], (25, 2))

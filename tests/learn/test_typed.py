@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from bayesdec_gui import ScenarioError
-from bayesdec_gui.core.learn.setup_edits import SAMPLES
-from bayesdec_gui.core.learn.typed_cases import as_typed, parse_cases
+from bayesdec_gui.topics.learn.setup_edits import SAMPLES
+from bayesdec_gui.topics.learn.typed_cases import as_typed, parse_cases
 
 
 @pytest.mark.parametrize(

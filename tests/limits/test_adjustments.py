@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.adjustment import (
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.files.code.python import python_arithmetic
+from bayesdec_gui.files.code.spellings import Spellings
+from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.rule.adjustment import (
     Adjustment,
     Cuts,
     Group,
@@ -17,15 +20,12 @@ from bayesdec_gui.core.decision.adjustment import (
     Prices,
     restored_adjustment,
 )
-from bayesdec_gui.core.decision.batch import decide_columns
-from bayesdec_gui.core.decision.case import belief_given
-from bayesdec_gui.core.decision.rule import unlimited_rule
-from bayesdec_gui.core.limits.constraints import Constraint
-from bayesdec_gui.core.limits.price_search import CaseCounter, Figures, PriceSearch
-from bayesdec_gui.core.model.rule_options import Limit
-from bayesdec_gui.core.util.progress import ignore_progress
-from bayesdec_gui.io.rules.python import python_arithmetic
-from bayesdec_gui.io.rules.spellings import Spellings
+from bayesdec_gui.rule.batch import decide_columns
+from bayesdec_gui.rule.case import belief_given
+from bayesdec_gui.rule.rule import unlimited_rule
+from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.solving.price_search import CaseCounter, Figures, PriceSearch
+from bayesdec_gui.util.progress import ignore_progress
 from problems import normal, on_a_line
 
 RULE = unlimited_rule(on_a_line(normal(0), normal(2)))

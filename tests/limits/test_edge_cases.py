@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import headline
-from bayesdec_gui.core.edits import names
-from bayesdec_gui.core.edits.limits import with_grey_zone
-from bayesdec_gui.core.evaluation.evaluate import evaluate
-from bayesdec_gui.core.model import formulas
-from bayesdec_gui.io.rule_store import rule_of
-from bayesdec_gui.io.rules.export import RuleWriter
-from bayesdec_gui.text.limits import why_unmet
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import headline
+from bayesdec_gui.editing.edits import names
+from bayesdec_gui.editing.edits.limits import with_grey_zone
+from bayesdec_gui.evaluation.evaluate import evaluate
+from bayesdec_gui.files.code.export import RuleWriter
+from bayesdec_gui.files.rule_store import rule_of
+from bayesdec_gui.model import formulas
+from bayesdec_gui.topics.limits.text import why_unmet
 
 random = np.random.default_rng(0)
 Y = (random.random(120) < 0.4).astype(int)

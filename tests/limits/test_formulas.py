@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.edits import losses, names, structure
-from bayesdec_gui.core.model import formulas
-from bayesdec_gui.core.tables.decision import LossSheet
-from bayesdec_gui.io.cell_input import apply_entries
+from bayesdec_gui.editing.cell_input import apply_entries
+from bayesdec_gui.editing.edits import losses, names, structure
+from bayesdec_gui.editing.sheets.decision import LossSheet
+from bayesdec_gui.model import formulas
 
 PROBABILITY = {"kind": "scores", "names": ["p"], "priors": [0.5, 0.5], "scale": "probability"}
 

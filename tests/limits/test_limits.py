@@ -9,10 +9,10 @@ import pytest
 from scipy import optimize, sparse, stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import headline
-from bayesdec_gui.core.edits import structure
-from bayesdec_gui.core.edits.limits import with_grey_zone
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import headline
+from bayesdec_gui.editing.edits import structure
+from bayesdec_gui.editing.edits.limits import with_grey_zone
 
 ACTIONS, LOSS = ["pass", "check", "block"], [[0, 1, 8], [100, 1, 0]]
 

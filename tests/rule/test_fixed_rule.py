@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.edits import features, structure
-from bayesdec_gui.io import data as data_cache
-from bayesdec_gui.io.readers import formats
-from bayesdec_gui.io.rule_store import detached
+from bayesdec_gui.editing.edits import features, structure
+from bayesdec_gui.files import data as data_cache
+from bayesdec_gui.files.readers import formats
+from bayesdec_gui.files.rule_store import detached
 
 ACTIONS = ["approve", "review", "block"]
 FIXED = {"good": [0, 1, 5], "fraud": [20, 1, 0]}

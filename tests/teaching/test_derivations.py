@@ -8,17 +8,17 @@ import pytest
 from scipy import optimize, stats
 
 from arithmetic import check_arithmetic
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import headline
-from bayesdec_gui.core.decision.break_evens import break_evens
-from bayesdec_gui.core.decision.by_hand import normal_terms
-from bayesdec_gui.core.decision.error_terms import error_sum, has_error_terms
-from bayesdec_gui.core.exercises.sheet import draw_sheet
-from bayesdec_gui.io.data import analysis_with_data
-from bayesdec_gui.io.examples import examples
-from bayesdec_gui.text.document import Equations, as_latex, as_text
-from bayesdec_gui.text.exercises.key import solution_blocks
-from bayesdec_gui.text.steps import step_blocks, steps_text
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import headline
+from bayesdec_gui.display.document import Equations, as_latex, as_text
+from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.topics.exercises.sheet import draw_sheet
+from bayesdec_gui.topics.exercises.text.key import solution_blocks
+from bayesdec_gui.topics.steps.break_evens import break_evens
+from bayesdec_gui.topics.steps.by_hand import normal_terms
+from bayesdec_gui.topics.steps.error_terms import error_sum, has_error_terms
+from bayesdec_gui.topics.steps.text import step_blocks, steps_text
 from problems import confidence, cost, gaussian, multivariate_normal, normal, on_a_line, random_scenario, with_table
 
 

@@ -11,11 +11,11 @@ from scipy import optimize, stats
 
 import bayesdec_gui as bd
 from arithmetic import check_arithmetic
-from bayesdec_gui.core.exercises.exercise import TOPICS
-from bayesdec_gui.core.exercises.sheet import draw_sheet
-from bayesdec_gui.io.examples import example_files, examples
-from bayesdec_gui.text.document import as_text
-from bayesdec_gui.text.exercises.sheet import exercise_blocks
+from bayesdec_gui.display.document import as_text
+from bayesdec_gui.files.examples import example_files, examples
+from bayesdec_gui.topics.exercises.exercise import TOPICS
+from bayesdec_gui.topics.exercises.sheet import draw_sheet
+from bayesdec_gui.topics.exercises.text.sheet import exercise_blocks
 from problems import normal, on_a_line
 
 CANCER = examples()["cancer-screening"]

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.examples import example_files, examples
+from bayesdec_gui.files.examples import example_files, examples
 
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 NAME = "<img src=x onerror=\"document.title='broken'\"></script>"

@@ -8,12 +8,12 @@ import subprocess
 import numpy as np
 import pytest
 
-from bayesdec_gui.core.model.formulas import evaluate, parse
-from bayesdec_gui.text.notation import templates
-from bayesdec_gui.text.notation.latex import latex
-from bayesdec_gui.text.notation.plain import plain
-from bayesdec_gui.text.notation.templates import equation, maths, with_numbers
-from bayesdec_gui.text.notation.tree import joined, operation, rounded, rounded_exp
+from bayesdec_gui.display.notation import templates
+from bayesdec_gui.display.notation.latex import latex
+from bayesdec_gui.display.notation.plain import plain
+from bayesdec_gui.display.notation.templates import equation, maths, with_numbers
+from bayesdec_gui.display.notation.tree import joined, operation, rounded, rounded_exp
+from bayesdec_gui.model.formulas import evaluate, parse
 
 A, B = maths("a"), maths("b")
 LESS = operation("<=", A, B)

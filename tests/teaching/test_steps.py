@@ -1,11 +1,11 @@
 import pytest
 
 from arithmetic import check_arithmetic
-from bayesdec_gui.core.learn.lessons import lesson_of
-from bayesdec_gui.core.learn.setup_edits import SAMPLES
-from bayesdec_gui.core.model.learning_setup import Learning
-from bayesdec_gui.text.document import as_text, numbered
-from bayesdec_gui.text.learning.steps import lesson_steps
+from bayesdec_gui.display.document import as_text, numbered
+from bayesdec_gui.model.learning_setup import Learning
+from bayesdec_gui.topics.learn.lessons import lesson_of
+from bayesdec_gui.topics.learn.setup_edits import SAMPLES
+from bayesdec_gui.topics.learn.text.steps import lesson_steps
 
 PRIORS = {
     "proportion": ["flat", "jeffreys", ((2.0, 5.0),)],

@@ -2,10 +2,10 @@ import math
 
 import pytest
 
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.io.examples import examples
-from bayesdec_gui.text import formats
-from bayesdec_gui.text.steps import steps_latex, steps_text
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display import formats
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.topics.steps.text import steps_latex, steps_text
 from problems import normal, on_a_line, with_table
 
 

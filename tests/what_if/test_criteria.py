@@ -5,14 +5,14 @@ import pytest
 from scipy import optimize, stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import headline
-from bayesdec_gui.core.what_if import minimax as criterion
-from bayesdec_gui.core.what_if.variants import by_risk_alone
-from bayesdec_gui.io.data import analysis_with_data
-from bayesdec_gui.io.examples import examples
-from bayesdec_gui.text.document import as_text
-from bayesdec_gui.text.what_if.criteria import cut_blocks
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import headline
+from bayesdec_gui.analysis.variants import by_risk_alone
+from bayesdec_gui.display.document import as_text
+from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.files.examples import examples
+from bayesdec_gui.topics.minimax import result as criterion
+from bayesdec_gui.topics.minimax.text import cut_blocks
 from problems import (
     cost,
     evaluated,

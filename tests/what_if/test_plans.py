@@ -9,9 +9,9 @@ import pytest
 from scipy import integrate, stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.what_if.plans import best_plan
-from bayesdec_gui.io.results.uncertainty import strategy_results
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.topics.plans.result import best_plan
+from bayesdec_gui.topics.uncertainty.json_keys import strategy_results
 
 
 def table(name, *rows):

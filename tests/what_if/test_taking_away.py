@@ -11,7 +11,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import bayesdec_gui as bd
-from bayesdec_gui.io.examples import examples
+from bayesdec_gui.files.examples import examples
 from problems import binormal, cost, normal, on_a_line, random_scenario, scored, with_features, with_table
 
 ODD = ["it's", 'say "no"', "'); DROP TABLE cases; --", 'back\\slash """']

@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
-from bayesdec_gui.core.model.likelihoods.means import mean_of
-from bayesdec_gui.core.model.uncertain_text import constant_text, parse_constant
+from bayesdec_gui.model.likelihoods.families import FAMILIES
+from bayesdec_gui.model.likelihoods.means import mean_of
+from bayesdec_gui.model.uncertain_text import constant_text, parse_constant
 
 pytestmark = pytest.mark.slow
 

@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
-from bayesdec_gui.core.edits.structure import blank
+from bayesdec_gui.editing.edits.structure import blank
+from bayesdec_gui.files.examples import examples, manual_folder
 from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.app.documents import Documents, recent_files
 from bayesdec_gui.gui.app.exporting import Exports
@@ -23,7 +24,6 @@ from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import menu_button, menu_text, tip
 from bayesdec_gui.gui.widgets.preferences import AXES, THEMES, has_large_text, settings
-from bayesdec_gui.io.examples import examples, manual_folder
 
 _Key = QKeySequence.StandardKey
 

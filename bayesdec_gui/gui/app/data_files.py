@@ -8,17 +8,17 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.display.cures import without_options
+from bayesdec_gui.files.readers.formats import TABLE_SUFFIXES
 from bayesdec_gui.gui.app.documents import Documents
 from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, wait_for_rule
 from bayesdec_gui.gui.state.controller import Controller
-from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES
-from bayesdec_gui.text.cures import without_options
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Cancelled
 
 _FILE_FILTERS = f"Data tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)});;All files (*)"
 
@@ -63,8 +63,8 @@ class DataFiles:
 
     def adapt(self) -> None:
         """Ask for a file of unlabelled cases, and offer the priors that make them likeliest."""
+        from bayesdec_gui.files.adapting import adapted_to_file
         from bayesdec_gui.gui.panels.dialogs.adapting import AdaptDialog
-        from bayesdec_gui.io.adapting import adapted_to_file
 
         if (table_spec := self.choose("Estimate the priors from unlabelled cases")) is None:
             return
@@ -100,7 +100,7 @@ class DataFiles:
 
     def _adopt_refit(self, scenario: Scenario) -> bool:
         """Merge a new fit into the current scenario as one undoable change, and return True to close the dialog."""
-        from bayesdec_gui.core.fitting.refitting import with_new_fit
+        from bayesdec_gui.fitting.refitting import with_new_fit
 
         scenario = with_new_fit(self._controller.scenario, scenario)
         self._controller.forget_rows()
@@ -109,7 +109,7 @@ class DataFiles:
 
     def find(self) -> None:
         """Ask for another data file, as when the file has moved, and measure the unchanged rule on it."""
-        from bayesdec_gui.io.rule_store import with_other_rows
+        from bayesdec_gui.files.rule_store import with_other_rows
 
         if self._controller.scenario.data is not None and (table_spec := self.choose("Find the data")) is not None:
             path = str(Path(table_spec.path).resolve())
@@ -117,13 +117,13 @@ class DataFiles:
 
     def solve_here(self) -> None:
         """Solve the limits on the rows on show, in place of those that the rule was made from."""
-        from bayesdec_gui.io.rule_store import solved_on_its_rows
+        from bayesdec_gui.files.rule_store import solved_on_its_rows
 
         self._change("Solve the limits on these rows", "Reading the data…", solved_on_its_rows)
 
     def detach(self) -> None:
         """Remove the data from the scenario, and keep its rule."""
-        from bayesdec_gui.io.rule_store import detached
+        from bayesdec_gui.files.rule_store import detached
 
         self._change("Detach the data", "Solving the rule…", detached)
 

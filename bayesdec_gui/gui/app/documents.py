@@ -6,20 +6,20 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled
-from bayesdec_gui.core.util.words import join_words
+from bayesdec_gui.files.formats import format_of
+from bayesdec_gui.files.overwriting import check_replaceable
+from bayesdec_gui.files.readers.formats import TABLE_SUFFIXES, is_table
+from bayesdec_gui.files.scenario_file import SUFFIX, load
 from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error, show_message
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
 from bayesdec_gui.gui.widgets.editing import finish_typing
 from bayesdec_gui.gui.widgets.preferences import settings
-from bayesdec_gui.io.atomic import modified_at, write_atomically
-from bayesdec_gui.io.formats import format_of
-from bayesdec_gui.io.overwriting import check_replaceable
-from bayesdec_gui.io.readers.formats import TABLE_SUFFIXES, is_table
-from bayesdec_gui.io.scenario_file import SUFFIX, load
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.atomic import modified_at, write_atomically
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Cancelled
+from bayesdec_gui.util.words import join_words
 
 _MAX_RECENT_FILES = 10
 _Button = QMessageBox.StandardButton

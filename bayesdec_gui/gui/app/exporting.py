@@ -5,17 +5,17 @@ from contextlib import suppress
 
 from PySide6.QtWidgets import QWidget
 
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.formats import as_sentence
+from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.gui.app.documents import Documents
 from bayesdec_gui.gui.panels.dialogs.prompts import show_error
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for_results, wait_for_rule
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import show_confirmation
-from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.text.formats import as_sentence
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Cancelled
 
 
 class Exports:
@@ -38,8 +38,8 @@ class Exports:
 
     def figure(self) -> None:
         """Open the dialog that exports the current figure."""
+        from bayesdec_gui.files import exports
         from bayesdec_gui.gui.panels.dialogs.figure import FigureDialog
-        from bayesdec_gui.io import exports
 
         self._documents.finish_typing()
         with suppress(Cancelled):
@@ -49,8 +49,8 @@ class Exports:
 
     def copy_figure(self) -> None:
         """Copy the current figure to the clipboard as a picture."""
+        from bayesdec_gui.files import exports
         from bayesdec_gui.gui.plotting.printing import copy_figure_to_clipboard
-        from bayesdec_gui.io import exports
 
         self._documents.finish_typing()
         with suppress(Cancelled):
@@ -62,7 +62,7 @@ class Exports:
 
     def results(self) -> None:
         """Ask for a file name, and write the numerical results there."""
-        from bayesdec_gui.io import exports, formats
+        from bayesdec_gui.files import exports, formats
 
         def content(extension: str) -> bytes:
             analysis = self._wait_for_results(exports.result_requester(figure=None, kind=extension))
@@ -72,9 +72,9 @@ class Exports:
 
     def report(self) -> None:
         """Ask for a file name, and write the report there."""
+        from bayesdec_gui.files import formats
+        from bayesdec_gui.files.report import request_report_results
         from bayesdec_gui.gui.plotting.report import report
-        from bayesdec_gui.io import formats
-        from bayesdec_gui.io.report import request_report_results
 
         self._documents.export(
             formats.REPORTS, lambda extension: report(self._wait_for_results(request_report_results), extension)
@@ -82,8 +82,8 @@ class Exports:
 
     def plan(self) -> None:
         """Ask for a file name, and write the best plan of tests there as code."""
-        from bayesdec_gui.io.results.uncertainty import strategy_results
-        from bayesdec_gui.io.rules.plan import PLAN_FORMATS, plan_content
+        from bayesdec_gui.files.code.plan import PLAN_FORMATS, plan_content
+        from bayesdec_gui.topics.uncertainty.json_keys import strategy_results
 
         self._documents.export(PLAN_FORMATS, lambda kind: plan_content(self._wait_for_results(strategy_results), kind))
 

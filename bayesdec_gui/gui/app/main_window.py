@@ -9,10 +9,8 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGu
 from PySide6.QtWidgets import QComboBox, QGraphicsView, QMainWindow, QTextBrowser, QWidget
 from shiboken6 import delete
 
-from bayesdec_gui.core.edits.structure import blank
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
+from bayesdec_gui.editing.edits.structure import blank
+from bayesdec_gui.files.examples import resource
 from bayesdec_gui.gui.app.actions import Actions, WindowCommands
 from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.app.documents import Documents
@@ -30,7 +28,9 @@ from bayesdec_gui.gui.widgets.controls import column, label
 from bayesdec_gui.gui.widgets.entry import Callout
 from bayesdec_gui.gui.widgets.preferences import Splitter, apply_text_size, axis_scale, is_dark, settings
 from bayesdec_gui.gui.widgets.reading_order import FocusRing, in_reading_order
-from bayesdec_gui.io.examples import resource
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
 
 _DEFAULT_SIZE = QSize(1366, 800)
 _FRAME = QSize(4, 36)  # room for the title bar, whose size is unknown until the window is shown

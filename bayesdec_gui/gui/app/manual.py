@@ -6,9 +6,9 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
+from bayesdec_gui.display.formats import with_hats_in_place
+from bayesdec_gui.files.examples import manual_folder
 from bayesdec_gui.gui.widgets.controls import button, column, row
-from bayesdec_gui.io.examples import manual_folder
-from bayesdec_gui.text.formats import with_hats_in_place
 
 _PAGE_MARGINS = 80  # pixels, with the scroll bar
 

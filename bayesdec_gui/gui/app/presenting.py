@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMainWindow, QToolBar, QWidget
 
-from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.gui.app.tabs import Tabs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.preferences import Splitter, magnification

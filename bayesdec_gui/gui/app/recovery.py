@@ -15,13 +15,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QLockFile, QObject, QSysInfo, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.files.scenario_file import SUFFIX, load, write
 from bayesdec_gui.gui.panels.dialogs.prompts import show_message
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.preferences import settings_folder
-from bayesdec_gui.io.atomic import write_atomically
-from bayesdec_gui.io.scenario_file import SUFFIX, load, write
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.atomic import write_atomically
+from bayesdec_gui.util.checks import ScenarioError
 
 _PAUSE_MILLISECONDS = 250
 _LONGEST_WAIT_SECONDS = 2.0

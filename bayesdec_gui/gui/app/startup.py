@@ -10,18 +10,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
-from bayesdec_gui.core.util.loading import collection_paused
-from bayesdec_gui.core.util.progress import Progress
-from bayesdec_gui.io.atomic import StrPath
-from bayesdec_gui.io.examples import example_files
-from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.io.readers.formats import is_table
-from bayesdec_gui.io.scenario_file import load
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.files.examples import example_files
+from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.files.readers.formats import is_table
+from bayesdec_gui.files.scenario_file import load
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.atomic import StrPath
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
+from bayesdec_gui.util.loading import collection_paused
+from bayesdec_gui.util.progress import Progress
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from bayesdec_gui.charts.figure import Figure
+from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.gui.app.data_files import DataFiles
 from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller

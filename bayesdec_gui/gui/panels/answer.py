@@ -6,11 +6,9 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
 
-from bayesdec_gui.core.edits.features import observe
-from bayesdec_gui.core.model.likelihoods.features import Value, Variable
-from bayesdec_gui.core.model.scenario import inputs_of
-from bayesdec_gui.core.util.deferred import Pending
-from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.catalogue.answer import overall_blocks
+from bayesdec_gui.editing.edits.features import observe
+from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.panels.activity import Activity
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView, View
@@ -19,9 +17,11 @@ from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.theme import theme_of
-from bayesdec_gui.io.glossary import explanations
-from bayesdec_gui.text.answer import overall_blocks
-from bayesdec_gui.text.verdict import Verdict, verdict
+from bayesdec_gui.model.likelihoods.features import Value, Variable
+from bayesdec_gui.model.scenario import inputs_of
+from bayesdec_gui.topics.decide.text.verdict import Verdict, verdict
+from bayesdec_gui.util.deferred import Pending
+from bayesdec_gui.util.numerals import exact_text
 
 _UNOBSERVED = "not observed"
 _MAX_INPUTS_SHOWN = 5  # any more are reached by scrolling

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from PySide6.QtCore import QFileSystemWatcher
 from PySide6.QtWidgets import QMenu
 
-from bayesdec_gui.core.analysis.fixing import own_data
-from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.util.deferred import Unavailable
+from bayesdec_gui.analysis.fixing import own_data
+from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.files.data import file_news
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import ElidedLabel, button, column, label, menu_button, row, tip
-from bayesdec_gui.io.data import file_news
-from bayesdec_gui.text.data import OTHER_ROWS, rows_text, source_name
+from bayesdec_gui.topics.inputs.data_text import OTHER_ROWS, rows_text, source_name
+from bayesdec_gui.util.deferred import Unavailable
 
 
 class DataCommands(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
-from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.gui.state.controller import Controller
+from bayesdec_gui.model.scenario import Scenario
 
 
 class ScenarioSlider(QSlider):

@@ -8,12 +8,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
-from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.charts.scales import Scale
-from bayesdec_gui.core.tables.colours import MUTED
+from bayesdec_gui.display.charts.marks import Range
+from bayesdec_gui.display.charts.scales import Scale
+from bayesdec_gui.display.colours import MUTED
+from bayesdec_gui.display.formats import number, to_step
 from bayesdec_gui.gui.plotting.shapes import pen
 from bayesdec_gui.gui.widgets.theme import Theme
-from bayesdec_gui.text.formats import number, to_step
 
 _UNLIMITED = (-math.inf, math.inf)
 

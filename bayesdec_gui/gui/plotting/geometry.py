@@ -14,8 +14,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainterPath
 
-from bayesdec_gui.charts.marks import Point, Range
-from bayesdec_gui.core.util.arrays import Floats
+from bayesdec_gui.display.charts.marks import Point, Range
+from bayesdec_gui.util.arrays import Floats
 
 HATCH_SPACING = 8  # pixels between diagonals, measured along x
 

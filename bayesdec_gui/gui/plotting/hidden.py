@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from bayesdec_gui.charts.marks import Curve, Dot, Mark
+from bayesdec_gui.display.charts.marks import Curve, Dot, Mark
 from bayesdec_gui.gui.plotting.geometry import Frame
 
 _FEW_MARKS = 12  # so few are quicker to paint than to compare

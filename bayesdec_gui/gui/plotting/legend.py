@@ -7,8 +7,20 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from bayesdec_gui.charts.marks import Area, Bars, Chart, Curve, Dash, HeatMap, IntervalBand, Mark, Patch, Shape, Whisker
-from bayesdec_gui.core.tables.colours import ColourId
+from bayesdec_gui.display.charts.marks import (
+    Area,
+    Bars,
+    Chart,
+    Curve,
+    Dash,
+    HeatMap,
+    IntervalBand,
+    Mark,
+    Patch,
+    Shape,
+    Whisker,
+)
+from bayesdec_gui.display.colours import ColourId
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, draw_text
 from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, curve_pen, heat_colour, paint_region, paint_whisker
 from bayesdec_gui.gui.widgets.guard import guarded

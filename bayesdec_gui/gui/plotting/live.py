@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent
 
-from bayesdec_gui.charts.marks import Dot, Drag, Guide, Mark, Point, Range
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.display.charts.marks import Dot, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.gui.plotting.geometry import Frame
 from bayesdec_gui.gui.plotting.pane import Pane
 from bayesdec_gui.gui.plotting.stack import Stack
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import explain_terms
+from bayesdec_gui.util.checks import ScenarioError
 
 _VIEW_KEYS = {  # the factor on each range's length, then the shifts in x and y as shares of that length
     Qt.Key.Key_Plus: (0.7, 0.0, 0.0),

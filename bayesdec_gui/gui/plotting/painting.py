@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from bayesdec_gui.charts.marks import (
+from bayesdec_gui.display.charts.marks import (
     Area,
     Band,
     Bars,
@@ -24,7 +24,7 @@ from bayesdec_gui.charts.marks import (
     Tile,
     Whisker,
 )
-from bayesdec_gui.core.tables.colours import MUTED, TEXT
+from bayesdec_gui.display.colours import MUTED, TEXT
 from bayesdec_gui.gui.plotting.geometry import Frame, path_through
 from bayesdec_gui.gui.plotting.hidden import without_hidden_parts
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, LabelPlacer

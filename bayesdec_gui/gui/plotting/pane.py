@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
-from bayesdec_gui.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, Mark, Range
-from bayesdec_gui.charts.positioning import in_positions
-from bayesdec_gui.charts.scales import Scale
+from bayesdec_gui.display.charts.marks import Band, Bars, Chart, Curve, Dot, Guide, Mark, Range
+from bayesdec_gui.display.charts.positioning import in_positions
+from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.gui.plotting.axis import Axis
 from bayesdec_gui.gui.plotting.geometry import Frame
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT

@@ -10,15 +10,15 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 from shiboken6 import delete
 
-from bayesdec_gui.charts.catalogue import styled_charts
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Progress
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import styled_charts
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.files.formats import BITMAPS
+from bayesdec_gui.files.paper import MM_PER_INCH, Paper
 from bayesdec_gui.gui.plotting.stack import Stack
 from bayesdec_gui.gui.widgets.theme import GREYSCALE, LIGHT
-from bayesdec_gui.io.formats import BITMAPS
-from bayesdec_gui.io.paper import MM_PER_INCH, Paper
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Progress
 
 _LZW = 1  # the lossless compression of TIFF that journals ask for
 _LAYOUT_DPI = 96
@@ -153,7 +153,7 @@ def _write_pdf(output: QBuffer, paper: Paper, title: str, draw: Draw) -> None:
 
 def handout(analysis: Analysis, vary: Sequence[str], figure: Figure | None, progress: Progress) -> bytes:
     """Return the content of a handout's page. One hidden stack draws all of its frames."""
-    from bayesdec_gui.io.handout.page import handout_page
+    from bayesdec_gui.files.handout.page import handout_page
 
     with ExitStack() as held:
         stacks: list[Stack] = []

@@ -18,11 +18,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.files.paper import Paper
+from bayesdec_gui.files.report import Picture, report_html, report_pieces, report_title
 from bayesdec_gui.gui.plotting.printing import lay_out, paint_stack, printing_stack, render_figure, screen_dpi
 from bayesdec_gui.gui.widgets.theme import LIGHT
-from bayesdec_gui.io.paper import Paper
-from bayesdec_gui.io.report import Picture, report_html, report_pieces, report_title
 
 _DPI = 96
 _MARGIN = 20  # mm

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QFontInfo, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
-from bayesdec_gui.charts.marks import Chart
+from bayesdec_gui.display.charts.marks import Chart
 from bayesdec_gui.gui.plotting.pane import Pane
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.preferences import magnification

@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.deferred import Deferred, Pending
-from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
 from bayesdec_gui.gui.state.tasks import Task
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.deferred import Deferred, Pending
+from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
 
 _SECONDS_BEFORE_PROGRESS = 0.7
 

@@ -7,17 +7,17 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from bayesdec_gui.charts.scales import ScaleChoice
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.check_setup import NO_CHECKS, PINNED_NAME, Checks
-from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.model.scenario import Scenario, held_rows, holding_rows
-from bayesdec_gui.core.util.deferred import Deferred, Pending, Unavailable
-from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.check_setup import NO_CHECKS, PINNED_NAME, Checks
+from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.display.charts.scales import ScaleChoice
+from bayesdec_gui.files import scenario_file
+from bayesdec_gui.files.data import deferred_rows, holds_its_rows, reading_key
 from bayesdec_gui.gui.state.background import Background
-from bayesdec_gui.io import scenario_file
-from bayesdec_gui.io.atomic import modified_at
-from bayesdec_gui.io.data import deferred_rows, holds_its_rows, reading_key
+from bayesdec_gui.model.scenario import Scenario, held_rows, holding_rows
+from bayesdec_gui.util.atomic import modified_at
+from bayesdec_gui.util.deferred import Deferred, Pending, Unavailable
+from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
 
 
 class _Change(QUndoCommand):
@@ -105,7 +105,7 @@ class Controller(QObject):
 
     def set_pinned(self, is_pinned: bool) -> None:
         """Keep the present rule as "before", or let go of the one that is kept."""
-        from bayesdec_gui.core.backtesting.pinned import pin  # loaded only once a rule is pinned
+        from bayesdec_gui.topics.pin.result import pin  # loaded only once a rule is pinned
 
         pinned = pin(self.analysis.blocking) if is_pinned else None
         rivals = tuple(each for each in self.checks.rivals if each.name != PINNED_NAME)

@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from bayesdec_gui.core.util.effort import USUAL_EFFORT, Effort
-from bayesdec_gui.core.util.progress import Cancelled, Progress
+from bayesdec_gui.util.effort import USUAL_EFFORT, Effort
+from bayesdec_gui.util.progress import Cancelled, Progress
 
 
 class Task(QObject):

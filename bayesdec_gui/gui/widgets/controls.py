@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bayesdec_gui.display.formats import with_hats_in_place
+from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.widgets.editing import Edit, finish_typing
-from bayesdec_gui.io.glossary import explanations
-from bayesdec_gui.text.formats import with_hats_in_place
 
 T = TypeVar("T")
 

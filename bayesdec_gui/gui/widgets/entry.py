@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, QLocale, QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
 
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import parse_number
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.gui.widgets.editing import Edit, postponed
-from bayesdec_gui.text.formats import as_sentence
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.numerals import parse_number
+from bayesdec_gui.util.progress import Cancelled
 
 
 def decimal_comma() -> bool:

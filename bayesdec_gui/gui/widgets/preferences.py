@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QCoreApplication, QSettings, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
-from bayesdec_gui.charts.scales import ScaleChoice
+from bayesdec_gui.display.charts.scales import ScaleChoice
 
 _LARGE_TEXT_SCALE = 1.3
 _FALLBACK_POINT_SIZE = 9  # for a font whose size is set in pixels, and so has no point size

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QUrl, Signal
 from PySide6.QtGui import QHelpEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
+from bayesdec_gui.display.document import FOLD_SCHEME, Block, as_html
 from bayesdec_gui.gui.widgets.controls import explain_terms
 from bayesdec_gui.gui.widgets.theme import theme_of
-from bayesdec_gui.text.document import FOLD_SCHEME, Block, as_html
 
 _BREAKS = ("\u2029", "\ufdd0", "\ufdd1")  # between paragraphs and table cells
 _STYLE = (

@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from bayesdec_gui.core.tables import colours
-from bayesdec_gui.core.tables.colours import ColourId
-from bayesdec_gui.io.examples import resource
+from bayesdec_gui.display import colours
+from bayesdec_gui.display.colours import ColourId
+from bayesdec_gui.files.examples import resource
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,12 @@ from textwrap import shorten
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
-from bayesdec_gui.charts.catalogue import PLOTS, charts
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.marks import Chart
-from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import PLOTS, charts
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.marks import Chart
+from bayesdec_gui.display.document import Block, with_answer_in_bold
+from bayesdec_gui.display.formats import with_hats_in_place
 from bayesdec_gui.gui.plotting.live import LiveStack
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import AsyncView
@@ -19,8 +21,6 @@ from bayesdec_gui.gui.widgets.preferences import Splitter, magnification
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
-from bayesdec_gui.text.document import Block, with_answer_in_bold
-from bayesdec_gui.text.formats import with_hats_in_place
 
 _LONGEST_NOTES = 400  # characters, which is about four lines in a small window
 _MORE_NOTES = " … (point here for the rest)"

@@ -8,29 +8,29 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QWidget
 
-from bayesdec_gui.core.analysis.check_setup import PINNED_NAME, Checks, Rival
-from bayesdec_gui.core.data.dataset import Dataset
-from bayesdec_gui.core.data.labelled_rows import Grouping
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled, Progress
+from bayesdec_gui.analysis.check_setup import PINNED_NAME, Checks, Rival
+from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.data.labelled_rows import Grouping
+from bayesdec_gui.display.cures import without_options
+from bayesdec_gui.files.scenario_file import SUFFIX, load
 from bayesdec_gui.gui.panels.dialogs.prompts import show_error
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import label, menu_button, menu_text, row, tip
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
-from bayesdec_gui.io.scenario_file import SUFFIX, load
-from bayesdec_gui.text.cures import without_options
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Cancelled, Progress
 
 if TYPE_CHECKING:
-    from bayesdec_gui.io.sources import TableSource
+    from bayesdec_gui.files.sources import TableSource
 
 _MODEL, _OWN_DATA, _ANOTHER_FILE, _NOTHING = "the model", "its own data", "another file…", "nothing"
 
 
 def _source(table_spec: TableSpec | None) -> "TableSource":
-    from bayesdec_gui.io.sources import TableSource  # polars loads only when a table is wanted
+    from bayesdec_gui.files.sources import TableSource  # polars loads only when a table is wanted
 
     return TableSource(table_spec)
 
@@ -164,7 +164,7 @@ class CheckControls(QWidget):
 
 def _fixed_rival(name: str, scenario: Scenario, progress: Progress) -> Rival:
     """Return a scenario's rule as a rival. It is solved now, so that a fault shows at once."""
-    from bayesdec_gui.io.sources import fixed_rival
+    from bayesdec_gui.files.sources import fixed_rival
 
     rival = fixed_rival(name, scenario)
     rival.rule_against(scenario, progress)

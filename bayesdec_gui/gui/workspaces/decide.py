@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bayesdec_gui.charts.catalogue import PLOTS, charts
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.marks import Range
-from bayesdec_gui.charts.viewpoint import Viewpoint
-from bayesdec_gui.core.analysis.figures import offers_trial, trial_on_line
+from bayesdec_gui.analysis.figures import offers_trial, trial_on_line
+from bayesdec_gui.catalogue.plots import PLOTS, charts
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.tasks import Task
 from bayesdec_gui.gui.widgets.controls import button, column
 from bayesdec_gui.gui.workspaces.base import TrialSwitch, Workspace
 from bayesdec_gui.gui.workspaces.figure_controls import FigureControls
+from bayesdec_gui.topics.decide.charts.viewpoint import Viewpoint
 
 _COARSE_DETAIL = 90  # grid cells across a plane while it is changing
 _FINE_DELAY = 0.12  # seconds without a change before a plane is drawn in full detail

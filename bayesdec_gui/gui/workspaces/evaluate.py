@@ -3,24 +3,24 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from bayesdec_gui.charts.catalogue import CURVES, plots_for
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.analysis.figures import evaluator_of
-from bayesdec_gui.core.model.data_spec import TableSpec
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import evaluator_of
+from bayesdec_gui.catalogue.plots import CURVES, plots_for
+from bayesdec_gui.display.document import Block
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.workspaces.base import PairedWorkspace, TrialSwitch
 from bayesdec_gui.gui.workspaces.check_controls import CheckControls
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
-from bayesdec_gui.text.document import Block
-from bayesdec_gui.text.evaluation import evaluation_blocks
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.topics.evaluate.text import evaluation_blocks
 
 
 def _blocks(analysis: Analysis) -> list[Block]:
     """Return the rule's own figures, or else its comparison and its backtest."""
     if analysis.checks.source is None:
         return evaluation_blocks(analysis)
-    from bayesdec_gui.text.backtesting.backtest import backtest_blocks
-    from bayesdec_gui.text.backtesting.comparison import comparison_blocks
+    from bayesdec_gui.topics.backtest.text import backtest_blocks
+    from bayesdec_gui.topics.compare.text import comparison_blocks
 
     compared = comparison_blocks(analysis) if analysis.checks.rivals else []
     return [*compared, *(backtest_blocks(analysis) if analysis.checks.is_backtest else [])]
@@ -41,7 +41,7 @@ class Evaluate(PairedWorkspace):
         analysis = self.controller.analysis
         if analysis.checks.source is None:
             return plots_for(analysis, CURVES)
-        from bayesdec_gui.charts.backtesting import CHECKS
+        from bayesdec_gui.topics.backtest.charts import CHECKS
 
         return plots_for(analysis, CHECKS)
 

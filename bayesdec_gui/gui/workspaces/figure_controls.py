@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from bayesdec_gui.charts.catalogue import PLOTS, stacks_for
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.model.scenario import model_of, variables
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
+from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.gui.widgets.controls import Chooser, column, label, row
 from bayesdec_gui.gui.widgets.editing import postponed
+from bayesdec_gui.model.scenario import model_of, variables
 
 # What can be done with the variables that are on neither axis.
 _HELD, _MARGINALISED = "held at the observation", "averaged over"

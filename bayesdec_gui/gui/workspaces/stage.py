@@ -6,18 +6,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShortcut
 from PySide6.QtWidgets import QMenu, QWidget
 
-from bayesdec_gui.charts.catalogue import PLOTS, plots_for, stacks_for
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.marks import Chart, without_answer
-from bayesdec_gui.core.util.deferred import Unavailable
+from bayesdec_gui.catalogue.answer import decision_blocks
+from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.marks import Chart, without_answer
+from bayesdec_gui.display.document import Block, Step, numbered
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import button, column, menu_button, menu_text, row
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.workspaces.decide import Decide
-from bayesdec_gui.text.answer import decision_blocks
-from bayesdec_gui.text.document import Block, Step, numbered
-from bayesdec_gui.text.rule import rule_table
-from bayesdec_gui.text.steps import decision_steps
+from bayesdec_gui.topics.decide.text.rule import rule_table
+from bayesdec_gui.topics.steps.text import decision_steps
+from bayesdec_gui.util.deferred import Unavailable
 
 _Key = Qt.Key
 
@@ -88,13 +88,13 @@ class Stage(Decide):
     def _steps(self) -> list[Step]:
         if not self._is_lesson:
             return decision_steps(self.controller.analysis)
-        from bayesdec_gui.text.learning.steps import estimate_steps
+        from bayesdec_gui.topics.learn.text.steps import estimate_steps
 
         return estimate_steps(self.controller.analysis)
 
     def _estimates(self) -> list[Block]:
-        from bayesdec_gui.core.learn.compare_estimates import compare_estimates
-        from bayesdec_gui.text.learning.results import estimate_blocks, unsuitable_blocks
+        from bayesdec_gui.topics.learn.compare_estimates import compare_estimates
+        from bayesdec_gui.topics.learn.text.results import estimate_blocks, unsuitable_blocks
 
         comparison = compare_estimates(self.controller.analysis)
         return unsuitable_blocks(comparison) if isinstance(comparison, Unavailable) else estimate_blocks(comparison)

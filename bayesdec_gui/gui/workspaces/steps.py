@@ -5,12 +5,12 @@ from collections.abc import Callable
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPushButton
 
-from bayesdec_gui.core.analysis.analysis import Analysis
+from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import column, row, show_confirmation
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
-from bayesdec_gui.text.steps import step_blocks, steps_latex, steps_text
+from bayesdec_gui.topics.steps.text import step_blocks, steps_latex, steps_text
 
 
 class Steps(View):

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
+from bayesdec_gui.files.adapting import Adaptation
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
-from bayesdec_gui.io.adapting import Adaptation
-from bayesdec_gui.text.backtesting.adapting import prior_blocks
+from bayesdec_gui.topics.adapt.text import prior_blocks
 
 
 class AdaptDialog(FormDialog):

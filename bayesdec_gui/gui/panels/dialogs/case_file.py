@@ -4,21 +4,21 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialogButtonBox, QMessageBox, QWidget
 
-from bayesdec_gui.core.learn import setup_edits
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.learning_setup import Learning
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.files.readers import roles
+from bayesdec_gui.files.readers.cases import read_cases
+from bayesdec_gui.files.readers.numbers import holds_numbers
+from bayesdec_gui.files.readers.table import ROW, Table
 from bayesdec_gui.gui.panels.dialogs.cases import use_cases
 from bayesdec_gui.gui.panels.dialogs.prompts import show_message
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import ValueChooser, label
-from bayesdec_gui.io.readers import roles
-from bayesdec_gui.io.readers.cases import read_cases
-from bayesdec_gui.io.readers.numbers import holds_numbers
-from bayesdec_gui.io.readers.table import ROW, Table
-from bayesdec_gui.text.data import source_name
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.model.learning_setup import Learning
+from bayesdec_gui.topics.inputs.data_text import source_name
+from bayesdec_gui.topics.learn import setup_edits
+from bayesdec_gui.util.checks import ScenarioError
 
 _ROLES: dict[roles.Role, str] = {
     "class": "true class",

@@ -6,16 +6,16 @@ from textwrap import shorten
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox, QWidget
 
-from bayesdec_gui.core.learn import setup_edits
-from bayesdec_gui.core.learn.tallies import read_tally
-from bayesdec_gui.core.learn.typed_cases import as_typed, parse_cases
-from bayesdec_gui.core.model.learning_setup import MAX_CASES, SEEDS, Learning
-from bayesdec_gui.core.util.checks import ScenarioError
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row
 from bayesdec_gui.gui.widgets.entry import decimal_comma
-from bayesdec_gui.text.learning.results import TOPICS, cases_text
+from bayesdec_gui.model.learning_setup import MAX_CASES, SEEDS, Learning
+from bayesdec_gui.topics.learn import setup_edits
+from bayesdec_gui.topics.learn.tallies import read_tally
+from bayesdec_gui.topics.learn.text.results import TOPICS, cases_text
+from bayesdec_gui.topics.learn.typed_cases import as_typed, parse_cases
+from bayesdec_gui.util.checks import ScenarioError
 
 _HELP = (
     "Put one case on each line, such as “cancer, 7.1”, or single values on one line: 1, 1, 0, 1. Counts work too: "

@@ -2,14 +2,14 @@
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QScrollArea, QWidget
 
-from bayesdec_gui.core.edits.counts import with_case_counts
-from bayesdec_gui.core.model.likelihoods.features import Table
-from bayesdec_gui.core.util.checks import Row, ScenarioError
-from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.editing.edits.counts import with_case_counts
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import label
 from bayesdec_gui.gui.widgets.entry import read_number
+from bayesdec_gui.model.likelihoods.features import Table
+from bayesdec_gui.util.checks import Row, ScenarioError
+from bayesdec_gui.util.numerals import exact_text
 
 
 class CountsDialog(FormDialog):

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from bayesdec_gui.core.decision.rule import Rule
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.cells import split_cells
+from bayesdec_gui.display.formats import probability
+from bayesdec_gui.files.overwriting import check_replaceable
+from bayesdec_gui.files.readers.deciding import Decider, with_known_missing_codes
+from bayesdec_gui.files.readers.matching import wanted_names
+from bayesdec_gui.files.readers.table import ROW, Table
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.unobserved import UNOBSERVED_TITLE, unobserved_action_chooser
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import label, row, tip
 from bayesdec_gui.gui.widgets.entry import Field
-from bayesdec_gui.io.overwriting import check_replaceable
-from bayesdec_gui.io.readers.deciding import Decider, with_known_missing_codes
-from bayesdec_gui.io.readers.matching import wanted_names
-from bayesdec_gui.io.readers.table import ROW, Table
-from bayesdec_gui.text.data import source_name
-from bayesdec_gui.text.formats import probability
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.topics.inputs.data_text import source_name
+from bayesdec_gui.util.cells import split_cells
 
 _MOST_WARNINGS = 8
 

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout, QSpinBox, QWidget
 
-from bayesdec_gui.core.exercises.sheet import COUNT, ExerciseSheet, draw_sheet, obstacles, usual_topics
-from bayesdec_gui.core.model.learning_setup import SEEDS
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.display.document import Paragraph
+from bayesdec_gui.files.exercises.files import write_sheet
+from bayesdec_gui.files.formats import EXERCISES
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.plotting.report import pdf_document
 from bayesdec_gui.gui.widgets.controls import ValueChooser, label, row, tip
 from bayesdec_gui.gui.widgets.reader import ResultsBrowser
-from bayesdec_gui.io.exercises.files import write_sheet
-from bayesdec_gui.io.formats import EXERCISES
-from bayesdec_gui.text.document import Paragraph
-from bayesdec_gui.text.exercises.problem import TOPIC_NAMES
-from bayesdec_gui.text.exercises.sheet import exercise_blocks
+from bayesdec_gui.model.learning_setup import SEEDS
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.topics.exercises.sheet import COUNT, ExerciseSheet, draw_sheet, obstacles, usual_topics
+from bayesdec_gui.topics.exercises.text.problem import TOPIC_NAMES
+from bayesdec_gui.topics.exercises.text.sheet import exercise_blocks
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Cancelled
 
 ExportFiles = Callable[[dict[str, str], Callable[[Path], list[Path]], str], bool]
 

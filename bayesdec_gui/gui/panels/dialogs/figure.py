@@ -9,21 +9,21 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from bayesdec_gui.charts.catalogue import PLOTS, charts, plots_for
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.style import TEXT_SIZE, USUAL_TEXT_SIZE, FigureStyle, parse_range
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.util.checks import Domain, ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import PLOTS, charts, plots_for
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.style import TEXT_SIZE, USUAL_TEXT_SIZE, FigureStyle, parse_range
+from bayesdec_gui.display.formats import number
+from bayesdec_gui.files import exports, formats, paper
+from bayesdec_gui.files.paper import MM_PER_INCH, Paper
 from bayesdec_gui.gui.panels.dialogs.figure_choices import Control, group_for, recall, remember
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for_results
 from bayesdec_gui.gui.plotting.printing import copy_figure_to_clipboard, render_figure
 from bayesdec_gui.gui.widgets.controls import Chooser, label, row
 from bayesdec_gui.gui.widgets.entry import decimal_comma
-from bayesdec_gui.io import exports, formats, paper
-from bayesdec_gui.io.paper import MM_PER_INCH, Paper
-from bayesdec_gui.text.formats import number
+from bayesdec_gui.util.checks import Domain, ScenarioError
+from bayesdec_gui.util.progress import Cancelled
 
 _FORMATS = formats.PICTURES | {kind: f"{name} of the curves" for kind, name in formats.NUMBERS.items()}
 _TEXT_SIZE_OF_A_STACK = 12

@@ -4,12 +4,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.display.cures import with_controls
+from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.gui.widgets.controls import column, label
 from bayesdec_gui.gui.widgets.guard import guarded
-from bayesdec_gui.text.cures import with_controls
-from bayesdec_gui.text.formats import as_sentence
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Cancelled
 
 
 class FormDialog(QDialog):

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from bayesdec_gui.charts.catalogue import stacks_for
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import stacks_for
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.files.formats import HANDOUTS
+from bayesdec_gui.files.handout.sliders import MOST_SLIDERS, input_names, usual_inputs
 from bayesdec_gui.gui.panels.dialogs.figure import Save
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import progress_dialog
 from bayesdec_gui.gui.plotting.printing import handout
 from bayesdec_gui.gui.widgets.controls import Chooser, label
-from bayesdec_gui.io.formats import HANDOUTS
-from bayesdec_gui.io.handout.sliders import MOST_SLIDERS, input_names, usual_inputs
+from bayesdec_gui.util.checks import ScenarioError
 
 _HELP = (
     "A handout is one web page that works offline, on a phone too. Students move its sliders, and see the plots and "

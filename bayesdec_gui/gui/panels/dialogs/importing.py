@@ -6,24 +6,24 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QTableWidgetItem, QWidget
 
-from bayesdec_gui.core.fitting.scenarios import ScoreOptions
-from bayesdec_gui.core.model.data_spec import DataSpec, TableSpec
-from bayesdec_gui.core.model.scenario import Scenario, only_scores, variables
-from bayesdec_gui.core.tables.colours import MUTED, TEXT
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.display.colours import MUTED, TEXT
+from bayesdec_gui.display.formats import abbreviate
+from bayesdec_gui.files.readers import roles
+from bayesdec_gui.files.readers.importing import fit_table, score_table
+from bayesdec_gui.files.readers.roles import Role
+from bayesdec_gui.files.readers.score_columns import class_of
+from bayesdec_gui.files.readers.table import ROW, Table
+from bayesdec_gui.fitting.scenarios import ScoreOptions
 from bayesdec_gui.gui.panels.dialogs.model_controls import FitControls, ScoreControls
 from bayesdec_gui.gui.panels.dialogs.table import PREVIEW_ROWS, TableDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import Chooser, ElidedLabel, ValueChooser, label, row
 from bayesdec_gui.gui.widgets.theme import theme_of
-from bayesdec_gui.io.readers import roles
-from bayesdec_gui.io.readers.importing import fit_table, score_table
-from bayesdec_gui.io.readers.roles import Role
-from bayesdec_gui.io.readers.score_columns import class_of
-from bayesdec_gui.io.readers.table import ROW, Table
-from bayesdec_gui.text.data import source_name
-from bayesdec_gui.text.formats import abbreviate
+from bayesdec_gui.model.data_spec import DataSpec, TableSpec
+from bayesdec_gui.model.scenario import Scenario, only_scores, variables
+from bayesdec_gui.topics.inputs.data_text import source_name
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Cancelled
 
 _MAX_CLASSES_LISTED = 20
 _MOST_CELLS = 20_000  # in the preview

@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from bayesdec_gui.core.edits.losses import false_positive_negative, mistake_costs
-from bayesdec_gui.core.util.numerals import exact_text
+from bayesdec_gui.editing.edits.losses import false_positive_negative, mistake_costs
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import Chooser
 from bayesdec_gui.gui.widgets.entry import read_number
+from bayesdec_gui.util.numerals import exact_text
 
 
 class MistakeCostsDialog(FormDialog):

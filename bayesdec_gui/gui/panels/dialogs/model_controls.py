@@ -3,13 +3,13 @@
 import msgspec
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
-from bayesdec_gui.core.model.calibrations.score_scale import Scale
-from bayesdec_gui.core.model.data_spec import Divisor, FitOptions, ModelName, takes_a_prior
-from bayesdec_gui.core.model.learning_setup import Estimator
-from bayesdec_gui.core.model.likelihoods.families import FAMILIES
-from bayesdec_gui.core.model.likelihoods.scores import Method
 from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, column, label, row, tip
-from bayesdec_gui.text.data import CALIBRATIONS
+from bayesdec_gui.model.calibrations.score_scale import Scale
+from bayesdec_gui.model.data_spec import Divisor, FitOptions, ModelName, takes_a_prior
+from bayesdec_gui.model.learning_setup import Estimator
+from bayesdec_gui.model.likelihoods.families import FAMILIES
+from bayesdec_gui.model.likelihoods.scores import Method
+from bayesdec_gui.topics.inputs.data_text import CALIBRATIONS
 
 _MODELS: dict[ModelName | None, str] = {
     None: "QDA, or simpler if need be",

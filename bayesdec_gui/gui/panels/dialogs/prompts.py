@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from bayesdec_gui.text.formats import as_sentence
+from bayesdec_gui.display.formats import as_sentence
 
 
 def show_message(

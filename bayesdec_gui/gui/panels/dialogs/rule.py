@@ -6,15 +6,15 @@ from functools import cache, partial
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
-from bayesdec_gui.core.decision.rule import Rule
-from bayesdec_gui.core.decision.rule_clauses import why_no_clauses
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.files.code.clauses import why_no_clauses
+from bayesdec_gui.files.code.export import RuleWriter
+from bayesdec_gui.files.formats import DIALECTS, RULES
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.unobserved import UNOBSERVED_TITLE, unobserved_action_chooser
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import ValueChooser, row
-from bayesdec_gui.io.formats import DIALECTS, RULES
-from bayesdec_gui.io.rules.export import RuleWriter
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.progress import Cancelled
 
 Export = Callable[[dict[str, str], Callable[[str], bytes]], bool]
 

@@ -8,15 +8,15 @@ import msgspec
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QDialogButtonBox, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled
+from bayesdec_gui.files.readers.formats import open_table
+from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, label, row, tip
 from bayesdec_gui.gui.widgets.entry import Field
-from bayesdec_gui.io.readers.formats import open_table
-from bayesdec_gui.io.readers.table import Table
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Cancelled
 
 PREVIEW_ROWS = 500
 _MAX_CELL_CHARACTERS = 200

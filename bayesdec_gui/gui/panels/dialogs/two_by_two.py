@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.files.readers.two_by_two import CELLS, scenario_of_counts
 from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.widgets.entry import read_number
-from bayesdec_gui.io.readers.two_by_two import CELLS, scenario_of_counts
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.checks import ScenarioError
 
 
 class TwoByTwoDialog(FormDialog):

@@ -8,15 +8,15 @@ from typing import TypeVar
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.decision.rule import Rule
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.progress import Cancelled, Progress
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.gui.panels.dialogs.prompts import show_error
 from bayesdec_gui.gui.state.tasks import Task
 from bayesdec_gui.gui.widgets.controls import label
-from bayesdec_gui.text.formats import as_sentence
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Cancelled, Progress
 
 T = TypeVar("T")
 _DIALOG_DELAY_MILLISECONDS = 400
@@ -97,7 +97,7 @@ def wait_for_results(parent: QWidget, analysis: Analysis, reader: Callable[[Anal
 
 def wait_for_rule(parent: QWidget, scenario: Scenario) -> Rule | None:
     """Return a scenario's fixed rule, or None if the user cancels or has been told why there is none."""
-    from bayesdec_gui.io.rule_store import rule_to_decide_by
+    from bayesdec_gui.files.rule_store import rule_to_decide_by
 
     try:
         return wait_for(parent, "Solving the rule…", partial(rule_to_decide_by, scenario))

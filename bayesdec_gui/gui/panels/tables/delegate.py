@@ -12,12 +12,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bayesdec_gui.core.tables.sheet import Cell
+from bayesdec_gui.display.formats import cell_text
+from bayesdec_gui.editing.sheets.sheet import Cell
 from bayesdec_gui.gui.panels.tables.model import Index, SheetModel
 from bayesdec_gui.gui.widgets.controls import Chooser
 from bayesdec_gui.gui.widgets.entry import LineEdit
 from bayesdec_gui.gui.widgets.theme import theme_of
-from bayesdec_gui.text.formats import cell_text
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

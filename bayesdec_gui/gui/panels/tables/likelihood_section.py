@@ -6,14 +6,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
-from bayesdec_gui.core.edits import features
-from bayesdec_gui.core.model.likelihoods.features import Distribution, Feature, Table, Values
-from bayesdec_gui.core.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.core.model.likelihoods.logistic import LogisticModel
-from bayesdec_gui.core.model.likelihoods.scores import Scores
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.likelihood import likelihood_sheet
-from bayesdec_gui.core.tables.sheet import Sheet
+from bayesdec_gui.editing.edits import features
+from bayesdec_gui.editing.sheets.likelihood import likelihood_sheet
+from bayesdec_gui.editing.sheets.sheet import Sheet
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.panels.tables.sections import Section, counts_button, heading, show_counts
 from bayesdec_gui.gui.state.controller import Controller
@@ -29,7 +24,12 @@ from bayesdec_gui.gui.widgets.controls import (
     tip,
 )
 from bayesdec_gui.gui.widgets.entry import Field
-from bayesdec_gui.text.data import CALIBRATIONS
+from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table, Values
+from bayesdec_gui.model.likelihoods.gaussian import Gaussian
+from bayesdec_gui.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.model.likelihoods.scores import Scores
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.topics.inputs.data_text import CALIBRATIONS
 
 
 class _Kind(NamedTuple):
@@ -191,7 +191,7 @@ class LikelihoodSection(Section):
 
     def _recalibrate(self) -> None:
         """Fit the chosen calibration of the scores to the data, while showing progress."""
-        from bayesdec_gui.core.fitting.refitting import recalibrated
+        from bayesdec_gui.fitting.refitting import recalibrated
 
         def work(scenario: Scenario) -> Scenario:
             return wait_for(

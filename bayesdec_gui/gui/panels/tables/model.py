@@ -7,18 +7,18 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.colours import ColourId
-from bayesdec_gui.core.tables.sheet import Cell, Sheet
-from bayesdec_gui.core.util.checks import ScenarioError
-from bayesdec_gui.core.util.numerals import exact_text, percent_text
+from bayesdec_gui.display import formats
+from bayesdec_gui.display.colours import ColourId
+from bayesdec_gui.editing import cell_input
+from bayesdec_gui.editing.sheets.sheet import Cell, Sheet
+from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import tip
 from bayesdec_gui.gui.widgets.editing import postponed
 from bayesdec_gui.gui.widgets.entry import decimal_comma
-from bayesdec_gui.io import cell_input
-from bayesdec_gui.io.glossary import explanations
-from bayesdec_gui.text import formats
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.numerals import exact_text, percent_text
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from bayesdec_gui.core.edits import limits
-from bayesdec_gui.core.model.rate_names import rate_name
-from bayesdec_gui.core.model.rule_options import Limit
-from bayesdec_gui.core.tables.limits import LimitSheet
-from bayesdec_gui.core.tables.names import NameSheet
+from bayesdec_gui.editing.edits import limits
+from bayesdec_gui.editing.sheets.limits import LimitSheet
+from bayesdec_gui.editing.sheets.names import NameSheet
 from bayesdec_gui.gui.panels.tables.sections import Section, heading
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column, menu_button, menu_text, row
+from bayesdec_gui.model.rate_names import rate_name
+from bayesdec_gui.model.rule_options import Limit
 
 _MOST_RATES_OFFERED = 30
 

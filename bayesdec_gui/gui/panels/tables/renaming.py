@@ -6,12 +6,12 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from bayesdec_gui.core.edits.shares import with_item
-from bayesdec_gui.core.tables.sheet import Axis
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.editing.edits.shares import with_item
+from bayesdec_gui.editing.sheets.sheet import Axis
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.editing import Edit
 from bayesdec_gui.gui.widgets.entry import LineEdit, attempt
+from bayesdec_gui.util.checks import ScenarioError
 
 
 class NameEditor(LineEdit):

@@ -7,11 +7,10 @@ from functools import partial
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QToolButton, QWidget
 
-from bayesdec_gui.core.edits import limits, losses
-from bayesdec_gui.core.model.rule_options import ConfidenceRule, CostRule
-from bayesdec_gui.core.model.scenario import Scenario, only_scores
-from bayesdec_gui.core.tables.decision import LossSheet, PriorSheet, RejectSheet
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.display.formats import count_text
+from bayesdec_gui.editing.cell_input import SheetOf
+from bayesdec_gui.editing.edits import limits, losses
+from bayesdec_gui.editing.sheets.decision import LossSheet, PriorSheet, RejectSheet
 from bayesdec_gui.gui.panels.dialogs.counts import CountsDialog
 from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
@@ -20,8 +19,9 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import Chooser, button, column, label, menu_button, row, tip
 from bayesdec_gui.gui.widgets.entry import attempt
-from bayesdec_gui.io.cell_input import SheetOf
-from bayesdec_gui.text.formats import count_text
+from bayesdec_gui.model.rule_options import ConfidenceRule, CostRule
+from bayesdec_gui.model.scenario import Scenario, only_scores
+from bayesdec_gui.util.checks import ScenarioError
 
 
 class Section(View):
@@ -157,7 +157,7 @@ class LossSection(Section):
 
     def _youden(self, scenario: Scenario) -> Scenario:
         """Return the scenario at Youden's losses. Scores become isotonic, which alone finds the best cut on data."""
-        from bayesdec_gui.core.fitting.refitting import recalibrated
+        from bayesdec_gui.fitting.refitting import recalibrated
 
         scores, data = only_scores(scenario), self.controller.analysis.data
         if scores is not None and not scores.calibration.is_stepped and data is not None:

@@ -3,12 +3,12 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from bayesdec_gui.core.tables.sheet import Cell, Sheet, Span
+from bayesdec_gui.display.formats import number
+from bayesdec_gui.editing.sheets.sheet import Cell, Sheet, Span
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import ElidedLabel, column, label, row
 from bayesdec_gui.gui.widgets.entry import attempt
-from bayesdec_gui.text.formats import number
 
 _STEPS = 200
 

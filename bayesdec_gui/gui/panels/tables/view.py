@@ -24,9 +24,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.sheet import Axis, Cell, Command
-from bayesdec_gui.core.util.checks import ScenarioError
+from bayesdec_gui.editing import cell_input
+from bayesdec_gui.editing.sheets.sheet import Axis, Cell, Command
 from bayesdec_gui.gui.panels.tables.delegate import ENTER_KEYS, CellDelegate
 from bayesdec_gui.gui.panels.tables.model import Index, SheetModel
 from bayesdec_gui.gui.panels.tables.renaming import NameEditor
@@ -36,7 +35,8 @@ from bayesdec_gui.gui.widgets.editing import Edit, finish_typing
 from bayesdec_gui.gui.widgets.entry import Callout, decimal_comma
 from bayesdec_gui.gui.widgets.guard import guarded
 from bayesdec_gui.gui.widgets.theme import theme_of
-from bayesdec_gui.io import cell_input
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.checks import ScenarioError
 
 _Hint = QAbstractItemDelegate.EndEditHint
 _MIN_ROWS_SHOWN = 4  # more are shown when the window has room

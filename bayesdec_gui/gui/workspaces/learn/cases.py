@@ -6,17 +6,17 @@ from dataclasses import replace
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
-from bayesdec_gui.core.learn import setup_edits
-from bayesdec_gui.core.learn.lessons import columns_for
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.gui.panels.dialogs.cases import DrawDialog, TypingDialog
 from bayesdec_gui.gui.panels.scenario_slider import ScenarioSlider
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import ElidedLabel, ValueChooser, column, label, menu_button, row, tip
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
-from bayesdec_gui.text.learning.results import TOPICS, cases_text
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.topics.learn import setup_edits
+from bayesdec_gui.topics.learn.lessons import columns_for
+from bayesdec_gui.topics.learn.text.results import TOPICS, cases_text
 
 _MAX_LIVE_CELLS = 10_000  # a regression on this many cases × columns is refitted only when the slider is released
 

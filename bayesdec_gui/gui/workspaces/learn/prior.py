@@ -2,24 +2,24 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from bayesdec_gui.core.fitting.regression import regression_priors
-from bayesdec_gui.core.learn import setup_edits
-from bayesdec_gui.core.learn.adopting import Adoption
-from bayesdec_gui.core.learn.compare_estimates import compare_estimates
-from bayesdec_gui.core.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
-from bayesdec_gui.core.learn.prior_table import prior_parameter_sheet
-from bayesdec_gui.core.model.learning_setup import Learning, NamedPrior, default_prior
-from bayesdec_gui.core.model.scenario import Scenario
-from bayesdec_gui.core.tables.sheet import Span
-from bayesdec_gui.core.util.checks import Matrix
-from bayesdec_gui.core.util.deferred import Unavailable
-from bayesdec_gui.core.util.numerals import exact_text, round_significant
+from bayesdec_gui.editing.sheets.sheet import Span
+from bayesdec_gui.fitting.regression import regression_priors
 from bayesdec_gui.gui.panels.scenario_slider import ScenarioSlider
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import Chooser, column, label, row, tip
 from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
-from bayesdec_gui.text.learning.results import PRIORS
+from bayesdec_gui.model.learning_setup import Learning, NamedPrior, default_prior
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.topics.learn import setup_edits
+from bayesdec_gui.topics.learn.adopting import Adoption
+from bayesdec_gui.topics.learn.compare_estimates import compare_estimates
+from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
+from bayesdec_gui.topics.learn.prior_table import prior_parameter_sheet
+from bayesdec_gui.topics.learn.text.results import PRIORS
+from bayesdec_gui.util.checks import Matrix
+from bayesdec_gui.util.deferred import Unavailable
+from bayesdec_gui.util.numerals import exact_text, round_significant
 
 _INFORMATIVE = "informative"
 _SLIDER_STEPS = 100

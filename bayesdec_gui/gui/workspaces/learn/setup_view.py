@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from bayesdec_gui.core.learn.compare_estimates import setup_in
-from bayesdec_gui.core.model.learning_setup import SEEDS, STEPS, Learning
-from bayesdec_gui.core.model.scenario import Scenario
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.entry import Field, attempt, read_number
+from bayesdec_gui.model.learning_setup import SEEDS, STEPS, Learning
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.topics.learn.compare_estimates import setup_in
 
 
 class SetupView(View):

@@ -7,29 +7,29 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QPushButton
 
-from bayesdec_gui.charts.catalogue import PLOTS
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.charts.learning.questions import DECISIONS, SAMPLER, STEPS, Question, lesson_questions
-from bayesdec_gui.core.analysis.analysis import Analysis
-from bayesdec_gui.core.learn.compare_estimates import Candidate, EstimateComparison, compare_estimates
-from bayesdec_gui.core.model.data_spec import TableSpec
-from bayesdec_gui.core.model.learning_setup import Estimator
-from bayesdec_gui.core.util.deferred import Pending, Unavailable
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.plots import PLOTS
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.document import Block
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import row, tip
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.gui.workspaces.learn.cases import CaseControls
 from bayesdec_gui.gui.workspaces.learn.prior import PriorControls, SamplerControls
-from bayesdec_gui.text.document import Block
-from bayesdec_gui.text.learning.decisions import ESTIMATES
-from bayesdec_gui.text.learning.results import (
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.model.learning_setup import Estimator
+from bayesdec_gui.topics.learn.charts.questions import DECISIONS, SAMPLER, STEPS, Question, lesson_questions
+from bayesdec_gui.topics.learn.compare_estimates import Candidate, EstimateComparison, compare_estimates
+from bayesdec_gui.topics.learn.text.decisions import ESTIMATES
+from bayesdec_gui.topics.learn.text.results import (
     MEANINGS,
     convergence_warning,
     main_parameter,
     unsuitable_blocks,
     warning_blocks,
 )
+from bayesdec_gui.util.deferred import Pending, Unavailable
 
 
 class Learn(ReportingWorkspace):

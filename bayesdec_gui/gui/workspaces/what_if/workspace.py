@@ -5,12 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
-from bayesdec_gui.charts.catalogue import PLOTS, plots_for
-from bayesdec_gui.charts.figure import Figure
-from bayesdec_gui.core.analysis.metrics import Metrics
-from bayesdec_gui.core.tables.prices import PriceSheet
-from bayesdec_gui.core.util.numerals import exact_text
-from bayesdec_gui.core.what_if.inputs import scenario_inputs, swept_inputs
+from bayesdec_gui.catalogue.plots import PLOTS, plots_for
+from bayesdec_gui.catalogue.sections import Request, ResultSection, questions_for
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.editing.sheets.prices import PriceSheet
 from bayesdec_gui.gui.panels.tables.sections import counts_button
 from bayesdec_gui.gui.panels.tables.view import SheetView
 from bayesdec_gui.gui.state.controller import Controller
@@ -18,7 +16,9 @@ from bayesdec_gui.gui.widgets.controls import label, row
 from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
-from bayesdec_gui.io.sections import Request, ResultSection, questions_for
+from bayesdec_gui.topics.evaluate.result import Metrics
+from bayesdec_gui.topics.sensitivity.inputs import scenario_inputs, swept_inputs
+from bayesdec_gui.util.numerals import exact_text
 
 
 class WhatIf(ReportingWorkspace):

@@ -1,0 +1,102 @@
+"""What the user has asked to hold a rule against: other cases, groups of them, and other rules.
+
+None of this is part of the scenario, so it is neither saved nor undone.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from bayesdec_gui.data.labelled_rows import Grouping, Groups, LabelledRows
+from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.deferred import Deferred
+from bayesdec_gui.util.progress import Progress
+
+
+class RowSource(Hashable, Protocol):
+    """Reads one table of labelled cases. `owner` is the scenario whose own data it may be.
+
+    Each method raises ScenarioError if the table cannot be read so.
+    """
+
+    @property
+    def is_own_data(self) -> bool:
+        """Whether the table is the owner's own data."""
+
+    def name(self, owner: Scenario) -> str:
+        """Return what to call the table."""
+
+    def version(self, owner: Scenario) -> Hashable:
+        """Return a value that changes whenever the table does."""
+
+    def rows(self, owner: Scenario, rule: Rule, progress: Progress) -> LabelledRows:
+        """Return the labels and the inputs, as the owner's rule reads them."""
+
+    def columns(self, owner: Scenario, other: Rule, progress: Progress) -> Mapping[str, Floats]:
+        """Return the inputs of another rule, for the same rows."""
+
+    def groups(self, owner: Scenario, grouping: Grouping, progress: Progress) -> Groups:
+        """Return the group of each row."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """Names another rule to compare with."""
+
+    name: str
+    rule_against: Callable[[Scenario, Progress], Rule]
+    """Returns its rule, given the scenario that it is compared with. Raises ScenarioError if it has none."""
+    column: str | None = None
+    """The other column of the data that it decides from, if it is the same decision problem but for that."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """Holds an earlier rule to show as "before", with its figures as they were then."""
+
+    scenario: Scenario
+    rule: Rule
+    positive: int | None
+    headline: Deferred[Performance] | None
+    """Its overall figures, if it had any."""
+    examined: Deferred[Performance] | None
+    """Its figures on the cases that Evaluate showed, if there were any."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checks:
+    """Holds the choices of Evaluate's On, by and vs, and the pinned rule."""
+
+    on_model: bool = False
+    """Whether to evaluate under the model although there are data."""
+    source: RowSource | None = None
+    """The cases to backtest and compare on, or None for neither."""
+    at_priors: bool = False
+    """Whether those cases are weighted to the scenario's priors, and not taken at their own mix of classes."""
+    grouping: Grouping | None = None
+    rivals: tuple[Rival, ...] = ()
+    name: str = ""
+    """What to call the scenario's own rule beside its rivals, if not by its evidence."""
+    pinned: Pin | None = None
+
+    def with_changes(self, **changes: Any) -> "Checks":
+        """Return a copy with these fields replaced, less whatever then has no use.
+
+        Groups and rivals need a source, and the scenario's own data are a source only for those.
+        """
+        checks = replace(self, **changes)
+        if checks.source is None or not (checks.is_backtest or checks.rivals):
+            return replace(checks, source=None, grouping=None, rivals=())
+        return checks
+
+    @property
+    def is_backtest(self) -> bool:
+        """Whether the rule is to be backtested, as it is on another file or by groups."""
+        return self.source is not None and (self.grouping is not None or not self.source.is_own_data)
+
+
+NO_CHECKS = Checks()
+PINNED_NAME = "the pinned rule"

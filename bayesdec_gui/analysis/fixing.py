@@ -1,0 +1,88 @@
+"""Fixes an analysis's rule, by writing what was solved into the scenario's key `rule`."""
+
+from dataclasses import replace
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.evaluation.cases import DataCases
+from bayesdec_gui.evaluation.evaluate import evaluate
+from bayesdec_gui.evaluation.training import are_the_rules_rows, posterior_histograms, summarised
+from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.rule_digest import current_rule, signed
+from bayesdec_gui.model.saved_rule import SavedRule
+from bayesdec_gui.model.scenario import Scenario, table_of_rule, training_of
+from bayesdec_gui.rule.rule import Rule, restored_rule
+from bayesdec_gui.util.deferred import Deferred
+from bayesdec_gui.util.progress import Progress, part_of, report_progress
+
+
+def own_data(analysis: Analysis) -> AlignedData | None:
+    """Return the analysis's rows, unless they differ from those that its rule was made from."""
+    data = analysis.data
+    return data if data is not None and are_the_rules_rows(data, training_of(analysis.scenario)) else None
+
+
+def saved_rule(analysis: Analysis) -> Deferred[SavedRule]:
+    """Return the rule as a file holds it. If the limits cannot be met, whatever was saved before is kept."""
+
+    def work(progress: Progress) -> SavedRule:
+        scenario = analysis.scenario
+        described = described_rule(analysis)
+        if (saved := current_rule(scenario)) is not None:
+            saved = saved.changed(table=described.table, training=described.training)
+        elif (saved := _solution(analysis, described, progress)) is None:
+            return (scenario.rule or described).changed(table=described.table, training=described.training)
+        return saved if saved.figures is not None else _measured(analysis, saved, progress)
+
+    return analysis.cache.deferred("saved rule", work)
+
+
+def described_rule(analysis: Analysis) -> SavedRule:
+    """Return an unsolved rule that describes the training rows: from the rows themselves, or as was saved before."""
+    scenario, data = analysis.scenario, own_data(analysis)
+    table, training = table_of_rule(scenario), training_of(scenario)
+    if data is not None:
+        fresh = summarised(data, analysis.losses.column_names)
+        # A column that the losses no longer use stays known, for the day when an edit is undone by hand.
+        earlier = {} if training is None else training.loss_fingerprints
+        training = fresh.changed(loss_fingerprints=earlier | fresh.loss_fingerprints)
+    return SavedRule(table=table and table.without_place(), training=training)
+
+
+def _solution(analysis: Analysis, described: SavedRule, progress: Progress) -> SavedRule | None:
+    """Return the described rule with the solution of the scenario's limits, or None if they have none."""
+    saved = described
+    if (limits := analysis.limits) is not None:
+        if (solution := limits.solution.get(part_of(progress, 0, 0.7))).obstacle is not None:
+            return None
+        has_margins = any(each.allowed != each.limit.rate for each in solution.constraints)
+        saved = described.changed(
+            solved_on="data" if limits.are_counted else "model",
+            adjustment=solution.adjustment and solution.adjustment.saved(analysis.rule.model),
+            allowed=tuple(float(each.allowed) for each in solution.constraints) if has_margins else (),
+            is_complete=bool(solution.is_complete),
+            is_cross_validated=solution.is_cross_validated,
+        )
+    if analysis.losses.per_case:
+        saved = saved.changed(own_actions=tuple(analysis.losses.action_for_class))
+    return signed(analysis.scenario, saved)
+
+
+def _measured(analysis: Analysis, saved: SavedRule, progress: Progress) -> SavedRule:
+    """Add the rule's figures on its training rows, if those are at hand."""
+    if (data := own_data(analysis)) is None or not data.covers(analysis.scenario.priors):
+        return saved
+    rule, cases = restored_rule(analysis.scenario, saved), DataCases(analysis.model_cache, data)
+    performance = evaluate(rule, cases, progress=part_of(progress, 0.7, 1))
+    return saved.changed(figures=performance.saved(), posteriors=posterior_histograms(data))
+
+
+def with_fixed_rule(analysis: Analysis, progress: Progress = report_progress) -> Scenario:
+    """Return the analysis's scenario with its solved rule, which from then on needs no rows."""
+    return replace(analysis.scenario, rule=saved_rule(analysis).get(progress))
+
+
+def fixed_rule(analysis: Analysis, progress: Progress = report_progress) -> Rule:
+    """Return the analysis's rule as it would be saved. Raises LimitsNotMet if its limits have no solution."""
+    if analysis.limits is not None:
+        analysis.limits.check_are_met(part_of(progress, 0, 0.7))
+    return restored_rule(analysis.scenario, saved_rule(analysis).get(part_of(progress, 0.7, 1)))

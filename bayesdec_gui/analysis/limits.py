@@ -1,0 +1,185 @@
+"""The solution of a scenario's limits, with what they cost or why they clash, each computed when it is needed."""
+
+import functools
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, fields, replace
+from functools import partial
+
+from bayesdec_gui.analysis.preparing import rule_without_limits
+from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, ModelCases
+from bayesdec_gui.evaluation.training import are_the_rules_rows
+from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.dependencies import Affects, stage_of
+from bayesdec_gui.model.saved_rule import SavedRule
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.rule.adjustment import ListedActions, restored_adjustment
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.solving import clashes, costs
+from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.solving.obstacles import Clash, LimitsNotMet, NoCases, Obstacle
+from bayesdec_gui.solving.solving import LimitSolution, LimitSolver
+from bayesdec_gui.util.deferred import Cache, Deferred, Unavailable
+from bayesdec_gui.util.progress import Progress, part_of, report_progress
+
+_SOLUTIONS_KEPT = 8
+# What a solution on rows depends on. Each row has its own per-case values, so the typical ones do not matter.
+_FIELDS = tuple(
+    each.name
+    for each in fields(Scenario)
+    if each.compare and stage_of(each) <= Affects.RULE and each.name not in ("per_case", "rule")
+)
+
+
+def _recent_caches() -> Callable[[Hashable], Cache]:
+    """Return a function that gives each key a cache of its own, and forgets all but the last few."""
+    return functools.lru_cache(_SOLUTIONS_KEPT)(lambda _: Cache())
+
+
+def cases_to_solve_on(
+    scenario: Scenario, rule: Rule, data: AlignedData | Unavailable | None, cache: Cache
+) -> Cases | NoCases:
+    """Return the cases that limits are solved on: the scenario's unchanged rows, or if it has none, the model's."""
+    saved = scenario.rule or SavedRule()
+    undo = "undo any edit to get the saved rule back, or " if saved.solved_on else ""
+    if isinstance(data, AlignedData):
+        if not are_the_rules_rows(data, saved.training):
+            name = data.data_spec.file_name or "the data"
+            return NoCases(f"the rows of {name} are not those that the rule was made from; {undo}refit to these")
+        for name, prior, count in zip(scenario.classes, scenario.priors, data.dataset.counts, strict=True):
+            if prior and not count:
+                causes = " or ".join(data.dataset.left_out)
+                cure = f"rows with {causes} are left out, so fill those in" if causes else "add some"
+                return NoCases(f"the data have no cases of “{name}”; {cure}")
+        return DataCases(cache, data)
+    if scenario.data is not None or saved.solved_on == "data":
+        cause = "they are not at hand" if data is None else data.reason
+        cure = "fit to the data again" if scenario.data is None or scenario.data.is_in_memory else "restore the data"
+        return NoCases(f"they are solved on the scenario's data, but {cause}; {undo}{cure}")
+    cases = ModelCases(cache) if rule.model.is_generative else CalibrationCounts.of(rule, cache)
+    return cases or NoCases("these features do not say how often each case occurs, and there are no data to count")
+
+
+@dataclass(frozen=True, eq=False)
+class LimitResults:
+    """Gives everything that follows from solving a scenario's limits."""
+
+    scenario: Scenario
+    unlimited: Rule
+    cases: Cases | NoCases
+    """The cases that the limits are solved on, or why there are none."""
+    saved: SavedRule | None
+    """The scenario's saved rule, if that still holds. It is then the solution, whatever the cases are."""
+    rule_cache: Cache
+
+    @functools.cached_property
+    def _cache(self) -> Cache:
+        """The cache for these very limits and inputs.
+
+        It outlives the analysis, so that an undo, a new observation or a second batch of cases need not solve again.
+        """
+        if isinstance(self.cases, NoCases):
+            return Cache() if self.saved is None else self.rule_cache.computed("limits", Cache)
+        key: list[Hashable] = [*(getattr(self.scenario, name) for name in _FIELDS), self.saved and self.saved.digest]
+        if isinstance(self.cases, DataCases):
+            owner = self.cases.data.dataset.cache
+        else:
+            owner, key = self.cases.cache, [*key, self.scenario.per_case]
+        return owner.computed("limits", _recent_caches)(tuple(key))
+
+    @functools.cached_property
+    def _solver(self) -> LimitSolver:
+        if isinstance(self.cases, NoCases):
+            raise Unavailable("that needs the rows that the limits were solved on")
+        return LimitSolver(self.unlimited, self.cases)
+
+    @property
+    def are_counted(self) -> bool:
+        """Whether the limits are solved on rows of data, and not under the model."""
+        return isinstance(self.cases, DataCases) if self.saved is None else self.saved.solved_on == "data"
+
+    @functools.cached_property
+    def are_quick(self) -> bool:
+        """Whether solving is fast enough for the window's thread, and so to be repeated in a sweep."""
+        return isinstance(self.cases, NoCases) or self._solver.is_quick(self.scenario.limits)
+
+    @functools.cached_property
+    def solution(self) -> Deferred[LimitSolution]:
+        """The change to the rule that meets the limits, or the obstacle to that."""
+        if (saved := self.saved) is not None:
+            return self._cache.deferred("solution", lambda _: self._restored(saved), quick=True)
+        if isinstance(self.cases, NoCases):
+            return Deferred.of(LimitSolution(None, self._constraints(), self.cases))
+        return self._cache.deferred("solution", partial(self._solver.solve, self.scenario.limits), self.are_quick)
+
+    def _constraints(self) -> tuple[Constraint, ...]:
+        return tuple(Constraint.of(each, self.unlimited) for each in self.scenario.limits)
+
+    def _restored(self, saved: SavedRule) -> LimitSolution:
+        constraints = self._constraints()
+        if saved.allowed:
+            constraints = tuple(replace(c, allowed=rate) for c, rate in zip(constraints, saved.allowed, strict=True))
+        adjustment = restored_adjustment(saved.adjustment, self.unlimited.model)
+        return LimitSolution(adjustment, constraints, None, saved.is_complete, saved.is_cross_validated)
+
+    @property
+    def obstacle(self) -> Deferred[Obstacle | None]:
+        """Why the limits have no solution, with the limits at fault if they clash; or None if they have one."""
+        solution = self.solution.get()
+        if not isinstance(solution.obstacle, Clash):
+            return Deferred.of(solution.obstacle)
+
+        def work(progress: Progress) -> Obstacle | None:
+            at_fault = clashes.clashing_limits(self._solver, self.scenario.limits, progress)
+            return Clash(tuple(at_fault), is_proved=solution.is_complete and not self.are_counted)
+
+        return self._cache.deferred("clash", work)
+
+    def check_are_met(self, progress: Progress = report_progress) -> None:
+        """Raise LimitsNotMet if the limits have no solution."""
+        self.solution.get(part_of(progress, 0, 0.5))
+        if (obstacle := self.obstacle.get(part_of(progress, 0.5, 1))) is not None:
+            raise LimitsNotMet(obstacle, self.scenario.limits)
+
+    @property
+    def added_risk(self) -> Deferred[costs.LimitCosts]:
+        """The risk that the limits add. They must have been solved, with no obstacle."""
+        solution = self.solution.get()
+        is_quick = solution.adjustment is None or isinstance(self.cases, NoCases)
+        return self._cache.deferred("costs", lambda p: costs.limit_costs(self._solver, solution, p), is_quick)
+
+    def cost_curve(self, position: int, points: int) -> Deferred[costs.CostCurve]:
+        """Trace the cost of one limit against its rate, at `points` rates, or a third as many if solving is slow."""
+        count = points if self.are_quick else points // 3
+        return self._cache.deferred(
+            ("curve", position, points),
+            lambda progress: costs.cost_curve(self._solver, self.scenario.limits, position, count, progress),
+            quick=isinstance(self.cases, NoCases),
+        )
+
+    @property
+    def are_solved_again(self) -> bool:
+        """Whether `rule_for` solves the limits anew. If that is slow, it keeps their present prices or cuts instead."""
+        if isinstance(self.cases, NoCases):
+            return False
+        # While a slow solution is on its way, the window's thread must not wait for it here.
+        return self.are_quick or (self.solution.ready and isinstance(self.solution.get().adjustment, ListedActions))
+
+    def rule_for(self, variant: Scenario) -> Rule:
+        """Return the rule of a scenario in which some input differs, or raise ScenarioError if it has none."""
+        data = self.cases.data if isinstance(self.cases, DataCases) else None
+        rule, present = rule_without_limits(variant, data), self.solution.get()
+        if present.obstacle is not None:
+            return rule
+        is_same = all(getattr(variant, name) == getattr(self.scenario, name) for name in _FIELDS)
+        if is_same and (self.are_counted or variant.per_case == self.scenario.per_case):
+            return rule.adjusted(present.adjustment)
+        kept = None if present.adjustment is None else present.adjustment.carried_to(rule.model, rule.policy.losses)
+        if not self.are_solved_again and (kept is not None or present.adjustment is None):
+            return rule.adjusted(kept)
+        cases = self._solver.cases
+        if variant.features != self.scenario.features:
+            cases = replace(cases, cache=Cache())
+        solution = LimitSolver(rule, cases).solve(variant.limits, start=present.adjustment)
+        if solution.obstacle is not None:
+            raise LimitsNotMet(solution.obstacle, variant.limits)
+        return rule.adjusted(solution.adjustment)

@@ -1,0 +1,62 @@
+"""Assesses many variants of one rule, for sweeps and minimax."""
+
+from dataclasses import replace
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import has_quick_headline
+from bayesdec_gui.evaluation.cases import Cases, DataCases, ModelCases
+from bayesdec_gui.evaluation.evaluate import Accuracy, evaluate
+from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.model.rule_options import ConfidenceRule
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.deferred import Cache
+from bayesdec_gui.util.progress import Progress, staying_at
+
+
+class VariantEvaluator:
+    """Assesses variants of an analysis's rule on the same cases as its overall figures, quickly enough to repeat."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self.cases = cases = analysis.cases.headline
+        self.counted = cases is None or cases.basis != "model"
+        """Whether the figures are counted on data, and not computed from the model."""
+        is_slow = isinstance(cases, ModelCases) and not has_quick_headline(analysis)
+        self.sampled = is_slow and isinstance(cases, ModelCases) and cases.are_sampled(analysis.rule)
+        """Whether fast figures come from random draws, and so are approximate."""
+
+    def assess(
+        self, rule: Rule, progress: Progress, accuracy: Accuracy = "fast", losses: Losses | None = None
+    ) -> Performance:
+        """Return a rule's performance at `losses` or else its own. Raises ScenarioError if there are no cases to count.
+
+        `progress` is called only so that the work can be cancelled. The caller knows how much of its search is done.
+        """
+        progress(0.0)
+        return evaluate(rule, self._cases_for(rule), losses, accuracy, staying_at(progress, 0))
+
+    def _cases_for(self, rule: Rule) -> Cases:
+        if (cases := self.cases) is None:
+            raise ScenarioError("there are no cases to count")
+        if isinstance(cases, DataCases) and not cases.data.covers(rule.model.priors):
+            raise ScenarioError("a class with a prior above 0 has no cases in the data")
+        return cases if rule.model.features == self._analysis.scenario.features else replace(cases, cache=Cache())
+
+
+def by_risk_alone(scenario: Scenario) -> Scenario:
+    """Return the scenario without a confidence rule or limits, so that its rule seeks only the least risk.
+
+    Minimax and the value of information assume such a rule. Under any other, evidence could seem to do harm.
+    """
+    reject = None if isinstance(scenario.reject, ConfidenceRule) else scenario.reject
+    return replace(scenario, reject=reject, limits=())
+
+
+def for_one_case(scenario: Scenario) -> Scenario:
+    """Return the scenario for the case at hand, whose own values are known and so are constants."""
+    if not scenario.per_case:
+        return scenario
+    return replace(scenario, constants={**scenario.constants, **scenario.per_case}, per_case={})

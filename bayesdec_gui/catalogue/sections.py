@@ -1,0 +1,393 @@
+"""Lists the sections of the results, from which the text, JSON, workbook, report and What if are all made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import trial_of
+from bayesdec_gui.catalogue.answer import (
+    band_blocks,
+    boundary_blocks,
+    data_blocks,
+    decision_blocks,
+    limit_blocks,
+    pinned_blocks,
+    summary_blocks,
+    trial_blocks,
+    warning_blocks,
+)
+from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.document import Block, Heading, unfolded
+from bayesdec_gui.model.scenario import has_uncertain_inputs
+from bayesdec_gui.topics.decide import json_keys as decision
+from bayesdec_gui.topics.decide.text.rule import rule_blocks
+from bayesdec_gui.topics.evaluate import json_keys as evaluation
+from bayesdec_gui.topics.evaluate.overall_text import file_performance_blocks
+from bayesdec_gui.topics.information.text import information_blocks
+from bayesdec_gui.topics.inputs.text import input_blocks
+from bayesdec_gui.topics.learn import json_keys as learning
+from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
+from bayesdec_gui.topics.learn.text.results import learning_blocks
+from bayesdec_gui.topics.limits.json_keys import limit_results
+from bayesdec_gui.topics.minimax.text import cut_blocks, minimax_blocks
+from bayesdec_gui.topics.plans.text import plan_blocks
+from bayesdec_gui.topics.sensitivity import json_keys as what_if
+from bayesdec_gui.topics.sensitivity.flips import sensitivities
+from bayesdec_gui.topics.sensitivity.inputs import swept_inputs
+from bayesdec_gui.topics.sensitivity.text import sensitivity_blocks, sweep_blocks, triangle_blocks
+from bayesdec_gui.topics.steps.text import step_blocks
+from bayesdec_gui.topics.uncertainty.json_keys import strategy_results, uncertainty_results
+from bayesdec_gui.topics.uncertainty.text import uncertainty_blocks
+from bayesdec_gui.util.deferred import Pending, Unavailable
+from bayesdec_gui.util.encoding import Json
+
+Format = Literal["text", "json", "report", "window"]
+"""Where results go. "json" includes the CSV and the workbook, and "window" is the What if workspace."""
+
+_FILE_FORMATS: tuple[Format, ...] = ("text", "json", "report")
+_ALL_FORMATS: tuple[Format, ...] = (*_FILE_FORMATS, "window")
+_MOST_TORNADO_BARS = 9
+_TORNADO_BAR_MM = 6
+_TORNADO_MARGINS_MM = 36
+
+
+class Request(NamedTuple):
+    """Says what the results are wanted for."""
+
+    format: Format
+    what_if: bool = False
+    """Whether to add the slower What if sections, such as sensitivity and minimax."""
+    figure: Figure = Figure(())
+    """In the window, the plots on show, whose axes name the inputs to sweep."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultSection:
+    """Describes one topic of the results, in each of the forms that it takes."""
+
+    key: str
+    title: str
+    blocks: Callable[[Analysis, Request], Sequence[Block]]
+    """Gives the section as sentences and tables."""
+    formats: tuple[Format, ...]
+    applies: Callable[[Analysis, Request], bool] = lambda *_: True
+    """Says whether a file gets the section. The window offers it whenever its first plot applies."""
+    to_json: Callable[[Analysis], Json] = lambda _: {}
+    """Gives the top-level keys that the section adds to the JSON."""
+    plots: Callable[[Analysis], Sequence[str]] = lambda _: ()
+    """Names the plots that go with it. Those that do not apply are left out."""
+    plot_height: Callable[[Analysis], float | None] = lambda _: None
+    """Gives the plots' height in a report, in millimetres: None for their usual height, or 0 to leave them out."""
+    blocks_before_plots: int | None = None
+    """How many blocks come before the plots in a report. By default, all do."""
+    question: str = ""
+    """The question that the section answers in the What if workspace."""
+    is_brief: bool = False
+    """Whether its text takes only a few lines in the What if workspace, which leaves more room for the plots."""
+
+
+def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
+    if request.format == "report":
+        return summary_blocks(analysis)
+    return [*decision_blocks(analysis), *warning_blocks(analysis)]
+
+
+def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:
+    _heading, *rule = rule_blocks(analysis)  # the section's title takes the heading's place
+    blocks = [*rule, *band_blocks(analysis), *boundary_blocks(analysis)]
+    return blocks + trial_blocks(analysis) if request.format == "text" else blocks
+
+
+def _input_blocks(analysis: Analysis, request: Request) -> list[Block]:
+    tables = input_blocks(analysis.scenario) if request.format == "report" else []
+    return [*data_blocks(analysis), *tables]
+
+
+def _performance_blocks(analysis: Analysis, request: Request) -> list[Block]:
+    return file_performance_blocks(analysis, in_a_report=request.format == "report")
+
+
+def _tornado_height(analysis: Analysis) -> float:
+    """Return the tornado plot's height in millimetres, or 0 if it has no bars to show."""
+    if analysis.case.impossible:
+        return 0
+    inputs = analysis.ask(sensitivities(analysis))
+    if isinstance(inputs, Pending):
+        return 0
+    bars = min(sum(bool(each.flips) for each in inputs), _MOST_TORNADO_BARS)
+    return _TORNADO_MARGINS_MM + _TORNADO_BAR_MM * bars if bars else 0
+
+
+def _wants_a_plan(analysis: Analysis, request: Request) -> bool:
+    """Return whether a file gets the plan of tests. A report has it only if there is a price, or a choice of tests."""
+    if request.format == "report":
+        return PLOTS["plan"].applies(analysis) and bool(analysis.scenario.prices or analysis.axis is None)
+    return request.what_if or (request.format == "text" and bool(analysis.scenario.prices))
+
+
+def _has_trial_threshold(analysis: Analysis, request: Request) -> bool:
+    return trial_of(analysis) is not None and (request.format == "json" or PLOTS["cut"].applies(analysis))
+
+
+# A backtest's and a comparison's code loads only when one is asked for.
+def _backtest_blocks(analysis: Analysis, _: Request) -> list[Block]:
+    from bayesdec_gui.topics.backtest.text import backtest_blocks
+
+    return backtest_blocks(analysis)
+
+
+def _comparison_blocks(analysis: Analysis, _: Request) -> list[Block]:
+    from bayesdec_gui.topics.compare.text import comparison_blocks
+
+    return comparison_blocks(analysis)
+
+
+def _backtest_results(analysis: Analysis) -> Json:
+    from bayesdec_gui.topics.backtest.json_keys import backtest_sections
+
+    return backtest_sections(analysis)
+
+
+def _comparison_results(analysis: Analysis) -> Json:
+    from bayesdec_gui.topics.backtest.json_keys import comparison_sections
+
+    return comparison_sections(analysis)
+
+
+def _methods_blocks(analysis: Analysis, _: Request) -> list[Block]:
+    from bayesdec_gui.topics.methods.text import methods_blocks
+
+    return methods_blocks(analysis)
+
+
+SECTIONS = (
+    ResultSection(
+        key="decision",
+        title="The decision",
+        formats=_FILE_FORMATS,
+        blocks=_decision_blocks,
+        to_json=decision.observation_results,
+    ),
+    ResultSection(
+        key="rule",
+        title="The rule",
+        formats=_FILE_FORMATS,
+        blocks=_rule_blocks,
+        to_json=decision.rule_results,
+        plots=lambda analysis: next(iter(stacks_for(analysis).values())),
+    ),
+    ResultSection(
+        key="limits",
+        title="Limits",
+        question="What does a limit cost?",
+        formats=_ALL_FORMATS,
+        applies=lambda analysis, _: bool(analysis.scenario.limits),
+        blocks=lambda analysis, _: limit_blocks(analysis),
+        to_json=limit_results,
+        plots=lambda _: ("limit-cost",),
+        plot_height=lambda _: 70,
+    ),
+    ResultSection(
+        key="inputs",
+        title="What it rests on",
+        formats=_FILE_FORMATS,
+        blocks=_input_blocks,
+        to_json=evaluation.data_results,
+    ),
+    ResultSection(
+        key="performance",
+        title="How well it does",
+        formats=_FILE_FORMATS,
+        blocks=_performance_blocks,
+        to_json=lambda analysis: decision.performance_results(analysis) | evaluation.evaluation_results(analysis),
+        plots=lambda _: ("roc", "decision-curve"),
+        plot_height=lambda _: 80,
+    ),
+    ResultSection(
+        key="backtest",
+        title="Backtest",
+        formats=_FILE_FORMATS,
+        applies=lambda analysis, _: analysis.checks.is_backtest,
+        blocks=_backtest_blocks,
+        to_json=_backtest_results,
+        plots=lambda _: ("loss-by-group", "limits-by-group"),
+        plot_height=lambda _: 80,
+    ),
+    ResultSection(
+        key="comparison",
+        title="Comparison",
+        formats=_FILE_FORMATS,
+        applies=lambda analysis, _: bool(analysis.checks.rivals),
+        blocks=_comparison_blocks,
+        to_json=_comparison_results,
+        plots=lambda _: ("compared-roc", "compared-decision-curve"),
+        plot_height=lambda _: 80,
+    ),
+    ResultSection(
+        key="pinned",
+        title="Since the pin",
+        formats=("report",),
+        applies=lambda analysis, _: analysis.checks.pinned is not None,
+        blocks=lambda analysis, _: pinned_blocks(analysis),
+    ),
+    ResultSection(key="methods", title="Methods", formats=("report",), blocks=_methods_blocks),
+    ResultSection(
+        key="sensitivity",
+        title="What would change the decision",
+        question="What would change this decision?",
+        formats=_ALL_FORMATS,
+        applies=lambda _, request: request.what_if,
+        blocks=lambda analysis, _: sensitivity_blocks(analysis),
+        to_json=what_if.sensitivity_results,
+        plots=lambda _: ("tornado",),
+        plot_height=_tornado_height,
+        blocks_before_plots=1,
+    ),
+    ResultSection(
+        key="sweep",
+        title="One input",
+        question="What if one input changes?",
+        formats=("window",),
+        blocks=lambda analysis, request: sweep_blocks(analysis, swept_inputs(analysis, request.figure.x, None)[:1]),
+        plots=lambda _: ("sweep", "sweep-risk"),
+        is_brief=True,
+    ),
+    ResultSection(
+        key="map",
+        title="Two inputs",
+        question="What if two inputs change?",
+        formats=("window",),
+        blocks=lambda analysis, request: sweep_blocks(
+            analysis, swept_inputs(analysis, request.figure.x, request.figure.y)
+        ),
+        plots=lambda _: ("map",),
+        is_brief=True,
+    ),
+    ResultSection(
+        key="triangle",
+        title="The action at each belief",
+        question="Which beliefs lead to which action?",
+        formats=("window",),
+        blocks=lambda analysis, _: triangle_blocks(analysis),
+        plots=lambda _: ("triangle",),
+        is_brief=True,
+    ),
+    ResultSection(
+        key="cut",
+        title="The cut in use",
+        question="Which costs would justify a given cut-off?",
+        formats=_ALL_FORMATS,
+        to_json=evaluation.trial_results,
+        applies=_has_trial_threshold,
+        blocks=lambda analysis, _: cut_blocks(analysis),
+        plots=lambda _: ("cut",),
+        plot_height=lambda _: 70,
+    ),
+    ResultSection(
+        key="minimax",
+        title="If the priors are unknown (minimax)",
+        question="What if the priors are unknown? (minimax)",
+        formats=_ALL_FORMATS,
+        applies=lambda analysis, request: request.what_if and analysis.cases.headline is not None,
+        blocks=lambda analysis, _: minimax_blocks(analysis),
+        to_json=what_if.minimax_results,
+        plots=lambda _: ("minimax",),
+        plot_height=lambda _: 70,
+    ),
+    ResultSection(
+        key="uncertainty",
+        title="How sure the decision is",
+        question="How sure is it, and what should I measure?",
+        formats=_ALL_FORMATS,
+        applies=lambda analysis, _: has_uncertain_inputs(analysis.scenario),
+        blocks=lambda analysis, _: uncertainty_blocks(analysis),
+        to_json=uncertainty_results,
+        plots=lambda _: ("chance", "worth"),
+        plot_height=lambda _: 70,
+    ),
+    ResultSection(
+        key="plan",
+        title="The best plan of tests",
+        question="Which tests should I order?",
+        formats=_ALL_FORMATS,
+        applies=_wants_a_plan,
+        blocks=lambda analysis, request: plan_blocks(analysis, with_paths=request.format != "window"),
+        to_json=strategy_results,
+        plots=lambda _: ("plan",),
+        blocks_before_plots=1,
+    ),
+    ResultSection(
+        key="information",
+        title="What more evidence is worth",
+        question="What is more evidence worth?",
+        formats=_ALL_FORMATS,
+        applies=lambda analysis, request: request.what_if or request.format == "json" or bool(analysis.scenario.prices),
+        blocks=lambda analysis, _: information_blocks(analysis),
+        to_json=what_if.information_results,
+        plots=lambda _: ("information",),
+        plot_height=lambda _: 0,  # its table says it all
+    ),
+    ResultSection(
+        key="learning",
+        title="What the cases teach",
+        formats=_FILE_FORMATS,
+        applies=lambda analysis, _: analysis.scenario.learning is not None,
+        blocks=lambda analysis, _: learning_blocks(analysis),
+        to_json=learning.learning_results,
+        plots=lambda analysis: lesson_plots(analysis)[:2],
+        plot_height=lambda _: 80,
+    ),
+    ResultSection(
+        key="steps",
+        title="Worked steps",
+        formats=("report",),
+        blocks=lambda analysis, _: step_blocks(analysis),
+    ),
+)
+
+
+def sections_for(analysis: Analysis, request: Request) -> list[ResultSection]:
+    """Return the sections that a file of the requested format holds for this analysis, in order."""
+    return [each for each in SECTIONS if request.format in each.formats and each.applies(analysis, request)]
+
+
+def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
+    """Return the sections that the What if workspace can show, by their questions, with the most fitting first."""
+    scenario, in_window = analysis.scenario, (each for each in SECTIONS if "window" in each.formats)
+    offered = [each for each in in_window if each.key == "uncertainty" or plots_for(analysis, each.plots(analysis)[:1])]
+    preferences = {
+        "plan": bool(scenario.prices),
+        "limits": True,
+        # With nothing observed there is no one decision to change, so a sweep of the whole rule says more.
+        "sensitivity": bool(scenario.observation) or not scenario.features,
+        "sweep": True,
+    }
+    first = next(each for key, suits in preferences.items() for each in offered if suits and each.key == key)
+    return {each.question: each for each in (first, *offered)}
+
+
+def results(analysis: Analysis, what_if: bool = False) -> Json:
+    """Return the results as JSON values. Strict JSON has no infinity, so None stands for it."""
+    document: Json = {}
+    for section in sections_for(analysis, Request("json", what_if)):
+        try:
+            document |= section.to_json(analysis)
+        except Pending:
+            continue
+        except Unavailable as error:
+            document[section.key] = {"unavailable": error.reason}
+    return document
+
+
+def result_blocks(analysis: Analysis, what_if: bool = False) -> list[Block]:
+    """Return the results as sentences and tables, under the scenario's title."""
+    request = Request("text", what_if)
+    blocks: list[Block] = [Heading(analysis.scenario.title)] if analysis.scenario.title else []
+    for section in sections_for(analysis, request):
+        section_blocks = unfolded(section.blocks(analysis, request))
+        if section_blocks and not isinstance(section_blocks[0], Heading):
+            blocks.append(Heading(section.title))
+        blocks += section_blocks
+    return blocks

@@ -1,1 +1,0 @@
-"""Builds the plots of the What if workspace."""

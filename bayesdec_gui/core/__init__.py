@@ -1,1 +1,0 @@
-"""The mathematics of Bayesian decisions, which uses neither Qt nor files."""

@@ -1,1 +1,0 @@
-"""Applies unchanged rules to labelled cases: backtests, comparisons, and what has changed since a rule was made."""

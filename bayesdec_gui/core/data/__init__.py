@@ -1,1 +1,0 @@
-"""Labelled rows and sorted scores, with no knowledge of scenarios."""

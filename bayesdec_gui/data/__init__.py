@@ -1,0 +1,1 @@
+"""Labelled rows of data, with no knowledge of scenarios."""

@@ -1,0 +1,319 @@
+"""Labelled rows of data, which never change once they are read."""
+
+import hashlib
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesdec_gui.util.arrays import Bools, Counts, Floats, Ints, as_counts
+from bayesdec_gui.util.cells import find_label, label_key
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.deferred import Cache
+
+_MOST_NAMES_LISTED = 12  # in an error message
+_ROWS_AT_ONCE = 1 << 15
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # spreads each bit of a hash over the higher ones
+
+
+def fingerprint_of(labels: np.ndarray, *columns: Floats) -> str:
+    """Return sixteen hexadecimal digits that stand for some labelled rows. The rows' order does not count."""
+    total = 0
+    for start in range(0, len(labels), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        row_hashes = (labels[part].astype(np.uint64) + np.uint64(1)) * _ODD_MULTIPLIER
+        for values in columns:
+            row_hashes += values[part].view(np.uint64)
+            row_hashes ^= row_hashes >> np.uint64(32)
+            row_hashes *= _ODD_MULTIPLIER
+            row_hashes ^= row_hashes >> np.uint64(29)
+        total += int(row_hashes.sum())
+    return f"{total % 2**64:016x}"
+
+
+class RowLayout(NamedTuple):
+    """Says how wide a file's table is, whether it has a header, and where the label and the evidence stand in it."""
+
+    width: int
+    has_header: bool
+    places: dict[str, int]
+    file_version: Hashable
+    """A value that changes when the file is written again."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """Holds cases whose true class is known. Two datasets are equal if their contents are.
+
+    The arrays are made read-only, so that results can be cached beside them.
+    """
+
+    columns: Mapping[str, Floats]
+    """The features' values by column name, with NaN where one is missing."""
+    labels: NDArray[np.int16]
+    """Each row's true class, as a position in `classes`."""
+    classes: tuple[str, ...]
+    outcomes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The names of the categories, for each column that has them. Such a column holds positions among these."""
+    weights: Floats | None = None
+    """How many cases each row stands for, which is above 0, or None if each stands for one."""
+    extras: Mapping[str, Floats] = field(default_factory=dict)
+    """Columns that a loss may depend on, such as the amount of a payment, with NaN where one is missing."""
+    typical_values: Mapping[str, float] = field(default_factory=dict)
+    """The median of the first rows of each of the table's columns of numbers, whether or not it was read."""
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    """How many rows of the file are not here, by the reason."""
+    remarks: tuple[str, ...] = ()
+    """Sentences on what the reader assumed, for the user to check."""
+    first_rows: Mapping[str, int] = field(default_factory=dict)
+    """The row of the file in which each label first appears, for error messages."""
+    layout: RowLayout | None = None
+    """None if the rows were given in memory."""
+
+    def __post_init__(self) -> None:
+        for values in self._arrays:
+            values.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Dataset) and self.digest == other.digest)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Cached results hold closures, which cannot be pickled, and can be computed again.
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.__post_init__()
+
+    @property
+    def _arrays(self) -> list[np.ndarray]:
+        return [self.labels, *self._fitted_arrays, *self.extras.values()]
+
+    @property
+    def _fitted_arrays(self) -> list[Floats]:
+        return [*self.columns.values(), *([] if self.weights is None else [self.weights])]
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of everything here that a result can depend on."""
+        names = self.classes, list(self.columns), list(self.extras), dict(self.outcomes), dict(self.left_out)
+        digest = hashlib.sha256(repr((len(self), names)).encode())
+        for values in self._arrays:
+            digest.update(np.ascontiguousarray(values).data)
+        return digest.hexdigest()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Sixteen hexadecimal digits that tell whether a fit would change. The rows' order does not count."""
+        return fingerprint_of(self.labels, *self._fitted_arrays)
+
+    def fingerprint_with(self, extra: str) -> str | None:
+        """Return a fingerprint that also covers one of the `extras`, or None if that column was not read."""
+        if (values := self.with_extras_spelled([extra]).extras.get(extra)) is None:
+            return None
+        return self.cache.computed(
+            ("fingerprint", extra), lambda: fingerprint_of(self.labels, *self._fitted_arrays, values)
+        )
+
+    @cached_property
+    def cache(self) -> Cache:
+        """The cache for results that depend on these rows alone, such as their sorted scores."""
+        return Cache()
+
+    @cached_property
+    def counts(self) -> Counts:
+        """The number of cases in each class, which is the sum of its rows' weights if they have any."""
+        if self.weights is None:
+            return np.array([np.count_nonzero(self.labels == k) for k in range(len(self.classes))])
+        return as_counts(np.bincount(self.labels, self.weights, len(self.classes)))
+
+    @property
+    def class_shares(self) -> Floats:
+        """The share of the cases that is in each class."""
+        return self.counts / self.counts.sum()
+
+    def class_means(self, values: Floats | Bools) -> Floats:
+        """Return each class's mean of a value that every row has, or 0 for a class with no rows."""
+        totals = np.bincount(self.labels, values if self.weights is None else values * self.weights, len(self.classes))
+        return totals / np.where(self.counts > 0, self.counts, 1)
+
+    def weights_of(self, rows: Bools | Ints) -> Floats | None:
+        """Return the weights of these rows, or None if every row stands for one case."""
+        return None if self.weights is None else self.weights[rows]
+
+    def weights_to_fit(self, name: str) -> list[Floats | None]:
+        """Return the weights that go with `values_to_fit`, each of which is None if the rows have none."""
+        if self.weights is None:
+            return [None] * len(self.classes)
+        weights = np.where(np.isnan(self.columns[name]), np.nan, self.weights)
+        return list(replace(self, columns={name: weights}).values_to_fit(name))
+
+    @cached_property
+    def rows_by_class(self) -> list[Ints]:
+        """The positions of each class's rows."""
+        return [np.flatnonzero(self.labels == k) for k in range(len(self.classes))]
+
+    def by_class(self, values: Floats) -> list[Floats]:
+        """Split an array whose last axis runs over the rows into a new array for each class."""
+        parts = []
+        for k in range(len(self.classes)):
+            is_own, filled = self.labels == k, 0
+            parts.append(np.empty((*values.shape[:-1], np.count_nonzero(is_own)), values.dtype))
+            for start in range(0, len(self), _ROWS_AT_ONCE):  # or NumPy would list every row's position first
+                piece = values[..., start : start + _ROWS_AT_ONCE].compress(is_own[start : start + _ROWS_AT_ONCE], -1)
+                parts[k][..., filled : filled + piece.shape[-1]] = piece
+                filled += piece.shape[-1]
+        return parts
+
+    def values_by_class(self, name: str) -> list[Floats]:
+        """Return one column's values in each class, without the missing ones."""
+        by_class = self.by_class(self.columns[name])
+        return [values[~np.isnan(values)] for values in by_class] if self.has_gaps else by_class
+
+    def cases_with(self, name: str) -> tuple[float, ...]:
+        """Return how many cases of each class have a value in this column."""
+        is_there = ~np.isnan(self.columns[name])
+        return tuple(
+            np.bincount(self.labels[is_there], self.weights_of(is_there), len(self.classes)).astype(float).tolist()
+        )
+
+    def values_to_fit(self, name: str) -> list[Floats]:
+        """Return one column's values in each class. A class that has none gets everyone's, which favour no class."""
+        by_class = self.values_by_class(name)
+        if all(map(len, by_class)):
+            return by_class
+        if not len(everyone := np.concatenate(by_class)):
+            raise ScenarioError(f"“{name}” has no values")
+        return [values if len(values) else everyone for values in by_class]
+
+    def take(self, rows: Bools | Ints) -> "Dataset":
+        """Return only these rows, given as a mask or as positions that may repeat."""
+        return replace(
+            self,
+            labels=self.labels[rows],
+            columns={name: values[rows] for name, values in self.columns.items()},
+            weights=self.weights_of(rows),
+            extras={name: values[rows] for name, values in self.extras.items()},
+        )
+
+    def only(self, kept: Bools, reason: str) -> "Dataset":
+        """Return the rows that are marked as `kept`, with the others counted in `left_out` under `reason`."""
+        if kept.all():
+            return self
+
+        def drop() -> Dataset:
+            return replace(self.take(kept), left_out={**self.left_out, reason: len(self) - int(kept.sum())})
+
+        return self.cache.computed(("only", reason, np.packbits(kept).tobytes()), drop)
+
+    def without_columns(self, names: Collection[str]) -> "Dataset":
+        """Return the same rows without these columns."""
+        if not names:
+            return self
+        return replace(
+            self,
+            columns={name: values for name, values in self.columns.items() if name not in names},
+            outcomes={name: outcomes for name, outcomes in self.outcomes.items() if name not in names},
+        )
+
+    def with_extras_spelled(self, names: Sequence[str]) -> "Dataset":
+        """Return the same rows with each of these names among the `extras`, if it is there in another letter case."""
+        by_key = {name.casefold(): values for name, values in self.extras.items()}
+        added = {
+            name: by_key[name.casefold()] for name in names if name not in self.extras and name.casefold() in by_key
+        }
+        if not added:
+            return self
+        return self.cache.computed(("extras", *added), lambda: replace(self, extras={**self.extras, **added}))
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        """Whether any value is missing."""
+        return any(np.isnan(values).any() for values in self.columns.values())
+
+    def usable_rows(self, complete_only: bool) -> "Dataset":
+        """Return the rows that have some value, or with `complete_only` every value. `left_out` counts the others.
+
+        A class or a category that none of those rows shows is dropped too. Raises ScenarioError if no row is left.
+        """
+        if len(self) and not self.has_gaps:
+            return self
+        complete_only = complete_only or len(self.columns) == 1
+        return self.cache.computed(("usable rows", complete_only), lambda: self._drop_unusable_rows(complete_only))
+
+    def _drop_unusable_rows(self, complete_only: bool) -> "Dataset":
+        gaps = {f"no “{name}”": np.isnan(values) for name, values in self.columns.items()}
+        if not complete_only:
+            gaps = {"no values": np.logical_and.reduce(list(gaps.values()))}
+        usable, left_out = np.ones(len(self), bool), dict(self.left_out)
+        for reason, has_gap in gaps.items():
+            if count := int(np.count_nonzero(has_gap & usable)):
+                left_out[reason] = count
+                usable &= ~has_gap
+        if not usable.any():
+            reasons = ", ".join(f"{count:,} have {reason}" for reason, count in left_out.items())
+            raise ScenarioError(f"no row is complete: {reasons}")
+        kept = self.take(usable)
+        labels, classes = _without_unused_names(kept.labels, self.classes)
+        columns, outcomes = dict(kept.columns), dict(self.outcomes)
+        for name in outcomes:
+            columns[name] = columns[name].copy()
+            present = ~np.isnan(columns[name])
+            codes = columns[name][present].astype(np.int16)
+            columns[name][present], outcomes[name] = _without_unused_names(codes, outcomes[name])
+        return replace(kept, labels=labels, classes=classes, columns=columns, outcomes=outcomes, left_out=left_out)
+
+    def without_classes(self, names: Sequence[str]) -> "Dataset":
+        """Return the rows of the other classes, with the dropped rows counted in `left_out`. Letter case is ignored."""
+        unwanted = set(map(label_key, names))
+        dropped = [k for k, name in enumerate(self.classes) if label_key(name) in unwanted]
+        if not dropped:
+            return self
+
+        def drop() -> Dataset:
+            kept = self.take(~np.isin(self.labels, dropped))
+            others = np.delete(np.arange(len(self.classes)), dropped)
+            sizes = np.bincount(self.labels, minlength=len(self.classes))
+            reasons = {f"the label “{self.classes[k]}”": int(sizes[k]) for k in dropped if sizes[k]}
+            return replace(
+                kept,
+                classes=tuple(self.classes[k] for k in others),
+                labels=np.searchsorted(others, kept.labels).astype(np.int16),
+                left_out={**self.left_out, **reasons},
+            )
+
+        return self.cache.computed(("without classes", *dropped), drop)
+
+    def with_classes(self, classes: Sequence[str]) -> "Dataset":
+        """Return the same rows with the classes in this order and spelling, which may add classes with no rows.
+
+        Letter case is ignored. Raises ScenarioError if a row's label is not among `classes`.
+        """
+        if tuple(classes) == self.classes:
+            return self
+        position_of = {name: find_label(name, classes) for name in self.classes}
+        for name, position in position_of.items():
+            if position is None:
+                names = ", ".join(f"“{each}”" for each in classes[:_MOST_NAMES_LISTED])
+                raise ScenarioError(f"row {self.first_rows[name]} has the label “{name}”, which is not one of {names}")
+        positions = np.array(list(position_of.values()), np.int16)
+        return self.cache.computed(
+            ("with classes", *classes),
+            lambda: replace(self, classes=tuple(classes), labels=positions.take(self.labels)),
+        )
+
+
+def _without_unused_names(codes: NDArray[np.int16], names: Sequence[str]) -> tuple[NDArray[np.int16], tuple[str, ...]]:
+    """Drop the names that no code points to, and return the renumbered codes and the remaining names."""
+    used = np.bincount(codes, minlength=len(names)) > 0
+    new_codes = (np.cumsum(used) - 1).astype(np.int16)
+    return new_codes.take(codes), tuple(name for name, is_used in zip(names, used, strict=True) if is_used)

@@ -1,0 +1,47 @@
+"""Holds new cases whose true classes are known, row for row as their table has them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesdec_gui.util.arrays import Floats
+
+Period = Literal["day", "week", "month", "quarter", "year"]
+
+
+class Grouping(NamedTuple):
+    """Says which column parts the rows into groups, and for a column of dates how long a group is."""
+
+    column: str
+    period: Period | None = None
+
+
+class Groups(NamedTuple):
+    """Holds the group of each row of a table."""
+
+    title: str
+    """What the groups are, such as "region" or "month of date"."""
+    names: tuple[str, ...]
+    codes: NDArray[np.int16]
+    """Each row's position in `names`."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LabelledRows:
+    """Holds every row of a table, usable or not, so that other columns of the same table line up with them."""
+
+    columns: Mapping[str, Floats]
+    """The values of a scenario's inputs, coded as its model codes them, with NaN where one is missing."""
+    labels: NDArray[np.int16]
+    """Each row's true class, as a position among the scenario's classes, or −1 if the row cannot be used."""
+    weights: Floats | None = None
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    """How many rows cannot be used, by the reason."""
+    remarks: tuple[str, ...] = ()
+    """Sentences on what the reader assumed, for the user to check."""
+
+    def __len__(self) -> int:
+        return len(self.labels)

@@ -1,0 +1,64 @@
+"""A request for what to draw: which plots, of which variables, over what ranges."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.marks import Range
+from bayesdec_gui.display.charts.scales import ScaleChoice
+from bayesdec_gui.display.charts.style import FigureStyle
+from bayesdec_gui.display.formats import abbreviate, entered_text
+from bayesdec_gui.model.scenario import variables
+from bayesdec_gui.rule.slices import Slicer
+from bayesdec_gui.util.words import join_words
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Names the plots to draw and their variables. A missing or unsuitable variable or subject gets a default."""
+
+    plots: tuple[str, ...]
+    x: str | None = None
+    y: str | None = None
+    subject: str | None = None
+    """The class, action or parameter to show, for a plot that offers a choice."""
+    hold: bool = True
+    """Whether the other variables are held at the observation, rather than marginalised."""
+    ranges: Mapping[str, Range] = field(default_factory=dict)
+    """The range to show for each variable, by name. One that is left out gets its default range."""
+    scale: ScaleChoice = "auto"
+    """Whether axes are logarithmic. By default they are where values would otherwise crowd at one end."""
+    style: FigureStyle = field(default_factory=FigureStyle)
+    detail: int = 400
+    """How many grid points a plot of two variables has along x."""
+
+    def slicer(self, analysis: Analysis, shown: Sequence[str]) -> Slicer:
+        """Return the rule as a function of the `shown` variables, with the others held or marginalised."""
+        return analysis.rule.showing(shown, analysis.scenario.observation if self.hold else {})
+
+
+def choice_or_first(wanted: str | None, names: Sequence[str]) -> str:
+    """Return `wanted` if it is one of `names`, and otherwise the first of them."""
+    return wanted if wanted is not None and wanted in names else names[0]
+
+
+def other_variables_caption(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
+    """Return caption sentences that say whether each variable not on an axis is held fixed or marginalised."""
+    on_axes = analysis.rule.model.variables_on_axes(shown)
+    others = [each.name for each in variables(analysis.scenario) if each.name not in on_axes]
+    held, observation = slicer.held, analysis.scenario.observation
+    observed = [name for name in others if name in held and observation.get(name) == held[name]]
+    at_mean = [name for name in others if name in held and observation.get(name) != held[name]]
+    marginalised = [name for name in others if name not in held]
+
+    def with_value(name: str) -> str:
+        return f"{name} = {entered_text(held[name])}" if name in held else name
+
+    groups = {
+        "Drawn for cases with": observed,
+        "The logistic model needs every input, so these are held at the mean:": at_mean,
+        "Not observed, and so averaged over:": marginalised,
+    }
+    return [
+        f"{opening} {join_words(abbreviate(names, text=with_value))}." for opening, names in groups.items() if names
+    ]

@@ -1,0 +1,80 @@
+"""The choices that fit a figure to a slide or a journal, and what they change in its charts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bayesdec_gui.display.charts.marks import Chart, Range
+from bayesdec_gui.display.charts.scales import Scale
+from bayesdec_gui.util.checks import REAL, Domain, ScenarioError
+from bayesdec_gui.util.numerals import parse_number
+
+USUAL_TEXT_SIZE = 8.25  # points, which is 11 pixels at 96 dpi
+TEXT_SIZE = Domain("from 5 to 48 points", 5, 48)
+
+
+@dataclass(frozen=True)
+class FigureStyle:
+    """Holds how an exported figure looks. A text or a range that is None stays as the plot has it."""
+
+    text_size: float = USUAL_TEXT_SIZE
+    """In points. Lines and markers grow with the text."""
+    title: str | None = None
+    """It replaces the first plot's title. An empty one removes every plot's title and caption."""
+    x_label: str | None = None
+    y_label: str | None = None
+    x_range: Range | None = None
+    y_range: Range | None = None
+    legend: bool = True
+    greyscale: bool = False
+
+    def __post_init__(self) -> None:
+        TEXT_SIZE.check(self.text_size, "the text size")
+        for axis, ends in (("x", self.x_range), ("y", self.y_range)):
+            for end in ends or ():
+                REAL.check(end, f"an end of the {axis} range")
+            if ends is not None and not ends[1] - ends[0] > 1e-12 * max(map(abs, ends)):
+                raise ScenarioError(f"the {axis} range must run from a lower number to a higher one")
+
+    @property
+    def magnification(self) -> float:
+        """The factor by which text and lines are larger than usual."""
+        return self.text_size / USUAL_TEXT_SIZE
+
+    def applied_to(self, charts: Sequence[Chart]) -> list[Chart]:
+        """Return the charts in this style.
+
+        The choices for x apply to each chart that has the first one's x, and those for y to the first alone, since the
+        others show other quantities.
+        """
+        styled = []
+        for chart in charts:
+            shares_x, is_first = chart.x_label == charts[0].x_label, chart is charts[0]
+            chart = replace(chart, has_legend=self.legend)
+            if self.title == "":
+                chart = replace(chart, title="", caption=())
+            elif self.title is not None and is_first:
+                chart = replace(chart, title=self.title)
+            if shares_x and self.x_label is not None:
+                chart = replace(chart, x_label=self.x_label)
+            if is_first and self.y_label is not None:
+                chart = replace(chart, y_label=self.y_label)
+            if shares_x and self.x_range is not None:
+                chart = replace(chart, x_range=self.x_range, x_scale=_showing(chart.x_scale, self.x_range))
+            if is_first and self.y_range is not None:
+                chart = replace(chart, y_range=self.y_range, y_scale=_showing(chart.y_scale, self.y_range))
+            styled.append(chart)
+        return styled
+
+
+def _showing(scale: Scale, ends: Range) -> Scale:
+    return scale if scale.can_show(ends) else Scale.LINEAR
+
+
+def parse_range(text: str, decimal_comma: bool = False) -> Range | None:
+    """Read a range such as "0 to 10" or "0:10", or return None for an empty text."""
+    if not text.strip():
+        return None
+    ends = text.replace(" to ", ":").split(":")
+    if len(ends) != 2:
+        raise ScenarioError(f"“{text}” is not a range; type it like 0 to 10, or 0:10")
+    return parse_number(ends[0], decimal_comma), parse_number(ends[1], decimal_comma)

@@ -1,0 +1,31 @@
+"""Warns of the ways in which new cases are unlike those that a rule was made for."""
+
+import math
+
+from bayesdec_gui.display.formats import number
+from bayesdec_gui.rule.new_cases import NewCases
+from bayesdec_gui.util.words import join_words
+
+
+def new_case_warnings(cases: NewCases) -> list[str]:
+    """Return a sentence on each number that lies outside what the rule knows, and on each column with no values."""
+    warnings = []
+    for name, count, known in cases.unfamiliar:
+        low, high = number(known.low, 3), number(known.high, 3)
+        span = f"up to {high}" if known.low == -math.inf else f"{low} to {high}"
+        question = "Are they in percent?" if (known.low, known.high) == (0, 1) else "Check their units."
+        warnings.append(
+            f"Values of “{name}” outside all that the rule has seen ({span}): {count:,} of {cases.total:,}. {question}"
+        )
+    warnings += [
+        f"“{name}” is missing in every row ({count:,}), so it counts for nothing."
+        for name, count in cases.missing.items()
+        if count == cases.total
+    ]
+    if cases.unknown_losses:
+        names = join_words([f"“{name}”" for name in cases.rule.policy.losses.column_names], "or")
+        warnings.append(
+            f"Rows that get no action, because {names} is missing or gives no finite loss: "
+            f"{cases.unknown_losses:,} of {cases.total:,}."
+        )
+    return warnings

@@ -1,0 +1,109 @@
+"""Prints mathematics for LaTeX's maths mode, and escapes words for LaTeX. Both need the package amsmath."""
+
+import re
+from collections.abc import Mapping
+from typing import ClassVar
+
+from bayesdec_gui.display.notation.printing import Level, Printed, Printer
+from bayesdec_gui.model.formulas import Operation, Tree
+
+_SYMBOLS = {"−": "-", "×": r"\times", "∞": r"\infty", "≤": r"\le", "≥": r"\ge", "±": r"\pm", "≈": r"\approx"}
+_SYMBOLS |= {"ℓ": r"\ell", "∂": r"\partial", "Σ": r"\Sigma", "Φ": r"\Phi", "→": r"\to", "·": r"\cdot"}
+# In Unicode order from α. A dash stands for a letter that has no LaTeX command here: omicron and the final sigma.
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho - sigma tau upsilon"
+_GREEK += " phi chi psi omega"
+_SYMBOLS |= {chr(ord("α") + i): f"\\{letter}" for i, letter in enumerate(_GREEK.split()) if letter != "-"}
+_SYMBOLS |= {chr(ord("₀") + digit): f"_{digit}" for digit in range(10)}
+_SYMBOLS |= {"ᵢ": "_i", "²": "^2", "ᵀ": r"^\top", "∑": r"\sum"}
+_ACCENTS = {"\u0302": r"\hat", "\u0304": r"\bar"}
+_ACCENTED = f"(.)([{''.join(_ACCENTS)}])"
+_TEXT_ESCAPES = {letter: "\\" + letter for letter in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after a line break, a bare bracket would open an optional argument
+    "*": "{*}",
+    "“": "``",
+    "”": "''",
+    "…": r"\ldots{}",
+    **{letter: f"${command}$" for letter, command in _SYMBOLS.items()},
+}
+_FENCES = {"abs": (r"\lvert ", r"\rvert "), "det": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor ")}
+
+
+def latex(tree: Tree | None) -> str:
+    """Return a tree for LaTeX's maths mode, or "" for the missing side of an equation."""
+    return "" if tree is None else _PRINTER.write(tree).text
+
+
+def latex_text(text: str) -> str:
+    """Escape text for LaTeX, turning Greek letters and mathematical symbols into commands."""
+
+    def escaped(match: re.Match[str]) -> str:
+        letter, accent = match.groups()
+        if accent and letter.isalpha() and (letter.isascii() or letter in _SYMBOLS):
+            return f"${_ACCENTS[accent]}{{{_SYMBOLS.get(letter, letter)}}}$"
+        return _TEXT_ESCAPES.get(letter, letter)
+
+    return re.sub(f"{_ACCENTED}?", escaped, text)
+
+
+class _LatexPrinter(Printer):
+    signs: ClassVar[Mapping[str, str]] = {
+        **{each: f" {each} " for each in ("+", "-", "=", "<", ">")},
+        **{each: f"\\{each}" for each in ("ln", "exp", "min", "max")},
+        **{"±": r" \pm ", "*": r" \times ", "juxtapose": r" \, ", "dot": r" \cdot ", "<=": r" \le ", ">=": r" \ge "},
+        **{"and": r" \text{ and } ", "or": r" \text{ or } ", "not": r"\text{not } ", "negate": "-"},
+        **{"given": r" \mid ", ",": ", ", ";": "; ", "sum": r"\sum ", "d": "d", "∂": r"\partial "},
+    }
+
+    def words(self, text: str) -> str:
+        return rf"\text{{{latex_text(text)}}}"
+
+    def bracketed(self, text: str) -> str:
+        return _fenced("(", text, ")")
+
+    def special(self, tree: Operation) -> Printed | None:
+        match tree:
+            case Operation("symbol", (str(letter),)):
+                return Printed(_SYMBOLS.get(letter, letter))
+            case Operation("numeral", (str(digits),)):
+                mantissa, _, exponent = digits.replace("∞", r"\infty").replace("…", r"\ldots").partition("e")
+                if exponent:
+                    return Printed(rf"{mantissa} \cdot 10^{{{exponent.replace('−', '-')}}}", Level.PRODUCT)
+                return Printed(mantissa)
+            case Operation("/", (top, bottom)):
+                return Printed(rf"\frac{self._group(top)}{self._group(bottom)}", Level.POWER)
+            case Operation("^", (base, exponent)):
+                return Printed(f"{self.operand(base, Level.ATOM)}^{self._group(exponent)}", Level.POWER)
+            case Operation("subscript", (base, index)):
+                return Printed(f"{self.operand(base, Level.ATOM)}_{self._group(index)}")
+            case Operation("transpose", (operand,)):
+                return Printed(rf"{self.operand(operand, Level.ATOM)}^{{\top}}", Level.POWER)
+            case Operation("sqrt", (operand,)):
+                return Printed(rf"\sqrt{self._group(operand)}", Level.POWER)
+            case Operation("hat" | "bar" as accent, (operand,)):
+                return Printed(f"\\{accent}{self._group(operand)}")
+            case Operation(fence, (operand,)) if fence in _FENCES:
+                opening, closing = _FENCES[fence]
+                return Printed(_fenced(opening, self.write(operand).text, closing))
+            case Operation("if", (_, _, _) as operands):
+                condition, then, otherwise = (self.write(each).text for each in operands)
+                cases = rf"{then} & \text{{if }} {condition} \\ {otherwise} & \text{{otherwise}}"
+                return Printed(rf"\begin{{cases}} {cases} \end{{cases}}", Level.LIST)
+        return None
+
+    def _group(self, tree: Tree) -> str:
+        return f"{{{self.write(tree).text}}}"
+
+
+def _fenced(opening: str, text: str, closing: str) -> str:
+    """Put delimiters about some LaTeX. They grow only round something tall, since growing ones add space."""
+    is_tall = r"\frac" in text or r"\begin" in text
+    return rf"\left{opening}{text}\right{closing}" if is_tall else opening + text + closing
+
+
+_PRINTER = _LatexPrinter()

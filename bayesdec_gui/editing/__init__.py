@@ -1,0 +1,1 @@
+"""Changes a scenario: edits as functions, and the tables whose cells lead to them."""

@@ -1,0 +1,130 @@
+"""Puts priors, losses and limits that a user states into a scenario that has just been fitted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bayesdec_gui.editing.edits.names import all_names, renamed, typical_value, undefined_names
+from bayesdec_gui.editing.edits.shares import with_shares
+from bayesdec_gui.model.converting import converted
+from bayesdec_gui.model.formulas import Entries
+from bayesdec_gui.model.rule_options import ConfidenceRule, CostRule, Limit
+from bayesdec_gui.model.scenario import Scenario, held_rows
+from bayesdec_gui.util.cells import find_label
+from bayesdec_gui.util.checks import ScenarioError
+
+
+@dataclass(frozen=True)
+class DecisionInputs:
+    """Holds the arguments of `fit` and `scores` that state the decision, as they were given. None keeps the default."""
+
+    priors: Any = None
+    actions: Sequence[str] | None = None
+    loss: Any = None
+    utility: Any = None
+    reject: Any = None
+    constants: Mapping[str, Any] | None = None
+    limits: Sequence[Any] | None = None
+
+
+def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
+    """Return a fitted scenario with these inputs. Any name in a formula must be a constant or a column."""
+    if all(value is None for value in vars(given).values()):
+        return scenario
+    if given.loss is not None and given.utility is not None:
+        raise ScenarioError("give either the loss (loss=) or the utility (utility=), and not both")
+    key, stated = ("loss", given.loss) if given.utility is None else ("utility", given.utility)
+    table: Entries = scenario.loss or ()
+    if stated is not None:
+        table = converted(_rows_by_class(scenario, stated, key), Entries, key)
+    actions = scenario.actions if given.actions is None else tuple(given.actions)
+    if table and len(table[0]) != len(actions) and (stated is None or given.actions is None):
+        raise ScenarioError(
+            f"there are {len(actions)} actions, but {len(table[0])} entries in a row of the {key}; "
+            f"name every action (actions=), and give an entry for each ({key}=)"
+        )
+    reject = converted(given.reject, CostRule | ConfidenceRule | None, "reject")
+    scenario = replace(scenario, constants=given.constants or {}, priors=_priors(scenario, given.priors))
+    if given.priors is not None:  # they are no longer the shares that were counted
+        scenario = replace(scenario, prior_cases=None)
+    entries = [entry for row in (*table, () if reject is None else reject.costs or ()) for entry in row]
+    changes: dict[str, Any] = {"loss": None, key: table}
+    limits = converted(list(map(_with_text_label, given.limits or ())), tuple[Limit, ...], "limits")
+    offered = actions if reject is None else (*actions, reject.name)
+    for each in limits:
+        if each.on == "action" and each.of not in offered:
+            raise ScenarioError(f"“{each.of}” is not an action (limits=); there are {_listing(offered)}")
+    scenario = replace(
+        scenario,
+        actions=actions,
+        per_case={name: _typical_value(scenario, name) for name in undefined_names(scenario, entries)},
+        reject=reject,
+        limits=tuple(_with_class_found(scenario, each) for each in limits),
+        **changes,
+    )
+    return _spelled_as_columns(scenario)
+
+
+def _with_text_label(limit: Any) -> Any:
+    """Return a limit as it was given, but with a label such as 1 or True as text."""
+    if isinstance(limit, Mapping) and limit.get("of") is not None:
+        return {**limit, "of": str(limit["of"])}
+    return limit
+
+
+def _spelled_as_columns(scenario: Scenario) -> Scenario:
+    """Return the scenario with each per-case name in the letter case of its column."""
+    rows = held_rows(scenario)
+    assert rows is not None
+    columns = {name.casefold(): name for name in rows.typical_values}
+    others = {name: columns[name.casefold()] for name in scenario.per_case if name not in rows.typical_values}
+    names = [others.get(name, name) for name in all_names(scenario)]
+    return renamed(scenario, names) if others and len(set(names)) == len(names) else scenario
+
+
+def _position(scenario: Scenario, label: object, key: str) -> int:
+    """Return the position of the class with this label, in any spelling, or raise ScenarioError."""
+    if (position := find_label(str(label), scenario.classes)) is None:
+        raise ScenarioError(f"“{label}” is not a class ({key}=); the data have {_listing(scenario.classes)}")
+    return position
+
+
+def _listing(names: Sequence[str]) -> str:
+    return ", ".join(f"“{name}”" for name in names[:12])
+
+
+def _rows_by_class(scenario: Scenario, stated: Any, key: str) -> Any:
+    """Return a table's rows in the order of the classes. It is a row for each label, or is in that order already."""
+    if not isinstance(stated, Mapping):
+        return stated
+    rows = {_position(scenario, label, key): row for label, row in stated.items()}
+    if missing := [name for k, name in enumerate(scenario.classes) if k not in rows]:
+        raise ScenarioError(f"the {key} has no row for {_listing(missing)}; give one for each class ({key}=)")
+    return [rows[k] for k in range(len(scenario.classes))]
+
+
+def _priors(scenario: Scenario, stated: Any) -> Any:
+    """Return the priors. If only some classes have one, the others share the rest in their present proportions."""
+    if not isinstance(stated, Mapping):
+        return scenario.priors if stated is None else stated
+    shares = {_position(scenario, label, "priors"): converted(p, float, "priors") for label, p in stated.items()}
+    if len(shares) == len(scenario.classes):
+        return [shares[k] for k in range(len(shares))]
+    return with_shares(scenario.priors, shares, "a prior")
+
+
+def _typical_value(scenario: Scenario, name: str) -> float:
+    rows = held_rows(scenario)
+    assert rows is not None
+    if (value := typical_value(name, rows.typical_values)) is None:
+        raise ScenarioError(
+            f"“{name}” in a formula is not a column of numbers in the data, which have "
+            f"{_listing(list(rows.typical_values))}; correct it, or give it a value (constants=)"
+        )
+    return value
+
+
+def _with_class_found(scenario: Scenario, limit: Limit) -> Limit:
+    if limit.on not in ("misses", "false_positives"):
+        return limit
+    return limit.changed(of=scenario.classes[_position(scenario, limit.of, "limits")])

@@ -1,0 +1,57 @@
+"""Adds and removes a scenario's limits."""
+
+from dataclasses import replace
+
+from bayesdec_gui.editing.edits.losses import with_reject
+from bayesdec_gui.editing.edits.shares import without
+from bayesdec_gui.editing.edits.structure import fresh_name
+from bayesdec_gui.model.formulas import negated
+from bayesdec_gui.model.rule_options import CostRule, Limit
+from bayesdec_gui.model.scenario import Scenario, all_actions, stated_payoffs, stated_positive
+from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.util.checks import ScenarioError
+
+_FIRST_RATE = 0.1
+GREY_ZONE = "grey zone"
+
+
+def possible_limits(scenario: Scenario) -> list[Limit]:
+    """List a limit on each rate that can have one, with those of the positive class first."""
+    classes = dict.fromkeys([scenario.classes[stated_positive(scenario) or 0], *scenario.classes])
+    return [
+        *(Limit(on=on, of=name, rate=_FIRST_RATE) for name in classes for on in ("misses", "false_positives")),
+        *(Limit(on="action", of=name, rate=_FIRST_RATE) for name in all_actions(scenario)),
+        Limit(on="errors_among_decided", rate=_FIRST_RATE),
+    ]
+
+
+def with_limit(scenario: Scenario, limit: Limit) -> Scenario:
+    """Return the scenario with one more limit."""
+    return replace(scenario, limits=(*scenario.limits, limit))
+
+
+def without_limit(scenario: Scenario, position: int) -> Scenario:
+    """Return the scenario without the limit at this position."""
+    return replace(scenario, limits=without(scenario.limits, position))
+
+
+def with_grey_zone(scenario: Scenario) -> Scenario:
+    """Return a two-class scenario with a limit on each error, in which the cases between the cuts are undecided.
+
+    An error that has no limit yet gets one of 10%. Unless there is a third action or a reject cost already, the grey
+    zone is a new reject option. For each class it costs as much as the wrong call, so the rule uses it for as few cases
+    as the limits allow.
+    """
+    if len(scenario.classes) != 2:
+        raise ScenarioError(f"a grey zone lies between two classes, and there are {len(scenario.classes)}")
+    if len(scenario.actions) == 2 and not isinstance(scenario.reject, CostRule):
+        wrong_calls = Losses.of(scenario).without_reject().matrix.argmax(axis=1)
+        entries = [row[action] for row, action in zip(stated_payoffs(scenario), wrong_calls, strict=True)]
+        costs = tuple(entries if scenario.utility is None else map(negated, entries))
+        name = fresh_name(GREY_ZONE, scenario.actions) if GREY_ZONE in scenario.actions else GREY_ZONE
+        scenario = with_reject(scenario, CostRule(costs, name if scenario.reject is None else scenario.reject.name))
+    losses = Losses.of(scenario)
+    limited = [losses.limited_cells(each, scenario.classes).tolist() for each in scenario.limits]
+    errors = possible_limits(scenario)[:2]
+    added = [each for each in errors if losses.limited_cells(each, scenario.classes).tolist() not in limited]
+    return replace(scenario, limits=(*scenario.limits, *added))

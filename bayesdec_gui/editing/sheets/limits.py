@@ -1,0 +1,96 @@
+"""The table of limits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+
+from bayesdec_gui.editing.edits import limits
+from bayesdec_gui.editing.edits.shares import with_item
+from bayesdec_gui.editing.sheets.sheet import Cell, Command, Header, Sheet, Span
+from bayesdec_gui.model.formulas import Entry
+from bayesdec_gui.model.rate_names import rate_name, short_rate_name
+from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.numerals import parse_number, percent_text
+
+_WHAT, _RATE, _CONFIDENCE = range(3)
+_NO_CONFIDENCE = "none"
+_USUAL_CONFIDENCES = (0.8, 0.9, 0.95, 0.99)
+_DEFINITIONS = {
+    "misses": "the share of the cases of “{}” that get another class's action",
+    "false_positives": "the share of the other classes' cases that get the action of “{}”",
+    "action": "the share of all cases that get “{}”",
+    "errors_among_decided": "the share of wrong calls among the cases that get some class's own action",
+}
+
+
+def _confidence_text(confidence: float | None) -> str:
+    return _NO_CONFIDENCE if confidence is None else percent_text(confidence)
+
+
+class LimitSheet(Sheet):
+    """Shows a row for each limit: what it counts, its rate and, if there are data to doubt, its confidence."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__(scenario)
+        has_confidence = scenario.data is not None or any(each.confidence for each in scenario.limits)
+        self.row_axis = None
+        self.rows = [Header(str(number)) for number in range(1, len(scenario.limits) + 1)]
+        self.columns = [Header("rate of"), Header("at most"), Header("confidence")][: 3 if has_confidence else 2]
+        self.contents = [
+            (short_rate_name(each), each.rate, _confidence_text(each.confidence))[: len(self.columns)]
+            for each in scenario.limits
+        ]
+
+    def name(self, row: int, column: int) -> str:
+        return f"limit on {rate_name(self.scenario.limits[row])}"
+
+    def is_percentage(self, row: int, column: int) -> bool:
+        return True
+
+    def explanation(self, row: int, column: int) -> str:
+        limit = self.scenario.limits[row]
+        if column == _CONFIDENCE:
+            return (
+                "How sure you must be that the limit holds on new cases. With none it is met on these data, "
+                "and about half of new samples will break it."
+            )
+        return f"The rule keeps {_DEFINITIONS[limit.on].format(limit.of)} to at most {percent_text(limit.rate)}."
+
+    def read(self, text: str, decimal_comma: bool) -> Entry:
+        if (rate := parse_number(text, decimal_comma)) > 1:
+            raise ScenarioError(f"type a limit as a share or with a percent sign, such as 0.09 or 9%, not {text}")
+        return rate
+
+    def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
+        rows = enumerate(self.scenario.limits)
+        changed = tuple(each.changed(rate=entries.get((row, _RATE), each.rate)) for row, each in rows)
+        return replace(self.scenario, limits=changed)
+
+    def span(self, row: int, column: int) -> Span:
+        rate = self.number(row, column)
+        return Span(0, min(4 * rate, 1) or 0.1, probability=True, unit=rate or 0.1)
+
+    @cached_property
+    def _possible(self) -> dict[str, Limit]:
+        return {short_rate_name(each): each for each in limits.possible_limits(self.scenario)}
+
+    def choices(self, row: int, column: int) -> Sequence[str]:
+        if column == _CONFIDENCE:
+            stated = {each.confidence for each in self.scenario.limits if each.confidence}
+            return list(map(_confidence_text, (None, *sorted(stated.union(_USUAL_CONFIDENCES)))))
+        return list(self._possible) if column == _WHAT else ()
+
+    def with_choice(self, row: int, column: int, choice: str) -> Scenario:
+        limit = self.scenario.limits[row]
+        if column == _CONFIDENCE:
+            limit = limit.changed(stated_confidence="none" if choice == _NO_CONFIDENCE else parse_number(choice))
+        elif choice in self._possible:
+            limit = limit.changed(on=self._possible[choice].on, of=self._possible[choice].of)
+        else:
+            raise ScenarioError(f"“{choice}” is not a rate that can be limited; choose one from the list")
+        return replace(self.scenario, limits=with_item(self.scenario.limits, row, limit))
+
+    def add_and_remove_commands(self, row: int, column: int) -> tuple[Command | None, Command | None]:
+        return None, Command(f"Remove the {self.name(row, 0)}", partial(limits.without_limit, self.scenario, row))

@@ -1,0 +1,77 @@
+"""Chooses the cases that a scenario's figures are on. Nothing else does."""
+
+from typing import NamedTuple, Self
+
+from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, ModelCases
+from bayesdec_gui.evaluation.evaluate import evaluate
+from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.resampling import was_fitted
+from bayesdec_gui.evaluation.training import are_the_rules_rows
+from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.saved_rule import SavedRule
+from bayesdec_gui.model.scenario import Scenario, training_of
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.deferred import Cache
+from bayesdec_gui.util.progress import Progress
+
+
+class CaseSets(NamedTuple):
+    """Holds each set of cases that a scenario's rule can be evaluated on, or None where there is no such set."""
+
+    model: ModelCases | None
+    """The cases that the model generates, if it says how often each occurs."""
+    rows: DataCases | None
+    """The scenario's rows, if they have a case of every class whose prior is above 0."""
+    headline: Cases | None
+    """The cases behind the answer's overall figures, and behind those of What if."""
+    examined: Cases | None
+    """The cases behind Evaluate's curves and the user's own threshold: the rows, unless the user chose the model."""
+    saved: Performance | None
+    """The figures on the training rows that were saved with the rule, which lead if there is no `headline`."""
+
+    @classmethod
+    def of(
+        cls,
+        scenario: Scenario,
+        rule: Rule,
+        data: AlignedData | None,
+        saved_rule: SavedRule | None,
+        cache: Cache,
+        on_model: bool,
+    ) -> Self:
+        """Find the sets of cases. Whether the scenario has limits changes none of them."""
+        model, rows, saved = ModelCases(cache) if rule.model.is_generative else None, None, None
+        if data is not None and data.covers(scenario.priors):
+            rows = DataCases(cache, data, "training data" if _chose_the_rule(data, scenario) else "other data")
+        if saved_rule is not None and saved_rule.figures is not None:
+            saved = Performance.restored(saved_rule.figures, rule.policy.losses)
+        return cls(
+            model, rows, _headline(rule, model, rows, saved, cache), (on_model and model) or rows or model, saved
+        )
+
+
+def _chose_the_rule(data: AlignedData, scenario: Scenario) -> bool:
+    """Return whether the model was fitted to these rows, or the limits were solved on them."""
+    if was_fitted(data) and data.is_training_data:
+        return True
+    return bool(scenario.limits) and are_the_rules_rows(data, training_of(scenario))
+
+
+def _headline(
+    rule: Rule, model: ModelCases | None, rows: DataCases | None, saved: Performance | None, cache: Cache
+) -> Cases | None:
+    """Return the model's cases, unless it has none or only rows can say what each case's own losses are."""
+    is_per_case = bool(rule.policy.losses.per_case)
+    if rows is not None and (is_per_case or model is None):
+        return rows
+    if saved is not None and (is_per_case or (model is None and rule.is_limited)):
+        return None  # a calibration's counts know of no amounts, nor of cuts inside its steps
+    return model or CalibrationCounts.of(rule, cache)
+
+
+def stated_performance(rule: Rule, progress: Progress) -> Performance | None:
+    """Return the overall figures that a rule leads with when no rows are at hand, or None if it has none."""
+    cache, figures = Cache(), rule.saved.figures
+    saved = None if figures is None else Performance.restored(figures, rule.policy.losses)
+    cases = _headline(rule, ModelCases(cache) if rule.model.is_generative else None, None, saved, cache)
+    return saved if cases is None else evaluate(rule, cases, progress=progress)

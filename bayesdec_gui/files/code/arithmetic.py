@@ -1,0 +1,155 @@
+"""Writes a rule as the arithmetic that `decide` does: Bayes' rule, each action's risk, and the least of them.
+
+A class's weight is its posterior times a factor that the classes share, and a risk here has that factor too.
+"""
+
+import math
+import sys
+from collections.abc import Sequence
+
+from bayesdec_gui.model.expressions import (
+    all_of,
+    any_of,
+    are_missing,
+    build,
+    cases,
+    dot,
+    operation,
+    total,
+    undecided,
+)
+from bayesdec_gui.model.formulas import Operation, Tree, names_in
+from bayesdec_gui.model.likelihoods.features import Classifier, Distribution
+from bayesdec_gui.model.probability_model import ProbabilityModel
+from bayesdec_gui.model.program import INFINITY, Choices, Departure, Program
+from bayesdec_gui.rule import case
+from bayesdec_gui.rule.policy import TIE, Policy
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.arrays import NEARLY_INFINITE, log
+from bayesdec_gui.util.checks import LARGEST
+
+_RULED_OUT = -INFINITY / 2  # a sum below this has the logarithm of 0 among its terms
+_LARGEST_LOG, _LEAST_LOG = math.log(sys.float_info.max), math.log(math.ulp(0)) - math.log(2)  # of a float
+_LEAST_LOG_WEIGHT = -600  # PostgreSQL raises an error where a product underflows
+_UNDERFLOW = 1e-150  # a smaller risk may have lost digits to that floor
+
+
+def write_rule(program: Program, rule: Rule, if_unobserved: str | None) -> tuple[Choices, int]:
+    """Add a rule's steps to a program, and return the branches and the last resort that give an action's position."""
+    policy, branches = rule.policy, list[tuple[Tree, int]]()
+    log_weights = _log_weights(program, rule.model)
+    weights = [program.let("weight", _exp(each)) for each in log_weights]
+    departure = Departure() if policy.adjustment is None else policy.adjustment.expression(program, weights)
+    if if_unobserved is not None:
+        branches.append((_has_no_evidence(program, rule.model), rule.action_if_unobserved(if_unobserved)))
+    if departure.ignores_posteriors:
+        branches += departure.branches
+        if not policy.losses.per_case:
+            return undecided(branches, rule.action_if_unobserved(None))
+    risks = _risks(program, policy, weights, departure.added_risks)
+    if policy.confidence_level is not None:
+        bound = build("level * total", level=policy.confidence_level * (1 + TIE), total=total(weights))
+        branches.append((operation("<=", operation("max", *weights), bound), len(policy.actions) - 1))
+    if not departure.ignores_posteriors:
+        branches += departure.branches
+    least = program.let("least", operation("min", *risks))
+    branches += _among_tiny_risks(program, policy, log_weights, least)
+    bound = build("least + tie * abs(least)", least=least, tie=TIE)
+    branches += [(operation("<=", risk, bound), action) for action, risk in enumerate(risks[:-1])]
+    return undecided(branches, len(risks) - 1)
+
+
+def _exp(x: Tree) -> Tree:
+    """Return the exponential, which is 0 only where NumPy's is, and otherwise not too small to multiply."""
+    return build("0 if x < least else exp(max(x, floor))", x=x, least=_LEAST_LOG, floor=_LEAST_LOG_WEIGHT)
+
+
+def _has_no_evidence(program: Program, model: ProbabilityModel) -> Tree:
+    """Return the condition that no feature counts. A classifier needs all of its values."""
+    return all_of(
+        (any_of if isinstance(feature, Classifier) else all_of)(
+            are_missing(program.inputs[each.name] for each in feature.variables)
+        )
+        for feature in model.features
+    )
+
+
+def _log_weights(program: Program, model: ProbabilityModel) -> list[Tree]:
+    """Return the logarithm of each class's weight. A case that is impossible, or too far out, gets no action."""
+    by_feature = [feature.expression(program) for feature in model.features]
+    has_poles = [isinstance(feature, Distribution) and len(feature.poles) > 0 for feature in model.features]
+    most = NEARLY_INFINITE if sum(has_poles) > 1 else math.inf  # two poles count for no more than one
+    sums = [operation("min", total(each[k] for each in by_feature), most) for k in range(len(model.classes))]
+    logs = [
+        program.let("log_likelihood", x) if prior else -math.inf for x, prior in zip(sums, model.priors, strict=True)
+    ]
+    top = program.let("top", operation("max", *logs))
+    program.give_no_action_if(operation("<", top, _RULED_OUT))
+    log_weights = [
+        program.let("log_weight", build("log - top + ln(prior)", log=each, top=top, prior=prior))
+        if prior
+        else -math.inf
+        for each, prior in zip(logs, model.priors, strict=True)
+    ]
+    # This is `loses_precision`.
+    floor = build("a * top + b", a=case.RELATIVE_ROUNDING, top=top, b=case.NEGLIGIBLE_LOG_POSTERIOR)
+    contenders = total(build("1 if x > floor else 0", x=x, floor=floor) for x in log_weights if x != -math.inf)
+    program.give_no_action_if(build("top < far and n > 1", top=top, far=case.FAR_LOG_EVIDENCE, n=contenders))
+    return log_weights
+
+
+def _risks(program: Program, policy: Policy, weights: Sequence[Tree], added: Sequence[Tree]) -> list[Tree]:
+    """Return the risk of each action that is chosen by it, with what an adjustment adds."""
+    columns: list[list[Tree]] = policy.typical_losses.T.tolist()
+    for k, action, formula in policy.losses.per_case:
+        loss = _own_loss(program, formula)
+        if action < len(columns):
+            columns[action][k] = operation(
+                "+", loss, float(policy.typical_losses[k, action] - policy.losses.matrix[k, action])
+            )
+    return [program.let("risk", total([dot(column, weights), *added[a : a + 1]])) for a, column in enumerate(columns)]
+
+
+def _among_tiny_risks(program: Program, policy: Policy, log_weights: Sequence[Tree], least: Tree) -> Choices:
+    """Return the branches that compare risks as logarithms, where several actions cost nothing in one class."""
+    losses = policy.priced_losses
+    are_tied = (losses.min(axis=1) == 0) & ((losses == 0).sum(axis=1) > 1)
+    if policy.losses.per_case or policy.group_prices or not are_tied.any():
+        return []
+    regrets = []
+    for column in log(policy.regret).T.tolist():
+        terms = [operation("+", x, each) for x, each in zip(log_weights, column, strict=True) if each > -math.inf]
+        regret = operation("log_sum", *terms) if terms else -math.inf
+        regrets.append(program.let("log_regret", build("max(x, ruled_out)", x=regret, ruled_out=_RULED_OUT)))
+    bound = program.let("least_log", operation("+", operation("min", *regrets), TIE))
+    template = "abs(least) < tiny and regret <= bound"
+    return [(build(template, least=least, tiny=_UNDERFLOW, regret=x, bound=bound), a) for a, x in enumerate(regrets)]
+
+
+def _own_loss(program: Program, formula: Tree) -> Tree:
+    """Return a case's own loss. A case for which it has no finite value gets no action."""
+
+    def is_unknown(x: Tree) -> Tree:
+        return build("missing(x) or not abs(x) < largest", x=x, largest=LARGEST)
+
+    has_no_value = [is_unknown(program.inputs[name]) for name in names_in(formula)]
+
+    def written(tree: Tree) -> Tree:
+        if not isinstance(tree, Operation):
+            return program.inputs[tree] if isinstance(tree, str) else tree
+        operands = list(map(written, tree.operands))
+        if tree.operator == "/":
+            has_no_value.append(operation("=", operands[1], 0.0))
+        if tree.operator != "^":
+            return operation(tree.operator, *operands)
+        # Python and databases raise an error where a power is too large, and some where it is too small.
+        x, n = operands
+        log_power = build("n * ln(max(abs(x), 1e-300))", x=x, n=n)
+        has_no_value.append(build("x < 0 and n > floor(n) or x == 0 and n < 0", x=x, n=n))
+        has_no_value.append(operation(">", log_power, _LARGEST_LOG))
+        return build("0 if log_power < -largest else x ** n", x=x, n=n, log_power=log_power, largest=_LARGEST_LOG)
+
+    value = written(formula)
+    loss = program.let("loss", cases([(each, math.nan) for each in has_no_value], value))
+    program.give_no_action_if(is_unknown(loss))
+    return loss

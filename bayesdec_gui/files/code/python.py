@@ -1,0 +1,156 @@
+"""Writes a rule as a Python function that needs only the standard library."""
+
+import keyword
+import math
+import re
+from collections.abc import Mapping, Sequence
+
+from bayesdec_gui.files.code.arithmetic import write_rule
+from bayesdec_gui.files.code.clauses import Clause, Condition
+from bayesdec_gui.files.code.precedence import needs_brackets
+from bayesdec_gui.files.code.spellings import Spellings
+from bayesdec_gui.model.expressions import branches_of, steps_of
+from bayesdec_gui.model.formulas import Operation, Tree
+from bayesdec_gui.model.likelihoods.features import Variable
+from bayesdec_gui.model.program import Program, finite
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.checks import LARGEST
+from bayesdec_gui.util.numerals import exact_text
+
+_OUTCOME_FUNCTION = '''def _outcome(value, spellings):
+    """Return the outcome that a value spells, None if it is missing, or else its own text."""
+    if value is None or str(value) in spellings.values():
+        return None if value is None else str(value)
+    return spellings.get(" ".join(str(value).split()).casefold(), str(value))
+
+'''
+_NUMBER_FUNCTION = '''def _number(value):
+    """Return a value as a float, or None if it is missing."""
+    text = str(value).strip().casefold()
+    if text in _NO_NUMBER:
+        return None
+    number = float({"true": 1, "false": 0}.get(text, text))
+    return None if number in _NO_NUMBER else number
+
+'''
+
+_IMPORTS = """from bisect import bisect as _bisect
+from builtins import abs as _abs, max as _max, min as _min
+from math import exp as _exp, floor as _floor, lgamma as _lgamma, pow as _pow, sqrt as _sqrt
+from math import log as _ln, log1p as _log1p
+"""
+_NORMAL_FUNCTION = '''def _log_normal(values, mean, *covariance):
+    """Return a normal's log density over the values that are there, less a constant, by Cholesky's factorisation."""
+    axes, factor, scores, total = [i for i, x in enumerate(values) if x is not None], [], [], 0.0
+    for i in axes:
+        row = []
+        for j, earlier in zip(axes, factor):
+            row.append((covariance[i][j] - sum(a * b for a, b in zip(row, earlier))) / earlier[-1])
+        row.append((covariance[i][i] - sum(a * a for a in row)) ** 0.5)
+        factor.append(row)
+        scores.append((values[i] - mean[i] - sum(a * z for a, z in zip(row, scores))) / row[-1])
+        total -= scores[-1] * scores[-1] / 2 + _ln(row[-1])
+    return total
+
+'''
+_LOG_SUM_FUNCTION = '''def _log_sum(*logs):
+    """Return the logarithm of the sum of the exponentials."""
+    top = _max(logs)
+    return top + _ln(sum(_exp(each - top) for each in logs))
+
+'''
+_FORMS = {each: f"{{}} {each} {{}}" for each in ("+", "-", "*", "/", "<", "<=", ">", ">=", "and", "or")}
+_FORMS |= {"=": "{} == {}", "^": "_pow({}, {})", "negate": "-{}", "not": "not {}", "missing": "{} is None"}
+_HELPERS = {"_log_normal(": _NORMAL_FUNCTION, "_log_sum(": _LOG_SUM_FUNCTION}
+
+
+def _opening(features: Sequence[Variable], spellings: Spellings, helpers: Sequence[str] = ()) -> list[str]:
+    """Return the lines of a module up to where its `decide` has read each value, or made it None if it is missing."""
+    names = _argument_names(features)
+    constants, readings = [f"FEATURES = {tuple(each.name for each in features)!r}"], []
+    for position, (name, each) in enumerate(zip(names, features, strict=True), start=1):
+        if each.outcomes:
+            meanings = {text: outcome for outcome, texts in spellings.of_outcomes(each).items() for text in texts}
+            # An outcome that differs from another only in case is matched exactly, by being among the values.
+            # The space makes a key that no trimmed text can match.
+            meanings |= {f" {outcome}": outcome for outcome in each.outcomes if outcome not in meanings.values()}
+            constants.append(f"_SPELLINGS_{position} = {meanings | dict.fromkeys(spellings.missing(each))!r}")
+            readings.append(f"    {name} = _outcome({name}, _SPELLINGS_{position})")
+        else:
+            constants.append(f"_NO_NUMBER = {(*spellings.missing(each), *spellings.missing_numbers)!r}")
+            readings.append(f"    {name} = _number({name})")
+    return [
+        "\n".join(dict.fromkeys(constants)) + "\n\n",
+        *([_OUTCOME_FUNCTION] if any(each.outcomes for each in features) else []),
+        *([_NUMBER_FUNCTION] if not all(each.outcomes for each in features) else []),
+        *helpers,
+        f"def decide({', '.join(f'{name}=None' for name in names)}):",
+        '    """Return the action for one case, given the values of FEATURES. None, NaN and NA are missing."""',
+        *readings,
+    ]
+
+
+def python_function(features: Sequence[Variable], rule: list[Clause], spellings: Spellings) -> str:
+    """Return the source of a module whose `decide` gives the action for one case, by a list of conditions."""
+    names, lines = _argument_names(features), _opening(features, spellings)
+    for clause in rule:
+        tests = [test for each in zip(names, features, clause.conditions, strict=True) for test in _tests(*each)]
+        lines.append(f"    if {' and '.join(tests) or 'True'}:\n        return {clause.action!r}")
+    return "\n".join([*lines, "    return None\n"])
+
+
+def python_arithmetic(features: Sequence[Variable], rule: Rule, spellings: Spellings, if_unobserved: str | None) -> str:
+    """Return the source of a module whose `decide` gives the action for one case, by working out the risks."""
+    program, lines = Program((each.name for each in features), has_loops=True), []
+    branches, otherwise = write_rule(program, rule, if_unobserved)
+    # The steps' names start with an underscore, which no argument's name does.
+    names = {name: f"_{name}" for name, _ in program.steps if name}
+    for each, argument in zip(features, _argument_names(features), strict=True):
+        names[program.inputs[each.name]] = argument
+        if each.outcomes:
+            positions = {None: None} | {outcome: i for i, outcome in enumerate(each.outcomes)}
+            lines.append(f"    {argument} = {positions!r}.get({argument}, {len(each.outcomes)})")
+        else:
+            lines.append(f"    {argument} = {argument} and _max({-LARGEST!r}, _min({argument}, {LARGEST!r}))")
+    for name, tree in program.steps:
+        text = python_text(tree, names)
+        lines.append(f"    {names[name]} = {text}" if name else f"    if {text}:\n        return None")
+    helpers = [source for call, source in _HELPERS.items() if any(call in line for line in lines)]
+    for condition, action in branches:
+        lines.append(f"    if {python_text(condition, names)}:\n        return {rule.policy.actions[action]!r}")
+    ending = f"    return {rule.policy.actions[otherwise]!r}\n"
+    return "\n".join([_IMPORTS, *_opening(features, spellings, helpers), *lines, ending])
+
+
+def python_text(tree: Tree, names: Mapping[str, str]) -> str:
+    """Return a tree as an expression, with these identifiers for its names. Each function starts with an underscore."""
+    if not isinstance(tree, Operation):
+        return names[tree] if isinstance(tree, str) else "None" if math.isnan(tree) else repr(finite(tree))
+    texts = [python_text(each, names) for each in tree.operands]
+    texts = [f"({text})" if needs_brackets(tree, i) else text for i, text in enumerate(texts)]
+    if tree.operator in ("if", "cases"):
+        branches, otherwise = branches_of(texts)
+        return "".join(f"{value} if {condition} else " for condition, value in branches) + otherwise
+    if tree.operator == "by_step":
+        x, edges, values = steps_of(texts)
+        return f"[{', '.join(values)}][_bisect([{', '.join(edges)}], {x})]"
+    if tree.operator in _FORMS:
+        return _FORMS[tree.operator].format(*texts)
+    return f"[{', '.join(texts)}]" if tree.operator == "list" else f"_{tree.operator}({', '.join(texts)})"
+
+
+def _tests(name: str, feature: Variable, condition: Condition) -> list[str]:
+    """Return the expressions that all hold when the feature, whose argument is `name`, meets the condition."""
+    if condition is None:
+        return [f"{name} is None"]
+    if isinstance(condition, str):
+        return [f"{name} == {condition!r}"]
+    comparisons = [f"{name} {operator} {exact_text(end)}" for operator, end in condition.bounds_in_code.items()]
+    return [f"{name} is not None", *comparisons, *([f"{name} % 1 == 0"] if feature.counts else [])]
+
+
+def _argument_names(features: Sequence[Variable]) -> list[str]:
+    """Return a Python identifier for each feature: from its name if all such are valid and distinct, else x1, x2…"""
+    names = [re.sub(r"[^A-Za-z0-9]+", "_", each.name).strip("_") for each in features]
+    are_valid = all(name.isidentifier() and not keyword.iskeyword(name) for name in names)
+    return names if are_valid and len(set(names)) == len(names) else [f"x{i + 1}" for i in range(len(names))]

@@ -1,0 +1,185 @@
+"""Writes a rule that has to work out its risks as one SQL expression.
+
+The expression has layers, each of which names the values that the next one uses. Most databases take those as
+subqueries. Snowflake cannot refer to the row from inside them, so there every value is written out wherever it is used.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from sqlglot import exp
+
+from bayesdec_gui.files.code.arithmetic import write_rule
+from bayesdec_gui.files.code.spellings import Spellings
+from bayesdec_gui.files.code.sql_columns import ColumnReader, Node, double
+from bayesdec_gui.files.code.sql_trees import SqlTrees, case_node
+from bayesdec_gui.model.formulas import Operation, Tree
+from bayesdec_gui.model.likelihoods.features import Variable
+from bayesdec_gui.model.program import Choices, Program
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.cells import BOOLEANS
+from bayesdec_gui.util.checks import LARGEST, ScenarioError
+
+_WITHOUT_LAYERS = ("snowflake",)
+_MOST_CHARACTERS = 1_000_000  # which is also as long as a statement in Snowflake may be
+
+Layers = Sequence[tuple[int, dict[str, str]]]
+"""Each layer's number, with the expression for each of its names."""
+
+
+def _listing(items: Iterable[str]) -> str:
+    return "\n  " + ",\n  ".join(items) + "\n"
+
+
+def _named(columns: dict[str, str]) -> str:
+    return _listing(f"{expression} AS {name}" for name, expression in columns.items())
+
+
+class _TooLongError(ScenarioError):
+    """Reports that an expression has grown too long to write without layers."""
+
+
+def sql_arithmetic(
+    features: Sequence[Variable],
+    rule: Rule,
+    spellings: Spellings,
+    dialect: str | None,
+    if_unobserved: str | None,
+) -> str:
+    """Return the expression that gives each row's action, after a comment if the database may refuse it."""
+    program = Program((each.name for each in features), has_loops=False)
+    branches, otherwise = write_rule(program, rule, if_unobserved)
+
+    def expression(in_layers: bool) -> str:
+        query = _Query(ColumnReader(spellings, dialect), dialect, in_layers)
+        for each in features:
+            query.read(program.inputs[each.name], each)
+        for name, tree in program.steps:
+            query.add(name, tree)
+        return query.ending_in(branches, otherwise, rule.policy.actions) + "\n"
+
+    if dialect not in _WITHOUT_LAYERS:
+        return expression(in_layers=True)
+    try:
+        return expression(in_layers=False)
+    except _TooLongError:
+        warning = "This rule is too long to write without subqueries that refer to the row, which Snowflake may refuse."
+        return f"-- {warning}\n{expression(in_layers=True)}"
+
+
+class _Query:
+    """Collects named values in layers, by what each depends on. Without `in_layers`, it writes each one out in full."""
+
+    def __init__(self, reader: ColumnReader, dialect: str | None, in_layers: bool) -> None:
+        self._reader, self._dialect, self._in_layers = reader, dialect, in_layers
+        self._trees = SqlTrees(dialect, self._reference, self._let)
+        self._layers: dict[int, dict[str, str]] = defaultdict(dict)
+        self._values: dict[str, tuple[int, str]] = {}
+        """The layer of each name, and the text that refers to it."""
+        self._no_action: list[str] = []
+        self._uses = Counter[str]()
+        self._depth = self._length = 0
+        """The last layer that the tree in hand refers to, and the length of all its references."""
+
+    def read(self, name: str, variable: Variable) -> None:
+        """Name an input, as `Program` describes it."""
+        reader = self._reader
+        branches = [(test, exp.Null()) for test in reader.missing_tests(variable)]
+        if variable.outcomes:
+            for outcome in reader.in_order_of_testing(variable):
+                branches.append((reader.is_outcome(variable, outcome), double(variable.outcomes.index(outcome))))
+            self._define(name, reader.sql(case_node(branches, double(len(variable.outcomes)))), layer=0)
+            return
+        text, x = reader.text(variable), reader.number(variable)
+        words = [(text.eq(reader.string(word)), double(int(digit))) for word, digit in BOOLEANS.items()]
+        # `branches[0]` tests for a marker of a missing value. Any other word but true or false gets no action.
+        for test in reader.word_tests(variable):
+            known = [(each.copy(), double(0)) for each, _ in (branches[0], *words)]
+            self._define(f"word_{name}", reader.sql(case_node([*known, (test, double(1))], double(0))), layer=0)
+            self.add(None, Operation("=", (f"word_{name}", 1.0)))
+        ends = [(x > double(LARGEST), double(LARGEST)), (x < double(-LARGEST), double(-LARGEST))]
+        self._define(name, reader.sql(case_node([branches[0], *words, *branches[1:], *ends], x)), layer=0)
+
+    def add(self, name: str | None, tree: Tree) -> None:
+        """Add one of a program's steps."""
+        text = self._text(tree)
+        if name is None:
+            self._no_action.append(text)
+        else:
+            self._define(name, text, self._depth + 1)
+
+    def _let(self, name: str, tree: Tree) -> Tree:
+        if not isinstance(tree, Operation):
+            return tree
+        self._uses[name] += 1
+        self.add(name := f"{name}_{self._uses[name]}", tree)
+        return name
+
+    def _text(self, tree: Tree) -> str:
+        tree = self._trees.written_out(tree)  # first, since it may add steps of its own
+        self._depth = self._length = 0
+        return str(self._trees.node(tree).sql(self._dialect or "postgres", copy=False))
+
+    def _reference(self, name: str) -> Node:
+        layer, text = self._values[name]
+        self._depth, self._length = max(self._depth, layer), self._length + len(text)
+        self._check_length(self._length)
+        return exp.Var(this=text)
+
+    def _define(self, name: str, text: str, layer: int) -> None:
+        self._layers[layer][f"bd_{name}"] = text
+        column = f"bd_{layer}.bd_{name}" if self._dialect == "spark" else f"bd_{name}"
+        self._values[name] = layer, column if self._in_layers else f"({text})"
+
+    def _check_length(self, length: int) -> None:
+        if not self._in_layers and length > _MOST_CHARACTERS:
+            raise _TooLongError
+
+    def ending_in(self, branches: Choices, otherwise: int, actions: Sequence[str]) -> str:
+        """Return the whole expression, which chooses among these actions."""
+        literals = [self._reader.sql(self._reader.string(action)) for action in actions]
+        lines = [f"WHEN {condition} THEN NULL" for condition in self._no_action]
+        lines += [f"WHEN {self._text(condition)} THEN {literals[action]}" for condition, action in branches]
+        if not lines:
+            return literals[otherwise]
+        choice = "\n  ".join(["CASE", *lines, f"ELSE {literals[otherwise]}"]) + "\nEND"
+        self._check_length(len(choice))
+        if not self._in_layers:
+            return choice
+        forms = dict.fromkeys((None, "postgres", "sqlite"), self._as_common_tables)
+        forms |= {"mysql": self._as_json_tables, "spark": self._as_lambdas}
+        return forms.get(self._dialect, self._as_subqueries)(choice, sorted(self._layers.items()))
+
+    @staticmethod
+    def _as_subqueries(choice: str, layers: Layers) -> str:
+        query = ""
+        for number, columns in layers:
+            query = f"SELECT *,{_named(columns)}FROM ({query}) AS bd_{number}" if query else f"SELECT{_named(columns)}"
+        return f"(SELECT {choice}\nFROM ({query}) AS bd)"
+
+    @staticmethod
+    def _as_common_tables(choice: str, layers: Layers) -> str:
+        """List the layers after WITH, since SQLite cannot parse more than ten inside one another."""
+        tables, last = [], ""
+        for number, columns in layers:
+            query = f"SELECT *,{_named(columns)}FROM {last} " if last else f"SELECT{_named(columns)}"
+            last = f"bd_{number}"
+            # LIMIT stops these databases from merging the layers, which would repeat each value at every use.
+            tables.append(f"{last} AS ({query}LIMIT 1)")
+        return "(WITH " + ",\n".join(tables) + f"\nSELECT {choice}\nFROM {last})"
+
+    @staticmethod
+    def _as_json_tables(choice: str, layers: Layers) -> str:
+        """Join a one-row table for each layer. In MariaDB, only a JSON_TABLE may refer to the row."""
+        tables = []
+        for number, columns in layers:
+            names = ", ".join(f"{name} DOUBLE PATH '$[{i}]'" for i, name in enumerate(columns))
+            tables.append(f"JSON_TABLE(JSON_ARRAY({_listing(columns.values())}), '$' COLUMNS ({names})) AS bd_{number}")
+        return f"(SELECT {choice}\nFROM " + ",\n".join(tables) + ")"
+
+    @staticmethod
+    def _as_lambdas(choice: str, layers: Layers) -> str:
+        """Pass each layer to a function. Spark would merge subqueries, and can run out of memory in doing so."""
+        for number, columns in reversed(layers):
+            choice = f"TRANSFORM(ARRAY(STRUCT({_named(columns)})), bd_{number} -> {choice})[0]"
+        return choice

@@ -1,0 +1,259 @@
+"""Builds a scenario from a table of measurements or scores, and reads a saved scenario's rows again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.files.readers import roles
+from bayesdec_gui.files.readers.datasets import read_dataset
+from bayesdec_gui.files.readers.formats import naming_file_in_errors, open_table
+from bayesdec_gui.files.readers.identifiers import holds_codes
+from bayesdec_gui.files.readers.numbers import holds_numbers
+from bayesdec_gui.files.readers.score_columns import classes_of, find_score_columns
+from bayesdec_gui.files.readers.table import Table
+from bayesdec_gui.fitting.cautions import left_out_remarks
+from bayesdec_gui.fitting.class_models import check_size
+from bayesdec_gui.fitting.scenarios import ScoreOptions, from_measurements, from_scores
+from bayesdec_gui.model.data_spec import DataSpec, FitOptions, TableSpec
+from bayesdec_gui.model.scenario import Scenario, held_rows, holding_rows
+from bayesdec_gui.util.cells import clean_label, find_label
+from bayesdec_gui.util.checks import ScenarioError, check_limit
+from bayesdec_gui.util.progress import Progress, part_of
+
+
+def _resolved_spec(table: Table) -> TableSpec:
+    """Return the table's spec with an absolute path and the chosen sheet, so that it always reads the same cells."""
+    path = str(Path(table.table_spec.path).resolve()) if table.table_spec.path else ""
+    return msgspec.structs.replace(table.table_spec, path=path, sheet=table.sheet or None)
+
+
+def _finished(scenario: Scenario, table: Table, weight: int | None) -> Scenario:
+    """Record the column of weights in a new scenario."""
+    if weight is not None and scenario.data is not None:
+        weighted = replace(scenario, data=scenario.data.changed(weight=table.names[weight]))
+        scenario = holding_rows(weighted, held_rows(scenario))
+    return scenario
+
+
+def _class_named(name: str, dataset: Dataset, table: Table, label: int) -> str | None:
+    """Return the class that has this name in any spelling, or whose value label stands for this number."""
+    label_of = {clean_label(code): text for text, code in table.value_labels.get(label, {}).items()}
+    for spelling in (name, label_of.get(clean_label(name), name)):
+        if (k := find_label(spelling, dataset.classes)) is not None:
+            return dataset.classes[k]
+    return None
+
+
+def _find_class(name: str, dataset: Dataset, table: Table, label: int) -> str:
+    """Return the positive class that has this name, or raise ScenarioError. `label` is the index of their column."""
+    if (found := _class_named(name, dataset, table, label)) is None:
+        holds = f"“{table.names[label]}” holds {_describe_classes(dataset)}"
+        raise ScenarioError(f"no case has the label “{name}” (positive=); {holds}")
+    return found
+
+
+def _describe_classes(dataset: Dataset) -> str:
+    """List the commonest classes with their counts and first rows, for an error message."""
+    counts = sorted(zip(dataset.counts.tolist(), dataset.classes, strict=True), reverse=True)
+    listing = [f"“{name}” ({count:,}, first in row {dataset.first_rows[name]})" for count, name in counts[:6] if count]
+    return ", ".join(listing) + ("…" if len(counts) > 6 else "")
+
+
+def fit_table(
+    table: Table,
+    label: str,
+    features: Sequence[str] | None,
+    categories: Sequence[str],
+    fit_options: FitOptions,
+    positive: str | None,
+    progress: Progress,
+    guess: bool = True,
+    may_simplify: bool = False,
+    ignored: tuple[str, ...] = (),
+    weight: str | None = None,
+) -> Scenario:
+    """Fit a model to a table's labelled measurements, and return it as a scenario.
+
+    Parameters
+    ----------
+    table : Table
+        The table. Its columns are given by name, or by number from 1.
+    label : str
+        The column of true classes.
+    features : sequence of str or None
+        The columns to fit, or None for every other column that can be evidence.
+    categories : sequence of str
+        Columns to fit as categories, even if they hold numbers.
+    fit_options : FitOptions
+        The model and how to estimate it.
+    positive : str or None
+        The positive one of two classes, or None to guess it.
+    progress : callable
+        Is told the share of the work that is done.
+    guess : bool
+        Whether other columns of text are categories too. If not, they are read as numbers.
+    may_simplify : bool
+        Whether to fit LDA or naive Bayes if the rows cannot settle the model's covariances.
+    ignored : tuple of str
+        The labels whose rows are left out.
+    weight : str, optional
+        The column that says how many cases each row stands for.
+    """
+    position = table.position(label)
+    weight_column = None if weight is None else table.position(weight)
+    stated_categories = [table.position(name) for name in categories]
+    if features is None:
+        columns = sorted({*roles.evidence_columns(table, position, weight_column), *stated_categories})
+    else:
+        check_limit(len(set(features)), "features")
+        columns = list(dict.fromkeys([*map(table.position, features), *stated_categories]))
+    remarks = _remarks_on_unused(table, {position, weight_column, *columns}) if features is None or not guess else []
+    if not columns:
+        advice = f". {' '.join(remarks)} To fit a column all the same, name it (features=)" if remarks else ""
+        raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit{advice}")
+    category_columns = [j for j in columns if j in stated_categories or (guess and _holds_categories(table, j))]
+    check_size(
+        len(columns) - len(category_columns),
+        len(category_columns),
+        FitOptions("naive") if may_simplify else fit_options,
+    )
+    rows = read_dataset(table, position, columns, category_columns, part_of(progress, 0, 0.8), weight=weight_column)
+    rows = replace(rows, remarks=(*remarks, *rows.remarks))
+    dataset = rows.usable_rows(fit_options.needs_complete_rows).without_classes(ignored)
+    label = table.names[position]
+    if positive:
+        positive = _find_class(positive, dataset, table, position)
+    if positive is None and len(dataset.classes) == 2:
+        positive = roles.likely_positive(dict(zip(dataset.classes, dataset.counts.tolist(), strict=True)))
+    fitted = from_measurements(
+        _resolved_spec(table), label, rows, ignored, fit_options, may_simplify, positive, part_of(progress, 0.8, 1)
+    )
+    return _finished(fitted, table, weight_column)
+
+
+def _holds_categories(table: Table, position: int) -> bool:
+    return holds_numbers(table, position) is False or holds_codes(table, position)
+
+
+def _remarks_on_unused(table: Table, used: set[int | None]) -> list[str]:
+    """Return sentences on the columns that were left out for a reason. A blank column with no name needs none."""
+    unused = [
+        j
+        for j, name in enumerate(table.original_names)
+        if j not in used and (name or holds_numbers(table, j) is not None)
+    ]
+    return left_out_remarks({table.names[j]: reason for j in unused if (reason := roles.why_left_out(table, j))})
+
+
+def score_table(
+    table: Table,
+    label: str,
+    scores: Sequence[str],
+    positive: str | None,
+    scoring: ScoreOptions,
+    progress: Progress,
+    ignored: tuple[str, ...] = (),
+    weight: str | None = None,
+) -> Scenario:
+    """Build a scenario from a table of a classifier's scores and the true classes.
+
+    Parameters
+    ----------
+    table : Table
+        The table. Its columns are given by name, or by number from 1.
+    label : str
+        The column of true classes.
+    scores : sequence of str
+        One column of scores for two classes, or one for each class. If empty, the columns named after the classes.
+    positive : str or None
+        The positive one of two classes. A single column of scores needs it.
+    scoring : ScoreOptions
+        The scores' scale and direction, and how to calibrate them.
+    progress : callable
+        Is told the share of the work that is done.
+    ignored : tuple of str
+        The labels whose rows are left out.
+    weight : str, optional
+        The column that says how many cases each row stands for.
+    """
+    position = table.position(label)
+    label, columns = table.names[position], list(dict.fromkeys(map(table.position, scores)))
+    weight_column, remarks = None if weight is None else table.position(weight), []
+    if not columns:
+        labels = roles.count_labels(table, position, is_one_score=True, progress=progress)
+        found = find_score_columns(table, position, list(labels))
+        columns = list(found.classes)
+        if found.doubtful:
+            names = ", ".join(f"“{table.names[j]}”" for j in found.doubtful[:12])
+            remarks.append(f"Not used, though they could score a class that has no cases: {names}.")
+    if not columns:
+        raise ScenarioError(
+            f"no one set of columns is named after the classes in “{label}”; name the column of scores (score=)"
+        )
+    rows = read_dataset(table, position, columns, (), part_of(progress, 0, 0.8), scores=True, weight=weight_column)
+    if remarks:
+        rows = replace(rows, remarks=(*remarks, *rows.remarks))
+    dataset = rows.usable_rows(complete_only=True).without_classes(ignored)
+    positive_index = 1
+    if len(columns) > 1:
+        dataset = dataset.with_classes(classes_of([table.names[j] for j in columns], dataset.classes))
+        if positive is not None:
+            positive = _find_class(positive, dataset, table, position)  # an error with any number of classes
+            if len(columns) == 2:
+                positive_index = dataset.classes.index(positive)
+    else:
+        dataset = dataset.with_classes(_negative_and_positive(dataset, table, position, positive))
+    scenario = from_scores(
+        _resolved_spec(table), label, rows, dataset, ignored, positive_index, scoring, part_of(progress, 0.8, 1)
+    )
+    return _finished(scenario, table, weight_column)
+
+
+def _negative_and_positive(dataset: Dataset, table: Table, position: int, positive: str | None) -> list[str]:
+    """Return the two classes for a single score, negative first. If the data have only one, the other is added."""
+    label = table.names[position]
+    if len(dataset.classes) > 2:
+        raise ScenarioError(f"one score serves two classes, but “{label}” holds {_describe_classes(dataset)}")
+    if positive is None:
+        raise ScenarioError(
+            f"name the positive class (positive=), which a higher score speaks for; "
+            f"“{label}” holds {_describe_classes(dataset)}"
+        )
+    if len(dataset.classes) == 1 and _class_named(positive, dataset, table, position) is None:
+        return [dataset.classes[0], clean_label(positive)]
+    positive = _find_class(positive, dataset, table, position)
+    return [next((name for name in dataset.classes if name != positive), f"not {positive}"), positive]
+
+
+def read_data_spec(data_spec: DataSpec, extras: Sequence[str], progress: Progress) -> Dataset:
+    """Read the rows that a scenario's spec refers to, with each column under the name that the spec gives it.
+
+    `extras` names the columns that its losses depend on.
+    """
+    with naming_file_in_errors(data_spec):
+        table = open_table(data_spec, [data_spec.label, *data_spec.columns])
+        columns = [table.position(name) for name in data_spec.columns]
+        categories = [table.position(name) for name in data_spec.categories]
+        dataset = read_dataset(
+            table,
+            table.position(data_spec.label),
+            columns,
+            categories,
+            progress,
+            scores=data_spec.fit is None,
+            classes=data_spec.labels + data_spec.ignored,
+            weight=None if data_spec.weight is None else table.position(data_spec.weight),
+            extras=extras,
+        )
+        name_in_spec = dict(zip((table.names[j] for j in columns), data_spec.columns, strict=True))
+        rows = replace(
+            dataset,
+            columns={name_in_spec[name]: values for name, values in dataset.columns.items()},
+            outcomes={name_in_spec[name]: outcomes for name, outcomes in dataset.outcomes.items()},
+        )
+        # Rows that can never be used are refused here, where the error gets the file's name.
+        data_spec.usable_rows(rows)
+        return rows

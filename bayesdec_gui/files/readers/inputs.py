@@ -1,0 +1,86 @@
+"""Reads the columns of a table of new cases as a rule's inputs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from bayesdec_gui.files.readers.labels import missing_label_texts
+from bayesdec_gui.files.readers.matching import match_columns
+from bayesdec_gui.files.readers.numbers import NumberReader
+from bayesdec_gui.files.readers.table import Table
+from bayesdec_gui.model.likelihoods.features import Variable
+from bayesdec_gui.model.likelihoods.scores import Scores
+from bayesdec_gui.rule.batch import check_has_loss_columns
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.cells import clean_label, label_key, label_positions
+from bayesdec_gui.util.checks import ScenarioError
+
+_MOST_LISTED = 4
+
+
+class InputReader:
+    """Reads each batch as a column of numbers for each input. `column_names` takes the place of any header."""
+
+    def __init__(self, rule: Rule, table: Table, column_names: Sequence[str] | None = None) -> None:
+        self._table = table
+        self.positions = match_columns(rule, table, column_names)
+        """The index of each input's column, for those that have one."""
+        check_has_loss_columns(rule, [each.name for each in self.positions])
+        self.absent = [each.name for each in rule.model.variables if each not in self.positions]
+        """The variables that have no column, and so are marginalised."""
+        for name in self.absent:
+            if isinstance(feature := rule.model.feature_of(name), Scores) and len(feature.names) > 1:
+                raise ScenarioError(f"the scores need a column for each class, and none is called “{name}”")
+        self._number_readers = {
+            each: NumberReader(table, j, is_measurement=False)
+            for each, j in self.positions.items()
+            if not each.outcomes
+        }
+        self._new_outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def __call__(self, batch: pl.DataFrame) -> dict[str, Floats]:
+        return {
+            each.name: self._outcome_codes(each, batch) if each.outcomes else self._number_readers[each](batch)
+            for each in self.positions
+        }
+
+    def _outcome_codes(self, variable: Variable, batch: pl.DataFrame) -> Floats:
+        """Return the index of each cell's outcome: NaN if it is missing, and one past the last if it is new."""
+        position = self.positions[variable]
+        cells, blanks = batch[str(position)], ("", *missing_label_texts(self._table, position))
+        by_name = {name: i for i, name in enumerate(variable.outcomes)}
+        by_key, number_of = label_positions(variable.outcomes), self._table.value_labels.get(position, {})
+        codes = {}
+        for value, count in cells.drop_nulls().value_counts(name="rows").iter_rows():
+            text = clean_label(value)
+            # A model that was fitted to numeric codes knows a labelled value by its number.
+            matches = (
+                by_name.get(value),
+                by_name.get(text),
+                by_key.get(label_key(text)),
+                by_key.get(label_key(number_of.get(text, ""))),
+            )
+            code = next((each for each in matches if each is not None), None)
+            if code is None and label_key(text) not in blanks:
+                code = len(variable.outcomes)
+                self._new_outcomes[variable.name][text] += count
+            if code is not None:
+                codes[value] = float(code)
+        if not codes:
+            return np.full(len(cells), np.nan)
+        return cells.replace_strict(codes, default=np.nan, return_dtype=pl.Float64).to_numpy()
+
+    def warnings(self, mention_absent: bool = True) -> list[str]:
+        """Return a sentence on the variables that have no column, and on each that has shown a new outcome."""
+        lines = []
+        if self.absent and mention_absent:
+            lines.append(f"Marginalised, for lack of a column: {', '.join(f'“{name}”' for name in self.absent)}.")
+        for name, counts in self._new_outcomes.items():
+            commonest = sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_MOST_LISTED]
+            listing = ", ".join(f"“{text[:40]}” ({count:,})" for text, count in commonest)
+            more = "…" if len(counts) > _MOST_LISTED else "."
+            lines.append(f"Rows with a new outcome of “{name}” get no action: {counts.total():,}, with {listing}{more}")
+        return lines

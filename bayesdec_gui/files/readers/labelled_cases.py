@@ -1,0 +1,105 @@
+"""Reads a table of new cases whole, with their true classes and weights, for a backtest or a comparison."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from bayesdec_gui.data.labelled_rows import LabelledRows
+from bayesdec_gui.files.readers.datasets import WeightReader
+from bayesdec_gui.files.readers.inputs import InputReader
+from bayesdec_gui.files.readers.labels import MOST_CLASSES, LabelReader, missing_label_texts
+from bayesdec_gui.files.readers.table import Table
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.cells import NO_LABEL, find_label, label_key
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Progress
+
+_NO_CLASS = -1
+
+
+def read_whole(
+    table: Table, inputs: InputReader, others: Sequence[Callable[[pl.DataFrame], np.ndarray]], progress: Progress
+) -> tuple[dict[str, Floats], list[np.ndarray]]:
+    """Return every row's inputs, and the column that each of the other readers gives."""
+    _ = table.head  # raises an error if there are no rows
+    parts = [(inputs(batch), [read(batch) for read in others]) for batch in table.batches(progress) if len(batch)]
+    columns = {name: np.concatenate([own[name] for own, _ in parts]) for name in parts[0][0]}
+    return columns, [np.concatenate([rest[j] for _, rest in parts]) for j in range(len(others))]
+
+
+def weight_readers(rule: Rule, table: Table, weight: str | None) -> list[WeightReader]:
+    """Return a reader for the column `weight`, or else for one named as in the training table, or else none."""
+    if weight is not None:
+        return [WeightReader(table, table.position(weight), is_measurement=True)]
+    if rule.saved.table is None or rule.saved.table.weight is None:
+        return []
+    if (position := table.find(rule.saved.table.weight)) is None:
+        table.add_remark(f"There is no column “{rule.saved.table.weight}”, so each row counts as one case.")
+        return []
+    return [WeightReader(table, position, is_measurement=True)]
+
+
+def read_labelled_rows(
+    rule: Rule, table: Table, label: str | None, weight: str | None, progress: Progress
+) -> LabelledRows:
+    """Read the rule's inputs and the true classes. Raises ScenarioError if a label is not one of its classes."""
+    inputs = InputReader(rule, table)
+    position = label_position(rule, table) if label is None else table.position(label)
+    reader, readers_of_weights = LabelReader(table, position, MOST_CLASSES), weight_readers(rule, table, weight)
+    columns, (codes, *weights) = read_whole(table, inputs, [reader, *readers_of_weights], progress)
+    labels = _classes_of(rule, table, position, reader).take(codes)
+    faults = {f"no class in “{reader.name}”": labels < 0}
+    if weights:
+        faults["no weight above 0"] = (labels >= 0) & ~(weights[0] > 0)
+        labels[faults["no weight above 0"]] = _NO_CLASS
+    return LabelledRows(
+        columns=columns,
+        labels=labels,
+        weights=weights[0] if weights else None,
+        left_out={reason: int(rows.sum()) for reason, rows in faults.items() if rows.any()},
+        remarks=(*inputs.warnings(), *table.remarks, *reader.remarks),
+    )
+
+
+def _class_of(rule: Rule, value: object) -> int | None:
+    """Return the position of the class that a cell names, as the training table does or by the class's name."""
+    by_label = None if rule.saved.table is None else find_label(value, rule.saved.table.labels)
+    return find_label(value, rule.model.classes) if by_label is None else by_label
+
+
+def label_position(rule: Rule, table: Table) -> int:
+    """Return the column of true classes: the one named as in the training table, or the only one that fits."""
+    if rule.saved.table is not None and (position := table.find(rule.saved.table.label)) is not None:
+        return position
+    candidates = []
+    for j in set(range(len(table.names))) - set(InputReader(rule, table).positions.values()):
+        values = [each for each in table.head[str(j)].drop_nulls().unique() if label_key(each) not in ("", *NO_LABEL)]
+        if values and all(_class_of(rule, each) is not None for each in values):
+            candidates.append(j)
+    if len(candidates) != 1:
+        problem = "several columns hold" if candidates else "no column holds"
+        names = ", ".join(f"“{name}”" for name in rule.model.classes[:12])
+        raise ScenarioError(f"{problem} only the classes {names}; name the column of true classes (label=)")
+    table.add_remark(f"The true classes are taken from “{table.names[candidates[0]]}”.")
+    return candidates[0]
+
+
+def _classes_of(rule: Rule, table: Table, position: int, reader: LabelReader) -> NDArray[np.int16]:
+    """Return the class for each of the reader's codes, and last for the code −1 of an empty cell."""
+    ignored = () if rule.saved.table is None else rule.saved.table.ignored
+    blanks = {*missing_label_texts(table, position), *NO_LABEL, *map(label_key, ignored)}
+    classes = []
+    for text, row in zip(reader.texts, reader.first_rows, strict=True):
+        if (k := _class_of(rule, text)) is None and label_key(text) not in blanks:
+            names = ", ".join(
+                f"“{name}”" for name in (rule.saved.table.labels if rule.saved.table else rule.model.classes)[:12]
+            )
+            raise ScenarioError(
+                f"row {row} has “{text}” in “{reader.name}”, which is not one of {names}; "
+                "correct it, or list it as a missing value (missing=)"
+            )
+        classes.append(_NO_CLASS if k is None else k)
+    return np.array([*classes, _NO_CLASS], np.int16)

@@ -1,0 +1,158 @@
+"""The table that every reader returns: column names, and rows in batches."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+import polars as pl
+
+from bayesdec_gui.files.readers.layout import normalise_name
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.util.atomic import FileVersion
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.deferred import Cache
+from bayesdec_gui.util.progress import Progress, ignore_progress
+
+ROW = "row"
+"""The name of each batch's column of row numbers, as a spreadsheet counts them. The others are called "0", "1"…"""
+
+HEAD_SIZE = 1 << 20  # the bytes or characters that are read for a first look
+_ROWS_AT_ONCE = 250_000  # the rows in each batch of typed columns
+_HEAD_ROWS = 5000
+
+
+class Table:
+    """Gives a table's column names and its rows in batches, whatever it was read from."""
+
+    names: list[str]
+    """A distinct name for each column, made up where the file has none."""
+    original_names: list[str]
+    """The names as they are in the file, where they may be empty or repeated."""
+    header = 1
+    """The row of the names, counting from 1; or 0 if there is none."""
+    sheets: Sequence[str] = ()
+    """The names of all the sheets, if the file is a workbook."""
+    sheet = encoding = separator = ""
+    """What the table was read with. Each is empty where it does not apply."""
+    has_byte_order_mark: bool | None = None
+    """Whether a text file starts with one. It is None if the table is not a file in Unicode or plain ASCII."""
+    file_version: FileVersion | None = None
+    """The state of the file before anything was read from it, or None if the table is not in a file."""
+
+    def __init__(self, table_spec: TableSpec, original_names: Sequence[str]) -> None:
+        self.table_spec = table_spec
+        self.original_names = list(original_names)
+        self.stated_numeric: dict[int, bool] = {}
+        """Whether a column holds numbers or categories, by its index, where the file itself says so."""
+        self.value_labels: dict[int, Mapping[str, float]] = {}
+        """The number that each label stands for, by the index of a column whose cells show labels for numbers."""
+        self.index_columns: Sequence[int] = ()
+        """The columns that the file marks as the names of its rows."""
+        self.remarks: list[str] = []
+        """Sentences on what reading has skipped or assumed so far."""
+        self.cache = Cache()
+        """Keeps what has been worked out from the first rows."""
+        self.names = []
+        seen = Counter[str]()
+        for number, original in enumerate(original_names, start=1):
+            name = original or f"column {number}"
+            seen[name] += 1
+            self.names.append(name if seen[name] == 1 else f"{name} (column {number})")
+
+    def add_remark(self, sentence: str) -> None:
+        """Note something that the user should check. It is said once, however often the rows are read."""
+        if sentence not in self.remarks:
+            self.remarks.append(sentence)
+
+    def batches(self, progress: Progress = ignore_progress, size: int = 0) -> Iterator[pl.DataFrame]:
+        """Yield the rows in batches. The empty rows of a text or a workbook are left out.
+
+        A `size` other than 0 asks for small batches, for a first look. For a text, it is their length in characters.
+        """
+        raise NotImplementedError
+
+    @cached_property
+    def head(self) -> pl.DataFrame:
+        """The first few thousand rows at most, for previews and guesses. Raises ScenarioError if there are none."""
+        first = next((batch for batch in self.batches(size=HEAD_SIZE) if len(batch)), None)
+        if first is None:
+            raise ScenarioError("it has no rows of data")
+        return first.head(_HEAD_ROWS)
+
+    @cached_property
+    def normalised_names(self) -> list[str]:
+        """The names in their form for loose matching."""
+        return list(map(normalise_name, self.names))
+
+    def find(self, name: str) -> int | None:
+        """Return the index of the column with this name, or None. Raise ScenarioError if several have it.
+
+        If no name matches exactly, letter case, underscores and extra spaces are ignored.
+        """
+        attempts = (
+            (self.original_names, name),
+            (self.names, name),
+            (self.normalised_names, normalise_name(name)),
+        )
+        for names, wanted in attempts:
+            if names.count(wanted) > 1:
+                places = " and ".join(str(i + 1) for i, each in enumerate(names) if each == wanted)
+                raise ScenarioError(f"columns {places} are all called “{name}”; rename all but one")
+            if wanted in names:
+                return names.index(wanted)
+        return None
+
+    def position(self, name: str) -> int:
+        """Return the index of a column given by its name or its number from 1, or raise ScenarioError."""
+        if (found := self.find(name)) is not None:
+            return found
+        if name.isdecimal() and 1 <= int(name) <= len(self.names):
+            return int(name) - 1
+        if not self.header:
+            raise ScenarioError(
+                f"it has no header, so no column is called “{name}”; give its number, 1 to {len(self.names)}"
+            )
+        known = ", ".join(f"“{each}”" for each in self.names[:20])
+        if len(self.names) > 20:
+            known += "…"
+        raise ScenarioError(f"no column is called “{name}”; row {self.header} has {known}")
+
+
+class TypedTable(Table):
+    """Reads columns that already have types, from a file that states them or from memory."""
+
+    def __init__(self, table_spec: TableSpec, frame: pl.LazyFrame, names: Sequence[str]) -> None:
+        super().__init__(table_spec, [" ".join(name.split()) for name in names])
+        columns = [
+            _as_number_or_text(pl.nth(i), kind).alias(str(i)) for i, kind in enumerate(frame.collect_schema().dtypes())
+        ]
+        self._frame = frame.select(columns)
+        self._row_count = frame.select(pl.len()).collect().item()
+
+    def batches(self, progress: Progress = ignore_progress, size: int = 0) -> Iterator[pl.DataFrame]:
+        step = _HEAD_ROWS if size else _ROWS_AT_ONCE
+        for start in range(0, self._row_count, step):
+            progress(start / self._row_count)
+            with as_scenario_error("it cannot be read"):
+                yield self._frame.slice(start, step).collect().with_row_index(ROW, start + 1)
+
+
+def _as_number_or_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    """Convert a column of the type `kind` to integers, 64-bit floats or text, which are all that the readers take."""
+    if kind == pl.Float32:  # by way of text, so that 0.4 stays 0.4 and not 0.4000000059
+        return column.cast(pl.String).cast(pl.Float64)
+    if kind.is_nested() or kind in (pl.Binary, pl.Object, pl.Duration):
+        return pl.when(column.is_null()).then(None).otherwise(pl.lit("(not plain data)"))
+    return column if kind.is_integer() or kind == pl.Float64 else column.cast(pl.String)
+
+
+@contextmanager
+def as_scenario_error(message: str, also: type[Exception] = OSError) -> Iterator[None]:
+    """Turn an error of polars, csv, the system or the type `also` into a ScenarioError that starts with `message`."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, csv.Error, OSError, also) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise ScenarioError(f"{message}: {cause}") from None

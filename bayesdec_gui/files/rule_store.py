@@ -1,0 +1,84 @@
+"""Gives a scenario's fixed rule: the one that it holds, or else one that is solved now, on its own unchanged rows."""
+
+from dataclasses import replace
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.check_setup import Checks
+from bayesdec_gui.analysis.fixing import described_rule, fixed_rule, with_fixed_rule
+from bayesdec_gui.evaluation.training import summarised
+from bayesdec_gui.files.data import analysis_with_data, deferred_rows
+from bayesdec_gui.model.rule_digest import current_rule, signed
+from bayesdec_gui.model.saved_rule import SavedRule
+from bayesdec_gui.model.scenario import Scenario, holding_rows
+from bayesdec_gui.rule.rule import Rule, restored_rule
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.deferred import Unavailable
+from bayesdec_gui.util.progress import Progress, part_of, report_progress
+
+
+def _is_whole(scenario: Scenario) -> bool:
+    """Return whether the scenario holds its solved rule, to which its rows could add nothing."""
+    saved = current_rule(scenario)
+    return saved is not None and (scenario.data is None or saved.training is not None)
+
+
+def solved(scenario: Scenario, progress: Progress = report_progress) -> Scenario:
+    """Return the scenario with its solved rule. If its limits cannot be met, it keeps whatever rule it had."""
+    if _is_whole(scenario):
+        return scenario
+    return with_fixed_rule(analysis_with_data(scenario, part_of(progress, 0, 0.8)), part_of(progress, 0.8, 1))
+
+
+def rule_of(scenario: Scenario, progress: Progress = report_progress) -> Rule:
+    """Return the rule for new cases. A scenario that holds its solved rule gives that, and no file is read.
+
+    Raises ScenarioError if the limits cannot all be met, or must be solved on rows that have changed or gone.
+    """
+    if scenario.rule is not None and _is_whole(scenario):
+        return restored_rule(scenario, scenario.rule)
+    return fixed_rule(analysis_with_data(scenario, part_of(progress, 0, 0.8)), part_of(progress, 0.8, 1))
+
+
+def analysis_of_rule(scenario: Scenario, checks: Checks) -> Analysis:
+    """Return an analysis that holds the scenario's fixed rule against other cases, and has no rows of its own.
+
+    Raises ScenarioError if there is no such rule.
+    """
+    if not _is_whole(scenario):
+        scenario = replace(scenario, rule=rule_of(scenario).saved)
+    return Analysis(scenario, Unavailable("they are not needed here"), checks=checks)
+
+
+def rule_to_decide_by(scenario: Scenario, progress: Progress = report_progress) -> Rule:
+    """Return what `rule_of` does, but spare a rule with no limits the figures on its rows, which take a pass."""
+    if scenario.limits:
+        return rule_of(scenario, progress)
+    if (saved := scenario.rule) is None or saved.training is None:
+        saved = SavedRule() if scenario.data is None else described_rule(analysis_with_data(scenario, progress))
+    return restored_rule(scenario, signed(scenario, saved.unsolved()))
+
+
+def detached(scenario: Scenario, progress: Progress = report_progress) -> Scenario:
+    """Return the scenario without its data, and with the very rule that it has now."""
+    return replace(solved(scenario, progress), data=None)
+
+
+def with_other_rows(scenario: Scenario, path: str, progress: Progress) -> Scenario:
+    """Return the scenario with this file as its data, and with its rule as it is.
+
+    Raises ScenarioError if the file cannot be read so.
+    """
+    assert scenario.data is not None
+    moved = holding_rows(replace(solved(scenario, part_of(progress, 0, 0.5)), data=scenario.data.moved_to(path)), None)
+    if isinstance(rows := deferred_rows(moved).get(part_of(progress, 0.5, 1)), Unavailable):
+        raise ScenarioError(rows.reason)
+    return holding_rows(moved, rows)
+
+
+def solved_on_its_rows(scenario: Scenario, progress: Progress) -> Scenario:
+    """Return the scenario with its present rows as those that its limits are solved on, whatever they were before."""
+    analysis = analysis_with_data(replace(scenario, limits=()), progress)
+    if analysis.data is None:
+        return scenario
+    training = summarised(analysis.data, analysis.losses.column_names)
+    return replace(scenario, rule=SavedRule(table=analysis.data.data_spec.without_place(), training=training))

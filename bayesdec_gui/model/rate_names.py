@@ -1,0 +1,28 @@
+"""The words for the rates that a limit can be on."""
+
+from bayesdec_gui.model.rule_options import Limit
+
+_RATE_NAMES = {
+    "misses": "misses of “{}”",
+    "false_positives": "false positives for “{}”",
+    "action": "cases that get “{}”",
+    "errors_among_decided": "errors among decided cases",
+}
+
+
+_SHORT_RATE_NAMES = {
+    "misses": "missed {}",
+    "false_positives": "wrongly {}",
+    "action": "share of {}",
+    "errors_among_decided": "errors if decided",
+}
+
+
+def rate_name(limit: Limit) -> str:
+    """Return a phrase for the rate that is limited, such as "misses of “ill”"."""
+    return _RATE_NAMES[limit.on].format(limit.of)
+
+
+def short_rate_name(limit: Limit) -> str:
+    """Return a label for the rate that is limited, short enough for a narrow table."""
+    return _SHORT_RATE_NAMES[limit.on].format(limit.of)

@@ -1,0 +1,84 @@
+"""What a scenario may add to its table of losses: a reject option, and limits on rates."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import msgspec
+
+from bayesdec_gui.model.formulas import Entry
+from bayesdec_gui.util import checks
+from bayesdec_gui.util.checks import ScenarioError
+
+REJECT = "reject"
+"""The name of the reject option, unless the user gives it another."""
+
+Rate = Literal["misses", "false_positives", "action", "errors_among_decided"]
+"""What a limit counts."""
+
+
+class _RejectRule(msgspec.Struct, frozen=True, tag_field="rule", forbid_unknown_fields=True, omit_defaults=True):
+    """Serves as the base of the reject rules, which a file tells apart by the key "rule"."""
+
+    def changed(self, **changes: Any) -> Self:
+        """Return a copy with these fields replaced."""
+        return msgspec.structs.replace(self, **changes)
+
+
+class CostRule(_RejectRule, frozen=True, tag="cost"):
+    """Makes rejecting one more action, which is chosen when it has the least risk."""
+
+    costs: tuple[Entry, ...]
+    """The loss of rejecting a case of each true class."""
+    name: str = REJECT
+
+
+class ConfidenceRule(_RejectRule, frozen=True, tag="confidence"):
+    """Rejects a case when no class's posterior exceeds `level`, whatever rejecting costs."""
+
+    level: float
+    costs: tuple[Entry, ...] | None = None
+    """The loss of rejecting a case of each true class, which counts only in the risk. None means 0 for all."""
+    name: str = REJECT
+
+
+class Limit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Holds an upper limit on how often the rule may make one kind of error, or take one action."""
+
+    on: Rate
+    of: str | None = None
+    """The name of the class or the action. Errors among decided cases have none."""
+    rate: float
+    """The highest rate that is allowed, from 0 to 1."""
+    stated_confidence: float | Literal["none"] | None = msgspec.field(default=None, name="confidence")
+    """The confidence as the user stated it. "none" asks only that the limit is met on the rows at hand."""
+
+    @property
+    def confidence(self) -> float | None:
+        """The probability with which a rule that is chosen on data must meet the limit on new cases, if any."""
+        return None if isinstance(self.stated_confidence, str) else self.stated_confidence
+
+    def __post_init__(self) -> None:
+        checks.PROBABILITY.check(self.rate, "a limit's rate")
+        if self.confidence is not None and not 0.5 <= self.confidence < 1:
+            raise ScenarioError(f"a limit's confidence must be at least 0.5 and below 1, not {self.confidence:g}")
+        if self.on == "errors_among_decided" and self.of is not None:
+            raise ScenarioError("errors among decided cases are counted over all classes, so leave out “of”")
+        if self.on != "errors_among_decided" and self.of is None:
+            raise ScenarioError(f"a limit on {self.on} needs “of”, the name of its class or action")
+
+    def applies_to(self, classes: Sequence[str], actions: Sequence[str]) -> bool:
+        """Return whether the class or the action that the limit names is among these."""
+        return self.of is None or self.of in (actions if self.on == "action" else classes)
+
+    def changed(self, **changes: Any) -> Self:
+        """Return a copy with these fields replaced."""
+        return msgspec.structs.replace(self, **changes)
+
+    def renamed(self, old: Sequence[str], new: Sequence[str], actions: bool) -> Self:
+        """Return a copy with `of` updated, after the names `old` have become `new`, position by position.
+
+        They are the names of the actions if `actions` is true, and otherwise of the classes.
+        """
+        if actions != (self.on == "action") or self.of not in old:
+            return self
+        return self.changed(of=new[old.index(self.of)])

@@ -1,0 +1,151 @@
+"""The key `rule` of a scenario: what solving it found, and all that the rule needs to know of its training rows.
+
+Nothing here is a row of data, and nothing grows with the number of rows.
+"""
+
+from typing import Any, Literal, Self
+
+import msgspec
+
+from bayesdec_gui.model.data_spec import DataSpec
+from bayesdec_gui.util.checks import Matrix, Row, ScenarioError
+
+
+class _Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Serves as the base of the parts of a saved rule."""
+
+    def changed(self, **changes: Any) -> Self:
+        """Return a copy with these fields replaced."""
+        return msgspec.structs.replace(self, **changes)
+
+
+class SavedGroupPrices(_Record, frozen=True):
+    """Holds what is added to the losses of only those cases that have one variable in a range."""
+
+    variable: int
+    """The position of the variable."""
+    table: Matrix
+    low: float | None = None
+    """The least value that is in the range, or None if it has no lower end."""
+    high: float | None = None
+    """The least value that is above the range, or None if it has no upper end."""
+
+
+class SavedPrices(_Record, frozen=True, tag_field="kind", tag="prices"):
+    """Holds each limit's price, and what the prices add together to each loss, as classes × actions."""
+
+    by_limit: Row
+    table: Matrix
+    groups: tuple[SavedGroupPrices, ...] = ()
+
+
+class SavedCuts(_Record, frozen=True, tag_field="kind", tag="cuts"):
+    """Holds rising cuts on the model's one number, and the position of the action in each interval."""
+
+    at: Row
+    actions: tuple[int, ...]
+
+
+class SavedActions(_Record, frozen=True, tag_field="kind", tag="listed"):
+    """Holds the position of the action for each of some rows of log posteriors, in which None stands for −∞."""
+
+    log_posteriors: tuple[tuple[float | None, ...], ...]
+    actions: tuple[int, ...]
+
+
+SavedAdjustment = SavedPrices | SavedCuts | SavedActions
+
+
+class SavedFigures(_Record, frozen=True):
+    """Holds how the rule did on the rows that it was solved on."""
+
+    priors: Row
+    """The weight of each class among the rows that got an action."""
+    counts: Row
+    """The number of those cases in each class."""
+    conditional: Matrix
+    """The share of each class (rows) that got each action (columns)."""
+    class_risks: Row
+
+
+class Histogram(_Record, frozen=True):
+    """Holds how one quantity was spread in each class, against which new cases are tested for a change."""
+
+    edges: Row
+    """The rising ends of the bins. The first bin and the last are open."""
+    counts: Matrix
+    """The number of cases in each class (rows) and bin (columns)."""
+
+    def __post_init__(self) -> None:
+        if any(len(row) != len(self.edges) + 1 for row in self.counts):
+            raise ScenarioError("a histogram needs one count more in each row than it has edges")
+
+
+class ColumnSummary(_Record, frozen=True):
+    """Describes one column of the training rows, in rounded numbers."""
+
+    range: tuple[float, float] | None = None
+    medians: tuple[float | None, ...] = ()
+    """The median in each class, if the column is the model's one number."""
+    histogram: Histogram | None = None
+
+
+class TableLayout(_Record, frozen=True):
+    """Says where the columns stood in the training file, so that new cases with no header can be read alike."""
+
+    width: int
+    has_header: bool
+    places: dict[str, int]
+    """The position of the label and of each column of evidence."""
+
+
+class Training(_Record, frozen=True):
+    """Describes the rows that a rule was made from."""
+
+    fingerprint: str
+    """The fingerprint of the rows as they were read."""
+    cases_fingerprint: str
+    """The fingerprint of the complete rows as the model codes them, by which a backtest knows them again."""
+    labels: tuple[str, ...]
+    """The label of each class that the counts are for."""
+    counts: Row
+    columns: dict[str, ColumnSummary]
+    loss_fingerprints: dict[str, str] = {}
+    """A fingerprint for each column that the losses depend on."""
+    layout: TableLayout | None = None
+
+    def __post_init__(self) -> None:
+        by_class: list[tuple[object, ...]] = [self.counts]
+        for each in self.columns.values():
+            by_class += filter(None, [each.medians, () if each.histogram is None else each.histogram.counts])
+        if any(len(each) != len(self.labels) for each in by_class):
+            raise ScenarioError("the counts and the medians need an entry for each label")
+
+
+class SavedRule(_Record, frozen=True):
+    """Holds a solved rule. All but `table` and `training` count only while `digest` matches the scenario."""
+
+    digest: str = ""
+    """A hash of the adjustment and of the keys that it was solved for, or "" if nothing has been solved."""
+    solved_on: Literal["model", "data"] | None = None
+    """The cases that the limits were solved on, or None if there are no limits."""
+    adjustment: SavedAdjustment | None = None
+    """How the limits change the choice of action, or None if they do not."""
+    allowed: Row = ()
+    """The rate that each limit was held to, if a confidence made any lower than the limit's own."""
+    is_complete: bool = True
+    """False if the search had too many rules to try them all."""
+    is_cross_validated: bool = False
+    """Whether limits with a confidence were counted on held-out rows."""
+    own_actions: tuple[int, ...] = ()
+    """The position of each class's own action, if that depends on the rows' losses."""
+    figures: SavedFigures | None = None
+    posteriors: tuple[Histogram, ...] = ()
+    """How the first few posteriors were spread among the training rows, if there are several variables."""
+    table: DataSpec | None = None
+    """What the training table's columns and codes meant, with no word of where it is. `data` comes first."""
+    training: Training | None = None
+
+    def unsolved(self) -> "SavedRule":
+        """Return only what is known of the training rows, which no edit can outdate."""
+        return SavedRule(table=self.table, training=self.training)

@@ -1,0 +1,162 @@
+"""Finding where the best action changes along a line, for many lines at once.
+
+A scan of points brackets the changes. A cell is the interval between two neighbouring points. Any cell that could hide
+a further region is subdivided until it cannot, and a root search then finds the exact crossing in each bracket.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.rule.crossings import BeliefAt, Brackets, crossings
+from bayesdec_gui.rule.policy import IMPOSSIBLE, TIE, Policy
+from bayesdec_gui.util.arrays import Bools, Floats, Ints, smallest_step
+
+_FINE, _COARSE = np.linspace(0, 1, 34), np.linspace(0, 1, 7)  # the points that subdivide a cell
+# Up to this many points × actions, a round of refining takes about the same time, so cells are cut into more pieces.
+_FEW_ENTRIES = 40_000
+_MOST_ROUNDS = 60
+_NEARLY_LINEAR = 1e-2  # a bracket whose lead is this small at both ends is ready for the root search
+_ROUNDING = 2e-15  # the rounding error of a gap, for each unit of log density
+_NOISE_MARGIN = 100  # a gap is trusted once it is this many times its rounding error
+_MOST_DIPS = 5_000  # a line never has this many cells that could hide a region, so more are due to rounding
+_WIDE_RATIO = 100  # a cell whose ends differ by more than this factor is subdivided on a log scale
+
+
+class Segments(NamedTuple):
+    """Holds intervals of constant action, in order of line and then of x. Each line runs from −∞ to ∞."""
+
+    line: Ints
+    """The index of the line that each interval lies on."""
+    low: Floats
+    high: Floats
+    action: Ints
+
+
+def find_segments(belief_at: BeliefAt, policy: Policy, scan: Floats, counts: bool = False) -> Segments:
+    """Split every line into intervals of constant action.
+
+    `scan` holds the points to start from, as lines × points, sorted along each line. If `counts` is true, x takes whole
+    values only, and a boundary lies halfway between two of them.
+    """
+    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+        first_actions, brackets = _find_brackets(belief_at, policy, scan, counts)
+        cuts = crossings(belief_at, policy, brackets)
+    line = np.concatenate([np.arange(len(scan)), brackets.line])
+    order = np.lexsort((np.concatenate([np.full(len(scan), -np.inf), brackets.low]), line))
+    line, action = line[order], np.concatenate([first_actions, brackets.after])[order]
+    low = np.concatenate([np.full(len(scan), -np.inf), cuts])[order]
+    return _merged(line, low, action)
+
+
+def _merged(line: Ints, low: Floats, action: Ints) -> Segments:
+    """Build segments from their sorted starts, dropping empty ones and joining neighbours with the same action."""
+    has_width = _upper_ends(line, low) > low
+    line, low, action = line[has_width], low[has_width], action[has_width]
+    is_new = np.append(True, (line[1:] != line[:-1]) | (action[1:] != action[:-1]))
+    line, low, action = line[is_new], low[is_new], action[is_new]
+    return Segments(line, low, _upper_ends(line, low), action)
+
+
+def _upper_ends(line: Ints, low: Floats) -> Floats:
+    """Return where each segment ends: at the start of the next one on its line, or else at ∞."""
+    return np.append(np.where(line[1:] == line[:-1], low[1:], np.inf), np.inf)
+
+
+class _Cells:
+    """Evaluates the rule at rows of points `x`, and describes the cells between neighbouring points.
+
+    `lines` says which line each row lies on. `action` is rows × points, and `gaps` is actions × rows × points.
+    `low`, `high`, `width`, `noise` (the rounding error of a gap) and `divisible` are rows × cells.
+    """
+
+    def __init__(self, belief_at: BeliefAt, policy: Policy, lines: Ints, x: Floats, counts: bool) -> None:
+        belief = belief_at(np.repeat(lines, x.shape[1]), x.ravel())
+        self.lines, self.low, self.high, self.counts = lines, x[:, :-1], x[:, 1:], counts
+        self.width = self.high - self.low
+        action, gaps = policy.choices_and_gaps(belief)
+        self.action, self.gaps = action.reshape(x.shape), gaps.reshape(-1, *x.shape)
+        log_size = np.where(self.action == IMPOSSIBLE, 0.0, np.abs(belief.log_evidence).reshape(x.shape))
+        self.noise = _ROUNDING * (1 + np.maximum(log_size[:, :-1], log_size[:, 1:]))
+        finest = 3 * smallest_step(np.maximum(-self.low, self.high))
+        self.divisible = self.width > (1.0 if counts else finest)
+
+    def may_hide_a_region(self) -> Bools:
+        """Mark the cells in which the gap of an action that is chosen at neither end may dip to zero.
+
+        A convex gap stays above the straight lines through its neighbouring cells. So a cell hides nothing if either
+        of those lines, made twice as steep for safety, stays positive across it.
+        """
+        rise, (rows, cells) = np.diff(self.gaps), self.width.shape
+        # First a quick test that nearly every gap passes, with the neighbouring cell on one side only.
+        is_suspect = np.ones(rise.shape, bool)
+        doubled_width_ratio = 2 * self.width[:, 1:] / np.maximum(self.width[:, :-1], 1e-300)
+        is_suspect[..., 1:] = ~(self.gaps[..., 1:-1] > (self.noise[:, 1:] - rise[..., :-1]) * doubled_width_ratio)
+        rival, row, cell = np.unravel_index(np.flatnonzero(is_suspect), rise.shape)
+        left, right, noise = self.gaps[rival, row, cell], self.gaps[rival, row, cell + 1], self.noise[row, cell]
+        following = np.minimum(cell + 1, cells - 1)
+        dips = right * self.width[row, following] <= 2 * (noise + rise[rival, row, following]) * self.width[row, cell]
+        dips |= cell == cells - 1
+        dips &= np.maximum(left, right) > _NOISE_MARGIN * noise + 3 * TIE
+        dips &= (rival != self.action[row, cell]) & (rival != self.action[row, cell + 1])
+        hides = np.zeros((rows, cells), bool)
+        hides[row[dips], cell[dips]] = True
+        return hides & self.divisible
+
+    def brackets(self, row: Ints, cell: Ints, scan_width: Floats) -> Brackets:
+        """Return the cells at these positions as brackets. `scan_width` is rows × cells."""
+        before, after = self.action[row, cell], self.action[row, cell + 1]
+        both_possible = (before != IMPOSSIBLE) & (after != IMPOSSIBLE)
+        return Brackets(
+            line=self.lines[row],
+            low=self.low[row, cell],
+            high=self.high[row, cell],
+            before=before,
+            after=after,
+            lead_low=self.gaps[after, row, cell] - self.gaps[before, row, cell],
+            lead_high=self.gaps[after, row, cell + 1] - self.gaps[before, row, cell + 1],
+            noise=self.noise[row, cell],
+            scan_width=scan_width[row, cell],
+            can_narrow=self.divisible[row, cell] & both_possible & (not self.counts),
+        )
+
+
+def _find_brackets(belief_at: BeliefAt, policy: Policy, scan: Floats, counts: bool) -> tuple[Ints, Brackets]:
+    """Return the action at the first point of each line, and a narrow bracket around every change of action."""
+    cells = _Cells(belief_at, policy, np.arange(len(scan)), scan, counts)
+    first_actions, scan_width, found = cells.action[:, 0], cells.width, []
+    for depth in range(_MOST_ROUNDS):
+        divide = cells.may_hide_a_region()
+        if depth > 0 and divide.sum() >= _MOST_DIPS * len(scan) ** 0.5:
+            divide[:] = False
+        row, cell = np.nonzero(cells.action[:, :-1] != cells.action[:, 1:])
+        new = cells.brackets(row, cell, scan_width)
+        lead = np.maximum(np.abs(new.lead_low), np.abs(new.lead_high))
+        ready = new.can_narrow & (lead < np.maximum(_NEARLY_LINEAR, _NOISE_MARGIN * new.noise))
+        # Far out, rounding outgrows the tie tolerance, and a standing tie would seem to keep changing.
+        is_noise = new.can_narrow & (lead < new.noise) & (new.noise > TIE) & (depth == 0)
+        divide[row, cell] = (divide[row, cell] | (cells.divisible[row, cell] & ~ready)) & ~is_noise
+        if depth == _MOST_ROUNDS - 1:
+            divide[:] = False
+        found.append(new.only(~divide[row, cell] & ~is_noise))
+        row, cell = np.nonzero(divide)
+        if not len(row):
+            break
+        shares = _FINE if len(row) * len(_FINE) * len(cells.gaps) <= _FEW_ENTRIES else _COARSE
+        x = _subdivided(cells.low[row, cell], cells.high[row, cell], shares, counts)
+        cells = _Cells(belief_at, policy, cells.lines[row], x, counts)
+        scan_width = np.broadcast_to(scan_width[row, cell][:, None], cells.width.shape)
+    return first_actions, Brackets._make(np.concatenate(column) for column in zip(*found, strict=True))
+
+
+def _subdivided(low: Floats, high: Floats, shares: Floats, counts: bool) -> Floats:
+    """Return a row of points across each cell, including both of its ends."""
+    low, high = low[:, None], high[:, None]
+    x = low + (high - low) * shares
+    ratio = high / low
+    spans_decades = (ratio > _WIDE_RATIO) | ((ratio > 0) & (ratio < 1 / _WIDE_RATIO))
+    if spans_decades.any():
+        start, end = np.log(np.abs(low)), np.log(np.abs(high))
+        x = np.where(spans_decades & (low != 0), np.sign(low) * np.exp(start + (end - start) * shares), x)
+    x[:, :1], x[:, -1:] = low, high
+    return np.round(x) if counts else x

@@ -1,0 +1,234 @@
+"""The choice of an action from the posteriors: the one of least risk, unless the case is rejected."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.model.likelihoods.features import Columns
+from bayesdec_gui.rule.adjustment import Adjustment, GroupPrices
+from bayesdec_gui.rule.bayes import Belief
+from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.util import special
+from bayesdec_gui.util.arrays import NEARLY_INFINITE, Bools, Floats, Ints, log, log_sum, product
+
+TIE = 1e-12
+"""The relative difference within which two risks count as equal."""
+IMPOSSIBLE = -1
+"""The action index of an observation that every class rules out."""
+UNKNOWN_LOSS = -2
+"""The action index of a case whose own losses cannot be worked out, as when its amount is missing."""
+_TYPICAL: Columns = MappingProxyType({})
+
+_LEAST_LOG_POSTERIOR = -680.0  # a smaller posterior counts as 0, until regrets are compared in log space
+_UNDERFLOW = 1e-275  # about e^-633: a larger regret loses no digit to the posteriors that count as 0
+_LARGEST_GAP = 1e6  # keeps gaps finite, so that they can be subtracted
+
+
+class _Expected(NamedTuple):
+    """Holds some cases' posteriors, and each action's expected regret (actions × cases) with the least of them."""
+
+    posteriors: Floats
+    regrets: Floats
+    least: Floats
+    underflows: Bools
+    """Marks the cases in which several actions' regrets are too small to compare as plain floats."""
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """Picks an action for each case from its posteriors. It does not depend on the features."""
+
+    losses: Losses
+    adjustment: Adjustment | None = None
+    """How limits change the choice, or None if it is simply that of least risk."""
+
+    @property
+    def group_prices(self) -> tuple[GroupPrices, ...]:
+        """The prices that only some groups of cases pay."""
+        return () if self.adjustment is None else self.adjustment.groups
+
+    @property
+    def follows_risks(self) -> bool:
+        """Whether every choice is the action of least risk under `priced_losses`."""
+        return self.adjustment is None or self.adjustment.follows_risks
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """The names of the actions, with the reject option last if there is one."""
+        return self.losses.actions
+
+    @property
+    def reject(self) -> int | None:
+        """The position of the reject option among the actions, or None if there is none."""
+        return len(self.actions) - 1 if self.losses.rejects else None
+
+    @property
+    def confidence_level(self) -> float | None:
+        """The posterior that some class must exceed for a case not to be rejected, under the confidence rule."""
+        return self.losses.confidence_level
+
+    def without_reject(self) -> "Policy":
+        """Return the policy that chooses among the user's own actions alone."""
+        if not self.losses.rejects:
+            return self
+        return Policy(self.losses.without_reject())
+
+    @property
+    def typical_losses(self) -> Floats:
+        """The typical case's losses, for the actions that are chosen by their risk."""
+        return self.losses.competing
+
+    @cached_property
+    def priced_losses(self) -> Floats:
+        """The typical case's losses with the prices of any limits added. Use them only to choose."""
+        if self.adjustment is None or (added := self.adjustment.added_losses) is None:
+            return self.typical_losses
+        return self.typical_losses + added[:, : self.typical_losses.shape[1]]
+
+    def risks(self, posteriors: Floats, columns: Columns = _TYPICAL) -> Floats:
+        """Return R(α|x) = Σ loss(C, α) P(C|x), as actions × cases, from posteriors as classes × cases.
+
+        `columns` holds the cases' own values, for losses that depend on them. A rejection by confidence is not chosen
+        by its risk, and has no row.
+        """
+        if not self.losses.vary_with(columns):
+            return product(self.typical_losses.T, posteriors)
+        return self.losses.risks(posteriors, columns)[: self.typical_losses.shape[1]]
+
+    def priced_risks(self, risks: Floats, posteriors: Floats, columns: Columns) -> Floats:
+        """Return some cases' `risks` with the prices of any limits added."""
+        if self.adjustment is None or (added := self.adjustment.added_risks(posteriors, columns)) is None:
+            return risks
+        return np.add(added[: len(risks)], risks, out=added[: len(risks)])
+
+    def choose_by_risks(self, risks: Floats, posteriors: Floats, columns: Columns = _TYPICAL) -> Ints:
+        """Return each case's action from its `risks`, after any prices and the confidence rule.
+
+        It is for searches that weigh the same cases many times. `choose` also knows of cases that get no action.
+        """
+        return self._unless_rejected(first_least(self.priced_risks(risks, posteriors, columns)), posteriors)
+
+    def _unless_rejected(self, chosen: Ints, posteriors: Floats) -> Ints:
+        if self.confidence_level is not None:
+            chosen[self.lacks_confidence(posteriors)] = len(self.actions) - 1
+        return chosen
+
+    def choices_and_gaps(self, belief: Belief) -> tuple[Ints, Floats]:
+        """Return the results of `choose` and `gaps` at the typical losses, for little more than the cost of one."""
+        expected = self._expected(belief)
+        return self._choices(belief, _TYPICAL, expected), self._gaps(belief, expected)
+
+    def _expected(self, belief: Belief) -> _Expected:
+        # Products with a posterior this small would be denormal numbers, which are a hundred times as slow.
+        posteriors = np.exp(np.maximum(belief.log_posteriors, _LEAST_LOG_POSTERIOR)) - math.exp(_LEAST_LOG_POSTERIOR)
+        regrets = product(self.regret.T, posteriors)
+        least = regrets.min(axis=0)
+        underflows = least < self._underflow
+        if underflows.any():
+            underflows[underflows] = np.count_nonzero(regrets[:, underflows] < self._underflow, axis=0) > 1
+        return _Expected(posteriors, regrets, least, underflows)
+
+    def choose(self, belief: Belief, columns: Columns = _TYPICAL) -> Ints:
+        """Return the position of each case's action, or IMPOSSIBLE or UNKNOWN_LOSS.
+
+        `columns` holds the cases' own values: those that the losses depend on, and the score if limits cut it.
+        Among equal risks, the earliest action wins.
+        """
+        return self._choices(belief, columns, None)
+
+    def _choices(self, belief: Belief, columns: Columns, expected: _Expected | None) -> Ints:
+        if self.losses.vary_with(columns) or self.group_prices:
+            posteriors = belief.posteriors
+            chosen = self.choose_by_risks(self.risks(posteriors, columns), posteriors, columns)
+        else:
+            expected = expected or self._expected(belief)
+            chosen = self._unless_rejected(self._least_regret(belief, expected), expected.posteriors)
+        if self.losses.vary_with(columns):
+            chosen[~self.losses.are_known(columns)] = UNKNOWN_LOSS
+        chosen[belief.log_evidence == -np.inf] = IMPOSSIBLE
+        if self.adjustment is not None:
+            self.adjustment.apply(chosen, belief.log_posteriors, columns)
+        return chosen
+
+    def lacks_confidence(self, posteriors: Floats) -> np.ndarray:
+        """Mark the cases that the confidence rule rejects, if there is one."""
+        return posteriors.max(axis=0) <= (-1.0 if self.confidence_level is None else self.confidence_level * (1 + TIE))
+
+    def _least_regret(self, belief: Belief, expected: _Expected) -> Ints:
+        """Return each case's action of least risk under the typical losses, even where the risks underflow."""
+        posteriors, regrets, least, underflows = expected
+        # The second term covers rounding when gains and losses cancel to a risk of zero.
+        tolerance = TIE * np.abs(product(self._least_losses[None], posteriors)[0] + least) + 1e-14 * least
+        chosen = (regrets <= least + tolerance).argmax(axis=0)
+        underflows = underflows & (tolerance < self._underflow)
+        if underflows.any():
+            logs = self._log_regrets(belief.log_posteriors[:, underflows])
+            chosen[underflows] = (logs <= logs.min(axis=0) + TIE).argmax(axis=0)
+        return chosen
+
+    def tally(self, actions: Ints, masses: Floats) -> Floats:
+        """Add up masses (classes × cases) into classes × actions, leaving out the impossible cases."""
+        # Adding 1 moves IMPOSSIBLE to bin 0, which is dropped.
+        return np.array([np.bincount(actions + 1, row, len(self.actions) + 1)[1:] for row in masses])
+
+    def gaps(self, belief: Belief) -> Floats:
+        """Return how far each action is from being chosen, as actions × cases.
+
+        An action's gap is the log of its expected regret over the least one, so the best action has 0. Under the
+        confidence rule, the distance from the level in log odds is the gap of rejecting, or else is added to the other
+        gaps. Differences of gaps are smooth in x, and cross zero at the thresholds.
+        """
+        return self._gaps(belief, self._expected(belief))
+
+    def _gaps(self, belief: Belief, expected: _Expected) -> Floats:
+        logs, underflows = np.log(np.maximum(expected.regrets, 1e-300)), expected.underflows
+        if underflows.any():
+            logs[:, underflows] = np.maximum(self._log_regrets(belief.log_posteriors[:, underflows]), -NEARLY_INFINITE)
+        logs -= logs.min(axis=0)
+        gaps = np.minimum(logs, _LARGEST_GAP, out=logs)
+        if self.confidence_level is None:
+            return gaps
+        surplus = np.clip(_top_log_odds(belief) - special.logit(self.confidence_level), -_LARGEST_GAP, _LARGEST_GAP)
+        return np.vstack([gaps, surplus]) - np.minimum(surplus, 0.0)
+
+    @cached_property
+    def _least_losses(self) -> Floats:
+        return self.priced_losses.min(axis=1)
+
+    @cached_property
+    def regret(self) -> Floats:
+        """Each loss minus the least for its class, as classes × actions. Unlike losses, these never cancel in sums."""
+        return self.priced_losses - self._least_losses[:, None]
+
+    @cached_property
+    def _underflow(self) -> float:
+        """The size below which an expected regret may have lost digits, and is computed again in log space."""
+        return _UNDERFLOW * max(float(self.regret.max()), 1.0)
+
+    def _log_regrets(self, log_posteriors: Floats) -> Floats:
+        """Return the log of each action's expected regret, as actions × cases."""
+        return np.array([log_sum(log(column)[:, None] + log_posteriors) for column in self.regret.T])
+
+
+def first_least(risks: Floats) -> Ints:
+    """Return the position of the first action (rows) whose risk ties with the least, for each case (columns)."""
+    least = risks.min(axis=0)
+    bound = least + TIE * np.abs(least)
+    chosen, is_later = np.zeros(len(least), np.intp), np.ones(len(least), bool)
+    for row in risks[:-1]:  # far faster than argmax down a short axis
+        is_later &= row > bound
+        chosen += is_later
+    return chosen
+
+
+def _top_log_odds(belief: Belief) -> Floats:
+    """Return the log odds of each case's likeliest class against the rest, even if its posterior rounds to 1."""
+    others = np.maximum(belief.log_posteriors, -NEARLY_INFINITE)
+    top = others.argmax(axis=0), np.arange(others.shape[1])
+    best = others[top]
+    others[top] = -NEARLY_INFINITE
+    return best - log_sum(others)

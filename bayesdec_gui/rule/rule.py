@@ -1,0 +1,148 @@
+"""The decision rule: a fixed value that holds all that it takes to decide a case, and no rows of data."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any
+
+from bayesdec_gui.model.likelihoods.features import Value, Variable
+from bayesdec_gui.model.probability_model import ProbabilityModel
+from bayesdec_gui.model.rule_digest import decision_keys
+from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.saved_rule import ColumnSummary, SavedRule
+from bayesdec_gui.model.scenario import Scenario, model_of, per_case_names, table_of_rule
+from bayesdec_gui.rule.adjustment import Adjustment, restored_adjustment
+from bayesdec_gui.rule.axis_rule import AxisRule
+from bayesdec_gui.rule.case import Case
+from bayesdec_gui.rule.discrete_rule import DiscreteRule
+from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rule.odds import OddsCut, odds_cuts
+from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rule.slices import Slicer
+from bayesdec_gui.util.checks import ScenarioError
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """Gives an action for any observation: the model turns it into posteriors, and the policy picks from those.
+
+    Deciding, backtests, exported code and the estimator take a rule and nothing else. A rule that is only tried, as in
+    a sweep, needs no more than the first two fields.
+    """
+
+    model: ProbabilityModel
+    policy: Policy
+    limits: tuple[Limit, ...] = ()
+    """The limits that the policy's adjustment was solved for."""
+    per_case: tuple[str, ...] = ()
+    """The names of the columns that each case needs for its own losses."""
+    saved: SavedRule = field(default_factory=SavedRule)
+    """Where the rule came from: its digest, and what is known of the rows that it was made from."""
+    made_from: Mapping[str, Any] = field(default_factory=dict)
+    """The priors, the losses and the limits as the user stated them, for exported code to record."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}  # and not the cached regions
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether limits change the rule, so that it need not have the least risk."""
+        return self.policy.adjustment is not None
+
+    @cached_property
+    def inputs(self) -> tuple[Variable, ...]:
+        """Every column that deciding a case can use: the variables, and then the other per-case names."""
+        return self.model.with_numbers(self.per_case)
+
+    def column_summary(self, name: str) -> ColumnSummary:
+        """Return what is known of a variable's values in the training rows, which may be nothing."""
+        table, training = self.saved.table, self.saved.training
+        if table is None or training is None:
+            return ColumnSummary()
+        return training.columns.get(table.column_of.get(name, name), ColumnSummary())
+
+    def adjusted(self, adjustment: Adjustment | None) -> "Rule":
+        """Return the same rule under another adjustment for limits, or under none."""
+        if adjustment is self.policy.adjustment:
+            return self
+        return replace(self, policy=replace(self.policy, adjustment=adjustment))
+
+    def case(self, observed: Mapping[str, Value]) -> Case:
+        """Decide one case. Variables that are not observed are marginalised."""
+        return Case(self.model, self.policy, observed)
+
+    def action_if_unobserved(self, name: str | None) -> int:
+        """Return the position of the action for a case with nothing observed: the one named, or the priors' choice.
+
+        Raises ScenarioError if there is no action of that name.
+        """
+        if name is None:
+            return self.case({}).action
+        if name not in self.policy.actions:
+            known = ", ".join(f"“{each}”" for each in self.policy.actions)
+            raise ScenarioError(f"no action is called “{name}” (if_unobserved=); the scenario has {known}")
+        return self.policy.actions.index(name)
+
+    def holding(self, held: Mapping[str, Value]) -> Slicer:
+        """Return a view of the rule with these variables fixed, from which it can be cut along one or two others."""
+        return Slicer(self.model, self.policy, held)
+
+    def showing(self, shown: Sequence[str], observed: Mapping[str, Value]) -> Slicer:
+        """Return the view for a plot along the `shown` axes, with the other variables fixed as observed."""
+        return Slicer.showing(self.model, self.policy, shown, observed)
+
+    @cached_property
+    def axis(self) -> AxisRule | None:
+        """The whole rule as regions along the model's only variable, or None if it has several or none."""
+        if len(self.model.axes) != 1 or len(self.model.features) > 1:
+            return None
+        return self.holding({}).along(self.model.axes[0].name)
+
+    @property
+    def line(self) -> Rule1D | None:
+        """The whole rule as thresholds, or None unless the model's only variable is a number."""
+        return self.axis if isinstance(self.axis, Rule1D) else None
+
+    @property
+    def table(self) -> DiscreteRule | None:
+        """The whole rule as an action for each outcome, or None unless the model's only variable has outcomes."""
+        return self.axis if isinstance(self.axis, DiscreteRule) else None
+
+    @property
+    def odds_cuts(self) -> tuple[OddsCut, ...]:
+        """For two classes, the posterior odds at which the action changes. More classes have none."""
+        return odds_cuts(self.policy) if len(self.model.classes) == 2 else ()
+
+
+def solve(model: ProbabilityModel, losses: Losses) -> Rule:
+    """Return the rule of least risk. Its regions and thresholds are computed when they are first read."""
+    return Rule(model, _policy(losses))
+
+
+def unlimited_rule(scenario: Scenario) -> Rule:
+    """Solve a scenario under its own losses, but without its limits."""
+    return Rule(model_of(scenario), _policy(Losses.of(scenario)), per_case=per_case_names(scenario))
+
+
+def restored_rule(scenario: Scenario, saved: SavedRule) -> Rule:
+    """Return the rule that was saved as the solution of this scenario. Nothing is solved, and no file is read."""
+    model, losses, table = model_of(scenario), Losses.of(scenario), table_of_rule(scenario)
+    if saved.own_actions:
+        losses = replace(losses, own_actions=saved.own_actions)
+    training = saved.training
+    if table is None or (training is not None and training.labels != table.labels):
+        training = None  # the classes have changed since the rows were counted
+    return Rule(
+        model,
+        Policy(losses, restored_adjustment(saved.adjustment, model)),
+        scenario.limits,
+        per_case_names(scenario),
+        saved.changed(table=table and table.without_place(), training=training),
+        ({"title": scenario.title} if scenario.title else {}) | decision_keys(scenario),
+    )
+
+
+# Cached, so that an edit which leaves the losses alone reuses the policy, and whatever is cached by it.
+_policy = functools.lru_cache(maxsize=16)(Policy)

@@ -1,0 +1,79 @@
+"""A rule seen along one or two of its variables, with the others held at a value or marginalised."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from bayesdec_gui.model.likelihoods.features import Value, Values
+from bayesdec_gui.model.likelihoods.gaussian import Gaussian
+from bayesdec_gui.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.model.likelihoods.scores import Scores
+from bayesdec_gui.model.probability_model import ProbabilityModel
+from bayesdec_gui.rule.axis_rule import AxisRule
+from bayesdec_gui.rule.case import Case
+from bayesdec_gui.rule.density_rule import DensityRule
+from bayesdec_gui.rule.discrete_rule import DiscreteRule
+from bayesdec_gui.rule.logistic_rule import LogisticRule1D, LogisticRule2D, table_along
+from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rule.rule_2d import Rule2D
+from bayesdec_gui.rule.score_rule import ScoreRule
+
+
+class Slicer:
+    """Builds the rule along one variable or over two, while the `held` variables keep their values.
+
+    The posteriors given the held values take the place of the priors. Every other variable is marginalised.
+    """
+
+    def __init__(self, model: ProbabilityModel, policy: Policy, held: Mapping[str, Value]) -> None:
+        self._model, self._policy, self.held = model, policy, held
+        self._case = Case(model, policy, held)
+
+    @cached_property
+    def _numbers(self) -> dict[str, float]:
+        return {name: self._model.variable(name).code(value) for name, value in self.held.items()}
+
+    @classmethod
+    def showing(
+        cls, model: ProbabilityModel, policy: Policy, shown: Sequence[str], observed: Mapping[str, Value]
+    ) -> "Slicer":
+        """Hold the observed variables that are not on the `shown` axes, unless their values are impossible.
+
+        A logistic model cannot marginalise an input, so one that is not held stays at its mean or commonest outcome.
+        """
+        shown = model.variables_on_axes(shown)
+        rest = {name: value for name, value in observed.items() if name not in shown}
+        means = {
+            name: value
+            for each in (model.features if model.classifier_inputs else ())
+            if isinstance(each, LogisticModel) and set(each.names) & set(shown)
+            for name, value in each.default_inputs.items()
+            if name not in shown
+        }
+        slicer = cls(model, policy, means | rest)
+        return cls(model, policy, means) if rest and slicer._case.impossible else slicer
+
+    def along(self, name: str) -> AxisRule:
+        """Return the rule along one variable."""
+        feature, log_priors = self._model.feature_of(name), self._case.log_posteriors
+        if isinstance(feature, LogisticModel) and self._model.variable(name).outcomes:
+            feature = table_along(feature, self._model.variable(name), self._numbers)
+        if isinstance(feature, Values):
+            return DiscreteRule(name, log_priors, self._policy, feature)
+        if isinstance(feature, Scores):
+            if len(feature.names) > 1:
+                name = f"log odds of {self._model.classes[feature.positive]}"
+            return ScoreRule(name, log_priors, self._policy, feature, None)
+        if isinstance(feature, LogisticModel):
+            return LogisticRule1D(name, log_priors, self._policy, feature, self._numbers)
+        return DensityRule(name, log_priors, self._policy, feature.densities(name, self._numbers))
+
+    def plane(self, x: str, y: str) -> Rule2D:
+        """Return the rule over the two numbers that are named `x` and `y`."""
+        x_feature, y_feature = self._model.feature_of(x), self._model.feature_of(y)
+        if x_feature is y_feature and isinstance(x_feature, Gaussian):
+            normals = x_feature.conditionals((x, y), self._numbers)
+            return Rule2D((x, y), self._case.log_posteriors, (), normals, self._policy)
+        if isinstance(x_feature, LogisticModel):
+            return LogisticRule2D((x, y), self._case.log_posteriors, (), (), self._policy, x_feature, self._numbers)
+        pairs = zip(x_feature.densities(x, self._numbers), y_feature.densities(y, self._numbers), strict=True)
+        return Rule2D((x, y), self._case.log_posteriors, list(pairs), (), self._policy)

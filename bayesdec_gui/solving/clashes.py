@@ -1,0 +1,38 @@
+"""Finds which limits clash, and how far each would have to be loosened."""
+
+import math
+from collections.abc import Sequence
+
+from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.solving.obstacles import ClashingLimit
+from bayesdec_gui.solving.solving import LimitSolver
+from bayesdec_gui.util.numerals import round_significant
+from bayesdec_gui.util.progress import Progress, staying_at
+
+_LEAST_RATE = 1e-9
+
+
+def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Progress) -> list[ClashingLimit]:
+    """Return some limits that cannot be met together, but could be if any one of them were lifted.
+
+    All of `limits` together must clash. Each in turn is lifted for good if the rest still clash (a deletion filter).
+    """
+
+    def can_be_met(rates: dict[int, float]) -> bool:
+        # A limit is lifted by a rate of 1, and not removed, so that the others keep their share of the confidence.
+        changed = [each.changed(rate=rates.get(j, each.rate)) for j, each in enumerate(limits)]
+        return solver.solve(changed, staying_at(progress, 0.5)).obstacle is None
+
+    def nearest_rate(j: int) -> float | None:
+        if not can_be_met({j: 1.0}):
+            return None
+        low, high = limits[j].rate, 1.0
+        while low < (middle := round_significant(math.sqrt(max(low, _LEAST_RATE) * high), 3)) < high:
+            low, high = (low, middle) if can_be_met({j: middle}) else (middle, high)
+        return high
+
+    lifted: dict[int, float] = {}
+    for j in range(len(limits)):
+        if not can_be_met(lifted | {j: 1.0}):
+            lifted[j] = 1.0
+    return [ClashingLimit(j, nearest_rate(j)) for j in range(len(limits)) if j not in lifted]

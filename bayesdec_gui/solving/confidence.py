@@ -1,0 +1,58 @@
+"""Finds the margin that makes a limit hold on new cases, from the binomial distribution's tail.
+
+For the rate of one class along a score this picks the order statistic of Tong, Feng and Li (2018).
+"""
+
+import bisect
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import special
+
+from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.util.arrays import Counts, Floats
+
+# A search can trade one kind of error for another until errors among decided cases pass by luck. In the simulations of
+# benchmarks/confidence.py, the plain bound then breaks over twice as often as it should, and this makes up for that.
+_SEARCH_PENALTY = 4
+
+
+def chance_of_failure(limit: Limit, limits: Sequence[Limit]) -> float:
+    """Return the probability with which a limit may break. Limits share it, so that they all hold together."""
+    assert limit.confidence is not None
+    failure = (1 - limit.confidence) / sum(each.confidence is not None for each in limits)
+    return failure / _SEARCH_PENALTY if limit.on == "errors_among_decided" else failure
+
+
+def cases_needed(rate: float, failure: float) -> float:
+    """Return the fewest cases that can show a rate to be within a limit, which they do if none of them counts."""
+    if rate in (0, 1):
+        return 0 if rate else math.inf
+    return math.ceil(math.log(failure) / math.log1p(-rate) - 1e-9)
+
+
+def allowed_rate(cases: int, rate: float, failure: float) -> float | None:
+    """Return the highest share of some cases that may be counted, or None if they are too few for any to do.
+
+    Were the true rate at its limit, so low a share would be seen with a probability of at most `failure`.
+    """
+    if rate == 1:
+        return 1.0
+
+    def chance_of_at_most(count: int) -> float:
+        return float(special.betainc(cases - count, count + 1, 1 - rate))
+
+    count = bisect.bisect_right(range(cases), failure, key=chance_of_at_most) - 1
+    return count / cases if count >= 0 else None
+
+
+def effective_cases(constraint: Constraint, counts: Counts, priors: Floats) -> float:
+    """Return how many cases the rate is counted among, in the classes that it concerns.
+
+    If the priors weigh those classes otherwise than the data do, some cases weigh more than others. The result is then
+    the number of cases that would each weigh as much as the heaviest, which errs on the safe side.
+    """
+    classes = constraint.among.any(axis=1) & (priors > 0)
+    return float(np.min(counts[classes] / priors[classes], initial=1e15) * constraint.population_share) * (1 + 1e-12)

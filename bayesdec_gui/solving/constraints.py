@@ -1,0 +1,68 @@
+"""States each limit as a linear condition on the table of true classes and actions."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.rule.adjustment import Group
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.util.arrays import Bools, Floats
+
+ROUNDING = 1e-12
+"""A rate that passes its limit by no more than this share of the limit meets it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Constraint:
+    """Requires that the cases in the cells `counted` are at most a share `allowed` of those in the cells `among`.
+
+    Both tables of cells are true classes × actions.
+    """
+
+    limit: Limit
+    counted: Bools
+    among: Bools
+    allowed: float
+    """The limit's rate, or less where a margin is needed to hold it on new cases."""
+    population_share: float
+    """The share of all cases that belong to the classes in `among`, or 1 if there are none."""
+    group: Group | None = None
+    """The only rows that it counts, or None for all. Only a search for prices can meet a constraint on a group."""
+
+    @classmethod
+    def of(cls, limit: Limit, rule: Rule) -> Self:
+        """Return a limit's constraint on a rule, with no margin."""
+        losses = rule.policy.losses
+        counted = losses.limited_cells(limit, rule.model.classes)
+        among = np.zeros_like(counted)
+        if limit.on == "errors_among_decided":
+            among[:, losses.action_for_class] = True
+        else:
+            among[counted.any(axis=1)] = True
+        return cls(limit, counted, among, limit.rate, float(np.dot(rule.model.priors, among.any(axis=1))) or 1.0)
+
+    def rate(self, confusion: Floats) -> float:
+        """Return the limited rate, from the joint probability of each class and action. With no cases it is 0."""
+        total = confusion[self.among].sum()
+        return min(float(confusion[self.counted].sum() / total), 1.0) if total > 0 else 0.0
+
+    @property
+    def coefficients(self) -> Floats:
+        """The table whose products with the joint probabilities add up to 0 or less if the constraint holds."""
+        return self.counted - self.allowed * (1 + ROUNDING) * self.among
+
+    @property
+    def price_table(self) -> Floats:
+        """What a price of 1 adds to each loss. Terms that every action shares are left out, as they change nothing."""
+        return self.coefficients if self.limit.on == "errors_among_decided" else self.counted.astype(float)
+
+    def rate_error(self, performance: Performance) -> float:
+        """Return how far the rate may be off through the numerical error of these figures."""
+        return performance.error_in(self.counted) / max(float(performance.confusion[self.among].sum()), 1e-300)
+
+    def is_met(self, performance: Performance) -> bool:
+        """Return whether the limit's own rate is met, to within the numerical error of these figures."""
+        return self.rate(performance.confusion) <= self.limit.rate * (1 + 1e-9) + self.rate_error(performance)

@@ -1,0 +1,175 @@
+"""Finds the best of all cuts on one score that meet the limits, by branch and bound.
+
+The risk and each limit are sums of one term for each cut, and a term depends only on the shares of the two classes
+below its cut. The least of each term over a block of neighbouring positions therefore bounds every rule whose cuts lie
+in those blocks. Blocks are halved until they are single positions, and dropped as soon as they cannot win.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.rule.adjustment import Cuts
+from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.util.arrays import Floats, Ints
+from bayesdec_gui.util.gaps import cuts_in_gaps
+from bayesdec_gui.util.progress import Progress, part_of
+
+_MOST_BOXES = 400_000
+_ROUNDING = 1e-15  # in a sum of a few shares
+_AGAINST_REJECTING = 1e-10  # of the largest loss; among rules of equal risk, this picks the one that rejects least
+
+
+class CutSearch(NamedTuple):
+    """Holds the best cuts that were found, or None if there were none."""
+
+    cuts: Cuts | None
+    is_complete: bool
+    """Whether every rule was tried or ruled out. With many actions and many rows, there may be too many."""
+
+
+def best_cuts(
+    line: ScoreRule, constraints: Sequence[Constraint], progress: Progress, data: AlignedData | None = None
+) -> CutSearch:
+    """Search for the cuts of least risk, in each order of the actions that limits could make the best.
+
+    If the losses differ from case to case, `data` holds the rows that the line has sorted.
+    """
+    feature, losses, shares = line.feature, line.policy.typical_losses, _shares_below(line)
+    unit, is_reject = np.abs(losses).max() or 1, np.arange(losses.shape[1]) == line.policy.reject
+    tables = [
+        losses / unit + _AGAINST_REJECTING * is_reject,
+        *(c.coefficients / c.population_share for c in constraints),
+    ]
+    # What each action adds to the risk and to each constraint, if it is taken up to each position.
+    totals = np.einsum("tka,kn->atn", (np.array(tables) * line.priors[:, None])[:, feature.order], shares)
+    if data is not None:
+        totals[:, 0] = _risks_below(line, data) / unit
+    best, least_risk, is_complete, orders = None, np.inf, True, _orders_of_actions(line)
+    for i, order in enumerate(orders):
+        terms = [totals[below] - totals[above] for below, above in pairwise(order)]
+        part = part_of(progress, i / len(orders), (i + 1) / len(orders))
+        positions, risk, has_finished = _branch_and_bound(totals[order[-1], :, -1], terms, part)
+        is_complete &= has_finished
+        if positions is not None and risk < least_risk - _ROUNDING:
+            best, least_risk = (positions, np.array(order)), risk
+    if best is None:
+        return CutSearch(None, is_complete)
+    ends = np.concatenate([[0], best[0], [shares.shape[1] - 1]]).astype(np.intp)
+    is_used = np.diff(ends) > 0
+    cuts, actions = _cuts_at(line, ends[:-1][is_used][1:]), best[1][is_used]
+    if feature.lower:
+        cuts, actions = cuts[::-1], actions[::-1]
+    return CutSearch(Cuts(feature, cuts, actions), is_complete)
+
+
+def _orders_of_actions(line: ScoreRule) -> list[list[int]]:
+    """List the orders in which the actions can follow each other, from the negative end of the score to the positive.
+
+    Without limits, they come in the order in which they favour the positive class. A limit on errors makes each class's
+    own action favour that class more, which can move it outwards past other actions.
+    """
+    losses, (negative, positive) = line.policy.typical_losses, line.feature.order
+    order = np.argsort(losses[negative] - losses[positive], kind="stable").tolist()
+    low, high = (line.policy.losses.action_for_class[k] for k in (negative, positive))
+    if order.index(low) >= order.index(high):
+        return [order]
+    others = [action for action in order if action not in (low, high)]
+    return [
+        [*others[:i], low, *others[i:j], high, *others[j:]]
+        for i in range(order.index(low), -1, -1)
+        for j in range(order.index(high) - 1, len(others) + 1)
+    ]
+
+
+def _shares_below(line: ScoreRule) -> Floats:
+    """Return the share of the negatives and of the positives on the negative side of each place for a cut."""
+    if line.ranking is not None:
+        return line.ranking.shares_at_each_cut
+    assert line.steps is not None  # without data, the steps are all that is known
+    steps = line.steps.shares[line.feature.order, :: int(line.feature.sign)]
+    return np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
+
+
+def _risks_below(line: ScoreRule, data: AlignedData) -> Floats:
+    """Return the risk of giving each action (rows) to every case below each place for a cut, at their own losses."""
+    assert line.ranking is not None
+    dataset, distinct = data.dataset, line.ranking.distinct_scores
+    places = 1 + np.searchsorted(distinct, line.feature.sign * line.feature.score(data.columns))
+    masses = (line.priors / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
+    if dataset.weights is not None:
+        masses = masses * dataset.weights
+    risks = []
+    for action in range(line.policy.typical_losses.shape[1]):
+        losses = line.policy.losses.incurred(dataset.labels, np.full(len(dataset), action), dataset.extras)
+        risks.append(np.cumsum(np.bincount(places, masses * losses, len(distinct) + 1)))
+    return np.array(risks)
+
+
+def _cuts_at(line: ScoreRule, positions: Ints) -> Floats:
+    """Return a round number for the cut at each of these places, which all lie between two scores."""
+    feature = line.feature
+    if line.ranking is None:
+        assert line.steps is not None
+        return line.steps.edges[:: int(feature.sign)][positions - 1]
+    sides = feature.sign * line.ranking.distinct_scores[np.array([positions - 1, positions])]
+    return np.array(cuts_in_gaps(sides.min(axis=0), sides.max(axis=0)))
+
+
+def _block_minima(term: Floats) -> list[Floats]:
+    """Return each row's minima over blocks of 1, 2, 4… positions. A row's last block is followed by an empty one."""
+    levels = []
+    while True:
+        term = np.pad(term, ((0, 0), (0, term.shape[1] % 2)), constant_values=np.inf)
+        levels.append(term)
+        if term.shape[1] == 2:
+            return levels
+        term = np.minimum(term[:, ::2], term[:, 1::2])
+
+
+def _branch_and_bound(constant: Floats, terms: list[Floats], progress: Progress) -> tuple[Ints | None, float, bool]:
+    """Return the rising positions at which the first row of the sum is least while the others are at most 0.
+
+    The sum is `constant` plus one column of each of `terms`. Also returns its least value, and whether the search was
+    complete.
+    """
+    if not terms:
+        return (np.empty(0, np.intp) if (constant[1:] <= _ROUNDING).all() else None), constant[0], True
+    minima = list(map(_block_minima, terms))
+    # A box is a block for each cut, and a column of `boxes`. Level `n` has blocks of 2ⁿ positions.
+    top, boxes = len(minima[0]), np.zeros((len(terms), 1), np.intp)
+    for each in minima:
+        each.append(each[-1].min(axis=1, keepdims=True))
+    levels, best, best_risk, is_complete = np.full(len(terms), top), None, np.inf, True
+
+    def total(at_levels: Ints, blocks: Ints) -> Floats:
+        parts = (each[level][:, block] for each, level, block in zip(minima, at_levels, blocks, strict=True))
+        return sum(parts, start=constant[:, None])
+
+    for step in range(top * len(terms)):
+        progress(step / (top * len(terms)))
+        j = step % len(terms)
+        levels[j] -= 1
+        boxes = np.repeat(boxes, 2, axis=1)
+        boxes[j] = 2 * boxes[j] + np.arange(boxes.shape[1]) % 2
+        # `first` holds the lowest positions in each box that do not fall from one cut to the next. If that pushes a
+        # cut out of its block, the box holds no rule with rising cuts.
+        first, bounds = np.maximum.accumulate(boxes << levels[:, None]), total(levels, boxes)
+        can_rise = (first >> levels[:, None] == boxes).all(axis=0)
+        may_win = can_rise & (bounds[1:] <= _ROUNDING).all(axis=0) & (bounds[0] < best_risk - _ROUNDING)
+        boxes, first, least_risks = boxes[:, may_win], first[:, may_win], bounds[0, may_win]
+        at_first = total(np.zeros_like(levels), first)
+        risks = np.where((at_first[1:] <= _ROUNDING).all(axis=0), at_first[0], np.inf)
+        if risks.min(initial=np.inf) < best_risk - _ROUNDING:
+            best, best_risk = first[:, risks.argmin()], risks.min()
+        if boxes.shape[1] > _MOST_BOXES:
+            # Half of the room goes to the best rules that are known, and half to the best bounds.
+            kept = np.union1d(
+                *(np.argpartition(each, _MOST_BOXES // 2)[: _MOST_BOXES // 2] for each in (risks, least_risks))
+            )
+            boxes, is_complete = boxes[:, kept], False
+    return best, best_risk, is_complete

@@ -1,0 +1,269 @@
+"""Finds a price for each limit, such that the rule of least priced risk meets them all.
+
+The prices are Lagrange multipliers. Cutting planes on the concave dual find them roughly. Newton's method then settles
+them if the rates are smooth, and otherwise each in turn is set to the least price that meets its limit.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.evaluation.population import Population
+from bayesdec_gui.rule.adjustment import Group, GroupPrices, Prices
+from bayesdec_gui.rule.bayes import bayes_update
+from bayesdec_gui.rule.policy import IMPOSSIBLE
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.util.arrays import Floats
+
+PRECISION_ON_DATA = 1e-5
+"""The share by which a price for counted cases may be higher than it need be."""
+
+_LEAST_RATE_SCALE = 1e-4  # keeps the linear program well scaled when a limit is at or near 0
+_HIGHEST_DUAL_PRICE = 1e4
+_HIGHEST_PRICE = 1e90  # an overconfident model's posteriors take a price this large to overturn
+_LOWEST_PRICE = 1e-90
+_MOST_PLANES = 40  # for each limit
+_MOST_NEWTON_STEPS = 12
+_MOST_SWEEPS = 12
+_MOST_RISES = 8
+_SETTLED = 2e-9  # the share of a binding limit that may be left unused where the rates are smooth
+
+
+class Figures(NamedTuple):
+    """Holds how one priced rule does."""
+
+    risk: float
+    """Its risk, up to a term that no price can change."""
+    confusions: Sequence[Floats]
+    """For each constraint, the joint probability of each class and action among the cases that must meet it."""
+    errors: Floats | float = 0.0
+    """How far the probability that each constraint counts may be off."""
+
+
+Measure = Callable[[Prices], Figures]
+
+
+class CaseCounter:
+    """Counts how the rule does on a list of cases under any prices, with everything else worked out once."""
+
+    def __init__(self, rule: Rule, population: Population) -> None:
+        self._policy = policy = rule.policy
+        belief = bayes_update(rule.model.log_priors[:, None], population.log_likelihoods)
+        self._posteriors = belief.posteriors
+        self._joint = population.joint(rule.model.priors)
+        self._risks = policy.risks(self._posteriors, population.extras)
+        self._incurred = policy.risks(self._joint, population.extras)
+        self._columns = population.extras
+        self._impossible = np.flatnonzero(belief.log_evidence == -np.inf)
+        self._incurred[:, policy.lacks_confidence(self._posteriors)] = 0.0
+
+    def count(self, prices: Prices, groups: Iterable[Group | None]) -> tuple[float, dict[Group | None, Floats]]:
+        """Return the risk, and the joint probability of each class and action in each group. None is every case."""
+        actions = replace(self._policy, adjustment=prices).choose_by_risks(self._risks, self._posteriors, self._columns)
+        # A rejection by confidence has no row here, and any other row holds its 0.
+        risk = np.take_along_axis(self._incurred, actions[None].clip(max=len(self._risks) - 1), axis=0).sum()
+        actions[self._impossible] = IMPOSSIBLE
+        masses = {each: self._joint if each is None else self._joint * each.holds(self._columns) for each in groups}
+        return float(risk), {group: self._policy.tally(actions, each) for group, each in masses.items()}
+
+
+class _Trial(NamedTuple):
+    """Holds some prices with the risk that they lead to, and each rate's excess over its limit, in search units."""
+
+    prices: Floats
+    risk: float
+    excess: Floats
+
+    @property
+    def is_feasible(self) -> bool:
+        return bool((self.excess <= 0).all())
+
+
+class PriceSearch:
+    """Searches for the prices of some constraints.
+
+    It measures risk as a share of how much the choice of action can matter, and each excess as a share of its limit.
+
+    Parameters
+    ----------
+    rule : Rule
+        The rule without limits.
+    constraints : sequence of Constraint
+        What the priced rule must meet.
+    measure : callable
+        Gives the figures of the rule under some prices, quickly.
+    is_exact : bool
+        Whether those figures are exact, and not counted on a list of cases.
+    """
+
+    def __init__(self, rule: Rule, constraints: Sequence[Constraint], measure: Measure, is_exact: bool) -> None:
+        self._constraints, self._measure, self._is_exact = constraints, measure, is_exact
+        priors, losses = np.array(rule.model.priors), rule.policy.losses.average
+        self._risk_unit = float(np.ptp(priors @ losses) + priors @ np.ptp(losses, axis=1)) or 1.0
+        self._worst_risk = float(priors @ rule.policy.typical_losses.max(axis=1).clip(0)) / self._risk_unit
+        self._rate_units = np.array([c.population_share * max(c.allowed, _LEAST_RATE_SCALE) for c in constraints])
+        self._tried: dict[bytes, _Trial] = {}
+
+    def _as_prices(self, prices: Floats) -> Prices:
+        by_limit = prices * self._risk_unit / self._rate_units
+        priced = [
+            (each.group, price * each.price_table) for price, each in zip(by_limit, self._constraints, strict=True)
+        ]
+        shared = np.sum([table * (group is None) for group, table in priced], axis=0)
+        return Prices(
+            by_limit, shared, tuple(GroupPrices(group, table) for group, table in priced if group is not None)
+        )
+
+    def _in_search_units(self, by_limit: Floats) -> Floats:
+        return by_limit * self._rate_units / self._risk_unit
+
+    def _excess(self, figures: Figures) -> Floats:
+        pairs = zip(self._constraints, figures.confusions, strict=True)
+        return np.array([(each.coefficients * confusion).sum() for each, confusion in pairs]) / self._rate_units
+
+    def _try(self, prices: Floats) -> _Trial:
+        if (key := prices.tobytes()) not in self._tried:
+            figures = self._measure(self._as_prices(prices))
+            self._tried[key] = _Trial(prices.copy(), figures.risk / self._risk_unit, self._excess(figures))
+        return self._tried[key]
+
+    def on_model(self, accurate: Measure | None, start: Floats | None) -> Prices | None:
+        """Return the prices under a model, or None if the limits clash.
+
+        `accurate` gives the figures that must meet the limits, or is None if the rates move in steps. `start` holds
+        the prices for a similar problem, if any are known.
+        """
+        if accurate is not None and start is not None:
+            settled = self._by_newton(self._in_search_units(start), accurate)
+            if settled is not None:
+                return self._as_prices(settled)
+        last = self._by_cutting_planes(tolerance=1e-7)
+        # No rule that met the limits could have a priced risk above that of the worst rule.
+        if max(each.risk + each.prices @ each.excess for each in self._tried.values()) > self._worst_risk + 1e-6:
+            return None
+        prices = last.prices
+        # The linear program cannot resolve the tiny risks that come with a very rare rate.
+        is_rare = any(0 < each.allowed < _LEAST_RATE_SCALE for each in self._constraints)
+        if is_rare and accurate is not None and (closer := self._one_at_a_time(prices, precision=0.01)):
+            prices = self._in_search_units(closer.by_limit)
+        if accurate is not None and (settled := self._by_newton(prices, accurate)) is not None:
+            return self._as_prices(settled)
+        found = self._one_at_a_time(prices, precision=1e-9)
+        if found is None or accurate is None or self._is_exact:
+            return found
+        return self._raised_until_met(self._in_search_units(found.by_limit), accurate) or found
+
+    def on_data(self, start: Floats | None) -> Prices | None:
+        """Return the best prices that are found for counted cases, or None if none meet the limits."""
+        if start is not None and (found := self._one_at_a_time(self._in_search_units(start), PRECISION_ON_DATA)):
+            return found
+        return self._one_at_a_time(self._by_cutting_planes(tolerance=1e-4).prices, PRECISION_ON_DATA)
+
+    def _by_cutting_planes(self, tolerance: float) -> _Trial:
+        """Maximise the dual by Kelley's method: each step tries the prices that are worst for the rules so far."""
+        from scipy.optimize import linprog  # slow to import
+
+        size = len(self._constraints)
+        trial = self._try(np.zeros(size))
+        for _ in range(_MOST_PLANES * size):
+            tried = list(self._tried.values())
+            # The unknowns are the prices and then a priced risk, which is maximised but may not exceed any rule's.
+            result = linprog(
+                c=[0] * size + [-1],
+                A_ub=[[*-each.excess, 1] for each in tried],
+                b_ub=[each.risk for each in tried],
+                bounds=[(0, _HIGHEST_DUAL_PRICE)] * size + [(None, None)],
+            )
+            if result.x is None:
+                break
+            trial = self._try(result.x[:-1].clip(0))
+            if trial.risk + trial.prices @ trial.excess > -result.fun - tolerance:
+                break
+        return trial
+
+    def _by_newton(self, prices: Floats, accurate: Measure) -> Floats | None:
+        """Move the prices above 0 until their limits are just met. Return None unless every limit then holds."""
+        binding = np.flatnonzero(prices > 0)
+        step = 1e-5 if self._is_exact else 0.03  # rates that are sampled move in small jumps
+
+        def times(log_factors: Floats) -> Floats:
+            moved = prices.copy()
+            moved[binding] *= np.exp(log_factors)
+            return moved
+
+        for _ in range(_MOST_NEWTON_STEPS):
+            figures = accurate(self._as_prices(prices))
+            excess, band = self._excess(figures), np.maximum(figures.errors / 10 / self._rate_units, _SETTLED)
+            if (miss := (excess + band / 2)[binding]).size == 0 or (np.abs(miss) <= band[binding] / 2).all():
+                return prices if (excess <= 0).all() else None
+            moves = step * np.eye(len(binding))
+            slopes = [self._try(times(each)).excess - self._try(times(-each)).excess for each in moves]
+            change = np.linalg.lstsq(np.transpose(slopes)[binding] / (2 * step), -miss)[0]
+            if not change.any():
+                return None
+            prices = times(change / max(np.abs(change).max(), 1))
+        return None
+
+    def _raised_until_met(self, prices: Floats, accurate: Measure) -> Prices | None:
+        """Raise the price of each limit that the quick figures meet and the accurate ones do not, ever faster."""
+        factor = 1.01
+        for _ in range(_MOST_RISES):
+            if not (is_broken := self._excess(accurate(self._as_prices(prices))) > 0).any():
+                return self._as_prices(prices)
+            prices, factor = np.where(is_broken, prices * factor, prices), factor**2
+        return None
+
+    def _one_at_a_time(self, prices: Floats, precision: float) -> Prices | None:
+        """Set each price in turn to the least that meets its limit, and return the best rule that meets them all.
+
+        The sweeps stop when one finds no better rule than the last, or when some limit cannot be met at any price.
+        """
+        best, stride = None, 1.0
+        for _ in range(_MOST_SWEEPS):
+            before, found = prices, []
+            for j in range(len(prices)):
+                if (trial := self._least_price(prices, j, precision)) is None:
+                    break
+                prices = trial.prices
+                found.append(trial)
+            feasible = [each for each in found if each.is_feasible]
+            if feasible and (best is None or min(each.risk for each in feasible) < best.risk):
+                best = min(reversed(feasible), key=lambda each: each.risk)
+            elif feasible or len(found) < len(prices):
+                break
+            if len(prices) == 1:
+                break
+            # If meeting each limit breaks another, the prices rise by little in each sweep. From the second such sweep
+            # on, the last rise is extrapolated, twice as far each time.
+            stride = 1.0 if feasible else 2 * stride
+            if stride > 2:
+                prices = (prices + (stride - 2) * (prices - before).clip(0)).clip(max=_HIGHEST_PRICE)
+        if best is None:
+            best = min((each for each in self._tried.values() if each.is_feasible), key=lambda e: e.risk, default=None)
+        return None if best is None else self._as_prices(best.prices)
+
+    def _least_price(self, prices: Floats, j: int, precision: float) -> _Trial | None:
+        """Bisect for the least price that meets limit `j` while the others stay, or return None if none does."""
+
+        def at(price: float) -> _Trial:
+            return self._try(np.where(np.arange(len(prices)) == j, price, prices))
+
+        if at(0.0).excess[j] <= 0:
+            return at(0.0)
+        low = high = prices[j] or 1e-3
+        factor = 1.01
+        while at(high).excess[j] > 0:
+            if high >= _HIGHEST_PRICE:
+                return None
+            low, high, factor = high, min(high * factor, _HIGHEST_PRICE), min(factor**3, 1e30)
+        while at(low).excess[j] <= 0 and low > _LOWEST_PRICE:
+            low, high, factor = low / factor, low, min(factor**3, 1e30)
+        while high > low * (1 + precision):
+            middle = math.sqrt(low * high)
+            low, high = (low, middle) if at(middle).excess[j] <= 0 else (middle, high)
+        # A step further keeps the rule clear of the tie at which the rate jumps.
+        return clear if (clear := at(high * (1 + precision))).excess[j] <= 0 else at(high)

@@ -1,0 +1,279 @@
+"""Solves a rule's limits, by the best search that suits its evidence."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from bayesdec_gui.evaluation import resampling
+from bayesdec_gui.evaluation.cases import Cases, DataCases, HeldOutCases, ModelCases
+from bayesdec_gui.evaluation.evaluate import evaluate
+from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.rule.adjustment import Adjustment, Cuts, Prices
+from bayesdec_gui.rule.axis_rule import AxisRule
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.solving import confidence
+from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.solving.cut_search import best_cuts
+from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle, TooFewCases
+from bayesdec_gui.solving.outcome_search import best_actions
+from bayesdec_gui.solving.price_search import CaseCounter, Figures, Measure, PriceSearch
+from bayesdec_gui.solving.tie_breaking import with_ties_broken
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, staying_at
+
+_MOST_OUTCOMES_LISTED = 256
+_MOST_MARGIN_ROUNDS = 20
+# Each search is fast enough for the window's thread up to these sizes.
+_FEW_OUTCOMES, _FEW_ROWS, _FEW_CELLS, _FEW_LIMITS = 16, 20_000, 16, 3
+
+
+@dataclass(frozen=True, eq=False)
+class LimitSolution:
+    """Holds the change to a rule that makes it meet its limits, or the reason why there is none."""
+
+    adjustment: Adjustment | None = None
+    """None if the rule meets them as it is, or if there is an obstacle."""
+    constraints: tuple[Constraint, ...] = ()
+    """The constraint of each limit, with any margin for its confidence."""
+    obstacle: Obstacle | None = None
+    is_complete: bool = True
+    """False if a search had too many rules to try them all."""
+    is_cross_validated: bool = False
+    """Whether limits with a confidence were counted on held-out rows, because the model was fitted to these."""
+
+
+@dataclass(frozen=True, eq=False)
+class LimitSolver:
+    """Finds how a rule must change to meet some limits on some cases."""
+
+    rule: Rule
+    """The rule without limits."""
+    cases: Cases
+    is_fitted_to_cases: bool | None = None
+    """Whether the rule's model was fitted to these very rows, or None to find that out when it matters."""
+
+    @cached_property
+    def _axis(self) -> AxisRule | None:
+        return self.cases.axis_of(self.rule)
+
+    @property
+    def _score_line(self) -> ScoreRule | None:
+        """The rule along its score, if nothing else decides a case."""
+        line, losses = self._axis, self.rule.policy.losses
+        is_plain = not losses.per_case and losses.confidence_level is None
+        return line if isinstance(line, ScoreRule) and is_plain else None
+
+    @property
+    def _outcomes(self) -> float:
+        """The number of combinations of outcomes, which is infinite if a number is observed or sets a loss."""
+        if self.rule.policy.losses.per_case:
+            return math.inf
+        return math.prod(len(each.outcomes) or math.inf for each in self.rule.model.variables)
+
+    @property
+    def _are_rates_smooth(self) -> bool:
+        """Whether the rates change continuously with the prices, as they do under a model with a density."""
+        model = self.rule.model
+        has_density = model.is_generative and not all(each.outcomes or each.counts for each in model.variables)
+        return has_density and isinstance(self.cases, ModelCases)
+
+    def _have_margins(self, limits: Sequence[Limit]) -> bool:
+        return isinstance(self.cases, DataCases) and any(each.confidence is not None for each in limits)
+
+    def is_quick(self, limits: Sequence[Limit]) -> bool:
+        """Return whether `solve` is fast enough to run on the window's thread."""
+        cases = self.cases
+        if len(limits) > _FEW_LIMITS or self.rule.policy.losses.matrix.size > _FEW_CELLS:
+            return False
+        if not isinstance(cases, DataCases):
+            return self.rule.line is not None or self._outcomes <= _FEW_OUTCOMES
+        if len(cases.data.dataset) > _FEW_ROWS or _FEW_OUTCOMES < self._outcomes <= _MOST_OUTCOMES_LISTED:
+            return False
+        if self._score_line is not None:
+            return len(self.rule.policy.actions) <= 3
+        if isinstance(self.rule.axis, ScoreRule) and len(self.rule.policy.actions) > 3:
+            return False
+        return not self._have_margins(limits) and len(cases.data.dataset) * len(limits) ** 2 <= 2 * _FEW_ROWS
+
+    def solve(
+        self, limits: Sequence[Limit], progress: Progress = ignore_progress, start: Adjustment | None = None
+    ) -> LimitSolution:
+        """Find the rule of least risk that meets every limit.
+
+        `start` is the solution of a similar problem with the same limits, if one is known. It only saves time.
+        """
+        constraints = tuple(Constraint.of(each, self.rule) for each in limits)
+        for each in constraints:
+            if each.limit.rate < 1 and each.among.any() and not np.dot(self.rule.model.priors, each.among.any(axis=1)):
+                reason = f"the limit that names “{each.limit.of}” counts only cases with a prior of 0; raise that prior"
+                return LimitSolution(constraints=constraints, obstacle=NoCases(reason))
+        if not self._have_margins(limits):
+            return self._search(constraints, self.cases, progress, start)
+        try:
+            unseen = self._unseen_cases(part_of(progress, 0, 0.3))
+        except ScenarioError as error:
+            return LimitSolution(constraints=constraints, obstacle=NoCases(str(error)))
+        solution = self._with_margins(constraints, unseen, part_of(progress, 0.3, 1), start)
+        return replace(
+            solution, is_cross_validated=unseen is not self.cases and not isinstance(solution.adjustment, Cuts)
+        )
+
+    def _unseen_cases(self, progress: Progress) -> DataCases:
+        """Return the rows as new cases would be: with posteriors from a fit that has not seen them."""
+        assert isinstance(self.cases, DataCases)
+        data = self.cases.data
+        if self._score_line is not None or not resampling.was_fitted(data):  # calibration keeps the scores' order
+            return self.cases
+        if self.is_fitted_to_cases is False:
+            return self.cases
+        if resampling.was_sampled(data):
+            raise ScenarioError("a confidence needs cross-validation, and a sampled posterior is too slow to refit")
+        is_as_fitted = self.is_fitted_to_cases or resampling.is_as_fitted(data, progress)
+        if not is_as_fitted and data.is_training_data:
+            raise ScenarioError("a confidence needs cross-validation, but the likelihoods have changed since the fit")
+        if not is_as_fitted:  # the model was fitted to other rows, so these are new to it
+            return self.cases
+        held_out = HeldOutCases(self.cases.cache, data)
+        try:
+            held_out.population(self.rule, progress)
+        except ScenarioError as error:
+            cause = str(error).partition(". ")[0]
+            raise ScenarioError(f"a confidence needs cross-validation, but in one fold {cause}") from None
+        return held_out
+
+    def _with_margins(
+        self, constraints: tuple[Constraint, ...], unseen: DataCases, progress: Progress, start: Adjustment | None
+    ) -> LimitSolution:
+        """Solve with each rate lowered by its margin.
+
+        The number of decided cases depends on the rule, so the margin for errors among them is widened, and the rule
+        solved again, until it fits.
+        """
+        limits, priors = [each.limit for each in constraints], np.array(self.rule.model.priors)
+        solution, confusion = LimitSolution(constraints=constraints), None
+        for _ in range(_MOST_MARGIN_ROUNDS):
+            tightened, is_within_margins = [], True
+            for each in solution.constraints:
+                if each.limit.confidence is not None:
+                    size = confidence.effective_cases(each, unseen.data.dataset.counts, priors)
+                    if confusion is not None and each.limit.on == "errors_among_decided":
+                        size *= confusion[each.among].sum()
+                    failure = confidence.chance_of_failure(each.limit, limits)
+                    if (allowed := confidence.allowed_rate(int(size), each.limit.rate, failure)) is None:
+                        too_few = TooFewCases(each.limit, int(size), confidence.cases_needed(each.limit.rate, failure))
+                        return LimitSolution(constraints=constraints, obstacle=too_few)
+                    if confusion is not None and each.rate(confusion) > allowed * (1 + 1e-9):
+                        is_within_margins = False
+                    each = replace(each, allowed=min(allowed, each.allowed))
+                tightened.append(each)
+            if confusion is not None and is_within_margins:
+                return solution
+            solution = self._search(tuple(tightened), unseen, progress, start)
+            if solution.obstacle is not None:
+                return solution
+            counted_on = self.cases if isinstance(solution.adjustment, Cuts) else unseen
+            confusion = self._performance(solution.adjustment, counted_on).confusion
+        return LimitSolution(constraints=constraints, obstacle=Clash(), is_complete=False)
+
+    def _search(
+        self, constraints: tuple[Constraint, ...], unseen: Cases, progress: Progress, start: Adjustment | None
+    ) -> LimitSolution:
+        """Solve for fixed rates. A limit with a confidence is counted on the `unseen` cases."""
+        checked_on = [self.cases if each.limit.confidence is None else unseen for each in constraints]
+        waiting = staying_at(progress, 0)
+        confusions = {each: evaluate(self.rule, each, progress=waiting).confusion for each in set(checked_on)}
+        if all((c.coefficients * confusions[on]).sum() <= 0 for c, on in zip(constraints, checked_on, strict=True)):
+            return LimitSolution(constraints=constraints)
+        found: Adjustment | None = None
+        is_complete = True
+        if (line := self._score_line) is not None:
+            found, is_complete = best_cuts(line, constraints, progress)
+        elif self._outcomes <= _MOST_OUTCOMES_LISTED and not self._have_margins([c.limit for c in constraints]):
+            found, is_complete = best_actions(self.rule, self.cases.population(self.rule, waiting), constraints)
+        else:
+            found = self._prices(constraints, checked_on, progress, start)
+            found = self._or_plain_cuts(found, constraints, staying_at(progress, 0.9))
+            # Where rates move in steps, there are rules that no prices lead to.
+            is_complete = found is not None or self._are_rates_smooth
+            return LimitSolution(found, constraints, Clash() if found is None else None, is_complete)
+        if found is None and not is_complete:
+            found = self._prices(constraints, checked_on, progress, start)
+        return LimitSolution(found, constraints, Clash() if found is None else None, is_complete)
+
+    def _performance(self, adjustment: Adjustment | None, cases: Cases) -> Performance:
+        return evaluate(self.rule.adjusted(adjustment), cases)
+
+    def _or_plain_cuts(
+        self, prices: Adjustment | None, constraints: Sequence[Constraint], progress: Progress
+    ) -> Adjustment | None:
+        """Return cuts on the score that ignore each case's own losses, if they do better on the data than the prices.
+
+        Tight limits can leave so few rules that no prices lead to one of them.
+        """
+        line = self._axis
+        if not isinstance(line, ScoreRule) or type(self.cases) is not DataCases or not self.rule.policy.losses.per_case:
+            return prices
+        if self.rule.policy.confidence_level is not None:
+            return prices
+        cuts = best_cuts(line, constraints, progress, self.cases.data).cuts
+        if cuts is None or prices is None:
+            return prices or cuts
+        return min((prices, cuts), key=lambda each: self._performance(each, self.cases).risk)
+
+    def _prices(
+        self, constraints: Sequence[Constraint], checked_on: list[Cases], progress: Progress, start: Adjustment | None
+    ) -> Prices | None:
+        rule, waiting = self.rule, staying_at(progress, 0.5)
+        first_prices: Floats | None = start.by_limit if isinstance(start, Prices) else None
+        accurate: Measure = partial(self._under_model, constraints, waiting)
+        is_exact = isinstance(self.cases, ModelCases) and rule.line is not None
+        measure = accurate if is_exact else self._counting(constraints, checked_on, waiting)
+        search = PriceSearch(rule, constraints, measure, is_exact)
+        if not isinstance(self.cases, DataCases):
+            assert isinstance(self.cases, ModelCases)
+            can_settle = self._are_rates_smooth or self.cases.are_sampled(rule)
+            return search.on_model(accurate if can_settle else None, first_prices)
+
+        def is_safe(prices: Prices) -> bool:
+            others = [j for j, cases in enumerate(checked_on) if cases is not self.cases]
+            confusions = measure(prices).confusions if others else ()
+            return all((constraints[j].coefficients * confusions[j]).sum() <= 0 for j in others)
+
+        if (prices := search.on_data(first_prices)) is None:
+            return None
+        # On these rows, a limit whose margin was counted on held-out ones need only meet its own rate.
+        here = [
+            c if on is self.cases else replace(c, allowed=c.limit.rate)
+            for c, on in zip(constraints, checked_on, strict=True)
+        ]
+        return with_ties_broken(rule, self.cases, prices, here, is_safe, waiting)
+
+    def _counting(self, constraints: Sequence[Constraint], checked_on: list[Cases], progress: Progress) -> Measure:
+        """Return the function that counts how a priced rule does, with each constraint on its own cases."""
+        counters = {
+            each: CaseCounter(self.rule, each.population(self.rule, progress)) for each in {self.cases, *checked_on}
+        }
+
+        def measure(prices: Prices) -> Figures:
+            progress(0.0)
+            groups = {each.group for each in constraints}
+            counted = {cases: counter.count(prices, groups) for cases, counter in counters.items()}
+            confusions = [counted[cases][1][each.group] for each, cases in zip(constraints, checked_on, strict=True)]
+            return Figures(counted[self.cases][0], confusions)
+
+        return measure
+
+    def _under_model(self, constraints: Sequence[Constraint], progress: Progress, prices: Prices) -> Figures:
+        """Return the figures of the priced rule under its own model, at full accuracy."""
+        progress(0.0)
+        policy = self.rule.policy
+        performance = evaluate(self.rule.adjusted(prices), self.cases, progress=progress)
+        risk = (performance.confusion[:, : policy.typical_losses.shape[1]] * policy.typical_losses).sum()
+        errors = np.array([performance.error_in(each.counted) for each in constraints])
+        return Figures(float(risk), [performance.confusion] * len(constraints), errors)

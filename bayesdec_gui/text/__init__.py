@@ -1,1 +1,0 @@
-"""Puts results into sentences and tables, and renders those as plain text, HTML or LaTeX."""

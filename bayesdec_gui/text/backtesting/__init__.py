@@ -1,1 +1,0 @@
-"""Puts backtests, comparisons, estimated priors and the pinned rule into words."""

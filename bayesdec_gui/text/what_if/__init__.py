@@ -1,1 +1,0 @@
-"""Puts the answers of the What if workspace into sentences and tables."""

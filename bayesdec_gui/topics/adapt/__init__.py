@@ -1,0 +1,1 @@
+"""Which priors fit some unlabelled cases best."""

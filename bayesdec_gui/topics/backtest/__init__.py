@@ -1,0 +1,1 @@
+"""What an unchanged rule cost on labelled cases, and what has changed since it was made."""

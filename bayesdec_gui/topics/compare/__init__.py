@@ -1,0 +1,1 @@
+"""Which of several rules does better on the same cases."""

@@ -1,0 +1,210 @@
+"""Applies several unchanged rules to the same cases, and finds the paired differences in their losses and AUCs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdec_gui.data.labelled_rows import LabelledRows
+from bayesdec_gui.evaluation.curves import Roc
+from bayesdec_gui.evaluation.intervals import Sample, mean_interval, possible_actions, risk_interval
+from bayesdec_gui.evaluation.outcomes import Outcomes
+from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.resampling import Interval
+from bayesdec_gui.model.likelihoods.features import Columns
+from bayesdec_gui.rule.case import belief_given
+from bayesdec_gui.rule.new_cases import NewCases
+from bayesdec_gui.rule.policy import IMPOSSIBLE
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.topics.backtest.rows import (
+    RULED_OUT,
+    check_covers_priors,
+    reasons_for_no_action,
+    usable_rows,
+    was_made_from,
+)
+from bayesdec_gui.topics.compare.delong import AucDifference, auc_difference, placements
+from bayesdec_gui.topics.compare.matching import matched_actions, matched_classes
+from bayesdec_gui.util.arrays import Bools, Floats, Ints
+from bayesdec_gui.util.checks import LARGEST
+from bayesdec_gui.util.progress import Progress, with_progress
+from bayesdec_gui.util.ranking import Ranking
+
+
+class Curves(NamedTuple):
+    """Holds how one rule's evidence ranks the cases of two classes."""
+
+    roc: Roc
+    """The curve of the score as it was given, before any calibration."""
+    by_posterior: Ranking
+    """The cases, sorted by the rule's own posterior of the positive class."""
+    placements: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ComparedRule:
+    """Holds how one rule did on the shared cases, in the classes, actions and losses of the first."""
+
+    name: str
+    outcomes: Outcomes
+    performance: Performance
+    risk_interval: Interval | None
+    curves: Curves | None
+    """None unless there are two classes that both occur."""
+
+    @property
+    def was_fitted_here(self) -> bool:
+        """Whether the rule was made from these very rows, which flatters it."""
+        return self.performance.basis == "training data"
+
+
+class Pair(NamedTuple):
+    """Holds the first rule's figures minus the second's."""
+
+    first: ComparedRule
+    second: ComparedRule
+    risk_difference: float
+    risk_interval: Interval | None
+    auc: AucDifference | None
+    share_changed: float
+    """The share of the cases to which they give different actions."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Comparison:
+    """Holds a scenario's rule and its rivals, on the rows that all of them can decide."""
+
+    rules: list[ComparedRule]
+    pairs: list[Pair]
+    """Every pair of rules, with the earlier one first."""
+    classes: tuple[str, ...]
+    positive: int | None
+    at_priors: bool
+    """Whether the classes are weighted to the first rule's priors, and not taken at their own mix."""
+    left_out: dict[str, int]
+    remarks: tuple[str, ...]
+
+
+class Entrant(NamedTuple):
+    """Holds one rule with its inputs for every row of the table, and its actions in the first rule's numbering."""
+
+    name: str
+    rule: Rule
+    columns: Columns
+    classes: Ints
+    """The position among this rule's classes of each of the first rule's."""
+    actions: np.ndarray
+
+
+def entrant(name: str, first: Rule, own: Rule, columns: Columns) -> Entrant:
+    """Decide every row by a rule. Raises ScenarioError if its classes or actions do not match the first rule's."""
+    classes, chosen = matched_classes(first, own), NewCases(own).decide(columns)._chosen
+    # The codes for no action are −2 and −1, so they pick themselves from the end.
+    actions = np.array([*matched_actions(first.policy.losses, own.policy.losses, classes), -2, -1])[chosen]
+    return Entrant(name, own, columns, classes, actions)
+
+
+def compare(
+    entrants: Sequence[Entrant],
+    rows: LabelledRows,
+    positive: int | None,
+    at_priors: bool,
+    draws: int,
+    progress: Progress,
+) -> Comparison:
+    """Set rules side by side on the rows that all can use, at the first one's losses.
+
+    `draws` sets the intervals' precision. Raises ScenarioError if there are no such rows.
+    """
+    first, faults = entrants[0].rule, _faults(entrants)
+    kept, left_out = usable_rows(rows, faults)
+
+    def outcomes_of(actions: np.ndarray) -> Outcomes:
+        return Outcomes(rows.labels, actions, rows.weights, rows.columns, first.policy.losses)
+
+    priors = None
+    if at_priors:
+        check_covers_priors(outcomes_of(entrants[0].actions).take(kept), first.model)
+        is_ruled_out = faults.pop(RULED_OUT)
+        with_ruled_out = outcomes_of(np.where(is_ruled_out, IMPOSSIBLE, 0)).take(usable_rows(rows, faults)[0])
+        priors = with_ruled_out.class_weights(np.array(first.model.priors))
+    rules = []
+    for each in with_progress(entrants, progress):
+        outcomes, own_labels = outcomes_of(each.actions).take(kept), np.append(each.classes, -1)[rows.labels]
+        is_own = was_made_from(each.rule, each.columns, own_labels, rows.weights)
+        performance = outcomes.performance(priors, "training data" if is_own else "other data")
+        has_curves = positive is not None and outcomes.sizes.all()
+        own_columns = {name: values[kept] for name, values in each.columns.items()}
+        rules.append(
+            ComparedRule(
+                name=each.name,
+                outcomes=outcomes,
+                performance=performance,
+                risk_interval=risk_interval(performance, draws, mix_is_sampled=not at_priors),
+                curves=_curves(each, own_columns, outcomes, positive or 0) if has_curves else None,
+            )
+        )
+    return Comparison(
+        rules=rules,
+        pairs=[_pair(one, other, positive, at_priors, draws) for one, other in combinations(rules, 2)],
+        classes=first.model.classes,
+        positive=positive,
+        at_priors=at_priors,
+        left_out=left_out,
+        remarks=rows.remarks,
+    )
+
+
+def _pair(first: ComparedRule, second: ComparedRule, positive: int | None, at_priors: bool, draws: int) -> Pair:
+    cases, shares, auc = first.outcomes, first.performance.priors, None
+    if first.curves is not None and second.curves is not None:
+        auc = auc_difference(first.curves.placements, second.curves.placements, cases.labels == positive, cases.weights)
+    share_changed = float(shares @ cases.class_means((cases.actions != second.outcomes.actions).astype(float)))
+    difference = first.performance.risk - second.performance.risk
+    return Pair(first, second, difference, _difference_interval(first, second, at_priors, draws), auc, share_changed)
+
+
+def _difference_interval(first: ComparedRule, second: ComparedRule, at_priors: bool, draws: int) -> Interval | None:
+    """Return the interval of the mean of each case's loss under the first rule minus that under the second."""
+    cases, losses = first.outcomes, first.performance.losses
+    possible = possible_actions(cases.counts + second.outcomes.counts, losses)
+    spans = np.ptp(losses.average[:, possible], axis=1)
+    distributions = cases.distributions(cases.incurred - second.outcomes.incurred)
+    samples = [
+        Sample(each.means, each.shares * size, (-span, span))
+        for each, size, span in zip(distributions, cases.sizes, spans, strict=True)
+    ]
+    if at_priors:
+        return mean_interval(samples, first.performance.priors, draws)
+    return mean_interval([Sample.pooled(samples)], np.ones(1), draws)
+
+
+def _faults(entrants: Sequence[Entrant]) -> dict[str, Bools]:
+    """Mark the rows that some rule lacks a value for, or cannot decide, by the reason."""
+    faults = {f"no “{name}”": np.isnan(values) for each in entrants for name, values in each.columns.items()}
+    for each in entrants:
+        for reason, rows in reasons_for_no_action(each.actions).items():
+            faults[reason] = faults.get(reason, False) | rows
+    return faults
+
+
+def _curves(entrant: Entrant, columns: Columns, outcomes: Outcomes, positive: int) -> Curves:
+    rule, is_positive, own_positive = entrant.rule, outcomes.labels == positive, entrant.classes[positive]
+    belief = belief_given(rule.model, columns, len(is_positive))
+    if rule.line is None:
+        log_odds = belief.log_posteriors[own_positive] - belief.log_posteriors[1 - own_positive]
+        scores = log_odds.clip(-LARGEST / 10, LARGEST / 10)
+    else:
+        scores = rule.line.positions_of(columns) * (-1 if rule.line.left_to_right[0] == own_positive else 1)
+
+    def ranked(values: Floats) -> Ranking:
+        by_class = ~is_positive, is_positive
+        weights = [None if outcomes.weights is None else outcomes.weights[rows] for rows in by_class]
+        return Ranking.of([values[rows] for rows in by_class], weights)
+
+    ranking = ranked(scores)
+    return Curves(
+        Roc.of(ranking, 1.0, None), ranked(belief.posteriors[own_positive]), placements(scores, is_positive, ranking)
+    )

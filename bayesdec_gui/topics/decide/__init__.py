@@ -1,0 +1,1 @@
+"""The decision at the observation, and the rule for every other."""

@@ -1,0 +1,1 @@
+"""Builds the plots of the Decide workspace."""

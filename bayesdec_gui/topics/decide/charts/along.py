@@ -1,0 +1,314 @@
+"""The charts along one variable: densities, posteriors, risks and discriminant functions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdec_gui.analysis.figures import trial_on_line
+from bayesdec_gui.display.charts.marks import Area, Band, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range
+from bayesdec_gui.display.charts.scales import Scale, chosen_scale
+from bayesdec_gui.display.colours import HIGHLIGHT, MUTED, TEXT, ColourId
+from bayesdec_gui.display.formats import entered_text, percent
+from bayesdec_gui.editing.edits import losses
+from bayesdec_gui.editing.edits.features import move_class
+from bayesdec_gui.evaluation.trial import TrialThreshold
+from bayesdec_gui.model.rule_options import CostRule
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
+from bayesdec_gui.topics.decide.charts.axis_choice import is_extreme, probability_range
+from bayesdec_gui.topics.decide.charts.cases import histograms
+from bayesdec_gui.topics.decide.charts.samples import Samples, axis_height
+from bayesdec_gui.topics.decide.text.rule import typical_text
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.numerals import rounded
+
+
+def _class_drags(builder: AxisChartBuilder) -> list[Drag]:
+    """Return for each class the drag that moves its density, or nothing if there are no densities to move."""
+
+    def drag(k: int, name: str) -> Drag:
+        def move(start: Point, end: Point, pixel: Point) -> Scenario:
+            return move_class(builder.scenario, builder.rule.name, k, start.x, end.x, pixel.x)
+
+        return Drag(f"“{name}”", move)
+
+    return [drag(*each) for each in enumerate(builder.scenario.classes)] if builder.rule.has_densities else []
+
+
+def _density_range(builder: AxisChartBuilder, values: Floats) -> Range:
+    """Return a y range for `values` (series × points) that starts at zero, or below it if some are negative."""
+    top, depth = (
+        float(side.max()) if builder.uses_bars else axis_height(builder.scale.positions(builder.samples.x), side)
+        for side in (np.maximum(values, 0), np.maximum(-values, 0))
+    )
+    return (-depth, top) if top + depth > 1e-290 else (0.0, 1.0)  # any less is too near underflow to scale an axis
+
+
+def _shaded_area(
+    builder: AxisChartBuilder,
+    part: slice,
+    bottom: Floats,
+    top: Floats,
+    colour_id: ColourId,
+    key: str = "",
+    opacity: float = Area.opacity,
+) -> Mark:
+    """Return the shading between two series over `part` of the sample points, as pale bars or as an area."""
+    x = builder.samples.x[part]
+    if builder.uses_bars:
+        return Bars(
+            x,
+            top[part],
+            0.0,
+            0.96,
+            pale=[True] * len(x),
+            bottom=bottom[part],
+            colour_id=colour_id,
+            key=key,
+            is_answer=True,
+        )
+    return Area(x, bottom[part], top[part], opacity, colour_id=colour_id, key=key, is_answer=True)
+
+
+def _error_areas(builder: AxisChartBuilder) -> Iterator[Mark]:
+    """Shade under each class's curve wherever the chosen action stands for another class.
+
+    There is no shading on a bar chart, or if the scenario has data.
+    """
+    if builder.uses_bars or builder.analysis.data:
+        return
+    samples, class_of_action = builder.samples, builder.analysis.losses.class_map.class_of
+    zeros, least_visible = np.zeros_like(samples.x), 0.002 * samples.joint.max()
+    for low, high, action in samples.regions:
+        if action < len(class_of_action) and class_of_action[action] is not None:
+            part = samples.between(low, high)
+            visible = samples.joint[:, part].max(axis=1, initial=0) > least_visible
+            for k in np.flatnonzero(visible & (np.arange(len(visible)) != class_of_action[action])):
+                yield _shaded_area(builder, part, zeros, samples.joint[k], int(k))
+
+
+def _trial_error_areas(builder: AxisChartBuilder, trial: TrialThreshold) -> Iterator[Mark]:
+    """Shade the errors at the user's own threshold in three colours: each class's, and the part that is avoidable."""
+    samples, classes = builder.samples, builder.scenario.classes
+    least = samples.joint.min(axis=0)
+    *unavoidable, avoidable = [""] * 3 if trial.is_counted else [f" {percent(each)}" for each in trial.error_parts]
+    sides = samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)
+    for side, assumed, share in zip(sides, trial.classes.tolist(), unavoidable, strict=True):
+        mistaken = 1 - assumed
+        key = f"{classes[mistaken]} taken for {classes[assumed]}, unavoidably{share}"
+        yield _shaded_area(builder, side, np.zeros_like(least), least, mistaken, key, 0.45)
+    for side, assumed in zip(sides, trial.classes.tolist(), strict=True):
+        yield _shaded_area(builder, side, least, samples.joint[1 - assumed], HIGHLIGHT, f"avoidable{avoidable}", 0.85)
+
+
+def _trial_areas(
+    builder: AxisChartBuilder, trial: TrialThreshold, costs: Floats, noun: str, is_utility: bool = False
+) -> Iterator[Mark]:
+    """Shade the cost that no threshold avoids, and the extra cost of the user's own threshold.
+
+    `costs` (classes × points) is the density of cost when acting as if each class were true, or that of gain if
+    `is_utility`. `noun` names it in the legend.
+    """
+    samples = builder.samples
+    if is_utility:
+        best, best_key, extra_key = costs.max(axis=0), f"the best rule's {noun}", "lost by your cut"
+    else:
+        best, best_key, extra_key = costs.min(axis=0), f"{noun} that no cut avoids", "added by your cut"
+    yield _shaded_area(builder, slice(None), np.zeros_like(best), best, MUTED, best_key)
+    sides = samples.between(-np.inf, trial.at), samples.between(trial.at, np.inf)
+    for side, k in zip(sides, trial.classes, strict=True):
+        yield _shaded_area(builder, side, best, costs[k], HIGHLIGHT, extra_key)
+
+
+def _joint_chart(builder: AxisChartBuilder, title: str, y_label: str, shading: list[Mark]) -> Chart:
+    """Return a chart of p(x|C) P(C) for each class, with `shading` behind the curves."""
+
+    def quantity(samples: Samples) -> Floats:
+        return samples.joint
+
+    classes = builder.scenario.classes
+    marks = [*shading, *builder.series(quantity, classes, range(len(classes)), _class_drags(builder))]
+    return _with_histograms(
+        builder,
+        builder.chart(title, y_label, _density_range(builder, builder.samples.joint), marks, quantity, classes),
+        builder.rule.priors,
+    )
+
+
+def _with_histograms(builder: AxisChartBuilder, chart: Chart, weights: Floats) -> Chart:
+    """Return the chart with any data as histograms behind its curves, each class's scaled by its weight."""
+    bars, top = histograms(builder, weights)
+    if not bars:
+        return chart
+    band_count = sum(isinstance(mark, Band) for mark in chart.marks)
+    marks = [*chart.marks[:band_count], *bars, *chart.marks[band_count:]]
+    # A tall bin may at most double the height, so that the curves stay readable.
+    y_range = 0.0, max(chart.y_range[1], min(top, 2 * chart.y_range[1]))
+    return replace(chart, title=f"{chart.title}, over the data", marks=marks, y_range=y_range)
+
+
+def joint(builder: AxisChartBuilder) -> Chart:
+    """Return the chart of likelihood × prior for each class, with the errors shaded."""
+    trial = trial_on_line(builder.analysis)
+    shading = list(_error_areas(builder) if trial is None else _trial_error_areas(builder, trial))
+    title = "Likelihood × prior: filled tails are errors" if shading and trial is None else "Likelihood × prior"
+    return _joint_chart(builder, title, "p(x|C) P(C)", shading)
+
+
+def likelihood(builder: AxisChartBuilder) -> Chart:
+    """Return the chart of each class's likelihood p(x|C), and of the evidence p(x)."""
+
+    def quantity(samples: Samples) -> Floats:
+        return np.vstack([samples.likelihoods, samples.joint.sum(axis=0)])
+
+    classes = builder.scenario.classes
+    names, drags = [*classes, "evidence p(x)"], _class_drags(builder)
+    marks = builder.series(quantity, names, [*range(len(classes)), TEXT], [*drags, None] if drags else [])
+    marks = [replace(m, dash="dashed", width=1.4) if isinstance(m, Curve) and m.colour_id == TEXT else m for m in marks]
+    y_range = _density_range(builder, builder.samples.likelihoods)
+    chart = builder.chart("Likelihoods and evidence", "p(x|C)", y_range, marks, quantity, names)
+    return _with_histograms(builder, chart, np.ones(len(classes)))
+
+
+def loss_weighted(builder: AxisChartBuilder) -> Chart:
+    """Return the chart of R(α|x) p(x) for each action. The area under the chosen curves is the overall risk."""
+    words, policy, trial = terms(builder.scenario), builder.rule.policy, trial_on_line(builder.analysis)
+
+    def quantity(samples: Samples) -> Floats:
+        return words.sign * policy.risks(samples.joint)
+
+    marks = builder.series(quantity, policy.actions, builder.action_colours, highlight_chosen=True)
+    if trial is not None:
+        costs = words.sign * trial.losses.matrix.T @ builder.samples.joint
+        marks = [*_trial_areas(builder, trial, costs, words.payoff, is_utility=words.sign < 0), *marks]
+    title = f"{words.payoff.capitalize()}-weighted densities{_who_wins(builder)}"
+    y_range = _density_range(builder, quantity(builder.samples))
+    return builder.chart(title, f"{words.symbol}(α|x) p(x)", y_range, marks, quantity, policy.actions)
+
+
+def _who_wins(builder: AxisChartBuilder) -> str:
+    """Return the end of the title of a chart of risks, which says how the curves decide."""
+    policy = builder.rule.policy
+    at = f" at {typical_text(builder.scenario)}" if policy.losses.per_case else ""
+    exception = "" if policy.adjustment is None else ", limits aside"
+    return f"{at}: the {terms(builder.scenario).best} wins{exception}"
+
+
+def _confidence_guide(builder: AxisChartBuilder) -> list[Mark]:
+    """Return the draggable line at the confidence level or, with no reject option yet, one that adds it."""
+    scenario, confidence = builder.scenario, builder.rule.policy.confidence_level
+
+    def move(_: Point, end: Point, __: Point) -> Scenario:
+        return losses.with_confidence_level(scenario, min(max(round(end.y, 2), 0.0), 1.0))
+
+    drag = Drag("the confidence level", move)
+    if confidence is not None:
+        return [Guide(confidence, f"confidence {entered_text(confidence)}", horizontal=True, handle=True, drag=drag)]
+    if scenario.reject is not None or builder.outcomes:
+        return []
+    chance = 1 / len(scenario.classes)
+    return [
+        Guide(
+            chance,
+            "drag up to leave doubtful cases undecided",
+            horizontal=True,
+            dash="dotted",
+            colour_id=MUTED,
+            drag=drag,
+            screen_only=True,
+        )
+    ]
+
+
+def _posterior_chart(builder: AxisChartBuilder, title: str, y_label: str, guides: list[Mark]) -> Chart:
+    def quantity(samples: Samples) -> Floats:
+        return samples.posteriors
+
+    classes = builder.scenario.classes
+    marks = [*builder.series(quantity, classes, range(len(classes))), *guides]
+    chart = builder.chart(title, y_label, (0.0, 1.0), marks, quantity, classes)
+    break_evens = [p for cut in builder.analysis.rule.odds_cuts for p in cut.posteriors]
+    scale = chosen_scale(builder.figure.scale, Scale.LOG_ODDS, is_extreme(break_evens))
+    if scale is Scale.LINEAR or builder.uses_bars:  # a bar has no base on a log-odds axis
+        return chart
+    return replace(chart, y_scale=scale, y_range=probability_range(break_evens))
+
+
+def posterior(builder: AxisChartBuilder) -> Chart:
+    """Return the chart of each class's posterior P(C|x), with the confidence level for rejecting."""
+    return _posterior_chart(builder, "Posterior", "P(C|x)", _confidence_guide(builder))
+
+
+def _risk_range(builder: AxisChartBuilder) -> Range:
+    """Return a y range for the risks, cutting off those so far above the best that they would flatten the crossings."""
+    risks = builder.samples.risks
+    risks = risks[:, ~np.isnan(risks[0])]
+    if not risks.size:
+        return 0.0, 1.0
+    low, high = min(float(risks.min()), 0.0), max(float(risks.max()), 0.0)
+    if builder.uses_bars:  # a bar that is cut off would read as shorter than it is
+        return (low, high) if high > low else (0.0, 1.0)
+    highest_best_risk = float(risks[: len(builder.scenario.actions)].min(axis=0).max())
+    highest_reject_risk = float(risks[len(builder.scenario.actions) :].max(initial=low))
+    if highest_best_risk - low > 1e-3 * (high - low):
+        high = min(high, max(low + 2.5 * (highest_best_risk - low), highest_reject_risk))
+    return (low, high) if high > low else (0.0, 1.0)
+
+
+def _risk_chart(builder: AxisChartBuilder, title: str, y_label: str, sign: float) -> Chart:
+    """Return a chart of each action's conditional risk, multiplied by `sign`."""
+    scenario, policy = builder.scenario, builder.rule.policy
+
+    def quantity(samples: Samples) -> Floats:
+        return sign * samples.risks
+
+    def move(_: Point, end: Point, pixel: Point) -> Scenario:
+        return losses.with_reject_cost(scenario, rounded(sign * end.y, pixel.y))
+
+    # With one cost for all classes, the risk of rejecting is a horizontal line, which can be dragged up and down.
+    has_one_cost = isinstance(scenario.reject, CostRule) and len(set(scenario.reject.costs)) == 1
+    has_one_cost = has_one_cost and not isinstance(losses.reject_costs(scenario)[0], str)  # a drag would lose a formula
+    reject_drag = Drag("the reject cost", move) if has_one_cost and not builder.uses_bars else None
+    drags = [None] * len(scenario.actions) + [reject_drag]
+    marks = builder.series(quantity, policy.actions, builder.action_colours, drags, highlight_chosen=True)
+    low, high = sorted(sign * end for end in _risk_range(builder))
+    return builder.chart(title, y_label, (low, high), marks, quantity, policy.actions)
+
+
+def risk(builder: AxisChartBuilder) -> Chart:
+    """Return the chart of each action's conditional risk R(α|x), or of its expected utility."""
+    words = terms(builder.scenario)
+    title = f"{words.heading}{_who_wins(builder)}"
+    return _risk_chart(builder, title, f"{words.symbol}(α|x)", words.sign)
+
+
+def discriminant_risk(builder: AxisChartBuilder) -> Chart:
+    """Return the chart of the discriminant function −R(α|x) for each action."""
+    return _risk_chart(builder, "Discriminant function g(x) = −R(α|x)", "−R(α|x)", -1.0)
+
+
+def _with_losses_warning(builder: AxisChartBuilder, chart: Chart) -> Chart:
+    """Add to a discriminant chart's title that it ignores the losses, unless every mistake has the same regret.
+
+    Only then does the highest curve agree with the shaded decision regions.
+    """
+    regret, class_map = builder.rule.policy.without_reject().regret, builder.analysis.losses.class_map
+    class_of_action = np.array([-1 if k is None else k for k in class_map.class_of])
+    is_mistake = np.arange(len(regret))[:, None] != class_of_action
+    if class_map.complete and regret.max() > 0 and np.array_equal(regret, regret.max() * is_mistake):
+        return chart
+    return replace(chart, title=f"{chart.title}, which ignores the losses")
+
+
+def discriminant_posterior(builder: AxisChartBuilder) -> Chart:
+    """Return the chart of the discriminant function P(C|x) for each class."""
+    return _with_losses_warning(builder, _posterior_chart(builder, "Discriminant function g(x) = P(C|x)", "P(C|x)", []))
+
+
+def discriminant_joint(builder: AxisChartBuilder) -> Chart:
+    """Return the chart of the discriminant function p(x|C) P(C) for each class."""
+    return _with_losses_warning(
+        builder, _joint_chart(builder, "Discriminant function g(x) = p(x|C) P(C)", "p(x|C) P(C)", [])
+    )

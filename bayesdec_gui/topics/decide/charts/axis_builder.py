@@ -1,0 +1,266 @@
+"""Builds the parts that all charts along one variable share: series, regions, thresholds and the observation."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.check_setup import Pin
+from bayesdec_gui.analysis.figures import trial_on_line
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.marks import (
+    Band,
+    Bars,
+    Chart,
+    Curve,
+    Dot,
+    Drag,
+    Guide,
+    IntervalBand,
+    Mark,
+    Point,
+    Range,
+)
+from bayesdec_gui.display.charts.plot import axis_names
+from bayesdec_gui.display.charts.scales import Scale
+from bayesdec_gui.display.colours import HIGHLIGHT, MUTED, ColourId, action_colours
+from bayesdec_gui.display.formats import entered_text, number, probability, to_step
+from bayesdec_gui.editing.edits.features import observe
+from bayesdec_gui.model.likelihoods.features import Value
+from bayesdec_gui.model.scenario import Scenario, has_uncertain_inputs
+from bayesdec_gui.rule.axis_rule import AxisRule
+from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.topics.decide.charts.axis_choice import default_range, scale_of
+from bayesdec_gui.topics.decide.charts.samples import Samples, points_in, shows_bars
+from bayesdec_gui.topics.decide.text.rule import coloured_actions, edge_texts
+from bayesdec_gui.topics.evaluate.result import Metrics
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.numerals import round_significant, rounded
+
+Quantity = Callable[[Samples], Floats]
+"""Computes what a chart plots, as series × points."""
+
+_DRAG_HINT = "Drag a curve or a line. Double-click to observe there. Scroll to zoom."
+_NO_DRAG_HINT = "Double-click to observe there. Scroll to zoom."
+_OUTCOME_HINT = "Double-click an outcome to observe it."
+_BAR_GROUP_WIDTH = 0.8  # of all the bars at one x, which leaves a gap before the next x
+_MOST_LABELLED_OUTCOMES = 12
+_LONGEST_NAME = 14  # of a variable, in the label of the observation
+
+
+class AxisChartBuilder:
+    """Builds charts along one variable, which share their x range and their sample points."""
+
+    def __init__(
+        self, analysis: Analysis, rule: AxisRule, figure: Figure, name: str, held: Mapping[str, Value]
+    ) -> None:
+        """Prepare to chart `rule` along the variable `name`, over the figure's range for that or else the default one.
+
+        If the rule is a slice, `held` has the values at which the other variables are fixed.
+        """
+        self.analysis, self.scenario, self.rule, self.figure = analysis, analysis.scenario, rule, figure
+        self._held, self.others_held = held, bool(held)
+        scale = scale_of(rule, figure.scale)
+        self.x_range = figure.ranges.get(name) or default_range(analysis, rule, scale)
+        self.scale = scale if scale.can_show(self.x_range) else Scale.LINEAR
+        self.uses_bars = shows_bars(rule, self.x_range)
+        self.action_colours = action_colours(analysis)
+        self.outcomes = rule.outcomes
+
+    @cached_property
+    def samples(self) -> Samples:
+        """The rule evaluated at the points to draw."""
+        trial = trial_on_line(self.analysis)
+        return Samples(
+            self.rule, points_in(self.rule, self.x_range, [trial.at] if trial else [], self.scale), self.scale
+        )
+
+    @cached_property
+    def observed(self) -> float | None:
+        """The x of the observation, or None if this variable is not observed."""
+        return self.rule.position_of(self.scenario.observation)
+
+    def series(
+        self,
+        quantity: Quantity,
+        names: Sequence[str],
+        colour_ids: Sequence[ColourId],
+        drags: Sequence[Drag | None] = (),
+        highlight_chosen: bool = False,
+    ) -> list[Mark]:
+        """Return a curve, or a set of bars, for each row of `quantity`. Curves get a dot at the observation.
+
+        With `highlight_chosen`, the rows are actions, and each one stands out wherever the rule chooses it.
+        """
+        samples, marks = self.samples, list[Mark]()
+        values = quantity(samples)
+        bar_width = _BAR_GROUP_WIDTH / len(values)
+        for i, (y, name, colour_id) in enumerate(zip(values, names, colour_ids, strict=False)):
+            drag = drags[i] if drags else None
+            if self.uses_bars:
+                labels = (
+                    [probability(value) for value in y] if 0 < len(self.outcomes) <= _MOST_LABELLED_OUTCOMES else []
+                )
+                pale = (samples.actions != i).tolist() if highlight_chosen else []
+                offset = (i + 0.5) * bar_width - _BAR_GROUP_WIDTH / 2
+                marks.append(
+                    Bars(samples.x, y, offset, bar_width, labels, pale, colour_id=colour_id, key=name, drag=drag)
+                )
+            else:
+                marks.append(
+                    Curve(samples.x, y, 1.3 if highlight_chosen else 2.0, colour_id=colour_id, key=name, drag=drag)
+                )
+        if self.uses_bars:
+            return marks
+        if highlight_chosen:
+            for low, high, action in samples.regions:
+                if action < len(values):
+                    part = samples.between(low, high)
+                    marks.append(
+                        Curve(samples.x[part], values[action, part], 3.2, colour_id=colour_ids[action], is_answer=True)
+                    )
+        if self.observed is not None:
+            heights = quantity(self._at_observation)[:, 0]
+            marks += [
+                Dot(Point(self.observed, y), colour_id=colour_id)
+                for y, colour_id in zip(heights, colour_ids, strict=False)
+            ]
+        return marks
+
+    def chart(
+        self,
+        title: str,
+        y_label: str,
+        y_range: Range,
+        marks: list[Mark],
+        quantity: Quantity,
+        names: Sequence[str],
+    ) -> Chart:
+        """Return a chart of `marks`, with the decision regions behind them and the vertical guides in front.
+
+        Under the pointer, it reads out the action and each row of `quantity`, labelled by `names`.
+        """
+
+        def read_out(point: Point) -> str:
+            x = self._nearest_valid(point.x)
+            here = Samples(self.rule, np.array([x]), self.scale)
+            length = float(np.ptp(self.scale.positions(self.x_range)))
+            where = self.outcomes[int(x)] if self.outcomes else to_step(x, self.scale.step(x, length / 1000))
+            heights = zip(names, quantity(here)[:, 0], strict=False)
+            values = [f"{name} {number(y)}" for name, y in heights if not np.isnan(y)]
+            action = coloured_actions(self.analysis)[here.actions[0]]
+            return "   ·   ".join([f"{self.rule.name} = {where}  →  {action}", *values])
+
+        return Chart(
+            title=title,
+            x_label=self.rule.name,
+            y_label=y_label.replace("p(x", "p(ln x") if self.scale is Scale.LOG else y_label,
+            x_scale=self.scale,
+            x_range=self.x_range,
+            y_range=y_range,
+            marks=[*self._regions, *marks, *self._guides],
+            x_names=self.outcomes,
+            integer_x=self.rule.is_discrete,
+            read_out=read_out,
+            hint=self._hint,
+            pick=self._observation_drag,
+        )
+
+    @property
+    def _hint(self) -> str:
+        if self.outcomes:
+            return _OUTCOME_HINT
+        return _DRAG_HINT if self.rule.has_densities else _NO_DRAG_HINT
+
+    @cached_property
+    def _at_observation(self) -> Samples:
+        return Samples(self.rule, np.array([self.observed]), self.scale)
+
+    @cached_property
+    def _regions(self) -> list[Mark]:
+        """A band for each decision region, and for the bootstrap interval of each threshold in view."""
+        names = self.rule.policy.actions
+        marks: list[Mark] = [
+            Band(low, high, names[a], colour_id=self.action_colours[a], is_answer=True)
+            for low, high, a in self.samples.regions
+        ]
+        metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.axis else None
+        if metrics and isinstance(metrics.cut_intervals, list):
+            low, high = self.x_range
+            for threshold, interval in zip(self.rule.thresholds, metrics.cut_intervals, strict=False):
+                if low <= threshold.at <= high:
+                    marks.append(IntervalBand(*interval, key="95% interval of a cut", is_answer=True))
+        if isinstance(self.rule, Rule1D) and has_uncertain_inputs(self.scenario):
+            marks += self._credible_bands(self.rule)
+        return marks
+
+    def _credible_bands(self, line: Rule1D) -> list[Mark]:
+        from bayesdec_gui.topics.uncertainty.result import credible_bands, has_bands  # loaded only where it applies
+
+        bands = (
+            self.analysis.ask(credible_bands(self.analysis, line, self._held))
+            if has_bands(self.analysis, line)
+            else None
+        )
+        return (
+            [IntervalBand(*each, key="95% credible band", is_answer=True) for each in bands]
+            if isinstance(bands, list)
+            else []
+        )
+
+    @cached_property
+    def _guides(self) -> list[Mark]:
+        """Vertical lines at the thresholds, at the user's own and the least-error ones, and at the observation."""
+        guides: list[Mark] = []
+        if isinstance(self.rule, Rule1D):
+            texts = edge_texts(self.rule)
+            guides += [Guide(each.at, texts[each.at], dash="dashed", is_answer=True) for each in self.rule.thresholds]
+        if (pinned := self.analysis.checks.pinned) is not None:
+            guides = [*self._ghosts(pinned), *guides]
+        if (trial := trial_on_line(self.analysis)) is not None:
+            shown = {guide.at for guide in guides if isinstance(guide, Guide)}
+            least_error = [
+                at for at in trial.least_error_thresholds if at not in shown and self.x_range[0] < at < self.x_range[1]
+            ]
+            name = "likeliest class" if trial.is_counted else "least error"
+            guides += [Guide(at, name, dash="dotted", colour_id=MUTED, is_answer=True) for at in least_error]
+            drag = Drag("your threshold", self._move_trial)
+            guides.append(Guide(trial.at, f"x̂ = {entered_text(trial.at)}", handle=True, colour_id=HIGHLIGHT, drag=drag))
+        if self.observed is not None:
+            value = self.outcomes[int(self.observed)] if self.outcomes else round_significant(self.observed)
+            label = f"{self.rule.name if len(self.rule.name) <= _LONGEST_NAME else 'x'} = {entered_text(value)}"
+            guides.append(Guide(self.observed, label, handle=True, drag=self._observation_drag))
+        return guides
+
+    def _ghosts(self, pinned: Pin) -> list[Mark]:
+        """Return a faint line at each threshold of the pinned rule that has moved since."""
+        if self.rule.name not in axis_names(pinned.scenario):
+            return []
+        known = {each.name for each in pinned.rule.model.variables}
+        held = {name: x for name, x in self.scenario.observation.items() if self.others_held and name in known}
+        before = pinned.rule.axis or pinned.rule.showing([self.rule.name], held).along(self.rule.name)
+        if not isinstance(before, Rule1D):
+            return []
+        present, texts = {each.at for each in self.rule.thresholds}, edge_texts(before)
+        moved = (each.at for each in before.thresholds if each.at not in present)
+        return [Guide(at, f"before: {texts[at]}", dash="dotted", colour_id=MUTED) for at in moved]
+
+    @property
+    def _observation_drag(self) -> Drag:
+        def move(_: Point, end: Point, pixel: Point) -> Scenario:
+            x = self._nearest_valid(rounded(end.x, pixel.x))
+            return observe(self.scenario, self.rule.observation_at(x))
+
+        return Drag("the observation", move)
+
+    def _move_trial(self, _: Point, end: Point, pixel: Point) -> Scenario:
+        at = np.floor(end.x) + 0.5 if self.rule.is_discrete else rounded(end.x, pixel.x)
+        return replace(self.scenario, trial_threshold=float(at))
+
+    def _nearest_valid(self, x: float) -> float:
+        """Return the nearest value that the variable can take."""
+        if self.outcomes:
+            x = min(max(x, 0), len(self.outcomes) - 1)
+        return float(round(x)) if self.rule.is_discrete else x

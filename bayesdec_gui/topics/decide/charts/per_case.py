@@ -1,0 +1,208 @@
+"""The chart of the actions over the evidence and one value that each case has of its own, with the cases on top."""
+
+import copy
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.display.charts.figure import Figure, choice_or_first
+from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Scatter, Shape
+from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
+from bayesdec_gui.display.charts.standalone import padded_range
+from bayesdec_gui.display.colours import MUTED, colours_of_actions
+from bayesdec_gui.display.formats import entered_text, number
+from bayesdec_gui.editing.edits.features import observe
+from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive
+from bayesdec_gui.rule.adjustment import Cuts
+from bayesdec_gui.rule.bayes import Belief
+from bayesdec_gui.rule.case import belief_given
+from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.topics.decide.charts.axis_choice import is_extreme
+from bayesdec_gui.topics.decide.charts.grid import Mesh, region_name
+from bayesdec_gui.topics.decide.text.rule import coloured_actions
+from bayesdec_gui.util.arrays import Floats, Ints, log
+from bayesdec_gui.util.numerals import round_significant, rounded
+from bayesdec_gui.util.words import join_words
+
+_DETAIL = 260
+_POINTS = 1500  # shared among the classes
+_MOST_DECADES = 6
+
+
+def _line(rule: Rule) -> Rule1D | None:
+    """Return the rule along the model's only number, unless the losses depend on that number too."""
+    return None if rule.line is None or rule.line.name in rule.policy.losses.column_names else rule.line
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """Holds an axis's scale, and its range in positions along that scale."""
+
+    scale: Scale
+    range: Range
+
+    @classmethod
+    def for_values(cls, values: Floats, choice: ScaleChoice, limits: Range = (-math.inf, math.inf)) -> Self:
+        """Return an axis that holds nearly all of the values, and is logarithmic if they crowd at an end."""
+        low, lower, middle, upper, high = np.quantile(values, [0.005, 0.25, 0.5, 0.75, 0.995], method="nearest")
+        scale = Scale.LINEAR
+        if limits == (0, 1):
+            scale = chosen_scale(choice, Scale.LOG_ODDS, is_extreme([lower, upper]))
+        elif 0 <= low < high:
+            scale = chosen_scale(choice, Scale.LOG, 0 < 8 * middle < high)
+        if scale is Scale.LINEAR:
+            low, high = padded_range([low, high])
+            return cls(scale, (max(low, limits[0]), min(high, limits[1])))
+        low, high = scale.range_of_positions((low, high))
+        if scale is Scale.LOG_ODDS:
+            return cls(scale, (min(max(low, -_MOST_DECADES), -1), max(min(high, _MOST_DECADES), 1)))
+        lowest = max(math.log10(np.quantile(values[values > 0], 0.005)), high - _MOST_DECADES)
+        return cls(scale, (lowest - 0.1, high + 0.1))
+
+    @property
+    def ends(self) -> Range:
+        """The values at the two ends."""
+        return self.scale.range_of_values(self.range)
+
+    def clipped(self, values: ArrayLike) -> Floats:
+        """Return the values, with any beyond the axis moved to just inside its end."""
+        margin = 1e-3 * (self.range[1] - self.range[0])
+        return self.scale.values(self.scale.positions(values).clip(self.range[0] + margin, self.range[1] - margin))
+
+
+class _Builder:
+    """Builds the chart for one per-case name. Any others keep their typical values."""
+
+    def __init__(self, analysis: Analysis, name: str, choice: ScaleChoice) -> None:
+        self._analysis, self._name, self._line = analysis, name, _line(analysis.rule)
+        self._scenario, self._policy = analysis.scenario, analysis.policy
+        self._positive = stated_positive(analysis.scenario) or 0
+        self._x_name = f"P({analysis.scenario.classes[self._positive]}|x)" if self._line is None else self._line.name
+        typical, data = analysis.scenario.per_case[name], analysis.data
+        self._rows = None if data is None else data.subsample(_POINTS // len(analysis.scenario.classes) + 1)
+        domain = (0.0, 1.0) if self._line is None else self._line.domain
+        if data is None or self._rows is None:
+            x = np.array(domain if self._line is None else self._line.central_range)
+            self._x, self._y = x, np.array([0.0, 3 * typical or 1.0])
+        else:
+            self._x, self._y = self._evidence_of(data, self._rows), self._rows.extras[name]
+        self._x_axis = _Axis.for_values(self._x[np.isfinite(self._x)], choice, domain)
+        self._y_axis = _Axis.for_values(np.append(self._y, typical), choice)
+
+    def _evidence_of(self, data: AlignedData, rows: Dataset) -> Floats:
+        """Return each row's number along x."""
+        columns = AlignedData(data.model, data.data_spec, rows, rows).columns
+        if self._line is not None:
+            return self._line.positions_of(columns)
+        return belief_given(self._analysis.rule.model, columns, len(rows)).posteriors[self._positive]
+
+    def _decide(self, x: Floats, y: Floats) -> tuple[Ints, Floats]:
+        """Return the action at each of these points, and the priced risks behind it if there are any."""
+        x, policy = x.clip(*self._x_axis.ends), self._policy
+        if self._line is not None:
+            belief = self._line.belief(np.round(x) if self._line.is_discrete else x)
+        else:
+            belief = Belief(log(np.array([1 - x, x] if self._positive else [x, 1 - x])), np.zeros_like(x))
+        columns = {name: np.full(len(x), value) for name, value in self._scenario.per_case.items()}
+        if self._line is not None:
+            columns[self._line.name] = x
+        if isinstance(policy.adjustment, Cuts) and self._line is not None:
+            return policy.adjustment.at(x), np.empty((0, len(x)))
+        columns[self._name] = y.clip(*self._y_axis.ends)
+        risks = policy.risks(belief.posteriors, columns)
+        return policy.choose(belief, columns), policy.priced_risks(risks, belief.posteriors, columns)
+
+    def _regions(self) -> list[Mark]:
+        mesh, policy = Mesh(self._x_axis.range, self._y_axis.range, _DETAIL), self._policy
+        x_at, y_at = self._x_axis.scale.values, self._y_axis.scale.values
+        actions, risks = self._decide(*(each.ravel() for each in np.meshgrid(x_at(mesh.x), y_at(mesh.y))))
+        colours, marks = colours_of_actions(policy.losses), list[Mark]()
+        for action in np.unique(actions[actions >= 0]).tolist():
+            # The lead over the nearest rival crosses 0 smoothly, so the outline falls between the grid's points.
+            lead = np.ones(len(actions))
+            if policy.confidence_level is None and len(risks) > 1:
+                lead = np.abs(np.nan_to_num(np.delete(risks, action, axis=0).min(axis=0) - risks[action])) + 1e-12
+            rings = mesh.outlines(np.where(actions == action, lead, -lead), [0.0])[0]
+            rings = [np.column_stack([x_at(ring[:, 0]), y_at(ring[:, 1])]) for ring in rings]
+            marks.append(Shape(rings, True, colour_id=colours[action], key=policy.actions[action], is_answer=True))
+        for action, at in mesh.middles(actions).items():
+            marks.append(region_name(Point(float(x_at(at.x)), float(y_at(at.y))), policy.actions[action]))
+        return marks
+
+    def _ghosts(self) -> list[Mark]:
+        """Return a faint outline of the pinned rule's regions, if it decides from the same number."""
+        pinned = self._analysis.checks.pinned
+        if pinned is None or self._line is None or (line := _line(pinned.rule)) is None or line.name != self._line.name:
+            return []
+        before = copy.copy(self)
+        before._scenario, before._policy, before._line = pinned.scenario, pinned.rule.policy, line
+        rings = [ring for each in before._regions() if isinstance(each, Shape) for ring in each.rings]
+        return [Shape(rings, colour_id=MUTED, key="before")]
+
+    def _cases(self) -> list[Mark]:
+        if self._rows is None:
+            return []
+        x, y = (self._rows.by_class(each) for each in (self._x_axis.clipped(self._x), self._y_axis.clipped(self._y)))
+        return [Scatter(x[k], y[k], colour_id=k, key=name) for k, name in enumerate(self._analysis.scenario.classes)]
+
+    def _move(self, _: Point, end: Point, pixel: Point) -> Scenario:
+        x, y = end
+        values = {self._name: round_significant(float(y), 3)}
+        if self._line is not None:
+            at = float(np.round(x)) if self._line.is_discrete else rounded(x, pixel.x)
+            return observe(self._analysis.scenario, self._line.observation_at(at) | values)
+        return observe(self._analysis.scenario, values)
+
+    def _observation(self, drag: Drag) -> list[Mark]:
+        scenario, case = self._analysis.scenario, self._analysis.case
+        x = case.posteriors[self._positive] if self._line is None else self._line.position_of(scenario.observation)
+        if x is None or not case.observed:
+            return []
+        across, up = self._x_axis.clipped(x), self._y_axis.clipped(scenario.per_case[self._name])
+        return [Dot(Point(float(across), float(up)), "observation", drag=drag)]
+
+    def _read_out(self, point: Point) -> str:
+        x, y = point
+        action = coloured_actions(self._analysis)[max(self._decide(np.array([x]), np.array([y]))[0][0], -1)]
+        return f"{self._x_name} = {number(x, 4)}, {self._name} = {number(y, 3)}  →  {action}"
+
+    def _caption(self) -> list[str]:
+        scenario, data, caption = self._analysis.scenario, self._analysis.data, []
+        if data is not None and self._rows is not None:
+            share = f"{len(self._rows):,} of the" if len(self._rows) < len(data.dataset) else "the"
+            caption.append(f"Points are {share} {len(data.dataset):,} rows. Any beyond an axis lie on its edge.")
+        others = [name for name in per_case_names(scenario) if name != self._name]
+        if others:
+            held = join_words([f"{name} = {entered_text(scenario.per_case[name])}" for name in others])
+            caption.append(f"The regions are for {held}.")
+        return caption
+
+    def chart(self) -> Chart:
+        drag = Drag("the observation", self._move)
+        return Chart(
+            title=f"The action by {self._x_name} and {self._name}",
+            x_label=self._x_name,
+            y_label=self._name,
+            x_range=self._x_axis.ends,
+            y_range=self._y_axis.ends,
+            x_scale=self._x_axis.scale,
+            y_scale=self._y_axis.scale,
+            marks=[*self._regions(), *self._ghosts(), *self._cases(), *self._observation(drag)],
+            zooms=False,
+            hint="Double-click to observe there.",
+            caption=self._caption(),
+            read_out=self._read_out,
+            pick=drag,
+        )
+
+
+def per_case_chart(analysis: Analysis, figure: Figure) -> Chart:
+    """Return the chart of the decision regions over the evidence and the figure's per-case name."""
+    return _Builder(analysis, choice_or_first(figure.subject, per_case_names(analysis.scenario)), figure.scale).chart()

@@ -1,0 +1,1 @@
+"""Puts the decision and the rule into words."""

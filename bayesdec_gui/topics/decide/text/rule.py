@@ -1,0 +1,321 @@
+"""Puts the decision rule into words and tables, and says why any action is never chosen."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.colours import MUTED, action_colours
+from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if
+from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
+from bayesdec_gui.evaluation.resampling import Interval
+from bayesdec_gui.evaluation.ties import tied_cuts
+from bayesdec_gui.model.rule_options import REJECT
+from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive, variables
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.rule.axis_rule import Region
+from bayesdec_gui.rule.discrete_rule import DiscreteRule
+from bayesdec_gui.rule.odds import OddsCut, cuts_at_thresholds
+from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.topics.decide.unused import unused_actions
+from bayesdec_gui.topics.decide.unused_reasons import Cause, UnusedAction
+from bayesdec_gui.topics.evaluate.result import Metrics
+from bayesdec_gui.util.arrays import smallest_step
+from bayesdec_gui.util.deferred import Pending, Unavailable
+from bayesdec_gui.util.numerals import exact_text
+from bayesdec_gui.util.words import join_words
+
+_NEGLIGIBLE_SHARE = 1e-9
+_MOST_COMBINATIONS = 12
+_MOST_JUMPS = 6
+_MOST_UNFOLDED_ROWS = 24
+_MOST_UNFOLDED_REASONS = 5
+
+
+def edge_texts(line: Rule1D) -> dict[float, str]:
+    """Return the text for each end of each region, by its value, with enough digits to tell it from the next."""
+    edges = sorted({edge for region in line.regions for edge in (region.low, region.high)})
+    if isinstance(line, ScoreRule):
+        return dict(zip(edges, score_texts(line, edges), strict=True))
+    if line.is_discrete:
+        return {edge: number(edge, 15) for edge in edges}
+    return dict(zip(edges, distinct_texts(edges, line.spread), strict=True))
+
+
+def score_texts(line: ScoreRule, cuts: Sequence[float]) -> list[str]:
+    """Format thresholds on a score with enough digits that, as printed, they sort the cases as the rule does."""
+    return [number(cut) if math.isinf(cut) else exact_text(line.as_printed(cut)).replace("-", "−") for cut in cuts]
+
+
+def _region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
+    """Return the phrase that completes "If x is …" for a region, given the text for each of its ends."""
+    if isinstance(line, ScoreRule):
+        conditions = []
+        if math.isfinite(region.low):
+            sign = "≥" if line.goes_above(region.low) else ">"
+            conditions.append(f"{sign} {texts[region.low]}")
+        if math.isfinite(region.high):
+            sign = "<" if line.goes_above(region.high) else "≤"
+            conditions.append(f"{sign} {texts[region.high]}")
+        return " and ".join(conditions) or "any value"
+    if line.is_discrete:
+        first, last = (number(end, 15) for end in line.ends(region))
+        if region.high == math.inf:
+            return f"{first} or more"
+        return first if first == last else f"{first} to {last}"
+    if region.low == -math.inf:
+        return "any value" if region.high == math.inf else f"below {texts[region.high]}"
+    return f"above {texts[region.low]}" if region.high == math.inf else f"{texts[region.low]} to {texts[region.high]}"
+
+
+def coloured_actions(analysis: Analysis) -> list[ColouredName]:
+    """Return each action's name with its colour. An extra entry, at index −1, is for an impossible observation."""
+    return [*map(ColouredName, analysis.policy.actions, action_colours(analysis)), ColouredName("impossible", MUTED)]
+
+
+def typical_text(scenario: Scenario) -> str:
+    """Return the values that stand in for each case's own as a phrase, such as "amount = 120"."""
+    return join_words([f"{name} = {entered_text(scenario.per_case[name])}" for name in per_case_names(scenario)])
+
+
+def _region_table(analysis: Analysis, line: Rule1D, shares: bool = True) -> list[Block]:
+    """Return the table of each region of one number, its action and, if `shares`, its share of the cases."""
+    texts, actions = edge_texts(line), coloured_actions(analysis)
+    rows = [
+        (
+            _region_text(line, region, texts),
+            actions[region.action],
+            percent(region.probability) if region.probability >= _NEGLIGIBLE_SHARE else "≈ 0",
+        )
+        for region in line.regions
+    ]
+    width = 3 if line.has_masses and shares and not analysis.losses.per_case else 2
+    return [Grid([row[:width] for row in rows], (f"If {line.name} is", "then", "cases")[:width], text_columns=2)]
+
+
+def interval_text(line: Rule1D, interval: Interval) -> str:
+    """Format a threshold's interval as "low to high", with enough digits to tell its ends apart."""
+    if line.domain == (0, 1):
+        texts = [probability(end, 5 if end > 0.99 else 3) for end in interval]
+        return " to ".join(texts if texts[0] != texts[1] else (number(end, 7) for end in interval))
+    width = interval.high - interval.low
+    step = width / 30 if 0 < width < math.inf else line.spread / 100
+    return " to ".join(to_step(end, step) for end in interval)
+
+
+def _interval_blocks(analysis: Analysis, line: Rule1D) -> list[Block]:
+    """Return the table of each threshold's bootstrap interval, or nothing if the thresholds were not fitted."""
+    metrics = Metrics.of(analysis)
+    intervals = [] if metrics is None else metrics.cut_intervals
+    if intervals == []:
+        return []
+    if isinstance(intervals, Unavailable):
+        return [Paragraph(f"The cuts have no intervals: {intervals.reason}.", quiet=True)]
+    notes = []
+    if isinstance(intervals, Pending):
+        spans = ["…"] * len(line.thresholds)
+    else:
+        spans = [interval_text(line, each) for each in intervals]
+        if not all(math.isfinite(end) for each in intervals for end in each):
+            notes.append(Paragraph("∞ means that some resamples of the data have no such cut.", quiet=True))
+    texts = edge_texts(line)
+    rows = [(texts[each.at], span) for each, span in zip(line.thresholds, spans, strict=True)]
+    return [Grid(rows, ("Threshold", "95% interval (bootstrap)")), *notes]
+
+
+def _outcome_table(analysis: Analysis, rule: DiscreteRule, shares: bool = True) -> list[Block]:
+    """Return the table of the outcomes that lead to each action and, if `shares`, their share of the cases."""
+    actions, groups = coloured_actions(analysis), dict[int, list[int]]()
+    shares = shares and not analysis.losses.per_case
+    for position, action in enumerate(rule.actions):
+        groups.setdefault(action, []).append(position)
+    rows: list[tuple[str | ColouredName, ...]] = []
+    for action, positions in groups.items():
+        names = abbreviate([rule.outcomes[position] for position in positions])
+        share = [percent(rule.joint[:, positions].sum())] if rule.has_masses and shares else []
+        rows.append((join_words(names, "or"), actions[action], *share))
+    return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
+
+
+def _posterior_table(analysis: Analysis, cuts: Sequence[OddsCut]) -> list[Block]:
+    """Return a two-class rule as a table of the action for each range of the positive class's posterior."""
+    k, actions = stated_positive(analysis.scenario) or 0, coloured_actions(analysis)
+    order = [cuts[0].below, *(cut.above for cut in cuts)]
+    if k == 1:  # the cuts are in order of the first class's posterior
+        order.reverse()
+    ends = distinct_texts([0.0, *sorted(cut.posteriors[k] for cut in cuts), 1.0], 1.0)[1:-1]
+    ranges = [f"below {ends[0]}", *map("{} to {}".format, ends, ends[1:]), f"above {ends[-1]}"]
+    rows: list[Sequence[str | ColouredName]] = [(text, actions[a]) for text, a in zip(ranges, order, strict=True)]
+    return [Grid(rows, (f"If P({analysis.scenario.classes[k]}|x) is", "then"), text_columns=2)]
+
+
+def _general_rule_blocks(analysis: Analysis) -> list[Block]:
+    """Describe a rule that does not lie along one variable.
+
+    It is a table of every combination of outcomes if there are few, or else of posteriors if there are two classes, or
+    else one sentence.
+    """
+    scenario, all_variables = analysis.scenario, variables(analysis.scenario)
+    if all_variables and 0 < math.prod(len(each.outcomes) for each in all_variables) <= _MOST_COMBINATIONS:
+        names, actions = [each.name for each in all_variables], coloured_actions(analysis)
+        rows: list[tuple[str | ColouredName, ...]] = [
+            (*values, actions[analysis.rule.case(dict(zip(names, values, strict=True))).action])
+            for values in product(*(each.outcomes for each in all_variables))
+        ]
+        return [Grid(rows, (*names, "then"), text_columns=len(names) + 1)]
+    if cuts := analysis.rule.odds_cuts:
+        return _posterior_table(analysis, cuts)
+    words, level = terms(scenario), analysis.policy.confidence_level
+    unless = "" if level is None else f", unless no posterior exceeds {entered_text(level)}"
+    if analysis.policy.adjustment is not None:
+        return [
+            Paragraph(f"Take the action of {words.best} {words.risk}{unless}, except where the limits need another.")
+        ]
+    return [Paragraph(f"Take the action of {words.best} {words.risk}{unless}.")]
+
+
+def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None, bool]]:
+    """Return for each threshold its label, the cut on the odds that it stands for, and whether they jump past it.
+
+    The cut is None where the odds jump past several at once.
+    """
+    line, actions = analysis.line, analysis.policy.actions
+    if line is None:
+        return [(f"{actions[cut.below]} or {actions[cut.above]}", cut, False) for cut in analysis.rule.odds_cuts]
+    texts = edge_texts(line)
+    return [
+        (texts[each.at], *crossing)
+        for each, crossing in zip(line.thresholds, cuts_at_thresholds(line, analysis.rule.odds_cuts), strict=True)
+    ]
+
+
+def _likelihood_ratio_blocks(analysis: Analysis) -> list[Block]:
+    """Return the table of the posterior and the likelihood ratio at each threshold, if there are two classes."""
+    if (
+        len(analysis.scenario.classes) != 2
+        or not analysis.policy.follows_risks
+        or not (cut_rows := _cut_rows(analysis))
+    ):
+        return []
+    scenario = analysis.scenario
+    k = stated_positive(scenario) or 0
+    first, second = scenario.classes[k], scenario.classes[1 - k]
+    posteriors = sorted({cut.posteriors[k] for _, cut, _ in cut_rows if cut is not None})
+    texts = dict(zip(posteriors, distinct_texts([0.0, *posteriors, 1.0], 1.0)[1:-1], strict=True))
+    rows, jumps = [], list[Block]()
+    for position, (label, cut, does_jump) in enumerate(cut_rows):
+        if cut is not None and not does_jump:
+            rows.append(
+                (label, texts[cut.posteriors[k]], number(cut.likelihood_ratio(analysis.rule.model.log_priors, k)))
+            )
+        elif len(jumps) < _MOST_JUMPS:
+            crossed = "more than one break-even" if cut is None else f"your break-even of {texts[cut.posteriors[k]]}"
+            if analysis.rule.is_limited:
+                crossed += ", which the limits may have moved from where your losses alone would put it"
+            jumps.append(Paragraph(f"At {label}, {_jump_text(analysis, position, k)}, so it crosses {crossed}."))
+    note = Paragraph(f"LR is the likelihood ratio there: p(x|{first}) / p(x|{second}).", quiet=True)
+    return [Grid(rows, ("Threshold", f"P({first}|x)", "LR")), note, *jumps] if rows else jumps
+
+
+def _jump_text(analysis: Analysis, position: int, k: int) -> str:
+    """Say how class k's posterior jumps at the threshold with this position."""
+    line = analysis.line
+    assert line is not None
+    at = np.array([line.thresholds[position].at])
+    step = 0.5 if line.is_discrete else 2 * smallest_step(at)
+    before, after = line.belief(np.concatenate([at - step, at + step])).posteriors[k].tolist()
+    verb = "rises" if after > before else "falls"
+    return f"P({analysis.scenario.classes[k]}|x) {verb} from {probability(before)} to {probability(after)}"
+
+
+def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
+    """Return the rule, its thresholds and any unused actions. `intervals` adds the thresholds' bootstrap intervals."""
+    blocks: list[Block] = [Heading("The rule")]
+    if analysis.losses.per_case:
+        blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
+    if analysis.line is not None:
+        count = len(analysis.line.regions)
+        table = partial(_region_table, analysis, analysis.line)
+        blocks += folded_if(count > _MOST_UNFOLDED_ROWS, f"Its {count:,} regions", table)
+        blocks += _tie_blocks(analysis.line)
+        if intervals:
+            blocks += _interval_blocks(analysis, analysis.line)
+    elif analysis.rule.table is not None:
+        blocks += _outcome_table(analysis, analysis.rule.table)
+    else:
+        blocks += _general_rule_blocks(analysis)
+    if (reasons := _likelihood_ratio_blocks(analysis)) and analysis.scenario.data is not None:
+        blocks.append(Fold("Why the thresholds lie there", lambda: reasons))
+    else:
+        blocks += reasons
+    unused = unused_actions(analysis)
+    return blocks + folded_if(
+        len(unused) > _MOST_UNFOLDED_REASONS,
+        f"Why {len(unused)} actions are never chosen",
+        lambda: [Paragraph(why_unused(analysis, each)) for each in unused],
+    )
+
+
+def _tie_blocks(line: Rule1D) -> list[Block]:
+    """Name the cuts that cost as much on the data as one of the rule's."""
+    if not isinstance(line, ScoreRule):
+        return []
+    blocks: list[Block] = []
+    for tied in filter(None, (tied_cuts(line, each) for each in line.thresholds)):
+        names = [entered_text(cut.at) for cut in tied]
+        values = join_words(abbreviate([f"≥ {entered_text(cut.next_score)}" for cut in tied]))
+        text = f"The cuts {join_words(abbreviate(names))} tie: they cost the same on the data."
+        blocks.append(Paragraph(f"{text} As values that occur there, they are {values}."))
+    return blocks
+
+
+def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
+    """Return a sentence that says why the rule never takes an action."""
+    policy, scenario = analysis.policy, analysis.scenario
+    rejecting = unused.action == policy.reject
+    is_plain_reject = rejecting and policy.actions[-1] == REJECT
+    opening = "Nothing is rejected" if is_plain_reject else f"“{policy.actions[unused.action]}” is never chosen"
+    lower_cost_would_help = rejecting and policy.confidence_level is None and max(scenario.priors) < 1
+    advice = "; lower the cost of rejecting" if lower_cost_would_help else ""
+    match unused.cause:
+        case Cause.DOMINATED:
+            rival = policy.actions[unused.rival or 0]
+            among = "whatever the class" if all(scenario.priors) else "for every class with a prior above 0"
+            return f"{opening}: “{rival}” is at least as good {among}{advice}."
+        case Cause.NEVER_BEST:
+            return f"{opening}: whatever the posteriors, another action is at least as good{advice}."
+        case Cause.LEVEL_TOO_LOW:
+            classes = sum(prior > 0 for prior in scenario.priors)
+            return (
+                f"{opening}: the likeliest class always has at least 1/{classes}, which is above the confidence level."
+            )
+        case Cause.UNDER_LIMITS:
+            return f"{opening} under these limits."
+        case Cause.INSIDE_REJECT:
+            return f"{opening}: wherever it is the best, the confidence rule rejects."
+    if analysis.case.action == unused.action:
+        opening = f"Once everything is observed, {opening[0].lower()}{opening[1:]}"
+    no_observation = "no realistic observation" if analysis.line is not None else "no observation"
+    if unused.posterior_range is None:
+        return f"{opening}: some posteriors call for it, but {no_observation} leads to them."
+    low, high = map(probability, unused.posterior_range)
+    if low == "0":
+        span = f"below {high}"
+    elif high == "1":
+        span = f"above {low}"
+    else:
+        span = f"between {low} and {high}"
+    return f"{opening}: that takes P({scenario.classes[0]}|x) {span}, and {no_observation} leads there."
+
+
+def rule_table(analysis: Analysis, shares: bool) -> list[Block]:
+    """Return the rule with no heading or remarks. `shares` adds each row's share of the cases, where it is known."""
+    if analysis.line is not None:
+        return _region_table(analysis, analysis.line, shares)
+    if analysis.rule.table is not None:
+        return _outcome_table(analysis, analysis.rule.table, shares)
+    return _general_rule_blocks(analysis)

@@ -1,0 +1,1 @@
+"""How well the rule does: its risk, its rates and its curves."""

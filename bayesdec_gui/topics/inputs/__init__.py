@@ -1,0 +1,1 @@
+"""What a decision rests on: its tables and its data."""

@@ -1,0 +1,78 @@
+"""The list of Learn's plots, and which of them suit a lesson."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.figure import Figure, choice_or_first
+from bayesdec_gui.display.charts.marks import Chart
+from bayesdec_gui.display.charts.plot import Plot
+from bayesdec_gui.topics.learn.adopting import Adoption
+from bayesdec_gui.topics.learn.charts import conjugate, regression
+from bayesdec_gui.topics.learn.charts.thresholds import thresholds
+from bayesdec_gui.topics.learn.compare_estimates import EstimateComparison, compare_estimates, setup_in
+from bayesdec_gui.topics.learn.lessons import ConjugateLesson, lesson_of
+from bayesdec_gui.topics.learn.text.results import origin_warning
+from bayesdec_gui.util.deferred import Unavailable
+
+
+def lesson_plots(analysis: Analysis) -> list[str]:
+    """Return the names of the plots that suit the scenario's lesson. A report shows the first two."""
+    if isinstance(comparison := compare_estimates(analysis), Unavailable):
+        return []
+    lesson, adoption = comparison.lesson, comparison.adoption
+    threshold_plots = ["thresholds"] if isinstance(adoption, Adoption) and adoption.variables else []
+    if isinstance(lesson, ConjugateLesson):
+        names = ["parameter", *threshold_plots, "fading", "prediction"]
+    else:
+        names = ["data", "weights", "ridge", "traces", *threshold_plots]
+        slope_plots = ["slopes", "fans"] if lesson.is_a_line else []
+        names = [*slope_plots, *names] if lesson.prior in ("flat", "angle") else [*names, *slope_plots]
+    return [f"learn-{name}" for name in names]
+
+
+def _subjects(name: str, analysis: Analysis) -> Sequence[str]:
+    """Return the parameters among which the named plot offers a choice, if any."""
+    names = lesson_of(setup_in(analysis)).names
+    if name in ("data", "weights"):
+        slopes = names[1:]
+        shown_at_once = 2 if name == "weights" else 1
+        return slopes if len(slopes) > shown_at_once else ()
+    return names if name in ("parameter", "prediction", "fading", "traces") else ()
+
+
+def _entry(name: str, label: str, build: Callable[[EstimateComparison, int], Chart]) -> tuple[str, Plot]:
+    """Return a plot's key and its catalogue entry. `build` is given the position of the chosen parameter."""
+
+    def chart(analysis: Analysis, figure: Figure) -> Chart:
+        comparison = EstimateComparison(analysis)
+        names = comparison.lesson.names
+        built = build(comparison, names.index(choice_or_first(figure.subject, names)))
+        if name == "fans" or not (warning := origin_warning(analysis)):  # the fans show no cases
+            return built
+        title = f"{built.title} (simulated cases)" if comparison.setup.simulated else built.title
+        return replace(built, title=title, caption=[*built.caption, warning])
+
+    def needs(analysis: Analysis) -> bool:
+        return analysis.scenario.learning is not None and f"learn-{name}" in lesson_plots(analysis)
+
+    return f"learn-{name}", Plot(
+        label, chart, axes=0, subjects=partial(_subjects, name), height=60, needs=needs, paired=True
+    )
+
+
+LESSONS = dict(
+    [
+        _entry("parameter", "Prior and posterior", conjugate.parameter),
+        _entry("prediction", "The next case", conjugate.prediction),
+        _entry("fading", "The prior fading", conjugate.fading),
+        _entry("thresholds", "Three thresholds", thresholds),
+        _entry("data", "Cases and fits", regression.data),
+        _entry("weights", "Two weights", regression.weights),
+        _entry("ridge", "Ridge path", regression.ridge),
+        _entry("traces", "Sampler's traces", regression.traces),
+        _entry("slopes", "Slope or angle", regression.slopes),
+        _entry("fans", "Fans of lines", regression.fans),
+    ]
+)

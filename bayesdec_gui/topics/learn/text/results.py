@@ -1,0 +1,268 @@
+"""The Learn workspace's answer as sentences and tables: the three estimates, and how far to trust them."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Paragraph
+from bayesdec_gui.display.formats import as_sentence, entered_text, from_log, number, probability, to_step
+from bayesdec_gui.evaluation.intervals import Z_95
+from bayesdec_gui.fitting.mcmc import CORRELATION_TIMES_NEEDED, R_HAT_ALLOWED, Chains
+from bayesdec_gui.model.learning_setup import ESTIMATORS, Estimator, Learning, LearningModel, NamedPrior
+from bayesdec_gui.model.likelihoods.density import Density, parameters
+from bayesdec_gui.topics.learn.compare_estimates import (
+    EstimateComparison,
+    Estimates,
+    compare_estimates,
+    setup_in,
+)
+from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson
+from bayesdec_gui.topics.learn.setup_edits import is_a_sample
+from bayesdec_gui.topics.learn.text.decisions import ESTIMATES, MOST_CLASSES, decision_blocks
+from bayesdec_gui.util.deferred import Pending, Unavailable
+from bayesdec_gui.util.words import join_words
+
+MEANINGS: dict[Estimator, str] = {
+    "ml": "ML (maximum likelihood) is the value under which the cases are likeliest.",
+    "map": "MAP (maximum a posteriori) is the peak of prior × likelihood.",
+    "predictive": "Bayes averages over the whole posterior.",
+}
+TOPICS: dict[LearningModel, str] = {
+    "proportion": "a proportion",
+    "normal": "a normal's mean and sd",
+    "normal-known-sd": "a normal's mean, with its sd known",
+    "poisson": "a Poisson rate",
+    "linear": "linear regression",
+    "logistic": "logistic regression",
+}
+PRIORS: dict[NamedPrior, str] = {
+    "flat": "flat",
+    "jeffreys": "Jeffreys",
+    "ridge": "Gaussian on the slopes (ridge)",
+    "gaussian": "Gaussian on every weight",
+    "angle": "flat in the angle",
+}
+_MOST_TALLIED = 6
+
+
+def cases_text(setup: Learning) -> str:
+    """Summarise the cases on one line: how often each occurs if they are of few kinds, and otherwise the first few."""
+    counts = Counter(" ".join(map(entered_text, case)) for case in setup.cases)
+    if len(counts) <= _MOST_TALLIED and len(counts) < len(setup.cases):
+        listed = [f"{count:,} × “{case}”" for case, count in counts.items()]
+    else:
+        listed = [" ".join(map(entered_text, case)) for case in setup.cases[:30]]
+    return f"{', '.join(setup.columns)}: {';  '.join(listed)}"
+
+
+def origin_warning(analysis: Analysis) -> str:
+    """Return a sentence that says the lesson's cases are not the user's own, or not all of theirs; or else ""."""
+    setup = setup_in(analysis)
+    if setup.simulated:
+        return "These cases are simulated from the scenario. They are not your data."
+    if is_a_sample(setup):
+        return "These cases are made up, as an example. They are not your data."
+    if analysis.scenario.learning is None and analysis.data is not None:
+        return f"These are {len(setup.cases):,} of your {len(analysis.data.dataset):,} rows, picked at random."
+    return ""
+
+
+def learning_blocks(analysis: Analysis) -> list[Block]:
+    """Describe the scenario's lesson in full: the estimates, their decisions, and the model's details."""
+    if isinstance(comparison := compare_estimates(analysis), Unavailable):
+        return unsuitable_blocks(comparison)
+    details = prediction_blocks if isinstance(comparison.lesson, ConjugateLesson) else sampler_blocks
+    answer, *estimates = estimate_blocks(comparison)
+    blocks = [answer, *warning_blocks(comparison), *estimates, *decision_blocks(comparison)]
+    return [*blocks, *(prior_blocks(comparison) if comparison.setup.is_regression else []), *details(comparison)]
+
+
+def unsuitable_blocks(problem: Unavailable) -> list[Block]:
+    """Say why the cases give no lesson."""
+    return [Paragraph(as_sentence(f"these cases do not suit the model: {problem.reason}"))]
+
+
+def warning_blocks(comparison: EstimateComparison) -> list[Block]:
+    """Warn of cases that are not the user's, of estimates that are extreme or missing, and of a poor sampling."""
+    warnings = [origin_warning(comparison.analysis), *comparison.lesson.remarks, *convergence_warning(comparison)]
+    sampling = comparison.sampling
+    if isinstance(sampling, Pending) and sampling != Pending():  # any but the usual message says why it has stopped
+        warnings.insert(0, sampling.message)
+    return [Paragraph(text) for text in warnings if text]
+
+
+def estimate_blocks(comparison: EstimateComparison, position: int | None = None) -> list[Block]:
+    """Say what the cases show of the parameter at `position`, by default the main one, and tabulate every estimate."""
+    estimates, used, lesson = comparison.estimates, comparison.setup.cases_used, comparison.lesson
+    main = estimates[main_parameter(comparison) if position is None else position]
+    cases = f"{used:,} {'simulated ' if comparison.setup.simulated else ''}{'case' if used == 1 else 'cases'}"
+    if main.interval is None:
+        verdict = "is being worked out" if isinstance(main.mean, Pending) else "has no interval yet"
+    else:
+        low, high = (to_step(end, (main.interval[1] - main.interval[0]) / 10) for end in main.interval)
+        verdict = f"is between {low} and {high}, with a probability of {'' if comparison.is_exact else 'about '}95%"
+        if isinstance(lesson, RegressionLesson) and lesson.is_noise_guessed:
+            verdict += f", but only if the noise's sd is {number(lesson.sds[0])}, which is a guess"
+    subject = main.name if main.name.startswith("P(") else f"the {main.name}"
+    if isinstance(lesson, ConjugateLesson) and lesson.classes and not lesson.outcomes:
+        subject = f"for “{lesson.column}”, {subject}"
+    if (noise := comparison.noise_estimates) is not None:
+        estimates.append(noise)
+    header = ("", "ML", "MAP", "posterior mean", "95% credible interval")
+    return [
+        Paragraph(f"From {cases} and the prior, {subject} {verdict}.", strong=True),
+        Grid([_estimates_row(each, comparison.is_exact, each is noise) for each in estimates], header),
+        Paragraph(f"{MEANINGS['ml']} {MEANINGS['map']}", quiet=True),
+    ]
+
+
+def main_parameter(comparison: EstimateComparison) -> int:
+    """Return the position of the parameter that people ask about first, which in a regression is a slope."""
+    return 1 if comparison.setup.is_regression else 0
+
+
+def _estimates_row(estimates: Estimates, is_exact: bool, is_rough: bool) -> list[str]:
+    """Return one parameter's row of the table, with digits to suit the width of its credible interval."""
+    interval = estimates.interval
+    width = interval[1] - interval[0] if interval else math.inf
+
+    def value_text(value: float | Pending, key: str, is_sampled: bool = False) -> str:
+        if isinstance(value, Pending):
+            return "…"
+        if math.isnan(value):
+            return "none"
+        if is_sampled:
+            return f"≈ {to_step(value, width / 30)}"
+        text = max(number(value), to_step(value, width / 100), key=len)
+        numerator, denominator = estimates.fractions.get(key, (0.0, 0.0))
+        # Halves count as simple, because Jeffreys's prior adds them.
+        is_simple = all(float(2 * part).is_integer() and part < 1e5 for part in (numerator, denominator))
+        return f"{number(numerator, 7)}/{number(denominator, 7)} = {text}" if denominator > 1 and is_simple else text
+
+    if not interval:
+        interval_cell = "…" if isinstance(estimates.mean, Pending) else "none"
+    elif is_exact and not is_rough:
+        interval_cell = " to ".join(max(number(end), to_step(end, width / 100), key=len) for end in interval)
+    else:
+        interval_cell = "≈ " + " to ".join(to_step(end, width / 30) for end in interval)
+    return [
+        estimates.name,
+        value_text(estimates.ml, "ml"),
+        value_text(estimates.map, "map"),
+        value_text(estimates.mean, "mean", is_sampled=not is_exact),
+        interval_cell,
+    ]
+
+
+def _prediction_text(lesson: ConjugateLesson, prediction: Density | list[float] | None) -> str:
+    """Describe a prediction by its distribution, or by its likeliest outcome."""
+    if prediction is None:
+        return "none"
+    if isinstance(prediction, Density):
+        if prediction.support == (0, 0):
+            return "always 0"
+        values = (f"{name} {number(getattr(prediction, name))}" for name in parameters(type(prediction)))
+        return f"{prediction.family().replace('_', ' ')}: {', '.join(values)}"
+    highest = max(prediction)
+    likeliest = [f"“{name}”" for name, p in zip(lesson.outcomes, prediction, strict=True) if p >= highest * (1 - 1e-12)]
+    each = "each " if len(likeliest) > 1 else ""
+    return f"{join_words(likeliest, 'or')}, {each}with probability {probability(highest, 4)}"
+
+
+def prediction_blocks(comparison: EstimateComparison) -> list[Block]:
+    """Describe each estimate's prediction for the next case, then the posterior and the evidence."""
+    lesson = comparison.lesson
+    assert isinstance(lesson, ConjugateLesson)
+    rows: list[Sequence[str | ColouredName]] = []
+    formulas = []
+    for k, name in enumerate(lesson.groups[:MOST_CLASSES]):
+        class_cell = [name] if name else []
+        rows += [
+            (ESTIMATES[how], *class_cell, _prediction_text(lesson, lesson.prediction(k, how))) for how in ESTIMATORS
+        ]
+        if lesson.posteriors[k].proper:
+            family, values = lesson.posteriors[k].formula
+            formula = f"{family}({', '.join(number(value, 6) for value in values)})"
+            formulas.append(f"{formula} for “{name}”" if name else formula)
+    text = f"The posterior is {join_words(formulas)}. " if formulas else ""
+    if (log_evidence := lesson.log_evidence) is None:
+        text += "The cases have no marginal likelihood, because this prior is improper: its area is infinite."
+    else:
+        given = ", given their classes," if lesson.classes else ""
+        text += f"The marginal likelihood (evidence) of these cases in this order{given} is {from_log(log_evidence)}."
+    if lesson.setup.model == "normal":
+        text += " ML and MAP are peaks over the mean and the variance together."
+    whose = f" of “{lesson.groups[0]}”" if lesson.classes else ""
+    prediction = lesson.prediction(0, "predictive")
+    answer = f"Averaging over the whole posterior, the next case{whose} "
+    if prediction is None:
+        answer += "cannot be predicted yet."
+    elif isinstance(prediction, Density):
+        low, high = (number(end, 3) for end in prediction.quantiles(np.array([-Z_95, Z_95])))
+        answer += f"falls from {low} to {high}, with a probability of {'at least ' if prediction.counts else ''}95%."
+    else:
+        answer += f"is most likely {_prediction_text(lesson, prediction)}."
+    formulas_fold = Fold("The posterior as a formula", lambda: [Paragraph(text)])
+    return [Paragraph(answer, strong=True), Grid(rows, text_columns=3), formulas_fold]
+
+
+def convergence_warning(comparison: EstimateComparison) -> list[str]:
+    """Return a list of one warning if the sampler has run and has not converged, and otherwise an empty list."""
+    if comparison.chains is None or comparison.chains.converged:
+        return []
+    return [
+        "Warning: the sampler has not converged, so do not trust the figures that it gave. Give it more steps, "
+        "under “Can the sampler be trusted?”."
+    ]
+
+
+def prior_blocks(comparison: EstimateComparison) -> list[Block]:
+    """Say how far the prior moves the main estimate, and what a regression's prior amounts to."""
+    lesson, main = comparison.lesson, comparison.estimates[main_parameter(comparison)]
+    subject = main.name if main.name.startswith("P(") else f"the {main.name}"
+    if math.isnan(main.ml) or math.isnan(main.map):
+        answer = f"There is no {'ML' if math.isnan(main.ml) else 'MAP'} estimate of {subject} to compare with."
+    elif number(main.ml) == number(main.map):
+        answer = f"This prior leaves {subject} where the cases alone put it: ML and MAP are both {number(main.ml)}."
+    else:
+        answer = f"The prior moves {subject} from {number(main.ml)} (ML) to {number(main.map)} (MAP)."
+    blocks: list[Block] = [Paragraph(answer, strong=True)]
+    if not isinstance(lesson, RegressionLesson):
+        return [*blocks, Paragraph("The more cases there are, the less the prior matters.")]
+    regression = lesson.regression
+    notes = [f"The weights give the log odds of “{name}”." for name in lesson.classes[:1]]
+    if lesson.prior in ("ridge", "gaussian"):
+        fit = "the squared error + λ‖w‖²" if regression.noise else "the log loss + λ‖w‖²/2"
+        ratio = f"({entered_text(regression.noise or 1.0)} / {entered_text(regression.width)})²"
+        notes.append(
+            f"This prior is regularisation: MAP minimises {fit}, with λ = {ratio} = "
+            f"{number(regression.penalty_strength)}. A wide prior returns to ML."
+        )
+    elif lesson.is_a_line:
+        notes.append("A prior that is flat in the slope is not flat in the angle: it favours steep lines.")
+    return [*blocks, *map(Paragraph, notes)]
+
+
+def sampler_blocks(comparison: EstimateComparison) -> list[Block]:
+    """Say whether a regression's sampler has converged, and tabulate its diagnostics."""
+    lesson = comparison.lesson
+    if not isinstance(chains := comparison.sampling, Chains):
+        return [Paragraph(chains.message if isinstance(chains, Pending) else chains.reason, quiet=True)]
+    verdict = "has converged, so its draws can be trusted" if chains.converged else "has not converged"
+    rows = [
+        (name, to_step(mean, error), number(error, 2), f"{size:,.0f}", f"{r_hat:.3f}")
+        for name, mean, error, size, r_hat in zip(
+            lesson.names, chains.mean, chains.error, chains.effective_size, chains.r_hat, strict=True
+        )
+    ]
+    header = ("Weight", "sampled mean", "Monte Carlo error", "effective sample size", "R-hat")
+    method = (
+        f"The sampler (emcee) runs {chains.trace.shape[1]} random walks of {comparison.setup.steps:,} steps over the "
+        f"posterior, from the seed {comparison.setup.seed}, and drops the first third. The effective sample size is "
+        "how many independent draws would do as well. R-hat is near 1 when the walks agree. Converged means an R-hat "
+        f"of at most {R_HAT_ALLOWED}, and {CORRELATION_TIMES_NEEDED} effective draws from each walk."
+    )
+    return [Paragraph(f"The sampler {verdict}.", strong=True), Grid(rows, header), Paragraph(method, quiet=True)]

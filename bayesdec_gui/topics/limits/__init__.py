@@ -1,0 +1,1 @@
+"""How the rule stands against its limits, and what they cost."""

@@ -1,0 +1,68 @@
+"""The plot of what a limit costs at each of its rates."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.figure import Figure, choice_or_first
+from bayesdec_gui.display.charts.marks import Chart, Curve, Dot, Drag, Guide, Mark, Point
+from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired, pending_chart
+from bayesdec_gui.display.colours import HIGHLIGHT
+from bayesdec_gui.display.formats import as_sentence, number
+from bayesdec_gui.editing.edits.shares import with_item
+from bayesdec_gui.model.rate_names import rate_name, short_rate_name
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.util.deferred import Pending, Unavailable
+from bayesdec_gui.util.numerals import percent_text, round_significant, rounded
+
+_TITLE = "What the limit costs"
+
+
+def limit_names(analysis: Analysis) -> list[str]:
+    """Return a label for each limit. Two limits on one rate have the same."""
+    return list(map(short_rate_name, analysis.scenario.limits))
+
+
+def limit_cost_chart(analysis: Analysis, figure: Figure) -> Chart:
+    """Plot the risk that one limit adds against its rate in per cent, with the limit as a handle to drag."""
+    assert analysis.limits is not None
+    scenario, names = analysis.scenario, limit_names(analysis)
+    position = names.index(choice_or_first(figure.subject, names))
+    limit = scenario.limits[position]
+    if analysis.pending_rule is not None:
+        return pending_chart(_TITLE, analysis.pending_rule)
+    if isinstance(analysis.limits.cases, Unavailable):
+        return empty_chart(_TITLE, as_sentence(f"the limits cannot be solved: {analysis.limits.cases.reason}"))
+    if isinstance(curve := analysis.ask(analysis.limits.cost_curve(position, analysis.effort.limit_rates)), Pending):
+        return pending_chart(_TITLE, curve)
+    rates, costs = curve
+    if np.isnan(costs).all():
+        return empty_chart(_TITLE, "At none of these rates can the limits all be met.")
+
+    def move(_: Point, end: Point, pixel: Point) -> Scenario:
+        rate = round_significant(min(max(rounded(end.x, 3 * pixel.x), 0), 100) / 100)
+        return replace(scenario, limits=with_item(scenario.limits, position, limit.changed(rate=rate)))
+
+    drag, present = Drag("the limit", move), float(np.interp(limit.rate, rates, costs))
+    marks: list[Mark] = [
+        Curve(100 * rates, costs, colour_id=0, key="the best rule at each rate"),
+        Guide(100 * limit.rate, f"limit {percent_text(limit.rate)}", handle=True, drag=drag),
+    ]
+    if not np.isnan(present):
+        marks.append(Dot(Point(100 * limit.rate, present), "centre", number(present, 3), colour_id=HIGHLIGHT))
+    # The cost can soar as the rate nears 0, so the lowest rates do not set the y axis.
+    shown = costs[(rates >= min(limit.rate, rates[-1] / 2) / 2) & ~np.isnan(costs)]
+    caption = ["The other limits stay as they are."] if len(names) > 1 else []
+    if np.isnan(costs[0]):
+        caption.append("To the left of the curve, the limits cannot all be met.")
+    return paired(
+        _TITLE,
+        (f"limit on {rate_name(limit)}, in %", "added cost per case"),
+        ((0.0, 102 * float(rates[-1])), padded_range([0.0, *shown])),
+        marks,
+        paired=False,
+        pick=drag,
+        hint="Drag the limit.",
+        caption=caption,
+    )

@@ -1,0 +1,1 @@
+"""The paragraph that says how a report's figures were found."""

@@ -1,0 +1,137 @@
+"""Writes the paragraph that says how a report's figures were found, as the methods section of a paper would."""
+
+import numpy as np
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.document import Block, Paragraph
+from bayesdec_gui.display.formats import abbreviate, count_text, percent
+from bayesdec_gui.evaluation.folds import FOLDS
+from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.rate_names import rate_name
+from bayesdec_gui.model.scenario import only_scores, variables
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.backtest.result import requested_backtest, requested_comparison
+from bayesdec_gui.topics.evaluate.result import Metrics
+from bayesdec_gui.util.numerals import percent_text
+from bayesdec_gui.util.words import join_words
+
+_MODELS = {
+    "qda": "quadratic discriminant analysis",
+    "lda": "linear discriminant analysis",
+    "naive": "a naive Bayes model",
+    "logistic": "logistic regression",
+}
+_ESTIMATES = {
+    "ml": "maximum likelihood",
+    "map": "the posterior mode",
+    "predictive": "the posterior predictive distribution",
+}
+
+
+def methods_blocks(analysis: Analysis) -> list[Block]:
+    """Return one paragraph on the data, the model, the rule, the intervals and any comparison."""
+    data, sentences = analysis.data, []
+    if data is not None:
+        sentences += [_cases_text(analysis, data), _model_text(analysis, data)]
+    sentences += _rule_sentences(analysis)
+    if (metrics := Metrics.of(analysis)) is not None and metrics.evaluator.data is not None:
+        sentences += _evaluation_sentences(metrics)
+    sentences += _check_sentences(analysis)
+    return [Paragraph(" ".join([*sentences, "The analysis was made with BayesDec."]))]
+
+
+def _cases_text(analysis: Analysis, data: AlignedData) -> str:
+    dataset = data.dataset
+    sizes = [f"{count_text(n)} “{name}”" for n, name in zip(dataset.counts, analysis.scenario.classes, strict=True)]
+    text = f"We analysed {count_text(dataset.counts.sum())} cases ({join_words(abbreviate(sizes))})"
+    if left_out := join_words([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
+        text += f", after leaving out {left_out}"
+    return f"{text}."
+
+
+def _model_text(analysis: Analysis, data: AlignedData) -> str:
+    names = join_words(abbreviate([f"“{each.name}”" for each in variables(analysis.scenario)]))
+    if analysis.rule.table is not None and data.data_spec.fit is not None and not data.data_spec.fit.shrinkage:
+        return f"The results of {names} were tabulated against the true class."
+    if (fit := data.data_spec.fit) is not None:
+        metrics = Metrics.of(analysis)
+        is_as_fitted = metrics is None or analysis.ask(metrics.evaluator.is_as_fitted) is not False
+        change = "" if is_as_fitted else "; the likelihoods in use differ from a fit to these cases"
+        return (
+            f"The classes were modelled from {names} by {_MODELS[fit.model]}, using {_ESTIMATES[fit.estimate]}{change}."
+        )
+    if (scores := only_scores(analysis.scenario)) is not None and scores.calibration.is_fitted:
+        return f"Values of {names} were turned into probabilities by {scores.calibration.procedure}."
+    return f"Values of {names} were used without calibration."
+
+
+def _rule_sentences(analysis: Analysis) -> list[str]:
+    scenario, words = analysis.scenario, terms(analysis.scenario)
+    priors = [f"{percent(prior)} for “{name}”" for name, prior in zip(scenario.classes, scenario.priors, strict=True)]
+    own = ", which differs from case to case" if analysis.losses.per_case else ""
+    sentences = [
+        f"Each case was given the action of {words.best} expected {words.payoff}, by Bayes' rule with prior "
+        f"probabilities of {join_words(abbreviate(priors))} and the stated {words.payoff} table{own}."
+    ]
+    if analysis.losses.matrix.shape == (2, 2) and not analysis.losses.per_case and not scenario.limits:
+        costs = np.ptp(analysis.losses.matrix, axis=1) * scenario.priors
+        if np.isclose(costs[0], costs[1], rtol=1e-9, atol=0):
+            sentences.append("These losses make the rule the one that maximises Youden's index.")
+    if (level := analysis.policy.confidence_level) is not None:
+        sentences.append(f"A case was left undecided if no posterior probability exceeded {level:g}.")
+    limits = [
+        f"{rate_name(each)} to at most {percent_text(each.rate)}"
+        + ("" if each.confidence is None else f" (with {percent_text(each.confidence)} confidence for new cases)")
+        for each in scenario.limits
+    ]
+    if limits and analysis.limits is not None and analysis.limits.solution.get().obstacle is None:
+        sentences.append(f"The rule was constrained to keep {join_words(limits)}.")
+    return sentences
+
+
+def _evaluation_sentences(metrics: Metrics) -> list[str]:
+    effort, sentences = metrics.analysis.effort, []
+    if metrics.basis == "training data":
+        text = "Performance was measured on the cases that the rule was derived from, and so is optimistic"
+        if isinstance(metrics.held_out, RuleMetrics):
+            text += f"; the loss was also estimated by stratified {FOLDS}-fold cross-validation of the whole procedure"
+        sentences.append(f"{text}.")
+    sentences.append(
+        "Intervals are at 95%: Wilson's score interval for sensitivity, specificity and other proportions, and "
+        "Koopman's for likelihood ratios. Predictive values and their intervals follow from the likelihood ratios at "
+        "the stated priors. The interval of the expected loss is from a Bayesian bootstrap within classes "
+        f"({effort.recounts:,} draws), with half a case added at the least and at the greatest loss."
+    )
+    if metrics.evaluator.has_curves:
+        sentences.append(
+            "The area under the ROC curve (AUC) has DeLong's interval, and the bands of curves are pointwise."
+        )
+    if isinstance(metrics.cut_intervals, list) and metrics.cut_intervals:
+        sentences.append(f"Intervals of cut-offs are percentiles of {effort.refits:,} bootstrap refits within classes.")
+    return sentences
+
+
+def _check_sentences(analysis: Analysis) -> list[str]:
+    checks, sentences = analysis.checks, []
+    if (
+        checks.source is not None
+        and not checks.source.is_own_data
+        and analysis.peek(requested_backtest(analysis)) is not None
+    ):
+        mix = "weighted to the stated priors" if checks.at_priors else "at their own mix of classes"
+        sentences.append(
+            f"The unchanged rule was then applied to the cases in {checks.source.name(analysis.scenario)}, {mix}."
+        )
+    if checks.rivals and analysis.peek(requested_comparison(analysis)) is not None:
+        names = join_words([f"“{each.name}”" for each in checks.rivals])
+        aucs = (
+            ", and AUCs by DeLong's two-sided test for correlated curves" if len(analysis.scenario.classes) == 2 else ""
+        )
+        sentences.append(
+            f"The rule was compared with {names} on the cases that had every value: mean losses by a Bayesian "
+            f"bootstrap of the paired differences{aucs}."
+        )
+        if len(checks.rivals) > 1:
+            sentences.append("No adjustment was made for multiple comparisons.")
+    return sentences

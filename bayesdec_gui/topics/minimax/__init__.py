@@ -1,0 +1,1 @@
+"""The rule to take if the priors are unknown."""

@@ -1,0 +1,1 @@
+"""Which tests to order, in which order, before acting."""

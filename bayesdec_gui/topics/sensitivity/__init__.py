@@ -1,0 +1,1 @@
+"""Which changes to the inputs would change the decision."""

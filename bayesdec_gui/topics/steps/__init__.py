@@ -1,0 +1,1 @@
+"""The worked steps from the priors to the action."""

@@ -1,0 +1,21 @@
+"""Works out each action's risk for a case."""
+
+from bayesdec_gui.display.document import Equations, Step
+from bayesdec_gui.display.notation.templates import equation, maths
+from bayesdec_gui.display.notation.tree import joined, operation, rounded, rounded_probability
+from bayesdec_gui.model.terms import Terms
+from bayesdec_gui.rule.case import Case
+
+
+def risk_step(case: Case, wording: Terms) -> Step:
+    """Return the step that computes each action's risk, as the sum over the classes of loss × posterior."""
+    posteriors, risk = list(map(rounded_probability, case.posteriors)), maths(wording.symbol)
+    given = "{} | x" if case.observed else "{}"
+    action_at_x, class_at_x = (maths(given, maths(each)) for each in "αC")
+    rows = [equation("{}({}) = ∑ {}(C, α) P({})", risk, action_at_x, wording.payoff, class_at_x)]
+    for action, losses, value in zip(case.policy.actions, case.policy.typical_losses.T, case.risks, strict=False):
+        products = (operation("*", *pair) for pair in zip((wording.sign * losses).tolist(), posteriors, strict=True))
+        result = rounded(wording.shown(value))
+        rows.append(equation("{}({}) = {} = {}", risk, maths(given, action), joined("+", products), result))
+    belief = "posterior" if case.observed else "prior"
+    return f"{wording.heading} of each action: {wording.payoff} × {belief}, summed", [Equations(rows)]

@@ -1,0 +1,81 @@
+"""The charts of uncertain inputs: each action's chance of being the best, and what each input is worth knowing."""
+
+import numpy as np
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.figure import Figure, choice_or_first, other_variables_caption
+from bayesdec_gui.display.charts.marks import Bars, Chart, Curve, Guide, Mark, Whisker
+from bayesdec_gui.display.charts.plot import axis_names
+from bayesdec_gui.display.charts.standalone import empty_chart, paired, pending_chart
+from bayesdec_gui.display.colours import MUTED, action_colours
+from bayesdec_gui.display.formats import as_sentence, entered_text, number
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.topics.decide.charts.axis_choice import default_range
+from bayesdec_gui.topics.uncertainty import result as results
+from bayesdec_gui.util.deferred import Pending, Unavailable
+
+_POINTS = 161
+_MOST_BARS = 6
+_GROUP_WIDTH = 0.8
+
+
+def _stand_in(title: str, result: Pending | Unavailable) -> Chart:
+    return (
+        pending_chart(title, result) if isinstance(result, Pending) else empty_chart(title, as_sentence(result.reason))
+    )
+
+
+def chance_chart(analysis: Analysis, figure: Figure) -> Chart:
+    """Plot each action's chance of being the best, along one variable."""
+    title, name = "Chance of being the best", choice_or_first(figure.subject, axis_names(analysis.scenario))
+    slicer = figure.slicer(analysis, [name])
+    rule = analysis.axis or slicer.along(name)
+    if isinstance(rule, Rule1D):
+        x_range = default_range(analysis, rule)
+        x = np.linspace(*x_range, _POINTS).clip(*rule.domain)
+        x = np.unique(np.round(x) if rule.is_discrete else x)
+        found = analysis.ask(results.chances_along(analysis, rule, slicer.held, x))
+    else:
+        x, x_range = np.arange(len(rule.outcomes), dtype=float), (-0.5, len(rule.outcomes) - 0.5)
+        found = analysis.ask(results.chances_by_outcome(analysis, name, slicer.held))
+    if isinstance(found, Pending | Unavailable):
+        return _stand_in(title, found)
+    marks, width = list[Mark](), _GROUP_WIDTH / len(found)
+    for a, (y, action, colour_id) in enumerate(
+        zip(found, analysis.policy.actions, action_colours(analysis), strict=True)
+    ):
+        if rule.outcomes:
+            marks.append(Bars(x, y, (a + 0.5) * width - _GROUP_WIDTH / 2, width, colour_id=colour_id, key=action))
+        else:
+            marks.append(Curve(x, y, colour_id=colour_id, key=action))
+    if not rule.outcomes and (at := rule.position_of(analysis.scenario.observation)) is not None:
+        marks.append(Guide(at, f"x = {entered_text(at)}", dash="dotted"))
+    caption = other_variables_caption(analysis, slicer, [name])
+    return paired(
+        title, (rule.name, "probability"), (x_range, (0.0, 1.0)), marks, x_names=rule.outcomes, caption=caption
+    )
+
+
+def worth_chart(analysis: Analysis, _: Figure) -> Chart:
+    """Plot bars for what it is worth to know each uncertain input exactly, from the most valuable."""
+    title = "The worth of knowing exactly"
+    if isinstance(found := analysis.ask(results.values(analysis)), Pending | Unavailable):
+        return _stand_in(title, found)
+    ranked = sorted(found.each.items(), key=lambda item: -item[1].value)[:_MOST_BARS]
+    names, worths = (
+        [*(name or "priors" for name, _ in ranked), "all"],
+        [*(worth for _, worth in ranked), found.everything],
+    )
+    x, y = np.arange(len(names), dtype=float), np.array([each.value for each in worths])
+    marks: list[Mark] = [
+        Bars(
+            x, y, 0.0, 0.6, [number(each, 2) for each in y], [name == "all" for name in names], colour_id=0, key="value"
+        ),
+        *(
+            Whisker(at, (max(w.value - w.error, 0), w.value + w.error), colour_id=MUTED)
+            for at, w in zip(x, worths, strict=True)
+        ),
+    ]
+    ranges = (-0.5, len(x) - 0.5), (0.0, 1.15 * float(y.max()) or 1.0)
+    return paired(title, ("", f"{terms(analysis.scenario).payoff} for this case"), ranges, marks, x_names=names)
