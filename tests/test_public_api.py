@@ -47,6 +47,13 @@ def test_the_docstring_lists_every_parameter_and_the_result(name):
 def test_importing_the_package_loads_no_heavy_library_and_no_results():
     program = "import sys, bayesdec_gui; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
-    unwanted = ("PySide6", "sklearn", "polars", "scipy.stats", "scipy.optimize", "bayesdec_gui.charts")
-    unwanted += ("bayesdec_gui.core.what_if", "bayesdec_gui.core.learn", "bayesdec_gui.core.evaluation")
+    unwanted = (
+        "PySide6",
+        "sklearn",
+        "polars",
+        "scipy.stats",
+        "scipy.optimize",
+        "bayesdec_gui.topics",
+        "bayesdec_gui.evaluation",
+    )
     assert not [name for name in loaded if name.startswith(unwanted)]

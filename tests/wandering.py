@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog,
 
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.inputs import input_sheets
 from bayesdec_gui.catalogue.answer import overall_blocks
 from bayesdec_gui.catalogue.plots import charts
 from bayesdec_gui.catalogue.sections import Request
@@ -34,7 +35,6 @@ from bayesdec_gui.gui.workspaces import evaluate
 from bayesdec_gui.topics.decide.text.verdict import verdict
 from bayesdec_gui.topics.exercises.sheet import draw_sheet
 from bayesdec_gui.topics.exercises.text.sheet import exercise_blocks
-from bayesdec_gui.topics.sensitivity.inputs import input_sheets
 from bayesdec_gui.topics.steps.text import step_blocks
 from problems import binormal, random_scenario
 

@@ -73,8 +73,8 @@ def evaluate(
     (0.5, 'treat')
     """
     from bayesdec_gui.api.results.answers import Evaluation
-    from bayesdec_gui.catalogue.answer import impossible_text
     from bayesdec_gui.files.data import analysis_with_data
+    from bayesdec_gui.topics.decide.text.decision import impossible_text
 
     check_is_a_scenario(scenario)
     analysis = analysis_with_data(scenario if at is None else replace(scenario, observation=at))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.catalogue.plots import FIGURE, PLOTS, plane_variables, plots_for, stacks_for
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.topics.sensitivity.inputs import scenario_inputs
 from bayesdec_gui.util.checks import ScenarioError
 
 

@@ -6,15 +6,14 @@ from typing import Literal, NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import trial_of
+from bayesdec_gui.analysis.inputs import swept_inputs
 from bayesdec_gui.catalogue.answer import (
     band_blocks,
     boundary_blocks,
-    data_blocks,
     decision_blocks,
     limit_blocks,
     pinned_blocks,
     summary_blocks,
-    trial_blocks,
     warning_blocks,
 )
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
@@ -26,18 +25,19 @@ from bayesdec_gui.topics.decide.text.rule import rule_blocks
 from bayesdec_gui.topics.evaluate import json_keys as evaluation
 from bayesdec_gui.topics.evaluate.overall_text import file_performance_blocks
 from bayesdec_gui.topics.information.text import information_blocks
+from bayesdec_gui.topics.inputs.data_text import data_blocks
 from bayesdec_gui.topics.inputs.text import input_blocks
 from bayesdec_gui.topics.learn import json_keys as learning
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
 from bayesdec_gui.topics.learn.text.results import learning_blocks
 from bayesdec_gui.topics.limits.json_keys import limit_results
-from bayesdec_gui.topics.minimax.text import cut_blocks, minimax_blocks
+from bayesdec_gui.topics.minimax.text import minimax_blocks
 from bayesdec_gui.topics.plans.text import plan_blocks
 from bayesdec_gui.topics.sensitivity import json_keys as what_if
 from bayesdec_gui.topics.sensitivity.flips import sensitivities
-from bayesdec_gui.topics.sensitivity.inputs import swept_inputs
 from bayesdec_gui.topics.sensitivity.text import sensitivity_blocks, sweep_blocks, triangle_blocks
 from bayesdec_gui.topics.steps.text import step_blocks
+from bayesdec_gui.topics.threshold.text import cut_blocks, trial_blocks
 from bayesdec_gui.topics.uncertainty.json_keys import strategy_results, uncertainty_results
 from bayesdec_gui.topics.uncertainty.text import uncertainty_blocks
 from bayesdec_gui.util.deferred import Pending, Unavailable

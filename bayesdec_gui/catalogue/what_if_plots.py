@@ -5,16 +5,18 @@ from typing import Any
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import has_curves
+from bayesdec_gui.analysis.inputs import positive_first
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Chart
 from bayesdec_gui.display.charts.plot import Plot, axis_names
 from bayesdec_gui.model.scenario import has_uncertain_inputs
+from bayesdec_gui.topics.information.charts import information_chart
 from bayesdec_gui.topics.limits import charts as limits
 from bayesdec_gui.topics.minimax import charts as criteria
 from bayesdec_gui.topics.plans import charts as plans
 from bayesdec_gui.topics.plans.tests import available
 from bayesdec_gui.topics.sensitivity import charts as sensitivity
-from bayesdec_gui.topics.sensitivity.inputs import positive_first
+from bayesdec_gui.topics.threshold.charts import cut_chart
 from bayesdec_gui.topics.uncertainty import charts as uncertainty
 
 
@@ -70,7 +72,7 @@ WHAT_IF = {
         lambda each: len(each.scenario.classes) == 3 and each.policy.follows_risks,
         height=105,
     ),
-    "cut": _plot("The cost of each cut", criteria.cut_chart, _has_one_cost_ratio),
+    "cut": _plot("The cost of each cut", cut_chart, _has_one_cost_ratio),
     "minimax": _plot(
         "Minimax", criteria.minimax_chart, _has_performance, subjects=lambda each: positive_first(each.scenario)
     ),
@@ -86,5 +88,5 @@ WHAT_IF = {
     ),
     "worth": _plot("The worth of knowing exactly", uncertainty.worth_chart, _is_uncertain, height=60),
     "plan": _plot("The plan of tests", plans.plan_chart, _has_tests_to_plan, height=90),
-    "information": _plot("Value of information", criteria.information_chart, _always),
+    "information": _plot("Value of information", information_chart, _always),
 }

@@ -9,11 +9,11 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from bayesdec_gui.display.colours import MUTED, TEXT, ColourId
 from bayesdec_gui.display.formats import with_hats_in_place
 from bayesdec_gui.display.notation.latex import latex, latex_text
 from bayesdec_gui.display.notation.plain import plain
 from bayesdec_gui.display.notation.tree import Equation
+from bayesdec_gui.editing.sheets.colours import MUTED, TEXT, ColourId
 
 _UNBROKEN = ' style="white-space:pre"'
 _LONGEST_UNWRAPPED_NAME = 13  # in characters; so short a name stays on one line with its colour swatch
@@ -215,3 +215,8 @@ def as_latex(blocks: Iterable[Block]) -> str:
                 columns = ("l" * text_columns).ljust(len(cells[0]), "r")
                 parts.append("\n".join([rf"\begin{{tabular}}{{{columns}}}", *table, r"\end{tabular}"]))
     return "\n\n".join(parts) + "\n"
+
+
+def footnote(*texts: str) -> list[Block]:
+    """Join the texts that are not empty into one quiet paragraph, or return no block if all are empty."""
+    return [Paragraph(" ".join(filter(None, texts)), quiet=True)] if any(texts) else []

@@ -2,7 +2,7 @@
 
 import html
 
-from bayesdec_gui.display.colours import MUTED, REJECTED, SERIES, ColourId
+from bayesdec_gui.editing.sheets.colours import MUTED, REJECTED, SERIES, ColourId
 
 
 def paper_colour(colour_id: ColourId) -> str:

@@ -11,8 +11,8 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.plots import PLOTS, charts, plots_for
 from bayesdec_gui.catalogue.sections import Request, sections_for
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.colours import ColourId
 from bayesdec_gui.display.document import Block, Equations, Grid, Heading, Paragraph, as_html, unfolded
+from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.files.pages import web_page
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.model.scenario import Scenario

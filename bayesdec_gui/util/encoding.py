@@ -10,8 +10,6 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from bayesdec_gui.rule.rule_1d import Rule1D
-
 Json = dict[str, Any]
 
 
@@ -80,12 +78,6 @@ def csv_bytes(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([cell(value) for value in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # Excel needs the byte order mark to read UTF-8
-
-
-def threshold_entries(line: Rule1D) -> list[Json]:
-    """Return each threshold of a rule as JSON: where it is, and the actions below and above it."""
-    actions = line.policy.actions
-    return [{"at": each.at, "below": actions[each.below], "above": actions[each.above]} for each in line.thresholds]
 
 
 def with_interval(key: str, value: float | None, interval: Iterable[float] | None) -> Json:

@@ -12,7 +12,7 @@ from bayesdec_gui.display.document import as_text
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.topics.minimax import result as criterion
-from bayesdec_gui.topics.minimax.text import cut_blocks
+from bayesdec_gui.topics.threshold.text import cut_blocks
 from problems import (
     cost,
     evaluated,

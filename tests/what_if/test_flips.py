@@ -6,9 +6,9 @@ from scipy import stats
 
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.topics.sensitivity.flips import sensitivities
-from bayesdec_gui.topics.sensitivity.inputs import scenario_inputs
 from bayesdec_gui.topics.sensitivity.sweeps import action_map, risk_sweep, rule_sweep, triangle_regions
 from problems import confidence, normal, on_a_line, random_scenario
 

@@ -7,8 +7,8 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.catalogue.plots import FIGURE
 from bayesdec_gui.catalogue.requests import validate_figure
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.colours import SERIES, ColourId
 from bayesdec_gui.display.document import Block, as_html, as_text
+from bayesdec_gui.editing.sheets.colours import SERIES, ColourId
 from bayesdec_gui.files.formats import PICTURES, format_of
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.util.atomic import StrPath, write_atomically

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, NamedTuple
 
 from bayesdec_gui.display.charts.scales import Scale
-from bayesdec_gui.display.colours import TEXT, ColourId
+from bayesdec_gui.editing.sheets.colours import TEXT, ColourId
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.arrays import Floats
 

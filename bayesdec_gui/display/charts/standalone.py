@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from bayesdec_gui.display.charts.marks import Chart, Mark, Point, Range
 from bayesdec_gui.display.formats import to_step
+from bayesdec_gui.model.terms import Terms
 from bayesdec_gui.util.deferred import Pending
 
 
@@ -51,3 +52,17 @@ def padded_range(values: ArrayLike, margin: float = 0.08) -> Range:
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
     padding = margin * (high - low) if high - low > 1e-12 * abs(high) else max(abs(high) / 10, 1.0)
     return low - padding, high + padding
+
+
+def risk_chart(
+    words: Terms,
+    title: str,
+    x_label: str,
+    x_range: Range,
+    risks: Sequence[float],
+    marks: list[Mark],
+    **options: Any,
+) -> Chart:
+    """Return a chart of risk or expected utility, whose y axis covers 0 and all of `risks`, which are losses."""
+    y_range = padded_range([0.0, *(1.1 * words.sign * np.array(risks))], 0)
+    return paired(title, (x_label, f"{words.risk} per case"), (x_range, y_range), marks, paired=False, **options)

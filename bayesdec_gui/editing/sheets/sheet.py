@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from bayesdec_gui.display.colours import ColourId
 from bayesdec_gui.editing.edits import structure
+from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.model.formulas import Entry
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.numerals import exact_text, parse_number, round_significant, rounded

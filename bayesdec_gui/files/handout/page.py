@@ -13,6 +13,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, has_quick_headline
 from bayesdec_gui.catalogue.answer import decision_blocks, handout_blocks
 from bayesdec_gui.catalogue.plots import PLOTS, stacks_for
+from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Paragraph, as_html
 from bayesdec_gui.display.formats import as_sentence, entered_text
@@ -22,7 +23,6 @@ from bayesdec_gui.files.pages import paper_colour, web_page
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.report import report_title
 from bayesdec_gui.model.likelihoods.features import Value
-from bayesdec_gui.topics.decide.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.topics.inputs.text import input_blocks
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Pending

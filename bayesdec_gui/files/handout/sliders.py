@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import trial_on_line
+from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs, swept_inputs
+from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.topics.decide.charts.axis_choice import default_range, scale_of
-from bayesdec_gui.topics.sensitivity.inputs import ScenarioInput, scenario_inputs, swept_inputs
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import round_significant
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
@@ -152,9 +153,15 @@ class Documents:
 
     def _save_to(self, path: Path) -> bool:
         self.finish_typing()
-        saved = self._try_to_write(lambda: self._controller.save(path))
+        saved = self._try_to_write(lambda: self._controller.save(path, self._solved))
         self._remember_path()
         return saved
+
+    def _solved(self, scenario: Scenario) -> Scenario:
+        from bayesdec_gui.files.rule_store import solved
+        from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
+
+        return wait_for(self._window, "Solving the rule…", partial(solved, scenario))
 
     def _try_to_write(self, write: Callable[[], None]) -> bool:
         """Call `write`, report any ScenarioError to the user, and return whether it ran to the end."""

@@ -17,7 +17,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import column
 
 if TYPE_CHECKING:
-    from bayesdec_gui.topics.sensitivity.inputs import Place
+    from bayesdec_gui.analysis.inputs import Place
 
 
 class Inputs(QWidget):

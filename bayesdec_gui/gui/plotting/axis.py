@@ -10,8 +10,8 @@ from PySide6.QtGui import QFont, QFontMetricsF
 
 from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import Scale
-from bayesdec_gui.display.colours import MUTED
 from bayesdec_gui.display.formats import number, to_step
+from bayesdec_gui.editing.sheets.colours import MUTED
 from bayesdec_gui.gui.plotting.shapes import pen
 from bayesdec_gui.gui.widgets.theme import Theme
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
-from bayesdec_gui.display.colours import ColourId
+from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.gui.widgets.theme import Theme
 
 ROW_HEIGHT = 17

@@ -20,7 +20,7 @@ from bayesdec_gui.display.charts.marks import (
     Shape,
     Whisker,
 )
-from bayesdec_gui.display.colours import ColourId
+from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, draw_text
 from bayesdec_gui.gui.plotting.shapes import AREA_OPACITY, curve_pen, heat_colour, paint_region, paint_whisker
 from bayesdec_gui.gui.widgets.guard import guarded

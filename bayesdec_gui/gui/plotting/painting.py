@@ -24,7 +24,7 @@ from bayesdec_gui.display.charts.marks import (
     Tile,
     Whisker,
 )
-from bayesdec_gui.display.colours import MUTED, TEXT
+from bayesdec_gui.editing.sheets.colours import MUTED, TEXT
 from bayesdec_gui.gui.plotting.geometry import Frame, path_through
 from bayesdec_gui.gui.plotting.hidden import without_hidden_parts
 from bayesdec_gui.gui.plotting.labels import ROW_HEIGHT, LabelPlacer

@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.display.charts.marks import Area, Dash, Dot, HeatMap, Scatter, Shape
-from bayesdec_gui.display.colours import REJECTED, TEXT, ColourId
+from bayesdec_gui.editing.sheets.colours import REJECTED, TEXT, ColourId
 from bayesdec_gui.gui.plotting.geometry import HATCH_SPACING, Frame, corners, hatching, path_through
 from bayesdec_gui.gui.widgets.theme import GREYSCALE, Theme
 from bayesdec_gui.util.arrays import Floats

@@ -123,9 +123,12 @@ class Controller(QObject):
         self.opened.emit()
         self.changed.emit()
 
-    def save(self, path: Path) -> None:
-        """Write the scenario, without any preview, to `path`, which becomes its file."""
-        scenario_file.save(self.committed, path)
+    def save(self, path: Path, solve: Callable[[Scenario], Scenario] = lambda scenario: scenario) -> None:
+        """Write the scenario and its rule, without any preview, to `path`, which becomes its file.
+
+        `solve` may solve the rule beforehand, where the user can see that and cancel it.
+        """
+        scenario_file.save(solve(self.committed), path)
         self._set_path(path)
         self.history.setClean()
         self.saved.emit()
@@ -164,7 +167,7 @@ class Controller(QObject):
     def _rows_of(self, scenario: Scenario) -> Dataset | Unavailable | Pending | None:
         """Return the scenario's rows, reading them in the background. An edit does not read the same table again."""
         if scenario.data is None or scenario.data.is_in_memory or holds_its_rows(scenario):
-            self._rows_request = _RowsRequest(None, deferred_rows(scenario))
+            self._rows_request = _RowsRequest(None, Deferred.of(held_rows(scenario)))
         elif self._rows_request is None or self._rows_request.key != reading_key(scenario):
             self._rows_request = _RowsRequest(reading_key(scenario), deferred_rows(scenario))
         rows = self._rows_request.rows

@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from bayesdec_gui.display import colours
-from bayesdec_gui.display.colours import ColourId
+from bayesdec_gui.editing.sheets import colours
+from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.files.examples import resource
 
 

@@ -11,8 +11,8 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Dot, Mark, Point, Range, Whisker
 from bayesdec_gui.display.charts.plot import Plot
-from bayesdec_gui.display.colours import MUTED, ColourId
 from bayesdec_gui.display.formats import number, percent
+from bayesdec_gui.editing.sheets.colours import MUTED, ColourId
 from bayesdec_gui.evaluation import curves
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.rate_names import short_rate_name

@@ -19,13 +19,13 @@ from bayesdec_gui.rule.discrete_rule import DiscreteRule
 from bayesdec_gui.rule.gaussian_pair import GaussianPair
 from bayesdec_gui.rule.odds import OddsCut, cuts_at_thresholds
 from bayesdec_gui.rule.policy import IMPOSSIBLE
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rule.rule_1d import Rule1D, threshold_entries
 from bayesdec_gui.rule.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.text.boundary import equation
 from bayesdec_gui.topics.decide.text.rule import why_unused
 from bayesdec_gui.topics.decide.unused import unused_actions
 from bayesdec_gui.topics.evaluate.result import Metrics
-from bayesdec_gui.util.encoding import Json, by_name, finite_or_none, threshold_entries, with_interval
+from bayesdec_gui.util.encoding import Json, by_name, finite_or_none, with_interval
 
 
 def observation_results(analysis: Analysis) -> Json:

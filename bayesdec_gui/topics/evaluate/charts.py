@@ -7,19 +7,19 @@ from functools import partial
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.axis_choice import is_extreme
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
-from bayesdec_gui.display.colours import HIGHLIGHT, MUTED, TEXT, ColourId, action_colours
 from bayesdec_gui.display.formats import as_sentence, number, percent, probability
 from bayesdec_gui.editing.edits import losses
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, TEXT, ColourId, colours_of_actions
 from bayesdec_gui.evaluation import curves
 from bayesdec_gui.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.evaluation.curves import Roc
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.model.rule_options import CostRule
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.topics.decide.charts.axis_choice import is_extreme
 from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.topics.evaluate.text import trial_label
 from bayesdec_gui.util.arrays import Counts, Floats
@@ -137,7 +137,7 @@ def _operating_point_dot(metrics: Metrics, point: OperatingPoint, at: Point) -> 
         at,
         "marker",
         analysis.policy.actions[point.above],
-        colour_id=action_colours(analysis)[point.above],
+        colour_id=colours_of_actions(analysis.losses)[point.above],
         is_answer=True,
     )
 
@@ -242,7 +242,7 @@ def cost_curve(analysis: Analysis) -> Chart:
     for point in metrics.points:
         at, colour_id = (
             curves.probability_cost(point.threshold, metrics.prevalence),
-            action_colours(analysis)[point.above],
+            colours_of_actions(analysis.losses)[point.above],
         )
         marks.append(
             Curve(_ZERO_AND_ONE, curves.normalised_cost(point.rates, _ZERO_AND_ONE), 1.0, "dotted", colour_id=colour_id)

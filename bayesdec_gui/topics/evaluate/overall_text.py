@@ -15,6 +15,7 @@ from bayesdec_gui.display.formats import (
     probability,
     with_error,
 )
+from bayesdec_gui.display.rule_words import typical_text
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.intervals import rate_interval
 from bayesdec_gui.evaluation.performance.result import Performance
@@ -22,7 +23,6 @@ from bayesdec_gui.model.likelihoods.features import Classifier
 from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import table_of_rule
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.topics.decide.text.rule import typical_text
 from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.topics.evaluate.text import (
     BASES,

@@ -1,14 +1,14 @@
 """Sentences and tables about the value of information."""
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.document import Block, Grid, Paragraph
+from bayesdec_gui.display.document import Block, Grid, Paragraph, footnote
 from bayesdec_gui.display.formats import entered_text, number
+from bayesdec_gui.display.rule_words import typical_text
 from bayesdec_gui.model.likelihoods.features import Classifier
 from bayesdec_gui.model.scenario import observable_groups
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.topics.decide.text.rule import typical_text
 from bayesdec_gui.topics.information.result import InformationValue, information_value
-from bayesdec_gui.topics.minimax.text import footnote, ignored_rule_notes
+from bayesdec_gui.topics.minimax.text import ignored_rule_notes
 from bayesdec_gui.util.deferred import Pending
 
 

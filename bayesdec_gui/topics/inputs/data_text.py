@@ -1,10 +1,14 @@
 """Describes the data behind a scenario, and how its scores are calibrated."""
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import positive_class
+from bayesdec_gui.analysis.fixing import own_data
+from bayesdec_gui.display.document import Block, Heading, Paragraph
 from bayesdec_gui.display.formats import as_sentence, count_text, number
 from bayesdec_gui.model.calibrations.methods import METHODS
 from bayesdec_gui.model.data_spec import TableSpec
 from bayesdec_gui.model.likelihoods.scores import Scores
+from bayesdec_gui.model.scenario import only_scores
 from bayesdec_gui.rule.score_rule import ScoreRule
 from bayesdec_gui.util.words import join_words
 
@@ -62,3 +66,19 @@ def backwards_warning(analysis: Analysis) -> str:
 def calibration_text(feature: Scores) -> str:
     """Return a phrase that completes "The scores are …" with how they are calibrated."""
     return feature.calibration.description
+
+
+def data_blocks(analysis: Analysis) -> list[Block]:
+    """Describe the scenario's data, if any: their source, their rows, the calibration and the positive class."""
+    scenario, data_spec = analysis.scenario, analysis.scenario.data
+    if data_spec is None:
+        return []
+    blocks: list[Block] = [Heading(f"Data: {source_name(data_spec)}"), Paragraph(rows_text(analysis))]
+    if analysis.data is not None and own_data(analysis) is None:
+        blocks.append(Paragraph(OTHER_ROWS))
+    if scores := only_scores(scenario):
+        scale = "" if scores.scale == "any" else f", on a {scores.scale} scale,"
+        blocks.append(Paragraph(f"The scores{scale} are {calibration_text(scores)}."))
+    if (positive := positive_class(analysis)) is not None:
+        blocks.append(Paragraph(f"The positive class is “{scenario.classes[positive]}”."))
+    return blocks

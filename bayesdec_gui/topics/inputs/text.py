@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bayesdec_gui.analysis.inputs import input_sheets
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading
 from bayesdec_gui.display.formats import cell_text
 from bayesdec_gui.editing.sheets.decision import LossSheet, RejectSheet
@@ -9,7 +10,6 @@ from bayesdec_gui.editing.sheets.sheet import Content, Sheet
 from bayesdec_gui.model.rule_options import ConfidenceRule
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.topics.sensitivity.inputs import input_sheets
 
 
 def sheet_cells(sheet: Sheet) -> list[list[Content]]:

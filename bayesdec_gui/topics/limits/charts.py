@@ -8,9 +8,9 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
 from bayesdec_gui.display.charts.marks import Chart, Curve, Dot, Drag, Guide, Mark, Point
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired, pending_chart
-from bayesdec_gui.display.colours import HIGHLIGHT
 from bayesdec_gui.display.formats import as_sentence, number
 from bayesdec_gui.editing.edits.shares import with_item
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.deferred import Pending, Unavailable

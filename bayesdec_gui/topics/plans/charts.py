@@ -8,8 +8,8 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Chart, Curve, Mark, Note, Point, Tile
 from bayesdec_gui.display.charts.standalone import paired, pending_chart
-from bayesdec_gui.display.colours import MUTED, action_colours
 from bayesdec_gui.display.formats import percent
+from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.topics.plans.result import best_plan
 from bayesdec_gui.topics.plans.search import Step
 from bayesdec_gui.topics.plans.text import result_text
@@ -52,7 +52,7 @@ def _marks(analysis: Analysis, step: Step, column: int, top: float) -> tuple[lis
         marks.append(Note(Point(corner + 0.015, end), result_text(each, step.variable), 0.0))
         marks.append(Note(Point(column + 0.99, end), percent(each.step.share), 1.0, may_shift=False, colour_id=MUTED))
     if step.variable is None:
-        label, colour_id = analysis.policy.actions[step.action], action_colours(analysis)[step.action]
+        label, colour_id = analysis.policy.actions[step.action], colours_of_actions(analysis.losses)[step.action]
     else:
         label, colour_id = f"{step.variable.name}?" + ("" if step.branches else " …"), MUTED
     box = Tile((column, start), (y - _BOX_HEIGHT / 2, y + _BOX_HEIGHT / 2), "", False, colour_id=colour_id)

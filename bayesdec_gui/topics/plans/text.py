@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.catalogue.answer import observed_text
-from bayesdec_gui.display.document import Block, Grid, Paragraph
+from bayesdec_gui.display.document import Block, Grid, Paragraph, footnote
 from bayesdec_gui.display.formats import abbreviate, entered_text, number, percent
+from bayesdec_gui.display.rule_words import observed_text
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.scenario import observable_groups
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.topics.minimax.text import footnote, ignored_rule_notes
+from bayesdec_gui.topics.minimax.text import ignored_rule_notes
 from bayesdec_gui.topics.plans.result import Plan, best_plan
 from bayesdec_gui.topics.plans.search import Branch, Step
 from bayesdec_gui.topics.plans.tests import known_values

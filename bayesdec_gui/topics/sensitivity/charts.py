@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs, swept_inputs
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first, other_variables_caption
 from bayesdec_gui.display.charts.marks import Chart, Curve, Dot, Drag, Guide, Mark, Note, Patch, Point, Range, Shape
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired, pending_chart
-from bayesdec_gui.display.colours import HIGHLIGHT, MUTED
 from bayesdec_gui.display.formats import as_sentence, entered_text, number
+from bayesdec_gui.display.rule_words import coloured_actions
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
-from bayesdec_gui.topics.decide.text.rule import coloured_actions
 from bayesdec_gui.topics.minimax.text import method_note
 from bayesdec_gui.topics.sensitivity.flips import Sensitivity, sensitivities
-from bayesdec_gui.topics.sensitivity.inputs import ScenarioInput, scenario_inputs, swept_inputs
 from bayesdec_gui.topics.sensitivity.ribbons import Ribbon
 from bayesdec_gui.topics.sensitivity.sweeps import action_map, risk_sweep, rule_sweep, triangle_regions, with_two_values
 from bayesdec_gui.topics.sensitivity.text import flip_condition, flip_text

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs
 from bayesdec_gui.editing.sheets.decision import RejectSheet
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.scenario import Scenario
@@ -18,7 +19,6 @@ from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rule.case import Case
 from bayesdec_gui.rule.losses import Losses
 from bayesdec_gui.rule.policy import Policy
-from bayesdec_gui.topics.sensitivity.inputs import ScenarioInput, scenario_inputs
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.util.deferred import Deferred

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.catalogue.answer import observed_text, reason
+from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.display.document import Block, ColouredName, Grid, InputLink, Paragraph
 from bayesdec_gui.display.formats import entered_text, probability, to_step
+from bayesdec_gui.display.rule_words import coloured_actions, observed_text
 from bayesdec_gui.model.likelihoods.scores import Scores
-from bayesdec_gui.topics.decide.text.rule import coloured_actions
+from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.sensitivity.flips import Flip, Sensitivity, sensitivities, sensitivity_to, skipped_inputs
-from bayesdec_gui.topics.sensitivity.inputs import scenario_inputs
 from bayesdec_gui.util.deferred import Pending
 from bayesdec_gui.util.words import join_words
 

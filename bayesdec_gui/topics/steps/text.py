@@ -3,11 +3,11 @@
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.catalogue.answer import observed_text, reason
 from bayesdec_gui.display import document
 from bayesdec_gui.display.document import Block, Equations, Heading, Paragraph, Step, numbered
 from bayesdec_gui.display.notation.templates import equation, maths
 from bayesdec_gui.display.notation.tree import joined, rounded
+from bayesdec_gui.display.rule_words import observed_text, typical_text
 from bayesdec_gui.model.likelihoods.features import Classifier
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
@@ -16,7 +16,8 @@ from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rule.case import Case
 from bayesdec_gui.rule.odds import odds_cuts
 from bayesdec_gui.rule.rule import Rule
-from bayesdec_gui.topics.decide.text.rule import rule_table, typical_text
+from bayesdec_gui.topics.decide.text.decision import reason
+from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.inputs.data_text import calibration_text
 from bayesdec_gui.topics.steps.by_hand import line_by_hand, log_odds_sum
 from bayesdec_gui.topics.steps.derivations.errors import error_step

@@ -3,15 +3,15 @@
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.axis_choice import default_range
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first, other_variables_caption
 from bayesdec_gui.display.charts.marks import Bars, Chart, Curve, Guide, Mark, Whisker
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.standalone import empty_chart, paired, pending_chart
-from bayesdec_gui.display.colours import MUTED, action_colours
 from bayesdec_gui.display.formats import as_sentence, entered_text, number
+from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.topics.decide.charts.axis_choice import default_range
 from bayesdec_gui.topics.uncertainty import result as results
 from bayesdec_gui.util.deferred import Pending, Unavailable
 
@@ -43,7 +43,7 @@ def chance_chart(analysis: Analysis, figure: Figure) -> Chart:
         return _stand_in(title, found)
     marks, width = list[Mark](), _GROUP_WIDTH / len(found)
     for a, (y, action, colour_id) in enumerate(
-        zip(found, analysis.policy.actions, action_colours(analysis), strict=True)
+        zip(found, analysis.policy.actions, colours_of_actions(analysis.losses), strict=True)
     ):
         if rule.outcomes:
             marks.append(Bars(x, y, (a + 0.5) * width - _GROUP_WIDTH / 2, width, colour_id=colour_id, key=action))

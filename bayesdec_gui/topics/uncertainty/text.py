@@ -3,10 +3,10 @@
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Paragraph
 from bayesdec_gui.display.formats import abbreviate, as_sentence, interval_text, number, to_step, with_error
+from bayesdec_gui.display.rule_words import coloured_actions, edge_texts
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.likelihoods.features import Table
 from bayesdec_gui.model.scenario import has_uncertain_inputs
-from bayesdec_gui.topics.decide.text.rule import coloured_actions, edge_texts
 from bayesdec_gui.topics.uncertainty import result as results
 from bayesdec_gui.topics.uncertainty.chances import Chances
 from bayesdec_gui.topics.uncertainty.draws import PRIORS, UncertainCase

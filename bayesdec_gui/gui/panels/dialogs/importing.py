@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QTableWidgetItem, QWidget
 
-from bayesdec_gui.display.colours import MUTED, TEXT
 from bayesdec_gui.display.formats import abbreviate
+from bayesdec_gui.editing.sheets.colours import MUTED, TEXT
 from bayesdec_gui.files.readers import roles
 from bayesdec_gui.files.readers.importing import fit_table, score_table
 from bayesdec_gui.files.readers.roles import Role

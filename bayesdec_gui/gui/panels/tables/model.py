@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from bayesdec_gui.display import formats
-from bayesdec_gui.display.colours import ColourId
 from bayesdec_gui.editing import cell_input
+from bayesdec_gui.editing.sheets.colours import ColourId
 from bayesdec_gui.editing.sheets.sheet import Cell, Sheet
 from bayesdec_gui.files.glossary import explanations
 from bayesdec_gui.gui.state.controller import Controller

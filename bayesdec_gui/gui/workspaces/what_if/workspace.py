@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
+from bayesdec_gui.analysis.inputs import scenario_inputs, swept_inputs
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for
 from bayesdec_gui.catalogue.sections import Request, ResultSection, questions_for
 from bayesdec_gui.display.charts.figure import Figure
@@ -17,7 +18,6 @@ from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.topics.evaluate.result import Metrics
-from bayesdec_gui.topics.sensitivity.inputs import scenario_inputs, swept_inputs
 from bayesdec_gui.util.numerals import exact_text
 
 

@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdec_gui.analysis.figures import trial_on_line
+from bayesdec_gui.display.charts.axis_choice import is_extreme, probability_range
 from bayesdec_gui.display.charts.marks import Area, Band, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.display.charts.scales import Scale, chosen_scale
-from bayesdec_gui.display.colours import HIGHLIGHT, MUTED, TEXT, ColourId
 from bayesdec_gui.display.formats import entered_text, percent
+from bayesdec_gui.display.rule_words import typical_text
 from bayesdec_gui.editing.edits import losses
 from bayesdec_gui.editing.edits.features import move_class
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, TEXT, ColourId
 from bayesdec_gui.evaluation.trial import TrialThreshold
 from bayesdec_gui.model.rule_options import CostRule
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
-from bayesdec_gui.topics.decide.charts.axis_choice import is_extreme, probability_range
 from bayesdec_gui.topics.decide.charts.cases import histograms
 from bayesdec_gui.topics.decide.charts.samples import Samples, axis_height
-from bayesdec_gui.topics.decide.text.rule import typical_text
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.numerals import rounded
 

@@ -9,6 +9,7 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.check_setup import Pin
 from bayesdec_gui.analysis.figures import trial_on_line
+from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import (
     Band,
@@ -25,16 +26,15 @@ from bayesdec_gui.display.charts.marks import (
 )
 from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.scales import Scale
-from bayesdec_gui.display.colours import HIGHLIGHT, MUTED, ColourId, action_colours
 from bayesdec_gui.display.formats import entered_text, number, probability, to_step
+from bayesdec_gui.display.rule_words import coloured_actions, edge_texts
 from bayesdec_gui.editing.edits.features import observe
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, ColourId, colours_of_actions
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import Scenario, has_uncertain_inputs
 from bayesdec_gui.rule.axis_rule import AxisRule
 from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.topics.decide.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.topics.decide.charts.samples import Samples, points_in, shows_bars
-from bayesdec_gui.topics.decide.text.rule import coloured_actions, edge_texts
 from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.numerals import round_significant, rounded
@@ -66,7 +66,7 @@ class AxisChartBuilder:
         self.x_range = figure.ranges.get(name) or default_range(analysis, rule, scale)
         self.scale = scale if scale.can_show(self.x_range) else Scale.LINEAR
         self.uses_bars = shows_bars(rule, self.x_range)
-        self.action_colours = action_colours(analysis)
+        self.action_colours = colours_of_actions(analysis.losses)
         self.outcomes = rule.outcomes
 
     @cached_property

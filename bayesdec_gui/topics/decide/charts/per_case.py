@@ -10,13 +10,15 @@ from numpy.typing import ArrayLike
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.display.charts.axis_choice import is_extreme
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
 from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Scatter, Shape
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.display.charts.standalone import padded_range
-from bayesdec_gui.display.colours import MUTED, colours_of_actions
 from bayesdec_gui.display.formats import entered_text, number
+from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.editing.edits.features import observe
+from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive
 from bayesdec_gui.rule.adjustment import Cuts
@@ -24,9 +26,7 @@ from bayesdec_gui.rule.bayes import Belief
 from bayesdec_gui.rule.case import belief_given
 from bayesdec_gui.rule.rule import Rule
 from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.topics.decide.charts.axis_choice import is_extreme
 from bayesdec_gui.topics.decide.charts.grid import Mesh, region_name
-from bayesdec_gui.topics.decide.text.rule import coloured_actions
 from bayesdec_gui.util.arrays import Floats, Ints, log
 from bayesdec_gui.util.numerals import round_significant, rounded
 from bayesdec_gui.util.words import join_words

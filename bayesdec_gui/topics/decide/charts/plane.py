@@ -9,11 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.axis_choice import default_range
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first, other_variables_caption
 from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Guide, HeatMap, Mark, Point, Range, Shape
-from bayesdec_gui.display.colours import MUTED, REJECTED, TEXT, ColourId, action_colours
 from bayesdec_gui.display.formats import entered_text, number, probability, to_step
+from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.editing.edits import features, gaussians
+from bayesdec_gui.editing.sheets.colours import MUTED, REJECTED, TEXT, ColourId, colours_of_actions
 from bayesdec_gui.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.model.likelihoods.gaussian import Conditional
 from bayesdec_gui.model.scenario import Scenario, variable
@@ -21,11 +23,9 @@ from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rule.bayes import Belief
 from bayesdec_gui.rule.gaussian_pair import GaussianPair
 from bayesdec_gui.rule.rule_2d import Term
-from bayesdec_gui.topics.decide.charts.axis_choice import default_range
 from bayesdec_gui.topics.decide.charts.cases import scatter_marks
 from bayesdec_gui.topics.decide.charts.grid import DecisionGrid, region_name
 from bayesdec_gui.topics.decide.text.boundary import boundary_lines
-from bayesdec_gui.topics.decide.text.rule import coloured_actions
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.numerals import rounded
 from bayesdec_gui.util.words import join_words
@@ -169,7 +169,7 @@ class PlaneChartBuilder:
 
     def region_shapes(self) -> list[Shape]:
         """Return a filled shape for each action's region."""
-        colour_ids, names = action_colours(self.analysis), self.plane.policy.actions
+        colour_ids, names = colours_of_actions(self.analysis.losses), self.plane.policy.actions
         return [
             Shape(rings, region=True, colour_id=colour_ids[a], key=names[a], is_answer=True)
             for a, rings in self.outlines.items()
@@ -332,7 +332,10 @@ def least_risk(builder: PlaneChartBuilder) -> Chart:
 def discriminant_risk(builder: PlaneChartBuilder) -> Chart:
     """Return the heat map of one action's discriminant function −R(α|x)."""
     action, name = builder.subject(builder.scenario.actions)
-    loss, colour_id = builder.plane.policy.typical_losses[:, action], action_colours(builder.analysis)[action]
+    loss, colour_id = (
+        builder.plane.policy.typical_losses[:, action],
+        colours_of_actions(builder.analysis.losses)[action],
+    )
     return _heat_map(
         builder, "Discriminant function", f"−R({name}|x)", lambda belief: -loss @ belief.posteriors, colour_id
     )

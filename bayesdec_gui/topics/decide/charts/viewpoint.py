@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import Scale
@@ -10,7 +11,6 @@ from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.scenario import variable
 from bayesdec_gui.rule.axis_rule import AxisRule
 from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.topics.decide.charts.axis_choice import default_range, scale_of
 
 _WIDEST_ZOOM = 1e110
 

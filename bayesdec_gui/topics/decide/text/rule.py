@@ -8,13 +8,13 @@ from itertools import product
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.colours import MUTED, action_colours
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if
 from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
+from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, typical_text
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.ties import tied_cuts
 from bayesdec_gui.model.rule_options import REJECT
-from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive, variables
+from bayesdec_gui.model.scenario import stated_positive, variables
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rule.axis_rule import Region
 from bayesdec_gui.rule.discrete_rule import DiscreteRule
@@ -26,7 +26,6 @@ from bayesdec_gui.topics.decide.unused_reasons import Cause, UnusedAction
 from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.util.arrays import smallest_step
 from bayesdec_gui.util.deferred import Pending, Unavailable
-from bayesdec_gui.util.numerals import exact_text
 from bayesdec_gui.util.words import join_words
 
 _NEGLIGIBLE_SHARE = 1e-9
@@ -34,21 +33,6 @@ _MOST_COMBINATIONS = 12
 _MOST_JUMPS = 6
 _MOST_UNFOLDED_ROWS = 24
 _MOST_UNFOLDED_REASONS = 5
-
-
-def edge_texts(line: Rule1D) -> dict[float, str]:
-    """Return the text for each end of each region, by its value, with enough digits to tell it from the next."""
-    edges = sorted({edge for region in line.regions for edge in (region.low, region.high)})
-    if isinstance(line, ScoreRule):
-        return dict(zip(edges, score_texts(line, edges), strict=True))
-    if line.is_discrete:
-        return {edge: number(edge, 15) for edge in edges}
-    return dict(zip(edges, distinct_texts(edges, line.spread), strict=True))
-
-
-def score_texts(line: ScoreRule, cuts: Sequence[float]) -> list[str]:
-    """Format thresholds on a score with enough digits that, as printed, they sort the cases as the rule does."""
-    return [number(cut) if math.isinf(cut) else exact_text(line.as_printed(cut)).replace("-", "−") for cut in cuts]
 
 
 def _region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
@@ -70,16 +54,6 @@ def _region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
     if region.low == -math.inf:
         return "any value" if region.high == math.inf else f"below {texts[region.high]}"
     return f"above {texts[region.low]}" if region.high == math.inf else f"{texts[region.low]} to {texts[region.high]}"
-
-
-def coloured_actions(analysis: Analysis) -> list[ColouredName]:
-    """Return each action's name with its colour. An extra entry, at index −1, is for an impossible observation."""
-    return [*map(ColouredName, analysis.policy.actions, action_colours(analysis)), ColouredName("impossible", MUTED)]
-
-
-def typical_text(scenario: Scenario) -> str:
-    """Return the values that stand in for each case's own as a phrase, such as "amount = 120"."""
-    return join_words([f"{name} = {entered_text(scenario.per_case[name])}" for name in per_case_names(scenario)])
 
 
 def _region_table(analysis: Analysis, line: Rule1D, shares: bool = True) -> list[Block]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.catalogue.answer import reason
-from bayesdec_gui.display.colours import MUTED
 from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import from_log, number, probability
+from bayesdec_gui.display.rule_words import coloured_actions
+from bayesdec_gui.editing.sheets.colours import MUTED
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.topics.decide.text.rule import coloured_actions
+from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.util.arrays import Floats
 
 _MOST_BARS = 5

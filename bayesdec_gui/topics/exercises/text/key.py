@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from bayesdec_gui.catalogue.answer import reason
 from bayesdec_gui.display.document import Block, Equations, Paragraph, Step
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.exercises.exercise import Answer, Exercise, Topic
 from bayesdec_gui.topics.exercises.text.problem import answer_name

@@ -1,8 +1,8 @@
 """States an exercise and its questions, as a student reads them."""
 
-from bayesdec_gui.catalogue.answer import observed_text
 from bayesdec_gui.display.document import Block, Grid, Paragraph
 from bayesdec_gui.display.formats import entered_text, from_log
+from bayesdec_gui.display.rule_words import observed_text
 from bayesdec_gui.model.learning_setup import Learning
 from bayesdec_gui.model.likelihoods.density import parameters
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table, Values

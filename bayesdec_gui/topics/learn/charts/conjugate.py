@@ -10,8 +10,8 @@ import numpy as np
 
 from bayesdec_gui.display.charts.marks import Area, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range, Scatter
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired
-from bayesdec_gui.display.colours import MUTED, TEXT
 from bayesdec_gui.display.formats import probability, to_step
+from bayesdec_gui.editing.sheets.colours import MUTED, TEXT
 from bayesdec_gui.fitting.conjugate import Parameter
 from bayesdec_gui.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.model.scenario import Scenario

@@ -23,8 +23,8 @@ from bayesdec_gui.display.charts.marks import (
     Shape,
 )
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired, pending_chart
-from bayesdec_gui.display.colours import MUTED, TEXT, ColourId
 from bayesdec_gui.display.formats import entered_text
+from bayesdec_gui.editing.sheets.colours import MUTED, TEXT, ColourId
 from bayesdec_gui.fitting.mcmc import Chains
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.topics.decide.charts.grid import Mesh

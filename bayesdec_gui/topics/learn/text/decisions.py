@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from bayesdec_gui.display.colours import HIGHLIGHT
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Paragraph
 from bayesdec_gui.display.formats import entered_text, percent
+from bayesdec_gui.display.rule_words import edge_texts
+from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
 from bayesdec_gui.model.learning_setup import Estimator
-from bayesdec_gui.topics.decide.text.rule import edge_texts, interval_text
+from bayesdec_gui.topics.decide.text.rule import interval_text
 from bayesdec_gui.topics.learn.adopting import Adoption
 from bayesdec_gui.topics.learn.compare_estimates import (
     Candidate,

@@ -1,6 +1,5 @@
 """Numbers the colours of classes, actions and marks. A theme says what each one looks like."""
 
-from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.rule.losses import Losses
 
 ColourId = int
@@ -23,11 +22,6 @@ REJECTED: ColourId = -1
 TEXT: ColourId = -2
 MUTED: ColourId = -3  # guides, notes and whatever else should not stand out
 HIGHLIGHT: ColourId = -4  # what should stand out, such as the user's own threshold and the cost that it adds
-
-
-def action_colours(analysis: Analysis) -> list[ColourId]:
-    """Return the colour of each of an analysis's actions."""
-    return colours_of_actions(analysis.losses)
 
 
 def colours_of_actions(losses: Losses) -> list[ColourId]:

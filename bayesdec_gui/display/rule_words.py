@@ -1,0 +1,54 @@
+"""The phrases for a rule's cuts, actions and observed values, which many topics share."""
+
+import math
+from collections.abc import Sequence
+from itertools import islice
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.document import ColouredName
+from bayesdec_gui.display.formats import distinct_texts, entered_text, number
+from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
+from bayesdec_gui.model.scenario import Scenario, per_case_names
+from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.util.numerals import exact_text
+from bayesdec_gui.util.words import join_words
+
+
+def edge_texts(line: Rule1D) -> dict[float, str]:
+    """Return the text for each end of each region, by its value, with enough digits to tell it from the next."""
+    edges = sorted({edge for region in line.regions for edge in (region.low, region.high)})
+    if isinstance(line, ScoreRule):
+        return dict(zip(edges, score_texts(line, edges), strict=True))
+    if line.is_discrete:
+        return {edge: number(edge, 15) for edge in edges}
+    return dict(zip(edges, distinct_texts(edges, line.spread), strict=True))
+
+
+def score_texts(line: ScoreRule, cuts: Sequence[float]) -> list[str]:
+    """Format thresholds on a score with enough digits that, as printed, they sort the cases as the rule does."""
+    return [number(cut) if math.isinf(cut) else exact_text(line.as_printed(cut)).replace("-", "−") for cut in cuts]
+
+
+def coloured_actions(analysis: Analysis) -> list[ColouredName]:
+    """Return each action's name with its colour. An extra entry, at index −1, is for an impossible observation."""
+    return [
+        *map(ColouredName, analysis.policy.actions, colours_of_actions(analysis.losses)),
+        ColouredName("impossible", MUTED),
+    ]
+
+
+def typical_text(scenario: Scenario) -> str:
+    """Return the values that stand in for each case's own as a phrase, such as "amount = 120"."""
+    return join_words([f"{name} = {entered_text(scenario.per_case[name])}" for name in per_case_names(scenario)])
+
+
+_MOST_LISTED_VALUES = 12
+
+
+def observed_text(scenario: Scenario) -> str:
+    """Return the observation as a phrase, such as "x = 1 and y = 2"."""
+    values = {**scenario.observation, **{name: scenario.per_case[name] for name in per_case_names(scenario)}}
+    texts = [f"{name} = {entered_text(value)}" for name, value in islice(values.items(), _MOST_LISTED_VALUES)]
+    rest = len(values) - len(texts)
+    return join_words([*texts, f"{rest:,} more"] if rest else texts)

@@ -1,0 +1,122 @@
+"""Sets the user's own threshold beside the best rules, and says which costs would justify it."""
+
+import math
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import performance_on, trial_figures, trial_of, trial_on_line
+from bayesdec_gui.display.document import Block, Grid, Heading, Paragraph, footnote
+from bayesdec_gui.display.formats import distinct_texts, number, probability
+from bayesdec_gui.display.rule_words import edge_texts, score_texts, typical_text
+from bayesdec_gui.display.waiting import when_ready
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.topics.evaluate.result import Metrics
+from bayesdec_gui.topics.evaluate.text import free_rejection_notes, trial_label
+from bayesdec_gui.topics.threshold.implied_costs import implied_ratios, is_ever_best, stated_ratio
+from bayesdec_gui.util.numerals import round_significant
+
+
+@when_ready("Your threshold")
+def trial_blocks(analysis: Analysis) -> list[Block]:
+    """Return a table that compares the user's own threshold with the rules of least error and of least risk."""
+    if (trial := trial_on_line(analysis)) is None or (line := analysis.line) is None:
+        return []
+    words, figures = terms(analysis.scenario), analysis.need(trial_figures(analysis, trial))
+    below, above = (trial.losses.actions[k] for k in trial.classes)
+    if trial.is_counted:  # on the data, the calibrated rules need not be the best, so they are not called that
+        error_name, risk_name = "Likeliest class", f"By {words.payoff}"
+    else:
+        error_name, risk_name = "Least error", f"{words.best.capitalize()} {words.payoff}"
+    scores = {"Yours": figures.own, error_name: figures.least_error, risk_name: figures.least_risk}
+    rows = [
+        (name, _thresholds_text(each.thresholds, line), probability(each.error, 4), number(words.shown(each.risk)))
+        for name, each in scores.items()
+        if each is not None
+    ]
+    note = f"Your threshold x̂ means “{below}” below it, and “{above}” from there on."
+    if len(analysis.policy.actions) > 2:
+        note += " All three use these two actions alone."
+    if analysis.losses.per_case:
+        note += f" The cut for {words.risk} is the one at {typical_text(analysis.scenario)}."
+    if trial.is_counted:
+        note += " The other two come from the fit. All are counted on the data, where yours may happen to win."
+    blocks: list[Block] = [Heading("Your threshold")]
+    if figures.in_place_of_cuts:
+        texts = edge_texts(line)
+        edges = [(f"in place of {texts[cut]}", number(words.shown(risk))) for cut, risk in figures.in_place_of_cuts]
+        blocks.append(Grid(edges, ("x̂ as one of the rule's cuts", words.risk)))
+    return [*blocks, Grid(rows, ("Rule", "at", "error", words.risk)), Paragraph(note, quiet=True)]
+
+
+def _thresholds_text(thresholds: tuple[float, ...], line: Rule1D) -> str:
+    """Return the thresholds if there are one or two, and otherwise how many there are."""
+    texts = score_texts(line, thresholds) if isinstance(line, ScoreRule) else distinct_texts(thresholds, line.spread)
+    return ", ".join(texts) if 0 < len(thresholds) < 3 else f"{len(thresholds)} cuts"
+
+
+def _ratio_text(low: float, high: float) -> str:
+    """Word a range of ratios so that it fits in "costs … as much as"."""
+    if math.isclose(low, high, rel_tol=1e-6):
+        return "just" if number(low, 3) == "1" else f"{number(low, 3)} times"
+    return f"at least {number(low, 3)} times" if math.isinf(high) else f"{number(low, 3)} to {number(high, 3)} times"
+
+
+def _implied_ratio_text(metrics: Metrics) -> str:
+    """Say what ratio of costs the cut in use implies, beside the ratio in the loss table."""
+    ratios = implied_ratios(metrics)
+    if ratios is None:
+        return "No case can occur at this cut, so it implies no cost ratio."
+    low, high = ratios
+    if not (high > 0 and low < math.inf):
+        return "Only one class can occur at this cut, so it implies no cost ratio."
+    assert metrics.evaluator.positive is not None  # a cut needs two classes, so one of them is positive
+    positive = metrics.analysis.scenario.classes[metrics.evaluator.positive]
+    # At the implied ratio the two actions tie at the cut. It is still not the best rule if that needs other cuts too.
+    is_best = is_ever_best(metrics, ratios)
+    verdict = "right" if is_best else "a toss-up"
+    text = f"This cut is {verdict} if missing “{positive}” costs {_ratio_text(*ratios)} as much as a false positive."
+    if (stated := stated_ratio(metrics)) is not None:
+        text += f" Your table says {number(stated, 3)}."
+    if not is_best:
+        text += " But no ratio makes it the best rule."
+    return text
+
+
+@when_ready()
+def cut_blocks(analysis: Analysis) -> list[Block]:
+    """Describe the cut in use: the cost ratio that it implies, and its risk beside that of the best rule."""
+    if (metrics := Metrics.of(analysis)) is None or (threshold := trial_of(analysis)) is None:
+        return [Paragraph("Type the cut that is used today, or double-click the plot.")]
+    analysis.need(metrics.evaluator.roc)
+    best, trial = (
+        analysis.need(performance_on(analysis, threshold.cases)),
+        analysis.need(trial_figures(analysis, threshold)).own,
+    )
+    words = terms(analysis.scenario)
+    approx = "≈ " if metrics.evaluator.sampled else ""
+    excess = round_significant(trial.risk, 12) - round_significant(best.risk, 12)  # so that float noise is a tie
+    if excess < 0:  # possible on data, and if limits or the confidence rule hold the rule back
+        comparison = "Here it does better than the rule."
+    elif excess == 0:
+        comparison = "It loses nothing against the best rule."
+    else:
+        comparison = f"It loses {approx}{number(excess, 3)} per case against the best rule."
+    rows = [
+        (f"The cut in use, {trial_label(metrics)}", approx + number(words.shown(trial.risk))),
+        ("The best rule", approx + number(words.shown(best.risk))),
+    ]
+    notes = []
+    if len(analysis.policy.actions) > 2:
+        pair = [analysis.policy.actions[action] for action in analysis.losses.action_for_class]
+        notes.append(f"The cut chooses between “{pair[0]}” and “{pair[1]}” only.")
+    if metrics.evaluator.data is not None:
+        notes.append("Counted on the data, at your priors.")
+    notes += free_rejection_notes(analysis.losses)
+    if analysis.rule.is_limited:
+        notes.append("The best rule is the best within the limits.")
+    return [
+        Paragraph(f"{_implied_ratio_text(metrics)} {comparison}"),
+        Grid(rows, ("Rule", f"{words.risk} per case")),
+        *footnote(*notes),
+    ]
