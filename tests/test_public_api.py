@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import pkgutil
 import subprocess
 import sys
 
@@ -11,7 +12,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.api.results.answers import Evaluation, Lesson
 from bayesdec_gui.api.results.base import Picture, Result
 from bayesdec_gui.api.results.checks import BacktestResult, ComparisonResult
-from bayesdec_gui.rule.batch import Decisions
+from bayesdec_gui.rules.batch import Decisions
 
 RESULTS = Decisions, Evaluation, Lesson, BacktestResult, ComparisonResult, Result, Picture
 PUBLIC = {name: getattr(bd, name) for name in bd.__all__} | {each.__name__: each for each in RESULTS}
@@ -57,3 +58,7 @@ def test_importing_the_package_loads_no_heavy_library_and_no_results():
         "bayesdec_gui.evaluation",
     )
     assert not [name for name in loaded if name.startswith(unwanted)]
+
+
+def test_no_package_hides_a_public_name():
+    assert not {each.name for each in pkgutil.iter_modules(bd.__path__)} & set(bd.__all__)

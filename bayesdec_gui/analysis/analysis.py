@@ -14,11 +14,11 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.dependencies import Affects, first_stage_changed
 from bayesdec_gui.model.rule_digest import current_rule
 from bayesdec_gui.model.scenario import Scenario, held_rows, model_of
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.case import Case
-from bayesdec_gui.rule.policy import Policy
-from bayesdec_gui.rule.rule import Rule, unlimited_rule
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.rule import Rule, unlimited_rule
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import WORKING, Cache, Deferred, NoResult, Pending, Unavailable
 from bayesdec_gui.util.effort import USUAL_EFFORT, Effort

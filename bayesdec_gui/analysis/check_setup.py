@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from bayesdec_gui.data.labelled_rows import Grouping, Groups, LabelledRows
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.deferred import Deferred
 from bayesdec_gui.util.progress import Progress

@@ -12,7 +12,7 @@ from bayesdec_gui.evaluation.guessing import likeliest_class
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.trial import TrialFigures, TrialThreshold
 from bayesdec_gui.model.scenario import stated_positive
-from bayesdec_gui.rule.gaussian_pair import GaussianPair
+from bayesdec_gui.rules.gaussian_pair import GaussianPair
 from bayesdec_gui.util.deferred import Cache, Deferred
 from bayesdec_gui.util.progress import Progress
 

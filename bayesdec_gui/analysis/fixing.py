@@ -10,7 +10,7 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rule_digest import current_rule, signed
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario, table_of_rule, training_of
-from bayesdec_gui.rule.rule import Rule, restored_rule
+from bayesdec_gui.rules.rule import Rule, restored_rule
 from bayesdec_gui.util.deferred import Deferred
 from bayesdec_gui.util.progress import Progress, part_of, report_progress
 

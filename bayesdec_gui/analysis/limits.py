@@ -12,8 +12,8 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.dependencies import Affects, stage_of
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rule.adjustment import ListedActions, restored_adjustment
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.adjustment import ListedActions, restored_adjustment
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving import clashes, costs
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import Clash, LimitsNotMet, NoCases, Obstacle

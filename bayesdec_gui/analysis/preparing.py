@@ -7,9 +7,9 @@ from bayesdec_gui.evaluation.outcomes import averaged_over
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario, model_of
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.policy import Policy
-from bayesdec_gui.rule.rule import Rule, unlimited_rule
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.rule import Rule, unlimited_rule
 from bayesdec_gui.util.checks import ScenarioError
 
 

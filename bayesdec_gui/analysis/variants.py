@@ -9,8 +9,8 @@ from bayesdec_gui.evaluation.evaluate import Accuracy, evaluate
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.rule_options import ConfidenceRule
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache
 from bayesdec_gui.util.progress import Progress, staying_at

@@ -22,7 +22,7 @@ from bayesdec_gui.fitting.scenarios import from_held_out_scores
 from bayesdec_gui.model.converting import converted
 from bayesdec_gui.model.likelihoods.scores import Method
 from bayesdec_gui.model.scenario import holding_rows
-from bayesdec_gui.rule.batch import Decisions, decide_columns
+from bayesdec_gui.rules.batch import Decisions, decide_columns
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.checks import ScenarioError
 

@@ -24,7 +24,7 @@ from bayesdec_gui.util.checks import ScenarioError
 if TYPE_CHECKING:
     from bayesdec_gui.api.results.answers import Evaluation
     from bayesdec_gui.gui.app.main_window import MainWindow
-    from bayesdec_gui.rule.batch import Decisions
+    from bayesdec_gui.rules.batch import Decisions
 
 
 def evaluate(
@@ -146,8 +146,8 @@ def decide(
     """
     from bayesdec_gui.files.readers.deciding import with_known_missing_codes
     from bayesdec_gui.files.rule_store import rule_to_decide_by
-    from bayesdec_gui.rule.batch import plain_numbers
-    from bayesdec_gui.rule.new_cases import NewCases
+    from bayesdec_gui.rules.batch import plain_numbers
+    from bayesdec_gui.rules.new_cases import NewCases
 
     pass
     from bayesdec_gui.display.new_cases import new_case_warnings

@@ -13,7 +13,7 @@ from bayesdec_gui.display.rule_words import coloured_actions, observed_text
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.model.scenario import has_uncertain_inputs, variables
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.gaussian_pair import GaussianPair
+from bayesdec_gui.rules.gaussian_pair import GaussianPair
 from bayesdec_gui.topics.decide.text.boundary import boundary_lines
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.decide.text.rule import rule_blocks

@@ -3,7 +3,7 @@
 import math
 
 from bayesdec_gui.display.formats import number
-from bayesdec_gui.rule.new_cases import NewCases
+from bayesdec_gui.rules.new_cases import NewCases
 from bayesdec_gui.util.words import join_words
 
 

@@ -9,8 +9,8 @@ from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import distinct_texts, entered_text, number
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.model.scenario import Scenario, per_case_names
-from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.numerals import exact_text
 from bayesdec_gui.util.words import join_words
 

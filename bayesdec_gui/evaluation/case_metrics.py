@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.evaluation.population import Population
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.policy import TIE, Policy
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.policy import TIE, Policy
 from bayesdec_gui.util.arrays import Floats, log
 from bayesdec_gui.util.progress import Progress
 

@@ -10,7 +10,7 @@ from bayesdec_gui.evaluation.training import are_the_rules_rows
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario, training_of
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.deferred import Cache
 from bayesdec_gui.util.progress import Progress
 

@@ -8,10 +8,10 @@ from bayesdec_gui.evaluation import folds, population
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.model.aligned_data import AlignedData
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.density_rule import DensityRule
-from bayesdec_gui.rule.rule import Rule
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.deferred import Cache
 from bayesdec_gui.util.progress import Progress

@@ -12,11 +12,11 @@ from bayesdec_gui.evaluation.performance.methods import method_for
 from bayesdec_gui.evaluation.performance.result import Basis, Estimate, MethodName, Performance
 from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.model.likelihoods.features import Columns, Distribution
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.policy import IMPOSSIBLE
-from bayesdec_gui.rule.rule import Rule
-from bayesdec_gui.rule.scan import unresolvable_probability
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.scan import unresolvable_probability
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, with_progress

@@ -16,9 +16,9 @@ from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.aligned_data import AlignedData
-from bayesdec_gui.rule.density_rule import DensityRule
-from bayesdec_gui.rule.rule import Rule
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache, Deferred, Unavailable

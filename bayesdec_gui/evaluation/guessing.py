@@ -8,10 +8,10 @@ import numpy as np
 
 from bayesdec_gui.model.action_class_map import ActionClassMap
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.rule.adjustment import Cuts, only_number
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.policy import Policy
-from bayesdec_gui.rule.rule import Rule, solve
+from bayesdec_gui.rules.adjustment import Cuts, only_number
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.rule import Rule, solve
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Ints
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.arrays import SEED, Bools, Counts, Floats, Ints
 
 Z_95 = 1.959963984540054  # the normal distribution's 97.5% quantile

@@ -8,8 +8,8 @@ import numpy as np
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.evaluation.performance.result import Basis, LossDistribution, Performance
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.policy import IMPOSSIBLE
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.util.arrays import Counts, Floats, Ints, as_counts
 
 

@@ -11,10 +11,10 @@ from bayesdec_gui.evaluation.performance import convolution, exact
 from bayesdec_gui.evaluation.performance.tilting import tilted_sampler
 from bayesdec_gui.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.case import log_likelihoods
-from bayesdec_gui.rule.density_rule import DensityRule
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.case import log_likelihoods
+from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.arrays import Floats, Ints, log
 from bayesdec_gui.util.checks import Row
 from bayesdec_gui.util.progress import Progress, ignore_progress

@@ -16,8 +16,8 @@ from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.likelihoods.features import Feature
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.rule.axis_rule import Threshold
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.axis_rule import Threshold
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.arrays import SEED, Counts, Floats, Ints
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress, ignore_progress

@@ -10,8 +10,8 @@ from bayesdec_gui.evaluation.curves import BinaryMetrics
 from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size, risk_interval
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
-from bayesdec_gui.rule.odds import odds_at_thresholds
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.odds import odds_at_thresholds
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Counts, Floats, as_counts
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.rule.axis_rule import Threshold
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.axis_rule import Threshold
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.gaps import cuts_in_gaps
 
 _ROUNDING = 1e-12

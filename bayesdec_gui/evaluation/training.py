@@ -12,7 +12,7 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.features import Columns, Variable
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.saved_rule import ColumnSummary, Histogram, TableLayout, Training
-from bayesdec_gui.rule.case import belief_given
+from bayesdec_gui.rules.case import belief_given
 from bayesdec_gui.util.arrays import SEED, Floats, Ints, weighted_median
 from bayesdec_gui.util.checks import LARGEST
 from bayesdec_gui.util.numerals import round_significant, rounded_outwards, shortest_rounding

@@ -12,9 +12,9 @@ from bayesdec_gui.evaluation.curves import BinaryMetrics
 from bayesdec_gui.evaluation.evaluate import evaluate, is_quick_to_evaluate
 from bayesdec_gui.evaluation.guessing import cut_on_likelihood_ratio, likeliest_class, losses_of_guesses, with_cuts
 from bayesdec_gui.evaluation.performance.result import Performance
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.rule import Rule, solve
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.rule import Rule, solve
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.progress import Progress, staying_at
 

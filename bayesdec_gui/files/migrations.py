@@ -14,8 +14,8 @@ from bayesdec_gui.model.rule_digest import signed
 from bayesdec_gui.model.rule_options import CostRule, Limit
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario, all_actions, model_of, stated_payoffs
-from bayesdec_gui.rule.adjustment import Prices
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.adjustment import Prices
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.numerals import percent_text
 

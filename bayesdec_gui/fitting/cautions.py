@@ -10,7 +10,7 @@ from bayesdec_gui.fitting.class_models import class_without_values
 from bayesdec_gui.fitting.leaks import features_that_give_away_the_label
 from bayesdec_gui.model.data_spec import FitOptions
 from bayesdec_gui.model.likelihoods.features import Feature
-from bayesdec_gui.rule.case import log_likelihoods
+from bayesdec_gui.rules.case import log_likelihoods
 from bayesdec_gui.util.arrays import SEED
 
 _MOST_NAMES_LISTED = 12

@@ -7,8 +7,8 @@ import numpy as np
 
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.rule_options import Limit
-from bayesdec_gui.rule.adjustment import Group
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.adjustment import Group
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats
 
 ROUNDING = 1e-12

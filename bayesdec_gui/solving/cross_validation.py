@@ -11,9 +11,9 @@ from bayesdec_gui.evaluation.evaluate import performance_of_rows
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rule_options import Limit
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.policy import IMPOSSIBLE, Policy
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.policy import IMPOSSIBLE, Policy
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.obstacles import TooFewCases
 from bayesdec_gui.solving.solving import LimitSolver
 from bayesdec_gui.util.checks import ScenarioError

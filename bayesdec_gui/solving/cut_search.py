@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.model.aligned_data import AlignedData
-from bayesdec_gui.rule.adjustment import Cuts
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.adjustment import Cuts
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.gaps import cuts_in_gaps

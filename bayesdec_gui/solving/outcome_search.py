@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.evaluation.population import Population
-from bayesdec_gui.rule.adjustment import ListedActions, are_tied
-from bayesdec_gui.rule.bayes import Belief, bayes_update
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.adjustment import ListedActions, are_tied
+from bayesdec_gui.rules.bayes import Belief, bayes_update
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.util.arrays import Floats
 

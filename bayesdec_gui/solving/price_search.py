@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.evaluation.population import Population
-from bayesdec_gui.rule.adjustment import Group, GroupPrices, Prices
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.policy import IMPOSSIBLE
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.adjustment import Group, GroupPrices, Prices
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.util.arrays import Floats
 

@@ -12,10 +12,10 @@ from bayesdec_gui.evaluation.cases import Cases, DataCases, HeldOutCases, ModelC
 from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.rule_options import Limit
-from bayesdec_gui.rule.adjustment import Adjustment, Cuts, Prices
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.rule import Rule
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.adjustment import Adjustment, Cuts, Prices
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.solving import confidence
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.cut_search import best_cuts

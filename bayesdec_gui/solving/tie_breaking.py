@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdec_gui.evaluation.cases import DataCases
-from bayesdec_gui.rule.adjustment import Group, GroupPrices, Prices
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.adjustment import Group, GroupPrices, Prices
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.price_search import PRECISION_ON_DATA
 from bayesdec_gui.util.arrays import Floats

@@ -13,9 +13,9 @@ from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.scenario import model_of
-from bayesdec_gui.rule.adjustment import Prices
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.rule import unlimited_rule
+from bayesdec_gui.rules.adjustment import Prices
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.rule import unlimited_rule
 from bayesdec_gui.util.deferred import Cache
 from bayesdec_gui.util.optimize import Quadratic, minimize_by_newton
 from problems import gaussian, multivariate_normal, normal, on_a_line

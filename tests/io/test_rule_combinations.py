@@ -25,7 +25,7 @@ from bayesdec_gui.files.rule_store import rule_of
 from bayesdec_gui.model.calibrations.methods import METHODS
 from bayesdec_gui.model.likelihoods.kinds import KINDS
 from bayesdec_gui.model.scenario import inputs_of
-from bayesdec_gui.rule.adjustment import Cuts, ListedActions, Prices
+from bayesdec_gui.rules.adjustment import Cuts, ListedActions, Prices
 from problems import COUNTS, DENSITIES, confidence, cost, normal, on_a_line, random_density, with_features
 
 SEEDS = range(int(os.environ.get("BAYESDEC_TEST_RULES", "60")))

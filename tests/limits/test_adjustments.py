@@ -10,7 +10,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.files.code.python import python_arithmetic
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.model.rule_options import Limit
-from bayesdec_gui.rule.adjustment import (
+from bayesdec_gui.rules.adjustment import (
     Adjustment,
     Cuts,
     Group,
@@ -20,9 +20,9 @@ from bayesdec_gui.rule.adjustment import (
     Prices,
     restored_adjustment,
 )
-from bayesdec_gui.rule.batch import decide_columns
-from bayesdec_gui.rule.case import belief_given
-from bayesdec_gui.rule.rule import unlimited_rule
+from bayesdec_gui.rules.batch import decide_columns
+from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.rule import unlimited_rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.price_search import CaseCounter, Figures, PriceSearch
 from bayesdec_gui.util.progress import ignore_progress

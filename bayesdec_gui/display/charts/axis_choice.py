@@ -8,10 +8,10 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import trial_on_line
 from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.density_rule import DensityRule
-from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.arrays import Floats
 
 _NEAR_AN_END = 0.03  # of a linear axis, within which nothing can be read

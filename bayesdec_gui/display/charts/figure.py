@@ -9,7 +9,7 @@ from bayesdec_gui.display.charts.scales import ScaleChoice
 from bayesdec_gui.display.charts.style import FigureStyle
 from bayesdec_gui.display.formats import abbreviate, entered_text
 from bayesdec_gui.model.scenario import variables
-from bayesdec_gui.rule.slices import Slicer
+from bayesdec_gui.rules.slices import Slicer
 from bayesdec_gui.util.words import join_words
 
 

@@ -8,7 +8,7 @@ from bayesdec_gui.editing.edits.structure import fresh_name
 from bayesdec_gui.model.formulas import negated
 from bayesdec_gui.model.rule_options import CostRule, Limit
 from bayesdec_gui.model.scenario import Scenario, all_actions, stated_payoffs, stated_positive
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.checks import ScenarioError
 
 _FIRST_RATE = 0.1

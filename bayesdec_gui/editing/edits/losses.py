@@ -10,7 +10,7 @@ from bayesdec_gui.model.action_class_map import action_class_map
 from bayesdec_gui.model.formulas import Entries, Entry, negated
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule, CostRule
 from bayesdec_gui.model.scenario import Scenario, payoffs, stated_payoffs
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import round_significant
 

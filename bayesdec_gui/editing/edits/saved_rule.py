@@ -7,7 +7,7 @@ from typing import Any
 from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.rule_digest import current_rule, signed
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 
 
 def keeping_rule(before: Scenario, renamed: Scenario) -> Scenario:

@@ -1,6 +1,6 @@
 """Numbers the colours of classes, actions and marks. A theme says what each one looks like."""
 
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 
 ColourId = int
 """Identifies a colour. 0, 1, 2… are the series colours, and class k has colour k. Those below 0 are named here."""

@@ -16,7 +16,7 @@ from bayesdec_gui.model.formulas import Entry
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule
 from bayesdec_gui.model.scenario import Scenario, named_values, payoffs, stated_payoffs
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import exact_text
 

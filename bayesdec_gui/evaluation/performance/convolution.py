@@ -22,10 +22,10 @@ from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.odds import odds_cuts
-from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.odds import odds_cuts
+from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.progress import Progress, part_of, with_progress
 

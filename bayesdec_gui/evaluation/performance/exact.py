@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayesdec_gui.rule import boundaries
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.density_rule import DensityRule
-from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rules import boundaries
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.progress import Progress
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from bayesdec_gui.evaluation.performance.result import Estimate
 from bayesdec_gui.model.likelihoods.density import centre_and_spread
-from bayesdec_gui.rule import boundaries
-from bayesdec_gui.rule.boundaries import Segments
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.policy import IMPOSSIBLE
-from bayesdec_gui.rule.rule_2d import Rule2D, Term
-from bayesdec_gui.rule.scan import lattice_cells, scan_points, spacings
+from bayesdec_gui.rules import boundaries
+from bayesdec_gui.rules.boundaries import Segments
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.rule_2d import Rule2D, Term
+from bayesdec_gui.rules.scan import lattice_cells, scan_points, spacings
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.progress import Progress, staying_at
 from bayesdec_gui.util.threads import map_in_threads

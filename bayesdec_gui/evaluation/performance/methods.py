@@ -14,11 +14,11 @@ from bayesdec_gui.evaluation.performance.sampling import by_sampling
 from bayesdec_gui.model.likelihoods.features import Distribution
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.density_rule import DensityRule
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.rule import Rule
-from bayesdec_gui.rule.rule_2d import Rule2D
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.rule_2d import Rule2D
 from bayesdec_gui.util.progress import Progress
 
 # The most combinations of discrete values that are summed exactly, beside 0, 1 or 2 variables that are solved for.

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from bayesdec_gui.model.saved_rule import SavedFigures
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.arrays import Bools, Counts, Floats, as_counts
 
 MethodName = Literal["exact", "integration", "quasi-Monte Carlo", "data"]

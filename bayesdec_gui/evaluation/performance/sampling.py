@@ -8,9 +8,9 @@ from bayesdec_gui.evaluation.performance.result import Estimate, Performance
 from bayesdec_gui.evaluation.performance.tilting import tilted_sampler
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.progress import Progress
 from bayesdec_gui.util.quasi_random import half_width

@@ -17,7 +17,7 @@ import numpy as np
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.features import Columns, Distribution, Feature, Table, draw_categories
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian, MultivariateNormal
-from bayesdec_gui.rule.case import log_likelihoods
+from bayesdec_gui.rules.case import log_likelihoods
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import SEED, Floats, log, log_sum, product
 from bayesdec_gui.util.quasi_random import ShiftedSobol

@@ -22,9 +22,9 @@ from bayesdec_gui.model.formulas import Operation, Tree, names_in
 from bayesdec_gui.model.likelihoods.features import Classifier, Distribution
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.program import INFINITY, Choices, Departure, Program
-from bayesdec_gui.rule import case
-from bayesdec_gui.rule.policy import TIE, Policy
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules import case
+from bayesdec_gui.rules.policy import TIE, Policy
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import NEARLY_INFINITE, log
 from bayesdec_gui.util.checks import LARGEST
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from bayesdec_gui.model.calibrations.score_scale import TOLERANCE
 from bayesdec_gui.model.likelihoods.features import Value
-from bayesdec_gui.rule.policy import IMPOSSIBLE
-from bayesdec_gui.rule.rule import Rule
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.checks import LARGEST
 
 _MOST_COMBINATIONS = 4096  # of outcomes

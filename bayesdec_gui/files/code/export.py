@@ -11,7 +11,7 @@ from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.formats import DIALECTS
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.likelihoods.gaussian import MOST_VARIABLES_WITH_GAPS, needs_complete_rows
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.encoding import Json, json_text
 

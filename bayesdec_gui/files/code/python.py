@@ -13,7 +13,7 @@ from bayesdec_gui.model.expressions import branches_of, steps_of
 from bayesdec_gui.model.formulas import Operation, Tree
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.program import Program, finite
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.checks import LARGEST
 from bayesdec_gui.util.numerals import exact_text
 

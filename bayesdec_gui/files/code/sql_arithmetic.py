@@ -16,7 +16,7 @@ from bayesdec_gui.files.code.sql_trees import SqlTrees, case_node
 from bayesdec_gui.model.formulas import Operation, Tree
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.program import Choices, Program
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.cells import BOOLEANS
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
 

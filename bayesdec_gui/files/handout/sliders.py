@@ -16,7 +16,7 @@ from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rule.axis_rule import AxisRule
+from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import round_significant
 

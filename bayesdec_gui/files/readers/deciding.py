@@ -16,10 +16,10 @@ from bayesdec_gui.files.readers.numbers import decimal_mark
 from bayesdec_gui.files.readers.table import ROW, Table
 from bayesdec_gui.model.data_spec import DataSpec, TableSpec
 from bayesdec_gui.model.likelihoods.features import Classifier
-from bayesdec_gui.rule.batch import Decisions, added_column_names, concatenate_decisions
-from bayesdec_gui.rule.new_cases import NewCases
-from bayesdec_gui.rule.policy import UNKNOWN_LOSS
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.batch import Decisions, added_column_names, concatenate_decisions
+from bayesdec_gui.rules.new_cases import NewCases
+from bayesdec_gui.rules.policy import UNKNOWN_LOSS
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.atomic import StrPath, write_atomically
 from bayesdec_gui.util.encoding import csv_bytes
 from bayesdec_gui.util.progress import Progress, report_progress

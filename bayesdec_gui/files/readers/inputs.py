@@ -12,8 +12,8 @@ from bayesdec_gui.files.readers.numbers import NumberReader
 from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.likelihoods.scores import Scores
-from bayesdec_gui.rule.batch import check_has_loss_columns
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.batch import check_has_loss_columns
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.cells import clean_label, label_key, label_positions
 from bayesdec_gui.util.checks import ScenarioError

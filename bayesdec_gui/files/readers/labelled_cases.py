@@ -11,7 +11,7 @@ from bayesdec_gui.files.readers.datasets import WeightReader
 from bayesdec_gui.files.readers.inputs import InputReader
 from bayesdec_gui.files.readers.labels import MOST_CLASSES, LabelReader, missing_label_texts
 from bayesdec_gui.files.readers.table import Table
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.cells import NO_LABEL, find_label, label_key
 from bayesdec_gui.util.checks import ScenarioError

@@ -8,7 +8,7 @@ from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.saved_rule import TableLayout
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.checks import ScenarioError
 

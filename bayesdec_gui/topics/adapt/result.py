@@ -10,8 +10,8 @@ from bayesdec_gui.evaluation.resampling import Interval, is_a_fit
 from bayesdec_gui.evaluation.training import at_most
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rule.case import log_likelihoods
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.case import log_likelihoods
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest import reference
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import ScenarioError

@@ -12,9 +12,9 @@ from bayesdec_gui.evaluation.outcomes import Outcomes
 from bayesdec_gui.evaluation.performance.result import Basis, Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.rule_options import Limit
-from bayesdec_gui.rule.new_cases import NewCases
-from bayesdec_gui.rule.policy import UNKNOWN_LOSS
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.new_cases import NewCases
+from bayesdec_gui.rules.policy import UNKNOWN_LOSS
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.topics.backtest.rows import check_covers_priors, reasons_for_no_action, usable_rows, was_made_from
 from bayesdec_gui.util.arrays import Counts, Floats, Ints

@@ -14,8 +14,8 @@ from bayesdec_gui.evaluation.resampling import is_a_fit
 from bayesdec_gui.evaluation.training import at_most, median_of
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.data_spec import DataSpec
-from bayesdec_gui.rule.batch import decide_columns
-from bayesdec_gui.rule.rule import Rule, solve
+from bayesdec_gui.rules.batch import decide_columns
+from bayesdec_gui.rules.rule import Rule, solve
 from bayesdec_gui.solving.cross_validation import cross_validate
 from bayesdec_gui.solving.solving import LimitSolver
 from bayesdec_gui.topics.backtest import reference

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.topics.adapt.result import EstimatedPriors
 from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitCheck
 from bayesdec_gui.topics.backtest.changes import Changes, changes

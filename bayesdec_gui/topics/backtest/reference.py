@@ -17,7 +17,7 @@ from bayesdec_gui.evaluation.training import (
 from bayesdec_gui.model.likelihoods.features import Columns, Variable
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.saved_rule import Histogram
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.ranking import SortedValues

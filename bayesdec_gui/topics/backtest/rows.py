@@ -10,8 +10,8 @@ from bayesdec_gui.evaluation.resampling import is_a_fit
 from bayesdec_gui.evaluation.training import cases_fingerprint
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.rule.policy import IMPOSSIBLE, UNKNOWN_LOSS
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.policy import IMPOSSIBLE, UNKNOWN_LOSS
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import ScenarioError
 

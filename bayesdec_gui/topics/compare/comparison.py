@@ -14,10 +14,10 @@ from bayesdec_gui.evaluation.outcomes import Outcomes
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rule.case import belief_given
-from bayesdec_gui.rule.new_cases import NewCases
-from bayesdec_gui.rule.policy import IMPOSSIBLE
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.new_cases import NewCases
+from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.rows import (
     RULED_OUT,
     check_covers_priors,

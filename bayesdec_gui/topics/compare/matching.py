@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Ints
 from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.checks import ScenarioError

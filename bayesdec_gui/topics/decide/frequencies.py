@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesdec_gui.rule.discrete_rule import DiscreteRule
+from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.util.arrays import Floats, Ints
 
 _FEWEST_CASES = 3

@@ -14,13 +14,13 @@ from bayesdec_gui.evaluation.intervals import rate_interval
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.ties import tied_cuts
 from bayesdec_gui.model.scenario import per_case_names, stated_positive
-from bayesdec_gui.rule.case import Case
-from bayesdec_gui.rule.discrete_rule import DiscreteRule
-from bayesdec_gui.rule.gaussian_pair import GaussianPair
-from bayesdec_gui.rule.odds import OddsCut, cuts_at_thresholds
-from bayesdec_gui.rule.policy import IMPOSSIBLE
-from bayesdec_gui.rule.rule_1d import Rule1D, threshold_entries
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.discrete_rule import DiscreteRule
+from bayesdec_gui.rules.gaussian_pair import GaussianPair
+from bayesdec_gui.rules.odds import OddsCut, cuts_at_thresholds
+from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.rule_1d import Rule1D, threshold_entries
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.text.boundary import equation
 from bayesdec_gui.topics.decide.text.rule import why_unused
 from bayesdec_gui.topics.decide.unused import unused_actions

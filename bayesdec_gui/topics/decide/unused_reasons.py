@@ -7,8 +7,8 @@ from enum import Enum, auto
 
 import numpy as np
 
-from bayesdec_gui.rule.odds import odds_cuts
-from bayesdec_gui.rule.policy import TIE, Policy
+from bayesdec_gui.rules.odds import odds_cuts
+from bayesdec_gui.rules.policy import TIE, Policy
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import Matrix
 

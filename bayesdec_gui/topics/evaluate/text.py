@@ -26,7 +26,7 @@ from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.model.scenario import only_scores
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.topics.inputs.data_text import backwards_warning, rows_text
 from bayesdec_gui.util.deferred import Pending, Unavailable

@@ -11,7 +11,7 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.model.scenario import Scenario, stated_positive
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.odds import OddsCut
+from bayesdec_gui.rules.odds import OddsCut
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson, lesson_of
 from bayesdec_gui.topics.steps.by_hand import line_by_hand
 from bayesdec_gui.topics.steps.error_terms import error_sum, has_error_terms

@@ -10,7 +10,7 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.model.learning_setup import SEEDS
 from bayesdec_gui.model.scenario import Scenario, variables
-from bayesdec_gui.rule.case import Case
+from bayesdec_gui.rules.case import Case
 from bayesdec_gui.topics.exercises.exercise import TOPICS, Exercise, Topic, why_not_asked
 from bayesdec_gui.topics.exercises.round_numbers import BadDraw, RoundNumbers
 from bayesdec_gui.topics.exercises.varying import is_workable, simplified, varied, varied_lesson, with_reject_option

@@ -14,7 +14,7 @@ from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.model.likelihoods.gaussian import ClassModel, Gaussian
 from bayesdec_gui.model.rule_options import ConfidenceRule, CostRule
 from bayesdec_gui.model.scenario import Scenario, payoffs, stated_positive, variables
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.topics.exercises.round_numbers import BadDraw, RoundNumbers, in_the_same_order, round_step
 from bayesdec_gui.util.checks import PROBABILITY, ScenarioError
 from bayesdec_gui.util.numerals import round_significant

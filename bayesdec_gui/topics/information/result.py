@@ -9,7 +9,7 @@ from bayesdec_gui.analysis.figures import headline
 from bayesdec_gui.analysis.variants import by_risk_alone, for_one_case
 from bayesdec_gui.model.likelihoods.features import Classifier, Value
 from bayesdec_gui.model.scenario import Scenario, feature_of, observable_groups, variables
-from bayesdec_gui.rule.rule import unlimited_rule
+from bayesdec_gui.rules.rule import unlimited_rule
 from bayesdec_gui.util.deferred import Deferred
 from bayesdec_gui.util.progress import Progress, staying_at, with_progress
 

@@ -9,7 +9,7 @@ from bayesdec_gui.model.calibrations.methods import METHODS
 from bayesdec_gui.model.data_spec import TableSpec
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.scenario import only_scores
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.words import join_words
 
 CALIBRATIONS = {method: kind.label for method, kind in METHODS.items()}

@@ -17,14 +17,14 @@ from bayesdec_gui.model.learning_setup import ESTIMATORS, Estimator, Learning
 from bayesdec_gui.model.likelihoods.features import Columns, Value
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.scenario import Scenario, feature_of, variable
-from bayesdec_gui.rule import boundaries
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.case import Case, log_likelihoods
-from bayesdec_gui.rule.policy import IMPOSSIBLE, Policy
-from bayesdec_gui.rule.rule import Rule, unlimited_rule
-from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.rule.slices import Slicer
+from bayesdec_gui.rules import boundaries
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.case import Case, log_likelihoods
+from bayesdec_gui.rules.policy import IMPOSSIBLE, Policy
+from bayesdec_gui.rules.rule import Rule, unlimited_rule
+from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.slices import Slicer
 from bayesdec_gui.topics.learn.adopting import Adoption
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
 from bayesdec_gui.topics.learn.setup_edits import setup_of

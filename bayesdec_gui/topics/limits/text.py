@@ -5,7 +5,7 @@ from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import as_sentence, interval_text, number, percent, percent_within
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
-from bayesdec_gui.rule.adjustment import Cuts, Prices
+from bayesdec_gui.rules.adjustment import Cuts, Prices
 from bayesdec_gui.solving.obstacles import obstacle_text
 from bayesdec_gui.topics.limits.result import LimitReport, LimitStanding, limit_report, obstacle_of
 from bayesdec_gui.util.numerals import percent_text

@@ -11,8 +11,8 @@ from bayesdec_gui.editing.edits.shares import with_shares
 from bayesdec_gui.evaluation.evaluate import Accuracy
 from bayesdec_gui.evaluation.outcomes import averaged_over
 from bayesdec_gui.evaluation.performance.result import Performance
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.rule import solve
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.rule import solve
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import Row, ScenarioError
 from bayesdec_gui.util.deferred import Deferred, Unavailable

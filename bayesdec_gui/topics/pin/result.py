@@ -10,11 +10,11 @@ from bayesdec_gui.analysis.check_setup import Pin
 from bayesdec_gui.analysis.figures import headline, performance_on, positive_class
 from bayesdec_gui.evaluation.performance.sampling import draws
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rule.batch import decide_columns
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.case import belief_given
-from bayesdec_gui.rule.rule import Rule
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.batch import decide_columns
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.deferred import Deferred, Unavailable
 from bayesdec_gui.util.progress import Progress

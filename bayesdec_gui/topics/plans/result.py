@@ -11,7 +11,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.variants import by_risk_alone, for_one_case
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.rule.rule import unlimited_rule
+from bayesdec_gui.rules.rule import unlimited_rule
 from bayesdec_gui.topics.plans.search import PlanSearch, Step
 from bayesdec_gui.topics.plans.tests import Test, available, known_values, tests_of
 from bayesdec_gui.util.deferred import Deferred

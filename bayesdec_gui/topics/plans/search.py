@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Variable
-from bayesdec_gui.rule.policy import first_least
+from bayesdec_gui.rules.policy import first_least
 from bayesdec_gui.topics.plans.tests import Test, joint_masses
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.progress import Progress

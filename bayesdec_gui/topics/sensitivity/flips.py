@@ -16,9 +16,9 @@ from bayesdec_gui.editing.sheets.decision import RejectSheet
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.case import Case
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.util.deferred import Deferred

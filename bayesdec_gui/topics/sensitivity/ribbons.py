@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.rule.policy import IMPOSSIBLE
+from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.progress import Progress, part_of, with_progress
 

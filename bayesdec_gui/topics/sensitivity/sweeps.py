@@ -10,8 +10,8 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import ScenarioInput
 from bayesdec_gui.analysis.variants import VariantEvaluator
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rule.bayes import Belief
-from bayesdec_gui.rule.policy import IMPOSSIBLE
+from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.topics.sensitivity.ribbons import (
     BISECTIONS,
     Ribbon,

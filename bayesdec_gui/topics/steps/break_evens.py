@@ -9,8 +9,8 @@ from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.counts import Poisson
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.positive import Exponential
-from bayesdec_gui.rule.odds import OddsCut, cuts_at_thresholds, odds_cuts
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.odds import OddsCut, cuts_at_thresholds, odds_cuts
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.steps.by_hand import line_by_hand
 from bayesdec_gui.util.numerals import round_significant
 

@@ -8,8 +8,8 @@ import numpy as np
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel, with_indicators
-from bayesdec_gui.rule.density_rule import DensityRule
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.rule import Rule
 
 FAMILIES_BY_HAND = ("normal", "exponential", "poisson")
 """The families whose densities, thresholds and tails a student can work out."""

@@ -9,8 +9,8 @@ from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.features import Table
 from bayesdec_gui.model.likelihoods.positive import Exponential
-from bayesdec_gui.rule.case import Case
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.steps.by_hand import line_by_hand
 
 _MOST_COMBINATIONS = 9

@@ -13,9 +13,9 @@ from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.scenario import Scenario, stated_positive
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.case import Case
-from bayesdec_gui.rule.odds import odds_cuts
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.odds import odds_cuts
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.inputs.data_text import calibration_text

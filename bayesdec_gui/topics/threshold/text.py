@@ -9,8 +9,8 @@ from bayesdec_gui.display.formats import distinct_texts, number, probability
 from bayesdec_gui.display.rule_words import edge_texts, score_texts, typical_text
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.topics.evaluate.text import free_rejection_notes, trial_label
 from bayesdec_gui.topics.threshold.implied_costs import implied_ratios, is_ever_best, stated_ratio

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.rule.policy import IMPOSSIBLE
+from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.quasi_random import half_width
 

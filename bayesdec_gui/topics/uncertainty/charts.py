@@ -11,7 +11,7 @@ from bayesdec_gui.display.charts.standalone import empty_chart, paired, pending_
 from bayesdec_gui.display.formats import as_sentence, entered_text, number
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.uncertainty import result as results
 from bayesdec_gui.util.deferred import Pending, Unavailable
 

@@ -11,10 +11,10 @@ from scipy import special
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.features import Distribution, Table, Value
 from bayesdec_gui.model.scenario import Scenario, model_of, named_values, names_in_formulas
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.case import log_likelihoods
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.policy import IMPOSSIBLE, Policy
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.case import log_likelihoods
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.policy import IMPOSSIBLE, Policy
 from bayesdec_gui.util.arrays import SEED, Floats, Ints, log
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.quasi_random import MOST_DIMENSIONS, sobol_uniforms

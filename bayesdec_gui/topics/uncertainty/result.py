@@ -9,8 +9,8 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.evaluation.resampling import Interval, intervals_among
 from bayesdec_gui.model.likelihoods.features import Value
-from bayesdec_gui.rule.policy import IMPOSSIBLE
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.uncertainty.chances import Chances, chances_of_best
 from bayesdec_gui.topics.uncertainty.draws import Draws, UncertainCase
 from bayesdec_gui.topics.uncertainty.values import ValuesOfKnowing, values_of_knowing

@@ -13,7 +13,7 @@ from bayesdec_gui.gui.panels.dialogs.form import FormDialog
 from bayesdec_gui.gui.panels.dialogs.unobserved import UNOBSERVED_TITLE, unobserved_action_chooser
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 from bayesdec_gui.gui.widgets.controls import ValueChooser, row
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.progress import Cancelled
 
 Export = Callable[[dict[str, str], Callable[[str], bytes]], bool]

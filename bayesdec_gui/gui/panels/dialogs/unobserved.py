@@ -1,7 +1,7 @@
 """Makes the control that chooses the action for a case with nothing observed."""
 
 from bayesdec_gui.gui.widgets.controls import ValueChooser
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 
 UNOBSERVED_TITLE = "If nothing is observed"
 

@@ -14,7 +14,7 @@ from bayesdec_gui.gui.panels.dialogs.prompts import show_error
 from bayesdec_gui.gui.state.tasks import Task
 from bayesdec_gui.gui.widgets.controls import label
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Cancelled, Progress
 

@@ -32,8 +32,8 @@ from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, ColourId, colours_of_actions
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import Scenario, has_uncertain_inputs
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.decide.charts.samples import Samples, points_in, shows_bars
 from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.util.arrays import Floats

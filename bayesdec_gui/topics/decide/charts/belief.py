@@ -9,9 +9,9 @@ from bayesdec_gui.display.charts.marks import Band, Chart, Curve, Dot, Mark, Poi
 from bayesdec_gui.display.formats import entered_text, probability
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.model.scenario import feature_of
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.case import loses_precision
-from bayesdec_gui.rule.policy import IMPOSSIBLE
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.case import loses_precision
+from bayesdec_gui.rules.policy import IMPOSSIBLE
 
 _MOST_NAMED_STEPS = 30  # with more, the steps are numbered and get no dots
 

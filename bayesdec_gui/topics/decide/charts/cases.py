@@ -13,7 +13,7 @@ from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.display.formats import percent, to_step
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.scenario import variable
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.deferred import Pending

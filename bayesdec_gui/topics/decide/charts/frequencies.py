@@ -5,7 +5,7 @@ import numpy as np
 from bayesdec_gui.display.charts.marks import Chart, Drag, Mark, Point, Tile
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.editing.edits.features import observe
-from bayesdec_gui.rule.discrete_rule import DiscreteRule
+from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.topics.decide.frequencies import natural_frequencies
 from bayesdec_gui.topics.decide.text.frequencies import frequency_sentences

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from bayesdec_gui.display.charts.marks import Note, Point, Range
-from bayesdec_gui.rule.bayes import Belief, bayes_update
-from bayesdec_gui.rule.rule_2d import Rule2D
+from bayesdec_gui.rules.bayes import Belief, bayes_update
+from bayesdec_gui.rules.rule_2d import Rule2D
 from bayesdec_gui.util.arrays import Floats, Ints
 
 _COARSE_CELLS = 45  # across the grid on which regions are named

@@ -21,11 +21,11 @@ from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive
-from bayesdec_gui.rule.adjustment import Cuts
-from bayesdec_gui.rule.bayes import Belief
-from bayesdec_gui.rule.case import belief_given
-from bayesdec_gui.rule.rule import Rule
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.adjustment import Cuts
+from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.decide.charts.grid import Mesh, region_name
 from bayesdec_gui.util.arrays import Floats, Ints, log
 from bayesdec_gui.util.numerals import round_significant, rounded

@@ -20,9 +20,9 @@ from bayesdec_gui.model.likelihoods.density import centre_and_spread
 from bayesdec_gui.model.likelihoods.gaussian import Conditional
 from bayesdec_gui.model.scenario import Scenario, variable
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.bayes import Belief
-from bayesdec_gui.rule.gaussian_pair import GaussianPair
-from bayesdec_gui.rule.rule_2d import Term
+from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.gaussian_pair import GaussianPair
+from bayesdec_gui.rules.rule_2d import Term
 from bayesdec_gui.topics.decide.charts.cases import scatter_marks
 from bayesdec_gui.topics.decide.charts.grid import DecisionGrid, region_name
 from bayesdec_gui.topics.decide.text.boundary import boundary_lines

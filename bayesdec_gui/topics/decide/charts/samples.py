@@ -7,9 +7,9 @@ import numpy as np
 
 from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import Scale
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.bayes import bayes_update
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.arrays import Floats, Ints
 
 _POINTS = 400

@@ -9,7 +9,7 @@ from bayesdec_gui.display.charts.figure import choice_or_first
 from bayesdec_gui.display.charts.marks import Chart, Mark, Note, Point, Shape
 from bayesdec_gui.display.formats import probability
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, TEXT
-from bayesdec_gui.rule.discrete_rule import DiscreteRule
+from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.util.arrays import Floats
 

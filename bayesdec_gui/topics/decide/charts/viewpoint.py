@@ -9,8 +9,8 @@ from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.scenario import variable
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.rule_1d import Rule1D
 
 _WIDEST_ZOOM = 1e110
 

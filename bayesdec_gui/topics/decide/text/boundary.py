@@ -6,7 +6,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.notation.plain import plain
 from bayesdec_gui.display.notation.tree import joined, operation, rounded
 from bayesdec_gui.model.formulas import Tree
-from bayesdec_gui.rule.gaussian_pair import Boundary, GaussianPair
+from bayesdec_gui.rules.gaussian_pair import Boundary, GaussianPair
 
 _MOST_TERMS = 12
 _Term = tuple[float, list[Tree]]

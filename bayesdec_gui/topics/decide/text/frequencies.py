@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.display.formats import probability
-from bayesdec_gui.rule.discrete_rule import DiscreteRule
+from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.topics.decide.frequencies import Frequencies
 from bayesdec_gui.util.words import join_words
 

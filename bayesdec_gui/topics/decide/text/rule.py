@@ -16,11 +16,11 @@ from bayesdec_gui.evaluation.ties import tied_cuts
 from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import stated_positive, variables
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.rule.axis_rule import Region
-from bayesdec_gui.rule.discrete_rule import DiscreteRule
-from bayesdec_gui.rule.odds import OddsCut, cuts_at_thresholds
-from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.axis_rule import Region
+from bayesdec_gui.rules.discrete_rule import DiscreteRule
+from bayesdec_gui.rules.odds import OddsCut, cuts_at_thresholds
+from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.unused import unused_actions
 from bayesdec_gui.topics.decide.unused_reasons import Cause, UnusedAction
 from bayesdec_gui.topics.evaluate.result import Metrics

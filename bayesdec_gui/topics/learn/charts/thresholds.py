@@ -13,8 +13,8 @@ from bayesdec_gui.display.rule_words import edge_texts
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.model.scenario import Scenario, variable
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.learn.compare_estimates import EstimateComparison
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES
 from bayesdec_gui.util.deferred import Pending

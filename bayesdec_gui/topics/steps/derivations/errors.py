@@ -5,8 +5,8 @@ from bayesdec_gui.display.formats import entered_text, from_log
 from bayesdec_gui.display.notation.templates import equation, maths
 from bayesdec_gui.display.notation.tree import Equation, joined, rounded, rounded_exp
 from bayesdec_gui.model.formulas import Tree
-from bayesdec_gui.rule.case import Case
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.steps.by_hand import line_by_hand
 from bayesdec_gui.topics.steps.error_terms import OutcomeError, RegionError, error_sum
 

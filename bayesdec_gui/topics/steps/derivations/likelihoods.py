@@ -9,7 +9,7 @@ from bayesdec_gui.model.formulas import Tree
 from bayesdec_gui.model.likelihoods.density import Density, parameters
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.rule.case import Case
+from bayesdec_gui.rules.case import Case
 from bayesdec_gui.topics.steps.by_hand import normal_terms
 
 _MOST_FEATURES = 10  # the likelihoods of more are given only as their product

@@ -9,7 +9,7 @@ from bayesdec_gui.display.document import Equations, Step
 from bayesdec_gui.display.formats import entered_text
 from bayesdec_gui.display.notation.templates import equation, maths
 from bayesdec_gui.display.notation.tree import joined, rounded_exp, rounded_probability
-from bayesdec_gui.rule.case import Case
+from bayesdec_gui.rules.case import Case
 from bayesdec_gui.topics.steps.derivations.likelihoods import parts_by_feature
 
 _MOST_UPDATES = 30  # more observations than this are taken only all at once

@@ -4,7 +4,7 @@ from bayesdec_gui.display.document import Equations, Step
 from bayesdec_gui.display.notation.templates import equation, maths
 from bayesdec_gui.display.notation.tree import joined, operation, rounded, rounded_probability
 from bayesdec_gui.model.terms import Terms
-from bayesdec_gui.rule.case import Case
+from bayesdec_gui.rules.case import Case
 
 
 def risk_step(case: Case, wording: Terms) -> Step:

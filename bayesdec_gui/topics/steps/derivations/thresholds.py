@@ -8,9 +8,9 @@ from bayesdec_gui.display.notation.templates import equation, maths, with_number
 from bayesdec_gui.display.notation.tree import Equation, joined, numeral, rounded, rounded_exp, rounded_probability
 from bayesdec_gui.model.formulas import Tree
 from bayesdec_gui.model.terms import Terms
-from bayesdec_gui.rule.density_rule import DensityRule
-from bayesdec_gui.rule.odds import OddsCut
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.odds import OddsCut
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.steps.break_evens import BreakEven, Crossing, Method, break_evens
 
 _POSTERIOR = "d₂ / (d₁ + d₂)"

@@ -12,15 +12,15 @@ from bayesdec_gui.model.rule_digest import decision_keys
 from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.model.saved_rule import ColumnSummary, SavedRule
 from bayesdec_gui.model.scenario import Scenario, model_of, per_case_names, table_of_rule
-from bayesdec_gui.rule.adjustment import Adjustment, restored_adjustment
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.case import Case
-from bayesdec_gui.rule.discrete_rule import DiscreteRule
-from bayesdec_gui.rule.losses import Losses
-from bayesdec_gui.rule.odds import OddsCut, odds_cuts
-from bayesdec_gui.rule.policy import Policy
-from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.rule.slices import Slicer
+from bayesdec_gui.rules.adjustment import Adjustment, restored_adjustment
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.discrete_rule import DiscreteRule
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.odds import OddsCut, odds_cuts
+from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.slices import Slicer
 from bayesdec_gui.util.checks import ScenarioError
 
 

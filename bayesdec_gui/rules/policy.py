@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rule.adjustment import Adjustment, GroupPrices
-from bayesdec_gui.rule.bayes import Belief
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices
+from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import NEARLY_INFINITE, Bools, Floats, Ints, log, log_sum, product
 

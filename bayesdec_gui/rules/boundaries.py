@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.rule.crossings import BeliefAt, Brackets, crossings
-from bayesdec_gui.rule.policy import IMPOSSIBLE, TIE, Policy
+from bayesdec_gui.rules.crossings import BeliefAt, Brackets, crossings
+from bayesdec_gui.rules.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.util.arrays import Bools, Floats, Ints, smallest_step
 
 _FINE, _COARSE = np.linspace(0, 1, 34), np.linspace(0, 1, 7)  # the points that subdivide a cell

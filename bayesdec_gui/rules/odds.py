@@ -7,10 +7,10 @@ from itertools import combinations
 
 import numpy as np
 
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.bayes import Belief
-from bayesdec_gui.rule.policy import Policy
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Floats, smallest_step
 

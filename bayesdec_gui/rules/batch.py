@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from bayesdec_gui.model.likelihoods.features import Classifier, Columns, Variable
 from bayesdec_gui.model.likelihoods.polynomial import Polynomial
-from bayesdec_gui.rule.case import belief_given, log_likelihoods, loses_precision
-from bayesdec_gui.rule.policy import IMPOSSIBLE, TIE, Policy
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.case import belief_given, log_likelihoods, loses_precision
+from bayesdec_gui.rules.policy import IMPOSSIBLE, TIE, Policy
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
 

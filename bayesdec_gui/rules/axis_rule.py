@@ -10,8 +10,8 @@ from typing import ClassVar
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Value
-from bayesdec_gui.rule.bayes import Belief, bayes_update
-from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rules.bayes import Belief, bayes_update
+from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.util.arrays import Floats, Ints
 
 

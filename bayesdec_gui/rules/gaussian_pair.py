@@ -11,7 +11,7 @@ from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.scenario import Scenario, variables
-from bayesdec_gui.rule.rule_2d import Rule2D
+from bayesdec_gui.rules.rule_2d import Rule2D
 from bayesdec_gui.util.arrays import Floats
 
 _NEGLIGIBLE = 1e-9  # a coefficient this small counts as 0, in units of the classes' own spread

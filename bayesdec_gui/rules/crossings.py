@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.rule.bayes import Belief
-from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 
 BeliefAt = Callable[[Ints, Floats], Belief]

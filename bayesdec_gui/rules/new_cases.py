@@ -11,9 +11,9 @@ from bayesdec_gui.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
-from bayesdec_gui.rule.batch import Decisions, decide_columns
-from bayesdec_gui.rule.policy import UNKNOWN_LOSS
-from bayesdec_gui.rule.rule import Rule
+from bayesdec_gui.rules.batch import Decisions, decide_columns
+from bayesdec_gui.rules.policy import UNKNOWN_LOSS
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats
 from bayesdec_gui.util.checks import LARGEST
 

@@ -8,14 +8,14 @@ from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.rule.axis_rule import AxisRule
-from bayesdec_gui.rule.case import Case
-from bayesdec_gui.rule.density_rule import DensityRule
-from bayesdec_gui.rule.discrete_rule import DiscreteRule
-from bayesdec_gui.rule.logistic_rule import LogisticRule1D, LogisticRule2D, table_along
-from bayesdec_gui.rule.policy import Policy
-from bayesdec_gui.rule.rule_2d import Rule2D
-from bayesdec_gui.rule.score_rule import ScoreRule
+from bayesdec_gui.rules.axis_rule import AxisRule
+from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.density_rule import DensityRule
+from bayesdec_gui.rules.discrete_rule import DiscreteRule
+from bayesdec_gui.rules.logistic_rule import LogisticRule1D, LogisticRule2D, table_along
+from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.rule_2d import Rule2D
+from bayesdec_gui.rules.score_rule import ScoreRule
 
 
 class Slicer:

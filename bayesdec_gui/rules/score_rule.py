@@ -12,12 +12,12 @@ import numpy as np
 from bayesdec_gui.model.calibrations.calibration import Steps
 from bayesdec_gui.model.likelihoods.features import Columns, Feature, Value
 from bayesdec_gui.model.likelihoods.scores import Scores
-from bayesdec_gui.rule.adjustment import Cuts
-from bayesdec_gui.rule.axis_rule import Region
-from bayesdec_gui.rule.bayes import Belief, bayes_update
-from bayesdec_gui.rule.odds import odds_cuts
-from bayesdec_gui.rule.policy import IMPOSSIBLE
-from bayesdec_gui.rule.rule_1d import Rule1D
+from bayesdec_gui.rules.adjustment import Cuts
+from bayesdec_gui.rules.axis_rule import Region
+from bayesdec_gui.rules.bayes import Belief, bayes_update
+from bayesdec_gui.rules.odds import odds_cuts
+from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.arrays import Floats, Ints, smallest_step
 from bayesdec_gui.util.numerals import round_significant, shortest_rounding
 from bayesdec_gui.util.ranking import Ranking

@@ -12,8 +12,8 @@ import numpy as np
 from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.density import LOG_DENSITY_FLOOR, Density
 from bayesdec_gui.model.likelihoods.gaussian import Conditional
-from bayesdec_gui.rule.bayes import Belief, bayes_update
-from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rules.bayes import Belief, bayes_update
+from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.util.arrays import NEARLY_INFINITE, Floats, log_sum
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from bayesdec_gui.model.likelihoods.continuous import Normal
 from bayesdec_gui.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.model.likelihoods.features import Feature, log_densities
-from bayesdec_gui.rule import boundaries
-from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.rule.scan import scan_points
-from bayesdec_gui.rule.two_normals import solve_two_normals
+from bayesdec_gui.rules import boundaries
+from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.scan import scan_points
+from bayesdec_gui.rules.two_normals import solve_two_normals
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.numerals import rounded
 

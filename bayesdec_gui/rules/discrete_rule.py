@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Values
-from bayesdec_gui.rule.axis_rule import AxisRule, Region
-from bayesdec_gui.rule.bayes import Belief, bayes_update
-from bayesdec_gui.rule.policy import IMPOSSIBLE
+from bayesdec_gui.rules.axis_rule import AxisRule, Region
+from bayesdec_gui.rules.bayes import Belief, bayes_update
+from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.util.arrays import Floats, Ints, log
 
 

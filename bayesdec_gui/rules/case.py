@@ -17,8 +17,8 @@ from bayesdec_gui.model.likelihoods.features import (
     log_densities,
 )
 from bayesdec_gui.model.probability_model import NamedFeatures, ProbabilityModel
-from bayesdec_gui.rule.bayes import Belief, bayes_update
-from bayesdec_gui.rule.policy import IMPOSSIBLE, TIE, Policy
+from bayesdec_gui.rules.bayes import Belief, bayes_update
+from bayesdec_gui.rules.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.util.arrays import NEARLY_INFINITE, Bools, Floats, log
 
 FAR_LOG_EVIDENCE = -1e11  # below this, a log-likelihood has too few decimals left to give accurate posteriors

@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Columns, Feature
-from bayesdec_gui.rule import boundaries
-from bayesdec_gui.rule.adjustment import Cuts
-from bayesdec_gui.rule.axis_rule import AxisRule, Region, Threshold
-from bayesdec_gui.rule.policy import IMPOSSIBLE
+from bayesdec_gui.rules import boundaries
+from bayesdec_gui.rules.adjustment import Cuts
+from bayesdec_gui.rules.axis_rule import AxisRule, Region, Threshold
+from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.encoding import Json
 from bayesdec_gui.util.numerals import rounded

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.continuous import Normal
-from bayesdec_gui.rule.bayes import Belief
-from bayesdec_gui.rule.boundaries import Segments
-from bayesdec_gui.rule.crossings import snap_to_round_number
-from bayesdec_gui.rule.odds import odds_cuts
-from bayesdec_gui.rule.policy import Policy
+from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.boundaries import Segments
+from bayesdec_gui.rules.crossings import snap_to_round_number
+from bayesdec_gui.rules.odds import odds_cuts
+from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.util.arrays import Floats
 
 _PROBE = 1e-9  # how far to each side a root is checked, in standard deviations

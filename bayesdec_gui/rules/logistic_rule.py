@@ -9,8 +9,8 @@ import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Feature, Values, Variable
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
-from bayesdec_gui.rule.rule_1d import Rule1D
-from bayesdec_gui.rule.rule_2d import Rule2D
+from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.rule_2d import Rule2D
 from bayesdec_gui.util.arrays import Floats, Ints
 
 _OUTWARD = np.geomspace(0.02, 1e6, 40)  # distances beyond the plotted span at which to scan, in widths of that span

@@ -18,7 +18,7 @@ from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.program import Departure, Program
 from bayesdec_gui.model.saved_rule import SavedActions, SavedAdjustment, SavedCuts, SavedGroupPrices, SavedPrices
-from bayesdec_gui.rule.losses import Losses
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import Matrix
 
