@@ -111,7 +111,7 @@ def test_the_html_report_stands_alone_and_keeps_text_as_text(hostile, command):
         "below 1",
         "0.1587",
         "Exact",
-        "2.718",
+        "0.2689",  # the prior that changes the decision, 1 / (1 + e)
         "minimax",
         "Worked steps",
     ):
