@@ -53,6 +53,14 @@ def test_it_decides_as_it_did_before_and_after_it_is_saved_again(record, tmp_pat
         np.testing.assert_allclose(decisions.posteriors[:20, 0], np.array(recorded["posteriors"], float), 1e-6, 1e-300)
 
 
+@pytest.mark.parametrize("path", sorted(HERE.glob("version-3/*.bayesdec")), ids=lambda path: path.stem)
+def test_a_version_3_file_decides_by_its_saved_rule_with_no_data_beside_it(path, tmp_path):
+    recorded = json.loads((HERE / "release-2-results" / f"version-2-{path.stem}.json").read_bytes())
+    assert bd.decide(bd.load(path), recorded["cases"]).actions.tolist() == recorded["actions"]
+    bd.rule(bd.load(path), tmp_path / "rule.py")
+    assert json.loads(path.read_bytes())["rule"]["digest"] in (tmp_path / "rule.py").read_text("utf-8")
+
+
 @pytest.mark.parametrize("record", RECORDS, ids=lambda path: path.stem)
 @pytest.mark.slow
 def test_it_gives_the_numbers_that_it_did(record):
