@@ -1,4 +1,4 @@
-; Untested. After packaging/build.py, Inno Setup makes an installer: iscc /DVersion=0.2.0 packaging\windows\bayesdec.iss
+; Untested. After packaging/build.py, Inno Setup makes an installer: iscc /DVersion=0.3.0 packaging\windows\bayesdec.iss
 
 [Setup]
 AppName=BayesDec
