@@ -125,8 +125,3 @@ def swept_inputs(analysis: Analysis, x_name: str | None, y_name: str | None) -> 
         is_a_loss = {name: inputs[name].place.table in ("loss", "names") for name in others}
         y_name = max(others, key=lambda name: abs(inputs[name].value) if is_a_loss[name] else 0.0)
     return x_name, y_name
-
-
-def positive_first(scenario: Scenario) -> list[str]:
-    """Return the classes with the positive one first, since its prior is the one that people speak of."""
-    return sorted(scenario.classes, key=lambda name: name != scenario.classes[stated_positive(scenario) or 0])

@@ -1,12 +1,13 @@
 """Assesses many variants of one rule, for sweeps and minimax."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import has_quick_headline
 from bayesdec_gui.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.evaluation.evaluate import Accuracy, evaluate
-from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.performance.result import Basis, Performance
 from bayesdec_gui.model.rule_options import ConfidenceRule
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.losses import Losses
@@ -16,17 +17,28 @@ from bayesdec_gui.util.deferred import Cache
 from bayesdec_gui.util.progress import Progress, staying_at
 
 
+@dataclass(frozen=True, eq=False)
 class VariantEvaluator:
-    """Assesses variants of an analysis's rule on the same cases as its overall figures, quickly enough to repeat."""
+    """Assesses variants of a rule on the same cases as its overall figures, quickly enough to repeat."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        self._analysis = analysis
-        self.cases = cases = analysis.cases.headline
-        self.counted = cases is None or cases.basis != "model"
-        """Whether the figures are counted on data, and not computed from the model."""
-        is_slow = isinstance(cases, ModelCases) and not has_quick_headline(analysis)
-        self.sampled = is_slow and isinstance(cases, ModelCases) and cases.are_sampled(analysis.rule)
-        """Whether fast figures come from random draws, and so are approximate."""
+    rule: Rule
+    """The present rule."""
+    cases: Cases | None
+    sampled: bool
+    """Whether fast figures come from random draws, and so are approximate."""
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Self:
+        """Return the evaluator for variants of an analysis's rule."""
+        rule, cases = analysis.rule, analysis.cases.headline
+        sampled = isinstance(cases, ModelCases) and not has_quick_headline(analysis) and cases.are_sampled(rule)
+        return cls(rule, cases, sampled)
+
+    @property
+    def basis(self) -> Basis:
+        """The kind of cases that the figures are on. There must be some."""
+        assert self.cases is not None
+        return self.cases.basis
 
     def assess(
         self, rule: Rule, progress: Progress, accuracy: Accuracy = "fast", losses: Losses | None = None
@@ -43,7 +55,7 @@ class VariantEvaluator:
             raise ScenarioError("there are no cases to count")
         if isinstance(cases, DataCases) and not cases.data.covers(rule.model.priors):
             raise ScenarioError("a class with a prior above 0 has no cases in the data")
-        return cases if rule.model.features == self._analysis.scenario.features else replace(cases, cache=Cache())
+        return cases if rule.model.features == self.rule.model.features else replace(cases, cache=Cache())
 
 
 def by_risk_alone(scenario: Scenario) -> Scenario:

@@ -24,6 +24,7 @@ from bayesdec_gui.topics.decide import json_keys as decision
 from bayesdec_gui.topics.decide.text.rule import rule_blocks
 from bayesdec_gui.topics.evaluate import json_keys as evaluation
 from bayesdec_gui.topics.evaluate.overall_text import file_performance_blocks
+from bayesdec_gui.topics.information.result import information_results
 from bayesdec_gui.topics.information.text import information_blocks
 from bayesdec_gui.topics.inputs.data_text import data_blocks
 from bayesdec_gui.topics.inputs.text import input_blocks
@@ -31,6 +32,7 @@ from bayesdec_gui.topics.learn import json_keys as learning
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
 from bayesdec_gui.topics.learn.text.results import learning_blocks
 from bayesdec_gui.topics.limits.json_keys import limit_results
+from bayesdec_gui.topics.minimax.result import minimax_results
 from bayesdec_gui.topics.minimax.text import minimax_blocks
 from bayesdec_gui.topics.plans.text import plan_blocks
 from bayesdec_gui.topics.sensitivity import json_keys as what_if
@@ -292,7 +294,7 @@ SECTIONS = (
         formats=_ALL_FORMATS,
         applies=lambda analysis, request: request.what_if and analysis.cases.headline is not None,
         blocks=lambda analysis, _: minimax_blocks(analysis),
-        to_json=what_if.minimax_results,
+        to_json=minimax_results,
         plots=lambda _: ("minimax",),
         plot_height=lambda _: 70,
     ),
@@ -325,7 +327,7 @@ SECTIONS = (
         formats=_ALL_FORMATS,
         applies=lambda analysis, request: request.what_if or request.format == "json" or bool(analysis.scenario.prices),
         blocks=lambda analysis, _: information_blocks(analysis),
-        to_json=what_if.information_results,
+        to_json=information_results,
         plots=lambda _: ("information",),
         plot_height=lambda _: 0,  # its table says it all
     ),

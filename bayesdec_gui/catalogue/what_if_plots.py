@@ -5,14 +5,13 @@ from typing import Any
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import has_curves
-from bayesdec_gui.analysis.inputs import positive_first
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Chart
 from bayesdec_gui.display.charts.plot import Plot, axis_names
 from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.topics.information.charts import information_chart
 from bayesdec_gui.topics.limits import charts as limits
-from bayesdec_gui.topics.minimax import charts as criteria
+from bayesdec_gui.topics.minimax import charts as minimax
 from bayesdec_gui.topics.plans import charts as plans
 from bayesdec_gui.topics.plans.tests import available
 from bayesdec_gui.topics.sensitivity import charts as sensitivity
@@ -74,7 +73,7 @@ WHAT_IF = {
     ),
     "cut": _plot("The cost of each cut", cut_chart, _has_one_cost_ratio),
     "minimax": _plot(
-        "Minimax", criteria.minimax_chart, _has_performance, subjects=lambda each: positive_first(each.scenario)
+        "Minimax", minimax.minimax_chart, _has_performance, subjects=lambda each: minimax.positive_first(each.scenario)
     ),
     "limit-cost": _plot(
         "What a limit costs", limits.limit_cost_chart, lambda each: each.limits is not None, subjects=limits.limit_names

@@ -81,7 +81,7 @@ def test_the_minimax_rule_has_the_worst_case_that_is_stated(seed):
     found = criterion.minimax(Analysis(scenario)).get()
     joint = headline(Analysis(replace(scenario, priors=found.rule))).get()
     assert ((joint.confusion * joint.losses.matrix).sum(axis=1) / found.rule).max() == pytest.approx(
-        found.risk, abs=3e-3
+        found.figures.risk, abs=3e-3
     )
 
 
@@ -104,4 +104,4 @@ def test_an_unknown_value_gives_no_advice():
 def test_on_data_no_prior_is_worse_than_the_least_favourable():
     analysis = analysis_with_data(examples()["marker"])
     found = criterion.minimax(analysis).get()
-    assert criterion.risk_by_prior(analysis, found, 1).get()[1].max() == pytest.approx(found.risk)
+    assert criterion.risk_by_prior(analysis, found, 1).get()[1].max() == pytest.approx(found.figures.risk)

@@ -5,33 +5,27 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Bars, Chart, Mark
-from bayesdec_gui.display.charts.standalone import padded_range, paired, pending_chart
+from bayesdec_gui.display.charts.standalone import padded_range, paired
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.editing.sheets.colours import MUTED
-from bayesdec_gui.model.scenario import observable_groups
-from bayesdec_gui.topics.information.text import information_values
-from bayesdec_gui.util.deferred import Pending
+from bayesdec_gui.topics.information.result import feature_prices, information
+from bayesdec_gui.topics.information.text import by_heading
 
 _MOST_FEATURES = 7
-
-
 _BAR_GROUP_WIDTH = 0.7
 
 
 def information_chart(analysis: Analysis, _: Figure) -> Chart:
     """Plot bars for the value of perfect information and of the most valuable features, beside any prices."""
-    scenario, title = analysis.scenario, "Value of information"
-    if isinstance(by_heading := information_values(analysis), Pending):
-        return pending_chart(title, by_heading)
-    stages = list(by_heading.values())
-    names = sorted(stages[0].features, key=lambda name: -stages[-1].features.get(name, -1))[:_MOST_FEATURES]
+    scenario, title, found = analysis.scenario, "Value of information", information(analysis)
+    names = sorted(found.features, key=lambda name: -found.current.features.get(name, -1))[:_MOST_FEATURES]
     series = [
         (heading, colour, [stage.perfect, *(stage.features.get(name, np.nan) for name in names)])
-        for colour, (heading, stage) in enumerate(by_heading.items())
+        for colour, (heading, stage) in enumerate(by_heading(found).items())
     ]
     if scenario.prices:
-        groups = observable_groups(scenario)
-        series.append(("price", MUTED, [np.nan, *(scenario.prices.get(groups[name][0], 0.0) for name in names)]))
+        prices = feature_prices(scenario)
+        series.append(("price", MUTED, [np.nan, *(prices[name] for name in names)]))
     x, bar_width = np.arange(len(names) + 1.0), _BAR_GROUP_WIDTH / len(series)
     marks: list[Mark] = []
     for i, (key, colour, values) in enumerate(series):

@@ -1,84 +1,66 @@
 """Describes the least favourable priors and the minimax rule."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.variants import VariantEvaluator, by_risk_alone
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph, footnote
-from bayesdec_gui.display.formats import as_sentence, entered_text, number, probability, with_error
+from bayesdec_gui.display.formats import entered_text, number, probability, with_error
+from bayesdec_gui.display.variant_words import ignored_rule_notes, method_note
+from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.decide.text.rule import rule_table
-from bayesdec_gui.topics.minimax.result import minimax
-from bayesdec_gui.util.deferred import Pending, Unavailable
-
-_CONFIDENCE_RULE_NOTE = "The confidence rule is left out here, because it does not seek the least expected loss."
+from bayesdec_gui.topics.minimax.result import minimax, under_priors
+from bayesdec_gui.util.checks import Row
 
 
-def method_note(evaluator: VariantEvaluator) -> str:
-    """Say that the figures are counted on data or sampled, or return "" if they are neither."""
-    if evaluator.counted:
-        return "Counted on the data, with the classes weighted to the priors."
-    return "Estimated under the model by seeded sampling, to about 2% of each figure." if evaluator.sampled else ""
-
-
-def ignored_rule_notes(analysis: Analysis) -> list[str]:
-    """Say which of the confidence rule and the limits are ignored, as by minimax and the value of information."""
-    notes = []
-    if analysis.policy.confidence_level is not None:
-        notes.append(_CONFIDENCE_RULE_NOTE)
-    if analysis.rule.is_limited:
-        notes.append("The limits are left out.")
-    return notes
-
-
+@when_ready(if_none="there is no minimax rule: ")
 def minimax_blocks(analysis: Analysis) -> list[Block]:
     """Describe the least favourable priors and the minimax rule, beside the present rule's worst case."""
-    if isinstance(solution := analysis.ask(minimax(analysis)), Pending):
-        return [Paragraph(solution.message, quiet=True)]
-    if isinstance(solution, Unavailable):
-        return [Paragraph(as_sentence(f"there is no minimax rule: {solution.reason}"))]
-    scenario, words, present_risks = analysis.scenario, terms(analysis.scenario), solution.present_class_risks
+    solution, scenario, words = analysis.need(minimax(analysis)), analysis.scenario, terms(analysis.scenario)
+    found = solution.figures
     # With more than two classes, the least favourable priors come from an iterative search.
-    is_approximate = solution.evaluator.sampled or len(present_risks) > 2
+    is_approximate = found.sampled or len(found.priors) > 2
     approx, digits = ("≈ ", 3) if is_approximate else ("", 4)
 
     def risk_text(risk: float) -> str:
         return approx + number(words.shown(risk), digits)
 
-    least = (
-        with_error(words.shown(solution.risk), solution.risk_error) if solution.risk_error else risk_text(solution.risk)
-    )
+    least = with_error(words.shown(found.risk), found.risk_error) if found.risk_error else risk_text(found.risk)
     present = "Without its limits, the present rule" if analysis.rule.is_limited else "The present rule"
+    worst_class, worst_risk = max(found.present_class_risks.items(), key=lambda item: item[1])
     summary = (
         f"Whatever the priors are, the minimax rule keeps the {words.risk} to {least} at worst. "
-        f"{present} can come to {risk_text(present_risks.max())}, "
-        f"if every case is “{scenario.classes[int(present_risks.argmax())]}”."
+        f"{present} can come to {risk_text(worst_risk)}, if every case is “{worst_class}”."
     )
-    rule: list[Block] = [Heading("The minimax rule")]
-    if solution.needs_a_lottery:
-        single = risk_text(solution.single_rule_risk)
-        text = (
-            "To reach that, you would draw lots between several rules for each case. Without lots, this rule has a "
-            f"worst case of {single}. It is the best of those that were tried, and another may do a little better:"
-        )
-        rule = [Paragraph(text)]
-    # The rule is given as the one action to take always, or else as the priors whose Bayes rule it is.
-    if isinstance(solution.rule, int):
-        rule.append(Paragraph(f"Always “{analysis.policy.actions[solution.rule]}”."))
-    else:
-        variant = analysis.variant(replace(by_risk_alone(scenario), priors=solution.rule))
-        if variant.rule.axis is None:  # several variables, so there are no thresholds to list
-            rule.append(Paragraph("It is the best rule for the least favourable priors in the table."))
-        rule += rule_table(variant, shares=False)
-    priors = [approx + probability(round(p, 3) if is_approximate else p, digits) for p in solution.priors]
+    lottery = (
+        "To reach that, you would draw lots between several rules for each case. Without lots, this rule has a "
+        f"worst case of {risk_text(found.single_rule_risk)}. It is the best of those that were tried, and another may "
+        "do a little better:"
+    )
     rows: list[Sequence[str | ColouredName]] = [
-        (ColouredName(name, k), entered_text(scenario.priors[k]), priors[k], number(words.shown(present_risks[k])))
-        for k, name in enumerate(scenario.classes)
+        (
+            ColouredName(name, k),
+            entered_text(scenario.priors[k]),
+            approx + probability(round(prior, 3) if is_approximate else prior, digits),
+            number(words.shown(found.present_class_risks[name])),
+        )
+        for k, (name, prior) in enumerate(found.priors.items())
     ]
     return [
         Paragraph(summary),
         Grid(rows, ("Class", "your prior", "least favourable prior", f"present rule's {words.risk}")),
-        *rule,
-        *footnote(method_note(solution.evaluator), *ignored_rule_notes(analysis)),
+        Paragraph(lottery) if found.needs_lottery else Heading("The minimax rule"),
+        *_rule_blocks(analysis, solution.rule),
+        *footnote(method_note(found.basis, found.sampled), *ignored_rule_notes(analysis.rule)),
     ]
+
+
+def _rule_blocks(analysis: Analysis, rule: Row | int) -> list[Block]:
+    """State a rule that is given as the one action to take always, or else as the priors whose Bayes rule it is."""
+    if isinstance(rule, int):
+        return [Paragraph(f"Always “{analysis.policy.actions[rule]}”.")]
+    variant = under_priors(analysis, rule)
+    table = rule_table(variant, shares=False)
+    if variant.rule.axis is None:  # several variables, so there are no thresholds to list
+        return [Paragraph("It is the best rule for the least favourable priors in the table."), *table]
+    return table

@@ -7,10 +7,10 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, Grid, Paragraph, footnote
 from bayesdec_gui.display.formats import abbreviate, entered_text, number, percent
 from bayesdec_gui.display.rule_words import observed_text
+from bayesdec_gui.display.variant_words import ignored_rule_notes
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.scenario import observable_groups
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.topics.minimax.text import ignored_rule_notes
 from bayesdec_gui.topics.plans.result import Plan, best_plan
 from bayesdec_gui.topics.plans.search import Branch, Step
 from bayesdec_gui.topics.plans.tests import known_values
@@ -112,4 +112,4 @@ def _notes(analysis: Analysis, plan: Plan) -> list[str]:
         notes.append(
             f"It is for a case with {join_words([f'{n} = {entered_text(x)}' for n, x in scenario.per_case.items()])}."
         )
-    return [*notes, *ignored_rule_notes(analysis)]
+    return [*notes, *ignored_rule_notes(analysis.rule)]

@@ -13,11 +13,11 @@ from bayesdec_gui.display.charts.plot import axis_names
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired, pending_chart
 from bayesdec_gui.display.formats import as_sentence, entered_text, number
 from bayesdec_gui.display.rule_words import coloured_actions
+from bayesdec_gui.display.variant_words import method_note
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
-from bayesdec_gui.topics.minimax.text import method_note
 from bayesdec_gui.topics.sensitivity.flips import Sensitivity, sensitivities
 from bayesdec_gui.topics.sensitivity.ribbons import Ribbon
 from bayesdec_gui.topics.sensitivity.sweeps import action_map, risk_sweep, rule_sweep, triangle_regions, with_two_values
@@ -172,7 +172,7 @@ def risk_by_input(analysis: Analysis, figure: Figure) -> Chart:
     if sweep.fixed_rule_risks is not None:
         y = words.sign * sweep.fixed_rule_risks
         marks.append(Curve(sweep.values, y, 1.4, "dashed", colour_id=HIGHLIGHT, key="if it stays as it is"))
-    note = method_note(sweep.evaluator)
+    note = method_note(sweep.basis, sweep.sampled)
     if analysis.axis is None:
         note = f"With every feature observed. {note}".strip()
     y_range = padded_range([0.0, *(1.25 * words.sign * sweep.optimal_risks)], 0)

@@ -9,6 +9,7 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import ScenarioInput
 from bayesdec_gui.analysis.variants import VariantEvaluator
+from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.policy import IMPOSSIBLE
@@ -78,14 +79,15 @@ class RiskSweep(NamedTuple):
     """The risk if the rule is solved again for each value."""
     fixed_rule_risks: Floats | None
     """The risk if the present rule is kept. None if the input is a likelihood, or a prior while some prior is 0."""
-    evaluator: VariantEvaluator
+    basis: Basis
+    sampled: bool
 
 
 def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[RiskSweep]:
     """Find the risk as one input varies, both if the rule follows it and if the rule stays as it is."""
 
     def work(progress: Progress) -> RiskSweep:
-        evaluator, effort = VariantEvaluator(analysis), analysis.effort
+        evaluator, effort = VariantEvaluator.of(analysis), analysis.effort
         count = effort.sampled_sweep_values if evaluator.sampled or _solves_limits(analysis) else effort.sweep_values
         values = _sweep_values(scenario_input, count)
         present = evaluator.assess(analysis.rule, progress)
@@ -101,9 +103,9 @@ def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Ri
                     class_risks = (present.conditional * losses.matrix).sum(axis=1)
                 fixed_rule_risks[i] = rule.model.priors @ class_risks
         table = scenario_input.place.table
-        if table == "likelihood" or (table == "priors" and not all(analysis.scenario.priors)):
-            return RiskSweep(values, optimal_risks, None, evaluator)
-        return RiskSweep(values, optimal_risks, fixed_rule_risks, evaluator)
+        has_no_fixed_rule = table == "likelihood" or (table == "priors" and not all(analysis.scenario.priors))
+        fixed = None if has_no_fixed_rule else fixed_rule_risks
+        return RiskSweep(values, optimal_risks, fixed, evaluator.basis, evaluator.sampled)
 
     return analysis.rule_cache.deferred(("risk sweep", scenario_input.place), work)
 
