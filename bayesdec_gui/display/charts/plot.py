@@ -1,7 +1,8 @@
 """The catalogue's entry for one kind of plot."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
@@ -45,15 +46,18 @@ class Plot:
     """Whether it stands beside another such plot rather than above it."""
     inputs: int = 0
     """How many of the scenario's inputs it sweeps. The figure's x and y name them."""
+    stand_in: Mapping[str, Any] = field(default_factory=dict)
+    """Fields to set on the empty chart that stands in for it, so that the layout holds still when it arrives."""
 
     def chart(self, *arguments: object) -> Chart:
         """Build the chart, or an empty one that says why a result that it needs is not there."""
         try:
             return self.build(*arguments)
         except Pending as pending:
-            return replace(pending_chart(self.label, pending), paired=self.paired)
+            empty = pending_chart(self.label, pending)
         except Unavailable as error:
-            return replace(empty_chart(self.label, as_sentence(without_options(error.reason))), paired=self.paired)
+            empty = empty_chart(self.label, as_sentence(without_options(error.reason)))
+        return replace(empty, **{"paired": self.paired, **self.stand_in})
 
     def applies(self, analysis: Analysis) -> bool:
         """Return whether the plot can be drawn for this analysis."""
