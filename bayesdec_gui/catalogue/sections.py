@@ -35,12 +35,13 @@ from bayesdec_gui.topics.limits.json_keys import limit_results
 from bayesdec_gui.topics.minimax.result import minimax_results
 from bayesdec_gui.topics.minimax.text import minimax_blocks
 from bayesdec_gui.topics.plans.text import plan_blocks
+from bayesdec_gui.topics.plans.tree import strategy_results
 from bayesdec_gui.topics.sensitivity import json_keys as what_if
 from bayesdec_gui.topics.sensitivity.flips import sensitivities
 from bayesdec_gui.topics.sensitivity.text import sensitivity_blocks, sweep_blocks, triangle_blocks
 from bayesdec_gui.topics.steps.text import step_blocks
 from bayesdec_gui.topics.threshold.text import cut_blocks, trial_blocks
-from bayesdec_gui.topics.uncertainty.json_keys import strategy_results, uncertainty_results
+from bayesdec_gui.topics.uncertainty.result import uncertainty_results
 from bayesdec_gui.topics.uncertainty.text import uncertainty_blocks
 from bayesdec_gui.util.deferred import Pending, Unavailable
 from bayesdec_gui.util.encoding import Json

@@ -84,8 +84,11 @@ WHAT_IF = {
         _has_chances_along,
         subjects=lambda each: axis_names(each.scenario),
         height=60,
+        stand_in={"paired": True},
     ),
-    "worth": _plot("The worth of knowing exactly", uncertainty.worth_chart, _is_uncertain, height=60),
-    "plan": _plot("The plan of tests", plans.plan_chart, _has_tests_to_plan, height=90),
+    "worth": _plot(
+        "The worth of knowing exactly", uncertainty.worth_chart, _is_uncertain, height=60, stand_in={"paired": True}
+    ),
+    "plan": _plot("The plan of tests", plans.plan_chart, _has_tests_to_plan, height=90, stand_in={"has_axes": False}),
     "information": _plot("Value of information", information_chart, _always),
 }

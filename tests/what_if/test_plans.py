@@ -11,7 +11,7 @@ from scipy import integrate, stats
 import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.topics.plans.result import best_plan
-from bayesdec_gui.topics.uncertainty.json_keys import strategy_results
+from bayesdec_gui.topics.plans.tree import strategy_results
 
 
 def table(name, *rows):
@@ -109,7 +109,7 @@ def test_correlated_numbers_are_not_taken_as_independent():
 @pytest.mark.slow
 def test_many_tests_are_planned_fewer_steps_ahead_and_that_is_said():
     tests = [binary(f"t{i}", 0.8, 0.2 + i / 100) for i in range(20)]
-    assert best_plan(Analysis(scenario(tests[:8], {}))).get().most_tests is None
+    assert best_plan(Analysis(scenario(tests[:8], {}))).get().figures.most_tests is None
     assert "too many combinations" in str(bd.evaluate(scenario(tests, {"t0": 0.01})))
 
 

@@ -3,7 +3,7 @@
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.topics.plans.result import best_plan
 from bayesdec_gui.topics.plans.search import Step
-from bayesdec_gui.topics.uncertainty.json_keys import strategy_results
+from bayesdec_gui.topics.plans.tree import strategy_results
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.encoding import json_text
 

@@ -7,23 +7,16 @@ from bayesdec_gui.display.charts.axis_choice import default_range
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first, other_variables_caption
 from bayesdec_gui.display.charts.marks import Bars, Chart, Curve, Guide, Mark, Whisker
 from bayesdec_gui.display.charts.plot import axis_names
-from bayesdec_gui.display.charts.standalone import empty_chart, paired, pending_chart
-from bayesdec_gui.display.formats import as_sentence, entered_text, number
+from bayesdec_gui.display.charts.standalone import paired
+from bayesdec_gui.display.formats import entered_text, number
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.uncertainty import result as results
-from bayesdec_gui.util.deferred import Pending, Unavailable
 
 _POINTS = 161
 _MOST_BARS = 6
 _GROUP_WIDTH = 0.8
-
-
-def _stand_in(title: str, result: Pending | Unavailable) -> Chart:
-    return (
-        pending_chart(title, result) if isinstance(result, Pending) else empty_chart(title, as_sentence(result.reason))
-    )
 
 
 def chance_chart(analysis: Analysis, figure: Figure) -> Chart:
@@ -35,12 +28,10 @@ def chance_chart(analysis: Analysis, figure: Figure) -> Chart:
         x_range = default_range(analysis, rule)
         x = np.linspace(*x_range, _POINTS).clip(*rule.domain)
         x = np.unique(np.round(x) if rule.is_discrete else x)
-        found = analysis.ask(results.chances_along(analysis, rule, slicer.held, x))
+        found = analysis.need(results.chances_along(analysis, rule, slicer.held, x))
     else:
         x, x_range = np.arange(len(rule.outcomes), dtype=float), (-0.5, len(rule.outcomes) - 0.5)
-        found = analysis.ask(results.chances_by_outcome(analysis, name, slicer.held))
-    if isinstance(found, Pending | Unavailable):
-        return _stand_in(title, found)
+        found = analysis.need(results.chances_by_outcome(analysis, name, slicer.held))
     marks, width = list[Mark](), _GROUP_WIDTH / len(found)
     for a, (y, action, colour_id) in enumerate(
         zip(found, analysis.policy.actions, colours_of_actions(analysis.losses), strict=True)
@@ -60,9 +51,8 @@ def chance_chart(analysis: Analysis, figure: Figure) -> Chart:
 def worth_chart(analysis: Analysis, _: Figure) -> Chart:
     """Plot bars for what it is worth to know each uncertain input exactly, from the most valuable."""
     title = "The worth of knowing exactly"
-    if isinstance(found := analysis.ask(results.values(analysis)), Pending | Unavailable):
-        return _stand_in(title, found)
-    ranked = sorted(found.each.items(), key=lambda item: -item[1].value)[:_MOST_BARS]
+    found = analysis.need(results.values(analysis))
+    ranked = found.ranked[:_MOST_BARS]
     names, worths = (
         [*(name or "priors" for name, _ in ranked), "all"],
         [*(worth for _, worth in ranked), found.everything],

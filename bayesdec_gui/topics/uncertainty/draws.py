@@ -61,6 +61,12 @@ class UncertainCase:
         counted = (each for each in self.scenario.features if isinstance(each, Table) and each.cases)
         return [each for each in counted if each.name in self.observed]
 
+    @property
+    def input_names(self) -> list[str]:
+        """The names of the uncertain inputs that bear on this case."""
+        priors = [] if self.scenario.prior_cases is None else [PRIORS]
+        return [*priors, *(each.name for each in self.tables), *self.constants]
+
     @cached_property
     def policy(self) -> Policy:
         """The choice by least risk, with losses in which each uncertain constant is left to be filled in."""

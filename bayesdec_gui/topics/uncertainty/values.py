@@ -12,6 +12,7 @@ from bayesdec_gui.util.quasi_random import half_width
 
 TARGET_SHARE = 0.03
 _NEGLIGIBLE = 0.002  # a value below this share of the value of knowing everything needs no such accuracy
+_WORTH_NAMING = 0.05  # the share of the value of knowing everything
 _SIZES = (2**11, 32), (2**13, 64), (2**15, 128)  # draws of the input that is known, and of the others for each
 _GROWTH = 8  # of the work, from each of those sizes to the next
 _MOST_WORK = 3e8
@@ -23,12 +24,28 @@ class Worth(NamedTuple):
     value: float
     error: float
 
+    @property
+    def is_above_zero(self) -> bool:
+        """Whether the value is too large to be sampling error."""
+        return self.value > self.error
+
 
 class ValuesOfKnowing(NamedTuple):
     """Holds the worth of knowing each input alone, by its name, and of knowing all of them."""
 
     each: dict[str, Worth]
     everything: Worth
+
+    @property
+    def ranked(self) -> list[tuple[str, Worth]]:
+        """Each input's name and worth, from the most valuable."""
+        return sorted(self.each.items(), key=lambda item: -item[1].value)
+
+    @property
+    def foremost(self) -> str | None:
+        """The name of the most valuable input, or None if no input is worth measuring alone."""
+        name, best = self.ranked[0]
+        return name if best.value > max(best.error, _WORTH_NAMING * self.everything.value) else None
 
 
 def values_of_knowing(case: UncertainCase, progress: Progress) -> ValuesOfKnowing:
