@@ -83,7 +83,7 @@ class Exports:
     def plan(self) -> None:
         """Ask for a file name, and write the best plan of tests there as code."""
         from bayesdec_gui.files.code.plan import PLAN_FORMATS, plan_content
-        from bayesdec_gui.topics.uncertainty.json_keys import strategy_results
+        from bayesdec_gui.topics.plans.tree import strategy_results
 
         self._documents.export(PLAN_FORMATS, lambda kind: plan_content(self._wait_for_results(strategy_results), kind))
 
