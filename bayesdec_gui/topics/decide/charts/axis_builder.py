@@ -199,16 +199,10 @@ class AxisChartBuilder:
     def _credible_bands(self, line: Rule1D) -> list[Mark]:
         from bayesdec_gui.topics.uncertainty.result import credible_bands, has_bands  # loaded only where it applies
 
-        bands = (
-            self.analysis.ask(credible_bands(self.analysis, line, self._held))
-            if has_bands(self.analysis, line)
-            else None
-        )
-        return (
-            [IntervalBand(*each, key="95% credible band", is_answer=True) for each in bands]
-            if isinstance(bands, list)
-            else []
-        )
+        if not has_bands(self.analysis, line):
+            return []
+        bands = self.analysis.peek(credible_bands(self.analysis, line, self._held)) or []
+        return [IntervalBand(*each, key="95% credible band", is_answer=True) for each in bands]
 
     @cached_property
     def _guides(self) -> list[Mark]:
