@@ -30,6 +30,8 @@ class ScenarioInput:
     """Holds one number in one of a scenario's tables, and gives the scenario with that number changed."""
 
     name: str
+    key: str
+    """The name without quotation marks, and unlike that of any other input, for use on a command line."""
     place: Place
     sheet: Sheet
 
@@ -91,7 +93,7 @@ def input_sheets(scenario: Scenario) -> list[tuple[tuple[Any, int], Callable[[],
 
 
 def scenario_inputs(analysis: Analysis) -> dict[str, ScenarioInput]:
-    """Return every input that can be varied, keyed by its name without quotation marks, for use on a command line."""
+    """Return every input that can be varied, by its key."""
 
     def gather() -> dict[str, ScenarioInput]:
         inputs: dict[str, ScenarioInput] = {}
@@ -100,9 +102,10 @@ def scenario_inputs(analysis: Analysis) -> dict[str, ScenarioInput]:
             suffix = f" ({features[position].label})" if table == "likelihood" and len(features) > 1 else ""
             for cell in product(range(len(sheet.rows)), range(len(sheet.columns))):
                 if isinstance(sheet.contents[cell[0]][cell[1]], float) and not sheet.is_fixed(*cell):
-                    scenario_input = ScenarioInput(sheet.name(*cell) + suffix, Place(table, position, cell), sheet)
-                    key = _without_quotes(scenario_input.name)
-                    inputs[fresh_name(key, inputs) if key in inputs else key] = scenario_input
+                    name = sheet.name(*cell) + suffix
+                    key = _without_quotes(name)
+                    key = fresh_name(key, inputs) if key in inputs else key
+                    inputs[key] = ScenarioInput(name, key, Place(table, position, cell), sheet)
         return inputs
 
     return analysis.cache.computed("scenario inputs", gather)

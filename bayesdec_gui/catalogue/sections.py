@@ -36,8 +36,8 @@ from bayesdec_gui.topics.minimax.result import minimax_results
 from bayesdec_gui.topics.minimax.text import minimax_blocks
 from bayesdec_gui.topics.plans.text import plan_blocks
 from bayesdec_gui.topics.plans.tree import strategy_results
-from bayesdec_gui.topics.sensitivity import json_keys as what_if
-from bayesdec_gui.topics.sensitivity.flips import sensitivities
+from bayesdec_gui.topics.sensitivity.charts import tornado_height
+from bayesdec_gui.topics.sensitivity.result import sensitivity_results
 from bayesdec_gui.topics.sensitivity.text import sensitivity_blocks, sweep_blocks, triangle_blocks
 from bayesdec_gui.topics.steps.text import step_blocks
 from bayesdec_gui.topics.threshold.text import cut_blocks, trial_blocks
@@ -51,9 +51,6 @@ Format = Literal["text", "json", "report", "window"]
 
 _FILE_FORMATS: tuple[Format, ...] = ("text", "json", "report")
 _ALL_FORMATS: tuple[Format, ...] = (*_FILE_FORMATS, "window")
-_MOST_TORNADO_BARS = 9
-_TORNADO_BAR_MM = 6
-_TORNADO_MARGINS_MM = 36
 
 
 class Request(NamedTuple):
@@ -110,17 +107,6 @@ def _input_blocks(analysis: Analysis, request: Request) -> list[Block]:
 
 def _performance_blocks(analysis: Analysis, request: Request) -> list[Block]:
     return file_performance_blocks(analysis, in_a_report=request.format == "report")
-
-
-def _tornado_height(analysis: Analysis) -> float:
-    """Return the tornado plot's height in millimetres, or 0 if it has no bars to show."""
-    if analysis.case.impossible:
-        return 0
-    inputs = analysis.ask(sensitivities(analysis))
-    if isinstance(inputs, Pending):
-        return 0
-    bars = min(sum(bool(each.flips) for each in inputs), _MOST_TORNADO_BARS)
-    return _TORNADO_MARGINS_MM + _TORNADO_BAR_MM * bars if bars else 0
 
 
 def _wants_a_plan(analysis: Analysis, request: Request) -> bool:
@@ -243,9 +229,9 @@ SECTIONS = (
         formats=_ALL_FORMATS,
         applies=lambda _, request: request.what_if,
         blocks=lambda analysis, _: sensitivity_blocks(analysis),
-        to_json=what_if.sensitivity_results,
+        to_json=sensitivity_results,
         plots=lambda _: ("tornado",),
-        plot_height=_tornado_height,
+        plot_height=tornado_height,
         blocks_before_plots=1,
     ),
     ResultSection(

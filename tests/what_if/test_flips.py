@@ -8,7 +8,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.files.examples import examples
-from bayesdec_gui.topics.sensitivity.flips import sensitivities
+from bayesdec_gui.topics.sensitivity.result import sensitivities
 from bayesdec_gui.topics.sensitivity.sweeps import action_map, risk_sweep, rule_sweep, triangle_regions
 from problems import confidence, normal, on_a_line, random_scenario
 
@@ -28,22 +28,23 @@ def action(scenario_input, value):
     except bd.ScenarioError:
         return None
     if not scenario.observation:
-        return Analysis(scenario).case.action
-    chosen = bd.decide(scenario, {name: [x] for name, x in scenario.observation.items()}).actions[0]
-    return chosen and Analysis(scenario).policy.actions.index(chosen)
+        analysis = Analysis(scenario)
+        return analysis.policy.actions[analysis.case.action]
+    return bd.decide(scenario, {name: [x] for name, x in scenario.observation.items()}).actions[0]
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
 @pytest.mark.slow
 def test_the_action_changes_at_each_flip_and_no_sooner(name):
     analysis = Analysis(SCENARIOS[name])
-    for each in sensitivities(analysis).get():
-        scenario_input, now = each.scenario_input, analysis.case.action
+    found = sensitivities(analysis).get()
+    for each in (*found.sensitive, *found.insensitive):
+        scenario_input, now = each.scenario_input, analysis.policy.actions[analysis.case.action]
         for side, flip in ((-1, each.below), (1, each.above)):
             end = scenario_input.value + side * 30 * scenario_input.scale if flip is None else flip.at
             if flip is not None:
                 step = side * (1 if scenario_input.span.whole else 1e-8 * (abs(end) or scenario_input.scale))
-                assert action(scenario_input, end if flip.is_inclusive else end + step) == flip.action != now, (
+                assert action(scenario_input, end if flip.inclusive else end + step) == flip.action != now, (
                     scenario_input.name
                 )
                 end -= step

@@ -1,45 +1,41 @@
 """How far each input can move, with the others held, before the action at the observation changes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs
+from bayesdec_gui.analysis.inputs import ScenarioInput
 from bayesdec_gui.editing.sheets.decision import RejectSheet
-from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
-from bayesdec_gui.util.deferred import Deferred
+from bayesdec_gui.util.effort import Effort
 from bayesdec_gui.util.numerals import round_significant, shortest_rounding
-from bayesdec_gui.util.progress import Progress, with_progress
+from bayesdec_gui.util.records import Record
 
 _SEARCH_STEPS = np.array([0.05, 0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, 22, 36, 70, 200])
 """The distances from an input's present value that are tried first, in units that suit its kind."""
 _BISECTIONS = 64
-_MOST_CORRELATED = 6  # variables in one Gaussian, beyond which its correlations are not searched
-_MOST_SEARCHES = 300
 _TOLERANCE_WITH_LIMITS = 1e-4
 _INVALID = -2  # stands in for the action where a value is outside its domain, or makes the observation impossible
 
 
-class Flip(NamedTuple):
+class Flip(Record, frozen=True):
     """Holds the value of an input at which the action changes, and the action that then takes over."""
 
     at: float
-    action: int
-    is_inclusive: bool = False
+    action: str
+    inclusive: bool = False
     """Whether the action changes at this value and not just past it, as at a whole number or the end of a domain."""
 
 
@@ -74,49 +70,22 @@ class Sensitivity:
         return min((abs(self.relative_change(flip)) for flip in self.flips), default=math.inf)
 
 
-def skipped_inputs(scenario: Scenario) -> Literal["", "correlations", "likelihoods"]:
-    """Return the kind of input that is not searched because that would take minutes, or "" if all are searched."""
-    dimension = max((len(each.variables) for each in scenario.features if isinstance(each, Gaussian)), default=0)
-    n_searches = 2 * len(scenario.classes) * len(scenario.observation)  # about two parameters per class and variable
-    relative_cost = 1 + dimension**2 / 600  # a large covariance matrix slows each search
-    if n_searches * relative_cost > _MOST_SEARCHES:
-        return "likelihoods"
-    return "correlations" if dimension > _MOST_CORRELATED else ""
+def find_flips(
+    scenario_input: ScenarioInput, case: Case, rule_for: Callable[[Scenario], Rule], effort: Effort
+) -> Sensitivity:
+    """Find one input's flips: in closed form for a loss or a cost of rejecting, and otherwise by a search.
 
+    `case` is the present decision, which must be possible. `rule_for` solves a scenario in which the input differs.
+    """
 
-def _is_searched(scenario_input: ScenarioInput, skipped: str) -> bool:
-    if scenario_input.place.table == "likelihood":
-        if skipped == "likelihoods":
-            return False
-        if skipped == "correlations" and scenario_input.name.startswith("correlation"):
-            return False
-    return not scenario_input.is_redundant
+    def by_search(observed_values: list[float]) -> Sensitivity:
+        search = _FlipSearch(scenario_input, case, rule_for, effort, observed_values)
+        return Sensitivity(scenario_input, search.nearest_flip(-1), search.nearest_flip(1))
 
-
-def sensitivities(analysis: Analysis) -> Deferred[list[Sensitivity]]:
-    """Find the flips of every searched input, with the most sensitive first. The observation must be possible."""
-
-    def work(progress: Progress) -> list[Sensitivity]:
-        skipped = skipped_inputs(analysis.scenario)
-        searched = [each for each in scenario_inputs(analysis).values() if _is_searched(each, skipped)]
-        results = [_sensitivity(analysis, each) for each in with_progress(searched, progress)]
-        return sorted(results, key=lambda each: each.distance)
-
-    return analysis.rule_cache.deferred(("sensitivities", analysis.scenario.observation), work)
-
-
-def sensitivity_to(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Sensitivity]:
-    """Find the flips of one input. The observation must be possible."""
-    key = "sensitivity", scenario_input.place, analysis.scenario.observation
-    return analysis.rule_cache.deferred(key, lambda _: _sensitivity(analysis, scenario_input))
-
-
-def _sensitivity(analysis: Analysis, scenario_input: ScenarioInput) -> Sensitivity:
-    """Find one input's flips: in closed form for a loss or a cost of rejecting, and otherwise by a search."""
-    case, scenario = analysis.case, analysis.scenario
+    scenario = scenario_input.sheet.scenario
     table, position, (row, column) = scenario_input.place
     if scenario.limits:  # every input then moves the rule as a whole, and not only this case's risks
-        return _by_search(analysis, scenario_input, [])
+        return by_search([])
     if table == "loss":
         return _sensitivity_to_loss(case, scenario_input, [row], column, terms(scenario).sign)
     if isinstance(scenario_input.sheet, RejectSheet) and case.policy.confidence_level is None:
@@ -127,12 +96,7 @@ def _sensitivity(analysis: Analysis, scenario_input: ScenarioInput) -> Sensitivi
     # An unobserved feature plays no part in the choice. Nor does the cost of rejecting, under a confidence rule.
     if (table == "likelihood" and not observed) or (table == "reject" and row > 0):
         return Sensitivity(scenario_input, None, None)
-    return _by_search(analysis, scenario_input, [x for x in observed if isinstance(x, float)])
-
-
-def _by_search(analysis: Analysis, scenario_input: ScenarioInput, observed_values: list[float]) -> Sensitivity:
-    search = _FlipSearch(scenario_input, analysis, observed_values)
-    return Sensitivity(scenario_input, search.nearest_flip(-1), search.nearest_flip(1))
+    return by_search([x for x in observed if isinstance(x, float)])
 
 
 def _sensitivity_to_loss(
@@ -156,7 +120,8 @@ def _sensitivity_to_loss(
     at = sign * float(posteriors @ (loss[:, rival] - without_input)) / weight
     if abs(at - scenario_input.value) < 1e-11 * scenario_input.scale:  # the actions already tie
         at = scenario_input.value
-    flip = Flip(round_significant(at, 14), rival if is_chosen else action) if abs(at) < LARGEST else None
+    new_action = case.policy.actions[rival if is_chosen else action]
+    flip = Flip(round_significant(at, 14), new_action) if abs(at) < LARGEST else None
     is_above = is_chosen == (sign > 0)
     return Sensitivity(scenario_input, None, flip) if is_above else Sensitivity(scenario_input, flip, None)
 
@@ -167,20 +132,27 @@ class _FlipSearch:
     A step could hide a region only where a class's posterior turns back, so each such turning point joins the grid.
     """
 
-    def __init__(self, scenario_input: ScenarioInput, analysis: Analysis, observed_values: list[float]) -> None:
-        self._analysis, effort = analysis, analysis.effort
+    def __init__(
+        self,
+        scenario_input: ScenarioInput,
+        case: Case,
+        rule_for: Callable[[Scenario], Rule],
+        effort: Effort,
+        observed_values: list[float],
+    ) -> None:
+        self._rule_for, self._actions = rule_for, case.policy.actions
         self._steps, self._tolerance = _SEARCH_STEPS[:: effort.search_stride], effort.search_tolerance
-        if analysis.scenario.limits:  # each value then takes a search of its own
+        if scenario_input.sheet.scenario.limits:  # each value then takes a search of its own
             self._steps, self._tolerance = self._steps[::2], max(self._tolerance, _TOLERANCE_WITH_LIMITS)
         self._input, self._observed_values = scenario_input, observed_values
-        self._cases: dict[float, Case | None] = {scenario_input.value: analysis.case}
+        self._cases: dict[float, Case | None] = {scenario_input.value: case}
 
     def _case(self, value: float) -> Case | None:
         """Return the decision with the input at `value`, or None if that is outside its domain."""
         if value not in self._cases:
             try:
                 scenario = self._input.with_value(value)
-                self._cases[value] = self._analysis.rule_for(scenario).case(scenario.observation)
+                self._cases[value] = self._rule_for(scenario).case(scenario.observation)
             except ScenarioError:
                 self._cases[value] = None
         return self._cases[value]
@@ -238,7 +210,7 @@ class _FlipSearch:
             tried.append(value)
             if self._state(value)[0] != action:
                 break
-        if self._input.place.table == "likelihood" and not self._analysis.scenario.limits:
+        if self._input.place.table == "likelihood" and not self._input.sheet.scenario.limits:
             valid = [value for value in tried if self._case(value) is not None]
             turning_points = (self._turning_point(valid[i : i + 3]) for i in range(len(valid) - 2))
             tried += [value for value in turning_points if value is not None]
@@ -249,16 +221,16 @@ class _FlipSearch:
                 if new_action == _INVALID:
                     return None
                 if new_action != action:
-                    return self._flip_between(before, near, new_action)
+                    return self._flip_between(before, near, self._actions[new_action])
         return None
 
-    def _flip_between(self, before: float, after: float, action: int) -> Flip:
+    def _flip_between(self, before: float, after: float, action: str) -> Flip:
         """Return the flip to `action` between two close values, with no more digits than the search can vouch for."""
         present, span = self._input.value, self._input.span
         if abs(after - present) < 1e-9 * self._input.scale:  # the actions already tie
             return Flip(present, action)
         if span.whole or (span.probability and after in (0, 1)):
-            return Flip(after, action, is_inclusive=True)
+            return Flip(after, action, inclusive=True)
         is_close = partial(math.isclose, before, rel_tol=self._tolerance, abs_tol=2 * abs(after - before))
         return Flip(shortest_rounding(after, is_close), action)
 

@@ -1,16 +1,16 @@
 """Sentences and tables about which changes to the inputs would change the decision."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.display.document import Block, ColouredName, Grid, InputLink, Paragraph
 from bayesdec_gui.display.formats import entered_text, probability, to_step
 from bayesdec_gui.display.rule_words import coloured_actions, observed_text
-from bayesdec_gui.model.likelihoods.scores import Scores
+from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.topics.decide.text.decision import reason
-from bayesdec_gui.topics.sensitivity.flips import Flip, Sensitivity, sensitivities, sensitivity_to, skipped_inputs
-from bayesdec_gui.util.deferred import Pending
+from bayesdec_gui.topics.sensitivity.flips import Flip, Sensitivity
+from bayesdec_gui.topics.sensitivity.result import are_limits_held, sensitivities, sensitivity_to
 from bayesdec_gui.util.words import join_words
 
 _MOST_TABULATED_INPUTS = 60
@@ -19,6 +19,11 @@ _LIMITS_HELD = (
     "The limits are too slow to solve again for each value, so the values here ignore how they would move, and the "
     "action may really change somewhere else. To be sure of a value, type it into its table."
 )
+
+
+def actions_by_name(analysis: Analysis) -> dict[str, ColouredName]:
+    """Return each action with its colour, by its name."""
+    return dict(zip(analysis.policy.actions, coloured_actions(analysis), strict=False))
 
 
 def flip_text(sensitivity: Sensitivity, flip: Flip) -> str:
@@ -37,106 +42,89 @@ def flip_condition(sensitivity: Sensitivity, flip: Flip) -> str:
         verb = "costs" if scenario.utility is None else "gains"
         subject = f"“{scenario.actions[action]}” for a case of “{scenario.classes[k]}”"
         return f"{subject} {verb} {'less' if is_below else 'more'} than {value}"
-    if flip.is_inclusive:
+    if flip.inclusive:
         return f"the {scenario_input.name} {'falls to' if is_below else 'rises to'} {value}"
     return f"the {scenario_input.name} is {'below' if is_below else 'above'} {value}"
 
 
 def _inequality_sign(sensitivity: Sensitivity, flip: Flip) -> str:
     if flip is sensitivity.above:
-        return "≥" if flip.is_inclusive else ">"
-    return "≤" if flip.is_inclusive else "<"
+        return "≥" if flip.inclusive else ">"
+    return "≤" if flip.inclusive else "<"
 
 
-def _is_minor_input(sensitivity: Sensitivity) -> bool:
-    """Return whether the input is 0 or a calibration's parameter, which the user hardly thinks of as a choice."""
-    scenario_input = sensitivity.scenario_input
-    table, position, _ = scenario_input.place
-    is_calibration = table == "likelihood" and isinstance(scenario_input.sheet.scenario.features[position], Scores)
-    return is_calibration or not scenario_input.value
-
-
+@when_ready()
 def sensitivity_blocks(analysis: Analysis) -> list[Block]:
     """State the action at the observation, and tabulate the value of each input at which it would change."""
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
-    if isinstance(results := analysis.ask(sensitivities(analysis)), Pending):
-        return [Paragraph(results.message, quiet=True)]
-    actions = coloured_actions(analysis)
+    found, actions = analysis.need(sensitivities(analysis)), analysis.policy.actions
     opening = f"At {observed_text(analysis.scenario)}" if analysis.case.observed else "With nothing observed"
     opening += f", the best action is “{actions[analysis.case.action]}”"
     if tied := analysis.case.tied_actions:
         opening += f", which ties with “{actions[tied[0]]}”"
-    skipped = skipped_inputs(analysis.scenario)
+    sensitive, skipped = found.sensitive, found.skipped
     skipped_note = f"The {skipped} are too many to search; sweep any one of them."
-    sensitive = [each for each in results if each.flips]
     if not sensitive:
-        if _are_limits_held(analysis):
+        if are_limits_held(analysis):
             return [Paragraph(f"{opening}. {_LIMITS_HELD}")]
         if skipped:
             return [Paragraph(f"{opening}. No one input that was searched can change that. {skipped_note}")]
         return [Paragraph(f"{opening}. No one input can change that.")]
 
-    foremost = sorted(sensitive, key=_is_minor_input)[:_MOST_SUMMARY_INPUTS]
+    foremost = found.foremost[:_MOST_SUMMARY_INPUTS]
     summary = f"{opening}, unless {'; or '.join(flip_condition(each, each.flips[0]) for each in foremost)}."
-    if _are_limits_held(analysis):
+    if are_limits_held(analysis):
         summary = f"{opening}. {_LIMITS_HELD}"
 
     notes = ["Each input is changed alone. If it is a probability, those that sum to 1 with it are rescaled."]
-    notes += limit_notes(analysis)
+    notes += _limit_notes(analysis)
     if skipped:
         notes.append(skipped_note)
     if len(sensitive) > _MOST_TABULATED_INPUTS:
         notes.append(f"{len(sensitive) - _MOST_TABULATED_INPUTS:,} inputs that matter less are not listed.")
-    if insensitive := [f"the {each.scenario_input.name}" for each in results if not each.flips]:
+    if insensitive := [f"the {each.scenario_input.name}" for each in found.insensitive]:
         names = join_words(insensitive, "or") if len(insensitive) < 4 else f"the other {len(insensitive):,} inputs"
         notes.append(f"It stays the same for any change in {names}.")
-    table = _flips_table(analysis, sensitive[:_MOST_TABULATED_INPUTS])
+    table = _flips_table(sensitive[:_MOST_TABULATED_INPUTS], actions_by_name(analysis))
     return [Paragraph(summary), table, Paragraph(" ".join(notes), quiet=True)]
 
 
-def _flips_table(analysis: Analysis, sensitive: Sequence[Sensitivity]) -> Grid:
+def _flips_table(sensitive: Sequence[Sensitivity], actions: Mapping[str, ColouredName]) -> Grid:
     """Return a table with a row for each flip, in which the input's name links to its cell."""
-    actions = coloured_actions(analysis)
-    keys = {scenario_input.place: key for key, scenario_input in scenario_inputs(analysis).items()}
     rows: list[Sequence[str | ColouredName]] = []
     for each in sensitive:
-        name = InputLink(each.scenario_input.name, target=keys[each.scenario_input.place])
+        name = InputLink(each.scenario_input.name, target=each.scenario_input.key)
         for flip in each.flips:
             condition = f"{_inequality_sign(each, flip)} {flip_text(each, flip)}"
             rows.append((name, entered_text(each.scenario_input.value), condition, actions[flip.action]))
     return Grid(rows, ("Input", "now", "changes it if", "to"), text_columns=4)
 
 
+@when_ready()
 def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
     """Say, for each of the named inputs, at which values the action at the observation changes."""
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
-    actions, blocks = coloured_actions(analysis), list[Block]()
+    action, blocks = analysis.policy.actions[analysis.case.action], list[Block]()
     for name in names:
         scenario_input = scenario_inputs(analysis)[name]
-        if isinstance(each := analysis.ask(sensitivity_to(analysis, scenario_input)), Pending):
-            return [Paragraph(each.message, quiet=True)]
-        changes = [f" It becomes “{actions[flip.action]}” if {flip_condition(each, flip)}." for flip in each.flips]
-        action = actions[analysis.case.action]
+        each = analysis.need(sensitivity_to(analysis, scenario_input))
+        changes = [f" It becomes “{flip.action}” if {flip_condition(each, flip)}." for flip in each.flips]
         now = f"The {scenario_input.name} is {entered_text(scenario_input.value)}, and the action is “{action}”."
         blocks.append(Paragraph(now + ("".join(changes) or " No other value of it alone changes that.")))
-    if _are_limits_held(analysis):
+    if are_limits_held(analysis):
         return [Paragraph(_LIMITS_HELD), *blocks]
-    return [*blocks, *(Paragraph(note, quiet=True) for note in limit_notes(analysis))]
+    return [*blocks, *(Paragraph(note, quiet=True) for note in _limit_notes(analysis))]
 
 
-def limit_notes(analysis: Analysis) -> list[str]:
+def _limit_notes(analysis: Analysis) -> list[str]:
     """Say whether the limits are solved again as an input moves, if there are any."""
     if analysis.limits is None:
         return []
-    if _are_limits_held(analysis):
+    if are_limits_held(analysis):
         return ["These limits are too slow to solve at each value, so the rule is adjusted as now, and may break them."]
     return ["The limits are solved again at each value, so the search is coarser than usual."]
-
-
-def _are_limits_held(analysis: Analysis) -> bool:
-    return analysis.limits is not None and not analysis.limits.are_solved_again
 
 
 def triangle_blocks(analysis: Analysis) -> list[Block]:

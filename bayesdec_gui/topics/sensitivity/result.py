@@ -1,0 +1,129 @@
+"""The flips of every input at the observation, gathered once for the text, the tornado and the JSON."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import UNSET, UnsetType
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs
+from bayesdec_gui.model.likelihoods.gaussian import Gaussian
+from bayesdec_gui.model.likelihoods.scores import Scores
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.topics.sensitivity.flips import Flip, Sensitivity, find_flips
+from bayesdec_gui.util.deferred import Deferred
+from bayesdec_gui.util.encoding import Json
+from bayesdec_gui.util.progress import Progress, with_progress
+from bayesdec_gui.util.records import Record, as_json
+
+_MOST_CORRELATED = 6  # variables in one Gaussian, beyond which its correlations are not searched
+_MOST_SEARCHES = 300
+
+Skipped = Literal["", "correlations", "likelihoods"]
+
+
+class InputFlips(Record, frozen=True, kw_only=True):
+    """Holds the published form of one input's flips, with where that input is."""
+
+    input: str
+    table: str
+    feature: int | UnsetType
+    """For a likelihood, whose row and column depend on the window's layout and so are not published."""
+    row: int | UnsetType
+    column: int | UnsetType
+    value: float
+    below: Flip | None
+    above: Flip | None
+
+
+@dataclass(frozen=True, eq=False)
+class Sensitivities:
+    """Holds the flips of every searched input."""
+
+    sensitive: list[Sensitivity]
+    """The inputs that can change the action, from the one that has to move least."""
+    insensitive: list[Sensitivity]
+    skipped: Skipped
+    """The kind of input that was not searched, if any."""
+
+    @property
+    def foremost(self) -> list[Sensitivity]:
+        """The sensitive inputs, with those last that the user hardly thinks of as a choice."""
+        return sorted(self.sensitive, key=lambda each: _is_minor(each.scenario_input))
+
+
+def sensitivities(analysis: Analysis) -> Deferred[Sensitivities]:
+    """Find the flips of every input that can be searched in good time. The observation must be possible."""
+
+    def work(progress: Progress) -> Sensitivities:
+        skipped = _skipped_inputs(analysis.scenario)
+        searched = [each for each in scenario_inputs(analysis).values() if _is_searched(each, skipped)]
+        found = [_flips_of(analysis, each) for each in with_progress(searched, progress)]
+        sensitive = sorted((each for each in found if each.flips), key=lambda each: each.distance)
+        return Sensitivities(sensitive, [each for each in found if not each.flips], skipped)
+
+    return analysis.rule_cache.deferred(("sensitivities", analysis.scenario.observation), work)
+
+
+def sensitivity_to(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Sensitivity]:
+    """Find the flips of one input. The observation must be possible."""
+    key = "sensitivity", scenario_input.place, analysis.scenario.observation
+    return analysis.rule_cache.deferred(key, lambda _: _flips_of(analysis, scenario_input))
+
+
+def sensitivity_results(analysis: Analysis) -> Json:
+    """Return the section's JSON, which has no keys if the observation is impossible."""
+    if analysis.case.impossible:
+        return {}
+    found = analysis.need(sensitivities(analysis))
+    return {"flips": [as_json(_published(each)) for each in (*found.sensitive, *found.insensitive)]}
+
+
+def are_limits_held(analysis: Analysis) -> bool:
+    """Return whether there are limits that are too slow to solve again as an input moves."""
+    return analysis.limits is not None and not analysis.limits.are_solved_again
+
+
+def _flips_of(analysis: Analysis, scenario_input: ScenarioInput) -> Sensitivity:
+    return find_flips(scenario_input, analysis.case, analysis.rule_for, analysis.effort)
+
+
+def _published(sensitivity: Sensitivity) -> InputFlips:
+    table, feature, (row, column) = sensitivity.scenario_input.place
+    is_likelihood = table == "likelihood"
+    return InputFlips(
+        input=sensitivity.scenario_input.key,
+        table=table,
+        feature=feature if is_likelihood else UNSET,
+        row=UNSET if is_likelihood else row,
+        column=UNSET if is_likelihood else column,
+        value=sensitivity.scenario_input.value,
+        below=sensitivity.below,
+        above=sensitivity.above,
+    )
+
+
+def _skipped_inputs(scenario: Scenario) -> Skipped:
+    """Return the kind of input that is not searched because that would take minutes, or "" if all are searched."""
+    dimension = max((len(each.variables) for each in scenario.features if isinstance(each, Gaussian)), default=0)
+    n_searches = 2 * len(scenario.classes) * len(scenario.observation)  # about two parameters per class and variable
+    relative_cost = 1 + dimension**2 / 600  # a large covariance matrix slows each search
+    if n_searches * relative_cost > _MOST_SEARCHES:
+        return "likelihoods"
+    return "correlations" if dimension > _MOST_CORRELATED else ""
+
+
+def _is_searched(scenario_input: ScenarioInput, skipped: Skipped) -> bool:
+    if scenario_input.place.table == "likelihood":
+        if skipped == "likelihoods":
+            return False
+        if skipped == "correlations" and scenario_input.name.startswith("correlation"):
+            return False
+    return not scenario_input.is_redundant
+
+
+def _is_minor(scenario_input: ScenarioInput) -> bool:
+    """Return whether the input is 0 or a calibration's parameter."""
+    table, position, _ = scenario_input.place
+    is_calibration = table == "likelihood" and isinstance(scenario_input.sheet.scenario.features[position], Scores)
+    return is_calibration or not scenario_input.value
