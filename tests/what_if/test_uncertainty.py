@@ -60,6 +60,15 @@ def test_the_worth_of_a_constant_a_table_and_the_priors():
     assert found["probability_best"]["treat"] == pytest.approx(stats.uniform(10, 40).sf(1 / odds).mean(), abs=0.005)
 
 
+def test_a_constant_named_priors_does_not_hide_the_worth_of_the_priors():
+    def worths(name):
+        constants = {name: {"family": "uniform", "low": 5, "high": 20}}
+        return uncertainty(scenario(prior_cases=100, constants=constants, loss=[[0, name], [1, 0]]))["value_of_knowing"]
+
+    usual = worths("miss")
+    assert worths("priors") == {"class priors": usual["priors"], "priors": usual["miss"]}
+
+
 def test_credible_bands_of_a_reject_band():
     x = {"kind": "distribution", "name": "x", "per_class": [{"family": "normal", "mean": m, "sd": 1} for m in (2, 0)]}
     problem = scenario(features=[x], prior_cases=100, reject={"rule": "cost", "costs": [0.3, 0.3]})

@@ -53,15 +53,11 @@ def worth_chart(analysis: Analysis, _: Figure) -> Chart:
     title = "The worth of knowing exactly"
     found = analysis.need(results.values(analysis))
     ranked = found.ranked[:_MOST_BARS]
-    names, worths = (
-        [*(name or "priors" for name, _ in ranked), "all"],
-        [*(worth for _, worth in ranked), found.everything],
-    )
+    names = [*(results.input_key(name, analysis.scenario) for name, _ in ranked), "all"]
+    worths, is_total = [*(worth for _, worth in ranked), found.everything], [*[False] * len(ranked), True]
     x, y = np.arange(len(names), dtype=float), np.array([each.value for each in worths])
     marks: list[Mark] = [
-        Bars(
-            x, y, 0.0, 0.6, [number(each, 2) for each in y], [name == "all" for name in names], colour_id=0, key="value"
-        ),
+        Bars(x, y, 0.0, 0.6, [number(each, 2) for each in y], is_total, colour_id=0, key="value"),
         *(
             Whisker(at, (max(w.value - w.error, 0), w.value + w.error), colour_id=MUTED)
             for at, w in zip(x, worths, strict=True)

@@ -8,11 +8,12 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.features import Table, Value
+from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.uncertainty import best_actions
 from bayesdec_gui.topics.uncertainty.bands import bands_of
 from bayesdec_gui.topics.uncertainty.chances import Chances
-from bayesdec_gui.topics.uncertainty.draws import UncertainCase
+from bayesdec_gui.topics.uncertainty.draws import PRIORS, UncertainCase
 from bayesdec_gui.topics.uncertainty.values import ValuesOfKnowing, Worth, values_of_knowing
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.deferred import Deferred, unavailable_if_refused
@@ -46,9 +47,8 @@ def uncertainty(analysis: Analysis) -> Uncertainty:
     """Gather the published figures at the observation, which must be possible."""
     scenario, found, worths = analysis.scenario, analysis.need(chances(analysis)), analysis.need(values(analysis))
     # An input that does not bear on this case is worth nothing to it.
-    idle = [each.name for each in scenario.features if isinstance(each, Table) and each.cases]
-    idle += [name for name, each in scenario.constants.items() if isinstance(each, Density)]
-    by_key = dict.fromkeys(idle, Worth(0.0, 0.0)) | {name or "priors": each for name, each in worths.each.items()}
+    by_key = dict.fromkeys(_named_inputs(scenario), Worth(0.0, 0.0))
+    by_key |= {input_key(name, scenario): each for name, each in worths.each.items()}
     return Uncertainty(
         probability_best=by_name(analysis.policy.actions, found.probabilities),
         probability_error=found.error,
@@ -57,6 +57,19 @@ def uncertainty(analysis: Analysis) -> Uncertainty:
         value_of_knowing_all=worths.everything.value,
         value_of_knowing_all_error=worths.everything.error,
     )
+
+
+def input_key(name: str, scenario: Scenario) -> str:
+    """Return the name that an uncertain input is published under. The priors give way to a namesake."""
+    if name != PRIORS:
+        return name
+    return "class priors" if "priors" in _named_inputs(scenario) else "priors"
+
+
+def _named_inputs(scenario: Scenario) -> list[str]:
+    """Return the names of the uncertain tables and constants."""
+    tables = [each.name for each in scenario.features if isinstance(each, Table) and each.cases]
+    return [*tables, *(name for name, each in scenario.constants.items() if isinstance(each, Density))]
 
 
 def rule_bands(analysis: Analysis) -> list[CredibleBand]:
