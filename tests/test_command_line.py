@@ -129,6 +129,8 @@ def test_the_window_starts_without_the_data_libraries():
     assert "pyqtgraph" in loaded
     assert not {"polars", "sklearn", "python_calamine", "scipy.stats", "scipy.optimize"} & loaded
     assert not [name for name in loaded if "what_if." in name or ".learn." in name]
+    what_if_topics = ("sensitivity", "minimax", "information", "plans", "uncertainty")
+    assert not {f"bayesdec_gui.topics.{name}" for name in what_if_topics} & loaded
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a desktop")
