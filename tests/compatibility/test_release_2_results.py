@@ -19,6 +19,8 @@ CHANGED = {
     "/(cap|trial_rates|cut_in_use)/": ".",
     # Where there are two losses, the risk has the interval of the rate that it is.
     "/evaluation/(cross_validated/)?risk_interval": "birds|fitted|logistic|scores-",
+    # A rate that mixes classes at the priors has Korn and Graubard's interval.
+    "/limits/0/reached_interval": "fraud",
     # A cap's price is no longer part of a case's risks, unless it stood beside limits and so went into the losses.
     "/observation/risks": "everything",
     "/(limits/0/extra_risk|performance/risk|evaluation/.*risk|value_of_information)": "cap-beside-a-limit",
