@@ -12,10 +12,13 @@ from bayesdec_gui.util.deferred import Pending, Unavailable
 P = ParamSpec("P")
 
 
-def when_ready(heading: str = "", if_none: str = "") -> Callable[[Callable[P, list[Block]]], Callable[P, list[Block]]]:
+def when_ready(
+    heading: str = "", if_none: str = "", quiet: bool = False
+) -> Callable[[Callable[P, list[Block]]], Callable[P, list[Block]]]:
     """Return a decorator for a function that makes blocks, so that it can simply `need` its results.
 
-    `heading` stays above the sentence, and `if_none` opens the one that says why there is no result.
+    `heading` stays above the sentence, and `if_none` opens the one that says why there is no result. With
+    `quiet`, that sentence is only a side note.
     """
 
     def decorate(make: Callable[P, list[Block]]) -> Callable[P, list[Block]]:
@@ -26,7 +29,7 @@ def when_ready(heading: str = "", if_none: str = "") -> Callable[[Callable[P, li
             except Pending as pending:
                 sentence = Paragraph(pending.message, quiet=True)
             except Unavailable as error:
-                sentence = Paragraph(as_sentence(if_none + without_options(error.reason)))
+                sentence = Paragraph(as_sentence(if_none + without_options(error.reason)), quiet=quiet)
             return [Heading(heading), sentence] if heading else [sentence]
 
         return blocks
