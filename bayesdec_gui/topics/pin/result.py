@@ -1,6 +1,5 @@
-"""Finds which of the present cases get another action than the pinned rule gives them."""
+"""Finds how the overall figures have changed since a rule was pinned, and which cases now get another action."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,8 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.check_setup import Pin
 from bayesdec_gui.analysis.figures import headline, performance_on, positive_class
+from bayesdec_gui.evaluation.case_sets import CaseSets
+from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.performance.sampling import draws
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.rules.batch import decide_columns
@@ -21,14 +22,45 @@ from bayesdec_gui.util.progress import Progress
 
 _DRAWS = 2**14
 _FEW_ROWS = 20_000
+_NEGLIGIBLE = 1e-9
+
+
+class Change(NamedTuple):
+    """Holds one figure under the pinned rule and under the present one."""
+
+    before: float
+    now: float
+    error: float
+    """How far apart numerical error alone could put them."""
+
+    @property
+    def difference(self) -> float:
+        """The present figure minus the earlier one, or 0 if they are within their error."""
+        return 0.0 if abs(self.now - self.before) <= self.error else self.now - self.before
+
+
+class FigureChanges(NamedTuple):
+    """Holds each overall figure before and now."""
+
+    risk: Change
+    error_rate: Change | None
+    action_shares: dict[str, Change]
+    have_same_losses: bool
+
+
+class Move(NamedTuple):
+    """Holds the share of all cases, at the present priors, that got one action before and get another now."""
+
+    before: str
+    now: str
+    share: float
 
 
 class Moves(NamedTuple):
-    """Holds how the cases move from the pinned rule's actions to the present rule's."""
+    """Holds how the cases move from the pinned rule's actions to the present rule's, with the largest move first."""
 
-    shares: Floats
-    """The share of all cases for each action before (rows) and now (columns), at the present priors."""
-    is_sampled: bool = False
+    moves: list[Move]
+    is_sampled: bool
 
 
 def pin(analysis: Analysis) -> Pin:
@@ -37,16 +69,45 @@ def pin(analysis: Analysis) -> Pin:
     return Pin(analysis.scenario, analysis.rule, positive_class(analysis), headline(analysis), examined)
 
 
-def moves(analysis: Analysis) -> Deferred[Moves | Unavailable]:
+def figure_changes(before: Performance, now: Performance) -> FigureChanges:
+    """Set the pinned rule's overall figures beside the present ones."""
+    error, new_names = before.error + now.error + _NEGLIGIBLE, now.losses.actions
+    old = dict(zip(_as_named_now(before.losses.actions, new_names), before.confusion.sum(axis=0), strict=True))
+    new = dict(zip(new_names, now.confusion.sum(axis=0), strict=True))
+    old_rate, new_rate = before.error_rate, now.error_rate
+    return FigureChanges(
+        risk=Change(before.risk, now.risk, before.risk_error + now.risk_error + _NEGLIGIBLE * abs(before.risk)),
+        error_rate=None if old_rate is None or new_rate is None else Change(old_rate, new_rate, error),
+        action_shares={name: Change(old.get(name, 0.0), new.get(name, 0.0), error) for name in old | new},
+        have_same_losses=np.array_equal(before.losses.matrix, now.losses.matrix),
+    )
+
+
+def _as_named_now(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the pinned rule's actions, with any that has since been renamed under its new name."""
+    if len(old) != len(new):
+        return old
+    return tuple(b if a not in new and b not in old else a for a, b in zip(old, new, strict=True))
+
+
+def moves(analysis: Analysis, pinned: Pin) -> Deferred[Moves]:
     """Decide the present cases by both rules: the rows of the data, or else the cases of the model."""
+
+    def work(progress: Progress) -> Moves:
+        shares, is_sampled = _joint_shares(pinned.rule, analysis.rule, analysis.cases, progress)
+        new = analysis.policy.actions
+        old = _as_named_now(pinned.rule.policy.actions, new)
+        found = [Move(old[i], new[j], shares[i, j]) for i, j in np.argwhere(shares > _NEGLIGIBLE) if old[i] != new[j]]
+        return Moves(sorted(found, key=lambda each: -each.share), is_sampled)
+
     line, data = analysis.axis, analysis.data
     is_quick = line is not None and (data is None or (line.is_counted and len(data.dataset) <= _FEW_ROWS))
-    return analysis.rule_cache.deferred(("moves", analysis.checks.pinned), partial(_moves, analysis), is_quick)
+    return analysis.rule_cache.deferred(("moves", pinned), work, is_quick)
 
 
-def _moves(analysis: Analysis, progress: Progress) -> Moves | Unavailable:
-    assert analysis.checks.pinned is not None
-    before, now, priors = analysis.checks.pinned.rule, analysis.rule, np.array(analysis.scenario.priors)
+def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progress) -> tuple[Floats, bool]:
+    """Return the share of all cases for each action before (rows) and now (columns), and whether they were sampled."""
+    priors = np.array(now.model.priors)
     shape = len(before.policy.actions), len(now.policy.actions)
 
     def tally(old: Ints, new: Ints, masses: Floats) -> Floats:
@@ -58,27 +119,27 @@ def _moves(analysis: Analysis, progress: Progress) -> Moves | Unavailable:
         return tally(_actions(before, columns, len(masses)), _actions(now, columns, len(masses)), masses)
 
     if not set(before.model.variables) <= set(now.model.variables):
-        return Unavailable("the pinned rule needs other evidence; choose it under Evaluate's “vs”")
-    if (rows := analysis.cases.rows) is not None:
+        raise Unavailable("the pinned rule needs other evidence; choose it under Evaluate's “vs”")
+    if (rows := case_sets.rows) is not None:
         data, dataset = rows.data, rows.data.dataset
         if not set(before.policy.losses.column_names) <= set(dataset.extras):
-            return Unavailable("the pinned rule's losses need another column; choose it under Evaluate's “vs”")
+            raise Unavailable("the pinned rule's losses need another column; choose it under Evaluate's “vs”")
         masses = (priors / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
         masses = masses if dataset.weights is None else masses * dataset.weights
-        return Moves(on_columns({**dataset.extras, **data.columns}, masses))
-    if before.line is not None and now.line is not None and now.line.has_masses and analysis.cases.headline:
-        return Moves(tally(*_along_line(before.line, now.line)))
-    if (cases := analysis.cases.model) is None:
-        return Unavailable("these features do not say how often each case occurs")
+        return on_columns({**dataset.extras, **data.columns}, masses), False
+    if before.line is not None and now.line is not None and now.line.has_masses and case_sets.headline:
+        return tally(*_along_line(before.line, now.line)), False
+    if (cases := case_sets.model) is None:
+        raise Unavailable("these features do not say how often each case occurs")
     if before.model.features == now.model.features:
         population = cases.population(now, progress)
         old, new = (
             each.policy.choose(bayes_update(each.model.log_priors[:, None], population.log_likelihoods))
             for each in (before, now)
         )
-        return Moves(tally(old, new, priors @ population.shares), cases.are_sampled(now))
+        return tally(old, new, priors @ population.shares), cases.are_sampled(now)
     by_class = zip(draws(now.model, _DRAWS, 0), priors, strict=True)
-    return Moves(np.sum([on_columns(each, np.full(_DRAWS, p / _DRAWS)) for each, p in by_class], axis=0), True)
+    return np.sum([on_columns(each, np.full(_DRAWS, p / _DRAWS)) for each, p in by_class], axis=0), True
 
 
 def _actions(rule: Rule, columns: Columns, cases: int) -> Ints:
