@@ -140,7 +140,7 @@ def backtest(
         source=source_of(data, label, weight, reading), at_priors=at_priors, grouping=grouping_of(by, period)
     )
     result = requested_backtest(analysis := analysis_of_rule(scenario, checks)).get()
-    warn([left_out_text(result.left_out), *backtest_warnings(result)])
+    warn([left_out_text(result.summary.left_out), *backtest_warnings(result)])
     return BacktestResult(analysis, result, render)
 
 
@@ -193,19 +193,17 @@ def compare(
     0.25
     """
     from bayesdec_gui.analysis.check_setup import Checks
-    from bayesdec_gui.files.rule_store import analysis_of_rule
-    from bayesdec_gui.topics.backtest.result import requested_comparison
-
-    pass
     from bayesdec_gui.api.results.checks import ComparisonResult
+    from bayesdec_gui.files.rule_store import analysis_of_rule
     from bayesdec_gui.files.sources import fixed_rival
+    from bayesdec_gui.topics.compare.result import requested_comparison
     from bayesdec_gui.topics.compare.text import shared_rows_text
 
     (name, first), *others = _by_name(scenarios).items()
     rivals = tuple(fixed_rival(*each) for each in others)
     checks = Checks(source=source_of(data, label, weight, reading), at_priors=at_priors, rivals=rivals, name=name)
     result = requested_comparison(analysis := analysis_of_rule(first, checks)).get()
-    warn([shared_rows_text(result), *result.remarks])
+    warn([shared_rows_text(result.summary), *result.remarks])
     return ComparisonResult(analysis, result, render)
 
 
@@ -279,8 +277,6 @@ def adaptation(scenario: Scenario, data: Data, weight: str | None, reading: dict
     """Estimate the priors for the arguments of `adapt`, and return them with their intervals and any warnings."""
     from bayesdec_gui.files.adapting import adapted
     from bayesdec_gui.files.readers.deciding import with_known_missing_codes
-
-    pass
     from bayesdec_gui.files.readers.matching import wanted_names
 
     check_is_a_scenario(scenario)

@@ -166,7 +166,7 @@ class _Catalogue(Mapping[str, Plot]):
         from bayesdec_gui.topics.learn.charts.catalogue import LESSONS
 
         yield LESSONS
-        from bayesdec_gui.topics.backtest.charts import CHECKS
+        from bayesdec_gui.catalogue.check_plots import CHECKS
 
         yield CHECKS
 

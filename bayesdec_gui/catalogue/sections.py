@@ -145,13 +145,13 @@ def _comparison_blocks(analysis: Analysis, _: Request) -> list[Block]:
 
 
 def _backtest_results(analysis: Analysis) -> Json:
-    from bayesdec_gui.topics.backtest.json_keys import backtest_sections
+    from bayesdec_gui.topics.backtest.result import backtest_sections
 
     return backtest_sections(analysis)
 
 
 def _comparison_results(analysis: Analysis) -> Json:
-    from bayesdec_gui.topics.backtest.json_keys import comparison_sections
+    from bayesdec_gui.topics.compare.result import comparison_sections
 
     return comparison_sections(analysis)
 

@@ -169,13 +169,13 @@ def _compare(args: argparse.Namespace) -> None:
 
 def _adapt(args: argparse.Namespace) -> None:
     from bayesdec_gui.topics.adapt.text import prior_blocks
-    from bayesdec_gui.topics.backtest.json_keys import prior_results
+    from bayesdec_gui.util.records import as_json
 
     scenario = load(args.file)
     check_replaceable(args.output, "scenario", scenario, args.file, args.data)
     adapted, estimate, doubts = adaptation(scenario, args.data, args.weight, _reading_options(args))
     save(adapted, args.output)
-    _print(json_text(prior_results(scenario, estimate)) if args.json else as_text(prior_blocks(scenario, estimate)))
+    _print(json_text(as_json(estimate.summary)) if args.json else as_text(prior_blocks(scenario, estimate)))
     _tell(doubts)
 
 

@@ -46,11 +46,11 @@ def adapted(scenario: Scenario, table: Table, weight: str | None, progress: Prog
         evidence_only, analysis.data, columns, np.nan_to_num(weights[0]) if weights else None, part_of(progress, 0.6, 1)
     )
     notes = [line for line in scenario.notes.splitlines() if not line.startswith(NOTE_OPENING)]
-    notes.append(prior_note(scenario, estimate, source_name(table.table_spec)))
+    notes.append(prior_note(estimate.summary, source_name(table.table_spec)))
     return Adaptation(
-        replace(scenario, priors=tuple(estimate.priors.tolist()), prior_cases=None, notes="\n".join(notes)),
+        replace(scenario, priors=tuple(estimate.summary.priors.values()), prior_cases=None, notes="\n".join(notes)),
         estimate,
-        [*prior_warnings(scenario, estimate), *inputs.warnings(), *table.remarks],
+        [*prior_warnings(estimate), *inputs.warnings(), *table.remarks],
     )
 
 

@@ -29,7 +29,8 @@ from bayesdec_gui.fitting.scenarios import ScoreOptions
 from bayesdec_gui.model.data_spec import TableSpec
 from bayesdec_gui.model.scenario import Scenario, held_rows, inputs_of, only_scores, table_of_rule
 from bayesdec_gui.rules.rule import Rule
-from bayesdec_gui.topics.backtest.result import requested_backtest, requested_comparison
+from bayesdec_gui.topics.backtest.result import requested_backtest
+from bayesdec_gui.topics.compare.result import requested_comparison
 from bayesdec_gui.topics.inputs.data_text import backwards_warning, source_name
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.atomic import file_version
@@ -54,7 +55,6 @@ class TableSource:
     _caches: Callable[[Hashable], Cache] = field(
         default_factory=lambda: functools.lru_cache(_READINGS_KEPT)(lambda _: Cache())
     )
-
     """Gives each reading a cache of its own, and forgets all but the last few."""
 
     @property

@@ -5,15 +5,17 @@ from typing import Any
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.api.results.base import Renderer, Result
+from bayesdec_gui.catalogue.check_plots import CHECKS
 from bayesdec_gui.catalogue.plots import FIGURE, plots_for
 from bayesdec_gui.display.document import Block
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.topics.backtest.backtesting import Backtest
-from bayesdec_gui.topics.backtest.charts import CHECKS
-from bayesdec_gui.topics.backtest.json_keys import backtest_results, comparison_results
+from bayesdec_gui.topics.backtest.changes import findings
+from bayesdec_gui.topics.backtest.result import backtest_json
 from bayesdec_gui.topics.backtest.text import backtest_blocks
 from bayesdec_gui.topics.compare.comparison import Comparison
 from bayesdec_gui.topics.compare.text import comparison_blocks
+from bayesdec_gui.util.records import as_json
 
 
 class _CheckResult(Result):
@@ -47,7 +49,7 @@ class BacktestResult(_CheckResult):
     def __init__(self, analysis: Analysis, result: Backtest, render: Renderer) -> None:
         super().__init__(analysis, render)
         self._result = result
-        self.limits_met = not any(each.is_broken for each in result.overall.limits)
+        self.limits_met = not result.summary.broken_limits
 
     def to_dict(self) -> dict[str, Any]:
         """Return the results as plain lists, dicts, numbers and strings.
@@ -64,7 +66,7 @@ class BacktestResult(_CheckResult):
         >>> bd.backtest(scenario, {"y": ["a", "b"], "x": [2.0, 3.0]}).to_dict()["counts"]["b"]
         {'say a': 1, 'say b': 0}
         """
-        return backtest_results(self._result)
+        return backtest_json(self._result, findings(self._result).get().changes)
 
     def _blocks(self) -> list[Block]:
         return backtest_blocks(self._analysis)
@@ -101,7 +103,7 @@ class ComparisonResult(_CheckResult):
         >>> [(each["name"], each["auc"]) for each in found["rules"]]
         [('a', 1.0), ('b', 0.75)]
         """
-        return comparison_results(self._result)
+        return as_json(self._result.summary)
 
     def _blocks(self) -> list[Block]:
         return comparison_blocks(self._analysis)

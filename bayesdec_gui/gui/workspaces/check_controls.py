@@ -89,8 +89,8 @@ class CheckControls(QWidget):
         current = _MODEL if checks.on_model and has_model else choices[0]
         current = next((name for name, each in self._files.items() if each is table), current)
         self._on.offer([*choices, *self._files, _ANOTHER_FILE], current)
-        groupings = [] if table is None else analysis.ask(table.groupings(analysis))
-        if isinstance(groupings, list):
+        groupings = [] if table is None else analysis.peek(table.groupings(analysis))
+        if groupings is not None:
             self._groupings = {_grouping_text(each): each for each in groupings}
         self._by.offer([_NOTHING, *self._groupings], _grouping_text(checks.grouping) if checks.grouping else _NOTHING)
         self._vs.setVisible(table is not None)

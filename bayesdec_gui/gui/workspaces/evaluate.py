@@ -41,7 +41,7 @@ class Evaluate(PairedWorkspace):
         analysis = self.controller.analysis
         if analysis.checks.source is None:
             return plots_for(analysis, CURVES)
-        from bayesdec_gui.topics.backtest.charts import CHECKS
+        from bayesdec_gui.catalogue.check_plots import CHECKS
 
         return plots_for(analysis, CHECKS)
 

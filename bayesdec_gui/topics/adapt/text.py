@@ -5,7 +5,7 @@ import math
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Paragraph
 from bayesdec_gui.display.formats import interval_text, p_value_text, percent
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.topics.adapt.result import EstimatedPriors
+from bayesdec_gui.topics.adapt.result import EstimatedPriors, Summary
 from bayesdec_gui.util.words import join_words
 
 NOTE_OPENING = "The priors were estimated from"
@@ -13,49 +13,48 @@ NOTE_OPENING = "The priors were estimated from"
 
 def prior_blocks(scenario: Scenario, estimate: EstimatedPriors) -> list[Block]:
     """Return a table of each class's old prior, and its new one with an interval."""
+    summary = estimate.summary
     rows: list[tuple[str | ColouredName, ...]] = [
         (
             ColouredName(name, k),
             percent(scenario.priors[k]),
-            percent(estimate.priors[k]),
-            interval_text(estimate.intervals[k]),
+            percent(prior),
+            interval_text(summary.priors_interval[name]),
         )
-        for k, name in enumerate(scenario.classes)
+        for k, (name, prior) in enumerate(summary.priors.items())
     ]
     left_out = f" Left out, for lack of usable evidence: {estimate.left_out:,}." if estimate.left_out else ""
     return [
-        Paragraph(f"These priors make the {estimate.rows:,} rows likeliest.{left_out}"),
+        Paragraph(f"These priors make the {summary.rows:,} rows likeliest.{left_out}"),
         Grid(rows, ("Class", "prior before", "estimate", "95% interval")),
     ]
 
 
-def prior_warnings(scenario: Scenario, estimate: EstimatedPriors) -> list[str]:
+def prior_warnings(estimate: EstimatedPriors) -> list[str]:
     """Return a sentence on each reason to doubt the estimate."""
-    warnings = []
+    summary, warnings = estimate.summary, []
     if estimate.is_doubtful:
         warnings.append(
-            f"A change of priors alone cannot explain these cases ({p_value_text(estimate.p_value)}), so the estimate "
-            "may be far off. Label some of them, and backtest."
+            f"A change of priors alone cannot explain these cases ({p_value_text(summary.fit_p_value)}), so the "
+            "estimate may be far off. Label some of them, and backtest."
         )
-    elif math.isnan(estimate.p_value):
+    elif math.isnan(summary.fit_p_value):
         warnings.append(
             "It could not be checked that only the priors have changed, which takes the scenario's own data."
         )
-    if estimate.own_data_estimate is not None:
+    if estimate.is_biased:
         warnings.append(
             "The estimate is biased: on the scenario's own data, the same method misses their known mix of classes. "
             "Calibrate the scores, or fit a model that suits the data better."
         )
-    if absent := [f"“{name}”" for name, prior in zip(scenario.classes, estimate.priors, strict=True) if not prior]:
+    if absent := [f"“{name}”" for name, prior in summary.priors.items() if not prior]:
         warnings.append(
             f"The estimate for {join_words(absent)} is 0, which rules it out; consider the interval's upper end."
         )
     return warnings
 
 
-def prior_note(scenario: Scenario, estimate: EstimatedPriors, source: str) -> str:
+def prior_note(summary: Summary, source: str) -> str:
     """Return the sentence that records, in a scenario's notes, where its priors came from."""
-    ranges = [
-        f"{interval_text(each)} for “{name}”" for name, each in zip(scenario.classes, estimate.intervals, strict=True)
-    ]
-    return f"{NOTE_OPENING} {estimate.rows:,} unlabelled rows of {source}, with 95% intervals of {join_words(ranges)}."
+    ranges = [f"{interval_text(each)} for “{name}”" for name, each in summary.priors_interval.items()]
+    return f"{NOTE_OPENING} {summary.rows:,} unlabelled rows of {source}, with 95% intervals of {join_words(ranges)}."

@@ -1,9 +1,9 @@
 """Finds what an unchanged rule really cost on labelled cases, and whether it kept its limits."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import UNSET, UnsetType, structs
 
 from bayesdec_gui.data.labelled_rows import Groups, LabelledRows
 from bayesdec_gui.evaluation.case_sets import stated_performance
@@ -11,80 +11,103 @@ from bayesdec_gui.evaluation.intervals import rate_interval, risk_interval
 from bayesdec_gui.evaluation.outcomes import Outcomes
 from bayesdec_gui.evaluation.performance.result import Basis, Performance
 from bayesdec_gui.evaluation.resampling import Interval
-from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
+from bayesdec_gui.model.rule_options import Limit, Rate
 from bayesdec_gui.rules.new_cases import NewCases
 from bayesdec_gui.rules.policy import UNKNOWN_LOSS
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
-from bayesdec_gui.topics.backtest.rows import check_covers_priors, reasons_for_no_action, usable_rows, was_made_from
+from bayesdec_gui.topics.backtest.rows import (
+    CaseCounts,
+    case_counts,
+    check_covers_priors,
+    reasons_for_no_action,
+    usable_rows,
+    was_made_from,
+)
 from bayesdec_gui.util.arrays import Counts, Floats, Ints
 from bayesdec_gui.util.deferred import Cache
 from bayesdec_gui.util.progress import Progress, part_of, with_progress
+from bayesdec_gui.util.records import Record, if_any
 
 
-class LimitCheck(NamedTuple):
+class LimitCheck(Record, frozen=True):
     """Holds the rate at which one limit really ran."""
 
-    limit: Limit
-    reached: float | None
+    on: Rate
+    of: str | None
+    rate: float
+    reached: float | None = None
     """None if there were no cases of the kind that it counts."""
-    interval: Interval | None
+    reached_interval: Interval | UnsetType = UNSET
+    met: bool | None = None
 
     @property
-    def is_broken(self) -> bool:
-        """Whether the rate was above the limit."""
-        return self.reached is not None and self.reached > self.limit.rate * (1 + 1e-9)
+    def limit(self) -> Limit:
+        return Limit(on=self.on, of=self.of, rate=self.rate)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Figures:
+class Figures(Record, frozen=True):
     """Holds how the rule did on all of the cases, or on one group of them."""
 
     rows: int
-    counts: Counts
-    """The number of cases of each true class (rows) that got each action (columns)."""
-    performance: Performance | None
+    risk: float | None
     """None if the classes are weighted to the priors, and the group lacks one."""
     risk_interval: Interval | None
+    expected_risk: float
+    """The risk that the rule states, or if it states none, the one that its posteriors foresaw for all of the cases."""
     forecast_risk: float
     """The mean loss that the rule's own posteriors foresaw for these very cases."""
+    counts: CaseCounts
     limits: list[LimitCheck]
+
+    @property
+    def broken_limits(self) -> list[LimitCheck]:
+        return [each for each in self.limits if each.met is False]
+
+    def share_of(self, true_class: str) -> float:
+        """Return the share of the cases that is in one class."""
+        return sum(self.counts[true_class].values()) / sum(sum(row.values()) for row in self.counts.values())
+
+
+class Summary(Figures, frozen=True):
+    """Holds the figures of all of the cases, with how they were counted and the figures of any groups."""
+
+    at_priors: bool
+    """Whether the classes are weighted to the rule's priors, and not taken at their own mix."""
+    left_out: dict[str, int]
+    by: str | UnsetType
+    """What the groups are, if the cases are parted."""
+    segments: dict[str, Figures] | UnsetType
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Backtest:
-    """Holds what came of applying a rule to a table of labelled cases."""
+    """Holds what came of applying a rule to a table of labelled cases: its summary, and what that rests on."""
 
+    summary: Summary
     rule: Rule
     positive: int | None
     """The positive one of two classes, or None if there are more."""
-    at_priors: bool
-    """Whether the classes are weighted to the rule's priors, and not taken at their own mix."""
     outcomes: Outcomes
     """The cases that got an action."""
     posteriors: Floats
     """The posteriors of each case in `outcomes`, as classes × cases."""
-    overall: Figures
-    performance: Performance
-    """The performance on all of the cases. Its basis says whether they are the rule's training rows."""
-    expected_risk: float
-    """The risk that the rule states, or if it states none, the one that the posteriors foresaw."""
+    metrics: RuleMetrics
+    """The rates on all of the cases."""
+    points: list[OperatingPoint]
     expected_basis: Basis | None
     """The cases that the stated risk is on."""
     new_cases: NewCases
     """Counts the values that were missing or unfamiliar."""
-    left_out: dict[str, int]
     remarks: tuple[str, ...]
-    grouped_by: str | None
-    """What the groups are, if the cases are parted."""
-    segments: dict[str, Figures]
     cache: Cache = field(default_factory=Cache)
     """Keeps the results that follow from this one."""
 
     @property
     def was_fitted_here(self) -> bool:
         """Whether the rule was made from these very rows, which flatters it."""
-        return self.performance.basis == "training data"
+        return self.metrics.performance.basis == "training data"
 
 
 def backtest(
@@ -109,61 +132,82 @@ def backtest(
     priors = np.array(rule.model.priors) if at_priors else None
     basis: Basis = "training data" if was_made_from(rule, rows.columns, rows.labels, rows.weights) else "other data"
 
-    def figures_of(members: Ints) -> Figures:
-        return _figures(rule, every_row.take(members), forecasts[members], priors, basis, draws)
+    def figures_of(members: Ints, expected_risk: float | None) -> tuple[Figures, Performance]:
+        cases = every_row.take(members)
+        performance = cases.performance(priors, basis)
+        return _figures(rule, cases, performance, forecasts[members], expected_risk, at_priors, draws), performance
 
+    stated = stated_performance(rule, part_of(progress, 0, 0.5))
     # Rows that the model rules out stay in, since they change how common each class is among the rest.
     counted = np.flatnonzero((rows.labels >= 0) & (chosen != UNKNOWN_LOSS))
-    overall, segments = figures_of(counted), {}
-    if groups is not None:
-        codes = groups.codes[counted]
-        ends = np.cumsum(np.bincount(codes, minlength=len(groups.names)))[:-1]
-        members = zip(groups.names, np.split(counted[np.argsort(codes, kind="stable")], ends), strict=True)
-        for name, each in with_progress(list(members), part_of(progress, 0, 0.5)):
-            if (chosen[each] >= 0).any():
-                segments[name] = figures_of(each)
-    expected = stated_performance(rule, part_of(progress, 0.5, 1))
-    assert overall.performance is not None
+    overall, performance = figures_of(counted, None if stated is None else stated.risk)
+    segments = {
+        name: figures_of(members, overall.expected_risk)[0]
+        for name, members in with_progress(_members(groups, counted) if groups else [], part_of(progress, 0.5, 1))
+        if (chosen[members] >= 0).any()
+    }
+    metrics = RuleMetrics(performance, 0)
     return Backtest(
+        summary=Summary(
+            **structs.asdict(overall),
+            at_priors=at_priors,
+            left_out=left_out,
+            by=groups.title if groups else UNSET,
+            segments=segments if groups else UNSET,
+        ),
         rule=rule,
         positive=positive,
-        at_priors=at_priors,
         outcomes=outcomes,
         posteriors=posteriors[:, decided],
-        overall=overall,
-        performance=overall.performance,
-        expected_risk=overall.forecast_risk if expected is None else expected.risk,
-        expected_basis=None if expected is None else expected.basis,
+        metrics=metrics,
+        points=[] if positive is None else metrics.points(rule, positive),
+        expected_basis=None if stated is None else stated.basis,
         new_cases=new_cases,
-        left_out=left_out,
         remarks=rows.remarks,
-        grouped_by=groups and groups.title,
-        segments=segments,
     )
 
 
+def _members(groups: Groups, rows: Ints) -> list[tuple[str, Ints]]:
+    """Return each group's name, with those of the rows that are in it."""
+    codes = groups.codes[rows]
+    ends = np.cumsum(np.bincount(codes, minlength=len(groups.names)))[:-1]
+    return list(zip(groups.names, np.split(rows[np.argsort(codes, kind="stable")], ends), strict=True))
+
+
 def _figures(
-    rule: Rule, outcomes: Outcomes, forecasts: Floats, priors: Floats | None, basis: Basis, draws: int
+    rule: Rule,
+    outcomes: Outcomes,
+    performance: Performance,
+    forecasts: Floats,
+    expected_risk: float | None,
+    at_priors: bool,
+    draws: int,
 ) -> Figures:
-    performance = outcomes.performance(priors, basis)
     has_every_class = bool(outcomes.sizes[performance.priors > 0].all())
     present = performance.priors * (outcomes.sizes > 0)
+    forecast = float(np.average(outcomes.class_means(forecasts), weights=present if present.any() else outcomes.mix))
     return Figures(
         rows=int(np.count_nonzero(outcomes.actions >= 0)),
-        counts=outcomes.counts,
-        performance=performance if has_every_class else None,
-        risk_interval=risk_interval(performance, draws, mix_is_sampled=priors is None) if has_every_class else None,
-        forecast_risk=float(
-            np.average(outcomes.class_means(forecasts), weights=present if present.any() else outcomes.mix)
-        ),
+        risk=performance.risk if has_every_class else None,
+        risk_interval=risk_interval(performance, draws, mix_is_sampled=not at_priors) if has_every_class else None,
+        expected_risk=forecast if expected_risk is None else expected_risk,
+        forecast_risk=forecast,
+        counts=case_counts(outcomes, rule.model.classes),
         limits=[_checked(Constraint.of(each, rule), performance, outcomes.sizes) for each in rule.limits],
     )
 
 
 def _checked(constraint: Constraint, performance: Performance, sizes: Counts) -> LimitCheck:
     """Return a limit's rate among some cases. It needs only the classes that the limit counts."""
-    is_needed = constraint.among.any(axis=1) & (performance.priors > 0)
+    limit, is_needed = constraint.limit, constraint.among.any(axis=1) & (performance.priors > 0)
     if not sizes[is_needed].all() or not performance.confusion[constraint.among].any():
-        return LimitCheck(constraint.limit, None, None)
-    interval = rate_interval(performance, constraint.counted, constraint.among)
-    return LimitCheck(constraint.limit, constraint.rate(performance.confusion), interval)
+        return LimitCheck(on=limit.on, of=limit.of, rate=limit.rate)
+    reached = constraint.rate(performance.confusion)
+    return LimitCheck(
+        on=limit.on,
+        of=limit.of,
+        rate=limit.rate,
+        reached=reached,
+        reached_interval=if_any(rate_interval(performance, constraint.counted, constraint.among)),
+        met=bool(reached <= limit.rate * (1 + 1e-9)),
+    )

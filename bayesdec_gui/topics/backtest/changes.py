@@ -1,96 +1,84 @@
-"""Finds how a backtest's cases differ from those that the rule was made for, and what mending the rule would save."""
+"""Finds how a backtest's cases differ from those that the rule was made for."""
 
 import math
-from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.data.dataset import Dataset
-from bayesdec_gui.evaluation.cases import ModelCases
-from bayesdec_gui.evaluation.outcomes import Outcomes, averaged_over
-from bayesdec_gui.evaluation.resampling import is_a_fit
 from bayesdec_gui.evaluation.training import at_most, median_of
-from bayesdec_gui.model.aligned_data import AlignedData
-from bayesdec_gui.model.data_spec import DataSpec
-from bayesdec_gui.rules.batch import decide_columns
-from bayesdec_gui.rules.rule import Rule, solve
-from bayesdec_gui.solving.cross_validation import cross_validate
-from bayesdec_gui.solving.solving import LimitSolver
 from bayesdec_gui.topics.backtest import reference
 from bayesdec_gui.topics.backtest.backtesting import Backtest
 from bayesdec_gui.topics.backtest.reference import SIGNIFICANCE
-from bayesdec_gui.util.arrays import Floats
-from bayesdec_gui.util.checks import ScenarioError
-from bayesdec_gui.util.deferred import Cache, Deferred, Unavailable
+from bayesdec_gui.topics.backtest.savings import Remedy, savings
+from bayesdec_gui.util.deferred import Deferred
 from bayesdec_gui.util.progress import Progress, part_of
+from bayesdec_gui.util.records import Record
 
 _BINS = 10
-_MOST_CASES_REFITTED = 20_000  # over all classes
 _MOST_CASES_CALIBRATED = 200_000
 
 
-class Calibration(NamedTuple):
-    """Holds how well the posteriors, once moved to the new mix of classes, foresaw the true classes."""
-
-    error: float
-    """The mean gap between the stated and the observed probability."""
-    p_value: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Changes:
+class Changes(Record, frozen=True):
     """Holds a test of each way in which new cases can differ. A p-value is NaN if its test cannot be made."""
 
+    mix: dict[str, float]
+    mix_changed: bool
+    """Whether the shares of the classes differ from the priors by more than chance."""
     mix_p_value: float
-    class_p_values: list[float]
-    """For each class, whether its evidence is distributed as it was."""
-    calibration: Calibration
-    medians: tuple[float, float] | None = None
-    """The old and the new median of the first class that has changed, if the rule reads one number."""
-    saving_by_priors: float | Unavailable | None = None
+    changed_classes: list[str]
+    """The classes whose evidence differs by more than chance, given that every class is tested."""
+    class_p_values: dict[str, float]
+    calibration_changed: bool
+    """Whether the posteriors are off by more than chance and the new mix explain."""
+    calibration_error: float
+    """The mean gap between the observed probability and the stated one, once that is moved to the new mix."""
+    calibration_p_value: float
+    saving_by_priors: float | None
     """What setting the priors to the new mix would have saved per case. None if nothing has changed."""
-    saving_by_refit: float | Unavailable | None = None
+    saving_by_refit: float | None
     """The same for a new fit to these cases at their own mix, under cross-validation."""
 
-    @property
-    def mix_changed(self) -> bool:
-        """Whether the shares of the classes differ from the priors by more than chance."""
-        return self.mix_p_value < SIGNIFICANCE
 
-    @property
-    def changed_classes(self) -> list[int]:
-        """The classes whose evidence differs by more than chance, given that every class is tested."""
-        return [k for k, p in enumerate(self.class_p_values) if p < SIGNIFICANCE / len(self.class_p_values)]
+class Findings(NamedTuple):
+    """Holds the changes, with the details that only their text gives."""
 
-    @property
-    def calibration_changed(self) -> bool:
-        """Whether the posteriors are off by more than chance and the new mix explain."""
-        return self.calibration.p_value < SIGNIFICANCE
+    changes: Changes
+    class_of_note: str
+    """The class whose share tells most of the new mix: the positive one, or else the one that has moved furthest."""
+    medians: tuple[float, float] | None
+    """The old and the new median of the first class that has changed, if the rule reads one number."""
+    why_not_tried: dict[Remedy, str]
 
 
-def changes(result: Backtest) -> Deferred[Changes]:
+def findings(result: Backtest) -> Deferred[Findings]:
     """Test what has changed and, if anything has, find what new priors or a refit would save."""
+    return result.cache.deferred("changes", partial(_findings, result))
 
-    def work(progress: Progress) -> Changes:
-        found = Changes(
-            mix_p_value=_mix_p_value(result), class_p_values=_class_p_values(result), calibration=_calibration(result)
-        )
-        if not (found.mix_changed or found.changed_classes or found.calibration_changed):
-            return found
-        progress(0.3)
-        sample = _sample_of(result.outcomes)
-        return replace(
-            found,
-            medians=_medians(result, found.changed_classes[0]) if found.changed_classes else None,
-            saving_by_priors=None
-            if result.at_priors
-            else _saving_by_priors(result, sample, part_of(progress, 0.3, 0.4)),
-            saving_by_refit=_saving_by_refit(result, sample, part_of(progress, 0.4, 1)),
-        )
 
-    return result.cache.deferred("changes", work)
+def _findings(result: Backtest, progress: Progress) -> Findings:
+    model, mix = result.rule.model, result.outcomes.mix
+    mix_p_value, class_p_values = _mix_p_value(result), _class_p_values(result)
+    calibration_error, calibration_p_value = _calibration(result)
+    mix_changed, calibration_changed = mix_p_value < SIGNIFICANCE, calibration_p_value < SIGNIFICANCE
+    changed = [k for k, p in enumerate(class_p_values) if p < SIGNIFICANCE / len(class_p_values)]
+    has_changed = mix_changed or changed or calibration_changed
+    saved, why_not_tried = savings(result, part_of(progress, 0.3, 1)) if has_changed else ({}, {})
+    changes = Changes(
+        mix=dict(zip(model.classes, mix.tolist(), strict=True)),
+        mix_changed=mix_changed,
+        mix_p_value=mix_p_value,
+        changed_classes=[model.classes[k] for k in changed],
+        class_p_values=dict(zip(model.classes, class_p_values, strict=True)),
+        calibration_changed=calibration_changed,
+        calibration_error=calibration_error,
+        calibration_p_value=calibration_p_value,
+        saving_by_priors=saved.get("priors"),
+        saving_by_refit=saved.get("refit"),
+    )
+    k = int(abs(mix - model.priors).argmax()) if result.positive is None else result.positive
+    return Findings(changes, model.classes[k], _medians(result, changed[0]) if changed else None, why_not_tried)
 
 
 def _allowance_for_training(result: Backtest, cases: float) -> float:
@@ -101,7 +89,7 @@ def _allowance_for_training(result: Backtest, cases: float) -> float:
 
 def _mix_p_value(result: Backtest) -> float:
     """Compare the classes' sizes with the priors by the likelihood-ratio (G) test, unless the study chose them."""
-    if result.at_priors:
+    if result.summary.at_priors:
         return math.nan
     sizes, priors, training = result.outcomes.sizes, np.array(result.rule.model.priors), result.rule.saved.training
     statistic = 2 * special.rel_entr(sizes, priors * sizes.sum()).sum()
@@ -133,14 +121,14 @@ def _medians(result: Backtest, k: int) -> tuple[float, float] | None:
     return None if old is None or new is None else (old, new)
 
 
-def _calibration(result: Backtest) -> Calibration:
-    """Compare stated and observed frequencies in ten bins, as Hosmer and Lemeshow do.
+def _calibration(result: Backtest) -> tuple[float, float]:
+    """Return the mean gap between stated and observed frequencies in ten bins, and Hosmer and Lemeshow's p-value.
 
     The class that is tested is the rarer of two, or each case's likeliest of more.
     """
     outcomes, priors = result.outcomes, np.array(result.rule.model.priors)
     if np.count_nonzero(outcomes.sizes) < 2:
-        return Calibration(math.nan, math.nan)
+        return math.nan, math.nan
     rows = at_most(np.arange(len(outcomes.labels)), _MOST_CASES_CALIBRATED)
     moved = result.posteriors[:, rows] * (outcomes.mix / np.where(priors > 0, priors, 1))[:, None]
     moved /= moved.sum(axis=0).clip(1e-300)
@@ -159,70 +147,4 @@ def _calibration(result: Backtest) -> Calibration:
     share = ((expected + observed) / 2 + 0.5) / (sizes + 1)
     statistic = ((observed - expected) ** 2 / (sizes * share * (1 - share))).sum()
     p_value = special.chdtrc(len(sizes), statistic / _allowance_for_training(result, sizes.sum()))
-    return Calibration(float(np.abs(observed - expected).sum() / sizes.sum()), float(p_value))
-
-
-def _sample_of(outcomes: Outcomes) -> Outcomes:
-    """Return the cases, with any class that is too large to refit to quickly cut down to a sample."""
-    most = _MOST_CASES_REFITTED // len(outcomes.sizes)
-    kept = [at_most(np.flatnonzero(outcomes.labels == k), most) for k in range(len(outcomes.sizes))]
-    return outcomes.take(np.concatenate(kept))
-
-
-def _at_mix(rule: Rule, mix: Floats) -> Rule:
-    """Return the rule of least risk at other priors, with no limits."""
-    return solve(rule.model.with_priors(tuple(mix.tolist())), rule.policy.losses)
-
-
-def _saving_by_priors(result: Backtest, sample: Outcomes, progress: Progress) -> float | Unavailable:
-    """Return what new priors would save. Limits that were solved on rows are solved again on these, in folds."""
-    mix, limits = result.outcomes.mix, result.rule.limits
-    if not mix.all():
-        return Unavailable("a class has no cases here")
-    if result.rule.saved.solved_on == "data":
-        return _saving_in_folds(result, sample, progress, refit=False)
-    rule = _at_mix(result.rule, mix)
-    if limits:
-        if (solution := LimitSolver(rule, ModelCases(Cache())).solve(limits, progress)).obstacle is not None:
-            return Unavailable("at the new mix, the limits cannot all be met")
-        rule = rule.adjusted(solution.adjustment)
-    actions = decide_columns(rule, sample.columns, len(sample.labels))._chosen
-    return _risk(sample, mix) - _risk(replace(sample, actions=actions), mix)
-
-
-def _risk(outcomes: Outcomes, mix: Floats) -> float:
-    return outcomes.performance(mix, "other data").risk
-
-
-def _saving_by_refit(result: Backtest, sample: Outcomes, progress: Progress) -> float | Unavailable:
-    table = result.rule.saved.table
-    if table is None or not is_a_fit(table, result.rule.model) or (table.fit is not None and table.fit.is_sampled):
-        return Unavailable("this scenario has no fit that can be repeated quickly")
-    return _saving_in_folds(result, sample, progress, refit=True)
-
-
-def _saving_in_folds(result: Backtest, sample: Outcomes, progress: Progress, refit: bool) -> float | Unavailable:
-    """Return what a rule that is solved on these cases at their own mix would save, under cross-validation."""
-    mix, variables = result.performance.priors, result.rule.model.variables
-    if not all(each.name in sample.columns for each in variables):
-        return Unavailable("a column of the fit is missing")
-    sample = sample.take(np.flatnonzero(~np.isnan([sample.columns[each.name] for each in variables]).any(axis=0)))
-    if not sample.sizes.all():
-        return Unavailable("a class has no complete rows here")
-    rule = _at_mix(result.rule, mix)
-    dataset = Dataset(
-        columns={each.name: sample.columns[each.name] for each in variables},
-        labels=sample.labels,
-        classes=rule.model.classes,
-        outcomes={each.name: each.outcomes for each in variables if each.outcomes},
-        weights=sample.weights,
-        extras={name: sample.columns[name] for name in result.rule.per_case},
-    )
-    fit = None if result.rule.saved.table is None else result.rule.saved.table.fit
-    table = DataSpec(label="class", labels=dataset.classes, columns=tuple(dataset.columns), fit=fit)
-    data = AlignedData(rule.model, table.fitted_on(dataset), dataset, dataset)
-    rule = solve(rule.model, averaged_over(rule.policy.losses, dataset))
-    try:
-        return _risk(sample, mix) - cross_validate(rule, result.rule.limits, data, progress, refit).risk
-    except ScenarioError as error:
-        return Unavailable(f"with a tenth of these rows held out, {str(error).partition('. ')[0]}")
+    return float(np.abs(observed - expected).sum() / sizes.sum()), float(p_value)

@@ -1,4 +1,4 @@
-"""Makes the backtest and the comparison that an analysis's checks ask for, from its fixed rule."""
+"""Makes the backtest that an analysis's checks ask for, from its fixed rule, and gives it as JSON."""
 
 from collections.abc import Hashable
 
@@ -6,12 +6,15 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import positive_class
 from bayesdec_gui.analysis.fixing import fixed_rule
 from bayesdec_gui.topics.backtest.backtesting import Backtest, backtest
-from bayesdec_gui.topics.compare.comparison import Comparison, compare, entrant
+from bayesdec_gui.topics.backtest.changes import Changes, findings
+from bayesdec_gui.topics.evaluate.json_keys import rate_results
 from bayesdec_gui.util.deferred import Deferred, unavailable_if_refused
-from bayesdec_gui.util.progress import Progress, part_of, staying_at
+from bayesdec_gui.util.encoding import Json
+from bayesdec_gui.util.progress import Progress, part_of
+from bayesdec_gui.util.records import as_json
 
 
-def _key(analysis: Analysis) -> Hashable:
+def cases_key(analysis: Analysis) -> Hashable:
     """Return what a result on the checks' cases depends on, besides the rule and its losses."""
     checks, scenario = analysis.checks, analysis.scenario
     assert checks.source is not None
@@ -31,34 +34,25 @@ def requested_backtest(analysis: Analysis) -> Deferred[Backtest]:
             positive, draws = positive_class(analysis), analysis.effort.recounts
             return backtest(rule, rows, groups, positive, checks.at_priors, draws, part_of(progress, 0.6, 1))
 
-    return analysis.rule_cache.deferred(("backtest", _key(analysis), checks.grouping), work)
+    return analysis.rule_cache.deferred(("backtest", cases_key(analysis), checks.grouping), work)
 
 
-def requested_comparison(analysis: Analysis) -> Deferred[Comparison]:
-    """Apply the rule and any rivals to the cases that the checks name, or be unavailable."""
-    checks, scenario = analysis.checks, analysis.scenario
-
-    def work(progress: Progress) -> Comparison:
-        assert checks.source is not None
-        waiting = staying_at(progress, 0.4)
-        with unavailable_if_refused():
-            rule = fixed_rule(analysis, part_of(progress, 0, 0.1))
-            rows = checks.source.rows(scenario, rule, part_of(progress, 0.1, 0.3))
-        entrants = [entrant(_own_name(analysis), rule, rule, rows.columns)]
-        for rival in checks.rivals:
-            with unavailable_if_refused(f"for “{rival.name}”, "):
-                other = rival.rule_against(scenario, waiting)
-                entrants.append(entrant(rival.name, rule, other, checks.source.columns(scenario, other, waiting)))
-        with unavailable_if_refused():
-            positive, draws = positive_class(analysis), analysis.effort.recounts
-            return compare(entrants, rows, positive, checks.at_priors, draws, part_of(progress, 0.5, 1))
-
-    return analysis.rule_cache.deferred(("comparison", _key(analysis), checks.rivals, checks.name), work)
+def backtest_json(result: Backtest, changes: Changes) -> Json:
+    """Return the summary, the rates and what has changed, always in terms of loss."""
+    rates = rate_results(result.metrics, result.rule.model.classes, result.points, result.positive)
+    return as_json(result.summary) | rates | {"changes": as_json(changes)}
 
 
-def _own_name(analysis: Analysis) -> str:
-    """Return what to call the first rule: its stated name, its one variable if no rival shares that, or "this rule"."""
-    checks, axis = analysis.checks, analysis.rule.axis
-    if checks.name:
-        return checks.name
-    return "this rule" if axis is None or not all(each.column for each in checks.rivals) else axis.name
+def backtest_sections(analysis: Analysis) -> Json:
+    """Return the backtest as sections of a scenario's results.
+
+    Its lists become sections of their own, because a section may be only three keys deep.
+    """
+    result = analysis.need(requested_backtest(analysis))
+    whole = backtest_json(result, analysis.need(findings(result)).changes)
+    groups = [{"group": name, **figures} for name, figures in whole.pop("segments", {}).items()]
+    for each in groups:
+        each |= {f"limit {number}": limit for number, limit in enumerate(each.pop("limits"), start=1)}
+    lists = {f"backtest_{key}": whole.pop(key) for key in ("limits", "operating_points", "class_rates") if key in whole}
+    whole["cases"] = whole.pop("counts")  # a workbook has a sheet of counts already
+    return {"backtest": whole, **lists, "backtest_groups": groups}

@@ -1,6 +1,6 @@
-"""Picks the labelled rows that a backtest or a comparison can use, and knows a rule's training rows among them."""
+"""Picks and counts the labelled rows that a backtest or a comparison can use, and knows a rule's training rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -16,6 +16,15 @@ from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import ScenarioError
 
 RULED_OUT = "values that the model rules out"
+
+CaseCounts = dict[str, dict[str, float]]
+"""The number of cases of each true class that got each action, by their names."""
+
+
+def case_counts(outcomes: Outcomes, classes: Sequence[str]) -> CaseCounts:
+    """Return the counts of some outcomes under the names of the classes and the actions."""
+    rows = zip(classes, outcomes.counts.tolist(), strict=True)
+    return {name: dict(zip(outcomes.losses.actions, row, strict=True)) for name, row in rows}
 
 
 def was_made_from(rule: Rule, columns: Columns, labels: np.ndarray, weights: Floats | None) -> bool:

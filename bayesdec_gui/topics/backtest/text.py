@@ -1,7 +1,9 @@
 """Says what a rule cost on labelled cases, whether it kept its limits, and what has changed."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
@@ -17,25 +19,27 @@ from bayesdec_gui.display.formats import (
 )
 from bayesdec_gui.display.new_cases import new_case_warnings
 from bayesdec_gui.display.waiting import when_ready
-from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
-from bayesdec_gui.model.terms import terms
+from bayesdec_gui.model.terms import Terms, terms
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitCheck
-from bayesdec_gui.topics.backtest.changes import Changes, changes
+from bayesdec_gui.topics.backtest.changes import Changes, Findings, findings
 from bayesdec_gui.topics.backtest.result import requested_backtest
+from bayesdec_gui.topics.backtest.savings import Remedy
 from bayesdec_gui.topics.evaluate.text import NO_RISK_INTERVAL, class_rows, free_rejection_notes, point_rows, rate_table
-from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words
+
+CANNOT_BE_USED = "these cases cannot be used: "
+_MARKS = {True: "✓", False: "✗", None: "–"}
+_REMEDIES: dict[Remedy, str] = {"priors": "Setting the priors to this mix", "refit": "A refit"}
 
 
 def source_text(analysis: Analysis) -> str:
     """Return the name of the table that the analysis's checks use."""
     assert analysis.checks.source is not None
     return analysis.checks.source.name(analysis.scenario)
-
-
-CANNOT_BE_USED = "these cases cannot be used: "
 
 
 def left_out_text(left_out: Mapping[str, int]) -> str:
@@ -63,23 +67,21 @@ def backtest_warnings(result: Backtest) -> list[str]:
     return warnings
 
 
-def broken_text(check: LimitCheck) -> str:
+def _broken_text(check: LimitCheck) -> str:
     """Return a sentence that says by how much a limit was broken, and whether chance could explain that."""
-    assert check.reached is not None and check.interval is not None
-    chance = "That is more than chance." if check.interval.low > check.limit.rate else "That could be chance."
+    is_clear = check.reached_interval and check.reached_interval.low > check.rate
     return (
-        f"A limit is broken: {rate_name(check.limit)} ran at {percent(check.reached)}, "
-        f"against {percent_text(check.limit.rate)}. {chance}"
+        f"A limit is broken: {rate_name(check.limit)} ran at {_reached_text(check)}, "
+        f"against {percent_text(check.rate)}. {'That is more than chance.' if is_clear else 'That could be chance.'}"
     )
 
 
 def broken_limit_blocks(analysis: Analysis) -> list[Block]:
     """Return a line for each limit that the backtest shows to be broken, under the name of its table."""
     result = analysis.peek(requested_backtest(analysis))
-    broken = [] if result is None else [each for each in result.overall.limits if each.is_broken]
+    broken = [] if result is None else result.summary.broken_limits
     rows = [
-        (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)}, max {percent_text(each.limit.rate)}")
-        for each in broken
+        (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)}, max {percent_text(each.rate)}") for each in broken
     ]
     return [Heading(f"Broken on {source_text(analysis)}"), Grid(rows)] if rows else []
 
@@ -88,10 +90,10 @@ def broken_limit_blocks(analysis: Analysis) -> list[Block]:
 def backtest_blocks(analysis: Analysis) -> list[Block]:
     """Return the whole backtest: the loss incurred, the limits, what changed, any groups, the counts and the rates."""
     result = analysis.need(requested_backtest(analysis))
-    words, figures = terms(analysis.scenario), result.overall
-    incurred, expected = (number(words.shown(each), 3) for each in (result.performance.risk, result.expected_risk))
+    words, figures = terms(analysis.scenario), result.summary
+    incurred, expected = _risk_text(figures, words), number(words.shown(figures.expected_risk), 3)
     interval = loss_interval_text(figures.risk_interval, words.sign)
-    notes = [rows_note(result.at_priors, figures.rows, result.left_out), *backtest_warnings(result)]
+    notes = [rows_note(figures.at_priors, figures.rows, figures.left_out), *backtest_warnings(result)]
     if result.expected_basis == "training data" and not result.was_fitted_here:
         notes.append("The expected figure comes from the rows that chose the rule, so it is a little optimistic.")
     if figures.risk_interval is None:
@@ -101,20 +103,14 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
         Paragraph(
             f"Its mean {words.payoff} was {incurred} a case (95% interval: {interval}), where {expected} was expected."
         ),
-        *(Paragraph(f"✗ {broken_text(each)}") for each in figures.limits if each.is_broken),
+        *(Paragraph(f"✗ {_broken_text(each)}") for each in figures.broken_limits),
         Paragraph(" ".join(notes), quiet=True),
         *_limit_table(figures),
         *_change_blocks(analysis, result),
-        *_segment_blocks(analysis, result),
-        *_count_blocks(analysis, figures),
+        *_segment_blocks(result, words),
+        *_count_blocks(figures, result.rule.policy.actions),
         *_rate_blocks(result),
     ]
-
-
-def _mark(check: LimitCheck) -> str:
-    if check.reached is None:
-        return "–"
-    return "✗" if check.is_broken else "✓"
 
 
 def _reached_text(check: LimitCheck) -> str:
@@ -124,116 +120,122 @@ def _reached_text(check: LimitCheck) -> str:
 def _limit_table(figures: Figures) -> list[Block]:
     rows = [
         (
-            f"{_mark(each)} {rate_name(each.limit)}",
-            percent_text(each.limit.rate),
+            f"{_MARKS[each.met]} {rate_name(each.limit)}",
+            percent_text(each.rate),
             _reached_text(each),
-            interval_text(each.interval),
+            interval_text(each.reached_interval or None),
         )
         for each in figures.limits
     ]
     return [Grid(rows, ("Limit", "at most", "ran at", "95% interval"))] if rows else []
 
 
-def _count_blocks(analysis: Analysis, figures: Figures) -> list[Block]:
-    pairs = enumerate(zip(analysis.scenario.classes, figures.counts, strict=True))
+def _count_blocks(figures: Figures, actions: Sequence[str]) -> list[Block]:
     rows: list[tuple[str | ColouredName, ...]] = [
-        (ColouredName(name, k), *map(count_text, row)) for k, (name, row) in pairs
+        (ColouredName(name, k), *map(count_text, row.values())) for k, (name, row) in enumerate(figures.counts.items())
     ]
-    return [Heading("The cases, by true class and action"), Grid(rows, ("True class", *analysis.policy.actions))]
+    return [Heading("The cases, by true class and action"), Grid(rows, ("True class", *actions))]
 
 
 def _rate_blocks(result: Backtest) -> list[Block]:
     """Return the sensitivity and the like on the backtest's cases, at each cut or for each class."""
-    metrics, classes = RuleMetrics(result.performance, 0), result.rule.model.classes
+    metrics, classes = result.metrics, result.rule.model.classes
     if (positive := result.positive) is None:
         return rate_table("Each class against the rest", class_rows(metrics, classes), True, True)
     title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.priors[positive])}"
-    return rate_table(title, point_rows(metrics, metrics.points(result.rule, positive), positive), False, True)
+    return rate_table(title, point_rows(metrics, result.points, positive), False, True)
 
 
-def _segment_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
-    if result.grouped_by is None:
+def _risk_text(figures: Figures, words: Terms) -> str:
+    return "a class is absent" if figures.risk is None else number(words.shown(figures.risk), 3)
+
+
+def _segment_blocks(result: Backtest, words: Terms) -> list[Block]:
+    summary = result.summary
+    if summary.by is UNSET or summary.segments is UNSET:
         return []
-    words, positive, rows = terms(analysis.scenario), result.positive, []
-    for name, each in result.segments.items():
-        risk = "a class is absent" if each.performance is None else number(words.shown(each.performance.risk), 3)
-        share = [] if positive is None else [percent(each.counts[positive].sum() / each.counts.sum())]
-        limits = (f"{_mark(check)} {_reached_text(check)}" for check in each.limits)
-        rows.append((name, f"{each.rows:,}", *share, risk, loss_interval_text(each.risk_interval, words.sign), *limits))
-    header = (
-        result.grouped_by,
-        "rows",
-        *([] if positive is None else [analysis.scenario.classes[positive]]),
-        f"mean {words.payoff}",
-        "95% interval",
-        *(short_rate_name(check.limit) for check in result.overall.limits),
-    )
-    return [Heading(f"By {result.grouped_by}"), Grid(rows, header)]
+    classes_shown = [] if result.positive is None else [result.rule.model.classes[result.positive]]
+    rows = [
+        (
+            name,
+            f"{each.rows:,}",
+            *(percent(each.share_of(true_class)) for true_class in classes_shown),
+            _risk_text(each, words),
+            loss_interval_text(each.risk_interval, words.sign),
+            *(f"{_MARKS[check.met]} {_reached_text(check)}" for check in each.limits),
+        )
+        for name, each in summary.segments.items()
+    ]
+    limits = (short_rate_name(check.limit) for check in summary.limits)
+    header = (summary.by, "rows", *classes_shown, f"mean {words.payoff}", "95% interval", *limits)
+    return [Heading(f"By {summary.by}"), Grid(rows, header)]
 
 
 @when_ready("What changed")
 def _change_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
     if result.was_fitted_here:
         return []
-    found = analysis.need(changes(result))
-    sentences = [_mix_text(result, found), _evidence_text(result, found), _calibration_text(found)]
-    savings = [
-        _saving_text(name, saving, result)
-        for name, saving in (
-            ("Setting the priors to this mix", found.saving_by_priors),
-            ("A refit", found.saving_by_refit),
-        )
-        if saving is not None
+    found = analysis.need(findings(result))
+    sentences = [
+        _mix_text(found, result.rule.model),
+        _evidence_text(found, result.rule),
+        _calibration_text(found.changes),
+        _savings_text(found, result.summary),
     ]
-    is_dearer = any(isinstance(each, float) and each < 0 for each in (found.saving_by_priors, found.saving_by_refit))
-    if is_dearer and any(each.is_broken for each in result.overall.limits):
-        savings.append("But the unchanged rule breaks a limit, and a new one would be set to keep it.")
-    return [Heading("What changed"), *map(Paragraph, filter(None, [*sentences, " ".join(savings)]))]
+    return [Heading("What changed"), *map(Paragraph, filter(None, sentences))]
 
 
-def _mix_text(result: Backtest, found: Changes) -> str:
-    model, mix = result.rule.model, result.outcomes.mix
-    if math.isnan(found.mix_p_value):
+def _mix_text(found: Findings, model: ProbabilityModel) -> str:
+    changes, name = found.changes, found.class_of_note
+    if math.isnan(changes.mix_p_value):
         return ""
-    k = int(abs(mix - model.priors).argmax()) if result.positive is None else result.positive
-    verdict = "has changed" if found.mix_changed else "is within chance of the priors"
+    verdict = "has changed" if changes.mix_changed else "is within chance of the priors"
     return (
-        f"The mix of classes {verdict}: {percent(mix[k])} are “{model.classes[k]}”, "
-        f"where the prior is {percent(model.priors[k])} ({p_value_text(found.mix_p_value)})."
+        f"The mix of classes {verdict}: {percent(changes.mix[name])} are “{name}”, "
+        f"where the prior is {percent(model.priors[model.classes.index(name)])} ({p_value_text(changes.mix_p_value)})."
     )
 
 
-def _evidence_text(result: Backtest, found: Changes) -> str:
-    line, classes = result.rule.line, result.rule.model.classes
-    what = "the evidence" if line is None else f"“{line.name}”"
-    if all(map(math.isnan, found.class_p_values)):
+def _evidence_text(found: Findings, rule: Rule) -> str:
+    changed, p_values = found.changes.changed_classes, found.changes.class_p_values
+    what = "the evidence" if rule.line is None else f"“{rule.line.name}”"
+    if all(map(math.isnan, p_values.values())):
         return f"There are too few old or new values to compare {what} within each class."
-    if not found.changed_classes:
+    if not changed:
         return f"Within each class, {what} shows no change beyond chance."
-    names = [f"“{classes[k]}” ({p_value_text(found.class_p_values[k])})" for k in found.changed_classes]
+    names = [f"“{name}” ({p_value_text(p_values[name])})" for name in changed]
     text = f"Within the cases of {join_words(abbreviate(names))}, {what} has changed."
     if found.medians is not None:
         old, new = (number(each, 3) for each in found.medians)
         if old != new:
-            text += f" Its median for “{classes[found.changed_classes[0]]}” went from {old} to {new}."
+            text += f" Its median for “{changed[0]}” went from {old} to {new}."
     return text
 
 
-def _calibration_text(found: Changes) -> str:
-    error, p_value = found.calibration
-    if math.isnan(error):
+def _calibration_text(changes: Changes) -> str:
+    if math.isnan(changes.calibration_error):
         return ""
-    verdict = "does not fit these cases" if found.calibration_changed else "shows no change beyond chance"
+    verdict = "does not fit these cases" if changes.calibration_changed else "shows no change beyond chance"
     return (
-        f"Once the mix is allowed for, the calibration {verdict}: the posteriors are off by {number(error, 2)} "
-        f"on average ({p_value_text(p_value)})."
+        f"Once the mix is allowed for, the calibration {verdict}: the posteriors are off by "
+        f"{number(changes.calibration_error, 2)} on average ({p_value_text(changes.calibration_p_value)})."
     )
 
 
-def _saving_text(name: str, saving: float | Unavailable, result: Backtest) -> str:
-    if isinstance(saving, Unavailable):
-        return as_sentence(f"{name} cannot be tried: {saving.reason}")
-    if abs(saving) <= 1e-12 * abs(result.performance.risk):
+def _savings_text(found: Findings, figures: Figures) -> str:
+    savings, sentences = (found.changes.saving_by_priors, found.changes.saving_by_refit), []
+    for (remedy, name), saving in zip(_REMEDIES.items(), savings, strict=True):
+        if saving is not None:
+            sentences.append(_saving_text(name, saving, figures.risk or 0.0))
+        elif remedy in found.why_not_tried:
+            sentences.append(as_sentence(f"{name} cannot be tried: {found.why_not_tried[remedy]}"))
+    if figures.broken_limits and any(each is not None and each < 0 for each in savings):
+        sentences.append("But the unchanged rule breaks a limit, and a new one would be set to keep it.")
+    return " ".join(sentences)
+
+
+def _saving_text(name: str, saving: float, risk: float) -> str:
+    if abs(saving) <= 1e-12 * abs(risk):
         return f"{name} would save nothing."
     if saving > 0:
         return f"{name} would save about {number(saving, 2)} a case."

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.data.labelled_rows import LabelledRows
 from bayesdec_gui.evaluation.curves import Roc
@@ -20,6 +21,8 @@ from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.rows import (
     RULED_OUT,
+    CaseCounts,
+    case_counts,
     check_covers_priors,
     reasons_for_no_action,
     usable_rows,
@@ -31,6 +34,7 @@ from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import LARGEST
 from bayesdec_gui.util.progress import Progress, with_progress
 from bayesdec_gui.util.ranking import Ranking
+from bayesdec_gui.util.records import Record, if_any
 
 
 class Curves(NamedTuple):
@@ -43,48 +47,68 @@ class Curves(NamedTuple):
     placements: Floats
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ComparedRule:
+class ComparedRule(Record, frozen=True):
     """Holds how one rule did on the shared cases, in the classes, actions and losses of the first."""
 
     name: str
-    outcomes: Outcomes
-    performance: Performance
-    risk_interval: Interval | None
-    curves: Curves | None
+    risk: float
+    risk_interval: Interval | UnsetType
+    auc: float | None
     """None unless there are two classes that both occur."""
-
-    @property
-    def was_fitted_here(self) -> bool:
-        """Whether the rule was made from these very rows, which flatters it."""
-        return self.performance.basis == "training data"
+    auc_interval: Interval | UnsetType
+    counts: CaseCounts
 
 
-class Pair(NamedTuple):
+class Pair(Record, frozen=True):
     """Holds the first rule's figures minus the second's."""
 
-    first: ComparedRule
-    second: ComparedRule
+    first: str
+    second: str
     risk_difference: float
-    risk_interval: Interval | None
-    auc: AucDifference | None
-    share_changed: float
-    """The share of the cases to which they give different actions."""
+    risk_difference_interval: Interval | UnsetType
+    auc_difference: float | None
+    auc_difference_interval: Interval | UnsetType
+    auc_p_value: float | None
+    share_acting_differently: float
+
+
+class Summary(Record, frozen=True):
+    """Holds the figures of a scenario's rule and its rivals, on the rows that all of them can decide."""
+
+    rows: int
+    at_priors: bool
+    """Whether the classes are weighted to the first rule's priors, and not taken at their own mix."""
+    left_out: dict[str, int]
+    rules: list[ComparedRule]
+    pairs: list[Pair]
+    """Every pair of rules, with the earlier one first."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Comparison:
-    """Holds a scenario's rule and its rivals, on the rows that all of them can decide."""
+    """Holds the summary of a comparison, with the curves and the cautions that go with it."""
 
-    rules: list[ComparedRule]
-    pairs: list[Pair]
-    """Every pair of rules, with the earlier one first."""
+    summary: Summary
     classes: tuple[str, ...]
     positive: int | None
-    at_priors: bool
-    """Whether the classes are weighted to the first rule's priors, and not taken at their own mix."""
-    left_out: dict[str, int]
+    prevalence: float
+    """The weight of the positive class, or of the first if there are more than two."""
+    curves: list[Curves]
+    """Each rule's curves. It is empty unless there are two classes that both occur."""
+    fitted_here: list[str]
+    """The rules that were made from these very rows, which flatters them."""
+    has_exact_bound: bool
+    """Whether the interval of some difference in AUC is a binomial bound, because DeLong's would have no width."""
     remarks: tuple[str, ...]
+
+
+class _Applied(NamedTuple):
+    """Holds what came of one rule on the shared cases."""
+
+    name: str
+    outcomes: Outcomes
+    performance: Performance
+    curves: Curves | None
 
 
 class Entrant(NamedTuple):
@@ -137,36 +161,61 @@ def compare(
         performance = outcomes.performance(priors, "training data" if is_own else "other data")
         has_curves = positive is not None and outcomes.sizes.all()
         own_columns = {name: values[kept] for name, values in each.columns.items()}
-        rules.append(
-            ComparedRule(
-                name=each.name,
-                outcomes=outcomes,
-                performance=performance,
-                risk_interval=risk_interval(performance, draws, mix_is_sampled=not at_priors),
-                curves=_curves(each, own_columns, outcomes, positive or 0) if has_curves else None,
-            )
-        )
+        curves = _curves(each, own_columns, outcomes, positive or 0) if has_curves else None
+        rules.append(_Applied(each.name, outcomes, performance, curves))
+    pairs = [(one, other, _auc_difference(one, other, positive)) for one, other in combinations(rules, 2)]
     return Comparison(
-        rules=rules,
-        pairs=[_pair(one, other, positive, at_priors, draws) for one, other in combinations(rules, 2)],
+        summary=Summary(
+            rows=len(rules[0].outcomes.labels),
+            at_priors=at_priors,
+            left_out=left_out,
+            rules=[_figures(each, first.model.classes, at_priors, draws) for each in rules],
+            pairs=[_pair(*each, at_priors, draws) for each in pairs],
+        ),
         classes=first.model.classes,
         positive=positive,
-        at_priors=at_priors,
-        left_out=left_out,
+        prevalence=float(rules[0].performance.priors[positive or 0]),
+        curves=[each.curves for each in rules if each.curves is not None],
+        fitted_here=[each.name for each in rules if each.performance.basis == "training data"],
+        has_exact_bound=any(auc is not None and auc.is_bound for _, _, auc in pairs),
         remarks=rows.remarks,
     )
 
 
-def _pair(first: ComparedRule, second: ComparedRule, positive: int | None, at_priors: bool, draws: int) -> Pair:
-    cases, shares, auc = first.outcomes, first.performance.priors, None
-    if first.curves is not None and second.curves is not None:
-        auc = auc_difference(first.curves.placements, second.curves.placements, cases.labels == positive, cases.weights)
-    share_changed = float(shares @ cases.class_means((cases.actions != second.outcomes.actions).astype(float)))
-    difference = first.performance.risk - second.performance.risk
-    return Pair(first, second, difference, _difference_interval(first, second, at_priors, draws), auc, share_changed)
+def _figures(rule: _Applied, classes: Sequence[str], at_priors: bool, draws: int) -> ComparedRule:
+    auc = None if rule.curves is None else rule.curves.roc.auc
+    return ComparedRule(
+        name=rule.name,
+        risk=rule.performance.risk,
+        risk_interval=if_any(risk_interval(rule.performance, draws, mix_is_sampled=not at_priors)),
+        auc=auc.value if auc else None,
+        auc_interval=Interval(*auc.interval) if auc and auc.interval else UNSET,
+        counts=case_counts(rule.outcomes, classes),
+    )
 
 
-def _difference_interval(first: ComparedRule, second: ComparedRule, at_priors: bool, draws: int) -> Interval | None:
+def _auc_difference(first: _Applied, second: _Applied, positive: int | None) -> AucDifference | None:
+    if first.curves is None or second.curves is None:
+        return None
+    cases = first.outcomes
+    return auc_difference(first.curves.placements, second.curves.placements, cases.labels == positive, cases.weights)
+
+
+def _pair(first: _Applied, second: _Applied, auc: AucDifference | None, at_priors: bool, draws: int) -> Pair:
+    acts_differently = (first.outcomes.actions != second.outcomes.actions).astype(float)
+    return Pair(
+        first=first.name,
+        second=second.name,
+        risk_difference=first.performance.risk - second.performance.risk,
+        risk_difference_interval=if_any(_difference_interval(first, second, at_priors, draws)),
+        auc_difference=auc.value if auc else None,
+        auc_difference_interval=if_any(auc.interval) if auc else UNSET,
+        auc_p_value=auc.p_value if auc else None,
+        share_acting_differently=float(first.performance.priors @ first.outcomes.class_means(acts_differently)),
+    )
+
+
+def _difference_interval(first: _Applied, second: _Applied, at_priors: bool, draws: int) -> Interval | None:
     """Return the interval of the mean of each case's loss under the first rule minus that under the second."""
     cases, losses = first.outcomes, first.performance.losses
     possible = possible_actions(cases.counts + second.outcomes.counts, losses)

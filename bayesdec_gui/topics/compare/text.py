@@ -1,13 +1,18 @@
 """Says how several rules did on the same cases, and whether they differ by more than chance."""
 
+from collections.abc import Mapping
+
+from msgspec import UnsetType
+
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import interval_text, loss_interval_text, number, p_value_text, percent
 from bayesdec_gui.display.waiting import when_ready
+from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.terms import Terms, terms
-from bayesdec_gui.topics.backtest.result import requested_comparison
 from bayesdec_gui.topics.backtest.text import CANNOT_BE_USED, left_out_text, rows_note, source_text
-from bayesdec_gui.topics.compare.comparison import ComparedRule, Comparison, Pair
+from bayesdec_gui.topics.compare.comparison import ComparedRule, Comparison, Pair, Summary
+from bayesdec_gui.topics.compare.result import requested_comparison
 from bayesdec_gui.topics.evaluate.text import free_rejection_notes
 from bayesdec_gui.util.words import join_words
 
@@ -19,23 +24,17 @@ def colour_of(result: Comparison, position: int) -> int:
     return len(result.classes) + position - 1 if position else result.positive or 0
 
 
-def shared_rows_text(result: Comparison) -> str:
+def shared_rows_text(summary: Summary) -> str:
     """Say which rows are compared, or return "" if all of them are."""
-    rows = len(result.rules[0].outcomes.labels)
-    return (
-        f"Only the {rows:,} rows that every rule can use are compared. {left_out_text(result.left_out)}"
-        if result.left_out
-        else ""
-    )
+    if not summary.left_out:
+        return ""
+    return f"Only the {summary.rows:,} rows that every rule can use are compared. {left_out_text(summary.left_out)}"
 
 
 def _notes_on_rows(result: Comparison) -> list[str]:
-    notes = [
-        rows_note(result.at_priors, len(result.rules[0].outcomes.labels), {}),
-        shared_rows_text(result),
-        *result.remarks,
-    ]
-    if fitted := [f"“{each.name}”" for each in result.rules if each.was_fitted_here]:
+    summary = result.summary
+    notes = [rows_note(summary.at_priors, summary.rows, {}), shared_rows_text(summary), *result.remarks]
+    if fitted := [f"“{name}”" for name in result.fitted_here]:
         notes.append(f"These rules were fitted to these very rows, which flatters their losses: {join_words(fitted)}.")
     return list(filter(None, notes))
 
@@ -44,32 +43,32 @@ def _notes_on_rows(result: Comparison) -> list[str]:
 def comparison_blocks(analysis: Analysis) -> list[Block]:
     """Return a verdict on each pair of rules, a table of the rules, and a table of their paired differences."""
     result = analysis.need(requested_comparison(analysis))
-    words, first = terms(analysis.scenario), result.rules[0]
-    has_auc = first.curves is not None
+    words, summary, has_auc = terms(analysis.scenario), result.summary, bool(result.curves)
+    risks = {each.name: each.risk for each in summary.rules}
     rules: list[tuple[str | ColouredName, ...]] = [
         (ColouredName(each.name, colour_of(result, i)), *_rule_cells(each, words))
-        for i, each in enumerate(result.rules)
+        for i, each in enumerate(summary.rules)
     ]
     header = (f"mean {words.payoff}", "95% interval", *(("AUC", "95% interval") if has_auc else ()))
     notes = _notes_on_rows(result)
-    notes.append(f"Every rule is charged the {words.payoff} table of “{first.name}”.")
+    notes.append(f"Every rule is charged the {words.payoff} table of “{summary.rules[0].name}”.")
     notes += free_rejection_notes(analysis.losses)
-    if len(result.pairs) > 1:
+    if len(summary.pairs) > 1:
         notes.append("Intervals and p-values are not adjusted for the number of pairs.")
-    if any(pair.auc and pair.auc.is_bound for pair in result.pairs):
+    if result.has_exact_bound:
         notes.append("Where two scores rank every case alike, an exact binomial bound replaces DeLong's interval.")
     if has_auc:
         notes.append(
             "Each AUC is that of the score before any calibration, and they are compared by DeLong's paired test."
         )
-        if any(pair.auc and pair.auc.p_value is None for pair in result.pairs):
+        if any(pair.auc_p_value is None for pair in summary.pairs):
             notes.append("That test needs two cases or more in each class, and scores that do not all rank alike.")
     elif result.positive is not None:
         notes.append("There is no AUC, because only one class occurs.")
-    differences = [(f"{pair.first.name} − {pair.second.name}", *_pair_cells(pair, words)) for pair in result.pairs]
+    differences = [(f"{pair.first} − {pair.second}", *_pair_cells(pair, words)) for pair in summary.pairs]
     return [
         Heading(f"Compared on {source_text(analysis)}"),
-        *(Paragraph(_verdict(pair, words)) for pair in result.pairs[:_MOST_VERDICTS]),
+        *(Paragraph(_verdict(pair, risks, words)) for pair in summary.pairs[:_MOST_VERDICTS]),
         Grid(rules, ("Rule", *header)),
         Grid(differences, ("Difference", *header, *(("p for AUC",) if has_auc else ()))),
         Paragraph(" ".join(notes), quiet=True),
@@ -77,9 +76,9 @@ def comparison_blocks(analysis: Analysis) -> list[Block]:
 
 
 def _rule_cells(rule: ComparedRule, words: Terms) -> list[str]:
-    cells = [number(words.shown(rule.performance.risk)), loss_interval_text(rule.risk_interval, words.sign)]
-    if rule.curves is not None:
-        cells += [number(rule.curves.roc.auc.value), interval_text(rule.curves.roc.auc.interval, _three_digits)]
+    cells = [number(words.shown(rule.risk)), loss_interval_text(rule.risk_interval or None, words.sign)]
+    if rule.auc is not None:
+        cells += [number(rule.auc), interval_text(rule.auc_interval or None, _three_digits)]
     return cells
 
 
@@ -88,34 +87,36 @@ def _three_digits(value: float) -> str:
 
 
 def _pair_cells(pair: Pair, words: Terms) -> list[str]:
-    cells = [number(words.shown(round(pair.risk_difference, 14))), loss_interval_text(pair.risk_interval, words.sign)]
-    if pair.auc is not None:
-        p_value = (
-            "none" if pair.auc.p_value is None else p_value_text(pair.auc.p_value).removeprefix("p ").removeprefix("= ")
-        )
-        cells += [number(round(pair.auc.value, 14)), interval_text(pair.auc.interval, _three_digits), p_value]
+    cells = [
+        number(words.shown(round(pair.risk_difference, 14))),
+        loss_interval_text(pair.risk_difference_interval or None, words.sign),
+    ]
+    if pair.auc_difference is not None:
+        p = pair.auc_p_value
+        cells += [
+            number(round(pair.auc_difference, 14)),
+            interval_text(pair.auc_difference_interval or None, _three_digits),
+            "none" if p is None else p_value_text(p).removeprefix("p ").removeprefix("= "),
+        ]
     return cells
 
 
-def _verdict(pair: Pair, words: Terms) -> str:
+def _certainty(interval: Interval | UnsetType) -> str:
+    excludes_zero = interval and not interval.low <= 0 <= interval.high
+    return "which is more than chance" if excludes_zero else "which could be chance"
+
+
+def _verdict(pair: Pair, risks: Mapping[str, float], words: Terms) -> str:
     """Say which of two rules costs less and which ranks better, and whether chance could explain each."""
-    first, second = f"“{pair.first.name}”", f"“{pair.second.name}”"
-
-    def certainty(interval: tuple[float, float] | None) -> str:
-        return (
-            "which could be chance"
-            if interval is None or interval[0] <= 0 <= interval[1]
-            else "which is more than chance"
-        )
-
-    if abs(pair.risk_difference) <= 1e-12 * abs(pair.first.performance.risk):
+    first, second = f"“{pair.first}”", f"“{pair.second}”"
+    if abs(pair.risk_difference) <= 1e-12 * abs(risks[pair.first]):
         text = f"{first} and {second} have the same mean {words.payoff}."
     else:
         better, worse = (first, second) if pair.risk_difference < 0 else (second, first)
-        amount = number(abs(pair.risk_difference), 3)
-        text = f"{better} beats {worse} in mean {words.payoff} by {amount} a case, {certainty(pair.risk_interval)}."
-    text += f" They act differently on {percent(pair.share_changed)} of the cases."
-    if pair.auc is not None and abs(pair.auc.value) > 1e-12:
-        higher = first if pair.auc.value > 0 else second
-        text += f" The AUC of {higher} is higher by {number(abs(pair.auc.value), 3)}, {certainty(pair.auc.interval)}."
+        amount, certainty = number(abs(pair.risk_difference), 3), _certainty(pair.risk_difference_interval)
+        text = f"{better} beats {worse} in mean {words.payoff} by {amount} a case, {certainty}."
+    text += f" They act differently on {percent(pair.share_acting_differently)} of the cases."
+    if (gap := pair.auc_difference) is not None and abs(gap) > 1e-12:
+        higher, certainty = first if gap > 0 else second, _certainty(pair.auc_difference_interval)
+        text += f" The AUC of {higher} is higher by {number(abs(gap), 3)}, {certainty}."
     return text

@@ -1,0 +1,101 @@
+"""The charts of a comparison: several rules' curves on the same cases."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Mark
+from bayesdec_gui.display.formats import percent
+from bayesdec_gui.editing.sheets.colours import MUTED
+from bayesdec_gui.evaluation import curves
+from bayesdec_gui.model.scenario import stated_positive
+from bayesdec_gui.topics.backtest.charts import check_chart
+from bayesdec_gui.topics.backtest.text import source_text
+from bayesdec_gui.topics.compare.comparison import Comparison, Curves
+from bayesdec_gui.topics.compare.result import requested_comparison
+from bayesdec_gui.topics.compare.text import colour_of
+from bayesdec_gui.topics.evaluate.charts import PADDED_UNIT_RANGE, square, threshold_axis
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.deferred import Unavailable
+
+_ZERO_AND_ONE = np.array([0.0, 1.0])
+_MOST_BANDS = 3  # more would hide each other
+
+
+def _overlaid(
+    result: Comparison,
+    line: Callable[[Curves], tuple[Floats, Floats]],
+    band: Callable[[Curves], tuple[Floats, Floats, Floats]],
+) -> list[Mark]:
+    """Return each rule's curve over its band."""
+    if not result.curves:
+        raise Unavailable("the curves need two classes that both occur")
+    bands, lines = list[Mark](), list[Mark]()
+    for i, (rule, each) in enumerate(zip(result.summary.rules, result.curves, strict=True)):
+        if len(result.curves) <= _MOST_BANDS:
+            bands.append(Area(*band(each), 0.12, colour_id=colour_of(result, i)))
+        lines.append(Curve(*line(each), colour_id=colour_of(result, i), key=rule.name))
+    return [*bands, *lines]
+
+
+def _caption(result: Comparison, source: str) -> str:
+    bands = ", with 95% bands" if len(result.curves) <= _MOST_BANDS else ""
+    rows = "the complete rows of " if result.summary.left_out else ""
+    return f"On {rows}{source}{bands}."
+
+
+def roc(analysis: Analysis, _: Figure) -> Chart:
+    """Return the ROC curve of each rule's score."""
+    result = analysis.need(requested_comparison(analysis))
+    labels = "false positive rate", "true positive rate"
+    marks = _overlaid(
+        result,
+        lambda each: (each.roc.curve[0], each.roc.curve[1]),
+        lambda each: curves.roc_band(each.roc.curve, each.roc.ranking.sizes),
+    )
+    chance = Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED)
+    return square(check_chart("ROC", labels, [chance, *marks], caption=_caption(result, source_text(analysis))))
+
+
+def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
+    """Return each rule's net benefit, if every case is treated whose posterior reaches the threshold."""
+    result = analysis.need(requested_comparison(analysis))
+    title, labels = "Decision curve", ("threshold probability", "net benefit")
+    k, prevalence = stated_positive(analysis.scenario) or 0, result.prevalence
+    landmarks = [analysis.scenario.priors[k], *(cut.posteriors[k] for cut in analysis.rule.odds_cuts)]
+    scale, x_range, x = threshold_axis(figure.scale, landmarks)
+
+    def rates(each: Curves) -> Floats:
+        return each.by_posterior.above(x * (1 - 1e-10))  # a posterior on the threshold counts, however it was rounded
+
+    def band(each: Curves) -> tuple[Floats, Floats, Floats]:
+        benefit = partial(curves.net_benefit, prevalence=prevalence, thresholds=x)
+        return x, *curves.linear_band(rates(each), each.by_posterior.sizes, benefit)
+
+    marks = _overlaid(result, lambda each: (x, curves.net_benefit(rates(each), prevalence, x)), band)
+    marks += [
+        Curve(x, curves.net_benefit(np.ones(2), prevalence, x), 1.2, "dashed", colour_id=MUTED, key="treat all"),
+        Curve(x, np.zeros_like(x), 1.0, colour_id=MUTED, key="treat none"),
+    ]
+    ranges = x_range, (-0.25 * prevalence, 1.05 * prevalence)
+    caption = f"{_caption(result, source_text(analysis))} Prevalence {percent(prevalence)}."
+    return replace(check_chart(title, labels, marks, ranges, caption), x_scale=scale)
+
+
+def cost_curve(analysis: Analysis, _: Figure) -> Chart:
+    """Return the least normalised cost that a cut on each rule's score reaches, at each probability cost."""
+    result = analysis.need(requested_comparison(analysis))
+    title, labels, x = "Cost curve", ("probability cost", "normalised cost"), np.linspace(0, 1, 201)
+    marks = _overlaid(
+        result,
+        lambda each: each.roc.cost_envelope,
+        lambda each: (x, *curves.cost_band(each.roc, each.roc.ranking.sizes, x)),
+    )
+    constant = Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", colour_id=MUTED, key="best constant")
+    return check_chart(
+        title, labels, [constant, *marks], (PADDED_UNIT_RANGE, (0.0, 0.55)), _caption(result, source_text(analysis))
+    )
