@@ -11,7 +11,8 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rate_names import rate_name
 from bayesdec_gui.model.scenario import only_scores, variables
 from bayesdec_gui.model.terms import terms
-from bayesdec_gui.topics.backtest.result import requested_backtest, requested_comparison
+from bayesdec_gui.topics.backtest.result import requested_backtest
+from bayesdec_gui.topics.compare.result import requested_comparison
 from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words
