@@ -61,7 +61,8 @@ def learn(
     """
     from bayesdec_gui.api.results.answers import Lesson
     from bayesdec_gui.files.data import analysis_with_data
-    from bayesdec_gui.topics.learn.compare_estimates import EstimateComparison, setup_in
+    from bayesdec_gui.topics.learn.estimates import setup_in
+    from bayesdec_gui.topics.learn.lessons import lesson_of
     from bayesdec_gui.topics.learn.setup_edits import placeholder_scenario, with_model
     from bayesdec_gui.topics.learn.typed_cases import parse_cases
 
@@ -82,7 +83,9 @@ def learn(
         as_counts = given.get("model", "proportion") == "proportion" or "label" not in given
         columns, rows = parse_cases(cases, as_counts=as_counts) if isinstance(cases, str) else _cases(cases)
         scenario, given = placeholder_scenario(), {"model": "proportion", "columns": columns, "cases": rows, **given}
-    return Lesson(EstimateComparison(analysis_with_data(replace(scenario, learning=given))), render)  # type: ignore[arg-type]
+    analysis = analysis_with_data(replace(scenario, learning=given))  # type: ignore[arg-type]
+    lesson_of(setup_in(analysis))  # refuses cases that do not suit the model
+    return Lesson(analysis, render)
 
 
 def _cases(given: Any) -> tuple[tuple[str, ...], Any]:

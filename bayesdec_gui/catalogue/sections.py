@@ -27,8 +27,8 @@ from bayesdec_gui.topics.evaluate.overall_text import file_performance_blocks
 from bayesdec_gui.topics.information.text import information_blocks
 from bayesdec_gui.topics.inputs.data_text import data_blocks
 from bayesdec_gui.topics.inputs.text import input_blocks
-from bayesdec_gui.topics.learn import json_keys as learning
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
+from bayesdec_gui.topics.learn.result import learning_results
 from bayesdec_gui.topics.learn.text.results import learning_blocks
 from bayesdec_gui.topics.limits.json_keys import limit_results
 from bayesdec_gui.topics.minimax.text import minimax_blocks
@@ -335,7 +335,7 @@ SECTIONS = (
         formats=_FILE_FORMATS,
         applies=lambda analysis, _: analysis.scenario.learning is not None,
         blocks=lambda analysis, _: learning_blocks(analysis),
-        to_json=learning.learning_results,
+        to_json=learning_results,
         plots=lambda analysis: lesson_plots(analysis)[:2],
         plot_height=lambda _: 80,
     ),

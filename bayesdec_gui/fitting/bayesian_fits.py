@@ -13,12 +13,11 @@ from bayesdec_gui.fitting.conjugate import (
 )
 from bayesdec_gui.fitting.regression import Regression, regression_prior
 from bayesdec_gui.model.data_spec import FitOptions
-from bayesdec_gui.model.learning_setup import Estimator, default_prior
+from bayesdec_gui.model.learning_setup import default_prior
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel, Outcomes, spans_of, with_indicators
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import ScenarioError
-from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.numerals import round_significant
 from bayesdec_gui.util.progress import Progress
 
@@ -54,14 +53,6 @@ def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> F
 def count_codes(codes: Floats, size: int, weights: Floats | None = None) -> Floats:
     """Return how often each of the codes from 0 to `size` − 1 occurs."""
     return np.bincount(codes.astype(np.intp), weights, size).astype(float)
-
-
-def estimated_weights(regression: Regression, estimator: Estimator) -> Floats:
-    """Return the ML weights for "ml", and otherwise the MAP weights. Raises ScenarioError if there are none."""
-    weights = regression.ml if estimator == "ml" else regression.map
-    if isinstance(weights, Unavailable):
-        raise ScenarioError(weights.reason)
-    return weights
 
 
 def logistic_model(
@@ -100,7 +91,7 @@ def logistic_feature(dataset: Dataset, fit_options: FitOptions, progress: Progre
         dataset.weights,
     )
     try:
-        weights = estimated_weights(regression, fit_options.estimate)[None]
+        weights = regression.weights(fit_options.estimate)[None]
     except ScenarioError as error:
         raise ScenarioError(f"{error} Choose the estimate map (estimate=), which has the ridge prior") from None
     if fit_options.estimate == "predictive":

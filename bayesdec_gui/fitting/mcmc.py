@@ -9,7 +9,6 @@ import numpy as np
 from bayesdec_gui.fitting.conjugate import INTERVAL_QUANTILES
 from bayesdec_gui.fitting.regression import Regression
 from bayesdec_gui.util.arrays import Floats
-from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.progress import Progress
 
 CORRELATION_TIMES_NEEDED = 50
@@ -101,8 +100,7 @@ def sample_posterior(regression: Regression, steps: int, seed: int, progress: Pr
     """
     import emcee  # slow to import
 
-    peak, root = regression.map, regression.covariance_root
-    assert not isinstance(peak, Unavailable)
+    peak, root = regression.weights("map"), regression.covariance_root
     walkers, thinning = max(32, 4 * len(peak)), math.ceil(steps / _MOST_STORED_STEPS)
     moves = [(emcee.moves.DEMove(), 0.5), (emcee.moves.MHMove(_independence_proposal), 0.5)]
     sampler = emcee.EnsembleSampler(

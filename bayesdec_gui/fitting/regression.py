@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdec_gui.fitting.conjugate import IMPROPER, NO_CASES
 from bayesdec_gui.fitting.normal_weights import NormalMixture
-from bayesdec_gui.model.learning_setup import NamedPrior, Prior
+from bayesdec_gui.model.learning_setup import Estimator, NamedPrior, Prior
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import ScenarioError
@@ -62,7 +62,7 @@ class Regression:
         and from no fit at all, because a prior that contradicts the cases can make two peaks.
         """
         cases = len(self.y)
-        if cases < self.inputs.shape[1] + 3 or isinstance(least_squares := self.ml, Unavailable):
+        if cases < self.inputs.shape[1] + 3 or (least_squares := self.ml) is None:
             return None
         if not self.residual_sd(least_squares) > 1e-12 * np.abs(self.y).max():
             return None
@@ -70,11 +70,11 @@ class Regression:
         for noise in (self.residual_sd(least_squares), float(np.sqrt(np.mean(self.y**2)))):
             for _ in range(_MOST_STEPS):
                 fitted = replace(self, noise=noise, learns_noise=True)
-                noise, last = fitted.residual_sd(np.asarray(fitted.map)), noise
+                noise, last = fitted.residual_sd(fitted.weights("map")), noise
                 if math.isclose(noise, last, rel_tol=1e-11):
                     break
             peaks.append(fitted)
-        return max(peaks, key=lambda each: each.log_posterior(np.asarray(each.map)[None])[0])
+        return max(peaks, key=lambda each: each.log_posterior(each.weights("map")[None])[0])
 
     def residual_sd(self, weights: Floats) -> float:
         """Return the root mean square of a linear regression's residuals under some weights."""
@@ -190,34 +190,56 @@ class Regression:
         return bool(solution.success and solution.fun < -1e-6)
 
     @cached_property
-    def ml(self) -> Floats | Unavailable:
-        """The weights of greatest likelihood, or the reason why there are none."""
-        if not len(self.y):
-            return Unavailable(NO_CASES)
-        consequence = "so ML has no finite answer: ever larger weights fit ever better."
-        if self.noise is None and np.ptp(self.y) == 0:
-            return Unavailable(f"Every case is of one class, {consequence}")
+    def _is_of_one_class(self) -> bool:
+        return self.noise is None and np.ptp(self.y) == 0
+
+    @cached_property
+    def _has_full_rank(self) -> bool:
         unit_rows = self._design / np.abs(self._design).max(axis=1, keepdims=True)
-        if np.linalg.matrix_rank(unit_rows, rtol=1e-7) < len(self._unscaling):
-            return Unavailable(
-                "ML has no single answer: the cases are too few, or an input is constant or follows from the others."
-            )
+        return bool(np.linalg.matrix_rank(unit_rows, rtol=1e-7) == len(self._unscaling))
+
+    def weights(self, estimator: Estimator) -> Floats:
+        """Return the ML weights for "ml", and otherwise the MAP weights. Raises Unavailable if there are none."""
+        if (weights := self.ml if estimator == "ml" else self.map) is None:
+            raise Unavailable(self.why_no_ml if estimator == "ml" else self.why_no_map)
+        return weights
+
+    @cached_property
+    def ml(self) -> Floats | None:
+        """The weights of greatest likelihood, or None if no one set of weights has that."""
+        if not len(self.y) or self._is_of_one_class or not self._has_full_rank:
+            return None
         no_penalty = np.zeros(len(self._unscaling))
         weights, steps = self._maximize(no_penalty, _USUAL_STEPS + 1)
         if steps <= _USUAL_STEPS:
             return weights
-        if self._is_separable():
-            return Unavailable(f"The classes are separable, {consequence}")
-        return self._maximize(no_penalty)[0]
+        return None if self._is_separable() else self._maximize(no_penalty)[0]
+
+    @property
+    def why_no_ml(self) -> str:
+        """The sentence to give if `ml` is None."""
+        if not len(self.y):
+            return NO_CASES
+        if self._is_of_one_class or self._has_full_rank:
+            cause = "Every case is of one class" if self._is_of_one_class else "The classes are separable"
+            return f"{cause}, so ML has no finite answer: ever larger weights fit ever better."
+        return "ML has no single answer: the cases are too few, or an input is constant or follows from the others."
+
+    @property
+    def why_no_map(self) -> str:
+        """The sentence to give if `map` is None."""
+        if self.prior == "flat":
+            return IMPROPER
+        needed = "a case of each class" if self.noise is None else "a case"
+        return f"The posterior is improper: a free intercept needs {needed}."
 
     @cached_property
-    def map(self) -> Floats | Unavailable:
-        """The weights at the posterior's mode, or the reason why there are none, which is that it is improper."""
+    def map(self) -> Floats | None:
+        """The weights at the posterior's mode, or None if the posterior is improper."""
         if self.prior == "flat":
-            return Unavailable(IMPROPER) if isinstance(self.ml, Unavailable) else self.ml
-        if self.prior != "gaussian" and (not len(self.y) or (self.noise is None and np.ptp(self.y) == 0)):
-            needed = "a case of each class" if self.noise is None else "a case"
-            return Unavailable(f"The posterior is improper: a free intercept needs {needed}.")
+            return self.ml
+        if self.prior != "gaussian" and (not len(self.y) or self._is_of_one_class):
+            return None
         if self.prior != "angle":
             return self._maximize(self._prior_precision)[0]
         precision, linear_term = self.slope_likelihood_terms
@@ -242,7 +264,7 @@ class Regression:
     @cached_property
     def covariance_root(self) -> Floats:
         """A matrix R for which R Rᵀ is the covariance of the Laplace approximation."""
-        assert not isinstance(self.map, Unavailable)
+        assert self.map is not None
         penalty = np.array([0.0, 1 / (1 + self.map[1] ** 2)]) if self.prior == "angle" else self._prior_precision
         hessian = self._objective(self._scaled(self.map), penalty).hessian
         # Scaling to a unit diagonal keeps weights of very different sizes from hiding each other.
@@ -253,7 +275,7 @@ class Regression:
     @cached_property
     def exact_posterior(self) -> NormalMixture:
         """The posterior of the weights, if it is proper and `is_conjugate`."""
-        assert self.is_conjugate and not isinstance(self.map, Unavailable)
+        assert self.is_conjugate and self.map is not None
         if self.learns_noise:
             penalty_root = np.sqrt(self._prior_precision)[:, None] * self._unscaling
             return NormalMixture.with_learnt_noise(self._design, self.y, penalty_root, self._unscaling)

@@ -10,12 +10,12 @@ from bayesdec_gui.display.document import Block
 from bayesdec_gui.model.converting import converted
 from bayesdec_gui.model.learning_setup import Estimator
 from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.topics.learn.candidates import (
+    scenario_using,
+)
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
-from bayesdec_gui.topics.learn.compare_estimates import Candidate, EstimateComparison
-from bayesdec_gui.topics.learn.json_keys import learning_results
-from bayesdec_gui.topics.learn.text.results import convergence_warning, learning_blocks
-from bayesdec_gui.util.checks import ScenarioError
-from bayesdec_gui.util.deferred import Unavailable
+from bayesdec_gui.topics.learn.result import learning_results
+from bayesdec_gui.topics.learn.text.results import learning_blocks
 
 
 class Evaluation(Result):
@@ -74,10 +74,6 @@ class Lesson(Result):
     True
     """
 
-    def __init__(self, comparison: EstimateComparison, render: Renderer) -> None:
-        super().__init__(comparison.analysis, render)
-        self._comparison = comparison
-
     def to_dict(self) -> dict[str, Any]:
         """Return the estimates as plain lists, dicts, numbers and strings.
 
@@ -92,7 +88,7 @@ class Lesson(Result):
         >>> bd.learn("7 of 10").to_dict()["estimates"][0]["ml"]
         0.7
         """
-        return learning_results(self._comparison.analysis)
+        return learning_results(self._analysis)
 
     def scenario(self, estimate: Estimator) -> Scenario:
         """Return the scenario with one of the three estimates put into its tables.
@@ -120,14 +116,7 @@ class Lesson(Result):
         >>> scenario.to_dict()["features"][0]["per_class"][0]
         {'family': 'normal', 'mean': 2.0, 'sd': 1.0}
         """
-        found = self._comparison.candidate(converted(estimate, Estimator, "estimate"))
-        if isinstance(found, Unavailable):
-            raise ScenarioError(found.reason)
-        assert isinstance(found, Candidate)
-        is_sampled = estimate == "predictive" and not self._comparison.is_exact
-        if is_sampled and (warnings := convergence_warning(self._comparison)):
-            raise ScenarioError(warnings[0])
-        return found.scenario
+        return scenario_using(self._analysis, converted(estimate, Estimator, "estimate"))
 
     def _blocks(self) -> list[Block]:
         return learning_blocks(self._analysis)

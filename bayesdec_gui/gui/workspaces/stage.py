@@ -17,7 +17,6 @@ from bayesdec_gui.gui.widgets.reader import ResultsBrowser
 from bayesdec_gui.gui.workspaces.decide import Decide
 from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.steps.text import decision_steps
-from bayesdec_gui.util.deferred import Unavailable
 
 _Key = Qt.Key
 
@@ -93,11 +92,9 @@ class Stage(Decide):
         return estimate_steps(self.controller.analysis)
 
     def _estimates(self) -> list[Block]:
-        from bayesdec_gui.topics.learn.compare_estimates import compare_estimates
-        from bayesdec_gui.topics.learn.text.results import estimate_blocks, unsuitable_blocks
+        from bayesdec_gui.topics.learn.text.results import main_estimate_blocks
 
-        comparison = compare_estimates(self.controller.analysis)
-        return unsuitable_blocks(comparison) if isinstance(comparison, Unavailable) else estimate_blocks(comparison)
+        return main_estimate_blocks(self.controller.analysis)
 
     def show_results(self) -> None:
         analysis = self.controller.analysis

@@ -10,14 +10,14 @@ import numpy as np
 
 from bayesdec_gui.editing.edits import gaussians
 from bayesdec_gui.editing.edits.features import with_features
-from bayesdec_gui.fitting.bayesian_fits import SAVED_DRAWS, estimated_weights, logistic_model
+from bayesdec_gui.fitting.bayesian_fits import SAVED_DRAWS, logistic_model
 from bayesdec_gui.fitting.mcmc import Chains
 from bayesdec_gui.model.data_spec import DataSpec, FitOptions
 from bayesdec_gui.model.learning_setup import Estimator
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson
+from bayesdec_gui.topics.learn.lessons import ConjugateLesson, Lesson, RegressionLesson
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import Row, ScenarioError
 
@@ -31,7 +31,7 @@ class Adoption:
     The constructor raises ScenarioError if the lesson has no classes to decide between.
     """
 
-    def __init__(self, scenario: Scenario, lesson: ConjugateLesson | RegressionLesson) -> None:
+    def __init__(self, scenario: Scenario, lesson: Lesson) -> None:
         self.lesson, setup = lesson, lesson.setup
         self.variables: tuple[str, ...] = ()
         """The variables whose likelihoods are learnt. With none, the lesson is about the priors."""
@@ -157,7 +157,7 @@ class Adoption:
         self, lesson: RegressionLesson, how: Estimator, chains: Chains | None
     ) -> tuple[Row | None, Feature | None]:
         """Return the priors, in the lesson's order of classes, and the feature. Each is None if it is not learnt."""
-        weights = estimated_weights(lesson.regression, how)[None]
+        weights = lesson.regression.weights(how)[None]
         if how == "predictive" and not lesson.regression.is_conjugate:
             assert chains is not None
             weights = (

@@ -19,9 +19,9 @@ from bayesdec_gui.model.learning_setup import Estimator, Learning, NamedPrior, d
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.checks import Row, ScenarioError
-from bayesdec_gui.util.deferred import Deferred, Unavailable
+from bayesdec_gui.util.deferred import Deferred
 from bayesdec_gui.util.numerals import round_significant
-from bayesdec_gui.util.progress import Progress
+from bayesdec_gui.util.progress import Progress, with_progress
 
 MOST_GROUPS = 50
 _MOST_QUICK_SIZE = 3000  # cases × weights up to which a regression's plots are computed within one screen frame
@@ -56,6 +56,8 @@ class BaseLesson:
 
     names: list[str]
     """The names of the parameters that are estimated."""
+    chains: Deferred[mcmc.Chains] | None = None
+    """The MCMC draws from a regression's posterior. Conjugate lessons and improper posteriors have none."""
 
     def __init__(self, setup: Learning) -> None:
         self.setup, choices = setup, columns_for(setup)
@@ -74,6 +76,16 @@ class BaseLesson:
     def remarks(self) -> list[str]:
         """Sentences that warn of an estimate that is extreme or does not exist, or of a doubtful setting."""
         raise NotImplementedError
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the posterior's means and intervals are in closed form."""
+        return True
+
+    @property
+    def main_parameter(self) -> int:
+        """The position of the parameter that people ask about first, which in a regression is a slope."""
+        return 1 if self.setup.is_regression else 0
 
     def _known_sds(self, guesses: Sequence[float]) -> Row:
         """Return a known sd for each guess: those that the user stated, or else the guesses to two digits."""
@@ -258,17 +270,17 @@ class RegressionLesson(BaseLesson):
             self.regression = self.regression.with_learnt_noise() or self.regression
         self.is_small = setup.cases_used * len(self.names) <= _MOST_QUICK_SIZE
         """Whether the regression is quick enough to solve again at every move of a slider."""
-        self.chains: Deferred[mcmc.Chains] | None = None
-        """The MCMC draws from the posterior, or None if the posterior is improper."""
-        if not isinstance(self.regression.map, Unavailable):
+        if self.regression.map is not None:
             self.chains = Deferred(functools.partial(mcmc.sample_posterior, self.regression, setup.steps, setup.seed))
 
     @property
     def remarks(self) -> list[str]:
-        ml = self.regression.ml
-        remarks = [each.reason for each in (ml, self.regression.map) if isinstance(each, Unavailable)]
-        if len(remarks) == 1 and isinstance(ml, Unavailable) and self.setup.cases_used:
-            remarks = [f"{ml.reason} MAP has one, because the prior holds the weights back."]
+        regression = self.regression
+        remarks = [regression.why_no_ml] if regression.ml is None else []
+        if regression.map is None:
+            remarks.append(regression.why_no_map)
+        elif remarks and self.setup.cases_used:
+            remarks[0] += " MAP has one, because the prior holds the weights back."
         if self.prior in ("ridge", "gaussian") and self.setup.width < (slope := self.typical_slope) / 30:
             remarks.append(f"This prior is very narrow for these units, in which a slope is about {slope:g}.")
         if self.is_noise_guessed:
@@ -277,6 +289,26 @@ class RegressionLesson(BaseLesson):
                 f"{self.sds[0]:g}, so the intervals may mislead."
             )
         return remarks
+
+    @property
+    def is_exact(self) -> bool:
+        return self.regression.is_conjugate
+
+    def weight_draws(self, chains: mcmc.Chains | None, size: int) -> Floats | None:
+        """Draw the weights from their posterior, as draws × weights. Only one that is not exact needs `chains`.
+
+        Returns None if the posterior is improper, or is still to be sampled.
+        """
+        if self.is_exact and self.regression.map is not None:
+            return self.regression.exact_posterior.draws(self.setup.seed, size)
+        return None if chains is None else chains.draws(size)
+
+    def logs_over(self, pair: list[int], x: Floats, y: Floats, progress: Progress) -> tuple[Floats, Floats]:
+        """Return the log prior and the log-likelihood on a grid over two weights, with the others at MAP."""
+        points = np.tile(self.regression.weights("map"), (len(x) * len(y), 1))
+        points[:, pair] = np.column_stack([each.ravel() for each in np.meshgrid(x, y)])
+        chunks = with_progress(np.array_split(points, 1 + self.setup.cases_used // 100), progress)
+        return self.regression.log_prior(points), np.concatenate(list(map(self.regression.log_likelihood, chunks)))
 
     @property
     def is_noise_guessed(self) -> bool:
@@ -308,7 +340,7 @@ class RegressionLesson(BaseLesson):
         """Estimate the noise's sd from the residuals of least squares, with a fallback if those say nothing."""
         weights = Regression(self.inputs, self.y, 1.0, "flat", 1.0).ml
         degrees_of_freedom = len(self.y) - len(self.names)
-        if isinstance(weights, Unavailable) or degrees_of_freedom < 1:
+        if weights is None or degrees_of_freedom < 1:
             return 1.0
         sd = float(np.linalg.norm(self.y - weights[0] - self.inputs @ weights[1:]) / np.sqrt(degrees_of_freedom))
         return sd if sd > 1e-9 * np.ptp(self.y) else float(np.ptp(self.y)) / 10
@@ -324,7 +356,7 @@ class RegressionLesson(BaseLesson):
         The first row of densities is under a prior that is flat in the slope, and the second under one that is flat
         in the angle. Each is normalised by the trapezoid rule.
         """
-        if isinstance(self.regression.ml, Unavailable):
+        if self.regression.ml is None:
             return None
         precision, linear_term = self.regression.slope_likelihood_terms
         ml_slope = linear_term / precision
@@ -354,14 +386,17 @@ def _ridge_path(setup: Learning) -> Deferred[tuple[Floats, Floats]]:
             regression = replace(lesson.regression, width=width)
             if regression.learns_noise:
                 regression = regression.with_learnt_noise() or regression
-            if not isinstance(peak := regression.map, Unavailable):
+            if (peak := regression.map) is not None:
                 weights[i] = peak
         return widths, weights
 
     return Deferred(work, lesson.is_small and not lesson.regression.learns_noise)
 
 
+Lesson = ConjugateLesson | RegressionLesson
+
+
 @functools.lru_cache(maxsize=8)
-def lesson_of(setup: Learning) -> ConjugateLesson | RegressionLesson:
+def lesson_of(setup: Learning) -> Lesson:
     """Return the lesson for a set-up, or raise ScenarioError if the cases or the prior do not suit the model."""
     return RegressionLesson(setup) if setup.is_regression else ConjugateLesson(setup)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bayesdec_gui.editing.sheets.sheet import Cell, Command, EmptySheet, Header, Sheet, Span
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
+from bayesdec_gui.topics.learn.lessons import ConjugateLesson, Lesson, RegressionLesson, lesson_of
 from bayesdec_gui.topics.learn.setup_edits import prior_parameters, setup_of
 from bayesdec_gui.util.checks import ScenarioError
 
@@ -25,7 +25,7 @@ class PriorParameterSheet(Sheet):
     A named prior has no parameters to show, except for a proportion. A regression shows only a known sd of its noise.
     """
 
-    def __init__(self, scenario: Scenario, lesson: ConjugateLesson | RegressionLesson) -> None:
+    def __init__(self, scenario: Scenario, lesson: Lesson) -> None:
         super().__init__(scenario)
         self._lesson = lesson
         self._n_prior_columns = 0

@@ -1,5 +1,7 @@
 """The Learn workspace's controls for the prior on the parameters, and for the sampler."""
 
+from contextlib import suppress
+
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from bayesdec_gui.editing.sheets.sheet import Span
@@ -12,8 +14,10 @@ from bayesdec_gui.gui.workspaces.learn.setup_view import SetupView
 from bayesdec_gui.model.learning_setup import Learning, NamedPrior, default_prior
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.topics.learn import setup_edits
-from bayesdec_gui.topics.learn.adopting import Adoption
-from bayesdec_gui.topics.learn.compare_estimates import compare_estimates
+from bayesdec_gui.topics.learn.candidates import (
+    adoption_in,
+)
+from bayesdec_gui.topics.learn.estimates import lesson_in
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson, lesson_of
 from bayesdec_gui.topics.learn.prior_table import prior_parameter_sheet
 from bayesdec_gui.topics.learn.text.results import PRIORS
@@ -72,8 +76,10 @@ class PriorControls(SetupView):
         )
 
     def refresh(self) -> None:
-        comparison, setup = compare_estimates(self.controller.analysis), self.setup
-        lesson = None if isinstance(comparison, Unavailable) else comparison.lesson
+        setup, lesson, adoption = self.setup, None, None
+        with suppress(Unavailable):  # the answer says why
+            lesson = lesson_in(self.controller.analysis)
+            adoption = adoption_in(self.controller.analysis)
         prior_names: tuple[NamedPrior, ...] = ("flat", "jeffreys")
         prior = setup.prior or default_prior(setup.model)
         if isinstance(lesson, RegressionLesson):
@@ -95,11 +101,8 @@ class PriorControls(SetupView):
         self._width.display(exact_text(setup.width))
         self._known_noise.setVisible(lesson is not None and setup.model == "linear")
         self._known_noise.setChecked(bool(setup.sd))
-        adoption = comparison if isinstance(comparison, Unavailable) else comparison.adoption
         self._keep_priors.setVisible(
-            isinstance(adoption, Adoption)
-            and bool(adoption.variables)
-            and not (adoption.starts_afresh or adoption.is_partial)
+            adoption is not None and bool(adoption.variables) and not (adoption.starts_afresh or adoption.is_partial)
         )
         self._keep_priors.setChecked(setup.keep_priors)
 

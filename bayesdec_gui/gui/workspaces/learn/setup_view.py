@@ -7,7 +7,7 @@ from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.entry import Field, attempt, read_number
 from bayesdec_gui.model.learning_setup import SEEDS, STEPS, Learning
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.topics.learn.compare_estimates import setup_in
+from bayesdec_gui.topics.learn.estimates import setup_in
 
 
 class SetupView(View):

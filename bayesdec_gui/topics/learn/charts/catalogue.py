@@ -1,6 +1,7 @@
 """The list of Learn's plots, and which of them suit a lesson."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -8,21 +9,25 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
 from bayesdec_gui.display.charts.marks import Chart
 from bayesdec_gui.display.charts.plot import Plot
-from bayesdec_gui.topics.learn.adopting import Adoption
+from bayesdec_gui.topics.learn.candidates import (
+    adoption_in,
+)
 from bayesdec_gui.topics.learn.charts import conjugate, regression
 from bayesdec_gui.topics.learn.charts.thresholds import thresholds
-from bayesdec_gui.topics.learn.compare_estimates import EstimateComparison, compare_estimates, setup_in
-from bayesdec_gui.topics.learn.lessons import ConjugateLesson, lesson_of
+from bayesdec_gui.topics.learn.estimates import lesson_in
+from bayesdec_gui.topics.learn.lessons import ConjugateLesson
 from bayesdec_gui.topics.learn.text.results import origin_warning
 from bayesdec_gui.util.deferred import Unavailable
 
 
 def lesson_plots(analysis: Analysis) -> list[str]:
     """Return the names of the plots that suit the scenario's lesson. A report shows the first two."""
-    if isinstance(comparison := compare_estimates(analysis), Unavailable):
+    lesson, threshold_plots = None, []
+    with suppress(Unavailable):  # the cases may give no lesson, or one that drives no decision
+        lesson = lesson_in(analysis)
+        threshold_plots = ["thresholds"] if adoption_in(analysis).variables else []
+    if lesson is None:
         return []
-    lesson, adoption = comparison.lesson, comparison.adoption
-    threshold_plots = ["thresholds"] if isinstance(adoption, Adoption) and adoption.variables else []
     if isinstance(lesson, ConjugateLesson):
         names = ["parameter", *threshold_plots, "fading", "prediction"]
     else:
@@ -34,7 +39,7 @@ def lesson_plots(analysis: Analysis) -> list[str]:
 
 def _subjects(name: str, analysis: Analysis) -> Sequence[str]:
     """Return the parameters among which the named plot offers a choice, if any."""
-    names = lesson_of(setup_in(analysis)).names
+    names = lesson_in(analysis).names
     if name in ("data", "weights"):
         slopes = names[1:]
         shown_at_once = 2 if name == "weights" else 1
@@ -42,16 +47,15 @@ def _subjects(name: str, analysis: Analysis) -> Sequence[str]:
     return names if name in ("parameter", "prediction", "fading", "traces") else ()
 
 
-def _entry(name: str, label: str, build: Callable[[EstimateComparison, int], Chart]) -> tuple[str, Plot]:
+def _entry(name: str, label: str, build: Callable[[Analysis, int], Chart]) -> tuple[str, Plot]:
     """Return a plot's key and its catalogue entry. `build` is given the position of the chosen parameter."""
 
     def chart(analysis: Analysis, figure: Figure) -> Chart:
-        comparison = EstimateComparison(analysis)
-        names = comparison.lesson.names
-        built = build(comparison, names.index(choice_or_first(figure.subject, names)))
+        lesson = lesson_in(analysis)
+        built = build(analysis, lesson.names.index(choice_or_first(figure.subject, lesson.names)))
         if name == "fans" or not (warning := origin_warning(analysis)):  # the fans show no cases
             return built
-        title = f"{built.title} (simulated cases)" if comparison.setup.simulated else built.title
+        title = f"{built.title} (simulated cases)" if lesson.setup.simulated else built.title
         return replace(built, title=title, caption=[*built.caption, warning])
 
     def needs(analysis: Analysis) -> bool:

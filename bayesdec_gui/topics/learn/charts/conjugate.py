@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.marks import Area, Bars, Chart, Curve, Drag, Guide, Mark, Point, Range, Scatter
 from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired
 from bayesdec_gui.display.formats import probability, to_step
@@ -16,7 +17,7 @@ from bayesdec_gui.fitting.conjugate import Parameter
 from bayesdec_gui.model.likelihoods.density import Density, centre_and_spread
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.topics.decide.charts.samples import axis_height
-from bayesdec_gui.topics.learn.compare_estimates import EstimateComparison
+from bayesdec_gui.topics.learn.estimates import lesson_in
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES
 from bayesdec_gui.util.arrays import Floats
@@ -26,9 +27,10 @@ _BAR_GROUP_WIDTH = 0.8
 _MOST_BARS = 30  # more counts than this are drawn as a curve
 
 
-def _lesson(comparison: EstimateComparison) -> ConjugateLesson:
-    assert isinstance(comparison.lesson, ConjugateLesson)
-    return comparison.lesson
+def _lesson(analysis: Analysis) -> ConjugateLesson:
+    lesson = lesson_in(analysis)
+    assert isinstance(lesson, ConjugateLesson)
+    return lesson
 
 
 def _x_range(unknown: Parameter, cases: Floats) -> Range:
@@ -46,9 +48,9 @@ def _x_range(unknown: Parameter, cases: Floats) -> Range:
     return (low, high) if low < high else (low, low + 1)
 
 
-def parameter(comparison: EstimateComparison, position: int) -> Chart:
+def parameter(analysis: Analysis, position: int) -> Chart:
     """Plot one parameter's prior, likelihood and posterior, and mark its three estimates."""
-    lesson = _lesson(comparison)
+    lesson = _lesson(analysis)
     unknown, k = lesson.parameters[position], lesson.class_of(position)
     low, high = _x_range(unknown, lesson.class_values(k, len(lesson.values)))
     interval, x = unknown.interval, np.linspace(low, high, 401)
@@ -87,9 +89,9 @@ def parameter(comparison: EstimateComparison, position: int) -> Chart:
     return paired("Prior, likelihood and posterior", labels, ((low, high), (0.0, top)), marks)
 
 
-def prediction(comparison: EstimateComparison, position: int) -> Chart:
+def prediction(analysis: Analysis, position: int) -> Chart:
     """Plot each estimate's distribution for the next case of the chosen parameter's class."""
-    lesson = _lesson(comparison)
+    lesson = _lesson(analysis)
     k = lesson.class_of(position)
     title = f"The next case of “{lesson.groups[k]}”" if lesson.classes else "The next case"
     predictions = {name: each for how, name in ESTIMATES.items() if (each := lesson.prediction(k, how)) is not None}
@@ -126,7 +128,7 @@ def prediction(comparison: EstimateComparison, position: int) -> Chart:
                     key=name.text,
                 )
             )
-        cases = lesson.class_values(k, comparison.setup.cases_used)
+        cases = lesson.class_values(k, lesson.setup.cases_used)
         marks.append(Scatter(cases, np.full(len(cases), top / 40), colour_id=TEXT))
     margin = 0.5 if is_discrete else 0.0
     ranges = (float(x[0]) - margin, float(x[-1]) + margin), (0.0, top)
@@ -134,15 +136,16 @@ def prediction(comparison: EstimateComparison, position: int) -> Chart:
     return paired(title, labels, ranges, marks, x_names=lesson.outcomes, integer_x=is_discrete)
 
 
-def fading(comparison: EstimateComparison, position: int) -> Chart:
+def fading(analysis: Analysis, position: int) -> Chart:
     """Plot one parameter's estimates against the number of cases, which shows the prior's influence fading."""
-    lesson, total = _lesson(comparison), len(comparison.setup.cases)
+    lesson = _lesson(analysis)
+    total = len(lesson.setup.cases)
     n, ml, mode, mean, low, high = lesson.history(position)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         first = min(max(round(end.x), 0), total)
-        setup = comparison.setup.changed(first=None if first == total else first)
-        return replace(comparison.analysis.scenario, learning=setup)
+        setup = lesson.setup.changed(first=None if first == total else first)
+        return replace(analysis.scenario, learning=setup)
 
     drag, proper = Drag("the number of cases", move), ~np.isnan(low)
     marks = [
@@ -150,7 +153,7 @@ def fading(comparison: EstimateComparison, position: int) -> Chart:
         Curve(n, mean, 2.4, colour_id=_BAYES_COLOUR, key="posterior mean"),
         Curve(n, ml, 1.8, colour_id=_ML_COLOUR, key="ML"),
         Curve(n, mode, 1.8, "dashed", colour_id=_MAP_COLOUR, key="MAP"),
-        Guide(comparison.setup.cases_used, f"n = {comparison.setup.cases_used:,}", handle=True, drag=drag),
+        Guide(lesson.setup.cases_used, f"n = {lesson.setup.cases_used:,}", handle=True, drag=drag),
     ]
     # The first intervals can be huge, so only the later ones set the y axis.
     late, support = n >= total * 0.7, lesson.parameters[position].support

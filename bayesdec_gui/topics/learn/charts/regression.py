@@ -3,11 +3,13 @@
 Each plot takes the position of the chosen weight, where 0 is the intercept. Some have no use for it.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
+from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.marks import (
     Area,
     Chart,
@@ -22,19 +24,18 @@ from bayesdec_gui.display.charts.marks import (
     Scatter,
     Shape,
 )
-from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired, pending_chart
+from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired
 from bayesdec_gui.display.formats import entered_text
 from bayesdec_gui.editing.sheets.colours import MUTED, TEXT, ColourId
-from bayesdec_gui.fitting.mcmc import Chains
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.topics.decide.charts.grid import Mesh
-from bayesdec_gui.topics.learn.compare_estimates import EstimateComparison
+from bayesdec_gui.topics.learn.estimates import learnt_in, lesson_in
 from bayesdec_gui.topics.learn.lessons import RegressionLesson
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES
+from bayesdec_gui.topics.learn.text.results import NOT_SAMPLED
 from bayesdec_gui.util.arrays import Floats
-from bayesdec_gui.util.deferred import Pending, Unavailable
 from bayesdec_gui.util.numerals import round_significant
-from bayesdec_gui.util.progress import Progress, with_progress
+from bayesdec_gui.util.progress import Progress
 from bayesdec_gui.util.words import join_words
 
 _ML_COLOUR, _MAP_COLOUR, _BAYES_COLOUR = (each.colour_id for each in ESTIMATES.values())
@@ -44,30 +45,30 @@ _MOST_DOTS = 60  # more cases than this are drawn as a cloud of small points
 _MOST_NAMED_INPUTS = 6
 
 
-def _lesson(comparison: EstimateComparison) -> RegressionLesson:
-    assert isinstance(comparison.lesson, RegressionLesson)
-    return comparison.lesson
+def _lesson(analysis: Analysis) -> RegressionLesson:
+    lesson = lesson_in(analysis)
+    assert isinstance(lesson, RegressionLesson)
+    return lesson
 
 
 def _point_estimates(lesson: RegressionLesson) -> list[tuple[str, ColourId, Floats]]:
     """Return the name, colour and weights of the ML and the MAP estimate, leaving out any that does not exist."""
     both = ("ML", _ML_COLOUR, lesson.regression.ml), ("MAP", _MAP_COLOUR, lesson.regression.map)
-    return [(name, colour, weights) for name, colour, weights in both if not isinstance(weights, Unavailable)]
+    return [(name, colour, weights) for name, colour, weights in both if weights is not None]
 
 
-def _case_marks(comparison: EstimateComparison, x: Floats, y: Floats) -> list[Mark]:
+def _case_marks(lesson: RegressionLesson, scenario_classes: Sequence[str], x: Floats, y: Floats) -> list[Mark]:
     """Return the cases as points, in the scenario's colours if the scenario has all their classes."""
-    lesson, scenario_classes = _lesson(comparison), comparison.analysis.scenario.classes
     marks: list[Mark] = []
     for k, name in enumerate(lesson.classes or [""]):
-        rows = np.flatnonzero(lesson.labels[: min(comparison.setup.cases_used, _MOST_POINTS)] == k)
+        rows = np.flatnonzero(lesson.labels[: min(lesson.setup.cases_used, _MOST_POINTS)] == k)
         if not name:
             colour = TEXT
         elif set(lesson.classes) <= set(scenario_classes):
             colour = scenario_classes.index(name)
         else:
             colour = k
-        if comparison.setup.cases_used > _MOST_DOTS:
+        if lesson.setup.cases_used > _MOST_DOTS:
             marks.append(Scatter(x[rows], y[rows], colour_id=colour, key=name))
         else:
             marks += [Dot(Point(x[i], y[i]), colour_id=colour, key=name) for i in rows]
@@ -83,12 +84,12 @@ def _boundary(constant: float, x_weight: float, y_weight: float, ranges: tuple[R
     return points[0, points[0].argsort()], points[1, points[0].argsort()]
 
 
-def data(comparison: EstimateComparison, position: int) -> Chart:
+def data(analysis: Analysis, position: int) -> Chart:
     """Plot the cases along one input, with the ML and MAP fits and some fits drawn from the posterior.
 
     A logistic regression on several inputs is shown over two of them, and each fit as its line of even odds.
     """
-    lesson = _lesson(comparison)
+    lesson = _lesson(analysis)
     inputs, names = lesson.inputs, lesson.input_names
     j = max(position - 1, 0)
     is_plane = bool(lesson.classes) and len(names) > 1
@@ -113,31 +114,32 @@ def data(comparison: EstimateComparison, position: int) -> Chart:
         return x, special.expit(fitted) if lesson.classes else fitted
 
     marks: list[Mark] = []
-    if (draws := comparison.weight_draws(_POSTERIOR_CURVES)) is not None:
+    chains = None if lesson.is_exact else learnt_in(analysis).chains
+    if (draws := lesson.weight_draws(chains, _POSTERIOR_CURVES)) is not None:
         marks += [
             Curve(*curve(draw), 1.0, opacity=0.25, colour_id=_BAYES_COLOUR, key="posterior draws") for draw in draws
         ]
     for name, colour, estimate in _point_estimates(lesson):
         marks.append(Curve(*curve(estimate), 2.2, "dashed" if name == "MAP" else "solid", colour_id=colour, key=name))
-    marks += _case_marks(comparison, inputs[:, j], y)
+    marks += _case_marks(lesson, analysis.scenario.classes, inputs[:, j], y)
     caption = []
     if others := [name for i, name in enumerate(names) if i not in shown]:
         ellipsis = "…" if len(others) > _MOST_NAMED_INPUTS else ""
         caption.append(f"The lines hold {join_words(others[:_MOST_NAMED_INPUTS])}{ellipsis} at the mean.")
-    if isinstance(lesson.regression.ml, Unavailable):
+    if lesson.regression.ml is None:
         caption.append("ML has no answer to draw.")
-    if comparison.setup.cases_used > _MOST_POINTS:
+    if lesson.setup.cases_used > _MOST_POINTS:
         caption.append(f"The first {_MOST_POINTS:,} cases are drawn.")
     title = "Boundaries of even odds" if is_plane else "The cases and the fits"
     return paired(title, (names[j], y_label), ranges, marks, caption=caption)
 
 
-def weights(comparison: EstimateComparison, position: int) -> Chart:
+def weights(analysis: Analysis, position: int) -> Chart:
     """Plot contours of the prior, the likelihood and the posterior over two weights, with the others at MAP."""
-    lesson, title = _lesson(comparison), "Over two weights"
+    lesson, title = _lesson(analysis), "Over two weights"
     regression, n_weights = lesson.regression, len(lesson.names)
-    if isinstance(mode := regression.map, Unavailable):
-        return empty_chart(title, mode.reason)
+    if (mode := regression.map) is None:
+        return empty_chart(title, regression.why_no_map)
     slope = max(position, 1)
     pair = [0, 1] if n_weights == 2 else [slope, slope % (n_weights - 1) + 1]  # the chosen slope and the next one
     sds = np.linalg.norm(regression.covariance_root, axis=1)
@@ -151,11 +153,7 @@ def weights(comparison: EstimateComparison, position: int) -> Chart:
 
     def trace_contours(progress: Progress) -> list[Mark]:
         mesh, marks = Mesh(x_range, y_range, 110), list[Mark]()
-        points = np.tile(mode, (len(mesh.x) * len(mesh.y), 1))
-        points[:, pair] = np.column_stack([each.ravel() for each in np.meshgrid(mesh.x, mesh.y)])
-        chunks = np.array_split(points, 1 + comparison.setup.cases_used // 100)
-        log_likelihood = np.concatenate([regression.log_likelihood(each) for each in with_progress(chunks, progress)])
-        log_prior = regression.log_prior(points)
+        log_prior, log_likelihood = lesson.logs_over(pair, mesh.x, mesh.y, progress)
         for key, colour, logs in (
             ("prior", MUTED, log_prior),
             ("likelihood", _ML_COLOUR, log_likelihood),
@@ -167,11 +165,9 @@ def weights(comparison: EstimateComparison, position: int) -> Chart:
                 marks.append(Shape(rings, width=2.0 if key == "posterior" else 1.3, colour_id=colour, key=key))
         return marks
 
-    deferred = comparison.analysis.cache.deferred(
-        ("weights", *pair), trace_contours, comparison.setup.cases_used <= 100
+    contours = analysis.need(
+        analysis.cache.deferred(("weights", *pair), trace_contours, lesson.setup.cases_used <= 100)
     )
-    if isinstance(contours := comparison.analysis.ask(deferred), Pending):
-        return pending_chart(title, contours)
     dots = [Dot(Point(*w[pair]), "centre", name, 0.8, colour_id=colour) for name, colour, w in estimates]
     caption = ["The rings lie about 1 and 2 standard deviations from each peak."]
     if n_weights > 2:
@@ -182,18 +178,16 @@ def weights(comparison: EstimateComparison, position: int) -> Chart:
     return paired(title, labels, (x_range, y_range), [*contours, *dots], caption=caption, is_plane=True)
 
 
-def ridge(comparison: EstimateComparison, _: int) -> Chart:
+def ridge(analysis: Analysis, _: int) -> Chart:
     """Plot the MAP slopes against the log of the prior's width, with the ML slopes that they approach."""
-    lesson, title = _lesson(comparison), "MAP as the prior widens"
-    if isinstance(path := comparison.analysis.ask(lesson.ridge_path), Pending):
-        return pending_chart(title, path)
+    lesson, title = _lesson(analysis), "MAP as the prior widens"
+    widths, map_weights = analysis.need(lesson.ridge_path)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         width = round_significant(float(np.clip(10**end.x, *lesson.widths)), 2)
         prior = "gaussian" if lesson.prior == "gaussian" else "ridge"
-        return replace(comparison.analysis.scenario, learning=comparison.setup.changed(width=width, prior=prior))
+        return replace(analysis.scenario, learning=lesson.setup.changed(width=width, prior=prior))
 
-    widths, map_weights = path
     x, slopes = np.log10(widths), map_weights.T[1:]
     ml, drag = lesson.regression.ml, Drag("the prior's width", move)
     colours = range(3, 3 + len(slopes)) if len(slopes) > 1 else [_MAP_COLOUR]
@@ -201,10 +195,10 @@ def ridge(comparison: EstimateComparison, _: int) -> Chart:
         Curve(x, y, colour_id=colour, key=name)
         for name, y, colour in zip(lesson.names[1:], slopes, colours, strict=True)
     ]
-    ml_slopes = [] if isinstance(ml, Unavailable) else ml[1:].tolist()
+    ml_slopes = [] if ml is None else ml[1:].tolist()
     marks += [Curve(x[[0, -1]], np.full(2, each), 1.3, "dashed", colour_id=_ML_COLOUR, key="ML") for each in ml_slopes]
     if lesson.prior in ("ridge", "gaussian"):
-        width = comparison.setup.width
+        width = lesson.setup.width
         marks.append(Guide(float(np.log10(width)), f"width {entered_text(width)}", handle=True, drag=drag))
     ranges = (float(x[0]), float(x[-1])), padded_range([0.0, *slopes.ravel(), *ml_slopes], 0.15)
     caption = ["With no ML answer to return to, the slopes never settle."] if lesson.classes and not ml_slopes else []
@@ -212,11 +206,12 @@ def ridge(comparison: EstimateComparison, _: int) -> Chart:
     return paired(title, labels, ranges, marks, caption=caption, pick=drag, hint="Drag the width.")
 
 
-def traces(comparison: EstimateComparison, position: int) -> Chart:
+def traces(analysis: Analysis, position: int) -> Chart:
     """Plot one weight against the sampler's steps for four of its walkers, with the warm-up shaded."""
-    lesson, title = _lesson(comparison), "Four of the sampler's random walks"
-    if not isinstance(chains := comparison.sampling, Chains):
-        return empty_chart(title, chains.message if isinstance(chains, Pending) else chains.reason)
+    lesson, title = _lesson(analysis), "Four of the sampler's random walks"
+    if lesson.chains is None:
+        return empty_chart(title, NOT_SAMPLED)
+    chains = analysis.need(lesson.chains)
     stride = max(len(chains.trace) // 300, 1)
     walk, steps = chains.trace[::stride, :4, position], np.arange(len(chains.trace), dtype=float) * chains.thinning
     low, high = padded_range(walk)
@@ -231,10 +226,10 @@ def traces(comparison: EstimateComparison, position: int) -> Chart:
     )
 
 
-def slopes(comparison: EstimateComparison, _: int) -> Chart:
+def slopes(analysis: Analysis, _: int) -> Chart:
     """Plot the posterior of a line's slope under a prior flat in the slope, and under one flat in the angle."""
     title = "The slope's posterior under two priors"
-    if (found := _lesson(comparison).slope_posteriors()) is None:
+    if (found := _lesson(analysis).slope_posteriors()) is None:
         return empty_chart(title, "It takes two cases with different x.")
     x, densities = found
     bulk = (densities > densities.max(axis=1, keepdims=True) / 300).any(axis=0)
@@ -247,7 +242,7 @@ def slopes(comparison: EstimateComparison, _: int) -> Chart:
     )
 
 
-def fans(_: EstimateComparison, __: int) -> Chart:
+def fans(_: Analysis, __: int) -> Chart:
     """Plot two fans of lines, one at even steps of the slope and one at even steps of the angle."""
     steps, marks = np.linspace(-1, 1, 27)[1:-1], list[Mark]()
     by_slope = 0.0, np.arctan(13 * steps), "slope", _ML_COLOUR  # the whole slopes from −12 to 12

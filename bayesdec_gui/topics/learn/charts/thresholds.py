@@ -15,28 +15,30 @@ from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.model.scenario import Scenario, variable
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.rule_1d import Rule1D
-from bayesdec_gui.topics.learn.compare_estimates import EstimateComparison
+from bayesdec_gui.topics.learn.candidates import (
+    candidates_in,
+)
+from bayesdec_gui.topics.learn.decisions import bands_in
+from bayesdec_gui.topics.learn.estimates import setup_in
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES
-from bayesdec_gui.util.deferred import Pending
 from bayesdec_gui.util.numerals import rounded
 
 _TITLE = "Thresholds"
 
 
-def thresholds(comparison: EstimateComparison, _: int) -> Chart:
+def thresholds(analysis: Analysis, _: int) -> Chart:
     """Plot the regions along the learnt variable in a row for each estimate, with the thresholds' credible bands."""
-    if not (candidates := comparison.candidates):
-        sampling = comparison.sampling
-        return empty_chart(_TITLE, sampling.message if isinstance(sampling, Pending) else "No estimate exists yet.")
+    found = candidates_in(analysis)
+    if not (candidates := found.ready):
+        return empty_chart(_TITLE, found.waiting.get("predictive", "No estimate exists yet."))
     first = next(iter(candidates.values()))
     name, colours = first.variables[0], colours_of_actions(first.policy.losses)
     axis, observed = variable(first.scenario, name), first.scenario.observation.get(name)
     low, high = -0.5, len(axis.outcomes) - 0.5
     if not axis.outcomes:
         lines = [each.line for each in candidates.values() if each.line]
-        low, high = _x_range(comparison.setup.numbers[name].tolist(), lines)
-    by_threshold = comparison.bands
-    bands = [] if isinstance(by_threshold, Pending) else list(by_threshold.values())
+        low, high = _x_range(setup_in(analysis).numbers[name].tolist(), lines)
+    bands = list((bands_in(analysis, found) or {}).values())
     width = high - low
     near_band_ends = [end for band in bands for end in band if low - width < end < high + width]
     low, high = padded_range([low, high, *near_band_ends], 0.02 if bands else 0.0)
@@ -44,8 +46,7 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
     for row, how in enumerate(reversed(ESTIMATES)):
         rule = candidates[how].axis if how in candidates else None
         if rule is None:
-            missing = comparison.candidate(how)
-            reason = missing.message if isinstance(missing, Pending) else "no estimate"
+            reason = found.waiting.get(how, "no estimate")
             marks.append(Note(Point((low + high) / 2, row - 0.1), reason, colour_id=MUTED))
         else:
             marks += _row_marks(rule, row, colours, observed if isinstance(observed, float) else None)
@@ -57,9 +58,9 @@ def thresholds(comparison: EstimateComparison, _: int) -> Chart:
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
         at = min(max(end.x, low + 1e-9), high - 1e-9)  # just inside the view, so that it rounds to an outcome
         if axis.outcomes:
-            return observe(comparison.analysis.scenario, {name: axis.outcomes[round(at)]})
+            return observe(analysis.scenario, {name: axis.outcomes[round(at)]})
         value = float(round(at)) if axis.counts else rounded(at, pixel.x)
-        return observe(comparison.analysis.scenario, {name: value})
+        return observe(analysis.scenario, {name: value})
 
     drag = Drag("the observation", move)
     if observed is not None:

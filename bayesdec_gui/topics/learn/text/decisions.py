@@ -3,18 +3,22 @@
 import math
 from collections.abc import Sequence
 
+from msgspec import UNSET
+
+from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Paragraph
 from bayesdec_gui.display.formats import entered_text, percent
 from bayesdec_gui.display.rule_words import edge_texts
+from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
 from bayesdec_gui.model.learning_setup import Estimator
 from bayesdec_gui.topics.decide.text.rule import interval_text
 from bayesdec_gui.topics.learn.adopting import Adoption
-from bayesdec_gui.topics.learn.compare_estimates import (
+from bayesdec_gui.topics.learn.candidates import (
     Candidate,
-    EstimateComparison,
+    Candidates,
 )
-from bayesdec_gui.util.deferred import Pending, Unavailable
+from bayesdec_gui.topics.learn.decisions import Decision, Decisions, decisions_in
 from bayesdec_gui.util.words import join_words
 
 ESTIMATES: dict[Estimator, ColouredName] = {
@@ -39,35 +43,39 @@ def _thresholds_text(candidate: Candidate) -> str:
     return join_words(items) or "none"
 
 
-def decision_blocks(comparison: EstimateComparison) -> list[Block]:
+@when_ready()
+def decision_blocks(analysis: Analysis) -> list[Block]:
     """Tabulate the action and the thresholds under each estimate, and say what adopting one would change."""
-    if isinstance(adoption := comparison.adoption, Unavailable):
-        return [Paragraph(adoption.reason)]
-    candidates = list(comparison.candidates.values())
+    decisions = decisions_in(analysis)
+    adoption, candidates = decisions.candidates.adoption, list(decisions.candidates.ready.values())
     has_thresholds = any(each.line is not None for each in candidates)
     observed = candidates[0].scenario.observation if candidates else {}
     where = join_words([f"{name} = {entered_text(value)}" for name, value in observed.items()])
     header = ["Decision by", f"action at {where}" if where else "action, with nothing observed"]
     if has_thresholds:
         header.append(f"thresholds on {adoption.variables[0]}")
-    rows = [_decision_row(comparison, how, has_thresholds) for how in ESTIMATES]
+    rows = [_decision_row(decisions, row, has_thresholds) for row in decisions.rows]
     blocks: list[Block] = [
-        Paragraph(_agreement_text(comparison, where), strong=True),
+        Paragraph(_agreement_text(decisions.candidates, where), strong=True),
         Grid(rows, (*header, "chance it is best"), text_columns=2),
     ]
-    if comparison.analysis.scenario.limits:
+    if analysis.scenario.limits:
         blocks.append(Paragraph("The decisions here leave out your limits."))
     if has_thresholds and (held := candidates[0].slicer.held):
         values = join_words([f"{name} = {entered_text(value)}" for name, value in held.items()][:_MOST_HELD_VALUES])
         ellipsis = "…" if len(held) > _MOST_HELD_VALUES else ""
         blocks.append(Paragraph(f"These thresholds hold where {values}{ellipsis}.", quiet=True))
-    return [*blocks, *_band_blocks(comparison), Paragraph(_adoption_text(comparison), quiet=True)]
+    return [
+        *blocks,
+        *_band_blocks(decisions),
+        Paragraph(_adoption_text(adoption, decisions.standard_error), quiet=True),
+    ]
 
 
-def _agreement_text(comparison: EstimateComparison, where: str) -> str:
+def _agreement_text(candidates: Candidates, where: str) -> str:
     """Say in one sentence which action each estimate leads to."""
     by_action: dict[str, list[str]] = {}
-    for how, each in comparison.candidates.items():
+    for how, each in candidates.ready.items():
         best = [] if each.case.impossible else [each.case.action, *each.case.tied_actions]
         action = join_words([f"“{each.policy.actions[a]}”" for a in best], "or") or "nothing"
         if len(best) > 1:
@@ -78,22 +86,17 @@ def _agreement_text(comparison: EstimateComparison, where: str) -> str:
     return f"{opening}, {', but '.join(clauses) or 'no estimate can decide yet'}."
 
 
-def _decision_row(comparison: EstimateComparison, how: Estimator, has_thresholds: bool) -> Sequence[str | ColouredName]:
+def _decision_row(decisions: Decisions, row: Decision, has_thresholds: bool) -> Sequence[str | ColouredName]:
     """Return an estimate's name, its action, its thresholds if they have a column, and P(that action is best)."""
-    name, candidate = ESTIMATES[how], comparison.candidate(how)
-    if not isinstance(candidate, Candidate):
-        status = "…" if isinstance(candidate, Pending) else "no estimate"
+    how, name = row.estimate, ESTIMATES[row.estimate]
+    if row.action is UNSET:
+        status = "…" if how in decisions.candidates.waiting else "no estimate"
         return (name, status, "", "") if has_thresholds else (name, status, "")
-    if comparison.is_in_use(candidate):
+    if how in decisions.in_use:
         name = ColouredName(f"{name.text}, in the tables", name.colour_id)
-    case, best_action_probabilities = candidate.case, comparison.best_action_probabilities
-    action = "impossible" if case.impossible else candidate.policy.actions[case.action]
-    chance = (
-        ""
-        if best_action_probabilities is None or case.impossible
-        else _chance_text(float(best_action_probabilities[case.action]))
-    )
-    return (name, action, _thresholds_text(candidate), chance) if has_thresholds else (name, action, chance)
+    thresholds = [_thresholds_text(decisions.candidates.ready[how])] if has_thresholds else []
+    chance = "" if row.probability_best is UNSET else _chance_text(row.probability_best)
+    return name, row.action or "impossible", *thresholds, chance
 
 
 def _chance_text(share: float) -> str:
@@ -104,24 +107,21 @@ def _chance_text(share: float) -> str:
     return f"≈ {round(100 * share)}%"
 
 
-def _band_blocks(comparison: EstimateComparison) -> list[Block]:
+def _band_blocks(decisions: Decisions) -> list[Block]:
     """Tabulate the 95% credible band of each threshold of the Bayesian rule."""
-    bayes, bands = comparison.candidates.get("predictive"), comparison.bands
+    bayes, bands = decisions.candidates.ready.get("predictive"), decisions.bands
     if bayes is None or (line := bayes.line) is None or bands == {}:
         return []
-    texts = edge_texts(line)
-    intervals = {} if isinstance(bands, Pending) else bands
+    texts, intervals = edge_texts(line), bands or {}
     rows = [(texts[at], f"≈ {interval_text(line, intervals[at])}" if intervals else "…") for at in bayes.thresholds]
-    note = f"The band holds the threshold in 95% of {comparison.analysis.effort.posterior_rules:,} posterior draws."
+    note = f"The band holds the threshold in 95% of {decisions.band_draws:,} posterior draws."
     if any(math.isinf(end) for each in intervals.values() for end in each):
         note += " ∞ means that some have no such threshold."
     return [Grid(rows, ("Bayes threshold", "95% credible band")), Paragraph(note, quiet=True)]
 
 
-def _adoption_text(comparison: EstimateComparison) -> str:
+def _adoption_text(adoption: Adoption, standard_error: float | None) -> str:
     """Say what adopting an estimate would change in the scenario, and explain the column "chance it is best"."""
-    adoption = comparison.adoption
-    assert isinstance(adoption, Adoption)
     if adoption.starts_afresh:
         classes = join_words([f"“{name}”" for name in adoption.classes[:MOST_CLASSES]])
         change = (
@@ -135,11 +135,11 @@ def _adoption_text(comparison: EstimateComparison) -> str:
         change = f"Using an estimate sets {join_words(parts)}."
         if adoption.variables and adoption.kept_features:
             change += " Any other feature stays, independent of it."
-    if comparison.setup.model == "linear":
+    if adoption.lesson.setup.model == "linear":
         change += " ML and MAP take one slope as certain."
-    if comparison.best_action_probabilities is None:
+    if standard_error is None:
         return change
     return (
         f"{change} The chance that an action is best is the probability that you would take it if you knew the true "
-        f"parameters. It is sampled, to within about {percent(round(2 * comparison.probability_standard_error, 3))}."
+        f"parameters. It is sampled, to within about {percent(round(2 * standard_error, 3))}."
     )

@@ -2,27 +2,23 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Paragraph
-from bayesdec_gui.display.formats import as_sentence, entered_text, from_log, number, probability, to_step
+from bayesdec_gui.display.formats import entered_text, from_log, number, probability, to_step
+from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.intervals import Z_95
-from bayesdec_gui.fitting.mcmc import CORRELATION_TIMES_NEEDED, R_HAT_ALLOWED, Chains
+from bayesdec_gui.fitting.mcmc import CORRELATION_TIMES_NEEDED, R_HAT_ALLOWED
 from bayesdec_gui.model.learning_setup import ESTIMATORS, Estimator, Learning, LearningModel, NamedPrior
 from bayesdec_gui.model.likelihoods.density import Density, parameters
-from bayesdec_gui.topics.learn.compare_estimates import (
-    EstimateComparison,
-    Estimates,
-    compare_estimates,
-    setup_in,
-)
-from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson
+from bayesdec_gui.topics.learn.estimates import Estimate, Learnt, learnt_in, setup_in
+from bayesdec_gui.topics.learn.lessons import ConjugateLesson, Lesson, RegressionLesson
 from bayesdec_gui.topics.learn.setup_edits import is_a_sample
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES, MOST_CLASSES, decision_blocks
-from bayesdec_gui.util.deferred import Pending, Unavailable
+from bayesdec_gui.util.deferred import WORKING
 from bayesdec_gui.util.words import join_words
 
 MEANINGS: dict[Estimator, str] = {
@@ -45,6 +41,8 @@ PRIORS: dict[NamedPrior, str] = {
     "gaussian": "Gaussian on every weight",
     "angle": "flat in the angle",
 }
+UNSUITABLE = "these cases do not suit the model: "
+NOT_SAMPLED = "An improper posterior cannot be sampled."
 _MOST_TALLIED = 6
 
 
@@ -70,89 +68,89 @@ def origin_warning(analysis: Analysis) -> str:
     return ""
 
 
+@when_ready(if_none=UNSUITABLE)
 def learning_blocks(analysis: Analysis) -> list[Block]:
     """Describe the scenario's lesson in full: the estimates, their decisions, and the model's details."""
-    if isinstance(comparison := compare_estimates(analysis), Unavailable):
-        return unsuitable_blocks(comparison)
-    details = prediction_blocks if isinstance(comparison.lesson, ConjugateLesson) else sampler_blocks
-    answer, *estimates = estimate_blocks(comparison)
-    blocks = [answer, *warning_blocks(comparison), *estimates, *decision_blocks(comparison)]
-    return [*blocks, *(prior_blocks(comparison) if comparison.setup.is_regression else []), *details(comparison)]
+    learnt = learnt_in(analysis)
+    answer, *estimates = estimate_blocks(learnt, learnt.lesson.main_parameter)
+    blocks = [answer, *warning_blocks(analysis), *estimates, *decision_blocks(analysis)]
+    if isinstance(learnt.lesson, ConjugateLesson):
+        return [*blocks, *prediction_blocks(learnt.lesson)]
+    return [*blocks, *prior_blocks(learnt), *sampler_blocks(learnt)]
 
 
-def unsuitable_blocks(problem: Unavailable) -> list[Block]:
-    """Say why the cases give no lesson."""
-    return [Paragraph(as_sentence(f"these cases do not suit the model: {problem.reason}"))]
+@when_ready(if_none=UNSUITABLE)
+def main_estimate_blocks(analysis: Analysis) -> list[Block]:
+    """Say what the cases show of the main parameter, and tabulate every estimate."""
+    learnt = learnt_in(analysis)
+    return estimate_blocks(learnt, learnt.lesson.main_parameter)
 
 
-def warning_blocks(comparison: EstimateComparison) -> list[Block]:
+def warning_blocks(analysis: Analysis) -> list[Block]:
     """Warn of cases that are not the user's, of estimates that are extreme or missing, and of a poor sampling."""
-    warnings = [origin_warning(comparison.analysis), *comparison.lesson.remarks, *convergence_warning(comparison)]
-    sampling = comparison.sampling
-    if isinstance(sampling, Pending) and sampling != Pending():  # any but the usual message says why it has stopped
-        warnings.insert(0, sampling.message)
-    return [Paragraph(text) for text in warnings if text]
+    learnt = learnt_in(analysis)
+    halted = "" if learnt.waiting == WORKING else learnt.waiting  # any but the usual message says why it has stopped
+    return [Paragraph(text) for text in (halted, origin_warning(analysis), *learnt.remarks) if text]
 
 
-def estimate_blocks(comparison: EstimateComparison, position: int | None = None) -> list[Block]:
-    """Say what the cases show of the parameter at `position`, by default the main one, and tabulate every estimate."""
-    estimates, used, lesson = comparison.estimates, comparison.setup.cases_used, comparison.lesson
-    main = estimates[main_parameter(comparison) if position is None else position]
-    cases = f"{used:,} {'simulated ' if comparison.setup.simulated else ''}{'case' if used == 1 else 'cases'}"
+def estimate_blocks(learnt: Learnt, position: int) -> list[Block]:
+    """Say what the cases show of the parameter at `position`, and tabulate every estimate."""
+    lesson, main, used = learnt.lesson, learnt.estimates[position], learnt.lesson.setup.cases_used
+    cases = f"{used:,} {'simulated ' if lesson.setup.simulated else ''}{'case' if used == 1 else 'cases'}"
     if main.interval is None:
-        verdict = "is being worked out" if isinstance(main.mean, Pending) else "has no interval yet"
+        verdict = "is being worked out" if learnt.awaits_posterior else "has no interval yet"
     else:
-        low, high = (to_step(end, (main.interval[1] - main.interval[0]) / 10) for end in main.interval)
-        verdict = f"is between {low} and {high}, with a probability of {'' if comparison.is_exact else 'about '}95%"
+        low, high = (to_step(end, (main.interval.high - main.interval.low) / 10) for end in main.interval)
+        verdict = f"is between {low} and {high}, with a probability of {'' if lesson.is_exact else 'about '}95%"
         if isinstance(lesson, RegressionLesson) and lesson.is_noise_guessed:
             verdict += f", but only if the noise's sd is {number(lesson.sds[0])}, which is a guess"
-    subject = main.name if main.name.startswith("P(") else f"the {main.name}"
+    subject = _subject(main)
     if isinstance(lesson, ConjugateLesson) and lesson.classes and not lesson.outcomes:
         subject = f"for “{lesson.column}”, {subject}"
-    if (noise := comparison.noise_estimates) is not None:
-        estimates.append(noise)
-    header = ("", "ML", "MAP", "posterior mean", "95% credible interval")
+    rows = [
+        _estimate_row(learnt, each, lesson.parameters[i].fractions if isinstance(lesson, ConjugateLesson) else {})
+        for i, each in enumerate(learnt.estimates)
+    ]
+    if learnt.noise is not None:
+        rows.append(_estimate_row(learnt, learnt.noise, {}))
     return [
         Paragraph(f"From {cases} and the prior, {subject} {verdict}.", strong=True),
-        Grid([_estimates_row(each, comparison.is_exact, each is noise) for each in estimates], header),
+        Grid(rows, ("", "ML", "MAP", "posterior mean", "95% credible interval")),
         Paragraph(f"{MEANINGS['ml']} {MEANINGS['map']}", quiet=True),
     ]
 
 
-def main_parameter(comparison: EstimateComparison) -> int:
-    """Return the position of the parameter that people ask about first, which in a regression is a slope."""
-    return 1 if comparison.setup.is_regression else 0
+def _subject(estimate: Estimate) -> str:
+    return estimate.parameter if estimate.parameter.startswith("P(") else f"the {estimate.parameter}"
 
 
-def _estimates_row(estimates: Estimates, is_exact: bool, is_rough: bool) -> list[str]:
+def _estimate_row(learnt: Learnt, estimate: Estimate, fractions: Mapping[str, tuple[float, float]]) -> list[str]:
     """Return one parameter's row of the table, with digits to suit the width of its credible interval."""
-    interval = estimates.interval
-    width = interval[1] - interval[0] if interval else math.inf
+    interval, is_exact = estimate.interval, learnt.lesson.is_exact
+    width = interval.high - interval.low if interval else math.inf
 
-    def value_text(value: float | Pending, key: str, is_sampled: bool = False) -> str:
-        if isinstance(value, Pending):
-            return "…"
+    def value_text(value: float, key: str, is_sampled: bool = False) -> str:
         if math.isnan(value):
             return "none"
         if is_sampled:
             return f"≈ {to_step(value, width / 30)}"
         text = max(number(value), to_step(value, width / 100), key=len)
-        numerator, denominator = estimates.fractions.get(key, (0.0, 0.0))
+        numerator, denominator = fractions.get(key, (0.0, 0.0))
         # Halves count as simple, because Jeffreys's prior adds them.
         is_simple = all(float(2 * part).is_integer() and part < 1e5 for part in (numerator, denominator))
         return f"{number(numerator, 7)}/{number(denominator, 7)} = {text}" if denominator > 1 and is_simple else text
 
     if not interval:
-        interval_cell = "…" if isinstance(estimates.mean, Pending) else "none"
-    elif is_exact and not is_rough:
+        interval_cell = "…" if learnt.awaits_posterior else "none"
+    elif is_exact and estimate is not learnt.noise:
         interval_cell = " to ".join(max(number(end), to_step(end, width / 100), key=len) for end in interval)
     else:
         interval_cell = "≈ " + " to ".join(to_step(end, width / 30) for end in interval)
     return [
-        estimates.name,
-        value_text(estimates.ml, "ml"),
-        value_text(estimates.map, "map"),
-        value_text(estimates.mean, "mean", is_sampled=not is_exact),
+        estimate.parameter,
+        value_text(estimate.ml, "ml"),
+        value_text(estimate.map, "map"),
+        "…" if learnt.awaits_posterior else value_text(estimate.mean, "mean", is_sampled=not is_exact),
         interval_cell,
     ]
 
@@ -172,9 +170,8 @@ def _prediction_text(lesson: ConjugateLesson, prediction: Density | list[float] 
     return f"{join_words(likeliest, 'or')}, {each}with probability {probability(highest, 4)}"
 
 
-def prediction_blocks(comparison: EstimateComparison) -> list[Block]:
+def prediction_blocks(lesson: Lesson) -> list[Block]:
     """Describe each estimate's prediction for the next case, then the posterior and the evidence."""
-    lesson = comparison.lesson
     assert isinstance(lesson, ConjugateLesson)
     rows: list[Sequence[str | ColouredName]] = []
     formulas = []
@@ -209,20 +206,10 @@ def prediction_blocks(comparison: EstimateComparison) -> list[Block]:
     return [Paragraph(answer, strong=True), Grid(rows, text_columns=3), formulas_fold]
 
 
-def convergence_warning(comparison: EstimateComparison) -> list[str]:
-    """Return a list of one warning if the sampler has run and has not converged, and otherwise an empty list."""
-    if comparison.chains is None or comparison.chains.converged:
-        return []
-    return [
-        "Warning: the sampler has not converged, so do not trust the figures that it gave. Give it more steps, "
-        "under “Can the sampler be trusted?”."
-    ]
-
-
-def prior_blocks(comparison: EstimateComparison) -> list[Block]:
+def prior_blocks(learnt: Learnt) -> list[Block]:
     """Say how far the prior moves the main estimate, and what a regression's prior amounts to."""
-    lesson, main = comparison.lesson, comparison.estimates[main_parameter(comparison)]
-    subject = main.name if main.name.startswith("P(") else f"the {main.name}"
+    lesson, main = learnt.lesson, learnt.estimates[learnt.lesson.main_parameter]
+    subject = _subject(main)
     if math.isnan(main.ml) or math.isnan(main.map):
         answer = f"There is no {'ML' if math.isnan(main.ml) else 'MAP'} estimate of {subject} to compare with."
     elif number(main.ml) == number(main.map):
@@ -246,22 +233,27 @@ def prior_blocks(comparison: EstimateComparison) -> list[Block]:
     return [*blocks, *map(Paragraph, notes)]
 
 
-def sampler_blocks(comparison: EstimateComparison) -> list[Block]:
+def sampler_blocks(learnt: Learnt) -> list[Block]:
     """Say whether a regression's sampler has converged, and tabulate its diagnostics."""
-    lesson = comparison.lesson
-    if not isinstance(chains := comparison.sampling, Chains):
-        return [Paragraph(chains.message if isinstance(chains, Pending) else chains.reason, quiet=True)]
+    if (chains := learnt.chains) is None:
+        return [Paragraph(learnt.waiting or NOT_SAMPLED, quiet=True)]
+    setup = learnt.lesson.setup
     verdict = "has converged, so its draws can be trusted" if chains.converged else "has not converged"
     rows = [
-        (name, to_step(mean, error), number(error, 2), f"{size:,.0f}", f"{r_hat:.3f}")
-        for name, mean, error, size, r_hat in zip(
-            lesson.names, chains.mean, chains.error, chains.effective_size, chains.r_hat, strict=True
+        (
+            each.parameter,
+            to_step(sampled.mean, sampled.monte_carlo_error),
+            number(sampled.monte_carlo_error, 2),
+            f"{sampled.effective_sample_size:,.0f}",
+            f"{sampled.r_hat:.3f}",
         )
+        for each in learnt.estimates
+        if (sampled := each.sampling)
     ]
     header = ("Weight", "sampled mean", "Monte Carlo error", "effective sample size", "R-hat")
     method = (
-        f"The sampler (emcee) runs {chains.trace.shape[1]} random walks of {comparison.setup.steps:,} steps over the "
-        f"posterior, from the seed {comparison.setup.seed}, and drops the first third. The effective sample size is "
+        f"The sampler (emcee) runs {chains.trace.shape[1]} random walks of {setup.steps:,} steps over the "
+        f"posterior, from the seed {setup.seed}, and drops the first third. The effective sample size is "
         "how many independent draws would do as well. R-hat is near 1 when the walks agree. Converged means an R-hat "
         f"of at most {R_HAT_ALLOWED}, and {CORRELATION_TIMES_NEEDED} effective draws from each walk."
     )

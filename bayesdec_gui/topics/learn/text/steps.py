@@ -7,14 +7,14 @@ import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, Equations, Paragraph, Step
-from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.formats import as_sentence, number
 from bayesdec_gui.display.notation.templates import equation, maths, with_numbers
 from bayesdec_gui.display.notation.tree import Equation, rounded
-from bayesdec_gui.topics.learn.compare_estimates import compare_estimates
-from bayesdec_gui.topics.learn.lessons import ConjugateLesson, RegressionLesson
+from bayesdec_gui.topics.learn.estimates import lesson_in
+from bayesdec_gui.topics.learn.lessons import ConjugateLesson, Lesson, RegressionLesson
 from bayesdec_gui.topics.learn.setup_edits import prior_parameters
 from bayesdec_gui.topics.learn.sums import line_sums, proportion_sums, sample_sums
-from bayesdec_gui.topics.learn.text.results import unsuitable_blocks
+from bayesdec_gui.topics.learn.text.results import UNSUITABLE
 from bayesdec_gui.util.deferred import Unavailable
 
 _LIKELIHOOD = "The log-likelihood of the cases"
@@ -25,12 +25,13 @@ _MAP = "MAP: set its derivative to 0, and solve"
 
 def estimate_steps(analysis: Analysis, position: int = 0) -> list[Step]:
     """Return the steps to ML and MAP for the scenario's lesson, for the class of the parameter at `position`."""
-    if isinstance(comparison := compare_estimates(analysis), Unavailable):
-        return [("No estimate", unsuitable_blocks(comparison))]
-    return lesson_steps(comparison.lesson, position)
+    try:
+        return lesson_steps(lesson_in(analysis), position)
+    except Unavailable as error:
+        return [_step("No estimate", as_sentence(UNSUITABLE + error.reason))]
 
 
-def lesson_steps(lesson: ConjugateLesson | RegressionLesson, position: int = 0) -> list[Step]:
+def lesson_steps(lesson: Lesson, position: int = 0) -> list[Step]:
     """Return the steps to a lesson's ML and MAP, for the class of the parameter at `position`."""
     if isinstance(lesson, RegressionLesson):
         return _regression_steps(lesson)
@@ -216,9 +217,9 @@ def _regression_steps(lesson: RegressionLesson) -> list[Step]:
         likelihood, gradient = maths("∑(yᵢ ln pᵢ + (1 − yᵢ) ln(1 − pᵢ))"), maths("∑(yᵢ − pᵢ) xᵢ")
         how = f"Its yᵢ is 1 for “{lesson.classes[0]}” and otherwise 0, and pᵢ = 1 / (1 + exp(−w·xᵢ))."
 
-    def solution(title: str, derivative: Equation, weights: np.ndarray | Unavailable, is_penalised: bool) -> Step:
-        if isinstance(weights, Unavailable):
-            return _step(title, weights.reason, derivative)
+    def solution(title: str, derivative: Equation, is_penalised: bool) -> Step:
+        if (weights := regression.map if is_penalised else regression.ml) is None:
+            return _step(title, regression.why_no_map if is_penalised else regression.why_no_ml, derivative)
         if lesson.is_a_line and (lesson.prior == "ridge" or not is_penalised):
             return _step(title, "For a line this has a closed form.", derivative, *_line(lesson, weights, is_penalised))
         method = "This is solved numerically." if lesson.classes or lesson.prior == "angle" else "This is linear in w."
@@ -227,7 +228,7 @@ def _regression_steps(lesson: RegressionLesson) -> list[Step]:
 
     steps = [
         _step(_LIKELIHOOD, f"{cases} {how}", equation("ℓ(w) = {}", likelihood)),
-        solution(_ML, equation("∂ℓ / ∂w = {} = 0", gradient), regression.ml, is_penalised=False),
+        solution(_ML, equation("∂ℓ / ∂w = {} = 0", gradient), is_penalised=False),
     ]
     if lesson.prior == "flat":
         return [*steps, _flat_prior_step()]
@@ -240,7 +241,7 @@ def _regression_steps(lesson: RegressionLesson) -> list[Step]:
     return [
         *steps,
         _step(_POSTERIOR, prior, equation("L(w) = ℓ(w) − {} + 'constant'", penalty)),
-        solution(_MAP, equation("∂L / ∂w = {} − {} = 0", gradient, pull), regression.map, is_penalised=True),
+        solution(_MAP, equation("∂L / ∂w = {} − {} = 0", gradient, pull), is_penalised=True),
     ]
 
 
