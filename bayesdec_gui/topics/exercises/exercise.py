@@ -12,6 +12,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.model.scenario import Scenario, stated_positive
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.odds import OddsCut
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson, lesson_of
 from bayesdec_gui.topics.steps.by_hand import line_by_hand
 from bayesdec_gui.topics.steps.error_terms import error_sum, has_error_terms
@@ -55,17 +56,16 @@ def _answer(quantity: Quantity, of: tuple[str, ...], value: float, share: float 
     return Answer(quantity, of, float(value), _tolerance(value, share))
 
 
-def why_not_asked(analysis: Analysis, topic: Topic) -> str:
-    """Return why a kind of question cannot be asked of a simplified scenario, or "" if it can."""
-    scenario = analysis.scenario
-    if topic == "posterior" and not scenario.features:
+def why_not_asked(rule: Rule, topic: Topic) -> str:
+    """Return why a kind of question cannot be asked of a simplified scenario's rule, or "" if it can."""
+    if topic == "posterior" and not rule.model.features:
         return "there is no feature to observe"
-    if topic in ("threshold", "reject") and len(scenario.classes) != 2:
+    if topic in ("threshold", "reject") and len(rule.model.classes) != 2:
         return "it needs two classes"
     if topic == "error":
-        if not analysis.losses.class_map.complete:
+        if not rule.policy.losses.class_map.complete:
             return "it needs an action that names each class"
-        if not has_error_terms(analysis.rule):
+        if not has_error_terms(rule):
             return "by hand it needs small outcome tables, or one normal, exponential or Poisson feature"
     return ""
 
@@ -155,5 +155,5 @@ class Exercise:
         if isinstance(lesson, ConjugateLesson):
             name, ml, mode = lesson.names[0], lesson.parameters[0].ml, lesson.parameters[0].map
         else:
-            name, ml, mode = "slope", np.asarray(lesson.regression.ml)[1], np.asarray(lesson.regression.map)[1]
+            name, ml, mode = "slope", lesson.regression.weights("ml")[1], lesson.regression.weights("map")[1]
         return [_answer("ml", (name,), ml), _answer("map", (name,), mode)]

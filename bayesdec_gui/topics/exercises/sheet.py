@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.model.learning_setup import SEEDS
 from bayesdec_gui.model.scenario import Scenario, variables
 from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.rule import Rule, unlimited_rule
 from bayesdec_gui.topics.exercises.exercise import TOPICS, Exercise, Topic, why_not_asked
 from bayesdec_gui.topics.exercises.round_numbers import BadDraw, RoundNumbers
 from bayesdec_gui.topics.exercises.varying import is_workable, simplified, varied, varied_lesson, with_reject_option
@@ -38,8 +38,8 @@ class ExerciseSheet(NamedTuple):
 
 def obstacles(scenario: Scenario) -> dict[Topic, str]:
     """Return for each topic why it cannot be asked of a scenario, or "" if it can."""
-    analysis = Analysis(simplified(scenario))
-    return {topic: why_not_asked(analysis, topic) for topic in TOPICS}
+    rule = unlimited_rule(simplified(scenario))
+    return {topic: why_not_asked(rule, topic) for topic in TOPICS}
 
 
 def usual_topics(scenario: Scenario) -> tuple[Topic, ...]:
@@ -63,7 +63,7 @@ def draw_sheet(
     if "reject" in asked and template.reject is None:
         template = with_reject_option(template)
     random, exercises, used = np.random.default_rng(int(seed)), list[Exercise](), _UsedAnswers()
-    actions_in_use = _actions_in_use(Analysis(template))
+    actions_in_use = _actions_in_use(unlimited_rule(template))
 
     def good_variants() -> Iterator[Exercise]:
         """Yield the draws that make good exercises, from the nearest to the scenario to the furthest."""
@@ -149,40 +149,39 @@ def _printed_answers(exercise: Exercise) -> list[tuple[object, ...]]:
     return [(topic, *(round_significant(each.value, each.digits) for each in answers)) for topic, answers in by_topic]
 
 
-def _actions_in_use(analysis: Analysis) -> set[int]:
+def _actions_in_use(rule: Rule) -> set[int]:
     """Return the actions that the rule takes, or for two classes those that some posterior calls for."""
-    if analysis.line is not None:
-        return {region.action for region in analysis.line.regions if region.probability > 1e-3}
-    return {action for cut in analysis.rule.odds_cuts for action in (cut.below, cut.above)}
+    if rule.line is not None:
+        return {region.action for region in rule.line.regions if region.probability > 1e-3}
+    return {action for cut in rule.odds_cuts for action in (cut.below, cut.above)}
 
 
-def _is_clear(case: Case, analysis: Analysis) -> bool:
+def _is_clear(case: Case) -> bool:
     """Return whether a case's action leads by enough that rounding cannot change it."""
     if case.impossible:
         return False
-    policy = analysis.policy
-    level = policy.confidence_level
+    level = case.policy.confidence_level
     if level is not None and abs(case.posteriors.max() - level) < _CLEAR_OF_LEVEL:
         return False
-    risks = case.risks if level is None else case.risks[: len(analysis.scenario.actions)]
+    risks = case.risks if level is None else case.risks[: case.policy.reject]
     best, second = np.sort(risks)[:2]
     return bool(second - best > _CLEAR_LEAD * max(abs(best), abs(second)))
 
 
 def _check_problem(exercise: Exercise, actions_in_use: set[int]) -> None:
     """Raise BadDraw if an exercise's decision problem is degenerate, or has a near tie."""
-    analysis, scenario = exercise.analysis, exercise.scenario
-    if not _is_clear(analysis.case, analysis):
+    scenario, rule, case = exercise.scenario, exercise.analysis.rule, exercise.analysis.case
+    if not _is_clear(case):
         raise BadDraw
     doubt = min(_LEAST_DOUBT, 2 * min(filter(None, scenario.priors)))
-    possible = analysis.case.posteriors[analysis.case.posteriors > 0]
+    possible = case.posteriors[case.posteriors > 0]
     is_too_sure = possible.max() > 1 - doubt or possible.min() < doubt / 10
-    is_uninformative = bool(scenario.features) and np.abs(analysis.case.posteriors - scenario.priors).max() < doubt
-    if is_too_sure or is_uninformative or not _actions_in_use(analysis) >= actions_in_use:
+    is_uninformative = bool(scenario.features) and np.abs(case.posteriors - scenario.priors).max() < doubt
+    if is_too_sure or is_uninformative or not _actions_in_use(rule) >= actions_in_use:
         raise BadDraw
-    if (axis := analysis.axis) is not None and axis.has_masses and len({each.action for each in axis.regions}) < 2:
+    if (axis := rule.axis) is not None and axis.has_masses and len({each.action for each in axis.regions}) < 2:
         raise BadDraw
-    if not all(map(_is_clear_at, _other_cases(exercise))):
+    if not all(each.impossible or _is_clear(each) for each in _other_cases(exercise)):
         raise BadDraw
 
 
@@ -196,21 +195,15 @@ def _check_answers(exercise: Exercise) -> None:
             raise BadDraw
 
 
-def _is_clear_at(point: tuple[Analysis, dict[str, float | str]]) -> bool:
-    analysis, observation = point
-    case = analysis.rule.case(observation)
-    return case.impossible or _is_clear(case, analysis)
-
-
-def _other_cases(exercise: Exercise) -> list[tuple[Analysis, dict[str, float | str]]]:
+def _other_cases(exercise: Exercise) -> list[Case]:
     """Return the other cases that a student must decide: the counts beside a threshold, or every outcome."""
-    cases: list[tuple[Analysis, dict[str, float | str]]] = []
-    for analysis in {id(each): each for each in (exercise.analysis, exercise.without_reject)}.values():
-        if (line := line_by_hand(analysis.rule)) is not None and line.is_discrete:
-            cases += [(analysis, {line.name: each.at + side}) for each in line.thresholds for side in (-0.5, 0.5)]
-    if "error" in exercise.topics and exercise.analysis.line is None:
+    rule, cases = exercise.analysis.rule, list[Case]()
+    for each in [rule] if exercise.scenario.reject is None else [rule, exercise.without_reject.rule]:
+        if (line := line_by_hand(each)) is not None and line.is_discrete:
+            cases += [each.case({line.name: cut.at + side}) for cut in line.thresholds for side in (-0.5, 0.5)]
+    if "error" in exercise.topics and rule.line is None:
         observed = variables(exercise.scenario)
         names = [each.name for each in observed]
         combinations = product(*(each.outcomes for each in observed))
-        cases += [(exercise.analysis, dict(zip(names, each, strict=True))) for each in combinations]
+        cases += [rule.case(dict(zip(names, each, strict=True))) for each in combinations]
     return cases
