@@ -2,7 +2,7 @@
 
 Only the template is parsed. What fills its slots becomes part of the tree as it is, so a name is never notation.
 
->>> from bayesdec_gui.text.notation.plain import plain
+>>> from bayesdec_gui.display.notation.plain import plain
 >>> plain(maths("P({}) = 1 / (1 + {odds})", "ill", odds=9))
 'P(ill) = 1 / (1 + 9)'
 >>> plain(with_numbers(maths("2 (x − μ)²"), {"x": 3, "μ": -1}))
