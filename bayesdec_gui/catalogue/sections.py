@@ -28,8 +28,8 @@ from bayesdec_gui.topics.information.result import information_results
 from bayesdec_gui.topics.information.text import information_blocks
 from bayesdec_gui.topics.inputs.data_text import data_blocks
 from bayesdec_gui.topics.inputs.text import input_blocks
-from bayesdec_gui.topics.learn import json_keys as learning
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
+from bayesdec_gui.topics.learn.result import learning_results
 from bayesdec_gui.topics.learn.text.results import learning_blocks
 from bayesdec_gui.topics.limits.json_keys import limit_results
 from bayesdec_gui.topics.minimax.result import minimax_results
@@ -134,13 +134,13 @@ def _comparison_blocks(analysis: Analysis, _: Request) -> list[Block]:
 
 
 def _backtest_results(analysis: Analysis) -> Json:
-    from bayesdec_gui.topics.backtest.json_keys import backtest_sections
+    from bayesdec_gui.topics.backtest.result import backtest_sections
 
     return backtest_sections(analysis)
 
 
 def _comparison_results(analysis: Analysis) -> Json:
-    from bayesdec_gui.topics.backtest.json_keys import comparison_sections
+    from bayesdec_gui.topics.compare.result import comparison_sections
 
     return comparison_sections(analysis)
 
@@ -324,7 +324,7 @@ SECTIONS = (
         formats=_FILE_FORMATS,
         applies=lambda analysis, _: analysis.scenario.learning is not None,
         blocks=lambda analysis, _: learning_blocks(analysis),
-        to_json=learning.learning_results,
+        to_json=learning_results,
         plots=lambda analysis: lesson_plots(analysis)[:2],
         plot_height=lambda _: 80,
     ),
