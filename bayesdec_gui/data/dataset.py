@@ -1,7 +1,7 @@
 """Labelled rows of data, which never change once they are read."""
 
 import hashlib
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,19 +19,22 @@ _ROWS_AT_ONCE = 1 << 15
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # spreads each bit of a hash over the higher ones
 
 
-def fingerprint_of(labels: np.ndarray, *columns: Floats) -> str:
-    """Return sixteen hexadecimal digits that stand for some labelled rows. The rows' order does not count."""
-    total = 0
+def _row_hashes(labels: np.ndarray, columns: Sequence[Floats]) -> Iterator[NDArray[np.uint64]]:
+    """Yield a hash of each row's label and values, for some thousands of rows at a time."""
     for start in range(0, len(labels), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
-        row_hashes = (labels[part].astype(np.uint64) + np.uint64(1)) * _ODD_MULTIPLIER
+        hashes = (labels[part].astype(np.uint64) + np.uint64(1)) * _ODD_MULTIPLIER
         for values in columns:
-            row_hashes += values[part].view(np.uint64)
-            row_hashes ^= row_hashes >> np.uint64(32)
-            row_hashes *= _ODD_MULTIPLIER
-            row_hashes ^= row_hashes >> np.uint64(29)
-        total += int(row_hashes.sum())
-    return f"{total % 2**64:016x}"
+            hashes += values[part].view(np.uint64)
+            hashes ^= hashes >> np.uint64(32)
+            hashes *= _ODD_MULTIPLIER
+            hashes ^= hashes >> np.uint64(29)
+        yield hashes
+
+
+def fingerprint_of(labels: np.ndarray, *columns: Floats) -> str:
+    """Return sixteen hexadecimal digits that stand for some labelled rows. The rows' order does not count."""
+    return f"{sum(int(hashes.sum()) for hashes in _row_hashes(labels, columns)) % 2**64:016x}"
 
 
 class RowLayout(NamedTuple):
@@ -123,6 +126,13 @@ class Dataset:
         return self.cache.computed(
             ("fingerprint", extra), lambda: fingerprint_of(self.labels, *self._fitted_arrays, values)
         )
+
+    @cached_property
+    def in_content_order(self) -> "Dataset":
+        """The same rows, in an order that sorting the file would not change."""
+        # The extras only part equal rows, so that a loss which reads another column moves no others.
+        keys = [self._fitted_arrays, *([list(self.extras.values())] if self.extras else [])]
+        return self.take(np.lexsort([np.concatenate(list(_row_hashes(self.labels, each))) for each in reversed(keys)]))
 
     @cached_property
     def cache(self) -> Cache:

@@ -100,7 +100,7 @@ def file_news(path: str, rows: Dataset) -> str:
         return ""
     if version is None:
         return "The file is gone. The rule and its figures stay as they are."
-    return "The file has been written again. The rule and its figures are still those of the earlier rows."
+    return "The file has been written again or replaced. The rule and its figures are still those of the earlier rows."
 
 
 def analysis_with_data(

@@ -16,6 +16,14 @@ from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.progress import Progress, part_of, report_progress
 
 
+LOST_RULE = "The limits have no solution since the last edit, so the saved file will decide no cases."
+
+
+def has_lost_its_rule(scenario: Scenario) -> bool:
+    """Return whether a scenario from `solved` once had a solution of its limits, and now has none."""
+    return scenario.rule is not None and scenario.rule.solved_on is not None and current_rule(scenario) is None
+
+
 def _is_whole(scenario: Scenario) -> bool:
     """Return whether the scenario holds its solved rule, to which its rows could add nothing."""
     saved = current_rule(scenario)

@@ -5,6 +5,7 @@ import dataclasses
 import difflib
 import json
 import os
+import warnings
 from pathlib import Path
 from typing import Any, Literal
 
@@ -125,9 +126,11 @@ def save(scenario: Scenario, path: StrPath) -> None:
     >>> bd.load("example.bayesdec").priors
     (0.008, 0.992)
     """
-    from bayesdec_gui.files.rule_store import solved
+    from bayesdec_gui.files.rule_store import LOST_RULE, has_lost_its_rule, solved
 
-    write(solved(scenario), path)
+    write(scenario := solved(scenario), path)
+    if has_lost_its_rule(scenario):
+        warnings.warn(LOST_RULE, stacklevel=2)
 
 
 def file_keys(scenario: Scenario) -> dict[str, Any]:

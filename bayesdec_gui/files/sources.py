@@ -69,6 +69,8 @@ class TableSource:
             return with_known_missing_codes(table_of_rule(owner), self.table_spec)
         if owner.data is None:
             raise ScenarioError("the first scenario has no data of its own; name some labelled cases (data=)")
+        if owner.data.path and file_version(owner.data.path) is None:
+            raise ScenarioError(f"{owner.data.file_name} is not at hand; name some other labelled cases (data=)")
         return owner.data.table_spec
 
     def version(self, owner: Scenario) -> Hashable:

@@ -66,6 +66,25 @@ def test_a_file_that_is_rewritten_under_the_window_changes_neither_it_nor_its_ex
     assert shown(app) == exported(app, tmp_path) == before
 
 
+def test_the_window_follows_a_file_that_goes_and_comes_back(open_app, saved, tmp_path):
+    app = open_app(saved[0])
+    app.settle()
+    saved[1].rename(tmp_path / "elsewhere.csv")
+    app.wait_until(lambda: "gone" in news(app))
+    (tmp_path / "elsewhere.csv").rename(saved[1])
+    app.wait_until(lambda: "gone" not in news(app))
+
+
+def test_save_asks_before_it_replaces_a_rule_by_one_that_cannot_be_solved(open_app, user, saved):
+    saved[1].unlink()
+    app, content = open_app(saved[0]), saved[0].read_bytes()
+    app.type_into("loss", 0, 1, "7")
+    app.menu("Save")
+    assert "will decide no cases" in user.read[-1] and saved[0].read_bytes() == content
+    with pytest.warns(UserWarning, match="will decide no cases"):
+        bd.save(app.scenario, saved[0])
+
+
 def test_changed_rows_are_named_and_solve_the_limits_only_when_asked(open_app, saved):
     before = shown(open_app(saved[0]))
     write_payments(saved[1], shift=1.5)

@@ -125,7 +125,8 @@ def test_keys_edited_by_hand_are_refused_without_those_rows(saved, payments, fat
     edited = edit_by_hand(path, priors=[0.3, 0.7])
     with pytest.raises(bd.ScenarioError, match="undo any edit to get the saved rule back"):
         actions(edited, payments())
-    bd.save(edited, path)
+    with pytest.warns(UserWarning, match="will decide no cases"):
+        bd.save(edited, path)
     assert actions(edit_by_hand(path, priors=scenario.priors), payments()) == actions(scenario, payments())
 
 

@@ -158,10 +158,16 @@ class Documents:
         return saved
 
     def _solved(self, scenario: Scenario) -> Scenario:
-        from bayesdec_gui.files.rule_store import solved
+        """Return the scenario with its solved rule. If it has lost that, ask first, and raise Cancelled on a no."""
+        from bayesdec_gui.files.rule_store import LOST_RULE, has_lost_its_rule, solved
         from bayesdec_gui.gui.panels.dialogs.waiting import wait_for
 
-        return wait_for(self._window, "Solving the rule…", partial(solved, scenario))
+        scenario = wait_for(self._window, "Solving the rule…", partial(solved, scenario))
+        if has_lost_its_rule(scenario):
+            buttons, names = _Button.Yes | _Button.Cancel, {_Button.Yes: "Save anyway"}
+            if show_message(self._window, LOST_RULE, buttons, QMessageBox.Icon.Warning, names) != _Button.Yes:
+                raise Cancelled
+        return scenario
 
     def _try_to_write(self, write: Callable[[], None]) -> bool:
         """Call `write`, report any ScenarioError to the user, and return whether it ran to the end."""

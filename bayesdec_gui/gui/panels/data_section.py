@@ -50,6 +50,7 @@ class DataSection(View):
         self._watcher = QFileSystemWatcher(self)
         self._watched: object = None
         self._watcher.fileChanged.connect(self._on_file_changed)
+        self._watcher.directoryChanged.connect(self._on_file_changed)
         self._file_news = ""
         self.setLayout(column(title, self._rows, self._change, row(self._solve, None), spacing=0))
         controller.changed.connect(self._update_visibility)
@@ -68,25 +69,24 @@ class DataSection(View):
             if data_spec.path:
                 text = text.replace(data_spec.path, source_name(data_spec))  # the full path is in the tooltip
             self._rows.setText(text)
-            self._find.setVisible(isinstance(analysis.rows, Unavailable))
-            self._refit.setEnabled(not data_spec.is_in_memory)
             self._watch(data_spec.path, analysis.rows)
+            self._find.setVisible(isinstance(analysis.rows, Unavailable) or bool(self._watcher.directories()))
+            self._refit.setEnabled(not data_spec.is_in_memory)
             are_other_rows = analysis.data is not None and own_data(analysis) is None
             self._change.setText(self._file_news or (OTHER_ROWS if are_other_rows else ""))
             self._change.setVisible(bool(self._change.text()))
             self._solve.setVisible(are_other_rows and bool(analysis.scenario.limits))
 
     def _watch(self, path: str, rows: object) -> None:
-        """Watch the file that these rows were read from, unless it is watched already."""
+        """Watch the file that these rows were read from, or its folder while it is gone."""
         if rows is self._watched:
             return
         self._watched, self._file_news = rows, ""
-        for each in self._watcher.files():
+        for each in self._watcher.files() + self._watcher.directories():
             self._watcher.removePath(each)
         if path and isinstance(rows, Dataset):
             self._file_news = file_news(path, rows)
-            if Path(path).exists():
-                self._watcher.addPath(path)
+            self._watcher.addPath(path if Path(path).exists() else str(Path(path).parent))
 
     def _on_file_changed(self) -> None:
         self._watched = None  # a file that was replaced has to be watched anew
