@@ -69,8 +69,6 @@ class TableSource:
             return with_known_missing_codes(table_of_rule(owner), self.table_spec)
         if owner.data is None:
             raise ScenarioError("the first scenario has no data of its own; name some labelled cases (data=)")
-        if owner.data.path and file_version(owner.data.path) is None:
-            raise ScenarioError(f"{owner.data.file_name} is not at hand; name some other labelled cases (data=)")
         return owner.data.table_spec
 
     def version(self, owner: Scenario) -> Hashable:
@@ -79,6 +77,8 @@ class TableSource:
 
     def _open(self, owner: Scenario) -> Table:
         spec = self._spec(owner)
+        if self.is_own_data and spec.path and file_version(spec.path) is None:
+            raise ScenarioError("the scenario's own data are not at hand; name some other labelled cases (data=)")
         known = table_of_rule(owner)
         label = known.label if self.label is None and known is not None else self.label
         wanted = [*wanted_names(inputs_of(owner), known), *filter(None, [label])]
