@@ -10,6 +10,7 @@ from bayesdec_gui.evaluation.evaluate import evaluate, is_quick_to_evaluate
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.guessing import likeliest_class
 from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.trial import TrialFigures, TrialThreshold
 from bayesdec_gui.model.scenario import stated_positive
 from bayesdec_gui.rules.gaussian_pair import GaussianPair
@@ -95,6 +96,17 @@ def evaluator_of(analysis: Analysis) -> Evaluator | None:
 def has_curves(analysis: Analysis) -> bool:
     """Return whether there is a ROC curve, which needs cases of two classes."""
     return (evaluator := evaluator_of(analysis)) is not None and evaluator.has_curves
+
+
+def cut_intervals(analysis: Analysis) -> Deferred[list[Interval]] | None:
+    """Return a bootstrap interval for each threshold, or None if the thresholds were not fitted to the rows."""
+    evaluator = None if analysis.data is None else evaluator_of(analysis)
+    return evaluator.cut_intervals if evaluator is not None and evaluator.has_cut_intervals else None
+
+
+def known_cut_intervals(analysis: Analysis) -> list[Interval]:
+    """Return the thresholds' intervals, or an empty list if there are none or they are still to come."""
+    return [] if (intervals := cut_intervals(analysis)) is None else analysis.peek(intervals) or []
 
 
 def offers_trial(analysis: Analysis) -> bool:

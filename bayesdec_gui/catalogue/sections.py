@@ -9,34 +9,35 @@ from bayesdec_gui.analysis.figures import trial_of
 from bayesdec_gui.analysis.inputs import swept_inputs
 from bayesdec_gui.catalogue.answer import (
     band_blocks,
-    boundary_blocks,
     decision_blocks,
     limit_blocks,
     pinned_blocks,
     summary_blocks,
-    warning_blocks,
 )
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.document import Block, Heading, unfolded
 from bayesdec_gui.model.scenario import has_uncertain_inputs
-from bayesdec_gui.topics.decide import json_keys as decision
-from bayesdec_gui.topics.decide.text.rule import rule_blocks
-from bayesdec_gui.topics.evaluate import json_keys as evaluation
-from bayesdec_gui.topics.evaluate.overall_text import file_performance_blocks
+from bayesdec_gui.topics.decide.result import observation_results, rule_results
+from bayesdec_gui.topics.decide.text.boundary import boundary_blocks, equation
+from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
+from bayesdec_gui.topics.evaluate.result import evaluation_results, performance_results
+from bayesdec_gui.topics.evaluate.text.details import file_performance_blocks
 from bayesdec_gui.topics.information.text import information_blocks
-from bayesdec_gui.topics.inputs.data_text import data_blocks
+from bayesdec_gui.topics.inputs.data_text import backwards_warning, data_blocks, warning_blocks
+from bayesdec_gui.topics.inputs.result import data_results
 from bayesdec_gui.topics.inputs.text import input_blocks
 from bayesdec_gui.topics.learn import json_keys as learning
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
 from bayesdec_gui.topics.learn.text.results import learning_blocks
-from bayesdec_gui.topics.limits.json_keys import limit_results
+from bayesdec_gui.topics.limits.result import limit_results
 from bayesdec_gui.topics.minimax.text import minimax_blocks
 from bayesdec_gui.topics.plans.text import plan_blocks
 from bayesdec_gui.topics.sensitivity import json_keys as what_if
 from bayesdec_gui.topics.sensitivity.flips import sensitivities
 from bayesdec_gui.topics.sensitivity.text import sensitivity_blocks, sweep_blocks, triangle_blocks
 from bayesdec_gui.topics.steps.text import step_blocks
+from bayesdec_gui.topics.threshold.result import trial_results
 from bayesdec_gui.topics.threshold.text import cut_blocks, trial_blocks
 from bayesdec_gui.topics.uncertainty.json_keys import strategy_results, uncertainty_results
 from bayesdec_gui.topics.uncertainty.text import uncertainty_blocks
@@ -168,14 +169,14 @@ SECTIONS = (
         title="The decision",
         formats=_FILE_FORMATS,
         blocks=_decision_blocks,
-        to_json=decision.observation_results,
+        to_json=observation_results,
     ),
     ResultSection(
         key="rule",
         title="The rule",
         formats=_FILE_FORMATS,
         blocks=_rule_blocks,
-        to_json=decision.rule_results,
+        to_json=lambda analysis: rule_results(analysis, equation, lambda unused: why_unused(analysis, unused)),
         plots=lambda analysis: next(iter(stacks_for(analysis).values())),
     ),
     ResultSection(
@@ -194,14 +195,14 @@ SECTIONS = (
         title="What it rests on",
         formats=_FILE_FORMATS,
         blocks=_input_blocks,
-        to_json=evaluation.data_results,
+        to_json=lambda analysis: data_results(analysis, backwards_warning(analysis)),
     ),
     ResultSection(
         key="performance",
         title="How well it does",
         formats=_FILE_FORMATS,
         blocks=_performance_blocks,
-        to_json=lambda analysis: decision.performance_results(analysis) | evaluation.evaluation_results(analysis),
+        to_json=lambda analysis: performance_results(analysis) | evaluation_results(analysis),
         plots=lambda _: ("roc", "decision-curve"),
         plot_height=lambda _: 80,
     ),
@@ -279,7 +280,7 @@ SECTIONS = (
         title="The cut in use",
         question="Which costs would justify a given cut-off?",
         formats=_ALL_FORMATS,
-        to_json=evaluation.trial_results,
+        to_json=trial_results,
         applies=_has_trial_threshold,
         blocks=lambda analysis, _: cut_blocks(analysis),
         plots=lambda _: ("cut",),

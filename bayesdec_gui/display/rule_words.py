@@ -8,11 +8,22 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import ColouredName
 from bayesdec_gui.display.formats import distinct_texts, entered_text, number
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
+from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.model.scenario import Scenario, per_case_names
+from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.util.numerals import exact_text
 from bayesdec_gui.util.words import join_words
+
+NO_RISK_INTERVAL = "There is no interval, because the actions in use all cost the same."
+BASES: dict[Basis, str] = {
+    "model": "the model",
+    "training data": "the data that chose the rule",
+    "held-out data": "held-out rows",
+    "other data": "the data",
+}
+"""What to call the cases that a figure is on."""
 
 
 def edge_texts(line: Rule1D) -> dict[float, str]:
@@ -52,3 +63,14 @@ def observed_text(scenario: Scenario) -> str:
     texts = [f"{name} = {entered_text(value)}" for name, value in islice(values.items(), _MOST_LISTED_VALUES)]
     rest = len(values) - len(texts)
     return join_words([*texts, f"{rest:,} more"] if rest else texts)
+
+
+def free_rejection_notes(losses: Losses) -> list[str]:
+    """Return a note if the confidence rule rejects cases at no cost, and otherwise an empty list."""
+    is_free = losses.confidence_level is not None and not losses.matrix[:, -1].any()
+    return ["A rejection counts as no loss here, until you give it a cost."] if is_free else []
+
+
+def trial_label(at: float, line: Rule1D | None) -> str:
+    """Return the label of the user's own threshold, which is on a line or else on the log likelihood ratio."""
+    return f"{'log LR' if line is None else 'x̂'} = {entered_text(at)}"

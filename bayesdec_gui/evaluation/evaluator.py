@@ -58,6 +58,16 @@ class Evaluator:
         return np.array(self.rule.model.priors)
 
     @property
+    def prevalence(self) -> float:
+        """The prior of the positive class, or of the first class if none is positive."""
+        return float(self.priors[self.positive or 0])
+
+    @property
+    def threshold_variable(self) -> str:
+        """The name of the quantity that the curves' thresholds are on."""
+        return "log likelihood ratio" if self.line is None else self.line.name
+
+    @property
     def has_curves(self) -> bool:
         """Whether there is a ROC curve, which needs two classes that both occur."""
         both_in_data = self.data is None or bool(self.data.dataset.counts.all())
@@ -181,21 +191,19 @@ class Evaluator:
             "as fitted", lambda progress: data is not None and resampling.is_as_fitted(data, progress)
         )
 
-    def _why_no_refits(self, progress: Progress) -> Unavailable | None:
-        """Return why refitting would say nothing about this rule, or None if it would."""
+    def _check_refits(self, progress: Progress) -> None:
+        """Raise Unavailable if refitting would say nothing about this rule."""
         if self.data is not None and resampling.was_sampled(self.data):
-            return Unavailable("a posterior that was sampled is too slow to refit")
+            raise Unavailable("a posterior that was sampled is too slow to refit")
         if not self.is_as_fitted.get(progress):
-            return Unavailable("the likelihoods or the data have changed since the fit")
-        return None
+            raise Unavailable("the likelihoods or the data have changed since the fit")
 
     @property
     def held_out(self) -> Deferred[Performance]:
         """The cross-validated performance of the rule. It is unavailable if the fit cannot be repeated."""
 
         def work(progress: Progress) -> Performance:
-            if (obstacle := self._why_no_refits(part_of(progress, 0, 0.1))) is not None:
-                raise obstacle
+            self._check_refits(part_of(progress, 0, 0.1))
             assert self.data is not None
             cases = HeldOutCases(self.model_cache, self.data)
             try:
@@ -217,21 +225,20 @@ class Evaluator:
         return self.was_fitted and line is not None and bool(line.thresholds) and not is_adjusted
 
     @property
-    def cut_intervals(self) -> Deferred[list[Interval] | Unavailable]:
-        """A 95% bootstrap interval for each threshold, or the reason why there are none."""
+    def cut_intervals(self) -> Deferred[list[Interval]]:
+        """A 95% bootstrap interval for each threshold. They are unavailable if the fit cannot be repeated."""
 
-        def work(progress: Progress) -> list[Interval] | Unavailable:
+        def work(progress: Progress) -> list[Interval]:
             line, data = self.line, self.data
             assert line is not None and data is not None
-            if (obstacle := self._why_no_refits(part_of(progress, 0, 0.1))) is not None:
-                return obstacle
+            self._check_refits(part_of(progress, 0, 0.1))
             if data.dataset.counts.min() < resampling.FEWEST_CASES:
-                return Unavailable(f"a class has fewer than {resampling.FEWEST_CASES} cases")
+                raise Unavailable(f"a class has fewer than {resampling.FEWEST_CASES} cases")
             if not line.is_counted and len(data.dataset) > resampling.MOST_ROWS_REFITTED:
-                return Unavailable(f"class models are refitted to at most {resampling.MOST_ROWS_REFITTED:,} rows")
+                raise Unavailable(f"class models are refitted to at most {resampling.MOST_ROWS_REFITTED:,} rows")
             features = resampling.bootstrap_fits(data, self.effort.refits, part_of(progress, 0.1, 0.6))
             if len(features) < 0.9 * self.effort.refits:
-                return Unavailable("too many resamples could not be fitted")
+                raise Unavailable("too many resamples could not be fitted")
             intervals = resampling.cut_intervals(
                 line, list(map(line.with_feature, features)), part_of(progress, 0.6, 1)
             )

@@ -1,18 +1,18 @@
-"""Derives a rule's sensitivity, specificity and bootstrap intervals from its confusion matrix."""
+"""Derives a rule's sensitivity, specificity and their intervals from its confusion matrix."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from bayesdec_gui.evaluation.curves import BinaryMetrics
-from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size, risk_interval
+from bayesdec_gui.evaluation.intervals import binary_intervals, effective_size
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.rules.odds import odds_at_thresholds
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Counts, Floats, as_counts
+from bayesdec_gui.util.records import Record
 
 
 class OperatingPoint(NamedTuple):
@@ -31,13 +31,22 @@ class OperatingPoint(NamedTuple):
     metrics: BinaryMetrics
 
 
+class Rates(Record, frozen=True):
+    """Holds the sensitivity and the like of one test, with how well each is known."""
+
+    values: BinaryMetrics
+    intervals: list[Interval] | None
+    """The 95% interval of each, if they were counted on rows."""
+    errors: BinaryMetrics | None
+    """How far each may be off, if the model was sampled."""
+
+
 @dataclass(frozen=True, eq=False)
 class RuleMetrics:
-    """Derives sensitivity, predictive values and bootstrap intervals from a rule's performance."""
+    """Derives sensitivity, predictive values and their intervals from a rule's performance."""
 
     performance: Performance
-    resamples: int
-    """How many bootstrap resamples an interval is taken from."""
+    resamples: int = 0
 
     @property
     def conditional(self) -> Floats:
@@ -55,11 +64,6 @@ class RuleMetrics:
         return self.performance.counts
 
     @property
-    def risk(self) -> float:
-        """The mean loss over all cases."""
-        return self.performance.risk
-
-    @property
     def case_counts(self) -> Counts | None:
         """The number of rows of each true class (rows) that get each action (columns), or None under a model."""
         return None if self.counts is None else self._cases(self.conditional, self.counts[:, None])
@@ -69,11 +73,6 @@ class RuleMetrics:
         """Return the numbers of cases that these shares are, less any rounding error."""
         cases = shares.clip(0, 1) * sizes
         return as_counts(np.where(np.abs(cases - np.rint(cases)) < 1e-10 * sizes, np.rint(cases), cases))
-
-    @cached_property
-    def risk_interval(self) -> Interval | None:
-        """The 95% interval of the risk, or None under a model or if no case could cost anything else."""
-        return risk_interval(self.performance, self.resamples)
 
     def intervals_at(self, rates: Floats, positive: int) -> list[Interval] | None:
         """Return a 95% interval for each of the `BinaryMetrics` at these false and true positive rates.
@@ -117,19 +116,25 @@ class RuleMetrics:
                 )
         return points
 
-    def actions_naming(self, k: int) -> list[int]:
+    def _actions_naming(self, k: int) -> list[int]:
         """Return the actions that are guesses at class `k`."""
         return [a for a, each in enumerate(self.performance.losses.class_map.class_of) if each == k]
 
-    def by_class(self) -> dict[int, BinaryMetrics]:
-        """Return the one-against-rest metrics of each class that an action names and whose prior is not 0 or 1."""
+    def rates(self, k: int, positive_actions: list[int]) -> Rates:
+        """Return the rates of class `k` against the rest, where these actions count as calling a case that class."""
+        table = self._one_against_rest(k, positive_actions)
+        values, intervals = BinaryMetrics.of(table, self.priors[k]), self.intervals_at(table[:, 1], k)
+        return Rates(values, intervals, self._numerical_errors(k, positive_actions))
+
+    def by_class(self) -> dict[int, Rates]:
+        """Return the one-against-rest rates of each class that an action names and whose prior is not 0 or 1."""
         return {
-            k: BinaryMetrics.of(self._one_against_rest(k, self.actions_naming(k)), prior)
+            k: self.rates(k, self._actions_naming(k))
             for k, prior in enumerate(self.priors)
-            if self.actions_naming(k) and 0 < prior < 1
+            if self._actions_naming(k) and 0 < prior < 1
         }
 
-    def numerical_errors(self, k: int, positive_actions: list[int]) -> BinaryMetrics | None:
+    def _numerical_errors(self, k: int, positive_actions: list[int]) -> BinaryMetrics | None:
         """Return how far each metric of class `k` against the rest may be off, or None unless the model was sampled."""
         performance = self.performance
         if performance.method != "quasi-Monte Carlo":

@@ -12,10 +12,11 @@ from bayesdec_gui.evaluation.curves import BinaryMetrics
 from bayesdec_gui.evaluation.evaluate import evaluate, is_quick_to_evaluate
 from bayesdec_gui.evaluation.guessing import cut_on_likelihood_ratio, likeliest_class, losses_of_guesses, with_cuts
 from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.rule_metrics import Rates, RuleMetrics
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.rule import Rule, solve
 from bayesdec_gui.rules.score_rule import ScoreRule
-from bayesdec_gui.util.arrays import Floats, Ints
+from bayesdec_gui.util.arrays import Ints
 from bayesdec_gui.util.progress import Progress, staying_at
 
 
@@ -41,14 +42,15 @@ class TrialFigures(NamedTuple):
     in_place_of_cuts: list[tuple[float, float]]
     """Each of the rule's cuts that the threshold could replace while the others stay, with the risk if it did."""
 
-    def rates(self, positive: int) -> Floats:
-        """Return the false positive rate and the true positive rate."""
-        return self.performance.conditional[[1 - positive, positive], positive].clip(0, 1)
-
     def metrics(self, positive: int) -> BinaryMetrics:
         """Return the sensitivity, the specificity and what follows from them."""
-        rates = self.rates(positive)
-        return BinaryMetrics.of(np.column_stack([1 - rates, rates]), float(self.performance.priors[positive]))
+        called = self.performance.conditional[[1 - positive, positive], positive].clip(0, 1)
+        return BinaryMetrics.of(np.column_stack([1 - called, called]), float(self.performance.priors[positive]))
+
+    def rates(self, positive: int) -> Rates:
+        """Return those with their intervals, which take longer."""
+        values = self.metrics(positive)
+        return Rates(values, RuleMetrics(self.performance).intervals_at(values.rates, positive), None)
 
 
 @dataclass(frozen=True, eq=False)

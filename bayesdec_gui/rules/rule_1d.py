@@ -14,7 +14,6 @@ from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.axis_rule import AxisRule, Region, Threshold
 from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.util.arrays import Floats, Ints
-from bayesdec_gui.util.encoding import Json
 from bayesdec_gui.util.numerals import rounded
 from bayesdec_gui.util.ranking import Ranking
 
@@ -90,9 +89,3 @@ class Rule1D(AxisRule):
     def suggested_trial(self, observed: float | None) -> float:
         """Return a round value of x at which the user's own threshold can start."""
         return rounded(sum(self.central_range) / 2, self.spread / 2)
-
-
-def threshold_entries(line: Rule1D) -> list[Json]:
-    """Return each threshold of a rule as JSON: where it is, and the actions below and above it."""
-    actions = line.policy.actions
-    return [{"at": each.at, "below": actions[each.below], "above": actions[each.above]} for each in line.thresholds]

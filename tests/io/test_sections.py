@@ -2,15 +2,23 @@
 
 import functools
 import json
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from bayesdec_gui.catalogue.plots import PLOTS
+import bayesdec_gui as bd
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.catalogue.answer import overall_blocks
+from bayesdec_gui.catalogue.plots import CURVES, PLOTS, charts, plots_for
 from bayesdec_gui.catalogue.sections import SECTIONS, Request, questions_for, results, sections_for
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.document import as_text
+from bayesdec_gui.display.document import Heading, as_text, unfolded
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.examples import examples
+from bayesdec_gui.topics.evaluate.text.details import evaluation_blocks
+from bayesdec_gui.util.deferred import Pending
 from problems import checked_fraud, normal, on_a_line
 
 
@@ -50,3 +58,76 @@ def test_the_text_the_json_and_the_report_cover_the_same_topics():
     for section in SECTIONS:
         if "json" in section.formats:
             assert {"text", "report"} <= set(section.formats)
+
+
+def write_payments(path, seed):
+    random = np.random.default_rng(seed)
+    is_fraud = random.random(200) < 0.3
+    columns = {"y": np.where(is_fraud, "fraud", "good"), "score": random.normal(2 * is_fraud)}
+    pd.DataFrame(columns | {"amount": random.lognormal(1, 1, 200)}).round(6).to_csv(path, index=False)
+
+
+def reopened(folder, rows, **decision):
+    """The analysis of a saved fit, after its file of rows was "kept", "replaced" or "deleted"."""
+    write_payments(path := folder / "rows.csv", seed=0)
+    bd.save(replace(bd.fit(path, "y", "score", **decision), trial_threshold=1.0), folder / "rule.bayesdec")
+    if rows == "replaced":
+        write_payments(path, seed=1)
+    elif rows == "deleted":
+        path.unlink()
+    return analysis_with_data(bd.load(folder / "rule.bayesdec"))
+
+
+def in_the_report(analysis, key):
+    return next(each for each in SECTIONS if each.key == key).blocks(analysis, Request("report"))
+
+
+@pytest.mark.parametrize(
+    ("rows", "cases"), [("kept", "the data that chose the rule"), ("replaced", "the data"), ("deleted", "the model")]
+)
+def test_every_table_and_curve_of_an_evaluation_names_its_cases(tmp_path, rows, cases):
+    analysis = reopened(tmp_path, rows)
+    for blocks in (evaluation_blocks(analysis), in_the_report(analysis, "performance")):
+        headings = [each.text for each in unfolded(blocks) if isinstance(each, Heading)]
+        assert blocks[0].text.startswith(f"On {cases.replace('the rule', 'it')}, this rule's")
+        assert len(headings) >= 3
+        assert all(each.endswith((cases, "if the model holds")) for each in headings)
+    curves = charts(analysis, Figure(tuple(plots_for(analysis, [*CURVES, "cut"]))))
+    assert len(curves) >= 6
+    assert all(each.caption[-1].endswith(f"On {cases}.") for each in curves.values())
+    assert f"on {cases}" in as_text(overall_blocks(analysis)).partition("The rule")[0]  # under the user's threshold
+    assert ("derived from other cases" in as_text(in_the_report(analysis, "methods"))) == (rows == "replaced")
+
+
+def test_without_its_rows_a_rule_tells_its_saved_figures_from_the_models(tmp_path):
+    analysis = reopened(tmp_path, "deleted", loss={"fraud": [0, "amount"], "good": [2, 0]})
+    answer, evaluation = (" ".join(as_text(each(analysis)).split()) for each in (overall_blocks, evaluation_blocks))
+    assert f"{analysis.cases.saved.risk:.4g} a case" in answer
+    assert "Counted on the data that chose the rule" in answer
+    assert evaluation.startswith("On the model,")
+    assert "These take every case at amount =" in evaluation
+
+
+@pytest.mark.parametrize("rows", ["kept", "replaced", "deleted"])
+def test_the_rates_of_limits_name_their_cases(tmp_path, rows):
+    analysis = reopened(tmp_path, rows, limits=[{"on": "misses", "of": "fraud", "rate": 0.1}])
+    where = "On" if rows == "kept" else "As saved with the rule, on"
+    assert f"{where} the data that chose the rule." in as_text(in_the_report(analysis, "limits"))
+
+
+def test_a_cut_that_loses_nothing_in_words_has_no_excess_in_the_json():
+    scenario = on_a_line(normal(0), normal(2), trial_threshold=1 + 1e-7)
+    evaluation = bd.evaluate(scenario, what_if=True)
+    assert "It loses nothing" in " ".join(str(evaluation).split())
+    assert evaluation.to_dict()["trial"]["excess_risk"] == 0
+
+
+def test_evaluate_shows_what_is_ready_while_the_cross_validation_is_to_come(tmp_path):
+    done, waiting = reopened(tmp_path, "kept"), []
+    analysis = Analysis(done.scenario, done.rows, schedule=lambda deferred: waiting.append(deferred) or Pending())
+    risk, on_new_cases = evaluation_blocks(analysis)[:2]
+    assert risk == evaluation_blocks(done)[0]
+    assert on_new_cases.text.startswith("On new cases expect …")
+    for deferred in waiting:
+        deferred.compute()
+    assert evaluation_blocks(analysis)[1] == evaluation_blocks(done)[1]

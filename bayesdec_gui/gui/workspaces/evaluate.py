@@ -12,7 +12,7 @@ from bayesdec_gui.gui.workspaces.base import PairedWorkspace, TrialSwitch
 from bayesdec_gui.gui.workspaces.check_controls import CheckControls
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
 from bayesdec_gui.model.data_spec import TableSpec
-from bayesdec_gui.topics.evaluate.text import evaluation_blocks
+from bayesdec_gui.topics.evaluate.text.details import evaluation_blocks
 
 
 def _blocks(analysis: Analysis) -> list[Block]:

@@ -7,23 +7,26 @@ from functools import partial
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import evaluator_of, known_cut_intervals, performance_on
 from bayesdec_gui.display.charts.axis_choice import is_extreme
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Area, Chart, Curve, Dot, Drag, Guide, Mark, Point, Range
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
-from bayesdec_gui.display.formats import as_sentence, number, percent, probability
-from bayesdec_gui.editing.edits import losses
+from bayesdec_gui.display.charts.standalone import paired
+from bayesdec_gui.display.formats import number, percent, probability
+from bayesdec_gui.display.rule_words import BASES, trial_label
+from bayesdec_gui.editing.edits.losses import with_confidence_level
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT, MUTED, TEXT, ColourId, colours_of_actions
 from bayesdec_gui.evaluation import curves
-from bayesdec_gui.evaluation.case_metrics import ForecastQuality
 from bayesdec_gui.evaluation.curves import Roc
-from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
+from bayesdec_gui.evaluation.evaluator import Evaluator
+from bayesdec_gui.evaluation.rule_metrics import OperatingPoint
 from bayesdec_gui.model.rule_options import CostRule
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.topics.evaluate.result import Metrics
-from bayesdec_gui.topics.evaluate.text import trial_label
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.topics.evaluate.result import Curves, curves_of, known_roc, known_trial, pinned_points
 from bayesdec_gui.util.arrays import Counts, Floats
-from bayesdec_gui.util.deferred import Pending, Unavailable
 from bayesdec_gui.util.numerals import round_significant
 
 PADDED_UNIT_RANGE = (-0.02, 1.02)
@@ -51,60 +54,45 @@ def threshold_axis(choice: ScaleChoice, landmarks: Sequence[float]) -> tuple[Sca
     return scale, ends, scale.spaced(ends, 250)
 
 
-def _metrics(analysis: Analysis) -> Metrics:
-    metrics = Metrics.of(analysis)
-    assert metrics is not None
-    return metrics
+def _evaluator(analysis: Analysis) -> Evaluator:
+    evaluator = evaluator_of(analysis)
+    assert evaluator is not None
+    return evaluator
 
 
 def _chart(
-    metrics: Metrics,
+    evaluator: Evaluator,
     title: str,
     labels: tuple[str, str],
-    marks: Sequence[Mark] | Pending | Unavailable,
-    pick: Drag | None = None,
+    marks: Sequence[Mark],
+    pick: Drag | None,
     ranges: tuple[Range, Range] = (PADDED_UNIT_RANGE, (0.0, 1.0)),
     caption: Sequence[str] = (),
 ) -> Chart:
-    """Build a chart of the Evaluate workspace, or an empty one that says why it has no marks."""
-    notes = list(caption)
-    if metrics.basis == "training data":
-        notes.append("On the data that chose the rule.")
-    elif metrics.basis == "other data":
-        notes.append("On the data.")
-    elif metrics.evaluator.sampled:
-        notes.append("Estimated by sampling.")
-    if isinstance(marks, Pending):
-        notes = [marks.message]
-    elif isinstance(marks, Unavailable):
-        notes = [as_sentence(marks.reason)]
-    return Chart(
-        title=title,
-        x_label=labels[0],
-        y_label=labels[1],
-        x_range=ranges[0],
-        y_range=ranges[1],
-        marks=[] if isinstance(marks, Pending | Unavailable) else marks,
-        zooms=False,
-        paired=True,
-        hint=_HINT if metrics.evaluator.has_curves else "",
-        caption=[" ".join(notes).strip()] if any(notes) else [],
+    """Build a chart of the Evaluate workspace, whose caption names the cases that it is on."""
+    cases = f"On {BASES[evaluator.cases.basis]}{', by sampling' if evaluator.sampled else ''}."
+    return paired(
+        title,
+        labels,
+        ranges,
+        marks,
+        hint=_HINT if evaluator.has_curves else "",
+        caption=[" ".join([*caption, cases])],
         read_out=lambda at: f"{labels[0]} {number(at.x, 3)}   ·   {labels[1]} {number(at.y, 3)}",
         pick=pick,
-        stale=isinstance(marks, Pending),
     )
 
 
-def _threshold_drag(metrics: Metrics, threshold_at: Callable[[Point, Point], float]) -> Drag:
+def _threshold_drag(scenario: Scenario, threshold_at: Callable[[Point, Point], float]) -> Drag:
     """Return a drag that sets the user's own threshold to `threshold_at(pointer, size of a pixel)`."""
 
     def move(_: Point, end: Point, pixel: Point) -> Scenario:
-        return replace(metrics.analysis.scenario, trial_threshold=threshold_at(end, pixel))
+        return replace(scenario, trial_threshold=threshold_at(end, pixel))
 
     return Drag("your threshold", move)
 
 
-def _drag_along_curve(metrics: Metrics, roc: Roc, position: RatesToPosition) -> Drag:
+def _drag_along_curve(scenario: Scenario, roc: Roc, position: RatesToPosition) -> Drag:
     """Return a drag that moves the user's threshold to the point of the curve nearest to the pointer."""
 
     def nearest(end: Point, pixel: Point) -> float:
@@ -112,69 +100,53 @@ def _drag_along_curve(metrics: Metrics, roc: Roc, position: RatesToPosition) -> 
         distances = np.hypot((x - end.x) / pixel.x, (y - end.y) / pixel.y)
         return roc.threshold_for_cut(int(np.nan_to_num(distances, nan=np.inf).argmin()))
 
-    return _threshold_drag(metrics, nearest)
+    return _threshold_drag(scenario, nearest)
 
 
-def _drag_by_posterior(metrics: Metrics, roc: Roc) -> Drag:
+def _drag_by_posterior(scenario: Scenario, roc: Roc, prevalence: float) -> Drag:
     """Return a drag that sets the user's threshold, on a chart whose x is the positive class's posterior."""
 
     def threshold_at(end: Point, _: Point) -> float:
         posterior = min(max(end.x, 1e-6), 1 - 1e-6)  # keeps its log odds finite
-        return roc.best_threshold(curves.probability_cost(posterior, metrics.prevalence))
+        return roc.best_threshold(curves.probability_cost(posterior, prevalence))
 
-    return _threshold_drag(metrics, threshold_at)
+    return _threshold_drag(scenario, threshold_at)
 
 
-def _positive_class(metrics: Metrics) -> tuple[ColourId, str]:
+def _positive_class(evaluator: Evaluator) -> tuple[ColourId, str]:
     """Return the colour and the name of the positive class."""
-    k = metrics.evaluator.positive or 0
-    return k, metrics.analysis.scenario.classes[k]
+    k = evaluator.positive or 0
+    return k, evaluator.rule.model.classes[k]
 
 
-def _operating_point_dot(metrics: Metrics, point: OperatingPoint, at: Point) -> Dot:
-    analysis = metrics.analysis
-    return Dot(
-        at,
-        "marker",
-        analysis.policy.actions[point.above],
-        colour_id=colours_of_actions(analysis.losses)[point.above],
-        is_answer=True,
-    )
+def _operating_point_dot(losses: Losses, point: OperatingPoint, at: Point) -> Dot:
+    colour_id = colours_of_actions(losses)[point.above]
+    return Dot(at, "marker", losses.actions[point.above], colour_id=colour_id, is_answer=True)
 
 
-def _trial_dot(metrics: Metrics, at: Point, drag: Drag | None) -> Dot:
+def _trial_dot(scenario: Scenario, line: Rule1D | None, at: Point, drag: Drag | None) -> Dot:
     """Return the dot that marks the user's own threshold."""
-    return Dot(at, "observation", trial_label(metrics), colour_id=HIGHLIGHT, drag=drag)
+    return Dot(at, "observation", trial_label(scenario.trial_threshold or 0.0, line), colour_id=HIGHLIGHT, drag=drag)
 
 
-def _marks_on_curve(metrics: Metrics, roc: Roc, position: RatesToPosition, drag: Drag) -> Iterator[Mark]:
-    """Yield the marks for the thresholds' intervals, the rule's operating points and the user's threshold."""
-    if isinstance(metrics.cut_intervals, list):
-        for interval in metrics.cut_intervals:
-            x, y = position(roc.rates_between(*interval))
-            yield Curve(x, y, 9, opacity=0.28, colour_id=TEXT, key="95% interval of a cut")
-    yield from _ghosts(metrics, position)
-    for point in metrics.points:
-        yield _operating_point_dot(metrics, point, Point(*position(point.rates)))
-    if metrics.trial_on_curve is not None:
-        yield _trial_dot(metrics, Point(*position(metrics.trial_on_curve)), drag)
+def _marks_on_curve(analysis: Analysis, found: Curves, position: RatesToPosition, drag: Drag) -> Iterator[Mark]:
+    """Yield the marks for the thresholds' intervals, the operating points now and as pinned, and the user's own."""
+    for interval in known_cut_intervals(analysis):
+        x, y = position(found.roc.rates_between(*interval))
+        yield Curve(x, y, 9, opacity=0.28, colour_id=TEXT, key="95% interval of a cut")
+    for point in pinned_points(analysis):
+        yield Dot(Point(*position(point.rates)), "marker", "before", 0.8, colour_id=MUTED)
+    for point in found.points:
+        yield _operating_point_dot(analysis.losses, point, Point(*position(point.rates)))
+    if found.trial is not None:
+        yield _trial_dot(analysis.scenario, analysis.line, Point(*position(found.trial)), drag)
 
 
-def _ghosts(metrics: Metrics, position: RatesToPosition) -> Iterator[Mark]:
-    """Yield a faint dot at each operating point that the pinned rule had."""
-    pinned = metrics.analysis.checks.pinned
-    if pinned is None or pinned.examined is None or pinned.positive != metrics.evaluator.positive:
-        return
-    if (before := metrics.analysis.peek(pinned.examined)) is not None:
-        for point in RuleMetrics(before, 0).points(pinned.rule, pinned.positive or 0):
-            yield Dot(Point(*position(point.rates)), "marker", "before", 0.8, colour_id=MUTED)
-
-
-def _band(metrics: Metrics, ends: Callable[[Counts], tuple[Floats, Floats, Floats]]) -> list[Mark]:
+def _band(evaluator: Evaluator, ends: Callable[[Counts], tuple[Floats, Floats, Floats]]) -> list[Mark]:
     """Return a curve's 95% band, or nothing under a model. `ends` gives it from the sizes of the two classes."""
-    if (data := metrics.evaluator.data) is None:
+    if (data := evaluator.data) is None:
         return []
-    positive = metrics.evaluator.positive or 0
+    positive = evaluator.positive or 0
     return [Area(*ends(data.dataset.counts[[1 - positive, positive]]), 0.14, colour_id=positive, key="95% band")]
 
 
@@ -188,94 +160,92 @@ def _iso_cost_line(point: OperatingPoint, prevalence: float) -> Curve:
 
 def roc(analysis: Analysis) -> Chart:
     """Return the chart of the ROC curve, with its convex hull and an iso-cost line through each operating point."""
-    metrics, labels = _metrics(analysis), ("false positive rate", "true positive rate")
-    if not isinstance(roc_curve := metrics.roc, Roc):
-        return square(_chart(metrics, "ROC", labels, roc_curve))
-    drag = _drag_along_curve(metrics, roc_curve, np.asarray)  # here the rates are themselves x and y
+    evaluator, labels = _evaluator(analysis), ("false positive rate", "true positive rate")
+    found = curves_of(analysis, evaluator)
+    drag = _drag_along_curve(analysis.scenario, found.roc, np.asarray)  # here the rates are themselves x and y
     marks = [
-        *_band(metrics, partial(curves.roc_band, roc_curve.curve)),
+        *_band(evaluator, partial(curves.roc_band, found.roc.curve)),
         Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED),
-        Curve(*roc_curve.curve, colour_id=_positive_class(metrics)[0], key="ROC", drag=drag),
-        Curve(roc_curve.hull[0], roc_curve.hull[1], 1.2, "dashed", colour_id=MUTED, key="best rules"),
-        *(_iso_cost_line(point, metrics.prevalence) for point in metrics.points),
-        *_marks_on_curve(metrics, roc_curve, np.asarray, drag),
+        Curve(*found.roc.curve, colour_id=_positive_class(evaluator)[0], key="ROC", drag=drag),
+        Curve(found.roc.hull[0], found.roc.hull[1], 1.2, "dashed", colour_id=MUTED, key="best rules"),
+        *(_iso_cost_line(point, evaluator.prevalence) for point in found.points),
+        *_marks_on_curve(analysis, found, np.asarray, drag),
     ]
-    auc = probability(roc_curve.auc.value, 3)
-    title = f"ROC for “{_positive_class(metrics)[1]}”"
-    return square(_chart(metrics, title, labels, marks, drag, caption=[f"AUC {auc}."]))
+    auc = probability(found.roc.auc.value, 3)
+    title = f"ROC for “{_positive_class(evaluator)[1]}”"
+    return square(_chart(evaluator, title, labels, marks, drag, caption=[f"AUC {auc}."]))
 
 
 def precision_recall(analysis: Analysis) -> Chart:
     """Return the chart of precision against recall, at the prevalence that the priors give."""
-    metrics, title, labels = _metrics(analysis), "Precision and recall", ("recall (sensitivity)", "precision (PPV)")
-    if not isinstance(roc_curve := metrics.roc, Roc):
-        return _chart(metrics, title, labels, roc_curve)
+    evaluator, title, labels = _evaluator(analysis), "Precision and recall", ("recall (sensitivity)", "precision (PPV)")
+    found = curves_of(analysis, evaluator)
 
     def position(rates: Floats) -> Floats:
-        return np.array([rates[1], curves.precision(rates, metrics.prevalence)])
+        return np.array([rates[1], curves.precision(rates, evaluator.prevalence)])
 
-    drag = _drag_along_curve(metrics, roc_curve, position)
-    colour_id, name = _positive_class(metrics)
+    drag = _drag_along_curve(analysis.scenario, found.roc, position)
+    colour_id, name = _positive_class(evaluator)
     marks = [
-        *_band(metrics, partial(curves.precision_band, roc_curve.curve, prevalence=metrics.prevalence)),
-        Curve(*curves.precision_recall(roc_curve.curve, metrics.prevalence), colour_id=colour_id, key=name, drag=drag),
-        Curve(_ZERO_AND_ONE, np.full(2, metrics.prevalence), 1.2, "dashed", colour_id=MUTED, key="prevalence"),
-        *_marks_on_curve(metrics, roc_curve, position, drag),
+        *_band(evaluator, partial(curves.precision_band, found.roc.curve, prevalence=evaluator.prevalence)),
+        Curve(
+            *curves.precision_recall(found.roc.curve, evaluator.prevalence), colour_id=colour_id, key=name, drag=drag
+        ),
+        Curve(_ZERO_AND_ONE, np.full(2, evaluator.prevalence), 1.2, "dashed", colour_id=MUTED, key="prevalence"),
+        *_marks_on_curve(analysis, found, position, drag),
     ]
-    return _chart(metrics, title, labels, marks, drag, caption=[f"Prevalence {percent(metrics.prevalence)}."])
+    return _chart(evaluator, title, labels, marks, drag, caption=[f"Prevalence {percent(evaluator.prevalence)}."])
 
 
 def cost_curve(analysis: Analysis) -> Chart:
     """Return Drummond and Holte's cost curve: the least normalised expected cost at each probability cost."""
-    metrics, title = _metrics(analysis), "Cost curve"
-    labels = (f"probability cost of “{_positive_class(metrics)[1]}”", "normalised cost")
-    if not isinstance(roc_curve := metrics.roc, Roc):
-        return _chart(metrics, title, labels, roc_curve)
-    drag = _threshold_drag(metrics, lambda end, _: roc_curve.best_threshold(min(max(end.x, _EPSILON), 1 - _EPSILON)))
-    x, y = roc_curve.cost_envelope
+    evaluator, title = _evaluator(analysis), "Cost curve"
+    labels = (f"probability cost of “{_positive_class(evaluator)[1]}”", "normalised cost")
+    found = curves_of(analysis, evaluator)
+    drag = _threshold_drag(
+        analysis.scenario, lambda end, _: found.roc.best_threshold(min(max(end.x, _EPSILON), 1 - _EPSILON))
+    )
+    x, y = found.roc.cost_envelope
     grid = np.union1d(x, np.linspace(0, 1, 101))
     marks: list[Mark] = [
-        *_band(metrics, lambda sizes: (grid, *curves.cost_band(roc_curve, sizes, grid))),
+        *_band(evaluator, lambda sizes: (grid, *curves.cost_band(found.roc, sizes, grid))),
         Curve(np.array([0, 0.5, 1]), np.array([0, 0.5, 0]), 1.2, "dashed", colour_id=MUTED, key="best constant"),
-        Curve(x, y, colour_id=_positive_class(metrics)[0], key="best threshold", drag=drag),
+        Curve(x, y, colour_id=_positive_class(evaluator)[0], key="best threshold", drag=drag),
     ]
-    for point in metrics.points:
+    for point in found.points:
         at, colour_id = (
-            curves.probability_cost(point.threshold, metrics.prevalence),
+            curves.probability_cost(point.threshold, evaluator.prevalence),
             colours_of_actions(analysis.losses)[point.above],
         )
         marks.append(
             Curve(_ZERO_AND_ONE, curves.normalised_cost(point.rates, _ZERO_AND_ONE), 1.0, "dotted", colour_id=colour_id)
         )
-        marks.append(_operating_point_dot(metrics, point, Point(at, float(curves.normalised_cost(point.rates, at)))))
-    if (trial_rates := metrics.trial_on_curve) is not None:
+        marks.append(
+            _operating_point_dot(analysis.losses, point, Point(at, float(curves.normalised_cost(point.rates, at))))
+        )
+    if (trial_rates := found.trial) is not None:
         trial_cost = curves.normalised_cost(trial_rates, x)
         nearest = int((trial_cost - y).argmin())
         marks += [
             Curve(x, trial_cost, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
-            _trial_dot(metrics, Point(x[nearest], trial_cost[nearest]), drag),
+            _trial_dot(analysis.scenario, analysis.line, Point(x[nearest], trial_cost[nearest]), drag),
         ]
-    return _chart(metrics, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, 0.55)))
+    return _chart(evaluator, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, 0.55)))
 
 
 def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
     """Return Vickers and Elkin's decision curve: the net benefit of treating at each threshold probability."""
-    metrics, title, labels = _metrics(analysis), "Decision curve", ("threshold probability", "net benefit")
-    ranking, prevalence = analysis.ask(metrics.evaluator.ranking_by_odds), metrics.prevalence
-    if not isinstance(roc_curve := metrics.roc, Roc):
-        return _chart(metrics, title, labels, roc_curve)
-    if isinstance(ranking, Pending):
-        return _chart(metrics, title, labels, ranking)
-    scale, x_range, thresholds = threshold_axis(
-        figure.scale, [prevalence, *(each.threshold for each in metrics.points)]
-    )
-    drag = _drag_by_posterior(metrics, roc_curve)
-    colour_id, name = _positive_class(metrics)
+    evaluator, title, labels = _evaluator(analysis), "Decision curve", ("threshold probability", "net benefit")
+    found, ranking = curves_of(analysis, evaluator), analysis.need(evaluator.ranking_by_odds)
+    prevalence = evaluator.prevalence
+    scale, x_range, thresholds = threshold_axis(figure.scale, [prevalence, *(each.threshold for each in found.points)])
+    drag = _drag_by_posterior(analysis.scenario, found.roc, prevalence)
+    colour_id, name = _positive_class(evaluator)
     rates = curves.rates_at_risk(ranking, prevalence, thresholds)
     benefit_of = partial(curves.net_benefit, prevalence=prevalence, thresholds=thresholds)
     benefit = benefit_of(rates)
     marks: list[Mark] = [
-        *_band(metrics, lambda sizes: (thresholds, *curves.linear_band(rates, sizes, benefit_of))),
+        *_band(evaluator, lambda sizes: (thresholds, *curves.linear_band(rates, sizes, benefit_of))),
         Curve(
             thresholds,
             curves.net_benefit(np.ones(2), prevalence, thresholds),
@@ -287,75 +257,74 @@ def decision_curve(analysis: Analysis, figure: Figure) -> Chart:
         Curve(thresholds, np.zeros_like(thresholds), 1.0, colour_id=MUTED, key="treat none"),
         Curve(thresholds, benefit, colour_id=colour_id, key=f"treat by P({name}|x)", drag=drag),
     ]
-    for point in (each for each in metrics.points if each.threshold < 1):
+    for point in (each for each in found.points if each.threshold < 1):
         value = partial(curves.net_benefit, prevalence=prevalence, thresholds=point.threshold)
         marks.append(
             Guide(point.threshold, probability(point.threshold, 2), dash="dotted", colour_id=MUTED, is_answer=True)
         )
-        marks.append(_operating_point_dot(metrics, point, Point(point.threshold, float(value(point.rates)))))
-    if (trial_rates := metrics.trial_on_curve) is not None:
+        marks.append(_operating_point_dot(analysis.losses, point, Point(point.threshold, float(value(point.rates)))))
+    if (trial_rates := found.trial) is not None:
         trial_benefit = curves.net_benefit(trial_rates, prevalence, thresholds)
         nearest = int((benefit - trial_benefit).argmin())
         marks += [
             Curve(thresholds, trial_benefit, 1.4, colour_id=HIGHLIGHT, key="your threshold"),
-            _trial_dot(metrics, Point(thresholds[nearest], trial_benefit[nearest]), drag),
+            _trial_dot(analysis.scenario, analysis.line, Point(thresholds[nearest], trial_benefit[nearest]), drag),
         ]
     ranges = x_range, (-0.25 * prevalence, 1.05 * prevalence)
     caption = [f"Prevalence {percent(prevalence)}."]
     if analysis.losses.per_case:
         caption.append("The curve has one threshold for all. A dot has each case's own, so it can lie off the curve.")
-    return replace(_chart(metrics, title, labels, marks, drag, ranges, caption), x_scale=scale)
+    return replace(_chart(evaluator, title, labels, marks, drag, ranges, caption), x_scale=scale)
 
 
 def error_reject(analysis: Analysis) -> Chart:
     """Return the chart of the error rate against the reject rate, as the confidence level rises."""
-    metrics, title, labels = _metrics(analysis), "Error and reject", ("reject rate", "error rate")
-    if isinstance(trade_off := analysis.ask(metrics.evaluator.error_reject), Pending):
-        return _chart(metrics, title, labels, trade_off)
+    evaluator, title, labels = _evaluator(analysis), "Error and reject", ("reject rate", "error rate")
+    trade_off = analysis.need(evaluator.error_reject)
 
     def move(_: Point, end: Point, __: Point) -> Scenario:
         level = float(trade_off.levels[np.abs(trade_off.rejected - end.x).argmin()])
-        return losses.with_confidence_level(analysis.scenario, round_significant(level, 10))
+        return with_confidence_level(analysis.scenario, round_significant(level, 10))
 
     drag = None if isinstance(analysis.scenario.reject, CostRule) else Drag("the confidence level", move)
     marks: list[Mark] = [
         Curve(trade_off.rejected, trade_off.errors, key="as the confidence level rises", colour_id=0, drag=drag)
     ]
     heights = [trade_off.errors[0]]
-    if isinstance(metrics.rule_metrics, RuleMetrics):
-        performance = metrics.rule_metrics.performance
+    if (performance := analysis.peek(performance_on(analysis, evaluator.cases))) is not None:
         heights.append(performance.error_rate or 0.0)
         marks.append(Dot(Point(performance.reject_rate, heights[-1]), "marker", "this rule", drag=drag))
-    if metrics.trial is not None:
-        heights.append(metrics.trial.own.error)
-        marks.append(_trial_dot(metrics, Point(0.0, heights[-1]), None))
-    chart = _chart(metrics, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, 1.1 * max(heights) or 1.0)))
+    if (trial := known_trial(analysis)) is not None:
+        heights.append(trial.own.error)
+        marks.append(_trial_dot(analysis.scenario, analysis.line, Point(0.0, heights[-1]), None))
+    chart = _chart(evaluator, title, labels, marks, drag, (PADDED_UNIT_RANGE, (0.0, 1.1 * max(heights) or 1.0)))
     return replace(chart, hint="Drag along the curve to set the confidence level." if drag else "")
 
 
 def reliability(analysis: Analysis) -> Chart:
     """Return the reliability diagram: how often a class occurs, against the probability stated for it."""
-    metrics, title = _metrics(analysis), "Reliability"
-    positive = metrics.evaluator.positive
-    subject = "the best guess" if positive is None else f"“{_positive_class(metrics)[1]}”"
+    evaluator, title = _evaluator(analysis), "Reliability"
+    positive = evaluator.positive
+    subject = "the best guess" if positive is None else f"“{_positive_class(evaluator)[1]}”"
     labels = (f"stated probability of {subject}", "observed share")
-    if isinstance(posteriors := metrics.forecasts, Pending):
-        return _chart(metrics, title, labels, posteriors)
-    drag = _drag_by_posterior(metrics, metrics.roc) if isinstance(metrics.roc, Roc) else None
+    posteriors, as_given = analysis.need(evaluator.forecasts), evaluator.raw_score_forecasts
+    roc_curve = known_roc(analysis, evaluator)
+    drag = None if roc_curve is None else _drag_by_posterior(analysis.scenario, roc_curve, evaluator.prevalence)
     marks: list[Mark] = [Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED)]
     series = [
-        ("scores as given, at the data's class shares", metrics.raw_score_forecasts, MUTED),
+        ("scores as given, at the data's class shares", None if as_given is None else analysis.peek(as_given), MUTED),
         ("posteriors, at your priors", posteriors, positive or 0),
     ]
     for key, forecasts, colour_id in series:
-        if isinstance(forecasts, ForecastQuality):
+        if forecasts is not None:
             shares, x, y = forecasts.reliability
             marks.append(Curve(x, y, 1.0, colour_id=colour_id, key=key))
             marks += [
                 Dot(Point(*at), colour_id=colour_id, size=0.4 + 1.5 * share**0.5)
                 for share, *at in zip(shares, x, y, strict=True)
             ]
-    if metrics.trial_on_curve is not None and (line := analysis.line) is not None:
-        at = float(line.belief(np.array([analysis.scenario.trial_threshold])).posteriors[positive or 0, 0])
-        marks.append(Guide(at, trial_label(metrics), handle=True, colour_id=HIGHLIGHT, drag=drag))
-    return square(_chart(metrics, title, labels, marks, drag, caption=["Larger dots hold more cases."]))
+    line, cut = analysis.line, analysis.scenario.trial_threshold
+    if roc_curve is not None and line is not None and cut is not None:
+        at = float(line.belief(np.array([cut])).posteriors[positive or 0, 0])
+        marks.append(Guide(at, trial_label(cut, line), handle=True, colour_id=HIGHLIGHT, drag=drag))
+    return square(_chart(evaluator, title, labels, marks, drag, caption=["Larger dots hold more cases."]))

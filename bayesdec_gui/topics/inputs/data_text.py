@@ -82,3 +82,8 @@ def data_blocks(analysis: Analysis) -> list[Block]:
     if (positive := positive_class(analysis)) is not None:
         blocks.append(Paragraph(f"The positive class is “{scenario.classes[positive]}”."))
     return blocks
+
+
+def warning_blocks(analysis: Analysis) -> list[Block]:
+    """Return any warning that the scores run backwards."""
+    return [Paragraph(text)] if (text := backwards_warning(analysis)) else []

@@ -7,13 +7,14 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
 from bayesdec_gui.display.charts.marks import Chart, Curve, Dot, Drag, Guide, Mark, Point
-from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired, pending_chart
-from bayesdec_gui.display.formats import as_sentence, number
+from bayesdec_gui.display.charts.standalone import empty_chart, padded_range, paired
+from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.editing.edits.shares import with_item
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
+from bayesdec_gui.evaluation.cases import Cases
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.util.deferred import Pending, Unavailable
 from bayesdec_gui.util.numerals import percent_text, round_significant, rounded
 
 _TITLE = "What the limit costs"
@@ -30,13 +31,7 @@ def limit_cost_chart(analysis: Analysis, figure: Figure) -> Chart:
     scenario, names = analysis.scenario, limit_names(analysis)
     position = names.index(choice_or_first(figure.subject, names))
     limit = scenario.limits[position]
-    if analysis.pending_rule is not None:
-        return pending_chart(_TITLE, analysis.pending_rule)
-    if isinstance(analysis.limits.cases, Unavailable):
-        return empty_chart(_TITLE, as_sentence(f"the limits cannot be solved: {analysis.limits.cases.reason}"))
-    if isinstance(curve := analysis.ask(analysis.limits.cost_curve(position, analysis.effort.limit_rates)), Pending):
-        return pending_chart(_TITLE, curve)
-    rates, costs = curve
+    rates, costs = analysis.need(analysis.limits.cost_curve(position, analysis.effort.limit_rates))
     if np.isnan(costs).all():
         return empty_chart(_TITLE, "At none of these rates can the limits all be met.")
 
@@ -53,7 +48,9 @@ def limit_cost_chart(analysis: Analysis, figure: Figure) -> Chart:
         marks.append(Dot(Point(100 * limit.rate, present), "centre", number(present, 3), colour_id=HIGHLIGHT))
     # The cost can soar as the rate nears 0, so the lowest rates do not set the y axis.
     shown = costs[(rates >= min(limit.rate, rates[-1] / 2) / 2) & ~np.isnan(costs)]
-    caption = ["The other limits stay as they are."] if len(names) > 1 else []
+    cases = analysis.limits.cases
+    assert isinstance(cases, Cases)  # without any, there would have been no curve
+    caption = [f"On {BASES[cases.basis]}." + (" The other limits stay as they are." if len(names) > 1 else "")]
     if np.isnan(costs[0]):
         caption.append("To the left of the curve, the limits cannot all be met.")
     return paired(

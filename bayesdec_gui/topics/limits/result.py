@@ -1,33 +1,53 @@
 """How the rule stands against each of its limits, as one record for the text and the JSON."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_on, performance_on
 from bayesdec_gui.evaluation.intervals import rate_interval
-from bayesdec_gui.evaluation.performance.result import Basis, Performance
+from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.solving.constraints import Constraint
-from bayesdec_gui.solving.obstacles import NoCases, Obstacle
+from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle, TooFewCases, obstacle_text
 from bayesdec_gui.solving.solving import LimitSolution
+from bayesdec_gui.util.encoding import Json
+from bayesdec_gui.util.records import Record, as_json, if_any
 
 
-@dataclass(frozen=True, kw_only=True)
-class LimitStanding:
-    """Holds how the rule stands against one limit. A figure that is not known, or not yet, is None."""
+class LimitFigures(Record, frozen=True, kw_only=True):
+    """Holds what is published of one limit. A figure that is not known, or not yet, is left out."""
+
+    on: str
+    of: str | None
+    rate: float
+    reached: float | None
+    reached_interval: Interval | UnsetType
+    met: bool
+    confidence: float | UnsetType
+    basis: Literal["data", "model"] | UnsetType
+    allowed: float | UnsetType
+    """The rate that the rule was held to, if a confidence makes that lower than the limit's own."""
+    cross_validated: float | UnsetType
+    extra_risk: float | UnsetType
+    """What lifting this limit alone would save on each case."""
+    cases_needed: float | UnsetType
+    """How many cases its confidence takes, if the data have too few."""
+    clashes: bool | UnsetType
+    nearest_rate: float | UnsetType | None
+    """If it clashes, the least rate at which every limit could be met, or None if loosening it alone will not do."""
+
+
+class LimitStanding(NamedTuple):
+    """Holds how the rule stands against one limit."""
 
     limit: Limit
-    allowed: float
-    """The rate that the rule was held to, which a confidence makes lower than the limit's own."""
-    reached: float | None
-    interval: Interval | None
+    figures: LimitFigures
     numerical_error: float
-    """How far `reached` may be off because the model was sampled, or else 0."""
-    is_met: bool
-    cost: float | None
-    """What lifting this limit alone would save on each case."""
-    cross_validated: float | None
+    """How far the rate reached may be off because the model was sampled, or else 0."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,37 +88,52 @@ def limit_report(analysis: Analysis) -> LimitReport:
         costs = analysis.peek(limits.added_risk)
         if has_cases and (rows := analysis.cases.rows) is not None:
             held_out = analysis.peek(evaluator_on(analysis, rows).held_out)
+    obstacle = obstacle_of(analysis)
+    nearest_rates = dict(obstacle.limits) if isinstance(obstacle, Clash) else {}
+    cases_needed = {obstacle.limit: float(obstacle.needed)} if isinstance(obstacle, TooFewCases) else {}
+
+    def standing(position: int, constraint: Constraint) -> LimitStanding:
+        limit = constraint.limit
+        reached, interval, error, is_met = None, None, 0.0, False
+        if performance is not None:
+            reached = constraint.rate(performance.confusion)
+            interval = rate_interval(performance, constraint.counted, constraint.among)
+            error = constraint.rate_error(performance) if performance.method == "quasi-Monte Carlo" else 0.0
+            # If the solving failed, a limit with a confidence has no margin, and so never counts as met.
+            is_met = (limit.confidence is None or obstacle is None) and constraint.is_met(performance)
+        figures = LimitFigures(
+            on=limit.on,
+            of=limit.of,
+            rate=limit.rate,
+            reached=reached,
+            reached_interval=if_any(interval),
+            met=is_met,
+            confidence=if_any(limit.confidence),
+            basis=UNSET if performance is None else "data" if limits.are_counted else "model",
+            allowed=constraint.allowed if limit.confidence is not None and obstacle is None else UNSET,
+            cross_validated=UNSET if held_out is None else constraint.rate(held_out.confusion),
+            extra_risk=UNSET if costs is None else costs.each[position],
+            cases_needed=cases_needed.get(limit, UNSET),
+            clashes=position in nearest_rates or UNSET,
+            nearest_rate=nearest_rates.get(position, UNSET),
+        )
+        return LimitStanding(limit, figures, error)
+
     return LimitReport(
-        standings=[
-            _standing(each, solution, performance, None if costs is None else costs.each[j], held_out)
-            for j, each in enumerate(solution.constraints)
-        ],
+        standings=[standing(position, each) for position, each in enumerate(solution.constraints)],
         basis=None if performance is None else performance.basis,
         are_counted=limits.are_counted,
         solution=solution,
-        obstacle=obstacle_of(analysis),
+        obstacle=obstacle,
         total_cost=None if costs is None else costs.total,
         rows_are_at_hand=has_cases,
     )
 
 
-def _standing(
-    constraint: Constraint,
-    solution: LimitSolution,
-    performance: Performance | None,
-    cost: float | None,
-    held_out: Performance | None,
-) -> LimitStanding:
-    # If the solving failed, a limit with a confidence has no margin, and so never counts as met.
-    has_its_margin = constraint.limit.confidence is None or solution.obstacle is None
-    is_sampled = performance is not None and performance.method == "quasi-Monte Carlo"
-    return LimitStanding(
-        limit=constraint.limit,
-        allowed=constraint.allowed,
-        reached=None if performance is None else constraint.rate(performance.confusion),
-        interval=None if performance is None else rate_interval(performance, constraint.counted, constraint.among),
-        numerical_error=constraint.rate_error(performance) if performance is not None and is_sampled else 0.0,
-        is_met=performance is not None and has_its_margin and constraint.is_met(performance),
-        cost=cost,
-        cross_validated=None if held_out is None else constraint.rate(held_out.confusion),
-    )
+def limit_results(analysis: Analysis) -> Json:
+    """Return each limit's figures as JSON, and why the limits are not in force if they are not."""
+    report = limit_report(analysis)
+    document: Json = {"limits": [as_json(each.figures) for each in report.standings]}
+    if report.obstacle is not None:
+        document["limits_not_in_force"] = obstacle_text(report.obstacle, analysis.scenario.limits)
+    return document

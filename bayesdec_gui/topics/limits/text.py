@@ -1,14 +1,18 @@
 """Says how the rule stands against each limit, what the limits cost, and why they cannot be met if that is so."""
 
+from msgspec import UNSET, UnsetType
+
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import as_sentence, interval_text, number, percent, percent_within
+from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
 from bayesdec_gui.rules.adjustment import Cuts, Prices
 from bayesdec_gui.solving.obstacles import obstacle_text
 from bayesdec_gui.topics.limits.result import LimitReport, LimitStanding, limit_report, obstacle_of
 from bayesdec_gui.util.numerals import percent_text
+from bayesdec_gui.util.records import if_any
 from bayesdec_gui.util.words import join_words
 
 _NOTICEABLY_UNUSED = 0.03  # a share of a limit
@@ -30,34 +34,37 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
         blocks.append(Paragraph(f"{as_sentence(reason)} The rule that is shown has no limits."))
     if report.basis is None:
         return blocks if report.obstacle else [*blocks, Paragraph("Their rates need the data.", quiet=True)]
-    blocks.append(_table(report))
+    where = "On" if report.rows_are_at_hand else "As saved with the rule, on"
+    blocks += [_table(report), Paragraph(f"{where} {BASES[report.basis]}.", quiet=True)]
     if report.obstacle is None:
         notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
         paragraphs = [Paragraph(note, quiet=True) for note in notes]
-        if not report.rows_are_at_hand:
-            blocks.append(Paragraph("As saved with the rule, on the rows that it was solved on.", quiet=True))
         blocks += [Fold("What these mean, and how sure they are", lambda: paragraphs)] if len(notes) > 1 else paragraphs
     return blocks
 
 
 def _table(report: LimitReport) -> Grid:
     rows = [
-        (f"{'✓' if each.is_met else '✗'} {short_rate_name(each.limit)}", _reached_text(each), _cost_text(each.cost))
+        (
+            f"{'✓' if each.figures.met else '✗'} {short_rate_name(each.limit)}",
+            _reached_text(each),
+            _cost_text(each.figures.extra_risk),
+        )
         for each in report.standings
     ]
-    if len(rows) > 1 and any(each.cost for each in report.standings):
-        rows.append(("All at once", "", _cost_text(report.total_cost)))
+    if len(rows) > 1 and any(each.figures.extra_risk for each in report.standings):
+        rows.append(("All at once", "", _cost_text(if_any(report.total_cost))))
     width = 3 if report.obstacle is None and report.rows_are_at_hand else 2
     return Grid([row[:width] for row in rows], ("Limit", "reached", "costs")[:width])
 
 
 def _reached_text(standing: LimitStanding) -> str:
-    rate, error = standing.reached or 0.0, standing.numerical_error
+    rate, error = standing.figures.reached or 0.0, standing.numerical_error
     return f"{f'≈ {percent_within(rate, error)}' if error else percent(rate)}, max {percent_text(standing.limit.rate)}"
 
 
-def _cost_text(cost: float | None) -> str:
-    if cost is None:
+def _cost_text(cost: float | UnsetType) -> str:
+    if cost is UNSET:
         return "…"
     return number(cost, 3) if cost else "nothing"
 
@@ -67,19 +74,19 @@ def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
     adjustment = report.solution.adjustment
     if adjustment is None:
         return ["The limits cost nothing: the best rule is within them anyway."]
-    if not all(each.is_met for each in report.standings):
+    if not all(each.figures.met for each in report.standings):
         return ["The saved rule does not meet every limit. Any edit of a table solves them again."]
     if report.total_cost is None:
         return []
     notes = ["A limit's cost is what you would save on each case, on average, by removing that limit alone."]
     if len(report.standings) > 1:
         notes[0] += " Limits affect each other, so removing all at once need not save the sum of their costs."
-    for each in report.standings:
-        rate = each.reached or 0.0
-        if each.cost and each.allowed == each.limit.rate and rate < (1 - _NOTICEABLY_UNUSED) * each.allowed:
+    for limit, figures, _ in report.standings:
+        rate, has_no_margin = figures.reached or 0.0, figures.allowed in (UNSET, limit.rate)
+        if figures.extra_risk and has_no_margin and rate < (1 - _NOTICEABLY_UNUSED) * limit.rate:
             notes.append(
-                f"This is the best rule within the limit on {rate_name(each.limit)}. It uses {percent(rate)} of the "
-                f"{percent_text(each.limit.rate)}, because the next cases look alike and must get one action."
+                f"This is the best rule within the limit on {rate_name(limit)}. It uses {percent(rate)} of the "
+                f"{percent_text(limit.rate)}, because the next cases look alike and must get one action."
                 + (" A rule that parted them could cost less." if isinstance(adjustment, Prices) else "")
             )
     if has_per_case_losses and isinstance(adjustment, Cuts):
@@ -98,20 +105,25 @@ def _new_case_notes(report: LimitReport) -> list[str]:
         return ["A confidence changes nothing here, because the limits are solved on the model."] if confident else []
     notes = [
         f"To hold on new cases with {percent_text(each.limit.confidence or 0)} confidence, {rate_name(each.limit)} "
-        f"are kept to {percent(each.allowed)} here."
+        f"are kept to {percent(each.figures.allowed or 0.0)} here."
         for each in confident
     ]
     if report.solution.is_cross_validated:
         notes[-1] += " That is counted by cross-validation, so the confidence is approximate."
-    intervals = [f"{short_rate_name(each.limit)} {interval_text(each.interval)}" for each in report.standings]
+    intervals = [
+        f"{short_rate_name(each.limit)} {interval_text(each.figures.reached_interval or None)}"
+        for each in report.standings
+    ]
     notes.append(f"95% intervals: {join_words(intervals)}.")
     rates = [
-        f"{short_rate_name(each.limit)} {percent(each.cross_validated)}"
+        f"{short_rate_name(each.limit)} {percent(each.figures.cross_validated)}"
         for each in report.standings
-        if each.cross_validated is not None
+        if each.figures.cross_validated is not UNSET
     ]
     if rates:
         notes.append(f"On new cases expect, by cross-validation: {join_words(rates)}.")
     if not confident:
-        notes.append("These limits are met on these data. To make them hold on new cases too, set a confidence.")
+        notes.append(
+            "These limits are met on the rule's own data. To make them hold on new cases too, set a confidence."
+        )
     return notes

@@ -1,18 +1,23 @@
 """Writes the paragraph that says how a report's figures were found, as the methods section of a paper would."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import evaluator_of, known_cut_intervals
+from bayesdec_gui.analysis.fixing import own_data
+from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.document import Block, Paragraph
 from bayesdec_gui.display.formats import abbreviate, count_text, percent
+from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.folds import FOLDS
-from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rate_names import rate_name
-from bayesdec_gui.model.scenario import only_scores, variables
 from bayesdec_gui.model.terms import terms
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.result import requested_backtest, requested_comparison
-from bayesdec_gui.topics.evaluate.result import Metrics
+from bayesdec_gui.topics.limits.result import obstacle_of
 from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words
 
@@ -31,37 +36,39 @@ _ESTIMATES = {
 
 def methods_blocks(analysis: Analysis) -> list[Block]:
     """Return one paragraph on the data, the model, the rule, the intervals and any comparison."""
-    data, sentences = analysis.data, []
+    data, evaluator, sentences = analysis.data, evaluator_of(analysis), []
     if data is not None:
-        sentences += [_cases_text(analysis, data), _model_text(analysis, data)]
+        is_a_fit = data.data_spec.fit is not None
+        differs = is_a_fit and evaluator is not None and analysis.peek(evaluator.is_as_fitted) is False
+        sentences += [_cases_text(data.dataset, analysis.scenario.classes), _model_text(analysis.rule, data, differs)]
+        if own_data(analysis) is None:
+            sentences.append("The rule was derived from other cases than these.")
     sentences += _rule_sentences(analysis)
-    if (metrics := Metrics.of(analysis)) is not None and metrics.evaluator.data is not None:
-        sentences += _evaluation_sentences(metrics)
+    if evaluator is not None and evaluator.data is not None:
+        is_cross_validated = evaluator.cases.basis == "training data" and analysis.peek(evaluator.held_out) is not None
+        sentences += _evaluation_sentences(evaluator, is_cross_validated, bool(known_cut_intervals(analysis)))
     sentences += _check_sentences(analysis)
     return [Paragraph(" ".join([*sentences, "The analysis was made with BayesDec."]))]
 
 
-def _cases_text(analysis: Analysis, data: AlignedData) -> str:
-    dataset = data.dataset
-    sizes = [f"{count_text(n)} “{name}”" for n, name in zip(dataset.counts, analysis.scenario.classes, strict=True)]
+def _cases_text(dataset: Dataset, classes: Sequence[str]) -> str:
+    sizes = [f"{count_text(n)} “{name}”" for n, name in zip(dataset.counts, classes, strict=True)]
     text = f"We analysed {count_text(dataset.counts.sum())} cases ({join_words(abbreviate(sizes))})"
     if left_out := join_words([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
         text += f", after leaving out {left_out}"
     return f"{text}."
 
 
-def _model_text(analysis: Analysis, data: AlignedData) -> str:
-    names = join_words(abbreviate([f"“{each.name}”" for each in variables(analysis.scenario)]))
-    if analysis.rule.table is not None and data.data_spec.fit is not None and not data.data_spec.fit.shrinkage:
+def _model_text(rule: Rule, data: AlignedData, differs_from_fit: bool) -> str:
+    names = join_words(abbreviate([f"“{each.name}”" for each in rule.model.variables]))
+    if rule.table is not None and data.data_spec.fit is not None and not data.data_spec.fit.shrinkage:
         return f"The results of {names} were tabulated against the true class."
     if (fit := data.data_spec.fit) is not None:
-        metrics = Metrics.of(analysis)
-        is_as_fitted = metrics is None or analysis.ask(metrics.evaluator.is_as_fitted) is not False
-        change = "" if is_as_fitted else "; the likelihoods in use differ from a fit to these cases"
+        change = "; the likelihoods in use differ from a fit to these cases" if differs_from_fit else ""
         return (
             f"The classes were modelled from {names} by {_MODELS[fit.model]}, using {_ESTIMATES[fit.estimate]}{change}."
         )
-    if (scores := only_scores(analysis.scenario)) is not None and scores.calibration.is_fitted:
+    if (scores := rule.model.only_scores) is not None and scores.calibration.is_fitted:
         return f"Values of {names} were turned into probabilities by {scores.calibration.procedure}."
     return f"Values of {names} were used without calibration."
 
@@ -85,16 +92,16 @@ def _rule_sentences(analysis: Analysis) -> list[str]:
         + ("" if each.confidence is None else f" (with {percent_text(each.confidence)} confidence for new cases)")
         for each in scenario.limits
     ]
-    if limits and analysis.limits is not None and analysis.limits.solution.get().obstacle is None:
+    if limits and obstacle_of(analysis) is None:
         sentences.append(f"The rule was constrained to keep {join_words(limits)}.")
     return sentences
 
 
-def _evaluation_sentences(metrics: Metrics) -> list[str]:
-    effort, sentences = metrics.analysis.effort, []
-    if metrics.basis == "training data":
+def _evaluation_sentences(evaluator: Evaluator, is_cross_validated: bool, has_cut_intervals: bool) -> list[str]:
+    effort, sentences = evaluator.effort, []
+    if evaluator.cases.basis == "training data":
         text = "Performance was measured on the cases that the rule was derived from, and so is optimistic"
-        if isinstance(metrics.held_out, RuleMetrics):
+        if is_cross_validated:
             text += f"; the loss was also estimated by stratified {FOLDS}-fold cross-validation of the whole procedure"
         sentences.append(f"{text}.")
     sentences.append(
@@ -103,11 +110,11 @@ def _evaluation_sentences(metrics: Metrics) -> list[str]:
         "the stated priors. The interval of the expected loss is from a Bayesian bootstrap within classes "
         f"({effort.recounts:,} draws), with half a case added at the least and at the greatest loss."
     )
-    if metrics.evaluator.has_curves:
+    if evaluator.has_curves:
         sentences.append(
             "The area under the ROC curve (AUC) has DeLong's interval, and the bands of curves are pointwise."
         )
-    if isinstance(metrics.cut_intervals, list) and metrics.cut_intervals:
+    if has_cut_intervals:
         sentences.append(f"Intervals of cut-offs are percentiles of {effort.refits:,} bootstrap refits within classes.")
     return sentences
 

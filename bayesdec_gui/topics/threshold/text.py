@@ -3,18 +3,25 @@
 import math
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import performance_on, trial_figures, trial_of, trial_on_line
+from bayesdec_gui.analysis.figures import evaluator_of, trial_figures, trial_of, trial_on_line
 from bayesdec_gui.display.document import Block, Grid, Heading, Paragraph, footnote
 from bayesdec_gui.display.formats import distinct_texts, number, probability
-from bayesdec_gui.display.rule_words import edge_texts, score_texts, typical_text
+from bayesdec_gui.display.rule_words import (
+    BASES,
+    edge_texts,
+    free_rejection_notes,
+    score_texts,
+    trial_label,
+    typical_text,
+)
 from bayesdec_gui.display.waiting import when_ready
+from bayesdec_gui.evaluation.curves import Roc
+from bayesdec_gui.evaluation.resampling import Interval
+from bayesdec_gui.evaluation.trial import TrialThreshold
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
-from bayesdec_gui.topics.evaluate.result import Metrics
-from bayesdec_gui.topics.evaluate.text import free_rejection_notes, trial_label
-from bayesdec_gui.topics.threshold.implied_costs import implied_ratios, is_ever_best, stated_ratio
-from bayesdec_gui.util.numerals import round_significant
+from bayesdec_gui.topics.threshold.result import cut_in_use, is_ever_best, stated_ratio
 
 
 @when_ready("Your threshold")
@@ -39,8 +46,11 @@ def trial_blocks(analysis: Analysis) -> list[Block]:
         note += " All three use these two actions alone."
     if analysis.losses.per_case:
         note += f" The cut for {words.risk} is the one at {typical_text(analysis.scenario)}."
+    cases = BASES[figures.performance.basis]
     if trial.is_counted:
-        note += " The other two come from the fit. All are counted on the data, where yours may happen to win."
+        note += f" The other two come from the fit. All are counted on {cases}, where yours may happen to win."
+    else:
+        note += f" All are on {cases}."
     blocks: list[Block] = [Heading("Your threshold")]
     if figures.in_place_of_cuts:
         texts = edge_texts(line)
@@ -62,21 +72,19 @@ def _ratio_text(low: float, high: float) -> str:
     return f"at least {number(low, 3)} times" if math.isinf(high) else f"{number(low, 3)} to {number(high, 3)} times"
 
 
-def _implied_ratio_text(metrics: Metrics) -> str:
+def _implied_ratio_text(trial: TrialThreshold, ratios: Interval | None, roc: Roc) -> str:
     """Say what ratio of costs the cut in use implies, beside the ratio in the loss table."""
-    ratios = implied_ratios(metrics)
     if ratios is None:
         return "No case can occur at this cut, so it implies no cost ratio."
     low, high = ratios
     if not (high > 0 and low < math.inf):
         return "Only one class can occur at this cut, so it implies no cost ratio."
-    assert metrics.evaluator.positive is not None  # a cut needs two classes, so one of them is positive
-    positive = metrics.analysis.scenario.classes[metrics.evaluator.positive]
+    positive = trial.rule.model.classes[trial.positive]
     # At the implied ratio the two actions tie at the cut. It is still not the best rule if that needs other cuts too.
-    is_best = is_ever_best(metrics, ratios)
+    is_best = is_ever_best(trial, roc, ratios)
     verdict = "right" if is_best else "a toss-up"
     text = f"This cut is {verdict} if missing “{positive}” costs {_ratio_text(*ratios)} as much as a false positive."
-    if (stated := stated_ratio(metrics)) is not None:
+    if (stated := stated_ratio(trial.rule.policy.losses, trial.positive)) is not None:
         text += f" Your table says {number(stated, 3)}."
     if not is_best:
         text += " But no ratio makes it the best rule."
@@ -86,16 +94,11 @@ def _implied_ratio_text(metrics: Metrics) -> str:
 @when_ready()
 def cut_blocks(analysis: Analysis) -> list[Block]:
     """Describe the cut in use: the cost ratio that it implies, and its risk beside that of the best rule."""
-    if (metrics := Metrics.of(analysis)) is None or (threshold := trial_of(analysis)) is None:
+    if (evaluator := evaluator_of(analysis)) is None or (trial := trial_of(analysis)) is None:
         return [Paragraph("Type the cut that is used today, or double-click the plot.")]
-    analysis.need(metrics.evaluator.roc)
-    best, trial = (
-        analysis.need(performance_on(analysis, threshold.cases)),
-        analysis.need(trial_figures(analysis, threshold)).own,
-    )
-    words = terms(analysis.scenario)
-    approx = "≈ " if metrics.evaluator.sampled else ""
-    excess = round_significant(trial.risk, 12) - round_significant(best.risk, 12)  # so that float noise is a tie
+    roc, cut = analysis.need(evaluator.roc), cut_in_use(analysis, trial)
+    words, excess, cases = terms(analysis.scenario), cut.excess_risk, BASES[cut.figures.performance.basis]
+    approx = "≈ " if evaluator.sampled else ""
     if excess < 0:  # possible on data, and if limits or the confidence rule hold the rule back
         comparison = "Here it does better than the rule."
     elif excess == 0:
@@ -103,20 +106,19 @@ def cut_blocks(analysis: Analysis) -> list[Block]:
     else:
         comparison = f"It loses {approx}{number(excess, 3)} per case against the best rule."
     rows = [
-        (f"The cut in use, {trial_label(metrics)}", approx + number(words.shown(trial.risk))),
-        ("The best rule", approx + number(words.shown(best.risk))),
+        (f"The cut in use, {trial_label(trial.at, analysis.line)}", approx + number(words.shown(cut.figures.own.risk))),
+        ("The best rule", approx + number(words.shown(cut.rule_risk))),
     ]
     notes = []
     if len(analysis.policy.actions) > 2:
         pair = [analysis.policy.actions[action] for action in analysis.losses.action_for_class]
         notes.append(f"The cut chooses between “{pair[0]}” and “{pair[1]}” only.")
-    if metrics.evaluator.data is not None:
-        notes.append("Counted on the data, at your priors.")
+    notes.append(f"Counted on {cases}, at your priors." if trial.is_counted else f"On {cases}.")
     notes += free_rejection_notes(analysis.losses)
     if analysis.rule.is_limited:
         notes.append("The best rule is the best within the limits.")
     return [
-        Paragraph(f"{_implied_ratio_text(metrics)} {comparison}"),
+        Paragraph(f"{_implied_ratio_text(trial, cut.implied_ratios, roc)} {comparison}"),
         Grid(rows, ("Rule", f"{words.risk} per case")),
         *footnote(*notes),
     ]

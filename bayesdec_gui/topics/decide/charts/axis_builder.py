@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.check_setup import Pin
-from bayesdec_gui.analysis.figures import trial_on_line
+from bayesdec_gui.analysis.figures import known_cut_intervals, trial_on_line
 from bayesdec_gui.display.charts.axis_choice import default_range, scale_of
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import (
@@ -35,7 +35,6 @@ from bayesdec_gui.model.scenario import Scenario, has_uncertain_inputs
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.decide.charts.samples import Samples, points_in, shows_bars
-from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.numerals import round_significant, rounded
 
@@ -186,10 +185,9 @@ class AxisChartBuilder:
             Band(low, high, names[a], colour_id=self.action_colours[a], is_answer=True)
             for low, high, a in self.samples.regions
         ]
-        metrics = Metrics.of(self.analysis) if self.analysis.data and self.rule is self.analysis.axis else None
-        if metrics and isinstance(metrics.cut_intervals, list):
+        if self.rule is self.analysis.axis:
             low, high = self.x_range
-            for threshold, interval in zip(self.rule.thresholds, metrics.cut_intervals, strict=False):
+            for threshold, interval in zip(self.rule.thresholds, known_cut_intervals(self.analysis), strict=False):
                 if low <= threshold.at <= high:
                     marks.append(IntervalBand(*interval, key="95% interval of a cut", is_answer=True))
         if isinstance(self.rule, Rule1D) and has_uncertain_inputs(self.scenario):
@@ -199,16 +197,12 @@ class AxisChartBuilder:
     def _credible_bands(self, line: Rule1D) -> list[Mark]:
         from bayesdec_gui.topics.uncertainty.result import credible_bands, has_bands  # loaded only where it applies
 
-        bands = (
-            self.analysis.ask(credible_bands(self.analysis, line, self._held))
-            if has_bands(self.analysis, line)
-            else None
-        )
-        return (
-            [IntervalBand(*each, key="95% credible band", is_answer=True) for each in bands]
-            if isinstance(bands, list)
-            else []
-        )
+        if not has_bands(self.analysis, line):
+            return []
+        bands = self.analysis.peek(credible_bands(self.analysis, line, self._held))
+        if not isinstance(bands, list):
+            return []
+        return [IntervalBand(*each, key="95% credible band", is_answer=True) for each in bands]
 
     @cached_property
     def _guides(self) -> list[Mark]:

@@ -11,12 +11,12 @@ from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.display.charts.marks import Area, Bars, Chart, Curve, Mark, Point, Scatter
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.display.formats import percent, to_step
+from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.scenario import variable
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.util.arrays import Floats
-from bayesdec_gui.util.deferred import Pending
 
 _SCATTER_POINTS = 1500  # shared among the classes
 _LEAST_POINTS_PER_CLASS = 20
@@ -107,30 +107,22 @@ def confidence_chart(analysis: Analysis) -> Chart:
 
     It is for scores of more than two classes, which have no single axis to be plotted along.
     """
-    evaluator, marks, top = evaluator_of(analysis), list[Mark](), 1.0
+    evaluator = evaluator_of(analysis)
     assert evaluator is not None
-    forecasts = analysis.ask(evaluator.forecasts)
-    if not isinstance(forecasts, Pending):
-        shares, stated, observed = forecasts.reliability
-        x = (np.ceil(stated * 10 - _EDGE_TOLERANCE) - 0.5) / 10  # the middle of each tenth of probability
-        correct = shares * observed
-        marks += [
-            Bars(x, correct, -0.022, 0.044, colour_id=0, key="yes"),
-            Bars(x, shares - correct, 0.022, 0.044, colour_id=1, key="no"),
-        ]
-        top = float(np.maximum(correct, shares - correct).max())
+    shares, stated, observed = analysis.need(evaluator.forecasts).reliability
+    x = (np.ceil(stated * 10 - _EDGE_TOLERANCE) - 0.5) / 10  # the middle of each tenth of probability
+    correct = shares * observed
     return Chart(
         title="Is the likeliest class the true one?",
         x_label="posterior of the likeliest class",
         y_label="share of cases",
         x_range=(0.0, 1.0),
-        y_range=(0.0, top),
-        marks=marks,
-        zooms=False,
-        caption=[
-            forecasts.message
-            if isinstance(forecasts, Pending)
-            else "On the data, with the classes weighted to your priors."
+        y_range=(0.0, float(np.maximum(correct, shares - correct).max())),
+        marks=[
+            Bars(x, correct, -0.022, 0.044, colour_id=0, key="yes"),
+            Bars(x, shares - correct, 0.022, 0.044, colour_id=1, key="no"),
         ],
+        zooms=False,
+        caption=[f"On {BASES[evaluator.cases.basis]}, with the classes weighted to your priors."],
         read_out=lambda at: f"posterior {to_step(at.x, 0.01)}",
     )

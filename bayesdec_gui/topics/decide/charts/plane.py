@@ -108,7 +108,9 @@ class PlaneChartBuilder:
             return "   ·   ".join([f"{where}  →  {coloured_actions(self.analysis)[action]}", *values])
 
         pair = GaussianPair.of_plane(self.plane)
-        equations = [] if pair is None else [f"{what}: {text}." for what, text in boundary_lines(self.analysis, pair)]
+        equations = (
+            [] if pair is None else [f"{what}: {text}." for what, text in boundary_lines(self.analysis.rule, pair)]
+        )
         if len(equations) > 1:  # they would crowd the plot
             equations = []
         movable = []

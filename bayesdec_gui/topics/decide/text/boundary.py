@@ -3,10 +3,14 @@
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import gaussian_pair
+from bayesdec_gui.display.document import Block, Heading, Paragraph
 from bayesdec_gui.display.notation.plain import plain
 from bayesdec_gui.display.notation.tree import joined, operation, rounded
 from bayesdec_gui.model.formulas import Tree
 from bayesdec_gui.rules.gaussian_pair import Boundary, GaussianPair
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.topics.decide.result import boundaries
 
 _MOST_TERMS = 12
 _Term = tuple[float, list[Tree]]
@@ -56,18 +60,21 @@ def _sum(terms: list[_Term], divisor: float, digits: int) -> Tree:
     return 0.0 if total is None else total
 
 
-def boundary_lines(analysis: Analysis, pair: GaussianPair) -> list[tuple[str, str]]:
+def boundary_lines(rule: Rule, pair: GaussianPair) -> list[tuple[str, str]]:
     """Return a description and an equation for each boundary between two actions that occurs somewhere."""
-    lines, actions = [], analysis.policy.actions
-    for cut in analysis.rule.odds_cuts:
-        boundary = pair.boundary(cut.log_odds)
-        if boundary.kind != "none":
-            term_count = np.count_nonzero(boundary.linear) + np.count_nonzero(np.triu(boundary.quadratic))
-            text = equation(boundary, pair) if term_count <= _MOST_TERMS else "its equation is in the exported results"
-            if term_count <= _MOST_TERMS and _subject(boundary) is None:
-                text += f"; above 0 is “{actions[cut.above]}”"
-            article = "an" if boundary.kind.startswith("e") else "a"
-            lines.append(
-                (f"Between “{actions[cut.above]}” and “{actions[cut.below]}”, {article} {boundary.kind}", text)
-            )
+    lines = []
+    for below, above, boundary in boundaries(rule, pair):
+        term_count = np.count_nonzero(boundary.linear) + np.count_nonzero(np.triu(boundary.quadratic))
+        text = equation(boundary, pair) if term_count <= _MOST_TERMS else "its equation is in the exported results"
+        if term_count <= _MOST_TERMS and _subject(boundary) is None:
+            text += f"; above 0 is “{above}”"
+        article = "an" if boundary.kind.startswith("e") else "a"
+        lines.append((f"Between “{above}” and “{below}”, {article} {boundary.kind}", text))
     return lines
+
+
+def boundary_blocks(analysis: Analysis) -> list[Block]:
+    """Return the equation of each decision boundary, or nothing unless there are two Gaussian classes."""
+    lines = [] if (pair := gaussian_pair(analysis)) is None else boundary_lines(analysis.rule, pair)
+    blocks = [block for what, text in lines for block in (Paragraph(f"{what}:", quiet=True), Paragraph(text))]
+    return [Heading("The boundary"), *blocks] if blocks else []

@@ -1,8 +1,12 @@
 """Puts the decision at the observation into words."""
 
+from collections.abc import Sequence
+
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.formats import as_sentence, entered_text, number
-from bayesdec_gui.display.rule_words import observed_text
+from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.display.formats import as_sentence, entered_text, from_log, number, probability
+from bayesdec_gui.display.rule_words import coloured_actions, observed_text
+from bayesdec_gui.model.scenario import Scenario, variables
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.util.words import join_words
 
@@ -32,3 +36,38 @@ def reason(analysis: Analysis) -> str:
     tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""
     return f"{opening}It has the {words.best} {words.risk}, {value}.{tie}"
+
+
+def action_blocks(analysis: Analysis, remark: str) -> list[Block]:
+    """Return the action at the observation with its reason and a remark, and tables of the posteriors and the risks."""
+    scenario, case, words = analysis.scenario, analysis.case, terms(analysis.scenario)
+    actions = coloured_actions(analysis)
+    where = f"At {observed_text(scenario)}" if observed_text(scenario) else "Before any observation"
+    blocks: list[Block] = [
+        Heading(f"{where}: {actions[case.action]}"),
+        Paragraph(f"{reason(analysis)} {remark}".strip()),
+    ]
+    if case.impossible:
+        return blocks
+    if scenario.observation and case.has_evidence:
+        blocks.append(
+            Paragraph(
+                f"The observation's evidence p(x), its likelihood over all classes, is {from_log(case.log_evidence)}.",
+                quiet=True,
+            )
+        )
+    classes = [(ColouredName(name, k), probability(case.posteriors[k], 4)) for k, name in enumerate(scenario.classes)]
+    risks = [(actions[a], number(words.shown(risk))) for a, risk in enumerate(case.risks)]
+    return [
+        *blocks,
+        Grid(classes, ("Class", "posterior" if case.observed else "prior")),
+        Grid(risks, ("Action", words.heading.lower())),
+    ]
+
+
+def problem_text(scenario: Scenario, actions: Sequence[str]) -> str:
+    """State the problem for someone who has not seen the scenario."""
+    classes, choices = (join_words([f"“{name}”" for name in names], "or") for names in (scenario.classes, actions))
+    names = [each.name for each in variables(scenario)]
+    evidence = f", from its {join_words(names)}" if names else ""
+    return f"A case is {classes}. The task is to choose {choices} for it{evidence}."

@@ -3,28 +3,33 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from itertools import product
 
-import numpy as np
+from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if
+from bayesdec_gui.analysis.figures import cut_intervals
+from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if, footnote
 from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
 from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, typical_text
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.ties import tied_cuts
 from bayesdec_gui.model.rule_options import REJECT
-from bayesdec_gui.model.scenario import stated_positive, variables
+from bayesdec_gui.model.scenario import Scenario, stated_positive
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.axis_rule import Region
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
-from bayesdec_gui.rules.odds import OddsCut, cuts_at_thresholds
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.topics.decide.result import (
+    actions_by_combination,
+    cuts,
+    has_break_evens,
+    has_shares,
+    posteriors_beside,
+)
 from bayesdec_gui.topics.decide.unused import unused_actions
 from bayesdec_gui.topics.decide.unused_reasons import Cause, UnusedAction
-from bayesdec_gui.topics.evaluate.result import Metrics
-from bayesdec_gui.util.arrays import smallest_step
 from bayesdec_gui.util.deferred import Pending, Unavailable
 from bayesdec_gui.util.words import join_words
 
@@ -56,9 +61,9 @@ def _region_text(line: Rule1D, region: Region, texts: dict[float, str]) -> str:
     return f"above {texts[region.low]}" if region.high == math.inf else f"{texts[region.low]} to {texts[region.high]}"
 
 
-def _region_table(analysis: Analysis, line: Rule1D, shares: bool = True) -> list[Block]:
+def _region_table(line: Rule1D, actions: Sequence[ColouredName], shares: bool) -> list[Block]:
     """Return the table of each region of one number, its action and, if `shares`, its share of the cases."""
-    texts, actions = edge_texts(line), coloured_actions(analysis)
+    texts = edge_texts(line)
     rows = [
         (
             _region_text(line, region, texts),
@@ -67,7 +72,7 @@ def _region_table(analysis: Analysis, line: Rule1D, shares: bool = True) -> list
         )
         for region in line.regions
     ]
-    width = 3 if line.has_masses and shares and not analysis.losses.per_case else 2
+    width = 3 if shares and has_shares(line) else 2
     return [Grid([row[:width] for row in rows], (f"If {line.name} is", "then", "cases")[:width], text_columns=2)]
 
 
@@ -83,127 +88,89 @@ def interval_text(line: Rule1D, interval: Interval) -> str:
 
 def _interval_blocks(analysis: Analysis, line: Rule1D) -> list[Block]:
     """Return the table of each threshold's bootstrap interval, or nothing if the thresholds were not fitted."""
-    metrics = Metrics.of(analysis)
-    intervals = [] if metrics is None else metrics.cut_intervals
-    if intervals == []:
+    if (deferred := cut_intervals(analysis)) is None:
         return []
-    if isinstance(intervals, Unavailable):
-        return [Paragraph(f"The cuts have no intervals: {intervals.reason}.", quiet=True)]
-    notes = []
-    if isinstance(intervals, Pending):
-        spans = ["…"] * len(line.thresholds)
-    else:
-        spans = [interval_text(line, each) for each in intervals]
-        if not all(math.isfinite(end) for each in intervals for end in each):
-            notes.append(Paragraph("∞ means that some resamples of the data have no such cut.", quiet=True))
+    try:
+        intervals = analysis.need(deferred)
+    except Pending:
+        intervals = []
+    except Unavailable as error:
+        return [Paragraph(f"The cuts have no intervals: {error.reason}.", quiet=True)]
+    spans = [interval_text(line, each) for each in intervals] or ["…"] * len(line.thresholds)
     texts = edge_texts(line)
     rows = [(texts[each.at], span) for each, span in zip(line.thresholds, spans, strict=True)]
-    return [Grid(rows, ("Threshold", "95% interval (bootstrap)")), *notes]
+    are_finite = all(math.isfinite(end) for each in intervals for end in each)
+    note = "" if are_finite else "∞ means that some resamples of the data have no such cut."
+    return [Grid(rows, ("Threshold", "95% interval (bootstrap)")), *footnote(note)]
 
 
-def _outcome_table(analysis: Analysis, rule: DiscreteRule, shares: bool = True) -> list[Block]:
+def _outcome_table(rule: DiscreteRule, actions: Sequence[ColouredName], shares: bool) -> list[Block]:
     """Return the table of the outcomes that lead to each action and, if `shares`, their share of the cases."""
-    actions, groups = coloured_actions(analysis), dict[int, list[int]]()
-    shares = shares and not analysis.losses.per_case
+    groups: dict[int, list[int]] = {}
     for position, action in enumerate(rule.actions):
         groups.setdefault(action, []).append(position)
     rows: list[tuple[str | ColouredName, ...]] = []
     for action, positions in groups.items():
         names = abbreviate([rule.outcomes[position] for position in positions])
-        share = [percent(rule.joint[:, positions].sum())] if rule.has_masses and shares else []
+        share = [percent(rule.joint[:, positions].sum())] if shares and has_shares(rule) else []
         rows.append((join_words(names, "or"), actions[action], *share))
     return [Grid(rows, (f"If {rule.name} is", "then", "cases")[: len(rows[0])], text_columns=2)]
 
 
-def _posterior_table(analysis: Analysis, cuts: Sequence[OddsCut]) -> list[Block]:
-    """Return a two-class rule as a table of the action for each range of the positive class's posterior."""
-    k, actions = stated_positive(analysis.scenario) or 0, coloured_actions(analysis)
-    order = [cuts[0].below, *(cut.above for cut in cuts)]
+def _posterior_table(rule: Rule, k: int, actions: Sequence[ColouredName]) -> list[Block]:
+    """Return a two-class rule as a table of the action for each range of class k's posterior."""
+    order = [rule.odds_cuts[0].below, *(cut.above for cut in rule.odds_cuts)]
     if k == 1:  # the cuts are in order of the first class's posterior
         order.reverse()
-    ends = distinct_texts([0.0, *sorted(cut.posteriors[k] for cut in cuts), 1.0], 1.0)[1:-1]
+    ends = distinct_texts([0.0, *sorted(cut.posteriors[k] for cut in rule.odds_cuts), 1.0], 1.0)[1:-1]
     ranges = [f"below {ends[0]}", *map("{} to {}".format, ends, ends[1:]), f"above {ends[-1]}"]
     rows: list[Sequence[str | ColouredName]] = [(text, actions[a]) for text, a in zip(ranges, order, strict=True)]
-    return [Grid(rows, (f"If P({analysis.scenario.classes[k]}|x) is", "then"), text_columns=2)]
+    return [Grid(rows, (f"If P({rule.model.classes[k]}|x) is", "then"), text_columns=2)]
 
 
-def _general_rule_blocks(analysis: Analysis) -> list[Block]:
+def _general_rule_blocks(scenario: Scenario, rule: Rule, actions: Sequence[ColouredName]) -> list[Block]:
     """Describe a rule that does not lie along one variable.
 
     It is a table of every combination of outcomes if there are few, or else of posteriors if there are two classes, or
     else one sentence.
     """
-    scenario, all_variables = analysis.scenario, variables(analysis.scenario)
+    all_variables = rule.model.variables
     if all_variables and 0 < math.prod(len(each.outcomes) for each in all_variables) <= _MOST_COMBINATIONS:
-        names, actions = [each.name for each in all_variables], coloured_actions(analysis)
-        rows: list[tuple[str | ColouredName, ...]] = [
-            (*values, actions[analysis.rule.case(dict(zip(names, values, strict=True))).action])
-            for values in product(*(each.outcomes for each in all_variables))
+        rows: list[Sequence[str | ColouredName]] = [
+            (*values, actions[action]) for values, action in actions_by_combination(rule).items()
         ]
-        return [Grid(rows, (*names, "then"), text_columns=len(names) + 1)]
-    if cuts := analysis.rule.odds_cuts:
-        return _posterior_table(analysis, cuts)
-    words, level = terms(scenario), analysis.policy.confidence_level
+        return [Grid(rows, (*(each.name for each in all_variables), "then"), text_columns=len(all_variables) + 1)]
+    if rule.odds_cuts:
+        return _posterior_table(rule, stated_positive(scenario) or 0, actions)
+    words, level = terms(scenario), rule.policy.confidence_level
     unless = "" if level is None else f", unless no posterior exceeds {entered_text(level)}"
-    if analysis.policy.adjustment is not None:
-        return [
-            Paragraph(f"Take the action of {words.best} {words.risk}{unless}, except where the limits need another.")
-        ]
-    return [Paragraph(f"Take the action of {words.best} {words.risk}{unless}.")]
+    limits = "" if rule.policy.adjustment is None else ", except where the limits need another"
+    return [Paragraph(f"Take the action of {words.best} {words.risk}{unless}{limits}.")]
 
 
-def _cut_rows(analysis: Analysis) -> list[tuple[str, OddsCut | None, bool]]:
-    """Return for each threshold its label, the cut on the odds that it stands for, and whether they jump past it.
-
-    The cut is None where the odds jump past several at once.
-    """
-    line, actions = analysis.line, analysis.policy.actions
-    if line is None:
-        return [(f"{actions[cut.below]} or {actions[cut.above]}", cut, False) for cut in analysis.rule.odds_cuts]
-    texts = edge_texts(line)
-    return [
-        (texts[each.at], *crossing)
-        for each, crossing in zip(line.thresholds, cuts_at_thresholds(line, analysis.rule.odds_cuts), strict=True)
-    ]
-
-
-def _likelihood_ratio_blocks(analysis: Analysis) -> list[Block]:
-    """Return the table of the posterior and the likelihood ratio at each threshold, if there are two classes."""
-    if (
-        len(analysis.scenario.classes) != 2
-        or not analysis.policy.follows_risks
-        or not (cut_rows := _cut_rows(analysis))
-    ):
+def _likelihood_ratio_blocks(rule: Rule, line: Rule1D | None, k: int) -> list[Block]:
+    """Return the table of class k's posterior and likelihood ratio at each threshold, if there are two classes."""
+    if not has_break_evens(rule):
         return []
-    scenario = analysis.scenario
-    k = stated_positive(scenario) or 0
-    first, second = scenario.classes[k], scenario.classes[1 - k]
-    posteriors = sorted({cut.posteriors[k] for _, cut, _ in cut_rows if cut is not None})
+    first, second = rule.model.classes[k], rule.model.classes[1 - k]
+    found, labels = cuts(rule, line, k), {} if line is None else edge_texts(line)
+    posteriors = sorted({cut.posteriors[first] for cut in found if cut.posteriors is not UNSET})
     texts = dict(zip(posteriors, distinct_texts([0.0, *posteriors, 1.0], 1.0)[1:-1], strict=True))
     rows, jumps = [], list[Block]()
-    for position, (label, cut, does_jump) in enumerate(cut_rows):
-        if cut is not None and not does_jump:
-            rows.append(
-                (label, texts[cut.posteriors[k]], number(cut.likelihood_ratio(analysis.rule.model.log_priors, k)))
-            )
-        elif len(jumps) < _MOST_JUMPS:
-            crossed = "more than one break-even" if cut is None else f"your break-even of {texts[cut.posteriors[k]]}"
-            if analysis.rule.is_limited:
+    for cut in found:
+        label = f"{cut.below} or {cut.above}" if cut.at is UNSET else labels[cut.at]
+        break_even = "" if cut.posteriors is UNSET else texts[cut.posteriors[first]]
+        if cut.likelihood_ratio is not UNSET and not cut.jumps:
+            rows.append((label, break_even, number(cut.likelihood_ratio)))
+        elif line is not None and cut.at is not UNSET and len(jumps) < _MOST_JUMPS:
+            before, after = posteriors_beside(line, cut.at, k)
+            change = f"{'rises' if after > before else 'falls'} from {probability(before)} to {probability(after)}"
+            crossed = f"your break-even of {break_even}" if break_even else "more than one break-even"
+            if rule.is_limited:
                 crossed += ", which the limits may have moved from where your losses alone would put it"
-            jumps.append(Paragraph(f"At {label}, {_jump_text(analysis, position, k)}, so it crosses {crossed}."))
+            jumps.append(Paragraph(f"At {label}, P({first}|x) {change}, so it crosses {crossed}."))
     note = Paragraph(f"LR is the likelihood ratio there: p(x|{first}) / p(x|{second}).", quiet=True)
     return [Grid(rows, ("Threshold", f"P({first}|x)", "LR")), note, *jumps] if rows else jumps
-
-
-def _jump_text(analysis: Analysis, position: int, k: int) -> str:
-    """Say how class k's posterior jumps at the threshold with this position."""
-    line = analysis.line
-    assert line is not None
-    at = np.array([line.thresholds[position].at])
-    step = 0.5 if line.is_discrete else 2 * smallest_step(at)
-    before, after = line.belief(np.concatenate([at - step, at + step])).posteriors[k].tolist()
-    verb = "rises" if after > before else "falls"
-    return f"P({analysis.scenario.classes[k]}|x) {verb} from {probability(before)} to {probability(after)}"
 
 
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
@@ -213,16 +180,14 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
         blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
     if analysis.line is not None:
         count = len(analysis.line.regions)
-        table = partial(_region_table, analysis, analysis.line)
-        blocks += folded_if(count > _MOST_UNFOLDED_ROWS, f"Its {count:,} regions", table)
+        blocks += folded_if(count > _MOST_UNFOLDED_ROWS, f"Its {count:,} regions", partial(rule_table, analysis, True))
         blocks += _tie_blocks(analysis.line)
         if intervals:
             blocks += _interval_blocks(analysis, analysis.line)
-    elif analysis.rule.table is not None:
-        blocks += _outcome_table(analysis, analysis.rule.table)
     else:
-        blocks += _general_rule_blocks(analysis)
-    if (reasons := _likelihood_ratio_blocks(analysis)) and analysis.scenario.data is not None:
+        blocks += rule_table(analysis, shares=True)
+    reasons = _likelihood_ratio_blocks(analysis.rule, analysis.line, stated_positive(analysis.scenario) or 0)
+    if reasons and analysis.scenario.data is not None:
         blocks.append(Fold("Why the thresholds lie there", lambda: reasons))
     else:
         blocks += reasons
@@ -288,8 +253,9 @@ def why_unused(analysis: Analysis, unused: UnusedAction) -> str:
 
 def rule_table(analysis: Analysis, shares: bool) -> list[Block]:
     """Return the rule with no heading or remarks. `shares` adds each row's share of the cases, where it is known."""
+    actions = coloured_actions(analysis)
     if analysis.line is not None:
-        return _region_table(analysis, analysis.line, shares)
+        return _region_table(analysis.line, actions, shares)
     if analysis.rule.table is not None:
-        return _outcome_table(analysis, analysis.rule.table, shares)
-    return _general_rule_blocks(analysis)
+        return _outcome_table(analysis.rule.table, actions, shares)
+    return _general_rule_blocks(analysis.scenario, analysis.rule, actions)

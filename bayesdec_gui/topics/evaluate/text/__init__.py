@@ -1,0 +1,1 @@
+"""Puts into words how well the rule does."""

@@ -1,0 +1,212 @@
+"""The text of the Evaluate workspace: risks, rates at each threshold, the AUC, Brier scores and confusion."""
+
+from functools import partial
+
+from msgspec import UNSET
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import evaluator_of, performance_on
+from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph, footnote
+from bayesdec_gui.display.formats import number, percent, probability
+from bayesdec_gui.display.rule_words import BASES, trial_label
+from bayesdec_gui.display.waiting import when_ready
+from bayesdec_gui.evaluation.evaluator import Evaluator
+from bayesdec_gui.evaluation.folds import FOLDS
+from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
+from bayesdec_gui.evaluation.trial import TrialFigures
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.topics.evaluate.result import (
+    AsGiven,
+    Measures,
+    known_metrics,
+    known_roc,
+    known_trial,
+    measures,
+    operating_points,
+    risk_report,
+)
+from bayesdec_gui.topics.evaluate.text.overall import (
+    WAITING,
+    approximately,
+    confusion_blocks,
+    gaussian_bound_blocks,
+    risk_cells,
+    risk_notes,
+    rule_performance_blocks,
+    typical_case_notes,
+    why_no_evaluation,
+)
+from bayesdec_gui.topics.evaluate.text.rates import (
+    Rows,
+    class_rows,
+    point_name,
+    point_rows,
+    rate_cells,
+    rate_rows,
+    rate_table,
+)
+from bayesdec_gui.topics.inputs.data_text import warning_blocks
+
+
+def evaluation_blocks(analysis: Analysis) -> list[Block]:
+    """Return the Evaluate workspace's text: the answer in a sentence, the main figures, and the rest in a fold."""
+    if analysis.pending_rule is not None:
+        return [Paragraph(analysis.pending_rule.message, quiet=True)]
+    if (evaluator := evaluator_of(analysis)) is None:
+        return [Paragraph(why_no_evaluation(analysis), quiet=True)]
+    blocks = [*_headline_blocks(analysis, evaluator), *warning_blocks(analysis)]
+    if (metrics := known_metrics(analysis, evaluator)) is not None:
+        blocks += _main_rate_blocks(evaluator, metrics, operating_points(analysis, evaluator), known_trial(analysis))
+    details = partial(_detail_blocks, analysis, evaluator, with_confusion=True)
+    return [*blocks, Fold("More measures: other rules, rates, AUC", details)]
+
+
+def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
+    """Return everything on how well the rule does for a file, with the answer first and no figure twice."""
+    if (evaluator := evaluator_of(analysis)) is None:
+        return [*rule_performance_blocks(analysis, in_a_report), *gaussian_bound_blocks(analysis)]
+    is_second_basis = analysis.cases.headline is not analysis.cases.examined
+    heading, *overall = rule_performance_blocks(analysis, in_a_report, with_risk=is_second_basis)
+    return [
+        *_headline_blocks(analysis, evaluator),
+        *([heading, *overall] if is_second_basis else overall),
+        *_detail_blocks(analysis, evaluator, with_confusion=evaluator.data is not None),
+        *gaussian_bound_blocks(analysis),
+    ]
+
+
+@when_ready()
+def _headline_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
+    """Say what the rule loses on average, against ignoring the evidence, and what to expect on new cases."""
+    report, words = risk_report(analysis, evaluator), terms(analysis.scenario)
+    own, *held_out = (
+        f"{risk} a case" if interval in ("", "none") else f"{risk} a case (95% interval {interval})"
+        for risk, interval in risk_cells(report, words)
+    )
+    constant, unlimited = report.risks.best_constant, " if there were no limits" if analysis.scenario.limits else ""
+    cases = "the data that chose it" if report.risks.basis == "training data" else BASES[report.risks.basis]
+    answer = (
+        f"On {cases}, this rule's {words.heading.lower()} is {own}. Always choosing "
+        f"“{constant.action}”, the best single action{unlimited}, gives {number(words.shown(constant.risk))}."
+    )
+    notes = [*risk_notes(report), *typical_case_notes(analysis.scenario, report.performance)]
+    return [
+        Paragraph(answer, strong=True),
+        *(Paragraph(f"On new cases expect {each}, by cross-validation in {FOLDS} folds.") for each in held_out),
+        *(Paragraph(note, quiet=True) for note in notes),
+    ]
+
+
+def _main_rate_blocks(
+    evaluator: Evaluator, metrics: RuleMetrics, points: list[OperatingPoint], trial: TrialFigures | None
+) -> list[Block]:
+    """Tabulate the sensitivity, specificity and predictive values of each cut, or else give the error rate."""
+    if (positive := evaluator.positive) is None or not points:
+        error = metrics.performance.error_rate
+        return [] if error is None else [Paragraph(f"It names the wrong class in about {percent(error)} of cases.")]
+    rates = [(point_name(each, evaluator.rule.policy.actions), each.metrics) for each in points]
+    if trial is not None:
+        rates.append(("your threshold", trial.metrics(positive)))
+    prefix, classes = approximately(evaluator.sampled), evaluator.rule.model.classes
+    rows = [(name, *(prefix + cell for cell in rate_cells(each)[:4])) for name, each in rates]
+    ours, other = f"“{classes[positive]}”", f"“{classes[1 - positive]}”"
+    meanings = (
+        f"Sensitivity is the share of {ours} that is caught, and specificity the share of {other} that is left alone. "
+        f"Of the cases that get this choice, PPV is the share that are {ours}. Of the rest, NPV is the share that are "
+        f"{other}."
+    )
+    return [Grid(rows, ("Choosing", "sensitivity", "specificity", "PPV", "NPV")), Paragraph(meanings, quiet=True)]
+
+
+def _detail_blocks(analysis: Analysis, evaluator: Evaluator, with_confusion: bool) -> list[Block]:
+    """Return the tables of other rules' risks, the rates and the AUC, and perhaps the confusion matrix."""
+    found, trial, roc = measures(analysis, evaluator), known_trial(analysis), known_roc(analysis, evaluator)
+    blocks = _simpler_rule_blocks(analysis.scenario, evaluator, found, trial)
+    if (metrics := known_metrics(analysis, evaluator)) is not None:
+        blocks += _rate_blocks(evaluator, metrics, operating_points(analysis, evaluator), trial)
+    blocks += _evidence_blocks(evaluator, found, auc_has_a_bound=roc is not None and roc.auc.is_bound)
+    return [*blocks, *_confusion_blocks(analysis, evaluator)] if with_confusion else blocks
+
+
+@when_ready()
+def _confusion_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
+    performance = analysis.need(performance_on(analysis, evaluator.cases))
+    return confusion_blocks(performance, analysis.scenario.classes, evaluator.data)
+
+
+def _simpler_rule_blocks(
+    scenario: Scenario, evaluator: Evaluator, found: Measures, trial: TrialFigures | None
+) -> list[Block]:
+    """Return the table of the risks of simpler rules."""
+    policy, words = evaluator.rule.policy, terms(scenario)
+    pair = (policy.actions[a] for a in policy.losses.action_for_class)
+    # A single threshold chooses between two actions, which need naming if there are more.
+    between = ": {} or {}".format(*pair) if len(scenario.classes) == 2 and len(policy.actions) > 2 else ""
+    risks: dict[str, float | None] = {}
+    if trial is not None:
+        risks[f"Your threshold, {trial_label(trial.own.thresholds[0], evaluator.line)}{between}"] = trial.own.risk
+    if found.as_given is not UNSET and (scores := evaluator.rule.model.only_scores):
+        usual = f"The usual cut, {scores.label} > {number(scores.score_scale.score_at(0.0))}{between}"
+        risks["The highest score, as given" if len(scores.names) > 1 else usual] = found.as_given.risk
+    risks["Acting on the likeliest class"] = found.likeliest_class_risk
+    rows = [
+        (name, WAITING if risk is None else approximately(evaluator.sampled) + number(words.shown(risk)))
+        for name, risk in risks.items()
+    ]
+    return [
+        Heading(f"Simpler rules, on {BASES[evaluator.cases.basis]}"),
+        Grid(rows, ("Rule", f"{words.risk} a case")),
+        *footnote("These rules are not held to the limits." if scenario.limits else ""),
+    ]
+
+
+def _rate_blocks(
+    evaluator: Evaluator, metrics: RuleMetrics, points: list[OperatingPoint], trial: TrialFigures | None
+) -> list[Block]:
+    """Return the table of sensitivity and the like: at each threshold for two classes, and otherwise by class."""
+    classes, positive = evaluator.rule.model.classes, evaluator.positive
+    if positive is None:
+        title, rows = "Each class against the rest", class_rows(metrics, classes)
+    else:
+        title = f"Finding “{classes[positive]}”, at a prevalence of {percent(evaluator.prevalence)}"
+        rows = point_rows(metrics, points, positive)
+        if trial is not None:
+            rows += rate_rows("your threshold", trial.rates(positive))
+    title += f", on {BASES[metrics.performance.basis]}{', by sampling' if evaluator.sampled else ''}"
+    return rate_table(title, rows, positive is None, has_intervals=metrics.counts is not None)
+
+
+def _evidence_blocks(evaluator: Evaluator, found: Measures, auc_has_a_bound: bool) -> list[Block]:
+    """Return the table of how good the evidence is, whatever the losses: its AUC, Brier scores and calibration."""
+    rows, is_counted = Rows(), evaluator.data is not None
+
+    def value_text(value: float | None) -> str:
+        digits = 3 if evaluator.sampled else 4
+        return WAITING if value is None else approximately(evaluator.sampled) + probability(value, digits)
+
+    if found.auc is not UNSET and evaluator.has_curves:
+        interval = "no interval: a class has only one case" if is_counted and found.auc is not None else ""
+        if found.auc_interval is not UNSET:
+            ends = " to ".join(probability(end, 4) for end in found.auc_interval)
+            interval = f"95% interval {ends} ({'exact bound' if auc_has_a_bound else 'DeLong'})"
+        rows.append((f"AUC of {evaluator.threshold_variable}", value_text(found.auc), interval))
+    elif found.auc is not UNSET:
+        rows.append(("AUC", "undefined", "only one class occurs"))
+    sources: dict[str, Measures | AsGiven] = {"the posteriors": found}
+    if found.as_given is not UNSET:
+        sources = {
+            "the scores as given, with the classes as common as in the data": found.as_given,
+            "the posteriors, at your priors": found,
+        }
+    for name, each in sources.items():
+        error = each.calibration_error if is_counted else None
+        calibration = "" if error is None else f"calibration error {number(round(error, 12), 3)}"
+        rows.append((f"Brier score of {name}", value_text(each.brier_score), calibration))
+    notes = footnote(
+        "The AUC is the chance that a positive case ranks above a negative one." if evaluator.has_curves else "",
+        "The Brier score is the mean squared error of the probabilities, so 0 is perfect.",
+        "It is summed over the classes." if evaluator.positive is None else "",
+        "The calibration error is the mean gap between stated probabilities and observed shares." if is_counted else "",
+    )
+    return [Heading(f"How informative the evidence is, on {BASES[evaluator.cases.basis]}"), Grid(rows), *notes]

@@ -1,0 +1,268 @@
+"""Describes how well the rule does over all cases, and how accurately that is known."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from msgspec import UNSET, UnsetType
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import evaluator_of, gaussian_pair, headline, least_error, performance_on
+from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph, folded_if
+from bayesdec_gui.display.formats import (
+    count_text,
+    interval_text,
+    loss_interval_text,
+    number,
+    percent,
+    percent_within,
+    probability,
+    with_error,
+)
+from bayesdec_gui.display.rule_words import BASES, NO_RISK_INTERVAL, free_rejection_notes, typical_text
+from bayesdec_gui.display.waiting import when_ready
+from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.resampling import Interval
+from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
+from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.likelihoods.features import Classifier
+from bayesdec_gui.model.rule_options import REJECT
+from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.terms import Terms, terms
+from bayesdec_gui.topics.evaluate.result import Risk, RiskReport, overall, risk_report
+from bayesdec_gui.topics.inputs.data_text import rows_text
+from bayesdec_gui.util.arrays import Bools
+
+WAITING = "…"
+_LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
+_MOST_UNFOLDED_CELLS = 160
+_TINY_SHARE = 1e-6
+_NEGLIGIBLE_PART = 1e-4
+_NEGLIGIBLE_ERROR = 1e-6
+_SMALLEST_TAIL = 1e-12  # the integration does not look into tails that hold less
+
+
+def why_no_evaluation(analysis: Analysis) -> str:
+    """Say why the rule's performance cannot be measured."""
+    if analysis.scenario.data is None and analysis.cases.saved is not None:
+        return "These figures need the rows that the rule was made from. Test it on another file instead."
+    if analysis.scenario.data is None:
+        return "These features do not say how often each case occurs, and there are no data to count."
+    return f"These figures need the data. {rows_text(analysis)}"
+
+
+def performance_blocks(analysis: Analysis) -> list[Block]:
+    """Return the rule's overall figures and its risk on any data, for the answer panel."""
+    return [*rule_performance_blocks(analysis), *_trust_blocks(analysis)]
+
+
+@when_ready("Over all cases")
+def rule_performance_blocks(analysis: Analysis, in_a_report: bool = False, with_risk: bool = True) -> list[Block]:
+    """Return the rule's risk, its error rate and its confusion matrix, with the cases that they are on."""
+    scenario, losses = analysis.scenario, analysis.losses
+    if (deferred := headline(analysis)) is None:
+        no_risk_text = "Likelihood values cover only the named observations, so no overall risk follows from them."
+        has_classifier = any(isinstance(feature, Classifier) for feature in scenario.features)
+        why = why_no_evaluation(analysis) if has_classifier else no_risk_text
+        return [Heading("Over all cases"), Paragraph(why, quiet=True)]
+    performance = analysis.need(deferred)
+    notes = [*free_rejection_notes(losses), *typical_case_notes(scenario, performance)]
+    if losses.per_case and performance.counts is not None:
+        notes.append("Each case counts with its own values in the loss formulas.")
+    if performance.basis != "model":
+        has_rates = performance.counts is not None and (losses.class_map.complete or losses.rejects)
+        brackets = " Brackets hold 95% intervals." if has_rates else ""
+        notes.append(f"Counted on {BASES[performance.basis]}, with the classes as common as your priors say.{brackets}")
+    elif in_a_report or analysis.axis is None or performance.error > _NEGLIGIBLE_ERROR:
+        notes.append(_method_text(performance))
+    return [
+        Heading("Over all cases, if the model holds" if performance.basis == "model" else "Over all cases"),
+        *_performance_tables(scenario, performance, with_risk),
+        *(Paragraph(note, quiet=True) for note in notes),
+    ]
+
+
+def typical_case_notes(scenario: Scenario, performance: Performance) -> list[str]:
+    """Return a note if each case has losses of its own, but these figures take them all as typical."""
+    if not performance.losses.per_case or performance.counts is not None:
+        return []
+    return [f"These take every case at {typical_text(scenario)}, since no rows give their own values."]
+
+
+@when_ready("How far to trust it")
+def _trust_blocks(analysis: Analysis) -> list[Block]:
+    """Return the risk on the data and under cross-validation, with intervals, or nothing if there are no data."""
+    if analysis.data is None or (evaluator := evaluator_of(analysis)) is None or evaluator.data is None:
+        return []
+    report, words = risk_report(analysis, evaluator), terms(analysis.scenario)
+    names = ("Same data" if report.risks.basis == "training data" else "Other data", "Cross-validated")
+    rows = [(name, *cells) for name, cells in zip(names, risk_cells(report, words), strict=False)]
+    notes = (Paragraph(note, quiet=True) for note in risk_notes(report))
+    return [Heading("How far to trust it"), Grid(rows, ("On", words.payoff, "95% interval")), *notes]
+
+
+def approximately(is_sampled: bool) -> str:
+    """Return the sign that goes before a figure that comes from random draws of the model."""
+    return "≈ " if is_sampled else ""
+
+
+def risk_cells(report: RiskReport, words: Terms) -> list[tuple[str, str]]:
+    """Return the texts of the rule's risk and its 95% interval, and then the same under any cross-validation."""
+
+    def cells(figure: Risk) -> tuple[str, str]:
+        risk, interval = words.sign * figure.risk, loss_interval_text(figure.risk_interval or None, words.sign)
+        if report.performance.method == "quasi-Monte Carlo":
+            return with_error(risk, report.performance.risk_error), interval
+        return approximately(report.risks.sampled) + number(risk), interval
+
+    if not report.is_cross_validated:
+        return [cells(report.risks)]
+    held_out = report.risks.cross_validated
+    return [cells(report.risks), (WAITING, "") if held_out is UNSET else cells(held_out)]
+
+
+def risk_notes(report: RiskReport) -> list[str]:
+    """Say why a figure is missing from `risk_cells`, and which rows count differently."""
+    notes = []
+    if report.why_not_cross_validated:
+        notes.append(f"There is no cross-validation: {report.why_not_cross_validated}.")
+    if report.performance.counts is not None and report.risks.risk_interval is UNSET:
+        notes.append(NO_RISK_INTERVAL)
+    if count := report.risks.ruled_out:
+        notes.append(f"Rows that the model rules out get no action, and are left out: {count:,}.")
+    if count := report.decided_by_priors:
+        notes.append(f"Held-out rows that the other folds' fit rules out count as the priors decide: {count:,}.")
+    return notes
+
+
+def _rate_text(value: float, performance: Performance, error: float) -> str:
+    """Format a probability to the accuracy of the method that computed it, which may be off by `error`."""
+    if performance.method == "quasi-Monte Carlo":
+        return with_error(value, error) if value > error else f"< {number(value + error, 1)}"
+    if performance.method == "integration":
+        return _integrated_text(value, error)
+    return probability(value, 4)
+
+
+def _integrated_text(value: float, error: float) -> str:
+    """Format a value with no more digits than the integration's error supports, or as a bound if it is tiny."""
+    error = max(error, _SMALLEST_TAIL)
+    if abs(value) < 10 * error:
+        return f"< {number(20 * error, 1)}" if value >= 0 else "≈ 0"
+    return probability(value, min(math.floor(math.log10(abs(value) / error)) + 1, 4))
+
+
+def _performance_tables(scenario: Scenario, performance: Performance, with_risk: bool) -> list[Block]:
+    """Return a table of the risk, the error rate and the reject rate, and the confusion matrix."""
+    words, figures, actions = terms(scenario), overall(performance), performance.losses.actions
+    format_with_error = {"quasi-Monte Carlo": with_error, "integration": _integrated_text}.get(performance.method)
+    risk = words.sign * figures.risk
+    if format_with_error and performance.risk_error:
+        risk_text = format_with_error(risk, performance.risk_error)
+    else:
+        risk_text = number(risk)
+
+    def rate_text(value: float, interval: Interval | UnsetType, cells: Bools) -> str:
+        ends = "" if interval is UNSET else f" ({interval_text(interval, lambda end: probability(end, 2))})"
+        return _rate_text(value, performance, performance.error_in(cells)) + ends
+
+    metrics = [(words.heading, f"{risk_text} a case")] if with_risk else []
+    if performance.error_cells is not None:
+        metrics.append(
+            ("Error rate", rate_text(figures.error_rate or 0.0, figures.error_rate_interval, performance.error_cells))
+        )
+    if performance.losses.rejects:
+        name = "Reject rate" if actions[-1] == REJECT else f"Share of “{actions[-1]}”"
+        metrics.append((name, rate_text(figures.reject_rate, figures.reject_rate_interval, performance.reject_cells)))
+    is_long = performance.confusion.size > _MOST_UNFOLDED_CELLS
+    confusion = folded_if(
+        is_long, "Each class against each action", partial(_confusion_table, scenario.classes, performance)
+    )
+    return [Grid(metrics), *confusion] if metrics else confusion
+
+
+def _confusion_table(classes: Sequence[str], performance: Performance) -> list[Block]:
+    rows: list[tuple[str | ColouredName, ...]] = [
+        (ColouredName(classes[k], k), *cells) for k, cells in enumerate(_brief_cell_texts(performance))
+    ]
+    return [Grid(rows, ("Of all cases", *performance.losses.actions))]
+
+
+def _brief_cell_texts(performance: Performance) -> list[list[str]]:
+    """Format the confusion matrix for a narrow panel, with "≈ 0" for a tiny estimate that barely adds to the risk."""
+    if performance.cell_errors is None:
+        return _cell_texts(performance)
+    losses, most = performance.losses.matrix, performance.confusion + performance.cell_errors
+    regrets = losses - losses.min(axis=1, keepdims=True)
+    is_tiny = most < _TINY_SHARE * performance.priors[:, None]
+    is_negligible = most * regrets < _NEGLIGIBLE_PART * (performance.confusion * regrets).sum()
+    return np.where(is_tiny & is_negligible, "≈ 0", _cell_texts(performance)).tolist()
+
+
+def _cell_texts(performance: Performance, within_class: bool = False) -> list[list[str]]:
+    """Format the confusion matrix as percentages of all cases or of each class, with the digits that each has."""
+    shares = performance.conditional if within_class else performance.confusion
+    if performance.cell_errors is None:
+        return [list(map(percent, row)) for row in shares]
+    errors = performance.cell_errors / (np.maximum(performance.priors, 1e-300)[:, None] if within_class else 1)
+    return [list(map(percent_within, *rows)) for rows in zip(shares, errors, strict=True)]
+
+
+def confusion_blocks(performance: Performance, classes: Sequence[str], data: AlignedData | None) -> list[Block]:
+    """Return the confusion matrix, in rows of data if it was counted on any and otherwise as shares of each class."""
+    if (counts := RuleMetrics(performance).case_counts) is None:
+        cells, unit = _cell_texts(performance, within_class=True), "as shares of each class, on"
+    else:
+        is_weighted = data is not None and data.dataset.weights is not None
+        cells = [list(map(count_text, row)) for row in counts]
+        unit = "in cases, by the rows' weights, on" if is_weighted else "in rows of"
+    rows: list[Sequence[str | ColouredName]] = [(ColouredName(name, k), *cells[k]) for k, name in enumerate(classes)]
+    title = f"Confusion matrix, {unit} {BASES[performance.basis]}"
+    return [Heading(title), Grid(rows, ("True class", *performance.losses.actions))]
+
+
+def counted_blocks(analysis: Analysis) -> list[Block]:
+    """Return the confusion matrix on the rows if the rule is on a score, where counting them is quick."""
+    if analysis.line is None or not analysis.line.is_counted or (rows := analysis.cases.rows) is None:
+        return []
+    return confusion_blocks(performance_on(analysis, rows).get(), analysis.scenario.classes, rows.data)
+
+
+def _method_text(performance: Performance) -> str:
+    """Say how the figures were computed under the model, and how accurate they are."""
+    if performance.method == "exact" and performance.error > _NEGLIGIBLE_ERROR:
+        return (
+            f"These may be off by {percent(performance.error)} of cases, which lie nearer to the edge of a support "
+            "than 16-digit numbers can resolve."
+        )
+    if performance.method == "exact":
+        return "Exact for these tables, with every feature observed."
+    if performance.method == "integration":
+        shares, risk = (
+            number(max(error, _LEAST_CLAIMED_ERROR), 1) for error in (performance.error, performance.risk_error)
+        )
+        within = shares if shares == risk else f"{shares} (the expected loss to within {risk})"
+        return f"Integrated numerically to within {within}, with every feature observed."
+    return (
+        "Estimated by sampling (seeded quasi-Monte Carlo), for cases with every feature observed. "
+        "± is a 99% interval, and a share's last digit may be off."
+    )
+
+
+def gaussian_bound_blocks(analysis: Analysis) -> list[Block]:
+    """Return the distance between two Gaussian classes and their least error with its bounds, if they apply."""
+    if (pair := gaussian_pair(analysis)) is None:
+        return []
+    least = analysis.peek(least_error(analysis))
+    rows = [
+        ("Mahalanobis distance", number(pair.mahalanobis)),
+        ("Least possible error", WAITING if least is None else _rate_text(least.risk, least, least.risk_error)),
+        ("Chernoff bound", number(pair.chernoff_bound)),
+        ("Bhattacharyya bound", number(pair.bhattacharyya_bound)),
+    ]
+    note = (
+        "The distance is between the means, in standard deviations of the average covariance. The least error is that "
+        "of always naming the likeliest class, and the two bounds are upper limits on it."
+    )
+    return [Heading("Two Gaussian classes"), Grid(rows), Paragraph(note, quiet=True)]
