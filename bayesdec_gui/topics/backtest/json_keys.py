@@ -11,7 +11,7 @@ from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitChe
 from bayesdec_gui.topics.backtest.changes import Changes, changes
 from bayesdec_gui.topics.backtest.result import requested_backtest, requested_comparison
 from bayesdec_gui.topics.compare.comparison import ComparedRule, Comparison, Pair
-from bayesdec_gui.topics.evaluate.json_keys import rate_results
+from bayesdec_gui.topics.evaluate.result import rate_results
 from bayesdec_gui.util.arrays import Counts
 from bayesdec_gui.util.encoding import Json, by_name, finite_or_none, with_interval
 

@@ -16,6 +16,7 @@ from bayesdec_gui.display.formats import (
     percent,
 )
 from bayesdec_gui.display.new_cases import new_case_warnings
+from bayesdec_gui.display.rule_words import NO_RISK_INTERVAL, free_rejection_notes
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
@@ -23,7 +24,7 @@ from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitCheck
 from bayesdec_gui.topics.backtest.changes import Changes, changes
 from bayesdec_gui.topics.backtest.result import requested_backtest
-from bayesdec_gui.topics.evaluate.text import NO_RISK_INTERVAL, class_rows, free_rejection_notes, point_rows, rate_table
+from bayesdec_gui.topics.evaluate.text.rates import class_rows, point_rows, rate_table
 from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words

@@ -3,12 +3,12 @@
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import interval_text, loss_interval_text, number, p_value_text, percent
+from bayesdec_gui.display.rule_words import free_rejection_notes
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.terms import Terms, terms
 from bayesdec_gui.topics.backtest.result import requested_comparison
 from bayesdec_gui.topics.backtest.text import CANNOT_BE_USED, left_out_text, rows_note, source_text
 from bayesdec_gui.topics.compare.comparison import ComparedRule, Comparison, Pair
-from bayesdec_gui.topics.evaluate.text import free_rejection_notes
 from bayesdec_gui.util.words import join_words
 
 _MOST_VERDICTS = 3

@@ -3,7 +3,7 @@
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.model.converting import as_builtins
 from bayesdec_gui.model.learning_setup import ESTIMATORS
-from bayesdec_gui.rules.rule_1d import threshold_entries
+from bayesdec_gui.topics.decide.result import threshold_entries
 from bayesdec_gui.topics.learn.adopting import Adoption
 from bayesdec_gui.topics.learn.compare_estimates import Candidate, EstimateComparison, Estimates, compare_estimates
 from bayesdec_gui.topics.learn.lessons import ConjugateLesson

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs
 from bayesdec_gui.analysis.variants import by_risk_alone
-from bayesdec_gui.rules.rule_1d import threshold_entries
+from bayesdec_gui.topics.decide.result import threshold_entries
 from bayesdec_gui.topics.information.text import information_values
 from bayesdec_gui.topics.minimax.result import minimax
 from bayesdec_gui.topics.sensitivity.flips import Flip, sensitivities

@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
+from bayesdec_gui.analysis.figures import evaluator_of
 from bayesdec_gui.analysis.inputs import scenario_inputs, swept_inputs
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for
 from bayesdec_gui.catalogue.sections import Request, ResultSection, questions_for
@@ -17,7 +18,6 @@ from bayesdec_gui.gui.widgets.controls import label, row
 from bayesdec_gui.gui.widgets.entry import Field, read_number
 from bayesdec_gui.gui.workspaces.base import ReportingWorkspace
 from bayesdec_gui.gui.workspaces.figure_controls import Choice
-from bayesdec_gui.topics.evaluate.result import Metrics
 from bayesdec_gui.util.numerals import exact_text
 
 
@@ -69,8 +69,8 @@ class WhatIf(ReportingWorkspace):
     def show_results(self) -> None:
         figure, scenario = self.figure, self.controller.scenario
         self._cut_row.setVisible("cut" in figure.plots)
-        if "cut" in figure.plots and (metrics := Metrics.of(self.controller.analysis)):
-            self._cut_label.setText(f"Today's cut on {metrics.threshold_variable}")
+        if "cut" in figure.plots and (evaluator := evaluator_of(self.controller.analysis)):
+            self._cut_label.setText(f"Today's cut on {evaluator.threshold_variable}")
             self._cut.display("" if scenario.trial_threshold is None else exact_text(scenario.trial_threshold))
         max_lines = 5 if self._selected_section.is_brief else 500  # 500 is in effect no limit
         self._reader.setMaximumHeight(self.fontMetrics().height() * max_lines)
