@@ -257,7 +257,7 @@ def scores(
     from bayesdec_gui.editing.edits.decision_inputs import DecisionInputs, with_decision_inputs
     from bayesdec_gui.files.readers.importing import score_table
     from bayesdec_gui.fitting.scenarios import ScoreOptions
-    from bayesdec_gui.topics.inputs.data_text import backwards_warning
+    from bayesdec_gui.topics.inputs.text import backwards_warning
 
     how = converted({"scale": scale, "calibration": calibration, "lower": lower}, ScoreOptions, "scores")
     with opened_table(data, table_spec_of(data, reading), [str(label), *as_names(score)]) as table:

@@ -15,7 +15,7 @@ from bayesdec_gui.topics.evaluate.text.overall import (
     performance_blocks,
     rule_performance_blocks,
 )
-from bayesdec_gui.topics.inputs.data_text import (
+from bayesdec_gui.topics.inputs.text import (
     data_blocks,
     warning_blocks,
 )

@@ -24,9 +24,8 @@ from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
 from bayesdec_gui.topics.evaluate.result import evaluation_results, performance_results
 from bayesdec_gui.topics.evaluate.text.details import file_performance_blocks
 from bayesdec_gui.topics.information.text import information_blocks
-from bayesdec_gui.topics.inputs.data_text import backwards_warning, data_blocks, warning_blocks
 from bayesdec_gui.topics.inputs.result import data_results
-from bayesdec_gui.topics.inputs.text import input_blocks
+from bayesdec_gui.topics.inputs.text import backwards_warning, data_blocks, input_blocks, warning_blocks
 from bayesdec_gui.topics.learn import json_keys as learning
 from bayesdec_gui.topics.learn.charts.catalogue import lesson_plots
 from bayesdec_gui.topics.learn.text.results import learning_blocks

@@ -32,7 +32,7 @@ from bayesdec_gui.gui.app import startup
 from bayesdec_gui.model.converting import converted
 from bayesdec_gui.model.data_spec import READING_OPTIONS, FitOptions, TableSpec
 from bayesdec_gui.model.scenario import Scenario, inputs_of
-from bayesdec_gui.topics.inputs.data_text import backwards_warning
+from bayesdec_gui.topics.inputs.text import backwards_warning
 from bayesdec_gui.util.atomic import write_atomically
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Pending

@@ -20,7 +20,7 @@ from bayesdec_gui.model.scenario import Scenario, inputs_of, table_of_rule
 from bayesdec_gui.rules.rule import restored_rule
 from bayesdec_gui.topics.adapt.result import EstimatedPriors, estimate_priors
 from bayesdec_gui.topics.adapt.text import NOTE_OPENING, prior_note, prior_warnings
-from bayesdec_gui.topics.inputs.data_text import source_name
+from bayesdec_gui.topics.inputs.text import source_name
 from bayesdec_gui.util.progress import Progress, part_of
 
 

@@ -30,7 +30,7 @@ from bayesdec_gui.model.data_spec import TableSpec
 from bayesdec_gui.model.scenario import Scenario, held_rows, inputs_of, only_scores, table_of_rule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.result import requested_backtest, requested_comparison
-from bayesdec_gui.topics.inputs.data_text import backwards_warning, source_name
+from bayesdec_gui.topics.inputs.text import backwards_warning, source_name
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.atomic import file_version
 from bayesdec_gui.util.checks import ScenarioError

@@ -16,7 +16,7 @@ from bayesdec_gui.fitting.calibration import calibrate, calibrate_on_tally
 from bayesdec_gui.model.calibrations.methods import METHODS
 from bayesdec_gui.model.formulas import evaluate
 from bayesdec_gui.model.program import Program
-from bayesdec_gui.topics.inputs.data_text import CALIBRATIONS
+from bayesdec_gui.topics.inputs.text import CALIBRATIONS
 from bayesdec_gui.util.ranking import Tally
 from problems import binormal, scored
 

@@ -13,7 +13,7 @@ from bayesdec_gui.files.data import file_news
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import ElidedLabel, button, column, label, menu_button, row, tip
-from bayesdec_gui.topics.inputs.data_text import OTHER_ROWS, rows_text, source_name
+from bayesdec_gui.topics.inputs.text import OTHER_ROWS, rows_text, source_name
 from bayesdec_gui.util.deferred import Unavailable
 
 

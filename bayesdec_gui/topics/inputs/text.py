@@ -1,15 +1,98 @@
-"""Presents the scenario's input tables (priors, likelihoods and losses) for reports and workbooks."""
+"""Describes what a scenario rests on: its data, how its scores are calibrated, and its input tables."""
 
 from collections.abc import Sequence
 
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import positive_class
+from bayesdec_gui.analysis.fixing import own_data
 from bayesdec_gui.analysis.inputs import input_sheets
-from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading
-from bayesdec_gui.display.formats import cell_text
+from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.display.formats import as_sentence, cell_text, count_text, number
 from bayesdec_gui.editing.sheets.decision import LossSheet, RejectSheet
 from bayesdec_gui.editing.sheets.sheet import Content, Sheet
+from bayesdec_gui.model.calibrations.methods import METHODS
+from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.rule_options import ConfidenceRule
-from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.scenario import Scenario, only_scores
 from bayesdec_gui.model.terms import terms
+from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.util.words import join_words
+
+CALIBRATIONS = {method: kind.label for method, kind in METHODS.items()}
+"""The label that the user sees for each calibration method."""
+
+OTHER_ROWS = "These are not the rows that the rule was made from. They have not changed it."
+
+
+def source_name(data_spec: TableSpec) -> str:
+    """Return the name of the data file, or say where else the rows come from."""
+    if data_spec.path:
+        return data_spec.file_name
+    return "pasted rows" if data_spec.text else "columns in memory"
+
+
+def rows_text(analysis: Analysis) -> str:
+    """Say how many rows of data are used and how many are left out, or why there are none."""
+    if analysis.data is None:
+        if analysis.data_problem is None:
+            is_gone = analysis.rows is None and analysis.scenario.data is not None
+            return "The rule stands without its rows." if is_gone else "They are not read yet."
+        return as_sentence(f"the rule stands without its data ({analysis.data_problem.reason})")
+    dataset, classes = analysis.data.dataset, analysis.scenario.classes
+    # A class name such as 0 is quoted, so that it does not run into its count.
+    counts = [
+        f"{count_text(count)} {name}" if name[:1].isalpha() else f"{count_text(count)} of “{name}”"
+        for count, name in zip(dataset.counts, classes, strict=True)
+    ]
+    text = f"{len(dataset):,} rows"
+    if dataset.weights is not None:
+        text += f", which stand for {count_text(dataset.counts.sum())} cases by “{analysis.data.data_spec.weight}”"
+    text += f": {join_words(counts)}." if len(counts) <= 4 else f" in {len(counts)} classes."
+    if left_out := join_words([f"{count:,} with {what}" for what, count in dataset.left_out.items()]):
+        text += f" Left out: {left_out}."
+    if analysis.cases.rows is None:
+        text += " A class with a prior above 0 has no cases, so they give no figures."
+    return text
+
+
+def backwards_warning(analysis: Analysis) -> str:
+    """Return a warning if the scores rank the classes the wrong way round (AUC below 0.5), and otherwise ""."""
+    line = analysis.line
+    if not isinstance(line, ScoreRule) or line.ranking is None or not line.ranking.runs_backwards:
+        return ""
+    assumed, actual = ("lower", "higher") if line.feature.lower else ("higher", "lower")
+    return (
+        f"Warning: the AUC is {number(line.ranking.auc.value)}, below 0.5. A {assumed} score is taken to mean "
+        f"“{analysis.scenario.classes[line.feature.positive]}”, but in these data a {actual} one does. "
+        "Check the positive class and the direction."
+    )
+
+
+def calibration_text(feature: Scores) -> str:
+    """Return a phrase that completes "The scores are …" with how they are calibrated."""
+    return feature.calibration.description
+
+
+def data_blocks(analysis: Analysis) -> list[Block]:
+    """Describe the scenario's data, if any: their source, their rows, the calibration and the positive class."""
+    scenario, data_spec = analysis.scenario, analysis.scenario.data
+    if data_spec is None:
+        return []
+    blocks: list[Block] = [Heading(f"Data: {source_name(data_spec)}"), Paragraph(rows_text(analysis))]
+    if analysis.data is not None and own_data(analysis) is None:
+        blocks.append(Paragraph(OTHER_ROWS))
+    if scores := only_scores(scenario):
+        scale = "" if scores.scale == "any" else f", on a {scores.scale} scale,"
+        blocks.append(Paragraph(f"The scores{scale} are {calibration_text(scores)}."))
+    if (positive := positive_class(analysis)) is not None:
+        blocks.append(Paragraph(f"The positive class is “{scenario.classes[positive]}”."))
+    return blocks
+
+
+def warning_blocks(analysis: Analysis) -> list[Block]:
+    """Return any warning that the scores run backwards."""
+    return [Paragraph(text)] if (text := backwards_warning(analysis)) else []
 
 
 def sheet_cells(sheet: Sheet) -> list[list[Content]]:

@@ -18,7 +18,7 @@ from bayesdec_gui.rules.odds import odds_cuts
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.decide.text.rule import rule_table
-from bayesdec_gui.topics.inputs.data_text import calibration_text
+from bayesdec_gui.topics.inputs.text import calibration_text
 from bayesdec_gui.topics.steps.by_hand import line_by_hand, log_odds_sum
 from bayesdec_gui.topics.steps.derivations.errors import error_step
 from bayesdec_gui.topics.steps.derivations.likelihoods import likelihood_steps

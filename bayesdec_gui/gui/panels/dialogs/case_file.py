@@ -16,7 +16,7 @@ from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.widgets.controls import ValueChooser, label
 from bayesdec_gui.model.data_spec import TableSpec
 from bayesdec_gui.model.learning_setup import Learning
-from bayesdec_gui.topics.inputs.data_text import source_name
+from bayesdec_gui.topics.inputs.text import source_name
 from bayesdec_gui.topics.learn import setup_edits
 from bayesdec_gui.util.checks import ScenarioError
 

@@ -19,7 +19,7 @@ from bayesdec_gui.gui.widgets.entry import Field
 from bayesdec_gui.model.data_spec import TableSpec
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.rule import Rule
-from bayesdec_gui.topics.inputs.data_text import source_name
+from bayesdec_gui.topics.inputs.text import source_name
 from bayesdec_gui.util.cells import split_cells
 
 _MOST_WARNINGS = 8

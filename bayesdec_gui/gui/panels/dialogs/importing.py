@@ -21,7 +21,7 @@ from bayesdec_gui.gui.widgets.controls import Chooser, ElidedLabel, ValueChooser
 from bayesdec_gui.gui.widgets.theme import theme_of
 from bayesdec_gui.model.data_spec import DataSpec, TableSpec
 from bayesdec_gui.model.scenario import Scenario, only_scores, variables
-from bayesdec_gui.topics.inputs.data_text import source_name
+from bayesdec_gui.topics.inputs.text import source_name
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Cancelled
 

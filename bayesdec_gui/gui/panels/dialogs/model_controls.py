@@ -9,7 +9,7 @@ from bayesdec_gui.model.data_spec import Divisor, FitOptions, ModelName, takes_a
 from bayesdec_gui.model.learning_setup import Estimator
 from bayesdec_gui.model.likelihoods.families import FAMILIES
 from bayesdec_gui.model.likelihoods.scores import Method
-from bayesdec_gui.topics.inputs.data_text import CALIBRATIONS
+from bayesdec_gui.topics.inputs.text import CALIBRATIONS
 
 _MODELS: dict[ModelName | None, str] = {
     None: "QDA, or simpler if need be",

@@ -29,7 +29,7 @@ from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.topics.inputs.data_text import CALIBRATIONS
+from bayesdec_gui.topics.inputs.text import CALIBRATIONS
 
 
 class _Kind(NamedTuple):

@@ -46,7 +46,7 @@ from bayesdec_gui.topics.evaluate.text.rates import (
     rate_rows,
     rate_table,
 )
-from bayesdec_gui.topics.inputs.data_text import warning_blocks
+from bayesdec_gui.topics.inputs.text import warning_blocks
 
 
 def evaluation_blocks(analysis: Analysis) -> list[Block]:

@@ -31,7 +31,7 @@ from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import Terms, terms
 from bayesdec_gui.topics.evaluate.result import Risk, RiskReport, overall, risk_report
-from bayesdec_gui.topics.inputs.data_text import rows_text
+from bayesdec_gui.topics.inputs.text import rows_text
 from bayesdec_gui.util.arrays import Bools
 
 WAITING = "…"
