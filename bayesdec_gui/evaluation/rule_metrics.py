@@ -46,7 +46,6 @@ class RuleMetrics:
     """Derives sensitivity, predictive values and their intervals from a rule's performance."""
 
     performance: Performance
-    resamples: int = 0
 
     @property
     def conditional(self) -> Floats:

@@ -19,7 +19,7 @@ from bayesdec_gui.util.encoding import Json, by_name, finite_or_none, with_inter
 def backtest_results(result: Backtest) -> Json:
     """Return the figures of all of the cases, what has changed, and the figures of each group."""
     classes, positive = result.rule.model.classes, result.positive
-    metrics = RuleMetrics(result.performance, 0)
+    metrics = RuleMetrics(result.performance)
     points = [] if positive is None else metrics.points(result.rule, positive)
     document = _figures(result, result.overall) | {
         "at_priors": result.at_priors,

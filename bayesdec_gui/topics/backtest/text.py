@@ -145,7 +145,7 @@ def _count_blocks(analysis: Analysis, figures: Figures) -> list[Block]:
 
 def _rate_blocks(result: Backtest) -> list[Block]:
     """Return the sensitivity and the like on the backtest's cases, at each cut or for each class."""
-    metrics, classes = RuleMetrics(result.performance, 0), result.rule.model.classes
+    metrics, classes = RuleMetrics(result.performance), result.rule.model.classes
     if (positive := result.positive) is None:
         return rate_table("Each class against the rest", class_rows(metrics, classes), True, True)
     title = f"Finding “{classes[positive]}”, at a prevalence of {percent(metrics.priors[positive])}"
