@@ -15,10 +15,7 @@ from bayesdec_gui.topics.evaluate.text.overall import (
     performance_blocks,
     rule_performance_blocks,
 )
-from bayesdec_gui.topics.inputs.text import (
-    data_blocks,
-    warning_blocks,
-)
+from bayesdec_gui.topics.inputs.text import data_blocks, warning_blocks
 
 
 def sureness(analysis: Analysis) -> str:
