@@ -19,6 +19,8 @@ CHANGED = {
     "/(cap|trial_rates|cut_in_use)/": ".",
     # Where there are two losses, the risk has the interval of the rate that it is.
     "/evaluation/(cross_validated/)?risk_interval": "birds|fitted|logistic|scores-",
+    # A rate that mixes classes at the priors has Korn and Graubard's interval.
+    "/limits/0/reached_interval": "fraud",
     # A cap's price is no longer part of a case's risks, unless it stood beside limits and so went into the losses.
     "/observation/risks": "everything",
     "/(limits/0/extra_risk|performance/risk|evaluation/.*risk|value_of_information)": "cap-beside-a-limit",
@@ -51,6 +53,14 @@ def test_it_decides_as_it_did_before_and_after_it_is_saved_again(record, tmp_pat
         decisions = bd.decide(each, recorded["cases"])
         assert decisions.actions.tolist() == recorded["actions"]
         np.testing.assert_allclose(decisions.posteriors[:20, 0], np.array(recorded["posteriors"], float), 1e-6, 1e-300)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("version-3/*.bayesdec")), ids=lambda path: path.stem)
+def test_a_version_3_file_decides_by_its_saved_rule_with_no_data_beside_it(path, tmp_path):
+    recorded = json.loads((HERE / "release-2-results" / f"version-2-{path.stem}.json").read_bytes())
+    assert bd.decide(bd.load(path), recorded["cases"]).actions.tolist() == recorded["actions"]
+    bd.rule(bd.load(path), tmp_path / "rule.py")
+    assert json.loads(path.read_bytes())["rule"]["digest"] in (tmp_path / "rule.py").read_text("utf-8")
 
 
 @pytest.mark.parametrize("record", RECORDS, ids=lambda path: path.stem)

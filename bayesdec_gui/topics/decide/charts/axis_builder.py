@@ -199,9 +199,7 @@ class AxisChartBuilder:
 
         if not has_bands(self.analysis, line):
             return []
-        bands = self.analysis.peek(credible_bands(self.analysis, line, self._held))
-        if not isinstance(bands, list):
-            return []
+        bands = self.analysis.peek(credible_bands(self.analysis, line, self._held)) or []
         return [IntervalBand(*each, key="95% credible band", is_answer=True) for each in bands]
 
     @cached_property
