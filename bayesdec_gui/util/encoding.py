@@ -78,9 +78,3 @@ def csv_bytes(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([cell(value) for value in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # Excel needs the byte order mark to read UTF-8
-
-
-def with_interval(key: str, value: float | None, interval: Iterable[float] | None) -> Json:
-    """Return a figure under `key`, and its interval under `key`_interval if it has one."""
-    entry: Json = {key: None if value is None else finite_or_none(value)}
-    return entry if interval is None else entry | {f"{key}_interval": by_name(("low", "high"), interval)}
