@@ -146,7 +146,7 @@ def backtest(
         for name, members in with_progress(_members(groups, counted) if groups else [], part_of(progress, 0.5, 1))
         if (chosen[members] >= 0).any()
     }
-    metrics = RuleMetrics(performance, 0)
+    metrics = RuleMetrics(performance)
     return Backtest(
         summary=Summary(
             **structs.asdict(overall),

@@ -7,7 +7,7 @@ from bayesdec_gui.analysis.figures import positive_class
 from bayesdec_gui.analysis.fixing import fixed_rule
 from bayesdec_gui.topics.backtest.backtesting import Backtest, backtest
 from bayesdec_gui.topics.backtest.changes import Changes, findings
-from bayesdec_gui.topics.evaluate.json_keys import rate_results
+from bayesdec_gui.topics.evaluate.result import rate_results
 from bayesdec_gui.util.deferred import Deferred, unavailable_if_refused
 from bayesdec_gui.util.encoding import Json
 from bayesdec_gui.util.progress import Progress, part_of

@@ -14,7 +14,7 @@ from bayesdec_gui.editing.edits.shares import with_shares
 from bayesdec_gui.evaluation.outcomes import averaged_over
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.rules.losses import Losses
-from bayesdec_gui.rules.rule_1d import threshold_entries
+from bayesdec_gui.topics.decide.result import threshold_entries
 from bayesdec_gui.topics.minimax.search import PRIOR_GRID, RuleSet, least_favourable_priors
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import Row
