@@ -189,13 +189,6 @@ class Analysis:
         except NoResult:
             return None
 
-    def ask(self, deferred: Deferred[T]) -> T | Pending:
-        """Return a result if it is ready or this analysis waits. Otherwise schedule it, and return Pending."""
-        try:
-            return self.need(deferred)
-        except Pending as pending:
-            return pending
-
     def precompute(self, reader: Callable[["Analysis"], object], progress: Progress) -> None:
         """Compute every slow result that `reader` needs of an analysis, while reporting progress.
 

@@ -52,9 +52,8 @@ class CaseSets(NamedTuple):
 
 def _chose_the_rule(data: AlignedData, scenario: Scenario) -> bool:
     """Return whether the model was fitted to these rows, or the limits were solved on them."""
-    if was_fitted(data) and data.is_training_data:
-        return True
-    return bool(scenario.limits) and are_the_rules_rows(data, training_of(scenario))
+    is_fitted_to_them = was_fitted(data) and data.is_training_data
+    return (is_fitted_to_them or bool(scenario.limits)) and are_the_rules_rows(data, training_of(scenario))
 
 
 def _headline(

@@ -205,10 +205,11 @@ class Evaluator:
         def work(progress: Progress) -> Performance:
             self._check_refits(part_of(progress, 0, 0.1))
             assert self.data is not None
-            cases = HeldOutCases(self.model_cache, self.data)
+            data = replace(self.data, dataset=self.data.dataset.in_content_order)  # so that sorting changes no fold
+            cases = HeldOutCases(self.model_cache, data)
             try:
                 if self.cross_validate is not None:
-                    return self.cross_validate(self.data, part_of(progress, 0.1, 1))
+                    return self.cross_validate(data, part_of(progress, 0.1, 1))
                 return evaluate(self.rule, cases, progress=part_of(progress, 0.1, 1))
             except ScenarioError as error:
                 raise Unavailable(f"with a tenth of the rows held out, {str(error).partition('. ')[0]}") from None

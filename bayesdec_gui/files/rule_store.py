@@ -15,7 +15,6 @@ from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.progress import Progress, part_of, report_progress
 
-
 LOST_RULE = "The limits have no solution since the last edit, so the saved file will decide no cases."
 
 

@@ -17,8 +17,10 @@ SAMPLED = r"/estimates/\d+/(sampling|mean|interval)|/learnt_"
 # The figures that CHANGELOG.md lists as changed, each with the files that show it.
 CHANGED = {
     "/(cap|trial_rates|cut_in_use)/": ".",
+    # The folds no longer depend on the order of the rows.
+    "/(evaluation|limits/.)/cross_validated": ".",
     # Where there are two losses, the risk has the interval of the rate that it is.
-    "/evaluation/(cross_validated/)?risk_interval": "birds|fitted|logistic|scores-",
+    "/evaluation/risk_interval": "birds|fitted|logistic|scores-",
     # A rate that mixes classes at the priors has Korn and Graubard's interval.
     "/limits/0/reached_interval": "fraud",
     # A cap's price is no longer part of a case's risks, unless it stood beside limits and so went into the losses.

@@ -227,3 +227,12 @@ def test_a_report_from_python_on_rows_in_memory(payments, tmp_path):
     bd.report(MAKERS["prices"](payments()), tmp_path / "report.html", on=payments(seed=1), by="channel", vs=rival)
     page = (tmp_path / "report.html").read_text("utf-8")
     assert all(words in page for words in ("Limits", "By channel", "unlimited"))
+
+
+def test_rows_with_other_amounts_are_other_data_and_the_limits_are_counted_on_them(saved, payments):
+    scenario, path, training = saved()
+    rows = payments() | {"amount": payments(seed=1)["amount"] / 4}
+    write(rows, training)
+    results = bd.evaluate(bd.load(path)).to_dict()
+    assert results["evaluation"]["basis"] == "other data"
+    assert results["limits"][0]["reached"] == pytest.approx(np.mean(np.array(actions(scenario, rows)) == "review"))

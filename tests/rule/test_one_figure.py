@@ -116,3 +116,14 @@ def test_evaluate_backtest_and_decide_agree_on_random_problems(payments, seed):
     risk = np.mean([amount if each == "amount" else each for each, amount in zip(entries, rows["amount"], strict=True)])
     assert bd.evaluate(scenario).to_dict()["evaluation"]["risk"] == pytest.approx(risk)
     assert bd.backtest(scenario, rows).to_dict()["risk"] == pytest.approx(risk)
+
+
+@pytest.mark.parametrize("limits", [[], [{"on": "misses", "of": "fraud", "rate": 0.2}]])
+def test_sorting_the_rows_changes_no_forecast(payments, limits):
+    rows = pd.DataFrame(payments(300))
+    decision = {"loss": {"good": [0, 5], "fraud": ["amount", 0]}, "actions": ["pass", "stop"], "limits": limits}
+    found = [
+        bd.evaluate(bd.scores(each, "y", "score", "fraud", **decision)).to_dict()["evaluation"]["cross_validated"]
+        for each in (rows, rows.sort_values("score"))
+    ]
+    assert found[0]["risk"] == pytest.approx(found[1]["risk"])

@@ -56,7 +56,7 @@ class LimitReport:
 
     standings: list[LimitStanding]
     basis: Basis | None
-    """The cases that the rates are on, which are those that the limits are solved on; or None if there are none."""
+    """The cases that the rates are on, or None if there are none."""
     are_counted: bool
     """Whether the limits are solved on rows of data."""
     solution: LimitSolution
@@ -64,7 +64,7 @@ class LimitReport:
     total_cost: float | None
     """What lifting every limit would save on each case."""
     rows_are_at_hand: bool
-    """False if the rates are those that were saved with the rule. Costs cannot be worked out then."""
+    """Whether the rows that the limits were solved on are here. Costs cannot be worked out without them."""
 
 
 def obstacle_of(analysis: Analysis) -> Obstacle | None:
@@ -81,7 +81,9 @@ def limit_report(analysis: Analysis) -> LimitReport:
     solution, has_cases = analysis.need(limits.solution), not isinstance(limits.cases, NoCases)
     performance, costs, held_out = None, None, None
     if isinstance(limits.cases, NoCases):
-        performance = analysis.cases.saved
+        # Other rows than the rule's own are what the rest of the answer counts, so a tick must hold on them.
+        rows = analysis.cases.rows if solution.obstacle is None else None
+        performance = analysis.cases.saved if rows is None else analysis.need(performance_on(analysis, rows))
     elif not isinstance(solution.obstacle, NoCases):
         performance = analysis.need(performance_on(analysis, limits.cases))
     if solution.obstacle is None:

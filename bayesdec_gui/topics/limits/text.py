@@ -34,6 +34,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
         blocks.append(Paragraph(f"{as_sentence(reason)} The rule that is shown has no limits."))
     if report.basis is None:
         return blocks if report.obstacle else [*blocks, Paragraph("Their rates need the data.", quiet=True)]
+    if report.basis == "other data":
+        return [*blocks, _table(report), Paragraph("On these rows, which the limits were not solved on.", quiet=True)]
     where = "On" if report.rows_are_at_hand else "As saved with the rule, on"
     blocks += [_table(report), Paragraph(f"{where} {BASES[report.basis]}.", quiet=True)]
     if report.obstacle is None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of, known_cut_intervals
-from bayesdec_gui.analysis.fixing import own_data
+from bayesdec_gui.analysis.fixing import own_data, saved_rule
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.document import Block, Paragraph
 from bayesdec_gui.display.formats import abbreviate, count_text, percent
@@ -49,7 +49,10 @@ def methods_blocks(analysis: Analysis) -> list[Block]:
         is_cross_validated = evaluator.cases.basis == "training data" and analysis.peek(evaluator.held_out) is not None
         sentences += _evaluation_sentences(evaluator, is_cross_validated, bool(known_cut_intervals(analysis)))
     sentences += _check_sentences(analysis)
-    return [Paragraph(" ".join([*sentences, "The analysis was made with BayesDec."]))]
+    sentences.append("The analysis was made with BayesDec.")
+    if obstacle_of(analysis) is None and (saved := analysis.peek(saved_rule(analysis))) is not None:
+        sentences.append(f"The rule's digest is {saved.digest}.")
+    return [Paragraph(" ".join(sentences))]
 
 
 def _cases_text(dataset: Dataset, classes: Sequence[str]) -> str:
