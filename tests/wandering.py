@@ -35,6 +35,7 @@ from bayesdec_gui.gui.workspaces import evaluate
 from bayesdec_gui.topics.decide.text.verdict import verdict
 from bayesdec_gui.topics.exercises.sheet import draw_sheet
 from bayesdec_gui.topics.exercises.text.sheet import exercise_blocks
+from bayesdec_gui.topics.learn.questions import answer_blocks
 from bayesdec_gui.topics.steps.text import step_blocks
 from problems import binormal, random_scenario
 
@@ -253,7 +254,7 @@ class Wanderer:
         page = self.tabs._workspaces[self.tabs.title]
         words = {
             "Evaluate": evaluate._blocks,
-            "Learn": lambda analysis: page._blocks(analysis),
+            "Learn": lambda analysis: answer_blocks(analysis, page._selected()[0], page._subject.chooser.currentText()),
             "Worked steps": step_blocks,
         }
         words["What if"] = lambda analysis: page._selected_section.blocks(

@@ -130,8 +130,8 @@ class Dataset:
     @cached_property
     def in_content_order(self) -> "Dataset":
         """The same rows, in an order that sorting the file would not change."""
-        # The extras only part equal rows, so that a loss which reads another column moves no others.
-        keys = [self._fitted_arrays, *([list(self.extras.values())] if self.extras else [])]
+        # The rest only part equal rows, so that a weighted row sorts as its repeats would, whatever the losses read.
+        keys = [list(self.columns.values()), list(self.extras.values()), [] if self.weights is None else [self.weights]]
         return self.take(np.lexsort([np.concatenate(list(_row_hashes(self.labels, each))) for each in reversed(keys)]))
 
     @cached_property

@@ -112,7 +112,10 @@ def test_without_its_rows_a_rule_tells_its_saved_figures_from_the_models(tmp_pat
 def test_the_rates_of_limits_name_their_cases(tmp_path, rows):
     analysis = reopened(tmp_path, rows, limits=[{"on": "misses", "of": "fraud", "rate": 0.1}])
     where = "On" if rows == "kept" else "As saved with the rule, on"
-    assert f"{where} the data that chose the rule." in as_text(in_the_report(analysis, "limits"))
+    cases = (
+        "On these rows, which the limits were not" if rows == "replaced" else f"{where} the data that chose the rule."
+    )
+    assert cases in as_text(in_the_report(analysis, "limits"))
 
 
 def test_a_cut_that_loses_nothing_in_words_has_no_excess_in_the_json():

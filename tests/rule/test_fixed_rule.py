@@ -15,7 +15,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.editing.edits import features, structure
 from bayesdec_gui.files import data as data_cache
 from bayesdec_gui.files.readers import formats
-from bayesdec_gui.files.rule_store import detached
+from bayesdec_gui.files.rule_store import detached, solved
 
 ACTIONS = ["approve", "review", "block"]
 FIXED = {"good": [0, 1, 5], "fraud": [20, 1, 0]}
@@ -72,7 +72,8 @@ def test_a_saved_rule_outlives_its_training_file(saved, payments, kind, fate):
     for each in (scenario, bd.load(path)):
         assert actions(each, new) == decided
         assert bd.backtest(each, new).to_dict() == tested
-        assert all(limit["met"] for limit in bd.evaluate(each).to_dict().get("limits", []))
+        if each is scenario or fate == "deleted":  # otherwise the limits are counted on the new rows
+            assert all(limit["met"] for limit in bd.evaluate(each).to_dict().get("limits", []))
     bd.save(bd.load(path), path)
     assert actions(bd.load(path), new) == decided
 
@@ -226,6 +227,7 @@ def test_a_report_from_python_on_rows_in_memory(payments, tmp_path):
     rival = replace(MAKERS["no limits"](payments()), title="unlimited")
     bd.report(MAKERS["prices"](payments()), tmp_path / "report.html", on=payments(seed=1), by="channel", vs=rival)
     page = (tmp_path / "report.html").read_text("utf-8")
+    assert f"digest is {solved(MAKERS['prices'](payments())).rule.digest}" in page
     assert all(words in page for words in ("Limits", "By channel", "unlimited"))
 
 
