@@ -68,7 +68,7 @@ class Pin:
 
 @dataclass(frozen=True, kw_only=True)
 class Checks:
-    """Holds the choices of Evaluate's On, by and vs, and the pinned rule."""
+    """Holds the cases, the grouping and the rival rules that are chosen in Evaluate, and the pinned rule."""
 
     on_model: bool = False
     """Whether to evaluate under the model although there are data."""

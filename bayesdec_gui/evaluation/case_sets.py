@@ -1,4 +1,4 @@
-"""Chooses the cases that a scenario's figures are on. Nothing else does."""
+"""Chooses the cases that a scenario's overall figures and curves are on."""
 
 from typing import NamedTuple, Self
 

@@ -36,7 +36,7 @@ class _Cap(msgspec.Struct, forbid_unknown_fields=True):
 
 def migrated(keys: Keys, version: int, build: Callable[[Keys], Scenario]) -> Keys:
     """Return a file's keys as the present version has them. `build` checks keys, and makes their scenario."""
-    if version >= 3:
+    if version == VERSION:
         return keys
     keys = dict(keys)  # version 2 only added to version 1, so one step serves both
     if isinstance(limits := keys.get("limits"), list):

@@ -57,8 +57,8 @@ def analysis_of_rule(scenario: Scenario, checks: Checks) -> Analysis:
 
 
 def rule_to_decide_by(scenario: Scenario, progress: Progress = report_progress) -> Rule:
-    """Return what `rule_of` does, but spare a rule with no limits the figures on its rows, which take a pass."""
-    if scenario.limits:
+    """Return what `rule_of` does, but spare a new rule with no limits the pass over its rows for its figures."""
+    if scenario.limits or _is_whole(scenario):
         return rule_of(scenario, progress)
     if (saved := scenario.rule) is None or saved.training is None:
         saved = SavedRule() if scenario.data is None else described_rule(analysis_with_data(scenario, progress))
@@ -82,7 +82,7 @@ def with_other_rows(scenario: Scenario, path: str, progress: Progress) -> Scenar
     return holding_rows(moved, rows)
 
 
-def solved_on_its_rows(scenario: Scenario, progress: Progress) -> Scenario:
+def with_present_rows_adopted(scenario: Scenario, progress: Progress) -> Scenario:
     """Return the scenario with its present rows as those that its limits are solved on, whatever they were before."""
     analysis = analysis_with_data(replace(scenario, limits=()), progress)
     if analysis.data is None:

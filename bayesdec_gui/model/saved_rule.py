@@ -143,7 +143,7 @@ class SavedRule(_Record, frozen=True):
     posteriors: tuple[Histogram, ...] = ()
     """How the first few posteriors were spread among the training rows, if there are several variables."""
     table: DataSpec | None = None
-    """What the training table's columns and codes meant, with no word of where it is. `data` comes first."""
+    """What the training table's columns and codes meant, but not where it is. It counts if there is no `data`."""
     training: Training | None = None
 
     def unsolved(self) -> "SavedRule":

@@ -28,8 +28,8 @@ from bayesdec_gui.util.checks import ScenarioError
 class Rule:
     """Gives an action for any observation: the model turns it into posteriors, and the policy picks from those.
 
-    Deciding, backtests, exported code and the estimator take a rule and nothing else. A rule that is only tried, as in
-    a sweep, needs no more than the first two fields.
+    Deciding, backtests, exported code and the estimator need only the rule, and never its scenario. A rule that is
+    only tried, as in a sweep, needs no more than the first two fields.
     """
 
     model: ProbabilityModel

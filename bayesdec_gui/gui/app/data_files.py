@@ -117,9 +117,9 @@ class DataFiles:
 
     def solve_here(self) -> None:
         """Solve the limits on the rows on show, in place of those that the rule was made from."""
-        from bayesdec_gui.files.rule_store import solved_on_its_rows
+        from bayesdec_gui.files.rule_store import with_present_rows_adopted
 
-        self._change("Solve the limits on these rows", "Reading the data…", solved_on_its_rows)
+        self._change("Solve the limits on these rows", "Reading the data…", with_present_rows_adopted)
 
     def detach(self) -> None:
         """Remove the data from the scenario, and keep its rule."""

@@ -73,6 +73,7 @@ class Figures(Record, frozen=True):
 class Summary(Figures, frozen=True):
     """Holds the figures of all of the cases, with how they were counted and the figures of any groups."""
 
+    basis: Basis
     at_priors: bool
     """Whether the classes are weighted to the rule's priors, and not taken at their own mix."""
     left_out: dict[str, int]
@@ -105,9 +106,9 @@ class Backtest:
     """Keeps the results that follow from this one."""
 
     @property
-    def was_fitted_here(self) -> bool:
+    def is_on_training_rows(self) -> bool:
         """Whether the rule was made from these very rows, which flatters it."""
-        return self.metrics.performance.basis == "training data"
+        return self.summary.basis == "training data"
 
 
 def backtest(
@@ -149,6 +150,7 @@ def backtest(
     metrics = RuleMetrics(performance)
     return Backtest(
         summary=Summary(
+            basis=basis,
             **structs.asdict(overall),
             at_priors=at_priors,
             left_out=left_out,

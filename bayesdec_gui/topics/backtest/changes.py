@@ -64,7 +64,7 @@ def _findings(result: Backtest, progress: Progress) -> Findings:
     mix_changed, calibration_changed = mix_p_value < SIGNIFICANCE, calibration_p_value < SIGNIFICANCE
     changed = [k for k, p in enumerate(class_p_values) if p < SIGNIFICANCE / len(class_p_values)]
     has_changed = mix_changed or changed or calibration_changed
-    saved, why_not_tried = savings(result, part_of(progress, 0.3, 1)) if has_changed else ({}, {})
+    saving_by_remedy, why_not_tried = savings(result, part_of(progress, 0.3, 1)) if has_changed else ({}, {})
     changes = Changes(
         mix=dict(zip(model.classes, mix.tolist(), strict=True)),
         mix_changed=mix_changed,
@@ -74,8 +74,8 @@ def _findings(result: Backtest, progress: Progress) -> Findings:
         calibration_changed=calibration_changed,
         calibration_error=calibration_error,
         calibration_p_value=calibration_p_value,
-        saving_by_priors=saved.get("priors"),
-        saving_by_refit=saved.get("refit"),
+        saving_by_priors=saving_by_remedy.get("priors"),
+        saving_by_refit=saving_by_remedy.get("refit"),
     )
     k = int(abs(mix - model.priors).argmax()) if result.positive is None else result.positive
     return Findings(changes, model.classes[k], _medians(result, changed[0]) if changed else None, why_not_tried)

@@ -29,17 +29,17 @@ Remedy = Literal["priors", "refit"]
 
 def savings(result: Backtest, progress: Progress) -> tuple[dict[Remedy, float], dict[Remedy, str]]:
     """Return what each remedy would save per case, and for any that cannot be tried, why not."""
-    sample, saved, why_not_tried = _sample_of(result.outcomes), dict[Remedy, float](), dict[Remedy, str]()
+    sample, saving_by_remedy, why_not_tried = _sample_of(result.outcomes), dict[Remedy, float](), dict[Remedy, str]()
     remedies: tuple[Remedy, ...] = ("refit",) if result.summary.at_priors else ("priors", "refit")
     for remedy in remedies:
         try:
             if remedy == "priors":
-                saved[remedy] = _saving_by_priors(result, sample, part_of(progress, 0, 0.15))
+                saving_by_remedy[remedy] = _saving_by_priors(result, sample, part_of(progress, 0, 0.15))
             else:
-                saved[remedy] = _saving_by_refit(result, sample, part_of(progress, 0.15, 1))
+                saving_by_remedy[remedy] = _saving_by_refit(result, sample, part_of(progress, 0.15, 1))
         except Unavailable as error:
             why_not_tried[remedy] = error.reason
-    return saved, why_not_tried
+    return saving_by_remedy, why_not_tried
 
 
 def _sample_of(outcomes: Outcomes) -> Outcomes:

@@ -63,8 +63,8 @@ def backtest_warnings(result: Backtest) -> list[str]:
             f"Rows with a missing value, which are decided without it: {lacking:,} of {result.new_cases.total:,}."
         )
     warnings += free_rejection_notes(result.rule.policy.losses)
-    if result.was_fitted_here:
-        warnings.append("The rule was fitted to these very rows, so it will do worse on new ones.")
+    if result.is_on_training_rows:
+        warnings.append("The rule was made from these very rows, so it will do worse on new ones.")
     return warnings
 
 
@@ -95,7 +95,7 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
     incurred, expected = _risk_text(figures, words), number(words.shown(figures.expected_risk), 3)
     interval = loss_interval_text(figures.risk_interval, words.sign)
     notes = [rows_note(figures.at_priors, figures.rows, figures.left_out), *backtest_warnings(result)]
-    if result.expected_basis == "training data" and not result.was_fitted_here:
+    if result.expected_basis == "training data" and not result.is_on_training_rows:
         notes.append("The expected figure comes from the rows that chose the rule, so it is a little optimistic.")
     if figures.risk_interval is None:
         notes.append(NO_RISK_INTERVAL)
@@ -174,7 +174,7 @@ def _segment_blocks(result: Backtest, words: Terms) -> list[Block]:
 
 @when_ready("What changed")
 def _change_blocks(analysis: Analysis, result: Backtest) -> list[Block]:
-    if result.was_fitted_here:
+    if result.is_on_training_rows:
         return []
     found = analysis.need(findings(result))
     sentences = [

@@ -35,7 +35,7 @@ def _notes_on_rows(result: Comparison) -> list[str]:
     summary = result.summary
     notes = [rows_note(summary.at_priors, summary.rows, {}), shared_rows_text(summary), *result.remarks]
     if fitted := [f"“{name}”" for name in result.fitted_here]:
-        notes.append(f"These rules were fitted to these very rows, which flatters their losses: {join_words(fitted)}.")
+        notes.append(f"These rules were made from these very rows, which flatters their losses: {join_words(fitted)}.")
     return list(filter(None, notes))
 
 

@@ -21,8 +21,9 @@ _TITLE = "What the limit costs"
 
 
 def limit_names(analysis: Analysis) -> list[str]:
-    """Return a label for each limit. Two limits on one rate have the same."""
-    return list(map(short_rate_name, analysis.scenario.limits))
+    """Return a label for each limit. A second one on the same rate is numbered."""
+    names = list(map(short_rate_name, analysis.scenario.limits))
+    return [f"{name} ({names[: j + 1].count(name)})" if name in names[:j] else name for j, name in enumerate(names)]
 
 
 def limit_cost_chart(analysis: Analysis, figure: Figure) -> Chart:

@@ -74,10 +74,10 @@ def _cost_text(cost: float | UnsetType) -> str:
 def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
     """Say what the costs mean, and why a limit that has one is not used in full."""
     adjustment = report.solution.adjustment
+    if not all(each.figures.met for each in report.standings):
+        return ["The saved rule does not meet every limit. An edit of the priors, losses or limits solves them again."]
     if adjustment is None:
         return ["The limits cost nothing: the best rule is within them anyway."]
-    if not all(each.figures.met for each in report.standings):
-        return ["The saved rule does not meet every limit. Any edit of a table solves them again."]
     if report.total_cost is None:
         return []
     notes = ["A limit's cost is what you would save on each case, on average, by removing that limit alone."]

@@ -49,7 +49,7 @@ class MinimaxSolution:
     """Holds the published figures, with the rules that they come from."""
 
     figures: Minimax
-    rule: Row | int
+    priors_or_action: Row | int
     """The best single rule that was found: the priors whose Bayes rule it is, or an action to take always."""
     tried_class_risks: Floats
     """The risks of every rule that was tried, as rules × classes."""

@@ -50,7 +50,7 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
         Paragraph(summary),
         Grid(rows, ("Class", "your prior", "least favourable prior", f"present rule's {words.risk}")),
         Paragraph(lottery) if found.needs_lottery else Heading("The minimax rule"),
-        *_rule_blocks(analysis, solution.rule),
+        *_rule_blocks(analysis, solution.priors_or_action),
         *footnote(method_note(found.basis, found.sampled), *ignored_rule_notes(analysis.rule)),
     ]
 
