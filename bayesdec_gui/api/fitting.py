@@ -67,9 +67,9 @@ def fit(
         The column of true classes.
     features : str or sequence of str, optional
         The columns to fit. By default, every other column but identifiers, such as row numbers and codes.
-    model : {"qda", "lda", "naive", "logistic"}, optional
-        By default it is "qda", unless `family` or `estimate` needs "naive". If the rows cannot settle a covariance for
-        each class, the default gives way to "lda" or "naive", with a warning.
+    model : {"auto", "qda", "lda", "naive", "logistic"}, optional
+        "auto" chooses among regularised models by cross-validation, and the others are the textbook estimates. The
+        default is "auto", unless `family` or `estimate` needs "naive", or `shrinkage` or `divisor` needs "qda".
     categories : sequence of str
         Columns of numbers that are only codes for categories.
     family : str, default "normal"
@@ -92,7 +92,7 @@ def fit(
         The seed and the length of the chains that sample a logistic model's posterior.
     complete_rows : bool, default False
         Whether to leave out every row with a missing value. By default the fit uses every value that is there, except
-        that a logistic model always needs complete rows.
+        that the model "logistic" always needs complete rows.
     weight : str, optional
         The column that says how many cases each row stands for.
     priors : dict or array-like, optional
@@ -112,7 +112,7 @@ def fit(
     -------
     Scenario
         It has the labels as classes, their frequencies as priors, and an action for each class. Its notes say what
-        was left out or assumed.
+        was chosen, left out or assumed.
 
     Raises
     ------
@@ -137,7 +137,9 @@ def fit(
     from bayesdec_gui.editing.edits.decision_inputs import DecisionInputs, with_decision_inputs
     from bayesdec_gui.files.readers.importing import fit_table
 
-    default = "qda" if family == "normal" and estimate == "ml" else "naive"
+    default = "qda" if shrinkage or divisor != "n" else "auto"
+    if family != "normal" or estimate != "ml":
+        default = "naive"
     how = {
         "model": model or default,
         "family": family,
@@ -150,9 +152,7 @@ def fit(
     fit_options, columns = converted(how, FitOptions, "fit"), None if features is None else as_names(features)
     with opened_table(data, table_spec_of(data, reading), [str(label), *(columns or ())]) as table:
         choices = columns, as_names(categories), fit_options, as_label(positive)
-        scenario = fit_table(
-            table, str(label), *choices, report_progress, may_simplify=model is None, weight=as_label(weight)
-        )
+        scenario = fit_table(table, str(label), *choices, report_progress, weight=as_label(weight))
     warn(_remarks_on_rows(scenario))
     given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)
     return _finished(with_decision_inputs(scenario, given))

@@ -172,7 +172,7 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
     fit.add_argument(
         "--model",
         choices=get_args(ModelName),
-        help="default: qda if the rows allow it, or naive with --family or --estimate",
+        help="default: auto, the regularised model that predicts best in cross-validation",
     )
     fit.add_argument("--complete-rows", action="store_true", help="leave out every row that has a missing value")
     fit.add_argument("--family", default="normal", choices=list(FAMILIES), metavar="NAME", help=", ".join(FAMILIES))

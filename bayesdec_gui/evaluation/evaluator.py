@@ -19,6 +19,7 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.rules.density_rule import DensityRule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
+from bayesdec_gui.rules.slices import line_under
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache, Deferred, Unavailable
@@ -241,7 +242,7 @@ class Evaluator:
             if len(features) < 0.9 * self.effort.refits:
                 raise Unavailable("too many resamples could not be fitted")
             intervals = resampling.cut_intervals(
-                line, list(map(line.with_feature, features)), part_of(progress, 0.6, 1)
+                line, [line_under(line, each) for each in features], part_of(progress, 0.6, 1)
             )
             return not_below_zero(intervals, [each.at for each in line.thresholds], line.positions_of(data.columns))
 

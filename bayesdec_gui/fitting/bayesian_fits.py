@@ -11,11 +11,14 @@ from bayesdec_gui.fitting.conjugate import (
     Proportions,
     priors_by_class,
 )
+from bayesdec_gui.fitting.input_moments import joint_inputs
 from bayesdec_gui.fitting.regression import Regression, regression_prior
+from bayesdec_gui.fitting.softmax_regression import SoftmaxRegression
 from bayesdec_gui.model.data_spec import FitOptions
 from bayesdec_gui.model.learning_setup import default_prior
 from bayesdec_gui.model.likelihoods.features import Distribution, Feature, Table
-from bayesdec_gui.model.likelihoods.logistic import LogisticModel, Outcomes, spans_of, with_indicators
+from bayesdec_gui.model.likelihoods.joint_inputs import JointInputs
+from bayesdec_gui.model.likelihoods.logistic import LogisticModel, Outcomes, are_indicators, spans_of, with_indicators
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import round_significant
@@ -23,6 +26,7 @@ from bayesdec_gui.util.progress import Progress
 
 SAVED_DRAWS = 500
 """How many posterior draws a scenario keeps to stand for a sampled posterior."""
+_CURE = "Choose the estimate map (estimate=), which has the ridge prior"
 
 
 def conjugate_feature(dataset: Dataset, name: str, fit_options: FitOptions) -> Feature:
@@ -55,48 +59,90 @@ def count_codes(codes: Floats, size: int, weights: Floats | None = None) -> Floa
     return np.bincount(codes.astype(np.intp), weights, size).astype(float)
 
 
-def logistic_model(
-    names: tuple[str, ...], regression: Regression, weights: Floats, inputs: Floats, outcomes: Outcomes = ()
-) -> LogisticModel:
-    """Return the feature for a logistic regression in which y is 1 for the first class.
+def outcomes_of(dataset: Dataset) -> Outcomes:
+    """Return the categories of each column as a logistic model holds them."""
+    return tuple(dataset.outcomes.get(name, ()) for name in dataset.columns) if dataset.outcomes else ()
 
-    Each row of `weights` is a point estimate or a posterior draw. `inputs` (cases × inputs) sets the range of the
-    plots. `outcomes` names the categories of each input, if any input has them.
+
+def logistic_model(
+    names: tuple[str, ...],
+    shares: Floats,
+    weights: Floats,
+    inputs: Floats,
+    repeats: Floats | None = None,
+    outcomes: Outcomes = (),
+    moments: JointInputs | None = None,
+) -> LogisticModel:
+    """Return the feature for a logistic regression that was fitted to classes with these shares.
+
+    `inputs` (cases × inputs), which count as `repeats` says, set the range of the plots, and the `moments` of the terms
+    unless those are given. `outcomes` names the categories of each input, if any input has them.
     """
-    repeats = regression.repeats
-    share = float(np.average(regression.y, weights=repeats)) if 0 < regression.y.sum() < len(regression.y) else 0.5
-    means = [round_significant(mean, 4) for mean in np.average(inputs, 0, repeats)] if len(inputs) else []
-    for j, categories in enumerate(outcomes):
-        if categories:
-            means[j] = float(count_codes(inputs[:, j], len(categories), repeats).argmax())
+    repeats, means = np.ones(len(inputs)) if repeats is None else repeats, []
+    for x, categories in zip(inputs.T if len(inputs) else (), outcomes or [()] * len(names), strict=False):
+        seen = ~np.isnan(x)
+        if categories or not seen.any():
+            means.append(float(count_codes(x[seen], len(categories) or 1, repeats[seen]).argmax()))
+        else:
+            means.append(round_significant(np.average(x[seen], weights=repeats[seen]), 4))
+    if moments is None and len(inputs):
+        terms = with_indicators(inputs.T, outcomes)
+        moments = joint_inputs(terms, repeats, are_indicators(outcomes, len(terms)))
     rows = tuple(map(tuple, weights.tolist()))
-    return LogisticModel(names, (share, 1 - share), rows, spans_of(inputs), tuple(means), outcomes)
+    return LogisticModel(names, tuple(shares.tolist()), rows, spans_of(inputs), tuple(means), outcomes, moments)
 
 
 def logistic_feature(dataset: Dataset, fit_options: FitOptions, progress: Progress) -> Feature:
     """Fit a logistic regression to every column, by ML, MAP or MCMC. Raises ScenarioError if that fails."""
-    if len(dataset.classes) != 2:
-        raise ScenarioError(
-            f"logistic regression is for two classes, and there are {len(dataset.classes)}; choose another (model=)"
-        )
-    outcomes = tuple(dataset.outcomes.get(name, ()) for name in dataset.columns) if dataset.outcomes else ()
-    inputs = np.column_stack(list(dataset.columns.values()))
-    prior = regression_prior(fit_options.prior, is_linear=False)
-    regression = Regression(
-        with_indicators(inputs.T, outcomes).T,
-        (dataset.labels == 0).astype(float),
-        None,
-        prior,
-        fit_options.width,
-        dataset.weights,
-    )
+    outcomes, inputs = outcomes_of(dataset), np.column_stack(list(dataset.columns.values()))
+    fit = _two_class_weights if len(dataset.classes) == 2 else _multinomial_weights
+    weights = fit(with_indicators(inputs.T, outcomes), dataset, fit_options, progress)
+    return logistic_model(tuple(dataset.columns), dataset.class_shares, weights, inputs, dataset.weights, outcomes)
+
+
+def _two_class_weights(terms: Floats, dataset: Dataset, fit_options: FitOptions, progress: Progress) -> Floats:
+    """Return one row of weights for the first class's log odds, or a row for each posterior draw."""
+    prior, y = regression_prior(fit_options.prior, is_linear=False), (dataset.labels == 0).astype(float)
+    regression = Regression(terms.T, y, None, prior, fit_options.width, dataset.weights)
     try:
         weights = regression.weights(fit_options.estimate)[None]
     except ScenarioError as error:
-        raise ScenarioError(f"{error} Choose the estimate map (estimate=), which has the ridge prior") from None
+        raise ScenarioError(f"{error} {_CURE}") from None
     if fit_options.estimate == "predictive":
         chains = mcmc.sample_posterior(regression, fit_options.steps, fit_options.seed, progress)
         if not chains.converged:
             raise ScenarioError(f"the sampler has not converged in {fit_options.steps:,} steps; ask for more")
         weights = chains.moment_matched_draws(SAVED_DRAWS)
-    return logistic_model(tuple(dataset.columns), regression, weights, inputs, outcomes)
+    return weights
+
+
+def _multinomial_weights(terms: Floats, dataset: Dataset, fit_options: FitOptions, progress: Progress) -> Floats:
+    """Return a row of weights for each class but the last.
+
+    Under the ridge prior, the slopes of the log odds of any two classes have the prior's width as their sd.
+    """
+    prior = regression_prior(fit_options.prior, is_linear=False)
+    if fit_options.estimate == "predictive" or prior == "gaussian":
+        raise ScenarioError(
+            "a logistic regression of more than two classes takes the estimate ml or map (estimate=), "
+            "and the prior ridge or flat (prior=)"
+        )
+    repeats = (np.ones(len(dataset)) if dataset.weights is None else dataset.weights)[None]
+    labels = dataset.labels.astype(np.intp)
+    if fit_options.estimate == "map" and prior == "ridge":
+        regression = SoftmaxRegression(terms, labels, repeats)
+        regression.solve(2 / fit_options.width**2, 1e-12, progress)
+        return regression.weights
+    scales = np.append(1.0, np.where(np.ptp(terms, axis=1) > 0, terms.std(axis=1), 1))
+    regression = SoftmaxRegression(terms / scales[1:, None], labels, repeats)
+    if not regression.has_full_rank:
+        cause = "the cases are too few, or an input is constant or follows from the others"
+        raise ScenarioError(f"ML has no single answer: {cause}. {_CURE}")
+    # If the likelihood has a maximum, a penalty that is already tiny no longer matters.
+    regression.solve(1e-7, 1e-12, progress)
+    earlier = regression.weights[:, 1:]
+    regression.solve(1e-9, 1e-14, progress)
+    if np.abs(regression.weights[:, 1:] - earlier).max() > 0.05:
+        cause = "ever larger weights fit ever better"
+        raise ScenarioError(f"Some classes are separable, so ML has no finite answer: {cause}. {_CURE}")
+    return regression.weights / scales

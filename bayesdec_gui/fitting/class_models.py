@@ -1,4 +1,4 @@
-"""Fits likelihoods to labelled rows: QDA, LDA, naive Bayes or logistic regression."""
+"""Fits likelihoods to labelled rows: QDA, LDA, naive Bayes, logistic regression, or whichever predicts best."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.fitting.bayesian_fits import conjugate_feature, count_codes, logistic_feature
+from bayesdec_gui.fitting.choosing import choose_and_fit
 from bayesdec_gui.fitting.normal_estimates import moments, moments_by_em
 from bayesdec_gui.model.data_spec import FitOptions
 from bayesdec_gui.model.likelihoods.continuous import Normal
@@ -19,20 +20,11 @@ from bayesdec_gui.util.checks import SIZE_LIMITS, ScenarioError, check_limit
 from bayesdec_gui.util.progress import Progress, ignore_progress
 
 
-class CovarianceError(ScenarioError):
-    """Reports that the rows cannot give a model its covariances, though they may do for a simpler model."""
-
-    @property
-    def cause(self) -> str:
-        """The message without its last sentence, which is the cure."""
-        return str(self).rpartition(". ")[0]
-
-
 def check_size(numbers: int, categories: int, fit_options: FitOptions) -> None:
     """Raise ScenarioError if the model cannot take so many columns of numbers and of categories."""
     check_limit(numbers + categories, "features")
     if fit_options.model in ("qda", "lda") and numbers > (most := SIZE_LIMITS["variables in one Gaussian"]):
-        raise CovarianceError(
+        raise ScenarioError(
             f"there can be at most {most} variables in one Gaussian, not {numbers:,}. Choose naive Bayes (model=)"
         )
 
@@ -53,6 +45,8 @@ def fit_features(
         name = dataset.classes[dataset.counts.argmin()]
         cases = {0: "no cases", 1: "one case"}.get(count, f"weights that add up to {count:g}")
         raise ScenarioError(f"class “{name}” has {cases}, too few to fit")
+    if fit_options.model == "auto":
+        return choose_and_fit(dataset, progress).features
     if fit_options.model == "logistic":
         return (logistic_feature(dataset, fit_options, progress),)
     if fit_options.estimate != "ml":
@@ -89,7 +83,7 @@ def _fit_normals(dataset: Dataset, names: list[str], fit_options: FitOptions, pr
         _checked_covariances(varies, counts, dataset.classes, names, fit_options)
         by_em = moments_by_em(by_class, weights, lambda scatters: _covariances(scatters, counts, fit_options), progress)
         if by_em is None:
-            raise CovarianceError(
+            raise ScenarioError(
                 "too few rows have their values together to settle a covariance, or one column follows from others. "
                 "Add some shrinkage (shrinkage=), or choose naive Bayes (model=)"
             )
@@ -115,7 +109,7 @@ def _values_together(
         return [values[None] for values in dataset.values_to_fit(names[0])], dataset.weights_to_fit(names[0])
     for name in names:
         if label := class_without_values(dataset, name):
-            raise CovarianceError(
+            raise ScenarioError(
                 f"class “{label}” has no value of “{name}”. Leave it out (features=), or choose naive Bayes (model=)"
             )
     values, rows = np.array([dataset.columns[name] for name in names]), dataset.rows_by_class
@@ -154,7 +148,7 @@ def _checked_covariances(
                 whose = f"the covariance of class “{label}” ({count} rows with a value)"
             elif fit_options.model == "lda":
                 whose = f"the pooled covariance ({counts.sum()} rows)"
-            raise CovarianceError(
+            raise ScenarioError(
                 f"{whose} is singular: {cause}. Leave that column out (features=), or add some shrinkage (shrinkage=)"
             )
     return covariances

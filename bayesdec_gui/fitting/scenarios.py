@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -11,14 +10,17 @@ import numpy as np
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.fitting.calibration import calibrate, guess_scale
 from bayesdec_gui.fitting.cautions import cautions_on_fit, left_out_remarks
-from bayesdec_gui.fitting.class_models import CovarianceError, fit_features
+from bayesdec_gui.fitting.choice_text import choice_remark
+from bayesdec_gui.fitting.choosing import choose_and_fit
+from bayesdec_gui.fitting.class_models import fit_features
 from bayesdec_gui.model.aligned_data import ranking_of
 from bayesdec_gui.model.calibrations.methods import METHODS
 from bayesdec_gui.model.calibrations.score_scale import Scale
-from bayesdec_gui.model.data_spec import DataSpec, FitOptions, ModelName, TableSpec
+from bayesdec_gui.model.data_spec import DataSpec, FitOptions, TableSpec
 from bayesdec_gui.model.learning_setup import default_prior
 from bayesdec_gui.model.likelihoods.features import Feature, Table
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
+from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Method, Scores
 from bayesdec_gui.model.scenario import Scenario, holding_rows
 from bayesdec_gui.util.arrays import Floats
@@ -26,8 +28,6 @@ from bayesdec_gui.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.util.numerals import rounded_outwards
 from bayesdec_gui.util.progress import Progress, ignore_progress
 from bayesdec_gui.util.ranking import Ranking
-
-_SIMPLER_MODELS: dict[ModelName, str] = {"lda": "LDA, with one covariance for all classes", "naive": "naive Bayes"}
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,12 @@ def from_measurements(
     rows: Dataset,
     ignored: tuple[str, ...],
     fit_options: FitOptions,
-    may_simplify: bool,
     positive: str | None,
     progress: Progress,
 ) -> Scenario:
     """Fit a model of each class to the rows, and return it as a scenario that holds them.
 
-    A column that never varies is left out. With `may_simplify`, a model whose covariances the rows
-    cannot settle gives way to a simpler one. The rows' remarks say what was done.
+    A column that never varies is left out. The rows' remarks say what was left out, and the notes what was chosen.
     """
     dataset = rows.usable_rows(fit_options.needs_complete_rows).without_classes(ignored)
     if len(dataset.classes) < 2:
@@ -74,17 +72,15 @@ def from_measurements(
         raise ScenarioError(
             f"shrinkage is for normal classes and for categories, and does nothing to a {fit_options.family}"
         )
-    try:
-        features = fit_features(dataset, fit_options, progress)
-    except CovarianceError as error:
-        if not (may_simplify and (simpler := _simpler_fit(dataset, fit_options, progress))):
-            raise
-        features, fit_options = simpler
-        cautions.append(f"The model is {_SIMPLER_MODELS[fit_options.model]}, and not QDA, because {error.cause}.")
+    if fit_options.model == "auto":
+        choice = choose_and_fit(dataset, progress)
+        features, remarks = choice.features, [choice_remark(choice)]
+    else:
+        features, remarks = fit_features(dataset, fit_options, progress), []
     cautions += cautions_on_fit(label, dataset, features, fit_options)
     if len(dataset) < len(rows) / 2 and fit_options.needs_complete_rows and not ignored:
         cautions.append(f"Only {len(dataset):,} of the {len(rows):,} rows are complete, and the others are left out.")
-    remarks = [
+    remarks += [
         f"Class “{name}” has only one case." for name, n in zip(dataset.classes, dataset.counts, strict=True) if n == 1
     ]
     if fit_options.shrinkage:
@@ -102,20 +98,13 @@ def from_measurements(
         remarks.append(f"An outcome of {names} that a class never showed rules it out; shrinkage would soften that.")
     if dataset.has_gaps:
         method = "by EM" if any(isinstance(each, Gaussian) for each in features) else "one feature at a time"
-        remarks.append(f"Some values are missing, so the model is fitted {method}, from those that are there.")
+        if isinstance(features[0], LogisticModel):
+            method = "with each at its mean, given the rest of its row"
+        else:
+            method += ", from those that are there"
+        remarks.append(f"Some values are missing, so the model is fitted {method}.")
     rows = replace(rows, remarks=(*rows.remarks, *cautions))
     return _new_scenario(table_spec, label, rows, dataset, ignored, features, fit_options, positive, remarks)
-
-
-def _simpler_fit(
-    dataset: Dataset, fit_options: FitOptions, progress: Progress
-) -> tuple[tuple[Feature, ...], FitOptions] | None:
-    """Return the features and the options of the first simpler model that can be fitted, or None."""
-    for model in _SIMPLER_MODELS:
-        options = msgspec.structs.replace(fit_options, model=model)
-        with suppress(CovarianceError):
-            return fit_features(dataset, options, progress), options
-    return None
 
 
 def _remark_on_prior(fit_options: FitOptions, has_categories: bool) -> str:

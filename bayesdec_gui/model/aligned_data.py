@@ -46,7 +46,7 @@ class AlignedData:
                 kind = "categories" if each.outcomes else "numbers"
                 raise ScenarioError(f"the data have no column of {kind} for “{each.name}”")
             unknown = [name for name in dataset.outcomes.get(column, ()) if find_label(name, each.outcomes) is None]
-            if unknown:
+            if unknown and not each.new_is_missing:
                 raise ScenarioError(f"the data hold “{unknown[0]}”, which is not an outcome of “{each.name}”")
         return cls(model, data_spec, dataset, rows)
 
@@ -69,7 +69,7 @@ class AlignedData:
             column = self.data_spec.column_of[each.name]
             values, outcomes = self.dataset.columns[column], self.dataset.outcomes.get(column, ())
             if outcomes != each.outcomes:
-                model_codes = np.array([*(find_label(outcome, each.outcomes) for outcome in outcomes), np.nan])
+                model_codes = np.array([*(find_label(outcome, each.outcomes) for outcome in outcomes), None], float)
                 values = model_codes[np.nan_to_num(values, nan=-1).astype(np.intp)]
             by_variable[each.name] = values
         return by_variable

@@ -13,7 +13,7 @@ from bayesdec_gui.util import checks
 from bayesdec_gui.util.arrays import SEED
 from bayesdec_gui.util.checks import ScenarioError
 
-ModelName = Literal["qda", "lda", "naive", "logistic"]
+ModelName = Literal["auto", "qda", "lda", "naive", "logistic"]
 Divisor = Literal["n", "n-1"]
 _COMPONENTS = checks.Domain("a whole number from 2 to 12", 2, 12, whole=True)
 
@@ -61,7 +61,10 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
     """Holds the choices with which likelihoods are fitted to data. A contradiction raises ScenarioError."""
 
     model: ModelName = "qda"
-    """Quadratic or linear discriminant analysis, naive Bayes, or logistic regression."""
+    """Quadratic or linear discriminant analysis, naive Bayes, or logistic regression.
+
+    "auto" is whichever regularised model predicts best in cross-validation, and is chosen afresh at each fit.
+    """
     family: str = "normal"
     """For naive Bayes, the family of distributions that is fitted to each number."""
     components: int = 2
@@ -99,6 +102,8 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
         _COMPONENTS.check(self.components, "the number of components")
         if self.family not in FAMILIES:
             raise ScenarioError(f"“{self.family}” is not a family; choose from {', '.join(FAMILIES)}")
+        if self.model == "auto" and (self.shrinkage or self.divisor != "n"):
+            raise ScenarioError("the model auto chooses its own shrinkage; to set that or the divisor, name another")
         if self.family != "normal" and self.model != "naive":
             raise ScenarioError(f"a {self.family} needs the naive model, not {self.model}")
         if self.family != "normal" and self.divisor != "n":

@@ -95,11 +95,11 @@ class ProbabilityModel:
     def has_evidence(self, is_observed: Mapping[str, Bools | bool]) -> Bools:
         """Mark the cases in which some feature counts, given which have each variable. An absent name has none.
 
-        A classifier counts only if all of its variables are observed.
+        Some classifiers count only if all of their variables are observed.
         """
         counts = np.asarray(False)
         for feature in self.features:
-            combine = np.logical_and if isinstance(feature, Classifier) else np.logical_or
+            combine = np.logical_and if feature.needs_all else np.logical_or
             counts = counts | reduce(combine, (is_observed.get(each.name, False) for each in feature.variables))
         return counts
 

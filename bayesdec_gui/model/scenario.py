@@ -532,7 +532,7 @@ def per_case_names(scenario: Scenario) -> tuple[str, ...]:
 def observable_groups(scenario: Scenario) -> dict[str, tuple[str, ...]]:
     """Return the names of the variables in each group that is observed as one, keyed by the group's label.
 
-    A classifier's variables make one group, since it needs them all. Every other variable is a group of its own.
+    A classifier's variables make one group, having no likelihoods apart. Any other variable is a group of its own.
     """
     groups: dict[str, tuple[str, ...]] = {}
     for feature in scenario.features:

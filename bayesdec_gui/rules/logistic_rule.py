@@ -39,8 +39,8 @@ class LogisticRule1D(Rule1D):
 
     @property
     def left_to_right(self) -> Ints:
-        slopes = self.feature.draws[:, 1 + self.feature.terms.index(self.name)]  # column 0 is the intercept
-        return np.array([1, 0] if slopes.mean() > 0 else [0, 1])
+        logs = self.log_likelihoods(np.array(self.central_range))
+        return np.argsort(logs[:, 1] - logs[:, 0], kind="stable")
 
     @cached_property
     def scan(self) -> Floats:
@@ -53,7 +53,7 @@ class LogisticRule1D(Rule1D):
         return self.feature.log_likelihood(_columns(self.held, self.feature) | {self.name: x})
 
     def joint_mass(self, low: Floats, high: Floats) -> Floats:
-        return np.full((2, len(low)), np.nan)
+        return np.full((len(self.log_priors), len(low)), np.nan)
 
     def with_feature(self, feature: Feature) -> Self:
         assert isinstance(feature, LogisticModel)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from bayesdec_gui.model.likelihoods.features import Value, Values
+from bayesdec_gui.model.likelihoods.features import Feature, Value, Values
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
@@ -14,8 +14,18 @@ from bayesdec_gui.rules.density_rule import DensityRule
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.logistic_rule import LogisticRule1D, LogisticRule2D, table_along
 from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.rule_2d import Rule2D
 from bayesdec_gui.rules.score_rule import ScoreRule
+
+
+def line_under(line: Rule1D, feature: Feature) -> Rule1D:
+    """Return the rule along a model's only number under another fit of it, which may be another kind of model."""
+    if isinstance(line, DensityRule) and isinstance(feature, LogisticModel):
+        return LogisticRule1D(line.name, line.log_priors, line.policy, feature.named((line.name,)), {})
+    if isinstance(line, LogisticRule1D) and not isinstance(feature, LogisticModel):
+        return DensityRule(line.name, line.log_priors, line.policy, feature.densities(line.name, {}))
+    return line.with_feature(feature)
 
 
 class Slicer:
@@ -38,14 +48,14 @@ class Slicer:
     ) -> "Slicer":
         """Hold the observed variables that are not on the `shown` axes, unless their values are impossible.
 
-        A logistic model cannot marginalise an input, so one that is not held stays at its mean or commonest outcome.
+        If a logistic model needs all its inputs, one that is not held stays at its mean or commonest outcome.
         """
         shown = model.variables_on_axes(shown)
         rest = {name: value for name, value in observed.items() if name not in shown}
         means = {
             name: value
             for each in (model.features if model.classifier_inputs else ())
-            if isinstance(each, LogisticModel) and set(each.names) & set(shown)
+            if isinstance(each, LogisticModel) and each.needs_all and set(each.names) & set(shown)
             for name, value in each.default_inputs.items()
             if name not in shown
         }

@@ -19,7 +19,7 @@ from bayesdec_gui.model.expressions import (
     undecided,
 )
 from bayesdec_gui.model.formulas import Operation, Tree, names_in
-from bayesdec_gui.model.likelihoods.features import Classifier, Distribution
+from bayesdec_gui.model.likelihoods.features import Distribution
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.program import INFINITY, Choices, Departure, Program
 from bayesdec_gui.rules import case
@@ -65,11 +65,9 @@ def _exp(x: Tree) -> Tree:
 
 
 def _has_no_evidence(program: Program, model: ProbabilityModel) -> Tree:
-    """Return the condition that no feature counts. A classifier needs all of its values."""
+    """Return the condition that no feature counts. Some classifiers need all of their values."""
     return all_of(
-        (any_of if isinstance(feature, Classifier) else all_of)(
-            are_missing(program.inputs[each.name] for each in feature.variables)
-        )
+        (any_of if feature.needs_all else all_of)(are_missing(program.inputs[each.name] for each in feature.variables))
         for feature in model.features
     )
 

@@ -95,4 +95,6 @@ def _json(features: Sequence[Variable], rule: list[Clause]) -> Json:
 
     kinds = {feature.name: kind(feature) for feature in features}
     rows = [{"when": conditions(clause), "action": clause.action} for clause in rule]
-    return {"format": "bayesdec-rule", "version": 1, "features": kinds, "rules": rows}
+    content: Json = {"format": "bayesdec-rule", "version": 1, "features": kinds, "rules": rows}
+    open_ended = [feature.name for feature in features if feature.new_is_missing]
+    return content | {"new_is_missing": open_ended} if open_ended else content

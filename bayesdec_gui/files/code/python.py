@@ -76,6 +76,8 @@ def _opening(features: Sequence[Variable], spellings: Spellings, helpers: Sequen
             meanings |= {f" {outcome}": outcome for outcome in each.outcomes if outcome not in meanings.values()}
             constants.append(f"_SPELLINGS_{position} = {meanings | dict.fromkeys(spellings.missing(each))!r}")
             readings.append(f"    {name} = _outcome({name}, _SPELLINGS_{position})")
+            if each.new_is_missing:
+                readings.append(f"    {name} = {name} if {name} in _SPELLINGS_{position}.values() else None")
         else:
             constants.append(f"_NO_NUMBER = {(*spellings.missing(each), *spellings.missing_numbers)!r}")
             readings.append(f"    {name} = _number({name})")

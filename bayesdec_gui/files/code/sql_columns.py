@@ -59,6 +59,8 @@ class ColumnReader:
 
     def missing_tests(self, feature: Variable) -> list[Node]:
         """Return the tests for a missing value. The texts go first, because one such as NA is no number."""
+        if feature.new_is_missing:
+            return [exp.not_(exp.or_(*(self.is_outcome(feature, each) for each in feature.outcomes)))]
         tests = [self.text(feature).isin(*map(self.string, self._spellings.missing(feature)))]
         if not feature.outcomes and (codes := self._spellings.missing_numbers):
             tests.append(self.number(feature).isin(*map(double, codes)))

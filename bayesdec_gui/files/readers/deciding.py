@@ -15,7 +15,6 @@ from bayesdec_gui.files.readers.inputs import InputReader
 from bayesdec_gui.files.readers.numbers import decimal_mark
 from bayesdec_gui.files.readers.table import ROW, Table
 from bayesdec_gui.model.data_spec import DataSpec, TableSpec
-from bayesdec_gui.model.likelihoods.features import Classifier
 from bayesdec_gui.rules.batch import Decisions, added_column_names, concatenate_decisions
 from bayesdec_gui.rules.new_cases import NewCases
 from bayesdec_gui.rules.policy import UNKNOWN_LOSS
@@ -160,7 +159,7 @@ class Decider:
             lines.append(f"There is no header, so the columns are read by their place: {places}.")
         lines += self.empty_rows_note()
         if cases.incomplete > cases.unobserved:
-            needs_all = any(isinstance(each, Classifier) and len(each.names) > 1 for each in cases.rule.model.features)
+            needs_all = any(each.needs_all and len(each.variables) > 1 for each in cases.rule.model.features)
             treatment = "decided without the classifier" if needs_all else "which is marginalised"
             lines.append(f"Rows with a missing value, {treatment}: {cases.incomplete - cases.unobserved:,}.")
         if cases.unobserved:

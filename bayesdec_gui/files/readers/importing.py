@@ -71,7 +71,6 @@ def fit_table(
     positive: str | None,
     progress: Progress,
     guess: bool = True,
-    may_simplify: bool = False,
     ignored: tuple[str, ...] = (),
     weight: str | None = None,
 ) -> Scenario:
@@ -95,8 +94,6 @@ def fit_table(
         Is told the share of the work that is done.
     guess : bool
         Whether other columns of text are categories too. If not, they are read as numbers.
-    may_simplify : bool
-        Whether to fit LDA or naive Bayes if the rows cannot settle the model's covariances.
     ignored : tuple of str
         The labels whose rows are left out.
     weight : str, optional
@@ -115,11 +112,7 @@ def fit_table(
         advice = f". {' '.join(remarks)} To fit a column all the same, name it (features=)" if remarks else ""
         raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit{advice}")
     category_columns = [j for j in columns if j in stated_categories or (guess and _holds_categories(table, j))]
-    check_size(
-        len(columns) - len(category_columns),
-        len(category_columns),
-        FitOptions("naive") if may_simplify else fit_options,
-    )
+    check_size(len(columns) - len(category_columns), len(category_columns), fit_options)
     rows = read_dataset(table, position, columns, category_columns, part_of(progress, 0, 0.8), weight=weight_column)
     rows = replace(rows, remarks=(*remarks, *rows.remarks))
     dataset = rows.usable_rows(fit_options.needs_complete_rows).without_classes(ignored)
@@ -129,7 +122,7 @@ def fit_table(
     if positive is None and len(dataset.classes) == 2:
         positive = roles.likely_positive(dict(zip(dataset.classes, dataset.counts.tolist(), strict=True)))
     fitted = from_measurements(
-        _resolved_spec(table), label, rows, ignored, fit_options, may_simplify, positive, part_of(progress, 0.8, 1)
+        _resolved_spec(table), label, rows, ignored, fit_options, positive, part_of(progress, 0.8, 1)
     )
     return _finished(fitted, table, weight_column)
 

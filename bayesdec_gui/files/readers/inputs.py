@@ -39,7 +39,7 @@ class InputReader:
             for each, j in self.positions.items()
             if not each.outcomes
         }
-        self._new_outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+        self._new_outcomes: dict[Variable, Counter[str]] = defaultdict(Counter)
 
     def __call__(self, batch: pl.DataFrame) -> dict[str, Floats]:
         return {
@@ -48,7 +48,7 @@ class InputReader:
         }
 
     def _outcome_codes(self, variable: Variable, batch: pl.DataFrame) -> Floats:
-        """Return the index of each cell's outcome: NaN if it is missing, and one past the last if it is new."""
+        """Return the index of each cell's outcome: NaN if it is missing, and one past the last if it is impossible."""
         position = self.positions[variable]
         cells, blanks = batch[str(position)], ("", *missing_label_texts(self._table, position))
         by_name = {name: i for i, name in enumerate(variable.outcomes)}
@@ -65,8 +65,8 @@ class InputReader:
             )
             code = next((each for each in matches if each is not None), None)
             if code is None and label_key(text) not in blanks:
-                code = len(variable.outcomes)
-                self._new_outcomes[variable.name][text] += count
+                code = None if variable.new_is_missing else len(variable.outcomes)
+                self._new_outcomes[variable][text] += count
             if code is not None:
                 codes[value] = float(code)
         if not codes:
@@ -78,9 +78,12 @@ class InputReader:
         lines = []
         if self.absent and mention_absent:
             lines.append(f"Marginalised, for lack of a column: {', '.join(f'“{name}”' for name in self.absent)}.")
-        for name, counts in self._new_outcomes.items():
+        for variable, counts in self._new_outcomes.items():
             commonest = sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_MOST_LISTED]
             listing = ", ".join(f"“{text[:40]}” ({count:,})" for text, count in commonest)
             more = "…" if len(counts) > _MOST_LISTED else "."
-            lines.append(f"Rows with a new outcome of “{name}” get no action: {counts.total():,}, with {listing}{more}")
+            fate = "are decided without it" if variable.new_is_missing else "get no action"
+            lines.append(
+                f"Rows with a new outcome of “{variable.name}” {fate}: {counts.total():,}, with {listing}{more}"
+            )
         return lines

@@ -43,6 +43,8 @@ class Variable:
     """The names of the outcomes, or empty for a number or a count."""
     counts: bool = False
     """Whether the variable takes only whole numbers."""
+    new_is_missing: bool = False
+    """Whether a case with none of the outcomes is taken to lack the variable. Otherwise it is impossible."""
 
     def read(self, value: object) -> Value:
         """Return a given value as an outcome's name or as a float, or raise ScenarioError if it is not valid."""
@@ -82,6 +84,11 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
     def variables(self) -> tuple[Variable, ...]:
         """The variables that the feature models, in order."""
         raise NotImplementedError
+
+    @property
+    def needs_all(self) -> bool:
+        """Whether the feature counts only if every one of its variables is observed."""
+        return False
 
     @property
     def label(self) -> str:
@@ -137,7 +144,7 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
 
 
 class Classifier(Feature, frozen=True):
-    """Serves as the base of the features that give posteriors, and only when all their variables are observed.
+    """Serves as the base of the features that give posteriors.
 
     A posterior that assumes the priors π, divided by π, is the likelihood up to a factor that all classes share. Bayes'
     rule with the scenario's own priors is then the whole of the correction from one to the other.
@@ -152,6 +159,10 @@ class Classifier(Feature, frozen=True):
     @property
     def variables(self) -> tuple[Variable, ...]:
         return tuple(map(Variable, self.names))
+
+    @property
+    def needs_all(self) -> bool:
+        return True
 
     def _with_checked_priors(self, classes: Sequence[str], owner: str) -> Self:
         """Return the feature with its priors, each above 0, rescaled to sum to 1. An error message names `owner`."""
@@ -216,6 +227,12 @@ class Table(Values, frozen=True, tag="table", omit_defaults=True):
 
     cases: Row = ()
     """How many cases each class's row was counted from, or empty if the rows are taken as certain."""
+    new_is_missing: bool = False
+    """Whether a case with none of the outcomes is taken to lack the feature. Otherwise it is impossible."""
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return (Variable(self.name, self.outcomes, new_is_missing=self.new_is_missing),)
 
     def with_new_class(self) -> Self:
         return msgspec.structs.replace(super().with_new_class(), cases=self.cases and (*self.cases, 0.0))

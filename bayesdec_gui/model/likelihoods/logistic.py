@@ -1,17 +1,19 @@
-"""A logistic regression as the source of two classes' posteriors."""
+"""A logistic regression as the source of the classes' posteriors."""
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 
-from bayesdec_gui.model.expressions import any_of, are_missing, build, dot, operation, total
+from bayesdec_gui.model.expressions import all_of, any_of, are_missing, build, dot, operation, total
 from bayesdec_gui.model.formulas import Tree
 from bayesdec_gui.model.likelihoods.features import Classifier, Columns, Value, Variable
+from bayesdec_gui.model.likelihoods.joint_inputs import JointInputs
 from bayesdec_gui.model.program import Program
 from bayesdec_gui.util import checks, special
-from bayesdec_gui.util.arrays import Floats, log_sum
+from bayesdec_gui.util.arrays import Bools, Floats, log_sum
 from bayesdec_gui.util.checks import Matrix, Row, ScenarioError
 from bayesdec_gui.util.numerals import round_significant, rounded_outwards
 
@@ -24,27 +26,43 @@ Outcomes = tuple[tuple[str, ...], ...]
 
 
 class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True, omit_defaults=True):
-    """Gives two classes' posteriors by logistic regression: P(first class|x) = 1 / (1 + exp(−w₀ − w·x))."""
+    """Gives the posteriors by logistic regression: each class's log odds against the last class are w₀ + w·x."""
 
     weights: Matrix
     """Rows of an intercept w₀ and then a slope for each of `terms`.
 
-    One row is a point estimate. Several are draws from the weights' posterior, and the P(C|x) that they give are
-    averaged.
+    There is a row for each class but the last. Two classes may instead have several draws from the weights' posterior,
+    and the P(C|x) that those give are averaged.
     """
     spans: tuple[tuple[float, float], ...]
     """The range of each input to plot, as (low, high)."""
     means: Row = ()
-    """The value at which a plot fixes each input that is not observed. If empty, it is the middle of the span."""
+    """The typical value of each input. If empty, it is the middle of the span."""
     outcomes: Outcomes = ()
     """The categories of each input, which are none for a number. It is empty if all the inputs are numbers.
 
     Each category but the first has an indicator, and a slope. In `spans` and `means`, a category is its position.
     """
 
+    inputs: JointInputs | None = None
+    """How the terms vary together, by which the posterior is averaged over any that are missing or of a new category.
+
+    Without it, the model counts only if every input is observed, and a new category is impossible.
+    """
+
     @property
     def variables(self) -> tuple[Variable, ...]:
-        return tuple(map(Variable, self.names, self.outcomes or [()] * len(self.names)))
+        pairs = zip(self.names, self.outcomes or [()] * len(self.names), strict=True)
+        return tuple(Variable(name, each, new_is_missing=bool(each) and not self.needs_all) for name, each in pairs)
+
+    @property
+    def needs_all(self) -> bool:
+        return self.inputs is None
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the rows of weights are draws from their posterior."""
+        return len(self.weights) >= len(self.priors)
 
     @property
     def terms(self) -> list[str]:
@@ -57,7 +75,7 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True, om
 
     @property
     def default_inputs(self) -> dict[str, Value]:
-        """The value at which a plot fixes each input that is not observed, by name."""
+        """The typical value of each input by name, at which a plot fixes it if the model needs them all."""
         values = self.means or [round_significant(sum(span) / 2, 4) for span in self.spans]
         return {
             each.name: each.outcomes[int(min(max(value, 0), len(each.outcomes) - 1))] if each.outcomes else value
@@ -66,8 +84,10 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True, om
 
     def checked(self, classes: Sequence[str]) -> Self:
         checks.check_names(self.names, "names of a logistic model")
-        if len(classes) != 2:
-            raise ScenarioError(f"a logistic model is for two classes, not {len(classes)}")
+        if len(classes) != 2 and len(self.weights) != len(classes) - 1:
+            raise ScenarioError(
+                f"a logistic model of {len(classes)} classes needs a row of weights for each class but the last"
+            )
         checks.check_count(self.spans, self.names, "spans of the logistic model", "name")
         for name, (low, high) in zip(self.names, self.spans, strict=True):
             if not -checks.LARGEST <= low < high <= checks.LARGEST:
@@ -83,60 +103,160 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True, om
                 checks.check_limit(len(each.outcomes), "outcomes")
                 checks.check_names(each.outcomes, f"outcomes of “{each.name}”")
         _checked_weights(self)  # called here for its checks
+        if self.inputs is not None:
+            self.inputs.check(self.terms)
         return self._with_checked_priors(classes, "the logistic model")
 
     @property
     def draws(self) -> Floats:
-        """The weights as an array of draws × (1 + terms), with the intercepts in the first column."""
+        """The weights as an array of rows × (1 + terms), with the intercepts in the first column."""
         return _checked_weights(self)
+
+    @property
+    def _slopes_by_class(self) -> Floats:
+        """Each class's slopes, averaged over any draws. Those of the last class are 0."""
+        slopes = self.draws[:, 1:].mean(axis=0, keepdims=True) if self.is_sampled else self.draws[:, 1:]
+        return np.vstack([slopes, np.zeros(slopes.shape[1])])
+
+    def completed(self, terms: Floats) -> tuple[Floats, Floats]:
+        """Return terms × cases with each NaN replaced by its mean given the rest, and the doubt that this leaves.
+
+        That is the variance of each class's log odds against each other class, as classes × classes × cases.
+        """
+        assert self.inputs is not None
+        filled, covariances = self.inputs.completed(terms, are_indicators(self.outcomes, len(terms)))
+        return filled, self.inputs.variances(self._slopes_by_class, np.isnan(terms), covariances)
 
     def log_likelihood(self, columns: Columns) -> Floats:
         x = np.array(np.broadcast_arrays(*(columns[name] for name in self.names))).reshape(len(self.names), -1)
-        is_incomplete = np.isnan(x).any(axis=0)
-        unknown_outcomes = [x[j] >= len(outcomes) for j, outcomes in enumerate(self.outcomes) if outcomes]
-        x = with_indicators(np.nan_to_num(x).clip(-_MAX_INPUT, _MAX_INPUT), self.outcomes)
-        draws = self.draws
-        intercepts, slopes = draws[:, :1], draws[:, 1:]
-        log_posteriors = np.empty((2, x.shape[1]))
-        step = _CHUNK_SIZE // len(draws) + 1
-        for start in range(0, x.shape[1], step):
-            chunk = slice(start, start + step)
-            log_posteriors[:, chunk] = _log_mean_posteriors(intercepts + slopes @ x[:, chunk])
-        logs = np.where(is_incomplete, 0.0, log_posteriors - np.log(self.priors)[:, None])
-        for is_unknown in unknown_outcomes:
-            logs[:, is_unknown] = -np.inf
+        x, is_new = x.clip(-_MAX_INPUT, _MAX_INPUT), np.zeros(x.shape, bool)
+        for j, outcomes in enumerate(self.outcomes):
+            is_new[j] = x[j] >= len(outcomes) if outcomes else False
+        gaps = np.isnan(x) | is_new
+        x[gaps] = np.nan
+        has_gap, draws, classes = gaps.any(axis=0), self.draws, len(self.priors)
+        logs, log_priors = np.zeros((classes, x.shape[1])), np.log(self.priors)[:, None]
+        complete, step = np.flatnonzero(~has_gap), _CHUNK_SIZE // len(draws) + 1
+        for start in range(0, len(complete), step):
+            chunk = complete[start : start + step] if len(complete) < x.shape[1] else slice(start, start + step)
+            log_odds = draws[:, :1] + draws[:, 1:] @ with_indicators(x[:, chunk], self.outcomes)
+            logs[:, chunk] = (_log_mean_posteriors if classes == 2 else _log_softmax)(log_odds) - log_priors
+        if self.needs_all:
+            logs[:, is_new.any(axis=0)] = -np.inf
+            return logs
+        partial = np.flatnonzero(has_gap & ~gaps.all(axis=0))
+        step = 4 * _CHUNK_SIZE // (len(draws) + classes * (classes + draws.shape[1])) + 1
+        for start in range(0, len(partial), step):
+            rows = partial[start : start + step]
+            logs[:, rows] = self._log_posteriors_with_gaps(with_indicators(x[:, rows], self.outcomes)) - log_priors
         return logs
+
+    def _log_posteriors_with_gaps(self, terms: Floats) -> Floats:
+        """Return the log posteriors, averaged over the missing terms, as classes × cases.
+
+        Each pair of classes has its odds averaged, and a class's posterior is 1 / Σ (the odds of each class to it).
+        """
+        filled, variances = self.completed(terms)
+        log_odds = self.draws[:, :1] + self.draws[:, 1:] @ filled
+        if len(self.priors) == 2:
+            return _log_mean_posteriors(averaged_log_odds(log_odds, variances[0, 1]))
+        log_odds = np.vstack([log_odds, np.zeros(terms.shape[1])])
+        logs = -log_sum(averaged_log_odds(log_odds[:, None] - log_odds, variances))
+        return logs - log_sum(logs)
 
     def expression(self, program: Program) -> list[Tree]:
         values = [program.inputs[name] for name in self.names]
-        terms: list[Tree] = [1.0]
+        terms, gaps, variances = list[Tree](), list[Tree](), dict[tuple[int, int], Tree]()
         for variable, x in zip(self.variables, values, strict=True):
             terms += [build("1 if x == i else 0", x=x, i=i) for i in range(1, len(variable.outcomes))] or [x]
-            if variable.outcomes:
+            gaps += are_missing([x]) * (len(terms) - len(gaps))
+            if variable.outcomes and self.needs_all:
                 program.give_no_action_if(build("x == unknown", x=x, unknown=len(variable.outcomes)))
-        is_incomplete = any_of(are_missing(values))
-        draws = [program.let("log_odds", operation("if", is_incomplete, 0.0, dot(row, terms))) for row in self.weights]
-        logs = []
-        for sign, extreme, prior in zip(("z", "-z"), ("max", "min"), self.priors, strict=True):
-            # min(z, 0) is the log of the sigmoid of z, but for a term that the classes share.
-            log = build(f"min({sign}, 0)", z=program.let("extreme", operation(extreme, *draws)))
-            if len(draws) > 1:  # each sigmoid is divided by about the largest, so that their sum cannot underflow
-                top, side = program.let("top_odds", log), [build(sign, z=z) for z in draws]
-                unit = program.let("unit", operation("exp", log))
-                sigmoids = (
-                    build("0 if top - z > 600 else 1 / (unit + exp(top - z))", z=z, top=top, unit=unit) for z in side
-                )
-                log = build("top + ln(sigmoids)", top=top, sigmoids=total(sigmoids))
-            logs.append(build("0 if incomplete else log - ln(prior)", incomplete=is_incomplete, log=log, prior=prior))
-        return logs
+        is_left_out = (any_of if self.needs_all else all_of)(are_missing(values))
+        if self.inputs is not None and len(values) > 1:
+            is_indicator = are_indicators(self.outcomes, len(terms))
+            terms, variances = self.inputs.expression(program, terms, gaps, is_indicator, self._slopes_by_class)
+        rows = [
+            program.let("log_odds", operation("if", is_left_out, 0.0, dot(row, [1.0, *terms]))) for row in self.weights
+        ]
+        if len(self.priors) == 2:
+            draws = [program.let("averaged", _averaged_tree(z, variances.get((0, 1), 0.0))) for z in rows]
+            logs = _mean_posterior_trees(program, draws)
+        else:
+            logs = _softmax_trees([*rows, 0.0], variances)
+        return [
+            build("0 if left_out else log - ln(prior)", left_out=is_left_out, log=log, prior=prior)
+            for log, prior in zip(logs, self.priors, strict=True)
+        ]
+
+
+def averaged_log_odds(mean: Floats, variance: Floats) -> Floats:
+    """Return the log odds of the mean of a sigmoid, when its argument is normal.
+
+    This is MacKay's approximation, mean / √(1 + π variance / 8), which is within 0.02 of the probability. Far out it is
+    too cautious, and gives way to mean ∓ variance / 2, a bound that the true value approaches there.
+    """
+    return np.clip(mean / np.sqrt(1 + math.pi / 8 * variance), mean - variance / 2, mean + variance / 2)
+
+
+def _averaged_tree(mean: Tree, variance: Tree) -> Tree:
+    """Return `averaged_log_odds` as a tree."""
+    if variance == 0:
+        return mean
+    return build("min(max(z / sqrt(1 + pi / 8 * v), z - v / 2), z + v / 2)", z=mean, v=variance)
+
+
+def _softmax_trees(log_odds: Sequence[Tree], variances: dict[tuple[int, int], Tree]) -> list[Tree]:
+    """Return the log posteriors of more than two classes as trees, but for a term that they share."""
+
+    def against(k: int, other: int) -> Tree:
+        difference = operation("-", log_odds[other], log_odds[k])
+        return 0.0 if k == other else _averaged_tree(difference, variances.get((min(k, other), max(k, other)), 0.0))
+
+    classes = range(len(log_odds))
+    return [operation("negate", operation("log_sum", *(against(k, other) for other in classes))) for k in classes]
+
+
+def _mean_posterior_trees(program: Program, draws: Sequence[Tree]) -> list[Tree]:
+    """Return `_log_mean_posteriors` as a tree for each of the two classes, but for a term that they share."""
+    logs = []
+    for sign, extreme in (("z", "max"), ("-z", "min")):
+        # min(z, 0) is the log of the sigmoid of z, but for a term that the classes share.
+        log = build(f"min({sign}, 0)", z=program.let("extreme", operation(extreme, *draws)))
+        if len(draws) > 1:  # each sigmoid is divided by about the largest, so that their sum cannot underflow
+            top, side = program.let("top_odds", log), [build(sign, z=z) for z in draws]
+            unit = program.let("unit", operation("exp", log))
+            sigmoids = (
+                build("0 if top - z > 600 else 1 / (unit + exp(top - z))", z=z, top=top, unit=unit) for z in side
+            )
+            log = build("top + ln(sigmoids)", top=top, sigmoids=total(sigmoids))
+        logs.append(log)
+    return logs
 
 
 def with_indicators(inputs: Floats, outcomes: Outcomes) -> Floats:
-    """Turn inputs × cases into terms × cases, with a row of 0s and 1s for each category but an input's first."""
+    """Turn inputs × cases into terms × cases, with a row of 0s and 1s for each category but an input's first.
+
+    The indicators of a missing category are NaN.
+    """
     if not outcomes:
         return inputs
     pairs = zip(inputs, outcomes, strict=True)
-    return np.vstack([x == np.arange(1, len(names))[:, None] if names else x for x, names in pairs], dtype=float)
+    return np.vstack([(x == np.arange(1, len(names))[:, None]) + 0 * x if names else x for x, names in pairs])
+
+
+def are_indicators(outcomes: Outcomes, terms: int) -> Bools:
+    """Mark which of a model's terms are the indicators of categories."""
+    if not outcomes:
+        return np.zeros(terms, bool)
+    return np.array([bool(names) for names in outcomes for _ in names[1:] or [0]])
+
+
+def _log_softmax(log_odds: Floats) -> Floats:
+    """Return the log posteriors as classes × cases, from the log odds of each class but the last against that one."""
+    logs = np.vstack([log_odds, np.zeros(log_odds.shape[1])])
+    logs -= logs.max(axis=0)
+    return logs - log_sum(logs)
 
 
 def _log_mean_posteriors(log_odds: Floats) -> Floats:
@@ -170,6 +290,10 @@ def _checked_weights(model: LogisticModel) -> Floats:
 
 def spans_of(inputs: Floats) -> tuple[tuple[float, float], ...]:
     """Return the range to plot, as (low, high) with a margin, for each column of an array of cases × inputs."""
-    low, high = (inputs.min(axis=0), inputs.max(axis=0)) if len(inputs) else np.zeros((2, inputs.shape[1]))
+    low, high = (
+        np.nan_to_num([np.fmin.reduce(inputs), np.fmax.reduce(inputs)])
+        if len(inputs)
+        else np.zeros((2, inputs.shape[1]))
+    )
     margin = np.where(high > low, _PLOT_MARGIN * (high - low), np.maximum(np.abs(low), 1))
     return tuple(map(rounded_outwards, (low - margin).tolist(), (high + margin).tolist()))

@@ -173,7 +173,8 @@ class Adoption:
         regression = lesson.regression
         if self.positions[0] == 1:  # the weights must give the log odds of the scenario's first class
             regression, weights = replace(regression, y=1 - regression.y), -weights
-        model = logistic_model(lesson.input_names, regression, weights, lesson.inputs)
+        share = regression.y.mean() if 0 < regression.y.sum() < len(regression.y) else 0.5
+        model = logistic_model(lesson.input_names, np.array([share, 1 - share]), weights, lesson.inputs)
         # With two classes, the same reordering also leads back from the scenario's order to the lesson's.
         return tuple(self.in_scenario_order(model.priors)) if self.learns_priors else None, model
 

@@ -12,6 +12,7 @@ from bayesdec_gui.display.document import Block, Paragraph
 from bayesdec_gui.display.formats import abbreviate, count_text, percent
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.folds import FOLDS
+from bayesdec_gui.fitting.choice_text import default_fit_text
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rate_names import rate_name
 from bayesdec_gui.model.terms import terms
@@ -69,6 +70,8 @@ def _model_text(rule: Rule, data: AlignedData, differs_from_fit: bool) -> str:
         return f"The results of {names} were tabulated against the true class."
     if (fit := data.data_spec.fit) is not None:
         change = "; the likelihoods in use differ from a fit to these cases" if differs_from_fit else ""
+        if fit.model == "auto":
+            return f"The classes were modelled from {names} by {default_fit_text(rule.model.features)}{change}."
         return (
             f"The classes were modelled from {names} by {_MODELS[fit.model]}, using {_ESTIMATES[fit.estimate]}{change}."
         )

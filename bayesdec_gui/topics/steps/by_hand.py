@@ -57,9 +57,17 @@ class LogOddsSum(NamedTuple):
     total: float
 
 
-def log_odds_sum(model: LogisticModel, observed: Mapping[str, Value]) -> LogOddsSum:
-    """Add up the log odds under a model's first row of weights. Every input must be observed."""
-    intercept, *slopes = model.weights[0]
-    codes = np.array([[each.code(observed[each.name])] for each in model.variables])
-    inputs = with_indicators(codes, model.outcomes)[:, 0].tolist()
-    return LogOddsSum(intercept, slopes, inputs, intercept + float(np.dot(slopes, inputs)))
+def log_odds_sums(model: LogisticModel, observed: Mapping[str, Value]) -> tuple[list[LogOddsSum], list[float]]:
+    """Add up the log odds under each row of a model's weights, with any missing input at its mean given the rest.
+
+    Also returns the variance that the missing inputs leave in each class's log odds, or nothing if none is missing.
+    """
+    codes = np.array(
+        [[each.code(observed[each.name]) if each.name in observed else np.nan] for each in model.variables]
+    )
+    terms, variances = with_indicators(codes, model.outcomes), []
+    if np.isnan(terms).any():
+        terms, by_pair = model.completed(terms)
+        variances = by_pair[:-1, -1, 0].tolist()
+    inputs = terms[:, 0].tolist()
+    return [LogOddsSum(w0, w, inputs, w0 + float(np.dot(w, inputs))) for w0, *w in model.weights], variances

@@ -19,7 +19,7 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.decide.text.rule import rule_table
 from bayesdec_gui.topics.inputs.text import calibration_text
-from bayesdec_gui.topics.steps.by_hand import line_by_hand, log_odds_sum
+from bayesdec_gui.topics.steps.by_hand import line_by_hand, log_odds_sums
 from bayesdec_gui.topics.steps.derivations.errors import error_step
 from bayesdec_gui.topics.steps.derivations.likelihoods import likelihood_steps
 from bayesdec_gui.topics.steps.derivations.posteriors import posterior_steps, update_steps
@@ -87,12 +87,13 @@ def _classifier_steps(rule: Rule, case: Case) -> list[Step]:
     for feature in (each for each in rule.model.features if isinstance(each, Classifier)):
         observed = {name: value for name, value in case.observed.items() if name in feature.names}
         likelihoods = np.exp(rule.case(observed).log_likelihoods)
-        if len(observed) < len(feature.names):
+        if len(observed) < len(feature.names) and (feature.needs_all or not observed):
             title = "Scores" if isinstance(feature, Scores) else "The logistic model's inputs"
-            steps.append((title, [Paragraph("They count only if every one is given, so they are left out.")]))
+            cause = "They count only if every one is given" if feature.needs_all else "None of them is given"
+            steps.append((title, [Paragraph(f"{cause}, so they are left out.")]))
         elif likelihoods.any():
             if isinstance(feature, LogisticModel):
-                steps.append(_log_odds_step(case, feature))
+                steps += _log_odds_steps(case, feature)
             if isinstance(feature, Scores) and feature.calibration.steps is not None:
                 title = "the share of each class's cases in the band of scores that holds this one"
                 denominators = feature.calibration.steps.sizes
@@ -109,13 +110,28 @@ def _classifier_steps(rule: Rule, case: Case) -> list[Step]:
     return steps
 
 
-def _log_odds_step(case: Case, model: LogisticModel) -> Step:
-    """Return the step that adds up a logistic model's log odds, or a note if it averages over many weights."""
-    first, title = case.model.classes[0], "The logistic model"
-    if len(model.weights) > 1:
+def _log_odds_steps(case: Case, model: LogisticModel) -> list[Step]:
+    """Return the steps that add up a logistic model's log odds, or a note if it averages over many weights."""
+    (*classes, last), title = case.model.classes, "The logistic model"
+    if model.is_sampled:
         text = f"Its probabilities are averaged over {len(model.weights)} draws of the weights, and good to about 0.02."
-        return title, [Paragraph(text)]
-    z = log_odds_sum(model, case.observed)
-    products = [maths("{} × {}", rounded(slope), x) for slope, x in zip(z.slopes, z.inputs, strict=True)]
-    row = equation("z = {} = {}", joined("+", [rounded(z.intercept), *products]), rounded(z.total))
-    return f"{title} gives “{first}” the log odds z, and so the probability 1 / (1 + exp(−z))", [Equations([row])]
+        return [(title, [Paragraph(text)])]
+    sums, variances = log_odds_sums(model, case.observed)
+    symbols = [maths("z({})", name) if len(classes) > 1 else maths("z") for name in classes]
+    rows = []
+    for symbol, z in zip(symbols, sums, strict=True):
+        inputs = map(rounded, z.inputs) if variances else z.inputs
+        products = [maths("{} × {}", rounded(slope), x) for slope, x in zip(z.slopes, inputs, strict=True)]
+        rows.append(equation("{} = {} = {}", symbol, joined("+", [rounded(z.intercept), *products]), rounded(z.total)))
+    if len(classes) == 1:
+        title, outcome = f"{title} gives “{classes[0]}” the log odds z", "the probability 1 / (1 + exp(−z))"
+    else:
+        title = f"{title} gives each class the log odds z against “{last}”, whose own z is 0"
+        outcome = "a probability in proportion to exp(z)"
+    if not variances:
+        return [(f"{title}, and so {outcome}", [Equations(rows)])]
+    missing = ", ".join(f"“{name}”" for name in model.names if name not in case.observed)
+    filling = Paragraph(f"Not given: {missing}. Each is put at its mean, given the inputs that are there.")
+    spreads = [equation("sd({}) = {}", z, rounded(each**0.5)) for z, each in zip(symbols, variances, strict=True)]
+    averaging = f"What is not given leaves z uncertain, so {outcome} is averaged over it"
+    return [(title, [filling, Equations(rows)]), (averaging, [Equations(spreads)])]

@@ -273,7 +273,7 @@ class ImportDialog(TableDialog):
         else:
             categories = self._columns_with_role("category")
             choices = used, categories, self._fitting.fit_options, positive
-            work = partial(fit_table, table, label_name, *choices, guess=False, may_simplify=self._fitting.may_simplify)
+            work = partial(fit_table, table, label_name, *choices, guess=False)
         ignored = self._ignored_classes.get(label_name, ())
         weight = next(iter(self._columns_with_role("weight")), None)
         return self._adopt(wait_for(self, "Reading and fitting…", partial(work, ignored=ignored, weight=weight)))

@@ -11,8 +11,8 @@ from bayesdec_gui.model.likelihoods.families import FAMILIES
 from bayesdec_gui.model.likelihoods.scores import Method
 from bayesdec_gui.topics.inputs.text import CALIBRATIONS
 
-_MODELS: dict[ModelName | None, str] = {
-    None: "QDA, or simpler if need be",
+_MODELS: dict[ModelName, str] = {
+    "auto": "whichever predicts best",
     "qda": "QDA: a covariance for each class",
     "lda": "LDA: one covariance",
     "naive": "naive Bayes",
@@ -48,6 +48,12 @@ class FitControls(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._model, self._family = ValueChooser("Model", _MODELS), Chooser("Family", list(FAMILIES))
+        self._model.setToolTip(
+            tip(
+                "The first choice tries regularised models on cases that each has not seen, and keeps the best. "
+                "The others are the textbook estimates."
+            )
+        )
         self._parts = QSpinBox(minimum=2, maximum=12, suffix=" parts")
         self._parts.setAccessibleName("Parts of the mixture")
         self._divisor = ValueChooser[Divisor]("Divisor", {"n": "divisor n", "n-1": "divisor n − 1"})
@@ -70,14 +76,9 @@ class FitControls(QWidget):
         self._update_controls()
 
     @property
-    def may_simplify(self) -> bool:
-        """Whether LDA or naive Bayes may take the place of a QDA that the rows cannot settle."""
-        return self._model.value is None
-
-    @property
     def fit_options(self) -> FitOptions:
         """The options as now chosen. Those that do not apply to the chosen model have their defaults."""
-        model = self._model.value or "qda"
+        model = self._model.value
         complete_rows = self._complete_rows.isChecked() and model != "logistic"
         family = self._family.currentText() if model == "naive" else "normal"
         estimate = self._estimate.value if takes_a_prior(model, family) else "ml"
@@ -92,8 +93,8 @@ class FitControls(QWidget):
                 shrinkage=0.0,
                 complete_rows=complete_rows,
             )
-        if model == "logistic":
-            return FitOptions(model)
+        if model in ("auto", "logistic"):
+            return FitOptions(model, complete_rows=complete_rows)
         parts = self._parts.value() if family == "mixture" else 2
         divisor = self._divisor.value if family == "normal" else "n"
         return FitOptions(model, family, parts, divisor, self._shrinkage.value(), complete_rows=complete_rows)
@@ -113,7 +114,7 @@ class FitControls(QWidget):
     def _update_controls(self) -> None:
         """Show only the controls that apply to the chosen model and estimate."""
         fit_options = self.fit_options
-        is_ml_density_fit = fit_options.estimate == "ml" and fit_options.model != "logistic"
+        is_ml_density_fit = fit_options.estimate == "ml" and fit_options.model not in ("auto", "logistic")
         self._family.setVisible(fit_options.model == "naive")
         self._parts.setVisible(fit_options.family == "mixture")
         self._estimate.setVisible(takes_a_prior(fit_options.model, fit_options.family))

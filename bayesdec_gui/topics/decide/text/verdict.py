@@ -68,7 +68,7 @@ def verdict(analysis: Analysis) -> Verdict:
         for a in _indices_of_lowest(risks)
     ]
     evidence = f" (evidence p(x) = {from_log(case.log_evidence, 3)})" if case.has_evidence else ""
-    if any(isinstance(each, LogisticModel) and len(each.weights) > 1 for each in analysis.scenario.features):
+    if any(isinstance(each, LogisticModel) and each.is_sampled for each in analysis.scenario.features):
         evidence = " (sampled, about ±0.02)"
     belief_title = f"Posterior{evidence}" if case.observed else "Prior"
     groups: dict[str, Sequence[Bar]] = {

@@ -1,0 +1,53 @@
+"""Words what the default fit chose, and why."""
+
+import math
+from collections.abc import Sequence
+
+from bayesdec_gui.fitting.choosing import FOLDS, Choice, ClassModels, Logistic
+from bayesdec_gui.model.likelihoods.features import Feature, Table
+from bayesdec_gui.model.likelihoods.logistic import LogisticModel
+
+
+def choice_remark(choice: Choice) -> str:
+    """Return the sentences that name the chosen model, and give the grounds for it."""
+    opening = f"The model is {_description(choice.chosen.model)}."
+    if math.isnan(choice.chosen.log_loss):
+        return f"{opening} The cases are too few to compare models on."
+    grounds = (
+        f"Of {choice.tried} regularised models, it predicted best in {FOLDS}-fold cross-validation, "
+        f"with a log loss of {choice.chosen.log_loss:.3g}"
+    )
+    if choice.rival is not None:
+        kind = "logistic regression" if isinstance(choice.rival.model, Logistic) else "model of each class"
+        grounds += f"; the best {kind} had {choice.rival.log_loss:.3g}"
+    return f"{opening} {grounds}."
+
+
+def _description(model: ClassModels | Logistic) -> str:
+    if isinstance(model, Logistic):
+        return f"logistic regression, with a ridge penalty of {model.penalty:.2g} on the standardised inputs"
+    parts = []
+    if (how := model.covariances) is not None:
+        is_shared, is_naive = math.isinf(how.pooled_cases), how.shrinkage == 1
+        spread = "variances" if is_naive else "covariance"
+        text = "a normal for each number in each class" if is_naive else "a Gaussian for each class"
+        if is_shared:
+            text += ", with shared variances" if is_naive else ", with one covariance (LDA)"
+        else:
+            text += f", with its own {spread} steadied by {how.pooled_cases:g} cases' worth of the pooled {spread}"
+        if not is_naive:
+            text += f" and correlations cut by {100 * how.shrinkage:.2g}%"
+        parts.append(text)
+    if model.added_cases is not None:
+        parts.append("a table for each column of categories, smoothed so that no outcome rules a class out")
+    return ", and ".join(parts)
+
+
+def default_fit_text(features: Sequence[Feature]) -> str:
+    """Return a phrase for a paper's methods, on the kind of model that the default fit gave these features."""
+    kind = "regularised discriminant analysis"
+    if any(isinstance(each, LogisticModel) for each in features):
+        kind = "ridge logistic regression"
+    elif all(isinstance(each, Table) for each in features):
+        kind = "a smoothed naive Bayes model"
+    return f"{kind}, chosen among regularised models by {FOLDS}-fold cross-validated log loss where the cases allowed"
