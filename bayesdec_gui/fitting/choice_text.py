@@ -13,14 +13,15 @@ def choice_remark(choice: Choice) -> str:
     opening = f"The model is {_description(choice.chosen.model)}."
     if math.isnan(choice.chosen.log_loss):
         return f"{opening} The cases are too few to compare models on."
-    grounds = (
-        f"Of {choice.tried} regularised models, it predicted best in {FOLDS}-fold cross-validation, "
-        f"with a log loss of {choice.chosen.log_loss:.3g}"
-    )
-    if choice.rival is not None:
-        kind = "logistic regression" if isinstance(choice.rival.model, Logistic) else "model of each class"
-        grounds += f"; the best {kind} had {choice.rival.log_loss:.3g}"
-    return f"{opening} {grounds}."
+    loss, rival = choice.chosen.log_loss, choice.rival
+    grounds = f"It was chosen from {choice.tried} by {FOLDS}-fold cross-validation, with a log loss of {loss:.3g}"
+    if rival is None:
+        return f"{opening} {grounds}."
+    is_logistic = isinstance(choice.chosen.model, Logistic)
+    kind, verdict = "model of each class" if is_logistic else "logistic regression", ""
+    if rival.log_loss < loss:
+        verdict = ", but its lead may be chance" if is_logistic else ", which is about the same"
+    return f"{opening} {grounds}. The best {kind} had {rival.log_loss:.3g}{verdict}."
 
 
 def _description(model: ClassModels | Logistic) -> str:

@@ -28,6 +28,7 @@ _MOST_ROWS = 4000  # on which the models are compared
 _MOST_TERMS = 1500  # of a logistic model
 _ADDED_CASES = (0.5, 2.0, 8.0)  # to each outcome of a table
 _NO_GAIN = 0.02  # in the log likelihood of all the held-out cases
+_TOLERANCE = 0.02  # the share by which class models may predict worse than a logistic one, and still be kept
 
 
 class ClassModels(NamedTuple):
@@ -48,6 +49,8 @@ class Trial(NamedTuple):
 
     model: ClassModels | Logistic
     log_loss: float = math.nan
+    by_row: Floats = np.empty(0)
+    """The log loss of each row that was held out."""
 
 
 class Choice(NamedTuple):
@@ -61,7 +64,11 @@ class Choice(NamedTuple):
 
 
 def choose_and_fit(dataset: Dataset, progress: Progress) -> Choice:
-    """Choose a model by its held-out log loss, and fit it to all the rows. Every class needs a case."""
+    """Choose a model by its held-out log loss, and fit it to all the rows. Every class needs a case.
+
+    Class models say more, such as how often each case occurs. But they assume more, and when they are wrong it is by
+    far, in a few cases that the folds may not hold. So they are kept only if they are safely as good as logistic ones.
+    """
     rows = DistinctRows.of(dataset)
     folds = _Folds(dataset, rows.thinned(_MOST_ROWS))
     if folds.held_out.sum() < FEWEST_CASES:
@@ -69,7 +76,9 @@ def choose_and_fit(dataset: Dataset, progress: Progress) -> Choice:
     else:
         by_kind = [folds.class_models(part_of(progress, 0, 0.2)), folds.logistic_models(part_of(progress, 0.2, 0.8))]
     best = [min(trials, key=lambda each: each.log_loss) for trials in by_kind if trials]
-    chosen, *others = sorted(best, key=lambda each: each.log_loss) or [Trial(Logistic(1.0))]
+    if len(best) == 2 and not folds.is_safely_as_good(*best):
+        best.reverse()
+    chosen, *others = best or [Trial(Logistic(1.0))]
     features = _fitted(chosen.model, dataset, rows, part_of(progress, 0.8, 1))
     return Choice(features, chosen, next(iter(others), None), sum(map(len, by_kind)))
 
@@ -116,10 +125,17 @@ class _Folds:
         self._tested = np.argsort(held_out == 0, axis=1, kind="stable")[:, :size]
         self.held_out = np.take_along_axis(held_out, self._tested, axis=1)
 
-    def _log_loss(self, log_joint: Floats) -> float:
-        """Return the mean log loss, from log posteriors of the tested rows that need not be normalised."""
+    def _trial(self, model: ClassModels | Logistic, log_joint: Floats) -> Trial:
+        """Score a model by its log posteriors for the tested rows, which need not be normalised."""
         own = np.take_along_axis(log_joint, self._rows.labels[self._tested][:, None], axis=1)[:, 0]
-        return float(np.average(log_sum(log_joint.swapaxes(0, 1)) - own, weights=self.held_out))
+        by_row = log_sum(log_joint.swapaxes(0, 1)) - own
+        return Trial(model, float(np.average(by_row, weights=self.held_out)), by_row)
+
+    def is_safely_as_good(self, trial: Trial, rival: Trial) -> bool:
+        """Return whether a log loss is within `_TOLERANCE` of a rival's, with one standard error to spare."""
+        excess = trial.log_loss - rival.log_loss
+        variance = np.average((trial.by_row - rival.by_row - excess) ** 2, weights=self.held_out)
+        return bool(excess + math.sqrt(variance / self.held_out.sum()) <= _TOLERANCE * rival.log_loss)
 
     def class_models(self, progress: Progress) -> list[Trial]:
         """Try each way to regularise the Gaussians with each smoothing of the tables."""
@@ -136,7 +152,7 @@ class _Folds:
         if self._dataset.outcomes:
             tables = {added: self._table_logs(added) for added in _ADDED_CASES}
         return [
-            Trial(ClassModels(how, added), self._log_loss(log_priors + of_numbers + of_categories))
+            self._trial(ClassModels(how, added), log_priors + of_numbers + of_categories)
             for how, of_numbers in normals.items()
             for added, of_categories in tables.items()
         ]
@@ -160,7 +176,7 @@ class _Folds:
         for penalty, logs in logistic_path(dataset, self._rows, self._training):
             progress(1 - 0.8 ** len(trials))
             tested = np.take_along_axis(logs, self._tested[:, None], axis=2)
-            trials.append(Trial(Logistic(penalty), self._log_loss(tested)))
+            trials.append(self._trial(Logistic(penalty), tested))
             if len(trials) > 1 and (trials[-2].log_loss - trials[-1].log_loss) * self.held_out.sum() < _NO_GAIN:
                 break
         return trials
