@@ -17,6 +17,7 @@ from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.rule_2d import Rule2D
 from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.util.arrays import Floats
 
 
 def line_under(line: Rule1D, feature: Feature) -> Rule1D:
@@ -62,9 +63,17 @@ class Slicer:
         slicer = cls(model, policy, means | rest)
         return cls(model, policy, means) if rest and slicer._case.impossible else slicer
 
+    def _log_priors_for(self, feature: Feature) -> Floats:
+        """Return the log posteriors given the held values, but for any that the feature's own likelihood will count."""
+        if not isinstance(feature, LogisticModel):
+            return self._case.log_posteriors
+        others = {name: value for name, value in self.held.items() if name not in feature.names}
+        return Case(self._model, self._policy, others).log_posteriors
+
     def along(self, name: str) -> AxisRule:
         """Return the rule along one variable."""
-        feature, log_priors = self._model.feature_of(name), self._case.log_posteriors
+        feature = self._model.feature_of(name)
+        log_priors = self._log_priors_for(feature)
         if isinstance(feature, LogisticModel) and self._model.variable(name).outcomes:
             feature = table_along(feature, self._model.variable(name), self._numbers)
         if isinstance(feature, Values):
@@ -84,6 +93,7 @@ class Slicer:
             normals = x_feature.conditionals((x, y), self._numbers)
             return Rule2D((x, y), self._case.log_posteriors, (), normals, self._policy)
         if isinstance(x_feature, LogisticModel):
-            return LogisticRule2D((x, y), self._case.log_posteriors, (), (), self._policy, x_feature, self._numbers)
+            log_priors = self._log_priors_for(x_feature)
+            return LogisticRule2D((x, y), log_priors, (), (), self._policy, x_feature, self._numbers)
         pairs = zip(x_feature.densities(x, self._numbers), y_feature.densities(y, self._numbers), strict=True)
         return Rule2D((x, y), self._case.log_posteriors, list(pairs), (), self._policy)

@@ -70,7 +70,7 @@ def test_a_feature_that_gives_away_the_label_is_warned_of(leak):
     ("text", "flags", "cure"),
     [
         ("x,y\n1,A\n2,A\n3,B\nlow,B\n", (), "--missing"),
-        ("x,z,y\n1,0,A\n2,0,A\n3,1,B\n5,1,B\n", (), "--categories"),
+        ("x,z,y\n1,0,A\n2,0,A\n3,1,B\n5,1,B\n", ("--model", "qda"), "--categories"),
         ("x,y\n1,A\n1,A\n3,B\n5,B\n", ("--model", "qda"), "--shrinkage"),
         ("x,y\n-1,A\n2,A\n3,B\n5,B\n", ("--family", "gamma"), "--family"),
         ('x,y\n"1,250",A\n2,A\n3,B\n5,B\n', (), "--decimal"),
@@ -85,10 +85,10 @@ def test_a_refusal_over_one_column_names_its_cure(text, flags, cure, command, fi
 def test_a_fit_that_is_worse_than_guessing_or_short_of_rows_says_so():
     spike = np.r_[np.zeros(300), np.arange(100) * 10.0, np.linspace(-0.1, 0.1, 100)]  # A is far from normal
     with pytest.warns(UserWarning, match="wrong on about 60% of them, and always saying “A” on 20%"):
-        bd.fit({"x": spike, "y": ["A"] * 400 + ["B"] * 100}, "y")
+        bd.fit({"x": spike, "y": ["A"] * 400 + ["B"] * 100}, "y", model="qda")
     wide = dict(zip("abcdef", np.random.default_rng(1).normal(size=(6, 20)), strict=True))
     with pytest.warns(UserWarning, match="only 10 rows for 6 numbers"):
-        bd.fit(wide | {"y": ["A", "B"] * 10}, "y")
+        bd.fit(wide | {"y": ["A", "B"] * 10}, "y", model="qda")
 
 
 PROBABILITIES = np.array([[0.7, 0.2, 0.1], [0.2, 0.1, 0.7], [0.1, 0.8, 0.1], [0.3, 0.6, 0.1]])

@@ -19,7 +19,7 @@ SCORES = "y,s\n0,0.1\n0,0.3\n1,0.2\n0,0.6\n1,0.7\n1,0.9\n"
 
 def test_fit_then_decide(command, file_of, tmp_path):
     rule, out = tmp_path / "rule.bayesdec", tmp_path / "out.csv"
-    assert command("fit", file_of(TRAINING), "--label", "class", "-o", rule)[0] == 0
+    assert command("fit", file_of(TRAINING), "--label", "class", "--model", "qda", "-o", rule)[0] == 0
     cases = file_of("id;Colour;x\n007;RED;2,5\n=1+1;;\nc;green;-1\n", "new.csv")
     code, said, _ = command("decide", rule, cases, "-o", out)
     header, first, empty, strange = csv.reader(out.read_text().splitlines(), delimiter=";")
@@ -96,7 +96,7 @@ def test_the_api_names_what_it_cannot_use(file_of):
         bd.fit(file_of(TRAINING), "class", shrinkgae=0.5)
     with pytest.raises(bd.ScenarioError, match="not int"):
         bd.fit(3, "class")
-    scenario = bd.fit(file_of(TRAINING), "class")
+    scenario = bd.fit(file_of(TRAINING), "class", model="qda")
     with pytest.warns(UserWarning, match="“colour”"):
         bd.decide(scenario, file_of("x,color\n1,red\n"))
     cases = {"class": ["A", "A"], "x": [1, 1], "colour": ["RED", "green"]}

@@ -25,7 +25,7 @@ def posteriors(x, **options):
 def test_qda_against_scipy(divisor, ddof):
     classes = [X[k == LABELS] for k in range(3)]
     joint = np.array([len(x) * stats.multivariate_normal(x.mean(0), np.cov(x.T, ddof=ddof)).pdf(X) for x in classes])
-    assert posteriors(X, divisor=divisor) == pytest.approx((joint / joint.sum(0)).T, abs=1e-10)
+    assert posteriors(X, model="qda", divisor=divisor) == pytest.approx((joint / joint.sum(0)).T, abs=1e-10)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_a_value_outside_the_family_is_named():
 
 def test_cross_validation_exposes_a_fit_to_noise():
     noise = np.random.default_rng(0).normal(size=(12, 60))
-    found = evaluated(bd.fit({"y": np.arange(60) % 2, **{f"x{i}": x for i, x in enumerate(noise)}}, "y"))["evaluation"]
+    found = evaluated(bd.fit({"y": np.arange(60) % 2, **{f"x{i}": x for i, x in enumerate(noise)}}, "y", model="qda"))["evaluation"]
     assert found["basis"] == "training data"
     assert found["risk"] < 0.2 < 0.35 < found["cross_validated"]["risk"]
 

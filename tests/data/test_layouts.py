@@ -153,7 +153,7 @@ def test_stata_labels_make_categories_that_still_serve_as_a_score(tmp_path):
     )
     assert bd.fit(path, "y").to_dict()["features"][0]["outcomes"] == ["high", "low", "middle"]
     assert bd.evaluate(bd.scores(path, "y", "grade", 1)).to_dict()["evaluation"]["auc"] == 3.5 / 4
-    by_code = bd.fit({"grade": [1, 2, 2, 3], "y": [0, 0, 1, 1]}, "y", categories=["grade"])
+    by_code = bd.fit({"grade": [1, 2, 2, 3], "y": [0, 0, 1, 1]}, "y", categories=["grade"], model="qda")
     assert bd.decide(by_code, path).posteriors[:, 1].tolist() == [0, 0.5, 0.5, 1, 0.5]
 
 

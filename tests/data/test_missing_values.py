@@ -80,12 +80,11 @@ def test_units_do_not_change_a_fit_by_em(options):
     assert posteriors[0] == pytest.approx(posteriors[1], abs=1e-8)
 
 
-def test_a_likelihood_without_a_maximum_is_refused_or_openly_simplified():
+def test_a_likelihood_without_a_maximum_is_refused_unless_it_is_regularised():
     data = PAIRS | {"v": [1, 3, None, None, 2, 6, 4, 8]}  # two complete rows lie on a line
     with pytest.raises(bd.ScenarioError, match="too few rows have their values together"):
         bd.fit(data, "y", model="qda")
-    with pytest.warns(UserWarning, match="The model is LDA"):
-        bd.fit(data, "y")
+    assert "with shared variances" in bd.fit(data, "y").notes
 
 
 def test_a_class_with_no_value_of_a_column_is_taken_to_be_like_all_the_rows():

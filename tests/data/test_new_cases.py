@@ -121,7 +121,7 @@ def test_the_user_chooses_the_action_for_a_case_with_nothing_observed(command, f
 
 
 MARKER = bd.scores({"s": [5, 20, 35, 50, 60, 95], "y": [0, 0, 1, 0, 1, 1]}, "y", "s", 1)
-MIXED = bd.fit({"x": [0, 2, 4, 6], "colour": list("rgrg"), "y": list("AABB")}, "y")
+MIXED = bd.fit({"x": [0, 2, 4, 6], "colour": list("rgrg"), "y": list("AABB")}, "y", model="qda")
 
 
 @pytest.mark.parametrize(

@@ -43,14 +43,14 @@ def results(scenario):
 
 @pytest.mark.parametrize("name", ["g.csv", "hidden-sheet.xlsx", "spaces.txt", "r-row-names.txt", "g.arff", "g.dta"])
 def test_every_format_gives_the_same_fit(name, build, assert_is_g):
-    assert_is_g(build("fit", name)[0])
+    assert_is_g(build("fit", name, "--model", "qda")[0])
 
 
 @pytest.mark.parametrize(
     ("name", "column"), [("row-numbers.csv", "Id"), ("ticket-codes.csv", "ticket"), ("pandas-index.parquet", "")]
 )
 def test_an_identifier_is_left_out_with_a_note(name, column, build, assert_is_g):
-    scenario, said = build("fit", name)
+    scenario, said = build("fit", name, "--model", "qda")
     assert_is_g(scenario)
     assert f"{column}” is left out, because" in said
 

@@ -122,7 +122,7 @@ def test_a_score_may_be_infinite_but_a_measurement_may_not():
     cases = {"s": [-np.inf, np.inf]}
     logits = scored(LABELS, special.logit(SCORES), scale="logit", calibration="none")
     assert bd.decide(logits, cases).actions.tolist() == ["say 0", "say 1"]
-    assert bd.decide(bd.fit({"y": LABELS, "s": SCORES}, "y"), cases).actions.tolist() == [None, None]
+    assert bd.decide(bd.fit({"y": LABELS, "s": SCORES}, "y", model="qda"), cases).actions.tolist() == [None, None]
 
 
 def test_the_interval_of_a_cut_in_the_tail_reaches_past_the_most_extreme_case():

@@ -80,12 +80,11 @@ def test_a_singular_class_is_named_or_regularised_openly():
     data = {"class": list("AAABBB"), "u": [0, 1, 2, 4, 5, 6], "v": [0, 2, 4, 0, 2, 1]}
     with pytest.raises(bd.ScenarioError, match=r"class “A” .* is singular"):
         bd.fit(data, "class", model="qda")
-    with pytest.warns(UserWarning, match=r"The model is LDA.* class “A” .* is singular"):
-        assert bd.fit(data, "class").features == bd.fit(data, "class", model="lda").features
+    assert "with shared variances. The cases are too few" in bd.fit(data, "class").notes
     assert "regularised" in bd.fit(data, "class", shrinkage=0.1).notes
 
 
 def test_the_textbook_points_give_the_textbook_scenario():
     data = {"class": [1] * 4 + [2] * 4, "x1": [3, 2, 4, 3, 3, 1, 3, 5], "x2": [4, 6, 6, 8, 0, -2, -4, -2]}
     textbook = bd.load(Path(__file__).parents[1] / "cases" / "plane" / "duda-hart-stork.bayesdec")
-    assert bd.fit(data, "class").features == textbook.features
+    assert bd.fit(data, "class", model="qda").features == textbook.features

@@ -9,7 +9,7 @@ from bayesdec_gui.evaluation.intervals import not_below_zero
 from bayesdec_gui.evaluation.resampling import Interval, intervals_among
 from bayesdec_gui.fitting.mcmc import Chains
 from bayesdec_gui.model.likelihoods.features import Columns, Value
-from bayesdec_gui.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.model.likelihoods.logistic import LogisticModel, averaged_log_odds
 from bayesdec_gui.model.scenario import Scenario, feature_of, variable
 from bayesdec_gui.rules import boundaries
 from bayesdec_gui.rules.bayes import bayes_update
@@ -124,9 +124,12 @@ def _regression_joint(adoption: Adoption, scenario: Scenario, weights: Floats) -
         model = feature_of(scenario, adoption.variables[0])
         assert isinstance(model, LogisticModel)
         log_priors = log(np.array(scenario.priors))[:, None]
-        if not all(name in columns for name in model.names):
+        given = [name in columns for name in model.names]
+        if not (all if model.needs_all else any)(given):
             return np.repeat(log_priors, len(draws), axis=1)
-        log_odds = weights[draws, 0] + (weights[draws, 1:].T * [columns[name] for name in model.names]).sum(axis=0)
+        x = np.array([np.broadcast_to(columns.get(name, np.nan), len(draws)) for name in model.names])
+        x, variances = (x, np.zeros((2, 2, 1))) if all(given) else model.completed(x)
+        log_odds = averaged_log_odds(weights[draws, 0] + (weights[draws, 1:].T * x).sum(axis=0), variances[0, 1])
         log_posteriors = adoption.in_scenario_order(special.log_expit([log_odds, -log_odds]))
         # Swap the class shares that the model was trained with for the scenario's priors.
         return log_posteriors - np.log(model.priors)[:, None] + log_priors

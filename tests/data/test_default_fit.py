@@ -1,0 +1,149 @@
+"""The default fit predicts as well as tuned logistic regression, and a logistic model uses whichever inputs it has."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import duckdb
+import numpy as np
+import pytest
+from scipy import special
+from sklearn import datasets
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
+from sklearn.preprocessing import scale
+
+import bayesdec_gui as bd
+from bayesdec_gui.editing.sheets.logistic import LogisticSheet
+from bayesdec_gui.files.code.export import RuleWriter
+from bayesdec_gui.files.rule_store import rule_of
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def columns(x):
+    return {f"x{j}": each for j, each in enumerate(x.T)}
+
+
+def fitted(x, y, **options):
+    return bd.fit({"y": y, **columns(x)}, "y", list(columns(x)), **options)
+
+
+def correlated(classes, size, cases=300, seed=0):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(cases, size)) + random.normal(size=(cases, 1))
+    return x, (x @ random.normal(size=(size, classes)) + random.gumbel(size=(cases, classes))).argmax(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("load", "strength"), [(datasets.load_breast_cancer, 1), (datasets.load_wine, 10), (datasets.load_iris, 100)]
+)
+def test_the_default_is_as_good_as_a_well_set_logistic_regression_and_rarely_sure_and_wrong(load, strength):
+    x, y = load(return_X_y=True)
+    ours, peer = np.empty((2, len(y), y.max() + 1))
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(x, y):
+        ours[test] = bd.decide(fitted(x[train], y[train]), columns(x[test])).posteriors
+        model = LogisticRegression(C=strength, max_iter=1000).fit(scale(x)[train], y[train])
+        peer[test] = model.predict_proba(scale(x)[test])
+    our_loss, peer_loss = (-np.log(each[np.arange(len(y)), y]).mean() for each in (ours, peer))
+    assert our_loss < 1.1 * peer_loss
+    assert (ours.argmax(axis=1) != y)[ours.max(axis=1) >= 0.99].mean() <= 0.01
+
+
+def test_classes_that_differ_only_in_spread_get_their_own_covariances():
+    y = np.arange(400) % 2
+    scenario = fitted(np.random.default_rng(0).normal(size=(400, 2)) * (1 + 2 * y[:, None]), y)
+    assert "with its own" in scenario.notes and "The best logistic regression had 0.69" in scenario.notes
+    assert bd.decide(scenario, {"x0": [0, 6, -6], "x1": [0, 0, 0]}).actions.tolist() == ["say 0", "say 1", "say 1"]
+
+
+@pytest.mark.parametrize("cases", [20, 200])
+def test_order_weights_and_units_do_not_change_the_default(cases):
+    (x, y), random = correlated(3, 3, cases), np.random.default_rng(1)
+    x[::7, 0], counts = np.nan, random.integers(1, 4, cases)
+    order = random.permutation(np.repeat(np.arange(cases), counts))
+    weighted = bd.fit({"y": y, "n": counts, **columns(x)}, "y", weight="n")
+    assert weighted.features == fitted(x[order], y[order]).features
+    rescaled = x * [1e-6, 1, 1e9] + [0, 1000, 0]
+    posteriors = bd.decide(fitted(rescaled[order], y[order]), columns(rescaled)).posteriors
+    assert posteriors == pytest.approx(bd.decide(weighted, columns(x)).posteriors, abs=1e-5)
+
+
+def test_a_count_of_zero_rules_no_class_out():
+    data = {"y": ["a"] * 20 + ["b"] * 20, "c": ["p"] * 30 + ["q"] * 10}
+    assert bd.decide(bd.fit(data, "y", model="naive"), {"c": ["q"]}).posteriors[0, 0] == 0
+    posteriors = bd.decide(bd.fit(data, "y"), {"c": ["q", "new"]}).posteriors[:, 0]
+    assert 0.01 < posteriors[0] < 0.1 and posteriors[1] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(("options", "strength"), [({}, 1e12), ({"estimate": "map", "width": 0.2}, 0.02)])
+def test_a_named_logistic_model_of_three_classes_against_scikit_learn(options, strength):
+    x, y = correlated(3, 3)
+    peer = LogisticRegression(C=strength, tol=1e-10, max_iter=1000).fit(x, y)
+    posteriors = bd.decide(fitted(x, y, model="logistic", **options), columns(x)).posteriors
+    assert posteriors == pytest.approx(peer.predict_proba(x), abs=1e-5)
+
+
+def test_separable_classes_have_no_ml_estimate():
+    with pytest.raises(bd.ScenarioError, match="separable"):
+        fitted(*datasets.load_iris(return_X_y=True), model="logistic")
+
+
+@pytest.mark.parametrize(("classes", "size", "tolerance"), [(2, 4, 0.02), (3, 4, 0.06), (2, 14, 0.05)])
+def test_missing_inputs_are_averaged_over_as_by_simulation(classes, size, tolerance):
+    x, y = correlated(classes, size, 2000)
+    scenario, mean, covariance = fitted(x, y, model="logistic"), x.mean(axis=0), np.cov(x.T)
+    slopes = np.linalg.solve(covariance[2:, 2:], covariance[2:, :2])
+    noise = np.random.default_rng(0).multivariate_normal([0, 0], covariance[:2, :2] - covariance[:2, 2:] @ slopes, 9999)
+    weights = np.vstack([scenario.features[0].weights, np.zeros(size + 1)])
+    for row in x[:10]:
+        draws = np.column_stack([np.ones(9999), mean[:2] + (row[2:] - mean[2:]) @ slopes + noise, [row[2:]] * 9999])
+        posteriors = bd.decide(scenario, columns(np.r_[np.nan, np.nan, row[2:]][None])).posteriors[0]
+        assert posteriors == pytest.approx(special.softmax(draws @ weights.T, axis=1).mean(axis=0), abs=tolerance)
+
+
+def test_a_logistic_model_without_its_inputs_moments_needs_every_input():
+    x, y = correlated(2, 2)
+    scenario = fitted(x, y, model="logistic")
+    older = {key: value for key, value in scenario.to_dict()["features"][0].items() if key != "inputs"}
+    posteriors = bd.decide(replace(scenario, features=[older]), {"x0": [3.0], "x1": [np.nan]}).posteriors[0]
+    assert posteriors == pytest.approx(scenario.priors)
+
+
+@pytest.mark.parametrize(
+    ("classes", "size", "model"),
+    [(2, 0, None), (2, 1, None), (3, 3, None), (2, 1, "logistic"), (3, 2, "logistic"), (4, 12, "logistic")],
+)
+def test_exported_code_decides_gaps_and_new_categories_as_decide_does(classes, size, model):
+    (x, y), random = correlated(classes, size + 1), np.random.default_rng(2)
+    colours = np.array(["red", "green", "blue"])[np.digitize(x[:, -1], [-0.5, 0.5])]
+    estimate = "map" if model else "ml"
+    scenario = bd.fit({"y": y, "colour": colours, **columns(x[:, :-1])}, "y", model=model, estimate=estimate)
+    x = np.where(random.random((100, size)) < 0.3, np.nan, x[:100, :-1])
+    cases = {"colour": [random.choice([each, each, "", "pink"]).item() for each in colours[:100]], **columns(x)}
+    expected = bd.decide(scenario, cases).actions.tolist()
+    blank = cases | {"colour": [each.replace("pink", "") for each in cases["colour"]]}
+    assert expected == bd.decide(scenario, blank).actions.tolist() and None not in expected
+
+    writer, module = RuleWriter(rule_of(scenario)), {}
+    exec(writer.content("py"), module)
+    rows = [[None if each != each else each for each in row] for row in zip(*cases.values(), strict=True)]
+    assert [module["decide"](**dict(zip(cases, row, strict=True))) for row in rows] == expected
+    for connect in (sqlite3.connect, duckdb.connect):
+        with closing(connect(":memory:")) as database:
+            numbers = "".join(f", {name} DOUBLE" for name in columns(x))
+            database.execute(f"CREATE TABLE cases (n INTEGER, colour TEXT{numbers})")
+            database.executemany(
+                f"INSERT INTO cases VALUES (?, ?{', ?' * size})", [[n, *row] for n, row in enumerate(rows)]
+            )
+            found = database.execute(f"SELECT {writer.content('sql').decode()} FROM cases ORDER BY n").fetchall()
+        assert [action for (action,) in found] == expected
+
+
+def test_the_table_of_three_classes_edits_each_class_s_weights():
+    scenario = fitted(*correlated(3, 2), model="logistic")
+    sheet = LogisticSheet(scenario, 0, scenario.features[0])
+    assert [each.text for each in sheet.columns] == ["0 : 2", "1 : 2"]
+    expected = np.array(scenario.features[0].weights)
+    expected[1, 2] = 7
+    assert np.array_equal(sheet.with_entries({(3, 1): 7.0}).features[0].weights, expected)
