@@ -86,7 +86,8 @@ def _information_value(analysis: Analysis, known: Mapping[str, Value], progress:
     current_regret = policy.regret[:, policy.risks(posteriors).argmin()]
     for name, names in with_progress(list(observable_groups(scenario).items()), progress):
         feature = feature_of(scenario, names[0])
-        if all(each in known for each in names):
+        # The data cannot say what the rest of a model's inputs are worth once some of them have been counted.
+        if (all if feature.needs_all else any)(each in known for each in names):
             continue
         if isinstance(feature, Classifier):
             classifier_only = replace(
