@@ -79,15 +79,17 @@ def measure(name: str, x: np.ndarray, y: np.ndarray) -> None:
         for peer, make in PEERS.items():
             model = make_pipeline(SimpleImputer(), StandardScaler(), make()).fit(x[train], y[train])
             posteriors[peer].append(model.predict_proba(x[test]))
-    truth, own = np.concatenate(truths), np.vstack(posteriors["default"])
+    truth = np.concatenate(truths)
     losses = [-np.log(np.vstack(each)[np.arange(len(truth)), truth].clip(1e-15)).mean() for each in posteriors.values()]
-    errors = (own.argmax(axis=1) != truth)[own.max(axis=1) >= 0.99]
-    cells = [*(f"{each:.3f}" for each in losses), f"{losses[0] / losses[1]:.2f}", f"{errors.sum()}/{len(errors)}"]
+    cells = [*(f"{each:.3f}" for each in losses), f"{losses[0] / losses[1]:.2f}"]
+    for own in (np.vstack(posteriors[each]) for each in ("default", "tuned logistic")):
+        errors = (own.argmax(axis=1) != truth)[own.max(axis=1) >= 0.99]
+        cells.append(f"{errors.sum()}/{len(errors)}")
     print(f"| {name} | {' | '.join(cells)} | {np.median(seconds):.2f} |", flush=True)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    print(f"| Table | Default | {' | '.join(PEERS)} | Default ÷ tuned logistic | Sure and wrong | Seconds |")
+    print(f"| Table | Default | {' | '.join(PEERS)} | Ratio | Sure and wrong | Tuned logistic's | Seconds |")
     for table in sys.argv[1:] or TABLES:
         measure(table, *TABLES[table]())

@@ -36,7 +36,9 @@ class DistinctRows:
             is_new |= (x[1:] != x[:-1]) & ~(np.isnan(x[1:]) & np.isnan(x[:-1]))
         starts = np.flatnonzero(np.append(True, is_new))
         weights = np.ones(len(order)) if dataset.weights is None else dataset.weights[order]
-        return cls(values[:, starts], labels[starts], np.add.reduceat(weights, starts), len(dataset.classes))
+        weights = np.add.reduceat(weights, starts)
+        # Weights that were scaled down, say to a sum of 1, still stand for at least as many cases as there are rows.
+        return cls(values[:, starts], labels[starts], weights / min(weights.mean(), 1), len(dataset.classes))
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -132,8 +132,8 @@ def test_refit_keeps_every_field_that_was_not_fitted():
     }
     from_the_fit = {"classes", "features", "data", "positive", "rule", "_rows"}
     assert {each.name for each in fields(bd.Scenario)} == own.keys() | from_the_fit | {"_checked"}
-    old = replace(bd.fit(BIRDS, "y"), **own)
-    fit = bd.fit(BIRDS | {"x": np.multiply(BIRDS["x"], 2)}, "y")
+    old = replace(bd.fit(BIRDS, "y", model="qda"), **own)
+    fit = bd.fit(BIRDS | {"x": np.multiply(BIRDS["x"], 2)}, "y", model="qda")
     new = with_new_fit(old, fit)
     assert {name: getattr(new, name) for name in own} == {name: getattr(old, name) for name in own}
     assert {name: getattr(new, name) for name in from_the_fit} == {name: getattr(fit, name) for name in from_the_fit}

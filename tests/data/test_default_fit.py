@@ -147,3 +147,19 @@ def test_the_table_of_three_classes_edits_each_class_s_weights():
     expected = np.array(scenario.features[0].weights)
     expected[1, 2] = 7
     assert np.array_equal(sheet.with_entries({(3, 1): 7.0}).features[0].weights, expected)
+
+
+@pytest.mark.parametrize("position", [0, 2])
+def test_removing_a_class_keeps_the_odds_between_the_others(position):
+    x, y = correlated(3, 2)
+    model = fitted(x, y, model="logistic").features[0]
+    before = np.delete(model.log_likelihood(columns(x)), position, axis=0)
+    after = model.without_class(position).log_likelihood(columns(x))
+    assert np.diff(after, axis=0) == pytest.approx(np.diff(before, axis=0))
+
+
+def test_weights_that_sum_to_one_are_not_taken_for_one_case():
+    x, y = correlated(2, 3)
+    scaled = bd.fit({"y": y, "w": np.full(len(y), 1 / len(y)), **columns(x)}, "y", weight="w")
+    expected = bd.decide(fitted(x, y), columns(x)).posteriors
+    assert bd.decide(scaled, columns(x)).posteriors == pytest.approx(expected, abs=1e-6)

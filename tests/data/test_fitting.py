@@ -97,7 +97,9 @@ def test_a_value_outside_the_family_is_named():
 
 def test_cross_validation_exposes_a_fit_to_noise():
     noise = np.random.default_rng(0).normal(size=(12, 60))
-    found = evaluated(bd.fit({"y": np.arange(60) % 2, **{f"x{i}": x for i, x in enumerate(noise)}}, "y", model="qda"))["evaluation"]
+    found = evaluated(bd.fit({"y": np.arange(60) % 2, **{f"x{i}": x for i, x in enumerate(noise)}}, "y", model="qda"))[
+        "evaluation"
+    ]
     assert found["basis"] == "training data"
     assert found["risk"] < 0.2 < 0.35 < found["cross_validated"]["risk"]
 

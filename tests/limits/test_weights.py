@@ -85,7 +85,9 @@ def test_a_calibration_and_its_figures(options):
 
 def test_weights_need_not_be_whole():
     rows, _ = table()
-    whole, tiny = (bd.fit(rows | {"w": rows["w"] * unit}, "y", ["a", "b"], weight="w") for unit in (1, 1e-3))
+    whole, tiny = (
+        bd.fit(rows | {"w": rows["w"] * unit}, "y", ["a", "b"], weight="w", model="qda") for unit in (1, 1e-3)
+    )
     assert flattened(tiny.to_dict()["features"]) == pytest.approx(flattened(whole.to_dict()["features"]))
     found, expected = (bd.evaluate(each).to_dict()["evaluation"] for each in (tiny, whole))
     assert (found["risk"], found["auc"]) == pytest.approx((expected["risk"], expected["auc"]))

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Self
 
+import msgspec
 import numpy as np
 
 from bayesdec_gui.model.expressions import all_of, any_of, are_missing, build, dot, operation, total
@@ -106,6 +107,14 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True, om
         if self.inputs is not None:
             self.inputs.check(self.terms)
         return self._with_checked_priors(classes, "the logistic model")
+
+    def without_class(self, position: int) -> Self:
+        if len(self.priors) == 2:
+            return super().without_class(position)
+        rows = np.delete(np.vstack([self.draws, np.zeros(self.draws.shape[1])]), position, axis=0)
+        priors = np.delete(self.priors, position)
+        weights = tuple(map(tuple, (rows[:-1] - rows[-1]).tolist()))
+        return msgspec.structs.replace(self, priors=tuple((priors / priors.sum()).tolist()), weights=weights)
 
     @property
     def draws(self) -> Floats:

@@ -132,6 +132,9 @@ def _log_odds_steps(case: Case, model: LogisticModel) -> list[Step]:
         return [(f"{title}, and so {outcome}", [Equations(rows)])]
     missing = ", ".join(f"“{name}”" for name in model.names if name not in case.observed)
     filling = Paragraph(f"Not given: {missing}. Each is put at its mean, given the inputs that are there.")
-    spreads = [equation("sd({}) = {}", z, rounded(each**0.5)) for z, each in zip(symbols, variances, strict=True)]
-    averaging = f"What is not given leaves z uncertain, so {outcome} is averaged over it"
+    spreads = [
+        equation("{} = {} ± {}", z, rounded(own.total), rounded(each**0.5))
+        for z, own, each in zip(symbols, sums, variances, strict=True)
+    ]
+    averaging = f"What is not given leaves z this mean and sd, over which {outcome} is averaged"
     return [(title, [filling, Equations(rows)]), (averaging, [Equations(spreads)])]
