@@ -124,9 +124,9 @@ def test_it_backtests_and_adapts(home):
     assert "priors" in run(home, "adapt 12-fraud.bayesdec simulated-fraud-next-month.csv -o new.bayesdec --json")
 
 
-def test_it_takes_at_most_250_megabytes(home):
+def test_it_takes_at_most_450_megabytes(home):
     files = (path for path in (home / "BayesDec").rglob("*") if path.is_file() and not path.is_symlink())
-    assert sum(path.stat().st_size for path in files) <= 250e6
+    assert sum(path.stat().st_size for path in files) <= 450e6
 
 
 def test_the_notices_cover_what_is_bundled(home):

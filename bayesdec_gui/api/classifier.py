@@ -46,8 +46,8 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         How often each class will occur. By default, as often as in the training data.
     reject, limits : optional
         As for `Scenario`. A limit names a class by its label.
-    calibration : {"logistic", "isotonic", "temperature", "none"}, optional
-        By default it is "logistic" for two classes, and "temperature" for more.
+    calibration : {"smooth", "logistic", "isotonic", "temperature", "none"}, optional
+        As for `scores`.
     cv : int or splitter, default 5
         The folds. A number gives stratified ones, and fewer if a class has fewer rows than that.
 

@@ -209,8 +209,9 @@ def scores(
         The label of the class that a single score speaks for.
     scale : {"any", "probability", "log-probability", "logit"}, optional
         What the scores are. By default it is worked out from their values.
-    calibration : {"isotonic", "logistic", "temperature", "none"}, optional
-        How scores become posteriors. By default it is "isotonic" for two classes, and "none" for more.
+    calibration : {"smooth", "isotonic", "logistic", "temperature", "none"}, optional
+        How scores become posteriors. By default it is "smooth" for two classes. For more it is "temperature", unless
+        cross-validation says that this does not help.
     lower : bool, default False
         Whether the positive class has the lower scores.
     weight : str, optional

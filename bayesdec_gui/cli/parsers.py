@@ -198,7 +198,9 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
         help="one for two classes; default: those named after the classes",
     )
     scores.add_argument("--scale", choices=get_args(Scale), help="default: as the scores suggest")
-    scores.add_argument("--calibration", choices=tuple(METHODS), help="default: isotonic for two classes, else none")
+    scores.add_argument(
+        "--calibration", choices=tuple(METHODS), help="default: smooth for two classes, else temperature if it helps"
+    )
     scores.add_argument("--lower", action="store_true", help="a lower score speaks for the positive class")
 
     decide = command("decide", "OUT.csv")

@@ -156,7 +156,7 @@ class TableSource:
         if (data_spec := owner.data) is None or len(owner.classes) != 2:
             raise ScenarioError("a column can be compared only in a scenario that has data and two classes")
         scores = only_scores(owner)
-        method = "isotonic" if scores is None else scores.calibration.method_for_any_score()
+        method = None if scores is None else scores.calibration.method_for_any_score()
 
         def fit(table: Table, lower: bool = False) -> Scenario:
             choices = (

@@ -1,5 +1,7 @@
 """Calibrates a classifier's scores on labelled rows."""
 
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 
@@ -11,8 +13,10 @@ from bayesdec_gui.model.calibrations.score_scale import Scale
 from bayesdec_gui.model.likelihoods.scores import Method, Scores
 from bayesdec_gui.util.arrays import Counts, Floats, log_sum
 from bayesdec_gui.util.checks import ScenarioError
-from bayesdec_gui.util.progress import Progress, ignore_progress
+from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, with_progress
 from bayesdec_gui.util.ranking import Tally
+
+_FOLDS, _MOST_ROWS_TRIED = 5, 20_000
 
 
 def guess_scale(values: Floats) -> Scale:
@@ -41,6 +45,47 @@ def calibrate(
     ranking = ranking_of(feature, dataset, feature.names) if len(dataset.classes) == 2 else None
     cases = ScoredCases(feature.to_calibrate(dataset.columns), dataset.labels, dataset.weights, ranking)
     return msgspec.structs.replace(feature, calibration=kind.fit(cases, feature.score_scale, progress, strict))
+
+
+def calibrate_if_it_helps(feature: Scores, dataset: Dataset, progress: Progress) -> tuple[Scores, str]:
+    """Return several classes' scores with a temperature and biases, unless cross-validation favours them as they are.
+
+    It also returns a sentence that says which was chosen, and why.
+    """
+    try:
+        calibrated = calibrate(feature, "temperature", dataset, part_of(progress, 0, 0.5))
+        before, after = _held_out_log_losses(feature, dataset, part_of(progress, 0.5, 1))
+    except ScenarioError as error:
+        return feature, f"The scores are taken as they are, because {str(error).partition(';')[0]}."
+    losses = f"the cross-validated log loss from {before:.3g} to {after:.3g}"
+    if after < before:
+        return calibrated, f"The scores are calibrated by a temperature and biases, which takes {losses}."
+    return feature, f"The scores are taken as they are, because calibrating them would take {losses}."
+
+
+def _held_out_log_losses(feature: Scores, dataset: Dataset, progress: Progress) -> Floats:
+    """Return the mean log loss of the scores as they are, and under a temperature that is fitted to other folds."""
+    rows = dataset.in_content_order
+    by_class = [each[:: -(-len(each) * len(rows.classes) // _MOST_ROWS_TRIED)] for each in rows.rows_by_class]
+    weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+    shares = [weights[each] * count / weights[each].sum() for each, count in zip(by_class, rows.counts, strict=True)]
+    rows = replace(rows.take(np.concatenate(by_class)), weights=np.concatenate(shares))
+    # A class's only row is never held out, since no bias could be fitted without it.
+    folds = np.where(np.bincount(rows.labels)[rows.labels] > 1, np.arange(len(rows)) % _FOLDS, -1)
+    if (folds < 0).all():
+        raise ScenarioError("each class has only one row")
+    totals, size = np.zeros(2), 0.0
+    for fold in with_progress(np.unique(folds[folds >= 0]).tolist(), progress):
+        test, fitted = (
+            rows.take(folds == fold),
+            calibrate(feature, "temperature", rows.take(folds != fold), strict=False),
+        )
+        assert test.weights is not None
+        for j, each in enumerate((feature, fitted)):
+            logs = each.log_likelihood(test.columns) + np.log(feature.priors)[:, None]
+            totals[j] += test.weights @ (log_sum(logs) - logs[test.labels, np.arange(len(test))])
+        size += test.weights.sum()
+    return totals / size
 
 
 def calibrate_on_tally(feature: Scores, tally: Tally) -> Scores:

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.data.dataset import Dataset
-from bayesdec_gui.fitting.calibration import calibrate, guess_scale
+from bayesdec_gui.fitting.calibration import calibrate, calibrate_if_it_helps, guess_scale
 from bayesdec_gui.fitting.cautions import cautions_on_fit, left_out_remarks
 from bayesdec_gui.fitting.class_models import CovarianceError, fit_features
 from bayesdec_gui.model.aligned_data import ranking_of
@@ -159,7 +159,7 @@ def from_scores(
         )
     scale = options.scale or ("any" if options.lower else guess_scale(values))
     _check_on_scale(values, names, scale)
-    method = options.calibration or ("isotonic" if is_binary and dataset.counts.all() else "none")
+    method = options.calibration or ("smooth" if is_binary and dataset.counts.all() else "none")
     if not dataset.counts.all():
         absent = ", ".join(f"“{name}”" for name, n in zip(dataset.classes, dataset.counts, strict=True) if not n)
         caution = f"The data hold no case of {absent}, so its prior is 0 until you set it."
@@ -178,15 +178,16 @@ def from_scores(
     if is_binary:
         ranking = ranking_of(feature, dataset, names)
         feature = msgspec.structs.replace(feature, span=_plot_range(feature, ranking))
-
-    feature = calibrate(feature, method, dataset, progress, strict=not options.allows_separation)
+    if options.calibration is None and not is_binary and dataset.counts.all():
+        feature, remark = calibrate_if_it_helps(feature, dataset, progress)
+        remarks.append(remark)
+    else:
+        feature = calibrate(feature, method, dataset, progress, strict=not options.allows_separation)
     return _new_scenario(table_spec, label, rows, dataset, ignored, (feature,), None, None, remarks)
 
 
 def from_held_out_scores(dataset: Dataset, are_probabilities: bool, method: Method | None) -> Scenario:
     """Build a scenario from a classifier's out-of-fold scores, which are logits unless they `are_probabilities`."""
-    if method is None and dataset.counts.all():
-        method = "logistic" if len(dataset.classes) == 2 else "temperature"
     options = ScoreOptions("probability" if are_probabilities else "logit", method, allows_separation=True)
     return from_scores(TableSpec(), "class", dataset, dataset, (), 1, options, ignore_progress)
 

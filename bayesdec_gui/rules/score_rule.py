@@ -22,7 +22,6 @@ from bayesdec_gui.util.arrays import Floats, Ints, smallest_step
 from bayesdec_gui.util.numerals import round_significant, shortest_rounding
 from bayesdec_gui.util.ranking import Ranking
 
-_DOMAINS = {"probability": (0.0, 1.0), "log-probability": (-math.inf, 0.0)}
 _NEAR = 1e-9  # scores this close to a cut may fall on its other side, by rounding or the tie tolerance
 _MOST_MOVES = 100  # of a cut past such scores
 _PRINTED_PARTS = 250  # a printed cut may be off by one such part of the spread, or of the way to the next cut or end
@@ -91,7 +90,7 @@ class ScoreRule(Rule1D):
 
     @property
     def domain(self) -> tuple[float, float]:
-        return _DOMAINS.get(self.feature.axis_scale, (-math.inf, math.inf))
+        return self.feature.score_scale.domain
 
     @property
     def central_range(self) -> tuple[float, float]:

@@ -113,7 +113,12 @@ def test_each_of_three_classes_has_intervals():
 @pytest.mark.parametrize("sign", [1, -1])
 def test_cuts_that_tie_are_named(sign):
     scenario = bd.scores(
-        {"y": [1] * 4 + [0] * 4, "x": sign * np.array([3, 4, 7, 8, 1, 2, 5, 6])}, "y", "x", 1, lower=sign < 0
+        {"y": [1] * 4 + [0] * 4, "x": sign * np.array([3, 4, 7, 8, 1, 2, 5, 6])},
+        "y",
+        "x",
+        1,
+        lower=sign < 0,
+        calibration="isotonic",
     )
     assert bd.evaluate(scenario).to_dict()["thresholds"][0]["ties"] == sorted([sign * 2.5, sign * 6.5])
     assert "ties" not in bd.evaluate(replace(scenario, loss=[[0, 1], [2, 0]])).to_dict()["thresholds"][0]
@@ -124,7 +129,9 @@ def test_youden_s_preset_is_the_best_of_all_cuts_at_any_priors():
     best = max(
         np.mean(rows["a"][rows["y"] == 1] >= cut) + np.mean(rows["a"][rows["y"] == 0] < cut) for cut in rows["a"]
     )
-    (point,) = bd.evaluate(youden(bd.scores(rows, "y", "a", 1, priors=[0.97, 0.03]))).to_dict()["operating_points"]
+    (point,) = bd.evaluate(youden(bd.scores(rows, "y", "a", 1, priors=[0.97, 0.03], calibration="isotonic"))).to_dict()[
+        "operating_points"
+    ]
     assert point["sensitivity"] + point["specificity"] == pytest.approx(best)
 
 

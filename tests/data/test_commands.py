@@ -41,7 +41,20 @@ def test_a_failed_decide_leaves_the_old_output(command, file_of, tmp_path):
 
 def test_the_file_that_scores_writes_can_be_edited_by_hand(command, file_of, tmp_path):
     rule = tmp_path / "rule.bayesdec"
-    command("scores", file_of(SCORES), "--label", "y", "--score", "s", "--positive", "1", "-o", rule)
+    command(
+        "scores",
+        file_of(SCORES),
+        "--label",
+        "y",
+        "--score",
+        "s",
+        "--positive",
+        "1",
+        "--calibration",
+        "isotonic",
+        "-o",
+        rule,
+    )
     written = json.loads(rule.read_text())
     assert (written["priors"], written["loss"], written["data"]["path"]) == ([0.5, 0.5], [[0, 1], [1, 0]], "data.csv")
     rule.write_text(json.dumps(written | {"priors": [0.1, 0.9]}))

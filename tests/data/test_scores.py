@@ -37,7 +37,9 @@ def test_no_pair_of_cuts_costs_less(seed):
     weights = np.array([1 - prior, prior])[labels] / np.bincount(labels)[labels]
     pairs = combinations_with_replacement([*np.unique(scores), np.inf], 2)
     least = min(weights @ loss[labels, np.digitize(scores, cuts)] for cuts in pairs)
-    found = evaluated(scored(labels, scores), priors=[1 - prior, prior], actions=list("abc"), loss=loss)
+    found = evaluated(
+        scored(labels, scores, calibration="isotonic"), priors=[1 - prior, prior], actions=list("abc"), loss=loss
+    )
     assert found["performance"]["risk"] == pytest.approx(least, rel=1e-12)
 
 
@@ -87,7 +89,7 @@ def test_columns_are_matched_by_name_and_corrected_to_the_priors(form):
     labels, logits = three_classes()
     values = logits if form is np.asarray else form(logits, axis=1)
     columns = {name: values[:, "abc".index(name)] for name in "cab"}
-    scenario = bd.scores({"y": np.array(list("abc"))[labels], **columns}, "y")
+    scenario = bd.scores({"y": np.array(list("abc"))[labels], **columns}, "y", calibration="none")
     order = ["abc".index(name) for name in scenario.classes]
     expected = special.softmax(logits - np.log(np.bincount(labels)), axis=1)[:, order]
     assert bd.decide(replace(scenario, priors=[1 / 3] * 3), columns).posteriors == pytest.approx(expected, abs=1e-12)

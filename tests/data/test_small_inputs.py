@@ -1,5 +1,6 @@
 """Inputs small enough to work by hand, which other tools get wrong."""
 
+import re
 from itertools import permutations
 from pathlib import Path
 
@@ -35,17 +36,19 @@ def test_tied_scores_move_together_in_any_row_order():
 
 
 def test_of_two_equally_good_cuts_one_is_taken_and_not_their_mean():
-    scenario = scored([0, 1, 0, 1], [1, 2, 3, 4])
+    scenario = scored([0, 1, 0, 1], [1, 2, 3, 4], calibration="isotonic")
     (cut,) = evaluated(scenario)["thresholds"]
     assert 1 < cut["at"] < 2 or 3 < cut["at"] < 4
     assert sum(bd.decide(scenario, {"s": [1, 2, 3, 4]}).actions != ["say 0", "say 1"] * 2) == 1
 
 
 def test_a_cut_is_shown_with_its_operator_and_enough_digits():
-    scenario = scored([0, 1], [0.12341, 0.12344])
+    scenario = scored([0, 1], [0.12341, 0.12344], calibration="isotonic")
     (cut,) = evaluated(scenario)["thresholds"]
     assert (0.12341 < cut["at"] <= 0.12344, cut["operator"]) == (True, ">=")
     assert f"≥ {cut['at']} " in str(bd.evaluate(scenario))
+    printed = re.search(r"[>≥] ([\d.]+) +say 1", str(bd.evaluate(scored([0, 1], [0.12341, 0.12344]))))
+    assert 0.12341 < float(printed[1]) < 0.12344
 
 
 @pytest.mark.filterwarnings("ignore:Warning. the AUC")

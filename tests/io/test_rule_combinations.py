@@ -55,7 +55,7 @@ def calibrated(random, classes, name):
     labels = np.arange(TRAINING_ROWS) % classes
     scale, columns = scores_for(random, labels, classes, name)
     methods = [each for each, kind in METHODS.items() if classes == 2 or not kind.needs_two_classes]
-    method = pick(random, [each for each in methods if scale != "any" or METHODS[each].is_fitted] + methods[:1] * 2)
+    method = pick(random, [each for each in methods if scale != "any" or METHODS[each].is_fitted] + methods[:2] * 2)
     lower = scale == "any" and METHODS[method].method_for_any_score() == method and random.random() < 0.5
     rows = {each: -x if lower else x for each, x in columns.items()}
     rows |= {"y": labels, "amount": random.lognormal(1, 1, TRAINING_ROWS).round(2) + 0.01}

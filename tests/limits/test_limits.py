@@ -177,7 +177,18 @@ def test_cuts_on_one_score_against_brute_force(seed):
     score = np.round(random.normal(1.5 * is_bad), seed % 2)  # with many ties, or a few
     rows = {"y": np.where(is_bad, "bad", "good"), "s": -score if lower else score}
     limits, priors = random_limits(random), [[0.9, 0.1], [31 / 45, 14 / 45]][seed % 4 < 2]
-    scenario = bd.scores(rows, "y", "s", "bad", lower=lower, priors=priors, actions=ACTIONS, loss=LOSS, limits=limits)
+    scenario = bd.scores(
+        rows,
+        "y",
+        "s",
+        "bad",
+        lower=lower,
+        priors=priors,
+        actions=ACTIONS,
+        loss=LOSS,
+        limits=limits,
+        calibration="isotonic",
+    )
     pairs = combinations_with_replacement([*np.unique(score), np.inf], 2)
     candidates = [rates_of((score >= low) * 1 + (score >= high), is_bad, priors) for low, high in pairs]
 

@@ -43,7 +43,7 @@ def assert_same(weighted, repeated):
 
 def test_the_example_of_five_scores():
     rows = {"score": [1, 2, 3, 4, 5], "y": [0, 1, 0, 1, 0], "w": [2, 1, 1, 3, 0]}
-    scenario = bd.scores(rows, "y", "score", 1, weight="w")
+    scenario = bd.scores(rows, "y", "score", 1, weight="w", calibration="isotonic")
     assert bd.evaluate(scenario).to_dict()["evaluation"]["auc"] == pytest.approx(11 / 12)
     assert max(scenario.to_dict()["features"][0]["calibration"]["cuts"]) < 4
 

@@ -79,8 +79,8 @@ def test_a_test_is_not_taken_above_its_value():
 def test_the_minimax_rule_has_the_worst_case_that_is_stated(seed):
     scenario = by_risk_alone(random_scenario(seed))
     found = criterion.minimax(Analysis(scenario)).get()
-    joint = headline(Analysis(replace(scenario, priors=found.rule))).get()
-    assert ((joint.confusion * joint.losses.matrix).sum(axis=1) / found.rule).max() == pytest.approx(
+    joint = headline(Analysis(replace(scenario, priors=found.priors_or_action))).get()
+    assert ((joint.confusion * joint.losses.matrix).sum(axis=1) / found.priors_or_action).max() == pytest.approx(
         found.figures.risk, abs=3e-3
     )
 

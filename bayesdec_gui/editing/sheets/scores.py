@@ -16,13 +16,13 @@ _PRIOR, _CASES = "assumed prior", "cases calibrated on"
 
 
 class ScoresSheet(Sheet):
-    """Shows each class's assumed prior and the calibration's parameters, or a stepped calibration's counts."""
+    """Shows each class's assumed prior and the calibration's parameters, or else its number of cases."""
 
     def __init__(self, scenario: Scenario, position: int, feature: Scores) -> None:
         super().__init__(scenario)
         self._position, self._feature = position, feature
-        if (steps := feature.calibration.steps) is not None:
-            self._columns: Parameters = {_CASES: steps.sizes.tolist()}
+        if (sizes := feature.calibration.sizes) is not None:
+            self._columns: Parameters = {_CASES: list(sizes)}
         else:
             self._columns = {_PRIOR: list(feature.priors), **feature.calibration.parameters(feature.score_scale)}
         self.columns = [Header(name) for name in self._columns]

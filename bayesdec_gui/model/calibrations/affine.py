@@ -8,8 +8,8 @@ from typing import ClassVar, Self
 import numpy as np
 
 from bayesdec_gui.model.calibrations.calibration import Calibration, Crossings, Parameters, ScoredCases
-from bayesdec_gui.model.calibrations.isotonic import Isotonic
 from bayesdec_gui.model.calibrations.score_scale import ScoreScale
+from bayesdec_gui.model.calibrations.smooth import Smooth
 from bayesdec_gui.model.calibrations.softmax_fit import SoftmaxFit, fit_softmax
 from bayesdec_gui.model.expressions import build
 from bayesdec_gui.model.formulas import Tree
@@ -46,7 +46,7 @@ class _Affine(Calibration, frozen=True):
             negatives, positives = cases.ranking.negatives.values, cases.ranking.positives.values
             if negatives[-1] <= positives[0] or positives[-1] <= negatives[0]:
                 raise ScenarioError(
-                    f"the classes' scores do not overlap, so {cls.method()} calibration has no answer; use isotonic"
+                    f"the classes' scores do not overlap, so {cls.method()} calibration has no answer; use smooth"
                 )
         return fit_softmax(scale.logits(cases.scores), cases.labels.astype(np.intp), cases.weights, progress)
 
@@ -179,7 +179,7 @@ class Identity(_Affine, frozen=True, tag="none"):
 
     @classmethod
     def method_for_any_score(cls) -> str:
-        return Isotonic.method()
+        return Smooth.method()
 
     @classmethod
     def fit(cls, cases: ScoredCases, scale: ScoreScale, progress: Progress, strict: bool) -> Self:

@@ -10,7 +10,7 @@ from bayesdec_gui.model.calibrations.score_scale import ScoreScale
 from bayesdec_gui.model.formulas import Tree
 from bayesdec_gui.model.program import Program
 from bayesdec_gui.util.arrays import Floats
-from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.checks import Row, ScenarioError
 from bayesdec_gui.util.progress import Progress, ignore_progress
 from bayesdec_gui.util.ranking import Ranking, Tally
 
@@ -120,6 +120,11 @@ class Calibration(msgspec.Struct, frozen=True, tag_field="method", forbid_unknow
     def steps(self) -> Steps | None:
         """The bands of scores that have the same likelihoods, or None if those change continuously."""
         return None
+
+    @property
+    def sizes(self) -> Row | None:
+        """The number of cases in each class, if it was fitted to their likelihoods and so assumes no priors."""
+        return None if self.steps is None else tuple(self.steps.sizes.tolist())
 
     @property
     def is_stepped(self) -> bool:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, get_args
 from bayesdec_gui.model.calibrations.affine import Identity, Logistic, Temperature
 from bayesdec_gui.model.calibrations.calibration import Calibration
 from bayesdec_gui.model.calibrations.isotonic import Isotonic
+from bayesdec_gui.model.calibrations.smooth import Smooth
 
-_EVERY_CALIBRATION = Isotonic | Logistic | Temperature | Identity
+_EVERY_CALIBRATION = Smooth | Isotonic | Logistic | Temperature | Identity
 
 METHODS: dict[str, type[Calibration]] = {each.method(): each for each in get_args(_EVERY_CALIBRATION)}
 """The class for each value of a calibration's "method" key."""

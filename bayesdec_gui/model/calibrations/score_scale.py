@@ -16,6 +16,8 @@ from bayesdec_gui.util.checks import Row
 Scale = Literal["any", "probability", "log-probability", "logit"]
 """What a score means. One on the scale "any" only ranks the cases, and so needs a calibration."""
 
+_DOMAINS = {"probability": (0.0, 1.0), "log-probability": (-math.inf, 0.0)}
+
 TOLERANCE = 1e-9
 """A probability this far above 1, or a log-probability this far above 0, is put down to rounding."""
 
@@ -35,6 +37,11 @@ class ScoreScale(NamedTuple):
     """The class priors that calibrated posteriors assume."""
     max_logit: float
     """The size to which logits are clipped."""
+
+    @property
+    def domain(self) -> tuple[float, float]:
+        """The least and the greatest score that the scale allows."""
+        return _DOMAINS.get(self.name, (-math.inf, math.inf))
 
     def log_odds(self, score: Floats) -> Floats:
         """Return the positive class's log odds as the scores state them, or NaN if off the scale."""

@@ -143,7 +143,7 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
         """Return log p(x|C) as classes × cases, up to a term that the classes share.
 
         A case that lacks any score is marginalised. A score that is off its scale is impossible in every class, except
-        that an isotonic calibration accepts any single score.
+        that a smooth or an isotonic calibration accepts any single score.
         """
         scores = self.to_calibrate(columns)
         logs = np.where(np.isnan(scores), -np.inf, self.calibration.apply(scores, self.score_scale))

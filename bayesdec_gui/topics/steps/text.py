@@ -96,13 +96,22 @@ def _classifier_steps(rule: Rule, case: Case) -> list[Step]:
             if isinstance(feature, Scores) and feature.calibration.steps is not None:
                 title = "the share of each class's cases in the band of scores that holds this one"
                 denominators = feature.calibration.steps.sizes
+            elif isinstance(feature, Scores) and feature.calibration.sizes is not None:
+                title = "the likelihood ratio that the calibration's curve has at this score, against the other class"
+                denominators = np.ones(2)
             else:
                 title = "the probability that it gives each class, divided by that class's assumed prior"
                 denominators = np.array(feature.priors)
             rows = []
             for name, likelihood, denominator in zip(rule.model.classes, likelihoods, denominators, strict=True):
                 top, bottom, value = (rounded(each) for each in (likelihood * denominator, denominator, likelihood))
-                rows.append(equation("p(x | {}) = {} / {} = {}", name, top, bottom, value))
+                is_plain = denominator == 1
+                parts = (
+                    ("p(x | {}) = {}", name, value)
+                    if is_plain
+                    else ("p(x | {}) = {} / {} = {}", name, top, bottom, value)
+                )
+                rows.append(equation(*parts))
             source = f"scores {calibration_text(feature)}" if isinstance(feature, Scores) else "the logistic model"
             note = Paragraph("Only their ratio matters, so one may be above 1.", quiet=True)
             steps.append((f"Likelihood, up to a common factor, from {source}: {title}", [Equations(rows), note]))

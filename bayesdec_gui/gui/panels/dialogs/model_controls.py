@@ -35,8 +35,8 @@ class ScoreControls(QWidget):
         self.scale.setToolTip(tip("Whether the scores are probabilities, logits, or numbers on a scale of their own"))
         self.calibration.setToolTip(
             tip(
-                "How the scores become probabilities. Isotonic fits rising steps, and logistic an S-shaped curve. "
-                "Automatic is isotonic for two classes, and leaves the scores of more classes as they are."
+                "How the scores become probabilities. Smooth fits a rising curve, isotonic steps, and logistic an S. "
+                "Automatic is smooth for two classes. More get a temperature, if cross-validation says that it helps."
             )
         )
         self.setLayout(row(self.scale, label("Calibration"), self.calibration, None))

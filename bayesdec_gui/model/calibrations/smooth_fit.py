@@ -1,0 +1,160 @@
+"""Fits a smooth, rising log-likelihood ratio to the scores of two classes, as an average of logistic regressions.
+
+Each regression is a line with small bends, along one of three axes: the score, its normal scores by rank, and its
+logarithm or logit. The data weigh them by their evidence, so few cases get a nearly straight line on the axis that
+suits them, and many get whatever bends they show.
+"""
+
+import math
+
+import numpy as np
+
+from bayesdec_gui.model.calibrations.score_scale import ScoreScale
+from bayesdec_gui.util import special
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.ranking import Ranking, SortedValues
+
+_GROUPS = 100  # of each class's scores, which stand for the single cases
+_KNOTS = 28
+_INFINITE = 1e99  # a score beyond this stands for infinity
+# The sds of the normal priors, for a standardised axis. benchmarks/calibration.py shows what they lead to.
+_INTERCEPT_SD, _SLOPE_SD, _BEND_SDS = 5.0, 1.7, (0.03, 0.3, 0.6, 1.2)
+_FEWEST_BENDS, _MOST_BENDS = 8, 24
+_LEAST_RISE = 1e-3  # for each unit of the normal scores, so that no two scores tie
+_TAILS = np.array([0.25, 1.0])  # how far the curve goes on beyond the data, as shares of their range
+_UNSEEN_CASES = 0.025  # of each class, which are taken to look like the other class
+_MOST_CASES = 1e9  # more would change nothing but the rounding errors
+_MOST_STEPS, _MOST_HALVINGS = 100, 30
+
+
+def fit_curve(ranking: Ranking, scale: ScoreScale) -> tuple[Floats, Floats]:
+    """Return some rising scores of a ranking, and the positive class's log-likelihood ratio at each."""
+    from scipy.optimize import isotonic_regression  # slow to import
+
+    scores, counts = _grouped(ranking)
+    if len(scores) == 1:
+        return scores, np.zeros(1)
+    # The classes count equally, or a rare one would have no bends or knots among its scores.
+    shares = (counts / counts.sum(axis=1, keepdims=True)).mean(axis=0)
+    ranks = np.cumsum(shares) - shares / 2
+    normal_scores = special.ndtri(ranks.clip(1e-15, 1 - 1e-15))
+    axes = [scores, normal_scores, *_log_axis(scale.sign * scores, scale)]
+    levels = _bend_levels(float(counts.sum(axis=1).min()))
+    designs = np.concatenate([_designs(axis, shares, ranks, levels) for axis in axes if np.ptp(axis)])
+    log_ratios = isotonic_regression(_averaged_fit(designs, counts), weights=shares).x + _LEAST_RISE * normal_scores
+    knots = _knots(scores, normal_scores)
+    knots, log_ratios = _with_tails(knots, np.interp(knots, scores, log_ratios), scale)
+    return knots, _never_certain(log_ratios, counts.sum(axis=1))
+
+
+def _grouped(ranking: Ranking) -> tuple[Floats, Floats]:
+    """Return the middle of each group of neighbouring scores, and each class's count in it."""
+    starts, times = np.unique(np.concatenate(list(map(_quantiles, ranking.by_class))), return_counts=True)
+    # A score that many cases share gets a group of its own.
+    tally = ranking.tally(np.union1d(starts, np.nextafter(starts[times > 1], np.inf)))
+    ends = np.array([tally.lowest, tally.highest])
+    finite = ends[np.abs(ends) < _INFINITE]
+    low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+    margin = max(high - low, 1.0) / 10
+    scores, group = np.unique(ends.clip(low - margin, high + margin).mean(axis=0), return_inverse=True)
+    counts = np.array([np.bincount(group, row) for row in tally.counts])
+    return scores, counts * min(1.0, _MOST_CASES / counts.sum())
+
+
+def _quantiles(of: SortedValues) -> Floats:
+    """Return quantiles that crowd into the tails, and are the same for a weighted row as for its repeats."""
+    reach = -special.ndtri(0.5 / min(max(of.size, 2), _MOST_CASES))
+    shares, size = special.ndtr(np.linspace(-reach, reach, _GROUPS)), len(of.values)
+    positions = shares * size if of.cumulative is None else np.searchsorted(of.cumulative[1:], shares, "right")
+    return of.values[positions.astype(np.intp).clip(max=size - 1)]
+
+
+def _log_axis(scores: Floats, scale: ScoreScale) -> list[Floats]:
+    """Return the scores' log odds if they are probabilities, or else their logarithms if none is negative."""
+    if scale.name in ("probability", "log-probability"):
+        most = min(scale.max_logit, 40.0)
+        return [scale.log_odds(scores.clip(*scale.domain)).clip(-most, most)]
+    if scores.min() < 0:
+        return []
+    return [np.log(np.maximum(scores, scores[scores > 0].min() / 2))]
+
+
+def _bend_levels(cases: float) -> Floats:
+    """Return the ranks at which the line may bend. With more cases in the smaller class, they reach into the tails."""
+    count = min(max(round(_FEWEST_BENDS * (cases / 200) ** 0.25), _FEWEST_BENDS), _MOST_BENDS)
+    reach = -special.ndtri(min(20 / cases, 1 / 9))
+    return special.ndtr(np.linspace(-reach, reach, count))
+
+
+def _designs(axis: Floats, shares: Floats, ranks: Floats, levels: Floats) -> Floats:
+    """Return the inputs of the regressions on one axis, as regressions × groups × weights, each times its prior sd."""
+    x = (axis - shares @ axis) / np.ptp(axis)
+    x /= math.sqrt(shares @ x**2)
+    bends = np.abs(x[:, None] - np.interp(levels, ranks, x)) * math.sqrt(_FEWEST_BENDS / len(levels))
+    bends -= shares @ bends
+    return np.array([np.column_stack([np.full(len(x), _INTERCEPT_SD), _SLOPE_SD * x, sd * bends]) for sd in _BEND_SDS])
+
+
+def _averaged_fit(designs: Floats, counts: Floats) -> Floats:
+    """Fit every regression by Newton's method, and average their log-likelihood ratios by their Laplace evidence."""
+    (negatives, positives), totals = counts, counts.sum(axis=0)
+    prior_log_odds = math.log(positives.sum() / negatives.sum())
+
+    def fitted(weights: Floats) -> tuple[Floats, Floats]:
+        """Return each regression's log odds for each group, and its log posterior density."""
+        log_odds = np.einsum("mgw,mw->mg", designs, weights) + prior_log_odds
+        log_likelihood = (special.log_expit(log_odds) * totals - log_odds * negatives).sum(axis=1)
+        return log_odds, log_likelihood - (weights**2).sum(axis=1) / 2
+
+    weights = np.zeros((len(designs), designs.shape[2]))
+    log_odds, height = fitted(weights)
+    for _ in range(_MOST_STEPS):
+        p = special.expit(log_odds)
+        gradient = np.einsum("mgw,mg->mw", designs, positives - totals * p) - weights
+        curvature = designs.transpose(0, 2, 1) @ (designs * (totals * p * (1 - p))[..., None]) + np.eye(
+            designs.shape[2]
+        )
+        step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
+        tolerance = 1e-12 * (1 + np.abs(height))
+        if ((step * gradient).sum(axis=1) < tolerance).all():
+            break
+        for _ in range(_MOST_HALVINGS):
+            log_odds, new_height = fitted(weights + step)
+            if not (overshoots := new_height < height - tolerance).any():
+                break
+            step[overshoots] /= 2
+        weights, height = weights + step, new_height
+    log_evidence = height - np.linalg.slogdet(curvature)[1] / 2
+    return np.average(log_odds, axis=0, weights=np.exp(log_evidence - log_evidence.max())) - prior_log_odds
+
+
+def _knots(scores: Floats, normal_scores: Floats) -> Floats:
+    """Return a few of the scores, evenly spaced by rank. They are rounded, so that they give no row away."""
+    wanted = np.linspace(normal_scores[0], normal_scores[-1], _KNOTS)
+    knots = scores[np.unique(np.searchsorted(normal_scores, wanted).clip(max=len(scores) - 1))]
+    gaps = np.diff(knots)
+    nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
+    digits = -np.floor(np.log10(nearest) - math.log10(4)).astype(int)
+    return np.unique([round(knot, each) for knot, each in zip(knots.tolist(), digits.tolist(), strict=True)])
+
+
+def _with_tails(knots: Floats, log_ratios: Floats, scale: ScoreScale) -> tuple[Floats, Floats]:
+    """Carry the curve straight on beyond each end, at the slope of its outer quarter, as far as scores can go."""
+    inner, (low, high) = max(len(knots) // 4, 1), sorted(scale.sign * end for end in scale.domain)
+    low, high = (max(low, 0.0) if knots[0] >= 0 else low), (min(high, 0.0) if knots[-1] <= 0 else high)  # keep the sign
+    reach = _TAILS * (knots[-1] - knots[0])
+    digits = 2 - math.floor(math.log10(reach[0]))
+    parts = []
+    for end, other, side in ((0, inner, -1), (-1, -1 - inner, 1)):
+        further = np.unique([min(max(round(float(knots[end] + side * each), digits), low), high) for each in reach])
+        further = further[side * (further - knots[end]) > 0]
+        slope = (log_ratios[end] - log_ratios[other]) / (knots[end] - knots[other])
+        parts.append(np.array([further, log_ratios[end] + slope * (further - knots[end])]))
+    all_knots, all_ratios = np.hstack([parts[0], [knots, log_ratios], parts[1]])
+    return all_knots, all_ratios
+
+
+def _never_certain(log_ratios: Floats, sizes: Floats) -> Floats:
+    """Temper the ratios that so few cases cannot support, by letting a sliver of each class look like the other."""
+    negatives, positives = np.log(_UNSEEN_CASES / np.maximum(sizes, 1))
+    return np.logaddexp(log_ratios, positives) - np.logaddexp(0.0, log_ratios + negatives)

@@ -1,0 +1,71 @@
+"""The default calibration is smooth, rising and never certain, and is skipped for more classes if it does not help."""
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+import bayesdec_gui as bd
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+TRANSFORMS = {"logit": lambda z: z, "lognormal": np.exp, "probability": special.expit, "far from 0": lambda z: 1e9 + z}
+
+
+def study(size, seed, shift=1.5):
+    y = np.repeat([0, 1], size)
+    return y, np.random.default_rng(seed).normal(shift * y)
+
+
+def posteriors(scenario, x):
+    return bd.decide(scenario, {"x": x}).posteriors[:, 1]
+
+
+@pytest.mark.parametrize("transform", TRANSFORMS.values(), ids=TRANSFORMS)
+def test_it_finds_the_true_likelihood_ratio_on_any_scale(transform):
+    y, z = study(20_000, 0)
+    grid = np.linspace(-1.5, 3, 19)
+    found = special.logit(posteriors(bd.scores({"y": y, "x": transform(z)}, "y", "x", 1), transform(grid)))
+    assert found == pytest.approx(1.5 * grid - 1.5**2 / 2, abs=0.15)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_it_rises_is_never_certain_and_has_exact_cuts(seed):
+    random = np.random.default_rng(seed)
+    y, z = study(random.choice([1, 3, 40, 500]), seed, shift=random.choice([-1, 0, 1.5, 20]))
+    x = list(TRANSFORMS.values())[seed % 4](z.round(random.choice([0, 1, 9]))) * (sign := -1 if seed % 5 == 0 else 1)
+    scenario = bd.scores({"y": y, "x": x}, "y", "x", 1, lower=sign < 0, loss=[[0, 1], [random.uniform(0.5, 2), 0]])
+    p = posteriors(scenario, sign * np.sort([-1e90, 1e90, *(sign * x)]))
+    assert (np.diff(p) >= 0).all() and p[0] > 1e-6 and p[-1] < 1 - 1e-6
+    for cut in bd.evaluate(scenario).to_dict().get("thresholds", []):
+        risks = bd.decide(scenario, {"x": [cut["at"]]}).risks[0]
+        assert risks[0] == pytest.approx(risks[1], rel=1e-5)
+
+
+def test_from_few_cases_it_costs_little_more_than_the_bayes_risk():
+    priors, loss, grid = np.array([0.92, 0.08]), np.array([[0, 1, 5], [20, 1, 0]]), np.linspace(-6, 8, 701)
+    costs = loss.T @ (priors[:, None] * stats.norm.pdf(grid, [[0], [1.5]]))
+    ratios = []
+    for seed in range(30):
+        y, z = study(40, seed)
+        scenario = bd.scores({"y": y, "x": np.exp(z)}, "y", "x", 1, priors=priors, loss=loss, actions=list("abc"))
+        actions = bd.decide(scenario, {"x": np.exp(grid)}).risks.argmin(axis=1)
+        ratios.append(costs[actions, np.arange(len(grid))].sum() / costs.min(axis=0).sum())
+    assert np.mean(ratios) < 1.034
+
+
+def test_a_huge_payment_with_a_low_score_is_not_approved_on_the_word_of_few_cases():
+    y, z = study(40, 0, shift=4)
+    rows = {"y": y, "x": special.expit(z - 2), "amount": np.full(80, 100.0)}
+    decision = {"priors": [0.995, 0.005], "actions": ["approve", "review"], "loss": [[0, 2], ["amount", 2]]}
+    scenario = bd.scores(rows, "y", "x", 1, **decision)
+    assert bd.decide(scenario, {"x": [0, 0], "amount": [100, 5e6]}).actions.tolist() == ["approve", "review"]
+
+
+@pytest.mark.parametrize(("temperature", "size", "method"), [(3, 600, "temperature"), (1, 120, None)])
+def test_more_classes_are_calibrated_if_that_helps(temperature, size, method):
+    random = np.random.default_rng(0)
+    y = np.arange(size) % 6
+    logits = 2 * random.normal(2 * np.eye(6)[y])  # the true log-likelihoods, but for a shared term
+    scenario = bd.scores({"y": y, **{str(k): temperature * logits[:, k] for k in range(6)}}, "y")
+    calibration = scenario.to_dict()["features"][0].get("calibration", {})
+    assert calibration.get("method") == method and "cross-validated log loss" in scenario.notes
+    assert calibration.get("temperature", 1) == pytest.approx(temperature, rel=0.15)
