@@ -63,7 +63,7 @@ class JointInputs(msgspec.Struct, frozen=True, forbid_unknown_fields=True, cache
         pulls = (precisions * np.where(is_seen.T, (terms.T - mean) / sd, 0.0)) @ loadings
         expected = (mean + sd * (np.einsum("cij,cj->ci", covariances, pulls) @ loadings.T)).T
         expected[is_indicator] = expected[is_indicator].clip(0, 1)
-        return Completion(np.where(is_seen, terms, expected), covariances)
+        return Completion(np.where(is_seen, terms, expected), np.asarray(covariances, float))
 
     def variances(self, slopes: Floats, is_missing: Bools, factor_covariances: Floats) -> Floats:
         """Return the variance that the gaps leave in the difference of each two rows of `slopes` times the terms.

@@ -129,7 +129,7 @@ def _log_odds_steps(case: Case, model: LogisticModel) -> list[Step]:
     symbols = [maths("z({})", name) if len(classes) > 1 else maths("z") for name in classes]
     rows = []
     for symbol, z in zip(symbols, sums, strict=True):
-        inputs = map(rounded, z.inputs) if variances else z.inputs
+        inputs = [rounded(x) if variances else x for x in z.inputs]
         products = [maths("{} × {}", rounded(slope), x) for slope, x in zip(z.slopes, inputs, strict=True)]
         rows.append(equation("{} = {} = {}", symbol, joined("+", [rounded(z.intercept), *products]), rounded(z.total)))
     if len(classes) == 1:
