@@ -13,7 +13,7 @@ from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.dependencies import Affects, first_stage_changed
 from bayesdec_gui.model.rule_digest import current_rule
-from bayesdec_gui.model.scenario import Scenario, held_rows, model_of
+from bayesdec_gui.model.scenario import Scenario, held_rows
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.policy import Policy
@@ -84,9 +84,8 @@ class Analysis:
         self.prior_cache = self._caches[Affects.PRIORS]
         """Cache of results that also depend on the priors."""
         # The digest is worth checking only where the rows would otherwise have a say.
-        needs_rows = (
-            scenario.limits or scenario.per_case or (self.data is None and not model_of(scenario).is_generative)
-        )
+        was_made_from_rows = scenario.rule is not None and scenario.rule.training is not None
+        needs_rows = scenario.limits or scenario.per_case or (self.data is None and was_made_from_rows)
         self._saved = current_rule(scenario) if needs_rows else None
         self.rule = rule_without_limits(scenario, self.data, self._saved)
         """The best rule. While there is a `pending_rule` it is provisional, and may have no limits at all."""

@@ -9,13 +9,16 @@ from bayesdec_gui.evaluation.cases import Cases, ModelCases
 from bayesdec_gui.evaluation.evaluate import evaluate, is_quick_to_evaluate
 from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.guessing import likeliest_class
+from bayesdec_gui.evaluation.on_new_cases import OnNewCases
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.trial import TrialFigures, TrialThreshold
+from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import stated_positive
 from bayesdec_gui.rules.gaussian_pair import GaussianPair
 from bayesdec_gui.util.deferred import Cache, Deferred
 from bayesdec_gui.util.progress import Progress
+from bayesdec_gui.util.ranking import AucEstimate
 
 
 def performance_on(analysis: Analysis, cases: Cases) -> Deferred[Performance]:
@@ -91,6 +94,35 @@ def evaluator_of(analysis: Analysis) -> Evaluator | None:
     """Return the evaluator on the cases that Evaluate examines, or None if there are none."""
     cases = analysis.cases.examined
     return None if cases is None else analysis.cache.computed("evaluator", partial(evaluator_on, analysis, cases))
+
+
+def training_evaluator(analysis: Analysis) -> Evaluator | None:
+    """Return the evaluator on the rows that chose the rule, or None if there are none at hand."""
+    rows = analysis.cases.rows
+    return evaluator_on(analysis, rows) if rows is not None and rows.basis == "training data" else None
+
+
+def on_new_cases(analysis: Analysis) -> Deferred[OnNewCases] | None:
+    """Return what to expect on new cases, from the rows or as it was saved; or None unless rows chose the rule."""
+    if (evaluator := training_evaluator(analysis)) is not None:
+        return evaluator.on_new_cases
+    saved = analysis.cases.saved_rule
+    if analysis.cases.rows is not None or saved is None or saved.on_new_cases is None:
+        return None
+    return Deferred.of(OnNewCases.restored(saved.on_new_cases, analysis.losses))
+
+
+def known_on_new_cases(analysis: Analysis) -> OnNewCases | None:
+    """Return what to expect on new cases, or None if there is no such estimate or it is still to come."""
+    return None if (deferred := on_new_cases(analysis)) is None else analysis.peek(deferred)
+
+
+def auc_on_new_cases(analysis: Analysis) -> Deferred[AucEstimate] | None:
+    """Return the AUC that goes with `on_new_cases`, or None unless there are two classes."""
+    if (evaluator := training_evaluator(analysis)) is not None:
+        return evaluator.auc_on_new_cases if evaluator.has_curves else None
+    saved = (analysis.cases.saved_rule or SavedRule()).on_new_cases
+    return None if saved is None or saved.auc is None else Deferred.of(AucEstimate(saved.auc, saved.auc_interval))
 
 
 def has_curves(analysis: Analysis) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import auc_on_new_cases, on_new_cases
 from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.evaluation.training import are_the_rules_rows, posterior_histograms, summarised
@@ -11,8 +12,11 @@ from bayesdec_gui.model.rule_digest import current_rule, signed
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario, table_of_rule, training_of
 from bayesdec_gui.rules.rule import Rule, restored_rule
-from bayesdec_gui.util.deferred import Deferred
-from bayesdec_gui.util.progress import Progress, part_of, report_progress
+from bayesdec_gui.util.deferred import Deferred, Unavailable
+from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, report_progress
+
+# With more rows, their own count flatters a rule too little to be worth ten fits at every save.
+_MOST_ROWS_CROSS_VALIDATED = 50_000
 
 
 def own_data(analysis: Analysis) -> AlignedData | None:
@@ -25,15 +29,17 @@ def saved_rule(analysis: Analysis) -> Deferred[SavedRule]:
     """Return the rule as a file holds it. If the limits cannot be met, whatever was saved before is kept."""
 
     def work(progress: Progress) -> SavedRule:
-        scenario = analysis.scenario
-        described = described_rule(analysis)
-        if (saved := current_rule(scenario)) is not None:
-            saved = saved.changed(table=described.table, training=described.training)
-        elif (saved := _solution(analysis, described, progress)) is None:
-            return (scenario.rule or described).changed(table=described.table, training=described.training)
-        return saved if saved.figures is not None else _measured(analysis, saved, progress)
+        saved = _unmeasured(analysis, part_of(progress, 0, 0.3))
+        is_solved = saved.digest == signed(analysis.scenario, saved).digest
+        return _measured(analysis, saved, part_of(progress, 0.3, 1)) if is_solved and saved.figures is None else saved
 
     return analysis.cache.deferred("saved rule", work)
+
+
+def _unmeasured(analysis: Analysis, progress: Progress) -> SavedRule:
+    scenario, described = analysis.scenario, described_rule(analysis)
+    saved = current_rule(scenario) or _solution(analysis, described, progress) or scenario.rule or described
+    return saved.changed(table=described.table, training=described.training)
 
 
 def described_rule(analysis: Analysis) -> SavedRule:
@@ -52,7 +58,7 @@ def _solution(analysis: Analysis, described: SavedRule, progress: Progress) -> S
     """Return the described rule with the solution of the scenario's limits, or None if they have none."""
     saved = described
     if (limits := analysis.limits) is not None:
-        if (solution := limits.solution.get(part_of(progress, 0, 0.7))).obstacle is not None:
+        if (solution := limits.solution.get(progress)).obstacle is not None:
             return None
         has_margins = any(each.allowed != each.limit.rate for each in solution.constraints)
         saved = described.changed(
@@ -68,12 +74,22 @@ def _solution(analysis: Analysis, described: SavedRule, progress: Progress) -> S
 
 
 def _measured(analysis: Analysis, saved: SavedRule, progress: Progress) -> SavedRule:
-    """Add the rule's figures on its training rows, if those are at hand."""
+    """Add the rule's figures on its training rows and on new cases, if those rows are at hand."""
     if (data := own_data(analysis)) is None or not data.covers(analysis.scenario.priors):
         return saved
     rule, cases = restored_rule(analysis.scenario, saved), DataCases(analysis.model_cache, data)
-    performance = evaluate(rule, cases, progress=part_of(progress, 0.7, 1))
-    return saved.changed(figures=performance.saved(), posteriors=posterior_histograms(data))
+    performance = evaluate(rule, cases, progress=part_of(progress, 0, 0.1))
+    saved = saved.changed(figures=performance.saved(), posteriors=posterior_histograms(data))
+    if len(data.dataset) > _MOST_ROWS_CROSS_VALIDATED or (deferred := on_new_cases(analysis)) is None:
+        return saved
+    try:
+        figures = deferred.get(part_of(progress, 0.1, 1)).saved()
+    except Unavailable:
+        return saved
+    if (auc := auc_on_new_cases(analysis)) is not None:
+        value, interval, _ = auc.get(ignore_progress)
+        figures = figures.changed(auc=value, auc_interval=interval)
+    return saved.changed(on_new_cases=figures)
 
 
 def with_fixed_rule(analysis: Analysis, progress: Progress = report_progress) -> Scenario:
@@ -81,8 +97,14 @@ def with_fixed_rule(analysis: Analysis, progress: Progress = report_progress) ->
     return replace(analysis.scenario, rule=saved_rule(analysis).get(progress))
 
 
-def fixed_rule(analysis: Analysis, progress: Progress = report_progress) -> Rule:
-    """Return the analysis's rule as it would be saved. Raises LimitsNotMet if its limits have no solution."""
+def fixed_rule(analysis: Analysis, progress: Progress = report_progress, with_figures: bool = True) -> Rule:
+    """Return the analysis's rule as it would be saved. Raises LimitsNotMet if its limits have no solution.
+
+    Deciding needs no figures, and so can be spared the cross-validation.
+    """
     if analysis.limits is not None:
         analysis.limits.check_are_met(part_of(progress, 0, 0.7))
-    return restored_rule(analysis.scenario, saved_rule(analysis).get(part_of(progress, 0.7, 1)))
+    rest = part_of(progress, 0.7, 1)
+    return restored_rule(
+        analysis.scenario, saved_rule(analysis).get(rest) if with_figures else _unmeasured(analysis, rest)
+    )

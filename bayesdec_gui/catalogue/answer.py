@@ -3,6 +3,7 @@
 from functools import partial
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.figures import known_on_new_cases
 from bayesdec_gui.display.document import Block, Fold, Paragraph
 from bayesdec_gui.model.scenario import has_uncertain_inputs, variables
 from bayesdec_gui.rules.gaussian_pair import GaussianPair
@@ -11,6 +12,7 @@ from bayesdec_gui.topics.decide.text.decision import action_blocks, problem_text
 from bayesdec_gui.topics.decide.text.rule import rule_blocks
 from bayesdec_gui.topics.evaluate.text.overall import (
     counted_blocks,
+    expectation_blocks,
     gaussian_bound_blocks,
     performance_blocks,
     rule_performance_blocks,
@@ -117,7 +119,8 @@ def handout_blocks(analysis: Analysis) -> list[Block]:
 def fitted_blocks(analysis: Analysis) -> list[Block]:
     """Describe the data and the rule that a fit has just made, leaving out anything that is slow to compute."""
     rule = rule_blocks(analysis, intervals=False)
-    return [*data_blocks(analysis), *rule, *limit_blocks(analysis), *counted_blocks(analysis)]
+    expectation = [] if known_on_new_cases(analysis) is None else expectation_blocks(analysis)
+    return [*data_blocks(analysis), *rule, *expectation, *limit_blocks(analysis), *counted_blocks(analysis)]
 
 
 def summary_blocks(analysis: Analysis) -> list[Block]:

@@ -21,7 +21,7 @@ from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.topics.decide.result import observation_results, rule_results
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks, equation
 from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
-from bayesdec_gui.topics.evaluate.result import evaluation_results, performance_results
+from bayesdec_gui.topics.evaluate.result import evaluation_results, new_case_results, performance_results
 from bayesdec_gui.topics.evaluate.text.details import file_performance_blocks
 from bayesdec_gui.topics.information.result import information_results
 from bayesdec_gui.topics.information.text import information_blocks
@@ -190,7 +190,9 @@ SECTIONS = (
         title="How well it does",
         formats=_FILE_FORMATS,
         blocks=_performance_blocks,
-        to_json=lambda analysis: performance_results(analysis) | evaluation_results(analysis),
+        to_json=lambda analysis: (
+            new_case_results(analysis) | performance_results(analysis) | evaluation_results(analysis)
+        ),
         plots=lambda _: ("roc", "decision-curve"),
         plot_height=lambda _: 80,
     ),

@@ -13,6 +13,7 @@ from typing import Any
 
 from bayesdec_gui import api
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.fixing import with_fixed_rule
 from bayesdec_gui.api.checking import adaptation, checked_analysis, grouping_of
 from bayesdec_gui.catalogue.answer import fitted_blocks
 from bayesdec_gui.catalogue.plots import FIGURE
@@ -23,7 +24,7 @@ from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.style import FigureStyle, parse_range
 from bayesdec_gui.display.cures import with_flags
 from bayesdec_gui.display.document import as_text
-from bayesdec_gui.files.data import analysis_with_data, deferred_rows
+from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.overwriting import Output, check_replaceable
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.files.readers.formats import FORMATS, TABLE_SUFFIXES, naming_file_in_errors, open_table
@@ -83,11 +84,11 @@ def _fit_and_save(fit: Callable[..., Scenario], args: argparse.Namespace) -> Non
     check_replaceable(args.output, "scenario", None, args.data)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the notes say the same
         scenario = fit(weight=args.weight, **decision_options(args), **_reading_options(args))
-    save(scenario, args.output)
-    # The summary skips slow results, but not those of limits, which the user has just asked for.
-    analysis = Analysis(
-        scenario, deferred_rows(scenario).get(), schedule=None if scenario.limits else lambda _: Pending()
-    )
+    analysis = analysis_with_data(scenario)
+    save(with_fixed_rule(analysis), args.output)
+    # The summary skips results that are still slow, but not those of limits, which the user has just asked for.
+    if not scenario.limits:
+        analysis = Analysis(scenario, analysis.rows, previous=analysis, schedule=lambda _: Pending())
     _print(as_text(fitted_blocks(analysis)))
     _tell([backwards_warning(analysis), scenario.notes])
 

@@ -128,11 +128,17 @@ class Dataset:
         )
 
     @cached_property
-    def in_content_order(self) -> "Dataset":
-        """The same rows, in an order that sorting the file would not change."""
+    def content_order(self) -> Ints:
+        """The rows' positions, in an order that sorting the file would not change."""
         # The rest only part equal rows, so that a weighted row sorts as its repeats would, whatever the losses read.
         keys = [list(self.columns.values()), list(self.extras.values()), [] if self.weights is None else [self.weights]]
-        return self.take(np.lexsort([np.concatenate(list(_row_hashes(self.labels, each))) for each in reversed(keys)]))
+        return np.lexsort([np.concatenate(list(_row_hashes(self.labels, each))) for each in reversed(keys)])
+
+    @cached_property
+    def in_content_order(self) -> "Dataset":
+        """The same rows in their `content_order`."""
+        order = self.content_order
+        return self if (np.diff(order) > 0).all() else self.take(order)
 
     @cached_property
     def cache(self) -> Cache:

@@ -20,7 +20,7 @@ NO_RISK_INTERVAL = "There is no interval, because the actions in use all cost th
 BASES: dict[Basis, str] = {
     "model": "the model",
     "training data": "the data that chose the rule",
-    "held-out data": "held-out rows",
+    "held-out data": "new cases, by cross-validation",
     "other data": "the data",
 }
 """What to call the cases that a figure is on."""

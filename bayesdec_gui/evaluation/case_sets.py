@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, ModelCases
 from bayesdec_gui.evaluation.evaluate import evaluate
+from bayesdec_gui.evaluation.on_new_cases import OnNewCases
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import was_fitted
 from bayesdec_gui.evaluation.training import are_the_rules_rows
@@ -28,6 +29,8 @@ class CaseSets(NamedTuple):
     """The cases behind Evaluate's curves and the user's own threshold: the rows, unless the user chose the model."""
     saved: Performance | None
     """The figures on the training rows that were saved with the rule, which lead if there is no `headline`."""
+    saved_rule: SavedRule | None
+    """The scenario's saved rule, if that still holds."""
 
     @classmethod
     def of(
@@ -45,9 +48,8 @@ class CaseSets(NamedTuple):
             rows = DataCases(cache, data, "training data" if _chose_the_rule(data, scenario) else "other data")
         if saved_rule is not None and saved_rule.figures is not None:
             saved = Performance.restored(saved_rule.figures, rule.policy.losses)
-        return cls(
-            model, rows, _headline(rule, model, rows, saved, cache), (on_model and model) or rows or model, saved
-        )
+        headline, examined = _headline(rule, model, rows, saved, cache), (on_model and model) or rows or model
+        return cls(model, rows, headline, examined, saved, saved_rule)
 
 
 def _chose_the_rule(data: AlignedData, scenario: Scenario) -> bool:
@@ -69,8 +71,10 @@ def _headline(
 
 
 def stated_performance(rule: Rule, progress: Progress) -> Performance | None:
-    """Return the overall figures that a rule leads with when no rows are at hand, or None if it has none."""
-    cache, figures = Cache(), rule.saved.figures
-    saved = None if figures is None else Performance.restored(figures, rule.policy.losses)
-    cases = _headline(rule, ModelCases(cache) if rule.model.is_generative else None, None, saved, cache)
-    return saved if cases is None else evaluate(rule, cases, progress=progress)
+    """Return what a fixed rule leads one to expect of new cases, or None if it says nothing of that."""
+    if (held_out := rule.saved.on_new_cases) is not None:
+        return OnNewCases.restored(held_out, rule.policy.losses).performance
+    if (counted := rule.saved.figures) is not None:
+        return Performance.restored(counted, rule.policy.losses)
+    cases = ModelCases(Cache()) if rule.model.is_generative else CalibrationCounts.of(rule, Cache())
+    return None if cases is None else evaluate(rule, cases, progress=progress)

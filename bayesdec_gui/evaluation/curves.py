@@ -10,12 +10,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bayesdec_gui.evaluation.intervals import wilson_ends
 from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Counts, Floats
 from bayesdec_gui.util.numerals import shortest_rounding
 from bayesdec_gui.util.ranking import AucEstimate, Ranking, SortedValues
+from bayesdec_gui.util.wilson import wilson_ends
 
 _POINTS = 500  # about how many cuts of the curve are placed among each class's values
 _SMALLEST_RATE = 1e-9  # below this, a model's rates are mostly rounding

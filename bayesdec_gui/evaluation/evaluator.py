@@ -1,6 +1,7 @@
 """The curves, forecasts and resampled figures of one rule, each deferred until it is needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -11,7 +12,8 @@ from bayesdec_gui.evaluation import case_metrics, curves, population, resampling
 from bayesdec_gui.evaluation.cases import Cases, DataCases, HeldOutCases, ModelCases
 from bayesdec_gui.evaluation.evaluate import evaluate, is_quick_to_evaluate
 from bayesdec_gui.evaluation.guessing import likeliest_class, losses_of_guesses, with_scores_as_given
-from bayesdec_gui.evaluation.intervals import not_below_zero
+from bayesdec_gui.evaluation.intervals import not_below_zero, risk_interval
+from bayesdec_gui.evaluation.on_new_cases import OnNewCases
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.evaluation.resampling import Interval
@@ -23,10 +25,18 @@ from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache, Deferred, Unavailable
 from bayesdec_gui.util.effort import Effort
-from bayesdec_gui.util.progress import Progress, part_of
-from bayesdec_gui.util.ranking import Ranking
+from bayesdec_gui.util.progress import Progress, ignore_progress, part_of
+from bayesdec_gui.util.ranking import AucEstimate, Ranking
 
 T = TypeVar("T")
+
+
+@contextmanager
+def _unavailable_in_a_fold() -> Iterator[None]:
+    try:
+        yield
+    except ScenarioError as error:
+        raise Unavailable(f"with a tenth of the rows held out, {str(error).partition('. ')[0]}") from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +54,7 @@ class Evaluator:
     rule_cache: Cache
     """Cache of results that also depend on the priors and the losses."""
     effort: Effort
-    cross_validate: Callable[[AlignedData, Progress], Performance] | None = None
+    cross_validate: Callable[[AlignedData, Progress, bool], Performance] | None = None
     """Cross-validates a rule whose limits must be solved again in each fold. None if it has no limits."""
 
     @property
@@ -199,22 +209,64 @@ class Evaluator:
             raise Unavailable("the likelihoods or the data have changed since the fit")
 
     @property
-    def held_out(self) -> Deferred[Performance]:
-        """The cross-validated performance of the rule. It is unavailable if the fit cannot be repeated."""
+    def _unseen(self) -> Deferred[DataCases]:
+        """The same rows, each with the likelihoods of a fit to the other folds."""
 
-        def work(progress: Progress) -> Performance:
-            self._check_refits(part_of(progress, 0, 0.1))
+        def work(progress: Progress) -> DataCases:
             assert self.data is not None
+            if not self.was_fitted:
+                return DataCases(Cache(), self.data)
+            self._check_refits(part_of(progress, 0, 0.1))
             data = replace(self.data, dataset=self.data.dataset.in_content_order)  # so that sorting changes no fold
-            cases = HeldOutCases(self.model_cache, data)
-            try:
-                if self.cross_validate is not None:
-                    return self.cross_validate(data, part_of(progress, 0.1, 1))
-                return evaluate(self.rule, cases, progress=part_of(progress, 0.1, 1))
-            except ScenarioError as error:
-                raise Unavailable(f"with a tenth of the rows held out, {str(error).partition('. ')[0]}") from None
+            cases = HeldOutCases(Cache(), data)
+            with _unavailable_in_a_fold():
+                cases.population(self.rule, part_of(progress, 0.1, 1))
+            return cases
 
-        return self.rule_cache.deferred("held out", work)
+        return self.model_cache.deferred("unseen", work)
+
+    @property
+    def on_new_cases(self) -> Deferred[OnNewCases]:
+        """The cross-validated figures of the rule. They are unavailable if the fit cannot be repeated."""
+
+        def work(progress: Progress) -> OnNewCases:
+            cases = self._unseen.get(part_of(progress, 0, 0.5))
+            with _unavailable_in_a_fold():
+                if self.cross_validate is None:
+                    performance = evaluate(self.rule, cases, progress=part_of(progress, 0.5, 1))
+                else:
+                    data = replace(cases.data, dataset=cases.data.dataset.in_content_order)
+                    performance = self.cross_validate(data, part_of(progress, 0.5, 1), self.was_fitted)
+            return OnNewCases(performance, risk_interval(performance, self.effort.recounts))
+
+        # The folds' fits do not depend on the priors or the losses, so an edit of those only counts the rows again.
+        is_quick = self.cross_validate is None and self._can_visit_every_case and self._unseen.ready
+        return self.rule_cache.deferred("on new cases", work, is_quick)
+
+    @property
+    def auc_on_new_cases(self) -> Deferred[AucEstimate]:
+        """The AUC of the held-out likelihood ratios. That of the model's one number needs no fit, and so is its own."""
+
+        def work(progress: Progress) -> AucEstimate:
+            if self.line is not None:
+                return self.roc.get(progress).auc
+            held_out = self._unseen.get(progress).population(self.rule, ignore_progress)
+            return curves.rank_by_odds(held_out, self.positive or 0).auc
+
+        return self.model_cache.deferred(
+            ("held-out AUC", self.positive), work, self.line is not None and self.roc.ready
+        )
+
+    @property
+    def forecasts_on_new_cases(self) -> Deferred[case_metrics.ForecastQuality]:
+        """The Brier score and the reliability of the held-out posteriors."""
+
+        def work(progress: Progress) -> case_metrics.ForecastQuality:
+            held_out = self._unseen.get(part_of(progress, 0, 0.8)).population(self.rule, ignore_progress)
+            return case_metrics.forecasts(held_out, self.priors, self.priors, self.positive, part_of(progress, 0.8, 1))
+
+        is_quick = self._can_visit_every_case and self._unseen.ready
+        return self.rule_cache.deferred(("held-out forecasts", self.positive), work, is_quick)
 
     @property
     def has_cut_intervals(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,9 @@ def fitted_folds(data: AlignedData, progress: Progress, refit: bool = True) -> I
     for fold in range(int(folds.max()) + 1):
         fold_progress, training = part_of(progress, fold / FOLDS, (fold + 1) / FOLDS), rows.take(folds != fold)
         fold_progress(0.0)
-        features = fit_again(data, training, part_of(fold_progress, 0, 0.5)) if refit else data.model.features
+        fit = partial(fit_again, data, training, part_of(fold_progress, 0, 0.5))
+        # Limits are solved in each fold after every edit, and the fits stay the same.
+        features = rows.cache.computed(("fold", fold, fit_key(data)), fit) if refit else data.model.features
         yield Fold(folds == fold, training, rows.take(folds == fold), features, part_of(fold_progress, 0.5, 1))
 
 

@@ -10,21 +10,12 @@ from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.arrays import SEED, Bools, Counts, Floats, Ints
+from bayesdec_gui.util.wilson import Z_95, wilson_ends
 
-Z_95 = 1.959963984540054  # the normal distribution's 97.5% quantile
 _WIDEST_LOG_RATIO = 60.0
 _BISECTIONS = 60
 _ROUNDED_SHARE = 0.05  # a prior this close to the share that was counted is taken to be that share, rounded
 _FEWEST_TO_SHOW_A_SIGN = 8
-
-
-def wilson_ends(rates: Floats, trials: Floats | Counts | float) -> tuple[Floats, Floats]:
-    """Return the lower and the upper ends of Wilson's score intervals for proportions."""
-    rates = np.clip(rates, 0, 1)
-    centre = rates * trials + Z_95**2 / 2
-    half_width = Z_95 * np.sqrt(trials * rates * (1 - rates) + Z_95**2 / 4)
-    low, high = ((centre + side * half_width) / (trials + Z_95**2) for side in (-1, 1))
-    return np.where(rates > 0, low, 0.0), np.where(rates < 1, high, 1.0)
 
 
 def wilson(successes: float, trials: float) -> Interval:

@@ -36,14 +36,14 @@ def solved(scenario: Scenario, progress: Progress = report_progress) -> Scenario
     return with_fixed_rule(analysis_with_data(scenario, part_of(progress, 0, 0.8)), part_of(progress, 0.8, 1))
 
 
-def rule_of(scenario: Scenario, progress: Progress = report_progress) -> Rule:
+def rule_of(scenario: Scenario, progress: Progress = report_progress, with_figures: bool = True) -> Rule:
     """Return the rule for new cases. A scenario that holds its solved rule gives that, and no file is read.
 
     Raises ScenarioError if the limits cannot all be met, or must be solved on rows that have changed or gone.
     """
     if scenario.rule is not None and _is_whole(scenario):
         return restored_rule(scenario, scenario.rule)
-    return fixed_rule(analysis_with_data(scenario, part_of(progress, 0, 0.8)), part_of(progress, 0.8, 1))
+    return fixed_rule(analysis_with_data(scenario, part_of(progress, 0, 0.8)), part_of(progress, 0.8, 1), with_figures)
 
 
 def analysis_of_rule(scenario: Scenario, checks: Checks) -> Analysis:
@@ -57,9 +57,9 @@ def analysis_of_rule(scenario: Scenario, checks: Checks) -> Analysis:
 
 
 def rule_to_decide_by(scenario: Scenario, progress: Progress = report_progress) -> Rule:
-    """Return what `rule_of` does, but spare a new rule with no limits the pass over its rows for its figures."""
+    """Return what `rule_of` does, but spare a new rule the passes over its rows for its figures."""
     if scenario.limits or _is_whole(scenario):
-        return rule_of(scenario, progress)
+        return rule_of(scenario, progress, with_figures=False)
     if (saved := scenario.rule) is None or saved.training is None:
         saved = SavedRule() if scenario.data is None else described_rule(analysis_with_data(scenario, progress))
     return restored_rule(scenario, signed(scenario, saved.unsolved()))

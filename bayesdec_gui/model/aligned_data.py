@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from bayesdec_gui.data.dataset import Dataset
-from bayesdec_gui.model.data_spec import DataSpec
+from bayesdec_gui.model.data_spec import DataSpec, FitOptions
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.util.arrays import SEED
+from bayesdec_gui.util.arrays import SEED, Floats
 from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.checks import Row, ScenarioError
 from bayesdec_gui.util.ranking import Ranking, SortedValues
@@ -114,3 +114,20 @@ def ranking_of(feature: Scores, dataset: Dataset, columns: tuple[str, ...]) -> R
 
     scale = feature.scale if len(columns) > 1 else None  # a single column ranks the same on every scale
     return dataset.cache.computed(("ranking", columns, scale, feature.positive, feature.lower), rank)
+
+
+def aligned_cases(
+    model: ProbabilityModel, fit: FitOptions | None, columns: Columns, labels: np.ndarray, weights: Floats | None
+) -> AlignedData:
+    """Return cases that are coded as the model codes them, as rows that it can be fitted to again."""
+    names = [each.name for each in model.variables]
+    dataset = Dataset(
+        columns={name: columns[name] for name in names},
+        labels=labels,
+        classes=model.classes,
+        outcomes={each.name: each.outcomes for each in model.variables if each.outcomes},
+        weights=weights,
+        extras={name: values for name, values in columns.items() if name not in names},
+    )
+    table = DataSpec(label="class", labels=dataset.classes, columns=tuple(names), fit=fit)
+    return AlignedData(model, table.fitted_on(dataset), dataset, dataset)

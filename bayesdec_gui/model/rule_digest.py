@@ -63,11 +63,12 @@ def _fits(saved: SavedRule, classes: int, actions: int, limits: int) -> bool:
     by_class: list[tuple[object, ...]] = [each.counts for each in saved.posteriors]
     if saved.own_actions:
         by_class.append(saved.own_actions)
-    if (figures := saved.figures) is not None:
+    all_figures = list(filter(None, [saved.figures, saved.on_new_cases]))
+    for figures in all_figures:
         by_class += [figures.priors, figures.counts, figures.conditional, figures.class_risks]
     return (
         all(len(each) == classes for each in by_class)
-        and (figures is None or all(len(row) == actions for row in figures.conditional))
+        and all(len(row) == actions for figures in all_figures for row in figures.conditional)
         and all(0 <= each < actions for each in saved.own_actions)
         and len(saved.allowed) in (0, limits)
     )

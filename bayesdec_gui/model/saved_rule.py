@@ -57,7 +57,7 @@ SavedAdjustment = SavedPrices | SavedCuts | SavedActions
 
 
 class SavedFigures(_Record, frozen=True):
-    """Holds how the rule did on the rows that it was solved on."""
+    """Holds how the rule did on some rows."""
 
     priors: Row
     """The weight of each class among the rows that got an action."""
@@ -66,6 +66,9 @@ class SavedFigures(_Record, frozen=True):
     conditional: Matrix
     """The share of each class (rows) that got each action (columns)."""
     class_risks: Row
+    risk_interval: tuple[float, float] | None = None
+    auc: float | None = None
+    auc_interval: tuple[float, float] | None = None
 
 
 class Histogram(_Record, frozen=True):
@@ -140,6 +143,9 @@ class SavedRule(_Record, frozen=True):
     own_actions: tuple[int, ...] = ()
     """The position of each class's own action, if that depends on the rows' losses."""
     figures: SavedFigures | None = None
+    """The count on the training rows."""
+    on_new_cases: SavedFigures | None = None
+    """The same under cross-validation, if the rule was chosen on those rows."""
     posteriors: tuple[Histogram, ...] = ()
     """How the first few posteriors were spread among the training rows, if there are several variables."""
     table: DataSpec | None = None

@@ -9,13 +9,15 @@ from bayesdec_gui.evaluation import folds
 from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.evaluation.evaluate import performance_of_rows
 from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.policy import IMPOSSIBLE, Policy
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.obstacles import TooFewCases
-from bayesdec_gui.solving.solving import LimitSolver
+from bayesdec_gui.solving.solving import LimitSolution, LimitSolver
+from bayesdec_gui.util.arrays import Ints
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache
 from bayesdec_gui.util.progress import Progress, part_of
@@ -28,6 +30,14 @@ def cross_validate(
 
     Raises ScenarioError if a fold cannot be fitted, or cannot meet the limits.
     """
+    actions, held_out = held_out_actions(rule, limits, data, progress, refit)
+    return performance_of_rows(actions, held_out, rule, rule.policy.losses, "held-out data")
+
+
+def held_out_actions(
+    rule: Rule, limits: Sequence[Limit], data: AlignedData, progress: Progress, refit: bool
+) -> tuple[Ints, Population]:
+    """Return the action of each row under the rule that the other folds give, and those rows."""
     held_out = folds.held_out(data, part_of(progress, 0, 0.2), refit)
     actions, data_spec = np.empty(held_out.shares.shape[1], np.intp), data.data_spec.changed(names=())
     losses = rule.policy.losses
@@ -36,7 +46,7 @@ def cross_validate(
         training = AlignedData(model, data_spec, fold.training, fold.training)
         unlimited = Rule(model, Policy(losses))
         solver = LimitSolver(unlimited, DataCases(Cache(), training), is_fitted_to_cases=refit)
-        solution = solver.solve(limits, fold.progress)
+        solution = solver.solve(limits, fold.progress) if limits else LimitSolution()
         if isinstance(solution.obstacle, TooFewCases):
             raise ScenarioError("there are too few cases to show a limit with its confidence")
         if solution.obstacle is not None:
@@ -45,4 +55,4 @@ def cross_validate(
         policy = unlimited.adjusted(solution.adjustment).policy
         actions[fold.is_held_out] = policy.choose(belief, {**fold.test.columns, **fold.test.extras})
     actions[held_out.ruled_out] = IMPOSSIBLE
-    return performance_of_rows(actions, held_out, rule, losses, "held-out data")
+    return actions, held_out

@@ -4,16 +4,19 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Counts, Floats, Ints, as_counts
+from bayesdec_gui.util.wilson import Z_95, wilson_ends
 
-_NORMAL_975 = 1.959963984540054  # the standard normal's 97.5% quantile
 _NO_VARIANCE = 1e-30  # rounding alone gives less than this
+# Both come from the simulations of benchmarks/new_cases.py.
+_FEWEST_FOR_DELONG = 6  # the smaller class's size × AUC × (1 − AUC), as in the rule for a proportion
+_MOST_TRIALS_A_CASE = 2.5  # what a case of the smaller class may count for in a score interval
 
 
 class SortedValues(NamedTuple):
@@ -106,8 +109,8 @@ class AucEstimate(NamedTuple):
 
     value: float
     interval: tuple[float, float] | None = None
-    is_bound: bool = False
-    """Whether the interval is an exact binomial bound, because DeLong's would have no width."""
+    method: Literal["DeLong", "score interval", "exact bound"] = "DeLong"
+    """DeLong's interval is too short if few cases are out of order, and has no width if none is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +214,7 @@ class Ranking:
 
     @cached_property
     def auc(self) -> AucEstimate:
-        """P(positive > negative), with a tie counted as a half. Rows of data also get DeLong's 95% interval."""
+        """P(positive > negative), with a tie counted as a half. Rows of data also get a 95% interval."""
 
         def placements(of: SortedValues, among: SortedValues) -> Floats:
             """Return the share of `among` that lies below each value in `of`, with a tie counted as a half."""
@@ -233,8 +236,13 @@ class Ranking:
             # Every pair compares alike. Disjoint pairs are independent, so the share of pairs that would compare
             # otherwise is bounded as for no events in so many trials.
             alike = 0.025 ** (1 / float(self.sizes.min()))
-            return AucEstimate(value, (value * alike, value * alike + 1 - alike), is_bound=True)
-        half_width = _NORMAL_975 * math.sqrt(variance)
+            return AucEstimate(value, (value * alike, value * alike + 1 - alike), "exact bound")
+        spread, fewest = value * (1 - value), float(self.sizes.min())
+        if fewest * spread < _FEWEST_FOR_DELONG:
+            # Few cases understate their own variance, so the AUC is taken for a proportion of so many trials.
+            low, high = wilson_ends(np.array(value), min(spread / variance, _MOST_TRIALS_A_CASE * fewest))
+            return AucEstimate(value, (float(low), float(high)), "score interval")
+        half_width = Z_95 * math.sqrt(variance)
         return AucEstimate(value, (max(value - half_width, 0.0), min(value + half_width, 1.0)))
 
 

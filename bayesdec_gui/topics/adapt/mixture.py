@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize
 
-from bayesdec_gui.evaluation.intervals import Z_95
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.progress import Progress
+from bayesdec_gui.util.wilson import Z_95
 
 _EDGE = 1e-12  # keeps the likelihood finite where a prior is 0
 _EM_STEPS = 20

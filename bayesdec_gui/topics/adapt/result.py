@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.evaluation.intervals import Z_95
 from bayesdec_gui.evaluation.resampling import Interval, is_a_fit
 from bayesdec_gui.evaluation.training import at_most
 from bayesdec_gui.model.aligned_data import AlignedData
@@ -17,6 +16,7 @@ from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress, ignore_progress
 from bayesdec_gui.util.records import Record
+from bayesdec_gui.util.wilson import Z_95
 
 
 class Summary(Record, frozen=True):

@@ -1,6 +1,7 @@
 """Applies several unchanged rules to the same cases, and finds the paired differences in their losses and AUCs."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
@@ -12,9 +13,10 @@ from bayesdec_gui.data.labelled_rows import LabelledRows
 from bayesdec_gui.evaluation.curves import Roc
 from bayesdec_gui.evaluation.intervals import Sample, mean_interval, possible_actions, risk_interval
 from bayesdec_gui.evaluation.outcomes import Outcomes
-from bayesdec_gui.evaluation.performance.result import Performance
+from bayesdec_gui.evaluation.performance.result import Basis, Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.likelihoods.features import Columns
+from bayesdec_gui.rules.bayes import Belief, bayes_update
 from bayesdec_gui.rules.case import belief_given
 from bayesdec_gui.rules.new_cases import NewCases
 from bayesdec_gui.rules.policy import IMPOSSIBLE
@@ -29,10 +31,11 @@ from bayesdec_gui.topics.backtest.rows import (
     was_made_from,
 )
 from bayesdec_gui.topics.compare.delong import AucDifference, auc_difference, placements
+from bayesdec_gui.topics.compare.held_out import decided_in_folds
 from bayesdec_gui.topics.compare.matching import matched_actions, matched_classes
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
-from bayesdec_gui.util.checks import LARGEST
-from bayesdec_gui.util.progress import Progress, with_progress
+from bayesdec_gui.util.checks import LARGEST, ScenarioError
+from bayesdec_gui.util.progress import Progress, part_of
 from bayesdec_gui.util.ranking import Ranking
 from bayesdec_gui.util.records import Record, if_any
 
@@ -51,6 +54,8 @@ class ComparedRule(Record, frozen=True):
     """Holds how one rule did on the shared cases, in the classes, actions and losses of the first."""
 
     name: str
+    basis: Basis
+    """A rule that was made from these very rows is cross-validated on them, if it can be."""
     risk: float
     risk_interval: Interval | UnsetType
     auc: float | None
@@ -95,8 +100,6 @@ class Comparison:
     """The weight of the positive class, or of the first if there are more than two."""
     curves: list[Curves]
     """Each rule's curves. It is empty unless there are two classes that both occur."""
-    fitted_here: list[str]
-    """The rules that were made from these very rows, which flatters them."""
     has_exact_bound: bool
     """Whether the interval of some difference in AUC is a binomial bound, because DeLong's would have no width."""
     remarks: tuple[str, ...]
@@ -125,9 +128,27 @@ class Entrant(NamedTuple):
 def entrant(name: str, first: Rule, own: Rule, columns: Columns) -> Entrant:
     """Decide every row by a rule. Raises ScenarioError if its classes or actions do not match the first rule's."""
     classes, chosen = matched_classes(first, own), NewCases(own).decide(columns)._chosen
+    return Entrant(name, own, columns, classes, _as_actions_of(first, own, classes)[chosen])
+
+
+def _as_actions_of(first: Rule, own: Rule, classes: Ints) -> Ints:
     # The codes for no action are −2 and −1, so they pick themselves from the end.
-    actions = np.array([*matched_actions(first.policy.losses, own.policy.losses, classes), -2, -1])[chosen]
-    return Entrant(name, own, columns, classes, actions)
+    return np.array([*matched_actions(first.policy.losses, own.policy.losses, classes), -2, -1])
+
+
+def _as_on_new_cases(
+    each: Entrant, first: Rule, rows: LabelledRows, progress: Progress
+) -> tuple[np.ndarray, Floats | None, Basis]:
+    """Return a rule's actions, with any held-out log-likelihoods that they come from, and what the rows are to it."""
+    labels = np.append(each.classes, -1)[rows.labels]
+    if not was_made_from(each.rule, each.columns, labels, rows.weights):
+        return each.actions, None, "other data"
+    if each.rule.saved.on_new_cases is not None:  # which shows that repeating its fit says something about it
+        own_rows = np.arange(len(labels))[usable_rows(rows, _faults([each]))[0]]
+        with suppress(ScenarioError):
+            chosen, logs = decided_in_folds(each.rule, each.columns, labels, rows.weights, own_rows, progress)
+            return _as_actions_of(first, each.rule, each.classes)[chosen], logs, "held-out data"
+    return each.actions, None, "training data"
 
 
 def compare(
@@ -155,13 +176,21 @@ def compare(
         with_ruled_out = outcomes_of(np.where(is_ruled_out, IMPOSSIBLE, 0)).take(usable_rows(rows, faults)[0])
         priors = with_ruled_out.class_weights(np.array(first.model.priors))
     rules = []
-    for each in with_progress(entrants, progress):
-        outcomes, own_labels = outcomes_of(each.actions).take(kept), np.append(each.classes, -1)[rows.labels]
-        is_own = was_made_from(each.rule, each.columns, own_labels, rows.weights)
-        performance = outcomes.performance(priors, "training data" if is_own else "other data")
+    for j, each in enumerate(entrants):
+        own_progress = part_of(progress, j / len(entrants), (j + 1) / len(entrants))
+        actions, logs, basis = _as_on_new_cases(each, first, rows, own_progress)
+        outcomes = outcomes_of(actions).take(kept)
+        performance = outcomes.performance(priors, basis)
         has_curves = positive is not None and outcomes.sizes.all()
         own_columns = {name: values[kept] for name, values in each.columns.items()}
-        curves = _curves(each, own_columns, outcomes, positive or 0) if has_curves else None
+        curves = None
+        if has_curves:
+            model = each.rule.model
+            if logs is None:
+                belief = belief_given(model, own_columns, len(outcomes.labels))
+            else:
+                belief = bayes_update(model.log_priors[:, None], logs[:, kept])
+            curves = _curves(each, own_columns, belief, outcomes, positive or 0)
         rules.append(_Applied(each.name, outcomes, performance, curves))
     pairs = [(one, other, _auc_difference(one, other, positive)) for one, other in combinations(rules, 2)]
     return Comparison(
@@ -176,7 +205,6 @@ def compare(
         positive=positive,
         prevalence=float(rules[0].performance.priors[positive or 0]),
         curves=[each.curves for each in rules if each.curves is not None],
-        fitted_here=[each.name for each in rules if each.performance.basis == "training data"],
         has_exact_bound=any(auc is not None and auc.is_bound for _, _, auc in pairs),
         remarks=rows.remarks,
     )
@@ -186,6 +214,7 @@ def _figures(rule: _Applied, classes: Sequence[str], at_priors: bool, draws: int
     auc = None if rule.curves is None else rule.curves.roc.auc
     return ComparedRule(
         name=rule.name,
+        basis=rule.performance.basis,
         risk=rule.performance.risk,
         risk_interval=if_any(risk_interval(rule.performance, draws, mix_is_sampled=not at_priors)),
         auc=auc.value if auc else None,
@@ -239,9 +268,8 @@ def _faults(entrants: Sequence[Entrant]) -> dict[str, Bools]:
     return faults
 
 
-def _curves(entrant: Entrant, columns: Columns, outcomes: Outcomes, positive: int) -> Curves:
+def _curves(entrant: Entrant, columns: Columns, belief: Belief, outcomes: Outcomes, positive: int) -> Curves:
     rule, is_positive, own_positive = entrant.rule, outcomes.labels == positive, entrant.classes[positive]
-    belief = belief_given(rule.model, columns, len(is_positive))
     if rule.line is None:
         log_odds = belief.log_posteriors[own_positive] - belief.log_posteriors[1 - own_positive]
         scores = log_odds.clip(-LARGEST / 10, LARGEST / 10)

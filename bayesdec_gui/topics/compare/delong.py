@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.evaluation.intervals import Z_95
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.util.arrays import Bools, Floats
 from bayesdec_gui.util.ranking import Ranking
+from bayesdec_gui.util.wilson import Z_95
 
 _NO_VARIANCE = 1e-24  # rounding alone gives less than this
 

@@ -34,7 +34,9 @@ def shared_rows_text(summary: Summary) -> str:
 def _notes_on_rows(result: Comparison) -> list[str]:
     summary = result.summary
     notes = [rows_note(summary.at_priors, summary.rows, {}), shared_rows_text(summary), *result.remarks]
-    if fitted := [f"“{name}”" for name in result.fitted_here]:
+    if held_out := [f"“{each.name}”" for each in summary.rules if each.basis == "held-out data"]:
+        notes.append(f"These rules were made from these very rows, and so are cross-validated: {join_words(held_out)}.")
+    if fitted := [f"“{each.name}”" for each in summary.rules if each.basis == "training data"]:
         notes.append(f"These rules were made from these very rows, which flatters their losses: {join_words(fitted)}.")
     return list(filter(None, notes))
 

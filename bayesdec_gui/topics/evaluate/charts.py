@@ -25,7 +25,14 @@ from bayesdec_gui.model.rule_options import CostRule
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.rule_1d import Rule1D
-from bayesdec_gui.topics.evaluate.result import Curves, curves_of, known_roc, known_trial, pinned_points
+from bayesdec_gui.topics.evaluate.result import (
+    Curves,
+    curves_of,
+    known_roc,
+    known_trial,
+    leading_forecasts,
+    pinned_points,
+)
 from bayesdec_gui.util.arrays import Counts, Floats
 from bayesdec_gui.util.numerals import round_significant
 
@@ -307,13 +314,14 @@ def reliability(analysis: Analysis) -> Chart:
     positive = evaluator.positive
     subject = "the best guess" if positive is None else f"“{_positive_class(evaluator)[1]}”"
     labels = (f"stated probability of {subject}", "observed share")
-    posteriors, as_given = analysis.need(evaluator.forecasts), evaluator.raw_score_forecasts
+    deferred, basis = leading_forecasts(analysis, evaluator)
+    posteriors, as_given = analysis.need(deferred), evaluator.raw_score_forecasts
     roc_curve = known_roc(analysis, evaluator)
     drag = None if roc_curve is None else _drag_by_posterior(analysis.scenario, roc_curve, evaluator.prevalence)
     marks: list[Mark] = [Curve(_ZERO_AND_ONE, _ZERO_AND_ONE, 1.0, opacity=0.4, colour_id=MUTED)]
     series = [
         ("scores as given, at the data's class shares", None if as_given is None else analysis.peek(as_given), MUTED),
-        ("posteriors, at your priors", posteriors, positive or 0),
+        (f"{'cross-validated ' * (basis == 'held-out data')}posteriors, at your priors", posteriors, positive or 0),
     ]
     for key, forecasts, colour_id in series:
         if forecasts is not None:

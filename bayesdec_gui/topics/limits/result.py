@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import evaluator_on, performance_on
+from bayesdec_gui.analysis.figures import known_on_new_cases, performance_on
 from bayesdec_gui.evaluation.intervals import rate_interval
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.evaluation.resampling import Interval
@@ -88,8 +88,8 @@ def limit_report(analysis: Analysis) -> LimitReport:
         performance = analysis.need(performance_on(analysis, limits.cases))
     if solution.obstacle is None:
         costs = analysis.peek(limits.added_risk)
-        if has_cases and (rows := analysis.cases.rows) is not None:
-            held_out = analysis.peek(evaluator_on(analysis, rows).held_out)
+        if (expected := known_on_new_cases(analysis)) is not None:
+            held_out = expected.performance
     obstacle = obstacle_of(analysis)
     nearest_rates = dict(obstacle.limits) if isinstance(obstacle, Clash) else {}
     cases_needed = {obstacle.limit: float(obstacle.needed)} if isinstance(obstacle, TooFewCases) else {}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import evaluator_of, known_cut_intervals
+from bayesdec_gui.analysis.figures import evaluator_of, known_cut_intervals, known_on_new_cases
 from bayesdec_gui.analysis.fixing import own_data, saved_rule
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.document import Block, Paragraph
@@ -46,7 +46,7 @@ def methods_blocks(analysis: Analysis) -> list[Block]:
             sentences.append("The rule was derived from other cases than these.")
     sentences += _rule_sentences(analysis)
     if evaluator is not None and evaluator.data is not None:
-        is_cross_validated = evaluator.cases.basis == "training data" and analysis.peek(evaluator.held_out) is not None
+        is_cross_validated = known_on_new_cases(analysis) is not None
         sentences += _evaluation_sentences(evaluator, is_cross_validated, bool(known_cut_intervals(analysis)))
     sentences += _check_sentences(analysis)
     sentences.append("The analysis was made with BayesDec.")
@@ -104,10 +104,11 @@ def _rule_sentences(analysis: Analysis) -> list[str]:
 def _evaluation_sentences(evaluator: Evaluator, is_cross_validated: bool, has_cut_intervals: bool) -> list[str]:
     effort, sentences = evaluator.effort, []
     if evaluator.cases.basis == "training data":
-        text = "Performance was measured on the cases that the rule was derived from, and so is optimistic"
-        if is_cross_validated:
-            text += f"; the loss was also estimated by stratified {FOLDS}-fold cross-validation of the whole procedure"
-        sentences.append(f"{text}.")
+        sentences.append(
+            f"Performance on new cases was estimated by stratified {FOLDS}-fold cross-validation of all steps."
+            if is_cross_validated
+            else "Performance was measured on the cases that the rule was derived from, and so is optimistic."
+        )
     sentences.append(
         "Intervals are at 95%: Wilson's score interval for sensitivity, specificity and other proportions, and "
         "Koopman's for likelihood ratios. Predictive values and their intervals follow from the likelihood ratios at "
@@ -116,7 +117,8 @@ def _evaluation_sentences(evaluator: Evaluator, is_cross_validated: bool, has_cu
     )
     if evaluator.has_curves:
         sentences.append(
-            "The area under the ROC curve (AUC) has DeLong's interval, and the bands of curves are pointwise."
+            "The area under the ROC curve (AUC) has DeLong's interval, or where few cases are out of order Wilson's "
+            "for the number of trials that DeLong's variance implies. The bands of curves are pointwise."
         )
     if has_cut_intervals:
         sentences.append(f"Intervals of cut-offs are percentiles of {effort.refits:,} bootstrap refits within classes.")

@@ -2,35 +2,36 @@
 
 from functools import partial
 
-from msgspec import UNSET
+from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import evaluator_of, performance_on
+from bayesdec_gui.analysis.figures import evaluator_of, known_on_new_cases, performance_on
 from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph, footnote
 from bayesdec_gui.display.formats import number, percent, probability
 from bayesdec_gui.display.rule_words import BASES, trial_label
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.evaluation.evaluator import Evaluator
-from bayesdec_gui.evaluation.folds import FOLDS
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.evaluation.trial import TrialFigures
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.evaluate.result import (
     AsGiven,
+    Evidence,
     Measures,
-    known_metrics,
-    known_roc,
+    evidence,
     known_trial,
+    leading_rates,
     measures,
-    operating_points,
     risk_report,
 )
 from bayesdec_gui.topics.evaluate.text.overall import (
     WAITING,
     approximately,
     confusion_blocks,
+    expectation_blocks,
     gaussian_bound_blocks,
+    new_case_blocks,
     risk_cells,
     risk_notes,
     rule_performance_blocks,
@@ -54,10 +55,10 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
     if analysis.pending_rule is not None:
         return [Paragraph(analysis.pending_rule.message, quiet=True)]
     if (evaluator := evaluator_of(analysis)) is None:
-        return [Paragraph(why_no_evaluation(analysis), quiet=True)]
+        return [*expectation_blocks(analysis), Paragraph(why_no_evaluation(analysis), quiet=True)]
     blocks = [*_headline_blocks(analysis, evaluator), *warning_blocks(analysis)]
-    if (metrics := known_metrics(analysis, evaluator)) is not None:
-        blocks += _main_rate_blocks(evaluator, metrics, operating_points(analysis, evaluator), known_trial(analysis))
+    if (leading := leading_rates(analysis, evaluator)) is not None:
+        blocks += _main_rate_blocks(evaluator, *leading, known_trial(analysis))
     details = partial(_detail_blocks, analysis, evaluator, with_confusion=True)
     return [*blocks, Fold("More measures: other rules, rates, AUC", details)]
 
@@ -65,12 +66,20 @@ def evaluation_blocks(analysis: Analysis) -> list[Block]:
 def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block]:
     """Return everything on how well the rule does for a file, with the answer first and no figure twice."""
     if (evaluator := evaluator_of(analysis)) is None:
-        return [*rule_performance_blocks(analysis, in_a_report), *gaussian_bound_blocks(analysis)]
-    is_second_basis = analysis.cases.headline is not analysis.cases.examined
-    heading, *overall = rule_performance_blocks(analysis, in_a_report, with_risk=is_second_basis)
+        return [
+            *expectation_blocks(analysis),
+            *rule_performance_blocks(analysis, in_a_report),
+            *gaussian_bound_blocks(analysis),
+        ]
+    expected = None if analysis.checks.on_model else known_on_new_cases(analysis)
+    overall = [] if expected is None else new_case_blocks(analysis, expected, with_risk=False)
+    if analysis.cases.headline is not analysis.cases.examined:
+        overall += rule_performance_blocks(analysis, in_a_report)
+    elif expected is None:
+        overall = rule_performance_blocks(analysis, in_a_report, with_risk=False)[1:]  # less its heading
     return [
         *_headline_blocks(analysis, evaluator),
-        *([heading, *overall] if is_second_basis else overall),
+        *overall,
         *_detail_blocks(analysis, evaluator, with_confusion=evaluator.data is not None),
         *gaussian_bound_blocks(analysis),
     ]
@@ -78,22 +87,22 @@ def file_performance_blocks(analysis: Analysis, in_a_report: bool) -> list[Block
 
 @when_ready()
 def _headline_blocks(analysis: Analysis, evaluator: Evaluator) -> list[Block]:
-    """Say what the rule loses on average, against ignoring the evidence, and what to expect on new cases."""
+    """Say what to expect on new cases, and what the rule loses on the cases at hand against ignoring the evidence."""
     report, words = risk_report(analysis, evaluator), terms(analysis.scenario)
-    own, *held_out = (
-        f"{risk} a case" if interval in ("", "none") else f"{risk} a case (95% interval {interval})"
-        for risk, interval in risk_cells(report, words)
-    )
+    expectation = [] if analysis.checks.on_model else expectation_blocks(analysis)
+    risk, interval = risk_cells(report, words)
+    own = f"{risk} a case" + ("" if expectation or interval in ("", "none") else f" (95% interval {interval})")
+    subject = "it" if expectation else f"this rule's {words.heading.lower()}"
     constant, unlimited = report.risks.best_constant, " if there were no limits" if analysis.scenario.limits else ""
     cases = "the data that chose it" if report.risks.basis == "training data" else BASES[report.risks.basis]
     answer = (
-        f"On {cases}, this rule's {words.heading.lower()} is {own}. Always choosing "
+        f"On {cases}, {subject} is {own}. Always choosing "
         f"“{constant.action}”, the best single action{unlimited}, gives {number(words.shown(constant.risk))}."
     )
     notes = [*risk_notes(report), *typical_case_notes(analysis.scenario, report.performance)]
     return [
-        Paragraph(answer, strong=True),
-        *(Paragraph(f"On new cases expect {each}, by cross-validation in {FOLDS} folds.") for each in held_out),
+        *expectation,
+        Paragraph(answer, strong=not expectation),
         *(Paragraph(note, quiet=True) for note in notes),
     ]
 
@@ -102,9 +111,11 @@ def _main_rate_blocks(
     evaluator: Evaluator, metrics: RuleMetrics, points: list[OperatingPoint], trial: TrialFigures | None
 ) -> list[Block]:
     """Tabulate the sensitivity, specificity and predictive values of each cut, or else give the error rate."""
+    are_new = metrics.performance.basis == "held-out data"
+    cases, corner = ("new cases", "On new cases, choosing") if are_new else ("cases", "Choosing")
     if (positive := evaluator.positive) is None or not points:
         error = metrics.performance.error_rate
-        return [] if error is None else [Paragraph(f"It names the wrong class in about {percent(error)} of cases.")]
+        return [] if error is None else [Paragraph(f"It names the wrong class in about {percent(error)} of {cases}.")]
     rates = [(point_name(each, evaluator.rule.policy.actions), each.metrics) for each in points]
     if trial is not None:
         rates.append(("your threshold", trial.metrics(positive)))
@@ -116,16 +127,16 @@ def _main_rate_blocks(
         f"Of the cases that get this choice, PPV is the share that are {ours}. Of the rest, NPV is the share that are "
         f"{other}."
     )
-    return [Grid(rows, ("Choosing", "sensitivity", "specificity", "PPV", "NPV")), Paragraph(meanings, quiet=True)]
+    return [Grid(rows, (corner, "sensitivity", "specificity", "PPV", "NPV")), Paragraph(meanings, quiet=True)]
 
 
 def _detail_blocks(analysis: Analysis, evaluator: Evaluator, with_confusion: bool) -> list[Block]:
     """Return the tables of other rules' risks, the rates and the AUC, and perhaps the confusion matrix."""
-    found, trial, roc = measures(analysis, evaluator), known_trial(analysis), known_roc(analysis, evaluator)
+    found, trial = measures(analysis, evaluator), known_trial(analysis)
     blocks = _simpler_rule_blocks(analysis.scenario, evaluator, found, trial)
-    if (metrics := known_metrics(analysis, evaluator)) is not None:
-        blocks += _rate_blocks(evaluator, metrics, operating_points(analysis, evaluator), trial)
-    blocks += _evidence_blocks(evaluator, found, auc_has_a_bound=roc is not None and roc.auc.is_bound)
+    if (leading := leading_rates(analysis, evaluator)) is not None:
+        blocks += _rate_blocks(evaluator, *leading, trial)
+    blocks += _evidence_blocks(evaluator, evidence(analysis, evaluator), found.as_given)
     return [*blocks, *_confusion_blocks(analysis, evaluator)] if with_confusion else blocks
 
 
@@ -177,7 +188,7 @@ def _rate_blocks(
     return rate_table(title, rows, positive is None, has_intervals=metrics.counts is not None)
 
 
-def _evidence_blocks(evaluator: Evaluator, found: Measures, auc_has_a_bound: bool) -> list[Block]:
+def _evidence_blocks(evaluator: Evaluator, found: Evidence, as_given: AsGiven | UnsetType) -> list[Block]:
     """Return the table of how good the evidence is, whatever the losses: its AUC, Brier scores and calibration."""
     rows, is_counted = Rows(), evaluator.data is not None
 
@@ -185,18 +196,19 @@ def _evidence_blocks(evaluator: Evaluator, found: Measures, auc_has_a_bound: boo
         digits = 3 if evaluator.sampled else 4
         return WAITING if value is None else approximately(evaluator.sampled) + probability(value, digits)
 
-    if found.auc is not UNSET and evaluator.has_curves:
-        interval = "no interval: a class has only one case" if is_counted and found.auc is not None else ""
-        if found.auc_interval is not UNSET:
-            ends = " to ".join(probability(end, 4) for end in found.auc_interval)
-            interval = f"95% interval {ends} ({'exact bound' if auc_has_a_bound else 'DeLong'})"
-        rows.append((f"AUC of {evaluator.threshold_variable}", value_text(found.auc), interval))
-    elif found.auc is not UNSET:
+    if evaluator.has_curves:
+        auc, interval = found.auc, ""
+        if auc is not None and auc.interval is not None:
+            interval = f"95% interval {' to '.join(probability(end, 4) for end in auc.interval)} ({auc.method})"
+        elif auc is not None and is_counted:
+            interval = "no interval: a class has only one case"
+        rows.append((f"AUC of {evaluator.threshold_variable}", value_text(auc and auc.value), interval))
+    elif evaluator.positive is not None:
         rows.append(("AUC", "undefined", "only one class occurs"))
-    sources: dict[str, Measures | AsGiven] = {"the posteriors": found}
-    if found.as_given is not UNSET:
+    sources: dict[str, Evidence | AsGiven] = {"the posteriors": found}
+    if as_given is not UNSET:
         sources = {
-            "the scores as given, with the classes as common as in the data": found.as_given,
+            "the scores as given, with the classes as common as in the data": as_given,
             "the posteriors, at your priors": found,
         }
     for name, each in sources.items():
@@ -209,4 +221,4 @@ def _evidence_blocks(evaluator: Evaluator, found: Measures, auc_has_a_bound: boo
         "It is summed over the classes." if evaluator.positive is None else "",
         "The calibration error is the mean gap between stated probabilities and observed shares." if is_counted else "",
     )
-    return [Heading(f"How informative the evidence is, on {BASES[evaluator.cases.basis]}"), Grid(rows), *notes]
+    return [Heading(f"How informative the evidence is, on {BASES[found.basis]}"), Grid(rows), *notes]

@@ -8,7 +8,14 @@ import numpy as np
 from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import evaluator_of, gaussian_pair, headline, least_error, performance_on
+from bayesdec_gui.analysis.figures import (
+    evaluator_of,
+    gaussian_pair,
+    headline,
+    least_error,
+    on_new_cases,
+    performance_on,
+)
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph, folded_if
 from bayesdec_gui.display.formats import (
     count_text,
@@ -22,6 +29,8 @@ from bayesdec_gui.display.formats import (
 )
 from bayesdec_gui.display.rule_words import BASES, NO_RISK_INTERVAL, free_rejection_notes, typical_text
 from bayesdec_gui.display.waiting import when_ready
+from bayesdec_gui.evaluation.folds import FOLDS
+from bayesdec_gui.evaluation.on_new_cases import OnNewCases
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import RuleMetrics
@@ -30,11 +39,12 @@ from bayesdec_gui.model.likelihoods.features import Classifier
 from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.model.terms import Terms, terms
-from bayesdec_gui.topics.evaluate.result import Risk, RiskReport, overall, risk_report
+from bayesdec_gui.topics.evaluate.result import RiskReport, overall, risk_report
 from bayesdec_gui.topics.inputs.text import rows_text
 from bayesdec_gui.util.arrays import Bools
+from bayesdec_gui.util.deferred import Pending, Unavailable
 
-WAITING = "…"
+WAITING, ON_NEW_CASES = "…", "On new cases"
 _LEAST_CLAIMED_ERROR = 1e-4  # the text never claims that integration is more accurate than this
 _MOST_UNFOLDED_CELLS = 160
 _TINY_SHARE = 1e-6
@@ -53,8 +63,28 @@ def why_no_evaluation(analysis: Analysis) -> str:
 
 
 def performance_blocks(analysis: Analysis) -> list[Block]:
-    """Return the rule's overall figures and its risk on any data, for the answer panel."""
+    """Return the answer's overall figures. For a rule that was chosen on data, they are those on new cases."""
+    try:
+        if (deferred := on_new_cases(analysis)) is not None:
+            return new_case_blocks(analysis, analysis.need(deferred))
+    except Pending as pending:
+        return [Heading(ON_NEW_CASES), Paragraph(pending.message, quiet=True)]
+    except Unavailable:
+        pass  # the figures on the rows say why
     return [*rule_performance_blocks(analysis), *_trust_blocks(analysis)]
+
+
+def new_case_blocks(analysis: Analysis, expected: OnNewCases, with_risk: bool = True) -> list[Block]:
+    """Return the risk, the error rate and the confusion matrix to expect on new cases."""
+    words = terms(analysis.scenario)
+    interval = f" ({loss_interval_text(expected.risk_interval, words.sign)})" if expected.risk_interval else ""
+    notes = [
+        *free_rejection_notes(analysis.losses),
+        "By cross-validation, with the classes as common as your priors say. Brackets hold 95% intervals.",
+    ]
+    risk = words.risk.capitalize(), number(words.shown(expected.performance.risk)) + interval
+    tables = _performance_tables(analysis.scenario, expected.performance, [risk] if with_risk else [])
+    return [Heading(ON_NEW_CASES), *tables, *(Paragraph(note, quiet=True) for note in notes)]
 
 
 @when_ready("Over all cases")
@@ -78,7 +108,7 @@ def rule_performance_blocks(analysis: Analysis, in_a_report: bool = False, with_
         notes.append(_method_text(performance))
     return [
         Heading("Over all cases, if the model holds" if performance.basis == "model" else "Over all cases"),
-        *_performance_tables(scenario, performance, with_risk),
+        *_performance_tables(scenario, performance, [_risk_row(scenario, performance)] if with_risk else []),
         *(Paragraph(note, quiet=True) for note in notes),
     ]
 
@@ -92,12 +122,11 @@ def typical_case_notes(scenario: Scenario, performance: Performance) -> list[str
 
 @when_ready("How far to trust it")
 def _trust_blocks(analysis: Analysis) -> list[Block]:
-    """Return the risk on the data and under cross-validation, with intervals, or nothing if there are no data."""
+    """Return the risk on rows that cannot be cross-validated, with its interval, or nothing if there are no data."""
     if analysis.data is None or (evaluator := evaluator_of(analysis)) is None or evaluator.data is None:
         return []
     report, words = risk_report(analysis, evaluator), terms(analysis.scenario)
-    names = ("Same data" if report.risks.basis == "training data" else "Other data", "Cross-validated")
-    rows = [(name, *cells) for name, cells in zip(names, risk_cells(report, words), strict=False)]
+    rows = [("Same data" if report.risks.basis == "training data" else "Other data", *risk_cells(report, words))]
     notes = (Paragraph(note, quiet=True) for note in risk_notes(report))
     return [Heading("How far to trust it"), Grid(rows, ("On", words.payoff, "95% interval")), *notes]
 
@@ -107,19 +136,32 @@ def approximately(is_sampled: bool) -> str:
     return "≈ " if is_sampled else ""
 
 
-def risk_cells(report: RiskReport, words: Terms) -> list[tuple[str, str]]:
-    """Return the texts of the rule's risk and its 95% interval, and then the same under any cross-validation."""
+def risk_cells(report: RiskReport, words: Terms) -> tuple[str, str]:
+    """Return the texts of the rule's risk and of its 95% interval."""
+    risks = report.risks
+    risk, interval = words.sign * risks.risk, loss_interval_text(risks.risk_interval or None, words.sign)
+    if report.performance.method == "quasi-Monte Carlo":
+        return with_error(risk, report.performance.risk_error), interval
+    return approximately(risks.sampled) + number(risk), interval
 
-    def cells(figure: Risk) -> tuple[str, str]:
-        risk, interval = words.sign * figure.risk, loss_interval_text(figure.risk_interval or None, words.sign)
-        if report.performance.method == "quasi-Monte Carlo":
-            return with_error(risk, report.performance.risk_error), interval
-        return approximately(report.risks.sampled) + number(risk), interval
 
-    if not report.is_cross_validated:
-        return [cells(report.risks)]
-    held_out = report.risks.cross_validated
-    return [cells(report.risks), (WAITING, "") if held_out is UNSET else cells(held_out)]
+def expectation_blocks(analysis: Analysis) -> list[Block]:
+    """Return the sentence on what to expect of new cases, or nothing if there is no such estimate."""
+    words = terms(analysis.scenario)
+    try:
+        if (deferred := on_new_cases(analysis)) is None:
+            return []
+        performance, interval = analysis.need(deferred)
+        risk = f"{number(words.shown(performance.risk))} a case"
+        risk += f" (95% interval {loss_interval_text(interval, words.sign)})" if interval else ""
+    except Pending:
+        risk = WAITING
+    except Unavailable:
+        return []
+    sentence = (
+        f"On new cases, this rule's {words.heading.lower()} should be {risk}, by cross-validation in {FOLDS} folds."
+    )
+    return [Paragraph(sentence, strong=True)]
 
 
 def risk_notes(report: RiskReport) -> list[str]:
@@ -153,21 +195,21 @@ def _integrated_text(value: float, error: float) -> str:
     return probability(value, min(math.floor(math.log10(abs(value) / error)) + 1, 4))
 
 
-def _performance_tables(scenario: Scenario, performance: Performance, with_risk: bool) -> list[Block]:
-    """Return a table of the risk, the error rate and the reject rate, and the confusion matrix."""
-    words, figures, actions = terms(scenario), overall(performance), performance.losses.actions
+def _risk_row(scenario: Scenario, performance: Performance) -> tuple[str, str]:
+    words = terms(scenario)
     format_with_error = {"quasi-Monte Carlo": with_error, "integration": _integrated_text}.get(performance.method)
-    risk = words.sign * figures.risk
-    if format_with_error and performance.risk_error:
-        risk_text = format_with_error(risk, performance.risk_error)
-    else:
-        risk_text = number(risk)
+    risk, error = words.sign * performance.risk, performance.risk_error
+    return words.heading, f"{format_with_error(risk, error) if format_with_error and error else number(risk)} a case"
+
+
+def _performance_tables(scenario: Scenario, performance: Performance, first_rows: list[tuple[str, str]]) -> list[Block]:
+    """Return a table of these rows, the error rate and the reject rate, and then the confusion matrix."""
+    figures, actions, metrics = overall(performance), performance.losses.actions, list(first_rows)
 
     def rate_text(value: float, interval: Interval | UnsetType, cells: Bools) -> str:
         ends = "" if interval is UNSET else f" ({interval_text(interval, lambda end: probability(end, 2))})"
         return _rate_text(value, performance, performance.error_in(cells)) + ends
 
-    metrics = [(words.heading, f"{risk_text} a case")] if with_risk else []
     if performance.error_cells is not None:
         metrics.append(
             ("Error rate", rate_text(figures.error_rate or 0.0, figures.error_rate_interval, performance.error_cells))

@@ -10,7 +10,6 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Paragraph
 from bayesdec_gui.display.formats import entered_text, from_log, number, probability, to_step
 from bayesdec_gui.display.waiting import when_ready
-from bayesdec_gui.evaluation.intervals import Z_95
 from bayesdec_gui.fitting.mcmc import CORRELATION_TIMES_NEEDED, R_HAT_ALLOWED
 from bayesdec_gui.model.learning_setup import ESTIMATORS, Estimator, Learning, LearningModel, NamedPrior
 from bayesdec_gui.model.likelihoods.density import Density, parameters
@@ -19,6 +18,7 @@ from bayesdec_gui.topics.learn.lessons import ConjugateLesson, Lesson, Regressio
 from bayesdec_gui.topics.learn.setup_edits import is_a_sample
 from bayesdec_gui.topics.learn.text.decisions import ESTIMATES, MOST_CLASSES, decision_blocks
 from bayesdec_gui.util.deferred import WORKING
+from bayesdec_gui.util.wilson import Z_95
 from bayesdec_gui.util.words import join_words
 
 MEANINGS: dict[Estimator, str] = {
