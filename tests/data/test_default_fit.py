@@ -17,6 +17,7 @@ import bayesdec_gui as bd
 from bayesdec_gui.editing.sheets.logistic import LogisticSheet
 from bayesdec_gui.files.code.export import RuleWriter
 from bayesdec_gui.files.rule_store import rule_of
+from bayesdec_gui.rules.slices import line_under
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -163,3 +164,17 @@ def test_weights_that_sum_to_one_are_not_taken_for_one_case():
     scaled = bd.fit({"y": y, "w": np.full(len(y), 1 / len(y)), **columns(x)}, "y", weight="w")
     expected = bd.decide(fitted(x, y), columns(x)).posteriors
     assert bd.decide(scaled, columns(x)).posteriors == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_saved_default_fit_decides_as_it_did(tmp_path):
+    x, y = correlated(3, 3)
+    bd.save(scenario := fitted(np.exp(x), y), tmp_path / "s.bayesdec")
+    loaded = bd.load(tmp_path / "s.bayesdec")
+    assert (loaded.features, loaded.data.fit.model) == (scenario.features, "auto")
+
+
+def test_a_threshold_is_found_under_a_refit_of_another_kind():
+    normal, logistic = (fitted(*correlated(2, 1), model=model) for model in ("lda", "logistic"))
+    for own, other in ((normal, logistic), (logistic, normal)):
+        (threshold,) = line_under(rule_of(own).line, other.features[0]).thresholds
+        assert threshold.at == pytest.approx(rule_of(other).line.thresholds[0].at)
