@@ -69,5 +69,5 @@ def _fits(saved: SavedRule, classes: int, actions: int, limits: int) -> bool:
         all(len(each) == classes for each in by_class)
         and (figures is None or all(len(row) == actions for row in figures.conditional))
         and all(0 <= each < actions for each in saved.own_actions)
-        and len(saved.allowed) in (0, limits)
+        and {len(saved.allowed), len(saved.confidences)} <= {0, limits}
     )

@@ -55,6 +55,16 @@ class SavedActions(_Record, frozen=True, tag_field="kind", tag="listed"):
 
 SavedAdjustment = SavedPrices | SavedCuts | SavedActions
 
+Shortfall = Literal["few cases", "no rule", "no cross-validation"]
+"""Why a limit has less than the default confidence."""
+
+
+class SavedConfidence(_Record, frozen=True):
+    """Holds the confidence with which one limit holds on new cases, which is 0 if it has none."""
+
+    level: float
+    shortfall: Shortfall | None = None
+
 
 class SavedFigures(_Record, frozen=True):
     """Holds how the rule did on the rows that it was solved on."""
@@ -133,6 +143,8 @@ class SavedRule(_Record, frozen=True):
     """How the limits change the choice of action, or None if they do not."""
     allowed: Row = ()
     """The rate that each limit was held to, if a confidence made any lower than the limit's own."""
+    confidences: tuple[SavedConfidence, ...] = ()
+    """The confidence that each limit got, if any asked for one on data."""
     is_complete: bool = True
     """False if the search had too many rules to try them all."""
     is_cross_validated: bool = False
