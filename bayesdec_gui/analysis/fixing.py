@@ -8,7 +8,7 @@ from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.evaluation.training import are_the_rules_rows, posterior_histograms, summarised
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rule_digest import current_rule, signed
-from bayesdec_gui.model.saved_rule import SavedRule
+from bayesdec_gui.model.saved_rule import SavedConfidence, SavedRule
 from bayesdec_gui.model.scenario import Scenario, table_of_rule, training_of
 from bayesdec_gui.rules.rule import Rule, restored_rule
 from bayesdec_gui.util.deferred import Deferred
@@ -55,10 +55,12 @@ def _solution(analysis: Analysis, described: SavedRule, progress: Progress) -> S
         if (solution := limits.solution.get(part_of(progress, 0, 0.7))).obstacle is not None:
             return None
         has_margins = any(each.allowed != each.limit.rate for each in solution.constraints)
+        confidences = tuple(SavedConfidence(each.confidence, each.shortfall) for each in solution.constraints)
         saved = described.changed(
             solved_on="data" if limits.are_counted else "model",
             adjustment=solution.adjustment and solution.adjustment.saved(analysis.rule.model),
             allowed=tuple(float(each.allowed) for each in solution.constraints) if has_margins else (),
+            confidences=confidences if any(each.level or each.shortfall for each in confidences) else (),
             is_complete=bool(solution.is_complete),
             is_cross_validated=solution.is_cross_validated,
         )

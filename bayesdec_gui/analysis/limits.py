@@ -10,7 +10,7 @@ from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, M
 from bayesdec_gui.evaluation.training import are_the_rules_rows
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.dependencies import Affects, stage_of
-from bayesdec_gui.model.saved_rule import SavedRule
+from bayesdec_gui.model.saved_rule import SavedConfidence, SavedRule
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.adjustment import ListedActions, restored_adjustment
 from bayesdec_gui.rules.rule import Rule
@@ -118,6 +118,10 @@ class LimitResults:
         constraints = self._constraints()
         if saved.allowed:
             constraints = tuple(replace(c, allowed=rate) for c, rate in zip(constraints, saved.allowed, strict=True))
+        if saved.solved_on == "data":
+            confidences = saved.confidences or [SavedConfidence(c.limit.confidence or 0.0) for c in constraints]
+            pairs = zip(constraints, confidences, strict=True)
+            constraints = tuple(replace(c, confidence=each.level, shortfall=each.shortfall) for c, each in pairs)
         adjustment = restored_adjustment(saved.adjustment, self.unlimited.model)
         return LimitSolution(adjustment, constraints, None, saved.is_complete, saved.is_cross_validated)
 

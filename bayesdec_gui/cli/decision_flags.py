@@ -28,7 +28,10 @@ def add_decision_flags(parser: argparse.ArgumentParser) -> None:
         "Any other name in them is a column of DATA"
     )
     flags.add_argument("--constant", action="append", metavar="NAME=VALUE", help=constant_help)
-    limit_help = f"such as {_LIMIT_EXAMPLES}; @ gives a confidence. May be repeated".replace("%", "%%")
+    limit_help = (
+        f"such as {_LIMIT_EXAMPLES}. It holds on new cases with 90% confidence, or with that after @; "
+        "@none meets it only on DATA. May be repeated"
+    ).replace("%", "%%")
     flags.add_argument("--limit", action="append", metavar="ON:OF=RATE", help=limit_help)
 
 
@@ -100,11 +103,14 @@ def _limit(text: str) -> dict[str, Any]:
     match = _LIMIT.fullmatch(text.strip())
     if match is None or (on := re.sub("[ -]", "_", match["on"].strip())) not in get_args(Rate):
         raise ScenarioError(f"--limit takes the form {_LIMIT_EXAMPLES}, not “{text}”")
-    confidence = match["confidence"] and _number(match["confidence"], "--limit")
+    stated = match["confidence"]
+    has_none = stated is not None and stated.strip().casefold() == "none"
+    confidence = None if stated is None or has_none else _number(stated, "--limit")
     rate = _number(match["rate"], "--limit")
     for value in (rate, confidence or 0):
         if value > 1:
             raise ScenarioError(
                 f"--limit “{text}” has {value:g} where a share belongs; write {value:g}% if you mean that"
             )
-    return {"on": on, "of": match["of"] and match["of"].strip(), "rate": rate, "confidence": confidence}
+    of = match["of"] and match["of"].strip()
+    return {"on": on, "of": of, "rate": rate, "confidence": "none" if has_none else confidence}

@@ -12,6 +12,9 @@ from bayesdec_gui.util.checks import ScenarioError
 REJECT = "reject"
 """The name of the reject option, unless the user gives it another."""
 
+DEFAULT_CONFIDENCE = 0.9
+"""The confidence of a limit on data that states none, where the cases can support so much."""
+
 Rate = Literal["misses", "false_positives", "action", "errors_among_decided"]
 """What a limit counts."""
 
@@ -54,8 +57,13 @@ class Limit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
 
     @property
     def confidence(self) -> float | None:
-        """The probability with which a rule that is chosen on data must meet the limit on new cases, if any."""
+        """The probability with which the user demands that the limit holds on new cases, if they stated one."""
         return None if isinstance(self.stated_confidence, str) else self.stated_confidence
+
+    @property
+    def has_default(self) -> bool:
+        """Whether the confidence is left to the program: on data, the default or as much of it as can be had."""
+        return self.stated_confidence is None
 
     def __post_init__(self) -> None:
         checks.PROBABILITY.check(self.rate, "a limit's rate")

@@ -140,7 +140,7 @@ class Scenario:
     limits : sequence of dict, optional
         Rates that the rule may not exceed. Each has ``on`` (``"misses"``, ``"false_positives"``, ``"action"`` or
         ``"errors_among_decided"``), ``of`` (the class or the action), ``rate``, and optionally the ``confidence`` with
-        which it must hold on new cases, or ``"none"``.
+        which it must hold on new cases, or ``"none"``. On data that is 0.9 by default, or the most that they support.
     observation : mapping of str to float or str, optional
         The case to decide: a number or an outcome for each variable, by name. A variable that is left out, or is None,
         is marginalised. A name in `per_case` sets that value.

@@ -17,6 +17,8 @@ def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Prog
 
     All of `limits` together must clash. Each in turn is lifted for good if the rest still clash (a deletion filter).
     """
+    # A default confidence gives way before a limit does, so it has no part in a clash.
+    limits = [each.changed(stated_confidence="none") if each.has_default else each for each in limits]
 
     def can_be_met(rates: dict[int, float]) -> bool:
         # A limit is lifted by a rate of 1, and not removed, so that the others keep their share of the confidence.

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.util.arrays import Counts, Floats
 
@@ -19,11 +18,21 @@ from bayesdec_gui.util.arrays import Counts, Floats
 _SEARCH_PENALTY = 4
 
 
-def chance_of_failure(limit: Limit, limits: Sequence[Limit]) -> float:
-    """Return the probability with which a limit may break. Limits share it, so that they all hold together."""
-    assert limit.confidence is not None
-    failure = (1 - limit.confidence) / sum(each.confidence is not None for each in limits)
-    return failure / _SEARCH_PENALTY if limit.on == "errors_among_decided" else failure
+def _parts(constraint: Constraint, constraints: Sequence[Constraint]) -> int:
+    """Return what a limit's chance of failure is divided by. Limits share it, so that they all hold together."""
+    sharing = sum(each.confidence > 0 for each in constraints)
+    return sharing * _SEARCH_PENALTY if constraint.limit.on == "errors_among_decided" else sharing
+
+
+def chance_of_failure(constraint: Constraint, constraints: Sequence[Constraint]) -> float:
+    """Return the probability with which one of some limits may break."""
+    return (1 - constraint.confidence) / _parts(constraint, constraints)
+
+
+def highest(constraint: Constraint, cases: int, constraints: Sequence[Constraint]) -> float:
+    """Return the most confidence that some cases can give a limit, by none of them counting, to three decimals."""
+    failure = (1 - constraint.limit.rate) ** cases * _parts(constraint, constraints)
+    return math.floor(1000 * (1 - failure) - 1e-6) / 1000
 
 
 def cases_needed(rate: float, failure: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.saved_rule import Shortfall
 from bayesdec_gui.rules.adjustment import Group
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats
@@ -31,6 +32,10 @@ class Constraint:
     """The share of all cases that belong to the classes in `among`, or 1 if there are none."""
     group: Group | None = None
     """The only rows that it counts, or None for all. Only a search for prices can meet a constraint on a group."""
+    confidence: float = 0.0
+    """The confidence with which the margin makes the limit hold on new cases, or 0 for none."""
+    shortfall: Shortfall | None = None
+    """Why that is less than the default, if the limit asked for the default."""
 
     @classmethod
     def of(cls, limit: Limit, rule: Rule) -> Self:
@@ -49,6 +54,14 @@ class Constraint:
         total = confusion[self.among].sum()
         return min(float(confusion[self.counted].sum() / total), 1.0) if total > 0 else 0.0
 
+    def counts_any(self, confusion: Floats) -> bool:
+        """Return whether there is a rate at all: some cases to count among, and some cell to count them in."""
+        return bool(self.counted.any() and confusion[self.among].sum() > 0)
+
+    def excess(self, confusion: Floats) -> float:
+        """Return the share of all cases by which the count is above what is allowed."""
+        return float((self.coefficients * confusion).sum())
+
     @property
     def coefficients(self) -> Floats:
         """The table whose products with the joint probabilities add up to 0 or less if the constraint holds."""
@@ -65,4 +78,6 @@ class Constraint:
 
     def is_met(self, performance: Performance) -> bool:
         """Return whether the limit's own rate is met, to within the numerical error of these figures."""
-        return self.rate(performance.confusion) <= self.limit.rate * (1 + 1e-9) + self.rate_error(performance)
+        highest = self.limit.rate * (1 + 1e-9) + self.rate_error(performance)
+        has_rate = self.counts_any(performance.confusion) or self.limit.rate == 1
+        return has_rate and self.rate(performance.confusion) <= highest

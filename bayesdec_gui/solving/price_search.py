@@ -110,8 +110,12 @@ class PriceSearch:
 
     def _as_prices(self, prices: Floats) -> Prices:
         by_limit = prices * self._risk_unit / self._rate_units
+        # A limit on errors among decided cases also rewards deciding, so no price would leave a case undecided that the
+        # model thinks is within the limit. An overconfident model needs that, so the highest prices are on errors alone.
+        rewarded = np.minimum(prices, _HIGHEST_DUAL_PRICE) * self._risk_unit / self._rate_units
         priced = [
-            (each.group, price * each.price_table) for price, each in zip(by_limit, self._constraints, strict=True)
+            (each.group, lesser * each.price_table + (price - lesser) * each.counted)
+            for price, lesser, each in zip(by_limit, rewarded, self._constraints, strict=True)
         ]
         shared = np.sum([table * (group is None) for group, table in priced], axis=0)
         return Prices(
@@ -123,7 +127,7 @@ class PriceSearch:
 
     def _excess(self, figures: Figures) -> Floats:
         pairs = zip(self._constraints, figures.confusions, strict=True)
-        return np.array([(each.coefficients * confusion).sum() for each, confusion in pairs]) / self._rate_units
+        return np.array([each.excess(confusion) for each, confusion in pairs]) / self._rate_units
 
     def _try(self, prices: Floats) -> _Trial:
         if (key := prices.tobytes()) not in self._tried:
@@ -255,10 +259,12 @@ class PriceSearch:
         if at(0.0).excess[j] <= 0:
             return at(0.0)
         low = high = prices[j] or 1e-3
-        factor = 1.01
+        factor, can_overshoot = 1.01, self._constraints[j].limit.on == "errors_among_decided"
         while at(high).excess[j] > 0:
             if high >= _HIGHEST_PRICE:
                 return None
+            if can_overshoot:  # among the last few decided cases, one error breaks the limit again
+                factor = min(factor, max(2, high**0.1))
             low, high, factor = high, min(high * factor, _HIGHEST_PRICE), min(factor**3, 1e30)
         while at(low).excess[j] <= 0 and low > _LOWEST_PRICE:
             low, high, factor = low / factor, low, min(factor**3, 1e30)

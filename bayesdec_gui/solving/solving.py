@@ -1,9 +1,9 @@
 """Solves a rule's limits, by the best search that suits its evidence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from bayesdec_gui.rules.adjustment import Adjustment, Cuts, Prices
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.score_rule import ScoreRule
-from bayesdec_gui.solving import confidence
+from bayesdec_gui.solving import blind_spots, confidence, default_confidence
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.cut_search import best_cuts
 from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle, TooFewCases
@@ -84,7 +84,7 @@ class LimitSolver:
         return has_density and isinstance(self.cases, ModelCases)
 
     def _have_margins(self, limits: Sequence[Limit]) -> bool:
-        return isinstance(self.cases, DataCases) and any(each.confidence is not None for each in limits)
+        return isinstance(self.cases, DataCases) and any(each.stated_confidence != "none" for each in limits)
 
     def is_quick(self, limits: Sequence[Limit]) -> bool:
         """Return whether `solve` is fast enough to run on the window's thread."""
@@ -99,30 +99,58 @@ class LimitSolver:
             return len(self.rule.policy.actions) <= 3
         if isinstance(self.rule.axis, ScoreRule) and len(self.rule.policy.actions) > 3:
             return False
-        return not self._have_margins(limits) and len(cases.data.dataset) * len(limits) ** 2 <= 2 * _FEW_ROWS
+        needs_folds = self._have_margins(limits) and resampling.was_fitted(cases.data)
+        return not needs_folds and len(cases.data.dataset) * len(limits) ** 2 <= 2 * _FEW_ROWS
 
     def solve(
         self, limits: Sequence[Limit], progress: Progress = ignore_progress, start: Adjustment | None = None
     ) -> LimitSolution:
         """Find the rule of least risk that meets every limit.
 
+        On data, a limit that states no confidence gets the default, or the most that these cases can support.
         `start` is the solution of a similar problem with the same limits, if one is known. It only saves time.
         """
         constraints = tuple(Constraint.of(each, self.rule) for each in limits)
-        for each in constraints:
-            if each.limit.rate < 1 and each.among.any() and not np.dot(self.rule.model.priors, each.among.any(axis=1)):
-                reason = f"the limit that names “{each.limit.of}” counts only cases with a prior of 0; raise that prior"
-                return LimitSolution(constraints=constraints, obstacle=NoCases(reason))
+        if reason := blind_spots.why_blind(constraints, self.rule):
+            return LimitSolution(constraints=constraints, obstacle=NoCases(reason))
         if not self._have_margins(limits):
-            return self._search(constraints, self.cases, progress, start)
+            return self._checked(self._search(constraints, self.cases, progress, start), staying_at(progress, 1))
+        assert isinstance(self.cases, DataCases)
         try:
             unseen = self._unseen_cases(part_of(progress, 0, 0.3))
         except ScenarioError as error:
-            return LimitSolution(constraints=constraints, obstacle=NoCases(str(error)))
-        solution = self._with_margins(constraints, unseen, part_of(progress, 0.3, 1), start)
-        return replace(
-            solution, is_cross_validated=unseen is not self.cases and not isinstance(solution.adjustment, Cuts)
-        )
+            if any(each.confidence is not None for each in limits):
+                return LimitSolution(constraints=constraints, obstacle=NoCases(str(error)))
+            # A margin on the rows that the model has seen still makes the rule safer, but by no known amount.
+            solution = self._most_confident(constraints, self.cases, part_of(progress, 0.3, 1), start)
+            unsure = (
+                replace(each, confidence=0.0, shortfall="no cross-validation") if each.confidence else each
+                for each in solution.constraints
+            )
+            return replace(solution, constraints=tuple(unsure))
+        solution = self._most_confident(constraints, unseen, part_of(progress, 0.3, 1), start)
+        has_confidence = any(each.confidence for each in solution.constraints)
+        is_held_out = has_confidence and unseen is not self.cases and not isinstance(solution.adjustment, Cuts)
+        return replace(solution, is_cross_validated=is_held_out)
+
+    def _checked(self, solution: LimitSolution, progress: Progress) -> LimitSolution:
+        """Return the solution, or an obstacle if its rule breaks a limit on the rows or passes by counting nothing."""
+        constraints, are_rows = solution.constraints, isinstance(self.cases, DataCases)
+        if solution.obstacle is not None or not (are_rows or blind_spots.can_be_dodged(constraints, self.rule)):
+            return solution
+        performance = evaluate(self.rule.adjusted(solution.adjustment), self.cases, None, "fast", progress)
+        obstacle: Obstacle
+        if reason := blind_spots.why_empty(constraints, performance.confusion):
+            # If it took the limits to leave every case undecided, looser ones are the cure.
+            unlimited = evaluate(self.rule, self.cases, None, "fast", progress).confusion
+            obstacle = NoCases(reason) if blind_spots.why_empty(constraints, unlimited) else Clash()
+        elif reason := blind_spots.why_dodged(constraints, self.rule, performance.confusion):
+            obstacle = NoCases(reason)
+        elif are_rows and not all(each.is_met(performance) for each in constraints):
+            obstacle = Clash()
+        else:
+            return solution
+        return LimitSolution(None, constraints, obstacle, is_complete=False)
 
     def _unseen_cases(self, progress: Progress) -> DataCases:
         """Return the rows as new cases would be: with posteriors from a fit that has not seen them."""
@@ -147,24 +175,47 @@ class LimitSolver:
             raise ScenarioError(f"a confidence needs cross-validation, but in one fold {cause}") from None
         return held_out
 
-    def _with_margins(
+    def _most_confident(
         self, constraints: tuple[Constraint, ...], unseen: DataCases, progress: Progress, start: Adjustment | None
+    ) -> LimitSolution:
+        """Solve with each stated confidence, and with as much of each default one as leaves a rule."""
+        searches: dict[tuple[tuple[float, bool], ...], LimitSolution] = {}
+
+        def search(tightened: tuple[Constraint, ...]) -> LimitSolution:
+            # Many confidences allow the same counts.
+            if (key := tuple((each.allowed, each.confidence > 0) for each in tightened)) not in searches:
+                part = staying_at(progress, 1) if searches else progress
+                searches[key] = self._checked(self._search(tightened, unseen, part, start), staying_at(progress, 1))
+            return replace(searches[key], constraints=tightened)
+
+        solved = cache(partial(self._with_margins, unseen=unseen, search=search))
+        wanted = default_confidence.within_reach(
+            constraints, unseen.data.dataset.counts, np.array(self.rule.model.priors)
+        )
+        return solved(default_confidence.most_that_can_be_met(wanted, lambda each: solved(each).obstacle is None))
+
+    def _with_margins(
+        self,
+        constraints: tuple[Constraint, ...],
+        unseen: DataCases,
+        search: Callable[[tuple[Constraint, ...]], LimitSolution],
     ) -> LimitSolution:
         """Solve with each rate lowered by its margin.
 
         The number of decided cases depends on the rule, so the margin for errors among them is widened, and the rule
         solved again, until it fits.
         """
-        limits, priors = [each.limit for each in constraints], np.array(self.rule.model.priors)
+        priors = np.array(self.rule.model.priors)
+        depends_on_rule = any(each.confidence and each.limit.on == "errors_among_decided" for each in constraints)
         solution, confusion = LimitSolution(constraints=constraints), None
         for _ in range(_MOST_MARGIN_ROUNDS):
             tightened, is_within_margins = [], True
             for each in solution.constraints:
-                if each.limit.confidence is not None:
+                if each.confidence:
                     size = confidence.effective_cases(each, unseen.data.dataset.counts, priors)
                     if confusion is not None and each.limit.on == "errors_among_decided":
                         size *= confusion[each.among].sum()
-                    failure = confidence.chance_of_failure(each.limit, limits)
+                    failure = confidence.chance_of_failure(each, constraints)
                     if (allowed := confidence.allowed_rate(int(size), each.limit.rate, failure)) is None:
                         too_few = TooFewCases(each.limit, int(size), confidence.cases_needed(each.limit.rate, failure))
                         return LimitSolution(constraints=constraints, obstacle=too_few)
@@ -174,8 +225,8 @@ class LimitSolver:
                 tightened.append(each)
             if confusion is not None and is_within_margins:
                 return solution
-            solution = self._search(tuple(tightened), unseen, progress, start)
-            if solution.obstacle is not None:
+            solution = search(tuple(tightened))
+            if solution.obstacle is not None or not depends_on_rule:
                 return solution
             counted_on = self.cases if isinstance(solution.adjustment, Cuts) else unseen
             confusion = self._performance(solution.adjustment, counted_on).confusion
@@ -184,17 +235,18 @@ class LimitSolver:
     def _search(
         self, constraints: tuple[Constraint, ...], unseen: Cases, progress: Progress, start: Adjustment | None
     ) -> LimitSolution:
-        """Solve for fixed rates. A limit with a confidence is counted on the `unseen` cases."""
-        checked_on = [self.cases if each.limit.confidence is None else unseen for each in constraints]
+        """Solve for fixed rates. A limit with a confidence must be met on the `unseen` cases as well."""
+        checked_on = [unseen if each.confidence else self.cases for each in constraints]
         waiting = staying_at(progress, 0)
-        confusions = {each: evaluate(self.rule, each, progress=waiting).confusion for each in set(checked_on)}
-        if all((c.coefficients * confusions[on]).sum() <= 0 for c, on in zip(constraints, checked_on, strict=True)):
+        confusions = {on: evaluate(self.rule, on, progress=waiting).confusion for on in {self.cases, *checked_on}}
+        pairs = zip(constraints, checked_on, strict=True)
+        if all(max(each.excess(confusions[on]), each.excess(confusions[self.cases])) <= 0 for each, on in pairs):
             return LimitSolution(constraints=constraints)
         found: Adjustment | None = None
         is_complete = True
         if (line := self._score_line) is not None:
             found, is_complete = best_cuts(line, constraints, progress)
-        elif self._outcomes <= _MOST_OUTCOMES_LISTED and not self._have_margins([c.limit for c in constraints]):
+        elif self._outcomes <= _MOST_OUTCOMES_LISTED and not any(each.confidence for each in constraints):
             found, is_complete = best_actions(self.rule, self.cases.population(self.rule, waiting), constraints)
         else:
             found = self._prices(constraints, checked_on, progress, start)
@@ -233,7 +285,11 @@ class LimitSolver:
         first_prices: Floats | None = start.by_limit if isinstance(start, Prices) else None
         accurate: Measure = partial(self._under_model, constraints, waiting)
         is_exact = isinstance(self.cases, ModelCases) and rule.line is not None
-        measure = accurate if is_exact else self._counting(constraints, checked_on, waiting)
+        counters = {
+            each: CaseCounter(rule, each.population(rule, waiting))
+            for each in (() if is_exact else {self.cases, *checked_on})
+        }
+        measure = accurate if is_exact else partial(self._counted, constraints, checked_on, counters, waiting)
         search = PriceSearch(rule, constraints, measure, is_exact)
         if not isinstance(self.cases, DataCases):
             assert isinstance(self.cases, ModelCases)
@@ -241,33 +297,36 @@ class LimitSolver:
             return search.on_model(accurate if can_settle else None, first_prices)
 
         def is_safe(prices: Prices) -> bool:
-            others = [j for j, cases in enumerate(checked_on) if cases is not self.cases]
-            confusions = measure(prices).confusions if others else ()
-            return all((constraints[j].coefficients * confusions[j]).sum() <= 0 for j in others)
+            return all(
+                each.excess(counters[on].count(prices, [each.group])[1][each.group]) <= 0
+                for each, on in zip(constraints, checked_on, strict=True)
+                if on is not self.cases
+            )
 
         if (prices := search.on_data(first_prices)) is None:
             return None
-        # On these rows, a limit whose margin was counted on held-out ones need only meet its own rate.
-        here = [
-            c if on is self.cases else replace(c, allowed=c.limit.rate)
-            for c, on in zip(constraints, checked_on, strict=True)
+        return with_ties_broken(rule, self.cases, prices, constraints, is_safe, waiting)
+
+    def _counted(
+        self,
+        constraints: Sequence[Constraint],
+        checked_on: list[Cases],
+        counters: dict[Cases, CaseCounter],
+        progress: Progress,
+        prices: Prices,
+    ) -> Figures:
+        """Count how a priced rule does. Each constraint gets the worse of its own cases and the rule's.
+
+        The fits to the folds part cases that the rule itself cannot, so meeting a limit on them is not enough.
+        """
+        progress(0.0)
+        groups = {each.group for each in constraints}
+        counted = {cases: counter.count(prices, groups) for cases, counter in counters.items()}
+        confusions = [
+            max((counted[cases][1][each.group] for cases in (on, self.cases)), key=each.excess)
+            for each, on in zip(constraints, checked_on, strict=True)
         ]
-        return with_ties_broken(rule, self.cases, prices, here, is_safe, waiting)
-
-    def _counting(self, constraints: Sequence[Constraint], checked_on: list[Cases], progress: Progress) -> Measure:
-        """Return the function that counts how a priced rule does, with each constraint on its own cases."""
-        counters = {
-            each: CaseCounter(self.rule, each.population(self.rule, progress)) for each in {self.cases, *checked_on}
-        }
-
-        def measure(prices: Prices) -> Figures:
-            progress(0.0)
-            groups = {each.group for each in constraints}
-            counted = {cases: counter.count(prices, groups) for cases, counter in counters.items()}
-            confusions = [counted[cases][1][each.group] for each, cases in zip(constraints, checked_on, strict=True)]
-            return Figures(counted[self.cases][0], confusions)
-
-        return measure
+        return Figures(counted[self.cases][0], confusions)
 
     def _under_model(self, constraints: Sequence[Constraint], progress: Progress, prices: Prices) -> Figures:
         """Return the figures of the priced rule under its own model, at full accuracy."""

@@ -55,7 +55,7 @@ def test_a_sweep_passes_over_values_at_which_a_row_has_no_loss(limits):
 
 
 def test_limits_can_change_the_order_of_the_actions():
-    limits = [limit("misses", 1, 0.1), limit("false_positives", 1, 0.1)]
+    limits = [limit(on, 1, 0.1, confidence="none") for on in ("misses", "false_positives")]
     scenario = scored(loss=[[0, 1], [1, 0]], reject={"rule": "cost", "costs": [1.5, 0.2]}, limits=limits)
     labels, loss, risks = Y[np.argsort(ROWS["s"])], np.array([[0, 1, 1.5], [1, 0, 0.2]]), []
     for order in (each for each in permutations(range(3)) if each.index(0) < each.index(1)):
@@ -124,6 +124,7 @@ def test_limits_that_two_cuts_meet_are_met_with_per_case_losses_at_no_more_cost(
     actions = np.searchsorted(np.sort(np.random.default_rng(seed).uniform(-0.3, 1.6, 2)), ROWS["s"])
     rates = np.mean(actions == 1), np.mean(actions[Y == 1] == 0), np.mean(actions[Y == 0] == 2)
     limits = list(map(limit, ["action", "misses", "false_positives"], ["check", 1, 1], np.array(rates) + 1e-9))
+    limits = [each | {"confidence": "none"} for each in limits]
     decision = {"actions": ["pass", "check", "block"], "loss": [[0, 2, 10], ["amount", 2, 0]], "limits": limits}
     scenario, module = bd.scores(ROWS, "y", "s", positive=1, **decision), {}
 

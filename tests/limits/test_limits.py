@@ -15,6 +15,7 @@ from bayesdec_gui.editing.edits import structure
 from bayesdec_gui.editing.edits.limits import with_grey_zone
 
 ACTIONS, LOSS = ["pass", "check", "block"], [[0, 1, 8], [100, 1, 0]]
+NONE = {"confidence": "none"}
 
 
 def limit(on, of, rate, **more):
@@ -146,6 +147,7 @@ def rates_of(actions, is_bad, priors):
         "false_positives": joint[0, 2] / priors[0],
         "action": joint[:, 1].sum(),
         "errors_among_decided": (joint[1, 0] + joint[0, 2]) / decided if decided else 0,
+        "decided": decided,
     }
 
 
@@ -156,13 +158,18 @@ def random_limits(random):
         limit("action", "check", random.uniform(0, 0.5)),
         limit("errors_among_decided", None, random.uniform(0.05, 0.4)),
     ]
-    return [offered[j] for j in random.permutation(4)[: random.integers(1, 4)]]
+    return [offered[j] | NONE for j in random.permutation(4)[: random.integers(1, 4)]]
 
 
 def assert_is_the_best(scenario, limits, candidates, decided):
-    allowed = [each["risk"] for each in candidates if all(each[x["on"]] <= x["rate"] + 1e-12 for x in limits)]
-    if not allowed:
+    within = [each for each in candidates if all(each[x["on"]] <= x["rate"] + 1e-12 for x in limits)]
+    if not (allowed := [each["risk"] for each in within]):
         with pytest.raises(bd.ScenarioError, match="no rule"):
+            decided(scenario)
+        return
+    best = min(within, key=lambda each: each["risk"])
+    if not best["decided"] and any(each["on"] == "errors_among_decided" for each in limits):
+        with pytest.raises(bd.ScenarioError, match=r"no rule|decides no case"):
             decided(scenario)
         return
     found = decided(scenario)
@@ -214,7 +221,7 @@ def payments(size, seed=0):
 @pytest.mark.parametrize("calibration", ["isotonic", "logistic"])
 def test_limits_with_per_case_losses_come_close_to_a_linear_program(calibration):
     rows, loss = payments(3000), [[0, 1, 8], ["amount", 1, 0]]
-    limits = [limit("action", "check", 0.05), limit("misses", "bad", 0.1)]
+    limits = [limit("action", "check", 0.05, **NONE), limit("misses", "bad", 0.1, **NONE)]
     scenario = bd.scores(rows, "y", "s", "bad", calibration=calibration, actions=ACTIONS, loss=loss, limits=limits)
     decisions, is_bad = bd.decide(scenario, rows), rows["y"] == "bad"
     checked, missed = (decisions.actions == "check").mean(), (decisions.actions[is_bad] == "pass").mean()
@@ -230,7 +237,7 @@ def test_limits_with_per_case_losses_come_close_to_a_linear_program(calibration)
 
 def test_limits_on_a_fitted_model_hold_on_its_rows():
     rows = payments(1500)
-    scenario = bd.fit(rows, "y", ["s", "z"], model="naive", limits=[limit("misses", "bad", 0.05)])
+    scenario = bd.fit(rows, "y", ["s", "z"], model="naive", limits=[limit("misses", "bad", 0.05, **NONE)])
     missed = (bd.decide(scenario, rows).actions[rows["y"] == "bad"] == "say good").mean()
     assert 0.04 < missed <= 0.05 and results(scenario)["limits"][0]["reached"] == pytest.approx(missed)
 
@@ -332,7 +339,7 @@ def test_cases_of_one_isotonic_step_are_parted_by_their_scores(lower):
     rows["s"] = -rows["s"] if lower else rows["s"]
     options = {"lower": lower, "actions": ACTIONS, "loss": [[0, 1, 8], ["amount * 50", 1, 0]]}
     for rate in (0.11, 0.17, 0.23):
-        scenario = bd.scores(rows, "y", "s", "bad", **options, limits=[limit("action", "check", rate)])
+        scenario = bd.scores(rows, "y", "s", "bad", **options, limits=[limit("action", "check", rate, **NONE)])
         actions, found = bd.decide(scenario, rows).actions, results(scenario)
         assert rate - 0.003 < (actions == "check").mean() <= rate
         assert found["limits"][0]["reached"] == pytest.approx((actions == "check").mean())

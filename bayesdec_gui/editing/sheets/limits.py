@@ -9,13 +9,14 @@ from bayesdec_gui.editing.edits.shares import with_item
 from bayesdec_gui.editing.sheets.sheet import Cell, Command, Header, Sheet, Span
 from bayesdec_gui.model.formulas import Entry
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
-from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import parse_number, percent_text
 
 _WHAT, _RATE, _CONFIDENCE = range(3)
 _NO_CONFIDENCE = "none"
+_DEFAULT = f"up to {percent_text(DEFAULT_CONFIDENCE)}"
 _USUAL_CONFIDENCES = (0.8, 0.9, 0.95, 0.99)
 _DEFINITIONS = {
     "misses": "the share of the cases of “{}” that get another class's action",
@@ -25,8 +26,10 @@ _DEFINITIONS = {
 }
 
 
-def _confidence_text(confidence: float | None) -> str:
-    return _NO_CONFIDENCE if confidence is None else percent_text(confidence)
+def _confidence_text(limit: Limit) -> str:
+    if limit.has_default:
+        return _DEFAULT
+    return _NO_CONFIDENCE if limit.confidence is None else percent_text(limit.confidence)
 
 
 class LimitSheet(Sheet):
@@ -39,8 +42,7 @@ class LimitSheet(Sheet):
         self.rows = [Header(str(number)) for number in range(1, len(scenario.limits) + 1)]
         self.columns = [Header("rate of"), Header("at most"), Header("confidence")][: 3 if has_confidence else 2]
         self.contents = [
-            (short_rate_name(each), each.rate, _confidence_text(each.confidence))[: len(self.columns)]
-            for each in scenario.limits
+            (short_rate_name(each), each.rate, _confidence_text(each))[: len(self.columns)] for each in scenario.limits
         ]
 
     def name(self, row: int, column: int) -> str:
@@ -53,8 +55,8 @@ class LimitSheet(Sheet):
         limit = self.scenario.limits[row]
         if column == _CONFIDENCE:
             return (
-                "How sure you must be that the limit holds on new cases. With none it is met on these data, "
-                "and about half of new samples will break it."
+                f"How sure you must be that the limit holds on new cases. “{_DEFAULT.capitalize()}” takes less if the "
+                "cases cannot support so much. With none it is met on these data, and breaks about half the time."
             )
         return f"The rule keeps {_DEFINITIONS[limit.on].format(limit.of)} to at most {percent_text(limit.rate)}."
 
@@ -79,12 +81,14 @@ class LimitSheet(Sheet):
     def choices(self, row: int, column: int) -> Sequence[str]:
         if column == _CONFIDENCE:
             stated = {each.confidence for each in self.scenario.limits if each.confidence}
-            return list(map(_confidence_text, (None, *sorted(stated.union(_USUAL_CONFIDENCES)))))
+            return [_DEFAULT, *map(percent_text, sorted(stated.union(_USUAL_CONFIDENCES))), _NO_CONFIDENCE]
         return list(self._possible) if column == _WHAT else ()
 
     def with_choice(self, row: int, column: int, choice: str) -> Scenario:
         limit = self.scenario.limits[row]
-        if column == _CONFIDENCE:
+        if column == _CONFIDENCE and choice == _DEFAULT:
+            limit = limit.changed(stated_confidence=None)
+        elif column == _CONFIDENCE:
             limit = limit.changed(stated_confidence="none" if choice == _NO_CONFIDENCE else parse_number(choice))
         elif choice in self._possible:
             limit = limit.changed(on=self._possible[choice].on, of=self._possible[choice].of)

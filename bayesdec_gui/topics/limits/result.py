@@ -11,6 +11,7 @@ from bayesdec_gui.evaluation.intervals import rate_interval
 from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.saved_rule import Shortfall
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle, TooFewCases, obstacle_text
 from bayesdec_gui.solving.solving import LimitSolution
@@ -28,6 +29,8 @@ class LimitFigures(Record, frozen=True, kw_only=True):
     reached_interval: Interval | UnsetType
     met: bool
     confidence: float | UnsetType
+    """The stated confidence, or as much of the default as the cases support, which may be 0."""
+    confidence_lowered_by: Shortfall | UnsetType
     basis: Literal["data", "model"] | UnsetType
     allowed: float | UnsetType
     """The rate that the rule was held to, if a confidence makes that lower than the limit's own."""
@@ -74,6 +77,12 @@ def obstacle_of(analysis: Analysis) -> Obstacle | None:
     return analysis.peek(analysis.limits.obstacle) or analysis.limits.solution.get().obstacle
 
 
+def confidences_of(analysis: Analysis) -> list[float]:
+    """Return the confidence with which each limit holds on new cases, or 0 if it has none or was solved on a model."""
+    assert analysis.limits is not None
+    return [each.confidence for each in analysis.need(analysis.limits.solution).constraints]
+
+
 def limit_report(analysis: Analysis) -> LimitReport:
     """Return how the rule stands against the scenario's limits, of which it must have some."""
     limits = analysis.limits
@@ -98,11 +107,13 @@ def limit_report(analysis: Analysis) -> LimitReport:
         limit = constraint.limit
         reached, interval, error, is_met = None, None, 0.0, False
         if performance is not None:
-            reached = constraint.rate(performance.confusion)
+            reached = constraint.rate(performance.confusion) if constraint.counts_any(performance.confusion) else None
             interval = rate_interval(performance, constraint.counted, constraint.among)
             error = constraint.rate_error(performance) if performance.method == "quasi-Monte Carlo" else 0.0
             # If the solving failed, a limit with a confidence has no margin, and so never counts as met.
             is_met = (limit.confidence is None or obstacle is None) and constraint.is_met(performance)
+        got_default = limit.has_default and limits.are_counted and obstacle is None
+        confidence = constraint.confidence if got_default else limit.confidence
         figures = LimitFigures(
             on=limit.on,
             of=limit.of,
@@ -110,9 +121,10 @@ def limit_report(analysis: Analysis) -> LimitReport:
             reached=reached,
             reached_interval=if_any(interval),
             met=is_met,
-            confidence=if_any(limit.confidence),
+            confidence=if_any(confidence),
+            confidence_lowered_by=if_any(constraint.shortfall) if got_default else UNSET,
             basis=UNSET if performance is None else "data" if limits.are_counted else "model",
-            allowed=constraint.allowed if limit.confidence is not None and obstacle is None else UNSET,
+            allowed=constraint.allowed if confidence is not None and obstacle is None else UNSET,
             cross_validated=UNSET if held_out is None else constraint.rate(held_out.confusion),
             extra_risk=UNSET if costs is None else costs.each[position],
             cases_needed=cases_needed.get(limit, UNSET),

@@ -8,7 +8,9 @@ from bayesdec_gui.display.formats import as_sentence, interval_text, number, per
 from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
+from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE
 from bayesdec_gui.rules.adjustment import Cuts, Prices
+from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import obstacle_text
 from bayesdec_gui.topics.limits.result import LimitReport, LimitStanding, limit_report, obstacle_of
 from bayesdec_gui.util.numerals import percent_text
@@ -39,6 +41,7 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     where = "On" if report.rows_are_at_hand else "As saved with the rule, on"
     blocks += [_table(report), Paragraph(f"{where} {BASES[report.basis]}.", quiet=True)]
     if report.obstacle is None:
+        blocks += _confidence_blocks(report)
         notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
         paragraphs = [Paragraph(note, quiet=True) for note in notes]
         blocks += [Fold("What these mean, and how sure they are", lambda: paragraphs)] if len(notes) > 1 else paragraphs
@@ -61,7 +64,9 @@ def _table(report: LimitReport) -> Grid:
 
 
 def _reached_text(standing: LimitStanding) -> str:
-    rate, error = standing.figures.reached or 0.0, standing.numerical_error
+    if (rate := standing.figures.reached) is None:
+        return "no cases to count"
+    error = standing.numerical_error
     return f"{f'≈ {percent_within(rate, error)}' if error else percent(rate)}, max {percent_text(standing.limit.rate)}"
 
 
@@ -69,6 +74,36 @@ def _cost_text(cost: float | UnsetType) -> str:
     if cost is UNSET:
         return "…"
     return number(cost, 3) if cost else "nothing"
+
+
+def _confidence_blocks(report: LimitReport) -> list[Block]:
+    """Say with what confidence the limits hold on new cases, and why if that is less than the default."""
+    names_by_claim: dict[tuple[float, str], list[str]] = {}
+    for each in report.solution.constraints:
+        if each.confidence or each.shortfall:
+            claim = each.confidence, _why_less(each) if each.shortfall else ""
+            names_by_claim.setdefault(claim, []).append(rate_name(each.limit))
+    blocks: list[Block] = []
+    for (level, why), names in names_by_claim.items():
+        subject, verb = ("The limit", "holds") if len(names) == 1 else ("The limits", "hold")
+        if len(names) < len(report.standings):
+            subject += f" on {join_words(names)}"
+        text = f"{subject} {verb} on new cases with {'only ' * bool(why)}{percent_text(level)} confidence"
+        if not level:
+            text = f"{subject} may not hold on new cases"
+        blocks.append(Paragraph(f"{text}: {why}." if why else f"{text}.", quiet=not why))
+    return blocks
+
+
+def _why_less(constraint: Constraint) -> str:
+    default = percent_text(DEFAULT_CONFIDENCE)
+    if constraint.shortfall == "no cross-validation":
+        return "a confidence needs cross-validation, which this model does not allow"
+    if constraint.shortfall == "no rule":
+        return f"no rule was found that keeps the margin for {'more' if constraint.confidence else 'any confidence'}"
+    if not constraint.limit.rate:
+        return "no number of cases can show a rate to be 0"
+    return f"there are too few cases for {default if constraint.confidence else 'any confidence'}"
 
 
 def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
@@ -102,16 +137,16 @@ def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
 
 def _new_case_notes(report: LimitReport) -> list[str]:
     """Say how far the limits can be trusted on new cases."""
-    confident = [each for each in report.standings if each.limit.confidence is not None]
     if not report.are_counted:
-        return ["A confidence changes nothing here, because the limits are solved on the model."] if confident else []
+        is_stated = any(each.limit.confidence for each in report.standings)
+        return ["A confidence changes nothing here, because the limits are solved on the model."] if is_stated else []
     notes = [
-        f"To hold on new cases with {percent_text(each.limit.confidence or 0)} confidence, {rate_name(each.limit)} "
-        f"are kept to {percent(each.figures.allowed or 0.0)} here."
-        for each in confident
+        f"To leave a margin for new cases, {rate_name(each.limit)} are kept to {percent(each.allowed)} here."
+        for each in report.solution.constraints
+        if each.allowed < each.limit.rate
     ]
-    if report.solution.is_cross_validated:
-        notes[-1] += " That is counted by cross-validation, so the confidence is approximate."
+    if notes and report.solution.is_cross_validated:
+        notes[-1] += " That is counted by cross-validation too, so the confidence is approximate."
     intervals = [
         f"{short_rate_name(each.limit)} {interval_text(each.figures.reached_interval or None)}"
         for each in report.standings
@@ -124,7 +159,7 @@ def _new_case_notes(report: LimitReport) -> list[str]:
     ]
     if rates:
         notes.append(f"On new cases expect, by cross-validation: {join_words(rates)}.")
-    if not confident:
+    if all(each.limit.stated_confidence == "none" for each in report.standings):
         notes.append(
             "These limits are met on the rule's own data. To make them hold on new cases too, set a confidence."
         )

@@ -1,0 +1,54 @@
+"""Gives each limit that states no confidence the default, or else the most that the cases can support."""
+
+import bisect
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE
+from bayesdec_gui.solving import confidence
+from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.util.arrays import Counts, Floats
+
+Constraints = tuple[Constraint, ...]
+
+
+def within_reach(constraints: Sequence[Constraint], counts: Counts, priors: Floats) -> Constraints:
+    """Return the constraints with their stated confidence, or with as much of the default as so many cases can show."""
+    found = [
+        replace(each, confidence=DEFAULT_CONFIDENCE if each.limit.has_default else each.limit.confidence or 0.0)
+        for each in constraints
+    ]
+    sizes = [int(confidence.effective_cases(each, counts, priors)) for each in found]
+    defaults = [j for j, each in enumerate(found) if each.limit.has_default]
+    # The weakest come first, since one that can have no confidence leaves its share to the others.
+    for j in sorted(defaults, key=lambda j: confidence.highest(found[j], sizes[j], found)):
+        if (most := confidence.highest(found[j], sizes[j], found)) < DEFAULT_CONFIDENCE:
+            found[j] = replace(found[j], confidence=max(most, 0.0), shortfall="few cases")
+    return tuple(found)
+
+
+def most_that_can_be_met(wanted: Constraints, can_be_met: Callable[[Constraints], bool]) -> Constraints:
+    """Return the constraints with their default confidences lowered, by whole per cents, until a rule meets them.
+
+    If no rule does even then, those confidences are 0. A stated confidence never changes.
+    """
+
+    def capped(percent: int) -> Constraints:
+        return tuple(
+            replace(each, confidence=percent / 100, shortfall="no rule")
+            if each.limit.has_default and each.confidence > percent / 100
+            else each
+            for each in wanted
+        )
+
+    if can_be_met(wanted):
+        return wanted
+    if not can_be_met(capped(0)):
+        return capped(0)
+    percents = range(1, round(100 * DEFAULT_CONFIDENCE))
+    found = capped(bisect.bisect_left(percents, True, key=lambda percent: not can_be_met(capped(percent))))
+    # A limit that had no part in the clash keeps its own margin.
+    for j, each in enumerate(wanted):
+        if found[j] is not each and can_be_met(restored := (*found[:j], each, *found[j + 1 :])):
+            found = restored
+    return found
