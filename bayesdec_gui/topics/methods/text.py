@@ -18,7 +18,7 @@ from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.compare.result import requested_comparison
-from bayesdec_gui.topics.limits.result import obstacle_of
+from bayesdec_gui.topics.limits.result import confidences_of, obstacle_of
 from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words
 
@@ -91,12 +91,12 @@ def _rule_sentences(analysis: Analysis) -> list[str]:
             sentences.append("These losses make the rule the one that maximises Youden's index.")
     if (level := analysis.policy.confidence_level) is not None:
         sentences.append(f"A case was left undecided if no posterior probability exceeded {level:g}.")
-    limits = [
-        f"{rate_name(each)} to at most {percent_text(each.rate)}"
-        + ("" if each.confidence is None else f" (with {percent_text(each.confidence)} confidence for new cases)")
-        for each in scenario.limits
-    ]
-    if limits and obstacle_of(analysis) is None:
+    if scenario.limits and obstacle_of(analysis) is None:
+        limits = [
+            f"{rate_name(each)} to at most {percent_text(each.rate)}"
+            + (f" (with {percent_text(confidence)} confidence for new cases)" if confidence else "")
+            for each, confidence in zip(scenario.limits, confidences_of(analysis), strict=True)
+        ]
         sentences.append(f"The rule was constrained to keep {join_words(limits)}.")
     return sentences
 
