@@ -55,6 +55,11 @@ def cases_to_solve_on(
         cause = "they are not at hand" if data is None else data.reason
         cure = "fit to the data again" if scenario.data is None or scenario.data.is_in_memory else "restore the data"
         return NoCases(f"they are solved on the scenario's data, but {cause}; {undo}{cure}")
+    if names := rule.policy.losses.column_names:
+        return NoCases(
+            f"“{names[0]}” differs from case to case, and an example value does not say how; "
+            f"fit to data that have a column “{names[0]}”, or make it a constant"
+        )
     cases = ModelCases(cache) if rule.model.is_generative else CalibrationCounts.of(rule, cache)
     return cases or NoCases("these features do not say how often each case occurs, and there are no data to count")
 

@@ -1,15 +1,24 @@
 """Warns of the ways in which new cases are unlike those that a rule was made for."""
 
 import math
+from collections.abc import Sequence
 
 from bayesdec_gui.display.formats import number
 from bayesdec_gui.rules.new_cases import NewCases
 from bayesdec_gui.util.words import join_words
 
 
+def example_value_warning(names: Sequence[str]) -> str:
+    """Return the sentences for a rule from release 2 whose limits were solved at example values of these names."""
+    return (
+        f"This rule's limits were solved as if every case had the example value of “{names[0]}”, so they need not "
+        f"hold. Fit to data that have a column “{names[0]}”, or make it a constant."
+    )
+
+
 def new_case_warnings(cases: NewCases) -> list[str]:
     """Return a sentence on each number that lies outside what the rule knows, and on each column with no values."""
-    warnings = []
+    warnings = [example_value_warning(cases.rule.per_case)] if cases.rule.is_limited_at_an_example else []
     for name, count, known in cases.unfamiliar:
         low, high = number(known.low, 3), number(known.high, 3)
         span = f"up to {high}" if known.low == -math.inf else f"{low} to {high}"

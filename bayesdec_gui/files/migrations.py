@@ -16,7 +16,9 @@ from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario, all_actions, model_of, stated_payoffs
 from bayesdec_gui.rules.adjustment import Prices
 from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.rule import unlimited_rule
 from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.deferred import Cache
 from bayesdec_gui.util.numerals import percent_text
 
 VERSION = 3
@@ -43,7 +45,24 @@ def migrated(keys: Keys, version: int, build: Callable[[Keys], Scenario]) -> Key
         keys["limits"] = list(map(_met_on_the_rows_at_hand, limits))
     if (cap := keys.pop("cap", None)) is not None:
         keys |= _in_place_of(converted(cap, _Cap, "cap"), build(keys))
+    if keys.get("limits") and keys.get("per_case") and not keys.get("data") and not keys.get("rule"):
+        keys |= _solved_at_the_example(build(keys))
     return keys
+
+
+def _solved_at_the_example(scenario: Scenario) -> Keys:
+    """Return the rule that version 2 found for per-case losses with no data, which is now refused, as a saved one."""
+    from bayesdec_gui.evaluation.cases import CalibrationCounts, ModelCases
+    from bayesdec_gui.solving.solving import LimitSolver  # few files need it
+
+    rule = unlimited_rule(scenario)
+    cases = ModelCases(Cache()) if rule.model.is_generative else CalibrationCounts.of(rule, Cache())
+    if not rule.per_case or cases is None:
+        return {}
+    if (solution := LimitSolver(rule, cases).solve(scenario.limits)).obstacle is not None:
+        return {}
+    saved = SavedRule(solved_on="model", adjustment=solution.adjustment and solution.adjustment.saved(rule.model))
+    return as_builtins({"rule": signed(scenario, saved)})
 
 
 def _met_on_the_rows_at_hand(limit: Any) -> Any:

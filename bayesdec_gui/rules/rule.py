@@ -51,6 +51,11 @@ class Rule:
         """Whether limits change the rule, so that it need not have the least risk."""
         return self.policy.adjustment is not None
 
+    @property
+    def is_limited_at_an_example(self) -> bool:
+        """Whether its limits were solved at one value of what differs from case to case, as release 2 allowed."""
+        return bool(self.limits and self.per_case) and self.saved.solved_on == "model"
+
     @cached_property
     def inputs(self) -> tuple[Variable, ...]:
         """Every column that deciding a case can use: the variables, and then the other per-case names."""

@@ -110,8 +110,8 @@ class PriceSearch:
 
     def _as_prices(self, prices: Floats) -> Prices:
         by_limit = prices * self._risk_unit / self._rate_units
-        # A limit on errors among decided cases also rewards deciding, so no price would leave a case undecided that the
-        # model thinks is within the limit. An overconfident model needs that, so the highest prices are on errors alone.
+        # A price on errors among decided cases also rewards deciding, so none would leave a case undecided that the
+        # model thinks is within the limit. An overconfident model needs that, so the reward stops growing at the last.
         rewarded = np.minimum(prices, _HIGHEST_DUAL_PRICE) * self._risk_unit / self._rate_units
         priced = [
             (each.group, lesser * each.price_table + (price - lesser) * each.counted)

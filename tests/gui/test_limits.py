@@ -81,6 +81,16 @@ def test_a_limit_is_solved_again_on_every_edit(open_app):
     assert app.scenario.limits[0].rate == pytest.approx(0.15, abs=0.005)
 
 
+def test_a_new_limit_on_data_gets_as_much_of_the_default_confidence_as_it_can(open_app):
+    y = np.repeat([0, 1], [60, 12])
+    app = open_app(bd.scores({"y": y, "s": np.random.default_rng(0).normal(2 * y)}, "y", "s", 1))
+    add_limit(app, "Misses of “1”")
+    assert app.cells("limits") == [["missed 1", "10%", "up to 90%"]]
+    assert "with only 71.7% confidence" in app.answer  # 1 − 0.9¹²
+    app.type_into("limits", 0, 1, "30%")
+    assert "holds on new cases with 90% confidence" in app.answer
+
+
 def test_the_grey_zone_preset(open_app):
     app = open_app(on_a_line(normal(0), normal(1.5)))
     app.menu("Grey zone")

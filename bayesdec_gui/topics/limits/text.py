@@ -5,6 +5,7 @@ from msgspec import UNSET, UnsetType
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import as_sentence, interval_text, number, percent, percent_within
+from bayesdec_gui.display.new_cases import example_value_warning
 from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
@@ -34,6 +35,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     if report.obstacle is not None:
         reason = obstacle_text(report.obstacle, analysis.scenario.limits)
         blocks.append(Paragraph(f"{as_sentence(reason)} The rule that is shown has no limits."))
+    elif not report.are_counted and analysis.losses.per_case:
+        return [*blocks, Paragraph(example_value_warning(analysis.losses.column_names))]
     if report.basis is None:
         return blocks if report.obstacle else [*blocks, Paragraph("Their rates need the data.", quiet=True)]
     if report.basis == "other data":
