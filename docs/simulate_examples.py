@@ -34,7 +34,10 @@ def fraud():
         actions=["approve", "review", "block"],
         loss=[[0, "fee", 10], ["amount", "fee", 0]],
         constants={"fee": 2},
-        limits=[{"on": "action", "of": "review", "rate": 0.03}, {"on": "misses", "of": "fraud", "rate": 0.1}],
+        limits=[
+            {"on": "action", "of": "review", "rate": 0.03, "confidence": "none"},
+            {"on": "misses", "of": "fraud", "rate": 0.1, "confidence": "none"},
+        ],
     )
     return replace(
         scenario,

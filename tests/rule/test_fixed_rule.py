@@ -114,7 +114,7 @@ def edit_by_hand(path, **keys):
 
 def test_keys_edited_by_hand_are_solved_again_on_the_unchanged_rows(saved, payments):
     _, path, _ = saved()
-    edited = edit_by_hand(path, limits=[FEW_REVIEWS | {"rate": 0.05}])
+    edited = edit_by_hand(path, limits=[FEW_REVIEWS | {"rate": 0.05, "confidence": "none"}])
     assert 0.045 < actions(edited, payments()).count("review") / 1500 <= 0.05
 
 
@@ -140,6 +140,7 @@ def test_an_adjustment_edited_by_hand_does_not_pass_for_the_solved_rule(saved, p
 
 def test_an_older_file_is_not_solved_on_rows_that_have_changed(saved, payments):
     scenario, path, training = saved()
+    scenario = replace(scenario, limits=[FEW_REVIEWS | {"confidence": "none"}])
     assert actions(edit_by_hand(path, version=2, rule=None), payments()) == actions(scenario, payments())
     write(payments(seed=1), training)
     with pytest.raises(bd.ScenarioError, match="not those that the rule was made from"):
