@@ -1,10 +1,12 @@
 """Gives each limit that states no confidence the default, or else the most that the cases can support."""
 
 import bisect
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE
+from bayesdec_gui.model.saved_rule import Shortfall
 from bayesdec_gui.solving import confidence
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.util.arrays import Counts, Floats
@@ -52,3 +54,19 @@ def most_that_can_be_met(wanted: Constraints, can_be_met: Callable[[Constraints]
         if found[j] is not each and can_be_met(restored := (*found[:j], each, *found[j + 1 :])):
             found = restored
     return found
+
+
+def pooled(constraints: Constraints) -> Constraints:
+    """Return solved constraints in which one with few cases has the confidence of all together, if that is more.
+
+    Each was solved for an equal share of its chance of failure, so they all hold with the mean of their confidences.
+    """
+    levels = [each.confidence for each in constraints if each.confidence]
+    together = math.floor(1000 * sum(levels) / max(len(levels), 1) + 1e-9) / 1000
+    shortfall: Shortfall | None = "few cases" if together < DEFAULT_CONFIDENCE else None
+    return tuple(
+        replace(each, confidence=min(together, DEFAULT_CONFIDENCE), shortfall=shortfall)
+        if each.shortfall == "few cases" and 0 < each.confidence < together
+        else each
+        for each in constraints
+    )

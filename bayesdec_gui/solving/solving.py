@@ -192,7 +192,8 @@ class LimitSolver:
         wanted = default_confidence.within_reach(
             constraints, unseen.data.dataset.counts, np.array(self.rule.model.priors)
         )
-        return solved(default_confidence.most_that_can_be_met(wanted, lambda each: solved(each).obstacle is None))
+        solution = solved(default_confidence.most_that_can_be_met(wanted, lambda each: solved(each).obstacle is None))
+        return replace(solution, constraints=default_confidence.pooled(solution.constraints))
 
     def _with_margins(
         self,

@@ -30,7 +30,7 @@ def saved(tmp_path):
         "fraud",
         actions=["approve", "review", "block"],
         loss={"good": [0, 8, 20], "fraud": ["amount", 8, 0]},
-        limits=[{"on": "misses", "of": "fraud", "rate": 0.05}],
+        limits=[{"on": "misses", "of": "fraud", "rate": 0.05, "confidence": "none"}],
     )
     bd.save(scenario, path := tmp_path / "rule.bayesdec")
     return path, training

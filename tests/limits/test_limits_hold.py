@@ -72,7 +72,7 @@ def test_the_report_states_the_confidence_that_was_used(command, tmp_path):
 def test_a_limit_with_cases_enough_keeps_the_default_beside_one_without():
     limits = [limit("misses", 1, 0.1), limit("false_positives", 1, 0.1)]
     found = standings(bd.scores(study(15), "y", "s", 1, actions=ACTIONS, loss=LOSS, limits=limits))
-    assert [each["confidence"] for each in found] == [pytest.approx(1 - 2 * 0.9**15, abs=1e-3), 0.9]
+    assert [each["confidence"] for each in found] == [pytest.approx(1 - 0.9**15 - 0.1 / 2, abs=1e-3), 0.9]
 
 
 def test_limits_that_clash_only_by_the_default_margin_get_the_most_that_leaves_a_rule():

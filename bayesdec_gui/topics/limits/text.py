@@ -99,14 +99,15 @@ def _confidence_blocks(report: LimitReport) -> list[Block]:
 
 
 def _why_less(constraint: Constraint) -> str:
-    default = percent_text(DEFAULT_CONFIDENCE)
     if constraint.shortfall == "no cross-validation":
         return "a confidence needs cross-validation, which this model does not allow"
     if constraint.shortfall == "no rule":
         return f"no rule was found that keeps the margin for {'more' if constraint.confidence else 'any confidence'}"
     if not constraint.limit.rate:
         return "no number of cases can show a rate to be 0"
-    return f"there are too few cases for {default if constraint.confidence else 'any confidence'}"
+    return f"there are too few cases for {percent_text(DEFAULT_CONFIDENCE)}" + " confidence" * (
+        not constraint.confidence
+    )
 
 
 def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
