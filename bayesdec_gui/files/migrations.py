@@ -61,7 +61,8 @@ def _solved_at_the_example(scenario: Scenario) -> Keys:
         return {}
     if (solution := LimitSolver(rule, cases).solve(scenario.limits)).obstacle is not None:
         return {}
-    saved = SavedRule(solved_on="model", adjustment=solution.adjustment and solution.adjustment.saved(rule.model))
+    adjustment = None if solution.adjustment is None else solution.adjustment.saved(rule.model)
+    saved = SavedRule(solved_on="model", adjustment=adjustment)
     return as_builtins({"rule": signed(scenario, saved)})
 
 
