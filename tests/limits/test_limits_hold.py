@@ -159,7 +159,7 @@ def test_a_limit_is_not_met_by_making_the_error_under_another_name(losses):
         bd.decide(bd.scores(rows, "y", "s", 1, **decision), rows)
 
 
-@pytest.mark.parametrize(("cost", "message"), [(0, "decides no case"), (0.3, "It would do to allow")])
+@pytest.mark.parametrize(("cost", "message"), [(0, "decides no case"), (0.6, "It would do to allow")])
 def test_errors_among_decided_cases_are_not_kept_down_by_deciding_none(cost, message):
     rows = {"y": [1, 0, 0, 0, 1, 1, 1, 0] * 5, "s": list(range(8)) * 5}
     decision = {"reject": {"rule": "cost", "costs": [cost] * 2}, "limits": [limit("errors_among_decided", None, 0.01)]}
