@@ -108,7 +108,7 @@ def backtest(
     Returns
     -------
     BacktestResult
-        The results, as text or as JSON values. Its `limits_met` is False if a limit was broken.
+        The results, as text or as JSON values. Its `limits_met` is False if a limit was broken beyond chance.
 
     Raises
     ------

@@ -36,7 +36,7 @@ class BacktestResult(_CheckResult):
     Attributes
     ----------
     limits_met : bool
-        False if some limit was broken over all of the cases.
+        False if some rate ran above its limit by more than chance, over all of the cases.
 
     Examples
     --------

@@ -17,6 +17,7 @@ from bayesdec_gui.rules.new_cases import NewCases
 from bayesdec_gui.rules.policy import UNKNOWN_LOSS
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.topics.backtest.alarm import alarm_level, breach_p_value
 from bayesdec_gui.topics.backtest.rows import (
     CaseCounts,
     case_counts,
@@ -41,6 +42,9 @@ class LimitCheck(Record, frozen=True):
     """None if there were no cases of the kind that it counts."""
     reached_interval: Interval | UnsetType = UNSET
     met: bool | None = None
+    """Whether `reached` is within `rate`, whatever part chance had in that."""
+    broken: bool = False
+    """Whether the rate ran above the limit by more than chance."""
 
     @property
     def limit(self) -> Limit:
@@ -63,7 +67,7 @@ class Figures(Record, frozen=True):
 
     @property
     def broken_limits(self) -> list[LimitCheck]:
-        return [each for each in self.limits if each.met is False]
+        return [each for each in self.limits if each.broken]
 
     def share_of(self, true_class: str) -> float:
         """Return the share of the cases that is in one class."""
@@ -133,18 +137,21 @@ def backtest(
     priors = np.array(rule.model.priors) if at_priors else None
     basis: Basis = "training data" if was_made_from(rule, rows.columns, rows.labels, rows.weights) else "other data"
 
-    def figures_of(members: Ints, expected_risk: float | None) -> tuple[Figures, Performance]:
+    def figures_of(members: Ints, expected_risk: float | None, peers: int = 1) -> tuple[Figures, Performance]:
         cases = every_row.take(members)
         performance = cases.performance(priors, basis)
-        return _figures(rule, cases, performance, forecasts[members], expected_risk, at_priors, draws), performance
+        level = alarm_level(peers * len(rule.limits))
+        figures = _figures(rule, cases, performance, forecasts[members], expected_risk, at_priors, draws, level)
+        return figures, performance
 
     stated = stated_performance(rule, part_of(progress, 0, 0.5))
     # Rows that the model rules out stay in, since they change how common each class is among the rest.
     counted = np.flatnonzero((rows.labels >= 0) & (chosen != UNKNOWN_LOSS))
     overall, performance = figures_of(counted, None if stated is None else stated.risk)
+    parts = _members(groups, counted) if groups else []
     segments = {
-        name: figures_of(members, overall.expected_risk)[0]
-        for name, members in with_progress(_members(groups, counted) if groups else [], part_of(progress, 0.5, 1))
+        name: figures_of(members, overall.expected_risk, len(parts))[0]
+        for name, members in with_progress(parts, part_of(progress, 0.5, 1))
         if (chosen[members] >= 0).any()
     }
     metrics = RuleMetrics(performance)
@@ -184,6 +191,7 @@ def _figures(
     expected_risk: float | None,
     at_priors: bool,
     draws: int,
+    level: float,
 ) -> Figures:
     has_every_class = bool(outcomes.sizes[performance.priors > 0].all())
     present = performance.priors * (outcomes.sizes > 0)
@@ -195,12 +203,16 @@ def _figures(
         expected_risk=forecast if expected_risk is None else expected_risk,
         forecast_risk=forecast,
         counts=case_counts(outcomes, rule.model.classes),
-        limits=[_checked(Constraint.of(each, rule), performance, outcomes.sizes) for each in rule.limits],
+        limits=[
+            _checked(Constraint.of(each, rule), performance, outcomes.sizes, at_priors, level) for each in rule.limits
+        ],
     )
 
 
-def _checked(constraint: Constraint, performance: Performance, sizes: Counts) -> LimitCheck:
-    """Return a limit's rate among some cases. It needs only the classes that the limit counts."""
+def _checked(
+    constraint: Constraint, performance: Performance, sizes: Counts, at_priors: bool, level: float
+) -> LimitCheck:
+    """Return a limit's rate among some cases, tested at `level`. It needs only the classes that the limit counts."""
     limit, is_needed = constraint.limit, constraint.among.any(axis=1) & (performance.priors > 0)
     if not sizes[is_needed].all() or not performance.confusion[constraint.among].any():
         return LimitCheck(on=limit.on, of=limit.of, rate=limit.rate)
@@ -212,4 +224,5 @@ def _checked(constraint: Constraint, performance: Performance, sizes: Counts) ->
         reached=reached,
         reached_interval=if_any(rate_interval(performance, constraint.counted, constraint.among)),
         met=bool(reached <= limit.rate * (1 + 1e-9)),
+        broken=breach_p_value(constraint, performance, at_priors) <= level,
     )

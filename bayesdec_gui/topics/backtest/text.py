@@ -33,7 +33,7 @@ from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words
 
 CANNOT_BE_USED = "these cases cannot be used: "
-_MARKS = {True: "✓", False: "✗", None: "–"}
+_MARKS_IF_UNBROKEN = {True: "✓", False: "≈", None: "–"}
 _REMEDIES: dict[Remedy, str] = {"priors": "Setting the priors to this mix", "refit": "A refit"}
 
 
@@ -68,13 +68,16 @@ def backtest_warnings(result: Backtest) -> list[str]:
     return warnings
 
 
-def _broken_text(check: LimitCheck) -> str:
-    """Return a sentence that says by how much a limit was broken, and whether chance could explain that."""
-    is_clear = check.reached_interval and check.reached_interval.low > check.rate
-    return (
-        f"A limit is broken: {rate_name(check.limit)} ran at {_reached_text(check)}, "
-        f"against {percent_text(check.rate)}. {'That is more than chance.' if is_clear else 'That could be chance.'}"
-    )
+def _mark(check: LimitCheck) -> str:
+    return "✗" if check.broken else _MARKS_IF_UNBROKEN[check.met]
+
+
+def _excess_text(check: LimitCheck) -> str:
+    """Say how far a rate ran above its limit, and whether chance could explain that."""
+    ran = f"{rate_name(check.limit)} ran at {_reached_text(check)}, against {percent_text(check.rate)}"
+    if check.broken:
+        return f"✗ A limit is broken: {ran}. That is more than chance."
+    return f"≈ A rate is above its limit, but within chance: {ran}."
 
 
 def broken_limit_blocks(analysis: Analysis) -> list[Block]:
@@ -104,7 +107,7 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
         Paragraph(
             f"Its mean {words.payoff} was {incurred} a case (95% interval: {interval}), where {expected} was expected."
         ),
-        *(Paragraph(f"✗ {_broken_text(each)}") for each in figures.broken_limits),
+        *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
         Paragraph(" ".join(notes), quiet=True),
         *_limit_table(figures),
         *_change_blocks(analysis, result),
@@ -121,7 +124,7 @@ def _reached_text(check: LimitCheck) -> str:
 def _limit_table(figures: Figures) -> list[Block]:
     rows = [
         (
-            f"{_MARKS[each.met]} {rate_name(each.limit)}",
+            f"{_mark(each)} {rate_name(each.limit)}",
             percent_text(each.rate),
             _reached_text(each),
             interval_text(each.reached_interval or None),
@@ -163,13 +166,15 @@ def _segment_blocks(result: Backtest, words: Terms) -> list[Block]:
             *(percent(each.share_of(true_class)) for true_class in classes_shown),
             _risk_text(each, words),
             loss_interval_text(each.risk_interval, words.sign),
-            *(f"{_MARKS[check.met]} {_reached_text(check)}" for check in each.limits),
+            *(f"{_mark(check)} {_reached_text(check)}" for check in each.limits),
         )
         for name, each in summary.segments.items()
     ]
     limits = (short_rate_name(check.limit) for check in summary.limits)
     header = (summary.by, "rows", *classes_shown, f"mean {words.payoff}", "95% interval", *limits)
-    return [Heading(f"By {summary.by}"), Grid(rows, header)]
+    key = "✗ is above the limit by more than chance, allowing for the number of groups. ≈ is above it within chance."
+    has_excess = any(check.met is False for each in summary.segments.values() for check in each.limits)
+    return [Heading(f"By {summary.by}"), Grid(rows, header), *([Paragraph(key, quiet=True)] if has_excess else [])]
 
 
 @when_ready("What changed")
@@ -230,8 +235,9 @@ def _savings_text(found: Findings, figures: Figures) -> str:
             sentences.append(_saving_text(name, saving, figures.risk or 0.0))
         elif remedy in found.why_not_tried:
             sentences.append(as_sentence(f"{name} cannot be tried: {found.why_not_tried[remedy]}"))
-    if figures.broken_limits and any(each is not None and each < 0 for each in savings):
-        sentences.append("But the unchanged rule breaks a limit, and a new one would be set to keep it.")
+    is_over_a_limit = any(each.met is False for each in figures.limits)
+    if is_over_a_limit and any(each is not None and each < 0 for each in savings):
+        sentences.append("But the unchanged rule ran above a limit, and a new one would be set to keep it.")
     return " ".join(sentences)
 
 
