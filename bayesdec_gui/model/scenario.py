@@ -3,7 +3,7 @@
 import math
 from collections.abc import ItemsView, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, cast, get_type_hints
 
 from bayesdec_gui.data.dataset import Dataset
@@ -68,7 +68,10 @@ def _checked_feature(feature: Feature, classes: tuple[str, ...]) -> Feature:
     return feature.checked(classes)
 
 
-# The keys whose change cannot make the losses invalid.
+CLASS_PRIOR = "class_prior"
+"""The name that stands in a formula for the prior of its own row's class, unless the scenario defines that name."""
+
+# The keys whose change cannot make the losses invalid, unless those follow the priors.
 _APART_FROM_LOSSES = {
     "priors",
     "prior_cases",
@@ -130,7 +133,8 @@ class Scenario:
         value, which stands in for plots and for a single observation.
     loss : array-like of shape (n_classes, n_actions), optional
         What each action (columns) costs for each true class (rows). Give exactly one of `loss` and `utility`.
-        An entry is a number, or a formula such as ``"fee + 0.02 * amount"``.
+        An entry is a number, or a formula such as ``"fee + 0.02 * amount"``. In a formula, ``class_prior`` is the
+        prior of its row's class.
     utility : array-like of shape (n_classes, n_actions), optional
         What each action gains for each true class. The rule then maximises the expected utility.
     reject : dict, optional
@@ -255,7 +259,11 @@ class Scenario:
             self.__dict__["_model"] = before["_model"].with_priors(self.priors)
         if changed & {"observation", "per_case", "features"}:
             self._read_observation()
-        if changed - _APART_FROM_LOSSES or (self.per_case and "observation" in changed):
+        if (
+            changed - _APART_FROM_LOSSES
+            or (self.per_case and "observation" in changed)
+            or ("priors" in changed and losses_follow_priors(self))
+        ):
             self._check_names_in_formulas()
             self._check_losses()
         else:
@@ -392,9 +400,9 @@ class Scenario:
             checks.PROBABILITY.check(self.reject.level, "the reject level")
         if self.reject.costs is not None:
             checks.check_count(self.reject.costs, self.classes, "reject costs", "class")
-            for name, cost in zip(self.classes, self.reject.costs, strict=True):
+            for k, (name, cost) in enumerate(zip(self.classes, self.reject.costs, strict=True)):
                 place = f"the reject cost of “{name}”"
-                checks.REAL.check(self._value_of(cost, place), place)
+                checks.REAL.check(self._value_of(k, cost, place), place)
 
     def _check_limits(self) -> None:
         """Raise ScenarioError if a limit names a class or an action that the scenario lacks."""
@@ -404,10 +412,10 @@ class Scenario:
                 names = ", ".join(f"“{name}”" for name in (all_actions(self) if limit.on == "action" else self.classes))
                 raise ScenarioError(f"limits[{position}].of: “{limit.of}” is not one of {names}")
 
-    def _value_of(self, entry: Entry, place: str) -> float:
-        """Return an entry's value for the typical case. `place` names it in the ScenarioError for a bad formula."""
+    def _value_of(self, k: int, entry: Entry, place: str) -> float:
+        """Return an entry's value for the typical case of class `k`. `place` names it in any ScenarioError."""
         try:
-            return formulas.value_of(entry, self._named_values)
+            return formulas.value_of(entry, values_in_row(self, k))
         except ScenarioError as error:
             raise ScenarioError(f"{place}: {error}") from None
 
@@ -415,11 +423,11 @@ class Scenario:
     def _payoffs(self) -> Matrix:
         what = "the loss" if self.utility is None else "the utility"
         rows = []
-        for name, row in zip(self.classes, stated_payoffs(self), strict=True):
+        for k, (name, row) in enumerate(zip(self.classes, stated_payoffs(self), strict=True)):
             if str in map(type, row):
                 checks.check_count(row, self.actions, f"entries in row “{name}” of {what}", "action")
                 places = (f"{what} in row “{name}”, column “{action}”" for action in self.actions)
-                row = tuple(map(self._value_of, row, places))
+                row = tuple(map(partial(self._value_of, k), row, places))
             rows.append(row)
         return cast(Matrix, tuple(rows))
 
@@ -503,6 +511,11 @@ def named_values(scenario: Scenario) -> Mapping[str, float]:
     return scenario._named_values
 
 
+def values_in_row(scenario: Scenario, k: int) -> Mapping[str, float]:
+    """Return the number that each name stands for in the formulas of class `k`, which can also use its prior."""
+    return {CLASS_PRIOR: scenario.priors[k], **scenario._named_values}
+
+
 def has_uncertain_inputs(scenario: Scenario) -> bool:
     """Return whether a constant is a distribution, or the priors or a table say how many cases they come from."""
     has_counted_table = any(isinstance(each, Table) and each.cases for each in scenario.features)
@@ -519,8 +532,17 @@ def names_in_formulas(scenario: Scenario) -> list[str]:
     """Return the constants and per-case names that some loss, utility or reject cost uses."""
     if not (scenario.constants or scenario.per_case):
         return []
+    return [name for name in _used_names(scenario) if name in scenario._named_values]
+
+
+def losses_follow_priors(scenario: Scenario) -> bool:
+    """Return whether some loss, utility or reject cost is a formula in the prior of its class."""
+    return CLASS_PRIOR in _used_names(scenario) and CLASS_PRIOR not in scenario._named_values
+
+
+def _used_names(scenario: Scenario) -> list[str]:
     rows = (*stated_payoffs(scenario), () if scenario.reject is None else scenario.reject.costs or ())
-    texts = dict.fromkeys(entry for row in rows for entry in row if isinstance(entry, str))
+    texts = dict.fromkeys(entry for row in rows if str in map(type, row) for entry in row if isinstance(entry, str))
     return list(dict.fromkeys(name for text in texts for name in formulas.names_in(formulas.parse(text))))
 
 

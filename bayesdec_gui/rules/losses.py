@@ -15,10 +15,10 @@ from bayesdec_gui.model.rule_options import ConfidenceRule, Limit
 from bayesdec_gui.model.scenario import (
     Scenario,
     all_actions,
-    named_values,
     payoffs,
     per_case_names,
     stated_payoffs,
+    values_in_row,
 )
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import LARGEST, Matrix, Row, ScenarioError
@@ -57,8 +57,8 @@ class Losses:
         """Return a scenario's losses. Equal tables give the same object, so results can be cached by it."""
         reject, costs = scenario.reject, None
         if reject is not None:
-            values = named_values(scenario)
-            costs = tuple(formulas.value_of(each, values) for each in reject.costs or (0.0,) * len(scenario.classes))
+            stated = enumerate(reject.costs or (0.0,) * len(scenario.classes))
+            costs = tuple(formulas.value_of(each, values_in_row(scenario, k)) for k, each in stated)
         return _losses(
             payoffs(scenario),
             scenario.utility is not None,
@@ -188,8 +188,8 @@ class Losses:
 def _per_case_losses(scenario: Scenario) -> Iterator[PerCaseLoss]:
     """Yield each loss whose formula uses a per-case name, with the constants put in, and a utility negated."""
     costs = () if scenario.reject is None else scenario.reject.costs or ()
-    constants = {name: named_values(scenario)[name] for name in scenario.constants}
     for k, row in enumerate(stated_payoffs(scenario)):
+        constants = {name: x for name, x in values_in_row(scenario, k).items() if name not in scenario.per_case}
         for action, entry in enumerate((*row, *costs[k : k + 1])):
             if not isinstance(entry, str):
                 continue

@@ -5,8 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from bayesdec_gui.model import formulas
-from bayesdec_gui.model.formulas import Entry
-from bayesdec_gui.model.scenario import Scenario, named_values, names_in_formulas
+from bayesdec_gui.model.formulas import Entries, Entry
+from bayesdec_gui.model.scenario import (
+    CLASS_PRIOR,
+    Scenario,
+    losses_follow_priors,
+    named_values,
+    names_in_formulas,
+    values_in_row,
+)
 from bayesdec_gui.util.checks import ScenarioError
 
 _FIRST_VALUES = (1.0, 0.5, 2.0)  # for a new constant; a later one is taken if a formula has no value at an earlier
@@ -27,7 +34,7 @@ def typical_value(name: str, typical_values: Mapping[str, float]) -> float | Non
 def undefined_names(scenario: Scenario, entries: Iterable[Entry]) -> list[str]:
     """Return the names in these entries that the scenario lacks. Raises ScenarioError if one is a bad formula."""
     used = [name for each in entries if isinstance(each, str) for name in formulas.names_in(formulas.parse(each))]
-    return [name for name in dict.fromkeys(used) if name not in scenario.constants and name not in scenario.per_case]
+    return [name for name in dict.fromkeys(used) if name not in values_in_row(scenario, 0)]
 
 
 def _check_is_no_number(name: str) -> None:
@@ -46,7 +53,7 @@ def with_names_defined(scenario: Scenario, entries: Sequence[Entry], typical_val
             per_case[name] = typical
 
     def has_values(first_value: float) -> bool:
-        values = {**named_values(scenario), **per_case, **dict.fromkeys(constants, first_value)}
+        values = {**values_in_row(scenario, 0), **per_case, **dict.fromkeys(constants, first_value)}
         trees = (formulas.parse(each) for each in entries if isinstance(each, str))
         return all(abs(formulas.evaluate(tree, values)) < float("inf") for tree in trees)
 
@@ -75,6 +82,28 @@ def with_values(scenario: Scenario, values: Mapping[str, Any]) -> Scenario:
     per_case = {name: values.get(name, value) for name, value in scenario.per_case.items()}
     observation = {name: per_case.get(name, value) for name, value in scenario.observation.items()}
     return replace(scenario, constants=constants, per_case=per_case, observation=observation)
+
+
+def with_losses_held(scenario: Scenario) -> Scenario:
+    """Return the scenario with a constant in place of each class's prior in its formulas, so that those stay put."""
+    if not losses_follow_priors(scenario):
+        return scenario
+    names = [f"{CLASS_PRIOR} {k + 1}" for k in range(len(scenario.classes))]
+
+    def held(entry: Entry, name: str) -> Entry:
+        return formulas.renamed(entry, {CLASS_PRIOR: name})
+
+    def in_table(table: Entries) -> Entries:
+        return tuple(tuple(held(each, name) for each in row) for row, name in zip(table, names, strict=True))
+
+    reject = scenario.reject
+    return replace(
+        scenario,
+        constants={**scenario.constants, **dict(zip(names, scenario.priors, strict=True))},
+        loss=scenario.loss and in_table(scenario.loss),
+        utility=scenario.utility and in_table(scenario.utility),
+        reject=reject.changed(costs=tuple(map(held, reject.costs, names))) if reject and reject.costs else reject,
+    )
 
 
 def with_kind_of_name(scenario: Scenario, name: str, is_per_case: bool) -> Scenario:

@@ -14,7 +14,7 @@ from bayesdec_gui.editing.sheets.sheet import Axis, Cell, Header, Sheet, Span
 from bayesdec_gui.model import formulas
 from bayesdec_gui.model.formulas import Entry
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule
-from bayesdec_gui.model.scenario import Scenario, named_values, payoffs, stated_payoffs
+from bayesdec_gui.model.scenario import Scenario, losses_follow_priors, payoffs, stated_payoffs, values_in_row
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.checks import ScenarioError
@@ -79,12 +79,16 @@ class _FormulaSheet(Sheet):
     def _with_new_names(self, entries: Mapping[Cell, Entry]) -> Scenario:
         return names.with_names_defined(self.scenario, list(entries.values()), self._typical_values)
 
+    def _class_in(self, row: int) -> int:
+        """Return the position of the class that a row is for."""
+        return row
+
     def _value_text(self, row: int, column: int) -> str:
         """Return the cell's number in full, or its formula with the value that it has now."""
         content = self.contents[row][column]
         if not isinstance(content, str):
             return exact_text(self.number(row, column))
-        value = formulas.value_of(content, named_values(self.scenario))
+        value = formulas.value_of(content, values_in_row(self.scenario, self._class_in(row)))
         return f"{content}, which is now {value:.6g}"
 
 
@@ -131,7 +135,8 @@ class RejectSheet(_FormulaSheet):
     def __init__(self, scenario: Scenario, per_class: bool, typical_values: Mapping[str, float] = NO_COLUMNS) -> None:
         super().__init__(scenario, typical_values)
         rule, costs = scenario.reject, losses.reject_costs(scenario)
-        self.per_class = per_class or len(set(costs)) > 1
+        may_differ = isinstance(costs[0], str) and losses_follow_priors(scenario)
+        self.per_class = per_class or len(set(costs)) > 1 or may_differ
         levels = [rule.level] if isinstance(rule, ConfidenceRule) else []
         self._first_cost_row, own_name = len(levels), REJECT if rule is None else rule.name
         cost = "cost" if own_name == REJECT else f"cost of {own_name}"
@@ -141,6 +146,9 @@ class RejectSheet(_FormulaSheet):
         self.rows = level_headers + (class_headers if self.per_class else [Header(cost, item=0)])
         self.columns = [Header(own_name)]
         self.contents = [(value,) for value in (*levels, *costs)][: len(self.rows)]
+
+    def _class_in(self, row: int) -> int:
+        return row - self._first_cost_row
 
     def name(self, row: int, column: int) -> str:
         text = self.rows[row].text
