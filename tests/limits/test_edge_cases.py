@@ -93,7 +93,11 @@ def test_the_grey_zone_keeps_what_the_user_has_set():
     after = with_grey_zone(before)
     assert after.reject == before.reject and after.limits[:2] == before.limits
     assert [(each.on, each.of, each.rate) for each in after.limits[2:]] == [("false_positives", "1", 0.1)]
-    assert with_grey_zone(scored(utility=[[0, -20], ["-amount", 0]])).reject.costs == (20, "amount")
+    named = with_grey_zone(scored(utility=[[0, -20], ["-amount", 0]]))
+    assert named.actions == ("pass", "block") and named.utility == (
+        (0, "-(1 / class_prior)"),
+        ("-(1 / class_prior)", 0),
+    )
 
 
 def test_a_search_that_is_no_proof_does_not_claim_one():

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from bayesdec_gui.editing.edits.losses import with_reject
+from bayesdec_gui.editing.edits.losses import judged_by_rates
 from bayesdec_gui.editing.edits.shares import without
 from bayesdec_gui.editing.edits.structure import fresh_name
-from bayesdec_gui.model.formulas import negated
 from bayesdec_gui.model.rule_options import CostRule, Limit
-from bayesdec_gui.model.scenario import Scenario, all_actions, stated_payoffs, stated_positive
+from bayesdec_gui.model.scenario import Scenario, all_actions, stated_positive
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.checks import ScenarioError
 
@@ -38,18 +37,15 @@ def without_limit(scenario: Scenario, position: int) -> Scenario:
 def with_grey_zone(scenario: Scenario) -> Scenario:
     """Return a two-class scenario with a limit on each error, in which the cases between the cuts are undecided.
 
-    An error that has no limit yet gets one of 10%. Unless there is a third action or a reject cost already, the grey
-    zone is a new reject option. For each class it costs as much as the wrong call, so the rule uses it for as few cases
-    as the limits allow.
+    An error that has no limit yet gets one of 10%. A third action or a reject cost is the grey zone, at the user's own
+    losses. If there is neither, nothing says what an undecided case costs, so the rule is judged by its rates as
+    Youden's is. An undecided case then counts as half an error, which is what tossing a coin for it would give.
     """
     if len(scenario.classes) != 2:
         raise ScenarioError(f"a grey zone lies between two classes, and there are {len(scenario.classes)}")
     if len(scenario.actions) == 2 and not isinstance(scenario.reject, CostRule):
-        wrong_calls = Losses.of(scenario).without_reject().matrix.argmax(axis=1)
-        entries = [row[action] for row, action in zip(stated_payoffs(scenario), wrong_calls, strict=True)]
-        costs = tuple(entries if scenario.utility is None else map(negated, entries))
         name = fresh_name(GREY_ZONE, scenario.actions) if GREY_ZONE in scenario.actions else GREY_ZONE
-        scenario = with_reject(scenario, CostRule(costs, name if scenario.reject is None else scenario.reject.name))
+        scenario = judged_by_rates(scenario, name if scenario.reject is None else scenario.reject.name)
     losses = Losses.of(scenario)
     limited = [losses.limited_cells(each, scenario.classes).tolist() for each in scenario.limits]
     errors = possible_limits(scenario)[:2]

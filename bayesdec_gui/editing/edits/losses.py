@@ -9,12 +9,16 @@ from bayesdec_gui.editing.edits.saved_rule import keeping_rule
 from bayesdec_gui.model.action_class_map import action_class_map
 from bayesdec_gui.model.formulas import Entries, Entry, negated
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule, CostRule
-from bayesdec_gui.model.scenario import Scenario, payoffs, stated_payoffs
+from bayesdec_gui.model.scenario import CLASS_PRIOR, Scenario, payoffs, stated_payoffs
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import round_significant
 
 _DEFAULT_CONFIDENCE_LEVEL = 0.8
+_ERROR_AS_A_RATE = f"1 / {CLASS_PRIOR}"
+"""The loss of an error at which the risk is the sum of the classes' error rates, whatever the priors are."""
+_COIN_TOSSES = (f"0.5 / {CLASS_PRIOR}",) * 2
+"""The loss, on that scale, of leaving a case of each class undecided: half an error, as if a coin settled it."""
 
 
 def with_payoffs(scenario: Scenario, matrix: Entries, **changes: Any) -> Scenario:
@@ -79,7 +83,10 @@ def with_mistake_costs(scenario: Scenario, costs: tuple[float, ...]) -> Scenario
         actions = tuple(map(class_map.action_for, scenario.classes))
         guesses = tuple(range(len(scenario.classes)))
     loss = tuple(tuple(0.0 if guess == k else cost for guess in guesses) for k, cost in enumerate(costs))
-    return with_payoffs(scenario, loss if scenario.utility is None else _negated(loss), actions=actions)
+    reject = scenario.reject
+    if reject is not None and reject.costs == _COIN_TOSSES:  # they would be in other units than the new table
+        reject = reject.changed(costs=tuple(cost / 2 for cost in costs))
+    return with_payoffs(scenario, loss if scenario.utility is None else _negated(loss), actions=actions, reject=reject)
 
 
 def mistake_costs(scenario: Scenario) -> list[float]:
@@ -151,11 +158,26 @@ def reject_costs(scenario: Scenario) -> tuple[Entry, ...]:
 
 
 def youden(scenario: Scenario) -> Scenario:
-    """Return a two-class scenario whose rule has the greatest sensitivity plus specificity, at its present priors.
+    """Return a two-class scenario whose rule has the greatest sensitivity plus specificity, at any priors."""
+    return judged_by_rates(zero_one(scenario), None)
 
-    That is the rule of least risk when each class's mistake costs in inverse proportion to its prior.
+
+def judged_by_rates(scenario: Scenario, undecided: str | None) -> Scenario:
+    """Return a scenario of two actions whose risk is the rate of misses plus that of false positives.
+
+    So no cost has to be made up. If `undecided` is given, it names a reject option that counts as half an error.
     """
     if len(scenario.classes) != 2 or not all(scenario.priors):
-        raise ScenarioError("Youden's cut needs two classes, each with a prior above 0")
-    costs = tuple(max(scenario.priors) / prior for prior in scenario.priors)
-    return with_mistake_costs(_changed(scenario, reject=None), costs)
+        raise ScenarioError("weighing the two errors' rates alike needs two classes, each with a prior above 0")
+    if len(set(Losses.of(scenario).action_for_class)) < 2:
+        scenario = zero_one(scenario)
+    own_actions = Losses.of(scenario).action_for_class
+    loss: Entries = tuple(tuple(0.0 if action == own else _ERROR_AS_A_RATE for action in (0, 1)) for own in own_actions)
+    reject = None if undecided is None else CostRule(_COIN_TOSSES, undecided)
+    return with_payoffs(scenario, loss if scenario.utility is None else _negated(loss), reject=reject)
+
+
+def states_no_costs(scenario: Scenario) -> bool:
+    """Return whether the loss table only adds up the rates of the two errors, as `judged_by_rates` leaves it."""
+    entries = {each for row in stated_payoffs(scenario) for each in row}
+    return entries == {0.0, _ERROR_AS_A_RATE if scenario.utility is None else negated(_ERROR_AS_A_RATE)}

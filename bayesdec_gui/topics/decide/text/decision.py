@@ -6,6 +6,7 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import as_sentence, entered_text, from_log, number, probability
 from bayesdec_gui.display.rule_words import coloured_actions, observed_text
+from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.scenario import Scenario, variables
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.util.words import join_words
@@ -35,6 +36,10 @@ def reason(analysis: Analysis) -> str:
     value = number(words.sign * case.risks[case.action])
     tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""
+    if states_no_costs(analysis.scenario):
+        if not case.observed:
+            return "Nothing is observed and no costs are given, so there is nothing to choose by."
+        return f"No costs are given, so this is only the call that gives the most sensitivity plus specificity.{tie}"
     return f"{opening}It has the {words.best} {words.risk}, {value}.{tie}"
 
 
