@@ -12,7 +12,7 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.dependencies import Affects, stage_of
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rules.adjustment import ListedActions, restored_adjustment
+from bayesdec_gui.rules.adjustment import restored_adjustment
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving import clashes, costs
 from bayesdec_gui.solving.constraints import Constraint
@@ -156,26 +156,13 @@ class LimitResults:
             quick=isinstance(self.cases, NoCases),
         )
 
-    @property
-    def are_solved_again(self) -> bool:
-        """Whether `rule_for` solves the limits anew. If that is slow, it keeps their present prices or cuts instead."""
-        if isinstance(self.cases, NoCases):
-            return False
-        # While a slow solution is on its way, the window's thread must not wait for it here.
-        return self.are_quick or (self.solution.ready and isinstance(self.solution.get().adjustment, ListedActions))
-
     def rule_for(self, variant: Scenario) -> Rule:
-        """Return the rule of a scenario in which some input differs, or raise ScenarioError if it has none."""
+        """Return the rule of a scenario in which some input differs, with its limits met, or raise ScenarioError."""
         data = self.cases.data if isinstance(self.cases, DataCases) else None
         rule, present = rule_without_limits(variant, data), self.solution.get()
-        if present.obstacle is not None:
-            return rule
         is_same = all(getattr(variant, name) == getattr(self.scenario, name) for name in _FIELDS)
-        if is_same and (self.are_counted or variant.per_case == self.scenario.per_case):
+        if is_same and present.obstacle is None and (self.are_counted or variant.per_case == self.scenario.per_case):
             return rule.adjusted(present.adjustment)
-        kept = None if present.adjustment is None else present.adjustment.carried_to(rule.model, rule.policy.losses)
-        if not self.are_solved_again and (kept is not None or present.adjustment is None):
-            return rule.adjusted(kept)
         cases = self._solver.cases
         if variant.features != self.scenario.features:
             cases = replace(cases, cache=Cache())

@@ -5,6 +5,7 @@ from typing import Self
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import has_quick_headline
+from bayesdec_gui.editing.edits.names import with_losses_held
 from bayesdec_gui.evaluation.cases import Cases, DataCases, ModelCases
 from bayesdec_gui.evaluation.evaluate import Accuracy, evaluate
 from bayesdec_gui.evaluation.performance.result import Basis, Performance
@@ -61,10 +62,11 @@ class VariantEvaluator:
 def by_risk_alone(scenario: Scenario) -> Scenario:
     """Return the scenario without a confidence rule or limits, so that its rule seeks only the least risk.
 
-    Minimax and the value of information assume such a rule. Under any other, evidence could seem to do harm.
+    Minimax and the value of information assume such a rule. Under any other, evidence could seem to do harm. Both also
+    try other priors at the same losses, so losses that follow the priors are held where they are.
     """
     reject = None if isinstance(scenario.reject, ConfidenceRule) else scenario.reject
-    return replace(scenario, reject=reject, limits=())
+    return with_losses_held(replace(scenario, reject=reject, limits=()))
 
 
 def for_one_case(scenario: Scenario) -> Scenario:

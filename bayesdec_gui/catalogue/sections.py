@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from bayesdec_gui.analysis import scope
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import trial_of
 from bayesdec_gui.analysis.inputs import swept_inputs
@@ -16,7 +17,7 @@ from bayesdec_gui.catalogue.answer import (
 )
 from bayesdec_gui.catalogue.plots import PLOTS, plots_for, stacks_for
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.document import Block, Heading, unfolded
+from bayesdec_gui.display.document import Block, Heading, Paragraph, unfolded
 from bayesdec_gui.model.scenario import has_uncertain_inputs
 from bayesdec_gui.topics.decide.result import observation_results, rule_results
 from bayesdec_gui.topics.decide.text.boundary import boundary_blocks, equation
@@ -74,6 +75,8 @@ class ResultSection:
     formats: tuple[Format, ...]
     applies: Callable[[Analysis, Request], bool] = lambda *_: True
     """Says whether a file gets the section. The window offers it whenever its first plot applies."""
+    why_none: Callable[[Analysis], str] = lambda _: ""
+    """Says why it has no answer for this scenario, or returns "" if it has one."""
     to_json: Callable[[Analysis], Json] = lambda _: {}
     """Gives the top-level keys that the section adds to the JSON."""
     plots: Callable[[Analysis], Sequence[str]] = lambda _: ()
@@ -98,6 +101,16 @@ def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:
     _heading, *rule = rule_blocks(analysis)  # the section's title takes the heading's place
     blocks = [*rule, *band_blocks(analysis), *boundary_blocks(analysis)]
     return blocks + trial_blocks(analysis) if request.format == "text" else blocks
+
+
+def _limit_blocks(analysis: Analysis, request: Request) -> list[Block]:
+    """Return the limits' standing. In the window, add why some of the usual questions are not on offer."""
+    if request.format != "window":
+        return limit_blocks(analysis)
+    note = "Questions whose answers could break a limit, such as minimax or a plan of tests, are not offered."
+    if reason := scope.why_no_variants(analysis):
+        note += f" Nor are sweeps: {reason}."
+    return [*limit_blocks(analysis), Paragraph(note, quiet=True)]
 
 
 def _input_blocks(analysis: Analysis, request: Request) -> list[Block]:
@@ -173,7 +186,7 @@ SECTIONS = (
         question="What does a limit cost?",
         formats=_ALL_FORMATS,
         applies=lambda analysis, _: bool(analysis.scenario.limits),
-        blocks=lambda analysis, _: limit_blocks(analysis),
+        blocks=_limit_blocks,
         to_json=limit_results,
         plots=lambda _: ("limit-cost",),
         plot_height=lambda _: 70,
@@ -229,6 +242,7 @@ SECTIONS = (
         formats=_ALL_FORMATS,
         applies=lambda _, request: request.what_if,
         blocks=lambda analysis, _: sensitivity_blocks(analysis),
+        why_none=scope.why_no_variants,
         to_json=sensitivity_results,
         plots=lambda _: ("tornado",),
         plot_height=tornado_height,
@@ -240,6 +254,7 @@ SECTIONS = (
         question="What if one input changes?",
         formats=("window",),
         blocks=lambda analysis, request: sweep_blocks(analysis, swept_inputs(analysis, request.figure.x, None)[:1]),
+        why_none=scope.why_no_variants,
         plots=lambda _: ("sweep", "sweep-risk"),
         is_brief=True,
     ),
@@ -251,6 +266,7 @@ SECTIONS = (
         blocks=lambda analysis, request: sweep_blocks(
             analysis, swept_inputs(analysis, request.figure.x, request.figure.y)
         ),
+        why_none=scope.why_no_variants,
         plots=lambda _: ("map",),
         is_brief=True,
     ),
@@ -281,6 +297,7 @@ SECTIONS = (
         formats=_ALL_FORMATS,
         applies=lambda analysis, request: request.what_if and analysis.cases.headline is not None,
         blocks=lambda analysis, _: minimax_blocks(analysis),
+        why_none=scope.why_no_other_rule,
         to_json=minimax_results,
         plots=lambda _: ("minimax",),
         plot_height=lambda _: 70,
@@ -292,6 +309,7 @@ SECTIONS = (
         formats=_ALL_FORMATS,
         applies=lambda analysis, _: has_uncertain_inputs(analysis.scenario),
         blocks=lambda analysis, _: uncertainty_blocks(analysis),
+        why_none=scope.why_no_chances,
         to_json=uncertainty_results,
         plots=lambda _: ("chance", "worth"),
         plot_height=lambda _: 70,
@@ -303,6 +321,7 @@ SECTIONS = (
         formats=_ALL_FORMATS,
         applies=_wants_a_plan,
         blocks=lambda analysis, request: plan_blocks(analysis, with_paths=request.format != "window"),
+        why_none=scope.why_no_other_rule,
         to_json=strategy_results,
         plots=lambda _: ("plan",),
         blocks_before_plots=1,
@@ -314,6 +333,7 @@ SECTIONS = (
         formats=_ALL_FORMATS,
         applies=lambda analysis, request: request.what_if or request.format == "json" or bool(analysis.scenario.prices),
         blocks=lambda analysis, _: information_blocks(analysis),
+        why_none=scope.why_no_information,
         to_json=information_results,
         plots=lambda _: ("information",),
         plot_height=lambda _: 0,  # its table says it all
@@ -338,13 +358,19 @@ SECTIONS = (
 
 
 def sections_for(analysis: Analysis, request: Request) -> list[ResultSection]:
-    """Return the sections that a file of the requested format holds for this analysis, in order."""
-    return [each for each in SECTIONS if request.format in each.formats and each.applies(analysis, request)]
+    """Return the sections that a file of the requested format holds for this analysis, in order.
+
+    One that has no answer is kept, to say why, only in the text of a user who asked for What if.
+    """
+    applying = [each for each in SECTIONS if request.format in each.formats and each.applies(analysis, request)]
+    was_asked = request.what_if and request.format == "text"
+    return [each for each in applying if was_asked or not each.why_none(analysis)]
 
 
 def questions_for(analysis: Analysis) -> dict[str, ResultSection]:
     """Return the sections that the What if workspace can show, by their questions, with the most fitting first."""
-    scenario, in_window = analysis.scenario, (each for each in SECTIONS if "window" in each.formats)
+    scenario = analysis.scenario
+    in_window = (each for each in SECTIONS if "window" in each.formats and not each.why_none(analysis))
     offered = [each for each in in_window if each.key == "uncertainty" or plots_for(analysis, each.plots(analysis)[:1])]
     preferences = {
         "plan": bool(scenario.prices),

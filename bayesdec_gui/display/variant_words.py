@@ -12,10 +12,7 @@ def method_note(basis: Basis, sampled: bool) -> str:
 
 
 def ignored_rule_notes(rule: Rule) -> list[str]:
-    """Say which of the confidence rule and the limits are ignored, as by minimax and the value of information."""
-    notes = []
-    if rule.policy.confidence_level is not None:
-        notes.append("The confidence rule is left out here, because it does not seek the least expected loss.")
-    if rule.is_limited:
-        notes.append("The limits are left out.")
-    return notes
+    """Say so if there is a confidence rule, which minimax and the value of information ignore."""
+    if rule.policy.confidence_level is None:
+        return []
+    return ["The confidence rule is left out here, because it does not seek the least expected loss."]

@@ -28,6 +28,8 @@ CHANGED = {
     "/(limits/0/extra_risk|performance/risk|evaluation/.*risk|value_of_information)": "cap-beside-a-limit",
     # Limits no longer move the performance from the model to the rows.
     "/performance": "limits-on-a-fit|limits-on-outcomes",
+    # No figure is given for the rule without its limits.
+    "/(value_of_information|uncertainty)": "fraud|limit",
 }
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

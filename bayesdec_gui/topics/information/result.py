@@ -8,6 +8,7 @@ from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import headline
+from bayesdec_gui.analysis.scope import refuse_if, why_no_information
 from bayesdec_gui.analysis.variants import by_risk_alone, for_one_case
 from bayesdec_gui.model.likelihoods.features import Classifier, Value
 from bayesdec_gui.model.scenario import Scenario, feature_of, observable_groups, variables
@@ -45,6 +46,7 @@ class Information(InformationValue, frozen=True, kw_only=True):
 
 def information(analysis: Analysis) -> Information:
     """Gather the value of each feature and of perfect information."""
+    refuse_if(why_no_information(analysis), "more evidence is not valued")
     scenario, has_observation = analysis.scenario, analysis.case.observed and not analysis.case.impossible
     from_priors = analysis.need(_values_given(analysis, {}))
     current = analysis.need(_values_given(analysis, scenario.observation)) if has_observation else from_priors

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.scope import refuse_if, why_no_other_rule
 from bayesdec_gui.fitting.mcmc import Chains
 from bayesdec_gui.model.learning_setup import ESTIMATORS, Estimator
 from bayesdec_gui.model.scenario import Scenario
@@ -104,6 +105,8 @@ def _candidate(analysis: Analysis, how: Estimator) -> Candidate:
 def candidates_in(analysis: Analysis) -> Candidates:
     """Return the candidates that there are so far. Raises Unavailable if no estimate could go into the tables."""
     found = Candidates(adoption_in(analysis), {}, {}, {})
+    if not found.adoption.starts_afresh:
+        refuse_if(why_no_other_rule(analysis), "no estimate's rule is shown before it is in the tables")
     for how in ESTIMATORS:
         try:
             found.ready[how] = _candidate(analysis, how)

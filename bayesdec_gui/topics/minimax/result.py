@@ -9,6 +9,7 @@ from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import has_quick_headline
+from bayesdec_gui.analysis.scope import refuse_if, why_no_other_rule
 from bayesdec_gui.analysis.variants import VariantEvaluator, by_risk_alone
 from bayesdec_gui.editing.edits.shares import with_shares
 from bayesdec_gui.evaluation.outcomes import averaged_over
@@ -64,7 +65,8 @@ class RiskByPrior(NamedTuple):
 
 
 def minimax(analysis: Analysis) -> Deferred[MinimaxSolution]:
-    """Find the least favourable priors and the minimax rule. They are unavailable if the search fails."""
+    """Find the least favourable priors and the minimax rule. Raises Unavailable under limits."""
+    refuse_if(why_no_other_rule(analysis), "there is no minimax rule")
     return analysis.rule_cache.deferred("minimax", partial(_solve, analysis))
 
 
@@ -114,7 +116,7 @@ def _lottery_tolerance(analysis: Analysis, sampled: bool) -> float:
 def _solve(analysis: Analysis, progress: Progress) -> MinimaxSolution:
     rule_set, stated_priors = _rule_set(analysis, progress), np.array(analysis.scenario.priors)
     classes, sampled = analysis.scenario.classes, rule_set.evaluator.sampled
-    with unavailable_if_refused():
+    with unavailable_if_refused("there is no minimax rule: "):
         present_risks = rule_set.class_risks(stated_priors)
         priors = least_favourable_priors(rule_set)
         if sampled:  # computed as the answer's own figures are, so that the two agree

@@ -13,7 +13,7 @@ from bayesdec_gui.topics.minimax.result import minimax, under_priors
 from bayesdec_gui.util.checks import Row
 
 
-@when_ready(if_none="there is no minimax rule: ")
+@when_ready()
 def minimax_blocks(analysis: Analysis) -> list[Block]:
     """Describe the least favourable priors and the minimax rule, beside the present rule's worst case."""
     solution, scenario, words = analysis.need(minimax(analysis)), analysis.scenario, terms(analysis.scenario)
@@ -26,11 +26,10 @@ def minimax_blocks(analysis: Analysis) -> list[Block]:
         return approx + number(words.shown(risk), digits)
 
     least = with_error(words.shown(found.risk), found.risk_error) if found.risk_error else risk_text(found.risk)
-    present = "Without its limits, the present rule" if analysis.rule.is_limited else "The present rule"
     worst_class, worst_risk = max(found.present_class_risks.items(), key=lambda item: item[1])
     summary = (
         f"Whatever the priors are, the minimax rule keeps the {words.risk} to {least} at worst. "
-        f"{present} can come to {risk_text(worst_risk)}, if every case is “{worst_class}”."
+        f"The present rule can come to {risk_text(worst_risk)}, if every case is “{worst_class}”."
     )
     lottery = (
         "To reach that, you would draw lots between several rules for each case. Without lots, this rule has a "

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.scope import refuse_if, why_no_other_rule
 from bayesdec_gui.model.scenario import Scenario, observable_groups
 from bayesdec_gui.topics.plans.planner import MOST_STEPS, Planner, most_telling
 from bayesdec_gui.topics.plans.search import Step
@@ -97,5 +98,6 @@ def _best_plan(scenario: Scenario, progress: Progress) -> Plan:
 
 def best_plan(analysis: Analysis) -> Deferred[Plan]:
     """Find the plan of least risk, prices included, for the cases that share the observation. It must be possible."""
+    refuse_if(why_no_other_rule(analysis), "there is no plan of tests")
     scenario = analysis.scenario
     return analysis.rule_cache.deferred(("plan", scenario.observation, scenario.prices), partial(_best_plan, scenario))

@@ -45,7 +45,7 @@ def tornado(analysis: Analysis, _: Figure) -> Chart:
     title = "How far each input can move"
     shown = analysis.need(sensitivities(analysis)).sensitive[:_MOST_BARS]
     if not shown:
-        return empty_chart(title, "No one input can change the decision.")
+        return empty_chart(title, "No change that was tried in one input alters the decision.")
     # The axis reaches past the furthest flip, unless that would dwarf the nearest one.
     x_limit = 100 * min(max(1.35 * shown[-1].distance, 0.01), max(1.6, 3 * shown[0].distance))
     shown.reverse()  # rows count from the bottom

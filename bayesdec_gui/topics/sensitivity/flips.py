@@ -20,13 +20,15 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
 from bayesdec_gui.util.effort import Effort
-from bayesdec_gui.util.numerals import round_significant, shortest_rounding
+from bayesdec_gui.util.numerals import round_significant, rounded, shortest_rounding
 from bayesdec_gui.util.records import Record
 
 _SEARCH_STEPS = np.array([0.05, 0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, 22, 36, 70, 200])
 """The distances from an input's present value that are tried first, in units that suit its kind."""
 _BISECTIONS = 64
-_TOLERANCE_WITH_LIMITS = 1e-4
+# Under limits each value takes a search of its own, so fewer steps are tried, and only the digits on show are found.
+_STEPS_WITH_LIMITS, _STEPS_WITH_SLOW_LIMITS = _SEARCH_STEPS[::2], np.array([0.3, 1, 3, 10])
+_DIGITS_WITH_LIMITS, _DIGITS_WITH_SLOW_LIMITS = 4, 2
 _INVALID = -2  # stands in for the action where a value is outside its domain, or makes the observation impossible
 
 
@@ -71,7 +73,11 @@ class Sensitivity:
 
 
 def find_flips(
-    scenario_input: ScenarioInput, case: Case, rule_for: Callable[[Scenario], Rule], effort: Effort
+    scenario_input: ScenarioInput,
+    case: Case,
+    rule_for: Callable[[Scenario], Rule],
+    effort: Effort,
+    has_slow_limits: bool = False,
 ) -> Sensitivity:
     """Find one input's flips: in closed form for a loss or a cost of rejecting, and otherwise by a search.
 
@@ -79,7 +85,7 @@ def find_flips(
     """
 
     def by_search(observed_values: list[float]) -> Sensitivity:
-        search = _FlipSearch(scenario_input, case, rule_for, effort, observed_values)
+        search = _FlipSearch(scenario_input, case, rule_for, effort, observed_values, has_slow_limits)
         return Sensitivity(scenario_input, search.nearest_flip(-1), search.nearest_flip(1))
 
     scenario = scenario_input.sheet.scenario
@@ -139,11 +145,15 @@ class _FlipSearch:
         rule_for: Callable[[Scenario], Rule],
         effort: Effort,
         observed_values: list[float],
+        has_slow_limits: bool,
     ) -> None:
         self._rule_for, self._actions = rule_for, case.policy.actions
         self._steps, self._tolerance = _SEARCH_STEPS[:: effort.search_stride], effort.search_tolerance
-        if scenario_input.sheet.scenario.limits:  # each value then takes a search of its own
-            self._steps, self._tolerance = self._steps[::2], max(self._tolerance, _TOLERANCE_WITH_LIMITS)
+        self._far_steps, self._digits = [1e3, 1e4, 1e6], 0
+        if has_slow_limits:
+            self._steps, self._far_steps, self._digits = _STEPS_WITH_SLOW_LIMITS, [1e3], _DIGITS_WITH_SLOW_LIMITS
+        elif scenario_input.sheet.scenario.limits:
+            self._steps, self._digits = _STEPS_WITH_LIMITS[:: effort.search_stride], _DIGITS_WITH_LIMITS
         self._input, self._observed_values = scenario_input, observed_values
         self._cases: dict[float, Case | None] = {scenario_input.value: case}
 
@@ -175,7 +185,7 @@ class _FlipSearch:
         elif span.logarithmic:
             points = list(value * np.exp(side * self._steps / 2))
         else:
-            distances = self._input.scale * np.append(self._steps, (1e3, 1e4, 1e6))
+            distances = self._input.scale * np.append(self._steps, self._far_steps)
             points = [*(value + side * distances), *self._observed_values]
         distinct = set(map(self._input.rounded_if_whole, points))
         return [value, *sorted((x for x in distinct if side * (x - value) > 0), reverse=side < 0)]
@@ -231,15 +241,31 @@ class _FlipSearch:
             return Flip(present, action)
         if span.whole or (span.probability and after in (0, 1)):
             return Flip(after, action, inclusive=True)
+        if self._digits:
+            return Flip(rounded((before + after) / 2, self._last_place(after)), action)
         is_close = partial(math.isclose, before, rel_tol=self._tolerance, abs_tol=2 * abs(after - before))
         return Flip(shortest_rounding(after, is_close), action)
+
+    def _last_place(self, value: float) -> float:
+        """Return the place of a flip's last digit. That tells it from the present value, and a probability from 1."""
+        size = min(value, 10 * (1 - value)) if self._input.span.probability else abs(value)
+        place = min(size / 10 ** (self._digits - 1), abs(value - self._input.value))
+        return max(place, self._input.scale / 10 ** (self._digits + 2))
+
+    def _is_located(self, near: float, far: float) -> bool:
+        """Return whether a change of action between two values is known as closely as it will be stated."""
+        if not self._digits:
+            return abs(far - near) < self._tolerance * abs((near + far) / 2)
+        place = self._last_place(far)
+        # A flip right between two roundings never settles, and either will then do.
+        return rounded(near, place) == rounded(far, place) or abs(far - near) < place / 10**self._digits
 
     def _bisect(self, near: float, far: float) -> tuple[float, float]:
         """Narrow an interval to two close values, of which only the first has the state that `near` has."""
         state = self._state(near)
         for _ in range(_BISECTIONS):
             middle = self._input.rounded_if_whole((near + far) / 2)
-            if middle in (near, far) or abs(far - near) < self._tolerance * abs(middle):
+            if middle in (near, far) or self._is_located(near, far):
                 break
             near, far = (middle, far) if self._state(middle) == state else (near, middle)
         return near, far

@@ -1,19 +1,24 @@
 """The flips of every input at the observation, gathered once for the text, the tornado and the JSON."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.inputs import ScenarioInput, scenario_inputs
+from bayesdec_gui.analysis.scope import refuse_if, why_no_variants
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.solving.obstacles import LimitsNotMet
 from bayesdec_gui.topics.sensitivity.flips import Flip, Sensitivity, find_flips
-from bayesdec_gui.util.deferred import Deferred
+from bayesdec_gui.util.deferred import Deferred, Unavailable
 from bayesdec_gui.util.encoding import Json
-from bayesdec_gui.util.progress import Progress, with_progress
+from bayesdec_gui.util.progress import Progress, staying_at
 from bayesdec_gui.util.records import Record, as_json
 
 _MOST_CORRELATED = 6  # variables in one Gaussian, beyond which its correlations are not searched
@@ -54,11 +59,15 @@ class Sensitivities:
 
 def sensitivities(analysis: Analysis) -> Deferred[Sensitivities]:
     """Find the flips of every input that can be searched in good time. The observation must be possible."""
+    check_can_vary(analysis)
 
     def work(progress: Progress) -> Sensitivities:
-        skipped = _skipped_inputs(analysis.scenario)
+        skipped: Skipped = "likelihoods" if are_limits_slow(analysis) else _skipped_inputs(analysis.scenario)
         searched = [each for each in scenario_inputs(analysis).values() if _is_searched(each, skipped)]
-        found = [_flips_of(analysis, each) for each in with_progress(searched, progress)]
+        found: list[Sensitivity] = []
+        for i, each in enumerate(searched):
+            with suppress(Unavailable):  # nothing is said of an input that has no other value to try
+                found.append(_flips_of(analysis, each, staying_at(progress, i / len(searched))))
         sensitive = sorted((each for each in found if each.flips), key=lambda each: each.distance)
         return Sensitivities(sensitive, [each for each in found if not each.flips], skipped)
 
@@ -67,8 +76,9 @@ def sensitivities(analysis: Analysis) -> Deferred[Sensitivities]:
 
 def sensitivity_to(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Sensitivity]:
     """Find the flips of one input. The observation must be possible."""
+    check_can_vary(analysis)
     key = "sensitivity", scenario_input.place, analysis.scenario.observation
-    return analysis.rule_cache.deferred(key, lambda _: _flips_of(analysis, scenario_input))
+    return analysis.rule_cache.deferred(key, partial(_flips_of, analysis, scenario_input))
 
 
 def sensitivity_results(analysis: Analysis) -> Json:
@@ -79,13 +89,34 @@ def sensitivity_results(analysis: Analysis) -> Json:
     return {"flips": [as_json(_published(each)) for each in (*found.sensitive, *found.insensitive)]}
 
 
-def are_limits_held(analysis: Analysis) -> bool:
-    """Return whether there are limits that are too slow to solve again as an input moves."""
-    return analysis.limits is not None and not analysis.limits.are_solved_again
+def check_can_vary(analysis: Analysis) -> None:
+    """Raise Unavailable unless every rule that a sweep tries can be made to meet its limits."""
+    refuse_if(why_no_variants(analysis), "no input can be swept")
 
 
-def _flips_of(analysis: Analysis, scenario_input: ScenarioInput) -> Sensitivity:
-    return find_flips(scenario_input, analysis.case, analysis.rule_for, analysis.effort)
+def are_limits_slow(analysis: Analysis) -> bool:
+    """Return whether each value of an input takes a slow search for the limits, so that only a few can be tried."""
+    return analysis.limits is not None and not analysis.limits.are_quick
+
+
+def _flips_of(analysis: Analysis, scenario_input: ScenarioInput, progress: Progress) -> Sensitivity:
+    """Find one input's flips. Raises Unavailable if the limits could be solved at no value that was tried."""
+    refusals: list[str] = []
+
+    def rule_for(variant: Scenario) -> Rule:
+        progress(0.0)
+        refusals.append("")
+        try:
+            return analysis.rule_for(variant)
+        except LimitsNotMet as error:
+            refusals[-1] = str(error)
+            raise
+
+    progress(0.0)
+    found = find_flips(scenario_input, analysis.case, rule_for, analysis.effort, are_limits_slow(analysis))
+    if refusals and all(refusals):
+        raise Unavailable(f"no other value of the {scenario_input.name} can be tried, because {refusals[0]}")
+    return found
 
 
 def _published(sensitivity: Sensitivity) -> InputFlips:

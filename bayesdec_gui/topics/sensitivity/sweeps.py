@@ -13,6 +13,7 @@ from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.topics.sensitivity.result import check_can_vary
 from bayesdec_gui.topics.sensitivity.ribbons import (
     BISECTIONS,
     Ribbon,
@@ -31,7 +32,7 @@ _BISECTIONS_WITH_LIMITS = 3
 
 def _solves_limits(analysis: Analysis) -> bool:
     """Return whether every point of a sweep takes a search for its limits, so that it can have only a few."""
-    return analysis.limits is not None and analysis.limits.are_solved_again
+    return analysis.limits is not None
 
 
 def _action_at_observation(analysis: Analysis, scenario: Scenario) -> int:
@@ -45,6 +46,7 @@ def rule_sweep(
 
     The other variables are held as observed. If `name` is None, the action at the observation fills the whole view.
     """
+    check_can_vary(analysis)
 
     def segments_at(value: float) -> list[Segment]:
         try:
@@ -85,6 +87,7 @@ class RiskSweep(NamedTuple):
 
 def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[RiskSweep]:
     """Find the risk as one input varies, both if the rule follows it and if the rule stays as it is."""
+    check_can_vary(analysis)
 
     def work(progress: Progress) -> RiskSweep:
         evaluator, effort = VariantEvaluator.of(analysis), analysis.effort
@@ -112,6 +115,7 @@ def risk_sweep(analysis: Analysis, scenario_input: ScenarioInput) -> Deferred[Ri
 
 def action_map(analysis: Analysis, x_input: ScenarioInput, y_input: ScenarioInput) -> Deferred[list[Ribbon]]:
     """Trace the regions of the best action at the observation, over the values of two inputs."""
+    check_can_vary(analysis)
     (across, up), bisections = analysis.effort.map_values, BISECTIONS
     if _solves_limits(analysis):
         across, up, bisections = across // 3 + 1, up // 2, _BISECTIONS_WITH_LIMITS

@@ -10,15 +10,11 @@ from bayesdec_gui.display.rule_words import coloured_actions, observed_text
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.topics.decide.text.decision import reason
 from bayesdec_gui.topics.sensitivity.flips import Flip, Sensitivity
-from bayesdec_gui.topics.sensitivity.result import are_limits_held, sensitivities, sensitivity_to
+from bayesdec_gui.topics.sensitivity.result import are_limits_slow, sensitivities, sensitivity_to
 from bayesdec_gui.util.words import join_words
 
 _MOST_TABULATED_INPUTS = 60
 _MOST_SUMMARY_INPUTS = 3
-_LIMITS_HELD = (
-    "The limits are too slow to solve again for each value, so the values here ignore how they would move, and the "
-    "action may really change somewhere else. To be sure of a value, type it into its table."
-)
 
 
 def actions_by_name(analysis: Analysis) -> dict[str, ColouredName]:
@@ -64,18 +60,16 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
     if tied := analysis.case.tied_actions:
         opening += f", which ties with “{actions[tied[0]]}”"
     sensitive, skipped = found.sensitive, found.skipped
-    skipped_note = f"The {skipped} are too many to search; sweep any one of them."
+    skipped_note = f"The {skipped} would take too long to search; sweep any one of them."
     if not sensitive:
-        if are_limits_held(analysis):
-            return [Paragraph(f"{opening}. {_LIMITS_HELD}")]
-        if skipped:
-            return [Paragraph(f"{opening}. No one input that was searched can change that. {skipped_note}")]
-        return [Paragraph(f"{opening}. No one input can change that.")]
+        if analysis.limits is not None:
+            ending = "No change that was tried in one input alters that."
+        else:
+            ending = f"No one input {'that was searched ' if skipped else ''}can change that."
+        return [Paragraph(f"{opening}. {ending} {skipped_note if skipped else ''}".strip())]
 
     foremost = found.foremost[:_MOST_SUMMARY_INPUTS]
     summary = f"{opening}, unless {'; or '.join(flip_condition(each, each.flips[0]) for each in foremost)}."
-    if are_limits_held(analysis):
-        summary = f"{opening}. {_LIMITS_HELD}"
 
     notes = ["Each input is changed alone. If it is a probability, those that sum to 1 with it are rescaled."]
     notes += _limit_notes(analysis)
@@ -85,7 +79,8 @@ def sensitivity_blocks(analysis: Analysis) -> list[Block]:
         notes.append(f"{len(sensitive) - _MOST_TABULATED_INPUTS:,} inputs that matter less are not listed.")
     if insensitive := [f"the {each.scenario_input.name}" for each in found.insensitive]:
         names = join_words(insensitive, "or") if len(insensitive) < 4 else f"the other {len(insensitive):,} inputs"
-        notes.append(f"It stays the same for any change in {names}.")
+        changes = "any change" if analysis.limits is None else "every change that was tried"
+        notes.append(f"It stays the same for {changes} in {names}.")
     table = _flips_table(sensitive[:_MOST_TABULATED_INPUTS], actions_by_name(analysis))
     return [Paragraph(summary), table, Paragraph(" ".join(notes), quiet=True)]
 
@@ -107,31 +102,30 @@ def sweep_blocks(analysis: Analysis, names: Sequence[str]) -> list[Block]:
     if analysis.case.impossible:
         return [Paragraph(reason(analysis))]
     action, blocks = analysis.policy.actions[analysis.case.action], list[Block]()
+    no_change = f" No other value of it {'alone' if analysis.limits is None else 'that was tried'} changes that."
     for name in names:
         scenario_input = scenario_inputs(analysis)[name]
         each = analysis.need(sensitivity_to(analysis, scenario_input))
         changes = [f" It becomes “{flip.action}” if {flip_condition(each, flip)}." for flip in each.flips]
         now = f"The {scenario_input.name} is {entered_text(scenario_input.value)}, and the action is “{action}”."
-        blocks.append(Paragraph(now + ("".join(changes) or " No other value of it alone changes that.")))
-    if are_limits_held(analysis):
-        return [Paragraph(_LIMITS_HELD), *blocks]
+        blocks.append(Paragraph(now + ("".join(changes) or no_change)))
     return [*blocks, *(Paragraph(note, quiet=True) for note in _limit_notes(analysis))]
 
 
 def _limit_notes(analysis: Analysis) -> list[str]:
-    """Say whether the limits are solved again as an input moves, if there are any."""
+    """Say how any limits are kept as an input moves."""
     if analysis.limits is None:
         return []
-    if are_limits_held(analysis):
-        return ["These limits are too slow to solve at each value, so the rule is adjusted as now, and may break them."]
-    return ["The limits are solved again at each value, so the search is coarser than usual."]
+    rounding = " The values are found to two digits." if are_limits_slow(analysis) else ""
+    return [f"The limits are solved again at each value, as far as they can be met.{rounding}"]
 
 
 def triangle_blocks(analysis: Analysis) -> list[Block]:
     """Explain how to read the probability triangle of three classes."""
     first, second, third = analysis.scenario.classes
+    causes = "the losses and the limits' prices" if analysis.rule.is_limited else "the losses and the reject rule alone"
     text = (
         f"Each point is a belief. It is certain of “{first}” at the right, of “{second}” at the top and of “{third}” "
-        "at the origin. The regions follow from the losses and the reject rule alone; evidence only moves the belief."
+        f"at the origin. The regions follow from {causes}; evidence only moves the belief."
     )
     return [Paragraph(text)]

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.scope import refuse_if, why_no_chances
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.features import Table, Value
@@ -94,13 +95,15 @@ def uncertainty_results(analysis: Analysis) -> Json:
 def better_action(analysis: Analysis) -> int | None:
     """Return the action with the best mean over the draws, if the rule seeks the least risk and yet takes another."""
     best = analysis.need(chances(analysis)).best_on_average
-    seeks_least_risk = not analysis.rule.is_limited and analysis.policy.confidence_level is None
+    seeks_least_risk = analysis.policy.confidence_level is None
     return best[0] if seeks_least_risk and best and analysis.case.action not in best else None
 
 
 def _deferred(
     analysis: Analysis, key: Hashable, observed: Mapping[str, Value], work: Callable[[UncertainCase, Progress], T]
 ) -> Deferred[T]:
+    refuse_if(why_no_chances(analysis), "how sure the decision is cannot be said")
+
     def run(progress: Progress) -> T:
         with unavailable_if_refused():
             return work(UncertainCase(analysis.scenario, observed), progress)
@@ -137,8 +140,10 @@ def credible_bands(analysis: Analysis, line: Rule1D, held: Mapping[str, Value]) 
 def has_bands(analysis: Analysis, line: Rule1D) -> bool:
     """Return whether a line's thresholds get credible bands.
 
-    A rule under limits gets none, because the draws leave limits out. Nor does a fit with no uncertain constant: its
-    thresholds have bootstrap intervals, which allow for the fitted likelihoods.
+    A rule under limits gets none, since the rule of another draw could break them. Nor does a fit with no uncertain
+    constant: its thresholds have bootstrap intervals, which allow for the fitted likelihoods.
     """
     is_fitted = analysis.scenario.data is not None and not UncertainCase(analysis.scenario, {}).constants
-    return bool(line.thresholds) and not analysis.rule.is_limited and not (is_fitted and line is analysis.line)
+    if analysis.scenario.limits or why_no_chances(analysis):
+        return False
+    return bool(line.thresholds) and not (is_fitted and line is analysis.line)

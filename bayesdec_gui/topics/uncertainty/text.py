@@ -1,6 +1,7 @@
 """Says how sure the decision is under its uncertain inputs, and which of them are worth measuring."""
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.scope import why_no_chances
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Paragraph
 from bayesdec_gui.display.formats import abbreviate, as_sentence, interval_text, number, to_step, with_error
 from bayesdec_gui.display.rule_words import coloured_actions, edge_texts
@@ -38,8 +39,8 @@ def _uncertain_labels(scenario: Scenario) -> list[str]:
 
 
 def sureness_text(analysis: Analysis) -> str:
-    """Return the sentence on how sure it is that the chosen action is the best, or "" if nothing is uncertain."""
-    if analysis.case.impossible or not (labels := _uncertain_labels(analysis.scenario)):
+    """Return the sentence on how sure it is that the chosen action is the best, or "" if that does not apply."""
+    if analysis.case.impossible or why_no_chances(analysis) or not (labels := _uncertain_labels(analysis.scenario)):
         return ""
     try:
         found = analysis.need(results.chances(analysis))
@@ -49,8 +50,7 @@ def sureness_text(analysis: Analysis) -> str:
         return as_sentence(f"how sure that is cannot be said: {error.reason}")
     chance = chance_text(found.probabilities[analysis.case.action])
     inputs = join_words(labels) if len(labels) < 3 else f"{len(labels)} inputs"
-    limits = " without the limits" if analysis.rule.is_limited else ""
-    text = f"It is {chance} sure to be the best action{limits}, allowing for the uncertainty in {inputs}"
+    text = f"It is {chance} sure to be the best action, allowing for the uncertainty in {inputs}"
     model, observed = analysis.rule.model, analysis.scenario.observation
     has_fitted_numbers = analysis.scenario.data is not None and any(
         not model.variable(name).outcomes for name in observed
@@ -130,6 +130,4 @@ def _notes(error: float, rule: Rule) -> str:
     features = rule.model.features
     if certain := [f"“{each.label}”" for each in features if not (isinstance(each, Table) and each.cases)]:
         notes.append(f"The likelihoods of {join_words(abbreviate(certain))} are taken as certain.")
-    if rule.is_limited:
-        notes.append("The limits are left out.")
     return " ".join(notes)

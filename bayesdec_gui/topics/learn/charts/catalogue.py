@@ -25,7 +25,9 @@ def lesson_plots(analysis: Analysis) -> list[str]:
     lesson, threshold_plots = None, []
     with suppress(Unavailable):  # the cases may give no lesson, or one that drives no decision
         lesson = lesson_in(analysis)
-        threshold_plots = ["thresholds"] if adoption_in(analysis).variables else []
+        adoption = adoption_in(analysis)
+        has_thresholds = adoption.variables and (adoption.starts_afresh or not analysis.scenario.limits)
+        threshold_plots = ["thresholds"] if has_thresholds else []
     if lesson is None:
         return []
     if isinstance(lesson, ConjugateLesson):

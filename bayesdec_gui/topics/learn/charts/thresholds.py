@@ -1,7 +1,5 @@
 """The plot that compares the decision regions under the three estimates."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
@@ -74,7 +72,7 @@ def thresholds(analysis: Analysis, _: int) -> Chart:
         y_names=[each.text for each in reversed(ESTIMATES.values())],
         integer_x=bool(axis.outcomes) or axis.counts,
         pick=drag,
-        caption=other_variables_caption(Analysis(replace(first.scenario, limits=())), first.slicer, [name]),
+        caption=other_variables_caption(Analysis(first.scenario), first.slicer, [name]),
     )
 
 

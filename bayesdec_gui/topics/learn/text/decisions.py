@@ -59,8 +59,6 @@ def decision_blocks(analysis: Analysis) -> list[Block]:
         Paragraph(_agreement_text(decisions.candidates, where), strong=True),
         Grid(rows, (*header, "chance it is best"), text_columns=2),
     ]
-    if analysis.scenario.limits:
-        blocks.append(Paragraph("The decisions here leave out your limits."))
     if has_thresholds and (held := candidates[0].slicer.held):
         values = join_words([f"{name} = {entered_text(value)}" for name, value in held.items()][:_MOST_HELD_VALUES])
         ellipsis = "…" if len(held) > _MOST_HELD_VALUES else ""
