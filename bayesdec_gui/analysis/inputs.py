@@ -126,5 +126,7 @@ def swept_inputs(analysis: Analysis, x_name: str | None, y_name: str | None) -> 
     others = [name for name in inputs if name != x_name]
     if y_name is None or y_name not in others:
         is_a_loss = {name: inputs[name].place.table in ("loss", "names") for name in others}
-        y_name = max(others, key=lambda name: abs(inputs[name].value) if is_a_loss[name] else 0.0)
+        sizes = {name: abs(inputs[name].value) if is_a_loss[name] else 0.0 for name in others}
+        # If every loss is 0 or a formula, another prior is the worst choice: it may be only what the first one leaves.
+        y_name = max(others, key=lambda name: (sizes[name], inputs[name].place.table != "priors"))
     return x_name, y_name

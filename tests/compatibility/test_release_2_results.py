@@ -29,7 +29,7 @@ CHANGED = {
     # Limits no longer move the performance from the model to the rows.
     "/performance": "limits-on-a-fit|limits-on-outcomes",
     # No figure is given for the rule without its limits.
-    "/(value_of_information|uncertainty)": "fraud|limit",
+    "/(value_of_information|uncertainty)": "fraud|limit|logistic-with-categories",
 }
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

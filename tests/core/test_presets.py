@@ -7,6 +7,8 @@ import pytest
 from scipy import stats
 
 import bayesdec_gui as bd
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.inputs import swept_inputs
 from bayesdec_gui.editing.edits.limits import with_grey_zone
 from bayesdec_gui.editing.edits.losses import false_positive_negative, in_terms_of, youden
 from bayesdec_gui.editing.edits.structure import name_classes
@@ -51,6 +53,10 @@ def test_the_grey_zone_does_better_than_any_single_action(prevalence, distance):
     errors = [stats.norm.sf(cut) + stats.norm.cdf(cut - distance) for cut in (low, high)]
     assert found["performance"]["risk"] == pytest.approx(np.mean(errors), abs=1e-5)
     assert found["performance"]["risk"] < found["evaluation"]["best_constant"]["risk"] == pytest.approx(1)
+
+
+def test_the_map_of_two_inputs_does_not_fall_back_on_both_priors():
+    assert not swept_inputs(Analysis(youden(PAIR)), None, None)[1].startswith("prior")
 
 
 def test_real_costs_put_the_grey_zone_into_their_own_units():

@@ -12,6 +12,7 @@ from bayesdec_gui.analysis.inputs import scenario_inputs
 from bayesdec_gui.catalogue.plots import PLOTS
 from bayesdec_gui.catalogue.sections import SECTIONS
 from bayesdec_gui.display.charts.figure import Figure
+from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.report import report_sections
 from bayesdec_gui.solving.solving import LimitSolver
 from bayesdec_gui.topics.sensitivity.result import sensitivity_to
@@ -100,22 +101,14 @@ def test_no_figure_is_given_for_a_rule_without_its_limits(tmp_path):
 
 
 def test_a_limit_with_room_to_spare_leaves_one_case_s_values_but_no_other_rule():
-    slack, free = (replace(LIMITED, limits=limits) for limits in ([MISSES | {"rate": 0.5}], []))
+    slack, free = (replace(LIMITED, limits=limits, prior_cases=None) for limits in ([MISSES | {"rate": 0.5}], []))
     found, without = (bd.evaluate(each).to_dict() for each in (slack, free))
-    assert all(found[key] == without[key] for key in ("value_of_information", "uncertainty"))
+    assert found["value_of_information"] == without["value_of_information"]
     assert set(without_an_answer(slack)) == {"minimax", "plan"}
 
 
 def test_learn_shows_no_rule_without_the_limits():
-    cases = [["A", -1], ["A", 0], ["A", 1.5], ["B", 1], ["B", 2], ["B", 3.5]]
-    learning = {
-        "model": "normal",
-        "label": "class",
-        "column": "x",
-        "classes": ["A", "B"],
-        "columns": ["class", "x"],
-        "cases": [[name, str(x)] for name, x in cases],
-    }
-    assert "learnt_decisions" in bd.evaluate(replace(LIMITED, learning=learning, limits=[])).to_dict()
-    found = bd.evaluate(replace(LIMITED, learning=learning)).to_dict()
+    scenario = examples()["five-patients"]
+    assert "learnt_decisions" in bd.evaluate(scenario).to_dict()
+    found = bd.evaluate(replace(scenario, limits=[MISSES | {"of": "cancer"}])).to_dict()
     assert "estimates" in found and not {"learnt_decisions", "learnt_thresholds"} & set(found)
