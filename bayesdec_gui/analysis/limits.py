@@ -10,9 +10,9 @@ from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, M
 from bayesdec_gui.evaluation.training import are_the_rules_rows
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.dependencies import Affects, stage_of
-from bayesdec_gui.model.saved_rule import SavedRule
+from bayesdec_gui.model.saved_rule import SavedConfidence, SavedRule
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rules.adjustment import ListedActions, restored_adjustment
+from bayesdec_gui.rules.adjustment import restored_adjustment
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving import clashes, costs
 from bayesdec_gui.solving.constraints import Constraint
@@ -55,6 +55,11 @@ def cases_to_solve_on(
         cause = "they are not at hand" if data is None else data.reason
         cure = "fit to the data again" if scenario.data is None or scenario.data.is_in_memory else "restore the data"
         return NoCases(f"they are solved on the scenario's data, but {cause}; {undo}{cure}")
+    if names := rule.policy.losses.column_names:
+        return NoCases(
+            f"“{names[0]}” differs from case to case, and an example value does not say how; "
+            f"fit to data that have a column “{names[0]}”, or make it a constant"
+        )
     cases = ModelCases(cache) if rule.model.is_generative else CalibrationCounts.of(rule, cache)
     return cases or NoCases("these features do not say how often each case occurs, and there are no data to count")
 
@@ -118,6 +123,10 @@ class LimitResults:
         constraints = self._constraints()
         if saved.allowed:
             constraints = tuple(replace(c, allowed=rate) for c, rate in zip(constraints, saved.allowed, strict=True))
+        if saved.solved_on == "data":
+            confidences = saved.confidences or [SavedConfidence(c.limit.confidence or 0.0) for c in constraints]
+            pairs = zip(constraints, confidences, strict=True)
+            constraints = tuple(replace(c, confidence=each.level, shortfall=each.shortfall) for c, each in pairs)
         adjustment = restored_adjustment(saved.adjustment, self.unlimited.model)
         return LimitSolution(adjustment, constraints, None, saved.is_complete, saved.is_cross_validated)
 
@@ -156,26 +165,13 @@ class LimitResults:
             quick=isinstance(self.cases, NoCases),
         )
 
-    @property
-    def are_solved_again(self) -> bool:
-        """Whether `rule_for` solves the limits anew. If that is slow, it keeps their present prices or cuts instead."""
-        if isinstance(self.cases, NoCases):
-            return False
-        # While a slow solution is on its way, the window's thread must not wait for it here.
-        return self.are_quick or (self.solution.ready and isinstance(self.solution.get().adjustment, ListedActions))
-
     def rule_for(self, variant: Scenario) -> Rule:
-        """Return the rule of a scenario in which some input differs, or raise ScenarioError if it has none."""
+        """Return the rule of a scenario in which some input differs, with its limits met, or raise ScenarioError."""
         data = self.cases.data if isinstance(self.cases, DataCases) else None
         rule, present = rule_without_limits(variant, data), self.solution.get()
-        if present.obstacle is not None:
-            return rule
         is_same = all(getattr(variant, name) == getattr(self.scenario, name) for name in _FIELDS)
-        if is_same and (self.are_counted or variant.per_case == self.scenario.per_case):
+        if is_same and present.obstacle is None and (self.are_counted or variant.per_case == self.scenario.per_case):
             return rule.adjusted(present.adjustment)
-        kept = None if present.adjustment is None else present.adjustment.carried_to(rule.model, rule.policy.losses)
-        if not self.are_solved_again and (kept is not None or present.adjustment is None):
-            return rule.adjusted(kept)
         cases = self._solver.cases
         if variant.features != self.scenario.features:
             cases = replace(cases, cache=Cache())
