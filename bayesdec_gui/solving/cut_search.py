@@ -13,9 +13,10 @@ import numpy as np
 
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.rules.adjustment import Cuts
+from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.solving.constraints import Constraint
-from bayesdec_gui.util.arrays import Floats, Ints
+from bayesdec_gui.util.arrays import Floats, Ints, log
 from bayesdec_gui.util.gaps import cuts_in_gaps
 from bayesdec_gui.util.progress import Progress, part_of
 
@@ -49,6 +50,9 @@ def best_cuts(
     totals = np.einsum("tka,kn->atn", (np.array(tables) * line.priors[:, None])[:, feature.order], shares)
     if data is not None:
         totals[:, 0] = _risks_below(line, data) / unit
+    elif line.ranking is not None and feature.calibration.smooths_counts:
+        # The limits are counted on the rows. The risk is not, or every cut would follow the luck of those near it.
+        totals[:, 0] = np.einsum("ka,kn->an", (tables[0] * line.priors[:, None])[feature.order], _smoothed_shares(line))
     best, least_risk, is_complete, orders = None, np.inf, True, _orders_of_actions(line)
     for i, order in enumerate(orders):
         terms = [totals[below] - totals[above] for below, above in pairwise(order)]
@@ -93,6 +97,16 @@ def _shares_below(line: ScoreRule) -> Floats:
     assert line.steps is not None  # without data, the steps are all that is known
     steps = line.steps.shares[line.feature.order, :: int(line.feature.sign)]
     return np.cumsum(np.pad(steps, ((0, 0), (1, 0))), axis=1)
+
+
+def _smoothed_shares(line: ScoreRule) -> Floats:
+    """Return `_shares_below` with the cases at each score parted between the classes as the calibration says."""
+    ranking, feature = line.ranking, line.feature
+    assert ranking is not None
+    logs = line.log_likelihoods(feature.sign * ranking.distinct_scores)[feature.order]
+    posteriors = bayes_update(log(ranking.sizes / ranking.sizes.sum())[:, None], logs).posteriors
+    cases = np.einsum("k,kn->n", ranking.sizes, np.diff(ranking.shares_at_each_cut))
+    return np.cumsum(np.pad(cases * posteriors, ((0, 0), (1, 0))), axis=1) / np.maximum(ranking.sizes, 1e-300)[:, None]
 
 
 def _risks_below(line: ScoreRule, data: AlignedData) -> Floats:

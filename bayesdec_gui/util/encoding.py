@@ -38,15 +38,18 @@ def results_csv(document: Json) -> bytes:
 
 
 def _rows(document: Json) -> Iterator[list[object]]:
-    """Yield a row for each value: its section, its item's number if the section is a list, three keys, and itself."""
+    """Yield a row for each value: its section, its item's number if the section is a list, three keys, and itself.
+
+    Any further keys are joined to the third.
+    """
     for section, content in document.items():
         items = enumerate(content, start=1) if isinstance(content, list) else [("", content)]
         for item, entry in items:
             for keys, value in leaves(entry):
                 if value is None and keys[0] in ("from", "to"):  # the open end of a region
                     value = -math.inf if keys[0] == "from" else math.inf
-                padding = [""] * (3 - len(keys))
-                yield [section, item, *keys, *padding, value]
+                first, second, *others = *keys, "", ""
+                yield [section, item, first, second, " ".join(filter(None, others)), value]
 
 
 def leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:

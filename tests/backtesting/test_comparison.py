@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 import bayesdec_gui as bd
 from bayesdec_gui.editing.edits.losses import youden
@@ -40,7 +41,7 @@ def test_the_published_figures_of_asah():
 def test_a_rule_has_one_interval_wherever_it_is_shown():
     a, b = (bd.scores(markers(), "y", name, 1, calibration="logistic") for name in "ab")
     compared = bd.compare(a, b, at_priors=True).to_dict()["rules"][0]["risk_interval"]
-    assert compared == pytest.approx(bd.evaluate(a).to_dict()["evaluation"]["risk_interval"])
+    assert compared == pytest.approx(bd.evaluate(a).to_dict()["on_new_cases"]["risk_interval"])
 
 
 def test_only_the_rows_that_all_have_are_compared(command, tmp_path):
@@ -69,15 +70,16 @@ def test_every_rule_pays_the_first_one_s_losses_whatever_its_order_of_classes():
     rows = markers(900)
     first = bd.scores(rows, "y", "a", 1, actions=["wait", "treat"], loss=[[0, 1], [4, 0]])
     second = bd.scores(rows, "y", "b", 0, lower=True, actions=["treat", "wait"], loss={0: [1, 0], 1: [0, 1]})
+    rows = {name: values[1:] for name, values in rows.items()}  # their own rows would be cross-validated
     own = [
         np.array([[0, 1], [4, 0]])[rows["y"], (bd.decide(each, rows).actions == "treat") * 1]
         for each in (first, second)
     ]
-    found = bd.compare({"one": first, "two": second}).to_dict()
+    found = bd.compare({"one": first, "two": second}, data=rows).to_dict()
     assert [each["risk"] for each in found["rules"]] == pytest.approx(np.mean(own, axis=1))
     paired = stats.ttest_rel(*own).confidence_interval()
     assert list(found["pairs"][0]["risk_difference_interval"].values()) == pytest.approx(list(paired), abs=0.01)
-    assert found["rules"][1]["auc"] == pytest.approx(bd.evaluate(second).to_dict()["evaluation"]["auc"])
+    assert found["rules"][1]["auc"] == pytest.approx(roc_auc_score(rows["y"], rows["b"]))
     with pytest.raises(bd.ScenarioError, match="“phone” has no loss"):
         bd.compare(first, replace(first, actions=["wait", "treat", "phone"], loss=[[0, 1, 1], [4, 0, 1]]))
 

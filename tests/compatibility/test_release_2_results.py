@@ -21,7 +21,7 @@ CHANGED = {
     "/(evaluation|limits/.)/cross_validated": ".",
     # A calibration agrees with its own rows by construction, and DeLong's interval is too short for few cases.
     "/evaluation/calibration_error": "fraud|marker|scores-|formulas-and|as-cuts",
-    "/evaluation/auc_interval": "fitted|logistic|scores-|separable",
+    "/evaluation/auc_interval": "fitted|logistic|scores-|separable|on-a-fit|formulas-and|as-cuts",
     # Where there are two losses, the risk has the interval of the rate that it is.
     "/evaluation/risk_interval": "birds|fitted|logistic|scores-",
     # A rate that mixes classes at the priors has Korn and Graubard's interval.

@@ -77,7 +77,7 @@ def test_a_perfect_score_on_few_cases_claims_no_certainty():
     assert answer.to_dict()["evaluation"]["risk_interval"] == pytest.approx(expected, rel=0.08)
 
 
-@pytest.mark.parametrize("result", ["held_out", "cut_intervals"])
+@pytest.mark.parametrize("result", ["on_new_cases", "cut_intervals"])
 def test_work_that_was_cancelled_can_be_done_again(result):
     def cancel_midway(share):
         if share > 0.3:
@@ -87,6 +87,6 @@ def test_work_that_was_cancelled_can_be_done_again(result):
     with pytest.raises(Cancelled):
         later.get(cancel_midway)
     again, expected = later.get(), fresh.get()
-    if result == "held_out":
-        again, expected = again.confusion, expected.confusion
+    if result == "on_new_cases":
+        again, expected = again.performance.confusion, expected.performance.confusion
     np.testing.assert_equal(again, expected)

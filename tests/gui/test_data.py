@@ -45,7 +45,7 @@ def test_a_grey_zone_has_intervals_and_a_tried_threshold_moves_everywhere(open_a
     app = open_app("marker")
     app.settle()
     assert len(app.marks(0, IntervalBand)) == 2
-    assert "Cross-validated" in app.answer
+    assert "On new cases" in app.answer
     app.workspace("Evaluate")
     assert "at a prevalence of 8%" in app.unfolded("Evaluation")
     app.mouse(QEvent.Type.MouseButtonDblClick, app.pixel(0, 0.4, 0.99), LEFT, LEFT)

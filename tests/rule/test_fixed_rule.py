@@ -104,7 +104,8 @@ def test_a_backtest_finds_a_drift_and_knows_the_training_rows_with_no_file(saved
     assert changes["changed_classes"] == ["fraud"] and changes["saving_by_refit"] is not None
     with pytest.warns(UserWarning, match="these very rows"):
         own = bd.backtest(bd.load(path), payments()).to_dict()
-    assert own["risk"] == pytest.approx(own["expected_risk"])
+    assert own["basis"] == "training data"
+    assert own["risk"] == pytest.approx(bd.evaluate(bd.load(path)).to_dict()["performance"]["risk"])
 
 
 def edit_by_hand(path, **keys):

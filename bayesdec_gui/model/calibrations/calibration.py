@@ -63,6 +63,8 @@ class Calibration(msgspec.Struct, frozen=True, tag_field="method", forbid_unknow
     is_fitted: ClassVar[bool] = True
     """Whether it comes from data, as all but the identity do."""
     needs_two_classes: ClassVar[bool] = True
+    smooths_counts: ClassVar[bool] = False
+    """Whether it is flexible enough to stand for the rows' own labels, when cuts are chosen under limits."""
 
     @classmethod
     def method(cls) -> str:

@@ -30,6 +30,7 @@ class Smooth(Calibration, frozen=True, tag="smooth"):
 
     label: ClassVar[str] = "smooth"
     procedure: ClassVar[str] = "a Bayesian average of logistic regressions on splines, constrained to be monotone"
+    smooths_counts: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if not self.knots or len(self.knots) != len(self.log_ratios) or len(self.cases) != 2:
