@@ -11,7 +11,8 @@ STUDIES, CASES = 200, 200
 PROBLEM = {"priors": [0.92, 0.08], "actions": ["discharge", "test", "treat"], "loss": [[0, 1, 5], [20, 1, 0]]}
 TRUE_CUTS = 1 + np.log(np.array([1 / 19, 4]) * 0.92 / 0.08) / 2
 FITS = {
-    "isotonic": lambda data: bd.scores(data, "y", "x", 1),
+    "smooth": lambda data: bd.scores(data, "y", "x", 1),
+    "isotonic": lambda data: bd.scores(data, "y", "x", 1, calibration="isotonic"),
     "logistic": lambda data: bd.scores(data, "y", "x", 1, calibration="logistic"),
     "LDA": lambda data: bd.fit(data, "y", model="lda"),
 }

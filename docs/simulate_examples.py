@@ -35,8 +35,8 @@ def fraud():
         loss=[[0, "fee", 10], ["amount", "fee", 0]],
         constants={"fee": 2},
         limits=[
-            {"on": "action", "of": "review", "rate": 0.03, "confidence": "none"},
-            {"on": "misses", "of": "fraud", "rate": 0.1, "confidence": "none"},
+            {"on": "action", "of": "review", "rate": 0.03},
+            {"on": "misses", "of": "fraud", "rate": 0.1},
         ],
     )
     return replace(
@@ -70,7 +70,7 @@ def marker():
     usual_test = np.random.default_rng(4).normal(50 + 10 * np.log(level) + 6 * is_case, 9).round()
     path = written("case-control", status=np.where(is_case, "case", "control"), marker=level, usual_test=usual_test)
     return replace(
-        bd.scores(path, "status", "marker", "case", calibration="logistic"),
+        bd.scores(path, "status", "marker", "case"),
         title="A grey zone for a marker (simulated data)",
         notes="A simulated case-control study, half of it cases, where the true prevalence is 8%. "
         "“test” is the grey zone. Evaluate has the predictive values and the decision curve.",
@@ -88,7 +88,7 @@ def birds():
     written("new-birds", ring=["A1", "A2", "A3", "A4"], length=[38.2, 44.1, 50.3, None], depth=[19.0, 17.2, 15.1, 14.4])
     path = written("birds", species=names, length=beaks[:, 0].round(1), depth=beaks[:, 1].round(1))
     return replace(
-        bd.fit(path, "species"),
+        bd.fit(path, "species", model="qda"),
         title="Three kinds of bird (simulated data)",
         notes="QDA fitted to simulated beaks. Try LDA under Change ▸ Refit, "
         "or classify simulated-new-birds.csv with Data ▸ Decide new cases.",
