@@ -170,7 +170,7 @@ def test_a_saved_default_fit_decides_as_it_did(tmp_path):
     x, y = correlated(3, 3)
     bd.save(scenario := fitted(np.exp(x), y), tmp_path / "s.bayesdec")
     loaded = bd.load(tmp_path / "s.bayesdec")
-    assert (loaded.features, loaded.data.fit.model) == (scenario.features, "auto")
+    assert (loaded.features, loaded.rule.table.fit.model) == (scenario.features, "auto")
 
 
 def test_a_threshold_is_found_under_a_refit_of_another_kind():
