@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
@@ -60,6 +61,8 @@ def key_paths(value, above=""):
 @pytest.mark.slow
 def test_a_version_1_file_opens_whole_and_gives_the_same_keys(path, tmp_path):
     _, scenario = assert_opens_whole(path, tmp_path)
+    if path.stem == "everything":  # its cap became a limit, under which minimax makes no claim
+        scenario = replace(scenario, limits=())
     results = bd.evaluate(scenario, what_if=path.stem == "everything").to_dict()
     assert promised_keys(SURFACE["keys"][path.stem]) <= key_paths(results)
     assert "unavailable" not in results.get("data", {})

@@ -32,7 +32,7 @@ CHANGED = {
     # Limits no longer move the performance from the model to the rows.
     "/performance": "limits-on-a-fit|limits-on-outcomes",
     # No figure is given for the rule without its limits.
-    "/(value_of_information|uncertainty)": "fraud|limit|logistic-with-categories",
+    "/(value_of_information|uncertainty)": "fraud|limit|logistic-with-categories|everything",
 }
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

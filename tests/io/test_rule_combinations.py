@@ -238,8 +238,10 @@ def check(scenario, rows, expected, rule=None):
 @pytest.mark.slow
 def test_under_plain_cuts_a_case_without_a_score_weighs_its_own_losses():
     rows = {"y": [0, 0, 1, 0, 1, 1], "s": [0.1, 0.2, 0.3, 0.4, 0.5, 0.6], "amount": [2, 1, 1, 9, 2, 2]}
-    limits = [{"on": "action", "of": "stop", "rate": 0.4}]
-    scenario = bd.scores(rows, "y", "s", 1, actions=["pass", "stop"], loss=[[0, 1], ["amount", 0]], limits=limits)
+    limits = [{"on": "action", "of": "stop", "rate": 0.4, "confidence": "none"}]
+    scenario = bd.scores(
+        rows, "y", "s", 1, calibration="isotonic", actions=["pass", "stop"], loss=[[0, 1], ["amount", 0]], limits=limits
+    )
     rule = rule_of(scenario)
     assert isinstance(rule.policy.adjustment, Cuts)
     # At equal priors, passing risks half of the amount, and stopping half of 1.

@@ -92,7 +92,9 @@ def test_every_table_and_curve_of_an_evaluation_names_its_cases(tmp_path, rows, 
         assert blocks[0].text.startswith(f"On {cases if rows == 'replaced' else 'new cases'}, this rule's")
         assert blocks[rows != "replaced"].text.startswith(f"On {cases.replace('the rule', 'it')}, ")
         assert len(headings) >= 3
-        assert all(each.endswith((cases, "if the model holds", "new cases", "by cross-validation")) for each in headings)
+        assert all(
+            each.endswith((cases, "if the model holds", "new cases", "by cross-validation")) for each in headings
+        )
     curves = charts(analysis, Figure(tuple(plots_for(analysis, [*CURVES, "cut"]))))
     assert len(curves) >= 6
     assert all(each.caption[-1].endswith(f"On {cases}.") for each in curves.values())

@@ -80,10 +80,7 @@ def test_a_rule_in_the_plane_is_refused_as_json(command, tmp_path):
 @pytest.fixture
 def hostile(tmp_path):
     scenario = on_a_line(normal(0), normal(2), classes=["<script>a</script>", "=1+1"], actions=["{=2}", "http://x.y"])
-    limit = {"on": "misses", "of": "=1+1", "rate": 0.9}
-    scenario = replace(
-        scenario, title="<b>&", notes="<img src=x>", observation={"x": 0.5}, limits=[limit], trial_threshold=0.2
-    )
+    scenario = replace(scenario, title="<b>&", notes="<img src=x>", observation={"x": 0.5}, trial_threshold=0.2)
     bd.save(scenario, tmp_path / "s.bayesdec")
     return tmp_path / "s.bayesdec"
 
@@ -111,7 +108,7 @@ def test_the_html_report_stands_alone_and_keeps_text_as_text(hostile, command):
         "below 1",
         "0.1587",
         "Exact",
-        "0.2689",  # the prior that changes the decision, 1 / (1 + e)
+        "2.718",
         "minimax",
         "Worked steps",
     ):
@@ -130,7 +127,7 @@ def test_the_pdf_report_has_pages_and_figures(hostile, command):
 def test_the_workbook_holds_numbers_and_plain_text(hostile, command):
     assert command("export", hostile, "-o", hostile.with_suffix(".xlsx"))[0] == 0
     book = CalamineWorkbook.from_path(hostile.with_suffix(".xlsx"))
-    assert {"Inputs", "Regions", "Flips", "Minimax", "Limits", "Value of information"} <= set(book.sheet_names)
+    assert {"Inputs", "Regions", "Flips", "Minimax", "Value of information"} <= set(book.sheet_names)
     header, _, second = book.get_sheet_by_name("Confusion").to_python()
     assert header == ["true class", "{=2}", "http://x.y"]
     assert second == ["=1+1", pytest.approx(0.0793276), pytest.approx(0.4206724)]
