@@ -15,7 +15,7 @@ from bayesdec_gui.rules.rule import Rule, restored_rule
 from bayesdec_gui.util.deferred import Deferred, Unavailable
 from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, report_progress
 
-# With more rows, their own count flatters a rule too little to be worth ten fits at every save.
+# With more rows, ten fits at every save take too long. The saved file then has only the count on its own rows.
 _MOST_ROWS_CROSS_VALIDATED = 50_000
 
 

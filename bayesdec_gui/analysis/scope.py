@@ -54,7 +54,7 @@ def why_no_values(analysis: Analysis) -> str:
         return ""
     if not analysis.rule.is_limited and limits.solution.get().obstacle is None:
         return ""
-    return "the limits settle the action, and this holds only where the least expected loss does"
+    return "it assumes that the action of least expected loss is taken, and the limits change that"
 
 
 def why_no_information(analysis: Analysis) -> str:

@@ -134,7 +134,8 @@ class _Folds:
     def is_safely_as_good(self, trial: Trial, rival: Trial) -> bool:
         """Return whether a log loss is within `_TOLERANCE` of a rival's, with one standard error to spare."""
         excess = trial.log_loss - rival.log_loss
-        variance = np.average((trial.by_row - rival.by_row - excess) ** 2, weights=self.held_out)
+        unit = np.broadcast_to(self._rows.unit, len(self._rows))[self._tested]
+        variance = np.average(unit * (trial.by_row - rival.by_row - excess) ** 2, weights=self.held_out)
         return bool(excess + math.sqrt(variance / self.held_out.sum()) <= _TOLERANCE * rival.log_loss)
 
     def class_models(self, progress: Progress) -> list[Trial]:
@@ -177,6 +178,8 @@ class _Folds:
             progress(1 - 0.8 ** len(trials))
             tested = np.take_along_axis(logs, self._tested[:, None], axis=2)
             trials.append(self._trial(Logistic(penalty), tested))
-            if len(trials) > 1 and (trials[-2].log_loss - trials[-1].log_loss) * self.held_out.sum() < _NO_GAIN:
+            gain = (trials[-2].log_loss - trials[-1].log_loss) * self.held_out.sum() if len(trials) > 1 else math.inf
+            # A penalty above the rarest class's size leaves almost no slopes, so a small gain there means nothing.
+            if gain < _NO_GAIN and penalty <= self._rows.counts.min():
                 break
         return trials

@@ -19,6 +19,8 @@ class DistinctRows:
     labels: Ints
     weights: Floats
     classes: int
+    unit: Floats | float = 1.0
+    """How many cases each sampled one stands for, in each row. Such a case is held out whole."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -65,22 +67,25 @@ class DistinctRows:
         """
         if len(self) <= most:
             return self
-        weights, quota = np.zeros(len(self)), max(most // self.classes, 20)
+        weights, unit, quota = np.zeros(len(self)), np.ones(len(self)), max(most // self.classes, 20)
         for rows in self.by_class:
             weights[rows] = self.weights[rows]
             if rows.stop - rows.start > quota:
                 ends = np.cumsum(self.weights[rows])
                 picks = np.searchsorted(ends, (np.arange(quota) + 0.5) / quota * ends[-1])
-                weights[rows] = np.bincount(picks, minlength=len(ends)) * ends[-1] / quota
+                unit[rows] = ends[-1] / quota
+                weights[rows] = np.bincount(picks, minlength=len(ends)) * unit[rows]
         kept = weights > 0
-        return replace(self, values=self.values[:, kept], labels=self.labels[kept], weights=weights[kept])
+        return replace(
+            self, values=self.values[:, kept], labels=self.labels[kept], weights=weights[kept], unit=unit[kept]
+        )
 
     def held_out(self, folds: int) -> Floats:
         """Deal the cases to the folds in turn, and return how many of each row's are in each, as folds × rows.
 
         The only case of a class is in no fold, since a fit without it would not know the class.
         """
-        ends = np.append(0.0, np.cumsum(self.weights))
+        ends = np.append(0.0, np.cumsum(self.weights / self.unit)).round(9)
         rounds, rest = np.divmod(ends, folds)
         dealt = np.diff(rounds + (rest - np.arange(folds)[:, None]).clip(0, 1), axis=1)
-        return np.minimum(dealt, self.weights) * (self.counts >= 2)[self.labels]
+        return np.minimum(dealt * self.unit, self.weights) * (self.counts >= 2)[self.labels]

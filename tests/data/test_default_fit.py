@@ -14,9 +14,11 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import scale
 
 import bayesdec_gui as bd
+from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.editing.sheets.logistic import LogisticSheet
 from bayesdec_gui.files.code.export import RuleWriter
 from bayesdec_gui.files.rule_store import rule_of
+from bayesdec_gui.fitting.distinct_rows import DistinctRows
 from bayesdec_gui.rules.slices import line_under
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -178,3 +180,13 @@ def test_a_threshold_is_found_under_a_refit_of_another_kind():
     for own, other in ((normal, logistic), (logistic, normal)):
         (threshold,) = line_under(rule_of(own).line, other.features[0]).thresholds
         assert threshold.at == pytest.approx(rule_of(other).line.thresholds[0].at)
+
+
+def test_a_sampled_row_of_a_large_table_is_never_tested_by_a_fit_to_itself():
+    random = np.random.default_rng(0)
+    labels = random.integers(2, size=30_000).astype(np.int16)
+    columns = {"x": random.normal(size=len(labels))}
+    rows = DistinctRows.of(Dataset(columns=columns, labels=labels, classes=("a", "b"))).thinned(1000)
+    held_out = rows.held_out(5)
+    assert (np.count_nonzero(held_out, axis=0) == 1).all()
+    assert held_out.sum(axis=0) == pytest.approx(rows.weights)

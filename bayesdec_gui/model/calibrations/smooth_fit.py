@@ -20,7 +20,7 @@ _INFINITE = 1e99  # a score beyond this stands for infinity
 # The sds of the normal priors, for a standardised axis. benchmarks/calibration.py shows what they lead to.
 _INTERCEPT_SD, _SLOPE_SD, _BEND_SDS = 5.0, 1.7, (0.03, 0.3, 0.6, 1.2)
 _FEWEST_BENDS, _MOST_BENDS = 8, 24
-_LEAST_RISE = 1e-3  # for each unit of the normal scores, so that no two scores tie
+_LEAST_RISE = 1e-3  # for each unit of the normal scores, to keep the curve rising where the fit is level
 _TAILS = np.array([0.25, 1.0])  # how far the curve goes on beyond the data, as shares of their range
 _UNSEEN_CASES = 0.025  # of each class, which are taken to look like the other class
 _MOST_CASES = 1e9  # more would change nothing but the rounding errors
@@ -129,7 +129,7 @@ def _averaged_fit(designs: Floats, counts: Floats) -> Floats:
 
 
 def _knots(scores: Floats, normal_scores: Floats) -> Floats:
-    """Return a few of the scores, evenly spaced by rank. They are rounded, so that they give no row away."""
+    """Return a few of the scores, evenly spaced by rank. Each is rounded to within a quarter of its gaps."""
     wanted = np.linspace(normal_scores[0], normal_scores[-1], _KNOTS)
     knots = scores[np.unique(np.searchsorted(normal_scores, wanted).clip(max=len(scores) - 1))]
     gaps = np.diff(knots)
@@ -141,7 +141,8 @@ def _knots(scores: Floats, normal_scores: Floats) -> Floats:
 def _with_tails(knots: Floats, log_ratios: Floats, scale: ScoreScale) -> tuple[Floats, Floats]:
     """Carry the curve straight on beyond each end, at the slope of its outer quarter, as far as scores can go."""
     inner, (low, high) = max(len(knots) // 4, 1), sorted(scale.sign * end for end in scale.domain)
-    low, high = (max(low, 0.0) if knots[0] >= 0 else low), (min(high, 0.0) if knots[-1] <= 0 else high)  # keep the sign
+    # If all the scores have one sign, the tails stop at 0.
+    low, high = (max(low, 0.0) if knots[0] >= 0 else low), (min(high, 0.0) if knots[-1] <= 0 else high)
     reach = _TAILS * (knots[-1] - knots[0])
     digits = 2 - math.floor(math.log10(reach[0]))
     parts = []
@@ -156,5 +157,5 @@ def _with_tails(knots: Floats, log_ratios: Floats, scale: ScoreScale) -> tuple[F
 
 def _never_certain(log_ratios: Floats, sizes: Floats) -> Floats:
     """Temper the ratios that so few cases cannot support, by letting a sliver of each class look like the other."""
-    negatives, positives = np.log(_UNSEEN_CASES / np.maximum(sizes, 1))
-    return np.logaddexp(log_ratios, positives) - np.logaddexp(0.0, log_ratios + negatives)
+    log_slivers = np.log(_UNSEEN_CASES / np.maximum(sizes, 1))
+    return np.logaddexp(log_ratios, log_slivers[1]) - np.logaddexp(0.0, log_ratios + log_slivers[0])
