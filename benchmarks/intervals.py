@@ -1,9 +1,8 @@
-"""How often the 95% intervals hold the truth, over simulated studies of two normal classes."""
+"""How often the 95% intervals of cuts hold the truth, over simulated studies of two normal classes."""
 
 from dataclasses import replace
 
 import numpy as np
-from scipy import stats
 
 import bayesdec_gui as bd
 
@@ -26,17 +25,13 @@ def study(fit, seed):
     labels = np.repeat([0, 1], CASES)
     scenario = replace(fit({"y": labels, "x": np.random.default_rng(seed).normal(2 * labels)}), **PROBLEM)
     found = bd.evaluate(scenario).to_dict()
-    cuts, figures = found["thresholds"], found["evaluation"]
-    if len(cuts) != 2:
-        return [False] * 4
-    shares = np.diff(stats.norm.cdf([-np.inf, cuts[0]["at"], cuts[1]["at"], np.inf], [[0], [2]]))
-    risk = PROBLEM["priors"] @ (shares * PROBLEM["loss"]).sum(axis=1)
-    on_risk = [holds(each.get("risk_interval"), risk) for each in (figures, figures["cross_validated"])]
-    return [holds(cut.get("interval"), true) for cut, true in zip(cuts, TRUE_CUTS, strict=True)] + on_risk
+    if len(cuts := found["thresholds"]) != 2:
+        return [False, False]
+    return [holds(cut.get("interval"), true) for cut, true in zip(cuts, TRUE_CUTS, strict=True)]
 
 
 if __name__ == "__main__":
-    print(f"{'':10}{'lower cut':>16}{'upper cut':>16}{'same data':>16}{'cross-validated':>16}")
+    print(f"{'':10}{'lower cut':>16}{'upper cut':>16}")
     for name, fit in FITS.items():
         shares = np.mean([study(fit, seed) for seed in range(STUDIES)], axis=0)
         print(f"{name:10}" + "".join(f"{share:16.0%}" for share in shares), flush=True)

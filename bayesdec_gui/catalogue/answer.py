@@ -126,6 +126,7 @@ def fitted_blocks(analysis: Analysis) -> list[Block]:
 def summary_blocks(analysis: Analysis) -> list[Block]:
     """State the problem, and the decision if there is one, for someone who has not seen the scenario."""
     scenario = analysis.scenario
-    blocks = [Paragraph(problem_text(scenario, analysis.policy.actions)), *warning_blocks(analysis)]
+    blocks = [Paragraph(problem_text(scenario, analysis.policy.actions)), *expectation_blocks(analysis)]
+    blocks += warning_blocks(analysis)
     # With features but no observation, the rule is the answer, and there is no one decision to report.
     return [*blocks, *decision_blocks(analysis)] if scenario.observation or not variables(scenario) else blocks

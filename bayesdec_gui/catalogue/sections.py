@@ -24,6 +24,7 @@ from bayesdec_gui.topics.decide.text.boundary import boundary_blocks, equation
 from bayesdec_gui.topics.decide.text.rule import rule_blocks, why_unused
 from bayesdec_gui.topics.evaluate.result import evaluation_results, new_case_results, performance_results
 from bayesdec_gui.topics.evaluate.text.details import file_performance_blocks
+from bayesdec_gui.topics.evaluate.text.overall import expectation_blocks
 from bayesdec_gui.topics.information.result import information_results
 from bayesdec_gui.topics.information.text import information_blocks
 from bayesdec_gui.topics.inputs.result import data_results
@@ -94,7 +95,9 @@ class ResultSection:
 def _decision_blocks(analysis: Analysis, request: Request) -> list[Block]:
     if request.format == "report":
         return summary_blocks(analysis)
-    return [*decision_blocks(analysis), *warning_blocks(analysis)]
+    # With no case to decide, the first loss must be the rule's, and not that of acting on the priors.
+    opening = [] if analysis.scenario.observation else expectation_blocks(analysis)
+    return [*opening, *decision_blocks(analysis), *warning_blocks(analysis)]
 
 
 def _rule_blocks(analysis: Analysis, request: Request) -> list[Block]:

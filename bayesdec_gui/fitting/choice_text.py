@@ -18,7 +18,7 @@ def choice_remark(choice: Choice) -> str:
     if rival is None:
         return f"{opening} {grounds}."
     is_logistic = isinstance(choice.chosen.model, Logistic)
-    kind, verdict = "model of each class" if is_logistic else "logistic regression", ""
+    kind, verdict = "model made of Gaussians or tables" if is_logistic else "logistic regression", ""
     if rival.log_loss < loss:
         verdict = ", but its lead may be chance" if is_logistic else ", which is about the same"
     return f"{opening} {grounds}. The best {kind} had {rival.log_loss:.3g}{verdict}."

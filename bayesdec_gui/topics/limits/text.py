@@ -119,7 +119,7 @@ def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
         return ["The limits cost nothing: the best rule is within them anyway."]
     if report.total_cost is None:
         return []
-    notes = ["A limit's cost is what you would save on each case, on average, by removing that limit alone."]
+    notes = ["A limit's cost is what removing that limit alone would save on these cases, on average."]
     if len(report.standings) > 1:
         notes[0] += " Limits affect each other, so removing all at once need not save the sum of their costs."
     for limit, figures, _ in report.standings:

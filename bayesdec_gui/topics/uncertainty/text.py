@@ -118,7 +118,9 @@ def _worth_text(worth: Worth) -> str:
 def _advice(values: ValuesOfKnowing, scenario: Scenario) -> str:
     if (name := values.foremost) is not None:
         label, gain = _input_label(name, scenario), number(values.each[name].value, 2)
-        return f"Of the uncertain inputs, {label} matters most: knowing it exactly would save {gain} for this case."
+        return (
+            f"Of the uncertain inputs, what matters most is {label}: exact knowledge would save {gain} for this case."
+        )
     if values.everything.is_above_zero:
         return "No one input is worth measuring alone, but several together could change the action."
     return "No measurement is likely to change which action is best on average."
