@@ -104,13 +104,19 @@ def priors(random, size):
     new = {"a": draw(random, size, 0.4)["a"]}
     fitted = bd.scores(draw(random, 500), "y", "a", 1, calibration="logistic")
     for name, scenario in (("a known model", rule("a")), ("scores calibrated on 500 cases", fitted)):
-        yield f"Estimated prior, under {name}", covers(adaptation(scenario, new, None, {}).estimate.intervals[1], 0.4)
+        yield (
+            f"Estimated prior, under {name}",
+            covers(adaptation(scenario, new, None, {}).summary.priors_interval["1"], 0.4),
+        )
     y = random.choice(3, size, p=[0.5, 0.3, 0.2])
     three = rule(
         "a", (0, 2, 4), classes=list("012"), priors=[1 / 3] * 3, actions=["say 0", "say 1", "say 2"], loss=1 - np.eye(3)
     )
     rows = {"y": y, "a": random.normal(2 * y)}
-    yield "Estimated prior, of three classes", covers(adaptation(three, rows, None, {}).estimate.intervals[1], 0.3)
+    yield (
+        "Estimated prior, of three classes",
+        covers(adaptation(three, rows, None, {}).summary.priors_interval["1"], 0.3),
+    )
     rates = bd.backtest(three, rows, at_priors=True).to_dict()["class_rates"][1]
     yield (
         "Specificity, of three classes",

@@ -117,9 +117,17 @@ def ranking_of(feature: Scores, dataset: Dataset, columns: tuple[str, ...]) -> R
 
 
 def aligned_cases(
-    model: ProbabilityModel, fit: FitOptions | None, columns: Columns, labels: np.ndarray, weights: Floats | None
+    model: ProbabilityModel,
+    fit: FitOptions | None,
+    per_case: tuple[str, ...],
+    columns: Columns,
+    labels: np.ndarray,
+    weights: Floats | None,
 ) -> AlignedData:
-    """Return cases that are coded as the model codes them, as rows that it can be fitted to again."""
+    """Return cases that are coded as the model codes them, as rows that it can be fitted to again.
+
+    `per_case` names the columns that the losses read, which may be variables too.
+    """
     names = [each.name for each in model.variables]
     dataset = Dataset(
         columns={name: columns[name] for name in names},
@@ -127,7 +135,7 @@ def aligned_cases(
         classes=model.classes,
         outcomes={each.name: each.outcomes for each in model.variables if each.outcomes},
         weights=weights,
-        extras={name: values for name, values in columns.items() if name not in names},
+        extras={name: columns[name] for name in per_case},
     )
     table = DataSpec(label="class", labels=dataset.classes, columns=tuple(names), fit=fit)
     return AlignedData(model, table.fitted_on(dataset), dataset, dataset)

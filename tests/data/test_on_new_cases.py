@@ -13,6 +13,7 @@ MAKERS = {
     "scores": lambda rows: bd.scores(rows, "y", "x0", 1),
     "scores and a limit": lambda rows: bd.scores(rows, "y", "x0", 1, limits=[LIMIT]),
     "a model": lambda rows: bd.fit(rows, "y", model="qda"),
+    "a loss on a feature": lambda rows: bd.fit(rows, "y", model="lda", loss=[[0, 1], ["1 + x0 ^ 2", 0]]),
     "a model and a limit": lambda rows: bd.fit(rows, "y", model="lda", limits=[LIMIT]),
 }
 

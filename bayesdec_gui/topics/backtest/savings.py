@@ -5,13 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.evaluation.cases import ModelCases
 from bayesdec_gui.evaluation.outcomes import Outcomes, averaged_over
 from bayesdec_gui.evaluation.resampling import is_a_fit
 from bayesdec_gui.evaluation.training import at_most
-from bayesdec_gui.model.aligned_data import AlignedData
-from bayesdec_gui.model.data_spec import DataSpec
+from bayesdec_gui.model.aligned_data import aligned_cases
 from bayesdec_gui.rules.batch import decide_columns
 from bayesdec_gui.rules.rule import Rule, solve
 from bayesdec_gui.solving.cross_validation import cross_validate
@@ -90,18 +88,9 @@ def _saving_in_folds(result: Backtest, sample: Outcomes, progress: Progress, ref
     if not sample.sizes.all():
         raise Unavailable("a class has no complete rows here")
     rule = _at_mix(result.rule, mix)
-    dataset = Dataset(
-        columns={each.name: sample.columns[each.name] for each in variables},
-        labels=sample.labels,
-        classes=rule.model.classes,
-        outcomes={each.name: each.outcomes for each in variables if each.outcomes},
-        weights=sample.weights,
-        extras={name: sample.columns[name] for name in result.rule.per_case},
-    )
     fit = None if result.rule.saved.table is None else result.rule.saved.table.fit
-    table = DataSpec(label="class", labels=dataset.classes, columns=tuple(dataset.columns), fit=fit)
-    data = AlignedData(rule.model, table.fitted_on(dataset), dataset, dataset)
-    rule = solve(rule.model, averaged_over(rule.policy.losses, dataset))
+    data = aligned_cases(rule.model, fit, result.rule.per_case, sample.columns, sample.labels, sample.weights)
+    rule = solve(rule.model, averaged_over(rule.policy.losses, data.dataset))
     try:
         return _risk(sample, mix) - cross_validate(rule, result.rule.limits, data, progress, refit).risk
     except ScenarioError as error:

@@ -26,7 +26,9 @@ def decided_in_folds(
     table = rule.saved.table
     assert table is not None
     own = {name: values[rows] for name, values in columns.items()}
-    data = aligned_cases(rule.model, table.fit, own, labels[rows], None if weights is None else weights[rows])
+    data = aligned_cases(
+        rule.model, table.fit, rule.per_case, own, labels[rows], None if weights is None else weights[rows]
+    )
     ordered, positions = data.dataset.in_content_order, rows[data.dataset.content_order]
     data = replace(data, dataset=replace(ordered, extras={**ordered.extras, _POSITION: positions.astype(float)}))
     chosen, held_out = held_out_actions(rule, rule.limits, data, progress, is_a_fit(table, rule.model))
