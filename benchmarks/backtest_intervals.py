@@ -106,7 +106,7 @@ def priors(random, size):
     for name, scenario in (("a known model", rule("a")), ("scores calibrated on 500 cases", fitted)):
         yield (
             f"Estimated prior, under {name}",
-            covers(adaptation(scenario, new, None, {}).summary.priors_interval["1"], 0.4),
+            covers(adaptation(scenario, new, None, {}).estimate.summary.priors_interval["1"], 0.4),
         )
     y = random.choice(3, size, p=[0.5, 0.3, 0.2])
     three = rule(
@@ -115,7 +115,7 @@ def priors(random, size):
     rows = {"y": y, "a": random.normal(2 * y)}
     yield (
         "Estimated prior, of three classes",
-        covers(adaptation(three, rows, None, {}).summary.priors_interval["1"], 0.3),
+        covers(adaptation(three, rows, None, {}).estimate.summary.priors_interval["1"], 0.3),
     )
     rates = bd.backtest(three, rows, at_priors=True).to_dict()["class_rates"][1]
     yield (
