@@ -9,6 +9,7 @@ from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.evaluation.training import are_the_rules_rows, posterior_histograms, summarised
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.rule_digest import current_rule, signed
+from bayesdec_gui.model.rule_options import group_columns
 from bayesdec_gui.model.saved_rule import SavedConfidence, SavedRule
 from bayesdec_gui.model.scenario import Scenario, table_of_rule, training_of
 from bayesdec_gui.rules.rule import Rule, restored_rule
@@ -47,7 +48,7 @@ def described_rule(analysis: Analysis) -> SavedRule:
     scenario, data = analysis.scenario, own_data(analysis)
     table, training = table_of_rule(scenario), training_of(scenario)
     if data is not None:
-        fresh = summarised(data, analysis.losses.column_names)
+        fresh = summarised(data, analysis.losses.column_names, group_columns(scenario.limits))
         # A column that the losses no longer use stays known, for the day when an edit is undone by hand.
         earlier = {} if training is None else training.loss_fingerprints
         training = fresh.changed(loss_fingerprints=earlier | fresh.loss_fingerprints)

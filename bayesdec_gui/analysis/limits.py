@@ -10,6 +10,7 @@ from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, M
 from bayesdec_gui.evaluation.training import are_the_rules_rows
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.dependencies import Affects, stage_of
+from bayesdec_gui.model.rule_options import group_columns
 from bayesdec_gui.model.saved_rule import SavedConfidence, SavedRule
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.adjustment import restored_adjustment
@@ -50,11 +51,17 @@ def cases_to_solve_on(
                 causes = " or ".join(data.dataset.left_out)
                 cure = f"rows with {causes} are left out, so fill those in" if causes else "add some"
                 return NoCases(f"the data have no cases of “{name}”; {cure}")
+        for name in group_columns(scenario.limits):
+            if name not in data.dataset.group_names:
+                known = ", ".join(f"“{each}”" for each in data.dataset.possible_groups[:12]) or "none"
+                return NoCases(f"the data have no column of groups called “{name}”; they have {known}")
         return DataCases(cache, data)
     if scenario.data is not None or saved.solved_on == "data":
         cause = "they are not at hand" if data is None else data.reason
         cure = "fit to the data again" if scenario.data is None or scenario.data.is_in_memory else "restore the data"
         return NoCases(f"they are solved on the scenario's data, but {cause}; {undo}{cure}")
+    if names := group_columns(scenario.limits):
+        return NoCases(f"only data can say which cases are in each “{names[0]}”; fit to data that have that column")
     if names := rule.policy.losses.column_names:
         return NoCases(
             f"“{names[0]}” differs from case to case, and an example value does not say how; "

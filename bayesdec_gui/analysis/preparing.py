@@ -5,6 +5,7 @@ from dataclasses import replace
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.evaluation.outcomes import averaged_over
 from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.rule_options import group_columns
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import Scenario, model_of
 from bayesdec_gui.rules.losses import Losses
@@ -17,6 +18,8 @@ def aligned_data(scenario: Scenario, rows: Dataset) -> AlignedData:
     """Return the rows that have usable evidence and known losses. Raises ScenarioError if they do not fit."""
     assert scenario.data is not None
     data, losses = AlignedData.of(model_of(scenario), scenario.data, rows), Losses.of(scenario)
+    if groups := group_columns(scenario.limits):
+        data = replace(data, dataset=data.dataset.with_groups(groups))
     if not losses.per_case:
         return data
     data = replace(data, dataset=data.dataset.with_extras_spelled(losses.column_names))

@@ -12,6 +12,7 @@ from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import is_number, parse_number
 
 _LIMIT = re.compile(r"(?P<on>[\w -]+?)(?::(?P<of>.+?))?<?=(?P<rate>[^=@]+)(?:@(?P<confidence>[^=@]+))?")
+_IN_EACH = re.compile(r"(?P<limit>.*=[^=]*?)\s+in[ _-]each\s+(?P<column>.+?)(?P<confidence>\s*@\s*(?:none|[\d.]+%?))?")
 _LIMIT_EXAMPLES = "misses:fraud=10%@95%, false_positives:fraud=3%, action:check=5% or errors_among_decided=2%"
 
 
@@ -30,7 +31,7 @@ def add_decision_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--constant", action="append", metavar="NAME=VALUE", help=constant_help)
     limit_help = (
         f"such as {_LIMIT_EXAMPLES}. It holds on new cases with 90% confidence, or with that after @; "
-        "@none meets it only on DATA. May be repeated"
+        "@none meets it only on DATA. End it with ' in each COLUMN' to hold it in every group. May be repeated"
     ).replace("%", "%%")
     flags.add_argument("--limit", action="append", metavar="ON:OF=RATE", help=limit_help)
 
@@ -100,7 +101,8 @@ def _entries(text: str) -> list[Entry]:
 
 
 def _limit(text: str) -> dict[str, Any]:
-    match = _LIMIT.fullmatch(text.strip())
+    grouped = _IN_EACH.fullmatch(text.strip())
+    match = _LIMIT.fullmatch(grouped["limit"] + (grouped["confidence"] or "") if grouped else text.strip())
     if match is None or (on := re.sub("[ -]", "_", match["on"].strip())) not in get_args(Rate):
         raise ScenarioError(f"--limit takes the form {_LIMIT_EXAMPLES}, not “{text}”")
     stated = match["confidence"]
@@ -113,4 +115,5 @@ def _limit(text: str) -> dict[str, Any]:
                 f"--limit “{text}” has {value:g} where a share belongs; write {value:g}% if you mean that"
             )
     of = match["of"] and match["of"].strip()
-    return {"on": on, "of": of, "rate": rate, "confidence": "none" if has_none else confidence}
+    limit = {"on": on, "of": of, "rate": rate, "confidence": "none" if has_none else confidence}
+    return limit | {"in_each": grouped and grouped["column"]}

@@ -15,6 +15,7 @@ from bayesdec_gui.util.arrays import Bools, Counts, Floats, Ints, as_counts
 from bayesdec_gui.util.cells import find_label, label_key
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache
+from bayesdec_gui.util.group_codes import group_key, groups_of_numbers
 
 _MOST_NAMES_LISTED = 12  # in an error message
 _ROWS_AT_ONCE = 1 << 15
@@ -59,7 +60,11 @@ class Dataset:
     case_column: str | None = None
     """The name of the column that the `cases` were read from."""
     extras: Mapping[str, Floats] = field(default_factory=dict)
-    """Columns that a loss may depend on, such as the amount of a payment, with NaN where one is missing."""
+    """Columns that a loss may depend on, such as an amount, and the codes of any groups. NaN is a missing value."""
+    group_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The groups of each column whose codes are among the `extras`, under its `group_key`."""
+    possible_groups: tuple[str, ...] = ()
+    """The names of the table's columns that part its rows into a few groups, whether or not they were read."""
     typical_values: Mapping[str, float] = field(default_factory=dict)
     """The median of the first rows of each of the table's columns of numbers, whether or not it was read."""
     left_out: Mapping[str, int] = field(default_factory=dict)
@@ -309,6 +314,24 @@ class Dataset:
         if not added:
             return self
         return self.cache.computed(("extras", *added), lambda: replace(self, extras={**self.extras, **added}))
+
+    def with_groups(self, names: Sequence[str]) -> "Dataset":
+        """Return the same rows with the codes of each of these columns, if it was read as groups or as numbers."""
+        names = [name for name in names if group_key(name) not in self.extras]
+        if not names:
+            return self
+
+        def add() -> Dataset:
+            extras, group_names = dict(self.extras), dict(self.group_names)
+            numbers = {name: x for name, x in (extras | dict(self.columns)).items() if name not in self.outcomes}
+            for name in names:
+                if (k := find_label(name, read := list(self.group_names))) is not None:
+                    extras[group_key(name)], group_names[name] = extras[group_key(read[k])], group_names[read[k]]
+                elif (k := find_label(name, read := list(numbers))) is not None:
+                    extras[group_key(name)], group_names[name] = groups_of_numbers(numbers[read[k]])
+            return replace(self, extras=extras, group_names=group_names)
+
+        return self.cache.computed(("groups", *names), add)
 
     @cached_property
     def has_gaps(self) -> bool:

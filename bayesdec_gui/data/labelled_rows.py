@@ -48,6 +48,8 @@ class LabelledRows:
     """Whether the weights only undo a sampling scheme."""
     cases: Ints | None = None
     """A code from 0 up for each row's patient or customer, or None if every row has its own."""
+    group_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The groups of each column that a limit holds in. Its codes are among the `columns`, under its `group_key`."""
     left_out: Mapping[str, int] = field(default_factory=dict)
     """How many rows cannot be used, by the reason."""
     remarks: tuple[str, ...] = ()

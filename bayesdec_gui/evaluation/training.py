@@ -15,6 +15,7 @@ from bayesdec_gui.model.saved_rule import ColumnSummary, Histogram, TableLayout,
 from bayesdec_gui.rules.case import belief_given
 from bayesdec_gui.util.arrays import SEED, Floats, Ints, weighted_median
 from bayesdec_gui.util.checks import LARGEST
+from bayesdec_gui.util.group_codes import group_key
 from bayesdec_gui.util.numerals import round_significant, rounded_outwards, shortest_rounding
 from bayesdec_gui.util.ranking import SortedValues
 
@@ -51,13 +52,13 @@ def cases_fingerprint(model: ProbabilityModel, columns: Columns, labels: np.ndar
     return fingerprint_of(*(arrays if kept.all() else [each[kept] for each in arrays]))
 
 
-def summarised(data: AlignedData, loss_columns: Sequence[str]) -> Training:
-    """Return what a rule keeps of its training rows. `loss_columns` are those that its losses depend on."""
+def summarised(data: AlignedData, loss_columns: Sequence[str], groups: Sequence[str] = ()) -> Training:
+    """Return what a rule keeps of its training rows, given the columns that its losses and its limits depend on."""
     rows, dataset, model = data.rows_as_read, data.dataset, data.model
 
     def summarise() -> Training:
         fitted = replace(data, dataset=data.rows_to_fit.labelled)
-        prints = {name: rows.fingerprint_with(name) for name in loss_columns}
+        prints = {name: rows.fingerprint_with(name) for name in (*loss_columns, *map(group_key, groups))}
         return Training(
             fingerprint=rows.fingerprint,
             cases_fingerprint=cases_fingerprint(model, fitted.columns, fitted.dataset.labels, fitted.dataset.weights),
@@ -72,7 +73,9 @@ def summarised(data: AlignedData, loss_columns: Sequence[str]) -> Training:
             sizes=() if dataset.discount is None else tuple(map(float, dataset.independent_sizes)),
         )
 
-    return dataset.cache.computed(("training", model.variables, data.data_spec, *loss_columns), summarise)
+    return dataset.cache.computed(
+        ("training", model.variables, data.data_spec, tuple(groups), *loss_columns), summarise
+    )
 
 
 def _samples(data: AlignedData) -> list[Ints]:

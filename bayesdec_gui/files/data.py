@@ -13,6 +13,7 @@ from bayesdec_gui.analysis.preparing import aligned_data
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.cures import without_options
 from bayesdec_gui.model.data_spec import DataSpec
+from bayesdec_gui.model.rule_options import group_columns
 from bayesdec_gui.model.scenario import Scenario, held_rows, only_scores, per_case_names
 from bayesdec_gui.util.atomic import file_version
 from bayesdec_gui.util.cells import NO_CATEGORY
@@ -28,7 +29,7 @@ _recent_rows: deque[Dataset] = deque(maxlen=2)
 def reading_key(scenario: Scenario) -> Hashable:
     """Return a value that is equal for two scenarios with data if reading their file gives them the same rows."""
     assert scenario.data is not None
-    return _table_key(scenario.data), frozenset(per_case_names(scenario))
+    return _table_key(scenario.data), frozenset(per_case_names(scenario)), frozenset(group_columns(scenario.limits))
 
 
 def _table_key(data_spec: DataSpec) -> Hashable:
@@ -54,6 +55,7 @@ def holds_its_rows(scenario: Scenario) -> bool:
         return True
     names = per_case_names(scenario)
     has_columns = set(names) <= set(held.dataset.with_extras_spelled(names).extras)
+    has_columns &= set(group_columns(scenario.limits)) <= set(held.dataset.group_names)
     return has_columns and (held.table is data_spec or _table_key(held.table) == _table_key(data_spec))
 
 
@@ -81,7 +83,7 @@ def deferred_rows(scenario: Scenario) -> Deferred[Dataset | Unavailable | None]:
         from bayesdec_gui.files.readers.importing import read_data_spec  # polars loads only when a table is read
 
         try:
-            rows = read_data_spec(data_spec, per_case_names(scenario), progress)
+            rows = read_data_spec(data_spec, per_case_names(scenario), progress, group_columns(scenario.limits))
         except ScenarioError as error:
             return Unavailable(without_options(str(error)))
         if (scores := only_scores(scenario)) is not None and len(scenario.classes) == 2:

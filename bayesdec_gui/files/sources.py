@@ -39,6 +39,7 @@ from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.atomic import file_version
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache, Deferred
+from bayesdec_gui.util.group_codes import group_codes, group_key
 from bayesdec_gui.util.progress import Progress
 
 T = TypeVar("T")
@@ -237,6 +238,9 @@ def _held_columns(scenario: Scenario) -> dict[str, Any]:
     columns: dict[str, Any] = {**rows.extras, **rows.columns, scenario.data.label: labels}
     if scenario.data.case is not None and rows.cases is not None:
         columns[scenario.data.case] = rows.cases
+    for name, groups in rows.group_names.items():
+        name_of = dict(zip(group_codes(groups).tolist(), groups, strict=True))
+        columns[name] = [name_of.get(code) for code in columns.pop(group_key(name)).tolist()]
     for name, outcomes in rows.outcomes.items():
         columns[name] = np.array([*outcomes, ""])[np.nan_to_num(rows.columns[name], nan=-1).astype(np.intp)]
     return columns if scenario.data.weight is None else columns | {scenario.data.weight: rows.weights}

@@ -141,7 +141,7 @@ def aligned_cases(
 ) -> AlignedData:
     """Return cases that are coded as the model codes them, as rows that it can be fitted to again.
 
-    `per_case` names the columns that the losses read, which may be variables too.
+    `per_case` names the columns that the losses and the limits read, which may be variables too.
     """
     names = [each.name for each in model.variables]
     dataset = Dataset(

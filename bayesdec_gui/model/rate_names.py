@@ -5,6 +5,7 @@ from bayesdec_gui.model.rule_options import Limit
 _RATE_NAMES = {
     "misses": "misses of “{}”",
     "false_positives": "false positives for “{}”",
+    "false_discoveries": "false discoveries of “{}”",
     "action": "cases that get “{}”",
     "errors_among_decided": "errors among decided cases",
 }
@@ -13,6 +14,7 @@ _RATE_NAMES = {
 _SHORT_RATE_NAMES = {
     "misses": "missed {}",
     "false_positives": "wrongly {}",
+    "false_discoveries": "errors if {}",
     "action": "share of {}",
     "errors_among_decided": "errors if decided",
 }
@@ -20,7 +22,7 @@ _SHORT_RATE_NAMES = {
 
 def rate_name(limit: Limit) -> str:
     """Return a phrase for the rate that is limited, such as "misses of “ill”"."""
-    return _RATE_NAMES[limit.on].format(limit.of)
+    return _RATE_NAMES[limit.on].format(limit.of) + (f" in each “{limit.in_each}”" if limit.in_each else "")
 
 
 def short_rate_name(limit: Limit) -> str:

@@ -15,7 +15,7 @@ REJECT = "reject"
 DEFAULT_CONFIDENCE = 0.9
 """The confidence of a limit on data that states none, where the cases can support so much."""
 
-Rate = Literal["misses", "false_positives", "action", "errors_among_decided"]
+Rate = Literal["misses", "false_positives", "false_discoveries", "action", "errors_among_decided"]
 """What a limit counts."""
 
 
@@ -54,6 +54,13 @@ class Limit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     """The highest rate that is allowed, from 0 to 1."""
     stated_confidence: float | Literal["none"] | None = msgspec.field(default=None, name="confidence")
     """The confidence as the user stated it. "none" asks only that the limit is met on the rows at hand."""
+    in_each: str | None = None
+    """The column in each of whose groups the limit holds, or None if it holds over all cases."""
+
+    @property
+    def is_among_chosen(self) -> bool:
+        """Whether the rate is a share of the cases that the rule itself picks, and not of whole classes."""
+        return self.on in ("false_discoveries", "errors_among_decided")
 
     @property
     def confidence(self) -> float | None:
@@ -73,6 +80,8 @@ class Limit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
             raise ScenarioError("errors among decided cases are counted over all classes, so leave out “of”")
         if self.on != "errors_among_decided" and self.of is None:
             raise ScenarioError(f"a limit on {self.on} needs “of”, the name of its class or action")
+        if self.in_each is not None and not self.in_each.strip():
+            raise ScenarioError("a limit's “in_each” needs the name of a column; leave it out for all cases")
 
     def applies_to(self, classes: Sequence[str], actions: Sequence[str]) -> bool:
         """Return whether the class or the action that the limit names is among these."""
@@ -90,3 +99,8 @@ class Limit(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         if actions != (self.on == "action") or self.of not in old:
             return self
         return self.changed(of=new[old.index(self.of)])
+
+
+def group_columns(limits: Sequence[Limit]) -> tuple[str, ...]:
+    """Return the names of the columns in whose groups some of these limits hold."""
+    return tuple(dict.fromkeys(each.in_each for each in limits if each.in_each is not None))

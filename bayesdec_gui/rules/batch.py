@@ -208,6 +208,8 @@ def plain_numbers(rule: Rule, data: Mapping[str, Any]) -> Columns | None:
 
     Returns None if some must be read cell by cell, as a file's are. Raises ScenarioError if no key names a variable.
     """
+    if rule.group_columns:
+        return None
     given = inputs_in(rule, data)
     if not given:
         raise ScenarioError("give a column for " + ", ".join(f"“{each.name}”" for each in rule.model.variables))

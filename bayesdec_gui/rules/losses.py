@@ -180,7 +180,7 @@ class Losses:
             cells[:, position] = True
         elif limit.on == "misses":
             cells[position, [action for action in own_actions if action != own_actions[position]]] = True
-        else:
+        else:  # false positives and false discoveries are the same cases, as shares of different wholes
             cells[np.not_equal(own_actions, own_actions[position]), own_actions[position]] = True
         return cells
 

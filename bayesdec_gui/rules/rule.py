@@ -11,7 +11,7 @@ import numpy as np
 from bayesdec_gui.model.likelihoods.features import Value, Variable
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rule_digest import decision_keys
-from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.rule_options import Limit, group_columns
 from bayesdec_gui.model.saved_rule import ColumnSummary, SavedRule
 from bayesdec_gui.model.scenario import Scenario, model_of, per_case_names, table_of_rule
 from bayesdec_gui.rules.adjustment import Adjustment, restored_adjustment
@@ -24,6 +24,7 @@ from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.slices import Slicer
 from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.group_codes import group_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,16 @@ class Rule:
     def inputs(self) -> tuple[Variable, ...]:
         """Every column that deciding a case can use: the variables, and then the other per-case names."""
         return self.model.with_numbers(self.per_case)
+
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        """The names of the columns that say which groups a case is in, for the limits that hold in each."""
+        return group_columns(self.limits)
+
+    @property
+    def own_columns(self) -> tuple[str, ...]:
+        """The keys of what a case has among its `Columns` apart from evidence: its losses' values, and its groups."""
+        return (*self.per_case, *map(group_key, self.group_columns))
 
     def column_summary(self, name: str) -> ColumnSummary:
         """Return what is known of a variable's values in the training rows, which may be nothing."""

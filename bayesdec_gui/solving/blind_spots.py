@@ -31,7 +31,7 @@ def why_blind(constraints: Sequence[Constraint], rule: Rule) -> str:
 def can_be_dodged(constraints: Sequence[Constraint], rule: Rule) -> bool:
     """Return whether some rule could pass a limit in one of the ways that the next two functions look for."""
     return any(
-        each.limit.on == "errors_among_decided" or _stand_ins(each, rule, np.zeros(each.counted.shape)).any()
+        each.limit.is_among_chosen or _stand_ins(each, rule, np.zeros(each.counted.shape)).any()
         for each in _in_force(constraints)
     )
 
@@ -39,11 +39,11 @@ def can_be_dodged(constraints: Sequence[Constraint], rule: Rule) -> bool:
 def why_empty(constraints: Sequence[Constraint], confusion: Floats) -> str:
     """Return a clause that names a limit whose rate is a share of no cases under a rule, or "" if there is none."""
     for each in _in_force(constraints):
-        if each.limit.on == "errors_among_decided" and confusion[each.among].sum() <= _NEGLIGIBLE:
-            return (
-                f"the limit on {rate_name(each.limit)} would count nothing, because the rule decides no case; "
-                "make it cost more to leave a case undecided, or limit how many are"
-            )
+        if each.limit.is_among_chosen and confusion[each.among].sum() <= _NEGLIGIBLE:
+            cause = "decides no case; make it cost more to leave a case undecided, or limit how many are"
+            if each.limit.of is not None:
+                cause = f"takes no case for “{each.limit.of}”; make it cost more to miss one, or limit its misses"
+            return f"the limit on {rate_name(each.limit)} would count nothing, because the rule {cause}"
     return ""
 
 

@@ -23,7 +23,7 @@ _SEARCH_PENALTY = 4
 def _parts(constraint: Constraint, constraints: Sequence[Constraint]) -> int:
     """Return what a limit's chance of failure is divided by. Limits share it, so that they all hold together."""
     sharing = sum(each.confidence > 0 for each in constraints)
-    return sharing * _SEARCH_PENALTY if constraint.limit.on == "errors_among_decided" else sharing
+    return sharing * _SEARCH_PENALTY if constraint.limit.is_among_chosen else sharing
 
 
 def chance_of_failure(constraint: Constraint, constraints: Sequence[Constraint]) -> float:

@@ -45,6 +45,8 @@ class Constraint:
         among = np.zeros_like(counted)
         if limit.on == "errors_among_decided":
             among[:, losses.action_for_class] = True
+        elif limit.on == "false_discoveries":
+            among[:, counted.any(axis=0)] = True
         else:
             among[counted.any(axis=1)] = True
         return cls(limit, counted, among, limit.rate, float(np.dot(rule.model.priors, among.any(axis=1))) or 1.0)
@@ -70,7 +72,7 @@ class Constraint:
     @property
     def price_table(self) -> Floats:
         """What a price of 1 adds to each loss. Terms that every action shares are left out, as they change nothing."""
-        return self.coefficients if self.limit.on == "errors_among_decided" else self.counted.astype(float)
+        return self.coefficients if self.limit.is_among_chosen else self.counted.astype(float)
 
     def rate_error(self, performance: Performance) -> float:
         """Return how far the rate may be off through the numerical error of these figures."""

@@ -82,6 +82,7 @@ def _too_few_text(too_few: TooFewCases, limits: Sequence[Limit]) -> str:
     if math.isinf(too_few.needed):
         return f"{opening} from any number of cases; raise it above 0, or drop the confidence"
     kinds = {"misses": f"cases of “{limit.of}”", "false_positives": f"cases that are not “{limit.of}”"}
+    kinds["false_discoveries"] = f"cases that are taken for “{limit.of}”"
     kind = kinds.get(limit.on, "cases" if limit.on == "action" else "decided cases")
     shared = ", since the limits share the confidence" if sum(bool(each.confidence) for each in limits) > 1 else ""
     return (

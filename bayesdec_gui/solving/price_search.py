@@ -259,7 +259,7 @@ class PriceSearch:
         if at(0.0).excess[j] <= 0:
             return at(0.0)
         low = high = prices[j] or 1e-3
-        factor, can_overshoot = 1.01, self._constraints[j].limit.on == "errors_among_decided"
+        factor, can_overshoot = 1.01, self._constraints[j].limit.is_among_chosen
         while at(high).excess[j] > 0:
             if high >= _HIGHEST_PRICE:
                 return None

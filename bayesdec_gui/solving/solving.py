@@ -207,14 +207,14 @@ class LimitSolver:
         solved again, until it fits.
         """
         priors = np.array(self.rule.model.priors)
-        depends_on_rule = any(each.confidence and each.limit.on == "errors_among_decided" for each in constraints)
+        depends_on_rule = any(each.confidence and each.limit.is_among_chosen for each in constraints)
         solution, confusion = LimitSolution(constraints=constraints), None
         for _ in range(_MOST_MARGIN_ROUNDS):
             tightened, is_within_margins = [], True
             for each in solution.constraints:
                 if each.confidence:
                     size = confidence.effective_cases(each, unseen.data.dataset, priors)
-                    if confusion is not None and each.limit.on == "errors_among_decided":
+                    if confusion is not None and each.limit.is_among_chosen:
                         size *= confusion[each.among].sum()
                     failure = confidence.chance_of_failure(each, constraints)
                     if (allowed := confidence.allowed_rate(int(size), each.limit.rate, failure)) is None:

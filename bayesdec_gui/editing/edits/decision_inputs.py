@@ -126,6 +126,6 @@ def _typical_value(scenario: Scenario, name: str) -> float:
 
 
 def _with_class_found(scenario: Scenario, limit: Limit) -> Limit:
-    if limit.on not in ("misses", "false_positives"):
+    if limit.on == "action" or limit.of is None:
         return limit
     return limit.changed(of=scenario.classes[_position(scenario, limit.of, "limits")])

@@ -5,13 +5,14 @@ from dataclasses import replace
 from bayesdec_gui.editing.edits.losses import judged_by_rates, with_payoffs, zero_one
 from bayesdec_gui.editing.edits.shares import without
 from bayesdec_gui.editing.edits.structure import fresh_name
-from bayesdec_gui.model.rule_options import CostRule, Limit
+from bayesdec_gui.model.rule_options import CostRule, Limit, Rate
 from bayesdec_gui.model.scenario import Scenario, all_actions, stated_positive
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.checks import ScenarioError
 
 _FIRST_RATE = 0.1
 _FIRST_FALSE_ALARM_RATE = 0.05
+_RATES_OF_A_CLASS: tuple[Rate, ...] = "misses", "false_positives", "false_discoveries"
 GREY_ZONE = "grey zone"
 
 
@@ -19,7 +20,7 @@ def possible_limits(scenario: Scenario) -> list[Limit]:
     """List a limit on each rate that can have one, with those of the positive class first."""
     classes = dict.fromkeys([scenario.classes[stated_positive(scenario) or 0], *scenario.classes])
     return [
-        *(Limit(on=on, of=name, rate=_FIRST_RATE) for name in classes for on in ("misses", "false_positives")),
+        *(Limit(on=on, of=name, rate=_FIRST_RATE) for name in classes for on in _RATES_OF_A_CLASS),
         *(Limit(on="action", of=name, rate=_FIRST_RATE) for name in all_actions(scenario)),
         Limit(on="errors_among_decided", rate=_FIRST_RATE),
     ]

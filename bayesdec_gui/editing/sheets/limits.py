@@ -9,18 +9,20 @@ from bayesdec_gui.editing.edits.shares import with_item
 from bayesdec_gui.editing.sheets.sheet import Cell, Command, Header, Sheet, Span
 from bayesdec_gui.model.formulas import Entry, typed_number
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
-from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit
+from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit, group_columns
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import parse_number, percent_text
 
-_WHAT, _RATE, _CONFIDENCE = range(3)
+_WHAT, _RATE, _CONFIDENCE, _IN_EACH = range(4)
+_ALL_CASES = "(all cases)"
 _NO_CONFIDENCE = "none"
 _DEFAULT = f"up to {percent_text(DEFAULT_CONFIDENCE)}"
 _USUAL_CONFIDENCES = (0.8, 0.9, 0.95, 0.99)
 _DEFINITIONS = {
     "misses": "the share of the cases of “{}” that get another class's action",
     "false_positives": "the share of the other classes' cases that get the action of “{}”",
+    "false_discoveries": "the share of other classes among the cases that get the action of “{}” (1 − precision)",
     "action": "the share of all cases that get “{}”",
     "errors_among_decided": "the share of wrong calls among the cases that get some class's own action",
 }
@@ -33,16 +35,22 @@ def _confidence_text(limit: Limit) -> str:
 
 
 class LimitSheet(Sheet):
-    """Shows a row for each limit: what it counts, its rate and, if there are data to doubt, its confidence."""
+    """Shows a row for each limit: what it counts, its rate and, on data, its confidence and its groups.
 
-    def __init__(self, scenario: Scenario) -> None:
+    `possible_groups` names the data's columns that a limit can hold in each group of.
+    """
+
+    def __init__(self, scenario: Scenario, possible_groups: Sequence[str] = ()) -> None:
         super().__init__(scenario)
+        self._groups = list(dict.fromkeys([*possible_groups, *group_columns(scenario.limits)]))
         has_confidence = scenario.data is not None or any(each.confidence for each in scenario.limits)
         self.row_axis = None
         self.rows = [Header(str(number)) for number in range(1, len(scenario.limits) + 1)]
-        self.columns = [Header("rate of"), Header("at most"), Header("confidence")][: 3 if has_confidence else 2]
+        titles = ("rate of", "at most", "confidence", "in each")[: 4 if self._groups else 3 if has_confidence else 2]
+        self.columns = list(map(Header, titles))
         self.contents = [
-            (short_rate_name(each), each.rate, _confidence_text(each))[: len(self.columns)] for each in scenario.limits
+            (short_rate_name(each), each.rate, _confidence_text(each), each.in_each or _ALL_CASES)[: len(titles)]
+            for each in scenario.limits
         ]
 
     def name(self, row: int, column: int) -> str:
@@ -58,6 +66,8 @@ class LimitSheet(Sheet):
                 f"How sure you must be that the limit holds on new cases. “{_DEFAULT.capitalize()}” takes less if the "
                 "cases cannot support so much. With none it is met on these data, and breaks about half the time."
             )
+        if column == _IN_EACH:
+            return "Choose a column, such as a region, to make the limit hold in each of its groups."
         return f"The rule keeps {_DEFINITIONS[limit.on].format(limit.of)} to at most {percent_text(limit.rate)}."
 
     def read(self, text: str, decimal_comma: bool) -> Entry:
@@ -82,6 +92,8 @@ class LimitSheet(Sheet):
         if column == _CONFIDENCE:
             stated = {each.confidence for each in self.scenario.limits if each.confidence}
             return [_DEFAULT, *map(percent_text, sorted(stated.union(_USUAL_CONFIDENCES))), _NO_CONFIDENCE]
+        if column == _IN_EACH:
+            return [_ALL_CASES, *self._groups]
         return list(self._possible) if column == _WHAT else ()
 
     def with_choice(self, row: int, column: int, choice: str) -> Scenario:
@@ -90,6 +102,8 @@ class LimitSheet(Sheet):
             limit = limit.changed(stated_confidence=None)
         elif column == _CONFIDENCE:
             limit = limit.changed(stated_confidence="none" if choice == _NO_CONFIDENCE else parse_number(choice))
+        elif column == _IN_EACH:
+            limit = limit.changed(in_each=None if choice in (_ALL_CASES, "") else choice)
         elif choice in self._possible:
             limit = limit.changed(on=self._possible[choice].on, of=self._possible[choice].of)
         else:

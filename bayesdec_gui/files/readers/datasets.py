@@ -11,6 +11,7 @@ from bayesdec_gui.data.dataset import Dataset, RowLayout
 from bayesdec_gui.data.unlabelled import with_copies_of
 from bayesdec_gui.data.weights import are_sampling_weights
 from bayesdec_gui.files.readers.case_column import CaseReader
+from bayesdec_gui.files.readers.group_column import GroupReader, possible_group_columns
 from bayesdec_gui.files.readers.labels import (
     MOST_CLASSES,
     LabelReader,
@@ -22,6 +23,7 @@ from bayesdec_gui.files.readers.numbers import NumberReader, holds_numbers
 from bayesdec_gui.files.readers.table import ROW, Table
 from bayesdec_gui.util.arrays import Bools, Floats
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
+from bayesdec_gui.util.group_codes import group_key
 from bayesdec_gui.util.numerals import round_significant
 from bayesdec_gui.util.progress import Progress
 
@@ -79,6 +81,7 @@ def read_dataset(
     classes: Sequence[str] = (),
     how: RowColumns = RowColumns(),  # noqa: B008
     extras: Sequence[str] = (),
+    groups: Sequence[str] = (),
 ) -> Dataset:
     """Read the label and the chosen columns of a table, with NaN for each missing value.
 
@@ -105,6 +108,8 @@ def read_dataset(
         The columns of weights and of cases.
     extras : sequence of str
         The names of columns for losses to depend on. One that the table lacks is skipped.
+    groups : sequence of str
+        The same for the columns in whose groups a limit holds.
     """
     weight, case_reader = how.weight, CaseReader(table, how.cases)
     if used := set(how.cases) & {label, weight, *columns}:
@@ -122,8 +127,11 @@ def read_dataset(
         for j in columns
     }
     typical = typical_values(table, {label, *categories})
-    if table.table_spec.is_in_memory:  # it cannot be read again when a formula comes to need another column
-        extras = list(typical)
+    possible_groups = [table.names[j] for j in possible_group_columns(table, {label, weight})]
+    if table.table_spec.is_in_memory:  # it cannot be read again when a formula or a limit comes to need another column
+        extras, groups = list(typical), [name for name in possible_groups if name not in typical]
+    group_readers = {name: GroupReader(table, j) for name in groups if (j := table.find(name)) is not None}
+    group_parts: dict[str, list[Floats]] = {name: [] for name in group_readers}
     found = {name: table.find(name) for name in extras}
     extra_columns = {name: j for name, j in found.items() if j is not None and j not in (label, *categories)}
     readers = {j: NumberReader(table, j, is_measurement=False) for j in extra_columns.values()} | readers
@@ -133,6 +141,8 @@ def read_dataset(
     if len(table.head):  # reading the head raises an error if there are no rows
         for batch in table.batches(progress):
             case_reader.add(batch)
+            for name, group_reader in group_readers.items():
+                group_parts[name].append(group_reader(batch))
             for j, reader in list(readers.items()):
                 try:
                     parts[j].append(reader(batch))
@@ -140,7 +150,8 @@ def read_dataset(
                     if j in (label, weight, *columns) or not table.table_spec.is_in_memory:
                         raise
                     del readers[j]  # nobody has asked for this column yet
-    arrays = {j: np.concatenate(parts.pop(j)) for j in readers}
+    arrays: dict[int | str, np.ndarray] = {j: np.concatenate(parts.pop(j)) for j in readers}
+    arrays |= {name: np.concatenate(each) for name, each in group_parts.items()}
 
     case_column, cases = case_reader.found()
     if cases is not None:
@@ -202,7 +213,10 @@ def read_dataset(
         sampled=sampled,
         cases=arrays.get(_CASES),
         case_column=case_column,
-        extras={name: arrays[j].astype(float, copy=False) for name, j in extra_columns.items() if j in arrays},
+        extras={name: arrays[j].astype(float, copy=False) for name, j in extra_columns.items() if j in arrays}
+        | {group_key(name): arrays[name] for name in group_readers},
+        group_names={name: each.names for name, each in group_readers.items()},
+        possible_groups=tuple(possible_groups),
         typical_values=typical,
         left_out=left_out,
         remarks=tuple(remarks),

@@ -279,10 +279,12 @@ def _negative_and_positive(dataset: Dataset, table: Table, position: int, positi
     return [next((name for name in dataset.classes if name != positive), f"not {positive}"), positive]
 
 
-def read_data_spec(data_spec: DataSpec, extras: Sequence[str], progress: Progress) -> Dataset:
+def read_data_spec(
+    data_spec: DataSpec, extras: Sequence[str], progress: Progress, groups: Sequence[str] = ()
+) -> Dataset:
     """Read the rows that a scenario's spec refers to, with each column under the name that the spec gives it.
 
-    `extras` names the columns that its losses depend on.
+    `extras` names the columns that its losses depend on, and `groups` those in whose groups a limit holds.
     """
     with naming_file_in_errors(data_spec):
         table = open_table(data_spec, [data_spec.label, *data_spec.columns])
@@ -298,6 +300,7 @@ def read_data_spec(data_spec: DataSpec, extras: Sequence[str], progress: Progres
             classes=data_spec.labels + data_spec.ignored,
             how=RowOptions.of(data_spec).columns_in(table, (), keeps_unlabelled=data_spec.rows == "all"),
             extras=extras,
+            groups=groups,
         )
         name_in_spec = dict(zip((table.names[j] for j in columns), data_spec.columns, strict=True))
         rows = replace(

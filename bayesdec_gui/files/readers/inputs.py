@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from bayesdec_gui.files.readers.group_column import GroupReader
 from bayesdec_gui.files.readers.labels import missing_label_texts
-from bayesdec_gui.files.readers.matching import match_columns
+from bayesdec_gui.files.readers.matching import match_columns, match_group_columns
 from bayesdec_gui.files.readers.numbers import NumberReader, censoring_remarks
 from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.model.coding import Coding
@@ -18,6 +19,7 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.cells import clean_label, label_key, label_positions
 from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.group_codes import group_key
 
 _MOST_LISTED = 4
 
@@ -47,13 +49,17 @@ class InputReader:
             for each, coding in codings.items()
         }
         self._never_censored = [self.positions[each] for each, coding in codings.items() if not coding.censored]
+        self.groups = {
+            name: GroupReader(table, j) for name, j in match_group_columns(rule, table, column_names).items()
+        }
+        """The reader of each column in whose groups a limit holds."""
         self._new_outcomes: dict[Variable, Counter[str]] = defaultdict(Counter)
 
     def __call__(self, batch: pl.DataFrame) -> dict[str, Floats]:
         return {
             each.name: self._outcome_codes(each, batch) if each.outcomes else self._number_readers[each](batch)
             for each in self.positions
-        }
+        } | {group_key(name): read(batch) for name, read in self.groups.items()}
 
     def _outcome_codes(self, variable: Variable, batch: pl.DataFrame) -> Floats:
         """Return the index of each cell's outcome: NaN if it is missing, and one past the last if it is impossible."""

@@ -60,7 +60,7 @@ def read_labelled_rows(
     case_reader = CaseReader(table, _case_columns(rule, table, {position, *inputs.positions.values()}))
     columns, (codes, *weights) = read_whole(table, inputs, [reader, *readers_of_weights], progress, case_reader.add)
     labels, (case_column, cases) = _classes_of(matcher, table, position, reader).take(codes), case_reader.found()
-    has_values = np.logical_or.reduce([~np.isnan(x) for x in columns.values()])
+    has_values = np.logical_or.reduce([~np.isnan(columns[each.name]) for each in inputs.positions])
     labels[(labels == NO_LABEL_YET) & ~look_like_cases(labels == NO_LABEL_YET, has_values)] = UNUSABLE
     faults, known = {f"no class in “{reader.name}”": labels == UNUSABLE}, rule.saved.table
     if case_column is not None and case_column != (known and known.case):
@@ -78,6 +78,7 @@ def read_labelled_rows(
         sampled=sampled,
         cases=cases,
         columns=columns,
+        group_names={name: each.names for name, each in inputs.groups.items()},
         labels=labels,
         weights=weights[0] if weights else None,
         left_out={reason: int(rows.sum()) for reason, rows in faults.items() if rows.any()},

@@ -49,6 +49,17 @@ def match_columns(rule: Rule, table: Table, column_names: Sequence[str] | None) 
     return positions
 
 
+def match_group_columns(rule: Rule, table: Table, column_names: Sequence[str] | None) -> dict[str, int]:
+    """Return the index of each column in whose groups a limit holds. Raises ScenarioError if one is not there."""
+    named = table if column_names is None else Table(table.table_spec, column_names)
+    positions = {}
+    for name in rule.group_columns:
+        if (position := named.find(name)) is None:
+            raise ScenarioError(f"a limit holds in each “{name}”, and no column is called that; add one")
+        positions[name] = position
+    return positions
+
+
 def _match_by_place(rule: Rule, table: Table) -> dict[Variable, int]:
     """Match a table with no header: one that has just the features, or the layout of the fitted table."""
     wanted, data_spec, width = rule.inputs, rule.saved.table, len(table.names)

@@ -190,6 +190,11 @@ class Controller(QObject):
         """The typical value of each of the data's columns of numbers, or nothing if there are no rows."""
         return self.analysis.rows.typical_values if isinstance(self.analysis.rows, Dataset) else {}
 
+    @property
+    def possible_groups(self) -> tuple[str, ...]:
+        """The names of the data's columns that a limit can hold in each group of."""
+        return self.analysis.rows.possible_groups if isinstance(self.analysis.rows, Dataset) else ()
+
     def _commit(self, scenario: Scenario) -> None:
         self.committed = scenario
         self.preview(scenario)

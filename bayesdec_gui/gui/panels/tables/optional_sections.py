@@ -37,7 +37,7 @@ class LimitSection(Section):
     """Shows the limits, under a menu that adds one."""
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller, "limits", LimitSheet)
+        super().__init__(controller, "limits", lambda scenario: LimitSheet(scenario, controller.possible_groups))
         self.table.verticalHeader().hide()
         self._title = heading("Limits", "Rates that the rule may not exceed. It is the best rule that meets them all.")
         self._menu = QMenu(self)

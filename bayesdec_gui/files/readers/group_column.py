@@ -1,0 +1,49 @@
+"""Reads the column that says which group each row is in, for a limit that holds in each group."""
+
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+
+from bayesdec_gui.files.readers.labels import missing_label_texts, natural_order
+from bayesdec_gui.files.readers.table import Table
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.cells import NO_LABEL, clean_label, label_key
+from bayesdec_gui.util.group_codes import group_code
+
+_MOST_GROUPS_OFFERED, _MOST_COLUMNS_OFFERED = 400, 100
+
+
+class GroupReader:
+    """Reads one column of each batch as `group_code`s, with NaN for a row that is in no group."""
+
+    def __init__(self, table: Table, position: int) -> None:
+        self._key = str(position)
+        # NA may be North America, so it is a group like any other unless it is listed as missing.
+        is_listed = table.table_spec.missing is not None
+        self._blanks = {"", *NO_LABEL, *(missing_label_texts(table, position) if is_listed else ())}
+        self._spellings = Counter[str]()
+
+    def __call__(self, batch: pl.DataFrame) -> Floats:
+        cells, codes = batch[self._key], {}
+        for value, count in cells.drop_nulls().value_counts(name="rows").iter_rows():
+            if label_key(name := clean_label(value)) not in self._blanks:
+                codes[value] = group_code(name)
+                self._spellings[name] += count
+        if not codes:
+            return np.full(len(cells), np.nan)
+        return cells.replace_strict(codes, default=np.nan, return_dtype=pl.Float64).to_numpy()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The groups so far, in order, each in its commonest spelling."""
+        rarest_first = sorted(self._spellings, key=lambda name: (self._spellings[name], name))
+        return tuple(natural_order(list({group_code(name): name for name in rarest_first}.values())))
+
+
+def possible_group_columns(table: Table, skipped: Collection[int | None]) -> list[int]:
+    """List the columns, but for the `skipped` ones, whose first rows fall into a few groups."""
+    most = min(max(len(table.head) // 2, 2), _MOST_GROUPS_OFFERED)
+    offered = [j for j in range(min(len(table.names), _MOST_COLUMNS_OFFERED)) if j not in skipped]
+    return [j for j in offered if 0 < table.head[str(j)].drop_nulls().n_unique() <= most]
