@@ -96,9 +96,10 @@ class Analysis:
         if scenario.limits:
             self._meet_limits(previous, progress)
             # A solution can arrive from the background when no field has changed.
-            if previous is None or previous.policy.adjustment is not self.rule.policy.adjustment:
+            if previous is None or previous.rule.policy.adjustment is not self.rule.policy.adjustment:
                 self._caches |= {Affects.RULE: Cache(), Affects.DISPLAY: Cache()}
-        self.policy: Policy = self.rule.policy
+        self.policy: Policy = self.rule.shown_policy
+        """The policy for the scenario's own case, which may be that of its group."""
         self.losses = self.policy.losses
         self.rule_cache = self._caches[Affects.RULE]
         """Cache of results that also depend on the losses and the limits."""
@@ -119,7 +120,7 @@ class Analysis:
         else:
             pending = self._schedule(solution)
             self.pending_rule = Pending("Solving the limits…") if pending.message == WORKING else pending
-            if previous is not None and (last := previous.policy.adjustment) is not None:
+            if previous is not None and (last := previous.rule.policy.adjustment) is not None:
                 self.rule = self.rule.adjusted(last.carried_to(self.rule.model, self.rule.policy.losses))
 
     def _caches_after(self, previous: "Analysis | None") -> dict[Affects, Cache]:
@@ -145,7 +146,9 @@ class Analysis:
     @cached_property
     def axis(self) -> AxisRule | None:
         """The rule along the model's only variable, if it has one. Along a score, it counts the scenario's rows."""
-        return self.rule.axis if self.data is None else DataCases(self.model_cache, self.data).axis_of(self.rule)
+        if self.data is None:
+            return self.rule.axis
+        return DataCases(self.model_cache, self.data.in_groups(self.rule.shown_groups)).axis_of(self.rule)
 
     @property
     def line(self) -> Rule1D | None:

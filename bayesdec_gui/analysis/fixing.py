@@ -68,6 +68,7 @@ def _solution(analysis: Analysis, described: SavedRule, progress: Progress) -> S
             adjustment=solution.adjustment and solution.adjustment.saved(analysis.rule.model),
             allowed=tuple(float(each.allowed) for each in solution.constraints) if has_margins else (),
             confidences=confidences if any(each.level or each.shortfall for each in confidences) else (),
+            groups=solution.groups,
             is_complete=bool(solution.is_complete),
             is_cross_validated=solution.is_cross_validated,
         )

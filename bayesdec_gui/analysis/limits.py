@@ -13,7 +13,7 @@ from bayesdec_gui.model.dependencies import Affects, stage_of
 from bayesdec_gui.model.rule_options import group_columns
 from bayesdec_gui.model.saved_rule import SavedConfidence, SavedRule
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.rules.adjustment import restored_adjustment
+from bayesdec_gui.rules.restoring import restored_adjustment
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving import clashes, costs
 from bayesdec_gui.solving.constraints import Constraint
@@ -27,7 +27,7 @@ _SOLUTIONS_KEPT = 8
 _FIELDS = tuple(
     each.name
     for each in fields(Scenario)
-    if each.compare and stage_of(each) <= Affects.RULE and each.name not in ("per_case", "rule")
+    if each.compare and stage_of(each) <= Affects.RULE and each.name not in ("per_case", "groups", "rule")
 )
 
 
@@ -135,7 +135,7 @@ class LimitResults:
             pairs = zip(constraints, confidences, strict=True)
             constraints = tuple(replace(c, confidence=each.level, shortfall=each.shortfall) for c, each in pairs)
         adjustment = restored_adjustment(saved.adjustment, self.unlimited.model)
-        return LimitSolution(adjustment, constraints, None, saved.is_complete, saved.is_cross_validated)
+        return LimitSolution(adjustment, constraints, None, saved.is_complete, saved.is_cross_validated, saved.groups)
 
     @property
     def obstacle(self) -> Deferred[Obstacle | None]:

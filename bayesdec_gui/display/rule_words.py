@@ -65,6 +65,7 @@ _MOST_LISTED_VALUES = 12
 def observed_text(scenario: Scenario) -> str:
     """Return the observation as a phrase, such as "x = 1 and y = 2"."""
     values = {**scenario.observation, **{name: scenario.per_case[name] for name in per_case_names(scenario)}}
+    values |= {name: group for name, group in scenario.groups.items() if name not in values}
     texts = [f"{name} = {entered_text(value)}" for name, value in islice(values.items(), _MOST_LISTED_VALUES)]
     rest = len(values) - len(texts)
     return join_words([*texts, f"{rest:,} more"] if rest else texts)

@@ -120,7 +120,8 @@ class DataCases(Cases):
 
     def sorted_by(self, rule: Rule) -> ScoreRule | None:
         """Return the rule along its score if it can count these rows by binary search."""
-        if rule.policy.losses.per_case or self.data.dataset.label_shares is not None:  # it cannot tell rows apart
+        differ = rule.policy.losses.per_case or rule.policy.named_groups or self.data.dataset.label_shares is not None
+        if differ:  # it cannot tell rows apart
             return None
         return line if isinstance(line := self.axis_of(rule), ScoreRule) else None
 

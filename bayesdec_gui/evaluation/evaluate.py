@@ -59,6 +59,7 @@ def evaluate(
     if isinstance(cases, DataCases):
         return _on_data(rule, losses, cases, progress)
     assert isinstance(cases, ModelCases)
+    rule = rule.in_groups(rule.shown_groups)  # a model knows of no groups
     if rule.axis is not None:
         method: MethodName = "data" if rule.axis.is_counted else "exact"
         estimate = Estimate(rule.axis.confusion, method)
@@ -82,10 +83,20 @@ def _on_data(rule: Rule, losses: Losses, cases: DataCases, progress: Progress) -
     if not losses.per_case and (line := cases.sorted_by(rule)) is not None and line.decides_every_row:
         rows = cases.data.dataset
         return replace(_weighed(line.conditional, rule, losses, cases), counts=rows.counts, discount=rows.discount)
+    return performance_of_rows(*_decided_rows(rule, cases, progress), rule, losses, cases.basis)
+
+
+def _decided_rows(rule: Rule, cases: DataCases, progress: Progress) -> tuple[Ints, Population]:
     population = cases.row_population(rule, part_of(progress, 0, 0.8))
     columns = population.extras if cases.basis == "held-out data" else {**cases.data.columns, **population.extras}
-    actions = _actions(rule, population, columns, part_of(progress, 0.8, 1))
-    return performance_of_rows(actions, population, rule, losses, cases.basis)
+    return _actions(rule, population, columns, part_of(progress, 0.8, 1)), population
+
+
+def outcomes_of(rule: Rule, cases: DataCases, progress: Progress = ignore_progress) -> Outcomes:
+    """Return the action that a rule gives to each of some rows, with its true class."""
+    actions, population = _decided_rows(rule, cases, progress)
+    assert population.rows is not None
+    return Outcomes.of(population.rows, actions, population.extras, rule.policy.losses)
 
 
 def _on_model_population(rule: Rule, losses: Losses, cases: ModelCases, progress: Progress) -> Performance:

@@ -1,5 +1,6 @@
 """A scenario's labelled rows, matched to the classes and variables of its model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -15,6 +16,7 @@ from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.util.arrays import SEED
 from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.checks import Row, ScenarioError
+from bayesdec_gui.util.group_codes import group_code, group_key
 from bayesdec_gui.util.ranking import Ranking, SortedValues
 
 
@@ -98,6 +100,17 @@ class AlignedData:
         """The same data with only the rows that have every value."""
         return replace(self, dataset=self.dataset.with_values(complete_only=True))
 
+    def in_groups(self, names: Mapping[str, str]) -> Self:
+        """Return the rows in these groups, given by their columns, or all of them unless those have every class."""
+        rows = self.dataset
+        if not (codes := {key: group_code(x) for name, x in names.items() if (key := group_key(name)) in rows.extras}):
+            return self
+        own = rows.cache.computed(
+            ("in groups", *codes.items()),
+            lambda: rows.take(np.logical_and.reduce([rows.extras[key] == code for key, code in codes.items()])),
+        )
+        return replace(self, dataset=own) if own.counts.all() else self
+
     def subsample(self, max_per_class: int) -> Dataset:
         """Return the labelled rows grouped by class, with any class that is too large cut down to a seeded sample."""
         labelled = self.dataset.labelled
@@ -138,6 +151,7 @@ def aligned_cases(
     per_case: tuple[str, ...],
     columns: Columns,
     rows: WeightedRows,
+    group_names: Mapping[str, tuple[str, ...]],
 ) -> AlignedData:
     """Return cases that are coded as the model codes them, as rows that it can be fitted to again.
 
@@ -154,6 +168,7 @@ def aligned_cases(
         cases=rows.cases,
         label_shares=rows.label_shares,
         extras={name: columns[name] for name in per_case},
+        group_names=group_names,
     )
     table = DataSpec(label="class", labels=dataset.classes, columns=tuple(names), fit=fit)
     return AlignedData(model, table.fitted_on(dataset), dataset, dataset)

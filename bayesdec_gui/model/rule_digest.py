@@ -73,5 +73,6 @@ def _fits(saved: SavedRule, classes: int, actions: int, limits: int) -> bool:
         all(len(each) == classes for each in by_class)
         and all(len(row) == actions for figures in all_figures for row in figures.conditional)
         and all(0 <= each < actions for each in saved.own_actions)
+        and all(0 <= each.limit < limits for each in saved.groups)
         and {len(saved.allowed), len(saved.confidences)} <= {0, limits}
     )

@@ -3,7 +3,7 @@
 Nothing here is a row of data, and nothing grows with the number of rows.
 """
 
-from typing import Any, Literal, Self
+from typing import Any, Generic, Literal, Self, TypeVar
 
 import msgspec
 
@@ -31,12 +31,24 @@ class SavedGroupPrices(_Record, frozen=True):
     """The least value that is above the range, or None if it has no upper end."""
 
 
+Own = TypeVar("Own")
+
+
+class SavedGroup(_Record, Generic[Own], frozen=True):
+    """Holds the prices that are added for one group of a column, or the cuts that it has in place of the others'."""
+
+    column: str
+    name: str
+    own: Own
+
+
 class SavedPrices(_Record, frozen=True, tag_field="kind", tag="prices"):
     """Holds each limit's price, and what the prices add together to each loss, as classes × actions."""
 
     by_limit: Row
     table: Matrix
     groups: tuple[SavedGroupPrices, ...] = ()
+    in_groups: "tuple[SavedGroup[SavedPrices], ...]" = ()
 
 
 class SavedCuts(_Record, frozen=True, tag_field="kind", tag="cuts"):
@@ -46,6 +58,7 @@ class SavedCuts(_Record, frozen=True, tag_field="kind", tag="cuts"):
     actions: tuple[int, ...]
     if_missing: int | None = None
     """The position of the action for a case with no score, if the limits were solved on any such."""
+    in_groups: "tuple[SavedGroup[SavedCuts], ...]" = ()
 
 
 class SavedActions(_Record, frozen=True, tag_field="kind", tag="listed"):
@@ -66,6 +79,21 @@ class SavedConfidence(_Record, frozen=True):
 
     level: float
     shortfall: Shortfall | None = None
+
+
+class SavedGroupLimit(_Record, frozen=True):
+    """Holds how the rule stands against a limit in one of its groups."""
+
+    limit: int
+    """The position of the limit."""
+    name: str
+    cases: float
+    """How many of the group's cases are in the classes that the rate is counted among."""
+    allowed: float
+    reached: float | None
+    confidence: SavedConfidence
+    stands_alone: bool = False
+    """Whether the confidence is the group's own, and not one that it shares with the other groups and limits."""
 
 
 class SavedFigures(_Record, frozen=True):
@@ -156,6 +184,7 @@ class SavedRule(_Record, frozen=True):
     """The rate that each limit was held to, if a confidence made any lower than the limit's own."""
     confidences: tuple[SavedConfidence, ...] = ()
     """The confidence that each limit got, if any asked for one on data."""
+    groups: tuple[SavedGroupLimit, ...] = ()
     is_complete: bool = True
     """False if the search had too many rules to try them all."""
     is_cross_validated: bool = False

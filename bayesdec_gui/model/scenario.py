@@ -25,9 +25,10 @@ from bayesdec_gui.model.likelihoods.means import mean_of
 from bayesdec_gui.model.likelihoods.repeats import as_single_observations, read_sample, reduced, repeated, statistic_of
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule, CostRule, Limit
+from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule, CostRule, Limit, group_columns
 from bayesdec_gui.model.saved_rule import SavedRule, Training
 from bayesdec_gui.util import checks
+from bayesdec_gui.util.cells import clean_label
 from bayesdec_gui.util.checks import Matrix, Row, ScenarioError
 
 
@@ -92,6 +93,7 @@ _APART_FROM_LOSSES = {
     "trial_threshold",
     "learning",
     "limits",
+    "groups",
     "rule",
 }
 _MODEL, _PRIORS, _RULE, _DISPLAY = (
@@ -153,12 +155,16 @@ class Scenario:
         for each class. ``{"rule": "confidence", "level": 0.7}`` rejects when no posterior exceeds the level, and may
         have ``costs`` too. A cost may be a formula, and ``name`` renames the option.
     limits : sequence of dict, optional
-        Rates that the rule may not exceed. Each has ``on`` (``"misses"``, ``"false_positives"``, ``"action"`` or
-        ``"errors_among_decided"``), ``of`` (the class or the action), ``rate``, and optionally the ``confidence`` with
-        which it must hold on new cases, or ``"none"``. On data that is 0.9 by default, or the most that they support.
+        Rates that the rule may not exceed. Each has ``on`` (``"misses"``, ``"false_positives"``,
+        ``"false_discoveries"``, ``"action"`` or ``"errors_among_decided"``), ``of`` (the class or the action),
+        ``rate``, and optionally the ``confidence`` with which it must hold on new cases, or ``"none"``. On data that is
+        0.9 by default, or the most that they support. With ``in_each``, a column, it holds in each of its groups.
+    groups : mapping of str to str, optional
+        The group that the case to decide is in, for each column that a limit holds ``in_each`` group of.
     observation : mapping of str to float or str, optional
         The case to decide: a number or an outcome for each variable, by name. A variable that is left out, or is None,
-        is marginalised. A feature with repeats takes a list. A name in `per_case` sets that value.
+        is marginalised. A feature with repeats takes a list. A name in `per_case` sets that value, and a limit's
+        column its group.
     trial_threshold : float, optional
         A threshold of your own to compare with the best rule. It applies to two classes, on their one number or else on
         their log-likelihood ratio.
@@ -233,6 +239,7 @@ class Scenario:
     utility: Entries | None = field(default=None, metadata=_RULE)
     reject: CostRule | ConfidenceRule | None = field(default=None, metadata=_RULE)
     limits: tuple[Limit, ...] = field(default=(), metadata=_RULE)
+    groups: Mapping[str, str] = field(default_factory=dict, metadata=_RULE)
     observation: Mapping[str, Any] = field(default_factory=dict, metadata=_DISPLAY)
     trial_threshold: float | None = field(default=None, metadata=_DISPLAY)
     positive: str | None = field(default=None, metadata=_DISPLAY)
@@ -270,6 +277,8 @@ class Scenario:
             self._check_features()
         else:
             self.__dict__["_model"] = before["_model"].with_priors(self.priors)
+        if changed & {"observation", "groups", "limits"}:
+            self._read_groups()
         if changed & {"observation", "per_case", "features"}:
             self._read_observation()
         if (
@@ -379,6 +388,18 @@ class Scenario:
     def _set(self, name: str, value: object) -> None:
         """Assign a field although the dataclass is frozen. Only `__post_init__` may do so."""
         object.__setattr__(self, name, value)
+
+    def _read_groups(self) -> None:
+        """Take the case's groups from the observation. A column that is evidence too stays in it."""
+        columns, groups = group_columns(self.limits), dict(self.groups)
+        if given := [name for name in columns if name in self.observation]:
+            groups |= {name: "" if (value := self.observation[name]) is None else clean_label(value) for name in given}
+            inputs = {*self.per_case, *(each.name for each in variables(self))}
+            kept = {name: value for name, value in self.observation.items() if name in inputs or name not in given}
+            self._set("observation", _FrozenDict(kept))
+        groups = {name: group for name, group in groups.items() if group and name in columns}
+        if not isinstance(self.groups, _FrozenDict) or groups != self.groups:
+            self._set("groups", _FrozenDict(groups))
 
     def _read_observation(self) -> None:
         """Check the observed values. One that is a per-case name's becomes that name's value."""

@@ -5,7 +5,7 @@ Each kind applies itself to cases, writes itself as an expression for exported c
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
@@ -21,6 +21,7 @@ from bayesdec_gui.model.saved_rule import SavedActions, SavedAdjustment, SavedCu
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import Matrix
+from bayesdec_gui.util.group_codes import group_code, group_key
 
 SAME_POSTERIOR = 1e-9
 """Cases whose log posteriors agree this closely are tied, and get the same action."""
@@ -41,6 +42,15 @@ class Adjustment(ABC):
     def groups(self) -> tuple["GroupPrices", ...]:
         """What it adds on top of that in some groups of cases."""
         return ()
+
+    @property
+    def named_groups(self) -> tuple["NamedGroup", ...]:
+        """The groups that it treats in a way of their own, for limits that hold in each."""
+        return ()
+
+    def in_groups(self, names: Mapping[str, str]) -> "Adjustment":
+        """Return it for the cases that are in these groups, given by their columns, and in no other that it knows."""
+        return self
 
     def added_risks(self, posteriors: Floats, columns: Columns) -> Floats | None:
         """Return what it adds to each risk, as actions × cases, or None. A group with no column has no cases."""
@@ -68,6 +78,29 @@ class Adjustment(ABC):
     @abstractmethod
     def carried_to(self, model: ProbabilityModel, losses: Losses) -> "Adjustment | None":
         """Return it for a rule that has been edited since it was solved, or None if it means nothing there."""
+
+
+class NamedGroup(NamedTuple):
+    """Picks out the cases that have one value in a column that a limit holds in each group of."""
+
+    column: str
+    name: str
+
+    @property
+    def key(self) -> str:
+        return group_key(self.column)
+
+    @property
+    def code(self) -> float:
+        return group_code(self.name)
+
+    def holds(self, columns: Columns) -> Bools:
+        """Mark the cases that are in the group."""
+        return np.equal(columns[self.key], self.code)
+
+    def is_among(self, names: Mapping[str, str]) -> bool:
+        """Return whether it is one of these groups, which are given by their columns."""
+        return self.column in names and group_code(names[self.column]) == self.code
 
 
 class Group(NamedTuple):
@@ -106,7 +139,7 @@ class Prices(Adjustment):
     table: Floats
     """What they add together to each loss, as classes × actions."""
     by_group: tuple[GroupPrices, ...] = ()
-    """Prices for a limit on one group, or that part the cases which one step of a calibration leaves tied."""
+    """Prices that part the cases which one step of a calibration leaves tied."""
 
     follows_risks: ClassVar[bool] = True
 
@@ -246,24 +279,6 @@ class ListedActions(Adjustment):
 
 def _as_matrix(table: Floats) -> Matrix:
     return tuple(map(tuple, table.tolist()))
-
-
-def restored_adjustment(saved: SavedAdjustment | None, model: ProbabilityModel) -> Adjustment | None:
-    """Return the adjustment that a file holds, for the model that it was solved with."""
-    match saved:
-        case SavedPrices(by_limit, table, groups):
-            return Prices(np.array(by_limit), np.array(table), tuple(_restored_group(each, model) for each in groups))
-        case SavedCuts(at, actions, if_missing):
-            return Cuts(only_number(model), np.array(at), np.array(actions, np.intp), if_missing)
-        case SavedActions(rows, actions):
-            logs = np.array([[-np.inf if x is None else x for x in row] for row in rows])
-            return ListedActions(logs.reshape(-1, len(model.classes)).T, np.array(actions, np.intp))
-    return None
-
-
-def _restored_group(saved: SavedGroupPrices, model: ProbabilityModel) -> GroupPrices:
-    low, high = -math.inf if saved.low is None else saved.low, math.inf if saved.high is None else saved.high
-    return GroupPrices(Group(model.variables[saved.variable].name, low, high), np.array(saved.table))
 
 
 def are_tied(log_posteriors: Floats, other: Floats) -> np.ndarray:

@@ -267,7 +267,7 @@ def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteri
     joint = np.exp(log_joint, out=log_joint)
     evidence = joint.sum(axis=0)
     np.multiply(joint, 1 / evidence, out=posteriors)
-    if policy.losses.per_case or policy.group_prices:
+    if policy.losses.per_case or policy.has_prices_by_case:
         risks = policy.priced_risks(policy.risks(posteriors, columns), posteriors, columns)
         least = risks.min(axis=0)  # NaN where a loss is unknown, so that no action is best there
         best = risks <= least + _CLEAR_MARGIN * np.abs(least) + 10 * TIE * np.abs(policy.priced_losses).max()

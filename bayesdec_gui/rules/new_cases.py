@@ -104,7 +104,8 @@ class NewCases:
         unobserved = ~np.broadcast_to(self.rule.model.has_evidence(is_observed), size)
         unobserved = unobserved & (decisions._chosen >= 0)
         self.unobserved += int(np.count_nonzero(unobserved))
-        if self._if_unobserved is None and self.rule.policy.losses.per_case:  # each has had its own losses weighed
+        # Each has had its own losses weighed, and its own group's prices.
+        if self._if_unobserved is None and (self.rule.policy.losses.per_case or self.rule.policy.named_groups):
             return decisions
         chosen = np.where(unobserved, np.int32(self.action_if_unobserved), decisions._chosen)
         return replace(decisions, _chosen=chosen)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices
+from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices, NamedGroup
 from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util import special
@@ -50,6 +50,16 @@ class Policy:
     def group_prices(self) -> tuple[GroupPrices, ...]:
         """The prices that only some groups of cases pay."""
         return () if self.adjustment is None else self.adjustment.groups
+
+    @property
+    def named_groups(self) -> tuple[NamedGroup, ...]:
+        """The groups that have prices or cuts of their own."""
+        return () if self.adjustment is None else self.adjustment.named_groups
+
+    @property
+    def has_prices_by_case(self) -> bool:
+        """Whether some cases pay other prices than those in `priced_losses`."""
+        return bool(self.group_prices or (self.named_groups and self.follows_risks))
 
     @property
     def follows_risks(self) -> bool:
@@ -141,7 +151,7 @@ class Policy:
         return self._choices(belief, columns, None)
 
     def _choices(self, belief: Belief, columns: Columns, expected: _Expected | None) -> Ints:
-        if self.losses.vary_with(columns) or self.group_prices:
+        if self.losses.vary_with(columns) or self.has_prices_by_case:
             posteriors = belief.posteriors
             chosen = self.choose_by_risks(self.risks(posteriors, columns), posteriors, columns)
         else:

@@ -14,13 +14,14 @@ from bayesdec_gui.model.rule_digest import decision_keys
 from bayesdec_gui.model.rule_options import Limit, group_columns
 from bayesdec_gui.model.saved_rule import ColumnSummary, SavedRule
 from bayesdec_gui.model.scenario import Scenario, model_of, per_case_names, table_of_rule
-from bayesdec_gui.rules.adjustment import Adjustment, restored_adjustment
+from bayesdec_gui.rules.adjustment import Adjustment
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.case import Case, belief_given
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.odds import OddsCut, odds_cuts
 from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.restoring import restored_adjustment
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.slices import Slicer
 from bayesdec_gui.util.checks import ScenarioError
@@ -45,6 +46,8 @@ class Rule:
     """Where the rule came from: its digest, and what is known of the rows that it was made from."""
     made_from: Mapping[str, Any] = field(default_factory=dict)
     """The priors, the losses and the limits as the user stated them, for exported code to record."""
+    shown_groups: Mapping[str, str] = field(default_factory=dict)
+    """The groups, by their columns, of the one case that thresholds and regions are given for."""
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}  # and not the cached regions
@@ -87,9 +90,28 @@ class Rule:
             return self
         return replace(self, policy=replace(self.policy, adjustment=adjustment))
 
+    @cached_property
+    def group_variables(self) -> tuple[Variable, ...]:
+        """Each column whose groups have a rule of their own, with those groups as its outcomes."""
+        groups = self.policy.named_groups
+        return tuple(
+            Variable(column, tuple(each.name for each in groups if each.column == column), new_is_missing=True)
+            for column in dict.fromkeys(each.column for each in groups)
+        )
+
+    def in_groups(self, names: Mapping[str, str]) -> "Rule":
+        """Return the rule for the cases in these groups, given by their columns. With none, it is for a new group."""
+        adjustment = self.policy.adjustment
+        return self if adjustment is None else self.adjusted(adjustment.in_groups(names))
+
+    @cached_property
+    def shown_policy(self) -> Policy:
+        """The policy in the `shown_groups`. Everything below is for those, since one case is in one group."""
+        return self.in_groups(self.shown_groups).policy
+
     def case(self, observed: Mapping[str, Value]) -> Case:
         """Decide one case. Variables that are not observed are marginalised."""
-        return Case(self.model, self.policy, observed)
+        return Case(self.model, self.shown_policy, observed)
 
     def action_with_gaps(self, held: Mapping[str, Value]) -> int:
         """Return the position of the action for a row that has these values, and a gap in every other column.
@@ -117,11 +139,11 @@ class Rule:
 
     def holding(self, held: Mapping[str, Value]) -> Slicer:
         """Return a view of the rule with these variables fixed, from which it can be cut along one or two others."""
-        return Slicer(self.model, self.policy, held)
+        return Slicer(self.model, self.shown_policy, held)
 
     def showing(self, shown: Sequence[str], observed: Mapping[str, Value]) -> Slicer:
         """Return the view for a plot along the `shown` axes, with the other variables fixed as observed."""
-        return Slicer.showing(self.model, self.policy, shown, observed)
+        return Slicer.showing(self.model, self.shown_policy, shown, observed)
 
     @cached_property
     def axis(self) -> AxisRule | None:
@@ -143,7 +165,7 @@ class Rule:
     @property
     def odds_cuts(self) -> tuple[OddsCut, ...]:
         """For two classes, the posterior odds at which the action changes. More classes have none."""
-        return odds_cuts(self.policy) if len(self.model.classes) == 2 else ()
+        return odds_cuts(self.shown_policy) if len(self.model.classes) == 2 else ()
 
 
 def solve(model: ProbabilityModel, losses: Losses) -> Rule:
@@ -153,7 +175,12 @@ def solve(model: ProbabilityModel, losses: Losses) -> Rule:
 
 def unlimited_rule(scenario: Scenario) -> Rule:
     """Solve a scenario under its own losses, but without its limits."""
-    return Rule(model_of(scenario), _policy(Losses.of(scenario)), per_case=per_case_names(scenario))
+    return Rule(
+        model_of(scenario),
+        _policy(Losses.of(scenario)),
+        per_case=per_case_names(scenario),
+        shown_groups=scenario.groups,
+    )
 
 
 def restored_rule(scenario: Scenario, saved: SavedRule) -> Rule:

@@ -64,7 +64,7 @@ def why_dodged(constraints: Sequence[Constraint], rule: Rule, confusion: Floats)
 
 
 def _in_force(constraints: Sequence[Constraint]) -> list[Constraint]:
-    return [each for each in constraints if each.limit.rate < 1]
+    return [each for each in constraints if each.limit.rate < 1 and each.group is None]
 
 
 def _stand_ins(constraint: Constraint, rule: Rule, confusion: Floats) -> Bools:

@@ -8,7 +8,7 @@ import numpy as np
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.model.saved_rule import Shortfall
-from bayesdec_gui.rules.adjustment import Group
+from bayesdec_gui.rules.adjustment import NamedGroup
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats
 
@@ -30,12 +30,32 @@ class Constraint:
     """The limit's rate, or less where a margin is needed to hold it on new cases."""
     population_share: float
     """The share of all cases that belong to the classes in `among`, or 1 if there are none."""
-    group: Group | None = None
-    """The only rows that it counts, or None for all. Only a search for prices can meet a constraint on a group."""
+    group: NamedGroup | None = None
+    """The only rows that it counts, or None for all."""
     confidence: float = 0.0
     """The confidence with which the margin makes the limit hold on new cases, or 0 for none."""
     shortfall: Shortfall | None = None
     """Why that is less than the default, if the limit asked for the default."""
+    stands_alone: bool = False
+    """Whether it has too few cases to hold together with the others, and so has a confidence of its own."""
+    position: int = 0
+    cases: float = 0.0
+    """For a group: the position of its limit, and how many of its cases are of the classes in `among`."""
+
+    @property
+    def is_for_new_groups(self) -> bool:
+        """Whether it is on the rule for a group that was never seen, as applied to all rows."""
+        return self.group is None and self.limit.in_each is not None
+
+    @property
+    def shares_confidence(self) -> bool:
+        """Whether it is among the constraints that all hold together with their confidence."""
+        return self.confidence > 0 and not self.stands_alone and not self.is_for_new_groups
+
+    @property
+    def leans_on_all_rows(self) -> bool:
+        """Whether its group has too few cases to be treated any less strictly than a new group."""
+        return self.stands_alone or not self.cases
 
     @classmethod
     def of(cls, limit: Limit, rule: Rule) -> Self:
@@ -81,5 +101,5 @@ class Constraint:
     def is_met(self, performance: Performance) -> bool:
         """Return whether the limit's own rate is met, to within the numerical error of these figures."""
         highest = self.limit.rate * (1 + 1e-9) + self.rate_error(performance)
-        has_rate = self.counts_any(performance.confusion) or self.limit.rate == 1
+        has_rate = self.counts_any(performance.confusion) or self.limit.rate == 1 or self.group is not None
         return has_rate and self.rate(performance.confusion) <= highest

@@ -33,6 +33,15 @@ class CutSearch(NamedTuple):
     """Whether every rule was tried or ruled out. With many actions and many rows, there may be too many."""
 
 
+class Placement(NamedTuple):
+    """Holds cuts as positions among the sorted scores, from the negative end to the positive."""
+
+    ends: Ints
+    """Where each action's stretch starts, and where the last one ends. A stretch may be empty."""
+    actions: Ints
+    if_missing: int | None
+
+
 def best_cuts(
     line: ScoreRule, constraints: Sequence[Constraint], progress: Progress, data: AlignedData | None = None
 ) -> CutSearch:
@@ -40,20 +49,32 @@ def best_cuts(
 
     If the losses differ from case to case, `data` holds the rows that the line has sorted.
     """
-    feature, losses, shares = line.feature, line.policy.typical_losses, _shares_below(line)
-    unit, is_reject = np.abs(losses).max() or 1, np.arange(losses.shape[1]) == line.policy.reject
-    tables = [
-        losses / unit + _AGAINST_REJECTING * is_reject,
-        *(c.coefficients / c.population_share for c in constraints),
-    ]
-    # What each action adds to the risk and to each constraint if it is taken up to each position, and last if it is
-    # taken for the cases with no score.
+    feature, shares = line.feature, _shares_below(line)
+    tables = [risk_table(line), *(c.coefficients / c.population_share for c in constraints)]
     totals = np.einsum("tka,kn->atn", (np.array(tables) * line.priors[:, None])[:, feature.order], shares)
     if data is not None:
-        totals[:, 0] = _risks_below(line, data) / unit
+        totals[:, 0] = _risks_below(line, data) / (np.abs(line.policy.typical_losses).max() or 1)
     elif line.ranking is not None and feature.calibration.smooths_counts:
         # The limits are counted on the rows. The risk is not, or every cut would follow the luck of those near it.
-        totals[:, 0] = np.einsum("ka,kn->an", (tables[0] * line.priors[:, None])[feature.order], _smoothed_shares(line))
+        totals[:, 0] = np.einsum("ka,kn->an", (tables[0] * line.priors[:, None])[feature.order], smoothed_shares(line))
+    found, is_complete = best_placement(line, totals, progress)
+    return CutSearch(None if found is None else cuts_of(line, found), is_complete)
+
+
+def risk_table(line: ScoreRule) -> Floats:
+    """Return the losses as shares of the largest, with a slight bias against rejecting."""
+    losses = line.policy.typical_losses
+    return losses / (np.abs(losses).max() or 1) + _AGAINST_REJECTING * (
+        np.arange(losses.shape[1]) == line.policy.reject
+    )
+
+
+def best_placement(line: ScoreRule, totals: Floats, progress: Progress) -> tuple[Placement | None, bool]:
+    """Return where the cuts give the least risk within the constraints, and whether the search was complete.
+
+    `totals` is actions × (the risk, and then each constraint) × positions. It holds what each action adds if it is
+    taken up to each position, and last if it is taken for the cases with no score.
+    """
     totals, of_unscored = totals[..., :-1], totals[..., -1]
     if_missing = np.argsort(of_unscored[:, 0], kind="stable").tolist() if any(line.unscored) else [None]
     best, least_risk, is_complete, searches = None, np.inf, True, list(product(if_missing, _orders_of_actions(line)))
@@ -64,15 +85,18 @@ def best_cuts(
         positions, risk, has_finished = _branch_and_bound(constant, terms, part)
         is_complete &= has_finished
         if positions is not None and risk < least_risk - _ROUNDING:
-            best, least_risk = (positions, np.array(order), action), risk
-    if best is None:
-        return CutSearch(None, is_complete)
-    ends = np.concatenate([[0], best[0], [totals.shape[2] - 1]]).astype(np.intp)
-    is_used = np.diff(ends) > 0
-    cuts, actions = _cuts_at(line, ends[:-1][is_used][1:]), best[1][is_used]
-    if feature.lower:
+            ends = np.concatenate([[0], positions, [totals.shape[2] - 1]]).astype(np.intp)
+            best, least_risk = Placement(ends, np.array(order), action), risk
+    return best, is_complete
+
+
+def cuts_of(line: ScoreRule, placement: Placement) -> Cuts:
+    """Return the cuts on the score that lie at some positions."""
+    is_used = np.diff(placement.ends) > 0
+    cuts, actions = _cuts_at(line, placement.ends[:-1][is_used][1:]), placement.actions[is_used]
+    if line.feature.lower:
         cuts, actions = cuts[::-1], actions[::-1]
-    return CutSearch(Cuts(feature, cuts, actions, best[2]), is_complete)
+    return Cuts(line.feature, cuts, actions, placement.if_missing)
 
 
 def _orders_of_actions(line: ScoreRule) -> list[list[int]]:
@@ -104,7 +128,7 @@ def _shares_below(line: ScoreRule) -> Floats:
     return np.pad(np.cumsum(steps, axis=1), ((0, 0), (1, 1)))
 
 
-def _smoothed_shares(line: ScoreRule) -> Floats:
+def smoothed_shares(line: ScoreRule) -> Floats:
     """Return `_shares_below` with the cases at each score parted between the classes as the calibration says."""
     ranking, feature = line.ranking, line.feature
     assert ranking is not None
@@ -116,14 +140,20 @@ def _smoothed_shares(line: ScoreRule) -> Floats:
     return np.column_stack([below, cases[:, -1]]) / np.maximum(sizes, 1e-300)[:, None]
 
 
+def places_and_masses(line: ScoreRule, data: AlignedData) -> tuple[Ints, Floats]:
+    """Return the first column of `_shares_below` that each row counts in, and its share of all cases at the priors."""
+    assert line.ranking is not None
+    dataset = data.dataset
+    places = 1 + np.searchsorted(line.ranking.distinct_scores, line.feature.sign * line.feature.score(data.columns))
+    masses = (line.priors / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
+    return places, masses if dataset.weights is None else masses * dataset.weights
+
+
 def _risks_below(line: ScoreRule, data: AlignedData) -> Floats:
     """Return the risk of giving each action (rows) to the cases of each column of `_shares_below`, at their losses."""
     assert line.ranking is not None
     dataset, distinct = data.dataset, line.ranking.distinct_scores
-    places = 1 + np.searchsorted(distinct, line.feature.sign * line.feature.score(data.columns))
-    masses = (line.priors / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
-    if dataset.weights is not None:
-        masses = masses * dataset.weights
+    places, masses = places_and_masses(line, data)
     risks = []
     for action in range(line.policy.typical_losses.shape[1]):
         losses = line.policy.losses.incurred(dataset.labels, np.full(len(dataset), action), dataset.extras)

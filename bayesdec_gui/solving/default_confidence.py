@@ -26,7 +26,8 @@ def within_reach(constraints: Sequence[Constraint], rows: Dataset, priors: Float
     # The weakest come first, since one that can have no confidence leaves its share to the others.
     for j in sorted(defaults, key=lambda j: confidence.highest(found[j], sizes[j], found)):
         if (most := confidence.highest(found[j], sizes[j], found)) < DEFAULT_CONFIDENCE:
-            found[j] = replace(found[j], confidence=max(most, 0.0), shortfall="few cases")
+            lowered = replace(found[j], confidence=max(most, 0.0), shortfall="few cases")
+            found[j] = lowered if found[j].group is None else confidence.on_its_own(found[j], sizes[j])
     return tuple(found)
 
 
@@ -62,12 +63,12 @@ def pooled(constraints: Constraints) -> Constraints:
 
     Each was solved for an equal share of its chance of failure, so they all hold with the mean of their confidences.
     """
-    levels = [each.confidence for each in constraints if each.confidence]
+    levels = [each.confidence for each in constraints if each.shares_confidence]
     together = math.floor(1000 * sum(levels) / max(len(levels), 1) + 1e-9) / 1000
     shortfall: Shortfall | None = "few cases" if together < DEFAULT_CONFIDENCE else None
     return tuple(
         replace(each, confidence=min(together, DEFAULT_CONFIDENCE), shortfall=shortfall)
-        if each.shortfall == "few cases" and 0 < each.confidence < together
+        if each.shortfall == "few cases" and each.shares_confidence and each.confidence < together
         else each
         for each in constraints
     )

@@ -37,6 +37,8 @@ class TooFewCases:
     limit: Limit
     cases: int
     needed: float
+    group: str | None = None
+    """The group that has too few, if the limit holds in each."""
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,11 @@ def _too_few_text(too_few: TooFewCases, limits: Sequence[Limit]) -> str:
     kinds["false_discoveries"] = f"cases that are taken for “{limit.of}”"
     kind = kinds.get(limit.on, "cases" if limit.on == "action" else "decided cases")
     shared = ", since the limits share the confidence" if sum(bool(each.confidence) for each in limits) > 1 else ""
+    holder = "the data count"
+    if too_few.group is not None:
+        shared, holder = " in each group, since the groups share the confidence", f"“{too_few.group}” counts"
     return (
-        f"{opening}. That takes at least {too_few.needed:,} {kind}{shared}, and the data count as {too_few.cases:,}; "
+        f"{opening}. That takes at least {too_few.needed:,} {kind}{shared}, and {holder} as {too_few.cases:,}; "
         "add cases, loosen the limit, or lower the confidence"
     )
 

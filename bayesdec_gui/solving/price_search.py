@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.evaluation.population import Population
-from bayesdec_gui.rules.adjustment import Group, GroupPrices, Prices
+from bayesdec_gui.rules.adjustment import NamedGroup, Prices
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.rules.rule import Rule
@@ -61,7 +61,9 @@ class CaseCounter:
         self._impossible = np.flatnonzero(belief.log_evidence == -np.inf)
         self._incurred[:, policy.lacks_confidence(self._posteriors)] = 0.0
 
-    def count(self, prices: Prices, groups: Iterable[Group | None]) -> tuple[float, dict[Group | None, Floats]]:
+    def count(
+        self, prices: Prices, groups: Iterable[NamedGroup | None]
+    ) -> tuple[float, dict[NamedGroup | None, Floats]]:
         """Return the risk, and the joint probability of each class and action in each group. None is every case."""
         actions = replace(self._policy, adjustment=prices).choose_by_risks(self._risks, self._posteriors, self._columns)
         # A rejection by confidence has no row here, and any other row holds its 0.
@@ -110,17 +112,17 @@ class PriceSearch:
 
     def _as_prices(self, prices: Floats) -> Prices:
         by_limit = prices * self._risk_unit / self._rate_units
+        return Prices(by_limit, np.sum([self._table(j, price) for j, price in enumerate(by_limit)], axis=0))
+
+    def _table(self, j: int, price: float) -> Floats:
+        """Return what the price of one constraint adds to each loss."""
         # A price on errors among decided cases also rewards deciding, so none would leave a case undecided that the
         # model thinks is within the limit. An overconfident model needs that, so the reward stops growing at the last.
-        rewarded = np.minimum(prices, _HIGHEST_DUAL_PRICE) * self._risk_unit / self._rate_units
-        priced = [
-            (each.group, lesser * each.price_table + (price - lesser) * each.counted)
-            for price, lesser, each in zip(by_limit, rewarded, self._constraints, strict=True)
-        ]
-        shared = np.sum([table * (group is None) for group, table in priced], axis=0)
-        return Prices(
-            by_limit, shared, tuple(GroupPrices(group, table) for group, table in priced if group is not None)
+        rewarded, constraint = (
+            min(price, _HIGHEST_DUAL_PRICE * self._risk_unit / self._rate_units[j]),
+            self._constraints[j],
         )
+        return rewarded * constraint.price_table + (price - rewarded) * constraint.counted
 
     def _in_search_units(self, by_limit: Floats) -> Floats:
         return by_limit * self._rate_units / self._risk_unit
@@ -161,11 +163,11 @@ class PriceSearch:
             return found
         return self._raised_until_met(self._in_search_units(found.by_limit), accurate) or found
 
-    def on_data(self, start: Floats | None) -> Prices | None:
+    def on_data(self, start: Floats | None, precision: float = PRECISION_ON_DATA) -> Prices | None:
         """Return the best prices that are found for counted cases, or None if none meet the limits."""
-        if start is not None and (found := self._one_at_a_time(self._in_search_units(start), PRECISION_ON_DATA)):
+        if start is not None and (found := self._one_at_a_time(self._in_search_units(start), precision)):
             return found
-        return self._one_at_a_time(self._by_cutting_planes(tolerance=1e-4).prices, PRECISION_ON_DATA)
+        return self._one_at_a_time(self._by_cutting_planes(tolerance=1e-4).prices, precision)
 
     def _by_cutting_planes(self, tolerance: float) -> _Trial:
         """Maximise the dual by Kelley's method: each step tries the prices that are worst for the rules so far."""

@@ -1,9 +1,10 @@
 """Solves a rule's limits, by the best search that suits its evidence."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +12,19 @@ from bayesdec_gui.evaluation import resampling
 from bayesdec_gui.evaluation.cases import Cases, DataCases, HeldOutCases, ModelCases
 from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.evaluation.performance.result import Performance
-from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.rule_options import Limit, group_columns
+from bayesdec_gui.model.saved_rule import SavedGroupLimit
 from bayesdec_gui.rules.adjustment import Adjustment, Cuts, Prices
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.density_rule import DensityRule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.score_rule import ScoreRule
-from bayesdec_gui.solving import blind_spots, confidence, default_confidence
+from bayesdec_gui.solving import blind_spots, confidence, default_confidence, groups
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.cut_search import best_cuts
 from bayesdec_gui.solving.flat_stretches import cuts_in_flat_stretches
+from bayesdec_gui.solving.group_cuts import GroupCutSearch
+from bayesdec_gui.solving.group_prices import GroupCounter, GroupPriceSearch
 from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle, TooFewCases
 from bayesdec_gui.solving.outcome_search import best_actions
 from bayesdec_gui.solving.price_search import CaseCounter, Figures, Measure, PriceSearch
@@ -48,6 +52,8 @@ class LimitSolution:
     """False if a search had too many rules to try them all."""
     is_cross_validated: bool = False
     """Whether limits with a confidence were counted on held-out rows, because the model was fitted to these."""
+    groups: tuple[SavedGroupLimit, ...] = ()
+    """How the rule stands in each group of the limits that have groups."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +97,7 @@ class LimitSolver:
     def is_quick(self, limits: Sequence[Limit]) -> bool:
         """Return whether `solve` is fast enough to run on the window's thread."""
         cases = self.cases
-        if len(limits) > _FEW_LIMITS or self.rule.policy.losses.matrix.size > _FEW_CELLS:
+        if len(limits) > _FEW_LIMITS or group_columns(limits) or self.rule.policy.losses.matrix.size > _FEW_CELLS:
             return False
         if not isinstance(cases, DataCases):
             return self.rule.line is not None or self._outcomes <= _FEW_OUTCOMES
@@ -115,6 +121,22 @@ class LimitSolver:
         constraints = tuple(Constraint.of(each, self.rule) for each in limits)
         if reason := blind_spots.why_blind(constraints, self.rule):
             return LimitSolution(constraints=constraints, obstacle=NoCases(reason))
+        if not any(each.is_for_new_groups for each in constraints):
+            return self._solved(constraints, progress, start)
+        assert isinstance(self.cases, DataCases)
+        if reason := groups.why_too_many(constraints, self.cases.data):
+            return LimitSolution(constraints=constraints, obstacle=NoCases(reason))
+        by_group = groups.in_each_group(constraints, self.cases.data, np.array(self.rule.model.priors))
+        solution = self._solved((*constraints, *by_group), progress, None)
+        rule, solved = self.rule.adjusted(solution.adjustment), solution.constraints
+        standings = groups.standings(rule, self.cases, solved[len(limits) :])
+        return replace(solution, constraints=solved[: len(limits)], groups=standings)
+
+    def _solved(
+        self, constraints: tuple[Constraint, ...], progress: Progress, start: Adjustment | None
+    ) -> LimitSolution:
+        """Solve with a margin for each confidence. The constraints of any groups follow those of the limits."""
+        limits = [each.limit for each in constraints]
         if not self._have_margins(limits):
             return self._checked(self._search(constraints, self.cases, progress, start), staying_at(progress, 1))
         assert isinstance(self.cases, DataCases)
@@ -140,7 +162,9 @@ class LimitSolver:
         constraints, are_rows = solution.constraints, isinstance(self.cases, DataCases)
         if solution.obstacle is not None or not (are_rows or blind_spots.can_be_dodged(constraints, self.rule)):
             return solution
-        performance = evaluate(self.rule.adjusted(solution.adjustment), self.cases, None, "fast", progress)
+        rule = self.rule.adjusted(solution.adjustment)
+        performance = evaluate(rule, self.cases, None, "fast", progress)
+        own = groups.performances(rule, self.cases, constraints, progress, performance)
         obstacle: Obstacle
         if reason := blind_spots.why_empty(constraints, performance.confusion):
             # If it took the limits to leave every case undecided, looser ones are the cure.
@@ -148,7 +172,7 @@ class LimitSolver:
             obstacle = NoCases(reason) if blind_spots.why_empty(constraints, unlimited) else Clash()
         elif reason := blind_spots.why_dodged(constraints, self.rule, performance.confusion):
             obstacle = NoCases(reason)
-        elif are_rows and not all(each.is_met(performance) for each in constraints):
+        elif are_rows and not all(map(Constraint.is_met, constraints, own)):
             obstacle = Clash()
         else:
             return solution
@@ -208,29 +232,31 @@ class LimitSolver:
         """
         priors = np.array(self.rule.model.priors)
         depends_on_rule = any(each.confidence and each.limit.is_among_chosen for each in constraints)
-        solution, confusion = LimitSolution(constraints=constraints), None
+        solution, confusions = LimitSolution(constraints=constraints), list[Floats]()
         for _ in range(_MOST_MARGIN_ROUNDS):
-            tightened, is_within_margins = [], True
-            for each in solution.constraints:
+            tightened, is_within_margins = [], bool(confusions)
+            for j, each in enumerate(solution.constraints):
                 if each.confidence:
                     size = confidence.effective_cases(each, unseen.data.dataset, priors)
-                    if confusion is not None and each.limit.is_among_chosen:
-                        size *= confusion[each.among].sum()
-                    failure = confidence.chance_of_failure(each, constraints)
-                    if (allowed := confidence.allowed_rate(int(size), each.limit.rate, failure)) is None:
-                        too_few = TooFewCases(each.limit, int(size), confidence.cases_needed(each.limit.rate, failure))
-                        return LimitSolution(constraints=constraints, obstacle=too_few)
-                    if confusion is not None and each.rate(confusion) > allowed * (1 + 1e-9):
+                    if confusions and each.limit.is_among_chosen:
+                        size *= confusions[j][each.among].sum()
+                    if isinstance(held := confidence.with_margin(each, int(size), constraints), TooFewCases):
+                        return LimitSolution(constraints=constraints, obstacle=held)
+                    if confusions and held.rate(confusions[j]) > held.allowed * (1 + 1e-9):
                         is_within_margins = False
-                    each = replace(each, allowed=min(allowed, each.allowed))
+                    each = held
                 tightened.append(each)
-            if confusion is not None and is_within_margins:
-                return solution
+            if is_within_margins:
+                kept = (
+                    replace(new, allowed=old.allowed) for new, old in zip(tightened, solution.constraints, strict=True)
+                )
+                return replace(solution, constraints=tuple(kept))
             solution = search(tuple(tightened))
             if solution.obstacle is not None or not depends_on_rule:
                 return solution
             counted_on = self.cases if isinstance(solution.adjustment, Cuts) else unseen
-            confusion = self._performance(solution.adjustment, counted_on).confusion
+            rule = self.rule.adjusted(solution.adjustment)
+            confusions = [each.confusion for each in groups.performances(rule, counted_on, constraints)]
         return LimitSolution(constraints=constraints, obstacle=Clash(), is_complete=False)
 
     def _search(
@@ -239,10 +265,18 @@ class LimitSolver:
         """Solve for fixed rates. A limit with a confidence must be met on the `unseen` cases as well."""
         checked_on = [unseen if each.confidence else self.cases for each in constraints]
         waiting = staying_at(progress, 0)
-        confusions = {on: evaluate(self.rule, on, progress=waiting).confusion for on in {self.cases, *checked_on}}
-        pairs = zip(constraints, checked_on, strict=True)
-        if all(max(each.excess(confusions[on]), each.excess(confusions[self.cases])) <= 0 for each, on in pairs):
+        unlimited = {
+            on: groups.performances(self.rule, on, constraints, waiting, evaluate(self.rule, on, progress=waiting))
+            for on in {self.cases, *checked_on}
+        }
+        if all(
+            each.excess(unlimited[on][j].confusion) <= 0
+            for j, each in enumerate(constraints)
+            for on in (checked_on[j], self.cases)
+        ):
             return LimitSolution(constraints=constraints)
+        if any(each.group for each in constraints):
+            return self._in_groups(constraints, checked_on, progress)
         found: Adjustment | None = None
         is_complete = True
         if (line := self._score_line) is not None:
@@ -279,6 +313,28 @@ class LimitSolver:
         if cuts is None or prices is None:
             return prices or cuts
         return min((prices, cuts), key=lambda each: self._performance(each, self.cases).risk)
+
+    def _in_groups(
+        self, constraints: tuple[Constraint, ...], checked_on: list[Cases], progress: Progress
+    ) -> LimitSolution:
+        """Solve limits of which some hold in each group: by cuts for each if a score alone decides, or by prices."""
+        assert isinstance(self.cases, DataCases)
+        named = list(dict.fromkeys(each.group for each in constraints if each.group))
+        if (line := self._score_line) is not None and len({each.column for each in named}) == 1:
+            search = GroupCutSearch(self.rule, line, self.cases.data, constraints, progress)
+            if (cuts := search.cuts()) is not None:
+                return LimitSolution(cuts, constraints, None, search.is_complete)
+        rule, waiting, count = self.rule, staying_at(progress, 0.5), sum(each.group is None for each in constraints)
+        counters = {
+            each: GroupCounter(rule, each.row_population(rule, waiting), named)
+            for each in {self.cases, *checked_on}
+            if isinstance(each, DataCases)
+        }
+        on_all_rows = partial(self._counted, constraints[:count], checked_on[:count], counters, waiting)
+        shared = PriceSearch(rule, constraints[:count], on_all_rows, is_exact=False).on_data(None, precision=0.01)
+        measure = partial(self._counted, constraints, checked_on, counters, waiting)
+        prices = GroupPriceSearch(rule, constraints, measure, is_exact=False).from_shared(shared)
+        return LimitSolution(prices, constraints, Clash() if prices is None else None, prices is not None)
 
     def _or_cuts_where_flat(self, prices: Adjustment | None, constraints: Sequence[Constraint]) -> Adjustment | None:
         """Return cuts inside the stretches where a model's posteriors are constant, if they beat the prices."""
@@ -322,7 +378,7 @@ class LimitSolver:
         self,
         constraints: Sequence[Constraint],
         checked_on: list[Cases],
-        counters: dict[Cases, CaseCounter],
+        counters: Mapping[Any, CaseCounter | GroupCounter],
         progress: Progress,
         prices: Prices,
     ) -> Figures:
@@ -331,12 +387,17 @@ class LimitSolver:
         The fits to the folds part cases that the rule itself cannot, so meeting a limit on them is not enough.
         """
         progress(0.0)
-        groups = {each.group for each in constraints}
-        counted = {cases: counter.count(prices, groups) for cases, counter in counters.items()}
-        confusions = [
-            max((counted[cases][1][each.group] for cases in (on, self.cases)), key=each.excess)
-            for each, on in zip(constraints, checked_on, strict=True)
-        ]
+        named = {None, *(each.group for each in constraints)}
+        counted = for_new_groups = {cases: counter.count(prices, named) for cases, counter in counters.items()}
+        if prices.named_groups:
+            for_new_groups = {
+                cases: each.count(Prices(prices.by_limit, prices.table), [None]) for cases, each in counters.items()
+            }
+        confusions = []
+        for each, on in zip(constraints, checked_on, strict=True):
+            figures = for_new_groups if each.is_for_new_groups else counted
+            own, other = (figures[cases][1][each.group] for cases in (on, self.cases))
+            confusions.append(own if own is other else max(own, other, key=each.excess))
         return Figures(counted[self.cases][0], confusions)
 
     def _under_model(self, constraints: Sequence[Constraint], progress: Progress, prices: Prices) -> Figures:

@@ -10,18 +10,10 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.files.code.python import python_arithmetic
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.model.rule_options import Limit
-from bayesdec_gui.rules.adjustment import (
-    Adjustment,
-    Cuts,
-    Group,
-    GroupPrices,
-    ListedActions,
-    Number,
-    Prices,
-    restored_adjustment,
-)
+from bayesdec_gui.rules.adjustment import Adjustment, Cuts, Group, GroupPrices, ListedActions, Number, Prices
 from bayesdec_gui.rules.batch import decide_columns
 from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.restoring import restored_adjustment
 from bayesdec_gui.rules.rule import unlimited_rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.price_search import CaseCounter, Figures, PriceSearch

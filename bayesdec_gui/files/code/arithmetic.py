@@ -19,7 +19,7 @@ from bayesdec_gui.model.expressions import (
 )
 from bayesdec_gui.model.formulas import Tree, names_in
 from bayesdec_gui.model.guarding import guarded
-from bayesdec_gui.model.likelihoods.features import Distribution
+from bayesdec_gui.model.likelihoods.features import Distribution, Variable
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.program import INFINITY, Choices, Departure, Program
 from bayesdec_gui.rules import case
@@ -27,11 +27,17 @@ from bayesdec_gui.rules.policy import TIE, Policy
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import NEARLY_INFINITE, log
 from bayesdec_gui.util.checks import LARGEST
+from bayesdec_gui.util.group_codes import group_key
 
 _RULED_OUT = -INFINITY / 2  # a sum below this has the logarithm of 0 among its terms
 _LEAST_LOG = math.log(math.ulp(0)) - math.log(2)  # of a float
 _LEAST_LOG_WEIGHT = -600  # PostgreSQL raises an error where a product underflows
 _UNDERFLOW = 1e-150  # a smaller risk may have lost digits to that floor
+
+
+def program_inputs(rule: Rule) -> dict[str, Variable]:
+    """Return what a rule's program reads, by its key. A column that is both evidence and a group is read twice."""
+    return {each.name: each for each in rule.inputs} | {group_key(each.name): each for each in rule.group_variables}
 
 
 def write_rule(program: Program, rule: Rule, if_unobserved: str | None) -> tuple[Choices, int]:
@@ -112,7 +118,7 @@ def _among_tiny_risks(program: Program, policy: Policy, log_weights: Sequence[Tr
     """Return the branches that compare risks as logarithms, where several actions cost nothing in one class."""
     losses = policy.priced_losses
     are_tied = (losses.min(axis=1) == 0) & ((losses == 0).sum(axis=1) > 1)
-    if policy.losses.per_case or policy.group_prices or not are_tied.any():
+    if policy.losses.per_case or policy.has_prices_by_case or not are_tied.any():
         return []
     regrets = []
     for column in log(policy.regret).T.tolist():

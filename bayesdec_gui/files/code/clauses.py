@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bayesdec_gui.files.code.far_tails import Stretch, far_stretches
 from bayesdec_gui.model.calibrations.score_scale import TOLERANCE
-from bayesdec_gui.model.likelihoods.features import Value
+from bayesdec_gui.model.likelihoods.features import Value, Variable
 from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
@@ -60,13 +60,22 @@ class Clause(NamedTuple):
     action: str
 
 
+def code_inputs(rule: Rule) -> tuple[Variable, ...]:
+    """Return the columns that exported code reads: the rule's inputs, and then any others that hold its groups."""
+    names = {each.name for each in rule.inputs}
+    return (*rule.inputs, *(each for each in rule.group_variables if each.name not in names))
+
+
 def why_no_clauses(rule: Rule) -> str:
     """Return a clause that says why a rule is no short list of intervals and outcomes, or "" if it is one."""
     numbers = sum(not each.outcomes for each in rule.model.variables)
     # Each variable may also be missing.
     combinations = math.prod(len(each.outcomes) + 1 for each in rule.model.variables)
+    combinations *= math.prod(len(each.outcomes) + 1 for each in rule.group_variables)
     if rule.policy.losses.per_case:
         cause = "weighs each case's own losses"
+    elif len(code_inputs(rule)) < len(rule.inputs) + len(rule.group_variables):
+        cause = "takes one column both as evidence and as a group"
     elif numbers > 1:
         cause = f"weighs {numbers} numbers together"
     elif combinations > (_MOST_COMBINATIONS_WITH_A_NUMBER if numbers else _MOST_COMBINATIONS):
@@ -81,6 +90,15 @@ def clauses(rule: Rule, if_unobserved: str | None = None) -> list[Clause]:
 
     `if_unobserved` names the action for a case with nothing observed, which by default the priors decide.
     """
+    if groups := rule.group_variables:
+        return [
+            clause._replace(conditions=(*clause.conditions, *names))
+            for names in product(*((*each.outcomes, None) for each in groups))
+            for clause in clauses(
+                rule.in_groups({each.name: name for each, name in zip(groups, names, strict=True) if name}),
+                if_unobserved,
+            )
+        ]
     all_variables = rule.model.variables
     numbers = [each for each in all_variables if not each.outcomes]
     tables = [each for each in all_variables if each.outcomes]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bayesdec_gui.files.code.clauses import Between, Clause, clauses, why_no_clauses
+from bayesdec_gui.files.code.clauses import Between, Clause, clauses, code_inputs, why_no_clauses
 from bayesdec_gui.files.code.python import python_arithmetic, python_function
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.formats import DIALECTS
@@ -35,7 +35,7 @@ class RuleWriter:
         `dialect` is a key of `DIALECTS`, or None for SQL that PostgreSQL, SQLite and DuckDB all run. The file records
         the rule's digest, and the priors, losses and limits behind it, so that two versions can be told apart.
         """
-        features, made_from, table = self.rule.inputs, dict(self.rule.made_from), self.rule.saved.table
+        features, made_from, table = code_inputs(self.rule), dict(self.rule.made_from), self.rule.saved.table
         digest = self.rule.saved.digest
         if kind == "json":
             if self._clauses is None:

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from bayesdec_gui.files.code.arithmetic import write_rule
+from bayesdec_gui.files.code.arithmetic import program_inputs, write_rule
 from bayesdec_gui.files.code.clauses import Clause, Condition
 from bayesdec_gui.files.code.precedence import needs_brackets
 from bayesdec_gui.files.code.spellings import ALWAYS_MISSING, Spellings
@@ -94,18 +94,24 @@ _FORMS |= {"=": "{} == {}", "^": "_pow({}, {})", "negate": "-{}", "not": "not {}
 _HELPERS = {"_log_normal(": _NORMAL_FUNCTION, "_log_sum(": _LOG_SUM_FUNCTION, "_mean_over(": _MEAN_FUNCTION}
 
 
-def _opening(features: Sequence[Variable], spellings: Spellings, helpers: Sequence[str] = ()) -> list[str]:
-    """Return the lines of a module up to where its `decide` has read each value, or made it None if it is missing."""
+def _opening(
+    features: Sequence[Variable], values: Mapping[str, Variable], spellings: Spellings, helpers: Sequence[str] = ()
+) -> list[str]:
+    """Return the lines of a module up to where its `decide` has read each value, or made it None if it is missing.
+
+    `values` has the identifier that each gets. One that is read from an argument of another name comes first.
+    """
     names = _argument_names(features)
+    argument_of = {each.name: name for each, name in zip(features, names, strict=True)}
     constants, readings = [f"FEATURES = {tuple(each.name for each in features)!r}"], []
-    for position, (name, each) in enumerate(zip(names, features, strict=True), start=1):
+    for position, (name, each) in enumerate(values.items(), start=1):
         if each.outcomes:
             meanings = {text: outcome for outcome, texts in spellings.of_outcomes(each).items() for text in texts}
             # An outcome that differs from another only in case is matched exactly, by being among the values.
             # The space makes a key that no trimmed text can match.
             meanings |= {f" {outcome}": outcome for outcome in each.outcomes if outcome not in meanings.values()}
             constants.append(f"_SPELLINGS_{position} = {meanings | dict.fromkeys(spellings.missing(each))!r}")
-            readings.append(f"    {name} = _outcome({name}, _SPELLINGS_{position})")
+            readings.append(f"    {name} = _outcome({argument_of[each.name]}, _SPELLINGS_{position})")
             if each.new_is_missing:
                 readings.append(f"    {name} = {name} if {name} in _SPELLINGS_{position}.values() else None")
         else:
@@ -116,7 +122,7 @@ def _opening(features: Sequence[Variable], spellings: Spellings, helpers: Sequen
     return [
         _TEXT_IMPORTS,
         "\n".join(dict.fromkeys(constants)) + "\n\n",
-        *([_OUTCOME_FUNCTION] if any(each.outcomes for each in features) else []),
+        *([_OUTCOME_FUNCTION] if any(each.outcomes for each in values.values()) else []),
         *([_NUMBER_FUNCTION] if not all(each.outcomes for each in features) else []),
         *helpers,
         f"def decide({', '.join(f'{name}=None' for name in names)}):",
@@ -139,7 +145,8 @@ def _coding(variable: Variable, spellings: Spellings) -> dict[str, object]:
 
 def python_function(features: Sequence[Variable], rule: list[Clause], spellings: Spellings) -> str:
     """Return the source of a module whose `decide` gives the action for one case, by a list of conditions."""
-    names, lines = _argument_names(features), _opening(features, spellings)
+    names = _argument_names(features)
+    lines = _opening(features, dict(zip(names, features, strict=True)), spellings)
     for clause in rule:
         tests = [test for each in zip(names, features, clause.conditions, strict=True) for test in _tests(*each)]
         lines.append(f"    if {' and '.join(tests) or 'True'}:\n        return {clause.action!r}")
@@ -148,12 +155,16 @@ def python_function(features: Sequence[Variable], rule: list[Clause], spellings:
 
 def python_arithmetic(features: Sequence[Variable], rule: Rule, spellings: Spellings, if_unobserved: str | None) -> str:
     """Return the source of a module whose `decide` gives the action for one case, by working out the risks."""
-    program, lines = Program(each.name for each in features), []
+    inputs = program_inputs(rule)
+    program, lines = Program(inputs), []
     branches, otherwise = write_rule(program, rule, if_unobserved)
     # The steps' names start with an underscore, which no argument's name does.
     names = {name: f"_{name}" for name, _ in program.steps if name}
-    for each, argument in zip(features, _argument_names(features), strict=True):
-        names[program.inputs[each.name]] = argument
+    arguments = dict(zip((each.name for each in features), _argument_names(features), strict=True))
+    values = {}
+    for key, each in sorted(inputs.items(), key=lambda pair: pair[0] in arguments):
+        names[program.inputs[key]] = argument = arguments.get(key, f"_group_of_{arguments[each.name]}")
+        values[argument] = each
         if each.outcomes:
             positions = {None: None} | {outcome: i for i, outcome in enumerate(each.outcomes)}
             lines.append(f"    {argument} = {positions!r}.get({argument}, {len(each.outcomes)})")
@@ -168,7 +179,7 @@ def python_arithmetic(features: Sequence[Variable], rule: Rule, spellings: Spell
     for condition, action in branches:
         lines.append(f"    if {python_text(condition, names)}:\n        return {rule.policy.actions[action]!r}")
     ending = f"    return {rule.policy.actions[otherwise]!r}\n"
-    return "\n".join([_IMPORTS, *_opening(features, spellings, helpers), *lines, ending])
+    return "\n".join([_IMPORTS, *_opening(features, values, spellings, helpers), *lines, ending])
 
 
 def python_text(tree: Tree, names: Mapping[str, str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from bayesdec_gui.files.code.arithmetic import write_rule
+from bayesdec_gui.files.code.arithmetic import program_inputs, write_rule
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.code.sql_columns import ColumnReader, double
 from bayesdec_gui.files.code.sql_layers import Layers, Named, written_in_layers
@@ -31,7 +31,8 @@ def sql_arithmetic(
 ) -> str:
     """Return the expression that gives each row's action, after a comment if the database may refuse it."""
     check_gaussians_fit(rule.model.features, dialect)
-    program = Program(each.name for each in features)
+    inputs = program_inputs(rule)
+    program = Program(inputs)
     branches, otherwise = write_rule(program, rule, if_unobserved)
     # MySQL, unlike MariaDB, lets no subquery within a layer refer to an earlier one.
     joins_gaps = dialect == "mysql" and fit_in_one_join(rule.model.features)
@@ -41,7 +42,7 @@ def sql_arithmetic(
             _Query(layers, dialect in REFUSE_UNDERFLOW, joins_gaps),
             ColumnReader(features, spellings, layers),
         )
-        query.read({program.inputs[each.name]: each for each in features}, reader, spellings)
+        query.read({program.inputs[key]: each for key, each in inputs.items()}, reader, spellings)
         for name, tree in program.steps:
             query.add(name, tree)
         expression = query.ending_in(branches, otherwise, list(map(reader.string, rule.policy.actions)))

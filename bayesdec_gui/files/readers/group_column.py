@@ -23,10 +23,11 @@ class GroupReader:
         # NA may be North America, so it is a group like any other unless it is listed as missing.
         is_listed = table.table_spec.missing is not None
         self._blanks = {"", *NO_LABEL, *(missing_label_texts(table, position) if is_listed else ())}
-        self._spellings = Counter[str]()
+        self._spellings, self._rows = Counter[str](), 0
 
     def __call__(self, batch: pl.DataFrame) -> Floats:
         cells, codes = batch[self._key], {}
+        self._rows += len(cells)
         for value, count in cells.drop_nulls().value_counts(name="rows").iter_rows():
             if label_key(name := clean_label(value)) not in self._blanks:
                 codes[value] = group_code(name)
@@ -34,6 +35,12 @@ class GroupReader:
         if not codes:
             return np.full(len(cells), np.nan)
         return cells.replace_strict(codes, default=np.nan, return_dtype=pl.Float64).to_numpy()
+
+    def rows_outside(self, known: Collection[str]) -> tuple[int, list[str]]:
+        """Return how many rows so far are in none of these groups, and the other groups that they are in."""
+        codes = set(map(group_code, known))
+        inside = sum(count for name, count in self._spellings.items() if group_code(name) in codes)
+        return self._rows - inside, [name for name in self.names if group_code(name) not in codes]
 
     @property
     def names(self) -> tuple[str, ...]:

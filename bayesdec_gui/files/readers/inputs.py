@@ -28,7 +28,7 @@ class InputReader:
     """Reads each batch as a column of numbers for each input. `column_names` takes the place of any header."""
 
     def __init__(self, rule: Rule, table: Table, column_names: Sequence[str] | None = None) -> None:
-        self._table = table
+        self._table, self._known_groups = table, rule.group_variables
         self.positions = match_columns(rule, table, column_names)
         """The index of each input's column, for those that have one."""
         check_has_loss_columns(rule, [each.name for each in self.positions])
@@ -102,4 +102,12 @@ class InputReader:
             lines.append(
                 f"Rows with a new outcome of “{variable.name}” {fate}: {counts.total():,}, with {listing}{more}"
             )
+        for each in self._known_groups:
+            count, names = self.groups[each.name].rows_outside(each.outcomes)
+            listing = ", ".join(f"“{name[:40]}”" for name in names[:_MOST_LISTED]) + "…" * (len(names) > _MOST_LISTED)
+            if count:
+                lines.append(
+                    f"Rows whose “{each.name}” is new or blank get the rule that meets the limits on all the training "
+                    f"rows together: {count:,}{f', with {listing}' if names else ''}."
+                )
         return lines

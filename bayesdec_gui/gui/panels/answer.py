@@ -23,6 +23,7 @@ from bayesdec_gui.model.likelihoods.features import Value, Variable
 from bayesdec_gui.model.likelihoods.repeats import repeated
 from bayesdec_gui.model.scenario import coding_of, observed_inputs, stated_observation
 from bayesdec_gui.topics.decide.text.verdict import Verdict, has_verdict, verdict
+from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.deferred import Pending
 from bayesdec_gui.util.numerals import exact_text
 
@@ -54,7 +55,7 @@ class ObservationForm(View):
 
     def refresh(self) -> None:
         scenario = self.controller.scenario
-        if tuple(self._inputs) != (inputs := observed_inputs(scenario)):
+        if tuple(self._inputs) != (inputs := self._wanted_inputs()):
             for widget in self._inputs.values():  # not deleted at once, since its own commit may have led here
                 self._form.removeWidget(widget)
                 widget.hide()
@@ -66,7 +67,7 @@ class ObservationForm(View):
         self._scroller.setFixedHeight(sum(widget.sizeHint().height() + _INPUT_SPACING for widget in in_view))
         shown, self._values = (
             self._values,
-            {**scenario.per_case, **scenario.observation, **stated_observation(scenario)},
+            {**scenario.groups, **scenario.per_case, **scenario.observation, **stated_observation(scenario)},
         )
         if shown == self._values:
             return
@@ -78,14 +79,21 @@ class ObservationForm(View):
             elif isinstance(widget, Field):
                 widget.display("" if value is None else coding_of(scenario, each.name).text_of(float(value)))
             else:
-                widget.setCurrentIndex(0 if value is None else 1 + each.outcomes.index(value))
+                position = None if value is None else find_label(value, each.outcomes)
+                widget.setCurrentIndex(0 if position is None else 1 + position)
+
+    def _wanted_inputs(self) -> tuple[Variable, ...]:
+        inputs = observed_inputs(self.controller.scenario)
+        groups = self.controller.analysis.rule.group_variables
+        return (*inputs, *(each for each in groups if all(each.name != other.name for other in inputs)))
 
     def _add_input(self, variable: Variable) -> Field | Chooser:
         """Add a row for a variable, and return its input: a drop-down list of outcomes, or a field for a number."""
         widget: Field | Chooser
         name = f"Observed {variable.name}"
         if variable.outcomes:
-            widget = Chooser(name, [f"({_UNOBSERVED})", *variable.outcomes])
+            is_group = variable in self.controller.analysis.rule.group_variables
+            widget = Chooser(name, [f"({'any other' if is_group else _UNOBSERVED})", *variable.outcomes])
             widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             widget.activated.connect(lambda i: self._observe(variable, variable.outcomes[i - 1] if i else None))
         else:

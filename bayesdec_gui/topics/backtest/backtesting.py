@@ -1,5 +1,6 @@
 """Finds what an unchanged rule really cost on labelled cases, and whether it kept its limits."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,6 +8,7 @@ from msgspec import UNSET, UnsetType, structs
 
 from bayesdec_gui.data.labelled_rows import Groups, LabelledRows
 from bayesdec_gui.evaluation.case_sets import stated_performance
+from bayesdec_gui.evaluation.groups import groups_among, in_group
 from bayesdec_gui.evaluation.intervals import rate_interval, risk_interval
 from bayesdec_gui.evaluation.outcomes import Outcomes
 from bayesdec_gui.evaluation.performance.result import Basis, Performance
@@ -47,10 +49,14 @@ class LimitCheck(Record, frozen=True):
     """Whether the rate ran above the limit by more than chance."""
     estimated_share: float | UnsetType = UNSET
     """How much of `reached` rests on the posteriors of rows with no label, if any does."""
+    in_each: str | UnsetType = UNSET
+    worst_group: str | UnsetType = UNSET
+    """The group whose figures those above are, if the limit holds in each."""
+    groups: "dict[str, LimitCheck] | UnsetType" = UNSET
 
     @property
     def limit(self) -> Limit:
-        return Limit(on=self.on, of=self.of, rate=self.rate)
+        return Limit(on=self.on, of=self.of, rate=self.rate, in_each=self.in_each or None)
 
 
 class Figures(Record, frozen=True):
@@ -114,6 +120,8 @@ class Backtest:
     """The cases that the stated risk is on."""
     new_cases: NewCases
     """Counts the values that were missing or unfamiliar."""
+    group_names: Mapping[str, tuple[str, ...]]
+    """The groups of each column that a limit holds in."""
     remarks: tuple[str, ...]
     cache: Cache = field(default_factory=Cache)
     """Keeps the results that follow from this one."""
@@ -150,7 +158,9 @@ def backtest(
         cases = every_row.take(members)
         performance = cases.performance(priors, basis)
         level = alarm_level(peers * len(rule.limits))
-        figures = _figures(rule, cases, performance, forecasts[members], expected_risk, at_priors, draws, level)
+        figures = _figures(
+            rule, cases, performance, forecasts[members], expected_risk, at_priors, draws, level, rows.group_names
+        )
         return figures, performance
 
     stated = stated_performance(rule, part_of(progress, 0, 0.5))
@@ -181,6 +191,7 @@ def backtest(
         points=[] if positive is None else metrics.points(rule, positive),
         expected_basis=None if stated is None else stated.basis,
         new_cases=new_cases,
+        group_names=rows.group_names,
         remarks=rows.remarks,
     )
 
@@ -201,6 +212,7 @@ def _figures(
     at_priors: bool,
     draws: int,
     level: float,
+    group_names: Mapping[str, Sequence[str]],
 ) -> Figures:
     has_every_class = bool(outcomes.sizes[performance.priors > 0].all())
     present = performance.priors * (outcomes.sizes > 0)
@@ -217,8 +229,34 @@ def _figures(
         unlabelled=dict(zip(rule.policy.actions, unlabelled.tolist(), strict=True)),
         estimated_share=0.0 if performance.estimates is None else performance.estimates.share_of_loss,
         mix=dict(zip(rule.model.classes, outcomes.mix.tolist(), strict=True)),
-        limits=[_checked(Constraint.of(each, rule), performance, outcomes, at_priors, level) for each in rule.limits],
+        limits=[
+            _checked(each, performance, outcomes, at_priors, level)
+            if each.limit.in_each is None
+            else _checked_in_groups(each, performance, outcomes, at_priors, level, group_names)
+            for each in (Constraint.of(limit, rule) for limit in rule.limits)
+        ],
     )
+
+
+def _checked_in_groups(
+    constraint: Constraint,
+    performance: Performance,
+    outcomes: Outcomes,
+    at_priors: bool,
+    level: float,
+    names: Mapping[str, Sequence[str]],
+) -> LimitCheck:
+    """Return a limit's rate in each of its groups, which share the `level`, under that of the worst one."""
+    limit, priors = constraint.limit, performance.priors if at_priors else None
+    assert limit.in_each is not None
+    groups, checks = groups_among(outcomes.columns, limit.in_each, names), {}
+    for group in groups:
+        own, figures = in_group(outcomes, group, priors, performance.basis)
+        checks[group.name] = _checked(constraint, figures, own, at_priors, level / len(groups))
+    if not checks:
+        return LimitCheck(on=limit.on, of=limit.of, rate=limit.rate, in_each=limit.in_each)
+    worst = max(checks, key=lambda name: (checks[name].broken, checks[name].met is False, checks[name].reached or 0))
+    return structs.replace(checks[worst], in_each=limit.in_each, worst_group=worst, groups=checks)
 
 
 def _checked(

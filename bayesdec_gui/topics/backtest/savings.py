@@ -93,7 +93,7 @@ def _saving_in_folds(result: Backtest, sample: Outcomes, progress: Progress, ref
         raise Unavailable("a class has no labelled rows here")
     rule = _at_mix(result.rule, mix)
     fit = None if result.rule.saved.table is None else result.rule.saved.table.fit
-    data = aligned_cases(rule.model, fit, result.rule.own_columns, sample.columns, sample)
+    data = aligned_cases(rule.model, fit, result.rule.own_columns, sample.columns, sample, result.group_names)
     rule = solve(rule.model, averaged_over(rule.policy.losses, data.dataset))
     with unavailable_in_a_fold():
         return _risk(sample, mix) - cross_validate(rule, result.rule.limits, data, progress, refit).risk

@@ -129,7 +129,8 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
 def _reached_text(check: LimitCheck) -> str:
     if check.reached is None:
         return "no such cases"
-    return percent(check.reached) + (f" ({percent(check.estimated_share)} estimated)" if check.estimated_share else "")
+    estimated = f" ({percent(check.estimated_share)} estimated)" if check.estimated_share else ""
+    return percent(check.reached) + (f" in “{check.worst_group}”" if check.worst_group else "") + estimated
 
 
 def _limit_table(figures: Figures) -> list[Block]:
@@ -142,7 +143,16 @@ def _limit_table(figures: Figures) -> list[Block]:
         )
         for each in figures.limits
     ]
-    return [Grid(rows, ("Limit", "at most", "ran at", "95% interval"))] if rows else []
+    by_group = [block for each in figures.limits for block in _group_table(each)]
+    return [Grid(rows, ("Limit", "at most", "ran at", "95% interval")), *by_group] if rows else []
+
+
+def _group_table(check: LimitCheck) -> list[Block]:
+    rows = [
+        (f"{_mark(each)} {name}", _reached_text(each), interval_text(each.reached_interval or None))
+        for name, each in (check.groups or {}).items()
+    ]
+    return [Grid(rows, (check.in_each or "", short_rate_name(check.limit), "95% interval"))] if rows else []
 
 
 def _count_blocks(figures: Figures, actions: Sequence[str]) -> list[Block]:

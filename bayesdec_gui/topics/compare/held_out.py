@@ -24,7 +24,7 @@ def decided_in_folds(rule: Rule, table_rows: LabelledRows, rows: Ints, progress:
     table = rule.saved.table
     assert table is not None
     labels, own = table_rows.labels, table_rows.take(rows)
-    data = aligned_cases(rule.model, table.fit, rule.own_columns, own.columns, own)
+    data = aligned_cases(rule.model, table.fit, rule.own_columns, own.columns, own, own.group_names)
     ordered, positions = data.dataset.in_content_order, rows[data.dataset.content_order]
     data = replace(data, dataset=replace(ordered, extras={**ordered.extras, _POSITION: positions.astype(float)}))
     chosen, held_out = held_out_actions(rule, rule.limits, data, progress, is_a_fit(table, rule.model))

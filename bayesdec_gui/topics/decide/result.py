@@ -21,6 +21,7 @@ from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.topics.decide.groups import group_lines
 from bayesdec_gui.topics.decide.unused import unused_actions
 from bayesdec_gui.topics.decide.unused_reasons import UnusedAction
 from bayesdec_gui.util.arrays import smallest_step
@@ -79,6 +80,13 @@ class Surface(Record, frozen=True):
     constant: float
 
 
+class GroupRegions(Record, frozen=True):
+    """Holds the regions of one group, or with no name those of any other group."""
+
+    group: str | None
+    regions: list[Span]
+
+
 class RuleForms(Record, frozen=True):
     """Holds the rule in each form that it has."""
 
@@ -90,6 +98,7 @@ class RuleForms(Record, frozen=True):
     outcomes: list[Decision] | UnsetType
     posterior_cuts: list[Cut] | UnsetType
     boundaries: list[Surface] | UnsetType
+    in_each: dict[str, list[GroupRegions]] | UnsetType
     never_chosen: dict[str, str] | UnsetType
 
 
@@ -131,6 +140,11 @@ def rule_results(
         outcomes=UNSET if rule.table is None else _outcomes(rule.table, analysis.scenario.classes),
         posterior_cuts=cuts(rule, None, positive) or UNSET,
         boundaries=UNSET if pair is None else _surfaces(rule, pair, equation),
+        in_each={
+            column: [GroupRegions(name, _spans(own, shares=False)) for name, own in lines]
+            for column, lines in group_lines(analysis).items()
+        }
+        or UNSET,
         never_chosen={actions[each.action]: why_unused(each) for each in unused_actions(analysis)} or UNSET,
     )
     return as_json(forms)
@@ -148,9 +162,13 @@ def has_shares(line: Rule1D | DiscreteRule) -> bool:
     return line.has_masses and not line.policy.losses.per_case
 
 
-def _spans(line: Rule1D) -> list[Span]:
+def _spans(line: Rule1D, shares: bool = True) -> list[Span]:
     return [
-        Span(*line.ends(each), line.policy.actions[each.action], each.probability if has_shares(line) else UNSET)
+        Span(
+            *line.ends(each),
+            line.policy.actions[each.action],
+            each.probability if shares and has_shares(line) else UNSET,
+        )
         for each in line.regions
     ]
 

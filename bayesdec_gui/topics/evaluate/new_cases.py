@@ -35,6 +35,7 @@ class LimitRate(Record, frozen=True):
     of: str | None
     rate: float
     reached: float
+    """The rate over all cases, even for a limit that holds in each group."""
     reached_interval: Interval | UnsetType
 
 

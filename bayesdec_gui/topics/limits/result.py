@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, UnsetType, structs
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import known_on_new_cases, performance_on
@@ -16,6 +16,7 @@ from bayesdec_gui.model.saved_rule import Shortfall
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle, TooFewCases, obstacle_text
 from bayesdec_gui.solving.solving import LimitSolution
+from bayesdec_gui.topics.limits.groups import GroupFigures, group_figures
 from bayesdec_gui.util.encoding import Json
 from bayesdec_gui.util.records import Record, as_json, if_any
 
@@ -26,11 +27,14 @@ class LimitFigures(Record, frozen=True, kw_only=True):
     on: str
     of: str | None
     rate: float
+    in_each: str | UnsetType
+    groups: dict[str, GroupFigures] | UnsetType
     reached: float | None
+    """The rate over all cases, or in the worst group."""
     reached_interval: Interval | UnsetType
     met: bool
     confidence: float | UnsetType
-    """The stated confidence, or as much of the default as the cases support, which may be 0."""
+    """The stated confidence, or as much of the default as the cases support, which may be 0. Of groups, the least."""
     confidence_lowered_by: Shortfall | UnsetType
     basis: Literal["data", "model"] | UnsetType
     allowed: float | UnsetType
@@ -85,7 +89,11 @@ def obstacle_of(analysis: Analysis) -> Obstacle | None:
 def confidences_of(analysis: Analysis) -> list[float]:
     """Return the confidence with which each limit holds on new cases, or 0 if it has none or was solved on a model."""
     assert analysis.limits is not None
-    return [each.confidence for each in analysis.need(analysis.limits.solution).constraints]
+    solution = analysis.need(analysis.limits.solution)
+    return [
+        min((group.confidence.level for group in solution.groups if group.limit == j), default=each.confidence)
+        for j, each in enumerate(solution.constraints)
+    ]
 
 
 def limit_report(analysis: Analysis) -> LimitReport:
@@ -93,7 +101,7 @@ def limit_report(analysis: Analysis) -> LimitReport:
     limits = analysis.limits
     assert limits is not None
     solution, has_cases = analysis.need(limits.solution), not isinstance(limits.cases, NoCases)
-    performance, costs, held_out = None, None, None
+    performance, costs, held_out, rows = None, None, None, None
     if isinstance(limits.cases, NoCases):
         # Other rows than the rule's own are what the rest of the answer counts, so a tick must hold on them.
         rows = analysis.cases.rows if solution.obstacle is None else None
@@ -107,6 +115,7 @@ def limit_report(analysis: Analysis) -> LimitReport:
     obstacle, data = obstacle_of(analysis), analysis.data
     nearest_rates = dict(obstacle.limits) if isinstance(obstacle, Clash) else {}
     cases_needed = {obstacle.limit: float(obstacle.needed)} if isinstance(obstacle, TooFewCases) else {}
+    by_limit = group_figures(analysis, solution, rows)
 
     def standing(position: int, constraint: Constraint) -> LimitStanding:
         limit = constraint.limit
@@ -124,6 +133,8 @@ def limit_report(analysis: Analysis) -> LimitReport:
             on=limit.on,
             of=limit.of,
             rate=limit.rate,
+            in_each=if_any(limit.in_each),
+            groups=UNSET,
             reached=reached,
             reached_interval=if_any(interval),
             met=is_met,
@@ -138,6 +149,8 @@ def limit_report(analysis: Analysis) -> LimitReport:
             clashes=position in nearest_rates or UNSET,
             nearest_rate=nearest_rates.get(position, UNSET),
         )
+        if limit.in_each is not None:
+            figures = _of_groups(figures, by_limit.get(position, {}))
         return LimitStanding(limit, figures, error)
 
     return LimitReport(
@@ -149,6 +162,24 @@ def limit_report(analysis: Analysis) -> LimitReport:
         total_cost=None if costs is None else costs.total,
         uncounted={} if data is None or data.data_spec.rows == "all" else data.dataset.left_out,
         rows_are_at_hand=has_cases,
+    )
+
+
+def _of_groups(overall: LimitFigures, groups: dict[str, GroupFigures]) -> LimitFigures:
+    """Return a limit's figures with those of its worst group in place of those over all cases."""
+    rates = [each.reached for each in groups.values() if each.reached is not None]
+    weakest = min(groups.values(), key=lambda each: each.confidence or 0.0, default=None)
+    has_confidence = weakest is not None and weakest.confidence is not UNSET
+    return structs.replace(
+        overall,
+        groups=groups,
+        reached=max(rates, default=None),
+        reached_interval=UNSET,
+        met=bool(groups) and all(each.met for each in groups.values()) and overall.cases_needed is UNSET,
+        confidence=weakest.confidence if weakest and has_confidence else overall.confidence,
+        confidence_lowered_by=weakest.confidence_lowered_by if weakest else UNSET,
+        allowed=UNSET,
+        cross_validated=UNSET,
     )
 
 

@@ -3,21 +3,22 @@
 from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph
+from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph, folded_if
 from bayesdec_gui.display.formats import as_sentence, interval_text, number, percent, percent_within
 from bayesdec_gui.display.new_cases import example_value_warning
 from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.rate_names import rate_name, short_rate_name
-from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE
+from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit
+from bayesdec_gui.model.saved_rule import Shortfall
 from bayesdec_gui.rules.adjustment import Cuts, Prices
-from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import obstacle_text
 from bayesdec_gui.topics.limits.result import LimitReport, LimitStanding, limit_report, obstacle_of
 from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.records import if_any
 from bayesdec_gui.util.words import join_words
 
+_MOST_GROUPS_UNFOLDED = 8
 _NOTICEABLY_UNUSED = 0.03  # a share of a limit
 
 
@@ -41,10 +42,11 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
         return blocks if report.obstacle else [*blocks, Paragraph("Their rates need the data.", quiet=True)]
     if report.basis == "other data":
         return [*blocks, _table(report), Paragraph("On these rows, which the limits were not solved on.", quiet=True)]
+    by_group = [block for each in report.standings for block in _group_blocks(each)]
     where = "On" if report.rows_are_at_hand else "As saved with the rule, on"
     blocks += [_table(report), Paragraph(f"{where} {BASES[report.basis]}.", quiet=True)]
     if report.obstacle is None:
-        blocks += [*_confidence_blocks(report), *map(Paragraph, _row_notes(report))]
+        blocks += [*_confidence_blocks(report), *by_group, *map(Paragraph, _row_notes(report))]
         notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
         paragraphs = [Paragraph(note, quiet=True) for note in notes]
         blocks += [Fold("What these mean, and how sure they are", lambda: paragraphs)] if len(notes) > 1 else paragraphs
@@ -54,7 +56,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
 def _table(report: LimitReport) -> Grid:
     rows = [
         (
-            f"{'✓' if each.figures.met else '✗'} {short_rate_name(each.limit)}",
+            f"{'✓' if each.figures.met else '✗'} {short_rate_name(each.limit)}"
+            + (f", worst {each.limit.in_each}" if each.limit.in_each else ""),
             _reached_text(each),
             _cost_text(each.figures.extra_risk),
         )
@@ -64,6 +67,28 @@ def _table(report: LimitReport) -> Grid:
         rows.append(("All at once", "", _cost_text(if_any(report.total_cost))))
     width = 3 if report.obstacle is None and report.rows_are_at_hand else 2
     return Grid([row[:width] for row in rows], ("Limit", "reached", "costs")[:width])
+
+
+def _group_blocks(standing: LimitStanding) -> list[Block]:
+    """Return the table of one limit's groups, and say what the confidence of a small group means."""
+    limit, groups = standing.limit, standing.figures.groups or {}
+    if limit.in_each is None or not groups:
+        return []
+    rows = [
+        (
+            name,
+            f"{each.cases:,.0f}",
+            "no cases" if each.reached is None else percent(each.reached),
+            "" if each.confidence is UNSET else percent_text(each.confidence) + " *" * bool(each.stands_alone),
+        )
+        for name, each in groups.items()
+    ]
+    header = limit.in_each, limit.of or "" if limit.on == "misses" else "cases", short_rate_name(limit), "confidence"
+    width = 3 if limit.stated_confidence == "none" else 4
+    blocks: list[Block] = [Grid([row[:width] for row in rows], header[:width])]
+    note = "* Too few cases to hold together with the other groups. This is its confidence on its own."
+    notes = [Paragraph(note)] if any(each.stands_alone for each in groups.values()) else []
+    return folded_if(len(rows) > _MOST_GROUPS_UNFOLDED, f"Its {len(rows)} groups", lambda: blocks) + notes
 
 
 def _reached_text(standing: LimitStanding) -> str:
@@ -82,14 +107,21 @@ def _cost_text(cost: float | UnsetType) -> str:
 def _confidence_blocks(report: LimitReport) -> list[Block]:
     """Say with what confidence the limits hold on new cases, and why if that is less than the default."""
     names_by_claim: dict[tuple[float, str], list[str]] = {}
-    for each in report.solution.constraints:
-        if each.confidence or each.shortfall:
-            claim = each.confidence, _why_less(each) if each.shortfall else ""
-            names_by_claim.setdefault(claim, []).append(rate_name(each.limit))
+    for limit, figures, _ in report.standings:
+        level, shortfall, name = figures.confidence, figures.confidence_lowered_by, rate_name(limit)
+        if figures.groups:
+            together = [each for each in figures.groups.values() if not each.stands_alone]
+            if (weakest := min(together, key=lambda each: each.confidence or 0.0, default=None)) is None:
+                continue
+            level, shortfall = weakest.confidence, weakest.confidence_lowered_by
+            name += " without a *" * (len(together) < len(figures.groups))
+        if report.are_counted and (level or shortfall):
+            claim = level or 0.0, _why_less(limit, level or 0.0, shortfall) if shortfall else ""
+            names_by_claim.setdefault(claim, []).append(name)
     blocks: list[Block] = []
     for (level, why), names in names_by_claim.items():
         subject, verb = ("The limit", "holds") if len(names) == 1 else ("The limits", "hold")
-        if len(names) < len(report.standings):
+        if len(names) < len(report.standings) or any(each.limit.in_each for each in report.standings):
             subject += f" on {join_words(names)}"
         text = f"{subject} {verb} on new cases with {'only ' * bool(why)}{percent_text(level)} confidence"
         if not level:
@@ -112,16 +144,14 @@ def _row_notes(report: LimitReport) -> list[str]:
     return notes
 
 
-def _why_less(constraint: Constraint) -> str:
-    if constraint.shortfall == "no cross-validation":
+def _why_less(limit: Limit, confidence: float, shortfall: Shortfall) -> str:
+    if shortfall == "no cross-validation":
         return "a confidence needs cross-validation, which this model does not allow"
-    if constraint.shortfall == "no rule":
-        return f"no rule was found that keeps the margin for {'more' if constraint.confidence else 'any confidence'}"
-    if not constraint.limit.rate:
+    if shortfall == "no rule":
+        return f"no rule was found that keeps the margin for {'more' if confidence else 'any confidence'}"
+    if not limit.rate:
         return "no number of cases can show a rate to be 0"
-    return f"there are too few cases for {percent_text(DEFAULT_CONFIDENCE)}" + " confidence" * (
-        not constraint.confidence
-    )
+    return f"there are too few cases for {percent_text(DEFAULT_CONFIDENCE)}" + " confidence" * (not confidence)
 
 
 def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
@@ -138,7 +168,7 @@ def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
         notes[0] += " Limits affect each other, so removing all at once need not save the sum of their costs."
     for limit, figures, _ in report.standings:
         rate, has_no_margin = figures.reached or 0.0, figures.allowed in (UNSET, limit.rate)
-        if figures.extra_risk and has_no_margin and rate < (1 - _NOTICEABLY_UNUSED) * limit.rate:
+        if figures.extra_risk and has_no_margin and not limit.in_each and rate < (1 - _NOTICEABLY_UNUSED) * limit.rate:
             notes.append(
                 f"This is the best rule within the limit on {rate_name(limit)}. It uses {percent(rate)} of the "
                 f"{percent_text(limit.rate)}, because the next cases look alike and must get one action."
@@ -161,15 +191,17 @@ def _new_case_notes(report: LimitReport) -> list[str]:
     notes = [
         f"To leave a margin for new cases, {rate_name(each.limit)} are kept to {percent(each.allowed)} here."
         for each in report.solution.constraints
-        if each.allowed < each.limit.rate
+        if each.allowed < each.limit.rate and not each.limit.in_each
     ]
     if notes and report.solution.is_cross_validated:
         notes[-1] += " That is counted by cross-validation too, so the confidence is approximate."
     intervals = [
         f"{short_rate_name(each.limit)} {interval_text(each.figures.reached_interval or None)}"
         for each in report.standings
+        if not each.limit.in_each
     ]
-    notes.append(f"95% intervals: {join_words(intervals)}.")
+    if intervals:
+        notes.append(f"95% intervals: {join_words(intervals)}.")
     rates = [
         f"{short_rate_name(each.limit)} {percent(each.figures.cross_validated)}"
         for each in report.standings

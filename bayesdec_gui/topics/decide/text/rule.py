@@ -22,6 +22,7 @@ from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.topics.decide.groups import GroupLine, group_lines
 from bayesdec_gui.topics.decide.result import (
     actions_by_combination,
     cuts,
@@ -188,6 +189,9 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     blocks: list[Block] = [Heading("The rule")]
     if analysis.losses.per_case:
         blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
+    blocks += _group_blocks(analysis)
+    if group_lines(analysis) and not analysis.scenario.groups:
+        return blocks
     if analysis.line is not None:
         count = len(analysis.line.regions)
         blocks += folded_if(count > _MOST_UNFOLDED_ROWS, f"Its {count:,} regions", partial(rule_table, analysis, True))
@@ -207,6 +211,36 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
         f"Why {len(unused)} actions are never chosen",
         lambda: [Paragraph(why_unused(analysis, each)) for each in unused],
     )
+
+
+def _group_blocks(analysis: Analysis) -> list[Block]:
+    """Return the table of each group's thresholds, or without any, say that each has a rule of its own."""
+    columns, chosen = [each.name for each in analysis.rule.group_variables], analysis.scenario.groups
+    if not columns:
+        return []
+    blocks: list[Block] = []
+    for column, lines in group_lines(analysis).items():
+        is_long = bool(chosen) or len(lines) > _MOST_UNFOLDED_ROWS
+        blocks += folded_if(is_long, f"In each {column}", partial(_group_table, column, lines))
+    if chosen:
+        return [*blocks, Paragraph(f"For {join_words([f'{column} = {name}' for column, name in chosen.items()])}:")]
+    text = f"A new or blank {join_words(columns, 'or')} gets the rule that meets the limits on all rows together."
+    return [
+        *blocks,
+        Paragraph(text if blocks else f"Each {join_words(columns)} has a rule of its own. {text}", quiet=True),
+    ]
+
+
+def _group_table(column: str, lines: Sequence[GroupLine]) -> list[Block]:
+    actions = lines[0].line.policy.actions
+    used = list(dict.fromkeys(region.action for _, line in lines for region in line.regions))
+
+    def stretches(line: Rule1D, action: int) -> str:
+        texts = edge_texts(line)
+        return " or ".join(_region_text(line, each, texts) for each in line.regions if each.action == action) or "never"
+
+    rows = [(name or "any other", *(stretches(line, action) for action in used)) for name, line in lines]
+    return [Grid(rows, (f"{lines[0].line.name} by {column}", *(actions[each] for each in used)))]
 
 
 def _tie_blocks(line: Rule1D) -> list[Block]:
