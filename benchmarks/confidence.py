@@ -6,14 +6,15 @@ The rows with no confidence are the usual practice: the best rule that meets the
 
 import argparse
 import warnings
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
 import bayesdec_gui as bd
-from bayesdec_gui.analysis.fixing import with_fixed_rule
 from bayesdec_gui.files.data import analysis_with_data
+from bayesdec_gui.rules.batch import decide_columns
 
 THREE_ACTIONS = {"actions": ["pass", "check", "block"], "loss": [[0, 0.3, 1], [1, 0.3, 0]]}
 CHEAP_CHECK = THREE_ACTIONS | {"loss": [[0, 0.1, 1], [1, 0.1, 0]]}
@@ -23,6 +24,7 @@ MORE_MISSES = MISSES | {"rate": 0.1}
 FALSE_POSITIVES = {"on": "false_positives", "of": "1", "rate": 0.05}
 CHECKS = {"on": "action", "of": "check", "rate": 0.3}
 ERRORS = {"on": "errors_among_decided", "rate": 0.08}
+FALSE_DISCOVERIES = {"on": "false_discoveries", "of": "1", "rate": 0.1}
 MEASURES = ["a", "b", "c", "d", "e"]  # together they part the classes as well as the score does
 
 
@@ -46,6 +48,12 @@ DESIGNS = {
     "score: checks": Design([CHECKS], CHEAP_CHECK),
     "score: errors among decided": Design([ERRORS], THREE_ACTIONS),
     "score: errors among decided, 40 + 40": Design([ERRORS | {"rate": 0.12}], THREE_ACTIONS, cases=40),
+    "score: false discoveries": Design([FALSE_DISCOVERIES]),
+    "score: false discoveries, 40 + 40": Design([FALSE_DISCOVERIES | {"rate": 0.15}], cases=40),
+    "amounts: false discoveries": Design([FALSE_DISCOVERIES], PER_CASE),
+    "score: false discoveries, dear misses": Design(
+        [FALSE_DISCOVERIES | {"rate": 0.3}], {"loss": [[0, 1], [30, 0]]}, cases=1000
+    ),
     "amounts: misses": Design([MISSES], PER_CASE),
     "amounts: misses, 40 + 40": Design([MORE_MISSES], PER_CASE, cases=40),
     "fit: misses, none": Design([MISSES], {"model": "qda"}, "none", features=MEASURES),
@@ -72,7 +80,7 @@ def true_shares(analysis, features):
     actions = analysis.policy.actions
     if features or analysis.losses.per_case:
         new = {name: NEW_CASES[name] for name in features or ("x", "amount")}
-        chosen = bd.decide(with_fixed_rule(analysis), new).actions.reshape(2, -1)
+        chosen = decide_columns(analysis.rule, new, len(NEW_CASES["y"])).actions.reshape(2, -1)
         return np.array([(chosen == action).mean(axis=1) for action in actions]).T
     shares = np.zeros((2, len(actions)))
     for region in analysis.line.regions:
@@ -84,15 +92,16 @@ def outcome(design, seed):
     """Whether a rule was found; and if so its least confidence, whether a limit breaks, and its false positives."""
     rows, limits = study(seed, design.cases), [each | {"confidence": design.confidence} for each in design.limits]
     if design.features:
-        scenario = bd.fit(rows, "y", design.features, limits=limits, **design.options)
+        scenario = bd.fit(rows, "y", design.features, **design.options)
     else:
-        scenario = bd.scores(rows, "y", "x", 1, limits=limits, **design.options)
-    analysis = analysis_with_data(scenario)
+        scenario = bd.scores(rows, "y", "x", 1, **design.options)
+    analysis = analysis_with_data(replace(scenario, limits=limits))
     if (solution := analysis.limits.solution.get()).obstacle is not None:
         return False, np.nan, np.nan, np.nan
     shares = true_shares(analysis, design.features)
     rates = {"misses": shares[1, 0], "false_positives": shares[0, -1], "action": shares[:, 1].mean()}
     rates["errors_among_decided"] = (shares[1, 0] + shares[0, -1]) / (shares[:, [0, -1]].sum() or 1)
+    rates["false_discoveries"] = shares[0, -1] / (shares[:, -1].sum() or 1)
     breaks = any(rates[each["on"]] > each["rate"] for each in limits)
     return True, min(each.confidence for each in solution.constraints), breaks, shares[0, -1]
 

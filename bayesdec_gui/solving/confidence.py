@@ -28,7 +28,7 @@ def _parts(constraint: Constraint, constraints: Sequence[Constraint]) -> int:
     """Return what a limit's chance of failure is divided by. Limits share it, so that they all hold together."""
     is_alone = constraint.stands_alone or constraint.is_for_new_groups
     sharing = 1 if is_alone else sum(each.shares_confidence for each in constraints)
-    return sharing * _SEARCH_PENALTY if constraint.limit.is_among_chosen else sharing
+    return sharing * _SEARCH_PENALTY if constraint.limit.on == "errors_among_decided" else sharing
 
 
 def chance_of_failure(constraint: Constraint, constraints: Sequence[Constraint]) -> float:

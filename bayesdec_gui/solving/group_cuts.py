@@ -28,6 +28,7 @@ from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.progress import Progress, staying_at
 
 _CASES_FOR_HALF_WEIGHT = 3  # of its rarer class, with which a group's own labels weigh as much as the calibration
+_EVEN_PLACES = 400
 _PRICE_PRECISION = 1e-2
 _CLOSE_ENOUGH = 2e-3  # the share by which the risk may lie above the bound that the prices give
 _SHARES_TRIED = 16  # of a limit, for each group
@@ -79,7 +80,12 @@ class GroupCutSearch:
         weight = cases / (cases + _CASES_FOR_HALF_WEIGHT)
         # A cut lies midway, by the count of all rows, in each gap between the group's own scores.
         own = np.unique(places[places < size - 1])
-        middles = np.unique(np.concatenate([[0], (own[:-1] + own[1:] - 1) // 2, [size - 2]]))
+        # Within a run of one class, the risk and the limits change evenly, so few of those gaps need be tried.
+        only_class = np.sign(counted[:, own]).T @ [1, -1]
+        is_tried = (only_class[:-1] * only_class[1:] < 1) | (
+            np.arange(len(own[1:])) % (1 + len(own) // _EVEN_PLACES) == 0
+        )
+        middles = np.unique(np.concatenate([[0], ((own[:-1] + own[1:] - 1) // 2)[is_tried], [size - 2]]))
         return _Rows(_running(counted), _running(weight * counted + (1 - weight) * share * self._smoothed), middles)
 
     def _best(

@@ -9,8 +9,10 @@ from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.rules.adjustment import NamedGroup, Prices
 from bayesdec_gui.rules.in_groups import OwnPrices, PricesInGroups
 from bayesdec_gui.rules.rule import Rule
-from bayesdec_gui.solving.price_search import PRECISION_ON_DATA, CaseCounter, PriceSearch
+from bayesdec_gui.solving.price_search import CaseCounter, PriceSearch
 from bayesdec_gui.util.arrays import Floats
+
+_PRECISION = 1e-3  # of a price. Few of one group's rows lie that near to a boundary.
 
 
 class GroupCounter:
@@ -81,4 +83,4 @@ class GroupPriceSearch(PriceSearch):
         """Return the best prices that are found, starting every group from those that meet the limits on all rows."""
         by_limit = np.zeros(self._limit_count) if shared is None else shared.by_limit
         start = np.append(by_limit, [by_limit[each.position] for each in self._constraints[self._limit_count :]])
-        return self._one_at_a_time(self._in_search_units(start), PRECISION_ON_DATA)
+        return self._one_at_a_time(self._in_search_units(start), _PRECISION)
