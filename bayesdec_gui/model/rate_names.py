@@ -14,7 +14,7 @@ _RATE_NAMES = {
 _SHORT_RATE_NAMES = {
     "misses": "missed {}",
     "false_positives": "wrongly {}",
-    "false_discoveries": "errors if {}",
+    "false_discoveries": "1 − PPV of {}",
     "action": "share of {}",
     "errors_among_decided": "errors if decided",
 }

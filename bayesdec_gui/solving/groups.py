@@ -41,7 +41,7 @@ def in_each_group(constraints: Sequence[Constraint], data: AlignedData, priors: 
     """Return a constraint for every group of each limit that has groups."""
     rows, found = data.dataset, []
     for position, each in enumerate(constraints):
-        if not each.is_for_new_groups or each.limit.in_each is None:
+        if not each.is_for_new_groups or each.limit.in_each is None or each.limit.rate == 1:  # 1 lifts a limit
             continue
         for group in groups_among(rows.extras, each.limit.in_each, rows.group_names):
             own, masses = rows_and_masses(group, rows, priors)

@@ -149,7 +149,7 @@ def limit_report(analysis: Analysis) -> LimitReport:
             clashes=position in nearest_rates or UNSET,
             nearest_rate=nearest_rates.get(position, UNSET),
         )
-        if limit.in_each is not None:
+        if limit.in_each is not None and limit.rate < 1:
             figures = _of_groups(figures, by_limit.get(position, {}))
         return LimitStanding(limit, figures, error)
 

@@ -46,7 +46,7 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     where = "On" if report.rows_are_at_hand else "As saved with the rule, on"
     blocks += [_table(report), Paragraph(f"{where} {BASES[report.basis]}.", quiet=True)]
     if report.obstacle is None:
-        blocks += [*_confidence_blocks(report), *by_group, *map(Paragraph, _row_notes(report))]
+        blocks += [*by_group, *_confidence_blocks(report), *map(Paragraph, _row_notes(report))]
         notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
         paragraphs = [Paragraph(note, quiet=True) for note in notes]
         blocks += [Fold("What these mean, and how sure they are", lambda: paragraphs)] if len(notes) > 1 else paragraphs

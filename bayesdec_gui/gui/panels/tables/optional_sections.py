@@ -53,8 +53,8 @@ class LimitSection(Section):
     def _list_rates(self) -> None:
         self._menu.clear()
         possible = limits.possible_limits(self.controller.scenario)
-        for limit in possible if len(possible) <= _MOST_RATES_OFFERED else [*possible[:2], *possible[-2:]]:
-            name = rate_name(limit)
+        for limit in possible if len(possible) <= _MOST_RATES_OFFERED else [*possible[:3], *possible[-2:]]:
+            name = rate_name(limit) + " (1 − precision)" * (limit.on == "false_discoveries")
             self._menu.addAction(menu_text(name[0].upper() + name[1:]), partial(self._add_limit, limit))
 
     def _add_limit(self, limit: Limit) -> None:

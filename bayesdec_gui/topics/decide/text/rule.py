@@ -237,10 +237,11 @@ def _group_table(column: str, lines: Sequence[GroupLine]) -> list[Block]:
 
     def stretches(line: Rule1D, action: int) -> str:
         texts = edge_texts(line)
-        return " or ".join(_region_text(line, each, texts) for each in line.regions if each.action == action) or "never"
+        found = (_region_text(line, each, texts) for each in line.regions if each.action == action)
+        return " or ".join(found).replace(" and ", ", ") or "never"
 
     rows = [(name or "any other", *(stretches(line, action) for action in used)) for name, line in lines]
-    return [Grid(rows, (f"{lines[0].line.name} by {column}", *(actions[each] for each in used)))]
+    return [Paragraph(f"By {lines[0].line.name}:"), Grid(rows, (column, *(actions[each] for each in used)))]
 
 
 def _tie_blocks(line: Rule1D) -> list[Block]:
