@@ -61,8 +61,8 @@ def _chose_the_rule(data: AlignedData, scenario: Scenario) -> bool:
 def _headline(
     rule: Rule, model: ModelCases | None, rows: DataCases | None, saved: Performance | None, cache: Cache
 ) -> Cases | None:
-    """Return the model's cases, unless it has none or only rows can say what each case's own losses are."""
-    is_per_case = bool(rule.policy.losses.per_case)
+    """Return the model's cases, unless it has none or only rows can say what each case's losses or rivals are."""
+    is_per_case = bool(rule.policy.losses.per_case or rule.policy.counts)
     if rows is not None and (is_per_case or model is None):
         return rows
     if saved is not None and (is_per_case or (model is None and rule.is_limited)):

@@ -120,8 +120,8 @@ class DataCases(Cases):
 
     def sorted_by(self, rule: Rule) -> ScoreRule | None:
         """Return the rule along its score if it can count these rows by binary search."""
-        if rule.policy.losses.per_case or self.data.dataset.label_shares is not None:  # it cannot tell rows apart
-            return None
+        if rule.policy.losses.per_case or rule.policy.counts or self.data.dataset.label_shares is not None:
+            return None  # it cannot tell rows apart
         return line if isinstance(line := self.axis_of(rule), ScoreRule) else None
 
     def grouped_by(self, rule: Rule) -> ScoreRule | None:

@@ -11,10 +11,12 @@ from bayesdec_gui.evaluation.outcomes import Outcomes
 from bayesdec_gui.evaluation.performance.methods import method_for
 from bayesdec_gui.evaluation.performance.result import Basis, Estimate, MethodName, Performance
 from bayesdec_gui.evaluation.population import Population
+from bayesdec_gui.evaluation.row_queues import outcomes_with_places, row_claims, row_queues
 from bayesdec_gui.model.likelihoods.features import Columns, Distribution
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.queues import Places
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.scan import unresolvable_probability
 from bayesdec_gui.util.arrays import Floats, Ints
@@ -84,6 +86,9 @@ def _on_data(rule: Rule, losses: Losses, cases: DataCases, progress: Progress) -
         return replace(_weighed(line.conditional, rule, losses, cases), counts=rows.counts, discount=rows.discount)
     population = cases.row_population(rule, part_of(progress, 0, 0.8))
     columns = population.extras if cases.basis == "held-out data" else {**cases.data.columns, **population.extras}
+    if rule.policy.counts:
+        places = row_queues(rule, rule.policy.counts, population).places(row_claims(rule, population, columns))
+        return performance_of_rows(places, population, rule, losses, cases.basis)
     actions = _actions(rule, population, columns, part_of(progress, 0.8, 1))
     return performance_of_rows(actions, population, rule, losses, cases.basis)
 
@@ -116,7 +121,7 @@ def _actions(rule: Rule, population: Population, columns: Columns, progress: Pro
     return actions
 
 
-def performance_of_rows(actions: Ints, population: Population, rule: Rule, losses: Losses, basis: Basis) -> Performance:
+def performance_of_rows(actions: Ints | Places, population: Population, rule: Rule, losses: Losses, basis: Basis) -> Performance:
     """Return the performance of giving these actions to a population of rows, each at its own losses.
 
     Raises ScenarioError if some row's losses have no value, as when a sweep takes a constant too far.
@@ -125,7 +130,10 @@ def performance_of_rows(actions: Ints, population: Population, rule: Rule, losse
     assert rows is not None
     if losses.per_case and not losses.are_known(rows.extras).all():
         raise ScenarioError("the losses of some rows have no finite value")
-    outcomes = Outcomes.of(rows, actions, rows.extras, losses)
+    if isinstance(actions, Places):
+        outcomes = outcomes_with_places(Outcomes.of(rows, actions.actions, rows.extras, losses), actions)
+    else:
+        outcomes = Outcomes.of(rows, actions, rows.extras, losses)
     return replace(outcomes.performance(np.array(rule.model.priors), basis), by_priors=population.by_priors)
 
 

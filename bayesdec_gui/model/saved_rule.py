@@ -31,12 +31,28 @@ class SavedGroupPrices(_Record, frozen=True):
     """The least value that is above the range, or None if it has no upper end."""
 
 
+class Count(_Record, frozen=True):
+    """Holds how many cases may get one action, and how the training rows filled those places."""
+
+    action: int
+    """The position of the action."""
+    most: float
+    in_each: str | None = None
+    """The column each of whose groups has so many places, or None if a whole file has."""
+    usual_gain: float = 0.0
+    """The gain that would let in as many of the rows as did win places. It is the price for a case with no batch."""
+    groups: int = 0
+    full: int = 0
+    """How many groups the rows had, and how many of them had no place left."""
+
+
 class SavedPrices(_Record, frozen=True, tag_field="kind", tag="prices"):
     """Holds each limit's price, and what the prices add together to each loss, as classes × actions."""
 
     by_limit: Row
     table: Matrix
     groups: tuple[SavedGroupPrices, ...] = ()
+    counts: tuple[Count, ...] = ()
 
 
 class SavedCuts(_Record, frozen=True, tag_field="kind", tag="cuts"):

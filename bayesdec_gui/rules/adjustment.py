@@ -17,7 +17,7 @@ from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.program import Departure, Program
-from bayesdec_gui.model.saved_rule import SavedActions, SavedAdjustment, SavedCuts, SavedGroupPrices, SavedPrices
+from bayesdec_gui.model.saved_rule import Count, SavedActions, SavedAdjustment, SavedCuts, SavedGroupPrices, SavedPrices
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import Matrix
@@ -107,12 +107,17 @@ class Prices(Adjustment):
     """What they add together to each loss, as classes × actions."""
     by_group: tuple[GroupPrices, ...] = ()
     """Prices for a limit on one group, or that part the cases which one step of a calibration leaves tied."""
+    counts: tuple[Count, ...] = ()
+    """The counts that a batch must keep to. For a case by itself, each one's usual gain stands in as a price."""
 
     follows_risks: ClassVar[bool] = True
 
     @property
     def added_losses(self) -> Floats:
-        return self.table
+        if not self.counts:
+            return self.table
+        actions, gains = [each.action for each in self.counts], [each.usual_gain for each in self.counts]
+        return self.table + np.bincount(actions, gains, self.table.shape[1])
 
     @property
     def groups(self) -> tuple[GroupPrices, ...]:
@@ -138,11 +143,13 @@ class Prices(Adjustment):
             )
             for (name, *ends), table in self.by_group
         )
-        return SavedPrices(tuple(self.by_limit.tolist()), _as_matrix(self.table), tuple(groups))
+        return SavedPrices(tuple(self.by_limit.tolist()), _as_matrix(self.table), tuple(groups), self.counts)
 
     def carried_to(self, model: ProbabilityModel, losses: Losses) -> "Prices | None":
         if self.table.shape != losses.matrix.shape:
             return None
+        if self.counts:  # the edit may have changed their groups
+            return replace(self, table=self.added_losses, counts=()).carried_to(model, losses)
         return replace(self, by_group=()) if model.only_scores is None and self.by_group else self
 
 
@@ -251,8 +258,9 @@ def _as_matrix(table: Floats) -> Matrix:
 def restored_adjustment(saved: SavedAdjustment | None, model: ProbabilityModel) -> Adjustment | None:
     """Return the adjustment that a file holds, for the model that it was solved with."""
     match saved:
-        case SavedPrices(by_limit, table, groups):
-            return Prices(np.array(by_limit), np.array(table), tuple(_restored_group(each, model) for each in groups))
+        case SavedPrices(by_limit, table, groups, counts):
+            by_group = tuple(_restored_group(each, model) for each in groups)
+            return Prices(np.array(by_limit), np.array(table), by_group, counts=counts)
         case SavedCuts(at, actions, if_missing):
             return Cuts(only_number(model), np.array(at), np.array(actions, np.intp), if_missing)
         case SavedActions(rows, actions):

@@ -1,7 +1,7 @@
 """The choice of an action from the posteriors: the one of least risk, unless the case is rejected."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices
+from bayesdec_gui.model.saved_rule import Count
+from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices, Prices
 from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util import special
@@ -50,6 +51,18 @@ class Policy:
     def group_prices(self) -> tuple[GroupPrices, ...]:
         """The prices that only some groups of cases pay."""
         return () if self.adjustment is None else self.adjustment.groups
+
+    @property
+    def counts(self) -> tuple[Count, ...]:
+        """The counts that a batch must keep to. `choose` knows no batch, and charges the usual gain for a place."""
+        return self.adjustment.counts if isinstance(self.adjustment, Prices) else ()
+
+    @cached_property
+    def with_room(self) -> "Policy":
+        """The same policy if there is a place for every case."""
+        if not isinstance(self.adjustment, Prices) or not self.counts:
+            return self
+        return Policy(self.losses, replace(self.adjustment, counts=()))
 
     @property
     def follows_risks(self) -> bool:

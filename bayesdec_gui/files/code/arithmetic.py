@@ -24,6 +24,7 @@ from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.program import INFINITY, Choices, Departure, Program
 from bayesdec_gui.rules import case
 from bayesdec_gui.rules.policy import TIE, Policy
+from bayesdec_gui.rules.queues import FIRST_IN_LINE
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import NEARLY_INFINITE, log
 from bayesdec_gui.util.checks import LARGEST
@@ -35,12 +36,16 @@ _UNDERFLOW = 1e-150  # a smaller risk may have lost digits to that floor
 
 
 def write_rule(program: Program, rule: Rule, if_unobserved: str | None) -> tuple[Choices, int]:
-    """Add a rule's steps to a program, and return the branches and the last resort that give an action's position."""
-    policy, branches = rule.policy, list[tuple[Tree, int]]()
+    """Add a rule's steps to a program, and return the branches and the last resort that give an action's position.
+
+    Under counts, that is the action of a case that wins no place.
+    """
+    policy, branches = rule.policy.with_room, list[tuple[Tree, int]]()
+    counted = {each.action for each in rule.policy.counts}
     log_weights = _log_weights(program, rule.model)
     weights = [program.let("weight", _exp(each)) for each in log_weights]
     departure = Departure() if policy.adjustment is None else policy.adjustment.expression(program, weights)
-    if if_unobserved is not None:
+    if if_unobserved is not None and rule.action_if_unobserved(if_unobserved) not in counted:
         branches.append((_has_no_evidence(program, rule.model), rule.action_if_unobserved(if_unobserved)))
     if departure.ignores_posteriors:
         branches += departure.branches
@@ -48,15 +53,40 @@ def write_rule(program: Program, rule: Rule, if_unobserved: str | None) -> tuple
             return undecided(branches, rule.action_if_unobserved(None))
     risks = _risks(program, policy, weights, departure.added_risks)
     if policy.confidence_level is not None:
-        bound = build("level * total", level=policy.confidence_level * (1 + TIE), total=total(weights))
-        branches.append((operation("<=", operation("max", *weights), bound), len(policy.actions) - 1))
+        branches.append((_lacks_confidence(weights, policy.confidence_level), len(policy.actions) - 1))
     if not departure.ignores_posteriors:
         branches += departure.branches
-    least = program.let("least", operation("min", *risks))
-    branches += _among_tiny_risks(program, policy, log_weights, least)
+    *others, last = free = [action for action in range(len(risks)) if action not in counted]
+    least = program.let("least", operation("min", *(risks[action] for action in free)))
+    branches += _among_tiny_risks(program, policy, log_weights, least, free)
     bound = build("least + tie * abs(least)", least=least, tie=TIE)
-    branches += [(operation("<=", risk, bound), action) for action, risk in enumerate(risks[:-1])]
-    return undecided(branches, len(risks) - 1)
+    branches += [(operation("<=", risks[action], bound), action) for action in others]
+    return undecided(branches, last)
+
+
+def write_gains(program: Program, rule: Rule, if_unobserved: str | None) -> list[Tree]:
+    """Add the steps that lead to a case's gain from each of a rule's counts, as `Claims` has it, and return those."""
+    policy, counted = rule.policy.with_room, [each.action for each in rule.policy.counts]
+    assert policy.adjustment is not None
+    weights = [program.let("weight", _exp(each)) for each in _log_weights(program, rule.model)]
+    risks = _risks(program, policy, weights, policy.adjustment.expression(program, weights).added_risks)
+    least = program.let("least", operation("min", *(x for action, x in enumerate(risks) if action not in counted)))
+    template, gains = "(least - risk) / total if least - risk > tie * abs(least) else 0", []
+    for action in counted:
+        exceptions: list[tuple[Tree, Tree]] = []
+        if if_unobserved is not None:
+            is_own = rule.action_if_unobserved(if_unobserved) == action
+            exceptions.append((_has_no_evidence(program, rule.model), FIRST_IN_LINE * is_own))
+        if policy.confidence_level is not None:
+            exceptions.append((_lacks_confidence(weights, policy.confidence_level), 0.0))
+        gain = build(template, least=least, risk=risks[action], total=total(weights), tie=TIE)
+        gains.append(program.let("gain", cases(exceptions, gain)))
+    return gains
+
+
+def _lacks_confidence(weights: Sequence[Tree], level: float) -> Tree:
+    bound = build("level * total", level=level * (1 + TIE), total=total(weights))
+    return operation("<=", operation("max", *weights), bound)
 
 
 def _exp(x: Tree) -> Tree:
@@ -108,20 +138,22 @@ def _risks(program: Program, policy: Policy, weights: Sequence[Tree], added: Seq
     return [program.let("risk", total([dot(column, weights), *added[a : a + 1]])) for a, column in enumerate(columns)]
 
 
-def _among_tiny_risks(program: Program, policy: Policy, log_weights: Sequence[Tree], least: Tree) -> Choices:
-    """Return the branches that compare risks as logarithms, where several actions cost nothing in one class."""
-    losses = policy.priced_losses
+def _among_tiny_risks(
+    program: Program, policy: Policy, log_weights: Sequence[Tree], least: Tree, actions: Sequence[int]
+) -> Choices:
+    """Return the branches that compare some actions' risks as logarithms, where several cost nothing in one class."""
+    losses = policy.priced_losses[:, actions]
     are_tied = (losses.min(axis=1) == 0) & ((losses == 0).sum(axis=1) > 1)
     if policy.losses.per_case or policy.group_prices or not are_tied.any():
         return []
     regrets = []
-    for column in log(policy.regret).T.tolist():
+    for column in log(policy.regret[:, actions]).T.tolist():
         terms = [operation("+", x, each) for x, each in zip(log_weights, column, strict=True) if each > -math.inf]
         regret = operation("log_sum", *terms) if terms else -math.inf
         regrets.append(program.let("log_regret", build("max(x, ruled_out)", x=regret, ruled_out=_RULED_OUT)))
     bound = program.let("least_log", operation("+", operation("min", *regrets), TIE))
     template = "abs(least) < tiny and regret <= bound"
-    return [(build(template, least=least, tiny=_UNDERFLOW, regret=x, bound=bound), a) for a, x in enumerate(regrets)]
+    return [(build(template, least=least, tiny=_UNDERFLOW, regret=x, bound=bound), a) for a, x in zip(actions, regrets, strict=True)]
 
 
 def _own_loss(program: Program, formula: Tree) -> Tree:

@@ -65,7 +65,9 @@ def why_no_clauses(rule: Rule) -> str:
     numbers = sum(not each.outcomes for each in rule.model.variables)
     # Each variable may also be missing.
     combinations = math.prod(len(each.outcomes) + 1 for each in rule.model.variables)
-    if rule.policy.losses.per_case:
+    if rule.policy.counts:
+        cause = "gives its places to the cases that gain most"
+    elif rule.policy.losses.per_case:
         cause = "weighs each case's own losses"
     elif numbers > 1:
         cause = f"weighs {numbers} numbers together"

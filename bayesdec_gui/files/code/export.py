@@ -53,8 +53,11 @@ class RuleWriter:
         # sqlglot loads only when it is wanted.
         from bayesdec_gui.files.code.sql import sql_expression
         from bayesdec_gui.files.code.sql_arithmetic import sql_arithmetic
+        from bayesdec_gui.files.code.sql_queues import sql_with_counts
 
-        if self._clauses is None:
+        if self.rule.policy.counts:
+            code = sql_with_counts(self.rule, spellings, dialect, self.if_unobserved)
+        elif self._clauses is None:
             code = sql_arithmetic(features, self.rule, spellings, dialect, self.if_unobserved)
         else:
             code = sql_expression(features, self._clauses, spellings, dialect)

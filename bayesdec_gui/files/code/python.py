@@ -5,15 +5,17 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from bayesdec_gui.files.code.arithmetic import write_rule
+from bayesdec_gui.files.code.arithmetic import write_gains, write_rule
 from bayesdec_gui.files.code.clauses import Clause, Condition
 from bayesdec_gui.files.code.precedence import needs_brackets
+from bayesdec_gui.files.code.python_queues import CLAIM_DEFINITION, queue_functions
 from bayesdec_gui.files.code.spellings import ALWAYS_MISSING, Spellings
 from bayesdec_gui.model.expressions import branches_of, steps_of
 from bayesdec_gui.model.formulas import Operation, Tree
 from bayesdec_gui.model.likelihoods.features import Variable
 from bayesdec_gui.model.likelihoods.softmax_average import normal_points
 from bayesdec_gui.model.program import Program, finite
+from bayesdec_gui.rules.queues import tie_names
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.cells import BOOLEANS, label_key
 from bayesdec_gui.util.checks import LARGEST
@@ -94,7 +96,12 @@ _FORMS |= {"=": "{} == {}", "^": "_pow({}, {})", "negate": "-{}", "not": "not {}
 _HELPERS = {"_log_normal(": _NORMAL_FUNCTION, "_log_sum(": _LOG_SUM_FUNCTION, "_mean_over(": _MEAN_FUNCTION}
 
 
-def _opening(features: Sequence[Variable], spellings: Spellings, helpers: Sequence[str] = ()) -> list[str]:
+_DECIDE = "decide", "Return the action for one case, given the values of FEATURES. None, NaN and NA are missing."
+
+
+def _opening(
+    features: Sequence[Variable], spellings: Spellings, helpers: Sequence[str] = (), function: tuple[str, str] = _DECIDE
+) -> list[str]:
     """Return the lines of a module up to where its `decide` has read each value, or made it None if it is missing."""
     names = _argument_names(features)
     constants, readings = [f"FEATURES = {tuple(each.name for each in features)!r}"], []
@@ -119,8 +126,8 @@ def _opening(features: Sequence[Variable], spellings: Spellings, helpers: Sequen
         *([_OUTCOME_FUNCTION] if any(each.outcomes for each in features) else []),
         *([_NUMBER_FUNCTION] if not all(each.outcomes for each in features) else []),
         *helpers,
-        f"def decide({', '.join(f'{name}=None' for name in names)}):",
-        '    """Return the action for one case, given the values of FEATURES. None, NaN and NA are missing."""',
+        f"def {function[0]}({', '.join(f'{name}=None' for name in names)}):",
+        f'    """{function[1]}"""',
         *readings,
     ]
 
@@ -150,6 +157,7 @@ def python_arithmetic(features: Sequence[Variable], rule: Rule, spellings: Spell
     """Return the source of a module whose `decide` gives the action for one case, by working out the risks."""
     program, lines = Program(each.name for each in features), []
     branches, otherwise = write_rule(program, rule, if_unobserved)
+    gains = write_gains(program, rule, if_unobserved) if rule.policy.counts else []
     # The steps' names start with an underscore, which no argument's name does.
     names = {name: f"_{name}" for name, _ in program.steps if name}
     for each, argument in zip(features, _argument_names(features), strict=True):
@@ -165,10 +173,16 @@ def python_arithmetic(features: Sequence[Variable], rule: Rule, spellings: Spell
     helpers = [source for call, source in _HELPERS.items() if any(call in line for line in lines)]
     for size in sorted(set(re.findall(r"_mean_over\(_POINTS_(\d+)", "".join(lines)))):
         helpers.append(f"_POINTS_{size} = {normal_points(int(size)).tolist()!r}\n\n")
+    result, function, rest = "{!r}", _DECIDE, []
+    if gains:
+        ties = [program.inputs[name] for name in tie_names(rule)]
+        listed = (", ".join(python_text(each, names) for each in trees) for trees in (gains, ties))
+        lines.append("    _queued = dict(gains=[{}], ties=[{}])".format(*listed))
+        result, function, rest = "dict(_queued, otherwise={!r})", CLAIM_DEFINITION, ["", queue_functions(rule)]
     for condition, action in branches:
-        lines.append(f"    if {python_text(condition, names)}:\n        return {rule.policy.actions[action]!r}")
-    ending = f"    return {rule.policy.actions[otherwise]!r}\n"
-    return "\n".join([_IMPORTS, *_opening(features, spellings, helpers), *lines, ending])
+        lines.append(f"    if {python_text(condition, names)}:\n        return {result.format(rule.policy.actions[action])}")
+    ending = f"    return {result.format(rule.policy.actions[otherwise])}\n"
+    return "\n".join([_IMPORTS, *_opening(features, spellings, helpers, function), *lines, ending, *rest])
 
 
 def python_text(tree: Tree, names: Mapping[str, str]) -> str:

@@ -1,7 +1,7 @@
 """Writes a rule that has to work out its risks as one SQL expression."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sqlglot import exp
 
@@ -30,9 +30,33 @@ def sql_arithmetic(
     if_unobserved: str | None,
 ) -> str:
     """Return the expression that gives each row's action, after a comment if the database may refuse it."""
-    check_gaussians_fit(rule.model.features, dialect)
     program = Program(each.name for each in features)
     branches, otherwise = write_rule(program, rule, if_unobserved)
+
+    def ending(query: _Query, reader: ColumnReader) -> str:
+        return query.ending_in(branches, otherwise, list(map(reader.string, rule.policy.actions)))
+
+    return _expression(program, rule, features, spellings, dialect, ending)
+
+
+def sql_number(
+    rule: Rule, features: Sequence[Variable], spellings: Spellings, dialect: str | None, write: Callable[[Program], Tree]
+) -> str:
+    """Return the expression for the number that `write` works out from some of a rule's inputs."""
+    program = Program(each.name for each in features)
+    number = write(program)
+    return _expression(program, rule, features, spellings, dialect, lambda query, _: query.giving(number)).rstrip()
+
+
+def _expression(
+    program: Program,
+    rule: Rule,
+    features: Sequence[Variable],
+    spellings: Spellings,
+    dialect: str | None,
+    ending: Callable[["_Query", ColumnReader], str],
+) -> str:
+    check_gaussians_fit(rule.model.features, dialect)
     # MySQL, unlike MariaDB, lets no subquery within a layer refer to an earlier one.
     joins_gaps = dialect == "mysql" and fit_in_one_join(rule.model.features)
 
@@ -44,7 +68,7 @@ def sql_arithmetic(
         query.read({program.inputs[each.name]: each for each in features}, reader, spellings)
         for name, tree in program.steps:
             query.add(name, tree)
-        expression = query.ending_in(branches, otherwise, list(map(reader.string, rule.policy.actions)))
+        expression = ending(query, reader)
         return f"{_ONLY_MARIADB}\n{expression}" if dialect == "mysql" and query.has_subqueries else expression
 
     return written_in_layers(dialect, write)
@@ -159,11 +183,15 @@ class _Query:
         self._layers.check_length(self._length)
         return exp.Var(this=value.sql)
 
-    def ending_in(self, branches: Choices, otherwise: int, actions: Sequence[str]) -> str:
+    def giving(self, number: Tree) -> str:
+        """Return the whole expression, whose value is a number, or NULL for a row that gets no action."""
+        return self.ending_in([], 0, [self._last_text(number)], is_literal=False)
+
+    def ending_in(self, branches: Choices, otherwise: int, actions: Sequence[str], is_literal: bool = True) -> str:
         """Return the whole expression, which chooses among the literals for the actions."""
         lines = [f"WHEN {self._last_text(condition)} THEN NULL" for condition in self._no_action]
         lines += [f"WHEN {self._last_text(condition)} THEN {actions[action]}" for condition, action in branches]
         if not lines:
-            return actions[otherwise]
+            return actions[otherwise] if is_literal else self._layers.selecting(actions[otherwise])
         choice = "\n  ".join(["CASE", *lines, f"ELSE {actions[otherwise]}"]) + "\nEND"
         return self._layers.selecting(choice, has_means=self._trees.has_means)

@@ -49,7 +49,7 @@ class ColumnReader:
     def _is_in(self, text: Named, texts: Iterable[str]) -> str:
         return f"{text.sql} IN ({', '.join(map(self.string, dict.fromkeys(texts)))})"
 
-    def _text(self, name: str, variable: Variable, known: Iterable[str], lower: bool = True) -> Named:
+    def text(self, name: str, variable: Variable, known: Iterable[str], lower: bool = True) -> Named:
         """Name the cell's clean text, which is empty for NULL. It is to be compared with the `known` texts."""
         template = self._cells.single_spaced if any(" " in each for each in known) else self._cells.trimmed
         text = template.format(cell=self._columns[variable.name])
@@ -63,7 +63,7 @@ class ColumnReader:
         words += unnamed_limits(coding)
         has_limits = coding.censored or coding.below is not None or coding.above is not None
         known = [*missing, *(text for texts, _ in words for text in texts), *(["< 5"] if has_limits else [])]
-        uses = [text := self._text(f"{name}_text", variable, known)]
+        uses = [text := self.text(f"{name}_text", variable, known)]
         branches = [(self._is_in(text, missing), "NULL")] if has_limits else []
         branches += [(self._is_in(text, texts), double(x)) for texts, x in words]
         if has_limits:
@@ -92,12 +92,12 @@ class ColumnReader:
         *values, if_missing, if_new = values
         spellings, missing = self._spellings.of_outcomes(variable), self._spellings.missing(variable)
         known = [*variable.outcomes, *missing]
-        uses = [text := self._text(f"{name}_text", variable, known)]
+        uses = [text := self.text(f"{name}_text", variable, known)]
         meanings = list(zip(variable.outcomes, values, strict=True))
         branches = []
         # An outcome that differs from an earlier one only in case must match exactly.
         if exact := [(outcome, value) for outcome, value in meanings if not spellings[outcome]]:
-            uses.append(cased := self._text(f"{name}_cased", variable, known, lower=False))
+            uses.append(cased := self.text(f"{name}_cased", variable, known, lower=False))
             branches += [(self._is_in(cased, [outcome]), value) for outcome, value in exact]
         keys = [(spellings[outcome], _lowered(outcome), value) for outcome, value in meanings if spellings[outcome]]
         keys += [] if variable.new_is_missing else [(missing, [], if_missing)]
