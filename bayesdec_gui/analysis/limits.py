@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, replace
-from functools import partial
 
 from bayesdec_gui.analysis.preparing import rule_without_limits
 from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, ModelCases
@@ -15,11 +14,12 @@ from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.adjustment import restored_adjustment
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving import clashes, costs
+from bayesdec_gui.solving.binding import with_binding_limits
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import Clash, LimitsNotMet, NoCases, Obstacle
 from bayesdec_gui.solving.solving import LimitSolution, LimitSolver
 from bayesdec_gui.util.deferred import Cache, Deferred, Unavailable
-from bayesdec_gui.util.progress import Progress, part_of, report_progress
+from bayesdec_gui.util.progress import Progress, part_of, report_progress, staying_at
 
 _SOLUTIONS_KEPT = 8
 # What a solution on rows depends on. Each row has its own per-case values, so the typical ones do not matter.
@@ -114,7 +114,11 @@ class LimitResults:
             return self._cache.deferred("solution", lambda _: self._restored(saved), quick=True)
         if isinstance(self.cases, NoCases):
             return Deferred.of(LimitSolution(None, self._constraints(), self.cases))
-        return self._cache.deferred("solution", partial(self._solver.solve, self.scenario.limits), self.are_quick)
+        return self._cache.deferred("solution", self._solve, self.are_quick)
+
+    def _solve(self, progress: Progress) -> LimitSolution:
+        solution = self._solver.solve(self.scenario.limits, progress)
+        return with_binding_limits(solution, self.unlimited, self._solver.cases, staying_at(progress, 1))
 
     def _constraints(self) -> tuple[Constraint, ...]:
         return tuple(Constraint.of(each, self.unlimited) for each in self.scenario.limits)

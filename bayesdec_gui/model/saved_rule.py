@@ -46,6 +46,8 @@ class SavedCuts(_Record, frozen=True, tag_field="kind", tag="cuts"):
     actions: tuple[int, ...]
     if_missing: int | None = None
     """The position of the action for a case with no score, if the limits were solved on any such."""
+    binding: tuple[int, ...] = ()
+    """The positions of the limits that the cuts are there to meet, if there are several limits."""
 
 
 class SavedActions(_Record, frozen=True, tag_field="kind", tag="listed"):
@@ -53,6 +55,8 @@ class SavedActions(_Record, frozen=True, tag_field="kind", tag="listed"):
 
     log_posteriors: tuple[tuple[float | None, ...], ...]
     actions: tuple[int, ...]
+    binding: tuple[int, ...] = ()
+    """The positions of the limits that the list is there to meet, if there are several limits."""
 
 
 SavedAdjustment = SavedPrices | SavedCuts | SavedActions

@@ -185,6 +185,8 @@ class Cuts(Adjustment):
     """The action in each interval, from left to right."""
     if_missing: int | None = None
     """The action for a case that lacks the number, or None for that of least risk."""
+    binding: tuple[int, ...] = ()
+    """The positions of the limits that the cuts are there to meet, or nothing if any may be."""
 
     def at(self, values: Floats) -> Ints:
         """Return the action at each value of the number."""
@@ -206,7 +208,7 @@ class Cuts(Adjustment):
         return Departure(branches=branches, ignores_posteriors=True)
 
     def saved(self, model: ProbabilityModel) -> SavedCuts:
-        return SavedCuts(tuple(self.cuts.tolist()), tuple(self.actions.tolist()), self.if_missing)
+        return SavedCuts(tuple(self.cuts.tolist()), tuple(self.actions.tolist()), self.if_missing, self.binding)
 
     def carried_to(self, model: ProbabilityModel, losses: Losses) -> "Cuts | None":
         has_actions = max(self.actions.max(), self.if_missing or 0) < len(losses.actions)
@@ -220,6 +222,8 @@ class ListedActions(Adjustment):
     log_posteriors: Floats
     """The posteriors that are listed, as classes × entries."""
     actions: Ints
+    binding: tuple[int, ...] = ()
+    """The positions of the limits that the list is there to meet, or nothing if any may be."""
 
     def apply(self, chosen: np.ndarray, log_posteriors: Floats, columns: Columns) -> None:
         for listed, action in zip(self.log_posteriors.T, self.actions, strict=True):
@@ -238,7 +242,7 @@ class ListedActions(Adjustment):
 
     def saved(self, model: ProbabilityModel) -> SavedActions:
         rows = (tuple(None if x == -np.inf else x for x in row) for row in self.log_posteriors.T.tolist())
-        return SavedActions(tuple(rows), tuple(self.actions.tolist()))
+        return SavedActions(tuple(rows), tuple(self.actions.tolist()), self.binding)
 
     def carried_to(self, model: ProbabilityModel, losses: Losses) -> None:
         """Return None, since any edit changes the posteriors that are listed, or what is best for them."""
@@ -253,11 +257,11 @@ def restored_adjustment(saved: SavedAdjustment | None, model: ProbabilityModel) 
     match saved:
         case SavedPrices(by_limit, table, groups):
             return Prices(np.array(by_limit), np.array(table), tuple(_restored_group(each, model) for each in groups))
-        case SavedCuts(at, actions, if_missing):
-            return Cuts(only_number(model), np.array(at), np.array(actions, np.intp), if_missing)
-        case SavedActions(rows, actions):
+        case SavedCuts(at, actions, if_missing, binding):
+            return Cuts(only_number(model), np.array(at), np.array(actions, np.intp), if_missing, binding)
+        case SavedActions(rows, actions, binding):
             logs = np.array([[-np.inf if x is None else x for x in row] for row in rows])
-            return ListedActions(logs.reshape(-1, len(model.classes)).T, np.array(actions, np.intp))
+            return ListedActions(logs.reshape(-1, len(model.classes)).T, np.array(actions, np.intp), binding)
     return None
 
 

@@ -12,11 +12,14 @@ from numpy.typing import NDArray
 from bayesdec_gui.model.likelihoods.features import Classifier, Columns, Variable
 from bayesdec_gui.model.likelihoods.polynomial import Polynomial
 from bayesdec_gui.rules.case import belief_given, log_likelihoods, loses_precision
+from bayesdec_gui.rules.overruling import Overruled, Overruling
 from bayesdec_gui.rules.policy import IMPOSSIBLE, TIE, Policy
 from bayesdec_gui.rules.rule import Rule
-from bayesdec_gui.util.arrays import Bools, Floats
+from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
 
+NOTHING_OBSERVED = "(nothing observed)"
+"""What overrules a case that gets the action which the user named for cases with no evidence."""
 _ROWS_SHOWN = 10  # in a notebook
 _CHUNK = 8192  # keeps the working arrays in cache
 _CLEAR_MARGIN = 1e-4  # a lead of this size is far beyond the rounding of single precision
@@ -38,6 +41,10 @@ class Decisions:
         The expected loss of each action. Under the cost rule, the reject option adds a last column.
     actions : ndarray of shape (n_cases,)
         The name of the action that is chosen for each case.
+    overruled_by : ndarray of shape (n_cases,)
+        The limits that overrule the action of least risk, or None.
+    extra_risk : ndarray of shape (n_cases,)
+        The risk of each case's action over the least risk.
 
     Examples
     --------
@@ -66,9 +73,11 @@ class Decisions:
     """The probability of each class given each case, as cases × classes."""
     _chosen: NDArray[np.int32] = field(repr=False)
     _policy: Policy = field(repr=False)
-    _loss_columns: Columns = field(repr=False)
+    _own_columns: Columns = field(repr=False)
     _classes: tuple[str, ...] = field(repr=False)
     _index: Any = field(default=None, repr=False)
+    _overruling: Overruling | None = field(default=None, repr=False)
+    _is_dictated: Bools | None = field(default=None, repr=False)
 
     @cached_property
     def risks(self) -> Floats:
@@ -94,7 +103,7 @@ class Decisions:
         >>> bd.decide(scenario, {"test": ["+"]}).risks.round(3).tolist()
         [[0.5, 2.5]]
         """
-        return self._policy.risks(self.posteriors.T, self._loss_columns).T
+        return self._policy.risks(self.posteriors.T, self._own_columns).T
 
     @cached_property
     def actions(self) -> NDArray[np.object_]:
@@ -122,6 +131,69 @@ class Decisions:
         # UNKNOWN_LOSS and IMPOSSIBLE are −2 and −1, so they pick the Nones at the end.
         return np.array([*self._policy.actions, None, None], dtype=object).take(self._chosen)
 
+    @cached_property
+    def overruled_by(self) -> NDArray[np.object_]:
+        """The limits that overrule the action of least risk, for each case.
+
+        Returns
+        -------
+        ndarray of shape (n_cases,)
+            An array of objects: the limits' names, joined by " + ", or None where the action has the least risk.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+        >>> limit = {"on": "misses", "of": "ill", "rate": 0.2}
+        >>> scenario = bd.Scenario(classes=["ill", "well"], priors=[0.05, 0.95], features=[test], limits=[limit])
+        >>> bd.decide(scenario, {"test": ["+", "-"]}).overruled_by.tolist()
+        ['missed ill', None]
+        """
+        texts, positions = self._reasons
+        return np.array(texts, dtype=object).take(positions)
+
+    @property
+    def extra_risk(self) -> Floats:
+        """The risk of each case's action over the least risk, which is what overruling that case costs.
+
+        Returns
+        -------
+        ndarray of shape (n_cases,)
+            It is 0 where the action has the least risk, and NaN for a case that gets no action.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+        >>> limit = {"on": "misses", "of": "ill", "rate": 0.2}
+        >>> scenario = bd.Scenario(classes=["ill", "well"], priors=[0.05, 0.95], features=[test], limits=[limit])
+        >>> bd.decide(scenario, {"test": ["+", "-"]}).extra_risk.round(3).tolist()
+        [0.357, 0.0]
+        """
+        return self._overruled.extra_risk
+
+    @cached_property
+    def _overruled(self) -> Overruled:
+        overruling = self._overruling or Overruling(Policy(self._policy.losses), (), self._classes)
+        found = overruling.of(self._chosen, self.posteriors.T, self.risks.T, self._own_columns)
+        if self._is_dictated is not None:
+            found.by[:, self._is_dictated], found.charges[:, self._is_dictated] = False, 0.0
+        return found
+
+    @cached_property
+    def _reasons(self) -> tuple[list[str | None], Ints]:
+        """The texts that occur in `overruled_by`, and the position of each case's text."""
+        texts: list[str | None] = [None]
+        positions = np.zeros(len(self._chosen), np.intp)
+        causes = list(zip(self._overruling.names if self._overruling else (), self._overruled.by, strict=True))
+        if self._is_dictated is not None:
+            causes.append((NOTHING_OBSERVED, self._is_dictated & (self.extra_risk > 0)))
+        for name, cases in causes:
+            earlier, among_them = np.unique(positions[cases], return_inverse=True)
+            positions[cases] = len(texts) + among_them
+            texts += [" + ".join(filter(None, [texts[each], name])) for each in earlier]
+        return texts, positions
+
     def to_frame(self, index: Any = None) -> Any:
         """Return the decisions as a pandas DataFrame, with the columns that `bayesdec decide` adds.
 
@@ -133,7 +205,8 @@ class Decisions:
         Returns
         -------
         pandas.DataFrame
-            A posterior for each class, a risk for each action, and the action. This needs pandas to be installed.
+            A posterior for each class, a risk for each action, and the action. If limits change the rule, these are
+            followed by `overruled_by`, `extra_risk` and the charge of each limit that has a price. This needs pandas.
 
         Examples
         --------
@@ -148,15 +221,18 @@ class Decisions:
 
     @property
     def _columns(self) -> dict[str, np.ndarray]:
-        names = added_column_names(self._classes, self._policy)
-        return dict(zip(names, [*self.posteriors.T, *self.risks.T, self.actions], strict=True))
+        values = [*self.posteriors.T, *self.risks.T, self.actions]
+        if self._overruling is not None:
+            values += [self.overruled_by, self.extra_risk, *self._overruled.charges]
+        return dict(zip(added_column_names(self._classes, self._policy, self._overruling), values, strict=True))
 
     def _repr_html_(self) -> str:
         first = replace(
             self,
             posteriors=self.posteriors[:_ROWS_SHOWN],
             _chosen=self._chosen[:_ROWS_SHOWN],
-            _loss_columns={name: values[:_ROWS_SHOWN] for name, values in self._loss_columns.items()},
+            _own_columns={name: values[:_ROWS_SHOWN] for name, values in self._own_columns.items()},
+            _is_dictated=None if self._is_dictated is None else self._is_dictated[:_ROWS_SHOWN],
         )._columns
         texts = [
             [name, *(f"{x:.4g}" if isinstance(x, float) else str(x) for x in values)] for name, values in first.items()
@@ -165,19 +241,25 @@ class Decisions:
         return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table><p>{len(self._chosen):,} cases in all</p>"
 
 
-def added_column_names(classes: Sequence[str], policy: Policy) -> list[str]:
-    """Return the names of the columns that deciding adds to a table: the posteriors, the risks and the action."""
+def added_column_names(classes: Sequence[str], policy: Policy, overruling: Overruling | None) -> list[str]:
+    """Return the names of the columns that deciding adds: the posteriors, the risks, the action and any overruling."""
     risks = (f"risk({name})" for name in policy.actions[: policy.priced_losses.shape[1]])
-    return [*(f"P({name})" for name in classes), *risks, "action"]
+    names = [*(f"P({name})" for name in classes), *risks, "action"]
+    return names if overruling is None else [*names, *overruling.column_names]
 
 
 def concatenate_decisions(parts: Sequence[Decisions]) -> Decisions:
     """Concatenate the decisions that one rule made for several batches of cases."""
     chosen = np.concatenate([part._chosen for part in parts])
-    columns = {name: np.concatenate([part._loss_columns[name] for part in parts]) for name in parts[0]._loss_columns}
-    return Decisions(
-        np.vstack([part.posteriors for part in parts]), chosen, parts[0]._policy, columns, parts[0]._classes
-    )
+    columns = {name: np.concatenate([part._own_columns[name] for part in parts]) for name in parts[0]._own_columns}
+    is_dictated = None
+    if any(part._is_dictated is not None for part in parts):
+        marks = (
+            np.zeros(len(part._chosen), bool) if part._is_dictated is None else part._is_dictated for part in parts
+        )
+        is_dictated = np.concatenate(list(marks))
+    posteriors = np.vstack([part.posteriors for part in parts])
+    return replace(parts[0], posteriors=posteriors, _chosen=chosen, _own_columns=columns, _is_dictated=is_dictated)
 
 
 def check_has_loss_columns(rule: Rule, present: Collection[str]) -> None:
@@ -253,8 +335,9 @@ def decide_columns(rule: Rule, columns: Columns, cases: int) -> Decisions:
                 chosen[rows[np.abs(columns[name][rows]) >= LARGEST]] = IMPOSSIBLE
         posteriors[:, rows] = np.where(chosen[rows] == IMPOSSIBLE, np.nan, belief.posteriors)
     # Copied, because the risks are worked out later, by when the caller may have changed its arrays.
-    loss_columns = {name: columns[name].copy() for name in policy.losses.column_names}
-    return Decisions(posteriors.T, chosen, policy, loss_columns, model.classes)
+    names = {*policy.losses.column_names, *(each.group.name for each in policy.group_prices)}
+    own_columns = {name: columns[name].copy() for name in names if name in columns}
+    return Decisions(posteriors.T, chosen, policy, own_columns, model.classes, _overruling=rule.overruling)
 
 
 def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteriors: Floats) -> tuple[Floats, Bools]:

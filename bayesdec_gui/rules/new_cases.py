@@ -107,7 +107,7 @@ class NewCases:
         if self._if_unobserved is None and self.rule.policy.losses.per_case:  # each has had its own losses weighed
             return decisions
         chosen = np.where(unobserved, np.int32(self.action_if_unobserved), decisions._chosen)
-        return replace(decisions, _chosen=chosen)
+        return replace(decisions, _chosen=chosen, _is_dictated=None if self._if_unobserved is None else unobserved)
 
     def _count_unfamiliar(self, name: str, x: Floats, extremes: Floats) -> None:
         if name not in self._ranges:

@@ -20,6 +20,7 @@ from bayesdec_gui.rules.case import Case, belief_given
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.odds import OddsCut, odds_cuts
+from bayesdec_gui.rules.overruling import Overruling
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.slices import Slicer
@@ -52,6 +53,11 @@ class Rule:
     def is_limited(self) -> bool:
         """Whether limits change the rule, so that it need not have the least risk."""
         return self.policy.adjustment is not None
+
+    @cached_property
+    def overruling(self) -> Overruling | None:
+        """What explains any action that is not the one of least risk, or None if no limit changes the rule."""
+        return Overruling(self.policy, self.limits, self.model.classes) if self.is_limited and self.limits else None
 
     @property
     def is_limited_at_an_example(self) -> bool:

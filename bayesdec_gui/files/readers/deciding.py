@@ -11,6 +11,7 @@ import polars as pl
 
 from bayesdec_gui.display.formats import abbreviate
 from bayesdec_gui.display.new_cases import new_case_warnings
+from bayesdec_gui.display.overruling import overruled_rows_text
 from bayesdec_gui.files.readers.inputs import InputReader
 from bayesdec_gui.files.readers.numbers import decimal_mark
 from bayesdec_gui.files.readers.table import ROW, Table
@@ -56,7 +57,7 @@ class Decider:
     absent : list of str
         The variables that have no column in the table, and so are marginalised.
     names, added : list of str
-        The names of the table's own columns, and of those that deciding adds: the posteriors, the risks and the action.
+        The names of the table's own columns, and of those that deciding adds.
     """
 
     def __init__(
@@ -73,8 +74,8 @@ class Decider:
         self.names = list(column_names or table.names)
         self._cases = NewCases(rule, if_unobserved)
         self._actions = rule.policy.actions
-        self.added = added_column_names(rule.model.classes, rule.policy)
-        self._action_counts = Counter[str]()
+        self.added = added_column_names(rule.model.classes, rule.policy, rule.overruling)
+        self._action_counts, self._overruled_counts = Counter[str](), Counter[str]()
         self._first_impossible, self._first_unknown_loss = "", 0
         self._first_row, self._last_row = 0, -1
 
@@ -103,13 +104,23 @@ class Decider:
         return concatenate_decisions(parts)
 
     def with_decisions(self, batch: pl.DataFrame) -> pl.DataFrame:
-        """Return a batch's own columns followed by its posteriors, risks and action, and count the actions."""
+        """Return a batch's own columns followed by those that deciding adds, and count the actions."""
         decisions = self._decide_batch(batch)
         actions = pl.Series("action", [*self._actions, UNKNOWN_LOSS_TEXT, IMPOSSIBLE_TEXT]).gather(decisions._chosen)
         self._action_counts.update(dict(actions.value_counts().iter_rows()))
         numbers = [*decisions.posteriors.T, *(decisions.risks.T + 0.0)]  # adding 0.0 turns −0.0 into 0.0
         added = [pl.Series(f"added {i}", values, nan_to_null=True) for i, values in enumerate(numbers)]
-        return batch.drop(ROW).with_columns(*added, actions)
+        return batch.drop(ROW).with_columns(*added, actions, *self._explanation(decisions))
+
+    def _explanation(self, decisions: Decisions) -> list[pl.Series]:
+        """Return the columns that say which limits overrule each row and at what price, and count those rows."""
+        if self._cases.rule.overruling is None:
+            return []
+        texts, positions = decisions._reasons
+        reasons = pl.Series("overruled_by", texts, pl.String).gather(positions)
+        self._overruled_counts.update(dict(reasons.drop_nulls().value_counts().iter_rows()))
+        numbers = [decisions.extra_risk, *decisions._overruled.charges]
+        return [reasons, *(pl.Series(f"price {i}", x + 0.0, nan_to_null=True) for i, x in enumerate(numbers))]
 
     def write(self, output: StrPath, progress: Progress = report_progress) -> None:
         """Write the whole table with its decisions, in the separator, decimal mark and byte-order mark that it has."""
@@ -155,6 +166,8 @@ class Decider:
             f"“{name}” {counts[name]:,}" if name[-1].isdigit() else f"{name} {counts[name]:,}" for name in self._actions
         )
         lines = [f"Decided {cases.total:,} rows: {', '.join(tally)}."]
+        if cases.rule.overruling is not None:
+            lines += overruled_rows_text(cases.rule.overruling, self._overruled_counts, cases.total)
         if self._is_matched_by_place and len(self.names) > 1:
             places = ", ".join(abbreviate([f"{j + 1} as “{each.name}”" for each, j in self._positions.items()]))
             lines.append(f"There is no header, so the columns are read by their place: {places}.")

@@ -81,13 +81,16 @@ class DecideDialog(TableDialog):
         self._warnings.clear()
         decider, head = self._decider(table), table.head.head(PREVIEW_ROWS)
         given_count = len(table.names)
-        # A decided row holds the given cells, the posteriors and risks, and the action. The preview has the action
-        # first, where it is seen without scrolling.
+        # The preview has the action and any limits behind it first, where they are seen without scrolling.
+        first = [given_count + j for j, name in enumerate(decider.added) if name in ("action", "overruled_by")]
+        names = [*decider.names, *decider.added]
+        order = [*first, *(j for j in range(len(names)) if j not in first)]
         rows = []
-        for *cells, action in wait_for(self, "Deciding…", lambda _: decider.with_decisions(head)).rows():
-            numbers = ["" if value is None else probability(value, 4) for value in cells[given_count:]]
-            rows.append((action, *cells[:given_count], *numbers))
-        self.fill_preview([decider.added[-1], *decider.names, *decider.added[:-1]], head[ROW].to_list(), rows)
+        for cells in wait_for(self, "Deciding…", lambda _: decider.with_decisions(head)).rows():
+            added = (probability(x, 4) if isinstance(x, float) else x or "" for x in cells[given_count:])
+            texts = [*cells[:given_count], *added]
+            rows.append(tuple(texts[j] for j in order))
+        self.fill_preview([names[j] for j in order], head[ROW].to_list(), rows)
         opening = "A preview of the first rows. " if len(table.head) > len(head) else ""
         self._show_summary(opening, decider)
 
