@@ -14,6 +14,7 @@ from bayesdec_gui.model.likelihoods.polynomial import Polynomial
 from bayesdec_gui.rules.case import belief_given, log_likelihoods, loses_precision
 from bayesdec_gui.rules.overruling import Overruled, Overruling
 from bayesdec_gui.rules.policy import IMPOSSIBLE, TIE, Policy
+from bayesdec_gui.rules.queues import Claims, gains_of, queues_of
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
@@ -41,6 +42,8 @@ class Decisions:
         The expected loss of each action. Under the cost rule, the reject option adds a last column.
     actions : ndarray of shape (n_cases,)
         The name of the action that is chosen for each case.
+    gains : dict of ndarray of shape (n_cases,)
+        What each case gains by an action that has a count or a limit on its share.
     overruled_by : ndarray of shape (n_cases,)
         The limits that overrule the action of least risk, or None.
     extra_risk : ndarray of shape (n_cases,)
@@ -78,6 +81,7 @@ class Decisions:
     _index: Any = field(default=None, repr=False)
     _overruling: Overruling | None = field(default=None, repr=False)
     _is_dictated: Bools | None = field(default=None, repr=False)
+    _queued: tuple[int, ...] = field(default=(), repr=False)
 
     @cached_property
     def risks(self) -> Floats:
@@ -130,6 +134,27 @@ class Decisions:
         """
         # UNKNOWN_LOSS and IMPOSSIBLE are −2 and −1, so they pick the Nones at the end.
         return np.array([*self._policy.actions, None, None], dtype=object).take(self._chosen)
+
+    @cached_property
+    def gains(self) -> dict[str, Floats]:
+        """What each case gains by an action that has a count or a limit on its share, by which to sort its queue.
+
+        Returns
+        -------
+        dict of ndarray of shape (n_cases,)
+            By the action's name: the risk of the best other action less its own, at the prices of any other limits.
+
+        Examples
+        --------
+        >>> import bayesdec_gui as bd
+        >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
+        >>> limit = {"on": "action", "of": "say ill", "count": 1}
+        >>> scenario = bd.Scenario(classes=["ill", "well"], priors=[0.5, 0.5], features=[test], limits=[limit])
+        >>> decisions = bd.decide(scenario, {"test": ["-", "+", "+"]})
+        >>> decisions.gains["say ill"].round(3).tolist(), decisions.actions.tolist()
+        ([-0.8, 0.8, 0.8], ['say well', 'say ill', 'say well'])
+        """
+        return gains_of(self._policy, self._queued, self.posteriors.T, self._own_columns)
 
     @cached_property
     def overruled_by(self) -> NDArray[np.object_]:
@@ -205,8 +230,8 @@ class Decisions:
         Returns
         -------
         pandas.DataFrame
-            A posterior for each class, a risk for each action, and the action. If limits change the rule, these are
-            followed by `overruled_by`, `extra_risk` and the charge of each limit that has a price. This needs pandas.
+            A posterior for each class, a risk for each action, any gains, and the action. If limits change the rule,
+            `overruled_by`, `extra_risk` and the charge of each limit that has a price follow. This needs pandas.
 
         Examples
         --------
@@ -221,10 +246,10 @@ class Decisions:
 
     @property
     def _columns(self) -> dict[str, np.ndarray]:
-        values = [*self.posteriors.T, *self.risks.T, self.actions]
+        values = [*self.posteriors.T, *self.risks.T, *self.gains.values(), self.actions]
         if self._overruling is not None:
             values += [self.overruled_by, self.extra_risk, *self._overruled.charges]
-        return dict(zip(added_column_names(self._classes, self._policy, self._overruling), values, strict=True))
+        return dict(zip(added_column_names(self._classes, self._policy, self._overruling, self._queued), values, strict=True))
 
     def _repr_html_(self) -> str:
         first = replace(
@@ -241,10 +266,10 @@ class Decisions:
         return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table><p>{len(self._chosen):,} cases in all</p>"
 
 
-def added_column_names(classes: Sequence[str], policy: Policy, overruling: Overruling | None) -> list[str]:
-    """Return the names of the columns that deciding adds: the posteriors, the risks, the action and any overruling."""
+def added_column_names(classes: Sequence[str], policy: Policy, overruling: Overruling | None, queued: Sequence[int]) -> list[str]:
+    """Return the names of the columns that deciding adds: posteriors, risks, gains, the action and any overruling."""
     risks = (f"risk({name})" for name in policy.actions[: policy.priced_losses.shape[1]])
-    names = [*(f"P({name})" for name in classes), *risks, "action"]
+    names = [*(f"P({name})" for name in classes), *risks, *(f"gain({policy.actions[a]})" for a in queued), "action"]
     return names if overruling is None else [*names, *overruling.column_names]
 
 
@@ -307,12 +332,32 @@ def plain_numbers(rule: Rule, data: Mapping[str, Any]) -> Columns | None:
 
 
 def decide_columns(rule: Rule, columns: Columns, cases: int) -> Decisions:
-    """Decide `cases` cases from columns of numbers, with NaN for a missing value.
+    """Decide `cases` cases from columns of numbers, with NaN for a missing value. They compete for any places."""
+    return with_places(rule, decide_with_room(rule, columns, cases), columns)
+
+
+def claims_of(decisions: Decisions) -> Claims:
+    """Return the claims to a place of some cases that were decided as if there were room for all."""
+    policy, chosen, is_dictated = decisions._policy, decisions._chosen, decisions._is_dictated
+    claims = Claims.under(policy, decisions.posteriors.T, decisions._own_columns, chosen)
+    return claims if is_dictated is None else claims.dictated(policy.counts, is_dictated, chosen)
+
+
+def with_places(rule: Rule, decisions: Decisions, columns: Columns, weights: Floats | None = None) -> Decisions:
+    """Return the decisions of a whole batch, kept to the rule's counts. A weighted row takes so many places."""
+    if not rule.policy.counts:
+        return decisions
+    places = queues_of(rule, columns, len(decisions._chosen), weights).places(claims_of(decisions))
+    return replace(decisions, _chosen=places.of_whole_rows().astype(np.int32))
+
+
+def decide_with_room(rule: Rule, columns: Columns, cases: int) -> Decisions:
+    """Decide each of some cases by itself, as if any counts had a place for all.
 
     A fast pass settles nearly every case. Near ties and extreme values are then decided in log space, as a single case
     would be, so that both routes agree.
     """
-    model, policy, classes = rule.model, rule.policy, len(rule.model.classes)
+    model, policy, classes = rule.model, rule.policy.with_room, len(rule.model.classes)
     evidence = [each.name for each in model.variables if each.name in columns]
     polynomial, other_features = Polynomial.of(model.features, evidence, model.log_priors)
     posteriors, chosen, is_clear = np.empty((classes, cases)), np.empty(cases, np.int32), np.empty(cases, bool)
@@ -337,7 +382,7 @@ def decide_columns(rule: Rule, columns: Columns, cases: int) -> Decisions:
     # Copied, because the risks are worked out later, by when the caller may have changed its arrays.
     names = {*policy.losses.column_names, *(each.group.name for each in policy.group_prices)}
     own_columns = {name: columns[name].copy() for name in names if name in columns}
-    return Decisions(posteriors.T, chosen, policy, own_columns, model.classes, _overruling=rule.overruling)
+    return Decisions(posteriors.T, chosen, rule.policy, own_columns, model.classes, _overruling=rule.overruling, _queued=rule.queued_actions)
 
 
 def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteriors: Floats) -> tuple[Floats, Bools]:

@@ -11,7 +11,7 @@ from bayesdec_gui.model.likelihoods.features import Columns, Feature
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
-from bayesdec_gui.rules.batch import Decisions, decide_columns
+from bayesdec_gui.rules.batch import Decisions, decide_with_room, with_places
 from bayesdec_gui.rules.policy import UNKNOWN_LOSS
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats
@@ -77,8 +77,12 @@ class NewCases:
         self._ranges: dict[str, Range] = {}
         self._outside, self._far_outside = Counter[str](), Counter[str]()
 
-    def decide(self, columns: Columns) -> Decisions:
-        """Decide one batch, and add it to the counts."""
+    def decide(self, columns: Columns, weights: Floats | None = None) -> Decisions:
+        """Decide one batch, whose cases compete for any places, and add it to the counts."""
+        return with_places(self.rule, self.decide_with_room(columns), columns, weights)
+
+    def decide_with_room(self, columns: Columns) -> Decisions:
+        """Decide a batch as if there were a place for every case, and add it to the counts."""
         size, columns = len(next(iter(columns.values()))), dict(columns)
         is_observed: dict[str, Bools | bool] = {}
         for name in (each.name for each in self.rule.model.variables if each.name in columns):
@@ -93,7 +97,7 @@ class NewCases:
                 self._count_unfamiliar(name, x, np.array([low, high]))
                 if max(-low, high) > LARGEST:
                     columns[name] = x.clip(-LARGEST, LARGEST)
-        decisions = decide_columns(self.rule, columns, size)
+        decisions = decide_with_room(self.rule, columns, size)
         self.total += size
         if self.rule.policy.losses.per_case:
             self.unknown_losses += int(np.count_nonzero(decisions._chosen == UNKNOWN_LOSS))
@@ -104,8 +108,8 @@ class NewCases:
         unobserved = ~np.broadcast_to(self.rule.model.has_evidence(is_observed), size)
         unobserved = unobserved & (decisions._chosen >= 0)
         self.unobserved += int(np.count_nonzero(unobserved))
-        if self._if_unobserved is None and self.rule.policy.losses.per_case:  # each has had its own losses weighed
-            return decisions
+        if self._if_unobserved is None and (self.rule.policy.losses.per_case or self.rule.policy.counts):
+            return decisions  # each has had its own losses weighed, or has yet to stand in line
         chosen = np.where(unobserved, np.int32(self.action_if_unobserved), decisions._chosen)
         return replace(decisions, _chosen=chosen, _is_dictated=None if self._if_unobserved is None else unobserved)
 

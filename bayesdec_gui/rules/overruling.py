@@ -126,6 +126,13 @@ class Overruling:
             return np.where(is_overruled, by_action[best, cases] - by_action[own, cases], nothing)
 
         charges = np.array([more_for_best(each.added_risks(posteriors, columns)) for each in self.prices])
+        if self.policy.counts:
+            # A count charges a case that found no place all that it would have gained by one.
+            priced = self.policy.with_room.priced_risks(risks, posteriors, columns)
+            for j, limit in enumerate(self.limits):
+                if limit.count is not None:
+                    forgone = priced[own, cases] - priced[self.policy.actions.index(limit.of or "")]
+                    charges[j] = np.where(is_overruled, forgone.clip(0), nothing)
         if self.prices:
             by = charges > 0
         else:

@@ -21,7 +21,7 @@ from bayesdec_gui.util.group_codes import group_key
 GAIN_STEPS = 1e9
 """Gains are compared as whole steps of their logarithm, so many to a unit, so that rounding cannot part equal ones."""
 FIRST_IN_LINE = 1e100
-"""The gain of a case that the user has assigned to the action, whatever its risks are."""
+"""The gain of a case for which the user has named the action, whatever its risks are."""
 PRICE_ROUNDS = 3
 """How often the prices of several counts are set in turn."""
 _ROUNDING = 1e-6  # of a place
@@ -52,11 +52,15 @@ class Claims(NamedTuple):
         """Find the claims from the cases' posteriors, as classes × cases."""
         return cls.of(policy.counts, risks_with_room(policy, posteriors, columns), chosen)
 
-    def assigned(self, counts: Sequence[Count], cases: Bools, action: int) -> "Claims":
-        """Return the claims with these cases given an action, or put first in line for it if it has a count."""
-        is_own = np.array([[each.action == action] for each in counts])
-        gains = np.where(cases, FIRST_IN_LINE * is_own, self.gains)
-        return Claims(gains, self.otherwise if is_own.any() else np.where(cases, action, self.otherwise))
+    def dictated(self, counts: Sequence[Count], cases: Bools, chosen: np.ndarray) -> "Claims":
+        """Return the claims with these cases first in line for their `chosen` action, and in line for no other."""
+        is_own = np.array([chosen == each.action for each in counts])
+        return self._replace(gains=np.where(cases, FIRST_IN_LINE * is_own, self.gains))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Claims"]) -> Self:
+        """Return the claims of several batches, one after another."""
+        return cls(np.hstack([each.gains for each in parts]), np.concatenate([each.otherwise for each in parts]))
 
 
 class Places(NamedTuple):
@@ -177,20 +181,14 @@ def queues_of(rule: Rule, columns: Columns, cases: int, weights: Floats | None =
     return Queues.of(rule.policy.counts, columns, ties, np.ones(cases) if weights is None else weights)
 
 
-def queued_actions(rule: Rule) -> list[int]:
-    """Return the positions of the actions that have a count or a limit on their share, and are chosen by their risk."""
-    named, (_, width) = {each.of for each in rule.limits if each.on == "action"}, rule.policy.typical_losses.shape
-    return [a for a, name in enumerate(rule.policy.actions[:width]) if name in named and width > 1]
-
-
-def gains_of(rule: Rule, posteriors: Floats, columns: Columns) -> dict[str, Floats]:
-    """Return how much less risk each of the `queued_actions` has than the best other, by its name.
+def gains_of(policy: Policy, actions: Sequence[int], posteriors: Floats, columns: Columns) -> dict[str, Floats]:
+    """Return how much less risk each of some actions has than the best other, by its name.
 
     The prices of other limits count, but not that of its own share, which is what the gain has to exceed.
     """
-    if not (actions := queued_actions(rule)):
+    if not actions:
         return {}
-    policy, risks = rule.policy, risks_with_room(rule.policy, posteriors, columns)
+    risks = risks_with_room(policy, posteriors, columns)
     gains = {a: np.delete(risks, a, axis=0).min(axis=0) - risks[a] for a in actions}
     if (prices := policy.with_room.adjustment) is not None and prices.follows_risks:
         # The price of a share is the part that a case of every class pays.

@@ -60,9 +60,16 @@ class Rule:
         return Overruling(self.policy, self.limits, self.model.classes) if self.is_limited and self.limits else None
 
     @property
+    def queued_actions(self) -> tuple[int, ...]:
+        """The positions of the actions that have a count or a limit on their share, and a risk to set against others."""
+        named, width = {each.of for each in self.limits if each.on == "action"}, self.policy.typical_losses.shape[1]
+        return tuple(a for a, name in enumerate(self.policy.actions[:width]) if name in named and width > 1)
+
+    @property
     def is_limited_at_an_example(self) -> bool:
         """Whether its limits were solved at one value of what differs from case to case, as release 2 allowed."""
-        return bool(self.limits and self.per_case) and self.saved.solved_on == "model"
+        has_rates = any(each.count is None for each in self.limits)
+        return bool(has_rates and self.per_case) and self.saved.solved_on == "model"
 
     @cached_property
     def inputs(self) -> tuple[Variable, ...]:

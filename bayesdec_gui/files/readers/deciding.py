@@ -3,12 +3,14 @@
 import codecs
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import polars as pl
 
+from bayesdec_gui.display.counts import use_sentences
 from bayesdec_gui.display.formats import abbreviate
 from bayesdec_gui.display.new_cases import new_case_warnings
 from bayesdec_gui.display.overruling import overruled_rows_text
@@ -16,13 +18,15 @@ from bayesdec_gui.files.readers.inputs import InputReader
 from bayesdec_gui.files.readers.numbers import decimal_mark
 from bayesdec_gui.files.readers.table import ROW, Table
 from bayesdec_gui.model.data_spec import DataSpec, TableSpec
-from bayesdec_gui.rules.batch import Decisions, added_column_names, concatenate_decisions
+from bayesdec_gui.rules.batch import Decisions, added_column_names, claims_of, concatenate_decisions
 from bayesdec_gui.rules.new_cases import NewCases
 from bayesdec_gui.rules.policy import UNKNOWN_LOSS
+from bayesdec_gui.rules.queues import Claims, queue_keys, queues_of
 from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.atomic import StrPath, write_atomically
 from bayesdec_gui.util.encoding import csv_bytes
-from bayesdec_gui.util.progress import Progress, report_progress
+from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, report_progress
 
 IMPOSSIBLE_TEXT = "(impossible)"
 UNKNOWN_LOSS_TEXT = "(loss unknown)"
@@ -74,15 +78,38 @@ class Decider:
         self.names = list(column_names or table.names)
         self._cases = NewCases(rule, if_unobserved)
         self._actions = rule.policy.actions
-        self.added = added_column_names(rule.model.classes, rule.policy, rule.overruling)
+        self.added = added_column_names(rule.model.classes, rule.policy, rule.overruling, rule.queued_actions)
         self._action_counts, self._overruled_counts = Counter[str](), Counter[str]()
         self._first_impossible, self._first_unknown_loss = "", 0
         self._first_row, self._last_row = 0, -1
+        self._column_names, self._if_unobserved = column_names, if_unobserved
+        self._placed: Ints | None = None
+        self._use: list[Floats] = []
+
+    def _fill_places(self, progress: Progress = ignore_progress) -> None:
+        """Find every row's action under the rule's counts, in a pass of its own, since a group may lie in any batch."""
+        rule = self._cases.rule
+        if not rule.policy.counts or self._placed is not None:
+            return
+        # These keep tallies, which the second pass would double.
+        inputs, cases = InputReader(rule, self._table, self._column_names), NewCases(rule, self._if_unobserved)
+        claims, kept = [], []
+        for columns in map(inputs, filter(len, self._table.batches(progress))):
+            claims.append(claims_of(cases.decide_with_room(columns)))
+            kept.append({name: columns[name] for name in queue_keys(rule) if name in columns})
+        if claims:
+            keys = {name: np.concatenate([each[name] for each in kept]) for name in kept[0]}
+            queues = queues_of(rule, keys, cases.total)
+            places = queues.places(Claims.joined(claims))
+            self._placed, self._use = places.actions, queues.use(places)
 
     def _decide_batch(self, batch: pl.DataFrame) -> Decisions:
         """Decide a batch of rows, and record its row numbers and its first impossible row."""
-        columns = self._inputs(batch)
-        decisions = self._cases.decide(columns)
+        self._fill_places()
+        columns, start = self._inputs(batch), self._cases.total
+        decisions = self._cases.decide_with_room(columns)
+        if self._placed is not None:
+            decisions = replace(decisions, _chosen=self._placed[start : start + len(batch)].astype(np.int32))
         self._first_row, self._last_row = self._first_row or batch[ROW][0], batch[ROW][-1]
         if self._cases.unknown_losses and not self._first_unknown_loss:
             self._first_unknown_loss = batch[ROW][int(np.argmax(decisions._chosen == UNKNOWN_LOSS))]
@@ -109,6 +136,7 @@ class Decider:
         actions = pl.Series("action", [*self._actions, UNKNOWN_LOSS_TEXT, IMPOSSIBLE_TEXT]).gather(decisions._chosen)
         self._action_counts.update(dict(actions.value_counts().iter_rows()))
         numbers = [*decisions.posteriors.T, *(decisions.risks.T + 0.0)]  # adding 0.0 turns −0.0 into 0.0
+        numbers += [each + 0.0 for each in decisions.gains.values()]
         added = [pl.Series(f"added {i}", values, nan_to_null=True) for i, values in enumerate(numbers)]
         return batch.drop(ROW).with_columns(*added, actions, *self._explanation(decisions))
 
@@ -141,6 +169,9 @@ class Decider:
         yield header if has_mark else header.removeprefix(codecs.BOM_UTF8)
         text = pl.col(pl.String)
         is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_SIGNED_NUMBER)
+        if self._cases.rule.policy.counts:
+            self._fill_places(part_of(progress, 0, 0.4))
+            progress = part_of(progress, 0.4, 1)
         for batch in self._table.batches(progress):
             if len(batch):
                 frame = self.with_decisions(batch)
@@ -166,6 +197,7 @@ class Decider:
             f"“{name}” {counts[name]:,}" if name[-1].isdigit() else f"{name} {counts[name]:,}" for name in self._actions
         )
         lines = [f"Decided {cases.total:,} rows: {', '.join(tally)}."]
+        lines += use_sentences(cases.rule.policy, self._use)
         if cases.rule.overruling is not None:
             lines += overruled_rows_text(cases.rule.overruling, self._overruled_counts, cases.total)
         if self._is_matched_by_place and len(self.names) > 1:
