@@ -1,0 +1,60 @@
+"""The sentences on an action's count: how often it was full, and what one case gains by a place."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesdec_gui.display.formats import count_text, number
+from bayesdec_gui.model.saved_rule import Count
+from bayesdec_gui.rules.case import Case
+from bayesdec_gui.rules.policy import Policy
+from bayesdec_gui.rules.queues import risks_with_room, times_full
+from bayesdec_gui.util.arrays import Floats
+
+
+def fullness_text(action: str, most: float, in_each: str | None, full: int, groups: int) -> str:
+    """Return a sentence that says how often an action's places ran out."""
+    places = f"“{action}” has {count_text(most)} place{'s' * (most != 1)}"
+    if in_each is None:
+        return f"{places} in a file, and {'filled them' if full else 'had room to spare'}."
+    return f"{places} in each “{in_each}”, and filled them in {full:,} of {groups:,}."
+
+
+def use_sentences(policy: Policy, use: Sequence[Floats]) -> list[str]:
+    """Say how often each count was full, given how many cases got its action in each group."""
+    return [
+        fullness_text(policy.actions[each.action], each.most, each.in_each, times_full(used, each.most), len(used))
+        for each, used in zip(policy.counts, use, strict=False)
+    ]
+
+
+def usual_gain_text(count: Count) -> str:
+    """Return a clause that gives the gain which usually wins a place."""
+    if not count.groups:
+        return "the places go to the greatest gains in a file"
+    if not count.usual_gain:
+        return "any gain has won a place so far"
+    return f"a place usually takes a gain of {number(count.usual_gain, 3)}"
+
+
+def rule_sentence(policy: Policy) -> str:
+    """Say that a rule which is shown for one case is that of a usual batch, or return "" if it has no counts."""
+    if not policy.counts:
+        return ""
+    names = " and ".join(f"“{policy.actions[each.action]}”" for each in policy.counts)
+    when = "That usually comes to this" if any(each.usual_gain for each in policy.counts) else "While there is room"
+    return f"The places of {names} go to the cases that gain most by them. {when}:"
+
+
+def place_sentence(case: Case) -> str:
+    """Say what a case gains by the counted action that it gets if there is room, or return "" if it wants none."""
+    policy = case.policy
+    if not policy.counts or case.impossible:
+        return ""
+    wanted = Case(case.model, policy.with_room, case.observed).action
+    if (count := next((each for each in policy.counts if each.action == wanted), None)) is None:
+        return ""
+    risks = risks_with_room(policy, case.posteriors[:, None], {})[:, 0]
+    gain = number(np.delete(risks, wanted).min() - risks[wanted], 3)
+    opening = f"It gets “{policy.actions[wanted]}” if there is room, and gains {gain} by that"
+    return f"{opening}; {usual_gain_text(count)}."
