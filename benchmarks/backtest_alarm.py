@@ -33,8 +33,8 @@ BREACH = 1.5
 
 def constraint(on, of, excess):
     """Return the constraint whose true rate is `excess` times its limit."""
-    true_rate = Constraint.of(Limit(on=on, of=of, rate=1), RULE).rate(PRIORS[:, None] * SHARES)
-    return Constraint.of(Limit(on=on, of=of, rate=true_rate / excess), RULE)
+    true_rate = Constraint.of(Limit(on=on, of=of, stated_rate=1), RULE).rate(PRIORS[:, None] * SHARES)
+    return Constraint.of(Limit(on=on, of=of, stated_rate=true_rate / excess), RULE)
 
 
 def drawn_file(random, rows, at_priors):

@@ -120,8 +120,16 @@ class LimitResults:
         if (saved := self.saved) is not None:
             return self._cache.deferred("solution", lambda _: self._restored(saved), quick=True)
         if isinstance(self.cases, NoCases):
-            return Deferred.of(LimitSolution(None, self._constraints(), self.cases))
+            return Deferred.of(self._without_cases(self.cases))
         return self._cache.deferred("solution", self._solve, self.are_quick)
+
+    def _without_cases(self, obstacle: NoCases) -> LimitSolution:
+        """Return the obstacle, unless the scenario has no data and only counts, which need nothing solved."""
+        limits = self.scenario.limits
+        if self.scenario.data is not None or any(each.count is None for each in limits):
+            return LimitSolution(None, self._constraints(), obstacle)
+        solver = LimitSolver(self.unlimited, ModelCases(Cache()))
+        return self.rule_cache.computed("counts", lambda: solver.solve(limits))
 
     def _solve(self, progress: Progress) -> LimitSolution:
         solution = self._solver.solve(self.scenario.limits, progress)
@@ -169,6 +177,8 @@ class LimitResults:
 
     def cost_curve(self, position: int, points: int) -> Deferred[costs.CostCurve]:
         """Trace the cost of one limit against its rate, at `points` rates, or a third as many if solving is slow."""
+        if self.scenario.limits[position].count is not None and not self.are_counted:
+            raise Unavailable("what a count costs depends on how many cases come, which only data can say")
         count = points if self.are_quick else points // 3
         return self._cache.deferred(
             ("curve", position, points),

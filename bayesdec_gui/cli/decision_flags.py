@@ -5,7 +5,7 @@ import re
 from typing import Any, get_args
 
 from bayesdec_gui.model.formulas import Entry, typed_number
-from bayesdec_gui.model.rule_options import Rate
+from bayesdec_gui.model.rule_options import Rate, typed_count
 from bayesdec_gui.model.uncertain_text import parse_constant
 from bayesdec_gui.util.cells import split_cells
 from bayesdec_gui.util.checks import ScenarioError
@@ -31,7 +31,8 @@ def add_decision_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--constant", action="append", metavar="NAME=VALUE", help=constant_help)
     limit_help = (
         f"such as {_LIMIT_EXAMPLES}. It holds on new cases with 90% confidence, or with that after @; "
-        "@none meets it only on DATA. End it with ' in each COLUMN' to hold it in every group. May be repeated"
+        "@none meets it only on DATA. End it with ' in each COLUMN' to hold it in every group. "
+        "A whole number on an action is a count, as in 'action:check=50 in each day'. May be repeated"
     ).replace("%", "%%")
     flags.add_argument("--limit", action="append", metavar="ON:OF=RATE", help=limit_help)
 
@@ -108,12 +109,13 @@ def _limit(text: str) -> dict[str, Any]:
     stated = match["confidence"]
     has_none = stated is not None and stated.strip().casefold() == "none"
     confidence = None if stated is None or has_none else _number(stated, "--limit")
-    rate = _number(match["rate"], "--limit")
-    for value in (rate, confidence or 0):
+    count = typed_count(match["rate"]) if on == "action" else None
+    rate = _number(match["rate"], "--limit") if count is None else None
+    for value in (rate or 0, confidence or 0):
         if value > 1:
             raise ScenarioError(
                 f"--limit “{text}” has {value:g} where a share belongs; write {value:g}% if you mean that"
             )
     of = match["of"] and match["of"].strip()
-    limit = {"on": on, "of": of, "rate": rate, "confidence": "none" if has_none else confidence}
+    limit = {"on": on, "of": of, "rate": rate, "count": count, "confidence": "none" if has_none else confidence}
     return limit | {"in_each": grouped and grouped["column"]}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesdec_gui.display.formats import count_text, number
+from bayesdec_gui.display.formats import as_sentence, count_text, number
 from bayesdec_gui.model.saved_rule import Count
 from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.policy import Policy
@@ -13,11 +13,12 @@ from bayesdec_gui.util.arrays import Floats
 
 
 def fullness_text(action: str, most: float, in_each: str | None, full: int, groups: int) -> str:
-    """Return a sentence that says how often an action's places ran out."""
-    places = f"“{action}” has {count_text(most)} place{'s' * (most != 1)}"
-    if in_each is None:
-        return f"{places} in a file, and {'filled them' if full else 'had room to spare'}."
-    return f"{places} in each “{in_each}”, and filled them in {full:,} of {groups:,}."
+    """Return a sentence that says how many places an action has, and in how many of any groups they ran out."""
+    where = "a file" if in_each is None else f"each “{in_each}”"
+    places = f"“{action}” has {count_text(most)} place{'s' * (most != 1)} in {where}"
+    if groups < 2:
+        return f"{places}, and {'filled them' if full else 'had room to spare'}." if groups else f"{places}."
+    return f"{places}, and filled them in {full:,} of the {groups:,}."
 
 
 def use_sentences(policy: Policy, use: Sequence[Floats]) -> list[str]:
@@ -28,10 +29,15 @@ def use_sentences(policy: Policy, use: Sequence[Floats]) -> list[str]:
     ]
 
 
-def usual_gain_text(count: Count) -> str:
-    """Return a clause that gives the gain which usually wins a place."""
+def count_sentences(policy: Policy, count: Count) -> str:
+    """Say how the training rows filled a count, and what gain wins a place."""
+    fullness = fullness_text(policy.actions[count.action], count.most, count.in_each, count.full, count.groups)
+    return f"{fullness} {as_sentence(_usual_gain_text(count))}"
+
+
+def _usual_gain_text(count: Count) -> str:
     if not count.groups:
-        return "the places go to the greatest gains in a file"
+        return "the places go to the greatest gains"
     if not count.usual_gain:
         return "any gain has won a place so far"
     return f"a place usually takes a gain of {number(count.usual_gain, 3)}"
@@ -57,4 +63,4 @@ def place_sentence(case: Case) -> str:
     risks = risks_with_room(policy, case.posteriors[:, None], {})[:, 0]
     gain = number(np.delete(risks, wanted).min() - risks[wanted], 3)
     opening = f"It gets “{policy.actions[wanted]}” if there is room, and gains {gain} by that"
-    return f"{opening}; {usual_gain_text(count)}."
+    return f"{opening}; {_usual_gain_text(count)}."

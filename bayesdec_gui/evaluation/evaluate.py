@@ -121,7 +121,9 @@ def _actions(rule: Rule, population: Population, columns: Columns, progress: Pro
     return actions
 
 
-def performance_of_rows(actions: Ints | Places, population: Population, rule: Rule, losses: Losses, basis: Basis) -> Performance:
+def performance_of_rows(
+    actions: Ints | Places, population: Population, rule: Rule, losses: Losses, basis: Basis
+) -> Performance:
     """Return the performance of giving these actions to a population of rows, each at its own losses.
 
     Raises ScenarioError if some row's losses have no value, as when a sweep takes a constant too far.

@@ -84,7 +84,7 @@ def _met_on_the_rows_at_hand(limit: Any) -> Any:
 
 def _in_place_of(cap: _Cap, scenario: Scenario) -> Keys:
     """Return the keys that do a cap's work in a scenario, and a note of what became of it."""
-    limit = Limit(on=cap.on, of=cap.of, rate=cap.rate, stated_confidence="none")
+    limit = Limit(on=cap.on, of=cap.of, stated_rate=cap.rate, stated_confidence="none")
     keys, price = Keys(), f"{cap.price or 0:.15g}"
     if not cap.price or not limit.applies_to(scenario.classes, all_actions(scenario)):
         fate = "It changed no decision. Add it as a limit to make it hold."

@@ -1,6 +1,7 @@
 """The words for the rates that a limit can be on."""
 
 from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.util.numerals import percent_text
 
 _RATE_NAMES = {
     "misses": "misses of “{}”",
@@ -27,4 +28,9 @@ def rate_name(limit: Limit) -> str:
 
 def short_rate_name(limit: Limit) -> str:
     """Return a label for the rate that is limited, short enough for a narrow table."""
-    return _SHORT_RATE_NAMES[limit.on].format(limit.of)
+    return _SHORT_RATE_NAMES[limit.on].format(limit.of) if limit.count is None else f"count of {limit.of}"
+
+
+def bound_text(limit: Limit) -> str:
+    """Return the most that a limit allows, as in "5%" or "50"."""
+    return percent_text(limit.rate) if limit.count is None else f"{limit.count:,}"

@@ -44,6 +44,8 @@ class Count(_Record, frozen=True):
     groups: int = 0
     full: int = 0
     """How many groups the rows had, and how many of them had no place left."""
+    fullest: float = 0.0
+    """The most places that one group took."""
 
 
 class SavedPrices(_Record, frozen=True, tag_field="kind", tag="prices"):

@@ -249,7 +249,9 @@ class Decisions:
         values = [*self.posteriors.T, *self.risks.T, *self.gains.values(), self.actions]
         if self._overruling is not None:
             values += [self.overruled_by, self.extra_risk, *self._overruled.charges]
-        return dict(zip(added_column_names(self._classes, self._policy, self._overruling, self._queued), values, strict=True))
+        return dict(
+            zip(added_column_names(self._classes, self._policy, self._overruling, self._queued), values, strict=True)
+        )
 
     def _repr_html_(self) -> str:
         first = replace(
@@ -266,7 +268,9 @@ class Decisions:
         return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table><p>{len(self._chosen):,} cases in all</p>"
 
 
-def added_column_names(classes: Sequence[str], policy: Policy, overruling: Overruling | None, queued: Sequence[int]) -> list[str]:
+def added_column_names(
+    classes: Sequence[str], policy: Policy, overruling: Overruling | None, queued: Sequence[int]
+) -> list[str]:
     """Return the names of the columns that deciding adds: posteriors, risks, gains, the action and any overruling."""
     risks = (f"risk({name})" for name in policy.actions[: policy.priced_losses.shape[1]])
     names = [*(f"P({name})" for name in classes), *risks, *(f"gain({policy.actions[a]})" for a in queued), "action"]
@@ -384,7 +388,15 @@ def decide_with_room(rule: Rule, columns: Columns, cases: int) -> Decisions:
     # Copied, because the risks are worked out later, by when the caller may have changed its arrays.
     names = {*policy.losses.column_names, *(each.group.name for each in policy.group_prices)}
     own_columns = {name: columns[name].copy() for name in names if name in columns}
-    return Decisions(posteriors.T, chosen, rule.policy, own_columns, model.classes, _overruling=rule.overruling, _queued=rule.queued_actions)
+    return Decisions(
+        posteriors.T,
+        chosen,
+        rule.policy,
+        own_columns,
+        model.classes,
+        _overruling=rule.overruling,
+        _queued=rule.queued_actions,
+    )
 
 
 def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteriors: Floats) -> tuple[Floats, Bools]:

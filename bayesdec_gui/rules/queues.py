@@ -149,9 +149,16 @@ class Queues:
         totals = tuple(each.changed(most=float(used.sum())) for each, used in zip(self.counts, use, strict=True))
         together = replace(self, counts=totals, groups=(np.zeros(len(self.sizes), np.intp),) * len(use))
         return tuple(
-            each.changed(usual_gain=float(price), groups=len(used), full=times_full(used, each.most))
+            each.changed(
+                usual_gain=float(price), groups=len(used), full=times_full(used, each.most), fullest=most_used(used)
+            )
             for each, used, price in zip(self.counts, use, together._prices(claims.gains)[:, 0], strict=True)
         )
+
+
+def most_used(use: Floats) -> float:
+    """Return the most places that one group took."""
+    return round(float(use.max(initial=0.0)), 6)
 
 
 def times_full(use: Floats, most: float) -> int:

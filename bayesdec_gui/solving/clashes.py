@@ -9,7 +9,7 @@ from bayesdec_gui.solving.solving import LimitSolver
 from bayesdec_gui.util.numerals import round_significant
 from bayesdec_gui.util.progress import Progress, staying_at
 
-_LEAST_RATE = 1e-9
+_LEAST_RATE, _MOST_PLACES = 1e-9, 1e9
 
 
 def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Progress) -> list[ClashingLimit]:
@@ -20,21 +20,22 @@ def clashing_limits(solver: LimitSolver, limits: Sequence[Limit], progress: Prog
     # A default confidence gives way before a limit does, so it has no part in a clash.
     limits = [each.changed(stated_confidence="none") if each.has_default else each for each in limits]
 
-    def can_be_met(rates: dict[int, float]) -> bool:
-        # A limit is lifted by a rate of 1, and not removed, so that the others keep their share of the confidence.
-        changed = [each.changed(rate=rates.get(j, each.rate)) for j, each in enumerate(limits)]
+    def can_be_met(changes: dict[int, Limit]) -> bool:
+        changed = [changes.get(j, each) for j, each in enumerate(limits)]
         return solver.solve(changed, staying_at(progress, 0.5)).obstacle is None
 
     def nearest_rate(j: int) -> float | None:
-        if not can_be_met({j: 1.0}):
+        if not can_be_met({j: limits[j].lifted}):
             return None
-        low, high = limits[j].rate, 1.0
-        while low < (middle := round_significant(math.sqrt(max(low, _LEAST_RATE) * high), 3)) < high:
-            low, high = (low, middle) if can_be_met({j: middle}) else (middle, high)
+        limit = limits[j]
+        least, high = (_LEAST_RATE, 1.0) if limit.count is None else (0.5, _MOST_PLACES)
+        low = limit.bound
+        while low < (middle := limit.with_bound(round_significant(math.sqrt(max(low, least) * high), 3))).bound < high:
+            low, high = (low, middle.bound) if can_be_met({j: middle}) else (middle.bound, high)
         return high
 
-    lifted: dict[int, float] = {}
+    lifted: dict[int, Limit] = {}
     for j in range(len(limits)):
-        if not can_be_met(lifted | {j: 1.0}):
-            lifted[j] = 1.0
+        if not can_be_met(lifted | {j: limits[j].lifted}):
+            lifted[j] = limits[j].lifted
     return [ClashingLimit(j, nearest_rate(j)) for j in range(len(limits)) if j not in lifted]

@@ -18,13 +18,13 @@ from bayesdec_gui.util.progress import Progress
 def counts_of(limits: Sequence[Limit], rule: Rule, share_of_cases: float = 1.0) -> tuple[Count, ...]:
     """Return the counts among some limits. A share of each group's cases gets the same share of its places."""
     return tuple(
-        Count(rule.policy.actions.index(each.of or ""), each.count * share_of_cases, each.in_each)
+        Count(rule.policy.actions.index(each.of or ""), each.count * float(share_of_cases), each.in_each)
         for each in limits
         if each.count is not None
     )
 
 
-def with_counts(prices: Adjustment | None, counts: tuple[Count, ...], rule: Rule, limits: int) -> Prices:
+def with_counts(prices: Adjustment | None, counts: tuple[Count, ...], rule: Rule, limits: int = 0) -> Prices:
     """Return the prices of the other limits, which may be none, with the counts that follow them."""
     prices = prices or Prices(np.zeros(limits), np.zeros(rule.policy.losses.matrix.shape))
     assert isinstance(prices, Prices)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bayesdec_gui.model.rate_names import rate_name
+from bayesdec_gui.model.rate_names import bound_text, rate_name
 from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import percent_text
@@ -17,7 +17,7 @@ class ClashingLimit(NamedTuple):
 
     position: int
     nearest_rate: float | None
-    """The least rate, to three digits, at which every limit could be met; or None if loosening it alone will not do."""
+    """The least rate or count, to three digits, at which every limit could be met; or None if that will not do."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def obstacle_text(obstacle: Obstacle, limits: Sequence[Limit]) -> str:
 
 
 def _limit_text(limit: Limit) -> str:
-    return f"{percent_text(limit.rate)} on {rate_name(limit)}"
+    return f"{bound_text(limit)} on {rate_name(limit)}"
 
 
 def _too_few_text(too_few: TooFewCases, limits: Sequence[Limit]) -> str:
@@ -100,7 +100,7 @@ def _clash_text(clash: Clash, limits: Sequence[Limit]) -> str:
     if len(clash.limits) == 1:
         text = f"{no_rule} meets the limit of {names}"
     cures = [
-        f"{percent_text(each.nearest_rate)} of {rate_name(limits[each.position])}"
+        f"{bound_text(limits[each.position].with_bound(each.nearest_rate))} of {rate_name(limits[each.position])}"
         for each in clash.limits
         if each.nearest_rate is not None
     ]

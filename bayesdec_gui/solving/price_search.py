@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.evaluation.population import Population
+from bayesdec_gui.evaluation.row_queues import row_queues
 from bayesdec_gui.rules.adjustment import Group, GroupPrices, Prices
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.queues import Claims
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
-from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.arrays import Floats, Ints
 
 PRECISION_ON_DATA = 1e-5
 """The share by which a price for counted cases may be higher than it need be."""
@@ -60,15 +62,35 @@ class CaseCounter:
         self._columns = population.extras
         self._impossible = np.flatnonzero(belief.log_evidence == -np.inf)
         self._incurred[:, policy.lacks_confidence(self._posteriors)] = 0.0
+        self._queues = row_queues(rule, policy.counts, population) if policy.counts else None
+        self._has_weights = population.rows is not None and population.rows.weights is not None
 
     def count(self, prices: Prices, groups: Iterable[Group | None]) -> tuple[float, dict[Group | None, Floats]]:
         """Return the risk, and the joint probability of each class and action in each group. None is every case."""
-        actions = replace(self._policy, adjustment=prices).choose_by_risks(self._risks, self._posteriors, self._columns)
+        parts = self._actions(prices)
         # A rejection by confidence has no row here, and any other row holds its 0.
-        risk = np.take_along_axis(self._incurred, actions[None].clip(max=len(self._risks) - 1), axis=0).sum()
-        actions[self._impossible] = IMPOSSIBLE
+        risk = sum(
+            (share * np.take_along_axis(self._incurred, actions[None].clip(0, len(self._risks) - 1), axis=0)).sum()
+            for actions, share in parts
+        )
         masses = {each: self._joint if each is None else self._joint * each.holds(self._columns) for each in groups}
-        return float(risk), {group: self._policy.tally(actions, each) for group, each in masses.items()}
+        return float(risk), {
+            group: np.sum([self._policy.tally(actions, share * each) for actions, share in parts], axis=0)
+            for group, each in masses.items()
+        }
+
+    def _actions(self, prices: Prices) -> list[tuple[Ints, Floats | float]]:
+        """Return each row's action, with the share of its cases that get it. A count can part a weighted row in two."""
+        policy = replace(self._policy, adjustment=prices)
+        actions = policy.choose_by_risks(self._risks, self._posteriors, self._columns)
+        actions[self._impossible] = IMPOSSIBLE
+        if self._queues is None:
+            return [(actions, 1.0)]
+        risks = policy.priced_risks(self._risks, self._posteriors, self._columns)
+        places = self._queues.places(Claims.of(self._queues.counts, risks, actions))
+        if not self._has_weights:
+            return [(places.of_whole_rows(least_share=0.5), 1.0)]
+        return [(places.actions, places.shares), (places.otherwise, 1 - places.shares)]
 
 
 class _Trial(NamedTuple):

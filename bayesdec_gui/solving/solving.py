@@ -12,6 +12,7 @@ from bayesdec_gui.evaluation.cases import Cases, DataCases, HeldOutCases, ModelC
 from bayesdec_gui.evaluation.evaluate import evaluate
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.saved_rule import Count
 from bayesdec_gui.rules.adjustment import Adjustment, Cuts, Prices
 from bayesdec_gui.rules.axis_rule import AxisRule
 from bayesdec_gui.rules.density_rule import DensityRule
@@ -19,6 +20,7 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.solving import blind_spots, confidence, default_confidence
 from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.solving.counts import counts_of, measured, why_no_counts, with_counts
 from bayesdec_gui.solving.cut_search import best_cuts
 from bayesdec_gui.solving.flat_stretches import cuts_in_flat_stretches
 from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle, TooFewCases
@@ -59,6 +61,13 @@ class LimitSolver:
     cases: Cases
     is_fitted_to_cases: bool | None = None
     """Whether the rule's model was fitted to these very rows, or None to find that out when it matters."""
+    share_of_cases: float = 1.0
+    """The share of each group's cases that the rows hold, and so of its places."""
+    counts: tuple[Count, ...] = ()
+    """The counts that every rule which is tried must keep to."""
+
+    def _adjusted(self, adjustment: Adjustment | None) -> Rule:
+        return self.rule.adjusted(with_counts(adjustment, self.counts, self.rule) if self.counts else adjustment)
 
     @cached_property
     def _axis(self) -> AxisRule | None:
@@ -68,13 +77,13 @@ class LimitSolver:
     def _score_line(self) -> ScoreRule | None:
         """The rule along its score, if nothing else decides a case."""
         line, losses = self._axis, self.rule.policy.losses
-        is_plain = not losses.per_case and losses.confidence_level is None
+        is_plain = not (losses.per_case or self.counts) and losses.confidence_level is None
         return line if isinstance(line, ScoreRule) and is_plain else None
 
     @property
     def _outcomes(self) -> float:
-        """The number of combinations of outcomes, which is infinite if a number is observed or sets a loss."""
-        if self.rule.policy.losses.per_case:
+        """The number of combinations of outcomes, which is infinite if more than those decide a case."""
+        if self.rule.policy.losses.per_case or self.counts:
             return math.inf
         return math.prod(len(each.outcomes) or math.inf for each in self.rule.model.variables)
 
@@ -91,6 +100,8 @@ class LimitSolver:
     def is_quick(self, limits: Sequence[Limit]) -> bool:
         """Return whether `solve` is fast enough to run on the window's thread."""
         cases = self.cases
+        if any(each.count is not None for each in limits):
+            return not isinstance(cases, DataCases) or (len(limits) == 1 and len(cases.data.dataset) <= _FEW_ROWS)
         if len(limits) > _FEW_LIMITS or self.rule.policy.losses.matrix.size > _FEW_CELLS:
             return False
         if not isinstance(cases, DataCases):
@@ -112,6 +123,8 @@ class LimitSolver:
         On data, a limit that states no confidence gets the default, or the most that these cases can support.
         `start` is the solution of a similar problem with the same limits, if one is known. It only saves time.
         """
+        if any(each.count is not None for each in limits):
+            return self._solved_with_counts(limits, progress, start)
         constraints = tuple(Constraint.of(each, self.rule) for each in limits)
         if reason := blind_spots.why_blind(constraints, self.rule):
             return LimitSolution(constraints=constraints, obstacle=NoCases(reason))
@@ -135,12 +148,31 @@ class LimitSolver:
         is_held_out = has_confidence and unseen is not self.cases and not isinstance(solution.adjustment, Cuts)
         return replace(solution, is_cross_validated=is_held_out)
 
+    def _solved_with_counts(
+        self, limits: Sequence[Limit], progress: Progress, start: Adjustment | None
+    ) -> LimitSolution:
+        """Solve the rates with the counts in force, since a case that finds no place gets another action."""
+        constraints = tuple(Constraint.of(each, self.rule) for each in limits)
+        if reason := why_no_counts(limits, self.rule, self.cases):
+            return LimitSolution(constraints=constraints, obstacle=NoCases(reason))
+        counts, solution = counts_of(limits, self.rule, self.share_of_cases), LimitSolution(constraints=constraints)
+        if any(each.rate < 1 for each in limits):
+            rates = [each if each.count is None else each.lifted for each in limits]
+            solution = replace(self, counts=counts).solve(rates, progress, start)
+            pairs = zip(solution.constraints, limits, strict=True)
+            solution = replace(solution, constraints=tuple(replace(each, limit=limit) for each, limit in pairs))
+        if solution.obstacle is not None:
+            return solution
+        prices = with_counts(solution.adjustment, counts, self.rule, len(limits))
+        counts = measured(self.rule.adjusted(prices), self.cases, staying_at(progress, 1))
+        return replace(solution, adjustment=replace(prices, counts=counts))
+
     def _checked(self, solution: LimitSolution, progress: Progress) -> LimitSolution:
         """Return the solution, or an obstacle if its rule breaks a limit on the rows or passes by counting nothing."""
         constraints, are_rows = solution.constraints, isinstance(self.cases, DataCases)
         if solution.obstacle is not None or not (are_rows or blind_spots.can_be_dodged(constraints, self.rule)):
             return solution
-        performance = evaluate(self.rule.adjusted(solution.adjustment), self.cases, None, "fast", progress)
+        performance = evaluate(self._adjusted(solution.adjustment), self.cases, None, "fast", progress)
         obstacle: Obstacle
         if reason := blind_spots.why_empty(constraints, performance.confusion):
             # If it took the limits to leave every case undecided, looser ones are the cure.
@@ -239,7 +271,9 @@ class LimitSolver:
         """Solve for fixed rates. A limit with a confidence must be met on the `unseen` cases as well."""
         checked_on = [unseen if each.confidence else self.cases for each in constraints]
         waiting = staying_at(progress, 0)
-        confusions = {on: evaluate(self.rule, on, progress=waiting).confusion for on in {self.cases, *checked_on}}
+        confusions = {
+            on: evaluate(self._adjusted(None), on, progress=waiting).confusion for on in {self.cases, *checked_on}
+        }
         pairs = zip(constraints, checked_on, strict=True)
         if all(max(each.excess(confusions[on]), each.excess(confusions[self.cases])) <= 0 for each, on in pairs):
             return LimitSolution(constraints=constraints)
@@ -261,7 +295,7 @@ class LimitSolver:
         return LimitSolution(found, constraints, Clash() if found is None else None, is_complete)
 
     def _performance(self, adjustment: Adjustment | None, cases: Cases) -> Performance:
-        return evaluate(self.rule.adjusted(adjustment), cases)
+        return evaluate(self._adjusted(adjustment), cases)
 
     def _or_plain_cuts(
         self, prices: Adjustment | None, constraints: Sequence[Constraint], progress: Progress
@@ -273,7 +307,7 @@ class LimitSolver:
         line = self._axis
         if not isinstance(line, ScoreRule) or type(self.cases) is not DataCases or not self.rule.policy.losses.per_case:
             return prices
-        if self.rule.policy.confidence_level is not None:
+        if self.rule.policy.confidence_level is not None or self.counts:
             return prices
         cuts = best_cuts(line, constraints, progress, self.cases.data).cuts
         if cuts is None or prices is None:
@@ -292,7 +326,7 @@ class LimitSolver:
     def _prices(
         self, constraints: Sequence[Constraint], checked_on: list[Cases], progress: Progress, start: Adjustment | None
     ) -> Prices | None:
-        rule, waiting = self.rule, staying_at(progress, 0.5)
+        rule, waiting = self._adjusted(None), staying_at(progress, 0.5)
         first_prices: Floats | None = start.by_limit if isinstance(start, Prices) else None
         accurate: Measure = partial(self._under_model, constraints, waiting)
         is_exact = isinstance(self.cases, ModelCases) and rule.line is not None
@@ -314,8 +348,8 @@ class LimitSolver:
                 if on is not self.cases
             )
 
-        if (prices := search.on_data(first_prices)) is None:
-            return None
+        if (prices := search.on_data(first_prices)) is None or self.counts:
+            return prices
         return with_ties_broken(rule, self.cases, prices, constraints, is_safe, waiting)
 
     def _counted(

@@ -44,8 +44,8 @@ def test_groups_share_the_chance_of_a_false_alarm():
 def test_a_rate_that_is_weighted_to_the_priors_seldom_alarms_falsely_and_catches_a_breach(on, of, shares):
     rule, priors, size = unlimited_rule(on_a_line(normal(0), normal(2))), np.array([0.9, 0.1]), 40
     joint = priors[:, None] * np.array([[1 - each, each] for each in shares])
-    true_rate = Constraint.of(Limit(on=on, of=of, rate=1), rule).rate(joint)
-    constraints = [Constraint.of(Limit(on=on, of=of, rate=rate), rule) for rate in (true_rate, true_rate / 4)]
+    true_rate = Constraint.of(Limit(on=on, of=of, stated_rate=1), rule).rate(joint)
+    constraints = [Constraint.of(Limit(on=on, of=of, stated_rate=rate), rule) for rate in (true_rate, true_rate / 4)]
     chances, alarms = stats.binom.pmf(np.arange(size + 1)[:, None], size, shares), np.zeros(2)
     for first, second in np.argwhere(np.outer(*chances.T) > 1e-6):
         weights = np.array([size - first, first, size - second, second], float)

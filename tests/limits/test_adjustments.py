@@ -58,7 +58,9 @@ def test_prices_meet_a_constraint_in_each_group_as_cheaply_as_a_cut_in_each():
     x = random.normal(y * (1.5 + region))
     analysis = Analysis(bd.scores({"y": y * 1, "x": x, "region": region}, "y", "x", 1, calibration="logistic"))
     rule, groups = analysis.rule, [Group("region", k, k + 1) for k in range(2)]
-    constraints = [replace(Constraint.of(Limit(on="misses", of="1", rate=0.05), rule), group=each) for each in groups]
+    constraints = [
+        replace(Constraint.of(Limit(on="misses", of="1", stated_rate=0.05), rule), group=each) for each in groups
+    ]
     counter = CaseCounter(rule, analysis.cases.rows.row_population(rule, ignore_progress))
 
     def measure(prices):

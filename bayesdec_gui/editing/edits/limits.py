@@ -20,9 +20,9 @@ def possible_limits(scenario: Scenario) -> list[Limit]:
     """List a limit on each rate that can have one, with those of the positive class first."""
     classes = dict.fromkeys([scenario.classes[stated_positive(scenario) or 0], *scenario.classes])
     return [
-        *(Limit(on=on, of=name, rate=_FIRST_RATE) for name in classes for on in _RATES_OF_A_CLASS),
-        *(Limit(on="action", of=name, rate=_FIRST_RATE) for name in all_actions(scenario)),
-        Limit(on="errors_among_decided", rate=_FIRST_RATE),
+        *(Limit(on=on, of=name, stated_rate=_FIRST_RATE) for name in classes for on in _RATES_OF_A_CLASS),
+        *(Limit(on="action", of=name, stated_rate=_FIRST_RATE) for name in all_actions(scenario)),
+        Limit(on="errors_among_decided", stated_rate=_FIRST_RATE),
     ]
 
 
@@ -48,7 +48,7 @@ def with_neyman_pearson(scenario: Scenario) -> Scenario:
     positive = scenario.classes[1 if stated is None else stated]
     limit = next(
         (each for each in scenario.limits if each.on in ("misses", "false_positives")),
-        Limit(on="false_positives", of=positive, rate=_FIRST_FALSE_ALARM_RATE),
+        Limit(on="false_positives", of=positive, stated_rate=_FIRST_FALSE_ALARM_RATE),
     )
     named = scenario.classes.index(limit.of or "")
     null = named if limit.on == "misses" else 1 - named

@@ -8,8 +8,8 @@ from bayesdec_gui.editing.edits import limits
 from bayesdec_gui.editing.edits.shares import with_item
 from bayesdec_gui.editing.sheets.sheet import Cell, Command, Header, Sheet, Span
 from bayesdec_gui.model.formulas import Entry, typed_number
-from bayesdec_gui.model.rate_names import rate_name, short_rate_name
-from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit, group_columns
+from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
+from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE, Limit, group_columns, typed_count
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import parse_number, percent_text
@@ -28,14 +28,16 @@ _DEFINITIONS = {
 }
 
 
-def _confidence_text(limit: Limit) -> str:
+def _confidence_text(limit: Limit) -> str | None:
+    if limit.count is not None:
+        return None
     if limit.has_default:
         return _DEFAULT
     return _NO_CONFIDENCE if limit.confidence is None else percent_text(limit.confidence)
 
 
 class LimitSheet(Sheet):
-    """Shows a row for each limit: what it counts, its rate and, on data, its confidence and its groups.
+    """Shows a row for each limit: what it counts, its rate or count and, on data, its confidence and its groups.
 
     `possible_groups` names the data's columns that a limit can hold in each group of.
     """
@@ -49,7 +51,7 @@ class LimitSheet(Sheet):
         titles = ("rate of", "at most", "confidence", "in each")[: 4 if self._groups else 3 if has_confidence else 2]
         self.columns = list(map(Header, titles))
         self.contents = [
-            (short_rate_name(each), each.rate, _confidence_text(each), each.in_each or _ALL_CASES)[: len(titles)]
+            (short_rate_name(each), each.bound, _confidence_text(each), each.in_each or _ALL_CASES)[: len(titles)]
             for each in scenario.limits
         ]
 
@@ -57,7 +59,7 @@ class LimitSheet(Sheet):
         return f"limit on {rate_name(self.scenario.limits[row])}"
 
     def is_percentage(self, row: int, column: int) -> bool:
-        return True
+        return self.scenario.limits[row].count is None
 
     def explanation(self, row: int, column: int) -> str:
         limit = self.scenario.limits[row]
@@ -68,25 +70,46 @@ class LimitSheet(Sheet):
             )
         if column == _IN_EACH:
             return "Choose a column, such as a region, to make the limit hold in each of its groups."
-        return f"The rule keeps {_DEFINITIONS[limit.on].format(limit.of)} to at most {percent_text(limit.rate)}."
+        if limit.count is not None:
+            where = "a file" if limit.in_each is None else f"each “{limit.in_each}”"
+            return f"At most {bound_text(limit)} cases in {where} get “{limit.of}”: those that gain most by it."
+        advice = " Type a whole number, such as 50, for a count of cases." if limit.on == "action" else ""
+        return f"The rule keeps {_DEFINITIONS[limit.on].format(limit.of)} to at most {bound_text(limit)}.{advice}"
 
     def read(self, text: str, decimal_comma: bool) -> Entry:
         if (rate := typed_number(text, decimal_comma)) > 1:
             raise ScenarioError(f"type a limit as a share or with a percent sign, such as 0.09 or 9%, not {text}")
         return rate
 
+    def read_in(self, cell: Cell, text: str, decimal_comma: bool) -> Entry:
+        """Return a rate as a number, and a count as its digits, so that 1 and 100% are not taken for each other."""
+        count = typed_count(text) if self.scenario.limits[cell[0]].on == "action" else None
+        return self.read(text, decimal_comma) if count is None else str(count)
+
+    def with_typed(self, entries: Mapping[Cell, Entry]) -> Scenario:
+        changed = list(self.scenario.limits)
+        for (row, _), entry in entries.items():
+            if isinstance(entry, str):
+                changed[row] = changed[row].changed(count=int(entry), stated_rate=None, stated_confidence=None)
+            else:
+                changed[row] = changed[row].changed(count=None, stated_rate=entry)
+        return replace(self.scenario, limits=tuple(changed))
+
     def with_entries(self, entries: Mapping[Cell, float]) -> Scenario:
         rows = enumerate(self.scenario.limits)
-        changed = tuple(each.changed(rate=entries.get((row, _RATE), each.rate)) for row, each in rows)
+        changed = tuple(each.with_bound(entries.get((row, _RATE), each.bound)) for row, each in rows)
         return replace(self.scenario, limits=changed)
 
     def span(self, row: int, column: int) -> Span:
         rate = self.number(row, column)
+        if self.scenario.limits[row].count is not None:
+            return Span(0, max(4 * rate, 10), whole=True, unit=rate or 1)
         return Span(0, min(4 * rate, 1) or 0.1, probability=True, unit=rate or 0.1)
 
     @cached_property
     def _possible(self) -> dict[str, Limit]:
-        return {short_rate_name(each): each for each in limits.possible_limits(self.scenario)}
+        counts = (each for each in self.scenario.limits if each.count is not None)
+        return {short_rate_name(each): each for each in (*limits.possible_limits(self.scenario), *counts)}
 
     def choices(self, row: int, column: int) -> Sequence[str]:
         if column == _CONFIDENCE:
@@ -105,7 +128,9 @@ class LimitSheet(Sheet):
         elif column == _IN_EACH:
             limit = limit.changed(in_each=None if choice in (_ALL_CASES, "") else choice)
         elif choice in self._possible:
-            limit = limit.changed(on=self._possible[choice].on, of=self._possible[choice].of)
+            other = self._possible[choice]
+            is_same_kind = (other.count is None) == (limit.count is None)
+            limit = limit.changed(on=other.on, of=other.of) if is_same_kind else other
         else:
             raise ScenarioError(f"“{choice}” is not a rate that can be limited; choose one from the list")
         return replace(self.scenario, limits=with_item(self.scenario.limits, row, limit))

@@ -153,7 +153,10 @@ def _among_tiny_risks(
         regrets.append(program.let("log_regret", build("max(x, ruled_out)", x=regret, ruled_out=_RULED_OUT)))
     bound = program.let("least_log", operation("+", operation("min", *regrets), TIE))
     template = "abs(least) < tiny and regret <= bound"
-    return [(build(template, least=least, tiny=_UNDERFLOW, regret=x, bound=bound), a) for a, x in zip(actions, regrets, strict=True)]
+    return [
+        (build(template, least=least, tiny=_UNDERFLOW, regret=x, bound=bound), a)
+        for a, x in zip(actions, regrets, strict=True)
+    ]
 
 
 def _own_loss(program: Program, formula: Tree) -> Tree:

@@ -1,9 +1,9 @@
 """Writes a rule that has counts as Python. Its functions take a batch of cases, which compete for the places."""
 
+from bayesdec_gui.files.readers.dates import MOMENT
 from bayesdec_gui.rules import queues
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.cells import BOOLEANS, NO_LABEL
-from bayesdec_gui.util.days import MOMENT
 
 _GROUP_FUNCTION = f'''def _group(value):
     """Return what the cases of one group share. A moment counts as its day, and all blanks are one group."""
@@ -70,7 +70,10 @@ def decide_all(cases):
                 del claims[i]
     return actions
 '''
-CLAIM_DEFINITION = "_claim", "Return one case's gains, and its action if it wins no place. None, NaN and NA are missing."
+CLAIM_DEFINITION = (
+    "_claim",
+    "Return one case's gains, and its action if it wins no place. None, NaN and NA are missing.",
+)
 """The name and the docstring of the function that takes the place of `decide`."""
 
 

@@ -40,7 +40,11 @@ def sql_arithmetic(
 
 
 def sql_number(
-    rule: Rule, features: Sequence[Variable], spellings: Spellings, dialect: str | None, write: Callable[[Program], Tree]
+    rule: Rule,
+    features: Sequence[Variable],
+    spellings: Spellings,
+    dialect: str | None,
+    write: Callable[[Program], Tree],
 ) -> str:
     """Return the expression for the number that `write` works out from some of a rule's inputs."""
     program = Program(each.name for each in features)

@@ -20,6 +20,8 @@ _FORMS = (
 )
 DATE = rf"^\s*({'|'.join(_FORMS)})(?:$|[ T:])"
 """Matches a date with or without a time of day, and captures the date."""
+MOMENT = rf"^\s*({'|'.join(_FORMS)}),?[ T:]\s*\d\d?:\d\d"
+"""Matches a date that has a time of day, and captures the date."""
 DAY_COUNT = r"^\s*([1-6]\d{4})(?:[.,]\d*)?\s*$"
 """Matches a count of days as Excel or SAS keeps it, and captures the whole days."""
 DATE_NAME = re.compile(r"(?i)(?:\b|_)(?:date|datetime|datum|timestamp|dob)(?:\b|_)|(?-i:[a-z]Date)")

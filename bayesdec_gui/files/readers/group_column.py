@@ -1,11 +1,13 @@
 """Reads the column that says which group each row is in, for a limit that holds in each group."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
 import polars as pl
 
+from bayesdec_gui.files.readers.dates import DATE, MOMENT
 from bayesdec_gui.files.readers.labels import missing_label_texts, natural_order
 from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.util.arrays import Floats
@@ -16,7 +18,10 @@ _MOST_GROUPS_OFFERED, _MOST_COLUMNS_OFFERED = 400, 100
 
 
 class GroupReader:
-    """Reads one column of each batch as `group_code`s, with NaN for a row that is in no group."""
+    """Reads one column of each batch as `group_code`s, with NaN for a row that is in no group.
+
+    A moment is in the group of its calendar day, as it is written.
+    """
 
     def __init__(self, table: Table, position: int) -> None:
         self._key = str(position)
@@ -27,6 +32,8 @@ class GroupReader:
 
     def __call__(self, batch: pl.DataFrame) -> Floats:
         cells, codes = batch[self._key], {}
+        if cells.dtype == pl.String and cells.str.contains(":", literal=True).any():
+            cells = cells.str.extract(MOMENT).fill_null(cells)
         for value, count in cells.drop_nulls().value_counts(name="rows").iter_rows():
             if label_key(name := clean_label(value)) not in self._blanks:
                 codes[value] = group_code(name)
@@ -43,7 +50,10 @@ class GroupReader:
 
 
 def possible_group_columns(table: Table, skipped: Collection[int | None]) -> list[int]:
-    """List the columns, but for the `skipped` ones, whose first rows fall into a few groups."""
+    """List the columns, but for the `skipped` ones, whose first rows fall into a few groups or hold dates."""
     most = min(max(len(table.head) // 2, 2), _MOST_GROUPS_OFFERED)
     offered = [j for j in range(min(len(table.names), _MOST_COLUMNS_OFFERED)) if j not in skipped]
-    return [j for j in offered if 0 < table.head[str(j)].drop_nulls().n_unique() <= most]
+    heads = {j: table.head[str(j)].drop_nulls() for j in offered}
+    return [
+        j for j, cells in heads.items() if len(cells) and (cells.n_unique() <= most or re.match(DATE, str(cells[0])))
+    ]

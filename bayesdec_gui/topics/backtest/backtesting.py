@@ -50,7 +50,7 @@ class LimitCheck(Record, frozen=True):
 
     @property
     def limit(self) -> Limit:
-        return Limit(on=self.on, of=self.of, rate=self.rate)
+        return Limit(on=self.on, of=self.of, stated_rate=self.rate)
 
 
 class Figures(Record, frozen=True):

@@ -33,9 +33,11 @@ class LimitRate(Record, frozen=True):
 
     on: str
     of: str | None
-    rate: float
+    rate: float | UnsetType
     reached: float
+    """For a count too, it is the share of all cases."""
     reached_interval: Interval | UnsetType
+    count: int | UnsetType
 
 
 class Expected(Risk, frozen=True):
@@ -136,9 +138,10 @@ def new_case_results(analysis: Analysis) -> Json:
             LimitRate(
                 each.limit.on,
                 each.limit.of,
-                each.limit.rate,
+                if_any(each.limit.stated_rate),
                 each.rate(performance.confusion),
                 if_any(rate_interval(performance, each.counted, each.among)),
+                if_any(each.limit.count),
             )
             for each in constraints
         ],

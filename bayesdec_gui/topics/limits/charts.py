@@ -13,9 +13,9 @@ from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.editing.edits.shares import with_item
 from bayesdec_gui.editing.sheets.colours import HIGHLIGHT
 from bayesdec_gui.evaluation.cases import Cases
-from bayesdec_gui.model.rate_names import rate_name, short_rate_name
+from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.scenario import Scenario
-from bayesdec_gui.util.numerals import percent_text, round_significant, rounded
+from bayesdec_gui.util.numerals import round_significant, rounded
 
 _TITLE = "What the limit costs"
 
@@ -36,19 +36,22 @@ def limit_cost_chart(analysis: Analysis, figure: Figure) -> Chart:
     if np.isnan(costs).all():
         return empty_chart(_TITLE, "At none of these rates can the limits all be met.")
 
-    def move(_: Point, end: Point, pixel: Point) -> Scenario:
-        rate = round_significant(min(max(rounded(end.x, 3 * pixel.x), 0), 100) / 100)
-        return replace(scenario, limits=with_item(scenario.limits, position, limit.changed(rate=rate)))
+    scale, unit = (100, ", in %") if limit.count is None else (1, "")
 
-    drag, present = Drag("the limit", move), float(np.interp(limit.rate, rates, costs))
+    def move(_: Point, end: Point, pixel: Point) -> Scenario:
+        bound = max(rounded(end.x, 3 * pixel.x), 0) / scale
+        bound = round_significant(min(bound, 1)) if limit.count is None else bound
+        return replace(scenario, limits=with_item(scenario.limits, position, limit.with_bound(bound)))
+
+    drag, present = Drag("the limit", move), float(np.interp(limit.bound, rates, costs))
     marks: list[Mark] = [
-        Curve(100 * rates, costs, colour_id=0, key="the best rule at each rate"),
-        Guide(100 * limit.rate, f"limit {percent_text(limit.rate)}", handle=True, drag=drag),
+        Curve(scale * rates, costs, colour_id=0, key=f"the best rule at each {'rate' if unit else 'count'}"),
+        Guide(scale * limit.bound, f"limit {bound_text(limit)}", handle=True, drag=drag),
     ]
     if not np.isnan(present):
-        marks.append(Dot(Point(100 * limit.rate, present), "centre", number(present, 3), colour_id=HIGHLIGHT))
+        marks.append(Dot(Point(scale * limit.bound, present), "centre", number(present, 3), colour_id=HIGHLIGHT))
     # The cost can soar as the rate nears 0, so the lowest rates do not set the y axis.
-    shown = costs[(rates >= min(limit.rate, rates[-1] / 2) / 2) & ~np.isnan(costs)]
+    shown = costs[(rates >= min(limit.bound, rates[-1] / 2) / 2) & ~np.isnan(costs)]
     cases = analysis.limits.cases
     assert isinstance(cases, Cases)  # without any, there would have been no curve
     caption = [f"On {BASES[cases.basis]}." + (" The other limits stay as they are." if len(names) > 1 else "")]
@@ -56,8 +59,8 @@ def limit_cost_chart(analysis: Analysis, figure: Figure) -> Chart:
         caption.append("To the left of the curve, the limits cannot all be met.")
     return paired(
         _TITLE,
-        (f"limit on {rate_name(limit)}, in %", "added cost per case"),
-        ((0.0, 102 * float(rates[-1])), padded_range([0.0, *shown])),
+        (f"limit on {rate_name(limit)}{unit}", "added cost per case"),
+        ((0.0, 1.02 * scale * float(rates[-1])), padded_range([0.0, *shown])),
         marks,
         paired=False,
         pick=drag,

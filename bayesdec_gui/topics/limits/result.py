@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, UnsetType, structs
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import known_on_new_cases, performance_on
@@ -13,6 +13,7 @@ from bayesdec_gui.evaluation.performance.result import Basis
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.model.saved_rule import Shortfall
+from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import Clash, NoCases, Obstacle, TooFewCases, obstacle_text
 from bayesdec_gui.solving.solving import LimitSolution
@@ -25,8 +26,10 @@ class LimitFigures(Record, frozen=True, kw_only=True):
 
     on: str
     of: str | None
-    rate: float
+    rate: float | UnsetType
+    count: int | UnsetType = UNSET
     reached: float | None
+    """The rate on the rows, or for a count the most places that one group took."""
     reached_interval: Interval | UnsetType
     met: bool
     confidence: float | UnsetType
@@ -45,6 +48,10 @@ class LimitFigures(Record, frozen=True, kw_only=True):
     clashes: bool | UnsetType
     nearest_rate: float | UnsetType | None
     """If it clashes, the least rate at which every limit could be met, or None if loosening it alone will not do."""
+    groups: int | UnsetType = UNSET
+    full: int | UnsetType = UNSET
+    """For a count, how many groups the rows have, and how many of them had no place left."""
+    usual_gain: float | UnsetType = UNSET
 
 
 class LimitStanding(NamedTuple):
@@ -138,6 +145,8 @@ def limit_report(analysis: Analysis) -> LimitReport:
             clashes=position in nearest_rates or UNSET,
             nearest_rate=nearest_rates.get(position, UNSET),
         )
+        if limit.count is not None:
+            return LimitStanding(limit, _of_a_count(figures, limit, analysis.policy), 0.0)
         return LimitStanding(limit, figures, error)
 
     return LimitReport(
@@ -149,6 +158,18 @@ def limit_report(analysis: Analysis) -> LimitReport:
         total_cost=None if costs is None else costs.total,
         uncounted={} if data is None or data.data_spec.rows == "all" else data.dataset.left_out,
         rows_are_at_hand=has_cases,
+    )
+
+
+def _of_a_count(figures: LimitFigures, limit: Limit, policy: Policy) -> LimitFigures:
+    """Return a count's figures, with how the training rows filled it in the place of all that is about a rate."""
+    count = next((each for each in policy.counts if policy.actions[each.action] == limit.of), None)
+    of_a_rate = dict.fromkeys(["rate", "reached_interval", "estimated_share", "cross_validated"], UNSET)
+    figures = structs.replace(figures, count=limit.count, reached=None, met=count is not None, **of_a_rate)
+    if count is None or not count.groups:
+        return structs.replace(figures, extra_risk=UNSET)
+    return structs.replace(
+        figures, reached=count.fullest, groups=count.groups, full=count.full, usual_gain=count.usual_gain
     )
 
 

@@ -3,12 +3,13 @@
 from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.counts import count_sentences
 from bayesdec_gui.display.document import Block, Fold, Grid, Heading, Paragraph
-from bayesdec_gui.display.formats import as_sentence, interval_text, number, percent, percent_within
+from bayesdec_gui.display.formats import as_sentence, count_text, interval_text, number, percent, percent_within
 from bayesdec_gui.display.new_cases import example_value_warning
 from bayesdec_gui.display.rule_words import BASES
 from bayesdec_gui.display.waiting import when_ready
-from bayesdec_gui.model.rate_names import rate_name, short_rate_name
+from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.rule_options import DEFAULT_CONFIDENCE
 from bayesdec_gui.rules.adjustment import Cuts, Prices
 from bayesdec_gui.solving.constraints import Constraint
@@ -35,6 +36,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     if report.obstacle is not None:
         reason = obstacle_text(report.obstacle, analysis.scenario.limits)
         blocks.append(Paragraph(f"{as_sentence(reason)} The rule that is shown has no limits."))
+    elif not report.are_counted and analysis.policy.counts:
+        return [*blocks, *_count_blocks(analysis), Paragraph("The figures here are for a file with room.", quiet=True)]
     elif not report.are_counted and analysis.losses.per_case:
         return [*blocks, Paragraph(example_value_warning(analysis.losses.column_names))]
     if report.basis is None:
@@ -44,11 +47,15 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     where = "On" if report.rows_are_at_hand else "As saved with the rule, on"
     blocks += [_table(report), Paragraph(f"{where} {BASES[report.basis]}.", quiet=True)]
     if report.obstacle is None:
-        blocks += [*_confidence_blocks(report), *map(Paragraph, _row_notes(report))]
+        blocks += [*_count_blocks(analysis), *_confidence_blocks(report), *map(Paragraph, _row_notes(report))]
         notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
         paragraphs = [Paragraph(note, quiet=True) for note in notes]
         blocks += [Fold("What these mean, and how sure they are", lambda: paragraphs)] if len(notes) > 1 else paragraphs
     return blocks
+
+
+def _count_blocks(analysis: Analysis) -> list[Block]:
+    return [Paragraph(count_sentences(analysis.policy, each)) for each in analysis.policy.counts]
 
 
 def _table(report: LimitReport) -> Grid:
@@ -67,7 +74,10 @@ def _table(report: LimitReport) -> Grid:
 
 
 def _reached_text(standing: LimitStanding) -> str:
-    if (rate := standing.figures.reached) is None:
+    rate = standing.figures.reached
+    if standing.limit.count is not None:
+        return f"{'' if rate is None else f'{count_text(rate)}, '}max {bound_text(standing.limit)}"
+    if rate is None:
         return "no cases to count"
     error = standing.numerical_error
     return f"{f'≈ {percent_within(rate, error)}' if error else percent(rate)}, max {percent_text(standing.limit.rate)}"
@@ -138,7 +148,12 @@ def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
         notes[0] += " Limits affect each other, so removing all at once need not save the sum of their costs."
     for limit, figures, _ in report.standings:
         rate, has_no_margin = figures.reached or 0.0, figures.allowed in (UNSET, limit.rate)
-        if figures.extra_risk and has_no_margin and rate < (1 - _NOTICEABLY_UNUSED) * limit.rate:
+        if (
+            figures.extra_risk
+            and has_no_margin
+            and limit.count is None
+            and rate < (1 - _NOTICEABLY_UNUSED) * limit.rate
+        ):
             notes.append(
                 f"This is the best rule within the limit on {rate_name(limit)}. It uses {percent(rate)} of the "
                 f"{percent_text(limit.rate)}, because the next cases look alike and must get one action."
@@ -155,6 +170,9 @@ def _cost_notes(report: LimitReport, has_per_case_losses: bool) -> list[str]:
 
 def _new_case_notes(report: LimitReport) -> list[str]:
     """Say how far the limits can be trusted on new cases."""
+    standings = [each for each in report.standings if each.limit.count is None]  # a count holds on any cases
+    if not standings:
+        return []
     if not report.are_counted:
         is_stated = any(each.limit.confidence for each in report.standings)
         return ["A confidence changes nothing here, because the limits are solved on the model."] if is_stated else []
@@ -166,8 +184,7 @@ def _new_case_notes(report: LimitReport) -> list[str]:
     if notes and report.solution.is_cross_validated:
         notes[-1] += " That is counted by cross-validation too, so the confidence is approximate."
     intervals = [
-        f"{short_rate_name(each.limit)} {interval_text(each.figures.reached_interval or None)}"
-        for each in report.standings
+        f"{short_rate_name(each.limit)} {interval_text(each.figures.reached_interval or None)}" for each in standings
     ]
     notes.append(f"95% intervals: {join_words(intervals)}.")
     rates = [
@@ -177,7 +194,7 @@ def _new_case_notes(report: LimitReport) -> list[str]:
     ]
     if rates:
         notes.append(f"On new cases expect, by cross-validation: {join_words(rates)}.")
-    if all(each.limit.stated_confidence == "none" for each in report.standings):
+    if all(each.limit.stated_confidence == "none" for each in standings):
         notes.append(
             "These limits are met on the rule's own data. To make them hold on new cases too, set a confidence."
         )

@@ -14,7 +14,7 @@ from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.folds import FOLDS
 from bayesdec_gui.fitting.choice_text import default_fit_text
 from bayesdec_gui.model.aligned_data import AlignedData
-from bayesdec_gui.model.rate_names import rate_name
+from bayesdec_gui.model.rate_names import bound_text, rate_name
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.result import requested_backtest
@@ -110,7 +110,8 @@ def _rule_sentences(analysis: Analysis) -> list[str]:
         sentences.append(f"A case was left undecided if no posterior probability exceeded {level:g}.")
     if scenario.limits and obstacle_of(analysis) is None:
         limits = [
-            f"{rate_name(each)} to at most {percent_text(each.rate)}"
+            f"{rate_name(each)} to at most {bound_text(each)}"
+            + (" (those whose expected loss it lowered most)" if each.count is not None else "")
             + (f" (with {percent_text(confidence)} confidence for new cases)" if confidence else "")
             for each, confidence in zip(scenario.limits, confidences_of(analysis), strict=True)
         ]
