@@ -61,7 +61,7 @@ class Grid:
     """Holds a table, with an optional header row."""
 
     rows: Sequence[Sequence[str | ColouredName]]
-    header: Sequence[str] = ()
+    header: Sequence[str | ColouredName] = ()
     text_columns: int = 1
     """How many columns at the left hold text. The rest hold numbers, and are aligned to the right."""
 

@@ -2,8 +2,11 @@
 
 from collections import Counter
 
+import numpy as np
+
 from bayesdec_gui.display.formats import abbreviate, number, percent
-from bayesdec_gui.rules.overruling import Overruling
+from bayesdec_gui.model.terms import Terms
+from bayesdec_gui.rules.overruling import Overruled, Overruling
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.words import join_words
 
@@ -39,3 +42,21 @@ def overruled_rows_text(overruling: Overruling, counts: Counter[str], rows: int)
     tally = ", ".join(abbreviate(ranked, lambda name: f"{counts[name]:,} by {name}"))
     opening = f"In {percent(counts.total() / rows)} of them the action of least risk is overruled: {tally}."
     return [opening, *filter(None, [prices_text(overruling)])]
+
+
+def overruled_text(overruling: Overruling, case: Overruled, words: Terms) -> str:
+    """Return the sentences that say which limits overrule one case's action of least risk, and at what price."""
+    names, by = overruling.names, np.flatnonzero(case.by[:, 0]).tolist()
+    best, extra = overruling.policy.actions[case.best[0]], number(case.extra_risk[0], 3)
+    subject, verb = ("limits", "overrule") if len(by) > 1 else ("limit", "overrules")
+    opening = f"“{best}” has the {words.best} {words.risk}, by {extra}, "
+    opening += f"but the {subject} on {join_words([names[j] for j in by])} {verb} it"
+    if not overruling.prices:
+        return f"{opening}."
+    clauses = []
+    for j in by:
+        table, charge = overruling.prices[j].table, number(case.charges[j, 0], 3)
+        price = price_text(overruling, j, table)
+        clauses.append(price if overruling.limits[j].on == "action" else f"{price}, or {charge} here")
+    against = [f"{number(-x, 3)} for {name}" for name, x in zip(names, case.charges[:, 0], strict=True) if x < 0]
+    return f"{opening}: {'; '.join(clauses)}{f', less {join_words(against)}' if against else ''}."

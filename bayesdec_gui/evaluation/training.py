@@ -14,9 +14,10 @@ from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.saved_rule import ColumnSummary, Histogram, TableLayout, Training
 from bayesdec_gui.rules.case import belief_given
 from bayesdec_gui.util.arrays import SEED, Floats, Ints, weighted_median
-from bayesdec_gui.util.checks import LARGEST
+from bayesdec_gui.util.checks import LARGEST, Row
 from bayesdec_gui.util.numerals import round_significant, rounded_outwards, shortest_rounding
 from bayesdec_gui.util.ranking import SortedValues
+from bayesdec_gui.util.round_values import round_values
 
 _MOST_CASES = 20_000  # of each class; more would only find differences that are too small to matter
 MOST_QUANTITIES = 20
@@ -68,11 +69,22 @@ def summarised(data: AlignedData, loss_columns: Sequence[str]) -> Training:
                 for j, each in enumerate(model.variables)
             },
             loss_fingerprints={name: each for name, each in prints.items() if each is not None},
+            loss_spans=loss_spans(data, loss_columns),
             layout=rows.layout and TableLayout(rows.layout.width, rows.layout.has_header, rows.layout.places),
             sizes=() if dataset.discount is None else tuple(map(float, dataset.independent_sizes)),
         )
 
     return dataset.cache.computed(("training", model.variables, data.data_spec, *loss_columns), summarise)
+
+
+def loss_spans(data: AlignedData, loss_columns: Sequence[str]) -> dict[str, Row]:
+    """Return a few round values that span each of the columns that the losses depend on."""
+    dataset = data.dataset
+    return {
+        name: dataset.cache.computed(("span", name), functools.partial(round_values, dataset.extras[name]))
+        for name in loss_columns
+        if name in dataset.extras
+    }
 
 
 def _samples(data: AlignedData) -> list[Ints]:

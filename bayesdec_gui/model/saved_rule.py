@@ -135,6 +135,8 @@ class Training(_Record, frozen=True):
     columns: dict[str, ColumnSummary]
     loss_fingerprints: dict[str, str] = {}
     """A fingerprint for each column that the losses depend on."""
+    loss_spans: dict[str, Row] = {}
+    """A few round values that span each of those columns, at which the rule is shown."""
     layout: TableLayout | None = None
     sizes: Row = ()
     """How many independent, labelled cases the `counts` are worth, if that is fewer."""

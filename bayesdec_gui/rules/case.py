@@ -1,7 +1,7 @@
 """The posteriors that follow from observed values, and the decision for one observation with all its steps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, starmap
 from typing import NamedTuple
@@ -183,27 +183,15 @@ class Case:
     @cached_property
     def action(self) -> int:
         """The position of the chosen action, or IMPOSSIBLE."""
-        return IMPOSSIBLE if self.too_far_out else int(self.policy.choose(self.belief, self._evidence_only)[0])
+        return IMPOSSIBLE if self.too_far_out else int(self.policy.choose(self.belief, self.columns)[0])
 
     @property
-    def _evidence_only(self) -> Columns:
+    def columns(self) -> Columns:
         """The observed values, less any that the losses depend on, since the typical losses already have those."""
         if self.policy.adjustment is None:  # only limits look at them
             return {}
         names = (name for name in self.observed if name not in self.policy.losses.column_names)
         return {name: np.array([self.model.variable(name).code(self.observed[name])]) for name in names}
-
-    @cached_property
-    def action_without_limits(self) -> int:
-        """The position of the action that would be chosen if there were no limits."""
-        if self.policy.adjustment is None:
-            return self.action
-        return Case(self.model, replace(self.policy, adjustment=None), self.observed).action
-
-    @property
-    def is_overruled(self) -> bool:
-        """Whether limits call for another action than the one of least risk."""
-        return self.action != self.action_without_limits
 
     @property
     def too_far_out(self) -> bool:
@@ -214,7 +202,7 @@ class Case:
     def tied_actions(self) -> list[int]:
         """The actions after the chosen one whose risk is just as low."""
         risks = self.risks
-        if self.action >= len(risks) or self.is_overruled:  # chosen for another reason than its risk
+        if self.action >= len(risks):  # chosen for another reason than its risk
             return []
         tied = np.abs(risks - risks[self.action]) <= TIE * abs(risks[self.action])
         if tied.sum() > 1 and risks[self.action] == 0:  # they may only have underflowed

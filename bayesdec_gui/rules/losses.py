@@ -1,8 +1,8 @@
 """What each action costs for each true class, with the reject option as one more action."""
 
 import functools
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -51,6 +51,8 @@ class Losses:
     """With per-case losses and data, the mean of each cell over the rows of its class."""
     own_actions: tuple[int, ...] = ()
     """Each class's own action, if it was settled on other rows than those of `mean_over_rows`."""
+    typical_values: tuple[tuple[str, float], ...] = ()
+    """Each per-case name, with its value in the typical case."""
 
     @staticmethod
     def of(scenario: Scenario) -> "Losses":
@@ -67,6 +69,7 @@ class Losses:
             reject.level if isinstance(reject, ConfidenceRule) else None,
             action_class_map(scenario),
             tuple(_per_case_losses(scenario)) if per_case_names(scenario) else (),
+            tuple(scenario.per_case.items()),
         )
 
     @staticmethod
@@ -95,7 +98,17 @@ class Losses:
             self.class_map,
             per_case=tuple(each for each in self.per_case if each.action < len(self.actions) - 1),
             mean_over_rows=None if self.mean_over_rows is None else self.mean_over_rows[:, :-1],
+            typical_values=self.typical_values,
         )
+
+    def at(self, values: Mapping[str, float]) -> "Losses | None":
+        """Return the losses with the case that has these values as the typical one, or None if it has none."""
+        columns, matrix = {name: np.array([x]) for name, x in values.items()}, self.matrix.copy()
+        if not self.are_known(columns).all():
+            return None
+        for k, action, losses in self.cells_of(columns):
+            matrix[k, action] = losses.item()
+        return replace(self, matrix=matrix, typical_values=tuple(values.items()))
 
     @cached_property
     def column_names(self) -> tuple[str, ...]:
@@ -208,8 +221,10 @@ def _losses(
     confidence_level: float | None,
     class_map: ActionClassMap,
     per_case: tuple[PerCaseLoss, ...],
+    typical_values: tuple[tuple[str, float], ...],
 ) -> Losses:
     matrix = 0.0 - np.array(table) if is_utility else np.array(table)  # subtracted from 0.0 to avoid −0.0
     if reject_costs is not None:
         matrix = np.column_stack([matrix, reject_costs])
-    return Losses(matrix, actions, class_map, reject_costs is not None, confidence_level, per_case)
+    rejects = reject_costs is not None
+    return Losses(matrix, actions, class_map, rejects, confidence_level, per_case, typical_values=typical_values)

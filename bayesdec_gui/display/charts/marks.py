@@ -139,6 +139,8 @@ class Scatter(Mark):
 
     x: Floats
     y: Floats
+    is_faint: bool = False
+    """Whether the points are faint rings, which do not count in the mix of colours."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bayesdec_gui.files.code.clauses import Between, Clause, clauses, why_no_clauses
+from bayesdec_gui.files.code.comments import comment_lines
 from bayesdec_gui.files.code.python import python_arithmetic, python_function
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.formats import DIALECTS
@@ -49,6 +50,7 @@ class RuleWriter:
             else:
                 code = python_function(features, self._clauses, spellings)
             opening = f'"""{_INTRODUCTION.format(unknown, "None")}"""\n\n# Rule digest: {digest}\n# Made from {record}'
+            opening += "".join(f"\n# {each}" for each in comment_lines(self.rule))
             return f"{opening}\n\n{code}".encode()
         # sqlglot loads only when it is wanted.
         from bayesdec_gui.files.code.sql import sql_expression
@@ -66,6 +68,7 @@ class RuleWriter:
             f"Written for {database}.",
             f"Rule digest: {digest}",
             f"Made from {record}",
+            *comment_lines(self.rule),
         )
         return ("".join(f"-- {each}\n" for each in comments) + code).encode()
 

@@ -178,7 +178,7 @@ class ChartPainter:
                 shown = (x > 0) & (x < frame.width) & (y > 0) & (y < frame.height)
                 ink.add_points(x[shown], y[shown])
                 points = list(map(QPointF, x[shown].tolist(), y[shown].tolist()))
-                later(partial(paint_cloud, painter, theme, points, mark.colour_id))
+                later(partial(paint_cloud, painter, theme, points, mark.colour_id, mark.is_faint))
             case Bars():
                 bars = {i: rect for i, rect in enumerate(self._bar_rects(mark)) if rect is not None}
                 ink.add_boxes(bars.values())

@@ -148,11 +148,16 @@ def paint_whisker(
     painter.drawLines([line, *(QLineF(end - half_cap, end + half_cap) for end in capped_ends)])
 
 
-def paint_cloud(painter: QPainter, theme: Theme, points: Sequence[QPointF], colour_id: ColourId) -> None:
+def paint_cloud(
+    painter: QPainter, theme: Theme, points: Sequence[QPointF], colour_id: ColourId, is_faint: bool
+) -> None:
     """Paint a scatter plot's points, which are in pixels."""
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(colour_id, 0.6))
-    if theme is GREYSCALE and colour_id % 2:  # every other class is hollow, since greys are hard to tell apart
+    if is_faint:
+        painter.setPen(QPen(theme.colour(colour_id, 0.4), 0.7))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+    elif theme is GREYSCALE and colour_id % 2:  # every other class is hollow, since greys are hard to tell apart
         painter.setPen(pen(theme, TEXT, 0.6))
         painter.setBrush(QColor(theme.paper))
     for point in points:

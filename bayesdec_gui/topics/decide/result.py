@@ -1,7 +1,7 @@
 """The decision at the observation and the rule in each of its forms, always in terms of loss."""
 
 from collections.abc import Callable
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 from msgspec import UNSET, UnsetType, field
@@ -11,19 +11,22 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import gaussian_pair, known_cut_intervals
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.ties import tied_cuts
+from bayesdec_gui.evaluation.training import loss_spans
 from bayesdec_gui.model.likelihoods.features import Value
-from bayesdec_gui.model.scenario import per_case_names, stated_positive
+from bayesdec_gui.model.scenario import per_case_names, stated_positive, training_of
+from bayesdec_gui.rules.by_value import RuleAtValue, RuleByValue, rules_by_value
 from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.gaussian_pair import Boundary, GaussianPair
 from bayesdec_gui.rules.odds import OddsCut, cuts_at_thresholds
+from bayesdec_gui.rules.overruling import Overruled, Overruling
 from bayesdec_gui.rules.policy import IMPOSSIBLE
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.unused import unused_actions
 from bayesdec_gui.topics.decide.unused_reasons import UnusedAction
-from bayesdec_gui.util.arrays import smallest_step
+from bayesdec_gui.util.arrays import Floats, smallest_step
 from bayesdec_gui.util.encoding import Json, by_name
 from bayesdec_gui.util.records import Record, as_json
 
@@ -38,6 +41,37 @@ class Decision(Record, frozen=True, kw_only=True):
     action: str | None = None
     posteriors: Json | UnsetType = UNSET
     risks: Json | UnsetType = UNSET
+    overruled_by: list[str] | UnsetType = UNSET
+    """The limits that overrule the action of least risk, if any do."""
+    extra_risk: float | UnsetType = UNSET
+    """The risk of the action over the least, if it is overruled."""
+    charges: Json | UnsetType = UNSET
+    """What each limit's price adds to the risk of each action. The action is the one whose total is least."""
+
+
+class Region(Record, frozen=True):
+    """Holds one region of the rule at some value of what the losses depend on."""
+
+    low: float = field(name="from")
+    high: float = field(name="to")
+    action: str
+
+
+class AtValue(Record, frozen=True):
+    """Holds the rule for the cases with one value: its regions along a number, or else each outcome's action."""
+
+    value: float
+    regions: list[Region] | UnsetType
+    outcomes: dict[str, str] | UnsetType
+
+
+class ByValue(Record, frozen=True):
+    """Holds the rule at several values of one name that the losses depend on."""
+
+    name: str
+    axis: str
+    held: dict[str, Value]
+    rules: list[AtValue]
 
 
 class Span(Record, frozen=True):
@@ -91,6 +125,67 @@ class RuleForms(Record, frozen=True):
     posterior_cuts: list[Cut] | UnsetType
     boundaries: list[Surface] | UnsetType
     never_chosen: dict[str, str] | UnsetType
+    by_value: list[ByValue] | UnsetType
+    """With per-case losses, the rule over the range of each name. The other forms are at the typical values."""
+    limit_prices: Json | UnsetType
+    """What each limit adds to the loss of each action for each class, for choosing only."""
+
+
+def overruling_of(analysis: Analysis) -> Overruling | None:
+    """Return what explains the choices that the analysis's limits make, or None if they make none."""
+    if analysis.policy.adjustment is None or analysis.pending_rule is not None:
+        return None
+    scenario = analysis.scenario
+    return analysis.cache.computed("overruling", lambda: Overruling(analysis.policy, scenario.limits, scenario.classes))
+
+
+def overruled_case(analysis: Analysis) -> tuple[Overruling, Overruled] | None:
+    """Return how the limits overrule the action of least risk at the observation, or None if they do not."""
+    if (overruling := overruling_of(analysis)) is None or (case := analysis.case).impossible:
+        return None
+    found = overruling.of(np.array([case.action]), case.posteriors[:, None], case.risks[:, None], case.columns)
+    return (overruling, found) if found.by.any() else None
+
+
+def charges_at_observation(analysis: Analysis) -> dict[str, Floats]:
+    """Return what each limit's price adds to the risk of each action at the observation, by the limit's name."""
+    if (overruling := overruling_of(analysis)) is None:
+        return {}
+    case = analysis.case
+    added = (each.added_risks(case.posteriors[:, None], case.columns) for each in overruling.prices)
+    pairs = zip(overruling.names, added, strict=False)
+    return {name: each[: len(case.risks), 0] for name, each in pairs if each is not None and each.any()}
+
+
+def by_value(analysis: Analysis) -> list[RuleByValue]:
+    """Return the rule over the range of each name that its losses depend on."""
+    if not (names := analysis.losses.column_names):
+        return []
+    scenario, data, training = analysis.scenario, analysis.data, training_of(analysis.scenario)
+    spans = loss_spans(data, names) if data is not None else {} if training is None else training.loss_spans
+    return analysis.cache.computed(
+        "by value", lambda: rules_by_value(analysis.rule, stated_positive(scenario) or 0, spans)
+    )
+
+
+def _by_value(table: RuleByValue, actions: tuple[str, ...]) -> ByValue:
+    def at_value(row: RuleAtValue) -> AtValue:
+        if isinstance(row.axis, DiscreteRule):
+            pairs = zip(row.axis.outcomes, row.axis.actions, strict=True)
+            return AtValue(row.value, UNSET, {outcome: actions[a] for outcome, a in pairs if a != IMPOSSIBLE})
+        return AtValue(row.value, [Region(low, high, actions[a]) for low, high, a in row.stretches], UNSET)
+
+    return ByValue(table.name, table.along, dict(table.held), list(map(at_value, table.rows)))
+
+
+def _limit_prices(analysis: Analysis) -> Json:
+    if (overruling := overruling_of(analysis)) is None:
+        return {}
+    classes, actions = analysis.scenario.classes, analysis.policy.actions
+    return {
+        name: {true_class: by_name(actions, row) for true_class, row in zip(classes, each.table, strict=True)}
+        for name, each in zip(overruling.names, overruling.prices, strict=False)
+    }
 
 
 def observation_results(analysis: Analysis) -> Json:
@@ -99,7 +194,15 @@ def observation_results(analysis: Analysis) -> Json:
     own_values = {name: scenario.per_case[name] for name in per_case_names(scenario)}
     if not (scenario.observation or own_values):
         return {}
-    return {"observation": as_json(_decision(analysis.case, {**analysis.case.observed, **own_values}))}
+    decision = _decision(analysis.case, {**analysis.case.observed, **own_values})
+    if not analysis.case.impossible and (charges := charges_at_observation(analysis)):
+        actions = analysis.policy.actions
+        decision = replace(decision, charges={name: by_name(actions, each) for name, each in charges.items()})
+    if (overruled := overruled_case(analysis)) is not None:
+        overruling, case = overruled
+        names = list(compress(overruling.names, case.by[:, 0]))
+        decision = replace(decision, overruled_by=names, extra_risk=float(case.extra_risk[0]))
+    return {"observation": as_json(decision)}
 
 
 def _decision(case: Case, at: dict[str, Value]) -> Decision:
@@ -132,6 +235,8 @@ def rule_results(
         posterior_cuts=cuts(rule, None, positive) or UNSET,
         boundaries=UNSET if pair is None else _surfaces(rule, pair, equation),
         never_chosen={actions[each.action]: why_unused(each) for each in unused_actions(analysis)} or UNSET,
+        by_value=[_by_value(each, actions) for each in by_value(analysis)] or UNSET,
+        limit_prices=_limit_prices(analysis) or UNSET,
     )
     return as_json(forms)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
-from bayesdec_gui.display.charts.marks import Area, Bars, Chart, Curve, Mark, Point, Scatter
+from bayesdec_gui.display.charts.marks import Area, Bars, Chart, Curve, Mark, Point
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.display.formats import percent, to_step
 from bayesdec_gui.display.rule_words import BASES
@@ -16,10 +16,9 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.scenario import variable
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
+from bayesdec_gui.topics.decide.charts.points import Candidates
 from bayesdec_gui.util.arrays import Floats
 
-_SCATTER_POINTS = 1500  # shared among the classes
-_LEAST_POINTS_PER_CLASS = 20
 _EDGE_TOLERANCE = 1e-9  # in bin widths, so that rounding cannot drop a value on an edge into the bin below
 
 
@@ -92,14 +91,14 @@ def scores_chart(builder: AxisChartBuilder) -> Chart:
 
 def scatter_marks(data: AlignedData, names: Sequence[str]) -> tuple[list[Mark], list[str]]:
     """Return a scatter of two variables for each class, and a caption that says how many of the rows are drawn."""
-    sample = data.subsample(max(_SCATTER_POINTS // len(data.dataset.classes), _LEAST_POINTS_PER_CLASS))
-    columns = [data.data_spec.column_of[name] for name in names]
-    if sample.has_gaps:
-        sample = sample.take(~(np.isnan(sample.columns[columns[0]]) | np.isnan(sample.columns[columns[1]])))
-    x, y = (sample.by_class(sample.columns[column]) for column in columns)
-    marks: list[Mark] = [Scatter(x[k], y[k], colour_id=k) for k in range(len(x))]
-    share = f"{len(sample):,} of the" if len(sample) < data.dataset.row_count else "the"
-    return marks, [f"Points are {share} {data.dataset.row_count:,} rows of data."]
+    x, y = (data.columns[name] for name in names)
+    dataset = data.dataset
+    candidates = dataset.cache.computed(
+        ("rows to plot", *(data.data_spec.column_of[name] for name in names)),
+        lambda: Candidates.of(dataset, ~(np.isnan(x) | np.isnan(y)), dataset.row_count),
+    )
+    points = candidates.points(data.model.priors)
+    return [*points.marks(x, y)], [points.caption(data.model.classes)]
 
 
 def confidence_chart(analysis: Analysis) -> Chart:

@@ -2,8 +2,8 @@
 
 import copy
 import math
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,13 +12,14 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.charts.axis_choice import is_extreme
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
-from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Scatter, Shape
+from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Shape
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.display.charts.standalone import padded_range
-from bayesdec_gui.display.formats import entered_text, number
+from bayesdec_gui.display.formats import entered_text, number, percent
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
+from bayesdec_gui.evaluation.training import at_most
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive
 from bayesdec_gui.rules.adjustment import Cuts
@@ -27,12 +28,13 @@ from bayesdec_gui.rules.case import belief_given
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.decide.charts.grid import Mesh, region_name
+from bayesdec_gui.topics.decide.charts.points import Candidates
 from bayesdec_gui.util.arrays import Floats, Ints, log
 from bayesdec_gui.util.numerals import round_significant, rounded
 from bayesdec_gui.util.words import join_words
 
 _DETAIL = 260
-_POINTS = 1500  # shared among the classes
+_MOST_ROWS = 50_000  # of each class
 _MOST_DECADES = 6
 
 
@@ -77,6 +79,15 @@ class _Axis:
         return self.scale.values(self.scale.positions(values).clip(self.range[0] + margin, self.range[1] - margin))
 
 
+class _Rows(NamedTuple):
+    """Holds some rows of data, with each one's place on the plot."""
+
+    dataset: Dataset
+    x: Floats
+    y: Floats
+    candidates: Candidates
+
+
 class _Builder:
     """Builds the chart for one per-case name. Any others keep their typical values."""
 
@@ -86,26 +97,54 @@ class _Builder:
         self._positive = stated_positive(analysis.scenario) or 0
         self._x_name = f"P({analysis.scenario.classes[self._positive]}|x)" if self._line is None else self._line.name
         typical, data = analysis.scenario.per_case[name], analysis.data
-        self._rows = None if data is None else data.complete.subsample(_POINTS // len(analysis.scenario.classes) + 1)
         domain = (0.0, 1.0) if self._line is None else self._line.domain
-        if data is None or self._rows is None:
-            x = np.array(domain if self._line is None else self._line.central_range)
-            self._x, self._y = x, np.array([0.0, 3 * typical or 1.0])
-        else:
-            self._x, self._y = self._evidence_of(data, self._rows), self._rows.extras[name]
-        self._x_axis = _Axis.for_values(self._x[np.isfinite(self._x)], choice, domain)
-        self._y_axis = _Axis.for_values(np.append(self._y, typical), choice)
+        self._rows = (
+            None
+            if data is None
+            else analysis.prior_cache.computed(("rows to plot", name, self._x_name), lambda: self._rows_of(data))
+        )
+        x, y = np.array(domain if self._line is None else self._line.central_range), np.array([0.0, 3 * typical or 1.0])
+        if self._rows is not None:
+            # Every class has an equal say in the axes, so that a rare one is in view.
+            rows = np.concatenate(self._rows.candidates.by_class)
+            if len(rows := rows[np.isfinite(self._rows.x[rows])]):
+                x, y = self._rows.x[rows], self._rows.y[rows]
+        self._x_axis = _Axis.for_values(x, choice, domain)
+        self._y_axis = _Axis.for_values(np.append(y, typical), choice)
 
-    def _evidence_of(self, data: AlignedData, rows: Dataset) -> Floats:
-        """Return each row's number along x."""
-        columns = AlignedData(data.model, data.data_spec, rows, rows).columns
+    def _rows_of(self, data: AlignedData) -> _Rows:
+        """Place the rows, or a large sample of them, on the plot."""
+        dataset, columns = data.dataset, data.columns
+        if len(dataset) > 2 * _MOST_ROWS:
+            kept = np.concatenate([at_most(rows, _MOST_ROWS) for rows in dataset.rows_by_class])
+            dataset, columns = dataset.take(kept), {name: x[kept] for name, x in columns.items()}
         if self._line is not None:
-            return self._line.positions_of(columns)
-        return belief_given(self._analysis.rule.model, columns, len(rows)).posteriors[self._positive]
+            x = self._line.positions_of(columns)
+        else:
+            x = belief_given(self._analysis.rule.model, columns, len(dataset)).posteriors[self._positive]
+        return _Rows(
+            dataset, x, dataset.extras[self._name], Candidates.of(dataset, ~np.isnan(x), data.dataset.row_count)
+        )
+
+    def _contents(self, rows: _Rows) -> str:
+        """Say what share of the cases lies in each action's region, and how many of those are positive."""
+        dataset, shown = rows.dataset, ~np.isnan(rows.x)
+        masses = (np.array(self._scenario.priors) / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
+        masses = (masses if dataset.weights is None else masses * dataset.weights)[shown]
+        actions = self._decide(rows.x[shown], rows.y[shown])[0].clip(-1)
+        shares, positives = self._policy.tally(
+            actions, np.array([masses, masses * (dataset.labels[shown] == self._positive)])
+        )
+        name, parts = self._scenario.classes[self._positive], list[str]()
+        for action in np.flatnonzero(shares):
+            share, mix = percent(shares[action] / shares.sum()), percent(positives[action] / shares[action])
+            text = f"{share} ({mix} {name})" if parts else f"holds {share} of cases ({mix} of them {name})"
+            parts.append(f"“{self._policy.actions[action]}” {text}")
+        return f"{join_words(parts)}." if parts else ""
 
     def _decide(self, x: Floats, y: Floats) -> tuple[Ints, Floats]:
         """Return the action at each of these points, and the priced risks behind it if there are any."""
-        x, policy = x.clip(*self._x_axis.ends), self._policy
+        policy = self._policy
         if self._line is not None:
             belief = self._line.belief(np.round(x) if self._line.is_discrete else x)
         else:
@@ -115,14 +154,15 @@ class _Builder:
             columns[self._line.name] = x
         if isinstance(policy.adjustment, Cuts) and self._line is not None:
             return policy.adjustment.at(x), np.empty((0, len(x)))
-        columns[self._name] = y.clip(*self._y_axis.ends)
+        columns[self._name] = y
         risks = policy.risks(belief.posteriors, columns)
         return policy.choose(belief, columns), policy.priced_risks(risks, belief.posteriors, columns)
 
     def _regions(self) -> list[Mark]:
         mesh, policy = Mesh(self._x_axis.range, self._y_axis.range, _DETAIL), self._policy
         x_at, y_at = self._x_axis.scale.values, self._y_axis.scale.values
-        actions, risks = self._decide(*(each.ravel() for each in np.meshgrid(x_at(mesh.x), y_at(mesh.y))))
+        grid = np.meshgrid(x_at(mesh.x).clip(*self._x_axis.ends), y_at(mesh.y).clip(*self._y_axis.ends))
+        actions, risks = self._decide(*(each.ravel() for each in grid))
         colours, marks = colours_of_actions(policy.losses), list[Mark]()
         middles = mesh.middles(actions)
         for action in np.unique(actions[actions >= 0]).tolist():
@@ -148,10 +188,10 @@ class _Builder:
         return [Shape(rings, colour_id=MUTED, key="before")]
 
     def _cases(self) -> list[Mark]:
-        if self._rows is None:
+        if (rows := self._rows) is None:
             return []
-        x, y = (self._rows.by_class(each) for each in (self._x_axis.clipped(self._x), self._y_axis.clipped(self._y)))
-        return [Scatter(x[k], y[k], colour_id=k, key=name) for k, name in enumerate(self._analysis.scenario.classes)]
+        marks = rows.candidates.points(self._scenario.priors).marks(rows.x, rows.y, self._scenario.classes)
+        return [replace(each, x=self._x_axis.clipped(each.x), y=self._y_axis.clipped(each.y)) for each in marks]
 
     def _move(self, _: Point, end: Point, pixel: Point) -> Scenario:
         x, y = end
@@ -171,14 +211,18 @@ class _Builder:
 
     def _read_out(self, point: Point) -> str:
         x, y = point
-        action = coloured_actions(self._analysis)[max(self._decide(np.array([x]), np.array([y]))[0][0], -1)]
+        chosen, _ = self._decide(np.clip([x], *self._x_axis.ends), np.clip([y], *self._y_axis.ends))
+        action = coloured_actions(self._analysis)[max(chosen[0], -1)]
         return f"{self._x_name} = {number(x, 4)}, {self._name} = {number(y, 3)}  →  {action}"
 
     def _caption(self) -> list[str]:
-        scenario, data, caption = self._analysis.scenario, self._analysis.data, []
-        if data is not None and self._rows is not None:
-            share = f"{len(self._rows):,} of the" if len(self._rows) < data.dataset.row_count else "the"
-            caption.append(f"Points are {share} {data.dataset.row_count:,} rows. Any beyond an axis lie on its edge.")
+        scenario, caption = self._analysis.scenario, list[str]()
+        if (rows := self._rows) is not None:
+            points = rows.candidates.points(scenario.priors).caption(scenario.classes)
+            contents = self._analysis.rule_cache.computed(
+                ("contents", self._name, self._x_name), lambda: self._contents(rows)
+            )
+            caption += filter(None, [contents, f"{points} Any beyond an axis lie on its edge."])
         others = [name for name in per_case_names(scenario) if name != self._name]
         if others:
             held = join_words([f"{name} = {entered_text(scenario.per_case[name])}" for name in others])

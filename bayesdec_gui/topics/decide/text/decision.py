@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import as_sentence, entered_text, from_log, number, probability
+from bayesdec_gui.display.overruling import overruled_text
 from bayesdec_gui.display.rule_words import coloured_actions, observed_text
 from bayesdec_gui.editing.edits.losses import states_no_costs
 from bayesdec_gui.model.scenario import Scenario, variables
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.topics.decide.result import charges_at_observation, overruled_case
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.words import join_words
 
@@ -32,9 +34,8 @@ def reason(analysis: Analysis) -> str:
     opening = "" if case.observed else "Nothing is observed, so the priors decide. "
     if policy.confidence_level is not None and case.action == policy.reject:
         return f"{opening}No posterior exceeds the confidence level {entered_text(policy.confidence_level)}."
-    if case.is_overruled:
-        other = policy.actions[case.action_without_limits]
-        return f"It is chosen to meet the limits. Without them, “{other}” would have the {words.best} {words.risk}."
+    if (overruled := overruled_case(analysis)) is not None:
+        return overruled_text(*overruled, words)
     value = number(words.sign * case.risks[case.action])
     tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""
@@ -81,11 +82,17 @@ def action_blocks(analysis: Analysis, remark: str) -> list[Block]:
                 quiet=True,
             )
         )
-    risks = [(actions[a], number(words.shown(risk))) for a, risk in enumerate(case.risks)]
+    columns = {words.heading.lower(): case.risks}
+    if overruled_case(analysis) is not None and (charges := charges_at_observation(analysis)):
+        columns |= {f"for {name}": each for name, each in charges.items()}
+        columns["with the charges"] = sum(charges.values(), case.risks)
+    risks: list[list[str | ColouredName]] = [
+        [actions[a], *(number(words.shown(x[a])) for x in columns.values())] for a in range(len(case.risks))
+    ]
     return [
         *blocks,
         _posterior_table(scenario, case.posteriors, "posterior" if case.observed else "prior"),
-        Grid(risks, ("Action", words.heading.lower())),
+        Grid(risks, ("Action", *columns)),
     ]
 
 

@@ -8,8 +8,10 @@ from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import cut_intervals
+from bayesdec_gui.display.by_value import by_value_blocks
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if, footnote
 from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
+from bayesdec_gui.display.overruling import prices_text
 from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, typical_text
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.ties import tied_cuts
@@ -17,6 +19,7 @@ from bayesdec_gui.model.coding import Coding
 from bayesdec_gui.model.rule_options import REJECT
 from bayesdec_gui.model.scenario import Scenario, stated_positive, table_of_rule
 from bayesdec_gui.model.terms import terms
+from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.axis_rule import Region
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.rule import Rule
@@ -24,9 +27,11 @@ from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.result import (
     actions_by_combination,
+    by_value,
     cuts,
     has_break_evens,
     has_shares,
+    overruling_of,
     posteriors_beside,
 )
 from bayesdec_gui.topics.decide.unused import unused_actions
@@ -186,27 +191,45 @@ def _likelihood_ratio_blocks(rule: Rule, line: Rule1D | None, k: int) -> list[Bl
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     """Return the rule, its thresholds and any unused actions. `intervals` adds the thresholds' bootstrap intervals."""
     blocks: list[Block] = [Heading("The rule")]
-    if analysis.losses.per_case:
-        blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
-    if analysis.line is not None:
-        count = len(analysis.line.regions)
-        blocks += folded_if(count > _MOST_UNFOLDED_ROWS, f"Its {count:,} regions", partial(rule_table, analysis, True))
-        blocks += _tie_blocks(analysis.line)
-        if intervals:
-            blocks += _interval_blocks(analysis, analysis.line)
+    if tables := by_value(analysis):
+        for table in tables:
+            blocks += by_value_blocks(table, coloured_actions(analysis))
+        typical = typical_text(analysis.scenario)
+
+        def details() -> list[Block]:
+            return [Paragraph(f"At {typical}:"), *_typical_rule_blocks(analysis, intervals), *_reasons(analysis)]
+
+        blocks.append(Fold("The cuts for this case, and why", details))
     else:
-        blocks += rule_table(analysis, shares=True)
-    reasons = _likelihood_ratio_blocks(analysis.rule, analysis.line, stated_positive(analysis.scenario) or 0)
-    if reasons and analysis.scenario.data is not None:
-        blocks.append(Fold("Why the thresholds lie there", lambda: reasons))
-    else:
-        blocks += reasons
+        if analysis.losses.per_case and not isinstance(analysis.policy.adjustment, Cuts):
+            blocks.append(Paragraph("Each case is decided at its own losses."))
+        blocks += _typical_rule_blocks(analysis, intervals)
+        reasons = _reasons(analysis)
+        is_folded = bool(reasons) and analysis.scenario.data is not None
+        blocks += folded_if(is_folded, "Why the thresholds lie there", lambda: reasons)
     unused = unused_actions(analysis)
     return blocks + folded_if(
         len(unused) > _MOST_UNFOLDED_REASONS,
         f"Why {len(unused)} actions are never chosen",
         lambda: [Paragraph(why_unused(analysis, each)) for each in unused],
     )
+
+
+def _typical_rule_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
+    """Return the rule at the typical losses, with its ties and, if `intervals`, its thresholds' intervals."""
+    if (line := analysis.line) is None:
+        return rule_table(analysis, shares=True)
+    count = len(line.regions)
+    table = folded_if(count > _MOST_UNFOLDED_ROWS, f"Its {count:,} regions", partial(rule_table, analysis, True))
+    return [*table, *_tie_blocks(line), *(_interval_blocks(analysis, line) if intervals else [])]
+
+
+def _reasons(analysis: Analysis) -> list[Block]:
+    """Say why the thresholds lie where they do: the limits' prices, and the odds at which the actions break even."""
+    overruling = overruling_of(analysis)
+    prices = "" if overruling is None else prices_text(overruling)
+    odds = _likelihood_ratio_blocks(analysis.rule, analysis.line, stated_positive(analysis.scenario) or 0)
+    return [Paragraph(prices), *odds] if prices else odds
 
 
 def _tie_blocks(line: Rule1D) -> list[Block]:
