@@ -10,6 +10,7 @@ from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.queues import risks_with_room, times_full
 from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.words import join_words
 
 
 def fullness_text(action: str, most: float, in_each: str | None, full: int, groups: int) -> str:
@@ -44,23 +45,23 @@ def _usual_gain_text(count: Count) -> str:
 
 
 def rule_sentence(policy: Policy) -> str:
-    """Say that a rule which is shown for one case is that of a usual batch, or return "" if it has no counts."""
+    """Say which batch a rule is shown for, since a case's action depends on the others; or return "" with no counts."""
     if not policy.counts:
         return ""
-    names = " and ".join(f"“{policy.actions[each.action]}”" for each in policy.counts)
-    when = "That usually comes to this" if any(each.usual_gain for each in policy.counts) else "While there is room"
-    return f"The places of {names} go to the cases that gain most by them. {when}:"
+    names = join_words([f"“{policy.actions[each.action]}”" for each in policy.counts])
+    when = "that usually comes to" if any(each.usual_gain for each in policy.counts) else "holds while there is room"
+    return f"The places for {names} go to the cases that gain most. This is what {when}."
 
 
 def place_sentence(case: Case) -> str:
     """Say what a case gains by the counted action that it gets if there is room, or return "" if it wants none."""
     policy = case.policy
-    if not policy.counts or case.impossible:
+    if not policy.counts:
         return ""
     wanted = Case(case.model, policy.with_room, case.observed).action
     if (count := next((each for each in policy.counts if each.action == wanted), None)) is None:
         return ""
-    risks = risks_with_room(policy, case.posteriors[:, None], {})[:, 0]
+    risks = risks_with_room(policy, case.posteriors[:, None], case.columns)[:, 0]
     gain = number(np.delete(risks, wanted).min() - risks[wanted], 3)
     opening = f"It gets “{policy.actions[wanted]}” if there is room, and gains {gain} by that"
     return f"{opening}; {_usual_gain_text(count)}."

@@ -23,6 +23,8 @@ def price_text(overruling: Overruling, position: int, table: Floats) -> str:
     limit, counted = overruling.limits[position], overruling.counted[position] > 0
     if not (charge := table[counted].max(initial=0.0)):
         return ""
+    if limit.count is not None:
+        return f"a place for “{limit.of}” usually takes a gain of {number(charge, 3)}"
     text = f"{_ONE_CASE[limit.on].format(limit.of)} is charged {number(charge, 3)} more"
     rebate = -table[~counted].min(initial=0.0)
     return f"{text} (and each right call {number(rebate, 3)} less)" if rebate > 0 else text

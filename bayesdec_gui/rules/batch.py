@@ -200,7 +200,7 @@ class Decisions:
     @cached_property
     def _overruled(self) -> Overruled:
         overruling = self._overruling or Overruling(Policy(self._policy.losses), (), self._classes)
-        found = overruling.of(self._chosen, self.posteriors.T, self.risks.T, self._own_columns)
+        found = overruling.of(self._chosen, self.posteriors.T, self.risks.T, self._own_columns, in_batch=True)
         if self._is_dictated is not None:
             found.by[:, self._is_dictated], found.charges[:, self._is_dictated] = False, 0.0
         return found

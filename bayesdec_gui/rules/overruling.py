@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.rate_names import short_rate_name
 from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.saved_rule import Count
 from bayesdec_gui.rules.adjustment import Cuts, GroupPrices, ListedActions, Prices
 from bayesdec_gui.rules.policy import TIE, Policy, first_least
 from bayesdec_gui.util.arrays import Bools, Floats
@@ -87,6 +88,8 @@ class Overruling:
         if not isinstance(prices := self.policy.adjustment, Prices):
             return []
         shared = self._parted(prices.table, prices.by_limit)
+        for each in prices.counts:
+            shared[self._position_of(each), :, each.action] = each.usual_gain
         in_groups = [(group, self._parted_by_shape(table, prices.by_limit)) for group, table in prices.by_group]
         return [
             Prices(
@@ -96,6 +99,10 @@ class Overruling:
             )
             for j in range(len(self.limits))
         ]
+
+    def _position_of(self, count: Count) -> int:
+        action = self.policy.actions[count.action]
+        return next(j for j, each in enumerate(self.limits) if each.count is not None and each.of == action)
 
     def _parted(self, table: Floats, by_limit: Floats) -> Floats:
         """Part a table among the limits, given what each charges in the cells that it counts. The rest is rebates."""
@@ -107,10 +114,12 @@ class Overruling:
         """Part a table among the limits that have a price, by the cells that it has entries in."""
         return _without_rounding(_multiples(np.array(self.usage) * (by_limit > 0)[:, None, None], table), table)
 
-    def of(self, chosen: NDArray[np.integer], posteriors: Floats, risks: Floats, columns: Columns) -> Overruled:
+    def of(
+        self, chosen: NDArray[np.integer], posteriors: Floats, risks: Floats, columns: Columns, in_batch: bool = False
+    ) -> Overruled:
         """Explain some cases' actions, given their posteriors (classes × cases) and risks (actions × cases).
 
-        `columns` holds any values that say which group a case is in.
+        `columns` holds any values that say which group a case is in. Cases `in_batch` have competed for any places.
         """
         cases = np.arange(len(chosen))
         # A case with no action, or one that is rejected for want of confidence, has no risk to compare.
@@ -126,13 +135,12 @@ class Overruling:
             return np.where(is_overruled, by_action[best, cases] - by_action[own, cases], nothing)
 
         charges = np.array([more_for_best(each.added_risks(posteriors, columns)) for each in self.prices])
-        if self.policy.counts:
+        if self.policy.counts and in_batch:
             # A count charges a case that found no place all that it would have gained by one.
             priced = self.policy.with_room.priced_risks(risks, posteriors, columns)
-            for j, limit in enumerate(self.limits):
-                if limit.count is not None:
-                    forgone = priced[own, cases] - priced[self.policy.actions.index(limit.of or "")]
-                    charges[j] = np.where(is_overruled, forgone.clip(0), nothing)
+            for each in self.policy.counts:
+                forgone = (priced[own, cases] - priced[each.action]).clip(0)
+                charges[self._position_of(each)] = np.where(is_overruled, forgone, nothing)
         if self.prices:
             by = charges > 0
         else:

@@ -62,7 +62,7 @@ class Rule:
 
     @property
     def queued_actions(self) -> tuple[int, ...]:
-        """The positions of the actions that have a count or a limit on their share, and a risk to set against others."""
+        """The positions of the actions with a count or a limit on their share, that are chosen by their risk."""
         named, width = {each.of for each in self.limits if each.on == "action"}, self.policy.typical_losses.shape[1]
         return tuple(a for a, name in enumerate(self.policy.actions[:width]) if name in named and width > 1)
 

@@ -25,7 +25,7 @@ class LimitCosts(NamedTuple):
 
 
 class CostCurve(NamedTuple):
-    """Holds the risk that one limit adds at each of its rates or counts, in rising order, while the other limits stay."""
+    """Holds the risk that one limit adds at each of its rates or counts, in rising order, while the others stay."""
 
     rates: Floats
     costs: Floats

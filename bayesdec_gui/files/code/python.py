@@ -180,9 +180,8 @@ def python_arithmetic(features: Sequence[Variable], rule: Rule, spellings: Spell
         lines.append("    _queued = dict(gains=[{}], ties=[{}])".format(*listed))
         result, function, rest = "dict(_queued, otherwise={!r})", CLAIM_DEFINITION, ["", queue_functions(rule)]
     for condition, action in branches:
-        lines.append(
-            f"    if {python_text(condition, names)}:\n        return {result.format(rule.policy.actions[action])}"
-        )
+        value = result.format(rule.policy.actions[action])
+        lines.append(f"    if {python_text(condition, names)}:\n        return {value}")
     ending = f"    return {result.format(rule.policy.actions[otherwise])}\n"
     return "\n".join([_IMPORTS, *_opening(features, spellings, helpers, function), *lines, ending, *rest])
 

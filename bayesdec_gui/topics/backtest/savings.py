@@ -62,7 +62,7 @@ def _saving_by_priors(result: Backtest, sample: Outcomes, progress: Progress) ->
     mix, limits = result.outcomes.mix, result.rule.limits
     if not mix.all():
         raise Unavailable("a class has no cases here")
-    if result.rule.saved.solved_on == "data":
+    if result.rule.saved.solved_on == "data" or result.rule.policy.counts:
         return _saving_in_folds(result, sample, progress, refit=False)
     rule = _at_mix(result.rule, mix)
     if limits:
@@ -95,5 +95,6 @@ def _saving_in_folds(result: Backtest, sample: Outcomes, progress: Progress, ref
     fit = None if result.rule.saved.table is None else result.rule.saved.table.fit
     data = aligned_cases(rule.model, fit, result.rule.own_columns, sample.columns, sample)
     rule = solve(rule.model, averaged_over(rule.policy.losses, data.dataset))
+    share = float(sample.sizes.sum() / result.outcomes.sizes.sum())
     with unavailable_in_a_fold():
-        return _risk(sample, mix) - cross_validate(rule, result.rule.limits, data, progress, refit).risk
+        return _risk(sample, mix) - cross_validate(rule, result.rule.limits, data, progress, refit, share).risk

@@ -127,9 +127,9 @@ class Entrant(NamedTuple):
     actions: np.ndarray
 
 
-def entrant(name: str, first: Rule, own: Rule, columns: Columns) -> Entrant:
+def entrant(name: str, first: Rule, own: Rule, columns: Columns, weights: Floats | None = None) -> Entrant:
     """Decide every row by a rule. Raises ScenarioError if its classes or actions do not match the first rule's."""
-    classes, chosen = matched_classes(first, own), NewCases(own).decide(columns)._chosen
+    classes, chosen = matched_classes(first, own), NewCases(own).decide(columns, weights)._chosen
     return Entrant(name, own, columns, classes, _as_actions_of(first, own, classes)[chosen])
 
 

@@ -21,6 +21,7 @@ from bayesdec_gui.rules.gaussian_pair import Boundary, GaussianPair
 from bayesdec_gui.rules.odds import OddsCut, cuts_at_thresholds
 from bayesdec_gui.rules.overruling import Overruled, Overruling
 from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.queues import gains_of
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
@@ -47,6 +48,10 @@ class Decision(Record, frozen=True, kw_only=True):
     """The risk of the action over the least, if it is overruled."""
     charges: Json | UnsetType = UNSET
     """What each limit's price adds to the risk of each action. The action is the one whose total is least."""
+    action_if_room: str | UnsetType = UNSET
+    """Under counts, the action if there is a place. `action` is the one at the gain that a place usually takes."""
+    gains: Json | UnsetType = UNSET
+    """What the case gains by each action that has a count."""
 
 
 class Region(Record, frozen=True):
@@ -198,6 +203,10 @@ def observation_results(analysis: Analysis) -> Json:
     if not analysis.case.impossible and (charges := charges_at_observation(analysis)):
         actions = analysis.policy.actions
         decision = replace(decision, charges={name: by_name(actions, each) for name, each in charges.items()})
+    if (policy := analysis.policy).counts and not (at := analysis.case).impossible:
+        gains = gains_of(policy, [each.action for each in policy.counts], at.posteriors[:, None], at.columns)
+        action = policy.actions[Case(at.model, policy.with_room, at.observed).action]
+        decision = replace(decision, action_if_room=action, gains={name: x[0] for name, x in gains.items()})
     if (overruled := overruled_case(analysis)) is not None:
         overruling, case = overruled
         names = list(compress(overruling.names, case.by[:, 0]))

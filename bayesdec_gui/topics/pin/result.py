@@ -8,17 +8,20 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.check_setup import Pin
 from bayesdec_gui.analysis.figures import headline, performance_on, positive_class
 from bayesdec_gui.evaluation.case_sets import CaseSets
+from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.performance.sampling import draws
+from bayesdec_gui.evaluation.row_queues import row_queues
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rules.batch import decide_columns
+from bayesdec_gui.rules.batch import claims_of, decide_columns, decide_with_room
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.queues import queue_keys
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.deferred import Deferred, Unavailable
-from bayesdec_gui.util.progress import Progress
+from bayesdec_gui.util.progress import Progress, ignore_progress
 
 _DRAWS = 2**14
 _FEW_ROWS = 20_000
@@ -115,8 +118,11 @@ def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progre
         cells = np.ravel_multi_index((old[has_both], new[has_both]), shape)
         return np.bincount(cells, masses[has_both], shape[0] * shape[1]).reshape(shape).astype(float)
 
-    def on_columns(columns: Columns, masses: Floats) -> Floats:
-        return tally(_actions(before, columns, len(masses)), _actions(now, columns, len(masses)), masses)
+    def on_columns(columns: Columns, masses: Floats, rows: DataCases | None = None) -> Floats:
+        old, new = (_actions(each, columns, len(masses)) for each in (before, now))
+        if rows is not None:
+            old, new = (_in_queues(rule, now, rows, columns, each) for rule, each in ((before, old), (now, new)))
+        return tally(old, new, masses)
 
     if not set(before.model.variables) <= set(now.model.variables):
         raise Unavailable("the pinned rule needs other evidence; choose it under Evaluate's “vs”")
@@ -124,9 +130,11 @@ def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progre
         data, dataset = rows.data, rows.data.dataset
         if not set(before.policy.losses.column_names) <= set(dataset.extras):
             raise Unavailable("the pinned rule's losses need another column; choose it under Evaluate's “vs”")
+        if before.policy.counts and not set(queue_keys(before)) <= {*dataset.extras, *data.columns}:
+            raise Unavailable("the pinned rule's count needs another column; choose it under Evaluate's “vs”")
         masses = (priors / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
         masses = masses if dataset.weights is None else masses * dataset.weights
-        return on_columns({**dataset.extras, **data.columns}, masses), False
+        return on_columns({**dataset.extras, **data.columns}, masses, rows), False
     if before.line is not None and now.line is not None and now.line.has_masses and case_sets.headline:
         return tally(*_along_line(before.line, now.line)), False
     if (cases := case_sets.model) is None:
@@ -143,10 +151,18 @@ def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progre
 
 
 def _actions(rule: Rule, columns: Columns, cases: int) -> Ints:
-    """Return each case's action. A per-case name that has no column takes its typical value."""
-    if rule.policy.losses.per_case and not rule.policy.losses.vary_with(columns):
-        return rule.policy.choose(belief_given(rule.model, columns, cases))
+    """Return each case's action by itself. A per-case name that has no column takes its typical value."""
+    if rule.policy.counts or (rule.policy.losses.per_case and not rule.policy.losses.vary_with(columns)):
+        return rule.policy.choose(belief_given(rule.model, columns, cases), columns)
     return decide_columns(rule, columns, cases)._chosen.astype(np.intp)
+
+
+def _in_queues(rule: Rule, now: Rule, rows: DataCases, columns: Columns, actions: Ints) -> Ints:
+    """Return the rows' actions once they have competed for a rule's places, at the present priors."""
+    if not rule.policy.counts:
+        return actions
+    queues = row_queues(now, rule.policy.counts, rows.row_population(now, ignore_progress))
+    return queues.places(claims_of(decide_with_room(rule, columns, len(actions)))).of_whole_rows(least_share=0.5)
 
 
 def _along_line(before: Rule1D, now: Rule1D) -> tuple[Ints, Ints, Floats]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.counts import place_sentence
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import as_sentence, entered_text, from_log, number, probability
 from bayesdec_gui.display.overruling import overruled_text
@@ -34,8 +35,17 @@ def reason(analysis: Analysis) -> str:
     opening = "" if case.observed else "Nothing is observed, so the priors decide. "
     if policy.confidence_level is not None and case.action == policy.reject:
         return f"{opening}No posterior exceeds the confidence level {entered_text(policy.confidence_level)}."
-    if (overruled := overruled_case(analysis)) is not None:
-        return overruled_text(*overruled, words)
+    overruled = overruled_case(analysis)
+    if place := place_sentence(case):
+        wins = any(each.action == case.action for each in policy.counts)
+        opening += place if wins else f"It usually finds no place. {place}"
+        is_by_a_rate = overruled is not None and any(
+            by and limit.count is None for by, limit in zip(overruled[1].by[:, 0], overruled[0].limits, strict=True)
+        )
+        if not is_by_a_rate:
+            return opening
+    if overruled is not None:
+        return f"{overruled_text(*overruled, words)} {place}".rstrip()
     value = number(words.sign * case.risks[case.action])
     tied = [f"“{policy.actions[a]}”" for a in case.tied_actions]
     tie = f" It ties with {join_words(tied)}, and comes first." if tied else ""

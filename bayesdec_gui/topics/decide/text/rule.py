@@ -9,6 +9,7 @@ from msgspec import UNSET
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import cut_intervals
 from bayesdec_gui.display.by_value import by_value_blocks
+from bayesdec_gui.display.counts import rule_sentence
 from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if, footnote
 from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
 from bayesdec_gui.display.overruling import prices_text
@@ -190,7 +191,7 @@ def _likelihood_ratio_blocks(rule: Rule, line: Rule1D | None, k: int) -> list[Bl
 
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     """Return the rule, its thresholds and any unused actions. `intervals` adds the thresholds' bootstrap intervals."""
-    blocks: list[Block] = [Heading("The rule")]
+    blocks: list[Block] = [Heading("The rule"), *map(Paragraph, filter(None, [rule_sentence(analysis.policy)]))]
     if tables := by_value(analysis):
         for table in tables:
             blocks += by_value_blocks(table, coloured_actions(analysis))
