@@ -104,16 +104,19 @@ def backtest(
     weight: str | None = None,
     **reading: Any,
 ) -> BacktestResult:
-    """Apply the unchanged rule to labelled cases, and find what it cost, how its limits ran and what has changed.
+    """Apply the unchanged rule to new cases, and find what it cost, how its limits ran and what has changed.
+
+    With no labels, it gives each action's share against its limit, the expected loss, and any drift.
 
     Parameters
     ----------
     scenario : Scenario
         The decision problem. Its rule is applied as it stands, and is not solved on these cases.
     data : path, dict of columns or DataFrame
-        The cases, with the columns that `decide` needs and their true classes.
+        The cases, with the columns that `decide` needs, and their true classes where those are known.
     label : str, optional
         The column of true classes. By default it is the scenario's own, or the only one that holds its classes.
+        "none" says that there is none, which is needed only if some other column might be taken for it.
     labels : dict or str, optional
         The class that each label means, if these cases spell or code them otherwise: `{0: "well", 1: "ill"}`, or
         "0=well,1=ill". A label that is matched to None, or to nothing, means that the class is not known.

@@ -232,7 +232,9 @@ SECTIONS = (
         applies=lambda analysis, _: analysis.checks.is_backtest,
         blocks=_backtest_blocks,
         to_json=_backtest_results,
-        plots=lambda _: ("loss-by-group", "limits-by-group"),
+        plots=lambda analysis: (
+            ("loss-by-group", "limits-by-group") if analysis.checks.grouping else ("drift", "action-shares")
+        ),
         plot_height=lambda _: 80,
     ),
     ResultSection(

@@ -50,7 +50,7 @@ DESCRIPTIONS = {
     "fit": "fit class models to labelled measurements",
     "scores": "turn a classifier's scores into a decision rule",
     "decide": "add posteriors, risks and an action to each row of a file",
-    "backtest": "apply the unchanged rule to labelled cases; exits 1 if a limit is broken",
+    "backtest": "apply the unchanged rule to new cases, labelled or not; exits 1 if a limit is broken",
     "compare": "apply several rules to the same cases, and test their differences",
     "adapt": "estimate the priors from unlabelled cases",
     "exercises": "write variants with round numbers for students, and their key",
@@ -245,7 +245,7 @@ def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_label_flags(flags: argparse._ActionsContainer) -> None:
-    flags.add_argument("--label", metavar="COLUMN", help="the true class; default: as in the scenario's data")
+    flags.add_argument("--label", metavar="COLUMN", help="the true class, or none; default: as in the scenario's data")
     help_text = "the class that each label means, if DATA spells or codes them otherwise, such as 0=well,1=ill"
     flags.add_argument("--labels", metavar="THEIRS=OURS,...", help=help_text)
 

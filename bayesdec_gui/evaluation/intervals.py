@@ -55,7 +55,8 @@ def effective_trials(performance: Performance, counted: Bools, among: Bools) -> 
         performance.counts[shares > 0] * within,
     )
     mix_was_counted = np.allclose(weights * counts.sum(), counts, rtol=_ROUNDED_SHARE)
-    if mix_was_counted and (performance.discount is None or len(cases) == 1):
+    are_plain_rows = np.allclose(cases, performance.counts[shares > 0])
+    if mix_was_counted and (are_plain_rows or len(cases) == 1):
         return float(cases @ within)
     rates = (cases * hits + 0.5) / (cases * within + 1)  # so that a class which shows no such case still has a variance
     rate = weights @ rates

@@ -67,8 +67,14 @@ def summarised(data: AlignedData, loss_columns: Sequence[str], groups: Sequence[
             columns={
                 data.data_spec.column_of[each.name]: _column_summary(data, each, j < MOST_QUANTITIES)
                 for j, each in enumerate(model.variables)
+            }
+            | {
+                name: ColumnSummary(histogram=_histogram(data, dataset.extras[name]))
+                for name in loss_columns[:MOST_QUANTITIES]
+                if name in dataset.extras and name not in data.columns
             },
             loss_fingerprints={name: each for name, each in prints.items() if each is not None},
+            other_columns=rows.possible_groups,
             layout=rows.layout and TableLayout(rows.layout.width, rows.layout.has_header, rows.layout.places),
             sizes=() if dataset.discount is None else tuple(map(float, dataset.independent_sizes)),
         )
@@ -82,12 +88,13 @@ def _samples(data: AlignedData) -> list[Ints]:
     return data.dataset.cache.computed("samples", lambda: list(map(at_most, data.dataset.rows_by_class)))
 
 
+def _histogram(data: AlignedData, x: Floats) -> Histogram:
+    return histogram_of([sorted_values(x[rows], data.dataset.discounted.weights_of(rows)) for rows in _samples(data)])
+
+
 def _column_summary(data: AlignedData, variable: Variable, is_watched: bool) -> ColumnSummary:
     x, weights = data.columns[variable.name], data.dataset.weights
-    by_class = [
-        sorted_values(x[rows], data.dataset.discounted.weights_of(rows)) for rows in _samples(data) if is_watched
-    ]
-    summary = ColumnSummary(histogram=histogram_of(by_class) if is_watched else None)
+    summary = ColumnSummary(histogram=_histogram(data, x) if is_watched else None)
     if variable.outcomes or np.isnan(x).all():
         return summary
     if len(data.model.variables) == 1:

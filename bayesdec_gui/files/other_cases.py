@@ -7,8 +7,9 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.files.readers.formats import open_table
+from bayesdec_gui.files.readers.label_column import label_position
 from bayesdec_gui.files.readers.label_matching import LabelMatcher
-from bayesdec_gui.files.readers.labelled_cases import label_position, texts_without_class
+from bayesdec_gui.files.readers.labelled_cases import texts_without_class
 from bayesdec_gui.files.readers.labels import MOST_CLASSES, LabelReader
 from bayesdec_gui.files.readers.matching import match_columns
 from bayesdec_gui.files.readers.roles import count_first_values, guess
@@ -51,8 +52,8 @@ def found_labels(owner: Scenario, table: Table, position: int, progress: Progres
     ]
 
 
-def likely_label_column(owner: Scenario, rule: Rule, table: Table) -> int:
-    """Return the column that a backtest would take the true classes from, or else the likeliest other."""
+def likely_label_column(owner: Scenario, rule: Rule, table: Table) -> int | None:
+    """Return the column that a backtest would take the true classes from, or else the likeliest other, if any."""
     matcher = LabelMatcher.of(owner)
     with suppress(ScenarioError):
         return label_position(rule, table, matcher)
@@ -89,6 +90,8 @@ def table_to_ask_about(owner: Scenario, rule: Rule, table_spec: TableSpec, progr
         return None
     with suppress(ScenarioError):
         position = label_position(rule, table, matcher := LabelMatcher.of(owner))
+        if position is None:
+            return None
         is_same_column = matcher.table is None or table.find(matcher.table.label) == position
         if is_same_column and all(each.is_known for each in found_labels(owner, table, position, progress)):
             return None

@@ -20,6 +20,7 @@ from bayesdec_gui.files.readers.formats import naming_file_in_errors, open_table
 from bayesdec_gui.files.readers.groups import MOST_GROUPS, groupings_by_date, holds_dates, read_groups
 from bayesdec_gui.files.readers.importing import RowOptions, score_table
 from bayesdec_gui.files.readers.inputs import InputReader
+from bayesdec_gui.files.readers.label_column import NO_LABEL_COLUMN
 from bayesdec_gui.files.readers.label_matching import LabelMatcher
 from bayesdec_gui.files.readers.labelled_cases import read_labelled_rows, read_whole
 from bayesdec_gui.files.readers.matching import wanted_names
@@ -81,6 +82,8 @@ class TableSource:
         Raises ScenarioError unless each label that was matched has a class to itself, as a data spec needs.
         """
         assert owner.data is not None and self.table_spec is not None
+        if self.label == NO_LABEL_COLUMN:
+            raise ScenarioError("a scenario's own data need labels; test the rule on this file in Evaluate")
         label_of: dict[int, str] = {}
         for label, k in LabelMatcher.of(owner, self.labels).given.items():
             if k == NO_LABEL_YET or label_of.setdefault(k, label) != label:

@@ -134,6 +134,8 @@ class Training(_Record, frozen=True):
     layout: TableLayout | None = None
     sizes: Row = ()
     """How many independent, labelled cases the `counts` are worth, if that is fewer."""
+    other_columns: tuple[str, ...] = ()
+    """The table's columns with few values, apart from the label. In new cases, none of them is taken for that."""
 
     def __post_init__(self) -> None:
         by_class: list[tuple[object, ...]] = [self.counts, self.sizes or self.counts]

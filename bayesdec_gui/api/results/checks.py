@@ -10,7 +10,6 @@ from bayesdec_gui.catalogue.plots import FIGURE, plots_for
 from bayesdec_gui.display.document import Block
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.topics.backtest.backtesting import Backtest
-from bayesdec_gui.topics.backtest.changes import findings
 from bayesdec_gui.topics.backtest.result import backtest_json
 from bayesdec_gui.topics.backtest.text import backtest_blocks
 from bayesdec_gui.topics.compare.comparison import Comparison
@@ -31,7 +30,7 @@ class _CheckResult(Result):
 
 
 class BacktestResult(_CheckResult):
-    """Holds what came of applying a rule to labelled cases, as `backtest` returns it. `str()` gives it as text.
+    """Holds what came of applying a rule to new cases, as `backtest` returns it. `str()` gives it as text.
 
     Attributes
     ----------
@@ -66,7 +65,7 @@ class BacktestResult(_CheckResult):
         >>> bd.backtest(scenario, {"y": ["a", "b"], "x": [2.0, 3.0]}).to_dict()["counts"]["b"]
         {'say a': 1, 'say b': 0}
         """
-        return backtest_json(self._result, findings(self._result).get().changes)
+        return backtest_json(self._result)
 
     def _blocks(self) -> list[Block]:
         return backtest_blocks(self._analysis)

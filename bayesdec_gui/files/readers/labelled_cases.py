@@ -11,13 +11,13 @@ from bayesdec_gui.data.weights import are_sampling_weights
 from bayesdec_gui.files.readers.case_column import NO_CASE_COLUMN, CaseReader, candidates
 from bayesdec_gui.files.readers.datasets import WeightReader, look_like_cases
 from bayesdec_gui.files.readers.inputs import InputReader
+from bayesdec_gui.files.readers.label_column import label_position
 from bayesdec_gui.files.readers.label_matching import LabelMatcher
 from bayesdec_gui.files.readers.labels import MOST_CLASSES, LabelReader, missing_label_texts
 from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.cells import NO_LABEL, find_label, label_key
-from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress
 
 
@@ -53,16 +53,21 @@ def weight_readers(rule: Rule, table: Table, weight: str | None) -> list[WeightR
 def read_labelled_rows(
     rule: Rule, table: Table, label: str | None, weight: str | None, matcher: LabelMatcher, progress: Progress
 ) -> LabelledRows:
-    """Read the rule's inputs and the true classes. Raises ScenarioError if a label is not one of its classes."""
+    """Read the rule's inputs and any true classes. Raises ScenarioError if a label is not one of its classes."""
     inputs = InputReader(rule, table)
-    position = label_position(rule, table, matcher) if label is None else table.position(label)
-    reader, readers_of_weights = LabelReader(table, position, MOST_CLASSES), weight_readers(rule, table, weight)
+    position, readers_of_weights = label_position(rule, table, matcher, label), weight_readers(rule, table, weight)
+    readers = [] if position is None else [LabelReader(table, position, MOST_CLASSES)]
     case_reader = CaseReader(table, _case_columns(rule, table, {position, *inputs.positions.values()}))
-    columns, (codes, *weights) = read_whole(table, inputs, [reader, *readers_of_weights], progress, case_reader.add)
-    labels, (case_column, cases) = _classes_of(matcher, table, position, reader).take(codes), case_reader.found()
+    columns, weights = read_whole(table, inputs, [*readers_of_weights, *readers], progress, case_reader.add)
+    if position is None:
+        labels, no_class = np.full(len(next(iter(columns.values()))), NO_LABEL_YET, np.int16), "no values"
+    else:
+        labels = _classes_of(matcher, table, position, readers[0]).take(weights.pop())
+        no_class = f"no class in “{readers[0].name}”"
+    case_column, cases = case_reader.found()
     has_values = np.logical_or.reduce([~np.isnan(columns[each.name]) for each in inputs.positions])
     labels[(labels == NO_LABEL_YET) & ~look_like_cases(labels == NO_LABEL_YET, has_values)] = UNUSABLE
-    faults, known = {f"no class in “{reader.name}”": labels == UNUSABLE}, rule.saved.table
+    faults, known = {no_class: labels == UNUSABLE}, rule.saved.table
     if case_column is not None and case_column != (known and known.case):
         table.add_remark(f"“{case_column}” repeats, so the rows that share it count as one case.")
     sampled = False
@@ -82,35 +87,16 @@ def read_labelled_rows(
         labels=labels,
         weights=weights[0] if weights else None,
         left_out={reason: int(rows.sum()) for reason, rows in faults.items() if rows.any()},
-        remarks=(*inputs.warnings(), *table.remarks, *reader.remarks),
+        remarks=(*inputs.warnings(), *table.remarks, *(remark for each in readers for remark in each.remarks)),
     )
 
 
-def _case_columns(rule: Rule, table: Table, taken: Collection[int]) -> list[int]:
+def _case_columns(rule: Rule, table: Table, taken: Collection[int | None]) -> list[int]:
     """Return the column of cases that is named as in the training table, or else any that look like one."""
     known = rule.saved.table
     if known is not None and known.case and (position := table.find(known.case)) is not None:
         return [position]
     return [] if known is not None and known.case == NO_CASE_COLUMN else candidates(table, taken)
-
-
-def label_position(rule: Rule, table: Table, matcher: LabelMatcher) -> int:
-    """Return the column of true classes: the one named as in the training table, or the only one that fits."""
-    if matcher.table is not None and (position := table.find(matcher.table.label)) is not None:
-        return position
-    candidates = []
-    for j in set(range(len(table.names))) - set(InputReader(rule, table).positions.values()):
-        values = [each for each in table.head[str(j)].drop_nulls().unique() if label_key(each) not in ("", *NO_LABEL)]
-        if values and all(
-            matcher.class_of(each, table.value_labels.get(j, {}).get(each)) is not None for each in values
-        ):
-            candidates.append(j)
-    if len(candidates) != 1:
-        problem = "several columns hold" if candidates else "no column holds"
-        names = ", ".join(f"“{name}”" for name in rule.model.classes[:12])
-        raise ScenarioError(f"{problem} only the classes {names}; name the column of true classes (label=)")
-    table.add_remark(f"The true classes are taken from “{table.names[candidates[0]]}”.")
-    return candidates[0]
 
 
 def texts_without_class(matcher: LabelMatcher, table: Table, position: int) -> set[str]:

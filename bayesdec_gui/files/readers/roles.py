@@ -46,6 +46,12 @@ class Guess(NamedTuple):
     """Whether the numbers are a classifier's scores, rather than measurements."""
 
 
+def is_named_like_a_label(name: str) -> bool:
+    """Return whether a column's name is one that true classes often have, such as "outcome" or "is_fraud"."""
+    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+    return bool(_LABEL_NAMES.search(words)) and not _MODEL_OUTPUT_NAMES.search(words)
+
+
 def count_labels(table: Table, position: int, is_one_score: bool, progress: Progress) -> dict[str, int]:
     """Count each label in a whole column. The labels are in natural order, without those that mean "missing"."""
     reader, counts = LabelReader(table, position, MOST_CLASSES), np.zeros(MOST_CLASSES + 1, np.intp)

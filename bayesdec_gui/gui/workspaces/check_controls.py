@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _MODEL, _OWN_DATA, _ANOTHER_FILE, _NOTHING = "the model", "its own data", "another file…", "nothing"
 _ANOTHER_SHEET = "another file or sheet…"
-_TITLE = "Test the rule on labelled cases"
+_TITLE = "Test the rule on other cases"
 
 
 def _grouping_text(grouping: Grouping) -> str:

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.evaluation.resampling import Interval, is_a_fit
+from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.training import at_most
+from bayesdec_gui.fitting.class_mix import Mixture
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.rules.case import log_likelihoods
 from bayesdec_gui.rules.rule import Rule
-from bayesdec_gui.topics.adapt.mixture import Mixture
 from bayesdec_gui.topics.backtest import reference
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import ScenarioError
@@ -59,22 +59,10 @@ def estimate_priors(
         is_observed = np.ones(size, bool)
     rows = np.flatnonzero(is_observed & (logs.max(axis=0) > -np.inf) & (weights > 0))
     likelihoods = np.exp(logs[:, rows] - logs[:, rows].max(axis=0))
-    contrasts = likelihoods[:-1] - likelihoods[-1]
-    if not len(rows) or np.linalg.matrix_rank(contrasts @ contrasts.T) < len(contrasts):
+    if not (mixture := Mixture(likelihoods, weights[rows])).tells_classes_apart:
         raise ScenarioError("these cases cannot tell the classes apart, so many priors fit them equally well")
-    mixture = Mixture(likelihoods, weights[rows])
-    priors = mixture.two_class_estimate() if len(logs) == 2 else mixture.estimate(progress)
-    table, training = rule.saved.table, rule.saved.training
-    fitted_sizes = (
-        np.array(training.sizes or training.counts) if training and table and is_a_fit(table, model) else None
-    )
-    variances, inflations = mixture.variances(priors, fitted_sizes)
-    if len(logs) == 2:
-        low, high = mixture.profile_interval(priors[0], inflations[0])
-        intervals = [Interval(low, high), Interval(1 - high, 1 - low)]
-    else:
-        errors = Z_95 * np.sqrt(variances * inflations)
-        intervals = list(map(Interval, (priors - errors).clip(0).tolist(), (priors + errors).clip(max=1).tolist()))
+    priors = mixture.estimate(progress)
+    intervals = [Interval(*each) for each in mixture.intervals(priors, reference.fitted_sizes(rule))[0]]
     measured = reference.measure(model, columns, weights, rows)
     summary = Summary(
         rows=len(rows),

@@ -1,6 +1,7 @@
 """Finds what an unchanged rule really cost on labelled cases, and whether it kept its limits."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from msgspec import UNSET, UnsetType, structs
@@ -9,7 +10,7 @@ from bayesdec_gui.data.labelled_rows import Groups, LabelledRows
 from bayesdec_gui.evaluation.case_sets import stated_performance
 from bayesdec_gui.evaluation.intervals import rate_interval, risk_interval
 from bayesdec_gui.evaluation.outcomes import Outcomes
-from bayesdec_gui.evaluation.performance.result import Basis, Performance
+from bayesdec_gui.evaluation.performance.result import Basis, Performance, needs_labels
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.model.rule_options import Limit, Rate
@@ -17,6 +18,7 @@ from bayesdec_gui.rules.new_cases import NewCases
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.topics.backtest.alarm import alarm_level, breach_p_value
+from bayesdec_gui.topics.backtest.drift import Drift, Watch, Watched
 from bayesdec_gui.topics.backtest.rows import (
     CaseCounts,
     case_counts,
@@ -25,8 +27,9 @@ from bayesdec_gui.topics.backtest.rows import (
     usable_rows,
     was_made_from,
 )
-from bayesdec_gui.topics.backtest.unlabelled import counted_rows
+from bayesdec_gui.topics.backtest.unlabelled import CountedRows, as_in_the_table, counted_rows
 from bayesdec_gui.util.arrays import Floats, Ints, as_counts
+from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache
 from bayesdec_gui.util.progress import Progress, part_of, staying_at, with_progress
 from bayesdec_gui.util.records import Record, if_any
@@ -39,7 +42,9 @@ class LimitCheck(Record, frozen=True):
     of: str | None
     rate: float
     reached: float | None = None
-    """None if there were no cases of the kind that it counts."""
+    """None if there were no cases of the kind that it counts, or it needs labels and none of them has one."""
+    expected: float | UnsetType = UNSET
+    """The rate that the posteriors lead one to expect, where no label shows it."""
     reached_interval: Interval | UnsetType = UNSET
     met: bool | None = None
     """Whether `reached` is within `rate`, whatever part chance had in that. None if no label shows it."""
@@ -73,13 +78,18 @@ class Figures(Record, frozen=True):
     mix: dict[str, float]
     """The share of all the cases that is in each class."""
     limits: list[LimitCheck]
+    drift: Drift | UnsetType = UNSET
+    """How the cases differ from those that the rule was made for, if some have no label."""
+    estimated_mix: dict[str, float] | UnsetType = UNSET
+    """The mix of classes that explains the drift, if one does."""
+    estimated_mix_interval: dict[str, Interval] | UnsetType = UNSET
 
     @property
     def broken_limits(self) -> list[LimitCheck]:
         return [each for each in self.limits if each.broken]
 
 
-class Summary(Figures, frozen=True):
+class Summary(Figures, frozen=True, kw_only=True):
     """Holds the figures of all of the cases, with how they were counted and the figures of any groups."""
 
     basis: Basis
@@ -112,11 +122,27 @@ class Backtest:
     points: list[OperatingPoint]
     expected_basis: Basis | None
     """The cases that the stated risk is on."""
+    expected_shares: Floats | None
+    """The share of those that gets each action."""
+    watched: list[Watched]
+    """Each quantity that was tested for drift."""
     new_cases: NewCases
     """Counts the values that were missing or unfamiliar."""
     remarks: tuple[str, ...]
     cache: Cache = field(default_factory=Cache)
     """Keeps the results that follow from this one."""
+
+    @cached_property
+    def has_labels(self) -> bool:
+        """Whether any case's true class is known."""
+        return bool(self.outcomes.labelled.sizes.any())
+
+    @property
+    def has_unexplained_drift(self) -> bool:
+        """Whether the evidence has drifted, and no new mix of classes explains that."""
+        if (drift := self.summary.drift) is UNSET or drift.at_new_mix:
+            return False
+        return any(test.changed and each.is_evidence for test, each in zip(drift.columns, self.watched, strict=True))
 
     @property
     def is_on_training_rows(self) -> bool:
@@ -139,7 +165,13 @@ def backtest(
     chosen, posteriors = decisions._chosen.astype(np.intp), decisions.posteriors.T
     _, left_out = usable_rows(rows, reasons_for_no_action(chosen))
     forecasts = np.einsum("kn,kn->n", rule.policy.losses.of_cases(chosen, rows.columns), posteriors)
-    every_row, origins, is_recalibrated = counted_rows(rule, rows, chosen, posteriors, staying_at(progress, 0))
+    counted = counted_rows(rule, rows, chosen, posteriors, staying_at(progress, 0))
+    if at_priors and not (rows.labels >= 0).any():
+        raise ScenarioError("they have no labels to weight by; count them at their own mix (at_priors=)")
+    watch = None if counted.outcomes.label_shares is None or at_priors else Watch(rule)
+    if watch is not None:
+        counted = counted.watched_by(watch, posteriors)
+    every_row, origins = counted.outcomes, counted.origins
     outcomes, forecasts = every_row.take(every_row.rows_with_an_action), forecasts[origins]
     if at_priors:
         check_covers_priors(outcomes, rule.model)
@@ -147,11 +179,14 @@ def backtest(
     basis: Basis = "training data" if was_made_from(rule, rows.columns, rows.labels, rows.weights) else "other data"
 
     def figures_of(members: Ints | slice, expected_risk: float | None, peers: int = 1) -> tuple[Figures, Performance]:
-        cases = every_row.take(members)
+        own = counted.take(members)
+        if watch is not None and not isinstance(members, slice):
+            own = own.watched_by(watch, posteriors, peers)
+        cases = own.outcomes
         performance = cases.performance(priors, basis)
         level = alarm_level(peers * len(rule.limits))
         figures = _figures(rule, cases, performance, forecasts[members], expected_risk, at_priors, draws, level)
-        return figures, performance
+        return _with_drift(figures, own, rule.model.classes), performance
 
     stated = stated_performance(rule, part_of(progress, 0, 0.5))
     overall, performance = figures_of(slice(None), None if stated is None else stated.risk)
@@ -169,7 +204,7 @@ def backtest(
             at_priors=at_priors,
             left_out=left_out,
             case_count=UNSET if outcomes.cases is None else len(np.unique(outcomes.cases)),
-            recalibrated=is_recalibrated or UNSET,
+            recalibrated=counted.is_recalibrated or UNSET,
             by=groups.title if groups else UNSET,
             segments=segments if groups else UNSET,
         ),
@@ -180,12 +215,25 @@ def backtest(
         metrics=metrics,
         points=[] if positive is None else metrics.points(rule, positive),
         expected_basis=None if stated is None else stated.basis,
+        expected_shares=None if stated is None else stated.confusion.sum(axis=0),
+        watched=[] if watch is None else watch.watched(as_in_the_table(every_row)[0]),
         new_cases=new_cases,
         remarks=rows.remarks,
     )
 
 
-def _members(groups: Groups, origins: Ints | slice) -> list[tuple[str, Ints]]:
+def _with_drift(figures: Figures, rows: CountedRows, classes: tuple[str, ...]) -> Figures:
+    figures = structs.replace(figures, drift=if_any(rows.drift))
+    if rows.new_mix is None:
+        return figures
+    return structs.replace(
+        figures,
+        estimated_mix=dict(zip(classes, rows.new_mix.shares.tolist(), strict=True)),
+        estimated_mix_interval=dict(zip(classes, rows.new_mix.intervals, strict=True)),
+    )
+
+
+def _members(groups: Groups, origins: Ints) -> list[tuple[str, Ints]]:
     """Return each group's name, with the positions among the `origins` of the table's rows that are in it."""
     codes = groups.codes[origins]
     ends = np.cumsum(np.bincount(codes, minlength=len(groups.names)))[:-1]
@@ -206,11 +254,12 @@ def _figures(
     present = performance.priors * (outcomes.sizes > 0)
     forecast = float(np.average(outcomes.class_means(forecasts), weights=present if present.any() else outcomes.mix))
     labelled = outcomes.labelled
+    has_interval = has_every_class and labelled.sizes.any()
     unlabelled = as_counts((outcomes.counts - labelled.counts).sum(axis=0).round(6).clip(0) * 1.0)
     return Figures(
         rows=outcomes.row_count,
         risk=performance.risk if has_every_class else None,
-        risk_interval=risk_interval(performance, draws, mix_is_sampled=not at_priors) if has_every_class else None,
+        risk_interval=risk_interval(performance, draws, mix_is_sampled=not at_priors) if has_interval else None,
         expected_risk=forecast if expected_risk is None else expected_risk,
         forecast_risk=forecast,
         counts=case_counts(labelled, rule.model.classes),
@@ -229,15 +278,17 @@ def _checked(
     if not outcomes.sizes[is_needed].all() or not performance.confusion[constraint.among].any():
         return LimitCheck(on=limit.on, of=limit.of, rate=limit.rate)
     reached = constraint.rate(performance.confusion)
+    is_shown = outcomes.labelled.counts[constraint.among].any()
     estimated = performance.estimated_share(constraint.counted, constraint.among)
-    is_only_forecast = estimated > 0 and not outcomes.labelled.sizes[is_needed].any()
+    if not is_shown and any(map(needs_labels, (constraint.counted, constraint.among))):
+        return LimitCheck(on=limit.on, of=limit.of, rate=limit.rate, expected=reached)
     return LimitCheck(
         on=limit.on,
         of=limit.of,
         rate=limit.rate,
         reached=reached,
         reached_interval=if_any(rate_interval(performance, constraint.counted, constraint.among)),
-        met=None if is_only_forecast else bool(reached <= limit.rate * (1 + 1e-9)),
+        met=bool(reached <= limit.rate * (1 + 1e-9)),
         broken=breach_p_value(constraint, performance, at_priors) <= level,
         estimated_share=estimated or UNSET,
     )

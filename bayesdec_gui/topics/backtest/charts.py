@@ -1,14 +1,15 @@
-"""The charts of a backtest: its mean loss and its limits, group by group."""
+"""The charts of a backtest: its mean loss and its limits group by group, its actions' shares, and drift."""
 
 import re
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
-from bayesdec_gui.display.charts.marks import Chart, Curve, Dot, Mark, Point, Range, Whisker
-from bayesdec_gui.display.formats import number
+from bayesdec_gui.display.charts.marks import Bars, Chart, Curve, Dot, Mark, Point, Range, Whisker
+from bayesdec_gui.display.formats import abbreviate, number, percent
 from bayesdec_gui.editing.sheets.colours import MUTED, ColourId
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.rate_names import short_rate_name
@@ -16,6 +17,10 @@ from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.backtest.backtesting import Summary
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.evaluate.charts import PADDED_UNIT_RANGE
+from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.deferred import Unavailable
+
+_BAR_GROUP_WIDTH, _BINS_SHOWN = 0.84, 5
 
 
 def check_chart(
@@ -83,10 +88,17 @@ def _level(groups: int, height: float, key: str, colour_id: ColourId) -> Curve:
 
 def loss_by_group(analysis: Analysis, _: Figure) -> Chart:
     """Return the chart of the mean loss in each group, beside the one that was expected."""
-    words, summary = terms(analysis.scenario), analysis.need(requested_backtest(analysis)).summary
+    words, result = terms(analysis.scenario), analysis.need(requested_backtest(analysis))
+    summary = result.summary
     groups = (summary.segments or {}).values()
     values = [None if each.risk is None else words.shown(each.risk) for each in groups]
     intervals = [each.risk_interval and Interval(*sorted(map(words.shown, each.risk_interval))) for each in groups]
+    if not result.has_labels:
+        marks = [
+            _level(len(groups), words.shown(summary.expected_risk), "when made", MUTED),
+            *_series("expected", values, intervals, 0),
+        ]
+        return _by_group(summary, f"Expected {words.payoff}", f"{words.payoff} a case", marks, "There are no labels.")
     marks = [
         _level(len(groups), words.shown(summary.expected_risk), "expected", MUTED),
         *_series("incurred", values, intervals, 0),
@@ -102,5 +114,53 @@ def limits_by_group(analysis: Analysis, _: Figure) -> Chart:
         checks, shift = [each.limits[j] for each in groups], 0.3 * ((j + 0.5) / len(summary.limits) - 0.5)
         rates, intervals = [each.reached for each in checks], [each.reached_interval or None for each in checks]
         marks.append(_level(len(groups), overall.rate, "", j))
-        marks += _series(short_rate_name(overall.limit), rates, intervals, j, shift)
+        name = short_rate_name(overall.limit)
+        if overall.expected is not UNSET:
+            name, rates = f"{name} (expected)", [None if each.expected is UNSET else each.expected for each in checks]
+        marks += _series(name, rates, intervals, j, shift)
     return _by_group(summary, "Limits", "rate", marks, "Dashed lines are the limits.")
+
+
+def _then_and_now(title: str, x_label: str, names: Sequence[str], then: Floats | None, now: Floats) -> Chart:
+    """Return the chart of some shares of the cases, beside those that the rule was made for."""
+    series = [*([] if then is None else [("when made", MUTED, then)]), ("now", 0, now)]
+    x, width = np.arange(len(names), dtype=float), _BAR_GROUP_WIDTH / len(series)
+    marks = [
+        Bars(
+            x,
+            y,
+            (j + 0.5) * width - _BAR_GROUP_WIDTH / 2,
+            width,
+            list(map(percent, y)) if len(x) <= _BINS_SHOWN else (),
+            colour_id=colour_id,
+            key=key,
+        )
+        for j, (key, colour_id, y) in enumerate(series)
+    ]
+    ranges = (-0.5, len(x) - 0.5), (0.0, 1.2 * max(float(y.max()) for _, _, y in series))
+    return check_chart(title, (x_label, "share of cases"), marks, ranges, x_names=names)
+
+
+def action_shares(analysis: Analysis, _: Figure) -> Chart:
+    """Return the chart of the share of the cases that gets each action."""
+    result = analysis.need(requested_backtest(analysis))
+    shares = result.metrics.performance.confusion.sum(axis=0)
+    return _then_and_now("Actions", "action", result.rule.policy.actions, result.expected_shares, shares)
+
+
+def drift(analysis: Analysis, _: Figure) -> Chart:
+    """Return the chart of the column that has drifted most surely, in a few ranges."""
+    result = analysis.need(requested_backtest(analysis))
+    if (found := result.summary.drift) is UNSET or not found.columns:
+        raise Unavailable("the rule holds no record of how these columns were spread")
+    test, watched = min(zip(found.columns, result.watched, strict=True), key=lambda each: each[0].p_value)
+    then, now = watched.shares_in_bins(np.array(result.rule.model.priors))
+    if test.above is UNSET:
+        names = [", ".join(abbreviate(watched.outcomes_in(j))) for j in range(len(now))]
+        return _then_and_now(f"Drift in {test.name}", test.name, names, then, now)
+    edges = watched.known.edges
+    cuts = np.unique(np.linspace(-1, len(edges), _BINS_SHOWN + 1).round().astype(np.intp).clip(0, len(edges) - 1)[1:-1])
+    cuts[np.abs(cuts - edges.index(test.above)).argmin()] = edges.index(test.above)  # the gap that the text names
+    names = [*(f"to {number(edges[j], 4)}" for j in cuts), "above"]
+    then, now = (np.add.reduceat(each, [0, *(cuts + 1)]) for each in (then, now))
+    return _then_and_now(f"Drift in {test.name}", test.name, names, then, now)

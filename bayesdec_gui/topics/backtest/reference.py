@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdec_gui.evaluation.intervals import effective_size
 from bayesdec_gui.evaluation.performance.sampling import draws
+from bayesdec_gui.evaluation.resampling import is_a_fit
 from bayesdec_gui.evaluation.training import (
     MOST_QUANTITIES,
     at_most,
@@ -36,6 +37,12 @@ def allowance_for_training(rule: Rule, cases: float) -> float:
     """Return the factor by which a test statistic's variance grows because the old cases were only a sample too."""
     training = rule.saved.training
     return 1.0 if training is None else 1 + cases / sum(training.sizes or training.counts)
+
+
+def fitted_sizes(rule: Rule) -> Floats | None:
+    """Return how many independent cases of each class the rule's model was fitted to, or None if it is no fit."""
+    table, training = rule.saved.table, rule.saved.training
+    return np.array(training.sizes or training.counts) if training and table and is_a_fit(table, rule.model) else None
 
 
 def measure(model: ProbabilityModel, columns: Columns, weights: Floats | None, rows: Ints) -> Quantities:

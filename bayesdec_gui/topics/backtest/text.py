@@ -29,6 +29,13 @@ from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitChe
 from bayesdec_gui.topics.backtest.changes import Changes, Findings, findings
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.backtest.savings import Remedy
+from bayesdec_gui.topics.backtest.watch_text import (
+    action_blocks,
+    drift_blocks,
+    drifted_text,
+    expectation_text,
+    new_mix_text,
+)
 from bayesdec_gui.topics.evaluate.text.rates import class_rows, point_rows, rate_table
 from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words
@@ -99,10 +106,13 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
     """Return the whole backtest: the loss incurred, the limits, what changed, any groups, the counts and the rates."""
     result = analysis.need(requested_backtest(analysis))
     words, figures = terms(analysis.scenario), result.summary
+    if not result.has_labels:
+        return _blocks_without_labels(analysis, result, words)
     performance, classes = result.metrics.performance, result.rule.model.classes
     incurred, expected = _risk_text(figures, words), number(words.shown(figures.expected_risk), 3)
     interval = loss_interval_text(figures.risk_interval, words.sign)
     notes = [rows_note(figures.at_priors, figures.rows, figures.left_out), *backtest_warnings(result)]
+    on_unlabelled = unlabelled_text(performance, classes), new_mix_text(result), hidden_labels_text(performance)
     if figures.case_count:
         notes.insert(1, f"The rows are of {figures.case_count:,} cases, which the intervals count.")
     if result.expected_basis == "training data" and not result.is_on_training_rows:
@@ -115,7 +125,7 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
             f"Its mean {words.payoff} was {incurred} a case (95% interval: {interval}), where {expected} was expected."
         ),
         *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
-        *map(Paragraph, filter(None, [unlabelled_text(performance, classes), hidden_labels_text(performance)])),
+        *map(Paragraph, filter(None, on_unlabelled)),
         *([Paragraph(_RECALIBRATED)] if figures.recalibrated else []),
         Paragraph(" ".join(notes), quiet=True),
         *_limit_table(figures),
@@ -126,7 +136,24 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
+def _blocks_without_labels(analysis: Analysis, result: Backtest, words: Terms) -> list[Block]:
+    figures = result.summary
+    notes = [f"Counted on {figures.rows:,} rows.", left_out_text(figures.left_out), *backtest_warnings(result)]
+    return [
+        Heading(f"The unchanged rule on {source_text(analysis)}"),
+        Paragraph(expectation_text(result, words)),
+        *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
+        Paragraph(" ".join(filter(None, notes)), quiet=True),
+        *_limit_table(figures),
+        *action_blocks(result),
+        *drift_blocks(result),
+        *_segment_blocks(result, words),
+    ]
+
+
 def _reached_text(check: LimitCheck) -> str:
+    if check.expected is not UNSET:
+        return f"{percent(check.expected)} expected"
     if check.reached is None:
         return "no such cases"
     return percent(check.reached) + (f" ({percent(check.estimated_share)} estimated)" if check.estimated_share else "")
@@ -138,7 +165,7 @@ def _limit_table(figures: Figures) -> list[Block]:
             f"{_mark(each)} {rate_name(each.limit)}",
             percent_text(each.rate),
             _reached_text(each),
-            interval_text(each.reached_interval or None),
+            interval_text(each.reached_interval or None) if each.expected is UNSET else "needs labels",
         )
         for each in figures.limits
     ]
@@ -172,19 +199,23 @@ def _segment_blocks(result: Backtest, words: Terms) -> list[Block]:
     if summary.by is UNSET or summary.segments is UNSET:
         return []
     classes_shown = [] if result.positive is None else [result.rule.model.classes[result.positive]]
+    if result.has_labels:
+        columns = [*classes_shown, f"mean {words.payoff}", "95% interval"]
+    else:
+        columns = [*(f"expected {name}" for name in classes_shown), f"expected {words.payoff}", "drift"]
     rows = [
         (
             name,
             f"{each.rows:,}",
             *(percent(each.mix[true_class]) for true_class in classes_shown),
             _risk_text(each, words),
-            loss_interval_text(each.risk_interval, words.sign),
+            loss_interval_text(each.risk_interval, words.sign) if result.has_labels else drifted_text(each),
             *(f"{_mark(check)} {_reached_text(check)}" for check in each.limits),
         )
         for name, each in summary.segments.items()
     ]
     limits = (short_rate_name(check.limit) for check in summary.limits)
-    header = (summary.by, "rows", *classes_shown, f"mean {words.payoff}", "95% interval", *limits)
+    header = (summary.by, "rows", *columns, *limits)
     key = "✗ is above the limit by more than chance, allowing for the number of groups. ≈ is above it within chance."
     has_excess = any(check.met is False for each in summary.segments.values() for check in each.limits)
     return [Heading(f"By {summary.by}"), Grid(rows, header), *([Paragraph(key, quiet=True)] if has_excess else [])]

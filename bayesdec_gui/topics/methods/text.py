@@ -147,12 +147,19 @@ def _check_sentences(analysis: Analysis) -> list[str]:
     if (
         checks.source is not None
         and not checks.source.is_own_data
-        and analysis.peek(requested_backtest(analysis)) is not None
+        and (result := analysis.peek(requested_backtest(analysis))) is not None
     ):
         mix = "weighted to the stated priors" if checks.at_priors else "at their own mix of classes"
         sentences.append(
             f"The unchanged rule was then applied to the cases in {checks.source.name(analysis.scenario)}, {mix}."
         )
+        if not result.has_labels:
+            sentences.append(
+                "They had no labels, so each counted in every class by its posteriors. Drift was tested by G tests of "
+                "the share of cases beyond each of a column's saved quantiles, with Bonferroni's correction, at 1%."
+            )
+        if result.summary.estimated_mix:
+            sentences.append("Unlabelled cases' posteriors were moved to the mix of classes of greatest likelihood.")
         if matched := checks.source.matched_labels(analysis.scenario):
             readings = [f"“{label}” as “{name}”" for label, name in matched.items()]
             sentences.append(f"Their labels were read so: {join_words(readings)}.")

@@ -14,6 +14,7 @@ from bayesdec_gui.display.cures import without_options
 from bayesdec_gui.display.formats import as_sentence
 from bayesdec_gui.files.other_cases import FoundLabel, found_labels, likely_label_column, table_to_ask_about
 from bayesdec_gui.files.readers.deciding import with_known_missing_codes
+from bayesdec_gui.files.readers.label_column import NO_LABEL_COLUMN
 from bayesdec_gui.files.readers.label_matching import LabelMatcher
 from bayesdec_gui.files.readers.matching import match_columns
 from bayesdec_gui.files.readers.table import ROW, Table
@@ -32,6 +33,7 @@ from bayesdec_gui.util.words import join_words
 _MOST_LABELS_IN_VIEW = 5
 _MOST_NAMED = 3
 _MOST_CHARACTERS = 40
+_NO_COLUMN = "(no column: there are no labels yet)"
 
 
 def choose_labelled_cases(
@@ -73,6 +75,7 @@ class LabelledCasesDialog(TableDialog):
         self._column = Chooser("Column of true classes")
         self._column.activated.connect(self._choose_column)
         self._classes: dict[str, ValueChooser[int | None]] = {}
+        self._is_readable = False
         self._matches = QScrollArea(widgetResizable=True)
         self._matches.setFrameShape(QFrame.Shape.NoFrame)
         self._matches.setAccessibleName("The class of each label")
@@ -94,8 +97,9 @@ class LabelledCasesDialog(TableDialog):
         except ScenarioError:
             needed = join_words([f"“{each.name}”" for each in self._rule.inputs[:_MOST_NAMED]])
             raise ScenarioError(f"this table lacks the columns that the rule needs, such as {needed}") from None
-        self._column.offer(table.names)
-        self._column.setCurrentIndex(likely_label_column(self._scenario, self._rule, table))
+        self._column.offer([*table.names, _NO_COLUMN])
+        likeliest = likely_label_column(self._scenario, self._rule, table)
+        self._column.setCurrentIndex(len(table.names) if likeliest is None else likeliest)
         self._read_labels(table)
 
     def _choose_column(self) -> None:
@@ -107,14 +111,18 @@ class LabelledCasesDialog(TableDialog):
         """List the labels of the chosen column, or say why it cannot hold the classes."""
         self.problem.clear()
         self._show_labels([])
+        if self._column.currentIndex() == len(table.names):
+            self._is_readable = True
+            return
         read = partial(found_labels, self._scenario, table, self._column.currentIndex())
         try:
             self._show_labels(wait_for(self, "Reading the labels…", read))
+            self._is_readable = True
         except ScenarioError as error:
             self.problem.setText(as_sentence(without_options(str(error))))
 
     def _show_labels(self, labels: list[FoundLabel]) -> None:
-        page, self._classes = QWidget(), {}
+        page, self._classes, self._is_readable = QWidget(), {}, False
         form = QFormLayout(page)
         form.setContentsMargins(0, 0, 0, 0)
         choices: dict[int | None, str] = {**dict(enumerate(self._scenario.classes)), NO_LABEL_YET: "(class not known)"}
@@ -136,7 +144,7 @@ class LabelledCasesDialog(TableDialog):
         )
 
     def submit(self) -> bool:
-        if self.table is None or not self._classes:
+        if self.table is None or not self._is_readable:
             raise ScenarioError("choose a column that holds the true classes")
         matcher, labels = LabelMatcher.of(self._scenario), dict[str, str]()
         for text, chooser in self._classes.items():
@@ -146,4 +154,6 @@ class LabelledCasesDialog(TableDialog):
                 labels[text] = "" if k == NO_LABEL_YET else matcher.labels[k]
         sheet = self.table.sheet if len(self.table.sheets) > 1 else self.table.table_spec.sheet
         table_spec = msgspec.structs.replace(self.table.table_spec, sheet=sheet)
-        return self._use(TableSource(table_spec, label=self._column.currentText(), labels=labels))
+        has_column = self._column.currentIndex() < len(self.table.names)
+        column = self._column.currentText() if has_column else NO_LABEL_COLUMN
+        return self._use(TableSource(table_spec, label=column, labels=labels))

@@ -29,7 +29,13 @@ class Mixture(NamedTuple):
     def gradient(self, priors: Floats) -> Floats:
         return self.likelihoods @ (self.weights / self._evidence(priors))
 
-    def two_class_estimate(self) -> Floats:
+    @property
+    def tells_classes_apart(self) -> bool:
+        """Whether only one set of priors can be the best."""
+        contrasts = self.likelihoods[:-1] - self.likelihoods[-1]
+        return bool(contrasts.size) and np.linalg.matrix_rank(contrasts @ contrasts.T) == len(contrasts)
+
+    def _two_class_estimate(self) -> Floats:
         """Return the priors at which the log-likelihood, which is concave, stops rising."""
 
         def slope(p: float) -> float:
@@ -41,7 +47,9 @@ class Mixture(NamedTuple):
         return np.array([p, 1 - p])
 
     def estimate(self, progress: Progress) -> Floats:
-        """Return the best priors of any number of classes. Steps of EM come near them, and SLSQP settles them."""
+        """Return the best priors. For more than two classes, steps of EM come near them, and SLSQP settles them."""
+        if len(self.likelihoods) == 2:
+            return self._two_class_estimate()
         priors, total = np.full(len(self.likelihoods), 1 / len(self.likelihoods)), self.weights.sum()
         for step in range(_EM_STEPS):
             progress(step / _EM_STEPS / 2)
@@ -59,7 +67,20 @@ class Mixture(NamedTuple):
         priors = np.where(result.x > 1e-10, result.x, 0.0)
         return priors / priors.sum()
 
-    def variances(self, priors: Floats, training_sizes: np.ndarray | None) -> tuple[Floats, Floats]:
+    def intervals(self, priors: Floats, training_sizes: np.ndarray | None) -> tuple[list[tuple[float, float]], float]:
+        """Return the 95% interval of each best prior, and the mean factor by which fitting has widened the variances.
+
+        They come from the profile likelihood for two classes, and are Wald's for more.
+        """
+        variances, inflations = self._variances(priors, training_sizes)
+        if len(priors) == 2:
+            low, high = self._profile_interval(priors[0], inflations[0])
+            return [(low, high), (1 - high, 1 - low)], float(inflations[0])
+        errors = Z_95 * np.sqrt(variances * inflations)
+        ends = zip((priors - errors).clip(0).tolist(), (priors + errors).clip(max=1).tolist(), strict=True)
+        return list(ends), float(inflations.mean())
+
+    def _variances(self, priors: Floats, training_sizes: np.ndarray | None) -> tuple[Floats, Floats]:
         """Return each prior's variance, and the factor by which it grows because the likelihoods were fitted.
 
         The estimate makes the mean gradient 0. The fit fixes that mean within each class, but only to within the
@@ -81,7 +102,7 @@ class Mixture(NamedTuple):
                 added += (priors[k] * self.weights.sum()) ** 2 * spread / size
         return variances, 1 + added / variances.clip(1e-300)
 
-    def profile_interval(self, estimate: float, inflation: float) -> tuple[float, float]:
+    def _profile_interval(self, estimate: float, inflation: float) -> tuple[float, float]:
         """Return the first of two priors at each end of the range that a likelihood-ratio test does not reject."""
         floor = self.log_likelihood(np.array([estimate, 1 - estimate])) - inflation * Z_95**2 / 2
 
