@@ -210,6 +210,8 @@ def scores(
     scale: Scale | None = None,
     calibration: Method | None = None,
     lower: bool = False,
+    covariates: str | Sequence[str] = (),
+    categories: str | Sequence[str] = (),
     complete_rows: bool = False,
     order: Sequence[str] | Sequence[Sequence[str]] | None = None,
     weight: str | None = None,
@@ -243,6 +245,11 @@ def scores(
         cross-validation says that this does not help.
     lower : bool, default False
         Whether the positive class has the lower scores.
+    covariates : str or sequence of str
+        Other columns that the score may have ignored, such as an amount or a segment. Each adds a smooth curve, or an
+        offset for each category, to the log odds of two classes. The score's scale and direction follow from the data.
+    categories : str or sequence of str
+        Covariates whose numbers are only codes for categories.
     complete_rows : bool, default False
         Whether to leave out every row with no score or no label. By default the rule learns what a missing score
         means, and a row with no label counts by its posteriors.
@@ -301,8 +308,10 @@ def scores(
     from bayesdec_gui.topics.inputs.text import backwards_warning
 
     choices = {"scale": scale, "calibration": calibration, "lower": lower, "complete_rows": complete_rows}
-    how, options = converted(choices, ScoreOptions, "scores"), _row_options(weight, weights_are, case)
-    with opened_table(data, table_spec_of(data, reading, order), [str(label), *as_names(score)]) as table:
+    others = {"covariates": as_names(covariates), "categories": as_names(categories)}
+    how, options = converted(choices | others, ScoreOptions, "scores"), _row_options(weight, weights_are, case)
+    named = [str(label), *as_names(score), *how.covariates, *how.categories]
+    with opened_table(data, table_spec_of(data, reading, order), named) as table:
         scenario = score_table(table, str(label), as_names(score), as_label(positive), how, report_progress, options)
     warn([backwards_warning(Analysis(scenario)), *_remarks_on_rows(scenario)])
     given = DecisionInputs(priors, actions, loss, utility, reject, constants, limits)

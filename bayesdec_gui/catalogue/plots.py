@@ -10,7 +10,7 @@ from bayesdec_gui.display.charts.figure import Figure, other_variables_caption
 from bayesdec_gui.display.charts.marks import Chart
 from bayesdec_gui.display.charts.plot import Plot, Subjects, axis_names
 from bayesdec_gui.evaluation.cases import DataCases
-from bayesdec_gui.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.model.likelihoods.features import Regression
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.scenario import Scenario, feature_of, model_of, variables
 from bayesdec_gui.topics.decide.charts import along, cases, plane
@@ -36,7 +36,7 @@ def plane_variables(scenario: Scenario) -> Sequence[str]:
     """Return the variables that can be plotted in pairs. A logistic model's inputs pair only with each other."""
     for feature in scenario.features if model_of(scenario).classifier_inputs else ():
         numbers = [each.name for each in feature.variables if not each.outcomes]
-        if isinstance(feature, LogisticModel) and len(numbers) > 1:
+        if isinstance(feature, Regression) and len(numbers) > 1:
             return numbers
     return _numeric_likelihood_axes(scenario)
 

@@ -75,6 +75,7 @@ def _fit(args: argparse.Namespace) -> None:
 
 def _scores(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in ("positive", "scale", "calibration", "lower", "complete_rows")}
+    options |= {"covariates": args.covariates, "categories": args.categories}
     names = [name for each in args.score or () for name in each]
     _fit_and_save(partial(api.scores, args.data, args.label, names, **options), args)
 

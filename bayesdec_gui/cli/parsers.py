@@ -219,6 +219,12 @@ def _data_commands() -> dict[str, argparse.ArgumentParser]:
         "--calibration", choices=tuple(METHODS), help="default: smooth for two classes, else temperature if it helps"
     )
     scores.add_argument("--lower", action="store_true", help="a lower score speaks for the positive class")
+    scores.add_argument(
+        "--covariates", type=_parse_list, default=[], metavar="A,B", help="other columns to calibrate the score with"
+    )
+    scores.add_argument(
+        "--categories", type=_parse_list, default=[], metavar="A,B", help="covariates whose numbers are only codes"
+    )
 
     decide = command("decide", "OUT.csv")
     decide.add_argument("--if-unobserved", metavar="ACTION", help=_IF_UNOBSERVED)

@@ -1,6 +1,6 @@
 """Splits rows into stratified folds, and fits a scenario's model again without each, for cross-validation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -82,18 +82,19 @@ def fitted_folds(data: AlignedData, progress: Progress, refit: bool = True) -> I
         fold_progress, training = part_of(progress, fold / FOLDS, (fold + 1) / FOLDS), rows.take(folds != fold)
         fold_progress(0.0)
         if rows.label_shares is not None:  # the estimates have seen the held-out labels
-            classes, waiting = rows.classes if data.model.only_scores else None, staying_at(fold_progress, 0)
-            training = rows.cache.computed(("estimated", fold), partial(_estimated_again, training, classes, waiting))
+            estimate = partial(_estimated_again, training, data, staying_at(fold_progress, 0))
+            training = rows.cache.computed(("estimated", fold), estimate)
         fit = partial(fit_again, data, training, part_of(fold_progress, 0, 0.5))
         # Limits are solved in each fold after every edit, and the fits stay the same.
         features = rows.cache.computed(("fold", fold, fit_key(data)), fit) if refit else data.model.features
         yield Fold(folds == fold, training, rows.take(folds == fold), features, part_of(fold_progress, 0.5, 1))
 
 
-def _estimated_again(rows: Dataset, scored_classes: Sequence[str] | None, progress: Progress) -> Dataset:
+def _estimated_again(rows: Dataset, data: AlignedData, progress: Progress) -> Dataset:
     from bayesdec_gui.fitting.missing_labels import with_estimated_labels  # the first frame needs no fitting
 
-    return with_estimated_labels(rows, scored_classes, progress)
+    scored_classes = rows.classes if data.model.only_scores else None
+    return with_estimated_labels(rows, scored_classes, progress, data.data_spec.has_covariates)
 
 
 def held_out(data: AlignedData, progress: Progress, refit: bool = True) -> Population:

@@ -42,7 +42,7 @@ def _table_key(data_spec: DataSpec) -> Hashable:
     fields = msgspec.structs.asdict(data_spec)
     for name in ("labels", "ignored", "names", "fit", "fitted_to", "remarks"):
         del fields[name]
-    return *fields.values(), data_spec.fit is None, frozenset(classes_like_markers)
+    return *fields.values(), data_spec.fit is None, data_spec.has_covariates, frozenset(classes_like_markers)
 
 
 def holds_its_rows(scenario: Scenario) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.fitting.bayesian_fits import conjugate_feature, count_codes, logistic_feature
 from bayesdec_gui.fitting.choosing import choose_and_fit
+from bayesdec_gui.fitting.covariates import fit_score_and_covariates
 from bayesdec_gui.fitting.normal_estimates import moments, moments_by_em
 from bayesdec_gui.model.data_spec import FitOptions
 from bayesdec_gui.model.likelihoods.continuous import Normal
@@ -41,6 +42,8 @@ def fit_features(
 
     Every value that is there is used. Raises ScenarioError if the rows are too few, or do not suit the model.
     """
+    if fit_options.has_covariates:
+        return (fit_score_and_covariates(dataset, progress),)
     rows = rows_for_fit(dataset, fit_options)
     return at_mix_of(dataset, rows, _fit_features(rows, fit_options, progress))
 
@@ -52,7 +55,7 @@ def rows_for_priors(dataset: Dataset, fit_options: FitOptions) -> Dataset:
     chance, by the G test.
     """
     rows = dataset.with_values(fit_options.needs_complete_rows)
-    if fit_options.model in ("auto", "logistic") or rows is dataset:
+    if fit_options.model in ("auto", "logistic", "covariates") or rows is dataset:
         return dataset
     table = np.array([rows.counts, dataset.counts - rows.counts]).clip(0)
     statistic = 2 * special.rel_entr(table, np.outer(table.sum(axis=1), dataset.class_shares)).sum()

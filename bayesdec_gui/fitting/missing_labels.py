@@ -14,6 +14,7 @@ from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.data.unlabelled import with_label_shares
 from bayesdec_gui.fitting.calibration import calibrate, guess_scale
 from bayesdec_gui.fitting.choosing import choose_and_fit
+from bayesdec_gui.fitting.covariates import fit_score_and_covariates
 from bayesdec_gui.model.aligned_data import ranking_of
 from bayesdec_gui.model.likelihoods.features import Feature
 from bayesdec_gui.model.likelihoods.scores import Scores
@@ -25,11 +26,14 @@ from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.progress import Progress
 
 
-def with_estimated_labels(rows: Dataset, scored_classes: Sequence[str] | None, progress: Progress) -> Dataset:
+def with_estimated_labels(
+    rows: Dataset, scored_classes: Sequence[str] | None, progress: Progress, has_covariates: bool = False
+) -> Dataset:
     """Return the rows with each unlabelled one parted among the classes by its posteriors.
 
-    The columns are measurements, or else scores of the `scored_classes`, in that order. The posteriors come from the
-    default calibration or fit, so they depend on the rows alone, and on nothing that the user edits.
+    The columns are measurements, or else scores of the `scored_classes`, in that order, or one score and its
+    covariates. The posteriors come from the default calibration or fit, so they depend on the rows alone, and on
+    nothing that the user edits.
     """
     if rows.label_shares is None:
         return rows
@@ -38,7 +42,8 @@ def with_estimated_labels(rows: Dataset, scored_classes: Sequence[str] | None, p
     known, copies = rows.without_classes(others).with_classes(classes), rows.take(~rows.is_labelled)
     mix, logs = known.labelled.class_shares, np.zeros((len(classes), len(copies)))
     with suppress(ScenarioError):  # where nothing can be fitted, the labelled rows' mix is all that is known
-        features, mix = _measured(known, progress) if scored_classes is None else _scored(known, progress)
+        fit = _with_covariates if has_covariates else _measured if scored_classes is None else _scored
+        features, mix = fit(known, progress)
         logs = log_likelihoods(features, len(classes), copies.columns, len(copies))
         logs[:, logs.max(axis=0) == -np.inf] = 0.0
     # The last row is for the copies in any other class.
@@ -53,6 +58,11 @@ def _measured(rows: Dataset, progress: Progress) -> tuple[Sequence[Feature], Flo
     if len(labelled.classes) < 2 or not labelled.counts.all():
         raise ScenarioError("a class has no labelled rows")
     return choose_and_fit(labelled, progress).features, labelled.class_shares
+
+
+def _with_covariates(rows: Dataset, progress: Progress) -> tuple[Sequence[Feature], Floats]:
+    """Return the score calibrated together with its covariates, and the priors that go with it."""
+    return [fit_score_and_covariates(rows, progress)], rows.class_shares
 
 
 def _scored(rows: Dataset, progress: Progress) -> tuple[Sequence[Feature], Floats]:

@@ -44,6 +44,10 @@ class ScoreOptions:
     """Whether scores that separate the classes get a very steep calibration, and are not refused."""
     complete_rows: bool = False
     """Whether to leave out each row that has no score or no label, rather than count it."""
+    covariates: tuple[str, ...] = ()
+    """Other columns to calibrate a single score with. Its scale and its direction then follow from the data."""
+    categories: tuple[str, ...] = ()
+    """Covariates to read as categories, even if they hold numbers."""
 
     @property
     def rows(self) -> RowsCounted:
@@ -73,13 +77,19 @@ def from_measurements(
         )
     useless = [name for name, x in dataset.columns.items() if not np.fmin.reduce(x) < np.fmax.reduce(x)]
     cautions = left_out_remarks(dict.fromkeys(useless, "it is the same in every row"))
+    if fit_options.has_covariates and (score := next(iter(dataset.columns))) in useless:
+        raise ScenarioError(f"the score “{score}” is the same in every row")
     if len(useless) == len(dataset.columns):
         raise ScenarioError("no column but the label varies, so there is nothing to fit")
     # A gap in a column that is left out no longer costs its row, just as when the file is read again.
-    rows = with_estimated_labels(rows.without_columns(useless), None, staying_at(progress, 0))
+    rows, scored = rows.without_columns(useless), None
+    if fit_options.has_covariates:  # the positive class comes last, as it does with a score alone
+        scored = sorted(dataset.classes, key=lambda name: name == positive)
+    rows = with_estimated_labels(rows, scored, staying_at(progress, 0), fit_options.has_covariates)
     everyone = rows_despite_gaps(rows, fit_options.needs_complete_rows, keep_gaps=counted == "all").without_classes(
         ignored
     )
+    everyone = everyone.with_classes(scored or everyone.classes)
     fitted_rows = rows_for_fit(everyone, fit_options)
     dataset = fitted_rows.labelled
     if fit_options.shrinkage and fit_options.family != "normal" and not dataset.outcomes:
@@ -110,7 +120,9 @@ def from_measurements(
         if len(tables_with_zeros) > 3:
             names += f" or {len(tables_with_zeros) - 3} more"
         remarks.append(f"An outcome of {names} that a class never showed rules it out; shrinkage would soften that.")
-    if dataset.has_gaps:
+    if fit_options.has_covariates:
+        cautions += _remarks_on_extrapolation(everyone.columns[next(iter(everyone.columns))], everyone)
+    elif dataset.has_gaps:
         remarks.append(
             f"Some values are missing, so the model is fitted {_way_with_gaps(dataset, features, fit_options)}."
         )
@@ -193,7 +205,7 @@ def from_scores(
     if is_binary:
         ranking = ranking_of(feature, dataset, names)
         feature = msgspec.structs.replace(feature, span=_plot_range(feature, ranking))
-        rows = replace(rows, remarks=(*rows.remarks, *_remarks_on_extrapolation(feature, scored)))
+        rows = replace(rows, remarks=(*rows.remarks, *_remarks_on_extrapolation(feature.score(scored.columns), scored)))
     if options.calibration is None and not is_binary and dataset.counts.all():
         feature, remark = calibrate_if_it_helps(feature, dataset, progress)
         remarks.append(remark)
@@ -202,11 +214,11 @@ def from_scores(
     return _new_scenario(table_spec, label, rows, dataset, ignored, (feature,), None, None, remarks, options.rows)
 
 
-def _remarks_on_extrapolation(feature: Scores, scored: Dataset) -> list[str]:
+def _remarks_on_extrapolation(scores: Floats, rows: Dataset) -> list[str]:
     """Return a sentence if most of the unlabelled rows lie beyond every labelled score."""
-    if scored.label_shares is None or not len(copies := feature.score(scored.columns)[~scored.is_labelled]):
+    known, copies = (scores[each & ~np.isnan(scores)] for each in (rows.is_labelled, ~rows.is_labelled))
+    if not len(known) or not len(copies):
         return []
-    known = feature.score(scored.labelled.columns)
     if (share := np.mean((copies < known.min()) | (copies > known.max()))) <= 0.5:
         return []
     return [

@@ -70,7 +70,7 @@ READING_OPTIONS = ("sheet", "encoding", "separator", "decimal", "header", "missi
 """The fields of `TableSpec` that say how to read a table, and not where it is."""
 
 
-def takes_a_prior(model: ModelName, family: str) -> bool:
+def takes_a_prior(model: str, family: str) -> bool:
     """Return whether this model and family can be fitted with a prior, by MAP or the posterior predictive."""
     return model == "logistic" or (model == "naive" and family in ("normal", "poisson"))
 
@@ -78,10 +78,11 @@ def takes_a_prior(model: ModelName, family: str) -> bool:
 class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Holds the choices with which likelihoods are fitted to data. A contradiction raises ScenarioError."""
 
-    model: ModelName = "qda"
+    model: Literal[ModelName, "covariates"] = "qda"
     """Quadratic or linear discriminant analysis, naive Bayes, or logistic regression.
 
     "auto" is whichever regularised model predicts best in cross-validation, and is chosen afresh at each fit.
+    "covariates" calibrates the first column, which is a score, together with the others.
     """
     family: str = "normal"
     """For naive Bayes, the family of distributions that is fitted to each number."""
@@ -105,6 +106,11 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
     """Whether to leave out each row that has a missing value, rather than fit from every value that is there."""
 
     @property
+    def has_covariates(self) -> bool:
+        """Whether the first column is a score, and the others are its covariates."""
+        return self.model == "covariates"
+
+    @property
     def needs_complete_rows(self) -> bool:
         """Whether rows with a missing value are left out, by choice or because the model cannot use them."""
         return self.complete_rows or self.model == "logistic"
@@ -124,6 +130,8 @@ class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
             )
         if self.model == "auto" and (self.shrinkage or self.divisor != "n"):
             raise ScenarioError("the model auto chooses its own shrinkage; to set that or the divisor, name another")
+        if self.has_covariates and (self.shrinkage or self.divisor != "n"):
+            raise ScenarioError("a score with covariates has no shrinkage or divisor to set")
         if self.family != "normal" and self.model != "naive":
             raise ScenarioError(f"a {self.family} needs the naive model, not {self.model}")
         if self.family != "normal" and self.divisor != "n":
@@ -208,6 +216,16 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
         """
         kept = rows_despite_gaps(rows, self.fits_complete_rows, keep_gaps=self.rows == "all")
         return kept.without_classes(self.ignored).with_classes(self.labels)
+
+    @property
+    def has_covariates(self) -> bool:
+        """Whether the first column is a score that was calibrated together with the others."""
+        return self.fit is not None and self.fit.has_covariates
+
+    @property
+    def holds_scores(self) -> bool:
+        """Whether the evidence is a classifier's scores, with any covariates, and not measurements."""
+        return self.fit is None or self.fit.has_covariates
 
     @property
     def fits_complete_rows(self) -> bool:

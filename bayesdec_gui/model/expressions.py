@@ -13,6 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from bayesdec_gui.model.formulas import ARITHMETIC, COMPARISONS, OPERATIONS, Operation, Tree
+from bayesdec_gui.model.program import Program
 
 T = TypeVar("T")
 
@@ -135,6 +136,16 @@ def branches_of(operands: Sequence[T]) -> tuple[list[tuple[T, T]], T]:
 def by_step(x: Tree, edges: Sequence[float], values: Sequence[float]) -> Tree:
     """Return the value for the step that x lies in. An x at one of the rising edges is in the step above."""
     return operation("by_step", x, *edges, *values) if edges else values[0]
+
+
+def straight_pieces(program: Program, x: Tree, knots: Sequence[float], heights: Sequence[float]) -> Tree:
+    """Return the curve that is straight between these heights at the rising knots, and level beyond them."""
+    if len(knots) == 1:
+        return heights[0]
+    x = program.let("within_knots", build("min(max(x, low), high)", x=x, low=knots[0], high=knots[-1]))
+    slopes = (np.diff(heights) / np.diff(knots)).tolist()
+    start, height, slope = (by_step(x, knots[1:-1], each) for each in (knots[:-1], heights[:-1], slopes))
+    return build("slope * (x - start) + height", slope=slope, x=x, start=start, height=height)
 
 
 def steps_of(operands: Sequence[T]) -> tuple[T, Sequence[T], Sequence[T]]:

@@ -7,8 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from bayesdec_gui.model.likelihoods.features import Feature, Values, Variable
-from bayesdec_gui.model.likelihoods.logistic import LogisticModel
+from bayesdec_gui.model.likelihoods.features import Feature, Regression, Values, Variable
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.rule_2d import Rule2D
 from bayesdec_gui.util.arrays import Floats, Ints
@@ -16,7 +15,7 @@ from bayesdec_gui.util.arrays import Floats, Ints
 _OUTWARD = np.geomspace(0.02, 1e6, 40)  # distances beyond the plotted span at which to scan, in widths of that span
 
 
-def _columns(held: Mapping[str, float], feature: LogisticModel) -> dict[str, Floats]:
+def _columns(held: Mapping[str, float], feature: Regression) -> dict[str, Floats]:
     """Return a single value for each of the model's inputs: the held one, or else NaN."""
     return {name: np.array(held.get(name, np.nan)) for name in feature.names}
 
@@ -25,7 +24,7 @@ def _columns(held: Mapping[str, float], feature: LogisticModel) -> dict[str, Flo
 class LogisticRule1D(Rule1D):
     """Finds the thresholds along one input of a logistic model, which cannot say how probable a region is."""
 
-    feature: LogisticModel
+    feature: Regression
     held: Mapping[str, float]
     """The values of the other inputs."""
 
@@ -35,7 +34,7 @@ class LogisticRule1D(Rule1D):
 
     @property
     def central_range(self) -> tuple[float, float]:
-        return self.feature.spans[self.feature.names.index(self.name)]
+        return self.feature.span_of(self.name)
 
     @property
     def left_to_right(self) -> Ints:
@@ -47,7 +46,8 @@ class LogisticRule1D(Rule1D):
         low, high = self.central_range
         distances = 8 * self.spread * _OUTWARD  # the span is 8 spreads wide
         inside = np.linspace(low, high + 0.01 * self.spread, 60)  # off-centre, so as not to hit a round threshold
-        return np.concatenate([low - distances[::-1], inside, high + distances])
+        scan = np.concatenate([low - distances[::-1], inside, high + distances])
+        return np.union1d(scan, corners) if (corners := self.feature.corners_of(self.name)) else scan
 
     def log_likelihoods(self, x: Floats) -> Floats:
         return self.feature.log_likelihood(_columns(self.held, self.feature) | {self.name: x})
@@ -56,7 +56,7 @@ class LogisticRule1D(Rule1D):
         return np.full((len(self.log_priors), len(low)), np.nan)
 
     def with_feature(self, feature: Feature) -> Self:
-        assert isinstance(feature, LogisticModel)
+        assert isinstance(feature, Regression)
         return replace(self, feature=feature.named(self.feature.names))
 
 
@@ -64,7 +64,7 @@ class LogisticRule1D(Rule1D):
 class LogisticRule2D(Rule2D):
     """Gives the posteriors over two inputs of a logistic model. It has no densities, and so no `terms`."""
 
-    feature: LogisticModel
+    feature: Regression
     held: Mapping[str, float]
     """The values of the other inputs."""
 
@@ -73,7 +73,7 @@ class LogisticRule2D(Rule2D):
         return self.feature.log_likelihood(_columns(self.held, self.feature) | shown)
 
 
-def table_along(feature: LogisticModel, variable: Variable, held: Mapping[str, float]) -> Values:
+def table_along(feature: Regression, variable: Variable, held: Mapping[str, float]) -> Values:
     """Return the likelihoods of the outcomes of one of the model's categorical inputs, with the others held."""
     codes = np.arange(len(variable.outcomes), dtype=float)
     likelihoods = np.exp(feature.log_likelihood(_columns(held, feature) | {variable.name: codes}))

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.model.likelihoods.features import Columns, Feature
+from bayesdec_gui.model.likelihoods.features import Columns, Feature, Regression
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.rules.batch import Decisions, decide_columns
 from bayesdec_gui.rules.policy import UNKNOWN_LOSS
@@ -38,8 +37,8 @@ def known_range(feature: Feature, name: str) -> Range:
     """Return the values of a numeric variable that a feature was made for."""
     if isinstance(feature, Scores) and feature.scale in ("probability", "log-probability"):
         return Range(0.0, 1.0, _ROUNDING) if feature.scale == "probability" else Range(-math.inf, 0.0, _ROUNDING)
-    if isinstance(feature, Scores | LogisticModel):
-        span = feature.span if isinstance(feature, Scores) else feature.spans[feature.names.index(name)]
+    if isinstance(feature, Scores | Regression):
+        span = feature.span if isinstance(feature, Scores) else feature.span_of(name)
         if span is None or (isinstance(feature, Scores) and len(feature.names) > 1):
             return Range(-math.inf, math.inf)
         return Range(*span, margin=span[1] - span[0])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from bayesdec_gui.model.likelihoods.features import Feature, Value, Values
+from bayesdec_gui.model.likelihoods.features import Feature, Regression, Value, Values
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
@@ -22,9 +22,9 @@ from bayesdec_gui.util.arrays import Floats
 
 def line_under(line: Rule1D, feature: Feature) -> Rule1D:
     """Return the rule along a model's only number under another fit of it, which may be another kind of model."""
-    if isinstance(line, DensityRule) and isinstance(feature, LogisticModel):
+    if isinstance(line, DensityRule) and isinstance(feature, Regression):
         return LogisticRule1D(line.name, line.log_priors, line.policy, feature.named((line.name,)), {})
-    if isinstance(line, LogisticRule1D) and not isinstance(feature, LogisticModel):
+    if isinstance(line, LogisticRule1D) and not isinstance(feature, Regression):
         return DensityRule(line.name, line.log_priors, line.policy, feature.densities(line.name, {}))
     return line.with_feature(feature)
 
@@ -65,7 +65,7 @@ class Slicer:
 
     def _log_priors_for(self, feature: Feature) -> Floats:
         """Return the log posteriors given the held values, but for any that the feature's own likelihood will count."""
-        if not isinstance(feature, LogisticModel):
+        if not isinstance(feature, Regression):
             return self._case.log_posteriors
         others = {name: value for name, value in self.held.items() if name not in feature.names}
         return Case(self._model, self._policy, others).log_posteriors
@@ -74,7 +74,7 @@ class Slicer:
         """Return the rule along one variable."""
         feature = self._model.feature_of(name)
         log_priors = self._log_priors_for(feature)
-        if isinstance(feature, LogisticModel) and self._model.variable(name).outcomes:
+        if isinstance(feature, Regression) and self._model.variable(name).outcomes:
             feature = table_along(feature, self._model.variable(name), self._numbers)
         if isinstance(feature, Values):
             return DiscreteRule(name, log_priors, self._policy, feature)
@@ -82,7 +82,7 @@ class Slicer:
             if len(feature.names) > 1:
                 name = f"log odds of {self._model.classes[feature.positive]}"
             return ScoreRule(name, log_priors, self._policy, feature, None)
-        if isinstance(feature, LogisticModel):
+        if isinstance(feature, Regression):
             return LogisticRule1D(name, log_priors, self._policy, feature, self._numbers)
         return DensityRule(name, log_priors, self._policy, feature.densities(name, self._numbers))
 
@@ -92,7 +92,7 @@ class Slicer:
         if x_feature is y_feature and isinstance(x_feature, Gaussian):
             normals = x_feature.conditionals((x, y), self._numbers)
             return Rule2D((x, y), self._case.log_posteriors, (), normals, self._policy)
-        if isinstance(x_feature, LogisticModel):
+        if isinstance(x_feature, Regression):
             log_priors = self._log_priors_for(x_feature)
             return LogisticRule2D((x, y), log_priors, (), (), self._policy, x_feature, self._numbers)
         pairs = zip(x_feature.densities(x, self._numbers), y_feature.densities(y, self._numbers), strict=True)

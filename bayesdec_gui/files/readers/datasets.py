@@ -79,6 +79,7 @@ def read_dataset(
     classes: Sequence[str] = (),
     how: RowColumns = RowColumns(),  # noqa: B008
     extras: Sequence[str] = (),
+    has_covariates: bool = False,
 ) -> Dataset:
     """Read the label and the chosen columns of a table, with NaN for each missing value.
 
@@ -105,6 +106,8 @@ def read_dataset(
         The columns of weights and of cases.
     extras : sequence of str
         The names of columns for losses to depend on. One that the table lacks is skipped.
+    has_covariates : bool
+        Whether only the first column is a score.
     """
     weight, case_reader = how.weight, CaseReader(table, how.cases)
     if used := set(how.cases) & {label, weight, *columns}:
@@ -116,9 +119,10 @@ def read_dataset(
     if label in columns:
         raise ScenarioError(f"“{table.names[label]}” is the label, and cannot also be evidence (features=)")
     label_reader = LabelReader(table, label, MOST_CLASSES)
+    score_columns = set(columns[:1] if has_covariates else columns) if scores else set()
     readers: dict[int, LabelReader | NumberReader] = {label: label_reader}
     readers |= {
-        j: LabelReader(table, j) if j in categories else NumberReader(table, j, is_measurement=not scores)
+        j: LabelReader(table, j) if j in categories else NumberReader(table, j, is_measurement=j not in score_columns)
         for j in columns
     }
     typical = typical_values(table, {label, *categories})
@@ -150,7 +154,7 @@ def read_dataset(
     if classes:
         blank_labels: Collection[str] = set(blanks) - {name.casefold() for name in classes}
     else:
-        blank_labels = missing_class_texts(table, label, label_reader.texts, scores and len(columns) <= 1)
+        blank_labels = missing_class_texts(table, label, label_reader.texts, scores and len(score_columns) <= 1)
     has_no_label = _is_blank(arrays[label], label_reader.texts, blank_labels)
     if has_no_label.any():
         arrays[label], is_dropped = np.where(has_no_label, np.int16(-1), arrays[label]), has_no_label

@@ -159,13 +159,20 @@ def fit_table(
     if not columns:
         advice = f". {' '.join(remarks)} To fit a column all the same, name it (features=)" if remarks else ""
         raise ScenarioError(f"there is no column besides “{table.names[position]}” to fit{advice}")
-    category_columns = [j for j in columns if j in stated_categories or (guess and _holds_categories(table, j))]
+    open_to_guess = columns[fit_options.has_covariates :] if guess else []  # a score is never a category
+    category_columns = [
+        j for j in columns if j in stated_categories or (j in open_to_guess and _holds_categories(table, j))
+    ]
     check_size(len(columns) - len(category_columns), len(category_columns), fit_options)
     read = partial(read_dataset, table, position, columns, category_columns, part_of(progress, 0, 0.7), how=how)
+    if fit_options.has_covariates:
+        read = partial(read, scores=True, has_covariates=True)
     rows = read_and_find_codings(table, columns, category_columns, read)
     rows = _with_case_remark(replace(rows, remarks=(*remarks, *rows.remarks)), options)
     dataset = rows_despite_gaps(rows, fit_options.needs_complete_rows).without_classes(ignored)
     label = table.names[position]
+    if fit_options.has_covariates and len(dataset.classes) > 2:
+        _negative_and_positive(dataset, table, position, positive)  # refuses them
     if positive:
         positive = _find_class(positive, dataset, table, position)
     if positive is None and len(dataset.classes) == 2:
@@ -235,6 +242,8 @@ def score_table(
         raise ScenarioError(
             f"no one set of columns is named after the classes in “{label}”; name the column of scores (score=)"
         )
+    if scoring.covariates or scoring.categories:
+        return _score_with_covariates(table, position, columns, positive, scoring, progress, options)
     how = options.columns_in(table, {position, *columns}, keeps_unlabelled=not scoring.complete_rows)
     read = partial(read_dataset, table, position, columns, (), part_of(progress, 0, 0.7), scores=True, how=how)
     rows = _with_case_remark(read_and_find_codings(table, columns, (), read, codes=len(columns) == 1), options)
@@ -258,6 +267,32 @@ def score_table(
         _resolved_spec(table), label, rows, dataset, ignored, positive_index, scoring, part_of(progress, 0.8, 1)
     )
     return _finished(scenario, table, how, options)
+
+
+def _score_with_covariates(
+    table: Table,
+    label: int,
+    columns: Sequence[int],
+    positive: str | None,
+    scoring: ScoreOptions,
+    progress: Progress,
+    options: RowOptions,
+) -> Scenario:
+    """Build a scenario from the score in `columns`, calibrated together with its covariates."""
+    names = [table.names[j] for j in columns]
+    if len(names) > 1:
+        raise ScenarioError("covariates go with a single column of scores, for two classes; name it (score=)")
+    if scoring.calibration not in (None, "smooth"):
+        raise ScenarioError("a score with covariates has the smooth calibration; leave that to it (calibration=)")
+    for j in map(table.position, (*scoring.covariates, *scoring.categories)):
+        if j in (label, *columns):
+            role = "label" if j == label else "score"
+            raise ScenarioError(f"“{table.names[j]}” is the {role}, and cannot be a covariate too (covariates=)")
+    if positive is None:
+        raise ScenarioError("name the positive class (positive=), which the score speaks for")
+    fit_options = FitOptions("covariates", complete_rows=scoring.complete_rows)
+    choices = [*names, *scoring.covariates], scoring.categories, fit_options, positive
+    return fit_table(table, table.names[label], *choices, progress, options=options)
 
 
 def _negative_and_positive(dataset: Dataset, table: Table, position: int, positive: str | None) -> list[str]:
@@ -294,10 +329,11 @@ def read_data_spec(data_spec: DataSpec, extras: Sequence[str], progress: Progres
             columns,
             categories,
             progress,
-            scores=data_spec.fit is None,
+            scores=data_spec.holds_scores,
             classes=data_spec.labels + data_spec.ignored,
             how=RowOptions.of(data_spec).columns_in(table, (), keeps_unlabelled=data_spec.rows == "all"),
             extras=extras,
+            has_covariates=data_spec.has_covariates,
         )
         name_in_spec = dict(zip((table.names[j] for j in columns), data_spec.columns, strict=True))
         rows = replace(
@@ -307,4 +343,5 @@ def read_data_spec(data_spec: DataSpec, extras: Sequence[str], progress: Progres
         )
         # Rows that can never be used are refused here, where the error gets the file's name.
         data_spec.usable_rows(rows)
-        return with_estimated_labels(rows, data_spec.labels if data_spec.fit is None else None, staying_at(progress, 1))
+        scored_classes = data_spec.labels if data_spec.holds_scores else None
+        return with_estimated_labels(rows, scored_classes, staying_at(progress, 1), data_spec.has_covariates)

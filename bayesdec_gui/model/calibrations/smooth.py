@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdec_gui.model.calibrations.calibration import Calibration, Crossings, ScoredCases
 from bayesdec_gui.model.calibrations.score_scale import ScoreScale
-from bayesdec_gui.model.expressions import build, by_step
+from bayesdec_gui.model.expressions import straight_pieces
 from bayesdec_gui.model.formulas import Tree
 from bayesdec_gui.model.program import Program
 from bayesdec_gui.util.arrays import Floats
@@ -83,15 +83,7 @@ class Smooth(Calibration, frozen=True, tag="smooth"):
         return Crossings(scores, self.apply(0.55 * edges[:-1] + 0.45 * edges[1:], scale))
 
     def expression(self, program: Program, scores: Sequence[Tree], scale: ScoreScale) -> list[Tree]:
-        log_ratio: Tree = self.log_ratios[0]
-        if len(self.knots) > 1:
-            x = build("min(max(x, low), high)", x=scores[0], low=self.knots[0], high=self.knots[-1])
-            x, slopes = program.let("within_knots", x), (np.diff(self.log_ratios) / np.diff(self.knots)).tolist()
-            start, height, slope = (
-                by_step(x, self.knots[1:-1], each) for each in (self.knots[:-1], self.log_ratios[:-1], slopes)
-            )
-            line = build("slope * (x - start) + height", slope=slope, x=x, start=start, height=height)
-            log_ratio = program.let("log_ratio", line)
+        log_ratio = program.let("log_ratio", straight_pieces(program, scores[0], self.knots, self.log_ratios))
         return [(0.0, log_ratio)[side] for side in scale.order]
 
     @property

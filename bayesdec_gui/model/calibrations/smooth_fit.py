@@ -46,7 +46,7 @@ def fit_curve(ranking: Ranking, scale: ScoreScale, unlabelled: SortedValues | No
     ranks = np.cumsum(shares) - shares / 2
     normal_scores = special.ndtri((np.cumsum(spread) - spread / 2).clip(1e-15, 1 - 1e-15))
     axes = [scores, normal_scores, *_log_axis(scale.sign * scores, scale)]
-    levels = _bend_levels(float(counts.sum(axis=1).min()))
+    levels = bend_levels(float(counts.sum(axis=1).min()))
     designs = np.concatenate([_designs(axis, shares, ranks, levels) for axis in axes if np.ptp(axis[shares > 0])])
     log_ratios = isotonic_regression(_averaged_fit(designs, counts), weights=spread).x + _LEAST_RISE * normal_scores
     knots = _knots(scores, normal_scores)
@@ -102,7 +102,7 @@ def _log_axis(scores: Floats, scale: ScoreScale) -> list[Floats]:
     return [np.log(np.maximum(scores, scores[scores > 0].min() / 2))]
 
 
-def _bend_levels(cases: float) -> Floats:
+def bend_levels(cases: float) -> Floats:
     """Return the ranks at which the line may bend. With more cases in the smaller class, they reach into the tails."""
     count = min(max(round(_FEWEST_BENDS * (cases / 200) ** 0.25), _FEWEST_BENDS), _MOST_BENDS)
     reach = -special.ndtri(min(20 / cases, 1 / 9))
@@ -157,9 +157,13 @@ def _averaged_fit(designs: Floats, counts: Floats) -> Floats:
 
 
 def _knots(scores: Floats, normal_scores: Floats) -> Floats:
-    """Return a few of the scores, evenly spaced by rank. Each is rounded to within a quarter of its gaps."""
+    """Return a few of the scores, evenly spaced by rank."""
     wanted = np.linspace(normal_scores[0], normal_scores[-1], _KNOTS)
-    knots = scores[np.unique(np.searchsorted(normal_scores, wanted).clip(max=len(scores) - 1))]
+    return rounded_knots(scores[np.unique(np.searchsorted(normal_scores, wanted).clip(max=len(scores) - 1))])
+
+
+def rounded_knots(knots: Floats) -> Floats:
+    """Round each of some rising values to within a quarter of its gaps."""
     gaps = np.diff(knots)
     nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
     digits = -np.floor(np.log10(nearest) - math.log10(4)).astype(int)

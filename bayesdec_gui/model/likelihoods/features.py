@@ -184,6 +184,18 @@ class Classifier(Feature, frozen=True):
         return self.with_new_class()  # raises the same error, since a classifier's classes are fixed
 
 
+class Regression(Classifier, frozen=True):
+    """Serves as the base of the classifiers that have several inputs, along any of which a rule can be drawn."""
+
+    def span_of(self, name: str) -> tuple[float, float]:
+        """Return the range of a numeric input to plot, as (low, high)."""
+        raise NotImplementedError
+
+    def corners_of(self, name: str) -> Row:
+        """Return the values of a numeric input at which the log odds may change their slope."""
+        return ()
+
+
 class Values(Feature, frozen=True, tag="values"):
     """Holds the likelihood of some named outcomes in each class. Unlike a `Table`'s, they need not sum to 1."""
 

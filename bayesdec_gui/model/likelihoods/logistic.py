@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdec_gui.model.expressions import all_of, any_of, are_missing, build, dot, operation, total
 from bayesdec_gui.model.formulas import Tree
-from bayesdec_gui.model.likelihoods.features import Classifier, Columns, Value, Variable
+from bayesdec_gui.model.likelihoods.features import Columns, Regression, Value, Variable
 from bayesdec_gui.model.likelihoods.joint_inputs import JointInputs, gap_flag
 from bayesdec_gui.model.likelihoods.softmax_average import log_mean_softmax, log_mean_softmax_trees
 from bayesdec_gui.model.program import Program
@@ -27,7 +27,7 @@ _PLOT_MARGIN = 0.15  # on each side, as a share of an input's range
 Outcomes = tuple[tuple[str, ...], ...]
 
 
-class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True, omit_defaults=True):
+class LogisticModel(Regression, frozen=True, tag="logistic", cache_hash=True, omit_defaults=True):
     """Gives the posteriors by logistic regression: each class's log odds against the last class are w₀ + w·x."""
 
     weights: Matrix
@@ -60,6 +60,9 @@ class LogisticModel(Classifier, frozen=True, tag="logistic", cache_hash=True, om
     @property
     def needs_all(self) -> bool:
         return self.inputs is None
+
+    def span_of(self, name: str) -> tuple[float, float]:
+        return self.spans[self.names.index(name)]
 
     @property
     def is_sampled(self) -> bool:
