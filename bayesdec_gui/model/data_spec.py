@@ -17,6 +17,7 @@ from bayesdec_gui.util.arrays import SEED
 from bayesdec_gui.util.checks import ScenarioError
 
 ModelName = Literal["auto", "qda", "lda", "naive", "logistic"]
+FittedModel = Literal[ModelName, "covariates"]
 Divisor = Literal["n", "n-1"]
 WeightKind = Literal["counts", "sampling"]
 RowsCounted = Literal["all", "complete", "fitted"]
@@ -70,7 +71,7 @@ READING_OPTIONS = ("sheet", "encoding", "separator", "decimal", "header", "missi
 """The fields of `TableSpec` that say how to read a table, and not where it is."""
 
 
-def takes_a_prior(model: str, family: str) -> bool:
+def takes_a_prior(model: FittedModel, family: str) -> bool:
     """Return whether this model and family can be fitted with a prior, by MAP or the posterior predictive."""
     return model == "logistic" or (model == "naive" and family in ("normal", "poisson"))
 
@@ -78,7 +79,7 @@ def takes_a_prior(model: str, family: str) -> bool:
 class FitOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Holds the choices with which likelihoods are fitted to data. A contradiction raises ScenarioError."""
 
-    model: Literal[ModelName, "covariates"] = "qda"
+    model: FittedModel = "qda"
     """Quadratic or linear discriminant analysis, naive Bayes, or logistic regression.
 
     "auto" is whichever regularised model predicts best in cross-validation, and is chosen afresh at each fit.

@@ -8,6 +8,7 @@ import msgspec
 from bayesdec_gui.editing.density_text import bounded, read_bound, read_density
 from bayesdec_gui.editing.edits import densities, features
 from bayesdec_gui.editing.edits.shares import with_shares
+from bayesdec_gui.editing.sheets.covariates import CovariatesSheet
 from bayesdec_gui.editing.sheets.gaussian import GaussianSheet
 from bayesdec_gui.editing.sheets.logistic import LogisticSheet
 from bayesdec_gui.editing.sheets.scores import ScoresSheet
@@ -15,6 +16,7 @@ from bayesdec_gui.editing.sheets.sheet import Axis, Cell, Command, Content, Empt
 from bayesdec_gui.editing.sheets.spreads import Spread, read_spread, sd_of
 from bayesdec_gui.model.formulas import Entry
 from bayesdec_gui.model.likelihoods.continuous import Normal
+from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.density import Density, centre_and_spread, parameters
 from bayesdec_gui.model.likelihoods.families import FAMILIES, Mixture
 from bayesdec_gui.model.likelihoods.features import Distribution, Values
@@ -270,6 +272,8 @@ def likelihood_sheet(scenario: Scenario, position: int, spread: Spread = Spread.
             return GaussianSheet(scenario, position, feature, spread)
         case [Scores() as feature]:
             return ScoresSheet(scenario, position, feature)
+        case [ScoreAndCovariates() as feature]:
+            return CovariatesSheet(scenario, feature)
         case [LogisticModel() as feature]:
             return LogisticSheet(scenario, position, feature)
     return EmptySheet(scenario)

@@ -24,7 +24,7 @@ from bayesdec_gui.util.cells import clean_label
 from bayesdec_gui.util.checks import SIZE_LIMITS, ScenarioError
 from bayesdec_gui.util.progress import Progress
 
-Role = Literal["class", "number", "category", "weight", "sampling weight", "case", "unused"]
+Role = Literal["class", "number", "covariate", "category", "weight", "sampling weight", "case", "unused"]
 
 _LABEL_NAMES = re.compile(
     r"\b(label|class|truth|true|obs|outcome|target|y|species|diagnosis|status|disease|survived|died|churn|fraud|default)\b"
@@ -123,7 +123,9 @@ def explanation(table: Table, position: int, role: Role, scores: bool) -> str:
     if role == "unused":
         if not reason and not scores and _MODEL_OUTPUT_NAMES.search(name):
             return "its name is that of a model's output"
-        return reason or ("not the score, but a loss can use it" if scores else "you left it out")
+        return reason or ("not the score, but may be a covariate or in a loss" if scores else "you left it out")
+    if role == "covariate":
+        role = "number" if holds_numbers(table, position) or stated_order(table, position) else "category"
     if role == "number" and not reason:
         if phrases := table.cache.computed(
             ("coding", position), lambda: coding_phrases(likely_coding(table, position))

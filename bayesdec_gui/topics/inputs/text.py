@@ -9,12 +9,14 @@ from bayesdec_gui.analysis.inputs import input_sheets
 from bayesdec_gui.display.codings import ratings_text
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import as_sentence, cell_text, count_text, number
+from bayesdec_gui.editing.sheets.covariates import CovariatesSheet
 from bayesdec_gui.editing.sheets.decision import LossSheet, RejectSheet
 from bayesdec_gui.editing.sheets.likelihood import likelihood_sheet
 from bayesdec_gui.editing.sheets.sheet import Content, Sheet
 from bayesdec_gui.editing.sheets.spreads import simplest_spread
 from bayesdec_gui.model.calibrations.methods import METHODS
 from bayesdec_gui.model.data_spec import TableSpec
+from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.rule_options import ConfidenceRule
 from bayesdec_gui.model.scenario import Scenario, only_scores
@@ -94,15 +96,24 @@ def data_blocks(analysis: Analysis) -> list[Block]:
     if scores := only_scores(scenario):
         scale = "" if scores.scale == "any" else f", on a {scores.scale} scale,"
         blocks.append(Paragraph(f"The scores{scale} are {calibration_text(scores)}."))
+    for feature in (each for each in scenario.features if isinstance(each, ScoreAndCovariates)):
+        score, *others = (f"“{name}”" for name in feature.names)
+        together = f" together with {join_words(others)}" if others else ""
+        blocks.append(Paragraph(f"The score {score} is calibrated{together}."))
     if (positive := positive_class(analysis)) is not None:
         blocks.append(Paragraph(f"The positive class is “{scenario.classes[positive]}”."))
     return blocks
 
 
 def used_columns_blocks(analysis: Analysis) -> list[Block]:
-    """List the columns that a model of measurements was fitted to, as numbers and as categories."""
+    """List the columns that a model of measurements was fitted to, as numbers and as categories.
+
+    A score with covariates has the table of their effects instead.
+    """
     if (data_spec := analysis.scenario.data) is None or data_spec.fit is None:
         return []
+    if isinstance(feature := analysis.scenario.features[0], ScoreAndCovariates):
+        return [_grid(CovariatesSheet(analysis.scenario, feature))]
     numbers = [name for name in data_spec.columns if name not in data_spec.categories]
     kinds = {"numbers": numbers, "categories": data_spec.categories}
     lists = [
@@ -142,13 +153,15 @@ def input_blocks(scenario: Scenario) -> list[Block]:
     """Return a heading and a table for each of the scenario's input tables."""
     blocks: list[Block] = []
     for title, sheet in titled_sheets(scenario):
-        rows: list[Sequence[str | ColouredName]] = []
-        for r, (header, row) in enumerate(zip(sheet.rows, sheet.contents, strict=True)):
-            name = header.text.strip() if header.colour_id is None else ColouredName(header.text, header.colour_id)
-            cells = [f"{sheet.prefix(r, c)} {cell_text(sheet, r, c)}".strip() for c in range(len(row))]
-            rows.append((name, *cells))
-        corner = "True class" if isinstance(sheet, LossSheet) else ""
-        names = [corner, *(each.text for each in sheet.columns)]
-        blocks += [Heading(title), Grid(rows, () if isinstance(sheet, RejectSheet) else names)]
-        blocks += map(Paragraph, sheet.notes())
+        blocks += [Heading(title), _grid(sheet), *map(Paragraph, sheet.notes())]
     return blocks
+
+
+def _grid(sheet: Sheet) -> Grid:
+    rows: list[Sequence[str | ColouredName]] = []
+    for r, (header, row) in enumerate(zip(sheet.rows, sheet.contents, strict=True)):
+        name = header.text.strip() if header.colour_id is None else ColouredName(header.text, header.colour_id)
+        cells = [f"{sheet.prefix(r, c)} {cell_text(sheet, r, c)}".strip() for c in range(len(row))]
+        rows.append((name, *cells))
+    corner = "True class" if isinstance(sheet, LossSheet) else ""
+    return Grid(rows, () if isinstance(sheet, RejectSheet) else [corner, *(each.text for each in sheet.columns)])

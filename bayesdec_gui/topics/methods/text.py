@@ -14,6 +14,7 @@ from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.folds import FOLDS
 from bayesdec_gui.fitting.choice_text import default_fit_text
 from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.rate_names import rate_name
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule import Rule
@@ -79,10 +80,17 @@ def _cases_text(dataset: Dataset, classes: Sequence[str]) -> str:
 
 def _model_text(rule: Rule, data: AlignedData, differs_from_fit: bool) -> str:
     names = join_words(abbreviate([f"“{each.name}”" for each in rule.model.variables]))
+    change = "; the likelihoods in use differ from a fit to these cases" if differs_from_fit else ""
+    if isinstance(first := rule.model.features[0], ScoreAndCovariates):
+        has_gaps = any(each.missing is not None for each in first.effects)
+        return (
+            f"Values of {names} were turned into probabilities by an additive logistic model, with a monotone curve "
+            "for the score, a curve for each other number and shrunken offsets for each category, averaged over "
+            f"degrees of smoothness by their marginal likelihood{change}."
+        ) + " A missing value had an offset of its own." * has_gaps
     if rule.table is not None and data.data_spec.fit is not None and not data.data_spec.fit.shrinkage:
         return f"The results of {names} were tabulated against the true class."
     if (fit := data.data_spec.fit) is not None:
-        change = "; the likelihoods in use differ from a fit to these cases" if differs_from_fit else ""
         if fit.model == "auto":
             return f"The classes were modelled from {names} by {default_fit_text(rule.model.features)}{change}."
         return (

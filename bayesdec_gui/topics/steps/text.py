@@ -13,6 +13,7 @@ from bayesdec_gui.display.notation.tree import integral, joined, rounded
 from bayesdec_gui.display.rule_words import observed_text, typical_text
 from bayesdec_gui.editing.edits.limits import with_neyman_pearson
 from bayesdec_gui.evaluation.cases import ModelCases
+from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.features import Classifier
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
@@ -172,12 +173,14 @@ def _classifier_steps(rule: Rule, case: Case) -> list[Step]:
         observed = {name: value for name, value in case.observed.items() if name in feature.names}
         likelihoods = np.exp(rule.case(observed).log_likelihoods)
         if len(observed) < len(feature.names) and (feature.needs_all or not observed):
-            title = "Scores" if isinstance(feature, Scores) else "The logistic model's inputs"
+            title = "The logistic model's inputs" if isinstance(feature, LogisticModel) else "Scores"
             cause = "They count only if every one is given" if feature.needs_all else "None of them is given"
             steps.append((title, [Paragraph(f"{cause}, so they are left out.")]))
         elif likelihoods.any():
             if isinstance(feature, LogisticModel):
                 steps += _log_odds_steps(case, feature)
+            elif isinstance(feature, ScoreAndCovariates):
+                steps.append(_effects_step(case, feature))
             if isinstance(feature, Scores) and feature.coverage is not None:
                 title = "what its calibration gives, times the share of each class that had a score and a label"
                 denominators = np.ones(len(likelihoods))
@@ -200,10 +203,28 @@ def _classifier_steps(rule: Rule, case: Case) -> list[Step]:
                     else ("p(x | {}) = {} / {} = {}", name, top, bottom, value)
                 )
                 rows.append(equation(*parts))
-            source = f"scores {calibration_text(feature)}" if isinstance(feature, Scores) else "the logistic model"
+            source = "the logistic model" if isinstance(feature, LogisticModel) else "the calibration"
+            source = f"scores {calibration_text(feature)}" if isinstance(feature, Scores) else source
             note = Paragraph("Only their ratio matters, so one may be above 1.", quiet=True)
             steps.append((f"Likelihood, up to a common factor, from {source}: {title}", [Equations(rows), note]))
     return steps
+
+
+def _effects_step(case: Case, feature: ScoreAndCovariates) -> Step:
+    """Return the step that adds up the effects of a score and its covariates."""
+    rows, parts = [], [feature.intercept]
+    for variable, effect in zip(feature.variables, feature.effects, strict=True):
+        value = case.observed.get(variable.name)
+        parts.append(float(effect.at(np.array(np.nan if value is None else variable.code(value)))))
+        rows.append(
+            equation("f({} = {}) = {}", variable.name, "missing" if value is None else value, rounded(parts[-1]))
+        )
+    rows.append(equation("z = {} = {}", joined("+", list(map(rounded, parts))), rounded(sum(parts))))
+    title = (
+        f"Each column's fitted effect f adds to the log odds z of “{case.model.classes[1]}”, "
+        "whose probability is 1 / (1 + exp(−z))"
+    )
+    return title, [Equations(rows)]
 
 
 def _log_odds_steps(case: Case, model: LogisticModel) -> list[Step]:

@@ -34,7 +34,12 @@ from bayesdec_gui.util.progress import Cancelled
 _MAX_CLASSES_LISTED = 20
 _MOST_CELLS = 20_000  # in the preview
 _LEAST_COLUMN_WIDTH = 125  # pixels, in which a reason takes three lines at most
+_EVIDENCE: tuple[Role, ...] = ("number", "covariate", "category")
 _WEIGHTS: tuple[Role, ...] = ("weight", "sampling weight")
+_EVIDENCE_ROLES: dict[bool, dict[Role, str]] = {
+    False: {"number": "number", "category": "category"},
+    True: {"number": "score", "covariate": "covariate", "category": "coded covariate"},
+}
 _OTHER_ROLES: dict[Role, str] = {
     "case": "case",
     "weight": "count",
@@ -99,10 +104,14 @@ class ImportDialog(TableDialog):
 
     def _start_from(self, scenario: Scenario, data_spec: DataSpec) -> None:
         """Set the controls to the choices with which `scenario` was built."""
-        if data_spec.fit is not None:
+        if data_spec.fit is not None and not data_spec.has_covariates:
             self._fitting.display(data_spec.fit)
         used = [data_spec.column_of.get(each.name) for each in variables(scenario)]
         self._known_roles = {name: "category" if name in data_spec.categories else "number" for name in used if name}
+        if data_spec.has_covariates:
+            self._known_roles |= {
+                name: "covariate" for name in data_spec.columns[1:] if name not in data_spec.categories
+            }
         self._known_roles[data_spec.label] = "class"
         if data_spec.weight is not None:
             self._known_roles[data_spec.weight] = "sampling weight" if data_spec.sampled else "weight"
@@ -110,7 +119,7 @@ class ImportDialog(TableDialog):
             self._known_roles[str(data_spec.case)] = "case"
         self._declines_cases = data_spec.case == NO_CASE_COLUMN
         self._scoring.complete_rows.setChecked(data_spec.rows == "complete")
-        self._holds_scores.value = data_spec.fit is None
+        self._holds_scores.value = data_spec.holds_scores
         if scores := only_scores(scenario):
             self._scoring.scale.value, self._direction.value = scores.scale, scores.lower
             self._scoring.calibration.value = scores.method
@@ -153,14 +162,15 @@ class ImportDialog(TableDialog):
     def _show_roles(self, table: Table, guess: roles.Guess) -> None:
         """Put a chooser of roles above each column, set to the guessed role."""
         self._holds_scores.value = guess.scores
-        evidence: dict[Role, str] = (
-            {"number": "score"} if guess.scores else {"number": "number", "category": "category"}
-        )
-        names: dict[Role, str] = {"class": "true class", **evidence, **_OTHER_ROLES}
+        names: dict[Role, str] = {"class": "true class", **_EVIDENCE_ROLES[guess.scores], **_OTHER_ROLES}
         self._role_choosers = {name: ValueChooser(f"Role of {name}", names) for name in table.names}
         for (name, chooser), role in zip(self._role_choosers.items(), guess.roles, strict=True):
-            is_ordered = role == "category" and stated_order(table, table.names.index(name))
-            chooser.value = "number" if is_ordered else role if role in names else "unused"
+            j = table.names.index(name)
+            if role == "category" and guess.scores:
+                role = "category" if holds_numbers(table, j) else "covariate"
+            elif role == "category" and stated_order(table, j):
+                role = "number"
+            chooser.value = role if role in names else "unused"
             chooser.activated.connect(partial(self._role_chosen, name))
         self.put_above_columns(list(self._role_choosers.values()))
         self._count_classes(table)
@@ -244,7 +254,8 @@ class ImportDialog(TableDialog):
         self._class_summary.setText(summary)
         self._class_title.setText("Positive class" if has_positive_class else "Classes")
         self._positive.setVisible(has_positive_class)
-        self._direction.setVisible(has_positive_class and holds_scores and len(self._columns_with_role("number")) < 2)
+        self._direction.setVisible(has_positive_class and holds_scores and len(self._columns_with_role(*_EVIDENCE)) < 2)
+        self._scoring.offer_calibration(not self._columns_with_role("covariate", "category"))
         unwanted, wanted = (self._fitting, self._scoring) if holds_scores else (self._scoring, self._fitting)
         unwanted.hide()  # first, or the dialog would grow to hold both
         wanted.show()
@@ -277,7 +288,7 @@ class ImportDialog(TableDialog):
             needed = max(chooser.sizeHint().width() + 1, _LEAST_COLUMN_WIDTH)  # it is wider once bold; 1 is the grid
             self.preview.setColumnWidth(j, max(self.preview.columnWidth(j), needed))
         self.preview.setRowHeight(1, 3 * self.fontMetrics().lineSpacing() + 6)
-        used = len(self._columns_with_role("number") + self._columns_with_role("category"))
+        used = len(self._columns_with_role(*_EVIDENCE))
         summary = f"Columns used as evidence: {used:,}."
         for name in self._columns_with_role("case"):
             summary += f" Rows that share “{name}” count as one case."
@@ -299,7 +310,7 @@ class ImportDialog(TableDialog):
         if table is None or not self._columns_with_role("class"):
             raise ScenarioError("choose the column that holds each row's true class")
         label_name = self._columns_with_role("class")[0]
-        used = [name for name, each in self._role_choosers.items() if each.value in ("number", "category")]
+        used = self._columns_with_role("number") if self._holds_scores.value else self._columns_with_role(*_EVIDENCE)
         if not used:
             needed = "scores" if self._holds_scores.value else "at least one measurement"
             raise ScenarioError(f"choose the column of {needed}")
@@ -312,10 +323,12 @@ class ImportDialog(TableDialog):
                 self._scoring.complete_rows.isChecked(),
             )
             scoring = ScoreOptions(scale, self._scoring.calibration.value, lower, complete_rows=complete_rows)
+            if covariates := tuple(self._columns_with_role("covariate", "category")):
+                categories = tuple(self._columns_with_role("category"))
+                scoring = ScoreOptions(complete_rows=complete_rows, covariates=covariates, categories=categories)
             work = partial(score_table, table, label_name, used, positive, scoring)
         else:
-            categories = self._columns_with_role("category")
-            choices = used, categories, self._fitting.fit_options, positive
+            choices = used, self._columns_with_role("category"), self._fitting.fit_options, positive
             work = partial(fit_table, table, label_name, *choices, guess=False)
         options = RowOptions(
             self._ignored_classes.get(label_name, ()),

@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from bayesdec_gui.gui.widgets.controls import Chooser, ValueChooser, column, label, row, tip
 from bayesdec_gui.model.calibrations.score_scale import Scale
-from bayesdec_gui.model.data_spec import Divisor, FitOptions, ModelName, takes_a_prior
+from bayesdec_gui.model.data_spec import Divisor, FitOptions, FittedModel, takes_a_prior
 from bayesdec_gui.model.learning_setup import Estimator
 from bayesdec_gui.model.likelihoods.families import FITTED_FAMILIES
 from bayesdec_gui.model.likelihoods.scores import Method
 from bayesdec_gui.topics.inputs.text import CALIBRATIONS
 
-_MODELS: dict[ModelName, str] = {
+_MODELS: dict[FittedModel, str] = {
     "auto": "whichever predicts best",
     "qda": "QDA: a covariance for each class",
     "lda": "LDA: one covariance",
@@ -46,7 +46,13 @@ class ScoreControls(QWidget):
             )
         )
         self.complete_rows = _complete_rows_box()
-        self.setLayout(row(self.scale, label("Calibration"), self.calibration, self.complete_rows, None))
+        self._calibrating = self.scale, label("Calibration"), self.calibration
+        self.setLayout(row(*self._calibrating, self.complete_rows, None))
+
+    def offer_calibration(self, is_offered: bool) -> None:
+        """Show or hide the scale and the calibration, which follow from the data if a score has covariates."""
+        for each in self._calibrating:
+            each.setVisible(is_offered)
 
 
 class FitControls(QWidget):
