@@ -34,7 +34,9 @@ def with_label_shares(dataset: Dataset, posteriors: Floats) -> Dataset:
     weights, shares, is_copy = dataset.weights.copy(), dataset.label_shares.copy(), ~dataset.is_labelled
     shares[is_copy] = np.maximum(posteriors, _LEAST_SHARE)
     weights[is_copy] *= shares[is_copy] / dataset.label_shares[is_copy]
-    return replace(dataset, weights=weights, label_shares=shares)
+    parted = replace(dataset, weights=weights, label_shares=shares)
+    parted.cache.computed("labelled", lambda: dataset.labelled)  # and so keeps what was fitted to those
+    return parted
 
 
 def as_in_the_table(dataset: Dataset) -> Dataset:

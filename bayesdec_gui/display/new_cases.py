@@ -26,10 +26,9 @@ def new_case_warnings(cases: NewCases) -> list[str]:
         warnings.append(
             f"Values of “{name}” outside all that the rule has seen ({span}): {count:,} of {cases.total:,}. {question}"
         )
-    scores = cases.rule.model.only_scores
-    effect = (
-        "they all get the action for a missing score" if scores and scores.has_met_gaps else "it counts for nothing"
-    )
+    model, effect = cases.rule.model, "it counts for nothing"
+    if model.has_met_gaps:
+        effect = "they all get the action for a missing score" if model.only_scores else "each counts as a gap"
     warnings += [
         f"“{name}” is missing in every row ({count:,}), so {effect}."
         for name, count in cases.missing.items()

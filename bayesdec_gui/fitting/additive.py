@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _MOST_ROUNDS, _MOST_STEPS, _MOST_HALVINGS = 4, 50, 30
-_SETTLED = 1e-7  # twice the rise in the log posterior that a further step promises
+_INTERCEPT_SD = 10.0
+_MOST_LOG_ODDS = 30.0  # beyond which 1 − p would be lost to rounding
+_SETTLED = 0.02  # twice the rise in the log posterior that a further step promises
 
 
 class Term(NamedTuple):
@@ -38,14 +40,18 @@ class _Quadratic(NamedTuple):
     curvature: Floats
 
 
-def fit_terms(terms: Sequence[Term], is_positive: Floats, weights: Floats, progress: Progress) -> list[Floats]:
-    """Return each term's values, averaged over its priors by their evidence."""
+def fit_terms(
+    terms: Sequence[Term], is_positive: Floats, weights: Floats, progress: Progress
+) -> tuple[float, list[Floats]]:
+    """Return the intercept, and each term's values averaged over its priors by their evidence."""
     from scipy import sparse  # slow to import
 
+    terms = [Term(sparse.csr_array(np.ones((len(weights), 1))), [np.array([[_INTERCEPT_SD]])], np.zeros(1)), *terms]
     basis = sparse.hstack([each.basis for each in terms], format="csr")
     edges = np.cumsum([0, *(each.basis.shape[1] for each in terms)])
     parts, chosen = list(map(slice, edges[:-1], edges[1:])), [each.priors[0] for each in terms]
     values = np.zeros(edges[-1])
+    values[0] = special.logit(np.average(is_positive, weights=weights))
     for done in range(_MOST_ROUNDS):
         progress(done / _MOST_ROUNDS)
         values, near = _mode(basis, _joined(chosen), is_positive, weights, values)
@@ -58,9 +64,10 @@ def fit_terms(terms: Sequence[Term], is_positive: Floats, weights: Floats, progr
                 is_settled &= best is chosen[j]
                 chosen[j], averaged = best, averaged + change
         if is_settled:
-            return [averaged[part] for part in parts]
-    values, _ = _mode(basis, _joined(chosen), is_positive, weights, values)
-    return [values[part] for part in parts]
+            break
+    else:  # two priors are about as good, and either will do
+        averaged, _ = _mode(basis, _joined(chosen), is_positive, weights, values)
+    return float(averaged[0]), [averaged[part] for part in parts[1:]]
 
 
 def _joined(priors: Sequence[Floats]) -> Floats:
@@ -73,24 +80,25 @@ def _mode(
     basis: "csr_array", prior: Floats, is_positive: Floats, weights: Floats, start: Floats
 ) -> tuple[Floats, _Quadratic]:
     """Return the values of greatest posterior density, by Newton's method, and the log likelihood near them."""
-    transposed, signs = basis.T.tocsr(), 2 * is_positive - 1
+    transposed = basis.T.tocsr()
 
     def height_at(w: Floats) -> tuple[Floats, float]:
-        log_odds = basis @ (prior @ w)
-        return log_odds, float((weights * special.log_expit(signs * log_odds)).sum() - w @ w / 2)
+        """Return each row's probability of being positive, and the log posterior density."""
+        p = 1 / (1 + np.exp(-(basis @ (prior @ w)).clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS)))
+        return p, float((weights * np.log(np.abs(1 - is_positive - p))).sum() - w @ w / 2)
 
     w = np.linalg.solve(prior.T @ prior + 1e-6 * np.eye(prior.shape[1]), prior.T @ start)
-    log_odds, height = height_at(w)
+    p, height = height_at(w)
     for _ in range(_MOST_STEPS):
-        p, scaled = special.expit(log_odds), transposed.copy()
+        scaled = transposed.copy()
         scaled.data *= (weights * p * (1 - p))[scaled.indices]
         slope, curvature = transposed @ (weights * (is_positive - p)), (scaled @ basis).toarray()
         near, gradient = _Quadratic(slope + curvature @ (prior @ w), curvature), prior.T @ slope - w
         step = np.linalg.solve(prior.T @ curvature @ prior + np.eye(len(w)), gradient)
-        if step @ gradient < _SETTLED * (1 + 1e-4 * abs(height)):
+        if step @ gradient < _SETTLED + 1e-11 * abs(height):
             return prior @ (w + step), near
         for _ in range(_MOST_HALVINGS):
-            log_odds, new_height = height_at(w + step)
+            p, new_height = height_at(w + step)
             if new_height >= height:
                 break
             step /= 2

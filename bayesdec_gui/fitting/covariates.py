@@ -17,7 +17,7 @@ from bayesdec_gui.fitting.distinct_rows import DistinctRows
 from bayesdec_gui.model.calibrations.smooth_fit import bend_levels, rounded_knots
 from bayesdec_gui.model.likelihoods.covariates import Effect, ScoreAndCovariates
 from bayesdec_gui.util import special
-from bayesdec_gui.util.arrays import Floats
+from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.numerals import round_significant, rounded_outwards
 from bayesdec_gui.util.progress import Progress
@@ -33,7 +33,7 @@ _MOST_LOGIT = 30.0
 _LEAST_RISE = 1e-4  # from one knot of the score to the next, so that cases stay ranked where the fit is level
 _DECIMALS = 7
 # The sds of the normal priors, for a standardised axis. benchmarks/covariates.py shows what they lead to.
-_INTERCEPT_SD, _SCORE_SLOPE_SD, _SLOPE_SD = 10.0, 2.5, 0.7
+_SCORE_SLOPE_SD, _SLOPE_SD = 2.5, 0.7
 _BEND_SDS = (0.03, 0.01, 0.1, 0.3, 0.6, 1.2)
 _OFFSET_SDS = (0.5, 0.15, 0.3, 1.0, 2.0)
 _GAP_SDS = (1.0, 0.3, 2.5)
@@ -56,26 +56,33 @@ def fit_score_and_covariates(dataset: Dataset, progress: Progress) -> ScoreAndCo
     """
     _check(dataset)
     labelled, table = dataset.labelled, as_in_the_table(dataset)
+    # The same fit first estimates the missing labels, and then serves as the model.
+    key = "score and covariates", table.fingerprint
+    intercept, effects = labelled.cache.computed(key, lambda: _fit(labelled, table, progress))
+    return ScoreAndCovariates(tuple(dataset.columns), tuple(dataset.class_shares.tolist()), intercept, effects)
+
+
+def _fit(labelled: Dataset, table: Dataset, progress: Progress) -> tuple[float, tuple[Effect, ...]]:
+    """Return the intercept and each column's effect. The `table` has the unlabelled rows too."""
     rows = DistinctRows.of(labelled).thinned(_MOST_ROWS)
     # The classes count equally, or a rare one would have no bends or knots among its values.
     shares, cases = rows.weights / rows.counts[rows.labels] / 2, float(rows.counts.min())
     unlabelled = table.take(np.flatnonzero(~table.is_labelled))
     masses = np.zeros(0) if unlabelled.weights is None else unlabelled.weights / labelled.counts.sum()
     columns = [
-        _offsets(x, len(dataset.outcomes[name]), shares)
-        if name in dataset.outcomes
+        _offsets(x, len(table.outcomes[name]), shares)
+        if name in table.outcomes
         else _curve(x, shares, unlabelled.columns[name], masses, cases, float(rows.counts.sum()), is_score=j == 0)
-        for j, (name, x) in enumerate(zip(dataset.columns, rows.values, strict=True))
+        for j, (name, x) in enumerate(zip(table.columns, rows.values, strict=True))
     ]
-    gaps = {j: _indicator(np.isnan(x), _GAP_SDS) for j, x in enumerate(rows.values) if np.isnan(x).any()}
-    constant = _indicator(np.ones(len(rows)), (_INTERCEPT_SD,), may_be_nothing=False)
-    terms = [constant, *(each.term for each in columns), *gaps.values()]
-    (intercept,), *values = fit_terms(terms, rows.labels.astype(float), rows.weights, progress)
+    gaps = {j: _offset_of_gaps(np.isnan(x)) for j, x in enumerate(rows.values) if np.isnan(x).any()}
+    terms = [*(each.term for each in columns), *gaps.values()]
+    intercept, values = fit_terms(terms, rows.labels.astype(float), rows.weights, progress)
     values[0] = _monotone(values[0], columns[0].shares)
     if_missing = {j: float(value[0]) for j, value in zip(gaps, values[len(columns) :], strict=True)}
-    parts = [each.basis @ value for each, value in zip(terms[1:], values, strict=True)]
+    parts = [each.basis @ value for each, value in zip(terms, values, strict=True)]
     log_odds, effects = intercept + np.sum(parts, axis=0), []
-    for j, (name, column) in enumerate(zip(dataset.columns, columns, strict=True)):
+    for j, (name, column) in enumerate(zip(table.columns, columns, strict=True)):
         is_there = ~np.isnan(rows.values[j])
         level = _level_if_unknown(log_odds[is_there], parts[j][is_there], rows.weights[is_there])
         missing = round(if_missing[j] - level, _DECIMALS) if j in if_missing else None
@@ -83,8 +90,7 @@ def fit_score_and_covariates(dataset: Dataset, progress: Progress) -> ScoreAndCo
         intercept += level
     # The fit's weights count independent cases, which may be in another mix than the rows.
     intercept += float(np.diff(np.log(labelled.counts / rows.counts))[0])
-    priors = tuple(dataset.class_shares.tolist())
-    return ScoreAndCovariates(tuple(dataset.columns), priors, round(float(intercept), _DECIMALS), tuple(effects))
+    return round(float(intercept), _DECIMALS), tuple(effects)
 
 
 def _check(dataset: Dataset) -> None:
@@ -101,7 +107,7 @@ def _check(dataset: Dataset) -> None:
 
 
 def _term(
-    rows: np.ndarray, places: np.ndarray, parts: Floats, size: int, priors: Sequence[Floats], may_be_nothing: bool
+    rows: Bools, places: Ints, parts: Floats, size: int, priors: Sequence[Floats], may_be_nothing: bool = True
 ) -> Term:
     """Return a term in which `rows` take these `parts` of the values at `places`. No effect is as likely as some."""
     from scipy.sparse import csr_array  # slow to import
@@ -116,9 +122,9 @@ def _term(
     return Term(basis, [*priors, np.zeros((size, 0))], np.append(np.zeros(len(priors)), math.log(len(priors))))
 
 
-def _indicator(marks: np.ndarray, sds: Sequence[float], may_be_nothing: bool = True) -> Term:
-    count, priors = np.count_nonzero(marks), [np.array([[sd]]) for sd in sds]
-    return _term(marks > 0, np.zeros(count, np.intp), np.ones(count), 1, priors, may_be_nothing)
+def _offset_of_gaps(is_missing: Bools) -> Term:
+    count, priors = np.count_nonzero(is_missing), [np.array([[sd]]) for sd in _GAP_SDS]
+    return _term(is_missing, np.zeros(count, np.intp), np.ones(count), 1, priors)
 
 
 def _offsets(x: Floats, count: int, shares: Floats) -> _Column:
@@ -126,7 +132,7 @@ def _offsets(x: Floats, count: int, shares: Floats) -> _Column:
     codes = x[is_there := ~np.isnan(x)].astype(np.intp)
     own = np.bincount(codes, shares[is_there], count) / max(shares[is_there].sum(), 1e-300)
     priors = [sd * (np.eye(count) - own) for sd in _OFFSET_SDS]
-    return _Column(_term(is_there, codes, np.ones(len(codes)), count, priors, True), own, np.zeros(0))
+    return _Column(_term(is_there, codes, np.ones(len(codes)), count, priors), own, np.zeros(0))
 
 
 def _curve(

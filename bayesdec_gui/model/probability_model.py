@@ -110,6 +110,11 @@ class ProbabilityModel:
             return self.features[0]
         return None
 
+    @property
+    def has_met_gaps(self) -> bool:
+        """Whether the model has just one feature, and that takes a missing value as evidence."""
+        return len(self.features) == 1 and self.features[0].has_met_gaps
+
     @cached_property
     def axes(self) -> tuple[Variable, ...]:
         """The variables that a rule can be plotted along.

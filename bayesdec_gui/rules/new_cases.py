@@ -37,6 +37,14 @@ def known_range(feature: Feature, name: str) -> Range:
     """Return the values of a numeric variable that a feature was made for."""
     if isinstance(feature, Scores) and feature.scale in ("probability", "log-probability"):
         return Range(0.0, 1.0, _ROUNDING) if feature.scale == "probability" else Range(-math.inf, 0.0, _ROUNDING)
+    if isinstance(feature, Regression) and (corners := feature.corners_of(name)):
+        low, high = corners[0], corners[-1]
+        # A curve is level beyond its ends, so the odd value from a long tail does no harm.
+        return (
+            Range(0.0, 1.0, _ROUNDING)
+            if 0 <= low < high <= 1 and name == feature.names[0]
+            else Range(low, high, 10 * (high - low))
+        )
     if isinstance(feature, Scores | Regression):
         span = feature.span if isinstance(feature, Scores) else feature.span_of(name)
         if span is None or (isinstance(feature, Scores) and len(feature.names) > 1):

@@ -162,6 +162,7 @@ class Decider:
         if cases.incomplete > cases.unobserved:
             needs_all = any(each.needs_all and len(each.variables) > 1 for each in cases.rule.model.features)
             treatment = "decided without the classifier" if needs_all else "which is marginalised"
+            treatment = "which counts as the data showed" if cases.rule.model.has_met_gaps else treatment
             lines.append(f"Rows with a missing value, {treatment}: {cases.incomplete - cases.unobserved:,}.")
         if cases.unobserved:
             action = self._actions[cases.action_if_unobserved]

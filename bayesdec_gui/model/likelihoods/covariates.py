@@ -89,8 +89,7 @@ class ScoreAndCovariates(Regression, frozen=True, tag="score_and_covariates", ca
 
     @property
     def has_met_gaps(self) -> bool:
-        """Whether some of the cases that it was fitted to had no score, so that having no values is evidence too."""
-        return self.effects[0].missing is not None
+        return any(each.missing is not None for each in self.effects)
 
     def span_of(self, name: str) -> tuple[float, float]:
         effect = self.effects[self.names.index(name)]

@@ -93,6 +93,11 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
         return False
 
     @property
+    def has_met_gaps(self) -> bool:
+        """Whether it takes a missing value as evidence, because some of the cases that it was made from had one."""
+        return False
+
+    @property
     def label(self) -> str:
         """The feature's name for display."""
         return ", ".join(variable.name for variable in self.variables)

@@ -164,7 +164,6 @@ class Scores(Classifier, frozen=True, tag="scores", omit_defaults=True):
 
     @property
     def has_met_gaps(self) -> bool:
-        """Whether some of the cases that it was made from had no score, so that it knows what that means."""
         return self.coverage is not None and any(self.coverage.missing)
 
     def log_likelihood(self, columns: Columns) -> Floats:

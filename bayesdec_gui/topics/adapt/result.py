@@ -55,7 +55,7 @@ def estimate_priors(
     logs = log_likelihoods(model.features, len(model.classes), columns, size)
     weights = np.ones(size) if weights is None else weights
     is_observed = model.has_evidence({name: ~np.isnan(values) for name, values in columns.items()})
-    if model.only_scores is not None and model.only_scores.has_met_gaps:  # a gap is then evidence too
+    if model.has_met_gaps:  # a gap is then evidence too
         is_observed = np.ones(size, bool)
     rows = np.flatnonzero(is_observed & (logs.max(axis=0) > -np.inf) & (weights > 0))
     likelihoods = np.exp(logs[:, rows] - logs[:, rows].max(axis=0))

@@ -63,8 +63,7 @@ def backtest_warnings(result: Backtest) -> list[str]:
     """Return a sentence on each thing about the table that the user should check."""
     warnings = [*result.remarks, *new_case_warnings(result.new_cases)]
     if lacking := result.new_cases.incomplete:
-        scores = result.rule.model.only_scores
-        how = "count as an outcome of their own" if scores and scores.has_met_gaps else "are decided without it"
+        how = "count as an outcome of their own" if result.rule.model.has_met_gaps else "are decided without it"
         warnings.append(f"Rows with a missing value, which {how}: {lacking:,} of {result.new_cases.total:,}.")
     warnings += free_rejection_notes(result.rule.policy.losses)
     if result.is_on_training_rows:

@@ -82,12 +82,11 @@ def _model_text(rule: Rule, data: AlignedData, differs_from_fit: bool) -> str:
     names = join_words(abbreviate([f"“{each.name}”" for each in rule.model.variables]))
     change = "; the likelihoods in use differ from a fit to these cases" if differs_from_fit else ""
     if isinstance(first := rule.model.features[0], ScoreAndCovariates):
-        has_gaps = any(each.missing is not None for each in first.effects)
         return (
             f"Values of {names} were turned into probabilities by an additive logistic model, with a monotone curve "
             "for the score, a curve for each other number and shrunken offsets for each category, averaged over "
             f"degrees of smoothness by their marginal likelihood{change}."
-        ) + " A missing value had an offset of its own." * has_gaps
+        ) + " A missing value had an offset of its own." * first.has_met_gaps
     if rule.table is not None and data.data_spec.fit is not None and not data.data_spec.fit.shrinkage:
         return f"The results of {names} were tabulated against the true class."
     if (fit := data.data_spec.fit) is not None:

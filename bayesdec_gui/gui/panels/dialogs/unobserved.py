@@ -9,7 +9,7 @@ UNOBSERVED_TITLE = "If nothing is observed"
 def unobserved_action_chooser(rule: Rule) -> ValueChooser[str | None]:
     """Return a list of the rule's actions. Its first entry, whose value is None, lets the rule decide."""
     own = rule.policy.actions[rule.action_if_unobserved(None)]
-    scores, varies = rule.model.only_scores, rule.limits or rule.policy.losses.per_case
-    by = "as the data showed" if scores is not None and scores.has_met_gaps else "let the priors decide"
+    varies = rule.limits or rule.policy.losses.per_case
+    by = "as the data showed" if rule.model.has_met_gaps else "let the priors decide"
     choices: dict[str | None, str] = {None: by if varies else f"{by}: {own}"}
     return ValueChooser(UNOBSERVED_TITLE, choices | {action: action for action in rule.policy.actions})
