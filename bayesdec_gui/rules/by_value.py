@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.checks import Row
 from bayesdec_gui.util.round_values import round_values_about
+
+_MOST_COMBINATIONS = 6
 
 
 class Stretch(NamedTuple):
@@ -46,34 +48,73 @@ class RuleByValue:
     rows: list[RuleAtValue]
 
 
-def rules_by_value(rule: Rule, positive: int, spans: Mapping[str, Row] | None = None) -> list[RuleByValue]:
+def rules_by_value(
+    rule: Rule, positive: int, observed: Mapping[str, Value], spans: Mapping[str, Row] | None = None
+) -> list[RuleByValue]:
     """Return the rule over the range of each name that its losses depend on, if it lies along one quantity.
 
-    That is the model's only variable, or else the posterior of the `positive` one of two classes. `spans` holds the
-    values to take for each name, which by default are those that the rule keeps of its training rows.
+    That is the one that `number_beside` finds, or else the posterior of the `positive` one of two classes. `spans` has
+    the values to take for each name, which by default are those that the rule keeps of its training rows.
     """
     losses = rule.policy.losses
     if isinstance(rule.policy.adjustment, Cuts):  # these are the same for every case
         return []
     if spans is None:
         spans = {} if rule.saved.training is None else rule.saved.training.loss_spans
+    along, outcomes = number_beside(rule, observed)
     typical, tables = dict(losses.typical_values), []
     for name in losses.column_names:
         others = {each: typical[each] for each in losses.column_names if each != name}
         values = spans.get(name) or round_values_about(typical[name])
-        rows = [row for value in values if (row := _at(rule, {**others, name: value}, name, positive)) is not None]
-        if rows:
-            along = f"P({rule.model.classes[positive]}|x)" if rows[0].axis is None else rows[0].axis.name
-            tables.append(RuleByValue(name, along, others, rows))
+        found = (_at(rule, {**others, name: value}, name, along, outcomes, positive) for value in values)
+        if rows := [row for row in found if row is not None]:
+            tables.append(RuleByValue(name, along or f"P({rule.model.classes[positive]}|x)", outcomes | others, rows))
     return tables
 
 
-def _at(rule: Rule, values: Mapping[str, float], name: str, positive: int) -> RuleAtValue | None:
-    """Return the rule for the cases with these values, or None if they have no losses or it has no such form."""
+def has_few_categories(rule: Rule) -> bool:
+    """Return whether the rule has one number, beside categories with so few combinations that each can be shown."""
+    categories = [each for each in rule.model.variables if each.outcomes]
+    _, held = number_beside(rule, {each.name: each.outcomes[0] for each in categories})
+    return bool(held) and math.prod(len(each.outcomes) for each in categories) <= _MOST_COMBINATIONS
+
+
+def rules_for_each_outcome(rule: Rule, spans: Mapping[str, Row] | None = None) -> list[RuleByValue]:
+    """Return the rule along its number for each combination of its categories' outcomes, if there are only a few."""
+    if not rule.policy.losses.per_case or not has_few_categories(rule):
+        return []
+    categories = {each.name: each.outcomes for each in rule.model.variables if each.outcomes}
+    settings = (dict(zip(categories, each, strict=True)) for each in product(*categories.values()))
+    return [table for each in settings for table in rules_by_value(rule, 0, each, spans)]
+
+
+def number_beside(rule: Rule, observed: Mapping[str, Value]) -> tuple[str | None, dict[str, Value]]:
+    """Return the name of the one axis that the rule has beside what its losses depend on, and the outcomes held for it.
+
+    Of several variables, it is the only such number, once every category is `observed`. Otherwise the name is None.
+    """
+    model, own = rule.model, rule.policy.losses.column_names
+    if rule.axis is not None:
+        return (None if rule.axis.name in own else rule.axis.name), {}
+    numbers = [each.name for each in model.variables if not each.outcomes and each.name not in own]
+    categories = [each.name for each in model.variables if each.outcomes]
+    if len(numbers) != 1 or numbers[0] not in (each.name for each in model.axes) or set(categories) - set(observed):
+        return None, {}
+    return numbers[0], {name: observed[name] for name in categories}
+
+
+def _at(
+    rule: Rule, values: Mapping[str, float], name: str, along: str | None, outcomes: Mapping[str, Value], positive: int
+) -> RuleAtValue | None:
+    """Return the rule for the cases with these values, or None if there are none or it has no such form."""
     if (losses := rule.policy.losses.at(values)) is None:
         return None
     rule = replace(rule, policy=replace(rule.policy, losses=losses))
-    if (axis := rule.axis) is not None and axis.name not in values:
+    if along is not None:
+        held = {**outcomes, **{each.name: values[each.name] for each in rule.model.variables if each.name in values}}
+        if held and rule.case(held).impossible:
+            return None
+        axis = rule.axis or rule.holding(held).along(along)
         return RuleAtValue(values[name], [Stretch(each.low, each.high, each.action) for each in axis.regions], axis)
     if len(rule.model.classes) != 2:
         return None

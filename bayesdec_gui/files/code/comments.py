@@ -5,8 +5,9 @@ import textwrap
 from bayesdec_gui.display.by_value import by_value_blocks
 from bayesdec_gui.display.document import Block, ColouredName, Paragraph, as_text
 from bayesdec_gui.display.overruling import prices_text
+from bayesdec_gui.model.likelihoods.features import Regression
 from bayesdec_gui.model.likelihoods.scores import Scores
-from bayesdec_gui.rules.by_value import rules_by_value
+from bayesdec_gui.rules.by_value import rules_by_value, rules_for_each_outcome
 from bayesdec_gui.rules.rule import Rule
 
 _WIDTH = 116
@@ -16,9 +17,13 @@ _PLAIN_SIGNS = str.maketrans({"“": '"', "”": '"', "−": "-", "∞": "inf"})
 def comment_lines(rule: Rule) -> list[str]:
     """Return the lines that give the rule's cuts at several values of its losses, and its limits' prices, if any."""
     actions = [ColouredName(name, a) for a, name in enumerate(rule.policy.actions)]
-    positive = next((each.positive for each in rule.model.features if isinstance(each, Scores)), 0)
+    # A classifier is for its positive class, which in a regression is the second.
+    classifiers = (each for each in rule.model.features if isinstance(each, Scores | Regression))
+    positive = next((each.positive if isinstance(each, Scores) else 1 for each in classifiers), 0)
     blocks: list[Block] = [
-        block for table in rules_by_value(rule, positive) for block in by_value_blocks(table, actions)
+        block
+        for table in rules_for_each_outcome(rule) or rules_by_value(rule, positive, {})
+        for block in by_value_blocks(table, actions)
     ]
     if rule.overruling is not None and (prices := prices_text(rule.overruling)):
         blocks.append(Paragraph(prices))

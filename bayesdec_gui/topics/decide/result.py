@@ -14,7 +14,7 @@ from bayesdec_gui.evaluation.ties import tied_cuts
 from bayesdec_gui.evaluation.training import loss_spans
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import per_case_names, stated_positive, training_of
-from bayesdec_gui.rules.by_value import RuleAtValue, RuleByValue, rules_by_value
+from bayesdec_gui.rules.by_value import RuleAtValue, RuleByValue, rules_by_value, rules_for_each_outcome
 from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.gaussian_pair import Boundary, GaussianPair
@@ -28,6 +28,7 @@ from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.unused import unused_actions
 from bayesdec_gui.topics.decide.unused_reasons import UnusedAction
 from bayesdec_gui.util.arrays import Floats, smallest_step
+from bayesdec_gui.util.checks import Row
 from bayesdec_gui.util.encoding import Json, by_name
 from bayesdec_gui.util.records import Record, as_json
 
@@ -164,13 +165,24 @@ def charges_at_observation(analysis: Analysis) -> dict[str, Floats]:
 
 def by_value(analysis: Analysis) -> list[RuleByValue]:
     """Return the rule over the range of each name that its losses depend on."""
-    if not (names := analysis.losses.column_names):
+    if not analysis.losses.per_case:
         return []
-    scenario, data, training = analysis.scenario, analysis.data, training_of(analysis.scenario)
-    spans = loss_spans(data, names) if data is not None else {} if training is None else training.loss_spans
+    rule, scenario = analysis.rule, analysis.scenario
+    positive = stated_positive(scenario) or 0
     return analysis.cache.computed(
-        "by value", lambda: rules_by_value(analysis.rule, stated_positive(scenario) or 0, spans)
+        "by value", lambda: rules_by_value(rule, positive, scenario.observation, _loss_spans(analysis))
     )
+
+
+def by_value_for_each_outcome(analysis: Analysis) -> list[RuleByValue]:
+    """Return the same along the rule's one number, for each combination of a few categories."""
+    return rules_for_each_outcome(analysis.rule, _loss_spans(analysis))
+
+
+def _loss_spans(analysis: Analysis) -> dict[str, Row]:
+    if analysis.data is not None:
+        return loss_spans(analysis.data, analysis.losses.column_names)
+    return {} if (training := training_of(analysis.scenario)) is None else training.loss_spans
 
 
 def _by_value(table: RuleByValue, actions: tuple[str, ...]) -> ByValue:

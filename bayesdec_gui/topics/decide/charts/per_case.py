@@ -21,10 +21,13 @@ from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
 from bayesdec_gui.evaluation.training import at_most
 from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.likelihoods.features import Columns, Value
 from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.by_value import number_beside
 from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.logistic_rule import LogisticRule1D
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.decide.charts.grid import Mesh, region_name
@@ -38,9 +41,34 @@ _MOST_ROWS = 50_000  # of each class
 _MOST_DECADES = 6
 
 
-def _line(rule: Rule) -> Rule1D | None:
-    """Return the rule along the model's only number, unless the losses depend on that number too."""
-    return None if rule.line is None or rule.line.name in rule.policy.losses.column_names else rule.line
+class _Evidence(NamedTuple):
+    """Holds the number that lies along x, or None for the posterior, and the outcomes of any other variables."""
+
+    rule: Rule
+    line: Rule1D | None
+    outcomes: dict[str, Value]
+
+    @classmethod
+    def of(cls, rule: Rule, scenario: Scenario) -> Self:
+        name, outcomes = number_beside(rule, scenario.observation)
+        if name is None or (outcomes and rule.case(outcomes).impossible):
+            return cls(rule, None, {})
+        line = rule.axis or rule.holding(outcomes).along(name)
+        return cls(rule, line if isinstance(line, Rule1D) else None, outcomes)
+
+    @property
+    def codes(self) -> dict[str, float]:
+        return {name: self.rule.model.variable(name).code(value) for name, value in self.outcomes.items()}
+
+    def belief(self, x: Floats, columns: Columns, positive: int) -> Belief:
+        """Return the posteriors at each x. `columns` holds the cases' own values, which may be evidence too."""
+        if self.line is None:
+            return Belief(log(np.array([1 - x, x] if positive else [x, 1 - x])), np.zeros_like(x))
+        x = np.round(x) if self.line.is_discrete else x
+        if self.rule.line is not None:
+            return self.line.belief(x)
+        held = {name: np.full(len(x), code) for name, code in self.codes.items()}
+        return belief_given(self.rule.model, {**columns, **held, self.line.name: x}, len(x))
 
 
 @dataclass(frozen=True)
@@ -92,39 +120,42 @@ class _Builder:
     """Builds the chart for one per-case name. Any others keep their typical values."""
 
     def __init__(self, analysis: Analysis, name: str, choice: ScaleChoice) -> None:
-        self._analysis, self._name, self._line = analysis, name, _line(analysis.rule)
-        self._scenario, self._policy = analysis.scenario, analysis.policy
+        self._analysis, self._name, self._scenario, self._policy = analysis, name, analysis.scenario, analysis.policy
+        self._evidence = _Evidence.of(analysis.rule, analysis.scenario)
+        self._line = line = self._evidence.line
         self._positive = stated_positive(analysis.scenario) or 0
-        self._x_name = f"P({analysis.scenario.classes[self._positive]}|x)" if self._line is None else self._line.name
-        typical, data = analysis.scenario.per_case[name], analysis.data
-        domain = (0.0, 1.0) if self._line is None else self._line.domain
-        self._rows = (
-            None
-            if data is None
-            else analysis.prior_cache.computed(("rows to plot", name, self._x_name), lambda: self._rows_of(data))
-        )
-        x, y = np.array(domain if self._line is None else self._line.central_range), np.array([0.0, 3 * typical or 1.0])
-        if self._rows is not None:
+        self._x_name = f"P({analysis.scenario.classes[self._positive]}|x)" if line is None else line.name
+        self._held = self._evidence.outcomes
+        self._key = name, self._x_name, *self._held.items()
+        self._rows: _Rows | None = None
+        typical, domain = analysis.scenario.per_case[name], (0.0, 1.0) if line is None else line.domain
+        x, y = np.array(domain if line is None else line.central_range), np.array([0.0, 3 * typical or 1.0])
+        if (data := analysis.data) is not None:
+            self._rows = analysis.prior_cache.computed(("rows to plot", self._key), lambda: self._rows_of(data))
             # Every class has an equal say in the axes, so that a rare one is in view.
             rows = np.concatenate(self._rows.candidates.by_class)
             if len(rows := rows[np.isfinite(self._rows.x[rows])]):
                 x, y = self._rows.x[rows], self._rows.y[rows]
+        if isinstance(line, LogisticRule1D) and x.min() >= 0 and x.max() <= 1:  # most likely another model's score
+            domain = 0.0, 1.0
         self._x_axis = _Axis.for_values(x, choice, domain)
         self._y_axis = _Axis.for_values(np.append(y, typical), choice)
 
     def _rows_of(self, data: AlignedData) -> _Rows:
-        """Place the rows, or a large sample of them, on the plot."""
-        dataset, columns = data.dataset, data.columns
+        """Place the rows that the regions are for, or a large sample of them, on the plot."""
+        dataset, columns, belong = data.dataset, data.columns, np.ones(len(data.dataset), bool)
+        for name, code in self._evidence.codes.items():
+            belong &= columns[name] == code
+        row_count = dataset.row_count if belong.all() else dataset.take(belong).row_count
         if len(dataset) > 2 * _MOST_ROWS:
             kept = np.concatenate([at_most(rows, _MOST_ROWS) for rows in dataset.rows_by_class])
-            dataset, columns = dataset.take(kept), {name: x[kept] for name, x in columns.items()}
+            dataset, columns, belong = dataset.take(kept), {name: x[kept] for name, x in columns.items()}, belong[kept]
         if self._line is not None:
             x = self._line.positions_of(columns)
         else:
             x = belief_given(self._analysis.rule.model, columns, len(dataset)).posteriors[self._positive]
-        return _Rows(
-            dataset, x, dataset.extras[self._name], Candidates.of(dataset, ~np.isnan(x), data.dataset.row_count)
-        )
+        x = np.where(belong, x, np.nan)
+        return _Rows(dataset, x, dataset.extras[self._name], Candidates.of(dataset, ~np.isnan(x), row_count))
 
     def _contents(self, rows: _Rows) -> str:
         """Say what share of the cases lies in each action's region, and how many of those are positive."""
@@ -144,17 +175,13 @@ class _Builder:
 
     def _decide(self, x: Floats, y: Floats) -> tuple[Ints, Floats]:
         """Return the action at each of these points, and the priced risks behind it if there are any."""
-        policy = self._policy
-        if self._line is not None:
-            belief = self._line.belief(np.round(x) if self._line.is_discrete else x)
-        else:
-            belief = Belief(log(np.array([1 - x, x] if self._positive else [x, 1 - x])), np.zeros_like(x))
-        columns = {name: np.full(len(x), value) for name, value in self._scenario.per_case.items()}
-        if self._line is not None:
-            columns[self._line.name] = x
-        if isinstance(policy.adjustment, Cuts) and self._line is not None:
+        policy, line = self._policy, self._line
+        if isinstance(policy.adjustment, Cuts) and line is not None:
             return policy.adjustment.at(x), np.empty((0, len(x)))
-        columns[self._name] = y
+        columns = {name: np.full(len(x), value) for name, value in self._scenario.per_case.items()} | {self._name: y}
+        belief = self._evidence.belief(x, columns, self._positive)
+        if line is not None:
+            columns[line.name] = x
         risks = policy.risks(belief.posteriors, columns)
         return policy.choose(belief, columns), policy.priced_risks(risks, belief.posteriors, columns)
 
@@ -180,10 +207,14 @@ class _Builder:
     def _ghosts(self) -> list[Mark]:
         """Return a faint outline of the pinned rule's regions, if it decides from the same number."""
         pinned = self._analysis.checks.pinned
-        if pinned is None or self._line is None or (line := _line(pinned.rule)) is None or line.name != self._line.name:
+        if pinned is None or self._line is None:
+            return []
+        evidence = _Evidence.of(pinned.rule, self._scenario)
+        if evidence.line is None or evidence.line.name != self._line.name:
             return []
         before = copy.copy(self)
-        before._scenario, before._policy, before._line = pinned.scenario, pinned.rule.policy, line
+        before._scenario, before._policy = pinned.scenario, pinned.rule.policy
+        before._evidence, before._line = evidence, evidence.line
         rings = [ring for each in before._regions() if isinstance(each, Shape) for ring in each.rings]
         return [Shape(rings, colour_id=MUTED, key="before")]
 
@@ -218,10 +249,10 @@ class _Builder:
     def _caption(self) -> list[str]:
         scenario, caption = self._analysis.scenario, list[str]()
         if (rows := self._rows) is not None:
-            points = rows.candidates.points(scenario.priors).caption(scenario.classes)
-            contents = self._analysis.rule_cache.computed(
-                ("contents", self._name, self._x_name), lambda: self._contents(rows)
+            points = rows.candidates.points(scenario.priors).caption(
+                scenario.classes, "such rows" if self._held else "rows"
             )
+            contents = self._analysis.rule_cache.computed(("contents", self._key), lambda: self._contents(rows))
             caption += filter(None, [contents, f"{points} Any beyond an axis lie on its edge."])
         others = [name for name in per_case_names(scenario) if name != self._name]
         if others:
@@ -231,8 +262,9 @@ class _Builder:
 
     def chart(self) -> Chart:
         drag = Drag("the observation", self._move)
+        held = join_words([f"{name} = {entered_text(value)}" for name, value in self._held.items()])
         return Chart(
-            title=f"The action by {self._x_name} and {self._name}",
+            title=f"The action by {self._x_name} and {self._name}" + (f", for {held}" if held else ""),
             x_label=self._x_name,
             y_label=self._name,
             x_range=self._x_axis.ends,

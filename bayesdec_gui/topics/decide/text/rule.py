@@ -22,6 +22,7 @@ from bayesdec_gui.model.scenario import Scenario, stated_positive, table_of_rule
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.axis_rule import Region
+from bayesdec_gui.rules.by_value import RuleByValue, has_few_categories
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
@@ -29,6 +30,7 @@ from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.result import (
     actions_by_combination,
     by_value,
+    by_value_for_each_outcome,
     cuts,
     has_break_evens,
     has_shares,
@@ -193,9 +195,15 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     """Return the rule, its thresholds and any unused actions. `intervals` adds the thresholds' bootstrap intervals."""
     blocks: list[Block] = [Heading("The rule"), *map(Paragraph, filter(None, [rule_sentence(analysis.policy)]))]
     if tables := by_value(analysis):
-        for table in tables:
-            blocks += by_value_blocks(table, coloured_actions(analysis))
-        typical = typical_text(analysis.scenario)
+        typical, actions = typical_text(analysis.scenario), coloured_actions(analysis)
+
+        def in_blocks(tables: list[RuleByValue]) -> list[Block]:
+            return [block for table in tables for block in by_value_blocks(table, actions)]
+
+        blocks += in_blocks(tables)
+        if tables[0].rows[0].axis is None and has_few_categories(analysis.rule):
+            names = join_words([each.name for each in analysis.rule.model.variables if each.outcomes])
+            blocks.append(Fold(f"The cuts for each {names}", lambda: in_blocks(by_value_for_each_outcome(analysis))))
 
         def details() -> list[Block]:
             return [Paragraph(f"At {typical}:"), *_typical_rule_blocks(analysis, intervals), *_reasons(analysis)]
