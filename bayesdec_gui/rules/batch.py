@@ -148,11 +148,17 @@ class Decisions:
         --------
         >>> import bayesdec_gui as bd
         >>> test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
-        >>> limit = {"on": "action", "of": "say ill", "count": 1}
-        >>> scenario = bd.Scenario(classes=["ill", "well"], priors=[0.5, 0.5], features=[test], limits=[limit])
+        >>> scenario = bd.Scenario(
+        ...     classes=["ill", "well"],
+        ...     priors=[0.5, 0.5],
+        ...     features=[test],
+        ...     actions=["treat", "wait"],
+        ...     loss=[[0, 1], [1, 0]],
+        ...     limits=[{"on": "action", "of": "treat", "count": 1}],
+        ... )
         >>> decisions = bd.decide(scenario, {"test": ["-", "+", "+"]})
-        >>> decisions.gains["say ill"].round(3).tolist(), decisions.actions.tolist()
-        ([-0.8, 0.8, 0.8], ['say well', 'say ill', 'say well'])
+        >>> decisions.gains["treat"].round(3).tolist(), decisions.actions.tolist()
+        ([-0.8, 0.8, 0.8], ['wait', 'treat', 'wait'])
         """
         return gains_of(self._policy, self._queued, self.posteriors.T, self._own_columns)
 

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 
 import duckdb
@@ -18,12 +19,13 @@ from bayesdec_gui.editing.sheets.limits import LimitSheet
 from bayesdec_gui.files.code.export import RuleWriter
 from bayesdec_gui.files.readers import table as tables
 from bayesdec_gui.files.rule_store import rule_of
+from problems import normal, on_a_line
 
 ACTIONS = ["pass", "review", "call", "block"]
 LOSS = {"ok": [0, 1, 0.6, 9], "fraud": ["amount", 1, "0.6 + amount / 4", 0]}
 REVIEWS = {"on": "action", "of": "review", "count": 6, "in_each": "day"}
 CALLS = {"on": "action", "of": "call", "count": 9, "in_each": "day"}
-MISSES = {"on": "misses", "of": "fraud", "rate": 0.08, "confidence": "none"}
+MISSES = {"on": "misses", "of": "fraud", "rate": 0.03, "confidence": "none"}
 
 
 def payments(seed, sizes=(150, 120, 90, 8)):
@@ -116,7 +118,7 @@ def test_a_rate_holds_with_the_count_in_force():
     training, results = payments(0), bd.evaluate(rule_with("priced")).to_dict()
     is_fraud = training["label"] == "fraud"
     alone, both = (bd.decide(rule_with(name), training).actions for name in ("one", "priced"))
-    assert np.mean(both[is_fraud] == "pass") <= 0.08 < np.mean(alone[is_fraud] == "pass")
+    assert np.mean(both[is_fraud] == "pass") <= 0.03 < np.mean(alone[is_fraud] == "pass")
     misses, count = results["limits"]
     assert misses["reached"] == pytest.approx(np.mean(both[is_fraud] == "pass"), abs=0.02)
     assert (count["count"], count["reached"], count["groups"], "rate" in count) == (6, 6, 4, False)
@@ -161,7 +163,7 @@ def test_one_case_is_told_its_gain_and_what_usually_wins():
 
 def test_a_backtest_counts_each_group():
     new = payments(1)
-    (check,) = bd.backtest(rule_with("one"), new).to_dict()["backtest"]["limits"]
+    (check,) = bd.backtest(rule_with("one"), new).to_dict()["limits"]
     used = per_day(new["day"], bd.decide(rule_with("one"), new).actions)
     assert (check["reached"], check["full"], check["groups"]) == (6, used.count(6), 4)
     assert check["met"] and not check["broken"] and list(check["by_group"].values()) == used
@@ -175,11 +177,11 @@ def test_a_saved_rule_needs_no_rows(tmp_path):
 
 
 def test_a_count_needs_no_data():
-    test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
-    limit = {"on": "action", "of": "say ill", "count": 1, "in_each": "ward"}
-    scenario = bd.Scenario(classes=["ill", "well"], priors=[0.5, 0.5], features=[test], limits=[limit])
-    actions = bd.decide(scenario, {"test": ["+", "+", "+"], "ward": ["a", "b", "a"]}).actions
-    assert actions.tolist() == ["say ill", "say ill", "say well"]
+    scenario = on_a_line(normal(0), normal(2))
+    no, yes = scenario.actions
+    scenario = replace(scenario, limits=[{"on": "action", "of": yes, "count": 1, "in_each": "ward"}])
+    actions = bd.decide(scenario, {"x": [2.0, 1.5, 3.0, 0.0], "ward": ["a", "b", "a", "c"]}).actions
+    assert actions.tolist() == [no, yes, yes, no]
     assert "while there is room" in str(bd.evaluate(scenario))
 
 
@@ -192,6 +194,7 @@ def awkward_rows():
     return {"day": days, "score": scores, "amount": amounts}
 
 
+@pytest.mark.filterwarnings("ignore:Rows that get no action")
 @pytest.mark.parametrize(("name", "if_unobserved"), [("priced", None), ("one", "review"), ("two", "block")])
 @pytest.mark.parametrize("runner", ["python", "sqlite", "duckdb"])
 def test_exported_code_gives_the_same_places(name, if_unobserved, runner):
@@ -229,13 +232,13 @@ def test_exported_code_gives_the_same_places(name, if_unobserved, runner):
 )
 def test_counts_that_cannot_work_are_refused(limits, words):
     with pytest.raises(bd.ScenarioError, match=words):
-        fitted(limits, payments(0) | {"seconds": 1.7e9 + np.arange(368)})
+        rule_of(fitted(limits, payments(0) | {"seconds": 1.7e9 + np.arange(368)}))
 
 
 def test_a_clash_names_the_count_that_would_do():
     limits = [MISSES | {"rate": 0.3}, {"on": "action", "of": "block", "count": 2}]
     with pytest.raises(bd.ScenarioError, match=r"or [1-9]\d+ of cases that get “block”"):
-        fitted(limits, actions=["pass", "block"], loss={"ok": [0, 1], "fraud": [5, 0]})
+        rule_of(fitted(limits, actions=["pass", "block"], loss={"ok": [0, 1], "fraud": [5, 0]}))
 
 
 def test_a_whole_number_on_an_action_is_a_count():

@@ -3,6 +3,7 @@
 import textwrap
 
 from bayesdec_gui.display.by_value import by_value_blocks
+from bayesdec_gui.display.counts import rule_sentence
 from bayesdec_gui.display.document import Block, ColouredName, Paragraph, as_text
 from bayesdec_gui.display.overruling import prices_text
 from bayesdec_gui.model.likelihoods.scores import Scores
@@ -20,6 +21,8 @@ def comment_lines(rule: Rule) -> list[str]:
     blocks: list[Block] = [
         block for table in rules_by_value(rule, positive) for block in by_value_blocks(table, actions)
     ]
+    if sentence := rule_sentence(rule.policy):
+        blocks.insert(0, Paragraph(sentence))
     if rule.overruling is not None and (prices := prices_text(rule.overruling)):
         blocks.append(Paragraph(prices))
     lines: list[str] = []

@@ -21,11 +21,12 @@ def requested_comparison(analysis: Analysis) -> Deferred[Comparison]:
         with unavailable_if_refused():
             rule = fixed_rule(analysis, part_of(progress, 0, 0.1))
             rows = checks.source.rows(scenario, rule, part_of(progress, 0.1, 0.3))
-        entrants = [entrant(_own_name(analysis), rule, rule, rows.columns)]
+        entrants = [entrant(_own_name(analysis), rule, rule, rows.columns, rows.weights)]
         for rival in checks.rivals:
             with unavailable_if_refused(f"for “{rival.name}”, "):
                 other = rival.rule_against(scenario, waiting)
-                entrants.append(entrant(rival.name, rule, other, checks.source.columns(scenario, other, waiting)))
+                columns = checks.source.columns(scenario, other, waiting)
+                entrants.append(entrant(rival.name, rule, other, columns, rows.weights))
         with unavailable_if_refused():
             positive, draws = positive_class(analysis), analysis.effort.recounts
             return compare(entrants, rows, positive, checks.at_priors, draws, part_of(progress, 0.5, 1))
