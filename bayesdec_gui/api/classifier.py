@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score
 from sklearn.model_selection import PredefinedSplit, StratifiedKFold, check_cv
 from sklearn.utils import _safe_indexing, column_or_1d, get_tags, indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
@@ -18,16 +20,20 @@ from sklearn.utils.validation import _check_method_params, check_array, check_is
 
 from bayesdec_gui.api.arguments import Payoffs, as_label
 from bayesdec_gui.api.fit_metadata import checked_weights, group_codes, unrouted_parameters
+from bayesdec_gui.api.per_case import read_per_case
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.data.independence import whole_case_folds
 from bayesdec_gui.data.weights import are_sampling_weights
-from bayesdec_gui.editing.edits.decision_inputs import DecisionInputs, with_decision_inputs
+from bayesdec_gui.editing.edits.decision_inputs import DecisionInputs, columns_needed, with_decision_inputs
 from bayesdec_gui.files.rule_store import rule_of, solved
 from bayesdec_gui.fitting.scenarios import from_held_out_scores
 from bayesdec_gui.model.converting import converted
 from bayesdec_gui.model.likelihoods.scores import Method
 from bayesdec_gui.model.scenario import holding_rows
 from bayesdec_gui.rules.batch import Decisions, decide_columns
+from bayesdec_gui.rules.losses import Losses
+from bayesdec_gui.rules.policy import UNKNOWN_LOSS, Policy
+from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import SEED, Floats, Ints
 from bayesdec_gui.util.checks import ScenarioError
 
@@ -44,13 +50,15 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         Anything with `predict_proba` or `decision_function`. By default it is a `LogisticRegression`.
     loss : array-like of shape (n_classes, n_actions) or dict, optional
         What each action costs for each true class, in the order of `classes_`, or as a dict with a row for each label.
-        The default is zero-one.
+        The default is zero-one. A loss may be a formula in the columns of `per_case`, such as "amount".
     actions : sequence of str, optional
         The names of the actions. Without them, the actions are the classes, and `predict` gives their labels.
     priors : array-like or dict, optional
         How often each class will occur. By default, as often as in the training data.
-    reject, limits : optional
-        As for `Scenario`. A limit names a class by its label.
+    reject : float, str or dict, optional
+        As for `fit`: the loss of leaving a case undecided.
+    limits : sequence of dict, optional
+        As for `Scenario`. A limit names a class by its label, and its `in_each` is a column of `per_case`.
     calibration : {"smooth", "logistic", "isotonic", "temperature", "none"}, optional
         As for `scores`.
     cv : int or splitter, default 5
@@ -78,7 +86,9 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
     """
 
     # As for GroupKFold: groups that a router is given must never be dropped for want of a request.
-    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__fit: ClassVar = {"groups": True, "per_case": True}
+    __metadata_request__predict: ClassVar = {"per_case": True}
+    __metadata_request__score: ClassVar = {"per_case": True}
 
     def __init__(
         self,
@@ -87,7 +97,7 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         actions: Sequence[str] | None = None,
         *,
         priors: Mapping[Any, float] | ArrayLike | None = None,
-        reject: Mapping[str, Any] | None = None,
+        reject: float | str | Mapping[str, Any] | None = None,
         limits: Sequence[Mapping[str, Any]] | None = None,
         calibration: Method | None = None,
         cv: Any = 5,
@@ -113,7 +123,7 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         Returns
         -------
         MetadataRouter
-            This estimator uses `sample_weight` and `groups` itself too.
+            This estimator uses `sample_weight`, `groups` and `per_case` itself too.
 
         Examples
         --------
@@ -139,6 +149,7 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        per_case: Any = None,
         **fit_params: Any,
     ) -> Self:
         """Fit the classifier, calibrate it out of fold, and solve the decision problem.
@@ -154,6 +165,9 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
             weight for each class, narrow no interval.
         groups : array-like of shape (n_samples,), optional
             Each row's patient or customer. The folds keep a group together, and intervals and confidences count groups.
+        per_case : DataFrame or dict of columns, optional
+            The columns that the losses' formulas and the limits' `in_each` name, with a row for each case. The
+            classifier does not see them.
         **fit_params
             Keywords for the classifier's own `fit`. If metadata routing is enabled, it gets what it has requested.
 
@@ -215,6 +229,12 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         scenario = from_held_out_scores(dataset, hasattr(self.estimator_, "predict_proba"), method)
         names = None if self.actions is None else list(map(str, self.actions))
         given = DecisionInputs(self.priors, names, self.loss, reject=self.reject, limits=self.limits)
+        own_values = read_per_case(per_case, len(truth), *columns_needed(scenario, given))
+        if taken := own_values.extras.keys() & dataset.columns.keys():
+            raise ScenarioError(f"“{taken.pop()}” is the name of the classifier's own output; rename that column")
+        if own_values.extras:
+            extras = {name: values[rows] for name, values in own_values.extras.items()}
+            scenario = holding_rows(scenario, replace(dataset, **own_values._replace(extras=extras)._asdict()))
         self.scenario_ = solved(with_decision_inputs(scenario, given))
         self._rule = rule_of(self.scenario_)
         return self
@@ -293,10 +313,17 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         names = ["score"] if scores.shape[1] == 1 else [f"score of {name}" for name in self._class_names]
         return dict(zip(names, np.ascontiguousarray(scores.T), strict=True))
 
-    def _decide(self, X: Any) -> Decisions:
+    def _decide(self, X: Any, per_case: Any) -> tuple[Decisions, dict[str, Floats]]:
+        """Return the decisions, and the columns that they were made from."""
         check_is_fitted(self, "scenario_")
-        scores = _scores(self.estimator_, X)
-        return decide_columns(self._rule, self._named(scores), len(scores))
+        rule, scores = self._rule, _scores(self.estimator_, X)
+        columns = self._named(scores) | read_per_case(per_case, len(scores), rule.per_case, rule.group_columns).extras
+        decisions = decide_columns(rule, columns, len(scores))
+        if unknown := np.count_nonzero(decisions._chosen == UNKNOWN_LOSS):
+            raise ScenarioError(
+                f"the losses of {unknown:,} of the cases cannot be worked out, as when a value of per_case is missing"
+            )
+        return decisions, columns
 
     def predict_proba(self, X: Any) -> Floats:
         """Return the calibrated posteriors, at the priors that were given.
@@ -317,15 +344,20 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         >>> bd.BayesDecisionClassifier().fit([[0], [1], [4], [5]], [0, 0, 1, 1]).predict_proba([[5]]).round().tolist()
         [[0.0, 1.0]]
         """
-        return self._decide(X).posteriors
+        check_is_fitted(self, "scenario_")
+        scores, model = _scores(self.estimator_, X), self._rule.model
+        without_losses = Rule(model, Policy(Losses.of_matrix(1 - np.eye(len(model.classes)))))
+        return decide_columns(without_losses, self._named(scores), len(scores)).posteriors
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Any, per_case: Any = None) -> np.ndarray:
         """Return each case's action.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
             The cases.
+        per_case : DataFrame or dict of columns, optional
+            As for `fit`.
 
         Returns
         -------
@@ -339,14 +371,14 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         >>> bd.BayesDecisionClassifier().fit([[0], [1], [4], [5]], [3, 3, 7, 7]).predict([[0], [5]]).tolist()
         [3, 7]
         """
-        decisions = self._decide(X)
+        decisions, _ = self._decide(X, per_case)
         own = self.classes_ if self.actions is None else np.array(list(self.actions), object)
         is_own = (decisions._chosen >= 0) & (decisions._chosen < len(own))
         if self.scenario_.reject is None and is_own.all():
             return own[decisions._chosen]
         return np.where(is_own, own.astype(object)[np.where(is_own, decisions._chosen, 0)], decisions.actions)
 
-    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, per_case: Any = None) -> float:
         """Return minus the mean loss, so that `GridSearchCV` seeks the cheapest model.
 
         Parameters
@@ -357,6 +389,8 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
             Their true classes.
         sample_weight : array-like of shape (n_samples,), optional
             How many cases each row stands for.
+        per_case : DataFrame or dict of columns, optional
+            As for `fit`. Each case is charged its own loss.
 
         Returns
         -------
@@ -372,11 +406,12 @@ class BayesDecisionClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator
         -2.0
         """
         if self.loss is None and self.actions is None and self.reject is None:
-            return super().score(X, y, sample_weight)
-        actions, truth = self._decide(X)._chosen, column_or_1d(y)
+            return float(accuracy_score(y, self.predict(X, per_case), sample_weight=sample_weight))
+        decisions, columns = self._decide(X, per_case)
+        actions, truth = decisions._chosen, column_or_1d(y)
         if not np.isin(truth, self.classes_).all() or actions.min() < 0:
             raise ScenarioError("some cases have a class that was not fitted, or get no action")
-        losses = self._rule.policy.losses.matrix[np.searchsorted(self.classes_, truth), actions]
+        losses = self._rule.policy.losses.incurred(np.searchsorted(self.classes_, truth), actions, columns)
         return -float(np.average(losses, weights=checked_weights(sample_weight, truth)))
 
 

@@ -58,7 +58,7 @@ def fit(
     actions: Sequence[str] | None = None,
     loss: Payoffs | None = None,
     utility: Payoffs | None = None,
-    reject: Mapping[str, Any] | None = None,
+    reject: float | str | Mapping[str, Any] | None = None,
     constants: Mapping[str, Any] | None = None,
     limits: Sequence[Mapping[str, Any]] | None = None,
     **reading: Any,
@@ -116,7 +116,10 @@ def fit(
     loss, utility : dict or array-like, optional
         A row for each class, by its label or in the classes' order, with a number or a formula for each action. A name
         in a formula that is not among `constants` is a column of the data. The default is zero-one loss.
-    reject, constants, limits : optional
+    reject : float, str or dict, optional
+        The loss of leaving a case undecided, as a number or a formula, which adds the action "reject". A dict is as for
+        `Scenario`.
+    constants, limits : optional
         As for `Scenario`.
     **reading
         How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and
@@ -219,7 +222,7 @@ def scores(
     actions: Sequence[str] | None = None,
     loss: Payoffs | None = None,
     utility: Payoffs | None = None,
-    reject: Mapping[str, Any] | None = None,
+    reject: float | str | Mapping[str, Any] | None = None,
     constants: Mapping[str, Any] | None = None,
     limits: Sequence[Mapping[str, Any]] | None = None,
     **reading: Any,
@@ -263,7 +266,10 @@ def scores(
     loss, utility : dict or array-like, optional
         A row for each class, by its label or in the classes' order, with a number or a formula for each action. A name
         in a formula that is not among `constants` is a column of the data. The default is zero-one loss.
-    reject, constants, limits : optional
+    reject : float, str or dict, optional
+        The loss of leaving a case undecided, as a number or a formula, which adds the action "reject". A dict is as for
+        `Scenario`.
+    constants, limits : optional
         As for `Scenario`.
     **reading
         How to read a file, where the guess is wrong: `sheet`, `header`, `separator`, `decimal`, `encoding` and

@@ -24,6 +24,8 @@ def add_decision_flags(parser: argparse.ArgumentParser) -> None:
     row_help = "one row of the table, with a number or a formula for each action; repeat it for each class"
     flags.add_argument("--loss", action="append", metavar="CLASS=L1,L2", help=row_help)
     flags.add_argument("--utility", action="append", metavar="CLASS=U1,U2", help="the same, for what is gained")
+    reject_help = "add the action 'reject', which leaves a case undecided at this loss: a number or a formula"
+    flags.add_argument("--reject", metavar="COST", help=reject_help)
     constant_help = (
         "a name for formulas, as a number or a range such as '20 to 80'; may be repeated. "
         "Any other name in them is a column of DATA"
@@ -46,6 +48,10 @@ def decision_options(args: argparse.Namespace) -> dict[str, Any]:
     for key in ("loss", "utility"):
         if rows := getattr(args, key):
             options[key] = {name: _entries(text) for name, text in _by_name(rows, f"--{key}").items()}
+    if args.reject is not None:
+        options["reject"], *others = _entries(args.reject)
+        if others:
+            raise ScenarioError(f"--reject takes one number or formula for all classes, not “{args.reject}”")
     if args.constant:
         options["constants"] = {name: _constant(text) for name, text in _by_name(args.constant, "--constant").items()}
     if args.limit:

@@ -29,7 +29,7 @@ _CONTROLS = {
     **dict.fromkeys(("by", "period", "dates"), "“by”"),
     **dict.fromkeys(("data", "on"), "“On”"),
     "at_priors": "“at your priors”",
-    **dict.fromkeys(("priors", "actions", "loss", "utility", "constants", "limits"), "the tables"),
+    **dict.fromkeys(("priors", "actions", "loss", "utility", "reject", "constants", "limits"), "the tables"),
 }
 _FLAGS = {"constants": "constant", "limits": "limit"}
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 from bayesdec_gui.editing.edits.names import all_names, renamed, typical_value, undefined_names
 from bayesdec_gui.editing.edits.shares import with_shares
 from bayesdec_gui.model.converting import converted
-from bayesdec_gui.model.formulas import Entries
-from bayesdec_gui.model.rule_options import ConfidenceRule, CostRule, Limit
+from bayesdec_gui.model.formulas import Entries, Entry
+from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule, CostRule, Limit, group_columns
 from bayesdec_gui.model.scenario import Scenario, held_rows
 from bayesdec_gui.util.cells import find_label
 from bayesdec_gui.util.checks import ScenarioError
@@ -43,18 +44,19 @@ def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
             f"there are {len(actions)} actions, but {len(table[0])} entries in a row of the {key}; "
             f"name every action (actions=), and give an entry for each ({key}=)"
         )
-    reject = converted(given.reject, CostRule | ConfidenceRule | None, "reject")
+    reject = _reject_rule(scenario, given.reject)
     scenario = replace(scenario, constants=given.constants or {}, priors=_priors(scenario, given.priors))
     columns = () if (rows := held_rows(scenario)) is None else rows.typical_values
     if given.priors is not None:  # they are no longer the shares that were counted
         scenario = replace(scenario, prior_cases=None)
-    entries = [entry for row in (*table, () if reject is None else reject.costs or ()) for entry in row]
+    entries = _entries(table, reject)
     changes: dict[str, Any] = {"loss": None, key: table}
-    limits = converted(list(map(_with_text_label, given.limits or ())), tuple[Limit, ...], "limits")
+    limits = _limits(given)
     offered = actions if reject is None else (*actions, reject.name)
     for each in limits:
         if each.on == "action" and each.of not in offered:
-            raise ScenarioError(f"“{each.of}” is not an action (limits=); there are {_listing(offered)}")
+            cure = ". To have the reject option, give its cost (reject=)" if each.of == REJECT else ""
+            raise ScenarioError(f"“{each.of}” is not an action (limits=); there are {_listing(offered)}{cure}")
     scenario = replace(
         scenario,
         actions=actions,
@@ -64,6 +66,28 @@ def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
         **changes,
     )
     return _spelled_as_columns(scenario)
+
+
+def columns_needed(scenario: Scenario, given: DecisionInputs) -> tuple[list[str], tuple[str, ...]]:
+    """Return the names of the columns that the stated losses read, and of those in whose groups a limit holds."""
+    table = () if given.loss is None else converted(_rows_by_class(scenario, given.loss, "loss"), Entries, "loss")
+    entries = _entries(table, _reject_rule(scenario, given.reject))
+    return undefined_names(scenario, entries), group_columns(_limits(given))
+
+
+def _reject_rule(scenario: Scenario, stated: Any) -> CostRule | ConfidenceRule | None:
+    """Return the reject option. A number or a formula alone is what rejecting costs, whatever the class."""
+    if isinstance(stated, Real | str):
+        stated = {"rule": "cost", "costs": [stated] * len(scenario.classes)}
+    return converted(stated, CostRule | ConfidenceRule | None, "reject")
+
+
+def _entries(table: Entries, reject: CostRule | ConfidenceRule | None) -> list[Entry]:
+    return [entry for row in (*table, () if reject is None else reject.costs or ()) for entry in row]
+
+
+def _limits(given: DecisionInputs) -> tuple[Limit, ...]:
+    return converted(list(map(_with_text_label, given.limits or ())), tuple[Limit, ...], "limits")
 
 
 def _with_text_label(limit: Any) -> Any:
