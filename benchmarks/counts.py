@@ -93,12 +93,16 @@ def one_study(random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=10)
-    studies, ratios = zip(*(one_study(np.random.default_rng(i)) for i in range(parser.parse_args().studies)), strict=True)
+    studies, ratios = zip(
+        *(one_study(np.random.default_rng(i)) for i in range(parser.parse_args().studies)), strict=True
+    )
     print(f"{'Rule':44}{'loss':>8}{'days over 50':>14}")
     for name in studies[0]:
         loss, over = np.mean([each[name] for each in studies], axis=0)
         print(f"{name:44}{loss:8.4f}{over:14.1f}")
-    print(f"With 80 calls a day too, the risk over a linear program's: mean {np.mean(ratios):.6f}, most {max(ratios):.6f}")
+    print(
+        f"With 80 calls a day too, the risk over a linear program's: mean {np.mean(ratios):.6f}, most {max(ratios):.6f}"
+    )
 
 
 if __name__ == "__main__":

@@ -393,6 +393,7 @@ def decide_with_room(rule: Rule, columns: Columns, cases: int) -> Decisions:
         posteriors[:, rows] = np.where(chosen[rows] == IMPOSSIBLE, np.nan, belief.posteriors)
     # Copied, because the risks are worked out later, by when the caller may have changed its arrays.
     names = {*policy.losses.column_names, *(each.group.name for each in policy.group_prices)}
+    names |= {each.key for each in policy.named_groups}
     own_columns = {name: columns[name].copy() for name in names if name in columns}
     return Decisions(
         posteriors.T,
@@ -413,7 +414,7 @@ def _decide_quickly(log_joint: Floats, policy: Policy, columns: Columns, posteri
     joint = np.exp(log_joint, out=log_joint)
     evidence = joint.sum(axis=0)
     np.multiply(joint, 1 / evidence, out=posteriors)
-    if policy.losses.per_case or policy.group_prices:
+    if policy.losses.per_case or policy.has_prices_by_case:
         risks = policy.priced_risks(policy.risks(posteriors, columns), posteriors, columns)
         least = risks.min(axis=0)  # NaN where a loss is unknown, so that no action is best there
         best = risks <= least + _CLEAR_MARGIN * np.abs(least) + 10 * TIE * np.abs(policy.priced_losses).max()

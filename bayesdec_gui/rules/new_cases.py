@@ -115,8 +115,8 @@ class NewCases:
         unobserved = ~np.broadcast_to(self.rule.model.has_evidence(is_observed), size)
         unobserved = unobserved & (decisions._chosen >= 0)
         self.unobserved += int(np.count_nonzero(unobserved))
-        if self._if_unobserved is None and (self.rule.policy.losses.per_case or self.rule.policy.counts):
-            return decisions  # each has had its own losses weighed, or has yet to stand in line
+        if self._if_unobserved is None and self.rule.policy.goes_beyond_evidence:  # so no one action suits them all
+            return decisions
         chosen = np.where(unobserved, np.int32(self.action_if_unobserved), decisions._chosen)
         return replace(decisions, _chosen=chosen, _is_dictated=None if self._if_unobserved is None else unobserved)
 

@@ -33,6 +33,7 @@ def payments(seed, sizes=(150, 120, 90, 8)):
     random.shuffle(day)
     is_fraud = random.random(len(day)) < 0.15
     return {
+        "region": random.choice(["north", "south"], len(day)),
         "day": [f"2026-03-{each + 1:02}" for each in day],
         "score": special.expit(random.normal(2.0 * is_fraud - 2, 1)).round(2),
         "amount": random.lognormal(3, 1, len(day)).round(-1) + 5,
@@ -47,7 +48,9 @@ def fitted(limits, data=None, **options):
 
 @cache
 def rule_with(name):
-    return fitted({"one": [REVIEWS], "two": [REVIEWS, CALLS], "priced": [MISSES, REVIEWS]}[name])
+    return fitted(
+        {"one": [REVIEWS], "two": [REVIEWS, CALLS], "priced": [MISSES | {"in_each": "region"}, REVIEWS]}[name]
+    )
 
 
 def own_risk(decisions):
@@ -104,7 +107,7 @@ def test_batches_the_order_of_rows_and_times_of_day_change_nothing(monkeypatch):
     backwards = new.reverse()
     actions = bd.decide(rule_with("one"), backwards.with_columns(moments)).actions
     found = backwards.with_columns(action=pl.Series(list(actions)))
-    assert sorted(found.drop("label").rows()) == sorted(expected.drop("label").rows())
+    assert sorted(found.drop("label", "region").rows()) == sorted(expected.drop("label", "region").rows())
 
 
 def test_rows_with_no_day_share_one_count_as_a_file_does():
@@ -118,10 +121,14 @@ def test_a_rate_holds_with_the_count_in_force():
     training, results = payments(0), bd.evaluate(rule_with("priced")).to_dict()
     is_fraud = training["label"] == "fraud"
     alone, both = (bd.decide(rule_with(name), training).actions for name in ("one", "priced"))
-    assert np.mean(both[is_fraud] == "pass") <= 0.03 < np.mean(alone[is_fraud] == "pass")
+    worst, worst_alone = (
+        max(np.mean(each[is_fraud & (training["region"] == name)] == "pass") for name in ("north", "south"))
+        for each in (both, alone)
+    )
+    assert worst <= 0.03 < worst_alone
     misses, count = results["limits"]
-    assert misses["reached"] == pytest.approx(np.mean(both[is_fraud] == "pass"), abs=0.02)
-    assert (count["count"], count["reached"], count["groups"], "rate" in count) == (6, 6, 4, False)
+    assert misses["reached"] == pytest.approx(worst)
+    assert (count["count"], count["reached"], count["group_count"], "rate" in count) == (6, 6, 4, False)
     assert count["full"] == per_day(training["day"], both).count(6)
 
 
@@ -165,8 +172,8 @@ def test_a_backtest_counts_each_group():
     new = payments(1)
     (check,) = bd.backtest(rule_with("one"), new).to_dict()["limits"]
     used = per_day(new["day"], bd.decide(rule_with("one"), new).actions)
-    assert (check["reached"], check["full"], check["groups"]) == (6, used.count(6), 4)
-    assert check["met"] and not check["broken"] and list(check["by_group"].values()) == used
+    assert (check["reached"], check["full"], len(check["groups"])) == (6, used.count(6), 4)
+    assert check["met"] and not check["broken"] and [each["reached"] for each in check["groups"].values()] == used
 
 
 def test_a_saved_rule_needs_no_rows(tmp_path):
@@ -191,7 +198,7 @@ def awkward_rows():
     days = [forms[day[-1]].format(day, 8 + i % 9) or [None, ""][i % 2] for i, day in enumerate(new["day"])]
     scores = [None if i % 17 == 0 else x for i, x in enumerate(new["score"].tolist())]
     amounts = [None if i % 29 == 5 else x for i, x in enumerate(new["amount"].tolist())]
-    return {"day": days, "score": scores, "amount": amounts}
+    return {"day": days, "score": scores, "amount": amounts, "region": new["region"].tolist()}
 
 
 @pytest.mark.filterwarnings("ignore:Rows that get no action")
@@ -207,8 +214,8 @@ def test_exported_code_gives_the_same_places(name, if_unobserved, runner):
         return
     code = writer.content("sql", None if name == "priced" else runner).decode()
     with closing(sqlite3.connect(":memory:") if runner == "sqlite" else duckdb.connect()) as database:
-        database.execute("CREATE TABLE cases (day TEXT, score DOUBLE, amount DOUBLE)")
-        database.executemany("INSERT INTO cases VALUES (?, ?, ?)", rows)
+        database.execute("CREATE TABLE cases (day TEXT, score DOUBLE, amount DOUBLE, region TEXT)")
+        database.executemany("INSERT INTO cases VALUES (?, ?, ?, ?)", rows)
         found = database.execute(code if name == "two" else f"SELECT *, {code} AS action FROM cases").fetchall()
 
     def tally(rows, actions):  # SQL has no order by which to part rows that are alike

@@ -5,7 +5,8 @@ One count needs one expression. Several need windows over windows, and so a whol
 
 from collections.abc import Callable, Sequence
 
-from bayesdec_gui.files.code.arithmetic import write_gains
+from bayesdec_gui.files.code.arithmetic import program_inputs, write_gains
+from bayesdec_gui.files.code.clauses import code_inputs
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.code.sql_arithmetic import sql_arithmetic, sql_number
 from bayesdec_gui.files.code.sql_columns import ColumnReader, double
@@ -23,22 +24,22 @@ _FIRST_COLONS = range(9, 23)  # where the time of day can have its first colon, 
 
 def sql_with_counts(rule: Rule, spellings: Spellings, dialect: str | None, if_unobserved: str | None) -> str:
     """Return the code that gives each row's action, after a comment on how to run it."""
-    counts, inputs = rule.policy.counts, {each.name: each for each in rule.inputs}
+    counts, keys = rule.policy.counts, program_inputs(rule)
     string = ColumnReader((), spellings, Layers(dialect, in_layers=True)).string
 
     def gain(j: int) -> str:
-        return sql_number(rule, rule.inputs, spellings, dialect, lambda p: write_gains(p, rule, if_unobserved)[j])
+        return sql_number(rule, keys, spellings, dialect, lambda p: write_gains(p, rule, if_unobserved)[j])
 
     def value(name: str) -> str:
         def read(program: Program) -> str:
             return program.inputs[name]
 
-        return f"COALESCE({sql_number(rule, [inputs[name]], spellings, dialect, read)}, {_LAST})"
+        return f"COALESCE({sql_number(rule, [name], spellings, dialect, read)}, {_LAST})"
 
     gains, ties = list(map(gain, range(len(counts)))), list(map(value, tie_names(rule)))
     groups = [each.in_each and _group(each.in_each, spellings, dialect, string) for each in counts]
     actions = [string(rule.policy.actions[each.action]) for each in counts]
-    otherwise = sql_arithmetic(rule.inputs, rule, spellings, dialect, if_unobserved)
+    otherwise = sql_arithmetic(code_inputs(rule), rule, spellings, dialect, if_unobserved)
     if len(counts) > 1:
         return _query([round(each.most) for each in counts], actions, gains, groups, ties, otherwise, dialect)
     return (

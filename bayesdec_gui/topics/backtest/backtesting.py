@@ -1,5 +1,6 @@
 """Finds what an unchanged rule really cost on labelled cases, and whether it kept its limits."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from msgspec import UNSET, UnsetType, structs
 
 from bayesdec_gui.data.labelled_rows import Groups, LabelledRows
 from bayesdec_gui.evaluation.case_sets import stated_performance
+from bayesdec_gui.evaluation.groups import groups_among, in_group
 from bayesdec_gui.evaluation.intervals import rate_interval, risk_interval
 from bayesdec_gui.evaluation.outcomes import Outcomes
 from bayesdec_gui.evaluation.performance.result import Basis, Performance, needs_labels
@@ -15,6 +17,7 @@ from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.model.rule_options import Limit, Rate
 from bayesdec_gui.rules.new_cases import NewCases
+from bayesdec_gui.rules.queues import most_used, times_full
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.topics.backtest.alarm import alarm_level, breach_p_value
@@ -31,8 +34,11 @@ from bayesdec_gui.topics.backtest.unlabelled import CountedRows, as_in_the_table
 from bayesdec_gui.util.arrays import Floats, Ints, as_counts
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache
+from bayesdec_gui.util.group_codes import group_code, group_key
 from bayesdec_gui.util.progress import Progress, part_of, staying_at, with_progress
 from bayesdec_gui.util.records import Record, if_any
+
+_NO_GROUP = "(blank)"
 
 
 class LimitCheck(Record, frozen=True):
@@ -40,7 +46,7 @@ class LimitCheck(Record, frozen=True):
 
     on: Rate
     of: str | None
-    rate: float
+    rate: float | UnsetType
     reached: float | None = None
     """None if there were no cases of the kind that it counts, or it needs labels and none of them has one."""
     expected: float | UnsetType = UNSET
@@ -52,10 +58,19 @@ class LimitCheck(Record, frozen=True):
     """Whether the rate ran above the limit by more than chance."""
     estimated_share: float | UnsetType = UNSET
     """How much of `reached` rests on the posteriors of rows with no label, if any does."""
+    in_each: str | UnsetType = UNSET
+    worst_group: str | UnsetType = UNSET
+    """The group whose figures those above are, if the limit holds in each."""
+    groups: "dict[str, LimitCheck] | UnsetType" = UNSET
+    count: int | UnsetType = UNSET
+    """A count in place of the rate. `reached` is then the most places that one group took."""
+    full: int | UnsetType = UNSET
+    """How many groups had no place left."""
 
     @property
     def limit(self) -> Limit:
-        return Limit(on=self.on, of=self.of, stated_rate=self.rate)
+        rate, count = None if self.rate is UNSET else self.rate, None if self.count is UNSET else self.count
+        return Limit(on=self.on, of=self.of, stated_rate=rate, count=count, in_each=self.in_each or None)
 
 
 class Figures(Record, frozen=True):
@@ -128,6 +143,8 @@ class Backtest:
     """Each quantity that was tested for drift."""
     new_cases: NewCases
     """Counts the values that were missing or unfamiliar."""
+    group_names: Mapping[str, tuple[str, ...]]
+    """The groups of each column that a limit holds in."""
     remarks: tuple[str, ...]
     cache: Cache = field(default_factory=Cache)
     """Keeps the results that follow from this one."""
@@ -161,7 +178,7 @@ def backtest(
 ) -> Backtest:
     """Apply a rule to labelled rows. `draws` sets the intervals' precision. Raises ScenarioError if no row will do."""
     new_cases = NewCases(rule)
-    decisions = new_cases.decide(rows.columns)
+    decisions = new_cases.decide(rows.columns, rows.weights)
     chosen, posteriors = decisions._chosen.astype(np.intp), decisions.posteriors.T
     _, left_out = usable_rows(rows, reasons_for_no_action(chosen))
     forecasts = np.einsum("kn,kn->n", rule.policy.losses.of_cases(chosen, rows.columns), posteriors)
@@ -184,8 +201,10 @@ def backtest(
             own = own.watched_by(watch, posteriors, peers)
         cases = own.outcomes
         performance = cases.performance(priors, basis)
-        level = alarm_level(peers * len(rule.limits))
-        figures = _figures(rule, cases, performance, forecasts[members], expected_risk, at_priors, draws, level)
+        level = alarm_level(peers * sum(each.count is None for each in rule.limits))
+        figures = _figures(
+            rule, cases, performance, forecasts[members], expected_risk, at_priors, draws, level, rows.group_names
+        )
         return _with_drift(figures, own, rule.model.classes), performance
 
     stated = stated_performance(rule, part_of(progress, 0, 0.5))
@@ -218,6 +237,7 @@ def backtest(
         expected_shares=None if stated is None else stated.confusion.sum(axis=0),
         watched=[] if watch is None else watch.watched(as_in_the_table(every_row)[0]),
         new_cases=new_cases,
+        group_names=rows.group_names,
         remarks=rows.remarks,
     )
 
@@ -249,6 +269,7 @@ def _figures(
     at_priors: bool,
     draws: int,
     level: float,
+    group_names: Mapping[str, Sequence[str]],
 ) -> Figures:
     has_every_class = bool(outcomes.sizes[performance.priors > 0].all())
     present = performance.priors * (outcomes.sizes > 0)
@@ -266,8 +287,55 @@ def _figures(
         unlabelled=dict(zip(rule.policy.actions, unlabelled.tolist(), strict=True)),
         estimated_share=0.0 if performance.estimates is None else performance.estimates.share_of_loss,
         mix=dict(zip(rule.model.classes, outcomes.mix.tolist(), strict=True)),
-        limits=[_checked(Constraint.of(each, rule), performance, outcomes, at_priors, level) for each in rule.limits],
+        limits=[
+            _checked_count(each.limit, outcomes, group_names)
+            if each.limit.count is not None
+            else _checked(each, performance, outcomes, at_priors, level)
+            if each.limit.in_each is None
+            else _checked_in_groups(each, performance, outcomes, at_priors, level, group_names)
+            for each in (Constraint.of(limit, rule) for limit in rule.limits)
+        ],
     )
+
+
+def _checked_count(limit: Limit, outcomes: Outcomes, names: Mapping[str, Sequence[str]]) -> LimitCheck:
+    """Return how many of a count's places these cases took, in all or in each group."""
+    count, weights = limit.count or 0, 1.0 if outcomes.weights is None else outcomes.weights
+    taken = weights * (outcomes.actions == outcomes.losses.actions.index(limit.of or ""))
+
+    def check(use: Floats) -> LimitCheck:
+        reached, full = most_used(use), times_full(use, count)
+        is_over = reached > count
+        return LimitCheck(limit.on, limit.of, UNSET, reached, met=not is_over, broken=is_over, count=count, full=full)
+
+    if limit.in_each is None:
+        return check(taken.sum(keepdims=True))
+    codes, positions = np.unique(np.nan_to_num(outcomes.columns[group_key(limit.in_each)], nan=-1), return_inverse=True)
+    use = dict(zip(codes.tolist(), np.bincount(positions, taken), strict=True))
+    named = {name: group_code(name) for name in names[limit.in_each]} | {_NO_GROUP: -1.0}
+    groups = {name: check(np.array([use[code]])) for name, code in named.items() if code in use}
+    return structs.replace(check(np.array(list(use.values()))), in_each=limit.in_each, groups=groups)
+
+
+def _checked_in_groups(
+    constraint: Constraint,
+    performance: Performance,
+    outcomes: Outcomes,
+    at_priors: bool,
+    level: float,
+    names: Mapping[str, Sequence[str]],
+) -> LimitCheck:
+    """Return a limit's rate in each of its groups, which share the `level`, under that of the worst one."""
+    limit, priors = constraint.limit, performance.priors if at_priors else None
+    assert limit.in_each is not None
+    groups, checks = groups_among(outcomes.columns, limit.in_each, names), {}
+    for group in groups:
+        own, figures = in_group(outcomes, group, priors, performance.basis)
+        checks[group.name] = _checked(constraint, figures, own, at_priors, level / len(groups))
+    if not checks:
+        return LimitCheck(on=limit.on, of=limit.of, rate=limit.rate, in_each=limit.in_each)
+    worst = max(checks, key=lambda name: (checks[name].broken, checks[name].met is False, checks[name].reached or 0))
+    return structs.replace(checks[worst], in_each=limit.in_each, worst_group=worst, groups=checks)
 
 
 def _checked(

@@ -35,7 +35,7 @@ class LimitRate(Record, frozen=True):
     of: str | None
     rate: float | UnsetType
     reached: float
-    """For a count too, it is the share of all cases."""
+    """The rate over all cases, even for a count or a limit that holds in each group."""
     reached_interval: Interval | UnsetType
     count: int | UnsetType
 
