@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 
 import duckdb
@@ -18,12 +19,13 @@ from bayesdec_gui.editing.sheets.limits import LimitSheet
 from bayesdec_gui.files.code.export import RuleWriter
 from bayesdec_gui.files.readers import table as tables
 from bayesdec_gui.files.rule_store import rule_of
+from problems import normal, on_a_line
 
 ACTIONS = ["pass", "review", "call", "block"]
 LOSS = {"ok": [0, 1, 0.6, 9], "fraud": ["amount", 1, "0.6 + amount / 4", 0]}
 REVIEWS = {"on": "action", "of": "review", "count": 6, "in_each": "day"}
 CALLS = {"on": "action", "of": "call", "count": 9, "in_each": "day"}
-MISSES = {"on": "misses", "of": "fraud", "rate": 0.08, "confidence": "none"}
+MISSES = {"on": "misses", "of": "fraud", "rate": 0.03, "confidence": "none"}
 
 
 def payments(seed, sizes=(150, 120, 90, 8)):
@@ -31,6 +33,7 @@ def payments(seed, sizes=(150, 120, 90, 8)):
     random.shuffle(day)
     is_fraud = random.random(len(day)) < 0.15
     return {
+        "region": random.choice(["north", "south"], len(day)),
         "day": [f"2026-03-{each + 1:02}" for each in day],
         "score": special.expit(random.normal(2.0 * is_fraud - 2, 1)).round(2),
         "amount": random.lognormal(3, 1, len(day)).round(-1) + 5,
@@ -45,7 +48,9 @@ def fitted(limits, data=None, **options):
 
 @cache
 def rule_with(name):
-    return fitted({"one": [REVIEWS], "two": [REVIEWS, CALLS], "priced": [MISSES, REVIEWS]}[name])
+    return fitted(
+        {"one": [REVIEWS], "two": [REVIEWS, CALLS], "priced": [MISSES | {"in_each": "region"}, REVIEWS]}[name]
+    )
 
 
 def own_risk(decisions):
@@ -102,7 +107,7 @@ def test_batches_the_order_of_rows_and_times_of_day_change_nothing(monkeypatch):
     backwards = new.reverse()
     actions = bd.decide(rule_with("one"), backwards.with_columns(moments)).actions
     found = backwards.with_columns(action=pl.Series(list(actions)))
-    assert sorted(found.drop("label").rows()) == sorted(expected.drop("label").rows())
+    assert sorted(found.drop("label", "region").rows()) == sorted(expected.drop("label", "region").rows())
 
 
 def test_rows_with_no_day_share_one_count_as_a_file_does():
@@ -116,10 +121,14 @@ def test_a_rate_holds_with_the_count_in_force():
     training, results = payments(0), bd.evaluate(rule_with("priced")).to_dict()
     is_fraud = training["label"] == "fraud"
     alone, both = (bd.decide(rule_with(name), training).actions for name in ("one", "priced"))
-    assert np.mean(both[is_fraud] == "pass") <= 0.08 < np.mean(alone[is_fraud] == "pass")
+    worst, worst_alone = (
+        max(np.mean(each[is_fraud & (training["region"] == name)] == "pass") for name in ("north", "south"))
+        for each in (both, alone)
+    )
+    assert worst <= 0.03 < worst_alone
     misses, count = results["limits"]
-    assert misses["reached"] == pytest.approx(np.mean(both[is_fraud] == "pass"), abs=0.02)
-    assert (count["count"], count["reached"], count["groups"], "rate" in count) == (6, 6, 4, False)
+    assert misses["reached"] == pytest.approx(worst)
+    assert (count["count"], count["reached"], count["group_count"], "rate" in count) == (6, 6, 4, False)
     assert count["full"] == per_day(training["day"], both).count(6)
 
 
@@ -161,10 +170,10 @@ def test_one_case_is_told_its_gain_and_what_usually_wins():
 
 def test_a_backtest_counts_each_group():
     new = payments(1)
-    (check,) = bd.backtest(rule_with("one"), new).to_dict()["backtest"]["limits"]
+    (check,) = bd.backtest(rule_with("one"), new).to_dict()["limits"]
     used = per_day(new["day"], bd.decide(rule_with("one"), new).actions)
-    assert (check["reached"], check["full"], check["groups"]) == (6, used.count(6), 4)
-    assert check["met"] and not check["broken"] and list(check["by_group"].values()) == used
+    assert (check["reached"], check["full"], len(check["groups"])) == (6, used.count(6), 4)
+    assert check["met"] and not check["broken"] and [each["reached"] for each in check["groups"].values()] == used
 
 
 def test_a_saved_rule_needs_no_rows(tmp_path):
@@ -175,11 +184,11 @@ def test_a_saved_rule_needs_no_rows(tmp_path):
 
 
 def test_a_count_needs_no_data():
-    test = {"kind": "table", "name": "test", "outcomes": ["+", "-"], "likelihoods": [[0.9, 0.1], [0.1, 0.9]]}
-    limit = {"on": "action", "of": "say ill", "count": 1, "in_each": "ward"}
-    scenario = bd.Scenario(classes=["ill", "well"], priors=[0.5, 0.5], features=[test], limits=[limit])
-    actions = bd.decide(scenario, {"test": ["+", "+", "+"], "ward": ["a", "b", "a"]}).actions
-    assert actions.tolist() == ["say ill", "say ill", "say well"]
+    scenario = on_a_line(normal(0), normal(2))
+    no, yes = scenario.actions
+    scenario = replace(scenario, limits=[{"on": "action", "of": yes, "count": 1, "in_each": "ward"}])
+    actions = bd.decide(scenario, {"x": [2.0, 1.5, 3.0, 0.0], "ward": ["a", "b", "a", "c"]}).actions
+    assert actions.tolist() == [no, yes, yes, no]
     assert "while there is room" in str(bd.evaluate(scenario))
 
 
@@ -189,9 +198,10 @@ def awkward_rows():
     days = [forms[day[-1]].format(day, 8 + i % 9) or [None, ""][i % 2] for i, day in enumerate(new["day"])]
     scores = [None if i % 17 == 0 else x for i, x in enumerate(new["score"].tolist())]
     amounts = [None if i % 29 == 5 else x for i, x in enumerate(new["amount"].tolist())]
-    return {"day": days, "score": scores, "amount": amounts}
+    return {"day": days, "score": scores, "amount": amounts, "region": new["region"].tolist()}
 
 
+@pytest.mark.filterwarnings("ignore:Rows that get no action")
 @pytest.mark.parametrize(("name", "if_unobserved"), [("priced", None), ("one", "review"), ("two", "block")])
 @pytest.mark.parametrize("runner", ["python", "sqlite", "duckdb"])
 def test_exported_code_gives_the_same_places(name, if_unobserved, runner):
@@ -204,8 +214,8 @@ def test_exported_code_gives_the_same_places(name, if_unobserved, runner):
         return
     code = writer.content("sql", None if name == "priced" else runner).decode()
     with closing(sqlite3.connect(":memory:") if runner == "sqlite" else duckdb.connect()) as database:
-        database.execute("CREATE TABLE cases (day TEXT, score DOUBLE, amount DOUBLE)")
-        database.executemany("INSERT INTO cases VALUES (?, ?, ?)", rows)
+        database.execute("CREATE TABLE cases (day TEXT, score DOUBLE, amount DOUBLE, region TEXT)")
+        database.executemany("INSERT INTO cases VALUES (?, ?, ?, ?)", rows)
         found = database.execute(code if name == "two" else f"SELECT *, {code} AS action FROM cases").fetchall()
 
     def tally(rows, actions):  # SQL has no order by which to part rows that are alike
@@ -229,13 +239,13 @@ def test_exported_code_gives_the_same_places(name, if_unobserved, runner):
 )
 def test_counts_that_cannot_work_are_refused(limits, words):
     with pytest.raises(bd.ScenarioError, match=words):
-        fitted(limits, payments(0) | {"seconds": 1.7e9 + np.arange(368)})
+        rule_of(fitted(limits, payments(0) | {"seconds": 1.7e9 + np.arange(368)}))
 
 
 def test_a_clash_names_the_count_that_would_do():
     limits = [MISSES | {"rate": 0.3}, {"on": "action", "of": "block", "count": 2}]
     with pytest.raises(bd.ScenarioError, match=r"or [1-9]\d+ of cases that get “block”"):
-        fitted(limits, actions=["pass", "block"], loss={"ok": [0, 1], "fraud": [5, 0]})
+        rule_of(fitted(limits, actions=["pass", "block"], loss={"ok": [0, 1], "fraud": [5, 0]}))
 
 
 def test_a_whole_number_on_an_action_is_a_count():

@@ -1,11 +1,12 @@
 """Writes a rule that has to work out its risks as one SQL expression."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sqlglot import exp
 
-from bayesdec_gui.files.code.arithmetic import write_rule
+from bayesdec_gui.files.code.arithmetic import program_inputs, write_rule
+from bayesdec_gui.files.code.clauses import code_inputs
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.code.sql_columns import ColumnReader, double
 from bayesdec_gui.files.code.sql_layers import Layers, Named, written_in_layers
@@ -30,7 +31,7 @@ def sql_arithmetic(
     if_unobserved: str | None,
 ) -> str:
     """Return the expression that gives each row's action, after a comment if the database may refuse it."""
-    program = Program(each.name for each in features)
+    program = Program(program_inputs(rule))
     branches, otherwise = write_rule(program, rule, if_unobserved)
 
     def ending(query: _Query, reader: ColumnReader) -> str:
@@ -41,13 +42,13 @@ def sql_arithmetic(
 
 def sql_number(
     rule: Rule,
-    features: Sequence[Variable],
+    keys: Iterable[str],
     spellings: Spellings,
     dialect: str | None,
     write: Callable[[Program], Tree],
 ) -> str:
-    """Return the expression for the number that `write` works out from some of a rule's inputs."""
-    program = Program(each.name for each in features)
+    """Return the expression for the number that `write` works out from the inputs of a rule that have these `keys`."""
+    program, features = Program(keys), code_inputs(rule)
     number = write(program)
     return _expression(program, rule, features, spellings, dialect, lambda query, _: query.giving(number)).rstrip()
 
@@ -61,6 +62,7 @@ def _expression(
     ending: Callable[["_Query", ColumnReader], str],
 ) -> str:
     check_gaussians_fit(rule.model.features, dialect)
+    inputs = program_inputs(rule)
     # MySQL, unlike MariaDB, lets no subquery within a layer refer to an earlier one.
     joins_gaps = dialect == "mysql" and fit_in_one_join(rule.model.features)
 
@@ -69,7 +71,7 @@ def _expression(
             _Query(layers, dialect in REFUSE_UNDERFLOW, joins_gaps),
             ColumnReader(features, spellings, layers),
         )
-        query.read({program.inputs[each.name]: each for each in features}, reader, spellings)
+        query.read({name: inputs[key] for key, name in program.inputs.items()}, reader, spellings)
         for name, tree in program.steps:
             query.add(name, tree)
         expression = ending(query, reader)

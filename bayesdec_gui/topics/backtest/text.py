@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
+from bayesdec_gui.display.counts import fullness_text
+from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import (
     abbreviate,
     as_sentence,
@@ -22,7 +23,7 @@ from bayesdec_gui.display.rule_words import NO_RISK_INTERVAL, free_rejection_not
 from bayesdec_gui.display.unlabelled import hidden_labels_text, unlabelled_text
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.model.rate_names import rate_name, short_rate_name
+from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.terms import Terms, terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitCheck
@@ -37,7 +38,6 @@ from bayesdec_gui.topics.backtest.watch_text import (
     new_mix_text,
 )
 from bayesdec_gui.topics.evaluate.text.rates import class_rows, point_rows, rate_table
-from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words
 
 CANNOT_BE_USED = "these cases cannot be used: "
@@ -84,7 +84,7 @@ def _mark(check: LimitCheck) -> str:
 
 def _excess_text(check: LimitCheck) -> str:
     """Say how far a rate ran above its limit, and whether chance could explain that."""
-    ran = f"{rate_name(check.limit)} ran at {_reached_text(check)}, against {percent_text(check.rate)}"
+    ran = f"{rate_name(check.limit)} ran at {_reached_text(check)}, against {bound_text(check.limit)}"
     if check.broken:
         return f"✗ A limit is broken: {ran}. That is more than chance."
     return f"≈ A rate is above its limit, but within chance by an exact test: {ran}."
@@ -95,7 +95,7 @@ def broken_limit_blocks(analysis: Analysis) -> list[Block]:
     result = analysis.peek(requested_backtest(analysis))
     broken = [] if result is None else result.summary.broken_limits
     rows = [
-        (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)}, max {percent_text(each.rate)}") for each in broken
+        (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)}, max {bound_text(each.limit)}") for each in broken
     ]
     return [Heading(f"Broken on {source_text(analysis)}"), Grid(rows)] if rows else []
 
@@ -151,24 +151,52 @@ def _blocks_without_labels(analysis: Analysis, result: Backtest, words: Terms) -
 
 
 def _reached_text(check: LimitCheck) -> str:
+    if check.count is not UNSET:
+        return count_text(check.reached or 0)
     if check.expected is not UNSET:
         return f"{percent(check.expected)} expected"
     if check.reached is None:
         return "no such cases"
-    return percent(check.reached) + (f" ({percent(check.estimated_share)} estimated)" if check.estimated_share else "")
+    estimated = f" ({percent(check.estimated_share)} estimated)" if check.estimated_share else ""
+    return percent(check.reached) + (f" in “{check.worst_group}”" if check.worst_group else "") + estimated
+
+
+def _interval_text(check: LimitCheck) -> str:
+    if check.count is not UNSET:
+        return ""
+    return interval_text(check.reached_interval or None) if check.expected is UNSET else "needs labels"
 
 
 def _limit_table(figures: Figures) -> list[Block]:
     rows = [
         (
             f"{_mark(each)} {rate_name(each.limit)}",
-            percent_text(each.rate),
+            bound_text(each.limit),
             _reached_text(each),
-            interval_text(each.reached_interval or None) if each.expected is UNSET else "needs labels",
+            _interval_text(each),
         )
         for each in figures.limits
     ]
-    return [Grid(rows, ("Limit", "at most", "ran at", "95% interval"))] if rows else []
+    by_group = [block for each in figures.limits for block in _group_table(each)]
+    return [Grid(rows, ("Limit", "at most", "ran at", "95% interval")), *by_group] if rows else []
+
+
+def _places_blocks(check: LimitCheck) -> list[Block]:
+    """Say how often a count was full, with the places that each group took under a fold."""
+    groups, column = check.groups or {}, check.in_each or None
+    text = fullness_text(check.of or "", check.count or 0, column, check.full or 0, len(groups) or 1)
+    table = Grid([(name, _reached_text(each)) for name, each in groups.items()], (column or "", check.of or ""))
+    return [Paragraph(text), *([Fold(f"The places taken in each {column}", lambda: [table])] if groups else [])]
+
+
+def _group_table(check: LimitCheck) -> list[Block]:
+    if check.count is not UNSET:
+        return _places_blocks(check)
+    rows = [
+        (f"{_mark(each)} {name}", _reached_text(each), interval_text(each.reached_interval or None))
+        for name, each in (check.groups or {}).items()
+    ]
+    return [Grid(rows, (check.in_each or "", short_rate_name(check.limit), "95% interval"))] if rows else []
 
 
 def _count_blocks(figures: Figures, actions: Sequence[str]) -> list[Block]:

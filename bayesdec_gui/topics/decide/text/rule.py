@@ -27,6 +27,7 @@ from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.topics.decide.groups import GroupLine, group_lines
 from bayesdec_gui.topics.decide.result import (
     actions_by_combination,
     by_value,
@@ -194,6 +195,11 @@ def _likelihood_ratio_blocks(rule: Rule, line: Rule1D | None, k: int) -> list[Bl
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     """Return the rule, its thresholds and any unused actions. `intervals` adds the thresholds' bootstrap intervals."""
     blocks: list[Block] = [Heading("The rule"), *map(Paragraph, filter(None, [rule_sentence(analysis.policy)]))]
+    if analysis.losses.per_case and group_lines(analysis):
+        blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
+    blocks += _group_blocks(analysis)
+    if group_lines(analysis) and not analysis.scenario.groups:
+        return blocks
     if tables := by_value(analysis):
         typical, actions = typical_text(analysis.scenario), coloured_actions(analysis)
 
@@ -239,6 +245,36 @@ def _reasons(analysis: Analysis) -> list[Block]:
     prices = "" if overruling is None else prices_text(overruling)
     odds = _likelihood_ratio_blocks(analysis.rule, analysis.line, stated_positive(analysis.scenario) or 0)
     return [Paragraph(prices), *odds] if prices else odds
+
+
+def _group_blocks(analysis: Analysis) -> list[Block]:
+    """Return the table of each group's thresholds, or without any, say that each has a rule of its own."""
+    columns, chosen = [each.name for each in analysis.rule.group_variables], analysis.scenario.groups
+    if not columns:
+        return []
+    blocks: list[Block] = []
+    for column, lines in group_lines(analysis).items():
+        is_long = bool(chosen) or len(lines) > _MOST_UNFOLDED_ROWS
+        blocks += folded_if(is_long, f"In each {column}", partial(_group_table, column, lines))
+    if chosen:
+        return [*blocks, Paragraph(f"For {join_words([f'{column} = {name}' for column, name in chosen.items()])}:")]
+    text = f"A new or blank {join_words(columns, 'or')} gets the rule that meets the limits on all rows together."
+    return [
+        *blocks,
+        Paragraph(text if blocks else f"Each {join_words(columns)} has a rule of its own. {text}", quiet=True),
+    ]
+
+
+def _group_table(column: str, lines: Sequence[GroupLine]) -> list[Block]:
+    actions = lines[0].line.policy.actions
+    used = list(dict.fromkeys(region.action for _, line in lines for region in line.regions))
+
+    def stretches(line: Rule1D, action: int) -> str:
+        texts = edge_texts(line)
+        return " or ".join(_region_text(line, each, texts) for each in line.regions if each.action == action) or "never"
+
+    rows = [(name or "any other", *(stretches(line, action) for action in used)) for name, line in lines]
+    return [Grid(rows, (f"{lines[0].line.name} by {column}", *(actions[each] for each in used)))]
 
 
 def _tie_blocks(line: Rule1D) -> list[Block]:
