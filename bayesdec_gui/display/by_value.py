@@ -1,12 +1,13 @@
 """Puts a rule with per-case losses into a table of its cuts at several values, such as amounts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Paragraph
 from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text
 from bayesdec_gui.display.rule_words import edge_texts
+from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.rules.by_value import RuleAtValue, RuleByValue
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.score_rule import ScoreRule
@@ -15,10 +16,14 @@ from bayesdec_gui.util.words import join_words
 _MOST_COLUMNS = 3  # of cuts; with more, the answer's panel is too narrow
 
 
+def held_text(held: Mapping[str, Value | None]) -> str:
+    """Return some values as a phrase, such as "segment = web and a new region". None is a group that was never seen."""
+    return join_words([f"a new {name}" if x is None else f"{name} = {entered_text(x)}" for name, x in held.items()])
+
+
 def by_value_blocks(table: RuleByValue, actions: Sequence[ColouredName]) -> list[Block]:
     """Return a sentence and a table that give the rule at each value. `actions` has each action's name and colour."""
-    held = join_words([f"{name} = {entered_text(value)}" for name, value in table.held.items()])
-    subject = f"At {held}, a case" if held else "A case"
+    subject = f"For {held_text(table.held)}, a case" if table.held else "A case"
     rows: list[list[str | ColouredName]] = [[entered_text(row.value)] for row in table.rows]
     header: list[str | ColouredName] = [table.name]
     if (order := _shared_order(table.rows)) is not None and 1 < len(order) <= _MOST_COLUMNS + 1:

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesdec_gui.display.formats import abbreviate, number, percent
 from bayesdec_gui.model.terms import Terms
+from bayesdec_gui.rules.in_groups import PricesInGroups
 from bayesdec_gui.rules.overruling import Overruled, Overruling
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.words import join_words
@@ -13,26 +14,34 @@ from bayesdec_gui.util.words import join_words
 _ONE_CASE = {
     "misses": "each missed “{}”",
     "false_positives": "each false “{}”",
+    "false_discoveries": "each false “{}”",
     "action": "each “{}”",
     "errors_among_decided": "each error",
 }
 
 
-def price_text(overruling: Overruling, position: int, table: Floats) -> str:
+def price_text(overruling: Overruling, position: int) -> str:
     """Return a clause for what one limit adds to the losses, such as "each “review” is charged 1.4 more", or ""."""
-    limit, counted = overruling.limits[position], overruling.counted[position] > 0
-    if not (charge := table[counted].max(initial=0.0)):
+    limit, counted, prices = overruling.limits[position], overruling.counted[position] > 0, overruling.prices[position]
+    own = prices.own if isinstance(prices, PricesInGroups) else ()
+    tables = np.array([prices.table, *(prices.table + each.prices.table for each in own)])
+    charges, rebates = tables[:, counted].max(axis=1, initial=0.0), -tables[:, ~counted].min(axis=1, initial=0.0)
+    if not charges.any():
         return ""
     if limit.count is not None:
-        return f"a place for “{limit.of}” usually takes a gain of {number(charge, 3)}"
-    text = f"{_ONE_CASE[limit.on].format(limit.of)} is charged {number(charge, 3)} more"
-    rebate = -table[~counted].min(initial=0.0)
-    return f"{text} (and each right call {number(rebate, 3)} less)" if rebate > 0 else text
+        return f"a place for “{limit.of}” usually takes a gain of {_span(charges)}"
+    text = f"{_ONE_CASE[limit.on].format(limit.of)} is charged {_span(charges)} more"
+    text += f" (and each right call {_span(rebates)} less)" if rebates.any() else ""
+    return f"{text}, by its {limit.in_each}" if len(tables) > 1 else text
+
+
+def _span(values: Floats) -> str:
+    return " to ".join(dict.fromkeys(number(x, 3) for x in (values.min(), values.max())))
 
 
 def prices_text(overruling: Overruling) -> str:
     """Return a sentence that gives every limit's price, or "" if the rule does not work by prices."""
-    clauses = [price_text(overruling, j, each.table) for j, each in enumerate(overruling.prices)]
+    clauses = [price_text(overruling, j) for j in range(len(overruling.prices))]
     return f"To meet the limits, {join_words(list(filter(None, clauses)))}." if any(clauses) else ""
 
 
@@ -57,8 +66,7 @@ def overruled_text(overruling: Overruling, case: Overruled, words: Terms) -> str
         return f"{opening}."
     clauses = []
     for j in by:
-        table, charge = overruling.prices[j].table, number(case.charges[j, 0], 3)
-        price = price_text(overruling, j, table)
+        price, charge = price_text(overruling, j), number(case.charges[j, 0], 3)
         clauses.append(price if overruling.limits[j].on == "action" else f"{price}, or {charge} here")
     against = [f"{number(-x, 3)} for {name}" for name, x in zip(names, case.charges[:, 0], strict=True) if x < 0]
     return f"{opening}: {'; '.join(clauses)}{f', less {join_words(against)}' if against else ''}."

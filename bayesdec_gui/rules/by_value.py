@@ -16,7 +16,7 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.checks import Row
 from bayesdec_gui.util.round_values import round_values_about
 
-_MOST_COMBINATIONS = 6
+_MOST_COMBINATIONS = 12
 
 
 class Stretch(NamedTuple):
@@ -43,8 +43,8 @@ class RuleByValue:
     name: str
     along: str
     """The name of the variable that the stretches are on, or of the posterior."""
-    held: Mapping[str, Value]
-    """The values of whatever else the stretches depend on."""
+    held: Mapping[str, Value | None]
+    """The values of whatever else the stretches depend on. None stands for a group that was never seen."""
     rows: list[RuleAtValue]
 
 
@@ -68,24 +68,34 @@ def rules_by_value(
         values = spans.get(name) or round_values_about(typical[name])
         found = (_at(rule, {**others, name: value}, name, along, outcomes, positive) for value in values)
         if rows := [row for row in found if row is not None]:
-            tables.append(RuleByValue(name, along or f"P({rule.model.classes[positive]}|x)", outcomes | others, rows))
+            held = {**groups_shown(rule), **outcomes, **others}
+            tables.append(RuleByValue(name, along or f"P({rule.model.classes[positive]}|x)", held, rows))
     return tables
 
 
-def has_few_categories(rule: Rule) -> bool:
-    """Return whether the rule has one number, beside categories with so few combinations that each can be shown."""
-    categories = [each for each in rule.model.variables if each.outcomes]
-    _, held = number_beside(rule, {each.name: each.outcomes[0] for each in categories})
-    return bool(held) and math.prod(len(each.outcomes) for each in categories) <= _MOST_COMBINATIONS
+def groups_shown(rule: Rule) -> dict[str, str | None]:
+    """Return the group that the rule is shown for, in each column whose groups differ. None is a new group."""
+    return {each.name: rule.shown_groups.get(each.name) for each in rule.group_variables}
 
 
-def rules_for_each_outcome(rule: Rule, spans: Mapping[str, Row] | None = None) -> list[RuleByValue]:
-    """Return the rule along its number for each combination of its categories' outcomes, if there are only a few."""
-    if not rule.policy.losses.per_case or not has_few_categories(rule):
-        return []
+def few_settings(rule: Rule) -> dict[str, tuple[str | None, ...]]:
+    """Return the outcomes and groups that the cuts depend on, by name, or nothing if there are too many to show."""
     categories = {each.name: each.outcomes for each in rule.model.variables if each.outcomes}
-    settings = (dict(zip(categories, each, strict=True)) for each in product(*categories.values()))
-    return [table for each in settings for table in rules_by_value(rule, 0, each, spans)]
+    _, held = number_beside(rule, {name: outcomes[0] for name, outcomes in categories.items()})
+    settings: dict[str, tuple[str | None, ...]] = {each.name: (*each.outcomes, None) for each in rule.group_variables}
+    settings |= categories if held else {}
+    return settings if math.prod(map(len, settings.values())) <= _MOST_COMBINATIONS else {}
+
+
+def rules_in_each_setting(rule: Rule, positive: int, spans: Mapping[str, Row] | None = None) -> list[RuleByValue]:
+    """Return what `rules_by_value` does for each combination of the `few_settings`."""
+    if not rule.policy.losses.per_case or not (settings := few_settings(rule)):
+        return []
+    tables = []
+    for combination in product(*settings.values()):
+        held = {name: each for name, each in zip(settings, combination, strict=True) if each is not None}
+        tables += rules_by_value(replace(rule, shown_groups=held), positive, held, spans)
+    return tables
 
 
 def number_beside(rule: Rule, observed: Mapping[str, Value]) -> tuple[str | None, dict[str, Value]]:
@@ -126,4 +136,4 @@ def _at(
 
 
 def _action_at_even_odds(rule: Rule) -> int:
-    return int(rule.policy.choose(Belief(np.log([[0.5], [0.5]]), np.zeros(1)))[0])
+    return int(rule.shown_policy.choose(Belief(np.log([[0.5], [0.5]]), np.zeros(1)))[0])

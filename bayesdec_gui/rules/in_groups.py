@@ -106,7 +106,7 @@ class CutsInGroups(Cuts):
 
     def in_groups(self, names: Mapping[str, str]) -> Cuts:
         own = (cuts for group, cuts in self.own if group.is_among(names))
-        return next(own, Cuts(self.feature, self.cuts, self.actions, self.if_missing))
+        return next(own, Cuts(self.feature, self.cuts, self.actions, self.if_missing, binding=self.binding))
 
     def apply(self, chosen: np.ndarray, log_posteriors: Floats, columns: Columns) -> None:
         before = chosen.copy()

@@ -1,5 +1,6 @@
 """Says which limits overrule the action of least risk, and at what price. It needs the rule alone, and no rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,11 +12,13 @@ from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.rate_names import short_rate_name
 from bayesdec_gui.model.rule_options import Limit
 from bayesdec_gui.model.saved_rule import Count
-from bayesdec_gui.rules.adjustment import Cuts, GroupPrices, ListedActions, Prices
+from bayesdec_gui.rules.adjustment import Adjustment, Cuts, GroupPrices, ListedActions, NamedGroup, Prices
+from bayesdec_gui.rules.in_groups import CutsInGroups, OwnPrices, PricesInGroups
 from bayesdec_gui.rules.policy import TIE, Policy, first_least
 from bayesdec_gui.util.arrays import Bools, Floats
 
-_RATIOS = ("errors_among_decided",)  # the cases that these are counted among depend on the rule
+NEGLIGIBLE_CHARGE = 1e-9
+"""A charge below this share of a case's extra risk is only rounding."""
 _ROUNDING = 1e-12  # of the largest price in a table
 
 
@@ -63,7 +66,7 @@ class Overruling:
     def among(self) -> list[Floats]:
         """For each limit on a share of some actions' cases, 1 in those actions' cells. Other limits have only 0."""
         return [
-            np.ones_like(cells) * cells.any(axis=0) * (limit.on in _RATIOS)
+            np.ones_like(cells) * cells.any(axis=0) * limit.is_among_chosen
             for limit, cells in zip(self.limits, self.counted, strict=True)
         ]
 
@@ -75,12 +78,31 @@ class Overruling:
             for limit, counted, among in zip(self.limits, self.counted, self.among, strict=True)
         ]
 
+    def _binding_in(self, adjustment: Adjustment | None) -> Bools:
+        """Mark the limits that some cuts or listed actions are there to meet: all, unless it is known which."""
+        known = np.isin(
+            range(len(self.limits)), adjustment.binding if isinstance(adjustment, Cuts | ListedActions) else ()
+        )
+        return known if known.any() else ~known
+
     @property
     def binding(self) -> list[int]:
-        """The positions of the limits that cuts or listed actions are there to meet: all, unless it is known which."""
-        adjustment, every = self.policy.adjustment, range(len(self.limits))
-        known = adjustment.binding if isinstance(adjustment, Cuts | ListedActions) else ()
-        return [j for j in every if j in known] or list(every)
+        """The positions of the limits that are named for a case whose action spares none in particular."""
+        return [j for j, binds in enumerate(self._binding_in(self.policy.adjustment)) if binds]
+
+    @cached_property
+    def pressures(self) -> list[Prices]:
+        """What stands in for the prices that cuts and listed actions lack: each limit's usage, wherever it binds."""
+        adjustment = self.policy.adjustment
+        shared, own = (
+            self._binding_in(adjustment).astype(float),
+            adjustment.own if isinstance(adjustment, CutsInGroups) else (),
+        )
+        changes = [(group, self._binding_in(cuts) - shared) for group, cuts in own]
+        return [
+            _in_groups(Prices(shared[j : j + 1], shared[j] * usage), [(group, x[j] * usage) for group, x in changes])
+            for j, usage in enumerate(self.usage)
+        ]
 
     @cached_property
     def prices(self) -> list[Prices]:
@@ -89,25 +111,31 @@ class Overruling:
             return []
         shared = self._parted(prices.table, prices.by_limit)
         for each in prices.counts:
-            shared[self._position_of(each), :, each.action] = each.usual_gain
-        in_groups = [(group, self._parted_by_shape(table, prices.by_limit)) for group, table in prices.by_group]
+            shared[self.position_of(each), :, each.action] = each.usual_gain
+        tie_breaks = [(group, self._parted_by_shape(table, prices.by_limit)) for group, table in prices.by_group]
+        own = prices.own if isinstance(prices, PricesInGroups) else ()
+        changes = [(group, self._parted(each.table, each.by_limit)) for group, each in own]
         return [
-            Prices(
-                prices.by_limit[j : j + 1],
-                shared[j],
-                tuple(GroupPrices(group, parts[j]) for group, parts in in_groups if parts[j].any()),
+            _in_groups(
+                Prices(
+                    prices.by_limit[j : j + 1],
+                    shared[j],
+                    tuple(GroupPrices(group, parts[j]) for group, parts in tie_breaks if parts[j].any()),
+                ),
+                [(group, parts[j]) for group, parts in changes],
             )
             for j in range(len(self.limits))
         ]
 
-    def _position_of(self, count: Count) -> int:
+    def position_of(self, count: Count) -> int:
+        """Return the position of a count's limit."""
         action = self.policy.actions[count.action]
         return next(j for j, each in enumerate(self.limits) if each.count is not None and each.of == action)
 
     def _parted(self, table: Floats, by_limit: Floats) -> Floats:
         """Part a table among the limits, given what each charges in the cells that it counts. The rest is rebates."""
         charges = by_limit[:, None, None] * np.array(self.counted)
-        rebates = _multiples(np.array(self.among) * (by_limit > 0)[:, None, None], table - charges.sum(axis=0))
+        rebates = _multiples(np.array(self.among) * (by_limit != 0)[:, None, None], table - charges.sum(axis=0))
         return _without_rounding(charges + rebates, table)
 
     def _parted_by_shape(self, table: Floats, by_limit: Floats) -> Floats:
@@ -140,17 +168,24 @@ class Overruling:
             priced = self.policy.with_room.priced_risks(risks, posteriors, columns)
             for each in self.policy.counts:
                 forgone = (priced[own, cases] - priced[each.action]).clip(0)
-                charges[self._position_of(each)] = np.where(is_overruled, forgone, nothing)
+                charges[self.position_of(each)] = np.where(is_overruled, forgone, nothing)
         if self.prices:
-            by = charges > 0
+            by = is_overruled & (charges > NEGLIGIBLE_CHARGE * extra)
         else:
-            binds = np.isin(np.arange(len(self.limits)), self.binding)[:, None]
-            spared = [more_for_best(np.einsum("ka,kn->an", each, posteriors)) > 0 for each in self.usage]
-            by = binds & np.array(spared, bool).reshape(len(binds), len(cases))
+            spared = [more_for_best(each.added_risks(posteriors, columns)) > 0 for each in self.pressures]
+            by = np.array(spared, bool).reshape(len(self.limits), len(cases))
             # Cuts that ignore each case's own losses move some cases that spare no limit.
-            by |= binds & is_overruled & ~by.any(axis=0)
+            by[self.binding] |= is_overruled & ~by.any(axis=0)
         extra = np.where(is_overruled, extra, nothing)
         return Overruled(np.where(is_overruled, best, chosen), extra, by, charges.reshape(len(self.prices), len(cases)))
+
+
+def _in_groups(prices: Prices, changes: Sequence[tuple[NamedGroup, Floats]]) -> Prices:
+    """Return one limit's prices with what each group adds to them, if any adds something."""
+    if not any(table.any() for _, table in changes):
+        return prices
+    own = tuple(OwnPrices(group, Prices(np.zeros(1), table)) for group, table in changes)
+    return PricesInGroups(prices.by_limit, prices.table, own=own)
 
 
 def _multiples(shapes: Floats, table: Floats) -> Floats:

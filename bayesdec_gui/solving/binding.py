@@ -1,5 +1,6 @@
 """Finds which limits some cuts or listed actions are there to meet, since these have no prices to tell."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,9 @@ import numpy as np
 from bayesdec_gui.evaluation.cases import Cases, DataCases
 from bayesdec_gui.rules.adjustment import Cuts, ListedActions
 from bayesdec_gui.rules.bayes import bayes_update
+from bayesdec_gui.rules.in_groups import CutsInGroups, OwnCuts
 from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.solving import LimitSolution
 from bayesdec_gui.util.arrays import Floats, Ints
 from bayesdec_gui.util.progress import Progress
@@ -21,12 +24,37 @@ def with_binding_limits(solution: LimitSolution, rule: Rule, cases: Cases, progr
     adjustment = solution.adjustment
     if not isinstance(adjustment, Cuts | ListedActions) or len(solution.constraints) < 2:
         return solution
+    overall = dict(enumerate(solution.constraints))
+    if not isinstance(adjustment, CutsInGroups):
+        binding = _broken(rule, overall, *_actions(rule, adjustment, cases, progress))
+        return replace(solution, adjustment=replace(adjustment, binding=binding))
+    assert isinstance(cases, DataCases)
     best, chosen, joint = _actions(rule, adjustment, cases, progress)
-    binding, moves = set[int](), len(rule.policy.actions) * best + chosen
+    shared = _broken(rule, {j: each for j, each in overall.items() if each.limit.in_each is None}, best, chosen, joint)
+    grouped = {j: each for j, each in overall.items() if each.limit.in_each is not None}
+    for_new_groups = _broken(rule, grouped, *_actions(rule, adjustment.in_groups({}), cases, progress))
+    own = []
+    for group, cuts in adjustment.own:
+        rows, standings = group.holds(cases.data.dataset.extras), [x for x in solution.groups if x.name == group.name]
+        constraints = {each.limit: replace(overall[each.limit], allowed=each.allowed) for each in standings}
+        # A group with few cases is also held to its limits on all of the rows.
+        binding = _broken(rule, constraints, best[rows], chosen[rows], joint[:, rows]) or for_new_groups * any(
+            each.stands_alone for each in standings
+        )
+        own.append(OwnCuts(group, replace(cuts, binding=tuple(sorted(shared + binding)))))
+    binding = tuple(sorted(shared + for_new_groups))
+    return replace(solution, adjustment=replace(adjustment, own=tuple(own), binding=binding))
+
+
+def _broken(
+    rule: Rule, constraints: Mapping[int, Constraint], best: Ints, chosen: Ints, joint: Floats
+) -> tuple[int, ...]:
+    """Return the keys of the constraints that break if the cases with some pair of actions get the `best` one."""
+    broken, moves = set[int](), len(rule.policy.actions) * best + chosen
     for move in np.unique(moves[best != chosen]):
         confusion = rule.policy.tally(np.where(moves == move, best, chosen), joint)
-        binding.update(j for j, each in enumerate(solution.constraints) if each.excess(confusion) > 0)
-    return replace(solution, adjustment=replace(adjustment, binding=tuple(sorted(binding))))
+        broken.update(j for j, each in constraints.items() if each.excess(confusion) > 0)
+    return tuple(sorted(broken))
 
 
 def _actions(

@@ -21,7 +21,9 @@ def round_values(values: Floats) -> Row:
     if low == high:
         return (round_significant(low, 2),)
     if low >= 0 and high > _SKEW * middle:
-        return _by_factors(low or float(np.quantile(values[values > 0], _TAIL, method="nearest")), high)
+        least = low or float(np.quantile(values[values > 0], _TAIL, method="nearest"))
+        if high > _SKEW * least:
+            return _by_factors(least, high)
     return _by_steps(low, high, are_whole=bool((values == np.round(values)).all()))
 
 

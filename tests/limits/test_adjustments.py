@@ -40,7 +40,7 @@ def test_an_adjustment_decides_alike_by_every_route(kind):
         assert decide_columns(rule, {"x": X}, len(X))._chosen.tolist() == expected
         assert rule.policy.choose(belief_given(rule.model, {"x": X}, len(X)), {"x": X}).tolist() == expected
     module = {}
-    exec(python_arithmetic(rule.inputs, rule, Spellings(None), None), module)
+    exec(python_arithmetic(rule, Spellings(None), None), module)
     assert [rule.policy.actions.index(module["decide"](x)) for x in X] == expected
 
 

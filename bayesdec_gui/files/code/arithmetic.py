@@ -90,6 +90,15 @@ def write_gains(program: Program, rule: Rule, if_unobserved: str | None) -> list
     return gains
 
 
+def write_risks(program: Program, rule: Rule) -> tuple[list[Tree], list[Tree], Tree]:
+    """Add the steps up to the classes' weights and the risks without any prices, and return both.
+
+    Also returns the condition that a case has no evidence.
+    """
+    weights = [program.let("weight", _exp(each)) for each in _log_weights(program, rule.model)]
+    return weights, _risks(program, rule.policy, weights, ()), _has_no_evidence(program, rule.model)
+
+
 def _lacks_confidence(weights: Sequence[Tree], level: float) -> Tree:
     bound = build("level * total", level=level * (1 + TIE), total=total(weights))
     return operation("<=", operation("max", *weights), bound)

@@ -8,7 +8,7 @@ from bayesdec_gui.display.document import Block, ColouredName, Paragraph, as_tex
 from bayesdec_gui.display.overruling import prices_text
 from bayesdec_gui.model.likelihoods.features import Regression
 from bayesdec_gui.model.likelihoods.scores import Scores
-from bayesdec_gui.rules.by_value import rules_by_value, rules_for_each_outcome
+from bayesdec_gui.rules.by_value import rules_by_value, rules_in_each_setting
 from bayesdec_gui.rules.rule import Rule
 
 _WIDTH = 116
@@ -23,7 +23,7 @@ def comment_lines(rule: Rule) -> list[str]:
     positive = next((each.positive if isinstance(each, Scores) else 1 for each in classifiers), 0)
     blocks: list[Block] = [
         block
-        for table in rules_for_each_outcome(rule) or rules_by_value(rule, positive, {})
+        for table in rules_in_each_setting(rule, positive) or rules_by_value(rule, positive, {})
         for block in by_value_blocks(table, actions)
     ]
     if sentence := rule_sentence(rule.policy):

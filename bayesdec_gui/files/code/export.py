@@ -8,6 +8,7 @@ from functools import cached_property
 from bayesdec_gui.files.code.clauses import Between, Clause, clauses, code_inputs, why_no_clauses
 from bayesdec_gui.files.code.comments import comment_lines
 from bayesdec_gui.files.code.python import python_arithmetic, python_function
+from bayesdec_gui.files.code.python_explanation import python_explanation
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.formats import DIALECTS
 from bayesdec_gui.model.likelihoods.features import Variable
@@ -46,9 +47,10 @@ class RuleWriter:
         unknown = ", or that lacks a value for its losses," if self.rule.policy.losses.per_case else ""
         if kind == "py":
             if self._clauses is None:
-                code = python_arithmetic(features, self.rule, spellings, self.if_unobserved)
+                code = python_arithmetic(self.rule, spellings, self.if_unobserved)
             else:
                 code = python_function(features, self._clauses, spellings)
+            code += python_explanation(self.rule, spellings, self.if_unobserved, code)
             opening = f'"""{_INTRODUCTION.format(unknown, "None")}"""\n\n# Rule digest: {digest}\n# Made from {record}'
             opening += "".join(f"\n# {each}" for each in comment_lines(self.rule))
             return f"{opening}\n\n{code}".encode()

@@ -3,10 +3,10 @@
 import keyword
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from bayesdec_gui.files.code.arithmetic import program_inputs, write_gains, write_rule
-from bayesdec_gui.files.code.clauses import Clause, Condition
+from bayesdec_gui.files.code.clauses import Clause, Condition, code_inputs
 from bayesdec_gui.files.code.precedence import needs_brackets
 from bayesdec_gui.files.code.python_queues import CLAIM_DEFINITION, queue_functions
 from bayesdec_gui.files.code.spellings import ALWAYS_MISSING, Spellings
@@ -105,35 +105,37 @@ def _opening(
     spellings: Spellings,
     helpers: Sequence[str] = (),
     function: tuple[str, str] = _DECIDE,
-) -> list[str]:
-    """Return the lines of a module up to where its `decide` has read each value, or made it None if it is missing.
+) -> tuple[list[str], list[str]]:
+    """Return what a function needs, and its lines up to where it has read each value, or made it None if missing.
 
     `values` has the identifier that each gets. One that is read from an argument of another name comes first.
     """
     names = _argument_names(features)
     argument_of = {each.name: name for each, name in zip(features, names, strict=True)}
     constants, readings = [f"FEATURES = {tuple(each.name for each in features)!r}"], []
-    for position, (name, each) in enumerate(values.items(), start=1):
+    for name, each in values.items():
         if each.outcomes:
             meanings = {text: outcome for outcome, texts in spellings.of_outcomes(each).items() for text in texts}
             # An outcome that differs from another only in case is matched exactly, by being among the values.
             # The space makes a key that no trimmed text can match.
             meanings |= {f" {outcome}": outcome for outcome in each.outcomes if outcome not in meanings.values()}
-            constants.append(f"_SPELLINGS_{position} = {meanings | dict.fromkeys(spellings.missing(each))!r}")
-            readings.append(f"    {name} = _outcome({argument_of[each.name]}, _SPELLINGS_{position})")
+            constants.append(f"_SPELLINGS_{name} = {meanings | dict.fromkeys(spellings.missing(each))!r}")
+            readings.append(f"    {name} = _outcome({argument_of[each.name]}, _SPELLINGS_{name})")
             if each.new_is_missing:
-                readings.append(f"    {name} = {name} if {name} in _SPELLINGS_{position}.values() else None")
+                readings.append(f"    {name} = {name} if {name} in _SPELLINGS_{name}.values() else None")
         else:
             constants.append(f"_NO_NUMBER = {ALWAYS_MISSING!r}")
             if coding := _coding(each, spellings):
-                constants.append(f"_CODING_{position} = {coding!r}")
-            readings.append(f"    {name} = _number({name}{f', **_CODING_{position}' if coding else ''})")
-    return [
+                constants.append(f"_CODING_{name} = {coding!r}")
+            readings.append(f"    {name} = _number({name}{f', **_CODING_{name}' if coding else ''})")
+    needed = [
         _TEXT_IMPORTS,
         "\n".join(dict.fromkeys(constants)) + "\n\n",
         *([_OUTCOME_FUNCTION] if any(each.outcomes for each in values.values()) else []),
         *([_NUMBER_FUNCTION] if not all(each.outcomes for each in features) else []),
         *helpers,
+    ]
+    return needed, [
         f"def {function[0]}({', '.join(f'{name}=None' for name in names)}):",
         f'    """{function[1]}"""',
         *readings,
@@ -155,24 +157,53 @@ def _coding(variable: Variable, spellings: Spellings) -> dict[str, object]:
 def python_function(features: Sequence[Variable], rule: list[Clause], spellings: Spellings) -> str:
     """Return the source of a module whose `decide` gives the action for one case, by a list of conditions."""
     names = _argument_names(features)
-    lines = _opening(features, dict(zip(names, features, strict=True)), spellings)
+    needed, lines = _opening(features, dict(zip(names, features, strict=True)), spellings)
     for clause in rule:
         tests = [test for each in zip(names, features, clause.conditions, strict=True) for test in _tests(*each)]
         lines.append(f"    if {' and '.join(tests) or 'True'}:\n        return {clause.action!r}")
-    return "\n".join([*lines, "    return None\n"])
+    return "\n".join([*needed, *lines, "    return None\n"])
 
 
-def python_arithmetic(features: Sequence[Variable], rule: Rule, spellings: Spellings, if_unobserved: str | None) -> str:
+def python_arithmetic(rule: Rule, spellings: Spellings, if_unobserved: str | None) -> str:
     """Return the source of a module whose `decide` gives the action for one case, by working out the risks."""
-    inputs = program_inputs(rule)
-    program, lines = Program(inputs), []
+    program = Program(program_inputs(rule))
     branches, otherwise = write_rule(program, rule, if_unobserved)
     gains = write_gains(program, rule, if_unobserved) if rule.policy.counts else []
+
+    def ending(names: Mapping[str, str]) -> list[str]:
+        lines, result, rest = [], "{!r}", []
+        if gains:
+            ties = [program.inputs[name] for name in tie_names(rule)]
+            listed = (", ".join(python_text(each, names) for each in trees) for trees in (gains, ties))
+            lines.append("    _queued = dict(gains=[{}], ties=[{}])".format(*listed))
+            result, rest = "dict(_queued, otherwise={!r})", ["", queue_functions(rule)]
+        for condition, action in branches:
+            value = result.format(rule.policy.actions[action])
+            lines.append(f"    if {python_text(condition, names)}:\n        return {value}")
+        return [*lines, f"    return {result.format(rule.policy.actions[otherwise])}\n", *rest]
+
+    return python_calculation(rule, spellings, program, CLAIM_DEFINITION if gains else _DECIDE, ending)
+
+
+def python_calculation(
+    rule: Rule,
+    spellings: Spellings,
+    program: Program,
+    function: tuple[str, str],
+    ending: Callable[[Mapping[str, str]], list[str]],
+    module: str = "",
+) -> str:
+    """Return the source of a function that reads a case and takes a program's steps, after all that it needs.
+
+    `function` is its name and its docstring, and `ending` writes its last lines, given each step's identifier. Whatever
+    the `module` before it defines is not repeated.
+    """
+    features, lines = code_inputs(rule), []
     # The steps' names start with an underscore, which no argument's name does.
     names = {name: f"_{name}" for name, _ in program.steps if name}
     arguments = dict(zip((each.name for each in features), _argument_names(features), strict=True))
     values = {}
-    for key, each in sorted(inputs.items(), key=lambda pair: pair[0] in arguments):
+    for key, each in sorted(program_inputs(rule).items(), key=lambda pair: pair[0] in arguments):
         names[program.inputs[key]] = argument = arguments.get(key, f"_group_of_{arguments[each.name]}")
         values[argument] = each
         if each.outcomes:
@@ -186,17 +217,10 @@ def python_arithmetic(features: Sequence[Variable], rule: Rule, spellings: Spell
     helpers = [source for call, source in _HELPERS.items() if any(call in line for line in lines)]
     for size in sorted(set(re.findall(r"_mean_over\(_POINTS_(\d+)", "".join(lines)))):
         helpers.append(f"_POINTS_{size} = {normal_points(int(size)).tolist()!r}\n\n")
-    result, function, rest = "{!r}", _DECIDE, []
-    if gains:
-        ties = [program.inputs[name] for name in tie_names(rule)]
-        listed = (", ".join(python_text(each, names) for each in trees) for trees in (gains, ties))
-        lines.append("    _queued = dict(gains=[{}], ties=[{}])".format(*listed))
-        result, function, rest = "dict(_queued, otherwise={!r})", CLAIM_DEFINITION, ["", queue_functions(rule)]
-    for condition, action in branches:
-        value = result.format(rule.policy.actions[action])
-        lines.append(f"    if {python_text(condition, names)}:\n        return {value}")
-    ending = f"    return {result.format(rule.policy.actions[otherwise])}\n"
-    return "\n".join([_IMPORTS, *_opening(features, values, spellings, helpers, function), *lines, ending, *rest])
+    needed, definition = _opening(features, values, spellings, helpers, function)
+    return "\n".join(
+        [*(each for each in (_IMPORTS, *needed) if each not in module), *definition, *lines, *ending(names)]
+    )
 
 
 def python_text(tree: Tree, names: Mapping[str, str]) -> str:

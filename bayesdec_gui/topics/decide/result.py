@@ -14,7 +14,7 @@ from bayesdec_gui.evaluation.ties import tied_cuts
 from bayesdec_gui.evaluation.training import loss_spans
 from bayesdec_gui.model.likelihoods.features import Value
 from bayesdec_gui.model.scenario import per_case_names, stated_positive, training_of
-from bayesdec_gui.rules.by_value import RuleAtValue, RuleByValue, rules_by_value, rules_for_each_outcome
+from bayesdec_gui.rules.by_value import RuleAtValue, RuleByValue, rules_by_value, rules_in_each_setting
 from bayesdec_gui.rules.case import Case
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.gaussian_pair import Boundary, GaussianPair
@@ -77,7 +77,7 @@ class ByValue(Record, frozen=True):
 
     name: str
     axis: str
-    held: dict[str, Value]
+    held: dict[str, Value | None]
     rules: list[AtValue]
 
 
@@ -183,9 +183,11 @@ def by_value(analysis: Analysis) -> list[RuleByValue]:
     )
 
 
-def by_value_for_each_outcome(analysis: Analysis) -> list[RuleByValue]:
-    """Return the same along the rule's one number, for each combination of a few categories."""
-    return rules_for_each_outcome(analysis.rule, _loss_spans(analysis))
+def by_value_in_other_settings(analysis: Analysis) -> list[RuleByValue]:
+    """Return the same for each other combination of a few categories and groups."""
+    shown = [each.held for each in by_value(analysis)]
+    tables = rules_in_each_setting(analysis.rule, stated_positive(analysis.scenario) or 0, _loss_spans(analysis))
+    return [each for each in tables if each.held not in shown]
 
 
 def _loss_spans(analysis: Analysis) -> dict[str, Row]:
@@ -270,7 +272,8 @@ def rule_results(
         }
         or UNSET,
         never_chosen={actions[each.action]: why_unused(each) for each in unused_actions(analysis)} or UNSET,
-        by_value=[_by_value(each, actions) for each in by_value(analysis)] or UNSET,
+        by_value=[_by_value(each, actions) for each in (*by_value(analysis), *by_value_in_other_settings(analysis))]
+        or UNSET,
         limit_prices=_limit_prices(analysis) or UNSET,
     )
     return as_json(forms)

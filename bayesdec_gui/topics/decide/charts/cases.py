@@ -1,13 +1,14 @@
 """Draws the rows of data: as histograms along one variable, and as scatter plots of two."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import evaluator_of
+from bayesdec_gui.display.by_value import held_text
 from bayesdec_gui.display.charts.marks import Area, Bars, Chart, Curve, Mark, Point
 from bayesdec_gui.display.charts.scales import Scale
 from bayesdec_gui.display.formats import percent, to_step
@@ -16,7 +17,7 @@ from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.scenario import variable
 from bayesdec_gui.rules.score_rule import ScoreRule
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
-from bayesdec_gui.topics.decide.charts.points import Candidates
+from bayesdec_gui.topics.decide.charts.points import Candidates, are_in_groups
 from bayesdec_gui.util.arrays import Floats
 
 _EDGE_TOLERANCE = 1e-9  # in bin widths, so that rounding cannot drop a value on an edge into the bin below
@@ -89,16 +90,21 @@ def scores_chart(builder: AxisChartBuilder) -> Chart:
     return replace(chart, read_out=read_out)
 
 
-def scatter_marks(data: AlignedData, names: Sequence[str]) -> tuple[list[Mark], list[str]]:
-    """Return a scatter of two variables for each class, and a caption that says how many of the rows are drawn."""
-    x, y = (data.columns[name] for name in names)
-    dataset = data.dataset
-    candidates = dataset.cache.computed(
-        ("rows to plot", *(data.data_spec.column_of[name] for name in names)),
-        lambda: Candidates.of(dataset, ~(np.isnan(x) | np.isnan(y)), dataset.row_count),
-    )
-    points = candidates.points(data.model.priors)
-    return [*points.marks(x, y)], [points.caption(data.model.classes)]
+def scatter_marks(
+    data: AlignedData, names: Sequence[str], groups: Mapping[str, str | None]
+) -> tuple[list[Mark], list[str]]:
+    """Return a scatter of two variables for the rows in some groups, and a caption that says which rows are drawn."""
+    dataset, (x, y) = data.dataset, (data.columns[name] for name in names)
+
+    def candidates() -> Candidates:
+        belong = are_in_groups(dataset, groups)
+        row_count = dataset.row_count if belong.all() else dataset.take(belong).row_count
+        return Candidates.of(dataset, belong & ~(np.isnan(x) | np.isnan(y)), row_count)
+
+    key = "rows to plot", *(data.data_spec.column_of[name] for name in names), *groups.items()
+    points = dataset.cache.computed(key, candidates).points(data.model.priors)
+    rows = f"rows with {held_text(groups)}" if groups and all(groups.values()) else "rows"
+    return [*points.marks(x, y)], [points.caption(data.model.classes, rows)]
 
 
 def confidence_chart(analysis: Analysis) -> Chart:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.display.by_value import held_text
 from bayesdec_gui.display.charts.axis_choice import is_extreme
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
 from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Shape
@@ -25,13 +26,13 @@ from bayesdec_gui.model.likelihoods.features import Columns, Value
 from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.bayes import Belief
-from bayesdec_gui.rules.by_value import number_beside
+from bayesdec_gui.rules.by_value import groups_shown, number_beside
 from bayesdec_gui.rules.case import belief_given
 from bayesdec_gui.rules.logistic_rule import LogisticRule1D
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.decide.charts.grid import Mesh, region_name
-from bayesdec_gui.topics.decide.charts.points import Candidates
+from bayesdec_gui.topics.decide.charts.points import Candidates, are_in_groups
 from bayesdec_gui.util.arrays import Floats, Ints, log
 from bayesdec_gui.util.numerals import round_significant, rounded
 from bayesdec_gui.util.words import join_words
@@ -125,7 +126,8 @@ class _Builder:
         self._line = line = self._evidence.line
         self._positive = stated_positive(analysis.scenario) or 0
         self._x_name = f"P({analysis.scenario.classes[self._positive]}|x)" if line is None else line.name
-        self._held = self._evidence.outcomes
+        self._groups = groups_shown(analysis.rule)
+        self._held: dict[str, Value | None] = {**self._groups, **self._evidence.outcomes}
         self._key = name, self._x_name, *self._held.items()
         self._rows: _Rows | None = None
         typical, domain = analysis.scenario.per_case[name], (0.0, 1.0) if line is None else line.domain
@@ -143,7 +145,7 @@ class _Builder:
 
     def _rows_of(self, data: AlignedData) -> _Rows:
         """Place the rows that the regions are for, or a large sample of them, on the plot."""
-        dataset, columns, belong = data.dataset, data.columns, np.ones(len(data.dataset), bool)
+        dataset, columns, belong = data.dataset, data.columns, are_in_groups(data.dataset, self._groups)
         for name, code in self._evidence.codes.items():
             belong &= columns[name] == code
         row_count = dataset.row_count if belong.all() else dataset.take(belong).row_count
@@ -209,11 +211,11 @@ class _Builder:
         pinned = self._analysis.checks.pinned
         if pinned is None or self._line is None:
             return []
-        evidence = _Evidence.of(pinned.rule, self._scenario)
+        evidence = _Evidence.of(replace(pinned.rule, shown_groups=self._scenario.groups), self._scenario)
         if evidence.line is None or evidence.line.name != self._line.name:
             return []
         before = copy.copy(self)
-        before._scenario, before._policy = pinned.scenario, pinned.rule.policy
+        before._scenario, before._policy = pinned.scenario, evidence.rule.shown_policy
         before._evidence, before._line = evidence, evidence.line
         rings = [ring for each in before._regions() if isinstance(each, Shape) for ring in each.rings]
         return [Shape(rings, colour_id=MUTED, key="before")]
@@ -250,7 +252,7 @@ class _Builder:
         scenario, caption = self._analysis.scenario, list[str]()
         if (rows := self._rows) is not None:
             points = rows.candidates.points(scenario.priors).caption(
-                scenario.classes, "such rows" if self._held else "rows"
+                scenario.classes, "such rows" if any(self._held.values()) else "rows"
             )
             contents = self._analysis.rule_cache.computed(("contents", self._key), lambda: self._contents(rows))
             caption += filter(None, [contents, f"{points} Any beyond an axis lie on its edge."])
@@ -262,7 +264,7 @@ class _Builder:
 
     def chart(self) -> Chart:
         drag = Drag("the observation", self._move)
-        held = join_words([f"{name} = {entered_text(value)}" for name, value in self._held.items()])
+        held = held_text(self._held)
         return Chart(
             title=f"The action by {self._x_name} and {self._name}" + (f", for {held}" if held else ""),
             x_label=self._x_name,

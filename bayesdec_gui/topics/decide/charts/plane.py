@@ -21,6 +21,7 @@ from bayesdec_gui.model.likelihoods.gaussian import Conditional
 from bayesdec_gui.model.scenario import Scenario, variable
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.by_value import groups_shown
 from bayesdec_gui.rules.gaussian_pair import GaussianPair
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_2d import Term
@@ -285,7 +286,8 @@ class PlaneChartBuilder:
 def regions(builder: PlaneChartBuilder) -> Chart:
     """Return the chart of the decision regions, with the classes' contours and any data on top."""
     data = builder.analysis.data
-    points, caption = ([], []) if data is None else scatter_marks(data, builder.plane.names)
+    groups = groups_shown(builder.analysis.rule)
+    points, caption = ([], []) if data is None else scatter_marks(data, builder.plane.names, groups)
     chart = builder.chart(
         "Decision regions",
         [*builder.region_shapes(), _boundaries(builder), *points, *builder.class_marks(contours=True)],

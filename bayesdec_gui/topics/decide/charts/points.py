@@ -1,6 +1,6 @@
 """Draws rows of data as points whose mix of classes is that of the priors, however the data were sampled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.charts.marks import Scatter
+from bayesdec_gui.rules.adjustment import NamedGroup
 from bayesdec_gui.util.arrays import SEED, Bools, Floats, Ints
 from bayesdec_gui.util.checks import Row
 
@@ -15,6 +16,14 @@ _POINTS = 1500
 _ENOUGH = 20  # a class with fewer dots gets rings too, to show where it lies
 _FEW_ROWS = 200  # of so few, none is left out
 _NEARLY_ALL = 0.95  # a class that would keep this share of its rows keeps them all, as when the priors were rounded
+
+
+def are_in_groups(dataset: Dataset, groups: Mapping[str, str | None]) -> Bools:
+    """Mark the rows that are in these groups, given by their columns. Any row can stand for a new group, or None."""
+    own = (NamedGroup(column, name) for column, name in groups.items() if name is not None)
+    return np.logical_and.reduce(
+        [np.ones(len(dataset), bool), *(each.holds(dataset.extras) for each in own if each.key in dataset.extras)]
+    )
 
 
 @dataclass(frozen=True)
@@ -71,7 +80,7 @@ class Points:
     def caption(self, classes: Sequence[str], rows: str = "rows") -> str:
         """Say how many of the `rows` are drawn, and how they were chosen."""
         if (drawn := sum(map(len, self.dots))) == self.row_count:
-            return f"Points are the {drawn:,} {rows} of data."
+            return f"Points are the {drawn:,} {rows}."
         text = f"Points are {drawn:,} of the {self.row_count:,} {rows}, in the proportions of the priors"
         if not (ringed := [k for k, each in enumerate(self.rings) if len(each)]):
             return f"{text}."

@@ -10,7 +10,17 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.figures import cut_intervals
 from bayesdec_gui.display.by_value import by_value_blocks
 from bayesdec_gui.display.counts import rule_sentence
-from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph, folded_if, footnote
+from bayesdec_gui.display.document import (
+    Block,
+    ColouredName,
+    Fold,
+    Grid,
+    Heading,
+    Paragraph,
+    folded_if,
+    footnote,
+    unfolded,
+)
 from bayesdec_gui.display.formats import abbreviate, distinct_texts, entered_text, number, percent, probability, to_step
 from bayesdec_gui.display.overruling import prices_text
 from bayesdec_gui.display.rule_words import coloured_actions, edge_texts, typical_text
@@ -22,7 +32,7 @@ from bayesdec_gui.model.scenario import Scenario, stated_positive, table_of_rule
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.axis_rule import Region
-from bayesdec_gui.rules.by_value import RuleByValue, has_few_categories
+from bayesdec_gui.rules.by_value import RuleByValue, few_settings
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
@@ -31,7 +41,7 @@ from bayesdec_gui.topics.decide.groups import GroupLine, group_lines
 from bayesdec_gui.topics.decide.result import (
     actions_by_combination,
     by_value,
-    by_value_for_each_outcome,
+    by_value_in_other_settings,
     cuts,
     has_break_evens,
     has_shares,
@@ -195,29 +205,14 @@ def _likelihood_ratio_blocks(rule: Rule, line: Rule1D | None, k: int) -> list[Bl
 def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
     """Return the rule, its thresholds and any unused actions. `intervals` adds the thresholds' bootstrap intervals."""
     blocks: list[Block] = [Heading("The rule"), *map(Paragraph, filter(None, [rule_sentence(analysis.policy)]))]
-    if analysis.losses.per_case and group_lines(analysis):
-        blocks.append(Paragraph(f"Each case is decided at its own losses. At {typical_text(analysis.scenario)}:"))
-    blocks += _group_blocks(analysis)
-    if group_lines(analysis) and not analysis.scenario.groups:
-        return blocks
-    if tables := by_value(analysis):
-        typical, actions = typical_text(analysis.scenario), coloured_actions(analysis)
-
-        def in_blocks(tables: list[RuleByValue]) -> list[Block]:
-            return [block for table in tables for block in by_value_blocks(table, actions)]
-
-        blocks += in_blocks(tables)
-        if tables[0].rows[0].axis is None and has_few_categories(analysis.rule):
-            names = join_words([each.name for each in analysis.rule.model.variables if each.outcomes])
-            blocks.append(Fold(f"The cuts for each {names}", lambda: in_blocks(by_value_for_each_outcome(analysis))))
-
-        def details() -> list[Block]:
-            return [Paragraph(f"At {typical}:"), *_typical_rule_blocks(analysis, intervals), *_reasons(analysis)]
-
-        blocks.append(Fold("The cuts for this case, and why", details))
+    if by_value(analysis):
+        blocks += _by_value_blocks(analysis, intervals)
     else:
         if analysis.losses.per_case and not isinstance(analysis.policy.adjustment, Cuts):
             blocks.append(Paragraph("Each case is decided at its own losses."))
+        blocks += _group_blocks(analysis)
+        if group_lines(analysis) and not analysis.scenario.groups:
+            return blocks
         blocks += _typical_rule_blocks(analysis, intervals)
         reasons = _reasons(analysis)
         is_folded = bool(reasons) and analysis.scenario.data is not None
@@ -228,6 +223,25 @@ def rule_blocks(analysis: Analysis, intervals: bool = True) -> list[Block]:
         f"Why {len(unused)} actions are never chosen",
         lambda: [Paragraph(why_unused(analysis, each)) for each in unused],
     )
+
+
+def _by_value_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
+    """Return the cuts over the range of each case's own values, and folded, those elsewhere and at the typical ones."""
+    actions = coloured_actions(analysis)
+
+    def in_blocks(tables: list[RuleByValue]) -> list[Block]:
+        return [block for table in tables for block in by_value_blocks(table, actions)]
+
+    def at_typical_values() -> list[Block]:
+        blocks = [Paragraph(f"At {typical_text(analysis.scenario)}:"), *unfolded(_group_blocks(analysis))]
+        if not group_lines(analysis) or analysis.scenario.groups:
+            blocks += _typical_rule_blocks(analysis, intervals)
+        return [*blocks, *_reasons(analysis)]
+
+    blocks = in_blocks(by_value(analysis))
+    if names := join_words(list(few_settings(analysis.rule))):
+        blocks.append(Fold(f"The cuts for each {names}", lambda: in_blocks(by_value_in_other_settings(analysis))))
+    return [*blocks, Fold("The cuts for this case, and why", at_typical_values)]
 
 
 def _typical_rule_blocks(analysis: Analysis, intervals: bool) -> list[Block]:
