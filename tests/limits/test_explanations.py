@@ -40,12 +40,13 @@ def limit(on, of, rate, **more):
 
 REVIEWS, MISSES = limit("action", "review", 0.2), limit("misses", "fraud", 0.15)
 RULES = {
-    "prices": (OWN_LOSSES, [REVIEWS, MISSES], {}),
-    "a rebate": (OWN_LOSSES, [limit("action", "review", 0.2), limit("false_discoveries", "fraud", 0.35)], {}),
+    "prices": (OWN_LOSSES, [REVIEWS, limit("misses", "fraud", 0.25)], {}),
+    "a rebate": (OWN_LOSSES, [limit("false_discoveries", "good", 0.02)], {"covariates": ["amount"]}),
     "prices in groups": (OWN_LOSSES, [REVIEWS, MISSES | {"in_each": "region"}], {}),
     "a count": (OWN_LOSSES, [{"on": "action", "of": "review", "count": 30, "in_each": "region"}, MISSES], {}),
     "covariates": (OWN_LOSSES, [REVIEWS], {"covariates": ["amount", "region"]}),
     "cuts": (FIXED_LOSSES, [REVIEWS, limit("misses", "fraud", 0.9)], {}),
+    "cuts that ignore the amounts": (OWN_LOSSES, [REVIEWS, MISSES], {}),
     "cuts in groups": (FIXED_LOSSES, [REVIEWS | {"in_each": "region"}, limit("misses", "fraud", 0.9)], {}),
 }
 
