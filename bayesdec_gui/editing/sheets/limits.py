@@ -48,7 +48,7 @@ class LimitSheet(Sheet):
         has_confidence = scenario.data is not None or any(each.confidence for each in scenario.limits)
         self.row_axis = None
         self.rows = [Header(str(number)) for number in range(1, len(scenario.limits) + 1)]
-        titles = ("rate of", "at most", "confidence", "in each")[: 4 if self._groups else 3 if has_confidence else 2]
+        titles = ("limit on", "at most", "confidence", "in each")[: 4 if self._groups else 3 if has_confidence else 2]
         self.columns = list(map(Header, titles))
         self.contents = [
             (short_rate_name(each), each.bound, _confidence_text(each), each.in_each or _ALL_CASES)[: len(titles)]

@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.counts import fullness_text
-from bayesdec_gui.display.document import Block, ColouredName, Fold, Grid, Heading, Paragraph
+from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import (
     abbreviate,
     as_sentence,
@@ -182,11 +182,11 @@ def _limit_table(figures: Figures) -> list[Block]:
 
 
 def _places_blocks(check: LimitCheck) -> list[Block]:
-    """Say how often a count was full, with the places that each group took under a fold."""
+    """Say how often a count was full, and how many places were taken in the groups where it was not."""
     groups, column = check.groups or {}, check.in_each or None
     text = fullness_text(check.of or "", check.count or 0, column, check.full or 0, len(groups) or 1)
-    table = Grid([(name, _reached_text(each)) for name, each in groups.items()], (column or "", check.of or ""))
-    return [Paragraph(text), *([Fold(f"The places taken in each {column}", lambda: [table])] if groups else [])]
+    others = [f"{_reached_text(each)} in {name}" for name, each in groups.items() if not each.full]
+    return [Paragraph(f"{text} It took {join_words(abbreviate(others))}." if others and check.full else text)]
 
 
 def _group_table(check: LimitCheck) -> list[Block]:

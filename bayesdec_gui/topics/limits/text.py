@@ -69,7 +69,7 @@ def _table(report: LimitReport) -> Grid:
     rows = [
         (
             f"{'✓' if each.figures.met else '✗'} {short_rate_name(each.limit)}"
-            + (f", worst {each.limit.in_each}" if each.limit.in_each else ""),
+            + (f", worst {each.limit.in_each}" if each.limit.in_each and each.limit.count is None else ""),
             _reached_text(each),
             _cost_text(each.figures.extra_risk),
         )
