@@ -157,7 +157,7 @@ def limit_report(analysis: Analysis) -> LimitReport:
         )
         if limit.count is not None:
             return LimitStanding(limit, _of_a_count(figures, limit, analysis.policy), 0.0)
-        if limit.in_each is not None:
+        if limit.in_each is not None and limit.rate < 1:
             figures = _of_groups(figures, by_limit.get(position, {}))
         return LimitStanding(limit, figures, error)
 
