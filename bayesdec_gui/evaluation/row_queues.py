@@ -48,7 +48,7 @@ def row_claims(rule: Rule, population: Population, columns: Columns) -> Claims:
 def outcomes_with_places(outcomes: Outcomes, places: Places) -> Outcomes:
     """Return the rows with their actions. A weighted row that finds room for only some of its cases becomes two."""
     if outcomes.weights is None:  # only other priors make it take more or less than one place
-        return replace(outcomes, actions=places.of_whole_rows(least_share=0.5))
+        return replace(outcomes, actions=places.of_whole_rows)
     parted = np.flatnonzero(places.shares < 1)
     both = outcomes.take(np.append(np.arange(len(places.shares)), parted))
     shares = np.append(places.shares, 1 - places.shares[parted])

@@ -16,7 +16,7 @@ Output = Literal["scenario", "decisions", "export"]
 _HEAD_SIZE, _TAIL_SIZE = 1 << 20, 1 << 10
 _SCENARIO = rb'(?s)\s*\{.*"format"\s*:\s*"bayesdec"'
 _EXERCISES = rb'\s*\{\s*"seed": \d+,\s*"variants"'  # which hold whole scenarios
-_DECISIONS = rb'.*[,;|\t]"?P\(.*[,;|\t]action\r?\n'
+_DECISIONS = rb'.*[,;|\t]"?P\(.*[,;|\t]action([,;|\t]overruled_by[,;|\t].*)?\r?\n'
 _MOST_PLACEHOLDER_BYTES = 40  # one line as short as this is a marker that a script left, and nobody's work
 # A plot's curves, in the form with a column for each: names such as "P(C|x): ill", over computed numbers.
 _CURVES = (

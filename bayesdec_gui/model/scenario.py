@@ -159,6 +159,7 @@ class Scenario:
         ``"false_discoveries"``, ``"action"`` or ``"errors_among_decided"``), ``of`` (the class or the action),
         ``rate``, and optionally the ``confidence`` with which it must hold on new cases, or ``"none"``. On data that is
         0.9 by default, or the most that they support. With ``in_each``, a column, it holds in each of its groups.
+        An action may have a ``count`` in place of the rate: so many places, for the cases that gain most by them.
     groups : mapping of str to str, optional
         The group that the case to decide is in, for each column that a limit holds ``in_each`` group of.
     observation : mapping of str to float or str, optional

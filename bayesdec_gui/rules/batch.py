@@ -360,7 +360,7 @@ def with_places(rule: Rule, decisions: Decisions, columns: Columns, weights: Flo
     if not rule.policy.counts:
         return decisions
     places = queues_of(rule, columns, len(decisions._chosen), weights).places(claims_of(decisions))
-    return replace(decisions, _chosen=places.of_whole_rows().astype(np.int32))
+    return replace(decisions, _chosen=places.of_whole_rows.astype(np.int32))
 
 
 def decide_with_room(rule: Rule, columns: Columns, cases: int) -> Decisions:

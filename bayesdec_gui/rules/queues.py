@@ -72,9 +72,10 @@ class Places(NamedTuple):
     """The share of each row's cases that get that action."""
     otherwise: Ints
 
-    def of_whole_rows(self, least_share: float = 1.0) -> Ints:
-        """Return one action for each row, which keeps its place if there is room for so much of it."""
-        return np.where(self.shares >= least_share, self.actions, self.otherwise)
+    @property
+    def of_whole_rows(self) -> Ints:
+        """One action for each row, which keeps its place if there is room for half of its cases."""
+        return np.where(self.shares >= 0.5, self.actions, self.otherwise)
 
 
 @dataclass(frozen=True, eq=False)

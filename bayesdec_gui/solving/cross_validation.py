@@ -12,10 +12,10 @@ from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.population import Population
 from bayesdec_gui.evaluation.row_queues import row_queues
 from bayesdec_gui.model.aligned_data import AlignedData
-from bayesdec_gui.model.rule_options import Limit
+from bayesdec_gui.model.rule_options import Limit, group_columns
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.policy import IMPOSSIBLE, Policy
-from bayesdec_gui.rules.queues import Claims, risks_with_room
+from bayesdec_gui.rules.queues import Claims, Places, risks_with_room
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.counts import counts_of
 from bayesdec_gui.solving.obstacles import TooFewCases
@@ -45,11 +45,13 @@ def cross_validate(
 
 def held_out_actions(
     rule: Rule, limits: Sequence[Limit], data: AlignedData, progress: Progress, refit: bool, share_of_cases: float = 1.0
-) -> tuple[Ints, Population]:
+) -> tuple[Ints | Places, Population]:
     """Return the action of each row under the rule that the other folds give, and those rows.
 
     A fold holds only a part of each group, so the rows of all the folds compete for a count's places together.
     """
+    if any(name not in data.dataset.group_names for name in group_columns(limits)):
+        raise ScenarioError("the limits cannot be solved")
     held_out = folds.held_out(data, part_of(progress, 0, 0.2), refit)
     actions, data_spec = np.empty(held_out.shares.shape[1], np.intp), data.data_spec.changed(names=())
     losses, counts = rule.policy.losses, counts_of(limits, rule, share_of_cases)
@@ -72,6 +74,5 @@ def held_out_actions(
             risks[:, fold.is_held_out] = risks_with_room(policy, belief.posteriors, columns)
     actions[held_out.ruled_out] = IMPOSSIBLE
     if counts:
-        places = row_queues(rule, counts, held_out).places(Claims.of(counts, risks, actions))
-        actions = places.of_whole_rows(least_share=0.5)
+        return row_queues(rule, counts, held_out).places(Claims.of(counts, risks, actions)), held_out
     return actions, held_out

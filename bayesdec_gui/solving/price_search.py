@@ -91,7 +91,7 @@ class CaseCounter:
         risks = policy.priced_risks(self._risks, self._posteriors, self._columns)
         places = self._queues.places(Claims.of(self._queues.counts, risks, actions))
         if not self._has_weights:
-            return [(places.of_whole_rows(least_share=0.5), 1.0)]
+            return [(places.of_whole_rows, 1.0)]
         return [(places.actions, places.shares), (places.otherwise, 1 - places.shares)]
 
 

@@ -151,3 +151,12 @@ def test_a_column_can_be_imported_as_the_weight(open_app, user, tmp_path):
     app.choose("Role of score", "score")
     app.choose("Role of n", "count")
     assert app.confirm_import().priors == pytest.approx([3 / 7, 4 / 7])
+
+
+def test_a_whole_number_on_an_action_gives_it_places(open_app):
+    app = open_app(replace(PAIR, limits=[{"on": "action", "of": PAIR.actions[1], "rate": 0.1}], observation={"x": 0.5}))
+    app.type_into("limits", 0, 1, "50")
+    app.settle()
+    assert app.scenario.to_dict()["limits"] == [{"on": "action", "of": PAIR.actions[1], "count": 50}]
+    assert app.cells("limits")[0][1] == "50" and "has 50 places in a file" in app.answer
+    assert f"gains {np.tanh(0.5):.3f} by that" in app.answer

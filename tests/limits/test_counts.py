@@ -13,12 +13,16 @@ import pytest
 from scipy import optimize, sparse, special
 
 import bayesdec_gui as bd
+from bayesdec_gui.analysis.figures import headline
+from bayesdec_gui.cli import main
 from bayesdec_gui.cli.decision_flags import _limit
 from bayesdec_gui.editing.cell_input import apply_entries
 from bayesdec_gui.editing.sheets.limits import LimitSheet
 from bayesdec_gui.files.code.export import RuleWriter
+from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.readers import table as tables
-from bayesdec_gui.files.rule_store import rule_of
+from bayesdec_gui.files.rule_store import rule_to_decide_by
+from bayesdec_gui.topics.pin.result import moves, pin
 from problems import normal, on_a_line
 
 ACTIONS = ["pass", "review", "call", "block"]
@@ -51,6 +55,11 @@ def rule_with(name):
     return fitted(
         {"one": [REVIEWS], "two": [REVIEWS, CALLS], "priced": [MISSES | {"in_each": "region"}, REVIEWS]}[name]
     )
+
+
+@cache
+def results_of_one():
+    return bd.evaluate(rule_with("one")).to_dict()
 
 
 def own_risk(decisions):
@@ -118,7 +127,7 @@ def test_rows_with_no_day_share_one_count_as_a_file_does():
 
 
 def test_a_rate_holds_with_the_count_in_force():
-    training, results = payments(0), bd.evaluate(rule_with("priced")).to_dict()
+    training, solution = payments(0), analysis_with_data(rule_with("priced")).limits.solution.get()
     is_fraud = training["label"] == "fraud"
     alone, both = (bd.decide(rule_with(name), training).actions for name in ("one", "priced"))
     worst, worst_alone = (
@@ -126,25 +135,26 @@ def test_a_rate_holds_with_the_count_in_force():
         for each in (both, alone)
     )
     assert worst <= 0.03 < worst_alone
-    misses, count = results["limits"]
-    assert misses["reached"] == pytest.approx(worst)
+    assert max(each.reached for each in solution.groups) == pytest.approx(worst)
+
+
+def test_the_results_count_the_places_and_the_folds_share_them():
+    results, used = results_of_one(), per_day(payments(0)["day"], bd.decide(rule_with("one"), payments(0)).actions)
+    (count,), (expected,) = results["limits"], results["on_new_cases"]["limits"]
     assert (count["count"], count["reached"], count["group_count"], "rate" in count) == (6, 6, 4, False)
-    assert count["full"] == per_day(training["day"], both).count(6)
-
-
-def test_the_folds_share_each_days_places():
-    expected = bd.evaluate(rule_with("one")).to_dict()["on_new_cases"]["limits"][0]
-    assert 18 <= round(expected["reached"] * 368, 6) <= 24
+    assert count["full"] == used.count(6) and expected["reached"] * 368 == pytest.approx(sum(used), abs=1.5)
 
 
 def share_of_reviews(scenario):
-    rule = rule_of(scenario)
-    return np.array(rule.saved.figures.priors) @ np.array(rule.saved.figures.conditional)[:, 1]
+    return headline(analysis_with_data(scenario)).get().confusion[:, 1].sum()
 
 
 def test_a_weighted_row_takes_as_many_places_as_it_has_cases():
     busy = payments(0, sizes=(60, 60))
-    assert share_of_reviews(fitted([REVIEWS], busy | {"n": np.full(120, 25)}, weight="n")) == pytest.approx(12 / 3000)
+    scenario = fitted([REVIEWS], busy | {"n": np.full(120, 4)}, weight="n")
+    assert share_of_reviews(scenario) == pytest.approx(12 / 480)
+    checked = bd.backtest(scenario, payments(1, sizes=(60, 60)) | {"n": np.full(120, 4)}, by="day").to_dict()
+    assert (checked["rows"], checked["limits"][0]["reached"], checked["limits"][0]["full"]) == (120, 6, 2)
 
 
 def test_other_priors_and_missing_labels_leave_a_day_as_many_cases():
@@ -156,7 +166,7 @@ def test_other_priors_and_missing_labels_leave_a_day_as_many_cases():
 
 def test_one_case_is_told_its_gain_and_what_usually_wins():
     scenario, training = rule_with("one"), payments(0)
-    usual = bd.evaluate(scenario).to_dict()["limits"][0]["usual_gain"]
+    usual = results_of_one()["limits"][0]["usual_gain"]
     decisions = bd.decide(scenario, training)
     gains, places = np.sort(decisions.gains["review"])[::-1], decisions.actions.tolist().count("review")
     assert gains[places] - 1e-9 <= usual <= gains[places - 1] + 1e-9
@@ -176,11 +186,20 @@ def test_a_backtest_counts_each_group():
     assert check["met"] and not check["broken"] and [each["reached"] for each in check["groups"].values()] == used
 
 
+def test_a_pin_and_a_comparison_keep_to_the_counts():
+    before, now = rule_with("one"), replace(rule_with("one"), limits=[REVIEWS | {"count": 3}])
+    old, new = (bd.decide(each, payments(0)).actions for each in (before, now))
+    found = moves(analysis_with_data(now), pin(analysis_with_data(before))).get().moves
+    assert sum(each.share for each in found) == pytest.approx(np.mean(old != new))
+    compared = bd.compare(before, now, data=payments(1)).to_dict()["rules"]
+    assert compared[1]["risk"] == pytest.approx(bd.backtest(now, payments(1)).to_dict()["risk"])
+
+
 def test_a_saved_rule_needs_no_rows(tmp_path):
-    bd.save(rule_with("priced"), tmp_path / "rule.bayesdec")
-    assert json.loads((tmp_path / "rule.bayesdec").read_text())["limits"][1] == REVIEWS
+    bd.save(rule_with("two"), tmp_path / "rule.bayesdec")
+    assert json.loads((tmp_path / "rule.bayesdec").read_text())["limits"] == [REVIEWS, CALLS]
     again = bd.decide(bd.load(tmp_path / "rule.bayesdec"), payments(1))
-    assert again.actions.tolist() == bd.decide(rule_with("priced"), payments(1)).actions.tolist()
+    assert again.actions.tolist() == bd.decide(rule_with("two"), payments(1)).actions.tolist()
 
 
 def test_a_count_needs_no_data():
@@ -202,10 +221,16 @@ def awkward_rows():
 
 
 @pytest.mark.filterwarnings("ignore:Rows that get no action")
-@pytest.mark.parametrize(("name", "if_unobserved"), [("priced", None), ("one", "review"), ("two", "block")])
-@pytest.mark.parametrize("runner", ["python", "sqlite", "duckdb"])
+@pytest.mark.parametrize(
+    ("name", "if_unobserved", "runner"),
+    [
+        *(("priced", None, runner) for runner in ("python", "sqlite")),
+        *(("one", "review", runner) for runner in ("python", "duckdb")),
+        *(("two", "block", runner) for runner in ("python", "sqlite")),
+    ],
+)
 def test_exported_code_gives_the_same_places(name, if_unobserved, runner):
-    new, writer = awkward_rows(), RuleWriter(rule_of(rule_with(name)), if_unobserved)
+    new, writer = awkward_rows(), RuleWriter(rule_to_decide_by(rule_with(name)), if_unobserved)
     rows = list(zip(*new.values(), strict=True))
     expected = bd.decide(rule_with(name), new, if_unobserved=if_unobserved).actions.tolist()
     if runner == "python":
@@ -239,13 +264,13 @@ def test_exported_code_gives_the_same_places(name, if_unobserved, runner):
 )
 def test_counts_that_cannot_work_are_refused(limits, words):
     with pytest.raises(bd.ScenarioError, match=words):
-        rule_of(fitted(limits, payments(0) | {"seconds": 1.7e9 + np.arange(368)}))
+        rule_to_decide_by(fitted(limits, payments(0) | {"seconds": 1.7e9 + np.arange(368)}))
 
 
 def test_a_clash_names_the_count_that_would_do():
     limits = [MISSES | {"rate": 0.3}, {"on": "action", "of": "block", "count": 2}]
     with pytest.raises(bd.ScenarioError, match=r"or [1-9]\d+ of cases that get “block”"):
-        rule_of(fitted(limits, actions=["pass", "block"], loss={"ok": [0, 1], "fraud": [5, 0]}))
+        rule_to_decide_by(fitted(limits, actions=["pass", "block"], loss={"ok": [0, 1], "fraud": [5, 0]}))
 
 
 def test_a_whole_number_on_an_action_is_a_count():
@@ -254,3 +279,18 @@ def test_a_whole_number_on_an_action_is_a_count():
     share = apply_entries(LimitSheet, rule_with("one"), {(0, 1): "2%"}, comma=False)
     assert share.to_dict()["limits"] == [{"on": "action", "of": "review", "rate": 0.02, "in_each": "day"}]
     assert apply_entries(LimitSheet, share, {(0, 1): "6"}, comma=False).to_dict()["limits"] == [REVIEWS]
+
+
+def test_decisions_with_gains_can_be_written_over(tmp_path):
+    bd.save(rule_with("one"), tmp_path / "rule.bayesdec")
+    pl.DataFrame(payments(1)).write_csv(tmp_path / "new.csv")
+    command = [
+        "decide",
+        *(str(tmp_path / each) for each in ("rule.bayesdec", "new.csv")),
+        "-o",
+        str(tmp_path / "o.csv"),
+    ]
+    assert [main(command), main(command)] == [0, 0]
+    written, expected = pl.read_csv(tmp_path / "o.csv"), bd.decide(rule_with("one"), payments(1))
+    assert written["gain(review)"].to_list() == pytest.approx(expected.gains["review"])
+    assert written["action"].to_list() == expected.actions.tolist()

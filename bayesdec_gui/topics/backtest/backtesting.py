@@ -22,6 +22,7 @@ from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.topics.backtest.alarm import alarm_level, breach_p_value
 from bayesdec_gui.topics.backtest.drift import Drift, Watch, Watched
+from bayesdec_gui.topics.backtest.places import decided_rows
 from bayesdec_gui.topics.backtest.rows import (
     CaseCounts,
     case_counts,
@@ -177,9 +178,9 @@ def backtest(
     progress: Progress,
 ) -> Backtest:
     """Apply a rule to labelled rows. `draws` sets the intervals' precision. Raises ScenarioError if no row will do."""
+    basis: Basis = "training data" if was_made_from(rule, rows.columns, rows.labels, rows.weights) else "other data"
     new_cases = NewCases(rule)
-    decisions = new_cases.decide(rows.columns, rows.weights)
-    chosen, posteriors = decisions._chosen.astype(np.intp), decisions.posteriors.T
+    rows, chosen, posteriors, sources = decided_rows(new_cases, rows)
     _, left_out = usable_rows(rows, reasons_for_no_action(chosen))
     forecasts = np.einsum("kn,kn->n", rule.policy.losses.of_cases(chosen, rows.columns), posteriors)
     counted = counted_rows(rule, rows, chosen, posteriors, staying_at(progress, 0))
@@ -193,7 +194,6 @@ def backtest(
     if at_priors:
         check_covers_priors(outcomes, rule.model)
     priors = np.array(rule.model.priors) if at_priors else None
-    basis: Basis = "training data" if was_made_from(rule, rows.columns, rows.labels, rows.weights) else "other data"
 
     def figures_of(members: Ints | slice, expected_risk: float | None, peers: int = 1) -> tuple[Figures, Performance]:
         own = counted.take(members)
@@ -205,11 +205,13 @@ def backtest(
         figures = _figures(
             rule, cases, performance, forecasts[members], expected_risk, at_priors, draws, level, rows.group_names
         )
+        if len(rows) > new_cases.total:  # the two parts of a row are one row
+            figures = structs.replace(figures, rows=len(np.unique(sources[own.origins][cases.actions >= 0])))
         return _with_drift(figures, own, rule.model.classes), performance
 
     stated = stated_performance(rule, part_of(progress, 0, 0.5))
     overall, performance = figures_of(slice(None), None if stated is None else stated.risk)
-    parts = _members(groups, origins) if groups else []
+    parts = _members(groups, sources[origins]) if groups else []
     segments = {
         name: figures_of(members, overall.expected_risk, len(parts))[0]
         for name, members in with_progress(parts, part_of(progress, 0.5, 1))

@@ -8,6 +8,7 @@ from bayesdec_gui.data.labelled_rows import LabelledRows
 from bayesdec_gui.evaluation.resampling import is_a_fit
 from bayesdec_gui.model.aligned_data import aligned_cases
 from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.queues import Places
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.cross_validation import held_out_actions
 from bayesdec_gui.util.arrays import Floats, Ints
@@ -31,5 +32,5 @@ def decided_in_folds(rule: Rule, table_rows: LabelledRows, rows: Ints, progress:
     # A weighted row lies in several folds, and takes the action that it gets in one of them.
     at = held_out.extras[_POSITION].astype(np.intp)
     actions, logs = np.full(len(labels), IMPOSSIBLE), np.zeros((len(rule.model.classes), len(labels)))
-    actions[at], logs[:, at] = chosen, held_out.log_likelihoods
+    actions[at], logs[:, at] = chosen.of_whole_rows if isinstance(chosen, Places) else chosen, held_out.log_likelihoods
     return actions, logs

@@ -162,7 +162,7 @@ def _in_queues(rule: Rule, now: Rule, rows: DataCases, columns: Columns, actions
     if not rule.policy.counts:
         return actions
     queues = row_queues(now, rule.policy.counts, rows.row_population(now, ignore_progress))
-    return queues.places(claims_of(decide_with_room(rule, columns, len(actions)))).of_whole_rows(least_share=0.5)
+    return queues.places(claims_of(decide_with_room(rule, columns, len(actions)))).of_whole_rows
 
 
 def _along_line(before: Rule1D, now: Rule1D) -> tuple[Ints, Ints, Floats]:
