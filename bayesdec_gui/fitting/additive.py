@@ -71,9 +71,12 @@ def fit_terms(
 
 
 def _joined(priors: Sequence[Floats]) -> Floats:
-    from scipy.linalg import block_diag
-
-    return np.asarray(block_diag(*priors))
+    """Return the priors of independent terms as one, with each on the diagonal."""
+    starts = np.cumsum([(0, 0), *(each.shape for each in priors)], axis=0)
+    joint = np.zeros(starts[-1])
+    for prior, (row, column) in zip(priors, starts, strict=False):
+        joint[row : row + prior.shape[0], column : column + prior.shape[1]] = prior
+    return joint
 
 
 def _mode(

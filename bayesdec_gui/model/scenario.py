@@ -18,6 +18,7 @@ from bayesdec_gui.model.formulas import Entries, Entry
 from bayesdec_gui.model.learning_setup import Learning
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.families import AnyFamily
+from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.features import Classifier, Feature, Table, Variable
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.kinds import AnyKind
@@ -395,6 +396,8 @@ class Scenario:
                 per_case[name] = float(Variable(name).read(value))
             if name not in per_case or any(each.name == name for each in variables(self)):
                 observed[name] = variable(self, name).read(value)
+        if observed and per_case:
+            observed |= {name: per_case[name] for name in covariates_in_losses(self) if name not in observed}
         self._set("observation", _FrozenDict(observed))
         self._set("per_case", _FrozenDict(per_case))
 
@@ -610,6 +613,12 @@ def _used_names(scenario: Scenario) -> list[str]:
 def per_case_names(scenario: Scenario) -> tuple[str, ...]:
     """Return the names of the columns that each case needs for its own losses."""
     return tuple(name for name in names_in_formulas(scenario) if name in scenario.per_case)
+
+
+def covariates_in_losses(scenario: Scenario) -> list[str]:
+    """Return the per-case names that are a score's covariates too. Every case that gets an action has a value of them."""
+    names = (name for each in scenario.features if isinstance(each, ScoreAndCovariates) for name in each.names)
+    return [name for name in names if name in scenario.per_case and not variable(scenario, name).outcomes]
 
 
 def observable_groups(scenario: Scenario) -> dict[str, tuple[str, ...]]:

@@ -8,7 +8,9 @@ from bayesdec_gui.display.charts.marks import Range
 from bayesdec_gui.display.charts.scales import ScaleChoice
 from bayesdec_gui.display.charts.style import FigureStyle
 from bayesdec_gui.display.formats import abbreviate, entered_text
-from bayesdec_gui.model.scenario import variables
+from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
+from bayesdec_gui.model.likelihoods.features import Value
+from bayesdec_gui.model.scenario import Scenario, covariates_in_losses, feature_of, variables
 from bayesdec_gui.rules.slices import Slicer
 from bayesdec_gui.util.words import join_words
 
@@ -34,7 +36,7 @@ class Figure:
 
     def slicer(self, analysis: Analysis, shown: Sequence[str]) -> Slicer:
         """Return the rule as a function of the `shown` variables, with the others held or marginalised."""
-        return analysis.rule.showing(shown, analysis.scenario.observation if self.hold else {})
+        return analysis.rule.showing(shown, _observation_of(analysis.scenario) if self.hold else {})
 
 
 def choice_or_first(wanted: str | None, names: Sequence[str]) -> str:
@@ -42,14 +44,25 @@ def choice_or_first(wanted: str | None, names: Sequence[str]) -> str:
     return wanted if wanted is not None and wanted in names else names[0]
 
 
+def _observation_of(scenario: Scenario) -> dict[str, Value]:
+    """Return the observed values, and the one at which the losses are drawn for any covariate that they use."""
+    return {name: scenario.per_case[name] for name in covariates_in_losses(scenario)} | dict(scenario.observation)
+
+
+def _counts_as_gap(scenario: Scenario, name: str) -> bool:
+    feature = feature_of(scenario, name)
+    return isinstance(feature, ScoreAndCovariates) and feature.effects[feature.names.index(name)].missing is not None
+
+
 def other_variables_caption(analysis: Analysis, slicer: Slicer, shown: Sequence[str]) -> list[str]:
     """Return caption sentences that say whether each variable not on an axis is held fixed or marginalised."""
     on_axes = analysis.rule.model.variables_on_axes(shown)
     others = [each.name for each in variables(analysis.scenario) if each.name not in on_axes]
-    held, observation = slicer.held, analysis.scenario.observation
+    held, observation = slicer.held, _observation_of(analysis.scenario)
     observed = [name for name in others if name in held and observation.get(name) == held[name]]
     at_mean = [name for name in others if name in held and observation.get(name) != held[name]]
-    marginalised = [name for name in others if name not in held]
+    as_gaps = [name for name in others if name not in held and _counts_as_gap(analysis.scenario, name)]
+    marginalised = [name for name in others if name not in held and name not in as_gaps]
 
     def with_value(name: str) -> str:
         return f"{name} = {entered_text(held[name])}" if name in held else name
@@ -58,6 +71,7 @@ def other_variables_caption(analysis: Analysis, slicer: Slicer, shown: Sequence[
         "Drawn for cases with": observed,
         "The logistic model needs every input, so these are held at the mean:": at_mean,
         "Not observed, and so averaged over:": marginalised,
+        "Not observed, and so counted as missing:": as_gaps,
     }
     return [
         f"{opening} {join_words(abbreviate(names, text=with_value))}." for opening, names in groups.items() if names

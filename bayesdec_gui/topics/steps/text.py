@@ -216,9 +216,8 @@ def _effects_step(case: Case, feature: ScoreAndCovariates) -> Step:
     for variable, effect in zip(feature.variables, feature.effects, strict=True):
         value = case.observed.get(variable.name)
         parts.append(float(effect.at(np.array(np.nan if value is None else variable.code(value)))))
-        rows.append(
-            equation("f({} = {}) = {}", variable.name, "missing" if value is None else value, rounded(parts[-1]))
-        )
+        given = maths("{} = {}", variable.name, "missing" if value is None else value)
+        rows.append(equation("f({}) = {}", given, rounded(parts[-1])))
     rows.append(equation("z = {} = {}", joined("+", list(map(rounded, parts))), rounded(sum(parts))))
     title = (
         f"Each column's fitted effect f adds to the log odds z of “{case.model.classes[1]}”, "

@@ -10,6 +10,7 @@ from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.features import Table, Value
 from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.rules.logistic_rule import LogisticRule1D
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.uncertainty import best_actions
 from bayesdec_gui.topics.uncertainty.bands import bands_of
@@ -129,12 +130,20 @@ def chances_by_outcome(analysis: Analysis, name: str, held: Mapping[str, Value])
 
 def chances_along(analysis: Analysis, line: Rule1D, held: Mapping[str, Value], x: Floats) -> Deferred[Floats]:
     """Find each action's probability of being the best (rows) at each x (columns), with other variables `held`."""
-    return _deferred(analysis, ("chances along", line.name, x.tobytes()), held, partial(best_actions.along, line, x))
+    key = "chances along", line.name, x.tobytes(), tuple(held.items())
+    return _deferred(analysis, key, _held_apart_from(line, held), partial(best_actions.along, line, x))
 
 
 def credible_bands(analysis: Analysis, line: Rule1D, held: Mapping[str, Value]) -> Deferred[list[Interval]]:
     """Find a 95% credible interval for each of a line's thresholds, from the rules of many draws."""
-    return _deferred(analysis, ("credible bands", line.name), held, partial(bands_of, line))
+    key = "credible bands", line.name, tuple(held.items())
+    return _deferred(analysis, key, _held_apart_from(line, held), partial(bands_of, line))
+
+
+def _held_apart_from(line: Rule1D, held: Mapping[str, Value]) -> Mapping[str, Value]:
+    """Return the held values, but for those that the line's own likelihoods already count."""
+    counted = line.feature.names if isinstance(line, LogisticRule1D) else ()
+    return {name: value for name, value in held.items() if name not in counted}
 
 
 def has_bands(analysis: Analysis, line: Rule1D) -> bool:
