@@ -14,7 +14,7 @@ from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.data.unlabelled import as_in_the_table
 from bayesdec_gui.fitting.additive import Term, fit_terms
 from bayesdec_gui.fitting.distinct_rows import DistinctRows
-from bayesdec_gui.model.calibrations.smooth_fit import bend_levels, rounded_knots
+from bayesdec_gui.model.calibrations.smooth_fit import bend_levels, line_and_bends, rounded_knots
 from bayesdec_gui.model.likelihoods.covariates import Effect, ScoreAndCovariates
 from bayesdec_gui.util import special
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
@@ -214,12 +214,7 @@ def _with_tails(knots: Floats, axes: list[Floats]) -> tuple[Floats, list[Floats]
 
 def _line_priors(axis: Floats, shares: Floats, levels: Floats, slope_sd: float) -> list[Floats]:
     """Return priors on the heights at the knots: a line along this axis, with bends of each size at some ranks."""
-    x = (axis - shares @ axis) / np.ptp(axis)
-    x /= max(math.sqrt(shares @ x**2), 1e-6)
-    has_cases = shares > 0
-    corners = np.interp(levels, (np.cumsum(shares) - shares / 2)[has_cases], x[has_cases])
-    bends = np.abs(x[:, None] - corners) * math.sqrt(8 / len(levels))
-    bends -= shares @ bends
+    x, bends = line_and_bends(axis, shares, levels)
     # Bends that all turn one way make a U, which is a far commoner shape than a wiggle.
     bowl = bends.sum(axis=1) / math.sqrt(len(levels))
     return [np.column_stack([slope_sd * x, sd * bowl, sd * bends]) for sd in _BEND_SDS]

@@ -39,19 +39,28 @@ def fit_curve(ranking: Ranking, scale: ScoreScale, unlabelled: SortedValues | No
         return scores, np.zeros(1)
     # The classes count equally, or a rare one would have no bends or knots among its scores.
     shares = (counts / counts.sum(axis=1, keepdims=True)).mean(axis=0)
-    spread = shares
+    spread, axes = shares, []
     if unlabelled is not None:
-        scores, counts, spread = _with_unlabelled(scores, counts, shares, unlabelled, float(ranking.sizes.sum()))
+        scores, counts, masses = _with_unlabelled(scores, counts, unlabelled, float(ranking.sizes.sum()))
         shares = (counts / counts.sum(axis=1, keepdims=True)).mean(axis=0)
-    ranks = np.cumsum(shares) - shares / 2
-    normal_scores = special.ndtri((np.cumsum(spread) - spread / 2).clip(1e-15, 1 - 1e-15))
-    axes = [scores, normal_scores, *_log_axis(scale.sign * scores, scale)]
+        spread = (shares + masses) / (1 + masses.sum())
+        # Giving the classes equal shares would squeeze the ranks of whatever lies beyond the labelled scores.
+        axes = [
+            _normal_scores(ranking.sizes / ranking.sizes.sum() @ (counts / counts.sum(axis=1, keepdims=True)) + masses)
+        ]
+    normal_scores = _normal_scores(spread)
+    axes += [scores, normal_scores, *_log_axis(scale.sign * scores, scale)]
     levels = bend_levels(float(counts.sum(axis=1).min()))
-    designs = np.concatenate([_designs(axis, shares, ranks, levels) for axis in axes if np.ptp(axis[shares > 0])])
+    designs = np.concatenate([_designs(axis, shares, levels) for axis in axes if np.ptp(axis[shares > 0])])
     log_ratios = isotonic_regression(_averaged_fit(designs, counts), weights=spread).x + _LEAST_RISE * normal_scores
     knots = _knots(scores, normal_scores)
     knots, log_ratios = _with_tails(knots, np.interp(knots, scores, log_ratios), scale)
     return knots, _never_certain(log_ratios, counts.sum(axis=1))
+
+
+def _normal_scores(masses: Floats) -> Floats:
+    """Return the normal score of the middle of each of some groups, which are in order and have these masses."""
+    return special.ndtri(((np.cumsum(masses) - masses / 2) / masses.sum()).clip(1e-15, 1 - 1e-15))
 
 
 def _grouped(ranking: Ranking) -> tuple[Floats, Floats]:
@@ -72,16 +81,18 @@ def _grouped(ranking: Ranking) -> tuple[Floats, Floats]:
 
 
 def _with_unlabelled(
-    scores: Floats, counts: Floats, shares: Floats, unlabelled: SortedValues, labelled: float
+    scores: Floats, counts: Floats, unlabelled: SortedValues, labelled: float
 ) -> tuple[Floats, Floats, Floats]:
-    """Add groups with no counts at the unlabelled scores. Return all scores, the counts, and each group's share."""
+    """Add groups with no counts at the unlabelled scores.
+
+    Returns all scores, the counts, and each group's unlabelled cases for each labelled one.
+    """
     added = np.unique(_quantiles(unlabelled, unlabelled.size))
     added = added[np.abs(added) < _INFINITE]
     masses = np.diff(unlabelled.share_below(added, inclusive=True), prepend=0.0) * unlabelled.size / labelled
     merged, group = np.unique(np.append(scores, added), return_inverse=True)
-    spread = np.bincount(group, np.append(shares, masses))
     counts = np.array([np.bincount(group[: len(scores)], row, len(merged)) for row in counts])
-    return merged, counts, spread / spread.sum()
+    return merged, counts, np.bincount(group[len(scores) :], masses, len(merged)).astype(float)
 
 
 def _quantiles(of: SortedValues, cases: float) -> Floats:
@@ -109,13 +120,25 @@ def bend_levels(cases: float) -> Floats:
     return special.ndtr(np.linspace(-reach, reach, count))
 
 
-def _designs(axis: Floats, shares: Floats, ranks: Floats, levels: Floats) -> Floats:
+def _designs(axis: Floats, shares: Floats, levels: Floats) -> Floats:
     """Return the inputs of the regressions on one axis, as regressions × groups × weights, each times its prior sd."""
-    x = (axis - shares @ axis) / np.ptp(axis)
-    x /= math.sqrt(shares @ x**2)
-    bends = np.abs(x[:, None] - np.interp(levels, ranks, x)) * math.sqrt(_FEWEST_BENDS / len(levels))
-    bends -= shares @ bends
+    x, bends = line_and_bends(axis, shares, levels)
     return np.array([np.column_stack([np.full(len(x), _INTERCEPT_SD), _SLOPE_SD * x, sd * bends]) for sd in _BEND_SDS])
+
+
+def line_and_bends(axis: Floats, shares: Floats, levels: Floats) -> tuple[Floats, Floats]:
+    """Return a rising axis standardised over these shares of the labelled cases, and a bend at each of some ranks.
+
+    Beyond the labelled cases, a bend goes on at its mean slope over them. The last piece of a curve rests on few cases,
+    and its own slope would carry their noise a long way.
+    """
+    x = (axis - shares @ axis) / np.ptp(axis)
+    x /= max(math.sqrt(shares @ x**2), 1e-150)
+    within = x.clip(*x[shares > 0][[0, -1]])
+    corners = np.interp(levels, np.cumsum(shares) - shares / 2, x)
+    bends = np.abs(within[:, None] - corners) * math.sqrt(_FEWEST_BENDS / len(levels))
+    bends -= shares @ bends
+    return x, bends + np.outer(x - within, (shares * x) @ bends)
 
 
 def _averaged_fit(designs: Floats, counts: Floats) -> Floats:
