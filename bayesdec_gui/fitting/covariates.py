@@ -66,13 +66,14 @@ def _fit(labelled: Dataset, table: Dataset, progress: Progress) -> tuple[float, 
     """Return the intercept and each column's effect. The `table` has the unlabelled rows too."""
     rows = DistinctRows.of(labelled).thinned(_MOST_ROWS)
     # The classes count equally, or a rare one would have no bends or knots among its values.
-    shares, cases = rows.weights / rows.counts[rows.labels] / 2, float(rows.counts.min())
-    unlabelled = table.take(np.flatnonzero(~table.is_labelled))
+    shares, cases, total = rows.weights / rows.counts[rows.labels] / 2, rows.counts.min(), rows.counts.sum()
+    unlabelled, own_shares = table.take(~table.is_labelled), rows.weights / total
     masses = np.zeros(0) if unlabelled.weights is None else unlabelled.weights / labelled.counts.sum()
+    spreads = np.array([np.append(each, masses) for each in (shares, own_shares)])
     columns = [
         _offsets(x, len(table.outcomes[name]), shares)
         if name in table.outcomes
-        else _curve(x, shares, unlabelled.columns[name], masses, cases, float(rows.counts.sum()), is_score=j == 0)
+        else _curve(x, shares, cases, _knots(np.append(x, unlabelled.columns[name]), spreads, total), j == 0)
         for j, (name, x) in enumerate(zip(table.columns, rows.values, strict=True))
     ]
     gaps = {j: _offset_of_gaps(np.isnan(x)) for j, x in enumerate(rows.values) if np.isnan(x).any()}
@@ -129,20 +130,15 @@ def _offset_of_gaps(is_missing: Bools) -> Term:
 
 def _offsets(x: Floats, count: int, shares: Floats) -> _Column:
     """Return the term of a category, whose offsets are drawn towards each other as far as the data suggest."""
-    codes = x[is_there := ~np.isnan(x)].astype(np.intp)
+    codes = x[is_there := x < count].astype(np.intp)
     own = np.bincount(codes, shares[is_there], count) / max(shares[is_there].sum(), 1e-300)
     priors = [sd * (np.eye(count) - own) for sd in _OFFSET_SDS]
     return _Column(_term(is_there, codes, np.ones(len(codes)), count, priors), own, np.zeros(0))
 
 
-def _curve(
-    x: Floats, shares: Floats, unlabelled: Floats, masses: Floats, cases: float, total: float, is_score: bool
-) -> _Column:
-    """Return the term of a number, whose values are the heights at its knots.
-
-    `shares` and `masses` weigh the labelled and the unlabelled values. The smaller class has `cases`, of the `total`.
-    """
-    knots, ranks = _knots(np.append(x, unlabelled), np.append(shares, masses), total)
+def _curve(x: Floats, shares: Floats, cases: float, ranked_knots: tuple[Floats, Floats], is_score: bool) -> _Column:
+    """Return the term of a number, whose values are the heights at its knots. The smaller class has `cases`."""
+    knots, ranks = ranked_knots
     axes = _axes(knots, ranks)
     if is_score and len(knots) > 2:
         knots, axes = _with_tails(knots, axes)
@@ -161,11 +157,14 @@ def _curve(
 
 
 def _knots(x: Floats, weights: Floats, cases: float) -> tuple[Floats, Floats]:
-    """Return every value if there are few, or else quantiles that crowd into the tails, and the rank of each."""
+    """Return every value if there are few, or else quantiles that crowd into the tails, and the rank of each.
+
+    The quantiles are under the first row of `weights`, and the ranks under the second.
+    """
     values, group = np.unique(x[is_finite := np.abs(x) < _INFINITE], return_inverse=True)
     if len(values) < 2:
         return values if len(values) else np.zeros(1), np.full(1, 0.5)
-    masses = np.bincount(group, weights[is_finite]) / weights[is_finite].sum()
+    masses, own = (np.bincount(group, each[is_finite]) / each[is_finite].sum() for each in weights)
     knots, ends = values, np.cumsum(masses)
     if len(values) > _KNOTS:
         reach = -special.ndtri(0.5 / min(max(cases, 2), 1e6))
@@ -174,7 +173,7 @@ def _knots(x: Floats, weights: Floats, cases: float) -> tuple[Floats, Floats]:
         crowded = np.flatnonzero(masses > 0.05)
         picks = np.unique(np.concatenate([[0, len(values)], picks, crowded - 1, crowded + 1]).clip(0, len(values) - 1))
         knots = rounded_knots(values[picks])
-    return knots, np.interp(knots, values, ends - masses / 2)
+    return knots, np.interp(knots, values, np.cumsum(own) - own / 2)
 
 
 def _axes(knots: Floats, ranks: Floats) -> list[Floats]:

@@ -47,7 +47,7 @@ class AlignedData:
                 kind = "categories" if each.outcomes else "numbers"
                 raise ScenarioError(f"the data have no column of {kind} for “{each.name}”")
             unknown = [name for name in dataset.outcomes.get(column, ()) if find_label(name, each.outcomes) is None]
-            if unknown and not each.new_is_missing:
+            if unknown and not each.allows_new:
                 raise ScenarioError(f"the data hold “{unknown[0]}”, which is not an outcome of “{each.name}”")
         return cls(model, data_spec, dataset, rows)
 
@@ -71,6 +71,8 @@ class AlignedData:
             values, outcomes = self.dataset.columns[column], self.dataset.outcomes.get(column, ())
             if outcomes != each.outcomes:
                 model_codes = np.array([*(find_label(outcome, each.outcomes) for outcome in outcomes), None], float)
+                if each.new_is_average:
+                    model_codes[:-1] = np.nan_to_num(model_codes[:-1], nan=len(each.outcomes))
                 values = model_codes[np.nan_to_num(values, nan=-1).astype(np.intp)]
             by_variable[each.name] = values
         return by_variable

@@ -16,9 +16,9 @@ from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.dependencies import Affects, affects
 from bayesdec_gui.model.formulas import Entries, Entry
 from bayesdec_gui.model.learning_setup import Learning
+from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.families import AnyFamily
-from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.features import Classifier, Feature, Table, Variable
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.kinds import AnyKind
@@ -616,7 +616,7 @@ def per_case_names(scenario: Scenario) -> tuple[str, ...]:
 
 
 def covariates_in_losses(scenario: Scenario) -> list[str]:
-    """Return the per-case names that are a score's covariates too. Every case that gets an action has a value of them."""
+    """Return the per-case names that are a score's covariates too. Every case that gets an action has them."""
     names = (name for each in scenario.features if isinstance(each, ScoreAndCovariates) for name in each.names)
     return [name for name in names if name in scenario.per_case and not variable(scenario, name).outcomes]
 

@@ -90,6 +90,12 @@ def random_feature(random, kind, classes, name):
             "names": names,
             "per_class": [maybe_mixed(lambda: normal(len(names))) for _ in range(classes)],
         }
+    if kind == "score_and_covariates":
+        shapes = [
+            pick(random, [{"knots": [-2, 0, 3]}, {"knots": [0.1, 0.5, 1]}, {"outcomes": OUTCOMES}]) for _ in names
+        ]
+        effects = [each | {"log_odds": random.normal(size=3), "missing": pick(random, [None, 1.5])} for each in shapes]
+        return {"kind": kind, "names": names, "priors": [0.3, 0.7], "intercept": 0.2, "effects": effects}
     if kind == "logistic":
         outcomes = [pick(random, [[], [], OUTCOMES]) for _ in names]
         weights = random.normal(size=(pick(random, [1, 1, 12]), 1 + sum(2 if each else 1 for each in outcomes)))
@@ -117,7 +123,8 @@ def random_problem(random, seed):
     if style == "scores":
         reject = options.pop("reject")
         return replace(calibrated(random, classes, "s")(**options), reject=reject, limits=limits)
-    kinds = ["table"] if style == "tables" else [each for each in KINDS if classes == 2 or each != "logistic"]
+    kinds = [each for each in KINDS if classes == 2 or each not in ("logistic", "score_and_covariates")]
+    kinds = ["table"] if style == "tables" else kinds
     features = [random_feature(random, pick(random, kinds), classes, f"x{j}") for j in range(random.integers(1, 4))]
     if style == "line":  # these rules are lists of conditions
         features = [

@@ -21,7 +21,7 @@ def _sampled(effect: Effect) -> dict[str, float]:
     else:
         places = effect.quantiles or effect.knots
         values = {f"= {exact_text(x)}": y for x, y in zip(places, effect.at(np.array(places)).tolist(), strict=True)}
-    if np.abs(effect.log_odds).max() < _NEGLIGIBLE:
+    if max(map(abs, values.values())) < _NEGLIGIBLE:
         values = {"has no effect": 0.0}
     return values if effect.missing is None else values | {"missing": effect.missing}
 

@@ -98,7 +98,7 @@ class InputReader:
             commonest = sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_MOST_LISTED]
             listing = ", ".join(f"“{text[:40]}” ({count:,})" for text, count in commonest)
             more = "…" if len(counts) > _MOST_LISTED else "."
-            fate = "are decided without it" if variable.new_is_missing else "get no action"
+            fate = "are decided without it" if variable.allows_new else "get no action"
             lines.append(
                 f"Rows with a new outcome of “{variable.name}” {fate}: {counts.total():,}, with {listing}{more}"
             )

@@ -49,6 +49,14 @@ class Effect(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         if not (np.diff(self.knots) > 1e-300).all() or (self.span and self.span[0] >= self.span[1]):
             raise ScenarioError(f"the knots and the span of “{name}” must go from lower numbers to higher ones")
 
+    def variable(self, name: str) -> Variable:
+        """Return the variable that has this effect. A new outcome adds nothing, whatever a gap adds."""
+        if not self.outcomes:
+            return Variable(name)
+        return Variable(
+            name, self.outcomes, new_is_missing=self.missing is None, new_is_average=self.missing is not None
+        )
+
     @cached_property
     def _curve(self) -> Floats:
         return np.array([self.knots, self.log_odds])
@@ -80,8 +88,7 @@ class ScoreAndCovariates(Regression, frozen=True, tag="score_and_covariates", ca
 
     @property
     def variables(self) -> tuple[Variable, ...]:
-        pairs = zip(self.names, self.effects, strict=True)
-        return tuple(Variable(name, each.outcomes, new_is_missing=bool(each.outcomes)) for name, each in pairs)
+        return tuple(effect.variable(name) for name, effect in zip(self.names, self.effects, strict=True))
 
     @property
     def needs_all(self) -> bool:

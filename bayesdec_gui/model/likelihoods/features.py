@@ -47,6 +47,13 @@ class Variable:
     """Whether the variable takes only whole numbers."""
     new_is_missing: bool = False
     """Whether a case with none of the outcomes is taken to lack the variable. Otherwise it is impossible."""
+    new_is_average: bool = False
+    """Whether such a case is instead taken to be an average one, because lacking the variable is evidence itself."""
+
+    @property
+    def allows_new(self) -> bool:
+        """Whether a case with none of the outcomes can be decided."""
+        return self.new_is_missing or self.new_is_average
 
     def read(self, value: object) -> Value:
         """Return a given value as an outcome's name or as a float, or raise ScenarioError if it is not valid."""
