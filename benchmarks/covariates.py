@@ -1,7 +1,7 @@
 """Print what a score with covariates costs, as a ratio to the oracle's cost, beside scikit-learn scripts.
 
-The priors of the fit were chosen on the shapes of `--shapes tuned`, and the default shapes were written before that and
-run only afterwards. With `--let-through`, the cases that an earlier rule blocked have no label.
+The fit was developed on the shapes of `--shapes tuned`, and none of its settings was chosen on the default ones.
+With `--let-through`, the cases that an earlier rule blocked have no label.
 """
 
 import argparse

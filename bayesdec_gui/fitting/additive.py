@@ -90,7 +90,7 @@ def _mode(
         p = 1 / (1 + np.exp(-(basis @ (prior @ w)).clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS)))
         return p, float((weights * np.log(np.abs(1 - is_positive - p))).sum() - w @ w / 2)
 
-    w = np.linalg.solve(prior.T @ prior + 1e-6 * np.eye(prior.shape[1]), prior.T @ start)
+    w = np.linalg.solve(prior.T @ prior + 1e-6 * np.eye(prior.shape[1]), prior.T @ start).astype(np.float64)
     p, height = height_at(w)
     for _ in range(_MOST_STEPS):
         scaled = transposed.copy()

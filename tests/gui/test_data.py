@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog
 
 import bayesdec_gui as bd
@@ -127,6 +127,20 @@ def test_without_its_data_a_scenario_decides_and_offers_to_find_them(open_app, u
     app.settle()
     assert app.named("Rows of data").text().startswith("600 rows")
     assert (len(app.plots.panes), app.scenario.features) == (2, scenario.features)
+
+
+def test_covariates_are_a_role_that_a_second_import_keeps(open_app, user, tmp_path):
+    app, user.path, rows = open_app(), tmp_path / "d.csv", np.arange(len(LABELS))
+    shop = np.where(LABELS == 1, 1, rows % 2) + 1  # nearly no fraud is in shop 1
+    pl.DataFrame({"is_fraud": LABELS, "score": SCORES, "shop": shop, "amount": rows % 97}).write_csv(user.path)
+    app.table_dialog("Import data")
+    app.choose("Role of shop", "coded covariate")
+    app.choose("Role of amount", "covariate")
+    scenario = app.confirm_import()
+    factors = dict(zip(app.headers("likelihood", Qt.Orientation.Vertical), app.cells("likelihood"), strict=True))
+    assert float(factors["shop = 1"][0]) < 0.3 < 1 < float(factors["shop = 2"][0])
+    app.table_dialog("Refit")
+    assert app.confirm_import().features == scenario.features
 
 
 def test_the_roles_outlast_a_change_in_how_the_file_is_read(open_app, user, tmp_path):
