@@ -71,9 +71,12 @@ def fit_terms(
 
 
 def _joined(priors: Sequence[Floats]) -> Floats:
-    from scipy.linalg import block_diag
-
-    return np.asarray(block_diag(*priors))
+    """Return the priors of independent terms as one, with each on the diagonal."""
+    starts = np.cumsum([(0, 0), *(each.shape for each in priors)], axis=0)
+    joint = np.zeros(starts[-1])
+    for prior, (row, column) in zip(priors, starts, strict=False):
+        joint[row : row + prior.shape[0], column : column + prior.shape[1]] = prior
+    return joint
 
 
 def _mode(
@@ -87,7 +90,7 @@ def _mode(
         p = 1 / (1 + np.exp(-(basis @ (prior @ w)).clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS)))
         return p, float((weights * np.log(np.abs(1 - is_positive - p))).sum() - w @ w / 2)
 
-    w = np.linalg.solve(prior.T @ prior + 1e-6 * np.eye(prior.shape[1]), prior.T @ start)
+    w = np.linalg.solve(prior.T @ prior + 1e-6 * np.eye(prior.shape[1]), prior.T @ start).astype(np.float64)
     p, height = height_at(w)
     for _ in range(_MOST_STEPS):
         scaled = transposed.copy()
