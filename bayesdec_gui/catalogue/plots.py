@@ -12,7 +12,7 @@ from bayesdec_gui.display.charts.plot import Plot, Subjects, axis_names
 from bayesdec_gui.evaluation.cases import DataCases
 from bayesdec_gui.model.likelihoods.features import Regression
 from bayesdec_gui.model.likelihoods.scores import Scores
-from bayesdec_gui.model.scenario import Scenario, feature_of, model_of, variables
+from bayesdec_gui.model.scenario import Scenario, feature_of, model_of, per_case_names, variables
 from bayesdec_gui.topics.decide.charts import along, cases, plane
 from bayesdec_gui.topics.decide.charts.axis_builder import AxisChartBuilder
 from bayesdec_gui.topics.decide.charts.belief import belief_chart
@@ -33,12 +33,16 @@ def _numeric_likelihood_axes(scenario: Scenario) -> Sequence[str]:
 
 
 def plane_variables(scenario: Scenario) -> Sequence[str]:
-    """Return the variables that can be plotted in pairs. A logistic model's inputs pair only with each other."""
+    """Return the variables that can be plotted in pairs. A logistic model's inputs pair only with each other.
+
+    A plane has one table of losses, so a variable that they depend on is left to the plot of each case's own value.
+    """
+    own = per_case_names(scenario) if scenario.per_case else ()
     for feature in scenario.features if model_of(scenario).classifier_inputs else ():
-        numbers = [each.name for each in feature.variables if not each.outcomes]
+        numbers = [each.name for each in feature.variables if not each.outcomes and each.name not in own]
         if isinstance(feature, Regression) and len(numbers) > 1:
             return numbers
-    return _numeric_likelihood_axes(scenario)
+    return [name for name in _numeric_likelihood_axes(scenario) if name not in own]
 
 
 def _outcome_axes(scenario: Scenario) -> list[str]:

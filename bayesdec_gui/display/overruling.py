@@ -13,8 +13,8 @@ from bayesdec_gui.util.words import join_words
 
 _ONE_CASE = {
     "misses": "each missed “{}”",
-    "false_positives": "each false “{}”",
-    "false_discoveries": "each false “{}”",
+    "false_positives": "each case wrongly taken for “{}”",
+    "false_discoveries": "each case wrongly taken for “{}”",
     "action": "each “{}”",
     "errors_among_decided": "each error",
 }

@@ -217,10 +217,22 @@ def disagreements(scenario, rule, if_unobserved, rows, expected):
     ]
 
 
+def check_explanations(scenario, rule, if_unobserved, rows):
+    exec(exported(scenario, rule, if_unobserved, "py"), module := {})
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        decisions = bd.decide(scenario, rows, if_unobserved=if_unobserved)
+    found = [module["explain"](*case) for case in zip(*rows.values(), strict=True)]
+    for row, by, extra in zip(found, decisions.overruled_by, decisions.extra_risk, strict=True):
+        assert math.isnan(extra) or row["extra_risk"] == pytest.approx(extra, rel=1e-9, abs=1e-9)
+        assert not extra > 1e-9 or (by and row["overruled_by"] == by)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_code_agrees_with_decide(seed):
     assert not disagreements(*problem(seed))
+    if problem(seed)[1].is_limited:
+        check_explanations(*problem(seed)[:4])
 
 
 @pytest.mark.slow
