@@ -46,8 +46,9 @@ def payments(seed, sizes=(150, 120, 90, 8)):
 
 
 def fitted(limits, data=None, **options):
-    options = {"actions": ACTIONS, "loss": LOSS, "calibration": "logistic", "limits": limits} | options
-    return bd.scores(payments(0) if data is None else data, "label", "score", "fraud", **options)
+    options = {"actions": ACTIONS, "loss": LOSS, "calibration": "logistic"} | options
+    scenario = bd.scores(payments(0) if data is None else data, "label", "score", "fraud", **options)
+    return replace(scenario, limits=limits)  # which, unlike `scores`, cross-validates nothing until it must
 
 
 @cache
