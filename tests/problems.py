@@ -139,6 +139,12 @@ def plotted(scenario, name, key):
     return next((mark.x, mark.y) for mark in chart.marks if mark.key.startswith(key))
 
 
+def watched_fraud():
+    """The fraud example's analysis on next month's file, taken to have no labels."""
+    source = TableSource(TableSpec(path=str(resource("examples/simulated-fraud-next-month.csv"))), label="none")
+    return analysis_with_data(examples()["fraud"], checks=Checks(source=source))
+
+
 def checked_fraud():
     """The fraud example's analysis on next month's file, by region, beside another rule, and pinned."""
     scenario = examples()["fraud"]

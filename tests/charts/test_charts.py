@@ -20,7 +20,7 @@ from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.examples import examples
 from bayesdec_gui.files.paper import Paper
 from bayesdec_gui.topics.learn.setup_edits import SAMPLES
-from problems import checked_fraud, normal, on_a_line
+from problems import checked_fraud, normal, on_a_line, watched_fraud
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/[lpt]*/*.bayesdec"))
 SCENARIOS = examples() | {path.stem: bd.load(path) for path in CASES}
@@ -42,7 +42,7 @@ def render_figure(*arguments):
 
 
 def test_the_scenarios_reach_every_plot():
-    analyses = *map(analysis_with_data, SCENARIOS.values()), checked_fraud()
+    analyses = *map(analysis_with_data, SCENARIOS.values()), checked_fraud(), watched_fraud()
     assert {name for analysis in analyses for name in plots_for(analysis)} == set(PLOTS)
 
 

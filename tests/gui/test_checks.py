@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import bayesdec_gui as bd
-from bayesdec_gui.display.charts.marks import Area, Curve, Dot, Guide
+from bayesdec_gui.display.charts.marks import Area, Bars, Curve, Dot, Guide
 from bayesdec_gui.files.examples import resource
 
 NEXT_MONTH = resource("examples/simulated-fraud-next-month.csv")
@@ -54,6 +54,23 @@ def test_next_month_s_payments_break_a_limit(open_app, user):
     assert "2026-W13" in evaluation(app) and (app.scenario, app.undo_steps) == (before, 0)
     app.choose("Cases to evaluate on", "its own data")
     assert "cross-validation" in evaluation(app)
+
+
+def test_a_file_with_no_labels_shows_drift_and_one_that_may_have_them_is_asked_about(open_app, user, tmp_path):
+    rows = pl.read_csv(NEXT_MONTH).head(4000)
+    rows.select("score", "amount", flag=pl.col("label").eq("fraud") * 1).write_csv(path := tmp_path / "new.csv")
+    app, user.path = open_app("fraud"), path
+    app.workspace("Evaluate")
+    app.choose("Cases to evaluate on", "another file…")
+    app.wait_until(lambda: app.named("Column of true classes").currentText() == "flag")
+    app.choose("Column of true classes", "(no column: there are no labels yet)")
+    app.press("Use these cases")
+    assert "With no labels yet" in evaluation(app) and "There is drift in “score”" in evaluation(app)
+    actions = bd.decide(app.scenario, path).actions
+    assert [each.y[0] for each in app.marks(1, Bars) if not each.key] == pytest.approx(
+        [np.mean(actions == name) for name in ("review", "block")]
+    )
+    assert app.marks(0, Bars)[0].y[-1] > 2
 
 
 def test_a_file_that_cannot_be_used_says_why(open_app, user):

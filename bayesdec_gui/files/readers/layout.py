@@ -89,6 +89,8 @@ def find_layout(head: str, separator: str, header: int | None, wanted: Collectio
         raise ScenarioError(f"there is no row {header} to take the column names from")
     if header:
         start, has_names = header - 1, True
+    elif header is None and len(first := set(rows[filled[0]])) == len(rows[filled[0]]) > 2 and first <= set(wanted):
+        start, has_names = filled[0], True  # even if they are all numbers, as the scores of the classes 0 to 9 are
     else:
         start, has_names = _find_first_row(rows, filled, known)
         if header == 0:
@@ -101,7 +103,8 @@ def find_layout(head: str, separator: str, header: int | None, wanted: Collectio
         if may_have_row_names and _has_row_names(body, len(names), are_quoted='\n"' in head):
             remark = "The header is one name short, so the first column is taken as the rows' names."
             return Layout(separator, ["", *names], header=start + 1, skip=start + 1, remark=remark)
-        is_doubtful = not header and not known & set(map(normalise_name, names)) and any(map(looks_numeric, names))
+        is_known = bool(known & set(map(normalise_name, names))) or set(names) <= set(wanted)
+        is_doubtful = not header and not is_known and any(map(looks_numeric, names))
         remark = f"Row {start + 1} is taken as the header, though it has numbers in it." if is_doubtful else ""
         return Layout(separator, names, header=start + 1, skip=start + 1, remark=remark)
     usual_width = Counter(len(rows[i]) for i in filled if i >= start).most_common(1)[0][0]

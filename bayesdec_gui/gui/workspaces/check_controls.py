@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QWidget
 
+from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.check_setup import PINNED_NAME, Checks, Rival
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.data.labelled_rows import Grouping
@@ -34,6 +35,12 @@ _TITLE = "Test the rule on other cases"
 def _grouping_text(grouping: Grouping) -> str:
     text = grouping.column if grouping.period is None else f"{grouping.period} of {grouping.column}"
     return text if grouping.dates is None else f"{text}, as {'/'.join(grouping.dates)}"
+
+
+def _lacks_labels(analysis: Analysis) -> bool:
+    from bayesdec_gui.topics.backtest.result import lacks_labels  # which loads only once there are other cases
+
+    return lacks_labels(analysis)
 
 
 class CheckControls(QWidget):
@@ -95,7 +102,7 @@ class CheckControls(QWidget):
         self._by.offer([_NOTHING, *self._groupings], _grouping_text(checks.grouping) if checks.grouping else _NOTHING)
         self._vs.setVisible(table is not None)
         self._rivals.setText(menu_text(f"{', '.join(each.name for each in checks.rivals) or _NOTHING} ▾"))
-        self._at_priors.setVisible(checks.source is not None)
+        self._at_priors.setVisible(checks.source is not None and not _lacks_labels(analysis))
         self._at_priors.setChecked(checks.at_priors)
 
     def _change(self, **changes: Any) -> None:

@@ -10,17 +10,16 @@ from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.display.charts.figure import Figure
 from bayesdec_gui.display.charts.marks import Bars, Chart, Curve, Dot, Mark, Point, Range, Whisker
 from bayesdec_gui.display.formats import abbreviate, number, percent
-from bayesdec_gui.editing.sheets.colours import MUTED, ColourId
+from bayesdec_gui.editing.sheets.colours import MUTED, ColourId, colours_of_actions
 from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.model.rate_names import short_rate_name
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.topics.backtest.backtesting import Summary
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.evaluate.charts import PADDED_UNIT_RANGE
-from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.deferred import Unavailable
 
-_BAR_GROUP_WIDTH, _BINS_SHOWN = 0.84, 5
+_BAR_WIDTH, _RANGES_SHOWN, _DWARFING_SHARE = 0.42, 4, 0.75
 
 
 def check_chart(
@@ -121,35 +120,28 @@ def limits_by_group(analysis: Analysis, _: Figure) -> Chart:
     return _by_group(summary, "Limits", "rate", marks, "Dashed lines are the limits.")
 
 
-def _then_and_now(title: str, x_label: str, names: Sequence[str], then: Floats | None, now: Floats) -> Chart:
-    """Return the chart of some shares of the cases, beside those that the rule was made for."""
-    series = [*([] if then is None else [("when made", MUTED, then)]), ("now", 0, now)]
-    x, width = np.arange(len(names), dtype=float), _BAR_GROUP_WIDTH / len(series)
-    marks = [
-        Bars(
-            x,
-            y,
-            (j + 0.5) * width - _BAR_GROUP_WIDTH / 2,
-            width,
-            list(map(percent, y)) if len(x) <= _BINS_SHOWN else (),
-            colour_id=colour_id,
-            key=key,
-        )
-        for j, (key, colour_id, y) in enumerate(series)
-    ]
-    ranges = (-0.5, len(x) - 0.5), (0.0, 1.2 * max(float(y.max()) for _, _, y in series))
-    return check_chart(title, (x_label, "share of cases"), marks, ranges, x_names=names)
-
-
 def action_shares(analysis: Analysis, _: Figure) -> Chart:
-    """Return the chart of the share of the cases that gets each action."""
+    """Return the chart of the share of the cases that gets each action, less any action that would dwarf the rest."""
     result = analysis.need(requested_backtest(analysis))
-    shares = result.metrics.performance.confusion.sum(axis=0)
-    return _then_and_now("Actions", "action", result.rule.policy.actions, result.expected_shares, shares)
+    shares, usual = result.metrics.performance.confusion.sum(axis=0), result.expected_shares
+    actions, colours = result.rule.policy.actions, colours_of_actions(result.rule.policy.losses)
+    shown = np.flatnonzero((shares < _DWARFING_SHARE) | (len(shares) == 1))
+    x, offset = np.arange(len(shown), dtype=float), 0.0 if usual is None else _BAR_WIDTH / 2
+    marks: list[Mark] = [
+        Bars(x[[j]], shares[[a]], offset, _BAR_WIDTH, [percent(shares[a])], colour_id=colours[a])
+        for j, a in enumerate(shown)
+    ]
+    if usual is not None:
+        labels = list(map(percent, usual[shown]))
+        marks.append(Bars(x, usual[shown], -offset, _BAR_WIDTH, labels, colour_id=MUTED, key="when made"))
+    top = max(float(each[shown].max()) for each in (shares, usual) if each is not None)
+    rest = "" if len(shown) == len(shares) else f"The other {percent(shares.max())} get “{actions[shares.argmax()]}”."
+    ranges = (-0.5, len(x) - 0.5), (0.0, 1.2 * top or 1.0)
+    return check_chart("Actions", ("action", "share of cases"), marks, ranges, rest, [actions[a] for a in shown])
 
 
 def drift(analysis: Analysis, _: Figure) -> Chart:
-    """Return the chart of the column that has drifted most surely, in a few ranges."""
+    """Return the chart of how much commoner each range of a column has become, for the one that drifted most surely."""
     result = analysis.need(requested_backtest(analysis))
     if (found := result.summary.drift) is UNSET or not found.columns:
         raise Unavailable("the rule holds no record of how these columns were spread")
@@ -157,10 +149,17 @@ def drift(analysis: Analysis, _: Figure) -> Chart:
     then, now = watched.shares_in_bins(np.array(result.rule.model.priors))
     if test.above is UNSET:
         names = [", ".join(abbreviate(watched.outcomes_in(j))) for j in range(len(now))]
-        return _then_and_now(f"Drift in {test.name}", test.name, names, then, now)
-    edges = watched.known.edges
-    cuts = np.unique(np.linspace(-1, len(edges), _BINS_SHOWN + 1).round().astype(np.intp).clip(0, len(edges) - 1)[1:-1])
-    cuts[np.abs(cuts - edges.index(test.above)).argmin()] = edges.index(test.above)  # the gap that the text names
-    names = [*(f"to {number(edges[j], 4)}" for j in cuts), "above"]
-    then, now = (np.add.reduceat(each, [0, *(cuts + 1)]) for each in (then, now))
-    return _then_and_now(f"Drift in {test.name}", test.name, names, then, now)
+    else:
+        edges = watched.known.edges
+        cuts = np.unique(np.arange(1, _RANGES_SHOWN) * len(edges) // _RANGES_SHOWN)
+        cuts[np.abs(cuts - edges.index(test.above)).argmin()] = edges.index(test.above)  # the one that the text names
+        names = [*(f"<{number(edges[j], 3)}" for j in cuts), "higher"]
+        then, now = (np.add.reduceat(each, [0, *(cuts + 1)]) for each in (then, now))
+    ratios = np.divide(now, then, out=np.zeros(len(now)), where=then > 0)
+    marks = [
+        Bars(np.arange(len(now), dtype=float), ratios, 0.0, 2 * _BAR_WIDTH, list(map(percent, now)), colour_id=0),
+        _level(len(now), 1.0, "no change", MUTED),
+    ]
+    ranges = (-0.5, len(now) - 0.5), (0.0, 1.2 * max(float(ratios.max()), 1.0))
+    caption = "Each bar is labelled with its share now."
+    return check_chart("Drift", (test.name, "share now ÷ when made"), marks, ranges, caption, names)

@@ -31,6 +31,7 @@ from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.backtest.savings import Remedy
 from bayesdec_gui.topics.backtest.watch_text import (
     action_blocks,
+    assumption_text,
     drift_blocks,
     drifted_text,
     expectation_text,
@@ -143,6 +144,7 @@ def _blocks_without_labels(analysis: Analysis, result: Backtest, words: Terms) -
         Heading(f"The unchanged rule on {source_text(analysis)}"),
         Paragraph(expectation_text(result, words)),
         *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
+        Paragraph(assumption_text(result, words)),
         Paragraph(" ".join(filter(None, notes)), quiet=True),
         *_limit_table(figures),
         *action_blocks(result),

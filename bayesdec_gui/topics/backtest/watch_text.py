@@ -14,22 +14,31 @@ _MOST_COLUMNS_SHOWN = 6
 
 
 def expectation_text(result: Backtest, words: Terms) -> str:
-    """Say what the rule is expected to cost on these cases, and what that takes for granted."""
-    figures, drift = result.summary, result.summary.drift
-    assert drift is not UNSET and figures.risk is not None
-    risk, usual, own = (number(words.shown(x), 3) for x in (figures.risk, figures.expected_risk, figures.forecast_risk))
-    text = f"There are no labels yet. The expected {words.payoff} is {risk} a case"
+    """Say what the rule is expected to cost on these cases, and whether they have drifted."""
+    figures = result.summary
+    assert figures.drift is not UNSET and figures.risk is not None
+    risk, usual = (number(words.shown(each), 3) for each in (figures.risk, figures.expected_risk))
+    text = f"With no labels yet, the expected {words.payoff} is {risk} a case"
     text += "." if result.expected_basis is None else f", against {usual} when the rule was made."
-    if drift.at_new_mix:
-        text += (
-            f" {new_mix_text(result)} That assumes that each class looks as it did. At the priors it would be {own}."
-        )
-    elif result.has_unexplained_drift:
-        text += " That assumes that the posteriors still hold, which the drift puts in doubt: label a sample."
-    else:
-        text += " That assumes that the posteriors still hold."
-    if unread := [f"“{each.name}”" for each in result.rule.inputs[len(result.rule.model.variables) :]]:
-        text += f" It also takes {join_words(abbreviate(unread))} to say no more of the class than the posteriors do."
+    if changed := [f"“{each.name}”" for each in figures.drift.columns if each.changed]:
+        return f"{text} There is drift in {join_words(abbreviate(changed))}."
+    return f"{text} Nothing has drifted beyond chance." if figures.drift.columns else text
+
+
+def assumption_text(result: Backtest, words: Terms) -> str:
+    """Say what the expected loss takes for granted."""
+    figures, rule = result.summary, result.rule
+    unread = join_words(abbreviate([f"“{each.name}”" for each in rule.inputs[len(rule.model.variables) :]]))
+    also = f", and that the class depends on {unread} only through the evidence" if unread else ""
+    if figures.estimated_mix is UNSET:
+        doubt = " The drift puts that in doubt, so label a random sample." if result.has_unexplained_drift else ""
+        return f"The figure assumes that the posteriors still hold{also}.{doubt}"
+    text = (
+        f"{new_mix_text(result)} That assumes that each class looks as it did{also}. At the priors, the figure would "
+        f"be {number(words.shown(figures.forecast_risk), 3)}."
+    )
+    if (figures.risk or 0) < figures.forecast_risk:
+        text += " Cases that have come to pass for another class would look the same, so label a random sample."
     return text
 
 
@@ -70,6 +79,9 @@ def drift_blocks(result: Backtest) -> list[Block]:
     assert drift is not UNSET
     if not drift.columns:
         return [Heading("Drift"), Paragraph("The rule holds no record of how these columns were spread.")]
+    if len(drift.columns) > _MOST_COLUMNS_SHOWN and not drift.changed:
+        text = f"None of the {len(drift.columns)} columns and posteriors has drifted ({p_value_text(drift.p_value)})."
+        return [Heading("Drift"), Paragraph(text)]
     shown = sorted(drift.columns, key=lambda each: each.p_value)[:_MOST_COLUMNS_SHOWN]
     rows = [
         (
