@@ -77,7 +77,7 @@ def test_an_action_s_share_is_tested_exactly_and_a_limit_that_needs_labels_is_on
     "name, labels", [("result", [0, 1]), ("result", ["good", "pending"]), ("outcome", ["p", "q"]), ("k", ["yes", "no"])]
 )
 def test_a_column_that_may_hold_the_labels_is_never_passed_over(name, labels):
-    rows = {"x": [0.0, 3.0], name: labels, "side": ["left", "right"]}
+    rows = {"x": [0.0, 3.0], name: labels, "sex": ["f", "m"]}
     with pytest.raises(bd.ScenarioError, match=f"“{name}” may stand for them"):
         bd.backtest(typed(), rows)
     with pytest.raises(bd.ScenarioError, match="no column is called “lable”"):
@@ -85,7 +85,7 @@ def test_a_column_that_may_hold_the_labels_is_never_passed_over(name, labels):
     assert bd.backtest(typed(), rows, "none").to_dict()["unlabelled"] == {"pass": 1, "flag": 1}
 
 
-def test_a_saved_rule_finds_drift_in_an_amount_without_its_training_file(tmp_path, run):
+def test_a_saved_rule_finds_drift_in_an_amount_without_its_training_file(tmp_path, command):
     random = np.random.default_rng(0)
     rows = pl.DataFrame(
         {"y": np.arange(1000) // 900, "x": values(size=1000), "amount": random.lognormal(2, 1, 1000)}
@@ -95,7 +95,7 @@ def test_a_saved_rule_finds_drift_in_an_amount_without_its_training_file(tmp_pat
     bd.save(scenario, saved := tmp_path / "rule.bayesdec")
     training.unlink()
     rows.drop("y").with_columns(pl.col("amount") * 2).write_csv(new := tmp_path / "new.csv")
-    status, out, _ = run("backtest", saved, new, "--json")
+    status, out, _ = command("backtest", saved, new, "--json")
     found = json.loads(out)
     score, amount = found["drift"]["columns"]
     # The weekend is coded like the classes, but is known not to be the label.
@@ -113,7 +113,7 @@ def test_drift_in_a_category_names_it():
     assert (found["share"], found["expected_share"]) == pytest.approx((0.3, 0.1), abs=0.002)
 
 
-def test_one_reject_cost_serves_every_class_whose_scores_are_named_by_numbers(tmp_path, run):
+def test_one_reject_cost_serves_every_class_whose_scores_are_named_by_numbers(tmp_path, command):
     random = np.random.default_rng(0)
     labels = np.arange(300) % 3
     posteriors = special.softmax(random.normal(2 * np.eye(3)[labels]), axis=1)
@@ -123,7 +123,7 @@ def test_one_reject_cost_serves_every_class_whose_scores_are_named_by_numbers(tm
     flags = "scores", old, "--label", "label", "--calibration", "none", "--reject", "0.3", "-o", tmp_path / "r.bayesdec"
     counts = []
     for limit in ((), ("--limit", "action:reject=10%@none")):
-        assert run(*flags, *limit)[0] == 0
+        assert command(*flags, *limit)[0] == 0
         counts.append(bd.backtest(bd.load(flags[-1]), new).to_dict()["unlabelled"])
     assert counts[0]["reject"] == np.sum(posteriors.max(axis=1) < 0.7) > 30  # Chow's rule
     assert 25 <= counts[1]["reject"] <= 30 and sum(counts[1].values()) == 300

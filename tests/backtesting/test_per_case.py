@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import config_context
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_validate
 from sklearn.pipeline import make_pipeline
@@ -79,3 +80,15 @@ def test_a_reject_cost_may_be_a_formula_in_the_estimator():
     least = np.argmin([bad * own["amount"], 10 * good, own["amount"] / 20], axis=0)
     assert set(least) == {0, 1, 2}
     assert fitted.predict(X, per_case=own).tolist() == np.array(["pass", "stop", "reject"])[least].tolist()
+
+
+def test_a_limit_holds_in_each_group_of_a_column_of_per_case():
+    X, y, own = payments(1000, 0)
+    limit = {"on": "misses", "of": "bad", "rate": 0.1, "confidence": "none", "in_each": "region"}
+    classifier = FrozenEstimator(LogisticRegression().fit(X, y))
+    fitted = bd.BayesDecisionClassifier(classifier, limits=[limit], calibration="logistic").fit(X, y, per_case=own)
+    actions = pickle.loads(pickle.dumps(fitted)).predict(X, per_case=own[["region"]])
+    missed = pd.Series(actions == "good")[y == "bad"].groupby(own["region"]).mean()
+    assert missed.between(0.05, 0.1).all()
+    assert fitted.score(X, y, per_case=own) == np.mean(actions == y)
+    assert fitted.predict_proba(X).shape == (1000, 2)

@@ -78,4 +78,6 @@ def _may_be_labels(name: str, values: list[str], matcher: LabelMatcher) -> bool:
         return True
     if all(each.removeprefix("-").isdecimal() for each in values):
         return len(values) == len(matcher.classes)
-    return any(k is not None for k in matcher.suggestion(values).values())
+    # One short value that resembles a class may be chance, as "f" in a column of sexes resembles "false".
+    alike = [each for each in values if matcher.suggestion([each])[each] is not None]
+    return len(alike) == len(values) or any(len(each) > 1 or matcher.class_of(each) is not None for each in alike)

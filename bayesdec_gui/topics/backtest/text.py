@@ -154,12 +154,17 @@ def _blocks_without_labels(analysis: Analysis, result: Backtest, words: Terms) -
 
 
 def _reached_text(check: LimitCheck) -> str:
+    where = f" in “{check.worst_group}”" if check.worst_group else ""
     if check.expected is not UNSET:
-        return f"{percent(check.expected)} expected"
+        return f"{percent(check.expected)} expected{where}"
     if check.reached is None:
         return "no such cases"
     estimated = f" ({percent(check.estimated_share)} estimated)" if check.estimated_share else ""
-    return percent(check.reached) + (f" in “{check.worst_group}”" if check.worst_group else "") + estimated
+    return percent(check.reached) + where + estimated
+
+
+def _interval_text(check: LimitCheck) -> str:
+    return interval_text(check.reached_interval or None) if check.expected is UNSET else "needs labels"
 
 
 def _limit_table(figures: Figures) -> list[Block]:
@@ -168,7 +173,7 @@ def _limit_table(figures: Figures) -> list[Block]:
             f"{_mark(each)} {rate_name(each.limit)}",
             percent_text(each.rate),
             _reached_text(each),
-            interval_text(each.reached_interval or None) if each.expected is UNSET else "needs labels",
+            _interval_text(each),
         )
         for each in figures.limits
     ]
@@ -178,7 +183,7 @@ def _limit_table(figures: Figures) -> list[Block]:
 
 def _group_table(check: LimitCheck) -> list[Block]:
     rows = [
-        (f"{_mark(each)} {name}", _reached_text(each), interval_text(each.reached_interval or None))
+        (f"{_mark(each)} {name}", _reached_text(each), _interval_text(each))
         for name, each in (check.groups or {}).items()
     ]
     return [Grid(rows, (check.in_each or "", short_rate_name(check.limit), "95% interval"))] if rows else []
