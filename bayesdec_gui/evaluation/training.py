@@ -74,7 +74,7 @@ def summarised(data: AlignedData, loss_columns: Sequence[str], groups: Sequence[
                 if name in dataset.extras and name not in data.columns
             },
             loss_fingerprints={name: each for name, each in prints.items() if each is not None},
-            other_columns=rows.possible_groups,
+            other_columns=tuple(name for name in rows.possible_groups if name not in rows.columns),
             layout=rows.layout and TableLayout(rows.layout.width, rows.layout.has_header, rows.layout.places),
             sizes=() if dataset.discount is None else tuple(map(float, dataset.independent_sizes)),
         )
