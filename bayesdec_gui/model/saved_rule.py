@@ -31,6 +31,23 @@ class SavedGroupPrices(_Record, frozen=True):
     """The least value that is above the range, or None if it has no upper end."""
 
 
+class Count(_Record, frozen=True):
+    """Holds how many cases may get one action, and how the training rows filled those places."""
+
+    action: int
+    """The position of the action."""
+    most: float
+    in_each: str | None = None
+    """The column each of whose groups has so many places, or None if a whole file has."""
+    usual_gain: float = 0.0
+    """The gain that would let in as many of the rows as did win places. It is the price for a case with no batch."""
+    groups: int = 0
+    full: int = 0
+    """How many groups the rows had, and how many of them had no place left."""
+    fullest: float = 0.0
+    """The most places that one group took."""
+
+
 Own = TypeVar("Own")
 
 
@@ -48,6 +65,7 @@ class SavedPrices(_Record, frozen=True, tag_field="kind", tag="prices"):
     by_limit: Row
     table: Matrix
     groups: tuple[SavedGroupPrices, ...] = ()
+    counts: tuple[Count, ...] = ()
     in_groups: "tuple[SavedGroup[SavedPrices], ...]" = ()
 
 
@@ -58,6 +76,8 @@ class SavedCuts(_Record, frozen=True, tag_field="kind", tag="cuts"):
     actions: tuple[int, ...]
     if_missing: int | None = None
     """The position of the action for a case with no score, if the limits were solved on any such."""
+    binding: tuple[int, ...] = ()
+    """The positions of the limits that the cuts are there to meet, if there are several limits."""
     in_groups: "tuple[SavedGroup[SavedCuts], ...]" = ()
 
 
@@ -66,6 +86,8 @@ class SavedActions(_Record, frozen=True, tag_field="kind", tag="listed"):
 
     log_posteriors: tuple[tuple[float | None, ...], ...]
     actions: tuple[int, ...]
+    binding: tuple[int, ...] = ()
+    """The positions of the limits that the list is there to meet, if there are several limits."""
 
 
 SavedAdjustment = SavedPrices | SavedCuts | SavedActions
@@ -159,6 +181,8 @@ class Training(_Record, frozen=True):
     columns: dict[str, ColumnSummary]
     loss_fingerprints: dict[str, str] = {}
     """A fingerprint for each column that the losses depend on."""
+    loss_spans: dict[str, Row] = {}
+    """A few round values that span each of those columns, at which the rule is shown."""
     layout: TableLayout | None = None
     sizes: Row = ()
     """How many independent, labelled cases the `counts` are worth, if that is fewer."""

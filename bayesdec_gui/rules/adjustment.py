@@ -6,7 +6,7 @@ Each kind applies itself to cases, writes itself as an expression for exported c
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.program import Departure, Program
-from bayesdec_gui.model.saved_rule import SavedActions, SavedAdjustment, SavedCuts, SavedGroupPrices, SavedPrices
+from bayesdec_gui.model.saved_rule import Count, SavedActions, SavedAdjustment, SavedCuts, SavedGroupPrices, SavedPrices
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util.arrays import Bools, Floats, Ints
 from bayesdec_gui.util.checks import Matrix
@@ -140,12 +140,21 @@ class Prices(Adjustment):
     """What they add together to each loss, as classes × actions."""
     by_group: tuple[GroupPrices, ...] = ()
     """Prices that part the cases which one step of a calibration leaves tied."""
+    counts: tuple[Count, ...] = field(default=(), kw_only=True)
+    """The counts that a batch must keep to. For a case by itself, each one's usual gain stands in as a price."""
 
     follows_risks: ClassVar[bool] = True
 
     @property
     def added_losses(self) -> Floats:
-        return self.table
+        return self.table + self.usual_gains if self.counts else self.table
+
+    @property
+    def usual_gains(self) -> Floats:
+        """The gain that usually wins a place for each action, which is 0 if it has no count."""
+        gains = np.zeros(self.table.shape[1])
+        gains[[each.action for each in self.counts]] = [each.usual_gain for each in self.counts]
+        return gains
 
     @property
     def groups(self) -> tuple[GroupPrices, ...]:
@@ -171,11 +180,13 @@ class Prices(Adjustment):
             )
             for (name, *ends), table in self.by_group
         )
-        return SavedPrices(tuple(self.by_limit.tolist()), _as_matrix(self.table), tuple(groups))
+        return SavedPrices(tuple(self.by_limit.tolist()), _as_matrix(self.table), tuple(groups), self.counts)
 
     def carried_to(self, model: ProbabilityModel, losses: Losses) -> "Prices | None":
         if self.table.shape != losses.matrix.shape:
             return None
+        if self.counts:  # the edit may have changed their groups
+            return replace(self, table=self.added_losses, counts=()).carried_to(model, losses)
         return replace(self, by_group=()) if model.only_scores is None and self.by_group else self
 
 
@@ -218,6 +229,8 @@ class Cuts(Adjustment):
     """The action in each interval, from left to right."""
     if_missing: int | None = None
     """The action for a case that lacks the number, or None for that of least risk."""
+    binding: tuple[int, ...] = field(default=(), kw_only=True)
+    """The positions of the limits that the cuts are there to meet, or nothing if any may be."""
 
     def at(self, values: Floats) -> Ints:
         """Return the action at each value of the number."""
@@ -239,7 +252,7 @@ class Cuts(Adjustment):
         return Departure(branches=branches, ignores_posteriors=True)
 
     def saved(self, model: ProbabilityModel) -> SavedCuts:
-        return SavedCuts(tuple(self.cuts.tolist()), tuple(self.actions.tolist()), self.if_missing)
+        return SavedCuts(tuple(self.cuts.tolist()), tuple(self.actions.tolist()), self.if_missing, self.binding)
 
     def carried_to(self, model: ProbabilityModel, losses: Losses) -> "Cuts | None":
         has_actions = max(self.actions.max(), self.if_missing or 0) < len(losses.actions)
@@ -253,6 +266,8 @@ class ListedActions(Adjustment):
     log_posteriors: Floats
     """The posteriors that are listed, as classes × entries."""
     actions: Ints
+    binding: tuple[int, ...] = ()
+    """The positions of the limits that the list is there to meet, or nothing if any may be."""
 
     def apply(self, chosen: np.ndarray, log_posteriors: Floats, columns: Columns) -> None:
         for listed, action in zip(self.log_posteriors.T, self.actions, strict=True):
@@ -271,7 +286,7 @@ class ListedActions(Adjustment):
 
     def saved(self, model: ProbabilityModel) -> SavedActions:
         rows = (tuple(None if x == -np.inf else x for x in row) for row in self.log_posteriors.T.tolist())
-        return SavedActions(tuple(rows), tuple(self.actions.tolist()))
+        return SavedActions(tuple(rows), tuple(self.actions.tolist()), self.binding)
 
     def carried_to(self, model: ProbabilityModel, losses: Losses) -> None:
         """Return None, since any edit changes the posteriors that are listed, or what is best for them."""

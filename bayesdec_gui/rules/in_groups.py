@@ -61,7 +61,9 @@ class PricesInGroups(Prices):
     def in_groups(self, names: Mapping[str, str]) -> Prices:
         added = [prices for group, prices in self.own if group.is_among(names)]
         return Prices(
-            sum((each.by_limit for each in added), self.by_limit), sum((each.table for each in added), self.table)
+            sum((each.by_limit for each in added), self.by_limit),
+            sum((each.table for each in added), self.table),
+            counts=self.counts,
         )
 
     def added_risks(self, posteriors: Floats, columns: Columns) -> Floats:
@@ -71,7 +73,7 @@ class PricesInGroups(Prices):
             # As a difference of sums, so that a high price for all cases cancels exactly where a group pays none.
             before = np.einsum("ka,kn->an", self.table, posteriors[:, rows])
             added[:, rows] = (added[:, rows] - before) + np.einsum("ka,kn->an", table, posteriors[:, rows])
-        return added
+        return added + self.usual_gains[:, None] if self.counts else added
 
     def expression(self, program: Program, weights: Sequence[Tree]) -> Departure:
         added_risks = []

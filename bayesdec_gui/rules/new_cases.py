@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdec_gui.model.likelihoods.features import Columns, Feature
+from bayesdec_gui.model.likelihoods.features import Columns, Feature, Regression
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
-from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Scores
-from bayesdec_gui.rules.batch import Decisions, decide_columns
+from bayesdec_gui.rules.batch import Decisions, decide_with_room, with_places
 from bayesdec_gui.rules.policy import UNKNOWN_LOSS
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.util.arrays import Bools, Floats
@@ -38,8 +37,16 @@ def known_range(feature: Feature, name: str) -> Range:
     """Return the values of a numeric variable that a feature was made for."""
     if isinstance(feature, Scores) and feature.scale in ("probability", "log-probability"):
         return Range(0.0, 1.0, _ROUNDING) if feature.scale == "probability" else Range(-math.inf, 0.0, _ROUNDING)
-    if isinstance(feature, Scores | LogisticModel):
-        span = feature.span if isinstance(feature, Scores) else feature.spans[feature.names.index(name)]
+    if isinstance(feature, Regression) and (corners := feature.corners_of(name)):
+        low, high = corners[0], corners[-1]
+        # A curve is level beyond its ends, so the odd value from a long tail does no harm.
+        return (
+            Range(0.0, 1.0, _ROUNDING)
+            if 0 <= low < high <= 1 and name == feature.names[0]
+            else Range(low, high, 10 * (high - low))
+        )
+    if isinstance(feature, Scores | Regression):
+        span = feature.span if isinstance(feature, Scores) else feature.span_of(name)
         if span is None or (isinstance(feature, Scores) and len(feature.names) > 1):
             return Range(-math.inf, math.inf)
         return Range(*span, margin=span[1] - span[0])
@@ -77,8 +84,12 @@ class NewCases:
         self._ranges: dict[str, Range] = {}
         self._outside, self._far_outside = Counter[str](), Counter[str]()
 
-    def decide(self, columns: Columns) -> Decisions:
-        """Decide one batch, and add it to the counts."""
+    def decide(self, columns: Columns, weights: Floats | None = None) -> Decisions:
+        """Decide one batch, whose cases compete for any places, and add it to the counts."""
+        return with_places(self.rule, self.decide_with_room(columns), columns, weights)
+
+    def decide_with_room(self, columns: Columns) -> Decisions:
+        """Decide a batch as if there were a place for every case, and add it to the counts."""
         size, columns = len(next(iter(columns.values()))), dict(columns)
         is_observed: dict[str, Bools | bool] = {}
         for name in (each.name for each in self.rule.model.variables if each.name in columns):
@@ -93,7 +104,7 @@ class NewCases:
                 self._count_unfamiliar(name, x, np.array([low, high]))
                 if max(-low, high) > LARGEST:
                     columns[name] = x.clip(-LARGEST, LARGEST)
-        decisions = decide_columns(self.rule, columns, size)
+        decisions = decide_with_room(self.rule, columns, size)
         self.total += size
         if self.rule.policy.losses.per_case:
             self.unknown_losses += int(np.count_nonzero(decisions._chosen == UNKNOWN_LOSS))
@@ -104,11 +115,10 @@ class NewCases:
         unobserved = ~np.broadcast_to(self.rule.model.has_evidence(is_observed), size)
         unobserved = unobserved & (decisions._chosen >= 0)
         self.unobserved += int(np.count_nonzero(unobserved))
-        # Each has had its own losses weighed, and its own group's prices.
-        if self._if_unobserved is None and (self.rule.policy.losses.per_case or self.rule.policy.named_groups):
+        if self._if_unobserved is None and self.rule.policy.goes_beyond_evidence:  # so no one action suits them all
             return decisions
         chosen = np.where(unobserved, np.int32(self.action_if_unobserved), decisions._chosen)
-        return replace(decisions, _chosen=chosen)
+        return replace(decisions, _chosen=chosen, _is_dictated=None if self._if_unobserved is None else unobserved)
 
     def _count_unfamiliar(self, name: str, x: Floats, extremes: Floats) -> None:
         if name not in self._ranges:

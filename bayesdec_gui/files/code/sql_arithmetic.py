@@ -1,11 +1,12 @@
 """Writes a rule that has to work out its risks as one SQL expression."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sqlglot import exp
 
 from bayesdec_gui.files.code.arithmetic import program_inputs, write_rule
+from bayesdec_gui.files.code.clauses import code_inputs
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.code.sql_columns import ColumnReader, double
 from bayesdec_gui.files.code.sql_layers import Layers, Named, written_in_layers
@@ -30,10 +31,38 @@ def sql_arithmetic(
     if_unobserved: str | None,
 ) -> str:
     """Return the expression that gives each row's action, after a comment if the database may refuse it."""
+    program = Program(program_inputs(rule))
+    branches, otherwise = write_rule(program, rule, if_unobserved)
+
+    def ending(query: _Query, reader: ColumnReader) -> str:
+        return query.ending_in(branches, otherwise, list(map(reader.string, rule.policy.actions)))
+
+    return _expression(program, rule, features, spellings, dialect, ending)
+
+
+def sql_number(
+    rule: Rule,
+    keys: Iterable[str],
+    spellings: Spellings,
+    dialect: str | None,
+    write: Callable[[Program], Tree],
+) -> str:
+    """Return the expression for the number that `write` works out from the inputs of a rule that have these `keys`."""
+    program, features = Program(keys), code_inputs(rule)
+    number = write(program)
+    return _expression(program, rule, features, spellings, dialect, lambda query, _: query.giving(number)).rstrip()
+
+
+def _expression(
+    program: Program,
+    rule: Rule,
+    features: Sequence[Variable],
+    spellings: Spellings,
+    dialect: str | None,
+    ending: Callable[["_Query", ColumnReader], str],
+) -> str:
     check_gaussians_fit(rule.model.features, dialect)
     inputs = program_inputs(rule)
-    program = Program(inputs)
-    branches, otherwise = write_rule(program, rule, if_unobserved)
     # MySQL, unlike MariaDB, lets no subquery within a layer refer to an earlier one.
     joins_gaps = dialect == "mysql" and fit_in_one_join(rule.model.features)
 
@@ -42,10 +71,10 @@ def sql_arithmetic(
             _Query(layers, dialect in REFUSE_UNDERFLOW, joins_gaps),
             ColumnReader(features, spellings, layers),
         )
-        query.read({program.inputs[key]: each for key, each in inputs.items()}, reader, spellings)
+        query.read({name: inputs[key] for key, name in program.inputs.items()}, reader, spellings)
         for name, tree in program.steps:
             query.add(name, tree)
-        expression = query.ending_in(branches, otherwise, list(map(reader.string, rule.policy.actions)))
+        expression = ending(query, reader)
         return f"{_ONLY_MARIADB}\n{expression}" if dialect == "mysql" and query.has_subqueries else expression
 
     return written_in_layers(dialect, write)
@@ -160,11 +189,15 @@ class _Query:
         self._layers.check_length(self._length)
         return exp.Var(this=value.sql)
 
-    def ending_in(self, branches: Choices, otherwise: int, actions: Sequence[str]) -> str:
+    def giving(self, number: Tree) -> str:
+        """Return the whole expression, whose value is a number, or NULL for a row that gets no action."""
+        return self.ending_in([], 0, [self._last_text(number)], is_literal=False)
+
+    def ending_in(self, branches: Choices, otherwise: int, actions: Sequence[str], is_literal: bool = True) -> str:
         """Return the whole expression, which chooses among the literals for the actions."""
         lines = [f"WHEN {self._last_text(condition)} THEN NULL" for condition in self._no_action]
         lines += [f"WHEN {self._last_text(condition)} THEN {actions[action]}" for condition, action in branches]
         if not lines:
-            return actions[otherwise]
+            return actions[otherwise] if is_literal else self._layers.selecting(actions[otherwise])
         choice = "\n  ".join(["CASE", *lines, f"ELSE {actions[otherwise]}"]) + "\nEND"
         return self._layers.selecting(choice, has_means=self._trees.has_means)

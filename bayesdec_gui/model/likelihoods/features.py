@@ -93,6 +93,11 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
         return False
 
     @property
+    def has_met_gaps(self) -> bool:
+        """Whether it takes a missing value as evidence, because some of the cases that it was made from had one."""
+        return False
+
+    @property
     def label(self) -> str:
         """The feature's name for display."""
         return ", ".join(variable.name for variable in self.variables)
@@ -182,6 +187,18 @@ class Classifier(Feature, frozen=True):
 
     def without_class(self, position: int) -> Self:
         return self.with_new_class()  # raises the same error, since a classifier's classes are fixed
+
+
+class Regression(Classifier, frozen=True):
+    """Serves as the base of the classifiers that have several inputs, along any of which a rule can be drawn."""
+
+    def span_of(self, name: str) -> tuple[float, float]:
+        """Return the range of a numeric input to plot, as (low, high)."""
+        raise NotImplementedError
+
+    def corners_of(self, name: str) -> Row:
+        """Return the values of a numeric input at which the log odds may change their slope."""
+        return ()
 
 
 class Values(Feature, frozen=True, tag="values"):

@@ -17,6 +17,7 @@ from bayesdec_gui.evaluation.resampling import Interval
 from bayesdec_gui.evaluation.rule_metrics import OperatingPoint, RuleMetrics
 from bayesdec_gui.model.rule_options import Limit, Rate
 from bayesdec_gui.rules.new_cases import NewCases
+from bayesdec_gui.rules.queues import most_used, times_full
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.topics.backtest.alarm import alarm_level, breach_p_value
@@ -33,8 +34,11 @@ from bayesdec_gui.topics.backtest.unlabelled import CountedRows, as_in_the_table
 from bayesdec_gui.util.arrays import Floats, Ints, as_counts
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Cache
+from bayesdec_gui.util.group_codes import group_code, group_key
 from bayesdec_gui.util.progress import Progress, part_of, staying_at, with_progress
 from bayesdec_gui.util.records import Record, if_any
+
+_NO_GROUP = "(blank)"
 
 
 class LimitCheck(Record, frozen=True):
@@ -42,7 +46,7 @@ class LimitCheck(Record, frozen=True):
 
     on: Rate
     of: str | None
-    rate: float
+    rate: float | UnsetType
     reached: float | None = None
     """None if there were no cases of the kind that it counts, or it needs labels and none of them has one."""
     expected: float | UnsetType = UNSET
@@ -58,10 +62,15 @@ class LimitCheck(Record, frozen=True):
     worst_group: str | UnsetType = UNSET
     """The group whose figures those above are, if the limit holds in each."""
     groups: "dict[str, LimitCheck] | UnsetType" = UNSET
+    count: int | UnsetType = UNSET
+    """A count in place of the rate. `reached` is then the most places that one group took."""
+    full: int | UnsetType = UNSET
+    """How many groups had no place left."""
 
     @property
     def limit(self) -> Limit:
-        return Limit(on=self.on, of=self.of, rate=self.rate, in_each=self.in_each or None)
+        rate, count = None if self.rate is UNSET else self.rate, None if self.count is UNSET else self.count
+        return Limit(on=self.on, of=self.of, stated_rate=rate, count=count, in_each=self.in_each or None)
 
 
 class Figures(Record, frozen=True):
@@ -169,7 +178,7 @@ def backtest(
 ) -> Backtest:
     """Apply a rule to labelled rows. `draws` sets the intervals' precision. Raises ScenarioError if no row will do."""
     new_cases = NewCases(rule)
-    decisions = new_cases.decide(rows.columns)
+    decisions = new_cases.decide(rows.columns, rows.weights)
     chosen, posteriors = decisions._chosen.astype(np.intp), decisions.posteriors.T
     _, left_out = usable_rows(rows, reasons_for_no_action(chosen))
     forecasts = np.einsum("kn,kn->n", rule.policy.losses.of_cases(chosen, rows.columns), posteriors)
@@ -192,7 +201,7 @@ def backtest(
             own = own.watched_by(watch, posteriors, peers)
         cases = own.outcomes
         performance = cases.performance(priors, basis)
-        level = alarm_level(peers * len(rule.limits))
+        level = alarm_level(peers * sum(each.count is None for each in rule.limits))
         figures = _figures(
             rule, cases, performance, forecasts[members], expected_risk, at_priors, draws, level, rows.group_names
         )
@@ -279,12 +288,33 @@ def _figures(
         estimated_share=0.0 if performance.estimates is None else performance.estimates.share_of_loss,
         mix=dict(zip(rule.model.classes, outcomes.mix.tolist(), strict=True)),
         limits=[
-            _checked(each, performance, outcomes, at_priors, level)
+            _checked_count(each.limit, outcomes, group_names)
+            if each.limit.count is not None
+            else _checked(each, performance, outcomes, at_priors, level)
             if each.limit.in_each is None
             else _checked_in_groups(each, performance, outcomes, at_priors, level, group_names)
             for each in (Constraint.of(limit, rule) for limit in rule.limits)
         ],
     )
+
+
+def _checked_count(limit: Limit, outcomes: Outcomes, names: Mapping[str, Sequence[str]]) -> LimitCheck:
+    """Return how many of a count's places these cases took, in all or in each group."""
+    count, weights = limit.count or 0, 1.0 if outcomes.weights is None else outcomes.weights
+    taken = weights * (outcomes.actions == outcomes.losses.actions.index(limit.of or ""))
+
+    def check(use: Floats) -> LimitCheck:
+        reached, full = most_used(use), times_full(use, count)
+        is_over = reached > count
+        return LimitCheck(limit.on, limit.of, UNSET, reached, met=not is_over, broken=is_over, count=count, full=full)
+
+    if limit.in_each is None:
+        return check(taken.sum(keepdims=True))
+    codes, positions = np.unique(np.nan_to_num(outcomes.columns[group_key(limit.in_each)], nan=-1), return_inverse=True)
+    use = dict(zip(codes.tolist(), np.bincount(positions, taken), strict=True))
+    named = {name: group_code(name) for name in names[limit.in_each]} | {_NO_GROUP: -1.0}
+    groups = {name: check(np.array([use[code]])) for name, code in named.items() if code in use}
+    return structs.replace(check(np.array(list(use.values()))), in_each=limit.in_each, groups=groups)
 
 
 def _checked_in_groups(

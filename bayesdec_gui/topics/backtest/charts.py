@@ -109,15 +109,20 @@ def limits_by_group(analysis: Analysis, _: Figure) -> Chart:
     """Return the chart of each limit's rate in each group."""
     summary = analysis.need(requested_backtest(analysis)).summary
     groups, marks = (summary.segments or {}).values(), list[Mark]()
+    are_counts = all(each.count is not UNSET for each in summary.limits)
     for j, overall in enumerate(summary.limits):
         checks, shift = [each.limits[j] for each in groups], 0.3 * ((j + 0.5) / len(summary.limits) - 0.5)
         rates, intervals = [each.reached for each in checks], [each.reached_interval or None for each in checks]
-        marks.append(_level(len(groups), overall.rate, "", j))
         name = short_rate_name(overall.limit)
+        if overall.count is not UNSET:
+            if not are_counts:  # the axis is for rates
+                continue
+            name = f"{name} (the fullest {overall.in_each})" if overall.in_each not in (UNSET, summary.by) else name
+        marks.append(_level(len(groups), overall.limit.bound, "", j))
         if overall.expected is not UNSET:
             name, rates = f"{name} (expected)", [None if each.expected is UNSET else each.expected for each in checks]
         marks += _series(name, rates, intervals, j, shift)
-    return _by_group(summary, "Limits", "rate", marks, "Dashed lines are the limits.")
+    return _by_group(summary, "Limits", "cases" if are_counts else "rate", marks, "Dashed lines are the limits.")
 
 
 def action_shares(analysis: Analysis, _: Figure) -> Chart:

@@ -14,7 +14,8 @@ from bayesdec_gui.evaluation.evaluator import Evaluator
 from bayesdec_gui.evaluation.folds import FOLDS
 from bayesdec_gui.fitting.choice_text import default_fit_text
 from bayesdec_gui.model.aligned_data import AlignedData
-from bayesdec_gui.model.rate_names import rate_name
+from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
+from bayesdec_gui.model.rate_names import bound_text, rate_name
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.result import requested_backtest
@@ -79,10 +80,16 @@ def _cases_text(dataset: Dataset, classes: Sequence[str]) -> str:
 
 def _model_text(rule: Rule, data: AlignedData, differs_from_fit: bool) -> str:
     names = join_words(abbreviate([f"“{each.name}”" for each in rule.model.variables]))
+    change = "; the likelihoods in use differ from a fit to these cases" if differs_from_fit else ""
+    if isinstance(first := rule.model.features[0], ScoreAndCovariates):
+        return (
+            f"Values of {names} were turned into probabilities by an additive logistic model, with a monotone curve "
+            "for the score, a curve for each other number and shrunken offsets for each category, averaged over "
+            f"degrees of smoothness by their marginal likelihood{change}."
+        ) + " A missing value had an offset of its own." * first.has_met_gaps
     if rule.table is not None and data.data_spec.fit is not None and not data.data_spec.fit.shrinkage:
         return f"The results of {names} were tabulated against the true class."
     if (fit := data.data_spec.fit) is not None:
-        change = "; the likelihoods in use differ from a fit to these cases" if differs_from_fit else ""
         if fit.model == "auto":
             return f"The classes were modelled from {names} by {default_fit_text(rule.model.features)}{change}."
         return (
@@ -110,7 +117,8 @@ def _rule_sentences(analysis: Analysis) -> list[str]:
         sentences.append(f"A case was left undecided if no posterior probability exceeded {level:g}.")
     if scenario.limits and obstacle_of(analysis) is None:
         limits = [
-            f"{rate_name(each)} to at most {percent_text(each.rate)}"
+            f"{rate_name(each)} to at most {bound_text(each)}"
+            + (" (those whose expected loss it lowered most)" if each.count is not None else "")
             + (f" (with {percent_text(confidence)} confidence for new cases)" if confidence else "")
             for each, confidence in zip(scenario.limits, confidences_of(analysis), strict=True)
         ]
