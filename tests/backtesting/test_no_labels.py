@@ -105,6 +105,19 @@ def test_a_saved_rule_finds_drift_in_an_amount_without_its_training_file(tmp_pat
     )
 
 
+def test_an_amount_that_tells_of_the_class_is_allowed_for():
+    def month(seed):
+        random, y = np.random.default_rng(seed), np.arange(5000) // 4000
+        return y, {"x": random.normal(2 * y), "amount": random.lognormal(1 + y, 0.5)}
+
+    (y, old), (truth, new) = month(0), month(1)
+    scenario = bd.scores(old | {"y": y}, "y", "x", 1, loss=[[0, 10], ["amount", 0]], calibration="logistic")
+    found = bd.backtest(scenario, new).to_dict()
+    incurred = bd.backtest(scenario, new | {"y": truth}).to_dict()["risk"]
+    assert found["allowing_for"] == {"columns": ["amount"], "risk": pytest.approx(incurred, rel=0.1)}
+    assert found["risk"] != pytest.approx(incurred, rel=0.1)
+
+
 def test_drift_in_a_category_names_it():
     table = {"kind": "table", "name": "c", "outcomes": list("rgb"), "likelihoods": [[0.5, 0.4, 0.1], [0.1, 0.8, 0.1]]}
     scenario = bd.Scenario(features=[table], **PROBLEM)

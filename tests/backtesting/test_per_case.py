@@ -82,6 +82,15 @@ def test_a_reject_cost_may_be_a_formula_in_the_estimator():
     assert fitted.predict(X, per_case=own).tolist() == np.array(["pass", "stop", "reject"])[least].tolist()
 
 
+def test_a_count_goes_to_the_cases_of_each_group_that_gain_most():
+    X, y, own = payments(300, 0)
+    limit = {"on": "action", "of": "stop", "count": 5, "in_each": "region"}
+    fitted = model(limits=[limit]).fit(X, y, per_case=own)
+    bad, good = fitted.predict_proba(X).T
+    ranks = (bad * own["amount"] - 10 * good).groupby(own["region"]).rank(ascending=False)
+    assert (fitted.predict(X, per_case=own) == "stop").tolist() == (ranks <= 5).tolist()
+
+
 def test_a_limit_holds_in_each_group_of_a_column_of_per_case():
     X, y, own = payments(1000, 0)
     limit = {"on": "misses", "of": "bad", "rate": 0.1, "confidence": "none", "in_each": "region"}

@@ -30,6 +30,7 @@ from bayesdec_gui.topics.backtest.rows import (
     usable_rows,
     was_made_from,
 )
+from bayesdec_gui.topics.backtest.telling_columns import Allowance, allowance
 from bayesdec_gui.topics.backtest.unlabelled import CountedRows, as_in_the_table, counted_rows
 from bayesdec_gui.util.arrays import Floats, Ints, as_counts
 from bayesdec_gui.util.checks import ScenarioError
@@ -115,6 +116,8 @@ class Summary(Figures, frozen=True, kw_only=True):
     """How many different patients or customers the rows are of, if some have several."""
     recalibrated: bool | UnsetType
     """True if the labelled rows refuted the rule's posteriors, so that the others count by new ones."""
+    allowing_for: Allowance | UnsetType = UNSET
+    """A better estimate of the loss, if there are no labels and the posteriors overlook a column that it depends on."""
     by: str | UnsetType
     """What the groups are, if the cases are parted."""
     segments: dict[str, Figures] | UnsetType
@@ -215,7 +218,12 @@ def backtest(
         for name, members in with_progress(parts, part_of(progress, 0.5, 1))
         if (every_row.actions[members] >= 0).any()
     }
-    metrics = RuleMetrics(performance)
+    metrics, watched, allowed = RuleMetrics(performance), [], None
+    if watch is not None:
+        cases, kept = as_in_the_table(every_row)
+        watched, used = watch.watched(cases), posteriors[:, origins[kept]]
+        if not (rows.labels >= 0).any():
+            allowed = allowance(cases, watch.at_mix(used, counted.new_mix.shares) if counted.new_mix else used, watched)
     return Backtest(
         summary=Summary(
             basis=basis,
@@ -224,6 +232,7 @@ def backtest(
             left_out=left_out,
             case_count=UNSET if outcomes.cases is None else len(np.unique(outcomes.cases)),
             recalibrated=counted.is_recalibrated or UNSET,
+            allowing_for=if_any(allowed),
             by=groups.title if groups else UNSET,
             segments=segments if groups else UNSET,
         ),
@@ -235,7 +244,7 @@ def backtest(
         points=[] if positive is None else metrics.points(rule, positive),
         expected_basis=None if stated is None else stated.basis,
         expected_shares=None if stated is None else stated.confusion.sum(axis=0),
-        watched=[] if watch is None else watch.watched(as_in_the_table(every_row)[0]),
+        watched=watched,
         new_cases=new_cases,
         group_names=rows.group_names,
         remarks=rows.remarks,

@@ -71,14 +71,15 @@ class Watched(NamedTuple):
     def shares_in_bins(self, mix: Floats) -> tuple[Floats, Floats]:
         """Return the share of cases in each known bin: as expected at a mix of classes, and as it is."""
         found = self.values.share_below(self.known.edges, inclusive=False)
-        return mix @ self._by_class, np.diff(found, prepend=0.0, append=1.0)
+        return mix @ self.by_class, np.diff(found, prepend=0.0, append=1.0)
 
     @property
     def _sizes(self) -> Floats:
         return np.sum(self.known.counts, axis=1).clip(1e-300)
 
     @property
-    def _by_class(self) -> Floats:
+    def by_class(self) -> Floats:
+        """The known share of each class (rows) that is in each bin (columns)."""
         return np.array(self.known.counts) / self._sizes[:, None]
 
     def outcomes_in(self, position: int) -> list[str]:
@@ -91,7 +92,7 @@ class Watched(NamedTuple):
 
         Each share has a test of its own, so a change in a thin tail counts, which Kolmogorov's distance would miss.
         """
-        by_class, found = self._by_class, self.shares_in_bins(mix)[1]
+        by_class, found = self.by_class, self.shares_in_bins(mix)[1]
         if not self.outcomes:
             by_class, found = 1 - by_class.cumsum(axis=1)[:, :-1], 1 - found.cumsum()[:-1]
         expected = mix @ by_class

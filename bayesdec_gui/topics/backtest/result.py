@@ -66,6 +66,8 @@ def backtest_sections(analysis: Analysis) -> Json:
         each.get("drift", {}).pop("columns", None)
         each.pop("estimated_mix_interval", None)
     lists = {f"backtest_{key}": whole.pop(key) for key in ("limits", "operating_points", "class_rates") if key in whole}
+    if "allowing_for" in whole:
+        whole["allowing_for"]["columns"] = ", ".join(whole["allowing_for"]["columns"])
     if "drift" in whole:
         lists["backtest_drift"] = whole["drift"].pop("columns")
     whole["cases"] = whole.pop("counts")  # a workbook has a sheet of counts already

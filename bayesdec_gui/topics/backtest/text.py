@@ -37,6 +37,7 @@ from bayesdec_gui.topics.backtest.watch_text import (
     drifted_text,
     expectation_text,
     new_mix_text,
+    telling_text,
 )
 from bayesdec_gui.topics.evaluate.text.rates import class_rows, point_rows, rate_table
 from bayesdec_gui.util.words import join_words
@@ -143,7 +144,7 @@ def _blocks_without_labels(analysis: Analysis, result: Backtest, words: Terms) -
         Heading(f"The unchanged rule on {source_text(analysis)}"),
         Paragraph(expectation_text(result, words)),
         *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
-        Paragraph(assumption_text(result, words)),
+        Paragraph(f"{assumption_text(result, words)} {telling_text(figures)}".strip()),
         Paragraph(" ".join(filter(None, notes)), quiet=True),
         *_limit_table(figures),
         *action_blocks(result),

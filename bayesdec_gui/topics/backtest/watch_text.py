@@ -6,7 +6,7 @@ from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Pa
 from bayesdec_gui.display.formats import abbreviate, count_text, interval_text, number, p_value_text, percent
 from bayesdec_gui.editing.sheets.colours import colours_of_actions
 from bayesdec_gui.model.terms import Terms
-from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures
+from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, Summary
 from bayesdec_gui.topics.backtest.drift import ColumnDrift
 from bayesdec_gui.util.words import join_words
 
@@ -19,27 +19,45 @@ def expectation_text(result: Backtest, words: Terms) -> str:
     assert figures.drift is not UNSET and figures.risk is not None
     risk, usual = (number(words.shown(each), 3) for each in (figures.risk, figures.expected_risk))
     text = f"With no labels yet, the expected {words.payoff} is {risk} a case"
+    if figures.allowing_for is not UNSET:
+        better = number(words.shown(figures.allowing_for.risk), 3)
+        text += f" by the posteriors, or {better} allowing for {_listing(figures.allowing_for.columns)}"
     text += "." if result.expected_basis is None else f", against {usual} when the rule was made."
-    if changed := [f"“{each.name}”" for each in figures.drift.columns if each.changed]:
-        return f"{text} There is drift in {join_words(abbreviate(changed))}."
+    if changed := [each.name for each in figures.drift.columns if each.changed]:
+        return f"{text} There is drift in {_listing(changed)}."
     return f"{text} Nothing has drifted beyond chance." if figures.drift.columns else text
 
 
 def assumption_text(result: Backtest, words: Terms) -> str:
     """Say what the expected loss takes for granted."""
     figures, rule = result.summary, result.rule
-    unread = join_words(abbreviate([f"“{each.name}”" for each in rule.inputs[len(rule.model.variables) :]]))
-    also = f", and that the class depends on {unread} only through the evidence" if unread else ""
+    telling = [] if figures.allowing_for is UNSET else figures.allowing_for.columns
+    unread = [each.name for each in rule.inputs[len(rule.model.variables) :] if each.name not in telling]
+    also = f", and that the class depends on {_listing(unread)} only through the evidence" if unread else ""
     if figures.estimated_mix is UNSET:
         doubt = " The drift puts that in doubt, so label a random sample." if result.has_unexplained_drift else ""
-        return f"The figure assumes that the posteriors still hold{also}.{doubt}"
+        return f"The estimate assumes that the posteriors still hold{also}.{doubt}"
     text = (
-        f"{new_mix_text(result)} That assumes that each class looks as it did{also}. At the priors, the figure would "
-        f"be {number(words.shown(figures.forecast_risk), 3)}."
+        f"{new_mix_text(result)} That assumes that each class looks as it did{also}. At the priors, the posteriors "
+        f"give {number(words.shown(figures.forecast_risk), 3)}."
     )
     if (figures.risk or 0) < figures.forecast_risk:
         text += " Cases that have come to pass for another class would look the same, so label a random sample."
     return text
+
+
+def telling_text(figures: Summary) -> str:
+    """Say why the loss has a second estimate, or return "" if it has none."""
+    if figures.allowing_for is UNSET:
+        return ""
+    return (
+        f"The training rows show that the posteriors overlook what {_listing(figures.allowing_for.columns)} can tell "
+        "of the class, so the second figure is the better one. A rule that takes it as a covariate may cost less."
+    )
+
+
+def _listing(names: list[str]) -> str:
+    return join_words(abbreviate([f"“{name}”" for name in names]))
 
 
 def new_mix_text(result: Backtest) -> str:
