@@ -51,8 +51,8 @@ def limit_blocks(analysis: Analysis) -> list[Block]:
     if report.obstacle is None:
         blocks += [
             *_count_blocks(analysis),
-            *_confidence_blocks(report),
             *by_group,
+            *_confidence_blocks(report),
             *map(Paragraph, _row_notes(report)),
         ]
         notes = [*_cost_notes(report, bool(analysis.losses.per_case)), *_new_case_notes(report)]
