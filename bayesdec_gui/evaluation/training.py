@@ -76,7 +76,7 @@ def summarised(data: AlignedData, loss_columns: Sequence[str], groups: Sequence[
             },
             loss_fingerprints={name: each for name, each in prints.items() if each is not None},
             loss_spans=loss_spans(data, loss_columns),
-            other_columns=rows.possible_groups,
+            other_columns=tuple(name for name in rows.possible_groups if name not in rows.columns),
             layout=rows.layout and TableLayout(rows.layout.width, rows.layout.has_header, rows.layout.places),
             sizes=() if dataset.discount is None else tuple(map(float, dataset.independent_sizes)),
         )

@@ -31,6 +31,7 @@ from bayesdec_gui.topics.backtest.rows import (
     usable_rows,
     was_made_from,
 )
+from bayesdec_gui.topics.backtest.telling_columns import Allowance, allowance
 from bayesdec_gui.topics.backtest.unlabelled import CountedRows, as_in_the_table, counted_rows
 from bayesdec_gui.util.arrays import Floats, Ints, as_counts
 from bayesdec_gui.util.checks import ScenarioError
@@ -116,6 +117,8 @@ class Summary(Figures, frozen=True, kw_only=True):
     """How many different patients or customers the rows are of, if some have several."""
     recalibrated: bool | UnsetType
     """True if the labelled rows refuted the rule's posteriors, so that the others count by new ones."""
+    allowing_for: Allowance | UnsetType = UNSET
+    """A better estimate of the loss, if there are no labels and the posteriors overlook a column that it depends on."""
     by: str | UnsetType
     """What the groups are, if the cases are parted."""
     segments: dict[str, Figures] | UnsetType
@@ -217,7 +220,12 @@ def backtest(
         for name, members in with_progress(parts, part_of(progress, 0.5, 1))
         if (every_row.actions[members] >= 0).any()
     }
-    metrics = RuleMetrics(performance)
+    metrics, watched, allowed = RuleMetrics(performance), [], None
+    if watch is not None:
+        cases, kept = as_in_the_table(every_row)
+        watched, used = watch.watched(cases), posteriors[:, origins[kept]]
+        if not (rows.labels >= 0).any():
+            allowed = allowance(cases, watch.at_mix(used, counted.new_mix.shares) if counted.new_mix else used, watched)
     return Backtest(
         summary=Summary(
             basis=basis,
@@ -226,6 +234,7 @@ def backtest(
             left_out=left_out,
             case_count=UNSET if outcomes.cases is None else len(np.unique(outcomes.cases)),
             recalibrated=counted.is_recalibrated or UNSET,
+            allowing_for=if_any(allowed),
             by=groups.title if groups else UNSET,
             segments=segments if groups else UNSET,
         ),
@@ -237,7 +246,7 @@ def backtest(
         points=[] if positive is None else metrics.points(rule, positive),
         expected_basis=None if stated is None else stated.basis,
         expected_shares=None if stated is None else stated.confusion.sum(axis=0),
-        watched=[] if watch is None else watch.watched(as_in_the_table(every_row)[0]),
+        watched=watched,
         new_cases=new_cases,
         group_names=rows.group_names,
         remarks=rows.remarks,
@@ -336,7 +345,14 @@ def _checked_in_groups(
         checks[group.name] = _checked(constraint, figures, own, at_priors, level / len(groups))
     if not checks:
         return LimitCheck(on=limit.on, of=limit.of, rate=limit.rate, in_each=limit.in_each)
-    worst = max(checks, key=lambda name: (checks[name].broken, checks[name].met is False, checks[name].reached or 0))
+    worst = max(
+        checks,
+        key=lambda name: (
+            checks[name].broken,
+            checks[name].met is False,
+            checks[name].reached or checks[name].expected or 0,
+        ),
+    )
     return structs.replace(checks[worst], in_each=limit.in_each, worst_group=worst, groups=checks)
 
 
