@@ -41,7 +41,8 @@ def _span(values: Floats) -> str:
 
 def prices_text(overruling: Overruling) -> str:
     """Return a sentence that gives every limit's price, or "" if the rule does not work by prices."""
-    clauses = [price_text(overruling, j) for j in range(len(overruling.prices))]
+    # A count has no one price: each group has its own.
+    clauses = [price_text(overruling, j) for j in range(len(overruling.prices)) if overruling.limits[j].count is None]
     return f"To meet the limits, {join_words(list(filter(None, clauses)))}." if any(clauses) else ""
 
 

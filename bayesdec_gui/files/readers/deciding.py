@@ -197,9 +197,9 @@ class Decider:
             f"“{name}” {counts[name]:,}" if name[-1].isdigit() else f"{name} {counts[name]:,}" for name in self._actions
         )
         lines = [f"Decided {cases.total:,} rows: {', '.join(tally)}."]
-        lines += use_sentences(cases.rule.policy, self._use)
         if cases.rule.overruling is not None:
             lines += overruled_rows_text(cases.rule.overruling, self._overruled_counts, cases.total)
+        lines += use_sentences(cases.rule.policy, self._use)
         if self._is_matched_by_place and len(self.names) > 1:
             places = ", ".join(abbreviate([f"{j + 1} as “{each.name}”" for each, j in self._positions.items()]))
             lines.append(f"There is no header, so the columns are read by their place: {places}.")
