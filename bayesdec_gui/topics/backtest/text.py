@@ -32,10 +32,12 @@ from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.backtest.savings import Remedy
 from bayesdec_gui.topics.backtest.watch_text import (
     action_blocks,
+    assumption_text,
     drift_blocks,
     drifted_text,
     expectation_text,
     new_mix_text,
+    telling_text,
 )
 from bayesdec_gui.topics.evaluate.text.rates import class_rows, point_rows, rate_table
 from bayesdec_gui.util.words import join_words
@@ -142,6 +144,7 @@ def _blocks_without_labels(analysis: Analysis, result: Backtest, words: Terms) -
         Heading(f"The unchanged rule on {source_text(analysis)}"),
         Paragraph(expectation_text(result, words)),
         *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
+        Paragraph(f"{assumption_text(result, words)} {telling_text(figures)}".strip()),
         Paragraph(" ".join(filter(None, notes)), quiet=True),
         *_limit_table(figures),
         *action_blocks(result),
@@ -153,12 +156,13 @@ def _blocks_without_labels(analysis: Analysis, result: Backtest, words: Terms) -
 def _reached_text(check: LimitCheck) -> str:
     if check.count is not UNSET:
         return count_text(check.reached or 0)
+    where = f" in “{check.worst_group}”" if check.worst_group else ""
     if check.expected is not UNSET:
-        return f"{percent(check.expected)} expected"
+        return f"{percent(check.expected)} expected{where}"
     if check.reached is None:
         return "no such cases"
     estimated = f" ({percent(check.estimated_share)} estimated)" if check.estimated_share else ""
-    return percent(check.reached) + (f" in “{check.worst_group}”" if check.worst_group else "") + estimated
+    return percent(check.reached) + where + estimated
 
 
 def _interval_text(check: LimitCheck) -> str:
@@ -193,7 +197,7 @@ def _group_table(check: LimitCheck) -> list[Block]:
     if check.count is not UNSET:
         return _places_blocks(check)
     rows = [
-        (f"{_mark(each)} {name}", _reached_text(each), interval_text(each.reached_interval or None))
+        (f"{_mark(each)} {name}", _reached_text(each), _interval_text(each))
         for name, each in (check.groups or {}).items()
     ]
     return [Grid(rows, (check.in_each or "", short_rate_name(check.limit), "95% interval"))] if rows else []
