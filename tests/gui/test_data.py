@@ -62,7 +62,7 @@ def test_fit_see_refit_and_classify(open_app, user, tmp_path):
     app, user.path = open_app(), resource("examples/simulated-birds.csv")
     app.table_dialog("Import data")
     app.confirm_import()
-    assert [len(cloud.x) for cloud in app.marks(0, Scatter)] == [70, 120, 110]
+    assert {cloud.colour_id: len(cloud.x) for cloud in app.marks(0, Scatter)} == {0: 70, 1: 120, 2: 110}
     app.type_into("loss", 0, 1, "4")
     app.table_dialog("Refit")
     app.choose("Model", "LDA: one covariance")
