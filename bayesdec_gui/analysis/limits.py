@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, replace
-from functools import partial
 
 from bayesdec_gui.analysis.preparing import rule_without_limits
 from bayesdec_gui.evaluation.cases import CalibrationCounts, Cases, DataCases, ModelCases
@@ -16,11 +15,12 @@ from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.rules.restoring import restored_adjustment
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving import clashes, costs
+from bayesdec_gui.solving.binding import with_binding_limits
 from bayesdec_gui.solving.constraints import Constraint
 from bayesdec_gui.solving.obstacles import Clash, LimitsNotMet, NoCases, Obstacle
 from bayesdec_gui.solving.solving import LimitSolution, LimitSolver
 from bayesdec_gui.util.deferred import Cache, Deferred, Unavailable
-from bayesdec_gui.util.progress import Progress, part_of, report_progress
+from bayesdec_gui.util.progress import Progress, part_of, report_progress, staying_at
 
 _SOLUTIONS_KEPT = 8
 # What a solution on rows depends on. Each row has its own per-case values, so the typical ones do not matter.
@@ -120,8 +120,20 @@ class LimitResults:
         if (saved := self.saved) is not None:
             return self._cache.deferred("solution", lambda _: self._restored(saved), quick=True)
         if isinstance(self.cases, NoCases):
-            return Deferred.of(LimitSolution(None, self._constraints(), self.cases))
-        return self._cache.deferred("solution", partial(self._solver.solve, self.scenario.limits), self.are_quick)
+            return Deferred.of(self._without_cases(self.cases))
+        return self._cache.deferred("solution", self._solve, self.are_quick)
+
+    def _without_cases(self, obstacle: NoCases) -> LimitSolution:
+        """Return the obstacle, unless the scenario has no data and only counts, which need nothing solved."""
+        limits = self.scenario.limits
+        if self.scenario.data is not None or any(each.count is None for each in limits):
+            return LimitSolution(None, self._constraints(), obstacle)
+        solver = LimitSolver(self.unlimited, ModelCases(Cache()))
+        return self.rule_cache.computed("counts", lambda: solver.solve(limits))
+
+    def _solve(self, progress: Progress) -> LimitSolution:
+        solution = self._solver.solve(self.scenario.limits, progress)
+        return with_binding_limits(solution, self.unlimited, self._solver.cases, staying_at(progress, 1))
 
     def _constraints(self) -> tuple[Constraint, ...]:
         return tuple(Constraint.of(each, self.unlimited) for each in self.scenario.limits)
@@ -165,6 +177,8 @@ class LimitResults:
 
     def cost_curve(self, position: int, points: int) -> Deferred[costs.CostCurve]:
         """Trace the cost of one limit against its rate, at `points` rates, or a third as many if solving is slow."""
+        if self.scenario.limits[position].count is not None and not self.are_counted:
+            raise Unavailable("what a count costs depends on how many cases come, which only data can say")
         count = points if self.are_quick else points // 3
         return self._cache.deferred(
             ("curve", position, points),

@@ -11,10 +11,12 @@ from bayesdec_gui.evaluation.outcomes import Outcomes
 from bayesdec_gui.evaluation.performance.methods import method_for
 from bayesdec_gui.evaluation.performance.result import Basis, Estimate, MethodName, Performance
 from bayesdec_gui.evaluation.population import Population
+from bayesdec_gui.evaluation.row_queues import outcomes_with_places, row_claims, row_queues
 from bayesdec_gui.model.likelihoods.features import Columns, Distribution
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.policy import IMPOSSIBLE
+from bayesdec_gui.rules.queues import Places
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.scan import unresolvable_probability
 from bayesdec_gui.util.arrays import Floats, Ints
@@ -86,17 +88,27 @@ def _on_data(rule: Rule, losses: Losses, cases: DataCases, progress: Progress) -
     return performance_of_rows(*_decided_rows(rule, cases, progress), rule, losses, cases.basis)
 
 
-def _decided_rows(rule: Rule, cases: DataCases, progress: Progress) -> tuple[Ints, Population]:
+def _decided_rows(rule: Rule, cases: DataCases, progress: Progress) -> tuple[Ints | Places, Population]:
     population = cases.row_population(rule, part_of(progress, 0, 0.8))
     columns = population.extras if cases.basis == "held-out data" else {**cases.data.columns, **population.extras}
+    if rule.policy.counts:
+        queues = row_queues(rule, rule.policy.counts, population)
+        return queues.places(row_claims(rule, population, columns)), population
     return _actions(rule, population, columns, part_of(progress, 0.8, 1)), population
 
 
 def outcomes_of(rule: Rule, cases: DataCases, progress: Progress = ignore_progress) -> Outcomes:
     """Return the action that a rule gives to each of some rows, with its true class."""
     actions, population = _decided_rows(rule, cases, progress)
-    assert population.rows is not None
-    return Outcomes.of(population.rows, actions, population.extras, rule.policy.losses)
+    return _outcomes(actions, population, rule.policy.losses)
+
+
+def _outcomes(actions: Ints | Places, population: Population, losses: Losses) -> Outcomes:
+    rows = population.rows
+    assert rows is not None
+    if isinstance(actions, Places):
+        return outcomes_with_places(Outcomes.of(rows, actions.actions, rows.extras, losses), actions)
+    return Outcomes.of(rows, actions, rows.extras, losses)
 
 
 def _on_model_population(rule: Rule, losses: Losses, cases: ModelCases, progress: Progress) -> Performance:
@@ -127,7 +139,9 @@ def _actions(rule: Rule, population: Population, columns: Columns, progress: Pro
     return actions
 
 
-def performance_of_rows(actions: Ints, population: Population, rule: Rule, losses: Losses, basis: Basis) -> Performance:
+def performance_of_rows(
+    actions: Ints | Places, population: Population, rule: Rule, losses: Losses, basis: Basis
+) -> Performance:
     """Return the performance of giving these actions to a population of rows, each at its own losses.
 
     Raises ScenarioError if some row's losses have no value, as when a sweep takes a constant too far.
@@ -136,7 +150,7 @@ def performance_of_rows(actions: Ints, population: Population, rule: Rule, losse
     assert rows is not None
     if losses.per_case and not losses.are_known(rows.extras).all():
         raise ScenarioError("the losses of some rows have no finite value")
-    outcomes = Outcomes.of(rows, actions, rows.extras, losses)
+    outcomes = _outcomes(actions, population, losses)
     return replace(outcomes.performance(np.array(rule.model.priors), basis), by_priors=population.by_priors)
 
 

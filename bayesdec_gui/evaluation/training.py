@@ -14,10 +14,11 @@ from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.saved_rule import ColumnSummary, Histogram, TableLayout, Training
 from bayesdec_gui.rules.case import belief_given
 from bayesdec_gui.util.arrays import SEED, Floats, Ints, weighted_median
-from bayesdec_gui.util.checks import LARGEST
+from bayesdec_gui.util.checks import LARGEST, Row
 from bayesdec_gui.util.group_codes import group_key
 from bayesdec_gui.util.numerals import round_significant, rounded_outwards, shortest_rounding
 from bayesdec_gui.util.ranking import SortedValues
+from bayesdec_gui.util.round_values import round_values
 
 _MOST_CASES = 20_000  # of each class; more would only find differences that are too small to matter
 MOST_QUANTITIES = 20
@@ -67,8 +68,15 @@ def summarised(data: AlignedData, loss_columns: Sequence[str], groups: Sequence[
             columns={
                 data.data_spec.column_of[each.name]: _column_summary(data, each, j < MOST_QUANTITIES)
                 for j, each in enumerate(model.variables)
+            }
+            | {
+                name: ColumnSummary(histogram=_histogram(data, dataset.extras[name]))
+                for name in loss_columns[:MOST_QUANTITIES]
+                if name in dataset.extras and name not in data.columns
             },
             loss_fingerprints={name: each for name, each in prints.items() if each is not None},
+            loss_spans=loss_spans(data, loss_columns),
+            other_columns=tuple(name for name in rows.possible_groups if name not in rows.columns),
             layout=rows.layout and TableLayout(rows.layout.width, rows.layout.has_header, rows.layout.places),
             sizes=() if dataset.discount is None else tuple(map(float, dataset.independent_sizes)),
         )
@@ -78,16 +86,27 @@ def summarised(data: AlignedData, loss_columns: Sequence[str], groups: Sequence[
     )
 
 
+def loss_spans(data: AlignedData, loss_columns: Sequence[str]) -> dict[str, Row]:
+    """Return a few round values that span each of the columns that the losses depend on."""
+    dataset = data.dataset
+    return {
+        name: dataset.cache.computed(("span", name), functools.partial(round_values, dataset.extras[name]))
+        for name in loss_columns
+        if name in dataset.extras
+    }
+
+
 def _samples(data: AlignedData) -> list[Ints]:
     return data.dataset.cache.computed("samples", lambda: list(map(at_most, data.dataset.rows_by_class)))
 
 
+def _histogram(data: AlignedData, x: Floats) -> Histogram:
+    return histogram_of([sorted_values(x[rows], data.dataset.discounted.weights_of(rows)) for rows in _samples(data)])
+
+
 def _column_summary(data: AlignedData, variable: Variable, is_watched: bool) -> ColumnSummary:
     x, weights = data.columns[variable.name], data.dataset.weights
-    by_class = [
-        sorted_values(x[rows], data.dataset.discounted.weights_of(rows)) for rows in _samples(data) if is_watched
-    ]
-    summary = ColumnSummary(histogram=histogram_of(by_class) if is_watched else None)
+    summary = ColumnSummary(histogram=_histogram(data, x) if is_watched else None)
     if variable.outcomes or np.isnan(x).all():
         return summary
     if len(data.model.variables) == 1:

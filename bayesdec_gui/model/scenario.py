@@ -16,6 +16,7 @@ from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.dependencies import Affects, affects
 from bayesdec_gui.model.formulas import Entries, Entry
 from bayesdec_gui.model.learning_setup import Learning
+from bayesdec_gui.model.likelihoods.covariates import ScoreAndCovariates
 from bayesdec_gui.model.likelihoods.density import Density
 from bayesdec_gui.model.likelihoods.families import AnyFamily
 from bayesdec_gui.model.likelihoods.features import Classifier, Feature, Table, Variable
@@ -159,6 +160,7 @@ class Scenario:
         ``"false_discoveries"``, ``"action"`` or ``"errors_among_decided"``), ``of`` (the class or the action),
         ``rate``, and optionally the ``confidence`` with which it must hold on new cases, or ``"none"``. On data that is
         0.9 by default, or the most that they support. With ``in_each``, a column, it holds in each of its groups.
+        An action may have a ``count`` in place of the rate: so many places, for the cases that gain most by them.
     groups : mapping of str to str, optional
         The group that the case to decide is in, for each column that a limit holds ``in_each`` group of.
     observation : mapping of str to float or str, optional
@@ -416,6 +418,8 @@ class Scenario:
                 per_case[name] = float(Variable(name).read(value))
             if name not in per_case or any(each.name == name for each in variables(self)):
                 observed[name] = variable(self, name).read(value)
+        if observed and per_case:
+            observed |= {name: per_case[name] for name in covariates_in_losses(self) if name not in observed}
         self._set("observation", _FrozenDict(observed))
         self._set("per_case", _FrozenDict(per_case))
 
@@ -631,6 +635,12 @@ def _used_names(scenario: Scenario) -> list[str]:
 def per_case_names(scenario: Scenario) -> tuple[str, ...]:
     """Return the names of the columns that each case needs for its own losses."""
     return tuple(name for name in names_in_formulas(scenario) if name in scenario.per_case)
+
+
+def covariates_in_losses(scenario: Scenario) -> list[str]:
+    """Return the per-case names that are a score's covariates too. Every case that gets an action has them."""
+    names = (name for each in scenario.features if isinstance(each, ScoreAndCovariates) for name in each.names)
+    return [name for name in names if name in scenario.per_case and not variable(scenario, name).outcomes]
 
 
 def observable_groups(scenario: Scenario) -> dict[str, tuple[str, ...]]:

@@ -1,7 +1,7 @@
 """The choice of an action from the posteriors: the one of least risk, unless the case is rejected."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices, NamedGroup
+from bayesdec_gui.model.saved_rule import Count
+from bayesdec_gui.rules.adjustment import Adjustment, GroupPrices, NamedGroup, Prices
 from bayesdec_gui.rules.bayes import Belief
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.util import special
@@ -60,6 +61,23 @@ class Policy:
     def has_prices_by_case(self) -> bool:
         """Whether some cases pay other prices than those in `priced_losses`."""
         return bool(self.group_prices or (self.named_groups and self.follows_risks))
+
+    @property
+    def counts(self) -> tuple[Count, ...]:
+        """The counts that a batch must keep to. `choose` knows no batch, and charges the usual gain for a place."""
+        return self.adjustment.counts if isinstance(self.adjustment, Prices) else ()
+
+    @cached_property
+    def with_room(self) -> "Policy":
+        """The same policy if there is a place for every case."""
+        if not isinstance(self.adjustment, Prices) or not self.counts:
+            return self
+        return Policy(self.losses, replace(self.adjustment, counts=()))
+
+    @property
+    def goes_beyond_evidence(self) -> bool:
+        """Whether cases with the same evidence can get different actions, by their losses, groups or rivals."""
+        return bool(self.losses.per_case or self.named_groups or self.counts)
 
     @property
     def follows_risks(self) -> bool:

@@ -1,6 +1,7 @@
 """Turns the adjustment that a file holds back into one that can decide."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,22 +27,22 @@ def restored_adjustment(saved: SavedAdjustment | None, model: ProbabilityModel) 
             return _prices(saved, model)
         case SavedCuts():
             return _cuts(saved, model)
-        case SavedActions(rows, actions):
+        case SavedActions(rows, actions, binding):
             logs = np.array([[-np.inf if x is None else x for x in row] for row in rows])
-            return ListedActions(logs.reshape(-1, len(model.classes)).T, np.array(actions, np.intp))
+            return ListedActions(logs.reshape(-1, len(model.classes)).T, np.array(actions, np.intp), binding)
     return None
 
 
 def _prices(saved: SavedPrices, model: ProbabilityModel) -> Prices:
     shared = np.array(saved.by_limit), np.array(saved.table), tuple(_group(each, model) for each in saved.groups)
     own = (OwnPrices(NamedGroup(each.column, each.name), _prices(each.own, model)) for each in saved.in_groups)
-    return PricesInGroups(*shared, tuple(own)) if saved.in_groups else Prices(*shared)
+    return replace(PricesInGroups(*shared, tuple(own)) if saved.in_groups else Prices(*shared), counts=saved.counts)
 
 
 def _cuts(saved: SavedCuts, model: ProbabilityModel) -> Cuts:
     shared = only_number(model), np.array(saved.at), np.array(saved.actions, np.intp), saved.if_missing
     own = (OwnCuts(NamedGroup(each.column, each.name), _cuts(each.own, model)) for each in saved.in_groups)
-    return CutsInGroups(*shared, tuple(own)) if saved.in_groups else Cuts(*shared)
+    return replace(CutsInGroups(*shared, tuple(own)) if saved.in_groups else Cuts(*shared), binding=saved.binding)
 
 
 def _group(saved: SavedGroupPrices, model: ProbabilityModel) -> GroupPrices:

@@ -72,7 +72,9 @@ def why_no_clauses(rule: Rule) -> str:
     # Each variable may also be missing.
     combinations = math.prod(len(each.outcomes) + 1 for each in rule.model.variables)
     combinations *= math.prod(len(each.outcomes) + 1 for each in rule.group_variables)
-    if rule.policy.losses.per_case:
+    if rule.policy.counts:
+        cause = "gives its places to the cases that gain most"
+    elif rule.policy.losses.per_case:
         cause = "weighs each case's own losses"
     elif len(code_inputs(rule)) < len(rule.inputs) + len(rule.group_variables):
         cause = "takes one column both as evidence and as a group"

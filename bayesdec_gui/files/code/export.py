@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bayesdec_gui.files.code.clauses import Between, Clause, clauses, code_inputs, why_no_clauses
+from bayesdec_gui.files.code.comments import comment_lines
 from bayesdec_gui.files.code.python import python_arithmetic, python_function
+from bayesdec_gui.files.code.python_explanation import python_explanation
 from bayesdec_gui.files.code.spellings import Spellings
 from bayesdec_gui.files.formats import DIALECTS
 from bayesdec_gui.model.likelihoods.features import Variable
@@ -45,16 +47,21 @@ class RuleWriter:
         unknown = ", or that lacks a value for its losses," if self.rule.policy.losses.per_case else ""
         if kind == "py":
             if self._clauses is None:
-                code = python_arithmetic(features, self.rule, spellings, self.if_unobserved)
+                code = python_arithmetic(self.rule, spellings, self.if_unobserved)
             else:
                 code = python_function(features, self._clauses, spellings)
+            code += python_explanation(self.rule, spellings, self.if_unobserved, code)
             opening = f'"""{_INTRODUCTION.format(unknown, "None")}"""\n\n# Rule digest: {digest}\n# Made from {record}'
+            opening += "".join(f"\n# {each}" for each in comment_lines(self.rule))
             return f"{opening}\n\n{code}".encode()
         # sqlglot loads only when it is wanted.
         from bayesdec_gui.files.code.sql import sql_expression
         from bayesdec_gui.files.code.sql_arithmetic import sql_arithmetic
+        from bayesdec_gui.files.code.sql_queues import sql_with_counts
 
-        if self._clauses is None:
+        if self.rule.policy.counts:
+            code = sql_with_counts(self.rule, spellings, dialect, self.if_unobserved)
+        elif self._clauses is None:
             code = sql_arithmetic(features, self.rule, spellings, dialect, self.if_unobserved)
         else:
             code = sql_expression(features, self._clauses, spellings, dialect)
@@ -66,6 +73,7 @@ class RuleWriter:
             f"Written for {database}.",
             f"Rule digest: {digest}",
             f"Made from {record}",
+            *comment_lines(self.rule),
         )
         return ("".join(f"-- {each}\n" for each in comments) + code).encode()
 

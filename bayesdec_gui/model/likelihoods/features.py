@@ -47,6 +47,13 @@ class Variable:
     """Whether the variable takes only whole numbers."""
     new_is_missing: bool = False
     """Whether a case with none of the outcomes is taken to lack the variable. Otherwise it is impossible."""
+    new_is_average: bool = False
+    """Whether such a case is instead taken to be an average one, because lacking the variable is evidence itself."""
+
+    @property
+    def allows_new(self) -> bool:
+        """Whether a case with none of the outcomes can be decided."""
+        return self.new_is_missing or self.new_is_average
 
     def read(self, value: object) -> Value:
         """Return a given value as an outcome's name or as a float, or raise ScenarioError if it is not valid."""
@@ -90,6 +97,11 @@ class Feature(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fiel
     @property
     def needs_all(self) -> bool:
         """Whether the feature counts only if every one of its variables is observed."""
+        return False
+
+    @property
+    def has_met_gaps(self) -> bool:
+        """Whether it takes a missing value as evidence, because some of the cases that it was made from had one."""
         return False
 
     @property
@@ -182,6 +194,18 @@ class Classifier(Feature, frozen=True):
 
     def without_class(self, position: int) -> Self:
         return self.with_new_class()  # raises the same error, since a classifier's classes are fixed
+
+
+class Regression(Classifier, frozen=True):
+    """Serves as the base of the classifiers that have several inputs, along any of which a rule can be drawn."""
+
+    def span_of(self, name: str) -> tuple[float, float]:
+        """Return the range of a numeric input to plot, as (low, high)."""
+        raise NotImplementedError
+
+    def corners_of(self, name: str) -> Row:
+        """Return the values of a numeric input at which the log odds may change their slope."""
+        return ()
 
 
 class Values(Feature, frozen=True, tag="values"):

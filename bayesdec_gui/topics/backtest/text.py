@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import UNSET
 
 from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.counts import fullness_text
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import (
     abbreviate,
@@ -22,15 +23,23 @@ from bayesdec_gui.display.rule_words import NO_RISK_INTERVAL, free_rejection_not
 from bayesdec_gui.display.unlabelled import hidden_labels_text, unlabelled_text
 from bayesdec_gui.display.waiting import when_ready
 from bayesdec_gui.model.probability_model import ProbabilityModel
-from bayesdec_gui.model.rate_names import rate_name, short_rate_name
+from bayesdec_gui.model.rate_names import bound_text, rate_name, short_rate_name
 from bayesdec_gui.model.terms import Terms, terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.backtesting import Backtest, Figures, LimitCheck
 from bayesdec_gui.topics.backtest.changes import Changes, Findings, findings
 from bayesdec_gui.topics.backtest.result import requested_backtest
 from bayesdec_gui.topics.backtest.savings import Remedy
+from bayesdec_gui.topics.backtest.watch_text import (
+    action_blocks,
+    assumption_text,
+    drift_blocks,
+    drifted_text,
+    expectation_text,
+    new_mix_text,
+    telling_text,
+)
 from bayesdec_gui.topics.evaluate.text.rates import class_rows, point_rows, rate_table
-from bayesdec_gui.util.numerals import percent_text
 from bayesdec_gui.util.words import join_words
 
 CANNOT_BE_USED = "these cases cannot be used: "
@@ -63,8 +72,7 @@ def backtest_warnings(result: Backtest) -> list[str]:
     """Return a sentence on each thing about the table that the user should check."""
     warnings = [*result.remarks, *new_case_warnings(result.new_cases)]
     if lacking := result.new_cases.incomplete:
-        scores = result.rule.model.only_scores
-        how = "count as an outcome of their own" if scores and scores.has_met_gaps else "are decided without it"
+        how = "count as an outcome of their own" if result.rule.model.has_met_gaps else "are decided without it"
         warnings.append(f"Rows with a missing value, which {how}: {lacking:,} of {result.new_cases.total:,}.")
     warnings += free_rejection_notes(result.rule.policy.losses)
     if result.is_on_training_rows:
@@ -78,7 +86,7 @@ def _mark(check: LimitCheck) -> str:
 
 def _excess_text(check: LimitCheck) -> str:
     """Say how far a rate ran above its limit, and whether chance could explain that."""
-    ran = f"{rate_name(check.limit)} ran at {_reached_text(check)}, against {percent_text(check.rate)}"
+    ran = f"{rate_name(check.limit)} ran at {_reached_text(check)}, against {bound_text(check.limit)}"
     if check.broken:
         return f"✗ A limit is broken: {ran}. That is more than chance."
     return f"≈ A rate is above its limit, but within chance by an exact test: {ran}."
@@ -89,7 +97,7 @@ def broken_limit_blocks(analysis: Analysis) -> list[Block]:
     result = analysis.peek(requested_backtest(analysis))
     broken = [] if result is None else result.summary.broken_limits
     rows = [
-        (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)}, max {percent_text(each.rate)}") for each in broken
+        (f"✗ {short_rate_name(each.limit)}", f"{_reached_text(each)}, max {bound_text(each.limit)}") for each in broken
     ]
     return [Heading(f"Broken on {source_text(analysis)}"), Grid(rows)] if rows else []
 
@@ -99,10 +107,13 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
     """Return the whole backtest: the loss incurred, the limits, what changed, any groups, the counts and the rates."""
     result = analysis.need(requested_backtest(analysis))
     words, figures = terms(analysis.scenario), result.summary
+    if not result.has_labels:
+        return _blocks_without_labels(analysis, result, words)
     performance, classes = result.metrics.performance, result.rule.model.classes
     incurred, expected = _risk_text(figures, words), number(words.shown(figures.expected_risk), 3)
     interval = loss_interval_text(figures.risk_interval, words.sign)
     notes = [rows_note(figures.at_priors, figures.rows, figures.left_out), *backtest_warnings(result)]
+    on_unlabelled = unlabelled_text(performance, classes), new_mix_text(result), hidden_labels_text(performance)
     if figures.case_count:
         notes.insert(1, f"The rows are of {figures.case_count:,} cases, which the intervals count.")
     if result.expected_basis == "training data" and not result.is_on_training_rows:
@@ -115,7 +126,7 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
             f"Its mean {words.payoff} was {incurred} a case (95% interval: {interval}), where {expected} was expected."
         ),
         *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
-        *map(Paragraph, filter(None, [unlabelled_text(performance, classes), hidden_labels_text(performance)])),
+        *map(Paragraph, filter(None, on_unlabelled)),
         *([Paragraph(_RECALIBRATED)] if figures.recalibrated else []),
         Paragraph(" ".join(notes), quiet=True),
         *_limit_table(figures),
@@ -126,20 +137,47 @@ def backtest_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
+def _blocks_without_labels(analysis: Analysis, result: Backtest, words: Terms) -> list[Block]:
+    figures = result.summary
+    notes = [f"Counted on {figures.rows:,} rows.", left_out_text(figures.left_out), *backtest_warnings(result)]
+    return [
+        Heading(f"The unchanged rule on {source_text(analysis)}"),
+        Paragraph(expectation_text(result, words)),
+        *(Paragraph(_excess_text(each)) for each in figures.limits if each.met is False),
+        Paragraph(f"{assumption_text(result, words)} {telling_text(figures)}".strip()),
+        Paragraph(" ".join(filter(None, notes)), quiet=True),
+        *_limit_table(figures),
+        *action_blocks(result),
+        *drift_blocks(result),
+        *_segment_blocks(result, words),
+    ]
+
+
 def _reached_text(check: LimitCheck) -> str:
+    if check.count is not UNSET:
+        return count_text(check.reached or 0)
+    where = f" in “{check.worst_group}”" if check.worst_group else ""
+    if check.expected is not UNSET:
+        return f"{percent(check.expected)} expected{where}"
     if check.reached is None:
         return "no such cases"
     estimated = f" ({percent(check.estimated_share)} estimated)" if check.estimated_share else ""
-    return percent(check.reached) + (f" in “{check.worst_group}”" if check.worst_group else "") + estimated
+    return percent(check.reached) + where + estimated
+
+
+def _interval_text(check: LimitCheck) -> str:
+    if check.count is not UNSET:
+        return ""
+    return interval_text(check.reached_interval or None) if check.expected is UNSET else "needs labels"
 
 
 def _limit_table(figures: Figures) -> list[Block]:
     rows = [
         (
             f"{_mark(each)} {rate_name(each.limit)}",
-            percent_text(each.rate),
+            bound_text(each.limit),
             _reached_text(each),
-            interval_text(each.reached_interval or None),
+            _interval_text(each),
         )
         for each in figures.limits
     ]
@@ -147,9 +185,19 @@ def _limit_table(figures: Figures) -> list[Block]:
     return [Grid(rows, ("Limit", "at most", "ran at", "95% interval")), *by_group] if rows else []
 
 
+def _places_blocks(check: LimitCheck) -> list[Block]:
+    """Say how often a count was full, and how many places were taken in the groups where it was not."""
+    groups, column = check.groups or {}, check.in_each or None
+    text = fullness_text(check.of or "", check.count or 0, column, check.full or 0, len(groups) or 1)
+    others = [f"{_reached_text(each)} in {name}" for name, each in groups.items() if not each.full]
+    return [Paragraph(f"{text} It took {join_words(abbreviate(others))}." if others and check.full else text)]
+
+
 def _group_table(check: LimitCheck) -> list[Block]:
+    if check.count is not UNSET:
+        return _places_blocks(check)
     rows = [
-        (f"{_mark(each)} {name}", _reached_text(each), interval_text(each.reached_interval or None))
+        (f"{_mark(each)} {name}", _reached_text(each), _interval_text(each))
         for name, each in (check.groups or {}).items()
     ]
     return [Grid(rows, (check.in_each or "", short_rate_name(check.limit), "95% interval"))] if rows else []
@@ -182,19 +230,23 @@ def _segment_blocks(result: Backtest, words: Terms) -> list[Block]:
     if summary.by is UNSET or summary.segments is UNSET:
         return []
     classes_shown = [] if result.positive is None else [result.rule.model.classes[result.positive]]
+    if result.has_labels:
+        columns = [*classes_shown, f"mean {words.payoff}", "95% interval"]
+    else:
+        columns = [*(f"expected {name}" for name in classes_shown), f"expected {words.payoff}", "drift"]
     rows = [
         (
             name,
             f"{each.rows:,}",
             *(percent(each.mix[true_class]) for true_class in classes_shown),
             _risk_text(each, words),
-            loss_interval_text(each.risk_interval, words.sign),
+            loss_interval_text(each.risk_interval, words.sign) if result.has_labels else drifted_text(each),
             *(f"{_mark(check)} {_reached_text(check)}" for check in each.limits),
         )
         for name, each in summary.segments.items()
     ]
     limits = (short_rate_name(check.limit) for check in summary.limits)
-    header = (summary.by, "rows", *classes_shown, f"mean {words.payoff}", "95% interval", *limits)
+    header = (summary.by, "rows", *columns, *limits)
     key = "✗ is above the limit by more than chance, allowing for the number of groups. ≈ is above it within chance."
     has_excess = any(check.met is False for each in summary.segments.values() for check in each.limits)
     return [Heading(f"By {summary.by}"), Grid(rows, header), *([Paragraph(key, quiet=True)] if has_excess else [])]

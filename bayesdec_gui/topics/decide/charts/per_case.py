@@ -2,43 +2,74 @@
 
 import copy
 import math
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.data.dataset import Dataset
+from bayesdec_gui.display.by_value import held_text
 from bayesdec_gui.display.charts.axis_choice import is_extreme
 from bayesdec_gui.display.charts.figure import Figure, choice_or_first
-from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Scatter, Shape
+from bayesdec_gui.display.charts.marks import Chart, Dot, Drag, Mark, Point, Range, Shape
 from bayesdec_gui.display.charts.scales import Scale, ScaleChoice, chosen_scale
 from bayesdec_gui.display.charts.standalone import padded_range
-from bayesdec_gui.display.formats import entered_text, number
+from bayesdec_gui.display.formats import entered_text, number, percent
 from bayesdec_gui.display.rule_words import coloured_actions
 from bayesdec_gui.editing.edits.features import observe
 from bayesdec_gui.editing.sheets.colours import MUTED, colours_of_actions
+from bayesdec_gui.evaluation.training import at_most
 from bayesdec_gui.model.aligned_data import AlignedData
+from bayesdec_gui.model.likelihoods.features import Columns, Value
 from bayesdec_gui.model.scenario import Scenario, per_case_names, stated_positive
 from bayesdec_gui.rules.adjustment import Cuts
 from bayesdec_gui.rules.bayes import Belief
+from bayesdec_gui.rules.by_value import groups_shown, number_beside
 from bayesdec_gui.rules.case import belief_given
+from bayesdec_gui.rules.logistic_rule import LogisticRule1D
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.topics.decide.charts.grid import Mesh, region_name
+from bayesdec_gui.topics.decide.charts.points import Candidates, are_in_groups
 from bayesdec_gui.util.arrays import Floats, Ints, log
 from bayesdec_gui.util.numerals import round_significant, rounded
 from bayesdec_gui.util.words import join_words
 
 _DETAIL = 260
-_POINTS = 1500  # shared among the classes
+_MOST_ROWS = 50_000  # of each class
 _MOST_DECADES = 6
 
 
-def _line(rule: Rule) -> Rule1D | None:
-    """Return the rule along the model's only number, unless the losses depend on that number too."""
-    return None if rule.line is None or rule.line.name in rule.policy.losses.column_names else rule.line
+class _Evidence(NamedTuple):
+    """Holds the number that lies along x, or None for the posterior, and the outcomes of any other variables."""
+
+    rule: Rule
+    line: Rule1D | None
+    outcomes: dict[str, Value]
+
+    @classmethod
+    def of(cls, rule: Rule, scenario: Scenario) -> Self:
+        name, outcomes = number_beside(rule, scenario.observation)
+        if name is None or (outcomes and rule.case(outcomes).impossible):
+            return cls(rule, None, {})
+        line = rule.axis or rule.holding(outcomes).along(name)
+        return cls(rule, line if isinstance(line, Rule1D) else None, outcomes)
+
+    @property
+    def codes(self) -> dict[str, float]:
+        return {name: self.rule.model.variable(name).code(value) for name, value in self.outcomes.items()}
+
+    def belief(self, x: Floats, columns: Columns, positive: int) -> Belief:
+        """Return the posteriors at each x. `columns` holds the cases' own values, which may be evidence too."""
+        if self.line is None:
+            return Belief(log(np.array([1 - x, x] if positive else [x, 1 - x])), np.zeros_like(x))
+        x = np.round(x) if self.line.is_discrete else x
+        if self.rule.line is not None:
+            return self.line.belief(x)
+        held = {name: np.full(len(x), code) for name, code in self.codes.items()}
+        return belief_given(self.rule.model, {**columns, **held, self.line.name: x}, len(x))
 
 
 @dataclass(frozen=True)
@@ -77,52 +108,90 @@ class _Axis:
         return self.scale.values(self.scale.positions(values).clip(self.range[0] + margin, self.range[1] - margin))
 
 
+class _Rows(NamedTuple):
+    """Holds some rows of data, with each one's place on the plot."""
+
+    dataset: Dataset
+    x: Floats
+    y: Floats
+    candidates: Candidates
+
+
 class _Builder:
     """Builds the chart for one per-case name. Any others keep their typical values."""
 
     def __init__(self, analysis: Analysis, name: str, choice: ScaleChoice) -> None:
-        self._analysis, self._name, self._line = analysis, name, _line(analysis.rule)
-        self._scenario, self._policy = analysis.scenario, analysis.policy
+        self._analysis, self._name, self._scenario, self._policy = analysis, name, analysis.scenario, analysis.policy
+        self._evidence = _Evidence.of(analysis.rule, analysis.scenario)
+        self._line = line = self._evidence.line
         self._positive = stated_positive(analysis.scenario) or 0
-        self._x_name = f"P({analysis.scenario.classes[self._positive]}|x)" if self._line is None else self._line.name
-        typical, data = analysis.scenario.per_case[name], analysis.data
-        self._rows = None if data is None else data.complete.subsample(_POINTS // len(analysis.scenario.classes) + 1)
-        domain = (0.0, 1.0) if self._line is None else self._line.domain
-        if data is None or self._rows is None:
-            x = np.array(domain if self._line is None else self._line.central_range)
-            self._x, self._y = x, np.array([0.0, 3 * typical or 1.0])
-        else:
-            self._x, self._y = self._evidence_of(data, self._rows), self._rows.extras[name]
-        self._x_axis = _Axis.for_values(self._x[np.isfinite(self._x)], choice, domain)
-        self._y_axis = _Axis.for_values(np.append(self._y, typical), choice)
+        self._x_name = f"P({analysis.scenario.classes[self._positive]}|x)" if line is None else line.name
+        self._groups = groups_shown(analysis.rule)
+        self._held: dict[str, Value | None] = {**self._groups, **self._evidence.outcomes}
+        self._key = name, self._x_name, *self._held.items()
+        self._rows: _Rows | None = None
+        typical, domain = analysis.scenario.per_case[name], (0.0, 1.0) if line is None else line.domain
+        x, y = np.array(domain if line is None else line.central_range), np.array([0.0, 3 * typical or 1.0])
+        if (data := analysis.data) is not None:
+            self._rows = analysis.prior_cache.computed(("rows to plot", self._key), lambda: self._rows_of(data))
+            # Every class has an equal say in the axes, so that a rare one is in view.
+            rows = np.concatenate(self._rows.candidates.by_class)
+            if len(rows := rows[np.isfinite(self._rows.x[rows])]):
+                x, y = self._rows.x[rows], self._rows.y[rows]
+        if isinstance(line, LogisticRule1D) and x.min() >= 0 and x.max() <= 1:  # most likely another model's score
+            domain = 0.0, 1.0
+        self._x_axis = _Axis.for_values(x, choice, domain)
+        self._y_axis = _Axis.for_values(np.append(y, typical), choice)
 
-    def _evidence_of(self, data: AlignedData, rows: Dataset) -> Floats:
-        """Return each row's number along x."""
-        columns = AlignedData(data.model, data.data_spec, rows, rows).columns
+    def _rows_of(self, data: AlignedData) -> _Rows:
+        """Place the rows that the regions are for, or a large sample of them, on the plot."""
+        dataset, columns, belong = data.dataset, data.columns, are_in_groups(data.dataset, self._groups)
+        for name, code in self._evidence.codes.items():
+            belong &= columns[name] == code
+        row_count = dataset.row_count if belong.all() else dataset.take(belong).row_count
+        if len(dataset) > 2 * _MOST_ROWS:
+            kept = np.concatenate([at_most(rows, _MOST_ROWS) for rows in dataset.rows_by_class])
+            dataset, columns, belong = dataset.take(kept), {name: x[kept] for name, x in columns.items()}, belong[kept]
         if self._line is not None:
-            return self._line.positions_of(columns)
-        return belief_given(self._analysis.rule.model, columns, len(rows)).posteriors[self._positive]
+            x = self._line.positions_of(columns)
+        else:
+            x = belief_given(self._analysis.rule.model, columns, len(dataset)).posteriors[self._positive]
+        x = np.where(belong, x, np.nan)
+        return _Rows(dataset, x, dataset.extras[self._name], Candidates.of(dataset, ~np.isnan(x), row_count))
+
+    def _contents(self, rows: _Rows) -> str:
+        """Say what share of the cases lies in each action's region, and how many of those are positive."""
+        dataset, shown = rows.dataset, ~np.isnan(rows.x)
+        masses = (np.array(self._scenario.priors) / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
+        masses = (masses if dataset.weights is None else masses * dataset.weights)[shown]
+        actions = self._decide(rows.x[shown], rows.y[shown])[0].clip(-1)
+        shares, positives = self._policy.tally(
+            actions, np.array([masses, masses * (dataset.labels[shown] == self._positive)])
+        )
+        name, parts = self._scenario.classes[self._positive], list[str]()
+        for action in np.flatnonzero(shares):
+            share, mix = percent(shares[action] / shares.sum()), percent(positives[action] / shares[action])
+            text = f"{share} ({mix} {name})" if parts else f"holds {share} of cases ({mix} of them {name})"
+            parts.append(f"“{self._policy.actions[action]}” {text}")
+        return f"{join_words(parts)}." if parts else ""
 
     def _decide(self, x: Floats, y: Floats) -> tuple[Ints, Floats]:
         """Return the action at each of these points, and the priced risks behind it if there are any."""
-        x, policy = x.clip(*self._x_axis.ends), self._policy
-        if self._line is not None:
-            belief = self._line.belief(np.round(x) if self._line.is_discrete else x)
-        else:
-            belief = Belief(log(np.array([1 - x, x] if self._positive else [x, 1 - x])), np.zeros_like(x))
-        columns = {name: np.full(len(x), value) for name, value in self._scenario.per_case.items()}
-        if self._line is not None:
-            columns[self._line.name] = x
-        if isinstance(policy.adjustment, Cuts) and self._line is not None:
+        policy, line = self._policy, self._line
+        if isinstance(policy.adjustment, Cuts) and line is not None:
             return policy.adjustment.at(x), np.empty((0, len(x)))
-        columns[self._name] = y.clip(*self._y_axis.ends)
+        columns = {name: np.full(len(x), value) for name, value in self._scenario.per_case.items()} | {self._name: y}
+        belief = self._evidence.belief(x, columns, self._positive)
+        if line is not None:
+            columns[line.name] = x
         risks = policy.risks(belief.posteriors, columns)
         return policy.choose(belief, columns), policy.priced_risks(risks, belief.posteriors, columns)
 
     def _regions(self) -> list[Mark]:
         mesh, policy = Mesh(self._x_axis.range, self._y_axis.range, _DETAIL), self._policy
         x_at, y_at = self._x_axis.scale.values, self._y_axis.scale.values
-        actions, risks = self._decide(*(each.ravel() for each in np.meshgrid(x_at(mesh.x), y_at(mesh.y))))
+        grid = np.meshgrid(x_at(mesh.x).clip(*self._x_axis.ends), y_at(mesh.y).clip(*self._y_axis.ends))
+        actions, risks = self._decide(*(each.ravel() for each in grid))
         colours, marks = colours_of_actions(policy.losses), list[Mark]()
         middles = mesh.middles(actions)
         for action in np.unique(actions[actions >= 0]).tolist():
@@ -140,18 +209,22 @@ class _Builder:
     def _ghosts(self) -> list[Mark]:
         """Return a faint outline of the pinned rule's regions, if it decides from the same number."""
         pinned = self._analysis.checks.pinned
-        if pinned is None or self._line is None or (line := _line(pinned.rule)) is None or line.name != self._line.name:
+        if pinned is None or self._line is None:
+            return []
+        evidence = _Evidence.of(replace(pinned.rule, shown_groups=self._scenario.groups), self._scenario)
+        if evidence.line is None or evidence.line.name != self._line.name:
             return []
         before = copy.copy(self)
-        before._scenario, before._policy, before._line = pinned.scenario, pinned.rule.policy, line
+        before._scenario, before._policy = pinned.scenario, evidence.rule.shown_policy
+        before._evidence, before._line = evidence, evidence.line
         rings = [ring for each in before._regions() if isinstance(each, Shape) for ring in each.rings]
         return [Shape(rings, colour_id=MUTED, key="before")]
 
     def _cases(self) -> list[Mark]:
-        if self._rows is None:
+        if (rows := self._rows) is None:
             return []
-        x, y = (self._rows.by_class(each) for each in (self._x_axis.clipped(self._x), self._y_axis.clipped(self._y)))
-        return [Scatter(x[k], y[k], colour_id=k, key=name) for k, name in enumerate(self._analysis.scenario.classes)]
+        marks = rows.candidates.points(self._scenario.priors).marks(rows.x, rows.y, self._scenario.classes)
+        return [replace(each, x=self._x_axis.clipped(each.x), y=self._y_axis.clipped(each.y)) for each in marks]
 
     def _move(self, _: Point, end: Point, pixel: Point) -> Scenario:
         x, y = end
@@ -171,14 +244,18 @@ class _Builder:
 
     def _read_out(self, point: Point) -> str:
         x, y = point
-        action = coloured_actions(self._analysis)[max(self._decide(np.array([x]), np.array([y]))[0][0], -1)]
+        chosen, _ = self._decide(np.clip([x], *self._x_axis.ends), np.clip([y], *self._y_axis.ends))
+        action = coloured_actions(self._analysis)[max(chosen[0], -1)]
         return f"{self._x_name} = {number(x, 4)}, {self._name} = {number(y, 3)}  →  {action}"
 
     def _caption(self) -> list[str]:
-        scenario, data, caption = self._analysis.scenario, self._analysis.data, []
-        if data is not None and self._rows is not None:
-            share = f"{len(self._rows):,} of the" if len(self._rows) < data.dataset.row_count else "the"
-            caption.append(f"Points are {share} {data.dataset.row_count:,} rows. Any beyond an axis lie on its edge.")
+        scenario, caption = self._analysis.scenario, list[str]()
+        if (rows := self._rows) is not None:
+            points = rows.candidates.points(scenario.priors).caption(
+                scenario.classes, "such rows" if any(self._held.values()) else "rows"
+            )
+            contents = self._analysis.rule_cache.computed(("contents", self._key), lambda: self._contents(rows))
+            caption += filter(None, [contents, f"{points} Any beyond an axis lie on its edge."])
         others = [name for name in per_case_names(scenario) if name != self._name]
         if others:
             held = join_words([f"{name} = {entered_text(scenario.per_case[name])}" for name in others])
@@ -187,8 +264,9 @@ class _Builder:
 
     def chart(self) -> Chart:
         drag = Drag("the observation", self._move)
+        held = held_text(self._held)
         return Chart(
-            title=f"The action by {self._x_name} and {self._name}",
+            title=f"The action by {self._x_name} and {self._name}" + (f", for {held}" if held else ""),
             x_label=self._x_name,
             y_label=self._name,
             x_range=self._x_axis.ends,
