@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from bayesdec_gui.files.readers.formats import open_table
-from bayesdec_gui.files.readers.label_column import label_position
+from bayesdec_gui.files.readers.label_column import has_room_for_labels, label_position
 from bayesdec_gui.files.readers.label_matching import LabelMatcher
 from bayesdec_gui.files.readers.labelled_cases import texts_without_class
 from bayesdec_gui.files.readers.labels import MOST_CLASSES, LabelReader
@@ -91,7 +91,7 @@ def table_to_ask_about(owner: Scenario, rule: Rule, table_spec: TableSpec, progr
     with suppress(ScenarioError):
         position = label_position(rule, table, matcher := LabelMatcher.of(owner))
         if position is None:
-            return None
+            return table_spec if has_room_for_labels(rule, table) else None
         is_same_column = matcher.table is None or table.find(matcher.table.label) == position
         if is_same_column and all(each.is_known for each in found_labels(owner, table, position, progress)):
             return None

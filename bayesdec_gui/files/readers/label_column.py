@@ -56,6 +56,12 @@ def label_position(rule: Rule, table: Table, matcher: LabelMatcher, label: str |
     return None
 
 
+def has_room_for_labels(rule: Rule, table: Table) -> bool:
+    """Return whether some column of no known use has about as many values as there are classes, however spelt."""
+    classes = len(rule.model.classes)
+    return any(1 < len(_first_values(table, j)) <= classes + 1 for j in _unexplained_columns(rule, table))
+
+
 def _unexplained_columns(rule: Rule, table: Table) -> list[int]:
     """List the columns that the rule does not read, and that did not stand beside the label in its training table."""
     inputs, training = InputReader(rule, table), rule.saved.training
