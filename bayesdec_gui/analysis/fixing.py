@@ -51,7 +51,9 @@ def described_rule(analysis: Analysis) -> SavedRule:
         # A column that the losses no longer use stays known, for the day when an edit is undone by hand.
         earlier = {} if training is None else training.loss_fingerprints
         training = fresh.changed(loss_fingerprints=earlier | fresh.loss_fingerprints)
-    return SavedRule(table=table and table.without_place(), training=training)
+    # Where no `data` is saved, only this says which of the notes a refit is to replace.
+    remarks = table.remarks if table is not None and table.is_in_memory else ""
+    return SavedRule(table=table and table.without_place().changed(remarks=remarks), training=training)
 
 
 def _solution(analysis: Analysis, described: SavedRule, progress: Progress) -> SavedRule | None:

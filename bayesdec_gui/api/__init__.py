@@ -8,11 +8,13 @@ from bayesdec_gui.api.deciding import decide, evaluate, show
 from bayesdec_gui.api.exporting import report, rule
 from bayesdec_gui.api.fitting import fit, scores
 from bayesdec_gui.api.learning import learn
+from bayesdec_gui.api.refitting import changes, refit
 from bayesdec_gui.api.teaching import exercises, handout
 
 __all__ = [
     "adapt",
     "backtest",
+    "changes",
     "compare",
     "decide",
     "evaluate",
@@ -20,6 +22,7 @@ __all__ = [
     "fit",
     "handout",
     "learn",
+    "refit",
     "report",
     "rule",
     "scores",

@@ -17,7 +17,7 @@ from bayesdec_gui.analysis.fixing import with_fixed_rule
 from bayesdec_gui.api.checking import adaptation, checked_analysis, grouping_of
 from bayesdec_gui.catalogue.answer import fitted_blocks
 from bayesdec_gui.catalogue.plots import FIGURE
-from bayesdec_gui.cli.decision_flags import decision_options
+from bayesdec_gui.cli.decision_flags import decision_options, stated_priors
 from bayesdec_gui.cli.parsers import DESCRIPTIONS, command_parsers, window_parser
 from bayesdec_gui.cli.progress import ProgressLine
 from bayesdec_gui.display.charts.figure import Figure
@@ -169,6 +169,18 @@ def _compare(args: argparse.Namespace) -> None:
         _print(json_text(result.to_dict()) if args.json else str(result))
 
 
+def _refit(args: argparse.Namespace) -> None:
+    old, options = load(args.file), {name: getattr(args, name) for name in ("label", "labels", "weight")}
+    check_replaceable(args.output, "scenario", old, args.file, args.data)
+    priors: Any = args.priors if args.priors in (None, "counted") else stated_priors(args.priors)
+    with _telling_warnings():
+        new = api.refit(old, args.data, **options, priors=priors, **_reading_options(args))
+        changes = api.changes(old, new)
+        text = json_text(changes.to_dict()) if args.json else str(changes)
+        save(new, args.output)
+        _print(text)
+
+
 def _adapt(args: argparse.Namespace) -> None:
     from bayesdec_gui.topics.adapt.text import prior_blocks
     from bayesdec_gui.util.records import as_json
@@ -269,6 +281,7 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace], int | None]] = {
     "decide": _decide,
     "backtest": _backtest,
     "compare": _compare,
+    "refit": _refit,
     "adapt": _adapt,
     "exercises": _exercises,
     "handout": _handout,

@@ -39,7 +39,7 @@ def decision_options(args: argparse.Namespace) -> dict[str, Any]:
     """Return the flags that were given as keyword arguments for `fit` or `scores`."""
     options: dict[str, Any] = {}
     if args.priors is not None:
-        options["priors"] = _numbers_by_name(_split(args.priors), "--priors")
+        options["priors"] = stated_priors(args.priors)
     if args.actions is not None:
         options["actions"] = _split(args.actions)
     for key in ("loss", "utility"):
@@ -50,6 +50,11 @@ def decision_options(args: argparse.Namespace) -> dict[str, Any]:
     if args.limit:
         options["limits"] = list(map(_limit, args.limit))
     return options
+
+
+def stated_priors(text: str) -> dict[str, float]:
+    """Return the prior of each class that `--priors` names."""
+    return _numbers_by_name(_split(text), "--priors")
 
 
 def _split(text: str) -> list[str]:

@@ -52,6 +52,7 @@ DESCRIPTIONS = {
     "decide": "add posteriors, risks and an action to each row of a file",
     "backtest": "apply the unchanged rule to labelled cases; exits 1 if a limit is broken",
     "compare": "apply several rules to the same cases, and test their differences",
+    "refit": "make the same rule again on new rows, and say what changed",
     "adapt": "estimate the priors from unlabelled cases",
     "exercises": "write variants with round numbers for students, and their key",
     "handout": "write one offline web page with the plots, the answer and sliders",
@@ -259,10 +260,10 @@ def _check_commands() -> dict[str, argparse.ArgumentParser]:
     """Return the argument parsers of the commands that hold a rule against new cases or other rules, by name."""
     parsers: dict[str, argparse.ArgumentParser] = {
         name: _Parser(prog=f"bayesdec {name}", description=DESCRIPTIONS[name], allow_abbrev=False)
-        for name in ("backtest", "compare", "adapt")
+        for name in ("backtest", "compare", "refit", "adapt")
     }
-    backtest, compare, adapt = parsers.values()
-    for parser in (backtest, adapt):
+    backtest, compare, refit, adapt = parsers.values()
+    for parser in (backtest, refit, adapt):
         parser.add_argument("file", metavar="FILE", help="a .bayesdec scenario")
         parser.add_argument("data", metavar="DATA", help=_TABLE)
     compare.add_argument("files", nargs="+", metavar="FILE", help="two scenarios or more; the first gives the losses")
@@ -271,6 +272,10 @@ def _check_commands() -> dict[str, argparse.ArgumentParser]:
         _add_label_flags(parser)
         parser.add_argument("--at-priors", action="store_true", help=_AT_PRIORS)
     _add_grouping_flags(backtest)
+    _add_label_flags(refit)
+    help_text = "“counted”, or such as fraud=2%%; default: counted ones follow DATA, and typed ones stay"
+    refit.add_argument("--priors", metavar="counted|CLASS=P,...", help=help_text)
+    refit.add_argument("-o", "--output", required=True, metavar="FILE", help="a new file, so that the old rule is kept")
     adapt.add_argument("-o", "--output", required=True, metavar="FILE")
     for parser in parsers.values():
         parser.add_argument("--weight", metavar="COLUMN", help="how many cases each row stands for")

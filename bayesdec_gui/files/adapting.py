@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdec_gui.analysis.fixing import saved_rule
 from bayesdec_gui.editing.edits.losses import zero_one
+from bayesdec_gui.editing.edits.priors import with_priors_from_data
 from bayesdec_gui.files.data import analysis_with_data
 from bayesdec_gui.files.readers.deciding import with_known_missing_codes
 from bayesdec_gui.files.readers.formats import naming_file_in_errors, open_table
@@ -19,7 +20,7 @@ from bayesdec_gui.model.rule_digest import digest_of
 from bayesdec_gui.model.scenario import Scenario, inputs_of, table_of_rule
 from bayesdec_gui.rules.rule import restored_rule
 from bayesdec_gui.topics.adapt.result import EstimatedPriors, estimate_priors
-from bayesdec_gui.topics.adapt.text import NOTE_OPENING, prior_note, prior_warnings
+from bayesdec_gui.topics.adapt.text import prior_note, prior_warnings
 from bayesdec_gui.topics.inputs.text import source_name
 from bayesdec_gui.util.progress import Progress, part_of
 
@@ -45,10 +46,10 @@ def adapted(scenario: Scenario, table: Table, weight: str | None, progress: Prog
     estimate = estimate_priors(
         evidence_only, analysis.data, columns, np.nan_to_num(weights[0]) if weights else None, part_of(progress, 0.6, 1)
     )
-    notes = [line for line in scenario.notes.splitlines() if not line.startswith(NOTE_OPENING)]
-    notes.append(prior_note(estimate.summary, source_name(table.table_spec)))
+    scenario = with_priors_from_data(scenario, tuple(estimate.summary.priors.values()), "estimated")
+    notes = [*scenario.notes.splitlines(), prior_note(estimate.summary, source_name(table.table_spec))]
     return Adaptation(
-        replace(scenario, priors=tuple(estimate.summary.priors.values()), prior_cases=None, notes="\n".join(notes)),
+        replace(scenario, notes="\n".join(notes)),
         estimate,
         [*prior_warnings(estimate), *inputs.warnings(), *table.remarks],
     )

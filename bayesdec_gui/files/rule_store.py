@@ -5,7 +5,6 @@ from dataclasses import replace
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.check_setup import Checks
 from bayesdec_gui.analysis.fixing import described_rule, fixed_rule, with_fixed_rule
-from bayesdec_gui.evaluation.training import summarised
 from bayesdec_gui.files.data import analysis_with_data, deferred_rows
 from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.rule_digest import current_rule, signed
@@ -68,7 +67,10 @@ def rule_to_decide_by(scenario: Scenario, progress: Progress = report_progress) 
 
 def detached(scenario: Scenario, progress: Progress = report_progress) -> Scenario:
     """Return the scenario without its data, and with the very rule that it has now."""
-    return replace(solved(scenario, progress), data=None)
+    scenario = solved(scenario, progress)
+    if (saved := scenario.rule) is not None and saved.table is not None and scenario.data is not None:
+        saved = saved.changed(table=saved.table.changed(remarks=scenario.data.remarks))  # for a refit to replace
+    return replace(scenario, data=None, rule=saved)
 
 
 def with_other_rows(scenario: Scenario, data_spec: DataSpec, progress: Progress) -> Scenario:
@@ -80,19 +82,7 @@ def with_other_rows(scenario: Scenario, data_spec: DataSpec, progress: Progress)
     assert scenario.data is not None
     if data_spec.missing != scenario.data.missing:
         raise ScenarioError("what counts as missing is part of the rule; refit it to change that")
-    saved = scenario.rule
-    if saved is not None and saved.training is not None and saved.training.labels == scenario.data.labels:
-        saved = saved.changed(training=saved.training.changed(labels=data_spec.labels))  # the same classes, respelt
-    moved = holding_rows(replace(scenario, data=data_spec, rule=saved), None)
+    moved = holding_rows(replace(scenario, data=data_spec), None)
     if isinstance(rows := deferred_rows(moved).get(part_of(progress, 0.5, 1)), Unavailable):
         raise ScenarioError(rows.reason)
     return holding_rows(moved, rows)
-
-
-def with_present_rows_adopted(scenario: Scenario, progress: Progress) -> Scenario:
-    """Return the scenario with its present rows as those that its limits are solved on, whatever they were before."""
-    analysis = analysis_with_data(replace(scenario, limits=()), progress)
-    if analysis.data is None:
-        return scenario
-    training = summarised(analysis.data, analysis.losses.column_names)
-    return replace(scenario, rule=SavedRule(table=analysis.data.data_spec.without_place(), training=training))

@@ -30,6 +30,7 @@ from bayesdec_gui.files.rule_store import rule_of
 from bayesdec_gui.fitting.refitting import with_new_fit
 from bayesdec_gui.fitting.scenarios import ScoreOptions
 from bayesdec_gui.model.data_spec import DataSpec, TableSpec
+from bayesdec_gui.model.prior_origin import TYPED
 from bayesdec_gui.model.scenario import Scenario, held_rows, inputs_of, only_scores, table_of_rule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.backtest.result import requested_backtest
@@ -75,23 +76,12 @@ class TableSource:
         return {label: owner.classes[k] for label, k in given.items() if k != NO_LABEL_YET}
 
     def as_data_of(self, owner: Scenario) -> DataSpec:
-        """Return the owner's data spec, pointed at this table and its labels.
-
-        Raises ScenarioError unless each label that was matched has a class to itself, as a data spec needs.
-        """
+        """Return the owner's data spec, pointed at this table and its labels."""
         assert owner.data is not None and self.table_spec is not None
-        label_of: dict[int, str] = {}
-        for label, k in LabelMatcher.of(owner, self.labels).given.items():
-            if k == NO_LABEL_YET or label_of.setdefault(k, label) != label:
-                raise ScenarioError(
-                    f"in a scenario's own data each label needs a class to itself, and “{label}” has none; correct or "
-                    "empty those cells, or test the rule on this file in Evaluate"
-                )
-        return owner.data.changed(
-            **msgspec.structs.asdict(self.table_spec),
-            label=self.label or owner.data.label,
-            labels=tuple(label_of.get(k, each) for k, each in enumerate(owner.data.labels)),
-        )
+        given = LabelMatcher.of(owner, self.labels).given
+        matches = tuple((text, "" if k == NO_LABEL_YET else owner.data.labels[k]) for text, k in given.items())
+        table_spec = msgspec.structs.replace(self.table_spec, matches=matches)
+        return owner.data.changed(**msgspec.structs.asdict(table_spec), label=self.label or owner.data.label)
 
     def _spec(self, owner: Scenario) -> TableSpec:
         if self.table_spec is not None:
@@ -104,7 +94,8 @@ class TableSource:
         spec = self.table_spec or owner.data
         return file_version(spec.path) if spec is not None and spec.path else held_rows(owner)
 
-    def _open(self, owner: Scenario) -> Table:
+    def open(self, owner: Scenario) -> Table:
+        """Open the table, with the owner's codes for a missing value."""
         spec = self._spec(owner)
         if self.is_own_data and spec.path and file_version(spec.path) is None:
             raise ScenarioError("the scenario's own data are not at hand; name some other labelled cases (data=)")
@@ -120,7 +111,7 @@ class TableSource:
         """Return what `read` makes of the table. It is read again only for another key, or if its file has changed."""
         spec = self._spec(owner)
         with naming_file_in_errors(spec):
-            return self._caches((key, spec, self.version(owner))).computed("result", lambda: read(self._open(owner)))
+            return self._caches((key, spec, self.version(owner))).computed("result", lambda: read(self.open(owner)))
 
     def rows(self, owner: Scenario, rule: Rule, progress: Progress) -> LabelledRows:
         matcher = LabelMatcher.of(owner, self.labels)
@@ -179,7 +170,7 @@ class TableSource:
 
         def solve(present: Scenario, progress: Progress) -> Rule:
             fitted = self._scored_on(present, column, positive, progress)
-            return rule_of(with_new_fit(replace(present, observation={}), fitted), progress)
+            return rule_of(with_new_fit(replace(present, observation={}, prior_origin=TYPED), fitted), progress)
 
         scores = only_scores(self._scored_on(owner.scenario, column, positive, progress))
         return Rival(f"{column}, reversed" if scores is not None and scores.lower else column, solve, column)

@@ -17,6 +17,8 @@ from bayesdec_gui.util.progress import Progress, ignore_progress, part_of, with_
 from bayesdec_gui.util.ranking import SortedValues, Tally
 
 _FOLDS, _MOST_ROWS_TRIED = 5, 20_000
+TAKEN_AS_THEY_ARE = "The scores are taken as they are, because"
+"""The opening of the remark by which a refit knows that the user did not ask for that."""
 
 
 def guess_scale(values: Floats) -> Scale:
@@ -86,11 +88,11 @@ def calibrate_if_it_helps(feature: Scores, dataset: Dataset, progress: Progress)
         )
         before, after = _held_out_log_losses(as_given, rows, part_of(progress, 0.5, 1))
     except ScenarioError as error:
-        return feature, f"The scores are taken as they are, because {str(error).partition(';')[0]}."
+        return feature, f"{TAKEN_AS_THEY_ARE} {str(error).partition(';')[0]}."
     losses = f"the cross-validated log loss from {before:.3g} to {after:.3g}"
     if after < before:
         return calibrated, f"The scores are calibrated by a temperature and biases, which takes {losses}."
-    return feature, f"The scores are taken as they are, because calibrating them would take {losses}."
+    return feature, f"{TAKEN_AS_THEY_ARE} calibrating them would take {losses}."
 
 
 def _held_out_log_losses(feature: Scores, dataset: Dataset, progress: Progress) -> Floats:

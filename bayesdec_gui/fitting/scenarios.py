@@ -24,6 +24,7 @@ from bayesdec_gui.model.likelihoods.features import Feature, Table
 from bayesdec_gui.model.likelihoods.gaussian import Gaussian
 from bayesdec_gui.model.likelihoods.logistic import LogisticModel
 from bayesdec_gui.model.likelihoods.scores import Method, Scores
+from bayesdec_gui.model.prior_origin import PriorOrigin
 from bayesdec_gui.model.scenario import Scenario, holding_rows
 from bayesdec_gui.util.arrays import Floats
 from bayesdec_gui.util.checks import LARGEST, ScenarioError
@@ -292,6 +293,7 @@ def _new_scenario(
         classes=dataset.classes,
         priors=tuple(dataset.class_shares.tolist()),
         prior_cases=None if fit_options is None else float(dataset.independent_sizes.sum()),
+        prior_origin=PriorOrigin("counted", tuple(dataset.class_shares.tolist())),
         features=features,
         actions=tuple(f"say {name}" for name in dataset.classes),
         loss=tuple(map(tuple, 1 - np.eye(len(dataset.classes)))),

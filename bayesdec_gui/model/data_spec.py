@@ -50,6 +50,8 @@ class TableSpec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     """How the columns that are not plain numbers or names are read. A fit finds these, and nothing else does."""
     keeps_quotes: bool = False
     """Whether single quotation marks round a cell are part of its text."""
+    matches: tuple[tuple[str, str], ...] = ()
+    """Each text in the column of true classes that stands for another label, with that label, or "" for none."""
 
     def coding(self, column: str) -> Coding:
         """Return the coding of a column, which is a plain one unless it has its own."""
@@ -221,8 +223,8 @@ class DataSpec(TableSpec, frozen=True, kw_only=True):
         If the file's name changes, the reading options other than `missing` are reset, to be detected again.
         """
         if PurePath(path).name == self.file_name:
-            return self.changed(path=path)
-        return self.changed(path=path, text="", **dict.fromkeys(set(READING_OPTIONS) - {"missing"}))
+            return self.changed(path=path, matches=())
+        return self.changed(path=path, text="", matches=(), **dict.fromkeys(set(READING_OPTIONS) - {"missing"}))
 
     def without_place(self) -> Self:
         """Return only what the columns and their codes mean, with no path, pasted rows or remarks on them."""

@@ -24,6 +24,7 @@ from bayesdec_gui.model.likelihoods.kinds import AnyKind
 from bayesdec_gui.model.likelihoods.means import mean_of
 from bayesdec_gui.model.likelihoods.repeats import as_single_observations, read_sample, reduced, repeated, statistic_of
 from bayesdec_gui.model.likelihoods.scores import Scores
+from bayesdec_gui.model.prior_origin import PriorOrigin
 from bayesdec_gui.model.probability_model import ProbabilityModel
 from bayesdec_gui.model.rule_options import REJECT, ConfidenceRule, CostRule, Limit
 from bayesdec_gui.model.saved_rule import SavedRule, Training
@@ -86,6 +87,7 @@ CLASS_PRIOR = "class_prior"
 _APART_FROM_LOSSES = {
     "priors",
     "prior_cases",
+    "prior_origin",
     "observation",
     "title",
     "notes",
@@ -106,7 +108,7 @@ class Scenario:
     A scenario is checked when it is made, and is immutable and hashable. `dataclasses.replace` makes a changed copy.
     The arguments are keyword-only, and are the keys of a scenario file, less ``format`` and ``version``. Lists, tuples,
     dicts and NumPy arrays are accepted, and are stored in frozen form. What is stored in `features`, `reject`, `data`,
-    `learning`, `limits` and `rule` is private: read those through `to_dict`.
+    `learning`, `limits`, `prior_origin` and `rule` is private: read those through `to_dict`.
 
     Parameters
     ----------
@@ -121,6 +123,9 @@ class Scenario:
         refused.
     prior_cases : float, optional
         How many cases the priors were counted from, which says how uncertain they are. It changes no decision.
+    prior_origin : dict, optional
+        Whether the priors were counted, estimated or typed, which the program writes for `bayesdec_gui.refit`. Any
+        other priors than those that it names count as typed.
     features : sequence of dict
         The models of the evidence, which are independent given the class. Each has a ``"kind"``:
 
@@ -225,6 +230,7 @@ class Scenario:
     classes: tuple[str, ...] = field(metadata=_MODEL)
     priors: Row = field(metadata=_PRIORS)
     prior_cases: float | None = field(default=None, metadata=_DISPLAY)
+    prior_origin: PriorOrigin | None = field(default=None, metadata=_DISPLAY)
     features: tuple[AnyKind, ...] = field(metadata=_MODEL)
     actions: tuple[str, ...] = field(metadata=_RULE)
     constants: Mapping[str, float | AnyFamily] = field(default_factory=dict, metadata=_RULE)

@@ -8,6 +8,7 @@ from bayesdec_gui.editing.edits.names import all_names, renamed, typical_value, 
 from bayesdec_gui.editing.edits.shares import with_shares
 from bayesdec_gui.model.converting import converted
 from bayesdec_gui.model.formulas import Entries
+from bayesdec_gui.model.prior_origin import TYPED
 from bayesdec_gui.model.rule_options import ConfidenceRule, CostRule, Limit
 from bayesdec_gui.model.scenario import Scenario, held_rows
 from bayesdec_gui.util.cells import find_label
@@ -44,10 +45,10 @@ def with_decision_inputs(scenario: Scenario, given: DecisionInputs) -> Scenario:
             f"name every action (actions=), and give an entry for each ({key}=)"
         )
     reject = converted(given.reject, CostRule | ConfidenceRule | None, "reject")
-    scenario = replace(scenario, constants=given.constants or {}, priors=_priors(scenario, given.priors))
+    scenario = replace(scenario, constants=given.constants or {})
     columns = () if (rows := held_rows(scenario)) is None else rows.typical_values
-    if given.priors is not None:  # they are no longer the shares that were counted
-        scenario = replace(scenario, prior_cases=None)
+    if given.priors is not None:
+        scenario = with_stated_priors(scenario, given.priors)
     entries = [entry for row in (*table, () if reject is None else reject.costs or ()) for entry in row]
     changes: dict[str, Any] = {"loss": None, key: table}
     limits = converted(list(map(_with_text_label, given.limits or ())), tuple[Limit, ...], "limits")
@@ -104,10 +105,15 @@ def _rows_by_class(scenario: Scenario, stated: Any, key: str) -> Any:
     return [rows[k] for k in range(len(scenario.classes))]
 
 
+def with_stated_priors(scenario: Scenario, stated: Any) -> Scenario:
+    """Return the scenario with the priors that the user gives, by label or in order, in place of counted ones."""
+    return replace(scenario, priors=_priors(scenario, stated), prior_cases=None, prior_origin=TYPED)
+
+
 def _priors(scenario: Scenario, stated: Any) -> Any:
     """Return the priors. If only some classes have one, the others share the rest in their present proportions."""
     if not isinstance(stated, Mapping):
-        return scenario.priors if stated is None else stated
+        return stated
     shares = {_position(scenario, label, "priors"): converted(p, float, "priors") for label, p in stated.items()}
     if len(shares) == len(scenario.classes):
         return [shares[k] for k in range(len(shares))]

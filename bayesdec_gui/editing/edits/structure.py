@@ -8,10 +8,12 @@ from string import ascii_uppercase
 import msgspec
 
 from bayesdec_gui.editing.edits.losses import with_payoffs
+from bayesdec_gui.editing.edits.priors import origin_of_priors
 from bayesdec_gui.editing.edits.saved_rule import keeping_rule, table_changes
 from bayesdec_gui.editing.edits.shares import with_new_share, without, without_share
 from bayesdec_gui.model.action_class_map import action_class_map
 from bayesdec_gui.model.data_spec import DataSpec
+from bayesdec_gui.model.prior_origin import PriorOrigin
 from bayesdec_gui.model.rule_options import ConfidenceRule, CostRule
 from bayesdec_gui.model.scenario import Scenario, payoffs, stated_payoffs
 from bayesdec_gui.util.checks import ScenarioError
@@ -86,11 +88,13 @@ def remove_class(scenario: Scenario, position: int) -> Scenario:
     class_of = action_class_map(scenario).class_of
     if position in class_of and len(scenario.actions) > 1:
         scenario = remove_action(scenario, class_of.index(position))
+    priors, origin = without_share(scenario.priors, position), origin_of_priors(scenario)
     return with_payoffs(
         scenario,
         without(stated_payoffs(scenario), position),
         classes=without(scenario.classes, position),
-        priors=without_share(scenario.priors, position),
+        priors=priors,
+        prior_origin=scenario.prior_origin if origin == "typed" else PriorOrigin(origin, priors),
         features=tuple(feature.without_class(position) for feature in scenario.features),
         reject=_reject_rule_for(scenario, without(tuple(range(len(scenario.classes))), position)),
         positive=None,

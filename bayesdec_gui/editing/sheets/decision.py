@@ -7,7 +7,7 @@ from functools import cached_property
 from types import MappingProxyType
 
 from bayesdec_gui.editing.edits import losses, names, structure
-from bayesdec_gui.editing.edits.counts import with_priors
+from bayesdec_gui.editing.edits.priors import with_priors
 from bayesdec_gui.editing.edits.shares import with_shares
 from bayesdec_gui.editing.sheets.colours import colours_of_actions
 from bayesdec_gui.editing.sheets.sheet import Axis, Cell, Header, Sheet, Span

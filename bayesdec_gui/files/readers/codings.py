@@ -78,6 +78,8 @@ def na_is_a_place(table: Table, position: int) -> bool:
     cells = table.head[str(position)]
     if table.table_spec.missing is not None or cells.dtype != pl.String:
         return False
+    if table.table_spec.coding(table.names[position]).na_is_a_category:  # as it was in the rows before a refit
+        return True
     others = _texts(table, position)
     are_abbreviations = bool(others) and all(re.fullmatch("[A-Z]{2,5}", text) for text in others)
     is_named_so = bool(_PLACE_NAME.search(table.normalised_names[position]))
@@ -89,13 +91,16 @@ def na_is_a_place(table: Table, position: int) -> bool:
 
 def _first_coding(table: Table, position: int) -> Coding:
     """Return the coding with which a column of numbers can be read before its values are known."""
-    ratings, missing = ratings_in(table, position), []
+    earlier, missing = table.table_spec.coding(table.names[position]), []
+    ratings = ratings_in(table, position)
+    if not stated_order(table, position) and {*map(label_key, ratings)} <= {label_key(x) for x, _ in earlier.ratings}:
+        ratings = dict(earlier.ratings)  # a refit keeps the scale of earlier rows, though these may use only a part
     if labels := table.value_labels.get(position):
         missing = [each for text, x in labels.items() if is_no_answer(text) for each in (text, clean_label(float(x)))]
     elif ratings:
         missing = [text for text in _texts(table, position) if is_no_answer(text) and text not in ratings]
     if table.table_spec.missing is None:  # a refit keeps the codes of earlier rows, though these may have none
-        missing += [text for text in table.table_spec.coding(table.names[position]).missing if text not in missing]
+        missing += [text for text in earlier.missing if text not in missing]
     return Coding(table.names[position], tuple(missing), tuple(ratings.items()), below=-_UNPLACED, above=_UNPLACED)
 
 

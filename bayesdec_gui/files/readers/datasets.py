@@ -12,7 +12,6 @@ from bayesdec_gui.data.unlabelled import with_copies_of
 from bayesdec_gui.data.weights import are_sampling_weights
 from bayesdec_gui.files.readers.case_column import CaseReader
 from bayesdec_gui.files.readers.labels import (
-    MOST_CLASSES,
     LabelReader,
     missing_class_texts,
     missing_label_texts,
@@ -115,7 +114,7 @@ def read_dataset(
         raise ScenarioError(f"“{table.names[weight]}” is the weight (weight=), and cannot be the label or evidence too")
     if label in columns:
         raise ScenarioError(f"“{table.names[label]}” is the label, and cannot also be evidence (features=)")
-    label_reader = LabelReader(table, label, MOST_CLASSES)
+    label_reader = LabelReader.of_classes(table, label)
     readers: dict[int, LabelReader | NumberReader] = {label: label_reader}
     readers |= {
         j: LabelReader(table, j) if j in categories else NumberReader(table, j, is_measurement=not scores)

@@ -279,13 +279,15 @@ def _negative_and_positive(dataset: Dataset, table: Table, position: int, positi
     return [next((name for name in dataset.classes if name != positive), f"not {positive}"), positive]
 
 
-def read_data_spec(data_spec: DataSpec, extras: Sequence[str], progress: Progress) -> Dataset:
+def read_data_spec(
+    data_spec: DataSpec, extras: Sequence[str], progress: Progress, table: Table | None = None
+) -> Dataset:
     """Read the rows that a scenario's spec refers to, with each column under the name that the spec gives it.
 
-    `extras` names the columns that its losses depend on.
+    `extras` names the columns that its losses depend on. `table` is the spec's table, if that is open already.
     """
     with naming_file_in_errors(data_spec):
-        table = open_table(data_spec, [data_spec.label, *data_spec.columns])
+        table = table or open_table(data_spec, [data_spec.label, *data_spec.columns])
         columns = [table.position(name) for name in data_spec.columns]
         categories = [table.position(name) for name in data_spec.categories]
         dataset = read_dataset(

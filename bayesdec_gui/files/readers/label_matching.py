@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Any, Self
 
 from bayesdec_gui.data.labelled_rows import NO_LABEL_YET
@@ -86,8 +87,19 @@ class LabelMatcher:
         for spelling in (value, code) if self.given else ():
             if spelling is not None and (j := find_label(spelling, list(self.given))) is not None:
                 return list(self.given.values())[j]
+        k = self._named(value)
+        return self._earlier_matches.get(label_key(value)) if k is None else k
+
+    def _named(self, value: object) -> int | None:
         by_label = find_label(value, self.labels)
         return find_label(value, self.classes) if by_label is None else by_label
+
+    @cached_property
+    def _earlier_matches(self) -> dict[str, int | None]:
+        """The training table's matches. None count if one gave a label another meaning, as 1=0 and 2=1 do."""
+        matches = () if self.table is None else self.table.matches
+        found = {label_key(text): self._named(label) if label else NO_LABEL_YET for text, label in matches}
+        return found if all(self._named(text) in (None, k) for text, k in found.items()) else {}
 
     def suggestion(self, texts: Sequence[str]) -> dict[str, int | None]:
         """Return the likeliest class for each of a column's labels, or None where nothing speaks for one.

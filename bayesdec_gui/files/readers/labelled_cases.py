@@ -56,7 +56,7 @@ def read_labelled_rows(
     """Read the rule's inputs and the true classes. Raises ScenarioError if a label is not one of its classes."""
     inputs = InputReader(rule, table)
     position = label_position(rule, table, matcher) if label is None else table.position(label)
-    reader, readers_of_weights = LabelReader(table, position, MOST_CLASSES), weight_readers(rule, table, weight)
+    reader, readers_of_weights = LabelReader.of_classes(table, position), weight_readers(rule, table, weight)
     case_reader = CaseReader(table, _case_columns(rule, table, {position, *inputs.positions.values()}))
     columns, (codes, *weights) = read_whole(table, inputs, [reader, *readers_of_weights], progress, case_reader.add)
     labels, (case_column, cases) = _classes_of(matcher, table, position, reader).take(codes), case_reader.found()
@@ -131,3 +131,19 @@ def _classes_of(matcher: LabelMatcher, table: Table, position: int, reader: Labe
         else:
             classes.append(NO_LABEL_YET if k is None else k)
     return np.array([*classes, NO_LABEL_YET], np.int16)
+
+
+def matches_in(matcher: LabelMatcher, table: Table, position: int, progress: Progress) -> tuple[tuple[str, str], ...]:
+    """Return the `matches` under which a column holds the training table's own labels.
+
+    Raises ScenarioError if one of its labels is no class, or if a class has no row.
+    """
+    reader = LabelReader(table, position, MOST_CLASSES)
+    for batch in filter(len, table.batches(progress)):
+        reader(batch)
+    classes = _classes_of(matcher, table, position, reader).tolist()[:-1]
+    if absent := [f"“{name}”" for k, name in enumerate(matcher.classes) if k not in classes]:
+        raise ScenarioError(f"no row is labelled {' or '.join(absent)} in “{reader.name}”, and every class needs some")
+    pairs = zip(reader.texts, classes, strict=True)
+    meant = ((text, matcher.labels[k] if k >= 0 else "") for text, k in pairs if k != UNUSABLE)
+    return tuple(sorted((text, label) for text, label in meant if text != label))

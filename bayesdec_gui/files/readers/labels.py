@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -24,9 +25,17 @@ class LabelReader:
     def __init__(self, table: Table, position: int, most: int = MOST_LABELS) -> None:
         self._key, self.name, self._most = str(position), table.names[position], most
         self._codes: dict[str, int] = {}
+        self._meant: dict[str, str] = {}
         self._spellings: list[Counter[str]] = []
         self.first_rows: list[int] = []
         """For each code, the number of the first row that has it."""
+
+    @classmethod
+    def of_classes(cls, table: Table, position: int) -> Self:
+        """Return a reader of the true classes, which reads each matched text as the label that it stands for."""
+        reader = cls(table, position, MOST_CLASSES)
+        reader._meant = {text.casefold(): label for text, label in table.table_spec.matches}
+        return reader
 
     def __call__(self, batch: pl.DataFrame) -> NDArray[np.int16]:
         cells = batch[self._key]
@@ -49,7 +58,7 @@ class LabelReader:
 
     def _code(self, text: str, count: int, row: int) -> int:
         """Return a label's code, making one if it is new, and count `count` more uses of this spelling."""
-        if not text:
+        if not (text := self._meant.get(text.casefold(), text)):
             return -1
         code = self._codes.setdefault(text.casefold(), len(self._codes))
         if code == len(self._spellings):

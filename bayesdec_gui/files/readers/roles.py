@@ -48,7 +48,7 @@ class Guess(NamedTuple):
 
 def count_labels(table: Table, position: int, is_one_score: bool, progress: Progress) -> dict[str, int]:
     """Count each label in a whole column. The labels are in natural order, without those that mean "missing"."""
-    reader, counts = LabelReader(table, position, MOST_CLASSES), np.zeros(MOST_CLASSES + 1, np.intp)
+    reader, counts = LabelReader.of_classes(table, position), np.zeros(MOST_CLASSES + 1, np.intp)
     for batch in table.batches(progress):
         counts += np.bincount(reader(batch) + 1, minlength=len(counts))
     count_of = dict(zip(reader.texts, counts[1:].tolist(), strict=False))  # the first count is of empty cells

@@ -13,13 +13,14 @@ from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.cures import without_options
 from bayesdec_gui.files.readers.formats import TABLE_SUFFIXES
 from bayesdec_gui.gui.app.documents import Documents
+from bayesdec_gui.gui.panels.data_section import DataCommands
 from bayesdec_gui.gui.panels.dialogs.prompts import path_to_save, show_error
 from bayesdec_gui.gui.panels.dialogs.waiting import wait_for, wait_for_rule
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.model.data_spec import TableSpec
-from bayesdec_gui.model.scenario import Scenario
+from bayesdec_gui.model.scenario import Scenario, table_of_rule
 from bayesdec_gui.util.checks import ScenarioError
-from bayesdec_gui.util.progress import Cancelled
+from bayesdec_gui.util.progress import Cancelled, Progress
 
 if TYPE_CHECKING:
     from bayesdec_gui.files.sources import TableSource
@@ -28,10 +29,15 @@ _FILE_FILTERS = f"Data tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIX
 
 
 class DataFiles:
-    """Imports data, refits to it, changes or detaches the data file, and decides new cases, for one window."""
+    """Imports data, refits to it, finds or detaches the data file, and decides new cases, for one window."""
 
     def __init__(self, controller: Controller, documents: Documents, window: QWidget) -> None:
         self._controller, self._documents, self._window = controller, documents, window
+
+    @property
+    def commands(self) -> DataCommands:
+        """The commands that the data section offers."""
+        return DataCommands(self.refit, self.refit_here, self.change_model, self.count_priors, self.find, self.detach)
 
     def choose(self, title: str) -> TableSpec | None:
         """Ask for a data file in a dialog with this title, and return None if the user cancels."""
@@ -97,22 +103,60 @@ class DataFiles:
         return self._documents.start(replace(scenario, title=title), unsaved=True)
 
     def refit(self) -> None:
+        """Ask for a file of new labelled cases, and offer the same rule made again on those."""
+        from bayesdec_gui.gui.panels.dialogs.labelled_cases import choose_labelled_cases
+
+        if table_of_rule(self._controller.scenario) is None:
+            show_error(self._window, ScenarioError("This scenario was not made from data. Import some first."))
+        elif (table_spec := self.choose("Refit to new data")) is not None:
+            choose_labelled_cases("Refit", table_spec, self._controller.analysis, self._refit_to, self._window)
+
+    def refit_here(self) -> None:
+        """Offer the same rule made again on what its data file holds now."""
+        from bayesdec_gui.files.sources import TableSource
+
+        self._refit_to(TableSource())
+
+    def _refit_to(self, source: "TableSource") -> bool:
+        from bayesdec_gui.files.refitting import refitted
+
+        return self._offer(lambda scenario, progress: refitted(scenario, source, None, progress))
+
+    def _offer(self, refit: Callable[[Scenario, Progress], Scenario]) -> bool:
+        """Show what a refit would change, for the user to adopt; or say why it is refused, and return False."""
+        from bayesdec_gui.gui.panels.dialogs.refitting import offer_refit
+
+        self._documents.finish_typing()
+        return self._attempt(partial(offer_refit, self._controller, refit, self._window))
+
+    def change_model(self) -> None:
         """Open the import dialog on the scenario's own data, with the choices of the last fit."""
         self._documents.finish_typing()
         if (data_spec := self._controller.scenario.data) is not None:
             self.import_from(data_spec.table_spec, self._controller.scenario)
 
-    def _adopt_refit(self, scenario: Scenario) -> bool:
-        """Merge a new fit into the current scenario as one undoable change, and return True to close the dialog."""
+    def _adopt_refit(self, fit: Scenario) -> bool:
+        """Merge a new fit into the current scenario as one undoable change, and return whether the dialog may close."""
+        from bayesdec_gui.files.refitting import has_new_rows, solved_on_its_rows
         from bayesdec_gui.fitting.refitting import with_new_fit
 
-        scenario = with_new_fit(self._controller.scenario, scenario)
+        scenario = with_new_fit(self._controller.scenario, fit)
+        if has_new_rows(self._controller.analysis, scenario):
+            return self._offer(lambda _, progress: solved_on_its_rows(scenario, progress))
         self._controller.forget_rows()
         self._controller.apply("Refit", scenario)
         return True
 
+    def count_priors(self) -> None:
+        """Take the mix of the data's classes as the priors, which from then on follow new data."""
+        from bayesdec_gui.fitting.refitting import with_counted_priors
+
+        self._documents.finish_typing()
+        if (data := self._controller.analysis.data) is not None:
+            self._controller.apply("Count the priors", with_counted_priors(self._controller.scenario, data))
+
     def find(self) -> None:
-        """Ask for another data file, as when the file has moved, and measure the unchanged rule on it."""
+        """Ask where the data file has gone, and keep the rule as it is."""
         from bayesdec_gui.gui.panels.dialogs.labelled_cases import choose_labelled_cases
 
         if self._controller.scenario.data is not None and (table_spec := self.choose("Find the data")) is not None:
@@ -124,13 +168,7 @@ class DataFiles:
         from bayesdec_gui.files.rule_store import with_other_rows
 
         change = partial(with_other_rows, data_spec=source.as_data_of(self._controller.scenario))
-        return self._change("Use another data file", "Reading the data…", change)
-
-    def solve_here(self) -> None:
-        """Solve the limits on the rows on show, in place of those that the rule was made from."""
-        from bayesdec_gui.files.rule_store import with_present_rows_adopted
-
-        self._change("Solve the limits on these rows", "Reading the data…", with_present_rows_adopted)
+        return self._change("Find the data", "Reading the data…", change)
 
     def detach(self) -> None:
         """Remove the data from the scenario, and keep its rule."""
@@ -142,10 +180,13 @@ class DataFiles:
         """Apply a slow change to the scenario as one undoable step, or say why it is refused and return False."""
         self._documents.finish_typing()
         scenario = self._controller.scenario
+        work = partial(wait_for, self._window, activity, lambda progress: change(scenario, progress=progress))
+        return self._attempt(lambda: self._controller.apply(name, work()))
+
+    def _attempt(self, command: Callable[[], None]) -> bool:
+        """Run a command that can be refused or cancelled, and return whether it went through."""
         try:
-            self._controller.apply(
-                name, wait_for(self._window, activity, lambda progress: change(scenario, progress=progress))
-            )
+            command()
         except ScenarioError as error:
             show_error(self._window, ScenarioError(without_options(str(error))))
         except Cancelled:

@@ -19,7 +19,6 @@ from bayesdec_gui.gui.app.presenting import Presenter
 from bayesdec_gui.gui.app.recovery import Autosaver, Draft, offer_drafts
 from bayesdec_gui.gui.app.tabs import Tabs
 from bayesdec_gui.gui.panels.answer import Answer
-from bayesdec_gui.gui.panels.data_section import DataCommands
 from bayesdec_gui.gui.panels.inputs import Inputs
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.tasks import Task
@@ -69,9 +68,7 @@ class MainWindow(QMainWindow):
         self._autosaver.failed.connect(self._show_warning)
         self._presenter: Presenter | None = None
         self._apply_preferences()
-        inputs = Inputs(
-            controller, DataCommands(self._files.refit, self._files.find, self._files.solve_here, self._files.detach)
-        )
+        inputs = Inputs(controller, self._files.commands)
         self._tabs = tabs = Tabs(controller, inputs, self._files)
         size = _DEFAULT_SIZE.boundedTo(self.screen().availableSize() - _FRAME)
         middle = QWidget()

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QMenu
 from bayesdec_gui.analysis.fixing import own_data
 from bayesdec_gui.data.dataset import Dataset
 from bayesdec_gui.display.codings import ratings_text
+from bayesdec_gui.editing.edits.priors import origin_of_priors
 from bayesdec_gui.files.data import file_news
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import ElidedLabel, button, column, label, menu_button, row, tip
-from bayesdec_gui.topics.inputs.text import OTHER_ROWS, rows_text, source_name
+from bayesdec_gui.topics.inputs.text import other_rows_text, rows_text, source_name
 from bayesdec_gui.util.deferred import Unavailable
 
 _MOST_CODINGS = 3  # of which the ratings are listed, so that a survey does not fill the panel
@@ -24,13 +25,15 @@ class DataCommands(NamedTuple):
     """Holds the callbacks behind the data section's buttons, which the main window supplies."""
 
     refit: Callable[[], None]
+    refit_here: Callable[[], None]
+    change_model: Callable[[], None]
+    count_priors: Callable[[], None]
     find: Callable[[], None]
-    solve_here: Callable[[], None]
     detach: Callable[[], None]
 
 
 class DataSection(View):
-    """Shows the data's name and rows, with a menu to refit, replace or detach them. It is hidden without data."""
+    """Shows the data's name and rows, with a menu to refit or detach them. It is hidden without data."""
 
     def __init__(self, controller: Controller, commands: DataCommands) -> None:
         super().__init__(controller)
@@ -38,24 +41,27 @@ class DataSection(View):
         self._rows.setAccessibleName("Rows of data")
         self._find = button("Find the file…", "Find the data file, which is not where it was", commands.find)
         menu = QMenu(self)
-        self._refit = menu.addAction("Refit, with other columns or another model…", commands.refit)
-        menu.addAction("Use another file as its data…", commands.find)
+        self._model = menu.addAction("Refit, with other columns or another model…", commands.change_model)
+        menu.addAction("Refit to new data…", commands.refit)
+        self._count = menu.addAction("Count the priors in the data", commands.count_priors)
         menu.addAction("Detach the data, and keep the rule", commands.detach)
         title = row(
-            self._name, self._find, menu_button("Change", "Refit, use another file, or detach", menu), spacing=2
+            self._name, self._find, menu_button("Change", "Refit, count the priors, or detach", menu), spacing=2
         )
         title.setStretch(0, 1)
         self._change = label(role="alarm", wrap=True)
         self._change.setAccessibleName("Change in the data")
-        self._solve = button(
-            "Solve the limits on these rows", "Keep the likelihoods, and replace the saved rule", commands.solve_here
+        self._refit = button(
+            "Refit to the new rows…",
+            "Make the same rule on what the file holds now, and see what changes",
+            commands.refit_here,
         )
         self._watcher = QFileSystemWatcher(self)
         self._watched: object = None
         self._watcher.fileChanged.connect(self._on_file_changed)
         self._watcher.directoryChanged.connect(self._on_file_changed)
         self._file_news = ""
-        self.setLayout(column(title, self._rows, self._change, row(self._solve, None), spacing=0))
+        self.setLayout(column(title, self._rows, self._change, row(self._refit, None), spacing=0))
         controller.changed.connect(self._update_visibility)
         if controller.scenario.data is None:
             self.hide()
@@ -74,11 +80,12 @@ class DataSection(View):
             self._rows.setText(f"{text} {ratings_text(data_spec.codings[:_MOST_CODINGS])}".strip())
             self._watch(data_spec.path, analysis.rows)
             self._find.setVisible(isinstance(analysis.rows, Unavailable) or bool(self._watcher.directories()))
-            self._refit.setEnabled(not data_spec.is_in_memory)
+            self._model.setEnabled(not data_spec.is_in_memory)
+            self._count.setEnabled(analysis.data is not None and origin_of_priors(analysis.scenario) != "counted")
             are_other_rows = analysis.data is not None and own_data(analysis) is None
-            self._change.setText(self._file_news or (OTHER_ROWS if are_other_rows else ""))
+            self._change.setText(self._file_news or (other_rows_text(analysis) if are_other_rows else ""))
             self._change.setVisible(bool(self._change.text()))
-            self._solve.setVisible(are_other_rows and bool(analysis.scenario.limits))
+            self._refit.setVisible(bool(self._change.text()) and self._find.isHidden())
 
     def _watch(self, path: str, rows: object) -> None:
         """Watch the file that these rows were read from, or its folder while it is gone."""

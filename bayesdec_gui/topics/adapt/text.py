@@ -4,11 +4,10 @@ import math
 
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Paragraph
 from bayesdec_gui.display.formats import interval_text, p_value_text, percent
+from bayesdec_gui.model.prior_origin import ESTIMATE_NOTE
 from bayesdec_gui.model.scenario import Scenario
 from bayesdec_gui.topics.adapt.result import EstimatedPriors, Summary
 from bayesdec_gui.util.words import join_words
-
-NOTE_OPENING = "The priors were estimated from"
 
 
 def prior_blocks(scenario: Scenario, estimate: EstimatedPriors) -> list[Block]:
@@ -57,4 +56,4 @@ def prior_warnings(estimate: EstimatedPriors) -> list[str]:
 def prior_note(summary: Summary, source: str) -> str:
     """Return the sentence that records, in a scenario's notes, where its priors came from."""
     ranges = [f"{interval_text(each)} for “{name}”" for name, each in summary.priors_interval.items()]
-    return f"{NOTE_OPENING} {summary.rows:,} unlabelled rows of {source}, with 95% intervals of {join_words(ranges)}."
+    return f"{ESTIMATE_NOTE} {summary.rows:,} unlabelled rows of {source}, with 95% intervals of {join_words(ranges)}."

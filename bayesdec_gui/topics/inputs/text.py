@@ -25,8 +25,6 @@ from bayesdec_gui.util.words import join_words
 CALIBRATIONS = {method: kind.label for method, kind in METHODS.items()}
 """The label that the user sees for each calibration method."""
 
-OTHER_ROWS = "These are not the rows that the rule was made from. They have not changed it."
-
 
 def source_name(data_spec: TableSpec) -> str:
     """Return the name of the data file, or say where else the rows come from."""
@@ -63,6 +61,11 @@ def rows_text(analysis: Analysis) -> str:
     return text
 
 
+def other_rows_text(analysis: Analysis) -> str:
+    """Say that the data are not the rule's own."""
+    return "These are not the rows that the rule was made from. They have not changed it."
+
+
 def backwards_warning(analysis: Analysis) -> str:
     """Return a warning if the scores rank the classes the wrong way round (AUC below 0.5), and otherwise ""."""
     line = analysis.line
@@ -88,7 +91,7 @@ def data_blocks(analysis: Analysis) -> list[Block]:
         return []
     blocks: list[Block] = [Heading(f"Data: {source_name(data_spec)}"), Paragraph(rows_text(analysis))]
     if analysis.data is not None and own_data(analysis) is None:
-        blocks.append(Paragraph(OTHER_ROWS))
+        blocks.append(Paragraph(other_rows_text(analysis)))
     if ratings := ratings_text(data_spec.codings):
         blocks.append(Paragraph(ratings))
     if scores := only_scores(scenario):

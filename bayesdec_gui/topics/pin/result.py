@@ -1,5 +1,7 @@
 """Finds how the overall figures have changed since a rule was pinned, and which cases now get another action."""
 
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from bayesdec_gui.analysis.figures import headline, performance_on, positive_cla
 from bayesdec_gui.evaluation.case_sets import CaseSets
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.performance.sampling import draws
+from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.features import Columns
 from bayesdec_gui.rules.batch import decide_columns
 from bayesdec_gui.rules.bayes import bayes_update
@@ -95,38 +98,54 @@ def moves(analysis: Analysis, pinned: Pin) -> Deferred[Moves]:
 
     def work(progress: Progress) -> Moves:
         shares, is_sampled = _joint_shares(pinned.rule, analysis.rule, analysis.cases, progress)
-        new = analysis.policy.actions
-        old = _as_named_now(pinned.rule.policy.actions, new)
-        found = [Move(old[i], new[j], shares[i, j]) for i, j in np.argwhere(shares > _NEGLIGIBLE) if old[i] != new[j]]
-        return Moves(sorted(found, key=lambda each: -each.share), is_sampled)
+        return Moves(listed_moves(pinned.rule, analysis.rule, shares), is_sampled)
 
     line, data = analysis.axis, analysis.data
     is_quick = line is not None and (data is None or (line.is_counted and len(data.dataset) <= _FEW_ROWS))
     return analysis.rule_cache.deferred(("moves", pinned), work, is_quick)
 
 
+def listed_moves(before: Rule, now: Rule, shares: Floats) -> list[Move]:
+    """Return the moves in a table of shares, which has the actions before as rows, with the largest first."""
+    new = now.policy.actions
+    old = _as_named_now(before.policy.actions, new)
+    found = [Move(old[i], new[j], shares[i, j]) for i, j in np.argwhere(shares > _NEGLIGIBLE) if old[i] != new[j]]
+    return sorted(found, key=lambda each: -each.share)
+
+
+def tally_of(before: Rule, now: Rule, old: Ints, new: Ints, masses: Floats) -> Floats:
+    """Add up the cases' masses for each action before (rows) and now (columns)."""
+    shape, has_both = (len(before.policy.actions), len(now.policy.actions)), (old >= 0) & (new >= 0)
+    cells = np.ravel_multi_index((old[has_both], new[has_both]), shape)
+    return np.bincount(cells, masses[has_both], shape[0] * shape[1]).reshape(shape).astype(float)
+
+
+def actions_on_rows(rule: Rule, data: AlignedData) -> Ints:
+    """Return the action that a rule gives each row of another's data. Raises Unavailable if they lack a column."""
+    dataset, kinds = data.dataset, {(each.name, bool(each.outcomes)) for each in data.model.variables}
+    if any((each.name, bool(each.outcomes)) not in kinds for each in rule.model.variables):
+        raise Unavailable("the earlier rule needs other evidence")
+    if not set(rule.policy.losses.column_names) <= set(dataset.extras):
+        raise Unavailable("the earlier rule's losses need another column")
+    # Each model numbers the categories that it has met in its own way.
+    columns = data.columns if rule.model.variables == data.model.variables else replace(data, model=rule.model).columns
+    return _actions(rule, {**dataset.extras, **columns}, len(dataset))
+
+
 def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progress) -> tuple[Floats, bool]:
     """Return the share of all cases for each action before (rows) and now (columns), and whether they were sampled."""
-    priors = np.array(now.model.priors)
-    shape = len(before.policy.actions), len(now.policy.actions)
-
-    def tally(old: Ints, new: Ints, masses: Floats) -> Floats:
-        has_both = (old >= 0) & (new >= 0)
-        cells = np.ravel_multi_index((old[has_both], new[has_both]), shape)
-        return np.bincount(cells, masses[has_both], shape[0] * shape[1]).reshape(shape).astype(float)
+    priors, tally = np.array(now.model.priors), partial(tally_of, before, now)
 
     def on_columns(columns: Columns, masses: Floats) -> Floats:
         return tally(_actions(before, columns, len(masses)), _actions(now, columns, len(masses)), masses)
 
-    if not set(before.model.variables) <= set(now.model.variables):
-        raise Unavailable("the pinned rule needs other evidence; choose it under Evaluate's “vs”")
     if (rows := case_sets.rows) is not None:
         data, dataset = rows.data, rows.data.dataset
-        if not set(before.policy.losses.column_names) <= set(dataset.extras):
-            raise Unavailable("the pinned rule's losses need another column; choose it under Evaluate's “vs”")
         masses = (priors / np.where(dataset.counts > 0, dataset.counts, 1))[dataset.labels]
         masses = masses if dataset.weights is None else masses * dataset.weights
-        return on_columns({**dataset.extras, **data.columns}, masses), False
+        return tally(actions_on_rows(before, data), actions_on_rows(now, data), masses), False
+    if not set(before.model.variables) <= set(now.model.variables):
+        raise Unavailable("the earlier rule needs other evidence")
     if before.line is not None and now.line is not None and now.line.has_masses and case_sets.headline:
         return tally(*_along_line(before.line, now.line)), False
     if (cases := case_sets.model) is None:

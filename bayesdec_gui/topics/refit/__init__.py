@@ -1,0 +1,1 @@
+"""What has changed between a rule and its refit to new rows."""

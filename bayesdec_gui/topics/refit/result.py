@@ -1,0 +1,208 @@
+"""Sets a rule beside its refit, on the new rows: the priors, the cuts, the limits, the losses and the moves."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from msgspec import UNSET, UnsetType, structs
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.analysis.fixing import fixed_rule
+from bayesdec_gui.editing.edits.priors import origin_of_priors
+from bayesdec_gui.evaluation.intervals import risk_interval
+from bayesdec_gui.evaluation.on_new_cases import OnNewCases
+from bayesdec_gui.evaluation.outcomes import Outcomes
+from bayesdec_gui.evaluation.performance.result import Basis, Performance
+from bayesdec_gui.evaluation.resampling import Interval
+from bayesdec_gui.model.prior_origin import Origin
+from bayesdec_gui.model.saved_rule import SavedPrices
+from bayesdec_gui.model.scenario import Scenario, table_of_rule
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.topics.pin.result import actions_on_rows, listed_moves, tally_of
+from bayesdec_gui.util.arrays import Ints
+from bayesdec_gui.util.checks import ScenarioError
+from bayesdec_gui.util.deferred import Unavailable
+from bayesdec_gui.util.progress import Progress
+from bayesdec_gui.util.records import Record, if_any
+
+_FAR = 1.25  # the ratio of a prior's odds to those of its share of the rows, beyond which the two disagree
+_STANDARD_ERRORS = 3.0  # by which they must also be beyond chance
+
+
+class Cut(Record, frozen=True, kw_only=True):
+    """Holds one threshold, with the actions on its two sides."""
+
+    at: float
+    below: str
+    above: str
+
+
+class LimitFigures(Record, frozen=True, kw_only=True):
+    """Holds how one rule stands against one limit."""
+
+    on: str
+    of: str | None
+    reached: float | None
+    """The rate on the same cases as the rule's risk."""
+    confidence: float | UnsetType
+    """The confidence that the rule got when it was made."""
+    price: float | UnsetType
+    """What the rule adds to the losses for the limit's sake, if it keeps its limits by prices."""
+
+
+class Side(Record, frozen=True, kw_only=True):
+    """Holds one of the two rules. What is not known of the earlier one is left out."""
+
+    priors: dict[str, float]
+    prior_origin: Origin
+    thresholds: list[Cut] | UnsetType = UNSET
+    """They are for the typical case, if the losses differ from case to case."""
+    basis: Basis | UnsetType = UNSET
+    risk: float | UnsetType = UNSET
+    """The mean loss on the new rows, at the new priors and losses, cross-validated if the rule has seen them."""
+    risk_interval: Interval | UnsetType = UNSET
+    actions: dict[str, float] | UnsetType = UNSET
+    """How many of the new cases get each action."""
+    limits: list[LimitFigures] | UnsetType = UNSET
+
+
+class MovedCases(Record, frozen=True, kw_only=True):
+    """Holds how many of the new cases got one action before, and get another now."""
+
+    before: str
+    now: str
+    cases: float
+    share: float
+
+
+class Summary(Record, frozen=True, kw_only=True):
+    """Holds what is published of a refit."""
+
+    rows: int
+    unlabelled: int
+    mix: dict[str, float]
+    """The share of each class in the new rows, with each unlabelled one parted by its posteriors."""
+    far_from_mix: list[str]
+    """The classes whose prior is far from their share."""
+    before: Side
+    now: Side
+    moved: float | UnsetType = UNSET
+    moves: list[MovedCases] | UnsetType = UNSET
+    not_compared: str | UnsetType = UNSET
+    """Why the earlier rule cannot be tried on the new rows, if it cannot."""
+
+
+@dataclass(frozen=True)
+class Refit:
+    """Holds the summary of a refit, with the two rules and the analysis of the new one."""
+
+    summary: Summary
+    before: Rule | None
+    now: Rule
+    analysis: Analysis
+
+
+def far_from_mix(analysis: Analysis) -> list[int]:
+    """Return the classes whose prior differs from their share of the rows, by much and by more than chance."""
+    if analysis.data is None:
+        return []
+    rows, priors = analysis.data.dataset, np.array(analysis.scenario.priors)
+    mix, error = rows.class_shares, np.sqrt(priors * (1 - priors) / rows.independent_sizes.sum())
+    higher, lower = mix * (1 - priors), priors * (1 - mix)
+    is_far = (np.maximum(higher, lower) > _FAR * np.minimum(higher, lower)) & (
+        np.abs(mix - priors) > _STANDARD_ERRORS * error
+    )
+    return sorted(np.flatnonzero(is_far).tolist(), key=lambda k: min(mix[k], priors[k]))
+
+
+def refit_report(old: Scenario, before: Rule | Unavailable, analysis: Analysis, progress: Progress) -> Refit:
+    """Set the rule `before`, which is that of `old`, beside an analysis's rule, on the analysis's rows.
+
+    Raises ScenarioError if there are no rows, if the classes or the actions differ, or if the limits cannot be met.
+    """
+    new, data = analysis.scenario, analysis.data
+    if data is None:
+        raise ScenarioError("the rules are set side by side on the later one's data, which are not at hand")
+    if old.classes != new.classes or old.actions != new.actions or (old.reject is None) != (new.reject is None):
+        raise ScenarioError("the two scenarios have other classes or actions; use compare for those")
+    now, rows = fixed_rule(analysis, progress), data.dataset
+    chosen, masses = actions_on_rows(now, data), np.ones(len(rows)) if rows.weights is None else rows.weights
+    summary = Summary(
+        rows=rows.row_count,
+        unlabelled=rows.unlabelled_rows,
+        mix=dict(zip(new.classes, rows.class_shares.tolist(), strict=True)),
+        far_from_mix=[new.classes[k] for k in far_from_mix(analysis)],
+        before=_stated(old),
+        now=_measured(_stated(new), now, chosen, analysis, has_seen_the_rows=True),
+    )
+    try:
+        if isinstance(before, Unavailable):
+            raise before
+        earlier = actions_on_rows(before, data)
+    except Unavailable as error:
+        return Refit(structs.replace(summary, not_compared=error.reason), None, now, analysis)
+    total, table = float(masses.sum()), table_of_rule(old)
+    moves = [
+        MovedCases(before=each.before, now=each.now, cases=_cases(each.share * total), share=each.share)
+        for each in listed_moves(before, now, tally_of(before, now, earlier, chosen, masses / total))
+    ]
+    is_the_same = table is not None and table.fingerprint == data.rows_as_read.fingerprint
+    side = _measured(summary.before, before, earlier, analysis, is_the_same and old.priors == new.priors)
+    moved = _cases(sum(each.cases for each in moves))
+    return Refit(structs.replace(summary, before=side, moved=moved, moves=moves), before, now, analysis)
+
+
+def _cases(count: float) -> float:
+    """Return a number of cases as a whole one, unless weights make it a fraction."""
+    return round(count) if abs(count - round(count)) < 1e-6 * max(count, 1) else float(count)
+
+
+def _stated(scenario: Scenario) -> Side:
+    priors = dict(zip(scenario.classes, scenario.priors, strict=True))
+    return Side(priors=priors, prior_origin=origin_of_priors(scenario))
+
+
+def _measured(side: Side, rule: Rule, actions: Ints, analysis: Analysis, has_seen_the_rows: bool) -> Side:
+    """Add a rule's thresholds, and its figures on the analysis's rows, to which it gives these actions."""
+    assert analysis.data is not None
+    rows, names = analysis.data.dataset, rule.policy.actions
+    outcomes = Outcomes.of(rows, actions, rows.extras, analysis.losses)
+    if has_seen_the_rows and (saved := rule.saved.on_new_cases) is not None:
+        performance, interval = OnNewCases.restored(saved, analysis.losses)
+    else:
+        basis: Basis = "training data" if has_seen_the_rows else "other data"
+        performance = outcomes.performance(np.array(analysis.scenario.priors), basis)
+        interval = risk_interval(performance, analysis.effort.recounts)
+    return structs.replace(
+        side,
+        thresholds=if_any(_cuts(rule)),
+        basis=performance.basis,
+        risk=performance.risk,
+        risk_interval=if_any(interval),
+        actions=dict(zip(names, map(_cases, outcomes.counts.sum(axis=0).tolist()), strict=True)),
+        limits=[_limit_figures(rule, position, performance) for position in range(len(rule.limits))],
+    )
+
+
+def _cuts(rule: Rule) -> list[Cut] | None:
+    if rule.line is None:
+        return None
+    names, regions = rule.policy.actions, rule.line.regions
+    return [
+        Cut(at=below.high, below=names[below.action], above=names[above.action])
+        for below, above in pairwise(regions)
+        if min(below.action, above.action) >= 0 and below.action != above.action
+    ]
+
+
+def _limit_figures(rule: Rule, position: int, performance: Performance) -> LimitFigures:
+    limit, saved = rule.limits[position], rule.saved
+    constraint = Constraint.of(limit, rule)
+    return LimitFigures(
+        on=limit.on,
+        of=limit.of,
+        reached=constraint.rate(performance.confusion) if constraint.counts_any(performance.confusion) else None,
+        confidence=saved.confidences[position].level if saved.confidences else UNSET,
+        price=saved.adjustment.by_limit[position] if isinstance(saved.adjustment, SavedPrices) else UNSET,
+    )

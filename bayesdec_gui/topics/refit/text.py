@@ -1,0 +1,156 @@
+"""Says what a refit has changed, and what became of the priors."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from msgspec import UNSET, UnsetType
+
+from bayesdec_gui.analysis.analysis import Analysis
+from bayesdec_gui.display.document import Block, Grid, Paragraph
+from bayesdec_gui.display.formats import count_text, loss_interval_text, number, percent
+from bayesdec_gui.display.rule_words import edge_texts, typical_text
+from bayesdec_gui.editing.edits.priors import origin_of_priors
+from bayesdec_gui.model.rate_names import short_rate_name
+from bayesdec_gui.model.terms import terms
+from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.topics.inputs.text import backwards_warning, source_name
+from bayesdec_gui.topics.refit.result import Refit, Side, far_from_mix
+from bayesdec_gui.util.numerals import percent_text
+
+T = TypeVar("T")
+Line = tuple[str, str, str]
+
+_MOST_LISTED = 6
+_NONE = "–"
+
+
+def refit_blocks(refit: Refit) -> list[Block]:
+    """Return what the refit comes to, a table of both rules, and the cases that move."""
+    summary = refit.summary
+    lines = [*_prior_lines(refit), *_cut_lines(refit), *_risk_lines(refit), *_limit_lines(refit)]
+    blocks: list[Block] = [
+        Paragraph(_verdict(refit), strong=True),
+        Paragraph(_fate_of_priors(summary.before, summary.now)),
+        Grid(lines, ("", "old rule", "new rule")),
+        Paragraph(" ".join(_notes(refit)), quiet=True),
+    ]
+    if moves := summary.moves or []:
+        rows = [(f"{x.before} → {x.now}", count_text(x.cases), percent(x.share)) for x in moves[:_MOST_LISTED]]
+        if rest := moves[_MOST_LISTED:]:
+            rows.append(("other moves", count_text(sum(x.cases for x in rest)), percent(sum(x.share for x in rest))))
+        blocks.append(Grid(rows, ("Cases that move", "cases", "share")))
+    return blocks
+
+
+def refit_warnings(analysis: Analysis) -> list[str]:
+    """Return a sentence on each thing about a refit's new rows that the user should check."""
+    remarks = () if analysis.data is None else analysis.data.rows_as_read.remarks
+    return list(filter(None, [backwards_warning(analysis), _far_priors_warning(analysis), *remarks]))
+
+
+def _far_priors_warning(analysis: Analysis) -> str:
+    """Return a warning if priors that were not counted are far from the mix of the rows, and otherwise ""."""
+    scenario, origin = analysis.scenario, origin_of_priors(analysis.scenario)
+    if analysis.data is None or origin == "counted" or not (far := far_from_mix(analysis)):
+        return ""
+    k = far[0]
+    return (
+        f"“{scenario.classes[k]}” is {percent(analysis.data.dataset.class_shares[k])} of these rows, but its {origin} "
+        f"prior is {percent(scenario.priors[k])}, and the rule and its figures assume that. Unless the rows were "
+        "sampled by class, count the priors in them (priors='counted')."
+    )
+
+
+def _verdict(refit: Refit) -> str:
+    summary, scenario = refit.summary, refit.analysis.scenario
+    assert scenario.data is not None
+    opening = f"Refitted to {summary.rows:,} rows of {source_name(scenario.data)}"
+    if summary.moves is UNSET or summary.moved is UNSET:
+        return f"{opening}. The old rule cannot be tried on them, because {summary.not_compared}."
+    if not summary.moves:
+        return f"{opening}. No case gets another action."
+    share, cases = (
+        percent(sum(each.share for each in summary.moves)),
+        "case gets" if summary.moved == 1 else "cases get",
+    )
+    return f"{opening}: {count_text(summary.moved)} {cases} another action ({share})."
+
+
+def _fate_of_priors(before: Side, now: Side) -> str:
+    if now.prior_origin != "counted":
+        if before.priors != now.priors:
+            return f"The priors are those that you have {now.prior_origin} now."
+        return f"The priors were {'typed' if now.prior_origin == 'typed' else 'estimated from unlabelled cases'}, and stay."
+    if before.prior_origin == "counted":
+        return "The priors were counted, and follow the new rows."
+    return f"The priors are counted in the new rows, in place of the {before.prior_origin} ones."
+
+
+def _text(value: T | UnsetType | None, write: Callable[[T], str]) -> str:
+    return _NONE if value is UNSET or value is None else write(value)
+
+
+def _prior_lines(refit: Refit) -> Iterator[Line]:
+    """Yield the priors that have changed: that of the rarer of two classes, or the few that changed most of more."""
+    before, now = refit.summary.before.priors, refit.summary.now.priors
+    if len(now) == 2:
+        names = [min(now, key=now.__getitem__)]
+    else:
+        names = sorted(now, key=lambda name: -abs(now[name] - before[name]))[:_MOST_LISTED]
+    for name in (name for name in now if name in names and before != now):
+        yield f"Prior of “{name}”", percent(before[name]), percent(now[name])
+
+
+def _cut_lines(refit: Refit) -> Iterator[Line]:
+    before, now = _cut_texts(refit.before, refit.summary.before), _cut_texts(refit.now, refit.summary.now)
+    for below, above in list(now | before)[:_MOST_LISTED]:
+        old, new = (", ".join(each.get((below, above), [_NONE])) for each in (before, now))
+        yield f"Cut from {below} to {above}", old, new
+
+
+def _cut_texts(rule: Rule | None, side: Side) -> dict[tuple[str, str], list[str]]:
+    found: dict[tuple[str, str], list[str]] = {}
+    if rule is not None and rule.line is not None:
+        texts = edge_texts(rule.line)
+        for cut in side.thresholds or ():
+            found.setdefault((cut.below, cut.above), []).append(texts[cut.at])
+    return found
+
+
+def _risk_lines(refit: Refit) -> Iterator[Line]:
+    words, sides = terms(refit.analysis.scenario), (refit.summary.before, refit.summary.now)
+    old, new = (_text(each.risk, lambda risk: number(words.shown(risk), 3)) for each in sides)
+    yield f"Expected {words.payoff}", old, new
+    old, new = (_text(each.risk_interval, lambda x: loss_interval_text(x, words.shown(1.0))) for each in sides)
+    if {old, new} != {_NONE}:
+        yield "  95% interval", old, new
+
+
+def _limit_lines(refit: Refit) -> Iterator[Line]:
+    earlier = (
+        {} if refit.before is None else dict(zip(refit.before.limits, refit.summary.before.limits or (), strict=True))
+    )
+    for limit, now in zip(refit.now.limits, refit.summary.now.limits or (), strict=True):
+        sides = earlier.get(limit), now
+        old, new = (_text(each and each.reached, percent) for each in sides)
+        name = short_rate_name(limit)
+        yield f"{name[0].upper()}{name[1:]}, max {percent_text(limit.rate)}", old, new
+        old, new = (_text(each and each.confidence, lambda x: percent_text(x) if x else "none") for each in sides)
+        if (old != new and refit.before is not None) or now.confidence is not UNSET:
+            yield "  confidence when made", old, new
+        if any(each and each.price for each in sides):
+            old, new = (_text(each and each.price, lambda x: number(x, 3)) for each in sides)
+            yield "  price", old, new
+
+
+def _notes(refit: Refit) -> Iterator[str]:
+    summary, scenario = refit.summary, refit.analysis.scenario
+    held_out = [name for name, x in (("old", summary.before), ("new", summary.now)) if x.basis == "held-out data"]
+    note = "The figures are on the new rows" + ("" if summary.now.prior_origin == "counted" else ", at your priors")
+    if held_out:
+        note += ", and cross-validated" + (" for the new rule" if held_out == ["new"] else "")
+    yield f"{note}."
+    if summary.unlabelled:
+        yield f"The {summary.unlabelled:,} with no label count by their new posteriors, under both rules."
+    if refit.now.per_case and (summary.now.thresholds or summary.before.thresholds):
+        yield f"The cuts are at {typical_text(scenario)}."
