@@ -22,7 +22,7 @@ from bayesdec_gui.files.readers.formats import naming_file_in_errors
 from bayesdec_gui.files.readers.importing import RowOptions, fit_table, read_data_spec, score_table
 from bayesdec_gui.files.readers.label_matching import LabelMatcher
 from bayesdec_gui.files.readers.labelled_cases import label_position, matches_in
-from bayesdec_gui.files.readers.matching import match_columns
+from bayesdec_gui.files.readers.matching import match_columns, match_group_columns
 from bayesdec_gui.files.readers.table import Table
 from bayesdec_gui.files.rule_store import rule_of
 from bayesdec_gui.files.sources import TableSource
@@ -32,6 +32,7 @@ from bayesdec_gui.fitting.scenarios import ScoreOptions
 from bayesdec_gui.model.data_spec import DataSpec
 from bayesdec_gui.model.likelihoods.scores import Scores
 from bayesdec_gui.model.prior_origin import PriorOrigin
+from bayesdec_gui.model.rule_options import group_columns
 from bayesdec_gui.model.saved_rule import SavedRule
 from bayesdec_gui.model.scenario import (
     Scenario,
@@ -167,6 +168,7 @@ def _columns_in(table: Table, rule: Rule) -> dict[str, str]:
         raise ScenarioError(
             f"the rule needs {join_words(absent[:_MOST_NAMED])}, but the columns are {present}{table.encoding_advice}"
         )
+    match_group_columns(rule, table, None)
     return {each.name: table.names[j] for each, j in positions.items()}
 
 
@@ -208,7 +210,7 @@ def _with_likelihoods_kept(old: Scenario, table: Table, progress: Progress) -> S
     place = msgspec.structs.asdict(table.table_spec) | {"sheet": table.sheet or None}
     place["path"] = place["path"] and str(Path(place["path"]).resolve())
     data_spec = old.data.changed(**place, fitted_to="")
-    rows = read_data_spec(data_spec, per_case_names(old), progress, table)
+    rows = read_data_spec(data_spec, per_case_names(old), progress, group_columns(old.limits), table)
     scenario = with_priors_for(old, tuple(data_spec.usable_rows(rows).class_shares.tolist()), None)
     return holding_rows(replace(scenario, data=data_spec, rule=None), rows)
 

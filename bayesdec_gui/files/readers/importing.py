@@ -280,11 +280,16 @@ def _negative_and_positive(dataset: Dataset, table: Table, position: int, positi
 
 
 def read_data_spec(
-    data_spec: DataSpec, extras: Sequence[str], progress: Progress, table: Table | None = None
+    data_spec: DataSpec,
+    extras: Sequence[str],
+    progress: Progress,
+    groups: Sequence[str] = (),
+    table: Table | None = None,
 ) -> Dataset:
     """Read the rows that a scenario's spec refers to, with each column under the name that the spec gives it.
 
-    `extras` names the columns that its losses depend on. `table` is the spec's table, if that is open already.
+    `extras` names the columns that its losses depend on, and `groups` those in whose groups a limit holds.
+    `table` is the spec's table, if that is open already.
     """
     with naming_file_in_errors(data_spec):
         table = table or open_table(data_spec, [data_spec.label, *data_spec.columns])
@@ -300,6 +305,7 @@ def read_data_spec(
             classes=data_spec.labels + data_spec.ignored,
             how=RowOptions.of(data_spec).columns_in(table, (), keeps_unlabelled=data_spec.rows == "all"),
             extras=extras,
+            groups=groups,
         )
         name_in_spec = dict(zip((table.names[j] for j in columns), data_spec.columns, strict=True))
         rows = replace(

@@ -19,15 +19,13 @@ from bayesdec_gui.model.saved_rule import SavedPrices
 from bayesdec_gui.model.scenario import Scenario, table_of_rule
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.solving.constraints import Constraint
+from bayesdec_gui.topics.inputs.mix import far_from_mix
 from bayesdec_gui.topics.pin.result import actions_on_rows, listed_moves, tally_of
 from bayesdec_gui.util.arrays import Ints
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Unavailable
 from bayesdec_gui.util.progress import Progress
 from bayesdec_gui.util.records import Record, if_any
-
-_FAR = 1.25  # the ratio of a prior's odds to those of its share of the rows, beyond which the two disagree
-_STANDARD_ERRORS = 3.0  # by which they must also be beyond chance
 
 
 class Cut(Record, frozen=True, kw_only=True):
@@ -101,19 +99,6 @@ class Refit:
     before: Rule | None
     now: Rule
     analysis: Analysis
-
-
-def far_from_mix(analysis: Analysis) -> list[int]:
-    """Return the classes whose prior differs from their share of the rows, by much and by more than chance."""
-    if analysis.data is None:
-        return []
-    rows, priors = analysis.data.dataset, np.array(analysis.scenario.priors)
-    mix, error = rows.class_shares, np.sqrt(priors * (1 - priors) / rows.independent_sizes.sum())
-    higher, lower = mix * (1 - priors), priors * (1 - mix)
-    is_far = (np.maximum(higher, lower) > _FAR * np.minimum(higher, lower)) & (
-        np.abs(mix - priors) > _STANDARD_ERRORS * error
-    )
-    return sorted(np.flatnonzero(is_far).tolist(), key=lambda k: min(mix[k], priors[k]))
 
 
 def refit_report(old: Scenario, before: Rule | Unavailable, analysis: Analysis, progress: Progress) -> Refit:

@@ -13,8 +13,9 @@ from bayesdec_gui.editing.edits.priors import origin_of_priors
 from bayesdec_gui.model.rate_names import short_rate_name
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule import Rule
+from bayesdec_gui.topics.inputs.mix import far_from_mix
 from bayesdec_gui.topics.inputs.text import backwards_warning, source_name
-from bayesdec_gui.topics.refit.result import Refit, Side, far_from_mix
+from bayesdec_gui.topics.refit.result import Refit, Side
 from bayesdec_gui.util.numerals import percent_text
 
 T = TypeVar("T")
@@ -80,7 +81,9 @@ def _fate_of_priors(before: Side, now: Side) -> str:
     if now.prior_origin != "counted":
         if before.priors != now.priors:
             return f"The priors are those that you have {now.prior_origin} now."
-        return f"The priors were {'typed' if now.prior_origin == 'typed' else 'estimated from unlabelled cases'}, and stay."
+        if now.prior_origin == "typed":
+            return "The priors were typed, and stay."
+        return "The priors were estimated, and stay, because the new rows have the very mix of the old ones."
     if before.prior_origin == "counted":
         return "The priors were counted, and follow the new rows."
     return f"The priors are counted in the new rows, in place of the {before.prior_origin} ones."
