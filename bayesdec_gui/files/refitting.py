@@ -39,6 +39,7 @@ from bayesdec_gui.model.scenario import (
     holding_rows,
     only_scores,
     per_case_names,
+    stated_positive,
     table_of_rule,
     variables,
 )
@@ -177,13 +178,14 @@ def _fitted_again(old: Scenario, table: Table, progress: Progress) -> Scenario:
     assert old.data is not None
     known, scores = old.data, only_scores(old)
     options = RowOptions(known.ignored, known.weight, known.sampled if known.weight else None, known.case)
+    k = stated_positive(old) if scores is None else scores.positive
+    positive = known.labels[k] if k is not None and len(known.labels) == 2 else None
     if known.fit is not None:
-        choices = known.columns, known.categories, known.fit, None
+        choices = known.columns, known.categories, known.fit, positive
         fit = fit_table(table, known.label, *choices, progress, guess=False, options=options)
     elif scores is not None and not _has_typed_assumptions(old, scores):
         method = None if TAKEN_AS_THEY_ARE in known.remarks and not scores.calibration.is_fitted else scores.method
         how = ScoreOptions(scores.scale, method, scores.lower, complete_rows=known.rows == "complete")
-        positive = known.labels[scores.positive] if len(known.labels) == 2 else None
         columns = [known.column_of[name] for name in scores.names]
         fit = score_table(table, known.label, columns, positive, how, progress, options)
     else:

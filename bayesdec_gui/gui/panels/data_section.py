@@ -15,7 +15,7 @@ from bayesdec_gui.files.data import file_news
 from bayesdec_gui.gui.state.controller import Controller
 from bayesdec_gui.gui.state.views import View
 from bayesdec_gui.gui.widgets.controls import ElidedLabel, button, column, label, menu_button, row, tip
-from bayesdec_gui.topics.inputs.text import other_rows_text, rows_text, source_name
+from bayesdec_gui.topics.inputs.text import OTHER_ROWS, rows_text, source_name
 from bayesdec_gui.util.deferred import Unavailable
 
 _MOST_CODINGS = 3  # of which the ratings are listed, so that a survey does not fill the panel
@@ -83,7 +83,7 @@ class DataSection(View):
             self._model.setEnabled(not data_spec.is_in_memory)
             self._count.setEnabled(analysis.data is not None and origin_of_priors(analysis.scenario) != "counted")
             are_other_rows = analysis.data is not None and own_data(analysis) is None
-            self._change.setText(self._file_news or (other_rows_text(analysis) if are_other_rows else ""))
+            self._change.setText(self._file_news or (OTHER_ROWS if are_other_rows else ""))
             self._change.setVisible(bool(self._change.text()))
             self._refit.setVisible(bool(self._change.text()) and self._find.isHidden())
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.analysis.figures import positive_class
+from bayesdec_gui.analysis.figures import performance_on, positive_class
 from bayesdec_gui.analysis.fixing import own_data
 from bayesdec_gui.analysis.inputs import input_sheets
 from bayesdec_gui.display.codings import ratings_text
 from bayesdec_gui.display.document import Block, ColouredName, Grid, Heading, Paragraph
-from bayesdec_gui.display.formats import as_sentence, cell_text, count_text, number
+from bayesdec_gui.display.formats import as_sentence, cell_text, count_text, number, percent
 from bayesdec_gui.editing.sheets.decision import LossSheet, RejectSheet
 from bayesdec_gui.editing.sheets.likelihood import likelihood_sheet
 from bayesdec_gui.editing.sheets.sheet import Content, Sheet
@@ -20,10 +20,13 @@ from bayesdec_gui.model.rule_options import ConfidenceRule
 from bayesdec_gui.model.scenario import Scenario, only_scores
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.score_rule import ScoreRule
+from bayesdec_gui.topics.inputs.mix import far_from_mix
 from bayesdec_gui.util.words import join_words
 
 CALIBRATIONS = {method: kind.label for method, kind in METHODS.items()}
 """The label that the user sees for each calibration method."""
+
+OTHER_ROWS = "These are not the rows that the rule was made from. They have not changed it."
 
 
 def source_name(data_spec: TableSpec) -> str:
@@ -61,11 +64,6 @@ def rows_text(analysis: Analysis) -> str:
     return text
 
 
-def other_rows_text(analysis: Analysis) -> str:
-    """Say that the data are not the rule's own."""
-    return "These are not the rows that the rule was made from. They have not changed it."
-
-
 def backwards_warning(analysis: Analysis) -> str:
     """Return a warning if the scores rank the classes the wrong way round (AUC below 0.5), and otherwise ""."""
     line = analysis.line
@@ -91,7 +89,7 @@ def data_blocks(analysis: Analysis) -> list[Block]:
         return []
     blocks: list[Block] = [Heading(f"Data: {source_name(data_spec)}"), Paragraph(rows_text(analysis))]
     if analysis.data is not None and own_data(analysis) is None:
-        blocks.append(Paragraph(other_rows_text(analysis)))
+        blocks.append(Paragraph(OTHER_ROWS))
     if ratings := ratings_text(data_spec.codings):
         blocks.append(Paragraph(ratings))
     if scores := only_scores(scenario):
@@ -115,8 +113,22 @@ def used_columns_blocks(analysis: Analysis) -> list[Block]:
 
 
 def warning_blocks(analysis: Analysis) -> list[Block]:
-    """Return any warning that the scores run backwards."""
-    return [Paragraph(text)] if (text := backwards_warning(analysis)) else []
+    """Return any warning that the scores run backwards, or that the data have left the priors behind."""
+    return [Paragraph(text) for text in (backwards_warning(analysis), _new_mix_warning(analysis)) if text]
+
+
+def _new_mix_warning(analysis: Analysis) -> str:
+    """Say what the rule costs on rows that have replaced its own, if their mix is far from the priors."""
+    scenario, rows = analysis.scenario, analysis.cases.rows
+    if rows is None or own_data(analysis) is not None or not (far := far_from_mix(analysis)):
+        return ""
+    k, mix, words = far[0], rows.data.dataset.class_shares, terms(scenario)
+    performance = analysis.peek(performance_on(analysis, rows))
+    risk = "…" if performance is None else number(words.shown(float(mix @ performance.class_risks)))
+    return (
+        f"The data have changed, and “{scenario.classes[k]}” is now {percent(mix[k])} of them. At that mix the mean "
+        f"{words.payoff} is {risk} a case. The other figures assume the prior, {percent(scenario.priors[k])}."
+    )
 
 
 def sheet_cells(sheet: Sheet) -> list[list[Content]]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec import UNSET, UnsetType
 
 from bayesdec_gui.analysis.analysis import Analysis
-from bayesdec_gui.display.document import Block, Grid, Paragraph
+from bayesdec_gui.display.document import Block, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import count_text, loss_interval_text, number, percent
 from bayesdec_gui.display.rule_words import edge_texts, typical_text
 from bayesdec_gui.editing.edits.priors import origin_of_priors
@@ -32,6 +32,7 @@ def refit_blocks(refit: Refit) -> list[Block]:
     blocks: list[Block] = [
         Paragraph(_verdict(refit), strong=True),
         Paragraph(_fate_of_priors(summary.before, summary.now)),
+        Heading("What changed"),
         Grid(lines, ("", "old rule", "new rule")),
         Paragraph(" ".join(_notes(refit)), quiet=True),
     ]
@@ -39,7 +40,7 @@ def refit_blocks(refit: Refit) -> list[Block]:
         rows = [(f"{x.before} → {x.now}", count_text(x.cases), percent(x.share)) for x in moves[:_MOST_LISTED]]
         if rest := moves[_MOST_LISTED:]:
             rows.append(("other moves", count_text(sum(x.cases for x in rest)), percent(sum(x.share for x in rest))))
-        blocks.append(Grid(rows, ("Cases that move", "cases", "share")))
+        blocks += [Heading("Cases that move"), Grid(rows, ("", "cases", "share"))]
     return blocks
 
 
