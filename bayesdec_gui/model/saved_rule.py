@@ -31,12 +31,28 @@ class SavedGroupPrices(_Record, frozen=True):
     """The least value that is above the range, or None if it has no upper end."""
 
 
+class Count(_Record, frozen=True):
+    """Holds how many cases may get one action, and how the training rows filled those places."""
+
+    action: int
+    """The position of the action."""
+    most: float
+    in_each: str | None = None
+    """The column each of whose groups has so many places, or None if a whole file has."""
+    usual_gain: float = 0.0
+    """The gain that would let in as many of the rows as did win places. It is the price for a case with no batch."""
+    groups: int = 0
+    full: int = 0
+    """How many groups the rows had, and how many of them had no place left."""
+
+
 class SavedPrices(_Record, frozen=True, tag_field="kind", tag="prices"):
     """Holds each limit's price, and what the prices add together to each loss, as classes × actions."""
 
     by_limit: Row
     table: Matrix
     groups: tuple[SavedGroupPrices, ...] = ()
+    counts: tuple[Count, ...] = ()
 
 
 class SavedCuts(_Record, frozen=True, tag_field="kind", tag="cuts"):
@@ -46,6 +62,8 @@ class SavedCuts(_Record, frozen=True, tag_field="kind", tag="cuts"):
     actions: tuple[int, ...]
     if_missing: int | None = None
     """The position of the action for a case with no score, if the limits were solved on any such."""
+    binding: tuple[int, ...] = ()
+    """The positions of the limits that the cuts are there to meet, if there are several limits."""
 
 
 class SavedActions(_Record, frozen=True, tag_field="kind", tag="listed"):
@@ -53,6 +71,8 @@ class SavedActions(_Record, frozen=True, tag_field="kind", tag="listed"):
 
     log_posteriors: tuple[tuple[float | None, ...], ...]
     actions: tuple[int, ...]
+    binding: tuple[int, ...] = ()
+    """The positions of the limits that the list is there to meet, if there are several limits."""
 
 
 SavedAdjustment = SavedPrices | SavedCuts | SavedActions

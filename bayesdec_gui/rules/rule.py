@@ -20,6 +20,7 @@ from bayesdec_gui.rules.case import Case, belief_given
 from bayesdec_gui.rules.discrete_rule import DiscreteRule
 from bayesdec_gui.rules.losses import Losses
 from bayesdec_gui.rules.odds import OddsCut, odds_cuts
+from bayesdec_gui.rules.overruling import Overruling
 from bayesdec_gui.rules.policy import Policy
 from bayesdec_gui.rules.rule_1d import Rule1D
 from bayesdec_gui.rules.slices import Slicer
@@ -54,10 +55,22 @@ class Rule:
         """Whether limits change the rule, so that it need not have the least risk."""
         return self.policy.adjustment is not None
 
+    @cached_property
+    def overruling(self) -> Overruling | None:
+        """What explains any action that is not the one of least risk, or None if no limit changes the rule."""
+        return Overruling(self.policy, self.limits, self.model.classes) if self.is_limited and self.limits else None
+
+    @property
+    def queued_actions(self) -> tuple[int, ...]:
+        """The positions of the actions that have a count or a limit on their share, and a risk to set against others."""
+        named, width = {each.of for each in self.limits if each.on == "action"}, self.policy.typical_losses.shape[1]
+        return tuple(a for a, name in enumerate(self.policy.actions[:width]) if name in named and width > 1)
+
     @property
     def is_limited_at_an_example(self) -> bool:
         """Whether its limits were solved at one value of what differs from case to case, as release 2 allowed."""
-        return bool(self.limits and self.per_case) and self.saved.solved_on == "model"
+        has_rates = any(each.count is None for each in self.limits)
+        return bool(has_rates and self.per_case) and self.saved.solved_on == "model"
 
     @cached_property
     def inputs(self) -> tuple[Variable, ...]:
