@@ -11,10 +11,11 @@ import pytest
 import bayesdec_gui as bd
 from bayesdec_gui.api.results.answers import Evaluation, Lesson
 from bayesdec_gui.api.results.base import Picture, Result
+from bayesdec_gui.api.results.changes import ChangesResult
 from bayesdec_gui.api.results.checks import BacktestResult, ComparisonResult
 from bayesdec_gui.rules.batch import Decisions
 
-RESULTS = Decisions, Evaluation, Lesson, BacktestResult, ComparisonResult, Result, Picture
+RESULTS = Decisions, Evaluation, Lesson, BacktestResult, ChangesResult, ComparisonResult, Result, Picture
 PUBLIC = {name: getattr(bd, name) for name in bd.__all__} | {each.__name__: each for each in RESULTS}
 METHODS = {
     f"{name}.{member}": function

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdec_gui.data.dataset import Dataset
-from bayesdec_gui.util.arrays import Bools, Floats
+from bayesdec_gui.util.arrays import Bools, Floats, Ints
 
 _LEAST_SHARE = 1e-12  # of an unlabelled row that any class gets, so that every weight stays above 0
 _MOST_COPIES = 2_000_000  # of unlabelled rows, over all classes
@@ -43,3 +43,11 @@ def as_in_the_table(dataset: Dataset) -> Dataset:
         return dataset
     whole = replace(dataset, weights=dataset.weights / np.nan_to_num(dataset.label_shares, nan=1.0))
     return whole.take(dataset.is_labelled | (dataset.labels == 0))
+
+
+def origins_of_rows(dataset: Dataset) -> Ints:
+    """Return each row's own position, or for a copy of an unlabelled row, that of the one in `as_in_the_table`."""
+    origins, is_copy = np.arange(len(dataset)), ~dataset.is_labelled
+    for k in np.unique(dataset.labels[is_copy]).tolist():
+        origins[is_copy & (dataset.labels == k)] = np.flatnonzero(is_copy & (dataset.labels == 0))
+    return origins

@@ -118,6 +118,7 @@ def test_refit_keeps_every_field_that_was_not_fitted():
         "notes": "My notes.",
         "priors": (0.2, 0.8),
         "prior_cases": 70,
+        "prior_origin": {"kind": "typed"},
         "actions": ("ring", "release", "weigh"),
         "loss": None,
         "utility": ((0, "-x", -1), (-2, 0, "-fee")),

@@ -64,7 +64,7 @@ def test_fit_see_refit_and_classify(open_app, user, tmp_path):
     app.confirm_import()
     assert [len(cloud.x) for cloud in app.marks(0, Scatter)] == [70, 120, 110]
     app.type_into("loss", 0, 1, "4")
-    app.table_dialog("Refit")
+    app.table_dialog("Refit, with")
     app.choose("Model", "LDA: one covariance")
     app.confirm_import()
     assert len({each.covariance for each in app.scenario.features[0].per_class}) == 1
@@ -180,7 +180,7 @@ def test_a_refit_keeps_a_class_removed_and_the_priors(open_app):
     app = open_app("birds")
     app.settle()
     app.window._controller.apply("Edit", mine := replace(remove_class(app.scenario, 1), priors=[0.9, 0.1]))
-    app.table_dialog("Refit")
+    app.table_dialog("Refit, with")
     app.confirm_import()
     assert app.undo_steps == 2
     assert dict(zip(app.scenario.classes, app.scenario.priors, strict=True)) == dict(
@@ -193,10 +193,10 @@ def test_another_file_of_the_same_name_is_not_training_data(open_app, user, scor
     app, user.path = open_app(bd.scores(scores_file, "is_fraud", "score", 1)), scores_file.parent / "test/scores.csv"
     user.path.parent.mkdir()
     pl.DataFrame({"is_fraud": LABELS, "score": SCORES**2}).write_csv(user.path)
-    app.menu("Use another file")
+    app.press("Find the file…")
     assert bd.evaluate(app.scenario).to_dict()["evaluation"]["basis"] == "other data"
     user.path = scores_file
-    app.menu("Use another file")
+    app.press("Find the file…")
     assert bd.evaluate(app.scenario).to_dict()["evaluation"]["basis"] == "training data"
 
 

@@ -85,13 +85,14 @@ def test_save_asks_before_it_replaces_a_rule_by_one_that_cannot_be_solved(open_a
         bd.save(app.scenario, saved[0])
 
 
-def test_changed_rows_are_named_and_solve_the_limits_only_when_asked(open_app, saved):
+def test_changed_rows_are_named_and_make_a_new_rule_only_when_asked(open_app, saved):
     before = shown(open_app(saved[0]))
     write_payments(saved[1], shift=1.5)
     app = open_app(saved[0])
     assert shown(app) == before
     assert "not the rows that the rule was made from" in news(app)
-    app.press("Solve the limits on these rows")
+    app.press("Refit to the new rows…")
+    app.press("Use the new rule")
     assert shown(app) != before and not news(app)
     rows = pd.read_csv(saved[1]).query("y == 'fraud'")
     assert 0.04 < np.mean(bd.decide(app.scenario, rows).actions == "approve") <= 0.05

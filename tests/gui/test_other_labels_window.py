@@ -64,7 +64,7 @@ def test_another_sheet_is_offered_and_codes_that_could_go_either_way_are_asked_f
 def test_a_file_with_other_labels_can_become_the_data_and_the_rule_stays(open_app, user, tmp_path):
     app, user.path = open_app(fitted()), INPUTS / "stop-test.csv"
     for basis, risk in (("other data", 0.25), ("training data", 0)):
-        app.menu("Use another file")
+        app.press("Find the file…")
         dialog_of(app)
         app.press("Use these cases")
         app.settle()

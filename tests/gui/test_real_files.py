@@ -65,7 +65,7 @@ def test_gaps_are_used_unless_the_box_is_ticked(open_app, user):
     assert "50% missing" in dialog.preview.item(1, 1).text()
     app.confirm_import()
     assert app.named("Rows of data").text().startswith("8 rows")
-    app.table_dialog("Refit")
+    app.table_dialog("Refit, with")
     app.press("Use complete rows only")
     app.confirm_import()
     assert app.named("Rows of data").text().startswith("4 rows")
@@ -162,7 +162,7 @@ def test_an_identifier_that_repeats_is_the_case_until_that_role_is_taken_away(op
     assert app.named("Role of patient_id").currentText() == "case"
     app.confirm_import()
     assert app.named("Rows of data").text().startswith("120 rows of 12 cases by “patient_id”")
-    app.table_dialog("Refit")
+    app.table_dialog("Refit, with")
     app.choose("Role of patient_id", "not used")
     app.confirm_import()
     assert app.named("Rows of data").text().startswith("120 rows: ")

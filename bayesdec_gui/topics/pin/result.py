@@ -9,12 +9,13 @@ import numpy as np
 from bayesdec_gui.analysis.analysis import Analysis
 from bayesdec_gui.analysis.check_setup import Pin
 from bayesdec_gui.analysis.figures import headline, performance_on, positive_class
+from bayesdec_gui.data.unlabelled import as_in_the_table, origins_of_rows
 from bayesdec_gui.evaluation.case_sets import CaseSets
 from bayesdec_gui.evaluation.performance.result import Performance
 from bayesdec_gui.evaluation.performance.sampling import draws
 from bayesdec_gui.model.aligned_data import AlignedData
 from bayesdec_gui.model.likelihoods.features import Columns
-from bayesdec_gui.rules.batch import decide_columns
+from bayesdec_gui.rules.batch import decide_columns, decide_with_room, with_places
 from bayesdec_gui.rules.bayes import bayes_update
 from bayesdec_gui.rules.case import belief_given
 from bayesdec_gui.rules.rule import Rule
@@ -125,11 +126,21 @@ def actions_on_rows(rule: Rule, data: AlignedData) -> Ints:
     dataset, kinds = data.dataset, {(each.name, bool(each.outcomes)) for each in data.model.variables}
     if any((each.name, bool(each.outcomes)) not in kinds for each in rule.model.variables):
         raise Unavailable("the earlier rule needs other evidence")
-    if not set(rule.policy.losses.column_names) <= set(dataset.extras):
-        raise Unavailable("the earlier rule's losses need another column")
+    if not set(rule.own_columns) <= set(dataset.extras):
+        raise Unavailable("the earlier rule's losses or limits need another column")
     # Each model numbers the categories that it has met in its own way.
     columns = data.columns if rule.model.variables == data.model.variables else replace(data, model=rule.model).columns
-    return _actions(rule, {**dataset.extras, **columns}, len(dataset))
+    columns = {**dataset.extras, **columns}
+    if not rule.policy.counts:
+        return _actions(rule, columns, len(dataset))
+    # A row with no label is held once in each class, but takes one place.
+    origins = origins_of_rows(dataset)
+    is_first = origins == np.arange(len(dataset))
+    own = {name: values[is_first] for name, values in columns.items()}
+    decisions = with_places(
+        rule, decide_with_room(rule, own, int(is_first.sum())), own, as_in_the_table(dataset).weights
+    )
+    return decisions._chosen.astype(np.intp)[np.cumsum(is_first)[origins] - 1]
 
 
 def _joint_shares(before: Rule, now: Rule, case_sets: CaseSets, progress: Progress) -> tuple[Floats, bool]:

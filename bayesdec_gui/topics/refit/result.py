@@ -1,5 +1,6 @@
 """Sets a rule beside its refit, on the new rows: the priors, the cuts, the limits, the losses and the moves."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -24,6 +25,7 @@ from bayesdec_gui.topics.pin.result import actions_on_rows, listed_moves, tally_
 from bayesdec_gui.util.arrays import Ints
 from bayesdec_gui.util.checks import ScenarioError
 from bayesdec_gui.util.deferred import Unavailable
+from bayesdec_gui.util.group_codes import group_code, group_key
 from bayesdec_gui.util.progress import Progress
 from bayesdec_gui.util.records import Record, if_any
 
@@ -42,11 +44,12 @@ class LimitFigures(Record, frozen=True, kw_only=True):
     on: str
     of: str | None
     reached: float | None
-    """The rate on the same cases as the rule's risk."""
+    """The rate on the same cases as the rule's risk; or the count, or the worst group's figure, on the rows."""
+    worst_group: str | UnsetType
     confidence: float | UnsetType
     """The confidence that the rule got when it was made."""
     price: float | UnsetType
-    """What the rule adds to the losses for the limit's sake, if it keeps its limits by prices."""
+    """What the rule adds to the losses for the limit's sake, or for a count the gain that usually wins a place."""
 
 
 class Side(Record, frozen=True, kw_only=True):
@@ -166,7 +169,10 @@ def _measured(side: Side, rule: Rule, actions: Ints, analysis: Analysis, has_see
         risk=performance.risk,
         risk_interval=if_any(interval),
         actions=dict(zip(names, map(_cases, outcomes.counts.sum(axis=0).tolist()), strict=True)),
-        limits=[_limit_figures(rule, position, performance) for position in range(len(rule.limits))],
+        limits=[
+            _limit_figures(rule, position, performance, outcomes, rows.group_names)
+            for position in range(len(rule.limits))
+        ],
     )
 
 
@@ -181,13 +187,38 @@ def _cuts(rule: Rule) -> list[Cut] | None:
     ]
 
 
-def _limit_figures(rule: Rule, position: int, performance: Performance) -> LimitFigures:
+def _limit_figures(
+    rule: Rule, position: int, performance: Performance, outcomes: Outcomes, groups: Mapping[str, Sequence[str]]
+) -> LimitFigures:
     limit, saved = rule.limits[position], rule.saved
-    constraint = Constraint.of(limit, rule)
+    constraint, worst, price = Constraint.of(limit, rule), None, None
+    # Each case weighs in a rate what it does at the priors, but takes one place of a count.
+    scale = performance.priors / np.where(outcomes.sizes > 0, outcomes.sizes, 1)
+
+    def reached_in(cases: Outcomes) -> float | None:
+        if limit.count is not None:
+            return _cases(float(cases.counts[constraint.counted].sum()))
+        confusion = scale[:, None] * cases.counts
+        return constraint.rate(confusion) if constraint.counts_any(confusion) else None
+
+    if limit.in_each is not None:
+        codes = outcomes.columns[group_key(limit.in_each)]
+        by_group = {x: reached_in(outcomes.take(np.flatnonzero(codes == group_code(x)))) for x in groups[limit.in_each]}
+        worst = max(by_group, key=lambda name: by_group[name] or 0, default=None)
+        reached = None if worst is None else by_group[worst]
+    elif limit.count is None and constraint.counts_any(performance.confusion):
+        reached = constraint.rate(performance.confusion)
+    else:
+        reached = reached_in(outcomes)
+    if limit.count is not None:
+        price = next(each.usual_gain for each in rule.policy.counts if rule.policy.actions[each.action] == limit.of)
+    elif limit.in_each is None and isinstance(saved.adjustment, SavedPrices):
+        price = saved.adjustment.by_limit[position]
     return LimitFigures(
         on=limit.on,
         of=limit.of,
-        reached=constraint.rate(performance.confusion) if constraint.counts_any(performance.confusion) else None,
-        confidence=saved.confidences[position].level if saved.confidences else UNSET,
-        price=saved.adjustment.by_limit[position] if isinstance(saved.adjustment, SavedPrices) else UNSET,
+        reached=reached,
+        worst_group=if_any(worst),
+        confidence=saved.confidences[position].level if saved.confidences and limit.count is None else UNSET,
+        price=if_any(price),
     )

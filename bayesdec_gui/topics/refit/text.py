@@ -28,7 +28,7 @@ _NONE = "–"
 def refit_blocks(refit: Refit) -> list[Block]:
     """Return what the refit comes to, a table of both rules, and the cases that move."""
     summary = refit.summary
-    lines = [*_prior_lines(refit), *_cut_lines(refit), *_risk_lines(refit), *_limit_lines(refit)]
+    lines = [*_prior_lines(refit), *_cut_lines(refit), _risk_line(refit), *_limit_lines(refit)]
     blocks: list[Block] = [
         Paragraph(_verdict(refit), strong=True),
         Paragraph(_fate_of_priors(summary.before, summary.now)),
@@ -121,30 +121,36 @@ def _cut_texts(rule: Rule | None, side: Side) -> dict[tuple[str, str], list[str]
     return found
 
 
-def _risk_lines(refit: Refit) -> Iterator[Line]:
-    words, sides = terms(refit.analysis.scenario), (refit.summary.before, refit.summary.now)
-    old, new = (_text(each.risk, lambda risk: number(words.shown(risk), 3)) for each in sides)
-    yield f"Expected {words.payoff}", old, new
-    old, new = (_text(each.risk_interval, lambda x: loss_interval_text(x, words.shown(1.0))) for each in sides)
-    if {old, new} != {_NONE}:
-        yield "  95% interval", old, new
+def _risk_line(refit: Refit) -> Line:
+    words = terms(refit.analysis.scenario)
+
+    def cell(side: Side) -> str:
+        interval = f" ({loss_interval_text(side.risk_interval, words.sign)})" if side.risk_interval else ""
+        return _text(side.risk, lambda risk: number(words.shown(risk), 3) + interval)
+
+    return f"Expected {words.payoff}", cell(refit.summary.before), cell(refit.summary.now)
 
 
 def _limit_lines(refit: Refit) -> Iterator[Line]:
-    earlier = (
-        {} if refit.before is None else dict(zip(refit.before.limits, refit.summary.before.limits or (), strict=True))
-    )
+    """Yield each limit's rate and price, and then the confidence: once, if the limits all have the same."""
+    old_limits = () if refit.before is None else refit.before.limits
+    earlier, confidences = dict(zip(old_limits, refit.summary.before.limits or (), strict=True)), {}
     for limit, now in zip(refit.now.limits, refit.summary.now.limits or (), strict=True):
-        sides = earlier.get(limit), now
-        old, new = (_text(each and each.reached, percent) for each in sides)
-        name = short_rate_name(limit)
-        yield f"{name[0].upper()}{name[1:]}, max {percent_text(limit.rate)}", old, new
-        old, new = (_text(each and each.confidence, lambda x: percent_text(x) if x else "none") for each in sides)
-        if (old != new and refit.before is not None) or now.confidence is not UNSET:
-            yield "  confidence when made", old, new
+        sides, name = (earlier.get(limit), now), short_rate_name(limit.changed(in_each=None))
+        most, write = (percent_text(limit.rate), percent) if limit.count is None else (f"{limit.count:,}", count_text)
+        where = f" in the worst “{limit.in_each}”" if limit.in_each else ""
+        old, new = (_text(each and each.reached, write) for each in sides)
+        yield f"{name[0].upper()}{name[1:]}{where}, max {most}", old, new
         if any(each and each.price for each in sides):
-            old, new = (_text(each and each.price, lambda x: number(x, 3)) for each in sides)
-            yield "  price", old, new
+            old, new = (_text(each and each.price, lambda price: number(price, 3)) for each in sides)
+            yield "Its price" if limit.count is None else "The gain that wins a place", old, new
+        old, new = (_text(each and each.confidence, lambda x: percent_text(x) if x else "none") for each in sides)
+        if {old, new} != {_NONE}:
+            confidences[short_rate_name(limit)] = old, new
+    if len(confidences) == len(refit.now.limits) and len(levels := set(confidences.values())) == 1:
+        yield "Confidence, when made", *levels.pop()
+    else:
+        yield from ((f"Confidence for {name}", *each) for name, each in confidences.items())
 
 
 def _notes(refit: Refit) -> Iterator[str]:
@@ -154,6 +160,10 @@ def _notes(refit: Refit) -> Iterator[str]:
     if held_out:
         note += ", and cross-validated" + (" for the new rule" if held_out == ["new"] else "")
     yield f"{note}."
+    if summary.now.risk_interval:
+        yield "Brackets hold 95% intervals."
+    if held_out and any(each.in_each and each.count is None for each in refit.now.limits):
+        yield "A group's rate is as counted."
     if summary.unlabelled:
         yield f"The {summary.unlabelled:,} with no label count by their new posteriors, under both rules."
     if refit.now.per_case and (summary.now.thresholds or summary.before.thresholds):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QToolButton, QWidget
 from bayesdec_gui.display.formats import count_text
 from bayesdec_gui.editing.cell_input import SheetOf
 from bayesdec_gui.editing.edits import limits, losses
+from bayesdec_gui.editing.edits.priors import origin_of_priors
 from bayesdec_gui.editing.sheets.decision import LossSheet, PriorSheet, RejectSheet
 from bayesdec_gui.gui.panels.dialogs.counts import CountsDialog
 from bayesdec_gui.gui.panels.dialogs.mistake_costs import MistakeCostsDialog
@@ -117,10 +118,17 @@ class PriorSection(Section):
         self.table.horizontalHeader().hide()
         self._cases = counts_button(controller, self)
         title = heading("Priors P(C)", "How common each class is, before anything is observed")
-        self._lay_out([title, self._cases], "class")
+        self._origin = label(role="quiet")
+        self._origin.setAccessibleName("Origin of the priors")
+        self._origin.setToolTip(tip("In a refit, counted or estimated priors follow the data, and typed ones stay."))
+        self._lay_out([title, self._origin, self._cases], "class")
 
     def refresh(self) -> None:
-        show_counts(self._cases, self.controller.scenario.prior_cases)
+        scenario = self.controller.scenario
+        origin = None if scenario.data is None else origin_of_priors(scenario)
+        self._origin.setText(f" {origin}")
+        self._origin.setVisible(origin is not None and (origin != "counted" or scenario.prior_cases is None))
+        show_counts(self._cases, scenario.prior_cases)
 
 
 class LossSection(Section):
