@@ -168,7 +168,8 @@ def test_other_labels_on_another_sheet_are_saved_so_that_the_rows_can_be_read_ag
 def test_with_labels_only_for_cases_let_through_every_row_counts_once():
     old = rule_on(JANUARY, limits=[{"on": "action", "of": "review", "count": 12, "in_each": "day"}])
     rows = APRIL.assign(y=APRIL["y"].where(bd.decide(old, APRIL).actions != "block"))
-    new = bd.refit(old, rows)
+    with pytest.warns(UserWarning, match="extrapolated"):
+        new = bd.refit(old, rows)
     found = assert_moves_are_those_of_decide(old, new, rows)
     assert (found["rows"], found["unlabelled"]) == (600, rows["y"].isna().sum())
     assert prior(new) == pytest.approx(121 / 600, abs=0.015) != rows["y"].dropna().eq("fraud").mean()

@@ -10,7 +10,7 @@ from bayesdec_gui.display.document import Block, Grid, Heading, Paragraph
 from bayesdec_gui.display.formats import count_text, loss_interval_text, number, percent
 from bayesdec_gui.display.rule_words import edge_texts, typical_text
 from bayesdec_gui.editing.edits.priors import origin_of_priors
-from bayesdec_gui.model.rate_names import short_rate_name
+from bayesdec_gui.model.rate_names import bound_text, short_rate_name
 from bayesdec_gui.model.terms import terms
 from bayesdec_gui.rules.rule import Rule
 from bayesdec_gui.topics.inputs.mix import far_from_mix
@@ -137,10 +137,10 @@ def _limit_lines(refit: Refit) -> Iterator[Line]:
     earlier, confidences = dict(zip(old_limits, refit.summary.before.limits or (), strict=True)), {}
     for limit, now in zip(refit.now.limits, refit.summary.now.limits or (), strict=True):
         sides, name = (earlier.get(limit), now), short_rate_name(limit.changed(in_each=None))
-        most, write = (percent_text(limit.rate), percent) if limit.count is None else (f"{limit.count:,}", count_text)
+        write = percent if limit.count is None else count_text
         where = f" in the worst “{limit.in_each}”" if limit.in_each else ""
         old, new = (_text(each and each.reached, write) for each in sides)
-        yield f"{name[0].upper()}{name[1:]}{where}, max {most}", old, new
+        yield f"{name[0].upper()}{name[1:]}{where}, max {bound_text(limit)}", old, new
         if any(each and each.price for each in sides):
             old, new = (_text(each and each.price, lambda price: number(price, 3)) for each in sides)
             yield "Its price" if limit.count is None else "The gain that wins a place", old, new
