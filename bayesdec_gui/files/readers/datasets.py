@@ -80,6 +80,7 @@ def read_dataset(
     classes: Sequence[str] = (),
     how: RowColumns = RowColumns(),  # noqa: B008
     extras: Sequence[str] = (),
+    has_covariates: bool = False,
     groups: Sequence[str] = (),
 ) -> Dataset:
     """Read the label and the chosen columns of a table, with NaN for each missing value.
@@ -107,6 +108,8 @@ def read_dataset(
         The columns of weights and of cases.
     extras : sequence of str
         The names of columns for losses to depend on. One that the table lacks is skipped.
+    has_covariates : bool
+        Whether only the first column is a score.
     groups : sequence of str
         The same for the columns in whose groups a limit holds.
     """
@@ -120,9 +123,10 @@ def read_dataset(
     if label in columns:
         raise ScenarioError(f"“{table.names[label]}” is the label, and cannot also be evidence (features=)")
     label_reader = LabelReader.of_classes(table, label)
+    score_columns = set(columns[:1] if has_covariates else columns) if scores else set()
     readers: dict[int, LabelReader | NumberReader] = {label: label_reader}
     readers |= {
-        j: LabelReader(table, j) if j in categories else NumberReader(table, j, is_measurement=not scores)
+        j: LabelReader(table, j) if j in categories else NumberReader(table, j, is_measurement=j not in score_columns)
         for j in columns
     }
     typical = typical_values(table, {label, *categories})
@@ -160,7 +164,7 @@ def read_dataset(
     if classes:
         blank_labels: Collection[str] = set(blanks) - {name.casefold() for name in classes}
     else:
-        blank_labels = missing_class_texts(table, label, label_reader.texts, scores and len(columns) <= 1)
+        blank_labels = missing_class_texts(table, label, label_reader.texts, scores and len(score_columns) <= 1)
     has_no_label = _is_blank(arrays[label], label_reader.texts, blank_labels)
     if has_no_label.any():
         arrays[label], is_dropped = np.where(has_no_label, np.int16(-1), arrays[label]), has_no_label
